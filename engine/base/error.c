@@ -1,0 +1,86 @@
+#include "engine/base/error.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { CONTEXT_BEFORE = 40, CONTEXT_WIDTH = 72 };
+
+bool fail_at_list(Error *error, Location location, const char *format, va_list arguments) {
+    // Built aside, since an argument may be the old message.
+    Error fresh = {.line = location.line, .column = location.column};
+    (void)snprintf(fresh.file, sizeof fresh.file, "%s", location.file ? location.file : "");
+    (void)vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
+    *error = fresh;
+    return false;
+}
+
+bool fail_at(Error *error, Location location, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fail_at_list(error, location, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool fail(Error *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fail_at_list(error, (Location){0}, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool fail_usage(Error *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fail_at_list(error, (Location){0}, format, arguments);
+    va_end(arguments);
+    error->usage = true;
+    return false;
+}
+
+bool fail_cancelled(Error *error) {
+    fail(error, "cancelled");
+    error->cancelled = true;
+    return false;
+}
+
+// Steps over up to `count` UTF-8 characters of one line.
+static const char *skip_characters(const char *at, uint32_t count) {
+    for (; count && *at && *at != '\n' && *at != '\r'; count--)
+        do
+            at++;
+        while ((*at & 0xC0) == 0x80);
+    return at;
+}
+
+void error_quote(Error *error, const char *source) {
+    if (!error->line || !error->column)
+        return;
+    for (uint32_t line = 1; line < error->line; line++) {
+        source = strchr(source, '\n');
+        if (!source++)
+            return;
+    }
+    uint32_t skipped = error->column > CONTEXT_WIDTH ? error->column - CONTEXT_BEFORE : 0;
+    const char *start = skip_characters(source, skipped);
+    int length = (int)(skip_characters(start, CONTEXT_WIDTH) - start);
+    (void)snprintf(error->excerpt, sizeof error->excerpt, "%.*s", length, start);
+    for (char *tab = error->excerpt; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    error->excerpt_column = error->column - skipped;
+}
+
+void error_print(Text *text, const Error *error) {
+    if (error->file[0]) {
+        text_format(text, "%s:", error->file);
+        if (error->line)
+            text_format(text, "%u:", error->line);
+        if (error->line && error->column)
+            text_format(text, "%u:", error->column);
+        text_add_character(text, ' ');
+    }
+    text_add(text, error->message);
+    if (error->excerpt[0])
+        text_format(text, "\n  %s\n  %*s", error->excerpt, (int)error->excerpt_column, "^");
+}

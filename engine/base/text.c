@@ -1,0 +1,76 @@
+#include "engine/base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void make_room(Text *text, size_t more) {
+    if (text->length + more < text->capacity)
+        return;
+    text->capacity = (text->length + more) * 2 + 64;
+    text->bytes = memory_resize(text->bytes, text->capacity, 1);
+}
+
+void text_add_bytes(Text *text, const char *start, size_t length) {
+    make_room(text, length);
+    if (length)
+        memcpy(text->bytes + text->length, start, length);
+    text->length += length;
+    text->bytes[text->length] = '\0';
+}
+
+void text_add(Text *text, const char *string) {
+    text_add_bytes(text, string, strlen(string));
+}
+
+void text_add_character(Text *text, char character) {
+    text_add_bytes(text, &character, 1);
+}
+
+// Printing code is mostly printing numbers, and this is several times faster than vsnprintf.
+void text_add_number(Text *text, int64_t number) {
+    char digits[24];
+    char *first = digits + sizeof digits;
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (number < 0)
+        *--first = '-';
+    text_add_bytes(text, first, (size_t)(digits + sizeof digits - first));
+}
+
+void text_format_list(Text *text, const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    if (length < 0)
+        return;
+    make_room(text, (size_t)length);
+    text->length +=
+        (size_t)vsnprintf(text->bytes + text->length, (size_t)length + 1, format, arguments);
+}
+
+void text_format(Text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(text, format, arguments);
+    va_end(arguments);
+}
+
+void text_truncate(Text *text, size_t length) {
+    if (length >= text->length)
+        return;
+    text->length = length;
+    text->bytes[length] = '\0';
+}
+
+void text_free(Text *text) {
+    free(text->bytes);
+    *text = (Text){0};
+}
+
+bool string_starts_with(const char *string, const char *prefix) {
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}

@@ -1,0 +1,29 @@
+// A growable string. A zeroed Text is empty and ready.
+#pragma once
+
+#include "engine/base/memory.h"
+
+#include <stdarg.h>
+
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+
+typedef struct Text {
+    char *bytes;
+    size_t length, capacity;
+} Text;
+
+void text_add(Text *text, const char *string);
+void text_add_bytes(Text *text, const char *start, size_t length);
+void text_add_character(Text *text, char character);
+void text_add_number(Text *text, int64_t number);
+void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_format_list(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+void text_truncate(Text *text, size_t length);
+void text_free(Text *text);
+
+// Never NULL, and valid until the text next changes.
+static inline const char *text_string(const Text *text) {
+    return text->bytes ? text->bytes : "";
+}
+
+bool string_starts_with(const char *string, const char *prefix);

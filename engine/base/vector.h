@@ -1,0 +1,55 @@
+// Growable arrays. A zeroed vector is empty and ready. The macros evaluate `vector` repeatedly.
+#pragma once
+
+#include "engine/base/memory.h"
+
+#include <stdlib.h>
+
+#define VECTOR(Type)                                                                               \
+    struct {                                                                                       \
+        Type *items;                                                                               \
+        uint32_t count, capacity;                                                                  \
+    }
+
+typedef VECTOR(uint32_t) Numbers;
+
+#define vector_reserve(vector, wanted)                                                             \
+    ((wanted) > (vector)->capacity                                                                 \
+         ? (void)((vector)->items = vector_grow((vector)->items, &(vector)->capacity, wanted,      \
+                                                sizeof *(vector)->items))                          \
+         : (void)0)
+
+// The item may be a compound literal with commas in it.
+#define vector_push(vector, ...)                                                                   \
+    (vector_reserve(vector, (vector)->count + 1),                                                  \
+     (vector)->items[(vector)->count] = (__VA_ARGS__), (void)(vector)->count++)
+
+// Lengthens the vector to at least `wanted` items; the new ones are zeroed.
+#define vector_extend(vector, wanted)                                                              \
+    (vector_reserve(vector, wanted),                                                               \
+     vector_fill((vector)->items, &(vector)->count, wanted, sizeof *(vector)->items))
+
+#define vector_pop(vector) ((vector)->items[--(vector)->count])
+#define vector_last(vector) ((vector)->items[(vector)->count - 1])
+
+#define vector_sort(vector, compare)                                                               \
+    ((vector)->count > 1                                                                           \
+         ? qsort((vector)->items, (vector)->count, sizeof *(vector)->items, compare)               \
+         : (void)0)
+
+#define vector_free(vector)                                                                        \
+    (free((void *)(vector)->items), (vector)->items = NULL,                                        \
+     (void)((vector)->count = (vector)->capacity = 0))
+
+// `item` points at each element in turn. The body must not push to the vector.
+#define vector_each(Type, item, vector)                                                            \
+    for (Type *item = (vector)->items; item && item < (vector)->items + (vector)->count; item++)
+
+// A three-way comparison for sorting.
+#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
+
+void *vector_grow(void *items, uint32_t *capacity, size_t wanted, size_t size);
+void vector_fill(void *items, uint32_t *count, size_t wanted, size_t size);
+
+bool numbers_contain(const Numbers *numbers, uint32_t number);
+int numbers_compare(const void *left, const void *right);
