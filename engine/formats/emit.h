@@ -1,0 +1,14 @@
+// What --emit prints for a function.
+#pragma once
+
+#include "engine/formats/module.h"
+
+typedef struct Emitter {
+    const char *name;
+    // `index` is the function's in the module; `first` is true for the first one printed.
+    bool (*emit)(Text *text, const Module *module, uint32_t index, Function *function, bool first,
+                 Error *error);
+} Emitter;
+
+// NULL past the last.
+const Emitter *emitter_at(uint32_t index);

@@ -1,0 +1,66 @@
+// An input file: its target and its functions. Opening one only finds the functions; each is
+// parsed when it is asked for.
+#pragma once
+
+#include "engine/base/progress.h"
+#include "engine/ir/function.h"
+
+typedef enum LaneTracking { LANES_AS_TARGET, LANES_ON, LANES_OFF } LaneTracking;
+
+// Zeroed options are the defaults. The strings must outlive the module.
+typedef struct InputOptions {
+    const char *format;   // --format: a Format's name; NULL to go by the extension
+    const char *target;   // --target: a built-in name or a description's path
+    const char *function; // -f: no other function will be read, which may save time
+    LaneTracking lanes;   // --lanes
+    const char *clang, *llc;
+    const char *const *clang_flags, *const *llc_flags;
+    uint32_t clang_flag_count, llc_flag_count;
+} InputOptions;
+
+typedef struct ModuleFunction {
+    const char *name;
+    uint32_t line;
+    uint32_t size; // about how many instructions, known without parsing it
+    void *source;  // the format's own
+} ModuleFunction;
+
+typedef struct Module {
+    Arena arena;
+    const char *file; // what errors call it
+    Text text;        // what was read; for C or LLVM IR, the MIR that it compiled to
+    InputOptions options;
+    Target *target;
+    VECTOR(ModuleFunction) functions; // at least one
+    Text notices;                     // things that the user should know, a line each
+    // The comment that opens the file, without its marks: a title line, then an introduction.
+    const char *introduction;
+
+    void *source; // the format's own, like the two below
+    bool (*read_function)(struct Module *module, uint32_t index, Function **function, Error *error);
+    // NULL unless the module can be written as MIR.
+    void (*write_mir)(Text *text, const struct Module *module, uint32_t index, Function *function);
+} Module;
+
+typedef struct Format {
+    const char *name;
+    const char *extensions; // each with its dot and a space after it
+    // Fills in the module from its text. `path` is NULL unless that came from a file.
+    bool (*open)(Module *module, const char *path, const Progress *progress, Error *error);
+} Format;
+
+// NULL past the last.
+const Format *format_at(uint32_t index);
+
+// A path of "-" reads standard input. Both return NULL on failure.
+Module *module_open(const char *path, const InputOptions *options, const Progress *progress,
+                    Error *error);
+Module *module_open_text(const char *name, const char *text, size_t length,
+                         const InputOptions *options, const Progress *progress, Error *error);
+// Free its functions first: they use its target.
+void module_free(Module *module);
+
+// The error suggests names that are close.
+bool module_find_function(const Module *module, const char *name, uint32_t *index, Error *error);
+// A fresh copy each time, for function_free().
+Function *module_read_function(Module *module, uint32_t index, Error *error);

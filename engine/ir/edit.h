@@ -1,0 +1,39 @@
+// The only ways to change a function. Each keeps the use lists, the slot order and the cached
+// analyses right, and tells the observer. Readers build functions with the same calls.
+#pragma once
+
+#include "engine/ir/function.h"
+
+// `name` is copied. NULL gives the next free number, as "%12".
+Register edit_new_register(Function *function, const char *name, uint32_t register_class);
+// A new register of the parent's class and type.
+Register edit_derive_register(Function *function, Register parent);
+void edit_set_class(Function *function, Register reg, uint32_t register_class);
+// The register's placement, to be changed before the step ends.
+Placement *edit_placement(Function *function, Register reg);
+// Turns every mention of `from` into `part` of `into`, which may be physical.
+void edit_merge_register(Function *function, Register from, Register into, uint32_t part);
+// Returns its number.
+uint32_t edit_new_spill_slot(Function *function, uint32_t size, uint32_t alignment);
+
+// Inserts a copy of `model` before `next`, which may be a block's end. It takes the operands'
+// ties from the opcode's description too. Strings must outlive the function.
+Instruction *edit_insert(Function *function, Instruction *next, const Instruction *model);
+Instruction *edit_insert_copy(Function *function, Instruction *next, Operand destination,
+                              Operand source, Role role, const Instruction *origin);
+Instruction *edit_insert_implicit_def(Function *function, Instruction *next, Operand destination,
+                                      Role role, const Instruction *origin);
+// A removed instruction stays readable, and keeps the neighbours that it had.
+void edit_remove(Function *function, Instruction *instruction);
+// Replaces one operand, keeping its tie.
+void edit_operand(Function *function, Instruction *instruction, uint32_t index, Operand operand);
+// Gives the instruction the opcode, operands, role and strings of `model`, keeping its identity.
+void edit_replace(Function *function, Instruction *instruction, const Instruction *model);
+
+// An empty block, laid out after `previous`, or last if that is NULL.
+Block *edit_new_block(Function *function, Block *previous, uint32_t number);
+void edit_add_edge(Function *function, Block *from, Block *to, uint32_t probability);
+void edit_set_live_ins(Function *function, Block *block, const LiveIn *live_ins, uint32_t count);
+// Puts a new block on the edge, directly after `from`, and mends branches, jump tables and PHIs.
+// See edge_split_obstacle() in edges.h for when that is possible.
+Block *edit_split_edge(Function *function, Block *from, Block *to);

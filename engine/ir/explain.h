@@ -1,0 +1,102 @@
+// How a pass reports a decision. With no observer these evaluate nothing.
+//
+//     explain_heading(function, "edge\tcopy");
+//     explain_row(function, "{}\t{}", block, copy);
+//     explain(function, "copy", "before-terminator", "Copy {r} in {}.", source, block);
+//
+// explain() ends the step, so edits and details come first. Each {} takes one argument and shows
+// it by its type: a string, a number, a Block's name, an Instruction's brief code. A letter says
+// more: {r} a Register, {s} a Slot, {l} Lanes, {c} a class, {p} a part, {i} an Instruction's slot
+// number, and {n word} a count with its noun, made plural if need be. The registers, blocks and
+// instructions in the sentence, but not those in details, become what the step is about.
+#pragma once
+
+#include "engine/ir/observer.h"
+
+// A table longer than this helps nobody; rows past it are counted, not kept.
+enum { MOST_ROWS = 64 };
+
+static inline bool explaining(const Function *function) {
+    return function->reporter != NULL;
+}
+
+#define explain(function, kind, rule, ...)                                                         \
+    (explaining(function) ? explain_step(function, kind, rule, WORDS(__VA_ARGS__)) : (void)0)
+#define explain_heading(function, ...) EXPLAIN_DETAIL(function, DETAIL_HEADING, __VA_ARGS__)
+#define explain_row(function, ...) EXPLAIN_DETAIL(function, DETAIL_ROW, __VA_ARGS__)
+#define explain_note(function, ...) EXPLAIN_DETAIL(function, DETAIL_NOTE, __VA_ARGS__)
+
+// Adds to a text in the same notation, observer or not: for errors, and for building a phrase.
+#define describe(text, function, ...) describe_words(text, function, WORDS(__VA_ARGS__))
+// The same as a string that lasts until the step ends; "" with no observer.
+#define phrase(function, ...)                                                                      \
+    (explaining(function) ? phrase_words(function, WORDS(__VA_ARGS__)) : "")
+
+// Makes the step about something more. What is named first leads.
+void explain_about(Function *function, const Instruction *entry);
+void explain_about_register(Function *function, Register reg);
+
+// Reports progress. False once the work is cancelled, when a pass should return soon.
+bool keep_going(Function *function, const char *activity, uint64_t done, uint64_t total);
+
+// The machinery: each argument is tagged with its type, so that a wrong one cannot be misread.
+
+typedef enum WordKind {
+    WORD_END,
+    WORD_STRING,
+    WORD_INTEGER,
+    WORD_REAL,
+    WORD_BLOCK,
+    WORD_INSTRUCTION,
+} WordKind;
+
+typedef struct Word {
+    WordKind kind;
+    union {
+        const char *string;
+        uint64_t integer;
+        double real;
+        const Block *block;
+        const Instruction *instruction;
+    };
+} Word;
+
+Word word_string(const char *string);
+Word word_integer(uint64_t integer);
+Word word_real(double real);
+Word word_block(const Block *block);
+Word word_instruction(const Instruction *instruction);
+
+// clang-format off
+#define WORD(value)                                                                                \
+    _Generic((value),                                                                              \
+        char *: word_string, const char *: word_string,                                            \
+        float: word_real, double: word_real,                                                       \
+        Block *: word_block, const Block *: word_block,                                            \
+        Instruction *: word_instruction, const Instruction *: word_instruction,                    \
+        default: word_integer)(value)
+// clang-format on
+#define WORDS_1(first) WORD(first)
+#define WORDS_2(first, ...) WORD(first), WORDS_1(__VA_ARGS__)
+#define WORDS_3(first, ...) WORD(first), WORDS_2(__VA_ARGS__)
+#define WORDS_4(first, ...) WORD(first), WORDS_3(__VA_ARGS__)
+#define WORDS_5(first, ...) WORD(first), WORDS_4(__VA_ARGS__)
+#define WORDS_6(first, ...) WORD(first), WORDS_5(__VA_ARGS__)
+#define WORDS_7(first, ...) WORD(first), WORDS_6(__VA_ARGS__)
+#define WORDS_8(first, ...) WORD(first), WORDS_7(__VA_ARGS__)
+#define WORDS_9(first, ...) WORD(first), WORDS_8(__VA_ARGS__)
+#define TENTH(a, b, c, d, e, f, g, h, i, tenth, ...) tenth
+#define WORDS(...)                                                                                 \
+    ((const Word[]){TENTH(__VA_ARGS__, WORDS_9, WORDS_8, WORDS_7, WORDS_6, WORDS_5, WORDS_4,       \
+                          WORDS_3, WORDS_2, WORDS_1, none)(__VA_ARGS__),                           \
+                    {.kind = WORD_END}})
+#define EXPLAIN_DETAIL(function, kind, ...)                                                        \
+    (explaining(function) && explain_has_room(function, kind)                                      \
+         ? explain_detail(function, kind, WORDS(__VA_ARGS__))                                      \
+         : (void)0)
+
+void explain_step(Function *function, const char *kind, const char *rule, const Word *words);
+bool explain_has_room(Function *function, DetailKind kind);
+void explain_detail(Function *function, DetailKind kind, const Word *words);
+void describe_words(Text *text, Function *function, const Word *words);
+const char *phrase_words(Function *function, const Word *words);

@@ -1,0 +1,318 @@
+// The one IR: machine instructions with opaque opcodes, in blocks, in a function.
+//
+// Block labels and instructions are entries of one list in layout order, closed by an end label.
+// Entries, blocks and registers keep their ids for ever; ids are never reused. Passes read these
+// structures freely, and change them only through edit.h.
+#pragma once
+
+#include "engine/target/target.h"
+
+// 0 is no register, a small number a physical one, and the top bit marks a virtual one.
+typedef uint32_t Register;
+#define VIRTUAL_BIT UINT32_C(0x80000000)
+
+// A point in the code: an entry's id and one of its four slots. Compare with slots.h.
+typedef uint32_t Slot;
+
+// Refused beyond this, which also keeps slots and order keys within 32 bits.
+enum { MOST_INSTRUCTIONS = 1000000, MOST_OPERANDS = 60000 };
+
+typedef struct Block Block;
+typedef struct Instruction Instruction;
+typedef struct Function Function;
+
+typedef enum OperandKind {
+    OPERAND_REGISTER,
+    OPERAND_IMMEDIATE,
+    OPERAND_BLOCK,
+    OPERAND_PART,  // a sub-register index, as REG_SEQUENCE takes
+    OPERAND_MASK,  // the registers that a call preserves
+    OPERAND_STACK, // a spill slot, by its number in Function.spill_slots
+    OPERAND_TEXT,  // anything that no pass looks into
+} OperandKind;
+
+typedef enum OperandFlag {
+    IS_DEF = 1 << 0,
+    IS_IMPLICIT = 1 << 1,
+    IS_UNDEF = 1 << 2,
+    IS_EARLY_CLOBBER = 1 << 3,
+    IS_DEAD = 1 << 4, // dead and killed are as the input had them; passes ask the intervals
+    IS_KILLED = 1 << 5,
+    IS_DEBUG = 1 << 6,
+    IS_INTERNAL = 1 << 7, // reads a def in its own bundle
+    IS_RENAMABLE = 1 << 8,
+} OperandFlag;
+
+typedef struct Operand {
+    uint8_t kind;
+    uint16_t flags;
+    uint16_t part; // the sub-register index on a register
+    uint16_t tie;  // 1 + the index of the operand that must share this one's register, or 0
+    union {
+        Register reg;
+        int64_t immediate;
+        Block *block;
+        uint32_t number; // of a part, a mask or a spill slot
+    };
+    const char *text; // all of a text operand; an immediate's comment; a register's type; or NULL
+} Operand;
+
+// Why an instruction is there.
+typedef enum Role {
+    ROLE_INPUT,
+    ROLE_JUMP,       // made when an edge was split
+    ROLE_PHI_SOURCE, // in a predecessor: gives a PHI's incoming register its value
+    ROLE_PHI_RESULT, // where the PHI was: gives its destination the incoming value
+    ROLE_TIE_COPY,
+    ROLE_PART_COPY, // from REG_SEQUENCE or INSERT_SUBREG
+    ROLE_SPLIT,
+    ROLE_SPILL,  // a store to a spill slot, or an instruction with one folded in
+    ROLE_RELOAD, // a load from one, or an instruction with one folded in
+    ROLE_REMATERIALISED,
+} Role;
+
+struct Instruction {
+    Instruction *previous, *next;
+    Block *block; // NULL for the end label
+    Operand *operands;
+    uint32_t operand_count;
+    uint32_t id;
+    uint32_t opcode; // OP_NONE for a label
+    uint8_t role;
+    bool debug;   // takes no slot index and reads nothing
+    bool bundled; // shares the slot index of the instruction before it
+    bool removed;
+    const Instruction *origin; // the instruction that it was made for or from, or NULL
+    Register subject;          // for a split, spill, reload or rematerialisation: whose it is
+    uint32_t line;             // in the input; 0 if a pass made it
+    const char *flags;         // "nsw nuw", or NULL
+    const char *annotations;   // what follows the operands: "debug-location !7", or NULL
+    const char *memory;        // what follows "::", or NULL
+};
+
+// Branch probabilities are fractions of this.
+#define CERTAIN UINT32_C(0x80000000)
+
+typedef struct Edge {
+    Block *block;
+    uint32_t probability;
+} Edge;
+
+typedef struct LiveIn {
+    Register reg;
+    Lanes lanes;
+} LiveIn;
+
+struct Block {
+    uint32_t id;
+    uint32_t number;        // the 7 of bb.7
+    const char *name;       // "bb.7"
+    const char *title;      // the for.body of bb.7.for.body, or NULL
+    const char *attributes; // what stands in parentheses after that, or NULL
+    Instruction *label;
+    Instruction *end; // the next block's label, or the function's end label
+    VECTOR(Edge) successors;
+    VECTOR(Block *) predecessors;
+    VECTOR(LiveIn) live_ins; // physical registers
+    bool has_probabilities;  // else its edges' are an even guess
+    bool landing_pad;
+    bool asm_target; // an asm goto may jump here
+    bool address_taken;
+};
+
+typedef VECTOR(Instruction *) Instructions;
+typedef VECTOR(Block *) Blocks;
+
+// What an allocator has decided about a register so far.
+typedef struct Placement {
+    Register assigned;    // a physical register, or 0
+    uint32_t spill_slot;  // 1 + the number of the slot that holds it, or 0
+    float weight;         // its spill weight; 0 until computed, INFINITY if it cannot be spilled
+    const char *worklist; // a string constant, such as "queue"; NULL if it is on none
+    uint64_t priority;    // its place there: the greatest comes out first
+    const char *stage;    // a string constant, or NULL
+} Placement;
+
+typedef struct VirtualRegister {
+    const char *name;        // "%7"
+    uint32_t register_class; // an unknown class also stands for a GlobalISel bank
+    const char *type;        // a GlobalISel type, or NULL
+    Register preferred;      // the input's hint, or 0
+    Register parent;         // the register that it was made for or split from, or 0
+    Register merged_into;    // the register that took its place, or 0
+    Placement placement;
+
+    // Kept by edit.c and intervals.c. Read through register_mentions() and interval_of().
+    Instructions mentions;
+    bool mentions_stale, interval_current;
+    struct Interval *interval;
+} VirtualRegister;
+
+typedef struct SpillSlot {
+    uint32_t number; // the 3 of %stack.3
+    uint32_t size, alignment;
+} SpillSlot;
+
+typedef struct JumpTable {
+    uint32_t number;
+    Blocks blocks;
+} JumpTable;
+
+// How code is written in the language that it came in.
+typedef enum Detail {
+    PRINT_FULL,  // everything, as the input language spells it
+    PRINT_BRIEF, // for a narrow screen: no classes, kill flags, implicit operands or annotations
+} Detail;
+
+typedef struct Syntax {
+    const char *name; // "mir"
+    void (*print_instruction)(Text *text, const Function *function, const Instruction *instruction,
+                              Detail detail);
+    void (*print_label)(Text *text, const Function *function, const Block *block, Detail detail);
+} Syntax;
+
+struct Function {
+    Arena arena;
+    const char *name;
+    const char *file;
+    uint32_t line;
+    const Syntax *syntax;
+
+    Target *target;
+    const Variant *variant;
+    Bits reserved; // physical registers
+    bool tracks_lanes;
+    bool returns_twice; // it calls setjmp or the like
+
+    Instruction *first, *end; // the entry block's label and the end label
+    Instructions entries;     // by id, removed ones too
+    Blocks blocks;            // by id; each_block gives layout order
+    VECTOR(VirtualRegister) virtuals;
+    VECTOR(SpillSlot) spill_slots;
+    VECTOR(JumpTable) jump_tables;
+    uint32_t next_block_number, next_register_number, next_stack_number;
+
+    Numbers order;               // by entry id; see slots.h
+    struct Numbering *numbering; // slots.c
+    struct Analyses *analyses;   // analysis/analyses.h
+    struct Reporter *reporter;   // observer.h; NULL when nobody watches
+    const struct Progress *progress;
+    bool cancelled;
+};
+
+// The loops allow the current instruction to be removed, but not the next.
+#define each_block(block, function)                                                                \
+    for (Block *block = (function)->first->block; block; (block) = (block)->end->block)
+#define each_instruction(instruction, block)                                                       \
+    for (Instruction *instruction = (block)->label->next; (instruction)->opcode != OP_NONE;        \
+         (instruction) = (instruction)->next)
+#define each_entry(entry, function)                                                                \
+    for (Instruction *entry = (function)->first; entry; (entry) = (entry)->next)
+#define each_operand(operand, instruction)                                                         \
+    for (Operand *operand = (instruction)->operands;                                               \
+         (operand) != (instruction)->operands + (instruction)->operand_count; (operand)++)
+#define each_virtual(reg, function)                                                                \
+    for (Register reg = VIRTUAL_BIT; (reg)-VIRTUAL_BIT < (function)->virtuals.count; (reg)++)
+
+Function *function_new(const char *name, Target *target, const Syntax *syntax);
+void function_free(Function *function);
+
+// Instructions that take a slot index.
+uint32_t function_instruction_count(const Function *function);
+
+static inline bool is_virtual(Register reg) {
+    return reg & VIRTUAL_BIT;
+}
+
+static inline bool is_physical(Register reg) {
+    return reg && !is_virtual(reg);
+}
+
+static inline uint32_t virtual_index(Register reg) {
+    return reg & ~VIRTUAL_BIT;
+}
+
+// The pointer lasts until the next register is made.
+static inline VirtualRegister *virtual_of(const Function *function, Register reg) {
+    return &function->virtuals.items[virtual_index(reg)];
+}
+
+static inline const RegisterClass *class_of(const Function *function, Register reg) {
+    return &function->target->classes.items[virtual_of(function, reg)->register_class];
+}
+
+static inline const PhysicalRegister *physical_of(const Function *function, Register reg) {
+    return &function->target->registers.items[reg];
+}
+
+static inline bool is_reserved(const Function *function, Register reg) {
+    return bits_has(&function->reserved, reg);
+}
+
+static inline const Opcode *opcode_of(const Function *function, const Instruction *instruction) {
+    return &function->target->opcodes.items[instruction->opcode];
+}
+
+static inline bool has_flag(const Function *function, const Instruction *instruction,
+                            uint32_t opcode_flags) {
+    return opcode_of(function, instruction)->flags & opcode_flags;
+}
+
+// A PHI's operands are its destination, then a source and a block for each edge.
+static inline bool is_phi(const Instruction *instruction) {
+    return instruction->opcode == OP_PHI || instruction->opcode == OP_GENERIC_PHI;
+}
+
+// The operand's register; 0 if it is some other kind of operand.
+static inline Register register_in(const Operand *operand) {
+    return operand->kind == OPERAND_REGISTER ? operand->reg : 0;
+}
+
+static inline bool operand_writes(const Operand *operand) {
+    return operand->flags & IS_DEF;
+}
+
+// Writing a part reads the rest, unless the def is marked undef.
+static inline bool operand_reads(const Operand *operand) {
+    return operand->kind == OPERAND_REGISTER &&
+           !(operand->flags & (IS_UNDEF | IS_INTERNAL | IS_DEBUG)) &&
+           (!operand_writes(operand) || operand->part);
+}
+
+// The lanes of its virtual register that an operand names.
+static inline Lanes operand_lanes(const Function *function, const Operand *operand) {
+    return operand->part ? function->target->parts.items[operand->part].lanes
+                         : class_of(function, operand->reg)->lanes;
+}
+
+static inline Operand use_of(Register reg, uint32_t part) {
+    return (Operand){.kind = OPERAND_REGISTER, .reg = reg, .part = (uint16_t)part};
+}
+
+static inline Operand def_of(Register reg, uint32_t part) {
+    return (Operand){.kind = OPERAND_REGISTER, .flags = IS_DEF, .reg = reg, .part = (uint16_t)part};
+}
+
+bool instruction_reads(const Instruction *instruction, Register reg);
+bool instruction_writes(const Instruction *instruction, Register reg);
+bool is_identity_copy(const Instruction *instruction);
+// The call's mask, or NULL.
+const Mask *instruction_mask(const Function *function, const Instruction *instruction);
+
+// Every instruction that names the virtual register, debug ones too, once each, in layout order.
+// The list lasts until an edit touches the register.
+const Instructions *register_mentions(Function *function, Register reg);
+// The instruction that defines it, if there is exactly one.
+Instruction *register_only_def(Function *function, Register reg);
+// The first ancestor: the register that it was split from, however often.
+Register register_original(const Function *function, Register reg);
+
+// Where to insert at the top of a block, and before it branches. Either may be block->end.
+Instruction *block_after_phis(const Function *function, const Block *block);
+Instruction *block_first_terminator(const Function *function, const Block *block);
+bool block_falls_through(const Function *function, const Block *block);
+bool block_has_successor(const Block *block, const Block *successor);
+
+// "%7", "$eax" or "$noreg".
+void print_register(Text *text, const Function *function, Register reg);
+const char *role_name(Role role);

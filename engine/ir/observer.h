@@ -1,0 +1,65 @@
+// How someone watches a function change: a step at a time, each with its reason and its edits.
+#pragma once
+
+#include "engine/ir/function.h"
+
+// A line under a step's sentence. Cells are separated by tabs; a heading starts a table.
+typedef enum DetailKind { DETAIL_HEADING, DETAIL_ROW, DETAIL_NOTE } DetailKind;
+
+typedef struct StepDetail {
+    DetailKind kind;
+    const char *text;
+} StepDetail;
+
+// An entry that joined the list directly before `next`, as the list stood at that moment.
+typedef struct Insertion {
+    uint32_t entry, next;
+} Insertion;
+
+// What the edits since the last step touched, each thing once. A thing may be listed although it
+// ended as it began. Entries never move, so all that ever existed have one fixed order.
+typedef struct Changes {
+    VECTOR(Insertion) insertions; // in the order they happened; labels too
+    Numbers entries;              // ids of instructions inserted, rewritten or removed
+    Numbers blocks;               // ids of blocks added, or whose edges or live-ins changed
+    Numbers registers;            // virtual Registers made, or whose own fields changed
+    Numbers intervals;            // virtual Registers whose interval may have changed
+    Numbers physical_blocks;      // ids of blocks where physical liveness may have changed
+} Changes;
+
+// One decision. Its words describe the code as it stands after the step's own edits.
+// Everything here lasts only for the call.
+typedef struct Step {
+    const char *kind; // what was decided: "split-edge"
+    const char *rule; // what decided it: "live-out-elsewhere"
+    const char *text; // one plain sentence
+    VECTOR(StepDetail) details;
+    Numbers registers; // the Registers that it is about, virtual or physical, the chief one first
+    Numbers entries;   // ids of the instructions and labels that it is about, likewise
+    Changes changes;
+} Step;
+
+typedef struct Observer {
+    void *context;
+    // Before a pass's first step. Every pass makes at least one step.
+    void (*begin_pass)(void *context, Function *function, const char *name);
+    // It may ask for intervals, but not edit. False cancels the pipeline.
+    bool (*step)(void *context, Function *function, const Step *step);
+} Observer;
+
+// Starts reporting to a copy of `observer`; NULL stops.
+void function_observe(Function *function, const Observer *observer);
+
+// The rest is for the engine itself.
+
+typedef struct Reporter {
+    Observer observer;
+    Step step;
+    Arena arena; // the open step's words
+    Text words;
+    Bits entries, blocks, registers, intervals, physical_blocks; // what step.changes holds
+} Reporter;
+
+void observer_note(Numbers *list, Bits *listed, uint32_t item);
+void observer_begin_pass(Function *function, const char *name);
+void observer_end_step(Function *function);

@@ -1,0 +1,48 @@
+// The table of passes, and running some of them in order.
+#pragma once
+
+#include "engine/base/progress.h"
+#include "engine/ir/function.h"
+
+// Zeroed options ask for the default pipeline.
+typedef struct PassOptions {
+    const char *passes;      // --passes: names with commas between, or "none"
+    const char *stop_after;  // --stop-after
+    const char *allocator;   // -a
+    uint32_t register_limit; // -k; 0 for all that there are
+    bool late_phis;          // --phi late
+    bool no_check;           // --no-check
+    bool verify;             // run the IR verifier on the input and after every pass
+} PassOptions;
+
+// What the passes of one run share.
+typedef struct Run {
+    Function *function;
+    const PassOptions *options;
+    Error *error;
+    struct Witness *witness; // what the checker remembers of the input
+} Run;
+
+typedef struct Pass {
+    const char *name;
+    const char *summary; // one sentence, for help
+    // Whether the default pipeline has it, given the input. NULL: only when asked for.
+    bool (*wanted)(const Function *function, const PassOptions *options);
+    // Says why it cannot run on the code as it stands, and returns true. NULL: it always can.
+    bool (*obstacle)(Function *function, Text *reason);
+    bool (*run)(Run *run);
+} Pass;
+
+// In pipeline order; NULL past the last.
+const Pass *pass_at(uint32_t index);
+const Pass *pass_named(const char *name);
+
+// Finds bad usage before any input is read.
+bool pipeline_check_options(const PassOptions *options, Error *error);
+
+// Runs the passes. A pass that cannot run makes a step of kind "refusal" that says why. If it was
+// asked for by name, that is a failure; if not, the others go on and a line is added to `notices`.
+// Any failure but cancellation or bad usage is also the last step, of kind "failure", so the
+// steps up to it are worth showing. `progress` may be NULL.
+bool pipeline_run(Function *function, const PassOptions *options, const Progress *progress,
+                  Text *notices, Error *error);
