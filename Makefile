@@ -45,6 +45,8 @@ $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(TEST_SUPPORT) $(BUILD
 unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit 1; done
 
+include engine/target/generator/generator.mk
+
 clean:
 	rm -rf $(BUILD)
 

@@ -105,10 +105,12 @@ typedef struct ClassVariant {
     uint32_t widest;      // the largest class that a register of this one may grow into
 } ClassVariant;
 
+// A reserved tuple does not reserve its members: ask about a register, not about its units.
 typedef struct Variant {
-    const char *feature;          // as in "target-features", without the +; NULL for the first
-    Bits reserved;                // physical registers, in a function with no frame pointer
-    VECTOR(ClassVariant) classes; // by class number, for the known ones
+    const char *feature;             // as in "target-features", without the +; NULL for the first
+    VECTOR(const char *) implied_by; // features that bring `feature` with them
+    Bits reserved;                   // physical registers, in a function with no frame pointer
+    VECTOR(ClassVariant) classes;    // by class number, for the known ones
 } Variant;
 
 // The registers that a call leaves alone.

@@ -1,0 +1,30 @@
+# The generator of target descriptions. Only these rules need LLVM's headers.
+LLVM_CONFIG ?= llvm-config-22
+GENERATOR := $(BUILD)/describe-target
+GENERATOR_SOURCES := $(wildcard engine/target/generator/*.cpp)
+GENERATOR_FLAGS = -I. $(patsubst -I%,-isystem %,$(shell $(LLVM_CONFIG) --cxxflags)) -Wall -Wextra
+TARGETS := x86-64 aarch64 riscv64
+TARGET_FOLDER ?= engine/target
+
+DESCRIBE_x86-64 := x86_64-unknown-linux-gnu --cpu=x86-64 --variants=avx,avx512f,avx512vl
+DESCRIBE_aarch64 := aarch64-unknown-linux-gnu --variants=reserve-x18
+DESCRIBE_riscv64 := riscv64-unknown-linux-gnu --features=+m,+a,+f,+d,+c --abi=lp64d
+
+.PHONY: generator targets
+
+generator: $(GENERATOR)
+
+targets: $(addprefix describe-,$(TARGETS))
+
+# By way of another file, so that a failure leaves the old description.
+describe-%: $(GENERATOR)
+	$(GENERATOR) --name=$* $(DESCRIBE_$*) > $(BUILD)/$*.new
+	@mv $(BUILD)/$*.new $(TARGET_FOLDER)/$*.target
+
+$(GENERATOR): $(GENERATOR_SOURCES:%.cpp=$(BUILD)/%.o)
+	@$(CXX) -o $@ $^ $(shell $(LLVM_CONFIG) --ldflags --libs)
+
+$(BUILD)/%.o: %.cpp
+	@mkdir -p $(@D)
+	@echo "  CXX $<"
+	@$(CXX) $(GENERATOR_FLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<

@@ -1,0 +1,54 @@
+// Writes the description of one of LLVM's back ends to standard output. See docs/targets.md.
+#include "engine/target/generator/machine.h"
+
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/TargetSelect.h>
+
+using namespace llvm;
+
+static cl::OptionCategory category("Description");
+static cl::opt<std::string> triple_option(cl::Positional, cl::Required, cl::desc("TRIPLE"),
+                                          cl::cat(category));
+static cl::opt<std::string> name("name", cl::desc("What passwalk calls the target"),
+                                 cl::cat(category));
+static cl::opt<std::string> cpu("cpu", cl::desc("As llc's -mcpu"), cl::cat(category));
+static cl::opt<std::string> features("features", cl::desc("As llc's -mattr"), cl::cat(category));
+static cl::opt<std::string> abi("abi", cl::desc("As llc's -target-abi"), cl::cat(category));
+static cl::list<std::string> variants("variants", cl::CommaSeparated,
+                                      cl::desc("Features that change the registers or spill code"),
+                                      cl::cat(category));
+
+int main(int count, char **arguments) {
+    InitializeAllTargetInfos();
+    InitializeAllTargets();
+    InitializeAllTargetMCs();
+    cl::HideUnrelatedOptions(category);
+    cl::ParseCommandLineOptions(count, arguments, "Describes an LLVM back end for passwalk\n");
+
+    Triple triple(Triple::normalize(triple_option));
+    std::string problem;
+    const Target *back_end = TargetRegistry::lookupTarget(triple, problem);
+    if (!back_end) {
+        errs() << triple_option << ": " << problem << "\n";
+        return 1;
+    }
+    TargetOptions options;
+    options.MCOptions.ABIName = abi;
+    std::unique_ptr<TargetMachine> target(
+        back_end->createTargetMachine(triple, cpu, features, options, Reloc::PIC_));
+    Machine machine(*target, features);
+
+    outs() << "passwalk-target 1\n# Generated from LLVM " << LLVM_VERSION_MAJOR
+           << ". See docs/targets.md.\n"
+           << "target " << (name.empty() ? triple.getArchName() : StringRef(name))
+           << " triple=" << triple.str()
+           << " stack-alignment=" << machine.subtarget.getFrameLowering()->getStackAlign().value()
+           << (machine.subtarget.enableSubRegLiveness() ? " tracks-lanes" : "") << "\n\n";
+    write_registers(machine);
+    outs() << "\n";
+    write_opcodes(machine);
+    write_variants(machine, variants);
+    outs() << "\nend\n";
+    return 0;
+}

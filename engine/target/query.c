@@ -1,0 +1,168 @@
+// Questions about registers, parts and classes. Names added after the index was made are unknown
+// ones, about which the answer is "none".
+#include "engine/target/cache.h"
+
+#include <string.h>
+
+enum { REMEMBERED_CLASSES = 4093 };
+
+typedef struct ClassAnswer {
+    uint16_t whole, part, piece, answer;
+} ClassAnswer;
+
+typedef struct TargetCache {
+    uint32_t register_count, part_count, class_count;
+    uint16_t *sub_registers;                 // by register, then part
+    uint16_t *compositions;                  // by outer part, then inner
+    ClassAnswer classes[REMEMBERED_CLASSES]; // by hash; a newer answer replaces an older
+} TargetCache;
+
+// Part `inner` of part `outer` is whichever part names that same register in the whole.
+static void index_compositions(const Target *target, TargetCache *cache) {
+    uint16_t *part_of = memory_allocate(cache->register_count, sizeof *part_of);
+    vector_each (const PhysicalRegister, whole, &target->registers) {
+        vector_each (const RegisterPart, part, &whole->parts)
+            part_of[part->physical] = (uint16_t)part->part;
+        vector_each (const RegisterPart, outer, &whole->parts)
+            vector_each (const RegisterPart, inner, &target->registers.items[outer->physical].parts)
+                if (part_of[inner->physical])
+                    cache->compositions[outer->part * cache->part_count + inner->part] =
+                        part_of[inner->physical];
+        vector_each (const RegisterPart, part, &whole->parts)
+            part_of[part->physical] = 0;
+    }
+    free(part_of);
+}
+
+void target_index(Target *target) {
+    target_free_index(target);
+    TargetCache *cache = target->cache = memory_allocate(1, sizeof *cache);
+    cache->register_count = target->registers.count;
+    cache->part_count = target->parts.count;
+    cache->class_count = target->classes.count;
+    size_t row = cache->part_count * sizeof(uint16_t);
+    cache->sub_registers = memory_allocate(cache->register_count, row);
+    cache->compositions = memory_allocate(cache->part_count, row);
+    for (uint32_t whole = 0; whole < cache->register_count; whole++)
+        vector_each (const RegisterPart, part, &target->registers.items[whole].parts)
+            cache->sub_registers[whole * cache->part_count + part->part] = (uint16_t)part->physical;
+    index_compositions(target, cache);
+}
+
+void target_free_index(Target *target) {
+    if (!target->cache)
+        return;
+    free(target->cache->sub_registers);
+    free(target->cache->compositions);
+    free(target->cache);
+    target->cache = NULL;
+}
+
+uint32_t target_sub_register(const Target *target, uint32_t physical, uint32_t part) {
+    const TargetCache *cache = target->cache;
+    if (!part)
+        return physical;
+    if (physical >= cache->register_count || part >= cache->part_count)
+        return 0;
+    return cache->sub_registers[physical * cache->part_count + part];
+}
+
+uint32_t target_super_register(const Target *target, uint32_t physical, uint32_t part,
+                               uint32_t register_class) {
+    if (physical)
+        bits_each (member, &target->classes.items[register_class].members)
+            if (target_sub_register(target, member, part) == physical)
+                return member;
+    return 0;
+}
+
+bool target_overlap(const Target *target, uint32_t physical, uint32_t other) {
+    vector_each (const RegisterUnit, left, &target->registers.items[physical].units)
+        vector_each (const RegisterUnit, right, &target->registers.items[other].units)
+            if (left->unit == right->unit)
+                return true;
+    return false;
+}
+
+uint32_t target_compose(const Target *target, uint32_t outer, uint32_t inner) {
+    const TargetCache *cache = target->cache;
+    if (!outer || !inner)
+        return outer | inner;
+    if (outer >= cache->part_count || inner >= cache->part_count)
+        return 0;
+    return cache->compositions[outer * cache->part_count + inner];
+}
+
+uint32_t target_common_class(const Target *target, uint32_t first, uint32_t second) {
+    if (first == second)
+        return first;
+    const Bits *left = &target->classes.items[first].subclasses;
+    const Bits *right = &target->classes.items[second].subclasses;
+    for (uint32_t word = 0; word < left->count && word < right->count; word++)
+        if (left->items[word] & right->items[word])
+            return word * 64 + (uint32_t)__builtin_ctzll(left->items[word] & right->items[word]);
+    return 0;
+}
+
+static bool all_have_part(const Target *target, const Bits *members, uint32_t part,
+                          uint32_t piece) {
+    bits_each (member, members) {
+        uint32_t inside = target_sub_register(target, member, part);
+        if (!inside || (piece && !bits_has(&target->classes.items[piece].members, inside)))
+            return false;
+    }
+    return bits_next(members, 0) != BITS_END;
+}
+
+static uint32_t find_class_with_part(const Target *target, uint32_t whole, uint32_t part,
+                                     uint32_t piece) {
+    bits_each (subclass, &target->classes.items[whole].subclasses)
+        if (all_have_part(target, &target->classes.items[subclass].members, part, piece))
+            return subclass;
+    return 0;
+}
+
+uint32_t target_class_with_part(const Target *target, uint32_t whole, uint32_t part,
+                                uint32_t piece) {
+    TargetCache *cache = target->cache;
+    if (!part)
+        return piece ? target_common_class(target, whole, piece) : whole;
+    if (whole >= cache->class_count || piece >= cache->class_count || part >= cache->part_count)
+        return 0;
+    ClassAnswer *known =
+        &cache->classes[((whole * 1021 + part) * 1031 + piece) % REMEMBERED_CLASSES];
+    if (known->whole != whole || known->part != part || known->piece != piece)
+        *known = (ClassAnswer){
+            .whole = (uint16_t)whole,
+            .part = (uint16_t)part,
+            .piece = (uint16_t)piece,
+            .answer = (uint16_t)find_class_with_part(target, whole, part, piece),
+        };
+    return known->answer;
+}
+
+static bool is_named(const char *feature, const char *name, size_t length) {
+    return !strncmp(feature, name, length) && !feature[length];
+}
+
+// As in LLVM, a later entry in the list overrides an earlier one.
+static bool has_feature(const Variant *variant, const char *features) {
+    bool enabled = false;
+    for (const char *entry = features; *(entry += strspn(entry, ", "));) {
+        bool adds = *entry++ == '+';
+        size_t length = strcspn(entry, ", ");
+        if (is_named(variant->feature, entry, length))
+            enabled = adds;
+        for (uint32_t index = 0; adds && index < variant->implied_by.count; index++)
+            enabled |= is_named(variant->implied_by.items[index], entry, length);
+        entry += length;
+    }
+    return enabled;
+}
+
+const Variant *target_variant(const Target *target, const char *features) {
+    for (uint32_t index = target->variants.count - 1; features && index > 0; index--)
+        if (has_feature(&target->variants.items[index], features))
+            return &target->variants.items[index];
+    return target->variants.items;
+}

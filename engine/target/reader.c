@@ -1,0 +1,150 @@
+#include "engine/target/reader.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+void reader_fail(Reader *reader, const char *format, ...) {
+    if (reader->failed)
+        return;
+    reader->failed = true;
+    // Words are ASCII, so up to the first failure a byte is a character.
+    Location location = {.file = reader->file,
+                         .line = reader->line,
+                         .column = (uint32_t)(reader->word - reader->line_start) + 1};
+    va_list arguments;
+    va_start(arguments, format);
+    fail_at_list(reader->error, location, format, arguments);
+    va_end(arguments);
+}
+
+void reader_start(Reader *reader, const char *text) {
+    reader->at = reader->line_start = reader->word = text;
+    reader->line = 1;
+}
+
+bool reader_next_line(Reader *reader) {
+    const char *end = strchr(reader->at, '\n');
+    if (!end || reader->failed)
+        return false;
+    reader->at = reader->line_start = reader->word = end + 1;
+    reader->line++;
+    return true;
+}
+
+bool reader_more(Reader *reader) {
+    while (*reader->at == ' ' || *reader->at == '\t' || *reader->at == '\r')
+        reader->at++;
+    return !reader->failed && *reader->at && *reader->at != '\n' && *reader->at != '#';
+}
+
+static bool in_word(const char *at) {
+    char lower = (char)(*at | 0x20);
+    return (lower >= 'a' && lower <= 'z') || (*at >= '0' && *at <= '9') || *at == '_' ||
+           *at == '~' || (*at == '-' && at[1] != '>') || (*at == '.' && at[1] != '.');
+}
+
+bool reader_accept(Reader *reader, const char *expected) {
+    if (!reader_more(reader) || *reader->at != *expected)
+        return false;
+    size_t length = strlen(expected);
+    if (strncmp(reader->at, expected, length) != 0)
+        return false;
+    char last = expected[length - 1];
+    if ((last == '_' || (last >= 'a' && last <= 'z')) && in_word(reader->at + length))
+        return false;
+    reader->word = reader->at;
+    reader->at += length;
+    return true;
+}
+
+void reader_expect(Reader *reader, const char *expected) {
+    if (reader_accept(reader, expected))
+        return;
+    reader->word = reader->at;
+    reader_fail(reader, "expected '%s'", expected);
+}
+
+bool reader_field(Reader *reader, const char *key) {
+    if (!reader_accept(reader, key))
+        return false;
+    reader_expect(reader, "=");
+    return true;
+}
+
+Word reader_word(Reader *reader) {
+    reader_more(reader);
+    reader->word = reader->at;
+    while (in_word(reader->at))
+        reader->at++;
+    if (reader->at == reader->word)
+        reader_fail(reader, "expected a name or a number");
+    return (Word){.start = reader->word, .length = (size_t)(reader->at - reader->word)};
+}
+
+const char *reader_string(Reader *reader) {
+    Word word = reader_word(reader);
+    return arena_string(&reader->target->arena, word.start, word.length);
+}
+
+int64_t reader_number(Reader *reader, int64_t least, int64_t most) {
+    Word word = reader_word(reader);
+    char *end;
+    errno = 0;
+    int64_t number = strtoll(word.start, &end, 10);
+    if (end != reader->at || errno || number < least || number > most)
+        reader_fail(reader, "expected a number from %" PRId64 " to %" PRId64, least, most);
+    return reader->failed ? 0 : number;
+}
+
+Lanes reader_lanes(Reader *reader) {
+    Word word = reader_word(reader);
+    char *end;
+    errno = 0;
+    Lanes lanes = strtoull(word.start, &end, 16);
+    if (end != reader->at || errno || *word.start == '-' || !lanes)
+        reader_fail(reader, "expected a lane mask, from 0x1 to 0xffffffffffffffff");
+    return lanes;
+}
+
+uint32_t reader_name(Reader *reader, const NameTable *table, const char *kind) {
+    Word word = reader_word(reader);
+    uint32_t number = names_find(table, word.start, word.length);
+    if (number == NAME_ABSENT)
+        reader_fail(reader, "there is no %s '%.*s'", kind, (int)word.length, word.start);
+    return reader->failed ? 0 : number;
+}
+
+uint32_t reader_register(Reader *reader) {
+    uint32_t physical = reader_name(reader, &reader->target->register_names, "register");
+    if (!physical)
+        reader_fail(reader, "'noreg' is not a register");
+    return physical;
+}
+
+uint32_t reader_class(Reader *reader) {
+    return reader_name(reader, &reader->target->class_names, "class");
+}
+
+// registers = range {"," range}
+// range     = NAME [".." NAME]
+const Numbers *reader_registers(Reader *reader) {
+    reader->list.count = 0;
+    do {
+        uint32_t first = reader_register(reader);
+        uint32_t last = reader_accept(reader, "..") ? reader_register(reader) : first;
+        if (last < first)
+            reader_fail(reader, "this range runs backwards");
+        for (uint32_t physical = first; physical <= last; physical++)
+            vector_push(&reader->list, physical);
+        if (reader->list.count > reader->target->registers.count)
+            reader_fail(reader, "this list names a register twice");
+    } while (reader_accept(reader, ","));
+    return &reader->list;
+}
+
+void reader_register_set(Reader *reader, Bits *set) {
+    const Numbers *list = reader_registers(reader);
+    vector_each (const uint32_t, physical, list)
+        bits_add(set, *physical);
+}

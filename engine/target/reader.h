@@ -1,0 +1,62 @@
+// The words of a target description, for the files that parse one. For engine/target only.
+//
+// The first failure is kept, and after it every line looks finished and every value is 0. So
+// parsing functions need no error paths: number 0 is always there to be looked up.
+#pragma once
+
+#include "engine/target/target.h"
+
+typedef struct Word {
+    const char *start;
+    size_t length;
+} Word;
+
+typedef struct Reader {
+    Target *target;
+    const char *file;
+    const char *at, *line_start;
+    const char *word; // where the last word began: the place that a failure points to
+    uint32_t line;
+    bool failed;
+    Error *error;
+
+    NameTable unit_names, bank_names;
+    uint32_t common_opcode_count, variant_count;
+    Numbers *member_orders;   // by class: its members as they were listed
+    Numbers list;             // what reader_registers last read
+    VECTOR(Rewrite) rewrites; // those of `rewritten`, which are still being read
+    uint32_t rewritten;
+} Reader;
+
+void reader_fail(Reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
+void reader_start(Reader *reader, const char *text);
+bool reader_next_line(Reader *reader); // false at the end of the text
+
+// Whether the line has more to read.
+bool reader_more(Reader *reader);
+// Steps over a whole word, or over punctuation, if it is next.
+bool reader_accept(Reader *reader, const char *expected);
+void reader_expect(Reader *reader, const char *expected);
+// Steps over "key=" if it is next.
+bool reader_field(Reader *reader, const char *key);
+
+Word reader_word(Reader *reader);
+const char *reader_string(Reader *reader); // a word, copied into the target
+int64_t reader_number(Reader *reader, int64_t least, int64_t most);
+Lanes reader_lanes(Reader *reader);
+// The number of a name that is in the table. `kind` is for the message if it is not.
+uint32_t reader_name(Reader *reader, const NameTable *table, const char *kind);
+uint32_t reader_register(Reader *reader);
+uint32_t reader_class(Reader *reader);
+// A list of registers and ranges of them. Valid until the next call.
+const Numbers *reader_registers(Reader *reader);
+void reader_register_set(Reader *reader, Bits *set);
+
+// In parse_opcodes.c. Each reads the rest of a line, after its first word.
+void parse_opcodes(Reader *reader);
+void parse_commute(Reader *reader);
+void parse_three_address(Reader *reader);
+void parse_fold(Reader *reader);
+void finish_rewrites(Reader *reader);
+// The form of a spill or a reload.
+Form parse_spill_form(Reader *reader);
