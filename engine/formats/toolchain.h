@@ -1,0 +1,28 @@
+// Turns C, C++ and LLVM IR into MIR by running the installed clang and llc.
+#pragma once
+
+#include "engine/base/error.h"
+#include "engine/base/progress.h"
+
+typedef enum SourceLanguage {
+    SOURCE_C,
+    SOURCE_CXX,
+    SOURCE_LLVM_IR, // text or bitcode
+} SourceLanguage;
+
+typedef struct ToolchainOptions {
+    // NULL: the newest matching pair on PATH. If only one is named, the other gets its version.
+    const char *clang, *llc;
+    const char *triple;             // NULL: the host's, or the IR's own
+    const char *const *clang_flags; // these override the defaults
+    uint32_t clang_flag_count;
+    const char *const *llc_flags;
+    uint32_t llc_flag_count;
+    const char *function; // if not NULL, other functions may be left out
+} ToolchainOptions;
+
+// Adds to `mir` the source's MIR, stopped before PHI elimination. With `path` NULL, the source is
+// `bytes` and `length`.
+bool toolchain_compile(const char *path, const char *bytes, size_t length, SourceLanguage language,
+                       const ToolchainOptions *options, const Progress *progress, Text *mir,
+                       Error *error);
