@@ -1,0 +1,157 @@
+#include "engine/base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ;
+
+enum { STREAM_COUNT = 3, MILLISECONDS_BETWEEN_REPORTS = 40 };
+
+// Our end and the child's of each standard stream; -1 once closed.
+typedef struct Streams {
+    struct pollfd ours[STREAM_COUNT];
+    int theirs[STREAM_COUNT];
+} Streams;
+
+static void close_end(int *end) {
+    if (*end >= 0)
+        close(*end);
+    *end = -1;
+}
+
+// Standard input is a socket, since a write to a pipe that nobody reads would raise SIGPIPE.
+static bool open_streams(Streams *streams) {
+    bool opened = true;
+    for (int stream = 0; stream < STREAM_COUNT; stream++) {
+        int ends[2] = {-1, -1};
+        bool input = stream == STDIN_FILENO;
+        opened = opened && !(input ? socketpair(AF_UNIX, SOCK_STREAM, 0, ends) : pipe(ends)) &&
+                 !fcntl(ends[0], F_SETFD, FD_CLOEXEC) && !fcntl(ends[1], F_SETFD, FD_CLOEXEC) &&
+                 !fcntl(ends[0], F_SETFL, O_NONBLOCK);
+        streams->ours[stream] = (struct pollfd){.fd = ends[0], .events = input ? POLLOUT : POLLIN};
+        streams->theirs[stream] = ends[1];
+    }
+    return opened;
+}
+
+// Returns an errno value. The child stays in our process group, so that Ctrl-Z stops it too.
+static int spawn(Process *process, const Streams *streams, pid_t *child) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int stream = 0; stream < STREAM_COUNT; stream++)
+        posix_spawn_file_actions_adddup2(&actions, streams->theirs[stream], stream);
+    vector_push(&process->arguments, NULL);
+    process->arguments.count--;
+    char *const *arguments = (char *const *)process->arguments.items;
+    int problem = posix_spawnp(child, arguments[0], &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return problem;
+}
+
+static bool is_over(ssize_t moved) {
+    return moved == 0 || (moved < 0 && errno != EINTR && errno != EAGAIN);
+}
+
+static void feed(struct pollfd *stream, const Process *process, size_t *sent) {
+    ssize_t moved = 0;
+    if (*sent < process->input_length)
+        moved =
+            send(stream->fd, process->input + *sent, process->input_length - *sent, MSG_NOSIGNAL);
+    if (moved > 0)
+        *sent += (size_t)moved;
+    if (is_over(moved))
+        close_end(&stream->fd);
+}
+
+static void drain(struct pollfd *stream, Text *text) {
+    char bytes[1 << 16];
+    ssize_t moved = read(stream->fd, bytes, sizeof bytes);
+    if (moved > 0)
+        text_add_bytes(text, bytes, (size_t)moved);
+    if (is_over(moved))
+        close_end(&stream->fd);
+}
+
+// Moves bytes for a moment. True once the child has closed its output and ended.
+static bool attend(Process *process, struct pollfd *streams, pid_t child, size_t *sent) {
+    bool silent = streams[STDOUT_FILENO].fd < 0 && streams[STDERR_FILENO].fd < 0;
+    if (poll(streams, STREAM_COUNT, silent ? 1 : MILLISECONDS_BETWEEN_REPORTS) > 0) {
+        if (streams[STDIN_FILENO].revents)
+            feed(&streams[STDIN_FILENO], process, sent);
+        if (streams[STDOUT_FILENO].revents)
+            drain(&streams[STDOUT_FILENO], &process->output);
+        if (streams[STDERR_FILENO].revents)
+            drain(&streams[STDERR_FILENO], &process->messages);
+    }
+    int status = 0;
+    if (!silent || !waitpid(child, &status, WNOHANG))
+        return false;
+    process->status = WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
+    return true;
+}
+
+static bool await(Process *process, Streams *streams, pid_t child, const char *activity,
+                  const Progress *progress) {
+    size_t sent = 0;
+    while (progress_continue(progress, activity, 0, 0))
+        if (attend(process, streams->ours, child, &sent))
+            return process->status != -SIGINT; // the terminal's Ctrl-C reaches the child as well
+    kill(child, SIGKILL);
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    return false;
+}
+
+bool process_run(Process *process, const char *activity, const Progress *progress, Error *error) {
+    text_truncate(&process->output, 0);
+    text_truncate(&process->messages, 0);
+    Streams streams;
+    pid_t child = 0;
+    int problem = open_streams(&streams) ? spawn(process, &streams, &child) : errno;
+    for (int stream = 0; stream < STREAM_COUNT; stream++)
+        close_end(&streams.theirs[stream]);
+    bool finished = !problem && await(process, &streams, child, activity, progress);
+    for (int stream = 0; stream < STREAM_COUNT; stream++)
+        close_end(&streams.ours[stream].fd);
+    if (problem)
+        return fail(error, "cannot run %s: %s", process->arguments.items[0], strerror(problem));
+    return finished || fail_cancelled(error);
+}
+
+void process_free(Process *process) {
+    vector_free(&process->arguments);
+    text_free(&process->output);
+    text_free(&process->messages);
+}
+
+static bool is_program(const char *path) {
+    struct stat status;
+    return !stat(path, &status) && S_ISREG(status.st_mode) && !access(path, X_OK);
+}
+
+bool program_exists(const char *name) {
+    if (strchr(name, '/'))
+        return is_program(name);
+    const char *folders = getenv("PATH");
+    Text path = {0};
+    bool found = false;
+    for (const char *folder = folders ? folders : "/bin:/usr/bin"; !found; folder++) {
+        int length = (int)strcspn(folder, ":");
+        text_truncate(&path, 0);
+        text_format(&path, "%.*s%s%s", length, folder, length ? "/" : "", name);
+        found = is_program(path.bytes);
+        folder += length;
+        if (!*folder)
+            break;
+    }
+    text_free(&path);
+    return found;
+}

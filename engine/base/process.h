@@ -1,0 +1,22 @@
+// Runs another program, with no shell and no temporary file.
+#pragma once
+
+#include "engine/base/error.h"
+#include "engine/base/progress.h"
+#include "engine/base/vector.h"
+
+typedef struct Process {
+    VECTOR(const char *) arguments; // the program first; a name with no slash is found on PATH
+    const char *input;              // its standard input
+    size_t input_length;
+
+    Text output, messages; // its standard output and standard error
+    int status;            // its exit status, or minus the signal that ended it
+} Process;
+
+// True if the program ran to its end, whatever its status. Cancelling kills it.
+bool process_run(Process *process, const char *activity, const Progress *progress, Error *error);
+void process_free(Process *process);
+
+// Whether process_run would find a program to run by this name.
+bool program_exists(const char *name);

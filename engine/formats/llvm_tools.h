@@ -1,0 +1,21 @@
+// Finds the installed clang, llc and llvm-extract, and reads their diagnostics.
+#pragma once
+
+#include "engine/base/process.h"
+
+typedef struct LlvmTools {
+    Arena arena;
+    const Progress *progress;
+    const char *clang, *llc; // NULL until found
+} LlvmTools;
+
+// Fills in whichever of the two is NULL, so that their versions match.
+bool llvm_tools_find(LlvmTools *tools, bool needs_clang, Error *error);
+// The llvm-extract that goes with llc, or NULL.
+const char *llvm_tools_extractor(LlvmTools *tools);
+// The triple that llc assumes for IR that names none, or NULL.
+const char *llvm_tools_default_triple(LlvmTools *tools);
+
+// Makes an error of the first diagnostic of a tool that failed, and returns false. A diagnostic
+// that names no place is blamed on `file`.
+bool llvm_tools_fail(const Process *process, const char *file, Error *error);

@@ -1,0 +1,188 @@
+// Source goes through clang, llvm-extract and llc in turn, each reading what the last one wrote.
+#include "engine/formats/toolchain.h"
+
+#include "engine/formats/llvm_tools.h"
+
+#include <string.h>
+
+// Without it calls push their arguments, which MIR cannot record, and the code no longer runs.
+#define NO_PUSHES "no-x86-call-frame-opt"
+
+typedef struct Compilation {
+    const ToolchainOptions *options;
+    LlvmTools tools;
+    Error *error;
+    const char *file; // what errors are blamed on
+
+    // The next tool's input: a file, or "-" for these bytes.
+    const char *argument;
+    Text bytes;
+} Compilation;
+
+#define ADD(process, ...)                                                                          \
+    add_arguments(process, (const char *const[]){__VA_ARGS__},                                     \
+                  COUNT_OF(((const char *const[]){__VA_ARGS__})))
+
+static void add_arguments(Process *process, const char *const *arguments, size_t count) {
+    for (size_t index = 0; index < count; index++)
+        vector_push(&process->arguments, arguments[index]);
+}
+
+static const char *join(Compilation *compilation, const char *first, const char *second) {
+    Text text = {0};
+    text_format(&text, "%s%s", first, second);
+    const char *joined = arena_string(&compilation->tools.arena, text.bytes, text.length);
+    text_free(&text);
+    return joined;
+}
+
+static bool run(Compilation *compilation, Process *process, const char *activity) {
+    process->input = compilation->bytes.bytes;
+    process->input_length = compilation->bytes.length;
+    return process_run(process, activity, compilation->tools.progress, compilation->error) &&
+           (!process->status || llvm_tools_fail(process, compilation->file, compilation->error));
+}
+
+static void pass_on(Compilation *compilation, Process *process) {
+    text_free(&compilation->bytes);
+    compilation->bytes = process->output;
+    compilation->argument = "-";
+    process->output = (Text){0};
+}
+
+static bool run_clang(Compilation *compilation, SourceLanguage language) {
+    const ToolchainOptions *options = compilation->options;
+    Process clang = {0};
+    ADD(&clang, compilation->tools.clang, "-O2", "-fPIC", "-fno-discard-value-names",
+        "-fno-crash-diagnostics", "-x", language == SOURCE_CXX ? "c++" : "c");
+    if (options->triple)
+        ADD(&clang, join(compilation, "--target=", options->triple));
+    add_arguments(&clang, options->clang_flags, options->clang_flag_count);
+    ADD(&clang, "-fno-color-diagnostics", "-fno-caret-diagnostics", "-S", "-emit-llvm", "-o", "-");
+    // clang hands itself the main file's bare name, and would take @NAME for a list of flags.
+    const char *slash = strrchr(compilation->argument, '/');
+    if (slash && slash[1] == '@')
+        ADD(&clang, "-include", compilation->argument, "-");
+    else
+        ADD(&clang, compilation->argument);
+    bool compiled = run(compilation, &clang, "running clang");
+    pass_on(compilation, &clang);
+    process_free(&clang);
+    return compiled;
+}
+
+// llc takes far longer over a whole module. This only saves time, so if it fails llc gets it all.
+static bool run_extractor(Compilation *compilation) {
+    const char *program = llvm_tools_extractor(&compilation->tools);
+    if (!program)
+        return true;
+    Process extractor = {0};
+    ADD(&extractor, program, join(compilation, "--func=", compilation->options->function),
+        "--keep-const-init", "-S", "-o", "-", compilation->argument);
+    bool extracted = run(compilation, &extractor, "running llvm-extract");
+    if (extracted)
+        pass_on(compilation, &extractor);
+    process_free(&extractor);
+    return extracted || !compilation->error->cancelled;
+}
+
+// llc refuses some options when they are repeated, so a default gives way to the user's own.
+static bool user_sets(const ToolchainOptions *options, const char *name) {
+    for (uint32_t index = 0; index < options->llc_flag_count; index++) {
+        const char *flag = options->llc_flags[index];
+        if (*flag == '-' && string_starts_with(flag + strspn(flag, "-"), name))
+            return true;
+    }
+    return false;
+}
+
+// The llc flag that goes with each of clang's. The first row that fits applies.
+static const struct {
+    const char *clang_prefix, *level, *relocation;
+} translations[] = {
+    {"-ObjC", NULL, NULL},        {"-O0", "-O0", NULL},         {"-O1", "-O1", NULL},
+    {"-Og", "-O1", NULL},         {"-O3", "-O3", NULL},         {"-O4", "-O3", NULL},
+    {"-Ofast", "-O3", NULL},      {"-O2", "-O2", NULL},         {"-Os", "-O2", NULL},
+    {"-Oz", "-O2", NULL},         {"-O", "-O1", NULL},          {"-fno-pic", NULL, "static"},
+    {"-fno-PIC", NULL, "static"}, {"-fno-pie", NULL, "static"}, {"-fno-PIE", NULL, "static"},
+    {"-fpic", NULL, "pic"},       {"-fPIC", NULL, "pic"},       {"-fpie", NULL, "pic"},
+    {"-fPIE", NULL, "pic"},
+};
+
+static void add_code_generation_flags(Compilation *compilation, Process *llc) {
+    const ToolchainOptions *options = compilation->options;
+    const char *level = "-O2";
+    const char *relocation = "pic";
+    for (uint32_t index = 0; index < options->clang_flag_count; index++)
+        for (size_t row = 0; row < COUNT_OF(translations); row++)
+            if (string_starts_with(options->clang_flags[index], translations[row].clang_prefix)) {
+                level = translations[row].level ? translations[row].level : level;
+                relocation =
+                    translations[row].relocation ? translations[row].relocation : relocation;
+                break;
+            }
+    if (!user_sets(options, "O"))
+        ADD(llc, level);
+    if (!user_sets(options, "relocation-model"))
+        ADD(llc, join(compilation, "-relocation-model=", relocation));
+}
+
+static bool try_llc(Compilation *compilation, Process *llc, const char *triple, bool has_x86) {
+    const ToolchainOptions *options = compilation->options;
+    llc->arguments.count = 0;
+    ADD(llc, compilation->tools.llc);
+    add_code_generation_flags(compilation, llc);
+    if (has_x86 && !user_sets(options, NO_PUSHES))
+        ADD(llc, "-" NO_PUSHES);
+    if (triple && !user_sets(options, "mtriple"))
+        ADD(llc, join(compilation, "-mtriple=", triple));
+    if (!user_sets(options, "stop-"))
+        ADD(llc, "-stop-before=phi-node-elimination");
+    add_arguments(llc, options->llc_flags, options->llc_flag_count);
+    ADD(llc, "-o", "-", compilation->argument);
+    return run(compilation, llc, "running llc");
+}
+
+static bool run_llc(Compilation *compilation, const char *triple, Text *mir) {
+    Process llc = {0};
+    bool has_x86 = true;
+    bool compiled = try_llc(compilation, &llc, triple, has_x86);
+    if (!compiled && strstr(text_string(&llc.messages), "argument '-" NO_PUSHES "'")) {
+        has_x86 = false; // this llc was built for other targets only
+        compiled = try_llc(compilation, &llc, triple, has_x86);
+    }
+    // For IR with no triple llc assumes its own, but says so in the MIR only when told to use it.
+    if (compiled && !triple && !user_sets(compilation->options, "march") &&
+        !strstr(text_string(&llc.output), "target triple = ") &&
+        (triple = llvm_tools_default_triple(&compilation->tools)))
+        compiled = try_llc(compilation, &llc, triple, has_x86);
+    if (compiled)
+        text_add_bytes(mir, llc.output.bytes, llc.output.length);
+    process_free(&llc);
+    return compiled;
+}
+
+bool toolchain_compile(const char *path, const char *bytes, size_t length, SourceLanguage language,
+                       const ToolchainOptions *options, const Progress *progress, Text *mir,
+                       Error *error) {
+    Compilation compilation = {
+        .options = options,
+        .tools = {.progress = progress, .clang = options->clang, .llc = options->llc},
+        .error = error,
+        .file = path ? path : "<stdin>",
+        .argument = path ? path : "-",
+    };
+    if (!path)
+        text_add_bytes(&compilation.bytes, bytes, length);
+    else if (*path == '-' || *path == '@')
+        compilation.argument = join(&compilation, "./", path);
+
+    bool is_source = language != SOURCE_LLVM_IR;
+    bool compiled = llvm_tools_find(&compilation.tools, is_source, error) &&
+                    (!is_source || run_clang(&compilation, language)) &&
+                    (!options->function || run_extractor(&compilation)) &&
+                    run_llc(&compilation, is_source ? NULL : options->triple, mir);
+    text_free(&compilation.bytes);
+    arena_free(&compilation.tools.arena);
+    return compiled;
+}
