@@ -6,7 +6,8 @@ GENERATOR_FLAGS = -I. $(patsubst -I%,-isystem %,$(shell $(LLVM_CONFIG) --cxxflag
 TARGETS := x86-64 aarch64 riscv64
 TARGET_FOLDER ?= engine/target
 
-DESCRIBE_x86-64 := x86_64-unknown-linux-gnu --cpu=x86-64 --variants=avx,avx512f,avx512vl
+DESCRIBE_x86-64 := x86_64-unknown-linux-gnu --cpu=x86-64 --variants=avx,avx512f,avx512vl \
+	--no-rewrites='Z[a-z]|Z128|Z256|_ND|_NF|_EVEX|_REV|^MMX_|^K'
 DESCRIBE_aarch64 := aarch64-unknown-linux-gnu --variants=reserve-x18
 DESCRIBE_riscv64 := riscv64-unknown-linux-gnu --features=+m,+a,+f,+d,+c --abi=lp64d
 

@@ -11,6 +11,7 @@
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCContext.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include <functional>
@@ -60,7 +61,7 @@ std::string field(const std::string &key, const Words &values);
 void write_registers(Machine &machine);
 void write_opcodes(Machine &machine);
 void write_variants(Machine &machine, const Words &features);
-void write_rewrites(Machine &machine);
+void write_rewrites(Machine &machine, const llvm::Regex &skipped);
 
 // Whether spilling the class asks for a stack object whose size depends on the vector length.
 std::vector<bool> find_scalable_classes(Machine &machine);

@@ -18,6 +18,9 @@ static cl::opt<std::string> abi("abi", cl::desc("As llc's -target-abi"), cl::cat
 static cl::list<std::string> variants("variants", cl::CommaSeparated,
                                       cl::desc("Features that change the registers or spill code"),
                                       cl::cat(category));
+static cl::opt<std::string> skipped("no-rewrites", cl::init("^$"),
+                                    cl::desc("A pattern for opcodes whose rewrites to leave out"),
+                                    cl::cat(category));
 
 int main(int count, char **arguments) {
     InitializeAllTargetInfos();
@@ -49,6 +52,8 @@ int main(int count, char **arguments) {
     outs() << "\n";
     write_opcodes(machine);
     write_variants(machine, variants);
-    outs() << "\nend\n";
+    outs() << "\n";
+    write_rewrites(machine, Regex(skipped));
+    outs() << "end\n";
     return 0;
 }
