@@ -23,6 +23,8 @@ typedef struct Flow {
 } Flow;
 
 const Flow *flow_of(Function *function);
+// The same, with only the two layout vectors sure to be current.
+const Flow *layout_of(Function *function);
 
 // Every block dominates itself, and any that cannot be reached.
 static inline bool dominates(const Flow *flow, const Block *above, const Block *below) {
@@ -36,6 +38,9 @@ static inline bool dominates(const Flow *flow, const Block *above, const Block *
 const Loop *loop_of(Function *function, const Block *block);
 uint32_t loop_depth(Function *function, const Block *block);
 bool loop_contains(Function *function, const Loop *loop, const Block *block);
+
+// How likely the block is to leave by this edge: as the input says, else by what leaves a loop.
+double edge_probability(Function *function, const Block *block, const Edge *edge);
 
 // By block id: how often each runs for one call of the function.
 const double *block_frequencies(Function *function);

@@ -15,6 +15,10 @@ typedef VECTOR(UnitSegment) UnitSegments;
 // Replaces `segments` with the block's, in order of the instruction that starts them.
 void block_unit_segments(Function *function, const Block *block, UnitSegments *segments);
 
+// Whether a register live into a landing pad comes from the unwinder, not from the block that
+// threw.
+bool set_by_unwinder(const Function *function, const Block *thrower, Register reg);
+
 // Adds to each block's live-ins whatever it, or a block after it, reads without defining.
 void complete_live_ins(Function *function);
 

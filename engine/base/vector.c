@@ -10,6 +10,18 @@ void *vector_grow(void *items, uint32_t *capacity, size_t wanted, size_t size) {
     return memory_resize(items, grown, size);
 }
 
+void *vector_grow_in(Arena *arena, const void *items, uint32_t *capacity, size_t wanted,
+                     size_t size) {
+    size_t grown = MAXIMUM(wanted, (size_t)*capacity * 2);
+    if (grown > UINT32_MAX)
+        abort();
+    void *fresh = arena_allocate(arena, grown * size);
+    if (*capacity)
+        memcpy(fresh, items, *capacity * size);
+    *capacity = (uint32_t)grown;
+    return fresh;
+}
+
 void vector_fill(void *items, uint32_t *count, size_t wanted, size_t size) {
     if (wanted <= *count)
         return;
@@ -26,4 +38,29 @@ bool numbers_contain(const Numbers *numbers, uint32_t number) {
 
 int numbers_compare(const void *left, const void *right) {
     return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+static uint32_t run_end(const uint64_t *keys, uint32_t start, uint32_t count) {
+    uint32_t end = MINIMUM(start + 1, count);
+    while (end < count && keys[end - 1] <= keys[end])
+        end++;
+    return end;
+}
+
+void keys_sort(Keys *keys) {
+    uint32_t count = keys->count;
+    while (run_end(keys->items, 0, count) < count) {
+        vector_reserve(keys, (size_t)count * 2);
+        uint64_t *from = keys->items, *to = from + count;
+        for (uint32_t left = 0; left < count;) {
+            uint32_t middle = run_end(from, left, count), right = middle;
+            uint32_t end = run_end(from, middle, count);
+            while (left < middle || right < end)
+                *to++ = right == end || (left < middle && from[left] <= from[right])
+                            ? from[left++]
+                            : from[right++];
+            left = end;
+        }
+        memcpy(from, from + count, count * sizeof *from);
+    }
 }

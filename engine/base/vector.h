@@ -45,11 +45,29 @@ typedef VECTOR(uint32_t) Numbers;
 #define vector_each(Type, item, vector)                                                            \
     for (Type *item = (vector)->items; item && item < (vector)->items + (vector)->count; item++)
 
+// Makes room in a vector that lives in an arena; such a vector is never pushed past its capacity
+// or freed.
+#define vector_reserve_in(arena, vector, wanted)                                                   \
+    ((wanted) > (vector)->capacity                                                                 \
+         ? (void)((vector)->items = vector_grow_in(arena, (vector)->items, &(vector)->capacity,    \
+                                                   wanted, sizeof *(vector)->items))               \
+         : (void)0)
+#define vector_push_in(arena, vector, ...)                                                         \
+    (vector_reserve_in(arena, vector, (vector)->count + 1),                                        \
+     (vector)->items[(vector)->count] = (__VA_ARGS__), (void)(vector)->count++)
+
 // A three-way comparison for sorting.
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 
 void *vector_grow(void *items, uint32_t *capacity, size_t wanted, size_t size);
+void *vector_grow_in(Arena *arena, const void *items, uint32_t *capacity, size_t wanted,
+                     size_t size);
 void vector_fill(void *items, uint32_t *count, size_t wanted, size_t size);
+
+typedef VECTOR(uint64_t) Keys;
+
+// Sorts in linear time what is a few rising runs already, as lists in layout order mostly are.
+void keys_sort(Keys *keys);
 
 bool numbers_contain(const Numbers *numbers, uint32_t number);
 int numbers_compare(const void *left, const void *right);

@@ -34,6 +34,7 @@ void edit_replace(Function *function, Instruction *instruction, const Instructio
 Block *edit_new_block(Function *function, Block *previous, uint32_t number);
 void edit_add_edge(Function *function, Block *from, Block *to, uint32_t probability);
 void edit_set_live_ins(Function *function, Block *block, const LiveIn *live_ins, uint32_t count);
-// Puts a new block on the edge, directly after `from`, and mends branches, jump tables and PHIs.
-// See edge_split_obstacle() in edges.h for when that is possible.
-Block *edit_split_edge(Function *function, Block *from, Block *to);
+// Leads the edge through a new, empty block directly after `from`. Branches, PHIs and the
+// intervals that cross there are the caller's to mend: see split_edge().
+Block *edit_block_on_edge(Function *function, Block *from, Block *to);
+void edit_forget_interval(Function *function, Register reg);

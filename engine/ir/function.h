@@ -193,11 +193,17 @@ struct Function {
     uint32_t next_block_number, next_register_number, next_stack_number;
 
     Numbers order;               // by entry id; see slots.h
+    Keys sorting;                // scratch space
     struct Numbering *numbering; // slots.c
-    struct Analyses *analyses;   // analysis/analyses.h
     struct Reporter *reporter;   // observer.h; NULL when nobody watches
     const struct Progress *progress;
     bool cancelled;
+
+    // What the analyses keep between questions.
+    struct Analyses *analyses;
+    void (*free_analyses)(struct Analyses *analyses);
+    uint32_t graph_version; // rises when a block or an edge is added
+    Bits spanning;          // indexes of the virtuals whose current interval crosses a block's end
 };
 
 // The loops allow the current instruction to be removed, but not the next.
@@ -304,6 +310,8 @@ const Mask *instruction_mask(const Function *function, const Instruction *instru
 const Instructions *register_mentions(Function *function, Register reg);
 // The instruction that defines it, if there is exactly one.
 Instruction *register_only_def(Function *function, Register reg);
+// The instructions that name it, debug ones aside.
+uint32_t register_use_count(Function *function, Register reg);
 // The first ancestor: the register that it was split from, however often.
 Register register_original(const Function *function, Register reg);
 

@@ -57,6 +57,8 @@ typedef struct Reporter {
     Step step;
     Arena arena; // the open step's words
     Text words;
+    uint32_t rows;                                               // in the open table, kept or not
+    uint64_t steps;                                              // ended so far
     Bits entries, blocks, registers, intervals, physical_blocks; // what step.changes holds
 } Reporter;
 

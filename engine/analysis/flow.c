@@ -1,0 +1,147 @@
+// Block orders and dominators. The dominators are found by the Semi-NCA method. Nothing here
+// recurses, since a chain of blocks can be very long.
+#include "engine/analysis/flow.h"
+
+#include "engine/analysis/analyses.h"
+
+// A block in the depth-first tree. Nodes go by their pre-order numbers.
+typedef struct Node {
+    Block *block;
+    uint32_t parent, next_edge;
+    uint32_t semidominator, dominator;
+    uint32_t ancestor, best; // the compressed forest, and the least semidominator on the way up
+} Node;
+
+typedef struct Search {
+    Node *nodes;
+    uint32_t count;
+    uint32_t *numbers; // by block id: 1 + its node
+    Numbers path;
+} Search;
+
+static uint32_t add_node(Search *search, Block *block, uint32_t parent) {
+    uint32_t number = search->count++;
+    search->numbers[block->id] = number + 1;
+    search->nodes[number] = (Node){.block = block,
+                                   .parent = parent,
+                                   .semidominator = number,
+                                   .ancestor = parent,
+                                   .best = number};
+    return number;
+}
+
+static void search_depth_first(Search *search, Block *entry, Blocks *post_order) {
+    for (uint32_t at = add_node(search, entry, UNREACHED); at != UNREACHED;) {
+        Node *node = &search->nodes[at];
+        if (node->next_edge == node->block->successors.count) {
+            vector_push(post_order, node->block);
+            at = node->parent;
+            continue;
+        }
+        Block *successor = node->block->successors.items[node->next_edge++].block;
+        if (!search->numbers[successor->id])
+            at = add_node(search, successor, at);
+    }
+}
+
+// The least semidominator between `start` and its first ancestor numbered `limit` or less.
+static uint32_t least_above(Search *search, uint32_t start, uint32_t limit) {
+    Node *nodes = search->nodes;
+    if (start <= limit)
+        return start;
+    for (uint32_t at = start; nodes[at].ancestor > limit; at = nodes[at].ancestor)
+        vector_push(&search->path, at);
+    while (search->path.count) {
+        Node *node = &nodes[vector_pop(&search->path)];
+        node->best = MINIMUM(node->best, nodes[node->ancestor].best);
+        node->ancestor = nodes[node->ancestor].ancestor;
+    }
+    return nodes[start].best;
+}
+
+static void find_dominators(Search *search, Flow *flow) {
+    Node *nodes = search->nodes;
+    for (uint32_t at = search->count - 1; at > 0; at--) {
+        vector_each (Block *, predecessor, &nodes[at].block->predecessors) {
+            uint32_t number = search->numbers[(*predecessor)->id];
+            uint32_t candidate = number ? least_above(search, number - 1, at) : at;
+            nodes[at].semidominator = MINIMUM(nodes[at].semidominator, candidate);
+        }
+        nodes[at].best = nodes[at].semidominator;
+    }
+    for (uint32_t at = 1; at < search->count; at++) {
+        uint32_t above = nodes[at].parent;
+        while (above > nodes[at].semidominator)
+            above = nodes[above].dominator;
+        nodes[at].dominator = above;
+        flow->dominator.items[nodes[at].block->id] = nodes[above].block;
+    }
+}
+
+// Gives each block a span of numbers that encloses those of the blocks that it dominates.
+static void number_tree(Flow *flow, uint32_t block_count) {
+    uint32_t *size = memory_allocate(block_count, sizeof *size);
+    for (uint32_t index = flow->order.count; index--;) {
+        uint32_t id = flow->order.items[index]->id;
+        size[id]++;
+        if (index)
+            size[flow->dominator.items[id]->id] += size[id];
+    }
+    vector_each (Block *, block, &flow->order) {
+        uint32_t id = (*block)->id;
+        const Block *above = flow->dominator.items[id];
+        flow->enter.items[id] = flow->leave.items[id] =
+            above ? flow->leave.items[above->id] + 1 : 0;
+        if (above)
+            flow->leave.items[above->id] += size[id];
+    }
+    free(size);
+}
+
+const Flow *layout_of(Function *function) {
+    Analyses *analyses = analyses_of(function);
+    Flow *flow = &analyses->flow;
+    if (analysis_was_current(function, &analyses->layout_version))
+        return flow;
+    flow->layout.count = 0;
+    vector_extend(&flow->layout_position, function->blocks.count);
+    each_block (block, function) {
+        flow->layout_position.items[block->id] = flow->layout.count;
+        vector_push(&flow->layout, block);
+    }
+    return flow;
+}
+
+const Flow *flow_of(Function *function) {
+    layout_of(function);
+    Flow *flow = &function->analyses->flow;
+    uint32_t count = function->blocks.count;
+    if (analysis_was_current(function, &function->analyses->flow_version) || !count)
+        return flow;
+    vector_extend(&flow->order_position, count);
+    vector_extend(&flow->dominator, count);
+    vector_extend(&flow->enter, count);
+    vector_extend(&flow->leave, count);
+    for (uint32_t id = 0; id < count; id++) {
+        flow->order_position.items[id] = flow->enter.items[id] = UNREACHED;
+        flow->dominator.items[id] = NULL;
+    }
+
+    Search search = {.nodes = memory_allocate(count, sizeof(Node)),
+                     .numbers = memory_allocate(count, sizeof(uint32_t))};
+    Blocks post_order = {0};
+    search_depth_first(&search, function->first->block, &post_order);
+    for (flow->order.count = 0; post_order.count;) {
+        Block *block = vector_pop(&post_order);
+        flow->order_position.items[block->id] = flow->order.count;
+        vector_push(&flow->order, block);
+    }
+    find_dominators(&search, flow);
+    number_tree(flow, count);
+
+    vector_free(&post_order);
+    vector_free(&search.path);
+    free(search.nodes);
+    free(search.numbers);
+    return flow;
+}

@@ -1,0 +1,229 @@
+#include "engine/analysis/intervals.h"
+
+#include "engine/analysis/analyses.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+Slot read_slot(const Instruction *instruction, const Operand *operand) {
+    if (is_phi(instruction))
+        return block_end(operand[1].block);
+    const Operand *def = operand_writes(operand) ? operand
+                         : operand->tie          ? &instruction->operands[operand->tie - 1]
+                                                 : NULL;
+    return slot_at(instruction, def && def->flags & IS_EARLY_CLOBBER ? SLOT_EARLY : SLOT_REGISTER);
+}
+
+// What one instruction, or one bundle, does to some lanes of a register. Slot 0 is "nothing".
+typedef struct Effect {
+    const Instruction *instruction;
+    Slot read, def, abandon;
+} Effect;
+
+static void add_effect(RangeBuilder *builder, const Effect *effect) {
+    if (effect->read)
+        vector_push(&builder->events, (Event){effect->instruction, effect->read, EVENT_READ});
+    if (effect->def)
+        vector_push(&builder->events, (Event){effect->instruction, effect->def, EVENT_DEF});
+    else if (effect->abandon)
+        vector_push(&builder->events, (Event){effect->instruction, effect->abandon, EVENT_ABANDON});
+}
+
+static void note_operand(const Function *function, RangeBuilder *builder, Effect *effect,
+                         const Instruction *instruction, const Operand *operand, Lanes lanes) {
+    bool whole = lanes == ALL_LANES;
+    bool touches = whole || operand_lanes(function, operand) & lanes;
+    if (operand_writes(operand)) {
+        Slot slot =
+            slot_at(instruction, operand->flags & IS_EARLY_CLOBBER ? SLOT_EARLY : SLOT_REGISTER);
+        if (touches)
+            effect->def = effect->def ? MINIMUM(effect->def, slot) : slot;
+        else if (operand->flags & IS_UNDEF)
+            effect->abandon = slot;
+    }
+    // A subrange follows its own lanes, so there a partial def reads nothing.
+    if (!touches || !operand_reads(operand) || (!whole && operand_writes(operand)))
+        return;
+    if (is_phi(instruction) && !operand_writes(operand))
+        vector_push(&builder->phi_reads, (PhiRead){instruction, operand[1].block});
+    else if (!is_phi(instruction))
+        effect->read = MAXIMUM(effect->read, read_slot(instruction, operand));
+}
+
+// Leaves the result in `range`, whose storage is in the function's arena.
+static void compute_range(Function *function, Register reg, Lanes lanes, Range *range) {
+    RangeBuilder *builder = &analyses_of(function)->builder;
+    const Instructions *mentions = register_mentions(function, reg);
+    Effect effect = {0};
+    vector_each (Instruction *, mention, mentions) {
+        const Instruction *instruction = *mention;
+        if (instruction->debug)
+            continue;
+        if (!instruction->bundled || !effect.instruction ||
+            slot_at(instruction, SLOT_BLOCK) != slot_at(effect.instruction, SLOT_BLOCK)) {
+            add_effect(builder, &effect);
+            effect = (Effect){.instruction = instruction};
+        }
+        each_operand (operand, instruction)
+            if (register_in(operand) == reg)
+                note_operand(function, builder, &effect, instruction, operand, lanes);
+    }
+    add_effect(builder, &effect);
+    range_build(function, builder);
+
+    const Range *built = &builder->range;
+    range->lanes = lanes;
+    vector_reserve_in(&function->arena, &range->segments, built->segments.count);
+    vector_reserve_in(&function->arena, &range->values, built->values.count);
+    range->segments.count = built->segments.count;
+    range->values.count = built->values.count;
+    if (!built->values.count)
+        return;
+    memcpy(range->segments.items, built->segments.items, built->segments.count * sizeof(Segment));
+    memcpy(range->values.items, built->values.items, built->values.count * sizeof(Slot));
+}
+
+// Divides the sets so that each lies wholly inside `lanes` or wholly outside.
+static void refine(Keys *partition, Lanes lanes) {
+    for (uint32_t index = 0, count = partition->count; index < count && lanes; index++) {
+        Lanes set = partition->items[index], common = set & lanes;
+        if (common && common != set) {
+            partition->items[index] = common;
+            vector_push(partition, set & ~common);
+        }
+        lanes &= ~common;
+    }
+    if (lanes)
+        vector_push(partition, lanes);
+}
+
+// Lanes that no operand tells apart share a subrange. With no part named there are none.
+static void partition_lanes(Function *function, Register reg, Keys *partition) {
+    const Instructions *mentions = register_mentions(function, reg);
+    bool has_parts = false;
+    partition->count = 0;
+    vector_each (Instruction *, mention, mentions) {
+        each_operand (operand, *mention) {
+            if (register_in(operand) != reg || (*mention)->debug ||
+                !(operand_writes(operand) || operand_reads(operand)))
+                continue;
+            has_parts |= operand->part != 0;
+            refine(partition, operand_lanes(function, operand));
+        }
+    }
+    if (!has_parts)
+        partition->count = 0;
+    keys_sort(partition);
+}
+
+static void compute_subranges(Function *function, Register reg, Interval *interval) {
+    Keys *partition = &analyses_of(function)->builder.partition;
+    partition_lanes(function, reg, partition);
+    vector_reserve_in(&function->arena, &interval->subranges, partition->count);
+    vector_each (Lanes, lanes, partition) {
+        Range *subrange = &interval->subranges.items[interval->subranges.count];
+        compute_range(function, reg, *lanes, subrange);
+        interval->subranges.count += subrange->segments.count > 0;
+    }
+}
+
+const Interval *interval_of(Function *function, Register reg) {
+    VirtualRegister *virtual = virtual_of(function, reg);
+    if (virtual->interval_current)
+        return virtual->interval;
+    if (!virtual->interval)
+        virtual->interval = ARENA_NEW(&function->arena, Interval, 1);
+    Interval *interval = virtual->interval;
+    compute_range(function, reg, ALL_LANES, &interval->main);
+    interval->undefined_read = function->analyses->builder.undefined_read;
+    if (function->analyses->builder.spans_blocks)
+        bits_add(&function->spanning, virtual_index(reg));
+    interval->subranges.count = 0;
+    if (function->tracks_lanes && class_of(function, reg)->has_disjoint_parts)
+        compute_subranges(function, reg, interval);
+    virtual->interval_current = true;
+    return interval;
+}
+
+static const Segment *first_ending_after(const Function *function, const Range *range,
+                                         uint32_t key) {
+    uint32_t low = 0, high = range->segments.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (slot_key(function, range->segments.items[middle].end) <= key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < range->segments.count ? &range->segments.items[low] : NULL;
+}
+
+static uint32_t value_at_key(const Function *function, const Range *range, uint32_t key) {
+    const Segment *segment = first_ending_after(function, range, key);
+    return segment && slot_key(function, segment->start) <= key ? segment->value : NO_VALUE;
+}
+
+const Segment *range_find(const Function *function, const Range *range, Slot slot) {
+    return first_ending_after(function, range, slot_key(function, slot));
+}
+
+uint32_t range_value_at(const Function *function, const Range *range, Slot slot) {
+    return value_at_key(function, range, slot_key(function, slot));
+}
+
+uint32_t range_value_before(const Function *function, const Range *range, Slot slot) {
+    return value_at_key(function, range, slot_key(function, slot) - 1);
+}
+
+uint32_t range_value_defined(const Function *function, const Range *range, const Instruction *at) {
+    Slot slot = slot_at(at, SLOT_REGISTER);
+    uint32_t value = range_value_at(function, range, slot);
+    bool here =
+        value != NO_VALUE && slot_entry_id(range->values.items[value]) == slot_entry_id(slot);
+    return here ? value : NO_VALUE;
+}
+
+bool live_into(Function *function, Register reg, const Block *block) {
+    return range_value_at(function, &interval_of(function, reg)->main, block_start(block)) !=
+           NO_VALUE;
+}
+
+bool live_out_of(Function *function, Register reg, const Block *block) {
+    return range_value_before(function, &interval_of(function, reg)->main, block_end(block)) !=
+           NO_VALUE;
+}
+
+bool dies_at(Function *function, Register reg, const Instruction *instruction) {
+    Slot slot = slot_at(instruction, SLOT_BLOCK);
+    const Segment *segment = range_find(function, &interval_of(function, reg)->main, slot);
+    return segment && slot_before(function, segment->start, slot) &&
+           slot_entry_id(segment->end) == slot_entry_id(slot);
+}
+
+void print_range(Text *text, Function *function, const Range *range) {
+    if (!range->segments.count)
+        text_add(text, "EMPTY");
+    vector_each (Segment, segment, &range->segments) {
+        text_add_character(text, '[');
+        print_slot(text, function, segment->start);
+        text_add_character(text, ',');
+        print_slot(text, function, segment->end);
+        text_add_character(text, ':');
+        text_add_number(text, segment->value);
+        text_add_character(text, ')');
+    }
+    for (uint32_t value = 0; value < range->values.count; value++) {
+        text_format(text, " %u@", value);
+        print_slot(text, function, range->values.items[value]);
+        if (is_phi_def(range->values.items[value]))
+            text_add(text, "-phi");
+    }
+}
+
+void print_interval(Text *text, Function *function, const Interval *interval) {
+    print_range(text, function, &interval->main);
+    vector_each (Range, subrange, &interval->subranges) {
+        text_format(text, " L%016" PRIX64 " ", subrange->lanes);
+        print_range(text, function, subrange);
+    }
+}

@@ -1,0 +1,195 @@
+#include "engine/analysis/units.h"
+
+#include "engine/analysis/analyses.h"
+#include "engine/ir/edit.h"
+
+// The operand's register, if it is a physical one whose liveness is followed.
+static Register tracked(const Function *function, const Operand *operand) {
+    Register reg = register_in(operand);
+    return is_physical(reg) && !is_reserved(function, reg) ? reg : 0;
+}
+
+static bool stores_lanes(const RegisterUnit *unit, Lanes lanes) {
+    return lanes == ALL_LANES || unit->lanes & lanes;
+}
+
+typedef struct Walk {
+    const Function *function;
+    const Block *block;
+    UnitSegments *segments;
+    uint32_t *open; // by unit: 1 + the index of its latest segment
+} Walk;
+
+static void begin(Walk *walk, uint32_t unit, Register reg, Slot start) {
+    if (walk->open[unit]) {
+        UnitSegment *latest = &walk->segments->items[walk->open[unit] - 1];
+        if (slot_entry_id(latest->start) == slot_entry_id(start)) {
+            latest->start = MINIMUM(latest->start, start);
+            return;
+        }
+        if (slot_before(walk->function, start, latest->end))
+            latest->end = start;
+    }
+    vector_push(walk->segments, (UnitSegment){unit, reg, start, slot_with_kind(start, SLOT_DEAD)});
+    walk->open[unit] = walk->segments->count;
+}
+
+static void read_units(Walk *walk, LiveIn read, Slot slot) {
+    vector_each (RegisterUnit, unit, &physical_of(walk->function, read.reg)->units) {
+        // A unit that nothing has written holds nothing: the upper half of a wider read, say.
+        if (!walk->open[unit->unit] || !stores_lanes(unit, read.lanes))
+            continue;
+        UnitSegment *latest = &walk->segments->items[walk->open[unit->unit] - 1];
+        if (slot_before(walk->function, latest->end, slot))
+            latest->end = slot;
+    }
+}
+
+static void write_units(Walk *walk, LiveIn written, Slot slot) {
+    vector_each (RegisterUnit, unit, &physical_of(walk->function, written.reg)->units)
+        if (stores_lanes(unit, written.lanes))
+            begin(walk, unit->unit, written.reg, slot);
+}
+
+static void walk_instruction(Walk *walk, const Instruction *instruction) {
+    each_operand (operand, instruction)
+        if (tracked(walk->function, operand) && operand_reads(operand))
+            read_units(walk, (LiveIn){operand->reg, ALL_LANES}, read_slot(instruction, operand));
+    each_operand (operand, instruction)
+        if (tracked(walk->function, operand) && operand_writes(operand))
+            write_units(walk, (LiveIn){operand->reg, ALL_LANES},
+                        slot_at(instruction,
+                                operand->flags & IS_EARLY_CLOBBER ? SLOT_EARLY : SLOT_REGISTER));
+}
+
+void block_unit_segments(Function *function, const Block *block, UnitSegments *segments) {
+    Numbers *open = &analyses_of(function)->open_segments;
+    vector_extend(open, function->target->units.count);
+    Walk walk = {.function = function, .block = block, .segments = segments, .open = open->items};
+    segments->count = 0;
+    vector_each (LiveIn, live_in, &block->live_ins)
+        if (!is_reserved(function, live_in->reg))
+            write_units(&walk, *live_in, block_start(block));
+    each_instruction (instruction, block)
+        if (!instruction->debug)
+            walk_instruction(&walk, instruction);
+    vector_each (Edge, edge, &block->successors)
+        vector_each (LiveIn, live_in, &edge->block->live_ins)
+            if (!edge->block->landing_pad || !set_by_unwinder(function, block, live_in->reg))
+                read_units(&walk, *live_in, block_end(block));
+    vector_each (UnitSegment, segment, segments)
+        walk.open[segment->unit] = 0;
+}
+
+bool set_by_unwinder(const Function *function, const Block *thrower, Register reg) {
+    for (const Instruction *at = thrower->end->previous; at != thrower->label; at = at->previous) {
+        const Mask *mask = instruction_mask(function, at);
+        if (mask)
+            return !bits_has(&mask->preserved, reg);
+    }
+    return true;
+}
+
+static bool shares_unit(const Function *function, Register reg, const Bits *units) {
+    vector_each (RegisterUnit, unit, &physical_of(function, reg)->units)
+        if (bits_has(units, unit->unit))
+            return true;
+    return false;
+}
+
+static void add_units(const Function *function, Register reg, Bits *units) {
+    vector_each (RegisterUnit, unit, &physical_of(function, reg)->units)
+        bits_add(units, unit->unit);
+}
+
+// By block id, the units that a block has: those live in, and those that it writes.
+typedef struct Completion {
+    Function *function;
+    Bits *provided;
+    Blocks pending;
+} Completion;
+
+static void require_live_in(Completion *completion, Block *block, Register reg) {
+    Function *function = completion->function;
+    vector_push(&completion->pending, block);
+    add_units(function, reg, &completion->provided[block->id]);
+    while (completion->pending.count) {
+        block = vector_pop(&completion->pending);
+        vector_push_in(&function->arena, &block->live_ins, (LiveIn){reg, ALL_LANES});
+        edit_set_live_ins(function, block, block->live_ins.items, block->live_ins.count);
+        vector_each (Block *, predecessor, &block->predecessors) {
+            Bits *provided = &completion->provided[(*predecessor)->id];
+            if (block->landing_pad || shares_unit(function, reg, provided))
+                continue;
+            add_units(function, reg, provided);
+            vector_push(&completion->pending, *predecessor);
+        }
+    }
+}
+
+void complete_live_ins(Function *function) {
+    Completion completion = {.function = function,
+                             .provided = memory_allocate(function->blocks.count, sizeof(Bits))};
+    VECTOR(Operand) missing = {0}; // pairs of a register and its block
+    each_block (block, function) {
+        Bits *provided = &completion.provided[block->id];
+        vector_each (LiveIn, live_in, &block->live_ins)
+            add_units(function, live_in->reg, provided);
+        each_instruction (instruction, block) {
+            each_operand (operand, instruction) {
+                if (instruction->debug || !tracked(function, operand) || !operand_reads(operand) ||
+                    shares_unit(function, operand->reg, provided))
+                    continue;
+                add_units(function, operand->reg, provided);
+                vector_push(&missing, *operand);
+                vector_push(&missing, (Operand){.block = block});
+            }
+            each_operand (operand, instruction)
+                if (tracked(function, operand) && operand_writes(operand))
+                    add_units(function, operand->reg, provided);
+        }
+    }
+    for (uint32_t index = 0; index < missing.count; index += 2)
+        require_live_in(&completion, missing.items[index + 1].block, missing.items[index].reg);
+    for (uint32_t id = 0; id < function->blocks.count; id++)
+        vector_free(&completion.provided[id]);
+    free(completion.provided);
+    vector_free(&completion.pending);
+    vector_free(&missing);
+}
+
+static void offer_name(const Function *function, Register reg, Register *by_family) {
+    const PhysicalRegister *physical = physical_of(function, reg);
+    const Unit *units = function->target->units.items;
+    if (!physical->units.count)
+        return;
+    uint32_t family = units[physical->units.items[0].unit].family;
+    vector_each (RegisterUnit, unit, &physical->units)
+        if (units[unit->unit].family != family)
+            return;
+    Register best = by_family[family];
+    if (!best || physical->parts.count > physical_of(function, best)->parts.count)
+        by_family[family] = reg;
+}
+
+void name_unit_families(Function *function, Numbers *names) {
+    const Target *target = function->target;
+    Bits classes = {0}, named = {0};
+    each_virtual (reg, function)
+        bits_add(&classes, virtual_of(function, reg)->register_class);
+    bits_each (register_class, &classes)
+        bits_unite(&named, &target->classes.items[register_class].members);
+    each_entry (entry, function)
+        each_operand (operand, entry)
+            if (is_physical(register_in(operand)))
+                bits_add(&named, operand->reg);
+    Register *by_family = memory_allocate(target->registers.count, sizeof *by_family);
+    bits_each (reg, &named)
+        offer_name(function, reg, by_family);
+    names->count = 0;
+    vector_each (Unit, unit, &target->units)
+        vector_push(names, by_family[unit->family] ? by_family[unit->family] : unit->family);
+    free(by_family);
+    vector_free(&classes);
+    vector_free(&named);
+}

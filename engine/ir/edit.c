@@ -1,0 +1,322 @@
+#include "engine/ir/edit.h"
+
+#include "engine/ir/observer.h"
+#include "engine/ir/slots.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define NOTE(function, list, item)                                                                 \
+    ((function)->reporter ? observer_note(&(function)->reporter->step.changes.list,                \
+                                          &(function)->reporter->list, item)                       \
+                          : (void)0)
+
+// Registers
+
+static const char *numbered_name(Function *function, const char *prefix, uint32_t number) {
+    char name[32];
+    int length = snprintf(name, sizeof name, "%s%u", prefix, number);
+    return arena_string(&function->arena, name, (size_t)length);
+}
+
+Register edit_new_register(Function *function, const char *name, uint32_t register_class) {
+    Register reg = function->virtuals.count | VIRTUAL_BIT;
+    name = name ? arena_string(&function->arena, name, strlen(name))
+                : numbered_name(function, "%", function->next_register_number++);
+    vector_push(&function->virtuals,
+                (VirtualRegister){.name = name, .register_class = register_class});
+    NOTE(function, registers, reg);
+    return reg;
+}
+
+Register edit_derive_register(Function *function, Register parent) {
+    Register reg = edit_new_register(function, NULL, virtual_of(function, parent)->register_class);
+    virtual_of(function, reg)->type = virtual_of(function, parent)->type;
+    virtual_of(function, reg)->parent = parent;
+    return reg;
+}
+
+void edit_forget_interval(Function *function, Register reg) {
+    virtual_of(function, reg)->interval_current = false;
+    bits_remove(&function->spanning, virtual_index(reg));
+    NOTE(function, intervals, reg);
+}
+
+void edit_set_class(Function *function, Register reg, uint32_t register_class) {
+    if (virtual_of(function, reg)->register_class == register_class)
+        return;
+    virtual_of(function, reg)->register_class = register_class;
+    NOTE(function, registers, reg);
+    if (function->tracks_lanes)
+        edit_forget_interval(function, reg);
+    // A def is printed with its class.
+    const Instructions *mentions = function->reporter ? register_mentions(function, reg) : NULL;
+    for (uint32_t index = 0; mentions && index < mentions->count; index++)
+        if (instruction_writes(mentions->items[index], reg))
+            NOTE(function, entries, mentions->items[index]->id);
+}
+
+Placement *edit_placement(Function *function, Register reg) {
+    NOTE(function, registers, reg);
+    return &virtual_of(function, reg)->placement;
+}
+
+void edit_merge_register(Function *function, Register from, Register into, uint32_t part) {
+    const Instructions *mentions = register_mentions(function, from);
+    vector_each (Instruction *, mention, mentions) {
+        each_operand (operand, *mention) {
+            if (register_in(operand) != from)
+                continue;
+            Operand renamed = *operand;
+            renamed.flags &= (uint16_t) ~(IS_KILLED | IS_DEAD);
+            renamed.reg = into;
+            renamed.part = (uint16_t)target_compose(function->target, part, operand->part);
+            if (is_physical(into) && renamed.part) {
+                renamed.reg = target_sub_register(function->target, into, renamed.part);
+                renamed.part = 0;
+            }
+            edit_operand(function, *mention, (uint32_t)(operand - (*mention)->operands), renamed);
+        }
+    }
+    virtual_of(function, from)->merged_into = into;
+    NOTE(function, registers, from);
+}
+
+uint32_t edit_new_spill_slot(Function *function, uint32_t size, uint32_t alignment) {
+    SpillSlot slot = {
+        .number = function->next_stack_number++, .size = size, .alignment = alignment};
+    vector_push(&function->spill_slots, slot);
+    return function->spill_slots.count - 1;
+}
+
+// Instructions
+
+static void touch(Function *function, const Instruction *instruction, const Operand *operand) {
+    Register reg = register_in(operand);
+    if (instruction->debug)
+        return;
+    if (is_virtual(reg))
+        edit_forget_interval(function, reg);
+    else if (reg || operand->kind == OPERAND_MASK)
+        NOTE(function, physical_blocks, instruction->block->id);
+}
+
+static void add_mention(Function *function, Instruction *instruction, Register reg) {
+    VirtualRegister *virtual = virtual_of(function, reg);
+    Instructions *mentions = &virtual->mentions;
+    if (mentions->count) {
+        const Instruction *last = vector_last(mentions);
+        if (last == instruction)
+            return;
+        virtual->mentions_stale |= entry_key(function, last) > entry_key(function, instruction);
+    }
+    vector_reserve_in(&function->arena, mentions, 2);
+    vector_push_in(&function->arena, mentions, instruction);
+}
+
+static void attach(Function *function, Instruction *instruction, const Operand *operand) {
+    touch(function, instruction, operand);
+    if (is_virtual(register_in(operand)))
+        add_mention(function, instruction, operand->reg);
+}
+
+static void detach(Function *function, const Instruction *instruction, const Operand *operand) {
+    touch(function, instruction, operand);
+    if (is_virtual(register_in(operand)))
+        virtual_of(function, operand->reg)->mentions_stale = true;
+}
+
+static void apply_operand_rules(const Function *function, Instruction *instruction) {
+    const Opcode *opcode = opcode_of(function, instruction);
+    Operand *operands = instruction->operands;
+    uint32_t count = MINIMUM(opcode->operand_count, instruction->operand_count);
+    for (uint32_t index = 0; opcode->operands && index < count; index++) {
+        OperandRule rule = opcode->operands[index];
+        Operand *operand = &operands[index];
+        if (operand->kind != OPERAND_REGISTER || operand->flags & IS_IMPLICIT)
+            continue;
+        if (rule.early_clobber && operand_writes(operand))
+            operand->flags |= IS_EARLY_CLOBBER;
+        uint32_t def = (uint32_t)rule.tied_to;
+        if (def < count && !operand_writes(operand) && operand_writes(&operands[def])) {
+            operand->tie = (uint16_t)(def + 1);
+            operands[def].tie = (uint16_t)(index + 1);
+        }
+    }
+}
+
+static void take_contents(Function *function, Instruction *instruction, const Instruction *model) {
+    instruction->opcode = model->opcode;
+    instruction->operands =
+        arena_copy(&function->arena, model->operands, model->operand_count * sizeof(Operand));
+    instruction->operand_count = model->operand_count;
+    instruction->role = model->role;
+    instruction->origin = model->origin;
+    instruction->subject = model->subject;
+    instruction->flags = model->flags;
+    instruction->annotations = model->annotations;
+    instruction->memory = model->memory;
+    apply_operand_rules(function, instruction);
+    NOTE(function, entries, instruction->id);
+}
+
+static Instruction *link_entry(Function *function, Instruction *next, Instruction fields) {
+    Instruction *entry = arena_copy(&function->arena, &fields, sizeof fields);
+    entry->id = function->entries.count;
+    vector_push(&function->entries, entry);
+    entry->previous = next->previous;
+    entry->next = next;
+    *(next->previous ? &next->previous->next : &function->first) = entry;
+    next->previous = entry;
+    slots_note_inserted(function, entry);
+    if (function->reporter)
+        vector_push(&function->reporter->step.changes.insertions, (Insertion){entry->id, next->id});
+    return entry;
+}
+
+Instruction *edit_insert(Function *function, Instruction *next, const Instruction *model) {
+    Instruction fields = {.block = next->previous->block,
+                          .debug = has_flag(function, model, OPCODE_DEBUG),
+                          .bundled = model->bundled,
+                          .line = model->line};
+    Instruction *instruction = link_entry(function, next, fields);
+    take_contents(function, instruction, model);
+    each_operand (operand, instruction)
+        attach(function, instruction, operand);
+    return instruction;
+}
+
+static Instruction *insert_plain(Function *function, Instruction *next, Instruction model) {
+    model.operands[0].flags = (model.operands[0].flags & IS_UNDEF) | IS_DEF;
+    if (model.operand_count > 1)
+        model.operands[1].flags &= IS_UNDEF;
+    each_operand (operand, &model)
+        operand->tie = 0;
+    return edit_insert(function, next, &model);
+}
+
+Instruction *edit_insert_copy(Function *function, Instruction *next, Operand destination,
+                              Operand source, Role role, const Instruction *origin) {
+    return insert_plain(function, next,
+                        (Instruction){.opcode = OP_COPY,
+                                      .operands = (Operand[]){destination, source},
+                                      .operand_count = 2,
+                                      .role = (uint8_t)role,
+                                      .origin = origin});
+}
+
+Instruction *edit_insert_implicit_def(Function *function, Instruction *next, Operand destination,
+                                      Role role, const Instruction *origin) {
+    return insert_plain(function, next,
+                        (Instruction){.opcode = OP_IMPLICIT_DEF,
+                                      .operands = &destination,
+                                      .operand_count = 1,
+                                      .role = (uint8_t)role,
+                                      .origin = origin});
+}
+
+void edit_remove(Function *function, Instruction *instruction) {
+    each_operand (operand, instruction)
+        detach(function, instruction, operand);
+    slots_note_removed(function, instruction);
+    instruction->previous->next = instruction->next;
+    instruction->next->previous = instruction->previous;
+    instruction->removed = true;
+    NOTE(function, entries, instruction->id);
+}
+
+void edit_operand(Function *function, Instruction *instruction, uint32_t index, Operand operand) {
+    Operand *old = &instruction->operands[index];
+    const uint16_t hints = IS_KILLED | IS_DEAD | IS_RENAMABLE;
+    bool same_liveness = register_in(old) && register_in(old) == register_in(&operand) &&
+                         old->part == operand.part && !((old->flags ^ operand.flags) & ~hints);
+    operand.tie = old->tie;
+    if (!same_liveness)
+        detach(function, instruction, old);
+    *old = operand;
+    if (!same_liveness)
+        attach(function, instruction, old);
+    // A PHI reads its source at the end of the block named after it.
+    if (is_phi(instruction) && operand.kind == OPERAND_BLOCK)
+        touch(function, instruction, old - 1);
+    NOTE(function, entries, instruction->id);
+}
+
+void edit_replace(Function *function, Instruction *instruction, const Instruction *model) {
+    each_operand (operand, instruction)
+        detach(function, instruction, operand);
+    take_contents(function, instruction, model);
+    each_operand (operand, instruction)
+        attach(function, instruction, operand);
+}
+
+// Blocks
+
+static void forget_spanning_intervals(Function *function) {
+    bits_each (index, &function->spanning)
+        edit_forget_interval(function, index | VIRTUAL_BIT);
+}
+
+static Block *add_block(Function *function, Block *previous, uint32_t number) {
+    Block *block = ARENA_NEW(&function->arena, Block, 1);
+    block->id = function->blocks.count;
+    block->number = number;
+    block->name = numbered_name(function, "bb.", number);
+    block->end = previous ? previous->end : function->end;
+    block->label = link_entry(function, block->end, (Instruction){.block = block});
+    vector_push(&function->blocks, block);
+    function->next_block_number = MAXIMUM(function->next_block_number, number + 1);
+    function->graph_version++;
+    NOTE(function, blocks, block->id);
+    if (previous) {
+        previous->end = block->label;
+        NOTE(function, physical_blocks, previous->id);
+    }
+    return block;
+}
+
+Block *edit_new_block(Function *function, Block *previous, uint32_t number) {
+    forget_spanning_intervals(function);
+    if (!previous && function->end->previous)
+        previous = function->end->previous->block;
+    return add_block(function, previous, number);
+}
+
+static void note_edges(Function *function, const Block *from, const Block *to) {
+    function->graph_version++;
+    NOTE(function, blocks, from->id);
+    NOTE(function, blocks, to->id);
+    NOTE(function, physical_blocks, from->id);
+}
+
+void edit_add_edge(Function *function, Block *from, Block *to, uint32_t probability) {
+    forget_spanning_intervals(function);
+    vector_push_in(&function->arena, &from->successors, (Edge){to, probability});
+    vector_push_in(&function->arena, &to->predecessors, from);
+    note_edges(function, from, to);
+}
+
+void edit_set_live_ins(Function *function, Block *block, const LiveIn *live_ins, uint32_t count) {
+    block->live_ins.items = arena_copy(&function->arena, live_ins, count * sizeof *live_ins);
+    block->live_ins.count = block->live_ins.capacity = count;
+    NOTE(function, blocks, block->id);
+    NOTE(function, physical_blocks, block->id);
+    vector_each (Block *, predecessor, &block->predecessors)
+        NOTE(function, physical_blocks, (*predecessor)->id);
+}
+
+Block *edit_block_on_edge(Function *function, Block *from, Block *to) {
+    Block *middle = add_block(function, from, function->next_block_number);
+    vector_each (Edge, edge, &from->successors)
+        if (edge->block == to)
+            edge->block = middle;
+    vector_each (Block *, predecessor, &to->predecessors)
+        if (*predecessor == from)
+            *predecessor = middle;
+    vector_push_in(&function->arena, &middle->predecessors, from);
+    vector_push_in(&function->arena, &middle->successors, (Edge){to, CERTAIN});
+    middle->has_probabilities = from->has_probabilities;
+    edit_set_live_ins(function, middle, to->live_ins.items, to->live_ins.count);
+    note_edges(function, from, to);
+    return middle;
+}

@@ -1,0 +1,189 @@
+#include "engine/ir/function.h"
+
+#include "engine/ir/observer.h"
+#include "engine/ir/slots.h"
+
+#include <string.h>
+
+Function *function_new(const char *name, Target *target, const Syntax *syntax) {
+    Function *function = memory_allocate(1, sizeof *function);
+    function->name = arena_string(&function->arena, name, strlen(name));
+    function->target = target;
+    function->variant = target_variant(target, NULL);
+    function->syntax = syntax;
+    function->first = function->end = ARENA_NEW(&function->arena, Instruction, 1);
+    vector_push(&function->entries, function->end);
+    vector_push(&function->order, 0);
+    return function;
+}
+
+void function_free(Function *function) {
+    if (!function)
+        return;
+    function_observe(function, NULL);
+    if (function->analyses)
+        function->free_analyses(function->analyses);
+    slots_free(function);
+    vector_free(&function->reserved);
+    vector_free(&function->entries);
+    vector_free(&function->blocks);
+    vector_free(&function->virtuals);
+    vector_free(&function->spill_slots);
+    vector_free(&function->order);
+    vector_free(&function->sorting);
+    vector_free(&function->spanning);
+    arena_free(&function->arena);
+    free(function);
+}
+
+uint32_t function_instruction_count(const Function *function) {
+    uint32_t count = 0;
+    each_entry (entry, function)
+        count += entry->opcode != OP_NONE && is_numbered(entry);
+    return count;
+}
+
+bool instruction_reads(const Instruction *instruction, Register reg) {
+    each_operand (operand, instruction)
+        if (register_in(operand) == reg && operand_reads(operand))
+            return true;
+    return false;
+}
+
+bool instruction_writes(const Instruction *instruction, Register reg) {
+    each_operand (operand, instruction)
+        if (register_in(operand) == reg && operand_writes(operand))
+            return true;
+    return false;
+}
+
+bool is_identity_copy(const Instruction *instruction) {
+    const Operand *operands = instruction->operands;
+    return instruction->opcode == OP_COPY && operands[0].reg == operands[1].reg &&
+           operands[0].part == operands[1].part;
+}
+
+const Mask *instruction_mask(const Function *function, const Instruction *instruction) {
+    each_operand (operand, instruction)
+        if (operand->kind == OPERAND_MASK)
+            return &function->target->masks.items[operand->number];
+    return NULL;
+}
+
+static bool names_register(const Instruction *instruction, Register reg) {
+    each_operand (operand, instruction)
+        if (register_in(operand) == reg)
+            return true;
+    return false;
+}
+
+// Edits only append to the list and mark it stale; it is put right here, when someone asks.
+const Instructions *register_mentions(Function *function, Register reg) {
+    VirtualRegister *virtual = virtual_of(function, reg);
+    Instructions *mentions = &virtual->mentions;
+    if (!virtual->mentions_stale)
+        return mentions;
+    virtual->mentions_stale = false;
+    Keys *keys = &function->sorting;
+    keys->count = 0;
+    vector_each (Instruction *, mention, mentions)
+        if (!(*mention)->removed && names_register(*mention, reg))
+            vector_push(keys, (uint64_t)entry_key(function, *mention) << 32 | (*mention)->id);
+    keys_sort(keys);
+    mentions->count = 0;
+    for (uint32_t index = 0; index < keys->count; index++)
+        if (!index || keys->items[index] != keys->items[index - 1])
+            mentions->items[mentions->count++] =
+                function->entries.items[(uint32_t)keys->items[index]];
+    return mentions;
+}
+
+Instruction *register_only_def(Function *function, Register reg) {
+    const Instructions *mentions = register_mentions(function, reg);
+    Instruction *found = NULL;
+    vector_each (Instruction *, mention, mentions) {
+        if (!instruction_writes(*mention, reg))
+            continue;
+        if (found)
+            return NULL;
+        found = *mention;
+    }
+    return found;
+}
+
+uint32_t register_use_count(Function *function, Register reg) {
+    const Instructions *mentions = register_mentions(function, reg);
+    uint32_t count = 0;
+    vector_each (Instruction *, mention, mentions)
+        count += !(*mention)->debug;
+    return count;
+}
+
+Register register_original(const Function *function, Register reg) {
+    while (virtual_of(function, reg)->parent)
+        reg = virtual_of(function, reg)->parent;
+    return reg;
+}
+
+Instruction *block_after_phis(const Function *function, const Block *block) {
+    Instruction *at = block->label->next;
+    while (at != block->end && (is_phi(at) || has_flag(function, at, OPCODE_LABEL)))
+        at = at->next;
+    return at;
+}
+
+Instruction *block_first_terminator(const Function *function, const Block *block) {
+    Instruction *first = block->end;
+    bool in_terminator = false; // a bundle is one if any of its members is
+    for (Instruction *at = block->end->previous; at != block->label; at = at->previous) {
+        in_terminator |= has_flag(function, at, OPCODE_TERMINATOR);
+        if (!is_numbered(at))
+            continue;
+        if (!in_terminator)
+            break;
+        first = at;
+        in_terminator = false;
+    }
+    return first;
+}
+
+bool block_falls_through(const Function *function, const Block *block) {
+    const Instruction *last = block->end->previous;
+    while (last->debug)
+        last = last->previous;
+    return block->end->block && !has_flag(function, last, OPCODE_BARRIER);
+}
+
+bool block_has_successor(const Block *block, const Block *successor) {
+    // One of the two lists is nearly always short.
+    if (successor->predecessors.count < block->successors.count) {
+        vector_each (Block *, predecessor, &successor->predecessors)
+            if (*predecessor == block)
+                return true;
+        return false;
+    }
+    vector_each (Edge, edge, &block->successors)
+        if (edge->block == successor)
+            return true;
+    return false;
+}
+
+void print_register(Text *text, const Function *function, Register reg) {
+    if (is_virtual(reg)) {
+        text_add(text, virtual_of(function, reg)->name);
+        return;
+    }
+    text_add_character(text, '$');
+    text_add(text, reg ? physical_of(function, reg)->name : "noreg");
+}
+
+const char *role_name(Role role) {
+    static const char *const names[] = {
+        [ROLE_INPUT] = "input",           [ROLE_JUMP] = "jump",
+        [ROLE_PHI_SOURCE] = "phi-source", [ROLE_PHI_RESULT] = "phi-result",
+        [ROLE_TIE_COPY] = "tie-copy",     [ROLE_PART_COPY] = "part-copy",
+        [ROLE_SPLIT] = "split",           [ROLE_SPILL] = "spill",
+        [ROLE_RELOAD] = "reload",         [ROLE_REMATERIALISED] = "rematerialised",
+    };
+    return names[role];
+}

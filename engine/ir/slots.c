@@ -1,0 +1,116 @@
+#include "engine/ir/slots.h"
+
+// Printed numbers come from the last full count, corrected by the edits made since. Counting
+// again after this many edits keeps both costs small.
+enum { MOST_CORRECTIONS = 192 };
+
+typedef struct Numbering {
+    bool counted;
+    uint32_t counted_ids; // entries with lower ids were there for the count
+    Numbers rank;         // by id: how many counted entries lie before it
+    Numbers removed;      // the ranks of counted entries that have gone
+    Instructions inserted;
+} Numbering;
+
+static void count_entries(Function *function, Numbering *numbering) {
+    vector_extend(&numbering->rank, function->entries.count);
+    uint32_t rank = 0;
+    each_entry (entry, function) {
+        numbering->rank.items[entry->id] = rank;
+        rank += is_numbered(entry);
+    }
+    numbering->counted = true;
+    numbering->counted_ids = function->entries.count;
+    numbering->removed.count = numbering->inserted.count = 0;
+}
+
+uint32_t slot_number(Function *function, Slot slot) {
+    if (!function->numbering)
+        function->numbering = memory_allocate(1, sizeof(Numbering));
+    Numbering *numbering = function->numbering;
+    if (!numbering->counted)
+        count_entries(function, numbering);
+    const Instruction *entry = slot_entry(function, slot);
+    while (entry->removed)
+        entry = entry->next;
+    uint32_t counted = numbering->rank.items[entry->id], rank = counted;
+    vector_each (uint32_t, removed, &numbering->removed)
+        rank -= *removed < counted;
+    vector_each (Instruction *, inserted, &numbering->inserted)
+        rank +=
+            !(*inserted)->removed && entry_key(function, *inserted) < entry_key(function, entry);
+    return rank * SLOT_DISTANCE;
+}
+
+void print_slot(Text *text, Function *function, Slot slot) {
+    text_add_number(text, slot_number(function, slot));
+    text_add_character(text, SLOT_LETTERS[slot_kind(slot)]);
+}
+
+// The numbering, if it is still worth correcting.
+static Numbering *numbering_to_correct(Function *function) {
+    Numbering *numbering = function->numbering;
+    if (numbering && numbering->removed.count + numbering->inserted.count >= MOST_CORRECTIONS)
+        numbering->counted = false;
+    return numbering && numbering->counted ? numbering : NULL;
+}
+
+void slots_spread(Function *function) {
+    uint32_t distance = MINIMUM(KEY_DISTANCE, UINT32_MAX / 2 / function->entries.count & ~3U);
+    uint32_t key = 0;
+    each_entry (entry, function) {
+        // What takes no slot index must not lengthen the intervals around it.
+        key += is_numbered(entry) ? distance : 4;
+        function->order.items[entry->id] = key;
+    }
+}
+
+// Takes the middle of the gap. With no gap, spreads out the shortest run after the entry that is
+// sparse enough; asking more of longer runs keeps repeated insertion in one place cheap.
+static void assign_key(Function *function, Instruction *entry) {
+    uint32_t *order = function->order.items;
+    uint64_t low = entry->previous ? order[entry->previous->id] : 0, count = 1;
+    Instruction *after = entry->next;
+    while (after->next &&
+           order[after->id] - low < (count + 1) * MINIMUM(4 * count, KEY_DISTANCE / 2)) {
+        after = after->next;
+        count++;
+    }
+    uint64_t high = after->next ? order[after->id] : low + (count + 1) * KEY_DISTANCE;
+    if (high > UINT32_MAX - KEY_DISTANCE) {
+        slots_spread(function);
+        return;
+    }
+    order[after->id] = (uint32_t)high;
+    uint64_t distance = (high - low) / (count + 1) & ~UINT64_C(3);
+    for (; entry != after; entry = entry->next)
+        order[entry->id] = (uint32_t)(low += distance);
+}
+
+void slots_note_inserted(Function *function, Instruction *entry) {
+    vector_extend(&function->order, entry->id + 1);
+    assign_key(function, entry);
+    Numbering *numbering = numbering_to_correct(function);
+    if (!numbering)
+        return;
+    vector_extend(&numbering->rank, entry->id + 1);
+    numbering->rank.items[entry->id] = numbering->rank.items[entry->next->id];
+    if (is_numbered(entry))
+        vector_push(&numbering->inserted, entry);
+}
+
+void slots_note_removed(Function *function, Instruction *entry) {
+    Numbering *numbering = numbering_to_correct(function);
+    if (numbering && is_numbered(entry) && entry->id < numbering->counted_ids)
+        vector_push(&numbering->removed, numbering->rank.items[entry->id]);
+}
+
+void slots_free(Function *function) {
+    Numbering *numbering = function->numbering;
+    if (!numbering)
+        return;
+    vector_free(&numbering->rank);
+    vector_free(&numbering->removed);
+    vector_free(&numbering->inserted);
+    free(numbering);
+}
