@@ -1,9 +1,25 @@
+# make setup        install what building and testing need
+# make run          open the interface on the samples
+# make test         the tests that need no LLVM; `make unit` runs only those written in C
+# make sanitize     the same, under the address and undefined-behaviour sanitizers
+# make lint         formatting, warnings and static checks; `make format` mends the first
+# make conformance  the checks against real LLVM; QUICK=1 runs a small, fixed part
+# make targets      write the target descriptions anew
+
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PACKAGES := ncursesw readline sqlite3 yaml-0.1
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+DEBIAN_PACKAGES := gcc libc6-dev pkg-config libncurses-dev libreadline-dev libsqlite3-dev \
+	libyaml-dev libcmocka-dev python3 tmux
 
-# Expanded late, so that `make setup run` asks pkg-config after the packages are there.
+MAKEFLAGS += --no-print-directory
+# For a make within make, unless the user chose a number of jobs.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
+
+# In `make -j setup run`, nothing is compiled until the packages are there. For the same reason
+# pkg-config is asked late.
+READY := $(filter setup,$(MAKECMDGOALS))
 COMPILE_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -I. $(WARNINGS) \
 	$(filter-out -D_XOPEN_SOURCE%,$(shell pkg-config --cflags $(PACKAGES)))
 LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
@@ -11,43 +27,43 @@ LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
 SOURCES := $(sort $(shell find engine db tui -name '*.c'))
 EMBEDDED := $(sort $(wildcard engine/target/*.target samples/* db/*.sql))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tui/main.c,$(SOURCES))) $(BUILD)/embedded.o
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/unit/test_*.c)))
-TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
 
-.PHONY: all unit clean
+.PHONY: all setup run clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/passwalk
 
+setup:
+	@sh tests/setup.sh $(DEBIAN_PACKAGES)
+
+run: $(BUILD)/passwalk
+	@$(BUILD)/passwalk
+
+clean:
+	rm -rf $(BUILD)
+
 $(BUILD)/passwalk: $(BUILD)/tui/main.o $(BUILD)/libpasswalk.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+	@echo "  LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/libpasswalk.a: $(OBJECTS)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c | $(READY)
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(CC) $(COMPILE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # The folders are listed so that removing a file rebuilds too.
-$(BUILD)/embedded.o: engine/base/embed.sh $(EMBEDDED) $(wildcard samples engine/target)
+$(BUILD)/embedded.o: engine/base/embed.sh $(EMBEDDED) $(wildcard samples engine/target) | $(READY)
 	@mkdir -p $(@D)
 	@echo "  EMBED $(words $(EMBEDDED)) files"
 	@sh engine/base/embed.sh $(EMBEDDED) > $(@:.o=.c)
 	@$(CC) -I. $(CFLAGS) -c -o $@ $(@:.o=.c)
 
-$(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(TEST_SUPPORT) $(BUILD)/libpasswalk.a
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
-
-unit: $(UNIT_TESTS)
-	@for test in $^; do $$test || exit 1; done
-
 include engine/target/generator/generator.mk
+include tests/tests.mk tests/lint.mk tests/conformance/conformance.mk
 
-clean:
-	rm -rf $(BUILD)
-
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(addprefix $(BUILD)/,engine db tui tests) -name '*.d' 2>/dev/null)

@@ -4,14 +4,17 @@ GENERATOR := $(BUILD)/describe-target
 GENERATOR_SOURCES := $(wildcard engine/target/generator/*.cpp)
 GENERATOR_FLAGS = -I. $(patsubst -I%,-isystem %,$(shell $(LLVM_CONFIG) --cxxflags)) -Wall -Wextra
 TARGETS := x86-64 aarch64 riscv64
-TARGET_FOLDER ?= engine/target
 
 DESCRIBE_x86-64 := x86_64-unknown-linux-gnu --cpu=x86-64 --variants=avx,avx512f,avx512vl \
 	--no-rewrites='Z[a-z]|Z128|Z256|_ND|_NF|_EVEX|_REV|^MMX_|^K'
 DESCRIBE_aarch64 := aarch64-unknown-linux-gnu --variants=reserve-x18
 DESCRIBE_riscv64 := riscv64-unknown-linux-gnu --features=+m,+a,+f,+d,+c --abi=lp64d
 
-.PHONY: generator targets
+.PHONY: generator targets setup-generator
+
+setup-generator:
+	@command -v $(LLVM_CONFIG) > /dev/null && [ -d "$$($(LLVM_CONFIG) --includedir)/llvm" ] && \
+		command -v $(CXX) > /dev/null || sh tests/setup.sh g++ llvm-22-dev
 
 generator: $(GENERATOR)
 
@@ -20,12 +23,12 @@ targets: $(addprefix describe-,$(TARGETS))
 # By way of another file, so that a failure leaves the old description.
 describe-%: $(GENERATOR)
 	$(GENERATOR) --name=$* $(DESCRIBE_$*) > $(BUILD)/$*.new
-	@mv $(BUILD)/$*.new $(TARGET_FOLDER)/$*.target
+	@mv $(BUILD)/$*.new engine/target/$*.target
 
 $(GENERATOR): $(GENERATOR_SOURCES:%.cpp=$(BUILD)/%.o)
 	@$(CXX) -o $@ $^ $(shell $(LLVM_CONFIG) --ldflags --libs)
 
-$(BUILD)/%.o: %.cpp
+$(BUILD)/%.o: %.cpp | setup-generator
 	@mkdir -p $(@D)
 	@echo "  CXX $<"
 	@$(CXX) $(GENERATOR_FLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<

@@ -119,6 +119,15 @@ static bool classes_fit(const Machine &machine, const MachineInstr &result) {
     });
 }
 
+// Only commuting may move a tie to another register.
+static bool ties_hold(const MachineInstr &result) {
+    return all_of(result.all_uses(), [&](const MachineOperand &use) {
+        return !use.isTied() ||
+               use.getReg() ==
+                   result.getOperand(result.findTiedOperandIdx(use.getOperandNo())).getReg();
+    });
+}
+
 // The words of what LLVM makes of the sample, with immediates as numbers; none if it is no form.
 static Words attempt(Machine &machine, const Shape &shape, const Experiment &experiment,
                      int64_t immediate) {
@@ -127,6 +136,8 @@ static Words attempt(Machine &machine, const Shape &shape, const Experiment &exp
     const MachineInstr *result = experiment.change(sample);
     if (!result || !keeps_implicit_operands(experiment, shape.opcode, *result) ||
         !classes_fit(machine, *result))
+        return {};
+    if (experiment.keyword != "commute" && !ties_hold(*result))
         return {};
     Words form = {machine.instructions.getName(result->getOpcode()).str()};
     unsigned copies = 0;

@@ -1,0 +1,19 @@
+# The checks against real LLVM. Each tests/conformance/check_*.py is one, and takes --quick.
+CONFORMANCE_PACKAGES := $(foreach version,14 19 22,clang-$(version) llvm-$(version)) \
+	libstb-dev libxxhash-dev csmith libcsmith-dev qemu-user valgrind g++ \
+	$(foreach machine,arm64 riscv64,libc6-dev-$(machine)-cross libgcc-12-dev-$(machine)-cross) \
+	binutils-aarch64-linux-gnu binutils-riscv64-linux-gnu
+CHECKS ?= $(patsubst tests/conformance/check_%.py,%,$(wildcard tests/conformance/check_*.py))
+
+.PHONY: conformance setup-conformance
+
+# After setup-lint if both are wanted, since two installations cannot run at once.
+setup-conformance: setup | $(if $(filter lint,$(MAKECMDGOALS)),setup-lint)
+	@sh tests/setup.sh $(CONFORMANCE_PACKAGES)
+
+conformance: setup-conformance
+	@$(MAKE) $(PARALLEL) all
+	@status=0; for check in $(sort $(CHECKS)); do \
+		PASSWALK="$(abspath $(BUILD)/passwalk)" \
+			python3 tests/conformance/check_$$check.py $(if $(QUICK),--quick) || status=1; \
+	done; exit $$status

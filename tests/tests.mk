@@ -1,0 +1,22 @@
+# The tests that need no LLVM.
+UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/unit/test_%,$(UNIT_SOURCES)))
+TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tests/unit/test_%,$(UNIT_SOURCES)))
+PYTHON_TESTS := $(sort $(wildcard tests/cli/test_*.py tests/screen/test_*.py))
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+.PHONY: test unit sanitize
+
+test: $(BUILD)/passwalk $(UNIT_TESTS)
+	@PASSWALK="$(abspath $(BUILD)/passwalk)" python3 tests/run.py $(UNIT_TESTS) $(PYTHON_TESTS)
+
+unit: $(UNIT_TESTS)
+	@python3 tests/run.py $^
+
+# A sanitizer's usual status, 1, is also passwalk's for bad input, which many tests expect.
+sanitize: | $(READY)
+	@ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
+		$(MAKE) $(PARALLEL) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' test
+
+$(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(TEST_SUPPORT) $(BUILD)/libpasswalk.a
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
