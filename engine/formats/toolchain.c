@@ -71,6 +71,12 @@ static bool run_clang(Compilation *compilation, SourceLanguage language) {
     return compiled;
 }
 
+// Other back ends merge a module's globals, so a function's code there depends on its neighbours.
+static bool compiles_alike_alone(const ToolchainOptions *options, const Text *module) {
+    return options->triple ? string_starts_with(options->triple, "x86_64")
+                           : strstr(text_string(module), "\ntarget triple = \"x86_64") != NULL;
+}
+
 // llc takes far longer over a whole module. This only saves time, so if it fails llc gets it all.
 static bool run_extractor(Compilation *compilation) {
     const char *program = llvm_tools_extractor(&compilation->tools);
@@ -80,7 +86,7 @@ static bool run_extractor(Compilation *compilation) {
     ADD(&extractor, program, join(compilation, "--func=", compilation->options->function),
         "--keep-const-init", "-S", "-o", "-", compilation->argument);
     bool extracted = run(compilation, &extractor, "running llvm-extract");
-    if (extracted)
+    if (extracted && compiles_alike_alone(compilation->options, &extractor.output))
         pass_on(compilation, &extractor);
     process_free(&extractor);
     return extracted || !compilation->error->cancelled;

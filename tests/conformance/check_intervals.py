@@ -111,7 +111,8 @@ def main() -> int:
     total: Counter[str] = Counter()
     for target in arguments.target or corpus.TRIPLES:
         # LLVM tracks lanes on RISC-V without being told to.
-        for flags in [()] if target == "riscv64" else [(), (FORCE_LANES,)]:
+        for lanes in [False] if target == "riscv64" else [False, True]:
+            flags = (FORCE_LANES,) if lanes else ()
             counts: Counter[str] = Counter()
             for outcome in corpus.in_parallel(check, builds(target, flags, arguments.quick)):
                 counts.update(outcome.counts)

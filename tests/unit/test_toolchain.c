@@ -159,6 +159,9 @@ static void one_function_is_extracted_if_it_can_be(void **state) {
     fixture->options.function = "-f";
     assert_runs(fixture, "f.c", SOURCE_C, "[-]\nclang [");
     install("llvm-extract-19", 19, ECHO);
+    fixture->options.triple = "riscv64-linux-gnu";
+    assert_runs(fixture, "f.c", SOURCE_C, "[-]\nclang [");
+    fixture->options.triple = "x86_64-linux-gnu";
     assert_runs(fixture, "f.c", SOURCE_C, "[-]\nllvm-extract-19 [--func=-f]");
     install("llvm-extract-19", 19, "exit 1");
     assert_runs(fixture, "f.c", SOURCE_C, "[-]\nclang [");

@@ -66,10 +66,15 @@ std::string Machine::list(const BitVector &members) const {
     return list(numbers);
 }
 
+// The public accessor insists that a class has an alignment, and some have none.
+struct ClassSizes : TargetRegisterInfo {
+    static unsigned alignment(const TargetRegisterInfo &info, const TargetRegisterClass &members) {
+        return (info.*&ClassSizes::getRegClassInfo)(members).SpillAlignment / 8;
+    }
+};
+
 Align Machine::spill_alignment(const TargetRegisterClass *register_class) const {
-    if (!register_class->isAllocatable())
-        return Align(1); // LLVM may have none for it
-    return std::min(registers.getSpillAlign(*register_class),
+    return std::min(assumeAligned(ClassSizes::alignment(registers, *register_class)),
                     subtarget.getFrameLowering()->getStackAlign());
 }
 

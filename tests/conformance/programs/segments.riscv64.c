@@ -9,8 +9,10 @@ WITH_VECTORS void swap_channels(float *pixels, size_t count) {
         vfloat32m1x3_t channels = __riscv_vlseg3e32_v_f32m1x3(pixels, step);
         vfloat32m1_t first = __riscv_vget_v_f32m1x3_f32m1(channels, 0);
         vfloat32m1_t last = __riscv_vget_v_f32m1x3_f32m1(channels, 2);
-        if (*pixels > 0)
+        if (*pixels > 0) {
             channels = __riscv_vset_v_f32m1_f32m1x3(channels, 0, last);
+            __riscv_vsseg3e32_v_f32m1x3(pixels - 64, channels, step);
+        }
         channels = __riscv_vset_v_f32m1_f32m1x3(channels, 2, __riscv_vfadd(first, last, step));
         __riscv_vsseg3e32_v_f32m1x3(pixels, channels, step);
     }
