@@ -1,0 +1,81 @@
+// A line that describes the trace, then a line for each step with the rows that end and begin
+// there. SQLite's JSON functions do the writing; the queries are built from the tables' columns.
+#include "db/export/export.h"
+
+enum { JSONL_VERSION = 1 };
+
+// 'name', value, ... as json_object() takes them.
+static void add_members(Text *sql, TableId table, uint32_t count) {
+    for (uint32_t index = 0; index < count; index++) {
+        const Column *column = &tables[table].columns[index];
+        const char *name = column->name;
+        text_format(sql, "%s'%s', ", index ? ", " : "", name);
+        if (column->type == COLUMN_LIST)
+            text_format(sql, "json(%s)", name);
+        else if (column->type == COLUMN_REAL)
+            text_format(sql, "iif(%s > 1e308, 'infinite', %s)", name, name);
+        else
+            text_add(sql, name);
+    }
+}
+
+// A member that holds the rows as an array of objects.
+static void add_rows(Text *sql, TableId table, uint32_t columns, const char *clauses) {
+    text_format(sql, "'%s', json((SELECT json_group_array(json_object(", tables[table].name);
+    add_members(sql, table, columns);
+    text_format(sql, ")) FROM %s %s))", tables[table].name, clauses);
+}
+
+static void build_heading_query(Text *sql) {
+    static const TableId fixed[] = {TABLE_PASSES, TABLE_ENTRIES, TABLE_REGISTERS, TABLE_CLASSES,
+                                    TABLE_MASKS};
+    text_format(sql, "SELECT json_object('format', 'passwalk-trace', 'version', %d, ",
+                JSONL_VERSION);
+    add_members(sql, TABLE_TRACE, tables[TABLE_TRACE].column_count);
+    for (uint32_t index = 0; index < COUNT_OF(fixed); index++) {
+        text_add(sql, ", ");
+        add_rows(sql, fixed[index], tables[fixed[index]].column_count, "");
+    }
+    text_add(sql, ") FROM trace");
+}
+
+static void build_step_query(Text *sql) {
+    text_add(sql,
+             "SELECT json_object('step', step, "
+             "'pass', (SELECT name FROM passes WHERE id = pass), "
+             "'kind', kind, 'rule', rule, 'text', text, "
+             "'registers', json(registers), 'entries', json(entries), "
+             "'details', json((SELECT json_group_array(json_object('kind', kind, 'text', text))"
+             " FROM details WHERE step = ?1)), 'ended', json_object(");
+    for (TableId table = FIRST_VERSIONED_TABLE; table < TABLE_COUNT; table++) {
+        text_add(sql, table == FIRST_VERSIONED_TABLE ? "" : ", ");
+        add_rows(sql, table, tables[table].key_count, "WHERE until = ?1");
+    }
+    text_add(sql, "), 'began', json_object(");
+    for (TableId table = FIRST_VERSIONED_TABLE; table < TABLE_COUNT; table++) {
+        text_add(sql, table == FIRST_VERSIONED_TABLE ? "" : ", ");
+        add_rows(sql, table, tables[table].column_count - LIFETIME_COLUMNS, "WHERE since = ?1");
+    }
+    text_add(sql, ")) FROM steps WHERE step = ?1");
+}
+
+static void write_lines(Query query, FILE *file) {
+    for (const char *line; (line = query_text(&query));)
+        (void)fprintf(file, "%s\n", line);
+}
+
+bool export_jsonl(Trace *trace, FILE *file, const Progress *progress, Error *error) {
+    Text sql = {0};
+    build_heading_query(&sql);
+    write_lines(database_query(trace->database, sql.bytes, 0, 0), file);
+    text_truncate(&sql, 0);
+    build_step_query(&sql);
+    uint32_t last = trace->heading.last_step;
+    bool wanted = true;
+    for (uint32_t step = 0; step <= last && wanted && !ferror(file); step++) {
+        write_lines(database_query(trace->database, sql.bytes, step, 0), file);
+        wanted = progress_continue(progress, "exporting", step, last);
+    }
+    text_free(&sql);
+    return wanted ? database_ok(trace->database, error) : fail_cancelled(error);
+}

@@ -1,0 +1,158 @@
+// The observer: a row for each step and pass, around the rows of the function's state.
+#include "db/record/record.h"
+
+#include "db/record/recorder.h"
+#include "engine/analysis/statistics.h"
+#include "engine/ir/explain.h"
+
+static void end_pass(Recorder *recorder) {
+    PassRow *pass = &recorder->pass;
+    if (pass->first_step > recorder->step)
+        return;
+    Statistics totals = function_statistics(recorder->function);
+    pass->last_step = recorder->step;
+    pass->instructions = totals.instructions;
+    pass->phis = totals.phis;
+    pass->copies = totals.copies;
+    pass->spills = totals.spills;
+    pass->reloads = totals.reloads;
+    pass->rematerialised = totals.rematerialised;
+    pass->copy_cost = totals.copy_cost;
+    pass->spill_cost = totals.spill_cost;
+    pass->reload_cost = totals.reload_cost;
+    database_insert(recorder->database, TABLE_PASSES, pass);
+    record_frequencies(recorder);
+    pass->id++;
+}
+
+static void begin_pass(void *context, Function *function, const char *name) {
+    (void)function;
+    Recorder *recorder = context;
+    end_pass(recorder);
+    const Pass *pass = pass_named(name);
+    recorder->pass.name = name;
+    recorder->pass.summary = pass ? pass->summary : NULL;
+    recorder->pass.first_step = recorder->step + 1;
+}
+
+static void record_reason(Recorder *recorder, const Step *step) {
+    static const char *const kinds[] = {
+        [DETAIL_HEADING] = "heading", [DETAIL_ROW] = "row", [DETAIL_NOTE] = "note"};
+    Numbers *registers = &recorder->lists[0];
+    registers->count = 0;
+    vector_each (uint32_t, reg, &step->registers)
+        vector_push(registers, register_id(recorder, *reg));
+    database_insert(recorder->database, TABLE_STEPS,
+                    &(StepRow){.step = recorder->step,
+                               .pass = recorder->pass.id,
+                               .kind = step->kind,
+                               .rule = step->rule,
+                               .text = step->text,
+                               .registers = *registers,
+                               .entries = step->entries});
+    for (uint32_t position = 0; position < step->details.count; position++) {
+        const StepDetail *detail = &step->details.items[position];
+        database_insert(recorder->database, TABLE_DETAILS,
+                        &(DetailRow){recorder->step, position, kinds[detail->kind], detail->text});
+    }
+}
+
+static bool record_step(void *context, Function *function, const Step *step) {
+    (void)function;
+    Recorder *recorder = context;
+    recorder->step++;
+    record_changes(recorder, &step->changes);
+    record_reason(recorder, step);
+    return database_ok(recorder->database, recorder->error);
+}
+
+static void record_input(Recorder *recorder) {
+    Function *function = recorder->function;
+    register_ids_begin(recorder);
+    record_whole_function(recorder);
+    recorder->pass = (PassRow){.name = "input", .summary = "The function as it was read."};
+    uint32_t registers = 0;
+    vector_each (RecordedVirtual, virtual, &recorder->virtuals)
+        registers += virtual->segments.count > 0;
+    Text text = {0};
+    describe(&text, function, "{} has {n instruction} in {n block}, and {n virtual register}.",
+             function->name, function_instruction_count(function), function->blocks.count,
+             registers);
+    record_reason(recorder, &(Step){.kind = "input", .rule = "input", .text = text.bytes});
+    text_free(&text);
+}
+
+// The options that shape the run, as a command line would give them.
+static void print_options(Text *text, const PassOptions *options) {
+    if (options->allocator)
+        text_format(text, " -a %s", options->allocator);
+    if (options->register_limit)
+        text_format(text, " -k %u", options->register_limit);
+    if (options->late_phis)
+        text_add(text, " --phi late");
+    if (options->passes)
+        text_format(text, " --passes %s", options->passes);
+    if (options->stop_after)
+        text_format(text, " --stop-after %s", options->stop_after);
+    if (options->no_check)
+        text_add(text, " --no-check");
+}
+
+static void record_heading(Recorder *recorder, const Recording *recording, const Text *notices,
+                           const Error *failure) {
+    Text options = {0}, message = {0};
+    print_options(&options, recording->options);
+    if (failure)
+        error_print(&message, failure);
+    database_insert(recorder->database, TABLE_TRACE,
+                    &(TraceRow){.function = recorder->function->name,
+                                .file = recorder->function->file,
+                                .target = recorder->function->target->name,
+                                .options = options.length ? options.bytes + 1 : "",
+                                .introduction = recording->introduction,
+                                .notices = text_string(notices),
+                                .failure = message.bytes,
+                                .last_step = recorder->step});
+    text_free(&options);
+    text_free(&message);
+}
+
+static void finish(Recorder *recorder) {
+    recorder->step++;
+    record_last_versions(recorder);
+    register_ids_finish(recorder);
+    text_free(&recorder->text);
+    text_free(&recorder->brief);
+    for (uint32_t index = 0; index < COUNT_OF(recorder->lists); index++)
+        vector_free(&recorder->lists[index]);
+    vector_free(&recorder->fresh);
+    vector_free(&recorder->unit_segments);
+    vector_free(&recorder->latest_of_family);
+    vector_free(&recorder->first_starting_at);
+    vector_free(&recorder->next_starting_there);
+}
+
+Database *record_function(Function *function, const Recording *recording, Error *error) {
+    Recorder recorder = {.database = database_temporary(), .function = function, .error = error};
+    Text notices = {0};
+    text_add(&notices, recording->notices ? recording->notices : "");
+    record_input(&recorder);
+    function_observe(function, &(Observer){&recorder, begin_pass, record_step});
+    bool passed = pipeline_run(function, recording->options, recording->progress, &notices, error);
+    function_observe(function, NULL);
+    bool wanted = passed || !(error->cancelled || error->usage);
+    if (wanted) {
+        end_pass(&recorder);
+        record_heading(&recorder, recording, &notices, passed ? NULL : error);
+    }
+    text_free(&notices);
+    finish(&recorder);
+    if (wanted && !progress_continue(recording->progress, "indexing the trace", 0, 0))
+        wanted = fail_cancelled(error);
+    if (wanted)
+        database_finish(recorder.database);
+    if (database_ok(recorder.database, error) && wanted)
+        return recorder.database;
+    database_close(recorder.database);
+    return NULL;
+}

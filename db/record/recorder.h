@@ -1,0 +1,76 @@
+// The recorder's own state. It keeps the current version of every row in memory, compares it with
+// the function wherever a step says that something changed, and writes a row once, when it ends.
+#pragma once
+
+#include "db/database.h"
+#include "engine/analysis/units.h"
+#include "engine/ir/observer.h"
+
+typedef VECTOR(SegmentRow) SegmentRows;
+
+// The trace numbers registers of all kinds in one series, as it first meets them.
+typedef struct RegisterIds {
+    uint32_t count;
+    Numbers virtuals, physicals, slots; // ids by the engine's numbers; 0 until met
+    Numbers family_names, unit_bits;    // by unit
+    Bits classes, masks;                // those met
+} RegisterIds;
+
+typedef struct RecordedEntry {
+    uint32_t previous; // in the order of all entries; the end label, entry 0, closes the ring
+    uint32_t first_step, origin;
+    InstructionRow row;
+} RecordedEntry;
+
+typedef struct RecordedBlock {
+    BlockRow row;
+    FrequencyRow frequency;
+    SegmentRows segments; // of physical registers
+} RecordedBlock;
+
+typedef struct RecordedVirtual {
+    VirtualRow row;
+    SegmentRows segments;
+} RecordedVirtual;
+
+typedef struct Recorder {
+    Database *database;
+    Function *function;
+    Error *error;
+    uint32_t step;
+    PassRow pass;
+    RegisterIds ids;
+    VECTOR(RecordedEntry) entries;
+    VECTOR(RecordedBlock) blocks;
+    VECTOR(RecordedVirtual) virtuals;
+
+    // Scratch space.
+    Text text, brief;
+    Numbers lists[3];
+    SegmentRows fresh;
+    UnitSegments unit_segments;
+    Numbers latest_of_family, first_starting_at, next_starting_there;
+} Recorder;
+
+// versions.c
+
+// Makes `fresh` the current version, unless it says nothing new. NULL: the thing is gone.
+void update_row(Recorder *recorder, TableId table, void *current, const void *fresh);
+// The same for a set of segments, which becomes that in recorder->fresh.
+void update_segments(Recorder *recorder, SegmentRows *current);
+
+// registers.c
+
+void register_ids_begin(Recorder *recorder);
+uint32_t register_id(Recorder *recorder, Register reg);
+uint32_t spill_slot_id(Recorder *recorder, uint32_t slot);
+// Writes the classes and masks that were met, and frees the ids.
+void register_ids_finish(Recorder *recorder);
+
+// state.c
+
+void record_whole_function(Recorder *recorder);
+void record_changes(Recorder *recorder, const Changes *changes);
+void record_frequencies(Recorder *recorder);
+// Ends every version at the current step, writes the order of the entries, and frees them all.
+void record_last_versions(Recorder *recorder);

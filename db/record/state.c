@@ -1,0 +1,261 @@
+// Turns the function's instructions, blocks, registers and intervals into rows.
+#include "db/record/recorder.h"
+
+#include "engine/analysis/flow.h"
+#include "engine/analysis/intervals.h"
+
+static void empty_scratch(Recorder *recorder) {
+    text_truncate(&recorder->text, 0);
+    text_truncate(&recorder->brief, 0);
+    for (uint32_t index = 0; index < COUNT_OF(recorder->lists); index++)
+        recorder->lists[index].count = 0;
+}
+
+// Instructions and labels
+
+static void list_operands(Recorder *recorder, const Instruction *instruction, InstructionRow *row) {
+    Numbers *writes = &recorder->lists[0], *reads = &recorder->lists[1];
+    Numbers *incoming = &recorder->lists[2];
+    each_operand (operand, instruction) {
+        uint32_t id = register_id(recorder, register_in(operand));
+        if (id && operand_writes(operand))
+            vector_push(writes, id);
+        if (id && operand_reads(operand) && !instruction->debug)
+            vector_push(reads, id);
+        if (operand->kind == OPERAND_STACK) {
+            Numbers *list = instruction->role == ROLE_SPILL ? writes : reads;
+            vector_push(list, spill_slot_id(recorder, operand->number));
+        } else if (operand->kind == OPERAND_MASK) {
+            row->mask = operand->number;
+            bits_add(&recorder->ids.masks, row->mask);
+        } else if (operand->kind == OPERAND_BLOCK && is_phi(instruction)) {
+            vector_push(incoming, register_id(recorder, register_in(operand - 1)));
+            vector_push(incoming, operand->block->id);
+        }
+    }
+    row->writes = *writes;
+    row->reads = *reads;
+    row->incoming = *incoming;
+}
+
+static void record_entry(Recorder *recorder, const Instruction *entry) {
+    const Function *function = recorder->function;
+    RecordedEntry *recorded = &recorder->entries.items[entry->id];
+    if (!recorded->origin && entry->origin && entry->origin != entry)
+        recorded->origin = entry->origin->id;
+    if (entry->removed) {
+        update_row(recorder, TABLE_INSTRUCTIONS, &recorded->row, NULL);
+        return;
+    }
+    empty_scratch(recorder);
+    InstructionRow row = {.entry = entry->id,
+                          .role = role_name(entry->role),
+                          .subject = register_id(recorder, entry->subject)};
+    if (entry->opcode != OP_NONE) {
+        row.opcode = opcode_of(function, entry)->name;
+        function->syntax->print_instruction(&recorder->text, function, entry, PRINT_FULL);
+        function->syntax->print_instruction(&recorder->brief, function, entry, PRINT_BRIEF);
+        list_operands(recorder, entry, &row);
+    } else if (entry->block) {
+        function->syntax->print_label(&recorder->text, function, entry->block, PRINT_FULL);
+        function->syntax->print_label(&recorder->brief, function, entry->block, PRINT_BRIEF);
+    }
+    row.text = text_string(&recorder->text);
+    row.brief = text_string(&recorder->brief);
+    update_row(recorder, TABLE_INSTRUCTIONS, &recorded->row, &row);
+}
+
+static void record_insertion(Recorder *recorder, Insertion insertion) {
+    RecordedEntry *entries = recorder->entries.items;
+    entries[insertion.entry].first_step = recorder->step;
+    entries[insertion.entry].previous = entries[insertion.next].previous;
+    entries[insertion.next].previous = insertion.entry;
+}
+
+static const char *entry_kind(const Instruction *entry) {
+    if (entry->opcode == OP_NONE)
+        return entry->block ? "label" : "end";
+    return entry->debug ? "debug" : entry->bundled ? "bundled" : "instruction";
+}
+
+static void record_entry_order(Recorder *recorder) {
+    Numbers backwards = {0};
+    for (uint32_t id = 0; id || !backwards.count; id = recorder->entries.items[id].previous)
+        vector_push(&backwards, id);
+    for (uint32_t position = 0; backwards.count; position++) {
+        const Instruction *entry = recorder->function->entries.items[vector_pop(&backwards)];
+        const RecordedEntry *recorded = &recorder->entries.items[entry->id];
+        EntryRow row = {.position = position,
+                        .id = entry->id,
+                        .kind = entry_kind(entry),
+                        .block = entry->block ? entry->block->id : 0,
+                        .first_step = recorded->first_step,
+                        .origin = recorded->origin,
+                        .line = entry->line};
+        database_insert(recorder->database, TABLE_ENTRIES, &row);
+    }
+    vector_free(&backwards);
+}
+
+// Blocks
+
+static void record_block(Recorder *recorder, const Block *block) {
+    record_entry(recorder, block->label);
+    empty_scratch(recorder);
+    Numbers *successors = &recorder->lists[0], *live_ins = &recorder->lists[1];
+    vector_each (Edge, edge, &block->successors)
+        vector_push(successors, edge->block->id);
+    vector_each (LiveIn, live_in, &block->live_ins)
+        vector_push(live_ins, register_id(recorder, live_in->reg));
+    BlockRow row = {.block = block->id,
+                    .name = block->name,
+                    .label = block->label->id,
+                    .successors = *successors,
+                    .live_ins = *live_ins};
+    update_row(recorder, TABLE_BLOCKS, &recorder->blocks.items[block->id].row, &row);
+}
+
+void record_frequencies(Recorder *recorder) {
+    Function *function = recorder->function;
+    const double *frequencies = block_frequencies(function);
+    for (uint32_t id = 0; id < recorder->blocks.count; id++) {
+        // As a float, so that rounding noise makes no new version.
+        FrequencyRow row = {.block = id,
+                            .loop_depth = loop_depth(function, function->blocks.items[id]),
+                            .frequency = (float)frequencies[id]};
+        update_row(recorder, TABLE_FREQUENCIES, &recorder->blocks.items[id].frequency, &row);
+    }
+}
+
+// Liveness
+
+// Overlapping segments of one family's units become one segment.
+static void add_unit_segment(Recorder *recorder, const UnitSegment *unit) {
+    const Function *function = recorder->function;
+    Register family = recorder->ids.family_names.items[unit->unit];
+    uint32_t id = register_id(recorder, family);
+    uint32_t *latest = &recorder->latest_of_family.items[family];
+    SegmentRow *row = *latest < recorder->fresh.count ? &recorder->fresh.items[*latest] : NULL;
+    if (!row || row->reg != id || !slot_before(function, unit->start, row->end_slot)) {
+        *latest = recorder->fresh.count;
+        vector_push(&recorder->fresh,
+                    (SegmentRow){.reg = id, .start_slot = unit->start, .end_slot = unit->end});
+        row = &vector_last(&recorder->fresh);
+    }
+    if (slot_before(function, unit->start, row->start_slot))
+        row->start_slot = unit->start;
+    if (slot_before(function, row->end_slot, unit->end))
+        row->end_slot = unit->end;
+    row->def_slot = row->start_slot;
+    row->units |= recorder->ids.unit_bits.items[unit->unit];
+}
+
+static void record_physical_segments(Recorder *recorder, const Block *block) {
+    vector_extend(&recorder->latest_of_family, recorder->function->target->registers.count);
+    block_unit_segments(recorder->function, block, &recorder->unit_segments);
+    vector_each (UnitSegment, unit, &recorder->unit_segments)
+        add_unit_segment(recorder, unit);
+    update_segments(recorder, &recorder->blocks.items[block->id].segments);
+}
+
+static void add_range(Recorder *recorder, uint32_t id, const Range *range, Lanes lanes) {
+    vector_each (Segment, segment, &range->segments)
+        vector_push(&recorder->fresh,
+                    (SegmentRow){.reg = id,
+                                 .lanes = lanes,
+                                 .start_slot = segment->start,
+                                 .end_slot = segment->end,
+                                 .def_slot = range->values.items[segment->value]});
+}
+
+static void record_interval(Recorder *recorder, Register reg) {
+    const Interval *interval = interval_of(recorder->function, reg);
+    uint32_t id = register_id(recorder, reg);
+    add_range(recorder, id, &interval->main, 0);
+    vector_each (Range, subrange, &interval->subranges)
+        add_range(recorder, id, subrange, subrange->lanes);
+    update_segments(recorder, &recorder->virtuals.items[virtual_index(reg)].segments);
+}
+
+static void record_virtual(Recorder *recorder, Register reg) {
+    const VirtualRegister *virtual = virtual_of(recorder->function, reg);
+    const Placement *placement = &virtual->placement;
+    VirtualRow row = {.reg = register_id(recorder, reg),
+                      .class = virtual->register_class,
+                      .weight = placement->weight,
+                      .worklist = placement->worklist,
+                      .priority = placement->priority,
+                      .stage = placement->stage};
+    row.parent = register_id(recorder, virtual->parent);
+    row.merged_into = register_id(recorder, virtual->merged_into);
+    row.assigned = register_id(recorder, placement->assigned);
+    row.spill_slot = placement->spill_slot ? spill_slot_id(recorder, placement->spill_slot - 1) : 0;
+    bits_add(&recorder->ids.classes, row.class);
+    update_row(recorder, TABLE_VIRTUALS, &recorder->virtuals.items[virtual_index(reg)].row, &row);
+}
+
+// The whole
+
+static void make_room(Recorder *recorder) {
+    vector_extend(&recorder->entries, recorder->function->entries.count);
+    vector_extend(&recorder->blocks, recorder->function->blocks.count);
+    vector_extend(&recorder->virtuals, recorder->function->virtuals.count);
+}
+
+void record_whole_function(Recorder *recorder) {
+    Function *function = recorder->function;
+    make_room(recorder);
+    each_entry (entry, function) {
+        if (entry != function->end)
+            record_insertion(recorder, (Insertion){entry->id, function->end->id});
+        record_entry(recorder, entry);
+    }
+    each_block (block, function) {
+        record_block(recorder, block);
+        record_physical_segments(recorder, block);
+    }
+    each_virtual (reg, function) {
+        record_virtual(recorder, reg);
+        record_interval(recorder, reg);
+    }
+}
+
+void record_changes(Recorder *recorder, const Changes *changes) {
+    const Function *function = recorder->function;
+    make_room(recorder);
+    vector_each (Insertion, insertion, &changes->insertions)
+        record_insertion(recorder, *insertion);
+    vector_each (uint32_t, reg, &changes->registers)
+        record_virtual(recorder, *reg);
+    vector_each (uint32_t, id, &changes->entries)
+        record_entry(recorder, function->entries.items[*id]);
+    vector_each (uint32_t, id, &changes->blocks)
+        record_block(recorder, function->blocks.items[*id]);
+    vector_each (uint32_t, reg, &changes->intervals)
+        record_interval(recorder, *reg);
+    vector_each (uint32_t, id, &changes->physical_blocks)
+        record_physical_segments(recorder, function->blocks.items[*id]);
+}
+
+static void end_segments(Recorder *recorder, SegmentRows *segments) {
+    update_segments(recorder, segments);
+    vector_free(segments);
+}
+
+void record_last_versions(Recorder *recorder) {
+    record_entry_order(recorder);
+    vector_each (RecordedEntry, entry, &recorder->entries)
+        update_row(recorder, TABLE_INSTRUCTIONS, &entry->row, NULL);
+    vector_each (RecordedVirtual, virtual, &recorder->virtuals) {
+        update_row(recorder, TABLE_VIRTUALS, &virtual->row, NULL);
+        end_segments(recorder, &virtual->segments);
+    }
+    vector_each (RecordedBlock, block, &recorder->blocks) {
+        update_row(recorder, TABLE_BLOCKS, &block->row, NULL);
+        update_row(recorder, TABLE_FREQUENCIES, &block->frequency, NULL);
+        end_segments(recorder, &block->segments);
+    }
+    vector_free(&recorder->entries);
+    vector_free(&recorder->blocks);
+    vector_free(&recorder->virtuals);
+}
