@@ -1,0 +1,65 @@
+#include "tui/batch.h"
+
+#include "tui/input.h"
+
+#include <string.h>
+#include <unistd.h>
+
+// Users' text must not be able to command a terminal.
+static void write_harmless(FILE *file, const char *text, size_t length) {
+    for (const unsigned char *at = (const unsigned char *)text; length; length--, at++) {
+        bool high_control = length > 1 && at[0] == 0xC2 && at[1] >= 0x80 && at[1] < 0xA0;
+        bool control = (*at < ' ' && *at != '\n' && *at != '\t') || *at == 0x7F || high_control;
+        (void)putc(control ? '?' : *at, file);
+        at += high_control;
+        length -= high_control;
+    }
+}
+
+void batch_report(const char *prefix, const char *lines) {
+    (void)fflush(stdout);
+    while (*lines) {
+        size_t length = strcspn(lines, "\n");
+        (void)fputs(prefix, stderr);
+        write_harmless(stderr, lines, length);
+        (void)putc('\n', stderr);
+        lines += length + (lines[length] == '\n');
+    }
+}
+
+static bool emit_function(const Options *options, Module *module, uint32_t index, bool first,
+                          Error *error) {
+    Function *function = module_read_function(module, index, error);
+    if (!function)
+        return false;
+    Text notices = {0}, text = {0};
+    bool done = pipeline_run(function, &options->passes, NULL, &notices, error) &&
+                options->emitter->emit(&text, module, index, function, first, error);
+    batch_report("passwalk: ", text_string(&notices));
+    if (done && isatty(STDOUT_FILENO))
+        write_harmless(stdout, text_string(&text), text.length);
+    else if (done)
+        (void)fwrite(text_string(&text), 1, text.length, stdout);
+    text_free(&notices);
+    text_free(&text);
+    function_free(function);
+    return done;
+}
+
+bool batch_emit(const Options *options, Error *error) {
+    Module *module = input_open(options->file, &options->input, NULL, error);
+    if (!module)
+        return false;
+    uint32_t first = 0, end = module->functions.count;
+    bool done = true;
+    if (options->input.function) {
+        done = module_find_function(module, options->input.function, &first, error);
+        end = first + 1;
+    }
+    for (uint32_t index = first; done && index < end && !ferror(stdout); index++)
+        done = emit_function(options, module, index, index == first, error);
+    // Last, since reading a function may add to them.
+    batch_report("passwalk: ", text_string(&module->notices));
+    module_free(module);
+    return done;
+}

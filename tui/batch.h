@@ -1,0 +1,9 @@
+// Work with no terminal. Results go to standard output, and notices to standard error.
+#pragma once
+
+#include "tui/options.h"
+
+bool batch_emit(const Options *options, Error *error);
+
+// Writes lines to standard error, each after `prefix`, with control characters made harmless.
+void batch_report(const char *prefix, const char *lines);

@@ -1,0 +1,15 @@
+// Opens what the user names: a file, or a sample built into the program.
+#pragma once
+
+#include "engine/base/embedded.h"
+#include "engine/formats/module.h"
+
+#define SAMPLE_PREFIX "sample:"
+
+// In the order of their files; NULL past the last.
+const EmbeddedFile *sample_at(uint32_t index);
+// Its file's name, without the number that orders it and the extension.
+void sample_print_name(Text *text, const EmbeddedFile *sample);
+
+Module *input_open(const char *name, const InputOptions *options, const Progress *progress,
+                   Error *error);

@@ -1,0 +1,234 @@
+#include "tui/options.h"
+
+#include "db/export/export.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <string.h>
+
+enum { USUAL_WIDTH = 100, LEAST_WIDTH = 40, MOST_WIDTH = 1000, MOST_REGISTERS_ASKED = 1000 };
+
+// Those that have no letter.
+enum {
+    OPTION_EMIT = 256,
+    OPTION_FORMAT,
+    OPTION_TARGET,
+    OPTION_LANES,
+    OPTION_CLANG_FLAG,
+    OPTION_LLC_FLAG,
+    OPTION_PASSES,
+    OPTION_STOP_AFTER,
+    OPTION_NO_CHECK,
+    OPTION_VERIFY,
+    OPTION_WIDTH,
+    OPTION_VERSION,
+};
+
+typedef struct OptionRow {
+    int code;
+    const char *name, *argument, *summary;
+} OptionRow;
+
+static const OptionRow rows[] = {
+    {'f', "function", "NAME", "take this function alone"},
+    {'c', "command", "COMMAND", "run a prompt command with no terminal; may be repeated"},
+    {'o', "output", "FILE", "export the trace; the extension picks the format"},
+    {OPTION_EMIT, "emit", "WHAT", "run the passes on every function, unrecorded, and print"},
+    {OPTION_WIDTH, "width", "N", "the width of what -c prints (100)"},
+    {OPTION_FORMAT, "format", "NAME", "the input's format, if its name does not tell"},
+    {OPTION_TARGET, "target", "NAME|FILE", "a built-in target, or a description"},
+    {OPTION_LANES, "lanes", "on|off", "track sub-register lanes, or not"},
+    {OPTION_CLANG_FLAG, "clang-flag", "FLAG", "pass a flag to clang; may be repeated"},
+    {OPTION_LLC_FLAG, "llc-flag", "FLAG", "pass a flag to llc; may be repeated"},
+    {OPTION_PASSES, "passes", "A,B,...", "run exactly these passes, or `none`"},
+    {OPTION_STOP_AFTER, "stop-after", "PASS", "end the pipeline there"},
+    {'a', "allocator", "NAME", "the register allocator (greedy)"},
+    {'k', "registers", "N", "allocate with N registers of each class"},
+    {OPTION_NO_CHECK, "no-check", NULL, "leave out the allocation checker"},
+    {OPTION_VERIFY, "verify", NULL, "verify the IR after every pass"},
+    {'h', "help", NULL, "print this"},
+    {OPTION_VERSION, "version", NULL, "print the version"},
+};
+
+bool parse_number(const char *string, uint32_t *number) {
+    char *end;
+    errno = 0;
+    unsigned long long value = strtoull(string, &end, 10);
+    *number = errno || value > UINT32_MAX ? UINT32_MAX : (uint32_t)value;
+    return *string >= '0' && *string <= '9' && !*end;
+}
+
+static bool take_number(const char *option, const char *value, uint32_t least, uint32_t most,
+                        uint32_t *number, Error *error) {
+    return (parse_number(value, number) && *number >= least && *number <= most) ||
+           fail_usage(error, "%s takes a number from %u to %u, not '%s'", option, least, most,
+                      value);
+}
+
+static void add_emitter_names(Text *text) {
+    for (uint32_t index = 0; emitter_at(index); index++)
+        text_format(text, "%s%s", index ? ", " : "", emitter_at(index)->name);
+}
+
+static bool take_emitter(Options *options, const char *name, Error *error) {
+    for (uint32_t index = 0; (options->emitter = emitter_at(index)); index++)
+        if (!strcmp(options->emitter->name, name))
+            return true;
+    Text names = {0};
+    add_emitter_names(&names);
+    fail_usage(error, "--emit takes one of %s, not '%s'", names.bytes, name);
+    text_free(&names);
+    return false;
+}
+
+static bool take_option(Options *options, int code, const char *value, Error *error) {
+    switch (code) {
+    case 'f':
+        options->input.function = value;
+        break;
+    case 'c':
+        vector_push(&options->commands, value);
+        break;
+    case 'o':
+        vector_push(&options->outputs, value);
+        return exporter_for(value, error);
+    case OPTION_EMIT:
+        return take_emitter(options, value, error);
+    case OPTION_WIDTH:
+        return take_number("--width", value, LEAST_WIDTH, MOST_WIDTH, &options->width, error);
+    case OPTION_FORMAT:
+        options->input.format = value;
+        break;
+    case OPTION_TARGET:
+        options->input.target = value;
+        break;
+    case OPTION_LANES:
+        options->input.lanes = strcmp(value, "on") ? LANES_OFF : LANES_ON;
+        return !strcmp(value, "on") || !strcmp(value, "off") ||
+               fail_usage(error, "--lanes takes on or off, not '%s'", value);
+    case OPTION_CLANG_FLAG:
+        vector_push(&options->clang_flags, value);
+        break;
+    case OPTION_LLC_FLAG:
+        vector_push(&options->llc_flags, value);
+        break;
+    case OPTION_PASSES:
+        options->passes.passes = value;
+        break;
+    case OPTION_STOP_AFTER:
+        options->passes.stop_after = value;
+        break;
+    case 'a':
+        options->passes.allocator = value;
+        break;
+    case 'k':
+        return take_number("-k", value, 1, MOST_REGISTERS_ASKED, &options->passes.register_limit,
+                           error);
+    default:
+        options->passes.no_check |= code == OPTION_NO_CHECK;
+        options->passes.verify |= code == OPTION_VERIFY;
+        options->help |= code == 'h';
+        options->version |= code == OPTION_VERSION;
+    }
+    return true;
+}
+
+static bool take_file(Options *options, const char *file, Error *error) {
+    if (options->file)
+        return fail_usage(error, "give one file, not both '%s' and '%s'", options->file, file);
+    options->file = file;
+    return true;
+}
+
+static bool take_arguments(Options *options, int count, char **arguments, Error *error) {
+    struct option named[COUNT_OF(rows) + 1] = {0};
+    // With "-" a file comes in its turn, as code 1; with ":" getopt prints nothing.
+    char letters[2 * COUNT_OF(rows) + 3] = "-:", *letter = letters + 2;
+    for (uint32_t index = 0; index < COUNT_OF(rows); index++) {
+        const OptionRow *row = &rows[index];
+        named[index] = (struct option){row->name, row->argument != NULL, NULL, row->code};
+        if (row->code < OPTION_EMIT)
+            *letter++ = (char)row->code;
+        if (row->code < OPTION_EMIT && row->argument)
+            *letter++ = ':';
+    }
+    for (int code, at = 1; (code = getopt_long(count, arguments, letters, named, NULL)) != -1;
+         at = optind) {
+        if (code == ':')
+            return fail_usage(error, "%s needs a value", arguments[at]);
+        if (code == '?')
+            return fail_usage(error, "there is no option %s; --help lists them", arguments[at]);
+        if (!(code == 1 ? take_file(options, optarg, error)
+                        : take_option(options, code, optarg, error)))
+            return false;
+    }
+    while (optind < count)
+        if (!take_file(options, arguments[optind++], error))
+            return false;
+    return true;
+}
+
+static const char *program_named_by(const char *variable) {
+    const char *value = getenv(variable);
+    return value && *value ? value : NULL;
+}
+
+bool options_parse(Options *options, int count, char **arguments, Error *error) {
+    *options = (Options){.width = USUAL_WIDTH};
+    if (!take_arguments(options, count, arguments, error))
+        return false;
+    options->input.clang = program_named_by("PASSWALK_CLANG");
+    options->input.llc = program_named_by("PASSWALK_LLC");
+    options->input.clang_flags = options->clang_flags.items;
+    options->input.clang_flag_count = options->clang_flags.count;
+    options->input.llc_flags = options->llc_flags.items;
+    options->input.llc_flag_count = options->llc_flags.count;
+    if (options->help || options->version)
+        return true;
+    if (options->emitter && (options->commands.count || options->outputs.count))
+        return fail_usage(error, "--emit records no trace, so it cannot go with -c or -o");
+    if (!options->file && (options->emitter || options->outputs.count || options->input.function))
+        return fail_usage(error, "give a file to read; `-c 'show samples'` lists the samples");
+    return pipeline_check_options(&options->passes, error);
+}
+
+void options_free(Options *options) {
+    vector_free(&options->commands);
+    vector_free(&options->outputs);
+    vector_free(&options->clang_flags);
+    vector_free(&options->llc_flags);
+}
+
+void options_print_help(FILE *file) {
+    Text text = {0};
+    text_add(&text, "Walk through a compiler back end's passes, one decision at a time.\n\n"
+                    "usage: passwalk [FILE]                  the interface; no FILE: the samples\n"
+                    "       passwalk FILE -c COMMAND ...     run prompt commands, print and exit\n"
+                    "       passwalk FILE -o OUT             export the trace\n"
+                    "       passwalk FILE --emit WHAT        print the result of the passes\n\n"
+                    "FILE is a path, sample:NAME, or - with --format.\n\n");
+    for (const OptionRow *row = rows; row < rows + COUNT_OF(rows); row++) {
+        size_t start = text.length;
+        if (row->code < OPTION_EMIT)
+            text_format(&text, "  -%c,", row->code);
+        text_format(&text, "%*s--%s %s", (int)(start + 6 - text.length), "", row->name,
+                    row->argument ? row->argument : "");
+        text_format(&text, "%*s%s\n", (int)(start + 26 - text.length), "", row->summary);
+    }
+    text_add(&text, "\nformats:");
+    for (uint32_t index = 0; format_at(index); index++)
+        text_format(&text, "%s %s", index ? "," : "", format_at(index)->name);
+    text_add(&text, "\ntargets:");
+    for (uint32_t index = 0; target_built_in_name(index); index++)
+        text_format(&text, "%s %s", index ? "," : "", target_built_in_name(index));
+    text_add(&text, "\npasses: ");
+    for (uint32_t index = 0; pass_at(index); index++)
+        text_format(&text, "%s %s", index ? "," : "", pass_at(index)->name);
+    text_add(&text, "\n--emit:  ");
+    add_emitter_names(&text);
+    text_add(&text, "\n\nPASSWALK_CLANG and PASSWALK_LLC name the programs that compile source.\n"
+                    "`passwalk -c help` lists the keys and commands, and explains the terms.\n"
+                    "Exit status: 0 done, 1 bad input or a failed check, 2 bad usage.\n");
+    (void)fputs(text.bytes, file);
+    text_free(&text);
+}

@@ -1,0 +1,27 @@
+// The command line.
+#pragma once
+
+#include "engine/formats/emit.h"
+#include "engine/passes/pipeline.h"
+
+#include <stdio.h>
+
+typedef VECTOR(const char *) Strings;
+
+// The strings are the program's arguments.
+typedef struct Options {
+    const char *file; // NULL: the samples
+    InputOptions input;
+    PassOptions passes;
+    const Emitter *emitter;
+    Strings commands, outputs, clang_flags, llc_flags;
+    uint32_t width;
+    bool help, version;
+} Options;
+
+bool options_parse(Options *options, int count, char **arguments, Error *error);
+void options_free(Options *options);
+void options_print_help(FILE *file);
+
+// A whole number in decimal, and nothing else.
+bool parse_number(const char *string, uint32_t *number);
