@@ -45,6 +45,15 @@ bool fail_cancelled(Error *error) {
     return false;
 }
 
+Location location_in(const char *file, const char *source, size_t offset) {
+    Location location = {file, 1, 1};
+    for (const char *at = source; at < source + offset; at++) {
+        location.line += *at == '\n';
+        location.column = *at == '\n' ? 1 : location.column + ((*at & 0xC0) != 0x80);
+    }
+    return location;
+}
+
 // Steps over up to `count` UTF-8 characters of one line.
 static const char *skip_characters(const char *at, uint32_t count) {
     for (; count && *at && *at != '\n' && *at != '\r'; count--)
@@ -55,13 +64,15 @@ static const char *skip_characters(const char *at, uint32_t count) {
 }
 
 void error_quote(Error *error, const char *source) {
-    if (!error->line || !error->column)
+    if (!error->line)
         return;
     for (uint32_t line = 1; line < error->line; line++) {
         source = strchr(source, '\n');
         if (!source++)
             return;
     }
+    if (!error->column)
+        error->column = (uint32_t)strspn(source, " \t") + 1;
     uint32_t skipped = error->column > CONTEXT_WIDTH ? error->column - CONTEXT_BEFORE : 0;
     const char *start = skip_characters(source, skipped);
     int length = (int)(skip_characters(start, CONTEXT_WIDTH) - start);

@@ -27,7 +27,11 @@ bool fail_at_list(Error *error, Location location, const char *format, va_list a
 bool fail_usage(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 bool fail_cancelled(Error *error);
 
-// Fills in the excerpt from the whole text of the error's file.
+// The line and column of a byte in a file's text.
+Location location_in(const char *file, const char *source, size_t offset);
+
+// Fills in the excerpt from the whole text of the error's file. An error that has only a line
+// gets the column where that line's text starts.
 void error_quote(Error *error, const char *source);
 
 // "file:line:column: cause", then the excerpt and a caret on lines of their own, if there is one.

@@ -38,14 +38,16 @@ typedef struct Module {
 
     void *source; // the format's own, like the two below
     bool (*read_function)(struct Module *module, uint32_t index, Function **function, Error *error);
-    // NULL unless the module can be written as MIR.
-    void (*write_mir)(Text *text, const struct Module *module, uint32_t index, Function *function);
+    // NULL unless the module can be written as MIR. The first function brings the IR with it.
+    void (*write_mir)(Text *text, const struct Module *module, Function *function, bool first);
 } Module;
 
 typedef struct Format {
     const char *name;
     const char *extensions; // each with its dot and a space after it
-    // Fills in the module from its text. `path` is NULL unless that came from a file.
+    bool binary;
+    // Fills in the module from its text; `target` is set already if the options name one.
+    // `path` is NULL unless the text came from a file.
     bool (*open)(Module *module, const char *path, const Progress *progress, Error *error);
 } Format;
 

@@ -177,6 +177,7 @@ struct Function {
     const char *file;
     uint32_t line;
     const Syntax *syntax;
+    const void *source; // what its reader kept for writing it back
 
     Target *target;
     const Variant *variant;

@@ -31,6 +31,7 @@ typedef struct Pass {
     // Says why it cannot run on the code as it stands, and returns true. NULL: it always can.
     bool (*obstacle)(Function *function, Text *reason);
     bool (*run)(Run *run);
+    uint32_t promises; // what is true once it has run: see check/verifier.h
 } Pass;
 
 // In pipeline order; NULL past the last.

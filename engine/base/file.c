@@ -1,0 +1,60 @@
+#include "engine/base/file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { TAB_WIDTH = 8 };
+
+bool file_read(const char *path, Text *text, Error *error) {
+    Location location = {.file = path};
+    FILE *file = strcmp(path, "-") ? fopen(path, "rb") : stdin;
+    if (!file)
+        return fail_at(error, location, "cannot open it: %s", strerror(errno));
+    struct stat status;
+    bool too_large = !fstat(fileno(file), &status) && status.st_size > LARGEST_FILE;
+    char chunk[1 << 16];
+    for (size_t length = sizeof chunk; length == sizeof chunk && !too_large;) {
+        length = fread(chunk, 1, sizeof chunk, file);
+        text_add_bytes(text, chunk, length);
+        too_large = text->length > LARGEST_FILE;
+    }
+    bool read = !ferror(file) || fail_at(error, location, "cannot read it: %s", strerror(errno));
+    if (file != stdin)
+        (void)fclose(file);
+    if (too_large)
+        return fail_at(error, location, "it is larger than the limit of %d MB", LARGEST_FILE >> 20);
+    return read;
+}
+
+static bool refuse_binary(const char *start, const char *zero, const char *file, Error *error) {
+    Location location = {file, 1, 1};
+    if (string_starts_with(start, "\xFF\xFE") || string_starts_with(start, "\xFE\xFF") || zero - start < 2)
+        return fail_at(error, location, "this is UTF-16 or binary data; save it as UTF-8 text");
+    location = location_in(file, start, (size_t)(zero - start));
+    return fail_at(error, location, "there is a zero byte here, so this is not a text file");
+}
+
+bool text_normalise(Text *text, const char *file, Error *error) {
+    const char *at = text_string(text);
+    if (strlen(at) < text->length)
+        return refuse_binary(at, at + strlen(at), file, error);
+    Text plain = {0};
+    for (at += string_starts_with(at, "\xEF\xBB\xBF") ? 3 : 0; *at;) {
+        size_t indent = 0;
+        for (; *at == ' ' || *at == '\t'; at++)
+            indent += *at == ' ' ? 1 : TAB_WIDTH - indent % TAB_WIDTH;
+        while (indent--)
+            text_add_character(&plain, ' ');
+        size_t length = strcspn(at, "\r\n");
+        text_add_bytes(&plain, at, length);
+        text_add_character(&plain, '\n');
+        at += length;
+        at += *at == '\r';
+        at += *at == '\n';
+    }
+    text_free(text);
+    *text = plain;
+    return true;
+}

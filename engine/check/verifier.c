@@ -1,0 +1,263 @@
+#include "engine/check/verifier.h"
+
+#include "engine/analysis/flow.h"
+#include "engine/analysis/intervals.h"
+#include "engine/ir/explain.h"
+
+#include <string.h>
+
+typedef struct Verifier {
+    Function *function;
+    Error *error;
+    Numbers marks; // by block id
+} Verifier;
+
+#define offend(verifier, entry, ...) report(verifier, entry, WORDS(__VA_ARGS__))
+
+static bool report(const Verifier *verifier, const Instruction *entry, const Word *words) {
+    Function *function = verifier->function;
+    Text text = {0};
+    if (!entry->line && entry->opcode != OP_NONE)
+        describe(&text, function, "at {i}, `{}`: ", entry, entry);
+    describe_words(&text, function, words);
+    fail_at(verifier->error, (Location){function->file, entry->line ? entry->line : function->line, 0}, "%s", text.bytes);
+    text_free(&text);
+    return false;
+}
+
+// Matches operands against a letter each: d a def, r a register read, v a virtual one, b a block,
+// p a part, i an immediate. `repeat` may follow any number of times, then implicit operands.
+static bool has_shape(const Instruction *instruction, const char *shape, const char *repeat) {
+    each_operand (operand, instruction) {
+        if (!*shape && operand->flags & IS_IMPLICIT && !*repeat)
+            continue;
+        shape = *shape ? shape : repeat;
+        bool read = operand->kind == OPERAND_REGISTER && !operand_writes(operand);
+        bool immediate = operand->kind == OPERAND_IMMEDIATE;
+        if (!((*shape == 'd' && operand_writes(operand) && operand->reg) || (*shape == 'r' && read) ||
+              (*shape == 'v' && read && is_virtual(operand->reg)) ||
+              (*shape == 'b' && operand->kind == OPERAND_BLOCK) || (*shape == 'i' && immediate) ||
+              (*shape == 'p' && (operand->kind == OPERAND_PART || immediate))))
+            return false;
+        shape++;
+    }
+    return !*shape;
+}
+
+const char *shape_fault(const Instruction *instruction) {
+    static const struct {
+        const char *shape, *repeat, *fault;
+    } shapes[] = {
+        [OP_PHI] = {"d", "vb", "a PHI has a result, then a virtual register and a block for each edge"},
+        [OP_COPY] = {"dr", "", "a COPY has one result and one source register"},
+        [OP_IMPLICIT_DEF] = {"d", "", "an IMPLICIT_DEF has one result and no source"},
+        [OP_REG_SEQUENCE] = {"drp", "rp", "a REG_SEQUENCE has a result, then a register and a %subreg index for each part"},
+        [OP_INSERT_SUBREG] = {"drrp", "", "an INSERT_SUBREG has a result, two registers and a %subreg index"},
+        [OP_EXTRACT_SUBREG] = {"drp", "", "an EXTRACT_SUBREG has a result, a register and a %subreg index"},
+        [OP_SUBREG_TO_REG] = {"dirp", "", "a SUBREG_TO_REG has a result, a number, a register and a %subreg index"},
+    };
+    uint32_t opcode = is_phi(instruction) ? OP_PHI : instruction->opcode;
+    if (opcode >= COUNT_OF(shapes) || !shapes[opcode].shape)
+        return NULL;
+    if (!has_shape(instruction, shapes[opcode].shape, shapes[opcode].repeat))
+        return shapes[opcode].fault;
+    if (opcode == OP_PHI && (!is_virtual(instruction->operands[0].reg) || instruction->operands[0].part || instruction->bundled))
+        return "a PHI defines a whole virtual register, outside any bundle";
+    return NULL;
+}
+
+static bool verify_phi(Verifier *verifier, const Instruction *phi) {
+    const Block *block = phi->block;
+    const Instruction *before = phi->previous;
+    if (before != block->label && !is_phi(before))
+        return offend(verifier, phi, "a PHI must come before all other instructions of its block");
+    // A mark is 1 for a predecessor, and 2 + its source's operand number once it has one.
+    uint32_t *marks = verifier->marks.items;
+    vector_each (Block *, predecessor, &block->predecessors)
+        marks[(*predecessor)->id] = 1;
+    for (uint32_t index = 1; index < phi->operand_count; index += 2) {
+        const Operand *source = &phi->operands[index];
+        uint32_t *mark = &marks[source[1].block->id];
+        if (!*mark)
+            return offend(verifier, phi, "this PHI names {}, which is not a predecessor of {}", source[1].block, block);
+        const Operand *earlier = *mark > 1 ? &phi->operands[*mark - 2] : source;
+        if ((earlier->reg != source->reg || earlier->part != source->part) && operand_reads(earlier) && operand_reads(source))
+            return offend(verifier, phi, "this PHI has two different sources for {}", source[1].block);
+        *mark = index + 2;
+    }
+    const Flow *flow = flow_of(verifier->function);
+    vector_each (Block *, predecessor, &block->predecessors) {
+        if (marks[(*predecessor)->id] == 1 && flow->order_position.items[block->id] != UNREACHED)
+            return offend(verifier, phi, "this PHI has no source for the edge from {}", *predecessor);
+        marks[(*predecessor)->id] = 0;
+    }
+    return true;
+}
+
+static bool verify_block(Verifier *verifier, const Block *block) {
+    const Function *function = verifier->function;
+    bool ended = false;
+    each_instruction (instruction, block) {
+        if (is_phi(instruction) && !verify_phi(verifier, instruction))
+            return false;
+        bool terminator = has_flag(function, instruction, OPCODE_TERMINATOR);
+        if (ended && !terminator && is_numbered(instruction) && opcode_of(function, instruction)->known)
+            return offend(verifier, instruction, "only branches may follow a block's first terminator");
+        ended |= terminator && !instruction->bundled;
+        each_operand (operand, instruction)
+            if (terminator && operand->kind == OPERAND_BLOCK && !block_has_successor(block, operand->block))
+                return offend(verifier, instruction, "this branches to {}, which is not among the successors of {}", operand->block, block);
+    }
+    return true;
+}
+
+// Most registers have one def, and then it is quicker to ask whether it dominates the reads.
+static bool def_dominates_reads(Function *function, Register reg) {
+    const Instruction *def = register_only_def(function, reg);
+    const Instructions *mentions = register_mentions(function, reg);
+    const Flow *flow = flow_of(function);
+    for (uint32_t index = 0; def && index < mentions->count; index++) {
+        const Instruction *reader = mentions->items[index];
+        each_operand (operand, reader) {
+            if (register_in(operand) != reg || !operand_reads(operand) || reader->debug)
+                continue;
+            const Block *block = is_phi(reader) ? operand[1].block : reader->block;
+            if (block == def->block ? !is_phi(reader) && entry_key(function, reader) <= entry_key(function, def)
+                                    : !dominates(flow, def->block, block))
+                return false;
+        }
+    }
+    return def;
+}
+
+static bool verify_reads(const Verifier *verifier, Register reg) {
+    Function *function = verifier->function;
+    if (def_dominates_reads(function, reg))
+        return true;
+    const Interval *interval = interval_of(function, reg);
+    if (!interval->undefined_read)
+        return true;
+    return offend(verifier, interval->undefined_read,
+                  interval->main.values.count
+                      ? "{r} is read here, but some path from the entry does not define it"
+                      : "{r} is read here, but nothing defines it; mark the read 'undef' if that is meant",
+                  reg);
+}
+
+bool verify_input(Function *function, Error *error) {
+    Verifier verifier = {.function = function, .error = error};
+    vector_extend(&verifier.marks, function->blocks.count);
+    bool good = true;
+    each_block (block, function)
+        good = good && verify_block(&verifier, block);
+    each_virtual (reg, function)
+        good = good && verify_reads(&verifier, reg);
+    vector_free(&verifier.marks);
+    return good;
+}
+
+static bool verify_class(const Verifier *verifier, const Instruction *instruction, uint32_t index) {
+    const Function *function = verifier->function;
+    const Operand *operand = &instruction->operands[index];
+    const Opcode *opcode = opcode_of(function, instruction);
+    bool ruled = opcode->operands && index < opcode->operand_count && !(operand->flags & IS_IMPLICIT);
+    uint32_t needed = ruled ? opcode->operands[index].register_class : 0;
+    if (is_physical(operand->reg))
+        return !needed || is_reserved(function, operand->reg) || !physical_of(function, operand->reg)->known ||
+               bits_has(&function->target->classes.items[needed].members, operand->reg) ||
+               offend(verifier, instruction, "{r} is not in class {c}", operand->reg, needed);
+    uint32_t has = virtual_of(function, operand->reg)->register_class;
+    if (!class_of(function, operand->reg)->known || !(needed || operand->part) ||
+        target_class_with_part(function->target, has, operand->part, needed) == has)
+        return true;
+    return offend(verifier, instruction, "{r} has class {c}, but {p} of it must be in class {c}", operand->reg, has, operand->part, needed);
+}
+
+static bool verify_promises(const Verifier *verifier, const Instruction *instruction, uint32_t promises) {
+    const char *fault = shape_fault(instruction);
+    if (fault)
+        return offend(verifier, instruction, "{}", fault);
+    if (promises & PROMISE_NO_PHIS && is_phi(instruction))
+        return offend(verifier, instruction, "a PHI is left");
+    if (promises & PROMISE_TIES_MET && (instruction->opcode == OP_REG_SEQUENCE || instruction->opcode == OP_INSERT_SUBREG))
+        return offend(verifier, instruction, "this should have become copies");
+    each_operand (operand, instruction) {
+        if (!register_in(operand))
+            continue;
+        const Operand *partner = operand->tie ? &instruction->operands[operand->tie - 1] : operand;
+        if (promises & PROMISE_TIES_MET && (partner->reg != operand->reg || partner->part != operand->part))
+            return offend(verifier, instruction, "{r} and {r} are tied, but differ", operand->reg, partner->reg);
+        if (promises & PROMISE_NO_VIRTUALS && is_virtual(operand->reg))
+            return offend(verifier, instruction, "{r} is left", operand->reg);
+        if (!instruction->debug && !verify_class(verifier, instruction, (uint32_t)(operand - instruction->operands)))
+            return false;
+    }
+    return true;
+}
+
+static bool verify_edges(const Verifier *verifier, const Block *block) {
+    vector_each (Edge, edge, &block->successors) {
+        bool listed = false;
+        vector_each (Block *, predecessor, &edge->block->predecessors)
+            listed |= *predecessor == block;
+        if (!listed)
+            return offend(verifier, block->label, "{} lacks its predecessor {}", edge->block, block);
+    }
+    return true;
+}
+
+// Walks the code to check the order keys, the printed numbers and the lists of mentions.
+static bool verify_books(const Verifier *verifier) {
+    Function *function = verifier->function;
+    uint32_t *seen = memory_allocate(function->virtuals.count, sizeof *seen), number = 0;
+    bool good = true;
+    for (const Instruction *entry = function->first; entry && good; entry = entry->next) {
+        if (entry->next && entry_key(function, entry) >= entry_key(function, entry->next))
+            good = offend(verifier, entry, "its order key is not below the next one's");
+        if (is_numbered(entry) && slot_number(function, slot_at(entry, SLOT_BLOCK)) != number++ * SLOT_DISTANCE)
+            good = offend(verifier, entry, "its slot number is wrong");
+        each_operand (operand, entry) {
+            if (!is_virtual(register_in(operand)))
+                continue;
+            const Instructions *mentions = register_mentions(function, operand->reg);
+            uint32_t *count = &seen[virtual_index(operand->reg)];
+            if (*count < mentions->count && mentions->items[*count] == entry)
+                ++*count;
+            else if (!*count || mentions->items[*count - 1] != entry)
+                good = offend(verifier, entry, "it is missing from the mentions of {r}", operand->reg);
+        }
+    }
+    free(seen);
+    return good;
+}
+
+// An interval that the edits left current must be what a fresh computation gives.
+static bool verify_cached_interval(const Verifier *verifier, Register reg) {
+    Function *function = verifier->function;
+    if (!virtual_of(function, reg)->interval_current)
+        return true;
+    Text cached = {0}, fresh = {0};
+    print_interval(&cached, function, interval_of(function, reg));
+    virtual_of(function, reg)->interval_current = false;
+    print_interval(&fresh, function, interval_of(function, reg));
+    bool same = !strcmp(cached.bytes, fresh.bytes) ||
+                offend(verifier, function->first, "{r} is kept as {}, but is {}", reg, cached.bytes, fresh.bytes);
+    text_free(&cached);
+    text_free(&fresh);
+    return same;
+}
+
+bool verify_function(Function *function, uint32_t promises, Error *error) {
+    Verifier verifier = {.function = function, .error = error};
+    each_block (block, function) {
+        if (!verify_edges(&verifier, block))
+            return false;
+        each_instruction (instruction, block)
+            if (!verify_promises(&verifier, instruction, promises))
+                return false;
+    }
+    each_virtual (reg, function)
+        if (!verify_cached_interval(&verifier, reg))
+            return false;
+    return verify_books(&verifier) && verify_input(function, error);
+}

@@ -1,0 +1,272 @@
+// A MIR body: block labels, their successor and live-in lists, and bundles.
+#include "engine/formats/mir/reader.h"
+
+#include "engine/ir/edit.h"
+#include "engine/ir/slots.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define NO_WEIGHT UINT64_MAX
+
+typedef struct ListedEdge {
+    uint32_t from, to;
+    uint64_t weight;
+} ListedEdge;
+
+typedef struct Body {
+    Reader *reader;
+    Span rest;
+    Block *block;
+    VECTOR(ListedEdge) edges;
+    Bits listed;      // blocks with a `successors:` line
+    bool has_weights; // as in all that llc writes
+    uint32_t bundle_line, instruction_count;
+    Numbers edge_place; // by block id, while one block's edges are added: 1 + the edge's index
+} Body;
+
+static bool at_label(const Reader *reader) {
+    return string_starts_with(reader->at, "bb.") && isdigit((unsigned char)reader->at[3]);
+}
+
+static const char *comment_start(const char *at, const char *end) {
+    if (!memchr(at, ';', (size_t)(end - at)))
+        return end;
+    for (bool quoted = false; at < end && (quoted || *at != ';'); at++)
+        quoted ^= *at == '"';
+    return at;
+}
+
+// Moves to the next line that says something.
+static bool next_line(Reader *reader, Span *rest) {
+    while (rest->start < rest->end) {
+        const char *end = memchr(rest->start, '\n', span_length(*rest));
+        reader->line++;
+        reader->line_start = reader->at = rest->start;
+        reader->end = comment_start(rest->start, end ? end : rest->end);
+        rest->start = end ? end + 1 : rest->end;
+        skip_spaces(reader);
+        while (reader->end > reader->at && (reader->end[-1] == ' ' || reader->end[-1] == '\t'))
+            reader->end--;
+        if (reader->at < reader->end)
+            return true;
+    }
+    return false;
+}
+
+// Blocks may be named before they appear, so their numbers are gathered first.
+static bool find_labels(Reader *reader, Span body) {
+    while (next_line(reader, &body)) {
+        if (!at_label(reader))
+            continue;
+        const char *number = reader->at + 3;
+        size_t length = strspn(number, "0123456789");
+        if (length > 9)
+            return reader_fail(reader, number, "this block number is too large");
+        if (names_find(&reader->blocks, number, length) != NAME_ABSENT)
+            return reader_fail(reader, reader->at, "there is a block bb.%.*s already", (int)length, number);
+        names_set(&reader->blocks, number, length, reader->blocks.count);
+    }
+    return true;
+}
+
+// The " (" that opens the label's attributes. Its name may hold anything, so look from the right.
+static const char *attributes_start(Span label) {
+    int depth = 0;
+    bool quoted = false;
+    for (const char *at = label.end; at-- > label.start && label.end[-1] == ')';) {
+        quoted ^= *at == '"';
+        depth += quoted ? 0 : (*at == ')') - (*at == '(');
+        if (!depth)
+            return at == label.start || at[-1] == ' ' || at[-1] == '\t' ? at : label.end;
+    }
+    return label.end;
+}
+
+// label: 'bb.' number ['.' name] ['(' attributes ')'] ':'
+static bool read_label(Body *body) {
+    Reader *reader = body->reader;
+    if (reader->end[-1] != ':')
+        return reader_fail(reader, reader->end, "a block's label ends with ':'");
+    char *after;
+    uint32_t number = (uint32_t)strtoul(reader->at + 3, &after, 10);
+    Span label = {after, reader->end - 1};
+    while (label.end > label.start && label.end[-1] == ' ')
+        label.end--;
+    const char *attributes = attributes_start(label);
+    if (*after != '.' && after + strspn(after, " \t") < attributes)
+        return reader_fail(reader, after, "expected '.name', '(attributes)' or ':'");
+    Block *block = body->block = edit_new_block(reader->function, NULL, number);
+    block->label->line = reader->line;
+    if (*after == '.')
+        block->title = keep(reader, (Span){after + 1, attributes});
+    if (attributes == label.end)
+        return true;
+    block->attributes = keep(reader, (Span){attributes + 1, label.end - 1});
+    block->landing_pad = strstr(block->attributes, "landing-pad");
+    block->asm_target = strstr(block->attributes, "inlineasm-br-indirect-target");
+    block->address_taken = strstr(block->attributes, "address-taken");
+    return true;
+}
+
+static bool end_of_item(Reader *reader) {
+    skip_spaces(reader);
+    return reader->at == reader->end || accept(reader, ",") ||
+           reader_fail(reader, reader->at, "expected ',' or the end of the line");
+}
+
+// successors: (block ['(' weight ')'] ','?)*
+static bool read_successors(Body *body) {
+    Reader *reader = body->reader;
+    bits_add(&body->listed, body->block->id);
+    while (reader->at < reader->end) {
+        ListedEdge edge = {.from = body->block->id, .weight = NO_WEIGHT};
+        if (!read_block_reference(reader, &edge.to))
+            return false;
+        if (accept(reader, "(")) {
+            if (!take_number(reader, &edge.weight))
+                return false;
+            if (!accept(reader, ")"))
+                return reader_fail(reader, reader->at, "expected ')' after the probability");
+            body->has_weights = true;
+        }
+        vector_push(&body->edges, edge);
+        if (!end_of_item(reader))
+            return false;
+    }
+    return true;
+}
+
+// liveins: ('$' name [':' lanes] ','?)*
+static bool read_live_ins(Body *body) {
+    Reader *reader = body->reader;
+    while (reader->at < reader->end) {
+        const char *start = reader->at;
+        Span name = accept(reader, "$") ? take_word(reader, "_") : (Span){start, start};
+        LiveIn live_in = {span_length(name) ? physical_named(reader, name) : 0, ALL_LANES};
+        if (!live_in.reg)
+            return reader_fail(reader, start, "expected a physical register, which begins with $");
+        if ((accept(reader, ":") && !take_number(reader, &live_in.lanes)) || !end_of_item(reader))
+            return false;
+        vector_push_in(&reader->function->arena, &body->block->live_ins, live_in);
+    }
+    return true;
+}
+
+static bool read_line(Body *body) {
+    Reader *reader = body->reader;
+    if (at_label(reader))
+        return body->bundle_line ? reader_fail(reader, reader->at, "the bundle on line %u is not closed", body->bundle_line)
+                                 : read_label(body);
+    if (!body->block)
+        return reader_fail(reader, reader->at, "expected a block's label, such as 'bb.0:'");
+    if (accept(reader, "successors:"))
+        return read_successors(body);
+    if (accept(reader, "liveins:"))
+        return read_live_ins(body);
+
+    bool bundled = body->bundle_line, opens = reader->end[-1] == '{';
+    bool closes = bundled && reader->end[-1] == '}';
+    if (opens && bundled)
+        return reader_fail(reader, reader->end - 1, "bundles do not nest");
+    if (opens || closes) {
+        body->bundle_line = opens ? reader->line : 0;
+        if (--reader->end == reader->at && closes)
+            return true;
+    }
+    if (++body->instruction_count > MOST_INSTRUCTIONS)
+        return reader_fail(reader, reader->at, "a function may have at most %d instructions", MOST_INSTRUCTIONS);
+    return read_instruction(reader, bundled);
+}
+
+// With no list, a block leads to the blocks that it names, and to the next unless it cannot.
+static void infer_edges(Body *body, const Block *block) {
+    Function *function = body->reader->function;
+    const Instruction *last = block->label;
+    each_instruction (instruction, block) {
+        last = instruction->debug ? last : instruction;
+        each_operand (operand, instruction)
+            if (operand->kind == OPERAND_BLOCK && !is_phi(instruction))
+                vector_push(&body->edges, (ListedEdge){block->id, operand->block->id, NO_WEIGHT});
+    }
+    if (!block_falls_through(function, block))
+        return;
+    const Opcode *opcode = opcode_of(function, last);
+    if (last->opcode != OP_NONE && !opcode->known) {
+        // llc leaves the list out only where it is empty.
+        if (body->has_weights)
+            return;
+        bool stops = strstr(opcode->name, "RET") || strstr(opcode->name, "ret") ||
+                     (last->operand_count == 1 && last->operands[0].kind == OPERAND_BLOCK);
+        text_format(&body->reader->module->notices,
+                    "%s:%u: %s is not described, so it is a guess that %s %s; a 'successors:' line "
+                    "would settle it\n",
+                    function->file, last->line, opcode->name, block->name,
+                    stops ? "does not fall through" : "falls through");
+        if (stops)
+            return;
+    }
+    vector_push(&body->edges, (ListedEdge){block->id, block->end->block->id, NO_WEIGHT});
+}
+
+// Adds one block's edges, merging repeats and scaling their weights to probabilities.
+static void add_edges(Body *body, const ListedEdge *first, const ListedEdge *end) {
+    Function *function = body->reader->function;
+    Block *block = function->blocks.items[first->from];
+    double total = 0;
+    block->has_probabilities = true;
+    for (const ListedEdge *edge = first; edge < end; edge++) {
+        block->has_probabilities &= edge->weight != NO_WEIGHT;
+        total += (double)edge->weight;
+    }
+    block->has_probabilities &= total > 0;
+    for (const ListedEdge *edge = first; edge < end; edge++) {
+        uint32_t *place = &body->edge_place.items[edge->to];
+        if (!*place) {
+            edit_add_edge(function, block, function->blocks.items[edge->to], 0);
+            *place = block->successors.count;
+        }
+        double share = block->has_probabilities ? (double)edge->weight / total : 1.0 / (double)(end - first);
+        block->successors.items[*place - 1].probability += (uint32_t)(share * CERTAIN + 0.5);
+    }
+    for (const ListedEdge *edge = first; edge < end; edge++)
+        body->edge_place.items[edge->to] = 0;
+}
+
+static void connect_blocks(Body *body) {
+    Function *function = body->reader->function;
+    each_entry (entry, function)
+        each_operand (operand, entry)
+            if (operand->kind == OPERAND_BLOCK)
+                operand->block = function->blocks.items[operand->number];
+    each_block (block, function)
+        if (!bits_has(&body->listed, block->id))
+            infer_edges(body, block);
+    vector_extend(&body->edge_place, function->blocks.count);
+    const ListedEdge *edges = body->edges.items;
+    for (uint32_t first = 0, end = 0; first < body->edges.count; first = end) {
+        while (end < body->edges.count && edges[end].from == edges[first].from)
+            end++;
+        add_edges(body, edges + first, edges + end);
+    }
+}
+
+bool read_body(Reader *reader, Span text, uint32_t line) {
+    Body body = {.reader = reader, .rest = text};
+    reader->line = line - 1;
+    bool read = find_labels(reader, text);
+    reader->line = line - 1;
+    while (read && next_line(reader, &body.rest))
+        read = read_line(&body);
+    if (read && body.bundle_line)
+        read = fail_at(reader->error, (Location){reader->module->file, body.bundle_line, 1}, "this bundle is not closed");
+    if (read && !body.block)
+        read = fail_at(reader->error, (Location){reader->module->file, line - 1, 1},
+                       "this body has no block; it should begin with 'bb.0:'");
+    if (read)
+        connect_blocks(&body);
+    vector_free(&body.edges);
+    vector_free(&body.listed);
+    vector_free(&body.edge_place);
+    return read;
+}

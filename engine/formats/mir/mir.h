@@ -1,0 +1,52 @@
+// LLVM's machine IR, as llc 14 to 22 write it and as people do.
+//
+//   index.c        finds the functions in the YAML stream, and the target
+//   function.c     one function's YAML: registers, stack, jump tables, what is reserved
+//   body.c         its blocks and edges
+//   instruction.c  one line of its body
+//   print.c        instructions as text;  write.c  the whole file again
+#pragma once
+
+#include "engine/formats/module.h"
+
+extern const Syntax mir_syntax;
+
+bool mir_open(Module *module, const char *path, const Progress *progress, Error *error);
+bool mir_read_function(Module *module, uint32_t index, Function **function, Error *error);
+void mir_write(Text *text, const Module *module, Function *function, bool first);
+
+// A piece of the module's text.
+typedef struct Span {
+    const char *start, *end;
+} Span;
+
+// ModuleFunction.source. Module.source is a Span: the document that holds the IR.
+typedef struct MirDocument {
+    Span text;
+    uint32_t line;
+    Span definition, attributes; // its `define` and `attributes` lines in the IR, if any
+    bool platform_register;      // the operating system keeps a register for itself
+} MirDocument;
+
+// Function.source: the YAML that is written back as it came.
+typedef struct MirKept {
+    const char *keys;            // whole top-level entries
+    const char *live_ins;        // the items of `liveins`, a line each
+    const char *stack;           // the items of `stack`
+    const char *jump_table_kind; // or NULL
+} MirKept;
+
+static inline size_t span_length(Span span) {
+    return (size_t)(span.end - span.start);
+}
+
+// Where `wanted` first stands in the span, or NULL.
+const char *span_find(Span span, const char *wanted);
+
+// libyaml counts characters. This finds the byte, moving on from the last answer.
+typedef struct Cursor {
+    const char *at;
+    size_t character;
+} Cursor;
+
+const char *cursor_seek(Cursor *cursor, size_t character);

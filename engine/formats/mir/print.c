@@ -1,0 +1,148 @@
+// Instructions and labels as MIR spells them.
+#include "engine/formats/mir/mir.h"
+
+#include <string.h>
+
+typedef struct Printer {
+    Text *text;
+    const Function *function;
+    bool full;
+    bool ties; // some tie does not follow from the opcode, so MIR wants all written out
+} Printer;
+
+static bool has_unlisted_tie(const Function *function, const Instruction *instruction) {
+    const Opcode *opcode = opcode_of(function, instruction);
+    for (uint32_t index = 0; index < instruction->operand_count; index++) {
+        const Operand *operand = &instruction->operands[index];
+        if (operand->tie && !operand_writes(operand) &&
+            (index >= opcode->operand_count || !opcode->operands || opcode->operands[index].tied_to != operand->tie - 1))
+            return true;
+    }
+    return false;
+}
+
+static void print_flags(const Printer *printer, uint16_t flags, bool before_equals) {
+    static const struct {
+        const char *word;
+        uint16_t flag;
+        bool brief;
+    } words[] = {{"internal ", IS_INTERNAL, false}, {"dead ", IS_DEAD, false},
+                 {"killed ", IS_KILLED, false},     {"undef ", IS_UNDEF, true},
+                 {"early-clobber ", IS_EARLY_CLOBBER, true}, {"renamable ", IS_RENAMABLE, false},
+                 {"debug-use ", IS_DEBUG, false}};
+    if (flags & IS_IMPLICIT)
+        text_add(printer->text, flags & IS_DEF ? "implicit-def " : "implicit ");
+    else if (flags & IS_DEF && !before_equals)
+        text_add(printer->text, "def ");
+    for (size_t index = 0; index < COUNT_OF(words); index++)
+        if (flags & words[index].flag && (printer->full || words[index].brief))
+            text_add(printer->text, words[index].word);
+}
+
+static void print_register_operand(const Printer *printer, const Operand *operand, bool before_equals) {
+    Text *text = printer->text;
+    const Function *function = printer->function;
+    print_flags(printer, operand->flags, before_equals);
+    if (operand->reg || printer->full)
+        print_register(text, function, operand->reg);
+    else
+        text_add_character(text, '_');
+    if (operand->part) {
+        text_add_character(text, '.');
+        text_add(text, function->target->parts.items[operand->part].name);
+    }
+    if (!printer->full)
+        return;
+    const char *type = operand->text;
+    if (is_virtual(operand->reg) && operand->flags & (IS_DEF | IS_UNDEF)) {
+        const VirtualRegister *virtual = virtual_of(function, operand->reg);
+        type = virtual->type;
+        if (virtual->register_class || type) {
+            text_add_character(text, ':');
+            text_add(text, virtual->register_class ? class_of(function, operand->reg)->name : "_");
+        }
+    }
+    if (printer->ties && operand->tie && !operand_writes(operand))
+        text_format(text, "(tied-def %d)", operand->tie - 1);
+    else if (type)
+        text_add(text, type);
+}
+
+static void print_operand(const Printer *printer, const Operand *operand, bool before_equals) {
+    Text *text = printer->text;
+    const Target *target = printer->function->target;
+    switch ((OperandKind)operand->kind) {
+    case OPERAND_REGISTER:
+        print_register_operand(printer, operand, before_equals);
+        break;
+    case OPERAND_IMMEDIATE:
+        text_add_number(text, operand->immediate);
+        if (operand->text && printer->full)
+            text_format(text, " %s", operand->text);
+        break;
+    case OPERAND_BLOCK:
+        text_add(text, printer->full ? "%" : "");
+        text_add(text, operand->block->name);
+        break;
+    case OPERAND_PART:
+        text_add(text, printer->full ? "%subreg." : "");
+        text_add(text, target->parts.items[operand->number].name);
+        break;
+    case OPERAND_MASK:
+        text_add(text, target->masks.items[operand->number].name);
+        break;
+    case OPERAND_STACK:
+        text_add(text, "%stack.");
+        text_add_number(text, printer->function->spill_slots.items[operand->number].number);
+        break;
+    case OPERAND_TEXT: {
+        const char *rest = !printer->full && string_starts_with(operand->text, "target-flags(") ? strstr(operand->text, ") ") : NULL;
+        text_add(text, rest ? rest + 2 : operand->text);
+        break;
+    }
+    }
+}
+
+static bool is_shown(const Printer *printer, const Operand *operand) {
+    return printer->full || is_virtual(register_in(operand)) ||
+           (operand->kind != OPERAND_MASK && !(operand->flags & IS_IMPLICIT));
+}
+
+static void print_instruction(Text *text, const Function *function, const Instruction *instruction, Detail detail) {
+    Printer printer = {text, function, detail == PRINT_FULL, has_unlisted_tie(function, instruction)};
+    const Operand *operand = instruction->operands;
+    uint32_t left = instruction->operand_count;
+    for (; left && (operand->flags & (IS_DEF | IS_IMPLICIT)) == IS_DEF; left--, operand++) {
+        text_add(text, operand == instruction->operands ? "" : ", ");
+        print_operand(&printer, operand, true);
+    }
+    text_add(text, operand == instruction->operands ? "" : " = ");
+    if (instruction->flags && printer.full)
+        text_format(text, "%s ", instruction->flags);
+    text_add(text, opcode_of(function, instruction)->name);
+    const char *separator = " ";
+    for (; left; left--, operand++) {
+        if (!is_shown(&printer, operand))
+            continue;
+        bool pairs = !printer.full && is_phi(instruction) && operand->kind == OPERAND_BLOCK;
+        text_add(text, pairs ? " " : separator);
+        print_operand(&printer, operand, false);
+        separator = ", ";
+    }
+    if (instruction->annotations && printer.full)
+        text_format(text, "%s%s", separator, instruction->annotations);
+    if (instruction->memory && printer.full)
+        text_format(text, " :: %s", instruction->memory);
+}
+
+static void print_label(Text *text, const Function *function, const Block *block, Detail detail) {
+    (void)function;
+    text_add(text, block->name);
+    if (block->title)
+        text_format(text, ".%s", block->title);
+    if (block->attributes && detail == PRINT_FULL)
+        text_format(text, " (%s)", block->attributes);
+    text_add_character(text, ':');
+}
+
+const Syntax mir_syntax = {.name = "mir", .print_instruction = print_instruction, .print_label = print_label};

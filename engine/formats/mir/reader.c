@@ -1,0 +1,123 @@
+#include "engine/formats/mir/reader.h"
+
+#include "engine/ir/edit.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+const char *span_find(Span span, const char *wanted) {
+    size_t length = strlen(wanted);
+    for (const char *at = span.start; at && (size_t)(span.end - at) >= length; at++) {
+        at = memchr(at, *wanted, (size_t)(span.end - at) - length + 1);
+        if (!at || !memcmp(at, wanted, length))
+            return at;
+    }
+    return NULL;
+}
+
+const char *cursor_seek(Cursor *cursor, size_t character) {
+    for (; cursor->character < character && *cursor->at; cursor->character++)
+        do
+            cursor->at++;
+        while ((*cursor->at & 0xC0) == 0x80);
+    for (; cursor->character > character; cursor->character--)
+        do
+            cursor->at--;
+        while ((*cursor->at & 0xC0) == 0x80);
+    return cursor->at;
+}
+
+bool reader_fail(Reader *reader, const char *at, const char *format, ...) {
+    Location location = {reader->module->file, reader->line, 1};
+    for (const char *before = reader->line_start; before < at; before++)
+        location.column += (*before & 0xC0) != 0x80;
+    va_list arguments;
+    va_start(arguments, format);
+    fail_at_list(reader->error, location, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void skip_spaces(Reader *reader) {
+    while (reader->at < reader->end && (*reader->at == ' ' || *reader->at == '\t'))
+        reader->at++;
+}
+
+static bool is_alphanumeric(char character) {
+    return (character >= '0' && character <= '9') || ((character | 32) >= 'a' && (character | 32) <= 'z');
+}
+
+bool accept(Reader *reader, const char *word) {
+    if (reader->at == reader->end || *reader->at != *word)
+        return false;
+    size_t length = strlen(word);
+    if ((size_t)(reader->end - reader->at) < length || memcmp(reader->at, word, length) != 0)
+        return false;
+    char next = reader->at[length];
+    if (is_alphanumeric(word[length - 1]) && (is_alphanumeric(next) || next == '-' || next == '_'))
+        return false;
+    reader->at += length;
+    skip_spaces(reader);
+    return true;
+}
+
+Span take_word(Reader *reader, const char *others) {
+    Span word = {reader->at, reader->at};
+    while (word.end < reader->end && (is_alphanumeric(*word.end) || strchr(others, *word.end)))
+        word.end++;
+    reader->at = word.end;
+    return word;
+}
+
+bool take_number(Reader *reader, uint64_t *number) {
+    if (reader->at == reader->end || !isdigit((unsigned char)*reader->at))
+        return reader_fail(reader, reader->at, "expected a number");
+    char *end;
+    errno = 0;
+    *number = strtoull(reader->at, &end, (reader->at[1] | 32) == 'x' ? 16 : 10);
+    if (errno)
+        return reader_fail(reader, reader->at, "this number is too large");
+    reader->at = end;
+    skip_spaces(reader);
+    return true;
+}
+
+const char *keep(Reader *reader, Span span) {
+    while (span.end > span.start && (span.end[-1] == ' ' || span.end[-1] == '\t'))
+        span.end--;
+    return arena_string(&reader->function->arena, span.start, span_length(span));
+}
+
+Register virtual_named(Reader *reader, Span name) {
+    Function *function = reader->function;
+    uint32_t index = names_find(&reader->registers, name.start, span_length(name));
+    if (index != NAME_ABSENT)
+        return index | VIRTUAL_BIT;
+    Register reg = edit_new_register(function, keep(reader, name), 0);
+    const char *kept = virtual_of(function, reg)->name;
+    names_set(&reader->registers, kept, span_length(name), virtual_index(reg));
+    unsigned long number = strtoul(kept + 1, NULL, 10);
+    if (number < INT32_MAX)
+        function->next_register_number = MAXIMUM(function->next_register_number, (uint32_t)number + 1);
+    return reg;
+}
+
+static const char *lower_case(Reader *reader, Span name) {
+    text_truncate(&reader->scratch, 0);
+    text_add_bytes(&reader->scratch, name.start, span_length(name));
+    for (char *at = reader->scratch.bytes; *at; at++)
+        if (*at >= 'A' && *at <= 'Z')
+            *at |= 32;
+    return reader->scratch.bytes;
+}
+
+Register physical_named(Reader *reader, Span name) {
+    const char *lower = lower_case(reader, name);
+    return strcmp(lower, "noreg") ? target_register(reader->target, lower, span_length(name)) : 0;
+}
+
+uint32_t class_named(Reader *reader, Span name) {
+    const char *lower = lower_case(reader, name);
+    return strcmp(lower, "_") ? target_class(reader->target, lower, span_length(name)) : 0;
+}

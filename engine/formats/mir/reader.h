@@ -1,0 +1,41 @@
+// The state shared by the parts of the MIR function reader.
+#pragma once
+
+#include "engine/formats/mir/mir.h"
+
+typedef struct Reader {
+    Module *module;
+    Function *function;
+    Target *target;
+    Error *error;
+
+    uint32_t line;
+    const char *line_start;
+    const char *at, *end; // what is left of the line, its comment aside
+
+    NameTable registers; // "%7" to its index
+    NameTable blocks;    // "7" to its place in the layout, which is also its id
+    VECTOR(Operand) operands;
+    Text scratch;
+} Reader;
+
+// Fails with the place of `at`, which is in the current line.
+bool reader_fail(Reader *reader, const char *at, const char *format, ...) PRINTF_LIKE(3, 4);
+void skip_spaces(Reader *reader);
+// Takes the word, and the spaces after it, if it is next.
+bool accept(Reader *reader, const char *word);
+// Takes the run of letters, digits and `others` that is next; it may be empty.
+Span take_word(Reader *reader, const char *others);
+bool take_number(Reader *reader, uint64_t *number);
+const char *keep(Reader *reader, Span span);
+
+// The virtual register of this name, % included; made if it is new.
+Register virtual_named(Reader *reader, Span name);
+// These take the name in any letter case. "noreg" is register 0, and "_" class 0.
+Register physical_named(Reader *reader, Span name);
+uint32_t class_named(Reader *reader, Span name);
+
+bool read_block_reference(Reader *reader, uint32_t *id);
+// Appends the line's instruction. A block operand holds its block's id until the body is read.
+bool read_instruction(Reader *reader, bool bundled);
+bool read_body(Reader *reader, Span body, uint32_t line);

@@ -1,0 +1,104 @@
+// Writes a function as a MIR document that llc reads.
+#include "engine/formats/mir/mir.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+static void write_list(Text *text, const char *key, const char *items) {
+    text_format(text, "%s:%s\n%s", key, *items ? "" : " []", items);
+}
+
+// Named registers are declared by the class at their defs.
+static void write_registers(Text *text, Function *function) {
+    Text items = {0};
+    each_virtual (reg, function) {
+        const VirtualRegister *virtual = virtual_of(function, reg);
+        if (!isdigit((unsigned char)virtual->name[1]) || !register_mentions(function, reg)->count)
+            continue;
+        text_format(&items, "  - { id: %s, class: %s", virtual->name + 1,
+                    virtual->register_class ? class_of(function, reg)->name : "_");
+        if (virtual->preferred)
+            text_format(&items, ", preferred-register: '$%s'", physical_of(function, virtual->preferred)->name);
+        text_add(&items, " }\n");
+    }
+    write_list(text, "registers", text_string(&items));
+    text_free(&items);
+}
+
+static void write_stack(Text *text, const Function *function, const MirKept *kept) {
+    Text items = {0};
+    text_add(&items, kept->stack);
+    vector_each (SpillSlot, slot, &function->spill_slots)
+        text_format(&items, "  - { id: %u, type: spill-slot, size: %u, alignment: %u }\n", slot->number, slot->size, slot->alignment);
+    write_list(text, "stack", text_string(&items));
+    text_free(&items);
+}
+
+static void write_jump_tables(Text *text, const Function *function, const MirKept *kept) {
+    if (!kept->jump_table_kind)
+        return;
+    text_format(text, "jumpTable:\n  kind: %s\n  entries:%s\n", kept->jump_table_kind, function->jump_tables.count ? "" : " []");
+    vector_each (JumpTable, table, &function->jump_tables) {
+        text_format(text, "    - id: %u\n      blocks: [", table->number);
+        vector_each (Block *, block, &table->blocks)
+            text_format(text, "%s '%%%s'", block == table->blocks.items ? "" : ",", (*block)->name);
+        text_add(text, " ]\n");
+    }
+}
+
+static void write_block_lists(Text *text, const Function *function, const Block *block) {
+    if (block->successors.count || block_falls_through(function, block)) {
+        text_add(text, "    successors:");
+        vector_each (Edge, edge, &block->successors) {
+            text_format(text, "%s %%%s", edge == block->successors.items ? "" : ",", edge->block->name);
+            if (block->has_probabilities)
+                text_format(text, "(0x%08x)", edge->probability);
+        }
+        text_add_character(text, '\n');
+    }
+    vector_each (LiveIn, live_in, &block->live_ins) {
+        text_add(text, live_in == block->live_ins.items ? "    liveins: " : ", ");
+        print_register(text, function, live_in->reg);
+        if (live_in->lanes != ALL_LANES)
+            text_format(text, ":0x%016" PRIX64, live_in->lanes);
+    }
+    text_add(text, block->live_ins.count ? "\n" : "");
+}
+
+static void write_instruction(Text *text, const Function *function, Instruction *instruction) {
+    // Passes do not keep these hints true, and LLVM does without them.
+    each_operand (operand, instruction)
+        operand->flags &= (uint16_t)~(is_virtual(register_in(operand)) ? IS_KILLED | IS_DEAD : IS_KILLED);
+    text_add(text, instruction->bundled ? "      " : "    ");
+    mir_syntax.print_instruction(text, function, instruction, PRINT_FULL);
+    if (instruction->bundled != instruction->next->bundled)
+        text_add(text, instruction->bundled ? "\n    }" : " {");
+    text_add_character(text, '\n');
+}
+
+void mir_write(Text *text, const Module *module, Function *function, bool first) {
+    const Span *ir = module->source;
+    const MirKept *kept = function->source;
+    if (first && module->target->triple && !span_find(*ir, "target triple"))
+        text_format(text, "# RUN: llc -mtriple=%s %%s\n", module->target->triple);
+    if (first && ir->start) {
+        text_add(text, "--- ");
+        text_add_bytes(text, ir->start, span_length(*ir));
+        text_add(text, "...\n");
+    }
+    text_format(text, "---\n%s", kept->keys);
+    write_registers(text, function);
+    write_list(text, "liveins", kept->live_ins);
+    write_stack(text, function, kept);
+    write_jump_tables(text, function, kept);
+    text_add(text, "body: |\n");
+    each_block (block, function) {
+        text_add(text, block->label == function->first ? "  " : "\n  ");
+        mir_syntax.print_label(text, function, block, PRINT_FULL);
+        text_add_character(text, '\n');
+        write_block_lists(text, function, block);
+        each_instruction (instruction, block)
+            write_instruction(text, function, instruction);
+    }
+    text_add(text, "...\n");
+}

@@ -1,0 +1,178 @@
+#include "engine/formats/module.h"
+
+#include "engine/base/file.h"
+#include "engine/formats/compiled.h"
+#include "engine/formats/mir/mir.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_SUGGESTIONS = 5 };
+
+static const Format formats[] = {
+    {.name = "mir", .extensions = ".mir ", .open = mir_open},
+    {.name = "c", .extensions = ".c .i ", .open = compiled_open_c},
+    {.name = "cpp", .extensions = ".cpp .cc .cxx .c++ .ii ", .open = compiled_open_cxx},
+    {.name = "ll", .extensions = ".ll ", .open = compiled_open_ir},
+    {.name = "bc", .extensions = ".bc ", .open = compiled_open_ir, .binary = true},
+};
+
+const Format *format_at(uint32_t index) {
+    return index < COUNT_OF(formats) ? &formats[index] : NULL;
+}
+
+static bool has_extension(const Format *format, const char *name) {
+    const char *extension = strrchr(name, '.');
+    size_t length = extension ? strlen(extension) : 0;
+    for (const char *at = format->extensions; length && *at; at = strchr(at, ' ') + 1)
+        if (!strncasecmp(at, extension, length) && at[length] == ' ')
+            return true;
+    return false;
+}
+
+static const Format *choose_format(const char *name, const char *asked, Error *error) {
+    for (const Format *format = formats; format < formats + COUNT_OF(formats); format++)
+        if (asked ? !strcasecmp(asked, format->name) : has_extension(format, name))
+            return format;
+    Text names = {0};
+    for (const Format *format = formats; format < formats + COUNT_OF(formats); format++)
+        text_format(&names, "%s%s", names.length ? ", " : "", format->name);
+    if (asked)
+        fail_usage(error, "there is no format '%s'; the formats are %s", asked, names.bytes);
+    else
+        fail_usage(error, "the name '%s' does not tell its format; give --format with one of %s",
+                   name, names.bytes);
+    text_free(&names);
+    return NULL;
+}
+
+static bool module_load_named_target(Module *module, Error *error) {
+    const char *name = module->options.target;
+    if (!name || module->target || (module->target = target_built_in(name)))
+        return true;
+    Text text = {0};
+    if (file_read(name, &text, error)) {
+        if (text_normalise(&text, name, error))
+            module->target = target_parse(name, text_string(&text), error);
+    } else if (!strpbrk(name, "/.")) {
+        for (uint32_t index = 0; target_built_in_name(index); index++)
+            text_format(&text, "%s, ", target_built_in_name(index));
+        fail_usage(error, "there is no target '%s'; give %sor a description's file", name,
+                   text_string(&text));
+    }
+    text_free(&text);
+    return module->target;
+}
+
+// The comment lines that open the file, up to the first that is a test directive or no comment.
+static const char *read_introduction(Module *module) {
+    Text words = {0};
+    const char *line = text_string(&module->text);
+    while (*line == '#' || string_starts_with(line, "//")) {
+        line += *line == '#' ? 1 : 2;
+        if (*line != ' ' && *line != '\n')
+            break;
+        line += *line == ' ';
+        if (string_starts_with(line, "RUN:") || string_starts_with(line, "NOTE:"))
+            break;
+        size_t length = strcspn(line, "\n");
+        length += line[length] == '\n';
+        text_add_bytes(&words, line, length);
+        line += length;
+    }
+    const char *kept = arena_string(&module->arena, words.bytes, words.length);
+    text_free(&words);
+    return kept;
+}
+
+// Takes the text over.
+static Module *open_module(const Format *format, const char *name, const char *path, Text text,
+                           const InputOptions *options, const Progress *progress, Error *error) {
+    Module *module = memory_allocate(1, sizeof *module);
+    module->file = arena_string(&module->arena, name, strlen(name));
+    module->text = text;
+    module->options = *options;
+    bool opened = format->binary || text_normalise(&module->text, name, error);
+    if (opened) {
+        module->introduction = read_introduction(module);
+        opened = module_load_named_target(module, error) && format->open(module, path, progress, error);
+    }
+    if (opened && !module->functions.count)
+        opened = fail_at(error, (Location){name, 1, 1}, "this file defines no function");
+    if (opened)
+        return module;
+    if (!strcmp(error->file, module->file) && !error->excerpt[0])
+        error_quote(error, text_string(&module->text));
+    module_free(module);
+    return NULL;
+}
+
+Module *module_open(const char *path, const InputOptions *options, const Progress *progress,
+                    Error *error) {
+    bool piped = !strcmp(path, "-");
+    const Format *format = choose_format(path, options->format, error);
+    Text text = {0};
+    if (format && file_read(path, &text, error))
+        return open_module(format, piped ? "<stdin>" : path, piped ? NULL : path, text, options,
+                           progress, error);
+    text_free(&text);
+    return NULL;
+}
+
+Module *module_open_text(const char *name, const char *text, size_t length,
+                         const InputOptions *options, const Progress *progress, Error *error) {
+    const Format *format = choose_format(name, options->format, error);
+    if (!format)
+        return NULL;
+    Text copy = {0};
+    text_add_bytes(&copy, text, length);
+    return open_module(format, name, NULL, copy, options, progress, error);
+}
+
+void module_free(Module *module) {
+    if (!module)
+        return;
+    if (module->target)
+        target_free(module->target);
+    vector_free(&module->functions);
+    text_free(&module->text);
+    text_free(&module->notices);
+    arena_free(&module->arena);
+    free(module);
+}
+
+static bool contains_ignoring_case(const char *string, const char *part) {
+    for (size_t length = strlen(part); *string; string++)
+        if (!strncasecmp(string, part, length))
+            return true;
+    return false;
+}
+
+bool module_find_function(const Module *module, const char *name, uint32_t *index, Error *error) {
+    const ModuleFunction *functions = module->functions.items;
+    for (*index = 0; *index < module->functions.count; ++*index)
+        if (!strcmp(functions[*index].name, name))
+            return true;
+    Text close = {0};
+    uint32_t found = 0;
+    bool list_all = module->functions.count <= MOST_SUGGESTIONS;
+    vector_each (const ModuleFunction, function, &module->functions)
+        if ((list_all || contains_ignoring_case(function->name, name) ||
+             contains_ignoring_case(name, function->name)) &&
+            found++ < MOST_SUGGESTIONS)
+            text_format(&close, "%s%s", found > 1 ? ", " : list_all ? "; it has " : "; close names: ",
+                        function->name);
+    fail_at(error, (Location){.file = module->file}, "there is no function '%s'%s", name,
+            found ? close.bytes : "; `-c 'show functions'` lists them");
+    text_free(&close);
+    return false;
+}
+
+Function *module_read_function(Module *module, uint32_t index, Error *error) {
+    Function *function = NULL;
+    if (module->read_function(module, index, &function, error))
+        return function;
+    error_quote(error, text_string(&module->text));
+    function_free(function);
+    return NULL;
+}

@@ -1,0 +1,10 @@
+// Putting a new block on an edge, so that code can run on that edge alone.
+#pragma once
+
+#include "engine/ir/function.h"
+
+// Why the edge cannot be split, as the end of a sentence; NULL if it can.
+const char *edge_split_obstacle(const Function *function, const Block *from, const Block *to);
+
+// The new block comes directly after `from`. Branches, jump tables and PHIs are mended.
+Block *split_edge(Function *function, Block *from, Block *to);

@@ -1,0 +1,16 @@
+// Each pass's row of the table in pipeline.c, and questions that several of them ask.
+#pragma once
+
+#include "engine/passes/pipeline.h"
+
+extern const Pass phi_elimination_pass, two_address_pass, intervals_pass;
+
+bool has_phis(const Function *function);
+// Whether two-address lowering has anything to do here.
+bool needs_lowering(const Instruction *instruction);
+bool has_virtual_registers(const Function *function);
+
+// Each says what is missing from the description, and returns true, if something is.
+// `need` finishes the sentence "without it passwalk cannot tell ...".
+bool lacks_description(const Function *function, const char *need, Text *reason);
+bool lacks_opcode(const Function *function, const Instruction *instruction, const char *need, Text *reason);

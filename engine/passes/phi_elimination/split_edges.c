@@ -1,0 +1,140 @@
+// A PHI's copy goes at the end of a predecessor. If that block also leads elsewhere, the copy
+// runs on paths that do not need it, and if its source lives on along them, the two registers
+// overlap and cannot be joined. A new block on the edge cures both, at the price of a jump.
+//
+// Splitting is never needed for correctness. All edges are judged before any is split, since one
+// split changes no other edge's answer.
+#include "engine/passes/phi_elimination/phi_elimination.h"
+
+#include "engine/analysis/flow.h"
+#include "engine/analysis/intervals.h"
+#include "engine/ir/explain.h"
+#include "engine/passes/edges.h"
+
+// In the order they are tried. Among an edge's sources, the later rule prevails.
+typedef enum EdgeRule {
+    KEEP_LANDING_PAD,
+    KEEP_ONE_SUCCESSOR,
+    KEEP_BACK_EDGE,
+    KEEP_SOURCES_DIE,
+    KEEP_LIVE_ANYWAY,
+    SPLIT_LOOP_EXIT,
+    SPLIT_LIVE_ELSEWHERE,
+} EdgeRule;
+
+static const struct {
+    const char *name, *reason; // a reason takes the predecessor, then the deciding source
+} rules[] = {
+    [KEEP_LANDING_PAD] = {"landing-pad", "it leads from {} to a landing pad, which only the unwinder may enter"},
+    [KEEP_ONE_SUCCESSOR] = {"one-successor", "{} leads nowhere else, so copies at its end run on this edge alone"},
+    [KEEP_BACK_EDGE] = {"back-edge", "it closes the loop that {} is in, and a new block would add a jump to every round"},
+    [KEEP_SOURCES_DIE] = {"sources-die", "only PHIs read its sources after {}, so each dies at its copy"},
+    [KEEP_LIVE_ANYWAY] = {"live-anyway", "after {}, {r} stays live on this edge too, so a split would not let it die at its copy"},
+    [SPLIT_LOOP_EXIT] = {"loop-exit", "it leaves the loop that {} is in, and the copy of {r} should not run on every round"},
+    [SPLIT_LIVE_ELSEWHERE] = {"live-elsewhere", "after {}, {r} stays live only on another path, so in a block of its own it dies at its copy"},
+};
+
+// One PHI's source on one edge.
+typedef struct Source {
+    const Instruction *phi;
+    Block *from;
+    Register reg;
+    EdgeRule rule;
+    bool live_out, live_in;
+} Source;
+
+typedef VECTOR(Source) Sources;
+
+static bool live_out_past_phis(Function *function, Register reg, const Block *block) {
+    vector_each (Edge, edge, &block->successors)
+        if (live_into(function, reg, edge->block))
+            return true;
+    return false;
+}
+
+static EdgeRule judge(Function *function, Source *source) {
+    const Block *from = source->from, *to = source->phi->block;
+    if (to->landing_pad)
+        return KEEP_LANDING_PAD;
+    if (from->successors.count == 1)
+        return KEEP_ONE_SUCCESSOR;
+    const Loop *loop = loop_of(function, from);
+    if (from == to || (loop && loop->header == to))
+        return KEEP_BACK_EDGE;
+    source->live_out = live_out_past_phis(function, source->reg, from);
+    source->live_in = live_into(function, source->reg, to);
+    if (!source->live_out)
+        return KEEP_SOURCES_DIE;
+    if (!source->live_in)
+        return SPLIT_LIVE_ELSEWHERE;
+    return loop && !loop_contains(function, loop, to) ? SPLIT_LOOP_EXIT : KEEP_LIVE_ANYWAY;
+}
+
+// Appends the block's sources, grouped by edge.
+static void judge_block(Function *function, const Block *block, Sources *sources) {
+    Keys order = {0};
+    Sources found = {0};
+    for (const Instruction *phi = block->label->next; is_phi(phi); phi = phi->next) {
+        for (uint32_t index = 1; index < phi->operand_count; index += 2) {
+            Source source = {.phi = phi, .from = phi->operands[index + 1].block, .reg = phi->operands[index].reg};
+            source.rule = judge(function, &source);
+            vector_push(&order, (uint64_t)entry_key(function, source.from->label) << 32 | found.count);
+            vector_push(&found, source);
+        }
+    }
+    keys_sort(&order);
+    vector_each (uint64_t, key, &order)
+        vector_push(sources, found.items[(uint32_t)*key]);
+    vector_free(&order);
+    vector_free(&found);
+}
+
+static void explain_sources(Function *function, const Source *first, const Source *end) {
+    if (first->rule < KEEP_SOURCES_DIE)
+        return;
+    explain_heading(function, "PHI\tsource\tlive after {}\tlive into {}", first->from, first->phi->block);
+    for (const Source *source = first; source < end; source++)
+        if (source == first || source->phi != source[-1].phi)
+            explain_row(function, "{r}\t{r}\t{}\t{}", source->phi->operands[0].reg, source->reg,
+                        source->live_out ? "yes" : "no", source->live_in ? "yes" : "no");
+}
+
+static void decide_edge(Function *function, const Source *first, const Source *end) {
+    const Source *deciding = first;
+    for (const Source *source = first; source < end; source++)
+        deciding = source->rule > deciding->rule ? source : deciding;
+    Block *from = first->from, *to = first->phi->block;
+    const char *rule = rules[deciding->rule].name;
+    const char *reason = phrase(function, rules[deciding->rule].reason, from, deciding->reg);
+    const char *obstacle = deciding->rule >= SPLIT_LOOP_EXIT ? edge_split_obstacle(function, from, to) : NULL;
+
+    explain_sources(function, first, end);
+    explain_about_register(function, deciding->reg);
+    for (const Source *source = first; source < end; source++)
+        explain_about_register(function, source->reg);
+    if (deciding->rule < SPLIT_LOOP_EXIT) {
+        explain_about(function, deciding->phi);
+        explain(function, "keep-edge", rule, "Keep the edge from {} to {}: {}.", from, to, reason);
+    } else if (obstacle) {
+        explain_about(function, deciding->phi);
+        explain_note(function, "A split would help: {}.", reason);
+        explain(function, "keep-edge", "cannot-split", "Keep the edge from {} to {}: it cannot be split, as {}.", from, to, obstacle);
+    } else {
+        const Block *middle = split_edge(function, from, to);
+        explain_about(function, middle->label);
+        explain(function, "split-edge", rule, "Split the edge from {} to {} with {}: {}.", from, to, middle, reason);
+    }
+}
+
+void split_phi_edges(Function *function) {
+    Sources sources = {0};
+    each_block (block, function)
+        judge_block(function, block, &sources);
+    const Source *all = sources.items;
+    for (uint32_t first = 0, end = 0; first < sources.count && keep_going(function, "phi-elim", first, sources.count); first = end) {
+        while (end < sources.count && all[end].from == all[first].from && all[end].phi->block == all[first].phi->block)
+            end++;
+        decide_edge(function, all + first, all + end);
+    }
+    vector_free(&sources);
+}

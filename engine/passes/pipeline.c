@@ -1,0 +1,148 @@
+#include "engine/passes/pipeline.h"
+
+#include "engine/check/verifier.h"
+#include "engine/ir/explain.h"
+#include "engine/passes/passes.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_PASSES = 64 };
+
+static const Pass *const passes[] = {
+    &phi_elimination_pass,
+    &two_address_pass,
+    &intervals_pass,
+};
+
+typedef struct Plan {
+    const Pass *passes[MOST_PASSES];
+    uint32_t count;
+} Plan;
+
+const Pass *pass_at(uint32_t index) {
+    return index < COUNT_OF(passes) ? passes[index] : NULL;
+}
+
+static const Pass *find_pass(const char *name, size_t length) {
+    for (size_t index = 0; index < COUNT_OF(passes); index++)
+        if (!strncasecmp(passes[index]->name, name, length) && !passes[index]->name[length])
+            return passes[index];
+    return NULL;
+}
+
+const Pass *pass_named(const char *name) {
+    return find_pass(name, strlen(name));
+}
+
+static bool fail_pass_name(const char *name, size_t length, Error *error) {
+    Text names = {0};
+    for (size_t index = 0; index < COUNT_OF(passes); index++)
+        text_format(&names, "%s%s", index ? ", " : "", passes[index]->name);
+    fail_usage(error, "there is no pass '%.*s'; the passes are %s", (int)length, name, names.bytes);
+    text_free(&names);
+    return false;
+}
+
+static bool plan_named(const char *list, Plan *plan, Error *error) {
+    if (!strcasecmp(list, "none"))
+        return true;
+    do {
+        list += strspn(list, " ");
+        size_t length = strcspn(list, ", ");
+        if (plan->count == MOST_PASSES)
+            return fail_usage(error, "a pipeline may have at most %d passes", MOST_PASSES);
+        if (!(plan->passes[plan->count++] = find_pass(list, length)))
+            return fail_pass_name(list, length, error);
+        list += length;
+        list += strspn(list, ", ");
+    } while (*list);
+    return true;
+}
+
+// With no function, the default plan has every pass.
+static bool make_plan(const Function *function, const PassOptions *options, Plan *plan, Error *error) {
+    const char *stop = options->stop_after;
+    const Pass *last = stop ? pass_named(stop) : NULL;
+    if (stop && !last)
+        return fail_pass_name(stop, strlen(stop), error);
+    if (!options->passes) {
+        for (size_t index = 0; index < COUNT_OF(passes) && (!index || passes[index - 1] != last); index++)
+            if (!function || (passes[index]->wanted && passes[index]->wanted(function, options)))
+                plan->passes[plan->count++] = passes[index];
+        return true;
+    }
+    if (!plan_named(options->passes, plan, error))
+        return false;
+    for (uint32_t index = 0; last && index < plan->count; index++) {
+        if (plan->passes[index] == last) {
+            plan->count = index + 1;
+            return true;
+        }
+    }
+    return !last || fail_usage(error, "--stop-after names %s, which is not among the --passes", stop);
+}
+
+bool pipeline_check_options(const PassOptions *options, Error *error) {
+    Plan plan = {0};
+    return make_plan(NULL, options, &plan, error);
+}
+
+static bool verify_after(Run *run, const char *what, uint32_t promises) {
+    Error *error = run->error;
+    return !run->options->verify || verify_function(run->function, promises, error) ||
+           fail_at(error, (Location){error->file, error->line, 0}, "the verifier rejects %s after %s: %s",
+                   run->function->name, what, error->message);
+}
+
+// Returns whether the pass can run; if it cannot, `*failed` says whether that ends the pipeline.
+static bool can_run(Run *run, const Pass *pass, Text *notices, bool *failed) {
+    Function *function = run->function;
+    Text reason = {0};
+    bool blocked = pass->obstacle && pass->obstacle(function, &reason);
+    *failed = blocked && run->options->passes;
+    if (*failed)
+        fail_at(run->error, (Location){function->file, function->line, 0}, "%s cannot run on %s: %s", pass->name, function->name, reason.bytes);
+    if (blocked)
+        explain(function, "refusal", "cannot-run", "{} cannot run: {}.", pass->name, reason.bytes);
+    if (blocked && !*failed && notices)
+        text_format(notices, "%s: %s is left out: %s\n", function->name, pass->name, reason.bytes);
+    text_free(&reason);
+    return !blocked;
+}
+
+static bool run_plan(Run *run, const Plan *plan, Text *notices) {
+    Function *function = run->function;
+    uint32_t promises = 0;
+    if (!verify_after(run, "reading", promises))
+        return false;
+    for (uint32_t index = 0; index < plan->count; index++) {
+        const Pass *pass = plan->passes[index];
+        observer_begin_pass(function, pass->name);
+        uint64_t steps = explaining(function) ? function->reporter->steps : 0;
+        bool failed;
+        if (can_run(run, pass, notices, &failed)) {
+            promises |= pass->promises;
+            failed = !pass->run(run) || (!function->cancelled && !verify_after(run, pass->name, promises));
+        }
+        if (!keep_going(function, pass->name, 1, 1))
+            return fail_cancelled(run->error);
+        if (failed) {
+            explain(function, "failure", "failed", "{}.", run->error->message);
+            return false;
+        }
+        if (explaining(function) && function->reporter->steps == steps)
+            explain(function, "nothing", "nothing-to-do", "{} finds nothing to do in this function.", pass->name);
+    }
+    return true;
+}
+
+bool pipeline_run(Function *function, const PassOptions *options, const Progress *progress,
+                  Text *notices, Error *error) {
+    Plan plan = {0};
+    Run run = {.function = function, .options = options, .error = error};
+    function->progress = progress;
+    bool done = make_plan(function, options, &plan, error) && run_plan(&run, &plan, notices);
+    function->progress = NULL;
+    return done;
+}
