@@ -30,7 +30,8 @@ bool file_read(const char *path, Text *text, Error *error) {
 
 static bool refuse_binary(const char *start, const char *zero, const char *file, Error *error) {
     Location location = {file, 1, 1};
-    if (string_starts_with(start, "\xFF\xFE") || string_starts_with(start, "\xFE\xFF") || zero - start < 2)
+    if (string_starts_with(start, "\xFF\xFE") || string_starts_with(start, "\xFE\xFF") ||
+        zero - start < 2)
         return fail_at(error, location, "this is UTF-16 or binary data; save it as UTF-8 text");
     location = location_in(file, start, (size_t)(zero - start));
     return fail_at(error, location, "there is a zero byte here, so this is not a text file");

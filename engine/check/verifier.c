@@ -20,7 +20,9 @@ static bool report(const Verifier *verifier, const Instruction *entry, const Wor
     if (!entry->line && entry->opcode != OP_NONE)
         describe(&text, function, "at {i}, `{}`: ", entry, entry);
     describe_words(&text, function, words);
-    fail_at(verifier->error, (Location){function->file, entry->line ? entry->line : function->line, 0}, "%s", text.bytes);
+    fail_at(verifier->error,
+            (Location){function->file, entry->line ? entry->line : function->line, 0}, "%s",
+            text.bytes);
     text_free(&text);
     return false;
 }
@@ -34,8 +36,8 @@ static bool has_shape(const Instruction *instruction, const char *shape, const c
         shape = *shape ? shape : repeat;
         bool read = operand->kind == OPERAND_REGISTER && !operand_writes(operand);
         bool immediate = operand->kind == OPERAND_IMMEDIATE;
-        if (!((*shape == 'd' && operand_writes(operand) && operand->reg) || (*shape == 'r' && read) ||
-              (*shape == 'v' && read && is_virtual(operand->reg)) ||
+        if (!((*shape == 'd' && operand_writes(operand) && operand->reg) ||
+              (*shape == 'r' && read) || (*shape == 'v' && read && is_virtual(operand->reg)) ||
               (*shape == 'b' && operand->kind == OPERAND_BLOCK) || (*shape == 'i' && immediate) ||
               (*shape == 'p' && (operand->kind == OPERAND_PART || immediate))))
             return false;
@@ -48,20 +50,27 @@ const char *shape_fault(const Instruction *instruction) {
     static const struct {
         const char *shape, *repeat, *fault;
     } shapes[] = {
-        [OP_PHI] = {"d", "vb", "a PHI has a result, then a virtual register and a block for each edge"},
+        [OP_PHI] = {"d", "vb",
+                    "a PHI has a result, then a virtual register and a block for each edge"},
         [OP_COPY] = {"dr", "", "a COPY has one result and one source register"},
         [OP_IMPLICIT_DEF] = {"d", "", "an IMPLICIT_DEF has one result and no source"},
-        [OP_REG_SEQUENCE] = {"drp", "rp", "a REG_SEQUENCE has a result, then a register and a %subreg index for each part"},
-        [OP_INSERT_SUBREG] = {"drrp", "", "an INSERT_SUBREG has a result, two registers and a %subreg index"},
-        [OP_EXTRACT_SUBREG] = {"drp", "", "an EXTRACT_SUBREG has a result, a register and a %subreg index"},
-        [OP_SUBREG_TO_REG] = {"dirp", "", "a SUBREG_TO_REG has a result, a number, a register and a %subreg index"},
+        [OP_REG_SEQUENCE] =
+            {"drp", "rp",
+             "a REG_SEQUENCE has a result, then a register and a %subreg index for each part"},
+        [OP_INSERT_SUBREG] = {"drrp", "",
+                              "an INSERT_SUBREG has a result, two registers and a %subreg index"},
+        [OP_EXTRACT_SUBREG] = {"drp", "",
+                               "an EXTRACT_SUBREG has a result, a register and a %subreg index"},
+        [OP_SUBREG_TO_REG] =
+            {"dirp", "", "a SUBREG_TO_REG has a result, a number, a register and a %subreg index"},
     };
     uint32_t opcode = is_phi(instruction) ? OP_PHI : instruction->opcode;
     if (opcode >= COUNT_OF(shapes) || !shapes[opcode].shape)
         return NULL;
     if (!has_shape(instruction, shapes[opcode].shape, shapes[opcode].repeat))
         return shapes[opcode].fault;
-    if (opcode == OP_PHI && (!is_virtual(instruction->operands[0].reg) || instruction->operands[0].part || instruction->bundled))
+    if (opcode == OP_PHI && (!is_virtual(instruction->operands[0].reg) ||
+                             instruction->operands[0].part || instruction->bundled))
         return "a PHI defines a whole virtual register, outside any bundle";
     return NULL;
 }
@@ -79,16 +88,20 @@ static bool verify_phi(Verifier *verifier, const Instruction *phi) {
         const Operand *source = &phi->operands[index];
         uint32_t *mark = &marks[source[1].block->id];
         if (!*mark)
-            return offend(verifier, phi, "this PHI names {}, which is not a predecessor of {}", source[1].block, block);
+            return offend(verifier, phi, "this PHI names {}, which is not a predecessor of {}",
+                          source[1].block, block);
         const Operand *earlier = *mark > 1 ? &phi->operands[*mark - 2] : source;
-        if ((earlier->reg != source->reg || earlier->part != source->part) && operand_reads(earlier) && operand_reads(source))
-            return offend(verifier, phi, "this PHI has two different sources for {}", source[1].block);
+        if ((earlier->reg != source->reg || earlier->part != source->part) &&
+            operand_reads(earlier) && operand_reads(source))
+            return offend(verifier, phi, "this PHI has two different sources for {}",
+                          source[1].block);
         *mark = index + 2;
     }
     const Flow *flow = flow_of(verifier->function);
     vector_each (Block *, predecessor, &block->predecessors) {
         if (marks[(*predecessor)->id] == 1 && flow->order_position.items[block->id] != UNREACHED)
-            return offend(verifier, phi, "this PHI has no source for the edge from {}", *predecessor);
+            return offend(verifier, phi, "this PHI has no source for the edge from {}",
+                          *predecessor);
         marks[(*predecessor)->id] = 0;
     }
     return true;
@@ -101,12 +114,17 @@ static bool verify_block(Verifier *verifier, const Block *block) {
         if (is_phi(instruction) && !verify_phi(verifier, instruction))
             return false;
         bool terminator = has_flag(function, instruction, OPCODE_TERMINATOR);
-        if (ended && !terminator && is_numbered(instruction) && opcode_of(function, instruction)->known)
-            return offend(verifier, instruction, "only branches may follow a block's first terminator");
+        if (ended && !terminator && is_numbered(instruction) &&
+            opcode_of(function, instruction)->known)
+            return offend(verifier, instruction,
+                          "only branches may follow a block's first terminator");
         ended |= terminator && !instruction->bundled;
         each_operand (operand, instruction)
-            if (terminator && operand->kind == OPERAND_BLOCK && !block_has_successor(block, operand->block))
-                return offend(verifier, instruction, "this branches to {}, which is not among the successors of {}", operand->block, block);
+            if (terminator && operand->kind == OPERAND_BLOCK &&
+                !block_has_successor(block, operand->block))
+                return offend(verifier, instruction,
+                              "this branches to {}, which is not among the successors of {}",
+                              operand->block, block);
     }
     return true;
 }
@@ -122,8 +140,9 @@ static bool def_dominates_reads(Function *function, Register reg) {
             if (register_in(operand) != reg || !operand_reads(operand) || reader->debug)
                 continue;
             const Block *block = is_phi(reader) ? operand[1].block : reader->block;
-            if (block == def->block ? !is_phi(reader) && entry_key(function, reader) <= entry_key(function, def)
-                                    : !dominates(flow, def->block, block))
+            if (block == def->block
+                    ? !is_phi(reader) && entry_key(function, reader) <= entry_key(function, def)
+                    : !dominates(flow, def->block, block))
                 return false;
         }
     }
@@ -137,11 +156,12 @@ static bool verify_reads(const Verifier *verifier, Register reg) {
     const Interval *interval = interval_of(function, reg);
     if (!interval->undefined_read)
         return true;
-    return offend(verifier, interval->undefined_read,
-                  interval->main.values.count
-                      ? "{r} is read here, but some path from the entry does not define it"
-                      : "{r} is read here, but nothing defines it; mark the read 'undef' if that is meant",
-                  reg);
+    return offend(
+        verifier, interval->undefined_read,
+        interval->main.values.count
+            ? "{r} is read here, but some path from the entry does not define it"
+            : "{r} is read here, but nothing defines it; mark the read 'undef' if that is meant",
+        reg);
 }
 
 bool verify_input(Function *function, Error *error) {
@@ -160,36 +180,44 @@ static bool verify_class(const Verifier *verifier, const Instruction *instructio
     const Function *function = verifier->function;
     const Operand *operand = &instruction->operands[index];
     const Opcode *opcode = opcode_of(function, instruction);
-    bool ruled = opcode->operands && index < opcode->operand_count && !(operand->flags & IS_IMPLICIT);
+    bool ruled =
+        opcode->operands && index < opcode->operand_count && !(operand->flags & IS_IMPLICIT);
     uint32_t needed = ruled ? opcode->operands[index].register_class : 0;
     if (is_physical(operand->reg))
-        return !needed || is_reserved(function, operand->reg) || !physical_of(function, operand->reg)->known ||
+        return !needed || is_reserved(function, operand->reg) ||
+               !physical_of(function, operand->reg)->known ||
                bits_has(&function->target->classes.items[needed].members, operand->reg) ||
                offend(verifier, instruction, "{r} is not in class {c}", operand->reg, needed);
     uint32_t has = virtual_of(function, operand->reg)->register_class;
     if (!class_of(function, operand->reg)->known || !(needed || operand->part) ||
         target_class_with_part(function->target, has, operand->part, needed) == has)
         return true;
-    return offend(verifier, instruction, "{r} has class {c}, but {p} of it must be in class {c}", operand->reg, has, operand->part, needed);
+    return offend(verifier, instruction, "{r} has class {c}, but {p} of it must be in class {c}",
+                  operand->reg, has, operand->part, needed);
 }
 
-static bool verify_promises(const Verifier *verifier, const Instruction *instruction, uint32_t promises) {
+static bool verify_promises(const Verifier *verifier, const Instruction *instruction,
+                            uint32_t promises) {
     const char *fault = shape_fault(instruction);
     if (fault)
         return offend(verifier, instruction, "{}", fault);
     if (promises & PROMISE_NO_PHIS && is_phi(instruction))
         return offend(verifier, instruction, "a PHI is left");
-    if (promises & PROMISE_TIES_MET && (instruction->opcode == OP_REG_SEQUENCE || instruction->opcode == OP_INSERT_SUBREG))
+    if (promises & PROMISE_TIES_MET &&
+        (instruction->opcode == OP_REG_SEQUENCE || instruction->opcode == OP_INSERT_SUBREG))
         return offend(verifier, instruction, "this should have become copies");
     each_operand (operand, instruction) {
         if (!register_in(operand))
             continue;
         const Operand *partner = operand->tie ? &instruction->operands[operand->tie - 1] : operand;
-        if (promises & PROMISE_TIES_MET && (partner->reg != operand->reg || partner->part != operand->part))
-            return offend(verifier, instruction, "{r} and {r} are tied, but differ", operand->reg, partner->reg);
+        if (promises & PROMISE_TIES_MET &&
+            (partner->reg != operand->reg || partner->part != operand->part))
+            return offend(verifier, instruction, "{r} and {r} are tied, but differ", operand->reg,
+                          partner->reg);
         if (promises & PROMISE_NO_VIRTUALS && is_virtual(operand->reg))
             return offend(verifier, instruction, "{r} is left", operand->reg);
-        if (!instruction->debug && !verify_class(verifier, instruction, (uint32_t)(operand - instruction->operands)))
+        if (!instruction->debug &&
+            !verify_class(verifier, instruction, (uint32_t)(operand - instruction->operands)))
             return false;
     }
     return true;
@@ -201,7 +229,8 @@ static bool verify_edges(const Verifier *verifier, const Block *block) {
         vector_each (Block *, predecessor, &edge->block->predecessors)
             listed |= *predecessor == block;
         if (!listed)
-            return offend(verifier, block->label, "{} lacks its predecessor {}", edge->block, block);
+            return offend(verifier, block->label, "{} lacks its predecessor {}", edge->block,
+                          block);
     }
     return true;
 }
@@ -214,7 +243,8 @@ static bool verify_books(const Verifier *verifier) {
     for (const Instruction *entry = function->first; entry && good; entry = entry->next) {
         if (entry->next && entry_key(function, entry) >= entry_key(function, entry->next))
             good = offend(verifier, entry, "its order key is not below the next one's");
-        if (is_numbered(entry) && slot_number(function, slot_at(entry, SLOT_BLOCK)) != number++ * SLOT_DISTANCE)
+        if (is_numbered(entry) &&
+            slot_number(function, slot_at(entry, SLOT_BLOCK)) != number++ * SLOT_DISTANCE)
             good = offend(verifier, entry, "its slot number is wrong");
         each_operand (operand, entry) {
             if (!is_virtual(register_in(operand)))
@@ -224,7 +254,8 @@ static bool verify_books(const Verifier *verifier) {
             if (*count < mentions->count && mentions->items[*count] == entry)
                 ++*count;
             else if (!*count || mentions->items[*count - 1] != entry)
-                good = offend(verifier, entry, "it is missing from the mentions of {r}", operand->reg);
+                good =
+                    offend(verifier, entry, "it is missing from the mentions of {r}", operand->reg);
         }
     }
     free(seen);
@@ -241,7 +272,8 @@ static bool verify_cached_interval(const Verifier *verifier, Register reg) {
     virtual_of(function, reg)->interval_current = false;
     print_interval(&fresh, function, interval_of(function, reg));
     bool same = !strcmp(cached.bytes, fresh.bytes) ||
-                offend(verifier, function->first, "{r} is kept as {}, but is {}", reg, cached.bytes, fresh.bytes);
+                offend(verifier, function->first, "{r} is kept as {}, but is {}", reg, cached.bytes,
+                       fresh.bytes);
     text_free(&cached);
     text_free(&fresh);
     return same;

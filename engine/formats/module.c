@@ -95,7 +95,8 @@ static Module *open_module(const Format *format, const char *name, const char *p
     bool opened = format->binary || text_normalise(&module->text, name, error);
     if (opened) {
         module->introduction = read_introduction(module);
-        opened = module_load_named_target(module, error) && format->open(module, path, progress, error);
+        opened =
+            module_load_named_target(module, error) && format->open(module, path, progress, error);
     }
     if (opened && !module->functions.count)
         opened = fail_at(error, (Location){name, 1, 1}, "this file defines no function");
@@ -160,7 +161,10 @@ bool module_find_function(const Module *module, const char *name, uint32_t *inde
         if ((list_all || contains_ignoring_case(function->name, name) ||
              contains_ignoring_case(name, function->name)) &&
             found++ < MOST_SUGGESTIONS)
-            text_format(&close, "%s%s", found > 1 ? ", " : list_all ? "; it has " : "; close names: ",
+            text_format(&close, "%s%s",
+                        found > 1  ? ", "
+                        : list_all ? "; it has "
+                                   : "; close names: ",
                         function->name);
     fail_at(error, (Location){.file = module->file}, "there is no function '%s'%s", name,
             found ? close.bytes : "; `-c 'show functions'` lists them");

@@ -5,7 +5,8 @@
 #include "engine/ir/explain.h"
 
 static bool ends_in_indirect_branch(const Function *function, const Block *block) {
-    for (const Instruction *at = block_first_terminator(function, block); at != block->end; at = at->next)
+    for (const Instruction *at = block_first_terminator(function, block); at != block->end;
+         at = at->next)
         if (has_flag(function, at, OPCODE_INDIRECT))
             return true;
     return false;
@@ -37,17 +38,21 @@ const char *edge_split_obstacle(const Function *function, const Block *from, con
     if (ends_in_indirect_branch(function, from)) {
         if (private_jump_table(function, from, to))
             return NULL;
-        return to->address_taken || !function->jump_tables.count ? "the jump goes to a computed address"
-                                                                 : "the jump table may be shared with another jump";
+        return to->address_taken || !function->jump_tables.count
+                   ? "the jump goes to a computed address"
+                   : "the jump table may be shared with another jump";
     }
     uint32_t arms = block_falls_through(function, from) && from->end->block == to;
-    for (const Instruction *at = block_first_terminator(function, from); at != from->end; at = at->next) {
+    for (const Instruction *at = block_first_terminator(function, from); at != from->end;
+         at = at->next) {
         if (!at->debug && (!has_flag(function, at, OPCODE_BRANCH) || !is_numbered(at)))
             return "the block does not end in plain branches";
         each_operand (operand, at)
             arms += operand->kind == OPERAND_BLOCK && operand->block == to;
     }
-    return arms == 1 ? NULL : arms ? "both arms of the branch lead there" : "no branch of the block leads there";
+    return arms == 1 ? NULL
+           : arms    ? "both arms of the branch lead there"
+                     : "no branch of the block leads there";
 }
 
 // Whether the new block leaves an interval as it is: absent there, or running straight through.
@@ -55,22 +60,28 @@ static bool undisturbed(Function *function, Register reg, const Block *from, con
     const Interval *interval = interval_of(function, reg);
     const Range *range = &interval->main;
     uint32_t value = range_value_before(function, range, block_end(from));
-    return value == NO_VALUE ||
-           (!interval->subranges.count && range_value_at(function, range, block_end(from)) == value &&
-            range_value_at(function, range, block_start(to)) != NO_VALUE &&
-            range->values.items[value] != block_end(from));
+    return value == NO_VALUE || (!interval->subranges.count &&
+                                 range_value_at(function, range, block_end(from)) == value &&
+                                 range_value_at(function, range, block_start(to)) != NO_VALUE &&
+                                 range->values.items[value] != block_end(from));
 }
 
 static void add_jump(Function *function, Block *from, Block *to) {
     Operand target = {.kind = OPERAND_BLOCK, .block = to};
     edit_insert(function, from->end,
-                &(Instruction){.opcode = function->target->jump, .operands = &target, .operand_count = 1, .role = ROLE_JUMP});
+                &(Instruction){.opcode = function->target->jump,
+                               .operands = &target,
+                               .operand_count = 1,
+                               .role = ROLE_JUMP});
 }
 
-static void replace_block(Function *function, Instruction *instruction, const Block *old, Block *new) {
+static void replace_block(Function *function, Instruction *instruction, const Block *old,
+                          Block *new) {
     for (uint32_t index = 0; index < instruction->operand_count; index++)
-        if (instruction->operands[index].kind == OPERAND_BLOCK && instruction->operands[index].block == old)
-            edit_operand(function, instruction, index, (Operand){.kind = OPERAND_BLOCK, .block = new});
+        if (instruction->operands[index].kind == OPERAND_BLOCK &&
+            instruction->operands[index].block == old)
+            edit_operand(function, instruction, index,
+                         (Operand){.kind = OPERAND_BLOCK, .block = new});
 }
 
 Block *split_edge(Function *function, Block *from, Block *to) {
@@ -79,9 +90,11 @@ Block *split_edge(Function *function, Block *from, Block *to) {
         if (!explaining(function) || !undisturbed(function, index | VIRTUAL_BIT, from, to))
             edit_forget_interval(function, index | VIRTUAL_BIT);
 
-    JumpTable *table = ends_in_indirect_branch(function, from) ? private_jump_table(function, from, to) : NULL;
+    JumpTable *table =
+        ends_in_indirect_branch(function, from) ? private_jump_table(function, from, to) : NULL;
     Block *next = from->end->block;
-    bool fell_elsewhere = block_falls_through(function, from) && next != to && block_has_successor(from, next);
+    bool fell_elsewhere =
+        block_falls_through(function, from) && next != to && block_has_successor(from, next);
     Block *middle = edit_block_on_edge(function, from, to);
 
     for (Instruction *at = block_first_terminator(function, from); at != from->end; at = at->next)

@@ -7,14 +7,18 @@ enum { MOST_FORM_OPERANDS = 32 };
 
 // The class that the operand's register must narrow to, to stand as operand `index` of the
 // opcode. For a physical register, any number but 0. Returns 0 if it cannot stand there.
-uint32_t class_as_operand(const Function *function, const Operand *operand, uint32_t opcode, uint32_t index);
+uint32_t class_as_operand(const Function *function, const Operand *operand, uint32_t opcode,
+                          uint32_t index);
 
 // The first rewrite of this kind that suits the instruction, or NULL. Its `operands` must have
 // all of `with`; for a fold, exactly those.
-const Rewrite *find_rewrite(const Function *function, const Instruction *instruction, RewriteKind kind, uint32_t with);
+const Rewrite *find_rewrite(const Function *function, const Instruction *instruction,
+                            RewriteKind kind, uint32_t with);
 
 // Rewrites the instruction in place, narrowing classes as needed. Only a fold uses `spill_slot`.
-void apply_rewrite(Function *function, Instruction *instruction, const Rewrite *rewrite, uint32_t spill_slot);
+void apply_rewrite(Function *function, Instruction *instruction, const Rewrite *rewrite,
+                   uint32_t spill_slot);
 
 // A form with `reg` as its register, such as a spill or a reload. `operands` is its storage.
-Instruction form_instruction(const Form *form, Operand reg, uint32_t spill_slot, Operand operands[MOST_FORM_OPERANDS]);
+Instruction form_instruction(const Form *form, Operand reg, uint32_t spill_slot,
+                             Operand operands[MOST_FORM_OPERANDS]);

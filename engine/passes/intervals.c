@@ -15,16 +15,22 @@ static void explain_numbering(Function *function) {
         each_instruction (instruction, block)
             skipped += !is_numbered(instruction);
     }
-    explain_note(function, "Each number has four slots: B, the boundary; e, for early-clobber defs; r, for reads and ordinary defs; d, where an unread def ends.");
+    explain_note(function, "Each number has four slots: B, the boundary; e, for early-clobber "
+                           "defs; r, for reads and ordinary defs; d, where an unread def ends.");
     if (skipped)
-        explain_note(function, "Debug and bundled instructions get no number of their own; there are {}.", skipped);
+        explain_note(function,
+                     "Debug and bundled instructions get no number of their own; there are {}.",
+                     skipped);
     explain_about(function, function->first);
-    explain(function, "number", "slot-indexes", "Number the {n instruction} and {n block} in steps of 16, so that any two points can be compared.",
+    explain(function, "number", "slot-indexes",
+            "Number the {n instruction} and {n block} in steps of 16, so that any two points can "
+            "be compared.",
             function_instruction_count(function), function->blocks.count);
 }
 
 // The blocks that the search from a read crosses before it meets the value's def.
-static const char *blocks_searched(Function *function, const Range *range, uint32_t value, const Block *start) {
+static const char *blocks_searched(Function *function, const Range *range, uint32_t value,
+                                   const Block *start) {
     const Block *home = slot_entry(function, range->values.items[value])->block;
     const Block *found[MOST_BLOCKS_NAMED + 1] = {start};
     uint32_t count = 1;
@@ -62,7 +68,8 @@ static void explain_reads(Function *function, Register reg, const Range *range) 
             headed = true;
             previous = slot;
             explain_row(function, "{s}\t{}@{s}\t{}", slot, value, range->values.items[value],
-                        blocks_searched(function, range, value, is_phi(*mention) ? operand[1].block : (*mention)->block));
+                        blocks_searched(function, range, value,
+                                        is_phi(*mention) ? operand[1].block : (*mention)->block));
         }
     }
 }
@@ -81,9 +88,13 @@ static void explain_phi_def(Function *function, Register reg, const Range *range
         if (arriving == NO_VALUE)
             explain_row(function, "{}\tnone", *predecessor);
         else
-            explain_row(function, "{}\t{}@{s}", *predecessor, arriving, range->values.items[arriving]);
+            explain_row(function, "{}\t{}@{s}", *predecessor, arriving,
+                        range->values.items[arriving]);
     }
-    explain(function, "phi-def", "values-meet", "{r} gets value {} at the top of {}, with no instruction: different values of it meet there, so this is a PHI-def.", reg, value, block);
+    explain(function, "phi-def", "values-meet",
+            "{r} gets value {} at the top of {}, with no instruction: different values of it meet "
+            "there, so this is a PHI-def.",
+            reg, value, block);
 }
 
 // A step for each value that is more than an ordinary def.
@@ -97,9 +108,15 @@ static void explain_values(Function *function, Register reg, const Range *range)
         if (is_phi_def(def))
             explain_phi_def(function, reg, range, value);
         if (slot_kind(def) == SLOT_EARLY)
-            explain(function, "early-clobber", "written-before-reads", "{r} starts at {s}, before the r slot: the instruction at {i} may write it before it has read its inputs, so it overlaps them.", reg, def, instruction);
+            explain(function, "early-clobber", "written-before-reads",
+                    "{r} starts at {s}, before the r slot: the instruction at {i} may write it "
+                    "before it has read its inputs, so it overlaps them.",
+                    reg, def, instruction);
         if (dead)
-            explain(function, "dead-def", "never-read", "Nothing reads the value that {r} gets at {i}, so it ends at once, at {s}; it still needs a register to be written to.", reg, instruction, slot_with_kind(def, SLOT_DEAD));
+            explain(function, "dead-def", "never-read",
+                    "Nothing reads the value that {r} gets at {i}, so it ends at once, at {s}; it "
+                    "still needs a register to be written to.",
+                    reg, instruction, slot_with_kind(def, SLOT_DEAD));
     }
 }
 
@@ -107,7 +124,8 @@ static const char *lanes_name(Function *function, Register reg, Lanes lanes) {
     const Target *target = function->target;
     uint32_t register_class = virtual_of(function, reg)->register_class;
     for (uint32_t part = 1; part < target->parts.count; part++)
-        if (target->parts.items[part].lanes == lanes && target_class_with_part(target, register_class, part, 0))
+        if (target->parts.items[part].lanes == lanes &&
+            target_class_with_part(target, register_class, part, 0))
             return phrase(function, "{p}", part);
     return phrase(function, "{l}", lanes);
 }
@@ -117,9 +135,12 @@ static void explain_lanes(Function *function, Register reg, const Interval *inte
     vector_each (Range, subrange, &interval->subranges) {
         const char *name = lanes_name(function, reg, subrange->lanes);
         vector_each (Segment, segment, &subrange->segments)
-            explain_row(function, "{}\t[{s},{s})\t{}", name, segment->start, segment->end, segment->value);
+            explain_row(function, "{}\t[{s},{s})\t{}", name, segment->start, segment->end,
+                        segment->value);
     }
-    explain(function, "lanes", "parts-named", "{r} is written or read in parts, so its lanes are followed apart, in {n subrange}.", reg, interval->subranges.count);
+    explain(function, "lanes", "parts-named",
+            "{r} is written or read in parts, so its lanes are followed apart, in {n subrange}.",
+            reg, interval->subranges.count);
 }
 
 static void explain_register(Function *function, Register reg) {
@@ -127,7 +148,8 @@ static void explain_register(Function *function, Register reg) {
     const Range *range = &interval->main;
     if (!range->segments.count) {
         explain_about(function, register_mentions(function, reg)->items[0]);
-        explain(function, "interval", "never-defined", "{r} is live nowhere: it has no def, and its reads are marked undef.", reg);
+        explain(function, "interval", "never-defined",
+                "{r} is live nowhere: it has no def, and its reads are marked undef.", reg);
         return;
     }
     const Segment *first = range->segments.items, *last = &vector_last(&range->segments);
@@ -137,13 +159,20 @@ static void explain_register(Function *function, Register reg) {
         explain_values(function, reg, range);
     } else if (first == last) {
         bool to_end = slot_kind(last->end) == SLOT_BLOCK;
-        explain(function, "interval", to_end ? "live-out" : "def-to-last-read", "{r} is live from its def at {s} to {s}, {}.", reg, first->start, last->end,
-                to_end ? phrase(function, "the end of {}, since a read can still follow", slot_entry(function, last->end)->previous->block) : "its last read");
+        explain(function, "interval", to_end ? "live-out" : "def-to-last-read",
+                "{r} is live from its def at {s} to {s}, {}.", reg, first->start, last->end,
+                to_end ? phrase(function, "the end of {}, since a read can still follow",
+                                slot_entry(function, last->end)->previous->block)
+                       : "its last read");
     } else {
         explain_segments(function, range);
-        explain(function, "interval", range->values.count > 1 ? "several-values" : "holes", "{r} is live in {n segment} between {s} and {s}, {}.", reg, range->segments.count, first->start, last->end,
-                range->values.count > 1 ? phrase(function, "and holds {} different values, each numbered by its def", range->values.count)
-                                        : "with holes in the blocks that lie on no path from its def to a read");
+        explain(function, "interval", range->values.count > 1 ? "several-values" : "holes",
+                "{r} is live in {n segment} between {s} and {s}, {}.", reg, range->segments.count,
+                first->start, last->end,
+                range->values.count > 1
+                    ? phrase(function, "and holds {} different values, each numbered by its def",
+                             range->values.count)
+                    : "with holes in the blocks that lie on no path from its def to a read");
     }
     if (first != last || slot_kind(last->end) != SLOT_DEAD)
         explain_values(function, reg, range);
@@ -151,19 +180,28 @@ static void explain_register(Function *function, Register reg) {
         explain_lanes(function, reg, interval);
 }
 
-static void explain_family(Function *function, Register family, const UnitSegments *segments, const uint64_t *first, const uint64_t *end) {
+static void explain_family(Function *function, Register family, const UnitSegments *segments,
+                           const uint64_t *first, const uint64_t *end) {
     const Unit *units = function->target->units.items;
     uint32_t stretches = 0;
     explain_heading(function, "as\tsegment\tunits");
     for (const uint64_t *key = first; key < end; stretches++) {
         const UnitSegment *segment = &segments->items[(uint32_t)*key++];
         const char *names = units[segment->unit].name;
-        for (; key < end && segments->items[(uint32_t)*key].start == segment->start && segments->items[(uint32_t)*key].end == segment->end; key++)
-            names = stretches < MOST_ROWS ? phrase(function, "{} {}", names, units[segments->items[(uint32_t)*key].unit].name) : "";
-        explain_row(function, "{r}\t[{s},{s})\t{}", segment->reg, segment->start, segment->end, names);
+        for (; key < end && segments->items[(uint32_t)*key].start == segment->start &&
+               segments->items[(uint32_t)*key].end == segment->end;
+             key++)
+            names = stretches < MOST_ROWS ? phrase(function, "{} {}", names,
+                                                   units[segments->items[(uint32_t)*key].unit].name)
+                                          : "";
+        explain_row(function, "{r}\t[{s},{s})\t{}", segment->reg, segment->start, segment->end,
+                    names);
     }
     explain_about(function, slot_entry(function, segments->items[(uint32_t)*first].start));
-    explain(function, "units", "fixed-register", "{r} is named by the code itself in {n segment}, where no virtual register can have those units of it.", family, stretches);
+    explain(function, "units", "fixed-register",
+            "{r} is named by the code itself in {n segment}, where no virtual register can have "
+            "those units of it.",
+            family, stretches);
 }
 
 static void explain_units(Function *function) {
@@ -194,20 +232,26 @@ static void explain_units(Function *function) {
 static void explain_clobber(Function *function, const Instruction *call, const Numbers *families) {
     const Mask *mask = instruction_mask(function, call);
     if (!mask->known) {
-        explain(function, "clobber", "unknown-mask", "The call at {i} destroys the registers outside {}, which the target's description does not list.", call, mask->name);
+        explain(function, "clobber", "unknown-mask",
+                "The call at {i} destroys the registers outside {}, which the target's description "
+                "does not list.",
+                call, mask->name);
         return;
     }
     Bits listed = {0};
     const char *kept = "";
     vector_each (Register, family, families) {
-        if (bits_has(&listed, *family) || !bits_has(&mask->preserved, *family) || is_reserved(function, *family) || !physical_of(function, *family)->allocatable)
+        if (bits_has(&listed, *family) || !bits_has(&mask->preserved, *family) ||
+            is_reserved(function, *family) || !physical_of(function, *family)->allocatable)
             continue;
         bits_add(&listed, *family);
         kept = phrase(function, "{} {r}", kept, *family);
     }
     vector_free(&listed);
     explain_note(function, "It preserves:{}", *kept ? kept : " nothing");
-    explain(function, "clobber", "call-mask", "The call at {i} destroys every register that {} does not preserve, so a value live across {s} must be in one that it does, or on the stack.",
+    explain(function, "clobber", "call-mask",
+            "The call at {i} destroys every register that {} does not preserve, so a value live "
+            "across {s} must be in one that it does, or on the stack.",
             call, mask->name, slot_at(call, SLOT_REGISTER));
 }
 
@@ -222,7 +266,8 @@ static bool run(Run *run) {
         each_operand (operand, entry) {
             Register reg = register_in(operand);
             if (!is_virtual(reg) || entry->debug || bits_has(&explained, virtual_index(reg)) ||
-                !keep_going(function, "intervals", entry_key(function, entry), entry_key(function, function->end)))
+                !keep_going(function, "intervals", entry_key(function, entry),
+                            entry_key(function, function->end)))
                 continue;
             bits_add(&explained, virtual_index(reg));
             explain_register(function, reg);

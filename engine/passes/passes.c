@@ -39,10 +39,12 @@ bool lacks_description(const Function *function, const char *need, Text *reason)
     return true;
 }
 
-bool lacks_opcode(const Function *function, const Instruction *instruction, const char *need, Text *reason) {
+bool lacks_opcode(const Function *function, const Instruction *instruction, const char *need,
+                  Text *reason) {
     if (instruction->opcode == OP_NONE || opcode_of(function, instruction)->known)
         return false;
-    text_format(reason, "opcode %s (line %u) is not in the description of %s, so passwalk cannot tell %s",
-                opcode_of(function, instruction)->name, instruction->line, function->target->name, need);
+    text_format(
+        reason, "opcode %s (line %u) is not in the description of %s, so passwalk cannot tell %s",
+        opcode_of(function, instruction)->name, instruction->line, function->target->name, need);
     return true;
 }

@@ -13,4 +13,5 @@ bool has_virtual_registers(const Function *function);
 // Each says what is missing from the description, and returns true, if something is.
 // `need` finishes the sentence "without it passwalk cannot tell ...".
 bool lacks_description(const Function *function, const char *need, Text *reason);
-bool lacks_opcode(const Function *function, const Instruction *instruction, const char *need, Text *reason);
+bool lacks_opcode(const Function *function, const Instruction *instruction, const char *need,
+                  Text *reason);

@@ -61,13 +61,15 @@ static bool plan_named(const char *list, Plan *plan, Error *error) {
 }
 
 // With no function, the default plan has every pass.
-static bool make_plan(const Function *function, const PassOptions *options, Plan *plan, Error *error) {
+static bool make_plan(const Function *function, const PassOptions *options, Plan *plan,
+                      Error *error) {
     const char *stop = options->stop_after;
     const Pass *last = stop ? pass_named(stop) : NULL;
     if (stop && !last)
         return fail_pass_name(stop, strlen(stop), error);
     if (!options->passes) {
-        for (size_t index = 0; index < COUNT_OF(passes) && (!index || passes[index - 1] != last); index++)
+        for (size_t index = 0; index < COUNT_OF(passes) && (!index || passes[index - 1] != last);
+             index++)
             if (!function || (passes[index]->wanted && passes[index]->wanted(function, options)))
                 plan->passes[plan->count++] = passes[index];
         return true;
@@ -80,7 +82,8 @@ static bool make_plan(const Function *function, const PassOptions *options, Plan
             return true;
         }
     }
-    return !last || fail_usage(error, "--stop-after names %s, which is not among the --passes", stop);
+    return !last ||
+           fail_usage(error, "--stop-after names %s, which is not among the --passes", stop);
 }
 
 bool pipeline_check_options(const PassOptions *options, Error *error) {
@@ -91,8 +94,9 @@ bool pipeline_check_options(const PassOptions *options, Error *error) {
 static bool verify_after(Run *run, const char *what, uint32_t promises) {
     Error *error = run->error;
     return !run->options->verify || verify_function(run->function, promises, error) ||
-           fail_at(error, (Location){error->file, error->line, 0}, "the verifier rejects %s after %s: %s",
-                   run->function->name, what, error->message);
+           fail_at(error, (Location){error->file, error->line, 0},
+                   "the verifier rejects %s after %s: %s", run->function->name, what,
+                   error->message);
 }
 
 // Returns whether the pass can run; if it cannot, `*failed` says whether that ends the pipeline.
@@ -102,7 +106,8 @@ static bool can_run(Run *run, const Pass *pass, Text *notices, bool *failed) {
     bool blocked = pass->obstacle && pass->obstacle(function, &reason);
     *failed = blocked && run->options->passes;
     if (*failed)
-        fail_at(run->error, (Location){function->file, function->line, 0}, "%s cannot run on %s: %s", pass->name, function->name, reason.bytes);
+        fail_at(run->error, (Location){function->file, function->line, 0},
+                "%s cannot run on %s: %s", pass->name, function->name, reason.bytes);
     if (blocked)
         explain(function, "refusal", "cannot-run", "{} cannot run: {}.", pass->name, reason.bytes);
     if (blocked && !*failed && notices)
@@ -123,7 +128,8 @@ static bool run_plan(Run *run, const Plan *plan, Text *notices) {
         bool failed;
         if (can_run(run, pass, notices, &failed)) {
             promises |= pass->promises;
-            failed = !pass->run(run) || (!function->cancelled && !verify_after(run, pass->name, promises));
+            failed = !pass->run(run) ||
+                     (!function->cancelled && !verify_after(run, pass->name, promises));
         }
         if (!keep_going(function, pass->name, 1, 1))
             return fail_cancelled(run->error);
@@ -132,7 +138,8 @@ static bool run_plan(Run *run, const Plan *plan, Text *notices) {
             return false;
         }
         if (explaining(function) && function->reporter->steps == steps)
-            explain(function, "nothing", "nothing-to-do", "{} finds nothing to do in this function.", pass->name);
+            explain(function, "nothing", "nothing-to-do",
+                    "{} finds nothing to do in this function.", pass->name);
     }
     return true;
 }

@@ -64,7 +64,8 @@ static bool find_labels(Reader *reader, Span body) {
         if (length > 9)
             return reader_fail(reader, number, "this block number is too large");
         if (names_find(&reader->blocks, number, length) != NAME_ABSENT)
-            return reader_fail(reader, reader->at, "there is a block bb.%.*s already", (int)length, number);
+            return reader_fail(reader, reader->at, "there is a block bb.%.*s already", (int)length,
+                               number);
         names_set(&reader->blocks, number, length, reader->blocks.count);
     }
     return true;
@@ -156,8 +157,10 @@ static bool read_live_ins(Body *body) {
 static bool read_line(Body *body) {
     Reader *reader = body->reader;
     if (at_label(reader))
-        return body->bundle_line ? reader_fail(reader, reader->at, "the bundle on line %u is not closed", body->bundle_line)
-                                 : read_label(body);
+        return body->bundle_line
+                   ? reader_fail(reader, reader->at, "the bundle on line %u is not closed",
+                                 body->bundle_line)
+                   : read_label(body);
     if (!body->block)
         return reader_fail(reader, reader->at, "expected a block's label, such as 'bb.0:'");
     if (accept(reader, "successors:"))
@@ -175,7 +178,8 @@ static bool read_line(Body *body) {
             return true;
     }
     if (++body->instruction_count > MOST_INSTRUCTIONS)
-        return reader_fail(reader, reader->at, "a function may have at most %d instructions", MOST_INSTRUCTIONS);
+        return reader_fail(reader, reader->at, "a function may have at most %d instructions",
+                           MOST_INSTRUCTIONS);
     return read_instruction(reader, bundled);
 }
 
@@ -226,7 +230,8 @@ static void add_edges(Body *body, const ListedEdge *first, const ListedEdge *end
             edit_add_edge(function, block, function->blocks.items[edge->to], 0);
             *place = block->successors.count;
         }
-        double share = block->has_probabilities ? (double)edge->weight / total : 1.0 / (double)(end - first);
+        double share =
+            block->has_probabilities ? (double)edge->weight / total : 1.0 / (double)(end - first);
         block->successors.items[*place - 1].probability += (uint32_t)(share * CERTAIN + 0.5);
     }
     for (const ListedEdge *edge = first; edge < end; edge++)
@@ -259,7 +264,8 @@ bool read_body(Reader *reader, Span text, uint32_t line) {
     while (read && next_line(reader, &body.rest))
         read = read_line(&body);
     if (read && body.bundle_line)
-        read = fail_at(reader->error, (Location){reader->module->file, body.bundle_line, 1}, "this bundle is not closed");
+        read = fail_at(reader->error, (Location){reader->module->file, body.bundle_line, 1},
+                       "this bundle is not closed");
     if (read && !body.block)
         read = fail_at(reader->error, (Location){reader->module->file, line - 1, 1},
                        "this body has no block; it should begin with 'bb.0:'");

@@ -11,14 +11,16 @@ static const char *find_attribute(const MirDocument *document, const char *wante
     return found ? found + strlen(wanted) : NULL;
 }
 
-static bool keeps_frame_pointer(const Target *target, const MirDocument *document, const Frame *frame) {
+static bool keeps_frame_pointer(const Target *target, const MirDocument *document,
+                                const Frame *frame) {
     const char *policy = find_attribute(document, "\"frame-pointer\"=\"");
     if (policy && !string_starts_with(policy, "none") &&
         (frame->has_calls || !string_starts_with(policy, "non-leaf-no-reserve")))
         return true;
     return frame->variable_sized || frame->needs_pointer || document->platform_register ||
            frame->alignment > target->stack_alignment ||
-           (frame->call_frame_size > LARGEST_PLAIN_CALL_FRAME && frame->call_frame_size != UINT32_MAX) ||
+           (frame->call_frame_size > LARGEST_PLAIN_CALL_FRAME &&
+            frame->call_frame_size != UINT32_MAX) ||
            find_attribute(document, "\"stackrealign\"") || find_attribute(document, "alignstack");
 }
 

@@ -24,8 +24,8 @@ static const char *const keys_not_kept[] = {
 };
 
 // Visits the items of a sequence. A node that is absent or no sequence has none.
-#define each_item(item, document, list) \
-    for (yaml_node_t *item, *sequence = (list); sequence; sequence = NULL) \
+#define each_item(item, document, list)                                                            \
+    for (yaml_node_t * item, *sequence = (list); sequence; sequence = NULL)                        \
         for (size_t place = 0; ((item) = item_at(document, sequence, place)); place++)
 
 static yaml_node_t *item_at(Document *document, const yaml_node_t *node, size_t index) {
@@ -42,7 +42,8 @@ static const char *scalar(const yaml_node_t *node) {
 static yaml_node_t *member(Document *document, const yaml_node_t *node, const char *key) {
     if (!node || node->type != YAML_MAPPING_NODE)
         return NULL;
-    for (yaml_node_pair_t *pair = node->data.mapping.pairs.start; pair < node->data.mapping.pairs.top; pair++)
+    for (yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+         pair < node->data.mapping.pairs.top; pair++)
         if (!strcmp(scalar(yaml_document_get_node(&document->yaml, pair->key)), key))
             return yaml_document_get_node(&document->yaml, pair->value);
     return NULL;
@@ -98,17 +99,20 @@ static bool read_registers(Document *document, yaml_node_t *root) {
 }
 
 // A mapping of scalars, as one line of a list.
-static void write_item(Document *document, Text *text, const yaml_node_t *item, const char *skipped) {
+static void write_item(Document *document, Text *text, const yaml_node_t *item,
+                       const char *skipped) {
     const char *separator = "";
     text_add(text, "  - {");
-    for (yaml_node_pair_t *pair = item->data.mapping.pairs.start; item->type == YAML_MAPPING_NODE && pair < item->data.mapping.pairs.top; pair++) {
+    for (yaml_node_pair_t *pair = item->data.mapping.pairs.start;
+         item->type == YAML_MAPPING_NODE && pair < item->data.mapping.pairs.top; pair++) {
         const char *key = scalar(yaml_document_get_node(&document->yaml, pair->key));
         const yaml_node_t *value = yaml_document_get_node(&document->yaml, pair->value);
         if (!strcmp(key, skipped) || !*scalar(value))
             continue;
         text_format(text, "%s %s: ", separator, key);
         const char *start = cursor_seek(&document->cursor, value->start_mark.index);
-        text_add_bytes(text, start, (size_t)(cursor_seek(&document->cursor, value->end_mark.index) - start));
+        text_add_bytes(text, start,
+                       (size_t)(cursor_seek(&document->cursor, value->end_mark.index) - start));
         separator = ",";
     }
     text_add(text, " }\n");
@@ -131,16 +135,20 @@ static void keep_keys(Document *document, yaml_node_t *root) {
             kept &= strcmp(scalar(key), keys_not_kept[index]) != 0;
         if (!kept)
             continue;
-        Span span = {cursor_seek(&document->cursor, key->start_mark.index), document->source->text.end};
+        Span span = {cursor_seek(&document->cursor, key->start_mark.index),
+                     document->source->text.end};
         if (pair + 1 < top)
-            span.end = cursor_seek(&document->cursor, yaml_document_get_node(&document->yaml, pair[1].key)->start_mark.index);
+            span.end =
+                cursor_seek(&document->cursor,
+                            yaml_document_get_node(&document->yaml, pair[1].key)->start_mark.index);
         while (span.end > span.start && (span.end[-1] == ' ' || span.end[-1] == '\n'))
             span.end--;
         text_add_bytes(&text, span.start, span_length(span));
         text_add_character(&text, '\n');
     }
     document->kept->keys = keep_text(document, &text);
-    document->kept->live_ins = keep_list(document, member(document, root, "liveins"), "virtual-reg");
+    document->kept->live_ins =
+        keep_list(document, member(document, root, "liveins"), "virtual-reg");
     document->kept->stack = keep_list(document, member(document, root, "stack"), "");
 }
 
@@ -151,29 +159,35 @@ static void read_frame(Document *document, yaml_node_t *root) {
         .has_calls = any_true(document, info, (const char *[]){"hasCalls", "adjustsStack", NULL}),
         .variable_sized = any_true(document, info, (const char *[]){"hasOpaqueSPAdjustment", NULL}),
         .needs_pointer =
-            any_true(document, info, (const char *[]){"isFrameAddressTaken", "hasStackMap", "hasPatchPoint", NULL}) ||
-            any_true(document, root, (const char *[]){"callsUnwindInit", "callsEHReturn", "hasEHFunclets", NULL}),
+            any_true(
+                document, info,
+                (const char *[]){"isFrameAddressTaken", "hasStackMap", "hasPatchPoint", NULL}) ||
+            any_true(document, root,
+                     (const char *[]){"callsUnwindInit", "callsEHReturn", "hasEHFunclets", NULL}),
         .alignment = number_field(document, info, "maxAlignment"),
         .call_frame_size = number_field(document, info, "maxCallFrameSize"),
     };
     each_item (object, document, member(document, root, "stack")) {
         frame.variable_sized |= !strcmp(field(document, object, "type"), "variable-sized");
         frame.alignment = MAXIMUM(frame.alignment, number_field(document, object, "alignment"));
-        function->next_stack_number = MAXIMUM(function->next_stack_number, number_field(document, object, "id") + 1);
+        function->next_stack_number =
+            MAXIMUM(function->next_stack_number, number_field(document, object, "id") + 1);
     }
     reserve_registers(function, document->source, &frame);
-    function->returns_twice = any_true(document, root, (const char *[]){"exposesReturnsTwice", NULL});
+    function->returns_twice =
+        any_true(document, root, (const char *[]){"exposesReturnsTwice", NULL});
 }
 
 static bool read_table_blocks(Document *document, const yaml_node_t *entry, JumpTable *table) {
     Function *function = document->reader.function;
-        each_item (item, document, member(document, entry, "blocks")) {
-            const char *number = string_starts_with(scalar(item), "%bb.") ? scalar(item) + 4 : "";
-            uint32_t id = names_find(&document->reader.blocks, number, strspn(number, "0123456789"));
-            if (id == NAME_ABSENT)
-                return fail_node(document, item, "this jump table names a block that is not in the body");
-            vector_push_in(&function->arena, &table->blocks, function->blocks.items[id]);
-        }
+    each_item (item, document, member(document, entry, "blocks")) {
+        const char *number = string_starts_with(scalar(item), "%bb.") ? scalar(item) + 4 : "";
+        uint32_t id = names_find(&document->reader.blocks, number, strspn(number, "0123456789"));
+        if (id == NAME_ABSENT)
+            return fail_node(document, item,
+                             "this jump table names a block that is not in the body");
+        vector_push_in(&function->arena, &table->blocks, function->blocks.items[id]);
+    }
     return true;
 }
 
@@ -181,7 +195,8 @@ static bool read_jump_tables(Document *document, yaml_node_t *root) {
     Function *function = document->reader.function;
     const yaml_node_t *tables = member(document, root, "jumpTable");
     if (*field(document, tables, "kind"))
-        document->kept->jump_table_kind = keep(&document->reader, whole(field(document, tables, "kind")));
+        document->kept->jump_table_kind =
+            keep(&document->reader, whole(field(document, tables, "kind")));
     each_item (entry, document, member(document, tables, "entries")) {
         JumpTable table = {.number = number_field(document, entry, "id")};
         if (!read_table_blocks(document, entry, &table))
@@ -202,13 +217,15 @@ static bool read_body_node(Document *document, yaml_node_t *root) {
     text.end = cursor_seek(&document->cursor, body->end_mark.index);
     const char *first_line = span_find(text, "\n");
     text.start = first_line ? first_line + 1 : text.end;
-    return read_body(&document->reader, text, document->source->line + (uint32_t)body->start_mark.line + 1);
+    return read_body(&document->reader, text,
+                     document->source->line + (uint32_t)body->start_mark.line + 1);
 }
 
 static bool read_document(Document *document) {
     Function *function = document->reader.function;
     yaml_node_t *root = yaml_document_get_root_node(&document->yaml);
-    if (!read_registers(document, root) || !read_body_node(document, root) || !read_jump_tables(document, root))
+    if (!read_registers(document, root) || !read_body_node(document, root) ||
+        !read_jump_tables(document, root))
         return false;
     keep_keys(document, root);
     read_frame(document, root);
@@ -229,8 +246,9 @@ bool mir_read_function(Module *module, uint32_t index, Function **function, Erro
     made->file = module->file;
     made->line = listed->line;
     made->source = document.kept;
-    made->tracks_lanes = module->options.lanes == LANES_AS_TARGET ? module->target->tracks_lanes
-                                                                  : module->options.lanes == LANES_ON;
+    made->tracks_lanes = module->options.lanes == LANES_AS_TARGET
+                             ? module->target->tracks_lanes
+                             : module->options.lanes == LANES_ON;
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text.start, span_length(text));
@@ -238,7 +256,8 @@ bool mir_read_function(Module *module, uint32_t index, Function **function, Erro
     const yaml_node_t *root = loaded ? yaml_document_get_root_node(&document.yaml) : NULL;
     bool read = root && root->type == YAML_MAPPING_NODE
                     ? read_document(&document)
-                    : fail_at(error, (Location){module->file, listed->line, 1}, "write a function's keys on lines of their own, below '---'");
+                    : fail_at(error, (Location){module->file, listed->line, 1},
+                              "write a function's keys on lines of their own, below '---'");
     if (loaded)
         yaml_document_delete(&document.yaml);
     yaml_parser_delete(&parser);

@@ -25,8 +25,9 @@ static Location location_of(const Indexer *indexer, yaml_mark_t mark) {
 static uint32_t estimate_size(const char *body) {
     uint32_t count = 0;
     while (*(body += strspn(body, " \n"))) {
-        count += *body != ';' && !string_starts_with(body, "bb.") && !string_starts_with(body, "DBG_") &&
-                 !string_starts_with(body, "successors:") && !string_starts_with(body, "liveins:");
+        count += *body != ';' && !string_starts_with(body, "bb.") &&
+                 !string_starts_with(body, "DBG_") && !string_starts_with(body, "successors:") &&
+                 !string_starts_with(body, "liveins:");
         body += strcspn(body, "\n");
     }
     return count;
@@ -37,7 +38,8 @@ static bool on_scalar(Indexer *indexer, const yaml_event_t *event) {
     const char *value = (const char *)event->data.scalar.value;
     if (!indexer->depth && *value) {
         Span *ir = module->source;
-        if (event->data.scalar.style != YAML_LITERAL_SCALAR_STYLE || ir->start || module->functions.count)
+        if (event->data.scalar.style != YAML_LITERAL_SCALAR_STYLE || ir->start ||
+            module->functions.count)
             return fail_at(indexer->error, location_of(indexer, event->start_mark),
                            "this is not MIR: expected a function, with 'name:' and 'body:'");
         ir->start = cursor_seek(&indexer->cursor, event->start_mark.index);
@@ -57,12 +59,14 @@ static bool on_scalar(Indexer *indexer, const yaml_event_t *event) {
 
 static bool on_open(Indexer *indexer, const yaml_event_t *event) {
     if (++indexer->depth > DEEPEST_YAML)
-        return fail_at(indexer->error, location_of(indexer, event->start_mark), "YAML nests more than %d deep", DEEPEST_YAML);
+        return fail_at(indexer->error, location_of(indexer, event->start_mark),
+                       "YAML nests more than %d deep", DEEPEST_YAML);
     if (indexer->depth > 1)
         return true;
     indexer->function = (ModuleFunction){.line = (uint32_t)event->start_mark.line + 1};
     indexer->document.line = indexer->function.line;
-    indexer->document.text.start = cursor_seek(&indexer->cursor, event->start_mark.index - event->start_mark.column);
+    indexer->document.text.start =
+        cursor_seek(&indexer->cursor, event->start_mark.index - event->start_mark.column);
     indexer->at_value = false;
     return true;
 }
@@ -74,7 +78,8 @@ static bool on_close(Indexer *indexer, const yaml_event_t *event) {
         return true;
     }
     if (!indexer->function.name || event->type != YAML_MAPPING_END_EVENT)
-        return fail_at(indexer->error, (Location){module->file, indexer->function.line, 1}, "this function has no 'name:'");
+        return fail_at(indexer->error, (Location){module->file, indexer->function.line, 1},
+                       "this function has no 'name:'");
     indexer->document.text.end = cursor_seek(&indexer->cursor, event->end_mark.index);
     indexer->function.source = arena_copy(&module->arena, &indexer->document, sizeof(MirDocument));
     vector_push(&module->functions, indexer->function);
@@ -92,7 +97,8 @@ static bool on_event(Indexer *indexer, const yaml_event_t *event) {
     case YAML_SEQUENCE_END_EVENT:
         return on_close(indexer, event);
     case YAML_ALIAS_EVENT:
-        return fail_at(indexer->error, location_of(indexer, event->start_mark), "MIR has no YAML aliases");
+        return fail_at(indexer->error, location_of(indexer, event->start_mark),
+                       "MIR has no YAML aliases");
     default:
         return true;
     }
@@ -103,8 +109,9 @@ static bool fail_yaml(Indexer *indexer, const yaml_parser_t *parser) {
     // A fault in the encoding is found ahead of the parser, and comes with a byte offset only.
     if (parser->error == YAML_READER_ERROR)
         location = location_in(location.file, indexer->module->text.bytes, parser->problem_offset);
-    return fail_at(indexer->error, location, "bad YAML: %s%s%s", parser->problem ? parser->problem : "out of memory",
-                   parser->context ? " " : "", parser->context ? parser->context : "");
+    return fail_at(indexer->error, location, "bad YAML: %s%s%s",
+                   parser->problem ? parser->problem : "out of memory", parser->context ? " " : "",
+                   parser->context ? parser->context : "");
 }
 
 static bool index_documents(Module *module, const Progress *progress, Error *error) {
@@ -116,7 +123,8 @@ static bool index_documents(Module *module, const Progress *progress, Error *err
     bool good = true;
     for (yaml_event_type_t type = YAML_NO_EVENT; good && type != YAML_STREAM_END_EVENT;) {
         yaml_event_t event;
-        good = yaml_parser_parse(&parser, &event) ? on_event(&indexer, &event) : fail_yaml(&indexer, &parser);
+        good = yaml_parser_parse(&parser, &event) ? on_event(&indexer, &event)
+                                                  : fail_yaml(&indexer, &parser);
         type = event.type;
         if (good && type == YAML_DOCUMENT_END_EVENT &&
             !progress_continue(progress, "reading", event.end_mark.index, module->text.length))
@@ -134,7 +142,8 @@ static void defined_name(Span line, Text *name) {
     text_truncate(name, 0);
     for (at = at ? at + 1 + quoted : line.end; at < line.end && *at != (quoted ? '"' : '('); at++) {
         bool escaped = *at == '\\' && line.end - at > 2;
-        text_add_character(name, escaped ? (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16) : *at);
+        text_add_character(name,
+                           escaped ? (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16) : *at);
         at += escaped ? 2 : 0;
     }
 }
@@ -145,7 +154,8 @@ static void index_ir(Module *module, Span ir) {
     VECTOR(Span) group_lines = {0};
     Text name = {0};
     for (uint32_t index = 0; index < module->functions.count; index++)
-        names_set(&functions, module->functions.items[index].name, strlen(module->functions.items[index].name), index);
+        names_set(&functions, module->functions.items[index].name,
+                  strlen(module->functions.items[index].name), index);
     for (Span line = {ir.start, ir.start}; line.end < ir.end;) {
         line.start = line.end + strspn(line.end, " \n");
         line.end = line.start + strcspn(line.start, "\n");
@@ -163,7 +173,8 @@ static void index_ir(Module *module, Span ir) {
     vector_each (ModuleFunction, function, &module->functions) {
         MirDocument *document = function->source;
         const char *mark = span_find(document->definition, " #");
-        uint32_t group = mark ? names_find(&groups, mark + 2, strspn(mark + 2, "0123456789")) : NAME_ABSENT;
+        uint32_t group =
+            mark ? names_find(&groups, mark + 2, strspn(mark + 2, "0123456789")) : NAME_ABSENT;
         if (group < group_lines.count)
             document->attributes = group_lines.items[group];
     }
@@ -193,7 +204,8 @@ static const char *find_triple(Module *module, Span ir) {
 }
 
 static uint32_t name_count(const Target *target) {
-    return target->opcodes.count + target->classes.count + target->registers.count + target->parts.count;
+    return target->opcodes.count + target->classes.count + target->registers.count +
+           target->parts.count;
 }
 
 // The built-in target that knows every name in the first function.
@@ -207,7 +219,9 @@ static void recognise_target(Module *module) {
         function_free(function);
         text_truncate(&module->notices, 0);
         if (name_count(target) == known) {
-            text_format(&module->notices, "%s names no target; assuming %s, which has its opcodes and registers (--target chooses)\n",
+            text_format(&module->notices,
+                        "%s names no target; assuming %s, which has its opcodes and registers "
+                        "(--target chooses)\n",
                         module->file, target->name);
             return;
         }
@@ -221,7 +235,8 @@ static void choose_target(Module *module, Span ir) {
     static const char *const keepers[] = {"apple", "darwin", "windows", "android", "fuchsia"};
     vector_each (ModuleFunction, function, &module->functions)
         for (size_t index = 0; triple && index < COUNT_OF(keepers); index++)
-            ((MirDocument *)function->source)->platform_register |= strstr(triple, keepers[index]) != NULL;
+            ((MirDocument *)function->source)->platform_register |=
+                strstr(triple, keepers[index]) != NULL;
     if (module->target)
         return;
     if (!triple)

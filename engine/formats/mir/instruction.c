@@ -24,8 +24,8 @@ static const struct {
 };
 
 static const char *const annotation_words[] = {
-    "debug-location",    "debug-instr-number", "pre-instr-symbol", "post-instr-symbol",
-    "heap-alloc-marker", "pcsections",         "cfi-type",         "mmra",
+    "debug-location",      "debug-instr-number", "pre-instr-symbol", "post-instr-symbol",
+    "heap-alloc-marker",   "pcsections",         "cfi-type",         "mmra",
     "deactivation-symbol",
 };
 
@@ -36,7 +36,8 @@ static const char *const text_prefixes[] = {
 
 static uint16_t take_register_flags(Reader *reader) {
     uint16_t flags = 0;
-    for (size_t index = 0; index < COUNT_OF(register_flags) && islower((unsigned char)*reader->at);) {
+    for (size_t index = 0;
+         index < COUNT_OF(register_flags) && islower((unsigned char)*reader->at);) {
         if (accept(reader, register_flags[index].word)) {
             flags |= register_flags[index].flags;
             index = 0;
@@ -79,7 +80,8 @@ static bool skip_item(Reader *reader) {
     const char *close = *start == '"' ? "\"" : start[0] == '/' && start[1] == '*' ? "*/" : NULL;
     const char *found = close ? span_find((Span){start + 1, reader->end}, close) : NULL;
     if (close && !found)
-        return reader_fail(reader, start, "this %s is not closed", *close == '"' ? "string" : "comment");
+        return reader_fail(reader, start, "this %s is not closed",
+                           *close == '"' ? "string" : "comment");
     reader->at = found ? found + strlen(close) : start + 1;
     return true;
 }
@@ -91,13 +93,15 @@ static bool skip_group(Reader *reader) {
     size_t depth = 0;
     do {
         if (reader->at == reader->end)
-            return reader_fail(reader, open[depth - 1], "this '%c' is not closed", *open[depth - 1]);
+            return reader_fail(reader, open[depth - 1], "this '%c' is not closed",
+                               *open[depth - 1]);
         const char *closer = strchr(closers, *reader->at);
         if (closer && (!depth || *open[--depth] != openers[closer - closers]))
             return reader_fail(reader, reader->at, "this '%c' closes nothing", *closer);
         if (strchr(openers, *reader->at)) {
             if (depth == DEEPEST_BRACKETS)
-                return reader_fail(reader, reader->at, "brackets nest more than %d deep", DEEPEST_BRACKETS);
+                return reader_fail(reader, reader->at, "brackets nest more than %d deep",
+                                   DEEPEST_BRACKETS);
             open[depth++] = reader->at;
         }
         if (!skip_item(reader))
@@ -111,7 +115,8 @@ static bool read_part(Reader *reader, uint32_t *part) {
     if (!span_length(name))
         return reader_fail(reader, reader->at, "expected the name of a sub-register index");
     *part = target_part(reader->target, name.start, span_length(name));
-    return *part <= UINT16_MAX || reader_fail(reader, name.start, "there are too many sub-register indexes");
+    return *part <= UINT16_MAX ||
+           reader_fail(reader, name.start, "there are too many sub-register indexes");
 }
 
 static bool read_class(Reader *reader, Register reg) {
@@ -174,7 +179,8 @@ static bool read_register(Reader *reader, Operand *operand) {
     skip_spaces(reader);
     bool has_class = !at_memory_operands(reader) && accept(reader, ":");
     if ((has_part || has_class) && !is_virtual(operand->reg))
-        return reader_fail(reader, start, "only a virtual register takes a sub-register index or a class");
+        return reader_fail(reader, start,
+                           "only a virtual register takes a sub-register index or a class");
     if (has_class && !read_class(reader, operand->reg))
         return false;
     for (skip_spaces(reader); reader->at < reader->end && *reader->at == '('; skip_spaces(reader))
@@ -190,7 +196,8 @@ bool read_block_reference(Reader *reader, uint32_t *id) {
     Span number = take_word(reader, "");
     *id = names_find(&reader->blocks, number.start, span_length(number));
     if (*id == NAME_ABSENT)
-        return reader_fail(reader, start, "there is no block bb.%.*s", (int)span_length(number), number.start);
+        return reader_fail(reader, start, "there is no block bb.%.*s", (int)span_length(number),
+                           number.start);
     take_word(reader, "._-$");
     skip_spaces(reader);
     return true;
@@ -200,7 +207,8 @@ bool read_block_reference(Reader *reader, uint32_t *id) {
 static uint32_t read_custom_mask(Reader *reader, Span text) {
     uint32_t mask = target_mask(reader->target, text.start, span_length(text));
     const char *after = reader->at;
-    for (const char *at = text.start; (at = span_find((Span){at, text.end}, "$")); at = reader->at) {
+    for (const char *at = text.start; (at = span_find((Span){at, text.end}, "$"));
+         at = reader->at) {
         reader->at = at + 1;
         Register reg = physical_named(reader, take_word(reader, "_"));
         bits_add(&reader->target->masks.items[mask].preserved, reg);
@@ -242,7 +250,8 @@ static bool read_other_operand(Reader *reader, uint32_t opcode_number, Operand *
     if (bare && !takes_any) {
         if (opcode->known && !(opcode->flags & (OPCODE_CALL | OPCODE_VARIADIC)) &&
             names_find(&reader->target->mask_names, start, span_length(word)) == NAME_ABSENT)
-            return reader_fail(reader, start, "'%.*s' is no operand; a register begins with $ or %%",
+            return reader_fail(reader, start,
+                               "'%.*s' is no operand; a register begins with $ or %%",
                                (int)span_length(word), start);
         operand->kind = OPERAND_MASK;
         operand->number = target_mask(reader->target, start, span_length(word));
@@ -252,7 +261,8 @@ static bool read_other_operand(Reader *reader, uint32_t opcode_number, Operand *
         return reader_fail(reader, start, "expected an operand");
     // Text must not hide a register from the passes.
     for (reader->at = start; !at_operand_end(reader);) {
-        if (!takes_any && reader->at > start && reader->at[-1] == ' ' && at_register(reader) && strchr("$%", *reader->at))
+        if (!takes_any && reader->at > start && reader->at[-1] == ' ' && at_register(reader) &&
+            strchr("$%", *reader->at))
             return reader_fail(reader, reader->at, "expected ',' before this register");
         if (!skip_group(reader))
             return false;
@@ -283,7 +293,8 @@ static bool read_operand(Reader *reader, uint32_t opcode, Operand *operand) {
 
 static bool add_operand(Reader *reader, Operand operand) {
     if (reader->operands.count == MOST_OPERANDS)
-        return reader_fail(reader, reader->at, "an instruction may have at most %d operands", MOST_OPERANDS);
+        return reader_fail(reader, reader->at, "an instruction may have at most %d operands",
+                           MOST_OPERANDS);
     vector_push(&reader->operands, operand);
     skip_spaces(reader);
     return true;
@@ -323,7 +334,8 @@ static bool read_operands(Reader *reader, Instruction *model) {
 static bool skip_instruction_flag(Reader *reader) {
     const char *start = reader->at;
     reader->at += strspn(start, "abcdefghijklmnopqrstuvwxyz-");
-    if (reader->at > start && reader->at < reader->end && (*reader->at == ' ' || *reader->at == '\t')) {
+    if (reader->at > start && reader->at < reader->end &&
+        (*reader->at == ' ' || *reader->at == '\t')) {
         skip_spaces(reader);
         if (isalpha((unsigned char)*reader->at) && !at_register(reader) && !at_annotation(reader))
             return true;
@@ -338,7 +350,8 @@ static uint32_t opcode_named(Target *target, Span name) {
     uint32_t found = names_find(&target->opcode_names, name.start, length), matches = 0;
     if (found != NAME_ABSENT)
         return found;
-    for (uint32_t index = 1; index < target->opcodes.count && target->opcodes.items[index].known; index++) {
+    for (uint32_t index = 1; index < target->opcodes.count && target->opcodes.items[index].known;
+         index++) {
         const char *known = target->opcodes.items[index].name;
         if (!strncasecmp(known, name.start, length) && !known[length]) {
             found = index;
@@ -347,7 +360,8 @@ static uint32_t opcode_named(Target *target, Span name) {
     }
     if (matches != 1)
         return target_opcode(target, name.start, length);
-    names_set(&target->opcode_names, arena_string(&target->arena, name.start, length), length, found);
+    names_set(&target->opcode_names, arena_string(&target->arena, name.start, length), length,
+              found);
     return found;
 }
 
@@ -355,12 +369,16 @@ static uint32_t opcode_named(Target *target, Span name) {
 // the top bit, the number of the output group that it must share registers with.
 static void tie_assembly_operands(Operand *operands, uint32_t count) {
     Numbers groups = {0};
-    for (uint32_t at = 2, size; at < count && operands[at].kind == OPERAND_IMMEDIATE; at += size + 1) {
+    for (uint32_t at = 2, size; at < count && operands[at].kind == OPERAND_IMMEDIATE;
+         at += size + 1) {
         uint32_t word = (uint32_t)operands[at].immediate, group = word >> 16 & 0x7FFF;
         size = (word & 0xFFFF) >> 3;
-        for (uint32_t offset = 1; word >> 31 && group < groups.count && offset <= size && at + offset < count; offset++) {
+        for (uint32_t offset = 1;
+             word >> 31 && group < groups.count && offset <= size && at + offset < count;
+             offset++) {
             Operand *use = &operands[at + offset], *def = &operands[groups.items[group] + offset];
-            if (register_in(use) && !operand_writes(use) && operand_writes(def) && !use->tie && !def->tie) {
+            if (register_in(use) && !operand_writes(use) && operand_writes(def) && !use->tie &&
+                !def->tie) {
                 use->tie = (uint16_t)(def - operands + 1);
                 def->tie = (uint16_t)(use - operands + 1);
             }

@@ -15,7 +15,8 @@ static bool has_unlisted_tie(const Function *function, const Instruction *instru
     for (uint32_t index = 0; index < instruction->operand_count; index++) {
         const Operand *operand = &instruction->operands[index];
         if (operand->tie && !operand_writes(operand) &&
-            (index >= opcode->operand_count || !opcode->operands || opcode->operands[index].tied_to != operand->tie - 1))
+            (index >= opcode->operand_count || !opcode->operands ||
+             opcode->operands[index].tied_to != operand->tie - 1))
             return true;
     }
     return false;
@@ -26,9 +27,12 @@ static void print_flags(const Printer *printer, uint16_t flags, bool before_equa
         const char *word;
         uint16_t flag;
         bool brief;
-    } words[] = {{"internal ", IS_INTERNAL, false}, {"dead ", IS_DEAD, false},
-                 {"killed ", IS_KILLED, false},     {"undef ", IS_UNDEF, true},
-                 {"early-clobber ", IS_EARLY_CLOBBER, true}, {"renamable ", IS_RENAMABLE, false},
+    } words[] = {{"internal ", IS_INTERNAL, false},
+                 {"dead ", IS_DEAD, false},
+                 {"killed ", IS_KILLED, false},
+                 {"undef ", IS_UNDEF, true},
+                 {"early-clobber ", IS_EARLY_CLOBBER, true},
+                 {"renamable ", IS_RENAMABLE, false},
                  {"debug-use ", IS_DEBUG, false}};
     if (flags & IS_IMPLICIT)
         text_add(printer->text, flags & IS_DEF ? "implicit-def " : "implicit ");
@@ -39,7 +43,8 @@ static void print_flags(const Printer *printer, uint16_t flags, bool before_equa
             text_add(printer->text, words[index].word);
 }
 
-static void print_register_operand(const Printer *printer, const Operand *operand, bool before_equals) {
+static void print_register_operand(const Printer *printer, const Operand *operand,
+                                   bool before_equals) {
     Text *text = printer->text;
     const Function *function = printer->function;
     print_flags(printer, operand->flags, before_equals);
@@ -96,7 +101,9 @@ static void print_operand(const Printer *printer, const Operand *operand, bool b
         text_add_number(text, printer->function->spill_slots.items[operand->number].number);
         break;
     case OPERAND_TEXT: {
-        const char *rest = !printer->full && string_starts_with(operand->text, "target-flags(") ? strstr(operand->text, ") ") : NULL;
+        const char *rest = !printer->full && string_starts_with(operand->text, "target-flags(")
+                               ? strstr(operand->text, ") ")
+                               : NULL;
         text_add(text, rest ? rest + 2 : operand->text);
         break;
     }
@@ -108,8 +115,10 @@ static bool is_shown(const Printer *printer, const Operand *operand) {
            (operand->kind != OPERAND_MASK && !(operand->flags & IS_IMPLICIT));
 }
 
-static void print_instruction(Text *text, const Function *function, const Instruction *instruction, Detail detail) {
-    Printer printer = {text, function, detail == PRINT_FULL, has_unlisted_tie(function, instruction)};
+static void print_instruction(Text *text, const Function *function, const Instruction *instruction,
+                              Detail detail) {
+    Printer printer = {text, function, detail == PRINT_FULL,
+                       has_unlisted_tie(function, instruction)};
     const Operand *operand = instruction->operands;
     uint32_t left = instruction->operand_count;
     for (; left && (operand->flags & (IS_DEF | IS_IMPLICIT)) == IS_DEF; left--, operand++) {
@@ -145,4 +154,5 @@ static void print_label(Text *text, const Function *function, const Block *block
     text_add_character(text, ':');
 }
 
-const Syntax mir_syntax = {.name = "mir", .print_instruction = print_instruction, .print_label = print_label};
+const Syntax mir_syntax = {
+    .name = "mir", .print_instruction = print_instruction, .print_label = print_label};

@@ -45,7 +45,8 @@ void skip_spaces(Reader *reader) {
 }
 
 static bool is_alphanumeric(char character) {
-    return (character >= '0' && character <= '9') || ((character | 32) >= 'a' && (character | 32) <= 'z');
+    return (character >= '0' && character <= '9') ||
+           ((character | 32) >= 'a' && (character | 32) <= 'z');
 }
 
 bool accept(Reader *reader, const char *word) {
@@ -99,7 +100,8 @@ Register virtual_named(Reader *reader, Span name) {
     names_set(&reader->registers, kept, span_length(name), virtual_index(reg));
     unsigned long number = strtoul(kept + 1, NULL, 10);
     if (number < INT32_MAX)
-        function->next_register_number = MAXIMUM(function->next_register_number, (uint32_t)number + 1);
+        function->next_register_number =
+            MAXIMUM(function->next_register_number, (uint32_t)number + 1);
     return reg;
 }
 

@@ -18,7 +18,8 @@ static void write_registers(Text *text, Function *function) {
         text_format(&items, "  - { id: %s, class: %s", virtual->name + 1,
                     virtual->register_class ? class_of(function, reg)->name : "_");
         if (virtual->preferred)
-            text_format(&items, ", preferred-register: '$%s'", physical_of(function, virtual->preferred)->name);
+            text_format(&items, ", preferred-register: '$%s'",
+                        physical_of(function, virtual->preferred)->name);
         text_add(&items, " }\n");
     }
     write_list(text, "registers", text_string(&items));
@@ -29,7 +30,8 @@ static void write_stack(Text *text, const Function *function, const MirKept *kep
     Text items = {0};
     text_add(&items, kept->stack);
     vector_each (SpillSlot, slot, &function->spill_slots)
-        text_format(&items, "  - { id: %u, type: spill-slot, size: %u, alignment: %u }\n", slot->number, slot->size, slot->alignment);
+        text_format(&items, "  - { id: %u, type: spill-slot, size: %u, alignment: %u }\n",
+                    slot->number, slot->size, slot->alignment);
     write_list(text, "stack", text_string(&items));
     text_free(&items);
 }
@@ -37,7 +39,8 @@ static void write_stack(Text *text, const Function *function, const MirKept *kep
 static void write_jump_tables(Text *text, const Function *function, const MirKept *kept) {
     if (!kept->jump_table_kind)
         return;
-    text_format(text, "jumpTable:\n  kind: %s\n  entries:%s\n", kept->jump_table_kind, function->jump_tables.count ? "" : " []");
+    text_format(text, "jumpTable:\n  kind: %s\n  entries:%s\n", kept->jump_table_kind,
+                function->jump_tables.count ? "" : " []");
     vector_each (JumpTable, table, &function->jump_tables) {
         text_format(text, "    - id: %u\n      blocks: [", table->number);
         vector_each (Block *, block, &table->blocks)
@@ -50,7 +53,8 @@ static void write_block_lists(Text *text, const Function *function, const Block 
     if (block->successors.count || block_falls_through(function, block)) {
         text_add(text, "    successors:");
         vector_each (Edge, edge, &block->successors) {
-            text_format(text, "%s %%%s", edge == block->successors.items ? "" : ",", edge->block->name);
+            text_format(text, "%s %%%s", edge == block->successors.items ? "" : ",",
+                        edge->block->name);
             if (block->has_probabilities)
                 text_format(text, "(0x%08x)", edge->probability);
         }
@@ -68,7 +72,8 @@ static void write_block_lists(Text *text, const Function *function, const Block 
 static void write_instruction(Text *text, const Function *function, Instruction *instruction) {
     // Passes do not keep these hints true, and LLVM does without them.
     each_operand (operand, instruction)
-        operand->flags &= (uint16_t)~(is_virtual(register_in(operand)) ? IS_KILLED | IS_DEAD : IS_KILLED);
+        operand->flags &=
+            (uint16_t) ~(is_virtual(register_in(operand)) ? IS_KILLED | IS_DEAD : IS_KILLED);
     text_add(text, instruction->bundled ? "      " : "    ");
     mir_syntax.print_instruction(text, function, instruction, PRINT_FULL);
     if (instruction->bundled != instruction->next->bundled)

@@ -24,10 +24,10 @@ enum { MOST_SEPARATE_COPIES = 24 };
 
 typedef struct Lowering {
     Function *function;
-    Bits defined;          // virtuals that have some def other than IMPLICIT_DEF
-    Numbers undefined;     // sources that have none
-    Numbers served;        // by block id: the incoming register that it filled last
-    NameTable lowered;     // a PHI's sources, as bytes, to its id
+    Bits defined;      // virtuals that have some def other than IMPLICIT_DEF
+    Numbers undefined; // sources that have none
+    Numbers served;    // by block id: the incoming register that it filled last
+    NameTable lowered; // a PHI's sources, as bytes, to its id
     Arena signatures;
 } Lowering;
 
@@ -42,21 +42,29 @@ static bool is_undefined(const Lowering *lowering, const Operand *source) {
 
 // Control leaves for a landing pad in the middle of a call, and for an asm goto's target in the
 // middle of the assembly, so a copy at the block's end would come too late.
-static Place place_before_early_exit(const Function *function, const Block *from, const Block *to, Register source) {
-    Place place = {block_after_phis(function, from), "block-top", "at its top, as nothing in it can leave early"};
-    for (Instruction *at = from->end->previous; at != from->label && !is_phi(at); at = at->previous) {
+static Place place_before_early_exit(const Function *function, const Block *from, const Block *to,
+                                     Register source) {
+    Place place = {block_after_phis(function, from), "block-top",
+                   "at its top, as nothing in it can leave early"};
+    for (Instruction *at = from->end->previous; at != from->label && !is_phi(at);
+         at = at->previous) {
         if (instruction_writes(at, source))
-            return (Place){at->next, "after-def", "just after the source's def, as control may leave before the block's end"};
+            return (Place){
+                at->next, "after-def",
+                "just after the source's def, as control may leave before the block's end"};
         if (to->landing_pad && has_flag(function, at, OPCODE_CALL))
-            return (Place){at, "before-call", "before the call, which may throw to the landing pad"};
+            return (Place){at, "before-call",
+                           "before the call, which may throw to the landing pad"};
         if (at->opcode == OP_INLINEASM_BR)
             return (Place){at, "before-asm-goto", "before the inline assembly, which may jump"};
     }
     return place;
 }
 
-static Place place_copy(const Function *function, const Block *from, const Block *to, Register source) {
-    Place place = {block_first_terminator(function, from), "before-terminator", "just before its branch, the last point on the way to the PHI"};
+static Place place_copy(const Function *function, const Block *from, const Block *to,
+                        Register source) {
+    Place place = {block_first_terminator(function, from), "before-terminator",
+                   "just before its branch, the last point on the way to the PHI"};
     if (to->landing_pad || to->asm_target)
         place = place_before_early_exit(function, from, to, source);
     else if (place.next == from->end)
@@ -66,7 +74,8 @@ static Place place_copy(const Function *function, const Block *from, const Block
     return place;
 }
 
-static Instruction *terminator_defining(const Function *function, const Block *block, Register reg) {
+static Instruction *terminator_defining(const Function *function, const Block *block,
+                                        Register reg) {
     for (Instruction *at = block_first_terminator(function, block); at != block->end; at = at->next)
         if (instruction_writes(at, reg))
             return at;
@@ -89,25 +98,36 @@ static Served serve(Lowering *lowering, Instruction *phi, uint32_t index) {
     edit_operand(function, phi, index, use_of(incoming, 0));
 
     if (lowering->served.items[from->id] == incoming)
-        return (Served){phi, "skip-copy", "repeated-predecessor",
-                        phrase(function, "No second copy in {}: the PHI names it more than once, and one copy serves all", from)};
+        return (Served){
+            phi, "skip-copy", "repeated-predecessor",
+            phrase(function,
+                   "No second copy in {}: the PHI names it more than once, and one copy serves all",
+                   from)};
     lowering->served.items[from->id] = incoming;
     const Instruction *terminator = terminator_defining(function, from, source.reg);
     if (terminator) {
         edit_merge_register(function, source.reg, incoming, 0);
         return (Served){terminator, "retarget", "defined-by-terminator",
-                        phrase(function, "No copy in {}: nothing can follow the branch that defines {r}, so that defines {r} instead", from, source.reg, incoming)};
+                        phrase(function,
+                               "No copy in {}: nothing can follow the branch that defines {r}, so "
+                               "that defines {r} instead",
+                               from, source.reg, incoming)};
     }
     Place place = place_copy(function, from, phi->block, source.reg);
     if (is_undefined(lowering, &source)) {
         vector_push(&lowering->undefined, source.reg);
-        return (Served){edit_insert_implicit_def(function, place.next, def_of(incoming, 0), ROLE_PHI_SOURCE, phi),
+        return (Served){edit_insert_implicit_def(function, place.next, def_of(incoming, 0),
+                                                 ROLE_PHI_SOURCE, phi),
                         "undefined-source", "undefined-source",
-                        phrase(function, "Give {r} an IMPLICIT_DEF in {}, which costs nothing: {r} holds no defined value to copy", incoming, from, source.reg)};
+                        phrase(function,
+                               "Give {r} an IMPLICIT_DEF in {}, which costs nothing: {r} holds no "
+                               "defined value to copy",
+                               incoming, from, source.reg)};
     }
-    return (Served){edit_insert_copy(function, place.next, def_of(incoming, 0), source, ROLE_PHI_SOURCE, phi),
-                    "phi-copy", place.rule,
-                    phrase(function, "Copy {r} into {r} in {}, {}", source.reg, incoming, from, place.reason)};
+    return (Served){
+        edit_insert_copy(function, place.next, def_of(incoming, 0), source, ROLE_PHI_SOURCE, phi),
+        "phi-copy", place.rule,
+        phrase(function, "Copy {r} into {r} in {}, {}", source.reg, incoming, from, place.reason)};
 }
 
 // Where a predecessor is named twice, a defined source must be the one that is copied.
@@ -140,7 +160,9 @@ static void fill_incoming(Lowering *lowering, Instruction *phi) {
         explain(function, served.kind, served.rule, "{}.", served.words);
     }
     if (together)
-        explain(function, "phi-copy", "many-sources", "Fill {r} on all {} edges into {}, and drop the PHI.", incoming, order.count, phi->block);
+        explain(function, "phi-copy", "many-sources",
+                "Fill {r} on all {} edges into {}, and drop the PHI.", incoming, order.count,
+                phi->block);
     vector_free(&order);
 }
 
@@ -148,7 +170,8 @@ static void fill_incoming(Lowering *lowering, Instruction *phi) {
 static Register shared_incoming(Lowering *lowering, const Instruction *phi) {
     const Function *function = lowering->function;
     const Block *block = phi->block;
-    uint32_t *signature = ARENA_NEW(&lowering->signatures, uint32_t, phi->operand_count * 2), *at = signature;
+    uint32_t *signature = ARENA_NEW(&lowering->signatures, uint32_t, phi->operand_count * 2),
+             *at = signature;
     *at++ = virtual_of(function, phi->operands[0].reg)->register_class;
     *at++ = block->landing_pad || block->asm_target ? block->id + 1 : 0;
     for (uint32_t index = 1; index < phi->operand_count; index += 2) {
@@ -166,11 +189,18 @@ static Register shared_incoming(Lowering *lowering, const Instruction *phi) {
 }
 
 // Debug information refers to a PHI by a number, which a DBG_PHI carries on.
-static void keep_debug_number(Function *function, const Instruction *phi, const Instruction *result) {
+static void keep_debug_number(Function *function, const Instruction *phi,
+                              const Instruction *result) {
     uint32_t number = debug_instruction_number(phi);
-    Operand operands[] = {use_of(result->operands[0].reg, 0), {.kind = OPERAND_IMMEDIATE, .immediate = number}};
+    Operand operands[] = {use_of(result->operands[0].reg, 0),
+                          {.kind = OPERAND_IMMEDIATE, .immediate = number}};
     if (number)
-        edit_insert(function, result->next, &(Instruction){.opcode = OP_DBG_PHI, .operands = operands, .operand_count = 2, .role = ROLE_PHI_RESULT, .origin = phi});
+        edit_insert(function, result->next,
+                    &(Instruction){.opcode = OP_DBG_PHI,
+                                   .operands = operands,
+                                   .operand_count = 2,
+                                   .role = ROLE_PHI_RESULT,
+                                   .origin = phi});
 }
 
 static void lower_phi(Lowering *lowering, Instruction *phi, Instruction **top) {
@@ -186,24 +216,32 @@ static void lower_phi(Lowering *lowering, Instruction *phi, Instruction **top) {
         edit_remove(function, phi);
         bits_remove(&lowering->defined, virtual_index(result));
         explain_about(function, *top);
-        explain(function, "lower-phi", "all-undefined", "The PHI for {r} becomes an IMPLICIT_DEF: none of its sources holds a defined value, so there is nothing to copy.", result);
+        explain(function, "lower-phi", "all-undefined",
+                "The PHI for {r} becomes an IMPLICIT_DEF: none of its sources holds a defined "
+                "value, so there is nothing to copy.",
+                result);
         return;
     }
 
     Register shared = shared_incoming(lowering, phi);
     Register incoming = shared ? shared : edit_derive_register(function, result);
-    *top = edit_insert_copy(function, *top, def_of(result, 0), use_of(incoming, 0), ROLE_PHI_RESULT, phi);
+    *top = edit_insert_copy(function, *top, def_of(result, 0), use_of(incoming, 0), ROLE_PHI_RESULT,
+                            phi);
     keep_debug_number(function, phi, *top);
     explain_about(function, *top);
     if (shared) {
         edit_remove(function, phi);
-        explain(function, "lower-phi", "identical-phi", "Copy {r} from {r}, and drop its PHI: the PHI for {r} had the same sources on the same edges, so no new copies are needed.",
+        explain(function, "lower-phi", "identical-phi",
+                "Copy {r} from {r}, and drop its PHI: the PHI for {r} had the same sources on the "
+                "same edges, so no new copies are needed.",
                 result, shared, virtual_of(function, shared)->parent);
         return;
     }
     edit_operand(function, phi, 0, def_of(incoming, 0));
     explain_about(function, phi);
-    explain(function, "lower-phi", "incoming-register", "Copy {r} from a new register, {r}, that each predecessor of {} will fill: writing {r} there directly could destroy a value that is still needed.",
+    explain(function, "lower-phi", "incoming-register",
+            "Copy {r} from a new register, {r}, that each predecessor of {} will fill: writing {r} "
+            "there directly could destroy a value that is still needed.",
             result, incoming, phi->block, result);
     fill_incoming(lowering, phi);
 }
@@ -215,7 +253,8 @@ static void remove_unread_implicit_defs(Lowering *lowering) {
         if (!def || def->opcode != OP_IMPLICIT_DEF || register_use_count(function, *reg) > 1)
             continue;
         edit_remove(function, def);
-        explain(function, "remove-def", "unread-implicit-def", "Remove the IMPLICIT_DEF of {r} from {}: only PHIs read it.", *reg, def->block);
+        explain(function, "remove-def", "unread-implicit-def",
+                "Remove the IMPLICIT_DEF of {r} from {}: only PHIs read it.", *reg, def->block);
     }
 }
 
@@ -227,11 +266,13 @@ static bool run(Run *run) {
     vector_extend(&lowering.served, function->blocks.count);
     each_entry (entry, function)
         each_operand (operand, entry)
-            if (operand_writes(operand) && is_virtual(operand->reg) && entry->opcode != OP_IMPLICIT_DEF)
+            if (operand_writes(operand) && is_virtual(operand->reg) &&
+                entry->opcode != OP_IMPLICIT_DEF)
                 bits_add(&lowering.defined, virtual_index(operand->reg));
     each_block (block, function) {
         Instruction *top = block_after_phis(function, block);
-        while (is_phi(block->label->next) && keep_going(function, "phi-elim", block->id, function->blocks.count))
+        while (is_phi(block->label->next) &&
+               keep_going(function, "phi-elim", block->id, function->blocks.count))
             lower_phi(&lowering, block->label->next, &top);
     }
     remove_unread_implicit_defs(&lowering);
@@ -251,14 +292,18 @@ static bool source_obstacle(Function *function, const Operand *source, Text *rea
         last = last->previous;
     if (lacks_opcode(function, last, "whether it is a branch, which a copy must precede", reason))
         return true;
-    if (!terminator_defining(function, from, source->reg) || (register_use_count(function, source->reg) == 2 && !source->part))
+    if (!terminator_defining(function, from, source->reg) ||
+        (register_use_count(function, source->reg) == 2 && !source->part))
         return false;
-    describe(reason, function, "a branch in {} defines {r}, and no copy can follow a branch", from, source->reg);
+    describe(reason, function, "a branch in {} defines {r}, and no copy can follow a branch", from,
+             source->reg);
     return true;
 }
 
 static bool obstacle(Function *function, Text *reason) {
-    if (has_phis(function) && lacks_description(function, "which instructions are the branches that copies must precede", reason))
+    if (has_phis(function) &&
+        lacks_description(function, "which instructions are the branches that copies must precede",
+                          reason))
         return true;
     each_block (block, function)
         for (const Instruction *phi = block->label->next; is_phi(phi); phi = phi->next)
@@ -275,7 +320,8 @@ static bool wanted(const Function *function, const PassOptions *options) {
 
 const Pass phi_elimination_pass = {
     .name = "phi-elim",
-    .summary = "Replaces each PHI with copies in its predecessors, splitting edges where that helps.",
+    .summary =
+        "Replaces each PHI with copies in its predecessors, splitting edges where that helps.",
     .wanted = wanted,
     .obstacle = obstacle,
     .run = run,

@@ -25,13 +25,23 @@ typedef enum EdgeRule {
 static const struct {
     const char *name, *reason; // a reason takes the predecessor, then the deciding source
 } rules[] = {
-    [KEEP_LANDING_PAD] = {"landing-pad", "it leads from {} to a landing pad, which only the unwinder may enter"},
-    [KEEP_ONE_SUCCESSOR] = {"one-successor", "{} leads nowhere else, so copies at its end run on this edge alone"},
-    [KEEP_BACK_EDGE] = {"back-edge", "it closes the loop that {} is in, and a new block would add a jump to every round"},
-    [KEEP_SOURCES_DIE] = {"sources-die", "only PHIs read its sources after {}, so each dies at its copy"},
-    [KEEP_LIVE_ANYWAY] = {"live-anyway", "after {}, {r} stays live on this edge too, so a split would not let it die at its copy"},
-    [SPLIT_LOOP_EXIT] = {"loop-exit", "it leaves the loop that {} is in, and the copy of {r} should not run on every round"},
-    [SPLIT_LIVE_ELSEWHERE] = {"live-elsewhere", "after {}, {r} stays live only on another path, so in a block of its own it dies at its copy"},
+    [KEEP_LANDING_PAD] = {"landing-pad",
+                          "it leads from {} to a landing pad, which only the unwinder may enter"},
+    [KEEP_ONE_SUCCESSOR] = {"one-successor",
+                            "{} leads nowhere else, so copies at its end run on this edge alone"},
+    [KEEP_BACK_EDGE] =
+        {"back-edge",
+         "it closes the loop that {} is in, and a new block would add a jump to every round"},
+    [KEEP_SOURCES_DIE] = {"sources-die",
+                          "only PHIs read its sources after {}, so each dies at its copy"},
+    [KEEP_LIVE_ANYWAY] =
+        {"live-anyway",
+         "after {}, {r} stays live on this edge too, so a split would not let it die at its copy"},
+    [SPLIT_LOOP_EXIT] =
+        {"loop-exit",
+         "it leaves the loop that {} is in, and the copy of {r} should not run on every round"},
+    [SPLIT_LIVE_ELSEWHERE] = {"live-elsewhere", "after {}, {r} stays live only on another path, so "
+                                                "in a block of its own it dies at its copy"},
 };
 
 // One PHI's source on one edge.
@@ -76,9 +86,12 @@ static void judge_block(Function *function, const Block *block, Sources *sources
     Sources found = {0};
     for (const Instruction *phi = block->label->next; is_phi(phi); phi = phi->next) {
         for (uint32_t index = 1; index < phi->operand_count; index += 2) {
-            Source source = {.phi = phi, .from = phi->operands[index + 1].block, .reg = phi->operands[index].reg};
+            Source source = {.phi = phi,
+                             .from = phi->operands[index + 1].block,
+                             .reg = phi->operands[index].reg};
             source.rule = judge(function, &source);
-            vector_push(&order, (uint64_t)entry_key(function, source.from->label) << 32 | found.count);
+            vector_push(&order,
+                        (uint64_t)entry_key(function, source.from->label) << 32 | found.count);
             vector_push(&found, source);
         }
     }
@@ -92,7 +105,8 @@ static void judge_block(Function *function, const Block *block, Sources *sources
 static void explain_sources(Function *function, const Source *first, const Source *end) {
     if (first->rule < KEEP_SOURCES_DIE)
         return;
-    explain_heading(function, "PHI\tsource\tlive after {}\tlive into {}", first->from, first->phi->block);
+    explain_heading(function, "PHI\tsource\tlive after {}\tlive into {}", first->from,
+                    first->phi->block);
     for (const Source *source = first; source < end; source++)
         if (source == first || source->phi != source[-1].phi)
             explain_row(function, "{r}\t{r}\t{}\t{}", source->phi->operands[0].reg, source->reg,
@@ -106,7 +120,8 @@ static void decide_edge(Function *function, const Source *first, const Source *e
     Block *from = first->from, *to = first->phi->block;
     const char *rule = rules[deciding->rule].name;
     const char *reason = phrase(function, rules[deciding->rule].reason, from, deciding->reg);
-    const char *obstacle = deciding->rule >= SPLIT_LOOP_EXIT ? edge_split_obstacle(function, from, to) : NULL;
+    const char *obstacle =
+        deciding->rule >= SPLIT_LOOP_EXIT ? edge_split_obstacle(function, from, to) : NULL;
 
     explain_sources(function, first, end);
     explain_about_register(function, deciding->reg);
@@ -118,11 +133,13 @@ static void decide_edge(Function *function, const Source *first, const Source *e
     } else if (obstacle) {
         explain_about(function, deciding->phi);
         explain_note(function, "A split would help: {}.", reason);
-        explain(function, "keep-edge", "cannot-split", "Keep the edge from {} to {}: it cannot be split, as {}.", from, to, obstacle);
+        explain(function, "keep-edge", "cannot-split",
+                "Keep the edge from {} to {}: it cannot be split, as {}.", from, to, obstacle);
     } else {
         const Block *middle = split_edge(function, from, to);
         explain_about(function, middle->label);
-        explain(function, "split-edge", rule, "Split the edge from {} to {} with {}: {}.", from, to, middle, reason);
+        explain(function, "split-edge", rule, "Split the edge from {} to {} with {}: {}.", from, to,
+                middle, reason);
     }
 }
 
@@ -131,8 +148,11 @@ void split_phi_edges(Function *function) {
     each_block (block, function)
         judge_block(function, block, &sources);
     const Source *all = sources.items;
-    for (uint32_t first = 0, end = 0; first < sources.count && keep_going(function, "phi-elim", first, sources.count); first = end) {
-        while (end < sources.count && all[end].from == all[first].from && all[end].phi->block == all[first].phi->block)
+    for (uint32_t first = 0, end = 0;
+         first < sources.count && keep_going(function, "phi-elim", first, sources.count);
+         first = end) {
+        while (end < sources.count && all[end].from == all[first].from &&
+               all[end].phi->block == all[first].phi->block)
             end++;
         decide_edge(function, all + first, all + end);
     }

@@ -24,7 +24,8 @@ static bool is_copy_like(const Instruction *instruction) {
 }
 
 // The nearest mention of the register in the same block, above or below the instruction.
-static const Instruction *neighbour(Function *function, Register reg, const Instruction *instruction, bool below) {
+static const Instruction *neighbour(Function *function, Register reg,
+                                    const Instruction *instruction, bool below) {
     const Instructions *mentions = register_mentions(function, reg);
     uint32_t low = 0, high = mentions->count;
     while (low < high) {
@@ -41,7 +42,8 @@ static const Instruction *neighbour(Function *function, Register reg, const Inst
 }
 
 // The def of the value that the instruction reads, unless that is a PHI-def.
-static const Instruction *reaching_def(Function *function, Register reg, const Instruction *instruction) {
+static const Instruction *reaching_def(Function *function, Register reg,
+                                       const Instruction *instruction) {
     const Range *range = &interval_of(function, reg)->main;
     uint32_t value = range_value_at(function, range, slot_at(instruction, SLOT_BLOCK));
     bool defined = value != NO_VALUE && !is_phi_def(range->values.items[value]);
@@ -117,9 +119,11 @@ static bool should_commute(Function *function, TieChoice *choice) {
     const Instruction *instruction = choice->instruction;
     Register tied = choice->tied, other = choice->other;
     if (!choice->tied_dies && choice->other_dies)
-        return decide(choice, true, "other-dies", "{r} lives on, while {r} dies here and can be overwritten");
+        return decide(choice, true, "other-dies",
+                      "{r} lives on, while {r} dies here and can be overwritten");
     if (!dies_at(function, other, instruction) || (choice->tied_dies && !choice->other_dies))
-        return decide(choice, false, "other-survives", "{r} is no worse to overwrite than {r}, whose value lives on");
+        return decide(choice, false, "other-survives",
+                      "{r} is no worse to overwrite than {r}, whose value lives on");
 
     Register goal = destination(function, instruction, 0);
     Register from_tied = physical_origin(function, tied, instruction);
@@ -127,23 +131,33 @@ static bool should_commute(Function *function, TieChoice *choice) {
     bool tied_suits = goal && from_tied && target_overlap(function->target, from_tied, goal);
     bool other_suits = goal && from_other && target_overlap(function->target, from_other, goal);
     if (goal && !tied_suits && (other_suits || (from_tied && !from_other)))
-        return decide(choice, true, "physical-origin", "{r} is less likely than {r} to be in the physical register that the result goes to");
+        return decide(
+            choice, true, "physical-origin",
+            "{r} is less likely than {r} to be in the physical register that the result goes to");
     if (goal && !other_suits && (tied_suits || (from_other && !from_tied)))
-        return decide(choice, false, "physical-origin", "{r} is more likely than {r} to be in the physical register that the result goes to");
+        return decide(
+            choice, false, "physical-origin",
+            "{r} is more likely than {r} to be in the physical register that the result goes to");
 
     if (comes_from_result(function, tied, instruction))
-        return decide(choice, false, "loop-carried", "the result flows back into {r} through a PHI, and not into {r}");
+        return decide(choice, false, "loop-carried",
+                      "the result flows back into {r} through a PHI, and not into {r}");
     if (comes_from_result(function, other, instruction))
-        return decide(choice, true, "loop-carried", "the result flows back through a PHI, not into {r} but into {r}");
+        return decide(choice, true, "loop-carried",
+                      "the result flows back through a PHI, not into {r} but into {r}");
 
     const Instruction *last_tied = neighbour(function, tied, instruction, false);
     const Instruction *last_other = neighbour(function, other, instruction, false);
     if (last_other && !instruction_writes(last_other, other))
-        return decide(choice, false, "other-read", "{r} is as good as {r}, which has been read since its def");
+        return decide(choice, false, "other-read",
+                      "{r} is as good as {r}, which has been read since its def");
     if (last_tied && !instruction_writes(last_tied, tied))
-        return decide(choice, true, "tied-read", "{r} has been read since its def, and {r} has not");
+        return decide(choice, true, "tied-read",
+                      "{r} has been read since its def, and {r} has not");
     if (last_tied && last_other && entry_key(function, last_other) > entry_key(function, last_tied))
-        return decide(choice, true, "later-def", "both die here, and {r} was defined before {r}, whose interval is the shorter");
+        return decide(
+            choice, true, "later-def",
+            "both die here, and {r} was defined before {r}, whose interval is the shorter");
     return decide(choice, false, "no-gain", "nothing makes {r} worse to overwrite than {r}");
 }
 
@@ -172,14 +186,16 @@ TieChoice choose_for_tie(Function *function, Instruction *instruction) {
     const Rewrite *commute = find_rewrite(function, instruction, REWRITE_COMMUTE, 1U << index);
     uint32_t others = commute ? commute->operands & ~(1U << index) : 0;
     const Operand *other = others ? &instruction->operands[__builtin_ctz(others)] : NULL;
-    if (other && is_virtual(register_in(other)) && operand_reads(other) && other->reg != choice.tied) {
+    if (other && is_virtual(register_in(other)) && operand_reads(other) &&
+        other->reg != choice.tied) {
         choice.other = other->reg;
         choice.other_dies = really_dies(function, other->reg, instruction);
         choice.commute = should_commute(function, &choice) ? commute : NULL;
     }
 
     choice.input_dies = choice.commute ? choice.other_dies : choice.tied_dies;
-    Register from = physical_origin(function, choice.commute ? choice.other : choice.tied, instruction);
+    Register from =
+        physical_origin(function, choice.commute ? choice.other : choice.tied, instruction);
     Register goal = from ? destination(function, instruction, 0) : 0;
     choice.untie = !choice.input_dies || (goal && !target_overlap(function->target, from, goal));
     return choice;

@@ -29,8 +29,10 @@ static void commute(Function *function, const TieChoice *choice) {
     Instruction *instruction = choice->instruction;
     apply_rewrite(function, instruction, choice->commute, 0);
     explain_inputs(function, choice);
-    explain(function, "commute", choice->rule, "Tie {r} to {r} instead of {r}, by swapping the inputs at {i}: {}.", choice->other,
-            instruction->operands[0].reg, choice->tied, instruction, choice_reason(function, choice));
+    explain(function, "commute", choice->rule,
+            "Tie {r} to {r} instead of {r}, by swapping the inputs at {i}: {}.", choice->other,
+            instruction->operands[0].reg, choice->tied, instruction,
+            choice_reason(function, choice));
 }
 
 static bool untie(Function *function, const TieChoice *choice) {
@@ -42,25 +44,33 @@ static bool untie(Function *function, const TieChoice *choice) {
     apply_rewrite(function, instruction, rewrite, 0);
     explain_about_register(function, instruction->operands[0].reg);
     explain(function, "three-address", choice->input_dies ? "physical-conflict" : "source-survives",
-            "Turn the {} at {i} into {}, which has no tie and needs no copy: {r} {}.", old, instruction,
-            opcode_of(function, instruction)->name, choice->commute ? choice->other : choice->tied,
-            choice->input_dies ? "comes from one physical register and the result goes to another" : "lives on, so a copy of it would stay");
+            "Turn the {} at {i} into {}, which has no tie and needs no copy: {r} {}.", old,
+            instruction, opcode_of(function, instruction)->name,
+            choice->commute ? choice->other : choice->tied,
+            choice->input_dies ? "comes from one physical register and the result goes to another"
+                               : "lives on, so a copy of it would stay");
     return true;
 }
 
 // Other reads of the source take the copy too, so that the source can die at the copy.
-static void rename_other_reads(Function *function, Instruction *instruction, Operand source, Operand result) {
-    if (result.flags & IS_EARLY_CLOBBER || result.part || !is_virtual(result.reg) || !is_virtual(source.reg))
+static void rename_other_reads(Function *function, Instruction *instruction, Operand source,
+                               Operand result) {
+    if (result.flags & IS_EARLY_CLOBBER || result.part || !is_virtual(result.reg) ||
+        !is_virtual(source.reg))
         return;
     uint32_t result_class = virtual_of(function, result.reg)->register_class;
-    bool same_class = !source.part && virtual_of(function, source.reg)->register_class == result_class;
+    bool same_class =
+        !source.part && virtual_of(function, source.reg)->register_class == result_class;
     for (uint32_t index = 0; index < instruction->operand_count; index++) {
         Operand read = instruction->operands[index], renamed = use_of(result.reg, 0);
-        if (register_in(&read) != source.reg || read.part != source.part || read.tie || operand_writes(&read))
+        if (register_in(&read) != source.reg || read.part != source.part || read.tie ||
+            operand_writes(&read))
             continue;
         renamed.flags = read.flags & (uint16_t)~IS_KILLED;
-        bool ruled = index < opcode_of(function, instruction)->operand_count && instruction->opcode != OP_INLINEASM;
-        if (same_class || (ruled && class_as_operand(function, &renamed, instruction->opcode, index) == result_class))
+        bool ruled = index < opcode_of(function, instruction)->operand_count &&
+                     instruction->opcode != OP_INLINEASM;
+        if (same_class || (ruled && class_as_operand(function, &renamed, instruction->opcode,
+                                                     index) == result_class))
             edit_operand(function, instruction, index, renamed);
     }
 }
@@ -70,14 +80,17 @@ static void protect_result(Function *function, Instruction *instruction, uint32_
     Operand result = instruction->operands[index], temporary = result;
     bool is_input = false;
     each_operand (operand, instruction)
-        is_input |= register_in(operand) == result.reg && !operand_writes(operand) && operand_reads(operand);
+        is_input |= register_in(operand) == result.reg && !operand_writes(operand) &&
+                    operand_reads(operand);
     if (!is_input || !is_virtual(result.reg))
         return;
     temporary.reg = edit_derive_register(function, result.reg);
     temporary.flags |= result.part ? IS_UNDEF : 0;
     edit_operand(function, instruction, index, temporary);
-    edit_insert_copy(function, instruction->next, result, use_of(temporary.reg, result.part), ROLE_TIE_COPY, instruction);
-    explain_note(function, "{r} is an input here too, so the result passes through {r}.", result.reg, temporary.reg);
+    edit_insert_copy(function, instruction->next, result, use_of(temporary.reg, result.part),
+                     ROLE_TIE_COPY, instruction);
+    explain_note(function, "{r} is an input here too, so the result passes through {r}.",
+                 result.reg, temporary.reg);
 }
 
 static void meet_tie(Function *function, const TieChoice *choice, uint32_t index) {
@@ -90,10 +103,14 @@ static void meet_tie(Function *function, const TieChoice *choice, uint32_t index
     input.flags = source.flags & (IS_UNDEF | IS_IMPLICIT);
     edit_operand(function, instruction, index, input);
     if (!operand_reads(&source)) {
-        explain(function, "tie", "undefined-input", "Rename the tied input at {i} to {r}, with no copy: it is undefined, so any contents will do.", instruction, result.reg);
+        explain(function, "tie", "undefined-input",
+                "Rename the tied input at {i} to {r}, with no copy: it is undefined, so any "
+                "contents will do.",
+                instruction, result.reg);
         return;
     }
-    const Instruction *copy = edit_insert_copy(function, instruction, result, source, ROLE_TIE_COPY, instruction);
+    const Instruction *copy =
+        edit_insert_copy(function, instruction, result, source, ROLE_TIE_COPY, instruction);
     rename_other_reads(function, instruction, source, result);
     result.flags &= (uint16_t)~IS_UNDEF;
     edit_operand(function, instruction, result_index, result);
@@ -103,13 +120,21 @@ static void meet_tie(Function *function, const TieChoice *choice, uint32_t index
         explain_inputs(function, choice);
         explain_note(function, "The inputs are not swapped: {}.", choice_reason(function, choice));
     }
-    explain(function, "tie", !choice->tied ? "tied-input" : choice->input_dies ? "source-dies" : "source-survives",
-            "Copy {r} into {r} first, because the {} at {i} overwrites that input with its result{}.", source.reg, result.reg,
-            opcode_of(function, instruction)->name, instruction,
-            !choice->tied ? "" : choice->input_dies ? "; the source dies here, so the copy may well go again" : "; the source's value is still needed, so the copy is likely to stay");
+    explain(
+        function, "tie",
+        !choice->tied        ? "tied-input"
+        : choice->input_dies ? "source-dies"
+                             : "source-survives",
+        "Copy {r} into {r} first, because the {} at {i} overwrites that input with its result{}.",
+        source.reg, result.reg, opcode_of(function, instruction)->name, instruction,
+        !choice->tied ? ""
+        : choice->input_dies
+            ? "; the source dies here, so the copy may well go again"
+            : "; the source's value is still needed, so the copy is likely to stay");
 }
 
-static void become_copy(Function *function, Instruction *instruction, Operand result, Operand source) {
+static void become_copy(Function *function, Instruction *instruction, Operand result,
+                        Operand source) {
     source.flags &= IS_UNDEF;
     result.tie = source.tie = 0;
     Instruction model = *instruction;
@@ -132,20 +157,29 @@ static void lower_insert(Function *function, Instruction *insert) {
     uint32_t part = insert->operands[3].number;
     bool undefined = !operand_reads(&base);
     if (!undefined && base.reg != result)
-        explain_about(function, edit_insert_copy(function, insert, def_of(result, 0), base, ROLE_TIE_COPY, insert));
+        explain_about(function, edit_insert_copy(function, insert, def_of(result, 0), base,
+                                                 ROLE_TIE_COPY, insert));
     become_copy(function, insert, part_of_result(insert, part, undefined), piece);
     explain_about(function, insert);
     if (undefined)
-        explain(function, "insert-subreg", "undefined-base", "INSERT_SUBREG becomes a copy into {r}.{p} from {r}, marked undef because the other lanes hold nothing.", result, part, piece.reg);
+        explain(function, "insert-subreg", "undefined-base",
+                "INSERT_SUBREG becomes a copy into {r}.{p} from {r}, marked undef because the "
+                "other lanes hold nothing.",
+                result, part, piece.reg);
     else
-        explain(function, "insert-subreg", "copy-base", "INSERT_SUBREG becomes two copies into {r}: all of {r}, then {r} over its {p}.", result, base.reg, piece.reg, part);
+        explain(function, "insert-subreg", "copy-base",
+                "INSERT_SUBREG becomes two copies into {r}: all of {r}, then {r} over its {p}.",
+                result, base.reg, piece.reg, part);
 }
 
 static void lower_extract(Function *function, Instruction *extract) {
     Operand source = extract->operands[1];
-    source.part = (uint16_t)target_compose(function->target, source.part, extract->operands[2].number);
+    source.part =
+        (uint16_t)target_compose(function->target, source.part, extract->operands[2].number);
     become_copy(function, extract, extract->operands[0], source);
-    explain(function, "extract-subreg", "part-copy", "EXTRACT_SUBREG at {i} becomes a copy into {r} from {r}.{p}.", extract, extract->operands[0].reg, source.reg, source.part);
+    explain(function, "extract-subreg", "part-copy",
+            "EXTRACT_SUBREG at {i} becomes a copy into {r} from {r}.{p}.", extract,
+            extract->operands[0].reg, source.reg, source.part);
 }
 
 static void lower_sequence(Function *function, Instruction *sequence) {
@@ -156,19 +190,28 @@ static void lower_sequence(Function *function, Instruction *sequence) {
     for (uint32_t index = 1; index < sequence->operand_count; index += 2) {
         Operand source = sequence->operands[index];
         uint32_t part = sequence->operands[index + 1].number;
-        explain_row(function, operand_reads(&source) ? "{p}\t{r}" : "{p}\tundefined: no copy", part, source.reg);
+        explain_row(function, operand_reads(&source) ? "{p}\t{r}" : "{p}\tundefined: no copy", part,
+                    source.reg);
         if (!operand_reads(&source))
             continue;
         explain_about_register(function, source.reg);
-        explain_about(function, edit_insert_copy(function, sequence, part_of_result(sequence, part, !copies++), source, ROLE_PART_COPY, sequence));
+        explain_about(function, edit_insert_copy(function, sequence,
+                                                 part_of_result(sequence, part, !copies++), source,
+                                                 ROLE_PART_COPY, sequence));
     }
     if (!copies)
-        explain_about(function, edit_insert_implicit_def(function, sequence, def_of(result, 0), ROLE_PART_COPY, sequence));
+        explain_about(function, edit_insert_implicit_def(function, sequence, def_of(result, 0),
+                                                         ROLE_PART_COPY, sequence));
     edit_remove(function, sequence);
     if (copies)
-        explain(function, "reg-sequence", "part-copies", "REG_SEQUENCE becomes {n copy} into parts of {r}; the first is marked undef, as it has no earlier lanes to keep.", copies, result);
+        explain(function, "reg-sequence", "part-copies",
+                "REG_SEQUENCE becomes {n copy} into parts of {r}; the first is marked undef, as it "
+                "has no earlier lanes to keep.",
+                copies, result);
     else
-        explain(function, "reg-sequence", "all-undefined", "REG_SEQUENCE becomes an IMPLICIT_DEF of {r}: none of its inputs is defined.", result);
+        explain(function, "reg-sequence", "all-undefined",
+                "REG_SEQUENCE becomes an IMPLICIT_DEF of {r}: none of its inputs is defined.",
+                result);
 }
 
 static void lower_ties(Function *function, const TieChoice *choice) {
@@ -180,7 +223,8 @@ static void lower_ties(Function *function, const TieChoice *choice) {
     for (uint32_t index = 0; index < instruction->operand_count; index++) {
         const Operand *input = &instruction->operands[index];
         const Operand *result = input->tie ? &instruction->operands[input->tie - 1] : NULL;
-        if (result && !operand_writes(input) && (result->reg != input->reg || result->part != input->part))
+        if (result && !operand_writes(input) &&
+            (result->reg != input->reg || result->part != input->part))
             meet_tie(function, choice, index);
     }
 }
@@ -191,7 +235,9 @@ static bool run(Run *run) {
     each_entry (entry, function)
         if (needs_lowering(entry))
             vector_push(&choices, choose_for_tie(function, entry));
-    for (uint32_t index = 0; index < choices.count && keep_going(function, "two-address", index, choices.count); index++) {
+    for (uint32_t index = 0;
+         index < choices.count && keep_going(function, "two-address", index, choices.count);
+         index++) {
         Instruction *instruction = choices.items[index].instruction;
         if (instruction->opcode == OP_REG_SEQUENCE)
             lower_sequence(function, instruction);
@@ -219,8 +265,10 @@ static const char *lowering_fault(const Instruction *instruction) {
     for (uint32_t index = 1; index < instruction->operand_count; index++) {
         const Operand *operand = &instruction->operands[index];
         if (operand->kind == OPERAND_IMMEDIATE)
-            return "gives a sub-register index as a number, whose meaning depends on LLVM's version";
-        if (register_in(operand) == instruction->operands[0].reg && opcode != OP_EXTRACT_SUBREG && (opcode == OP_REG_SEQUENCE || index != 1))
+            return "gives a sub-register index as a number, whose meaning depends on LLVM's "
+                   "version";
+        if (register_in(operand) == instruction->operands[0].reg && opcode != OP_EXTRACT_SUBREG &&
+            (opcode == OP_REG_SEQUENCE || index != 1))
             return "reads its own result";
     }
     return NULL;
@@ -235,7 +283,8 @@ static bool obstacle(Function *function, Text *reason) {
             return true;
         const char *fault = needs_lowering(entry) ? lowering_fault(entry) : NULL;
         if (fault) {
-            text_format(reason, "the %s on line %u %s", opcode_of(function, entry)->name, entry->line, fault);
+            text_format(reason, "the %s on line %u %s", opcode_of(function, entry)->name,
+                        entry->line, fault);
             return true;
         }
     }
@@ -245,7 +294,8 @@ static bool obstacle(Function *function, Text *reason) {
 static bool wanted(const Function *function, const PassOptions *options) {
     (void)options;
     each_entry (entry, function)
-        if (needs_lowering(entry) || (entry->opcode != OP_NONE && !opcode_of(function, entry)->known))
+        if (needs_lowering(entry) ||
+            (entry->opcode != OP_NONE && !opcode_of(function, entry)->known))
             return has_virtual_registers(function);
     return false;
 }
