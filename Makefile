@@ -25,7 +25,7 @@ COMPILE_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -I. $(WARNINGS) \
 LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
 
 SOURCES := $(sort $(shell find engine db tui -name '*.c'))
-EMBEDDED := $(sort $(wildcard engine/target/*.target samples/* db/*.sql))
+EMBEDDED := $(sort $(wildcard engine/target/*.target samples/*.* db/*.sql))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tui/main.c,$(SOURCES))) $(BUILD)/embedded.o
 
 .PHONY: all setup run clean

@@ -62,10 +62,10 @@ static bool find_labels(Reader *reader, Span body) {
         const char *number = reader->at + 3;
         size_t length = strspn(number, "0123456789");
         if (length > 9)
-            return reader_fail(reader, number, "this block number is too large");
+            return syntax_error(reader, number, "this block number is too large");
         if (names_find(&reader->blocks, number, length) != NAME_ABSENT)
-            return reader_fail(reader, reader->at, "there is a block bb.%.*s already", (int)length,
-                               number);
+            return syntax_error(reader, reader->at, "there is a block bb.%.*s already", (int)length,
+                                number);
         names_set(&reader->blocks, number, length, reader->blocks.count);
     }
     return true;
@@ -88,7 +88,7 @@ static const char *attributes_start(Span label) {
 static bool read_label(Body *body) {
     Reader *reader = body->reader;
     if (reader->end[-1] != ':')
-        return reader_fail(reader, reader->end, "a block's label ends with ':'");
+        return syntax_error(reader, reader->end, "a block's label ends with ':'");
     char *after;
     uint32_t number = (uint32_t)strtoul(reader->at + 3, &after, 10);
     Span label = {after, reader->end - 1};
@@ -96,7 +96,7 @@ static bool read_label(Body *body) {
         label.end--;
     const char *attributes = attributes_start(label);
     if (*after != '.' && after + strspn(after, " \t") < attributes)
-        return reader_fail(reader, after, "expected '.name', '(attributes)' or ':'");
+        return syntax_error(reader, after, "expected '.name', '(attributes)' or ':'");
     Block *block = body->block = edit_new_block(reader->function, NULL, number);
     block->label->line = reader->line;
     if (*after == '.')
@@ -112,8 +112,8 @@ static bool read_label(Body *body) {
 
 static bool end_of_item(Reader *reader) {
     skip_spaces(reader);
-    return reader->at == reader->end || accept(reader, ",") ||
-           reader_fail(reader, reader->at, "expected ',' or the end of the line");
+    return reader->at == reader->end || take(reader, ",") ||
+           syntax_error(reader, reader->at, "expected ',' or the end of the line");
 }
 
 // successors: (block ['(' weight ')'] ','?)*
@@ -124,11 +124,11 @@ static bool read_successors(Body *body) {
         ListedEdge edge = {.from = body->block->id, .weight = NO_WEIGHT};
         if (!read_block_reference(reader, &edge.to))
             return false;
-        if (accept(reader, "(")) {
+        if (take(reader, "(")) {
             if (!take_number(reader, &edge.weight))
                 return false;
-            if (!accept(reader, ")"))
-                return reader_fail(reader, reader->at, "expected ')' after the probability");
+            if (!take(reader, ")"))
+                return syntax_error(reader, reader->at, "expected ')' after the probability");
             body->has_weights = true;
         }
         vector_push(&body->edges, edge);
@@ -143,11 +143,11 @@ static bool read_live_ins(Body *body) {
     Reader *reader = body->reader;
     while (reader->at < reader->end) {
         const char *start = reader->at;
-        Span name = accept(reader, "$") ? take_word(reader, "_") : (Span){start, start};
+        Span name = take(reader, "$") ? take_word(reader, "_") : (Span){start, start};
         LiveIn live_in = {span_length(name) ? physical_named(reader, name) : 0, ALL_LANES};
         if (!live_in.reg)
-            return reader_fail(reader, start, "expected a physical register, which begins with $");
-        if ((accept(reader, ":") && !take_number(reader, &live_in.lanes)) || !end_of_item(reader))
+            return syntax_error(reader, start, "expected a physical register, which begins with $");
+        if ((take(reader, ":") && !take_number(reader, &live_in.lanes)) || !end_of_item(reader))
             return false;
         vector_push_in(&reader->function->arena, &body->block->live_ins, live_in);
     }
@@ -158,28 +158,28 @@ static bool read_line(Body *body) {
     Reader *reader = body->reader;
     if (at_label(reader))
         return body->bundle_line
-                   ? reader_fail(reader, reader->at, "the bundle on line %u is not closed",
-                                 body->bundle_line)
+                   ? syntax_error(reader, reader->at, "the bundle on line %u is not closed",
+                                  body->bundle_line)
                    : read_label(body);
     if (!body->block)
-        return reader_fail(reader, reader->at, "expected a block's label, such as 'bb.0:'");
-    if (accept(reader, "successors:"))
+        return syntax_error(reader, reader->at, "expected a block's label, such as 'bb.0:'");
+    if (take(reader, "successors:"))
         return read_successors(body);
-    if (accept(reader, "liveins:"))
+    if (take(reader, "liveins:"))
         return read_live_ins(body);
 
     bool bundled = body->bundle_line, opens = reader->end[-1] == '{';
     bool closes = bundled && reader->end[-1] == '}';
     if (opens && bundled)
-        return reader_fail(reader, reader->end - 1, "bundles do not nest");
+        return syntax_error(reader, reader->end - 1, "bundles do not nest");
     if (opens || closes) {
         body->bundle_line = opens ? reader->line : 0;
         if (--reader->end == reader->at && closes)
             return true;
     }
     if (++body->instruction_count > MOST_INSTRUCTIONS)
-        return reader_fail(reader, reader->at, "a function may have at most %d instructions",
-                           MOST_INSTRUCTIONS);
+        return syntax_error(reader, reader->at, "a function may have at most %d instructions",
+                            MOST_INSTRUCTIONS);
     return read_instruction(reader, bundled);
 }
 

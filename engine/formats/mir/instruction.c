@@ -38,7 +38,7 @@ static uint16_t take_register_flags(Reader *reader) {
     uint16_t flags = 0;
     for (size_t index = 0;
          index < COUNT_OF(register_flags) && islower((unsigned char)*reader->at);) {
-        if (accept(reader, register_flags[index].word)) {
+        if (take(reader, register_flags[index].word)) {
             flags |= register_flags[index].flags;
             index = 0;
         } else {
@@ -80,8 +80,8 @@ static bool skip_item(Reader *reader) {
     const char *close = *start == '"' ? "\"" : start[0] == '/' && start[1] == '*' ? "*/" : NULL;
     const char *found = close ? span_find((Span){start + 1, reader->end}, close) : NULL;
     if (close && !found)
-        return reader_fail(reader, start, "this %s is not closed",
-                           *close == '"' ? "string" : "comment");
+        return syntax_error(reader, start, "this %s is not closed",
+                            *close == '"' ? "string" : "comment");
     reader->at = found ? found + strlen(close) : start + 1;
     return true;
 }
@@ -93,15 +93,15 @@ static bool skip_group(Reader *reader) {
     size_t depth = 0;
     do {
         if (reader->at == reader->end)
-            return reader_fail(reader, open[depth - 1], "this '%c' is not closed",
-                               *open[depth - 1]);
+            return syntax_error(reader, open[depth - 1], "this '%c' is not closed",
+                                *open[depth - 1]);
         const char *closer = strchr(closers, *reader->at);
         if (closer && (!depth || *open[--depth] != openers[closer - closers]))
-            return reader_fail(reader, reader->at, "this '%c' closes nothing", *closer);
+            return syntax_error(reader, reader->at, "this '%c' closes nothing", *closer);
         if (strchr(openers, *reader->at)) {
             if (depth == DEEPEST_BRACKETS)
-                return reader_fail(reader, reader->at, "brackets nest more than %d deep",
-                                   DEEPEST_BRACKETS);
+                return syntax_error(reader, reader->at, "brackets nest more than %d deep",
+                                    DEEPEST_BRACKETS);
             open[depth++] = reader->at;
         }
         if (!skip_item(reader))
@@ -113,21 +113,21 @@ static bool skip_group(Reader *reader) {
 static bool read_part(Reader *reader, uint32_t *part) {
     Span name = take_word(reader, "_");
     if (!span_length(name))
-        return reader_fail(reader, reader->at, "expected the name of a sub-register index");
+        return syntax_error(reader, reader->at, "expected the name of a sub-register index");
     *part = target_part(reader->target, name.start, span_length(name));
     return *part <= UINT16_MAX ||
-           reader_fail(reader, name.start, "there are too many sub-register indexes");
+           syntax_error(reader, name.start, "there are too many sub-register indexes");
 }
 
 static bool read_class(Reader *reader, Register reg) {
     Span name = take_word(reader, "_");
     if (!span_length(name))
-        return reader_fail(reader, reader->at, "expected a register class after ':'");
+        return syntax_error(reader, reader->at, "expected a register class after ':'");
     uint32_t register_class = class_named(reader, name);
     VirtualRegister *virtual = virtual_of(reader->function, reg);
     if (virtual->register_class && virtual->register_class != register_class)
-        return reader_fail(reader, name.start, "%s already has class %s", virtual->name,
-                           class_of(reader->function, reg)->name);
+        return syntax_error(reader, name.start, "%s already has class %s", virtual->name,
+                            class_of(reader->function, reg)->name);
     virtual->register_class = register_class;
     return true;
 }
@@ -135,17 +135,17 @@ static bool read_class(Reader *reader, Register reg) {
 // suffix: '(' 'tied-def' number ')' | '(' type ')'
 static bool read_register_suffix(Reader *reader, Operand *operand) {
     const char *start = reader->at;
-    accept(reader, "(");
-    if (accept(reader, "tied-def")) {
+    take(reader, "(");
+    if (take(reader, "tied-def")) {
         uint64_t def = 0;
         if (!take_number(reader, &def))
             return false;
         Operand *partner = def < reader->operands.count ? &reader->operands.items[def] : NULL;
         if (!partner || !operand_writes(partner) || partner->tie || operand_writes(operand))
-            return reader_fail(reader, start, "a tie must join a read to an earlier, untied def");
+            return syntax_error(reader, start, "a tie must join a read to an earlier, untied def");
         operand->tie = (uint16_t)(def + 1);
         partner->tie = (uint16_t)(reader->operands.count + 1);
-        return accept(reader, ")") || reader_fail(reader, reader->at, "expected ')'");
+        return take(reader, ")") || syntax_error(reader, reader->at, "expected ')'");
     }
     reader->at = start;
     if (!skip_group(reader))
@@ -161,26 +161,26 @@ static bool read_register(Reader *reader, Operand *operand) {
     operand->flags |= take_register_flags(reader);
     const char *start = reader->at;
     if (start == reader->end || !strchr("$%_", *start))
-        return reader_fail(reader, start, "expected a register");
+        return syntax_error(reader, start, "expected a register");
     reader->at++;
     Span name = take_word(reader, "_-$");
     if (*start != '_' && !span_length(name))
-        return reader_fail(reader, reader->at, "expected a register's name after '%c'", *start);
+        return syntax_error(reader, reader->at, "expected a register's name after '%c'", *start);
     if (*start == '%')
         operand->reg = virtual_named(reader, (Span){start, name.end});
     else if (*start == '$')
         operand->reg = physical_named(reader, name);
 
     uint32_t part = 0;
-    bool has_part = accept(reader, ".");
+    bool has_part = take(reader, ".");
     if (has_part && !read_part(reader, &part))
         return false;
     operand->part = (uint16_t)part;
     skip_spaces(reader);
-    bool has_class = !at_memory_operands(reader) && accept(reader, ":");
+    bool has_class = !at_memory_operands(reader) && take(reader, ":");
     if ((has_part || has_class) && !is_virtual(operand->reg))
-        return reader_fail(reader, start,
-                           "only a virtual register takes a sub-register index or a class");
+        return syntax_error(reader, start,
+                            "only a virtual register takes a sub-register index or a class");
     if (has_class && !read_class(reader, operand->reg))
         return false;
     for (skip_spaces(reader); reader->at < reader->end && *reader->at == '('; skip_spaces(reader))
@@ -191,13 +191,13 @@ static bool read_register(Reader *reader, Operand *operand) {
 
 bool read_block_reference(Reader *reader, uint32_t *id) {
     const char *start = reader->at;
-    if (!accept(reader, "%bb."))
-        return reader_fail(reader, start, "expected a block, such as %%bb.1");
+    if (!take(reader, "%bb."))
+        return syntax_error(reader, start, "expected a block, such as %%bb.1");
     Span number = take_word(reader, "");
     *id = names_find(&reader->blocks, number.start, span_length(number));
     if (*id == NAME_ABSENT)
-        return reader_fail(reader, start, "there is no block bb.%.*s", (int)span_length(number),
-                           number.start);
+        return syntax_error(reader, start, "there is no block bb.%.*s", (int)span_length(number),
+                            number.start);
     take_word(reader, "._-$");
     skip_spaces(reader);
     return true;
@@ -250,20 +250,20 @@ static bool read_other_operand(Reader *reader, uint32_t opcode_number, Operand *
     if (bare && !takes_any) {
         if (opcode->known && !(opcode->flags & (OPCODE_CALL | OPCODE_VARIADIC)) &&
             names_find(&reader->target->mask_names, start, span_length(word)) == NAME_ABSENT)
-            return reader_fail(reader, start,
-                               "'%.*s' is no operand; a register begins with $ or %%",
-                               (int)span_length(word), start);
+            return syntax_error(reader, start,
+                                "'%.*s' is no operand; a register begins with $ or %%",
+                                (int)span_length(word), start);
         operand->kind = OPERAND_MASK;
         operand->number = target_mask(reader->target, start, span_length(word));
         return true;
     }
     if (!span_length(word) && (at_operand_end(reader) || !strchr("%@&!<-", *start)))
-        return reader_fail(reader, start, "expected an operand");
+        return syntax_error(reader, start, "expected an operand");
     // Text must not hide a register from the passes.
     for (reader->at = start; !at_operand_end(reader);) {
         if (!takes_any && reader->at > start && reader->at[-1] == ' ' && at_register(reader) &&
             strchr("$%", *reader->at))
-            return reader_fail(reader, reader->at, "expected ',' before this register");
+            return syntax_error(reader, reader->at, "expected ',' before this register");
         if (!skip_group(reader))
             return false;
     }
@@ -284,7 +284,7 @@ static bool read_operand(Reader *reader, uint32_t opcode, Operand *operand) {
         operand->kind = OPERAND_BLOCK;
         return read_block_reference(reader, &operand->number);
     }
-    if (accept(reader, "%subreg.")) {
+    if (take(reader, "%subreg.")) {
         operand->kind = OPERAND_PART;
         return read_part(reader, &operand->number);
     }
@@ -293,8 +293,8 @@ static bool read_operand(Reader *reader, uint32_t opcode, Operand *operand) {
 
 static bool add_operand(Reader *reader, Operand operand) {
     if (reader->operands.count == MOST_OPERANDS)
-        return reader_fail(reader, reader->at, "an instruction may have at most %d operands",
-                           MOST_OPERANDS);
+        return syntax_error(reader, reader->at, "an instruction may have at most %d operands",
+                            MOST_OPERANDS);
     vector_push(&reader->operands, operand);
     skip_spaces(reader);
     return true;
@@ -304,7 +304,7 @@ static bool at_annotation(Reader *reader) {
     const char *start = reader->at;
     bool found = false;
     for (size_t index = 0; index < COUNT_OF(annotation_words) && !found; index++)
-        found = accept(reader, annotation_words[index]);
+        found = take(reader, annotation_words[index]);
     reader->at = start;
     return found;
 }
@@ -312,12 +312,12 @@ static bool at_annotation(Reader *reader) {
 // operands: [operand (',' operand)*] [[','] annotation ...] ['::' memory operands]
 static bool read_operands(Reader *reader, Instruction *model) {
     bool more = reader->at < reader->end && !at_memory_operands(reader);
-    for (; more && !at_annotation(reader); more = accept(reader, ",")) {
+    for (; more && !at_annotation(reader); more = take(reader, ",")) {
         Operand operand = {0};
         if (!read_operand(reader, model->opcode, &operand) || !add_operand(reader, operand))
             return false;
         if (!at_operand_end(reader))
-            return reader_fail(reader, reader->at, "expected ',' or the end of the line");
+            return syntax_error(reader, reader->at, "expected ',' or the end of the line");
     }
     const char *start = reader->at;
     while (reader->at < reader->end && !at_memory_operands(reader))
@@ -325,7 +325,7 @@ static bool read_operands(Reader *reader, Instruction *model) {
             return false;
     if (reader->at > start)
         model->annotations = keep(reader, (Span){start, reader->at});
-    if (accept(reader, "::"))
+    if (take(reader, "::"))
         model->memory = keep(reader, (Span){reader->at, reader->end});
     return true;
 }
@@ -397,9 +397,9 @@ bool read_instruction(Reader *reader, bool bundled) {
             Operand def = {.flags = IS_DEF};
             if (!read_register(reader, &def) || !add_operand(reader, def))
                 return false;
-        } while (accept(reader, ","));
-        if (!accept(reader, "="))
-            return reader_fail(reader, reader->at, "expected '=' after the registers defined");
+        } while (take(reader, ","));
+        if (!take(reader, "="))
+            return syntax_error(reader, reader->at, "expected '=' after the registers defined");
     }
     Instruction model = {.line = reader->line, .bundled = bundled};
     Span flags = {reader->at, reader->at};
@@ -408,10 +408,10 @@ bool read_instruction(Reader *reader, bool bundled) {
     model.flags = span_length(flags) ? keep(reader, flags) : NULL;
     Span name = take_word(reader, "_");
     if (!span_length(name) || isdigit((unsigned char)*name.start))
-        return reader_fail(reader, name.start, "expected an opcode");
+        return syntax_error(reader, name.start, "expected an opcode");
     model.opcode = opcode_named(reader->target, name);
     if (model.opcode == OP_NONE)
-        return reader_fail(reader, name.start, "expected an opcode");
+        return syntax_error(reader, name.start, "expected an opcode");
     skip_spaces(reader);
     if (!read_operands(reader, &model))
         return false;
@@ -421,7 +421,7 @@ bool read_instruction(Reader *reader, bool bundled) {
         tie_assembly_operands(model.operands, model.operand_count);
     const char *fault = shape_fault(&model);
     if (fault)
-        return reader_fail(reader, start, "%s", fault);
+        return syntax_error(reader, start, "%s", fault);
     edit_insert(reader->function, reader->function->end, &model);
     return true;
 }

@@ -28,7 +28,7 @@ const char *cursor_seek(Cursor *cursor, size_t character) {
     return cursor->at;
 }
 
-bool reader_fail(Reader *reader, const char *at, const char *format, ...) {
+bool syntax_error(Reader *reader, const char *at, const char *format, ...) {
     Location location = {reader->module->file, reader->line, 1};
     for (const char *before = reader->line_start; before < at; before++)
         location.column += (*before & 0xC0) != 0x80;
@@ -49,7 +49,7 @@ static bool is_alphanumeric(char character) {
            ((character | 32) >= 'a' && (character | 32) <= 'z');
 }
 
-bool accept(Reader *reader, const char *word) {
+bool take(Reader *reader, const char *word) {
     if (reader->at == reader->end || *reader->at != *word)
         return false;
     size_t length = strlen(word);
@@ -73,12 +73,12 @@ Span take_word(Reader *reader, const char *others) {
 
 bool take_number(Reader *reader, uint64_t *number) {
     if (reader->at == reader->end || !isdigit((unsigned char)*reader->at))
-        return reader_fail(reader, reader->at, "expected a number");
+        return syntax_error(reader, reader->at, "expected a number");
     char *end;
     errno = 0;
     *number = strtoull(reader->at, &end, (reader->at[1] | 32) == 'x' ? 16 : 10);
     if (errno)
-        return reader_fail(reader, reader->at, "this number is too large");
+        return syntax_error(reader, reader->at, "this number is too large");
     reader->at = end;
     skip_spaces(reader);
     return true;

@@ -20,10 +20,10 @@ typedef struct Reader {
 } Reader;
 
 // Fails with the place of `at`, which is in the current line.
-bool reader_fail(Reader *reader, const char *at, const char *format, ...) PRINTF_LIKE(3, 4);
+bool syntax_error(Reader *reader, const char *at, const char *format, ...) PRINTF_LIKE(3, 4);
 void skip_spaces(Reader *reader);
 // Takes the word, and the spaces after it, if it is next.
-bool accept(Reader *reader, const char *word);
+bool take(Reader *reader, const char *word);
 // Takes the run of letters, digits and `others` that is next; it may be empty.
 Span take_word(Reader *reader, const char *others);
 bool take_number(Reader *reader, uint64_t *number);
