@@ -4,6 +4,7 @@
 # make sanitize     the same, under the address and undefined-behaviour sanitizers
 # make lint         formatting, warnings and static checks; `make format` mends the first
 # make conformance  the checks against real LLVM; QUICK=1 runs a small, fixed part
+# make samples      compile the samples' MIR anew; needs LLVM 22
 # make targets      write the target descriptions anew
 
 BUILD ?= build
@@ -28,7 +29,7 @@ SOURCES := $(sort $(shell find engine db tui -name '*.c'))
 EMBEDDED := $(sort $(wildcard engine/target/*.target samples/*.* db/*.sql))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tui/main.c,$(SOURCES))) $(BUILD)/embedded.o
 
-.PHONY: all setup run clean
+.PHONY: all setup run samples clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -39,6 +40,9 @@ setup:
 
 run: $(BUILD)/passwalk
 	@$(BUILD)/passwalk
+
+samples:
+	sh samples/source/compile.sh
 
 clean:
 	rm -rf $(BUILD)
@@ -57,7 +61,7 @@ $(BUILD)/%.o: %.c | $(READY)
 	@$(CC) $(COMPILE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # The folders are listed so that removing a file rebuilds too.
-$(BUILD)/embedded.o: engine/base/embed.sh $(EMBEDDED) $(wildcard samples engine/target) | $(READY)
+$(BUILD)/embedded.o: engine/base/embed.sh $(EMBEDDED) $(wildcard samples/. engine/target) | $(READY)
 	@mkdir -p $(@D)
 	@echo "  EMBED $(words $(EMBEDDED)) files"
 	@sh engine/base/embed.sh $(EMBEDDED) > $(@:.o=.c)

@@ -23,7 +23,7 @@ lint-format:
 	@clang-format-14 --dry-run --Werror $(FORMATTED)
 
 lint-shell:
-	@shellcheck .ci/run $(call find_files,sh)
+	@shellcheck .ci/run samples/source/compile.sh $(call find_files,sh)
 
 lint-python:
 	@flake8 $(call find_files,py)
