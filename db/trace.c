@@ -50,6 +50,8 @@ static void load_registers(Trace *trace) {
         uint32_t bank = *row.bank ? bank_named(trace, row.bank) : NO_BANK;
         if (bank != NO_BANK)
             trace->banks.items[bank].virtual_count += kind == REGISTER_VIRTUAL;
+        if (kind == REGISTER_SLOT)
+            vector_push(&trace->slots, row.id);
         names_set(&trace->register_ids, row.name, strlen(row.name), trace->registers.count);
         vector_push(&trace->registers, (TraceRegister){row, kind, bank});
     }
@@ -113,6 +115,7 @@ void trace_close(Trace *trace) {
     vector_free(&trace->entries);
     vector_free(&trace->positions);
     vector_free(&trace->phis);
+    vector_free(&trace->slots);
     vector_free(&trace->registers);
     vector_free(&trace->classes);
     vector_free(&trace->masks);

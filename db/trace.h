@@ -43,6 +43,7 @@ typedef struct Trace {
     Numbers phis;               // the positions of those that were ever a PHI
     VECTOR(TraceRegister) registers;
     NameTable register_ids;
+    Numbers slots;            // the ids of the spill slots, rising
     VECTOR(ClassRow) classes; // by id, like registers and masks; zeroed where there is none
     VECTOR(MaskRow) masks;
     VECTOR(Bank) banks;

@@ -1,5 +1,7 @@
 #include "tui/batch.h"
 
+#include "db/export/export.h"
+#include "tui/commands/commands.h"
 #include "tui/input.h"
 
 #include <string.h>
@@ -61,5 +63,32 @@ bool batch_emit(const Options *options, Error *error) {
     // Last, since reading a function may add to them.
     batch_report("passwalk: ", text_string(&module->notices));
     module_free(module);
+    return done;
+}
+
+static void report_messages(Session *session) {
+    batch_report("passwalk: ", text_string(&session->message));
+    text_truncate(&session->message, 0);
+}
+
+bool batch_run(const Options *options, Error *error) {
+    Session session;
+    session_begin(&session, options, NULL);
+    session.batch = true;
+    bool done = !options->file ||
+                session_open_file(&session, options->file, options->input.function, error);
+    report_messages(&session);
+    vector_each (const char *, command, &options->commands) {
+        done = done && (session.finished || command_run(&session, *command, error));
+        report_messages(&session);
+    }
+    vector_each (const char *, path, &options->outputs)
+        done = done && export_trace(session.trace, *path, session.file, NULL, error);
+    // The steps up to a failure were worth printing, but the run has still failed.
+    if (done && session.trace && *session.trace->heading.failure) {
+        batch_report("", session.trace->heading.failure);
+        done = fail(error, "the passes failed at step %u", session.trace->heading.last_step);
+    }
+    session_end(&session);
     return done;
 }

@@ -4,6 +4,8 @@
 #include "tui/options.h"
 
 bool batch_emit(const Options *options, Error *error);
+// Runs the commands of -c, then writes the files of -o.
+bool batch_run(const Options *options, Error *error);
 
 // Writes lines to standard error, each after `prefix`, with control characters made harmless.
 void batch_report(const char *prefix, const char *lines);

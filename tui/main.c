@@ -1,7 +1,8 @@
 #include "tui/batch.h"
+#include "tui/draw/line.h"
+#include "tui/terminal/interface.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <string.h>
 
 #define VERSION "0.1.0"
@@ -15,8 +16,10 @@ static bool run(const Options *options, Error *error) {
         puts("passwalk " VERSION);
     else if (options->emitter)
         return batch_emit(options, error);
+    else if (options->commands.count || options->outputs.count)
+        return batch_run(options, error);
     else
-        return fail_usage(error, "give --emit");
+        return interface_run(options, error);
     return true;
 }
 
@@ -30,8 +33,7 @@ static int report_failure(const Error *error) {
 }
 
 int main(int count, char **arguments) {
-    // Only the character set: numbers are read and written the same way everywhere.
-    (void)setlocale(LC_CTYPE, "");
+    line_adopt_locale();
     (void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     Options options;
     Error error = {0};

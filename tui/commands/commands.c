@@ -1,0 +1,133 @@
+#include "tui/commands/commands.h"
+
+#include <string.h>
+
+#define BLANKS " \t\r\n"
+
+extern const Command step_command, back_command, goto_command, pass_command, play_command,
+    show_command, help_command, full_command, close_command, quit_command, down_command, up_command,
+    line_command, focus_command, choose_command, search_command, next_command, previous_command,
+    select_command, pin_command, prompt_command, open_command, function_command, export_command;
+
+static const Command *const commands[] = {
+    &step_command,   &back_command,     &goto_command,   &pass_command,     &play_command,
+    &show_command,   &full_command,     &down_command,   &up_command,       &line_command,
+    &focus_command,  &choose_command,   &select_command, &pin_command,      &search_command,
+    &next_command,   &previous_command, &open_command,   &function_command, &export_command,
+    &prompt_command, &help_command,     &close_command,  &quit_command,
+};
+
+const Binding bindings[] = {
+    {"right l space", "step", "→ ←", "one step forward, or back; also space, l and h"},
+    {"left h backspace", "back", NULL, NULL},
+    {"shift-right L", "step 10", "shift → ←", "ten steps; also L and H"},
+    {"shift-left H", "back 10", NULL, NULL},
+    {"]", "pass next", "] [", "to the end of this pass or the next, or of the one before"},
+    {"[", "pass previous", NULL, NULL},
+    {"home g", "goto start", "home end", "to the input, or the last step; also g and G"},
+    {"end G", "goto end", NULL, NULL},
+    {"p", "play", NULL, "play, or pause; + and - change the speed"},
+    {"+ =", "play faster", NULL, NULL},
+    {"-", "play slower", NULL, NULL},
+    {"down j", "down", "↑ ↓", "move the cursor; also k and j, page up and page down"},
+    {"up k", "up", NULL, NULL},
+    {"page-down ^F", "down page", NULL, NULL},
+    {"page-up ^B", "up page", NULL, NULL},
+    {"wheel-down", "down 3", NULL, NULL},
+    {"wheel-up", "up 3", NULL, NULL},
+    {"<", "up all", "< >", "to the top of the view, or the bottom"},
+    {">", "down all", NULL, NULL},
+    {".", "focus", NULL, "to each line that the step changed or is about"},
+    {"tab", "show next", "tab", "the next view; shift-tab: the one before"},
+    {"shift-tab", "show previous", NULL, NULL},
+    {"enter", "choose", NULL, "select each register of the line in turn; in a list, go there"},
+    {"n", "next", "n N", "the next or previous match, or mention of the selected register"},
+    {"N", "previous", NULL, NULL},
+    {"d", "next def", "d u", "the selected register's next def, or next use"},
+    {"u", "next use", NULL, NULL},
+    {"*", "pin", NULL, "keep a column for the selected register, or stop"},
+    {"/", "search", NULL, "search the view"},
+    {"e", "show step", NULL, "the step's reason in full"},
+    {"t", "full", NULL, "instructions in full, or in brief"},
+    {"f", "show functions", "f s", "pick a function, or a sample"},
+    {"s", "show samples", NULL, NULL},
+    {":", "prompt", NULL, "type a command; tab completes it"},
+    {"? f1", "help", "?", "this help; / searches it"},
+    {"escape", "close", "esc", "drop the search or the selection, or go back"},
+    {"q", "quit", NULL, "quit"},
+    {0},
+};
+
+const Command *command_at(uint32_t index) {
+    return index < COUNT_OF(commands) ? commands[index] : NULL;
+}
+
+const Command *command_named(const char *name, size_t length, Error *error) {
+    const Command *found = NULL;
+    Text names = {0};
+    uint32_t matches = 0;
+    for (uint32_t index = 0; index < COUNT_OF(commands); index++) {
+        if (strncmp(commands[index]->name, name, length) != 0)
+            continue;
+        found = commands[index];
+        text_format(&names, "%s%s", matches++ ? " or " : "", found->name);
+        if (!found->name[length]) {
+            matches = 1;
+            break;
+        }
+    }
+    if (!matches)
+        fail_usage(error, "there is no command '%.*s'; `help commands` lists them", (int)length,
+                   name);
+    else if (matches > 1)
+        fail_usage(error, "'%.*s' could be %s", (int)length, name, names.bytes);
+    text_free(&names);
+    return matches == 1 ? found : NULL;
+}
+
+bool has_what_it_needs(const Session *session, Shows needs) {
+    return needs == SHOWS_ITSELF || session->trace || (needs == SHOWS_FILE && session->module);
+}
+
+bool require(const Session *session, Shows needs, Error *error) {
+    return has_what_it_needs(session, needs) ||
+           fail_usage(error,
+                      session->module ? "pick a function first" : "open a file or a sample first");
+}
+
+bool command_run(Session *session, const char *line, Error *error) {
+    line += strspn(line, BLANKS ":");
+    size_t length = strcspn(line, BLANKS);
+    if (!length)
+        return true;
+    const Command *command = command_named(line, length, error);
+    if (!command || !require(session, command->needs, error))
+        return false;
+    char *argument = memory_string(line + length + strspn(line + length, BLANKS));
+    for (length = strlen(argument); length && strchr(BLANKS, argument[length - 1]);)
+        argument[--length] = '\0';
+    bool done;
+    if (length && !command->arguments)
+        done = fail_usage(error, "%s takes no argument", command->name);
+    else if (!length && command->arguments && command->arguments[0] != '[')
+        done = fail_usage(error, "%s needs %s", command->name, command->arguments);
+    else
+        done = command->run(session, argument, error);
+    free(argument);
+    return done && (!session->trace || database_ok(session->trace->database, error));
+}
+
+bool take_count(const char *argument, uint32_t *count, Error *error) {
+    *count = 1;
+    return !*argument || parse_number(argument, count) ||
+           fail_usage(error, "'%s' is not a whole number", argument);
+}
+
+const char *command_for_key(const char *key) {
+    size_t length = strlen(key);
+    for (const Binding *binding = bindings; length && binding->keys; binding++)
+        for (const char *at = binding->keys; *at; at += strcspn(at, " "), at += *at == ' ')
+            if (strcspn(at, " ") == length && !strncmp(at, key, length))
+                return binding->command;
+    return NULL;
+}

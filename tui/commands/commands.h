@@ -1,0 +1,41 @@
+// The commands. Their one table serves the prompt, -c, keys, clicks, completion and help.
+#pragma once
+
+#include "tui/views/view.h"
+
+typedef struct Command {
+    const char *name;
+    const char *arguments; // as help shows them; in brackets if optional; NULL if there are none
+    const char *summary;
+    Shows needs;
+    // The argument is the rest of the line, trimmed; it may be empty.
+    bool (*run)(Session *session, const char *argument, Error *error);
+    // Lists what the argument may be. NULL: nothing to offer.
+    void (*complete)(Session *session, Strings *words);
+    bool takes_file;
+} Command;
+
+// NULL past the last.
+const Command *command_at(uint32_t index);
+// By its name, or a beginning that fits no other.
+const Command *command_named(const char *name, size_t length, Error *error);
+bool command_run(Session *session, const char *line, Error *error);
+
+// Whether the session has open what a view or a command needs.
+bool has_what_it_needs(const Session *session, Shows needs);
+bool require(const Session *session, Shows needs, Error *error);
+// An optional count; 1 if there is none.
+bool take_count(const char *argument, uint32_t *count, Error *error);
+
+typedef struct Binding {
+    const char *keys; // their names, with a space between
+    const char *command;
+    const char *label;   // for help, if not the keys
+    const char *meaning; // NULL if an earlier row's covers it
+} Binding;
+
+// Ends with a zeroed row.
+extern const Binding bindings[];
+
+// NULL if the key does nothing.
+const char *command_for_key(const char *key);

@@ -1,0 +1,64 @@
+// Commands that read and write files.
+#include "db/export/export.h"
+#include "tui/commands/commands.h"
+
+// With a leading ~/ replaced, since no shell has seen it.
+static Text path_for(const char *argument) {
+    Text path = {0};
+    const char *home = string_starts_with(argument, "~/") ? getenv("HOME") : NULL;
+    text_format(&path, "%s%s", home ? home : "", argument + (home != NULL));
+    return path;
+}
+
+static bool run_open(Session *session, const char *argument, Error *error) {
+    Text path = path_for(argument);
+    bool done = session_open_file(session, path.bytes, NULL, error);
+    text_free(&path);
+    return done;
+}
+
+const Command open_command = {
+    .name = "open",
+    .arguments = "FILE",
+    .summary = "open a file, or sample:NAME",
+    .needs = SHOWS_ITSELF,
+    .run = run_open,
+    .takes_file = true,
+};
+
+static bool run_function(Session *session, const char *argument, Error *error) {
+    uint32_t index;
+    return module_find_function(session->module, argument, &index, error) &&
+           session_open_function(session, index, error);
+}
+
+static void complete_function(Session *session, Strings *words) {
+    vector_each (ModuleFunction, function, &session->module->functions)
+        vector_push(words, function->name);
+}
+
+const Command function_command = {
+    .name = "function",
+    .arguments = "NAME",
+    .summary = "open another function of the file",
+    .needs = SHOWS_FILE,
+    .run = run_function,
+    .complete = complete_function,
+};
+
+static bool run_export(Session *session, const char *argument, Error *error) {
+    Text path = path_for(argument);
+    bool done = export_trace(session->trace, path.bytes, session->file, session->progress, error);
+    if (done && !session->batch)
+        session_say(session, "Wrote %s.", path.bytes);
+    text_free(&path);
+    return done;
+}
+
+const Command export_command = {
+    .name = "export",
+    .arguments = "FILE",
+    .summary = "write the trace to FILE.jsonl",
+    .run = run_export,
+    .takes_file = true,
+};

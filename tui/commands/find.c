@@ -1,0 +1,184 @@
+// Commands that select a register or search for text, and go from one find to the next.
+#include "tui/commands/commands.h"
+#include "tui/pager.h"
+#include "tui/views/listing.h"
+
+#include <string.h>
+
+// The % or $ may be left out.
+static uint32_t register_named(const Session *session, const char *name, Error *error) {
+    static const char *const prefixes[] = {"", "%", "$"};
+    uint32_t reg = 0;
+    for (uint32_t index = 0; !reg && index < COUNT_OF(prefixes); index++) {
+        Text whole = {0};
+        text_format(&whole, "%s%s", prefixes[index], name);
+        reg = trace_register_named(session->trace, whole.bytes, whole.length);
+        text_free(&whole);
+    }
+    if (!reg)
+        fail(error, "there is no register '%s' in %s", name, session->trace->heading.function);
+    return reg;
+}
+
+static void complete_register(Session *session, Strings *words) {
+    for (uint32_t reg = 1; reg < session->trace->registers.count; reg++)
+        vector_push(words, register_name(session->trace, reg));
+}
+
+static void say_why_absent(Session *session, uint32_t reg) {
+    const VirtualRow *virtual = &session->snapshot->virtuals[reg];
+    const char *name = register_name(session->trace, reg);
+    if (virtual->merged_into)
+        session_say(session, "%s has been merged into %s.", name,
+                    register_name(session->trace, virtual->merged_into));
+    else if (register_kind(session->trace, reg) == REGISTER_VIRTUAL && !virtual->life.until)
+        session_say(session, "%s is made at a later step.", name);
+    else
+        session_say(session, "The code has no such mention of %s at this step.", name);
+}
+
+static bool is_mention(const Session *session, uint32_t position, bool defs, bool uses) {
+    const InstructionRow *line = &session->snapshot->lines[position];
+    uint32_t reg = session->selected;
+    return (defs && mentions_register(session->trace, &line->writes, reg)) ||
+           (uses && mentions_register(session->trace, &line->reads, reg)) ||
+           (defs && uses && line->subject &&
+            snapshot_original(session->snapshot, line->subject) == reg);
+}
+
+// Looks from the line after `start`, going round at the end.
+static void go_to_mention(Session *session, uint32_t start, bool backwards, bool defs, bool uses) {
+    uint32_t count = session->trace->entries.count, at = MINIMUM(start, count - 1);
+    for (uint32_t tried = 0; tried < count; tried++) {
+        at = (at + (backwards ? count - 1 : 1)) % count;
+        if (is_mention(session, at, defs, uses)) {
+            session_show_position(session, at);
+            return;
+        }
+    }
+    say_why_absent(session, session->selected);
+}
+
+static bool run_select(Session *session, const char *argument, Error *error) {
+    uint32_t reg = *argument ? register_named(session, argument, error) : 0;
+    if (*argument && !reg)
+        return false;
+    session_select(session, reg);
+    const Scroll *scroll = pager_scroll(session);
+    if (!reg || !session->view->lists_code)
+        return true;
+    // The cursor stays if the register is in sight.
+    int rows = 0;
+    for (uint32_t at = scroll->top.item; at < listing_count(session) && rows < scroll->shown.height;
+         at++) {
+        if (is_mention(session, at, true, true))
+            return true;
+        rows += snapshot_line(session->snapshot, at) != NULL;
+    }
+    go_to_mention(session, NOWHERE, false, true, true);
+    return true;
+}
+
+const Command select_command = {
+    .name = "select",
+    .arguments = "[REGISTER]",
+    .summary = "highlight a register, or none",
+    .run = run_select,
+    .complete = complete_register,
+};
+
+static bool require_selection(const Session *session, Error *error) {
+    return session->selected || fail_usage(error, "select a register first, with Enter or a click");
+}
+
+static bool run_pin(Session *session, const char *argument, Error *error) {
+    uint32_t reg = *argument ? register_named(session, argument, error) : session->selected;
+    if (*argument ? !reg : !require_selection(session, error))
+        return false;
+    Numbers *pinned = &session->pinned;
+    uint32_t count = pinned->count;
+    for (uint32_t index = 0; index < pinned->count; index++)
+        if (pinned->items[index] == reg)
+            pinned->items[index] = vector_pop(pinned);
+    if (pinned->count == count)
+        vector_push(pinned, reg);
+    if (!session->batch)
+        session_say(session, "%s is %s.", register_name(session->trace, reg),
+                    pinned->count > count ? "pinned: it keeps its column" : "no longer pinned");
+    return true;
+}
+
+const Command pin_command = {
+    .name = "pin",
+    .arguments = "[REGISTER]",
+    .summary = "keep a column for a register, or stop",
+    .run = run_pin,
+    .complete = complete_register,
+};
+
+static bool find_text(Session *session, bool backwards) {
+    if (!pager_find(session, backwards))
+        session_say(session, "This view has no '%s'.", session->search.bytes);
+    return true;
+}
+
+static bool run_search(Session *session, const char *argument, Error *error) {
+    (void)error;
+    text_truncate(&session->search, 0);
+    text_add(&session->search, argument);
+    if (!*argument)
+        session->prompt = '/';
+    return !*argument || session->view->filters || find_text(session, false);
+}
+
+const Command search_command = {
+    .name = "search",
+    .arguments = "[TEXT]",
+    .summary = "find text in the view; a list to pick from keeps only the matches",
+    .needs = SHOWS_ITSELF,
+    .run = run_search,
+};
+
+static bool find_again(Session *session, const char *what, bool backwards, Error *error) {
+    bool defs = strcmp(what, "use") != 0, uses = strcmp(what, "def") != 0;
+    if (*what && defs && uses)
+        return fail_usage(error, "give def, use or nothing, not '%s'", what);
+    if (!*what && session->search.length)
+        return find_text(session, backwards);
+    if (!require_selection(session, error))
+        return false;
+    go_to_mention(session, session_code_position(session), backwards, defs, uses);
+    return true;
+}
+
+static void complete_mention(Session *session, Strings *words) {
+    (void)session;
+    vector_push(words, "def");
+    vector_push(words, "use");
+}
+
+static bool run_next(Session *session, const char *argument, Error *error) {
+    return find_again(session, argument, false, error);
+}
+
+const Command next_command = {
+    .name = "next",
+    .arguments = "[def|use]",
+    .summary = "go to the next match, or mention of the selected register",
+    .needs = SHOWS_ITSELF,
+    .run = run_next,
+    .complete = complete_mention,
+};
+
+static bool run_previous(Session *session, const char *argument, Error *error) {
+    return find_again(session, argument, true, error);
+}
+
+const Command previous_command = {
+    .name = "previous",
+    .arguments = "[def|use]",
+    .summary = "the same, backwards",
+    .needs = SHOWS_ITSELF,
+    .run = run_previous,
+    .complete = complete_mention,
+};

@@ -1,0 +1,125 @@
+// Commands that move from step to step.
+#include "tui/commands/commands.h"
+
+#include <string.h>
+
+enum { FASTEST = 64 };
+
+static uint32_t last_step(const Session *session) {
+    return session->trace->heading.last_step;
+}
+
+// Goes as far as it can, and says so if that is nowhere.
+static bool travel(Session *session, int64_t step) {
+    uint32_t reached = (uint32_t)MAXIMUM(MINIMUM(step, (int64_t)last_step(session)), 0);
+    if (reached == session->snapshot->step && step != reached)
+        session_say(session, step < 0 ? "This is the input: there is no step before it."
+                                      : "This is the last step.");
+    session_go(session, reached);
+    if (session->view->shows != SHOWS_TRACE)
+        session_show(session, session->tab);
+    return true;
+}
+
+static bool run_step(Session *session, const char *argument, Error *error) {
+    uint32_t count;
+    return take_count(argument, &count, error) &&
+           travel(session, (int64_t)session->snapshot->step + count);
+}
+
+const Command step_command = {
+    .name = "step", .arguments = "[N]", .summary = "go forward N steps", .run = run_step};
+
+static bool run_back(Session *session, const char *argument, Error *error) {
+    uint32_t count;
+    return take_count(argument, &count, error) &&
+           travel(session, (int64_t)session->snapshot->step - count);
+}
+
+const Command back_command = {
+    .name = "back", .arguments = "[N]", .summary = "go back N steps", .run = run_back};
+
+static bool run_goto(Session *session, const char *argument, Error *error) {
+    uint32_t step;
+    if (!strcmp(argument, "start") || !strcmp(argument, "end"))
+        return travel(session, *argument == 's' ? 0 : last_step(session));
+    if (parse_number(argument, &step))
+        return step <= last_step(session) ? travel(session, step)
+                                          : fail(error, "there is no step %s; the last is %u",
+                                                 argument, last_step(session));
+    vector_each (PassRow, pass, &session->trace->passes)
+        if (!strcmp(pass->name, argument))
+            return travel(session, pass->last_step);
+    Text names = {0};
+    vector_each (PassRow, pass, &session->trace->passes)
+        text_format(&names, "%s, ", pass->name);
+    fail(error, "no pass '%s' ran; give %sstart, end or a step's number", argument, names.bytes);
+    text_free(&names);
+    return false;
+}
+
+static void complete_goto(Session *session, Strings *words) {
+    vector_push(words, "start");
+    vector_push(words, "end");
+    vector_each (PassRow, pass, &session->trace->passes)
+        vector_push(words, pass->name);
+}
+
+const Command goto_command = {
+    .name = "goto",
+    .arguments = "N|PASS|start|end",
+    .summary = "go to a step, or to a pass's last",
+    .run = run_goto,
+    .complete = complete_goto,
+};
+
+static bool run_pass(Session *session, const char *argument, Error *error) {
+    uint32_t step = session->snapshot->step;
+    if (!strcmp(argument, "previous"))
+        return travel(session, (int64_t)trace_pass_of(session->trace, step)->first_step - 1);
+    if (!strcmp(argument, "next"))
+        return travel(session,
+                      MAXIMUM(trace_pass_of(session->trace, step + 1)->last_step, step + 1));
+    return fail_usage(error, "pass takes next or previous; `goto %s` goes to a pass", argument);
+}
+
+static void complete_pass(Session *session, Strings *words) {
+    (void)session;
+    vector_push(words, "next");
+    vector_push(words, "previous");
+}
+
+const Command pass_command = {
+    .name = "pass",
+    .arguments = "next|previous",
+    .summary = "go to the next end of a pass, or the previous",
+    .run = run_pass,
+    .complete = complete_pass,
+};
+
+static bool run_play(Session *session, const char *argument, Error *error) {
+    uint32_t speed = session->speed;
+    if (!strcmp(argument, "faster") || !strcmp(argument, "slower")) {
+        speed = *argument == 'f' ? speed * 2 : speed / 2;
+        session->speed = MAXIMUM(MINIMUM(speed, FASTEST), 1);
+        if (!session->playing)
+            session_say(session, "Steps a second when playing: %u.", session->speed);
+        return true;
+    }
+    if (*argument && (!parse_number(argument, &speed) || speed < 1 || speed > FASTEST))
+        return fail_usage(error, "play takes faster, slower, or 1 to %d steps a second", FASTEST);
+    if (session->batch)
+        return fail_usage(error, "play needs the screen; `show steps` prints every step");
+    bool again = session->snapshot->step == last_step(session);
+    travel(session, again ? 0 : session->snapshot->step);
+    session->speed = speed;
+    session->playing = *argument || !session->playing;
+    return true;
+}
+
+const Command play_command = {
+    .name = "play",
+    .arguments = "[N|faster|slower]",
+    .summary = "play at N steps a second, or pause",
+    .run = run_play,
+};

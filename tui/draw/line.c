@@ -1,0 +1,118 @@
+#include "tui/draw/line.h"
+
+#include <langinfo.h>
+#include <locale.h>
+#include <string.h>
+
+static bool ascii_only;
+
+// In a place that has room for one character, a stand-in gives its first.
+static const struct {
+    const wchar_t *characters;
+    const char *stand_in;
+} stand_ins[] = {
+    {L"│▏", "|"},  {L"┃█", "#"}, {L"─╌–", "-"},  {L"━■", "="},  {L"┼╋┤├", "+"},
+    {L"┴┻└", "'"}, {L"┬┳", ","}, {L"●", "*"},    {L"○", "o"},   {L"◆", "@"},
+    {L"▲", "^"},   {L"×✗", "x"}, {L"▶›", ">"},   {L"‹", "<"},   {L"·", "."},
+    {L"▒┊", ":"},  {L"✓", "+"},  {L"…", ".."},   {L"φ", "phi"}, {L"→", "->"},
+    {L"←", "<-"},  {L"↑", "up"}, {L"↓", "down"}, {L"∞", "inf"}, {L"▎▍▌▋▊▉", "|"},
+};
+
+void line_adopt_locale(void) {
+    // Only the character set: numbers are read and written the same way everywhere.
+    (void)setlocale(LC_CTYPE, "");
+    ascii_only = strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
+    if (ascii_only)
+        (void)setlocale(LC_CTYPE, "C.UTF-8");
+}
+
+static const char *stand_in_for(wchar_t character) {
+    for (uint32_t index = 0; index < COUNT_OF(stand_ins); index++)
+        if (wcschr(stand_ins[index].characters, character))
+            return stand_ins[index].stand_in;
+    return "?";
+}
+
+wchar_t glyph(wchar_t character) {
+    return ascii_only && character > '~' ? stand_in_for(character)[0] : character;
+}
+
+static void add_character(Line *line, Style style, wchar_t character) {
+    if (character == '\t' || character == '\n')
+        character = ' ';
+    int width = character >= ' ' && character <= '~' ? 1 : wcwidth(character);
+    if (width <= 0)
+        character = L'\uFFFD';
+    if (ascii_only && character > '~') {
+        line_add(line, style, stand_in_for(character));
+        return;
+    }
+    vector_push(line, (Cell){.character = character, .style = style});
+    if (width > 1)
+        vector_push(line, (Cell){.style = style});
+}
+
+void line_add_bytes(Line *line, Style style, const char *text, size_t length) {
+    for (const char *end = text + length; text < end;) {
+        wchar_t character = (unsigned char)*text;
+        size_t size =
+            character < 0x80 ? 1 : mbrtowc(&character, text, (size_t)(end - text), &(mbstate_t){0});
+        bool valid = size <= (size_t)(end - text);
+        add_character(line, style, valid ? character : 0);
+        text += valid ? size : 1;
+    }
+}
+
+void line_add(Line *line, Style style, const char *text) {
+    line_add_bytes(line, style, text, strlen(text));
+}
+
+void line_format(Line *line, Style style, const char *format, ...) {
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(&text, format, arguments);
+    va_end(arguments);
+    line_add(line, style, text_string(&text));
+    text_free(&text);
+}
+
+void line_add_link(Line *line, Style style, const char *text, Link link) {
+    uint32_t start = line->count;
+    line_add(line, style, text);
+    while (start < line->count)
+        line->items[start++].link = link;
+}
+
+void line_add_count(Line *line, Style style, uint32_t count, const char *one, const char *many) {
+    line_format(line, style, "%u %s", count, count == 1 ? one : many);
+}
+
+void line_pad(Line *line, int column) {
+    while (line_width(line) < column)
+        vector_push(line, (Cell){.character = ' '});
+}
+
+void line_cut(Line *line, int width) {
+    if (line_width(line) <= width)
+        return;
+    int kept = MAXIMUM(width - text_width("…"), 0);
+    line->count = (uint32_t)(kept && !line->items[kept].character ? kept - 1 : kept);
+    if (kept)
+        line_add(line, FAINT, "…");
+}
+
+int text_width(const char *text) {
+    Line line = {0};
+    line_add(&line, PLAIN, text);
+    int width = line_width(&line);
+    vector_free(&line);
+    return width;
+}
+
+int digit_count(uint32_t number) {
+    int count = 1;
+    while (number /= 10)
+        count++;
+    return count;
+}

@@ -1,0 +1,68 @@
+// Styled text as a run of cells, one for each column. Whatever text goes in, only printable
+// characters come out.
+#pragma once
+
+#include "engine/base/text.h"
+#include "engine/base/vector.h"
+
+#include <wchar.h>
+
+// One colour, and any of the flags. The terminal decides what the colours look like.
+typedef uint16_t Style;
+
+enum {
+    PLAIN,
+    FAINT,
+    RULE,
+    ACCENT,
+    ADDED,
+    REMOVED,
+    CHANGED,
+    BAR, // these three have a background
+    BAR_FAINT,
+    PILL,
+    FIRST_HUE, // hues tell values and registers apart
+    HUE_COUNT = 8,
+    COLOUR_COUNT = FIRST_HUE + HUE_COUNT,
+    COLOUR_MASK = 0xFF,
+
+    BOLD = 1 << 8,
+    INVERSE = 1 << 9,
+    UNDERLINED = 1 << 10,
+};
+
+// What a click runs. The strings must last until the next drawing.
+typedef struct Link {
+    const char *command, *argument;
+} Link;
+
+typedef struct Cell {
+    wchar_t character; // 0 in the second column of a wide character
+    Style style;
+    Link link;
+} Cell;
+
+typedef VECTOR(Cell) Line;
+
+// Call once. Text is UTF-8 whatever the locale; outside a UTF-8 locale it is drawn in ASCII.
+void line_adopt_locale(void);
+// The character itself, or its ASCII stand-in.
+wchar_t glyph(wchar_t character);
+
+void line_add(Line *line, Style style, const char *text);
+void line_add_bytes(Line *line, Style style, const char *text, size_t length);
+void line_format(Line *line, Style style, const char *format, ...) PRINTF_LIKE(3, 4);
+void line_add_link(Line *line, Style style, const char *text, Link link);
+// "1 copy" or "2 copies".
+void line_add_count(Line *line, Style style, uint32_t count, const char *one, const char *many);
+// Adds spaces up to the column.
+void line_pad(Line *line, int column);
+// Shortens it to the width, ending it with an ellipsis.
+void line_cut(Line *line, int width);
+
+int text_width(const char *text);
+int digit_count(uint32_t number);
+
+static inline int line_width(const Line *line) {
+    return (int)line->count;
+}

@@ -1,0 +1,81 @@
+// The last line: the keys that matter now, the most useful first.
+#include "tui/frame/frame.h"
+#include "tui/views/view.h"
+
+enum { GAP = 2 };
+
+typedef struct Hint {
+    const char *keys, *action;
+    const char *command; // what a click on it runs
+} Hint;
+
+typedef VECTOR(Hint) Hints;
+
+static void offer(Hints *hints, bool wanted, const char *keys, const char *action,
+                  const char *command) {
+    if (wanted)
+        vector_push(hints, (Hint){keys, action, command});
+}
+
+static void offer_for_lists(Hints *hints, const Session *session) {
+    const View *view = session->view;
+    offer(hints, view->choose, "enter", view->choice, "choose");
+    offer(hints, true, "↑/↓", view->choose ? "move" : "scroll", "down");
+    offer(hints, true, "/", "search", "search");
+    offer(hints, session->trace || session->search.length || view == &help_view, "esc",
+          session->search.length ? "clear" : "back", "close");
+}
+
+static void offer_for_trace(Hints *hints, const Session *session) {
+    const View *view = session->view;
+    bool selected = session->selected && view->lists_code, searching = session->search.length;
+    bool ended = session->snapshot->step == session->trace->heading.last_step;
+    offer(hints, session->playing, "p", "pause", "play");
+    offer(hints, session->playing, "+/-", "speed", "play faster");
+    offer(hints, true, "←/→", "step", "step");
+    offer(hints, !view->has_tab, "esc", "back", "close");
+    offer(hints, searching, "n/N", "next match", "next");
+    offer(hints, selected && !searching, "n/N", "next mention", "next");
+    offer(hints, view->has_tab && (searching || selected), "esc", "clear", "close");
+    offer(hints, ended, "home", "rewind", "goto start");
+    offer(hints, selected, "d", "def", "next def");
+    offer(hints, selected, "u", "use", "next use");
+    offer(hints, selected, "*", "pin", "pin");
+    offer(hints, true, "[/]", "pass", "pass next");
+    offer(hints, view->has_tab, "tab", "view", "show next");
+    offer(hints, true, "↑/↓", view->choose ? "move" : "scroll", "down");
+    offer(hints, view->choose && !ended, "enter", view->choice, "choose");
+    offer(hints, !session->playing && !ended, "p", "play", "play");
+    offer(hints, session->module->functions.count > 1, "f", "functions", "show functions");
+    offer(hints, true, "s", "samples", "show samples");
+    offer(hints, true, "/", "search", "search");
+    offer(hints, view->lists_code, "t", session->full_text ? "brief text" : "full text", "full");
+    offer(hints, view != &step_view, "e", "explain", "show step");
+}
+
+static void add_hint(Line *line, const Hint *hint) {
+    Link link = {hint->command, ""};
+    line_pad(line, line->count ? line_width(line) + GAP : 0);
+    line_add_link(line, ACCENT | BOLD, hint->keys, link);
+    line_add_link(line, PLAIN, " ", link);
+    line_add_link(line, PLAIN, hint->action, link);
+}
+
+void hints_draw(const Session *session, Area area) {
+    Line line = {0}, always = {0};
+    if (area.width >= 100 || !session->trace)
+        add_hint(&always, &(Hint){":", "command", "prompt"});
+    if (area.width >= 30 && session->view != &help_view)
+        add_hint(&always, &(Hint){"?", "help", "help"});
+    add_hint(&always, &(Hint){"q", "quit", "quit"});
+    int room = area_line_before(area, area.width - 1, 0, &always) - 1 - GAP;
+    Hints hints = {0};
+    (session->view->shows == SHOWS_TRACE ? offer_for_trace : offer_for_lists)(&hints, session);
+    vector_each (Hint, hint, &hints) {
+        uint32_t fitting = line.count;
+        add_hint(&line, hint);
+        line.count = line_width(&line) <= room ? line.count : fitting;
+    }
+    area_line(area, 1, 0, &line);
+    vector_free(&hints);
+}

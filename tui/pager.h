@@ -1,0 +1,16 @@
+// Scrolls, searches, draws and prints the session's current view.
+#pragma once
+
+#include "tui/views/view.h"
+
+void pager_draw(Session *session, Area area);
+// The whole view, as plain text.
+void pager_print(Session *session, int width, FILE *file);
+
+// Its cursor is on a row that shows, unless none does: then the item is NOWHERE.
+Scroll *pager_scroll(Session *session);
+void pager_move(Session *session, int rows);
+// Moves the cursor to the next row with the search text, going round at the end.
+bool pager_find(Session *session, bool backwards);
+// Moves the cursor to a row of the screen, if the view is there.
+bool pager_point(Session *session, int x, int y);

@@ -1,0 +1,186 @@
+#include "tui/session.h"
+
+#include "db/record/record.h"
+#include "tui/input.h"
+#include "tui/views/view.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { USUAL_SPEED = 2 };
+
+void session_begin(Session *session, const Options *options, const Progress *progress) {
+    *session = (Session){.options = options,
+                         .progress = progress,
+                         .view = &samples_view,
+                         .tab = &code_view,
+                         .speed = USUAL_SPEED};
+}
+
+static void close_function(Session *session) {
+    while (session->states.count) {
+        ViewState *state = vector_pop(&session->states);
+        if (state->memory)
+            state->free_memory(state->memory);
+        free(state);
+    }
+    snapshot_free(session->snapshot);
+    trace_close(session->trace);
+    session->snapshot = NULL;
+    session->trace = NULL;
+    session->selected = session->pinned.count = session->changed.count = 0;
+    session->playing = false;
+    text_truncate(&session->search, 0);
+}
+
+void session_end(Session *session) {
+    close_function(session);
+    module_free(session->module);
+    free(session->file);
+    vector_free(&session->states);
+    vector_free(&session->changed);
+    vector_free(&session->pinned);
+    text_free(&session->search);
+    text_free(&session->message);
+}
+
+static Trace *record(const Session *session, Module *module, uint32_t index, Error *error) {
+    Function *function = module_read_function(module, index, error);
+    if (!function)
+        return NULL;
+    Recording recording = {.options = &session->options->passes,
+                           .introduction = module->introduction,
+                           .notices = text_string(&module->notices),
+                           .progress = session->progress};
+    Database *database = record_function(function, &recording, error);
+    function_free(function);
+    return database ? trace_open(database, error) : NULL;
+}
+
+static void adopt_trace(Session *session, Trace *trace) {
+    close_function(session);
+    session->trace = trace;
+    session->snapshot = trace ? snapshot_new(trace, 0) : NULL;
+    session_show(session, trace ? &code_view : &functions_view);
+    if (trace && session->batch)
+        text_add(&session->message, trace->heading.notices);
+}
+
+bool session_open_function(Session *session, uint32_t index, Error *error) {
+    Trace *trace = record(session, session->module, index, error);
+    if (trace)
+        adopt_trace(session, trace);
+    return trace;
+}
+
+bool session_open_file(Session *session, const char *file, const char *function, Error *error) {
+    InputOptions options = session->options->input;
+    options.function = NULL; // the user may go on to the others
+    if (file != session->options->file)
+        options.format = NULL;
+    Module *module = input_open(file, &options, session->progress, error);
+    if (!module)
+        return false;
+    uint32_t index = 0;
+    Trace *trace = NULL;
+    bool chosen = function || session->batch || module->functions.count == 1;
+    if (chosen && (!function || module_find_function(module, function, &index, error)))
+        trace = record(session, module, index, error);
+    if (chosen && !trace) {
+        module_free(module);
+        return false;
+    }
+    char *name = memory_string(file);
+    adopt_trace(session, trace);
+    module_free(session->module);
+    free(session->file);
+    session->module = module;
+    session->file = name;
+    return true;
+}
+
+void session_go(Session *session, uint32_t step) {
+    snapshot_move(session->snapshot, step);
+    trace_changed_positions(session->trace, step ? step - 1 : 0, step, &session->changed);
+    vector_each (ViewState *, state, &session->states)
+        (*state)->scroll.placed &= !(*state)->view->focus;
+}
+
+void session_show(Session *session, const View *view) {
+    if (view != session->view && (view->filters || session->view->filters))
+        text_truncate(&session->search, 0);
+    if (!view->choose)
+        session_state(session, view)->scroll.placed = false;
+    session->view = view;
+    if (view->has_tab)
+        session->tab = view;
+    else
+        session->playing = false;
+}
+
+void session_select(Session *session, uint32_t reg) {
+    session->selected = reg;
+    text_truncate(&session->search, 0);
+}
+
+void session_say(Session *session, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(&session->message, format, arguments);
+    va_end(arguments);
+    text_add_character(&session->message, '\n');
+}
+
+void session_complain(Session *session, const Error *error) {
+    text_truncate(&session->message, 0);
+    error_print(&session->message, error);
+    session->message_is_error = !error->cancelled;
+}
+
+ViewState *session_state(Session *session, const View *view) {
+    vector_each (ViewState *, state, &session->states)
+        if ((*state)->view == view)
+            return *state;
+    ViewState *state = memory_allocate(1, sizeof *state);
+    *state = (ViewState){.view = view, .scroll.width = (int)session->options->width};
+    vector_push(&session->states, state);
+    return state;
+}
+
+uint32_t session_code_position(Session *session) {
+    const Scroll *scroll = &session_state(session, &code_view)->scroll;
+    return scroll->placed ? scroll->cursor.item : code_view.focus(session);
+}
+
+void session_show_position(Session *session, uint32_t position) {
+    Scroll *scroll = &session_state(session, &code_view)->scroll;
+    scroll->cursor = (Place){.item = position};
+    scroll->placed = true;
+    session_show(session, session->view->lists_code ? session->view : &code_view);
+}
+
+uint32_t session_changes_before(const Session *session, uint32_t position) {
+    uint32_t low = 0, high = session->changed.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (session->changed.items[middle] < position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool session_changed(const Session *session, uint32_t position) {
+    uint32_t index = session_changes_before(session, position);
+    return index < session->changed.count && session->changed.items[index] == position;
+}
+
+bool session_matches(const Session *session, const char *text) {
+    const Text *search = &session->search;
+    do
+        if (!strncasecmp(text, text_string(search), search->length))
+            return true;
+    while (*text++);
+    return false;
+}

@@ -1,0 +1,79 @@
+// What the user has open and is looking at. Commands change it, and views draw it.
+#pragma once
+
+#include "db/snapshot.h"
+#include "tui/draw/grid.h"
+#include "tui/options.h"
+
+// A view is a list of items, each some rows tall.
+typedef struct Place {
+    uint32_t item;
+    int row;
+} Place;
+
+typedef struct Scroll {
+    Place top, cursor;
+    bool placed; // if not, the cursor goes to what the step is about
+    int width;   // that its items are laid out for
+    Area shown;  // where they were last drawn
+} Scroll;
+
+// What a view keeps between drawings. It goes when another function is opened.
+typedef struct ViewState {
+    const struct View *view;
+    Scroll scroll;
+    void *memory;
+    void (*free_memory)(void *memory);
+} ViewState;
+
+typedef struct Session {
+    const Options *options;
+    const Progress *progress;
+    bool batch; // there is no screen: `show` prints, and nothing is cut short
+
+    char *file; // NULL until one is open, like the module
+    Module *module;
+    Trace *trace; // NULL until a function is open, like the snapshot
+    Snapshot *snapshot;
+    Numbers changed; // the positions that the step added, rewrote or removed, rising
+
+    const struct View *view;
+    const struct View *tab; // the last one shown that has a tab
+    VECTOR(ViewState *) states;
+    uint32_t selected; // a register, or 0
+    Numbers pinned;
+    bool full_text;
+    Text search;
+
+    Text message; // shown until the next key
+    bool message_is_error;
+    char prompt;    // ':' or '/' while the prompt is open or wanted
+    uint32_t speed; // of playing, in steps a second
+    bool playing, finished;
+} Session;
+
+void session_begin(Session *session, const Options *options, const Progress *progress);
+void session_end(Session *session);
+
+// If these fail, the session stays as it was. With no function named, a file that has several
+// opens on the list of them, or in batch mode on the first.
+bool session_open_file(Session *session, const char *file, const char *function, Error *error);
+bool session_open_function(Session *session, uint32_t index, Error *error);
+
+void session_go(Session *session, uint32_t step);
+void session_show(Session *session, const struct View *view);
+void session_select(Session *session, uint32_t reg);
+void session_say(Session *session, const char *format, ...) PRINTF_LIKE(2, 3);
+void session_complain(Session *session, const Error *error);
+
+ViewState *session_state(Session *session, const struct View *view);
+// Where the cursor is in the code, whichever view is shown.
+uint32_t session_code_position(Session *session);
+// Puts it there, and shows a view of the code.
+void session_show_position(Session *session, uint32_t position);
+
+// How many of the step's changes lie before the position.
+uint32_t session_changes_before(const Session *session, uint32_t position);
+bool session_changed(const Session *session, uint32_t position);
+// For a view that shows only what matches the search.
+bool session_matches(const Session *session, const char *text);

@@ -1,0 +1,195 @@
+#include "tui/terminal/interface.h"
+
+#include "tui/commands/commands.h"
+#include "tui/frame/frame.h"
+#include "tui/pager.h"
+#include "tui/terminal/prompt.h"
+#include "tui/terminal/terminal.h"
+
+#include <string.h>
+
+// In milliseconds: work shorter than the first shows no progress.
+enum { QUIET_WORK = 150, BETWEEN_REPORTS = 60, PROGRESS_WIDTH = 20 };
+
+typedef struct Interface {
+    Session session;
+    Progress progress;
+    Grid grid;
+    Area last_line;
+    int64_t next_report, next_move;
+    bool cancelled;
+} Interface;
+
+static void draw(Interface *interface) {
+    int width, height;
+    terminal_size(&width, &height);
+    interface->last_line = frame_draw(&interface->session, &interface->grid, width, height);
+    int cursor = interface->session.prompt ? prompt_draw(interface->last_line) : -1;
+    terminal_show(&interface->grid, cursor);
+}
+
+// Covers the last line of what was drawn before the work began.
+static bool report_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
+    Interface *interface = context;
+    interface->cancelled |= terminal_interrupted();
+    int64_t now = milliseconds_now();
+    if (interface->cancelled || now < interface->next_report)
+        return !interface->cancelled;
+    interface->next_report = now + BETWEEN_REPORTS;
+    // With no total, a short stretch runs along the bar.
+    int start = total ? 0 : (int)(now / BETWEEN_REPORTS % PROGRESS_WIDTH) - 2;
+    int end = total ? (int)(MINIMUM(done, total) * PROGRESS_WIDTH / total) : start + 4;
+    Line line = {0};
+    for (int x = 0; x < PROGRESS_WIDTH; x++)
+        line_add(&line, x >= start && x < end ? ACCENT : RULE, x >= start && x < end ? "━" : "─");
+    line_add(&line, ACCENT | BOLD, "  ctrl-c");
+    line_add(&line, PLAIN, " cancel");
+    line_format(&line, FAINT, "  %s", activity);
+    area_clear(interface->last_line);
+    area_line(interface->last_line, 1, 0, &line);
+    terminal_show(&interface->grid, -1);
+    return true;
+}
+
+static void begin_work(Interface *interface) {
+    interface->cancelled = false;
+    interface->next_report = milliseconds_now() + QUIET_WORK;
+}
+
+// Ctrl-C reaches a compiler that we run too, and it may end before we notice the key.
+static void end_failed_work(Interface *interface, Error *error) {
+    if (interface->cancelled || terminal_interrupted())
+        fail_cancelled(error);
+}
+
+static void run(Interface *interface, const char *command) {
+    Session *session = &interface->session;
+    Error error;
+    begin_work(interface);
+    if (!command_run(session, command, &error)) {
+        end_failed_work(interface, &error);
+        session_complain(session, &error);
+    }
+    if (session->prompt)
+        prompt_open();
+    interface->next_move = milliseconds_now() + 1000 / session->speed;
+}
+
+static void run_with(Interface *interface, const char *command, const char *argument) {
+    Text line = {0};
+    text_format(&line, "%s %s", command, argument);
+    run(interface, line.bytes);
+    text_free(&line);
+}
+
+// In a list to pick from, the search narrows it as it is typed, and the arrows and Enter pick.
+static void handle_at_prompt(Interface *interface, const Event *event) {
+    Session *session = &interface->session;
+    bool searching = session->prompt == '/', picking = searching && session->view->filters;
+    const char *key = event->kind == EVENT_KEY ? event->name : "";
+    bool ended = event->kind == EVENT_INTERRUPT || !strcmp(key, "escape") ||
+                 (!strcmp(key, "backspace") && !*prompt_text());
+    if (ended)
+        prompt_close();
+    else if (picking && (!strcmp(key, "up") || !strcmp(key, "down")))
+        pager_move(session, *key == 'd' ? 1 : -1);
+    else if (event->kind == EVENT_PASTE)
+        prompt_paste(event->bytes);
+    else if (event->kind == EVENT_KEY)
+        ended = prompt_feed(event->bytes);
+    if (searching) {
+        text_truncate(&session->search, 0);
+        text_add(&session->search, prompt_text());
+    }
+    if (!ended)
+        return;
+    session->prompt = '\0';
+    if (!searching)
+        run(interface, prompt_text());
+    else if (*prompt_text() && picking && session->view->choose)
+        run(interface, "choose");
+    else if (*prompt_text())
+        run_with(interface, "search", prompt_text());
+}
+
+static void handle_click(Interface *interface, int x, int y) {
+    const Grid *grid = &interface->grid;
+    if (x < 0 || y < 0 || x >= grid->width || y >= grid->height)
+        return;
+    Link link = grid_cell(grid, x, y)->link;
+    Place before = pager_scroll(&interface->session)->cursor;
+    bool inside = pager_point(&interface->session, x, y);
+    Place after = pager_scroll(&interface->session)->cursor;
+    if (link.command)
+        run_with(interface, link.command, link.argument);
+    else if (inside && before.item == after.item && before.row == after.row)
+        run(interface, "choose");
+}
+
+static void handle(Interface *interface, const Event *event) {
+    Session *session = &interface->session;
+    text_truncate(&session->message, 0);
+    session->message_is_error = false;
+    if (session->prompt) {
+        handle_at_prompt(interface, event);
+    } else if (event->kind == EVENT_INTERRUPT) {
+        session_say(session, session->playing ? "Paused." : "Press q to quit.");
+        session->playing = false;
+    } else if (event->kind == EVENT_PASTE) {
+        // Pasted text must not act as keys.
+        run(interface, "prompt");
+        prompt_paste(event->bytes);
+    } else if (event->kind == EVENT_CLICK) {
+        handle_click(interface, event->x, event->y);
+    } else if (command_for_key(event->name)) {
+        run(interface, command_for_key(event->name));
+    }
+}
+
+static void run_events(Interface *interface) {
+    Session *session = &interface->session;
+    while (!session->finished) {
+        draw(interface);
+        bool playing = session->playing && !session->prompt;
+        Event event = terminal_event(
+            playing ? (int)MAXIMUM(interface->next_move - milliseconds_now(), 0) : FOR_EVER);
+        if (event.kind == EVENT_END)
+            return;
+        if (event.kind == EVENT_NONE && playing) {
+            run(interface, "step");
+            session->playing = session->snapshot->step < session->trace->heading.last_step;
+        } else if (event.kind != EVENT_REDRAW) {
+            handle(interface, &event);
+        }
+    }
+}
+
+static bool open_first_file(Interface *interface, const Options *options, Error *error) {
+    int width, height;
+    terminal_size(&width, &height);
+    Area screen = grid_clear(&interface->grid, width, height);
+    interface->last_line = area_take_bottom(&screen, 1);
+    header_draw_title(&interface->session, &screen);
+    begin_work(interface);
+    if (session_open_file(&interface->session, options->file, options->input.function, error))
+        return true;
+    end_failed_work(interface, error);
+    return false;
+}
+
+bool interface_run(const Options *options, Error *error) {
+    if (!terminal_open(error))
+        return false;
+    Interface interface = {.progress = {report_progress, &interface}};
+    session_begin(&interface.session, options, &interface.progress);
+    bool opened = !options->file || open_first_file(&interface, options, error);
+    if (opened) {
+        prompt_begin(&interface.session);
+        run_events(&interface);
+        prompt_end();
+    }
+    session_end(&interface.session);
+    grid_free(&interface.grid);
+    terminal_close();
+    return opened;
+}

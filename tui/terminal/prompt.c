@@ -1,0 +1,233 @@
+#include "tui/terminal/prompt.h"
+
+#include "tui/commands/commands.h"
+#include "tui/frame/frame.h"
+#include "tui/input.h"
+
+#define _FUNCTION_DEF // NOLINT: leaves out an old type of readline's that is also named Function
+#include <readline/history.h>
+#include <readline/readline.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { HISTORY_LENGTH = 1000, LONGEST_LINE = 4096, MOST_COMPLETIONS_SHOWN = 60, ABORT = 'G' & 31 };
+
+static struct {
+    Session *session;
+    bool open;
+    const char *pending; // the rest of the key being fed
+    Text entered, completions, history_path;
+    Strings words; // what may complete the word at hand
+    uint32_t next_word;
+    Arena sample_names;
+} prompt;
+
+// Keys
+
+// readline may ask for more than the key holds; then it is told to give up what it was doing.
+static int next_byte(FILE *unused) {
+    (void)unused;
+    return *prompt.pending ? (unsigned char)*prompt.pending++ : ABORT;
+}
+
+static int has_pending_byte(void) {
+    return *prompt.pending != '\0';
+}
+
+static void do_nothing(void) {
+}
+
+static void prepare_nothing(int meta) {
+    (void)meta;
+}
+
+// Each line is added to the file as it is entered, so that two sessions lose none.
+static void remember(const char *line) {
+    const HIST_ENTRY *last = history_get(history_base + history_length - 1);
+    if (!*line || (last && !strcmp(last->line, line)))
+        return;
+    add_history(line);
+    char *path = prompt.history_path.bytes;
+    for (char *slash = path; slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0700);
+    }
+    if (path && append_history(1, path))
+        write_history(path);
+}
+
+static void accept_line(char *line) {
+    text_add(&prompt.entered, line ? line : "");
+    free(line);
+    prompt_close();
+    if (prompt.session->prompt == ':')
+        remember(prompt.entered.bytes);
+}
+
+// Completion
+
+static char *next_completion(const char *start, int state) {
+    if (!state)
+        prompt.next_word = 0;
+    while (prompt.next_word < prompt.words.count) {
+        const char *word = prompt.words.items[prompt.next_word++];
+        if (string_starts_with(word, start))
+            return memory_string(word);
+    }
+    return NULL;
+}
+
+static void offer_samples(void) {
+    for (uint32_t index = 0; sample_at(index); index++) {
+        Text name = {0};
+        text_add(&name, SAMPLE_PREFIX);
+        sample_print_name(&name, sample_at(index));
+        vector_push(&prompt.words, arena_string(&prompt.sample_names, name.bytes, name.length));
+        text_free(&name);
+    }
+}
+
+static char **complete(const char *word, int start, int end) {
+    (void)end;
+    const char *line = rl_line_buffer + strspn(rl_line_buffer, " ");
+    Error error;
+    rl_attempted_completion_over = true;
+    prompt.words.count = 0;
+    arena_free(&prompt.sample_names);
+    if (prompt.session->prompt != ':')
+        return NULL;
+    bool first = rl_line_buffer + start <= line;
+    const Command *command = first ? NULL : command_named(line, strcspn(line, " "), &error);
+    for (uint32_t index = 0; first && command_at(index); index++)
+        vector_push(&prompt.words, command_at(index)->name);
+    if (command && command->takes_file && string_starts_with(word, SAMPLE_PREFIX))
+        offer_samples();
+    else if (command && command->takes_file)
+        return rl_completion_matches(word, rl_filename_completion_function);
+    else if (command && command->complete && has_what_it_needs(prompt.session, command->needs))
+        command->complete(prompt.session, &prompt.words);
+    return rl_completion_matches(word, next_completion);
+}
+
+// The first match is what they all begin with.
+static void keep_completions(char **matches, int count, int longest) {
+    (void)longest;
+    const char *slash = rl_filename_completion_desired ? strrchr(matches[0], '/') : NULL;
+    for (int index = 1; index <= MINIMUM(count, MOST_COMPLETIONS_SHOWN); index++)
+        text_format(&prompt.completions, "%s  ",
+                    matches[index] + (slash ? slash + 1 - matches[0] : 0));
+    if (count > MOST_COMPLETIONS_SHOWN)
+        text_format(&prompt.completions, "and %d more", count - MOST_COMPLETIONS_SHOWN);
+}
+
+// The whole
+
+static void read_saved_history(void) {
+    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+    if (state && *state == '/')
+        text_format(&prompt.history_path, "%s/passwalk/history", state);
+    else if (home && *home)
+        text_format(&prompt.history_path, "%s/.local/state/passwalk/history", home);
+    using_history();
+    stifle_history(HISTORY_LENGTH);
+    if (prompt.history_path.bytes && !read_history(prompt.history_path.bytes) &&
+        history_length == HISTORY_LENGTH)
+        history_truncate_file(prompt.history_path.bytes, HISTORY_LENGTH);
+}
+
+void prompt_begin(Session *session) {
+    prompt.session = session;
+    prompt.pending = "";
+    // The terminal, its signals and its size belong to ncurses.
+    rl_readline_name = "passwalk";
+    rl_catch_signals = rl_catch_sigwinch = rl_change_environment = 0;
+    rl_prep_term_function = prepare_nothing;
+    rl_deprep_term_function = rl_redisplay_function = do_nothing;
+    rl_instream = rl_outstream = fopen("/dev/null", "r+e");
+    rl_getc_function = next_byte;
+    rl_input_available_hook = has_pending_byte;
+    rl_attempted_completion_function = complete;
+    rl_completion_display_matches_hook = keep_completions;
+    rl_completer_word_break_characters = " ";
+    rl_variable_bind("show-all-if-ambiguous", "on");
+    rl_variable_bind("revert-all-at-newline", "on");
+    rl_variable_bind("keyseq-timeout", "0");
+    read_saved_history();
+}
+
+void prompt_end(void) {
+    prompt_close();
+    text_free(&prompt.entered);
+    text_free(&prompt.completions);
+    text_free(&prompt.history_path);
+    vector_free(&prompt.words);
+    arena_free(&prompt.sample_names);
+}
+
+void prompt_open(void) {
+    text_truncate(&prompt.entered, 0);
+    rl_callback_handler_install(prompt.session->prompt == ':' ? ":" : "/", accept_line);
+    prompt.open = true;
+}
+
+void prompt_close(void) {
+    if (prompt.open) {
+        rl_callback_sigcleanup(); // leaves a history search, or half a key
+        rl_callback_handler_remove();
+    }
+    prompt.open = false;
+    text_truncate(&prompt.completions, 0);
+}
+
+bool prompt_feed(const char *bytes) {
+    text_truncate(&prompt.completions, 0);
+    for (prompt.pending = bytes; *prompt.pending && prompt.open;)
+        rl_callback_read_char();
+    prompt.pending = "";
+    return !prompt.open;
+}
+
+void prompt_paste(const char *text) {
+    if (strlen(text) + (size_t)rl_end > LONGEST_LINE)
+        session_say(prompt.session, "That is too long for the prompt, which takes %d bytes.",
+                    LONGEST_LINE);
+    else
+        rl_insert_text(text);
+}
+
+const char *prompt_text(void) {
+    return prompt.open ? rl_line_buffer : text_string(&prompt.entered);
+}
+
+// What the command takes and does, while its name alone is typed.
+static void add_reminder(Line *line) {
+    Error error;
+    const char *text = rl_line_buffer;
+    size_t length = strcspn(text, " ");
+    if (!*text)
+        line_add(line, FAINT,
+                 prompt.session->prompt == ':' ? " tab lists the commands · esc cancels"
+                                               : " type to search · esc cancels");
+    const Command *command = prompt.session->prompt == ':' && text[length] && !text[length + 1]
+                                 ? command_named(text, length, &error)
+                                 : NULL;
+    if (command)
+        line_format(line, FAINT, " %s  %s", command->arguments ? command->arguments : "",
+                    command->summary);
+}
+
+int prompt_draw(Area area) {
+    if (prompt.completions.length)
+        frame_draw_notice(area.grid, PLAIN, prompt.completions.bytes);
+    Line line = {0};
+    line_add(&line, ACCENT | BOLD, rl_display_prompt);
+    line_add_bytes(&line, PLAIN, rl_line_buffer, (size_t)rl_point);
+    int cursor = line_width(&line);
+    line_add(&line, PLAIN, rl_line_buffer + rl_point);
+    add_reminder(&line);
+    int hidden = MAXIMUM(cursor + 3 - area.width, 0);
+    hidden += hidden < line_width(&line) && !line.items[hidden].character;
+    area_clear(area);
+    area_line(area, -hidden, 0, &line);
+    return MAXIMUM(cursor - hidden, 0);
+}

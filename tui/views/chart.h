@@ -1,0 +1,27 @@
+// Live ranges drawn down the page, beside the rows of a listing.
+#pragma once
+
+#include "tui/views/view.h"
+
+// The main segments that touch the window.
+LiveSegments chart_segments(const Session *session, const Window *window);
+
+// The point whose liveness a row shows: just after its instruction, or at its label.
+Point chart_point(const Session *session, Place row);
+// The instruction or label that starts on the row; NULL for a ghost or a continued line.
+const InstructionRow *chart_line(const Session *session, Place row);
+
+// Defs with their value numbers, reads and the line between them, in column `x`.
+void chart_draw_range(const Session *session, const Window *window, int x, uint32_t reg);
+// A thin line for each subrange, from column `x` on. chart_lane_count() says how many.
+void chart_draw_lanes(const Session *session, const Window *window, int x, uint32_t reg);
+int chart_lane_count(const Session *session, uint32_t reg);
+
+// A column's title. What the step is about stands out.
+void chart_draw_name(const Session *session, const Window *window, int x, int width, uint32_t reg);
+// Rules across the empty cells: dashes at a call, and dots at the cursor.
+void chart_draw_guides(const Session *session, const Window *window, int x, int end);
+
+bool call_clobbers(const Trace *trace, const InstructionRow *call, uint32_t reg);
+// That of the selected register or the step's, else the one with most virtual registers.
+uint32_t chart_bank(const Session *session);

@@ -1,0 +1,20 @@
+// What the marks and the terms on screen mean.
+#pragma once
+
+#include "tui/views/view.h"
+
+typedef struct Symbol {
+    const View *view; // where it is seen
+    const char *glyph;
+    Style style;
+    const char *brief; // for the legend; NULL to leave it out
+    const char *meaning;
+} Symbol;
+
+typedef struct Term {
+    const char *name, *meaning;
+} Term;
+
+// Each ends with a zeroed item.
+extern const Symbol symbols[];
+extern const Term terms[];

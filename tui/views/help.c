@@ -1,0 +1,99 @@
+// Keys, commands, views, marks and terms, each from its own table.
+#include "tui/commands/commands.h"
+#include "tui/views/glossary.h"
+
+enum { NAME_COLUMN = 3, MEANING_COLUMN = 25, WIDEST = 110 };
+
+typedef struct Topic {
+    const char *section;
+    Text name;
+    Style style;
+    const char *meaning;
+} Topic;
+
+typedef VECTOR(Topic) Topics;
+
+static void free_topics(void *memory) {
+    Topics *topics = memory;
+    vector_each (Topic, topic, topics)
+        text_free(&topic->name);
+    vector_free(topics);
+    free(topics);
+}
+
+static Text *add_topic(Topics *topics, const char *section, Style style, const char *name,
+                       const char *meaning) {
+    vector_push(topics, (Topic){.section = section, .style = style, .meaning = meaning});
+    text_add(&vector_last(topics).name, name);
+    return &vector_last(topics).name;
+}
+
+static void list_topics(Topics *topics) {
+    for (const Binding *binding = bindings; binding->keys; binding++)
+        if (binding->meaning)
+            add_topic(topics, "Keys", BOLD, binding->label ? binding->label : binding->keys,
+                      binding->meaning);
+    for (const Symbol *symbol = symbols; symbol->glyph; symbol++)
+        add_topic(topics,
+                  symbol->view == &code_view ? "Marks beside the code"
+                                             : "Marks in the registers view",
+                  symbol->style, symbol->glyph, symbol->meaning);
+    for (uint32_t index = 0; view_at(index); index++)
+        add_topic(topics, "Views", BOLD, view_at(index)->name, view_at(index)->summary);
+    const Command *command;
+    for (uint32_t index = 0; (command = command_at(index)); index++)
+        text_format(
+            add_topic(topics, "Commands, typed after :", BOLD, command->name, command->summary),
+            " %s", command->arguments ? command->arguments : "");
+    for (uint32_t index = 0; pass_at(index); index++)
+        add_topic(topics, "Passes", BOLD, pass_at(index)->name, pass_at(index)->summary);
+    for (const Term *term = terms; term->name; term++)
+        add_topic(topics, "Terms", BOLD, term->name, term->meaning);
+}
+
+static const Topics *topics_of(Session *session) {
+    ViewState *state = session_state(session, &help_view);
+    if (!state->memory) {
+        state->memory = memory_allocate(1, sizeof(Topics));
+        state->free_memory = free_topics;
+        list_topics(state->memory);
+    }
+    return state->memory;
+}
+
+static uint32_t count(Session *session) {
+    return topics_of(session)->count;
+}
+
+static bool is_wanted(const Session *session, const Topic *topic) {
+    return session_matches(session, topic->name.bytes) ||
+           session_matches(session, topic->meaning) || session_matches(session, topic->section);
+}
+
+static int draw(Session *session, uint32_t item, Area area) {
+    const Topic *topics = topics_of(session)->items, *topic = &topics[item];
+    if (!is_wanted(session, topic))
+        return 0;
+    area.width = MINIMUM(area.width - 1, WIDEST);
+    while (item && !is_wanted(session, &topics[item - 1]))
+        item--;
+    int y = 0;
+    if (!item || topics[item - 1].section != topic->section) {
+        y += item > 0;
+        area_text(area, 1, y++, ACCENT | BOLD, topic->section);
+    }
+    Line line = {0};
+    line_add(&line, topic->style, topic->name.bytes);
+    y += area_line(area, NAME_COLUMN, y, &line) >= MEANING_COLUMN;
+    line_add(&line, PLAIN, topic->meaning);
+    return area_wrap(area, MEANING_COLUMN, y, MEANING_COLUMN, &line);
+}
+
+const View help_view = {
+    .name = "help",
+    .summary = "keys, marks, views, commands, passes and terms",
+    .shows = SHOWS_ITSELF,
+    .filters = true,
+    .count = count,
+    .draw = draw,
+};

@@ -1,0 +1,21 @@
+// The code as a column of lines, for the views that draw a chart beside it.
+#pragma once
+
+#include "tui/views/view.h"
+
+// These three serve as a View's operations.
+uint32_t listing_count(Session *session);
+uint32_t listing_focus(Session *session);
+bool listing_choose(Session *session, Place place, Error *error);
+
+// Draws in the first `width` columns. What the step removed is still shown, as a ghost.
+int listing_draw(Session *session, uint32_t position, Area area, int width);
+// Says which block the window is in, and whether the step changed lines outside it.
+void listing_draw_heading(Session *session, const Window *window, int width);
+
+// How many columns the slot numbers need.
+int listing_number_width(const Trace *trace);
+// "φ copy", "spill %3" and the like; nothing for an instruction of the input.
+void listing_add_role(Line *line, const Session *session, const Snapshot *snapshot,
+                      const InstructionRow *row);
+bool mentions_register(const Trace *trace, const Numbers *operands, uint32_t reg);

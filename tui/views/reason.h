@@ -1,0 +1,12 @@
+// Why the step happened.
+#pragma once
+
+#include "tui/views/view.h"
+
+// The step's sentence and details; at step 0, the introduction. Returns the next row.
+int reason_draw(const Session *session, Area area, int y);
+// The same as a View's panel, with as much as fits about the cursor's line and the marks.
+void reason_panel(Session *session, Area rule, Area area);
+
+// The register's class, placement and ancestry, after its name.
+void add_register_facts(Line *line, const Session *session, uint32_t reg);

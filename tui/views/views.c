@@ -1,0 +1,34 @@
+#include "tui/views/view.h"
+
+static const View *const views[] = {
+    &code_view,      &values_view,    &phis_view,    &registers_view, &diff_view,
+    &pass_diff_view, &steps_view,     &stats_view,   &intervals_view, &passes_view,
+    &step_view,      &functions_view, &samples_view, &help_view,
+};
+
+const View *view_at(uint32_t index) {
+    return index < COUNT_OF(views) ? views[index] : NULL;
+}
+
+int one_heading_row(Session *session) {
+    (void)session;
+    return 1;
+}
+
+uint32_t one_item(Session *session) {
+    (void)session;
+    return 1;
+}
+
+uint32_t register_count(Session *session) {
+    return session->trace->registers.count;
+}
+
+uint32_t focus_on_register(Session *session) {
+    if (session->selected)
+        return trace_family(session->trace, session->selected);
+    vector_each (uint32_t, reg, &session->snapshot->reason.registers)
+        if (register_kind(session->trace, *reg) == REGISTER_VIRTUAL)
+            return *reg;
+    return NOWHERE;
+}
