@@ -45,7 +45,7 @@ const Binding bindings[] = {
     {"N", "previous", NULL, NULL},
     {"d", "next def", "d u", "the selected register's next def, or next use"},
     {"u", "next use", NULL, NULL},
-    {"*", "pin", NULL, "keep a column for the selected register, or stop"},
+    {"*", "pin", NULL, "always keep the selected register in the chart, or stop"},
     {"/", "search", NULL, "search the view"},
     {"e", "show step", NULL, "the step's reason in full"},
     {"t", "full", NULL, "instructions in full, or in brief"},

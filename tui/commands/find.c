@@ -104,14 +104,15 @@ static bool run_pin(Session *session, const char *argument, Error *error) {
         vector_push(pinned, reg);
     if (!session->batch)
         session_say(session, "%s is %s.", register_name(session->trace, reg),
-                    pinned->count > count ? "pinned: it keeps its column" : "no longer pinned");
+                    pinned->count > count ? "pinned: the chart shows it wherever it is live"
+                                          : "no longer pinned");
     return true;
 }
 
 const Command pin_command = {
     .name = "pin",
     .arguments = "[REGISTER]",
-    .summary = "keep a column for a register, or stop",
+    .summary = "always keep a register in the chart, or stop",
     .run = run_pin,
     .complete = complete_register,
 };

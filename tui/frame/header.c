@@ -16,8 +16,8 @@ void header_draw_title(const Session *session, Area *area) {
         line_format(&line, BAR_FAINT, " of %u ", trace->heading.last_step);
         left.width = area_line_before(bar, bar.width, 0, &line) - 2;
     }
-    line_add_link(&line, PILL | BOLD, " passwalk ", (Link){"show", "samples"});
-    line_add(&line, BAR, " ");
+    line_add_link(&line, BAR_FAINT, " passwalk ", (Link){"show", "samples"});
+    line_add(&line, BAR_FAINT, "› ");
     if (trace) {
         const char *file = strrchr(session->file, '/');
         line_add_link(&line, BAR | BOLD, trace->heading.function, (Link){"show", "functions"});
@@ -112,7 +112,9 @@ void header_draw_timeline(const Session *session, Area *area, bool with_track) {
 
 static void add_tab(Line *line, const View *view, bool current) {
     uint32_t start = line->count;
-    line_format(line, current ? ACCENT | BOLD | INVERSE : FAINT, " %s ", view->name);
+    line_format(line, FAINT, " %s ", view->name);
+    for (uint32_t at = start + 1; current && at + 1 < line->count; at++)
+        line->items[at].style = ACCENT | BOLD | UNDERLINED;
     while (start < line->count)
         line->items[start++].link = (Link){"show", view->name};
 }

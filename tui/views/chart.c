@@ -71,11 +71,8 @@ void chart_draw_range(const Session *session, const Window *window, int x, uint3
     for (int y = 0; y < (int)window->rows.count; y++) {
         Place row = window->rows.items[y];
         Mark mark = mark_at(session, range, reg, row);
-        if (!mark.segment) {
-            if (call_clobbers(session->trace, chart_line(session, row), reg))
-                area_put(window->body, x, y, FAINT, L'×');
+        if (!mark.segment)
             continue;
-        }
         bool heavy = selected || is_new(session, mark.segment);
         Style style = segment_style(session->snapshot, mark.segment) | (heavy ? BOLD : 0);
         area_put(window->body, x, y, style, heavy ? mark.heavy : mark.light);
@@ -112,14 +109,41 @@ void chart_draw_lanes(const Session *session, const Window *window, int x, uint3
     }
 }
 
-void chart_draw_name(const Session *session, const Window *window, int x, int width, uint32_t reg) {
+int chart_lanes_offset(const Session *session, uint32_t reg) {
+    uint32_t segments = liveness_main_range(&session->snapshot->liveness, reg).count;
+    return 1 + digit_count(segments ? segments - 1 : 0);
+}
+
+static bool shows_on(const Session *session, LiveRange range, Place row) {
+    return live_at(range, chart_point(session, row)) ||
+           (chart_line(session, row) && live_at(range, point_at(row.item, SLOT_BLOCK)));
+}
+
+bool chart_extent(const Session *session, const Window *window, uint32_t reg, int *first,
+                  int *last) {
+    LiveRange range = liveness_main_range(&session->snapshot->liveness, reg);
+    *first = 0;
+    *last = (int)window->rows.count - 1;
+    while (*first <= *last && !shows_on(session, range, window->rows.items[*first]))
+        ++*first;
+    while (*first < *last && !shows_on(session, range, window->rows.items[*last]))
+        --*last;
+    return *first <= *last;
+}
+
+uint32_t chart_location(const Session *session, uint32_t reg) {
+    const VirtualRow *virtual = &session->snapshot->virtuals[reg];
+    return virtual->assigned ? virtual->assigned : virtual->spill_slot;
+}
+
+void chart_draw_name(const Session *session, Area area, int x, int y, int width, uint32_t reg) {
     Line line = {0};
     add_register(&line, session, session->snapshot, reg);
     if (mentions_register(session->trace, &session->snapshot->reason.registers, reg))
         vector_each (Cell, cell, &line)
             cell->style |= BOLD | UNDERLINED;
     line_cut(&line, width);
-    area_line(window->heading, x, 0, &line);
+    area_line(area, x, y, &line);
 }
 
 void chart_draw_guides(const Session *session, const Window *window, int x, int end) {

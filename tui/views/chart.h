@@ -13,12 +13,20 @@ const InstructionRow *chart_line(const Session *session, Place row);
 
 // Defs with their value numbers, reads and the line between them, in column `x`.
 void chart_draw_range(const Session *session, const Window *window, int x, uint32_t reg);
-// A thin line for each subrange, from column `x` on. chart_lane_count() says how many.
+// A thin line for each subrange, from column `x` on.
 void chart_draw_lanes(const Session *session, const Window *window, int x, uint32_t reg);
 int chart_lane_count(const Session *session, uint32_t reg);
 
-// A column's title. What the step is about stands out.
-void chart_draw_name(const Session *session, const Window *window, int x, int width, uint32_t reg);
+// How far right of the range they start, to clear its value numbers.
+int chart_lanes_offset(const Session *session, uint32_t reg);
+// The first and last rows that show the register; false if none does.
+bool chart_extent(const Session *session, const Window *window, uint32_t reg, int *first,
+                  int *last);
+// The physical register or else the spill slot that a virtual one has been given, or 0.
+uint32_t chart_location(const Session *session, uint32_t reg);
+
+// A register that the step is about is underlined.
+void chart_draw_name(const Session *session, Area area, int x, int y, int width, uint32_t reg);
 // Rules across the empty cells: dashes at a call, and dots at the cursor.
 void chart_draw_guides(const Session *session, const Window *window, int x, int end);
 

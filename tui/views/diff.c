@@ -63,11 +63,8 @@ static Difference *difference_of(Session *session) {
     bool whole = session->view == &pass_diff_view;
     uint32_t first = whole ? pass->first_step : session->snapshot->step;
     uint32_t from = first ? first - 1 : 0, to = whole ? pass->last_step : first;
-    ViewState *state = session_state(session, &diff_view);
-    Difference *difference = state->memory;
-    if (!difference) {
-        state->memory = difference = memory_allocate(1, sizeof *difference);
-        state->free_memory = free_difference;
+    Difference *difference = view_memory(session, &diff_view, sizeof *difference, free_difference);
+    if (!difference->before) {
         *difference = (Difference){snapshot_new(trace, from), snapshot_new(trace, to), {0}, {0}};
     } else if (difference->before->step == from && difference->after->step == to) {
         return difference;

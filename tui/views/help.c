@@ -2,7 +2,7 @@
 #include "tui/commands/commands.h"
 #include "tui/views/glossary.h"
 
-enum { NAME_COLUMN = 3, MEANING_COLUMN = 25, WIDEST = 110 };
+enum { NAME_COLUMN = 3, LONGEST_NAME = 20, WIDEST = 110 };
 
 typedef struct Topic {
     const char *section;
@@ -52,13 +52,10 @@ static void list_topics(Topics *topics) {
 }
 
 static const Topics *topics_of(Session *session) {
-    ViewState *state = session_state(session, &help_view);
-    if (!state->memory) {
-        state->memory = memory_allocate(1, sizeof(Topics));
-        state->free_memory = free_topics;
-        list_topics(state->memory);
-    }
-    return state->memory;
+    Topics *topics = view_memory(session, &help_view, sizeof *topics, free_topics);
+    if (!topics->count)
+        list_topics(topics);
+    return topics;
 }
 
 static uint32_t count(Session *session) {
@@ -68,6 +65,14 @@ static uint32_t count(Session *session) {
 static bool is_wanted(const Session *session, const Topic *topic) {
     return session_matches(session, topic->name.bytes) ||
            session_matches(session, topic->meaning) || session_matches(session, topic->section);
+}
+
+static int meaning_column(const Topics *topics, const char *section) {
+    int widest = 0;
+    vector_each (Topic, topic, topics)
+        if (topic->section == section)
+            widest = MAXIMUM(widest, text_width(topic->name.bytes));
+    return NAME_COLUMN + MINIMUM(widest, LONGEST_NAME) + 2;
 }
 
 static int draw(Session *session, uint32_t item, Area area) {
@@ -84,9 +89,10 @@ static int draw(Session *session, uint32_t item, Area area) {
     }
     Line line = {0};
     line_add(&line, topic->style, topic->name.bytes);
-    y += area_line(area, NAME_COLUMN, y, &line) >= MEANING_COLUMN;
+    int x = meaning_column(topics_of(session), topic->section);
+    y += area_line(area, NAME_COLUMN, y, &line) >= x;
     line_add(&line, PLAIN, topic->meaning);
-    return area_wrap(area, MEANING_COLUMN, y, MEANING_COLUMN, &line);
+    return area_wrap(area, x, y, x, &line);
 }
 
 const View help_view = {

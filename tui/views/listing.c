@@ -178,7 +178,7 @@ int listing_draw(Session *session, uint32_t position, Area area, int width) {
     return 1;
 }
 
-void listing_draw_heading(Session *session, const Window *window, int width) {
+void listing_draw_heading(Session *session, const Window *window, int width, uint32_t left_out) {
     const Snapshot *snapshot = session->snapshot;
     uint32_t first = window->rows.items[0].item, last = vector_last(&window->rows).item;
     const TraceEntry *top = &session->trace->entries.items[first];
@@ -187,6 +187,10 @@ void listing_draw_heading(Session *session, const Window *window, int width) {
     Area area = window->heading;
     area.width = MINIMUM(area.width, width - 1);
     Line line = {0};
+    if (left_out) {
+        line_format(&line, FAINT, "%u more ›", left_out);
+        area.width = area_line_before(area, area.width, 0, &line) - 2;
+    }
     if ((above || below) && !session->batch) {
         line_add_link(&line, FAINT, "changes", (Link){"focus", ""});
         if (above)
@@ -196,9 +200,11 @@ void listing_draw_heading(Session *session, const Window *window, int width) {
         area.width = area_line_before(area, area.width, 0, &line) - 1;
     }
     int x = 3 + listing_number_width(session->trace);
-    if (!top->label) {
-        line_format(&line, FAINT, "in %s", snapshot->blocks[top->row.block].name);
-        add_loop(&line, &snapshot->frequencies[top->row.block]);
-    }
+    if (top->label)
+        return;
+    line_format(&line, FAINT, "in %s", snapshot->blocks[top->row.block].name);
+    uint32_t fitting = x + line_width(&line) <= area.width ? line.count : 0;
+    add_loop(&line, &snapshot->frequencies[top->row.block]);
+    line.count = x + line_width(&line) <= area.width ? line.count : fitting;
     area_line(area, x, 0, &line);
 }

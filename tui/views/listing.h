@@ -10,8 +10,9 @@ bool listing_choose(Session *session, Place place, Error *error);
 
 // Draws in the first `width` columns. What the step removed is still shown, as a ghost.
 int listing_draw(Session *session, uint32_t position, Area area, int width);
-// Says which block the window is in, and whether the step changed lines outside it.
-void listing_draw_heading(Session *session, const Window *window, int width);
+// Says which block the window is in, whether the step changed lines outside it, and how many
+// registers the chart had no room for.
+void listing_draw_heading(Session *session, const Window *window, int width, uint32_t left_out);
 
 // How many columns the slot numbers need.
 int listing_number_width(const Trace *trace);

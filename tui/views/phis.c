@@ -9,7 +9,7 @@
 
 typedef struct Phi {
     uint32_t position, block;
-    InstructionRow row; // its last version so far
+    InstructionRow row;
     int edge_count;
     bool lowered;
 } Phi;
@@ -19,9 +19,18 @@ static uint32_t count(Session *session) {
 }
 
 static Phi load_phi(const Session *session, uint32_t item) {
+    const TraceEntry *entries = session->trace->entries.items;
     Phi phi = {.position = session->trace->phis.items[item]};
-    phi.block = session->trace->entries.items[phi.position].row.block;
-    trace_instruction(session->trace, phi.position, session->snapshot->step, &phi.row);
+    phi.block = entries[phi.position].row.block;
+    // Lowering rewrites the PHI as it goes, so it is shown as it stood before its first copy.
+    uint32_t step = session->snapshot->step;
+    for (uint32_t at = entries[phi.position].first_made; at != NOWHERE; at = entries[at].next_made)
+        step = MINIMUM(step, entries[at].row.first_step - 1);
+    InstructionRow last;
+    trace_instruction(session->trace, phi.position, session->snapshot->step, &last);
+    trace_instruction(session->trace, phi.position, step, &phi.row);
+    phi.row.life.until = last.life.until;
+    row_free(TABLE_INSTRUCTIONS, &last);
     phi.edge_count = (int)phi.row.incoming.count / 2;
     phi.lowered = !snapshot_line(session->snapshot, phi.position);
     return phi;

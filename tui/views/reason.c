@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { ROOMY = 14, LONGEST_EXCERPT = 4, MOST_REGISTERS_DESCRIBED = 4 };
+enum { ROOMY = 14, LONGEST_EXCERPT = 4, MOST_REGISTERS_DESCRIBED = 4, MOST_EARLIER_STEPS = 6 };
 
 static void add_table_row(TextTable *table, const Session *session, const DetailRow *detail) {
     Style style = strcmp(detail->kind, "heading") ? PLAIN : FAINT;
@@ -120,16 +120,19 @@ static int draw_subtitle(Area area, int y, const char *title) {
     return y + 2;
 }
 
-static int draw_cursor_line(Session *session, Area area, int y, bool roomy) {
-    const Snapshot *snapshot = session->snapshot;
-    uint32_t position = session_code_position(session);
-    const InstructionRow *row = position == NOWHERE ? NULL : snapshot_line(snapshot, position);
-    if (!row || !session->view->lists_code || y + (roomy ? 3 : 1) > area.height)
+static const InstructionRow *line_at_cursor(Session *session) {
+    uint32_t position = session->view->lists_code ? session_code_position(session) : NOWHERE;
+    return position == NOWHERE ? NULL : snapshot_line(session->snapshot, position);
+}
+
+static int draw_cursor_line(Session *session, Area area, int y) {
+    const InstructionRow *row = line_at_cursor(session);
+    if (!row || y + 3 > area.height)
         return y;
-    y = roomy ? draw_subtitle(area, y, "this line in full") : MAXIMUM(y, area.height - 1);
+    uint32_t position = session_code_position(session);
+    y = draw_subtitle(area, y, "this line in full");
     Line line = {0};
-    line_add(&line, FAINT, roomy ? "" : "▶ ");
-    add_code(&line, session, snapshot, position, roomy ? PLAIN : FAINT, row->text);
+    add_code(&line, session, session->snapshot, position, PLAIN, row->text);
     y = draw_excerpt(area, y, 2, &line);
     uint32_t made = session->trace->entries.items[position].row.first_step;
     if (made < row->life.since && y < area.height) {
@@ -177,42 +180,93 @@ static int draw_registers(const Session *session, Area area, int y) {
     return y;
 }
 
-static void draw_legend(const Session *session, Area area, int y) {
+static void draw_earlier_steps(const Session *session, Area area, int y) {
+    uint32_t step = session->snapshot->step;
+    int rows = MINIMUM(MINIMUM(area.height - y - 2, MOST_EARLIER_STEPS), (int)step - 1);
+    y = rows > 0 ? draw_subtitle(area, y, "before this") : y;
+    for (; rows > 0; rows--) {
+        StepRow row;
+        trace_step(session->trace, --step, &row);
+        Line line = {0};
+        line_format(&line, FAINT, "%u %s", step, row.text ? row.text : "");
+        area_line(area, 0, y++, &line);
+        row_free(TABLE_STEPS, &row);
+    }
+}
+
+static bool in_legend(const Session *session, const Symbol *symbol) {
+    return symbol->view == session->view && symbol->brief;
+}
+
+// At the bottom of the area, which it shortens.
+static void draw_legend(const Session *session, Area *area, int y) {
     TextTable table = {0};
     for (const Symbol *symbol = symbols; symbol->glyph; symbol++) {
-        if (symbol->view != session->view || !symbol->brief)
+        if (!in_legend(session, symbol))
             continue;
         bool first = table.cells.count % 4 == 0;
         line_add(first ? table_start_row(&table) : table_next_cell(&table), symbol->style,
                  symbol->glyph);
         line_add(table_next_cell(&table), FAINT, symbol->brief);
     }
-    int top = area.height - table.rows - 2;
-    if (!table.rows || top < y)
-        area.height = 0;
-    table_draw(area, 0, draw_subtitle(area, top, "marks"), &table);
+    bool fits = table.rows && y + table.rows + 3 <= area->height;
+    Area legend = area_take_bottom(area, fits ? table.rows + 3 : 0);
+    table_draw(legend, 0, draw_subtitle(legend, 0, "marks"), &table);
 }
 
-void reason_panel(Session *session, Area rule, Area area) {
-    const StepRow *reason = &session->snapshot->reason;
-    bool roomy = area.height >= ROOMY;
-    int y = draw_reason(session, area, 0, roomy);
+static void draw_short_legend(const Session *session, Area area) {
     Line line = {0};
-    if (y > area.height) {
-        line_add_link(&line, ACCENT | BOLD, " e", (Link){"show", "step"});
-        line_add(&line, FAINT, " ");
-        line_add_count(&line, FAINT, (uint32_t)(y - area.height), "more line ", "more lines ");
+    for (const Symbol *symbol = symbols; symbol->glyph; symbol++) {
+        if (!in_legend(session, symbol))
+            continue;
+        uint32_t fitting = line.count;
+        line_format(&line, symbol->style, "%s%s", fitting ? "  " : "", symbol->glyph);
+        line_format(&line, FAINT, " %s", symbol->brief);
+        line.count = line_width(&line) <= area.width ? line.count : fitting;
+    }
+    area_line(area, 0, 0, &line);
+}
+
+// A row each, from the bottom up.
+static void draw_footnotes(Session *session, Area area) {
+    Line line = {0};
+    const InstructionRow *row = line_at_cursor(session);
+    if (row && (strcmp(row->text, row->brief) != 0 || text_width(row->text) > area.width / 3) &&
+        !session->full_text) {
+        line_add(&line, FAINT, "▶ ");
+        add_words(&line, session, FAINT, row->text);
+        area_line(area_take_bottom(&area, 1), 0, 0, &line);
+    }
+    if (session->selected) {
+        add_register_facts(&line, session, session->selected);
+        area_line(area_take_bottom(&area, 1), 0, 0, &line);
+    }
+    draw_short_legend(session, area_take_bottom(&area, 1));
+}
+
+static void draw_panel_title(const StepRow *reason, Area rule, int hidden_rows) {
+    Line line = {0};
+    if (hidden_rows > 0) {
+        line_add_link(&line, ACCENT | BOLD, " e ", (Link){"show", "step"});
+        line_add_count(&line, PLAIN, (uint32_t)hidden_rows, "more line ", "more lines ");
         rule.width = area_line_before(rule, rule.width - 1, 0, &line);
     }
     line_add_link(&line, ACCENT | BOLD, reason->step ? " why " : " about ", (Link){"show", "step"});
     if (reason->step)
         line_format(&line, FAINT, "%s · %s ", reason->kind, reason->rule);
     area_line(rule, 0, 0, &line);
-    if (!roomy && session->selected && y < area.height) {
-        add_register_facts(&line, session, session->selected);
-        area_line(area, 0, MAXIMUM(y, area.height - 2), &line);
-        y = MAXIMUM(y, area.height - 2) + 1;
+}
+
+void reason_panel(Session *session, Area rule, Area area) {
+    bool roomy = area.height >= ROOMY;
+    int y = draw_reason(session, area, 0, roomy);
+    draw_panel_title(&session->snapshot->reason, rule, y - area.height);
+    if (!roomy) {
+        area_take_top(&area, y);
+        draw_footnotes(session, area);
+        return;
     }
-    y = draw_cursor_line(session, area, roomy ? draw_registers(session, area, y) : y, roomy);
-    draw_legend(session, area, y);
+    y = draw_cursor_line(session, area, draw_registers(session, area, y));
+    draw_legend(session, &area, y);
+    draw_earlier_steps(session, area, y);
 }

@@ -56,17 +56,13 @@ static void free_kept_slots(void *memory) {
 }
 
 static const SlotLiveness *slot_liveness_of(Session *session) {
-    ViewState *state = session_state(session, &registers_view);
-    KeptSlots *kept = state->memory;
-    bool current = kept && (kept->step == session->snapshot->step ||
-                            (kept->step + 1 == session->snapshot->step && !session->changed.count));
-    if (!kept) {
-        kept = state->memory = memory_allocate(1, sizeof *kept);
-        state->free_memory = free_kept_slots;
-    }
+    KeptSlots *kept = view_memory(session, &registers_view, sizeof *kept, free_kept_slots);
+    uint32_t step = session->snapshot->step;
+    bool current = kept->liveness.live_out.count &&
+                   (kept->step == step || (kept->step + 1 == step && !session->changed.count));
     if (!current)
         slot_liveness_compute(&kept->liveness, session->snapshot);
-    kept->step = session->snapshot->step;
+    kept->step = step;
     return &kept->liveness;
 }
 
@@ -328,27 +324,23 @@ static void decorate(Session *session, const Window *whole) {
     if (plan.candidate) {
         int width =
             MINIMUM(text_width(register_name(session->trace, plan.candidate)), LONGEST_NAME);
-        chart_draw_name(session, &window, x, width, plan.candidate);
+        chart_draw_name(session, window.heading, x, 0, width, plan.candidate);
         chart_draw_range(session, &window, x, plan.candidate);
         x += MAXIMUM(width, 3) + 1;
     }
     find_register_homes(&plan, &segments);
     find_slot_homes(&plan);
-    uint32_t left_out = choose_homes(&plan, window.body.width - x - 3);
-    Line line = {0};
+    uint32_t left_out = choose_homes(&plan, window.body.width - x);
     vector_each (Home, home, &plan.homes) {
         if (home->shown) {
-            line = title_of(&plan, home);
+            Line line = title_of(&plan, home);
             area_line(window.heading, x, 0, &line);
             (home->slot == NOWHERE ? draw_register_home : draw_slot_home)(&plan, home, x);
             x += home->width;
         }
         vector_free(&home->holders);
     }
-    if (left_out)
-        line_format(&line, FAINT, "+%u", left_out);
-    area_line(window.heading, x, 0, &line);
-    listing_draw_heading(session, &window, start);
+    listing_draw_heading(session, &window, start, left_out);
     chart_draw_guides(session, &window, start, x);
     for (uint32_t y = 0; y < window.rows.count; y++)
         vector_free(&plan.slots_live[y]);

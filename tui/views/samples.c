@@ -46,11 +46,9 @@ static Sample describe_sample(const EmbeddedFile *file) {
 }
 
 static Samples *samples_of(Session *session) {
-    ViewState *state = session_state(session, &samples_view);
-    if (state->memory)
-        return state->memory;
-    Samples *samples = state->memory = memory_allocate(1, sizeof *samples);
-    state->free_memory = free_samples;
+    Samples *samples = view_memory(session, &samples_view, sizeof *samples, free_samples);
+    if (samples->preview.options)
+        return samples;
     samples->previewed = NOWHERE;
     session_begin(&samples->preview, session->options, NULL);
     for (uint32_t index = 0; sample_at(index); index++) {

@@ -35,8 +35,8 @@ static int draw(Session *session, uint32_t step, Area area) {
               row.text ? row.text : "");
     row_free(TABLE_STEPS, &row);
     if (session->batch)
-        return area_wrap(area, x + 1, y, x + 1 + KIND_WIDTH, &line);
-    area_line(area, x + 1, y, &line);
+        return area_wrap(area, x + 2, y, x + 2 + KIND_WIDTH, &line);
+    area_line(area, x + 2, y, &line);
     return y + 1;
 }
 

@@ -47,6 +47,10 @@ extern const View code_view, values_view, phis_view, registers_view, diff_view, 
 // NULL past the last.
 const View *view_at(uint32_t index);
 
+// What a view keeps between drawings; zeroed at first, and again when another function opens.
+void *view_memory(Session *session, const View *view, size_t size,
+                  void (*free_memory)(void *memory));
+
 // Operations that several views share.
 int one_heading_row(Session *session);
 uint32_t one_item(Session *session);

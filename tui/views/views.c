@@ -10,6 +10,15 @@ const View *view_at(uint32_t index) {
     return index < COUNT_OF(views) ? views[index] : NULL;
 }
 
+void *view_memory(Session *session, const View *view, size_t size,
+                  void (*free_memory)(void *memory)) {
+    ViewState *state = session_state(session, view);
+    if (!state->memory)
+        state->memory = memory_allocate(1, size);
+    state->free_memory = free_memory;
+    return state->memory;
+}
+
 int one_heading_row(Session *session) {
     (void)session;
     return 1;
