@@ -177,6 +177,7 @@ bool options_parse(Options *options, int count, char **arguments, Error *error) 
     *options = (Options){.width = USUAL_WIDTH};
     if (!take_arguments(options, count, arguments, error))
         return false;
+    options->input.register_count = options->passes.register_limit;
     options->input.clang = program_named_by("PASSWALK_CLANG");
     options->input.llc = program_named_by("PASSWALK_LLC");
     options->input.clang_flags = options->clang_flags.items;

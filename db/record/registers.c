@@ -1,5 +1,6 @@
 // Gives registers their ids in the trace, and records what the target says of them.
 #include "db/record/recorder.h"
+#include "engine/ir/naming.h"
 
 void register_ids_begin(Recorder *recorder) {
     RegisterIds *ids = &recorder->ids;
@@ -75,7 +76,7 @@ uint32_t spill_slot_id(Recorder *recorder, uint32_t slot) {
     vector_extend(&ids->slots, slot + 1);
     if (!ids->slots.items[slot]) {
         Text name = {0};
-        text_format(&name, "%%stack.%u", recorder->function->spill_slots.items[slot].number);
+        print_spill_slot(&name, recorder->function, slot);
         RegisterRow row = {.id = ++ids->count, .name = name.bytes, .kind = "slot"};
         database_insert(recorder->database, TABLE_REGISTERS, &row);
         ids->slots.items[slot] = row.id;

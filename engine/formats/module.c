@@ -3,6 +3,7 @@
 #include "engine/base/file.h"
 #include "engine/formats/compiled.h"
 #include "engine/formats/mir/mir.h"
+#include "engine/formats/textbook/textbook.h"
 
 #include <string.h>
 #include <strings.h>
@@ -15,6 +16,7 @@ static const Format formats[] = {
     {.name = "cpp", .extensions = ".cpp .cc .cxx .c++ .ii ", .open = compiled_open_cxx},
     {.name = "ll", .extensions = ".ll ", .open = compiled_open_ir},
     {.name = "bc", .extensions = ".bc ", .open = compiled_open_ir, .binary = true},
+    {.name = "tac", .extensions = ".tac ", .open = tac_open},
 };
 
 const Format *format_at(uint32_t index) {

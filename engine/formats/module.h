@@ -9,10 +9,11 @@ typedef enum LaneTracking { LANES_AS_TARGET, LANES_ON, LANES_OFF } LaneTracking;
 
 // Zeroed options are the defaults. The strings must outlive the module.
 typedef struct InputOptions {
-    const char *format;   // --format: a Format's name; NULL to go by the extension
-    const char *target;   // --target: a built-in name or a description's path
-    const char *function; // -f: no other function will be read, which may save time
-    LaneTracking lanes;   // --lanes
+    const char *format;      // --format: a Format's name; NULL to go by the extension
+    const char *target;      // --target: a built-in name or a description's path
+    const char *function;    // -f: no other function will be read, which may save time
+    LaneTracking lanes;      // --lanes
+    uint32_t register_count; // -k: the size of the teaching machine; 0 for what the file says
     const char *clang, *llc;
     const char *const *clang_flags, *const *llc_flags;
     uint32_t clang_flag_count, llc_flag_count;
@@ -35,6 +36,7 @@ typedef struct Module {
     Text notices;                     // things that the user should know, a line each
     // The comment that opens the file, without its marks: a title line, then an introduction.
     const char *introduction;
+    VECTOR(const char *) arguments; // what the file suggests running it with; in the arena
 
     void *source; // the format's own, like the two below
     bool (*read_function)(struct Module *module, uint32_t index, Function **function, Error *error);

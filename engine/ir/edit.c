@@ -19,10 +19,16 @@ static const char *numbered_name(Function *function, const char *prefix, uint32_
     return arena_string(&function->arena, name, (size_t)length);
 }
 
+static const char *new_register_name(Function *function, Register parent) {
+    const Naming *naming = function->syntax->naming;
+    return naming ? naming->name_register(function, parent)
+                  : numbered_name(function, "%", function->next_register_number++);
+}
+
 Register edit_new_register(Function *function, const char *name, uint32_t register_class) {
     Register reg = function->virtuals.count | VIRTUAL_BIT;
-    name = name ? arena_string(&function->arena, name, strlen(name))
-                : numbered_name(function, "%", function->next_register_number++);
+    name =
+        name ? arena_string(&function->arena, name, strlen(name)) : new_register_name(function, 0);
     vector_push(&function->virtuals,
                 (VirtualRegister){.name = name, .register_class = register_class});
     NOTE(function, registers, reg);
@@ -30,7 +36,8 @@ Register edit_new_register(Function *function, const char *name, uint32_t regist
 }
 
 Register edit_derive_register(Function *function, Register parent) {
-    Register reg = edit_new_register(function, NULL, virtual_of(function, parent)->register_class);
+    Register reg = edit_new_register(function, new_register_name(function, parent),
+                                     virtual_of(function, parent)->register_class);
     virtual_of(function, reg)->type = virtual_of(function, parent)->type;
     virtual_of(function, reg)->parent = parent;
     return reg;
@@ -257,11 +264,13 @@ static void forget_spanning_intervals(Function *function) {
         edit_forget_interval(function, index | VIRTUAL_BIT);
 }
 
-static Block *add_block(Function *function, Block *previous, uint32_t number) {
+static Block *add_block(Function *function, Block *previous, const Block *to, uint32_t number) {
+    const Naming *naming = function->syntax->naming;
     Block *block = ARENA_NEW(&function->arena, Block, 1);
     block->id = function->blocks.count;
     block->number = number;
-    block->name = numbered_name(function, "bb.", number);
+    block->name = naming && previous ? naming->name_block(function, previous, to)
+                                     : numbered_name(function, "bb.", number);
     block->end = previous ? previous->end : function->end;
     block->label = link_entry(function, block->end, (Instruction){.block = block});
     vector_push(&function->blocks, block);
@@ -279,7 +288,7 @@ Block *edit_new_block(Function *function, Block *previous, uint32_t number) {
     forget_spanning_intervals(function);
     if (!previous && function->end->previous)
         previous = function->end->previous->block;
-    return add_block(function, previous, number);
+    return add_block(function, previous, NULL, number);
 }
 
 static void note_edges(Function *function, const Block *from, const Block *to) {
@@ -306,7 +315,7 @@ void edit_set_live_ins(Function *function, Block *block, const LiveIn *live_ins,
 }
 
 Block *edit_block_on_edge(Function *function, Block *from, Block *to) {
-    Block *middle = add_block(function, from, function->next_block_number);
+    Block *middle = add_block(function, from, to, function->next_block_number);
     vector_each (Edge, edge, &from->successors)
         if (edge->block == to)
             edge->block = middle;

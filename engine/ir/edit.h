@@ -4,7 +4,7 @@
 
 #include "engine/ir/function.h"
 
-// `name` is copied. NULL gives the next free number, as "%12".
+// `name` is copied. NULL makes one up, such as "%12".
 Register edit_new_register(Function *function, const char *name, uint32_t register_class);
 // A new register of the parent's class and type.
 Register edit_derive_register(Function *function, Register parent);

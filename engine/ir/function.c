@@ -32,6 +32,8 @@ void function_free(Function *function) {
     vector_free(&function->order);
     vector_free(&function->sorting);
     vector_free(&function->spanning);
+    names_free(&function->register_names);
+    names_free(&function->block_names);
     arena_free(&function->arena);
     free(function);
 }

@@ -164,12 +164,27 @@ typedef enum Detail {
     PRINT_BRIEF, // for a narrow screen: no classes, kill flags, implicit operands or annotations
 } Detail;
 
+// What to call the things that passes make. Each name is new, and lasts as long as the function.
+typedef struct Naming {
+    const char *(*name_register)(Function *function, Register parent); // `parent` may be 0
+    // For a block after `from`; `to` is NULL unless it splits an edge.
+    const char *(*name_block)(Function *function, const Block *from, const Block *to);
+    void (*print_slot)(Text *text, uint32_t number);
+} Naming;
+
 typedef struct Syntax {
-    const char *name; // "mir"
+    const char *name;     // "mir"
+    const Naming *naming; // NULL: by number, as in MIR
     void (*print_instruction)(Text *text, const Function *function, const Instruction *instruction,
                               Detail detail);
     void (*print_label)(Text *text, const Function *function, const Block *block, Detail detail);
 } Syntax;
+
+// The pipeline that the input asks for, where the command line does not say. NULL for no wish.
+typedef struct Wishes {
+    const char *passes, *allocator;
+    bool late_phis;
+} Wishes;
 
 struct Function {
     Arena arena;
@@ -178,6 +193,9 @@ struct Function {
     uint32_t line;
     const Syntax *syntax;
     const void *source; // what its reader kept for writing it back
+    // NULL unless it is for the teaching machine, where registers are a program's variables.
+    const struct Signature *signature;
+    Wishes wishes;
 
     Target *target;
     const Variant *variant;
@@ -192,6 +210,7 @@ struct Function {
     VECTOR(SpillSlot) spill_slots;
     VECTOR(JumpTable) jump_tables;
     uint32_t next_block_number, next_register_number, next_stack_number;
+    NameTable register_names, block_names; // those in use, if the syntax has a Naming
 
     Numbers order;               // by entry id; see slots.h
     Keys sorting;                // scratch space

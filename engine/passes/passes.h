@@ -3,9 +3,11 @@
 
 #include "engine/passes/pipeline.h"
 
-extern const Pass phi_elimination_pass, two_address_pass, intervals_pass;
+extern const Pass ssa_pass, liveness_pass, phi_elimination_pass, two_address_pass, intervals_pass;
 
 bool has_phis(const Function *function);
+// Whether the default pipeline starts with `ssa`, so that PHIs may be coming.
+bool needs_ssa(const Function *function);
 // Whether two-address lowering has anything to do here.
 bool needs_lowering(const Instruction *instruction);
 bool has_virtual_registers(const Function *function);

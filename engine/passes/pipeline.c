@@ -10,9 +10,7 @@
 enum { MOST_PASSES = 64 };
 
 static const Pass *const passes[] = {
-    &phi_elimination_pass,
-    &two_address_pass,
-    &intervals_pass,
+    &ssa_pass, &liveness_pass, &phi_elimination_pass, &two_address_pass, &intervals_pass,
 };
 
 typedef struct Plan {
@@ -144,12 +142,21 @@ static bool run_plan(Run *run, const Plan *plan, Text *notices) {
     return true;
 }
 
+PassOptions pipeline_options(const Function *function, const PassOptions *options) {
+    PassOptions merged = *options;
+    merged.passes = options->passes ? options->passes : function->wishes.passes;
+    merged.allocator = options->allocator ? options->allocator : function->wishes.allocator;
+    merged.late_phis |= function->wishes.late_phis && !options->early_phis;
+    return merged;
+}
+
 bool pipeline_run(Function *function, const PassOptions *options, const Progress *progress,
                   Text *notices, Error *error) {
     Plan plan = {0};
-    Run run = {.function = function, .options = options, .error = error};
+    PassOptions merged = pipeline_options(function, options);
+    Run run = {.function = function, .options = &merged, .error = error};
     function->progress = progress;
-    bool done = make_plan(function, options, &plan, error) && run_plan(&run, &plan, notices);
+    bool done = make_plan(function, &merged, &plan, error) && run_plan(&run, &plan, notices);
     function->progress = NULL;
     return done;
 }

@@ -11,6 +11,7 @@ typedef struct PassOptions {
     const char *allocator;   // -a
     uint32_t register_limit; // -k; 0 for all that there are
     bool late_phis;          // --phi late
+    bool early_phis;         // --phi early, which overrides what the input asks for
     bool no_check;           // --no-check
     bool verify;             // run the IR verifier on the input and after every pass
 } PassOptions;
@@ -40,6 +41,9 @@ const Pass *pass_named(const char *name);
 
 // Finds bad usage before any input is read.
 bool pipeline_check_options(const PassOptions *options, Error *error);
+
+// The options that a run on this function uses: these, with the gaps filled by its wishes.
+PassOptions pipeline_options(const Function *function, const PassOptions *options);
 
 // Runs the passes. A pass that cannot run makes a step of kind "refusal" that says why. If it was
 // asked for by name, that is a failure; if not, the others go on and a line is added to `notices`.

@@ -315,7 +315,7 @@ static bool obstacle(Function *function, Text *reason) {
 
 static bool wanted(const Function *function, const PassOptions *options) {
     (void)options;
-    return has_phis(function);
+    return has_phis(function) || needs_ssa(function);
 }
 
 const Pass phi_elimination_pass = {

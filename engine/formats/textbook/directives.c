@@ -1,0 +1,146 @@
+// The lines that set up the machine and the pipeline, such as ".registers 3".
+#include "engine/formats/textbook/program.h"
+#include "engine/passes/pipeline.h"
+
+#include <string.h>
+#include <strings.h>
+
+typedef struct Directive {
+    Program *program;
+    Terms words; // after its name
+    Error *error;
+} Directive;
+
+static bool ends_line(const char *text) {
+    return !*text || *text == '\n' || *text == '#' || string_starts_with(text, "//");
+}
+
+static Terms split_words(Program *program, const char *text, Location location) {
+    static const char separators[] = " \t,;";
+    Terms words = {0};
+    for (const char *at = text; at += strspn(at, separators), !ends_line(at);) {
+        const char *start = at;
+        while (!ends_line(at) && !strchr(separators, *at))
+            at++;
+        Term word = {.text = arena_string(&program->module->arena, start, (size_t)(at - start)),
+                     .location = location};
+        word.location.column += (uint32_t)(start - text);
+        program_add_term(program, &words, word);
+    }
+    return words;
+}
+
+static bool read_registers(Directive *directive) {
+    const Term *word = &directive->words.items[0];
+    char *end;
+    long count = strtol(word->text, &end, 10);
+    directive->program->register_count = (uint32_t)count;
+    return (!*end && count >= FEWEST_TEACHING_REGISTERS && count <= MOST_TEACHING_REGISTERS) ||
+           fail_at(directive->error, word->location, "the machine has from %d to %d registers",
+                   FEWEST_TEACHING_REGISTERS, MOST_TEACHING_REGISTERS);
+}
+
+static bool read_callee_saved(Directive *directive) {
+    Program *program = directive->program;
+    program->lists_callee_saved = true;
+    vector_each (Term, word, &directive->words) {
+        if (!strcasecmp(word->text, "none"))
+            continue;
+        if (!(word->number = machine_register_number(word->text, strlen(word->text))))
+            return fail_at(directive->error, word->location,
+                           "expected a machine register such as $r3, or 'none'");
+        program_add_term(program, &program->callee_saved, *word);
+    }
+    return true;
+}
+
+// What would be bad usage on the command line is bad input here.
+static bool check_options(const Directive *directive, const PassOptions *options) {
+    return pipeline_check_options(options, directive->error) ||
+           fail_at(directive->error, directive->words.items[0].location, "%s",
+                   directive->error->message);
+}
+
+static bool read_passes(Directive *directive) {
+    Program *program = directive->program;
+    Text list = {0};
+    vector_each (const Term, word, &directive->words)
+        text_format(&list, "%s%s", list.length ? "," : "", word->text);
+    program->wishes.passes = arena_string(&program->module->arena, list.bytes, list.length);
+    text_free(&list);
+    return check_options(directive, &(PassOptions){.passes = program->wishes.passes});
+}
+
+static bool read_allocator(Directive *directive) {
+    const char *name = directive->program->wishes.allocator = directive->words.items[0].text;
+    return check_options(directive, &(PassOptions){.allocator = name});
+}
+
+static bool read_phi(Directive *directive) {
+    const Term *word = &directive->words.items[0];
+    bool late = directive->program->wishes.late_phis = !strcasecmp(word->text, "late");
+    return late || !strcasecmp(word->text, "early") ||
+           fail_at(directive->error, word->location, "expected 'early' or 'late'");
+}
+
+static bool read_arguments(Directive *directive) {
+    Module *module = directive->program->module;
+    module->arguments.count = 0;
+    vector_each (const Term, word, &directive->words)
+        vector_push_in(&module->arena, &module->arguments, word->text);
+    return true;
+}
+
+static const struct {
+    const char *name, *example;
+    bool takes_list;
+    bool (*read)(Directive *directive);
+} kinds[] = {
+    {".registers", "3", false, read_registers},
+    {".callee-saved", "$r3", true, read_callee_saved},
+    {".passes", "liveness, allocate", true, read_passes},
+    {".allocator", "greedy", false, read_allocator},
+    {".phi", "late", false, read_phi},
+    {".arguments", "12, 18", true, read_arguments},
+};
+
+void program_read_arguments(Program *program, const char *text) {
+    read_arguments(
+        &(Directive){.program = program, .words = split_words(program, text, (Location){0})});
+}
+
+static size_t find_kind(const char *text) {
+    size_t length = strcspn(text, " \t\n;#"), kind = 0;
+    while (kind < COUNT_OF(kinds) &&
+           (strncasecmp(text, kinds[kind].name, length) || kinds[kind].name[length]))
+        kind++;
+    return kind;
+}
+
+bool is_directive(const char *text) {
+    return find_kind(text) < COUNT_OF(kinds);
+}
+
+static bool fail_unknown(const char *name, Location location, Error *error) {
+    Text names = {0};
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
+        text_format(&names, "%s%s", kind ? ", " : "", kinds[kind].name);
+    fail_at(error, location, "there is no directive %s; the directives are %s", name, names.bytes);
+    text_free(&names);
+    return false;
+}
+
+bool program_read_directive(Program *program, const char *text, Location location, Error *error) {
+    Terms words = split_words(program, text, location);
+    size_t kind = find_kind(text);
+    if (kind == COUNT_OF(kinds))
+        return fail_unknown(words.items[0].text, location, error);
+    Directive directive = {.program = program,
+                           .words = {.items = words.items + 1, .count = words.count - 1},
+                           .error = error};
+    if (!directive.words.count || (directive.words.count > 1 && !kinds[kind].takes_list))
+        return fail_at(error, location, "%s takes %s, as in '%s %s'", kinds[kind].name,
+                       kinds[kind].takes_list ? "a list" : "one value", kinds[kind].name,
+                       kinds[kind].example);
+    return kinds[kind].read(&directive);
+}

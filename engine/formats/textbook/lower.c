@@ -1,0 +1,422 @@
+// Turns a routine into a function for the teaching machine, a statement to an instruction as far
+// as the machine allows.
+#include "engine/analysis/intervals.h"
+#include "engine/analysis/units.h"
+#include "engine/formats/textbook/outline.h"
+#include "engine/ir/edit.h"
+#include "engine/ir/naming.h"
+
+#include <string.h>
+
+typedef VECTOR(Operand) Operands;
+
+typedef struct Lowering {
+    const Program *program;
+    const Routine *routine;
+    Function *function;
+    Signature *signature;
+    Error *error;
+    Outline outline;
+    Numbers heads;       // by block id: its stretch's head
+    NameTable variables; // to indexes of virtual registers
+    Numbers appearances; // every register, in the order that the code first names them
+    Bits named;          // the machine registers among those
+    Operands operands;   // of the instruction being built
+} Lowering;
+
+static Register register_for(Lowering *lowering, const Term *term) {
+    if (term->kind == TERM_REGISTER) {
+        if (!bits_has(&lowering->named, (uint32_t)term->number))
+            vector_push(&lowering->appearances, (Register)term->number);
+        bits_add(&lowering->named, (uint32_t)term->number);
+        return (Register)term->number;
+    }
+    size_t length = strlen(term->text);
+    uint32_t index = names_find(&lowering->variables, term->text, length);
+    if (index != NAME_ABSENT)
+        return index | VIRTUAL_BIT;
+    Register reg = edit_new_register(lowering->function, term->text, TEACHING_CLASS);
+    names_set(&lowering->variables, term->text, length, virtual_index(reg));
+    naming_reserve(&lowering->function->register_names, term->text);
+    vector_push(&lowering->appearances, reg);
+    return reg;
+}
+
+static void declare(Lowering *lowering, const Term *term) {
+    if (term->kind == TERM_NAME || term->kind == TERM_REGISTER)
+        register_for(lowering, term);
+}
+
+// All the user's names come first, so that none that is made up can take one.
+static bool declare_registers(Lowering *lowering) {
+    vector_each (const Term, parameter, &lowering->routine->parameters) {
+        uint32_t before = lowering->appearances.count;
+        Register reg = register_for(lowering, parameter);
+        if (lowering->appearances.count == before)
+            return fail_at(lowering->error, parameter->location, "there is already a parameter %s",
+                           parameter->text);
+        if (is_physical(reg) && is_callee_saved(lowering->function->target, reg))
+            return fail_at(lowering->error, parameter->location,
+                           "%s is callee-saved, so it cannot bring an argument", parameter->text);
+    }
+    vector_each (const Statement, statement, &lowering->routine->statements) {
+        vector_each (const Term, term, &statement->terms)
+            declare(lowering, term);
+        declare(lowering, &statement->result);
+    }
+    return true;
+}
+
+static const char *name_stretch(Lowering *lowering, const Stretch *stretch) {
+    Function *function = lowering->function;
+    if (stretch->label)
+        return stretch->label->text;
+    const Block *head = lowering->outline.stretches.items[stretch->head].block;
+    const char *stem = head ? head->name : lowering->program->dialect->entry_label;
+    return naming_numbered(function, &function->block_names, stem, 0);
+}
+
+static void make_blocks(Lowering *lowering) {
+    Function *function = lowering->function;
+    const Stretch *stretches = lowering->outline.stretches.items;
+    vector_each (const Stretch, stretch, &lowering->outline.stretches)
+        if (stretch->label)
+            naming_reserve(&function->block_names, stretch->label->text);
+    vector_each (Stretch, stretch, &lowering->outline.stretches) {
+        if (!stretch->reached && stretch->first != stretch->end && !lowering->routine->lowered)
+            text_format(&lowering->program->module->notices,
+                        "%s:%u: no path leads to this code, so it is left out\n", function->file,
+                        stretch->first->location.line);
+        if (!stretch->reached)
+            continue;
+        const char *name = name_stretch(lowering, stretch);
+        stretch->block = edit_new_block(function, NULL, function->next_block_number);
+        stretch->block->name = name;
+        stretch->block->label->line = stretch->label ? stretch->label->location.line : 0;
+        vector_push(&lowering->heads, stretch->head);
+    }
+    vector_each (const Stretch, stretch, &lowering->outline.stretches)
+        for (uint32_t index = 0; stretch->reached && index < stretch->successors.count; index++)
+            edit_add_edge(function, stretch->block,
+                          stretches[stretch->successors.items[index]].block,
+                          CERTAIN / stretch->successors.count);
+}
+
+static Operand operand_for(Lowering *lowering, const Term *term) {
+    const Outline *outline = &lowering->outline;
+    switch (term->kind) {
+    case TERM_NUMBER:
+        return (Operand){.kind = OPERAND_IMMEDIATE, .immediate = term->number, .text = term->text};
+    case TERM_LABEL:
+        return (Operand){.kind = OPERAND_BLOCK,
+                         .block =
+                             outline->stretches.items[outline_find(outline, term->text)].block};
+    case TERM_FUNCTION:
+        return (Operand){.kind = OPERAND_TEXT, .text = term->text};
+    default:
+        return use_of(register_for(lowering, term), 0);
+    }
+}
+
+static Operand typed_def(Register reg, const char *type) {
+    Operand def = def_of(reg, 0);
+    def.text = type;
+    return def;
+}
+
+static Instruction *insert(Lowering *lowering, Instruction *next, uint32_t operation,
+                           Operand *operands, uint32_t count, uint32_t line) {
+    Function *function = lowering->function;
+    return edit_insert(function, next,
+                       &(Instruction){.opcode = teaching_opcode(function->target, operation),
+                                      .operands = operands,
+                                      .operand_count = count,
+                                      .line = line});
+}
+
+// Pushes the first values of a call, print or return, until the rest fit in the registers that
+// the code leaves free. Returns the first that is not pushed.
+static uint32_t push_excess(Lowering *lowering, Block *block, const Statement *statement,
+                            uint32_t first) {
+    uint32_t room = teaching_register_count(lowering->function->target);
+    room -= bits_count(&lowering->named);
+    Numbers held = {0};
+    uint32_t kept = statement->terms.count;
+    for (; kept > first; kept--) {
+        Operand value = operand_for(lowering, &statement->terms.items[kept - 1]);
+        if (!is_virtual(register_in(&value)) || numbers_contain(&held, value.reg))
+            continue;
+        if (held.count == MAXIMUM(room, 1))
+            break;
+        vector_push(&held, value.reg);
+    }
+    vector_free(&held);
+    for (uint32_t index = first; index < kept; index++) {
+        Operand value = operand_for(lowering, &statement->terms.items[index]);
+        insert(lowering, block->end, DO_PUSH, &value, 1, statement->location.line);
+    }
+    if (kept > first)
+        vector_push(&lowering->operands, (Operand){.kind = OPERAND_TEXT, .text = "..."});
+    return kept;
+}
+
+static void lower_statement(Lowering *lowering, Block *block, const Statement *statement) {
+    Operands *operands = &lowering->operands;
+    const Term *result = &statement->result, *terms = statement->terms.items;
+    uint32_t operation = statement->operation, next = 0;
+    operands->count = 0;
+    if (result->kind)
+        vector_push(operands, typed_def(register_for(lowering, result), result->type));
+    if (operation == DO_CALL)
+        vector_push(operands, operand_for(lowering, &terms[next++]));
+    if (operation == DO_CALL || operation == DO_PRINT || operation == DO_RETURN)
+        next = push_excess(lowering, block, statement, next);
+    while (next < statement->terms.count)
+        vector_push(operands, operand_for(lowering, &terms[next++]));
+    if (operation == DO_CALL)
+        vector_push(operands, (Operand){.kind = OPERAND_MASK, .number = TEACHING_MASK});
+    Instruction *made = insert(lowering, block->end, operation, operands->items, operands->count,
+                               statement->location.line);
+    made->flags = statement->spelling;
+}
+
+// The stretch that a PHI's label stands for. An entry with no label of its own goes by "entry".
+static uint32_t head_named(const Lowering *lowering, const Term *label) {
+    uint32_t head = outline_find(&lowering->outline, label->text);
+    bool entry = !strcmp(label->text, lowering->program->dialect->entry_label);
+    return head == NAME_ABSENT && entry ? 0 : head;
+}
+
+// A PHI reads only variables, so anything else is put in a new one at the end of the predecessor.
+static Operand phi_source(Lowering *lowering, const Statement *phi, Register result,
+                          const Term *source, Block *from) {
+    if (source && source->kind == TERM_NAME)
+        return operand_for(lowering, source);
+    Function *function = lowering->function;
+    const char *name =
+        naming_numbered(function, &function->register_names, virtual_of(function, result)->name, 1);
+    Register reg = edit_new_register(function, name, TEACHING_CLASS);
+    Operand operands[2] = {typed_def(reg, phi->result.type)};
+    if (source)
+        operands[1] = operand_for(lowering, source);
+    uint32_t operation = !source                       ? DO_UNDEFINED
+                         : source->kind == TERM_NUMBER ? DO_INTEGER
+                                                       : OP_COPY;
+    insert(lowering, block_first_terminator(function, from), operation, operands, source ? 2 : 1,
+           phi->location.line);
+    return use_of(reg, 0);
+}
+
+static bool leads_to(const Lowering *lowering, uint32_t head, const Block *block) {
+    const Stretch *stretches = lowering->outline.stretches.items;
+    for (uint32_t at = head; at < lowering->outline.stretches.count && stretches[at].head == head;
+         at++)
+        vector_each (const uint32_t, successor, &stretches[at].successors)
+            if (stretches[*successor].block == block)
+                return true;
+    return false;
+}
+
+// Maps the bytes of each label's name to the index of its source among the PHI's terms.
+static bool index_sources(Lowering *lowering, const Block *block, const Statement *phi,
+                          NameTable *sources) {
+    for (uint32_t index = 0; index < phi->terms.count; index += 2) {
+        const Term *label = &phi->terms.items[index + 1];
+        uint32_t head = head_named(lowering, label);
+        if (head == NAME_ABSENT || !leads_to(lowering, head, block)) {
+            if (lowering->program->dialect->loose_phis)
+                continue;
+            return fail_at(lowering->error, label->location,
+                           head == NAME_ABSENT ? "there is no label %s to lead to %s"
+                                               : "%s does not lead straight to %s",
+                           label->text, block->name);
+        }
+        const Block *from = lowering->outline.stretches.items[head].block;
+        if (from && names_find(sources, from->name, strlen(from->name)) != NAME_ABSENT)
+            return fail_at(lowering->error, label->location, "this phi already has a value for %s",
+                           label->text);
+        if (from)
+            names_set(sources, from->name, strlen(from->name), index);
+    }
+    return true;
+}
+
+static bool add_phi_sources(Lowering *lowering, const Block *block, const Statement *phi,
+                            const NameTable *sources) {
+    Register result = lowering->operands.items[0].reg;
+    vector_each (Block *, from, &block->predecessors) {
+        const char *label =
+            lowering->outline.stretches.items[lowering->heads.items[(*from)->id]].block->name;
+        uint32_t index = names_find(sources, label, strlen(label));
+        if (index == NAME_ABSENT && !lowering->program->dialect->loose_phis)
+            return fail_at(lowering->error, phi->location,
+                           "this phi has no value for the edge from %s", label);
+        const Term *source = index == NAME_ABSENT ? NULL : &phi->terms.items[index];
+        vector_push(&lowering->operands, phi_source(lowering, phi, result, source, *from));
+        vector_push(&lowering->operands, (Operand){.kind = OPERAND_BLOCK, .block = *from});
+    }
+    return true;
+}
+
+// `*top` is the first instruction after the block's PHIs.
+static bool lower_phi(Lowering *lowering, Block *block, const Statement *phi, Instruction **top) {
+    Function *function = lowering->function;
+    uint32_t line = phi->location.line;
+    if (!block->predecessors.count)
+        return fail_at(lowering->error, phi->location,
+                       "a phi chooses between edges, and none leads here");
+    Register result = register_for(lowering, &phi->result);
+    if (is_physical(result)) {
+        Operand copy[] = {def_of(result, 0),
+                          use_of(edit_new_register(function, NULL, TEACHING_CLASS), 0)};
+        *top = insert(lowering, *top, OP_COPY, copy, 2, line);
+        result = copy[1].reg;
+    }
+    lowering->operands.count = 0;
+    vector_push(&lowering->operands, typed_def(result, phi->result.type));
+    NameTable sources = {0};
+    bool good = index_sources(lowering, block, phi, &sources) &&
+                add_phi_sources(lowering, block, phi, &sources);
+    names_free(&sources);
+    if (good)
+        insert(lowering, *top, OP_PHI, lowering->operands.items, lowering->operands.count, line);
+    return good;
+}
+
+static bool lower_body(Lowering *lowering, const Stretch *stretch) {
+    for (const Statement *at = stretch->first; at != stretch->end; at++) {
+        if (at->operation != OP_PHI)
+            lower_statement(lowering, stretch->block, at);
+        else if (at != stretch->first && at[-1].operation != OP_PHI)
+            return fail_at(lowering->error, at->location,
+                           "a phi must come before all other statements of its block");
+    }
+    if (stretch->runs_off_end)
+        insert(lowering, stretch->block->end, DO_RETURN, NULL, 0, 0);
+    return true;
+}
+
+static bool lower_phis(Lowering *lowering, const Stretch *stretch) {
+    Instruction *top = stretch->block->label->next;
+    for (const Statement *at = stretch->first; at != stretch->end && at->operation == OP_PHI; at++)
+        if (!lower_phi(lowering, stretch->block, at, &top))
+            return false;
+    return true;
+}
+
+static bool is_read_first(Function *function, Register reg) {
+    if (is_virtual(reg))
+        return interval_of(function, reg)->undefined_read;
+    vector_each (const LiveIn, live_in, &function->first->block->live_ins)
+        if (live_in->reg == reg)
+            return true;
+    return false;
+}
+
+static const char *type_of(Function *function, Register reg) {
+    const Instructions *mentions = register_mentions(function, reg);
+    vector_each (Instruction *, mention, mentions)
+        if (instruction_writes(*mention, reg))
+            return (*mention)->operands[0].text;
+    return NULL;
+}
+
+static void add_parameter(Lowering *lowering, Register reg, const char *type) {
+    Function *function = lowering->function;
+    Parameter parameter = {.type = type, .reg = is_physical(reg) ? reg : 0};
+    Text name = {0};
+    print_register(&name, function, reg);
+    parameter.name = arena_string(&function->arena, name.bytes, name.length);
+    text_free(&name);
+    vector_push_in(&function->arena, &lowering->signature->parameters, parameter);
+}
+
+// Gives a value to all that is read before it is written: its argument, or else nothing.
+static void define_at_entry(Lowering *lowering) {
+    Function *function = lowering->function;
+    const Routine *routine = lowering->routine;
+    Signature *signature = lowering->signature;
+    Instruction *top = function->first->next;
+    complete_live_ins(function);
+    for (uint32_t index = 0; index < lowering->appearances.count; index++) {
+        Register reg = lowering->appearances.items[index];
+        bool read = is_read_first(function, reg), declared = index < routine->parameters.count;
+        if (read && is_physical(reg) && is_callee_saved(function->target, reg)) {
+            vector_push_in(&function->arena, &signature->saved_by_hand, reg);
+            continue;
+        }
+        const char *type = declared ? routine->parameters.items[index].type : NULL;
+        bool parameter = declared || (read && routine->infers_parameters);
+        if (parameter)
+            add_parameter(lowering, reg, type);
+        if (!read || is_physical(reg))
+            continue;
+        Operand operands[] = {
+            typed_def(reg, parameter ? type : type_of(function, reg)),
+            {.kind = OPERAND_IMMEDIATE, .immediate = signature->parameters.count}};
+        insert(lowering, top, parameter ? DO_PARAMETER : DO_UNDEFINED, operands, parameter ? 2 : 1,
+               routine->location.line);
+    }
+}
+
+// A register that the function saves by hand is live until it returns.
+static void read_saved_at_returns(Lowering *lowering) {
+    Function *function = lowering->function;
+    Operands *operands = &lowering->operands;
+    each_block (block, function) {
+        Instruction *last = block->end->previous, model = *last;
+        if (!has_flag(function, last, OPCODE_RETURN))
+            continue;
+        operands->count = 0;
+        each_operand (operand, last)
+            vector_push(operands, *operand);
+        vector_each (const Register, reg, &lowering->signature->saved_by_hand)
+            if (!instruction_reads(last, *reg))
+                vector_push(operands,
+                            (Operand){.kind = OPERAND_REGISTER, .flags = IS_IMPLICIT, .reg = *reg});
+        model.operands = operands->items;
+        model.operand_count = operands->count;
+        edit_replace(function, last, &model);
+    }
+    complete_live_ins(function);
+}
+
+static bool lower(Lowering *lowering) {
+    if (!declare_registers(lowering) ||
+        !outline_routine(&lowering->outline, lowering->routine, lowering->error))
+        return false;
+    make_blocks(lowering);
+    vector_each (const Stretch, stretch, &lowering->outline.stretches)
+        if (stretch->reached && !lower_body(lowering, stretch))
+            return false;
+    vector_each (const Stretch, stretch, &lowering->outline.stretches)
+        if (stretch->reached && !lower_phis(lowering, stretch))
+            return false;
+    define_at_entry(lowering);
+    if (lowering->signature->saved_by_hand.count)
+        read_saved_at_returns(lowering);
+    return true;
+}
+
+bool lower_routine(const Program *program, Routine *routine, Function **made, Error *error) {
+    Function *function = *made =
+        function_new(routine->name, program->module->target, &program->dialect->syntax);
+    Lowering lowering = {.program = program,
+                         .routine = routine,
+                         .function = function,
+                         .signature = ARENA_NEW(&function->arena, Signature, 1),
+                         .error = error};
+    function->file = program->module->file;
+    function->line = routine->location.line;
+    function->signature = lowering.signature;
+    function->wishes = program->wishes;
+    bool good = lower(&lowering);
+    routine->lowered = true;
+    outline_free(&lowering.outline);
+    names_free(&lowering.variables);
+    vector_free(&lowering.heads);
+    vector_free(&lowering.appearances);
+    vector_free(&lowering.named);
+    vector_free(&lowering.operands);
+    return good;
+}

@@ -1,0 +1,125 @@
+#include "engine/formats/textbook/outline.h"
+
+#include <string.h>
+
+static bool never_falls_through(const Statement *statement) {
+    uint32_t operation = statement->operation;
+    return operation == DO_JUMP || operation == DO_BRANCH || operation == DO_RETURN;
+}
+
+static bool is_conditional(const Statement *statement) {
+    return statement->operation == DO_IF || statement->operation == DO_IF_COMPARE;
+}
+
+uint32_t outline_find(const Outline *outline, const char *label) {
+    return names_find(&outline->labels, label, strlen(label));
+}
+
+// Whether the routine starts with a label that nothing jumps to, which can then be its entry.
+static bool starts_with_entry_label(const Routine *routine) {
+    if (!routine->statements.count || routine->statements.items[0].operation != OP_NONE)
+        return false;
+    const char *label = routine->statements.items[0].terms.items[0].text;
+    vector_each (const Statement, statement, &routine->statements)
+        vector_each (const Term, term, &statement->terms)
+            if (statement->operation >= DO_JUMP && term->kind == TERM_LABEL &&
+                !strcmp(term->text, label))
+                return false;
+    return true;
+}
+
+static bool add_labelled(Outline *outline, const Statement *statement, Error *error) {
+    const Term *label = &statement->terms.items[0];
+    uint32_t twin = outline_find(outline, label->text), index = outline->stretches.count;
+    if (twin != NAME_ABSENT)
+        return fail_at(error, label->location, "there is already a label %s, on line %u",
+                       label->text, outline->stretches.items[twin].label->location.line);
+    names_set(&outline->labels, label->text, strlen(label->text), index);
+    vector_push(
+        &outline->stretches,
+        (Stretch){.first = statement + 1, .end = statement + 1, .label = label, .head = index});
+    return true;
+}
+
+static bool cut(Outline *outline, const Routine *routine, Error *error) {
+    const Statement *first = routine->statements.items;
+    if (!starts_with_entry_label(routine))
+        vector_push(&outline->stretches, (Stretch){.first = first, .end = first});
+    vector_each (const Statement, at, &routine->statements) {
+        if (at->operation == OP_NONE) {
+            if (!add_labelled(outline, at, error))
+                return false;
+            continue;
+        }
+        // `if ... goto A` and `goto B` are the two arms of one branch.
+        if (at != first &&
+            (never_falls_through(at - 1) || (is_conditional(at - 1) && at->operation != DO_JUMP))) {
+            uint32_t head = vector_last(&outline->stretches).head;
+            vector_push(&outline->stretches, (Stretch){.first = at, .head = head});
+        }
+        vector_last(&outline->stretches).end = at + 1;
+    }
+    // A last `if` falls into the return that ends every routine.
+    if (routine->statements.count && is_conditional(&vector_last(&routine->statements))) {
+        uint32_t head = vector_last(&outline->stretches).head;
+        vector_push(&outline->stretches, (Stretch){.head = head});
+    }
+    return true;
+}
+
+static void add_successor(Stretch *stretch, uint32_t successor) {
+    if (!numbers_contain(&stretch->successors, successor))
+        vector_push(&stretch->successors, successor);
+}
+
+static bool link_stretch(Outline *outline, const Routine *routine, uint32_t index, Error *error) {
+    Stretch *stretch = &outline->stretches.items[index];
+    for (const Statement *at = stretch->first; at != stretch->end; at++) {
+        vector_each (const Term, term, &at->terms) {
+            if (term->kind != TERM_LABEL || at->operation == OP_PHI)
+                continue;
+            uint32_t target = outline_find(outline, term->text);
+            if (target == NAME_ABSENT)
+                return fail_at(error, term->location, "there is no label %s in %s", term->text,
+                               routine->name);
+            add_successor(stretch, target);
+        }
+    }
+    if (stretch->first != stretch->end && never_falls_through(stretch->end - 1))
+        return true;
+    stretch->runs_off_end = index + 1 == outline->stretches.count;
+    if (!stretch->runs_off_end)
+        add_successor(stretch, index + 1);
+    return true;
+}
+
+static void mark_reached(Outline *outline) {
+    Numbers pending = {0};
+    vector_push(&pending, 0);
+    while (pending.count) {
+        Stretch *stretch = &outline->stretches.items[vector_pop(&pending)];
+        if (stretch->reached)
+            continue;
+        stretch->reached = true;
+        vector_each (const uint32_t, successor, &stretch->successors)
+            vector_push(&pending, *successor);
+    }
+    vector_free(&pending);
+}
+
+bool outline_routine(Outline *outline, const Routine *routine, Error *error) {
+    if (!cut(outline, routine, error))
+        return false;
+    for (uint32_t index = 0; index < outline->stretches.count; index++)
+        if (!link_stretch(outline, routine, index, error))
+            return false;
+    mark_reached(outline);
+    return true;
+}
+
+void outline_free(Outline *outline) {
+    vector_each (Stretch, stretch, &outline->stretches)
+        vector_free(&stretch->successors);
+    vector_free(&outline->stretches);
+    names_free(&outline->labels);
+}

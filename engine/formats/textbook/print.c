@@ -1,0 +1,34 @@
+#include "engine/formats/textbook/print.h"
+
+#include "engine/ir/naming.h"
+
+void print_textbook_operand(Text *text, const Function *function, const Operand *operand) {
+    if (operand->kind == OPERAND_REGISTER)
+        print_register(text, function, operand->reg);
+    else if (operand->kind == OPERAND_BLOCK)
+        text_add(text, operand->block->name);
+    else if (operand->kind == OPERAND_STACK)
+        print_spill_slot(text, function, operand->number);
+    else if (operand->text)
+        text_add(text, operand->text);
+    else
+        text_add_number(text, operand->immediate);
+}
+
+void print_textbook_operands(Text *text, const Function *function, const Instruction *instruction,
+                             uint32_t first, const char *before, const char *between) {
+    for (uint32_t index = first; index < instruction->operand_count; index++) {
+        const Operand *operand = &instruction->operands[index];
+        if (operand->kind == OPERAND_MASK || operand->flags & IS_IMPLICIT)
+            continue;
+        text_add(text, before);
+        print_textbook_operand(text, function, operand);
+        before = between;
+    }
+}
+
+void print_textbook_label(Text *text, const Function *function, const Block *block, Detail detail) {
+    (void)function;
+    (void)detail;
+    text_format(text, "%s:", block->name);
+}

@@ -1,0 +1,159 @@
+#include "engine/formats/textbook/program.h"
+
+#include <string.h>
+
+enum { USUAL_REGISTER_COUNT = 4 };
+
+Program *program_new(Module *module, const Dialect *dialect) {
+    Program *program = ARENA_NEW(&module->arena, Program, 1);
+    program->module = module;
+    program->dialect = dialect;
+    return program;
+}
+
+Routine *program_add_routine(Program *program, const char *name, Location location) {
+    vector_push_in(&program->module->arena, &program->routines,
+                   (Routine){.name = name, .location = location});
+    return &vector_last(&program->routines);
+}
+
+void program_add_statement(Program *program, const Statement *statement) {
+    Routine *routine = &vector_last(&program->routines);
+    vector_push_in(&program->module->arena, &routine->statements, *statement);
+}
+
+void program_add_term(Program *program, Terms *terms, Term term) {
+    vector_push_in(&program->module->arena, terms, term);
+}
+
+uint32_t machine_register_number(const char *text, size_t length) {
+    if (length < 3 || text[0] != '$' || (text[1] != 'r' && text[1] != 'R'))
+        return 0;
+    uint32_t number = 0;
+    for (size_t index = 2; index < length; index++) {
+        if (text[index] < '0' || text[index] > '9' || number > MOST_TEACHING_REGISTERS)
+            return 0;
+        number = number * 10 + (uint32_t)(text[index] - '0');
+    }
+    return number <= MOST_TEACHING_REGISTERS ? number : 0;
+}
+
+// The machine registers that the code names.
+typedef struct Named {
+    Bits registers;
+    Term highest;
+} Named;
+
+static void note_registers(Named *named, const Term *terms, uint32_t count) {
+    for (uint32_t index = 0; index < count; index++) {
+        if (terms[index].kind != TERM_REGISTER)
+            continue;
+        bits_add(&named->registers, (uint32_t)terms[index].number);
+        if (terms[index].number > named->highest.number)
+            named->highest = terms[index];
+    }
+}
+
+static bool choose_register_count(const Program *program, Term highest, uint32_t *count,
+                                  Error *error) {
+    uint32_t asked = program->module->options.register_count;
+    // -k may cut the list of callee-saved registers short; the file's own count may not.
+    vector_each (const Term, saved, &program->callee_saved)
+        highest = !asked && saved->number > highest.number ? *saved : highest;
+    *count = asked                     ? asked
+             : program->register_count ? program->register_count
+                                       : MAXIMUM(USUAL_REGISTER_COUNT, (uint32_t)highest.number);
+    if (*count < FEWEST_TEACHING_REGISTERS)
+        return fail_usage(error, "-k must be at least %d here: x = y + z reads two registers",
+                          FEWEST_TEACHING_REGISTERS);
+    return highest.number <= *count ||
+           fail_at(error, highest.location, "there is no %s: %s gives the machine %u registers",
+                   highest.text, asked ? "-k" : ".registers", *count);
+}
+
+static bool build_machine(Program *program, Error *error) {
+    Named named = {0};
+    vector_each (const Routine, routine, &program->routines) {
+        note_registers(&named, routine->parameters.items, routine->parameters.count);
+        vector_each (const Statement, statement, &routine->statements) {
+            note_registers(&named, &statement->result, 1);
+            note_registers(&named, statement->terms.items, statement->terms.count);
+        }
+    }
+    uint32_t count;
+    Bits saved = {0};
+    if (choose_register_count(program, named.highest, &count, error)) {
+        vector_each (const Term, term, &program->callee_saved)
+            bits_add(&saved, (uint32_t)term->number);
+        for (uint32_t number = count; number > count - count / 2; number--)
+            if (!program->lists_callee_saved && !bits_has(&named.registers, number))
+                bits_add(&saved, number);
+        program->module->target = target_teaching(count, &saved, error);
+    }
+    vector_free(&saved);
+    vector_free(&named.registers);
+    return program->module->target;
+}
+
+static bool list_routines(Program *program, NameTable *routines, Error *error) {
+    Module *module = program->module;
+    vector_each (Routine, routine, &program->routines) {
+        uint32_t twin = names_find(routines, routine->name, strlen(routine->name));
+        if (twin != NAME_ABSENT)
+            return fail_at(error, routine->location, "there is already a function %s, on line %u",
+                           routine->name, program->routines.items[twin].location.line);
+        if (routine->statements.count > MOST_INSTRUCTIONS)
+            return fail_at(error, routine->location, "%s is past the limit of %d instructions",
+                           routine->name, MOST_INSTRUCTIONS);
+        names_set(routines, routine->name, strlen(routine->name), module->functions.count);
+        vector_push(&module->functions, (ModuleFunction){.name = routine->name,
+                                                         .line = routine->location.line,
+                                                         .size = routine->statements.count,
+                                                         .source = routine});
+    }
+    return true;
+}
+
+// A slide may call a function that it does not show, so only a run objects to that.
+static bool check_call(const Program *program, const NameTable *routines, const Statement *call,
+                       Error *error) {
+    const Term *callee = &call->terms.items[0];
+    uint32_t index = names_find(routines, callee->text, strlen(callee->text));
+    if (index == NAME_ABSENT || program->routines.items[index].infers_parameters)
+        return true;
+    uint32_t wanted = program->routines.items[index].parameters.count;
+    return wanted == call->terms.count - 1 ||
+           fail_at(error, callee->location, "%s takes %u argument%s, not %u", callee->text, wanted,
+                   wanted == 1 ? "" : "s", call->terms.count - 1);
+}
+
+static bool check_statements(const Program *program, const NameTable *routines, Error *error) {
+    vector_each (const Routine, routine, &program->routines) {
+        vector_each (const Statement, statement, &routine->statements) {
+            if (statement->terms.count >= MOST_OPERANDS)
+                return fail_at(error, statement->location, "this is past the limit of %d operands",
+                               MOST_OPERANDS);
+            if (statement->operation == DO_CALL && !check_call(program, routines, statement, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool read_function(Module *module, uint32_t index, Function **function, Error *error) {
+    return lower_routine(module->source, module->functions.items[index].source, function, error);
+}
+
+bool program_finish(Program *program, Error *error) {
+    Module *module = program->module;
+    if (module->target)
+        return fail_usage(error, "%s is for the teaching machine, so --target does not apply",
+                          module->file);
+    module->source = program;
+    module->read_function = read_function;
+    NameTable routines = {0};
+    bool good = list_routines(program, &routines, error) &&
+                check_statements(program, &routines, error) && build_machine(program, error);
+    names_free(&routines);
+    return good;
+}

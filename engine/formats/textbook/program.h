@@ -1,0 +1,84 @@
+// A program as it was written, before it has blocks or registers. The readers of .tac and Bril
+// each make one, and lower.c turns its routines into functions. All is in the module's arena.
+#pragma once
+
+#include "engine/formats/module.h"
+#include "engine/target/teaching.h"
+
+typedef enum TermKind {
+    TERM_NONE,
+    TERM_NAME,
+    TERM_REGISTER, // $rN, with N in `number`
+    TERM_NUMBER,
+    TERM_LABEL,
+    TERM_FUNCTION,
+} TermKind;
+
+typedef struct Term {
+    TermKind kind;
+    const char *text; // as it was spelled; may be NULL for a number
+    const char *type; // of a result or a parameter in Bril
+    int64_t number;
+    Location location;
+} Term;
+
+typedef VECTOR(Term) Terms;
+
+typedef struct Statement {
+    uint32_t operation; // an Operation, OP_COPY, OP_PHI, or OP_NONE for a label
+    Term result;
+    Terms terms;          // in the order of the operation's operands; a label's is its name
+    const char *spelling; // where the language has several for the operation; or NULL
+    Location location;
+} Statement;
+
+typedef struct Routine {
+    const char *name;
+    Location location;
+    Terms parameters;
+    bool infers_parameters; // they are whatever it reads before writing
+    VECTOR(Statement) statements;
+    bool lowered; // before now, so its notices have been given
+} Routine;
+
+// What a syntax adds to how its programs are lowered.
+typedef struct Dialect {
+    Syntax syntax;
+    const char *entry_label;
+    bool loose_phis; // a PHI may leave out an edge, or name a label that leads elsewhere
+} Dialect;
+
+typedef struct Program {
+    Module *module;
+    const Dialect *dialect;
+    VECTOR(Routine) routines;
+
+    uint32_t register_count; // 0 unless a directive gives it
+    Terms callee_saved;
+    bool lists_callee_saved;
+    Wishes wishes;
+} Program;
+
+extern const Dialect tac_dialect;
+
+Program *program_new(Module *module, const Dialect *dialect);
+Routine *program_add_routine(Program *program, const char *name, Location location);
+// Appends to the last routine.
+void program_add_statement(Program *program, const Statement *statement);
+void program_add_term(Program *program, Terms *terms, Term term);
+
+// Whether the text starts with the name of one.
+bool is_directive(const char *text);
+// Takes in the line that starts with the directive's dot at `text`.
+bool program_read_directive(Program *program, const char *text, Location location, Error *error);
+// The words up to the end of the line or a comment, as the default arguments of a run.
+void program_read_arguments(Program *program, const char *text);
+
+// Checks the program, builds its machine, and fills in the module.
+bool program_finish(Program *program, Error *error);
+
+// The number of "$r3", or 0 if that is no machine register.
+uint32_t machine_register_number(const char *text, size_t length);
+
+// Sets `*made` even on failure, for the caller to free.
+bool lower_routine(const Program *program, Routine *routine, Function **made, Error *error);

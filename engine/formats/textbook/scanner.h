@@ -1,0 +1,33 @@
+// Reading a program's text a token at a time. After the first failure nothing matches, so a
+// parser may go on to the end of its rule and check once.
+#pragma once
+
+#include "engine/formats/textbook/program.h"
+
+typedef struct Scanner {
+    Program *program;
+    const char *at;
+    Location location; // of `at`
+    bool spans_lines;  // a line's end is only space
+    const char *marks; // what a name may hold besides letters and digits
+    Error *error;
+    bool failed;
+} Scanner;
+
+Scanner scanner_start(Program *program, const char *marks, bool spans_lines, Error *error);
+void scanner_advance(Scanner *scanner, size_t length);
+// Passes over space and comments, and returns the text from there on; "" after a failure.
+const char *scanner_peek(Scanner *scanner);
+// Where the next token starts.
+Location scanner_location(Scanner *scanner);
+
+bool scanner_accept(Scanner *scanner, const char *token);
+void scanner_expect(Scanner *scanner, const char *token);
+// The length of the run of name characters that starts at `text`.
+size_t scanner_word_length(const Scanner *scanner, const char *text);
+// Takes the next `length` bytes as a term.
+Term scanner_take(Scanner *scanner, TermKind kind, size_t length);
+
+// Both return false. The second says "expected WHAT", and what stands there instead.
+bool scanner_fail(Scanner *scanner, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
+bool scanner_fail_expecting(Scanner *scanner, const char *what);

@@ -1,0 +1,6 @@
+// The input languages of the teaching machine. Each is a Format's `open`.
+#pragma once
+
+#include "engine/formats/module.h"
+
+bool tac_open(Module *module, const char *path, const Progress *progress, Error *error);

@@ -1,0 +1,110 @@
+// A variable needs a PHI in the frontier of each block that assigns it. That PHI is an assignment
+// too, so its block's frontier follows. Where the variable is not live, the PHI would go unread
+// and is left out: this is pruned SSA.
+#include "engine/analysis/intervals.h"
+#include "engine/ir/edit.h"
+#include "engine/ir/explain.h"
+#include "engine/passes/ssa/ssa.h"
+
+// Why a block is on the worklist.
+typedef enum Cause { ASSIGNS, HAS_PHI, HAS_PRUNED_PHI } Cause;
+
+typedef struct Site {
+    Block *block;
+    Cause cause;
+    uint32_t from; // unless it assigns: the site whose frontier it is in
+} Site;
+
+typedef struct Placing {
+    Construction *construction;
+    VECTOR(Site) sites;     // the worklist, kept whole
+    Numbers queued, merged; // by block id: the last variable that it was queued for, or has a PHI
+    const char *type;
+} Placing;
+
+static void queue_assignments(Placing *placing, Register reg) {
+    const Instructions *mentions = register_mentions(placing->construction->function, reg);
+    vector_each (Instruction *, mention, mentions) {
+        Block *block = (*mention)->block;
+        if (!instruction_writes(*mention, reg))
+            continue;
+        placing->type = (*mention)->operands[0].text;
+        if (is_phi(*mention))
+            placing->merged.items[block->id] = reg;
+        if (placing->queued.items[block->id] != reg)
+            vector_push(&placing->sites, (Site){.block = block, .cause = ASSIGNS});
+        placing->queued.items[block->id] = reg;
+    }
+}
+
+// Appends the iterated frontier of the sites so far.
+static void queue_frontiers(Placing *placing, Register reg) {
+    Construction *construction = placing->construction;
+    for (uint32_t index = 0; index < placing->sites.count; index++) {
+        const Blocks *frontier = &construction->frontiers[placing->sites.items[index].block->id];
+        vector_each (Block *, join, frontier) {
+            if (placing->merged.items[(*join)->id] == reg)
+                continue;
+            placing->merged.items[(*join)->id] = reg;
+            bool live = live_into(construction->function, reg, *join);
+            vector_push(&placing->sites, (Site){*join, live ? HAS_PHI : HAS_PRUNED_PHI, index});
+        }
+    }
+}
+
+static const Instruction *insert_phi(Placing *placing, Block *block, Register reg) {
+    Function *function = placing->construction->function;
+    VECTOR(Operand) operands = {0};
+    vector_push(&operands, def_of(reg, 0));
+    operands.items[0].text = placing->type;
+    vector_each (Block *, predecessor, &block->predecessors) {
+        vector_push(&operands, use_of(reg, 0));
+        vector_push(&operands, (Operand){.kind = OPERAND_BLOCK, .block = *predecessor});
+    }
+    const Instruction *phi = edit_insert(function, block_after_phis(function, block),
+                                         &(Instruction){.opcode = OP_PHI,
+                                                        .operands = operands.items,
+                                                        .operand_count = operands.count});
+    vector_free(&operands);
+    return phi;
+}
+
+static void decide(Placing *placing, const Site *site, Register reg) {
+    static const char *const causes[] = {[ASSIGNS] = "assigns it",
+                                         [HAS_PHI] = "has a PHI that assigns it",
+                                         [HAS_PRUNED_PHI] = "is where two of its values meet"};
+    Function *function = placing->construction->function;
+    const Site *from = &placing->sites.items[site->from];
+    if (site->cause == HAS_PRUNED_PHI) {
+        explain(function, "skip-phi", "not-live",
+                "No PHI for {r} in {}, although that is in the frontier of {}, which {}: from "
+                "there {r} is never read before it is assigned again.",
+                reg, site->block, from->block, causes[from->cause], reg);
+        return;
+    }
+    explain_about(function, insert_phi(placing, site->block, reg));
+    explain(function, "place-phi", from->cause == ASSIGNS ? "frontier" : "iterated-frontier",
+            "Place a PHI for {r} in {}: that is in the frontier of {}, which {}, and {r} is read "
+            "later.",
+            reg, site->block, from->block, causes[from->cause], reg);
+}
+
+void place_phis(Construction *construction) {
+    Function *function = construction->function;
+    Placing placing = {.construction = construction};
+    vector_extend(&placing.queued, function->blocks.count);
+    vector_extend(&placing.merged, function->blocks.count);
+    vector_each (const Register, reg, &construction->variables) {
+        if (!keep_going(function, "ssa", virtual_index(*reg), function->virtuals.count))
+            break;
+        placing.sites.count = 0;
+        queue_assignments(&placing, *reg);
+        queue_frontiers(&placing, *reg);
+        vector_each (const Site, site, &placing.sites)
+            if (site->cause != ASSIGNS)
+                decide(&placing, site, *reg);
+    }
+    vector_free(&placing.sites);
+    vector_free(&placing.queued);
+    vector_free(&placing.merged);
+}

@@ -1,0 +1,144 @@
+// With the PHIs placed, each read is reached by just one assignment: the nearest above it in the
+// dominator tree. One walk of that tree, with a stack of assignments for each variable, pairs them
+// up. Then each assignment is renamed together with its reads, so the code is right at every step.
+#include "engine/analysis/flow.h"
+#include "engine/ir/edit.h"
+#include "engine/ir/explain.h"
+#include "engine/ir/naming.h"
+#include "engine/passes/ssa/ssa.h"
+
+typedef struct Mention {
+    Instruction *instruction;
+    uint32_t operand;
+} Mention;
+
+typedef struct Assignment {
+    Mention def;
+    VECTOR(Mention) reads;
+    uint32_t below; // on its variable's stack: 1 + an index, or 0
+} Assignment;
+
+typedef struct Renaming {
+    Function *function;
+    const Flow *flow;
+    Arena arena;
+    Bits variables;
+    VECTOR(Assignment) assignments; // in the order of the walk
+    Numbers tops;                   // by variable: 1 + the index of the top of its stack
+    VECTOR(Mention) *phi_reads;     // by block id: the PHI sources that are read at its end
+} Renaming;
+
+static bool names_variable(const Renaming *renaming, const Operand *operand) {
+    return is_virtual(register_in(operand)) &&
+           bits_has(&renaming->variables, virtual_index(operand->reg));
+}
+
+// The top of the variable's stack, once the assignments in subtrees that the walk has left are off.
+static uint32_t *top_for(Renaming *renaming, Register reg, const Block *block) {
+    uint32_t *top = &renaming->tops.items[virtual_index(reg)];
+    while (*top) {
+        const Assignment *assignment = &renaming->assignments.items[*top - 1];
+        if (dominates(renaming->flow, assignment->def.instruction->block, block))
+            break;
+        *top = assignment->below;
+    }
+    return top;
+}
+
+static void pair_read(Renaming *renaming, Mention read, const Block *block) {
+    uint32_t top = *top_for(renaming, read.instruction->operands[read.operand].reg, block);
+    if (top)
+        vector_push_in(&renaming->arena, &renaming->assignments.items[top - 1].reads, read);
+}
+
+static void walk_block(Renaming *renaming, const Block *block) {
+    each_instruction (instruction, block) {
+        const Operand *operands = instruction->operands;
+        for (uint32_t index = 0; index < instruction->operand_count; index++)
+            if (names_variable(renaming, &operands[index]) && !operand_writes(&operands[index]) &&
+                !is_phi(instruction))
+                pair_read(renaming, (Mention){instruction, index}, block);
+        for (uint32_t index = 0; index < instruction->operand_count; index++) {
+            if (!names_variable(renaming, &operands[index]) || !operand_writes(&operands[index]))
+                continue;
+            uint32_t *top = top_for(renaming, operands[index].reg, block);
+            vector_push(&renaming->assignments,
+                        (Assignment){.def = {instruction, index}, .below = *top});
+            *top = renaming->assignments.count;
+        }
+    }
+    vector_each (const Mention, read, &renaming->phi_reads[block->id])
+        pair_read(renaming, *read, block);
+}
+
+static void walk_dominator_tree(Renaming *renaming) {
+    Function *function = renaming->function;
+    Keys preorder = {0};
+    each_block (block, function) {
+        vector_push(&preorder, (uint64_t)renaming->flow->enter.items[block->id] << 32 | block->id);
+        for (Instruction *phi = block->label->next; is_phi(phi); phi = phi->next)
+            for (uint32_t index = 1; index < phi->operand_count; index += 2)
+                if (names_variable(renaming, &phi->operands[index]))
+                    vector_push_in(&renaming->arena,
+                                   &renaming->phi_reads[phi->operands[index + 1].block->id],
+                                   (Mention){phi, index});
+    }
+    keys_sort(&preorder);
+    vector_each (const uint64_t, key, &preorder)
+        walk_block(renaming, function->blocks.items[(uint32_t)*key]);
+    vector_free(&preorder);
+}
+
+static void rename_mention(Function *function, Mention mention, Register version) {
+    Operand operand = mention.instruction->operands[mention.operand];
+    operand.reg = version;
+    edit_operand(function, mention.instruction, mention.operand, operand);
+}
+
+static void rename_assignment(Function *function, const Assignment *assignment) {
+    const Instruction *def = assignment->def.instruction;
+    Register variable = def->operands[assignment->def.operand].reg;
+    const VirtualRegister *old = virtual_of(function, variable);
+    Register version = edit_new_register(
+        function, naming_numbered(function, &function->register_names, old->name, 1),
+        old->register_class);
+    rename_mention(function, assignment->def, version);
+    vector_each (const Mention, read, &assignment->reads)
+        rename_mention(function, *read, version);
+
+    explain_about(function, def);
+    explain_about_register(function, version);
+    if (!assignment->reads.count) {
+        explain(function, "rename", "unread",
+                "The {r} assigned at {i} becomes {r}; nothing reads it.", variable, def, version);
+        return;
+    }
+    explain_heading(function, "at\tread");
+    vector_each (const Mention, read, &assignment->reads) {
+        explain_row(function, "{i}\t{}", read->instruction, read->instruction);
+        explain_about(function, read->instruction);
+    }
+    explain(function, "rename", "nearest-assignment",
+            "The {r} assigned at {i} becomes {r}, as does each read that no other assignment can "
+            "reach: {n read} in all.",
+            variable, def, version, assignment->reads.count);
+}
+
+void rename_variables(Construction *construction) {
+    Function *function = construction->function;
+    Renaming renaming = {.function = function, .flow = flow_of(function)};
+    renaming.phi_reads =
+        arena_allocate(&renaming.arena, function->blocks.count * sizeof *renaming.phi_reads);
+    vector_extend(&renaming.tops, function->virtuals.count);
+    vector_each (const Register, reg, &construction->variables)
+        bits_add(&renaming.variables, virtual_index(*reg));
+    walk_dominator_tree(&renaming);
+    for (uint32_t index = 0; index < renaming.assignments.count &&
+                             keep_going(function, "ssa", index, renaming.assignments.count);
+         index++)
+        rename_assignment(function, &renaming.assignments.items[index]);
+    vector_free(&renaming.variables);
+    vector_free(&renaming.assignments);
+    vector_free(&renaming.tops);
+    arena_free(&renaming.arena);
+}

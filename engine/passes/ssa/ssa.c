@@ -1,0 +1,90 @@
+// Static single assignment: every assignment gets a name of its own, and where two of them meet,
+// a PHI chooses between them.
+//
+//     entry:  x = 1                  entry:  x.1 = 1
+//     loop:                     =>   loop:   x.2 = phi(x.1: entry, x.3: loop)
+//             x = x + 1                      x.3 = x.2 + 1
+//
+// It needs every block to be reachable and every read to have an assignment on each path to it,
+// as the readers of textbook code see to.
+#include "engine/passes/ssa/ssa.h"
+
+#include "engine/ir/explain.h"
+#include "engine/passes/passes.h"
+
+static void find_variables(const Function *function, Numbers *variables) {
+    Bits once = {0}, twice = {0};
+    each_entry (entry, function)
+        each_operand (operand, entry)
+            if (operand_writes(operand) && is_virtual(operand->reg))
+                bits_add(bits_has(&once, virtual_index(operand->reg)) ? &twice : &once,
+                         virtual_index(operand->reg));
+    bits_each (index, &twice)
+        vector_push(variables, index | VIRTUAL_BIT);
+    vector_free(&once);
+    vector_free(&twice);
+}
+
+bool needs_ssa(const Function *function) {
+    Numbers variables = {0};
+    if (function->signature)
+        find_variables(function, &variables);
+    bool needed = variables.count;
+    vector_free(&variables);
+    return needed;
+}
+
+static void explain_variables(Construction *construction) {
+    Function *function = construction->function;
+    explain_heading(function, "name\tassignments");
+    vector_each (const Register, reg, &construction->variables) {
+        const Instructions *mentions = register_mentions(function, *reg);
+        uint32_t assignments = 0;
+        vector_each (Instruction *, mention, mentions)
+            assignments += instruction_writes(*mention, *reg);
+        explain_row(function, "{r}\t{}", *reg, assignments);
+        explain_about_register(function, *reg);
+    }
+    explain(function, "variables", "assigned-again",
+            "In SSA form each name is assigned once. This code assigns {n name} more often.",
+            construction->variables.count);
+}
+
+static bool run(Run *run) {
+    Function *function = run->function;
+    Construction construction = {.function = function};
+    find_variables(function, &construction.variables);
+    if (!construction.variables.count)
+        return true;
+    construction.frontiers = memory_allocate(function->blocks.count, sizeof(Blocks));
+    explain_variables(&construction);
+    find_frontiers(&construction);
+    place_phis(&construction);
+    rename_variables(&construction);
+
+    for (uint32_t id = 0; id < function->blocks.count; id++)
+        vector_free(&construction.frontiers[id]);
+    free(construction.frontiers);
+    vector_free(&construction.variables);
+    return true;
+}
+
+static bool obstacle(Function *function, Text *reason) {
+    if (!function->signature)
+        text_add(reason, "it is for the variables of .tac and Bril code, and these are a "
+                         "compiler's registers");
+    return !function->signature;
+}
+
+static bool wanted(const Function *function, const PassOptions *options) {
+    (void)options;
+    return needs_ssa(function);
+}
+
+const Pass ssa_pass = {
+    .name = "ssa",
+    .summary = "Gives each assignment a name of its own, with a PHI where two of them meet.",
+    .wanted = wanted,
+    .obstacle = obstacle,
+    .run = run,
+};
