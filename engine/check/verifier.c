@@ -80,6 +80,9 @@ static bool verify_phi(Verifier *verifier, const Instruction *phi) {
     const Instruction *before = phi->previous;
     if (before != block->label && !is_phi(before))
         return offend(verifier, phi, "a PHI must come before all other instructions of its block");
+    if (block->label == verifier->function->first)
+        return offend(verifier, phi,
+                      "the entry block cannot have a PHI: no edge brings its first value");
     // A mark is 1 for a predecessor, and 2 + its source's operand number once it has one.
     uint32_t *marks = verifier->marks.items;
     vector_each (Block *, predecessor, &block->predecessors)

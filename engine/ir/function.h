@@ -227,8 +227,8 @@ struct Function {
 };
 
 // The loops allow the current instruction to be removed, but not the next.
-#define each_block(block, function)                                                                \
-    for (Block *block = (function)->first->block; block; (block) = (block)->end->block)
+#define each_block(item, function)                                                                 \
+    for (Block *item = (function)->first->block; item; (item) = (item)->end->block)
 #define each_instruction(instruction, block)                                                       \
     for (Instruction *instruction = (block)->label->next; (instruction)->opcode != OP_NONE;        \
          (instruction) = (instruction)->next)

@@ -19,8 +19,8 @@ typedef struct Body {
     Span rest;
     Block *block;
     VECTOR(ListedEdge) edges;
-    Bits listed;      // blocks with a `successors:` line
-    bool has_weights; // as in all that llc writes
+    Bits listed;    // blocks with a `successors:` line
+    bool lists_all; // as llc does unless told to simplify, when it leaves out what can be inferred
     uint32_t bundle_line, instruction_count;
     Numbers edge_place; // by block id, while one block's edges are added: 1 + the edge's index
 } Body;
@@ -59,9 +59,10 @@ static bool find_labels(Reader *reader, Span body) {
     while (next_line(reader, &body)) {
         if (!at_label(reader))
             continue;
-        const char *number = reader->at + 3;
-        size_t length = strspn(number, "0123456789");
-        if (length > 9)
+        Span digits = digits_at(reader->at + 3);
+        const char *number = digits.start;
+        size_t length = span_length(digits);
+        if (length > MOST_DIGITS)
             return syntax_error(reader, number, "this block number is too large");
         if (names_find(&reader->blocks, number, length) != NAME_ABSENT)
             return syntax_error(reader, reader->at, "there is a block bb.%.*s already", (int)length,
@@ -129,7 +130,7 @@ static bool read_successors(Body *body) {
                 return false;
             if (!take(reader, ")"))
                 return syntax_error(reader, reader->at, "expected ')' after the probability");
-            body->has_weights = true;
+            body->lists_all = true;
         }
         vector_push(&body->edges, edge);
         if (!end_of_item(reader))
@@ -197,8 +198,7 @@ static void infer_edges(Body *body, const Block *block) {
         return;
     const Opcode *opcode = opcode_of(function, last);
     if (last->opcode != OP_NONE && !opcode->known) {
-        // llc leaves the list out only where it is empty.
-        if (body->has_weights)
+        if (body->lists_all)
             return;
         bool stops = strstr(opcode->name, "RET") || strstr(opcode->name, "ret") ||
                      (last->operand_count == 1 && last->operands[0].kind == OPERAND_BLOCK);
@@ -238,12 +238,25 @@ static void add_edges(Body *body, const ListedEdge *first, const ListedEdge *end
         body->edge_place.items[edge->to] = 0;
 }
 
+// A block with no list that plainly leads somewhere shows that lists have been left out.
+static bool omits_list(const Body *body, const Block *block) {
+    if (bits_has(&body->listed, block->id))
+        return false;
+    each_instruction (instruction, block)
+        each_operand (operand, instruction)
+            if (operand->kind == OPERAND_BLOCK && !is_phi(instruction))
+                return true;
+    return false;
+}
+
 static void connect_blocks(Body *body) {
     Function *function = body->reader->function;
     each_entry (entry, function)
         each_operand (operand, entry)
             if (operand->kind == OPERAND_BLOCK)
                 operand->block = function->blocks.items[operand->number];
+    each_block (block, function)
+        body->lists_all &= !omits_list(body, block);
     each_block (block, function)
         if (!bits_has(&body->listed, block->id))
             infer_edges(body, block);

@@ -85,7 +85,7 @@ static bool read_registers(Document *document, yaml_node_t *root) {
     Reader *reader = &document->reader;
     each_item (item, document, member(document, root, "registers")) {
         const char *id = field(document, item, "id"), *name = field(document, item, "class");
-        if (!*id || id[strspn(id, "0123456789")] || strlen(id) > 9 || !*name)
+        if (!*id || id[strspn(id, "0123456789")] || strlen(id) > MOST_DIGITS || !*name)
             return fail_node(document, item, "a register needs a numeric 'id' and a 'class'");
         char spelled[16];
         (void)snprintf(spelled, sizeof spelled, "%%%s", id);
@@ -181,8 +181,8 @@ static void read_frame(Document *document, yaml_node_t *root) {
 static bool read_table_blocks(Document *document, const yaml_node_t *entry, JumpTable *table) {
     Function *function = document->reader.function;
     each_item (item, document, member(document, entry, "blocks")) {
-        const char *number = string_starts_with(scalar(item), "%bb.") ? scalar(item) + 4 : "";
-        uint32_t id = names_find(&document->reader.blocks, number, strspn(number, "0123456789"));
+        Span number = digits_at(string_starts_with(scalar(item), "%bb.") ? scalar(item) + 4 : "");
+        uint32_t id = names_find(&document->reader.blocks, number.start, span_length(number));
         if (id == NAME_ABSENT)
             return fail_node(document, item,
                              "this jump table names a block that is not in the body");

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <yaml.h>
 
-enum { DEEPEST_YAML = 32 };
+enum { DEEPEST_YAML = 32, MOST_SAMPLED = 8 };
 
 typedef struct Indexer {
     Module *module;
@@ -208,24 +208,34 @@ static uint32_t name_count(const Target *target) {
            target->parts.count;
 }
 
-// The built-in target that knows every name in the first function.
+// Reads the first few functions, and returns how many are well formed.
+static uint32_t sample_functions(Module *module) {
+    uint32_t read = 0;
+    for (uint32_t index = 0; index < MINIMUM(module->functions.count, MOST_SAMPLED); index++) {
+        Function *function = NULL;
+        Error ignored;
+        read += mir_read_function(module, index, &function, &ignored);
+        function_free(function);
+    }
+    text_truncate(&module->notices, 0);
+    return read;
+}
+
+// The built-in target that knows every name in the first functions.
 static void recognise_target(Module *module) {
     for (uint32_t index = 0; target_built_in_name(index); index++) {
         Target *target = module->target = target_built_in(target_built_in_name(index));
-        uint32_t known = name_count(target);
-        Function *function = NULL;
-        Error ignored;
-        mir_read_function(module, 0, &function, &ignored);
-        function_free(function);
-        text_truncate(&module->notices, 0);
-        if (name_count(target) == known) {
+        uint32_t known = name_count(target), read = sample_functions(module);
+        if (name_count(target) != known) {
+            target_free(target);
+            continue;
+        }
+        if (read || module->functions.count > MOST_SAMPLED)
             text_format(&module->notices,
                         "%s names no target; assuming %s, which has its opcodes and registers "
                         "(--target chooses)\n",
                         module->file, target->name);
-            return;
-        }
-        target_free(target);
+        return;
     }
     module->target = target_undescribed("");
 }

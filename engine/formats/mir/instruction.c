@@ -166,6 +166,13 @@ static bool read_register(Reader *reader, Operand *operand) {
     Span name = take_word(reader, "_-$");
     if (*start != '_' && !span_length(name))
         return syntax_error(reader, reader->at, "expected a register's name after '%c'", *start);
+    Span digits = digits_at(name.start);
+    if (*start == '%' && span_length(digits) &&
+        (digits.end != name.end || span_length(digits) > MOST_DIGITS))
+        return syntax_error(reader, start,
+                            "a virtual register has a number of up to %d digits, or a name that "
+                            "begins with a letter",
+                            MOST_DIGITS);
     if (*start == '%')
         operand->reg = virtual_named(reader, (Span){start, name.end});
     else if (*start == '$')
@@ -194,6 +201,7 @@ bool read_block_reference(Reader *reader, uint32_t *id) {
     if (!take(reader, "%bb."))
         return syntax_error(reader, start, "expected a block, such as %%bb.1");
     Span number = take_word(reader, "");
+    number.start = digits_at(number.start).start;
     *id = names_find(&reader->blocks, number.start, span_length(number));
     if (*id == NAME_ABSENT)
         return syntax_error(reader, start, "there is no block bb.%.*s", (int)span_length(number),

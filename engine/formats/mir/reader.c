@@ -90,18 +90,29 @@ const char *keep(Reader *reader, Span span) {
     return arena_string(&reader->function->arena, span.start, span_length(span));
 }
 
+Span digits_at(const char *start) {
+    while (start[0] == '0' && isdigit((unsigned char)start[1]))
+        start++;
+    return (Span){start, start + strspn(start, "0123456789")};
+}
+
 Register virtual_named(Reader *reader, Span name) {
     Function *function = reader->function;
+    if (name.start[1] == '0') {
+        Span digits = digits_at(name.start + 1);
+        text_truncate(&reader->scratch, 0);
+        text_format(&reader->scratch, "%%%.*s", (int)span_length(digits), digits.start);
+        name = (Span){reader->scratch.bytes, reader->scratch.bytes + reader->scratch.length};
+    }
     uint32_t index = names_find(&reader->registers, name.start, span_length(name));
     if (index != NAME_ABSENT)
         return index | VIRTUAL_BIT;
     Register reg = edit_new_register(function, keep(reader, name), 0);
     const char *kept = virtual_of(function, reg)->name;
     names_set(&reader->registers, kept, span_length(name), virtual_index(reg));
-    unsigned long number = strtoul(kept + 1, NULL, 10);
-    if (number < INT32_MAX)
+    if (isdigit((unsigned char)kept[1]))
         function->next_register_number =
-            MAXIMUM(function->next_register_number, (uint32_t)number + 1);
+            MAXIMUM(function->next_register_number, (uint32_t)strtoul(kept + 1, NULL, 10) + 1);
     return reg;
 }
 

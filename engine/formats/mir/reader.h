@@ -29,6 +29,10 @@ Span take_word(Reader *reader, const char *others);
 bool take_number(Reader *reader, uint64_t *number);
 const char *keep(Reader *reader, Span span);
 
+// The digits that start here, less leading zeros: %007 is %7, and bb.01 is bb.1.
+enum { MOST_DIGITS = 9 };
+Span digits_at(const char *start);
+
 // The virtual register of this name, % included; made if it is new.
 Register virtual_named(Reader *reader, Span name);
 // These take the name in any letter case. "noreg" is register 0, and "_" class 0.

@@ -70,6 +70,10 @@ static void write_block_lists(Text *text, const Function *function, const Block 
 }
 
 static void write_instruction(Text *text, const Function *function, Instruction *instruction) {
+    // llc never allocates a DBG_PHI's register, and then crashes on it.
+    if (instruction->opcode == OP_DBG_PHI && instruction->operand_count &&
+        is_virtual(register_in(instruction->operands)) && !instruction->line)
+        return;
     // Passes do not keep these hints true, and LLVM does without them.
     each_operand (operand, instruction)
         operand->flags &=

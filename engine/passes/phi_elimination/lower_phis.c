@@ -214,7 +214,8 @@ static void lower_phi(Lowering *lowering, Instruction *phi, Instruction **top) {
             vector_push(&lowering->undefined, phi->operands[index].reg);
         *top = edit_insert_implicit_def(function, *top, def_of(result, 0), ROLE_PHI_RESULT, phi);
         edit_remove(function, phi);
-        bits_remove(&lowering->defined, virtual_index(result));
+        if (register_only_def(function, result))
+            bits_remove(&lowering->defined, virtual_index(result));
         explain_about(function, *top);
         explain(function, "lower-phi", "all-undefined",
                 "The PHI for {r} becomes an IMPLICIT_DEF: none of its sources holds a defined "
@@ -285,15 +286,24 @@ static bool run(Run *run) {
     return true;
 }
 
-static bool source_obstacle(Function *function, const Operand *source, Text *reason) {
+// Whether the source's def may write the incoming register instead: only this edge reads it.
+static bool can_retarget(Function *function, const Instruction *phi, const Operand *source) {
+    each_operand (other, phi)
+        if (register_in(other) == source->reg &&
+            (other == phi->operands || other[1].block != source[1].block))
+            return false;
+    return register_use_count(function, source->reg) == 2 && !source->part;
+}
+
+static bool source_obstacle(Function *function, const Instruction *phi, const Operand *source,
+                            Text *reason) {
     const Block *from = source[1].block;
     const Instruction *last = block_first_terminator(function, from)->previous;
     while (last->debug)
         last = last->previous;
     if (lacks_opcode(function, last, "whether it is a branch, which a copy must precede", reason))
         return true;
-    if (!terminator_defining(function, from, source->reg) ||
-        (register_use_count(function, source->reg) == 2 && !source->part))
+    if (!terminator_defining(function, from, source->reg) || can_retarget(function, phi, source))
         return false;
     describe(reason, function, "a branch in {} defines {r}, and no copy can follow a branch", from,
              source->reg);
@@ -308,7 +318,7 @@ static bool obstacle(Function *function, Text *reason) {
     each_block (block, function)
         for (const Instruction *phi = block->label->next; is_phi(phi); phi = phi->next)
             for (uint32_t index = 1; index < phi->operand_count; index += 2)
-                if (source_obstacle(function, &phi->operands[index], reason))
+                if (source_obstacle(function, phi, &phi->operands[index], reason))
                     return true;
     return false;
 }

@@ -252,10 +252,26 @@ static bool run(Run *run) {
     return true;
 }
 
+// Whether the copy for some tie would overwrite a physical register that another operand reads.
+static bool copy_destroys_input(const Function *function, const Instruction *instruction) {
+    each_operand (result, instruction) {
+        if (!result->tie || !operand_writes(result) || !is_physical(result->reg) ||
+            instruction->operands[result->tie - 1].reg == result->reg)
+            continue;
+        each_operand (input, instruction)
+            if (is_physical(register_in(input)) && operand_reads(input) &&
+                target_overlap(function->target, input->reg, result->reg))
+                return true;
+    }
+    return false;
+}
+
 // What keeps an instruction that needs lowering from it, as the end of a sentence.
-static const char *lowering_fault(const Instruction *instruction) {
+static const char *lowering_fault(const Function *function, const Instruction *instruction) {
     if (instruction->bundled || instruction->next->bundled)
         return "is in a bundle, where no copy can go";
+    if (copy_destroys_input(function, instruction))
+        return "ties its result to a physical register that another input needs";
     uint32_t opcode = instruction->opcode;
     if (opcode != OP_REG_SEQUENCE && opcode != OP_INSERT_SUBREG && opcode != OP_EXTRACT_SUBREG)
         return NULL;
@@ -281,7 +297,7 @@ static bool obstacle(Function *function, Text *reason) {
     each_entry (entry, function) {
         if (lacks_opcode(function, entry, need, reason))
             return true;
-        const char *fault = needs_lowering(entry) ? lowering_fault(entry) : NULL;
+        const char *fault = needs_lowering(entry) ? lowering_fault(function, entry) : NULL;
         if (fault) {
             text_format(reason, "the %s on line %u %s", opcode_of(function, entry)->name,
                         entry->line, fault);
