@@ -179,6 +179,17 @@ bool verify_input(Function *function, Error *error) {
     return good;
 }
 
+static bool verify_part(const Verifier *verifier, const Instruction *instruction, Register reg,
+                        uint32_t part) {
+    const Function *function = verifier->function;
+    if (!part || !is_virtual(reg) || !class_of(function, reg)->known)
+        return true;
+    uint32_t has = virtual_of(function, reg)->register_class;
+    return target_class_with_part(function->target, has, part, 0) == has ||
+           offend(verifier, instruction,
+                  "{r} has class {c}, where not every register has a part {p}", reg, has, part);
+}
+
 static bool verify_class(const Verifier *verifier, const Instruction *instruction, uint32_t index) {
     const Function *function = verifier->function;
     const Operand *operand = &instruction->operands[index];
@@ -192,7 +203,9 @@ static bool verify_class(const Verifier *verifier, const Instruction *instructio
                bits_has(&function->target->classes.items[needed].members, operand->reg) ||
                offend(verifier, instruction, "{r} is not in class {c}", operand->reg, needed);
     uint32_t has = virtual_of(function, operand->reg)->register_class;
-    if (!class_of(function, operand->reg)->known || !(needed || operand->part) ||
+    if (!verify_part(verifier, instruction, operand->reg, operand->part))
+        return false;
+    if (!class_of(function, operand->reg)->known || !needed ||
         target_class_with_part(function->target, has, operand->part, needed) == has)
         return true;
     return offend(verifier, instruction, "{r} has class {c}, but {p} of it must be in class {c}",
@@ -206,10 +219,13 @@ static bool verify_promises(const Verifier *verifier, const Instruction *instruc
         return offend(verifier, instruction, "{}", fault);
     if (promises & PROMISE_NO_PHIS && is_phi(instruction))
         return offend(verifier, instruction, "a PHI is left");
-    if (promises & PROMISE_TIES_MET &&
-        (instruction->opcode == OP_REG_SEQUENCE || instruction->opcode == OP_INSERT_SUBREG))
+    bool builds = instruction->opcode == OP_REG_SEQUENCE || instruction->opcode == OP_INSERT_SUBREG;
+    if (promises & PROMISE_TIES_MET && builds)
         return offend(verifier, instruction, "this should have become copies");
     each_operand (operand, instruction) {
+        if (builds && operand->kind == OPERAND_PART &&
+            !verify_part(verifier, instruction, instruction->operands[0].reg, operand->number))
+            return false;
         if (!register_in(operand))
             continue;
         const Operand *partner = operand->tie ? &instruction->operands[operand->tie - 1] : operand;

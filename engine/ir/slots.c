@@ -65,14 +65,18 @@ void slots_spread(Function *function) {
     }
 }
 
+// Rises with each doubling, so that half of a freshly spread run has room to spare.
+static uint64_t distance_wanted(uint64_t count) {
+    return 4 + 16 * (uint64_t)(63 - __builtin_clzll(count));
+}
+
 // Takes the middle of the gap. With no gap, spreads out the shortest run after the entry that is
 // sparse enough; asking more of longer runs keeps repeated insertion in one place cheap.
 static void assign_key(Function *function, Instruction *entry) {
     uint32_t *order = function->order.items;
     uint64_t low = entry->previous ? order[entry->previous->id] : 0, count = 1;
     Instruction *after = entry->next;
-    while (after->next &&
-           order[after->id] - low < (count + 1) * MINIMUM(4 * count, KEY_DISTANCE / 2)) {
+    while (after->next && order[after->id] - low < (count + 1) * distance_wanted(count)) {
         after = after->next;
         count++;
     }

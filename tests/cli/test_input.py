@@ -201,6 +201,8 @@ class Input(unittest.TestCase):
             ("$eax = NOT32r ^eax", "a register begins with $ or %"),
             ("$eax = ADD32rr $eax ^$ebx", "expected ','"),
             ("RET 0 ^$eax", "expected ',' before this register"),
+            ("RET 0, $eax^$ebx", "expected ','"),
+            ("RET 0,^\u00a0$eax", "no-break space"),
             ("RET 0, ^, $eax", "expected an operand"),
             ("RET 0, ^$eax.sub_8bit", "only a virtual register takes"),
             ("RET 0, $eax^(tied-def 9)", "a tie must join"),
@@ -223,6 +225,12 @@ class Input(unittest.TestCase):
             text = function("bb.0:\n" + body)
             before = text[:text.index("^")].split("\n")
             self.assert_refused(text.replace("^", ""), f"{len(before)}:{len(before[-1]) + 1}", cause)
+
+    def test_verify_finds_a_part_that_the_class_lacks(self):
+        for line in ("%1:gr32 = COPY %0.sub_xmm", "%1:gr64 = REG_SEQUENCE %0, %subreg.sub_xmm"):
+            text = function("bb.0:\n%0:gr64 = MOV64ri 1\n" + line)
+            result = self.run_on(text, "--verify", "--emit", "code", status=1)
+            self.assertRegex(result.stderr, "^f.mir:7:.* after reading: .* a part sub_xmm")
 
     def test_malformed_files(self):
         for text, place, cause in (

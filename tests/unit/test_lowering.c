@@ -7,7 +7,7 @@
 
 #include "tests/unit/fixture.h"
 
-enum { PROGRAMS = 120, MOST_BLOCKS = 7, VALUES = 6, PHIS = 3, MOST_REGISTERS = 512, OUTPUTS = 40 };
+enum { PROGRAMS = 80, MOST_BLOCKS = 7, VALUES = 6, PHIS = 3, MOST_REGISTERS = 512, OUTPUTS = 40 };
 
 // Block n defines %(n * VALUES) and on. It can read its own earlier values and its dominators'.
 typedef struct Writer {

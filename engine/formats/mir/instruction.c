@@ -163,7 +163,7 @@ static bool read_register(Reader *reader, Operand *operand) {
     if (start == reader->end || !strchr("$%_", *start))
         return syntax_error(reader, start, "expected a register");
     reader->at++;
-    Span name = take_word(reader, "_-$");
+    Span name = take_word(reader, *start == '$' ? "_" : "_-$");
     if (*start != '_' && !span_length(name))
         return syntax_error(reader, reader->at, "expected a register's name after '%c'", *start);
     Span digits = digits_at(name.start);

@@ -32,6 +32,9 @@ bool syntax_error(Reader *reader, const char *at, const char *format, ...) {
     Location location = {reader->module->file, reader->line, 1};
     for (const char *before = reader->line_start; before < at; before++)
         location.column += (*before & 0xC0) != 0x80;
+    // It comes with code pasted from a web page, and cannot be seen in the excerpt.
+    if (string_starts_with(at, "\xC2\xA0"))
+        return fail_at(reader->error, location, "this is a no-break space; use a plain one");
     va_list arguments;
     va_start(arguments, format);
     fail_at_list(reader->error, location, format, arguments);
