@@ -14,6 +14,7 @@ static void free_analyses(Analyses *analyses) {
     vector_free(&analyses->frequencies);
     range_builder_free(&analyses->builder);
     vector_free(&analyses->open_segments);
+    vector_free(&analyses->written_units);
     free(analyses);
 }
 

@@ -12,6 +12,7 @@ typedef struct Analyses {
     Arena loop_arena;
     VECTOR(double) frequencies;
     RangeBuilder builder;
+    Bits written_units;    // and one past the last, once they have been gathered
     Numbers open_segments; // by unit; all zero between uses
 } Analyses;
 

@@ -102,6 +102,20 @@ static void add_units(const Function *function, Register reg, Bits *units) {
         bits_add(units, unit->unit);
 }
 
+// No pass adds a def of a reserved register, so one look at the code is enough.
+bool is_unchanging(Function *function, Register reg) {
+    Bits *written = &analyses_of(function)->written_units;
+    if (!written->count) {
+        bits_add(written, function->target->units.count);
+        each_entry (entry, function)
+            each_operand (operand, entry)
+                if (operand_writes(operand) && is_physical(operand->reg))
+                    add_units(function, operand->reg, written);
+    }
+    return physical_of(function, reg)->constant ||
+           (is_reserved(function, reg) && !shares_unit(function, reg, written));
+}
+
 // By block id, the units that a block has: those live in, and those that it writes.
 typedef struct Completion {
     Function *function;

@@ -19,6 +19,9 @@ void block_unit_segments(Function *function, const Block *block, UnitSegments *s
 // threw.
 bool set_by_unwinder(const Function *function, const Block *thrower, Register reg);
 
+// Whether it is a reserved register that holds one value throughout, as $rip does for addressing.
+bool is_unchanging(Function *function, Register reg);
+
 // Adds to each block's live-ins whatever it, or a block after it, reads without defining.
 void complete_live_ins(Function *function);
 

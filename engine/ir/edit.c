@@ -158,6 +158,7 @@ static void take_contents(Function *function, Instruction *instruction, const In
         arena_copy(&function->arena, model->operands, model->operand_count * sizeof(Operand));
     instruction->operand_count = model->operand_count;
     instruction->role = model->role;
+    instruction->folded = model->folded;
     instruction->origin = model->origin;
     instruction->subject = model->subject;
     instruction->flags = model->flags;

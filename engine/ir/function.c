@@ -65,6 +65,13 @@ bool is_identity_copy(const Instruction *instruction) {
            operands[0].part == operands[1].part;
 }
 
+const Operand *spill_slot_operand(const Instruction *instruction) {
+    each_operand (operand, instruction)
+        if (operand->kind == OPERAND_STACK)
+            return operand;
+    return NULL;
+}
+
 const Mask *instruction_mask(const Function *function, const Instruction *instruction) {
     each_operand (operand, instruction)
         if (operand->kind == OPERAND_MASK)

@@ -81,6 +81,7 @@ struct Instruction {
     uint8_t role;
     bool debug;   // takes no slot index and reads nothing
     bool bundled; // shares the slot index of the instruction before it
+    bool folded;  // a spill slot stands where the input had a register
     bool removed;
     const Instruction *origin; // the instruction that it was made for or from, or NULL
     Register subject;          // for a split, spill, reload or rematerialisation: whose it is
@@ -149,8 +150,8 @@ typedef struct VirtualRegister {
 } VirtualRegister;
 
 typedef struct SpillSlot {
-    uint32_t number; // the 3 of %stack.3
-    uint32_t size, alignment;
+    uint32_t number;          // the 3 of %stack.3
+    uint32_t size, alignment; // size 0: it was given up for another
 } SpillSlot;
 
 typedef struct JumpTable {
@@ -322,6 +323,8 @@ static inline Operand def_of(Register reg, uint32_t part) {
 bool instruction_reads(const Instruction *instruction, Register reg);
 bool instruction_writes(const Instruction *instruction, Register reg);
 bool is_identity_copy(const Instruction *instruction);
+// The operand that names a spill slot, or NULL.
+const Operand *spill_slot_operand(const Instruction *instruction);
 // The call's mask, or NULL.
 const Mask *instruction_mask(const Function *function, const Instruction *instruction);
 

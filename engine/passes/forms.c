@@ -3,7 +3,7 @@
 #include "engine/ir/annotations.h"
 #include "engine/ir/edit.h"
 
-static uint32_t operand_class(const Target *target, uint32_t opcode, uint32_t index) {
+uint32_t operand_class(const Target *target, uint32_t opcode, uint32_t index) {
     const Opcode *described = &target->opcodes.items[opcode];
     return described->operands && index < described->operand_count
                ? described->operands[index].register_class

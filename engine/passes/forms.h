@@ -5,6 +5,9 @@
 
 enum { MOST_FORM_OPERANDS = 32 };
 
+// The class that the opcode asks of that operand; 0 if it does not say.
+uint32_t operand_class(const Target *target, uint32_t opcode, uint32_t index);
+
 // The class that the operand's register must narrow to, to stand as operand `index` of the
 // opcode. For a physical register, any number but 0. Returns 0 if it cannot stand there.
 uint32_t class_as_operand(const Function *function, const Operand *operand, uint32_t opcode,

@@ -48,3 +48,72 @@ bool lacks_opcode(const Function *function, const Instruction *instruction, cons
         opcode_of(function, instruction)->name, instruction->line, function->target->name, need);
     return true;
 }
+
+static bool lacks_name(const Function *function, const Instruction *instruction,
+                       const Operand *operand, Text *reason) {
+    const Target *target = function->target;
+    Register reg = register_in(operand);
+    const char *kind = NULL, *name = NULL;
+    if (is_virtual(reg) && !virtual_of(function, reg)->register_class) {
+        text_format(reason, "%s (line %u) has no register class", virtual_of(function, reg)->name,
+                    instruction->line);
+        return true;
+    }
+    if (is_virtual(reg) && !class_of(function, reg)->known) {
+        kind = "class";
+        name = class_of(function, reg)->name;
+    } else if (is_physical(reg) && !physical_of(function, reg)->known) {
+        kind = "register";
+        name = physical_of(function, reg)->name;
+    } else if (reg && operand->part && !target->parts.items[operand->part].known) {
+        kind = "sub-register index";
+        name = target->parts.items[operand->part].name;
+    } else if (operand->kind == OPERAND_MASK && !target->masks.items[operand->number].known) {
+        kind = "call mask";
+        name = target->masks.items[operand->number].name;
+    }
+    if (kind)
+        text_format(reason, "%s %s (line %u) is not in the description of %s", kind, name,
+                    instruction->line, target->name);
+    return kind;
+}
+
+static bool instruction_obstacle(const Function *function, const Instruction *instruction,
+                                 Text *reason) {
+    if (lacks_opcode(function, instruction, "what it needs of its registers", reason))
+        return true;
+    const char *fault = instruction->bundled
+                            ? "it has bundles, between whose members no spill code can go"
+                        : is_phi(instruction) ? "it still has PHIs, which phi-elim removes"
+                        : needs_lowering(instruction)
+                            ? "it still has unmet ties or parts to lower, which two-address does"
+                            : NULL;
+    if (fault) {
+        text_add(reason, fault);
+        return true;
+    }
+    each_operand (operand, instruction) {
+        if (lacks_name(function, instruction, operand, reason))
+            return true;
+        Register reg = register_in(operand);
+        uint32_t register_class = is_virtual(reg) ? virtual_of(function, reg)->register_class : 0;
+        if (register_class && operand->part &&
+            target_class_with_part(function->target, register_class, operand->part, 0) !=
+                register_class) {
+            text_format(reason, "not every register in class %s has the %s that line %u names",
+                        class_of(function, reg)->name,
+                        function->target->parts.items[operand->part].name, instruction->line);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool not_ready_for_allocation(Function *function, Text *reason) {
+    if (lacks_description(function, "what registers there are", reason))
+        return true;
+    each_entry (entry, function)
+        if (instruction_obstacle(function, entry, reason))
+            return true;
+    return false;
+}

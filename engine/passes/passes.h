@@ -3,7 +3,8 @@
 
 #include "engine/passes/pipeline.h"
 
-extern const Pass ssa_pass, liveness_pass, phi_elimination_pass, two_address_pass, intervals_pass;
+extern const Pass ssa_pass, liveness_pass, phi_elimination_pass, two_address_pass, intervals_pass,
+    coalesce_pass, allocate_pass, rewrite_pass;
 
 bool has_phis(const Function *function);
 // Whether the default pipeline starts with `ssa`, so that PHIs may be coming.
@@ -17,3 +18,6 @@ bool has_virtual_registers(const Function *function);
 bool lacks_description(const Function *function, const char *need, Text *reason);
 bool lacks_opcode(const Function *function, const Instruction *instruction, const char *need,
                   Text *reason);
+
+// The obstacle of the passes that need PHIs and ties gone, and every name described.
+bool not_ready_for_allocation(Function *function, Text *reason);

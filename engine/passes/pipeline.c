@@ -1,5 +1,6 @@
 #include "engine/passes/pipeline.h"
 
+#include "engine/alloc/allocators.h"
 #include "engine/check/verifier.h"
 #include "engine/ir/explain.h"
 #include "engine/passes/passes.h"
@@ -10,7 +11,8 @@
 enum { MOST_PASSES = 64 };
 
 static const Pass *const passes[] = {
-    &ssa_pass, &liveness_pass, &phi_elimination_pass, &two_address_pass, &intervals_pass,
+    &ssa_pass,       &liveness_pass, &phi_elimination_pass, &two_address_pass,
+    &intervals_pass, &coalesce_pass, &allocate_pass,        &rewrite_pass,
 };
 
 typedef struct Plan {
@@ -86,7 +88,7 @@ static bool make_plan(const Function *function, const PassOptions *options, Plan
 
 bool pipeline_check_options(const PassOptions *options, Error *error) {
     Plan plan = {0};
-    return make_plan(NULL, options, &plan, error);
+    return allocator_check_options(options, error) && make_plan(NULL, options, &plan, error);
 }
 
 static bool verify_after(Run *run, const char *what, uint32_t promises) {

@@ -115,6 +115,24 @@ static bool is_shown(const Printer *printer, const Operand *operand) {
            (operand->kind != OPERAND_MASK && !(operand->flags & IS_IMPLICIT));
 }
 
+// The memory operand that tells LLVM's later passes what spill code touches.
+static void print_slot_access(Text *text, const Function *function,
+                              const Instruction *instruction) {
+    const Operand *operand = spill_slot_operand(instruction);
+    if (!operand)
+        return;
+    const SpillSlot *slot = &function->spill_slots.items[operand->number];
+    bool loads = has_flag(function, instruction, OPCODE_LOADS),
+         stores = has_flag(function, instruction, OPCODE_STORES);
+    text_add(text, " ::");
+    if (stores)
+        text_format(text, " (store (s%u) into %%stack.%u, align %u)", slot->size * 8, slot->number,
+                    slot->alignment);
+    if (loads || !stores)
+        text_format(text, "%s (load (s%u) from %%stack.%u, align %u)", stores ? "," : "",
+                    slot->size * 8, slot->number, slot->alignment);
+}
+
 static void print_instruction(Text *text, const Function *function, const Instruction *instruction,
                               Detail detail) {
     Printer printer = {text, function, detail == PRINT_FULL,
@@ -142,6 +160,8 @@ static void print_instruction(Text *text, const Function *function, const Instru
         text_format(text, "%s%s", separator, instruction->annotations);
     if (instruction->memory && printer.full)
         text_format(text, " :: %s", instruction->memory);
+    else if (printer.full)
+        print_slot_access(text, function, instruction);
 }
 
 static void print_label(Text *text, const Function *function, const Block *block, Detail detail) {

@@ -30,8 +30,9 @@ static void write_stack(Text *text, const Function *function, const MirKept *kep
     Text items = {0};
     text_add(&items, kept->stack);
     vector_each (SpillSlot, slot, &function->spill_slots)
-        text_format(&items, "  - { id: %u, type: spill-slot, size: %u, alignment: %u }\n",
-                    slot->number, slot->size, slot->alignment);
+        if (slot->size)
+            text_format(&items, "  - { id: %u, type: spill-slot, size: %u, alignment: %u }\n",
+                        slot->number, slot->size, slot->alignment);
     write_list(text, "stack", text_string(&items));
     text_free(&items);
 }

@@ -1,0 +1,127 @@
+#include "engine/alloc/allocation.h"
+
+#include "engine/analysis/flow.h"
+#include "engine/ir/edit.h"
+#include "engine/passes/forms.h"
+#include "engine/passes/rematerialise.h"
+
+void allocation_begin(Allocation *allocation, const Run *run) {
+    Function *function = run->function;
+    slots_spread(function);
+    *allocation =
+        (Allocation){.function = function,
+                     .options = run->options,
+                     .error = run->error,
+                     .frequencies = block_frequencies(function),
+                     .orders = memory_allocate(function->target->classes.count, sizeof(Numbers))};
+    interference_begin(&allocation->interference, function);
+    each_virtual (reg, function) {
+        if (virtual_of(function, reg)->placement.assigned)
+            edit_placement(function, reg)->assigned = 0;
+        const Instruction *def = register_only_def(function, reg);
+        Original original = {.register_class = virtual_of(function, reg)->register_class};
+        // A copy, since the def itself may be renamed or turned into something else.
+        if (def && is_repeatable(function, def))
+            original.repeatable = repeat_model(function, def);
+        const Instructions *mentions = register_mentions(function, reg);
+        vector_each (Instruction *, mention, mentions)
+            original.def_frequency +=
+                instruction_writes(*mention, reg) ? frequency_at(allocation, *mention) : 0;
+        vector_push(&allocation->originals, original);
+        vector_push(&allocation->pieces, (Piece){.original = reg});
+    }
+}
+
+void allocation_end(Allocation *allocation) {
+    interference_end(&allocation->interference);
+    for (uint32_t index = 0; index < allocation->function->target->classes.count; index++)
+        vector_free(&allocation->orders[index]);
+    free(allocation->orders);
+    vector_free(&allocation->originals);
+    vector_free(&allocation->pieces);
+}
+
+bool is_callee_saved(const Function *function, Register physical) {
+    const Target *target = function->target;
+    return target->usual_mask &&
+           bits_has(&target->masks.items[target->usual_mask].preserved, physical);
+}
+
+const Numbers *class_order(Allocation *allocation, uint32_t register_class) {
+    const Function *function = allocation->function;
+    Numbers *order = &allocation->orders[register_class];
+    uint32_t limit =
+        allocation->options->register_limit ? allocation->options->register_limit : UINT32_MAX;
+    if (order->count)
+        return order;
+    for (int saved = 0; saved <= 1; saved++)
+        vector_each (uint32_t, physical, &function->variant->classes.items[register_class].order)
+            if (!is_reserved(function, *physical) &&
+                is_callee_saved(function, *physical) == saved && order->count < limit)
+                vector_push(order, *physical);
+    return order;
+}
+
+const Numbers *register_order(Allocation *allocation, Register reg) {
+    return class_order(allocation, virtual_of(allocation->function, reg)->register_class);
+}
+
+Piece *piece_of(Allocation *allocation, Register reg) {
+    while (allocation->pieces.count <= virtual_index(reg)) {
+        Register made = allocation->pieces.count | VIRTUAL_BIT;
+        Register parent = virtual_of(allocation->function, made)->parent;
+        Piece piece = {.original = allocation->pieces.items[virtual_index(parent)].original};
+        vector_push(&allocation->pieces, piece);
+    }
+    return &allocation->pieces.items[virtual_index(reg)];
+}
+
+Original *original_of(Allocation *allocation, Register reg) {
+    return &allocation->originals.items[virtual_index(piece_of(allocation, reg)->original)];
+}
+
+// The class that the operand leaves of `allowed`; 0 if the description does not say what it needs.
+static uint32_t class_allowed(const Function *function, const Instruction *instruction,
+                              uint32_t index, uint32_t allowed) {
+    const Operand *operand = &instruction->operands[index];
+    uint32_t needed = operand_class(function->target, instruction->opcode, index);
+    if (!needed && instruction->opcode != OP_COPY && instruction->opcode != OP_IMPLICIT_DEF)
+        return 0;
+    return needed || operand->part
+               ? target_class_with_part(function->target, allowed, operand->part, needed)
+               : allowed;
+}
+
+void relax_class(Allocation *allocation, Register reg) {
+    Function *function = allocation->function;
+    uint32_t current = virtual_of(function, reg)->register_class;
+    uint32_t allowed = function->variant->classes.items[current].widest;
+    const Instructions *mentions = register_mentions(function, reg);
+    vector_each (Instruction *, mention, mentions)
+        for (uint32_t index = 0; index < (*mention)->operand_count && allowed && allowed != current;
+             index++)
+            if (register_in(&(*mention)->operands[index]) == reg && !(*mention)->debug)
+                allowed = class_allowed(function, *mention, index, allowed);
+    if (allowed &&
+        function->target->classes.items[allowed].spill_size ==
+            class_of(function, reg)->spill_size &&
+        class_order(allocation, allowed)->count > class_order(allocation, current)->count)
+        edit_set_class(function, reg, allowed);
+}
+
+void remove_allocated(Allocation *allocation, Instruction *instruction) {
+    Function *function = allocation->function;
+    VECTOR(Hint) seated = {0};
+    each_operand (operand, instruction) {
+        Register reg = register_in(operand);
+        if (!is_virtual(reg) || !virtual_of(function, reg)->placement.assigned)
+            continue;
+        vector_push(&seated, (Hint){.physical = virtual_of(function, reg)->placement.assigned,
+                                    .partner = reg});
+        unassign_register(&allocation->interference, reg);
+    }
+    edit_remove(function, instruction);
+    vector_each (Hint, seat, &seated)
+        assign_register(&allocation->interference, seat->partner, seat->physical);
+    vector_free(&seated);
+}

@@ -1,0 +1,91 @@
+// What every allocator works with: the registers to choose from, hints, weights, and the record
+// of which register each new one is a piece of.
+#pragma once
+
+#include "engine/alloc/interference.h"
+#include "engine/passes/pipeline.h"
+
+// A register that allocation began with. Its pieces hold its value, and share its spill slot.
+typedef struct Original {
+    const Instruction *repeatable; // its only def, if that can be rematerialised
+    double def_frequency;          // how often its defs run, in all
+    uint32_t spill_slot;           // 1 + the number, or 0
+    uint32_t register_class;
+} Original;
+
+typedef struct Piece {
+    Register original;
+    bool temporary; // made by the spiller, for one instruction
+} Piece;
+
+typedef struct Hint {
+    Register physical;
+    Register partner; // the other side of the heaviest copy that suggests it
+    double weight;    // how often the copies run that it would save
+} Hint;
+
+typedef VECTOR(Hint) Hints;
+
+typedef struct Allocation {
+    Function *function;
+    const PassOptions *options;
+    Error *error;
+    Interference interference;
+    const double *frequencies;  // by block id
+    Numbers *orders;            // by class, filled in when first needed
+    VECTOR(Original) originals; // by virtual index
+    VECTOR(Piece) pieces;       // likewise; read through piece_of()
+} Allocation;
+
+void allocation_begin(Allocation *allocation, const Run *run);
+void allocation_end(Allocation *allocation);
+
+// The registers that a class may use, best first: no reserved ones, no more than -k, and those
+// that must be saved before use last.
+const Numbers *class_order(Allocation *allocation, uint32_t register_class);
+const Numbers *register_order(Allocation *allocation, Register reg);
+bool is_callee_saved(const Function *function, Register physical);
+
+// Registers made with edit_derive_register() are pieces of their parent's original.
+Piece *piece_of(Allocation *allocation, Register reg);
+Original *original_of(Allocation *allocation, Register reg);
+// Gives a piece the largest class that its instructions allow, now that it has fewer.
+void relax_class(Allocation *allocation, Register reg);
+
+static inline double frequency_at(const Allocation *allocation, const Instruction *instruction) {
+    return allocation->frequencies[instruction->block->id];
+}
+
+// The registers of its order that would make one of its copies needless, best first.
+void find_hints(Allocation *allocation, Register reg, Hints *hints);
+
+// Added to every size, so that among short intervals the number of uses counts for more than
+// length.
+enum { SIZE_BIAS = 400 };
+
+static inline float weight_of(const Function *function, Register reg) {
+    return virtual_of(function, reg)->placement.weight;
+}
+
+// What its spill weight is made of.
+typedef struct Weight {
+    double uses;             // reads and writes, each times its block's frequency
+    double factor;           // for hints and rematerialisation
+    uint32_t size;           // the length of its segments, in slot numbers
+    const char *unspillable; // why, or NULL
+    float value;             // INFINITY if unspillable
+} Weight;
+
+// Also stores the value in the register's Placement.
+Weight weigh_register(Allocation *allocation, Register reg);
+void explain_weight(Function *function, const Weight *weight);
+
+// Removes an instruction, and takes what that frees out of the assigned registers that it names.
+void remove_allocated(Allocation *allocation, Instruction *instruction);
+
+// Adds a table of what blocks each register of the order to the open step.
+void explain_blockers(Allocation *allocation, Register reg);
+const char *conflict_phrase(Function *function, const Conflict *conflict);
+
+// Fails, saying which instruction needs more registers than are left, and what holds them.
+bool no_allocation(Allocation *allocation, Register reg);

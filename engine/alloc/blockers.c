@@ -1,0 +1,135 @@
+// Telling the user what stands in a register's way.
+#include "engine/alloc/allocation.h"
+
+#include "engine/ir/explain.h"
+
+#include <string.h>
+
+enum { MOST_HOLDERS_NAMED = 3 };
+
+static void describe_conflict(Text *text, Function *function, const Conflict *conflict) {
+    if (!conflict->holder)
+        describe(text, function, "the call at {i}", slot_entry(function, conflict->start));
+    else if (is_physical(conflict->holder))
+        describe(text, function, "the code's own {r} at {s}", conflict->holder, conflict->start);
+    else
+        describe(text, function, "{r} ({}) at {s}", conflict->holder,
+                 virtual_of(function, conflict->holder)->placement.weight, conflict->start);
+}
+
+const char *conflict_phrase(Function *function, const Conflict *conflict) {
+    Text text = {0};
+    if (explaining(function))
+        describe_conflict(&text, function, conflict);
+    const char *kept = phrase(function, "{}", text_string(&text));
+    text_free(&text);
+    return kept;
+}
+
+static void describe_blockers(Text *text, Allocation *allocation, Register reg, Register physical,
+                              Conflicts *conflicts) {
+    Function *function = allocation->function;
+    Obstruction obstruction =
+        find_holders(&allocation->interference, &interval_of(function, reg)->main, physical,
+                     MOST_HOLDERS_NAMED, conflicts);
+    if (obstruction == FREE) {
+        text_add(text, "free");
+        return;
+    }
+    bool fixed = !is_virtual(vector_last(conflicts).holder);
+    for (uint32_t index = fixed ? conflicts->count - 1 : 0; index < conflicts->count; index++) {
+        text_add(text, index && !fixed ? ", " : "");
+        if (!fixed && index == MOST_HOLDERS_NAMED)
+            text_add(text, "...");
+        else
+            describe_conflict(text, function, &conflicts->items[index]);
+    }
+}
+
+void explain_blockers(Allocation *allocation, Register reg) {
+    Function *function = allocation->function;
+    if (!explaining(function))
+        return;
+    const Numbers *order = register_order(allocation, reg);
+    Conflicts conflicts = {0};
+    Text row = {0}, previous = {0};
+    explain_heading(function, "register\tblocked by (weight)");
+    // Neighbours with the same answer, as after a call, share a row.
+    for (uint32_t index = 0, first = 0; index <= order->count; index++) {
+        text_truncate(&row, 0);
+        if (index < order->count)
+            describe_blockers(&row, allocation, reg, order->items[index], &conflicts);
+        if (index > first && strcmp(text_string(&row), text_string(&previous)) != 0) {
+            explain_row(function, "{r}{}\t{}", order->items[first],
+                        index - first > 1 ? phrase(function, " +{}", index - first - 1) : "",
+                        previous.bytes);
+            first = index;
+        }
+        Text swapped = previous;
+        previous = row;
+        row = swapped;
+    }
+    text_free(&row);
+    text_free(&previous);
+    vector_free(&conflicts);
+}
+
+static uint32_t registers_needed(const Function *function, const Instruction *instruction,
+                                 uint32_t bank) {
+    Numbers read = {0}, written = {0};
+    uint32_t early = 0;
+    each_operand (operand, instruction) {
+        Register reg = register_in(operand);
+        if (!is_virtual(reg) || class_of(function, reg)->bank != bank)
+            continue;
+        if (operand_reads(operand) && !numbers_contain(&read, reg))
+            vector_push(&read, reg);
+        if (operand_writes(operand) && !numbers_contain(&written, reg)) {
+            vector_push(&written, reg);
+            early += operand->flags & IS_EARLY_CLOBBER && !operand->tie;
+        }
+    }
+    uint32_t needed = MAXIMUM(read.count + early, written.count);
+    vector_free(&read);
+    vector_free(&written);
+    return needed;
+}
+
+bool no_allocation(Allocation *allocation, Register reg) {
+    Function *function = allocation->function;
+    const Instructions *mentions = register_mentions(function, reg);
+    const Instruction *needy = mentions->items[0];
+    uint32_t needed = 0;
+    vector_each (Instruction *, mention, mentions) {
+        uint32_t count = (*mention)->debug
+                             ? 0
+                             : registers_needed(function, *mention, class_of(function, reg)->bank);
+        if (count > needed || (count == needed && !spill_slot_operand(*mention))) {
+            needed = count;
+            needy = *mention;
+        }
+    }
+    const Numbers *order = register_order(allocation, reg);
+    Text text = {0};
+    describe(&text, function,
+             "no allocation exists for {}: `{}` at {i} needs {n register} at once, {r} among them "
+             "in class {c}, which has {}",
+             function->name, needy, needy, needed, reg, virtual_of(function, reg)->register_class,
+             order->count);
+    Conflicts conflicts = {0};
+    vector_each (uint32_t, physical, order) {
+        describe(&text, function, "{} {r} is taken by ", physical == order->items ? ":" : ";",
+                 *physical);
+        describe_blockers(&text, allocation, reg, *physical, &conflicts);
+    }
+    explain_blockers(allocation, reg);
+    explain_about(function, needy);
+    explain_about_register(function, reg);
+    const Instruction *input = needy->line || !needy->origin ? needy : needy->origin;
+    fail_at(allocation->error,
+            (Location){function->file, input->line ? input->line : function->line, 0}, "%s",
+            text.bytes);
+    vector_free(&conflicts);
+    text_free(&text);
+    return false;
+}

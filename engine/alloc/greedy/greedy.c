@@ -1,0 +1,306 @@
+// The greedy allocator. Registers wait in a queue, long ones first, since short ones can fill the
+// gaps. Each tries, in order:
+//
+//  1. a free physical register, hints first;
+//  2. evicting lighter registers from one, which go back in the queue;
+//  3. waiting until all the others have had their turn, so that it can see what room is left;
+//  4. splitting into pieces that fit that room, which join the queue;
+//  5. the stack, which leaves only tiny temporaries that can evict anything.
+//
+// So length decides who goes first, but weight decides who stays.
+#include "engine/alloc/greedy/greedy.h"
+
+#include "engine/alloc/allocators.h"
+#include "engine/alloc/spiller.h"
+#include "engine/ir/edit.h"
+#include "engine/ir/explain.h"
+
+#include <math.h>
+
+enum { QUEUE_SHOWN = 5, INDEX_BITS = 28, ORDER_BITS = 26, MOST_HINT_ROUNDS = 3 };
+
+static const char *const stage_names[] = {"assign", "split", "local", "spill", "done"};
+
+Standing *standing_of(Greedy *greedy, Register reg) {
+    vector_extend(&greedy->standings, virtual_index(reg) + 1);
+    return &greedy->standings.items[virtual_index(reg)];
+}
+
+static void heap_push(Keys *heap, uint64_t key) {
+    vector_push(heap, key);
+    uint32_t at = heap->count - 1;
+    for (; at && heap->items[(at - 1) / 2] < key; at = (at - 1) / 2)
+        heap->items[at] = heap->items[(at - 1) / 2];
+    heap->items[at] = key;
+}
+
+static uint64_t heap_pop(Keys *heap) {
+    uint64_t top = heap->items[0], last = vector_pop(heap);
+    uint32_t at = 0;
+    for (uint32_t child = 1; child < heap->count; at = child, child = child * 2 + 1) {
+        child += child + 1 < heap->count && heap->items[child + 1] > heap->items[child];
+        if (heap->items[child] <= last)
+            break;
+        heap->items[at] = heap->items[child];
+    }
+    heap->items[at] = last;
+    return top;
+}
+
+static Register queued_register(uint64_t priority) {
+    return (Register)(~priority & ((1U << INDEX_BITS) - 1)) | VIRTUAL_BIT;
+}
+
+static bool is_copied_with_physical(Function *function, Register reg) {
+    const Instructions *mentions = register_mentions(function, reg);
+    vector_each (Instruction *, mention, mentions)
+        if ((*mention)->opcode == OP_COPY &&
+            (is_physical((*mention)->operands[0].reg) || is_physical((*mention)->operands[1].reg)))
+            return true;
+    return false;
+}
+
+// Most significant first: not waiting, has a physical hint, not local, class priority, then size.
+// Local registers go by their start instead, which packs a block as tightly as can be.
+static uint64_t priority_of(Greedy *greedy, Register reg, Stage stage, uint32_t size) {
+    Function *function = greedy->function;
+    const Range *range = &interval_of(function, reg)->main;
+    const uint64_t most = (1U << ORDER_BITS) - 1;
+    uint64_t rank = 0, order = MINIMUM(size, most);
+    if (stage != STAGE_SPLIT) {
+        Slot start = range->segments.count ? range->segments.items[0].start : 0;
+        bool local = start && !is_phi_def(start) && stage == STAGE_ASSIGN &&
+                     slot_before(function, vector_last(&range->segments).end,
+                                 block_end(slot_entry(function, start)->block)) &&
+                     size / SLOT_DISTANCE <= 2 * register_order(greedy->allocation, reg)->count;
+        rank = 1U << 7 | is_copied_with_physical(function, reg) << 6 | !local << 5 |
+               MINIMUM(class_of(function, reg)->priority, 31U);
+        order = local ? most - (slot_key(function, start) >> (32 - ORDER_BITS)) : order;
+    }
+    return (rank << ORDER_BITS | order) << INDEX_BITS |
+           (~virtual_index(reg) & ((1U << INDEX_BITS) - 1));
+}
+
+void enqueue(Greedy *greedy, Register reg, Stage stage) {
+    Weight weight = standing_of(greedy, reg)->weight = weigh_register(greedy->allocation, reg);
+    uint64_t priority = priority_of(greedy, reg, stage, weight.size);
+    standing_of(greedy, reg)->stage = stage;
+    Placement *placement = edit_placement(greedy->function, reg);
+    placement->worklist = "queue";
+    placement->priority = priority;
+    placement->stage = stage_names[stage];
+    heap_push(&greedy->queue, priority);
+}
+
+void explain_queue(Greedy *greedy) {
+    Function *function = greedy->function;
+    uint64_t next[QUEUE_SHOWN];
+    uint32_t count = 0;
+    const char *names = "";
+    for (; explaining(function) && count < QUEUE_SHOWN && greedy->queue.count; count++) {
+        next[count] = heap_pop(&greedy->queue);
+        names = phrase(function, "{} {r}", names, queued_register(next[count]));
+    }
+    uint32_t more = greedy->queue.count;
+    explain_note(function, "Queue:{}{}", count ? names : " empty",
+                 more ? phrase(function, " and {} more", more) : "");
+    while (count)
+        heap_push(&greedy->queue, next[--count]);
+}
+
+void explain_turn(Greedy *greedy, Register reg) {
+    if (!explaining(greedy->function))
+        return;
+    Weight weight = standing_of(greedy, reg)->weight;
+    explain_about_register(greedy->function, reg);
+    explain_blockers(greedy->allocation, reg);
+    explain_weight(greedy->function, &weight);
+    explain_queue(greedy);
+}
+
+void place(Greedy *greedy, Register reg, Register physical) {
+    assign_register(&greedy->allocation->interference, reg, physical);
+    standing_of(greedy, reg)->in_hint =
+        greedy->hints.count && greedy->hints.items[0].physical == physical;
+}
+
+static bool assign_free(Greedy *greedy, Register reg) {
+    Function *function = greedy->function;
+    Interference *interference = &greedy->allocation->interference;
+    const Range *range = &interval_of(function, reg)->main;
+    const Numbers *order = register_order(greedy->allocation, reg);
+    const Hint *hint = NULL;
+    vector_each (Hint, offered, &greedy->hints)
+        if (!hint && is_free_for(interference, range, offered->physical))
+            hint = offered;
+    Register physical = hint ? hint->physical : 0;
+    for (uint32_t index = 0; !physical && index < order->count; index++)
+        physical = is_free_for(interference, range, order->items[index]) ? order->items[index] : 0;
+    if (!physical)
+        return false;
+    if (greedy->hints.count && hint != greedy->hints.items &&
+        evict_for_hint(greedy, reg, greedy->hints.items[0].physical))
+        return true;
+
+    explain_turn(greedy, reg);
+    place(greedy, reg, physical);
+    if (hint)
+        explain(function, "assign", "hint",
+                "Assign {r} to {r}: it is free, and a copy with {r} can then go.", reg, physical,
+                hint->partner);
+    else
+        explain(function, "assign", "first-free",
+                "Assign {r} to {r}, the first register of class {c} that is free for its whole "
+                "interval.",
+                reg, physical, virtual_of(function, reg)->register_class);
+    return true;
+}
+
+// The lightest of the registers that keep it from some physical one, for the reason of a spill.
+static const char *spill_reason(Greedy *greedy, Register reg) {
+    Function *function = greedy->function;
+    const Numbers *order = register_order(greedy->allocation, reg);
+    Conflict lightest = {0};
+    float least = INFINITY;
+    vector_each (uint32_t, physical, order) {
+        if (find_holders(&greedy->allocation->interference, &interval_of(function, reg)->main,
+                         *physical, MOST_VICTIMS, &greedy->conflicts) != HELD)
+            continue;
+        const Conflict *heaviest = greedy->conflicts.items;
+        vector_each (Conflict, conflict, &greedy->conflicts)
+            if (weight_of(function, conflict->holder) > weight_of(function, heaviest->holder))
+                heaviest = conflict;
+        if (!lightest.holder || weight_of(function, heaviest->holder) < least) {
+            lightest = *heaviest;
+            least = weight_of(function, heaviest->holder);
+        }
+    }
+    uint32_t register_class = virtual_of(function, reg)->register_class;
+    if (!lightest.holder)
+        return phrase(function,
+                      "calls, the code's own registers or too many others block every {c} register",
+                      register_class);
+    explain_about_register(function, lightest.holder);
+    return phrase(function,
+                  least >= weight_of(function, reg)
+                      ? "every {c} register is taken, and its weight {} does not exceed that of "
+                        "the lightest holder, {r} ({})"
+                      : "every {c} register is taken, and with weight {} it has had its chance to "
+                        "evict holders such as {r} ({})",
+                  register_class, weight_of(function, reg), lightest.holder, least);
+}
+
+static void spill(Greedy *greedy, Register reg) {
+    Function *function = greedy->function;
+    explain_turn(greedy, reg);
+    const char *reason = explaining(function) ? spill_reason(greedy, reg) : "";
+    bool repeated = original_of(greedy->allocation, reg)->repeatable;
+    // Two steps, because the spill code changes the slot numbers that the first one names.
+    explain(function, "spill", repeated ? "rematerialisable" : "no-register",
+            "Spill {r}: {}, and no split is cheaper.", reg, reason);
+    Numbers made = {0};
+    spill_register(greedy->allocation, reg, &made);
+    vector_each (Register, temporary, &made)
+        enqueue(greedy, *temporary, STAGE_DONE);
+    end_spill_step(greedy->allocation, reg, made.count);
+    vector_free(&made);
+}
+
+static bool take_turn(Greedy *greedy, Register reg) {
+    Function *function = greedy->function;
+    Stage stage = standing_of(greedy, reg)->stage;
+    bool unspillable = isinf(weight_of(function, reg));
+    find_hints(greedy->allocation, reg, &greedy->hints);
+    if (assign_free(greedy, reg) ||
+        ((stage == STAGE_ASSIGN || unspillable) && evict_cheapest(greedy, reg)))
+        return true;
+    if (spill_obstacle(greedy->allocation, reg))
+        return no_allocation(greedy->allocation, reg);
+    if (stage == STAGE_ASSIGN && !unspillable) {
+        explain_turn(greedy, reg);
+        enqueue(greedy, reg, STAGE_SPLIT);
+        explain(function, "defer", "cannot-evict",
+                "{r} waits: no register is free, and it may evict from none. Once the others are "
+                "placed it can be split to fit round them.",
+                reg);
+        return true;
+    }
+    if ((stage == STAGE_SPLIT && split_by_region(greedy, reg)) ||
+        ((stage == STAGE_SPLIT || stage == STAGE_LOCAL) && split_within_blocks(greedy, reg)))
+        return true;
+    spill(greedy, reg);
+    return true;
+}
+
+// A hint may have been taken, or not yet known, when the register had its turn.
+static bool move_to_better_hint(Greedy *greedy, Register reg) {
+    Function *function = greedy->function;
+    Interference *interference = &greedy->allocation->interference;
+    Register current = virtual_of(function, reg)->placement.assigned;
+    find_hints(greedy->allocation, reg, &greedy->hints);
+    double saved = 0;
+    vector_each (Hint, hint, &greedy->hints)
+        saved = hint->physical == current ? hint->weight : saved;
+    vector_each (Hint, hint, &greedy->hints) {
+        if (hint->weight <= saved ||
+            !is_free_for(interference, &interval_of(function, reg)->main, hint->physical))
+            continue;
+        unassign_register(interference, reg);
+        assign_register(interference, reg, hint->physical);
+        explain(function, "reassign", "better-hint",
+                "Move {r} to {r} from {r}: that is free too, and saves copies with {r} that run {} "
+                "times a call, against {}.",
+                reg, hint->physical, current, hint->partner, hint->weight, saved);
+        return true;
+    }
+    return false;
+}
+
+static void mend_hints(Greedy *greedy) {
+    bool moved = true;
+    for (uint32_t round = 0; moved && round < MOST_HINT_ROUNDS; round++) {
+        moved = false;
+        each_virtual (reg, greedy->function)
+            if (virtual_of(greedy->function, reg)->placement.assigned)
+                moved |= move_to_better_hint(greedy, reg);
+    }
+}
+
+static bool allocate(Allocation *allocation) {
+    Function *function = allocation->function;
+    Greedy greedy = {.allocation = allocation, .function = function, .next_cascade = 1};
+    each_virtual (reg, function)
+        if (register_use_count(function, reg))
+            enqueue(&greedy, reg, STAGE_ASSIGN);
+    explain_queue(&greedy);
+    explain(function, "queue", "priority",
+            "Queue {n register}: those copied to or from a physical register first, then long ones "
+            "by size, then short ones in the order they start.",
+            greedy.queue.count);
+
+    bool good = true;
+    for (uint64_t done = 0; good && greedy.queue.count &&
+                            keep_going(function, "allocate", done, done + greedy.queue.count);
+         done++) {
+        Register reg = queued_register(heap_pop(&greedy.queue));
+        edit_placement(function, reg)->worklist = NULL;
+        good = !register_use_count(function, reg) || take_turn(&greedy, reg);
+    }
+    if (good && !function->cancelled)
+        mend_hints(&greedy);
+
+    vector_free(&greedy.queue);
+    vector_free(&greedy.standings);
+    vector_free(&greedy.hints);
+    vector_free(&greedy.conflicts);
+    vector_free(&greedy.bundles);
+    vector_free(&greedy.nodes);
+    cut_free(&greedy.cut);
+    return good;
+}
+
+const Allocator greedy_allocator = {
+    .name = "greedy",
+    .summary = "Assigns by priority, then evicts, splits and spills, in the manner of LLVM's own.",
+    .allocate = allocate,
+};

@@ -1,0 +1,240 @@
+#include "engine/alloc/greedy/stops.h"
+
+#include "engine/alloc/spiller.h"
+#include "engine/ir/edit.h"
+#include "engine/ir/explain.h"
+#include "engine/passes/components.h"
+
+typedef struct Finder {
+    Allocation *allocation;
+    Function *function;
+    Register reg;
+    const Range *range;
+    Stops *stops;
+    Instruction *const *mention, *const *mentions_end;
+} Finder;
+
+// A copy must come before the branches, and before whatever may leave for a landing pad or an asm
+// goto's target that needs the value.
+static Instruction *last_copy_place(const Finder *finder, const Block *block) {
+    Function *function = finder->function;
+    Instruction *place = block_first_terminator(function, block);
+    bool throws = false, jumps = false;
+    vector_each (Edge, edge, &block->successors) {
+        throws |= edge->block->landing_pad && live_into(function, finder->reg, edge->block);
+        jumps |= edge->block->asm_target;
+    }
+    for (Instruction *at = place->previous; (throws || jumps) && at != block->label;
+         at = at->previous)
+        if ((throws && has_flag(function, at, OPCODE_CALL)) || at->opcode == OP_INLINEASM_BR)
+            return at;
+    return place;
+}
+
+static bool is_live_at(const Finder *finder, Slot slot) {
+    return range_value_at(finder->function, finder->range, slot) != NO_VALUE;
+}
+
+// The next instruction that names the register, if it comes before `limit`.
+static Instruction *take_mention(Finder *finder, const Instruction *limit) {
+    for (; finder->mention < finder->mentions_end &&
+           entry_key(finder->function, *finder->mention) < entry_key(finder->function, limit);
+         finder->mention++) {
+        const Instruction *mention = *finder->mention;
+        if (!mention->debug &&
+            (instruction_reads(mention, finder->reg) || instruction_writes(mention, finder->reg)))
+            return *finder->mention++;
+    }
+    return NULL;
+}
+
+static Stop instruction_stop(const Finder *finder, Instruction *instruction) {
+    const Function *function = finder->function;
+    uint32_t key = entry_key(function, instruction);
+    Stop stop = {.kind = STOP_INSTRUCTION,
+                 .block = instruction->block,
+                 .first = instruction,
+                 .after = instruction->next,
+                 .receives = is_live_at(finder, slot_at(instruction, SLOT_BLOCK)),
+                 .writes = instruction_writes(instruction, finder->reg),
+                 .cost = spill_cost_at(finder->allocation, finder->reg, instruction)};
+    stop.start = key + (stop.receives                                          ? SLOT_BLOCK
+                        : is_live_at(finder, slot_at(instruction, SLOT_EARLY)) ? SLOT_EARLY
+                                                                               : SLOT_REGISTER);
+    stop.end = key + (is_live_at(finder, slot_at(instruction, SLOT_DEAD)) ? SLOT_DEAD + 1
+                      : stop.writes                                       ? SLOT_DEAD
+                                                                          : SLOT_REGISTER);
+    return stop;
+}
+
+static void add_block_stops(Finder *finder, Block *block) {
+    Function *function = finder->function;
+    bool live_out = range_value_before(function, finder->range, block_end(block)) != NO_VALUE;
+    Instruction *tail =
+        live_out ? last_copy_place(finder, block) : block_first_terminator(function, block);
+    while (take_mention(finder, block->label))
+        continue;
+    if (is_live_at(finder, block_start(block))) {
+        Instruction *top = block_after_phis(function, block);
+        top = entry_key(function, top) < entry_key(function, tail) ? top : tail;
+        vector_push(finder->stops,
+                    (Stop){.kind = STOP_ENTRY,
+                           .block = block,
+                           .first = block->label,
+                           .after = top,
+                           .start = entry_key(function, block->label),
+                           .end = entry_key(function, top->previous) + SLOT_DEAD + 1});
+    }
+    for (Instruction *mention; (mention = take_mention(finder, tail));)
+        vector_push(finder->stops, instruction_stop(finder, mention));
+
+    Stop last = {.kind = live_out ? STOP_EXIT : STOP_INSTRUCTION,
+                 .block = block,
+                 .first = tail,
+                 .after = block->end,
+                 .start = entry_key(function, tail) - (tail == block->end),
+                 .end = entry_key(function, block->end),
+                 .receives = tail == block->end || is_live_at(finder, slot_at(tail, SLOT_BLOCK))};
+    bool named = false;
+    for (Instruction *mention; (mention = take_mention(finder, block->end)); named = true) {
+        Stop within = instruction_stop(finder, mention);
+        last.cost += within.cost;
+        last.start = named || last.receives ? last.start : within.start;
+        last.end = live_out ? last.end : within.end;
+    }
+    if (live_out || named)
+        vector_push(finder->stops, last);
+}
+
+void find_stops(Greedy *greedy, Register reg, Stops *stops) {
+    Function *function = greedy->function;
+    Finder finder = {.allocation = greedy->allocation,
+                     .function = function,
+                     .reg = reg,
+                     .range = &interval_of(function, reg)->main,
+                     .stops = stops};
+    const Instructions *mentions = register_mentions(function, reg);
+    finder.mention = mentions->items;
+    finder.mentions_end = mentions->items + mentions->count;
+    const Block *done = NULL;
+    vector_each (const Segment, segment, &finder.range->segments) {
+        for (Block *block = slot_entry(function, segment->start)->block;
+             block && slot_before(function, block_start(block), segment->end);
+             block = block->end->block) {
+            if (block != done)
+                add_block_stops(&finder, block);
+            done = block;
+        }
+    }
+}
+
+Stop *block_stops_end(const Stops *stops, Stop *first) {
+    Stop *end = first + 1;
+    while (end < stops->items + stops->count && end->block == first->block)
+        end++;
+    return end;
+}
+
+// Whether a conflict that counts lies between the keys. Those that end earlier are passed for good.
+static bool is_blocked(const Greedy *greedy, uint32_t *next, uint32_t start, uint32_t end,
+                       float weight) {
+    const Function *function = greedy->function;
+    for (; start < end && *next < greedy->conflicts.count; ++*next) {
+        const Conflict *conflict = &greedy->conflicts.items[*next];
+        if (slot_key(function, conflict->start) >= end)
+            return false;
+        if (slot_key(function, conflict->end) > start &&
+            (!is_virtual(conflict->holder) || weight_of(function, conflict->holder) >= weight))
+            return true;
+    }
+    return false;
+}
+
+void mark_blocked(const Greedy *greedy, Stop *first, const Stop *end, uint32_t *next_conflict,
+                  float weight) {
+    for (Stop *stop = first; stop < end; stop++) {
+        stop->gap_blocked =
+            stop->receives && is_blocked(greedy, next_conflict, stop[-1].end, stop->start, weight);
+        stop->blocked = is_blocked(greedy, next_conflict, stop->start, stop->end, weight);
+    }
+}
+
+static void insert_split_copy(Greedy *greedy, Instruction *next, Register to, Register from) {
+    Operand operands[] = {def_of(to, 0), use_of(from, 0)};
+    Instruction model = {.opcode = OP_COPY,
+                         .operands = operands,
+                         .operand_count = 2,
+                         .role = ROLE_SPLIT,
+                         .subject = piece_of(greedy->allocation, from)->original};
+    explain_about(greedy->function, edit_insert(greedy->function, next, &model));
+}
+
+// Debug instructions between two inner stops follow the value too.
+static void rename_inner(Function *function, Register reg, Register piece, const Stops *stops) {
+    Instructions mentions = *register_mentions(function, reg);
+    const Stop *stop = stops->items, *end = stop + stops->count;
+    vector_each (Instruction *, mention, &mentions) {
+        uint32_t key = entry_key(function, *mention);
+        while (stop < end && entry_key(function, stop->after) <= key)
+            stop++;
+        if (stop == end || !stop->inner)
+            continue;
+        bool within = entry_key(function, stop->first) <= key;
+        if (within || ((*mention)->debug && stop->receives && stop[-1].inner && !stop->cut))
+            rename_register(function, *mention, reg, piece);
+    }
+}
+
+static void gather_pieces(Greedy *greedy, Register reg, uint8_t splits, Numbers *pieces) {
+    Function *function = greedy->function;
+    if (!register_use_count(function, reg))
+        return;
+    vector_push(pieces, reg);
+    separate_components(function, reg, pieces);
+    vector_each (Register, piece, pieces) {
+        relax_class(greedy->allocation, *piece);
+        *standing_of(greedy, *piece) = (Standing){.splits = splits};
+    }
+}
+
+uint32_t split_at_stops(Greedy *greedy, Register reg, const Stops *stops, Numbers *inner,
+                        Numbers *outer) {
+    Function *function = greedy->function;
+    Register piece = edit_derive_register(function, reg);
+    uint8_t splits = (uint8_t)(standing_of(greedy, reg)->splits + 1);
+    uint32_t copies = 0;
+    rename_inner(function, reg, piece, stops);
+    vector_each (const Stop, stop, stops) {
+        if (!stop->receives || (stop->inner == stop[-1].inner && !stop->cut))
+            continue;
+        if (stop[-1].inner)
+            insert_split_copy(greedy, stop[-1].after, reg, piece);
+        if (stop->inner)
+            insert_split_copy(greedy, stop->first, piece, reg);
+        copies += stop[-1].inner + stop->inner;
+    }
+    gather_pieces(greedy, piece, splits, inner);
+    gather_pieces(greedy, reg, splits, outer);
+    return copies;
+}
+
+static void explain_piece(Function *function, Register piece) {
+    const Range *range = &interval_of(function, piece)->main;
+    const Placement *placement = &virtual_of(function, piece)->placement;
+    explain_about_register(function, piece);
+    if (range->segments.count)
+        explain_row(function, "{r}\t{s}-{s}\t{}\t{}", piece, range->segments.items[0].start,
+                    vector_last(&range->segments).end, placement->weight,
+                    placement->assigned ? phrase(function, "{r}", placement->assigned)
+                                        : phrase(function, "queued, to {}", placement->stage));
+}
+
+void explain_pieces(Greedy *greedy, const Numbers *inner, const Numbers *outer) {
+    if (!explaining(greedy->function))
+        return;
+    explain_heading(greedy->function, "piece\tspan\tweight\tnow");
+    vector_each (Register, piece, inner)
+        explain_piece(greedy->function, *piece);
+    vector_each (Register, piece, outer)
+        explain_piece(greedy->function, *piece);
+}

@@ -1,0 +1,231 @@
+#include "engine/alloc/interference.h"
+
+#include "engine/analysis/units.h"
+#include "engine/ir/edit.h"
+
+static const Numbers *families_of(Interference *interference, Register physical) {
+    Numbers *families = &interference->families[physical];
+    if (families->count)
+        return families;
+    vector_each (RegisterUnit, unit, &physical_of(interference->function, physical)->units) {
+        uint32_t family = interference->function->target->units.items[unit->unit].family;
+        if (!numbers_contain(families, family))
+            vector_push(families, family);
+    }
+    return families;
+}
+
+// Segments come in order, but those of one family's units overlap, and make one stay.
+static void hold_fixed(Interference *interference, const UnitSegment *segment) {
+    const Function *function = interference->function;
+    if (!physical_of(function, segment->reg)->allocatable &&
+        !physical_of(function, function->target->units.items[segment->unit].family)->allocatable)
+        return;
+    Occupancy *held = &interference->held[function->target->units.items[segment->unit].family];
+    Stay *last = held->count ? &vector_last(held)->stays[vector_last(held)->count - 1] : NULL;
+    if (!last || !slot_before(function, segment->start, last->end)) {
+        occupancy_add(function, held, (Stay){segment->start, segment->end, segment->reg});
+    } else if (slot_before(function, last->end, segment->end)) {
+        last->end = segment->end;
+    }
+}
+
+static void note_call(Interference *interference, const Instruction *call, const Mask *mask) {
+    uint32_t group = 0;
+    while (group < interference->calls.count && interference->calls.items[group].mask != mask)
+        group++;
+    if (group == interference->calls.count)
+        vector_push(&interference->calls, (CallGroup){.mask = mask});
+    vector_push(&interference->calls.items[group].slots, slot_at(call, SLOT_REGISTER));
+}
+
+void interference_begin(Interference *interference, Function *function) {
+    uint32_t count = function->target->registers.count;
+    *interference = (Interference){.function = function,
+                                   .held = memory_allocate(count, sizeof(Occupancy)),
+                                   .families = memory_allocate(count, sizeof(Numbers))};
+    UnitSegments segments = {0};
+    Keys order = {0};
+    each_block (block, function) {
+        block_unit_segments(function, block, &segments);
+        order.count = 0;
+        for (uint32_t index = 0; index < segments.count; index++)
+            vector_push(&order,
+                        (uint64_t)slot_key(function, segments.items[index].start) << 32 | index);
+        keys_sort(&order);
+        vector_each (uint64_t, key, &order)
+            hold_fixed(interference, &segments.items[(uint32_t)*key]);
+        each_instruction (instruction, block) {
+            const Mask *mask = instruction_mask(function, instruction);
+            if (mask)
+                note_call(interference, instruction, mask);
+        }
+    }
+    vector_free(&order);
+    vector_free(&segments);
+}
+
+void interference_end(Interference *interference) {
+    for (uint32_t physical = 0; physical < interference->function->target->registers.count;
+         physical++) {
+        occupancy_free(&interference->held[physical]);
+        vector_free(&interference->families[physical]);
+    }
+    vector_each (CallGroup, group, &interference->calls)
+        vector_free(&group->slots);
+    vector_free(&interference->calls);
+    free(interference->held);
+    free(interference->families);
+}
+
+// The index of the group's first call, from `low` on, that the range is live across; or its count.
+static uint32_t next_call_crossed(const Function *function, const CallGroup *group,
+                                  const Range *range, uint32_t low) {
+    const Slot *calls = group->slots.items;
+    while (low < group->slots.count) {
+        const Segment *segment = range_find(function, range, calls[low]);
+        if (!segment)
+            return group->slots.count;
+        if (slot_before(function, segment->start, calls[low]))
+            break;
+        for (uint32_t high = group->slots.count; low < high;) {
+            uint32_t middle = (low + high) / 2;
+            if (slot_before(function, segment->start, calls[middle]))
+                high = middle;
+            else
+                low = middle + 1;
+        }
+    }
+    return low;
+}
+
+// The first call that the range crosses and that destroys the register; with register 0, any.
+static Slot destroying_call(const Interference *interference, const Range *range,
+                            Register physical) {
+    vector_each (const CallGroup, group, &interference->calls) {
+        if (physical && bits_has(&group->mask->preserved, physical))
+            continue;
+        uint32_t index = next_call_crossed(interference->function, group, range, 0);
+        if (index < group->slots.count)
+            return group->slots.items[index];
+    }
+    return 0;
+}
+
+bool crosses_call(const Interference *interference, const Range *range) {
+    return destroying_call(interference, range, 0);
+}
+
+bool is_free_for(Interference *interference, const Range *range, Register physical) {
+    const Numbers *families = families_of(interference, physical);
+    vector_each (uint32_t, family, families)
+        if (occupancy_overlaps(interference->function, &interference->held[*family], range))
+            return false;
+    return !destroying_call(interference, range, physical);
+}
+
+// Walks the overlaps of a range and one family's stays.
+typedef struct Overlaps {
+    const Function *function;
+    const Range *range;
+    StayCursor cursor;
+    uint32_t segment, from;
+} Overlaps;
+
+static bool next_overlap(Overlaps *walk, Conflict *conflict) {
+    const Function *function = walk->function;
+    for (; walk->segment < walk->range->segments.count; walk->segment++) {
+        const Segment *segment = &walk->range->segments.items[walk->segment];
+        uint32_t start = slot_key(function, segment->start), end = slot_key(function, segment->end);
+        if (walk->from >= end)
+            continue;
+        const Stay *stay = stay_seek(function, &walk->cursor, MAXIMUM(start, walk->from));
+        if (!stay)
+            return false;
+        if (slot_key(function, stay->start) >= end)
+            continue;
+        *conflict = (Conflict){
+            stay->holder, slot_key(function, stay->start) > start ? stay->start : segment->start,
+            slot_key(function, stay->end) < end ? stay->end : segment->end};
+        walk->from = slot_key(function, conflict->end);
+        return true;
+    }
+    return false;
+}
+
+static Conflict call_conflict(Slot call) {
+    return (Conflict){0, call, slot_with_kind(call, SLOT_DEAD)};
+}
+
+Obstruction find_holders(Interference *interference, const Range *range, Register physical,
+                         uint32_t most, Conflicts *conflicts) {
+    conflicts->count = 0;
+    Slot call = destroying_call(interference, range, physical);
+    if (call) {
+        vector_push(conflicts, call_conflict(call));
+        return BLOCKED;
+    }
+    const Numbers *families = families_of(interference, physical);
+    vector_each (uint32_t, family, families) {
+        Overlaps walk = {.function = interference->function,
+                         .range = range,
+                         .cursor = {.occupancy = &interference->held[*family]}};
+        for (Conflict conflict; next_overlap(&walk, &conflict);) {
+            bool seen = false;
+            vector_each (Conflict, earlier, conflicts)
+                seen |= earlier->holder == conflict.holder;
+            if (!seen)
+                vector_push(conflicts, conflict);
+            if (is_physical(conflict.holder) || conflicts->count > most)
+                return BLOCKED;
+        }
+    }
+    return conflicts->count ? HELD : FREE;
+}
+
+void find_all_conflicts(Interference *interference, const Range *range, Register physical,
+                        Conflicts *conflicts) {
+    Function *function = interference->function;
+    Conflicts found = {0};
+    const Numbers *families = families_of(interference, physical);
+    vector_each (uint32_t, family, families) {
+        Overlaps walk = {.function = function,
+                         .range = range,
+                         .cursor = {.occupancy = &interference->held[*family]}};
+        for (Conflict conflict; next_overlap(&walk, &conflict);)
+            vector_push(&found, conflict);
+    }
+    vector_each (CallGroup, group, &interference->calls)
+        for (uint32_t index = 0;
+             !bits_has(&group->mask->preserved, physical) &&
+             (index = next_call_crossed(function, group, range, index)) < group->slots.count;
+             index++)
+            vector_push(&found, call_conflict(group->slots.items[index]));
+    Keys *order = &function->sorting;
+    order->count = conflicts->count = 0;
+    for (uint32_t index = 0; index < found.count; index++)
+        vector_push(order, (uint64_t)slot_key(function, found.items[index].start) << 32 | index);
+    keys_sort(order);
+    vector_each (uint64_t, key, order)
+        vector_push(conflicts, found.items[(uint32_t)*key]);
+    vector_free(&found);
+}
+
+void assign_register(Interference *interference, Register reg, Register physical) {
+    Function *function = interference->function;
+    const Numbers *families = families_of(interference, physical);
+    vector_each (uint32_t, family, families)
+        occupancy_add_range(function, &interference->held[*family],
+                            &interval_of(function, reg)->main, reg);
+    edit_placement(function, reg)->assigned = physical;
+}
+
+void unassign_register(Interference *interference, Register reg) {
+    Function *function = interference->function;
+    const Numbers *families =
+        families_of(interference, virtual_of(function, reg)->placement.assigned);
+    vector_each (uint32_t, family, families)
+        occupancy_remove_range(function, &interference->held[*family],
+                               &interval_of(function, reg)->main);
+    edit_placement(function, reg)->assigned = 0;
+}

@@ -1,0 +1,50 @@
+// What stands between a virtual register and a physical one: the code's own uses of it, calls
+// that destroy it, and the virtual registers that have it already.
+//
+// Registers are followed by family ($al, $ah and $rax are one), so two values never share one.
+#pragma once
+
+#include "engine/alloc/occupancy.h"
+
+// The calls that have one mask.
+typedef struct CallGroup {
+    const Mask *mask;
+    Numbers slots; // their r slots, in order
+} CallGroup;
+
+typedef struct Interference {
+    Function *function;
+    Occupancy *held;   // by the family's register; a physical holder is the code's own use
+    Numbers *families; // by physical register, filled in when first needed
+    VECTOR(CallGroup) calls;
+} Interference;
+
+// Someone in the way: a virtual register, a physical one that the code names, or 0 for a call.
+typedef struct Conflict {
+    Register holder;
+    Slot start, end; // where; for a call, its r slot and its d slot
+} Conflict;
+
+typedef VECTOR(Conflict) Conflicts;
+
+typedef enum Obstruction {
+    FREE,
+    HELD,    // only by virtual registers, which could be moved
+    BLOCKED, // by a call or by the code's own use; or by more holders than were asked for
+} Obstruction;
+
+void interference_begin(Interference *interference, Function *function);
+void interference_end(Interference *interference);
+
+bool is_free_for(Interference *interference, const Range *range, Register physical);
+// Replaces `conflicts` with each holder's first conflict. When BLOCKED, the last is the cause.
+Obstruction find_holders(Interference *interference, const Range *range, Register physical,
+                         uint32_t most, Conflicts *conflicts);
+// Replaces `conflicts` with every one, cut to the range, by rising start. They may overlap.
+void find_all_conflicts(Interference *interference, const Range *range, Register physical,
+                        Conflicts *conflicts);
+bool crosses_call(const Interference *interference, const Range *range);
+
+// These keep the register's Placement too. Its interval must not change while it is assigned.
+void assign_register(Interference *interference, Register reg, Register physical);
+void unassign_register(Interference *interference, Register reg);

@@ -1,0 +1,176 @@
+// The rewriter: puts each virtual register's physical one in its place, block by block.
+#include "engine/analysis/intervals.h"
+#include "engine/check/verifier.h"
+#include "engine/ir/edit.h"
+#include "engine/ir/explain.h"
+#include "engine/passes/components.h"
+#include "engine/passes/passes.h"
+
+typedef VECTOR(LiveIn) LiveIns;
+
+typedef struct Rewriter {
+    Function *function;
+    LiveIns *live_ins; // by block id
+    Bits dead;         // ids of the instructions whose first operand is a def that nothing reads
+    VECTOR(Operand) operands, extra;
+} Rewriter;
+
+static void note_live_ins(Rewriter *rewriter, const Segment *segment, Register physical) {
+    const Function *function = rewriter->function;
+    const Block *block = slot_entry(function, segment->start)->block;
+    for (block = is_phi_def(segment->start) ? block : block->end->block;
+         block && slot_before(function, block_start(block), segment->end);
+         block = block->end->block)
+        vector_push(&rewriter->live_ins[block->id], (LiveIn){physical, ALL_LANES});
+}
+
+// What the intervals say is needed after they are gone.
+static void read_intervals(Rewriter *rewriter) {
+    Function *function = rewriter->function;
+    each_block (block, function)
+        vector_each (LiveIn, live_in, &block->live_ins)
+            vector_push(&rewriter->live_ins[block->id], *live_in);
+    each_virtual (reg, function) {
+        if (!register_mentions(function, reg)->count)
+            continue;
+        const Range *range = &interval_of(function, reg)->main;
+        vector_each (const Segment, segment, &range->segments) {
+            note_live_ins(rewriter, segment, virtual_of(function, reg)->placement.assigned);
+            const Instruction *last = slot_entry(function, segment->end);
+            if (slot_kind(segment->end) == SLOT_DEAD && register_in(last->operands) == reg)
+                bits_add(&rewriter->dead, last->id);
+        }
+    }
+}
+
+static void add_implicit(Rewriter *rewriter, Operand whole) {
+    whole.flags |= IS_IMPLICIT;
+    vector_each (Operand, earlier, &rewriter->extra)
+        if (earlier->reg == whole.reg && earlier->flags == whole.flags)
+            return;
+    vector_push(&rewriter->extra, whole);
+}
+
+// A physical sub-register says nothing of the rest, so a def of a part also names the whole.
+static Operand rewrite_operand(Rewriter *rewriter, const Instruction *instruction, Operand operand,
+                               bool dead) {
+    const Function *function = rewriter->function;
+    Register whole = virtual_of(function, operand.reg)->placement.assigned;
+    if (operand.part && operand_writes(&operand)) {
+        if (operand_reads(&operand))
+            add_implicit(rewriter, use_of(whole, 0));
+        add_implicit(rewriter, def_of(whole, 0));
+        operand.flags &= (uint16_t)~IS_UNDEF;
+    }
+    operand.reg =
+        operand.part && whole ? target_sub_register(function->target, whole, operand.part) : whole;
+    operand.flags &= (uint16_t) ~(IS_KILLED | IS_DEAD);
+    operand.flags |= (instruction->debug ? 0 : IS_RENAMABLE) | (dead ? IS_DEAD : 0);
+    operand.part = 0;
+    operand.text = NULL;
+    return operand;
+}
+
+static bool rewrite_instruction(Rewriter *rewriter, Instruction *instruction) {
+    bool changed = false;
+    rewriter->operands.count = rewriter->extra.count = 0;
+    each_operand (operand, instruction) {
+        bool virtual = is_virtual(register_in(operand));
+        bool dead = operand == instruction->operands &&
+                    bits_has(&rewriter->dead, instruction->id) && !operand->part;
+        vector_push(&rewriter->operands,
+                    virtual ? rewrite_operand(rewriter, instruction, *operand, dead) : *operand);
+        changed |= virtual;
+    }
+    if (!changed)
+        return false;
+    vector_each (Operand, whole, &rewriter->extra)
+        vector_push(&rewriter->operands, *whole);
+    Instruction model = *instruction;
+    model.operands = rewriter->operands.items;
+    model.operand_count = rewriter->operands.count;
+    // It moves nothing, but LLVM must still see what it defines.
+    if (is_identity_copy(&model) && (model.operand_count > 2 || !operand_reads(&model.operands[1])))
+        model.opcode = OP_KILL;
+    edit_replace(rewriter->function, instruction, &model);
+    return true;
+}
+
+static void explain_renaming(Function *function, const Instruction *instruction, Numbers *listed) {
+    each_operand (operand, instruction) {
+        Register reg = register_in(operand);
+        if (!is_virtual(reg) || instruction->debug || listed->count > MOST_ROWS ||
+            numbers_contain(listed, reg))
+            continue;
+        vector_push(listed, reg);
+        explain_row(function, "{r}\t{r}", reg, virtual_of(function, reg)->placement.assigned);
+    }
+}
+
+static void rewrite_block(Rewriter *rewriter, Block *block) {
+    Function *function = rewriter->function;
+    const LiveIns *live_ins = &rewriter->live_ins[block->id];
+    uint32_t rewritten = 0, removed = 0;
+    Numbers listed = {0};
+    edit_set_live_ins(function, block, live_ins->items, live_ins->count);
+    explain_heading(function, "virtual\tphysical");
+    each_instruction (instruction, block) {
+        if (explaining(function))
+            explain_renaming(function, instruction, &listed);
+        if (!rewrite_instruction(rewriter, instruction))
+            continue;
+        rewritten++;
+        if (is_identity_copy(instruction)) {
+            edit_remove(function, instruction);
+            removed++;
+        }
+    }
+    vector_free(&listed);
+    explain(function, "rewrite", removed ? "identity-copies" : "assigned",
+            "Put the assigned registers into {n instruction} of {}{}.", rewritten, block,
+            removed ? phrase(function, ", and remove {n copy} whose two sides got the same one",
+                             removed)
+                    : "");
+}
+
+static bool run(Run *run) {
+    Function *function = run->function;
+    Rewriter rewriter = {.function = function,
+                         .live_ins = memory_allocate(function->blocks.count, sizeof(LiveIns))};
+    drop_stale_debug_operands(function);
+    read_intervals(&rewriter);
+    each_block (block, function) {
+        if (keep_going(function, "rewrite", block->id, function->blocks.count))
+            rewrite_block(&rewriter, block);
+        vector_free(&rewriter.live_ins[block->id]);
+    }
+    free(rewriter.live_ins);
+    vector_free(&rewriter.dead);
+    vector_free(&rewriter.operands);
+    vector_free(&rewriter.extra);
+    return true;
+}
+
+static bool obstacle(Function *function, Text *reason) {
+    each_virtual (reg, function) {
+        if (virtual_of(function, reg)->placement.assigned || !register_use_count(function, reg))
+            continue;
+        describe(reason, function, "{r} has no physical register, which allocate gives", reg);
+        return true;
+    }
+    return false;
+}
+
+static bool wanted(const Function *function, const PassOptions *options) {
+    return allocate_pass.wanted(function, options);
+}
+
+const Pass rewrite_pass = {
+    .name = "rewrite",
+    .summary = "Replaces each virtual register with its physical one, and removes the copies that "
+               "leaves needless.",
+    .wanted = wanted,
+    .obstacle = obstacle,
+    .run = run,
+    .promises = PROMISE_NO_VIRTUALS,
+};

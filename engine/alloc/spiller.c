@@ -1,0 +1,368 @@
+// Each instruction that names a spilled register is dealt with in the cheapest way that fits:
+//
+//  - a value that can be computed again is, and needs no slot;
+//  - a copy to or from it becomes the store or the reload itself;
+//  - an instruction that can work on memory names the slot instead;
+//  - otherwise a temporary is reloaded before it and stored after it.
+//
+// All the pieces of one original share a slot, so a copy between two spilled ones simply goes.
+#include "engine/alloc/spiller.h"
+
+#include "engine/ir/edit.h"
+#include "engine/ir/explain.h"
+#include "engine/passes/components.h"
+#include "engine/passes/forms.h"
+#include "engine/passes/rematerialise.h"
+
+// A memory operand adds no instruction, but is not free either.
+#define FOLDED_COST 0.4
+
+// Told only at the end, when the slot numbers have settled.
+typedef struct Action {
+    const Instruction *instruction;
+    const char *words;
+} Action;
+
+typedef VECTOR(Action) Actions;
+
+typedef struct Spiller {
+    Allocation *allocation;
+    Function *function;
+    Register reg;
+    Numbers *made;
+    Actions *actions;
+    Bits dead; // ids of its defs that nothing reads
+} Spiller;
+
+static const ClassVariant *spill_code_of(const Function *function, Register reg) {
+    return &function->variant->classes.items[virtual_of(function, reg)->register_class];
+}
+
+bool bank_can_spill(const Function *function, uint32_t bank) {
+    for (uint32_t index = 1; index < function->variant->classes.count; index++)
+        if (function->target->classes.items[index].bank == bank &&
+            function->variant->classes.items[index].spill.opcode)
+            return true;
+    return false;
+}
+
+const char *spill_obstacle(Allocation *allocation, Register reg) {
+    Function *function = allocation->function;
+    if (piece_of(allocation, reg)->temporary)
+        return "it is spill code's own temporary";
+    if (!spill_code_of(function, reg)->spill.opcode)
+        return "its class has no plain store and load";
+    const Instructions *mentions = register_mentions(function, reg);
+    vector_each (Instruction *, mention, mentions)
+        if (((*mention)->opcode == OP_INLINEASM_BR ||
+             has_flag(function, *mention, OPCODE_TERMINATOR)) &&
+            instruction_writes(*mention, reg) &&
+            range_value_at(function, &interval_of(function, reg)->main,
+                           slot_at(*mention, SLOT_DEAD)) != NO_VALUE)
+            return "a branch defines it, and no store can follow a branch";
+    return NULL;
+}
+
+const Operand *spill_code_register(const Instruction *instruction) {
+    if (instruction->folded || !spill_slot_operand(instruction))
+        return NULL;
+    each_operand (operand, instruction)
+        if (register_in(operand))
+            return operand;
+    return NULL;
+}
+
+// A store of the register to its own slot, or a reload from there.
+static bool is_own_spill_code(Allocation *allocation, Register reg,
+                              const Instruction *instruction) {
+    const Operand *moved = spill_code_register(instruction);
+    return moved && moved->reg == reg && !moved->part &&
+           spill_slot_operand(instruction)->number + 1 == original_of(allocation, reg)->spill_slot;
+}
+
+// Whether the operand can stand in the opcode with the class, or the register, that it has now.
+static bool fits_as_it_is(const Function *function, const Operand *operand, uint32_t opcode,
+                          uint32_t index) {
+    uint32_t narrowed = class_as_operand(function, operand, opcode, index);
+    return is_virtual(operand->reg) ? narrowed == virtual_of(function, operand->reg)->register_class
+                                    : narrowed;
+}
+
+static uint32_t register_place(const Form *form) {
+    uint32_t index = 0;
+    while (index + 1 < form->operands.count && form->operands.items[index].kind != FORM_OPERAND)
+        index++;
+    return index;
+}
+
+// The spill or reload that can take the place of this copy, or NULL.
+static const Form *form_for_copy(const Function *function, Register reg, const Instruction *copy) {
+    if (copy->opcode != OP_COPY || copy->operand_count != 2)
+        return NULL;
+    bool stores = copy->operands[0].reg == reg;
+    const Operand *mine = &copy->operands[!stores], *other = &copy->operands[stores];
+    const Form *form =
+        stores ? &spill_code_of(function, reg)->spill : &spill_code_of(function, reg)->reload;
+    bool fits = form->opcode && !mine->part && other->reg && other->reg != reg &&
+                operand_reads(&copy->operands[1]) &&
+                operand_class(function->target, form->opcode, register_place(form)) &&
+                fits_as_it_is(function, other, form->opcode, register_place(form));
+    return fits ? form : NULL;
+}
+
+static const Rewrite *fold_for(const Function *function, Register reg,
+                               const Instruction *instruction) {
+    if (!opcode_of(function, instruction)->rewrite_count ||
+        instruction->operand_count > MOST_FORM_OPERANDS || instruction->memory ||
+        spill_slot_operand(instruction) || instruction->role == ROLE_REMATERIALISED)
+        return NULL;
+    uint32_t operands = 0, size = class_of(function, reg)->spill_size;
+    for (uint32_t index = 0; index < instruction->operand_count; index++) {
+        const Operand *operand = &instruction->operands[index];
+        if (register_in(operand) != reg)
+            continue;
+        // The low part of a register is at the start of its slot.
+        const Part *part = &function->target->parts.items[operand->part];
+        if (operand->flags & IS_UNDEF ||
+            (operand->part && (operand_writes(operand) || part->offset || !part->size)))
+            return NULL;
+        size = operand->part ? part->size / 8 : size;
+        operands |= 1U << index;
+    }
+    const Rewrite *fold = find_rewrite(function, instruction, REWRITE_FOLD, operands);
+    for (uint32_t index = 0; fold && index < fold->form.operands.count; index++) {
+        const FormOperand *wanted = &fold->form.operands.items[index];
+        const Operand *kept =
+            wanted->kind == FORM_OPERAND ? &instruction->operands[wanted->value] : NULL;
+        if (kept && register_in(kept) && !fits_as_it_is(function, kept, fold->form.opcode, index))
+            return NULL;
+    }
+    return fold && fold->size <= size &&
+                   (fold->size == size || !instruction_writes(instruction, reg))
+               ? fold
+               : NULL;
+}
+
+double store_cost(Allocation *allocation, Register reg, const Block *block) {
+    const Original *original = original_of(allocation, reg);
+    double here = allocation->frequencies[block->id];
+    return original->repeatable             ? 0
+           : original->def_frequency < here ? original->def_frequency / here
+                                            : 1;
+}
+
+double spill_cost_at(Allocation *allocation, Register reg, const Instruction *instruction) {
+    const Function *function = allocation->function;
+    bool reads = instruction_reads(instruction, reg), writes = instruction_writes(instruction, reg);
+    if (original_of(allocation, reg)->repeatable)
+        return !reads ? -1 : instruction->opcode == OP_COPY ? FOLDED_COST : 1;
+    if (is_own_spill_code(allocation, reg, instruction))
+        return writes ? -1 : -store_cost(allocation, reg, instruction->block);
+    if (instruction->opcode == OP_IMPLICIT_DEF)
+        return 0;
+    if (form_for_copy(function, reg, instruction) || fold_for(function, reg, instruction))
+        return FOLDED_COST * (reads + writes);
+    return reads + writes;
+}
+
+static uint32_t slot_for(Allocation *allocation, Register reg) {
+    Function *function = allocation->function;
+    Original *original = original_of(allocation, reg);
+    const RegisterClass *register_class =
+        &function->target->classes.items[original->register_class];
+    if (!original->spill_slot)
+        original->spill_slot = 1 + edit_new_spill_slot(function, register_class->spill_size,
+                                                       register_class->spill_alignment);
+    return original->spill_slot - 1;
+}
+
+static Instruction spill_code(Allocation *allocation, Register spilled, const Form *form,
+                              Operand moved, Operand *operands) {
+    moved.flags &= IS_DEF | (operand_writes(&moved) ? IS_UNDEF : 0);
+    Instruction model = form_instruction(form, moved, slot_for(allocation, spilled), operands);
+    model.role = operand_writes(&moved) ? ROLE_RELOAD : ROLE_SPILL;
+    model.subject = piece_of(allocation, spilled)->original;
+    return model;
+}
+
+static Instruction *insert_spill_code(Allocation *allocation, Operand moved, Instruction *next) {
+    Function *function = allocation->function;
+    const ClassVariant *code = spill_code_of(function, moved.reg);
+    Operand operands[MOST_FORM_OPERANDS];
+    Instruction model =
+        spill_code(allocation, moved.reg, operand_writes(&moved) ? &code->reload : &code->spill,
+                   moved, operands);
+    if (code->spill_class)
+        edit_set_class(function, moved.reg, code->spill_class);
+    return edit_insert(function, next, &model);
+}
+
+Instruction *insert_store(Allocation *allocation, Register reg, Instruction *next) {
+    return insert_spill_code(allocation, use_of(reg, 0), next);
+}
+
+static Register make_temporary(const Spiller *spiller, Instruction *instruction) {
+    Register temporary = edit_derive_register(spiller->function, spiller->reg);
+    piece_of(spiller->allocation, temporary)->temporary = true;
+    rename_register(spiller->function, instruction, spiller->reg, temporary);
+    relax_class(spiller->allocation, temporary);
+    vector_push(spiller->made, temporary);
+    return temporary;
+}
+
+// Nothing may stand between a block's terminators.
+static Instruction *place_before(const Function *function, Instruction *instruction) {
+    return has_flag(function, instruction, OPCODE_TERMINATOR)
+               ? block_first_terminator(function, instruction->block)
+               : instruction;
+}
+
+static void report(const Spiller *spiller, const Instruction *instruction, const char *action) {
+    explain_about(spiller->function, instruction);
+    if (explaining(spiller->function))
+        vector_push(spiller->actions, (Action){instruction, action});
+}
+
+static void rematerialise_read(const Spiller *spiller, const Instruction *def,
+                               Instruction *reader) {
+    Function *function = spiller->function;
+    if (reader->opcode == OP_COPY && repeat_for_copy(function, def, reader)) {
+        report(spiller, reader, "the copy computes it again");
+        return;
+    }
+    Instruction *next = place_before(function, reader);
+    if (!can_repeat_at(function, def, def_of(spiller->reg, 0), next))
+        return;
+    Register temporary = make_temporary(spiller, reader);
+    report(spiller, repeat_before(function, def, def_of(temporary, 0), next), "computed again");
+}
+
+static void spill_at(const Spiller *spiller, Instruction *instruction) {
+    Allocation *allocation = spiller->allocation;
+    Function *function = spiller->function;
+    Register reg = spiller->reg;
+    const Form *form = form_for_copy(function, reg, instruction);
+    const Rewrite *fold = fold_for(function, reg, instruction);
+    bool reads = instruction_reads(instruction, reg), writes = instruction_writes(instruction, reg);
+    if (form) {
+        Operand operands[MOST_FORM_OPERANDS];
+        Instruction model =
+            spill_code(allocation, reg, form, instruction->operands[writes], operands);
+        edit_replace(function, instruction, &model);
+        report(spiller, instruction,
+               writes ? "the copy becomes a store" : "the copy becomes a reload");
+    } else if (fold) {
+        apply_rewrite(function, instruction, fold, slot_for(allocation, reg));
+        Instruction model = *instruction;
+        model.role = writes ? ROLE_SPILL : ROLE_RELOAD;
+        model.subject = piece_of(allocation, reg)->original;
+        model.folded = true;
+        edit_replace(function, instruction, &model);
+        report(spiller, instruction, "works on the slot directly");
+    } else {
+        Register temporary = make_temporary(spiller, instruction);
+        if (reads)
+            report(spiller,
+                   insert_spill_code(allocation, def_of(temporary, 0),
+                                     place_before(function, instruction)),
+                   "reload");
+        if (writes && !bits_has(&spiller->dead, instruction->id) &&
+            instruction->opcode != OP_IMPLICIT_DEF)
+            report(spiller, insert_store(allocation, temporary, instruction->next), "store");
+    }
+}
+
+bool is_sibling_copy(Allocation *allocation, const Instruction *instruction) {
+    const Operand *operands = instruction->operands;
+    return instruction->opcode == OP_COPY && instruction->operand_count == 2 &&
+           is_virtual(operands[0].reg) && is_virtual(operands[1].reg) && !operands[0].part &&
+           !operands[1].part &&
+           piece_of(allocation, operands[0].reg)->original ==
+               piece_of(allocation, operands[1].reg)->original;
+}
+
+// Instructions that only move the value to where it will be anyway, or whose result is unread.
+static bool is_needless(const Spiller *spiller, const Instruction *instruction) {
+    Allocation *allocation = spiller->allocation;
+    return is_own_spill_code(allocation, spiller->reg, instruction) ||
+           is_identity_copy(instruction) ||
+           (instruction->opcode == OP_IMPLICIT_DEF && instruction->operand_count == 1) ||
+           (bits_has(&spiller->dead, instruction->id) &&
+            (is_sibling_copy(allocation, instruction) ||
+             is_repeatable(spiller->function, instruction)));
+}
+
+static Instructions copy_mentions(Function *function, Register reg) {
+    const Instructions *mentions = register_mentions(function, reg);
+    Instructions copied = {0};
+    vector_each (Instruction *, mention, mentions)
+        vector_push(&copied, *mention);
+    return copied;
+}
+
+static void rematerialise_reads(const Spiller *spiller, const Instruction *def) {
+    Instructions mentions = copy_mentions(spiller->function, spiller->reg);
+    vector_each (Instruction *, mention, &mentions)
+        if (!(*mention)->debug && instruction_reads(*mention, spiller->reg) &&
+            !is_own_spill_code(spiller->allocation, spiller->reg, *mention))
+            rematerialise_read(spiller, def, *mention);
+    vector_free(&mentions);
+}
+
+void spill_register(Allocation *allocation, Register reg, Numbers *made) {
+    Function *function = allocation->function;
+    Actions actions = {0};
+    Spiller spiller = {.allocation = allocation,
+                       .function = function,
+                       .reg = reg,
+                       .made = made,
+                       .actions = &actions};
+    explain_about_register(function, reg);
+    if (original_of(allocation, reg)->repeatable)
+        rematerialise_reads(&spiller, original_of(allocation, reg)->repeatable);
+
+    vector_each (const Segment, segment, &interval_of(function, reg)->main.segments)
+        if (slot_kind(segment->end) == SLOT_DEAD)
+            bits_add(&spiller.dead, slot_entry_id(segment->end));
+    Instructions mentions = copy_mentions(function, reg);
+    vector_each (Instruction *, mention, &mentions) {
+        Instruction *instruction = *mention;
+        if (instruction->debug) {
+            for (uint32_t index = 0; index < instruction->operand_count; index++)
+                if (register_in(&instruction->operands[index]) == reg)
+                    drop_debug_operand(function, instruction, index);
+        } else if (is_needless(&spiller, instruction)) {
+            remove_allocated(allocation, instruction);
+            report(&spiller, instruction, "removed: no longer needed");
+        } else {
+            spill_at(&spiller, instruction);
+        }
+    }
+    edit_placement(function, reg)->spill_slot = original_of(allocation, reg)->spill_slot;
+
+    explain_heading(function, "at\tspill code");
+    vector_each (Action, action, &actions)
+        explain_row(function, "{i}\t{}", action->instruction, action->words);
+    vector_free(&actions);
+    vector_free(&mentions);
+    vector_free(&spiller.dead);
+}
+
+void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries) {
+    Function *function = allocation->function;
+    const char *rest = phrase(function,
+                              temporaries ? "{n tiny register} for single instructions {} its place"
+                                          : "{} tiny registers are needed in its place",
+                              temporaries, temporaries == 1 ? "takes" : "take");
+    if (virtual_of(function, reg)->placement.spill_slot)
+        explain(function, "spill-code", "stack",
+                "{r} now lives on the stack, stored after its defs and reloaded for its reads; {}.",
+                reg, rest);
+    else if (original_of(allocation, reg)->repeatable)
+        explain(function, "spill-code", "rematerialised",
+                "{r} needs no stack slot, since it is computed again wherever it is read; {}.", reg,
+                rest);
+    else
+        explain(function, "spill-code", "never-read",
+                "{r} needs no stack slot, since no value of it is read; {}.", reg, rest);
+}

@@ -1,0 +1,323 @@
+// Tidying the spill code once every register is placed. A slot is treated like a register whose
+// defs are its stores, so the range builder tells where it is live.
+#include "engine/alloc/spiller.h"
+
+#include "engine/analysis/analyses.h"
+#include "engine/ir/edit.h"
+#include "engine/ir/explain.h"
+
+// All that touches one original's slot, or changes the value that belongs there, in layout order.
+typedef struct SlotUse {
+    Register original;
+    Instructions instructions;
+    Numbers spilled; // the pieces that live there
+} SlotUse;
+
+typedef enum Freshness { UNCHANGED, FRESH, STALE } Freshness;
+
+typedef struct Tidier {
+    Allocation *allocation;
+    Function *function;
+    SlotUse *uses;   // by slot
+    uint8_t *leaves; // by block id: the Freshness that its own instructions leave
+    Bits stale_in;
+} Tidier;
+
+static uint32_t slot_of(const Instruction *instruction) {
+    const Operand *operand = spill_slot_operand(instruction);
+    return operand ? operand->number : UINT32_MAX;
+}
+
+static bool writes_slot(const Instruction *instruction, uint32_t slot) {
+    return instruction->role == ROLE_SPILL && slot_of(instruction) == slot;
+}
+
+// The piece that the instruction gives a new value, as against moving the old one about; or 0.
+static Register new_value_in(Allocation *allocation, const Instruction *instruction,
+                             Register original) {
+    if (is_sibling_copy(allocation, instruction) ||
+        (spill_code_register(instruction) && instruction->subject == original &&
+         !spill_code_register(instruction)->part))
+        return 0;
+    each_operand (operand, instruction)
+        if (operand_writes(operand) && is_virtual(operand->reg) &&
+            piece_of(allocation, operand->reg)->original == original)
+            return operand->reg;
+    return 0;
+}
+
+// A store of one of the original's pieces, and not of something that is being copied into it.
+static bool is_sibling_store(Allocation *allocation, const Instruction *instruction, uint32_t slot,
+                             Register original) {
+    const Operand *moved = writes_slot(instruction, slot) ? spill_code_register(instruction) : NULL;
+    return moved && is_virtual(moved->reg) && !moved->part &&
+           piece_of(allocation, moved->reg)->original == original;
+}
+
+static void note_use(SlotUse *use, Instruction *instruction) {
+    if (!use->instructions.count || vector_last(&use->instructions) != instruction)
+        vector_push(&use->instructions, instruction);
+}
+
+static void gather_uses(Tidier *tidier) {
+    Allocation *allocation = tidier->allocation;
+    for (uint32_t slot = 0; slot < tidier->function->spill_slots.count; slot++)
+        tidier->uses[slot].instructions.count = 0;
+    each_entry (entry, tidier->function) {
+        each_operand (operand, entry) {
+            uint32_t slot = operand->kind == OPERAND_STACK ? operand->number + 1
+                            : operand_writes(operand) && is_virtual(operand->reg)
+                                ? original_of(allocation, operand->reg)->spill_slot
+                                : 0;
+            if (slot)
+                note_use(&tidier->uses[slot - 1], entry);
+        }
+    }
+}
+
+static Freshness freshness_after(const Tidier *tidier, const Instruction *instruction,
+                                 uint32_t slot) {
+    if (new_value_in(tidier->allocation, instruction, tidier->uses[slot].original))
+        return STALE;
+    return writes_slot(instruction, slot) ? FRESH : UNCHANGED;
+}
+
+// Finds the blocks that some path enters with a value that the slot does not hold yet.
+static void spread_staleness(Tidier *tidier, uint32_t slot) {
+    const Instructions *instructions = &tidier->uses[slot].instructions;
+    Blocks pending = {0};
+    bits_clear(&tidier->stale_in);
+    vector_each (Instruction *, use, instructions) {
+        Freshness after = freshness_after(tidier, *use, slot);
+        tidier->leaves[(*use)->block->id] =
+            after ? (uint8_t)after : tidier->leaves[(*use)->block->id];
+        if (after == STALE && (!pending.count || vector_last(&pending) != (*use)->block))
+            vector_push(&pending, (*use)->block);
+    }
+    while (pending.count) {
+        const Block *block = vector_pop(&pending);
+        vector_each (Edge, edge, &block->successors) {
+            // Control may take these edges before the block's last store.
+            bool early = edge->block->landing_pad || edge->block->asm_target;
+            if ((tidier->leaves[block->id] == FRESH && !early) ||
+                bits_has(&tidier->stale_in, edge->block->id))
+                continue;
+            bits_add(&tidier->stale_in, edge->block->id);
+            vector_push(&pending, edge->block);
+        }
+    }
+    vector_each (Instruction *, use, instructions)
+        tidier->leaves[(*use)->block->id] = UNCHANGED;
+    vector_free(&pending);
+}
+
+static void remove_store(Function *function, Instruction *store, const char *rule,
+                         const char *reason) {
+    edit_remove(function, store);
+    explain_about(function, store);
+    explain(function, "remove-store", rule, "Remove a store of {r} from {}: {}.", store->subject,
+            store->block, reason);
+}
+
+static void remove_repeated_stores(Tidier *tidier, uint32_t slot) {
+    const SlotUse *use = &tidier->uses[slot];
+    spread_staleness(tidier, slot);
+    const Block *block = NULL;
+    bool stale = false;
+    vector_each (Instruction *, at, &use->instructions) {
+        if ((*at)->block != block)
+            stale = bits_has(&tidier->stale_in, (block = (*at)->block)->id);
+        Freshness after = freshness_after(tidier, *at, slot);
+        if (!stale && is_sibling_store(tidier->allocation, *at, slot, use->original))
+            remove_store(tidier->function, *at, "already-stored",
+                         "on every path here, its slot holds this value already");
+        stale = after ? after == STALE : stale;
+    }
+}
+
+static bool can_store_after(Allocation *allocation, const Instruction *def, Register piece) {
+    const Function *function = allocation->function;
+    const VirtualRegister *virtual = virtual_of(function, piece);
+    const ClassVariant *code = &function->variant->classes.items[virtual->register_class];
+    return code->spill.opcode && def->opcode != OP_INLINEASM_BR &&
+           !has_flag(function, def, OPCODE_TERMINATOR) &&
+           (!code->spill_class ||
+            bits_has(&function->target->classes.items[code->spill_class].members,
+                     virtual->placement.assigned));
+}
+
+// Storing each new value at once is always right, and better where values are made less often
+// than they leave a register.
+static void store_at_defs(Tidier *tidier, uint32_t slot) {
+    Allocation *allocation = tidier->allocation;
+    Function *function = tidier->function;
+    const SlotUse *use = &tidier->uses[slot];
+    double as_placed = 0, at_defs = 0;
+    vector_each (Instruction *, at, &use->instructions) {
+        Register piece = (*at)->removed ? 0 : new_value_in(allocation, *at, use->original);
+        if (piece && !can_store_after(allocation, *at, piece))
+            return;
+        at_defs += piece && (*at)->opcode != OP_IMPLICIT_DEF ? frequency_at(allocation, *at) : 0;
+        as_placed += !(*at)->removed && is_sibling_store(allocation, *at, slot, use->original)
+                         ? frequency_at(allocation, *at)
+                         : 0;
+    }
+    if (at_defs >= as_placed)
+        return;
+    vector_each (Instruction *, at, &use->instructions) {
+        Register piece = (*at)->removed ? 0 : new_value_in(allocation, *at, use->original);
+        if (piece && (*at)->opcode != OP_IMPLICIT_DEF)
+            explain_about(function, insert_store(allocation, piece, (*at)->next));
+        else if (!(*at)->removed && is_sibling_store(allocation, *at, slot, use->original))
+            edit_remove(function, *at);
+    }
+    explain(function, "move-stores", "defs-are-rarer",
+            "Store {r} where it is defined, instead of where it leaves a register: that runs {} "
+            "times a call, not {}.",
+            use->original, at_defs, as_placed);
+}
+
+// The result lasts until the next interval is computed.
+static const Range *slot_range(const Tidier *tidier, uint32_t slot) {
+    Function *function = tidier->function;
+    RangeBuilder *builder = &analyses_of(function)->builder;
+    vector_each (Instruction *, use, &tidier->uses[slot].instructions) {
+        const Instruction *instruction = *use;
+        if (instruction->removed || slot_of(instruction) != slot)
+            continue;
+        bool stores = instruction->role == ROLE_SPILL;
+        if (!stores || (instruction->folded && has_flag(function, instruction, OPCODE_LOADS)))
+            vector_push(&builder->events,
+                        (Event){instruction, slot_at(instruction, SLOT_REGISTER), EVENT_READ});
+        if (stores)
+            vector_push(&builder->events,
+                        (Event){instruction, slot_at(instruction, SLOT_REGISTER), EVENT_DEF});
+    }
+    range_build(function, builder);
+    return &builder->range;
+}
+
+// A store that only a landing pad reads looks dead if another follows the call in its block.
+static bool may_leave_early(const Block *block) {
+    vector_each (const Edge, edge, &block->successors)
+        if (edge->block->landing_pad || edge->block->asm_target)
+            return true;
+    return false;
+}
+
+static void remove_unread_stores(const Tidier *tidier, uint32_t slot) {
+    Instructions unread = {0};
+    const Range *range = slot_range(tidier, slot);
+    vector_each (const Segment, segment, &range->segments) {
+        Instruction *store = slot_entry(tidier->function, segment->end);
+        if (slot_kind(segment->end) == SLOT_DEAD && !store->folded &&
+            !may_leave_early(store->block))
+            vector_push(&unread, store);
+    }
+    vector_each (Instruction *, store, &unread)
+        remove_store(tidier->function, *store, "never-reloaded", "no reload can follow it");
+    vector_free(&unread);
+}
+
+static void move_to_slot(Tidier *tidier, uint32_t slot, uint32_t shared) {
+    Function *function = tidier->function;
+    vector_each (Instruction *, use, &tidier->uses[slot].instructions) {
+        if ((*use)->removed || slot_of(*use) != slot)
+            continue;
+        uint32_t index = (uint32_t)(spill_slot_operand(*use) - (*use)->operands);
+        edit_operand(function, *use, index, (Operand){.kind = OPERAND_STACK, .number = shared});
+        explain_about(function, *use);
+    }
+    function->spill_slots.items[slot].size = 0;
+    vector_each (Register, piece, &tidier->uses[slot].spilled)
+        edit_placement(function, *piece)->spill_slot = shared + 1;
+    explain(function, "share-slot", "never-overlap",
+            "Keep {r} in the stack slot of {r}: their stays on the stack never overlap.",
+            tidier->uses[slot].original, tidier->uses[shared].original);
+}
+
+// First fit, among slots of one size. After setjmp returns again, a dead slot may be live.
+static void share_slots(Tidier *tidier) {
+    Function *function = tidier->function;
+    SpillSlot *slots = function->spill_slots.items;
+    Occupancy *held = memory_allocate(function->spill_slots.count, sizeof *held);
+    Numbers kept = {0};
+    for (uint32_t slot = 0; slot < function->spill_slots.count && !function->returns_twice;
+         slot++) {
+        if (!tidier->uses[slot].original)
+            continue;
+        const Range *range = slot_range(tidier, slot);
+        uint32_t home = slot;
+        for (uint32_t index = 0; index < kept.count && home == slot; index++) {
+            uint32_t other = kept.items[index];
+            if (slots[other].size == slots[slot].size &&
+                slots[other].alignment == slots[slot].alignment &&
+                !occupancy_overlaps(function, &held[other], range))
+                home = other;
+        }
+        occupancy_add_range(function, &held[home], range, 0);
+        if (home == slot)
+            vector_push(&kept, slot);
+        else
+            move_to_slot(tidier, slot, home);
+    }
+    vector_each (uint32_t, slot, &kept)
+        occupancy_free(&held[*slot]);
+    vector_free(&kept);
+    free(held);
+}
+
+// Removing a store can leave a reload or a copy that feeds nothing.
+static void remove_unread_moves(Allocation *allocation) {
+    Function *function = allocation->function;
+    for (Instruction *at = function->end; at; at = at->previous) {
+        bool plain_reload = at->role == ROLE_RELOAD && !at->folded;
+        if (!(plain_reload || at->role == ROLE_SPLIT || at->role == ROLE_REMATERIALISED) ||
+            !is_virtual(register_in(at->operands)) ||
+            range_value_at(function, &interval_of(function, at->operands[0].reg)->main,
+                           slot_at(at, SLOT_DEAD)) != NO_VALUE)
+            continue;
+        edit_remove(function, at);
+        explain_about(function, at);
+        explain(function, "remove-def", "no-longer-read",
+                "Remove a def of {r} from {}: nothing reads it any more.", at->operands[0].reg,
+                at->block);
+    }
+}
+
+void finish_spills(Allocation *allocation) {
+    Function *function = allocation->function;
+    uint32_t count = function->spill_slots.count;
+    Tidier tidier = {.allocation = allocation,
+                     .function = function,
+                     .uses = memory_allocate(count, sizeof(SlotUse)),
+                     .leaves = memory_allocate(function->blocks.count, 1)};
+    each_virtual (reg, function) {
+        uint32_t slot = original_of(allocation, reg)->spill_slot;
+        if (slot)
+            tidier.uses[slot - 1].original = piece_of(allocation, reg)->original;
+        if (slot && virtual_of(function, reg)->placement.spill_slot)
+            vector_push(&tidier.uses[slot - 1].spilled, reg);
+    }
+    gather_uses(&tidier);
+    for (uint32_t slot = 0; slot < count && keep_going(function, "allocate", slot, count); slot++) {
+        if (!tidier.uses[slot].original)
+            continue;
+        remove_repeated_stores(&tidier, slot);
+        store_at_defs(&tidier, slot);
+    }
+    remove_unread_moves(allocation);
+    gather_uses(&tidier);
+    for (uint32_t slot = 0; slot < count; slot++)
+        if (tidier.uses[slot].original)
+            remove_unread_stores(&tidier, slot);
+    share_slots(&tidier);
+
+    for (uint32_t slot = 0; slot < count; slot++) {
+        vector_free(&tidier.uses[slot].instructions);
+        vector_free(&tidier.uses[slot].spilled);
+    }
+    vector_free(&tidier.stale_in);
+    free(tidier.leaves);
+    free(tidier.uses);
+}

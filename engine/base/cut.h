@@ -1,0 +1,32 @@
+// The cheapest way to sort things into two sides, "in" and "out", given what each costs on either
+// side and what it costs to part each linked pair: a minimum cut, by Dinic's method.
+#pragma once
+
+#include "engine/base/vector.h"
+
+typedef struct CutArc {
+    uint32_t to, next; // arcs come in pairs: an arc's reverse is its index ^ 1
+    double room;
+} CutArc;
+
+typedef struct CutNode {
+    double surplus; // how much more it costs out than in
+    uint32_t first, current, level;
+} CutNode;
+
+// A zeroed one is ready for cut_reset().
+typedef struct Cut {
+    VECTOR(CutNode) nodes;
+    VECTOR(CutArc) arcs;
+    Numbers queue, path;
+} Cut;
+
+void cut_reset(Cut *cut, uint32_t count);
+void cut_link(Cut *cut, uint32_t first, uint32_t second, double cost);
+// Ties go out. A very tangled graph gets a good answer rather than the best.
+void cut_solve(Cut *cut);
+void cut_free(Cut *cut);
+
+static inline bool cut_is_in(const Cut *cut, uint32_t node) {
+    return cut->nodes.items[node].level != 0;
+}

@@ -1,0 +1,370 @@
+// Coalescing deletes a copy by giving its two sides one register. A join can stand in the way of
+// a later one, so the copies that run most often go first. Those that are refused are tried again
+// while other joins keep changing their registers.
+#include "engine/alloc/allocators.h"
+#include "engine/analysis/flow.h"
+#include "engine/ir/edit.h"
+#include "engine/ir/explain.h"
+#include "engine/passes/coalesce/join.h"
+#include "engine/passes/components.h"
+#include "engine/passes/passes.h"
+#include "engine/passes/rematerialise.h"
+
+typedef struct Candidate {
+    Instruction *copy;
+    uint32_t tried; // the clock when it was last refused; 0 if never
+} Candidate;
+
+typedef struct Coalescer {
+    Function *function;
+    Join join;
+    VECTOR(Candidate) candidates;
+    uint32_t clock;
+    Numbers changed; // by virtual index: the clock at its last change
+} Coalescer;
+
+typedef enum Outcome { SETTLED, REFUSED } Outcome;
+
+static void note_change(Coalescer *coalescer, Register reg) {
+    vector_extend(&coalescer->changed, virtual_index(reg) + 1);
+    coalescer->changed.items[virtual_index(reg)] = ++coalescer->clock;
+}
+
+static bool is_worth_trying(const Coalescer *coalescer, const Candidate *candidate) {
+    each_operand (operand, candidate->copy)
+        if (is_virtual(register_in(operand)) &&
+            virtual_index(operand->reg) < coalescer->changed.count &&
+            coalescer->changed.items[virtual_index(operand->reg)] > candidate->tried)
+            return true;
+    return !candidate->tried;
+}
+
+static bool is_dead_def(Function *function, Register reg, const Instruction *instruction) {
+    Slot dead = slot_at(instruction, SLOT_DEAD);
+    return range_value_at(function, &interval_of(function, reg)->main, dead) == NO_VALUE;
+}
+
+// The def of the value that the copy reads, unless that is a PHI-def.
+static Instruction *source_def(Function *function, const Instruction *copy, Register source) {
+    Instruction *only = register_only_def(function, source);
+    if (only)
+        return only;
+    const Range *range = &interval_of(function, source)->main;
+    uint32_t value = range_value_at(function, range, slot_at(copy, SLOT_BLOCK));
+    return value == NO_VALUE || is_phi_def(range->values.items[value])
+               ? NULL
+               : slot_entry(function, range->values.items[value]);
+}
+
+static bool rematerialise(Coalescer *coalescer, Instruction *copy, Register source,
+                          const char *rule, const char *why) {
+    Function *function = coalescer->function;
+    Instruction *def =
+        is_virtual(source) && copy->opcode == OP_COPY ? source_def(function, copy, source) : NULL;
+    if (!def || !(def->opcode == OP_COPY || has_flag(function, def, OPCODE_CHEAP)) ||
+        !is_repeatable(function, def) || !repeat_for_copy(function, def, copy))
+        return false;
+    note_change(coalescer, source);
+    explain_about_register(function, copy->operands[0].reg);
+    if (register_use_count(function, source) == 1) {
+        edit_remove(function, def);
+        explain_note(function, "Nothing else reads {r}, so its own def goes.", source);
+    }
+    explain(function, "rematerialise", rule,
+            "Compute {r} again at {i} instead of copying it: {}, but its {} is as cheap as a copy "
+            "and needs no input.",
+            source, copy, why, opcode_of(function, def)->name);
+    return true;
+}
+
+// A register that only ever holds a constant register's value can be that register.
+static bool join_constant(Function *function, Instruction *copy, Operand destination,
+                          Register constant) {
+    if (destination.part || !physical_of(function, constant)->constant ||
+        !is_reserved(function, constant) ||
+        !bits_has(&class_of(function, destination.reg)->members, constant) ||
+        register_only_def(function, destination.reg) != copy)
+        return false;
+    const Instructions *mentions = register_mentions(function, destination.reg);
+    vector_each (Instruction *, mention, mentions)
+        each_operand (operand, *mention)
+            if (register_in(operand) == destination.reg &&
+                (operand->tie || (operand->part &&
+                                  !target_sub_register(function->target, constant, operand->part))))
+                return false;
+    explain_about(function, copy);
+    edit_remove(function, copy);
+    edit_merge_register(function, destination.reg, constant, 0);
+    explain(function, "join", "constant-register",
+            "Replace {r} with {r} everywhere: it is only ever a copy of that register, which never "
+            "changes.",
+            destination.reg, constant);
+    return true;
+}
+
+static void try_physical(Coalescer *coalescer, Instruction *copy, Operand destination,
+                         Operand source) {
+    Function *function = coalescer->function;
+    if (is_virtual(destination.reg)
+            ? join_constant(function, copy, destination, source.reg)
+            : rematerialise(coalescer, copy, source.reg, "physical-register",
+                            "it cannot be joined with a physical register"))
+        return;
+    Register virtual = is_virtual(source.reg) ? source.reg : destination.reg;
+    Register physical = is_virtual(source.reg) ? destination.reg : source.reg;
+    explain_about_register(function, virtual);
+    explain(function, "refuse-join", "physical-register",
+            "Leave the copy at {i} to the allocator: joining would pin {r} to {r} for its whole "
+            "life, so it only becomes a hint.",
+            copy, virtual, physical);
+}
+
+static void merge(Coalescer *coalescer, const Instruction *copy) {
+    Function *function = coalescer->function;
+    Join *join = &coalescer->join;
+    Register survivor = join->sides[0].reg, merged = join->sides[1].reg;
+    uint32_t part = join->sides[1].part, old_class = virtual_of(function, survivor)->register_class;
+    bool crosses = old_class != join->register_class ||
+                   (!part && virtual_of(function, merged)->register_class != old_class);
+    explain_verdicts(join);
+    explain(
+        function, "join",
+        part      ? "part"
+        : crosses ? "cross-class"
+                  : "values-agree",
+        "Join {r} and {r} to remove the copy at {i}: wherever both are live they hold one value{}.",
+        survivor, merged, copy, part ? " or use different lanes" : "");
+
+    uint32_t pruned = 0;
+    for (const Side *side = join->sides; side < join->sides + 2 && explaining(function); side++)
+        vector_each (Verdict, verdict, &side->verdicts)
+            pruned += verdict_resolution(verdict) == RESOLVE_REPLACE;
+    explain_about(function, copy);
+    uint32_t erased = join_apply(join);
+    note_change(coalescer, survivor);
+    if (!explaining(function))
+        return;
+    explain_interval(function, survivor);
+    if (crosses)
+        explain_note(function, "Its class is {c}, the largest that suits both.",
+                     join->register_class);
+    if (pruned)
+        explain_note(function, "Pruned: {n value} cut short where a replacing def takes over.",
+                     pruned);
+    explain_about_register(function, survivor);
+    explain(function, "merge", "joined",
+            "{r} is now {r}{}{}, with {n value} and {n instruction} fewer.", merged, survivor,
+            part ? "." : "", part ? function->target->parts.items[part].name : "",
+            interval_of(function, survivor)->main.values.count, erased);
+}
+
+// Copies that need no join: of nothing, for nobody, or from a register to itself.
+static bool remove_trivial(Coalescer *coalescer, Instruction *copy, Operand destination,
+                           Operand source) {
+    Function *function = coalescer->function;
+    bool identity = destination.reg == source.reg && destination.part == source.part;
+    explain_about(function, copy);
+    if (!operand_reads(&source)) {
+        make_plain_copy(function, copy, destination, NULL);
+        explain(function, "remove-copy", "undefined-source",
+                "The copy into {r} at {i} becomes an IMPLICIT_DEF: its source is undefined.",
+                destination.reg, copy);
+    } else if (identity) {
+        edit_remove(function, copy);
+        explain(function, "remove-copy", "identity", "Remove the copy of {r} to itself in {}.",
+                source.reg, copy->block);
+    } else if (is_virtual(destination.reg) && is_dead_def(function, destination.reg, copy)) {
+        edit_remove(function, copy);
+        explain(function, "remove-copy", "dead-copy",
+                "Remove the copy into {r} in {}: nothing reads it.", destination.reg, copy->block);
+    } else {
+        return false;
+    }
+    if (is_virtual(source.reg))
+        note_change(coalescer, source.reg);
+    return true;
+}
+
+static Outcome try_copy(Coalescer *coalescer, Instruction *copy) {
+    Function *function = coalescer->function;
+    Join *join = &coalescer->join;
+    Operand destination, source;
+    if (!copy_operands(function, copy, &destination, &source) ||
+        (!is_virtual(destination.reg) && !is_virtual(source.reg)) ||
+        remove_trivial(coalescer, copy, destination, source))
+        return SETTLED;
+    if (!is_virtual(destination.reg) || !is_virtual(source.reg)) {
+        try_physical(coalescer, copy, destination, source);
+        return SETTLED;
+    }
+    if (destination.reg == source.reg) {
+        explain(function, "refuse-join", "moves-lanes",
+                "Keep the copy at {i}: it moves lanes within {r}.", copy, source.reg);
+        return SETTLED;
+    }
+    if (!join_align(join, destination, source)) {
+        if (!rematerialise(coalescer, copy, source.reg, "no-common-class",
+                           "no register class suits both sides"))
+            explain(function, "refuse-join", "no-common-class",
+                    "Keep the copy at {i}: no register class suits both {r} ({c}) and {r} ({c}).",
+                    copy, destination.reg, virtual_of(function, destination.reg)->register_class,
+                    source.reg, virtual_of(function, source.reg)->register_class);
+        return SETTLED;
+    }
+    if (join_resolve(join)) {
+        merge(coalescer, copy);
+        return SETTLED;
+    }
+    explain_conflict(join, copy);
+    return rematerialise(coalescer, copy, source.reg, "join-refused", "the join was refused")
+               ? SETTLED
+               : REFUSED;
+}
+
+static bool is_local(Function *function, Register reg) {
+    if (!is_virtual(reg))
+        return false;
+    const Instructions *mentions = register_mentions(function, reg);
+    return mentions->items[0]->block == vector_last(mentions)->block &&
+           !instruction_reads(mentions->items[0], reg);
+}
+
+// Deeper loops first; within a depth, copies between long-lived registers, then busier blocks.
+// Copies to and from physical registers join nothing, and go last.
+static void gather_candidates(Coalescer *coalescer) {
+    Function *function = coalescer->function;
+    Keys order = {0};
+    Instructions copies = {0};
+    each_block (block, function) {
+        uint64_t depth = MINIMUM(loop_depth(function, block), 0xFFFU);
+        uint64_t edges = MINIMUM(block->predecessors.count + block->successors.count, 0xFFFU);
+        each_instruction (instruction, block) {
+            Operand destination, source;
+            if (!copy_operands(function, instruction, &destination, &source))
+                continue;
+            bool joinable = is_virtual(destination.reg) && is_virtual(source.reg);
+            bool local = is_local(function, destination.reg) || is_local(function, source.reg);
+            uint64_t urgency =
+                (uint64_t)joinable << 25 | depth << 13 | (uint64_t)!local << 12 | edges;
+            vector_push(&order, ~urgency << 32 | copies.count);
+            vector_push(&copies, instruction);
+        }
+    }
+    keys_sort(&order);
+    vector_each (uint64_t, key, &order)
+        vector_push(&coalescer->candidates, (Candidate){.copy = copies.items[(uint32_t)*key]});
+    vector_free(&order);
+    vector_free(&copies);
+}
+
+static bool run_round(Coalescer *coalescer) {
+    uint32_t start = coalescer->clock, kept = 0, count = coalescer->candidates.count;
+    for (uint32_t index = 0;
+         index < count && keep_going(coalescer->function, "coalesce", index, count); index++) {
+        Candidate candidate = coalescer->candidates.items[index];
+        if (candidate.copy->removed)
+            continue;
+        if (is_worth_trying(coalescer, &candidate)) {
+            if (try_copy(coalescer, candidate.copy) == SETTLED)
+                continue;
+            candidate.tried = coalescer->clock;
+        }
+        coalescer->candidates.items[kept++] = candidate;
+    }
+    coalescer->candidates.count = kept;
+    return coalescer->clock != start;
+}
+
+static void remove_dead_defs(Function *function, Register reg) {
+    Instructions dead = {0};
+    const Range *range = &interval_of(function, reg)->main;
+    vector_each (Segment, segment, &range->segments) {
+        Instruction *def = slot_entry(function, segment->start);
+        if (slot_kind(segment->end) == SLOT_DEAD &&
+            ((def->opcode == OP_IMPLICIT_DEF && def->operand_count == 1) ||
+             is_repeatable(function, def)))
+            vector_push(&dead, def);
+    }
+    vector_each (Instruction *, def, &dead) {
+        edit_remove(function, *def);
+        explain_about(function, *def);
+        explain(function, "remove-def", "no-longer-read",
+                "Remove a def of {r} from {}: nothing reads it any more.", reg, (*def)->block);
+    }
+    vector_free(&dead);
+}
+
+static void tidy(Coalescer *coalescer) {
+    Function *function = coalescer->function;
+    Numbers made = {0};
+    for (uint32_t index = 0; index < coalescer->changed.count; index++) {
+        Register reg = index | VIRTUAL_BIT;
+        if (!coalescer->changed.items[index] || virtual_of(function, reg)->merged_into)
+            continue;
+        remove_dead_defs(function, reg);
+        made.count = 0;
+        separate_components(function, reg, &made);
+        explain_about_register(function, made.count ? reg : 0);
+        vector_each (Register, other, &made)
+            explain_about_register(function, *other);
+        if (made.count)
+            explain(function, "separate", "disconnected",
+                    "{r} has fallen into {} groups of values that never meet, so each gets a "
+                    "register of its own.",
+                    reg, made.count + 1);
+    }
+    vector_free(&made);
+}
+
+// A join moves where values die, so the input's hints about that no longer hold.
+static void clear_kill_flags(Function *function) {
+    each_entry (entry, function) {
+        for (uint32_t index = 0; index < entry->operand_count; index++) {
+            Operand operand = entry->operands[index];
+            if (!is_virtual(register_in(&operand)) || !(operand.flags & IS_KILLED))
+                continue;
+            operand.flags &= (uint16_t)~IS_KILLED;
+            edit_operand(function, entry, index, operand);
+        }
+    }
+}
+
+static bool run(Run *run) {
+    Function *function = run->function;
+    if (function->returns_twice) {
+        explain(function, "refuse-join", "returns-twice",
+                "Join nothing: this function calls setjmp or the like, and a second return would "
+                "find a shared register overwritten.");
+        return true;
+    }
+    Coalescer coalescer = {.function = function, .join = {.function = function}, .clock = 1};
+    drop_stale_debug_operands(function);
+    clear_kill_flags(function);
+    gather_candidates(&coalescer);
+    explain(function, "order", "loop-depth",
+            "Try {n copy}, those in the deepest loops first, since one join can rule out another. "
+            "Kill flags are dropped, as joins would make them false.",
+            coalescer.candidates.count);
+    while (run_round(&coalescer))
+        continue;
+    tidy(&coalescer);
+    vector_free(&coalescer.candidates);
+    vector_free(&coalescer.changed);
+    vector_free(&coalescer.join.sides[0].verdicts);
+    vector_free(&coalescer.join.sides[1].verdicts);
+    vector_free(&coalescer.join.sequence);
+    vector_free(&coalescer.join.order);
+    return true;
+}
+
+static bool wanted(const Function *function, const PassOptions *options) {
+    return has_virtual_registers(function) && !allocator_chosen(options)->coalesces;
+}
+
+const Pass coalesce_pass = {
+    .name = "coalesce",
+    .summary = "Deletes copies by joining their two registers, wherever the values allow it.",
+    .wanted = wanted,
+    .obstacle = not_ready_for_allocation,
+    .run = run,
+};

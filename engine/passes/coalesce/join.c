@@ -1,0 +1,106 @@
+#include "engine/passes/coalesce/join.h"
+
+#include "engine/ir/edit.h"
+
+// Below this many mentions, it matters more to keep the input's name than to rename few.
+enum { FEW_MENTIONS = 32 };
+
+static bool has_usable_register(const Function *function, uint32_t register_class) {
+    vector_each (uint32_t, physical, &function->variant->classes.items[register_class].order)
+        if (!is_reserved(function, *physical))
+            return true;
+    return false;
+}
+
+// Tries to lay `narrow` in some part of `wide` so that the copy's two operands coincide.
+static bool align_inside(Join *join, Operand wide, Operand narrow) {
+    const Function *function = join->function;
+    const Target *target = function->target;
+    uint32_t wide_class = virtual_of(function, wide.reg)->register_class;
+    uint32_t narrow_class = virtual_of(function, narrow.reg)->register_class;
+    uint32_t end = narrow.part ? target->parts.count : wide.part + 1U;
+    for (uint32_t part = narrow.part ? 0 : wide.part; part < end; part++) {
+        if (target_compose(target, part, narrow.part) != wide.part || (narrow.part && !wide.part))
+            continue;
+        uint32_t joined = target_class_with_part(target, wide_class, part, narrow_class);
+        if (!joined || !target->classes.items[joined].allocatable ||
+            !has_usable_register(function, joined))
+            continue;
+        join->register_class = joined;
+        join->sides[0].reg = wide.reg;
+        join->sides[1].reg = narrow.reg;
+        join->sides[1].part = part;
+        return true;
+    }
+    return false;
+}
+
+static bool source_survives(Function *function, Register destination, Register source) {
+    bool made_destination = virtual_of(function, destination)->parent;
+    bool made_source = virtual_of(function, source)->parent;
+    uint32_t of_destination = register_mentions(function, destination)->count;
+    uint32_t of_source = register_mentions(function, source)->count;
+    if (MAXIMUM(of_destination, of_source) > FEW_MENTIONS)
+        return of_source > of_destination;
+    if (made_destination != made_source)
+        return made_destination;
+    return interval_of(function, source)->main.segments.count >
+           interval_of(function, destination)->main.segments.count;
+}
+
+bool join_align(Join *join, Operand destination, Operand source) {
+    if (destination.part == source.part &&
+        source_survives(join->function, destination.reg, source.reg))
+        return align_inside(join, source, destination) || align_inside(join, destination, source);
+    return align_inside(join, destination, source) || align_inside(join, source, destination);
+}
+
+// A def that now writes only a part must keep the other lanes if the other register's value is
+// in them, and must not read them if nothing is.
+static void mend_undef_flags(const Join *join, const Side *side, Instruction *instruction,
+                             const Verdict *verdict) {
+    Function *function = join->function;
+    const Side *other = &join->sides[side == join->sides];
+    Resolution resolution = verdict_resolution(verdict);
+    bool keeps_lanes = resolution == RESOLVE_REPLACE ||
+                       (resolution == RESOLVE_MERGE &&
+                        range_value_at(function, &other->interval->main,
+                                       slot_at(instruction, SLOT_BLOCK)) != NO_VALUE);
+    bool reads = instruction_reads(instruction, side->reg);
+    for (uint32_t index = 0; index < instruction->operand_count; index++) {
+        Operand def = instruction->operands[index];
+        if (register_in(&def) != side->reg || !operand_writes(&def))
+            continue;
+        if (keeps_lanes)
+            def.flags &= (uint16_t)~IS_UNDEF;
+        else if (side->part && !def.part && !reads)
+            def.flags |= IS_UNDEF;
+        def.flags &= (uint16_t)~IS_DEAD;
+        if (def.flags != instruction->operands[index].flags)
+            edit_operand(function, instruction, index, def);
+    }
+}
+
+// The values that a replacing def cuts short need no pruning by hand: the joined interval is
+// computed from the joined code.
+uint32_t join_apply(Join *join) {
+    Function *function = join->function;
+    Instructions erased = {0};
+    for (const Side *side = join->sides; side < join->sides + 2; side++) {
+        for (uint32_t value = 0; value < side->verdicts.count; value++) {
+            Slot def = side->interval->main.values.items[value];
+            const Verdict *verdict = &side->verdicts.items[value];
+            if (verdict_resolution(verdict) == RESOLVE_ERASE)
+                vector_push(&erased, slot_entry(function, def));
+            else if (!is_phi_def(def) && (side->part || verdict->rule != RULE_NO_OVERLAP))
+                mend_undef_flags(join, side, slot_entry(function, def), verdict);
+        }
+    }
+    uint32_t count = erased.count;
+    while (erased.count)
+        edit_remove(function, vector_pop(&erased));
+    vector_free(&erased);
+    edit_merge_register(function, join->sides[1].reg, join->sides[0].reg, join->sides[1].part);
+    edit_set_class(function, join->sides[0].reg, join->register_class);
+    return count;
+}

@@ -1,0 +1,73 @@
+// Joining two virtual registers: whether their values can live in one, and making it so.
+#pragma once
+
+#include "engine/analysis/intervals.h"
+
+typedef enum Resolution {
+    RESOLVE_KEEP,       // stays a value of its own
+    RESOLVE_ERASE,      // is the other value already; its instruction goes
+    RESOLVE_MERGE,      // becomes one with the other value; its instruction stays
+    RESOLVE_REPLACE,    // stays, and takes over from the other value
+    RESOLVE_UNRESOLVED, // depends on whether the lanes that it spoils are read
+    RESOLVE_IMPOSSIBLE,
+} Resolution;
+
+// Each has a name, a resolution and a reason in resolve.c.
+typedef enum ValueRule {
+    RULE_UNSEEN,
+    RULE_NO_OVERLAP,
+    RULE_BOTH_PHIS,
+    RULE_SAME_INSTRUCTION,
+    RULE_SAME_LANES,
+    RULE_PHI_DEF,
+    RULE_IMPLICIT_DEF,
+    RULE_PAIR_COPY,
+    RULE_OTHER_ENDS,
+    RULE_SAME_VALUE,
+    RULE_EARLY_CLOBBER,
+    RULE_OTHER_LANES,
+    RULE_OVERWRITES,
+    RULE_DEAD_LANES,
+    RULE_LIVE_LANES,
+    RULE_TAINT,
+    RULE_TAINT_UNREAD,
+    RULE_TAINT_READ,
+    RULE_TAINT_ESCAPES,
+} ValueRule;
+
+// Lanes are those of the joined register.
+typedef struct Verdict {
+    ValueRule rule;
+    uint32_t other; // the other register's value at this one's def, or NO_VALUE
+    Lanes written, valid;
+} Verdict;
+
+typedef struct Side {
+    Register reg;
+    uint32_t part; // where it lies in the joined register; 0 for the survivor
+    const Interval *interval;
+    VECTOR(Verdict) verdicts; // by value
+} Side;
+
+typedef struct Join {
+    Function *function;
+    Side sides[2]; // the survivor, then the register that goes
+    uint32_t register_class;
+    const Side *conflict; // with `conflict_value`, the first value that is impossible
+    uint32_t conflict_value;
+    Numbers sequence; // both sides' values in layout order, each as value * 2 + side
+    Keys order;
+} Join;
+
+// Lays the copy's two registers over each other. False if no class has room for both that way.
+bool join_align(Join *join, Operand destination, Operand source);
+// Gives every value its verdict, and returns whether none is impossible.
+bool join_resolve(Join *join);
+// Returns how many instructions went.
+uint32_t join_apply(Join *join);
+
+Resolution verdict_resolution(const Verdict *verdict);
+void explain_interval(Function *function, Register reg);
+void explain_verdicts(const Join *join);
+// Ends a step that says which two values conflict, and where.
+void explain_conflict(const Join *join, const Instruction *copy);

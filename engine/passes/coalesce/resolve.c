@@ -1,0 +1,334 @@
+// Two registers that overlap can still be joined, if wherever both are live they hold the same
+// value or use different lanes. It is enough to look at each def, and at the value that the other
+// register has there: any clash begins at a def.
+#include "engine/passes/coalesce/join.h"
+
+#include "engine/analysis/flow.h"
+#include "engine/ir/explain.h"
+#include "engine/passes/components.h"
+
+enum { LONGEST_COPY_CHAIN = 16, MOST_SEGMENTS_SHOWN = 8 };
+
+static const struct {
+    const char *name;
+    Resolution resolution;
+    const char *reason;
+} rules[] = {
+    [RULE_UNSEEN] = {"unseen", RESOLVE_KEEP, "not examined"},
+    [RULE_NO_OVERLAP] = {"no-overlap", RESOLVE_KEEP, "the other is not live here"},
+    [RULE_BOTH_PHIS] = {"both-phis", RESOLVE_MERGE, "both are PHI-defs of one block"},
+    [RULE_SAME_INSTRUCTION] = {"same-instruction", RESOLVE_MERGE,
+                               "one instruction writes their different lanes"},
+    [RULE_SAME_LANES] = {"same-lanes", RESOLVE_IMPOSSIBLE,
+                         "one instruction writes both, in the same lanes"},
+    [RULE_PHI_DEF] = {"phi-def", RESOLVE_REPLACE, "a PHI-def writes nothing itself"},
+    [RULE_IMPLICIT_DEF] = {"implicit-def", RESOLVE_ERASE, "it is undefined, so the other will do"},
+    [RULE_PAIR_COPY] = {"pair-copy", RESOLVE_ERASE, "it is a copy of the other"},
+    [RULE_OTHER_ENDS] = {"other-ends", RESOLVE_KEEP, "the other ends here"},
+    [RULE_SAME_VALUE] = {"same-value", RESOLVE_ERASE, "both are copies of one value"},
+    [RULE_EARLY_CLOBBER] = {"early-clobber", RESOLVE_IMPOSSIBLE,
+                            "it is written before the other is read"},
+    [RULE_OTHER_LANES] = {"other-lanes", RESOLVE_REPLACE,
+                          "it writes no lane that the other has defined"},
+    [RULE_OVERWRITES] = {"overwrites", RESOLVE_IMPOSSIBLE,
+                         "it would overwrite the other, which is still needed"},
+    [RULE_DEAD_LANES] = {"dead-lanes", RESOLVE_REPLACE,
+                         "the lanes that it writes are dead in the other"},
+    [RULE_LIVE_LANES] = {"live-lanes", RESOLVE_IMPOSSIBLE,
+                         "a lane that it writes is still live in the other"},
+    [RULE_TAINT] = {"taint", RESOLVE_UNRESOLVED, "it spoils some lanes of the other"},
+    [RULE_TAINT_UNREAD] = {"taint-unread", RESOLVE_REPLACE,
+                           "unresolved at first; the lanes that it spoils are never read"},
+    [RULE_TAINT_READ] = {"taint-read", RESOLVE_IMPOSSIBLE,
+                         "it spoils lanes of the other that are then read"},
+    [RULE_TAINT_ESCAPES] = {"taint-escapes", RESOLVE_IMPOSSIBLE,
+                            "it spoils lanes of the other that leave the block"},
+};
+
+Resolution verdict_resolution(const Verdict *verdict) {
+    return rules[verdict->rule].resolution;
+}
+
+static const Side *other_side(const Join *join, const Side *side) {
+    return &join->sides[side == join->sides];
+}
+
+static Lanes joined_lanes(const Join *join, const Side *side, uint32_t part) {
+    const Target *target = join->function->target;
+    return target->parts.items[target_compose(target, side->part, part)].lanes &
+           target->classes.items[join->register_class].lanes;
+}
+
+// The lanes that the instruction writes, or those that it reads as an input.
+static Lanes lanes_named(const Join *join, const Side *side, const Instruction *instruction,
+                         bool written) {
+    Lanes lanes = 0;
+    each_operand (operand, instruction)
+        if (register_in(operand) == side->reg && operand_writes(operand) == written &&
+            (written || operand_reads(operand)))
+            lanes |= joined_lanes(join, side, operand->part);
+    return lanes;
+}
+
+static Lanes valid_lanes(const Side *side, uint32_t value) {
+    const Verdict *verdict = &side->verdicts.items[value];
+    return verdict->rule == RULE_UNSEEN ? ALL_LANES : verdict->valid;
+}
+
+// A def of a part keeps what the other lanes held, unless it is marked undef.
+static void find_lanes(const Join *join, const Side *side, Slot def, Verdict *verdict) {
+    const Instruction *instruction = slot_entry(join->function, def);
+    verdict->valid = verdict->written =
+        is_phi_def(def) ? joined_lanes(join, side, 0) : lanes_named(join, side, instruction, true);
+    if (instruction->opcode == OP_IMPLICIT_DEF)
+        verdict->valid = 0;
+    each_operand (operand, instruction) {
+        if (register_in(operand) != side->reg || !operand_writes(operand) ||
+            !operand_reads(operand))
+            continue;
+        uint32_t before = range_value_before(join->function, &side->interval->main, def);
+        verdict->valid |= before == NO_VALUE ? 0 : valid_lanes(side, before);
+    }
+}
+
+static bool copies_other_side(const Join *join, const Side *side, const Instruction *instruction) {
+    const Side *other = other_side(join, side);
+    const Target *target = join->function->target;
+    Operand destination, source;
+    return copy_operands(join->function, instruction, &destination, &source) &&
+           source.reg == other->reg && operand_reads(&source) &&
+           target_compose(target, side->part, destination.part) ==
+               target_compose(target, other->part, source.part);
+}
+
+// Follows whole copies back to the def that made the value. A register and a slot name a value.
+static uint64_t first_source(Function *function, Register reg, Slot def) {
+    for (uint32_t depth = 0; depth < LONGEST_COPY_CHAIN; depth++) {
+        const Instruction *copy = slot_entry(function, def);
+        if (copy->opcode != OP_COPY || copy->operand_count > 2)
+            break;
+        const Operand *source = &copy->operands[1];
+        if (!is_virtual(source->reg) || source->part || copy->operands[0].part ||
+            !operand_reads(source))
+            break;
+        const Range *range = &interval_of(function, source->reg)->main;
+        uint32_t value = range_value_before(function, range, def);
+        if (value == NO_VALUE)
+            break;
+        reg = source->reg;
+        def = range->values.items[value];
+    }
+    return (uint64_t)reg << 32 | def;
+}
+
+static ValueRule judge_subranges(const Join *join, const Side *other, Slot def, Lanes written) {
+    vector_each (Range, subrange, &other->interval->subranges)
+        if (subrange->lanes & written &&
+            range_value_at(join->function, subrange, slot_with_kind(def, SLOT_DEAD)) != NO_VALUE)
+            return RULE_LIVE_LANES;
+    return RULE_DEAD_LANES;
+}
+
+// Both registers get a value from one instruction, or at one block's start.
+static ValueRule judge_simultaneous(const Join *join, const Side *side, Slot def,
+                                    Verdict *verdict) {
+    const Side *other = other_side(join, side);
+    if (is_phi_def(def))
+        return RULE_BOTH_PHIS;
+    if (slot_kind(def) == SLOT_EARLY && range_value_at(join->function, &other->interval->main,
+                                                       slot_with_kind(def, SLOT_BLOCK)) != NO_VALUE)
+        return RULE_EARLY_CLOBBER;
+    Verdict twin = {0};
+    find_lanes(join, other, other->interval->main.values.items[verdict->other], &twin);
+    return verdict->written & (twin.valid | twin.written) ? RULE_SAME_LANES : RULE_SAME_INSTRUCTION;
+}
+
+// The first rule that fits decides.
+static ValueRule judge(const Join *join, const Side *side, Slot def, Verdict *verdict) {
+    Function *function = join->function;
+    const Side *other = other_side(join, side);
+    const Range *range = &other->interval->main;
+    const Instruction *instruction = slot_entry(function, def);
+    Slot base = slot_with_kind(def, SLOT_BLOCK);
+
+    verdict->other = range_value_defined(function, range, instruction);
+    if (verdict->other != NO_VALUE)
+        return judge_simultaneous(join, side, def, verdict);
+    const Segment *overlap = range_find(function, range, base);
+    if (!overlap || slot_before(function, base, overlap->start))
+        return RULE_NO_OVERLAP;
+    verdict->other = overlap->value;
+    Lanes others = valid_lanes(other, overlap->value);
+
+    if (is_phi_def(def))
+        return RULE_PHI_DEF;
+    if (instruction->opcode == OP_IMPLICIT_DEF && instruction->operand_count == 1)
+        return RULE_IMPLICIT_DEF;
+    if (copies_other_side(join, side, instruction)) {
+        verdict->valid &= ~verdict->written | others;
+        return RULE_PAIR_COPY;
+    }
+    if (slot_entry_id(overlap->end) == instruction->id)
+        return slot_kind(def) == SLOT_EARLY ? RULE_EARLY_CLOBBER : RULE_OTHER_ENDS;
+    if (instruction->opcode == OP_COPY && !join->sides[1].part &&
+        first_source(function, side->reg, def) ==
+            first_source(function, other->reg, range->values.items[overlap->value]))
+        return RULE_SAME_VALUE;
+    if (slot_kind(def) == SLOT_EARLY &&
+        lanes_named(join, other, instruction, false) & verdict->written)
+        return RULE_EARLY_CLOBBER;
+    if (!(verdict->written & others))
+        return RULE_OTHER_LANES;
+    if (!(joined_lanes(join, other, 0) & ~verdict->written))
+        return RULE_OVERWRITES;
+    if (other->interval->subranges.count && !other->part)
+        return judge_subranges(join, other, def, verdict->written);
+    return slot_before(function, overlap->end, block_end(instruction->block)) ? RULE_TAINT
+                                                                              : RULE_TAINT_ESCAPES;
+}
+
+// Follows the other register down the block. Each def of it cleans the lanes that it writes.
+static ValueRule follow_taint(const Join *join, const Side *side, Slot def,
+                              const Verdict *verdict) {
+    Function *function = join->function;
+    const Side *other = other_side(join, side);
+    Lanes tainted = verdict->written & valid_lanes(other, verdict->other);
+    const Instruction *start = slot_entry(function, def);
+    for (const Instruction *at = start->next; at != start->block->end; at = at->next) {
+        if (at->debug)
+            continue;
+        if (lanes_named(join, other, at, false) & tainted)
+            return RULE_TAINT_READ;
+        Lanes written = lanes_named(join, other, at, true);
+        tainted &= ~written;
+        if (!tainted ||
+            range_value_at(function, &other->interval->main, slot_at(at, SLOT_DEAD)) == NO_VALUE)
+            return RULE_TAINT_UNREAD;
+    }
+    return RULE_TAINT_ESCAPES;
+}
+
+// Defs in an order where each comes after those that dominate it, which are all that it needs.
+static void order_values(Join *join) {
+    Function *function = join->function;
+    const Flow *flow = flow_of(function);
+    const Range *first = &join->sides[0].interval->main, *second = &join->sides[1].interval->main;
+    join->order.count = 0;
+    for (uint32_t taken[2] = {0, 0};
+         taken[0] < first->values.count || taken[1] < second->values.count;) {
+        bool from_second =
+            taken[0] == first->values.count ||
+            (taken[1] < second->values.count &&
+             slot_before(function, second->values.items[taken[1]], first->values.items[taken[0]]));
+        Slot def = (from_second ? second : first)->values.items[taken[from_second]];
+        uint64_t position = flow->order_position.items[slot_entry(function, def)->block->id];
+        vector_push(&join->sequence, taken[from_second]++ << 1 | from_second);
+        vector_push(&join->order, position << 32 | (join->sequence.count - 1));
+    }
+    keys_sort(&join->order);
+}
+
+static bool note_conflict(Join *join, const Side *side, uint32_t value) {
+    if (join->conflict || verdict_resolution(&side->verdicts.items[value]) != RESOLVE_IMPOSSIBLE)
+        return join->conflict;
+    join->conflict = side;
+    join->conflict_value = value;
+    return true;
+}
+
+bool join_resolve(Join *join) {
+    Function *function = join->function;
+    join->conflict = NULL;
+    join->sequence.count = 0;
+    for (Side *side = join->sides; side < join->sides + 2; side++) {
+        side->interval = interval_of(function, side->reg);
+        side->verdicts.count = 0;
+        vector_extend(&side->verdicts, side->interval->main.values.count);
+    }
+    order_values(join);
+    vector_each (uint64_t, key, &join->order) {
+        uint32_t entry = join->sequence.items[(uint32_t)*key], value = entry >> 1;
+        Side *side = &join->sides[entry & 1];
+        Slot def = side->interval->main.values.items[value];
+        Verdict *verdict = &side->verdicts.items[value];
+        find_lanes(join, side, def, verdict);
+        verdict->rule = judge(join, side, def, verdict);
+        if (note_conflict(join, side, value) && !explaining(function))
+            return false;
+    }
+    for (Side *side = join->sides; side < join->sides + 2; side++) {
+        for (uint32_t value = 0; value < side->verdicts.count && !join->conflict; value++) {
+            Verdict *verdict = &side->verdicts.items[value];
+            if (verdict->rule == RULE_TAINT)
+                verdict->rule =
+                    follow_taint(join, side, side->interval->main.values.items[value], verdict);
+            note_conflict(join, side, value);
+        }
+    }
+    return !join->conflict;
+}
+
+static void explain_verdict(const Join *join, const Side *side, uint32_t value) {
+    static const char *const names[] = {"keep",    "erase",      "merge",
+                                        "replace", "unresolved", "impossible"};
+    Function *function = join->function;
+    const Verdict *verdict = &side->verdicts.items[value];
+    Slot def = side->interval->main.values.items[value];
+    explain_row(function, "{r}:{}\t{s}\t{}\t{}\t{}", side->reg, value, def,
+                verdict->other == NO_VALUE
+                    ? "-"
+                    : phrase(function, "{r}:{}", other_side(join, side)->reg, verdict->other),
+                names[verdict_resolution(verdict)], rules[verdict->rule].reason);
+}
+
+void explain_interval(Function *function, Register reg) {
+    const Range *range = &interval_of(function, reg)->main;
+    const char *shown = "";
+    for (uint32_t index = 0; index < range->segments.count && index < MOST_SEGMENTS_SHOWN;
+         index++) {
+        const Segment *segment = &range->segments.items[index];
+        shown = phrase(function, "{} [{s},{s}:{})", shown, segment->start, segment->end,
+                       segment->value);
+    }
+    explain_note(function, "{r}{}{}", reg, shown,
+                 range->segments.count > MOST_SEGMENTS_SHOWN ? " ..." : "");
+}
+
+void explain_verdicts(const Join *join) {
+    Function *function = join->function;
+    if (!explaining(function))
+        return;
+    // In a long table, the values that meet the other register are the ones worth reading.
+    bool all = join->sequence.count <= MOST_SEGMENTS_SHOWN * 2;
+    uint32_t skipped = 0;
+    explain_heading(function, "value\tdef\tmeets\tverdict\tbecause");
+    if (join->conflict && !all)
+        explain_verdict(join, join->conflict, join->conflict_value);
+    vector_each (uint32_t, entry, &join->sequence) {
+        const Side *side = &join->sides[*entry & 1];
+        bool quiet = side->verdicts.items[*entry >> 1].rule == RULE_NO_OVERLAP;
+        skipped += !all && quiet;
+        if (all || (!quiet && (side != join->conflict || *entry >> 1 != join->conflict_value)))
+            explain_verdict(join, side, *entry >> 1);
+    }
+    if (skipped)
+        explain_note(function, "Kept, as the other register is not live there: {n value}.",
+                     skipped);
+    explain_interval(function, join->sides[0].reg);
+    explain_interval(function, join->sides[1].reg);
+}
+
+void explain_conflict(const Join *join, const Instruction *copy) {
+    Function *function = join->function;
+    const Side *side = join->conflict, *other = other_side(join, side);
+    const Verdict *verdict = &side->verdicts.items[join->conflict_value];
+    Slot def = side->interval->main.values.items[join->conflict_value];
+    explain_verdicts(join);
+    explain_about(function, copy);
+    explain_about(function, slot_entry(function, def));
+    explain(function, "refuse-join", rules[verdict->rule].name,
+            "Keep the copy at {i}: {r}:{}, defined at {s}, conflicts with {r}:{}, defined at {s}, "
+            "because {}.",
+            copy, side->reg, join->conflict_value, def, other->reg, verdict->other,
+            other->interval->main.values.items[verdict->other], rules[verdict->rule].reason);
+}

@@ -1,0 +1,106 @@
+#include "engine/passes/components.h"
+
+#include "engine/analysis/intervals.h"
+#include "engine/base/groups.h"
+#include "engine/ir/edit.h"
+
+void rename_register(Function *function, Instruction *instruction, Register from, Register to) {
+    for (uint32_t index = 0; index < instruction->operand_count; index++) {
+        Operand operand = instruction->operands[index];
+        if (register_in(&operand) != from)
+            continue;
+        operand.reg = to;
+        operand.flags &= (uint16_t) ~(IS_KILLED | IS_DEAD);
+        edit_operand(function, instruction, index, operand);
+    }
+}
+
+// A value belongs with those that flow into it, and with the one that its own instruction reads.
+static uint32_t connect_values(Function *function, const Range *range, Groups *groups) {
+    uint32_t count = range->values.count;
+    groups_reset(groups, count);
+    for (uint32_t value = 0; value < range->values.count; value++) {
+        Slot def = range->values.items[value];
+        if (!is_phi_def(def)) {
+            uint32_t before = range_value_at(function, range, slot_with_kind(def, SLOT_BLOCK));
+            count -= before != NO_VALUE && groups_join(groups, value, before);
+            continue;
+        }
+        vector_each (Block *, predecessor, &slot_entry(function, def)->block->predecessors) {
+            uint32_t arriving = range_value_before(function, range, block_end(*predecessor));
+            count -= arriving != NO_VALUE && groups_join(groups, value, arriving);
+        }
+    }
+    return count;
+}
+
+void separate_components(Function *function, Register reg, Numbers *made) {
+    const Range *range = &interval_of(function, reg)->main;
+    Groups groups = {0};
+    if (range->values.count < 2 || connect_values(function, range, &groups) < 2) {
+        vector_free(&groups);
+        return;
+    }
+    Register *owners = memory_allocate(range->values.count, sizeof *owners);
+    owners[groups_leader(&groups, 0)] = reg;
+    // The range stays as it is while nobody asks for the interval again, and so does the list.
+    Instructions mentions = *register_mentions(function, reg);
+    vector_each (Instruction *, mention, &mentions) {
+        uint32_t value = range_value_at(function, range, slot_at(*mention, SLOT_BLOCK));
+        value = value == NO_VALUE ? range_value_defined(function, range, *mention) : value;
+        if (value == NO_VALUE)
+            continue;
+        Register *owner = &owners[groups_leader(&groups, value)];
+        if (!*owner)
+            vector_push(made, *owner = edit_derive_register(function, reg));
+        if (*owner != reg)
+            rename_register(function, *mention, reg, *owner);
+    }
+    free(owners);
+    vector_free(&groups);
+}
+
+void drop_debug_operand(Function *function, Instruction *instruction, uint32_t index) {
+    if (instruction->opcode != OP_DBG_PHI)
+        edit_operand(function, instruction, index, use_of(0, 0));
+    else if (!instruction->removed)
+        edit_remove(function, instruction);
+}
+
+void drop_stale_debug_operands(Function *function) {
+    each_entry (entry, function) {
+        for (uint32_t index = 0; entry->debug && index < entry->operand_count; index++) {
+            Register reg = register_in(&entry->operands[index]);
+            if (is_virtual(reg) && range_value_at(function, &interval_of(function, reg)->main,
+                                                  slot_at(entry, SLOT_BLOCK)) == NO_VALUE)
+                drop_debug_operand(function, entry, index);
+        }
+    }
+}
+
+bool copy_operands(const Function *function, const Instruction *instruction, Operand *destination,
+                   Operand *source) {
+    const Operand *operands = instruction->operands;
+    if (instruction->opcode == OP_COPY) {
+        *destination = operands[0];
+        *source = operands[1];
+        return source->reg && instruction->operand_count == 2;
+    }
+    if (instruction->opcode != OP_SUBREG_TO_REG || !is_virtual(operands[0].reg) ||
+        operands[3].kind != OPERAND_PART)
+        return false;
+    *destination = def_of(operands[0].reg,
+                          target_compose(function->target, operands[0].part, operands[3].number));
+    destination->flags |= operands[0].part ? operands[0].flags & IS_UNDEF : IS_UNDEF;
+    *source = operands[2];
+    return source->reg && destination->part && instruction->operand_count == 4;
+}
+
+void make_plain_copy(Function *function, Instruction *instruction, Operand destination,
+                     const Operand *source) {
+    Instruction model = *instruction;
+    model.opcode = source ? OP_COPY : OP_IMPLICIT_DEF;
+    model.operands = (Operand[]){destination, source ? *source : destination};
+    model.operand_count = source ? 2 : 1;
+    edit_replace(function, instruction, &model);
+}

@@ -1,0 +1,23 @@
+// Tidying a register after edits have cut its interval.
+#pragma once
+
+#include "engine/ir/function.h"
+
+// Values that never meet need not share a register. Gives each group but the first a new one, and
+// appends those to `made`.
+void separate_components(Function *function, Register reg, Numbers *made);
+
+// Makes a debug operand name no register, which debuggers show as "optimised out". A DBG_PHI goes.
+void drop_debug_operand(Function *function, Instruction *instruction, uint32_t index);
+// Drops those that name a register where it is not live, as it may soon hold something else there.
+void drop_stale_debug_operands(Function *function);
+
+// Puts `to` in place of `from` in one instruction.
+void rename_register(Function *function, Instruction *instruction, Register from, Register to);
+
+// Sees a COPY or a SUBREG_TO_REG as a copy. False for any other instruction.
+bool copy_operands(const Function *function, const Instruction *instruction, Operand *destination,
+                   Operand *source);
+// Turns a copy-like instruction into a plain COPY or, with no source, an IMPLICIT_DEF.
+void make_plain_copy(Function *function, Instruction *instruction, Operand destination,
+                     const Operand *source);

@@ -1,0 +1,23 @@
+// Rematerialisation: computing a value again where it is needed, instead of keeping or copying it.
+#pragma once
+
+#include "engine/ir/function.h"
+
+// Whether the instruction gives the same result wherever it stands, and does nothing else that
+// matters. Its result is operand 0.
+bool is_repeatable(Function *function, const Instruction *instruction);
+
+// A stand-in for `def` in the calls below, which stays as it is whatever becomes of `def`.
+const Instruction *repeat_model(Function *function, const Instruction *def);
+
+// Whether a repeat of `def` that writes `result` may go directly before `next`: the result fits,
+// and no physical register that it clobbers is live there.
+bool can_repeat_at(const Function *function, const Instruction *def, Operand result,
+                   const Instruction *next);
+
+// `result` stands for the whole register that `def` writes, or a part of.
+Instruction *repeat_before(Function *function, const Instruction *def, Operand result,
+                           Instruction *next);
+
+// Turns a copy of the register that `def` writes into a repeat of it, if that can be done.
+bool repeat_for_copy(Function *function, const Instruction *def, Instruction *copy);
