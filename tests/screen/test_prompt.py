@@ -1,0 +1,79 @@
+"""The readline prompt."""
+
+from pathlib import Path
+
+from terminal import COUNT, TerminalTest
+
+
+class Prompt(TerminalTest):
+    def test_editing(self):
+        self.open_count()
+        self.type(":oto 漢3")
+        self.press("Left", "BSpace", "C-a", "g")
+        self.expect("^:goto 3$")
+        self.assertEqual(self.tmux("display", "-p", "#{cursor_x}").strip(), "2")
+        self.press("End", "M-b", "C-k", "2", "Enter")
+        self.expect("step 2 of")
+
+    def test_completion(self):
+        self.open_count()
+        self.type(":got\tphi\t")
+        self.expect("^:goto phi-elim$")
+        self.press("C-u")
+        self.type("select %\t")
+        self.expect("%0 +%1 +%2 +%3")
+        self.type("1\r")
+        self.expect("%1 gr32")
+
+    def test_history_lasts(self):
+        self.open_count()
+        self.enter(":goto 3")
+        self.enter(":goto 1")
+        self.expect("step 1 of")
+        self.press("q")
+        self.expect_shell(0)
+        self.open_count()
+        self.press(":", "Up", "Up", "Enter")
+        self.expect("step 3 of")
+        self.press(":", "C-r", "1")
+        self.expect("reverse-i-search.*goto 1")
+        self.press("Enter")
+        self.expect("step 1 of")
+
+    def test_escape_and_ctrl_c_leave_the_prompt(self):
+        self.open_count()
+        for keys in (["Escape"], ["C-c"], ["C-r", "Escape"]):
+            self.type(":quit")
+            self.expect("^:quit")
+            self.press(*keys)
+            self.expect("←/→ step")
+        self.enter(":step")
+        self.expect("step 1 of")
+
+    def test_a_paste_is_text_and_not_keys(self):
+        self.open_count()
+        self.paste("quit\nq")
+        self.expect("^:quit q$")
+        self.press("C-u")
+        self.paste("goto" + " " * 200 + "4")
+        self.expect("^ +4$")
+        self.press("Enter")
+        self.expect("step 4 of")
+
+    def test_a_bad_file_leaves_the_trace_as_it_was(self):
+        bad = Path(COUNT).read_text().replace("JCC_1 %bb.1", "JCC_1 %bb.9")
+        (self.folder / "bad.mir").write_text(bad.split("---\nname: same")[0])
+        self.open_count()
+        self.press("Right", "Right")
+        self.expect("step 2 of")
+        before = self.screen()
+        self.type(":open ba\t\r")
+        self.expect("bad.mir:21:11: .*bb.9")
+        self.press("x")
+        self.wait(lambda: self.screen() == before, "the trace as it was")
+
+    def test_export(self):
+        self.open_count()
+        self.enter(":export ~/trace.jsonl")
+        self.expect("Wrote")
+        self.assertIn('"function":"count"', (self.folder / "trace.jsonl").read_text())
