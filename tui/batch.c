@@ -1,9 +1,11 @@
 #include "tui/batch.h"
 
 #include "db/export/export.h"
+#include "engine/check/interpreter/interpreter.h"
 #include "tui/commands/commands.h"
 #include "tui/input.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -29,6 +31,13 @@ void batch_report(const char *prefix, const char *lines) {
     }
 }
 
+static void write_output(const Text *text, bool to_terminal) {
+    if (to_terminal)
+        write_harmless(stdout, text_string(text), text->length);
+    else
+        (void)fwrite(text_string(text), 1, text->length, stdout);
+}
+
 static bool emit_function(const Options *options, Module *module, uint32_t index, bool first,
                           Error *error) {
     Function *function = module_read_function(module, index, error);
@@ -38,10 +47,8 @@ static bool emit_function(const Options *options, Module *module, uint32_t index
     bool done = pipeline_run(function, &options->passes, NULL, &notices, error) &&
                 options->emitter->emit(&text, module, index, function, first, error);
     batch_report("passwalk: ", text_string(&notices));
-    if (done && isatty(STDOUT_FILENO))
-        write_harmless(stdout, text_string(&text), text.length);
-    else if (done)
-        (void)fwrite(text_string(&text), 1, text.length, stdout);
+    if (done)
+        write_output(&text, isatty(STDOUT_FILENO));
     text_free(&notices);
     text_free(&text);
     function_free(function);
@@ -62,6 +69,32 @@ bool batch_emit(const Options *options, Error *error) {
         done = emit_function(options, module, index, index == first, error);
     // Last, since reading a function may add to them.
     batch_report("passwalk: ", text_string(&module->notices));
+    module_free(module);
+    return done;
+}
+
+static bool write_line(void *to_terminal, const Text *line, Error *error) {
+    write_output(line, *(const bool *)to_terminal);
+    return !ferror(stdout) || fail(error, "cannot write the output: %s", strerror(errno));
+}
+
+bool batch_interpret(const Options *options, Error *error) {
+    Module *module = input_open(options->file, &options->input, NULL, error);
+    if (!module)
+        return false;
+    bool to_terminal = isatty(STDOUT_FILENO);
+    Execution execution = {.start = options->input.function,
+                           .arguments = options->arguments.items,
+                           .argument_count = options->arguments.count,
+                           .write = write_line,
+                           .context = &to_terminal};
+    Text *notices = &module->notices;
+    bool done = interpret_module(module, &options->passes, &execution, notices, error);
+    if (done) {
+        text_add(notices, "executed ");
+        print_counts(notices, &execution.counts);
+    }
+    batch_report("passwalk: ", text_string(notices));
     module_free(module);
     return done;
 }

@@ -4,6 +4,7 @@
 #include "tui/options.h"
 
 bool batch_emit(const Options *options, Error *error);
+bool batch_interpret(const Options *options, Error *error);
 // Runs the commands of -c, then writes the files of -o.
 bool batch_run(const Options *options, Error *error);
 

@@ -14,6 +14,8 @@ static bool run(const Options *options, Error *error) {
         options_print_help(stdout);
     else if (options->version)
         puts("passwalk " VERSION);
+    else if (options->run)
+        return batch_interpret(options, error);
     else if (options->emitter)
         return batch_emit(options, error);
     else if (options->commands.count || options->outputs.count)

@@ -11,6 +11,7 @@ enum { USUAL_WIDTH = 100, LEAST_WIDTH = 40, MOST_WIDTH = 1000, MOST_REGISTERS_AS
 // Those that have no letter.
 enum {
     OPTION_EMIT = 256,
+    OPTION_RUN,
     OPTION_FORMAT,
     OPTION_TARGET,
     OPTION_LANES,
@@ -34,6 +35,7 @@ static const OptionRow rows[] = {
     {'c', "command", "COMMAND", "run a prompt command with no terminal; may be repeated"},
     {'o', "output", "FILE", "export the trace; the extension picks the format"},
     {OPTION_EMIT, "emit", "WHAT", "run the passes on every function, unrecorded, and print"},
+    {OPTION_RUN, "run", NULL, "interpret .tac or Bril after the passes; arguments follow --"},
     {OPTION_WIDTH, "width", "N", "the width of what -c prints (100)"},
     {OPTION_FORMAT, "format", "NAME", "the input's format, if its name does not tell"},
     {OPTION_TARGET, "target", "NAME|FILE", "a built-in target, or a description"},
@@ -127,6 +129,7 @@ static bool take_option(Options *options, int code, const char *value, Error *er
     default:
         options->passes.no_check |= code == OPTION_NO_CHECK;
         options->passes.verify |= code == OPTION_VERIFY;
+        options->run |= code == OPTION_RUN;
         options->help |= code == 'h';
         options->version |= code == OPTION_VERSION;
     }
@@ -135,7 +138,8 @@ static bool take_option(Options *options, int code, const char *value, Error *er
 
 static bool take_file(Options *options, const char *file, Error *error) {
     if (options->file)
-        return fail_usage(error, "give one file, not both '%s' and '%s'", options->file, file);
+        return fail_usage(error, "give one file, not both '%s' and '%s'%s", options->file, file,
+                          options->run ? "; a program's arguments follow --" : "");
     options->file = file;
     return true;
 }
@@ -162,8 +166,10 @@ static bool take_arguments(Options *options, int count, char **arguments, Error 
                         : take_option(options, code, optarg, error)))
             return false;
     }
-    while (optind < count)
-        if (!take_file(options, arguments[optind++], error))
+    for (; optind < count; optind++)
+        if (options->run && options->file)
+            vector_push(&options->arguments, arguments[optind]);
+        else if (!take_file(options, arguments[optind], error))
             return false;
     return true;
 }
@@ -188,7 +194,10 @@ bool options_parse(Options *options, int count, char **arguments, Error *error) 
         return true;
     if (options->emitter && (options->commands.count || options->outputs.count))
         return fail_usage(error, "--emit records no trace, so it cannot go with -c or -o");
-    if (!options->file && (options->emitter || options->outputs.count || options->input.function))
+    if (options->run && (options->emitter || options->commands.count || options->outputs.count))
+        return fail_usage(error, "--run cannot go with --emit, -c or -o; -c has a `run` command");
+    if (!options->file &&
+        (options->run || options->emitter || options->outputs.count || options->input.function))
         return fail_usage(error, "give a file to read; `-c 'show samples'` lists the samples");
     return pipeline_check_options(&options->passes, error);
 }
@@ -196,6 +205,7 @@ bool options_parse(Options *options, int count, char **arguments, Error *error) 
 void options_free(Options *options) {
     vector_free(&options->commands);
     vector_free(&options->outputs);
+    vector_free(&options->arguments);
     vector_free(&options->clang_flags);
     vector_free(&options->llc_flags);
 }
@@ -206,7 +216,8 @@ void options_print_help(FILE *file) {
                     "usage: passwalk [FILE]                  the interface; no FILE: the samples\n"
                     "       passwalk FILE -c COMMAND ...     run prompt commands, print and exit\n"
                     "       passwalk FILE -o OUT             export the trace\n"
-                    "       passwalk FILE --emit WHAT        print the result of the passes\n\n"
+                    "       passwalk FILE --emit WHAT        print the result of the passes\n"
+                    "       passwalk FILE --run [-- ARG ...] interpret that result\n\n"
                     "FILE is a path, sample:NAME, or - with --format.\n\n");
     for (const OptionRow *row = rows; row < rows + COUNT_OF(rows); row++) {
         size_t start = text.length;

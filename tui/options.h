@@ -14,9 +14,9 @@ typedef struct Options {
     InputOptions input;
     PassOptions passes;
     const Emitter *emitter;
-    Strings commands, outputs, clang_flags, llc_flags;
+    Strings commands, outputs, arguments, clang_flags, llc_flags;
     uint32_t width;
-    bool help, version;
+    bool run, help, version;
 } Options;
 
 bool options_parse(Options *options, int count, char **arguments, Error *error);

@@ -7,14 +7,16 @@
 extern const Command step_command, back_command, goto_command, pass_command, play_command,
     show_command, help_command, full_command, close_command, quit_command, down_command, up_command,
     line_command, focus_command, choose_command, search_command, next_command, previous_command,
-    select_command, pin_command, prompt_command, open_command, function_command, export_command;
+    select_command, pin_command, prompt_command, open_command, function_command, export_command,
+    run_command, edit_command;
 
 static const Command *const commands[] = {
-    &step_command,   &back_command,     &goto_command,   &pass_command,     &play_command,
-    &show_command,   &full_command,     &down_command,   &up_command,       &line_command,
-    &focus_command,  &choose_command,   &select_command, &pin_command,      &search_command,
-    &next_command,   &previous_command, &open_command,   &function_command, &export_command,
-    &prompt_command, &help_command,     &close_command,  &quit_command,
+    &step_command,  &back_command,     &goto_command,   &pass_command,     &play_command,
+    &show_command,  &full_command,     &down_command,   &up_command,       &line_command,
+    &focus_command, &choose_command,   &select_command, &pin_command,      &search_command,
+    &next_command,  &previous_command, &open_command,   &function_command, &export_command,
+    &run_command,   &edit_command,     &prompt_command, &help_command,     &close_command,
+    &quit_command,
 };
 
 const Binding bindings[] = {

@@ -24,6 +24,8 @@ bool command_run(Session *session, const char *line, Error *error);
 // Whether the session has open what a view or a command needs.
 bool has_what_it_needs(const Session *session, Shows needs);
 bool require(const Session *session, Shows needs, Error *error);
+// With a leading ~/ replaced, since no shell has seen it.
+Text path_for(const char *argument);
 // An optional count; 1 if there is none.
 bool take_count(const char *argument, uint32_t *count, Error *error);
 

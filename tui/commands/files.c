@@ -2,8 +2,7 @@
 #include "db/export/export.h"
 #include "tui/commands/commands.h"
 
-// With a leading ~/ replaced, since no shell has seen it.
-static Text path_for(const char *argument) {
+Text path_for(const char *argument) {
     Text path = {0};
     const char *home = string_starts_with(argument, "~/") ? getenv("HOME") : NULL;
     text_format(&path, "%s%s", home ? home : "", argument + (home != NULL));

@@ -151,14 +151,23 @@ void terminal_show(const Grid *grid, int cursor) {
     refresh();
 }
 
-static void suspend(void) {
-    suspended = false;
+void terminal_lend(void) {
     leave_screen();
     handle(SIGTSTP, SIG_DFL);
-    (void)raise(SIGTSTP);
+}
+
+void terminal_reclaim(void) {
+    interrupted = false; // that was meant for the other program
     handle(SIGTSTP, note_signal);
     refresh();
     send(PASTE_ON);
+}
+
+static void suspend(void) {
+    suspended = false;
+    terminal_lend();
+    (void)raise(SIGTSTP);
+    terminal_reclaim();
 }
 
 bool terminal_interrupted(void) {

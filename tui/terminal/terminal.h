@@ -29,6 +29,10 @@ bool terminal_open(Error *error);
 // If a signal ended the work, this ends the program by that signal.
 void terminal_close(void);
 
+// Gives the terminal to another program, and takes it back.
+void terminal_lend(void);
+void terminal_reclaim(void);
+
 void terminal_size(int *width, int *height);
 // The cursor is shown on the last line, unless `cursor` is negative.
 void terminal_show(const Grid *grid, int cursor);

@@ -51,6 +51,17 @@ const Term terms[] = {
      "that edge alone needs a new block, which splits it."},
     {"def, use", "A def writes a register. A use reads it, and a kill is its last read."},
     {"SSA", "Static single assignment: each virtual register has one def."},
+    {"dominator", "A block that lies on every path from the start to another. The nearest is the "
+                  "immediate one."},
+    {"dominance frontier",
+     "The blocks that a block does not strictly dominate, although it dominates a predecessor."},
+    {"live in, live out",
+     "What is live at a block's top, its in set, and at its end, its out set."},
+    {"caller-saved", "A register that a call destroys."},
+    {"callee-saved", "A register that a call preserves: a function that uses it saves it first."},
+    {"param, push",
+     "In textbook code, `param 1` fetches the first argument from the stack. `push` puts an "
+     "operand there early, when a call, print or return has more than the registers can hold."},
     {"PHI",
      "Gives its result the source that goes with the edge just taken. No machine has one, so it "
      "is replaced by copies. It reads a source at the end of that predecessor."},

@@ -1,0 +1,128 @@
+// The calling convention. Each frame has its own copy of the registers, which stands for the
+// prologue that saves the callee-saved ones; the rest are destroyed when a call returns.
+#include "engine/check/interpreter/machine.h"
+
+#include <string.h>
+
+void layout_function(Layout *layout, Function *function) {
+    const Target *target = function->target;
+    *layout = (Layout){.function = function,
+                       .cells = memory_allocate(function->virtuals.count, sizeof(uint32_t)),
+                       .first_slot = target->registers.count};
+    uint32_t next = layout->first_slot + function->spill_slots.count;
+    Bits saved = {0};
+    each_entry (entry, function) {
+        each_operand (operand, entry) {
+            Register reg = register_in(operand);
+            if (is_virtual(reg)) {
+                uint32_t *cell = &layout->cells[virtual_index(reg)];
+                reg = virtual_of(function, reg)->placement.assigned;
+                *cell = *cell ? *cell : reg ? reg : next++;
+            }
+            if (reg && operand_writes(operand) && is_callee_saved(target, reg) &&
+                !numbers_contain(&function->signature->saved_by_hand, reg))
+                bits_add(&saved, reg);
+        }
+    }
+    layout->first_argument = next;
+    layout->size = next + function->signature->parameters.count;
+    layout->saves = bits_count(&saved);
+    vector_free(&saved);
+}
+
+bool machine_enter(Machine *machine, const Layout *layout) {
+    const Signature *signature = layout->function->signature;
+    uint32_t base = machine->stack.count;
+    if (machine->pushed.count != signature->parameters.count)
+        return machine_fail(machine, "{} takes {n argument}, not {}", layout->function->name,
+                            signature->parameters.count, machine->pushed.count);
+    if (machine->frame &&
+        (machine->frames.count == MOST_CALL_DEPTH || base + layout->size > MOST_STACK_VALUES))
+        return machine_fail(machine, "the stack is full after {} nested calls; does {} ever stop?",
+                            machine->frames.count, layout->function->name);
+    vector_extend(&machine->stack, base + layout->size);
+    Value *cells = machine->stack.items + base;
+    for (uint32_t index = 0; index < machine->pushed.count; index++) {
+        Register reg = signature->parameters.items[index].reg;
+        cells[reg ? reg : layout->first_argument + index] = machine->pushed.items[index];
+    }
+    vector_each (const Register, reg, &signature->saved_by_hand)
+        cells[*reg] = (Value){.kind = VALUE_CALLERS, .number = *reg};
+    machine->pushed.count = 0;
+    machine->execution->counts.saves += layout->saves;
+    vector_push(&machine->frames, (Frame){layout, base, layout->function->first});
+    machine->frame = &vector_last(&machine->frames);
+    return true;
+}
+
+// Pushes the instruction's own values after any that were pushed ahead of it.
+static bool push_operands(Machine *machine, bool returning) {
+    each_operand (operand, machine->frame->at) {
+        if ((operand->kind != OPERAND_REGISTER && operand->kind != OPERAND_IMMEDIATE) ||
+            operand->flags & (IS_DEF | IS_IMPLICIT))
+            continue;
+        // A return may name what it has put back; that is no result.
+        if (returning && machine_fetch(machine, operand).kind == VALUE_CALLERS)
+            continue;
+        Value value;
+        if (!machine_read(machine, operand, VALUE_NOTHING, &value))
+            return false;
+        vector_push(&machine->pushed, value);
+    }
+    return true;
+}
+
+bool machine_call(Machine *machine) {
+    const Operand *operands = machine->frame->at->operands;
+    const char *name = operands[operand_writes(operands)].text;
+    uint32_t callee = names_find(&machine->functions, name, strlen(name));
+    if (callee == NAME_ABSENT)
+        return machine_fail(machine, "the file has no function {}", name);
+    return push_operands(machine, false) && machine_enter(machine, &machine->layouts[callee]);
+}
+
+static bool write_pushed(Machine *machine) {
+    Text *line = &machine->line;
+    text_truncate(line, 0);
+    vector_each (const Value, value, &machine->pushed) {
+        text_add(line, value == machine->pushed.items ? "" : " ");
+        print_value(line, *value);
+    }
+    text_add_character(line, '\n');
+    machine->pushed.count = 0;
+    return machine->execution->write(machine->execution->context, line, machine->error);
+}
+
+bool machine_print(Machine *machine) {
+    return push_operands(machine, false) && write_pushed(machine);
+}
+
+static bool check_saved_by_hand(Machine *machine) {
+    const Frame *frame = machine->frame;
+    vector_each (const Register, reg, &frame->layout->function->signature->saved_by_hand) {
+        Value value = machine->stack.items[frame->base + *reg];
+        if (value.kind != VALUE_CALLERS || value.number != *reg)
+            return machine_fail(machine, "{r} is callee-saved, and has not been put back", *reg);
+    }
+    return true;
+}
+
+bool machine_return(Machine *machine) {
+    if (!push_operands(machine, true) || !check_saved_by_hand(machine))
+        return false;
+    machine->stack.count = vector_pop(&machine->frames).base;
+    machine->frame = machine->frames.count ? &vector_last(&machine->frames) : NULL;
+    if (!machine->frame)
+        return !machine->pushed.count || write_pushed(machine);
+
+    const Function *caller = machine->frame->layout->function;
+    const Instruction *call = machine->frame->at;
+    for (Register reg = 1; reg < caller->target->registers.count; reg++)
+        if (!is_callee_saved(caller->target, reg))
+            machine->stack.items[machine->frame->base + reg] = (Value){.number = DESTROYED_BY_CALL};
+    if (operand_writes(call->operands))
+        *machine_cell(machine, call->operands) =
+            machine->pushed.count ? machine->pushed.items[0] : (Value){.number = NOT_RETURNED};
+    machine->pushed.count = 0;
+    return true;
+}

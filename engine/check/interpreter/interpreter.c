@@ -1,0 +1,234 @@
+#include "engine/check/interpreter/machine.h"
+
+#include <string.h>
+
+enum { STEPS_BETWEEN_REPORTS = 1 << 14 };
+
+static uint32_t source_line(const Instruction *instruction) {
+    while (!instruction->line && instruction->origin)
+        instruction = instruction->origin;
+    return instruction->line;
+}
+
+bool machine_fail_with(Machine *machine, const Word *words) {
+    Function *function = machine->frame->layout->function;
+    const Instruction *at = machine->frame->at;
+    Text text = {0};
+    describe(&text, function, "in {}, at `{}`: ", function->name, at);
+    describe_words(&text, function, words);
+    uint32_t line = source_line(at);
+    fail_at(machine->error, (Location){function->file, line ? line : function->line, 0}, "%s",
+            text.bytes);
+    text_free(&text);
+    return false;
+}
+
+bool machine_read(Machine *machine, const Operand *operand, ValueKind kind, Value *value) {
+    static const char *const absences[] = {
+        [NEVER_ASSIGNED] = "no value has been assigned on this path",
+        [DESTROYED_BY_CALL] = "a call has destroyed it",
+        [NOT_RETURNED] = "the call returned no value",
+    };
+    *value = machine_fetch(machine, operand);
+    if (value->kind == VALUE_NOTHING)
+        return machine_fail(machine, "{r} holds nothing: {}", operand->reg,
+                            absences[value->number]);
+    if (value->kind == VALUE_CALLERS)
+        return machine_fail(machine, "{r} holds {}", operand->reg, value_kind_name(value->kind));
+    return !kind || value->kind == kind ||
+           machine_fail(machine, "{r} holds {}, not {}", operand->reg, value_kind_name(value->kind),
+                        value_kind_name(kind));
+}
+
+// All the block's PHIs read before any writes. Leaves the machine at the last of them.
+static void take_edge(Machine *machine, const Block *from, const Block *to) {
+    uint32_t first = machine->pushed.count;
+    for (const Instruction *phi = to->label->next; is_phi(phi); phi = phi->next) {
+        const Operand *source = &phi->operands[1];
+        while (source[1].block != from)
+            source += 2;
+        Value value = machine_fetch(machine, source);
+        vector_push(&machine->pushed, value);
+    }
+    const Instruction *at = to->label;
+    for (uint32_t index = first; index < machine->pushed.count; index++) {
+        at = at->next;
+        *machine_cell(machine, at->operands) = machine->pushed.items[index];
+    }
+    machine->execution->counts.phis += machine->pushed.count - first;
+    machine->pushed.count = first;
+    machine->frame->at = at;
+}
+
+static bool compute(Machine *machine, Operation operation) {
+    const Instruction *at = machine->frame->at;
+    Value inputs[MOST_INPUTS] = {0}, result;
+    const Opcode *opcode = opcode_of(machine->frame->layout->function, at);
+    for (uint32_t index = 0; index < opcode->operand_count - opcode->def_count; index++)
+        if (!machine_read(machine, &at->operands[opcode->def_count + index],
+                          input_kind(operation, index), &inputs[index]))
+            return false;
+    const char *fault = operate(&machine->memory, operation, inputs, at->line, &result);
+    if (fault)
+        return machine_fail(machine, "{}", fault);
+    if (opcode->def_count)
+        *machine_cell(machine, at->operands) = result;
+    return true;
+}
+
+static bool branch(Machine *machine, Operation operation) {
+    const Instruction *at = machine->frame->at;
+    const Operand *operands = at->operands;
+    Value inputs[MOST_INPUTS] = {0};
+    if (!machine_read(machine, operands, operation == DO_BRANCH ? VALUE_BOOLEAN : VALUE_INTEGER,
+                      inputs))
+        return false;
+    Value condition = inputs[0];
+    if (operation == DO_IF_COMPARE) {
+        if (!machine_read(machine, &operands[2], VALUE_INTEGER, &inputs[1]))
+            return false;
+        operate(&machine->memory, (Operation)operands[1].immediate, inputs, 0, &condition);
+    }
+    if (condition.number)
+        take_edge(machine, at->block, operands[operation == DO_IF_COMPARE ? 3 : 1].block);
+    else if (operation == DO_BRANCH)
+        take_edge(machine, at->block, operands[2].block);
+    return true;
+}
+
+// What an instruction that only moves a value into its first operand moves there.
+static Value moved_value(const Machine *machine, uint32_t operation, const Operand *operands) {
+    const Frame *frame = machine->frame;
+    switch (operation) {
+    case DO_PARAMETER:
+        return machine->stack
+            .items[frame->base + frame->layout->first_argument + operands[1].immediate - 1];
+    case DO_INTEGER:
+    case DO_BOOLEAN:
+    case DO_FLOAT:
+    case DO_CHARACTER:
+        return (Value){.kind = VALUE_INTEGER + (operation - DO_INTEGER),
+                       .number = operands[1].immediate};
+    case DO_UNDEFINED:
+    case OP_IMPLICIT_DEF:
+        return (Value){0};
+    default:
+        return machine_fetch(machine, &operands[frame->at->operand_count > 1]);
+    }
+}
+
+static bool execute(Machine *machine) {
+    const Instruction *at = machine->frame->at;
+    const Operand *operands = at->operands;
+    uint32_t operation = teaching_operation(machine->frame->layout->function->target, at->opcode);
+    Counts *counts = &machine->execution->counts;
+    counts->instructions += operation != OP_IMPLICIT_DEF && operation != OP_KILL;
+    counts->copies += operation == OP_COPY;
+    counts->spills += operation == DO_SPILL;
+    counts->reloads += operation == DO_RELOAD;
+    Value value;
+    switch (operation) {
+    case DO_JUMP:
+        take_edge(machine, at->block, operands[0].block);
+        return true;
+    case DO_IF:
+    case DO_IF_COMPARE:
+    case DO_BRANCH:
+        return branch(machine, operation);
+    case DO_RETURN:
+        return machine_return(machine);
+    case DO_CALL:
+        return machine_call(machine);
+    case DO_PRINT:
+        return machine_print(machine);
+    case DO_PUSH:
+        if (!machine_read(machine, operands, VALUE_NOTHING, &value))
+            return false;
+        vector_push(&machine->pushed, value);
+        return true;
+    case DO_NOTHING:
+        return true;
+    case DO_SPILL:
+        *machine_cell(machine, &operands[1]) = machine_fetch(machine, operands);
+        return true;
+    default:
+        if (operation >= DO_ADD)
+            return compute(machine, operation);
+        *machine_cell(machine, operands) = moved_value(machine, operation, operands);
+        return true;
+    }
+}
+
+static bool run_to_end(Machine *machine) {
+    for (uint64_t steps = 0; machine->frame; steps++) {
+        if (steps % STEPS_BETWEEN_REPORTS == 0 &&
+            !progress_continue(machine->execution->progress, "running", steps, 0))
+            return fail_cancelled(machine->error);
+        const Instruction *last = machine->frame->at, *next = last->next;
+        if (next->opcode == OP_NONE) {
+            take_edge(machine, last->block, next->block);
+            continue;
+        }
+        machine->frame->at = next;
+        if (!execute(machine))
+            return false;
+    }
+    const Region *leak = memory_leak(&machine->memory);
+    return !leak ||
+           fail_at(machine->error, (Location){machine->layouts->function->file, leak->line, 0},
+                   "the program ends without freeing the memory that is allocated here");
+}
+
+static bool fail_argument_count(const Function *function, uint32_t given, Error *error) {
+    const Signature *signature = function->signature;
+    Text names = {0};
+    vector_each (const Parameter, parameter, &signature->parameters)
+        text_format(&names, "%s%s", names.length ? ", " : "", parameter->name);
+    fail_usage(error, "%s(%s) takes %u argument%s, not %u", function->name, text_string(&names),
+               signature->parameters.count, signature->parameters.count == 1 ? "" : "s", given);
+    text_free(&names);
+    return false;
+}
+
+static bool push_arguments(Machine *machine, const Function *function) {
+    const Execution *execution = machine->execution;
+    if (execution->argument_count != function->signature->parameters.count)
+        return fail_argument_count(function, execution->argument_count, machine->error);
+    for (uint32_t index = 0; index < execution->argument_count; index++) {
+        const Parameter *parameter = &function->signature->parameters.items[index];
+        Value value;
+        if (!parse_value(execution->arguments[index], parameter->type, &value))
+            return fail_usage(machine->error, "the argument for %s must be of type %s, not '%s'",
+                              parameter->name, parameter->type ? parameter->type : "int",
+                              execution->arguments[index]);
+        vector_push(&machine->pushed, value);
+    }
+    return true;
+}
+
+bool interpret(Function *const *functions, uint32_t count, Execution *execution, Error *error) {
+    Machine machine = {
+        .execution = execution, .error = error, .layouts = memory_allocate(count, sizeof(Layout))};
+    for (uint32_t index = 0; index < count; index++) {
+        const char *name = functions[index]->name;
+        layout_function(&machine.layouts[index], functions[index]);
+        names_set(&machine.functions, name, strlen(name), index);
+    }
+    const char *name = execution->start ? execution->start : "main";
+    uint32_t start = names_find(&machine.functions, name, strlen(name));
+    start = start == NAME_ABSENT ? 0 : start;
+    execution->counts = (Counts){0};
+    bool done = push_arguments(&machine, functions[start]) &&
+                machine_enter(&machine, &machine.layouts[start]) && run_to_end(&machine);
+
+    for (uint32_t index = 0; index < count; index++)
+        free(machine.layouts[index].cells);
+    free(machine.layouts);
+    names_free(&machine.functions);
+    vector_free(&machine.frames);
+    vector_free(&machine.stack);
+    vector_free(&machine.pushed);
+    memory_release(&machine.memory);
+    text_free(&machine.line);
+    return done;
+}

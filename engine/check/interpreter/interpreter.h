@@ -1,0 +1,36 @@
+// Runs code for the teaching machine as it stands after any pass. A virtual register that has been
+// given a physical one is kept there, so a wrong allocation gives a wrong answer.
+#pragma once
+
+#include "engine/formats/module.h"
+#include "engine/passes/pipeline.h"
+
+enum { MOST_CALL_DEPTH = 100000, MOST_STACK_VALUES = 1 << 24, MOST_MEMORY_CELLS = 1 << 24 };
+
+// What was executed. A PHI is not an instruction here, since no machine has one.
+typedef struct Counts {
+    uint64_t instructions, copies, spills, reloads, phis;
+    uint64_t saves; // of callee-saved registers, by prologues
+} Counts;
+
+typedef struct Execution {
+    const char *start; // NULL: main, or else the first function
+    const char *const *arguments;
+    uint32_t argument_count;
+    // Takes each line that the program prints. False stops the run, and sets the error.
+    bool (*write)(void *context, const Text *line, Error *error);
+    void *context;
+    const Progress *progress; // may be NULL
+
+    Counts counts; // so far, also after a failure
+} Execution;
+
+bool interpret(Function *const *functions, uint32_t count, Execution *execution, Error *error);
+
+// Runs the passes on every function of the module, then the program. With no arguments, it takes
+// those that the file suggests. `notices` may be NULL.
+bool interpret_module(Module *module, const PassOptions *options, Execution *execution,
+                      Text *notices, Error *error);
+
+// "12 instructions: 2 copies, 1 spill, 1 reload", and the PHIs and saves if there were any.
+void print_counts(Text *text, const Counts *counts);

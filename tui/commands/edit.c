@@ -1,0 +1,101 @@
+// Opens the source in the user's editor, then reads it again.
+#include "tui/commands/commands.h"
+#include "tui/input.h"
+#include "tui/terminal/terminal.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char *editor_command(void) {
+    static const char *const variables[] = {"EDITOR", "VISUAL"};
+    for (size_t index = 0; index < COUNT_OF(variables); index++) {
+        const char *command = getenv(variables[index]);
+        if (command && *command)
+            return command;
+    }
+    return "vi";
+}
+
+// $EDITOR is a shell command, as it is for git. The file's name is an argument, never shell text.
+static bool run_editor(const char *path, Error *error) {
+    Text script = {0}, file = {0};
+    text_format(&script, "%s \"$1\"", editor_command());
+    text_format(&file, "%s%s", strchr("-+", *path) ? "./" : "", path);
+    (void)fflush(stdout);
+    pid_t child = fork();
+    if (!child) {
+        execl("/bin/sh", "sh", "-c", script.bytes, "sh", file.bytes, (char *)NULL);
+        _exit(EXIT_FAILURE);
+    }
+    text_free(&script);
+    text_free(&file);
+    if (child < 0)
+        return fail(error, "cannot start the editor: %s", strerror(errno));
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return !status ||
+           fail(error, "the editor, %s, failed, so the file is not read again; $EDITOR names it",
+                editor_command());
+}
+
+// Opens the same function again if the file still has it.
+static bool reload(Session *session, const char *file, Error *error) {
+    const char *given = session->options->file;
+    file = given && !strcmp(file, given) ? given : file; // so that --format applies
+    char *function = session->trace ? memory_string(session->trace->heading.function) : NULL;
+    bool done = session_open_file(session, file, function, error);
+    if (!done && function && !error->line && !error->cancelled)
+        done = session_open_file(session, file, NULL, error);
+    free(function);
+    return done;
+}
+
+// Leaves a file that is already there alone, so that `edit FILE` can be repeated after an error.
+static bool copy_source(const Module *module, const char *path, Error *error) {
+    FILE *file = fopen(path, "wx");
+    if (!file && errno == EEXIST)
+        return true;
+    bool written = file && fputs(text_string(&module->text), file) != EOF;
+    return (file && !fclose(file) && written) ||
+           fail(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+static bool edit(Session *session, const char *path, Error *error) {
+    if (!session->batch)
+        terminal_lend();
+    bool edited = run_editor(path, error);
+    if (!session->batch)
+        terminal_reclaim();
+    return edited && reload(session, path, error);
+}
+
+static bool run_edit(Session *session, const char *argument, Error *error) {
+    if (!session->module)
+        return fail_usage(error, "a saved trace cannot be edited; open its source");
+    bool has_file =
+        strcmp(session->file, "-") != 0 && !string_starts_with(session->file, SAMPLE_PREFIX);
+    if (has_file && *argument)
+        return fail_usage(error, "`edit` alone edits %s; `open` another file first", session->file);
+    if (has_file)
+        return edit(session, session->file, error);
+    const char *extension = strrchr(session->module->file, '.');
+    if (!*argument)
+        return fail_usage(error, "this has no file of its own; `edit mine%s` edits a copy there",
+                          extension ? extension : ".tac");
+    Text path = path_for(argument);
+    bool done = copy_source(session->module, path.bytes, error) && edit(session, path.bytes, error);
+    text_free(&path);
+    return done;
+}
+
+const Command edit_command = {
+    .name = "edit",
+    .arguments = "[FILE]",
+    .summary = "edit the source in $EDITOR and read it again; a sample is first copied to FILE",
+    .needs = SHOWS_FILE,
+    .run = run_edit,
+    .takes_file = true,
+};

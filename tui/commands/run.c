@@ -1,0 +1,76 @@
+// Runs textbook code as it stands at the end of the current pass.
+#include "engine/check/interpreter/interpreter.h"
+#include "tui/commands/commands.h"
+#include "tui/pager.h"
+#include "tui/views/output.h"
+
+#include <string.h>
+
+static bool keep_line(void *context, const Text *line, Error *error) {
+    (void)error;
+    output_add_line(context, line);
+    return true;
+}
+
+// The trace's passes up to the current one are named one by one, since a list may repeat a pass.
+// With the default pipeline, though, each function has its own.
+static PassOptions options_so_far(const Session *session, Text *list) {
+    const Trace *trace = session->trace;
+    const PassRow *current = trace_pass_of(trace, session->snapshot->step);
+    PassOptions options = session->options->passes;
+    options.stop_after = session->snapshot->step ? current->name : NULL;
+    if (options.stop_after && !options.passes)
+        return options;
+    for (const PassRow *pass = trace->passes.items + 1; pass <= current; pass++)
+        text_format(list, "%s,", pass->name);
+    options.passes = list->length ? list->bytes : "none";
+    options.stop_after = NULL;
+    return options;
+}
+
+static bool run_program(Session *session, Execution *execution, Error *error) {
+    Output *output = execution->context = output_begin(session);
+    Text list = {0};
+    PassOptions options = options_so_far(session, &list);
+    bool done = interpret_module(session->module, &options, execution, NULL, error);
+    text_free(&list);
+    if (!done && !execution->counts.instructions)
+        return false;
+
+    uint32_t step = session->snapshot->step;
+    text_format(&output->heading, "Ran the code %s%s.", step ? "after " : "as it was read",
+                step ? trace_pass_of(session->trace, step)->name : "");
+    print_counts(&output->counts, &execution->counts);
+    if (!done && error->cancelled)
+        text_add(&output->failure, "It was interrupted.");
+    else if (!done && !session->batch)
+        text_format(&output->failure, "It stopped on line %u, %s.", error->line, error->message);
+    session_show(session, &output_view);
+    if (session->batch)
+        pager_print(session, (int)session->options->width, stdout);
+    return done || !session->batch;
+}
+
+static bool run_run(Session *session, const char *argument, Error *error) {
+    if (!session->module)
+        return fail_usage(error, "a saved trace has no program to run; open its source");
+    char *words = memory_string(argument), *rest;
+    Strings arguments = {0};
+    for (char *word = strtok_r(words, " \t,", &rest); word; word = strtok_r(NULL, " \t,", &rest))
+        vector_push(&arguments, word);
+    Execution execution = {.arguments = arguments.items,
+                           .argument_count = arguments.count,
+                           .write = keep_line,
+                           .progress = session->progress};
+    bool done = run_program(session, &execution, error);
+    vector_free(&arguments);
+    free(words);
+    return done;
+}
+
+const Command run_command = {
+    .name = "run",
+    .arguments = "[ARG ...]",
+    .summary = "run .tac or Bril as it stands at the end of this pass, and count what it executes",
+    .run = run_run,
+};
