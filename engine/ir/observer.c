@@ -1,10 +1,13 @@
 #include "engine/ir/observer.h"
 
+#include "engine/ir/question.h"
+
 void function_observe(Function *function, const Observer *observer) {
     Reporter *reporter = function->reporter;
     if (reporter) {
         Step *step = &reporter->step;
         vector_free(&step->details);
+        vector_free(&step->question.answers);
         vector_free(&step->registers);
         vector_free(&step->entries);
         vector_free(&step->changes.insertions);
@@ -23,8 +26,10 @@ void function_observe(Function *function, const Observer *observer) {
         free(reporter);
     }
     function->reporter = observer ? memory_allocate(1, sizeof *reporter) : NULL;
-    if (observer)
-        function->reporter->observer = *observer;
+    if (!observer)
+        return;
+    function->reporter->observer = *observer;
+    function->reporter->asking = function_instruction_count(function) <= MOST_QUIZZED_INSTRUCTIONS;
 }
 
 void observer_note(Numbers *list, Bits *listed, uint32_t item) {
@@ -52,7 +57,8 @@ void observer_end_step(Function *function) {
         !reporter->observer.step(reporter->observer.context, function, step))
         function->cancelled = true;
     step->details.count = step->registers.count = step->entries.count = 0;
-    step->changes.insertions.count = 0;
+    step->question.text = NULL;
+    step->changes.insertions.count = step->question.answers.count = 0;
     forget(&step->changes.entries, &reporter->entries);
     forget(&step->changes.blocks, &reporter->blocks);
     forget(&step->changes.registers, &reporter->registers);

@@ -27,6 +27,21 @@ typedef struct Changes {
     Numbers physical_blocks;      // ids of blocks where physical liveness may have changed
 } Changes;
 
+// A decision put as a question, about the code as it stood before the step.
+typedef enum QuestionForm { QUESTION_ONE, QUESTION_SET, QUESTION_WHETHER } QuestionForm;
+typedef enum AnswerVerdict { ANSWER_CHOSEN, ANSWER_RIGHT, ANSWER_WRONG } AnswerVerdict;
+
+typedef struct Answer {
+    AnswerVerdict verdict;
+    const char *text, *reason; // the reason may be empty
+} Answer;
+
+typedef struct Question {
+    QuestionForm form;
+    const char *text; // NULL if the step asks nothing
+    VECTOR(Answer) answers;
+} Question;
+
 // One decision. Its words describe the code as it stands after the step's own edits.
 // Everything here lasts only for the call.
 typedef struct Step {
@@ -37,6 +52,7 @@ typedef struct Step {
     Numbers registers; // the Registers that it is about, virtual or physical, the chief one first
     Numbers entries;   // ids of the instructions and labels that it is about, likewise
     Changes changes;
+    Question question;
 } Step;
 
 typedef struct Observer {
@@ -57,6 +73,7 @@ typedef struct Reporter {
     Step step;
     Arena arena; // the open step's words
     Text words;
+    bool asking;                                                 // whether steps carry questions
     uint32_t rows;                                               // in the open table, kept or not
     uint64_t steps;                                              // ended so far
     Bits entries, blocks, registers, intervals, physical_blocks; // what step.changes holds
