@@ -17,6 +17,8 @@ static const Format formats[] = {
     {.name = "ll", .extensions = ".ll ", .open = compiled_open_ir},
     {.name = "bc", .extensions = ".bc ", .open = compiled_open_ir, .binary = true},
     {.name = "tac", .extensions = ".tac ", .open = tac_open},
+    {.name = "bril", .extensions = ".bril ", .open = bril_open},
+    {.name = "json", .extensions = ".json ", .open = bril_open_json},
 };
 
 const Format *format_at(uint32_t index) {
@@ -75,7 +77,8 @@ static const char *read_introduction(Module *module) {
         if (*line != ' ' && *line != '\n')
             break;
         line += *line == ' ';
-        if (string_starts_with(line, "RUN:") || string_starts_with(line, "NOTE:"))
+        if (string_starts_with(line, "RUN:") || string_starts_with(line, "NOTE:") ||
+            string_starts_with(line, "ARGS:") || *line == '.')
             break;
         size_t length = strcspn(line, "\n");
         length += line[length] == '\n';

@@ -103,6 +103,7 @@ typedef struct Signature {
     VECTOR(Parameter) parameters;
     // Callee-saved registers that it reads on entry, and so must itself put back.
     Numbers saved_by_hand;
+    bool hides_results; // a run that starts here does not print what it returns
 } Signature;
 
 Target *target_teaching(uint32_t register_count, const Bits *callee_saved, Error *error);

@@ -110,10 +110,11 @@ static bool check_saved_by_hand(Machine *machine) {
 bool machine_return(Machine *machine) {
     if (!push_operands(machine, true) || !check_saved_by_hand(machine))
         return false;
+    bool shown = !machine->frame->layout->function->signature->hides_results;
     machine->stack.count = vector_pop(&machine->frames).base;
     machine->frame = machine->frames.count ? &vector_last(&machine->frames) : NULL;
     if (!machine->frame)
-        return !machine->pushed.count || write_pushed(machine);
+        return !shown || !machine->pushed.count || write_pushed(machine);
 
     const Function *caller = machine->frame->layout->function;
     const Instruction *call = machine->frame->at;

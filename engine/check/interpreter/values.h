@@ -6,7 +6,7 @@
 
 typedef enum ValueKind {
     VALUE_NOTHING, // `number` is an Absence
-    VALUE_INTEGER,
+    VALUE_INTEGER, // these four are in the order of their constants' Operations
     VALUE_BOOLEAN,
     VALUE_FLOAT,
     VALUE_CHARACTER,

@@ -409,6 +409,7 @@ bool lower_routine(const Program *program, Routine *routine, Function **made, Er
     function->file = program->module->file;
     function->line = routine->location.line;
     function->signature = lowering.signature;
+    lowering.signature->hides_results = routine->hides_results;
     function->wishes = program->wishes;
     bool good = lower(&lowering);
     routine->lowered = true;

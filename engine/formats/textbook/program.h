@@ -37,6 +37,7 @@ typedef struct Routine {
     Location location;
     Terms parameters;
     bool infers_parameters; // they are whatever it reads before writing
+    bool hides_results;     // as in its Signature
     VECTOR(Statement) statements;
     bool lowered; // before now, so its notices have been given
 } Routine;
@@ -59,7 +60,7 @@ typedef struct Program {
     Wishes wishes;
 } Program;
 
-extern const Dialect tac_dialect;
+extern const Dialect tac_dialect, bril_dialect;
 
 Program *program_new(Module *module, const Dialect *dialect);
 Routine *program_add_routine(Program *program, const char *name, Location location);

@@ -4,3 +4,5 @@
 #include "engine/formats/module.h"
 
 bool tac_open(Module *module, const char *path, const Progress *progress, Error *error);
+bool bril_open(Module *module, const char *path, const Progress *progress, Error *error);
+bool bril_open_json(Module *module, const char *path, const Progress *progress, Error *error);

@@ -1,0 +1,202 @@
+// Bril's operations, and how each becomes a statement.
+#include "engine/formats/textbook/bril.h"
+
+#include "engine/check/interpreter/values.h"
+
+#include <string.h>
+
+enum { ANY = -1 };
+typedef enum Result { NO_RESULT, HAS_RESULT, MAY_HAVE_RESULT } Result;
+
+typedef struct Op {
+    const char *name;
+    uint32_t operation;
+    Result result;
+    int args, labels;
+} Op;
+
+#define VALUE_OP(name, operation, args)                                                            \
+    { name, operation, HAS_RESULT, args, 0 }
+
+static const Op ops[] = {
+    VALUE_OP("const", DO_INTEGER, 0),
+    VALUE_OP("id", OP_COPY, 1),
+    VALUE_OP("add", DO_ADD, 2),
+    VALUE_OP("sub", DO_SUBTRACT, 2),
+    VALUE_OP("mul", DO_MULTIPLY, 2),
+    VALUE_OP("div", DO_DIVIDE, 2),
+    VALUE_OP("eq", DO_EQ, 2),
+    VALUE_OP("lt", DO_LT, 2),
+    VALUE_OP("le", DO_LE, 2),
+    VALUE_OP("gt", DO_GT, 2),
+    VALUE_OP("ge", DO_GE, 2),
+    VALUE_OP("not", DO_NOT, 1),
+    VALUE_OP("and", DO_BOTH, 2),
+    VALUE_OP("or", DO_EITHER, 2),
+    {"jmp", DO_JUMP, NO_RESULT, 0, 1},
+    {"br", DO_BRANCH, NO_RESULT, 1, 2},
+    {"call", DO_CALL, MAY_HAVE_RESULT, ANY, 0},
+    {"ret", DO_RETURN, NO_RESULT, ANY, 0},
+    {"print", DO_PRINT, NO_RESULT, ANY, 0},
+    {"nop", DO_NOTHING, NO_RESULT, 0, 0},
+
+    VALUE_OP("alloc", DO_ALLOCATE, 1),
+    VALUE_OP("load", DO_LOAD, 1),
+    VALUE_OP("ptradd", DO_POINTER_ADD, 2),
+    {"store", DO_STORE, NO_RESULT, 2, 0},
+    {"free", DO_FREE, NO_RESULT, 1, 0},
+
+    VALUE_OP("fadd", DO_FADD, 2),
+    VALUE_OP("fsub", DO_FSUB, 2),
+    VALUE_OP("fmul", DO_FMUL, 2),
+    VALUE_OP("fdiv", DO_FDIV, 2),
+    VALUE_OP("feq", DO_FEQ, 2),
+    VALUE_OP("flt", DO_FLT, 2),
+    VALUE_OP("fle", DO_FLE, 2),
+    VALUE_OP("fgt", DO_FGT, 2),
+    VALUE_OP("fge", DO_FGE, 2),
+    VALUE_OP("float2bits", DO_FLOAT_TO_BITS, 1),
+    VALUE_OP("bits2float", DO_BITS_TO_FLOAT, 1),
+
+    VALUE_OP("ceq", DO_CEQ, 2),
+    VALUE_OP("clt", DO_CLT, 2),
+    VALUE_OP("cle", DO_CLE, 2),
+    VALUE_OP("cgt", DO_CGT, 2),
+    VALUE_OP("cge", DO_CGE, 2),
+    VALUE_OP("char2int", DO_CHAR_TO_INT, 1),
+    VALUE_OP("int2char", DO_INT_TO_CHAR, 1),
+
+    VALUE_OP("undef", DO_UNDEFINED, 0),
+    VALUE_OP("get", OP_COPY, 0),
+    {"set", OP_COPY, NO_RESULT, 2, 0},
+    {"phi", OP_PHI, HAS_RESULT, ANY, ANY},
+};
+
+const char *bril_op_name(uint32_t operation) {
+    if (operation >= DO_INTEGER && operation <= DO_CHARACTER)
+        return "const";
+    for (const Op *op = ops; op < ops + COUNT_OF(ops); op++)
+        if (op->operation == operation)
+            return op->name;
+    return NULL;
+}
+
+int bril_unescape(char letter) {
+    static const char letters[] = "0abtnvfr", characters[] = "\0\a\b\t\n\v\f\r";
+    const char *found = letter ? strchr(letters, letter) : NULL;
+    return found ? characters[found - letters] : -1;
+}
+
+Routine *bril_add_function(Program *program, Term name) {
+    Routine *routine = program_add_routine(program, name.text, name.location);
+    routine->hides_results = !strcmp(name.text, "main");
+    return routine;
+}
+
+void bril_add_label(Program *program, Term label) {
+    Statement statement = {.operation = OP_NONE, .location = label.location};
+    program_add_term(program, &statement.terms, label);
+    program_add_statement(program, &statement);
+}
+
+static bool check_count(const BrilInstruction *instruction, const Terms *terms, int wanted,
+                        const char *noun, Error *error) {
+    return wanted == ANY || (uint32_t)wanted == terms->count ||
+           fail_at(error, instruction->op.location, "%s takes %d %s%s, not %u",
+                   instruction->op.text, wanted, noun, wanted == 1 ? "" : "s", terms->count);
+}
+
+static bool check_shape(const BrilInstruction *instruction, const Op *op, Error *error) {
+    if (op->result != MAY_HAVE_RESULT && (op->result == HAS_RESULT) != !!instruction->dest.kind)
+        return fail_at(error, instruction->op.location,
+                       op->result ? "%s gives a value, so it needs a destination"
+                                  : "%s gives no value, so it cannot have a destination",
+                       op->name);
+    int args = op->operation == DO_RETURN && instruction->args.count ? 1 : op->args;
+    int labels = op->operation == OP_PHI ? (int)instruction->args.count : op->labels;
+    return check_count(instruction, &instruction->args, args, "argument", error) &&
+           check_count(instruction, &instruction->labels, labels, "label", error) &&
+           check_count(instruction, &instruction->funcs, op->operation == DO_CALL, "function",
+                       error);
+}
+
+static const char *type_of_literal(const Term *literal) {
+    if (literal->kind == TERM_NAME)
+        return "char";
+    if (!strcmp(literal->text, "true") || !strcmp(literal->text, "false"))
+        return "bool";
+    return strpbrk(literal->text, ".eE") ? "float" : "int";
+}
+
+static bool add_constant(Program *program, const BrilInstruction *instruction, Statement *statement,
+                         Error *error) {
+    Term literal = instruction->value;
+    if (!literal.kind)
+        return fail_at(error, instruction->op.location, "const needs a value");
+    const char *type = instruction->dest.type ? instruction->dest.type : type_of_literal(&literal);
+    Value value = {.kind = VALUE_CHARACTER, .number = literal.number};
+    bool character = !strcmp(type, "char");
+    if (character != (literal.kind == TERM_NAME) ||
+        (!character && !parse_value(literal.text, type, &value)))
+        return fail_at(error, literal.location, "%s is not a value of type %s", literal.text, type);
+    statement->operation = DO_INTEGER + (value.kind - VALUE_INTEGER);
+    literal.kind = TERM_NUMBER;
+    literal.number = value.number;
+    literal.text = character ? NULL : literal.text;
+    program_add_term(program, &statement->terms, literal);
+    return true;
+}
+
+// The shadow variable of x, which `set` writes and `get` reads, is the ordinary variable x'.
+static Term shadow_of(Program *program, Term variable) {
+    size_t length = strlen(variable.text);
+    char *name = arena_allocate(&program->module->arena, length + 2);
+    memcpy(name, variable.text, length + 1);
+    name[length] = '\'';
+    variable.text = name;
+    return variable;
+}
+
+static void add_terms(Program *program, const BrilInstruction *instruction, Statement *statement) {
+    const Terms *lists[] = {&instruction->funcs, &instruction->args, &instruction->labels};
+    if (statement->operation == OP_PHI) {
+        for (uint32_t index = 0; index < instruction->args.count; index++) {
+            program_add_term(program, &statement->terms, instruction->args.items[index]);
+            program_add_term(program, &statement->terms, instruction->labels.items[index]);
+        }
+        return;
+    }
+    for (size_t list = 0; list < COUNT_OF(lists); list++)
+        vector_each (const Term, term, lists[list])
+            program_add_term(program, &statement->terms, *term);
+}
+
+bool bril_add_instruction(Program *program, const BrilInstruction *instruction, Error *error) {
+    const Op *op = ops;
+    while (op < ops + COUNT_OF(ops) && strcmp(op->name, instruction->op.text) != 0)
+        op++;
+    if (op == ops + COUNT_OF(ops))
+        return fail_at(error, instruction->op.location,
+                       "there is no operation '%s' in Bril's core, or in its extensions for "
+                       "memory, floats, characters and SSA",
+                       instruction->op.text);
+    if (!check_shape(instruction, op, error))
+        return false;
+    Statement statement = {
+        .operation = op->operation, .result = instruction->dest, .location = instruction->location};
+    if (op->operation == DO_INTEGER) {
+        if (!add_constant(program, instruction, &statement, error))
+            return false;
+    } else if (!strcmp(op->name, "get")) {
+        statement.spelling = op->name;
+        program_add_term(program, &statement.terms, shadow_of(program, instruction->dest));
+    } else if (!strcmp(op->name, "set")) {
+        statement.spelling = op->name;
+        statement.result = shadow_of(program, instruction->args.items[0]);
+        program_add_term(program, &statement.terms, instruction->args.items[1]);
+    } else {
+        add_terms(program, instruction, &statement);
+    }
+    program_add_statement(program, &statement);
+    return true;
+}
