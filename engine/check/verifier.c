@@ -220,11 +220,13 @@ static bool verify_promises(const Verifier *verifier, const Instruction *instruc
     if (promises & PROMISE_NO_PHIS && is_phi(instruction))
         return offend(verifier, instruction, "a PHI is left");
     bool builds = instruction->opcode == OP_REG_SEQUENCE || instruction->opcode == OP_INSERT_SUBREG;
-    if (promises & PROMISE_TIES_MET && builds)
+    bool extracts = instruction->opcode == OP_EXTRACT_SUBREG;
+    if (promises & PROMISE_TIES_MET && (builds || extracts))
         return offend(verifier, instruction, "this should have become copies");
     each_operand (operand, instruction) {
-        if (builds && operand->kind == OPERAND_PART &&
-            !verify_part(verifier, instruction, instruction->operands[0].reg, operand->number))
+        if ((builds || extracts) && operand->kind == OPERAND_PART &&
+            !verify_part(verifier, instruction, instruction->operands[extracts].reg,
+                         operand->number))
             return false;
         if (!register_in(operand))
             continue;

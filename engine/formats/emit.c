@@ -5,6 +5,7 @@
 
 // Every emitter has the same parameters, and few need them all.
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters)
 
 static bool emit_code(Text *text, const Module *module, uint32_t index, Function *function,
                       bool first, Error *error) {
@@ -61,6 +62,8 @@ static bool emit_statistics(Text *text, const Module *module, uint32_t index, Fu
                 totals.rematerialised, totals.copy_cost, totals.spill_cost, totals.reload_cost);
     return true;
 }
+
+// NOLINTEND(misc-unused-parameters)
 
 static const Emitter emitters[] = {
     {.name = "code", .emit = emit_code},

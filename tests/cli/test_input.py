@@ -224,10 +224,12 @@ class Input(unittest.TestCase):
         ):
             text = function("bb.0:\n" + body)
             before = text[:text.index("^")].split("\n")
-            self.assert_refused(text.replace("^", ""), f"{len(before)}:{len(before[-1]) + 1}", cause)
+            place = f"{len(before)}:{len(before[-1]) + 1}"
+            self.assert_refused(text.replace("^", ""), place, cause)
 
     def test_verify_finds_a_part_that_the_class_lacks(self):
-        for line in ("%1:gr32 = COPY %0.sub_xmm", "%1:gr64 = REG_SEQUENCE %0, %subreg.sub_xmm"):
+        for line in ("%1:gr32 = COPY %0.sub_xmm", "%1:gr64 = REG_SEQUENCE %0, %subreg.sub_xmm",
+                     "%1:gr32 = EXTRACT_SUBREG %0, %subreg.sub_xmm"):
             text = function("bb.0:\n%0:gr64 = MOV64ri 1\n" + line)
             result = self.run_on(text, "--verify", "--emit", "code", status=1)
             self.assertRegex(result.stderr, "^f.mir:7:.* after reading: .* a part sub_xmm")
