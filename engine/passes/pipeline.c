@@ -2,6 +2,7 @@
 
 #include "engine/alloc/allocators.h"
 #include "engine/check/verifier.h"
+#include "engine/check/witness.h"
 #include "engine/ir/explain.h"
 #include "engine/passes/passes.h"
 
@@ -11,8 +12,8 @@
 enum { MOST_PASSES = 64 };
 
 static const Pass *const passes[] = {
-    &ssa_pass,       &liveness_pass, &phi_elimination_pass, &two_address_pass,
-    &intervals_pass, &coalesce_pass, &allocate_pass,        &rewrite_pass,
+    &ssa_pass,      &liveness_pass, &phi_elimination_pass, &two_address_pass, &intervals_pass,
+    &coalesce_pass, &allocate_pass, &rewrite_pass,         &check_pass,
 };
 
 typedef struct Plan {
@@ -121,6 +122,9 @@ static bool run_plan(Run *run, const Plan *plan, Text *notices) {
     uint32_t promises = 0;
     if (!verify_after(run, "reading", promises))
         return false;
+    for (uint32_t index = 0; index < plan->count && !run->witness; index++)
+        if (plan->passes[index] == &check_pass)
+            run->witness = witness_new(function);
     for (uint32_t index = 0; index < plan->count; index++) {
         const Pass *pass = plan->passes[index];
         observer_begin_pass(function, pass->name);
@@ -160,5 +164,6 @@ bool pipeline_run(Function *function, const PassOptions *options, const Progress
     function->progress = progress;
     bool done = make_plan(function, &merged, &plan, error) && run_plan(&run, &plan, notices);
     function->progress = NULL;
+    witness_free(run.witness);
     return done;
 }
