@@ -35,14 +35,19 @@ Result = TypeVar("Result")
 
 
 class CommandFailed(Exception):
-    """A program ended with a status other than 0."""
+    """A program ended with a status other than 0, or did not do what it should."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 def run(command: Sequence[str], folder: Path = ROOT) -> "subprocess.CompletedProcess[bytes]":
     result = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
     if result.returncode:
         cause = result.stderr.decode(errors="replace")[-2000:]
-        raise CommandFailed(f"{shlex.join(command)}: status {result.returncode}\n{cause}")
+        message = f"{shlex.join(command)}: status {result.returncode}\n{cause}"
+        raise CommandFailed(message, result.returncode)
     return result
 
 

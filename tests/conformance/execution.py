@@ -1,0 +1,130 @@
+"""Whole programs, and how to take one from MIR to what it prints."""
+
+import itertools
+import shlex
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterator, Optional, Sequence
+
+import corpus
+from corpus import Build
+
+RUNNABLE = corpus.PROGRAMS / "runnable"
+LIBRARY_PROGRAMS = ("image", "font", "printf", "hash")
+CSMITH_OPTIONS = ("--max-funcs", "4", "--max-array-dim", "2", "--max-array-len-per-dim", "5")
+# Smaller programs are mostly folded to a constant, and larger ones are mostly the same again.
+CSMITH_BYTES = range(12_000, 60_000)
+AFTER_REWRITER = "-stop-after=virtregrewriter"
+CSMITH_SECONDS = 1
+SECONDS_BEFORE_HUNG = 30
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One way to compile and allocate."""
+
+    target: str = "x86-64"
+    clang_flags: tuple[str, ...] = ("-O2",)
+    llvm: int = 22
+    passwalk_flags: tuple[str, ...] = ()
+
+    def build(self, source: Path) -> Build:
+        return Build(source, self.target, self.clang_flags, llvm=self.llvm)
+
+
+VARIANTS = {
+    "x86-64": Variant(),
+    "aarch64": Variant("aarch64"),
+    "riscv64": Variant("riscv64"),
+    "llvm14": Variant(llvm=14),
+    "llvm19": Variant(llvm=19),
+    "O0": Variant(clang_flags=("-O0",)),
+    "Os": Variant(clang_flags=("-Os",)),
+    "avx2": Variant(clang_flags=("-O3", "-mavx2")),
+    "debug": Variant(clang_flags=("-O2", "-g")),
+    "k6": Variant(passwalk_flags=("-k", "6")),
+}
+
+
+def csmith_source(seed: int) -> Path:
+    return corpus.cached(f"csmith{seed}.c", ["csmith", *CSMITH_OPTIONS, "--seed", str(seed)])
+
+
+def source_named(name: str) -> Path:
+    """A program in programs/runnable, or `csmith` and a seed."""
+    seed = name.removeprefix("csmith")
+    return csmith_source(int(seed)) if seed.isdigit() else RUNNABLE / f"{name}.c"
+
+
+def link(build: Build, object_file: Path, program: Path) -> Path:
+    triple = corpus.TRIPLES[build.target]
+    corpus.run(["clang-22", f"--target={triple}", str(object_file), "-lm", "-o", str(program)])
+    return program
+
+
+def run_command(build: Build, program: Path, seconds: int = SECONDS_BEFORE_HUNG) -> list[str]:
+    """The limit is on processor time, so that a busy machine changes nothing."""
+    emulator = [f"qemu-{build.target}", "-L", f"/usr/{corpus.TRIPLES[build.target]}"]
+    limits = ["prlimit", f"--cpu={seconds}", "--core=0"]
+    return [*limits, *(emulator if build.target != "x86-64" else []), str(program)]
+
+
+def llc_object(build: Build, *flags: str) -> Path:
+    command = [f"llc-{build.llvm}", *corpus.LLC_FLAGS, *flags, "-filetype=obj", "-o", "-"]
+    return corpus.cached(f"{build.name}.o", command, build.llvm_ir())
+
+
+def expected_output(build: Build) -> Optional[bytes]:
+    """What llc's own build prints. None for a csmith program that hangs or crashes."""
+    object_file = llc_object(build)
+    output, killed = object_file.with_suffix(".output"), object_file.with_suffix(".killed")
+    if not output.exists() and not killed.exists():
+        generated = build.name.startswith("csmith")
+        with tempfile.TemporaryDirectory(dir=corpus.CACHE) as folder:
+            program, draft = link(build, object_file, Path(folder) / "llc"), Path(folder) / "draft"
+            seconds = CSMITH_SECONDS if generated else SECONDS_BEFORE_HUNG
+            try:
+                draft.write_bytes(corpus.run(run_command(build, program, seconds)).stdout)
+                draft.replace(output)
+            except corpus.CommandFailed as failure:
+                if not generated or failure.status >= 0:
+                    raise
+                killed.touch()
+    return output.read_bytes() if output.exists() else None
+
+
+def csmith_programs(variant: Variant) -> Iterator[str]:
+    """Those of a useful size that finish, in order of their seeds."""
+    for seed in itertools.count(1):
+        source = csmith_source(seed)
+        if source.stat().st_size not in CSMITH_BYTES:
+            continue
+        # Asking the native build first spares two more waits for a program that never ends.
+        if all(expected_output(each.build(source)) for each in (Variant(), variant)):
+            yield f"csmith{seed}"
+
+
+def allocate(build: Build, flags: Sequence[str], folder: Path) -> Path:
+    """A function that passwalk leaves unallocated is a failure here, not a notice."""
+    command = [corpus.PASSWALK, str(build.mir()), *flags, "--verify", "--emit", "mir"]
+    result = corpus.run(command)
+    if result.stderr:
+        raise corpus.CommandFailed(f"{shlex.join(command)}\n{result.stderr.decode()[:2000]}")
+    allocated = folder / "allocated.mir"
+    allocated.write_bytes(result.stdout)
+    return allocated
+
+
+def finish_command(build: Build, allocated: Path) -> list[str]:
+    # LLVM 14's late hoisting asks for virtual registers that the file no longer holds.
+    flags = ["-disable-postra-machine-licm"] if build.llvm == 14 else []
+    flags += ["-start-after=virtregrewriter", "-verify-machineinstrs"]
+    return [f"llc-{build.llvm}", *corpus.LLC_FLAGS, *flags, str(allocated)]
+
+
+def finish(build: Build, allocated: Path) -> Path:
+    """The program, beside the MIR."""
+    object_file = allocated.with_suffix(".o")
+    corpus.run([*finish_command(build, allocated), "-filetype=obj", "-o", str(object_file)])
+    return link(build, object_file, allocated.with_suffix(""))
