@@ -246,6 +246,20 @@ static bool fits_slot(Matching *matching, const Instruction *final, const Regist
                   members->spill_size, members->spill_alignment, slot->size, slot->alignment);
 }
 
+// A copy into a reserved register is kept like any instruction, but may have become a reload.
+static bool match_kept(Matching *matching, const Instruction *input, const Instruction *final) {
+    const RegisterClass *members = input->opcode == OP_COPY ? find_transfer(matching, final) : NULL;
+    if (!members)
+        return match_input(matching, input, final, MATCH_KEPT);
+    Match *match = &matching->matches[final->id];
+    Pair pairs[] = {{input->operands, match->to, 0}, {input->operands + 1, match->from, 0}};
+    Reading reading = {arena_copy(&matching->arena, pairs, sizeof pairs), COUNT_OF(pairs), NULL};
+    match->kind = MATCH_KEPT;
+    match->input = input;
+    match->readings = arena_copy(&matching->arena, &reading, sizeof reading);
+    return fits_slot(matching, final, members) && keeps_rules(matching, final, &reading);
+}
+
 static const Instruction *cloned_input(const Matching *matching, const Instruction *final) {
     for (const Instruction *origin = final->origin; origin; origin = origin->origin) {
         const Instruction *input = witness_instruction(matching->witness, origin->id);
@@ -315,7 +329,7 @@ static bool match_block(Matching *matching, const Block *block) {
         }
         if (input->block != block || input < next)
             return reject(matching, final, "it is no longer where the input had it");
-        if (!may_drop(matching, next, input) || !match_input(matching, input, final, MATCH_KEPT))
+        if (!may_drop(matching, next, input) || !match_kept(matching, input, final))
             return false;
         matching->kept++;
         next = input + 1;
