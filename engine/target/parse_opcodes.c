@@ -1,6 +1,8 @@
 // The lines of a target description that are about instructions.
 #include "engine/target/reader.h"
 
+#include <string.h>
+
 enum { MOST_OPERANDS = 255, MOST_REWRITTEN_OPERANDS = 32 };
 
 static const struct {
@@ -84,7 +86,10 @@ void parse_opcodes(Reader *reader) {
         Opcode *opcode = &target->opcodes.items[number];
         if (opcode->known)
             reader_fail(reader, "there is already an opcode '%s'", opcode->name);
-        signature.name = opcode->name;
+        // NAME/COUNT is an older LLVM's NAME, which had another number of operands.
+        size_t length = strcspn(opcode->name, "/");
+        signature.name =
+            length < word.length ? arena_string(&target->arena, word.start, length) : opcode->name;
         *opcode = signature;
     }
 }

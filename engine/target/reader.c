@@ -41,7 +41,7 @@ bool reader_more(Reader *reader) {
 static bool in_word(const char *at) {
     char lower = (char)(*at | 0x20);
     return (lower >= 'a' && lower <= 'z') || (*at >= '0' && *at <= '9') || *at == '_' ||
-           *at == '~' || (*at == '-' && at[1] != '>') || (*at == '.' && at[1] != '.');
+           *at == '~' || *at == '/' || (*at == '-' && at[1] != '>') || (*at == '.' && at[1] != '.');
 }
 
 bool reader_accept(Reader *reader, const char *expected) {

@@ -28,6 +28,13 @@ static void ties(void **state) {
     check(START " %a = NOT32r %a", "nothing/", "%a = MOV32ri 1\n%a = NOT32r %a");
 }
 
+static void opcodes_of_older_versions(void **state) {
+    (void)state;
+    check(START " %c:gr32 = BSR32rr %a, %b" FLAGS, "tie/", "%c = COPY %a\n%c = BSR32rr %c, %b");
+    check(START " %c:gr32 = BSR32rr %a" FLAGS, "nothing/", "%a = MOV32ri 1\n%c = BSR32rr %a");
+    check(START " %c:gr32 = ADD32ri8_DB %a, 4" FLAGS, "tie/", "%c = ADD32ri8_DB %c, 4");
+}
+
 static void a_result_that_is_also_an_input(void **state) {
     (void)state;
     check(START " %b = SUB32rr %a, %b" FLAGS, "tie/",
@@ -129,6 +136,7 @@ static void refusals(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ties),
+        cmocka_unit_test(opcodes_of_older_versions),
         cmocka_unit_test(a_result_that_is_also_an_input),
         cmocka_unit_test(inline_assembly),
         cmocka_unit_test(commuting),

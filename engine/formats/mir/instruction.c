@@ -396,6 +396,21 @@ static void tie_assembly_operands(Operand *operands, uint32_t count) {
     vector_free(&groups);
 }
 
+// An older LLVM may give an opcode other operands, and so other ties.
+static uint32_t opcode_with_operands(const Target *target, const Instruction *model) {
+    const Opcode *opcode = &target->opcodes.items[model->opcode];
+    uint32_t count = 0;
+    each_operand (operand, model)
+        count += !(operand->flags & IS_IMPLICIT) && operand->kind != OPERAND_MASK;
+    if (count == opcode->operand_count || opcode->flags & OPCODE_VARIADIC || !opcode->known)
+        return model->opcode;
+    Text name = {0};
+    text_format(&name, "%s/%u", opcode->name, count);
+    uint32_t former = names_find(&target->opcode_names, name.bytes, name.length);
+    text_free(&name);
+    return former == NAME_ABSENT ? model->opcode : former;
+}
+
 // instruction: [register (',' register)* '='] flag* opcode operands
 bool read_instruction(Reader *reader, bool bundled) {
     const char *start = reader->at;
@@ -425,6 +440,7 @@ bool read_instruction(Reader *reader, bool bundled) {
         return false;
     model.operands = reader->operands.items;
     model.operand_count = reader->operands.count;
+    model.opcode = opcode_with_operands(reader->target, &model);
     if (model.opcode == OP_INLINEASM || model.opcode == OP_INLINEASM_BR)
         tie_assembly_operands(model.operands, model.operand_count);
     const char *fault = shape_fault(&model);

@@ -3,6 +3,7 @@ LLVM_CONFIG ?= llvm-config-22
 GENERATOR := $(BUILD)/describe-target
 GENERATOR_SOURCES := $(wildcard engine/target/generator/*.cpp)
 GENERATOR_FLAGS = -I. $(patsubst -I%,-isystem %,$(shell $(LLVM_CONFIG) --cxxflags)) -Wall -Wextra
+FORMER := $(BUILD)/add-former-19 $(BUILD)/add-former-14
 TARGETS := x86-64 aarch64 riscv64
 
 DESCRIBE_x86-64 := x86_64-unknown-linux-gnu --cpu=x86-64 --variants=avx,avx512f,avx512vl \
@@ -21,9 +22,18 @@ generator: $(GENERATOR)
 targets: $(addprefix describe-,$(TARGETS))
 
 # By way of another file, so that a failure leaves the old description.
-describe-%: $(GENERATOR)
+describe-%: $(GENERATOR) $(FORMER)
 	$(GENERATOR) --name=$* $(DESCRIBE_$*) > $(BUILD)/$*.new
+	@for add in $(FORMER); do \
+		$$add $(BUILD)/$*.new > $(BUILD)/$*.more && mv $(BUILD)/$*.more $(BUILD)/$*.new || exit; \
+	done
 	@mv $(BUILD)/$*.new engine/target/$*.target
+
+$(BUILD)/add-former-%: engine/target/generator/former/main.cpp engine/target/generator/signature.cpp
+	@sh tests/setup.sh g++ llvm-$*-dev
+	@echo "  CXX $@"
+	@$(CXX) -I. $$(llvm-config-$* --cxxflags | sed 's/-I/-isystem /') -std=c++17 -Wall -Wextra \
+		$(CXXFLAGS) -o $@ $^ $$(llvm-config-$* --ldflags --libs)
 
 $(GENERATOR): $(GENERATOR_SOURCES:%.cpp=$(BUILD)/%.o)
 	@$(CXX) -o $@ $^ $(shell $(LLVM_CONFIG) --ldflags --libs)
