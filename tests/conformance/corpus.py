@@ -45,7 +45,8 @@ class CommandFailed(Exception):
 def run(command: Sequence[str], folder: Path = ROOT) -> "subprocess.CompletedProcess[bytes]":
     result = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
     if result.returncode:
-        cause = result.stderr.decode(errors="replace")[-2000:]
+        said = result.stderr.decode(errors="replace").partition("PLEASE submit a bug")[0]
+        cause = said[-2000:]
         message = f"{shlex.join(command)}: status {result.returncode}\n{cause}"
         raise CommandFailed(message, result.returncode)
     return result

@@ -78,8 +78,8 @@ def llc_object(build: Build, *flags: str) -> Path:
 def expected_output(build: Build) -> Optional[bytes]:
     """What llc's own build prints. None for a csmith program that hangs or crashes."""
     object_file = llc_object(build)
-    output, killed = object_file.with_suffix(".output"), object_file.with_suffix(".killed")
-    if not output.exists() and not killed.exists():
+    output, failed = object_file.with_suffix(".output"), object_file.with_suffix(".failed")
+    if not output.exists() and not failed.exists():
         generated = build.name.startswith("csmith")
         with tempfile.TemporaryDirectory(dir=corpus.CACHE) as folder:
             program, draft = link(build, object_file, Path(folder) / "llc"), Path(folder) / "draft"
@@ -88,9 +88,10 @@ def expected_output(build: Build) -> Optional[bytes]:
                 draft.write_bytes(corpus.run(run_command(build, program, seconds)).stdout)
                 draft.replace(output)
             except corpus.CommandFailed as failure:
-                if not generated or failure.status >= 0:
+                # From 125 to 127, it is prlimit that could not start the program.
+                if not generated or failure.status in range(125, 128):
                     raise
-                killed.touch()
+                failed.touch()
     return output.read_bytes() if output.exists() else None
 
 
@@ -116,15 +117,14 @@ def allocate(build: Build, flags: Sequence[str], folder: Path) -> Path:
     return allocated
 
 
-def finish_command(build: Build, allocated: Path) -> list[str]:
-    # LLVM 14's late hoisting asks for virtual registers that the file no longer holds.
-    flags = ["-disable-postra-machine-licm"] if build.llvm == 14 else []
-    flags += ["-start-after=virtregrewriter", "-verify-machineinstrs"]
-    return [f"llc-{build.llvm}", *corpus.LLC_FLAGS, *flags, str(allocated)]
-
-
 def finish(build: Build, allocated: Path) -> Path:
     """The program, beside the MIR."""
-    object_file = allocated.with_suffix(".o")
-    corpus.run([*finish_command(build, allocated), "-filetype=obj", "-o", str(object_file)])
-    return link(build, object_file, allocated.with_suffix(""))
+    flags = ["-start-after=virtregrewriter", "-verify-machineinstrs"]
+    # Older versions take code with no virtual registers for SSA, and may then make new ones.
+    flags += ["-disable-postra-machine-licm"] if build.llvm < 22 else []
+    # MIR cannot say that an asm goto's label needs a name, which it has only in assembly text.
+    as_text = b"INLINEASM_BR" in allocated.read_bytes()
+    output = allocated.with_suffix(".s" if as_text else ".o")
+    flags += ["-no-integrated-as"] if as_text else ["-filetype=obj"]
+    corpus.run([f"llc-{build.llvm}", *corpus.LLC_FLAGS, *flags, str(allocated), "-o", str(output)])
+    return link(build, output, allocated.with_suffix(""))

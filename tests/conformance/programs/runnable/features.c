@@ -174,6 +174,11 @@ FEATURE long assembly(long a, long b, long c) {
     return a ^ b ^ c;
 }
 
+// Older versions of LLVM give these instructions other operands.
+FEATURE long bit_scans(const unsigned long *words, unsigned word) {
+    return __builtin_clzl(words[1]) * 100 + __builtin_ctzl(words[2]) + __builtin_clz(word) * word;
+}
+
 FEATURE long computed_goto(const char *code, long a, long b) {
     static void *const labels[] = {&&add, &&swap, &&call, &&stop};
     long held = a * b;
@@ -260,6 +265,7 @@ int main(void) {
     print_digest("stack arguments", &large, sizeof large);
     printf("frames: %ld %ld\n", sized_at_run_time(23), over_aligned(4));
     printf("assembly: %ld\n", assembly(a, b, 5));
+    printf("bit scans: %ld\n", bit_scans((unsigned long *)numbers, (unsigned)a));
     printf("jumps: %ld %ld %ld\n", computed_goto("0102110203", a, b), returns_twice(a, b),
            switch_table(a, b));
     unsigned __int128 wide = wide_integers(a, b);

@@ -1,0 +1,3 @@
+long double unsupported(long double a, long double b) {
+    return a * b + a;
+}
