@@ -36,6 +36,16 @@ static const Column details[] = {
     COLUMN(step), COLUMN(position), COLUMN(kind), COLUMN(text)};
 #undef ROW
 
+#define ROW QuestionRow
+static const Column questions[] = {
+    COLUMN(step), COLUMN(form), COLUMN(text), COLUMN(registers), COLUMN(entries)};
+#undef ROW
+
+#define ROW AnswerRow
+static const Column answers[] = {
+    COLUMN(step), COLUMN(position), COLUMN(verdict), COLUMN(text), COLUMN(reason)};
+#undef ROW
+
 #define ROW EntryRow
 static const Column entries[] = {
     COLUMN(position), COLUMN(id), COLUMN(kind), COLUMN(block), COLUMN(first_step), COLUMN(origin),
@@ -92,6 +102,8 @@ const Table tables[TABLE_COUNT] = {
     [TABLE_PASSES] = TABLE(passes, PassRow, 0),
     [TABLE_STEPS] = TABLE(steps, StepRow, 0),
     [TABLE_DETAILS] = TABLE(details, DetailRow, 0),
+    [TABLE_QUESTIONS] = TABLE(questions, QuestionRow, 0),
+    [TABLE_ANSWERS] = TABLE(answers, AnswerRow, 0),
     [TABLE_ENTRIES] = TABLE(entries, EntryRow, 0),
     [TABLE_REGISTERS] = TABLE(registers, RegisterRow, 0),
     [TABLE_CLASSES] = TABLE(classes, ClassRow, 0),

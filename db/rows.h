@@ -29,6 +29,17 @@ typedef struct DetailRow {
     const char *kind, *text;
 } DetailRow;
 
+typedef struct QuestionRow {
+    uint32_t step;
+    const char *form, *text; // the form is "one", "set" or "whether"
+    Numbers registers, entries;
+} QuestionRow;
+
+typedef struct AnswerRow {
+    uint32_t step, position;
+    const char *verdict, *text, *reason; // the verdict is "chosen", "right" or "wrong"
+} AnswerRow;
+
 typedef struct EntryRow {
     uint32_t position, id;
     const char *kind; // "label", "instruction", "bundled", "debug" or "end"
@@ -102,6 +113,8 @@ typedef enum TableId {
     TABLE_PASSES,
     TABLE_STEPS,
     TABLE_DETAILS,
+    TABLE_QUESTIONS,
+    TABLE_ANSWERS,
     TABLE_ENTRIES,
     TABLE_REGISTERS,
     TABLE_CLASSES,

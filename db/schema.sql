@@ -29,6 +29,16 @@ CREATE TABLE details (
     PRIMARY KEY (step, position)
 ) WITHOUT ROWID;
 
+-- A step's decision as the quiz asks for it, in terms of the step before.
+CREATE TABLE questions (
+    step INTEGER PRIMARY KEY, form TEXT, text TEXT, registers TEXT, entries TEXT
+);
+
+CREATE TABLE answers (
+    step INTEGER, position INTEGER, verdict TEXT, text TEXT, reason TEXT,
+    PRIMARY KEY (step, position)
+) WITHOUT ROWID;
+
 -- Every label and instruction that ever existed. None moves, so one order serves all steps.
 CREATE TABLE entries (
     position INTEGER PRIMARY KEY, id INTEGER, kind TEXT, block INTEGER, first_step INTEGER,

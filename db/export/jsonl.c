@@ -46,7 +46,11 @@ static void build_step_query(Text *sql) {
              "'kind', kind, 'rule', rule, 'text', text, "
              "'registers', json(registers), 'entries', json(entries), "
              "'details', json((SELECT json_group_array(json_object('kind', kind, 'text', text))"
-             " FROM details WHERE step = ?1)), 'ended', json_object(");
+             " FROM details WHERE step = ?1)), "
+             "'question', json((SELECT json_object('form', form, 'text', text, 'answers', "
+             "json((SELECT json_group_array(json_object('verdict', verdict, 'text', text, "
+             "'reason', reason)) FROM answers WHERE step = ?1))) FROM questions WHERE step = ?1)), "
+             "'ended', json_object(");
     for (TableId table = FIRST_VERSIONED_TABLE; table < TABLE_COUNT; table++) {
         text_add(sql, table == FIRST_VERSIONED_TABLE ? "" : ", ");
         add_rows(sql, table, tables[table].key_count, "WHERE until = ?1");

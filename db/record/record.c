@@ -35,20 +35,41 @@ static void begin_pass(void *context, Function *function, const char *name) {
     recorder->pass.first_step = recorder->step + 1;
 }
 
+// The list lasts until the next use of the recorder's.
+static Numbers ids_of(Recorder *recorder, const Numbers *registers) {
+    Numbers *ids = &recorder->lists[0];
+    ids->count = 0;
+    vector_each (uint32_t, reg, registers)
+        vector_push(ids, register_id(recorder, *reg));
+    return *ids;
+}
+
+static void record_question(Recorder *recorder, const Question *question) {
+    static const char *const forms[] = {
+        [QUESTION_ONE] = "one", [QUESTION_SET] = "set", [QUESTION_WHETHER] = "whether"};
+    static const char *const verdicts[] = {
+        [ANSWER_CHOSEN] = "chosen", [ANSWER_RIGHT] = "right", [ANSWER_WRONG] = "wrong"};
+    database_insert(recorder->database, TABLE_QUESTIONS,
+                    &(QuestionRow){recorder->step, forms[question->form], question->text,
+                                   ids_of(recorder, &question->registers), question->entries});
+    for (uint32_t position = 0; position < question->answers.count; position++) {
+        const Answer *answer = &question->answers.items[position];
+        database_insert(recorder->database, TABLE_ANSWERS,
+                        &(AnswerRow){recorder->step, position, verdicts[answer->verdict],
+                                     answer->text, answer->reason});
+    }
+}
+
 static void record_reason(Recorder *recorder, const Step *step) {
     static const char *const kinds[] = {
         [DETAIL_HEADING] = "heading", [DETAIL_ROW] = "row", [DETAIL_NOTE] = "note"};
-    Numbers *registers = &recorder->lists[0];
-    registers->count = 0;
-    vector_each (uint32_t, reg, &step->registers)
-        vector_push(registers, register_id(recorder, *reg));
     database_insert(recorder->database, TABLE_STEPS,
                     &(StepRow){.step = recorder->step,
                                .pass = recorder->pass.id,
                                .kind = step->kind,
                                .rule = step->rule,
                                .text = step->text,
-                               .registers = *registers,
+                               .registers = ids_of(recorder, &step->registers),
                                .entries = step->entries});
     for (uint32_t position = 0; position < step->details.count; position++) {
         const StepDetail *detail = &step->details.items[position];
@@ -63,6 +84,8 @@ static bool record_step(void *context, Function *function, const Step *step) {
     recorder->step++;
     record_changes(recorder, &step->changes);
     record_reason(recorder, step);
+    if (step->question.text)
+        record_question(recorder, &step->question);
     return database_ok(recorder->database, recorder->error);
 }
 

@@ -1,7 +1,7 @@
 // Telling the user what stands in a register's way.
 #include "engine/alloc/allocation.h"
 
-#include "engine/ir/explain.h"
+#include "engine/ir/question.h"
 
 #include <string.h>
 
@@ -71,6 +71,38 @@ void explain_blockers(Allocation *allocation, Register reg) {
     }
     text_free(&row);
     text_free(&previous);
+    vector_free(&conflicts);
+}
+
+void ask_for_free_register(Allocation *allocation, Register reg) {
+    Function *function = allocation->function;
+    if (!asking(function))
+        return;
+    const Numbers *order = register_order(allocation, reg);
+    Conflicts conflicts = {0};
+    bool any = false;
+    ask(function, "It is the turn of {r}. Which register is free for its whole interval, or none?",
+        reg);
+    vector_each (uint32_t, physical, order) {
+        if (find_holders(&allocation->interference, &interval_of(function, reg)->main, *physical, 1,
+                         &conflicts) == FREE) {
+            answer_right(function, "{r}\tit is free", *physical);
+            any = true;
+            continue;
+        }
+        const Conflict *conflict = conflicts.items;
+        if (conflict->holder)
+            answer_wrong(function, "{r}\t{} at {s}, where {r} is live", *physical,
+                         is_virtual(conflict->holder)
+                             ? phrase(function, "{r} holds it", conflict->holder)
+                             : "the code itself uses it",
+                         conflict->start, reg);
+        else
+            answer_wrong(function, "{r}\tthe call at {i} destroys it while {r} is live", *physical,
+                         slot_entry(function, conflict->start), reg);
+    }
+    if (!any)
+        answer_right(function, "none");
     vector_free(&conflicts);
 }
 

@@ -129,45 +129,42 @@ static void print_word(Text *text, Function *function, const char *style, size_t
     }
 }
 
-static void note_subject(Function *function, const char *style, const Word *word) {
-    if (word->kind == WORD_INTEGER && *style == 'r')
-        explain_about_register(function, (Register)word->integer);
+static void note_subject(const Subjects *subjects, const char *style, const Word *word) {
+    if (word->kind == WORD_INTEGER && *style == 'r' && word->integer)
+        add_subject(subjects->registers, (Register)word->integer);
     else if (word->kind == WORD_INSTRUCTION)
-        explain_about(function, word->instruction);
+        add_subject(subjects->entries, word->instruction->id);
     else if (word->kind == WORD_BLOCK)
-        explain_about(function, word->block->label);
+        add_subject(subjects->entries, word->block->label->id);
 }
 
-static void print_words(Text *text, Function *function, const Word *words, bool are_subjects) {
+static void print_words(Text *text, Function *function, const Word *words,
+                        const Subjects *subjects) {
     const char *format = (words++)->string;
     for (const char *open; words->kind != WORD_END && (open = strchr(format, '{')); words++) {
         size_t length = strcspn(open + 1, "}");
         text_add_bytes(text, format, (size_t)(open - format));
         print_word(text, function, open + 1, length, words);
-        if (are_subjects)
-            note_subject(function, open + 1, words);
+        if (subjects)
+            note_subject(subjects, open + 1, words);
         format = open + length + 2;
     }
     text_add(text, format);
 }
 
 void describe_words(Text *text, Function *function, const Word *words) {
-    print_words(text, function, words, false);
+    print_words(text, function, words, NULL);
 }
 
-static const char *keep_words(Function *function, const Word *words, bool are_subjects) {
+const char *keep_words(Function *function, const Word *words, const Subjects *subjects) {
     Reporter *reporter = function->reporter;
     text_truncate(&reporter->words, 0);
-    print_words(&reporter->words, function, words, are_subjects);
+    print_words(&reporter->words, function, words, subjects);
     return arena_string(&reporter->arena, reporter->words.bytes, reporter->words.length);
 }
 
-const char *phrase_words(Function *function, const Word *words) {
-    return keep_words(function, words, false);
-}
-
 static void add_detail(Function *function, DetailKind kind, const Word *words) {
-    StepDetail detail = {.kind = kind, .text = keep_words(function, words, false)};
+    StepDetail detail = {.kind = kind, .text = keep_words(function, words, NULL)};
     vector_push(&function->reporter->step.details, detail);
 }
 
@@ -193,6 +190,6 @@ void explain_step(Function *function, const char *kind, const char *rule, const 
     Step *step = &function->reporter->step;
     step->kind = kind;
     step->rule = rule;
-    step->text = keep_words(function, words, true);
+    step->text = keep_words(function, words, &(Subjects){&step->registers, &step->entries});
     observer_end_step(function);
 }

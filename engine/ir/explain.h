@@ -30,7 +30,7 @@ static inline bool explaining(const Function *function) {
 #define describe(text, function, ...) describe_words(text, function, WORDS(__VA_ARGS__))
 // The same as a string that lasts until the step ends; "" with no observer.
 #define phrase(function, ...)                                                                      \
-    (explaining(function) ? phrase_words(function, WORDS(__VA_ARGS__)) : "")
+    (explaining(function) ? keep_words(function, WORDS(__VA_ARGS__), NULL) : "")
 
 // Makes the step about something more. What is named first leads.
 void explain_about(Function *function, const Instruction *entry);
@@ -95,8 +95,13 @@ Word word_instruction(const Instruction *instruction);
          ? explain_detail(function, kind, WORDS(__VA_ARGS__))                                      \
          : (void)0)
 
+// Where to list what the words name.
+typedef struct Subjects {
+    Numbers *registers, *entries;
+} Subjects;
+
 void explain_step(Function *function, const char *kind, const char *rule, const Word *words);
 bool explain_has_room(Function *function, DetailKind kind);
 void explain_detail(Function *function, DetailKind kind, const Word *words);
 void describe_words(Text *text, Function *function, const Word *words);
-const char *phrase_words(Function *function, const Word *words);
+const char *keep_words(Function *function, const Word *words, const Subjects *subjects);

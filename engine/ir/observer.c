@@ -7,6 +7,8 @@ void function_observe(Function *function, const Observer *observer) {
     if (reporter) {
         Step *step = &reporter->step;
         vector_free(&step->details);
+        vector_free(&step->question.registers);
+        vector_free(&step->question.entries);
         vector_free(&step->question.answers);
         vector_free(&step->registers);
         vector_free(&step->entries);

@@ -38,7 +38,8 @@ typedef struct Answer {
 
 typedef struct Question {
     QuestionForm form;
-    const char *text; // NULL if the step asks nothing
+    const char *text;           // NULL if the step asks nothing
+    Numbers registers, entries; // those that it names; the step's own could give the answer away
     VECTOR(Answer) answers;
 } Question;
 

@@ -2,7 +2,7 @@
 // computes them for any pass that asks, so with no observer there is nothing to do here.
 #include "engine/analysis/intervals.h"
 #include "engine/analysis/units.h"
-#include "engine/ir/explain.h"
+#include "engine/ir/question.h"
 #include "engine/passes/passes.h"
 
 enum { MOST_BLOCKS_NAMED = 6, MOST_VALUE_STEPS = 16 };
@@ -143,6 +143,33 @@ static void explain_lanes(Function *function, Register reg, const Interval *inte
             reg, interval->subranges.count);
 }
 
+static void ask_for_blocks(Function *function, Register reg) {
+    ask_set(function, "At the top of which blocks is {r} live?", reg);
+    each_block (block, function) {
+        if (range_value_at(function, &interval_of(function, reg)->main, block_start(block)) !=
+            NO_VALUE)
+            answer_right(function, "{}\ta path from there reads {r} before any def of it", block,
+                         reg);
+        else
+            answer_wrong(function, "{}\tno path from there reads {r} before a def of it", block,
+                         reg);
+    }
+}
+
+static void ask_about_interval(Function *function, Register reg, const Range *range) {
+    const Segment *first = range->segments.items;
+    const Instruction *def = slot_entry(function, first->start),
+                      *end = slot_entry(function, first->end);
+    if (!asking(function) || is_phi_def(first->start))
+        return;
+    if (range->segments.count > 1 || def->block != end->block) {
+        ask_for_blocks(function, reg);
+    } else if (def != end) {
+        ask(function, "{r} is defined at {i}. At which line does its interval end?", reg, def);
+        answer_chosen(function, "{i}", end);
+    }
+}
+
 static void explain_register(Function *function, Register reg) {
     const Interval *interval = interval_of(function, reg);
     const Range *range = &interval->main;
@@ -153,6 +180,7 @@ static void explain_register(Function *function, Register reg) {
         return;
     }
     const Segment *first = range->segments.items, *last = &vector_last(&range->segments);
+    ask_about_interval(function, reg, range);
     explain_reads(function, reg, range);
     explain_about(function, slot_entry(function, range->values.items[0]));
     if (first == last && slot_kind(last->end) == SLOT_DEAD) {

@@ -9,7 +9,7 @@
 // A PHI defines its result at the top of its block, and reads each source at the end of the
 // predecessor that it comes from.
 #include "engine/analysis/flow.h"
-#include "engine/ir/explain.h"
+#include "engine/ir/question.h"
 #include "engine/passes/passes.h"
 
 // Past these, a set is cut short, and a round is one step rather than one for each block.
@@ -96,9 +96,31 @@ static void find_uses_and_defs(Solver *solver) {
             "set, those that it writes.");
 }
 
+static void ask_for_in_set(Solver *solver, const Block *block) {
+    Function *function = solver->function;
+    const Sets *sets = &solver->sets[block->id];
+    ask_set(function, "Round {}: the out set of {} is now [{}]. What is its in set?", solver->round,
+            block, bits_count(&sets->out) ? shown(function, &sets->out) : "");
+    bits_each (member, &sets->in)
+        answer_right(function, "{r}\t{}", register_for(function, member),
+                     bits_has(&sets->use, member)
+                         ? "the block reads it before writing it"
+                         : "it is in the out set, and the block does not write it");
+    for (uint32_t member = 1; member < member_for(function, VIRTUAL_BIT) + function->virtuals.count;
+         member++)
+        if (bits_has(&sets->def, member) && !bits_has(&sets->in, member))
+            answer_wrong(function, "{r}\tthe block writes it before any read",
+                         register_for(function, member));
+        else if (is_virtual(register_for(function, member)) && !bits_has(&sets->in, member))
+            answer_wrong(function, "{r}\tthe block does not read it, and it is not in the out set",
+                         register_for(function, member));
+}
+
 static void explain_block(Solver *solver, const Block *block, const Bits *gained, bool changed) {
     Function *function = solver->function;
     const Sets *sets = &solver->sets[block->id];
+    if (asking(function) && changed && bits_count(&sets->out) <= MOST_MEMBERS)
+        ask_for_in_set(solver, block);
     explain_heading(function, "set\tmembers");
     explain_row(function, "out\t{}", shown(function, &sets->out));
     explain_row(function, "def\t{}", shown(function, &sets->def));

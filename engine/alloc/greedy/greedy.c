@@ -13,7 +13,7 @@
 #include "engine/alloc/allocators.h"
 #include "engine/alloc/spiller.h"
 #include "engine/ir/edit.h"
-#include "engine/ir/explain.h"
+#include "engine/ir/question.h"
 
 #include <math.h>
 
@@ -143,6 +143,7 @@ static bool assign_free(Greedy *greedy, Register reg) {
         return true;
 
     explain_turn(greedy, reg);
+    answer_chosen(function, "{r}", physical);
     place(greedy, reg, physical);
     if (hint)
         explain(function, "assign", "hint",
@@ -210,6 +211,7 @@ static bool take_turn(Greedy *greedy, Register reg) {
     Function *function = greedy->function;
     Stage stage = standing_of(greedy, reg)->stage;
     bool unspillable = isinf(weight_of(function, reg));
+    ask_for_free_register(greedy->allocation, reg);
     find_hints(greedy->allocation, reg, &greedy->hints);
     if (assign_free(greedy, reg) ||
         ((stage == STAGE_ASSIGN || unspillable) && evict_cheapest(greedy, reg)))

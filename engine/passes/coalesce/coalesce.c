@@ -4,7 +4,7 @@
 #include "engine/alloc/allocators.h"
 #include "engine/analysis/flow.h"
 #include "engine/ir/edit.h"
-#include "engine/ir/explain.h"
+#include "engine/ir/question.h"
 #include "engine/passes/coalesce/join.h"
 #include "engine/passes/components.h"
 #include "engine/passes/passes.h"
@@ -211,7 +211,11 @@ static Outcome try_copy(Coalescer *coalescer, Instruction *copy) {
                     source.reg, virtual_of(function, source.reg)->register_class);
         return SETTLED;
     }
-    if (join_resolve(join)) {
+    bool agree = join_resolve(join);
+    ask_whether(function, agree,
+                "Can {r} and {r} be joined into one register, so that the copy at {i} can go?",
+                destination.reg, source.reg, copy);
+    if (agree) {
         merge(coalescer, copy);
         return SETTLED;
     }

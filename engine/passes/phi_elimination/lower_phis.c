@@ -16,7 +16,7 @@
 #include "engine/check/verifier.h"
 #include "engine/ir/annotations.h"
 #include "engine/ir/edit.h"
-#include "engine/ir/explain.h"
+#include "engine/ir/question.h"
 #include "engine/passes/passes.h"
 
 // A PHI with more sources than this has all its copies in one step, as rows of a table.
@@ -88,6 +88,20 @@ typedef struct Served {
     const char *kind, *rule, *words;
 } Served;
 
+static void ask_for_block(Function *function, const Instruction *phi, const Operand *source) {
+    ask(function, "The PHI at {i} needs a copy of {r}. Which block does that go in?", phi,
+        source->reg);
+    answer_chosen(function, "{}", source[1].block);
+    for (uint32_t index = 1; asking(function) && index < phi->operand_count; index += 2)
+        if (phi->operands[index].reg == source->reg)
+            answer_right(function, "{}\tits edge brings {r}", phi->operands[index + 1].block,
+                         source->reg);
+        else
+            answer_wrong(function, "{}\tits edge brings {r}", phi->operands[index + 1].block,
+                         phi->operands[index].reg);
+    answer_wrong(function, "{}\tby then it is too late to tell which edge was taken", phi->block);
+}
+
 static Served serve(Lowering *lowering, Instruction *phi, uint32_t index) {
     Function *function = lowering->function;
     Operand source = phi->operands[index];
@@ -147,6 +161,9 @@ static void fill_incoming(Lowering *lowering, Instruction *phi) {
     if (together)
         explain_heading(function, "copy");
     for (uint32_t done = 1; done <= order.count; done++) {
+        const Operand *source = &phi->operands[order.items[done - 1]];
+        if (!together && !is_undefined(lowering, source))
+            ask_for_block(function, phi, source);
         Served served = serve(lowering, phi, order.items[done - 1]);
         if (done == order.count)
             edit_remove(function, phi);

@@ -8,7 +8,7 @@
 
 #include "engine/analysis/flow.h"
 #include "engine/analysis/intervals.h"
-#include "engine/ir/explain.h"
+#include "engine/ir/question.h"
 #include "engine/passes/edges.h"
 
 // In the order they are tried. Among an edge's sources, the later rule prevails.
@@ -113,6 +113,18 @@ static void explain_sources(Function *function, const Source *first, const Sourc
                         source->live_out ? "yes" : "no", source->live_in ? "yes" : "no");
 }
 
+// A critical edge may always be split, so "yes" is right even where this pass keeps it.
+static void ask_about_edge(Function *function, const Block *from, const Block *to, bool split,
+                           bool possible) {
+    bool critical = from->successors.count > 1 && to->predecessors.count > 1;
+    ask_whether(function, split,
+                "A PHI needs a copy on the edge from {} to {}. Should that edge be split, to give "
+                "the copy a block of its own?",
+                from, to);
+    if (critical && possible)
+        answer_right(function, "yes\tit is a critical edge, and many compilers split them all");
+}
+
 static void decide_edge(Function *function, const Source *first, const Source *end) {
     const Source *deciding = first;
     for (const Source *source = first; source < end; source++)
@@ -123,6 +135,9 @@ static void decide_edge(Function *function, const Source *first, const Source *e
     const char *obstacle =
         deciding->rule >= SPLIT_LOOP_EXIT ? edge_split_obstacle(function, from, to) : NULL;
 
+    if (asking(function))
+        ask_about_edge(function, from, to, deciding->rule >= SPLIT_LOOP_EXIT && !obstacle,
+                       !to->landing_pad && !edge_split_obstacle(function, from, to));
     explain_sources(function, first, end);
     explain_about_register(function, deciding->reg);
     for (const Source *source = first; source < end; source++)

@@ -3,7 +3,7 @@
 // is in that of each block from a predecessor up to, but not including, its immediate dominator
 // (Cooper, Harvey and Kennedy).
 #include "engine/analysis/flow.h"
-#include "engine/ir/explain.h"
+#include "engine/ir/question.h"
 #include "engine/passes/ssa/ssa.h"
 
 // Longer lists of blocks are cut short.
@@ -37,10 +37,29 @@ static void explain_dominators(Function *function, const Flow *flow) {
             "other goes through it.");
 }
 
+static void ask_for_frontiers(Function *function, const Flow *flow, const Block *join) {
+    if (!asking(function))
+        return;
+    ask_set(function, "Edges meet at {}. Which blocks have it in their dominance frontier?", join);
+    each_block (block, function) {
+        const Block *dominated = NULL;
+        vector_each (Block *, predecessor, &join->predecessors)
+            dominated = dominates(flow, block, *predecessor) ? *predecessor : dominated;
+        if (!dominated)
+            answer_wrong(function, "{}\tit dominates no predecessor of {}", block, join);
+        else if (block != join && dominates(flow, block, join))
+            answer_wrong(function, "{}\tit dominates {} itself", block, join);
+        else
+            answer_right(function, "{}\tit dominates the predecessor {}, but not {}{}", block,
+                         dominated, join, block == join ? " strictly" : "");
+    }
+}
+
 static void add_join(Construction *construction, const Flow *flow, Block *join) {
     Function *function = construction->function;
     Block *stop = flow->dominator.items[join->id];
     Blocks gained = {0};
+    ask_for_frontiers(function, flow, join);
     explain_heading(function, "edge from\tfrontiers that gain {}", join);
     vector_each (Block *, predecessor, &join->predecessors) {
         uint32_t before = gained.count;

@@ -3,7 +3,7 @@
 // and is left out: this is pruned SSA.
 #include "engine/analysis/intervals.h"
 #include "engine/ir/edit.h"
-#include "engine/ir/explain.h"
+#include "engine/ir/question.h"
 #include "engine/passes/ssa/ssa.h"
 
 // Why a block is on the worklist.
@@ -89,6 +89,26 @@ static void decide(Placing *placing, const Site *site, Register reg) {
             reg, site->block, from->block, causes[from->cause], reg);
 }
 
+static void ask_for_places(const Placing *placing, Register reg) {
+    Function *function = placing->construction->function;
+    if (!asking(function) || vector_last(&placing->sites).cause == ASSIGNS)
+        return;
+    ask_set(function, "Which blocks need a new PHI for {r}?", reg);
+    vector_each (const Site, site, &placing->sites) {
+        if (site->cause == HAS_PHI)
+            answer_right(function, "{}\ttwo values of {r} meet there, and it is read later",
+                         site->block, reg);
+        else if (site->cause == HAS_PRUNED_PHI)
+            answer_wrong(function, "{}\ttwo values of {r} meet there, but neither is read again",
+                         site->block, reg);
+    }
+    each_block (block, function)
+        if (placing->merged.items[block->id] != reg)
+            answer_wrong(function, "{}\t{}", block,
+                         block->predecessors.count < 2 ? "no two edges meet there"
+                                                       : "every edge brings the same value");
+}
+
 void place_phis(Construction *construction) {
     Function *function = construction->function;
     Placing placing = {.construction = construction};
@@ -100,6 +120,7 @@ void place_phis(Construction *construction) {
         placing.sites.count = 0;
         queue_assignments(&placing, *reg);
         queue_frontiers(&placing, *reg);
+        ask_for_places(&placing, *reg);
         vector_each (const Site, site, &placing.sites)
             if (site->cause != ASSIGNS)
                 decide(&placing, site, *reg);

@@ -3,8 +3,8 @@
 // up. Then each assignment is renamed together with its reads, so the code is right at every step.
 #include "engine/analysis/flow.h"
 #include "engine/ir/edit.h"
-#include "engine/ir/explain.h"
 #include "engine/ir/naming.h"
+#include "engine/ir/question.h"
 #include "engine/passes/ssa/ssa.h"
 
 typedef struct Mention {
@@ -95,9 +95,23 @@ static void rename_mention(Function *function, Mention mention, Register version
     edit_operand(function, mention.instruction, mention.operand, operand);
 }
 
+static void ask_for_reads(Function *function, const Assignment *assignment, Register variable) {
+    if (!asking(function))
+        return;
+    ask_set(function, "Which lines read the {r} that is assigned at {i}? A PHI counts.", variable,
+            assignment->def.instruction);
+    vector_each (const Mention, read, &assignment->reads)
+        answer_right(function, "{i}\tno other assignment lies on the way there", read->instruction);
+    const Instructions *mentions = register_mentions(function, variable);
+    vector_each (Instruction *, mention, mentions)
+        if (instruction_reads(*mention, variable))
+            answer_wrong(function, "{i}\tit reads another assignment of {r}", *mention, variable);
+}
+
 static void rename_assignment(Function *function, const Assignment *assignment) {
     const Instruction *def = assignment->def.instruction;
     Register variable = def->operands[assignment->def.operand].reg;
+    ask_for_reads(function, assignment, variable);
     const VirtualRegister *old = virtual_of(function, variable);
     Register version = edit_new_register(
         function, naming_numbered(function, &function->register_names, old->name, 1),
