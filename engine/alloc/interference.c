@@ -211,6 +211,30 @@ void find_all_conflicts(Interference *interference, const Range *range, Register
     vector_free(&found);
 }
 
+bool is_untouched(Interference *interference, Register physical) {
+    const Numbers *families = families_of(interference, physical);
+    vector_each (uint32_t, family, families)
+        if (interference->held[*family].count)
+            return false;
+    return true;
+}
+
+bool list_holders(Interference *interference, Register physical, uint32_t most, Numbers *holders) {
+    const Function *function = interference->function;
+    const Numbers *families = families_of(interference, physical);
+    vector_each (uint32_t, family, families) {
+        StayCursor cursor = {.occupancy = &interference->held[*family]};
+        for (const Stay *stay = stay_seek(function, &cursor, 0); stay;
+             stay = stay_seek(function, &cursor, slot_key(function, stay->end))) {
+            if (!numbers_contain(holders, stay->holder))
+                vector_push(holders, stay->holder);
+            if (is_physical(stay->holder) || holders->count > most)
+                return false;
+        }
+    }
+    return true;
+}
+
 void assign_register(Interference *interference, Register reg, Register physical) {
     Function *function = interference->function;
     const Numbers *families = families_of(interference, physical);

@@ -44,6 +44,10 @@ Obstruction find_holders(Interference *interference, const Range *range, Registe
 void find_all_conflicts(Interference *interference, const Range *range, Register physical,
                         Conflicts *conflicts);
 bool crosses_call(const Interference *interference, const Range *range);
+// Whether nothing at all uses the physical register.
+bool is_untouched(Interference *interference, Register physical);
+// Appends all that have it anywhere. False if the code names it, or there are more than `most`.
+bool list_holders(Interference *interference, Register physical, uint32_t most, Numbers *holders);
 
 // These keep the register's Placement too. Its interval must not change while it is assigned.
 void assign_register(Interference *interference, Register reg, Register physical);

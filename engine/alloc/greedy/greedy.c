@@ -17,7 +17,7 @@
 
 #include <math.h>
 
-enum { QUEUE_SHOWN = 5, INDEX_BITS = 28, ORDER_BITS = 26, MOST_HINT_ROUNDS = 3 };
+enum { QUEUE_SHOWN = 5, INDEX_BITS = 28, ORDER_BITS = 26 };
 
 static const char *const stage_names[] = {"assign", "split", "local", "spill", "done"};
 
@@ -234,40 +234,6 @@ static bool take_turn(Greedy *greedy, Register reg) {
     return true;
 }
 
-// A hint may have been taken, or not yet known, when the register had its turn.
-static bool move_to_better_hint(Greedy *greedy, Register reg) {
-    Function *function = greedy->function;
-    Interference *interference = &greedy->allocation->interference;
-    Register current = virtual_of(function, reg)->placement.assigned;
-    find_hints(greedy->allocation, reg, &greedy->hints);
-    double saved = 0;
-    vector_each (Hint, hint, &greedy->hints)
-        saved = hint->physical == current ? hint->weight : saved;
-    vector_each (Hint, hint, &greedy->hints) {
-        if (hint->weight <= saved ||
-            !is_free_for(interference, &interval_of(function, reg)->main, hint->physical))
-            continue;
-        unassign_register(interference, reg);
-        assign_register(interference, reg, hint->physical);
-        explain(function, "reassign", "better-hint",
-                "Move {r} to {r} from {r}: that is free too, and saves copies with {r} that run {} "
-                "times a call, against {}.",
-                reg, hint->physical, current, hint->partner, hint->weight, saved);
-        return true;
-    }
-    return false;
-}
-
-static void mend_hints(Greedy *greedy) {
-    bool moved = true;
-    for (uint32_t round = 0; moved && round < MOST_HINT_ROUNDS; round++) {
-        moved = false;
-        each_virtual (reg, greedy->function)
-            if (virtual_of(greedy->function, reg)->placement.assigned)
-                moved |= move_to_better_hint(greedy, reg);
-    }
-}
-
 static bool allocate(Allocation *allocation) {
     Function *function = allocation->function;
     Greedy greedy = {.allocation = allocation, .function = function, .next_cascade = 1};
@@ -289,7 +255,7 @@ static bool allocate(Allocation *allocation) {
         good = !register_use_count(function, reg) || take_turn(&greedy, reg);
     }
     if (good && !function->cancelled)
-        mend_hints(&greedy);
+        reassign(&greedy);
 
     vector_free(&greedy.queue);
     vector_free(&greedy.standings);

@@ -53,3 +53,6 @@ bool evict_for_hint(Greedy *greedy, Register reg, Register hint);
 bool evict_cheapest(Greedy *greedy, Register reg);
 bool split_by_region(Greedy *greedy, Register reg);
 bool split_within_blocks(Greedy *greedy, Register reg);
+
+// Moves assigned registers about where that saves copies or callee-saved registers.
+void reassign(Greedy *greedy);

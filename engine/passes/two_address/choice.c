@@ -81,7 +81,8 @@ static Register destination(Function *function, const Instruction *instruction, 
         do
             instruction = neighbour(function, reg, instruction, true);
         while (instruction && passed_on(instruction) != reg && depth++ < LONGEST_CHAIN);
-        if (!instruction || depth >= 2 * LONGEST_CHAIN || passed_on(instruction) != reg)
+        if (!instruction || depth >= 2 * LONGEST_CHAIN || passed_on(instruction) != reg ||
+            (goal && !dies_at(function, reg, instruction) && instruction->opcode != OP_COPY))
             return 0;
         reg = instruction->operands[0].reg;
     }

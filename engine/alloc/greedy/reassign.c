@@ -1,0 +1,201 @@
+// Second thoughts, once every register has a place. A hint may have been taken, or not yet known,
+// when a register had its turn, and a callee-saved register may have been opened for little.
+// Moves are tried out, with their gain counted as they go, and undone if there is none.
+#include "engine/alloc/greedy/greedy.h"
+
+#include "engine/ir/explain.h"
+
+enum { MOST_ROUNDS = 3, MOST_DISPLACED = 4, MOST_TO_VACATE = 12, HINTS_TRIED = 2 };
+
+// A callee-saved register is pushed and popped once for each call of the function.
+#define SAVE_COST 2.0
+#define LEAST_GAIN 1e-6
+
+typedef struct Move {
+    Register reg, from;
+} Move;
+
+typedef struct Trial {
+    Greedy *greedy;
+    Function *function;
+    Interference *interference;
+    VECTOR(Move) moves;
+    double gain;
+    Register barred; // nothing may move here
+} Trial;
+
+static Register assigned_to(const Function *function, Register reg) {
+    return virtual_of(function, reg)->placement.assigned;
+}
+
+// What it is worth to have the register there, as things stand with nothing assigned to it.
+static double worth(const Trial *trial, Register physical) {
+    double value = 0;
+    vector_each (Hint, hint, &trial->greedy->hints)
+        value += hint->physical == physical ? hint->weight : 0;
+    bool opens =
+        is_callee_saved(trial->function, physical) && is_untouched(trial->interference, physical);
+    return value - opens * SAVE_COST;
+}
+
+static void lift(Trial *trial, Register reg) {
+    Register from = assigned_to(trial->function, reg);
+    vector_push(&trial->moves, (Move){reg, from});
+    unassign_register(trial->interference, reg);
+    find_hints(trial->greedy->allocation, reg, &trial->greedy->hints);
+    trial->gain -= worth(trial, from);
+}
+
+static void seat(Trial *trial, Register reg, Register physical) {
+    find_hints(trial->greedy->allocation, reg, &trial->greedy->hints);
+    trial->gain += worth(trial, physical);
+    vector_push(&trial->moves, (Move){reg, 0});
+    assign_register(trial->interference, reg, physical);
+}
+
+static void undo(Trial *trial, uint32_t kept, double gain) {
+    while (trial->moves.count > kept) {
+        Move move = vector_pop(&trial->moves);
+        if (move.from)
+            assign_register(trial->interference, move.reg, move.from);
+        else
+            unassign_register(trial->interference, move.reg);
+    }
+    trial->gain = gain;
+}
+
+static bool is_barred(const Trial *trial, Register physical) {
+    return trial->barred && target_overlap(trial->function->target, physical, trial->barred);
+}
+
+static bool seat_anywhere(Trial *trial, Register reg) {
+    const Numbers *order = register_order(trial->greedy->allocation, reg);
+    const Range *range = &interval_of(trial->function, reg)->main;
+    Register best = 0;
+    find_hints(trial->greedy->allocation, reg, &trial->greedy->hints);
+    vector_each (uint32_t, physical, order)
+        if ((!best || worth(trial, *physical) > worth(trial, best)) &&
+            !is_barred(trial, *physical) && is_free_for(trial->interference, range, *physical))
+            best = *physical;
+    if (best)
+        seat(trial, reg, best);
+    return best;
+}
+
+// Puts a lifted register in `physical`, and the few that were there wherever they fit.
+static bool seat_by_displacing(Trial *trial, Register reg, Register physical) {
+    Conflicts *conflicts = &trial->greedy->conflicts;
+    uint32_t kept = trial->moves.count;
+    double gain = trial->gain;
+    if (find_holders(trial->interference, &interval_of(trial->function, reg)->main, physical,
+                     MOST_DISPLACED, conflicts) == BLOCKED)
+        return false;
+    vector_each (Conflict, conflict, conflicts)
+        lift(trial, conflict->holder);
+    seat(trial, reg, physical);
+    vector_each (Conflict, conflict, conflicts) {
+        if (!seat_anywhere(trial, conflict->holder)) {
+            undo(trial, kept, gain);
+            return false;
+        }
+    }
+    return true;
+}
+
+// Keeps the moves, and lists them in the open step, if they gain something.
+static bool settle(Trial *trial, bool complete) {
+    Function *function = trial->function;
+    if (!complete || trial->gain < LEAST_GAIN) {
+        undo(trial, 0, 0);
+        return false;
+    }
+    explain_heading(function, "register\twas in\tis in");
+    vector_each (Move, move, &trial->moves) {
+        explain_about_register(function, move->reg);
+        if (move->from && move->from != assigned_to(function, move->reg))
+            explain_row(function, "{r}\t{r}\t{r}", move->reg, move->from,
+                        assigned_to(function, move->reg));
+    }
+    trial->moves.count = 0;
+    return true;
+}
+
+static bool try_hints(Trial *trial, Register reg) {
+    Function *function = trial->function;
+    for (uint32_t index = 0; index < HINTS_TRIED; index++) {
+        const Hints *hints = &trial->greedy->hints;
+        find_hints(trial->greedy->allocation, reg, &trial->greedy->hints);
+        if (index >= hints->count || hints->items[index].physical == assigned_to(function, reg))
+            return false;
+        Hint hint = hints->items[index];
+        if (find_holders(trial->interference, &interval_of(function, reg)->main, hint.physical,
+                         MOST_DISPLACED, &trial->greedy->conflicts) == BLOCKED)
+            continue;
+        trial->gain = 0;
+        lift(trial, reg);
+        if (!settle(trial, seat_by_displacing(trial, reg, hint.physical)))
+            continue;
+        explain(function, "reassign", "better-hint",
+                "Move {r} to {r}, so that a copy with {r} can go: in all that saves {} "
+                "instructions a call.",
+                reg, hint.physical, hint.partner, trial->gain);
+        return true;
+    }
+    return false;
+}
+
+static bool move_out(Trial *trial, Register reg) {
+    if (seat_anywhere(trial, reg))
+        return true;
+    const Numbers *order = register_order(trial->greedy->allocation, reg);
+    vector_each (uint32_t, physical, order)
+        if (!is_barred(trial, *physical) && seat_by_displacing(trial, reg, *physical))
+            return true;
+    return false;
+}
+
+static bool try_vacating(Trial *trial, Register saved) {
+    Function *function = trial->function;
+    Numbers holders = {0};
+    bool complete =
+        list_holders(trial->interference, saved, MOST_TO_VACATE, &holders) && holders.count;
+    trial->gain = 0;
+    trial->barred = saved;
+    for (uint32_t index = 0; complete && index < holders.count; index++) {
+        lift(trial, holders.items[index]);
+        complete = move_out(trial, holders.items[index]);
+    }
+    trial->barred = 0;
+    vector_free(&holders);
+    if (!settle(trial, complete))
+        return false;
+    explain(function, "reassign", "saves-callee-saved",
+            "Move everything out of {r}, so that the function need not save and restore it: in all "
+            "that saves {} instructions a call.",
+            saved, trial->gain);
+    return true;
+}
+
+void reassign(Greedy *greedy) {
+    Function *function = greedy->function;
+    Trial trial = {
+        .greedy = greedy, .function = function, .interference = &greedy->allocation->interference};
+    Bits saved = {0};
+    bool moved = true;
+    for (uint32_t round = 0; moved && round < MOST_ROUNDS; round++) {
+        moved = false;
+        bits_clear(&saved);
+        each_virtual (reg, function) {
+            if (!assigned_to(function, reg) ||
+                !keep_going(function, "allocate", virtual_index(reg), function->virtuals.count))
+                continue;
+            moved |= try_hints(&trial, reg);
+            if (is_callee_saved(function, assigned_to(function, reg)))
+                bits_add(&saved, assigned_to(function, reg));
+        }
+        bits_each (physical, &saved)
+            moved |= try_vacating(&trial, physical);
+    }
+    vector_free(&saved);
+    vector_free(&trial.moves);
+}
