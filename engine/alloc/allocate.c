@@ -11,6 +11,7 @@
 
 static const Allocator *const allocators[] = {
     &greedy_allocator,
+    &linear_scan_allocator,
 };
 
 const Allocator *allocator_at(uint32_t index) {
