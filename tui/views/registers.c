@@ -277,29 +277,52 @@ static void draw_slot_home(const Plan *plan, const Home *home, int x) {
     }
 }
 
-// The registers on a worklist, the next to come out first.
-static void draw_queue(const Session *session, Area area) {
+// The registers on one worklist, the next to come out first.
+static void add_worklist(Line *line, const Session *session, const char *name, uint32_t most) {
     const Snapshot *snapshot = session->snapshot;
     uint32_t first[MOST_QUEUED + 1], kept = 0, total = 0;
     bits_each (reg, &snapshot->waiting) {
+        if (strcmp(snapshot->virtuals[reg].worklist, name) != 0)
+            continue;
         uint32_t at = kept;
         for (; at && snapshot->virtuals[first[at - 1]].priority < snapshot->virtuals[reg].priority;
              at--)
             first[at] = first[at - 1];
         first[at] = reg;
-        kept = MINIMUM(kept + 1, MOST_QUEUED);
+        kept = MINIMUM(kept + 1, most);
         total++;
     }
-    Line line = {0};
-    if (total)
-        line_format(&line, FAINT, "%s of %u:", snapshot->virtuals[first[0]].worklist, total);
-    else
-        line_add(&line, FAINT, "No register is waiting to be placed.");
+    line_format(line, FAINT, "%s of %u:", name, total);
     for (uint32_t index = 0; index < kept; index++) {
-        line_add(&line, PLAIN, " ");
-        add_register(&line, session, snapshot, first[index]);
+        line_add(line, PLAIN, " ");
+        add_register(line, session, snapshot, first[index]);
     }
-    line_add(&line, FAINT, total > kept ? " …" : "");
+    line_add(line, FAINT, total > kept ? " …  " : "  ");
+}
+
+// The worklist whose name comes next in the alphabet, or NULL.
+static const char *worklist_after(const Snapshot *snapshot, const char *previous) {
+    const char *next = NULL;
+    bits_each (reg, &snapshot->waiting) {
+        const char *name = snapshot->virtuals[reg].worklist;
+        if (strcmp(name, previous) > 0 && (!next || strcmp(name, next) < 0))
+            next = name;
+    }
+    return next;
+}
+
+static void draw_queue(const Session *session, Area area) {
+    enum { MOST_WORKLISTS = 6, FEW_QUEUED = 4 };
+    const char *names[MOST_WORKLISTS];
+    uint32_t count = 0;
+    for (const char *name = "";
+         count < MOST_WORKLISTS && (name = worklist_after(session->snapshot, name));)
+        names[count++] = name;
+    Line line = {0};
+    if (!count)
+        line_add(&line, FAINT, "No register is waiting to be placed.");
+    for (uint32_t index = 0; index < count; index++)
+        add_worklist(&line, session, names[index], count > 1 ? FEW_QUEUED : MOST_QUEUED);
     area_line(area, 2, 0, &line);
 }
 
