@@ -98,6 +98,14 @@ const Term terms[] = {
     {"split", "Cut an interval into pieces, joined by copies, that can be placed separately."},
     {"spill, reload", "Store a value in a stack slot for want of a register; load it back."},
     {"rematerialise", "Compute a cheap value again instead of copying or reloading it: a remat."},
+    {"hole",
+     "A gap in an interval, where its register is not live. Another interval may fit there."},
+    {"scan",
+     "One walk of linear scan down the code, taking the intervals in the order they start."},
+    {"unhandled", "Of an interval in linear scan: it has not had its turn yet."},
+    {"active, inactive",
+     "Of an interval that linear scan has given a register: it is live at the point that the scan "
+     "has reached; or it is in a hole there, and needs the register again later."},
     {"landing pad", "A block where control arrives when a call throws an exception."},
     {0},
 };

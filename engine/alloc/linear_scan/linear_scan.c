@@ -13,7 +13,7 @@
 #include "engine/alloc/linear_scan/sweep.h"
 #include "engine/alloc/spiller.h"
 #include "engine/ir/edit.h"
-#include "engine/ir/explain.h"
+#include "engine/ir/question.h"
 
 #include <math.h>
 
@@ -55,6 +55,7 @@ static bool is_free(const Scan *scan, Register reg, Register physical) {
 
 static void place(Scan *scan, Register reg, Register physical) {
     assign_register(&scan->allocation->interference, reg, physical);
+    edit_placement(scan->function, reg)->worklist = NULL;
     sweep_add(&scan->sweep, reg);
 }
 
@@ -63,6 +64,28 @@ static void mark_spilled(Scan *scan, Register reg) {
     Placement *placement = edit_placement(scan->function, reg);
     placement->worklist = "spill list";
     placement->priority = 0;
+}
+
+static void ask_which_is_free(Scan *scan, Register reg, Register chosen) {
+    Function *function = scan->function;
+    const Numbers *order = register_order(scan->allocation, reg);
+    if (!asking(function))
+        return;
+    ask(function, "Which register is free for the whole interval of {r}, or none?", reg);
+    if (chosen) {
+        answer_chosen(function, "{r}", chosen);
+        answer_wrong(function, "none\t{r} is free", chosen);
+    } else {
+        answer_chosen(function, "none");
+    }
+    vector_each (uint32_t, physical, order) {
+        if (find_holders(&scan->allocation->interference, range_of(scan, reg), *physical, 0,
+                         &scan->holders) == FREE)
+            answer_right(function, "{r}", *physical);
+        else
+            answer_wrong(function, "{r}\tit is taken by {}", *physical,
+                         conflict_phrase(function, &vector_last(&scan->holders)));
+    }
 }
 
 static bool assign_free(Scan *scan, Register reg) {
@@ -75,10 +98,11 @@ static bool assign_free(Scan *scan, Register reg) {
     Register physical = hint ? hint->physical : 0;
     for (uint32_t index = 0; !physical && index < order->count; index++)
         physical = is_free(scan, reg, order->items[index]) ? order->items[index] : 0;
+    ask_which_is_free(scan, reg, physical);
+    explain_blockers(scan->allocation, reg);
     if (!physical)
         return false;
 
-    explain_blockers(scan->allocation, reg);
     Register lender = !explaining(function) ? 0 : inactive_holder(&scan->sweep, physical);
     place(scan, reg, physical);
     explain_sets(&scan->sweep);
@@ -114,38 +138,86 @@ static bool price_of(Scan *scan, Register reg, Register physical, Price *price) 
     return true;
 }
 
-// The register that is cheapest to clear, or 0.
+// The register that is cheapest to clear, or 0. Ties go another way each time that `reg` has been
+// moved, so that two which cannot be spilled do not just swap for ever.
 static Register cheapest(Scan *scan, Register reg, Price *least) {
     const Numbers *order = register_order(scan->allocation, reg);
     Register best = 0;
-    vector_each (uint32_t, physical, order) {
+    for (uint32_t index = 0; index < order->count; index++) {
+        Register physical =
+            order->items[(index + scan->moves.items[virtual_index(reg)]) % order->count];
         Price price;
-        if (price_of(scan, reg, *physical, &price) &&
+        if (price_of(scan, reg, physical, &price) &&
             (!best || price.moves < least->moves ||
              (price.moves == least->moves && price.weight < least->weight))) {
-            best = *physical;
+            best = physical;
             *least = price;
         }
     }
     return best;
 }
 
-// Also leaves them in scan->holders.
-static const char *name_holders(Scan *scan, Register reg, Register physical) {
-    Function *function = scan->function;
+static const char *name_holders(const Scan *scan) {
+    enum { MOST_NAMED = 6 };
     const char *names = "";
+    for (uint32_t index = 0; index < MINIMUM(scan->holders.count, MOST_NAMED); index++)
+        names = phrase(scan->function, "{}{}{r}", names, index ? ", " : "",
+                       scan->holders.items[index].holder);
+    return scan->holders.count > MOST_NAMED
+               ? phrase(scan->function, "{} and {} more", names, scan->holders.count - MOST_NAMED)
+               : names;
+}
+
+static void explain_prices(Scan *scan, Register reg, Register best, Price least) {
+    Function *function = scan->function;
+    const Numbers *order = register_order(scan->allocation, reg);
+    float own = weight_of(function, reg);
+    if (!explaining(function) || !best)
+        return;
+    explain_heading(function, "register\theld by\tweight in all");
+    vector_each (uint32_t, physical, order) {
+        Price price;
+        if (price_of(scan, reg, *physical, &price))
+            explain_row(function, "{r}\t{}\t{}", *physical, name_holders(scan),
+                        price.moves ? INFINITY : price.weight);
+    }
+    if (!asking(function) || least.moves)
+        return;
+    ask(function, "Going by weight, which is spilled: {r} ({}), or which of the holders?", reg,
+        own);
+    if (own <= least.weight)
+        answer_chosen(function, "{r}", reg);
+    else
+        answer_wrong(function, "{r}\tthe holders of {r} weigh only {}", reg, best, least.weight);
+    vector_each (uint32_t, physical, order) {
+        Price price;
+        if (!price_of(scan, reg, *physical, &price))
+            continue;
+        vector_each (Conflict, conflict, &scan->holders) {
+            if (own > least.weight && *physical == best && conflict == scan->holders.items)
+                answer_chosen(function, "{r}", conflict->holder);
+            else if (!price.moves && price.weight <= MINIMUM(own, least.weight))
+                answer_right(function, "{r}", conflict->holder);
+            else
+                answer_wrong(function, "{r}\tclearing {r} costs {}, and the least is {}",
+                             conflict->holder, *physical, price.moves ? INFINITY : price.weight,
+                             MINIMUM(own, least.weight));
+        }
+    }
+}
+
+// Leaves them in scan->holders, and makes the step about them.
+static const char *take_holders(Scan *scan, Register reg, Register physical) {
     find_holders(&scan->allocation->interference, range_of(scan, reg), physical, UINT32_MAX,
                  &scan->holders);
-    vector_each (Conflict, conflict, &scan->holders) {
-        explain_about_register(function, conflict->holder);
-        names = phrase(function, "{}{}{r}", names, *names ? ", " : "", conflict->holder);
-    }
-    return names;
+    vector_each (Conflict, conflict, &scan->holders)
+        explain_about_register(scan->function, conflict->holder);
+    return name_holders(scan);
 }
 
 static void evict(Scan *scan, Register reg, Register physical, Price price) {
     Function *function = scan->function;
-    const char *names = name_holders(scan, reg, physical);
+    const char *names = take_holders(scan, reg, physical);
     vector_each (Conflict, conflict, &scan->holders) {
         unassign_register(&scan->allocation->interference, conflict->holder);
         sweep_remove(&scan->sweep, conflict->holder);
@@ -167,10 +239,11 @@ static void evict(Scan *scan, Register reg, Register physical, Price price) {
                 "weigh less than {}.",
                 reg, physical, names, reg, price.weight);
     else
-        explain(function, "evict", "heavier",
-                "Give {r} {r} and spill {}: no register is free, and its weight {} is above the "
-                "{} that holds the cheapest.",
-                reg, physical, names, weight_of(function, reg), price.weight);
+        explain(
+            function, "evict", "heavier",
+            "Give {r} {r} and spill {}: its weight {} is above {}, the least that any register's "
+            "holders weigh.",
+            reg, physical, names, weight_of(function, reg), price.weight);
 }
 
 static void spill(Scan *scan, Register reg, Register best, Price price) {
@@ -179,9 +252,9 @@ static void spill(Scan *scan, Register reg, Register best, Price price) {
     explain_sets(&scan->sweep);
     if (best)
         explain(function, "spill", "lighter",
-                "Spill {r}: no register is free, and its weight {} is not above the {} of {} in "
-                "the cheapest, {r}.",
-                reg, weight_of(function, reg), price.weight, name_holders(scan, reg, best), best);
+                "Spill {r}: its weight {} is not above {}, that of {} in {r}, the "
+                "cheapest register to clear.",
+                reg, weight_of(function, reg), price.weight, take_holders(scan, reg, best), best);
     else
         explain(function, "spill", "blocked",
                 "Spill {r}: every register is blocked by a call, by the code's own use of it or by "
@@ -201,22 +274,28 @@ static bool take_turn(Scan *scan, Register reg) {
                 "does not need its register here.",
                 start, reg);
     }
-    edit_placement(function, reg)->worklist = NULL;
     explain_about_register(function, reg);
     find_hints(scan->allocation, reg, &scan->hints);
     if (assign_free(scan, reg))
         return true;
+
+    if (explaining(function)) {
+        Weight weight = weigh_register(scan->allocation, reg);
+        explain_weight(function, &weight);
+        explain_sets(&scan->sweep);
+        explain(
+            function, "none-free", "all-taken",
+            "No register is free for the whole interval of {r}, so it or another must give way.",
+            reg);
+    }
 
     Price price = {0};
     Register best = cheapest(scan, reg, &price);
     bool evicts = best && price.weight < weight_of(function, reg);
     if (!evicts && spill_obstacle(scan->allocation, reg))
         return no_allocation(scan->allocation, reg);
-    explain_blockers(scan->allocation, reg);
-    if (explaining(function)) {
-        Weight weight = weigh_register(scan->allocation, reg);
-        explain_weight(function, &weight);
-    }
+    explain_about_register(function, reg);
+    explain_prices(scan, reg, best, price);
     if (evicts)
         evict(scan, reg, best, price);
     else
