@@ -18,6 +18,7 @@ typedef struct Lowering {
     Error *error;
     Outline outline;
     Numbers heads;       // by block id: its stretch's head
+    Numbers chosen;      // by register, the machine's first: the last block with a PHI for it
     NameTable variables; // to indexes of virtual registers
     Numbers appearances; // every register, in the order that the code first names them
     Bits named;          // the machine registers among those
@@ -266,6 +267,14 @@ static bool lower_phi(Lowering *lowering, Block *block, const Statement *phi, In
         return fail_at(lowering->error, phi->location,
                        "a phi chooses between edges, and none leads here");
     Register result = register_for(lowering, &phi->result);
+    uint32_t *chosen =
+        &lowering->chosen
+             .items[is_virtual(result) ? function->target->registers.count + virtual_index(result)
+                                       : result];
+    if (*chosen == block->id)
+        return fail_at(lowering->error, phi->location, "this block already has a phi for %s",
+                       phi->result.text);
+    *chosen = block->id;
     if (is_physical(result)) {
         Operand copy[] = {def_of(result, 0),
                           use_of(edit_new_register(function, NULL, TEACHING_CLASS), 0)};
@@ -386,6 +395,8 @@ static bool lower(Lowering *lowering) {
         !outline_routine(&lowering->outline, lowering->routine, lowering->error))
         return false;
     make_blocks(lowering);
+    vector_extend(&lowering->chosen,
+                  lowering->function->target->registers.count + lowering->function->virtuals.count);
     vector_each (const Stretch, stretch, &lowering->outline.stretches)
         if (stretch->reached && !lower_body(lowering, stretch))
             return false;
@@ -416,6 +427,7 @@ bool lower_routine(const Program *program, Routine *routine, Function **made, Er
     outline_free(&lowering.outline);
     names_free(&lowering.variables);
     vector_free(&lowering.heads);
+    vector_free(&lowering.chosen);
     vector_free(&lowering.appearances);
     vector_free(&lowering.named);
     vector_free(&lowering.operands);
