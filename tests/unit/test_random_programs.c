@@ -1,0 +1,203 @@
+// Random programs print the same before and after every pass, with each allocator, both ways of
+// lowering PHIs, and from 2 to 8 registers. PASSWALK_PROGRAMS sets how many are tried, and
+// PASSWALK_SEED the first one's seed.
+#include "engine/alloc/allocators.h"
+#include "engine/analysis/flow.h"
+#include "engine/check/interpreter/interpreter.h"
+#include "engine/ir/observer.h"
+#include "tests/unit/random_program.h"
+
+#include <stdio.h>
+
+#include "tests/unit/fixture.h"
+
+enum { USUAL_PROGRAMS = 40, FEWEST_REGISTERS = 2, MOST_REGISTERS = 8 };
+
+// What the programs have had in them, to show that the test means something.
+typedef struct Coverage {
+    uint64_t comparisons, irreducible, failures;
+    Counts counts;
+} Coverage;
+
+typedef struct Trial {
+    uint32_t seed;
+    Text source, expected;
+    PassOptions options;
+    VECTOR(Function *) functions;
+    const char *pass; // that is being watched
+    Coverage coverage;
+} Trial;
+
+static bool keep_line(void *output, const Text *line, Error *error) {
+    (void)error;
+    text_add(output, line->bytes);
+    return true;
+}
+
+// A wrong allocation may loop for ever.
+static bool within_reason(void *context, const char *activity, uint64_t done, uint64_t total) {
+    (void)context, (void)activity, (void)total;
+    return done < 10000000;
+}
+
+static void run_program(Trial *trial, Text *output) {
+    Error error;
+    Execution execution = {.arguments = (const char *[]){"17", "-5"},
+                           .argument_count = 2,
+                           .write = keep_line,
+                           .context = output,
+                           .progress = &(Progress){.report = within_reason}};
+    if (!interpret(trial->functions.items, trial->functions.count, &execution, &error)) {
+        // Its words up to here name registers, which differ from pass to pass.
+        const char *cause = strstr(error.message, "holds nothing");
+        text_add(output, cause ? cause : error.message);
+    }
+    trial->coverage.counts.spills += execution.counts.spills;
+    trial->coverage.counts.saves += execution.counts.saves;
+    trial->coverage.counts.phis += execution.counts.phis;
+}
+
+static void give_up(const Trial *trial, const char *when, const char *what) {
+    (void)fprintf(stderr, "%s\nseed %u, -k %u -a %s --phi %s, %s:\n%s\n", trial->source.bytes,
+                  trial->seed, trial->options.register_limit, trial->options.allocator,
+                  trial->options.late_phis ? "late" : "early", when, what);
+    fail_msg("that program was not compiled faithfully");
+}
+
+static void compare(Trial *trial, const char *when) {
+    Text output = {0};
+    run_program(trial, &output);
+    trial->coverage.comparisons++;
+    if (strcmp(text_string(&output), text_string(&trial->expected)) != 0)
+        give_up(trial, when, text_string(&output));
+    text_free(&output);
+}
+
+// The pipeline reports 1 of 1, under the pass's name, when a pass has ended.
+static bool compare_after_pass(void *trial, const char *activity, uint64_t done, uint64_t total) {
+    if (done == 1 && total == 1 && pass_named(activity))
+        compare(trial, activity);
+    return true;
+}
+
+static void note_pass(void *trial, Function *function, const char *name) {
+    (void)function;
+    ((Trial *)trial)->pass = name;
+}
+
+// These two passes promise that the code is right at every step.
+static bool compare_after_step(void *context, Function *function, const Step *step) {
+    Trial *trial = context;
+    (void)function;
+    assert_null(strchr(step->text, '{'));
+    if (!strcmp(trial->pass, "ssa") || !strcmp(trial->pass, "phi-elim"))
+        compare(trial, step->text);
+    return true;
+}
+
+static Module *read_program(Trial *trial) {
+    Error error;
+    InputOptions options = {.register_count = trial->options.register_limit};
+    Module *module = module_open_text("random.tac", trial->source.bytes, trial->source.length,
+                                      &options, NULL, &error);
+    for (uint32_t index = 0; module && index < module->functions.count; index++) {
+        vector_push(&trial->functions, module_read_function(module, index, &error));
+        if (!vector_last(&trial->functions))
+            give_up(trial, "reading", error.message);
+    }
+    if (!module)
+        give_up(trial, "reading", error.message);
+    return module;
+}
+
+static void free_program(Trial *trial, Module *module) {
+    while (trial->functions.count)
+        function_free(vector_pop(&trial->functions));
+    module_free(module);
+}
+
+static void compile_and_compare(Trial *trial, bool watched) {
+    Module *module = read_program(trial);
+    vector_each (Function *, function, &trial->functions) {
+        Error error;
+        Text notices = {0};
+        uint64_t before = trial->coverage.comparisons;
+        if (watched)
+            function_observe(*function, &(Observer){trial, note_pass, compare_after_step});
+        if (!pipeline_run(*function, &trial->options, &(Progress){compare_after_pass, trial},
+                          &notices, &error))
+            give_up(trial, "the passes failed", error.message);
+        if (notices.length)
+            give_up(trial, "a pass was left out", notices.bytes);
+        assert_true(trial->coverage.comparisons >= before + 3);
+        each_entry (entry, *function)
+            each_operand (operand, entry)
+                assert_false(is_phi(entry) || is_virtual(register_in(operand)));
+    }
+    free_program(trial, module);
+}
+
+// It has an edge that goes back to a block which does not dominate it.
+static bool is_irreducible(Function *function) {
+    const Flow *flow = flow_of(function);
+    const uint32_t *position = flow->order_position.items;
+    each_block (block, function)
+        vector_each (const Edge, edge, &block->successors)
+            if (position[edge->block->id] <= position[block->id] &&
+                !dominates(flow, edge->block, block))
+                return true;
+    return false;
+}
+
+static void try_program(Trial *trial) {
+    text_truncate(&trial->source, 0);
+    text_truncate(&trial->expected, 0);
+    random_program(&trial->source, trial->seed);
+    // With so many registers, the reader pushes no operand.
+    trial->options = (PassOptions){.register_limit = 32, .allocator = "none", .verify = true};
+    Module *module = read_program(trial);
+    run_program(trial, &trial->expected);
+    trial->coverage.irreducible += is_irreducible(trial->functions.items[0]);
+    trial->coverage.failures += trial->expected.bytes[trial->expected.length - 1] != '\n';
+    free_program(trial, module);
+
+    for (uint32_t index = 0; allocator_at(index); index++) {
+        for (uint32_t variant = 0; variant < 2 * (MOST_REGISTERS - FEWEST_REGISTERS + 1);
+             variant++) {
+            trial->options.allocator = allocator_at(index)->name;
+            trial->options.register_limit = FEWEST_REGISTERS + variant / 2;
+            trial->options.late_phis = variant % 2;
+            compile_and_compare(trial, variant == trial->seed % 29);
+        }
+    }
+}
+
+static uint32_t setting(const char *name, uint32_t usual) {
+    const char *value = getenv(name);
+    return value && *value ? (uint32_t)strtoul(value, NULL, 10) : usual;
+}
+
+static void passes_keep_the_output(void **state) {
+    (void)state;
+    uint32_t count = setting("PASSWALK_PROGRAMS", USUAL_PROGRAMS);
+    Trial trial = {.seed = setting("PASSWALK_SEED", 0)};
+    for (uint32_t done = 0; done < count; done++, trial.seed++)
+        try_program(&trial);
+    const Coverage *coverage = &trial.coverage;
+    print_message("%u programs, %llu irreducible, %llu that read nothing; %llu comparisons\n",
+                  count, (unsigned long long)coverage->irreducible,
+                  (unsigned long long)coverage->failures,
+                  (unsigned long long)coverage->comparisons);
+    if (count >= USUAL_PROGRAMS) {
+        assert_true(coverage->irreducible > count / 20 && coverage->failures < count / 5);
+        assert_true(coverage->counts.spills && coverage->counts.saves && coverage->counts.phis);
+    }
+    text_free(&trial.source);
+    text_free(&trial.expected);
+    vector_free(&trial.functions);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(passes_keep_the_output)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
