@@ -187,7 +187,8 @@ static void record_virtual(Recorder *recorder, Register reg) {
                       .priority = placement->priority,
                       .stage = placement->stage};
     row.parent = register_id(recorder, virtual->parent);
-    row.merged_into = register_id(recorder, virtual->merged_into);
+    row.merged_into =
+        register_id(recorder, virtual->merged_into ? virtual->merged_into : placement->alias);
     row.assigned = register_id(recorder, placement->assigned);
     row.spill_slot = placement->spill_slot ? spill_slot_id(recorder, placement->spill_slot - 1) : 0;
     bits_add(&recorder->ids.classes, row.class);

@@ -11,6 +11,7 @@
 
 static const Allocator *const allocators[] = {
     &greedy_allocator,
+    &irc_allocator,
     &linear_scan_allocator,
 };
 

@@ -5,6 +5,20 @@
 #include "engine/passes/forms.h"
 #include "engine/passes/rematerialise.h"
 
+Original study_original(const Allocation *allocation, Register reg) {
+    Function *function = allocation->function;
+    const Instruction *def = register_only_def(function, reg);
+    Original original = {.register_class = virtual_of(function, reg)->register_class};
+    // A copy, since the def itself may be renamed or turned into something else.
+    if (def && is_repeatable(function, def))
+        original.repeatable = repeat_model(function, def);
+    const Instructions *mentions = register_mentions(function, reg);
+    vector_each (Instruction *, mention, mentions)
+        original.def_frequency +=
+            instruction_writes(*mention, reg) ? frequency_at(allocation, *mention) : 0;
+    return original;
+}
+
 void allocation_begin(Allocation *allocation, const Run *run) {
     Function *function = run->function;
     slots_spread(function);
@@ -18,16 +32,7 @@ void allocation_begin(Allocation *allocation, const Run *run) {
     each_virtual (reg, function) {
         if (virtual_of(function, reg)->placement.assigned)
             edit_placement(function, reg)->assigned = 0;
-        const Instruction *def = register_only_def(function, reg);
-        Original original = {.register_class = virtual_of(function, reg)->register_class};
-        // A copy, since the def itself may be renamed or turned into something else.
-        if (def && is_repeatable(function, def))
-            original.repeatable = repeat_model(function, def);
-        const Instructions *mentions = register_mentions(function, reg);
-        vector_each (Instruction *, mention, mentions)
-            original.def_frequency +=
-                instruction_writes(*mention, reg) ? frequency_at(allocation, *mention) : 0;
-        vector_push(&allocation->originals, original);
+        vector_push(&allocation->originals, study_original(allocation, reg));
         vector_push(&allocation->pieces, (Piece){.original = reg});
     }
 }

@@ -49,6 +49,8 @@ bool is_callee_saved(const Function *function, Register physical);
 // Registers made with edit_derive_register() are pieces of their parent's original.
 Piece *piece_of(Allocation *allocation, Register reg);
 Original *original_of(Allocation *allocation, Register reg);
+// What the code says of the register now; needed anew if others are merged into it.
+Original study_original(const Allocation *allocation, Register reg);
 // Gives a piece the largest class that its instructions allow, now that it has fewer.
 void relax_class(Allocation *allocation, Register reg);
 

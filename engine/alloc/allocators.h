@@ -13,7 +13,7 @@ typedef struct Allocator {
     bool (*allocate)(struct Allocation *allocation);
 } Allocator;
 
-extern const Allocator greedy_allocator, linear_scan_allocator;
+extern const Allocator greedy_allocator, irc_allocator, linear_scan_allocator;
 
 // The default comes first; NULL past the last.
 const Allocator *allocator_at(uint32_t index);

@@ -15,6 +15,14 @@ static const Numbers *families_of(Interference *interference, Register physical)
     return families;
 }
 
+bool share_family(Interference *interference, Register physical, Register other) {
+    const Numbers *families = families_of(interference, physical);
+    vector_each (uint32_t, family, families)
+        if (numbers_contain(families_of(interference, other), *family))
+            return true;
+    return false;
+}
+
 // Segments come in order, but those of one family's units overlap, and make one stay.
 static void hold_fixed(Interference *interference, const UnitSegment *segment) {
     const Function *function = interference->function;

@@ -36,6 +36,9 @@ typedef enum Obstruction {
 void interference_begin(Interference *interference, Function *function);
 void interference_end(Interference *interference);
 
+// Whether two physical registers cannot hold different values at once.
+bool share_family(Interference *interference, Register physical, Register other);
+
 bool is_free_for(Interference *interference, const Range *range, Register physical);
 // Replaces `conflicts` with each holder's first conflict. When BLOCKED, the last is the cause.
 Obstruction find_holders(Interference *interference, const Range *range, Register physical,

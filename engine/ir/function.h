@@ -127,6 +127,7 @@ typedef VECTOR(Block *) Blocks;
 // What an allocator has decided about a register so far.
 typedef struct Placement {
     Register assigned;    // a physical register, or 0
+    Register alias;       // the register that it is to share with, or 0
     uint32_t spill_slot;  // 1 + the number of the slot that holds it, or 0
     float weight;         // its spill weight; 0 until computed, INFINITY if it cannot be spilled
     const char *worklist; // a string constant, such as "queue"; NULL if it is on none

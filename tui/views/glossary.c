@@ -106,6 +106,37 @@ const Term terms[] = {
     {"active, inactive",
      "Of an interval that linear scan has given a register: it is live at the point that the scan "
      "has reached; or it is in a hole there, and needs the register again later."},
+    {"interference graph",
+     "Has a node for each virtual register, and an edge between two that interfere. Those are "
+     "neighbours."},
+    {"node", "A register in the interference graph. a&b is one that a and b were coalesced into."},
+    {"colour", "A physical register, when it is given to a node. Neighbours need different ones."},
+    {"K", "How many colours a node has to choose from."},
+    {"precoloured",
+     "A physical register that the code names or a call clobbers: a node whose colour is fixed."},
+    {"degree",
+     "How many neighbours a node has left; a tuple counts for each colour that it could take. It "
+     "is low if below K, and otherwise significant."},
+    {"move",
+     "A copy of one whole register to another. A node is move-related while one of its moves is "
+     "pending: it may yet be coalesced."},
+    {"worklist", "Nodes that wait for one treatment. simplify: low degree. freeze: low degree but "
+                 "move-related. spill: significant degree."},
+    {"simplify", "Take a node of low degree out of the graph and push it on the stack: it is sure "
+                 "of a colour."},
+    {"Briggs's test",
+     "Coalescing is safe if the joined node has fewer than K neighbours of significant degree."},
+    {"George's test",
+     "Coalescing is safe if each neighbour of one node has low degree or already interferes with "
+     "the other."},
+    {"constrained", "A move whose two ends interfere, so that it can never be coalesced."},
+    {"freeze", "Give up coalescing a node's moves, so that it can be simplified."},
+    {"potential spill",
+     "A node of significant degree, pushed on the stack when nothing else can be done."},
+    {"select", "Pop a node off the stack, and give it a colour that none of its neighbours has."},
+    {"optimistic colouring",
+     "Trying to colour a potential spill anyway, since its neighbours may share colours."},
+    {"actual spill", "A node that select finds no colour for. It is spilled, and a round follows."},
     {"landing pad", "A block where control arrives when a call throws an exception."},
     {0},
 };

@@ -1,0 +1,168 @@
+// Select: a node comes off the stack, and takes a colour that none of its neighbours has.
+#include "engine/alloc/irc/irc.h"
+
+#include "engine/ir/edit.h"
+#include "engine/ir/question.h"
+
+enum { MOST_FAILURES = 4 };
+
+static Register colour_of(const Irc *irc, const Node *node) {
+    return virtual_of(irc->function, node->reg)->placement.assigned;
+}
+
+static Bits free_colours(const Irc *irc, const Node *node) {
+    Bits taken = {0}, left = {0};
+    vector_each (uint32_t, index, &node->neighbours)
+        bits_add(&taken, colour_of(irc, &irc->nodes.items[*index]));
+    bits_remove(&taken, 0);
+    bits_copy(&left, &node->open);
+    bits_each (physical, &taken)
+        bits_each (colour, &left)
+            if (share_family(&irc->allocation->interference, colour, physical))
+                bits_remove(&left, colour);
+    vector_free(&taken);
+    return left;
+}
+
+// Why the node cannot have the colour, or NULL if it can.
+static const char *why_taken(const Irc *irc, const Node *node, Register colour) {
+    vector_each (uint32_t, index, &node->neighbours) {
+        const Node *neighbour = leader_of(irc, *index | VIRTUAL_BIT);
+        Register held = colour_of(irc, neighbour);
+        if (held && share_family(&irc->allocation->interference, colour, held))
+            return phrase(irc->function, "its neighbour {} has {r}", node_name(irc, neighbour),
+                          held);
+    }
+    return bits_has(&node->open, colour) ? NULL : "it interferes with this precoloured register";
+}
+
+static void explain_colours(const Irc *irc, const Node *node, Register chosen) {
+    Function *function = irc->function;
+    const Numbers *colours = colours_of(irc, node);
+    ask(function, "{} comes off the stack. Which colour can it have, or none?",
+        node_name(irc, node));
+    if (chosen) {
+        answer_chosen(function, "{r}", chosen);
+        answer_wrong(function, "none\t{r} is free", chosen);
+    } else {
+        answer_chosen(function, "none");
+    }
+    explain_heading(function, "colour\tfor {}", node_name(irc, node));
+    vector_each (uint32_t, colour, colours) {
+        const char *reason = why_taken(irc, node, *colour);
+        explain_row(function, "{r}\t{}", *colour, reason ? reason : "free");
+        if (reason)
+            answer_wrong(function, "{r}\t{}", *colour, reason);
+        else
+            answer_right(function, "{r}\tno neighbour has it", *colour);
+    }
+}
+
+// A copy that was not coalesced still goes if its two ends get one colour.
+static Hint choose_colour(const Irc *irc, const Node *node, const Bits *left) {
+    Hint best = {0};
+    Hints hints = {0};
+    for (const Node *member = node; member; member = member->next) {
+        find_hints(irc->allocation, member->reg, &hints);
+        vector_each (Hint, hint, &hints)
+            if (bits_has(left, hint->physical) && (!best.physical || hint->weight > best.weight))
+                best = *hint;
+    }
+    vector_free(&hints);
+    const Numbers *colours = colours_of(irc, node);
+    vector_each (uint32_t, colour, colours)
+        if (!best.physical && bits_has(left, *colour))
+            best.physical = *colour;
+    return best;
+}
+
+static bool is_cheaper(const Node *node, const Node *other) {
+    return !node->unspillable &&
+           (!other ||
+            (node->too_short != other->too_short ? other->too_short : node->cost < other->cost));
+}
+
+// The node itself, unless spilling it would free nothing; NULL if nothing here can be spilled.
+static Node *choose_victim(const Irc *irc, Node *node) {
+    if (!node->too_short)
+        return node;
+    Node *victim = node->unspillable ? NULL : node;
+    vector_each (uint32_t, index, &node->neighbours) {
+        Node *neighbour = leader_of(irc, *index | VIRTUAL_BIT);
+        if (neighbour->place == SPILLED)
+            return neighbour;
+        if (colour_of(irc, neighbour) && is_cheaper(neighbour, victim))
+            victim = neighbour;
+    }
+    return victim;
+}
+
+static bool give_up(const Irc *irc, const Node *node) {
+    Interference *interference = &irc->allocation->interference;
+    // The message names the holders that the shared record knows.
+    vector_each (uint32_t, index, &node->neighbours) {
+        const Node *neighbour = &irc->nodes.items[*index];
+        Register colour = colour_of(irc, neighbour);
+        if (colour &&
+            is_free_for(interference, &interval_of(irc->function, neighbour->reg)->main, colour))
+            assign_register(interference, neighbour->reg, colour);
+    }
+    return no_allocation(irc->allocation, node->reg);
+}
+
+static bool leave_uncoloured(Irc *irc, Node *node) {
+    Function *function = irc->function;
+    Node *victim = choose_victim(irc, node);
+    if (!victim && ++irc->failures.items[virtual_index(node->reg)] > MOST_FAILURES)
+        return give_up(irc, node);
+    irc->incomplete = true;
+    if (explaining(function))
+        explain_colours(irc, node, 0);
+    if (victim && victim->place != SPILLED) {
+        paint(irc, victim, 0);
+        move_node(irc, victim, SPILLED);
+        vector_push(&irc->spilled, victim->reg);
+    }
+    if (victim == node)
+        explain(function, "actual-spill", "no-colour",
+                "Actual spill {}: its neighbours have taken all {n colour}. It will live in "
+                "memory, and select goes on, to find any other spills.",
+                node_name(irc, node), colours_of(irc, node)->count);
+    else if (victim)
+        explain(function, "actual-spill", "neighbour",
+                "{} finds no colour, but spilling it would free nothing. Its neighbour {} is "
+                "spilled to make room.",
+                node_name(irc, node), node_name(irc, victim));
+    else
+        explain(function, "actual-spill", "unspillable",
+                "{} finds no colour, and neither it nor a neighbour with one can be spilled. In "
+                "the next round it chooses before them.",
+                node_name(irc, node));
+    return true;
+}
+
+bool select_colour(Irc *irc, Node *node) {
+    Function *function = irc->function;
+    Bits left = free_colours(irc, node);
+    Hint choice = choose_colour(irc, node, &left);
+    vector_free(&left);
+    explain_about_register(function, node->reg);
+    move_node(irc, node, COLOURED);
+    if (!choice.physical)
+        return leave_uncoloured(irc, node);
+    if (explaining(function))
+        explain_colours(irc, node, choice.physical);
+    paint(irc, node, choice.physical);
+    bool optimistic = is_significant(irc, node);
+    explain(function, "select",
+            optimistic       ? "optimistic"
+            : choice.partner ? "hint"
+                             : "first-free",
+            "Select {r} for {}: {}.{}", choice.physical, node_name(irc, node),
+            choice.partner
+                ? phrase(function, "no neighbour has it, and a copy with {r} can then go",
+                         choice.partner)
+                : "it is the first colour that no neighbour has",
+            optimistic ? " It was a potential spill, so optimistic colouring has paid off." : "");
+    return true;
+}
