@@ -106,10 +106,11 @@ bool evict_for_hint(Greedy *greedy, Register reg, Register hint) {
     }
     Register partner = greedy->hints.items[0].partner;
     const char *names = evict(greedy, reg, hint);
-    explain(function, "evict", "hint",
-            "Give {r} its hint {r}, which saves a copy with {r}, by evicting {}: another register "
-            "is free for each of those.",
-            reg, hint, partner, names);
+    explain(
+        function, "evict", "hint",
+        "Assign {r} to its hint {r}, which saves a copy with {r}, by evicting {}: another register "
+        "is free for each of those.",
+        reg, hint, partner, names);
     return true;
 }
 
@@ -132,19 +133,22 @@ bool evict_cheapest(Greedy *greedy, Register reg) {
         return false;
     const char *names = evict(greedy, reg, best);
     if (least.recolourings)
-        explain(function, "evict", "recolour",
-                "Give {r} {r} by moving {}: none of them can be spilled, so they must find other "
-                "registers.",
-                reg, best, names);
+        explain(
+            function, "evict", "recolour",
+            "Assign {r} to {r} by moving {}: none of them can be spilled, so they must find other "
+            "registers.",
+            reg, best, names);
     else if (isinf(weight_of(function, reg)))
-        explain(function, "evict", "unspillable",
-                "Give {r} {r} by evicting {}: it cannot be spilled, and these are the cheapest to "
-                "move.",
-                reg, best, names);
+        explain(
+            function, "evict", "unspillable",
+            "Assign {r} to {r} by evicting {}: it cannot be spilled, and these are the cheapest to "
+            "move.",
+            reg, best, names);
     else
-        explain(function, "evict", "heavier",
-                "Give {r} {r} by evicting {}: its weight {} is higher, and these are the cheapest "
-                "to move.",
-                reg, best, names, weight_of(function, reg));
+        explain(
+            function, "evict", "heavier",
+            "Assign {r} to {r} by evicting {}: its weight {} is higher, and these are the cheapest "
+            "to move.",
+            reg, best, names, weight_of(function, reg));
     return true;
 }

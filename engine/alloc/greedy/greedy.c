@@ -137,38 +137,47 @@ static bool assign_free(Greedy *greedy, Register reg) {
     return true;
 }
 
-// The lightest of the registers that keep it from some physical one, for the reason of a spill.
+// Why each physical register was no good: how many calls destroy, and who is lightest on the rest.
 static const char *spill_reason(Greedy *greedy, Register reg) {
     Function *function = greedy->function;
     const Numbers *order = register_order(greedy->allocation, reg);
-    Conflict lightest = {0};
-    float least = INFINITY;
+    uint32_t destroyed = 0, register_class = virtual_of(function, reg)->register_class;
+    Register lightest = 0;
+    Slot call = 0;
     vector_each (uint32_t, physical, order) {
-        if (find_holders(&greedy->allocation->interference, &interval_of(function, reg)->main,
-                         *physical, MOST_VICTIMS, &greedy->conflicts) != HELD)
-            continue;
-        const Conflict *heaviest = greedy->conflicts.items;
-        vector_each (Conflict, conflict, &greedy->conflicts)
-            if (weight_of(function, conflict->holder) > weight_of(function, heaviest->holder))
-                heaviest = conflict;
-        if (!lightest.holder || weight_of(function, heaviest->holder) < least) {
-            lightest = *heaviest;
-            least = weight_of(function, heaviest->holder);
+        Obstruction obstruction =
+            find_holders(&greedy->allocation->interference, &interval_of(function, reg)->main,
+                         *physical, MOST_VICTIMS, &greedy->conflicts);
+        Register heaviest = obstruction == HELD ? greedy->conflicts.items[0].holder : 0;
+        vector_each (Conflict, conflict, &greedy->conflicts) {
+            destroyed += !conflict->holder;
+            call = conflict->holder ? call : conflict->start;
+            if (heaviest && weight_of(function, conflict->holder) > weight_of(function, heaviest))
+                heaviest = conflict->holder;
         }
+        if (heaviest &&
+            (!lightest || weight_of(function, heaviest) < weight_of(function, lightest)))
+            lightest = heaviest;
     }
-    uint32_t register_class = virtual_of(function, reg)->register_class;
-    if (!lightest.holder)
+    if (destroyed && destroyed == order->count)
         return phrase(function,
-                      "calls, the code's own registers or too many others block every {c} register",
-                      register_class);
-    explain_about_register(function, lightest.holder);
-    return phrase(function,
-                  least >= weight_of(function, reg)
-                      ? "every {c} register is taken, and its weight {} does not exceed that of "
-                        "the lightest holder, {r} ({})"
-                      : "every {c} register is taken, and with weight {} it has had its chance to "
-                        "evict holders such as {r} ({})",
-                  register_class, weight_of(function, reg), lightest.holder, least);
+                      "it is live across the call at {i}, which destroys every {c} register",
+                      slot_entry(function, call), register_class);
+    const char *taken =
+        destroyed ? phrase(function,
+                           "the call at {i} destroys {} of the {n register} of class {c} and the "
+                           "rest are taken",
+                           slot_entry(function, call), destroyed, order->count, register_class)
+                  : phrase(function, "every {c} register is taken", register_class);
+    if (!lightest)
+        return phrase(function, "{}, by the code itself or by too many others to evict", taken);
+    explain_about_register(function, lightest);
+    return phrase(
+        function,
+        weight_of(function, lightest) >= weight_of(function, reg)
+            ? "{}; its weight {} is no higher than that of {r} ({}), the cheapest to evict"
+            : "{}; its weight {} beats that of {r} ({}), but its turn to evict has passed",
+        taken, weight_of(function, reg), lightest, weight_of(function, lightest));
 }
 
 static void spill(Greedy *greedy, Register reg) {
@@ -178,7 +187,7 @@ static void spill(Greedy *greedy, Register reg) {
     bool repeated = original_of(greedy->allocation, reg)->repeatable;
     // Two steps, because the spill code changes the slot numbers that the first one names.
     explain(function, "spill", repeated ? "rematerialisable" : "no-register",
-            "Spill {r}: {}, and no split is cheaper.", reg, reason);
+            "Spill {r}, as no split is cheaper: {}.", reg, reason);
     Numbers made = {0};
     spill_register(greedy->allocation, reg, &made);
     vector_each (Register, temporary, &made)

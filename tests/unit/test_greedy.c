@@ -1,0 +1,175 @@
+// The greedy allocator's decisions, and the two structures under it against brute force.
+#include "engine/alloc/occupancy.h"
+#include "engine/analysis/statistics.h"
+#include "engine/base/cut.h"
+#include "engine/passes/pipeline.h"
+
+#include <math.h>
+
+#include "tests/unit/fixture.h"
+
+#define ALLOCATED "allocate,rewrite,check"
+#define CALL "CALL64pcrel32 &f, csr_64, implicit $rsp\n"
+#define LOAD(n) "%" #n ":fr64 = MOVSDrm_alt $rsp, 1, $noreg, " #n ", $noreg\n"
+#define STORE(n) "MOVSDmr $rsp, 1, $noreg, " #n ", $noreg, %" #n "\n"
+#define BRANCH(to)                                                                                 \
+    "TEST64rr $rsp, $rsp, implicit-def $eflags\nJCC_1 %bb." #to ", 4, implicit $eflags\n"
+
+static Statistics allocate(const char *body, const char *steps) {
+    Fixture fixture = fixture_read("x86-64", "", body);
+    fixture_run(&fixture, ALLOCATED, steps);
+    Statistics totals = function_statistics(fixture.function);
+    fixture_free(&fixture);
+    return totals;
+}
+
+static void a_rare_call_in_a_loop_pays_for_the_reload(void **state) {
+    (void)state;
+    Statistics totals =
+        allocate("bb.0:\n" LOAD(0) "bb.1:\nsuccessors: %bb.2(1), %bb.3(99)\n" STORE(0)
+                     BRANCH(3) "bb.2:\n" CALL "bb.3:\n" BRANCH(1) "bb.4:\nRET 0\n",
+                 "split/around-calls ");
+    assert_int_equal(totals.reloads, 1);
+    assert_true(totals.reload_cost < 0.2 && totals.spill_cost < 0.2);
+}
+
+static void a_value_is_stored_once_however_many_calls_it_crosses(void **state) {
+    (void)state;
+    Statistics totals = allocate("bb.0:\n" LOAD(0) STORE(0) CALL STORE(0) STORE(0) STORE(0)
+                                     CALL STORE(0) STORE(0) "RET 0\n",
+                                 "split/within-block ");
+    assert_int_equal(totals.spills, 1);
+    assert_int_equal(totals.reloads, 2);
+}
+
+static void a_store_leaves_the_loop_for_the_def(void **state) {
+    (void)state;
+    Statistics totals = allocate("bb.0:\n" LOAD(0) "bb.1:\n" STORE(0) STORE(0) CALL STORE(0)
+                                     STORE(0) BRANCH(1) "bb.2:\nRET 0\n",
+                                 "spill/no-register ");
+    assert_true(fabs(totals.spill_cost - 1) < 1e-9);
+}
+
+static void values_that_are_never_spilled_together_share_a_slot(void **state) {
+    (void)state;
+    allocate("bb.0:\n" LOAD(0) CALL STORE(0) LOAD(1) CALL STORE(1) "RET 0\n",
+             "share-slot/never-overlap ");
+}
+
+static void a_constant_is_computed_again_and_needs_no_slot(void **state) {
+    (void)state;
+    Statistics totals = allocate("bb.0:\n%0:fr64 = FsFLD0SD\n" CALL STORE(0) "RET 0\n",
+                                 "spill-code/rematerialised ");
+    assert_int_equal(totals.spills + totals.reloads, 0);
+    assert_int_equal(totals.instructions, 4);
+}
+
+static void a_reload_folds_into_its_reader(void **state) {
+    (void)state;
+    Statistics totals = allocate(
+        "bb.0:\n" LOAD(0) CALL LOAD(1) "%1 = ADDSDrr %1, %0, implicit $mxcsr\n" STORE(1) "RET 0\n",
+        "spill-code/stack ");
+    assert_int_equal(totals.reloads, 1);
+    assert_int_equal(totals.instructions, 7);
+}
+
+static void too_few_registers_names_the_instruction_and_the_holders(void **state) {
+    (void)state;
+    Fixture fixture = fixture_read(
+        "aarch64", "",
+        "bb.0:\n%0:gpr64 = LDRXui $sp, 0\n%1:gpr64 = LDRXui $sp, 1\n%2:gpr64 = LDRXui $sp, 2\n"
+        "%3:gpr64 = MADDXrrr %0, %1, %2\nSTRXui %3, $sp, 0\nRET_ReallyLR\n");
+    Error error;
+    assert_false(
+        pipeline_run(fixture.function, &(PassOptions){.register_limit = 2}, NULL, NULL, &error));
+    fixture_check_contains(error.message, "MADDXrrr");
+    fixture_check_contains(error.message, "needs 3 registers at once");
+    fixture_check_contains(error.message, "class gpr64, which has 2: $x8 is taken by %");
+    fixture_free(&fixture);
+}
+
+enum { NODES = 8 };
+
+static double cost_of_sides(uint32_t in, const double *surplus, double links[NODES][NODES]) {
+    double cost = 0;
+    for (uint32_t node = 0; node < NODES; node++) {
+        cost += in >> node & 1 ? 0 : surplus[node];
+        for (uint32_t other = 0; other < node; other++)
+            cost += (in >> node ^ in >> other) & 1 ? links[node][other] : 0;
+    }
+    return cost;
+}
+
+static void the_cut_is_the_cheapest_of_all(void **state) {
+    (void)state;
+    Cut cut = {0};
+    for (uint64_t round = 0, seed = 1; round < 300; round++) {
+        double surplus[NODES], links[NODES][NODES] = {{0}}, least = INFINITY;
+        cut_reset(&cut, NODES);
+        for (uint32_t node = 0; node < NODES; node++) {
+            cut.nodes.items[node].surplus = surplus[node] = fixture_random(&seed, 21) - 10.0;
+            for (uint32_t other = 0; other < node; other++)
+                cut_link(&cut, node, other,
+                         links[node][other] =
+                             fixture_random(&seed, 3) ? 0 : fixture_random(&seed, 8));
+        }
+        cut_solve(&cut);
+        uint32_t found = 0;
+        for (uint32_t node = 0; node < NODES; node++)
+            found |= (uint32_t)cut_is_in(&cut, node) << node;
+        for (uint32_t in = 0; in < 1U << NODES; in++)
+            least = fmin(least, cost_of_sides(in, surplus, links));
+        assert_true(cost_of_sides(found, surplus, links) == least);
+    }
+    cut_free(&cut);
+}
+
+static void occupancy_agrees_with_a_plain_array(void **state) {
+    (void)state;
+    enum { LENGTH = 1500 };
+    Text body = {0};
+    text_add(&body, "bb.0:\n");
+    for (uint32_t index = 0; index < LENGTH + 4; index++)
+        text_add(&body, "NOOP\n");
+    Fixture fixture = fixture_read("x86-64", "", body.bytes);
+    const Function *function = fixture.function;
+    Instruction *const *at = function->entries.items + 2;
+    Occupancy occupancy = {0};
+    uint32_t lengths[LENGTH] = {0};
+    bool taken[LENGTH + 4] = {false};
+    for (uint64_t round = 0, seed = 1; round < 20000; round++) {
+        uint32_t start = fixture_random(&seed, LENGTH),
+                 length = lengths[start] ? lengths[start] : 1 + fixture_random(&seed, 3);
+        Segment segment = {slot_at(at[start], SLOT_REGISTER),
+                           slot_at(at[start + length], SLOT_REGISTER), 0};
+        Range range = {.segments = {&segment, 1, 1}};
+        bool overlaps = memchr(taken + start, true, length);
+        assert_int_equal(occupancy_overlaps(function, &occupancy, &range), overlaps);
+        if (lengths[start])
+            occupancy_remove_range(function, &occupancy, &range);
+        else if (!overlaps && round < 10000)
+            occupancy_add_range(function, &occupancy, &range, 0);
+        else
+            continue;
+        lengths[start] = overlaps ? 0 : length;
+        memset(taken + start, !overlaps, length);
+    }
+    occupancy_free(&occupancy);
+    fixture_free(&fixture);
+    text_free(&body);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_rare_call_in_a_loop_pays_for_the_reload),
+        cmocka_unit_test(a_value_is_stored_once_however_many_calls_it_crosses),
+        cmocka_unit_test(a_store_leaves_the_loop_for_the_def),
+        cmocka_unit_test(values_that_are_never_spilled_together_share_a_slot),
+        cmocka_unit_test(a_constant_is_computed_again_and_needs_no_slot),
+        cmocka_unit_test(a_reload_folds_into_its_reader),
+        cmocka_unit_test(too_few_registers_names_the_instruction_and_the_holders),
+        cmocka_unit_test(the_cut_is_the_cheapest_of_all),
+        cmocka_unit_test(occupancy_agrees_with_a_plain_array),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
