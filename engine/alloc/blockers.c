@@ -60,8 +60,11 @@ void explain_blockers(Allocation *allocation, Register reg) {
         if (index < order->count)
             describe_blockers(&row, allocation, reg, order->items[index], &conflicts);
         if (index > first && strcmp(text_string(&row), text_string(&previous)) != 0) {
-            explain_row(function, "{r}{}\t{}", order->items[first],
-                        index - first > 1 ? phrase(function, " +{}", index - first - 1) : "",
+            uint32_t count = index - first;
+            explain_row(function, count == 1 ? "{r}{}\t{}" : "{r} {}\t{}", order->items[first],
+                        count == 1   ? ""
+                        : count == 2 ? phrase(function, "{r}", order->items[first + 1])
+                                     : phrase(function, "and {} more", count - 1),
                         previous.bytes);
             first = index;
         }

@@ -17,6 +17,7 @@
 #include "engine/ir/question.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { QUEUE_SHOWN = 5, INDEX_BITS = 28, ORDER_BITS = 26 };
 
@@ -41,13 +42,19 @@ static bool is_copied_with_physical(Function *function, Register reg) {
 }
 
 // Most significant first: not waiting, has a physical hint, not local, class priority, then size.
-// Local registers go by their start instead, which packs a block as tightly as can be.
+// Local registers go by their start instead, which packs a block as tightly as can be, and those
+// that wait to be split by weight, so that the heaviest has the first pick of the gaps.
 static uint64_t priority_of(Greedy *greedy, Register reg, Stage stage, uint32_t size) {
     Function *function = greedy->function;
     const Range *range = &interval_of(function, reg)->main;
     const uint64_t most = (1U << ORDER_BITS) - 1;
     uint64_t rank = 0, order = MINIMUM(size, most);
-    if (stage != STAGE_SPLIT) {
+    if (stage == STAGE_SPLIT) {
+        // The bits of a positive float sort as it does.
+        uint32_t bits;
+        memcpy(&bits, &virtual_of(function, reg)->placement.weight, sizeof bits);
+        order = bits >> (32 - ORDER_BITS);
+    } else {
         Slot start = range->segments.count ? range->segments.items[0].start : 0;
         bool local = start && !is_phi_def(start) && stage == STAGE_ASSIGN &&
                      slot_before(function, vector_last(&range->segments).end,
