@@ -52,18 +52,20 @@ bool is_callee_saved(const Function *function, Register physical) {
            bits_has(&target->masks.items[target->usual_mask].preserved, physical);
 }
 
-const Numbers *class_order(Allocation *allocation, uint32_t register_class) {
-    const Function *function = allocation->function;
-    Numbers *order = &allocation->orders[register_class];
-    uint32_t limit =
-        allocation->options->register_limit ? allocation->options->register_limit : UINT32_MAX;
-    if (order->count)
-        return order;
+void list_class_order(const Function *function, uint32_t register_class, uint32_t limit,
+                      Numbers *order) {
     for (int saved = 0; saved <= 1; saved++)
         vector_each (uint32_t, physical, &function->variant->classes.items[register_class].order)
             if (!is_reserved(function, *physical) &&
-                is_callee_saved(function, *physical) == saved && order->count < limit)
+                is_callee_saved(function, *physical) == saved && (!limit || order->count < limit))
                 vector_push(order, *physical);
+}
+
+const Numbers *class_order(Allocation *allocation, uint32_t register_class) {
+    Numbers *order = &allocation->orders[register_class];
+    if (!order->count)
+        list_class_order(allocation->function, register_class, allocation->options->register_limit,
+                         order);
     return order;
 }
 

@@ -44,6 +44,9 @@ void allocation_end(Allocation *allocation);
 // that must be saved before use last.
 const Numbers *class_order(Allocation *allocation, uint32_t register_class);
 const Numbers *register_order(Allocation *allocation, Register reg);
+// The same with no allocation under way. `order` must be empty; a `limit` of 0 is none.
+void list_class_order(const Function *function, uint32_t register_class, uint32_t limit,
+                      Numbers *order);
 bool is_callee_saved(const Function *function, Register physical);
 
 // Registers made with edit_derive_register() are pieces of their parent's original.
