@@ -156,12 +156,6 @@ uint32_t snapshot_slot_holder(const Snapshot *snapshot, uint32_t position) {
     return snapshot_position_numbered(snapshot, snapshot_number(snapshot, position) - 1);
 }
 
-uint32_t snapshot_original(const Snapshot *snapshot, uint32_t reg) {
-    while (snapshot->virtuals[reg].parent)
-        reg = snapshot->virtuals[reg].parent;
-    return reg;
-}
-
 void snapshot_print_point(Text *text, const Snapshot *snapshot, Point point) {
     text_add_number(text, snapshot_number(snapshot, point_position(point)));
     text_add_character(text, SLOT_LETTERS[slot_kind(point)]);

@@ -39,8 +39,6 @@ uint32_t snapshot_number(const Snapshot *snapshot, uint32_t position);
 uint32_t snapshot_position_numbered(const Snapshot *snapshot, uint32_t number);
 // The position that holds this one's slots: its own, or that of its bundle's first instruction.
 uint32_t snapshot_slot_holder(const Snapshot *snapshot, uint32_t position);
-// The register that it was split from, however often; or itself.
-uint32_t snapshot_original(const Snapshot *snapshot, uint32_t reg);
 
 void snapshot_print_point(Text *text, const Snapshot *snapshot, Point point); // "96r"
 // LLVM's notation, as print_interval() writes it. A physical register has no value numbers.

@@ -156,7 +156,10 @@ static void finish(Recorder *recorder) {
 }
 
 Database *record_function(Function *function, const Recording *recording, Error *error) {
-    Recorder recorder = {.database = database_temporary(), .function = function, .error = error};
+    Recorder recorder = {.database = database_temporary(),
+                         .function = function,
+                         .error = error,
+                         .register_limit = recording->options->register_limit};
     Text notices = {0};
     text_add(&notices, recording->notices ? recording->notices : "");
     record_input(&recorder);

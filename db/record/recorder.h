@@ -37,6 +37,7 @@ typedef struct Recorder {
     Database *database;
     Function *function;
     Error *error;
+    uint32_t register_limit;
     uint32_t step;
     PassRow pass;
     RegisterIds ids;

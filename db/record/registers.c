@@ -1,5 +1,7 @@
 // Gives registers their ids in the trace, and records what the target says of them.
 #include "db/record/recorder.h"
+
+#include "engine/alloc/allocation.h"
 #include "engine/ir/naming.h"
 
 void register_ids_begin(Recorder *recorder) {
@@ -91,9 +93,9 @@ static void add_class(Recorder *recorder, uint32_t number) {
     ClassRow row = {
         .id = number, .name = class->name, .bank = bank_name(function->target, class->bank)};
     if (function->variant && number < function->variant->classes.count)
-        vector_each (uint32_t, reg, &function->variant->classes.items[number].order)
-            if (!is_reserved(function, *reg))
-                vector_push(&row.allocatable, register_id(recorder, *reg));
+        list_class_order(function, number, recorder->register_limit, &row.allocatable);
+    vector_each (uint32_t, reg, &row.allocatable)
+        *reg = register_id(recorder, *reg);
     database_insert(recorder->database, TABLE_CLASSES, &row);
     vector_free(&row.allocatable);
 }

@@ -85,7 +85,8 @@ class Export(ProgramTest):
                 replay = Replay(heading)
                 for step, shown in zip(steps, text.split("no-such-topic")):
                     replay.take(step)
-                    self.assertEqual(list(replay.intervals()), re.findall(r"(?m)^  (%\S+ \S+)", shown))
+                    virtuals = re.findall(r"(?m)^  (%\S+ \S+)", shown)
+                    self.assertEqual(list(replay.intervals()), virtuals)
                 emitted = self.output(sample, "-f", heading["function"], "--emit", "code")
                 self.assertEqual(replay.code(), [line.strip() for line in emitted.splitlines()[1:]])
 
@@ -94,7 +95,8 @@ class Export(ProgramTest):
         shutil.copy(COUNT, source)
         (self.folder / "link.jsonl").symlink_to(source)
         for name in ("input.jsonl", "link.jsonl"):
-            self.assert_fails(1, "is the input", source, "--format", "mir", "-o", self.folder / name)
+            output = self.folder / name
+            self.assert_fails(1, "is the input", source, "--format", "mir", "-o", output)
         self.assertEqual(source.read_text(), Path(COUNT).read_text())
 
     def test_a_missing_folder(self):

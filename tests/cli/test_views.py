@@ -1,5 +1,6 @@
 """What `show` prints. The expected marks were worked out from count.mir's code."""
 
+import json
 import re
 from pathlib import Path
 
@@ -64,6 +65,33 @@ class Views(ProgramTest):
              ("+", "%3 = COPY %2")],
         )
         self.assertIn("- %0 [16r,32B:0) 0@16r\n + %0 [16r,32r:0) 0@16r", text)
+
+    def test_the_registers_view_shows_who_is_in_the_way(self):
+        options = ["--passes", "phi-elim,two-address,allocate", "-k", "2"]
+        text = self.show("goto allocate", "select %2", "show registers", options=options)
+        verdicts, titles, *rows = text.splitlines()
+        self.assertEqual(titles.split()[:3], ["%2", "eax", "ecx"])
+        # %2 is live in the loop while %3 carries the next count, so they cannot share.
+        own, other = sorted(("eax", "ecx"), key=lambda name: verdicts[titles.index(name)])
+        self.assertEqual(verdicts[titles.index(own)] + verdicts[titles.index(other)], "✓✗")
+        copy = next(row for row in rows if "%3 = COPY %2" in row)
+        self.assertEqual(copy[titles.index(own)], "┃")
+        self.assertTrue(copy[titles.index(other):].startswith("%3✗"), copy)
+
+    def test_spill_code_leads_back_to_its_register(self):
+        text = self.show("goto end", "show registers", file="sample:pressure", options=["-k", "6"])
+        spilled = set(re.findall(r" spill (%\d+)", text))
+        self.assertTrue(spilled)
+        self.assertEqual(set(re.findall(r" reload (%\d+)", text)), spilled)
+        self.assertRegex(text, r"\[\d+\]")
+
+    def test_statistics_equal_those_of_unrecorded_runs(self):
+        text = self.show("show stats", file="sample:pressure")
+        for name in ("phi-elim", "coalesce", "rewrite"):
+            emitted = self.output("sample:pressure", "--stop-after", name, "--emit", "stats")
+            keys = ("instructions", "phis", "copies", "spills", "reloads", "rematerialised")
+            row = re.search(f"(?m)^  {name} +\\d+ (.*)", text)[1]
+            self.assertEqual(row.split(), [str(json.loads(emitted)[key]) for key in keys])
 
     def test_moving(self):
         def reached(*lines):

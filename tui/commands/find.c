@@ -42,8 +42,7 @@ static bool is_mention(const Session *session, uint32_t position, bool defs, boo
     uint32_t reg = session->selected;
     return (defs && mentions_register(session->trace, &line->writes, reg)) ||
            (uses && mentions_register(session->trace, &line->reads, reg)) ||
-           (defs && uses && line->subject &&
-            snapshot_original(session->snapshot, line->subject) == reg);
+           (defs && uses && line->subject == reg);
 }
 
 // Looks from the line after `start`, going round at the end.

@@ -24,10 +24,6 @@ Point chart_point(const Session *session, Place row) {
                     session->trace->entries.items[row.item].label ? SLOT_BLOCK : SLOT_REGISTER);
 }
 
-bool call_clobbers(const Trace *trace, const InstructionRow *call, uint32_t reg) {
-    return call && call->mask && numbers_contain(&trace->masks.items[call->mask].clobbered, reg);
-}
-
 // What a range shows on one row.
 typedef struct Mark {
     const LiveSegment *segment; // NULL: nothing

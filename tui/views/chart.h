@@ -30,6 +30,5 @@ void chart_draw_name(const Session *session, Area area, int x, int y, int width,
 // Rules across the empty cells: dashes at a call, and dots at the cursor.
 void chart_draw_guides(const Session *session, const Window *window, int x, int end);
 
-bool call_clobbers(const Trace *trace, const InstructionRow *call, uint32_t reg);
 // That of the selected register or the step's, else the one with most virtual registers.
 uint32_t chart_bank(const Session *session);

@@ -24,13 +24,17 @@ const Symbol symbols[] = {
     {&code_view, "17!", REMOVED | BOLD, NULL, "more are live than the bank has registers"},
     {&code_view, "×32", FAINT, NULL, "the block is expected to run 32 times in one call"},
     {&registers_view, "%7", ACCENT, "holder", "the virtual register that holds it from here down"},
-    {&registers_view, "▒", FAINT, "named by the code",
+    {&registers_view, "║", ACCENT, "named by the code",
      "the code itself names the physical register"},
     {&registers_view, "✗", REMOVED | BOLD, "conflict",
-     "taken or clobbered while the register being placed is live"},
-    {&registers_view, "×", FAINT, "clobbered by call", "a call clobbers it"},
+     "taken or clobbered while the candidate is live. The candidate, in the first column, is the "
+     "selected register or the step's first"},
+    {&registers_view, "✓", ADDED | BOLD, "free throughout",
+     "free for all of the candidate's interval, off screen too"},
+    {&registers_view, "×", FAINT, "call clobbers it", "a call clobbers it"},
     {&registers_view, "[0]", CHANGED, "spill slot 0", "spill slot %stack.0"},
-    {&registers_view, "● ┼", CHANGED, "spill, reload", "a store to the slot, and a load from it"},
+    {&registers_view, "●", CHANGED, "spill", "a store to the slot"},
+    {&registers_view, "┼", CHANGED, "reload", "a load from it"},
     {0},
 };
 

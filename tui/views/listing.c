@@ -57,7 +57,7 @@ static void offer(const Trace *trace, Numbers *choices, const Numbers *registers
 bool listing_choose(Session *session, Place place, Error *error) {
     (void)error;
     const InstructionRow *row = &session->snapshot->lines[place.item];
-    uint32_t original = snapshot_original(session->snapshot, row->subject);
+    uint32_t original = row->subject;
     Numbers choices = {0};
     offer(session->trace, &choices, &row->writes);
     offer(session->trace, &choices, &row->reads);
@@ -93,7 +93,7 @@ void listing_add_role(Line *line, const Session *session, const Snapshot *snapsh
     line_add(line, row->subject ? CHANGED : FAINT, tag);
     if (*tag && row->subject) {
         line_add(line, PLAIN, " ");
-        add_register(line, session, snapshot, snapshot_original(snapshot, row->subject));
+        add_register(line, session, snapshot, row->subject);
     }
 }
 

@@ -1,5 +1,6 @@
 // Each physical register and spill slot against the code: who holds it, and what keeps the
 // register being placed, the candidate, out of it.
+#include "db/conflicts.h"
 #include "db/spill_slots.h"
 #include "engine/ir/slots.h"
 #include "tui/views/chart.h"
@@ -74,12 +75,6 @@ static Home *home_of(Plan *plan, uint32_t reg) {
     return &vector_last(&plan->homes);
 }
 
-// The physical register that a segment lies in, or 0.
-static uint32_t physical_for(const Session *session, const LiveSegment *segment) {
-    bool fixed = register_kind(session->trace, segment->reg) == REGISTER_PHYSICAL;
-    return fixed ? segment->reg : session->snapshot->virtuals[segment->reg].assigned;
-}
-
 static void find_register_homes(Plan *plan, const LiveSegments *segments) {
     const Session *session = plan->session;
     const Trace *trace = session->trace;
@@ -95,7 +90,8 @@ static void find_register_homes(Plan *plan, const LiveSegments *segments) {
                     home_of(plan, *family)->offered = *reg;
     }
     vector_each (LiveSegment *, segment, segments) {
-        const TraceRegister *physical = &trace->registers.items[physical_for(session, *segment)];
+        const TraceRegister *physical =
+            &trace->registers.items[physical_holding(session->snapshot, *segment)];
         vector_each (uint32_t, family, &physical->row.families) {
             if (physical->bank == NO_BANK)
                 continue;
@@ -194,24 +190,6 @@ static uint32_t choose_homes(Plan *plan, int room) {
 
 // Drawing
 
-static uint32_t units_in(const Trace *trace, uint32_t reg, uint32_t family) {
-    const RegisterRow *row = &trace->registers.items[reg].row;
-    for (uint32_t index = 0; index < row->families.count; index++)
-        if (row->families.items[index] == family)
-            return row->units.items[index];
-    return 0;
-}
-
-static bool conflicts(const Plan *plan, const Home *home, const LiveSegment *holder, Point point) {
-    const Session *session = plan->session;
-    uint32_t units = holder->units
-                         ? holder->units
-                         : units_in(session->trace, physical_for(session, holder), home->reg);
-    return holder->reg != plan->candidate &&
-           units & units_in(session->trace, home->offered, home->reg) &&
-           live_at(liveness_main_range(&session->snapshot->liveness, plan->candidate), point);
-}
-
 static void draw_name(const Plan *plan, const Home *home, int x, int y, uint32_t reg) {
     Line line = {0};
     add_register(&line, plan->session, plan->session->snapshot, reg);
@@ -221,40 +199,64 @@ static void draw_name(const Plan *plan, const Home *home, int x, int y, uint32_t
     area_line(plan->window->body, x, y, &line);
 }
 
-static void draw_register_home(const Plan *plan, const Home *home, int x) {
+// What a family holds on one row.
+typedef struct Holding {
+    const LiveSegment *holder, *ending;
+    bool clobbered, conflict;
+} Holding;
+
+static Holding holding_at(const Plan *plan, const Home *home, Place row) {
     const Session *session = plan->session;
+    const Snapshot *snapshot = session->snapshot;
+    const InstructionRow *line = chart_line(session, row);
+    Point point = chart_point(session, row), top = point_at(row.item, SLOT_BLOCK);
+    const LiveSegment *own =
+        home->offered ? live_at(liveness_main_range(&snapshot->liveness, plan->candidate), point)
+                      : NULL;
+    Holding holding = {.clobbered = call_clobbers(session->trace, line,
+                                                  home->offered ? home->offered : home->reg)};
+    holding.conflict = holding.clobbered && own && own->start < point;
+    vector_each (LiveSegment *, each, &home->holders) {
+        const LiveSegment *segment = *each;
+        if (line && segment->start <= top && top < segment->end)
+            holding.ending = segment;
+        if (point < segment->start || point >= segment->end)
+            continue;
+        holding.holder = segment;
+        holding.conflict |=
+            own && own != segment && segment_occupies(snapshot, segment, home->offered, home->reg);
+    }
+    return holding;
+}
+
+// In the first blank cell of the column.
+static void draw_conflict(Area body, int x, int end, int y, bool continued) {
+    while (x + 1 < end && area_cell(body, x, y) && area_cell(body, x, y)->character != ' ')
+        x++;
+    area_put(body, x, y, continued ? REMOVED : REMOVED | BOLD, continued ? L'┊' : L'✗');
+}
+
+static void draw_register_home(const Plan *plan, const Home *home, int x) {
+    const Snapshot *snapshot = plan->session->snapshot;
     Area body = plan->window->body;
-    LiveRange candidate = liveness_main_range(&session->snapshot->liveness, plan->candidate);
-    uint32_t above = 0;
+    Holding above = {0};
     for (int y = 0; y < (int)plan->window->rows.count; y++) {
-        Place row = plan->window->rows.items[y];
-        Point point = chart_point(session, row), top = point_at(row.item, SLOT_BLOCK);
-        const LiveSegment *holder = NULL, *ending = NULL;
-        bool conflict = false;
-        vector_each (LiveSegment *, segment, &home->holders) {
-            bool holds = (*segment)->start <= point && point < (*segment)->end;
-            holder = holds ? *segment : holder;
-            ending = (*segment)->start <= top && top < (*segment)->end ? *segment : ending;
-            conflict |= holds && conflicts(plan, home, *segment, point);
-        }
-        bool clobbered = call_clobbers(session->trace, chart_line(session, row),
-                                       home->offered ? home->offered : home->reg);
-        const LiveSegment *across = clobbered && home->offered ? live_at(candidate, point) : NULL;
-        conflict |= across && across->def != point;
-        const LiveSegment *drawn = holder ? holder : chart_line(session, row) ? ending : NULL;
-        bool fixed = drawn && register_kind(session->trace, drawn->reg) == REGISTER_PHYSICAL;
-        Style style = drawn ? segment_style(session->snapshot, drawn) : FAINT;
-        if (holder && !fixed && holder->reg != above)
-            draw_name(plan, home, x, y, holder->reg);
-        else if (drawn || (clobbered && !conflict))
-            area_put(body, x, y, style, !drawn ? L'×' : !holder ? L'┴' : fixed ? L'▒' : L'┃');
-        for (int at = x; conflict && at < x + home->width; at++) {
-            const Cell *cell = area_cell(body, at, y);
-            conflict = cell && cell->character != ' ';
-            if (!conflict)
-                area_put(body, at, y, REMOVED | BOLD, L'✗');
-        }
-        above = holder ? holder->reg : 0;
+        Holding here = holding_at(plan, home, plan->window->rows.items[y]);
+        bool same = here.holder && above.holder && here.holder->reg == above.holder->reg;
+        if (here.holder && here.holder->units)
+            area_put(body, x, y, segment_style(snapshot, here.holder), L'║');
+        else if (same)
+            area_put(body, x, y, segment_style(snapshot, here.holder), L'┃');
+        else if (here.holder)
+            draw_name(plan, home, x, y, here.holder->reg);
+        else if (here.ending)
+            area_put(body, x, y, segment_style(snapshot, here.ending),
+                     here.ending->units ? L'╨' : L'┻');
+        else if (here.clobbered && !here.conflict)
+            area_put(body, x, y, FAINT, L'×');
+        if (here.conflict)
+            draw_conflict(body, x, x + home->width, y, same && above.conflict);
+        above = here;
     }
 }
 
@@ -320,7 +322,7 @@ static void draw_queue(const Session *session, Area area) {
         names[count++] = name;
     Line line = {0};
     if (!count)
-        line_add(&line, FAINT, "No register is waiting to be placed.");
+        line_add(&line, FAINT, "The queue is empty.");
     for (uint32_t index = 0; index < count; index++)
         add_worklist(&line, session, names[index], count > 1 ? FEW_QUEUED : MOST_QUEUED);
     area_line(area, 2, 0, &line);
@@ -334,15 +336,44 @@ static uint32_t candidate_of(Session *session) {
     return exists ? reg : 0;
 }
 
+// `verdicts` is the row above the titles, which says whether each is free for the whole interval.
+static int draw_homes(const Plan *plan, Area verdicts, int x) {
+    Bits blocked = {0};
+    if (plan->candidate)
+        find_blocked_registers(plan->session->snapshot, plan->candidate, &blocked);
+    vector_each (Home, home, &plan->homes) {
+        if (!home->shown)
+            continue;
+        Line title = title_of(plan, home);
+        area_line(plan->window->heading, x, 0, &title);
+        if (home->offered && bits_has(&blocked, home->offered))
+            area_put(verdicts, x, 0, REMOVED, L'✗');
+        else if (home->offered)
+            area_put(verdicts, x, 0, ADDED | BOLD, L'✓');
+        (home->slot == NOWHERE ? draw_register_home : draw_slot_home)(plan, home, x);
+        x += home->width;
+    }
+    vector_free(&blocked);
+    return x;
+}
+
+static void free_plan(Plan *plan) {
+    for (uint32_t y = 0; y < plan->window->rows.count; y++)
+        vector_free(&plan->slots_live[y]);
+    free(plan->slots_live);
+    vector_each (Home, home, &plan->homes)
+        vector_free(&home->holders);
+    vector_free(&plan->homes);
+}
+
 static void decorate(Session *session, const Window *whole) {
     Window window = *whole;
-    draw_queue(session, area_take_top(&window.heading, 1));
+    Area verdicts = area_take_top(&window.heading, 1), queue = verdicts;
     Plan plan = {.session = session,
                  .window = &window,
                  .candidate = candidate_of(session),
                  .slots = slot_liveness_of(session),
                  .slots_live = memory_allocate(window.rows.count, sizeof(Bits))};
-    LiveSegments segments = chart_segments(session, &window);
     int start = listing_width(window.body.width), x = start;
     if (plan.candidate) {
         int width =
@@ -350,25 +381,15 @@ static void decorate(Session *session, const Window *whole) {
         chart_draw_name(session, window.heading, x, 0, width, plan.candidate);
         chart_draw_range(session, &window, x, plan.candidate);
         x += MAXIMUM(width, 3) + 1;
+        queue.width = MINIMUM(queue.width, x - 1);
     }
+    draw_queue(session, queue);
+    LiveSegments segments = chart_segments(session, &window);
     find_register_homes(&plan, &segments);
     find_slot_homes(&plan);
-    uint32_t left_out = choose_homes(&plan, window.body.width - x);
-    vector_each (Home, home, &plan.homes) {
-        if (home->shown) {
-            Line line = title_of(&plan, home);
-            area_line(window.heading, x, 0, &line);
-            (home->slot == NOWHERE ? draw_register_home : draw_slot_home)(&plan, home, x);
-            x += home->width;
-        }
-        vector_free(&home->holders);
-    }
-    listing_draw_heading(session, &window, start, left_out);
-    chart_draw_guides(session, &window, start, x);
-    for (uint32_t y = 0; y < window.rows.count; y++)
-        vector_free(&plan.slots_live[y]);
-    free(plan.slots_live);
-    vector_free(&plan.homes);
+    listing_draw_heading(session, &window, start, choose_homes(&plan, window.body.width - x));
+    chart_draw_guides(session, &window, start, draw_homes(&plan, verdicts, x));
+    free_plan(&plan);
     vector_free(&segments);
 }
 

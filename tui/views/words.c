@@ -32,7 +32,9 @@ Style segment_style(const Snapshot *snapshot, const LiveSegment *segment) {
 Style register_style(const Snapshot *snapshot, uint32_t reg) {
     if (register_kind(snapshot->trace, reg) == REGISTER_PHYSICAL)
         return physical_style(snapshot->trace, reg);
-    if (register_kind(snapshot->trace, reg) == REGISTER_SLOT)
+    if (snapshot->virtuals[reg].assigned)
+        return physical_style(snapshot->trace, snapshot->virtuals[reg].assigned);
+    if (register_kind(snapshot->trace, reg) == REGISTER_SLOT || snapshot->virtuals[reg].spill_slot)
         return CHANGED;
     LiveRange range = liveness_main_range(&snapshot->liveness, reg);
     return range.count ? segment_style(snapshot, range.items[0]) : PLAIN;
@@ -100,8 +102,9 @@ static void add_coloured(Line *line, const Session *session, const Colouring *co
             add_name(line, session, reg,
                      muted ? style : mention_style(colouring, reg, text) | (style & BOLD));
         } else {
-            bool filler = colouring->position != NOWHERE && !muted &&
-                          (*text == ',' || *text == '=' || string_starts_with(text, "$noreg"));
+            bool filler =
+                colouring->position != NOWHERE && !muted &&
+                ((length == 1 && strchr(",=_", *text)) || string_starts_with(text, "$noreg"));
             line_add_bytes(line, filler ? FAINT : style, text, length);
         }
         text += length;
