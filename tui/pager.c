@@ -1,6 +1,6 @@
 #include "tui/pager.h"
 
-enum { MARGIN = 2, PRINTED_PAGE = 60 };
+enum { PRINTED_PAGE = 60 };
 
 typedef struct Pager {
     Session *session;
@@ -96,7 +96,7 @@ static int cursor_offset(Pager *pager, int limit) {
 static void keep_cursor_in_view(Pager *pager, int rows) {
     Scroll *scroll = pager->scroll;
     scroll->top = nearest_shown(pager, scroll->top);
-    int margin = MINIMUM(MARGIN, (rows - 1) / 2), offset = cursor_offset(pager, rows + 1);
+    int margin = rows / 5, offset = cursor_offset(pager, rows + 1);
     if (offset < 0 || offset >= rows)
         offset = rows / 3;
     int item_rest = pager->view->lists_code || scroll->cursor.row
@@ -139,6 +139,7 @@ static bool draw_window(Pager *pager, Window *window, Place *place, Finder *find
 
 static Window window_in(Pager *pager, Area area) {
     Window window = {.body = area, .cursor = -1};
+    pager->scroll->height = area.height;
     window.heading = area_take_top(
         &window.body, pager->view->heading_rows ? pager->view->heading_rows(pager->session) : 0);
     return window;

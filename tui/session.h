@@ -13,9 +13,9 @@ typedef struct Place {
 
 typedef struct Scroll {
     Place top, cursor;
-    bool placed; // if not, the cursor goes to what the step is about
-    int width;   // that its items are laid out for
-    Area shown;  // where they were last drawn
+    bool placed;       // if not, the cursor goes to what the step is about
+    int width, height; // of the whole view, with its heading
+    Area shown;        // where they were last drawn
 } Scroll;
 
 // What a view keeps between drawings. It goes when another function is opened.

@@ -55,6 +55,8 @@ class Views(ProgramTest):
         self.assertRegex(text, r"from bb\.0 +%0 +32 %3 = COPY %0")
         self.assertRegex(text, r"from bb\.1 +%2 +96 %3 = COPY %2")
         self.assertRegex(text, r"then +64 %1 = COPY %3")
+        text = self.show("goto coalesce", "show phis")
+        self.assertRegex(text, r"from bb\.1 +%2 +%3 = COPY %2 +removed by coalesce, step \d+")
 
     def test_the_diff_of_a_pass(self):
         text = self.show("step", "show pass-diff", options=["--width", "80"])
@@ -69,7 +71,7 @@ class Views(ProgramTest):
     def test_the_registers_view_shows_who_is_in_the_way(self):
         options = ["--passes", "phi-elim,two-address,allocate", "-k", "2"]
         text = self.show("goto allocate", "select %2", "show registers", options=options)
-        verdicts, titles, *rows = text.splitlines()
+        _, verdicts, titles, *rows = text.splitlines()
         self.assertEqual(titles.split()[:3], ["%2", "eax", "ecx"])
         # %2 is live in the loop while %3 carries the next count, so they cannot share.
         own, other = sorted(("eax", "ecx"), key=lambda name: verdicts[titles.index(name)])

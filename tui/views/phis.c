@@ -64,9 +64,16 @@ static void add_fate(Line *line, const Session *session, const char *fate, uint3
 
 static void draw_copy(const Session *session, Area area, int x, int y, uint32_t position) {
     const Snapshot *snapshot = session->snapshot;
+    bool alive = snapshot_line(snapshot, position);
     InstructionRow row;
     trace_instruction(session->trace, position, snapshot->step, &row);
-    bool alive = snapshot_line(snapshot, position);
+    uint32_t removed = row.life.until;
+    // One that is gone is shown as it was made, before any join renamed its registers.
+    if (!alive) {
+        row_free(TABLE_INSTRUCTIONS, &row);
+        trace_instruction(session->trace, position,
+                          session->trace->entries.items[position].row.first_step, &row);
+    }
     Line line = {0};
     if (session_changed(session, position))
         area_put(area, 1, y, (alive ? ADDED : REMOVED) | BOLD, alive ? '+' : '-');
@@ -78,7 +85,7 @@ static void draw_copy(const Session *session, Area area, int x, int y, uint32_t 
              row.text ? chosen_text(session, &row) : "");
     if (!alive) {
         line_add(&line, PLAIN, "  ");
-        add_fate(&line, session, "removed", row.life.until);
+        add_fate(&line, session, "removed", removed);
     }
     area_line(area, x + 1, y, &line);
     row_free(TABLE_INSTRUCTIONS, &row);

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { LONGEST_NAME = 7, MOST_QUEUED = 24 };
+enum { LONGEST_NAME = 7, MOST_QUEUED = 24, TALL = 18 };
 
 // A column: a family of physical registers, or a spill slot.
 typedef struct Home {
@@ -39,9 +39,9 @@ static int draw(Session *session, uint32_t position, Area area) {
     return listing_draw(session, position, area, listing_width(area.width));
 }
 
+// The queue, the verdicts and the titles. Where rows are scarce, the first two share one.
 static int heading_rows(Session *session) {
-    (void)session;
-    return 2;
+    return session_state(session, &code_view)->scroll.height >= TALL ? 3 : 2;
 }
 
 // Finding the columns
@@ -368,7 +368,9 @@ static void free_plan(Plan *plan) {
 
 static void decorate(Session *session, const Window *whole) {
     Window window = *whole;
-    Area verdicts = area_take_top(&window.heading, 1), queue = verdicts;
+    Area queue = window.heading;
+    window.heading = area_take_bottom(&queue, 1);
+    Area above = queue, verdicts = area_take_bottom(&above, 1);
     Plan plan = {.session = session,
                  .window = &window,
                  .candidate = candidate_of(session),
@@ -381,7 +383,7 @@ static void decorate(Session *session, const Window *whole) {
         chart_draw_name(session, window.heading, x, 0, width, plan.candidate);
         chart_draw_range(session, &window, x, plan.candidate);
         x += MAXIMUM(width, 3) + 1;
-        queue.width = MINIMUM(queue.width, x - 1);
+        queue.width = above.height ? queue.width : MINIMUM(queue.width, x - 1);
     }
     draw_queue(session, queue);
     LiveSegments segments = chart_segments(session, &window);
