@@ -36,9 +36,9 @@ void palette_begin(void) {
     if ((no_colour && *no_colour) || !has_colors() || start_color() == ERR ||
         use_default_colors() == ERR)
         return;
-    for (short colour = 1; colour < COLOUR_COUNT; colour++) {
+    for (int colour = 1; colour < COLOUR_COUNT; colour++) {
         const short *pair = COLORS >= 256 ? looks[colour].rich : looks[colour].basic;
-        has_pair[colour] = pair[0] != DEFAULT && init_pair(colour, pair[0], pair[1]) == OK;
+        has_pair[colour] = pair[0] != DEFAULT && init_pair((short)colour, pair[0], pair[1]) == OK;
     }
 }
 

@@ -18,5 +18,5 @@ void prompt_paste(const char *text);
 // The line so far; after the prompt has closed, what was entered.
 const char *prompt_text(void);
 
-// Covers the line, and draws any completions above it. Returns the cursor's column.
-int prompt_draw(Area line);
+// Covers the last line, and draws any completions above it. Returns the cursor's column.
+int prompt_draw(Area area);
