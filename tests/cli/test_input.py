@@ -141,6 +141,13 @@ class Input(unittest.TestCase):
                     self.assertCountEqual(self.emit("intervals", written).splitlines(),
                                           self.emit("intervals", text, *passes).splitlines())
 
+    def test_variables_that_share_a_stack_object(self):
+        keys = ("stack:\n  - { id: 0, debug-info-variable: '!7!9', debug-info-location: '!3',\n"
+                "      debug-info-expression: '!DIExpression(DW_OP_deref)!DIExpression()' }\n")
+        self.assertIn("{ id: 0, debug-info-variable: '!7', debug-info-location: '!3', "
+                      "debug-info-expression: '!DIExpression(DW_OP_deref)' }",
+                      self.emit("mir", function("bb.0:", keys)))
+
     def test_other_keys_pass_through(self):
         keys = "constants:\n  - id: 0\n    value: 'float 1.0'\n"
         written = self.emit("mir", function("bb.0:", keys + "isSSA: true\n"))

@@ -111,8 +111,15 @@ static void write_item(Document *document, Text *text, const yaml_node_t *item,
             continue;
         text_format(text, "%s %s: ", separator, key);
         const char *start = cursor_seek(&document->cursor, value->start_mark.index);
-        text_add_bytes(text, start,
-                       (size_t)(cursor_seek(&document->cursor, value->end_mark.index) - start));
+        const char *end = cursor_seek(&document->cursor, value->end_mark.index);
+        // When variables share a stack object, llc runs their metadata together and cannot read it
+        // back. There is room for only one.
+        const char *second =
+            string_starts_with(key, "debug-info-") ? strchr(scalar(value) + 1, '!') : NULL;
+        if (second)
+            text_format(text, "'%.*s'", (int)(second - scalar(value)), scalar(value));
+        else
+            text_add_bytes(text, start, (size_t)(end - start));
         separator = ",";
     }
     text_add(text, " }\n");
