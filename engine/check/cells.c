@@ -143,12 +143,16 @@ static uint32_t count_in_class(Storage *storage, const RegisterClass *members) {
                : MINIMUM(layout->count, pieces_in(members->spill_size));
 }
 
+static const RegisterClass *class_on(const Storage *storage, Side side, Register reg) {
+    if (side == SIDE_FINAL)
+        return class_of(storage->function, reg);
+    uint32_t number = storage->witness->classes.items[virtual_index(reg)];
+    return &storage->function->target->classes.items[number];
+}
+
 static void virtual_cells(Storage *storage, Side side, Register reg, uint32_t part, Cells *cells) {
     const Target *target = storage->function->target;
-    const RegisterClass *members =
-        side == SIDE_INPUT
-            ? &target->classes.items[storage->witness->classes.items[virtual_index(reg)]]
-            : class_of(storage->function, reg);
+    const RegisterClass *members = class_on(storage, side, reg);
     uint32_t count = count_in_class(storage, members);
     Cell *first = &storage->virtuals[side].items[virtual_index(reg)];
     if (!*first)
@@ -211,7 +215,9 @@ void cells_disturbed(Storage *storage, Side side, const Operand *operand, Cells 
     if (family &&
         physical_of(function, family)->units.count == physical_of(function, reg)->units.count)
         whole.reg = family;
-    if (whole.flags & IS_UNDEF)
+    if (whole.flags & IS_UNDEF ||
+        (is_virtual(reg) &&
+         !(class_on(storage, side, reg)->lanes & ~function->target->parts.items[whole.part].lanes)))
         whole.part = 0;
     cells_of(storage, side, &whole, 0, cells);
 }

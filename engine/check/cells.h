@@ -57,7 +57,7 @@ Operand operand_placed(const Function *function, const Operand *operand);
 
 // The cells of a register or slot, or of a further `part` of it.
 void cells_of(Storage *storage, Side side, const Operand *operand, uint32_t part, Cells *cells);
-// All that a def disturbs: the rest of an undef virtual register, or the top of $rax with $eax.
+// All that a def disturbs: the whole register if it is undef, or has all its lanes as $eax has.
 void cells_disturbed(Storage *storage, Side side, const Operand *operand, Cells *cells);
 // The cells of a register that the input instruction looks at: only the low ones of a vector, if
 // it takes a scalar.

@@ -60,7 +60,8 @@ static bool moves_nothing(const Proof *proof, Side side, const Instruction *move
         to = operand_placed(proof->function, &to);
         from = operand_placed(proof->function, &from);
     }
-    return is_physical(register_in(&to)) && to.reg == register_in(&from);
+    return register_in(&to) && to.reg == register_in(&from) && to.part == from.part &&
+           !(to.flags & IS_UNDEF && is_virtual(to.reg));
 }
 
 void stage_move(Proof *proof, Side side, const Instruction *move) {

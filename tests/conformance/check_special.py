@@ -5,6 +5,7 @@ import argparse
 import re
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import corpus
@@ -19,7 +20,7 @@ REFUSED = (
 )
 
 
-def check_landing_pads(build: Build, flags: list[str]) -> None:
+def check_landing_pads(build: Build, flags: tuple[str, ...]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         allocated = execution.allocate(build, flags, Path(scratch))
         body = allocated.read_text().split("\nbody:")[1]
@@ -46,22 +47,20 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="makes no difference")
     parser.parse_args()
-    allocated = [
-        (Build(SPECIAL / "landing_pads.cpp", target, (level,)), flags)
+    checks = [
+        partial(check_landing_pads, Build(SPECIAL / "landing_pads.cpp", target, (level,)), flags)
         for target in corpus.TRIPLES
-        for level, flags in (("-O0", []), ("-O2", []), ("-O2", ["-k", "5"]))
+        for level, flags in (("-O0", ()), ("-O2", ()), ("-O2", ("-k", "5")))
     ]
+    checks += [partial(check_refusal, build, name) for build, name in REFUSED]
     failed = 0
-    for build, wanted in (*allocated, *REFUSED):
+    for check in checks:
         try:
-            if isinstance(wanted, str):
-                check_refusal(build, wanted)
-            else:
-                check_landing_pads(build, wanted)
+            check()
         except CommandFailed as failure:
-            print(f"FAIL {build.name}: {failure}")
+            print(f"FAIL {check.args[0].name}: {failure}")
             failed += 1
-    print(f"special: {len(allocated) + len(REFUSED) - failed} passed, {failed} failed")
+    print(f"special: {len(checks) - failed} passed, {failed} failed")
     return bool(failed)
 
 

@@ -117,6 +117,10 @@ static void parts_of_registers(void **state) {
                          " %c:gr32 = COPY %b\n RET 0, %a, %c";
     end(begin(halves, "rax eax eax"), NULL);
     end(begin(halves, "rax ecx eax"), "$rax should hold all of the input's %a, but in its upper");
+    // As LLVM's coalescer writes a 32-bit result that is then used as 64 bits.
+    end(begin("bb.0:\n %a:gr64 = MOV64ri 1\n %a.sub_32bit = NOT32r %a.sub_32bit\n RET 0, %a",
+              "rax"),
+        NULL);
     const char *tuple = "bb.0:\n %a:fpr128 = MOVIv2d_ns 1\n %b:fpr128 = MOVIv2d_ns 2\n"
                         " %t:qq = REG_SEQUENCE %a, %subreg.qsub0, %b, %subreg.qsub1\n"
                         " ST2Twov4s %t, $sp";
