@@ -38,6 +38,11 @@ class Views(ProgramTest):
         pressure = [int(re.search(r"(\d+)[ ━╸]*$", line)[1]) for line in lines[1:]]
         self.assertEqual(pressure, [1, 1, 0, 1, 1, 1, 1, 1, 0])
 
+    def test_pressure_leaves_out_registers_that_cannot_be_allocated(self):
+        lines = self.show("show code", options=["-k", "1", "--passes", "none"]).splitlines()
+        self.assertRegex(lines[0], r"\$edi .* live of 1$")
+        self.assertRegex(lines[1], r"bb\.0:.* 0$")
+
     def test_a_step_marks_what_it_changed(self):
         text = self.show("goto phi-elim", "show code")
         self.assertRegex(text, r"(?m)^ \+ *\d+ +%3 = COPY %0 +φ copy")

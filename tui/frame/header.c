@@ -27,7 +27,8 @@ void header_draw_title(const Session *session, Area *area) {
             if (*facts[index])
                 line_format(&line, BAR_FAINT, " · %s", facts[index]);
     } else {
-        line_add(&line, BAR, session->file ? session->file : "a debugger for compiler back ends");
+        const char *file = session->file ? session->file : session->options->file;
+        line_add(&line, BAR, file ? file : "a debugger for compiler back ends");
     }
     area_line(left, 0, 0, &line);
     area_fill(bar, 0, bar.width, 0, BAR, ' ');

@@ -76,6 +76,13 @@ static void draw_bar(Area area, int x, int y, Style style, uint32_t count, uint3
         area_put(area, x, y, style, L'╸');
 }
 
+// A physical register that is never allocated, as under -k, is in nobody's way.
+static bool competes(const Trace *trace, uint32_t reg, uint32_t bank) {
+    return bank != NO_BANK && trace->registers.items[reg].bank == bank &&
+           (register_kind(trace, reg) == REGISTER_VIRTUAL ||
+            numbers_contain(&trace->banks.items[bank].families, reg));
+}
+
 static void draw_pressure(const Session *session, const Window *window, int end,
                           const LiveSegments *segments) {
     const Trace *trace = session->trace;
@@ -93,7 +100,7 @@ static void draw_pressure(const Session *session, const Window *window, int end,
         uint32_t count = 0;
         vector_each (LiveSegment *, segment, segments)
             count += (*segment)->start <= point && point < (*segment)->end &&
-                     trace->registers.items[(*segment)->reg].bank == bank;
+                     competes(trace, (*segment)->reg, bank);
         bool excess = limit && count > limit;
         line_format(&line, excess ? REMOVED | BOLD : FAINT, "%u", count);
         area_line_before(window->body, end, y, &line);
