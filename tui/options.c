@@ -19,6 +19,7 @@ enum {
     OPTION_LLC_FLAG,
     OPTION_PASSES,
     OPTION_STOP_AFTER,
+    OPTION_PHI,
     OPTION_NO_CHECK,
     OPTION_VERIFY,
     OPTION_WIDTH,
@@ -46,6 +47,7 @@ static const OptionRow rows[] = {
     {OPTION_STOP_AFTER, "stop-after", "PASS", "end the pipeline there"},
     {'a', "allocator", "NAME", "the register allocator (greedy)"},
     {'k', "registers", "N", "allocate with N registers of each class"},
+    {OPTION_PHI, "phi", "early|late", "lower PHIs before allocation (early) or after it"},
     {OPTION_NO_CHECK, "no-check", NULL, "leave out the allocation checker"},
     {OPTION_VERIFY, "verify", NULL, "verify the IR after every pass"},
     {'h', "help", NULL, "print this"},
@@ -120,6 +122,11 @@ static bool take_option(Options *options, int code, const char *value, Error *er
     case OPTION_STOP_AFTER:
         options->passes.stop_after = value;
         break;
+    case OPTION_PHI:
+        options->passes.late_phis = !strcmp(value, "late");
+        options->passes.early_phis = !strcmp(value, "early");
+        return options->passes.late_phis || options->passes.early_phis ||
+               fail_usage(error, "--phi takes early or late, not '%s'", value);
     case 'a':
         options->passes.allocator = value;
         break;

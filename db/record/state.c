@@ -23,13 +23,17 @@ static void list_operands(Recorder *recorder, const Instruction *instruction, In
         if (id && operand_reads(operand) && !instruction->debug)
             vector_push(reads, id);
         if (operand->kind == OPERAND_STACK) {
-            Numbers *list = instruction->role == ROLE_SPILL ? writes : reads;
+            bool written = is_phi(instruction) ? operand == instruction->operands
+                                               : instruction->role == ROLE_SPILL;
+            Numbers *list = written ? writes : reads;
             vector_push(list, spill_slot_id(recorder, operand->number));
         } else if (operand->kind == OPERAND_MASK) {
             row->mask = operand->number;
             bits_add(&recorder->ids.masks, row->mask);
         } else if (operand->kind == OPERAND_BLOCK && is_phi(instruction)) {
-            vector_push(incoming, register_id(recorder, register_in(operand - 1)));
+            vector_push(incoming, operand[-1].kind == OPERAND_STACK
+                                      ? spill_slot_id(recorder, operand[-1].number)
+                                      : register_id(recorder, register_in(operand - 1)));
             vector_push(incoming, operand->block->id);
         }
     }

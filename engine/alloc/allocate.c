@@ -6,6 +6,7 @@
 #include "engine/ir/explain.h"
 #include "engine/passes/components.h"
 #include "engine/passes/passes.h"
+#include "engine/passes/phi_elimination/phi_elimination.h"
 
 #include <strings.h>
 
@@ -57,6 +58,7 @@ static bool run(Run *run) {
     Function *function = run->function;
     drop_stale_debug_operands(function);
     lower_remaining_subregister_moves(function);
+    keep_phis_for_later(function);
     Allocation allocation;
     allocation_begin(&allocation, run);
     bool done = allocator_chosen(run->options)->allocate(&allocation);
@@ -84,7 +86,7 @@ static bool class_obstacle(Function *function, Register reg, Text *reason) {
 }
 
 static bool obstacle(Function *function, Text *reason) {
-    if (not_ready_for_allocation(function, reason))
+    if (not_ready_for_allocation(function, reason) || keeping_phis_obstacle(function, reason))
         return true;
     Bits checked = {0};
     bool found = false;
@@ -104,11 +106,16 @@ static bool wanted(const Function *function, const PassOptions *options) {
     return has_virtual_registers(function);
 }
 
+static bool allows_phis(const PassOptions *options) {
+    return options->late_phis;
+}
+
 const Pass allocate_pass = {
     .name = "allocate",
     .summary = "Gives each virtual register a physical one, splitting and spilling where there are "
                "too few.",
     .wanted = wanted,
     .obstacle = obstacle,
+    .allows_phis = allows_phis,
     .run = run,
 };

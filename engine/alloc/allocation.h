@@ -61,6 +61,12 @@ static inline double frequency_at(const Allocation *allocation, const Instructio
     return allocation->frequencies[instruction->block->id];
 }
 
+// How often the edge of a PHI's source is taken, at the most.
+static inline double edge_frequency(const Allocation *allocation, const Instruction *phi,
+                                    const Operand *source) {
+    return MINIMUM(allocation->frequencies[source[1].block->id], frequency_at(allocation, phi));
+}
+
 // The registers of its order that would make one of its copies needless, best first.
 void find_hints(Allocation *allocation, Register reg, Hints *hints);
 

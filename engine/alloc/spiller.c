@@ -2,7 +2,7 @@
 //
 //  - a value that can be computed again is, and needs no slot;
 //  - a copy to or from it becomes the store or the reload itself;
-//  - an instruction that can work on memory names the slot instead;
+//  - an instruction that can work on memory, as a PHI can, names the slot instead;
 //  - otherwise a temporary is reloaded before it and stored after it.
 //
 // All the pieces of one original share a slot, so a copy between two spilled ones simply goes.
@@ -64,7 +64,7 @@ const char *spill_obstacle(Allocation *allocation, Register reg) {
 }
 
 const Operand *spill_code_register(const Instruction *instruction) {
-    if (instruction->folded || !spill_slot_operand(instruction))
+    if (instruction->folded || is_phi(instruction) || !spill_slot_operand(instruction))
         return NULL;
     each_operand (operand, instruction)
         if (register_in(operand))
@@ -237,6 +237,16 @@ static void rematerialise_read(const Spiller *spiller, const Instruction *def,
     report(spiller, repeat_before(function, def, def_of(temporary, 0), next), "computed again");
 }
 
+static void spill_in_phi(const Spiller *spiller, Instruction *phi) {
+    for (uint32_t index = 0; index < phi->operand_count; index++)
+        if (register_in(&phi->operands[index]) == spiller->reg)
+            edit_operand(spiller->function, phi, index,
+                         (Operand){.kind = OPERAND_STACK,
+                                   .flags = phi->operands[index].flags & IS_UNDEF,
+                                   .number = slot_for(spiller->allocation, spiller->reg)});
+    report(spiller, phi, "the PHI names the slot");
+}
+
 static void spill_at(const Spiller *spiller, Instruction *instruction) {
     Allocation *allocation = spiller->allocation;
     Function *function = spiller->function;
@@ -288,7 +298,7 @@ static bool is_needless(const Spiller *spiller, const Instruction *instruction) 
            is_identity_copy(instruction) ||
            (instruction->opcode == OP_IMPLICIT_DEF && instruction->operand_count == 1) ||
            (bits_has(&spiller->dead, instruction->id) &&
-            (is_sibling_copy(allocation, instruction) ||
+            (is_sibling_copy(allocation, instruction) || is_phi(instruction) ||
              is_repeatable(spiller->function, instruction)));
 }
 
@@ -303,7 +313,7 @@ static Instructions copy_mentions(Function *function, Register reg) {
 static void rematerialise_reads(const Spiller *spiller, const Instruction *def) {
     Instructions mentions = copy_mentions(spiller->function, spiller->reg);
     vector_each (Instruction *, mention, &mentions)
-        if (!(*mention)->debug && instruction_reads(*mention, spiller->reg) &&
+        if (!(*mention)->debug && !is_phi(*mention) && instruction_reads(*mention, spiller->reg) &&
             !is_own_spill_code(spiller->allocation, spiller->reg, *mention))
             rematerialise_read(spiller, def, *mention);
     vector_free(&mentions);
@@ -334,6 +344,8 @@ void spill_register(Allocation *allocation, Register reg, Numbers *made) {
         } else if (is_needless(&spiller, instruction)) {
             remove_allocated(allocation, instruction);
             report(&spiller, instruction, "removed: no longer needed");
+        } else if (is_phi(instruction)) {
+            spill_in_phi(&spiller, instruction);
         } else {
             spill_at(&spiller, instruction);
         }

@@ -23,13 +23,15 @@ typedef struct Tidier {
     Bits stale_in;
 } Tidier;
 
-static uint32_t slot_of(const Instruction *instruction) {
-    const Operand *operand = spill_slot_operand(instruction);
-    return operand ? operand->number : UINT32_MAX;
+static bool is_slot(const Operand *operand, uint32_t slot) {
+    return operand && operand->kind == OPERAND_STACK && operand->number == slot;
 }
 
+// Only a PHI names more than one.
 static bool writes_slot(const Instruction *instruction, uint32_t slot) {
-    return instruction->role == ROLE_SPILL && slot_of(instruction) == slot;
+    return is_phi(instruction)
+               ? is_slot(instruction->operands, slot)
+               : instruction->role == ROLE_SPILL && is_slot(spill_slot_operand(instruction), slot);
 }
 
 // The piece that the instruction gives a new value, as against moving the old one about; or 0.
@@ -139,6 +141,10 @@ static bool can_store_after(Allocation *allocation, const Instruction *def, Regi
     const Function *function = allocation->function;
     const VirtualRegister *virtual = virtual_of(function, piece);
     const ClassVariant *code = &function->variant->classes.items[virtual->register_class];
+    // A PHI's unread result may share its register with the next one's.
+    if (is_phi(def) && range_value_at(function, &interval_of(allocation->function, piece)->main,
+                                      slot_at(def, SLOT_DEAD)) == NO_VALUE)
+        return false;
     return code->spill.opcode && def->opcode != OP_INLINEASM_BR &&
            !has_flag(function, def, OPCODE_TERMINATOR) &&
            (!code->spill_class ||
@@ -167,7 +173,10 @@ static void store_at_defs(Tidier *tidier, uint32_t slot) {
     vector_each (Instruction *, at, &use->instructions) {
         Register piece = (*at)->removed ? 0 : new_value_in(allocation, *at, use->original);
         if (piece && (*at)->opcode != OP_IMPLICIT_DEF)
-            explain_about(function, insert_store(allocation, piece, (*at)->next));
+            explain_about(
+                function,
+                insert_store(allocation, piece,
+                             is_phi(*at) ? block_after_phis(function, (*at)->block) : (*at)->next));
         else if (!(*at)->removed && is_sibling_store(allocation, *at, slot, use->original))
             edit_remove(function, *at);
     }
@@ -177,13 +186,26 @@ static void store_at_defs(Tidier *tidier, uint32_t slot) {
             use->original, at_defs, as_placed);
 }
 
+// The def is at the block's very top, so that even an unread one shares with no other PHI's.
+static void add_phi_events(RangeBuilder *builder, const Instruction *phi, uint32_t slot) {
+    if (writes_slot(phi, slot))
+        vector_push(&builder->events, (Event){phi, block_start(phi->block), EVENT_DEF});
+    for (const Operand *source = phi->operands + 1; source < phi->operands + phi->operand_count;
+         source += 2)
+        if (is_slot(source, slot) && !(source->flags & IS_UNDEF))
+            vector_push(&builder->phi_reads, (PhiRead){phi, source[1].block});
+}
+
 // The result lasts until the next interval is computed.
 static const Range *slot_range(const Tidier *tidier, uint32_t slot) {
     Function *function = tidier->function;
     RangeBuilder *builder = &analyses_of(function)->builder;
     vector_each (Instruction *, use, &tidier->uses[slot].instructions) {
         const Instruction *instruction = *use;
-        if (instruction->removed || slot_of(instruction) != slot)
+        if (!instruction->removed && is_phi(instruction))
+            add_phi_events(builder, instruction, slot);
+        if (instruction->removed || is_phi(instruction) ||
+            !is_slot(spill_slot_operand(instruction), slot))
             continue;
         bool stores = instruction->role == ROLE_SPILL;
         if (!stores || (instruction->folded && has_flag(function, instruction, OPCODE_LOADS)))
@@ -210,7 +232,7 @@ static void remove_unread_stores(const Tidier *tidier, uint32_t slot) {
     const Range *range = slot_range(tidier, slot);
     vector_each (const Segment, segment, &range->segments) {
         Instruction *store = slot_entry(tidier->function, segment->end);
-        if (slot_kind(segment->end) == SLOT_DEAD && !store->folded &&
+        if (slot_kind(segment->end) == SLOT_DEAD && store->role == ROLE_SPILL && !store->folded &&
             !may_leave_early(store->block))
             vector_push(&unread, store);
     }
@@ -222,11 +244,14 @@ static void remove_unread_stores(const Tidier *tidier, uint32_t slot) {
 static void move_to_slot(Tidier *tidier, uint32_t slot, uint32_t shared) {
     Function *function = tidier->function;
     vector_each (Instruction *, use, &tidier->uses[slot].instructions) {
-        if ((*use)->removed || slot_of(*use) != slot)
-            continue;
-        uint32_t index = (uint32_t)(spill_slot_operand(*use) - (*use)->operands);
-        edit_operand(function, *use, index, (Operand){.kind = OPERAND_STACK, .number = shared});
-        explain_about(function, *use);
+        for (uint32_t index = 0; !(*use)->removed && index < (*use)->operand_count; index++) {
+            Operand operand = (*use)->operands[index];
+            if (!is_slot(&operand, slot))
+                continue;
+            operand.number = shared;
+            edit_operand(function, *use, index, operand);
+            explain_about(function, *use);
+        }
     }
     function->spill_slots.items[slot].size = 0;
     vector_each (Register, piece, &tidier->uses[slot].spilled)
@@ -236,20 +261,35 @@ static void move_to_slot(Tidier *tidier, uint32_t slot, uint32_t shared) {
             tidier->uses[slot].original, tidier->uses[shared].original);
 }
 
+// The earlier slots that a PHI moves to or from this one: sharing with one saves the move.
+static void list_phi_partners(const Tidier *tidier, uint32_t slot, Numbers *partners) {
+    partners->count = 0;
+    vector_each (Instruction *, use, &tidier->uses[slot].instructions) {
+        uint32_t count = (*use)->removed || !is_phi(*use) ? 0
+                         : writes_slot(*use, slot)        ? (*use)->operand_count
+                                                          : 1;
+        for (const Operand *other = (*use)->operands; other < (*use)->operands + count; other++)
+            if (other->kind == OPERAND_STACK && other->number < slot)
+                vector_push(partners, other->number);
+    }
+}
+
 // First fit, among slots of one size. After setjmp returns again, a dead slot may be live.
 static void share_slots(Tidier *tidier) {
     Function *function = tidier->function;
     SpillSlot *slots = function->spill_slots.items;
     Occupancy *held = memory_allocate(function->spill_slots.count, sizeof *held);
-    Numbers kept = {0};
+    Numbers kept = {0}, partners = {0};
     for (uint32_t slot = 0; slot < function->spill_slots.count && !function->returns_twice;
          slot++) {
         if (!tidier->uses[slot].original)
             continue;
         const Range *range = slot_range(tidier, slot);
         uint32_t home = slot;
-        for (uint32_t index = 0; index < kept.count && home == slot; index++) {
-            uint32_t other = kept.items[index];
+        list_phi_partners(tidier, slot, &partners);
+        for (uint32_t index = 0; index < partners.count + kept.count && home == slot; index++) {
+            uint32_t other =
+                index < partners.count ? partners.items[index] : kept.items[index - partners.count];
             if (slots[other].size == slots[slot].size &&
                 slots[other].alignment == slots[slot].alignment &&
                 !occupancy_overlaps(function, &held[other], range))
@@ -264,6 +304,7 @@ static void share_slots(Tidier *tidier) {
     vector_each (uint32_t, slot, &kept)
         occupancy_free(&held[*slot]);
     vector_free(&kept);
+    vector_free(&partners);
     free(held);
 }
 

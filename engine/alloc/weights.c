@@ -41,6 +41,21 @@ static void add_hint(Hints *hints, Hint hint) {
     hints->items[place] = hint;
 }
 
+// Each edge is a copy from its source to the result.
+static void add_phi_hints(Allocation *allocation, Register reg, const Instruction *phi,
+                          Hints *hints) {
+    const Operand *result = phi->operands;
+    for (const Operand *source = result + 1; source < result + phi->operand_count; source += 2) {
+        const Operand *mine = register_in(result) == reg ? result : source;
+        const Operand *other = mine == result ? source : result;
+        Register physical = register_in(mine) == reg && register_in(other) && operand_reads(source)
+                                ? hint_from_copy(allocation, reg, mine, other)
+                                : 0;
+        if (physical)
+            add_hint(hints, (Hint){physical, other->reg, edge_frequency(allocation, phi, source)});
+    }
+}
+
 void find_hints(Allocation *allocation, Register reg, Hints *hints) {
     Function *function = allocation->function;
     const Instructions *mentions = register_mentions(function, reg);
@@ -49,6 +64,8 @@ void find_hints(Allocation *allocation, Register reg, Hints *hints) {
     if (preferred && numbers_contain(register_order(allocation, reg), preferred))
         add_hint(hints, (Hint){.physical = preferred, .partner = preferred});
     vector_each (Instruction *, mention, mentions) {
+        if (is_phi(*mention))
+            add_phi_hints(allocation, reg, *mention, hints);
         if ((*mention)->opcode != OP_COPY)
             continue;
         const Operand *operands = (*mention)->operands;
@@ -82,18 +99,31 @@ static bool has_instruction_inside(const Function *function, const Range *range)
     return false;
 }
 
+static double uses_in_phi(const Allocation *allocation, Register reg, const Instruction *phi) {
+    double uses = register_in(phi->operands) == reg ? frequency_at(allocation, phi) : 0;
+    for (uint32_t index = 1; index < phi->operand_count; index += 2)
+        if (register_in(&phi->operands[index]) == reg)
+            uses += edge_frequency(allocation, phi, &phi->operands[index]);
+    return uses;
+}
+
 Weight weigh_register(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     const Range *range = &interval_of(function, reg)->main;
     const Instructions *mentions = register_mentions(function, reg);
     Weight weight = {.factor = original_of(allocation, reg)->repeatable ? 0.5 : 1,
                      .unspillable = spill_obstacle(allocation, reg)};
-    bool copied = false;
+    bool copied = false, in_phi = false;
     vector_each (Instruction *, mention, mentions) {
         const Instruction *instruction = *mention;
         if (instruction->debug || instruction->opcode == OP_IMPLICIT_DEF ||
             is_identity_copy(instruction))
             continue;
+        if (is_phi(instruction)) {
+            weight.uses += uses_in_phi(allocation, reg, instruction);
+            copied = in_phi = true;
+            continue;
+        }
         bool writes = instruction_writes(instruction, reg);
         // A def that a loop's exit test follows is likely to be its counter's.
         bool steps_loop = writes && instruction->block->successors.count == 2 &&
@@ -109,7 +139,8 @@ Weight weigh_register(Allocation *allocation, Register reg) {
     weight.size =
         (uint32_t)((keys + KEY_DISTANCE / SLOT_DISTANCE / 2) / (KEY_DISTANCE / SLOT_DISTANCE));
     weight.factor *= copied ? 1.01 : 1;
-    if (!weight.unspillable && !has_instruction_inside(function, range) &&
+    // A PHI needs no register for what is on the stack.
+    if (!weight.unspillable && !in_phi && !has_instruction_inside(function, range) &&
         !crosses_call(&allocation->interference, range))
         weight.unspillable = "no instruction lies inside it, so spilling it would free nothing";
     weight.value = weight.unspillable

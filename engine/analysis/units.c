@@ -53,13 +53,23 @@ static void write_units(Walk *walk, LiveIn written, Slot slot) {
 
 static void walk_instruction(Walk *walk, const Instruction *instruction) {
     each_operand (operand, instruction)
-        if (tracked(walk->function, operand) && operand_reads(operand))
+        if (tracked(walk->function, operand) && operand_reads(operand) && !is_phi(instruction))
             read_units(walk, (LiveIn){operand->reg, ALL_LANES}, read_slot(instruction, operand));
     each_operand (operand, instruction)
         if (tracked(walk->function, operand) && operand_writes(operand))
             write_units(walk, (LiveIn){operand->reg, ALL_LANES},
                         slot_at(instruction,
                                 operand->flags & IS_EARLY_CLOBBER ? SLOT_EARLY : SLOT_REGISTER));
+}
+
+// Between `rewrite` and late lowering, PHIs read physical registers.
+static void read_for_phis(Walk *walk, const Block *successor) {
+    for (const Instruction *phi = successor->label->next; is_kept_phi(phi); phi = phi->next)
+        for (const Operand *source = phi->operands + 1; source < phi->operands + phi->operand_count;
+             source += 2)
+            if (tracked(walk->function, source) && operand_reads(source) &&
+                source[1].block == walk->block)
+                read_units(walk, (LiveIn){source->reg, ALL_LANES}, block_end(walk->block));
 }
 
 void block_unit_segments(Function *function, const Block *block, UnitSegments *segments) {
@@ -77,6 +87,8 @@ void block_unit_segments(Function *function, const Block *block, UnitSegments *s
         vector_each (LiveIn, live_in, &edge->block->live_ins)
             if (!edge->block->landing_pad || !set_by_unwinder(function, block, live_in->reg))
                 read_units(&walk, *live_in, block_end(block));
+    vector_each (Edge, edge, &block->successors)
+        read_for_phis(&walk, edge->block);
     vector_each (UnitSegment, segment, segments)
         walk.open[segment->unit] = 0;
 }

@@ -214,7 +214,7 @@ static bool verify_class(const Verifier *verifier, const Instruction *instructio
 
 static bool verify_promises(const Verifier *verifier, const Instruction *instruction,
                             uint32_t promises) {
-    const char *fault = shape_fault(instruction);
+    const char *fault = is_kept_phi(instruction) ? NULL : shape_fault(instruction);
     if (fault)
         return offend(verifier, instruction, "{}", fault);
     if (promises & PROMISE_NO_PHIS && is_phi(instruction))

@@ -247,6 +247,8 @@ void edit_operand(Function *function, Instruction *instruction, uint32_t index, 
     // A PHI reads its source at the end of the block named after it.
     if (is_phi(instruction) && operand.kind == OPERAND_BLOCK)
         touch(function, instruction, old - 1);
+    if (is_kept_phi(instruction) && index % 2)
+        NOTE(function, physical_blocks, old[1].block->id);
     NOTE(function, entries, instruction->id);
 }
 

@@ -291,6 +291,12 @@ static inline bool is_phi(const Instruction *instruction) {
     return instruction->opcode == OP_PHI || instruction->opcode == OP_GENERIC_PHI;
 }
 
+// One that `--phi late` has taken into allocation. Its subject is the result that it had then, and
+// a physical register or a spill slot may stand for its result and for any source.
+static inline bool is_kept_phi(const Instruction *instruction) {
+    return is_phi(instruction) && instruction->subject;
+}
+
 // The operand's register; 0 if it is some other kind of operand.
 static inline Register register_in(const Operand *operand) {
     return operand->kind == OPERAND_REGISTER ? operand->reg : 0;

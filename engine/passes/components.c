@@ -4,15 +4,17 @@
 #include "engine/base/groups.h"
 #include "engine/ir/edit.h"
 
+void rename_operand(Function *function, Instruction *instruction, uint32_t index, Register to) {
+    Operand operand = instruction->operands[index];
+    operand.reg = to;
+    operand.flags &= (uint16_t) ~(IS_KILLED | IS_DEAD);
+    edit_operand(function, instruction, index, operand);
+}
+
 void rename_register(Function *function, Instruction *instruction, Register from, Register to) {
-    for (uint32_t index = 0; index < instruction->operand_count; index++) {
-        Operand operand = instruction->operands[index];
-        if (register_in(&operand) != from)
-            continue;
-        operand.reg = to;
-        operand.flags &= (uint16_t) ~(IS_KILLED | IS_DEAD);
-        edit_operand(function, instruction, index, operand);
-    }
+    for (uint32_t index = 0; index < instruction->operand_count; index++)
+        if (register_in(&instruction->operands[index]) == from)
+            rename_operand(function, instruction, index, to);
 }
 
 // A value belongs with those that flow into it, and with the one that its own instruction reads.
@@ -34,6 +36,15 @@ static uint32_t connect_values(Function *function, const Range *range, Groups *g
     return count;
 }
 
+// A PHI's sources have values of their own. Any other instruction has to do with one group.
+static uint32_t value_named(const Function *function, const Range *range,
+                            const Instruction *instruction, const Operand *operand) {
+    if (is_phi(instruction) && !operand_writes(operand))
+        return range_value_before(function, range, read_slot(instruction, operand));
+    uint32_t value = range_value_at(function, range, slot_at(instruction, SLOT_BLOCK));
+    return value == NO_VALUE ? range_value_defined(function, range, instruction) : value;
+}
+
 void separate_components(Function *function, Register reg, Numbers *made) {
     const Range *range = &interval_of(function, reg)->main;
     Groups groups = {0};
@@ -46,15 +57,19 @@ void separate_components(Function *function, Register reg, Numbers *made) {
     // The range stays as it is while nobody asks for the interval again, and so does the list.
     Instructions mentions = *register_mentions(function, reg);
     vector_each (Instruction *, mention, &mentions) {
-        uint32_t value = range_value_at(function, range, slot_at(*mention, SLOT_BLOCK));
-        value = value == NO_VALUE ? range_value_defined(function, range, *mention) : value;
-        if (value == NO_VALUE)
-            continue;
-        Register *owner = &owners[groups_leader(&groups, value)];
-        if (!*owner)
-            vector_push(made, *owner = edit_derive_register(function, reg));
-        if (*owner != reg)
-            rename_register(function, *mention, reg, *owner);
+        each_operand (operand, *mention) {
+            uint32_t value = register_in(operand) == reg
+                                 ? value_named(function, range, *mention, operand)
+                                 : NO_VALUE;
+            if (value == NO_VALUE)
+                continue;
+            Register *owner = &owners[groups_leader(&groups, value)];
+            if (!*owner)
+                vector_push(made, *owner = edit_derive_register(function, reg));
+            if (*owner != reg)
+                rename_operand(function, *mention, (uint32_t)(operand - (*mention)->operands),
+                               *owner);
+        }
     }
     free(owners);
     vector_free(&groups);

@@ -12,6 +12,7 @@ void drop_debug_operand(Function *function, Instruction *instruction, uint32_t i
 // Drops those that name a register where it is not live, as it may soon hold something else there.
 void drop_stale_debug_operands(Function *function);
 
+void rename_operand(Function *function, Instruction *instruction, uint32_t index, Register to);
 // Puts `to` in place of `from` in one instruction.
 void rename_register(Function *function, Instruction *instruction, Register from, Register to);
 

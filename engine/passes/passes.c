@@ -84,7 +84,6 @@ static bool instruction_obstacle(const Function *function, const Instruction *in
         return true;
     const char *fault = instruction->bundled
                             ? "it has bundles, between whose members no spill code can go"
-                        : is_phi(instruction) ? "it still has PHIs, which phi-elim removes"
                         : needs_lowering(instruction)
                             ? "it still has unmet ties or parts to lower, which two-address does"
                             : NULL;

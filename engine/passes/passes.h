@@ -19,5 +19,5 @@ bool lacks_description(const Function *function, const char *need, Text *reason)
 bool lacks_opcode(const Function *function, const Instruction *instruction, const char *need,
                   Text *reason);
 
-// The obstacle of the passes that need PHIs and ties gone, and every name described.
+// The obstacle of the passes that need ties gone, and every name described.
 bool not_ready_for_allocation(Function *function, Text *reason);

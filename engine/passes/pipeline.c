@@ -61,6 +61,24 @@ static bool plan_named(const char *list, Plan *plan, Error *error) {
     return true;
 }
 
+// The table's order, except that late PHIs are lowered after `rewrite`.
+static void plan_default(const Function *function, const PassOptions *options, const Pass *last,
+                         Plan *plan) {
+    Plan all = {0};
+    for (size_t index = 0; index < COUNT_OF(passes); index++) {
+        if (passes[index] != &phi_elimination_pass || !options->late_phis)
+            all.passes[all.count++] = passes[index];
+        if (passes[index] == &rewrite_pass && options->late_phis)
+            all.passes[all.count++] = &phi_elimination_pass;
+    }
+    for (uint32_t index = 0; index < all.count && (!index || all.passes[index - 1] != last);
+         index++) {
+        const Pass *pass = all.passes[index];
+        if (!function || (pass->wanted && pass->wanted(function, options)))
+            plan->passes[plan->count++] = pass;
+    }
+}
+
 // With no function, the default plan has every pass.
 static bool make_plan(const Function *function, const PassOptions *options, Plan *plan,
                       Error *error) {
@@ -69,10 +87,7 @@ static bool make_plan(const Function *function, const PassOptions *options, Plan
     if (stop && !last)
         return fail_pass_name(stop, strlen(stop), error);
     if (!options->passes) {
-        for (size_t index = 0; index < COUNT_OF(passes) && (!index || passes[index - 1] != last);
-             index++)
-            if (!function || (passes[index]->wanted && passes[index]->wanted(function, options)))
-                plan->passes[plan->count++] = passes[index];
+        plan_default(function, options, last, plan);
         return true;
     }
     if (!plan_named(options->passes, plan, error))
@@ -105,6 +120,10 @@ static bool can_run(Run *run, const Pass *pass, Text *notices, bool *failed) {
     Function *function = run->function;
     Text reason = {0};
     bool blocked = pass->obstacle && pass->obstacle(function, &reason);
+    if (!blocked && pass->allows_phis && !pass->allows_phis(run->options) && has_phis(function)) {
+        text_add(&reason, "it still has PHIs, which phi-elim removes");
+        blocked = true;
+    }
     *failed = blocked && run->options->passes;
     if (*failed)
         fail_at(run->error, (Location){function->file, function->line, 0},

@@ -32,6 +32,8 @@ typedef struct Pass {
     // Says why it cannot run on the code as it stands, and returns true. NULL: it always can.
     bool (*obstacle)(Function *function, Text *reason);
     bool (*run)(Run *run);
+    // Whether it can run while there are PHIs. NULL: it always can.
+    bool (*allows_phis)(const PassOptions *options);
     uint32_t promises; // what is true once it has run: see check/verifier.h
 } Pass;
 

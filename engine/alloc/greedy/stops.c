@@ -35,14 +35,15 @@ static bool is_live_at(const Finder *finder, Slot slot) {
     return range_value_at(finder->function, finder->range, slot) != NO_VALUE;
 }
 
-// The next instruction that names the register, if it comes before `limit`.
+// The next instruction that names the register, if it comes before `limit`. A PHI's read belongs to
+// its predecessor's exit instead.
 static Instruction *take_mention(Finder *finder, const Instruction *limit) {
     for (; finder->mention < finder->mentions_end &&
            entry_key(finder->function, *finder->mention) < entry_key(finder->function, limit);
          finder->mention++) {
         const Instruction *mention = *finder->mention;
-        if (!mention->debug &&
-            (instruction_reads(mention, finder->reg) || instruction_writes(mention, finder->reg)))
+        if (!mention->debug && ((instruction_reads(mention, finder->reg) && !is_phi(mention)) ||
+                                instruction_writes(mention, finder->reg)))
             return *finder->mention++;
     }
     return NULL;
@@ -64,6 +65,11 @@ static Stop instruction_stop(const Finder *finder, Instruction *instruction) {
     stop.end = key + (is_live_at(finder, slot_at(instruction, SLOT_DEAD)) ? SLOT_DEAD + 1
                       : stop.writes                                       ? SLOT_DEAD
                                                                           : SLOT_REGISTER);
+    // No copy can stand among the PHIs.
+    if (is_phi(instruction) && is_live_at(finder, slot_at(instruction, SLOT_DEAD))) {
+        stop.after = block_after_phis(function, instruction->block);
+        stop.end = entry_key(function, stop.after->previous) + SLOT_DEAD + 1;
+    }
     return stop;
 }
 
@@ -169,6 +175,31 @@ static void insert_split_copy(Greedy *greedy, Instruction *next, Register to, Re
     explain_about(greedy->function, edit_insert(greedy->function, next, &model));
 }
 
+static bool leaves_inner(const Function *function, const Stops *stops, const Block *block) {
+    uint32_t low = 0, high = stops->count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (entry_key(function, stops->items[middle].block->label) <=
+            entry_key(function, block->label))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const Stop *last = low ? &stops->items[low - 1] : NULL;
+    return last && last->block == block && last->kind == STOP_EXIT && last->inner;
+}
+
+// `stop` is the first that does not end above the PHI, or NULL.
+static void rename_in_phi(Function *function, Register reg, Register piece, const Stops *stops,
+                          const Stop *stop, Instruction *phi) {
+    if (stop && stop->first == phi && stop->inner)
+        rename_operand(function, phi, 0, piece);
+    for (uint32_t index = 1; index < phi->operand_count; index += 2)
+        if (register_in(&phi->operands[index]) == reg &&
+            leaves_inner(function, stops, phi->operands[index + 1].block))
+            rename_operand(function, phi, index, piece);
+}
+
 // Debug instructions between two inner stops follow the value too.
 static void rename_inner(Function *function, Register reg, Register piece, const Stops *stops) {
     Instructions mentions = *register_mentions(function, reg);
@@ -177,7 +208,9 @@ static void rename_inner(Function *function, Register reg, Register piece, const
         uint32_t key = entry_key(function, *mention);
         while (stop < end && entry_key(function, stop->after) <= key)
             stop++;
-        if (stop == end || !stop->inner)
+        if (is_phi(*mention))
+            rename_in_phi(function, reg, piece, stops, stop == end ? NULL : stop, *mention);
+        if (is_phi(*mention) || stop == end || !stop->inner)
             continue;
         bool within = entry_key(function, stop->first) <= key;
         if (within || ((*mention)->debug && stop->receives && stop[-1].inner && !stop->cut))

@@ -119,7 +119,7 @@ static bool is_shown(const Printer *printer, const Operand *operand) {
 static void print_slot_access(Text *text, const Function *function,
                               const Instruction *instruction) {
     const Operand *operand = spill_slot_operand(instruction);
-    if (!operand)
+    if (!operand || is_phi(instruction))
         return;
     const SpillSlot *slot = &function->spill_slots.items[operand->number];
     bool loads = has_flag(function, instruction, OPCODE_LOADS),
@@ -133,13 +133,18 @@ static void print_slot_access(Text *text, const Function *function,
                     slot->size * 8, slot->number, slot->alignment);
 }
 
+static bool is_result(const Instruction *instruction, const Operand *operand) {
+    return (operand->flags & (IS_DEF | IS_IMPLICIT)) == IS_DEF ||
+           (is_kept_phi(instruction) && operand == instruction->operands);
+}
+
 static void print_instruction(Text *text, const Function *function, const Instruction *instruction,
                               Detail detail) {
     Printer printer = {text, function, detail == PRINT_FULL,
                        has_unlisted_tie(function, instruction)};
     const Operand *operand = instruction->operands;
     uint32_t left = instruction->operand_count;
-    for (; left && (operand->flags & (IS_DEF | IS_IMPLICIT)) == IS_DEF; left--, operand++) {
+    for (; left && is_result(instruction, operand); left--, operand++) {
         text_add(text, operand == instruction->operands ? "" : ", ");
         print_operand(&printer, operand, true);
     }

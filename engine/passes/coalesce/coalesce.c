@@ -362,7 +362,13 @@ static bool run(Run *run) {
 }
 
 static bool wanted(const Function *function, const PassOptions *options) {
-    return has_virtual_registers(function) && !allocator_chosen(options)->coalesces;
+    return has_virtual_registers(function) && !allocator_chosen(options)->coalesces &&
+           !options->late_phis;
+}
+
+static bool allows_phis(const PassOptions *options) {
+    (void)options;
+    return false;
 }
 
 const Pass coalesce_pass = {
@@ -370,5 +376,6 @@ const Pass coalesce_pass = {
     .summary = "Deletes copies by joining their two registers, wherever the values allow it.",
     .wanted = wanted,
     .obstacle = not_ready_for_allocation,
+    .allows_phis = allows_phis,
     .run = run,
 };

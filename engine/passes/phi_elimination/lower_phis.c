@@ -13,7 +13,6 @@
 // right at every step.
 #include "engine/passes/phi_elimination/phi_elimination.h"
 
-#include "engine/check/verifier.h"
 #include "engine/ir/annotations.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/question.h"
@@ -205,14 +204,12 @@ static Register shared_incoming(Lowering *lowering, const Instruction *phi) {
     return 0;
 }
 
-// Debug information refers to a PHI by a number, which a DBG_PHI carries on.
-static void keep_debug_number(Function *function, const Instruction *phi,
-                              const Instruction *result) {
+void keep_debug_number(Function *function, const Instruction *phi, Register result,
+                       Instruction *next) {
     uint32_t number = debug_instruction_number(phi);
-    Operand operands[] = {use_of(result->operands[0].reg, 0),
-                          {.kind = OPERAND_IMMEDIATE, .immediate = number}};
+    Operand operands[] = {use_of(result, 0), {.kind = OPERAND_IMMEDIATE, .immediate = number}};
     if (number)
-        edit_insert(function, result->next,
+        edit_insert(function, next,
                     &(Instruction){.opcode = OP_DBG_PHI,
                                    .operands = operands,
                                    .operand_count = 2,
@@ -245,7 +242,7 @@ static void lower_phi(Lowering *lowering, Instruction *phi, Instruction **top) {
     Register incoming = shared ? shared : edit_derive_register(function, result);
     *top = edit_insert_copy(function, *top, def_of(result, 0), use_of(incoming, 0), ROLE_PHI_RESULT,
                             phi);
-    keep_debug_number(function, phi, *top);
+    keep_debug_number(function, phi, result, (*top)->next);
     explain_about(function, *top);
     if (shared) {
         edit_remove(function, phi);
@@ -276,10 +273,7 @@ static void remove_unread_implicit_defs(Lowering *lowering) {
     }
 }
 
-static bool run(Run *run) {
-    Function *function = run->function;
-    split_phi_edges(function);
-
+void lower_phis_early(Function *function, const Bits *blocks) {
     Lowering lowering = {.function = function};
     vector_extend(&lowering.served, function->blocks.count);
     each_entry (entry, function)
@@ -289,7 +283,7 @@ static bool run(Run *run) {
                 bits_add(&lowering.defined, virtual_index(operand->reg));
     each_block (block, function) {
         Instruction *top = block_after_phis(function, block);
-        while (is_phi(block->label->next) &&
+        while (is_phi(block->label->next) && (!blocks || bits_has(blocks, block->id)) &&
                keep_going(function, "phi-elim", block->id, function->blocks.count))
             lower_phi(&lowering, block->label->next, &top);
     }
@@ -300,7 +294,6 @@ static bool run(Run *run) {
     vector_free(&lowering.served);
     names_free(&lowering.lowered);
     arena_free(&lowering.signatures);
-    return true;
 }
 
 // Whether the source's def may write the incoming register instead: only this edge reads it.
@@ -327,30 +320,10 @@ static bool source_obstacle(Function *function, const Instruction *phi, const Op
     return true;
 }
 
-static bool obstacle(Function *function, Text *reason) {
-    if (has_phis(function) &&
-        lacks_description(function, "which instructions are the branches that copies must precede",
-                          reason))
-        return true;
-    each_block (block, function)
-        for (const Instruction *phi = block->label->next; is_phi(phi); phi = phi->next)
-            for (uint32_t index = 1; index < phi->operand_count; index += 2)
-                if (source_obstacle(function, phi, &phi->operands[index], reason))
-                    return true;
+bool early_lowering_obstacle(Function *function, const Block *block, Text *reason) {
+    for (const Instruction *phi = block->label->next; is_phi(phi); phi = phi->next)
+        for (uint32_t index = 1; index < phi->operand_count; index += 2)
+            if (source_obstacle(function, phi, &phi->operands[index], reason))
+                return true;
     return false;
 }
-
-static bool wanted(const Function *function, const PassOptions *options) {
-    (void)options;
-    return has_phis(function) || needs_ssa(function);
-}
-
-const Pass phi_elimination_pass = {
-    .name = "phi-elim",
-    .summary =
-        "Replaces each PHI with copies in its predecessors, splitting edges where that helps.",
-    .wanted = wanted,
-    .obstacle = obstacle,
-    .run = run,
-    .promises = PROMISE_NO_PHIS,
-};
