@@ -4,6 +4,7 @@
 #include "db/record/recorder.h"
 #include "engine/analysis/statistics.h"
 #include "engine/ir/explain.h"
+#include "engine/target/teaching.h"
 
 static void end_pass(Recorder *recorder) {
     PassRow *pass = &recorder->pass;
@@ -124,7 +125,11 @@ static void print_options(Text *text, const PassOptions *options) {
 static void record_heading(Recorder *recorder, const Recording *recording, const Text *notices,
                            const Error *failure) {
     Text options = {0}, message = {0};
-    print_options(&options, recording->options);
+    const Function *function = recorder->function;
+    PassOptions used = pipeline_options(function, recording->options);
+    if (function->signature)
+        used.register_limit = teaching_register_count(function->target);
+    print_options(&options, &used);
     if (failure)
         error_print(&message, failure);
     database_insert(recorder->database, TABLE_TRACE,

@@ -64,7 +64,7 @@ static const char *name_block(Function *function, const Block *from, const Block
 }
 
 static void print_slot_name(Text *text, uint32_t number) {
-    text_format(text, "stack[%u]", number);
+    text_format(text, "$stack.%u", number);
 }
 
 const Naming readable_naming = {

@@ -4,7 +4,7 @@
 
 #include "engine/ir/function.h"
 
-// b' for a register made from b, loop.done for a block between those two, and stack[0].
+// b' for a register made from b, loop.done for a block between those two, and $stack.0.
 extern const Naming readable_naming;
 
 // Keeps a name from being made up later. It must outlive the function.

@@ -195,7 +195,7 @@ static bool adapt_to_yaml(const Module *module, Text *yaml, Error *error) {
         if (quoted)
             continue;
         depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
-        if (depth > DEEPEST_JSON || depth < 0 || strchr("*&'#", *at))
+        if (depth > DEEPEST_JSON || depth < 0 || strchr("*&'#/", *at))
             return fail_at(error, location_in(module->file, text, (size_t)(at - text)), "%s",
                            depth > DEEPEST_JSON ? "this is nested more deeply than any Bril program"
                                                 : "this is not JSON");

@@ -77,8 +77,9 @@ static void parse_operands(Scanner *scanner, BrilInstruction *instruction) {
                              parse_word(scanner, TERM_NAME, "a variable; only const has a number"));
         else
             return;
-        // That was the start of the next instruction.
-        at = scanner_peek(scanner);
+        // If this follows, that word began the next instruction.
+        Scanner ahead = *scanner;
+        at = scanner_peek(&ahead);
         if (*at == ':' || *at == '=')
             scanner_fail(scanner, before.location, "expected ';'");
     }
