@@ -3,6 +3,7 @@
 import os
 import subprocess
 import tempfile
+import textwrap
 import unittest
 from pathlib import Path
 
@@ -48,3 +49,22 @@ class ProgramTest(unittest.TestCase):
         self.assertEqual(result.returncode, status, result.stderr)
         self.assertIn(words, result.stderr)
         return result
+
+
+class SourceTest(ProgramTest):
+    """For textbook code. A subclass gives the file's NAME."""
+
+    def write(self, source, name=None):
+        path = self.folder / (name or self.NAME)
+        path.write_text(textwrap.dedent(source), encoding="utf-8")
+        return path
+
+    def printed(self, source, *arguments):
+        """What it prints, which must not depend on the passes."""
+        outputs = set()
+        for options in (["--passes", "none"], [], ["-k", "3"]):
+            result = run(self.write(source), "--verify", *options, "--run", "--", *arguments)
+            self.assertEqual(result.returncode, 0, result.stderr)
+            outputs.add(result.stdout)
+        self.assertEqual(len(outputs), 1, outputs)
+        return outputs.pop()

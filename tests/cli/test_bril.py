@@ -1,0 +1,169 @@
+"""Bril as text and as JSON, good and bad, and what it prints when it runs."""
+
+import json
+
+from program import SourceTest
+
+TEXT = """\
+@twice(p: ptr<ptr<int>>, x: float): float {
+  y: float = fadd x x;
+  ret y;
+}
+@main(x: float) {
+  one: int = const 1;
+  face: char = const '😀';
+  yes: bool = const true;
+  p: ptr<ptr<int>> = alloc one;
+  br yes .call .end;
+.call:
+  x: float = call @twice p x;
+.end:
+  print x face yes;
+  free p;
+}
+"""
+
+POINTER = {"ptr": {"ptr": "int"}}
+JSON = {
+    "functions": [
+        {
+            "name": "twice",
+            "args": [{"name": "p", "type": POINTER}, {"name": "x", "type": "float"}],
+            "type": "float",
+            "instrs": [
+                {"op": "fadd", "dest": "y", "type": "float", "args": ["x", "x"]},
+                {"op": "ret", "args": ["y"], "pos": {"row": 3, "col": 3}},
+            ],
+        },
+        {
+            "name": "main",
+            "args": [{"name": "x", "type": "float"}],
+            "instrs": [
+                {"op": "const", "dest": "one", "type": "int", "value": 1},
+                {"op": "const", "dest": "face", "type": "char", "value": "😀"},
+                {"op": "const", "dest": "yes", "type": "bool", "value": True},
+                {"op": "alloc", "dest": "p", "type": POINTER, "args": ["one"]},
+                {"op": "br", "args": ["yes"], "labels": ["call", "end"]},
+                {"label": "call"},
+                dict(op="call", dest="x", type="float", funcs=["twice"], args=["p", "x"]),
+                {"label": "end"},
+                {"op": "print", "args": ["x", "face", "yes"]},
+                {"op": "free", "args": ["p"], "dest": None},
+            ],
+        },
+    ]
+}
+
+
+class Bril(SourceTest):
+    NAME = "example.bril"
+
+    def test_text_and_json_agree(self):
+        as_read = ("--passes", "none", "--emit", "code")
+        code = self.output(self.write(TEXT), *as_read)
+        for line in TEXT.splitlines():
+            if line[0] not in "@}":
+                self.assertIn(line.strip(), code)
+        for layout in ({}, {"indent": "\t", "sort_keys": True}, {"separators": ",:"}):
+            path = self.write(json.dumps(JSON, **layout), "example.json")
+            self.assertEqual(self.output(path, *as_read), code)
+        self.assertEqual(self.printed(TEXT, "1.25"), "2.50000000000000000 😀 true\n")
+
+    def test_operations(self):
+        for setup, results in {
+            "a: int = const -7; b: int = const 2;": "add -5 sub -9 mul -14 div -3 eq false "
+            "lt true le true gt false ge false",
+            "a: int = const 2; b = const 2;": "eq true lt false le true gt false ge true",
+            "a: bool = const true; b = const false;": "and false or true",
+            "a: float = const 1; b = const -.5;": "fadd 0.50000000000000000 "
+            "fsub 1.50000000000000000 fmul -0.50000000000000000 fdiv -2.00000000000000000 "
+            "feq false flt false fle false fgt true fge true",
+            "a: float = const 0; b: float = const -0;": "fdiv NaN fmul -0.00000000000000000 "
+            "feq true fle true flt false",
+            "a: float = const -1e300; b: float = const 1e300;": "fmul -Infinity",
+            "a: char = const '#'; b = const 'é';": "ceq false clt true cle true cgt false cge false",
+        }.items():
+            words = results.split()
+            body = "".join(f"x = {op} a b; print x;" for op in words[::2])
+            with self.subTest(setup):
+                self.assertEqual(self.printed(f"@main {{ {setup} {body} }}").split(), words[1::2])
+
+    def test_conversions(self):
+        source = r"""@main(c: char, b: bool, f: float): int {
+            n = char2int c; tab = const '\t'; m = char2int tab; k = add n m; d = int2char k;
+            b = not b; bits = float2bits f; g = bits2float bits; nop; print d b bits g; ret n; }"""
+        self.assertEqual(
+            self.printed(source, "a", "false", "2"), f"j true {2**62} 2.00000000000000000\n"
+        )
+
+    def test_both_kinds_of_ssa(self):
+        start = "@main { .top: one = const 1; two = const 2; yes = const true; no = const false;"
+        end = "print a b; br again .loop .end; .end: }"
+        phis = """.loop: a = phi one .top b .loop; b = phi two a .top .loop;
+            again = phi yes .top no .loop; unread = phi missing .top; """
+        shadows = """set a one; set b two; set again yes; u: int = undef; set v u;
+            .loop: a: int = get; b: int = get; again: bool = get; v: int = get;
+            set a b; set b a; set again no;"""
+        for middle in (phis, shadows):
+            self.assertEqual(self.printed(start + middle + end), "1 2\n2 1\n")
+
+    def test_comments_give_options_and_arguments(self):
+        source = "# A title\n# .passes none\n# ARGS: 4\n@main(n: int) { print n; }"
+        self.assertIn("n: int = param 1;", self.output(self.write(source), "--emit", "code"))
+        self.assertEqual(self.printed(source), "4\n")
+
+    def test_faults(self):
+        start = "@main { one = const 1; zero = const 0; p: ptr<int> = alloc one;\n"
+        for body, message in {
+            "x = load p;": "nothing has been stored",
+            "q = ptradd p one; store q one;": "outside its region",
+            "m = const -1; q = ptradd p m; x = load q;": "outside its region",
+            "free p; store p one;": "has been freed",
+            "free p; free p;": "already been freed",
+            "q = ptradd p one; free q;": "not to the start",
+            "q = alloc zero;": "at least one cell",
+            "n = const 9223372036854775807; q = alloc n;": "past the limit",
+            "x = load one;": "holds an int, not a pointer",
+            "br one .a .a; .a:": "holds an int, not a bool",
+            "x = div one zero;": "division by zero",
+            "n = const 55296; c = int2char n;": "no Unicode character",
+            "u: int = undef; v = id u; print v;": "holds nothing",
+            "": "example.bril:1:1: the program ends without freeing",
+        }.items():
+            for options in (["--passes", "none"], []):
+                with self.subTest(body, options=options):
+                    self.assert_fails(1, message, self.write(start + body + "}"), *options, "--run")
+
+    def test_errors_in_text(self):
+        for source, message in {
+            "main {}": "1:1: expected a function, such as @main",
+            "@f {\n  a = id b\n  c = id a;\n}": "2:11: expected ';'",
+            "@f { a = add b 1; }": "1:16: expected a variable; only const has a number",
+            "@f { a = add b; }": "1:10: add takes 2 arguments, not 1",
+            "@f { add a b; }": "1:6: add gives a value, so it needs a destination",
+            "@f { a = print b; }": "1:10: print gives no value",
+            "@f { call a; }": "1:6: call takes 1 function, not 0",
+            "@f { speculate; }": "1:6: there is no operation 'speculate'",
+            "@f { a: int = const 1.5; }": "1:21: 1.5 is not a value of type int",
+            "@f { a = const 'ab'; }": "1:16: expected one character",
+            "@f { jmp .out; }": "1:10: there is no label .out in f",
+            "@f { nop;": "2:1: expected an instruction, a label or '}', but the file ends",
+            'from "a.bril" import @f;': "1:1: imports are not read",
+        }.items():
+            with self.subTest(source):
+                self.assert_fails(1, "example.bril:" + message, self.write(source), "--run")
+
+    def test_errors_in_json(self):
+        for source, message in {
+            '{"functions": [}': "1:16: this is not JSON",
+            '{"name": "package"}': '1:1: this has no "functions"',
+            "[1]": "1:1: expected an object",
+            '{"functions": 3}': "1:15: expected a list",
+            '{"functions": [{"name": 1}]}': "1:25: expected a name in quotes",
+            '{"functions": [{"name": "f", "instrs": [\n{}]}]}': '2:1: this has no "op"',
+            '{"functions": &a [*a]}': "1:15: this is not JSON",
+            "[" * 100000: "1:65: this is nested more deeply",
+        }.items():
+            with self.subTest(source[:60]):
+                path = self.write(source, "example.json")
+                self.assert_fails(1, "example.json:" + message, path, "--run")
