@@ -44,7 +44,9 @@ static bool emit_function(const Options *options, Module *module, uint32_t index
     if (!function)
         return false;
     Text notices = {0}, text = {0};
-    bool done = pipeline_run(function, &options->passes, NULL, &notices, error) &&
+    PassOptions passes = options->passes;
+    passes.all_or_nothing = options->emitter->for_compiler;
+    bool done = pipeline_run(function, &passes, NULL, &notices, error) &&
                 options->emitter->emit(&text, module, index, function, first, error);
     batch_report("passwalk: ", text_string(&notices));
     if (done)

@@ -124,7 +124,7 @@ static bool can_run(Run *run, const Pass *pass, Text *notices, bool *failed) {
         text_add(&reason, "it still has PHIs, which phi-elim removes");
         blocked = true;
     }
-    *failed = blocked && run->options->passes;
+    *failed = blocked && (run->options->passes || run->options->all_or_nothing);
     if (*failed)
         fail_at(run->error, (Location){function->file, function->line, 0},
                 "%s cannot run on %s: %s", pass->name, function->name, reason.bytes);

@@ -13,6 +13,7 @@ typedef struct PassOptions {
     bool late_phis;          // --phi late
     bool early_phis;         // --phi early, which overrides what the input asks for
     bool no_check;           // --no-check
+    bool all_or_nothing;     // a pass that cannot run is a failure, even in the default pipeline
     bool verify;             // run the IR verifier on the input and after every pass
 } PassOptions;
 

@@ -181,6 +181,7 @@ class Input(unittest.TestCase):
                 self.assertIn("two-address is left out: " + message, result.stderr)
                 result = self.run_on(text, "--emit", "code", "--passes", "two-address", status=1)
                 self.assertIn(message, result.stderr)
+                self.assertEqual(self.run_on(text, "--emit", "mir", status=1).stdout, "")
 
     def test_a_guessed_edge_is_said_to_be_one(self):
         # As llc -simplify-mir writes it: only the first block needs its list.
