@@ -252,12 +252,38 @@ void edit_operand(Function *function, Instruction *instruction, uint32_t index, 
     NOTE(function, entries, instruction->id);
 }
 
+// The first operand from `index` on that bears on physical liveness.
+static uint32_t next_physical(const Instruction *instruction, uint32_t index) {
+    while (index < instruction->operand_count &&
+           instruction->operands[index].kind != OPERAND_MASK &&
+           !is_physical(register_in(&instruction->operands[index])))
+        index++;
+    return index;
+}
+
+static bool same_physical_operands(const Instruction *left, const Instruction *right) {
+    uint32_t at_left = next_physical(left, 0), at_right = next_physical(right, 0);
+    for (; at_left < left->operand_count && at_right < right->operand_count;
+         at_left = next_physical(left, at_left + 1),
+         at_right = next_physical(right, at_right + 1)) {
+        const Operand *first = &left->operands[at_left], *second = &right->operands[at_right];
+        if (first->kind != second->kind || first->reg != second->reg ||
+            first->flags != second->flags || first->tie || second->tie)
+            return false;
+    }
+    return at_left == left->operand_count && at_right == right->operand_count;
+}
+
+// An observer redoes a whole block's physical liveness, so that is only noted if it changed.
 void edit_replace(Function *function, Instruction *instruction, const Instruction *model) {
+    bool all = !same_physical_operands(instruction, model);
     each_operand (operand, instruction)
-        detach(function, instruction, operand);
+        if (all || is_virtual(register_in(operand)))
+            detach(function, instruction, operand);
     take_contents(function, instruction, model);
     each_operand (operand, instruction)
-        attach(function, instruction, operand);
+        if (all || is_virtual(register_in(operand)))
+            attach(function, instruction, operand);
 }
 
 // Blocks

@@ -14,7 +14,7 @@ from corpus import Build, CommandFailed
 
 SPECIAL = corpus.PROGRAMS / "special"
 REFUSED = (
-    (Build(SPECIAL / "x87.c", "x86-64"), "rfp80"),
+    (Build(SPECIAL / "x87.c", "x86-64"), "x87 registers"),
     (Build(SPECIAL / "scalable.c", "aarch64", ("-O2", "-march=armv8-a+sve")), "scalable vector"),
     (Build(SPECIAL / "scalable.c", "riscv64", ("-O2", "-march=rv64gcv")), "scalable vector"),
 )

@@ -10,8 +10,11 @@
 #include "engine/passes/passes.h"
 #include "engine/passes/rematerialise.h"
 
+enum { SHORT_JOIN = 48 }; // in mentions
+
 typedef struct Candidate {
-    Instruction *copy;
+    Instruction *copy; // NULL once it is settled
+    uint32_t urgency;
     uint32_t tried; // the clock when it was last refused; 0 if never
 } Candidate;
 
@@ -256,27 +259,58 @@ static void gather_candidates(Coalescer *coalescer) {
     }
     keys_sort(&order);
     vector_each (uint64_t, key, &order)
-        vector_push(&coalescer->candidates, (Candidate){.copy = copies.items[(uint32_t)*key]});
+        vector_push(&coalescer->candidates, (Candidate){.copy = copies.items[(uint32_t)*key],
+                                                        .urgency = (uint32_t)(~*key >> 32)});
     vector_free(&order);
     vector_free(&copies);
 }
 
-static bool run_round(Coalescer *coalescer) {
-    uint32_t start = coalescer->clock, kept = 0, count = coalescer->candidates.count;
-    for (uint32_t index = 0;
-         index < count && keep_going(coalescer->function, "coalesce", index, count); index++) {
-        Candidate candidate = coalescer->candidates.items[index];
-        if (candidate.copy->removed)
-            continue;
-        if (is_worth_trying(coalescer, &candidate)) {
-            if (try_copy(coalescer, candidate.copy) == SETTLED)
+static uint32_t mention_count(Function *function, const Instruction *copy) {
+    uint32_t count = 0;
+    each_operand (operand, copy)
+        if (is_virtual(register_in(operand)))
+            count += virtual_of(function, operand->reg)->mentions.count;
+    return count;
+}
+
+// A join costs as much as its registers are long. Among equally urgent copies the short ones go
+// first, or a long chain would grow one register a link at a time, in quadratic time.
+static void try_equals(Coalescer *coalescer, uint32_t first, uint32_t end) {
+    Function *function = coalescer->function;
+    uint32_t started = ++coalescer->clock;
+    for (uint64_t longest = SHORT_JOIN, waiting = 1; waiting; longest *= 4) {
+        waiting = 0;
+        for (uint32_t index = first;
+             index < end && keep_going(function, "coalesce", index, coalescer->candidates.count);
+             index++) {
+            Candidate *candidate = &coalescer->candidates.items[index];
+            if (!candidate->copy || candidate->copy->removed || candidate->tried >= started ||
+                !is_worth_trying(coalescer, candidate))
                 continue;
-            candidate.tried = coalescer->clock;
+            if (mention_count(function, candidate->copy) > longest)
+                waiting++;
+            else if (try_copy(coalescer, candidate->copy) == SETTLED)
+                candidate->copy = NULL;
+            else
+                candidate->tried = coalescer->clock;
         }
-        coalescer->candidates.items[kept++] = candidate;
     }
+}
+
+// Returns whether any copy was settled.
+static bool run_round(Coalescer *coalescer) {
+    Candidate *candidates = coalescer->candidates.items;
+    uint32_t count = coalescer->candidates.count, kept = 0;
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && candidates[end].urgency == candidates[first].urgency)
+            end++;
+        try_equals(coalescer, first, end);
+    }
+    for (uint32_t index = 0; index < count; index++)
+        if (candidates[index].copy && !candidates[index].copy->removed)
+            candidates[kept++] = candidates[index];
     coalescer->candidates.count = kept;
-    return coalescer->clock != start;
+    return kept < count;
 }
 
 static void remove_dead_defs(Function *function, Register reg) {

@@ -80,19 +80,19 @@ static void write_register(const Machine &machine, MCRegister physical) {
 }
 
 // What the values that a class holds say about its bank; the first that applies names it.
-static const char *const bank_kinds[] = {"general", "vector", "float", "mask", nullptr};
+static const char *const bank_kinds[] = {"general", "vector", "x87", "float", "mask", nullptr};
 
 static unsigned bank_kind(const Machine &machine, const TargetRegisterClass *register_class) {
     const TargetRegisterInfo &info = machine.registers;
     if (register_class == info.getPointerRegClass())
         return 0;
-    unsigned kind = 4;
+    unsigned kind = 5;
     for (auto at = info.legalclasstypes_begin(*register_class); *at != MVT::Other; ++at) {
         MVT type = *at;
         if (type.isVector())
-            kind = std::min(kind, type.getVectorElementType() == MVT::i1 ? 3U : 1U);
+            kind = std::min(kind, type.getVectorElementType() == MVT::i1 ? 4U : 1U);
         else if (type.isFloatingPoint())
-            kind = std::min(kind, 2U);
+            kind = std::min(kind, type == MVT::f80 ? 2U : 3U);
     }
     return kind;
 }
