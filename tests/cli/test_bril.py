@@ -81,7 +81,8 @@ class Bril(SourceTest):
             "a: float = const 0; b: float = const -0;": "fdiv NaN fmul -0.00000000000000000 "
             "feq true fle true flt false",
             "a: float = const -1e300; b: float = const 1e300;": "fmul -Infinity",
-            "a: char = const '#'; b = const 'é';": "ceq false clt true cle true cgt false cge false",
+            "a: char = const '#'; b = const 'é';": "ceq false clt true cle true "
+            "cgt false cge false",
         }.items():
             words = results.split()
             body = "".join(f"x = {op} a b; print x;" for op in words[::2])

@@ -162,6 +162,15 @@ class Reading(TacTest):
         self.assertIn("$stack.0 = $r", self.code(source))
         self.assertNotIn("$stack", self.code(source, "-k", "3"))
 
+    def test_a_file_may_choose_the_allocator(self):
+        trace = self.folder / "trace.jsonl"
+        path = self.write(".allocator linear-scan\n.phi late\n" + GCD)
+        self.assertIn("phi(", self.output(path, "--stop-after", "allocate", "--emit", "code"))
+        early = self.output(path, "--phi", "early", "--stop-after", "allocate", "--emit", "code")
+        self.assertNotIn("phi(", early)
+        self.output(path, "-o", trace)
+        self.assertIn("-a linear-scan -k 4 --phi late", trace.read_text().splitlines()[0])
+
     def test_every_view_draws_every_step(self):
         views = "code values phis registers diff pass-diff stats intervals step".split()
         for source in (".registers 2\n" + GCD, BY_HAND):
@@ -195,7 +204,8 @@ class Running(TacTest):
                 return y, z
         """
         self.assertEqual(self.printed(fibonacci), "6765 0\n")
-        self.assertEqual(run(self.write(fibonacci), "-f", "fib", "--run", "--", "10").stdout, "55\n")
+        result = run(self.write(fibonacci), "-f", "fib", "--run", "--", "10")
+        self.assertEqual(result.stdout, "55\n")
 
     def test_phis_read_before_they_write(self):
         swap = """\

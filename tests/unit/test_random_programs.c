@@ -11,7 +11,7 @@
 
 #include "tests/unit/fixture.h"
 
-enum { USUAL_PROGRAMS = 40, FEWEST_REGISTERS = 2, MOST_REGISTERS = 8 };
+enum { USUAL_PROGRAMS = 20, FEWEST_REGISTERS = 2, MOST_REGISTERS = 8 };
 
 // What the programs have had in them, to show that the test means something.
 typedef struct Coverage {

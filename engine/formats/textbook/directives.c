@@ -112,7 +112,7 @@ void program_read_arguments(Program *program, const char *text) {
 static size_t find_kind(const char *text) {
     size_t length = strcspn(text, " \t\n;#"), kind = 0;
     while (kind < COUNT_OF(kinds) &&
-           (strncasecmp(text, kinds[kind].name, length) || kinds[kind].name[length]))
+           (strncasecmp(text, kinds[kind].name, length) != 0 || kinds[kind].name[length]))
         kind++;
     return kind;
 }
