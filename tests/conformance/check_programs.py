@@ -38,6 +38,8 @@ def cases(variant: str, quick: bool) -> Iterator[Case]:
     if quick:
         programs = ["features", "printf", "hash"] if is_target else ["features"]
         count = QUICK_CSMITH
+    if quick and variant in execution.OTHER_WAYS:
+        programs, count = ["features", "printf"], 1
     generated = itertools.islice(execution.csmith_programs(VARIANTS[variant]), count)
     return (Case(variant, program) for program in itertools.chain(programs, generated))
 
@@ -101,7 +103,7 @@ def check_in_folder(case: Case, arguments: argparse.Namespace) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a small, fixed part")
-    parser.add_argument("--variant", choices=VARIANTS, action="append")
+    parser.add_argument("--variant", choices=VARIANTS, action="append", metavar="NAME")
     parser.add_argument("--program", action="append", help="such as image or csmith12")
     parser.add_argument("--flags", default="", help="more for passwalk, as --flags='-k 8'")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the MIR and programs")

@@ -13,6 +13,14 @@ import execution
 from corpus import Build, CommandFailed
 
 SPECIAL = corpus.PROGRAMS / "special"
+LANDING_PAD_RUNS = (
+    ("-O0", ()),
+    ("-O2", ()),
+    ("-O2", ("-k", "5")),
+    ("-O2", ("-k", "5", "--phi", "late")),
+    ("-O2", ("-k", "5", "--phi", "late", "-a", "irc")),
+    ("-O2", ("-k", "5", "--phi", "late", "-a", "linear-scan")),
+)
 REFUSED = (
     (Build(SPECIAL / "x87.c", "x86-64"), "x87 registers"),
     (Build(SPECIAL / "scalable.c", "aarch64", ("-O2", "-march=armv8-a+sve")), "scalable vector"),
@@ -50,7 +58,7 @@ def main() -> int:
     checks = [
         partial(check_landing_pads, Build(SPECIAL / "landing_pads.cpp", target, (level,)), flags)
         for target in corpus.TRIPLES
-        for level, flags in (("-O0", ()), ("-O2", ()), ("-O2", ("-k", "5")))
+        for level, flags in LANDING_PAD_RUNS
     ]
     checks += [partial(check_refusal, build, name) for build, name in REFUSED]
     failed = 0

@@ -3,7 +3,7 @@
 import itertools
 import shlex
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Iterator, Optional, Sequence
 
@@ -45,6 +45,17 @@ VARIANTS = {
     "debug": Variant(clang_flags=("-O2", "-g")),
     "k6": Variant(passwalk_flags=("-k", "6")),
 }
+# The other allocators and PHI modes, each as a variant such as `irc-late-aarch64`.
+OTHER_WAYS = {
+    f"{allocator}-{phi}-{name}": replace(
+        base, passwalk_flags=(*base.passwalk_flags, "-a", allocator, "--phi", phi)
+    )
+    for allocator in ("greedy", "irc", "linear-scan")
+    for phi in ("early", "late")
+    for name, base in VARIANTS.items()
+    if (allocator, phi) != ("greedy", "early") and name in (*corpus.TRIPLES, "k6")
+}
+VARIANTS.update(OTHER_WAYS)
 
 
 def csmith_source(seed: int) -> Path:
