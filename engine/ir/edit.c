@@ -161,6 +161,7 @@ static void take_contents(Function *function, Instruction *instruction, const In
     instruction->folded = model->folded;
     instruction->origin = model->origin;
     instruction->subject = model->subject;
+    instruction->kept_class = model->kept_class;
     instruction->flags = model->flags;
     instruction->annotations = model->annotations;
     instruction->memory = model->memory;

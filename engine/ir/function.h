@@ -83,6 +83,7 @@ struct Instruction {
     bool bundled; // shares the slot index of the instruction before it
     bool folded;  // a spill slot stands where the input had a register
     bool removed;
+    uint16_t kept_class; // of a kept PHI's value; a join may put its result in a wider register
     const Instruction *origin; // the instruction that it was made for or from, or NULL
     Register subject;          // for a split, spill, reload or rematerialisation: whose it is
     uint32_t line;             // in the input; 0 if a pass made it

@@ -86,6 +86,7 @@ static void keep_phi(Function *function, Instruction *phi, uint32_t *places) {
     model.operands = operands.items;
     model.operand_count = operands.count;
     model.subject = phi->operands[0].reg;
+    model.kept_class = (uint16_t)virtual_of(function, model.subject)->register_class;
     edit_replace(function, phi, &model);
     vector_free(&operands);
 }

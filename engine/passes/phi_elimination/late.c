@@ -168,10 +168,6 @@ static Operand operand_for(Late *late, Home home, uint32_t register_class) {
     return (Operand){.kind = OPERAND_STACK, .number = slot};
 }
 
-static uint32_t class_of_phi(const Function *function, const Instruction *phi) {
-    return virtual_of(function, phi->subject)->register_class;
-}
-
 // NULL if the register has no spill code.
 static Instruction *insert_transfer(Late *late, const Transfer *transfer, const Instruction *phi) {
     Function *function = late->function;
@@ -180,7 +176,7 @@ static Instruction *insert_transfer(Late *late, const Transfer *transfer, const 
         return edit_insert_copy(function, late->next, def_of(transfer->to, 0),
                                 use_of(transfer->from, 0), ROLE_PHI_SOURCE, phi);
     Operand reg = stores ? use_of(transfer->from, 0) : def_of(transfer->to, 0);
-    uint32_t like = transfer->borrows ? 0 : class_of_phi(function, phi);
+    uint32_t like = transfer->borrows ? 0 : phi->kept_class;
     uint32_t chosen = transfer_class(function, reg.reg, like);
     if (!chosen)
         return NULL;
@@ -246,7 +242,7 @@ static bool take_turn(Late *late) {
     Instruction *phi = arrival->phi;
     if (!planned)
         return fail_for_want_of_register(late, phi);
-    Operand moved = operand_for(late, turn->to, class_of_phi(function, phi));
+    Operand moved = operand_for(late, turn->to, phi->kept_class);
     const char *to = home_name(function, &moved), *from = home_name(function, source_of(arrival));
     if (asks)
         answer_chosen(function, "{}", turn->breaks_cycle ? "none" : to);
@@ -270,7 +266,7 @@ static void gather_moves(Late *late, const Arrival *first, const Arrival *end) {
         parallel_move_keep(&late->parallel, live_in->reg);
     late->moving.count = 0;
     for (const Arrival *arrival = first; arrival < end; arrival++) {
-        uint32_t register_class = class_of_phi(function, arrival->phi);
+        uint32_t register_class = arrival->phi->kept_class;
         Numbers *order = &late->orders[register_class];
         if (!order->count)
             list_class_order(function, register_class, late->run->options->register_limit, order);
