@@ -11,7 +11,9 @@ static void note_accesses(SlotLiveness *liveness, const Snapshot *snapshot, uint
             bsearch(reg, trace->slots.items, trace->slots.count, sizeof *reg, numbers_compare);
         uint32_t slot = (uint32_t)(found - trace->slots.items);
         vector_push(&liveness->accesses, (SlotAccess){position, slot, writes});
-        liveness->holders.items[slot] = line->subject;
+        // A PHI reads the slots of other registers than its subject.
+        if (writes || !line->incoming.count)
+            liveness->holders.items[slot] = line->subject;
     }
 }
 

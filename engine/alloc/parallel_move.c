@@ -121,7 +121,10 @@ static void see_if_ready(ParallelMove *parallel, uint32_t index) {
 void parallel_move_start(ParallelMove *parallel) {
     for (uint32_t index = 0; index < parallel->moves.count; index++) {
         see_if_ready(parallel, index);
-        push_move(&parallel->unsaved, is_register_home(parallel->moves.items[index].from), index);
+        // A spare at one end would turn a move with a slot at the other into a slot-to-slot one.
+        const PendingMove *move = &parallel->moves.items[index];
+        push_move(&parallel->unsaved,
+                  2U * is_register_home(move->from) + is_register_home(move->to), index);
     }
 }
 

@@ -71,6 +71,16 @@ const Term terms[] = {
      "is replaced by copies. It reads a source at the end of that predecessor."},
     {"incoming register",
      "Carries a PHI's value: each predecessor copies into it, and the PHI's block copies out."},
+    {"early, late", "When PHIs are replaced: before allocation, or with --phi late after it."},
+    {"parallel move",
+     "What the PHIs of a block do on one edge, once registers are known: several moves that must "
+     "act as if all read before any writes. $r1 <- $r2 puts the value of $r2 in $r1."},
+    {"pending", "Of a move in a parallel move: not made yet. It waits while another pending move "
+                "reads its destination."},
+    {"cycle", "Pending moves that all wait for one another, as in a swap. Saving one of their "
+              "sources somewhere else breaks it."},
+    {"borrow", "Use a register that is not free for a moment, by storing its value first and "
+               "loading it back after."},
     {"slot index",
      "A position in the code. Labels and instructions are numbered in 16s, anew at every step."},
     {"slot letters",

@@ -36,11 +36,13 @@ static Phi load_phi(const Session *session, uint32_t item) {
     return phi;
 }
 
-// What was made, so far, for an edge; or for the result, which follows the last edge.
+// What was made, so far, for an edge; or for the result, which follows the last edge. Late
+// lowering may take several instructions, and then it is the last, which writes the result.
 static uint32_t copy_for(const Session *session, const Phi *phi, int edge) {
     const TraceEntry *entries = session->trace->entries.items;
     bool result = edge >= phi->edge_count;
     uint32_t block = result ? phi->block : phi->row.incoming.items[2 * edge + 1];
+    uint32_t found = NOWHERE;
     for (uint32_t at = entries[phi->position].first_made; at != NOWHERE;
          at = entries[at].next_made) {
         const EntryRow *entry = &entries[at].row;
@@ -49,12 +51,12 @@ static uint32_t copy_for(const Session *session, const Phi *phi, int edge) {
             continue;
         InstructionRow first;
         trace_instruction(session->trace, at, entry->first_step, &first);
-        bool wanted = first.role && !strcmp(first.role, result ? "phi-result" : "phi-source");
+        bool wanted = first.role && !strcmp(first.role, "phi-result") == result;
         row_free(TABLE_INSTRUCTIONS, &first);
-        if (wanted)
-            return at;
+        if (wanted && (found == NOWHERE || at > found))
+            found = at;
     }
-    return NOWHERE;
+    return found;
 }
 
 static void add_fate(Line *line, const Session *session, const char *fate, uint32_t step) {
@@ -101,10 +103,12 @@ static void draw_edge(const Session *session, const Phi *phi, int edge, Area are
     line_add(&line, FAINT, result ? "then " : "from ");
     if (!result)
         line_add(&line, PLAIN, snapshot->blocks[phi->row.incoming.items[2 * edge + 1]].name);
+    line_add(&line, PLAIN, " ");
     line_pad(&line, source - 3);
     if (!result && phi->row.incoming.items[2 * edge])
         add_register(&line, session, snapshot, phi->row.incoming.items[2 * edge]);
-    copy = MAXIMUM(copy, area_line(area, 3, edge + 1, &line) + 1);
+    int after = area_line(area, 3, edge + 1, &line) + 1;
+    copy = MAXIMUM(copy, after);
     uint32_t position = copy_for(session, phi, edge);
     if (position != NOWHERE)
         draw_copy(session, area, copy, edge + 1, position);
@@ -123,6 +127,10 @@ static int draw(Session *session, uint32_t item, Area area) {
     line_add(&line, ACCENT | BOLD, "φ ");
     vector_each (uint32_t, reg, &phi.row.writes)
         add_register(&line, session, session->snapshot, *reg);
+    if (phi.row.subject && !numbers_contain(&phi.row.writes, phi.row.subject)) {
+        line_add(&line, FAINT, " for ");
+        add_register(&line, session, session->snapshot, phi.row.subject);
+    }
     line_add(&line, FAINT, " in ");
     line_add(&line, BOLD, session->snapshot->blocks[phi.block].name);
     line_add(&line, PLAIN, "  ");
