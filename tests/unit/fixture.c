@@ -49,8 +49,9 @@ static bool note_step(void *steps, Function *function, const Step *step) {
 
 static bool run_passes(Fixture *fixture, const char *passes, Error *error) {
     function_observe(fixture->function, &(Observer){.context = &fixture->steps, .step = note_step});
-    return pipeline_run(fixture->function, &(PassOptions){.passes = passes, .verify = true}, NULL,
-                        NULL, error);
+    fixture->options.passes = passes;
+    fixture->options.verify = true;
+    return pipeline_run(fixture->function, &fixture->options, NULL, NULL, error);
 }
 
 void fixture_run(Fixture *fixture, const char *passes, const char *steps) {

@@ -3,6 +3,7 @@
 
 #include "engine/formats/module.h"
 #include "engine/ir/slots.h"
+#include "engine/passes/pipeline.h"
 
 #include <setjmp.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 typedef struct Fixture {
     Module *module;
     Function *function;
+    PassOptions options; // for the runs below, which choose the passes
     Text steps, code;
 } Fixture;
 

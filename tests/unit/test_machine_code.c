@@ -1,4 +1,5 @@
-// Random machine code, with parts, tuples, ties, calls and landing pads, through every allocator.
+// Random machine code, with parts, tuples, ties, calls, PHIs and landing pads, through every
+// allocator.
 // The verifier and the checker judge it. PASSWALK_SEEDS asks for more than the usual few.
 #include "engine/alloc/allocators.h"
 #include "engine/ir/observer.h"
@@ -7,7 +8,7 @@
 
 #include "tests/unit/fixture.h"
 
-enum { USUAL_SEEDS = 80, PER_KIND = 5 };
+enum { USUAL_SEEDS = 80, PER_KIND = 5, MOST_BLOCKS = 10 };
 
 // In a pattern, A, B and C are any registers of the three kinds; a, b and c repeat the last such.
 typedef struct Machine {
@@ -73,6 +74,8 @@ typedef struct Writer {
     Text text;
     uint64_t seed;
     uint32_t last[3], block;
+    uint32_t targets[MOST_BLOCKS]; // by block: where it leads, beside the next one; or 0
+    bool has_phis;
 } Writer;
 
 static void write_pattern(Writer *writer, const char *pattern) {
@@ -89,26 +92,50 @@ static void write_pattern(Writer *writer, const char *pattern) {
     text_add_character(&writer->text, '\n');
 }
 
+// They take any registers, so they make chains and cycles, and some results are never read.
+static void write_phis(Writer *writer, uint32_t block, uint32_t count) {
+    for (uint32_t reg = 0; reg < 3 * PER_KIND && writer->has_phis; reg++) {
+        Text sources = {0};
+        for (uint32_t from = 0; from < count; from++)
+            if (from + 1 == block || writer->targets[from] == block)
+                text_format(&sources, ", %s%%%u, %%bb.%u",
+                            fixture_random(&writer->seed, 30) ? "" : "undef ",
+                            reg - reg % PER_KIND + fixture_random(&writer->seed, PER_KIND), from);
+        if (sources.length && fixture_random(&writer->seed, 2))
+            text_format(&writer->text, "%%%u = PHI%s\n", reg, sources.bytes + 1);
+        text_free(&sources);
+    }
+}
+
 static void write_block(Writer *writer, const Machine *machine, uint32_t block, uint32_t count) {
-    uint32_t patterns = 0, ending = fixture_random(&writer->seed, 6);
+    uint32_t patterns = 0;
+    bool throws = writer->targets[block] > count;
     while (machine->patterns[patterns])
         patterns++;
     text_format(&writer->text, "bb.%u:\n", block);
-    if (ending == 0)
+    if (throws)
         text_format(&writer->text, "successors: %%bb.%u, %%bb.%u\n", block + 1, count + 1);
+    write_phis(writer, block, count);
     for (uint32_t left = fixture_random(&writer->seed, 9); left; left--)
-        write_pattern(writer, fixture_random(&writer->seed, 14) || !ending
+        write_pattern(writer, fixture_random(&writer->seed, 14) || throws
                                   ? machine->patterns[fixture_random(&writer->seed, patterns)]
                                   : machine->call);
-    writer->block = 1 + fixture_random(&writer->seed, count);
-    if (ending == 0)
+    writer->block = writer->targets[block];
+    if (throws)
         write_pattern(writer, machine->call);
-    else if (ending <= 3 && writer->block != block + 1)
+    else if (writer->block)
         write_pattern(writer, machine->branch);
 }
 
 static void write_function(Writer *writer, const Machine *machine) {
-    uint32_t count = 2 + fixture_random(&writer->seed, 8);
+    uint32_t count = 2 + fixture_random(&writer->seed, MOST_BLOCKS - 2);
+    for (uint32_t block = 1; block < count; block++) {
+        uint32_t ending = fixture_random(&writer->seed, 6);
+        uint32_t target = 1 + fixture_random(&writer->seed, count);
+        writer->targets[block] = !ending                              ? count + 1
+                                 : ending <= 3 && target != block + 1 ? target
+                                                                      : 0;
+    }
     text_add(&writer->text, "bb.0:\n");
     for (uint32_t reg = 0; reg < 3 * PER_KIND; reg++)
         text_format(&writer->text, "%%%u:%s = %s\n", reg, machine->classes[reg / PER_KIND],
@@ -117,6 +144,7 @@ static void write_function(Writer *writer, const Machine *machine) {
         write_block(writer, machine, block, count);
     for (uint32_t block = count; block <= count + 1; block++) {
         text_format(&writer->text, "bb.%u%s:\n", block, block > count ? " (landing-pad)" : "");
+        write_phis(writer, block, count);
         for (uint32_t index = 0; index < 5; index++)
             write_pattern(writer, machine->ends[fixture_random(&writer->seed, 3)]);
         write_pattern(writer, machine->finish);
@@ -148,13 +176,14 @@ static Text allocate(Module *module, const PassOptions *options, bool watched, u
 }
 
 static void check_seed(const Machine *machine, uint32_t seed) {
-    Writer writer = {.seed = seed};
+    Writer writer = {.seed = seed, .has_phis = seed % 8 >= 4};
     write_function(&writer, machine);
     Fixture fixture = fixture_read(machine->target, "", writer.text.bytes);
     fixture.module->options.lanes = seed % 3 ? LANES_OFF : LANES_ON;
     for (uint32_t index = 0; allocator_at(index); index++) {
         PassOptions options = {.allocator = allocator_at(index)->name,
                                .register_limit = machine->fewest_registers + seed % 9,
+                               .late_phis = writer.has_phis && seed % 5,
                                .verify = true};
         Text watched = allocate(fixture.module, &options, true, seed);
         Text unwatched = allocate(fixture.module, &options, false, seed);
