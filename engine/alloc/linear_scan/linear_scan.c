@@ -66,28 +66,6 @@ static void mark_spilled(Scan *scan, Register reg) {
     placement->priority = 0;
 }
 
-static void ask_which_is_free(Scan *scan, Register reg, Register chosen) {
-    Function *function = scan->function;
-    const Numbers *order = register_order(scan->allocation, reg);
-    if (!asking(function))
-        return;
-    ask(function, "Which register is free for the whole interval of {r}, or none?", reg);
-    if (chosen) {
-        answer_chosen(function, "{r}", chosen);
-        answer_wrong(function, "none\t{r} is free", chosen);
-    } else {
-        answer_chosen(function, "none");
-    }
-    vector_each (uint32_t, physical, order) {
-        if (find_holders(&scan->allocation->interference, range_of(scan, reg), *physical, 0,
-                         &scan->holders) == FREE)
-            answer_right(function, "{r}", *physical);
-        else
-            answer_wrong(function, "{r}\tit is taken by {}", *physical,
-                         conflict_phrase(function, &vector_last(&scan->holders)));
-    }
-}
-
 static bool assign_free(Scan *scan, Register reg) {
     Function *function = scan->function;
     const Numbers *order = register_order(scan->allocation, reg);
@@ -98,7 +76,8 @@ static bool assign_free(Scan *scan, Register reg) {
     Register physical = hint ? hint->physical : 0;
     for (uint32_t index = 0; !physical && index < order->count; index++)
         physical = is_free(scan, reg, order->items[index]) ? order->items[index] : 0;
-    ask_which_is_free(scan, reg, physical);
+    ask_for_free_register(scan->allocation, reg);
+    answer_chosen(function, physical ? "{r}" : "none", physical);
     explain_blockers(scan->allocation, reg);
     if (!physical)
         return false;
