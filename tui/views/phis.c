@@ -11,11 +11,26 @@ typedef struct Phi {
     uint32_t position, block;
     InstructionRow row;
     int edge_count;
+    int block_width, source_width; // of the widest name on any edge
     bool lowered;
 } Phi;
 
 static uint32_t count(Session *session) {
     return session->trace->phis.count;
+}
+
+static void measure_edges(const Session *session, Phi *phi) {
+    for (const uint32_t *edge = phi->row.incoming.items;
+         edge && edge < phi->row.incoming.items + phi->row.incoming.count; edge += 2) {
+        Line line = {0};
+        line_add(&line, PLAIN, session->snapshot->blocks[edge[1]].name);
+        int block = line_width(&line);
+        if (edge[0])
+            add_register(&line, session, session->snapshot, edge[0]);
+        phi->block_width = MAXIMUM(phi->block_width, block);
+        phi->source_width = MAXIMUM(phi->source_width, line_width(&line) - block);
+        vector_free(&line);
+    }
 }
 
 static Phi load_phi(const Session *session, uint32_t item) {
@@ -32,6 +47,7 @@ static Phi load_phi(const Session *session, uint32_t item) {
     phi.row.life.until = last.life.until;
     row_free(TABLE_INSTRUCTIONS, &last);
     phi.edge_count = (int)phi.row.incoming.count / 2;
+    measure_edges(session, &phi);
     phi.lowered = !snapshot_line(session->snapshot, phi.position);
     return phi;
 }
@@ -96,19 +112,18 @@ static void draw_copy(const Session *session, Area area, int x, int y, uint32_t 
 static void draw_edge(const Session *session, const Phi *phi, int edge, Area area) {
     const Snapshot *snapshot = session->snapshot;
     bool result = edge == phi->edge_count;
-    int source = 15 + digit_count(session->trace->block_count);
-    int copy = source + 3 + digit_count(session->trace->registers.count);
+    int source = MAXIMUM(15 + digit_count(session->trace->block_count), 11 + phi->block_width);
+    int copy =
+        source + MAXIMUM(3 + digit_count(session->trace->registers.count), phi->source_width + 1);
     Line line = {0};
     line_add(&line, RULE, result ? "└ " : "├ ");
     line_add(&line, FAINT, result ? "then " : "from ");
     if (!result)
         line_add(&line, PLAIN, snapshot->blocks[phi->row.incoming.items[2 * edge + 1]].name);
-    line_add(&line, PLAIN, " ");
     line_pad(&line, source - 3);
     if (!result && phi->row.incoming.items[2 * edge])
         add_register(&line, session, snapshot, phi->row.incoming.items[2 * edge]);
-    int after = area_line(area, 3, edge + 1, &line) + 1;
-    copy = MAXIMUM(copy, after);
+    area_line(area, 3, edge + 1, &line);
     uint32_t position = copy_for(session, phi, edge);
     if (position != NOWHERE)
         draw_copy(session, area, copy, edge + 1, position);
