@@ -100,7 +100,10 @@ void add_register_facts(Line *line, const Session *session, uint32_t reg) {
         add_real(line, FAINT, virtual->weight);
     }
     if (*virtual->worklist)
-        line_format(line, FAINT, " · on the %s", virtual->worklist);
+        line_format(line, FAINT, " · on the %s%s", virtual->worklist,
+                    !strcmp(virtual->worklist, "queue") || !strcmp(virtual->worklist, "stack")
+                        ? ""
+                        : " list");
 }
 
 // What follows the reason, as far as it fits

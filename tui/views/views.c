@@ -1,9 +1,9 @@
 #include "tui/views/output.h"
 
 static const View *const views[] = {
-    &code_view,      &values_view, &phis_view,      &registers_view, &diff_view,
-    &pass_diff_view, &steps_view,  &stats_view,     &intervals_view, &passes_view,
-    &step_view,      &output_view, &functions_view, &samples_view,   &help_view,
+    &code_view, &values_view,    &phis_view,      &registers_view, &graph_view,     &cfg_view,
+    &diff_view, &pass_diff_view, &steps_view,     &stats_view,     &intervals_view, &passes_view,
+    &step_view, &output_view,    &functions_view, &samples_view,   &help_view,
 };
 
 const View *view_at(uint32_t index) {

@@ -195,11 +195,12 @@ static void try_nodes(Irc *irc, Move *move, Node *kept, Node *gone) {
     settle_move(irc, move);
     combine(irc, kept, gone, move);
     if (small)
-        explain(function, "coalesce", "george",
-                "Coalesce {} and {}. Briggs's test fails, with {} for K = {}, but George's holds: "
-                "each neighbour of {} has low degree or already interferes with {}.",
-                kept_name, gone_name, count, k, small == gone ? gone_name : kept_name,
-                small == gone ? kept_name : gone_name);
+        explain(
+            function, "coalesce", "george",
+            "Coalesce {} and {}. Briggs's test fails ({} significant, K = {}), but George's holds: "
+            "each neighbour of {} has low degree or already interferes with {}.",
+            kept_name, gone_name, count, k, small == gone ? gone_name : kept_name,
+            small == gone ? kept_name : gone_name);
     else
         explain(function, "coalesce", "briggs",
                 "Coalesce {} and {}. Briggs's test holds: together they have {n neighbour} of "
