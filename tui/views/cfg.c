@@ -198,38 +198,51 @@ static void add_loop(Line *line, const Drawing *drawing) {
         line_format(line, ADDED, ", depth %u", block->loop_depth);
 }
 
-static void add_successors(Line *line, const Drawing *drawing) {
+// An edge that goes up to a block that does not dominate this one.
+static bool closes_irreducible_cycle(const Drawing *drawing) {
     const CfgBlock *block = &drawing->blocks[drawing->place];
+    vector_each (uint32_t, to, &block->successors)
+        if (drawing->blocks[*to].tree_end <= drawing->place && block->dominator != NOWHERE)
+            return true;
+    return false;
+}
+
+static Line list_successors(const Drawing *drawing, const char *critical_mark) {
+    const CfgBlock *block = &drawing->blocks[drawing->place];
+    Line line = {0};
     vector_each (uint32_t, to, &block->successors) {
-        line_add(line, FAINT, to == block->successors.items ? "→ " : ", ");
-        line_add(line, PLAIN, row_of(drawing, *to)->name);
+        line_add(&line, FAINT, to == block->successors.items ? "→ " : ", ");
+        line_add(&line, PLAIN, row_of(drawing, *to)->name);
         if (is_critical(&drawing->memory->layout, drawing->place, *to))
-            line_add(line, CHANGED, " critical");
-        if (*to <= drawing->place && drawing->place >= drawing->blocks[*to].tree_end &&
-            block->dominator != NOWHERE)
-            line_add(line, REMOVED, " irreducible");
+            line_add(&line, CHANGED, critical_mark);
     }
+    return line;
 }
 
 static void draw_facts(const Drawing *drawing) {
     const Memory *memory = drawing->memory;
     const CfgBlock *block = &drawing->blocks[drawing->place];
-    Area area = drawing->area;
-    area.width = MINIMUM(area.width, memory->tree - 1);
+    Area rest = drawing->area, area = area_take_left(&rest, memory->tree - 1);
+    area_take_left(&area, memory->facts);
     Line line = {0};
     add_loop(&line, drawing);
-    area_line(area, memory->facts, 0, &line);
-    bool names_dominator = memory->tree == memory->width && block->dominator != NOWHERE;
-    add_successors(&line, drawing);
-    if (names_dominator) {
-        area_line(area, memory->facts, 1, &line);
-        line_format(&line, FAINT, "dominator %s", row_of(drawing, block->dominator)->name);
-        area_line(area, memory->facts, 2, &line);
-        return;
+    if (closes_irreducible_cycle(drawing))
+        line_add(&line, REMOVED, line.count ? " irreducible" : "irreducible cycle");
+    area_line(area, 0, 0, &line);
+
+    line = list_successors(drawing, " critical");
+    if (line_width(&line) > area.width) {
+        vector_free(&line);
+        line = list_successors(drawing, "◆");
     }
-    area.height = MINIMUM(area.height, MAXIMUM(ROWS_PER_BLOCK - area.scrolled, 0));
-    line_cut(&line, (area.width - memory->facts) * 3 / 2);
-    area_wrap(area, memory->facts, 1, memory->facts + 2, &line);
+    if (memory->tree == memory->width && block->dominator != NOWHERE) {
+        area_line(area, 0, 1, &line);
+        line_format(&line, FAINT, "dominator %s", row_of(drawing, block->dominator)->name);
+        area_line(area, 0, 2, &line);
+    } else {
+        line_cut(&line, area.width * 3 / 2);
+        area_wrap(area_take_top(&area, ROWS_PER_BLOCK - area.scrolled), 0, 1, 2, &line);
+    }
 }
 
 static void draw_tree(const Drawing *drawing) {

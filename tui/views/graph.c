@@ -13,6 +13,7 @@ typedef struct Row {
     uint32_t reg, rank;
     const char *group;
     uint64_t priority;
+    uint32_t degree; // 1 + it, once it has been counted
 } Row;
 
 // Item 0 is the picture, when it is printed. The rows follow.
@@ -74,11 +75,11 @@ static Row row_for(const Snapshot *snapshot, uint32_t reg) {
     static const char *const order[] = {"simplify", "freeze", "spill", "stack"};
     const VirtualRow *virtual = &snapshot->virtuals[reg];
     if (!virtual->life.until || !*virtual->worklist)
-        return (Row){reg, COUNT_OF(order) + 1, virtual->assigned ? "coloured" : "", 0};
+        return (Row){reg, COUNT_OF(order) + 1, virtual->assigned ? "coloured" : "", 0, 0};
     uint32_t rank = 0;
     while (rank < COUNT_OF(order) && strcmp(order[rank], virtual->worklist) != 0)
         rank++;
-    return (Row){reg, rank, virtual->worklist, virtual->priority};
+    return (Row){reg, rank, virtual->worklist, virtual->priority, 0};
 }
 
 static int compare_rows(const void *left, const void *right) {
@@ -140,7 +141,8 @@ static int list_width(const Memory *memory) {
 }
 
 // Its colour, or its degree while it is in the graph.
-static void add_state(Line *line, const Session *session, Memory *memory, uint32_t reg) {
+static void add_state(Line *line, const Session *session, Memory *memory, Row *row) {
+    uint32_t reg = row->reg;
     const VirtualRow *virtual = &session->snapshot->virtuals[reg];
     if (virtual->assigned) {
         add_register(line, session, session->snapshot, virtual->assigned);
@@ -148,8 +150,11 @@ static void add_state(Line *line, const Session *session, Memory *memory, uint32
         line_add(line, CHANGED, *virtual->stage ? "spill?" : "");
     } else {
         Numbers neighbours = {0};
-        find_adjacent(&memory->graph, reg, EDGE_INTERFERENCE, &neighbours);
-        line_format(line, PLAIN, "%u", neighbours.count);
+        if (!row->degree) {
+            find_adjacent(&memory->graph, reg, EDGE_INTERFERENCE, &neighbours);
+            row->degree = 1 + neighbours.count;
+        }
+        line_format(line, PLAIN, "%u", row->degree - 1);
         vector_free(&neighbours);
     }
 }
@@ -189,7 +194,7 @@ static int draw(Session *session, uint32_t item, Area area) {
         return session->batch && memory->rows.count ? print_picture(session, memory, area) : 0;
     if (!session->batch && !area_shows(area, 0))
         return 1;
-    const Row *row = &memory->rows.items[item - 1];
+    Row *row = &memory->rows.items[item - 1];
     Line line = {0};
     if (item == 1 || strcmp(row[-1].group, row->group) != 0)
         line_add(&line, ACCENT, row->group);
@@ -202,7 +207,7 @@ static int draw(Session *session, uint32_t item, Area area) {
         line_add(&line, style, register_name(session->trace, row->reg));
     line_cut(&line, NAME_COLUMN - 2 + memory->name_width);
     line_pad(&line, NAME_COLUMN - 1 + memory->name_width);
-    add_state(&line, session, memory, row->reg);
+    add_state(&line, session, memory, row);
     if (!session->batch) {
         area_line(area_take_left(&area, list_width(memory)), 2, 0, &line);
         return 1;

@@ -137,6 +137,7 @@ static void draw_node(const Picture *picture, uint32_t node, Spot spot) {
              MAXIMUM(room, 4));
     if (*colour)
         line_format(&line, style, " %s", colour + (*colour == '$'));
+    area_put(picture->area, spot.x + (spot.x < picture->centre.x ? -1 : 1), spot.y, PLAIN, ' ');
     if (spot.x < picture->centre.x)
         area_line_before(picture->area, spot.x - 1, spot.y, &line);
     else
