@@ -44,7 +44,7 @@ typedef struct Cell {
 
 typedef VECTOR(Cell) Line;
 
-// Call once. Text is UTF-8 whatever the locale; outside a UTF-8 locale it is drawn in ASCII.
+// Text is UTF-8 whatever the locale; outside a UTF-8 locale it is drawn in ASCII.
 void line_adopt_locale(void);
 // The character itself, or its ASCII stand-in.
 wchar_t glyph(wchar_t character);

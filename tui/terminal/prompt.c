@@ -167,6 +167,8 @@ void prompt_end(void) {
 void prompt_open(void) {
     text_truncate(&prompt.entered, 0);
     rl_callback_handler_install(prompt.session->prompt == ':' ? ":" : "/", accept_line);
+    // readline has gone back to the locale of the environment, which may not decode UTF-8.
+    line_adopt_locale();
     prompt.open = true;
 }
 
