@@ -312,6 +312,7 @@ void free_graph(Irc *irc) {
     vector_free(&irc->nodes);
     vector_free(&irc->moves);
     vector_free(&irc->waiting_moves);
+    vector_free(&irc->spill_heap);
     vector_free(&irc->stack);
     vector_free(&irc->spilled);
     irc->incomplete = false;

@@ -33,6 +33,7 @@ typedef struct Node {
     uint32_t pending; // those of its moves that may yet be coalesced
     double cost;      // reads and writes, each times its block's frequency
     bool unspillable, too_short;
+    uint64_t spill_key; // its entry in the heap, or 0
 } Node;
 
 typedef enum MoveState {
@@ -58,6 +59,7 @@ typedef struct Irc {
     VECTOR(Node) nodes; // by virtual index
     VECTOR(Move) moves; // the most frequent first
     Bits worklists[WORKLIST_COUNT], waiting_moves;
+    Keys spill_heap;
     Numbers stack, spilled;
     bool incomplete; // some node has no colour
 } Irc;

@@ -1,10 +1,12 @@
 // The worklists, and the three ways off them: simplify, freeze and potential spill.
 #include "engine/alloc/irc/irc.h"
 
+#include "engine/base/heap.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/question.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_COSTS_SHOWN = 12 };
 
@@ -39,14 +41,41 @@ void enable_moves(Irc *irc, const Node *node, Register end) {
     }
 }
 
+static double spill_priority(const Node *node) {
+    return node->too_short ? INFINITY : MAXIMUM(node->cost, 0) / MAXIMUM(node->degree, 1);
+}
+
+// The greatest is the best to spill. What is pushed last is coloured first, so among those that
+// must have a register, the ones that failed before, then those with the fewest colours, stay
+// longest.
+static uint64_t spill_key(const Irc *irc, const Node *node) {
+    float priority = (float)spill_priority(node);
+    uint32_t rank = 0, index = virtual_index(node->reg);
+    memcpy(&rank, &priority, sizeof rank); // positive floats are in the order of their bits
+    if (node->too_short)
+        rank += irc->failures.items[index] << 17 | (uint32_t)node->unspillable << 16 |
+                (UINT16_MAX - bits_count(&node->open));
+    return ~((uint64_t)rank << 32 | index);
+}
+
+static void offer_for_spilling(Irc *irc, Node *node) {
+    uint64_t key = node->place == TO_SPILL ? spill_key(irc, node) : 0;
+    if (key > node->spill_key)
+        heap_push(&irc->spill_heap, node->spill_key = key);
+}
+
 void sort_node(Irc *irc, Node *node) {
     NodePlace old = node->place;
     NodePlace place = is_significant(irc, node) ? TO_SPILL
                       : node->pending           ? TO_FREEZE
                                                 : TO_SIMPLIFY;
-    if (place == old || old > UNSORTED)
+    if (old > UNSORTED)
         return;
-    move_node(irc, node, place);
+    if (place != old)
+        move_node(irc, node, place);
+    offer_for_spilling(irc, node);
+    if (place == old)
+        return;
     if (old != UNSORTED)
         explain_note(irc->function, "{} goes to the {} worklist: it has degree {}{}.",
                      node_name(irc, node), place_names[place], node->degree,
@@ -96,7 +125,8 @@ static void push(Irc *irc, Node *node) {
     move_node(irc, node, ON_STACK);
     each_neighbour (neighbour, irc, node) {
         neighbour->degree -= reach(irc, neighbour, node);
-        sort_node(irc, neighbour);
+        if (!is_significant(irc, neighbour))
+            sort_node(irc, neighbour);
     }
 }
 
@@ -159,47 +189,41 @@ void freeze(Irc *irc) {
             node_name(irc, node), count, node->degree, colours_of(irc, node)->count);
 }
 
-static double spill_priority(const Node *node) {
-    return node->too_short ? INFINITY : node->cost / node->degree;
+// Takes it off the heap; NULL if there is none. A key goes stale when a degree falls, but only ever
+// by promising too much.
+static Node *pop_best_spill(Irc *irc) {
+    while (irc->spill_heap.count) {
+        uint64_t key = heap_pop(&irc->spill_heap);
+        Node *node = &irc->nodes.items[~(uint32_t)key];
+        if (key != node->spill_key)
+            continue;
+        node->spill_key = 0;
+        if (node->place == TO_SPILL && key == spill_key(irc, node))
+            return node;
+        offer_for_spilling(irc, node);
+    }
+    return NULL;
 }
 
-// What is pushed last is coloured first. So among those that must have a register, the ones that
-// failed before, and then those with the fewest colours, stay longest.
-static bool is_better_spill(const Irc *irc, const Node *node, const Node *other) {
-    if (!node->too_short || !other->too_short)
-        return spill_priority(node) < spill_priority(other);
-    int order = COMPARE(irc->failures.items[virtual_index(node->reg)],
-                        irc->failures.items[virtual_index(other->reg)]);
-    order = order ? order : COMPARE(node->unspillable, other->unspillable);
-    return order ? order < 0 : bits_count(&node->open) > bits_count(&other->open);
-}
-
-// The best of those that are not in `passed`, or NULL.
-static Node *best_spill(const Irc *irc, const Bits *passed) {
-    Node *best = NULL;
-    bits_each (index, &irc->worklists[TO_SPILL])
-        if (!bits_has(passed, index) &&
-            (!best || is_better_spill(irc, &irc->nodes.items[index], best)))
-            best = &irc->nodes.items[index];
-    return best;
-}
-
-static void explain_costs(const Irc *irc) {
+static void explain_costs(Irc *irc, Node *best) {
     Function *function = irc->function;
-    Bits shown = {0};
+    Node *shown[MOST_COSTS_SHOWN] = {best};
+    uint32_t count = 1;
+    while (count < MOST_COSTS_SHOWN && (shown[count] = pop_best_spill(irc)))
+        count++;
     explain_heading(function, "node\tcost\tdegree\tcost / degree");
-    const Node *node = best_spill(irc, &shown);
-    for (int row = 0; node && row < MOST_COSTS_SHOWN; row++, node = best_spill(irc, &shown)) {
-        bits_add(&shown, virtual_index(node->reg));
+    for (uint32_t row = 0; row < count; row++) {
+        const Node *node = shown[row];
         explain_row(function, "{}\t{}\t{}\t{}{}", node_name(irc, node), node->cost, node->degree,
                     spill_priority(node),
                     node->unspillable ? ": cannot be spilled"
                     : node->too_short ? ": too short to gain by it"
                                       : "");
+        offer_for_spilling(irc, shown[row]);
     }
     explain_note(function, "The cost counts defs and uses, each by how often its block runs.{}",
-                 node ? " Dearer nodes are left out." : "");
-    vector_free(&shown);
+                 bits_count(&irc->worklists[TO_SPILL]) > count ? " Dearer nodes are left out."
+                                                               : "");
 }
 
 static void ask_for_spill(const Irc *irc, const Node *chosen) {
@@ -217,11 +241,11 @@ static void ask_for_spill(const Irc *irc, const Node *chosen) {
 
 void choose_potential_spill(Irc *irc) {
     Function *function = irc->function;
-    Node *node = best_spill(irc, &(Bits){0});
+    Node *node = pop_best_spill(irc);
     if (asking(function))
         ask_for_spill(irc, node);
     if (explaining(function))
-        explain_costs(irc);
+        explain_costs(irc, node);
     push(irc, node);
     freeze_moves(irc, node);
     edit_placement(function, node->reg)->stage = "potential spill";
