@@ -66,7 +66,8 @@ class Picture:
     def ancestors(self):
         path = []
         for top, block in self.blocks.items():
-            path[self.rows[top][self.tree :].index("B") // 2 :] = [block]
+            depth = (self.rows[top].index("B", self.tree) - self.tree) // 2
+            path[depth:] = [block]
             yield block, set(path)
 
 

@@ -4,6 +4,7 @@ import json
 import random
 import re
 from collections import Counter, defaultdict
+from itertools import takewhile
 
 from program import ProgramTest, commands
 
@@ -73,13 +74,13 @@ class Replay:
         return count < self.k and other not in self.palette
 
     def george(self, one, other):
-        return one not in self.palette and all(
-            not self.significant(node) or other in self.neighbours[node] or {node, other} <= self.palette
-            for node in self.adjacent(one)
+        harmless = self.neighbours[other] | (self.palette if other in self.palette else set())
+        return one not in self.palette and not any(
+            map(self.significant, self.adjacent(one) - harmless)
         )
 
     def coalesce(self, step):
-        if step["rule"] == "already-one":
+        if step["rule"] in ("already-one", "both-spilled"):
             return
         pattern = rf"oalesce {NODE} (?:and|with the precoloured|with) {NODE}"
         one, other = re.search(pattern, step["text"]).groups()
@@ -97,13 +98,11 @@ class Replay:
                 self.neighbours[kept].add(node)
             self.aliases[gone] = kept
 
+    def leader(self, node):
+        return self.leader(self.aliases[node]) if node in self.aliases else node
+
     def free_colours(self, node):
-        taken = set()
-        for other in self.neighbours[node]:
-            while other in self.aliases:
-                other = self.aliases[other]
-            taken.add(self.colours.get(other))
-        return self.palette - taken
+        return self.palette - {self.colours.get(self.leader(end)) for end in self.neighbours[node]}
 
     def take(self, step):
         kind, text = step["kind"], step["text"]
@@ -141,7 +140,7 @@ class IrcTest(ProgramTest):
         trace = self.folder / "trace.jsonl"
         self.output(path, *AS_WRITTEN, "-o", trace)
         steps = [json.loads(line) for line in trace.read_text().splitlines()[1:]]
-        return steps[1 : [step["kind"] for step in steps].index("round")]
+        return list(takewhile(lambda step: step["kind"] != "round", steps[1:]))
 
     def shown_graph(self, path, step, environment=None):
         script = commands(f"goto {step}", "show graph")
@@ -177,6 +176,15 @@ class IrcTest(ProgramTest):
         wanted = "briggs george unsafe constrained freeze optimistic no-colour"
         self.assertEqual([word for word in wanted.split() if not seen[word]], [])
 
+    def test_a_move_between_spilled_nodes_costs_nothing(self):
+        # Every node has significant degree, and each of a and b has a neighbour of its own.
+        busy = "{0} = M[1]\n{1} = M[2]\n{2}: print {0}, {1}\nif {0} < {1} goto {2}\n"
+        first, second = busy.format("p", "q", "one"), busy.format("r", "s", "two")
+        path = self.write(f".registers 2\na = M[0]\n{first}b = a\n{second}print b\n")
+        self.assertIn("both-spilled", [step["rule"] for step in self.first_round(path)])
+        counts = json.loads(self.output(path, *AS_WRITTEN, "--emit", "stats"))
+        self.assertEqual([counts[key] for key in ("copies", "spills", "reloads")], [0, 1, 1])
+
     def test_the_picture_has_every_node_in_either_character_set(self):
         path = self.write("a = M[0]\nb = M[1]\nc = a\nprint b, c\n")
         self.assertEqual(self.shown_graph(path, 1).count("○"), 3)
@@ -194,4 +202,5 @@ class IrcTest(ProgramTest):
 
     def test_an_instruction_that_cannot_be_coloured_is_named(self):
         text = ".registers 2\n$r1 = 1\na = M[0]\nb = M[1]\nc = a + b\nprint c, $r1\n"
-        self.assert_fails(1, "no allocation exists", self.write(text), *AS_WRITTEN, "--emit", "code")
+        path = self.write(text)
+        self.assert_fails(1, "no allocation exists", path, *AS_WRITTEN, "--emit", "code")

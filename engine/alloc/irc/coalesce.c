@@ -98,21 +98,32 @@ static void explain_george(Irc *irc, const Node *node, Register other) {
 }
 
 static void leave_graph(Irc *irc, Node *gone, Register alias) {
-    enable_moves(irc, gone, 0);
     move_node(irc, gone, COALESCED);
     gone->alias = edit_placement(irc->function, gone->reg)->alias = alias;
 }
 
-static void combine(Irc *irc, Node *kept, Node *gone, const Move *move) {
+bool have_common_class(const Irc *irc, const Node *node, const Node *other) {
+    uint32_t common =
+        target_common_class(irc->function->target, node->common_class, other->common_class);
+    return common && class_order(irc->allocation, common)->count;
+}
+
+void absorb(Irc *irc, Node *kept, Node *gone) {
     leave_graph(irc, gone, kept->reg);
     kept->last->next = gone;
     kept->last = gone->last;
+    kept->merges += gone->merges + 1;
+    kept->common_class =
+        target_common_class(irc->function->target, kept->common_class, gone->common_class);
+}
+
+static void combine(Irc *irc, Node *kept, Node *gone, const Move *move) {
+    enable_moves(irc, gone, 0);
+    absorb(irc, kept, gone);
     vector_each (uint32_t, index, &gone->moves)
         if (irc->moves.items[*index].state != MOVE_SETTLED)
             vector_push(&kept->moves, *index);
     kept->pending += gone->pending;
-    kept->common_class =
-        target_common_class(irc->function->target, kept->common_class, gone->common_class);
     kept->cost += gone->cost - 2 * move->frequency;
     kept->too_short = kept->unspillable = kept->unspillable || gone->unspillable;
     kept->degree += bits_count(&kept->open) - colours_in_common(kept, gone);
@@ -127,6 +138,7 @@ static void combine(Irc *irc, Node *kept, Node *gone, const Move *move) {
 }
 
 static void precolour(Irc *irc, Node *gone, Register physical) {
+    enable_moves(irc, gone, 0);
     leave_graph(irc, gone, physical);
     paint(irc, gone, physical);
     each_neighbour (neighbour, irc, gone) {
@@ -218,9 +230,7 @@ static const char *constraint(Irc *irc, Register first, Register second) {
     const Node *other = node_of(irc, second);
     if (are_adjacent(node, other))
         return "they interfere";
-    uint32_t common =
-        target_common_class(irc->function->target, node->common_class, other->common_class);
-    bool fits = common && class_order(irc->allocation, common)->count &&
+    bool fits = have_common_class(irc, node, other) &&
                 (node->palette == other->palette || colours_in_common(node, other));
     return fits ? NULL : "no register suits the classes of both";
 }

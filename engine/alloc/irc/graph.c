@@ -75,8 +75,9 @@ void add_edge(Irc *irc, Node *node, Node *other) {
 
 Node *leader_of(const Irc *irc, Register reg) {
     Node *node = node_of(irc, reg);
-    while (is_virtual(node->alias))
-        node = node_of(irc, node->alias);
+    for (; is_virtual(node->alias); node = node_of(irc, node->alias))
+        if (is_virtual(node_of(irc, node->alias)->alias))
+            node->alias = node_of(irc, node->alias)->alias; // a shorter way for next time
     return node;
 }
 

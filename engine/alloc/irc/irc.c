@@ -127,6 +127,7 @@ static void insert_spill_code(Irc *irc) {
 
 static void end_round(Irc *irc) {
     Function *function = irc->function;
+    coalesce_spills(irc);
     clear_placements(irc);
     uint32_t removed = merge_in_code(irc);
     if (!irc->incomplete) {
@@ -143,7 +144,7 @@ static void end_round(Irc *irc) {
         explain_about_register(function, survivor_of(function, *spilled));
     }
     explain(function, "round", "spills",
-            "Round {} ends with {n actual spill}. Spill code changes the graph, so the colours "
+            "Round {} ends with {n node} to spill. Spill code changes the graph, so the colours "
             "and the other nodes' coalescing are dropped, and round {} starts over.",
             irc->round, irc->spilled.count, irc->round + 1);
     insert_spill_code(irc);

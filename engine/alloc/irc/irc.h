@@ -24,6 +24,7 @@ typedef struct Node {
     Register alias;    // once coalesced: another node's register, or a physical one
     struct Node *next; // chains those that were coalesced into it
     struct Node *last;
+    uint32_t merges;       // how many those are
     uint32_t palette;      // the class whose K registers are its colours
     uint32_t common_class; // one that suits all its members
     Bits open;
@@ -117,6 +118,12 @@ void choose_potential_spill(Irc *irc);
 
 // coalesce.c
 void coalesce(Irc *irc, Move *move);
+bool have_common_class(const Irc *irc, const Node *node, const Node *other);
+// Makes the one's registers members of the other. Edges and moves are the caller's to mend.
+void absorb(Irc *irc, Node *kept, Node *gone);
+
+// spills.c
+void coalesce_spills(Irc *irc);
 
 // select.c
 bool select_colour(Irc *irc, Node *node);

@@ -1,0 +1,43 @@
+// Coalescing the spills. A move between two spilled nodes would become a load and a store, unless
+// they share a stack slot. Slots never run out, so any two that do not interfere may be joined.
+#include "engine/alloc/irc/irc.h"
+
+#include "engine/ir/explain.h"
+
+static bool any_members_interfere(const Irc *irc, const Node *node, const Node *other) {
+    for (const Node *member = node; member; member = member->next)
+        vector_each (uint32_t, index, &member->neighbours)
+            if (leader_of(irc, *index | VIRTUAL_BIT) == other)
+                return true;
+    return false;
+}
+
+static void coalesce_spill(Irc *irc, const Instruction *copy) {
+    Function *function = irc->function;
+    if (!is_virtual(copy->operands[0].reg) || !is_virtual(copy->operands[1].reg))
+        return;
+    Node *ends[] = {leader_of(irc, copy->operands[0].reg), leader_of(irc, copy->operands[1].reg)};
+    bool swapped = ends[1]->merges > ends[0]->merges;
+    Node *large = ends[swapped], *small = ends[!swapped];
+    if (large == small || large->place != SPILLED || small->place != SPILLED ||
+        !have_common_class(irc, large, small) || any_members_interfere(irc, small, large))
+        return;
+    explain_about_register(function, large->reg);
+    explain_about_register(function, small->reg);
+    const char *large_name = node_name(irc, large), *small_name = node_name(irc, small);
+    absorb(irc, large, small);
+    explain(function, "coalesce", "both-spilled",
+            "Coalesce {} and {}: both are spilled and they do not interfere, so they can share a "
+            "stack slot, and `{}` needs no load and store.",
+            large_name, small_name, copy);
+}
+
+void coalesce_spills(Irc *irc) {
+    vector_each (const Move, move, &irc->moves)
+        coalesce_spill(irc, move->copy);
+    uint32_t kept = 0;
+    vector_each (Register, reg, &irc->spilled)
+        if (node_of(irc, *reg)->place == SPILLED)
+            irc->spilled.items[kept++] = *reg;
+    irc->spilled.count = kept;
+}
