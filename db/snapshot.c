@@ -61,7 +61,7 @@ static void apply_all(Snapshot *snapshot, TableId table, Query query) {
         apply(snapshot, table, &row);
 }
 
-static void forget_reason(Snapshot *snapshot) {
+void snapshot_forget_reason(Snapshot *snapshot) {
     row_free(TABLE_STEPS, &snapshot->reason);
     while (snapshot->details.count)
         row_free(TABLE_DETAILS, &vector_pop(&snapshot->details));
@@ -70,7 +70,7 @@ static void forget_reason(Snapshot *snapshot) {
 static void arrive(Snapshot *snapshot, uint32_t step) {
     snapshot->step = step;
     liveness_number_values(&snapshot->liveness);
-    forget_reason(snapshot);
+    snapshot_forget_reason(snapshot);
     trace_step(snapshot->trace, step, &snapshot->reason);
     Query query = database_rows(snapshot->trace->database, TABLE_DETAILS,
                                 "WHERE step = ?1 ORDER BY position", step, 0);
@@ -96,7 +96,7 @@ Snapshot *snapshot_new(Trace *trace, uint32_t step) {
 }
 
 void snapshot_move(Snapshot *snapshot, uint32_t step) {
-    if (step == snapshot->step)
+    if (step == snapshot->step && step == snapshot->reason.step)
         return;
     Database *database = snapshot->trace->database;
     uint32_t earlier = MINIMUM(step, snapshot->step), later = MAXIMUM(step, snapshot->step);
@@ -119,7 +119,7 @@ void snapshot_free(Snapshot *snapshot) {
         row_free(TABLE_BLOCKS, &snapshot->blocks[block]);
     for (uint32_t reg = 0; reg < trace->registers.count; reg++)
         row_free(TABLE_VIRTUALS, &snapshot->virtuals[reg]);
-    forget_reason(snapshot);
+    snapshot_forget_reason(snapshot);
     liveness_free(&snapshot->liveness);
     vector_free(&snapshot->details);
     vector_free(&snapshot->waiting);

@@ -17,6 +17,28 @@ void sample_print_name(Text *text, const EmbeddedFile *sample) {
     text_add_bytes(text, name, strcspn(name, "."));
 }
 
+uint32_t lesson_count(void) {
+    uint32_t count = 0;
+    while (sample_at(count) &&
+           strtol(sample_at(count)->path + strlen(SAMPLE_FOLDER), NULL, 10) == count + 1)
+        count++;
+    return count;
+}
+
+uint32_t lesson_number(const char *name) {
+    Text lesson = {0};
+    uint32_t number = name ? lesson_count() : 0;
+    for (; number; number--) {
+        text_truncate(&lesson, 0);
+        text_add(&lesson, SAMPLE_PREFIX);
+        sample_print_name(&lesson, sample_at(number - 1));
+        if (!strcmp(lesson.bytes, name))
+            break;
+    }
+    text_free(&lesson);
+    return number;
+}
+
 static const EmbeddedFile *sample_named(const char *wanted, Error *error) {
     Text names = {0};
     const EmbeddedFile *sample;

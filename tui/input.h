@@ -11,5 +11,10 @@ const EmbeddedFile *sample_at(uint32_t index);
 // Its file's name, without the number that orders it and the extension.
 void sample_print_name(Text *text, const EmbeddedFile *sample);
 
+// The lessons are the first samples, and count from 1.
+uint32_t lesson_count(void);
+// Of a name as input_open() takes it; 0 if that is NULL or no lesson.
+uint32_t lesson_number(const char *name);
+
 Module *input_open(const char *name, const InputOptions *options, const Progress *progress,
                    Error *error);

@@ -31,6 +31,9 @@ static void close_function(Session *session) {
     session->selected = session->pinned.count = session->changed.count = 0;
     session->playing = false;
     text_truncate(&session->search, 0);
+    vector_free(&session->quiz.graded);
+    text_free(&session->quiz.comment);
+    session->quiz = (Quiz){0};
 }
 
 void session_end(Session *session) {
@@ -50,6 +53,7 @@ static Trace *record(const Session *session, Module *module, uint32_t index, Err
         return NULL;
     Recording recording = {.options = &session->options->passes,
                            .introduction = module->introduction,
+                           .remarks = module->remarks,
                            .notices = text_string(&module->notices),
                            .progress = session->progress};
     Database *database = record_function(function, &recording, error);
@@ -101,6 +105,7 @@ bool session_open_file(Session *session, const char *file, const char *function,
 
 void session_go(Session *session, uint32_t step) {
     snapshot_move(session->snapshot, step);
+    text_truncate(&session->quiz.comment, 0);
     trace_changed_positions(session->trace, step ? step - 1 : 0, step, &session->changed);
     vector_each (ViewState *, state, &session->states)
         (*state)->scroll.placed &= !(*state)->view->focus;

@@ -4,6 +4,9 @@
 #include "db/snapshot.h"
 #include "tui/draw/grid.h"
 #include "tui/options.h"
+#include "tui/quiz.h"
+
+enum { PROMPT_ANSWER = '?' };
 
 // A view is a list of items, each some rows tall.
 typedef struct Place {
@@ -44,10 +47,11 @@ typedef struct Session {
     Numbers pinned;
     bool full_text;
     Text search;
+    Quiz quiz;
 
     Text message; // shown until the next key
     bool message_is_error;
-    char prompt;    // ':' or '/' while the prompt is open or wanted
+    char prompt;    // ':', '/' or PROMPT_ANSWER while the prompt is open or wanted
     uint32_t speed; // of playing, in steps a second
     bool playing, finished;
 } Session;

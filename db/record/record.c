@@ -77,6 +77,8 @@ static void record_reason(Recorder *recorder, const Step *step) {
         database_insert(recorder->database, TABLE_DETAILS,
                         &(DetailRow){recorder->step, position, kinds[detail->kind], detail->text});
     }
+    recorder->detail_count = step->details.count;
+    record_remark(recorder, step->kind, step->rule);
 }
 
 static bool record_step(void *context, Function *function, const Step *step) {
@@ -167,6 +169,9 @@ Database *record_function(Function *function, const Recording *recording, Error 
                          .register_limit = recording->options->register_limit};
     Text notices = {0};
     text_add(&notices, recording->notices ? recording->notices : "");
+    // Remarks describe the file's own run, and under other options might be false.
+    print_options(&recorder.text, recording->options);
+    recorder.remarks = recorder.text.length ? NULL : recording->remarks;
     record_input(&recorder);
     function_observe(function, &(Observer){&recorder, begin_pass, record_step});
     bool passed = pipeline_run(function, recording->options, recording->progress, &notices, error);
@@ -174,6 +179,7 @@ Database *record_function(Function *function, const Recording *recording, Error 
     bool wanted = passed || !(error->cancelled || error->usage);
     if (wanted) {
         end_pass(&recorder);
+        record_last_remark(&recorder, &notices);
         record_heading(&recorder, recording, &notices, passed ? NULL : error);
     }
     text_free(&notices);

@@ -7,6 +7,7 @@
 typedef struct Recording {
     const PassOptions *options;
     const char *introduction, *notices; // the input's; either may be NULL
+    const char *remarks;                // see remarks.c; may be NULL
     const Progress *progress;           // may be NULL
 } Recording;
 

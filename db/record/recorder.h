@@ -38,7 +38,8 @@ typedef struct Recorder {
     Function *function;
     Error *error;
     uint32_t register_limit;
-    uint32_t step;
+    uint32_t step, detail_count;
+    const char *remarks; // those that have not found their step yet, or NULL
     PassRow pass;
     RegisterIds ids;
     VECTOR(RecordedEntry) entries;
@@ -67,6 +68,12 @@ uint32_t register_id(Recorder *recorder, Register reg);
 uint32_t spill_slot_id(Recorder *recorder, uint32_t slot);
 // Writes the classes and masks that were met, and frees the ids.
 void register_ids_finish(Recorder *recorder);
+
+// remarks.c
+
+// Adds the next remark to the step just recorded, if it is meant for such a step.
+void record_remark(Recorder *recorder, const char *kind, const char *rule);
+void record_last_remark(Recorder *recorder, Text *notices);
 
 // state.c
 

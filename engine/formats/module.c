@@ -68,8 +68,18 @@ static bool module_load_named_target(Module *module, Error *error) {
     return module->target;
 }
 
+// The first line that starts with a cue, such as "@split-edge:".
+static char *find_remarks(char *comment) {
+    while ((comment = strstr(comment, "\n@"))) {
+        size_t length = strspn(++comment, "@abcdefghijklmnopqrstuvwxyz-/");
+        if (comment[length] == ':')
+            return comment;
+    }
+    return NULL;
+}
+
 // The comment lines that open the file, up to the first that is a test directive or no comment.
-static const char *read_introduction(Module *module) {
+static void read_introduction(Module *module) {
     Text words = {0};
     const char *line = text_string(&module->text);
     while (*line == '#' || string_starts_with(line, "//")) {
@@ -85,9 +95,13 @@ static const char *read_introduction(Module *module) {
         text_add_bytes(&words, line, length);
         line += length;
     }
-    const char *kept = arena_string(&module->arena, words.bytes, words.length);
+    char *kept = arena_string(&module->arena, words.bytes, words.length);
+    char *remarks = find_remarks(kept);
+    if (remarks)
+        remarks[-1] = '\0';
+    module->introduction = kept;
+    module->remarks = remarks;
     text_free(&words);
-    return kept;
 }
 
 // Takes the text over.
@@ -99,7 +113,7 @@ static Module *open_module(const Format *format, const char *name, const char *p
     module->options = *options;
     bool opened = format->binary || text_normalise(&module->text, name, error);
     if (opened) {
-        module->introduction = read_introduction(module);
+        read_introduction(module);
         opened =
             module_load_named_target(module, error) && format->open(module, path, progress, error);
     }

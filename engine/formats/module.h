@@ -36,6 +36,7 @@ typedef struct Module {
     Text notices;                     // things that the user should know, a line each
     // The comment that opens the file, without its marks: a title line, then an introduction.
     const char *introduction;
+    const char *remarks; // the rest of that comment, from its first line to start with @; or NULL
     VECTOR(const char *) arguments; // what the file suggests running it with; in the arena
 
     void *source; // the format's own, like the two below

@@ -8,15 +8,15 @@ extern const Command step_command, back_command, goto_command, pass_command, pla
     show_command, help_command, full_command, close_command, quit_command, down_command, up_command,
     line_command, focus_command, choose_command, search_command, next_command, previous_command,
     select_command, pin_command, prompt_command, open_command, function_command, export_command,
-    run_command, edit_command;
+    run_command, edit_command, quiz_command, answer_command, lesson_command;
 
 static const Command *const commands[] = {
-    &step_command,  &back_command,     &goto_command,   &pass_command,     &play_command,
-    &show_command,  &full_command,     &down_command,   &up_command,       &line_command,
-    &focus_command, &choose_command,   &select_command, &pin_command,      &search_command,
-    &next_command,  &previous_command, &open_command,   &function_command, &export_command,
-    &run_command,   &edit_command,     &prompt_command, &help_command,     &close_command,
-    &quit_command,
+    &step_command,   &back_command,     &goto_command,   &pass_command,     &play_command,
+    &show_command,   &full_command,     &down_command,   &up_command,       &line_command,
+    &focus_command,  &choose_command,   &select_command, &pin_command,      &search_command,
+    &next_command,   &previous_command, &open_command,   &function_command, &export_command,
+    &run_command,    &edit_command,     &quiz_command,   &answer_command,   &lesson_command,
+    &prompt_command, &help_command,     &close_command,  &quit_command,
 };
 
 const Binding bindings[] = {
@@ -53,6 +53,9 @@ const Binding bindings[] = {
     {"t", "full", NULL, "instructions in full, or in brief"},
     {"f", "show functions", "f s", "pick a function, or a sample"},
     {"s", "show samples", NULL, NULL},
+    {"z", "quiz", NULL, "quiz: answer for the next decision before it is shown; esc leaves"},
+    {"}", "lesson next", "} {", "the next lesson, or the one before"},
+    {"{", "lesson previous", NULL, NULL},
     {":", "prompt", NULL, "type a command; tab completes it"},
     {"? f1", "help", "?", "this help; / searches it"},
     {"escape", "close", "esc", "drop the search or the selection, or go back"},

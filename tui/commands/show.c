@@ -98,7 +98,7 @@ const Command full_command = {
     .name = "full", .summary = "show instructions in full, or in brief again", .run = run_full};
 
 static bool run_close(Session *session, const char *argument, Error *error) {
-    (void)argument, (void)error;
+    (void)argument;
     const View *home = session->trace    ? session->tab
                        : session->module ? &functions_view
                                          : &samples_view;
@@ -108,6 +108,8 @@ static bool run_close(Session *session, const char *argument, Error *error) {
         session_show(session, home);
     else if (session->selected)
         session_select(session, 0);
+    else if (session->quiz.on)
+        return command_run(session, "quiz off", error);
     else if (session->trace)
         session_show(session, &code_view);
     return true;

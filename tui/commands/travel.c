@@ -1,5 +1,6 @@
 // Commands that move from step to step.
 #include "tui/commands/commands.h"
+#include "tui/input.h"
 
 #include <string.h>
 
@@ -14,7 +15,9 @@ static bool travel(Session *session, int64_t step) {
     uint32_t reached = (uint32_t)MAXIMUM(MINIMUM(step, (int64_t)last_step(session)), 0);
     if (reached == session->snapshot->step && step != reached)
         session_say(session, step < 0 ? "This is the input: there is no step before it."
-                                      : "This is the last step.");
+                             : lesson_number(session->file)
+                                 ? "This is the last step. Press } for the next lesson."
+                                 : "This is the last step.");
     session_go(session, reached);
     if (session->view->shows != SHOWS_TRACE)
         session_show(session, session->tab);
@@ -22,9 +25,14 @@ static bool travel(Session *session, int64_t step) {
 }
 
 static bool run_step(Session *session, const char *argument, Error *error) {
-    uint32_t count;
-    return take_count(argument, &count, error) &&
-           travel(session, (int64_t)session->snapshot->step + count);
+    uint32_t count, step = session->snapshot->step;
+    if (!take_count(argument, &count, error))
+        return false;
+    if (count == 1 && session->quiz.on && !session->batch && quiz_next(session) == step + 1)
+        quiz_ask(session, step + 1);
+    else
+        travel(session, (int64_t)step + count);
+    return true;
 }
 
 const Command step_command = {

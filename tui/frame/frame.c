@@ -1,6 +1,7 @@
 #include "tui/frame/frame.h"
 
 #include "tui/pager.h"
+#include "tui/views/reason.h"
 
 #include <string.h>
 
@@ -38,6 +39,9 @@ static void draw_side_panel(Session *session, Area rule, Area *body) {
 
 static void draw_bottom_panel(Session *session, Area *body) {
     int rows = session->view->panel_leads ? body->height / 2 : MAXIMUM(body->height * 36 / 100, 3);
+    if (session->view->panel == reason_panel)
+        rows = MAXIMUM(rows,
+                       MINIMUM(reason_rows_wanted(session, body->width - 4) + 1, body->height / 2));
     Area panel = area_take_bottom(body, rows), rule = area_take_top(&panel, 1);
     draw_rule(rule);
     area_take_left(&rule, 1);

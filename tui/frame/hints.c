@@ -1,5 +1,6 @@
 // The last line: the keys that matter now, the most useful first.
 #include "tui/frame/frame.h"
+#include "tui/input.h"
 #include "tui/views/view.h"
 
 enum { GAP = 2 };
@@ -30,9 +31,14 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     const View *view = session->view;
     bool selected = session->selected && view->lists_code, searching = session->search.length;
     bool ended = session->snapshot->step == session->trace->heading.last_step;
+    bool lesson = lesson_number(session->file), quiz = session->quiz.on;
     offer(hints, session->playing, "p", "pause", "play");
     offer(hints, session->playing, "+/-", "speed", "play faster");
     offer(hints, true, "←/→", "step", "step");
+    offer(hints, lesson && ended, "}", "next lesson", "lesson next");
+    offer(hints, quiz && !ended, "z", "next question", "quiz");
+    offer(hints, quiz && view->has_tab && !searching && !selected, "esc", "leave quiz", "close");
+    offer(hints, lesson && !quiz && !ended, "z", "quiz", "quiz");
     offer(hints, !view->has_tab, "esc", "back", "close");
     offer(hints, searching, "n/N", "next match", "next");
     offer(hints, selected && !searching, "n/N", "next mention", "next");
@@ -47,6 +53,8 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     offer(hints, view->choose && !ended, "enter", view->choice, "choose");
     offer(hints, !session->playing && !ended, "p", "play", "play");
     offer(hints, session->module->functions.count > 1, "f", "functions", "show functions");
+    offer(hints, !lesson && !quiz && !ended && question_from(session->trace, 0), "z", "quiz",
+          "quiz");
     offer(hints, true, "s", "samples", "show samples");
     offer(hints, true, "/", "search", "search");
     offer(hints, view->lists_code, "t", session->full_text ? "brief text" : "full text", "full");

@@ -112,6 +112,28 @@ static void handle_at_prompt(Interface *interface, const Event *event) {
         run_with(interface, "search", prompt_text());
 }
 
+// While a question is open, the student may still look around.
+static void handle_at_question(Interface *interface, const Event *event) {
+    Session *session = &interface->session;
+    const char *key = event->kind == EVENT_KEY ? event->name : "";
+    bool leaving = event->kind == EVENT_INTERRUPT || !strcmp(key, "escape");
+    Error error;
+    if (leaving) {
+        prompt_close();
+        session->prompt = '\0';
+        run(interface, "quiz off");
+    } else if (!strcmp(key, "up") || !strcmp(key, "down") || strstr(key, "tab") ||
+               string_starts_with(key, "page-") || string_starts_with(key, "wheel-")) {
+        if (!strstr(key, "tab") || !quiz_hides_intervals(session))
+            command_run(session, command_for_key(key), &error);
+    } else if (event->kind == EVENT_PASTE) {
+        prompt_paste(event->bytes);
+    } else if (event->kind == EVENT_KEY && prompt_feed(event->bytes)) {
+        session->prompt = '\0';
+        run_with(interface, "answer", prompt_text());
+    }
+}
+
 static void handle_click(Interface *interface, int x, int y) {
     const Grid *grid = &interface->grid;
     if (x < 0 || y < 0 || x >= grid->width || y >= grid->height)
@@ -130,7 +152,9 @@ static void handle(Interface *interface, const Event *event) {
     Session *session = &interface->session;
     text_truncate(&session->message, 0);
     session->message_is_error = false;
-    if (session->prompt) {
+    if (session->prompt == PROMPT_ANSWER) {
+        handle_at_question(interface, event);
+    } else if (session->prompt) {
         handle_at_prompt(interface, event);
     } else if (event->kind == EVENT_INTERRUPT) {
         session_say(session, session->playing ? "Paused." : "Press q to quit.");
@@ -157,7 +181,7 @@ static void run_events(Interface *interface) {
             return;
         if (event.kind == EVENT_NONE && playing) {
             run(interface, "step");
-            session->playing = session->snapshot->step < session->trace->heading.last_step;
+            session->playing &= session->snapshot->step < session->trace->heading.last_step;
         } else if (event.kind != EVENT_REDRAW) {
             handle(interface, &event);
         }

@@ -166,7 +166,11 @@ void prompt_end(void) {
 
 void prompt_open(void) {
     text_truncate(&prompt.entered, 0);
-    rl_callback_handler_install(prompt.session->prompt == ':' ? ":" : "/", accept_line);
+    char kind = prompt.session->prompt;
+    rl_callback_handler_install(kind == PROMPT_ANSWER ? " your answer: "
+                                : kind == ':'         ? ":"
+                                                      : "/",
+                                accept_line);
     // readline has gone back to the locale of the environment, which may not decode UTF-8.
     line_adopt_locale();
     prompt.open = true;
@@ -206,7 +210,10 @@ static void add_reminder(Line *line) {
     Error error;
     const char *text = rl_line_buffer;
     size_t length = strcspn(text, " ");
-    if (!*text)
+    if (!*text && prompt.session->prompt == PROMPT_ANSWER)
+        line_format(line, FAINT, " enter skips · ↑/↓ scroll%s · esc leaves",
+                    quiz_hides_intervals(prompt.session) ? "" : " · tab view");
+    else if (!*text)
         line_add(line, FAINT,
                  prompt.session->prompt == ':' ? " tab lists the commands · esc cancels"
                                                : " type to search · esc cancels");

@@ -115,6 +115,11 @@ static void decorate(Session *session, const Window *window) {
     int width = window->body.width, start = listing_width(session, width);
     int pressure_end = width - 1 - (width >= ROOM_FOR_BAR ? BAR_WIDTH + 1 : 0);
     int end = pressure_end - 4;
+    if (quiz_hides_intervals(session)) {
+        listing_draw_heading(session, window, start, 0);
+        area_text(window->heading, start, 0, FAINT, "the chart is hidden until you answer");
+        return;
+    }
     LiveSegments segments = chart_segments(session, window);
     uint32_t left_out = draw_intervals(session, window, start, end, &segments);
     listing_draw_heading(session, window, start, left_out);

@@ -20,9 +20,54 @@ static void add_table_row(TextTable *table, const Session *session, const Detail
     free(cells);
 }
 
+static bool is_remark(const DetailRow *detail) {
+    return !strcmp(detail->kind, "remark");
+}
+
+// Beside a bar, which sets a teacher's words apart from the pass's.
+static int draw_remarks(const Session *session, Area area, int y, int gap) {
+    Area words = area;
+    area_take_left(&words, 2);
+    vector_each (DetailRow, detail, &session->snapshot->details) {
+        if (!is_remark(detail))
+            continue;
+        y += gap;
+        for (int end = draw_prose(session, words, y, PLAIN, detail->text); y < end; y++)
+            area_put(area, 0, y, ACCENT | BOLD, L'┃');
+    }
+    return y;
+}
+
+static int draw_quiz_comment(const Session *session, Area area, int y, int gap) {
+    const Quiz *quiz = &session->quiz;
+    if (!quiz->comment.length)
+        return y;
+    Line line = {0};
+    line_format(&line,
+                (quiz->grade == GRADE_RIGHT   ? ADDED
+                 : quiz->grade == GRADE_WRONG ? REMOVED
+                                              : CHANGED) |
+                    BOLD,
+                "%s%s",
+                quiz->grade == GRADE_RIGHT   ? "✓ "
+                : quiz->grade == GRADE_WRONG ? "✗ "
+                                             : "",
+                quiz->comment.bytes);
+    return area_wrap(area, 0, y, 2, &line) + gap;
+}
+
+static int draw_question(const Session *session, Area area, int y, int gap) {
+    y = draw_prose(session, area, y, BOLD, session->snapshot->reason.text) + gap;
+    if (session->quiz.comment.length)
+        return draw_quiz_comment(session, area, y, 0);
+    return draw_prose(session, area, y, FAINT, quiz_instructions(session));
+}
+
 static int draw_details(const Session *session, Area area, int y, int gap) {
     TextTable table = {0};
     vector_each (DetailRow, detail, &session->snapshot->details) {
+        if (is_remark(detail))
+            continue;
         if (strcmp(detail->kind, "row") != 0)
             y = table_draw(area, 0, y, &table) + gap;
         if (!strcmp(detail->kind, "note"))
@@ -66,11 +111,21 @@ static int draw_introduction(const Session *session, Area area, int y, int gap) 
 // `gap` is the blank rows between parts: none where rows are scarce.
 static int draw_reason(const Session *session, Area area, int y, int gap) {
     const StepRow *reason = &session->snapshot->reason;
-    int start = y;
+    if (quiz_is_asking(session))
+        return draw_question(session, area, y, gap);
+    int start = y = draw_quiz_comment(session, area, y, gap);
     if (!reason->step)
         y = draw_introduction(session, area, y, gap);
     Style style = !strcmp(reason->kind, "failure") ? REMOVED | BOLD : y > start ? FAINT : PLAIN;
-    return draw_details(session, area, draw_prose(session, area, y, style, reason->text), gap);
+    y = draw_remarks(session, area, draw_prose(session, area, y, style, reason->text), gap);
+    return draw_details(session, area, y, gap);
+}
+
+int reason_rows_wanted(const Session *session, int width) {
+    const Snapshot *snapshot = session->snapshot;
+    bool teaches = !snapshot->step || session->quiz.comment.length ||
+                   (snapshot->details.count && is_remark(&vector_last(&snapshot->details)));
+    return teaches ? draw_reason(session, (Area){.width = width}, 0, 0) : 0;
 }
 
 int reason_draw(const Session *session, Area area, int y) {
@@ -247,15 +302,24 @@ static void draw_footnotes(Session *session, Area area) {
     draw_short_legend(session, area_take_bottom(&area, 1));
 }
 
-static void draw_panel_title(const StepRow *reason, Area rule, int hidden_rows) {
+static void draw_panel_title(const Session *session, Area rule, int hidden_rows) {
+    const StepRow *reason = &session->snapshot->reason;
     Line line = {0};
     if (hidden_rows > 0) {
         line_add_link(&line, ACCENT | BOLD, " e ", (Link){"show", "step"});
         line_add_count(&line, PLAIN, (uint32_t)hidden_rows, "more line ", "more lines ");
         rule.width = area_line_before(rule, rule.width - 1, 0, &line);
     }
-    line_add_link(&line, ACCENT | BOLD, reason->step ? " why " : " about ", (Link){"show", "step"});
-    if (reason->step)
+    if (session->quiz.on) {
+        Text score = {0};
+        quiz_print_score(&score, &session->quiz);
+        line_format(&line, FAINT, " %s ", score.bytes);
+        rule.width = area_line_before(rule, rule.width - 1, 0, &line);
+        text_free(&score);
+    }
+    const char *title = quiz_is_asking(session) ? " quiz " : reason->step ? " why " : " about ";
+    line_add_link(&line, ACCENT | BOLD, title, (Link){"show", "step"});
+    if (reason->step && !quiz_is_asking(session))
         line_format(&line, FAINT, "%s · %s ", reason->kind, reason->rule);
     area_line(rule, 0, 0, &line);
 }
@@ -263,7 +327,9 @@ static void draw_panel_title(const StepRow *reason, Area rule, int hidden_rows) 
 void reason_panel(Session *session, Area rule, Area area) {
     bool roomy = area.height >= ROOMY;
     int y = draw_reason(session, area, 0, roomy);
-    draw_panel_title(&session->snapshot->reason, rule, y - area.height);
+    draw_panel_title(session, rule, y - area.height);
+    if (quiz_hides_intervals(session))
+        return;
     if (!roomy) {
         area_take_top(&area, y);
         draw_footnotes(session, area);

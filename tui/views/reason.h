@@ -5,6 +5,8 @@
 
 // The step's sentence and details; at step 0, the introduction. Returns the next row.
 int reason_draw(const Session *session, Area area, int y);
+// The rows that the panel should have if it can, for words that a student must not miss; or 0.
+int reason_rows_wanted(const Session *session, int width);
 // The same as a View's panel, with as much as fits about the cursor's line and the marks.
 void reason_panel(Session *session, Area rule, Area area);
 

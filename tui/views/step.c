@@ -8,7 +8,7 @@ static int draw(Session *session, uint32_t item, Area area) {
     Line line = {0};
     line_format(&line, BOLD, "step %u of %u", reason->step, session->trace->heading.last_step);
     line_format(&line, FAINT, " · %s", trace_pass_of(session->trace, reason->step)->name);
-    if (reason->step)
+    if (reason->step && !quiz_is_asking(session))
         line_format(&line, FAINT, " · %s · %s", reason->kind, reason->rule);
     return reason_draw(session, area, area_wrap(area, 0, 0, 2, &line) + !session->batch);
 }

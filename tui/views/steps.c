@@ -19,6 +19,11 @@ static int draw(Session *session, uint32_t step, Area area) {
     }
     if (!area_shows(area, y) && !session->batch)
         return y + 1;
+    if (session->quiz.on && step > session->snapshot->step) {
+        line_format(&line, FAINT, "%u  hidden during the quiz", step);
+        area_line(area, 3, y, &line);
+        return y + 1;
+    }
     StepRow row;
     trace_step(session->trace, step, &row);
     uint32_t current = session->batch ? NOWHERE : session->snapshot->step;

@@ -100,7 +100,9 @@ static void add_coloured(Line *line, const Session *session, const Colouring *co
         if (reg) {
             length = strlen(register_name(session->trace, reg));
             add_name(line, session, reg,
-                     muted ? style : mention_style(colouring, reg, text) | (style & BOLD));
+                     muted || quiz_hides_intervals(session)
+                         ? style
+                         : mention_style(colouring, reg, text) | (style & BOLD));
         } else {
             bool filler =
                 colouring->position != NOWHERE && !muted &&

@@ -1,0 +1,46 @@
+// A teacher's remarks on chosen steps, from the comment that opens the file:
+//
+//     @split-edge: This is the edge to watch.
+//
+// The cue is a kind of step, KIND/RULE, or `end`. The remarks are taken in order, and each goes to
+// the next step that fits its cue.
+#include "db/record/recorder.h"
+
+#include <string.h>
+
+static bool has_cue(const char *remark, const char *kind, const char *rule) {
+    Text cue = {0};
+    text_format(&cue, "@%s:", kind);
+    bool fits = string_starts_with(remark, cue.bytes);
+    text_truncate(&cue, cue.length - 1);
+    text_format(&cue, "/%s:", rule);
+    fits |= string_starts_with(remark, cue.bytes);
+    text_free(&cue);
+    return fits;
+}
+
+void record_remark(Recorder *recorder, const char *kind, const char *rule) {
+    if (!recorder->remarks || !has_cue(recorder->remarks, kind, rule))
+        return;
+    const char *at = strchr(recorder->remarks, ':') + 1, *next = strstr(at, "\n@");
+    const char *end = next ? next : at + strlen(at);
+    Text words = {0};
+    while ((at += strspn(at, " \n")) < end) {
+        size_t length = strcspn(at, "\n");
+        text_add(&words, words.length ? " " : "");
+        text_add_bytes(&words, at, length);
+        at += length;
+    }
+    database_insert(
+        recorder->database, TABLE_DETAILS,
+        &(DetailRow){recorder->step, recorder->detail_count++, "remark", text_string(&words)});
+    recorder->remarks = next ? next + 1 : NULL;
+    text_free(&words);
+}
+
+void record_last_remark(Recorder *recorder, Text *notices) {
+    record_remark(recorder, "end", "");
+    if (recorder->remarks)
+        text_format(notices, "no step fits the remark %.*s, so it and any after it are left out\n",
+                    (int)strcspn(recorder->remarks, ": \n"), recorder->remarks);
+}

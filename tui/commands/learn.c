@@ -1,0 +1,115 @@
+// Commands for students: the quiz, and going from lesson to lesson.
+#include "engine/ir/question.h"
+#include "tui/commands/commands.h"
+#include "tui/input.h"
+#include "tui/pager.h"
+
+#include <string.h>
+
+static bool print_step(Session *session) {
+    if (!session->batch)
+        return true;
+    session_show(session, &step_view);
+    pager_print(session, (int)session->options->width, stdout);
+    return true;
+}
+
+static bool report_score(Session *session, const char *lead) {
+    Text score = {0};
+    quiz_print_score(&score, &session->quiz);
+    if (session->batch)
+        printf("%s: %s.\n", lead, score.bytes);
+    else
+        session_say(session, "%s: %s.", lead, score.bytes);
+    text_free(&score);
+    return true;
+}
+
+static bool run_quiz(Session *session, const char *argument, Error *error) {
+    Quiz *quiz = &session->quiz;
+    if (!strcmp(argument, "off")) {
+        quiz_leave(session);
+        return report_score(session, "The quiz is off");
+    }
+    if (!strcmp(argument, "again")) {
+        vector_free(&quiz->graded);
+        memset(quiz->counts, 0, sizeof quiz->counts);
+        session_go(session, 0);
+    } else if (*argument) {
+        return fail_usage(error, "quiz takes off, again or nothing");
+    }
+    if (!question_from(session->trace, 0))
+        return fail_usage(
+            error, "no step here has a question; a function of more than %d instructions has none",
+            MOST_QUIZZED_INSTRUCTIONS);
+    uint32_t step = quiz_next(session);
+    if (!step)
+        return report_score(session, "No question is left after this step");
+    quiz_ask(session, step);
+    return print_step(session);
+}
+
+static void complete_quiz(Session *session, Strings *words) {
+    (void)session;
+    vector_push(words, "off");
+    vector_push(words, "again");
+}
+
+const Command quiz_command = {
+    .name = "quiz",
+    .arguments = "[off|again]",
+    .summary = "ask for the next decision before showing it; stop; or start afresh",
+    .run = run_quiz,
+    .complete = complete_quiz,
+};
+
+static bool run_answer(Session *session, const char *argument, Error *error) {
+    if (!quiz_is_asking(session))
+        return fail_usage(error, "no question is open; `quiz` asks one");
+    if (quiz_reply(session, argument) == GRADE_UNREADABLE && session->batch)
+        return fail_usage(error, "%s", session->quiz.comment.bytes);
+    return print_step(session);
+}
+
+const Command answer_command = {
+    .name = "answer",
+    .arguments = "[TEXT]",
+    .summary = "reply to the quiz's question, or skip it",
+    .run = run_answer,
+};
+
+static bool run_lesson(Session *session, const char *argument, Error *error) {
+    uint32_t current = lesson_number(session->file), number = current + 1;
+    if (!strcmp(argument, "previous"))
+        number = MAXIMUM(current, 2) - 1;
+    else if (*argument && strcmp(argument, "next") != 0 &&
+             (!parse_number(argument, &number) || !number || number > lesson_count()))
+        return fail_usage(error, "lesson takes next, previous, or a number from 1 to %u",
+                          lesson_count());
+    if (number > lesson_count()) {
+        session_show(session, &samples_view);
+        session_say(session, "That was the last lesson. The samples after it are real functions.");
+        return true;
+    }
+    Text file = {0};
+    text_add(&file, SAMPLE_PREFIX);
+    sample_print_name(&file, sample_at(number - 1));
+    bool done = session_open_file(session, file.bytes, NULL, error);
+    text_free(&file);
+    return done;
+}
+
+static void complete_lesson(Session *session, Strings *words) {
+    (void)session;
+    vector_push(words, "next");
+    vector_push(words, "previous");
+}
+
+const Command lesson_command = {
+    .name = "lesson",
+    .arguments = "[N|next|previous]",
+    .summary = "open a lesson",
+    .needs = SHOWS_ITSELF,
+    .run = run_lesson,
+    .complete = complete_lesson,
+};
