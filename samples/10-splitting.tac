@@ -1,0 +1,32 @@
+# Lesson 11: spilling against splitting
+# The call destroys every register, and both k and m are live across it. Spilling keeps a value on
+# the stack and reloads it for each read, which is cheap for m but dear for k, which two loops read.
+# Splitting cuts an interval into pieces that are placed apart. Press → and watch k and m part ways.
+#
+# @defer: Weight says how dear a spill would be. ×10 beside a label guesses how often that block runs.
+# @split: k keeps a register in each loop. Only the piece that crosses the call is left over.
+# @spill: m is read once, outside the loops, so pieces would save nothing.
+# @end: No reload is inside a loop. Type :run and press enter to count the spills and reloads.
+.registers 3
+.callee-saved none
+.passes allocate, rewrite
+.arguments 2, 100
+
+func twice(k, m):
+Start:
+    i = 0
+Up:
+    i = i + k
+    if i < 20 goto Up
+Call:
+    j = half(i)
+Down:
+    j = j - k
+    if j > 0 goto Down
+Exit:
+    r = j + m
+    return r
+
+func half(v):
+    w = v / 2
+    return w
