@@ -109,8 +109,7 @@ static void add_solution(const Judging *judging, bool is_set) {
     Text list = {0};
     uint32_t count = 0;
     vector_each (const AnswerRow, answer, &judging->answers)
-        if (is_valid(answer) && answer_named(judging, answer->text) == answer &&
-            count++ < MOST_LISTED)
+        if (is_valid(answer) && count++ < MOST_LISTED)
             text_format(&list, "%s%s", count == 1 ? "" : is_set ? " " : " or ", answer->text);
     text_format(judging->comment, "The answer is %s%s.", count ? list.bytes : "none",
                 count > MOST_LISTED ? " ..." : "");
@@ -137,7 +136,7 @@ static bool judge_one(const Judging *judging, bool whether) {
 
 static bool is_given(const Judging *judging, const AnswerRow *answer) {
     vector_each (const char *, word, &judging->words)
-        if (answer_named(judging, *word) == answer_named(judging, answer->text))
+        if (answer_named(judging, *word) == answer)
             return true;
     return false;
 }

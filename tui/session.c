@@ -87,7 +87,7 @@ bool session_open_file(Session *session, const char *file, const char *function,
         return false;
     uint32_t index = 0;
     Trace *trace = NULL;
-    bool chosen = function || session->batch || module->functions.count == 1;
+    bool chosen = function || session->batch || module->functions.count == 1 || lesson_number(file);
     if (chosen && (!function || module_find_function(module, function, &index, error)))
         trace = record(session, module, index, error);
     if (chosen && !trace) {

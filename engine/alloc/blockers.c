@@ -46,6 +46,15 @@ static void describe_blockers(Text *text, Allocation *allocation, Register reg, 
     }
 }
 
+static const char *name_run(Function *function, const Register *run, uint32_t count) {
+    const char *names = phrase(function, "{r}", run[0]);
+    if (count > MOST_HOLDERS_NAMED)
+        return phrase(function, "{} and {} more", names, count - 1);
+    for (uint32_t index = 1; index < count; index++)
+        names = phrase(function, "{} {r}", names, run[index]);
+    return names;
+}
+
 void explain_blockers(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     if (!explaining(function))
@@ -60,11 +69,7 @@ void explain_blockers(Allocation *allocation, Register reg) {
         if (index < order->count)
             describe_blockers(&row, allocation, reg, order->items[index], &conflicts);
         if (index > first && strcmp(text_string(&row), text_string(&previous)) != 0) {
-            uint32_t count = index - first;
-            explain_row(function, count == 1 ? "{r}{}\t{}" : "{r} {}\t{}", order->items[first],
-                        count == 1   ? ""
-                        : count == 2 ? phrase(function, "{r}", order->items[first + 1])
-                                     : phrase(function, "and {} more", count - 1),
+            explain_row(function, "{}\t{}", name_run(function, order->items + first, index - first),
                         previous.bytes);
             first = index;
         }

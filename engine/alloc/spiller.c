@@ -49,7 +49,7 @@ bool bank_can_spill(const Function *function, uint32_t bank) {
 const char *spill_obstacle(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     if (piece_of(allocation, reg)->temporary)
-        return "it is spill code's own temporary";
+        return "it is a temporary that spilling made";
     if (!spill_code_of(function, reg)->spill.opcode)
         return "its class has no plain store and load";
     const Instructions *mentions = register_mentions(function, reg);
@@ -363,8 +363,8 @@ void spill_register(Allocation *allocation, Register reg, Numbers *made) {
 void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries) {
     Function *function = allocation->function;
     const char *rest = phrase(function,
-                              temporaries ? "{n tiny register} for single instructions {} its place"
-                                          : "{} tiny registers are needed in its place",
+                              temporaries ? "{n temporary}, each for one instruction, {} its place"
+                                          : "it needs no register at all",
                               temporaries, temporaries == 1 ? "takes" : "take");
     if (virtual_of(function, reg)->placement.spill_slot)
         explain(function, "spill-code", "stack",

@@ -181,8 +181,8 @@ static void store_at_defs(Tidier *tidier, uint32_t slot) {
             edit_remove(function, *at);
     }
     explain(function, "move-stores", "defs-are-rarer",
-            "Store {r} where it is defined, instead of where it leaves a register: that runs {} "
-            "times a call, not {}.",
+            "Store {r} where it is defined, instead of where it leaves a register: stores per run "
+            "are then {}, against {}.",
             use->original, at_defs, as_placed);
 }
 

@@ -154,6 +154,8 @@ void explain_weight(Function *function, const Weight *weight) {
     if (weight->unspillable)
         explain_note(function, "Its weight is infinite: {}.", weight->unspillable);
     else
-        explain_note(function, "Weight {} = {} uses by frequency x {} / (size {} + {}).",
-                     weight->value, weight->uses, weight->factor, weight->size, SIZE_BIAS);
+        explain_note(function, "Weight {} = {} reads and writes per run{} / (length {} + {}).",
+                     weight->value, weight->uses,
+                     weight->factor == 1 ? "" : phrase(function, " x {}", weight->factor),
+                     weight->size, SIZE_BIAS);
 }

@@ -14,8 +14,17 @@ void question_answer(Function *function, AnswerVerdict verdict, const Word *word
     Reporter *reporter = function->reporter;
     const char *line = keep_words(function, words, NULL);
     size_t length = strcspn(line, "\t");
-    vector_push(&reporter->step.question.answers,
-                (Answer){.verdict = verdict,
-                         .text = arena_string(&reporter->arena, line, length),
-                         .reason = line[length] ? line + length + 1 : ""});
+    Answer answer = {.verdict = verdict,
+                     .text = arena_string(&reporter->arena, line, length),
+                     .reason = line[length] ? line + length + 1 : ""};
+    vector_each (Answer, earlier, &reporter->step.question.answers) {
+        if (strcmp(earlier->text, answer.text) != 0)
+            continue;
+        Answer other = answer.verdict < earlier->verdict ? *earlier : answer;
+        *earlier = answer.verdict < earlier->verdict ? answer : *earlier;
+        if (!*earlier->reason && other.verdict != ANSWER_WRONG)
+            earlier->reason = other.reason;
+        return;
+    }
+    vector_push(&reporter->step.question.answers, answer);
 }

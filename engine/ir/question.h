@@ -27,7 +27,7 @@ static inline bool asking(const Function *function) {
 #define ask_whether(function, yes, ...)                                                            \
     (ASK(function, QUESTION_WHETHER, __VA_ARGS__), answer_chosen(function, (yes) ? "yes" : "no"))
 
-// What the pass did. It may be listed again as right or wrong, which is then ignored.
+// The chosen one is what the pass did. An answer given twice keeps its better verdict.
 #define answer_chosen(function, ...) ANSWER(function, ANSWER_CHOSEN, __VA_ARGS__)
 #define answer_right(function, ...) ANSWER(function, ANSWER_RIGHT, __VA_ARGS__)
 #define answer_wrong(function, ...) ANSWER(function, ANSWER_WRONG, __VA_ARGS__)

@@ -15,8 +15,10 @@ static void explain_numbering(Function *function) {
         each_instruction (instruction, block)
             skipped += !is_numbered(instruction);
     }
-    explain_note(function, "Each number has four slots: B, the boundary; e, for early-clobber "
-                           "defs; r, for reads and ordinary defs; d, where an unread def ends.");
+    explain_note(function,
+                 "Each number has slots: B, the boundary before it; {}r, for reads and defs; d, "
+                 "where an unread def ends.",
+                 function->signature ? "" : "e, for early-clobber defs; ");
     if (skipped)
         explain_note(function,
                      "Debug and bundled instructions get no number of their own; there are {}.",
@@ -64,7 +66,7 @@ static void explain_reads(Function *function, Register reg, const Range *range) 
             if (value == NO_VALUE || slot == previous)
                 continue;
             if (!headed)
-                explain_heading(function, "read\tvalue\tblocks searched");
+                explain_heading(function, "read\tvalue@def\tblocks on the way back to the def");
             headed = true;
             previous = slot;
             explain_row(function, "{s}\t{}@{s}\t{}", slot, value, range->values.items[value],
@@ -82,7 +84,7 @@ static void explain_segments(Function *function, const Range *range) {
 
 static void explain_phi_def(Function *function, Register reg, const Range *range, uint32_t value) {
     const Block *block = slot_entry(function, range->values.items[value])->block;
-    explain_heading(function, "from\tvalue");
+    explain_heading(function, "from\tvalue@def");
     vector_each (Block *, predecessor, &block->predecessors) {
         uint32_t arriving = range_value_before(function, range, block_end(*predecessor));
         if (arriving == NO_VALUE)
@@ -212,7 +214,7 @@ static void explain_family(Function *function, Register family, const UnitSegmen
                            const uint64_t *first, const uint64_t *end) {
     const Unit *units = function->target->units.items;
     uint32_t stretches = 0;
-    explain_heading(function, "as\tsegment\tunits");
+    explain_heading(function, function->signature ? "as\tsegment" : "as\tsegment\tunits");
     for (const uint64_t *key = first; key < end; stretches++) {
         const UnitSegment *segment = &segments->items[(uint32_t)*key++];
         const char *names = units[segment->unit].name;
@@ -222,14 +224,14 @@ static void explain_family(Function *function, Register family, const UnitSegmen
             names = stretches < MOST_ROWS ? phrase(function, "{} {}", names,
                                                    units[segments->items[(uint32_t)*key].unit].name)
                                           : "";
-        explain_row(function, "{r}\t[{s},{s})\t{}", segment->reg, segment->start, segment->end,
-                    names);
+        explain_row(function, function->signature ? "{r}\t[{s},{s})" : "{r}\t[{s},{s})\t{}",
+                    segment->reg, segment->start, segment->end, names);
     }
     explain_about(function, slot_entry(function, segments->items[(uint32_t)*first].start));
     explain(function, "units", "fixed-register",
             "{r} is named by the code itself in {n segment}, where no virtual register can have "
-            "those units of it.",
-            family, stretches);
+            "{}.",
+            family, stretches, function->signature ? "it" : "those units of it");
 }
 
 static void explain_units(Function *function) {
@@ -280,7 +282,8 @@ static void explain_clobber(Function *function, const Instruction *call, const N
     explain(function, "clobber", "call-mask",
             "The call at {i} destroys every register that {} does not preserve, so a value live "
             "across {s} must be in one that it does, or on the stack.",
-            call, mask->name, slot_at(call, SLOT_REGISTER));
+            call, function->signature ? "the calling convention" : mask->name,
+            slot_at(call, SLOT_REGISTER));
 }
 
 static bool run(Run *run) {

@@ -51,7 +51,8 @@ static const char *shown(Function *function, const Bits *set) {
     bits_each (member, set) {
         if (count == MOST_MEMBERS)
             return phrase(function, "{} and {} more", list, bits_count(set) - count);
-        list = phrase(function, count++ ? "{} {r}" : "{}{r}", list, register_for(function, member));
+        list =
+            phrase(function, count++ ? "{}, {r}" : "{}{r}", list, register_for(function, member));
     }
     return count ? list : "-";
 }
@@ -99,8 +100,8 @@ static void find_uses_and_defs(Solver *solver) {
 static void ask_for_in_set(Solver *solver, const Block *block) {
     Function *function = solver->function;
     const Sets *sets = &solver->sets[block->id];
-    ask_set(function, "Round {}: the out set of {} is now [{}]. What is its in set?", solver->round,
-            block, bits_count(&sets->out) ? shown(function, &sets->out) : "");
+    ask_set(function, "Round {}: the out set of {} is now {}. What is its in set?", solver->round,
+            block, bits_count(&sets->out) ? shown(function, &sets->out) : "empty");
     bits_each (member, &sets->in)
         answer_right(function, "{r}\t{}", register_for(function, member),
                      bits_has(&sets->use, member)
@@ -121,11 +122,10 @@ static void explain_block(Solver *solver, const Block *block, const Bits *gained
     const Sets *sets = &solver->sets[block->id];
     if (asking(function) && changed && bits_count(&sets->out) <= MOST_MEMBERS)
         ask_for_in_set(solver, block);
-    explain_heading(function, "set\tmembers");
-    explain_row(function, "out\t{}", shown(function, &sets->out));
-    explain_row(function, "def\t{}", shown(function, &sets->def));
-    explain_row(function, "use\t{}", shown(function, &sets->use));
-    explain_row(function, "in\t{}", shown(function, &sets->in));
+    explain_heading(function, "out\tdef\tuse\tin");
+    explain_row(function, "{}\t{}\t{}\t{}", shown(function, &sets->out),
+                shown(function, &sets->def), shown(function, &sets->use),
+                shown(function, &sets->in));
     const char *successors = "";
     for (uint32_t index = 0; index < MINIMUM(block->successors.count, MOST_MEMBERS); index++)
         successors = phrase(function, index ? "{} + in({})" : "{}in({})", successors,

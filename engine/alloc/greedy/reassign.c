@@ -137,7 +137,7 @@ static bool try_hints(Trial *trial, Register reg) {
             continue;
         explain(function, "reassign", "better-hint",
                 "Move {r} to {r}, so that a copy with {r} can go: in all that saves {} "
-                "instructions a call.",
+                "instructions per run.",
                 reg, hint.physical, hint.partner, trial->gain);
         return true;
     }
@@ -171,7 +171,7 @@ static bool try_vacating(Trial *trial, Register saved) {
         return false;
     explain(function, "reassign", "saves-callee-saved",
             "Move everything out of {r}, so that the function need not save and restore it: in all "
-            "that saves {} instructions a call.",
+            "that saves {} instructions per run.",
             saved, trial->gain);
     return true;
 }

@@ -137,7 +137,7 @@ bool split_within_blocks(Greedy *greedy, Register reg) {
         explain_pieces(greedy, &inner, &outer);
         explain(function, "split", "within-block",
                 "Split {n run} of nearby uses off {r}: each can share one register, which saves {} "
-                "instructions a call over spilling at every use.",
+                "instructions per run over spilling at every use.",
                 inner.count, reg, saved);
         vector_free(&inner);
         vector_free(&outer);

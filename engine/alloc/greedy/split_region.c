@@ -161,7 +161,7 @@ static const char *name_split(const Region *region, const char **shape) {
             (!kept || loop->depth > kept->depth))
             kept = loop;
     }
-    *shape = only_calls ? "except around the calls and fixed uses that take it"
+    *shape = only_calls ? "except where a call or the code itself takes that"
              : kept
                  ? phrase(function, "in the loop at {}, and wherever else that pays", kept->header)
                  : "in the blocks where that pays";
@@ -192,7 +192,7 @@ static void carry_out(Region *region, Register reg, Register physical, double co
         enqueue(greedy, *piece, STAGE_SPLIT);
     explain_pieces(greedy, &inner, &outer);
     explain(function, "split", rule,
-            "Split {r} with {n copy}, so that it has {r} {}: that costs {} instructions a call, "
+            "Split {r} with {n copy}, so that it has {r} {}: that costs {} instructions per run, "
             "against {} for spilling it whole.",
             reg, copies, physical, shape, cost, spill_cost);
     vector_free(&inner);

@@ -130,13 +130,13 @@ static void merge(Coalescer *coalescer, const Instruction *copy) {
     bool crosses = old_class != join->register_class ||
                    (!part && virtual_of(function, merged)->register_class != old_class);
     explain_verdicts(join);
-    explain(
-        function, "join",
-        part      ? "part"
-        : crosses ? "cross-class"
-                  : "values-agree",
-        "Join {r} and {r} to remove the copy at {i}: wherever both are live they hold one value{}.",
-        survivor, merged, copy, part ? " or use different lanes" : "");
+    explain(function, "join",
+            part      ? "part"
+            : crosses ? "cross-class"
+                      : "values-agree",
+            "Join {r} and {r} to remove the copy at {i}: they are never live at once with "
+            "different values{}.",
+            survivor, merged, copy, part ? " in the same lanes" : "");
 
     uint32_t pruned = 0;
     for (const Side *side = join->sides; side < join->sides + 2 && explaining(function); side++)
@@ -156,8 +156,8 @@ static void merge(Coalescer *coalescer, const Instruction *copy) {
                      pruned);
     explain_about_register(function, survivor);
     explain(function, "merge", "joined",
-            "{r} is now {r}{}{}, with {n value} and {n instruction} fewer.", merged, survivor,
-            part ? "." : "", part ? function->target->parts.items[part].name : "",
+            "{r} is now called {r}{}{}, which has {n value}; that removes {n instruction}.", merged,
+            survivor, part ? "." : "", part ? function->target->parts.items[part].name : "",
             interval_of(function, survivor)->main.values.count, erased);
 }
 
@@ -379,10 +379,11 @@ static bool run(Run *run) {
     drop_stale_debug_operands(function);
     clear_kill_flags(function);
     gather_candidates(&coalescer);
-    explain(function, "order", "loop-depth",
-            "Try {n copy}, those in the deepest loops first, since one join can rule out another. "
-            "Kill flags are dropped, as joins would make them false.",
-            coalescer.candidates.count);
+    explain(
+        function, "order", "loop-depth",
+        "Try {n copy}, those in the deepest loops first, since one join can rule out another.{}",
+        coalescer.candidates.count,
+        function->signature ? "" : " Kill flags are dropped, as joins would make them false.");
     while (run_round(&coalescer))
         continue;
     tidy(&coalescer);

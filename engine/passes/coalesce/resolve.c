@@ -327,8 +327,9 @@ void explain_conflict(const Join *join, const Instruction *copy) {
     explain_about(function, copy);
     explain_about(function, slot_entry(function, def));
     explain(function, "refuse-join", rules[verdict->rule].name,
-            "Keep the copy at {i}: {r}:{}, defined at {s}, conflicts with {r}:{}, defined at {s}, "
+            "Keep the copy at {i}: value {} of {r}, defined at {s}, conflicts with value {} of "
+            "{r}, defined at {s}, "
             "because {}.",
-            copy, side->reg, join->conflict_value, def, other->reg, verdict->other,
+            copy, join->conflict_value, side->reg, def, verdict->other, other->reg,
             other->interval->main.values.items[verdict->other], rules[verdict->rule].reason);
 }

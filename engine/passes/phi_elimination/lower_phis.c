@@ -67,7 +67,8 @@ static Place place_copy(const Function *function, const Block *from, const Block
     if (to->landing_pad || to->asm_target)
         place = place_before_early_exit(function, from, to, source);
     else if (place.next == from->end)
-        place = (Place){from->end, "block-end", "at its end, as it falls through with no branch"};
+        place = (Place){from->end, "block-end",
+                        "at its end, as it runs on into the next block with no jump"};
     while (place.next->bundled)
         place.next = place.next->previous;
     return place;
@@ -95,6 +96,8 @@ static void ask_for_block(Function *function, const Instruction *phi, const Oper
         if (phi->operands[index].reg == source->reg)
             answer_right(function, "{}\tits edge brings {r}", phi->operands[index + 1].block,
                          source->reg);
+        else if (phi->operands[index].reg == phi->operands[0].reg)
+            answer_wrong(function, "{}\tit has its copy already", phi->operands[index + 1].block);
         else
             answer_wrong(function, "{}\tits edge brings {r}", phi->operands[index + 1].block,
                          phi->operands[index].reg);
@@ -254,10 +257,11 @@ static void lower_phi(Lowering *lowering, Instruction *phi, Instruction **top) {
     }
     edit_operand(function, phi, 0, def_of(incoming, 0));
     explain_about(function, phi);
-    explain(function, "lower-phi", "incoming-register",
-            "Copy {r} from a new register, {r}, that each predecessor of {} will fill: writing {r} "
-            "there directly could destroy a value that is still needed.",
-            result, incoming, phi->block, result);
+    explain(
+        function, "lower-phi", "incoming-register",
+        "Copy {r} from a new register, {r}, which each block that leads to {} will fill. Writing "
+        "{r} there directly could destroy a value that is still needed.",
+        result, incoming, phi->block, result);
     fill_incoming(lowering, phi);
 }
 

@@ -31,17 +31,17 @@ static const struct {
                             "{} leads nowhere else, so copies at its end run on this edge alone"},
     [KEEP_BACK_EDGE] =
         {"back-edge",
-         "it closes the loop that {} is in, and a new block would add a jump to every round"},
-    [KEEP_SOURCES_DIE] = {"sources-die",
-                          "only PHIs read its sources after {}, so each dies at its copy"},
-    [KEEP_LIVE_ANYWAY] =
-        {"live-anyway",
-         "after {}, {r} stays live on this edge too, so a split would not let it die at its copy"},
+         "it takes {} round its loop again, and a new block would add a jump to every round"},
+    [KEEP_SOURCES_DIE] =
+        {"sources-die", "after {} only PHIs read its sources, so each copy is a last read anyway"},
+    [KEEP_LIVE_ANYWAY] = {"live-anyway", "after {}, {r} stays live on this edge too, so a split "
+                                         "would not make the copy its last read"},
     [SPLIT_LOOP_EXIT] =
         {"loop-exit",
          "it leaves the loop that {} is in, and the copy of {r} should not run on every round"},
-    [SPLIT_LIVE_ELSEWHERE] = {"live-elsewhere", "after {}, {r} stays live only on another path, so "
-                                                "in a block of its own it dies at its copy"},
+    [SPLIT_LIVE_ELSEWHERE] = {"live-elsewhere",
+                              "{} also leads elsewhere, and {r} stays live only that way, so in a "
+                              "block of its own the copy is its last read"},
 };
 
 // One PHI's source on one edge.

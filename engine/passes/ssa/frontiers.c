@@ -31,7 +31,7 @@ static void explain_dominators(Function *function, const Flow *flow) {
         explain_row(function, "{}\t{}\t{}", block, dominator ? dominator->name : "none",
                     dominators_of(function, flow, block));
     }
-    explain_note(function, "A block's immediate dominator is the nearest one but for itself.");
+    explain_note(function, "A block's immediate dominator is the nearest one other than itself.");
     explain(function, "dominators", "every-path",
             "Find the dominators: one block dominates another if every path from the start to the "
             "other goes through it.");
@@ -76,11 +76,11 @@ static void add_join(Construction *construction, const Flow *flow, Block *join) 
     }
     explain_note(function,
                  "From each edge, climb through the immediate dominators, and stop short of {}, "
-                 "which is that of {}.",
+                 "the immediate dominator of {}.",
                  stop, join);
     explain(function, "frontier", "join",
-            "{} is in the dominance frontier of {}: control that must have passed there meets "
-            "control that need not have.",
+            "{} is in the dominance frontier of {}: paths through there meet paths that go "
+            "another way.",
             join, listed(function, gained.items, gained.count));
     vector_free(&gained);
 }

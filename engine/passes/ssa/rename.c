@@ -133,8 +133,8 @@ static void rename_assignment(Function *function, const Assignment *assignment) 
         explain_about(function, read->instruction);
     }
     explain(function, "rename", "nearest-assignment",
-            "The {r} assigned at {i} becomes {r}, as does each read that no other assignment can "
-            "reach: {n read} in all.",
+            "The {r} assigned at {i} becomes {r}, there and in the {n read} that only this "
+            "assignment reaches.",
             variable, def, version, assignment->reads.count);
 }
 

@@ -46,7 +46,7 @@ static void explain_variables(Construction *construction) {
         explain_about_register(function, *reg);
     }
     explain(function, "variables", "assigned-again",
-            "In SSA form each name is assigned once. This code assigns {n name} more often.",
+            "In SSA form each name is assigned once. This code assigns {n name} more than once.",
             construction->variables.count);
 }
 
