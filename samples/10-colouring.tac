@@ -1,4 +1,16 @@
 # Lesson 10: optimistic colouring
+# Allocation as graph colouring: each virtual register is a node, two that interfere are neighbours,
+# and the colours are the K = 2 real registers. A node with fewer than K neighbours can always be
+# coloured, so it is set aside until last. But this graph is a ring, w x y z, where every node has
+# two. Press → to see whether one must go to memory.
+#
+# @build: A node's degree is its number of neighbours. It is "significant" if it is K or more.
+# @potential-spill: A pessimist would spill y now: keep it in memory. We only set it aside, on a
+# stack of nodes to colour later, and hope.
+# @select: The nodes come back in the reverse order, and each takes a colour that its neighbours
+# have left.
+# @select/optimistic: The two neighbours of y happen to have the same colour, so the other is free.
+# @end: Two registers were enough, and nothing went to memory.
 .registers 2
 .allocator irc
 .passes allocate, rewrite

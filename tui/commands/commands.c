@@ -68,6 +68,8 @@ const Command *command_at(uint32_t index) {
 }
 
 const Command *command_named(const char *name, size_t length, Error *error) {
+    if (length == 1 && *name == 'q') // a habit too strong for `quiz` to break
+        return &quit_command;
     const Command *found = NULL;
     Text names = {0};
     uint32_t matches = 0;

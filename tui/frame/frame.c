@@ -40,7 +40,7 @@ static void draw_side_panel(Session *session, Area rule, Area *body) {
 static void draw_bottom_panel(Session *session, Area *body) {
     int rows = session->view->panel_leads ? body->height / 2 : MAXIMUM(body->height * 36 / 100, 3);
     if (session->view->panel == reason_panel)
-        rows = MAXIMUM(rows,
+        rows = MAXIMUM(quiz_is_asking(session) ? 4 : rows,
                        MINIMUM(reason_rows_wanted(session, body->width - 4) + 1, body->height / 2));
     Area panel = area_take_bottom(body, rows), rule = area_take_top(&panel, 1);
     draw_rule(rule);

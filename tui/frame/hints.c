@@ -22,6 +22,7 @@ static void offer_for_lists(Hints *hints, const Session *session) {
     const View *view = session->view;
     offer(hints, view->choose, "enter", view->choice, "choose");
     offer(hints, true, "↑/↓", view->choose ? "move" : "scroll", "down");
+    offer(hints, view == &samples_view, ">", "real code", "down all");
     offer(hints, true, "/", "search", "search");
     offer(hints, session->trace || session->search.length || view == &help_view, "esc",
           session->search.length ? "clear" : "back", "close");

@@ -123,7 +123,7 @@ static int draw_reason(const Session *session, Area area, int y, int gap) {
 
 int reason_rows_wanted(const Session *session, int width) {
     const Snapshot *snapshot = session->snapshot;
-    bool teaches = !snapshot->step || session->quiz.comment.length ||
+    bool teaches = !snapshot->step || quiz_is_asking(session) || session->quiz.comment.length ||
                    (snapshot->details.count && is_remark(&vector_last(&snapshot->details)));
     return teaches ? draw_reason(session, (Area){.width = width}, 0, 0) : 0;
 }

@@ -78,8 +78,14 @@ static int draw(Session *session, uint32_t item, Area area) {
 }
 
 static void decorate(Session *session, const Window *window) {
-    if (!session->batch)
-        area_text(window->heading, 2, 0, FAINT, "Pick a sample. For your own code: passwalk FILE");
+    if (session->batch)
+        return;
+    Line line = {0};
+    line_format(&line, FAINT, "%u lessons, then ", lesson_count());
+    line_add_link(&line, ACCENT | BOLD, ">", (Link){"down", "all"});
+    line_format(&line, FAINT, " %u compiled functions. Your own code: passwalk FILE",
+                count(session) - lesson_count());
+    area_line(window->heading, 2, 0, &line);
 }
 
 static void panel(Session *session, Area rule, Area area) {

@@ -138,9 +138,8 @@ static bool assign_free(Greedy *greedy, Register reg) {
                 hint->partner);
     else
         explain(function, "assign", "first-free",
-                "Assign {r} to {r}, the first register of class {c} that is free for its whole "
-                "interval.",
-                reg, physical, virtual_of(function, reg)->register_class);
+                "Assign {r} to {r}, the first register that is free for its whole interval.", reg,
+                physical);
     return true;
 }
 
@@ -148,7 +147,7 @@ static bool assign_free(Greedy *greedy, Register reg) {
 static const char *spill_reason(Greedy *greedy, Register reg) {
     Function *function = greedy->function;
     const Numbers *order = register_order(greedy->allocation, reg);
-    uint32_t destroyed = 0, register_class = virtual_of(function, reg)->register_class;
+    uint32_t destroyed = 0;
     Register lightest = 0;
     Slot call = 0;
     vector_each (uint32_t, physical, order) {
@@ -167,15 +166,15 @@ static const char *spill_reason(Greedy *greedy, Register reg) {
             lightest = heaviest;
     }
     if (destroyed && destroyed == order->count)
-        return phrase(function,
-                      "it is live across the call at {i}, which destroys every {c} register",
-                      slot_entry(function, call), register_class);
-    const char *taken =
-        destroyed ? phrase(function,
-                           "the call at {i} destroys {} of the {n register} of class {c} and the "
-                           "rest are taken",
-                           slot_entry(function, call), destroyed, order->count, register_class)
-                  : phrase(function, "every {c} register is taken", register_class);
+        return phrase(
+            function,
+            "it is live across the call at {i}, which destroys every register that it could have",
+            slot_entry(function, call));
+    const char *taken = destroyed ? phrase(function,
+                                           "the call at {i} destroys {} of the {n register} that "
+                                           "it could have and the rest are taken",
+                                           slot_entry(function, call), destroyed, order->count)
+                                  : "every register that it could have is taken";
     if (!lightest)
         return phrase(function, "{}, by the code itself or by too many others to evict", taken);
     explain_about_register(function, lightest);
