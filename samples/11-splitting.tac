@@ -5,8 +5,10 @@
 #
 # @defer: Weight says how dear a spill would be. ×10 beside a label guesses how often that block runs.
 # @split: k keeps a register in each loop. Only the piece that crosses the call is left over.
+# @spill: That piece is spilled: it costs one store and one reload, both outside the loops.
 # @spill: m is read once, outside the loops, so pieces would save nothing.
-# @end: No reload is inside a loop. Type :run and press enter to count the spills and reloads.
+# @end: No reload is inside a loop. Type :run and press enter: only 2 reloads are executed. With k
+# spilled whole there would be 16.
 .registers 3
 .callee-saved none
 .passes allocate, rewrite

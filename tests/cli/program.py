@@ -1,5 +1,6 @@
 """Runs the program as a script would."""
 
+import json
 import os
 import subprocess
 import tempfile
@@ -28,9 +29,13 @@ def commands(*lines):
     return [word for line in lines for word in ("-c", line)]
 
 
-def sample_names():
-    files = sorted(path for path in (ROOT / "samples").iterdir() if path.is_file())
+def sample_names(pattern="*.*"):
+    files = sorted((ROOT / "samples").glob(pattern))
     return ["sample:" + path.stem.lstrip("0123456789-") for path in files]
+
+
+def lesson_files():
+    return sorted((ROOT / "samples").glob("[01]*.tac"))
 
 
 class ProgramTest(unittest.TestCase):
@@ -43,6 +48,13 @@ class ProgramTest(unittest.TestCase):
         result = run(*arguments, **more)
         self.assertEqual((result.returncode, result.stderr), (0, ""))
         return result.stdout
+
+    def trace(self, *arguments):
+        """The first line of the export, and the steps."""
+        path = self.folder / "trace.jsonl"
+        self.output(*arguments, "-o", path)
+        heading, *steps = map(json.loads, path.read_text(encoding="utf-8").splitlines())
+        return heading, steps
 
     def assert_fails(self, status, words, *arguments, **more):
         result = run(*arguments, **more)

@@ -1,6 +1,5 @@
 """The .jsonl export, and how files are written."""
 
-import json
 import re
 import resource
 import shutil
@@ -60,14 +59,8 @@ class Replay:
 
 
 class Export(ProgramTest):
-    def export(self, *arguments):
-        path = self.folder / "trace.jsonl"
-        self.output(*arguments, "-o", path)
-        heading, *steps = map(json.loads, path.read_text(encoding="utf-8").splitlines())
-        return heading, steps
-
     def test_the_lines(self):
-        heading, steps = self.export(COUNT, "-f", "same")
+        heading, steps = self.trace(COUNT, "-f", "same")
         self.assertEqual(
             [heading[key] for key in ("format", "version", "function", "target")],
             ["passwalk-trace", 1, "same", "x86-64"],
@@ -77,9 +70,9 @@ class Export(ProgramTest):
         self.assertTrue(all(step["pass"] and step["kind"] and step["text"] for step in steps))
 
     def test_a_script_rebuilds_every_step(self):
-        for sample in sample_names():
+        for sample in sample_names("*.mir"):
             with self.subTest(sample):
-                heading, steps = self.export(sample)
+                heading, steps = self.trace(sample)
                 lines = commands("show intervals", "help no-such-topic", "close", "step")
                 text = self.output(sample, "--width", "1000", *(lines * len(steps))[:-2])
                 replay = Replay(heading)

@@ -115,7 +115,7 @@ class Views(ProgramTest):
         self.assertIn("same has 3 instructions in 1 block", self.show("function same", "show step"))
 
     def test_intervals_equal_those_of_an_unrecorded_run(self):
-        for sample in sample_names():
+        for sample in sample_names("*.mir"):
             with self.subTest(sample):
                 options = ["--stop-after", "intervals", "--lanes", "on", "--width", "1000"]
                 shown = self.show("goto end", "show intervals", file=sample, options=options)
