@@ -161,3 +161,13 @@ class Lessons(ProgramTest):
         self.assertEqual([lesson.chief(step) for step in lesson.all("assign", "in-hole")], ["t"])
         self.assertEqual([lesson.chief(step) for step in lesson.all("spill-code")], ["m"])
         self.assertRegex(self.output(lesson.sample, "-c", "show code"), r"128 .* 3!")
+
+    def test_a_cycle_of_three_takes_four_copies(self):
+        lesson = Lesson(self, "parallel-moves")
+        self.assertEqual(len(lesson.all("break-cycle", "free-register")), 1)
+        self.assertEqual(len(lesson.blocks()["Start"]), 3)
+        registers = {"$r1": "x", "$r2": "y", "$r3": "z"}
+        *copies, _ = lesson.blocks()["Again"]
+        for destination, source in (copy.split(" = ") for copy in copies):
+            registers[destination] = registers[source]
+        self.assertEqual((len(copies), list(registers.values())[:3]), (4, ["y", "z", "x"]))

@@ -130,7 +130,7 @@ class Views(ProgramTest):
         shows = [f"show {name}" for name in self.view_names()]
         for sample in sample_names():
             with self.subTest(sample):
-                lines = commands(*shows, "goto phi-elim", *shows, "goto end", *shows)
+                lines = commands(*shows, "pass next", *shows, "goto end", *shows)
                 text = self.output(sample, "--width", "80", *lines, environment={"LC_ALL": "C"})
                 self.assertTrue(text.isascii())
                 self.assertEqual(max(map(len, text.splitlines())), 80)

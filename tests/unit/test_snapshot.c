@@ -7,6 +7,7 @@
 #include "engine/analysis/intervals.h"
 #include "engine/analysis/statistics.h"
 #include "engine/analysis/units.h"
+#include "engine/ir/naming.h"
 #include "engine/ir/observer.h"
 #include "tui/input.h"
 
@@ -91,8 +92,7 @@ static void note_virtuals(Facts *facts, Function *function) {
         add_engine_name(&fact, function, place->assigned);
         text_add(&fact, " ");
         if (place->spill_slot)
-            text_format(&fact, "%%stack.%u",
-                        function->spill_slots.items[place->spill_slot - 1].number);
+            print_spill_slot(&fact, function, place->spill_slot - 1);
         print_interval(&fact, function, interval_of(function, reg));
         add_fact(facts, &fact);
     }

@@ -56,22 +56,43 @@ const Symbol symbols[] = {
 const Term terms[] = {
     {"step",
      "One decision of a pass, with its reason. A refusal is a step too. Step 0 is the input."},
+    {"pass", "One stage of the compiler, which works on the whole function."},
+    {"allocation", "Giving each virtual register a physical one, or a place on the stack. The "
+                   "allocator is the algorithm: greedy, irc or linear-scan."},
+    {"round",
+     "One repetition: of a loop, of the liveness equations over all blocks, or of colouring."},
     {"virtual register",
      "A name for a value, such as %7. There may be any number until allocation places them."},
     {"physical register", "One of the machine's own, such as $eax."},
-    {"class", "The physical registers that a virtual one may be given, such as gr32."},
+    {"assign", "To a name: write it, in an assignment. To a virtual register in allocation: give "
+               "it a physical one."},
+    {"copy, source", "x = y is a copy, and y is its source. With both in one register it does "
+                     "nothing, and can go."},
+    {"class", "The physical registers that a virtual one may be given, such as gr32. Textbook code "
+              "has one class, word."},
     {"bank", "Classes that compete for the same registers, such as the general ones."},
     {"family", "Physical registers that overlap, named by the widest: $rax for $eax and $al."},
     {"unit", "The smallest piece of a physical register. Two overlap if they share a unit."},
-    {"block", "Instructions that run in a row, under a label such as bb.1."},
+    {"block", "Instructions that run in a row, under a label such as bb.1. After its → come the "
+              "blocks that it leads to."},
+    {"branch, jump", "An instruction that goes to another block, such as `if` or `goto`."},
+    {"frequency",
+     "How often a block is guessed to run, per run of the function: ×10 beside its label."},
     {"edge", "A way from one block, the predecessor, to another, the successor."},
+    {"predecessor", "A block with an edge to this one."},
+    {"successor", "A block that this one has an edge to."},
     {"critical edge",
      "One from a block with several successors to a block with several predecessors. Code for "
      "that edge alone needs a new block, which splits it."},
     {"def, use", "A def writes a register. A use reads it, and a kill is its last read."},
+    {"use set, def set",
+     "The names that a block reads before writing them; and those that it writes."},
     {"SSA", "Static single assignment: each virtual register has one def."},
-    {"dominator", "A block that lies on every path from the start to another. The nearest is the "
-                  "immediate one."},
+    {"dominate, dominator",
+     "A dominator of a block lies on every path from the start to it. Each block "
+     "dominates itself."},
+    {"strictly dominate", "Dominate a block other than itself."},
+    {"immediate dominator", "Of a block's strict dominators, the nearest."},
     {"dominator tree", "Has each block under its nearest dominator."},
     {"loop header", "The block that a loop's back edges lead to. It dominates the whole loop."},
     {"irreducible", "A cycle that can be entered at two blocks, so that it has no header."},
@@ -81,6 +102,7 @@ const Term terms[] = {
      "What is live at a block's top, its in set, and at its end, its out set."},
     {"caller-saved", "A register that a call destroys."},
     {"callee-saved", "A register that a call preserves: a function that uses it saves it first."},
+    {"calling convention", "Where arguments go, and which registers a call destroys or preserves."},
     {"param, push",
      "In textbook code, `param 1` fetches the first argument from the stack. `push` puts an "
      "operand there early, when a call, print or return has more than the registers can hold."},
@@ -107,8 +129,8 @@ const Term terms[] = {
     {"live", "Holding a value that some path will read later."},
     {"interval", "Everywhere that a register is live: a list of segments, with holes between."},
     {"segment", "[16r,48r:0) is live from 16r up to 48r, with value 0."},
-    {"value number",
-     "Tells a register's defs apart, in the order of the code. 0@16r: value 0 is defined at 16r."},
+    {"value, value number", "Each def makes a value, numbered in the order of the code. x:0 is "
+                            "value 0 of x, and 0@16r says that it is defined at 16r."},
     {"PHI-def",
      "A value that begins at a block's top because different values of the register meet there. "
      "It needs no instruction."},
@@ -122,13 +144,29 @@ const Term terms[] = {
     {"commute", "Swap two inputs whose order does not matter, so that the other one is tied."},
     {"clobber", "Overwrite. A call's mask lists the registers that it leaves alone."},
     {"pressure", "How many registers are live at once. A tuple counts as one here."},
-    {"coalesce", "Join a copy's two registers into one, so that the copy can go."},
-    {"interfere", "Be live at once with different values, so as to need different registers."},
+    {"coalesce, join", "Join a copy's two registers into one, so that the copy can go."},
+    {"verdict, erase, merge",
+     "What a join would do with one value. keep: it stays. erase: its def is needless "
+     "and goes. merge: it becomes one with the other's. replace: it takes over from the "
+     "other. impossible: they conflict."},
+    {"interfere, conflict",
+     "Be live at once with different values, so as to need different registers."},
     {"hint", "A register that would make a copy needless, and so is tried first."},
     {"weight", "How much spilling would cost, for the interval's length. The heavier one stays."},
+    {"greedy", "The default allocator. It takes intervals from a queue, long ones first. Each gets "
+               "a free register, or evicts, or is split, or is spilled."},
+    {"queue", "The virtual registers that wait for their turn in greedy, the next one first."},
+    {"holder", "A virtual register that has been given the physical one in question."},
     {"evict", "Take a physical register from a lighter interval, which goes back on the queue."},
-    {"split", "Cut an interval into pieces, joined by copies, that can be placed separately."},
+    {"cascade number",
+     "Handed from a register to those it evicts, so that they cannot evict it back for ever."},
+    {"split, piece", "Cut an interval into pieces, joined by copies, that can be placed "
+                     "separately. To split an edge is to put a new block on it."},
     {"spill, reload", "Store a value in a stack slot for want of a register; load it back."},
+    {"stack, stack slot", "The function's own memory, and a place in it such as $stack.0. In graph "
+                          "colouring, though, the stack is the pile of nodes set aside."},
+    {"temporary", "A virtual register that carries a spilled value to or from one instruction. It "
+                  "cannot be spilled itself, so its weight is infinite."},
     {"rematerialise", "Compute a cheap value again instead of copying or reloading it: a remat."},
     {"hole",
      "A gap in an interval, where its register is not live. Another interval may fit there."},
@@ -142,6 +180,7 @@ const Term terms[] = {
      "Has a node for each virtual register, and an edge between two that interfere. Those are "
      "neighbours."},
     {"node", "A register in the interference graph. a&b is one that a and b were coalesced into."},
+    {"neighbour", "A node that interferes with this one."},
     {"colour", "A physical register, when it is given to a node. Neighbours need different ones."},
     {"K", "How many colours a node has to choose from."},
     {"precoloured",
@@ -149,9 +188,11 @@ const Term terms[] = {
     {"degree",
      "How many neighbours a node has left; a tuple counts for each colour that it could take. It "
      "is low if below K, and otherwise significant."},
-    {"move",
+    {"significant", "Of a degree: K or more."},
+    {"move, move-related",
      "A copy of one whole register to another. A node is move-related while one of its moves is "
      "pending: it may yet be coalesced."},
+    {"pending", "Of a move: not yet coalesced, constrained or frozen."},
     {"worklist", "Nodes that wait for one treatment. simplify: low degree. freeze: low degree but "
                  "move-related. spill: significant degree."},
     {"simplify", "Take a node of low degree out of the graph and push it on the stack: it is sure "
