@@ -36,7 +36,7 @@ def wording(step):
 class Terms(ProgramTest):
     def known_stems(self):
         glossary = self.output("--width", "120", "-c", "help").split("\n Terms\n")[1]
-        heads = " ".join(re.findall(r"(?m)^   (\S.*?)(?:  |$)", glossary))
+        heads = " ".join(re.findall(r"(?m)^   (\S.{,19})", glossary))
         plain = (ROOT / "tests/cli/plain_words.txt").read_text()
         return set(map(stem, words(heads) | words(plain)))
 

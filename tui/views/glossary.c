@@ -66,8 +66,9 @@ const Term terms[] = {
     {"physical register", "One of the machine's own, such as $eax."},
     {"assign", "To a name: write it, in an assignment. To a virtual register in allocation: give "
                "it a physical one."},
-    {"copy, source", "x = y is a copy, and y is its source. With both in one register it does "
-                     "nothing, and can go."},
+    {"copy, source",
+     "x = y is a copy: y is its source and x its destination. With both in one register it does "
+     "nothing, and can go."},
     {"class", "The physical registers that a virtual one may be given, such as gr32. Textbook code "
               "has one class, word."},
     {"bank", "Classes that compete for the same registers, such as the general ones."},
@@ -145,7 +146,7 @@ const Term terms[] = {
     {"clobber", "Overwrite. A call's mask lists the registers that it leaves alone."},
     {"pressure", "How many registers are live at once. A tuple counts as one here."},
     {"coalesce, join", "Join a copy's two registers into one, so that the copy can go."},
-    {"verdict, erase, merge",
+    {"verdict, erase",
      "What a join would do with one value. keep: it stays. erase: its def is needless "
      "and goes. merge: it becomes one with the other's. replace: it takes over from the "
      "other. impossible: they conflict."},
@@ -192,7 +193,6 @@ const Term terms[] = {
     {"move, move-related",
      "A copy of one whole register to another. A node is move-related while one of its moves is "
      "pending: it may yet be coalesced."},
-    {"pending", "Of a move: not yet coalesced, constrained or frozen."},
     {"worklist", "Nodes that wait for one treatment. simplify: low degree. freeze: low degree but "
                  "move-related. spill: significant degree."},
     {"simplify", "Take a node of low degree out of the graph and push it on the stack: it is sure "
