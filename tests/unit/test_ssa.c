@@ -103,7 +103,7 @@ static void print_live(Text *text, Function *function, const Block *block,
     text_add_character(text, '\t');
     each_virtual (reg, function)
         if (is_live(function, reg, block))
-            text_format(text, "%s%s", count++ ? " " : "", virtual_of(function, reg)->name);
+            text_format(text, "%s%s", count++ ? ", " : "", virtual_of(function, reg)->name);
     text_add(text, count ? "" : "-");
 }
 
