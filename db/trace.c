@@ -165,15 +165,32 @@ void trace_instruction(Trace *trace, uint32_t position, uint32_t step, Instructi
         continue;
 }
 
+static void list_numbers(Query query, Numbers *numbers) {
+    numbers->count = 0;
+    for (uint32_t number; query_number(&query, &number);)
+        vector_push(numbers, number);
+}
+
+#define STEPS_NAMING(column) "SELECT step FROM steps, json_each(" column ") WHERE value = ?1"
+
+void trace_steps_about_register(Trace *trace, uint32_t reg, Numbers *steps) {
+    list_numbers(database_query(trace->database, STEPS_NAMING("registers") " ORDER BY 1", reg, 0),
+                 steps);
+}
+
+void trace_steps_about_entry(Trace *trace, uint32_t position, Numbers *steps) {
+    const char *sql = STEPS_NAMING(
+        "entries") " UNION SELECT min(since) FROM instructions WHERE entry = ?1 ORDER BY 1";
+    list_numbers(database_query(trace->database, sql, trace->entries.items[position].row.id, 0),
+                 steps);
+}
+
 static void changed_keys(Trace *trace, TableId table, uint32_t from, uint32_t to, Numbers *keys) {
     Text sql = {0};
     const char *key = tables[table].columns[0].name, *name = tables[table].name;
     text_format(&sql, "SELECT %s FROM %s " ENDS_BETWEEN " UNION SELECT %s FROM %s " BEGINS_BETWEEN,
                 key, name, key, name);
-    Query query = database_query(trace->database, sql.bytes, from, to);
-    keys->count = 0;
-    for (uint32_t number; query_number(&query, &number);)
-        vector_push(keys, number);
+    list_numbers(database_query(trace->database, sql.bytes, from, to), keys);
     text_free(&sql);
 }
 

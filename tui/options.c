@@ -168,7 +168,10 @@ static bool take_arguments(Options *options, int count, char **arguments, Error 
         if (code == ':')
             return fail_usage(error, "%s needs a value", arguments[at]);
         if (code == '?')
-            return fail_usage(error, "there is no option %s; --help lists them", arguments[at]);
+            return fail_usage(error, "there is no option %s; --help lists them%s", arguments[at],
+                              strchr("OgDIm", arguments[at][1])
+                                  ? ", and --clang-flag passes one on to clang"
+                                  : "");
         if (!(code == 1 ? take_file(options, optarg, error)
                         : take_option(options, code, optarg, error)))
             return false;
@@ -200,7 +203,8 @@ bool options_parse(Options *options, int count, char **arguments, Error *error) 
     if (options->help || options->version)
         return true;
     if (options->emitter && (options->commands.count || options->outputs.count))
-        return fail_usage(error, "--emit records no trace, so it cannot go with -c or -o");
+        return fail_usage(error, "--emit records no trace, so it cannot go with -c or -o; to save "
+                                 "what it prints, use > FILE");
     if (options->run && (options->emitter || options->commands.count || options->outputs.count))
         return fail_usage(error, "--run cannot go with --emit, -c or -o; -c has a `run` command");
     if (!options->file &&

@@ -162,6 +162,8 @@ bool no_allocation(Allocation *allocation, Register reg) {
                  *physical);
         describe_blockers(&text, allocation, reg, *physical, &conflicts);
     }
+    if (allocation->options->register_limit == order->count)
+        text_add(&text, "; a larger -k would help");
     explain_blockers(allocation, reg);
     explain_about(function, needy);
     explain_about_register(function, reg);

@@ -126,6 +126,12 @@ static void rewrite_block(Rewriter *rewriter, Block *block) {
         }
     }
     vector_free(&listed);
+    if (!rewritten) {
+        explain(function, "rewrite", "no-virtuals",
+                "{} names no virtual register, so it only needs its list of live registers.",
+                block);
+        return;
+    }
     explain(function, "rewrite", removed ? "identity-copies" : "assigned",
             "Put the assigned registers into {n instruction} of {}{}.", rewritten, block,
             removed ? phrase(function, ", and remove {n copy} whose two sides got the same one",

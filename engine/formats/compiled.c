@@ -13,6 +13,7 @@ static bool compile(Module *module, const char *path, SourceLanguage language,
                                 .clang_flag_count = input->clang_flag_count,
                                 .llc_flags = input->llc_flags,
                                 .llc_flag_count = input->llc_flag_count,
+                                .used_llc = &module->llc,
                                 .function = input->function};
     Text mir = {0};
     if (!toolchain_compile(path, text_string(&module->text), module->text.length, language,

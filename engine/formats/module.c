@@ -157,6 +157,7 @@ void module_free(Module *module) {
     vector_free(&module->functions);
     text_free(&module->text);
     text_free(&module->notices);
+    text_free(&module->llc);
     arena_free(&module->arena);
     free(module);
 }

@@ -33,6 +33,7 @@ typedef struct Module {
     InputOptions options;
     Target *target;
     VECTOR(ModuleFunction) functions; // at least one
+    Text llc;                         // the program that made the MIR, if passwalk ran it
     Text notices;                     // things that the user should know, a line each
     // The comment that opens the file, without its marks: a title line, then an introduction.
     const char *introduction;

@@ -162,6 +162,13 @@ static bool run_llc(Compilation *compilation, const char *triple, Text *mir) {
         !strstr(text_string(&llc.output), "target triple = ") &&
         (triple = llvm_tools_default_triple(&compilation->tools)))
         compiled = try_llc(compilation, &llc, triple, has_x86);
+    // With both named by the user, nothing has checked that they match.
+    Error *error = compilation->error;
+    if (!compiled && !error->cancelled && compilation->options->clang &&
+        compilation->options->llc && !strcmp(error->file, "<stdin>"))
+        fail_at(error, (Location){.file = compilation->file},
+                "%s cannot read what %s made of it (%s); are they of one version?",
+                compilation->tools.llc, compilation->options->clang, error->message);
     if (compiled)
         text_add_bytes(mir, llc.output.bytes, llc.output.length);
     process_free(&llc);
@@ -188,6 +195,8 @@ bool toolchain_compile(const char *path, const char *bytes, size_t length, Sourc
                     (!is_source || run_clang(&compilation, language)) &&
                     (!options->function || run_extractor(&compilation)) &&
                     run_llc(&compilation, is_source ? NULL : options->triple, mir);
+    if (compiled && options->used_llc)
+        text_add(options->used_llc, compilation.tools.llc);
     text_free(&compilation.bytes);
     arena_free(&compilation.tools.arena);
     return compiled;

@@ -19,6 +19,7 @@ typedef struct ToolchainOptions {
     const char *const *llc_flags;
     uint32_t llc_flag_count;
     const char *function; // if not NULL, other functions may be left out
+    Text *used_llc;       // if not NULL, is given the name of the llc that ran
 } ToolchainOptions;
 
 // Adds to `mir` the source's MIR, stopped before PHI elimination. With `path` NULL, the source is

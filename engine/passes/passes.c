@@ -82,11 +82,11 @@ static bool instruction_obstacle(const Function *function, const Instruction *in
                                  Text *reason) {
     if (lacks_opcode(function, instruction, "what it needs of its registers", reason))
         return true;
-    const char *fault = instruction->bundled
-                            ? "it has bundles, between whose members no spill code can go"
-                        : needs_lowering(instruction)
-                            ? "it still has unmet ties or parts to lower, which two-address does"
-                            : NULL;
+    const char *fault =
+        instruction->bundled ? "it has bundles, between whose members no spill code can go"
+        : needs_lowering(instruction)
+            ? "two-address has not run, so tied operands still name different registers"
+            : NULL;
     if (fault) {
         text_add(reason, fault);
         return true;

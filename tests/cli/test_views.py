@@ -31,6 +31,17 @@ class Views(ProgramTest):
     def view_names(self):
         return re.search("the views are (.*)", run("-c", "show ?").stderr)[1].split(", ")
 
+    def test_about_leads_from_a_copy_to_its_refusal_and_from_a_register_to_its_spill(self):
+        code = self.show("goto allocate", "show code", file="sample:pressure", options=("-k", "5"))
+        slot = re.search(r"(\d+) +%\d+ = COPY %\d+ +tie", code)[1]
+        step = self.show("goto allocate", f"line {slot}", "about previous", "show step",
+                         file="sample:pressure", options=("-k", "5"))
+        self.assertIn("refuse-join", step)
+        spilled = re.search(r"reload (%\d+)", code)[1]
+        steps = self.show("goto allocate", f"select {spilled}", *["about previous", "show step"] * 4,
+                          file="sample:pressure", options=("-k", "5"))
+        self.assertIn(f"Spill {spilled}", steps)
+
     def test_the_chart_marks_defs_reads_and_pressure(self):
         lines = self.show("show code").splitlines()
         self.assertEqual(marks_below(lines, "%1"), {48: "●0", 64: "┴"})

@@ -4,19 +4,20 @@
 
 #define BLANKS " \t\r\n"
 
-extern const Command step_command, back_command, goto_command, pass_command, play_command,
-    show_command, help_command, full_command, close_command, quit_command, down_command, up_command,
-    line_command, focus_command, choose_command, search_command, next_command, previous_command,
-    select_command, pin_command, prompt_command, open_command, function_command, export_command,
-    run_command, edit_command, quiz_command, answer_command, lesson_command;
+extern const Command about_command, step_command, back_command, goto_command, pass_command,
+    play_command, show_command, help_command, full_command, close_command, quit_command,
+    down_command, up_command, line_command, focus_command, choose_command, search_command,
+    next_command, previous_command, select_command, pin_command, prompt_command, open_command,
+    function_command, export_command, run_command, edit_command, quiz_command, answer_command,
+    lesson_command;
 
 static const Command *const commands[] = {
-    &step_command,   &back_command,     &goto_command,   &pass_command,     &play_command,
-    &show_command,   &full_command,     &down_command,   &up_command,       &line_command,
-    &focus_command,  &choose_command,   &select_command, &pin_command,      &search_command,
-    &next_command,   &previous_command, &open_command,   &function_command, &export_command,
-    &run_command,    &edit_command,     &quiz_command,   &answer_command,   &lesson_command,
-    &prompt_command, &help_command,     &close_command,  &quit_command,
+    &step_command,   &back_command,   &goto_command,     &pass_command,   &about_command,
+    &play_command,   &show_command,   &full_command,     &down_command,   &up_command,
+    &line_command,   &focus_command,  &choose_command,   &select_command, &pin_command,
+    &search_command, &next_command,   &previous_command, &open_command,   &function_command,
+    &export_command, &run_command,    &edit_command,     &quiz_command,   &answer_command,
+    &lesson_command, &prompt_command, &help_command,     &close_command,  &quit_command,
 };
 
 const Binding bindings[] = {
@@ -26,6 +27,9 @@ const Binding bindings[] = {
     {"shift-left H", "back 10", NULL, NULL},
     {"]", "pass next", "] [", "to the end of this pass or the next, or of the one before"},
     {"[", "pass previous", NULL, NULL},
+    {"{", "about previous", "{ }",
+     "to the last or next step about this line, or the selected register"},
+    {"}", "about next", NULL, NULL},
     {"home g", "goto start", "home end", "to the input, or the last step; also g and G"},
     {"end G", "goto end", NULL, NULL},
     {"p", "play", NULL, "play, or pause; + and - change the speed"},

@@ -41,3 +41,6 @@ extern const Binding bindings[];
 
 // NULL if the key does nothing.
 const char *command_for_key(const char *key);
+
+// Completes "next" and "previous".
+void complete_direction(Session *session, Strings *words);

@@ -91,7 +91,7 @@ static bool run_pass(Session *session, const char *argument, Error *error) {
     return fail_usage(error, "pass takes next or previous; `goto %s` goes to a pass", argument);
 }
 
-static void complete_pass(Session *session, Strings *words) {
+void complete_direction(Session *session, Strings *words) {
     (void)session;
     vector_push(words, "next");
     vector_push(words, "previous");
@@ -102,7 +102,7 @@ const Command pass_command = {
     .arguments = "next|previous",
     .summary = "go to the next end of a pass, or the previous",
     .run = run_pass,
-    .complete = complete_pass,
+    .complete = complete_direction,
 };
 
 static bool run_play(Session *session, const char *argument, Error *error) {

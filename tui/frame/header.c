@@ -73,6 +73,17 @@ static int labels_width(const Session *session, const PassRow *first, const Pass
     return width;
 }
 
+// The same at every step, so that the row keeps its shape: it allows for the longest count.
+static Density density_for(const Trace *trace, int width) {
+    int letters = 0, count = 0, passes = (int)trace->passes.count;
+    vector_each (const PassRow, pass, &trace->passes) {
+        letters += (int)strlen(pass->name);
+        count = MAXIMUM(count, 2 * digit_count(pass->last_step + 1 - pass->first_step));
+    }
+    int spare = width - letters - count;
+    return spare >= passes * 4 ? TICKED : spare >= passes * 2 + 2 ? SPACED : TIGHT;
+}
+
 static void draw_track(const Session *session, const PassRow *pass, Area area) {
     uint64_t step = session->snapshot->step, steps = pass->last_step + 1 - pass->first_step;
     uint64_t done = step < pass->first_step ? 0 : MINIMUM(step + 1 - pass->first_step, steps);
@@ -88,9 +99,7 @@ void header_draw_timeline(const Session *session, Area *area, bool with_track) {
     const PassRow *first = session->trace->passes.items,
                   *last = &vector_last(&session->trace->passes);
     const PassRow *current = trace_pass_of(session->trace, session->snapshot->step);
-    Density density = TICKED;
-    while (density != TIGHT && labels_width(session, first, last, density) > rows.width)
-        density++;
+    Density density = density_for(session->trace, rows.width);
     while (first < current &&
            labels_width(session, first, MINIMUM(current + 1, last), density) >= rows.width)
         first++;

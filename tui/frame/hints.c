@@ -45,6 +45,8 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     offer(hints, selected && !searching, "n/N", "next mention", "next");
     offer(hints, view->has_tab && (searching || selected), "esc", "clear", "close");
     offer(hints, ended, "home", "rewind", "goto start");
+    offer(hints, view->lists_code && (ended || selected), "{",
+          selected ? "its last step" : "line's last step", "about previous");
     offer(hints, selected, "d", "def", "next def");
     offer(hints, selected, "u", "use", "next use");
     offer(hints, selected, "*", "pin", "pin");

@@ -31,12 +31,18 @@ typedef struct Plan {
     Bits *slots_live; // by row
 } Plan;
 
-static int listing_width(int width) {
-    return MAXIMUM(width * 36 / 100, MINIMUM(30, width / 2));
+// The code gets the room that a machine with few registers leaves.
+static int listing_width(const Session *session, int width) {
+    enum { USUAL_COLUMN = 5, OTHER_COLUMNS = 5 };
+    uint32_t most = 0;
+    vector_each (const Bank, bank, &session->trace->banks)
+        most = MAXIMUM(most, bank->virtual_count ? bank->families.count : 0);
+    int spare = MINIMUM(width - ((int)most + OTHER_COLUMNS) * USUAL_COLUMN, width * 55 / 100);
+    return MAXIMUM(MAXIMUM(width * 36 / 100, spare), MINIMUM(30, width / 2));
 }
 
 static int draw(Session *session, uint32_t position, Area area) {
-    return listing_draw(session, position, area, listing_width(area.width));
+    return listing_draw(session, position, area, listing_width(session, area.width));
 }
 
 // The queue, the verdicts and the titles. Where rows are scarce, the first two share one.
@@ -376,7 +382,7 @@ static void decorate(Session *session, const Window *whole) {
                  .candidate = candidate_of(session),
                  .slots = slot_liveness_of(session),
                  .slots_live = memory_allocate(window.rows.count, sizeof(Bits))};
-    int start = listing_width(window.body.width), x = start;
+    int start = listing_width(session, window.body.width), x = start;
     if (plan.candidate) {
         int width =
             MINIMUM(text_width(register_name(session->trace, plan.candidate)), LONGEST_NAME);

@@ -17,8 +17,6 @@ static int draw(Session *session, uint32_t step, Area area) {
         line_format(&line, FAINT, "  %s", pass->summary);
         area_line(area, 2, y++, &line);
     }
-    if (!area_shows(area, y) && !session->batch)
-        return y + 1;
     if (session->quiz.on && step > session->snapshot->step) {
         line_format(&line, FAINT, "%u  hidden during the quiz", step);
         area_line(area, 3, y, &line);
@@ -39,10 +37,7 @@ static int draw(Session *session, uint32_t step, Area area) {
                                : FAINT,
               row.text ? row.text : "");
     row_free(TABLE_STEPS, &row);
-    if (session->batch)
-        return area_wrap(area, x + 2, y, x + 2 + KIND_WIDTH, &line);
-    area_line(area, x + 2, y, &line);
-    return y + 1;
+    return area_wrap(area, x + 2, y, x + 2 + KIND_WIDTH, &line);
 }
 
 static uint32_t focus(Session *session) {

@@ -190,6 +190,10 @@ static void spill(Greedy *greedy, Register reg) {
     Function *function = greedy->function;
     explain_turn(greedy, reg);
     const char *reason = explaining(function) ? spill_reason(greedy, reg) : "";
+    if (greedy->allocation->options->register_limit ==
+        register_order(greedy->allocation, reg)->count)
+        explain_note(function, "Only the first {n register} of the class count, because of -k.",
+                     greedy->allocation->options->register_limit);
     bool repeated = original_of(greedy->allocation, reg)->repeatable;
     // Two steps, because the spill code changes the slot numbers that the first one names.
     explain(function, "spill", repeated ? "rematerialisable" : "no-register",

@@ -8,7 +8,9 @@ static bool prepare(Module *module, uint32_t index, const PassOptions *options,
     if (!(*function = module_read_function(module, index, error)))
         return false;
     if (!(*function)->signature)
-        return fail_usage(error, "only .tac and Bril can be run, and %s is for a real machine",
+        return fail_usage(error,
+                          "only .tac and Bril can be run, and %s is for a real machine; --emit mir "
+                          "writes it for llc to finish",
                           module->file);
     return pipeline_run(*function, options, progress, notices, error);
 }

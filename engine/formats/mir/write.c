@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <string.h>
 
 static void write_list(Text *text, const char *key, const char *items) {
     text_format(text, "%s:%s\n%s", key, *items ? "" : " []", items);
@@ -89,6 +90,9 @@ static void write_instruction(Text *text, const Function *function, Instruction 
 void mir_write(Text *text, const Module *module, Function *function, bool first) {
     const Span *ir = module->source;
     const MirKept *kept = function->source;
+    if (first && module->llc.length)
+        text_format(text, "# For %.*s: another version of llc may not read this.\n",
+                    (int)strcspn(module->llc.bytes, "\r\n"), module->llc.bytes);
     if (first && module->target->triple && !span_find(*ir, "target triple"))
         text_format(text, "# RUN: llc -mtriple=%s %%s\n", module->target->triple);
     if (first && ir->start) {

@@ -302,13 +302,13 @@ void explain_verdicts(const Join *join) {
     bool all = join->sequence.count <= MOST_SEGMENTS_SHOWN * 2;
     uint32_t skipped = 0;
     explain_heading(function, "value\tdef\tmeets\tverdict\tbecause");
-    if (join->conflict && !all)
+    if (join->conflict)
         explain_verdict(join, join->conflict, join->conflict_value);
     vector_each (uint32_t, entry, &join->sequence) {
         const Side *side = &join->sides[*entry & 1];
         bool quiet = side->verdicts.items[*entry >> 1].rule == RULE_NO_OVERLAP;
         skipped += !all && quiet;
-        if (all || (!quiet && (side != join->conflict || *entry >> 1 != join->conflict_value)))
+        if ((all || !quiet) && (side != join->conflict || *entry >> 1 != join->conflict_value))
             explain_verdict(join, side, *entry >> 1);
     }
     if (skipped)

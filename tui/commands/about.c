@@ -1,0 +1,48 @@
+// Moving between the steps that concern one register or one instruction.
+#include "tui/commands/commands.h"
+#include "tui/views/view.h"
+
+#include <string.h>
+
+// The selected register's, or else those of the instruction under the cursor.
+static void find_steps(Session *session, uint32_t position, Numbers *steps) {
+    if (session->selected)
+        trace_steps_about_register(session->trace, session->selected, steps);
+    else
+        trace_steps_about_entry(session->trace, position, steps);
+}
+
+static bool run_about(Session *session, const char *argument, Error *error) {
+    bool forward = !strcmp(argument, "next");
+    if (!forward && strcmp(argument, "previous") != 0)
+        return fail_usage(error,
+                          "about takes next or previous; `select` or `line` says about what");
+    uint32_t position = session_code_position(session), now = session->snapshot->step, found = now;
+    Numbers steps = {0};
+    if (position < session->trace->entries.count || session->selected)
+        find_steps(session, position, &steps);
+    vector_each (uint32_t, step, &steps)
+        if (forward ? *step > now && found == now : *step < now)
+            found = *step;
+    vector_free(&steps);
+    if (found == now) {
+        session_say(session, "No %s step is about %s.", forward ? "later" : "earlier",
+                    session->selected ? register_name(session->trace, session->selected)
+                                      : "this line");
+        return true;
+    }
+    session_go(session, found);
+    if (!session->selected)
+        session_show_position(session, position);
+    else if (session->view->shows != SHOWS_TRACE)
+        session_show(session, session->tab);
+    return true;
+}
+
+const Command about_command = {
+    .name = "about",
+    .arguments = "next|previous",
+    .summary = "go to a step about the selected register, or the cursor's line",
+    .run = run_about,
+    .complete = complete_direction,
+};
