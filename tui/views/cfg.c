@@ -24,6 +24,7 @@ typedef struct Drawing {
 
 static void free_memory(void *memory) {
     cfg_layout_free(&((Memory *)memory)->layout);
+    free(memory);
 }
 
 static void choose_columns(Memory *memory, const Snapshot *snapshot) {

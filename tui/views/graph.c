@@ -94,6 +94,7 @@ static void free_memory(void *kept) {
     Memory *memory = kept;
     interference_graph_free(&memory->graph);
     vector_free(&memory->rows);
+    free(memory);
 }
 
 static Memory *memory_of(Session *session) {
