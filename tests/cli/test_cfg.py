@@ -105,4 +105,4 @@ class CfgTest(ProgramTest):
         shown = self.show(source({**graph, 2000: set()}), "80")
         self.assertEqual(len(re.findall(r"╭─[─▼]─ B\d+ ", shown)), 2001)
         self.assertEqual(shown.count("dominator B"), 2000)
-        self.assertIn("›", shown)
+        self.assertIn("┅", shown)

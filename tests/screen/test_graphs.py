@@ -31,6 +31,14 @@ class GraphsTest(TerminalTest):
         self.press("Right")
         self.expect(r"stack +\w +spill\?")
 
+    def test_the_worklists_do_not_give_away_a_quiz_answer(self):
+        self.open_view("graph")
+        self.press("Right", "Right")
+        self.expect(r"simplify +\w +1")
+        self.enter(":quiz")
+        self.expect("Which node can be simplified")
+        self.expect(r"in graph +\w +1")
+
     def test_ascii_lasts_after_the_prompt_has_been_open(self):
         self.open_view("cfg", before="LC_ALL=C")
         self.expect("3 blocks . 1 loop . 3 edges, 1 critical")

@@ -124,13 +124,13 @@ static void draw_lanes(const Drawing *drawing, Route side, int y) {
 static void draw_ports(const Drawing *drawing, Route side, Style border) {
     const CfgBlock *block = &drawing->blocks[drawing->place];
     if (block->arrivals[side].first != block->arrivals[side].last && !block->arrivals[side].lane)
-        area_put(drawing->area, column_out(drawing, side, 1), 0, FAINT, L"›‹"[side]);
+        area_put(drawing->area, column_out(drawing, side, 1), 0, FAINT, L'┅');
     vector_each (uint32_t, to, &block->successors) {
         if (route_between(drawing->place, *to) != side)
             continue;
         area_put(drawing->area, column_out(drawing, side, 0), 1, border, L"┤├"[side]);
         if (!drawing->blocks[*to].arrivals[side].lane)
-            area_put(drawing->area, column_out(drawing, side, 1), 1, FAINT, L"‹›"[side]);
+            area_put(drawing->area, column_out(drawing, side, 1), 1, FAINT, L'┅');
     }
 }
 

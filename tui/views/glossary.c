@@ -41,15 +41,14 @@ const Symbol symbols[] = {
      "a physical register, with what is coalesced into it"},
     {&graph_view, "·", FAINT, "on the stack",
      "a node on the stack, whose edges have left the graph"},
-    {&graph_view, "╌╌", CHANGED, "move",
-     "a dashed edge (~ in ASCII) is a move; a solid one, interference"},
+    {&graph_view, "┅┅", CHANGED, "move", "a dashed edge is a move; a solid one, interference"},
     {&graph_view, "✗", REMOVED | BOLD, "spilled", "an actual spill"},
     {&graph_view, "spill?", CHANGED, NULL,
      "pushed as a potential spill; the stack's top comes first"},
     {&cfg_view, "►", ACCENT, "edge up", "edges that go up, closing a cycle, run on the left"},
     {&cfg_view, "◄", ACCENT, "edge down", "edges that skip down run on the right"},
     {&cfg_view, "◆", CHANGED, "critical edge", "a critical edge starts here"},
-    {&cfg_view, "›", FAINT, "edge not drawn", "no room to draw the edge; the list after → has it"},
+    {&cfg_view, "┅", FAINT, "edge not drawn", "no room to draw the edge; the list after → has it"},
     {0},
 };
 

@@ -22,6 +22,7 @@ typedef struct Memory {
     InterferenceGraph graph;
     VECTOR(Row) rows;
     int name_width;
+    bool in_quiz; // the worklists would give the answer away, so they are shown as one
 } Memory;
 
 bool is_on_stack(const Snapshot *snapshot, uint32_t reg) {
@@ -71,7 +72,7 @@ void add_node(Line *line, const InterferenceGraph *graph, uint32_t node, Style s
     line_cut(line, end);
 }
 
-static Row row_for(const Snapshot *snapshot, uint32_t reg) {
+static Row row_for(const Snapshot *snapshot, uint32_t reg, bool in_quiz) {
     static const char *const order[] = {"simplify", "freeze", "spill", "stack"};
     const VirtualRow *virtual = &snapshot->virtuals[reg];
     if (!virtual->life.until || !*virtual->worklist)
@@ -79,6 +80,8 @@ static Row row_for(const Snapshot *snapshot, uint32_t reg) {
     uint32_t rank = 0;
     while (rank < COUNT_OF(order) && strcmp(order[rank], virtual->worklist) != 0)
         rank++;
+    if (in_quiz && rank + 1 < COUNT_OF(order))
+        return (Row){.reg = reg, .group = "in graph"};
     return (Row){reg, rank, virtual->worklist, virtual->priority, 0};
 }
 
@@ -100,9 +103,10 @@ static void free_memory(void *kept) {
 static Memory *memory_of(Session *session) {
     const Snapshot *snapshot = session->snapshot;
     Memory *memory = view_memory(session, &graph_view, sizeof *memory, free_memory);
-    if (memory->step == snapshot->step + 1)
+    if (memory->step == snapshot->step + 1 && memory->in_quiz == quiz_is_asking(session))
         return memory;
     memory->step = snapshot->step + 1;
+    memory->in_quiz = quiz_is_asking(session);
     memory->rows.count = 0;
     interference_graph_read(&memory->graph, snapshot);
     // Room for "a&b", and the same all through a round, so that the picture stays put.
@@ -112,7 +116,7 @@ static Memory *memory_of(Session *session) {
         int width = 2 * text_width(register_name(session->trace, *reg)) + 3;
         memory->name_width = MINIMUM(MAXIMUM(memory->name_width, width), WIDEST_NAME);
         if (node == *reg || register_kind(session->trace, node) == REGISTER_PHYSICAL)
-            vector_push(&memory->rows, row_for(snapshot, *reg));
+            vector_push(&memory->rows, row_for(snapshot, *reg, memory->in_quiz));
     }
     vector_sort(&memory->rows, compare_rows);
     return memory;
@@ -227,14 +231,15 @@ static void decorate(Session *session, const Window *window) {
     if (window->cursor < 0)
         return;
     Place top = window->rows.items[0];
-    uint32_t reg = memory->rows.items[window->rows.items[window->cursor].item - 1].reg;
-    uint32_t node = memory->graph.nodes.items[reg];
+    uint32_t node = node_at(memory, window->rows.items[window->cursor].item);
     // A group that began above the window keeps its name.
     area_text(window->body, 2, 0, ACCENT, memory->rows.items[top.item - 1].group);
     area_text(window->heading, NAME_COLUMN, 0, FAINT, "node");
-    bool coloured = session->snapshot->virtuals[reg].assigned;
+    bool has_degrees = false;
+    vector_each (const Place, place, &window->rows)
+        has_degrees |= memory->rows.items[place->item - 1].degree != 0;
     area_text(window->heading, NAME_COLUMN + memory->name_width + 1, 0, FAINT,
-              coloured ? "colour" : "degree");
+              has_degrees ? "degree" : "colour");
     Line line = {0};
     add_node(&line, &memory->graph, node, node_style(session->snapshot, node) | BOLD, WIDEST_NAME);
     line_add(&line, PLAIN, " ");
