@@ -12,6 +12,24 @@ NAMES = "abcdefgh"
 AS_WRITTEN = ["-a", "irc", "--passes", "allocate,rewrite,check"]
 NODE = r"(\$?\w+)[\w&]*(?:&\.\.\.)?"
 
+# With -k 4 the two classes have no register in common, and the call spills both.
+DISJOINT_CLASSES = """\
+---
+name: apart
+tracksRegLiveness: true
+body: |
+  bb.0:
+    liveins: $x0
+    %0:gpr64common = COPY $x0
+    %1:gpr64all = COPY %0
+    %0:gpr64common = ADDXri %0, 1, 0
+    BL &other, csr_aarch64_aapcs, implicit-def dead $lr, implicit $sp
+    $x0 = COPY %0
+    $x1 = COPY %1
+    RET_ReallyLR implicit $x0, implicit $x1
+...
+"""
+
 
 class Program:
     """Each statement is its text, its defs, its uses and where it may jump."""
@@ -184,6 +202,12 @@ class IrcTest(ProgramTest):
         self.assertIn("both-spilled", [step["rule"] for step in self.first_round(path)])
         counts = json.loads(self.output(path, *AS_WRITTEN, "--emit", "stats"))
         self.assertEqual([counts[key] for key in ("copies", "spills", "reloads")], [0, 1, 1])
+
+    def test_spills_that_interfere_stay_apart_whatever_their_classes(self):
+        path = self.folder / "apart.mir"
+        path.write_text(DISJOINT_CLASSES)
+        code = self.output(path, "--target", "aarch64", "-k", 4, *AS_WRITTEN, "--emit", "code")
+        self.assertEqual(len(set(re.findall(r"%stack\.\d+", code))), 2)
 
     def test_the_picture_has_every_node_in_either_character_set(self):
         path = self.write("a = M[0]\nb = M[1]\nc = a\nprint b, c\n")

@@ -205,6 +205,12 @@ static void gather_lives(Irc *irc, Lives *lives, Keys *order) {
     keys_sort(order);
 }
 
+// Two of one bank may have no colour in common, but could still be given one stack slot.
+static bool compete(Irc *irc, const Node *node, const Node *other) {
+    const RegisterClass *classes = irc->function->target->classes.items;
+    return classes[node->palette].bank == classes[other->palette].bank || reach(irc, node, other);
+}
+
 // Also drops from `live` what has ended. Returns how many edges it noted.
 static uint32_t note_def(Irc *irc, const Life *def, Lives *live, Numbers *noted) {
     const Instruction *instruction = slot_entry(irc->function, def->start);
@@ -213,7 +219,7 @@ static uint32_t note_def(Irc *irc, const Life *def, Lives *live, Numbers *noted)
     vector_each (Life, other, live) {
         if (other->end <= now)
             continue;
-        if (other->node->reg != source && reach(irc, def->node, other->node)) {
+        if (other->node->reg != source && compete(irc, def->node, other->node)) {
             vector_push(&noted[virtual_index(def->node->reg)], virtual_index(other->node->reg));
             vector_push(&noted[virtual_index(other->node->reg)], virtual_index(def->node->reg));
             count++;

@@ -83,12 +83,14 @@ static bool is_cheaper(const Node *node, const Node *other) {
 }
 
 // The node itself, unless spilling it would free nothing; NULL if nothing here can be spilled.
-static Node *choose_victim(const Irc *irc, Node *node) {
+static Node *choose_victim(Irc *irc, Node *node) {
     if (!node->too_short)
         return node;
     Node *victim = node->unspillable ? NULL : node;
     vector_each (uint32_t, index, &node->neighbours) {
         Node *neighbour = leader_of(irc, *index | VIRTUAL_BIT);
+        if (!reach(irc, node, neighbour))
+            continue;
         if (neighbour->place == SPILLED)
             return neighbour;
         if (colour_of(irc, neighbour) && is_cheaper(neighbour, victim))
