@@ -121,7 +121,7 @@ static bool judge_one(const Judging *judging, bool whether) {
     const AnswerRow *answer = answer_named(judging, word), *first = judging->answers.items;
     if (!is_valid(answer)) {
         if (whether && !answer)
-            text_add(judging->comment, "Not so. ");
+            text_add(judging->comment, "Wrong. ");
         else if (!answer && !strcasecmp(word, "none"))
             text_add(judging->comment, "There is one. ");
         else

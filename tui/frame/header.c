@@ -1,5 +1,6 @@
 // The rows above the view.
 #include "tui/frame/frame.h"
+#include "tui/input.h"
 #include "tui/views/view.h"
 
 #include <string.h>
@@ -21,6 +22,9 @@ void header_draw_title(const Session *session, Area *area) {
     if (trace) {
         const char *file = strrchr(session->file, '/');
         line_add_link(&line, BAR | BOLD, trace->heading.function, (Link){"show", "functions"});
+        if (lesson_number(session->file))
+            line_format(&line, BAR, " · lesson %u of %u", lesson_number(session->file),
+                        lesson_count());
         const char *facts[] = {trace->heading.target, trace->heading.options,
                                file ? file + 1 : session->file};
         for (uint32_t index = 0; index < COUNT_OF(facts); index++)

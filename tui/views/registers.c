@@ -334,12 +334,12 @@ static void draw_queue(const Session *session, Area area) {
     area_line(area, 2, 0, &line);
 }
 
-// The selected register, or else the step's first.
+// The selected register, or else the step's first. Its conflicts would answer the quiz's question.
 static uint32_t candidate_of(Session *session) {
     uint32_t reg = focus_on_register(session);
     bool exists = reg != NOWHERE && session->snapshot->virtuals[reg].life.until &&
                   liveness_main_range(&session->snapshot->liveness, reg).count;
-    return exists ? reg : 0;
+    return exists && !quiz_is_asking(session) ? reg : 0;
 }
 
 // `verdicts` is the row above the titles, which says whether each is free for the whole interval.
