@@ -47,8 +47,9 @@ static bool is_number(const char *word) {
     return *word && !word[strspn(word, "0123456789")];
 }
 
-// "48r" is as good as "48", and "y" as "yes".
+// "48r" is as good as "48", "y" as "yes", and the node "a&b" as "a".
 static const char *plain_word(char *word, bool whether) {
+    word[1 + strcspn(word + 1, "&")] = '\0';
     size_t digits = strspn(word, "0123456789");
     if (digits && word[digits] && strchr("Berd", word[digits]) && !word[digits + 1])
         word[digits] = '\0';

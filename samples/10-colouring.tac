@@ -1,8 +1,8 @@
 # Lesson 10: optimistic colouring
-# Allocation as graph colouring: each virtual register is a node, two that interfere are neighbours,
-# and the colours are the K = 2 real registers. A node with fewer than K neighbours can always be
-# coloured, so it is set aside until last. But this graph is a ring, w x y z, where every node has
-# two. Press → to see whether one must go to memory. Tab, four times, reaches a picture of the graph.
+# Each virtual register is a node of a graph, two that interfere are neighbours, and the colours are
+# the K = 2 real registers. A node with fewer than K neighbours is sure of a colour, so it can be
+# simplified: set aside until last. But in this ring, w x y z, every node has two. Must one go to
+# memory? Press tab until the graph view shows, and then →.
 #
 # @build: A node's degree is its number of neighbours. It is "significant" if it is K or more.
 # @potential-spill: A pessimist would spill y now: keep it in memory. We only set it aside, on a

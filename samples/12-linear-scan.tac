@@ -1,5 +1,5 @@
 # Lesson 12: linear scan
-# The quickest allocator builds no graph. It goes down the code once, and gives each interval a
+# This quick allocator builds no graph. It goes down the code once, and gives each interval a
 # register when it starts. There are two registers here, and at 128 three values are live (3! in
 # the last column), so one must be spilled. Press → and watch t use the hole in n, and who gives way.
 #

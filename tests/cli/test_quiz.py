@@ -97,6 +97,17 @@ class Quiz(ProgramTest):
         self.assertIn("Which blocks need a new PHI for x?", shown)
         self.assertNotRegex(shown, r"φ|phi\(|Place a PHI")
 
+    def test_nor_do_the_views_of_allocation_show_it(self):
+        for name, step, view, answer in [
+            ("calls", 3, "registers", "✓"),
+            ("colouring", 2, "graph", "simplify "),
+            ("colouring", 2, "registers", "simplify "),
+        ]:
+            shown = self.quiz(name, f"goto {step}", f"show {view}", "quiz", f"show {view}")
+            before, during = shown.split("Give one answer")
+            self.assertIn(answer, before)
+            self.assertNotIn(answer, during)
+
     def test_leaving_brings_the_reason_back(self):
         shown = self.quiz("calls", "goto 3", "quiz", "quiz off", "show step")
         self.assertTrue(shown.endswith(self.quiz("calls", "goto 3", "show step")))

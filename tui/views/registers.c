@@ -321,6 +321,8 @@ static const char *worklist_after(const Snapshot *snapshot, const char *previous
 
 static void draw_queue(const Session *session, Area area) {
     enum { MOST_WORKLISTS = 6, FEW_QUEUED = 4 };
+    if (quiz_is_asking(session))
+        return;
     const char *names[MOST_WORKLISTS];
     uint32_t count = 0;
     for (const char *name = "";

@@ -228,7 +228,8 @@ static void explain_costs(Irc *irc, Node *best) {
 
 static void ask_for_spill(const Irc *irc, const Node *chosen) {
     Function *function = irc->function;
-    ask(function, "Every node has significant degree. Which has the least cost / degree?");
+    ask(function, "Every node has significant degree. Which has the least cost / degree? The cost "
+                  "counts its defs and uses, each as often as its block runs.");
     answer_chosen(function, "{r}", chosen->reg);
     bits_each (index, &irc->worklists[TO_SPILL]) {
         const Node *node = &irc->nodes.items[index];
