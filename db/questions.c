@@ -82,8 +82,8 @@ static bool could_be_answer(const Judging *judging, const char *word) {
 
 static bool is_readable(const Judging *judging, const char *form) {
     const char *first = judging->words.items[0];
-    if (!strcmp(form, "whether") &&
-        (judging->words.count > 1 || (strcasecmp(first, "yes") && strcasecmp(first, "no"))))
+    if (!strcmp(form, "whether") && (judging->words.count > 1 || (strcasecmp(first, "yes") != 0 &&
+                                                                  strcasecmp(first, "no") != 0)))
         text_add(judging->comment, "Answer yes or no.");
     else if (!strcmp(form, "one") && judging->words.count > 1)
         text_add(judging->comment, "Give just one answer; any valid one will do.");

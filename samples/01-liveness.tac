@@ -1,17 +1,17 @@
 # Lesson 1: which names are live?
 # A name is live where its value may still be read. Names that are live together need different
 # registers, so allocation starts here. In the chart a name's line runs down beside the code while
-# it is live, from ● (written) to ┴ (last read). Press → to work that out step by step, and watch
-# n in Body. Press z at any time to be asked instead of told.
+# it is live, from ● (written) to ┴ (last read). Press → to work that out step by step, and watch n
+# in Body. Press z at any time to be asked instead of told.
 #
-# @use-def: A block is the lines under one label. Its in set is what is live at its top, and its
-# out set at its end. We go through the blocks from the last to the first.
+# @use-def: A block is the lines under one label. Its in set is what is live at its top, and its out
+# set at its end. We go through the blocks from the last to the first.
 # @live-sets: Reading the code: "param 1" fetches the first argument, and after each label → lists
 # the blocks that can come next.
-# @live-sets: Reading the chart: ┼ is a read, and ◆ a read and a write on one line. The digits and
-# φ can wait for lesson 2. ? explains every mark and term, and home brings the introduction back.
-# @round/changed: n is missing from Body, although Loop reads it next time round: Body had its
-# turn before Loop. That is why one round is not enough.
+# @live-sets: Reading the chart: ┼ is a read, and ◆ a read and a write on one line. The digits and φ
+# can wait for lesson 2. ? explains every mark and term, and home brings the introduction back.
+# @round/changed: n is missing from Body, although Loop reads it next time round: Body had its turn
+# before Loop. That is why one round is not enough.
 # @live-sets/in-grows: There it is: n has come back along the edge from Body to Loop.
 # @round/fixed-point: Compare these sets with the chart: they agree at the top of every block.
 # @end: The number under "live" counts the names live after each line. It peaks at 4, so this

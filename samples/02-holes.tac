@@ -6,8 +6,8 @@
 #
 # @number: A position is a line's number and a letter. 32r is where line 32 reads and writes, and
 # 64B is the top of the block at 64.
-# @interval/several-values: Value 0 is not live in Then, which writes x before reading it: that is
-# a hole. It is live again in Else (┬0), which is reached by a jump.
+# @interval/several-values: Value 0 is not live in Then, which writes x before reading it: that is a
+# hole. It is live again in Else (┬0), which is reached by a jump.
 # @phi-def: Exit gets value 1 from Then or value 0 from Else. Which one is not known until the
 # program runs, so the merged value has a number of its own: φ2.
 # @end: t is live only in the hole of x, so the two could share one register.

@@ -3,7 +3,8 @@
 # x.2 and so on. Where two of them meet, a PHI picks the one that goes with the edge just taken.
 # Both x and t are written twice here. Press → and watch which of them gets a PHI.
 #
-# @dominators: Big does not dominate Exit, because the jump at 64 goes round it.
+# @dominators: Big does not dominate Exit, because the jump at 64 goes round it. A block's dominance
+# frontier is where its dominance ends: one edge past the blocks that it dominates.
 # @frontier: So a name that Big writes may reach Exit with either its old value or its new one.
 # @place-phi: The new line says: take x as Start left it if we came from Start, and as Big left it
 # if we came from Big. Renaming will tell the two apart.

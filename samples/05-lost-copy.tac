@@ -1,7 +1,7 @@
 # Lesson 5: the lost copy
-# This returns the last power of two below n: x, not y, which has gone too far. The PHI seems to
-# ask for x = y at the end of Loop. But that copy would run on the way out too, and Exit would get
-# y: the old x is lost. Press → and watch how a second name, x', saves it.
+# This returns the last power of two below n: x, not y, which has gone too far. The PHI seems to ask
+# for x = y at the end of Loop. But that copy would run on the way out too, and Exit would get y:
+# the old x is lost. Press → and watch how a second name, x', saves it.
 #
 # @phi-copy: This is the dangerous copy, and x is live across it: follow its line down to Exit.
 # Writing x' instead leaves x alone.

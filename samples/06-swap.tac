@@ -1,7 +1,7 @@
 # Lesson 6: the swap
-# The PHIs of a block all read their sources first, and then all write. So these two swap x and y
-# on the way from Again. The copies x = y and y = x, one after the other, would leave both with the
-# old y. Press → and watch the copies that appear in Again.
+# The PHIs of a block all read their sources first, and then all write. So these two swap x and y on
+# the way from Again. The copies x = y and y = x, one after the other, would leave both with the old
+# y. Press → and watch the copies that appear in Again.
 #
 # @phi-copy: The old y goes into x', so x itself is still there for the other PHI to read.
 # @lower-phi: The second PHI gets a register of its own.

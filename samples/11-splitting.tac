@@ -3,7 +3,9 @@
 # the stack and reloads it for each read, which is cheap for m but dear for k, which two loops read.
 # Splitting cuts an interval into pieces that are placed apart. Press → and watch k and m part ways.
 #
-# @defer: Weight says how dear a spill would be. ×10 beside a label guesses how often that block runs.
+# @defer: Weight says how dear a spill would be. To evict is to take a register from a lighter
+# holder, but nothing can be taken from a call. ×10 beside a label guesses how often that block
+# runs.
 # @split: k keeps a register in each loop. Only the piece that crosses the call is left over.
 # @spill: That piece is spilled: it costs one store and one reload, both outside the loops.
 # @spill: m is read once, outside the loops, so pieces would save nothing.

@@ -100,8 +100,10 @@ static void find_uses_and_defs(Solver *solver) {
 static void ask_for_in_set(Solver *solver, const Block *block) {
     Function *function = solver->function;
     const Sets *sets = &solver->sets[block->id];
-    ask_set(function, "Round {}: the out set of {} is now {}. What is its in set?", solver->round,
-            block, bits_count(&sets->out) ? shown(function, &sets->out) : "empty");
+    ask_set(function,
+            "Round {}: the out set of {}, what is known to be live at its end, is {}. So what is "
+            "live at its top, in its in set?",
+            solver->round, block, bits_count(&sets->out) ? shown(function, &sets->out) : "empty");
     bits_each (member, &sets->in)
         answer_right(function, "{r}\t{}", register_for(function, member),
                      bits_has(&sets->use, member)

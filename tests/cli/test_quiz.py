@@ -82,7 +82,8 @@ class Quiz(ProgramTest):
 
     def test_a_wrong_answer_is_explained(self):
         shown = self.quiz("calls", "goto 3", "quiz", "answer $r2")
-        self.assertIn("Not $r2: the call at 64 destroys it while q is live. The answer is $r3.", shown)
+        self.assertIn("Not $r2: the call at 64 destroys it while q is live.", shown)
+        self.assertIn("The answer is $r3.", shown)
         shown = self.quiz("liveness", "goto 2", "quiz", "answer {t, s}")
         self.assertIn("Not t: the block writes it before any read. You left out i:", shown)
 

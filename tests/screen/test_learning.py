@@ -25,7 +25,7 @@ class Learning(TerminalTest):
             comment = re.match(r"(#.*\n)+", path.read_text(encoding="utf-8"))[0]
             for passage in re.split(r"@[a-z/-]+:", comment):
                 self.assertIn(squeezed(passage), squeezed(seen))
-            self.expect("} next lesson")
+            self.expect("} (next lesson|real code)")
             self.type("}")
         self.expect("That was the last lesson")
 

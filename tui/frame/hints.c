@@ -32,11 +32,13 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     const View *view = session->view;
     bool selected = session->selected && view->lists_code, searching = session->search.length;
     bool ended = session->snapshot->step == session->trace->heading.last_step;
-    bool lesson = lesson_number(session->file), quiz = session->quiz.on;
+    uint32_t lesson = lesson_number(session->file);
+    bool quiz = session->quiz.on;
     offer(hints, session->playing, "p", "pause", "play");
     offer(hints, session->playing, "+/-", "speed", "play faster");
     offer(hints, true, "←/→", "step", "step");
-    offer(hints, lesson && ended, "}", "next lesson", "lesson next");
+    offer(hints, lesson && ended, "}", lesson < lesson_count() ? "next lesson" : "real code",
+          "lesson next");
     offer(hints, quiz && !ended, "z", "next question", "quiz");
     offer(hints, quiz && view->has_tab && !searching && !selected, "esc", "leave quiz", "close");
     offer(hints, lesson && !quiz && !ended, "z", "quiz", "quiz");

@@ -153,17 +153,20 @@ static void explain_prices(Scan *scan, Register reg, Register best, Price least)
     float own = weight_of(function, reg);
     if (!explaining(function) || !best)
         return;
+    const char *rivals = "";
     explain_heading(function, "register\theld by\tweight in all");
     vector_each (uint32_t, physical, order) {
         Price price;
-        if (price_of(scan, reg, *physical, &price))
-            explain_row(function, "{r}\t{}\t{}", *physical, name_holders(scan),
-                        price.moves ? INFINITY : price.weight);
+        if (!price_of(scan, reg, *physical, &price))
+            continue;
+        float weight = price.moves ? INFINITY : price.weight;
+        explain_row(function, "{r}\t{}\t{}", *physical, name_holders(scan), weight);
+        if (asking(function))
+            rivals = phrase(function, "{}; {} ({})", rivals, name_holders(scan), weight);
     }
     if (!asking(function) || least.moves)
         return;
-    ask(function, "Going by weight, which is spilled: {r} ({}), or which of the holders?", reg,
-        own);
+    ask(function, "Going by weight, which of these is spilled? {r} ({}){}.", reg, own, rivals);
     if (own <= least.weight)
         answer_chosen(function, "{r}", reg);
     else
