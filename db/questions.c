@@ -23,11 +23,25 @@ uint32_t question_from(Trace *trace, uint32_t step) {
     return found;
 }
 
+// The quiz passes over a step with no question, but its remarks may be needed for the next one.
+static void keep_unseen_remarks(Snapshot *snapshot) {
+    bool seen = question_from(snapshot->trace, snapshot->step) == snapshot->step;
+    uint32_t kept = 0;
+    vector_each (DetailRow, detail, &snapshot->details) {
+        if (seen || strcmp(detail->kind, "remark") != 0)
+            row_free(TABLE_DETAILS, detail);
+        else
+            snapshot->details.items[kept++] = *detail;
+    }
+    snapshot->details.count = kept;
+}
+
 void question_pose(Snapshot *snapshot) {
+    keep_unseen_remarks(snapshot);
     Query query = database_rows(snapshot->trace->database, TABLE_QUESTIONS, "WHERE step = ?1",
                                 snapshot->step + 1, 0);
     for (QuestionRow row; query_row(&query, &row);) {
-        snapshot_forget_reason(snapshot);
+        row_free(TABLE_STEPS, &snapshot->reason);
         snapshot->reason = (StepRow){.step = row.step,
                                      .kind = memory_string("question"),
                                      .rule = row.form,

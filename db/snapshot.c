@@ -61,7 +61,7 @@ static void apply_all(Snapshot *snapshot, TableId table, Query query) {
         apply(snapshot, table, &row);
 }
 
-void snapshot_forget_reason(Snapshot *snapshot) {
+static void forget_reason(Snapshot *snapshot) {
     row_free(TABLE_STEPS, &snapshot->reason);
     while (snapshot->details.count)
         row_free(TABLE_DETAILS, &vector_pop(&snapshot->details));
@@ -70,7 +70,7 @@ void snapshot_forget_reason(Snapshot *snapshot) {
 static void arrive(Snapshot *snapshot, uint32_t step) {
     snapshot->step = step;
     liveness_number_values(&snapshot->liveness);
-    snapshot_forget_reason(snapshot);
+    forget_reason(snapshot);
     trace_step(snapshot->trace, step, &snapshot->reason);
     Query query = database_rows(snapshot->trace->database, TABLE_DETAILS,
                                 "WHERE step = ?1 ORDER BY position", step, 0);
@@ -119,7 +119,7 @@ void snapshot_free(Snapshot *snapshot) {
         row_free(TABLE_BLOCKS, &snapshot->blocks[block]);
     for (uint32_t reg = 0; reg < trace->registers.count; reg++)
         row_free(TABLE_VIRTUALS, &snapshot->virtuals[reg]);
-    snapshot_forget_reason(snapshot);
+    forget_reason(snapshot);
     liveness_free(&snapshot->liveness);
     vector_free(&snapshot->details);
     vector_free(&snapshot->waiting);

@@ -26,7 +26,6 @@ typedef struct Snapshot {
 
 Snapshot *snapshot_new(Trace *trace, uint32_t step);
 void snapshot_move(Snapshot *snapshot, uint32_t step);
-void snapshot_forget_reason(Snapshot *snapshot);
 void snapshot_free(Snapshot *snapshot);
 
 // NULL if the entry does not exist at this step.

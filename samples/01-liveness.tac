@@ -15,7 +15,7 @@
 # @live-sets/in-grows: There it is: n has come back along the edge from Body to Loop.
 # @round/fixed-point: Compare these sets with the chart: they agree at the top of every block.
 # @end: The number under "live" counts the names live after each line. It peaks at 4, so this
-# function needs four registers. Press } for the next lesson.
+# function needs four registers. Press x for the next lesson.
 .passes liveness
 .arguments 4
 

@@ -109,6 +109,9 @@ class Quiz(ProgramTest):
             self.assertIn(answer, before)
             self.assertNotIn(answer, during)
 
+    def test_a_remark_that_the_quiz_passes_over_stands_above_the_question(self):
+        self.assertRegex(self.quiz("ssa", "quiz"), r"dominance frontier is where .*\n+Edges meet")
+
     def test_leaving_brings_the_reason_back(self):
         shown = self.quiz("calls", "goto 3", "quiz", "quiz off", "show step")
         self.assertTrue(shown.endswith(self.quiz("calls", "goto 3", "show step")))

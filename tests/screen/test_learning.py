@@ -25,8 +25,8 @@ class Learning(TerminalTest):
             comment = re.match(r"(#.*\n)+", path.read_text(encoding="utf-8"))[0]
             for passage in re.split(r"@[a-z/-]+:", comment):
                 self.assertIn(squeezed(passage), squeezed(seen))
-            self.expect("} (next lesson|real code)")
-            self.type("}")
+            self.expect("x (next lesson|real code)")
+            self.type("x")
         self.expect("That was the last lesson")
 
     def test_the_picker_leads_to_the_compiled_functions(self):

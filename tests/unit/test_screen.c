@@ -73,6 +73,16 @@ static void check_frame(Session *session, Grid *grid, int width, int height) {
         assert_int_equal(cursors, has_cursor);
 }
 
+static void no_key_has_two_meanings(void **state) {
+    (void)state;
+    for (const Binding *binding = bindings; binding->keys; binding++) {
+        char *keys = memory_string(binding->keys), *rest;
+        for (char *key = strtok_r(keys, " ", &rest); key; key = strtok_r(NULL, " ", &rest))
+            assert_string_equal(command_for_key(key), binding->command);
+        free(keys);
+    }
+}
+
 static void press_keys(Session *session, unsigned *seed) {
     static const int sizes[][2] = {{80, 24}, {160, 48}, {120, 30}, {30, 8}, {45, 11}, {1, 1}};
     static const char *const typed[] = {"show intervals", "show passes", "search copy", "show next",
@@ -120,6 +130,7 @@ int main(void) {
         cmocka_unit_test(a_wide_character_is_never_halved),
         cmocka_unit_test(wrapping_breaks_between_words_and_segments),
         cmocka_unit_test(every_key_runs_a_command_that_exists),
+        cmocka_unit_test(no_key_has_two_meanings),
         cmocka_unit_test(any_keys_at_any_size_leave_the_cursor_in_view),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

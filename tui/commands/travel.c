@@ -16,7 +16,7 @@ static bool travel(Session *session, int64_t step) {
     if (reached == session->snapshot->step && step != reached)
         session_say(session, step < 0 ? "This is the input: there is no step before it."
                              : lesson_number(session->file)
-                                 ? "This is the last step. Press } for the next lesson."
+                                 ? "This is the last step. Press x for the next lesson."
                                  : "This is the last step.");
     session_go(session, reached);
     if (session->view->shows != SHOWS_TRACE)

@@ -37,7 +37,7 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     offer(hints, session->playing, "p", "pause", "play");
     offer(hints, session->playing, "+/-", "speed", "play faster");
     offer(hints, true, "←/→", "step", "step");
-    offer(hints, lesson && ended, "}", lesson < lesson_count() ? "next lesson" : "real code",
+    offer(hints, lesson && ended, "x", lesson < lesson_count() ? "next lesson" : "real code",
           "lesson next");
     offer(hints, quiz && !ended, "z", "next question", "quiz");
     offer(hints, quiz && view->has_tab && !searching && !selected, "esc", "leave quiz", "close");

@@ -57,6 +57,8 @@ static int draw_quiz_comment(const Session *session, Area area, int y, int gap) 
 }
 
 static int draw_question(const Session *session, Area area, int y, int gap) {
+    if (session->snapshot->details.count)
+        y = draw_remarks(session, area, y, 0) + gap;
     y = draw_prose(session, area, y, BOLD, session->snapshot->reason.text) + gap;
     if (session->quiz.comment.length)
         return draw_quiz_comment(session, area, y, 0);
