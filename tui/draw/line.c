@@ -97,9 +97,10 @@ void line_cut(Line *line, int width) {
     if (line_width(line) <= width)
         return;
     int kept = MAXIMUM(width - text_width("…"), 0);
+    Style colour = kept ? line->items[kept].style & COLOUR_MASK : PLAIN;
     line->count = (uint32_t)(kept && !line->items[kept].character ? kept - 1 : kept);
     if (kept)
-        line_add(line, FAINT, "…");
+        line_add(line, colour == BAR || colour == BAR_FAINT ? BAR_FAINT : FAINT, "…");
 }
 
 int text_width(const char *text) {
