@@ -38,7 +38,8 @@ class Views(ProgramTest):
                          file="sample:pressure", options=("-k", "5"))
         self.assertIn("refuse-join", step)
         spilled = re.search(r"reload (%\d+)", code)[1]
-        steps = self.show("goto allocate", f"select {spilled}", *["about previous", "show step"] * 4,
+        walk = ["about previous", "show step"] * 4
+        steps = self.show("goto allocate", f"select {spilled}", *walk,
                           file="sample:pressure", options=("-k", "5"))
         self.assertIn(f"Spill {spilled}", steps)
 

@@ -201,6 +201,8 @@ static void random_code_passes_the_checker_and_watching_changes_nothing(void **s
     uint32_t seeds = asked ? (uint32_t)strtoul(asked, NULL, 10) : USUAL_SEEDS;
     for (uint32_t seed = 0; seed < seeds; seed++)
         check_seed(&machines[seed % COUNT_OF(machines)], seed);
+    // Here the order of joins depends on use lists that only a watcher would have tidied.
+    check_seed(&machines[350 % COUNT_OF(machines)], 350);
 }
 
 int main(void) {

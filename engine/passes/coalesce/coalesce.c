@@ -269,7 +269,7 @@ static uint32_t mention_count(Function *function, const Instruction *copy) {
     uint32_t count = 0;
     each_operand (operand, copy)
         if (is_virtual(register_in(operand)))
-            count += virtual_of(function, operand->reg)->mentions.count;
+            count += register_mentions(function, operand->reg)->count;
     return count;
 }
 
