@@ -1,5 +1,5 @@
 # Lesson 11: spilling against splitting
-# The call destroys every register, and both k and m are live across it. Spilling keeps a value on
+# Here a call destroys every register, and k and m are live across one. Spilling keeps a value on
 # the stack and reloads it for each read, which is cheap for m but dear for k, which two loops read.
 # Splitting cuts an interval into pieces that are placed apart. Press → and watch k and m part ways.
 #

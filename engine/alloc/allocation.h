@@ -81,6 +81,7 @@ static inline float weight_of(const Function *function, Register reg) {
 // What its spill weight is made of.
 typedef struct Weight {
     double uses;             // reads and writes, each times its block's frequency
+    bool steps_loop;         // some of them count three times
     double factor;           // for hints and rematerialisation
     uint32_t size;           // the length of its segments, in slot numbers
     const char *unspillable; // why, or NULL

@@ -128,8 +128,7 @@ static void rewrite_block(Rewriter *rewriter, Block *block) {
     vector_free(&listed);
     if (!rewritten) {
         explain(function, "rewrite", "no-virtuals",
-                "{} names no virtual register, so it only needs its list of live registers.",
-                block);
+                "{} names no virtual register, so its code stays as it is.", block);
         return;
     }
     explain(function, "rewrite", removed ? "identity-copies" : "assigned",

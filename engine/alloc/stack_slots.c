@@ -168,7 +168,7 @@ static void store_at_defs(Tidier *tidier, uint32_t slot) {
                          ? frequency_at(allocation, *at)
                          : 0;
     }
-    if (at_defs >= as_placed)
+    if (at_defs >= as_placed * 0.99) // frequencies that should tie differ by rounding
         return;
     vector_each (Instruction *, at, &use->instructions) {
         Register piece = (*at)->removed ? 0 : new_value_in(allocation, *at, use->original);

@@ -131,6 +131,7 @@ Weight weigh_register(Allocation *allocation, Register reg) {
                           live_out_of(function, reg, instruction->block);
         weight.uses += (instruction_reads(instruction, reg) + writes) *
                        frequency_at(allocation, instruction) * (steps_loop ? 3 : 1);
+        weight.steps_loop |= steps_loop;
         copied |= instruction->opcode == OP_COPY;
     }
     uint64_t keys = 0;
@@ -156,6 +157,10 @@ void explain_weight(Function *function, const Weight *weight) {
     else
         explain_note(function, "Weight {} = {} reads and writes per run{} / (length {} + {}).",
                      weight->value, weight->uses,
-                     weight->factor == 1 ? "" : phrase(function, " x {}", weight->factor),
+                     weight->factor == 1 ? "" : phrase(function, " * {}", weight->factor),
                      weight->size, SIZE_BIAS);
+    if (weight->steps_loop && !weight->unspillable)
+        explain_note(
+            function,
+            "An instruction that writes it just before a loop's exit test counts three times.");
 }

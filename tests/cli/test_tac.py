@@ -119,6 +119,7 @@ class Reading(TacTest):
             "x = a + b + c": "1:11: a statement does one thing",
             "é ← 1.5": "1:5: 1.5 is not a whole number",
             "x = 9223372036854775808": "1:5: 9223372036854775808 does not fit",
+            "n = param 1": "1:5: passwalk adds the 'param' lines itself",
             "x = a[1]": "1:6: only memory has an index",
             "if a + b goto L": "1:6: an 'if' only compares",
             "if a then goto L": "1:6: expected 'goto', not 'then'",

@@ -32,7 +32,7 @@ const Symbol symbols[] = {
     {&registers_view, "✓", ADDED | BOLD, "free throughout",
      "free for all of the candidate's interval, off screen too"},
     {&registers_view, "×", FAINT, "call clobbers it", "a call clobbers it"},
-    {&registers_view, "[0]", CHANGED, "spill slot 0", "spill slot %stack.0"},
+    {&registers_view, "[0]", CHANGED, "spill slot 0", "the first spill slot"},
     {&registers_view, "●", CHANGED, "spill", "a store to the slot"},
     {&registers_view, "┼", CHANGED, "reload", "a load from it"},
     {&graph_view, "○", PLAIN, "node", "a node with no colour yet"},
@@ -103,8 +103,15 @@ const Term terms[] = {
     {"caller-saved", "A register that a call destroys."},
     {"callee-saved", "A register that a call preserves: a function that uses it saves it first."},
     {"calling convention", "Where arguments go, and which registers a call destroys or preserves."},
+    {"syntax, .tac", "Your own program goes in a file that ends in .tac: `func f(a, b):`, then "
+                     "lines such as `x = a + 1`, `Loop:`, `if x < b goto Loop`, `y = g(x)`, `print "
+                     "x` and `return x`. `edit FILE` copies a lesson there to start from."},
+    {"terminator", "A branch or a return: an instruction that ends its block."},
+    {"tuple", "Several neighbouring registers that one instruction uses together. Only real "
+              "machines have them."},
     {"param, push",
-     "In textbook code, `param 1` fetches the first argument from the stack. `push` puts an "
+     "Lines that passwalk adds to textbook code; you do not type them. `param 1` fetches the first "
+     "argument from the stack. `push` puts an "
      "operand there early, when a call, print or return has more than the registers can hold."},
     {"PHI",
      "Gives its result the source that goes with the edge just taken. No machine has one, so it "
@@ -152,7 +159,11 @@ const Term terms[] = {
     {"interfere, conflict",
      "Be live at once with different values, so as to need different registers."},
     {"hint", "A register that would make a copy needless, and so is tried first."},
-    {"weight", "How much spilling would cost, for the interval's length. The heavier one stays."},
+    {"weight", "How much spilling would cost, for the interval's length; the heavier one stays. It "
+               "is the reads and writes per run, times 1.01 if a copy gives a hint and 0.5 if the "
+               "value can be computed again, over the length plus 400. Length counts 16 for each "
+               "instruction; the 400 keeps very short intervals from outweighing all others."},
+    {"irc", "Iterated register coalescing: the allocator that colours the interference graph."},
     {"greedy", "The default allocator. It takes intervals from a queue, long ones first. Each gets "
                "a free register, or evicts, or is split, or is spilled."},
     {"queue", "The virtual registers that wait for their turn in greedy, the next one first."},

@@ -202,6 +202,9 @@ static void spill(Greedy *greedy, Register reg) {
     spill_register(greedy->allocation, reg, &made);
     vector_each (Register, temporary, &made)
         enqueue(greedy, *temporary, STAGE_DONE);
+    if (standing_of(greedy, reg)->splits)
+        explain_note(function,
+                     "{r} is only one piece of a split: the other pieces are placed apart.", reg);
     end_spill_step(greedy->allocation, reg, made.count);
     vector_free(&made);
 }

@@ -335,7 +335,7 @@ static void end_scan(Scan *scan) {
     sweep_clear(&scan->sweep);
     explain(function, "scan-end", scan->spilled.count ? "spills" : "no-spills",
             scan->spilled.count ? "The scan is over. Spill code must now go in for {n interval}."
-                                : "The scan is over, and it spilled nothing.",
+                                : "This scan is over, and it had no need to spill.",
             scan->spilled.count);
     Numbers made = {0};
     vector_each (Register, reg, &scan->spilled) {

@@ -199,6 +199,11 @@ static void parse_expression(Scanner *scanner, Statement *statement) {
         statement->operation = DO_NEGATE;
         parse_value(scanner, statement);
     } else {
+        Scanner ahead = *scanner;
+        if (accept_keyword(&ahead, "param") && is_digit(*scanner_peek(&ahead)))
+            scanner_fail(scanner, scanner_location(scanner),
+                         "passwalk adds the 'param' lines itself; name the parameters in a first "
+                         "line such as 'func f(a, b):'");
         parse_value(scanner, statement);
         if ((statement->operation = accept_operator(scanner)))
             parse_value(scanner, statement);

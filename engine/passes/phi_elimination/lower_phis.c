@@ -256,6 +256,9 @@ static void lower_phi(Lowering *lowering, Instruction *phi, Instruction **top) {
         return;
     }
     edit_operand(function, phi, 0, def_of(incoming, 0));
+    explain_note(function,
+                 "The PHI stays for now. As each edge gets its copy, its source there becomes {r}.",
+                 incoming);
     explain_about(function, phi);
     explain(
         function, "lower-phi", "incoming-register",

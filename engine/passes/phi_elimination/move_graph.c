@@ -92,7 +92,14 @@ void explain_move_graph(Function *function, const ParallelMove *parallel, const 
 }
 
 void ask_for_ready_move(Function *function, const ParallelMove *parallel, const Arrival *arrivals) {
-    ask(function, "Which pending move's destination can be written next, or none?");
+    const char *pending = "";
+    for (uint32_t move = 0; asking(function) && move < parallel->moves.count; move++)
+        if (!parallel->moves.items[move].done)
+            pending = phrase(function, "{}{}{} gets {}", pending, *pending ? ", " : "",
+                             destination_name(function, &arrivals[move]),
+                             source_name(function, &arrivals[move]));
+    ask(function, "These moves are pending: {}. Which destination can be written next, or none?",
+        pending);
     for (uint32_t move = 0; move < parallel->moves.count; move++) {
         const char *name = destination_name(function, &arrivals[move]);
         if (parallel->moves.items[move].done)
