@@ -45,6 +45,8 @@ static bool emit_function(const Options *options, Module *module, uint32_t index
         return false;
     Text notices = {0}, text = {0};
     PassOptions passes = options->passes;
+    if (!passes.stop_after && !pipeline_options(function, &passes).passes)
+        passes.stop_after = options->emitter->usual_stop;
     passes.all_or_nothing = options->emitter->for_compiler;
     bool done = pipeline_run(function, &passes, NULL, &notices, error) &&
                 options->emitter->emit(&text, module, index, function, first, error);

@@ -68,7 +68,8 @@ static bool emit_statistics(Text *text, const Module *module, uint32_t index, Fu
 static const Emitter emitters[] = {
     {.name = "code", .emit = emit_code},
     {.name = "mir", .for_compiler = true, .emit = emit_mir},
-    {.name = "intervals", .emit = emit_intervals},
+    // Allocation would leave no virtual register to list.
+    {.name = "intervals", .usual_stop = "intervals", .emit = emit_intervals},
     {.name = "stats", .emit = emit_statistics},
 };
 

@@ -5,7 +5,8 @@
 
 typedef struct Emitter {
     const char *name;
-    bool for_compiler; // a program will take it as finished, so no pass may be left out
+    const char *usual_stop; // where the default pipeline ends for it; NULL for its own end
+    bool for_compiler;      // a program will take it as finished, so no pass may be left out
     // `index` is the function's in the module; `first` is true for the first one printed.
     bool (*emit)(Text *text, const Module *module, uint32_t index, Function *function, bool first,
                  Error *error);

@@ -43,6 +43,14 @@ class Views(ProgramTest):
                           file="sample:pressure", options=("-k", "5"))
         self.assertIn(f"Spill {spilled}", steps)
 
+    def test_emitted_intervals_are_those_before_allocation_unless_told(self):
+        emitted = self.output(COUNT, "--emit", "intervals")
+        self.assertIn("\n%2 [", emitted)
+        self.assertEqual(emitted,
+                         self.output(COUNT, "--emit", "intervals", "--stop-after", "intervals"))
+        self.assertEqual(self.output(COUNT, "--emit", "intervals", "--stop-after", "rewrite"),
+                         "function count\nfunction same\n")
+
     def test_the_chart_marks_defs_reads_and_pressure(self):
         lines = self.show("show code").splitlines()
         self.assertEqual(marks_below(lines, "%1"), {48: "●0", 64: "┴"})

@@ -109,6 +109,16 @@ static void a_copy_of_the_zero_register_is_that_register(void **state) {
                "join/constant-register ", "SD $x0, $x10, 0");
 }
 
+static void registers_that_are_placed_are_not_joined(void **state) {
+    (void)state;
+    Fixture fixture = fixture_read(
+        "x86-64", "",
+        "bb.0:\n%0:gr32 = COPY $edi\n%1:gr32 = COPY %0\n$eax = COPY %1\nRET 0, $eax\n");
+    fixture_run(&fixture, "allocate", "assign/hint ");
+    fixture_refused(&fixture, "coalesce", "must come before allocate");
+    fixture_free(&fixture);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(overlapping_registers_with_one_value_are_joined),
@@ -122,6 +132,7 @@ int main(void) {
         cmocka_unit_test(spoiled_lanes_matter_only_if_they_are_read),
         cmocka_unit_test(an_early_clobber_cannot_share_with_its_input),
         cmocka_unit_test(a_copy_of_the_zero_register_is_that_register),
+        cmocka_unit_test(registers_that_are_placed_are_not_joined),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

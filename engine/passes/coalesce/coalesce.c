@@ -396,6 +396,17 @@ static bool run(Run *run) {
     return true;
 }
 
+static bool obstacle(Function *function, Text *reason) {
+    each_virtual (reg, function) {
+        if (virtual_of(function, reg)->placement.assigned && register_use_count(function, reg)) {
+            describe(reason, function,
+                     "{r} has its physical register already, so it must come before allocate", reg);
+            return true;
+        }
+    }
+    return not_ready_for_allocation(function, reason);
+}
+
 static bool wanted(const Function *function, const PassOptions *options) {
     return has_virtual_registers(function) && !allocator_chosen(options)->coalesces &&
            !options->late_phis;
@@ -410,7 +421,7 @@ const Pass coalesce_pass = {
     .name = "coalesce",
     .summary = "Deletes copies by joining their two registers, wherever the values allow it.",
     .wanted = wanted,
-    .obstacle = not_ready_for_allocation,
+    .obstacle = obstacle,
     .allows_phis = allows_phis,
     .run = run,
 };
