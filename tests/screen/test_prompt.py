@@ -70,6 +70,8 @@ class Prompt(TerminalTest):
         self.type(":open ba\t\r")
         self.expect("bad.mir:21:11: .*bb.9")
         self.press("x")
+        self.expect("This is not a lesson")
+        self.press("y")
         self.wait(lambda: self.screen() == before, "the trace as it was")
 
     def test_export(self):

@@ -80,6 +80,12 @@ const Command answer_command = {
 
 static bool run_lesson(Session *session, const char *argument, Error *error) {
     uint32_t current = lesson_number(session->file), number = current + 1;
+    // One stray key must not close the user's own work.
+    if (session->trace && !current &&
+        (!strcmp(argument, "next") || !strcmp(argument, "previous"))) {
+        session_say(session, "This is not a lesson; `lesson 1` opens the first.");
+        return true;
+    }
     if (!strcmp(argument, "previous"))
         number = MAXIMUM(current, 2) - 1;
     else if (*argument && strcmp(argument, "next") != 0 &&
