@@ -47,7 +47,7 @@ class Toolchain(unittest.TestCase):
         return result.stderr if status else result.stdout
 
     def intervals(self, version: int, *arguments: str) -> dict[tuple[str, str], str]:
-        listing = self.passwalk(version, *arguments, "--passes", "none", "--emit", "intervals")
+        listing = self.passwalk(version, *arguments, "--passes", "phi-elim", "--emit", "intervals")
         self.assertIn("-phi", listing)
         return parse_listing(listing)
 
