@@ -1,8 +1,10 @@
 """Drives the real program in tmux, started from a shell as a user would."""
 
+import contextlib
 import os
 import re
 import shlex
+import signal
 import subprocess
 import tempfile
 import time
@@ -23,7 +25,16 @@ class TerminalTest(unittest.TestCase):
         shell = ["env", "PS1=ready$ ", "HISTFILE=", f"HOME={self.folder}", "bash", "--norc"]
         self.tmux("new-session", "-d", "-x", "80", "-y", "24", "-c", self.folder, *shell)
         self.addCleanup(self.tmux, "kill-server")
+        self.addCleanup(self.end_programs, int(self.tmux("display", "-p", "#{pane_pid}")))
         self.expect(r"ready\$")
+
+    def end_programs(self, shell):
+        """Ends what the test's shell started: a sanitized build can outlive a hang-up, spinning."""
+        for entry in Path("/proc").glob("[0-9]*"):
+            process = int(entry.name)
+            with contextlib.suppress(ProcessLookupError):
+                if process != shell and os.getsid(process) == shell:
+                    os.kill(process, signal.SIGKILL)
 
     def tmux(self, *arguments):
         unwanted = ("NO_COLOR", "XDG_STATE_HOME", "INPUTRC", "TMUX")
