@@ -105,17 +105,11 @@ static bool run_lesson(Session *session, const char *argument, Error *error) {
     return done;
 }
 
-static void complete_lesson(Session *session, Strings *words) {
-    (void)session;
-    vector_push(words, "next");
-    vector_push(words, "previous");
-}
-
 const Command lesson_command = {
     .name = "lesson",
     .arguments = "[N|next|previous]",
     .summary = "open a lesson",
     .needs = SHOWS_ITSELF,
     .run = run_lesson,
-    .complete = complete_lesson,
+    .complete = complete_direction,
 };
