@@ -27,6 +27,7 @@ static void close_function(Session *session) {
     snapshot_free(session->snapshot);
     trace_close(session->trace);
     session->snapshot = NULL;
+    session->followed_from = NULL;
     session->trace = NULL;
     session->selected = session->pinned.count = session->changed.count = 0;
     session->playing = false;
@@ -121,6 +122,8 @@ void session_show(Session *session, const View *view) {
         session->tab = view;
     else
         session->playing = false;
+    if (!view->has_tab)
+        session->followed_from = NULL;
 }
 
 void session_select(Session *session, uint32_t reg) {

@@ -41,7 +41,8 @@ typedef struct Session {
     Numbers changed; // the positions that the step added, rewrote or removed, rising
 
     const struct View *view;
-    const struct View *tab; // the last one shown that has a tab
+    const struct View *tab;           // the last one shown that has a tab
+    const struct View *followed_from; // the one whose link led here, or NULL
     VECTOR(ViewState *) states;
     uint32_t selected; // a register, or 0
     Numbers pinned;

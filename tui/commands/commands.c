@@ -10,6 +10,7 @@ extern const Command about_command, step_command, back_command, goto_command, pa
     next_command, previous_command, select_command, pin_command, prompt_command, open_command,
     function_command, export_command, run_command, edit_command, quiz_command, answer_command,
     lesson_command;
+extern const Command follow_command;
 
 static const Command *const commands[] = {
     &step_command,   &back_command,   &goto_command,     &pass_command,   &about_command,
@@ -18,6 +19,7 @@ static const Command *const commands[] = {
     &search_command, &next_command,   &previous_command, &open_command,   &function_command,
     &export_command, &run_command,    &edit_command,     &quiz_command,   &answer_command,
     &lesson_command, &prompt_command, &help_command,     &close_command,  &quit_command,
+    &follow_command,
 };
 
 const Binding bindings[] = {

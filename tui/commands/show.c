@@ -106,6 +106,8 @@ static bool run_close(Session *session, const char *argument, Error *error) {
         text_truncate(&session->search, 0);
     else if (session->view != home)
         session_show(session, home);
+    else if (session->followed_from)
+        session_show(session, session->followed_from);
     else if (session->selected)
         session_select(session, 0);
     else if (session->quiz.on)

@@ -1,6 +1,7 @@
 // Commands that move from step to step.
 #include "tui/commands/commands.h"
 #include "tui/input.h"
+#include "tui/views/links.h"
 
 #include <string.h>
 
@@ -79,6 +80,21 @@ const Command goto_command = {
     .summary = "go to a step, or to a pass's last",
     .run = run_goto,
     .complete = complete_goto,
+};
+
+static bool run_follow(Session *session, const char *argument, Error *error) {
+    uint32_t step;
+    if (!parse_number(argument, &step) || step > last_step(session))
+        return fail(error, "there is no step %s; the last is %u", argument, last_step(session));
+    follow_step(session, step);
+    return true;
+}
+
+const Command follow_command = {
+    .name = "follow",
+    .arguments = "N",
+    .summary = "go to a step from a list, to which `close` returns",
+    .run = run_follow,
 };
 
 static bool run_pass(Session *session, const char *argument, Error *error) {

@@ -31,7 +31,8 @@ enum {
     UNDERLINED = 1 << 10,
 };
 
-// What a click runs. The strings must last until the next drawing.
+// What a click runs. The strings must last until the next drawing. With no argument, the command
+// is given the number that was clicked.
 typedef struct Link {
     const char *command, *argument;
 } Link;

@@ -37,6 +37,7 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     offer(hints, session->playing, "p", "pause", "play");
     offer(hints, session->playing, "+/-", "speed", "play faster");
     offer(hints, true, "←/→", "step", "step");
+    offer(hints, session->followed_from && !searching, "esc", "back", "close");
     offer(hints, lesson && ended, "x", lesson < lesson_count() ? "next lesson" : "real code",
           "lesson next");
     offer(hints, quiz && !ended, "z", "next question", "quiz");
@@ -45,7 +46,8 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     offer(hints, !view->has_tab, "esc", "back", "close");
     offer(hints, searching, "n/N", "next match", "next");
     offer(hints, selected && !searching, "n/N", "next mention", "next");
-    offer(hints, view->has_tab && (searching || selected), "esc", "clear", "close");
+    offer(hints, view->has_tab && (searching || (selected && !session->followed_from)), "esc",
+          "clear", "close");
     offer(hints, ended, "home", "rewind", "goto start");
     offer(hints, view->lists_code && (ended || selected), "{",
           selected ? "its last step" : "line's last step", "about previous");

@@ -134,6 +134,18 @@ static void handle_at_question(Interface *interface, const Event *event) {
     }
 }
 
+static void follow_link(Interface *interface, int x, int y) {
+    const Grid *grid = &interface->grid;
+    Link link = grid_cell(grid, x, y)->link;
+    Text number = {0};
+    while (x && grid_cell(grid, x - 1, y)->link.command == link.command)
+        x--;
+    for (; x < grid->width && grid_cell(grid, x, y)->link.command == link.command; x++)
+        text_add_character(&number, (char)grid_cell(grid, x, y)->character);
+    run_with(interface, link.command, link.argument ? link.argument : text_string(&number));
+    text_free(&number);
+}
+
 static void handle_click(Interface *interface, int x, int y) {
     const Grid *grid = &interface->grid;
     if (x < 0 || y < 0 || x >= grid->width || y >= grid->height)
@@ -143,7 +155,7 @@ static void handle_click(Interface *interface, int x, int y) {
     bool inside = pager_point(&interface->session, x, y);
     Place after = pager_scroll(&interface->session)->cursor;
     if (link.command)
-        run_with(interface, link.command, link.argument);
+        follow_link(interface, x, y);
     else if (inside && before.item == after.item && before.row == after.row)
         run(interface, "choose");
 }
