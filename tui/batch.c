@@ -1,8 +1,8 @@
 #include "tui/batch.h"
 
-#include "db/export/export.h"
 #include "engine/check/interpreter/interpreter.h"
 #include "tui/commands/commands.h"
+#include "tui/export/export.h"
 #include "tui/input.h"
 
 #include <errno.h>
@@ -108,6 +108,15 @@ static void report_messages(Session *session) {
     text_truncate(&session->message, 0);
 }
 
+static bool export_output(Session *session, const char *path, Error *error) {
+    ExportChoices choices = session->options->choices;
+    // Like a compiler, `passwalk in.mir -o out.mir` writes the result and not the input.
+    if (!choices.at && !session->options->commands.count &&
+        exporter_for(path, error)->span == SPAN_END_OF_PASS)
+        choices.at = "end";
+    return require(session, SHOWS_TRACE, error) && export_file(session, path, &choices, error);
+}
+
 bool batch_run(const Options *options, Error *error) {
     Session session;
     session_begin(&session, options, NULL);
@@ -119,8 +128,10 @@ bool batch_run(const Options *options, Error *error) {
         done = done && (session.finished || command_run(&session, *command, error));
         report_messages(&session);
     }
-    vector_each (const char *, path, &options->outputs)
-        done = done && export_trace(session.trace, *path, session.file, NULL, error);
+    vector_each (const char *, path, &options->outputs) {
+        done = done && export_output(&session, *path, error);
+        report_messages(&session);
+    }
     // The steps up to a failure were worth printing, but the run has still failed.
     if (done && session.trace && *session.trace->heading.failure) {
         batch_report("", session.trace->heading.failure);

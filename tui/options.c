@@ -1,6 +1,6 @@
 #include "tui/options.h"
 
-#include "db/export/export.h"
+#include "tui/export/export.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -11,6 +11,9 @@ enum { USUAL_WIDTH = 100, LEAST_WIDTH = 40, MOST_WIDTH = 1000, MOST_REGISTERS_AS
 // Those that have no letter.
 enum {
     OPTION_EMIT = 256,
+    OPTION_VIEW,
+    OPTION_AT,
+    OPTION_SIZE,
     OPTION_RUN,
     OPTION_FORMAT,
     OPTION_TARGET,
@@ -35,6 +38,9 @@ static const OptionRow rows[] = {
     {'f', "function", "NAME", "take this function alone"},
     {'c', "command", "COMMAND", "run a prompt command with no terminal; may be repeated"},
     {'o', "output", "FILE", "export the trace; the extension picks the format"},
+    {OPTION_VIEW, "view", "VIEW", "the view or graph that -o draws"},
+    {OPTION_AT, "at", "STEPS", "the steps that -o takes: N, PASS, start, end, here or A..B"},
+    {OPTION_SIZE, "size", "WxH", "have -o draw the whole screen, of so many columns and rows"},
     {OPTION_EMIT, "emit", "WHAT", "run the passes on every function, unrecorded, and print"},
     {OPTION_RUN, "run", NULL, "interpret .tac or Bril after the passes; arguments follow --"},
     {OPTION_WIDTH, "width", "N", "the width of what -c prints (100)"},
@@ -96,6 +102,15 @@ static bool take_option(Options *options, int code, const char *value, Error *er
     case 'o':
         vector_push(&options->outputs, value);
         return exporter_for(value, error);
+    case OPTION_VIEW:
+        options->choices.view = value;
+        break;
+    case OPTION_AT:
+        options->choices.at = value;
+        break;
+    case OPTION_SIZE:
+        options->choices.size = value;
+        break;
     case OPTION_EMIT:
         return take_emitter(options, value, error);
     case OPTION_WIDTH:
@@ -189,6 +204,16 @@ static const char *program_named_by(const char *variable) {
     return value && *value ? value : NULL;
 }
 
+static bool check_export_choices(const Options *options, Error *error) {
+    const ExportChoices *choices = &options->choices;
+    if (!options->outputs.count && (choices->view || choices->at || choices->size))
+        return fail_usage(error, "--view, --at and --size choose what -o writes; give -o FILE");
+    vector_each (const char *, path, &options->outputs)
+        if (!request_check(exporter_for(*path, error), choices, error))
+            return false;
+    return true;
+}
+
 bool options_parse(Options *options, int count, char **arguments, Error *error) {
     *options = (Options){.width = USUAL_WIDTH};
     if (!take_arguments(options, count, arguments, error))
@@ -210,7 +235,7 @@ bool options_parse(Options *options, int count, char **arguments, Error *error) 
     if (!options->file &&
         (options->run || options->emitter || options->outputs.count || options->input.function))
         return fail_usage(error, "give a file to read; `-c 'show samples'` lists the samples");
-    return pipeline_check_options(&options->passes, error);
+    return check_export_choices(options, error) && pipeline_check_options(&options->passes, error);
 }
 
 void options_free(Options *options) {
@@ -249,6 +274,8 @@ void options_print_help(FILE *file) {
         text_format(&text, "%s %s", index ? "," : "", pass_at(index)->name);
     text_add(&text, "\n--emit:  ");
     add_emitter_names(&text);
+    text_add(&text, "\n-o:      ");
+    exporters_print_extensions(&text);
     text_add(&text, "\n\nPASSWALK_CLANG and PASSWALK_LLC name the programs that compile source.\n"
                     "`passwalk -c help` lists the keys and commands, and explains the terms.\n"
                     "Exit status: 0 done, 1 bad input or a failed check, 2 bad usage.\n");

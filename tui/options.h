@@ -8,6 +8,11 @@
 
 typedef VECTOR(const char *) Strings;
 
+// What to export, as the user spelled it. NULL leaves a choice to the format.
+typedef struct ExportChoices {
+    const char *view, *at, *size;
+} ExportChoices;
+
 // The strings are the program's arguments.
 typedef struct Options {
     const char *file; // NULL: the samples
@@ -15,6 +20,7 @@ typedef struct Options {
     PassOptions passes;
     const Emitter *emitter;
     Strings commands, outputs, arguments, clang_flags, llc_flags;
+    ExportChoices choices;
     uint32_t width;
     bool run, help, version;
 } Options;

@@ -1,6 +1,6 @@
 // A line that describes the trace, then a line for each step with the rows that end and begin
 // there. SQLite's JSON functions do the writing; the queries are built from the tables' columns.
-#include "db/export/export.h"
+#include "db/export/jsonl.h"
 
 enum { JSONL_VERSION = 1 };
 
@@ -31,6 +31,7 @@ static void build_heading_query(Text *sql) {
                                     TABLE_MASKS};
     text_format(sql, "SELECT json_object('format', 'passwalk-trace', 'version', %d, ",
                 JSONL_VERSION);
+    text_add(sql, "'from_step', ?1, 'to_step', ?2, ");
     add_members(sql, TABLE_TRACE, tables[TABLE_TRACE].column_count);
     for (uint32_t index = 0; index < COUNT_OF(fixed); index++) {
         text_add(sql, ", ");
@@ -39,7 +40,8 @@ static void build_heading_query(Text *sql) {
     text_add(sql, ") FROM trace");
 }
 
-static void build_step_query(Text *sql) {
+static void build_step_query(Text *sql, const char *ended, const char *began) {
+    text_truncate(sql, 0);
     text_add(sql,
              "SELECT json_object('step', step, "
              "'pass', (SELECT name FROM passes WHERE id = pass), "
@@ -53,12 +55,12 @@ static void build_step_query(Text *sql) {
              "'ended', json_object(");
     for (TableId table = FIRST_VERSIONED_TABLE; table < TABLE_COUNT; table++) {
         text_add(sql, table == FIRST_VERSIONED_TABLE ? "" : ", ");
-        add_rows(sql, table, tables[table].key_count, "WHERE until = ?1");
+        add_rows(sql, table, tables[table].key_count, ended);
     }
     text_add(sql, "), 'began', json_object(");
     for (TableId table = FIRST_VERSIONED_TABLE; table < TABLE_COUNT; table++) {
         text_add(sql, table == FIRST_VERSIONED_TABLE ? "" : ", ");
-        add_rows(sql, table, tables[table].column_count - LIFETIME_COLUMNS, "WHERE since = ?1");
+        add_rows(sql, table, tables[table].column_count - LIFETIME_COLUMNS, began);
     }
     text_add(sql, ")) FROM steps WHERE step = ?1");
 }
@@ -68,17 +70,23 @@ static void write_lines(Query query, FILE *file) {
         (void)fprintf(file, "%s\n", line);
 }
 
-bool export_jsonl(Trace *trace, FILE *file, const Progress *progress, Error *error) {
+static void write_step(Trace *trace, const Text *sql, uint32_t step, FILE *file) {
+    write_lines(database_query(trace->database, sql->bytes, step, 0), file);
+}
+
+bool jsonl_write(Trace *trace, uint32_t from, uint32_t to, FILE *file, const Progress *progress,
+                 Error *error) {
     Text sql = {0};
     build_heading_query(&sql);
-    write_lines(database_query(trace->database, sql.bytes, 0, 0), file);
-    text_truncate(&sql, 0);
-    build_step_query(&sql);
-    uint32_t last = trace->heading.last_step;
+    write_lines(database_query(trace->database, sql.bytes, from, to), file);
+    // The first step has nothing to build on, so all that holds there begins there.
+    build_step_query(&sql, "WHERE 0", "WHERE since <= ?1 AND ?1 < until");
+    write_step(trace, &sql, from, file);
+    build_step_query(&sql, "WHERE until = ?1", "WHERE since = ?1");
     bool wanted = true;
-    for (uint32_t step = 0; step <= last && wanted && !ferror(file); step++) {
-        write_lines(database_query(trace->database, sql.bytes, step, 0), file);
-        wanted = progress_continue(progress, "exporting", step, last);
+    for (uint32_t step = from + 1; step <= to && wanted && !ferror(file); step++) {
+        write_step(trace, &sql, step, file);
+        wanted = progress_continue(progress, "exporting", step - from, to - from);
     }
     text_free(&sql);
     return wanted ? database_ok(trace->database, error) : fail_cancelled(error);

@@ -1,5 +1,4 @@
 // Commands that read and write files.
-#include "db/export/export.h"
 #include "tui/commands/commands.h"
 
 Text path_for(const char *argument) {
@@ -43,21 +42,4 @@ const Command function_command = {
     .needs = SHOWS_FILE,
     .run = run_function,
     .complete = complete_function,
-};
-
-static bool run_export(Session *session, const char *argument, Error *error) {
-    Text path = path_for(argument);
-    bool done = export_trace(session->trace, path.bytes, session->file, session->progress, error);
-    if (done && !session->batch)
-        session_say(session, "Wrote %s.", path.bytes);
-    text_free(&path);
-    return done;
-}
-
-const Command export_command = {
-    .name = "export",
-    .arguments = "FILE",
-    .summary = "write the trace to FILE.jsonl",
-    .run = run_export,
-    .takes_file = true,
 };

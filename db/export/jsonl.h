@@ -1,0 +1,10 @@
+// The .jsonl export, which docs/exports.md describes.
+#pragma once
+
+#include "db/trace.h"
+#include "engine/base/progress.h"
+
+#include <stdio.h>
+
+bool jsonl_write(Trace *trace, uint32_t from, uint32_t to, FILE *file, const Progress *progress,
+                 Error *error);

@@ -1,0 +1,60 @@
+// export FILE [view VIEW] [at STEPS] [size WxH]
+#include "tui/export/export.h"
+#include "tui/commands/commands.h"
+
+#include <string.h>
+
+#define BLANKS " \t"
+
+// A file's name may have spaces, so it runs to the last word that ends in a format's extension.
+// Returns the rest of the line.
+static char *split_after_name(char *line) {
+    Error unused;
+    for (char *end = line + strlen(line); end > line; end--) {
+        char after = *end;
+        if (!strchr(BLANKS, after))
+            continue;
+        *end = '\0';
+        if (exporter_for(line, &unused))
+            return end + (after != '\0');
+        *end = after;
+    }
+    return line + strlen(line);
+}
+
+static bool take_choices(char *words, ExportChoices *choices, Error *error) {
+    char *rest;
+    for (char *word = strtok_r(words, BLANKS, &rest); word; word = strtok_r(NULL, BLANKS, &rest)) {
+        const char **choice = !strcmp(word, "view")   ? &choices->view
+                              : !strcmp(word, "at")   ? &choices->at
+                              : !strcmp(word, "size") ? &choices->size
+                                                      : NULL;
+        if (!choice)
+            return fail_usage(error,
+                              "after the file come `view VIEW`, `at STEPS` and `size WxH`, not "
+                              "'%s'; for example: export talk.tex view graph at 10..20",
+                              word);
+        if (*choice)
+            return fail_usage(error, "give `%s` once", word);
+        if (!(*choice = strtok_r(NULL, BLANKS, &rest)))
+            return fail_usage(error, "`%s` needs a value", word);
+    }
+    return true;
+}
+
+static bool run_export(Session *session, const char *argument, Error *error) {
+    Text path = path_for(argument);
+    ExportChoices choices = {0};
+    bool done = take_choices(split_after_name(path.bytes), &choices, error) &&
+                export_file(session, path.bytes, &choices, error);
+    text_free(&path);
+    return done;
+}
+
+const Command export_command = {
+    .name = "export",
+    .arguments = "FILE [view V] [at A..B]",
+    .summary = "write the trace, some steps or a view; the extension picks the format",
+    .run = run_export,
+    .takes_file = true,
+};

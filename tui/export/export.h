@@ -1,0 +1,53 @@
+// Writes a trace, or a part of it, in the format that a file's extension names.
+//
+// To add a format, define its Exporter in a file of its own and add it to the table in export.c.
+#pragma once
+
+#include "tui/session.h"
+
+// The user's choices, checked against the format and the trace.
+typedef struct Request {
+    const char *path;
+    uint32_t from, to; // both are included
+    bool narrowed;     // the user chose the steps
+    const char *view;  // one that the format has; NULL if it has none
+    bool view_chosen;  // by the user, and not for being on screen
+    int width, height; // of the screen to draw, in cells; 0 unless the user chose
+} Request;
+
+// Which steps a format holds.
+typedef enum Span {
+    SPAN_WHOLE,       // always all
+    SPAN_RANGE,       // all, unless the user narrows them
+    SPAN_STEP,        // one: the current step, or the one chosen, which for a pass is its last
+    SPAN_END_OF_PASS, // likewise, but it must end a pass
+} Span;
+
+typedef struct Exporter {
+    const char *extension; // with its dot
+    Span span;
+    uint32_t most_steps; // more would be absurd; 0 for no limit
+    bool any_view;       // it takes every view, and by default the one on screen
+    // Otherwise those that it takes, ending with NULL; the default is the one on screen if that is
+    // among them, or else the first. NULL: it takes none.
+    const char *const *views;
+    bool takes_size;
+    // It may move the session, and show views: all is put back afterwards. It need not look for
+    // errors on the stream.
+    bool (*write)(Session *session, const Request *request, FILE *file, Error *error);
+} Exporter;
+
+// NULL, with a usage error, if no format has the path's extension.
+const Exporter *exporter_for(const char *path, Error *error);
+void exporters_print_extensions(Text *text);
+
+// The file is written whole or not at all, and never if it is the input.
+bool export_file(Session *session, const char *path, const ExportChoices *choices, Error *error);
+
+// request.c
+
+// Refuses what can be refused with no trace.
+bool request_check(const Exporter *exporter, const ExportChoices *choices, Error *error);
+// Fills in all but the path.
+bool request_resolve(Request *request, const Exporter *exporter, const Session *session,
+                     const ExportChoices *choices, Error *error);
