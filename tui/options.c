@@ -158,6 +158,13 @@ static bool take_option(Options *options, int code, const char *value, Error *er
     return true;
 }
 
+bool options_take(Options *options, const char *name, const char *value, Error *error) {
+    for (const OptionRow *row = rows; row < rows + COUNT_OF(rows); row++)
+        if (!strcmp(row->name, name) || (*name == row->code && !name[1]))
+            return take_option(options, row->code, value, error);
+    return fail_usage(error, "there is no option --%s", name);
+}
+
 static bool take_file(Options *options, const char *file, Error *error) {
     if (options->file)
         return fail_usage(error, "give one file, not both '%s' and '%s'%s", options->file, file,

@@ -26,6 +26,8 @@ typedef struct Options {
 } Options;
 
 bool options_parse(Options *options, int count, char **arguments, Error *error);
+// Takes one option by its letter or long name, as in "k" or "registers".
+bool options_take(Options *options, const char *name, const char *value, Error *error);
 void options_free(Options *options);
 void options_print_help(FILE *file);
 

@@ -2,6 +2,7 @@
 
 #include "db/record/record.h"
 #include "tui/input.h"
+#include "tui/run_options.h"
 #include "tui/views/view.h"
 
 #include <string.h>
@@ -17,7 +18,8 @@ void session_begin(Session *session, const Options *options, const Progress *pro
                          .speed = USUAL_SPEED};
 }
 
-static void close_function(Session *session) {
+// Forgets all that is in terms of the shown trace.
+static void leave_run(Session *session) {
     while (session->states.count) {
         ViewState *state = vector_pop(&session->states);
         if (state->memory)
@@ -25,7 +27,6 @@ static void close_function(Session *session) {
         free(state);
     }
     snapshot_free(session->snapshot);
-    trace_close(session->trace);
     session->snapshot = NULL;
     session->followed_from = NULL;
     session->trace = NULL;
@@ -35,6 +36,17 @@ static void close_function(Session *session) {
     vector_free(&session->quiz.graded);
     text_free(&session->quiz.comment);
     session->quiz = (Quiz){0};
+}
+
+static void close_function(Session *session) {
+    leave_run(session);
+    vector_each (SessionRun, run, &session->runs) {
+        trace_close(run->trace);
+        module_free(run->module);
+    }
+    vector_free(&session->runs);
+    arena_free(&session->arena);
+    session->shown_run = 0;
 }
 
 void session_end(Session *session) {
@@ -48,11 +60,12 @@ void session_end(Session *session) {
     text_free(&session->message);
 }
 
-static Trace *record(const Session *session, Module *module, uint32_t index, Error *error) {
+static Trace *record(const Session *session, Module *module, uint32_t index,
+                     const PassOptions *options, Error *error) {
     Function *function = module_read_function(module, index, error);
     if (!function)
         return NULL;
-    Recording recording = {.options = &session->options->passes,
+    Recording recording = {.options = options,
                            .introduction = module->introduction,
                            .remarks = module->remarks,
                            .notices = text_string(&module->notices),
@@ -64,15 +77,15 @@ static Trace *record(const Session *session, Module *module, uint32_t index, Err
 
 static void adopt_trace(Session *session, Trace *trace) {
     close_function(session);
-    session->trace = trace;
-    session->snapshot = trace ? snapshot_new(trace, 0) : NULL;
+    if (trace)
+        session_add_run(session, trace, &session->options->passes);
     session_show(session, trace ? &code_view : &functions_view);
     if (trace && session->batch)
         text_add(&session->message, trace->heading.notices);
 }
 
 bool session_open_function(Session *session, uint32_t index, Error *error) {
-    Trace *trace = record(session, session->module, index, error);
+    Trace *trace = record(session, session->module, index, &session->options->passes, error);
     if (trace)
         adopt_trace(session, trace);
     return trace;
@@ -90,18 +103,80 @@ bool session_open_file(Session *session, const char *file, const char *function,
     Trace *trace = NULL;
     bool chosen = function || session->batch || module->functions.count == 1 || lesson_number(file);
     if (chosen && (!function || module_find_function(module, function, &index, error)))
-        trace = record(session, module, index, error);
+        trace = record(session, module, index, &session->options->passes, error);
     if (chosen && !trace) {
         module_free(module);
         return false;
     }
-    char *name = memory_string(file);
+    session_adopt_file(session, file, module);
     adopt_trace(session, trace);
+    return true;
+}
+
+void session_adopt_file(Session *session, const char *file, Module *module) {
+    char *name = memory_string(file);
+    close_function(session);
     module_free(session->module);
     free(session->file);
     session->module = module;
     session->file = name;
+    session_show(session, &code_view);
+}
+
+void session_add_run(Session *session, Trace *trace, const PassOptions *options) {
+    SessionRun run = {.trace = trace, .base = session->shown_run};
+    Error ignored = {0}; // a log's trace has no options of ours
+    if (options)
+        run.options = run_options_copy(options, &session->arena);
+    else
+        (void)run_options_change(&run.options, trace->heading.options, &session->arena, &ignored);
+    vector_push(&session->runs, run);
+    session_show_run(session, session->runs.count - 1);
+}
+
+void session_show_run(Session *session, uint32_t index) {
+    if (session->snapshot)
+        session->runs.items[session->shown_run].step = session->snapshot->step;
+    leave_run(session);
+    const SessionRun *run = &session->runs.items[index];
+    session->shown_run = index;
+    session->trace = run->trace;
+    session->snapshot = snapshot_new(run->trace, run->step);
+    if (run->step)
+        session_go(session, run->step);
+}
+
+bool session_rerun(Session *session, const PassOptions *options, Error *error) {
+    Module *module = session->module, *resized = NULL;
+    if (!module)
+        return fail_usage(error, "this trace holds no source to run the passes on again");
+    if (module->format->teaching && options->register_limit != module->options.register_count) {
+        InputOptions input = module->options;
+        input.register_count = options->register_limit;
+        input.format = module->format->name;
+        module = resized = module_open_text(module->file, text_string(&module->text),
+                                            module->text.length, &input, session->progress, error);
+    }
+    uint32_t index;
+    Trace *trace = NULL;
+    if (module && module_find_function(module, session->trace->heading.function, &index, error))
+        trace = record(session, module, index, options, error);
+    if (!trace) {
+        module_free(resized);
+        return false;
+    }
+    session_add_run(session, trace, options);
+    vector_last(&session->runs).module = resized;
     return true;
+}
+
+PassOptions session_run_options(const Session *session) {
+    return session->runs.items[session->shown_run].options;
+}
+
+Module *session_run_module(const Session *session) {
+    Module *own = session->runs.items[session->shown_run].module;
+    return own ? own : session->module;
 }
 
 void session_go(Session *session, uint32_t step) {

@@ -21,7 +21,7 @@ typedef struct Scroll {
     Area shown;        // where they were last drawn
 } Scroll;
 
-// What a view keeps between drawings. It goes when another function is opened.
+// What a view keeps between drawings. It goes when another function or run is shown.
 typedef struct ViewState {
     const struct View *view;
     Scroll scroll;
@@ -29,14 +29,26 @@ typedef struct ViewState {
     void (*free_memory)(void *memory);
 } ViewState;
 
+// One recording of the open function. A what-if is another run, with other options.
+typedef struct SessionRun {
+    Trace *trace;
+    PassOptions options; // its strings are in the session's arena
+    Module *module;      // the input read again for another teaching machine, or NULL
+    uint32_t base;       // the index of the run that was shown when it was made
+    uint32_t step;       // where it was left
+} SessionRun;
+
 typedef struct Session {
     const Options *options;
     const Progress *progress;
     bool batch; // there is no screen: `show` prints, and nothing is cut short
 
-    char *file; // NULL until one is open, like the module
-    Module *module;
-    Trace *trace; // NULL until a function is open, like the snapshot
+    char *file;     // NULL until one is open
+    Module *module; // likewise; a saved trace may have none
+    VECTOR(SessionRun) runs;
+    uint32_t shown_run; // an index; the user counts from 1
+    Arena arena;        // goes with the runs
+    Trace *trace;       // the shown run's; NULL until a function is open, like the snapshot
     Snapshot *snapshot;
     Numbers changed; // the positions that the step added, rewrote or removed, rising
 
@@ -64,6 +76,18 @@ void session_end(Session *session);
 // opens on the list of them, or in batch mode on the first.
 bool session_open_file(Session *session, const char *file, const char *function, Error *error);
 bool session_open_function(Session *session, uint32_t index, Error *error);
+
+// Closes what is open, and takes the module over, which may be NULL. Runs are to be added next.
+void session_adopt_file(Session *session, const char *file, Module *module);
+
+// Takes the trace over, and shows it. With no options, those that the trace spells are taken.
+void session_add_run(Session *session, Trace *trace, const PassOptions *options);
+void session_show_run(Session *session, uint32_t index);
+// Records the open function again, and adds that as a run. If it fails, nothing is added.
+bool session_rerun(Session *session, const PassOptions *options, Error *error);
+// The shown run's, for a what-if to start from.
+PassOptions session_run_options(const Session *session);
+Module *session_run_module(const Session *session);
 
 void session_go(Session *session, uint32_t step);
 void session_show(Session *session, const struct View *view);

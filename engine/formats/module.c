@@ -16,9 +16,9 @@ static const Format formats[] = {
     {.name = "cpp", .extensions = ".cpp .cc .cxx .c++ .ii ", .open = compiled_open_cxx},
     {.name = "ll", .extensions = ".ll ", .open = compiled_open_ir},
     {.name = "bc", .extensions = ".bc ", .open = compiled_open_ir, .binary = true},
-    {.name = "tac", .extensions = ".tac ", .open = tac_open},
-    {.name = "bril", .extensions = ".bril ", .open = bril_open},
-    {.name = "json", .extensions = ".json ", .open = bril_open_json},
+    {.name = "tac", .extensions = ".tac ", .open = tac_open, .teaching = true},
+    {.name = "bril", .extensions = ".bril ", .open = bril_open, .teaching = true},
+    {.name = "json", .extensions = ".json ", .open = bril_open_json, .teaching = true},
 };
 
 const Format *format_at(uint32_t index) {
@@ -110,6 +110,7 @@ static Module *open_module(const Format *format, const char *name, const char *p
     Module *module = memory_allocate(1, sizeof *module);
     module->file = arena_string(&module->arena, name, strlen(name));
     module->text = text;
+    module->format = format;
     module->options = *options;
     bool opened = format->binary || text_normalise(&module->text, name, error);
     if (opened) {

@@ -30,6 +30,7 @@ typedef struct Module {
     Arena arena;
     const char *file; // what errors call it
     Text text;        // what was read; for C or LLVM IR, the MIR that it compiled to
+    const struct Format *format;
     InputOptions options;
     Target *target;
     VECTOR(ModuleFunction) functions; // at least one
@@ -50,6 +51,7 @@ typedef struct Format {
     const char *name;
     const char *extensions; // each with its dot and a space after it
     bool binary;
+    bool teaching; // its machine is made to the size that -k gives
     // Fills in the module from its text; `target` is set already if the options name one.
     // `path` is NULL unless the text came from a file.
     bool (*open)(Module *module, const char *path, const Progress *progress, Error *error);

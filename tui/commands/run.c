@@ -17,7 +17,7 @@ static bool keep_line(void *context, const Text *line, Error *error) {
 static PassOptions options_so_far(const Session *session, Text *list) {
     const Trace *trace = session->trace;
     const PassRow *current = trace_pass_of(trace, session->snapshot->step);
-    PassOptions options = session->options->passes;
+    PassOptions options = session_run_options(session);
     options.stop_after = session->snapshot->step ? current->name : NULL;
     if (options.stop_after && !options.passes)
         return options;
@@ -32,7 +32,7 @@ static bool run_program(Session *session, Execution *execution, Error *error) {
     Output *output = execution->context = output_begin(session);
     Text list = {0};
     PassOptions options = options_so_far(session, &list);
-    bool done = interpret_module(session->module, &options, execution, NULL, error);
+    bool done = interpret_module(session_run_module(session), &options, execution, NULL, error);
     text_free(&list);
     if (!done && !execution->counts.instructions)
         return false;
