@@ -131,6 +131,12 @@ void snapshot_free(Snapshot *snapshot) {
     free(snapshot);
 }
 
+const char *snapshot_block_name(const Snapshot *snapshot, uint32_t block) {
+    const char *name = snapshot->blocks[block].name;
+    name = name ? name : snapshot->trace->ended_blocks.items[block].name;
+    return name ? name : "";
+}
+
 uint32_t snapshot_number(const Snapshot *snapshot, uint32_t position) {
     uint32_t count = 0;
     for (uint32_t node = position; node; node &= node - 1)

@@ -33,6 +33,9 @@ static inline const InstructionRow *snapshot_line(const Snapshot *snapshot, uint
     return snapshot->lines[position].life.until ? &snapshot->lines[position] : NULL;
 }
 
+// A block that has been removed goes by the name that it had last.
+const char *snapshot_block_name(const Snapshot *snapshot, uint32_t block);
+
 // The printed slot index: 16 for each numbered entry before the position.
 uint32_t snapshot_number(const Snapshot *snapshot, uint32_t position);
 // The entry with that index, or NOWHERE.

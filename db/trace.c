@@ -32,6 +32,16 @@ static void load_entries(Trace *trace) {
         vector_push(&trace->phis, position);
 }
 
+static void load_ended_blocks(Trace *trace) {
+    vector_extend(&trace->ended_blocks, trace->block_count);
+    Query query = database_rows(trace->database, TABLE_BLOCKS, "WHERE until <= ?1 ORDER BY until",
+                                trace->heading.last_step, 0);
+    for (BlockRow row; query_row(&query, &row);) {
+        row_free(TABLE_BLOCKS, &trace->ended_blocks.items[row.block]);
+        trace->ended_blocks.items[row.block] = row;
+    }
+}
+
 static uint32_t bank_named(Trace *trace, const char *name) {
     for (uint32_t bank = 0; bank < trace->banks.count; bank++)
         if (!strcmp(trace->banks.items[bank].name, name))
@@ -87,6 +97,7 @@ Trace *trace_open(Database *database, Error *error) {
         trace->masks.items[row.id] = row;
     }
     load_entries(trace);
+    load_ended_blocks(trace);
     load_registers(trace);
     load_classes(trace);
     if (database_ok(database, error))
@@ -111,6 +122,9 @@ void trace_close(Trace *trace) {
         row_free(TABLE_MASKS, mask);
     vector_each (Bank, bank, &trace->banks)
         vector_free(&bank->families);
+    vector_each (BlockRow, block, &trace->ended_blocks)
+        row_free(TABLE_BLOCKS, block);
+    vector_free(&trace->ended_blocks);
     vector_free(&trace->passes);
     vector_free(&trace->entries);
     vector_free(&trace->positions);

@@ -48,6 +48,7 @@ typedef struct Trace {
     VECTOR(MaskRow) masks;
     VECTOR(Bank) banks;
     uint32_t block_count;
+    VECTOR(BlockRow) ended_blocks; // by id: the latest version to end before the trace does, if any
 } Trace;
 
 // Takes the database over, even if it fails.

@@ -105,6 +105,11 @@ static void record_entry_order(Recorder *recorder) {
 
 static void record_block(Recorder *recorder, const Block *block) {
     record_entry(recorder, block->label);
+    if (block->removed) {
+        update_row(recorder, TABLE_BLOCKS, &recorder->blocks.items[block->id].row, NULL);
+        update_row(recorder, TABLE_FREQUENCIES, &recorder->blocks.items[block->id].frequency, NULL);
+        return;
+    }
     empty_scratch(recorder);
     Numbers *successors = &recorder->lists[0], *live_ins = &recorder->lists[1];
     vector_each (Edge, edge, &block->successors)
@@ -123,6 +128,8 @@ void record_frequencies(Recorder *recorder) {
     Function *function = recorder->function;
     const double *frequencies = block_frequencies(function);
     for (uint32_t id = 0; id < recorder->blocks.count; id++) {
+        if (function->blocks.items[id]->removed)
+            continue;
         // As a float, so that rounding noise makes no new version.
         FrequencyRow row = {.block = id,
                             .loop_depth = loop_depth(function, function->blocks.items[id]),
@@ -156,7 +163,9 @@ static void add_unit_segment(Recorder *recorder, const UnitSegment *unit) {
 
 static void record_physical_segments(Recorder *recorder, const Block *block) {
     vector_extend(&recorder->latest_of_family, recorder->function->target->registers.count);
-    block_unit_segments(recorder->function, block, &recorder->unit_segments);
+    recorder->unit_segments.count = 0;
+    if (!block->removed)
+        block_unit_segments(recorder->function, block, &recorder->unit_segments);
     vector_each (UnitSegment, unit, &recorder->unit_segments)
         add_unit_segment(recorder, unit);
     update_segments(recorder, &recorder->blocks.items[block->id].segments);

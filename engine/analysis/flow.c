@@ -116,7 +116,7 @@ const Flow *flow_of(Function *function) {
     layout_of(function);
     Flow *flow = &function->analyses->flow;
     uint32_t count = function->blocks.count;
-    if (analysis_was_current(function, &function->analyses->flow_version) || !count)
+    if (analysis_was_current(function, &function->analyses->flow_version))
         return flow;
     vector_extend(&flow->order_position, count);
     vector_extend(&flow->dominator, count);
@@ -126,12 +126,15 @@ const Flow *flow_of(Function *function) {
         flow->order_position.items[id] = flow->enter.items[id] = UNREACHED;
         flow->dominator.items[id] = NULL;
     }
+    flow->order.count = 0;
+    if (!function->first->block)
+        return flow;
 
     Search search = {.nodes = memory_allocate(count, sizeof(Node)),
                      .numbers = memory_allocate(count, sizeof(uint32_t))};
     Blocks post_order = {0};
     search_depth_first(&search, function->first->block, &post_order);
-    for (flow->order.count = 0; post_order.count;) {
+    while (post_order.count) {
         Block *block = vector_pop(&post_order);
         flow->order_position.items[block->id] = flow->order.count;
         vector_push(&flow->order, block);

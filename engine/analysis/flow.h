@@ -1,5 +1,5 @@
 // Facts about the control-flow graph: block order, dominators, loops and frequencies.
-// Each is computed when first asked for, and again after an edge or a block is added.
+// Each is computed when first asked for, and again after an edge or a block changes.
 #pragma once
 
 #include "engine/ir/function.h"

@@ -136,7 +136,8 @@ const double *block_frequencies(Function *function) {
     if (!analysis_was_current(function, &analyses->frequencies_version) && function->blocks.count) {
         analyses->frequencies.count = 0;
         vector_extend(&analyses->frequencies, function->blocks.count);
-        find_frequencies(function, analyses->frequencies.items);
+        if (function->first->block)
+            find_frequencies(function, analyses->frequencies.items);
     }
     return analyses->frequencies.items;
 }

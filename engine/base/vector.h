@@ -4,6 +4,7 @@
 #include "engine/base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define VECTOR(Type)                                                                               \
     struct {                                                                                       \
@@ -31,6 +32,11 @@ typedef VECTOR(uint32_t) Numbers;
 
 #define vector_pop(vector) ((vector)->items[--(vector)->count])
 #define vector_last(vector) ((vector)->items[(vector)->count - 1])
+
+// Takes out one item and keeps the order of the rest.
+#define vector_remove(vector, index)                                                               \
+    ((void)memmove((void *)((vector)->items + (index)), (void *)((vector)->items + (index) + 1),   \
+                   (--(vector)->count - (index)) * sizeof *(vector)->items))
 
 #define vector_sort(vector, compare)                                                               \
     ((vector)->count > 1                                                                           \

@@ -228,7 +228,7 @@ void edit_remove(Function *function, Instruction *instruction) {
     each_operand (operand, instruction)
         detach(function, instruction, operand);
     slots_note_removed(function, instruction);
-    instruction->previous->next = instruction->next;
+    *(instruction->previous ? &instruction->previous->next : &function->first) = instruction->next;
     instruction->next->previous = instruction->previous;
     instruction->removed = true;
     NOTE(function, entries, instruction->id);
@@ -333,6 +333,58 @@ void edit_add_edge(Function *function, Block *from, Block *to, uint32_t probabil
     vector_push_in(&function->arena, &from->successors, (Edge){to, probability});
     vector_push_in(&function->arena, &to->predecessors, from);
     note_edges(function, from, to);
+}
+
+static uint32_t successor_index(const Block *from, const Block *to) {
+    uint32_t index = 0;
+    while (from->successors.items[index].block != to)
+        index++;
+    return index;
+}
+
+static void drop_predecessor(Block *block, const Block *predecessor) {
+    uint32_t index = 0;
+    while (block->predecessors.items[index] != predecessor)
+        index++;
+    vector_remove(&block->predecessors, index);
+}
+
+void edit_remove_edge(Function *function, Block *from, Block *to) {
+    forget_spanning_intervals(function);
+    uint32_t index = successor_index(from, to);
+    vector_remove(&from->successors, index);
+    drop_predecessor(to, from);
+    note_edges(function, from, to);
+}
+
+void edit_redirect_edge(Function *function, Block *from, Block *old_to, Block *new_to) {
+    forget_spanning_intervals(function);
+    from->successors.items[successor_index(from, old_to)].block = new_to;
+    drop_predecessor(old_to, from);
+    vector_push_in(&function->arena, &new_to->predecessors, from);
+    note_edges(function, from, old_to);
+    note_edges(function, from, new_to);
+}
+
+void edit_remove_block(Function *function, Block *block) {
+    forget_spanning_intervals(function);
+    while (block->successors.count)
+        edit_remove_edge(function, block, block->successors.items[0].block);
+    while (block->predecessors.count)
+        edit_remove_edge(function, block->predecessors.items[0], block);
+    each_instruction (instruction, block)
+        edit_remove(function, instruction);
+    if (block->label->previous) {
+        Block *previous = block->label->previous->block;
+        previous->end = block->end;
+        NOTE(function, physical_blocks, previous->id);
+    }
+    edit_remove(function, block->label);
+    block->live_ins.count = 0;
+    block->removed = true;
+    function->graph_version++;
+    NOTE(function, blocks, block->id);
+    NOTE(function, physical_blocks, block->id);
 }
 
 void edit_set_live_ins(Function *function, Block *block, const LiveIn *live_ins, uint32_t count) {

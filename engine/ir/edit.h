@@ -33,6 +33,14 @@ void edit_replace(Function *function, Instruction *instruction, const Instructio
 // An empty block, laid out after `previous`, or last if that is NULL.
 Block *edit_new_block(Function *function, Block *previous, uint32_t number);
 void edit_add_edge(Function *function, Block *from, Block *to, uint32_t probability);
+// These three leave branches, jump tables and PHIs for the caller to mend before the step ends.
+// Of several edges between the same blocks they take the first; the others keep their probability.
+void edit_remove_edge(Function *function, Block *from, Block *to);
+// The edge keeps its probability, and its place among the successors.
+void edit_redirect_edge(Function *function, Block *from, Block *old_to, Block *new_to);
+// Its instructions and all its edges go with it. It stays readable, with `removed` set. If it was
+// the entry block, the next one becomes that.
+void edit_remove_block(Function *function, Block *block);
 void edit_set_live_ins(Function *function, Block *block, const LiveIn *live_ins, uint32_t count);
 // Leads the edge through a new, empty block directly after `from`. Branches, PHIs and the
 // intervals that cross there are the caller's to mend: see split_edge().

@@ -120,6 +120,7 @@ struct Block {
     bool landing_pad;
     bool asm_target; // an asm goto may jump here
     bool address_taken;
+    bool removed;
 };
 
 typedef VECTOR(Instruction *) Instructions;
@@ -208,7 +209,7 @@ struct Function {
 
     Instruction *first, *end; // the entry block's label and the end label
     Instructions entries;     // by id, removed ones too
-    Blocks blocks;            // by id; each_block gives layout order
+    Blocks blocks;            // by id, removed ones too; each_block gives layout order
     VECTOR(VirtualRegister) virtuals;
     VECTOR(SpillSlot) spill_slots;
     VECTOR(JumpTable) jump_tables;
@@ -225,7 +226,7 @@ struct Function {
     // What the analyses keep between questions.
     struct Analyses *analyses;
     void (*free_analyses)(struct Analyses *analyses);
-    uint32_t graph_version; // rises when a block or an edge is added
+    uint32_t graph_version; // rises when a block or an edge is added or removed
     Bits spanning;          // indexes of the virtuals whose current interval crosses a block's end
 };
 

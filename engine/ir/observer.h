@@ -21,10 +21,10 @@ typedef struct Insertion {
 typedef struct Changes {
     VECTOR(Insertion) insertions; // in the order they happened; labels too
     Numbers entries;              // ids of instructions inserted, rewritten or removed
-    Numbers blocks;               // ids of blocks added, or whose edges or live-ins changed
-    Numbers registers;            // virtual Registers made, or whose own fields changed
-    Numbers intervals;            // virtual Registers whose interval may have changed
-    Numbers physical_blocks;      // ids of blocks where physical liveness may have changed
+    Numbers blocks;          // ids of blocks added, removed, or whose edges or live-ins changed
+    Numbers registers;       // virtual Registers made, or whose own fields changed
+    Numbers intervals;       // virtual Registers whose interval may have changed
+    Numbers physical_blocks; // ids of blocks where physical liveness may have changed
 } Changes;
 
 // A decision put as a question, about the code as it stood before the step.

@@ -78,6 +78,52 @@ static void dominators_and_loops_follow_edits(void **state) {
     fixture_free(&fixture);
 }
 
+static Block *random_block(Function *function, uint64_t *seed) {
+    const Blocks *layout = &layout_of(function)->layout;
+    return layout->items[fixture_random(seed, layout->count)];
+}
+
+static void check_edge_lists(const Function *function) {
+    int balance[MOST_BLOCKS][MOST_BLOCKS] = {0};
+    vector_each (Block *, block, &function->blocks) {
+        vector_each (Edge, edge, &(*block)->successors) {
+            assert_false((*block)->removed || edge->block->removed);
+            balance[(*block)->id][edge->block->id]++;
+        }
+        vector_each (Block *, predecessor, &(*block)->predecessors)
+            balance[(*predecessor)->id][(*block)->id]--;
+    }
+    assert_memory_equal(balance, (int[MOST_BLOCKS][MOST_BLOCKS]){0}, sizeof balance);
+}
+
+static void dominators_and_loops_follow_removals(void **state) {
+    (void)state;
+    Fixture fixture = fixture_read("x86-64", "", "bb.0:");
+    for (uint64_t round = 0, seed = 3; round < GRAPHS / 10; round++) {
+        Function *function = fixture_restart(&fixture);
+        fixture_random_graph(function, &seed, 2 + round % (MOST_BLOCKS - 1));
+        while (function->first->block->end->block) {
+            Block *from = random_block(function, &seed), *other = random_block(function, &seed);
+            Block *to = from->successors.count ? vector_last(&from->successors).block : NULL;
+            if (!other->id)
+                continue;
+            if (!to)
+                edit_remove_block(function, other);
+            else if (fixture_random(&seed, 2))
+                edit_remove_edge(function, from, to);
+            else
+                edit_redirect_edge(function, from, to, other);
+            check_edge_lists(function);
+            check_dominators(function);
+            check_loops(function);
+        }
+        edit_remove_block(function, function->first->block);
+        assert_ptr_equal(function->first, function->end);
+        assert_true(block_frequencies(function)[0] == 0);
+    }
+    fixture_free(&fixture);
+}
+
 // Every block also leads to an exit, so that the flow settles.
 static void add_probabilities(Function *function, uint64_t *seed) {
     Block *exit = edit_new_block(function, NULL, function->blocks.count);
@@ -133,6 +179,7 @@ static void a_loop_with_no_probabilities_runs_ten_times(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dominators_and_loops_follow_edits),
+        cmocka_unit_test(dominators_and_loops_follow_removals),
         cmocka_unit_test(frequencies_are_the_settled_flow),
         cmocka_unit_test(a_loop_with_no_probabilities_runs_ten_times),
     };

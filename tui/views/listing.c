@@ -112,7 +112,7 @@ static void add_block_facts(Line *line, const Snapshot *snapshot, uint32_t block
     const Numbers *successors = &snapshot->blocks[block].successors;
     uint32_t fitting = line->count;
     for (uint32_t index = 0; index < MINIMUM(successors->count, MOST_SUCCESSORS_SHOWN); index++) {
-        const char *name = snapshot->blocks[successors->items[index]].name;
+        const char *name = snapshot_block_name(snapshot, successors->items[index]);
         line_add(line, FAINT, index ? " " : " → ");
         line_add_link(line, FAINT, name, (Link){"line", name});
     }
@@ -202,7 +202,7 @@ void listing_draw_heading(Session *session, const Window *window, int width, uin
     int x = 3 + listing_number_width(session->trace);
     if (top->label)
         return;
-    line_format(&line, FAINT, "in %s", snapshot->blocks[top->row.block].name);
+    line_format(&line, FAINT, "in %s", snapshot_block_name(snapshot, top->row.block));
     uint32_t fitting = x + line_width(&line) <= area.width ? line.count : 0;
     add_loop(&line, &snapshot->frequencies[top->row.block]);
     line.count = x + line_width(&line) <= area.width ? line.count : fitting;

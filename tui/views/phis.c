@@ -23,7 +23,7 @@ static void measure_edges(const Session *session, Phi *phi) {
     for (const uint32_t *edge = phi->row.incoming.items;
          edge && edge < phi->row.incoming.items + phi->row.incoming.count; edge += 2) {
         Line line = {0};
-        line_add(&line, PLAIN, session->snapshot->blocks[edge[1]].name);
+        line_add(&line, PLAIN, snapshot_block_name(session->snapshot, edge[1]));
         int block = line_width(&line);
         if (edge[0])
             add_register(&line, session, session->snapshot, edge[0]);
@@ -119,7 +119,8 @@ static void draw_edge(const Session *session, const Phi *phi, int edge, Area are
     line_add(&line, RULE, result ? "└ " : "├ ");
     line_add(&line, FAINT, result ? "then " : "from ");
     if (!result)
-        line_add(&line, PLAIN, snapshot->blocks[phi->row.incoming.items[2 * edge + 1]].name);
+        line_add(&line, PLAIN,
+                 snapshot_block_name(snapshot, phi->row.incoming.items[2 * edge + 1]));
     line_pad(&line, source - 3);
     if (!result && phi->row.incoming.items[2 * edge])
         add_register(&line, session, snapshot, phi->row.incoming.items[2 * edge]);
@@ -147,7 +148,7 @@ static int draw(Session *session, uint32_t item, Area area) {
         add_register(&line, session, session->snapshot, phi.row.subject);
     }
     line_add(&line, FAINT, " in ");
-    line_add(&line, BOLD, session->snapshot->blocks[phi.block].name);
+    line_add(&line, BOLD, snapshot_block_name(session->snapshot, phi.block));
     line_add(&line, PLAIN, "  ");
     if (phi.lowered)
         add_fate(&line, session, "replaced", phi.row.life.until);

@@ -42,8 +42,9 @@ static void draw_value(const Session *session, Area area, int y, const LiveSegme
     add_point(&line, snapshot, FAINT, first->def);
     area_line_before(area, def_column(session), y, &line);
     if (slot_kind(first->def) == SLOT_BLOCK)
-        line_format(&line, PLAIN, "PHI-def: paths meet in %s",
-                    snapshot->blocks[session->trace->entries.items[position].row.block].name);
+        line_format(
+            &line, PLAIN, "PHI-def: paths meet in %s",
+            snapshot_block_name(snapshot, session->trace->entries.items[position].row.block));
     else
         add_code(&line, session, snapshot, position, PLAIN,
                  chosen_text(session, &snapshot->lines[position]));
