@@ -59,7 +59,12 @@ static const Column registers[] = {
 
 #define ROW ClassRow
 static const Column classes[] = {
-    COLUMN(id), COLUMN(name), COLUMN(bank), COLUMN(allocatable)};
+    COLUMN(id), COLUMN(name), COLUMN(bank), COLUMN(allocatable), COLUMN(parts)};
+#undef ROW
+
+#define ROW PartRow
+static const Column parts[] = {
+    COLUMN(id), COLUMN(name), COLUMN(lanes)};
 #undef ROW
 
 #define ROW MaskRow
@@ -70,7 +75,8 @@ static const Column masks[] = {
 #define ROW InstructionRow
 static const Column instructions[] = {
     COLUMN(entry), COLUMN(opcode), COLUMN(text), COLUMN(brief), COLUMN(role), COLUMN(subject),
-    COLUMN(mask), COLUMN(writes), COLUMN(reads), COLUMN(incoming), LIFETIME};
+    COLUMN(mask), COLUMN(writes), COLUMN(reads), COLUMN(incoming), COLUMN(written_parts),
+    COLUMN(read_parts), COLUMN(pieces), LIFETIME};
 #undef ROW
 
 #define ROW BlockRow
@@ -107,6 +113,7 @@ const Table tables[TABLE_COUNT] = {
     [TABLE_ENTRIES] = TABLE(entries, EntryRow, 0),
     [TABLE_REGISTERS] = TABLE(registers, RegisterRow, 0),
     [TABLE_CLASSES] = TABLE(classes, ClassRow, 0),
+    [TABLE_PARTS] = TABLE(parts, PartRow, 0),
     [TABLE_MASKS] = TABLE(masks, MaskRow, 0),
     [TABLE_INSTRUCTIONS] = TABLE(instructions, InstructionRow, 1),
     [TABLE_BLOCKS] = TABLE(blocks, BlockRow, 1),

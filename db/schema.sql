@@ -3,7 +3,7 @@
 -- A table with `since` and `until` holds every version of its things. The state at step N is the
 -- rows with since <= N AND N < until. A row is written when it ends, which is the key's order.
 -- A slot is 4 * entry + 0, 1, 2 or 3 for B, e, r or d. A list is a JSON array of numbers.
--- Registers, classes, masks and instructions are numbered from 1, so that 0 means "none".
+-- Registers, classes, parts, masks and instructions are numbered from 1, so 0 means "none".
 
 PRAGMA application_id = 0x70776462; -- "pwdb"
 PRAGMA user_version = 1;
@@ -49,13 +49,16 @@ CREATE TABLE registers (
     id INTEGER PRIMARY KEY, name TEXT, kind TEXT, bank TEXT, families TEXT, units TEXT
 );
 
-CREATE TABLE classes (id INTEGER PRIMARY KEY, name TEXT, bank TEXT, allocatable TEXT);
+CREATE TABLE classes (id INTEGER PRIMARY KEY, name TEXT, bank TEXT, allocatable TEXT, parts TEXT);
+
+CREATE TABLE parts (id INTEGER PRIMARY KEY, name TEXT, lanes INTEGER);
 
 CREATE TABLE masks (id INTEGER PRIMARY KEY, name TEXT, clobbered TEXT);
 
 CREATE TABLE instructions (
     until INTEGER, entry INTEGER, since INTEGER, opcode TEXT, text TEXT, brief TEXT, role TEXT,
     subject INTEGER, mask INTEGER, writes TEXT, reads TEXT, incoming TEXT,
+    written_parts TEXT, read_parts TEXT, pieces TEXT,
     PRIMARY KEY (until, entry)
 ) WITHOUT ROWID;
 

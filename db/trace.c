@@ -91,6 +91,9 @@ Trace *trace_open(Database *database, Error *error) {
     query = all_rows(trace, TABLE_PASSES);
     for (PassRow row; query_row(&query, &row);)
         vector_push(&trace->passes, row);
+    query = all_rows(trace, TABLE_PARTS);
+    for (PartRow row; query_row(&query, &row);)
+        vector_push(&trace->parts, row);
     query = all_rows(trace, TABLE_MASKS);
     for (MaskRow row; query_row(&query, &row);) {
         vector_extend(&trace->masks, row.id + 1);
@@ -118,6 +121,8 @@ void trace_close(Trace *trace) {
         row_free(TABLE_REGISTERS, &reg->row);
     vector_each (ClassRow, class, &trace->classes)
         row_free(TABLE_CLASSES, class);
+    vector_each (PartRow, part, &trace->parts)
+        row_free(TABLE_PARTS, part);
     vector_each (MaskRow, mask, &trace->masks)
         row_free(TABLE_MASKS, mask);
     vector_each (Bank, bank, &trace->banks)
@@ -132,6 +137,7 @@ void trace_close(Trace *trace) {
     vector_free(&trace->slots);
     vector_free(&trace->registers);
     vector_free(&trace->classes);
+    vector_free(&trace->parts);
     vector_free(&trace->masks);
     vector_free(&trace->banks);
     names_free(&trace->register_ids);

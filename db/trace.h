@@ -46,6 +46,7 @@ typedef struct Trace {
     Numbers slots;            // the ids of the spill slots, rising
     VECTOR(ClassRow) classes; // by id, like registers and masks; zeroed where there is none
     VECTOR(MaskRow) masks;
+    VECTOR(PartRow) parts; // read through trace_part()
     VECTOR(Bank) banks;
     uint32_t block_count;
     VECTOR(BlockRow) ended_blocks; // by id: the latest version to end before the trace does, if any
@@ -69,6 +70,12 @@ static inline const char *register_name(const Trace *trace, uint32_t reg) {
 
 static inline RegisterKind register_kind(const Trace *trace, uint32_t reg) {
     return trace->registers.items[reg].kind;
+}
+
+// Part 0 is the whole register, which has no name and every lane.
+static inline PartRow trace_part(const Trace *trace, uint32_t part) {
+    return part && part <= trace->parts.count ? trace->parts.items[part - 1]
+                                              : (PartRow){0, "", UINT64_MAX};
 }
 
 // 0 if there is none.

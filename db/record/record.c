@@ -155,6 +155,7 @@ static void finish(Recorder *recorder) {
     text_free(&recorder->brief);
     for (uint32_t index = 0; index < COUNT_OF(recorder->lists); index++)
         vector_free(&recorder->lists[index]);
+    vector_free(&recorder->pieces);
     vector_free(&recorder->fresh);
     vector_free(&recorder->unit_segments);
     vector_free(&recorder->latest_of_family);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "db/database.h"
+#include "engine/analysis/pieces.h"
 #include "engine/analysis/units.h"
 #include "engine/ir/observer.h"
 
@@ -48,7 +49,8 @@ typedef struct Recorder {
 
     // Scratch space.
     Text text, brief;
-    Numbers lists[3];
+    Numbers lists[6];
+    MovePieces pieces;
     SegmentRows fresh;
     UnitSegments unit_segments;
     Numbers latest_of_family, first_starting_at, next_starting_there;
@@ -68,6 +70,15 @@ uint32_t register_id(Recorder *recorder, Register reg);
 uint32_t spill_slot_id(Recorder *recorder, uint32_t slot);
 // Writes the classes and masks that were met, and frees the ids.
 void register_ids_finish(Recorder *recorder);
+
+// parts.c
+
+void record_parts(Recorder *recorder);
+// Gives the register that was listed last its part.
+void note_part(const Numbers *registers, Numbers *parts, uint32_t part);
+// Fills in the row's `pieces`, with `list` as their storage. The rest of it must be ready.
+void record_pieces(Recorder *recorder, const Instruction *instruction, InstructionRow *row,
+                   Numbers *list);
 
 // remarks.c
 

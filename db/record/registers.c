@@ -3,6 +3,7 @@
 
 #include "engine/alloc/allocation.h"
 #include "engine/ir/naming.h"
+#include "engine/target/lanes.h"
 
 void register_ids_begin(Recorder *recorder) {
     RegisterIds *ids = &recorder->ids;
@@ -96,7 +97,9 @@ static void add_class(Recorder *recorder, uint32_t number) {
         list_class_order(function, number, recorder->register_limit, &row.allocatable);
     vector_each (uint32_t, reg, &row.allocatable)
         *reg = register_id(recorder, *reg);
+    list_class_parts(function->target, number, &row.parts);
     database_insert(recorder->database, TABLE_CLASSES, &row);
+    vector_free(&row.parts);
     vector_free(&row.allocatable);
 }
 
@@ -115,6 +118,7 @@ void register_ids_finish(Recorder *recorder) {
     RegisterIds *ids = &recorder->ids;
     bits_each (number, &ids->classes)
         add_class(recorder, number);
+    record_parts(recorder);
     bits_each (number, &ids->masks)
         add_mask(recorder, number);
     vector_free(&ids->virtuals);

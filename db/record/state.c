@@ -16,12 +16,17 @@ static void empty_scratch(Recorder *recorder) {
 static void list_operands(Recorder *recorder, const Instruction *instruction, InstructionRow *row) {
     Numbers *writes = &recorder->lists[0], *reads = &recorder->lists[1];
     Numbers *incoming = &recorder->lists[2];
+    Numbers *written_parts = &recorder->lists[3], *read_parts = &recorder->lists[4];
     each_operand (operand, instruction) {
         uint32_t id = register_id(recorder, register_in(operand));
-        if (id && operand_writes(operand))
+        if (id && operand_writes(operand)) {
             vector_push(writes, id);
-        if (id && operand_reads(operand) && !instruction->debug)
+            note_part(writes, written_parts, operand->part);
+        }
+        if (id && operand_reads(operand) && !instruction->debug) {
             vector_push(reads, id);
+            note_part(reads, read_parts, operand->part);
+        }
         if (operand->kind == OPERAND_STACK) {
             bool written = is_phi(instruction) ? operand == instruction->operands
                                                : instruction->role == ROLE_SPILL;
@@ -40,6 +45,9 @@ static void list_operands(Recorder *recorder, const Instruction *instruction, In
     row->writes = *writes;
     row->reads = *reads;
     row->incoming = *incoming;
+    row->written_parts = *written_parts;
+    row->read_parts = *read_parts;
+    record_pieces(recorder, instruction, row, &recorder->lists[5]);
 }
 
 static void record_entry(Recorder *recorder, const Instruction *entry) {

@@ -1,0 +1,47 @@
+// Records the parts of registers that instructions name, and the pieces that moves are made of.
+#include "db/record/recorder.h"
+
+void record_parts(Recorder *recorder) {
+    const Target *target = recorder->function->target;
+    for (uint32_t id = 1; id < target->parts.count; id++) {
+        const Part *part = &target->parts.items[id];
+        database_insert(recorder->database, TABLE_PARTS, &(PartRow){id, part->name, part->lanes});
+    }
+}
+
+void note_part(const Numbers *registers, Numbers *parts, uint32_t part) {
+    if (!part)
+        return;
+    vector_extend(parts, registers->count);
+    vector_last(parts) = part;
+}
+
+static uint32_t source_id(Recorder *recorder, const Operand *source) {
+    if (source->kind == OPERAND_STACK)
+        return spill_slot_id(recorder, source->number);
+    return source->flags & IS_UNDEF ? 0 : register_id(recorder, register_in(source));
+}
+
+// A spill or a reload is a copy to or from its slot.
+static void add_transfer(const Instruction *transfer, const InstructionRow *row, Numbers *list) {
+    if (!row->writes.count || !row->reads.count)
+        return;
+    bool reload = transfer->role == ROLE_RELOAD;
+    vector_push(list, part_listed(&row->written_parts, 0));
+    vector_push(list, reload ? vector_last(&row->reads) : row->reads.items[0]);
+    vector_push(list, reload ? 0 : part_listed(&row->read_parts, 0));
+}
+
+void record_pieces(Recorder *recorder, const Instruction *instruction, InstructionRow *row,
+                   Numbers *list) {
+    list_pieces(recorder->function, instruction, &recorder->pieces);
+    vector_each (const MovePiece, piece, &recorder->pieces) {
+        vector_push(list, piece->part);
+        vector_push(list, source_id(recorder, &instruction->operands[piece->source]));
+        vector_push(list, piece->source_part);
+    }
+    if ((instruction->role == ROLE_SPILL || instruction->role == ROLE_RELOAD) && !list->count &&
+        !instruction->folded)
+        add_transfer(instruction, row, list);
+    row->pieces = *list;
+}
