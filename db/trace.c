@@ -150,6 +150,18 @@ uint32_t trace_register_named(const Trace *trace, const char *name, size_t lengt
     return reg == NAME_ABSENT ? 0 : reg;
 }
 
+uint32_t trace_register_called(const Trace *trace, const char *name) {
+    static const char *const prefixes[] = {"", "%", "$"};
+    uint32_t reg = 0;
+    for (uint32_t index = 0; !reg && index < COUNT_OF(prefixes); index++) {
+        Text whole = {0};
+        text_format(&whole, "%s%s", prefixes[index], name);
+        reg = trace_register_named(trace, whole.bytes, whole.length);
+        text_free(&whole);
+    }
+    return reg;
+}
+
 uint32_t trace_family(const Trace *trace, uint32_t reg) {
     const Numbers *families = &trace->registers.items[reg].row.families;
     return families->count ? families->items[0] : reg;

@@ -11,6 +11,12 @@ typedef uint32_t Point;
 
 #define NOWHERE UINT32_MAX
 
+// A register of any kind, an instruction, or both: the value that the one has at the other.
+typedef struct Topic {
+    uint32_t reg;      // or 0
+    uint32_t position; // or NOWHERE
+} Topic;
+
 typedef struct TraceEntry {
     EntryRow row;
     bool label, numbered;
@@ -80,6 +86,8 @@ static inline PartRow trace_part(const Trace *trace, uint32_t part) {
 
 // 0 if there is none.
 uint32_t trace_register_named(const Trace *trace, const char *name, size_t length);
+// The same as a user would type it, who may leave out the % or $.
+uint32_t trace_register_called(const Trace *trace, const char *name);
 // The register whose segments say where this one is live: $rax for $eax, %7 for %7.
 uint32_t trace_family(const Trace *trace, uint32_t reg);
 // Whether they are the same register, or physical ones of one family.

@@ -74,8 +74,17 @@ Scroll *pager_scroll(Session *session) {
 
 void pager_move(Session *session, int rows) {
     Pager pager = open_pager(session, 0);
-    if (pager.scroll->cursor.item != NOWHERE)
-        walk(&pager, &pager.scroll->cursor, rows);
+    Place *cursor = &pager.scroll->cursor, start = *cursor;
+    if (cursor->item == NOWHERE)
+        return;
+    walk(&pager, cursor, rows);
+    // An item too tall for the window must still be read row by row.
+    bool tall = !session->batch && height_of(&pager, cursor->item) > pager.scroll->shown.height / 2;
+    if (!pager.view->moves_by_item || tall)
+        return;
+    uint32_t next = shown_from(&pager, cursor->item + 1, 1);
+    bool onward = rows > 0 && cursor->item == start.item && next != NOWHERE;
+    *cursor = (Place){.item = onward ? next : cursor->item};
 }
 
 static bool comes_before(Place left, Place right) {

@@ -56,6 +56,9 @@ void session_end(Session *session) {
     vector_free(&session->states);
     vector_free(&session->changed);
     vector_free(&session->pinned);
+    vector_each (Breakpoint, breakpoint, &session->breakpoints)
+        free(breakpoint->words);
+    vector_free(&session->breakpoints);
     text_free(&session->search);
     text_free(&session->message);
 }

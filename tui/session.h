@@ -38,6 +38,11 @@ typedef struct SessionRun {
     uint32_t step;       // where it was left
 } SessionRun;
 
+typedef struct Breakpoint {
+    uint32_t number;
+    char *words; // see db/breakpoints.h
+} Breakpoint;
+
 typedef struct Session {
     const Options *options;
     const Progress *progress;
@@ -61,6 +66,8 @@ typedef struct Session {
     bool full_text;
     Text search;
     Quiz quiz;
+    VECTOR(Breakpoint) breakpoints; // they outlast the run and the function
+    uint32_t breakpoints_made;
 
     Text message; // shown until the next key
     bool message_is_error;

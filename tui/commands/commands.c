@@ -10,16 +10,18 @@ extern const Command about_command, step_command, back_command, goto_command, pa
     next_command, previous_command, select_command, pin_command, prompt_command, open_command,
     function_command, export_command, run_command, edit_command, quiz_command, answer_command,
     lesson_command;
-extern const Command follow_command;
+extern const Command follow_command, why_command, history_command, pressure_command, break_command,
+    delete_command, continue_command, reverse_command;
 
 static const Command *const commands[] = {
-    &step_command,   &back_command,   &goto_command,     &pass_command,   &about_command,
-    &play_command,   &show_command,   &full_command,     &down_command,   &up_command,
-    &line_command,   &focus_command,  &choose_command,   &select_command, &pin_command,
-    &search_command, &next_command,   &previous_command, &open_command,   &function_command,
-    &export_command, &run_command,    &edit_command,     &quiz_command,   &answer_command,
-    &lesson_command, &prompt_command, &help_command,     &close_command,  &quit_command,
-    &follow_command,
+    &step_command,   &back_command,     &goto_command,     &pass_command,     &about_command,
+    &play_command,   &show_command,     &full_command,     &down_command,     &up_command,
+    &line_command,   &focus_command,    &choose_command,   &select_command,   &pin_command,
+    &search_command, &next_command,     &previous_command, &open_command,     &function_command,
+    &export_command, &run_command,      &edit_command,     &quiz_command,     &answer_command,
+    &lesson_command, &prompt_command,   &help_command,     &close_command,    &quit_command,
+    &follow_command, &why_command,      &history_command,  &pressure_command, &break_command,
+    &delete_command, &continue_command, &reverse_command,
 };
 
 const Binding bindings[] = {
@@ -32,6 +34,13 @@ const Binding bindings[] = {
     {"{", "about previous", "{ }",
      "to the last or next step about this line, or the selected register"},
     {"}", "about next", NULL, NULL},
+    {"w", "why", NULL, "why this line is there, or the selected register is where it is"},
+    {"W", "history", NULL, "every step that touched it, under each of its names"},
+    {"P", "pressure", NULL, "to the highest pressure, with a list of what is live there"},
+    {"b", "break here", "b B", "set or delete a breakpoint on the register or block; list them"},
+    {"B", "show breakpoints", NULL, NULL},
+    {"c", "continue", "c r", "to the next breakpoint, or back to the last"},
+    {"r", "reverse", NULL, NULL},
     {"home g", "goto start", "home end", "to the input, or the last step; also g and G"},
     {"end G", "goto end", NULL, NULL},
     {"p", "play", NULL, "play, or pause; + and - change the speed"},

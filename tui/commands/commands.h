@@ -42,5 +42,12 @@ extern const Binding bindings[];
 // NULL if the key does nothing.
 const char *command_for_key(const char *key);
 
+// By a block's name or a slot index; NOWHERE if there is none.
+uint32_t position_named(const Snapshot *snapshot, const char *name);
+// What is selected, or else under the cursor, in whichever view is shown.
+Topic topic_at_cursor(Session *session);
+
+void complete_register(Session *session, Strings *words);
+void complete_block(Session *session, Strings *words);
 // Completes "next" and "previous".
 void complete_direction(Session *session, Strings *words);

@@ -35,7 +35,7 @@ const Command up_command = {.name = "up",
                             .needs = SHOWS_ITSELF,
                             .run = run_up};
 
-static uint32_t position_named(const Snapshot *snapshot, const char *name) {
+uint32_t position_named(const Snapshot *snapshot, const char *name) {
     for (uint32_t block = 0; block < snapshot->trace->block_count; block++) {
         const BlockRow *row = &snapshot->blocks[block];
         if (row->name && !strcmp(row->name, name))
@@ -56,7 +56,7 @@ static bool run_line(Session *session, const char *argument, Error *error) {
     return true;
 }
 
-static void complete_line(Session *session, Strings *words) {
+void complete_block(Session *session, Strings *words) {
     for (uint32_t block = 0; block < session->trace->block_count; block++)
         if (session->snapshot->blocks[block].name)
             vector_push(words, session->snapshot->blocks[block].name);
@@ -67,7 +67,7 @@ const Command line_command = {
     .arguments = "SLOT|BLOCK",
     .summary = "put the cursor at a slot index, such as 96r, or at a block",
     .run = run_line,
-    .complete = complete_line,
+    .complete = complete_block,
 };
 
 static bool run_focus(Session *session, const char *argument, Error *error) {

@@ -5,22 +5,14 @@
 
 #include <string.h>
 
-// The % or $ may be left out.
 static uint32_t register_named(const Session *session, const char *name, Error *error) {
-    static const char *const prefixes[] = {"", "%", "$"};
-    uint32_t reg = 0;
-    for (uint32_t index = 0; !reg && index < COUNT_OF(prefixes); index++) {
-        Text whole = {0};
-        text_format(&whole, "%s%s", prefixes[index], name);
-        reg = trace_register_named(session->trace, whole.bytes, whole.length);
-        text_free(&whole);
-    }
+    uint32_t reg = trace_register_called(session->trace, name);
     if (!reg)
         fail(error, "there is no register '%s' in %s", name, session->trace->heading.function);
     return reg;
 }
 
-static void complete_register(Session *session, Strings *words) {
+void complete_register(Session *session, Strings *words) {
     for (uint32_t reg = 1; reg < session->trace->registers.count; reg++)
         vector_push(words, register_name(session->trace, reg));
 }

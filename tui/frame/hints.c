@@ -1,7 +1,7 @@
 // The last line: the keys that matter now, the most useful first.
 #include "tui/frame/frame.h"
 #include "tui/input.h"
-#include "tui/views/view.h"
+#include "tui/views/breakpoints.h"
 
 enum { GAP = 2 };
 
@@ -36,7 +36,10 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     bool quiz = session->quiz.on;
     offer(hints, session->playing, "p", "pause", "play");
     offer(hints, session->playing, "+/-", "speed", "play faster");
-    offer(hints, true, "←/→", "step", "step");
+    offer(hints, view->moves_by_item, "enter", view->choice, "choose");
+    offer(hints, view->moves_by_item, "↑/↓", "move", "down");
+    offer(hints, view == &breakpoints_view, "b", "delete", "break here");
+    offer(hints, !view->moves_by_item, "←/→", "step", "step");
     offer(hints, session->followed_from && !searching, "esc", "back", "close");
     offer(hints, lesson && ended, "x", lesson < lesson_count() ? "next lesson" : "real code",
           "lesson next");
@@ -48,16 +51,17 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     offer(hints, selected && !searching, "n/N", "next mention", "next");
     offer(hints, view->has_tab && (searching || (selected && !session->followed_from)), "esc",
           "clear", "close");
+    offer(hints, !quiz && (view->has_tab || view->topic), "w", "why", "why");
+    offer(hints, !quiz && (selected || view->topic), "W", "history", "history");
+    offer(hints, session->breakpoints.count, "c/r", "breakpoint", "continue");
     offer(hints, ended, "home", "rewind", "goto start");
-    offer(hints, view->lists_code && (ended || selected), "{",
-          selected ? "its last step" : "line's last step", "about previous");
     offer(hints, selected, "d", "def", "next def");
     offer(hints, selected, "u", "use", "next use");
     offer(hints, selected, "*", "pin", "pin");
     offer(hints, true, "[/]", "pass", "pass next");
     offer(hints, view->has_tab, "tab", "view", "show next");
-    offer(hints, true, "↑/↓", view->choose ? "move" : "scroll", "down");
-    offer(hints, view->choose && !ended, "enter", view->choice, "choose");
+    offer(hints, !view->moves_by_item, "↑/↓", view->choose ? "move" : "scroll", "down");
+    offer(hints, view->choose && !view->moves_by_item && !ended, "enter", view->choice, "choose");
     offer(hints, !session->playing && !ended, "p", "play", "play");
     offer(hints, session->module->functions.count > 1, "f", "functions", "show functions");
     offer(hints, !lesson && !quiz && !ended && question_from(session->trace, 0), "z", "quiz",

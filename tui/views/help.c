@@ -4,18 +4,18 @@
 
 enum { NAME_COLUMN = 3, LONGEST_NAME = 20, WIDEST = 110 };
 
-typedef struct Topic {
+typedef struct HelpTopic {
     const char *section;
     Text name;
     Style style;
     const char *meaning;
-} Topic;
+} HelpTopic;
 
-typedef VECTOR(Topic) Topics;
+typedef VECTOR(HelpTopic) Topics;
 
 static void free_topics(void *memory) {
     Topics *topics = memory;
-    vector_each (Topic, topic, topics)
+    vector_each (HelpTopic, topic, topics)
         text_free(&topic->name);
     vector_free(topics);
     free(topics);
@@ -23,7 +23,7 @@ static void free_topics(void *memory) {
 
 static Text *add_topic(Topics *topics, const char *section, Style style, const char *name,
                        const char *meaning) {
-    vector_push(topics, (Topic){.section = section, .style = style, .meaning = meaning});
+    vector_push(topics, (HelpTopic){.section = section, .style = style, .meaning = meaning});
     text_add(&vector_last(topics).name, name);
     return &vector_last(topics).name;
 }
@@ -62,21 +62,21 @@ static uint32_t count(Session *session) {
     return topics_of(session)->count;
 }
 
-static bool is_wanted(const Session *session, const Topic *topic) {
+static bool is_wanted(const Session *session, const HelpTopic *topic) {
     return session_matches(session, topic->name.bytes) ||
            session_matches(session, topic->meaning) || session_matches(session, topic->section);
 }
 
 static int meaning_column(const Topics *topics, const char *section) {
     int widest = 0;
-    vector_each (Topic, topic, topics)
+    vector_each (HelpTopic, topic, topics)
         if (topic->section == section)
             widest = MAXIMUM(widest, text_width(topic->name.bytes));
     return NAME_COLUMN + MINIMUM(widest, LONGEST_NAME) + 2;
 }
 
 static int draw(Session *session, uint32_t item, Area area) {
-    const Topic *topics = topics_of(session)->items, *topic = &topics[item];
+    const HelpTopic *topics = topics_of(session)->items, *topic = &topics[item];
     if (!is_wanted(session, topic))
         return 0;
     area.width = MINIMUM(area.width - 1, WIDEST);

@@ -16,11 +16,12 @@ typedef struct Window {
 // All but the name, the summary, count and draw may be left out.
 typedef struct View {
     const char *name, *summary;
-    Shows shows;      // what must be open for it
-    bool has_tab;     // it is in the row of tabs, and Tab reaches it
-    bool lists_code;  // its items are the positions of the code; such views share a cursor
-    bool filters;     // a search hides the items that do not match
-    bool panel_leads; // its panel needs more room than it does
+    Shows shows;        // what must be open for it
+    bool has_tab;       // it is in the row of tabs, and Tab reaches it
+    bool lists_code;    // its items are the positions of the code; such views share a cursor
+    bool filters;       // a search hides the items that do not match
+    bool moves_by_item; // the cursor skips an item's later rows
+    bool panel_leads;   // its panel needs more room than it does
 
     uint32_t (*count)(Session *session);
     // Returns how many rows the item takes, 0 if it is hidden. Column 0 is for the cursor.
@@ -38,6 +39,8 @@ typedef struct View {
     // What Enter does. A view without it has no cursor, and only scrolls.
     bool (*choose)(Session *session, Place place, Error *error);
     const char *choice; // a word for that, for the hints
+    // What `why` is to be about, for a view that is not one of the function. May be false.
+    bool (*topic)(Session *session, Place place, Topic *topic);
 } View;
 
 extern const View code_view, values_view, phis_view, registers_view, graph_view, cfg_view,

@@ -125,6 +125,8 @@ static bool leave_uncoloured(Irc *irc, Node *node) {
         move_node(irc, victim, SPILLED);
         vector_push(&irc->spilled, victim->reg);
     }
+    if (victim)
+        explain_about_register(function, victim->reg);
     if (victim == node)
         explain(function, "actual-spill", "no-colour",
                 "Actual spill {}: its neighbours have taken all {n colour}. It will live in "

@@ -1,0 +1,154 @@
+// Breakpoints, and running to them in either direction.
+#include "db/breakpoints.h"
+#include "tui/commands/commands.h"
+#include "tui/pager.h"
+#include "tui/views/breakpoints.h"
+#include "tui/views/chain.h"
+
+#include <string.h>
+
+static Breakpoint *breakpoint_saying(Session *session, const char *words) {
+    vector_each (Breakpoint, breakpoint, &session->breakpoints)
+        if (!strcmp(breakpoint->words, words))
+            return breakpoint;
+    return NULL;
+}
+
+static void remove_breakpoint(Session *session, Breakpoint *breakpoint) {
+    if (!session->batch)
+        session_say(session, "Deleted breakpoint %u, on %s.", breakpoint->number,
+                    breakpoint->words);
+    free(breakpoint->words);
+    memmove(breakpoint, breakpoint + 1,
+            (size_t)(&vector_last(&session->breakpoints) - breakpoint) * sizeof *breakpoint);
+    session->breakpoints.count--;
+}
+
+static bool set_breakpoint(Session *session, const char *words, Error *error) {
+    Bits steps = {0};
+    Text meaning = {0};
+    bool understood = breakpoint_steps(session_chronicle(session), words, &steps, &meaning, error);
+    uint32_t stops = bits_count(&steps);
+    if (understood && !breakpoint_saying(session, meaning.bytes))
+        vector_push(&session->breakpoints,
+                    (Breakpoint){++session->breakpoints_made, memory_string(meaning.bytes)});
+    if (understood && (!session->batch || !stops))
+        session_say(session, "Breakpoint %u, on %s, stops at %u step%s.%s",
+                    breakpoint_saying(session, meaning.bytes)->number, meaning.bytes, stops,
+                    stops == 1 ? "" : "s", stops ? " Press c to continue, or r to reverse." : "");
+    vector_free(&steps);
+    text_free(&meaning);
+    return understood;
+}
+
+// On the selected register, or else the cursor's block; in the list, on the one at the cursor.
+static bool toggle_here(Session *session, Error *error) {
+    if (session->view == &breakpoints_view && session->breakpoints.count) {
+        remove_breakpoint(session, &session->breakpoints.items[pager_scroll(session)->cursor.item]);
+        return true;
+    }
+    Topic topic = topic_at_cursor(session);
+    const char *block =
+        topic.reg
+            ? NULL
+            : session->snapshot->blocks[session->trace->entries.items[topic.position].row.block]
+                  .name;
+    if (!topic.reg && !block)
+        return fail(error, "the cursor is in no block; select a register");
+    Text words = {0};
+    text_format(&words, block ? "block %s" : "register %s",
+                block ? block : register_name(session->trace, topic.reg));
+    Breakpoint *set = breakpoint_saying(session, words.bytes);
+    bool done = set || set_breakpoint(session, words.bytes, error);
+    if (set)
+        remove_breakpoint(session, set);
+    text_free(&words);
+    return done;
+}
+
+static bool run_break(Session *session, const char *argument, Error *error) {
+    if (!*argument)
+        return command_run(session, "show breakpoints", error);
+    return !strcmp(argument, "here") ? toggle_here(session, error)
+                                     : set_breakpoint(session, argument, error);
+}
+
+static void complete_break(Session *session, Strings *words) {
+    vector_each (const PassRow, pass, &session->trace->passes)
+        vector_push(words, pass->name);
+    vector_each (const char *, kind, &session_chronicle(session)->kinds)
+        vector_push(words, *kind);
+    complete_block(session, words);
+    complete_register(session, words);
+}
+
+const Command break_command = {
+    .name = "break",
+    .arguments = "[WHAT ...|here]",
+    .summary = "stop at a register, block, pass or kind of step; alone, list the breakpoints",
+    .run = run_break,
+    .complete = complete_break,
+};
+
+static bool run_delete(Session *session, const char *argument, Error *error) {
+    uint32_t number;
+    if (!strcmp(argument, "all")) {
+        while (session->breakpoints.count)
+            remove_breakpoint(session, &vector_last(&session->breakpoints));
+        return true;
+    }
+    if (!parse_number(argument, &number))
+        return fail_usage(error, "delete takes a breakpoint's number, or all");
+    vector_each (Breakpoint, breakpoint, &session->breakpoints)
+        if (breakpoint->number == number) {
+            remove_breakpoint(session, breakpoint);
+            return true;
+        }
+    return fail(error, "there is no breakpoint %u; `break` lists them", number);
+}
+
+const Command delete_command = {
+    .name = "delete", .arguments = "N|all", .summary = "delete a breakpoint", .run = run_delete};
+
+static bool run_to_breakpoint(Session *session, const char *argument, bool forward, Error *error) {
+    uint32_t count, step = session->snapshot->step;
+    uint32_t end = forward ? session->trace->heading.last_step : 0;
+    if (!take_count(argument, &count, error))
+        return false;
+    Bits stops = {0};
+    vector_each (const Breakpoint, breakpoint, &session->breakpoints)
+        bits_unite(&stops, breakpoint_stops(session, breakpoint));
+    while (count && step != end) {
+        step = forward ? step + 1 : step - 1;
+        count -= bits_has(&stops, step);
+    }
+    vector_free(&stops);
+    if (count && !session->breakpoints.count)
+        session_say(session, "There is no breakpoint, so this is the %s. `break` sets one.",
+                    forward ? "last step" : "input");
+    else if (count)
+        session_say(session, "No %s step fits a breakpoint, so this is the %s.",
+                    forward ? "later" : "earlier", forward ? "last step" : "input");
+    session_go(session, step);
+    if (!session->view->has_tab && session->view != &step_view)
+        session_show(session, session->tab);
+    return true;
+}
+
+static bool run_continue(Session *session, const char *argument, Error *error) {
+    return run_to_breakpoint(session, argument, true, error);
+}
+
+const Command continue_command = {.name = "continue",
+                                  .arguments = "[N]",
+                                  .summary = "go forward to the next breakpoint, or the Nth",
+                                  .run = run_continue};
+
+static bool run_reverse(Session *session, const char *argument, Error *error) {
+    return run_to_breakpoint(session, argument, false, error);
+}
+
+const Command reverse_command = {.name = "reverse",
+                                 .arguments = "[N]",
+                                 .summary = "go back to the last breakpoint, or the Nth",
+                                 .run = run_reverse};

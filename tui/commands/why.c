@@ -1,0 +1,167 @@
+// Commands that ask questions of the trace.
+#include "tui/commands/commands.h"
+#include "tui/pager.h"
+#include "tui/views/chain.h"
+#include "tui/views/pressure.h"
+
+#include <ctype.h>
+#include <string.h>
+
+// A register with several values stands for one of them on the line that defines it.
+static Topic topic_in_code(Session *session) {
+    Topic topic = {session->selected, session_code_position(session)};
+    if (topic.position >= session->trace->entries.count)
+        topic.position = topic.reg ? NOWHERE : 0;
+    if (topic.reg && register_kind(session->trace, topic.reg) == REGISTER_VIRTUAL &&
+        live_value_count(liveness_main_range(&session->snapshot->liveness, topic.reg)) < 2)
+        topic.position = NOWHERE;
+    return topic;
+}
+
+Topic topic_at_cursor(Session *session) {
+    const View *view = session->view, *tab = session->tab;
+    Place cursor = pager_scroll(session)->cursor;
+    Topic topic;
+    Error unused;
+    if (view->lists_code || cursor.item == NOWHERE)
+        return topic_in_code(session);
+    if (view->topic && view->topic(session, cursor, &topic))
+        return topic;
+    // In the other views of the function, it is whatever Enter would lead to.
+    if (view->choose && view != &steps_view && (view->has_tab || view == &intervals_view)) {
+        session_select(session, 0);
+        view->choose(session, cursor, &unused);
+        session->view = view;
+        session->tab = tab;
+    }
+    return topic_in_code(session);
+}
+
+// "%7:1"
+static bool value_named(const Session *session, const char *name, Topic *topic, Error *error) {
+    const char *colon = strrchr(name, ':');
+    Text reg = {0};
+    uint32_t number;
+    text_add_bytes(&reg, name, (size_t)(colon - name));
+    topic->reg = trace_register_called(session->trace, text_string(&reg));
+    text_free(&reg);
+    if (!topic->reg || register_kind(session->trace, topic->reg) != REGISTER_VIRTUAL ||
+        !parse_number(colon + 1, &number))
+        return fail(error, "'%s' is no value; give a virtual register, a colon and a number", name);
+    LiveRange range = liveness_main_range(&session->snapshot->liveness, topic->reg);
+    vector_each (LiveSegment *, segment, &range)
+        if ((*segment)->value == number)
+            topic->position = point_position((*segment)->def);
+    return topic->position != NOWHERE || fail(error, "%s has no value %u at this step",
+                                              register_name(session->trace, topic->reg), number);
+}
+
+// A bare number is a slot index, so %7 needs its sign.
+static bool topic_named(Session *session, const char *name, Topic *topic, Error *error) {
+    *topic = *name ? register_topic(0) : topic_at_cursor(session);
+    if (!*name)
+        return true;
+    if (strchr(name, ':'))
+        return value_named(session, name, topic, error);
+    if (!isdigit((unsigned char)*name))
+        topic->reg = trace_register_called(session->trace, name);
+    if (!topic->reg)
+        topic->position = position_named(session->snapshot, name);
+    if (!topic->reg && topic->position == NOWHERE)
+        return fail(error, "there is no register, block or slot index '%s' at step %u", name,
+                    session->snapshot->step);
+    uint32_t number = topic->reg ? 0 : snapshot_number(session->snapshot, topic->position);
+    if (isdigit((unsigned char)*name) && number != strtoul(name, NULL, 10))
+        return fail(error, "no line has the slot index %s; a register is written %%%s", name, name);
+    return true;
+}
+
+static bool present(Session *session, const View *view) {
+    text_truncate(&session->search, 0);
+    session_show(session, view);
+    if (session->batch)
+        pager_print(session, (int)session->options->width, stdout);
+    return true;
+}
+
+static bool ask_about(Session *session, const View *view, const char *argument, Error *error) {
+    Topic topic;
+    if (session->quiz.on)
+        return fail(error, "that would give the quiz away; Esc leaves it");
+    if (!topic_named(session, argument, &topic, error))
+        return false;
+    const Chronicle *chronicle = session_chronicle(session);
+    (view == &why_view ? find_why : find_history)(chain_begin(session, view), chronicle,
+                                                  session->snapshot, topic);
+    return present(session, view);
+}
+
+static bool run_why(Session *session, const char *argument, Error *error) {
+    return ask_about(session, &why_view, argument, error);
+}
+
+const Command why_command = {
+    .name = "why",
+    .arguments = "[REGISTER|VALUE|SLOT]",
+    .summary = "the decisions behind a register's location, a spill, a reload or a copy",
+    .run = run_why,
+    .complete = complete_register,
+};
+
+static bool run_history(Session *session, const char *argument, Error *error) {
+    return ask_about(session, &history_view, argument, error);
+}
+
+const Command history_command = {
+    .name = "history",
+    .arguments = "[REGISTER|VALUE|SLOT]",
+    .summary = "every step that touched a value, under each of its names",
+    .run = run_history,
+    .complete = complete_register,
+};
+
+static void complete_class(Session *session, Strings *words) {
+    vector_each (const Bank, bank, &session->trace->banks)
+        if (*bank->name)
+            vector_push(words, bank->name);
+    vector_each (const ClassRow, class, &session->trace->classes) {
+        bool known = !class->name || !*class->name;
+        vector_each (const char *, word, words)
+            known = known || !strcmp(*word, class->name);
+        if (!known)
+            vector_push(words, class->name);
+    }
+}
+
+static bool fail_for_class(Session *session, const char *name, Error *error) {
+    Strings classes = {0};
+    Text names = {0};
+    complete_class(session, &classes);
+    vector_each (const char *, class, &classes)
+        text_format(&names, "%s%s", names.length ? ", " : "", *class);
+    if (names.length)
+        fail(error, "there is no class '%s' here; give one of %s", name, names.bytes);
+    else
+        fail(error, "no register of this function has a class");
+    vector_free(&classes);
+    text_free(&names);
+    return false;
+}
+
+static bool run_pressure(Session *session, const char *argument, Error *error) {
+    uint32_t position;
+    if (!pressure_choose_class(session, argument, &position))
+        return fail_for_class(session, argument, error);
+    if (position != NOWHERE)
+        session_show_position(session, position);
+    session_state(session, &pressure_view)->scroll.placed = false;
+    return present(session, &pressure_view);
+}
+
+const Command pressure_command = {
+    .name = "pressure",
+    .arguments = "[CLASS]",
+    .summary = "go to the highest pressure in a class, and list what is live there",
+    .run = run_pressure,
+    .complete = complete_class,
+};

@@ -1,0 +1,12 @@
+// The answers to `why` and `history`.
+#pragma once
+
+#include "db/why/chain.h"
+#include "tui/views/view.h"
+
+extern const View why_view, history_view;
+
+// The shown run's, built when it is first wanted.
+const Chronicle *session_chronicle(Session *session);
+// Gives the view a new chain, which is to be filled.
+Chain *chain_begin(Session *session, const View *view);
