@@ -41,6 +41,4 @@ void print_fate(Text *text, const Chronicle *chronicle, uint32_t reg) {
         text_add(text, "spilled, with no need of a slot");
     else
         text_add(text, split ? "split into pieces" : "with no location");
-    if (split && (last.assigned || last.spill_slot))
-        text_add(text, ", but for the pieces split off it");
 }

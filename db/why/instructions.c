@@ -133,6 +133,13 @@ static void add_obstacle(ChainLink *link, Trace *trace, uint32_t wanted) {
     }
 }
 
+// Which tuple would have lined up with the other side is not recorded, so tuples are left out.
+static bool could_be_one(const Trace *trace, uint32_t reg, uint32_t other) {
+    return trace->registers.items[reg].row.families.count == 1 &&
+           trace->registers.items[other].row.families.count == 1 &&
+           !trace_related(trace, reg, other);
+}
+
 static void explain_end(const Inquiry *inquiry, uint32_t depth, uint32_t reg, uint32_t other) {
     Chain *chain = inquiry->chain;
     const Chronicle *chronicle = inquiry->chronicle;
@@ -142,8 +149,8 @@ static void explain_end(const Inquiry *inquiry, uint32_t depth, uint32_t reg, ui
     uint32_t wanted = register_in_the_end(chronicle, other);
     if (!own)
         explain_spill(chain, depth, survivor_at(chronicle, reg, NO_STEP));
-    else if (explain_placement(chain, depth, reg) != NO_STEP && wanted &&
-             !trace_related(chronicle->trace, own, wanted))
+    else if (explain_placement(chain, depth, reg) != NO_STEP &&
+             could_be_one(chronicle->trace, own, wanted))
         add_obstacle(&vector_last(&chain->links), chronicle->trace, wanted);
 }
 
@@ -182,7 +189,7 @@ static void explain_copy(const Inquiry *inquiry, uint32_t made) {
     const Chronicle *chronicle = inquiry->chronicle;
     bool split = step_is(chronicle, made, "split");
     if (!link_refusal(inquiry, 0) && !split)
-        text_add(&chain->remark, "No step weighed joining its two sides.");
+        text_add(&chain->remark, "No step tried to join its two sides.");
     explain_ends(inquiry, 0, ends_of_copy(inquiry));
     link_making(chain, 0, inquiry->position, made, inquiry->name);
     if (split)
@@ -277,8 +284,8 @@ static const char *name_for(const TraceEntry *entry, const InstructionRow *row) 
     return entry->label                      ? "the block"
            : has_role(row, "spill")          ? "the spill"
            : has_role(row, "reload")         ? "the reload"
-           : has_role(row, "rematerialised") ? "the repeated def"
            : is_copy(row)                    ? "the copy"
+           : has_role(row, "rematerialised") ? "the repeated def"
            : row->incoming.count             ? "the PHI"
                                              : "the instruction";
 }
@@ -295,7 +302,7 @@ static void explain_presence(const Inquiry *inquiry) {
         add_link(inquiry->chain, 0, made, entry_topic(inquiry->position),
                  "%s was made for a PHI, whose two sides are in different places", inquiry->name);
         explain_ends(inquiry, 1, ends_of_move(inquiry, made));
-    } else if (is_spill_code(last)) {
+    } else if (is_spill_code(last) && !is_copy(last)) {
         explain_spill_code(inquiry, made);
     } else if (removed) {
         if (step_is(chronicle, last->life.until, "rewrite"))

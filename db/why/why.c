@@ -7,6 +7,10 @@ static void explain_virtual(Chain *chain, uint32_t reg) {
     text_format(&chain->title, "Why does %s end ", name_in(chain, reg));
     print_fate(&chain->title, chain->chronicle, reg);
     text_add(&chain->title, "?");
+    uint32_t survivor = survivor_at(chain->chronicle, reg, NO_STEP);
+    if (last_decision(chain->chronicle, survivor, "split") != NO_STEP)
+        text_format(&chain->outcome, "%sPieces were split off it; its history has their places.",
+                    chain->outcome.length ? " " : "");
     explain_location(chain, 0, reg);
 }
 

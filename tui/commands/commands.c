@@ -88,8 +88,12 @@ const Command *command_named(const char *name, size_t length, Error *error) {
     const Command *found = NULL;
     Text names = {0};
     uint32_t matches = 0;
+    bool settled = false;
     for (uint32_t index = 0; index < COUNT_OF(commands); index++) {
-        if (strncmp(commands[index]->name, name, length) != 0)
+        // A beginning that fits a command up to `quit` keeps its meaning as others are added.
+        settled |= matches && index && commands[index - 1] == &quit_command;
+        if (strncmp(commands[index]->name, name, length) != 0 ||
+            (settled && commands[index]->name[length]))
             continue;
         found = commands[index];
         text_format(&names, "%s%s", matches++ ? " or " : "", found->name);

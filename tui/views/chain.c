@@ -82,7 +82,8 @@ static int draw_link(Session *session, const ChainLink *link, Area area, int y) 
         add_words(&line, session, BOLD, link->claim.bytes);
         y = area_wrap(claim, x, y, x, &line);
     }
-    if (link->step && row.text) {
+    bool repeated = link != chain_of(session)->links.items && link[-1].step == link->step;
+    if (link->step && row.text && !repeated) {
         add_words(&line, session, PLAIN, row.text);
         y = area_wrap(link->claim.length ? area : claim, x, y, x, &line);
     }

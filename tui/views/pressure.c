@@ -111,10 +111,12 @@ static void decorate(Session *session, const Window *window) {
         line_format(&line, FAINT, " (as on %u more %s)", peak->ties,
                     peak->ties == 1 ? "line" : "lines");
     area_line(window->heading, 2, 0, &line);
-    line_format(&line, PLAIN, "after %u in %s: ", snapshot_number(snapshot, peak->position),
-                snapshot->blocks[block].name);
-    add_code(&line, session, snapshot, peak->position, PLAIN,
-             snapshot->lines[peak->position].brief);
+    bool top = session->trace->entries.items[peak->position].label;
+    line_format(&line, PLAIN, top ? "at %u, the top of %s" : "after %u, in %s: ",
+                snapshot_number(snapshot, peak->position), snapshot->blocks[block].name);
+    if (!top)
+        add_code(&line, session, snapshot, peak->position, PLAIN,
+                 snapshot->lines[peak->position].brief);
     area_line(window->heading, 2, 1, &line);
     area_text(window->heading, 2, 3, FAINT, "register");
     area_text(window->heading, CLASS_COLUMN, 3, FAINT, "class");
