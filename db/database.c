@@ -58,6 +58,10 @@ bool database_ok(const Database *database, Error *error) {
     return !database->failure || fail(error, "the trace's database failed: %s", database->failure);
 }
 
+sqlite3 *database_connection(Database *database) {
+    return database->connection;
+}
+
 // NULL after a failure.
 static sqlite3_stmt *prepare(Database *database, const char *sql) {
     if (database->failure)

@@ -18,6 +18,9 @@ void database_insert(Database *database, TableId table, const void *row);
 // Ends the writing.
 void database_finish(Database *database);
 
+// For the user's queries and for saving, which have statements of their own.
+struct sqlite3 *database_connection(Database *database);
+
 // Must be read to its end. A statement is prepared once, so two of the same cannot be open.
 typedef struct Query {
     Database *database;

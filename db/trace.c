@@ -141,6 +141,7 @@ void trace_close(Trace *trace) {
     vector_free(&trace->masks);
     vector_free(&trace->banks);
     names_free(&trace->register_ids);
+    bookmarks_free(&trace->bookmarks);
     database_close(trace->database);
     free(trace);
 }

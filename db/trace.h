@@ -2,6 +2,7 @@
 // memory, and the questions that need no snapshot.
 #pragma once
 
+#include "db/bookmarks.h"
 #include "db/database.h"
 #include "engine/base/names.h"
 
@@ -55,6 +56,7 @@ typedef struct Trace {
     VECTOR(PartRow) parts; // read through trace_part()
     VECTOR(Bank) banks;
     uint32_t block_count;
+    Bookmarks bookmarks;           // the user's; all else is as it was recorded
     VECTOR(BlockRow) ended_blocks; // by id: the latest version to end before the trace does, if any
 } Trace;
 

@@ -1,12 +1,13 @@
 #include "tui/options.h"
 
 #include "tui/export/export.h"
+#include "tui/saved.h"
 
 #include <errno.h>
 #include <getopt.h>
 #include <string.h>
 
-enum { USUAL_WIDTH = 100, LEAST_WIDTH = 40, MOST_WIDTH = 1000, MOST_REGISTERS_ASKED = 1000 };
+enum { USUAL_WIDTH = 100, LEAST_WIDTH = 40, MOST_WIDTH = 1000 };
 
 // Those that have no letter.
 enum {
@@ -221,6 +222,19 @@ static bool check_export_choices(const Options *options, Error *error) {
     return true;
 }
 
+static bool check_saved_trace(const Options *options, Error *error) {
+    const PassOptions *passes = &options->passes;
+    if (!options->file || !is_saved_trace(options->file, options->input.format))
+        return true;
+    if (options->emitter || options->run)
+        return fail_usage(error, "--emit and --run take source; for a saved trace, use -o or -c");
+    bool reshaped = passes->passes || passes->stop_after || passes->allocator ||
+                    passes->register_limit || passes->late_phis || passes->early_phis ||
+                    passes->no_check || options->input.target || options->input.lanes;
+    return !reshaped ||
+           fail_usage(error, "a saved trace keeps its own options; `try` runs it with others");
+}
+
 bool options_parse(Options *options, int count, char **arguments, Error *error) {
     *options = (Options){.width = USUAL_WIDTH};
     if (!take_arguments(options, count, arguments, error))
@@ -242,7 +256,8 @@ bool options_parse(Options *options, int count, char **arguments, Error *error) 
     if (!options->file &&
         (options->run || options->emitter || options->outputs.count || options->input.function))
         return fail_usage(error, "give a file to read; `-c 'show samples'` lists the samples");
-    return check_export_choices(options, error) && pipeline_check_options(&options->passes, error);
+    return check_saved_trace(options, error) && check_export_choices(options, error) &&
+           pipeline_check_options(&options->passes, error);
 }
 
 void options_free(Options *options) {
@@ -273,7 +288,7 @@ void options_print_help(FILE *file) {
     text_add(&text, "\nformats:");
     for (uint32_t index = 0; format_at(index); index++)
         text_format(&text, "%s %s", index ? "," : "", format_at(index)->name);
-    text_add(&text, "\ntargets:");
+    text_add(&text, ", pwdb\ntargets:");
     for (uint32_t index = 0; target_built_in_name(index); index++)
         text_format(&text, "%s %s", index ? "," : "", target_built_in_name(index));
     text_add(&text, "\npasses: ");

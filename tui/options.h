@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+enum { MOST_REGISTERS_ASKED = 1000 };
+
 typedef VECTOR(const char *) Strings;
 
 // What to export, as the user spelled it. NULL leaves a choice to the format.

@@ -3,6 +3,7 @@
 #include "db/record/record.h"
 #include "tui/input.h"
 #include "tui/run_options.h"
+#include "tui/saved.h"
 #include "tui/views/view.h"
 
 #include <string.h>
@@ -47,6 +48,8 @@ static void close_function(Session *session) {
     vector_free(&session->runs);
     arena_free(&session->arena);
     session->shown_run = 0;
+    session->reopened = false;
+    session->saved_as = NULL;
 }
 
 void session_end(Session *session) {
@@ -60,6 +63,7 @@ void session_end(Session *session) {
         free(breakpoint->words);
     vector_free(&session->breakpoints);
     text_free(&session->search);
+    text_free(&session->prompt_start);
     text_free(&session->message);
 }
 
@@ -88,6 +92,8 @@ static void adopt_trace(Session *session, Trace *trace) {
 }
 
 bool session_open_function(Session *session, uint32_t index, Error *error) {
+    if (!session_may_close(session, error))
+        return false;
     Trace *trace = record(session, session->module, index, &session->options->passes, error);
     if (trace)
         adopt_trace(session, trace);
@@ -99,6 +105,10 @@ bool session_open_file(Session *session, const char *file, const char *function,
     options.function = NULL; // the user may go on to the others
     if (file != session->options->file)
         options.format = NULL;
+    if (!session_may_close(session, error))
+        return false;
+    if (is_saved_trace(file, options.format))
+        return session_open_saved(session, file, function, error);
     Module *module = input_open(file, &options, session->progress, error);
     if (!module)
         return false;
@@ -149,20 +159,30 @@ void session_show_run(Session *session, uint32_t index) {
         session_go(session, run->step);
 }
 
+bool session_resize_machine(const Session *session, const PassOptions *options, Module **resized,
+                            Error *error) {
+    const Module *module = session->module;
+    *resized = NULL;
+    if (!module->format->teaching || options->register_limit == module->options.register_count)
+        return true;
+    InputOptions input = module->options;
+    input.register_count = options->register_limit;
+    input.format = module->format->name;
+    *resized = module_open_text(module->file, text_string(&module->text), module->text.length,
+                                &input, session->progress, error);
+    return *resized;
+}
+
 bool session_rerun(Session *session, const PassOptions *options, Error *error) {
-    Module *module = session->module, *resized = NULL;
-    if (!module)
+    if (!session->module)
         return fail_usage(error, "this trace holds no source to run the passes on again");
-    if (module->format->teaching && options->register_limit != module->options.register_count) {
-        InputOptions input = module->options;
-        input.register_count = options->register_limit;
-        input.format = module->format->name;
-        module = resized = module_open_text(module->file, text_string(&module->text),
-                                            module->text.length, &input, session->progress, error);
-    }
+    Module *resized;
+    if (!session_resize_machine(session, options, &resized, error))
+        return false;
+    Module *module = resized ? resized : session->module;
     uint32_t index;
     Trace *trace = NULL;
-    if (module && module_find_function(module, session->trace->heading.function, &index, error))
+    if (module_find_function(module, session->trace->heading.function, &index, error))
         trace = record(session, module, index, options, error);
     if (!trace) {
         module_free(resized);

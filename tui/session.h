@@ -51,9 +51,11 @@ typedef struct Session {
     char *file;     // NULL until one is open
     Module *module; // likewise; a saved trace may have none
     VECTOR(SessionRun) runs;
-    uint32_t shown_run; // an index; the user counts from 1
-    Arena arena;        // goes with the runs
-    Trace *trace;       // the shown run's; NULL until a function is open, like the snapshot
+    uint32_t shown_run;   // an index; the user counts from 1
+    Arena arena;          // goes with the runs
+    bool reopened;        // they were read from the file, which is a saved trace
+    const char *saved_as; // where they were last saved, or NULL
+    Trace *trace;         // the shown run's; NULL until a function is open, like the snapshot
     Snapshot *snapshot;
     Numbers changed; // the positions that the step added, rewrote or removed, rising
 
@@ -71,8 +73,10 @@ typedef struct Session {
 
     Text message; // shown until the next key
     bool message_is_error;
-    char prompt;    // ':', '/' or PROMPT_ANSWER while the prompt is open or wanted
-    uint32_t speed; // of playing, in steps a second
+    char prompt;       // ':', '/' or PROMPT_ANSWER while the prompt is open or wanted
+    Text prompt_start; // what it is to open with
+    uint32_t commands_run, warned_at; // the count when the user was told of unsaved notes
+    uint32_t speed;                   // of playing, in steps a second
     bool playing, finished;
 } Session;
 
@@ -92,6 +96,9 @@ void session_add_run(Session *session, Trace *trace, const PassOptions *options)
 void session_show_run(Session *session, uint32_t index);
 // Records the open function again, and adds that as a run. If it fails, nothing is added.
 bool session_rerun(Session *session, const PassOptions *options, Error *error);
+// Reads the input again if the options need a teaching machine of another size; else gives NULL.
+bool session_resize_machine(const Session *session, const PassOptions *options, Module **resized,
+                            Error *error);
 // The shown run's, for a what-if to start from.
 PassOptions session_run_options(const Session *session);
 Module *session_run_module(const Session *session);

@@ -11,14 +11,29 @@
 enum { MOST_SUGGESTIONS = 5 };
 
 static const Format formats[] = {
-    {.name = "mir", .extensions = ".mir ", .open = mir_open},
-    {.name = "c", .extensions = ".c .i ", .open = compiled_open_c},
-    {.name = "cpp", .extensions = ".cpp .cc .cxx .c++ .ii ", .open = compiled_open_cxx},
-    {.name = "ll", .extensions = ".ll ", .open = compiled_open_ir},
-    {.name = "bc", .extensions = ".bc ", .open = compiled_open_ir, .binary = true},
-    {.name = "tac", .extensions = ".tac ", .open = tac_open, .teaching = true},
-    {.name = "bril", .extensions = ".bril ", .open = bril_open, .teaching = true},
-    {.name = "json", .extensions = ".json ", .open = bril_open_json, .teaching = true},
+    {.name = "mir", .extensions = ".mir ", .kept_as = "mir", .open = mir_open},
+    {.name = "c", .extensions = ".c .i ", .kept_as = "mir", .open = compiled_open_c},
+    {.name = "cpp",
+     .extensions = ".cpp .cc .cxx .c++ .ii ",
+     .kept_as = "mir",
+     .open = compiled_open_cxx},
+    {.name = "ll", .extensions = ".ll ", .kept_as = "mir", .open = compiled_open_ir},
+    {.name = "bc",
+     .extensions = ".bc ",
+     .kept_as = "mir",
+     .open = compiled_open_ir,
+     .binary = true},
+    {.name = "tac", .extensions = ".tac ", .kept_as = "tac", .open = tac_open, .teaching = true},
+    {.name = "bril",
+     .extensions = ".bril ",
+     .kept_as = "bril",
+     .open = bril_open,
+     .teaching = true},
+    {.name = "json",
+     .extensions = ".json ",
+     .kept_as = "json",
+     .open = bril_open_json,
+     .teaching = true},
 };
 
 const Format *format_at(uint32_t index) {
@@ -51,13 +66,20 @@ static const Format *choose_format(const char *name, const char *asked, Error *e
 }
 
 static bool module_load_named_target(Module *module, Error *error) {
-    const char *name = module->options.target;
-    if (!name || module->target || (module->target = target_built_in(name)))
+    InputOptions *options = &module->options;
+    const char *name = options->target, *description = options->description;
+    options->description = NULL;
+    if (!name)
+        return true;
+    options->target = name = arena_string(&module->arena, name, strlen(name));
+    if ((module->target = target_built_in(name)))
         return true;
     Text text = {0};
-    if (file_read(name, &text, error)) {
+    text_add(&text, description ? description : "");
+    if (description || file_read(name, &text, error)) {
         if (text_normalise(&text, name, error))
             module->target = target_parse(name, text_string(&text), error);
+        options->description = arena_string(&module->arena, text_string(&text), text.length);
     } else if (!strpbrk(name, "/.")) {
         for (uint32_t index = 0; target_built_in_name(index); index++)
             text_format(&text, "%s, ", target_built_in_name(index));

@@ -11,6 +11,7 @@ typedef enum LaneTracking { LANES_AS_TARGET, LANES_ON, LANES_OFF } LaneTracking;
 typedef struct InputOptions {
     const char *format;      // --format: a Format's name; NULL to go by the extension
     const char *target;      // --target: a built-in name or a description's path
+    const char *description; // the text of that description, so that no file is read; or NULL
     const char *function;    // -f: no other function will be read, which may save time
     LaneTracking lanes;      // --lanes
     uint32_t register_count; // -k: the size of the teaching machine; 0 for what the file says
@@ -50,6 +51,9 @@ typedef struct Module {
 typedef struct Format {
     const char *name;
     const char *extensions; // each with its dot and a space after it
+    // The format of the module's text once it is open, which a saved trace keeps. It must be one
+    // that is read with no other program. NULL: the text is not kept.
+    const char *kept_as;
     bool binary;
     bool teaching; // its machine is made to the size that -k gives
     // Fills in the module from its text; `target` is set already if the options name one.

@@ -12,16 +12,18 @@ extern const Command about_command, step_command, back_command, goto_command, pa
     lesson_command;
 extern const Command follow_command, why_command, history_command, pressure_command, break_command,
     delete_command, continue_command, reverse_command;
+extern const Command sql_command, save_command, bookmark_command, note_command, unmark_command;
 
 static const Command *const commands[] = {
-    &step_command,   &back_command,     &goto_command,     &pass_command,     &about_command,
-    &play_command,   &show_command,     &full_command,     &down_command,     &up_command,
-    &line_command,   &focus_command,    &choose_command,   &select_command,   &pin_command,
-    &search_command, &next_command,     &previous_command, &open_command,     &function_command,
-    &export_command, &run_command,      &edit_command,     &quiz_command,     &answer_command,
-    &lesson_command, &prompt_command,   &help_command,     &close_command,    &quit_command,
-    &follow_command, &why_command,      &history_command,  &pressure_command, &break_command,
-    &delete_command, &continue_command, &reverse_command,
+    &step_command,     &back_command,     &goto_command,     &pass_command,     &about_command,
+    &play_command,     &show_command,     &full_command,     &down_command,     &up_command,
+    &line_command,     &focus_command,    &choose_command,   &select_command,   &pin_command,
+    &search_command,   &next_command,     &previous_command, &open_command,     &function_command,
+    &export_command,   &run_command,      &edit_command,     &quiz_command,     &answer_command,
+    &lesson_command,   &prompt_command,   &help_command,     &close_command,    &quit_command,
+    &follow_command,   &why_command,      &history_command,  &pressure_command, &break_command,
+    &delete_command,   &continue_command, &reverse_command,  &sql_command,      &save_command,
+    &bookmark_command, &note_command,     &unmark_command,
 };
 
 const Binding bindings[] = {
@@ -68,6 +70,9 @@ const Binding bindings[] = {
     {"t", "full", NULL, "instructions in full, or in brief"},
     {"f", "show functions", "f s", "pick a function, or a sample"},
     {"s", "show samples", NULL, NULL},
+    {"m", "bookmark", "m M", "mark this step, or stop; write its note"},
+    {"M", "note", NULL, NULL},
+    {"'", "show bookmarks", NULL, "list the bookmarks and notes"},
     {"z", "quiz", NULL, "quiz: answer for the next decision before it is shown; esc leaves"},
     {"x", "lesson next", "x X", "the next lesson, or the one before"},
     {"X", "lesson previous", NULL, NULL},
@@ -112,13 +117,14 @@ const Command *command_named(const char *name, size_t length, Error *error) {
 }
 
 bool has_what_it_needs(const Session *session, Shows needs) {
-    return needs == SHOWS_ITSELF || session->trace || (needs == SHOWS_FILE && session->module);
+    return needs == SHOWS_ITSELF || (needs == SHOWS_FILE ? !!session->module : !!session->trace);
 }
 
 bool require(const Session *session, Shows needs, Error *error) {
     return has_what_it_needs(session, needs) ||
-           fail_usage(error,
-                      session->module ? "pick a function first" : "open a file or a sample first");
+           fail_usage(error, session->trace ? "this saved trace holds no source; open that instead"
+                             : session->module ? "pick a function first"
+                                               : "open a file or a sample first");
 }
 
 bool command_run(Session *session, const char *line, Error *error) {
@@ -129,6 +135,7 @@ bool command_run(Session *session, const char *line, Error *error) {
     const Command *command = command_named(line, length, error);
     if (!command || !require(session, command->needs, error))
         return false;
+    session->commands_run += command != &prompt_command;
     char *argument = memory_string(line + length + strspn(line + length, BLANKS));
     for (length = strlen(argument); length && strchr(BLANKS, argument[length - 1]);)
         argument[--length] = '\0';

@@ -49,5 +49,6 @@ Topic topic_at_cursor(Session *session);
 
 void complete_register(Session *session, Strings *words);
 void complete_block(Session *session, Strings *words);
+void complete_bookmark(Session *session, Strings *words);
 // Completes "next" and "previous".
 void complete_direction(Session *session, Strings *words);

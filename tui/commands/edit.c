@@ -1,6 +1,7 @@
 // Opens the source in the user's editor, then reads it again.
 #include "tui/commands/commands.h"
 #include "tui/input.h"
+#include "tui/saved.h"
 #include "tui/terminal/terminal.h"
 
 #include <errno.h>
@@ -73,18 +74,19 @@ static bool edit(Session *session, const char *path, Error *error) {
 }
 
 static bool run_edit(Session *session, const char *argument, Error *error) {
-    if (!session->module)
-        return fail_usage(error, "a saved trace cannot be edited; open its source");
-    bool has_file =
-        strcmp(session->file, "-") != 0 && !string_starts_with(session->file, SAMPLE_PREFIX);
+    if (!session_may_close(session, error))
+        return false;
+    bool has_file = !session->reopened && !is_saved_trace(session->file, NULL) &&
+                    strcmp(session->file, "-") != 0 &&
+                    !string_starts_with(session->file, SAMPLE_PREFIX);
     if (has_file && *argument)
         return fail_usage(error, "`edit` alone edits %s; `open` another file first", session->file);
     if (has_file)
         return edit(session, session->file, error);
-    const char *extension = strrchr(session->module->file, '.');
+    const char *kept_as = session->module->format->kept_as;
     if (!*argument)
-        return fail_usage(error, "this has no file of its own; `edit mine%s` edits a copy there",
-                          extension ? extension : ".tac");
+        return fail_usage(error, "this has no file of its own; `edit mine.%s` edits a copy there",
+                          kept_as ? kept_as : session->module->format->name);
     Text path = path_for(argument);
     bool done = copy_source(session->module, path.bytes, error) && edit(session, path.bytes, error);
     text_free(&path);

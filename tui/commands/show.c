@@ -1,6 +1,7 @@
 // Commands that change what is on screen.
 #include "tui/commands/commands.h"
 #include "tui/pager.h"
+#include "tui/saved.h"
 #include "tui/views/glossary.h"
 
 #include <string.h>
@@ -134,9 +135,9 @@ const Command prompt_command = {
     .name = "prompt", .summary = "open the prompt", .needs = SHOWS_ITSELF, .run = run_prompt};
 
 static bool run_quit(Session *session, const char *argument, Error *error) {
-    (void)argument, (void)error;
-    session->finished = true;
-    return true;
+    (void)argument;
+    session->finished = session_may_close(session, error);
+    return session->finished;
 }
 
 const Command quit_command = {

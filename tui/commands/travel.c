@@ -59,6 +59,9 @@ static bool run_goto(Session *session, const char *argument, Error *error) {
     vector_each (PassRow, pass, &session->trace->passes)
         if (!strcmp(pass->name, argument))
             return travel(session, pass->last_step);
+    const Bookmark *bookmark = bookmark_named(&session->trace->bookmarks, argument);
+    if (bookmark)
+        return travel(session, bookmark->step);
     Text names = {0};
     vector_each (PassRow, pass, &session->trace->passes)
         text_format(&names, "%s, ", pass->name);
@@ -72,12 +75,13 @@ static void complete_goto(Session *session, Strings *words) {
     vector_push(words, "end");
     vector_each (PassRow, pass, &session->trace->passes)
         vector_push(words, pass->name);
+    complete_bookmark(session, words);
 }
 
 const Command goto_command = {
     .name = "goto",
     .arguments = "N|PASS|start|end",
-    .summary = "go to a step, or to a pass's last",
+    .summary = "go to a step, a pass's last, or a bookmark by its name",
     .run = run_goto,
     .complete = complete_goto,
 };

@@ -1,7 +1,8 @@
 #include "tui/export/export.h"
 
 #include "db/export/jsonl.h"
-#include "db/export/whole_file.h"
+#include "engine/base/whole_file.h"
+#include "tui/saved.h"
 
 #include <string.h>
 #include <strings.h>
@@ -13,7 +14,11 @@ static bool write_jsonl(Session *session, const Request *request, FILE *file, Er
 static const Exporter jsonl_exporter = {
     .extension = ".jsonl", .span = SPAN_RANGE, .write = write_jsonl};
 
+extern const Exporter saved_exporter, csv_exporter;
+
 static const Exporter *const exporters[] = {
+    &saved_exporter,
+    &csv_exporter,
     &jsonl_exporter,
 };
 
@@ -68,18 +73,30 @@ static bool write_and_return(void *context, FILE *file, Error *error) {
 
 static void say_what_was_written(const Job *job) {
     const Request *request = &job->request;
-    if (request->from == request->to)
+    if (job->exporter == &saved_exporter || (job->exporter == &csv_exporter && !request->narrowed))
+        session_say(job->session, "Wrote %s.", request->path);
+    else if (request->from == request->to)
         session_say(job->session, "Wrote step %u to %s.", request->to, request->path);
     else
         session_say(job->session, "Wrote steps %u to %u to %s.", request->from, request->to,
                     request->path);
 }
 
+// The one input that may be replaced is a saved trace, by the runs that were read from it.
+static const char *input_to_spare(const Job *job) {
+    const Session *session = job->session;
+    if (file_is_input(job->request.path, session->options->input.target))
+        return session->options->input.target;
+    return job->exporter == &saved_exporter && session->reopened ? NULL : session->file;
+}
+
 bool export_file(Session *session, const char *path, const ExportChoices *choices, Error *error) {
     Job job = {.exporter = exporter_for(path, error), .session = session, .request.path = path};
     bool done = job.exporter &&
                 request_resolve(&job.request, job.exporter, session, choices, error) &&
-                write_whole_file(path, session->file, write_and_return, &job, error);
+                file_write_whole(path, input_to_spare(&job), write_and_return, &job, error);
+    if (done && job.exporter == &saved_exporter)
+        session_note_saved(session, path);
     if (done && !session->batch)
         say_what_was_written(&job);
     return done;

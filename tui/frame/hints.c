@@ -63,7 +63,8 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     offer(hints, !view->moves_by_item, "↑/↓", view->choose ? "move" : "scroll", "down");
     offer(hints, view->choose && !view->moves_by_item && !ended, "enter", view->choice, "choose");
     offer(hints, !session->playing && !ended, "p", "play", "play");
-    offer(hints, session->module->functions.count > 1, "f", "functions", "show functions");
+    offer(hints, session->module && session->module->functions.count > 1, "f", "functions",
+          "show functions");
     offer(hints, !lesson && !quiz && !ended && question_from(session->trace, 0), "z", "quiz",
           "quiz");
     offer(hints, true, "s", "samples", "show samples");

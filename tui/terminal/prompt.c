@@ -174,6 +174,8 @@ void prompt_open(void) {
     // readline has gone back to the locale of the environment, which may not decode UTF-8.
     line_adopt_locale();
     prompt.open = true;
+    prompt_paste(text_string(&prompt.session->prompt_start));
+    text_truncate(&prompt.session->prompt_start, 0);
 }
 
 void prompt_close(void) {

@@ -1,6 +1,7 @@
 #include "tui/views/reason.h"
 
 #include "tui/draw/table.h"
+#include "tui/views/bookmarks.h"
 #include "tui/views/glossary.h"
 #include "tui/views/words.h"
 
@@ -115,6 +116,7 @@ static int draw_reason(const Session *session, Area area, int y, int gap) {
     const StepRow *reason = &session->snapshot->reason;
     if (quiz_is_asking(session))
         return draw_question(session, area, y, gap);
+    y = draw_bookmark(session, area, y, gap);
     int start = y = draw_quiz_comment(session, area, y, gap);
     if (!reason->step)
         y = draw_introduction(session, area, y, gap);

@@ -1,0 +1,231 @@
+// Checks that every step's snapshot will be whole: what a row names exists for as long as the row
+// does, a register's segments do not overlap, and links between registers come to an end.
+// The ids in these rows are already known to exist.
+#include "db/saved/validator.h"
+
+static bool lives(const Validator *validator, TableId table, uint32_t thing, Lifetime life) {
+    return spans_cover(&validator->lives[table], thing, life);
+}
+
+static bool register_lives(Validator *validator, uint32_t reg, Lifetime life) {
+    return expect(validator,
+                  !bits_has(&validator->virtuals, reg) ||
+                      lives(validator, TABLE_VIRTUALS, reg, life),
+                  "a register is named while it does not exist");
+}
+
+static bool registers_live(Validator *validator, const Numbers *registers, Lifetime life) {
+    vector_each (uint32_t, reg, registers)
+        if (!register_lives(validator, *reg, life))
+            return false;
+    return true;
+}
+
+bool check_step(Validator *validator, const void *row) {
+    const StepRow *step = row;
+    const uint32_t *ends = validator->pass_ends.items;
+    return expect(validator,
+                  step->step <= ends[step->pass] &&
+                      (!step->pass || step->step > ends[step->pass - 1]),
+                  "one is in the wrong pass") &&
+           registers_live(validator, &step->registers, (Lifetime){step->step, step->step + 1});
+}
+
+static bool check_incoming(Validator *validator, const InstructionRow *phi) {
+    const Numbers *incoming = &phi->incoming;
+    bool sound = incoming->count % 2 == 0 && (!incoming->count || phi->writes.count);
+    for (uint32_t index = 0; sound && index < incoming->count; index += 2)
+        sound = incoming->items[index] <= validator->register_count &&
+                bits_has(&validator->blocks, incoming->items[index + 1]);
+    return expect(validator, sound, "a PHI has the wrong operands");
+}
+
+static bool check_pieces(Validator *validator, const InstructionRow *move) {
+    const Numbers *pieces = &move->pieces;
+    bool sound = pieces->count % 3 == 0 && (!pieces->count || move->writes.count) &&
+                 move->written_parts.count <= move->writes.count &&
+                 move->read_parts.count <= move->reads.count;
+    for (uint32_t index = 0; sound && index < pieces->count; index++)
+        sound = pieces->items[index] <=
+                (index % 3 == 1 ? validator->register_count : validator->part_count);
+    return expect(validator, sound, "one has the wrong parts or pieces");
+}
+
+bool check_instruction(Validator *validator, const void *row) {
+    const InstructionRow *line = row;
+    const KnownEntry *entry = known_entry(validator, line->entry);
+    bool has_operands =
+        line->writes.count || line->reads.count || line->incoming.count || line->mask;
+    return expect(validator, entry->first_step <= line->life.since,
+                  "one is older than its entry") &&
+           expect(validator, !has_operands || (line->entry && !entry->label),
+                  "a label has operands") &&
+           expect(validator,
+                  !line->entry || lives(validator, TABLE_BLOCKS, entry->block, line->life),
+                  "one outlives its block") &&
+           registers_live(validator, &line->writes, line->life) &&
+           registers_live(validator, &line->reads, line->life) &&
+           register_lives(validator, line->subject, line->life) &&
+           check_incoming(validator, line) && check_pieces(validator, line);
+}
+
+bool check_block(Validator *validator, const void *row) {
+    const BlockRow *block = row;
+    const KnownEntry *label = known_entry(validator, block->label);
+    bool successors_live = true;
+    vector_each (uint32_t, successor, &block->successors)
+        successors_live &= lives(validator, TABLE_BLOCKS, *successor, block->life);
+    return expect(validator,
+                  label->label && label->block == block->block &&
+                      lives(validator, TABLE_INSTRUCTIONS, block->label, block->life),
+                  "one has the wrong label") &&
+           expect(validator, successors_live, "an edge outlives the block that it leads to");
+}
+
+// Registers
+
+bool check_virtual(Validator *validator, const void *row) {
+    const VirtualRow *virtual = row;
+    Lifetime rest = {virtual->life.since, validator->last_step + 1};
+    vector_push(&validator->links,
+                (RegisterLink){rest.since, virtual->reg, virtual->parent, virtual->merged_into});
+    return register_lives(validator, virtual->reg, rest) &&
+           register_lives(validator, virtual->parent, rest) &&
+           register_lives(validator, virtual->merged_into, rest) &&
+           expect(validator, !bits_has(&validator->slots, virtual->merged_into),
+                  "one is merged into a spill slot");
+}
+
+static int compare_links(const void *left, const void *right) {
+    return COMPARE(((const RegisterLink *)left)->since, ((const RegisterLink *)right)->since);
+}
+
+static bool chain_ends(const Validator *validator, const uint32_t *next, uint32_t reg) {
+    for (uint32_t length = 0; reg && length <= validator->register_count; length++)
+        reg = next[reg];
+    return !reg;
+}
+
+// A cycle must pass through a link that has just changed.
+bool check_links(Validator *validator) {
+    vector_sort(&validator->links, compare_links);
+    uint32_t *parents = memory_allocate(validator->register_count + 1, sizeof *parents);
+    uint32_t *merges = memory_allocate(validator->register_count + 1, sizeof *merges);
+    const RegisterLink *links = validator->links.items;
+    bool ends = true, wanted = true;
+    for (uint32_t first = 0, end = 0; ends && wanted && first < validator->links.count;) {
+        for (; end < validator->links.count && links[end].since == links[first].since; end++) {
+            parents[links[end].reg] = links[end].parent;
+            merges[links[end].reg] = links[end].merged_into;
+        }
+        for (; ends && wanted && first < end; first++) {
+            ends = chain_ends(validator, parents, links[first].reg) &&
+                   chain_ends(validator, merges, links[first].reg);
+            wanted = progress_continue(validator->progress, "checking the trace", 0, 0);
+        }
+    }
+    free(parents);
+    free(merges);
+    validator->table = "virtuals";
+    return wanted ? expect(validator, ends, "one comes from itself, or is merged into itself")
+                  : fail_cancelled(validator->error);
+}
+
+// Segments
+
+static uint32_t point_of_slot(const Validator *validator, uint32_t slot) {
+    return known_entry(validator, slot >> 2)->position << 2 | (slot & 3);
+}
+
+bool check_segment(Validator *validator, const void *row) {
+    const SegmentRow *segment = row;
+    SegmentRow placed = *segment;
+    placed.start_slot = point_of_slot(validator, segment->start_slot);
+    placed.end_slot = point_of_slot(validator, segment->end_slot);
+    placed.def_slot = point_of_slot(validator, segment->def_slot);
+    vector_push(&validator->segments, placed);
+    bool physical = bits_has(&validator->physicals, segment->reg) && !segment->lanes;
+    return expect(validator, physical || bits_has(&validator->virtuals, segment->reg),
+                  "one belongs to the wrong kind of register") &&
+           expect(validator, placed.start_slot < placed.end_slot && segment->start_slot >> 2,
+                  "one ends before it starts") &&
+           expect(validator,
+                  lives(validator, TABLE_INSTRUCTIONS, segment->start_slot >> 2, segment->life),
+                  "one starts at an instruction that does not exist") &&
+           register_lives(validator, segment->reg, segment->life);
+}
+
+static int compare_ranges(const SegmentRow *left, const SegmentRow *right) {
+    return left->reg != right->reg ? COMPARE(left->reg, right->reg)
+                                   : COMPARE(left->lanes, right->lanes);
+}
+
+static int compare_segments(const void *left, const void *right) {
+    const SegmentRow *first = left, *second = right;
+    int order = compare_ranges(first, second);
+    return order ? order : COMPARE(first->start_slot, second->start_slot);
+}
+
+// The nearest member below `from`, or BITS_END, is found in a mirror image of the set.
+typedef struct Present {
+    Bits rising, falling;
+} Present;
+
+// Replays the range's history. A segment that begins need only clear its two neighbours.
+static bool is_disjoint(const SegmentRow *range, uint32_t count) {
+    const uint32_t begins = UINT32_C(1) << 31;
+    Keys events = {0};
+    for (uint32_t index = 0; index < count; index++) {
+        vector_push(&events, (uint64_t)range[index].life.since << 32 | begins | index);
+        vector_push(&events, (uint64_t)range[index].life.until << 32 | index);
+    }
+    keys_sort(&events);
+    Present present = {0};
+    bool disjoint = true;
+    vector_each (uint64_t, event, &events) {
+        uint32_t index = (uint32_t)*event & ~begins, mirrored = count - 1 - index;
+        if (!(*event & begins)) {
+            bits_remove(&present.rising, index);
+            bits_remove(&present.falling, mirrored);
+            continue;
+        }
+        uint32_t after = bits_next(&present.rising, index);
+        uint32_t before = bits_next(&present.falling, mirrored);
+        disjoint &= after == BITS_END || range[index].end_slot <= range[after].start_slot;
+        disjoint &=
+            before == BITS_END || range[count - 1 - before].end_slot <= range[index].start_slot;
+        bits_add(&present.rising, index);
+        bits_add(&present.falling, mirrored);
+    }
+    vector_free(&events);
+    vector_free(&present.rising);
+    vector_free(&present.falling);
+    return disjoint;
+}
+
+static bool has_its_defs(const SegmentRow *range, uint32_t count) {
+    Spans defs = {0};
+    for (const SegmentRow *segment = range; segment < range + count; segment++)
+        if (segment->start_slot == segment->def_slot)
+            vector_push(&defs, (LifeSpan){segment->def_slot, segment->life});
+    bool found = spans_join(&defs);
+    for (const SegmentRow *segment = range; found && segment < range + count; segment++)
+        found = spans_cover(&defs, segment->def_slot, segment->life);
+    vector_free(&defs);
+    return found;
+}
+
+bool check_ranges(Validator *validator) {
+    vector_sort(&validator->segments, compare_segments);
+    validator->table = "segments";
+    for (uint32_t first = 0, count; first < validator->segments.count; first += count) {
+        const SegmentRow *range = &validator->segments.items[first];
+        for (count = 1; first + count < validator->segments.count; count++)
+            if (compare_ranges(range, &range[count]))
+                break;
+        if (!expect(validator, is_disjoint(range, count), "two of one register overlap") ||
+            !expect(validator, has_its_defs(range, count), "a value is not live at its def"))
+            return false;
+    }
+    return true;
+}

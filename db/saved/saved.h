@@ -1,0 +1,39 @@
+// The .pwdb file: every run of a function, with its input and bookmarks, in one SQLite database.
+// docs/saving.md describes it.
+#pragma once
+
+#include "db/sql/views.h"
+
+#include <stdio.h>
+
+#define SAVED_EXTENSION ".pwdb"
+
+enum { SAVED_APPLICATION_ID = 0x70776462, SAVED_VERSION = 1, MOST_SAVED_RUNS = 1000 };
+
+// What the runs were made from. No string is NULL.
+typedef struct SavedInput {
+    const char *name, *text;
+    const char *format;      // one that is read with no compiler; empty if no text was kept
+    const char *target;      // as --target named it
+    const char *description; // its text, if it is not built in
+    uint32_t lanes, register_count;
+} SavedInput;
+
+typedef struct Saved {
+    StoredRuns runs;
+    SavedInput input;
+    Arena arena;  // holds the input of one that was read
+    bool altered; // it is sound, but not as passwalk wrote it
+} Saved;
+
+bool saved_write(const Saved *saved, FILE *file, const Progress *progress, Error *error);
+
+// Fills in a zeroed Saved, whose traces are then as sound as those that were just recorded.
+// A path of "-" reads standard input.
+bool saved_read(const char *path, Saved *saved, const Progress *progress, Error *error);
+// For one that was read. It closes the traces that are still in it.
+void saved_free(Saved *saved);
+
+// The file's checksum is the sum of this over the rows of its input and its runs. A column that is
+// empty or 0 does not count, so adding one to a table leaves the sums of earlier files true.
+uint64_t row_checksum(sqlite3_stmt *row, const char *table);

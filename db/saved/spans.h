@@ -1,0 +1,16 @@
+// During which steps each of a set of things exists.
+#pragma once
+
+#include "db/rows.h"
+
+typedef struct LifeSpan {
+    uint32_t thing;
+    Lifetime life;
+} LifeSpan;
+
+typedef VECTOR(LifeSpan) Spans;
+
+// Sorts the spans, and joins those of a thing that meet. False if two of a thing overlap.
+bool spans_join(Spans *spans);
+// Whether the thing exists all that time. The spans must have been joined.
+bool spans_cover(const Spans *spans, uint32_t thing, Lifetime life);

@@ -1,0 +1,260 @@
+// The tables are read twice: first to learn which things exist, and when; then to check each row
+// against that.
+#include "db/saved/validator.h"
+
+#include <sqlite3.h>
+#include <string.h>
+
+// Ids index arrays, so they cannot be much greater than a real function's would be.
+enum {
+    MOST_ENTRIES = 1 << 24,
+    MOST_UNUSED_IDS = 1 << 16,
+    MOST_CLASSES = 1 << 16,
+    MOST_PHYSICALS = 1 << 15,
+    MOST_FAMILIES = 256,
+    MOST_BANKS = 1024,
+};
+
+typedef bool RowCheck(Validator *validator, const void *row);
+
+bool expect(Validator *validator, bool condition, const char *otherwise) {
+    return condition || fail(validator->error, "%s: %s", validator->table, otherwise);
+}
+
+static bool learn_heading(Validator *validator, const void *row) {
+    validator->last_step = ((const TraceRow *)row)->last_step;
+    return expect(validator, !validator->row, "there is more than one row");
+}
+
+static bool learn_pass(Validator *validator, const void *row) {
+    const PassRow *pass = row;
+    uint32_t first = validator->row ? vector_last(&validator->pass_ends) + 1 : 0;
+    vector_push(&validator->pass_ends, pass->last_step);
+    return expect(validator,
+                  pass->id == validator->row && pass->first_step == first &&
+                      pass->last_step >= first && (pass->id || !pass->last_step),
+                  "they do not follow each other") &&
+           expect(validator, *pass->name, "one has no name");
+}
+
+static bool learn_question(Validator *validator, const void *row) {
+    uint32_t step = ((const QuestionRow *)row)->step;
+    if (!expect(validator, step && step <= validator->last_step, "one is about no step"))
+        return false;
+    bits_add(&validator->questions, step);
+    return true;
+}
+
+static bool learn_entry(Validator *validator, const void *row) {
+    const EntryRow *entry = row;
+    uint32_t count = validator->entry_count;
+    bool label = !strcmp(entry->kind, "label"), last = entry->position + 1 == count;
+    bool instruction = !strcmp(entry->kind, "instruction") || !strcmp(entry->kind, "bundled") ||
+                       !strcmp(entry->kind, "debug");
+    if (!expect(validator, entry->position == validator->row, "the positions have a gap") ||
+        !expect(validator,
+                last ? !strcmp(entry->kind, "end") && !entry->id && !entry->block
+                     : label || (instruction && entry->position),
+                "one is of the wrong kind for its place") ||
+        !expect(validator,
+                entry->id < count + MOST_UNUSED_IDS && !known_entry(validator, entry->id),
+                "an id is too great, or is used twice") ||
+        !expect(validator,
+                label
+                    ? entry->block < count && !bits_has(&validator->blocks, entry->block)
+                    : last || entry->block == known_entry(validator, validator->last_label)->block,
+                "one is in the wrong block"))
+        return false;
+    vector_extend(&validator->entries, entry->id + 1);
+    validator->entries.items[entry->id] =
+        (KnownEntry){true, label, entry->position, entry->block, entry->first_step, entry->origin};
+    if (label)
+        bits_add(&validator->blocks, entry->block);
+    validator->last_label = label ? entry->id : validator->last_label;
+    return true;
+}
+
+static bool learn_bank(Validator *validator, const char *name) {
+    size_t length = strlen(name);
+    if (names_find(&validator->banks, name, length) == NAME_ABSENT)
+        names_set(&validator->banks, arena_string(&validator->arena, name, length), length, 0);
+    return expect(validator, validator->banks.count <= MOST_BANKS, "there are too many banks");
+}
+
+static bool learn_register(Validator *validator, const void *row) {
+    const RegisterRow *reg = row;
+    bool virtual = !strcmp(reg->kind, "virtual"), physical = !strcmp(reg->kind, "physical");
+    if (!expect(validator, reg->id == ++validator->register_count, "the ids have a gap"))
+        return false;
+    bits_add(virtual    ? &validator->virtuals
+             : physical ? &validator->physicals
+                        : &validator->slots,
+             reg->id);
+    return expect(validator, virtual || physical || !strcmp(reg->kind, "slot"),
+                  "one is of no known kind") &&
+           expect(validator, *reg->name, "one has no name") &&
+           expect(validator, physical || virtual == (*reg->bank != 0), "one has the wrong bank") &&
+           expect(validator,
+                  reg->families.count == reg->units.count &&
+                      reg->families.count <= (physical ? MOST_FAMILIES : 0),
+                  "one has the wrong families") &&
+           learn_bank(validator, reg->bank);
+}
+
+static bool learn_id(Validator *validator, Bits *ids, uint32_t id, const Numbers *registers) {
+    if (!expect(validator, id < MOST_CLASSES && registers->count <= MOST_PHYSICALS,
+                "an id is too great, or a list too long"))
+        return false;
+    bits_add(ids, id);
+    return true;
+}
+
+static bool learn_class(Validator *validator, const void *row) {
+    const ClassRow *class = row;
+    return learn_id(validator, &validator->classes, class->id, &class->allocatable) &&
+           learn_bank(validator, class->bank);
+}
+
+static bool learn_part(Validator *validator, const void *row) {
+    return expect(validator, ((const PartRow *)row)->id == ++validator->part_count,
+                  "the ids have a gap");
+}
+
+static bool learn_mask(Validator *validator, const void *row) {
+    const MaskRow *mask = row;
+    return learn_id(validator, &validator->masks, mask->id, &mask->clobbered);
+}
+
+static const struct {
+    RowCheck *learn, *check;
+} checks[TABLE_COUNT] = {
+    [TABLE_TRACE] = {.learn = learn_heading},
+    [TABLE_PASSES] = {.learn = learn_pass},
+    [TABLE_STEPS] = {.check = check_step},
+    [TABLE_QUESTIONS] = {.learn = learn_question},
+    [TABLE_ENTRIES] = {.learn = learn_entry},
+    [TABLE_REGISTERS] = {.learn = learn_register},
+    [TABLE_CLASSES] = {.learn = learn_class},
+    [TABLE_PARTS] = {.learn = learn_part},
+    [TABLE_MASKS] = {.learn = learn_mask},
+    [TABLE_INSTRUCTIONS] = {.check = check_instruction},
+    [TABLE_BLOCKS] = {.check = check_block},
+    [TABLE_VIRTUALS] = {.check = check_virtual},
+    [TABLE_SEGMENTS] = {.check = check_segment},
+};
+
+static bool keep_going(Validator *validator, TableId id) {
+    return progress_continue(validator->progress, "checking the trace", id, TABLE_COUNT) ||
+           fail_cancelled(validator->error);
+}
+
+// With `rules`, each row's columns are checked first.
+static bool check_rows(Validator *validator, TableId id, const ColumnRules *rules,
+                       RowCheck *check) {
+    const Table *table = &tables[id];
+    Query query =
+        database_rows(validator->database, id, table->key_count ? "" : "ORDER BY 1", 0, 0);
+    void *row = memory_allocate(1, table->row_size);
+    bool sound = true;
+    validator->table = table->name;
+    for (validator->row = 0; sound && query_row(&query, row); validator->row++) {
+        const Lifetime *life = table->key_count ? row : NULL;
+        sound = expect(validator, !life || life->since < life->until,
+                       "a version ends before it begins") &&
+                (!rules || check_columns(validator, table, rules, row)) &&
+                (!check || check(validator, row)) && keep_going(validator, id);
+        row_free(id, row);
+    }
+    free(row);
+    return sound;
+}
+
+static uint32_t count_rows(Validator *validator, const char *sql) {
+    Query query = database_query(validator->database, sql, 0, 0);
+    uint32_t count = 0;
+    while (query_number(&query, &count))
+        continue;
+    return count;
+}
+
+static bool learn_lives(Validator *validator, TableId id) {
+    Text sql = {0};
+    text_format(&sql, "SELECT %s, since, until FROM %s", tables[id].columns[0].name,
+                tables[id].name);
+    Query query = database_query(validator->database, sql.bytes, 0, 0);
+    text_free(&sql);
+    for (uint32_t thing; query_number(&query, &thing);)
+        vector_push(&validator->lives[id],
+                    (LifeSpan){thing,
+                               {(uint32_t)sqlite3_column_int64(query.statement, 1),
+                                (uint32_t)sqlite3_column_int64(query.statement, 2)}});
+    validator->table = tables[id].name;
+    return expect(validator, spans_join(&validator->lives[id]), "a thing has two versions at once");
+}
+
+// Following origins must come to an end. Each chain is marked with where it was entered.
+static bool check_origins(Validator *validator) {
+    uint32_t *entered = memory_allocate(validator->entries.count, sizeof *entered);
+    bool circular = false;
+    for (uint32_t first = 1; !circular && first < validator->entries.count; first++) {
+        uint32_t id = first;
+        for (; id && !entered[id]; id = validator->entries.items[id].origin)
+            entered[id] = first;
+        circular = entered[id] == first;
+    }
+    free(entered);
+    validator->table = "entries";
+    return expect(validator, !circular, "one is its own origin");
+}
+
+static bool check_outline(Validator *validator) {
+    const Spans *lines = &validator->lives[TABLE_INSTRUCTIONS];
+    validator->table = "trace";
+    return expect(validator, count_rows(validator, "SELECT count(*) FROM trace"), "it is empty") &&
+           expect(validator,
+                  validator->pass_ends.count &&
+                      vector_last(&validator->pass_ends) == validator->last_step &&
+                      count_rows(validator, "SELECT count(*) FROM steps") - 1 ==
+                          validator->last_step,
+                  "its passes and steps do not end at its last step") &&
+           expect(validator,
+                  validator->entry_count > 1 && validator->entry_count <= MOST_ENTRIES &&
+                      spans_cover(lines, 0, (Lifetime){0, validator->last_step + 1}),
+                  "its code has no end") &&
+           expect(validator, bits_count(&validator->physicals) <= MOST_PHYSICALS,
+                  "it has too many physical registers");
+}
+
+static bool validate(Validator *validator) {
+    validator->entry_count = count_rows(validator, "SELECT count(*) FROM entries");
+    for (TableId id = 0; id < TABLE_COUNT; id++)
+        if ((checks[id].learn && !check_rows(validator, id, NULL, checks[id].learn)) ||
+            (tables[id].key_count == 1 && !learn_lives(validator, id)))
+            return false;
+    bool sound = check_outline(validator);
+    for (TableId id = 0; sound && id < TABLE_COUNT; id++) {
+        ColumnRules rules = rules_for(&tables[id]);
+        sound = check_rows(validator, id, &rules, checks[id].check);
+        vector_free(&rules);
+    }
+    return sound && check_origins(validator) && check_links(validator) && check_ranges(validator);
+}
+
+bool trace_validate(Database *database, const Progress *progress, Error *error) {
+    Validator validator = {.database = database, .progress = progress, .error = error};
+    bool sound = validate(&validator);
+    Bits *sets[] = {&validator.virtuals, &validator.physicals, &validator.slots,
+                    &validator.classes,  &validator.masks,     &validator.blocks,
+                    &validator.questions};
+    for (uint32_t index = 0; index < COUNT_OF(sets); index++)
+        vector_free(sets[index]);
+    for (TableId id = 0; id < TABLE_COUNT; id++)
+        vector_free(&validator.lives[id]);
+    vector_free(&validator.pass_ends);
+    vector_free(&validator.entries);
+    vector_free(&validator.links);
+    vector_free(&validator.segments);
+    names_free(&validator.banks);
+    arena_free(&validator.arena);
+    return database_ok(database, error) && sound;
+}

@@ -1,0 +1,12 @@
+// Checks that a trace from a file has all the properties that a recorded one has, and that the
+// rest of the program takes for granted.
+#pragma once
+
+#include "db/database.h"
+#include "engine/base/progress.h"
+
+// The error names the table and the first thing that is wrong in it.
+bool trace_validate(Database *database, const Progress *progress, Error *error);
+
+// Whether columns.c says what the column may hold. Every number and list needs that.
+bool column_has_rule(const Table *table, const Column *column);

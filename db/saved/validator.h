@@ -1,0 +1,60 @@
+// What the parts of the validator share. validate.c gives their order.
+#pragma once
+
+#include "db/saved/spans.h"
+#include "db/saved/validate.h"
+#include "engine/base/bits.h"
+#include "engine/base/names.h"
+
+typedef struct KnownEntry {
+    bool exists, label;
+    uint32_t position, block, first_step, origin;
+} KnownEntry;
+
+// One version of a register's link to another.
+typedef struct RegisterLink {
+    uint32_t since, reg, parent, merged_into;
+} RegisterLink;
+
+typedef struct Validator {
+    Database *database;
+    const Progress *progress;
+    Error *error;
+    const char *table; // the one being read
+    uint32_t row;      // how many of its rows came before
+
+    uint32_t last_step, entry_count, register_count, part_count;
+    Numbers pass_ends;
+    VECTOR(KnownEntry) entries; // by id
+    uint32_t last_label;
+    Bits virtuals, physicals, slots, classes, masks, blocks, questions;
+    NameTable banks;
+    Arena arena;
+
+    Spans lives[TABLE_COUNT]; // of the things in each table with versions, but for segments
+    VECTOR(RegisterLink) links;
+    VECTOR(SegmentRow) segments; // with points in place of slots
+} Validator;
+
+// Fails, naming the table, unless the condition holds.
+bool expect(Validator *validator, bool condition, const char *otherwise);
+
+static inline const KnownEntry *known_entry(const Validator *validator, uint32_t id) {
+    bool known = id < validator->entries.count && validator->entries.items[id].exists;
+    return known ? &validator->entries.items[id] : NULL;
+}
+
+// columns.c: that each id and count names something that exists.
+typedef VECTOR(const struct ColumnRule *) ColumnRules;
+ColumnRules rules_for(const Table *table);
+bool check_columns(Validator *validator, const Table *table, const ColumnRules *rules,
+                   const void *row);
+
+// history.c: that what the rows say agrees at every step.
+bool check_instruction(Validator *validator, const void *row);
+bool check_block(Validator *validator, const void *row);
+bool check_virtual(Validator *validator, const void *row);
+bool check_segment(Validator *validator, const void *row);
+bool check_step(Validator *validator, const void *row);
+bool check_links(Validator *validator);
+bool check_ranges(Validator *validator);

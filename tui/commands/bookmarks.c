@@ -1,0 +1,112 @@
+// Marking steps, writing about them, and saving all that with the trace.
+#include "db/saved/saved.h"
+#include "tui/commands/commands.h"
+#include "tui/export/export.h"
+#include "tui/saved.h"
+
+#include <string.h>
+
+static bool names_a_place(const Trace *trace, const char *name) {
+    uint32_t number;
+    vector_each (const PassRow, pass, &trace->passes)
+        if (!strcmp(pass->name, name))
+            return true;
+    return parse_number(name, &number) || !strcmp(name, "start") || !strcmp(name, "end");
+}
+
+static bool run_unmark(Session *session, const char *argument, Error *error) {
+    Bookmarks *bookmarks = &session->trace->bookmarks;
+    uint32_t step = session->snapshot->step;
+    const Bookmark *bookmark = !*argument || parse_number(argument, &step)
+                                   ? bookmark_at(bookmarks, step)
+                                   : bookmark_named(bookmarks, argument);
+    if (!bookmark)
+        return fail(error, "there is no bookmark %s; `show bookmarks` lists them",
+                    *argument ? argument : "here");
+    bookmark_remove(bookmarks, bookmark->step);
+    return true;
+}
+
+void complete_bookmark(Session *session, Strings *words) {
+    vector_each (const Bookmark, bookmark, &session->trace->bookmarks)
+        if (*bookmark->name)
+            vector_push(words, bookmark->name);
+}
+
+const Command unmark_command = {
+    .name = "unmark",
+    .arguments = "[N|NAME]",
+    .summary = "remove a step's bookmark, and its note",
+    .run = run_unmark,
+    .complete = complete_bookmark,
+};
+
+static bool run_bookmark(Session *session, const char *name, Error *error) {
+    Bookmarks *bookmarks = &session->trace->bookmarks;
+    uint32_t step = session->snapshot->step;
+    const Bookmark *here = bookmark_at(bookmarks, step), *same = bookmark_named(bookmarks, name);
+    if (same && same != here)
+        return fail(error, "step %u is already named %s", same->step, name);
+    if (names_a_place(session->trace, name))
+        return fail_usage(error, "`goto %s` means something already; choose another name", name);
+    if (*name || !here)
+        bookmark_set(bookmarks, step, name, NULL);
+    else if (*here->name || *here->note) // too much to lose to one key
+        session_say(session, "This bookmark has a %s; `unmark` removes it.",
+                    *here->note ? "note" : "name");
+    else
+        bookmark_remove(bookmarks, step);
+    return true;
+}
+
+const Command bookmark_command = {
+    .name = "bookmark",
+    .arguments = "[NAME]",
+    .summary = "mark this step, or stop; `goto NAME` returns to it",
+    .run = run_bookmark,
+};
+
+static bool run_note(Session *session, const char *text, Error *error) {
+    Bookmarks *bookmarks = &session->trace->bookmarks;
+    if (*text) {
+        bookmark_set(bookmarks, session->snapshot->step, NULL, text);
+        return true;
+    }
+    if (session->batch)
+        return fail_usage(error, "note needs TEXT");
+    const Bookmark *here = bookmark_at(bookmarks, session->snapshot->step);
+    session->prompt = ':';
+    text_format(&session->prompt_start, "note %s", here ? here->note : "");
+    return true;
+}
+
+const Command note_command = {
+    .name = "note",
+    .arguments = "[TEXT]",
+    .summary = "write this step's note; alone, edit it at the prompt",
+    .run = run_note,
+};
+
+static bool run_save(Session *session, const char *argument, Error *error) {
+    if (!*argument && !session->saved_as)
+        return fail_usage(error, "save needs a FILE the first time");
+    Text path = path_for(*argument ? argument : session->saved_as);
+    const char *folder_end = strrchr(path.bytes, '/');
+    const char *name = folder_end ? folder_end + 1 : path.bytes;
+    if (*name && !strchr(name, '.'))
+        text_add(&path, SAVED_EXTENSION);
+    bool done = is_saved_trace(path.bytes, NULL)
+                    ? export_file(session, path.bytes, &(ExportChoices){0}, error)
+                    : fail_usage(error, "a saved trace's name ends with " SAVED_EXTENSION
+                                        "; `export` writes the other formats");
+    text_free(&path);
+    return done;
+}
+
+const Command save_command = {
+    .name = "save",
+    .arguments = "[FILE]",
+    .summary = "save every run, with bookmarks and notes, as FILE.pwdb",
+    .run = run_save,
+    .takes_file = true,
+};

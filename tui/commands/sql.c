@@ -1,0 +1,18 @@
+// sql [QUERY]
+#include "tui/views/sql.h"
+#include "tui/commands/commands.h"
+
+static bool run_sql(Session *session, const char *argument, Error *error) {
+    if (!sql_ask(session, *argument ? argument : NULL, error))
+        return false;
+    if (sql_result(session)->cut_short)
+        session_say(session, "Only the first rows are shown; `export FILE.csv` writes them all.");
+    return command_run(session, "show sql", error);
+}
+
+const Command sql_command = {
+    .name = "sql",
+    .arguments = "[QUERY]",
+    .summary = "query the trace with a SELECT; alone, list the views and their columns",
+    .run = run_sql,
+};

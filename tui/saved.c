@@ -1,0 +1,146 @@
+#include "tui/saved.h"
+
+#include "db/saved/saved.h"
+#include "tui/run_options.h"
+
+#include <string.h>
+#include <strings.h>
+
+bool is_saved_trace(const char *file, const char *format) {
+    const char *extension = strrchr(file, '.');
+    return format ? !strcasecmp(format, &SAVED_EXTENSION[1])
+                  : extension && !strcasecmp(extension, SAVED_EXTENSION);
+}
+
+static StoredRuns stored_runs(const Session *session, uint32_t step) {
+    StoredRuns runs = {.shown = session->shown_run};
+    vector_each (SessionRun, run, &session->runs)
+        vector_push(&runs, (StoredRun){run->trace, run->base,
+                                       run->trace == session->trace ? step : run->step});
+    return runs;
+}
+
+bool session_query(Session *session, uint32_t step, SqlQuery *query, Error *error) {
+    StoredRuns runs = stored_runs(session, step);
+    query->progress = session->progress;
+    bool done = sql_run(&runs, query, error);
+    vector_free(&runs);
+    return done;
+}
+
+// The input
+
+static const char *or_empty(const char *string) {
+    return string ? string : "";
+}
+
+static SavedInput input_of(const Module *module) {
+    if (!module || !module->format->kept_as)
+        return (SavedInput){"", "", "", "", "", 0, 0};
+    return (SavedInput){.name = module->file,
+                        .text = text_string(&module->text),
+                        .format = module->format->kept_as,
+                        .target = or_empty(module->options.target),
+                        .description = or_empty(module->options.description),
+                        .lanes = module->options.lanes,
+                        .register_count = module->options.register_count};
+}
+
+// Nothing in a saved trace may name a file to read or a program to run.
+static Module *reopen_input(const Session *session, const SavedInput *input, Error *error) {
+    const Format *format = NULL;
+    for (uint32_t index = 0; format_at(index); index++)
+        if (!strcmp(format_at(index)->name, input->format))
+            format = format_at(index);
+    if (!format || strcmp(format->name, or_empty(format->kept_as)) != 0 ||
+        input->lanes > LANES_OFF || input->register_count > MOST_REGISTERS_ASKED) {
+        fail(error, "its format or its options are wrong");
+        return NULL;
+    }
+    InputOptions options = {.format = format->name,
+                            .target = *input->target ? input->target : NULL,
+                            .description = input->description,
+                            .lanes = (LaneTracking)input->lanes,
+                            .register_count = input->register_count};
+    return module_open_text(input->name, input->text, strlen(input->text), &options,
+                            session->progress, error);
+}
+
+// Saving and opening
+
+bool session_write_saved(Session *session, FILE *file, Error *error) {
+    Saved saved = {.runs = stored_runs(session, session->snapshot->step),
+                   .input = input_of(session->module)};
+    bool written = saved_write(&saved, file, session->progress, error);
+    vector_free(&saved.runs);
+    return written;
+}
+
+static void adopt_runs(Session *session, StoredRuns *runs) {
+    vector_each (StoredRun, stored, runs) {
+        SessionRun run = {.trace = stored->trace, .base = stored->base, .step = stored->step};
+        Error ignored = {0}; // a log's trace has no options of ours
+        if (!run_options_change(&run.options, run.trace->heading.options, &session->arena,
+                                &ignored) ||
+            !pipeline_check_options(&run.options, &ignored))
+            run.options = (PassOptions){0};
+        if (session->module)
+            (void)session_resize_machine(session, &run.options, &run.module, &ignored);
+        vector_push(&session->runs, run);
+        stored->trace = NULL;
+    }
+    session_show_run(session, runs->shown);
+}
+
+static bool open_other_function(Session *session, const char *function, Error *error) {
+    uint32_t index;
+    if (!session->module)
+        return fail(error, "the saved trace holds only %s", session->trace->heading.function);
+    return module_find_function(session->module, function, &index, error) &&
+           session_open_function(session, index, error);
+}
+
+bool session_open_saved(Session *session, const char *file, const char *function, Error *error) {
+    Saved saved = {0};
+    if (!saved_read(file, &saved, session->progress, error))
+        return false;
+    Error unread = {0};
+    Module *module = *saved.input.format ? reopen_input(session, &saved.input, &unread) : NULL;
+    session_adopt_file(session, file, module);
+    session->reopened = true;
+    if (is_saved_trace(file, NULL))
+        session_note_saved(session, file);
+    adopt_runs(session, &saved.runs);
+    if (saved.altered)
+        session_say(session, "This trace was changed after passwalk saved it, so what it shows "
+                             "may not be what the passes did.");
+    if (!module && *saved.input.format)
+        session_say(session, "Its input cannot be read, so it cannot be run again: %s.",
+                    unread.message);
+    saved_free(&saved);
+    return !function || !strcmp(function, session->trace->heading.function) ||
+           open_other_function(session, function, error);
+}
+
+// What has not been saved
+
+bool session_may_close(Session *session, Error *error) {
+    bool unsaved = false;
+    vector_each (SessionRun, run, &session->runs)
+        unsaved |=
+            run->trace->bookmarks.unsaved && (run->trace->bookmarks.count || session->saved_as);
+    bool insists = session->warned_at && session->commands_run - session->warned_at <= 1;
+    if (!unsaved || insists || session->batch)
+        return true;
+    session->warned_at = session->commands_run;
+    return fail(error,
+                "bookmarks and notes are not saved. `save%s` keeps them; do this again to "
+                "lose them",
+                session->saved_as ? "" : " FILE.pwdb");
+}
+
+void session_note_saved(Session *session, const char *path) {
+    session->saved_as = arena_string(&session->arena, path, strlen(path));
+    vector_each (SessionRun, run, &session->runs)
+        run->trace->bookmarks.unsaved = false;
+}

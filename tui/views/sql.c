@@ -1,0 +1,291 @@
+// A query's result as a table, or as a list of records where a table would be too wide.
+#include "tui/views/sql.h"
+
+#include "tui/saved.h"
+#include "tui/views/links.h"
+#include "tui/views/words.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_ROWS = 100000, MOST_BYTES = 64 << 20, LONGEST_SHOWN = 4000 };
+enum { MARGIN = 2, GAP = 2, NARROWEST_TEXT = 12, WIDEST_NAME = 24 };
+
+static void free_result(void *memory) {
+    SqlResult *result = memory;
+    vector_free(&result->values);
+    vector_free(&result->widths);
+    vector_free(&result->least_widths);
+    vector_free(&result->fitted);
+    arena_free(&result->arena);
+    free(result);
+}
+
+static SqlResult *result_of(Session *session) {
+    return view_memory(session, &sql_view, sizeof(SqlResult), free_result);
+}
+
+const SqlResult *sql_result(Session *session) {
+    return result_of(session);
+}
+
+static uint32_t row_count(const SqlResult *result) {
+    return result->column_count ? result->values.count / result->column_count - 1 : 0;
+}
+
+static const SqlValue *row_at(const SqlResult *result, uint32_t row) {
+    return &result->values.items[(size_t)(row + 1) * result->column_count];
+}
+
+// Keeping the rows
+
+static bool is_number(const SqlValue *value) {
+    return value->kind == VALUE_INTEGER || value->kind == VALUE_REAL;
+}
+
+// Reals are rounded and long texts cut; an export has them whole.
+static const char *shown_text(SqlResult *result, const SqlValue *value) {
+    Text text = {0};
+    double real = value->kind == VALUE_REAL ? strtod(value->text, NULL) : 0;
+    if (value->kind == VALUE_REAL)
+        text_format(&text, real >= 1e5 && real < 1e15 ? "%.0f" : "%.6g", real);
+    else if (strlen(value->text) > LONGEST_SHOWN)
+        text_format(&text, "%.*s…", LONGEST_SHOWN, value->text);
+    else
+        text_add(&text, value->text);
+    const char *kept = arena_string(&result->arena, text_string(&text), text.length);
+    result->size += text.length + sizeof *value;
+    text_free(&text);
+    return kept;
+}
+
+static bool keep_row(void *context, const SqlValue *values, uint32_t count) {
+    SqlResult *result = context;
+    result->cut_short = row_count(result) == MOST_ROWS || result->size > MOST_BYTES;
+    if (result->cut_short)
+        return false;
+    vector_extend(&result->widths, count);
+    vector_extend(&result->least_widths, count);
+    for (uint32_t column = 0; column < count; column++) {
+        SqlValue value = {values[column].kind, shown_text(result, &values[column])};
+        uint32_t width = (uint32_t)text_width(value.text);
+        uint32_t least = is_number(&value) ? width : MINIMUM(width, NARROWEST_TEXT);
+        result->widths.items[column] = MAXIMUM(result->widths.items[column], width);
+        result->least_widths.items[column] = MAXIMUM(result->least_widths.items[column], least);
+        vector_push(&result->values, value);
+    }
+    result->column_count = count;
+    return true;
+}
+
+bool sql_ask(Session *session, const char *query, Error *error) {
+    SqlResult *result = memory_allocate(1, sizeof *result);
+    result->query = query ? arena_string(&result->arena, query, strlen(query)) : NULL;
+    result->step = session->snapshot->step;
+    SqlQuery asked = {.text = query, .take_row = keep_row, .context = result};
+    if (!session_query(session, result->step, &asked, error)) {
+        free_result(result);
+        return false;
+    }
+    result->depends_on_step = asked.depends_on_step;
+    free_result(result_of(session));
+    ViewState *state = session_state(session, &sql_view);
+    state->memory = result;
+    state->scroll.placed = false;
+    return true;
+}
+
+// What the columns mean
+
+static bool is_named(const SqlResult *result, uint32_t column, const char *word) {
+    const char *name = result->values.items[column].text, *last_word = strrchr(name, '_');
+    return !strcasecmp(last_word ? last_word + 1 : name, word);
+}
+
+// The whole number in the row's first column whose name ends with the word; or NOWHERE.
+static uint32_t number_named(const SqlResult *result, const SqlValue *row, const char *word) {
+    uint32_t number;
+    for (uint32_t column = 0; column < result->column_count; column++)
+        if (is_named(result, column, word) && row[column].kind == VALUE_INTEGER &&
+            parse_number(row[column].text, &number))
+            return number;
+    return NOWHERE;
+}
+
+static uint32_t run_of(const Session *session, const SqlResult *result, const SqlValue *row) {
+    uint32_t index = number_named(result, row, "run") - 1;
+    return index < session->runs.count ? index : session->shown_run;
+}
+
+// The step that a cell names, or NOWHERE.
+static uint32_t step_in(const Session *session, const SqlResult *result, const SqlValue *row,
+                        uint32_t column) {
+    uint32_t step;
+    bool names_step = row[column].kind == VALUE_INTEGER && parse_number(row[column].text, &step) &&
+                      (is_named(result, column, "step") || is_named(result, column, "since") ||
+                       is_named(result, column, "until"));
+    const Trace *trace =
+        names_step ? session->runs.items[run_of(session, result, row)].trace : NULL;
+    return trace && step <= trace->heading.last_step ? step : NOWHERE;
+}
+
+// Drawing
+
+// Narrows the widest columns until the table fits.
+static const Numbers *fit_columns(SqlResult *result, int width) {
+    Numbers *fitted = &result->fitted;
+    if (width == result->fitted_width)
+        return fitted;
+    result->fitted_width = width;
+    vector_extend(fitted, result->column_count);
+    for (uint32_t limit = (uint32_t)width; limit; limit--) {
+        int used = MARGIN - GAP + 1;
+        for (uint32_t column = 0; column < fitted->count; column++) {
+            uint32_t narrowed = MINIMUM(result->widths.items[column], limit);
+            fitted->items[column] = MAXIMUM(narrowed, result->least_widths.items[column]);
+            used += (int)fitted->items[column] + GAP;
+        }
+        if (used <= width)
+            return fitted;
+    }
+    fitted->count = 0;
+    return fitted;
+}
+
+static Line cell_line(Session *session, const SqlValue *row, uint32_t column) {
+    const SqlResult *result = result_of(session);
+    uint32_t step = step_in(session, result, row, column);
+    Line line = {0};
+    if (step != NOWHERE && run_of(session, result, row) == session->shown_run)
+        add_step_link(&line, session, step);
+    else if (row[column].kind == VALUE_TEXT && result->query)
+        add_words(&line, session, PLAIN, row[column].text);
+    else
+        line_add(&line, result->query || column ? PLAIN : BOLD, row[column].text);
+    return line;
+}
+
+static int draw_record(Session *session, const SqlValue *row, Area area) {
+    const SqlResult *result = result_of(session);
+    int indent = 0, y = 0;
+    for (uint32_t column = 0; column < result->column_count; column++)
+        indent = MAXIMUM(indent, text_width(result->values.items[column].text));
+    area_take_left(&area, MARGIN);
+    Area names = area_take_left(&area, MINIMUM(indent, MINIMUM(WIDEST_NAME, area.width / 2)));
+    for (uint32_t column = 0; column < result->column_count; column++) {
+        area_text(names, 0, y, FAINT, result->values.items[column].text);
+        Line line = cell_line(session, row, column);
+        int end = area_wrap(area, GAP, y, GAP, &line);
+        y = MAXIMUM(end, y + 1);
+    }
+    return y + 1;
+}
+
+static Area take_column(Area *area, uint32_t width) {
+    Area column = area_take_left(area, (int)width);
+    area_take_left(area, GAP);
+    return column;
+}
+
+static int draw_row(Session *session, const SqlValue *row, Area area, const Numbers *widths) {
+    int height = 1;
+    area_take_left(&area, MARGIN);
+    for (uint32_t column = 0; column < widths->count; column++) {
+        Area cell = take_column(&area, widths->items[column]);
+        Line line = cell_line(session, row, column);
+        int x = is_number(&row[column]) ? cell.width - line_width(&line) : 0;
+        int end = area_wrap(cell, x, 0, 0, &line);
+        height = MAXIMUM(height, end);
+    }
+    return height;
+}
+
+static void draw_column_names(const SqlResult *result, Area area) {
+    area_take_left(&area, MARGIN);
+    for (uint32_t column = 0; column < result->fitted.count; column++) {
+        Area cell = take_column(&area, result->fitted.items[column]);
+        Line line = {0};
+        line_add(&line, FAINT | UNDERLINED, result->values.items[column].text);
+        int x = is_number(&row_at(result, 0)[column]) ? cell.width - line_width(&line) : 0;
+        area_line(cell, MAXIMUM(x, 0), 0, &line);
+    }
+}
+
+static void draw_summary(const SqlResult *result, Area area) {
+    Line line = {0};
+    line_add(&line, CHANGED, result->cut_short ? "only the first " : "");
+    line_add_count(&line, result->cut_short ? CHANGED : FAINT, row_count(result), "row", "rows");
+    if (result->depends_on_step)
+        line_format(&line, FAINT, " at step %u", result->step);
+    area.width = area_line_before(area, area.width - 1, 0, &line) - GAP;
+    line_add(&line, BOLD, result->query ? result->query : "Try :sql SELECT * FROM intervals");
+    area_line(area, MARGIN, 0, &line);
+}
+
+static uint32_t count(Session *session) {
+    return MAXIMUM(row_count(result_of(session)), result_of(session)->column_count > 0);
+}
+
+// In print, the names of the columns come once, with the first row.
+static int draw(Session *session, uint32_t item, Area area) {
+    SqlResult *result = result_of(session);
+    if (!row_count(result)) {
+        area_text(area, MARGIN, 0, FAINT, "No rows.");
+        return 1;
+    }
+    const Numbers *widths = fit_columns(result, area.width);
+    if (!widths->count)
+        return draw_record(session, row_at(result, item), area);
+    bool named = session->batch && !item;
+    if (named)
+        draw_column_names(result, area);
+    area.scrolled -= named;
+    return named + draw_row(session, row_at(result, item), area, widths);
+}
+
+static int heading_rows(Session *session) {
+    return session->batch ? 0 : 2;
+}
+
+static void decorate(Session *session, const Window *window) {
+    Area heading = window->heading;
+    draw_summary(result_of(session), area_take_top(&heading, 1));
+    if (row_count(result_of(session)))
+        draw_column_names(result_of(session), heading);
+}
+
+// Goes to the first step that the row names; failing that, to its slot.
+static bool choose(Session *session, Place place, Error *error) {
+    const SqlResult *result = result_of(session);
+    if (!row_count(result))
+        return true;
+    const SqlValue *row = row_at(result, place.item);
+    uint32_t step = NOWHERE, slot = number_named(result, row, "slot");
+    for (uint32_t column = 0; step == NOWHERE && column < result->column_count; column++)
+        step = step_in(session, result, row, column);
+    if (step == NOWHERE && slot == NOWHERE)
+        return fail(error, "this row names no step and no slot to go to");
+    uint32_t run = step == NOWHERE ? session->shown_run : run_of(session, result, row);
+    uint32_t asked_at = result->step;
+    if (run != session->shown_run) {
+        session_show_run(session, run); // which frees the result
+        session_show(session, session->tab);
+    }
+    follow_step(session, step == NOWHERE ? asked_at : step);
+    uint32_t position = snapshot_position_numbered(session->snapshot, slot);
+    if (step == NOWHERE && position != NOWHERE)
+        session_show_position(session, position);
+    return true;
+}
+
+const View sql_view = {
+    .name = "sql",
+    .summary = "the result of the last `sql` query",
+    .count = count,
+    .draw = draw,
+    .empty = "Nothing has been asked. :sql lists the views, and :sql SELECT ... asks.",
+    .decorate = decorate,
+    .heading_rows = heading_rows,
+    .choose = choose,
+    .choice = "go there",
+};
