@@ -19,8 +19,7 @@ static void add_members(Text *sql, TableId table, uint32_t count) {
     }
 }
 
-// A member that holds the rows as an array of objects.
-static void add_rows(Text *sql, TableId table, uint32_t columns, const char *clauses) {
+void jsonl_add_rows(Text *sql, TableId table, uint32_t columns, const char *clauses) {
     text_format(sql, "'%s', json((SELECT json_group_array(json_object(", tables[table].name);
     add_members(sql, table, columns);
     text_format(sql, ")) FROM %s %s))", tables[table].name, clauses);
@@ -35,7 +34,7 @@ static void build_heading_query(Text *sql) {
     add_members(sql, TABLE_TRACE, tables[TABLE_TRACE].column_count);
     for (uint32_t index = 0; index < COUNT_OF(fixed); index++) {
         text_add(sql, ", ");
-        add_rows(sql, fixed[index], tables[fixed[index]].column_count, "");
+        jsonl_add_rows(sql, fixed[index], tables[fixed[index]].column_count, "");
     }
     text_add(sql, ") FROM trace");
 }
@@ -55,39 +54,44 @@ static void build_step_query(Text *sql, const char *ended, const char *began) {
              "'ended', json_object(");
     for (TableId table = FIRST_VERSIONED_TABLE; table < TABLE_COUNT; table++) {
         text_add(sql, table == FIRST_VERSIONED_TABLE ? "" : ", ");
-        add_rows(sql, table, tables[table].key_count, ended);
+        jsonl_add_rows(sql, table, tables[table].key_count, ended);
     }
     text_add(sql, "), 'began', json_object(");
     for (TableId table = FIRST_VERSIONED_TABLE; table < TABLE_COUNT; table++) {
         text_add(sql, table == FIRST_VERSIONED_TABLE ? "" : ", ");
-        add_rows(sql, table, tables[table].column_count - LIFETIME_COLUMNS, began);
+        jsonl_add_rows(sql, table, tables[table].column_count - LIFETIME_COLUMNS, began);
     }
     text_add(sql, ")) FROM steps WHERE step = ?1");
 }
 
-static void write_lines(Query query, FILE *file) {
+static void write_lines(Query query, LineWriter write_line, FILE *file) {
     for (const char *line; (line = query_text(&query));)
-        (void)fprintf(file, "%s\n", line);
+        write_line(line, file);
 }
 
-static void write_step(Trace *trace, const Text *sql, uint32_t step, FILE *file) {
-    write_lines(database_query(trace->database, sql->bytes, step, 0), file);
-}
-
-bool jsonl_write(Trace *trace, uint32_t from, uint32_t to, FILE *file, const Progress *progress,
-                 Error *error) {
+bool jsonl_write_with(LineWriter write_line, Trace *trace, uint32_t from, uint32_t to, FILE *file,
+                      const Progress *progress, Error *error) {
     Text sql = {0};
     build_heading_query(&sql);
-    write_lines(database_query(trace->database, sql.bytes, from, to), file);
+    write_lines(database_query(trace->database, sql.bytes, from, to), write_line, file);
     // The first step has nothing to build on, so all that holds there begins there.
     build_step_query(&sql, "WHERE 0", "WHERE since <= ?1 AND ?1 < until");
-    write_step(trace, &sql, from, file);
+    write_lines(database_query(trace->database, sql.bytes, from, 0), write_line, file);
     build_step_query(&sql, "WHERE until = ?1", "WHERE since = ?1");
     bool wanted = true;
     for (uint32_t step = from + 1; step <= to && wanted && !ferror(file); step++) {
-        write_step(trace, &sql, step, file);
+        write_lines(database_query(trace->database, sql.bytes, step, 0), write_line, file);
         wanted = progress_continue(progress, "exporting", step - from, to - from);
     }
     text_free(&sql);
     return wanted ? database_ok(trace->database, error) : fail_cancelled(error);
+}
+
+static void write_plain_line(const char *line, FILE *file) {
+    (void)fprintf(file, "%s\n", line);
+}
+
+bool jsonl_write(Trace *trace, uint32_t from, uint32_t to, FILE *file, const Progress *progress,
+                 Error *error) {
+    return jsonl_write_with(write_plain_line, trace, from, to, file, progress, error);
 }
