@@ -26,7 +26,8 @@ COMPILE_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -I. $(WARNINGS) \
 LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
 
 SOURCES := $(sort $(shell find engine db tui -name '*.c'))
-EMBEDDED := $(sort $(wildcard engine/target/*.target samples/*.* db/*.sql))
+EMBEDDED := $(sort $(wildcard engine/target/*.target samples/*.* db/*.sql \
+	$(addprefix tui/export/html/*.,html css js)))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tui/main.c,$(SOURCES))) $(BUILD)/embedded.o
 
 .PHONY: all setup run samples clean
@@ -61,7 +62,7 @@ $(BUILD)/%.o: %.c | $(READY)
 	@$(CC) $(COMPILE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # The folders are listed so that removing a file rebuilds too.
-$(BUILD)/embedded.o: engine/base/embed.sh $(EMBEDDED) $(wildcard samples/. engine/target) | $(READY)
+$(BUILD)/embedded.o: engine/base/embed.sh $(EMBEDDED) $(wildcard samples/. engine/target tui/export/html) | $(READY)
 	@mkdir -p $(@D)
 	@echo "  EMBED $(words $(EMBEDDED)) files"
 	@sh engine/base/embed.sh $(EMBEDDED) > $(@:.o=.c)

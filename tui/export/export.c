@@ -3,6 +3,7 @@
 #include "db/export/jsonl.h"
 #include "engine/base/whole_file.h"
 #include "tui/saved.h"
+#include "tui/export/html/html.h"
 
 #include <string.h>
 #include <strings.h>
@@ -20,6 +21,7 @@ static const Exporter *const exporters[] = {
     &saved_exporter,
     &csv_exporter,
     &jsonl_exporter,
+    &html_exporter,
 };
 
 void exporters_print_extensions(Text *text) {

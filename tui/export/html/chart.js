@@ -1,0 +1,216 @@
+// Live intervals as bars that run down beside the code.
+import { byId, classes, countWhile, fill, shorten, svg } from "./elements.js";
+import { liveAt } from "./snapshot.js";
+import { SLOT } from "./trace.js";
+import { LANE_WIDTH, LONGEST_NAME, MOST_LANES, arrangeTracks } from "./tracks.js";
+import { hueOf } from "./words.js";
+/** @import { Screenful } from "./listing.js" */
+/** @import { Viewer } from "./viewer.js" */
+
+const DEF_RADIUS = 0.58; // in units of the text's size
+
+/**
+ * How far down a point is. One off screen is a row beyond the edge.
+ * @param {Screenful} screenful
+ * @param {number} point
+ */
+function depthOf({ positions, rowHeight }, point) {
+    const row = countWhile(positions, (at) => at < point >> 2);
+    if (positions[row] !== point >> 2) return (row ? row : -1) * rowHeight;
+    return (row + ((point & 3) === SLOT.block ? 0 : 0.5)) * rowHeight;
+}
+
+/**
+ * The mark where a value is made, with its number.
+ * @param {Viewer} viewer
+ * @param {Screenful} screenful
+ * @param {Segment} segment
+ */
+function defMark({ snapshot, trace }, screenful, { register, start, end, def }) {
+    const slot = start & 3;
+    const radius = DEF_RADIUS * screenful.size;
+    const y = depthOf(screenful, start - slot + SLOT.register);
+    const dead = end === start - slot + SLOT.dead && "dead";
+    if (!trace.isVirtual(register))
+        return slot === SLOT.block
+            ? []
+            : [svg("circle", { class: classes("def", dead), cy: y, r: radius * 0.6 })];
+    const value = snapshot.mainRange(register).values.get(def);
+    const label = slot === SLOT.block && start === def ? `φ${value}` : String(value);
+    const half = radius * Math.max(1, 0.45 + 0.4 * label.length);
+    const kind = start === def ? dead || "made" : "live-in";
+    const corner = start === def && slot >= SLOT.register ? radius : radius * 0.3;
+    const box = { x: -half, y: y - radius, width: 2 * half, height: 2 * radius, rx: corner };
+    return [
+        svg("rect", { class: classes("def", kind, slot === SLOT.early && "early"), ...box }),
+        svg("text", { class: `value ${kind}`, y }, label),
+    ];
+}
+
+/**
+ * A tick at each read.
+ * @param {Viewer} viewer
+ * @param {Screenful} screenful
+ * @param {Segment} segment
+ */
+function readMarks({ snapshot, trace }, screenful, { register, start, end }) {
+    const half = 0.45 * screenful.size;
+    return screenful.positions.flatMap((position, row) => {
+        const line = snapshot.lines[position];
+        const inside = start < 4 * position + SLOT.early && 4 * position < end;
+        if (
+            !inside ||
+            line?.incoming.length ||
+            !line?.reads.some((id) => trace.related(id, register))
+        )
+            return [];
+        const y = (row + 0.5) * screenful.rowHeight;
+        const redefined =
+            liveAt(snapshot.mainRange(register), 4 * position + SLOT.register)?.start === end;
+        // It must show on both sides of the value's number.
+        const reach =
+            redefined && end >> 2 === position && trace.isVirtual(register) ? half * 1.9 : half;
+        return [svg("line", { class: "read", x1: -reach, x2: reach, y1: y, y2: y })];
+    });
+}
+
+/** @param {Viewer} viewer @param {Screenful} screenful @param {Segment} segment */
+function segmentBar(viewer, screenful, segment) {
+    const { snapshot, trace } = viewer;
+    const { register, start, end } = segment;
+    const def = trace.isVirtual(register) ? segment.def : -1;
+    const span = { y1: depthOf(screenful, start), y2: depthOf(screenful, end) };
+    const fresh = segment.since === viewer.step && viewer.changes.registers.has(register);
+    const selected = viewer.isSelected(register, def) && "selected";
+    const value = def < 0 ? "" : `:${snapshot.mainRange(register).values.get(def)}`;
+    const title = `${trace.name(register)} [${snapshot.printPoint(start)},${snapshot.printPoint(end)}${value})`;
+    return svg(
+        "g",
+        {
+            class: classes("segment", hueOf(snapshot, register, def), selected),
+            "data-register": register,
+            "data-def": def,
+        },
+        svg("title", "", title),
+        svg("line", { class: classes("halo", fresh && "fresh"), ...span }),
+        svg("line", { class: "bar", ...span }),
+        readMarks(viewer, screenful, segment),
+        start >> 2 >= screenful.positions[0] && defMark(viewer, screenful, segment),
+    );
+}
+
+/**
+ * The register's name, over its location if it has one.
+ * @param {Viewer} viewer
+ * @param {number} register
+ * @param {number} bottom
+ * @param {number} size
+ */
+function trackName(viewer, register, bottom, size) {
+    const { snapshot, trace } = viewer;
+    const subject = viewer.subjects().some((id) => trace.related(id, register)) && "subject";
+    const names = [register, snapshot.location(register)].filter(Boolean);
+    return names.map((id, index) => {
+        const style = classes("name", hueOf(snapshot, register), index ? "location" : subject);
+        const y = bottom - (names.length - 1 - index) * 0.72 * size;
+        return svg(
+            "text",
+            { class: style, y, "data-register": id },
+            shorten(trace.name(id), LONGEST_NAME),
+        );
+    });
+}
+
+/** @param {Screenful} screenful @param {LiveRange} range */
+function segmentsOnScreen({ positions }, range) {
+    const last = positions[positions.length - 1];
+    return range.segments.filter(({ start, end }) => end > 4 * positions[0] && start >> 2 <= last);
+}
+
+/**
+ * Thin lines beside the bar.
+ * @param {Viewer} viewer
+ * @param {Screenful} screenful
+ * @param {number} register
+ */
+function laneLines({ snapshot }, screenful, register) {
+    const subranges = snapshot.ranges(register).slice(1, 1 + MOST_LANES);
+    return subranges.flatMap((range, index) =>
+        segmentsOnScreen(screenful, range).map(({ start, end, def }) => {
+            const x = (DEF_RADIUS + (index + 0.8) * LANE_WIDTH) * screenful.size;
+            const span = {
+                x1: x,
+                x2: x,
+                y1: depthOf(screenful, start),
+                y2: depthOf(screenful, end),
+            };
+            const title = svg("title", "", `lanes 0x${range.lanes.toString(16)}`);
+            return svg("line", { class: `lane ${hueOf(snapshot, register, def)}`, ...span }, title);
+        }),
+    );
+}
+
+/**
+ * A name stands above the first bar, and again after each hole that has room.
+ * @param {Viewer} viewer
+ * @param {Screenful} screenful
+ * @param {number} register
+ */
+function drawTrack(viewer, screenful, register) {
+    const { positions, rowHeight, size } = screenful;
+    const segments = segmentsOnScreen(screenful, viewer.snapshot.mainRange(register));
+    const atTop = segments[0].start >> 2 <= positions[Math.min(1, positions.length - 1)];
+    const names = segments.flatMap(({ start }, index) => {
+        const top = depthOf(screenful, start);
+        const room = index
+            ? top - depthOf(screenful, segments[index - 1].end) >= 2 * rowHeight
+            : !atTop;
+        const clearance = (start & 3) === SLOT.block ? 0.2 : DEF_RADIUS + 0.22;
+        return room ? trackName(viewer, register, top - clearance * size, size) : [];
+    });
+    return {
+        heading: atTop ? trackName(viewer, register, 1.75 * size, size) : [],
+        body: [
+            ...laneLines(viewer, screenful, register),
+            ...segments.map((each) => segmentBar(viewer, screenful, each)),
+            ...names,
+        ],
+    };
+}
+
+/** @param {Viewer} viewer @param {Screenful} screenful */
+function callLines({ snapshot }, { positions, rowHeight, width }) {
+    return positions.map((position, row) => {
+        const y = (row + 0.5) * rowHeight;
+        return (
+            Boolean(snapshot.lines[position]?.mask) &&
+            svg("line", { class: "call", x2: width, y1: y, y2: y })
+        );
+    });
+}
+
+/**
+ * @param {Viewer} viewer
+ * @param {Screenful} screenful
+ * @param {Segment[]} segments those on screen
+ */
+export function drawChart(viewer, screenful, segments) {
+    const { stints, trackWidth, leftOut } = arrangeTracks(viewer, screenful, segments);
+    const tracks = stints.map(({ register, track }) => ({
+        place: { transform: `translate(${Math.round((track + 0.5) * trackWidth)})` },
+        ...drawTrack(viewer, screenful, register),
+    }));
+    const { selected } = viewer;
+    const lit = selected && stints.some(({ register }) => viewer.isSelected(register));
+    byId("chart").classList.toggle("has-selection", Boolean(lit));
+    fill(
+        byId("chart"),
+        callLines(viewer, screenful),
+        tracks.map(({ place, body }) => svg("g", place, body)),
+    );
+    fill(
+        byId("chart-heading"),
+        tracks.map(({ place, heading }) => svg("g", place, heading)),
+    );
+    fill(byId("left-out"), leftOut > 0 && `${leftOut} more not drawn`);
+}

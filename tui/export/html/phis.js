@@ -1,0 +1,134 @@
+// Each PHI, edge by edge, with the copies that it became and what happened to them.
+import { classes, html } from "./elements.js";
+import { drawPage } from "./pages.js";
+import { code, registerName, stepLink, textOf } from "./words.js";
+/** @import { Viewer } from "./viewer.js" */
+
+/** @param {Viewer} viewer @param {string} fate @param {number} step */
+function fateOf(viewer, fate, step) {
+    return html(
+        "span",
+        "facts fate",
+        `${fate} by ${viewer.trace.passOf(step).name}, `,
+        stepLink(viewer, step),
+    );
+}
+
+/**
+ * Lowering rewrites a PHI as it goes, so it is shown as it stood before its first copy.
+ * @param {Viewer} viewer
+ * @param {Entry} phi
+ */
+function beforeLowering({ trace, step }, phi) {
+    const copies = trace.made.get(phi.id) ?? [];
+    return trace.instruction(phi, Math.min(step, ...copies.map((copy) => copy.first_step - 1)));
+}
+
+/**
+ * What was made so far in a block. Of several instructions it is the last, which writes the result.
+ * @param {Viewer} viewer
+ * @param {Entry} phi
+ * @param {number} block
+ * @param {boolean} result
+ */
+function copyFor({ trace, snapshot, step }, phi, block, result) {
+    const copies = (trace.made.get(phi.id) ?? []).filter((copy) => {
+        if (copy.block !== block || copy.first_step > step || !snapshot.numbered[copy.position])
+            return false;
+        return (trace.instruction(copy, copy.first_step)?.role === "phi-result") === result;
+    });
+    return copies.at(-1);
+}
+
+/**
+ * One that is gone is shown as it was made, before any join renamed its registers.
+ * @param {Viewer} viewer
+ * @param {Entry} copy
+ */
+function copyCell(viewer, copy) {
+    const { snapshot, trace } = viewer;
+    const line = snapshot.lines[copy.position];
+    const style = classes("copy", viewer.changes.kindAt(copy.position));
+    if (line) {
+        const slot = html("span", "facts", `${snapshot.number(copy.position)} `);
+        return html(
+            "td",
+            { class: style, "data-position": copy.position },
+            slot,
+            html("code", "", code(viewer, line)),
+        );
+    }
+    const [made, last] = [copy.first_step, viewer.step].map((step) =>
+        trace.instruction(copy, step),
+    );
+    return html(
+        "td",
+        style,
+        made && html("s", "", textOf(viewer, made)),
+        " ",
+        last && fateOf(viewer, "removed", last.until),
+    );
+}
+
+/** @param {Viewer} viewer @param {Entry} phi */
+function phiCard(viewer, phi) {
+    const { snapshot, trace } = viewer;
+    const { incoming, writes } = /** @type {Instruction} */ (beforeLowering(viewer, phi));
+    const ended = !snapshot.lines[phi.position] && trace.instruction(phi, viewer.step)?.until;
+    /** @type {(title: string, source: number, copy: Entry | undefined) => HTMLElement} */
+    const edgeRow = (title, source, copy) =>
+        html(
+            "tr",
+            "",
+            html("td", "facts", title),
+            html("td", "", source > 0 && registerName(viewer, source)),
+            copy
+                ? copyCell(viewer, copy)
+                : html("td", "copy facts", ended ? "no copy of its own" : "no copy yet"),
+        );
+    const edges = [];
+    for (let index = 0; index < incoming.length; index += 2) {
+        const [source, block] = incoming.slice(index);
+        edges.push(
+            edgeRow(
+                `from ${snapshot.blockName(block)}`,
+                source,
+                copyFor(viewer, phi, block, false),
+            ),
+        );
+    }
+    return html(
+        "article",
+        "card phi",
+        html(
+            "header",
+            "",
+            html("b", "", "φ "),
+            writes.map((id) => registerName(viewer, id)),
+            ` in ${snapshot.blockName(phi.block)} `,
+            ended && fateOf(viewer, "replaced", ended),
+        ),
+        html("table", "", edges, edgeRow("then", 0, copyFor(viewer, phi, phi.block, true))),
+    );
+}
+
+/** @param {Viewer} viewer @param {HTMLElement} pane */
+export function drawPhis(viewer, pane) {
+    const { trace, snapshot, changes, cursor } = viewer;
+    const items = trace.phis.filter((phi) => beforeLowering(viewer, phi)?.incoming.length);
+    const indexes = new Map(items.map(({ id }, index) => [id, index]));
+    const about = [
+        trace.entries[cursor],
+        ...snapshot.reason.entries.map((id) => trace.entriesById[id]),
+        ...changes.positions.map((at) => trace.entries[at]),
+    ];
+    const focus = about
+        .map(({ id, origin }) => indexes.get(origin || id))
+        .find((index) => index !== undefined);
+    drawPage(viewer, pane, {
+        items,
+        focus: focus ?? -1,
+        empty: "There has been no PHI up to this step.",
+        draw: (phi) => phiCard(viewer, phi),
+    });
+}

@@ -1,0 +1,256 @@
+// The panel that says why the step happened, what it changed, and what is selected.
+import { byId, classes, fill, html, shorten } from "./elements.js";
+import { CHANGE_SIGNS } from "./listing.js";
+import { code, prose, registerFacts, registerName, stepLink, textOf } from "./words.js";
+/** @import { Viewer } from "./viewer.js" */
+
+const MOST_CHANGES_LISTED = 12;
+const MOST_REGISTERS_DESCRIBED = 4;
+const LONGEST_INTERVAL = 400;
+
+/**
+ * Lines are joined into paragraphs, unless they are indented.
+ * @param {Viewer} viewer
+ * @param {string} text
+ */
+function paragraphs(viewer, text) {
+    const blocks = text.split(/\n{2,}|\n(?= )|(?<=^ .*)\n/m).filter((block) => block.trim());
+    return blocks.map((block) =>
+        html(block.startsWith(" ") ? "pre" : "p", "", prose(viewer, block.replaceAll("\n", " "))),
+    );
+}
+
+/** @param {string} title @param {Child[]} children */
+function section(title, children) {
+    return children.some(Boolean) && html("section", "", html("h3", "", title), children);
+}
+
+/** @param {Viewer} viewer */
+function introduction(viewer) {
+    const { heading } = viewer.trace;
+    const [title, ...rest] = heading.introduction.split("\n");
+    return [
+        title && html("h2", "", title),
+        ...paragraphs(viewer, rest.join("\n")),
+        heading.notices && html("p", "warning", heading.notices),
+        heading.failure &&
+            html(
+                "p",
+                "warning failure",
+                "A pass failed at ",
+                stepLink(viewer, heading.last_step),
+                `: ${heading.failure}`,
+            ),
+    ];
+}
+
+/** A heading starts a table, and a note ends one. @param {Viewer} viewer */
+function details(viewer) {
+    /** @type {HTMLElement[]} */
+    const parts = [];
+    /** @type {HTMLElement | undefined} */
+    let table;
+    for (const { kind, text } of viewer.snapshot.reason.details) {
+        if (kind !== "row") table = undefined;
+        if (kind === "note") parts.push(html("div", "note", paragraphs(viewer, text)));
+        if (kind !== "row" && kind !== "heading") continue;
+        if (!table) parts.push(html("div", "table", (table = html("table", ""))));
+        const cells = text
+            .split("\t")
+            .map((cell) =>
+                kind === "row"
+                    ? html("td", cell.includes(" ") ? "words" : "", prose(viewer, cell))
+                    : html("th", "", cell),
+            );
+        table.append(html("tr", "", cells));
+    }
+    return parts;
+}
+
+/**
+ * @param {"added" | "removed" | "rewritten"} kind
+ * @param {Child[]} children
+ * @param {number} [position]
+ */
+function differenceRow(kind, children, position) {
+    const attributes = { class: `difference ${kind}`, "data-position": position };
+    return html(
+        "div",
+        attributes,
+        html("span", "sign", CHANGE_SIGNS[kind]),
+        html("code", "", children),
+    );
+}
+
+/** @param {number} count @param {string} things */
+function andMore(count, things) {
+    return count > 0 && html("p", "facts", `and ${count} more ${things}`);
+}
+
+/** @param {Viewer} viewer */
+function changedLines(viewer) {
+    const { positions, lines } = viewer.changes;
+    const rows = positions.slice(0, MOST_CHANGES_LISTED).flatMap((position) => {
+        const { before, after } = lines.get(position) ?? {};
+        // A change of flags shows only in the full text.
+        /** @type {(line: Instruction) => string} */
+        const text = (line) => (before?.brief === after?.brief ? line.text : textOf(viewer, line));
+        return [
+            before && differenceRow("removed", [text(before)], position),
+            after && differenceRow("added", code(viewer, after, text(after)), position),
+        ];
+    });
+    return [...rows, andMore(positions.length - MOST_CHANGES_LISTED, "lines")];
+}
+
+/** @param {Viewer} viewer */
+function changedLocations(viewer) {
+    /** @type {(row: Virtual | undefined) => number} */
+    const place = (row) => row?.assigned || row?.spill_slot || 0;
+    const moved = [...viewer.changes.virtuals].filter(
+        ([, { before, after }]) => after && place(before) !== place(after),
+    );
+    const rows = moved
+        .slice(0, MOST_CHANGES_LISTED)
+        .map(([register, { before, after }]) =>
+            differenceRow("rewritten", [
+                registerName(viewer, register),
+                place(after) ? " is now in " : " leaves ",
+                registerName(viewer, place(after) || place(before)),
+            ]),
+        );
+    return [...rows, andMore(moved.length - MOST_CHANGES_LISTED, "registers")];
+}
+
+/** @param {Viewer} viewer */
+function changedIntervals(viewer) {
+    const { snapshot, changes } = viewer;
+    const rows = changes.intervals.flatMap(({ register, before }) => {
+        const after = snapshot.held[register].size ? snapshot.printInterval(register) : "";
+        /** @type {(kind: "added" | "removed", text: string) => Child} */
+        const row = (kind, text) =>
+            text &&
+            differenceRow(kind, [
+                registerName(viewer, register),
+                " ",
+                shorten(text, LONGEST_INTERVAL),
+            ]);
+        return before === after ? [] : [row("removed", before), row("added", after)];
+    });
+    return [...rows, andMore(changes.registers.size - changes.intervals.length, "intervals")];
+}
+
+/** @param {Viewer} viewer @param {number} register */
+function describeRegister(viewer, register) {
+    const { snapshot, trace } = viewer;
+    const family = trace.family(register);
+    const interval =
+        snapshot.held[family].size > 0 && shorten(snapshot.printInterval(family), LONGEST_INTERVAL);
+    return html(
+        "div",
+        "described",
+        html("div", "", registerFacts(viewer, register)),
+        html("code", "interval", interval),
+    );
+}
+
+/** @param {Viewer} viewer */
+function selection(viewer) {
+    const { snapshot, selected } = viewer;
+    if (!selected) return [];
+    const { register, def } = selected;
+    const line = snapshot.lines[def >> 2];
+    const steps = viewer.stepsAbout();
+    const next = Math.max(
+        0,
+        steps.filter((step) => step < viewer.step).length - MOST_CHANGES_LISTED / 2,
+    );
+    const links = steps
+        .slice(next, next + MOST_CHANGES_LISTED)
+        .flatMap((step) => [" ", stepLink(viewer, step, String(step))]);
+    return [
+        describeRegister(viewer, register),
+        line &&
+            html(
+                "p",
+                { id: "selected-value", "data-position": def >> 2 },
+                `Value ${snapshot.mainRange(register).values.get(def)} is made at ${snapshot.printPoint(def)}`,
+                def & 3 ? [" by ", html("code", "", code(viewer, line))] : ", where paths meet.",
+            ),
+        links.length > 0 &&
+            html(
+                "p",
+                "facts",
+                "Steps about it:",
+                next > 0 && " …",
+                links,
+                next + MOST_CHANGES_LISTED < steps.length && " …",
+            ),
+    ];
+}
+
+/** @param {Viewer} viewer */
+function cursorLine(viewer) {
+    const { snapshot, trace, cursor } = viewer;
+    const line = snapshot.lines[cursor];
+    const made = trace.entries[cursor].first_step;
+    if (!line || (line.text === line.brief && !made)) return [];
+    return [
+        html("code", "whole", code(viewer, line, line.text)),
+        made > 0 &&
+            html("p", "facts", `added by ${trace.passOf(made).name} at `, stepLink(viewer, made)),
+    ];
+}
+
+/** @param {Viewer} viewer */
+export function drawReason(viewer) {
+    const { trace, step } = viewer;
+    const { reason } = viewer.snapshot;
+    const title = step ? (trace.heading.observed ? "Observed" : "Why") : "About";
+    fill(
+        byId("reason-title"),
+        html("b", "", title),
+        step > 0 && [html("span", "tag", reason.kind), html("span", "facts", reason.rule)],
+    );
+    const subjects = reason.registers.filter(
+        (id) => trace.isVirtual(id) && id !== viewer.selected?.register,
+    );
+    const bookmark = trace.bookmarks.find((each) => each.step === step);
+    const pane = byId("reason");
+    if (pane.dataset.shown !== String(step)) pane.scrollTop = 0;
+    pane.dataset.shown = String(step);
+    fill(
+        pane,
+        step === 0 && introduction(viewer),
+        html(
+            "p",
+            {
+                id: "sentence",
+                class: classes(reason.kind === "failure" && "failure", !step && "facts"),
+            },
+            prose(viewer, reason.text),
+        ),
+        reason.details
+            .filter(({ kind }) => kind === "remark")
+            .map(({ text }) => html("blockquote", "", paragraphs(viewer, text))),
+        bookmark &&
+            html(
+                "blockquote",
+                "bookmark",
+                html("b", "", bookmark.name || (bookmark.note ? "Note" : "Bookmark")),
+                html("p", "", bookmark.note),
+            ),
+        section("Selected", selection(viewer)),
+        details(viewer),
+        section("What changed", [
+            ...changedLines(viewer),
+            ...changedLocations(viewer),
+            ...changedIntervals(viewer),
+        ]),
+        section(
+            "Registers",
+            subjects.slice(0, MOST_REGISTERS_DESCRIBED).map((id) => describeRegister(viewer, id)),
+        ),
+        section("This line in full", cursorLine(viewer)),
+    );
+}

@@ -1,0 +1,176 @@
+// Where the reader is: the step, the view, the cursor and the selection.
+import { Changes } from "./changes.js";
+import { clamp } from "./elements.js";
+import { Snapshot } from "./snapshot.js";
+/** @import { Trace } from "./trace.js" */
+
+const PLAY_MILLISECONDS = 1200;
+
+export class Viewer {
+    /** @param {Trace} trace @param {(viewer: Viewer) => void} draw */
+    constructor(trace, draw) {
+        this.trace = trace;
+        this.draw = draw;
+        this.snapshot = new Snapshot(trace);
+        this.snapshot.move(trace.first);
+        this.changes = new Changes(this.snapshot);
+        this.view = "code";
+        /** @type {Chosen | undefined} */
+        this.selected = undefined;
+        this.cursor = this.focusPosition() ?? 0;
+        /** Whether the next drawing should scroll to the cursor. */
+        this.following = true;
+        /** How many pages a long list has been turned from the one that the step is about. */
+        this.pageTurns = 0;
+        this.fullText = false;
+        this.codeBeside = true;
+        this.player = 0;
+        this.frame = 0;
+    }
+
+    get step() {
+        return this.snapshot.step;
+    }
+
+    /** Draws once before the next frame, however many keys arrive until then. */
+    refresh() {
+        this.frame ||= requestAnimationFrame(() => {
+            this.frame = 0;
+            this.draw(this);
+        });
+    }
+
+    /** @param {number} step */
+    go(step) {
+        this.snapshot.move(clamp(step, this.trace.first, this.trace.last));
+        this.changes = new Changes(this.snapshot);
+        this.pageTurns = 0;
+        if (
+            this.selected &&
+            !this.snapshot.mainRange(this.selected.register).values.has(this.selected.def)
+        )
+            this.selected = { register: this.selected.register, def: -1 };
+        this.showPosition(this.focusPosition() ?? this.cursor);
+    }
+
+    /**
+     * To the nearest of the steps in that direction, if there is one.
+     * @param {number[]} steps rising
+     * @param {number} direction
+     */
+    goAmong(steps, direction) {
+        const ahead = steps.filter((step) => (step - this.step) * direction > 0);
+        this.go(ahead.at(direction > 0 ? 0 : -1) ?? this.step);
+    }
+
+    /** @param {number} direction */
+    goByPass(direction) {
+        this.goAmong(
+            [this.trace.first, ...this.trace.passes.map((pass) => pass.last_step)],
+            direction,
+        );
+    }
+
+    /** The steps about the selected register, or else about the cursor's line. */
+    stepsAbout() {
+        const { trace, selected } = this;
+        const entry = trace.entries[this.cursor];
+        /** @type {(step: Step) => boolean} */
+        const about = selected
+            ? (step) => step.registers.some((id) => trace.related(id, selected.register))
+            : (step) => step.entries.includes(entry.id) || step.step === entry.first_step;
+        return trace.steps
+            .filter((step) => step.step >= trace.first && about(step))
+            .map(({ step }) => step);
+    }
+
+    togglePlay() {
+        clearInterval(this.player);
+        const advance = () => {
+            this.go(this.step + 1);
+            if (this.step === this.trace.last) this.togglePlay();
+        };
+        if (!this.player && this.step === this.trace.last) this.go(this.trace.first);
+        this.player = this.player ? 0 : setInterval(advance, PLAY_MILLISECONDS);
+        this.refresh();
+    }
+
+    /** @param {Chosen | undefined} chosen */
+    select(chosen) {
+        this.selected = chosen;
+        this.pageTurns = 0;
+        this.refresh();
+    }
+
+    /**
+     * Whether the register is selected; with a def, whether that value is.
+     * @param {number} register
+     * @param {number} def
+     */
+    isSelected(register, def = -1) {
+        const { selected } = this;
+        if (!selected || !this.trace.related(register, selected.register)) return false;
+        return def < 0 || selected.def < 0 || def === selected.def;
+    }
+
+    /** @param {string} view */
+    showView(view) {
+        this.view = view;
+        this.pageTurns = 0;
+        this.showPosition(this.cursor);
+    }
+
+    /** @param {number} position */
+    showPosition(position) {
+        this.cursor = position;
+        this.following = true;
+        this.refresh();
+    }
+
+    /** The positions that the listing has a row for: what exists, and what the step removed. */
+    listedPositions() {
+        const positions = [];
+        const { lines } = this.snapshot;
+        const removed = this.changes.positions.filter((position) => !lines[position]);
+        for (let position = 0, next = 0; position < lines.length - 1; position++) {
+            if (removed[next] === position) positions.push(removed[next++]);
+            else if (lines[position]) positions.push(position);
+        }
+        return positions;
+    }
+
+    /** The selected register, then those that the step is about. */
+    subjects() {
+        const { registers } = this.snapshot.reason;
+        return this.selected ? [this.selected.register, ...registers] : registers;
+    }
+
+    /** The bank that pressure and the graph are shown for. */
+    bank() {
+        const { registers, banks } = this.trace;
+        const named = this.subjects().find((id) => registers[id].bank);
+        if (named) return registers[named].bank;
+        /** @type {(bank: string) => number} */
+        const size = (bank) =>
+            registers.filter((row) => row.bank === bank && row.kind === "virtual").length;
+        return [...banks.keys()].sort((left, right) => size(right) - size(left))[0] ?? "";
+    }
+
+    /** The line that the step is chiefly about. @returns {number | undefined} */
+    focusPosition() {
+        const { trace, snapshot, changes } = this;
+        const named = snapshot.reason.entries.map((id) => trace.positionOf(id));
+        const instructions = named.filter((at) => trace.entries[at].kind !== "label");
+        const starts = snapshot.reason.registers.flatMap((id) => {
+            const [first] = snapshot.mainRange(trace.family(id)).segments;
+            return first ? [first.start >> 2] : [];
+        });
+        return (
+            instructions.find((at) => changes.lines.has(at)) ??
+            instructions.find((at) => snapshot.lines[at]) ??
+            changes.positions[0] ??
+            named.find((at) => snapshot.lines[at]) ??
+            starts[0]
+        );
+    }
+}
