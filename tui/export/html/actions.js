@@ -90,7 +90,8 @@ export function helpDialog() {
 /**
  * An action that has a direction takes two names and two lists of keys: backward, then forward.
  * Page Up and Page Down step, since a presenter's remote control sends those.
- * @type {{names: string[], keys: string[][], help: string, run: (viewer: Viewer, direction: number) => void}[]}
+ * @type {{names: string[], keys: string[][], help: string,
+ *     run: (viewer: Viewer, direction: number) => void}[]}
  */
 export const ACTIONS = [
     {

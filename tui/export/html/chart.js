@@ -83,7 +83,8 @@ function segmentBar(viewer, screenful, segment) {
     const fresh = segment.since === viewer.step && viewer.changes.registers.has(register);
     const selected = viewer.isSelected(register, def) && "selected";
     const value = def < 0 ? "" : `:${snapshot.mainRange(register).values.get(def)}`;
-    const title = `${trace.name(register)} [${snapshot.printPoint(start)},${snapshot.printPoint(end)}${value})`;
+    const ends = [start, end].map((point) => snapshot.printPoint(point));
+    const title = `${trace.name(register)} [${ends}${value})`;
     return svg(
         "g",
         {

@@ -145,81 +145,71 @@ function arrowHeads() {
     );
 }
 
+/** @param {string[]} captions */
+function boxWidth([name, facts]) {
+    return BOX.cell * (5 + Math.max(1.16 * cellCount(name), 0.9 * cellCount(facts)));
+}
+
+/** @param {Viewer} viewer @param {Block[]} shown @param {Map<number, number[]>} predecessors */
+function flowPicture(viewer, shown, predecessors) {
+    const { snapshot } = viewer;
+    /** @type {string[][]} by block */
+    const captions = [];
+    for (const block of shown) captions[block.block] = captionsOf(viewer, block);
+    const successors = new Map(
+        shown.map((block) => [block.block, block.successors.filter((id) => captions[id])]),
+    );
+    const { vertices, routes, layerCount, width } = layOut(successors, (id) => boxWidth(captions[id]), BOX.gap);
+    const edges = routes.map((route) => {
+        const critical =
+            (snapshot.blocks.get(route.from)?.successors.length ?? 0) > 1 &&
+            (predecessors.get(route.to)?.length ?? 0) > 1;
+        return svg("path", {
+            class: classes("route", route.back && "back", critical && "critical"),
+            d: routePath(route, routes),
+            "data-ends": `${snapshot.blockName(route.from)} ${snapshot.blockName(route.to)}`,
+        });
+    });
+    const boxes = shown.map((block) => blockBox(viewer, block, vertices[block.block], captions[block.block]));
+    return {
+        shapes: [...arrowHeads(), ...edges, ...boxes],
+        across: width + 2 * BOX.margin,
+        down: (layerCount - 1) * BOX.pitch + BOX.height + BOX.margin,
+    };
+}
+
+/** @param {Viewer} viewer @param {number} shownCount */
+function flowKey({ snapshot, trace, selected }, shownCount) {
+    const { size } = snapshot.blocks;
+    return html(
+        "p",
+        "facts",
+        shownCount < size && `${shownCount} of ${size} blocks, around the cursor · `,
+        [html("i", "key back"), " closes a cycle ", html("i", "key critical"), " critical"],
+        selected && ` · ● ${trace.name(selected.register)} is live in`,
+    );
+}
+
 /** @param {Viewer} viewer @param {HTMLElement} pane */
 export function drawFlow(viewer, pane) {
-    const { snapshot, trace, selected } = viewer;
     /** @type {Map<number, number[]>} */
     const predecessors = new Map();
-    for (const { block, successors } of snapshot.blocks.values())
+    for (const { block, successors } of viewer.snapshot.blocks.values())
         for (const id of successors) addToList(predecessors, id, block);
     const shown = blocksShown(viewer, predecessors);
     if (!shown.length) {
         fill(pane, html("p", "empty", "The cursor's block does not exist at this step."));
         return;
     }
-    const captions = new Map(shown.map((block) => [block.block, captionsOf(viewer, block)]));
-    /** @type {(id: number) => number} */
-    const widthOf = (id) =>
-        BOX.cell *
-        Math.max(
-            ...(captions.get(id) ?? []).map(
-                (text, line) => cellCount(text) * (line ? 0.9 : 1.16) + 5,
-            ),
-        );
-    const successors = new Map(
-        shown.map((block) => [block.block, block.successors.filter((id) => captions.has(id))]),
-    );
-    const { vertices, routes, layerCount, width } = layOut(successors, widthOf, BOX.gap);
-    const edges = routes.map((route) => {
-        const critical =
-            (snapshot.blocks.get(route.from)?.successors.length ?? 0) > 1 &&
-            (predecessors.get(route.to)?.length ?? 0) > 1;
-        const ends = `${snapshot.blockName(route.from)} ${snapshot.blockName(route.to)}`;
-        return svg("path", {
-            class: classes("route", route.back && "back", critical && "critical"),
-            d: routePath(route, routes),
-            "data-ends": ends,
-        });
-    });
-    const boxes = shown.map((block) =>
-        blockBox(viewer, block, vertices[block.block], captions.get(block.block) ?? []),
-    );
-
-    const part =
-        shown.length < snapshot.blocks.size &&
-        `${shown.length} of ${snapshot.blocks.size} blocks, around the cursor · `;
-    const key = html(
-        "p",
-        "facts",
-        part,
-        html("i", "key back"),
-        " closes a cycle ",
-        html("i", "key critical"),
-        " critical",
-        selected && ` · ● ${trace.name(selected.register)} is live in`,
-    );
+    const { shapes, across, down } = flowPicture(viewer, shown, predecessors);
     const frame = html("div", "picture scrolls");
-    fill(pane, key, frame);
-    const [across, down] = [
-        width + 2 * BOX.margin,
-        (layerCount - 1) * BOX.pitch + BOX.height + BOX.margin,
-    ];
+    const { scrollTop = 0, scrollLeft = 0 } = pane.querySelector(".scrolls") ?? {};
+    fill(pane, flowKey(viewer, shown.length), frame);
     const natural = textSize() / BOX.text;
-    const scale = clamp(
-        0.98 * Math.min(frame.clientWidth / across, frame.clientHeight / down),
-        0.7 * natural,
-        1.3 * natural,
-    );
+    const fitting = 0.98 * Math.min(frame.clientWidth / across, frame.clientHeight / down);
+    const scale = clamp(fitting, 0.7 * natural, 1.3 * natural);
     const viewBox = `${-BOX.margin} ${-BOX.margin / 2} ${across} ${down}`;
-    fill(
-        frame,
-        svg(
-            "svg",
-            { viewBox, width: across * scale, height: down * scale },
-            arrowHeads(),
-            edges,
-            boxes,
-        ),
-    );
+    fill(frame, svg("svg", { viewBox, width: across * scale, height: down * scale }, shapes));
+    frame.scrollTo(scrollLeft, scrollTop);
     reveal(frame, frame.querySelector(".focused"));
 }

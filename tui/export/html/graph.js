@@ -256,9 +256,10 @@ export function drawGraph(viewer, pane) {
     const neighbours = focus
         ? graph.adjacent(focus, "interfering").filter((id) => !isOnStack(viewer, id))
         : [];
+    const centre = focus ? trace.name(focus) : "the cursor";
     const part =
         ring.length < inBank.length &&
-        `${ring.length} of ${inBank.length} registers, around ${focus ? trace.name(focus) : "the cursor"} · `;
+        `${ring.length} of ${inBank.length} registers, around ${centre} · `;
     const frame = html("div", "picture");
     const lists = html(
         "dl",

@@ -1,4 +1,4 @@
-// Each live register: its interval in LLVM's notation, and where each of its values is made and live.
+// Each live register: its interval in LLVM's notation, and where each value is made and live.
 import { classes, html } from "./elements.js";
 import { drawPage } from "./pages.js";
 import { SLOT } from "./trace.js";

@@ -127,7 +127,8 @@ export function printReal(real) {
 /** @param {Frequency | undefined} row */
 export function printLoop(row) {
     if (!row?.loop_depth) return "";
-    return `loop ${row.loop_depth > 1 ? `${row.loop_depth} deep ` : ""}×${printReal(row.frequency)}`;
+    const depth = row.loop_depth > 1 ? `${row.loop_depth} deep ` : "";
+    return `loop ${depth}×${printReal(row.frequency)}`;
 }
 
 /**
