@@ -61,7 +61,15 @@ static void write_terms(FILE *file) {
 }
 
 static void write_bookmarks(const Session *session, const Request *request, FILE *file) {
-    (void)session, (void)request, (void)file;
+    vector_each (const Bookmark, bookmark, &session->trace->bookmarks) {
+        if (bookmark->step < request->from || bookmark->step > request->to)
+            continue;
+        (void)fprintf(file, "<li value=\"%u\" title=\"", bookmark->step);
+        write_escaped(bookmark->name, file);
+        (void)fputs("\">", file);
+        write_escaped(bookmark->note, file);
+        (void)fputs("</li>\n", file);
+    }
 }
 
 // The lines start a step early, so that the viewer knows what the first step changed. PHIs and
