@@ -103,6 +103,9 @@ typedef struct Signature {
     VECTOR(Parameter) parameters;
     // Callee-saved registers that it reads on entry, and so must itself put back.
     Numbers saved_by_hand;
+    // The stack slots that the input itself names. To the passes each is a text operand, so that
+    // they leave it alone; its `number` counts from 0.
+    uint32_t own_slots;
     bool hides_results; // a run that starts here does not print what it returns
 } Signature;
 

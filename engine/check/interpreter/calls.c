@@ -8,8 +8,9 @@ void layout_function(Layout *layout, Function *function) {
     const Target *target = function->target;
     *layout = (Layout){.function = function,
                        .cells = memory_allocate(function->virtuals.count, sizeof(uint32_t)),
-                       .first_slot = target->registers.count};
-    uint32_t next = layout->first_slot + function->spill_slots.count;
+                       .first_slot = target->registers.count,
+                       .first_own_slot = target->registers.count + function->spill_slots.count};
+    uint32_t next = layout->first_own_slot + function->signature->own_slots;
     Bits saved = {0};
     each_entry (entry, function) {
         each_operand (operand, entry) {

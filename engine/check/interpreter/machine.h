@@ -10,7 +10,7 @@
 typedef struct Layout {
     Function *function;
     uint32_t *cells; // by virtual register
-    uint32_t first_slot, first_argument, size;
+    uint32_t first_slot, first_own_slot, first_argument, size;
     uint32_t saves; // how many callee-saved registers its prologue saves
 } Layout;
 
@@ -36,9 +36,10 @@ typedef struct Machine {
 // The cell that a register or a spill slot is kept in.
 static inline Value *machine_cell(const Machine *machine, const Operand *operand) {
     const Layout *layout = machine->frame->layout;
-    uint32_t cell = operand->kind == OPERAND_STACK ? layout->first_slot + operand->number
-                    : is_virtual(operand->reg)     ? layout->cells[virtual_index(operand->reg)]
-                                                   : operand->reg;
+    uint32_t cell = operand->kind == OPERAND_STACK  ? layout->first_slot + operand->number
+                    : operand->kind == OPERAND_TEXT ? layout->first_own_slot + operand->number
+                    : is_virtual(operand->reg)      ? layout->cells[virtual_index(operand->reg)]
+                                                    : operand->reg;
     return &machine->stack.items[machine->frame->base + cell];
 }
 

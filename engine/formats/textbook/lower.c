@@ -18,8 +18,9 @@ typedef struct Lowering {
     Error *error;
     Outline outline;
     Numbers heads;       // by block id: its stretch's head
-    Numbers chosen;      // by register, the machine's first: the last block with a PHI for it
+    Numbers chosen;      // by register or slot: the last block with a PHI for it
     NameTable variables; // to indexes of virtual registers
+    NameTable slots;     // to their numbers among the input's own
     Numbers appearances; // every register, in the order that the code first names them
     Bits named;          // the machine registers among those
     Operands operands;   // of the instruction being built
@@ -103,6 +104,16 @@ static void make_blocks(Lowering *lowering) {
                           CERTAIN / stretch->successors.count);
 }
 
+static Operand slot_for(Lowering *lowering, const Term *term) {
+    Function *function = lowering->function;
+    uint32_t number = names_find(&lowering->slots, term->text, strlen(term->text));
+    if (number == NAME_ABSENT)
+        names_set(&lowering->slots, term->text, strlen(term->text),
+                  number = lowering->signature->own_slots++);
+    function->next_stack_number = MAXIMUM(function->next_stack_number, (uint32_t)term->number + 1);
+    return (Operand){.kind = OPERAND_TEXT, .number = number, .text = term->text};
+}
+
 static Operand operand_for(Lowering *lowering, const Term *term) {
     const Outline *outline = &lowering->outline;
     switch (term->kind) {
@@ -112,6 +123,8 @@ static Operand operand_for(Lowering *lowering, const Term *term) {
         return (Operand){.kind = OPERAND_BLOCK,
                          .block =
                              outline->stretches.items[outline_find(outline, term->text)].block};
+    case TERM_SLOT:
+        return slot_for(lowering, term);
     case TERM_FUNCTION:
         return (Operand){.kind = OPERAND_TEXT, .text = term->text};
     default:
@@ -139,6 +152,9 @@ static Instruction *insert(Lowering *lowering, Instruction *next, uint32_t opera
 // the code leaves free. Returns the first that is not pushed.
 static uint32_t push_excess(Lowering *lowering, Block *block, const Statement *statement,
                             uint32_t first) {
+    bool by_hand =
+        first < statement->terms.count && statement->terms.items[first].kind == TERM_PUSHED;
+    first += by_hand;
     uint32_t room = teaching_register_count(lowering->function->target);
     room -= bits_count(&lowering->named);
     Numbers held = {0};
@@ -156,7 +172,7 @@ static uint32_t push_excess(Lowering *lowering, Block *block, const Statement *s
         Operand value = operand_for(lowering, &statement->terms.items[index]);
         insert(lowering, block->end, DO_PUSH, &value, 1, statement->location.line);
     }
-    if (kept > first)
+    if (kept > first || by_hand)
         vector_push(&lowering->operands, (Operand){.kind = OPERAND_TEXT, .text = "..."});
     return kept;
 }
@@ -202,6 +218,7 @@ static Operand phi_source(Lowering *lowering, const Statement *phi, Register res
         operands[1] = operand_for(lowering, source);
     uint32_t operation = !source                       ? DO_UNDEFINED
                          : source->kind == TERM_NUMBER ? DO_INTEGER
+                         : source->kind == TERM_SLOT   ? DO_RELOAD
                                                        : OP_COPY;
     insert(lowering, block_first_terminator(function, from), operation, operands, source ? 2 : 1,
            phi->location.line);
@@ -266,20 +283,23 @@ static bool lower_phi(Lowering *lowering, Block *block, const Statement *phi, In
     if (!block->predecessors.count)
         return fail_at(lowering->error, phi->location,
                        "a phi chooses between edges, and none leads here");
-    Register result = register_for(lowering, &phi->result);
-    uint32_t *chosen =
-        &lowering->chosen
-             .items[is_virtual(result) ? function->target->registers.count + virtual_index(result)
-                                       : result];
-    if (*chosen == block->id)
+    Operand home = operand_for(lowering, &phi->result);
+    Register result = register_in(&home);
+    // Slots and the two kinds of register are numbered apart, so they take turns.
+    uint32_t key = !result               ? 3 * home.number
+                   : is_physical(result) ? 3 * result + 1
+                                         : 3 * virtual_index(result) + 2;
+    vector_extend(&lowering->chosen, key + 1);
+    if (lowering->chosen.items[key] == block->id)
         return fail_at(lowering->error, phi->location, "this block already has a phi for %s",
                        phi->result.text);
-    *chosen = block->id;
-    if (is_physical(result)) {
-        Operand copy[] = {def_of(result, 0),
-                          use_of(edit_new_register(function, NULL, TEACHING_CLASS), 0)};
-        *top = insert(lowering, *top, OP_COPY, copy, 2, line);
-        result = copy[1].reg;
+    lowering->chosen.items[key] = block->id;
+    if (!is_virtual(result)) {
+        Operand value = use_of(edit_new_register(function, NULL, TEACHING_CLASS), 0);
+        *top = result
+                   ? insert(lowering, *top, OP_COPY, (Operand[]){def_of(result, 0), value}, 2, line)
+                   : insert(lowering, *top, DO_SPILL, (Operand[]){value, home}, 2, line);
+        result = value.reg;
     }
     lowering->operands.count = 0;
     vector_push(&lowering->operands, typed_def(result, phi->result.type));
@@ -395,8 +415,6 @@ static bool lower(Lowering *lowering) {
         !outline_routine(&lowering->outline, lowering->routine, lowering->error))
         return false;
     make_blocks(lowering);
-    vector_extend(&lowering->chosen,
-                  lowering->function->target->registers.count + lowering->function->virtuals.count);
     vector_each (const Stretch, stretch, &lowering->outline.stretches)
         if (stretch->reached && !lower_body(lowering, stretch))
             return false;
@@ -426,6 +444,7 @@ bool lower_routine(const Program *program, Routine *routine, Function **made, Er
     routine->lowered = true;
     outline_free(&lowering.outline);
     names_free(&lowering.variables);
+    names_free(&lowering.slots);
     vector_free(&lowering.heads);
     vector_free(&lowering.chosen);
     vector_free(&lowering.appearances);

@@ -116,26 +116,53 @@ static bool list_routines(Program *program, NameTable *routines, Error *error) {
 
 // A slide may call a function that it does not show, so only a run objects to that.
 static bool check_call(const Program *program, const NameTable *routines, const Statement *call,
-                       Error *error) {
+                       uint32_t pushed, Error *error) {
     const Term *callee = &call->terms.items[0];
     uint32_t index = names_find(routines, callee->text, strlen(callee->text));
     if (index == NAME_ABSENT || program->routines.items[index].infers_parameters)
         return true;
     uint32_t wanted = program->routines.items[index].parameters.count;
-    return wanted == call->terms.count - 1 ||
-           fail_at(error, callee->location, "%s takes %u argument%s, not %u", callee->text, wanted,
-                   wanted == 1 ? "" : "s", call->terms.count - 1);
+    uint32_t given = call->terms.count - 1 + (pushed ? pushed - 1 : 0);
+    return wanted == given || fail_at(error, callee->location, "%s takes %u argument%s, not %u",
+                                      callee->text, wanted, wanted == 1 ? "" : "s", given);
+}
+
+static bool takes_pushed(const Statement *statement) {
+    vector_each (const Term, term, &statement->terms)
+        if (term->kind == TERM_PUSHED)
+            return true;
+    return false;
+}
+
+// What is pushed is for the next call, print or return, with no label or jump on the way.
+static bool count_pushes(const Statement *statement, uint32_t *pushed, Error *error) {
+    uint32_t operation = statement->operation;
+    bool settles = operation == OP_NONE || (operation >= DO_JUMP && operation <= DO_PRINT);
+    if (settles && takes_pushed(statement) != (*pushed > 0))
+        return fail_at(error, statement->location,
+                       *pushed ? "what was pushed must first be taken, as in 'print ..., x'"
+                               : "'...' stands for what was pushed, and nothing was");
+    *pushed = settles ? 0 : *pushed + (operation == DO_PUSH);
+    return true;
 }
 
 static bool check_statements(const Program *program, const NameTable *routines, Error *error) {
     vector_each (const Routine, routine, &program->routines) {
+        uint32_t pushed = 0;
         vector_each (const Statement, statement, &routine->statements) {
+            uint32_t before = pushed;
+            if (!count_pushes(statement, &pushed, error))
+                return false;
             if (statement->terms.count >= MOST_OPERANDS)
                 return fail_at(error, statement->location, "this is past the limit of %d operands",
                                MOST_OPERANDS);
-            if (statement->operation == DO_CALL && !check_call(program, routines, statement, error))
+            if (statement->operation == DO_CALL &&
+                !check_call(program, routines, statement, before, error))
                 return false;
         }
+        if (pushed)
+            return fail_at(error, vector_last(&routine->statements).location,
+                           "the function ends before anything takes what was pushed");
     }
     return true;
 }

@@ -9,6 +9,8 @@ typedef enum TermKind {
     TERM_NONE,
     TERM_NAME,
     TERM_REGISTER, // $rN, with N in `number`
+    TERM_SLOT,     // $stack.N, likewise
+    TERM_PUSHED,   // "...": the values that were pushed ahead of the statement
     TERM_NUMBER,
     TERM_LABEL,
     TERM_FUNCTION,

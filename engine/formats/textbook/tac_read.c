@@ -7,6 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
+#define SLOT_PREFIX "$stack."
+
 static bool is_digit(char character) {
     return character >= '0' && character <= '9';
 }
@@ -67,11 +69,30 @@ static Term parse_variable(Scanner *scanner, const char *what) {
     const char *at = scanner_peek(scanner);
     if (*at != '$')
         return parse_name(scanner, TERM_NAME, what);
+    if (string_starts_with(at, SLOT_PREFIX))
+        scanner_fail(scanner, scanner->location,
+                     "a slot is only copied: load it on a line of its own");
     size_t length = 1 + scanner_word_length(scanner, at + 1);
     Term term = scanner_take(scanner, TERM_REGISTER, length);
     if (!(term.number = machine_register_number(at, length)))
         scanner_fail(scanner, term.location,
                      "there is no %s: the machine's registers are $r1, $r2 and so on", term.text);
+    return term;
+}
+
+static bool at_slot(Scanner *scanner) {
+    return string_starts_with(scanner_peek(scanner), SLOT_PREFIX);
+}
+
+// slot = "$stack." DIGITS
+static Term parse_slot(Scanner *scanner) {
+    Term term = scanner_take(scanner, TERM_SLOT, 1 + scanner_word_length(scanner, scanner->at + 1));
+    const char *digits = term.text + strlen(SLOT_PREFIX);
+    char *end;
+    term.number = strtoll(digits, &end, 10);
+    if (*end || end == digits || (*digits == '0' && digits[1]) || term.number > MOST_INSTRUCTIONS)
+        scanner_fail(scanner, term.location,
+                     "there is no %s: the slots are $stack.0, $stack.1 and so on", term.text);
     return term;
 }
 
@@ -107,8 +128,21 @@ static void parse_value(Scanner *scanner, Statement *statement) {
                                         : parse_variable(scanner, "a name or a number"));
 }
 
-// values = value {"," value}
+// source = value | slot
+static void parse_source(Scanner *scanner, Statement *statement) {
+    if (at_slot(scanner))
+        program_add_term(scanner->program, &statement->terms, parse_slot(scanner));
+    else
+        parse_value(scanner, statement);
+}
+
+// values = ("..." | value) {"," value}
 static void parse_values(Scanner *scanner, Statement *statement) {
+    if (scanner_accept(scanner, "...")) {
+        program_add_term(scanner->program, &statement->terms, (Term){.kind = TERM_PUSHED});
+        if (!scanner_accept(scanner, ","))
+            return;
+    }
     do
         parse_value(scanner, statement);
     while (scanner_accept(scanner, ","));
@@ -173,11 +207,11 @@ static void parse_call(Scanner *scanner, Statement *statement) {
     scanner_expect(scanner, ")");
 }
 
-// phi = "phi" "(" value ":" label {"," value ":" label} ")", from after the parenthesis
+// phi = "phi" "(" source ":" label {"," source ":" label} ")", from after the parenthesis
 static void parse_phi(Scanner *scanner, Statement *statement) {
     statement->operation = OP_PHI;
     do {
-        parse_value(scanner, statement);
+        parse_source(scanner, statement);
         if (!scanner_accept(scanner, ":"))
             scanner_fail_expecting(scanner, "':' and the label that this value comes from");
         program_add_term(scanner->program, &statement->terms, parse_label(scanner));
@@ -185,25 +219,50 @@ static void parse_phi(Scanner *scanner, Statement *statement) {
     scanner_expect(scanner, ")");
 }
 
-// expression = cell | phi | call | "-" value | value [OPERATOR value]
+static bool accept_phi(Scanner *scanner) {
+    return accept_opening(scanner, "phi", "(") || accept_opening(scanner, "φ", "(") ||
+           accept_opening(scanner, "ϕ", "(") || accept_opening(scanner, "Φ", "(");
+}
+
+static bool at_parameter(const Scanner *scanner) {
+    Scanner ahead = *scanner;
+    return accept_keyword(&ahead, "param") && is_digit(*scanner_peek(&ahead));
+}
+
+// parameter = "param" DIGITS
+static void parse_parameter(Scanner *scanner, Statement *statement) {
+    const Routine *routine = &vector_last(&scanner->program->routines);
+    Location location = scanner_location(scanner);
+    accept_keyword(scanner, "param");
+    statement->operation = DO_PARAMETER;
+    parse_value(scanner, statement);
+    int64_t number = statement->terms.items[0].number;
+    if (routine->infers_parameters)
+        scanner_fail(scanner, location,
+                     "passwalk adds the 'param' lines itself; name the parameters in a first "
+                     "line such as 'func f(a, b):'");
+    else if (number < 1 || number > routine->parameters.count)
+        scanner_fail(scanner, location, "%s has no such parameter", routine->name);
+}
+
+// expression = cell | phi | call | slot | parameter | "-" value | value [OPERATOR value]
 static void parse_expression(Scanner *scanner, Statement *statement) {
     if (accept_opening(scanner, "M", "[")) {
         statement->operation = DO_READ_CELL;
         parse_cell(scanner, statement);
-    } else if (accept_opening(scanner, "phi", "(") || accept_opening(scanner, "φ", "(") ||
-               accept_opening(scanner, "ϕ", "(") || accept_opening(scanner, "Φ", "(")) {
+    } else if (accept_phi(scanner)) {
         parse_phi(scanner, statement);
+    } else if (at_slot(scanner)) {
+        statement->operation = DO_RELOAD;
+        parse_source(scanner, statement);
+    } else if (at_parameter(scanner)) {
+        parse_parameter(scanner, statement);
     } else if (at_call(scanner)) {
         parse_call(scanner, statement);
     } else if (!at_number(scanner) && accept_minus(scanner)) {
         statement->operation = DO_NEGATE;
         parse_value(scanner, statement);
     } else {
-        Scanner ahead = *scanner;
-        if (accept_keyword(&ahead, "param") && is_digit(*scanner_peek(&ahead)))
-            scanner_fail(scanner, scanner_location(scanner),
-                         "passwalk adds the 'param' lines itself; name the parameters in a first "
-                         "line such as 'func f(a, b):'");
         parse_value(scanner, statement);
         if ((statement->operation = accept_operator(scanner)))
             parse_value(scanner, statement);
@@ -258,8 +317,22 @@ static bool at_assignment(const Scanner *scanner) {
     return accept_assignment(&ahead);
 }
 
+// spill = slot "=" (phi | variable)
+static void parse_spill(Scanner *scanner, Statement *statement) {
+    Term slot = parse_slot(scanner);
+    expect_assignment(scanner);
+    if (accept_phi(scanner)) {
+        statement->result = slot;
+        parse_phi(scanner, statement);
+        return;
+    }
+    statement->operation = DO_SPILL;
+    program_add_term(scanner->program, &statement->terms, parse_variable(scanner, "a name"));
+    program_add_term(scanner->program, &statement->terms, slot);
+}
+
 // statement = "goto" label | if | ("print" | "return") [values] | cell "=" value | call
-//           | variable "=" expression
+//           | "push" value | spill | variable "=" expression
 static void parse_action(Scanner *scanner, Statement *statement) {
     bool keyword = !at_assignment(scanner);
     if (keyword && accept_keyword(scanner, "goto")) {
@@ -278,6 +351,11 @@ static void parse_action(Scanner *scanner, Statement *statement) {
         parse_value(scanner, statement);
     } else if (at_call(scanner)) {
         parse_call(scanner, statement);
+    } else if (keyword && accept_keyword(scanner, "push")) {
+        statement->operation = DO_PUSH;
+        parse_value(scanner, statement);
+    } else if (at_slot(scanner)) {
+        parse_spill(scanner, statement);
     } else {
         statement->result = parse_variable(scanner, "a statement");
         expect_assignment(scanner);
@@ -335,6 +413,25 @@ static void parse_header(Scanner *scanner, Location location) {
     scanner_accept(scanner, ":");
 }
 
+static bool is_undef(const Term *term) {
+    return term->kind == TERM_NAME && !strcmp(term->text, "undef");
+}
+
+// `x = undef` gives x nothing, unless the function has a variable of that name.
+static void find_undefined(Routine *routine) {
+    bool variable = routine->infers_parameters;
+    vector_each (const Term, parameter, &routine->parameters)
+        variable |= is_undef(parameter);
+    vector_each (const Statement, statement, &routine->statements)
+        variable |= is_undef(&statement->result);
+    vector_each (Statement, statement, &routine->statements) {
+        if (!variable && statement->operation == OP_COPY && is_undef(statement->terms.items)) {
+            statement->operation = DO_UNDEFINED;
+            statement->terms.count = 0;
+        }
+    }
+}
+
 bool tac_open(Module *module, const char *path, const Progress *progress, Error *error) {
     (void)path;
     Program *program = program_new(module, &tac_dialect);
@@ -356,5 +453,7 @@ bool tac_open(Module *module, const char *path, const Progress *progress, Error 
             parse_statement(&scanner);
         }
     }
+    vector_each (Routine, routine, &program->routines)
+        find_undefined(routine);
     return !scanner.failed && program_finish(program, error);
 }
