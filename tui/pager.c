@@ -183,12 +183,11 @@ void pager_draw(Session *session, Area area) {
     vector_free(&window.rows);
 }
 
-void pager_print(Session *session, int width, FILE *file) {
+void pager_each_page(Session *session, int width, PageTaker *take, void *context) {
     Pager pager = open_pager(session, width);
     Place place = nearest_shown(&pager, (Place){0});
     Grid grid = {0};
-    Text text = {0};
-    for (bool more = true; more && !ferror(file);) {
+    for (bool more = true; more;) {
         Area area = grid_clear(&grid, width, PRINTED_PAGE);
         Window window = window_in(&pager, area);
         if (place.item == NOWHERE) {
@@ -199,13 +198,22 @@ void pager_print(Session *session, int width, FILE *file) {
             more = draw_window(&pager, &window, &place, NULL);
             grid.height = window.heading.height + (int)window.rows.count;
         }
-        text_truncate(&text, 0);
-        grid_print(&text, &grid);
-        (void)fputs(text_string(&text), file);
+        more &= take(context, &grid);
         vector_free(&window.rows);
     }
-    text_free(&text);
     grid_free(&grid);
+}
+
+static bool print_page(void *file, const Grid *page) {
+    Text text = {0};
+    grid_print(&text, page);
+    (void)fputs(text_string(&text), file);
+    text_free(&text);
+    return !ferror(file);
+}
+
+void pager_print(Session *session, int width, FILE *file) {
+    pager_each_page(session, width, print_page, file);
 }
 
 // Of the rows where the finder saw its text, the first past `from` in the direction; or -1.

@@ -4,6 +4,9 @@
 #include "tui/views/view.h"
 
 void pager_draw(Session *session, Area area);
+// Draws the whole view, a page at a time, for as long as `take` returns true.
+typedef bool PageTaker(void *context, const Grid *page);
+void pager_each_page(Session *session, int width, PageTaker *take, void *context);
 // The whole view, as plain text.
 void pager_print(Session *session, int width, FILE *file);
 

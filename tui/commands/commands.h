@@ -26,6 +26,8 @@ bool has_what_it_needs(const Session *session, Shows needs);
 bool require(const Session *session, Shows needs, Error *error);
 // With a leading ~/ replaced, since no shell has seen it.
 Text path_for(const char *argument);
+// What repeats the shown run up to the end of the current pass. It may point into `list`.
+PassOptions options_so_far(const Session *session, Text *list);
 // An optional count; 1 if there is none.
 bool take_count(const char *argument, uint32_t *count, Error *error);
 

@@ -14,7 +14,7 @@ static bool keep_line(void *context, const Text *line, Error *error) {
 
 // The trace's passes up to the current one are named one by one, since a list may repeat a pass.
 // With the default pipeline, though, each function has its own.
-static PassOptions options_so_far(const Session *session, Text *list) {
+PassOptions options_so_far(const Session *session, Text *list) {
     const Trace *trace = session->trace;
     const PassRow *current = trace_pass_of(trace, session->snapshot->step);
     PassOptions options = session_run_options(session);

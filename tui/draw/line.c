@@ -1,5 +1,7 @@
 #include "tui/draw/line.h"
 
+#include "engine/base/utf8.h"
+
 #include <langinfo.h>
 #include <locale.h>
 #include <string.h>
@@ -24,6 +26,12 @@ void line_adopt_locale(void) {
     ascii_only = strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
     if (ascii_only)
         (void)setlocale(LC_CTYPE, "C.UTF-8");
+}
+
+bool line_use_ascii(bool wanted) {
+    bool before = ascii_only;
+    ascii_only = wanted;
+    return before;
 }
 
 static const char *stand_in_for(wchar_t character) {
@@ -101,6 +109,12 @@ void line_cut(Line *line, int width) {
     line->count = (uint32_t)(kept && !line->items[kept].character ? kept - 1 : kept);
     if (kept)
         line_add(line, colour == BAR || colour == BAR_FAINT ? BAR_FAINT : FAINT, "…");
+}
+
+void line_print(Text *text, const Line *line) {
+    vector_each (const Cell, cell, line)
+        if (cell->character)
+            utf8_encode(text, (uint32_t)cell->character);
 }
 
 int text_width(const char *text) {

@@ -47,6 +47,8 @@ typedef VECTOR(Cell) Line;
 
 // Text is UTF-8 whatever the locale; outside a UTF-8 locale it is drawn in ASCII.
 void line_adopt_locale(void);
+// For drawing into a file, which is UTF-8 in any locale. Returns what was set before.
+bool line_use_ascii(bool wanted);
 // The character itself, or its ASCII stand-in.
 wchar_t glyph(wchar_t character);
 
@@ -60,6 +62,9 @@ void line_add_count(Line *line, Style style, uint32_t count, const char *one, co
 void line_pad(Line *line, int column);
 // Shortens it to the width, ending it with an ellipsis.
 void line_cut(Line *line, int width);
+
+// Its characters, as UTF-8.
+void line_print(Text *text, const Line *line);
 
 int text_width(const char *text);
 int digit_count(uint32_t number);

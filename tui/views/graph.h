@@ -15,5 +15,8 @@ Style node_style(const Snapshot *snapshot, uint32_t node);
 // "a&b", with as many of its registers as fit the width.
 void add_node(Line *line, const InterferenceGraph *graph, uint32_t node, Style style, int width);
 
+// Replaces `seats` with every register, in the order round a circle that the picture gives them.
+// False if there are too many for a picture.
+bool graph_seats(InterferenceGraph *graph, Numbers *seats);
 // The whole graph if it fits, or else the chosen node's neighbourhood. Returns the rows it took.
 int draw_graph_picture(InterferenceGraph *graph, uint32_t chosen, Area area);

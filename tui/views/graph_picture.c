@@ -228,3 +228,15 @@ int draw_graph_picture(InterferenceGraph *graph, uint32_t chosen, Area area) {
     untangle(&picture, links);
     return draw_whole(&picture);
 }
+
+bool graph_seats(InterferenceGraph *graph, Numbers *seats) {
+    Picture picture = {.graph = graph};
+    Links links = {{false}};
+    seats->count = 0;
+    if (!seat_all(&picture, MOST_SEATS, links))
+        return false;
+    untangle(&picture, links);
+    for (uint32_t seat = 0; seat < picture.count; seat++)
+        vector_push(seats, picture.seats[seat]);
+    return true;
+}

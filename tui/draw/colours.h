@@ -1,0 +1,15 @@
+// What the styles look like, on a terminal with 256 colours and in the exports.
+#pragma once
+
+#include "tui/draw/line.h"
+
+enum { OWN_COLOUR = -1 }; // whatever the terminal or the page has
+
+// Numbers in xterm's palette.
+typedef struct Colours {
+    short foreground, background;
+} Colours;
+
+Colours style_colours(Style style);
+// 0xRRGGBB, or `own` for OWN_COLOUR.
+uint32_t colour_rgb(short colour, uint32_t own);
