@@ -5,6 +5,7 @@
 # make lint         formatting, warnings and static checks; `make format` mends the first
 # make conformance  the checks against real LLVM; QUICK=1 runs a small, fixed part
 # make samples      compile the samples' MIR anew; needs LLVM 22
+# make picture      draw the README's picture anew
 # make targets      write the target descriptions anew
 
 BUILD ?= build
@@ -27,10 +28,10 @@ LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
 
 SOURCES := $(sort $(shell find engine db tui -name '*.c'))
 EMBEDDED := $(sort $(wildcard engine/target/*.target samples/*.* db/*.sql \
-	$(addprefix tui/export/html/*.,html css js)))
+	tui/export/beamer/*.tex $(addprefix tui/export/html/*.,html css js)))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tui/main.c,$(SOURCES))) $(BUILD)/embedded.o
 
-.PHONY: all setup run samples clean
+.PHONY: all setup run samples picture clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -44,6 +45,10 @@ run: $(BUILD)/passwalk
 
 samples:
 	sh samples/source/compile.sh
+
+# The first eviction in real code: intervals, values, assignments and a reason with its numbers.
+picture: $(BUILD)/passwalk
+	$< sample:pressure -c 'break kind evict' -c continue -c 'export docs/screen.svg size 154x38'
 
 clean:
 	rm -rf $(BUILD)

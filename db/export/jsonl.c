@@ -2,6 +2,8 @@
 // there. SQLite's JSON functions do the writing; the queries are built from the tables' columns.
 #include "db/export/jsonl.h"
 
+#include "engine/base/utf8.h"
+
 enum { JSONL_VERSION = 1 };
 
 // 'name', value, ... as json_object() takes them.
@@ -64,9 +66,25 @@ static void build_step_query(Text *sql, const char *ended, const char *began) {
     text_add(sql, ")) FROM steps WHERE step = ?1");
 }
 
+// JSON must be UTF-8, which a file's name or a log need not be.
+static void add_as_utf8(Text *text, const char *line) {
+    while (*line) {
+        const char *end = line;
+        for (uint32_t code, length; (length = utf8_decode(end, &code));)
+            end += length;
+        text_add_bytes(text, line, (size_t)(end - line));
+        text_add(text, *end ? "\uFFFD" : "");
+        line = end + (*end != '\0');
+    }
+}
+
 static void write_lines(Query query, LineWriter write_line, FILE *file) {
-    for (const char *line; (line = query_text(&query));)
-        write_line(line, file);
+    for (const char *line; (line = query_text(&query));) {
+        Text mended = {0};
+        add_as_utf8(&mended, line);
+        write_line(text_string(&mended), file);
+        text_free(&mended);
+    }
 }
 
 bool jsonl_write_with(LineWriter write_line, Trace *trace, uint32_t from, uint32_t to, FILE *file,

@@ -1,5 +1,6 @@
-"""The .jsonl export, and how files are written."""
+"""Choosing what to export, the .jsonl format, and how files are written."""
 
+import json
 import re
 import resource
 import shutil
@@ -7,55 +8,7 @@ import signal
 from pathlib import Path
 
 from program import COUNT, ProgramTest, commands, sample_names
-
-KEYS = {
-    "instructions": ["entry"],
-    "blocks": ["block"],
-    "frequencies": ["block"],
-    "virtuals": ["register"],
-    "segments": ["register", "lanes", "start_slot"],
-}
-
-
-class Replay:
-    """Rebuilds the code and the intervals from an export, as docs/traces.md describes."""
-
-    def __init__(self, heading):
-        self.heading = heading
-        self.rows = {table: {} for table in KEYS}
-
-    def take(self, step):
-        for table, columns in KEYS.items():
-            for row in step["ended"][table]:
-                del self.rows[table][tuple(row[column] for column in columns)]
-            for row in step["began"][table]:
-                self.rows[table][tuple(row[column] for column in columns)] = row
-
-    def entries(self):
-        return [e for e in self.heading["entries"] if (e["id"],) in self.rows["instructions"]]
-
-    def code(self):
-        return [self.rows["instructions"][entry["id"],]["text"] for entry in self.entries()[:-1]]
-
-    def intervals(self):
-        numbered = [e["id"] for e in self.entries() if e["kind"] not in ("debug", "bundled")]
-        numbers = {entry: 16 * rank for rank, entry in enumerate(numbered)}
-
-        def order(slot):
-            return numbers[slot // 4], slot % 4
-
-        def name(slot):
-            return f"{numbers[slot // 4]}{'Berd'[slot % 4]}"
-
-        for register in self.heading["registers"]:
-            rows = [r for r in self.rows["segments"].values() if r["register"] == register["id"]]
-            rows = sorted((r for r in rows if not r["lanes"]), key=lambda r: order(r["start_slot"]))
-            defs = sorted({row["def_slot"] for row in rows}, key=order)
-            if rows and register["kind"] == "virtual":
-                yield register["name"] + " " + "".join(
-                    f"[{name(r['start_slot'])},{name(r['end_slot'])}:{defs.index(r['def_slot'])})"
-                    for r in rows
-                )
+from replay import Replay
 
 
 class Export(ProgramTest):
@@ -70,18 +23,105 @@ class Export(ProgramTest):
         self.assertTrue(all(step["pass"] and step["kind"] and step["text"] for step in steps))
 
     def test_a_script_rebuilds_every_step(self):
-        for sample in sample_names("*.mir"):
+        for sample in sample_names():
             with self.subTest(sample):
                 heading, steps = self.trace(sample)
-                lines = commands("show intervals", "help no-such-topic", "close", "step")
-                text = self.output(sample, "--width", "1000", *(lines * len(steps))[:-2])
+                lines = commands("show code", "help no-such-topic", "close", "close",
+                                 "show intervals", "help no-such-topic", "close", "step")
+                script = (lines * len(steps))[:-2]
+                text = self.output(sample, "--width", 1000, "-c", "full", *script)
+                shown = text.split("Nothing matches 'no-such-topic'.")
+                self.assertEqual(len(shown), 2 * len(steps) + 1)
                 replay = Replay(heading)
-                for step, shown in zip(steps, text.split("no-such-topic")):
+                for step, code, intervals in zip(steps, shown[::2], shown[1::2]):
                     replay.take(step)
-                    virtuals = re.findall(r"(?m)^  (%\S+ \S+)", shown)
+                    self.assert_listed(replay.code(), code)
+                    virtuals = re.findall(r"(?m)^  ([^$ ]\S* \[.*)", intervals)
                     self.assertEqual(list(replay.intervals()), virtuals)
-                emitted = self.output(sample, "-f", heading["function"], "--emit", "code")
-                self.assertEqual(replay.code(), [line.strip() for line in emitted.splitlines()[1:]])
+
+    def assert_listed(self, code, view):
+        """Left of the chart, a row has a mark, a slot index, the code and perhaps a note."""
+        rows = re.findall(r"(?m)^ [ +~] *\d+ +(.*)", "\n".join(r[:600] for r in view.splitlines()))
+        self.assertEqual(len(rows), len(code))
+        for line, row in zip(code, rows):
+            self.assertRegex(row + "  ", f"^{re.escape(line)}(  | →)")
+
+    def test_a_range_starts_with_all_that_holds_there(self):
+        heading, whole = self.trace("sample:gcd")
+        part_heading, part = self.trace("sample:gcd", "--at", "coalesce")
+        wanted = [step for step in whole if step["pass"] == "coalesce"]
+        self.assertEqual(part[1:], wanted[1:])
+        first, last = wanted[0]["step"], wanted[-1]["step"]
+        self.assertEqual(part_heading, {**heading, "from_step": first, "to_step": last})
+        from_start, from_there = Replay(heading), Replay(part_heading)
+        for step in whole[:first + 1]:
+            from_start.take(step)
+        from_there.take(part[0])
+        self.assertEqual(from_there.rows, from_start.rows)
+
+    def test_each_way_to_choose_steps(self):
+        heading, _ = self.trace("sample:gcd")
+        spans = {p["name"]: (p["first_step"], p["last_step"]) for p in heading["passes"]}
+        end = heading["last_step"]
+        path = self.folder / "a trace.jsonl at 3.jsonl"
+        for at, span in {
+            "7": (7, 7), "3..9": (3, 9), "..2": (0, 2), "here..": (5, end), "end": (end, end),
+            "start..here": (0, 5), "intervals": spans["intervals"],
+            "phi-elim..coalesce": (1, spans["coalesce"][1]),
+        }.items():
+            with self.subTest(at):
+                self.output("sample:gcd", *commands("goto 5", f"export {path}  at {at}"))
+                steps = [json.loads(line)["step"] for line in path.read_text().splitlines()[1:]]
+                self.assertEqual(steps, list(range(span[0], span[1] + 1)))
+
+    def test_a_choice_that_does_not_suit_says_what_does(self):
+        for command, words in {
+            "a.svg at 1..2": ".svg holds one step",
+            "a.dot view code": "it has cfg, dominators, graph",
+            "a.tex view cfg": "it has code, graph",
+            "a.jsonl view code": ".svg and .txt take any",
+            "a.md size 80x24": ".svg and .cast do",
+            "a.svg size 80": "from 40x10 to 400x200",
+            "a.mir at 3": "choose `at input` or `at phi-elim`",
+            "a.tac": ".mir does",
+            "a.dot view graph at end": "choose an earlier step",
+            "a.md at 9..3": "runs backwards",
+            "a.md at 9999": "there is no step 9999",
+            "a.md at nothing": "give input, phi-elim",
+            "a.md at": "`at` needs a value",
+            "a.md at 1 at 2": "give `at` once",
+            "a.md coalesce": "`view VIEW`, `at STEPS`",
+            "a.png": "end it with .svg",
+        }.items():
+            with self.subTest(command):
+                self.assert_fails(2, words, "sample:gcd", "-c", f"export {command}",
+                                  cwd=self.folder)
+        self.assert_fails(2, "give -o FILE", "sample:gcd", "--at", "3")
+        self.assert_fails(2, ".tac holds it", "sample:swap", "-o", "a.mir", cwd=self.folder)
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_what_would_be_absurd_is_refused(self):
+        source = self.folder / "long.tac"
+        source.write_text("".join(f"x{n + 1} = x{n} + 1\n" for n in range(1600)))
+        start = [source, "--passes", "intervals", "-o"]
+        self.assert_fails(2, "`at 0..499`", *start, self.folder / "a.tex")
+        self.assert_fails(2, "`size 160x60`", *start, self.folder / "a.svg")
+        self.assert_fails(2, "leave the view out", *start, self.folder / "a.md", "--view", "code")
+        self.assertEqual(list(self.folder.iterdir()), [source])
+
+    def test_the_user_stays_where_they_were(self):
+        exports = [f"export {self.folder}/a.{end} view graph at 2" for end in ("svg", "cast", "md")]
+        before, after = commands("goto 9", "show values"), commands("show next", "show step")
+        self.assertEqual(self.output("sample:gcd", *before, *commands(*exports), *after),
+                         self.output("sample:gcd", *before, *after))
+
+    def test_files_are_the_same_in_any_locale(self):
+        for end in ("svg", "cast", "txt", "tex", "dot"):
+            path, written = self.folder / f"a.{end}", set()
+            for locale in ("C", "C.UTF-8"):
+                self.output("sample:swap", "-o", path, environment={"LC_ALL": locale})
+                written.add(path.read_bytes())
+            self.assertEqual(len(written), 1, end)
 
     def test_the_input_is_never_overwritten(self):
         source = self.folder / "input.jsonl"

@@ -3,7 +3,7 @@
 import re
 
 from program import ROOT, ProgramTest, commands, lesson_files, run
-from test_export import Replay
+from replay import Replay
 
 
 class Lesson:

@@ -3,7 +3,7 @@
 import re
 
 from program import ProgramTest, commands, lesson_files
-from test_export import Replay
+from replay import Replay
 
 
 def texts(question, *verdicts):

@@ -2,8 +2,8 @@
 
 #include "db/export/jsonl.h"
 #include "engine/base/whole_file.h"
-#include "tui/saved.h"
 #include "tui/export/html/html.h"
+#include "tui/saved.h"
 
 #include <string.h>
 #include <strings.h>
@@ -15,13 +15,13 @@ static bool write_jsonl(Session *session, const Request *request, FILE *file, Er
 static const Exporter jsonl_exporter = {
     .extension = ".jsonl", .span = SPAN_RANGE, .write = write_jsonl};
 
-extern const Exporter saved_exporter, csv_exporter;
+extern const Exporter svg_exporter, dot_exporter, beamer_exporter, cast_exporter, text_exporter,
+    markdown_exporter, mir_exporter, tac_exporter, saved_exporter, csv_exporter;
 
 static const Exporter *const exporters[] = {
-    &saved_exporter,
-    &csv_exporter,
-    &jsonl_exporter,
-    &html_exporter,
+    &svg_exporter,  &dot_exporter,      &beamer_exporter, &cast_exporter,
+    &text_exporter, &markdown_exporter, &mir_exporter,    &tac_exporter,
+    &html_exporter, &saved_exporter,    &csv_exporter,    &jsonl_exporter,
 };
 
 void exporters_print_extensions(Text *text) {
@@ -46,18 +46,35 @@ typedef struct Job {
     const Exporter *exporter;
     Session *session;
     Request request;
+    const Progress *progress; // the session's own
+    bool ascii;               // whether the screen is drawn so
 } Job;
+
+// The file is drawn in UTF-8, but a progress bar as the screen needs it.
+static bool report_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
+    const Job *job = context;
+    line_use_ascii(job->ascii);
+    bool wanted = progress_continue(job->progress, activity, done, total);
+    line_use_ascii(false);
+    return wanted;
+}
 
 // Runs the exporter, then puts the user back where they were.
 static bool write_and_return(void *context, FILE *file, Error *error) {
-    const Job *job = context;
+    Job *job = context;
     Session *session = job->session, before = *session;
     uint32_t step = session->snapshot->step;
     VECTOR(Scroll) scrolls = {0};
     vector_each (ViewState *, state, &session->states)
         vector_push(&scrolls, (*state)->scroll);
 
+    Progress progress = {report_progress, job};
+    job->progress = session->progress;
+    job->ascii = line_use_ascii(false);
+    session->progress = &progress;
     bool done = job->exporter->write(session, &job->request, file, error);
+    session->progress = job->progress;
+    line_use_ascii(job->ascii);
 
     if (session->snapshot->step != step)
         session_go(session, step);

@@ -1,0 +1,102 @@
+// A Beamer document with a frame for each step: a picture in TikZ, and the reason beside it.
+#include "engine/base/embedded.h"
+#include "tui/export/beamer/tex.h"
+
+#include <string.h>
+
+// TeX fails on a box that is metres tall, so prose is cut well short of that.
+enum { MOST_FRAMES = 500, LONGEST_PROSE = 1200, WIDEST_TITLE = 60 };
+
+static Text shortened(const char *words, int width) {
+    Line line = {0};
+    Text text = {0};
+    line_add(&line, PLAIN, words);
+    line_cut(&line, width);
+    line_print(&text, &line);
+    vector_free(&line);
+    return text;
+}
+
+static void add_prose(Text *tex, const Session *session, const char *words) {
+    Text cut = shortened(words, LONGEST_PROSE);
+    tex_add_sentence(tex, session, text_string(&cut));
+    text_free(&cut);
+}
+
+static void add_remark(Text *tex, const Session *session, const char *remark) {
+    Text words = {0};
+    add_words_for_paper(&words, session, remark);
+    if (words.length) {
+        text_add(tex, "\\pwremark{");
+        add_prose(tex, session, words.bytes);
+        text_add(tex, "}\n");
+    }
+    text_free(&words);
+}
+
+static void add_reason(Text *tex, const Session *session) {
+    add_prose(tex, session, session->snapshot->reason.text);
+    text_add_character(tex, '\n');
+    const char *introduction = strchr(session->trace->heading.introduction, '\n');
+    if (!session->snapshot->step && introduction)
+        add_remark(tex, session, introduction + 1);
+    vector_each (const DetailRow, detail, &session->snapshot->details)
+        if (!strcmp(detail->kind, "remark"))
+            add_remark(tex, session, detail->text);
+}
+
+static void add_titles(Text *tex, const Session *session) {
+    const StepRow *reason = &session->snapshot->reason;
+    Text title = {0};
+    add_trace_title(&title, session->trace);
+    Text cut = shortened(text_string(&title), WIDEST_TITLE);
+    text_add(tex, "\\frametitle{");
+    tex_add(tex, trace_pass_of(session->trace, reason->step)->name);
+    if (reason->step) {
+        text_add(tex, ": ");
+        tex_add(tex, reason->kind);
+    }
+    text_add(tex, "}\n\\framesubtitle{");
+    tex_add(tex, text_string(&cut));
+    text_format(tex, " $\\cdot$ step %u of %u}\n", reason->step, session->trace->heading.last_step);
+    text_free(&title);
+    text_free(&cut);
+}
+
+static void add_frame(Text *tex, Session *session, bool graph, ChartPlace *place) {
+    Text notes = {0};
+    text_add(tex, "\n\\begin{frame}\n");
+    add_titles(tex, session);
+    text_format(tex, "\\pwstep{\\begin{tikzpicture}[pw %s]\n", graph ? "graph" : "chart");
+    if (graph)
+        tex_add_graph(tex, &notes, session);
+    else
+        tex_add_chart(tex, &notes, session, place);
+    text_add(tex, "\\end{tikzpicture}}{%\n");
+    add_reason(tex, session);
+    text_format(tex, "%s}\n\\end{frame}\n", text_string(&notes));
+    text_free(&notes);
+}
+
+static bool write_beamer(Session *session, const Request *request, FILE *file, Error *error) {
+    Text tex = {0};
+    text_add(&tex, embedded_find("tui/export/beamer/preamble.tex")->text);
+    tex_define_colours(&tex);
+    text_add(&tex, "\n\\begin{document}\n");
+    ChartPlace place = {0};
+    bool done = true;
+    for (uint32_t step = request->from; done && step <= request->to; step++) {
+        done = export_visit(session, request, step, error);
+        add_frame(&tex, session, !strcmp(request->view, "graph"), &place);
+        export_flush(&tex, file);
+    }
+    (void)fputs("\n\\end{document}\n", file);
+    text_free(&tex);
+    return done;
+}
+
+const Exporter beamer_exporter = {.extension = ".tex",
+                                  .span = SPAN_RANGE,
+                                  .most_steps = MOST_FRAMES,
+                                  .views = (const char *const[]){"code", "graph", NULL},
+                                  .write = write_beamer};

@@ -1,0 +1,25 @@
+// What the parts of the Beamer export share. The macros and styles that they use are in
+// preamble.tex.
+#pragma once
+
+#include "tui/export/drawing.h"
+
+// text.c: any text, as TeX that pdflatex takes with no more than its own fonts.
+void tex_add(Text *tex, const char *words);
+// In a typewriter's font and the line's colours. Frees the line.
+void tex_add_code(Text *tex, Line *line);
+// A sentence, with the registers that start with % or $ as code.
+void tex_add_sentence(Text *tex, const Session *session, const char *words);
+// The name of a colour that tex_define_colours() has defined.
+const char *tex_colour(Style style);
+void tex_define_colours(Text *tex);
+
+// What keeps one frame's chart in line with the next. It starts zeroed.
+typedef struct ChartPlace {
+    uint32_t top; // a position
+    int code_width;
+} ChartPlace;
+
+// Each adds what goes within a tikzpicture, and to `notes` what stands beside that.
+void tex_add_chart(Text *tex, Text *notes, Session *session, ChartPlace *place);
+void tex_add_graph(Text *tex, Text *notes, Session *session);

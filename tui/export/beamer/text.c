@@ -1,0 +1,152 @@
+#include "engine/base/utf8.h"
+#include "tui/draw/colours.h"
+#include "tui/export/beamer/tex.h"
+#include "tui/views/words.h"
+
+#include <string.h>
+
+enum { INK = 0x1f2328 };
+
+static const char *const colour_names[COLOUR_COUNT] = {[PLAIN] = "pwPlain",
+                                                       [FAINT] = "pwFaint",
+                                                       [ACCENT] = "pwAccent",
+                                                       [ADDED] = "pwAdded",
+                                                       [REMOVED] = "pwRemoved",
+                                                       [CHANGED] = "pwChanged",
+                                                       [FIRST_HUE] = "pwA",
+                                                       "pwB",
+                                                       "pwC",
+                                                       "pwD",
+                                                       "pwE",
+                                                       "pwF",
+                                                       "pwG",
+                                                       "pwH"};
+
+const char *tex_colour(Style style) {
+    const char *name = colour_names[style & COLOUR_MASK];
+    return name ? name : colour_names[FAINT];
+}
+
+void tex_define_colours(Text *tex) {
+    for (int colour = 0; colour < COLOUR_COUNT; colour++)
+        if (colour_names[colour])
+            text_format(tex, "\\definecolor{%s}{HTML}{%06X}\n", colour_names[colour],
+                        colour_rgb(style_colours((Style)colour).foreground, INK));
+}
+
+// What passwalk's own sentences and a teacher's names are likely to hold.
+static const struct {
+    wchar_t character;
+    const char *formula;
+} formulas[] = {
+    {L'→', "\\rightarrow"},
+    {L'←', "\\leftarrow"},
+    {L'×', "\\times"},
+    {L'−', "-"},
+    {L'≤', "\\leq"},
+    {L'≥', "\\geq"},
+    {L'≠', "\\neq"},
+    {L'∞', "\\infty"},
+    {L'·', "\\cdot"},
+    {L'…', "\\ldots"},
+    {L'∪', "\\cup"},
+    {L'∅', "\\emptyset"},
+    {L'✓', "\\surd"},
+    {L'✗', "\\times"},
+    {L'●', "\\bullet"},
+    {L'┴', "\\bot"},
+    {L'′', "'"},
+    {L'–', "\\mbox{--}"},
+    {L'—', "\\mbox{---}"},
+    {L'α', "\\alpha"},
+    {L'β', "\\beta"},
+    {L'γ', "\\gamma"},
+    {L'δ', "\\delta"},
+    {L'ε', "\\epsilon"},
+    {L'θ', "\\theta"},
+    {L'λ', "\\lambda"},
+    {L'μ', "\\mu"},
+    {L'π', "\\pi"},
+    {L'σ', "\\sigma"},
+    {L'τ', "\\tau"},
+    {L'φ', "\\phi"},
+    {L'ω', "\\omega"},
+};
+
+static bool is_accented_letter(wchar_t character) {
+    return character >= L'À' && character <= L'ÿ' && !wcschr(L"Ð×Þð÷þ", character);
+}
+
+static void add_beyond_ascii(Text *tex, wchar_t character) {
+    for (uint32_t index = 0; index < COUNT_OF(formulas); index++) {
+        if (formulas[index].character == character) {
+            text_format(tex, "$%s$", formulas[index].formula);
+            return;
+        }
+    }
+    if (character >= L'₀' && character <= L'₉') {
+        text_format(tex, "${}_%d$", (int)(character - L'₀'));
+    } else if (is_accented_letter(character)) {
+        utf8_encode(tex, (uint32_t)character);
+    } else {
+        text_format(tex, "\\pwunicode{%04X}{", (unsigned)character);
+        utf8_encode(tex, (uint32_t)character);
+        text_add_character(tex, '}');
+    }
+}
+
+static void add_character(Text *tex, wchar_t character) {
+    if (character > '~')
+        add_beyond_ascii(tex, character);
+    else if (strchr("%&#", character))
+        text_format(tex, "\\%c", (char)character);
+    else if (strchr("\\{}$_^~<>|\"`", character))
+        text_format(tex, "\\pwascii{%d}", (int)character);
+    else if (strchr("-'", character) && tex->length && tex->bytes[tex->length - 1] == character)
+        text_format(tex, "{}%c", (char)character); // or the two would make a dash or a quote
+    else
+        text_add_character(tex, (char)character);
+}
+
+void tex_add(Text *tex, const char *words) {
+    add_escaped(tex, words, add_character);
+}
+
+static void add_cells(Text *tex, const Cell *cell, const Cell *end) {
+    while (cell < end) {
+        const char *colour = tex_colour(cell->style);
+        bool plain = colour == tex_colour(PLAIN);
+        if (!plain)
+            text_format(tex, "\\textcolor{%s}{", colour);
+        for (; cell < end && tex_colour(cell->style) == colour; cell++)
+            if (cell->character)
+                add_character(tex, cell->character);
+        text_add(tex, plain ? "" : "}");
+    }
+}
+
+void tex_add_code(Text *tex, Line *line) {
+    text_add(tex, "\\texttt{");
+    if (line->count)
+        add_cells(tex, line->items, line->items + line->count);
+    text_add_character(tex, '}');
+    vector_free(line);
+}
+
+void tex_add_sentence(Text *tex, const Session *session, const char *words) {
+    Line line = {0};
+    add_words(&line, session, PLAIN, words);
+    for (uint32_t at = 0, end = 0; at < line.count; at = end) {
+        const Cell *cells = line.items;
+        while (end < line.count && cells[end].link.argument == cells[at].link.argument)
+            end++;
+        // A name of plain letters may as well be a word, such as "a".
+        bool code = cells[at].link.argument && strchr("%$", *cells[at].link.argument);
+        for (uint32_t index = at; !code && index < end; index++)
+            line.items[index].style = PLAIN;
+        text_add(tex, code ? "\\texttt{" : "");
+        add_cells(tex, cells + at, cells + end);
+        text_add(tex, code ? "}" : "");
+    }
+    vector_free(&line);
+}

@@ -1,0 +1,177 @@
+// The code at the end of a pass, as MIR or .tac. A trace holds only text, so the passes are run
+// again up to there; the engine is deterministic, and they do the same.
+#include "engine/formats/textbook/tac.h"
+#include "engine/passes/passes.h"
+#include "tui/commands/commands.h"
+#include "tui/export/drawing.h"
+
+#include <string.h>
+
+// How far code has come along llc's pipeline.
+typedef enum Stage {
+    STAGE_UNKNOWN,
+    STAGE_SSA,
+    STAGE_TIED,
+    STAGE_UNTIED,
+    STAGE_COALESCED,
+    STAGE_ALLOCATED,
+} Stage;
+
+// These names are the same in every version of llc, which the coalescer's own is not.
+static const char *const llc_flags[] = {
+    [STAGE_SSA] = "-start-before=phi-node-elimination",
+    [STAGE_TIED] = "-start-after=phi-node-elimination",
+    [STAGE_UNTIED] = "-start-after=twoaddressinstruction",
+    [STAGE_COALESCED] = "-start-before=rename-independent-subregs",
+    [STAGE_ALLOCATED] = "-start-after=virtregrewriter",
+};
+
+typedef struct Writing {
+    Session *session;
+    Module *module;
+    const PassRow *pass;
+    Text code;
+    Stage stage; // the earliest of any function
+} Writing;
+
+typedef bool FunctionWriter(Writing *writing, Function *function, Error *error);
+
+static bool has_run(const Writing *writing, const Pass *wanted) {
+    for (const PassRow *pass = writing->session->trace->passes.items; pass <= writing->pass; pass++)
+        if (!strcmp(pass->name, wanted->name))
+            return true;
+    return false;
+}
+
+// The whole file, so that the result is a program; with -f, as for --emit, the one function.
+static bool add_functions(Writing *writing, FunctionWriter *add, Error *error) {
+    Session *session = writing->session;
+    Module *module = writing->module;
+    Text list = {0};
+    PassOptions options = options_so_far(session, &list);
+    bool done = true, alone = session->options->input.function;
+    for (uint32_t index = 0; done && index < module->functions.count; index++) {
+        if (alone &&
+            strcmp(module->functions.items[index].name, session->trace->heading.function) != 0)
+            continue;
+        Function *function = module_read_function(module, index, error);
+        // What a compiler will take as done may have no pass left out.
+        options.all_or_nothing = module->write_mir;
+        done = function && pipeline_run(function, &options, session->progress, NULL, error) &&
+               add(writing, function, error);
+        function_free(function);
+    }
+    text_free(&list);
+    return done;
+}
+
+static bool begin(Writing *writing, Session *session, const Request *request, Error *error) {
+    *writing = (Writing){.session = session,
+                         .module = session_run_module(session),
+                         .pass = trace_pass_of(session->trace, request->to),
+                         .stage = STAGE_ALLOCATED};
+    if (!writing->module)
+        return fail_usage(error, "this trace holds no source to run the passes on again; "
+                                 "`view code` in a .txt has the code as text");
+    return export_visit(session, request, request->to, error);
+}
+
+static void write_title(const Writing *writing, FILE *file) {
+    if (writing->pass->id)
+        (void)fprintf(file, "# The code after %s\n", writing->pass->name);
+    else
+        (void)fputs("# The code as it was read\n", file);
+}
+
+// MIR
+
+static Stage stage_of(const Writing *writing, Function *function) {
+    if (!has_virtual_registers(function))
+        return has_run(writing, &rewrite_pass) ? STAGE_ALLOCATED : STAGE_UNKNOWN;
+    each_virtual (reg, function)
+        if (virtual_of(function, reg)->type) // instructions are yet to be selected
+            return STAGE_UNKNOWN;
+    bool tied = two_address_pass.wanted(function, &(PassOptions){0});
+    if (has_phis(function))
+        return has_run(writing, &two_address_pass) || has_run(writing, &coalesce_pass)
+                   ? STAGE_UNKNOWN
+                   : STAGE_SSA;
+    if (tied)
+        return STAGE_TIED;
+    return has_run(writing, &coalesce_pass) || has_run(writing, &allocate_pass) ? STAGE_COALESCED
+                                                                                : STAGE_UNTIED;
+}
+
+static bool add_mir(Writing *writing, Function *function, Error *error) {
+    each_entry (entry, function)
+        if (is_kept_phi(entry))
+            return fail_usage(
+                error,
+                "after %s the PHIs name physical registers and spill slots, which MIR "
+                "does not allow; choose `at phi-elim`, or a pass before allocate",
+                writing->pass->name);
+    // A function that never had a virtual register is ready for any stage.
+    if (function->virtuals.count || writing->module->functions.count == 1)
+        writing->stage = MINIMUM(writing->stage, stage_of(writing, function));
+    writing->module->write_mir(&writing->code, writing->module, function, !writing->code.length);
+    return true;
+}
+
+static bool write_mir(Session *session, const Request *request, FILE *file, Error *error) {
+    Writing writing;
+    if (!begin(&writing, session, request, error))
+        return false;
+    if (writing.module->format->teaching)
+        return fail_usage(error, "this is code for the teaching machine, which llc does not know; "
+                                 ".tac holds it");
+    if (!writing.module->write_mir)
+        return fail_usage(error,
+                          "a log lacks the IR and the stack frame that MIR needs; have llc write "
+                          "it with -stop-after=PASS, or export a .txt with `view code`");
+    bool done = add_functions(&writing, add_mir, error);
+    if (writing.stage == STAGE_ALLOCATED && !has_run(&writing, &rewrite_pass))
+        writing.stage = STAGE_UNKNOWN;
+    write_title(&writing, file);
+    if (writing.stage)
+        (void)fprintf(file, "# Go on with llc %s\n", llc_flags[writing.stage]);
+    export_flush(&writing.code, file);
+    text_free(&writing.code);
+    return done;
+}
+
+const Exporter mir_exporter = {.extension = ".mir", .span = SPAN_END_OF_PASS, .write = write_mir};
+
+// Textbook code
+
+static bool add_tac(Writing *writing, Function *function, Error *error) {
+    (void)error;
+    if (!writing->code.length) {
+        PassOptions options = session_run_options(writing->session);
+        options = pipeline_options(function, &options);
+        tac_write_directives(
+            &writing->code, writing->module,
+            (Wishes){.allocator = options.allocator, .late_phis = options.late_phis});
+    }
+    tac_write_function(&writing->code, function);
+    return true;
+}
+
+static bool write_tac(Session *session, const Request *request, FILE *file, Error *error) {
+    Writing writing;
+    if (!begin(&writing, session, request, error))
+        return false;
+    const Format *format = writing.module->format;
+    if (!format->teaching)
+        return fail_usage(error,
+                          "this is code for a real machine, which .tac cannot hold; .mir does");
+    if (strcmp(format->name, "tac") != 0)
+        return fail_usage(error,
+                          "Bril has types and operations that .tac lacks; `--emit code` prints it");
+    bool done = add_functions(&writing, add_tac, error);
+    write_title(&writing, file);
+    export_flush(&writing.code, file);
+    text_free(&writing.code);
+    return done;
+}
+
+const Exporter tac_exporter = {.extension = ".tac", .span = SPAN_END_OF_PASS, .write = write_tac};

@@ -1,0 +1,240 @@
+// The control-flow graph, the dominator tree and the interference graph, for Graphviz. Nodes go by
+// number, so that users' names appear only in labels.
+#include "tui/draw/colours.h"
+#include "tui/export/drawing.h"
+#include "tui/export/graph_nodes.h"
+#include "tui/views/cfg_layout.h"
+#include "tui/views/words.h"
+
+#include <string.h>
+
+enum {
+    MOST_LINES_SHOWN = 2000, // in a larger function, blocks have only their names
+    WIDEST_LINE = 100,
+    WIDEST_NODE = 24,
+    MOST_EDGES = 20000,
+    MOST_IN_A_CIRCLE = 30,
+    INK = 0x1f2328,
+};
+
+#define MONOSPACE "\"DejaVu Sans Mono,monospace\""
+#define ROW_START "    <tr><td align=\"left\""
+
+static uint32_t rgb_of(Style style) {
+    return colour_rgb(style_colours(style).foreground, INK);
+}
+
+// Even in a label of markup, Graphviz takes \N for the node's name.
+static void add_label_character(Text *dot, wchar_t character) {
+    if (character == '\\')
+        text_add(dot, "&#92;");
+    else
+        add_markup_character(dot, character);
+}
+
+// Frees the line.
+static void add_label_line(Text *dot, Line *line) {
+    line_cut(line, WIDEST_LINE);
+    for (uint32_t at = 0; at < line->count;) {
+        uint32_t rgb = rgb_of(line->items[at].style);
+        text_format(dot, "<font color=\"#%06x\">", rgb);
+        for (; at < line->count && rgb_of(line->items[at].style) == rgb; at++)
+            if (line->items[at].character)
+                add_label_character(dot, line->items[at].character);
+        text_add(dot, "</font>");
+    }
+    vector_free(line);
+}
+
+static void add_opening(Text *dot, const Session *session, const char *kind, const char *name,
+                        const char *title) {
+    text_format(dot, "%s %s {\n  label=<%s of ", kind, name, title);
+    add_escaped(dot, session->trace->heading.function, add_label_character);
+    text_format(dot, " at step %u, ", session->snapshot->step);
+    add_escaped(dot, trace_pass_of(session->trace, session->snapshot->step)->name,
+                add_label_character);
+    text_add(dot, "<br/> >\n"
+                  "  labelloc=t fontname=Helvetica pad=0.2\n"
+                  "  node [fontname=" MONOSPACE " fontsize=11 color=\"#8c959f\"]\n"
+                  "  edge [fontname=Helvetica fontsize=9 color=\"#57606a\" arrowsize=0.7]\n");
+}
+
+// Blocks
+
+static void add_block_name(Text *dot, const Snapshot *snapshot, const CfgBlock *block) {
+    Line line = {0};
+    line_add(&line, PLAIN, snapshot->blocks[block->id].name);
+    if (block->loop_depth)
+        line_format(&line, ACCENT, "  loop depth %u", block->loop_depth);
+    add_label_line(dot, &line);
+}
+
+static void add_instructions(Text *dot, const Session *session, uint32_t block) {
+    const Snapshot *snapshot = session->snapshot;
+    const Trace *trace = session->trace;
+    for (uint32_t position = trace->positions.items[snapshot->blocks[block].label] + 1;
+         position + 1 < trace->entries.count; position++) {
+        const InstructionRow *row = snapshot_line(snapshot, position);
+        if (!row)
+            continue;
+        if (trace->entries.items[position].label)
+            return;
+        Line line = {0};
+        line_add(&line, PLAIN, " ");
+        add_code(&line, session, snapshot, position, PLAIN, chosen_text(session, row));
+        line_add(&line, PLAIN, " ");
+        text_format(dot, ROW_START "%s>",
+                    session_changed(session, position) ? " bgcolor=\"#fff3c4\"" : "");
+        add_label_line(dot, &line);
+        text_add(dot, "</td></tr>\n");
+    }
+}
+
+static void add_flow_edges(Text *dot, const CfgLayout *layout, uint32_t from) {
+    const CfgBlock *blocks = layout->blocks.items;
+    vector_each (const uint32_t, to, &blocks[from].successors) {
+        bool back = *to <= from && from < blocks[*to].tree_end;
+        text_format(dot, "  b%u -> b%u", blocks[from].id, blocks[*to].id);
+        if (back)
+            text_format(dot, " [color=\"#%06x\" penwidth=1.6]", rgb_of(ACCENT));
+        if (is_critical(layout, from, *to))
+            text_add(dot, " [style=dashed]");
+        text_add_character(dot, '\n');
+    }
+}
+
+static void add_control_flow(Text *dot, const Session *session, const CfgLayout *layout) {
+    const Snapshot *snapshot = session->snapshot;
+    add_opening(dot, session, "digraph", "cfg", "Control flow");
+    text_add(dot, "  node [shape=box margin=0.01 width=0 height=0]\n");
+    bool with_code =
+        snapshot_number(snapshot, session->trace->entries.count - 1) / 16 <= MOST_LINES_SHOWN;
+    vector_each (const CfgBlock, block, &layout->blocks) {
+        text_format(dot,
+                    "  b%u [label=<<table border=\"0\" cellspacing=\"0\" cellpadding=\"2\">\n"
+                    "%s cellpadding=\"4\" bgcolor=\"%s\">",
+                    block->id, ROW_START, block->loop_depth ? "#ddf4ff" : "#eaeef2");
+        add_block_name(dot, snapshot, block);
+        text_add(dot, "</td></tr>\n");
+        if (with_code)
+            add_instructions(dot, session, block->id);
+        text_add(dot, "  </table>>]\n");
+    }
+    for (uint32_t place = 0; place < layout->blocks.count; place++)
+        add_flow_edges(dot, layout, place);
+}
+
+static void add_dominators(Text *dot, const Session *session, const CfgLayout *layout) {
+    add_opening(dot, session, "digraph", "dominators", "Dominator tree");
+    text_add(dot, "  node [shape=box style=\"rounded,filled\" height=0.3]\n");
+    vector_each (const CfgBlock, block, &layout->blocks) {
+        text_format(dot, "  b%u [fillcolor=\"%s\" label=<", block->id,
+                    block->loop_depth ? "#ddf4ff" : "#eaeef2");
+        add_block_name(dot, session->snapshot, block);
+        text_add(dot, ">]\n");
+        if (block->dominator != NOWHERE)
+            text_format(dot, "  b%u -> b%u\n", layout->blocks.items[block->dominator].id,
+                        block->id);
+    }
+}
+
+// Interference
+
+static void add_graph_node(Text *dot, const InterferenceGraph *graph, uint32_t node) {
+    NodeState state = node_state(graph->snapshot, node);
+    uint32_t rgb = rgb_of(state == NODE_SPILLED ? REMOVED : node_style(graph->snapshot, node));
+    text_format(dot, "  r%u [color=\"#%06x\"%s%s", node, rgb,
+                state == NODE_PRECOLOURED ? " shape=box"
+                : state == NODE_ON_STACK  ? " style=dashed"
+                                          : "",
+                node_is_subject(graph, node) ? " penwidth=3" : "");
+    if (state != NODE_WAITING && state != NODE_ON_STACK)
+        text_format(dot, " fillcolor=\"#%06x40\"", rgb);
+    text_add(dot, " label=<");
+    Line line = {0};
+    add_node(&line, graph, node, state == NODE_ON_STACK ? FAINT : PLAIN, WIDEST_NODE);
+    add_label_line(dot, &line);
+    const char *place = node_place(graph->snapshot, node);
+    if (*place) {
+        text_add(dot, "<br/><font point-size=\"9\">");
+        add_escaped(dot, place, add_label_character);
+        text_add(dot, "</font>");
+    }
+    text_add(dot, ">]\n");
+}
+
+static void add_graph(Text *dot, const InterferenceGraph *graph, const Numbers *nodes,
+                      const GraphEdges *edges) {
+    Bits drawn = {0};
+    vector_each (const uint32_t, node, nodes)
+        bits_add(&drawn, *node);
+    vector_each (const GraphEdge, edge, edges)
+        bits_add(&drawn, edge->to);
+    text_format(dot, "  %s\n  node [style=filled fillcolor=white width=0.5 margin=0.04]\n",
+                bits_count(&drawn) <= MOST_IN_A_CIRCLE
+                    ? "layout=circo mindist=0.7"
+                    : "layout=neato overlap=false outputorder=edgesfirst");
+    bits_each (node, &drawn)
+        add_graph_node(dot, graph, node);
+    vector_each (const GraphEdge, edge, edges) {
+        text_format(dot, "  r%u -- r%u", edge->from, edge->to);
+        if (edge->kind == EDGE_MOVE)
+            text_format(dot, " [style=dashed color=\"#%06x\"]", rgb_of(CHANGED));
+        text_add_character(dot, '\n');
+    }
+    vector_free(&drawn);
+}
+
+static bool add_interference(Text *dot, const Session *session, Error *error) {
+    InterferenceGraph graph = {0};
+    interference_graph_read(&graph, session->snapshot);
+    Numbers nodes = {0};
+    GraphEdges edges = {0};
+    for (uint32_t reg = 1; reg < graph.nodes.count; reg++) {
+        bool live = register_kind(session->trace, reg) == REGISTER_VIRTUAL &&
+                    liveness_main_range(&session->snapshot->liveness, reg).count;
+        if (graph.nodes.items[reg] == reg && (live || graph.next.items[reg]))
+            vector_push(&nodes, reg);
+    }
+    bool done = true;
+    if (!nodes.count)
+        done = fail_usage(error,
+                          "no virtual register is live at step %u, so there is no graph; "
+                          "choose an earlier step with `at` (for -o, --at)",
+                          session->snapshot->step);
+    else if (!find_edges(&graph, &nodes, MOST_EDGES, &edges))
+        done = fail_usage(error,
+                          "the graph has over %d edges, too many to lay out; .svg and .tex draw "
+                          "the part around the step's register",
+                          MOST_EDGES);
+    if (done) {
+        add_opening(dot, session, "graph", "interference", "Interference graph");
+        add_graph(dot, &graph, &nodes, &edges);
+    }
+    vector_free(&nodes);
+    vector_free(&edges);
+    interference_graph_free(&graph);
+    return done;
+}
+
+static bool write_dot(Session *session, const Request *request, FILE *file, Error *error) {
+    Text dot = {0};
+    bool done = export_visit(session, request, request->to, error);
+    if (done && !strcmp(request->view, "graph")) {
+        done = add_interference(&dot, session, error);
+    } else if (done) {
+        CfgLayout layout = {0};
+        cfg_lay_out(&layout, session->snapshot, 0);
+        (strcmp(request->view, "cfg") ? add_dominators : add_control_flow)(&dot, session, &layout);
+        cfg_layout_free(&layout);
+    }
+    text_add(&dot, "}\n");
+    export_flush(&dot, file);
+    text_free(&dot);
+    return done;
+}
+
+const Exporter dot_exporter = {.extension = ".dot",
+                               .span = SPAN_STEP,
+                               .views = (const char *const[]){"cfg", "dominators", "graph", NULL},
+                               .write = write_dot};

@@ -1,0 +1,87 @@
+#include "tui/export/drawing.h"
+
+#include "engine/base/utf8.h"
+#include "tui/commands/commands.h"
+#include "tui/input.h"
+
+#include <string.h>
+
+bool export_visit(Session *session, const Request *request, uint32_t step, Error *error) {
+    // Staying put keeps the cursor where the user has it.
+    if (step != session->snapshot->step)
+        session_go(session, step);
+    return progress_continue(session->progress, "exporting", step - request->from,
+                             request->to - request->from) ||
+           fail_cancelled(error);
+}
+
+bool export_show_view(Session *session, const Request *request, Error *error) {
+    for (uint32_t index = 0; view_at(index); index++)
+        if (!strcmp(view_at(index)->name, request->view))
+            session->view = view_at(index);
+    return require(session, session->view->shows, error);
+}
+
+void export_flush(Text *text, FILE *file) {
+    (void)fputs(text_string(text), file);
+    text_truncate(text, 0);
+}
+
+void add_markup_character(Text *text, wchar_t character) {
+    const char *entity = character == '<'   ? "&lt;"
+                         : character == '>' ? "&gt;"
+                         : character == '&' ? "&amp;"
+                         : character == '"' ? "&quot;"
+                                            : NULL;
+    if (entity)
+        text_add(text, entity);
+    else
+        utf8_encode(text, (uint32_t)character);
+}
+
+void add_escaped(Text *text, const char *words, void (*add)(Text *text, wchar_t character)) {
+    Line line = {0};
+    line_add(&line, PLAIN, words);
+    vector_each (Cell, cell, &line)
+        if (cell->character)
+            add(text, cell->character);
+    vector_free(&line);
+}
+
+void add_trace_title(Text *text, const Trace *trace) {
+    text_add(text, trace->heading.function);
+    if (*trace->heading.target)
+        text_format(text, " · %s", trace->heading.target);
+    if (*trace->heading.options)
+        text_format(text, " · %s", trace->heading.options);
+}
+
+// With the blank that follows it.
+static size_t sentence_length(const char *words) {
+    const char *end = words;
+    while (*end && !(strchr(".?", end[0]) && strchr(" \n", end[1])))
+        end++;
+    return (size_t)(end - words) + strnlen(end, 2);
+}
+
+static bool is_about_keys(const char *sentence) {
+    static const char *const signs[] = {"Press", "press", "Tab", "Type"};
+    for (uint32_t index = 0; index < COUNT_OF(signs); index++)
+        for (const char *at = sentence; (at = strstr(at, signs[index])); at++)
+            if ((at == sentence || strchr(" \n", at[-1])) &&
+                strchr(" \n", at[strlen(signs[index])]))
+                return true;
+    return false;
+}
+
+void add_words_for_paper(Text *text, const Session *session, const char *words) {
+    bool lesson = lesson_number(session->file);
+    for (size_t length; (length = sentence_length(words)); words += length) {
+        size_t start = text->length;
+        text_add_bytes(text, words, length);
+        if (lesson && is_about_keys(text->bytes + start)) {
+            text_truncate(text, start);
+            return;
+        }
+    }
+}

@@ -1,0 +1,23 @@
+// What the exporters that draw or tell the steps share.
+#pragma once
+
+#include "tui/export/export.h"
+#include "tui/views/view.h"
+
+// Moves the session there and reports progress. False if the user has cancelled.
+bool export_visit(Session *session, const Request *request, uint32_t step, Error *error);
+// Puts the request's view on screen.
+bool export_show_view(Session *session, const Request *request, Error *error);
+
+// Writes the text out, and empties it.
+void export_flush(Text *text, FILE *file);
+
+// For XML and Graphviz's labels.
+void add_markup_character(Text *text, wchar_t character);
+// The words with only what a terminal would show, each character passed through `add`.
+void add_escaped(Text *text, const char *words, void (*add)(Text *text, wchar_t character));
+
+// "gcd · x86-64 · -k 3"
+void add_trace_title(Text *text, const Trace *trace);
+// An introduction or a remark. A lesson's ends where it turns to keys, which paper does not have.
+void add_words_for_paper(Text *text, const Session *session, const char *words);

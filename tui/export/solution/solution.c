@@ -1,0 +1,321 @@
+// A worked solution to hand out: the code as it was given, then pass by pass each decision with
+// its reason and what it changed, and the code as the pass leaves it.
+#include "tui/export/drawing.h"
+#include "tui/export/solution/document.h"
+#include "tui/pager.h"
+#include "tui/views/chart.h"
+#include "tui/views/glossary.h"
+
+#include <string.h>
+
+enum { MOST_STEPS = 10000, MOST_LINES_OF_VIEWS = 200000 };
+
+typedef struct Solution {
+    Session *session;
+    const Request *request;
+    Document document;
+    bool stale; // the code, an interval or a placement has changed since the code was last listed
+} Solution;
+
+static bool append_page(void *text, const Grid *page) {
+    grid_print(text, page);
+    return true;
+}
+
+// Heavy lines are what the last step changed.
+static bool append_light_page(void *text, const Grid *page) {
+    static const wchar_t heavy[] = L"┃╋┻┳", light[] = L"│┼┴┬";
+    vector_each (Cell, cell, &page->cells)
+        if (cell->character && wcschr(heavy, cell->character))
+            cell->character = light[wcschr(heavy, cell->character) - heavy];
+    return append_page(text, page);
+}
+
+static void write_view(Solution *solution, const View *view, PageTaker *append) {
+    Text lines = {0};
+    solution->session->view = view;
+    pager_each_page(solution->session, solution->document.width, append, &lines);
+    document_listing(&solution->document, &lines, "text");
+    text_free(&lines);
+}
+
+// Without the marks of the last step, which would mean nothing here.
+static void write_code(Solution *solution) {
+    Session *session = solution->session;
+    uint32_t changes = session->changed.count;
+    session->changed.count = 0;
+    write_view(solution, &code_view, append_light_page);
+    session->changed.count = changes;
+    solution->stale = false;
+}
+
+static void write_teaching(Solution *solution, const char *words, bool quoted) {
+    Text kept = {0};
+    add_words_for_paper(&kept, solution->session, words);
+    document_prose(&solution->document, text_string(&kept), quoted);
+    text_free(&kept);
+}
+
+// Cells have tabs between them.
+static void add_table_row(TextTable *table, const char *cells) {
+    for (Line *line = table_start_row(table);; line = table_next_cell(table)) {
+        size_t length = strcspn(cells, "\t");
+        line_add_bytes(line, PLAIN, cells, length);
+        if (!cells[length])
+            return;
+        cells += length + 1;
+    }
+}
+
+// The opening
+
+static void write_title(Solution *solution) {
+    const Trace *trace = solution->session->trace;
+    const Request *request = solution->request;
+    const char *introduction = trace->heading.introduction;
+    size_t title = strcspn(introduction, "\n");
+    Text text = {0};
+    text_add_bytes(&text, introduction, title);
+    if (!title)
+        text_format(&text, "%s, step by step", trace->heading.function);
+    document_heading(&solution->document, 1, text.bytes);
+    text_truncate(&text, 0);
+    text_add(&text, "Worked solution · ");
+    add_trace_title(&text, trace);
+    if (request->from == request->to)
+        text_format(&text, " · step %u of %u", request->to, trace->heading.last_step);
+    else if (request->narrowed)
+        text_format(&text, " · steps %u to %u of %u", request->from, request->to,
+                    trace->heading.last_step);
+    document_prose(&solution->document, text.bytes, false);
+    write_teaching(solution, introduction + title, false);
+    document_prose(&solution->document, trace->heading.notices, false);
+    text_free(&text);
+}
+
+static void write_legend(Solution *solution) {
+    Text text = {0};
+    text_add(&text, "Beside the code, each register has a line that runs down the page for as long "
+                    "as it is live; the last column counts those that are. The marks:");
+    for (const Symbol *symbol = symbols, *first = NULL; symbol->glyph; symbol++) {
+        if (symbol->view != &code_view || !symbol->brief || symbol->style & BOLD)
+            continue;
+        text_format(&text, "%s %s %s", first ? ";" : "", symbol->glyph, symbol->brief);
+        first = symbol;
+    }
+    text_add_character(&text, '.');
+    document_prose(&solution->document, text.bytes, false);
+    text_free(&text);
+}
+
+// A step
+
+static void write_details(Solution *solution) {
+    TextTable table = {0};
+    bool headed = false;
+    vector_each (const DetailRow, detail, &solution->session->snapshot->details) {
+        bool heading = !strcmp(detail->kind, "heading"), row = !strcmp(detail->kind, "row");
+        if (!row) {
+            document_table(&solution->document, &table, headed);
+            headed = heading;
+        }
+        if (heading || row)
+            add_table_row(&table, detail->text);
+        else if (!strcmp(detail->kind, "remark"))
+            write_teaching(solution, detail->text, true);
+        else
+            document_prose(&solution->document, detail->text, false);
+    }
+    document_table(&solution->document, &table, headed);
+}
+
+static void add_changed_line(Text *lines, const Solution *solution, char mark, const char *code,
+                             bool label) {
+    Line line = {0};
+    line_format(&line, PLAIN, "%s%c %s%s", solution->document.markdown ? "" : "    ", mark,
+                label ? "" : "    ", code);
+    line_print(lines, &line);
+    text_add_character(lines, '\n');
+    vector_free(&line);
+}
+
+static void add_change(Text *lines, const Solution *solution, uint32_t position) {
+    const Session *session = solution->session;
+    const InstructionRow *new = snapshot_line(session->snapshot, position);
+    bool label = session->trace->entries.items[position].label;
+    InstructionRow old;
+    trace_instruction(session->trace, position, session->snapshot->step - 1, &old);
+    // A change that the brief text hides is shown in full.
+    bool full = session->full_text || (old.text && new && !strcmp(old.brief, new->brief));
+    if (old.text && (!new || strcmp(old.text, new->text) != 0))
+        add_changed_line(lines, solution, '-', full ? old.text : old.brief, label);
+    if (new && (!old.text || strcmp(old.text, new->text) != 0))
+        add_changed_line(lines, solution, '+', full ? new->text : new->brief, label);
+    row_free(TABLE_INSTRUCTIONS, &old);
+}
+
+// The lines that the step changed, under their blocks' labels.
+static void write_changes(Solution *solution) {
+    const Session *session = solution->session;
+    Text lines = {0};
+    uint32_t block = NOWHERE;
+    vector_each (const uint32_t, position, &session->changed) {
+        const TraceEntry *entry = &session->trace->entries.items[*position];
+        const BlockRow *row = &session->snapshot->blocks[entry->row.block];
+        if (entry->row.block != block && !entry->label && row->life.until)
+            add_changed_line(
+                &lines, solution, ' ',
+                session->snapshot->lines[session->trace->positions.items[row->label]].brief, true);
+        block = entry->row.block;
+        add_change(&lines, solution, *position);
+    }
+    document_listing(&solution->document, &lines, "diff");
+    text_free(&lines);
+}
+
+static void write_step(Solution *solution, const View *view) {
+    const Session *session = solution->session;
+    const StepRow *reason = &session->snapshot->reason;
+    Text title = {0};
+    text_format(&title, "Step %u: %s", reason->step, reason->kind);
+    document_heading(&solution->document, 3, title.bytes);
+    text_free(&title);
+    document_prose(&solution->document, reason->text, false);
+    write_details(solution);
+    solution->stale |= session->changed.count != 0;
+    if (view)
+        write_view(solution, view, append_page);
+    else
+        write_changes(solution);
+}
+
+// The end of a pass, and of the whole
+
+static void write_placements(Solution *solution) {
+    const Session *session = solution->session;
+    const Trace *trace = session->trace;
+    TextTable table = {0};
+    for (uint32_t reg = 0; reg < trace->registers.count; reg++) {
+        if (register_kind(trace, reg) != REGISTER_VIRTUAL || !chart_location(session, reg))
+            continue;
+        if (!table.rows)
+            add_table_row(&table, "virtual register\tis kept in");
+        line_add(table_start_row(&table), PLAIN, register_name(trace, reg));
+        line_add(table_next_cell(&table), PLAIN,
+                 register_name(trace, chart_location(session, reg)));
+    }
+    document_table(&solution->document, &table, true);
+}
+
+static void write_outcome(Solution *solution, const PassRow *pass) {
+    const Snapshot *snapshot = solution->session->snapshot;
+    bool placed = snapshot->placed_count && !strcmp(pass->name, "allocate");
+    if (!solution->stale && !placed)
+        return;
+    Text title = {0};
+    if (snapshot->step == pass->last_step)
+        text_format(&title, "The code after %s", pass->name);
+    else
+        text_format(&title, "The code after step %u", snapshot->step);
+    document_heading(&solution->document, 3, title.bytes);
+    text_free(&title);
+    write_code(solution);
+    if (placed)
+        write_placements(solution);
+}
+
+static void write_summary(Solution *solution) {
+    TextTable table = {0};
+    Text row = {0};
+    add_table_row(&table, "after\tinstructions\tPHIs\tcopies\tspills\treloads");
+    vector_each (const PassRow, pass, &solution->session->trace->passes) {
+        text_truncate(&row, 0);
+        text_format(&row, "%s\t%u\t%u\t%u\t%u\t%u", pass->name, pass->instructions, pass->phis,
+                    pass->copies, pass->spills, pass->reloads);
+        add_table_row(&table, row.bytes);
+    }
+    document_heading(&solution->document, 2, "Summary");
+    document_table(&solution->document, &table, true);
+    text_free(&row);
+}
+
+static bool write_steps(Solution *solution, const View *view, Error *error) {
+    Session *session = solution->session;
+    const Request *request = solution->request;
+    uint32_t first = MAXIMUM(request->from, 1);
+    for (uint32_t step = first; step <= request->to; step++) {
+        const PassRow *pass = trace_pass_of(session->trace, step);
+        if (!export_visit(session, request, step, error))
+            return false;
+        if (step == first || step == pass->first_step) {
+            document_heading(&solution->document, 2, pass->name);
+            document_prose(&solution->document, pass->summary, false);
+        }
+        write_step(solution, view);
+        if (!view && (step == request->to || step == pass->last_step))
+            write_outcome(solution, pass);
+    }
+    return true;
+}
+
+static bool write_whole(Solution *solution, const View *view, Error *error) {
+    Session *session = solution->session;
+    const Request *request = solution->request;
+    session_go(session, request->from ? request->from - 1 : 0);
+    write_title(solution);
+    document_heading(&solution->document, 2, request->from > 1 ? "The code so far" : "The code");
+    if (!session->snapshot->step) {
+        document_prose(&solution->document, session->snapshot->reason.text, false);
+        write_details(solution);
+    }
+    write_code(solution);
+    write_legend(solution);
+    if (!write_steps(solution, view, error))
+        return false;
+    if (!request->narrowed && request->to)
+        write_summary(solution);
+    return true;
+}
+
+static bool write_solution(Session *session, const Request *request, Document document,
+                           Error *error) {
+    Solution solution = {.session = session, .request = request, .document = document};
+    solution.document.width = (int)session->options->width;
+    session->batch = true;
+    if (!request->view_chosen)
+        return write_whole(&solution, NULL, error);
+    if (!export_show_view(session, request, error))
+        return false;
+    const View *view = session->view;
+    uint64_t steps = request->to - request->from + 1, items = view->count(session);
+    if (steps > 1 && steps * items > MOST_LINES_OF_VIEWS)
+        return fail_usage(error,
+                          "the %s view at each of these steps would fill thousands of pages; "
+                          "leave the view out, or narrow the steps with `at %u..%u` (for -o, --at)",
+                          view->name, request->from,
+                          request->from + (uint32_t)(MAXIMUM(MOST_LINES_OF_VIEWS / items, 1)) - 1);
+    if (steps > 1)
+        return write_whole(&solution, view, error);
+    bool done = export_visit(session, request, request->to, error);
+    write_view(&solution, view, append_page);
+    return done;
+}
+
+static bool write_text(Session *session, const Request *request, FILE *file, Error *error) {
+    return write_solution(session, request, (Document){.file = file}, error);
+}
+
+static bool write_markdown(Session *session, const Request *request, FILE *file, Error *error) {
+    return write_solution(session, request, (Document){.file = file, .markdown = true}, error);
+}
+
+const Exporter text_exporter = {.extension = ".txt",
+                                .span = SPAN_RANGE,
+                                .most_steps = MOST_STEPS,
+                                .any_view = true,
+                                .write = write_text};
+const Exporter markdown_exporter = {.extension = ".md",
+                                    .span = SPAN_RANGE,
+                                    .most_steps = MOST_STEPS,
+                                    .any_view = true,
+                                    .write = write_markdown};
