@@ -146,6 +146,15 @@ void trace_close(Trace *trace) {
     free(trace);
 }
 
+void trace_mark_read_again(Trace *trace) {
+    Query query = database_query(
+        trace->database, "UPDATE trace SET file = file || ' (read again)' RETURNING file", 0, 0);
+    for (const char *file; (file = query_text(&query));) {
+        free((void *)trace->heading.file);
+        trace->heading.file = memory_string(file);
+    }
+}
+
 uint32_t trace_register_named(const Trace *trace, const char *name, size_t length) {
     uint32_t reg = names_find(&trace->register_ids, name, length);
     return reg == NAME_ABSENT ? 0 : reg;

@@ -63,6 +63,8 @@ typedef struct Trace {
 // Takes the database over, even if it fails.
 Trace *trace_open(Database *database, Error *error);
 void trace_close(Trace *trace);
+// Adds to its file's name, which tells it from a run of what that file held before.
+void trace_mark_read_again(Trace *trace);
 
 static inline uint32_t point_position(Point point) {
     return point >> 2;
@@ -84,6 +86,10 @@ static inline RegisterKind register_kind(const Trace *trace, uint32_t reg) {
 static inline PartRow trace_part(const Trace *trace, uint32_t part) {
     return part && part <= trace->parts.count ? trace->parts.items[part - 1]
                                               : (PartRow){0, "", UINT64_MAX};
+}
+
+static inline double pass_cost(const PassRow *pass) {
+    return pass->copy_cost + pass->spill_cost + pass->reload_cost;
 }
 
 // 0 if there is none.

@@ -24,6 +24,7 @@ enum {
     OPTION_PASSES,
     OPTION_STOP_AFTER,
     OPTION_PHI,
+    OPTION_OVERRIDE,
     OPTION_NO_CHECK,
     OPTION_VERIFY,
     OPTION_WIDTH,
@@ -55,6 +56,8 @@ static const OptionRow rows[] = {
     {'a', "allocator", "NAME", "the register allocator (greedy)"},
     {'k', "registers", "N", "allocate with N registers of each class"},
     {OPTION_PHI, "phi", "early|late", "lower PHIs before allocation (early) or after it"},
+    {OPTION_OVERRIDE, "override", "WHAT",
+     "`assign X REG`, `spill X` or `refuse X Y`; may be repeated"},
     {OPTION_NO_CHECK, "no-check", NULL, "leave out the allocation checker"},
     {OPTION_VERIFY, "verify", NULL, "verify the IR after every pass"},
     {'h', "help", NULL, "print this"},
@@ -143,6 +146,9 @@ static bool take_option(Options *options, int code, const char *value, Error *er
         options->passes.early_phis = !strcmp(value, "early");
         return options->passes.late_phis || options->passes.early_phis ||
                fail_usage(error, "--phi takes early or late, not '%s'", value);
+    case OPTION_OVERRIDE:
+        vector_push(&options->overrides, value);
+        break;
     case 'a':
         options->passes.allocator = value;
         break;
@@ -240,6 +246,9 @@ bool options_parse(Options *options, int count, char **arguments, Error *error) 
     if (!take_arguments(options, count, arguments, error))
         return false;
     options->input.register_count = options->passes.register_limit;
+    options->passes.overrides = options->overrides.items;
+    options->passes.override_count = options->overrides.count;
+    options->passes.overridden = options->input.function;
     options->input.clang = program_named_by("PASSWALK_CLANG");
     options->input.llc = program_named_by("PASSWALK_LLC");
     options->input.clang_flags = options->clang_flags.items;
@@ -262,6 +271,7 @@ bool options_parse(Options *options, int count, char **arguments, Error *error) 
 
 void options_free(Options *options) {
     vector_free(&options->commands);
+    vector_free(&options->overrides);
     vector_free(&options->outputs);
     vector_free(&options->arguments);
     vector_free(&options->clang_flags);

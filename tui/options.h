@@ -21,7 +21,7 @@ typedef struct Options {
     InputOptions input;
     PassOptions passes;
     const Emitter *emitter;
-    Strings commands, outputs, arguments, clang_flags, llc_flags;
+    Strings commands, outputs, arguments, clang_flags, llc_flags, overrides;
     ExportChoices choices;
     uint32_t width;
     bool run, help, version;

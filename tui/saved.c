@@ -80,15 +80,17 @@ static void adopt_runs(Session *session, StoredRuns *runs) {
     vector_each (StoredRun, stored, runs) {
         SessionRun run = {.trace = stored->trace, .base = stored->base, .step = stored->step};
         Error ignored = {0}; // a log's trace has no options of ours
-        if (!run_options_change(&run.options, run.trace->heading.options, &session->arena,
-                                &ignored) ||
-            !pipeline_check_options(&run.options, &ignored))
+        if (!run_options_change(&run.options, run.trace->heading.options, &(Subject){0},
+                                &session->arena, &ignored))
             run.options = (PassOptions){0};
-        if (session->module)
-            (void)session_resize_machine(session, &run.options, &run.module, &ignored);
         vector_push(&session->runs, run);
+        if (session->module && session_same_input(session, 0, session->runs.count - 1))
+            vector_last(&session->runs).module = session_resize_machine(
+                session, session->module, run.options.register_limit, &ignored);
         stored->trace = NULL;
     }
+    session->compared =
+        (RunChoice){{vector_last(&session->runs).base, session->runs.count - 1}, NULL};
     session_show_run(session, runs->shown);
 }
 

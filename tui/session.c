@@ -41,10 +41,11 @@ static void leave_run(Session *session) {
 
 static void close_function(Session *session) {
     leave_run(session);
-    vector_each (SessionRun, run, &session->runs) {
+    vector_each (SessionRun, run, &session->runs)
         trace_close(run->trace);
-        module_free(run->module);
-    }
+    vector_each (Module *, module, &session->other_modules)
+        module_free(*module);
+    vector_free(&session->other_modules);
     vector_free(&session->runs);
     arena_free(&session->arena);
     session->shown_run = 0;
@@ -142,7 +143,9 @@ void session_add_run(Session *session, Trace *trace, const PassOptions *options)
     if (options)
         run.options = run_options_copy(options, &session->arena);
     else
-        (void)run_options_change(&run.options, trace->heading.options, &session->arena, &ignored);
+        (void)run_options_change(&run.options, trace->heading.options, &(Subject){0},
+                                 &session->arena, &ignored);
+    session->compared = (RunChoice){{run.base, session->runs.count}, NULL};
     vector_push(&session->runs, run);
     session_show_run(session, session->runs.count - 1);
 }
@@ -159,38 +162,80 @@ void session_show_run(Session *session, uint32_t index) {
         session_go(session, run->step);
 }
 
-bool session_resize_machine(const Session *session, const PassOptions *options, Module **resized,
-                            Error *error) {
-    const Module *module = session->module;
-    *resized = NULL;
-    if (!module->format->teaching || options->register_limit == module->options.register_count)
-        return true;
+Module *session_resize_machine(Session *session, Module *module, uint32_t count, Error *error) {
+    if (!module->format->teaching || count == module->options.register_count)
+        return module;
     InputOptions input = module->options;
-    input.register_count = options->register_limit;
+    input.register_count = count;
     input.format = module->format->name;
-    *resized = module_open_text(module->file, text_string(&module->text), module->text.length,
-                                &input, session->progress, error);
-    return *resized;
+    vector_push(&session->other_modules,
+                module_open_text(module->file, text_string(&module->text), module->text.length,
+                                 &input, session->progress, error));
+    return vector_last(&session->other_modules);
 }
 
 bool session_rerun(Session *session, const PassOptions *options, Error *error) {
-    if (!session->module)
-        return fail_usage(error, "this trace holds no source to run the passes on again");
-    Module *resized;
-    if (!session_resize_machine(session, options, &resized, error))
+    Module *module = session_run_module(session);
+    if (!module)
+        return fail_usage(error, "this run holds no source to run the passes on again");
+    if (!(module = session_resize_machine(session, module, options->register_limit, error)))
         return false;
-    Module *module = resized ? resized : session->module;
     uint32_t index;
     Trace *trace = NULL;
     if (module_find_function(module, session->trace->heading.function, &index, error))
         trace = record(session, module, index, options, error);
-    if (!trace) {
-        module_free(resized);
+    if (!trace)
         return false;
-    }
+    const char *file = session->runs.items[session->shown_run].file;
     session_add_run(session, trace, options);
-    vector_last(&session->runs).module = resized;
+    vector_last(&session->runs).module = module;
+    vector_last(&session->runs).file = file;
     return true;
+}
+
+// A file that has only one function need not call it the same.
+static bool open_counterpart(Session *other, const char *file, const char *function, Error *error) {
+    if (session_open_file(other, file, function, error))
+        return true;
+    Error second = {0};
+    return strstr(error->message, "there is no function") &&
+           session_open_file(other, file, NULL, &second) &&
+           (!other->module || other->module->functions.count == 1);
+}
+
+bool session_add_file(Session *session, const char *file, Error *error) {
+    Options options = *session->options;
+    options.file = NULL;
+    options.passes = session_run_options(session);
+    options.passes.override_count = 0;
+    options.input.register_count = options.passes.register_limit;
+    Session other;
+    session_begin(&other, &options, session->progress);
+    other.batch = true;
+    bool opened = open_counterpart(&other, file, session->trace->heading.function, error);
+    if (opened) {
+        SessionRun *run = &other.runs.items[other.shown_run];
+        Module *module = session_run_module(&other);
+        leave_run(&other);
+        if (!strcmp(run->trace->heading.file, session->runs.items[0].trace->heading.file))
+            trace_mark_read_again(run->trace);
+        session_add_run(session, run->trace, &run->options);
+        vector_last(&session->runs).module = module;
+        vector_last(&session->runs).file = arena_string(&session->arena, file, strlen(file));
+        vector_push(&session->other_modules, other.module);
+        while (other.other_modules.count)
+            vector_push(&session->other_modules, vector_pop(&other.other_modules));
+        run->trace = NULL;
+        other.module = NULL;
+    }
+    session_end(&other);
+    return opened;
+}
+
+bool session_same_input(const Session *session, uint32_t first, uint32_t second) {
+    const SessionRun *runs = session->runs.items;
+    return runs[first].file == runs[second].file &&
+           !strcmp(runs[first].trace->heading.file, runs[second].trace->heading.file);
 }
 
 PassOptions session_run_options(const Session *session) {
@@ -198,8 +243,9 @@ PassOptions session_run_options(const Session *session) {
 }
 
 Module *session_run_module(const Session *session) {
-    Module *own = session->runs.items[session->shown_run].module;
-    return own ? own : session->module;
+    const SessionRun *run = &session->runs.items[session->shown_run];
+    return run->module || !session_same_input(session, 0, session->shown_run) ? run->module
+                                                                              : session->module;
 }
 
 void session_go(Session *session, uint32_t step) {

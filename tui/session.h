@@ -33,7 +33,8 @@ typedef struct ViewState {
 typedef struct SessionRun {
     Trace *trace;
     PassOptions options; // its strings are in the session's arena
-    Module *module;      // the input read again for another teaching machine, or NULL
+    Module *module;      // one of the session's other modules; NULL for its own
+    const char *file;    // as it was named, if the run is of another file than the session's
     uint32_t base;       // the index of the run that was shown when it was made
     uint32_t step;       // where it was left
 } SessionRun;
@@ -43,6 +44,12 @@ typedef struct Breakpoint {
     char *words; // see db/breakpoints.h
 } Breakpoint;
 
+// What the compare view shows.
+typedef struct RunChoice {
+    uint32_t runs[2];
+    const char *pass; // the one after which their code is lined up; NULL leaves that to the view
+} RunChoice;
+
 typedef struct Session {
     const Options *options;
     const Progress *progress;
@@ -51,11 +58,13 @@ typedef struct Session {
     char *file;     // NULL until one is open
     Module *module; // likewise; a saved trace may have none
     VECTOR(SessionRun) runs;
-    uint32_t shown_run;   // an index; the user counts from 1
-    Arena arena;          // goes with the runs
-    bool reopened;        // they were read from the file, which is a saved trace
-    const char *saved_as; // where they were last saved, or NULL
-    Trace *trace;         // the shown run's; NULL until a function is open, like the snapshot
+    uint32_t shown_run; // an index; the user counts from 1
+    RunChoice compared;
+    VECTOR(Module *) other_modules; // other files, and this one read for other teaching machines
+    Arena arena;                    // goes with the runs
+    bool reopened;                  // they were read from the file, which is a saved trace
+    const char *saved_as;           // where they were last saved, or NULL
+    Trace *trace; // the shown run's; NULL until a function is open, like the snapshot
     Snapshot *snapshot;
     Numbers changed; // the positions that the step added, rewrote or removed, rising
 
@@ -96,12 +105,16 @@ void session_add_run(Session *session, Trace *trace, const PassOptions *options)
 void session_show_run(Session *session, uint32_t index);
 // Records the open function again, and adds that as a run. If it fails, nothing is added.
 bool session_rerun(Session *session, const PassOptions *options, Error *error);
-// Reads the input again if the options need a teaching machine of another size; else gives NULL.
-bool session_resize_machine(const Session *session, const PassOptions *options, Module **resized,
-                            Error *error);
+// The module itself; or, if its teaching machine has another size, one that is read again from its
+// text and lasts as long as the runs. NULL if that fails.
+Module *session_resize_machine(Session *session, Module *module, uint32_t count, Error *error);
 // The shown run's, for a what-if to start from.
 PassOptions session_run_options(const Session *session);
-Module *session_run_module(const Session *session);
+Module *session_run_module(const Session *session); // NULL if it cannot be run again
+// Adds the same function in another input, log or saved trace as a run.
+bool session_add_file(Session *session, const char *file, Error *error);
+// Whether the two runs started from the very same text.
+bool session_same_input(const Session *session, uint32_t first, uint32_t second);
 
 void session_go(Session *session, uint32_t step);
 void session_show(Session *session, const struct View *view);

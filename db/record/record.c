@@ -6,6 +6,8 @@
 #include "engine/ir/explain.h"
 #include "engine/target/teaching.h"
 
+#include <string.h>
+
 static void end_pass(Recorder *recorder) {
     PassRow *pass = &recorder->pass;
     if (pass->first_step > recorder->step)
@@ -108,6 +110,13 @@ static void record_input(Recorder *recorder) {
     text_free(&text);
 }
 
+static void print_quoted(Text *text, const char *option, const char *value) {
+    text_format(text, " %s '", option);
+    for (; *value; value++)
+        text_add_bytes(text, *value == '\'' ? "'\\''" : value, *value == '\'' ? 4 : 1);
+    text_add_character(text, '\'');
+}
+
 // The options that shape the run, as a command line would give them.
 static void print_options(Text *text, const PassOptions *options) {
     if (options->allocator)
@@ -116,12 +125,18 @@ static void print_options(Text *text, const PassOptions *options) {
         text_format(text, " -k %u", options->register_limit);
     if (options->late_phis)
         text_add(text, " --phi late");
-    if (options->passes)
+    if (options->early_phis)
+        text_add(text, " --phi early");
+    if (options->passes && strchr(options->passes, ' '))
+        print_quoted(text, "--passes", options->passes);
+    else if (options->passes)
         text_format(text, " --passes %s", options->passes);
     if (options->stop_after)
         text_format(text, " --stop-after %s", options->stop_after);
     if (options->no_check)
         text_add(text, " --no-check");
+    for (uint32_t index = 0; index < options->override_count; index++)
+        print_quoted(text, "--override", options->overrides[index]);
 }
 
 static void record_heading(Recorder *recorder, const Recording *recording, const Text *notices,

@@ -26,6 +26,7 @@ void allocation_begin(Allocation *allocation, const Run *run) {
         (Allocation){.function = function,
                      .options = run->options,
                      .error = run->error,
+                     .overrides = run->overrides,
                      .frequencies = block_frequencies(function),
                      .orders = memory_allocate(function->target->classes.count, sizeof(Numbers))};
     interference_begin(&allocation->interference, function);

@@ -30,6 +30,7 @@ typedef struct Allocation {
     Function *function;
     const PassOptions *options;
     Error *error;
+    struct Overrides *overrides;
     Interference interference;
     const double *frequencies;  // by block id
     Numbers *orders;            // by class, filled in when first needed

@@ -150,7 +150,9 @@ bool no_allocation(Allocation *allocation, Register reg) {
         }
     }
     const Numbers *order = register_order(allocation, reg);
+    bool overridden = allocation->options->override_count;
     Text text = {0};
+    text_add(&text, overridden ? "with the overrides, " : "");
     describe(&text, function,
              "no allocation exists for {}: `{}` at {i} needs {n register} at once, {r} among them "
              "in class {c}, which has {}",
@@ -162,7 +164,7 @@ bool no_allocation(Allocation *allocation, Register reg) {
                  *physical);
         describe_blockers(&text, allocation, reg, *physical, &conflicts);
     }
-    if (allocation->options->register_limit == order->count)
+    if (allocation->options->register_limit == order->count && !overridden)
         text_add(&text, "; a larger -k would help");
     explain_blockers(allocation, reg);
     explain_about(function, needy);
@@ -171,6 +173,7 @@ bool no_allocation(Allocation *allocation, Register reg) {
     fail_at(allocation->error,
             (Location){function->file, input->line ? input->line : function->line, 0}, "%s",
             text.bytes);
+    allocation->error->usage = overridden;
     vector_free(&conflicts);
     text_free(&text);
     return false;

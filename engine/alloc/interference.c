@@ -82,6 +82,7 @@ void interference_end(Interference *interference) {
     vector_each (CallGroup, group, &interference->calls)
         vector_free(&group->slots);
     vector_free(&interference->calls);
+    vector_free(&interference->pinned);
     free(interference->held);
     free(interference->families);
 }
@@ -184,7 +185,7 @@ Obstruction find_holders(Interference *interference, const Range *range, Registe
                 seen |= earlier->holder == conflict.holder;
             if (!seen)
                 vector_push(conflicts, conflict);
-            if (is_physical(conflict.holder) || conflicts->count > most)
+            if (is_pinned(interference, conflict.holder) || conflicts->count > most)
                 return BLOCKED;
         }
     }
@@ -236,7 +237,7 @@ bool list_holders(Interference *interference, Register physical, uint32_t most, 
              stay = stay_seek(function, &cursor, slot_key(function, stay->end))) {
             if (!numbers_contain(holders, stay->holder))
                 vector_push(holders, stay->holder);
-            if (is_physical(stay->holder) || holders->count > most)
+            if (is_pinned(interference, stay->holder) || holders->count > most)
                 return false;
         }
     }

@@ -17,6 +17,7 @@ typedef struct Interference {
     Occupancy *held;   // by the family's register; a physical holder is the code's own use
     Numbers *families; // by physical register, filled in when first needed
     VECTOR(CallGroup) calls;
+    Bits pinned; // indexes of the virtual registers that an override has placed, for good
 } Interference;
 
 // Someone in the way: a virtual register, a physical one that the code names, or 0 for a call.
@@ -30,11 +31,15 @@ typedef VECTOR(Conflict) Conflicts;
 typedef enum Obstruction {
     FREE,
     HELD,    // only by virtual registers, which could be moved
-    BLOCKED, // by a call or by the code's own use; or by more holders than were asked for
+    BLOCKED, // by a call, the code's own use or a pinned holder; or by too many holders
 } Obstruction;
 
 void interference_begin(Interference *interference, Function *function);
 void interference_end(Interference *interference);
+
+static inline bool is_pinned(const Interference *interference, Register holder) {
+    return is_physical(holder) || bits_has(&interference->pinned, virtual_index(holder));
+}
 
 // Whether two physical registers cannot hold different values at once.
 bool share_family(Interference *interference, Register physical, Register other);

@@ -1,5 +1,6 @@
 #include "engine/ir/edit.h"
 
+#include "engine/ir/naming.h"
 #include "engine/ir/observer.h"
 #include "engine/ir/slots.h"
 
@@ -87,6 +88,17 @@ void edit_merge_register(Function *function, Register from, Register into, uint3
     }
     virtual_of(function, from)->merged_into = into;
     NOTE(function, registers, from);
+}
+
+Register edit_rename_register(Function *function, Register reg, const char *name) {
+    Register renamed = edit_new_register(function, name, virtual_of(function, reg)->register_class);
+    VirtualRegister *virtual = virtual_of(function, renamed);
+    virtual->type = virtual_of(function, reg)->type;
+    virtual->preferred = virtual_of(function, reg)->preferred;
+    if (function->syntax->naming)
+        naming_reserve(&function->register_names, virtual->name);
+    edit_merge_register(function, reg, renamed, 0);
+    return renamed;
 }
 
 uint32_t edit_new_spill_slot(Function *function, uint32_t size, uint32_t alignment) {
@@ -319,6 +331,14 @@ Block *edit_new_block(Function *function, Block *previous, uint32_t number) {
     if (!previous && function->end->previous)
         previous = function->end->previous->block;
     return add_block(function, previous, NULL, number);
+}
+
+void edit_rename_block(Function *function, Block *block, const char *name, uint32_t number) {
+    block->name = arena_string(&function->arena, name, strlen(name));
+    block->number = number;
+    if (function->syntax->naming)
+        naming_reserve(&function->block_names, block->name);
+    NOTE(function, blocks, block->id);
 }
 
 static void note_edges(Function *function, const Block *from, const Block *to) {

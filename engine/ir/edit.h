@@ -13,6 +13,8 @@ void edit_set_class(Function *function, Register reg, uint32_t register_class);
 Placement *edit_placement(Function *function, Register reg);
 // Turns every mention of `from` into `part` of `into`, which may be physical.
 void edit_merge_register(Function *function, Register from, Register into, uint32_t part);
+// Moves all its mentions to a new register that is like it but for the name, which is copied.
+Register edit_rename_register(Function *function, Register reg, const char *name);
 // Returns its number.
 uint32_t edit_new_spill_slot(Function *function, uint32_t size, uint32_t alignment);
 
@@ -32,6 +34,8 @@ void edit_replace(Function *function, Instruction *instruction, const Instructio
 
 // An empty block, laid out after `previous`, or last if that is NULL.
 Block *edit_new_block(Function *function, Block *previous, uint32_t number);
+// `name` is copied. The instructions that name the block are the caller's to touch.
+void edit_rename_block(Function *function, Block *block, const char *name, uint32_t number);
 void edit_add_edge(Function *function, Block *from, Block *to, uint32_t probability);
 // These three leave branches, jump tables and PHIs for the caller to mend before the step ends.
 // Of several edges between the same blocks they take the first; the others keep their probability.

@@ -1,5 +1,7 @@
 #include "engine/passes/passes.h"
 
+#include "engine/ir/explain.h"
+
 bool has_phis(const Function *function) {
     each_block (block, function)
         if (is_phi(block->label->next))
@@ -102,6 +104,17 @@ static bool instruction_obstacle(const Function *function, const Instruction *in
             text_format(reason, "not every register in class %s has the %s that line %u names",
                         class_of(function, reg)->name,
                         function->target->parts.items[operand->part].name, instruction->line);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool allocated_already(Function *function, Text *reason) {
+    each_virtual (reg, function) {
+        if (virtual_of(function, reg)->placement.assigned && register_use_count(function, reg)) {
+            describe(reason, function,
+                     "{r} has its physical register already, so it must come before allocate", reg);
             return true;
         }
     }

@@ -5,6 +5,7 @@
 
 extern const Pass ssa_pass, liveness_pass, phi_elimination_pass, two_address_pass, intervals_pass,
     coalesce_pass, allocate_pass, rewrite_pass, check_pass;
+extern const Pass canonicalize_pass;
 
 bool has_phis(const Function *function);
 // Whether the default pipeline starts with `ssa`, so that PHIs may be coming.
@@ -19,5 +20,7 @@ bool lacks_description(const Function *function, const char *need, Text *reason)
 bool lacks_opcode(const Function *function, const Instruction *instruction, const char *need,
                   Text *reason);
 
+// The obstacle of the passes that must come before allocate.
+bool allocated_already(Function *function, Text *reason);
 // The obstacle of the passes that need ties gone, and every name described.
 bool not_ready_for_allocation(Function *function, Text *reason);

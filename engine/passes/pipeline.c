@@ -4,6 +4,7 @@
 #include "engine/check/verifier.h"
 #include "engine/check/witness.h"
 #include "engine/ir/explain.h"
+#include "engine/ir/overrides.h"
 #include "engine/passes/passes.h"
 
 #include <string.h>
@@ -12,8 +13,8 @@
 enum { MOST_PASSES = 64 };
 
 static const Pass *const passes[] = {
-    &ssa_pass,      &liveness_pass, &phi_elimination_pass, &two_address_pass, &intervals_pass,
-    &coalesce_pass, &allocate_pass, &rewrite_pass,         &check_pass,
+    &ssa_pass,       &liveness_pass, &canonicalize_pass, &phi_elimination_pass, &two_address_pass,
+    &intervals_pass, &coalesce_pass, &allocate_pass,     &rewrite_pass,         &check_pass,
 };
 
 typedef struct Plan {
@@ -102,9 +103,20 @@ static bool make_plan(const Function *function, const PassOptions *options, Plan
            fail_usage(error, "--stop-after names %s, which is not among the --passes", stop);
 }
 
+static bool read_overrides(const PassOptions *options, Overrides *overrides, Error *error) {
+    for (uint32_t index = 0; index < options->override_count; index++)
+        if (!overrides_add(overrides, options->overrides[index], error))
+            return false;
+    return true;
+}
+
 bool pipeline_check_options(const PassOptions *options, Error *error) {
     Plan plan = {0};
-    return allocator_check_options(options, error) && make_plan(NULL, options, &plan, error);
+    Overrides overrides = {0};
+    bool good = allocator_check_options(options, error) && make_plan(NULL, options, &plan, error) &&
+                read_overrides(options, &overrides, error);
+    overrides_free(&overrides);
+    return good;
 }
 
 static bool verify_after(Run *run, const char *what, uint32_t promises) {
@@ -172,6 +184,8 @@ PassOptions pipeline_options(const Function *function, const PassOptions *option
     merged.passes = options->passes ? options->passes : function->wishes.passes;
     merged.allocator = options->allocator ? options->allocator : function->wishes.allocator;
     merged.late_phis |= function->wishes.late_phis && !options->early_phis;
+    if (options->overridden && strcmp(options->overridden, function->name) != 0)
+        merged.override_count = 0;
     return merged;
 }
 
@@ -179,9 +193,13 @@ bool pipeline_run(Function *function, const PassOptions *options, const Progress
                   Text *notices, Error *error) {
     Plan plan = {0};
     PassOptions merged = pipeline_options(function, options);
-    Run run = {.function = function, .options = &merged, .error = error};
+    Overrides overrides = {0};
+    Run run = {.function = function, .options = &merged, .error = error, .overrides = &overrides};
     function->progress = progress;
-    bool done = make_plan(function, &merged, &plan, error) && run_plan(&run, &plan, notices);
+    bool done = make_plan(function, &merged, &plan, error) &&
+                read_overrides(&merged, &overrides, error) && run_plan(&run, &plan, notices) &&
+                (merged.overrides_may_lapse || overrides_all_applied(&overrides, function, error));
+    overrides_free(&overrides);
     function->progress = NULL;
     witness_free(run.witness);
     return done;

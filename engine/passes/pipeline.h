@@ -14,7 +14,11 @@ typedef struct PassOptions {
     bool early_phis;         // --phi early, which overrides what the input asks for
     bool no_check;           // --no-check
     bool all_or_nothing;     // a pass that cannot run is a failure, even in the default pipeline
-    bool verify;             // run the IR verifier on the input and after every pass
+    const char *const *overrides; // --override: see ir/overrides.h
+    uint32_t override_count;
+    const char *overridden;   // the function that they are for; NULL for every one
+    bool overrides_may_lapse; // as when only the first passes of a run are repeated
+    bool verify;              // run the IR verifier on the input and after every pass
 } PassOptions;
 
 // What the passes of one run share.
@@ -22,6 +26,7 @@ typedef struct Run {
     Function *function;
     const PassOptions *options;
     Error *error;
+    struct Overrides *overrides;
     struct Witness *witness; // what the checker remembers of the input
 } Run;
 

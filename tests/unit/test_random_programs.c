@@ -85,12 +85,13 @@ static void note_pass(void *trial, Function *function, const char *name) {
     ((Trial *)trial)->pass = name;
 }
 
-// These two passes promise that the code is right at every step.
+// These passes promise that the code is right at every step.
 static bool compare_after_step(void *context, Function *function, const Step *step) {
     Trial *trial = context;
     (void)function;
     assert_null(strchr(step->text, '{'));
-    if (!strcmp(trial->pass, "ssa") || !strcmp(trial->pass, "phi-elim"))
+    if (!strcmp(trial->pass, "ssa") || !strcmp(trial->pass, "phi-elim") ||
+        !strcmp(trial->pass, "canonicalize"))
         compare(trial, step->text);
     return true;
 }
@@ -170,6 +171,10 @@ static void try_program(Trial *trial) {
             compile_and_compare(trial, variant == trial->seed % 29);
         }
     }
+    trial->options.late_phis = false;
+    trial->options.passes =
+        "canonicalize,ssa,canonicalize,phi-elim,canonicalize,allocate,rewrite,check";
+    compile_and_compare(trial, true);
 }
 
 static uint32_t setting(const char *name, uint32_t usual) {

@@ -13,6 +13,7 @@ extern const Command about_command, step_command, back_command, goto_command, pa
 extern const Command follow_command, why_command, history_command, pressure_command, break_command,
     delete_command, continue_command, reverse_command;
 extern const Command sql_command, save_command, bookmark_command, note_command, unmark_command;
+extern const Command try_command, runs_command, compare_command;
 
 static const Command *const commands[] = {
     &step_command,     &back_command,     &goto_command,     &pass_command,     &about_command,
@@ -23,7 +24,8 @@ static const Command *const commands[] = {
     &lesson_command,   &prompt_command,   &help_command,     &close_command,    &quit_command,
     &follow_command,   &why_command,      &history_command,  &pressure_command, &break_command,
     &delete_command,   &continue_command, &reverse_command,  &sql_command,      &save_command,
-    &bookmark_command, &note_command,     &unmark_command,
+    &bookmark_command, &note_command,     &unmark_command,   &try_command,      &runs_command,
+    &compare_command,
 };
 
 const Binding bindings[] = {
@@ -73,6 +75,8 @@ const Binding bindings[] = {
     {"m", "bookmark", "m M", "mark this step, or stop; write its note"},
     {"M", "note", NULL, NULL},
     {"'", "show bookmarks", NULL, "list the bookmarks and notes"},
+    {"C", "compare", "C R", "compare this run with the one it came from; show the next run"},
+    {"R", "runs next", NULL, NULL},
     {"z", "quiz", NULL, "quiz: answer for the next decision before it is shown; esc leaves"},
     {"x", "lesson next", "x X", "the next lesson, or the one before"},
     {"X", "lesson previous", NULL, NULL},

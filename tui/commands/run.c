@@ -18,6 +18,8 @@ PassOptions options_so_far(const Session *session, Text *list) {
     const Trace *trace = session->trace;
     const PassRow *current = trace_pass_of(trace, session->snapshot->step);
     PassOptions options = session_run_options(session);
+    options.overridden = trace->heading.function;
+    options.overrides_may_lapse = true;
     options.stop_after = session->snapshot->step ? current->name : NULL;
     if (options.stop_after && !options.passes)
         return options;
@@ -52,7 +54,7 @@ static bool run_program(Session *session, Execution *execution, Error *error) {
 }
 
 static bool run_run(Session *session, const char *argument, Error *error) {
-    if (!session->module)
+    if (!session_run_module(session))
         return fail_usage(error, "a saved trace has no program to run; open its source");
     char *words = memory_string(argument), *rest;
     Strings arguments = {0};

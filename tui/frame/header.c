@@ -5,6 +5,14 @@
 
 #include <string.h>
 
+static void add_run_number(Line *line, const Session *session) {
+    Text words = {0};
+    text_format(&words, "run %u of %u", session->shown_run + 1, session->runs.count);
+    line_add(line, BAR_FAINT, " · ");
+    line_add_link(line, BAR | BOLD, words.bytes, (Link){"show", "runs"});
+    text_free(&words);
+}
+
 void header_draw_title(const Session *session, Area *area) {
     Area bar = area_take_top(area, 1), left = bar;
     const Trace *trace = session->trace;
@@ -20,13 +28,17 @@ void header_draw_title(const Session *session, Area *area) {
     line_add_link(&line, BAR_FAINT, " passwalk ", (Link){"show", "samples"});
     line_add(&line, BAR_FAINT, "› ");
     if (trace) {
-        const char *file = strrchr(session->file, '/');
+        const char *path = session->runs.items[session->shown_run].file;
+        path = path ? path : session->file;
+        const char *file = strrchr(path, '/');
         line_add_link(&line, BAR | BOLD, trace->heading.function, (Link){"show", "functions"});
-        if (lesson_number(session->file))
+        if (session->runs.count > 1)
+            add_run_number(&line, session);
+        else if (lesson_number(session->file))
             line_format(&line, BAR, " · lesson %u of %u", lesson_number(session->file),
                         lesson_count());
         const char *facts[] = {trace->heading.target, trace->heading.options,
-                               file ? file + 1 : session->file};
+                               file ? file + 1 : path};
         for (uint32_t index = 0; index < COUNT_OF(facts); index++)
             if (*facts[index])
                 line_format(&line, BAR_FAINT, " · %s", facts[index]);

@@ -2,6 +2,7 @@
 #include "tui/frame/frame.h"
 #include "tui/input.h"
 #include "tui/views/breakpoints.h"
+#include "tui/views/runs.h"
 
 enum { GAP = 2 };
 
@@ -41,6 +42,9 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     offer(hints, view == &breakpoints_view, "b", "delete", "break here");
     offer(hints, !view->moves_by_item, "←/→", "step", "step");
     offer(hints, session->followed_from && !searching, "esc", "back", "close");
+    bool runs = session->runs.count > 1;
+    offer(hints, runs && view != &compare_view, "C", "compare", "compare");
+    offer(hints, runs && view != &compare_view, "R", "next run", "runs next");
     offer(hints, lesson && ended, "x", lesson < lesson_count() ? "next lesson" : "real code",
           "lesson next");
     offer(hints, quiz && !ended, "z", "next question", "quiz");

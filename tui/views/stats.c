@@ -3,10 +3,6 @@
 #include "tui/views/reason.h"
 #include "tui/views/words.h"
 
-static double total_cost(const PassRow *pass) {
-    return pass->copy_cost + pass->spill_cost + pass->reload_cost;
-}
-
 static void start_pass_row(TextTable *table, const Session *session, const PassRow *pass) {
     bool current = pass == trace_pass_of(session->trace, session->snapshot->step);
     line_add_link(table_start_row(table), current ? ACCENT | BOLD : PLAIN, pass->name,
@@ -61,7 +57,7 @@ static void add_bar(Line *line, const PassRow *pass, double most, int width) {
 static int draw_costs(const Session *session, Area area, int y) {
     double most = 0;
     vector_each (const PassRow, pass, &session->trace->passes)
-        most = MAXIMUM(most, total_cost(pass));
+        most = MAXIMUM(most, pass_cost(pass));
     TextTable table = {0};
     add_headings(&table, (const char *[]){"■ copies", "▒ spills", "█ reloads", "all", NULL});
     table.right_aligned = 0x1E;
@@ -71,7 +67,7 @@ static int draw_costs(const Session *session, Area area, int y) {
         add_figure(&table, pass->copy_cost, previous->copy_cost);
         add_figure(&table, pass->spill_cost, previous->spill_cost);
         add_figure(&table, pass->reload_cost, previous->reload_cost);
-        add_figure(&table, total_cost(pass), total_cost(previous));
+        add_figure(&table, pass_cost(pass), pass_cost(previous));
         add_bar(table_next_cell(&table), pass, most, area.width - 60);
     }
     return table_draw(area, 2, y, &table);

@@ -3,6 +3,7 @@
 #include "tui/views/chain.h"
 #include "tui/views/output.h"
 #include "tui/views/pressure.h"
+#include "tui/views/runs.h"
 #include "tui/views/sql.h"
 
 static const View *const views[] = {
@@ -10,7 +11,7 @@ static const View *const views[] = {
     &cfg_view,       &diff_view,        &pass_diff_view, &steps_view,     &stats_view,
     &intervals_view, &passes_view,      &step_view,      &why_view,       &history_view,
     &pressure_view,  &breakpoints_view, &sql_view,       &bookmarks_view, &output_view,
-    &functions_view, &samples_view,     &help_view,
+    &runs_view,      &compare_view,     &functions_view, &samples_view,   &help_view,
 };
 
 const View *view_at(uint32_t index) {

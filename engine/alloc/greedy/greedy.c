@@ -11,6 +11,7 @@
 #include "engine/alloc/greedy/greedy.h"
 
 #include "engine/alloc/allocators.h"
+#include "engine/alloc/overridden.h"
 #include "engine/alloc/spiller.h"
 #include "engine/base/heap.h"
 #include "engine/ir/edit.h"
@@ -186,6 +187,19 @@ static const char *spill_reason(Greedy *greedy, Register reg) {
         taken, weight_of(function, reg), lightest, weight_of(function, lightest));
 }
 
+static void insert_spill_code(Greedy *greedy, Register reg) {
+    Function *function = greedy->function;
+    Numbers made = {0};
+    spill_register(greedy->allocation, reg, &made);
+    vector_each (Register, temporary, &made)
+        enqueue(greedy, *temporary, STAGE_DONE);
+    if (standing_of(greedy, reg)->splits)
+        explain_note(function,
+                     "{r} is only one piece of a split: the other pieces are placed apart.", reg);
+    end_spill_step(greedy->allocation, reg, made.count);
+    vector_free(&made);
+}
+
 static void spill(Greedy *greedy, Register reg) {
     Function *function = greedy->function;
     explain_turn(greedy, reg);
@@ -198,19 +212,56 @@ static void spill(Greedy *greedy, Register reg) {
     // Two steps, because the spill code changes the slot numbers that the first one names.
     explain(function, "spill", repeated ? "rematerialisable" : "no-register",
             "Spill {r}, as no split is cheaper: {}.", reg, reason);
-    Numbers made = {0};
-    spill_register(greedy->allocation, reg, &made);
-    vector_each (Register, temporary, &made)
-        enqueue(greedy, *temporary, STAGE_DONE);
-    if (standing_of(greedy, reg)->splits)
-        explain_note(function,
-                     "{r} is only one piece of a split: the other pieces are placed apart.", reg);
-    end_spill_step(greedy->allocation, reg, made.count);
-    vector_free(&made);
+    insert_spill_code(greedy, reg);
+}
+
+static bool obey(Greedy *greedy, Register reg, const Override *override) {
+    Allocation *allocation = greedy->allocation;
+    if (override->kind == OVERRIDE_SPILL) {
+        if (!overridden_spill_is_legal(allocation, override, reg))
+            return false;
+        explain_turn(greedy, reg);
+        explain_override(allocation, override, reg, 0, NULL);
+        insert_spill_code(greedy, reg);
+        return true;
+    }
+    Register physical = overridden_register(allocation, override, reg, &greedy->conflicts);
+    if (!physical)
+        return false;
+    explain_turn(greedy, reg);
+    vector_each (Conflict, conflict, &greedy->conflicts) {
+        unassign_register(&allocation->interference, conflict->holder);
+        enqueue(greedy, conflict->holder, standing_of(greedy, conflict->holder)->stage);
+    }
+    assign_register(&allocation->interference, reg, physical);
+    bits_add(&allocation->interference.pinned, virtual_index(reg));
+    explain_override(allocation, override, reg, physical, &greedy->conflicts);
+    return true;
+}
+
+// A split may place a piece at once, so that it never has a turn in which to be overridden.
+static bool obey_for_placed_pieces(Greedy *greedy, uint32_t first_index) {
+    Function *function = greedy->function;
+    for (Register reg = first_index | VIRTUAL_BIT; virtual_index(reg) < function->virtuals.count;
+         reg++) {
+        if (!virtual_of(function, reg)->placement.assigned)
+            continue;
+        const Override *override =
+            override_for_register(greedy->allocation->overrides, function, reg);
+        if (!override)
+            continue;
+        unassign_register(&greedy->allocation->interference, reg);
+        if (!obey(greedy, reg, override))
+            return false;
+    }
+    return true;
 }
 
 static bool take_turn(Greedy *greedy, Register reg) {
     Function *function = greedy->function;
+    const Override *override = override_for_register(greedy->allocation->overrides, function, reg);
+    if (override)
+        return obey(greedy, reg, override);
     Stage stage = standing_of(greedy, reg)->stage;
     bool unspillable = isinf(weight_of(function, reg));
     ask_for_free_register(greedy->allocation, reg);
@@ -254,7 +305,9 @@ static bool allocate(Allocation *allocation) {
          done++) {
         Register reg = queued_register(heap_pop(&greedy.queue));
         edit_placement(function, reg)->worklist = NULL;
-        good = !register_use_count(function, reg) || take_turn(&greedy, reg);
+        uint32_t known = function->virtuals.count;
+        good = !register_use_count(function, reg) ||
+               (take_turn(&greedy, reg) && obey_for_placed_pieces(&greedy, known));
     }
     if (good && !function->cancelled)
         reassign(&greedy);

@@ -186,7 +186,7 @@ void reassign(Greedy *greedy) {
         moved = false;
         bits_clear(&saved);
         each_virtual (reg, function) {
-            if (!assigned_to(function, reg) ||
+            if (!assigned_to(function, reg) || is_pinned(trial.interference, reg) ||
                 !keep_going(function, "allocate", virtual_index(reg), function->virtuals.count))
                 continue;
             moved |= try_hints(&trial, reg);

@@ -137,7 +137,7 @@ static void combine(Irc *irc, Node *kept, Node *gone, const Move *move) {
     sort_node(irc, kept);
 }
 
-static void precolour(Irc *irc, Node *gone, Register physical) {
+void precolour(Irc *irc, Node *gone, Register physical) {
     enable_moves(irc, gone, 0);
     leave_graph(irc, gone, physical);
     paint(irc, gone, physical);
@@ -267,6 +267,12 @@ void coalesce(Irc *irc, Move *move) {
         explain(function, "coalesce", "constrained",
                 "Never coalesce {} and {}: {}. The move `{}` is constrained, and stays.",
                 end_name(irc, first), end_name(irc, second), reason, move->copy);
+    } else if (must_stay_apart(irc, first, second)) {
+        settle_move(irc, move);
+        sort_ends(irc, move);
+        explain(function, "refuse-join", "override",
+                "Override: do not coalesce {} and {}, as you asked. The move `{}` stays.",
+                end_name(irc, first), end_name(irc, second), move->copy);
     } else if (is_virtual(second)) {
         try_nodes(irc, move, node_of(irc, first), node_of(irc, second));
     } else {

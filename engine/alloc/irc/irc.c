@@ -157,8 +157,9 @@ static bool allocate(Allocation *allocation) {
     bool good = true;
     for (bool again = true; again;) {
         irc.round++;
+        good = obey_spills(&irc);
         vector_extend(&irc.failures, function->virtuals.count);
-        good = build_graph(&irc) && colour_graph(&irc);
+        good = good && build_graph(&irc) && obey_assignments(&irc) && colour_graph(&irc);
         if (good && !function->cancelled)
             end_round(&irc);
         again = good && !function->cancelled && irc.incomplete;

@@ -122,6 +122,14 @@ bool have_common_class(const Irc *irc, const Node *node, const Node *other);
 // Makes the one's registers members of the other. Edges and moves are the caller's to mend.
 void absorb(Irc *irc, Node *kept, Node *gone);
 
+// Takes the node out of the graph, with this colour for the rest of the round.
+void precolour(Irc *irc, Node *gone, Register physical);
+
+// obey.c
+bool obey_spills(Irc *irc);
+bool obey_assignments(Irc *irc);
+bool must_stay_apart(Irc *irc, Register first, Register second);
+
 // spills.c
 void coalesce_spills(Irc *irc);
 

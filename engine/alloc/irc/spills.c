@@ -25,6 +25,13 @@ static void coalesce_spill(Irc *irc, const Instruction *copy) {
     explain_about_register(function, large->reg);
     explain_about_register(function, small->reg);
     const char *large_name = node_name(irc, large), *small_name = node_name(irc, small);
+    if (must_stay_apart(irc, large->reg, small->reg)) {
+        explain_about(function, copy);
+        explain(function, "refuse-join", "override",
+                "Override: do not coalesce the spilled {} and {}, as you asked.", large_name,
+                small_name);
+        return;
+    }
     absorb(irc, large, small);
     explain(function, "coalesce", "both-spilled",
             "Coalesce {} and {}: both are spilled and they do not interfere, so they can share a "

@@ -11,6 +11,7 @@
 // another scan places those among the winners of the first, until a scan spills nothing.
 #include "engine/alloc/allocators.h"
 #include "engine/alloc/linear_scan/sweep.h"
+#include "engine/alloc/overridden.h"
 #include "engine/alloc/spiller.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/question.h"
@@ -244,6 +245,31 @@ static void spill(Scan *scan, Register reg, Register best, Price price) {
                 reg);
 }
 
+// Those that an assignment evicts are not spilled, but wait for the next scan.
+static bool obey(Scan *scan, Register reg, const Override *override) {
+    Allocation *allocation = scan->allocation;
+    if (override->kind == OVERRIDE_SPILL) {
+        if (!overridden_spill_is_legal(allocation, override, reg))
+            return false;
+        mark_spilled(scan, reg);
+        explain_override(allocation, override, reg, 0, NULL);
+        return true;
+    }
+    Register physical = overridden_register(allocation, override, reg, &scan->holders);
+    if (!physical)
+        return false;
+    explain_blockers(allocation, reg);
+    vector_each (Conflict, conflict, &scan->holders) {
+        unassign_register(&allocation->interference, conflict->holder);
+        sweep_remove(&scan->sweep, conflict->holder);
+    }
+    place(scan, reg, physical);
+    bits_add(&allocation->interference.pinned, virtual_index(reg));
+    explain_sets(&scan->sweep);
+    explain_override(allocation, override, reg, physical, &scan->holders);
+    return true;
+}
+
 static bool take_turn(Scan *scan, Register reg) {
     Function *function = scan->function;
     // Later scans pass the same ends and holes again, which is not worth a step.
@@ -257,6 +283,9 @@ static bool take_turn(Scan *scan, Register reg) {
                 start, reg);
     }
     explain_about_register(function, reg);
+    const Override *override = override_for_register(scan->allocation->overrides, function, reg);
+    if (override)
+        return obey(scan, reg, override);
     find_hints(scan->allocation, reg, &scan->hints);
     if (assign_free(scan, reg))
         return true;

@@ -4,6 +4,7 @@
 #include "engine/alloc/allocators.h"
 #include "engine/analysis/flow.h"
 #include "engine/ir/edit.h"
+#include "engine/ir/overrides.h"
 #include "engine/ir/question.h"
 #include "engine/passes/coalesce/join.h"
 #include "engine/passes/components.h"
@@ -20,6 +21,7 @@ typedef struct Candidate {
 
 typedef struct Coalescer {
     Function *function;
+    Overrides *overrides;
     Join join;
     VECTOR(Candidate) candidates;
     uint32_t clock;
@@ -215,6 +217,13 @@ static Outcome try_copy(Coalescer *coalescer, Instruction *copy) {
         return SETTLED;
     }
     bool agree = join_resolve(join);
+    if (agree && override_keeps_apart(coalescer->overrides, function, destination.reg, source.reg,
+                                      NULL, NULL)) {
+        explain(function, "refuse-join", "override",
+                "Override: keep {r} and {r} apart, as you asked, so the copy at {i} stays.",
+                join->sides[0].reg, join->sides[1].reg, copy);
+        return SETTLED;
+    }
     ask_whether(function, agree,
                 "Can {r} and {r} be joined into one register, so that the copy at {i} can go?",
                 destination.reg, source.reg, copy);
@@ -375,7 +384,10 @@ static bool run(Run *run) {
                 "find a shared register overwritten.");
         return true;
     }
-    Coalescer coalescer = {.function = function, .join = {.function = function}, .clock = 1};
+    Coalescer coalescer = {.function = function,
+                           .overrides = run->overrides,
+                           .join = {.function = function},
+                           .clock = 1};
     drop_stale_debug_operands(function);
     clear_kill_flags(function);
     gather_candidates(&coalescer);
@@ -397,14 +409,7 @@ static bool run(Run *run) {
 }
 
 static bool obstacle(Function *function, Text *reason) {
-    each_virtual (reg, function) {
-        if (virtual_of(function, reg)->placement.assigned && register_use_count(function, reg)) {
-            describe(reason, function,
-                     "{r} has its physical register already, so it must come before allocate", reg);
-            return true;
-        }
-    }
-    return not_ready_for_allocation(function, reason);
+    return allocated_already(function, reason) || not_ready_for_allocation(function, reason);
 }
 
 static bool wanted(const Function *function, const PassOptions *options) {

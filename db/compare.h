@@ -1,0 +1,29 @@
+// Where two runs of a function part. Each pair below has an item for each run.
+#pragma once
+
+#include "db/compare_code.h"
+
+typedef struct Comparison {
+    Trace *traces[2];
+    bool one_file; // both started from the very same text
+    // The first step that is not the same in both, or NOWHERE. One run may have ended before it.
+    uint32_t parting;
+    // The first pass after which the code differs. NULL for a run that lacks that pass, and for
+    // both if the code never differs.
+    const PassRow *differing[2];
+
+    // The code that is lined up: at first that just after the differing pass, or else the last.
+    Snapshot *snapshots[2];
+    LinePairs pairs;
+    uint32_t different_lines;
+} Comparison;
+
+uint32_t first_parting(Trace *first, Trace *second, bool one_file);
+
+void comparison_begin(Comparison *comparison, Trace *first, Trace *second, bool one_file);
+// Fills in `pairs`, once the snapshots are where they are wanted.
+void comparison_line_up(Comparison *comparison);
+void comparison_end(Comparison *comparison);
+
+// The first of that name; NULL if there is none.
+const PassRow *trace_pass_named(const Trace *trace, const char *name);

@@ -1,0 +1,139 @@
+#include "engine/alloc/overridden.h"
+
+#include "engine/alloc/spiller.h"
+#include "engine/ir/explain.h"
+
+enum { MOST_EVICTED_NAMED = 4 };
+
+// Frees the reason.
+static bool refuse(Allocation *allocation, const Override *override, Register reg, Text *reason) {
+    if (override->named[0] != reg)
+        describe(reason, allocation->function, " ({r} has been joined into {r})",
+                 override->named[0], reg);
+    override_refuse(override, reason->bytes, allocation->error);
+    text_free(reason);
+    return false;
+}
+
+// The one of its order that is meant: after a join, $eax may have to be $rax. 0 if there is none.
+static Register in_order(Allocation *allocation, Register reg, Register asked) {
+    const Numbers *order = register_order(allocation, reg);
+    if (numbers_contain(order, asked))
+        return asked;
+    Register found = 0;
+    uint32_t count = 0;
+    vector_each (uint32_t, physical, order) {
+        if (target_overlap(allocation->function->target, *physical, asked)) {
+            found = *physical;
+            count++;
+        }
+    }
+    return count == 1 ? found : 0;
+}
+
+static void describe_misfit(Text *text, Allocation *allocation, const Override *override,
+                            Register reg) {
+    Function *function = allocation->function;
+    Register asked = override->named[1];
+    if (!is_physical(asked))
+        describe(text, function, "there is no physical register {}", override->names[1]);
+    else if (is_reserved(function, asked))
+        describe(text, function, "{r} is reserved", asked);
+    else if (!bits_has(&class_of(function, reg)->members, asked))
+        describe(text, function, "{r} is not in {c}, the class of {r}", asked,
+                 virtual_of(function, reg)->register_class, reg);
+    else
+        describe(text, function, "{r} is not allocated from in this run", asked);
+    const Numbers *order = register_order(allocation, reg);
+    describe(text, function, "; {r} can have", reg);
+    vector_each (uint32_t, physical, order)
+        describe(text, function, " {r}", *physical);
+}
+
+// The first slot at which both are live.
+static Slot first_meeting(Function *function, Register reg, Register other) {
+    const Range *range = &interval_of(function, reg)->main;
+    const Range *others = &interval_of(function, other)->main;
+    vector_each (const Segment, segment, &range->segments) {
+        const Segment *met = range_find(function, others, segment->start);
+        if (met && slot_before(function, met->start, segment->end))
+            return slot_before(function, met->start, segment->start) ? segment->start : met->start;
+    }
+    return block_start(function->first->block);
+}
+
+bool refuse_for_rival(Allocation *allocation, const Override *override, Register reg,
+                      Register rival) {
+    Function *function = allocation->function;
+    Text reason = {0};
+    describe(&reason, function,
+             "another override gives {r} to {r}, and both it and {r} are live at {s}",
+             virtual_of(function, rival)->placement.assigned, rival, reg,
+             first_meeting(function, reg, rival));
+    return refuse(allocation, override, reg, &reason);
+}
+
+Register overridden_register(Allocation *allocation, const Override *override, Register reg,
+                             Conflicts *holders) {
+    Function *function = allocation->function;
+    Register asked = override->named[1];
+    Register physical = is_physical(asked) ? in_order(allocation, reg, asked) : 0;
+    Text reason = {0};
+    if (!physical) {
+        describe_misfit(&reason, allocation, override, reg);
+        return refuse(allocation, override, reg, &reason);
+    }
+    if (find_holders(&allocation->interference, &interval_of(function, reg)->main, physical,
+                     UINT32_MAX, holders) != BLOCKED)
+        return physical;
+    const Conflict *cause = &vector_last(holders);
+    if (is_virtual(cause->holder))
+        return refuse_for_rival(allocation, override, reg, cause->holder);
+    if (cause->holder)
+        describe(&reason, function, "the code itself uses {r} from {s} to {s}, where {r} is live",
+                 cause->holder, cause->start, cause->end, reg);
+    else
+        describe(&reason, function, "{r} is live across the call at {i}, which destroys {r}", reg,
+                 slot_entry(function, cause->start), physical);
+    return refuse(allocation, override, reg, &reason);
+}
+
+bool overridden_spill_is_legal(Allocation *allocation, const Override *override, Register reg) {
+    const char *obstacle = spill_obstacle(allocation, reg);
+    if (!obstacle)
+        return true;
+    Text reason = {0};
+    text_add(&reason, obstacle);
+    return refuse(allocation, override, reg, &reason);
+}
+
+static const char *name_evicted(Function *function, const Conflicts *evicted) {
+    if (!evicted || !evicted->count)
+        return "";
+    const char *names = "";
+    for (uint32_t index = 0; index < evicted->count; index++) {
+        explain_about_register(function, evicted->items[index].holder);
+        if (index < MOST_EVICTED_NAMED)
+            names =
+                phrase(function, "{}{}{r}", names, index ? ", " : "", evicted->items[index].holder);
+    }
+    if (evicted->count > MOST_EVICTED_NAMED)
+        names = phrase(function, "{} and {} more", names, evicted->count - MOST_EVICTED_NAMED);
+    return phrase(function, " That evicts {}.", names);
+}
+
+void explain_override(Allocation *allocation, const Override *override, Register reg,
+                      Register physical, const Conflicts *evicted) {
+    Function *function = allocation->function;
+    explain_about_register(function, reg);
+    if (override->named[0] != reg)
+        explain_note(function, "The override names {r}, which has been joined into {r}.",
+                     override->named[0], reg);
+    if (physical)
+        explain(function, evicted && evicted->count ? "evict" : "assign", "override",
+                "Override: assign {r} to {r}, as you asked, and let nothing move it.{}", reg,
+                physical, name_evicted(function, evicted));
+    else
+        explain(function, "spill", "override",
+                "Override: spill {r}, as you asked, whether or not a register is free.", reg);
+}

@@ -1,0 +1,214 @@
+// Commands that make runs, switch between them and compare them.
+#include "db/compare.h"
+#include "engine/alloc/allocators.h"
+#include "tui/commands/commands.h"
+#include "tui/run_options.h"
+#include "tui/views/links.h"
+#include "tui/views/runs.h"
+
+#include <string.h>
+
+static bool show(Session *session, const View *view, Error *error) {
+    extern const Command show_command;
+    return show_command.run(session, view->name, error);
+}
+
+static Subject subject_of(const Session *session) {
+    const Trace *trace = session->trace;
+    const StepRow *step = &session->snapshot->reason;
+    Subject subject = {0};
+    if (session->selected && register_kind(trace, session->selected) == REGISTER_VIRTUAL)
+        subject.reg = register_name(trace, session->selected);
+    vector_each (uint32_t, reg, &step->registers)
+        if (!subject.reg && register_kind(trace, *reg) == REGISTER_VIRTUAL)
+            subject.reg = register_name(trace, *reg);
+    bool joins = !strcmp(step->kind, "join") || !strcmp(step->kind, "merge") ||
+                 !strcmp(step->kind, "coalesce");
+    for (int side = 0; joins && step->registers.count > 1 && side < 2; side++)
+        subject.joined[side] = register_name(trace, step->registers.items[side]);
+    return subject;
+}
+
+static void report_run(Session *session, uint32_t base, uint32_t parting) {
+    Trace *before = session->runs.items[base].trace;
+    const PassRow *old = &vector_last(&before->passes),
+                  *new = &vector_last(&session->trace->passes);
+    Text text = {0};
+    text_format(&text, "Run %u ", session->shown_run + 1);
+    if (parting == NOWHERE)
+        text_format(&text, "takes the same steps as run %u", base + 1);
+    else
+        text_format(&text, "parts from run %u at step %u", base + 1, parting);
+    if (*session->trace->heading.failure)
+        text_add(&text, ", and fails");
+    else if (parting != NOWHERE && !*before->heading.failure)
+        text_format(&text, ", and costs %.4g against %.4g", pass_cost(new), pass_cost(old));
+    session_say(session, "%s.%s", text.bytes, session->batch ? "" : " C compares.");
+    text_free(&text);
+}
+
+static bool run_try(Session *session, const char *argument, Error *error) {
+    PassOptions options = session_run_options(session);
+    const PassOptions old = options;
+    Subject subject = subject_of(session);
+    uint32_t base = session->shown_run;
+    if (!run_options_change(&options, argument, &subject, &session->arena, error))
+        return false;
+    if (!session_rerun(session, &options, error)) {
+        bool inherited = false;
+        for (uint32_t index = 0; index < old.override_count; index++)
+            inherited |=
+                string_starts_with(error->message, "cannot ") &&
+                string_starts_with(error->message + strlen("cannot "), old.overrides[index]);
+        return inherited &&
+               fail_usage(error, "%s; `try plain ...` drops earlier overrides", error->message);
+    }
+    uint32_t parting = first_parting(session->runs.items[base].trace, session->trace, true);
+    session_go(session, MINIMUM(parting, session->trace->heading.last_step));
+    session_show(session, session->tab);
+    report_run(session, base, parting);
+    return true;
+}
+
+static void complete_try(Session *session, Strings *words) {
+    static const char *const verbs[] = {"assign", "spill", "refuse", "plain",      "k",      "phi",
+                                        "early",  "late",  "passes", "stop-after", "default"};
+    for (uint32_t index = 0; index < COUNT_OF(verbs); index++)
+        vector_push(words, verbs[index]);
+    for (uint32_t index = 0; allocator_at(index); index++)
+        vector_push(words, allocator_at(index)->name);
+    for (uint32_t reg = 1; reg < session->trace->registers.count; reg++)
+        if (register_kind(session->trace, reg) != REGISTER_SLOT)
+            vector_push(words, register_name(session->trace, reg));
+}
+
+const Command try_command = {
+    .name = "try",
+    .arguments = "CHANGE ...",
+    .summary = "run again with: irc, k 3, phi late, passes A,B, assign X REG, spill X, refuse X Y",
+    .run = run_try,
+    .complete = complete_try,
+};
+
+// The next word, which lasts as long as the runs; `*text` moves on to the one after.
+static const char *take_word(Session *session, const char **text) {
+    size_t length = strcspn(*text, " \t");
+    const char *word = arena_string(&session->arena, *text, length);
+    *text += length + strspn(*text + length, " \t");
+    return word;
+}
+
+static bool take_run(Session *session, const char **text, uint32_t *index, Error *error) {
+    const char *word = take_word(session, text);
+    uint32_t count = session->runs.count;
+    if (!strcmp(word, "next") || !strcmp(word, "previous")) {
+        *index = (session->shown_run + (*word == 'n' ? 1 : count - 1)) % count;
+        return count > 1 || fail_usage(error, "there is only one run; `try` makes another");
+    }
+    return (parse_number(word, index) && (*index)-- && *index < count) ||
+           fail_usage(error, "there is no run '%s'; %s %u", word,
+                      count > 1 ? "they go from 1 to" : "there is only run", count);
+}
+
+static bool run_runs(Session *session, const char *argument, Error *error) {
+    uint32_t index, step = 0;
+    if (!*argument)
+        return show(session, &runs_view, error);
+    if (!take_run(session, &argument, &index, error))
+        return false;
+    uint32_t last = session->runs.items[index].trace->heading.last_step;
+    if (*argument && (!parse_number(argument, &step) || step > last))
+        return fail_usage(error, "run %u has steps 0 to %u, not '%s'", index + 1, last, argument);
+    session_show_run(session, index);
+    if (*argument)
+        follow_step(session, step);
+    else if (session->view != &runs_view && session->view != &compare_view)
+        session_show(session, session->tab);
+    return true;
+}
+
+const Command runs_command = {
+    .name = "runs",
+    .arguments = "[N|next|previous [STEP]]",
+    .summary = "list this function's runs, or show one",
+    .run = run_runs,
+    .complete = complete_direction,
+};
+
+static bool starts_with_run(const char *text) {
+    size_t digits = strspn(text, "0123456789");
+    return digits && strchr(" \t", text[digits]);
+}
+
+// The run that the shown one was made from; for the first, the latest.
+static uint32_t usual_partner(const Session *session) {
+    return session->shown_run ? session->runs.items[session->shown_run].base
+                              : session->runs.count - 1;
+}
+
+// [N [M]] or FILE. The older run comes first, unless both are named.
+static bool take_runs(Session *session, const char *text, uint32_t runs[2], Error *error) {
+    uint32_t shown = session->shown_run, other = usual_partner(session);
+    if (*text && !starts_with_run(text)) {
+        Text path = path_for(text);
+        bool added = session_add_file(session, path.bytes, error);
+        text_free(&path);
+        if (!added)
+            return false;
+        other = session->shown_run;
+        session_show_run(session, shown);
+    } else if (*text) {
+        if (!take_run(session, &text, &other, error))
+            return false;
+        runs[0] = other;
+        if (*text)
+            return take_run(session, &text, &runs[1], error) &&
+                   (!*text || fail_usage(error, "compare takes two runs at the most"));
+        other = other == shown ? usual_partner(session) : other;
+    }
+    runs[0] = MINIMUM(shown, other);
+    runs[1] = MAXIMUM(shown, other);
+    return session->runs.count > 1 ||
+           fail_usage(error,
+                      "there is only one run; `try` makes another, and `compare FILE` reads one");
+}
+
+// Replaces each with a new run of `canonicalize` alone on its input.
+static bool canonicalize_runs(Session *session, uint32_t runs[2], Error *error) {
+    uint32_t shown = session->shown_run;
+    bool good = true;
+    for (int side = 0; good && side < 2; side++) {
+        session_show_run(session, runs[side]);
+        PassOptions options = {.passes = "canonicalize",
+                               .register_limit = session_run_options(session).register_limit};
+        good = session_rerun(session, &options, error);
+        runs[side] = session->shown_run;
+    }
+    session_show_run(session, shown);
+    return good;
+}
+
+static bool run_compare(Session *session, const char *argument, Error *error) {
+    const char *rest = argument, *word = take_word(session, &rest), *pass = NULL;
+    bool canonical = !strcmp(word, "canonical");
+    if (!strcmp(word, "after"))
+        pass = take_word(session, &rest);
+    uint32_t runs[2];
+    if (!take_runs(session, canonical || pass ? rest : argument, runs, error) ||
+        (canonical && !canonicalize_runs(session, runs, error)))
+        return false;
+    for (int side = 0; pass && side < 2; side++)
+        if (!trace_pass_named(session->runs.items[runs[side]].trace, pass))
+            return fail_usage(error, "run %u has no pass '%s'", runs[side] + 1, pass);
+    session->compared = (RunChoice){{runs[0], runs[1]}, canonical ? "canonicalize" : pass};
+    session_state(session, &compare_view)->scroll.placed = false;
+    return show(session, &compare_view, error);
+}
+
+const Command compare_command = {
+    .name = "compare",
+    .arguments = "[after PASS|canonical] [N [M]|FILE]",
+    .summary = "put this run beside the one it came from, another run, or another file",
+    .run = run_compare,
+    .takes_file = true,
+};

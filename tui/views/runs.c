@@ -1,0 +1,75 @@
+// The runs of the open function, to pick from.
+#include "tui/views/runs.h"
+
+#include "tui/views/words.h"
+
+#include <string.h>
+
+enum { FIGURE_WIDTH = 8, FIGURES_END = 5 + 4 * FIGURE_WIDTH };
+
+void add_run_description(Line *line, const Session *session, uint32_t index) {
+    const SessionRun *run = &session->runs.items[index];
+    const TraceRow *heading = &run->trace->heading;
+    bool several_files = false;
+    for (uint32_t other = 1; other < session->runs.count; other++)
+        several_files |= !session_same_input(session, 0, other);
+    const char *slash = strrchr(heading->file, '/');
+    if (several_files)
+        line_format(line, PLAIN, "%s ", run->file ? run->file : slash ? slash + 1 : heading->file);
+    if (*heading->options || !several_files)
+        line_add(line, *heading->options ? PLAIN : FAINT,
+                 *heading->options ? heading->options : "no options");
+    if (*heading->failure)
+        line_add(line, REMOVED, " ✗ failed");
+}
+
+static uint32_t count(Session *session) {
+    return session->runs.count;
+}
+
+static int draw(Session *session, uint32_t item, Area area) {
+    const PassRow *last = &vector_last(&session->runs.items[item].trace->passes);
+    const double figures[] = {last->copies, last->spills, last->reloads, pass_cost(last)};
+    Line line = {0};
+    line_format(&line, item == session->shown_run ? PILL | BOLD : ACCENT, "%c%u ",
+                item == session->shown_run ? '*' : ' ', item + 1);
+    area_line_before(area, 6, 0, &line);
+    for (int column = 0; column < (int)COUNT_OF(figures); column++) {
+        add_real(&line, figures[column] > 0 ? PLAIN : FAINT, figures[column]);
+        area_line_before(area, 5 + (column + 1) * FIGURE_WIDTH, 0, &line);
+    }
+    add_run_description(&line, session, item);
+    return area_wrap(area, FIGURES_END + 2, 0, FIGURES_END + 4, &line);
+}
+
+static void decorate(Session *session, const Window *window) {
+    (void)session;
+    Line line = {0};
+    line_format(&line, FAINT, "run%*s%*s%*s%*s  options", FIGURE_WIDTH, "copies", FIGURE_WIDTH,
+                "spills", FIGURE_WIDTH, "reloads", FIGURE_WIDTH, "cost");
+    area_line(window->heading, 2, 0, &line);
+}
+
+static uint32_t focus(Session *session) {
+    return session->shown_run;
+}
+
+static bool choose(Session *session, Place place, Error *error) {
+    (void)error;
+    session_show_run(session, place.item);
+    session_show(session, session->tab);
+    return true;
+}
+
+const View runs_view = {
+    .name = "runs",
+    .summary = "this function's runs and what each costs, to pick from",
+    .moves_by_item = true,
+    .count = count,
+    .draw = draw,
+    .decorate = decorate,
+    .heading_rows = one_heading_row,
+    .focus = focus,
+    .choose = choose,
+    .choice = "show it",
+};
