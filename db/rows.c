@@ -15,14 +15,15 @@
 #define ROW TraceRow
 static const Column trace[] = {
     COLUMN(function), COLUMN(file), COLUMN(target), COLUMN(options), COLUMN(introduction),
-    COLUMN(notices), COLUMN(failure), COLUMN(last_step)};
+    COLUMN(notices), COLUMN(failure), COLUMN(last_step), COLUMN(observed)};
 #undef ROW
 
 #define ROW PassRow
 static const Column passes[] = {
     COLUMN(id), COLUMN(name), COLUMN(summary), COLUMN(first_step), COLUMN(last_step),
     COLUMN(instructions), COLUMN(phis), COLUMN(copies), COLUMN(spills), COLUMN(reloads),
-    COLUMN(rematerialised), COLUMN(copy_cost), COLUMN(spill_cost), COLUMN(reload_cost)};
+    COLUMN(rematerialised), COLUMN(copy_cost), COLUMN(spill_cost), COLUMN(reload_cost),
+    COLUMN(unchanged)};
 #undef ROW
 
 #define ROW StepRow

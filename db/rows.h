@@ -8,6 +8,7 @@
 typedef struct TraceRow {
     const char *function, *file, *target, *options, *introduction, *notices, *failure;
     uint32_t last_step;
+    uint32_t observed; // 1 if the steps are changes seen in a log, not decisions
 } TraceRow;
 
 typedef struct PassRow {
@@ -16,6 +17,8 @@ typedef struct PassRow {
     uint32_t first_step, last_step;
     uint32_t instructions, phis, copies, spills, reloads, rematerialised;
     double copy_cost, spill_cost, reload_cost;
+    const char
+        *unchanged; // in a log, the passes after it that changed nothing, with spaces between
 } PassRow;
 
 typedef struct StepRow {

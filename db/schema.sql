@@ -10,13 +10,13 @@ PRAGMA user_version = 1;
 
 CREATE TABLE trace (
     function TEXT, file TEXT, target TEXT, options TEXT, introduction TEXT, notices TEXT,
-    failure TEXT, last_step INTEGER
+    failure TEXT, last_step INTEGER, observed INTEGER
 );
 
 CREATE TABLE passes (
     id INTEGER PRIMARY KEY, name TEXT, summary TEXT, first_step INTEGER, last_step INTEGER,
     instructions INTEGER, phis INTEGER, copies INTEGER, spills INTEGER, reloads INTEGER,
-    rematerialised INTEGER, copy_cost REAL, spill_cost REAL, reload_cost REAL
+    rematerialised INTEGER, copy_cost REAL, spill_cost REAL, reload_cost REAL, unchanged TEXT
 );
 
 CREATE TABLE steps (

@@ -27,6 +27,7 @@ enum {
     OPTION_OVERRIDE,
     OPTION_NO_CHECK,
     OPTION_VERIFY,
+    OPTION_LLVM,
     OPTION_WIDTH,
     OPTION_VERSION,
 };
@@ -49,6 +50,7 @@ static const OptionRow rows[] = {
     {OPTION_FORMAT, "format", "NAME", "the input's format, if its name does not tell"},
     {OPTION_TARGET, "target", "NAME|FILE", "a built-in target, or a description"},
     {OPTION_LANES, "lanes", "on|off", "track sub-register lanes, or not"},
+    {OPTION_LLVM, "llvm", NULL, "for C, C++ or LLVM IR: show llc's own passes instead"},
     {OPTION_CLANG_FLAG, "clang-flag", "FLAG", "pass a flag to clang; may be repeated"},
     {OPTION_LLC_FLAG, "llc-flag", "FLAG", "pass a flag to llc; may be repeated"},
     {OPTION_PASSES, "passes", "A,B,...", "run exactly these passes, or `none`"},
@@ -157,6 +159,7 @@ static bool take_option(Options *options, int code, const char *value, Error *er
                            error);
     default:
         options->passes.no_check |= code == OPTION_NO_CHECK;
+        options->input.llvm |= code == OPTION_LLVM;
         options->passes.verify |= code == OPTION_VERIFY;
         options->run |= code == OPTION_RUN;
         options->help |= code == 'h';
@@ -266,7 +269,8 @@ bool options_parse(Options *options, int count, char **arguments, Error *error) 
         (options->run || options->emitter || options->outputs.count || options->input.function))
         return fail_usage(error, "give a file to read; `-c 'show samples'` lists the samples");
     return check_saved_trace(options, error) && check_export_choices(options, error) &&
-           pipeline_check_options(&options->passes, error);
+           ((options->file && format_is_log(options->file, &options->input)) ||
+            pipeline_check_options(&options->passes, error));
 }
 
 void options_free(Options *options) {

@@ -103,9 +103,12 @@ bool session_open_function(Session *session, uint32_t index, Error *error) {
 
 bool session_open_file(Session *session, const char *file, const char *function, Error *error) {
     InputOptions options = session->options->input;
-    options.function = NULL; // the user may go on to the others
-    if (file != session->options->file)
+    // The user may go on to the others, but llc takes long to log them all.
+    options.function = options.llvm ? function : NULL;
+    if (file != session->options->file) {
         options.format = NULL;
+        options.llvm = options.llvm && !string_starts_with(file, SAMPLE_PREFIX);
+    }
     if (!session_may_close(session, error))
         return false;
     if (is_saved_trace(file, options.format))

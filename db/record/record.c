@@ -23,18 +23,20 @@ static void end_pass(Recorder *recorder) {
     pass->copy_cost = totals.copy_cost;
     pass->spill_cost = totals.spill_cost;
     pass->reload_cost = totals.reload_cost;
+    pass->unchanged = recorder->function->observed ? recorder->function->observed->unchanged : NULL;
     database_insert(recorder->database, TABLE_PASSES, pass);
     record_frequencies(recorder);
     pass->id++;
 }
 
 static void begin_pass(void *context, Function *function, const char *name) {
-    (void)function;
     Recorder *recorder = context;
     end_pass(recorder);
     const Pass *pass = pass_named(name);
     recorder->pass.name = name;
-    recorder->pass.summary = pass ? pass->summary : NULL;
+    recorder->pass.summary = function->observed ? function->observed->summary
+                             : pass             ? pass->summary
+                                                : NULL;
     recorder->pass.first_step = recorder->step + 1;
 }
 
@@ -99,6 +101,9 @@ static void record_input(Recorder *recorder) {
     register_ids_begin(recorder);
     record_whole_function(recorder);
     recorder->pass = (PassRow){.name = "input", .summary = "The function as it was read."};
+    if (function->observed)
+        recorder->pass = (PassRow){.name = function->observed->first_pass,
+                                   .summary = function->observed->summary};
     uint32_t registers = 0;
     vector_each (RecordedVirtual, virtual, &recorder->virtuals)
         registers += virtual->segments.count > 0;
@@ -157,7 +162,8 @@ static void record_heading(Recorder *recorder, const Recording *recording, const
                                 .introduction = recording->introduction,
                                 .notices = text_string(notices),
                                 .failure = message.bytes,
-                                .last_step = recorder->step});
+                                .last_step = recorder->step,
+                                .observed = function->observed != NULL});
     text_free(&options);
     text_free(&message);
 }

@@ -66,6 +66,8 @@ void update_segments(Recorder *recorder, SegmentRows *current);
 // registers.c
 
 void register_ids_begin(Recorder *recorder);
+// A log's later dumps may name physical registers that the first did not.
+void register_ids_catch_up(Recorder *recorder);
 uint32_t register_id(Recorder *recorder, Register reg);
 uint32_t spill_slot_id(Recorder *recorder, uint32_t slot);
 // Writes the classes and masks that were met, and frees the ids.

@@ -18,6 +18,17 @@ void register_ids_begin(Recorder *recorder) {
         register_id(recorder, reg);
 }
 
+// One that no description lists is a family of its own, with one unit.
+void register_ids_catch_up(Recorder *recorder) {
+    RegisterIds *ids = &recorder->ids;
+    const Target *target = recorder->function->target;
+    while (ids->family_names.count < target->units.count) {
+        vector_push(&ids->family_names, target->units.items[ids->family_names.count].family);
+        vector_push(&ids->unit_bits, 1);
+    }
+    vector_extend(&ids->physicals, target->registers.count);
+}
+
 static const char *bank_name(const Target *target, uint32_t bank) {
     return bank < target->banks.count ? target->banks.items[bank] : "other";
 }
@@ -116,6 +127,7 @@ static void add_mask(Recorder *recorder, uint32_t number) {
 
 void register_ids_finish(Recorder *recorder) {
     RegisterIds *ids = &recorder->ids;
+    register_ids_catch_up(recorder);
     bits_each (number, &ids->classes)
         add_class(recorder, number);
     record_parts(recorder);

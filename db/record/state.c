@@ -219,6 +219,7 @@ static void record_virtual(Recorder *recorder, Register reg) {
 // The whole
 
 static void make_room(Recorder *recorder) {
+    register_ids_catch_up(recorder);
     vector_extend(&recorder->entries, recorder->function->entries.count);
     vector_extend(&recorder->blocks, recorder->function->blocks.count);
     vector_extend(&recorder->virtuals, recorder->function->virtuals.count);

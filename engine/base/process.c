@@ -48,6 +48,8 @@ static int spawn(Process *process, const Streams *streams, pid_t *child) {
     posix_spawn_file_actions_init(&actions);
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         posix_spawn_file_actions_adddup2(&actions, streams->theirs[stream], stream);
+    if (process->message_file)
+        posix_spawn_file_actions_adddup2(&actions, process->message_file, STDERR_FILENO);
     vector_push(&process->arguments, NULL);
     process->arguments.count--;
     char *const *arguments = (char *const *)process->arguments.items;

@@ -9,6 +9,7 @@ typedef struct Process {
     VECTOR(const char *) arguments; // the program first; a name with no slash is found on PATH
     const char *input;              // its standard input
     size_t input_length;
+    int message_file; // if not 0, a descriptor that takes its standard error
 
     Text output, messages; // its standard output and standard error
     int status;            // its exit status, or minus the signal that ended it

@@ -1,7 +1,48 @@
 #include "engine/formats/compiled.h"
 
+#include "engine/formats/log/log.h"
 #include "engine/formats/mir/mir.h"
 #include "engine/formats/toolchain.h"
+
+#include <errno.h>
+#include <string.h>
+
+// From here on, lines are those of what the source became.
+static void rename_file(Module *module, const char *form) {
+    Text name = {0};
+    text_format(&name, "%s (as %s)", module->file, form);
+    module->file = arena_string(&module->arena, name.bytes, name.length);
+    text_free(&name);
+}
+
+// If llc fails on the way, the dumps up to there are what the user wants most.
+static bool open_as_log(Module *module, const char *path, SourceLanguage language,
+                        ToolchainOptions *options, const Progress *progress, Error *error) {
+    if (!(options->log = tmpfile()))
+        return fail(error, "cannot make a temporary file: %s", strerror(errno));
+    bool compiled = toolchain_compile(path, text_string(&module->text), module->text.length,
+                                      language, options, progress, NULL, error);
+    if (!compiled && error->cancelled) {
+        (void)fclose(options->log);
+        return false;
+    }
+    const char *source = module->file;
+    Error cause;
+    rewind(options->log);
+    rename_file(module, "llc's log");
+    if (!log_open_stream(module, options->log, progress, &cause)) {
+        module->file = source;
+        if (cause.cancelled)
+            return fail_cancelled(error);
+        return compiled &&
+               fail_at(error, (Location){.file = source}, "llc printed no machine code for %s",
+                       options->function ? options->function : "any function");
+    }
+    if (!compiled)
+        text_format(&module->notices, "llc did not finish: %s\n", error->message);
+    text_free(&module->text);
+    return true;
+}
 
 static bool compile(Module *module, const char *path, SourceLanguage language,
                     const Progress *progress, Error *error) {
@@ -15,6 +56,8 @@ static bool compile(Module *module, const char *path, SourceLanguage language,
                                 .llc_flag_count = input->llc_flag_count,
                                 .used_llc = &module->llc,
                                 .function = input->function};
+    if (input->llvm)
+        return open_as_log(module, path, language, &options, progress, error);
     Text mir = {0};
     if (!toolchain_compile(path, text_string(&module->text), module->text.length, language,
                            &options, progress, &mir, error)) {
@@ -24,12 +67,8 @@ static bool compile(Module *module, const char *path, SourceLanguage language,
     text_free(&module->text);
     module->text = mir;
 
-    // From here on, lines are those of the MIR.
     const char *source = module->file;
-    Text name = {0};
-    text_format(&name, "%s (as MIR)", source);
-    module->file = arena_string(&module->arena, name.bytes, name.length);
-    text_free(&name);
+    rename_file(module, "MIR");
     if (!mir_open(module, NULL, progress, error))
         return false;
     return module->functions.count ||

@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/formats/compiled.h"
+#include "engine/formats/log/log.h"
 #include "engine/formats/mir/mir.h"
 #include "engine/formats/textbook/textbook.h"
 
@@ -23,6 +24,7 @@ static const Format formats[] = {
      .kept_as = "mir",
      .open = compiled_open_ir,
      .binary = true},
+    {.name = "log", .extensions = ".log ", .open = log_open, .streamed = true},
     {.name = "tac", .extensions = ".tac ", .kept_as = "tac", .open = tac_open, .teaching = true},
     {.name = "bril",
      .extensions = ".bril ",
@@ -63,6 +65,12 @@ static const Format *choose_format(const char *name, const char *asked, Error *e
                    name, names.bytes);
     text_free(&names);
     return NULL;
+}
+
+bool format_is_log(const char *name, const InputOptions *options) {
+    Error ignored;
+    const Format *format = choose_format(name, options->format, &ignored);
+    return options->llvm || (format && format->open == log_open);
 }
 
 static bool module_load_named_target(Module *module, Error *error) {
@@ -134,17 +142,21 @@ static Module *open_module(const Format *format, const char *name, const char *p
     module->text = text;
     module->format = format;
     module->options = *options;
-    bool opened = format->binary || text_normalise(&module->text, name, error);
+    bool opened = format->binary || format->streamed || text_normalise(&module->text, name, error);
     if (opened) {
         read_introduction(module);
         opened =
             module_load_named_target(module, error) && format->open(module, path, progress, error);
     }
+    if (opened && module->read_function == log_read_function)
+        module->format = choose_format(name, "log", error);
+    else if (opened && options->llvm)
+        opened = fail_usage(error, "--llvm takes C, C++ or LLVM IR, not %s", format->name);
     if (opened && !module->functions.count)
         opened = fail_at(error, (Location){name, 1, 1}, "this file defines no function");
     if (opened)
         return module;
-    if (!strcmp(error->file, module->file) && !error->excerpt[0])
+    if (module->text.length && !strcmp(error->file, module->file) && !error->excerpt[0])
         error_quote(error, text_string(&module->text));
     module_free(module);
     return NULL;
@@ -155,7 +167,7 @@ Module *module_open(const char *path, const InputOptions *options, const Progres
     bool piped = !strcmp(path, "-");
     const Format *format = choose_format(path, options->format, error);
     Text text = {0};
-    if (format && file_read(path, &text, error))
+    if (format && (format->streamed || file_read(path, &text, error)))
         return open_module(format, piped ? "<stdin>" : path, piped ? NULL : path, text, options,
                            progress, error);
     text_free(&text);
@@ -175,6 +187,8 @@ Module *module_open_text(const char *name, const char *text, size_t length,
 void module_free(Module *module) {
     if (!module)
         return;
+    if (module->close)
+        module->close(module);
     if (module->target)
         target_free(module->target);
     vector_free(&module->functions);
@@ -219,7 +233,8 @@ Function *module_read_function(Module *module, uint32_t index, Error *error) {
     Function *function = NULL;
     if (module->read_function(module, index, &function, error))
         return function;
-    error_quote(error, text_string(&module->text));
+    if (module->text.length)
+        error_quote(error, text_string(&module->text));
     function_free(function);
     return NULL;
 }

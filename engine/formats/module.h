@@ -15,6 +15,7 @@ typedef struct InputOptions {
     const char *function;    // -f: no other function will be read, which may save time
     LaneTracking lanes;      // --lanes
     uint32_t register_count; // -k: the size of the teaching machine; 0 for what the file says
+    bool llvm;               // --llvm: source becomes a log of llc's own passes
     const char *clang, *llc;
     const char *const *clang_flags, *const *llc_flags;
     uint32_t clang_flag_count, llc_flag_count;
@@ -46,6 +47,7 @@ typedef struct Module {
     bool (*read_function)(struct Module *module, uint32_t index, Function **function, Error *error);
     // NULL unless the module can be written as MIR. The first function brings the IR with it.
     void (*write_mir)(Text *text, const struct Module *module, Function *function, bool first);
+    void (*close)(struct Module *module); // NULL if the arena holds all that it has
 } Module;
 
 typedef struct Format {
@@ -55,6 +57,7 @@ typedef struct Format {
     // that is read with no other program. NULL: the text is not kept.
     const char *kept_as;
     bool binary;
+    bool streamed; // `open` reads the file itself, and the module has no text
     bool teaching; // its machine is made to the size that -k gives
     // Fills in the module from its text; `target` is set already if the options name one.
     // `path` is NULL unless the text came from a file.
@@ -63,6 +66,8 @@ typedef struct Format {
 
 // NULL past the last.
 const Format *format_at(uint32_t index);
+// Whether the file's passes will be LLVM's own.
+bool format_is_log(const char *name, const InputOptions *options);
 
 // A path of "-" reads standard input. Both return NULL on failure.
 Module *module_open(const char *path, const InputOptions *options, const Progress *progress,

@@ -175,6 +175,48 @@ static bool run_llc(Compilation *compilation, const char *triple, Text *mir) {
     return compiled;
 }
 
+// The log of one function does not name the target, so the IR's line that does goes first.
+static void begin_log(const Compilation *compilation, const char *source, const char *triple) {
+    const char *code = compilation->bytes.length ? compilation->bytes.bytes : source;
+    const char *line = strstr(code, "target triple = ");
+    FILE *log = compilation->options->log;
+    if (triple)
+        (void)fprintf(log, "target triple = \"%s\"\n", triple);
+    else if (line && !user_sets(compilation->options, "mtriple") &&
+             !user_sets(compilation->options, "march"))
+        (void)fprintf(log, "%.*s\n", (int)strcspn(line, "\n"), line);
+    (void)fflush(log);
+}
+
+// If llc fails, its messages are the end of the log.
+static bool log_llc(Compilation *compilation, const char *triple) {
+    enum { LONGEST_MESSAGES = 1 << 16 };
+    const ToolchainOptions *options = compilation->options;
+    Process llc = {.message_file = fileno(options->log),
+                   .input = compilation->bytes.bytes,
+                   .input_length = compilation->bytes.length};
+    ADD(&llc, compilation->tools.llc);
+    add_code_generation_flags(compilation, &llc);
+    if (triple && !user_sets(options, "mtriple"))
+        ADD(&llc, join(compilation, "-mtriple=", triple));
+    if (!user_sets(options, "print-after") && !user_sets(options, "print-before"))
+        ADD(&llc, "-print-after-all");
+    if (options->function && !user_sets(options, "filter-print-funcs"))
+        ADD(&llc, join(compilation, "-filter-print-funcs=", options->function));
+    add_arguments(&llc, options->llc_flags, options->llc_flag_count);
+    ADD(&llc, "-o", "/dev/null", compilation->argument);
+    bool ran = process_run(&llc, "running llc", compilation->tools.progress, compilation->error);
+    if (ran && llc.status) {
+        char last[LONGEST_MESSAGES];
+        if (fseek(options->log, -LONGEST_MESSAGES, SEEK_END))
+            rewind(options->log);
+        text_add_bytes(&llc.messages, last, fread(last, 1, sizeof last, options->log));
+        ran = llvm_tools_fail(&llc, compilation->file, compilation->error);
+    }
+    process_free(&llc);
+    return ran;
+}
+
 bool toolchain_compile(const char *path, const char *bytes, size_t length, SourceLanguage language,
                        const ToolchainOptions *options, const Progress *progress, Text *mir,
                        Error *error) {
@@ -193,8 +235,12 @@ bool toolchain_compile(const char *path, const char *bytes, size_t length, Sourc
     bool is_source = language != SOURCE_LLVM_IR;
     bool compiled = llvm_tools_find(&compilation.tools, is_source, error) &&
                     (!is_source || run_clang(&compilation, language)) &&
-                    (!options->function || run_extractor(&compilation)) &&
-                    run_llc(&compilation, is_source ? NULL : options->triple, mir);
+                    (!options->function || run_extractor(&compilation));
+    const char *triple = is_source ? NULL : options->triple;
+    if (compiled && options->log)
+        begin_log(&compilation, bytes, triple);
+    compiled = compiled &&
+               (options->log ? log_llc(&compilation, triple) : run_llc(&compilation, triple, mir));
     if (compiled && options->used_llc)
         text_add(options->used_llc, compilation.tools.llc);
     text_free(&compilation.bytes);

@@ -4,6 +4,8 @@
 #include "engine/base/error.h"
 #include "engine/base/progress.h"
 
+#include <stdio.h>
+
 typedef enum SourceLanguage {
     SOURCE_C,
     SOURCE_CXX,
@@ -20,6 +22,8 @@ typedef struct ToolchainOptions {
     uint32_t llc_flag_count;
     const char *function; // if not NULL, other functions may be left out
     Text *used_llc;       // if not NULL, is given the name of the llc that ran
+    // If not NULL, llc runs all its passes and writes its log here, and there is no MIR.
+    FILE *log;
 } ToolchainOptions;
 
 // Adds to `mir` the source's MIR, stopped before PHI elimination. With `path` NULL, the source is

@@ -341,6 +341,18 @@ void edit_rename_block(Function *function, Block *block, const char *name, uint3
     NOTE(function, blocks, block->id);
 }
 
+void edit_label(Function *function, Block *block, const Block *model) {
+    if (block->number != model->number)
+        block->name = numbered_name(function, "bb.", model->number);
+    block->number = model->number;
+    block->title = model->title;
+    block->attributes = model->attributes;
+    block->landing_pad = model->landing_pad;
+    block->asm_target = model->asm_target;
+    block->address_taken = model->address_taken;
+    NOTE(function, blocks, block->id);
+}
+
 static void note_edges(Function *function, const Block *from, const Block *to) {
     function->graph_version++;
     NOTE(function, blocks, from->id);

@@ -36,6 +36,8 @@ void edit_replace(Function *function, Instruction *instruction, const Instructio
 Block *edit_new_block(Function *function, Block *previous, uint32_t number);
 // `name` is copied. The instructions that name the block are the caller's to touch.
 void edit_rename_block(Function *function, Block *block, const char *name, uint32_t number);
+// Gives the block the number, title and attributes of `model`.
+void edit_label(Function *function, Block *block, const Block *model);
 void edit_add_edge(Function *function, Block *from, Block *to, uint32_t probability);
 // These three leave branches, jump tables and PHIs for the caller to mend before the step ends.
 // Of several edges between the same blocks they take the first; the others keep their probability.

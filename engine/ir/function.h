@@ -190,6 +190,17 @@ typedef struct Wishes {
     bool late_phis;
 } Wishes;
 
+// The passes of a function from a log, which another compiler ran and passwalk only replays.
+struct PassOptions;
+typedef struct Observed {
+    // Stands in for pipeline_run().
+    bool (*replay)(Function *function, const struct PassOptions *options, Text *notices,
+                   Error *error);
+    const char *first_pass; // the one that left the function as it was read
+    const char *summary;    // of the pass that is beginning
+    const char *unchanged;  // as one ends: the passes after it that changed nothing, or NULL
+} Observed;
+
 struct Function {
     Arena arena;
     const char *name;
@@ -200,6 +211,7 @@ struct Function {
     // NULL unless it is for the teaching machine, where registers are a program's variables.
     const struct Signature *signature;
     Wishes wishes;
+    Observed *observed; // NULL unless it is from a log
 
     Target *target;
     const Variant *variant;

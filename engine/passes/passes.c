@@ -80,6 +80,16 @@ static bool lacks_name(const Function *function, const Instruction *instruction,
     return kind;
 }
 
+bool lacks_names(const Function *function, const Instruction *instruction, const char *need,
+                 Text *reason) {
+    if (lacks_opcode(function, instruction, need, reason))
+        return true;
+    each_operand (operand, instruction)
+        if (!instruction->debug && lacks_name(function, instruction, operand, reason))
+            return true;
+    return false;
+}
+
 static bool instruction_obstacle(const Function *function, const Instruction *instruction,
                                  Text *reason) {
     if (lacks_opcode(function, instruction, "what it needs of its registers", reason))

@@ -19,6 +19,9 @@ bool has_virtual_registers(const Function *function);
 bool lacks_description(const Function *function, const char *need, Text *reason);
 bool lacks_opcode(const Function *function, const Instruction *instruction, const char *need,
                   Text *reason);
+// The same for its opcode, registers, classes, parts and mask.
+bool lacks_names(const Function *function, const Instruction *instruction, const char *need,
+                 Text *reason);
 
 // The obstacle of the passes that must come before allocate.
 bool allocated_already(Function *function, Text *reason);

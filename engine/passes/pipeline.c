@@ -196,9 +196,12 @@ bool pipeline_run(Function *function, const PassOptions *options, const Progress
     Overrides overrides = {0};
     Run run = {.function = function, .options = &merged, .error = error, .overrides = &overrides};
     function->progress = progress;
-    bool done = make_plan(function, &merged, &plan, error) &&
-                read_overrides(&merged, &overrides, error) && run_plan(&run, &plan, notices) &&
-                (merged.overrides_may_lapse || overrides_all_applied(&overrides, function, error));
+    bool done = function->observed ? function->observed->replay(function, &merged, notices, error)
+                                   : make_plan(function, &merged, &plan, error) &&
+                                         read_overrides(&merged, &overrides, error) &&
+                                         run_plan(&run, &plan, notices) &&
+                                         (merged.overrides_may_lapse ||
+                                          overrides_all_applied(&overrides, function, error));
     overrides_free(&overrides);
     function->progress = NULL;
     witness_free(run.witness);

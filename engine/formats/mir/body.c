@@ -258,7 +258,7 @@ static void connect_blocks(Body *body) {
     each_block (block, function)
         body->lists_all &= !omits_list(body, block);
     each_block (block, function)
-        if (!bits_has(&body->listed, block->id))
+        if (!bits_has(&body->listed, block->id) && !body->reader->from_log)
             infer_edges(body, block);
     vector_extend(&body->edge_place, function->blocks.count);
     const ListedEdge *edges = body->edges.items;

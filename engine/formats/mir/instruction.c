@@ -54,7 +54,9 @@ static bool at_register(Reader *reader) {
         reader->at = start;
         return true;
     }
-    if (start == reader->end)
+    // In a log, $0:[regdef] leads a group of inline assembly's operands.
+    if (start == reader->end ||
+        (reader->from_log && *start == '$' && isdigit((unsigned char)start[1])))
         return false;
     if (*start != '%')
         return *start == '$' || (*start == '_' && !isalnum((unsigned char)start[1]));
@@ -254,7 +256,7 @@ static bool read_other_operand(Reader *reader, uint32_t opcode_number, Operand *
     Span word = take_word(reader, "_");
     skip_spaces(reader);
     bool bare = span_length(word) && at_operand_end(reader) && !isdigit((unsigned char)*start);
-    bool takes_any = opcode->flags & OPCODE_LABEL;
+    bool takes_any = opcode->flags & OPCODE_LABEL || reader->from_log;
     if (bare && !takes_any) {
         if (opcode->known && !(opcode->flags & (OPCODE_CALL | OPCODE_VARIADIC)) &&
             names_find(&reader->target->mask_names, start, span_length(word)) == NAME_ABSENT)
@@ -265,7 +267,8 @@ static bool read_other_operand(Reader *reader, uint32_t opcode_number, Operand *
         operand->number = target_mask(reader->target, start, span_length(word));
         return true;
     }
-    if (!span_length(word) && (at_operand_end(reader) || !strchr("%@&!<-", *start)))
+    if (!span_length(word) &&
+        (at_operand_end(reader) || !(reader->from_log || strchr("%@&!<-", *start))))
         return syntax_error(reader, start, "expected an operand");
     // Text must not hide a register from the passes.
     for (reader->at = start; !at_operand_end(reader);) {

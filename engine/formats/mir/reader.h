@@ -8,6 +8,7 @@ typedef struct Reader {
     Function *function;
     Target *target;
     Error *error;
+    bool from_log; // a pass log lists all successors, and spells some operands its own way
 
     uint32_t line;
     const char *line_start;

@@ -1,0 +1,20 @@
+// Faults that the IR verifier does not look for, since passwalk's own passes have the checker.
+#pragma once
+
+#include "engine/formats/log/replay.h"
+
+typedef struct Fault {
+    uint32_t line; // 0 while there is none
+    const char *rule;
+    Text cause;
+} Fault;
+
+// A register that SSA code defines twice.
+void find_second_def(const Replay *replay, Fault *fault);
+
+// A read of a physical register that holds nothing. The log does not say which are reserved, so
+// `given` has the units that need no def. With `learn`, such reads add to it and are no fault.
+void find_undefined_physical(Function *function, Bits *given, bool learn, Fault *fault);
+
+// A new def between a def and a read that the pass left as they were. Call it before the edits.
+void find_overwrite(Replay *replay, Fault *fault);

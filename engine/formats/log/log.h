@@ -1,0 +1,71 @@
+// What llc, clang and rustc print with -print-after-all: a dump of the code after each pass.
+//
+// A log may be far larger than memory. Opening it only notes where the dumps are. A function is
+// then its first dump, and the later ones are replayed onto it one at a time, as edits.
+//
+//   index.c   finds the dumps and the target        dump.c    reads one dump
+//   replay.c  goes through a function's dumps; replay.h lists its parts
+#pragma once
+
+#include "engine/formats/module.h"
+
+#include <stdio.h>
+#include <sys/types.h>
+
+bool log_open(Module *module, const char *path, const Progress *progress, Error *error);
+// The same for a stream, which the module takes over.
+bool log_open_stream(Module *module, FILE *stream, const Progress *progress, Error *error);
+
+typedef struct DumpPlace {
+    const char *pass, *title; // "phi-node-elimination", "Eliminate PHI nodes for ..."
+    bool before;              // it shows the code before that pass
+    uint32_t line, line_count;
+    off_t offset;
+    uint64_t hash;
+} DumpPlace;
+
+// ModuleFunction.source.
+typedef VECTOR(DumpPlace) DumpPlaces;
+
+// Module.source.
+typedef struct Log {
+    FILE *file;    // it can seek
+    bool complete; // every pass has a dump, so what changes between two is one pass's work
+} Log;
+
+typedef struct FrameObject {
+    uint32_t size, alignment;
+} FrameObject;
+
+typedef struct Dump {
+    Function *code;
+    bool is_ssa, tracks_liveness; // what LLVM says of it
+    uint32_t first_line;
+    Numbers indexes;             // by line from the first: 1 + the slot index there, or 0
+    VECTOR(FrameObject) objects; // by number: the 3 of %stack.3
+} Dump;
+
+// Free it after a failure too.
+bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *dump, Error *error);
+void dump_free(Dump *dump);
+
+// The next line with no space or line end after it, or NULL. It lasts until the next call.
+typedef struct LineReader {
+    FILE *file;
+    char *line;
+    size_t capacity;
+    off_t offset; // of the next line
+    bool unended; // the last one read has no line end
+} LineReader;
+
+char *log_next_line(LineReader *reader);
+
+bool log_read_function(Module *module, uint32_t index, Function **function, Error *error);
+
+static inline uint64_t hash_number(uint64_t hash, uint64_t number) {
+    hash = (hash ^ number) * UINT64_C(0x9E3779B97F4A7C15) + 1;
+    return hash ^ hash >> 29;
+}
+
+// `string` may be NULL.
+uint64_t hash_string(uint64_t hash, const char *string);

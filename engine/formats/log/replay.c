@@ -1,0 +1,284 @@
+// A function of a log is its first dump. In place of passes, it has the dumps that follow.
+#include "engine/formats/log/replay.h"
+
+#include "engine/passes/passes.h"
+
+#include <string.h>
+#include <strings.h>
+
+// A step costs time in proportion to the function's size, so a large one gets fewer for each pass.
+enum { STEP_BUDGET = 500000, FEWEST_STEPS = 8 };
+
+// Function.source.
+typedef struct LoggedFunction {
+    Module *module;
+    const DumpPlaces *places;
+} LoggedFunction;
+
+bool is_allocator(const DumpPlace *place) {
+    return !place->before &&
+           (!strcmp(place->pass, "greedy") || !strcmp(place->pass, "regallocbasic") ||
+            !strcmp(place->pass, "regallocfast") || strstr(place->pass, "pbqp"));
+}
+
+bool is_rewriter(const DumpPlace *place) {
+    return !place->before && !strcmp(place->pass, "virtregrewriter");
+}
+
+uint32_t changes_per_step(const Replay *replay, uint32_t count) {
+    uint32_t steps = MAXIMUM(FEWEST_STEPS, STEP_BUDGET / (replay->old.heads.count + 1));
+    return count / steps + 1;
+}
+
+const char *replay_keep(Replay *replay, const char *string) {
+    return string ? arena_string(&replay->function->arena, string, strlen(string)) : NULL;
+}
+
+bool replay_goes_on(Replay *replay) {
+    const DumpPlaces *places = ((const LoggedFunction *)replay->function->source)->places;
+    return keep_going(replay->function, replay->place->pass,
+                      (uint64_t)(replay->place - places->items), places->count);
+}
+
+// The timeline
+
+static const char *keep_text(Function *function, Text *text) {
+    const char *kept = arena_string(&function->arena, text_string(text), text->length);
+    text_free(text);
+    return kept;
+}
+
+static const char *name_of(Function *function, const DumpPlace *place) {
+    Text name = {0};
+    text_format(&name, "%s%s", place->before ? "before-" : "", place->pass);
+    return keep_text(function, &name);
+}
+
+static const char *summary_of(Function *function, const DumpPlace *place, bool alone) {
+    Text summary = {0};
+    if (place->before)
+        text_format(&summary, "The code that reaches LLVM's %s.", place->title);
+    else
+        text_format(&summary, "LLVM's %s%s.", place->title,
+                    alone ? "" : ", with any passes before it that the log leaves out");
+    return keep_text(function, &summary);
+}
+
+// A pass that is on the timeline twice is machine-cp, then machine-cp.2.
+static void begin_pass(Replay *replay, const char *name, const char *summary) {
+    Function *function = replay->function;
+    uint32_t uses = names_find(&replay->uses, name, strlen(name));
+    uses = uses == NAME_ABSENT ? 1 : uses + 1;
+    names_set(&replay->uses, name, strlen(name), uses);
+    Text numbered = {0};
+    text_format(&numbered, uses > 1 ? "%s.%u" : "%s", name, uses);
+    replay->observed->summary = summary;
+    observer_begin_pass(function, keep_text(function, &numbered));
+    if (replay->renumbered)
+        explain(function, "renumber", OBSERVED,
+                "LLVM has numbered the blocks anew, which changes nothing.");
+    replay->renumbered = false;
+}
+
+// Lists the passes after the last one announced, up to `end`.
+static void note_unchanged(Replay *replay, const DumpPlace *end) {
+    Text names = {0};
+    for (const DumpPlace *place = replay->announced + 1; place < end; place++)
+        if (!place->before)
+            text_format(&names, "%s%s", names.length ? " " : "", place->pass);
+    replay->observed->unchanged = keep_text(replay->function, &names);
+}
+
+static bool follows_on(const Replay *replay, const DumpPlace *place) {
+    return ((const Log *)replay->module->source)->complete ||
+           (place[-1].before && place[-1].pass == place->pass) ||
+           (is_rewriter(place) && replay->allocator);
+}
+
+void replay_announce(Replay *replay, const DumpPlace *place) {
+    if (replay->announced == place)
+        return;
+    note_unchanged(replay, place);
+    begin_pass(replay, name_of(replay->function, place),
+               summary_of(replay->function, place, follows_on(replay, place)));
+    replay->announced = place;
+    replay->observed->unchanged = NULL;
+}
+
+// One dump
+
+static void note_losses(Replay *replay) {
+    const Version *old = &replay->old;
+    bits_clear(&replay->leaving);
+    bits_clear(&replay->lost);
+    for (uint32_t place = 0; place < old->heads.count; place++) {
+        if (old->partners.items[place] != NO_PARTNER)
+            continue;
+        bits_add(&replay->leaving, old->heads.items[place]->id);
+        if (old->distant.items[place] == NO_PARTNER)
+            bits_add(&replay->lost, old->heads.items[place]->id);
+    }
+}
+
+static bool replay_dump(Replay *replay) {
+    adopt_registers(replay);
+    match_blocks(replay);
+    replay_flow(replay);
+    match_instructions(replay);
+    note_losses(replay);
+    trace_lineage(replay);
+    judge_before(replay);
+    replay_classes(replay);
+    if (!replay_assignments(replay))
+        replay_renames(replay);
+    replay_spill_slots(replay);
+    replay_instructions(replay);
+    if (!replay_goes_on(replay))
+        return fail_cancelled(replay->error);
+    remove_lost_blocks(replay);
+    replay_live_ins(replay);
+    return judge_after(replay);
+}
+
+static bool reject_dump(Replay *replay) {
+    Error *error = replay->error, cause = *error;
+    (void)snprintf(error->message, sizeof error->message,
+                   "the dump %s %.200s cannot be read: %.999s",
+                   replay->place->before ? "before" : "after", replay->place->pass, cause.message);
+    replay_announce(replay, replay->place);
+    explain(replay->function, "failure", "unreadable", "{}.", error->message);
+    return false;
+}
+
+// All of them
+
+static bool refuse_options(const Function *function, const PassOptions *options, Error *error) {
+    const char *given = options->allocator                                            ? "-a"
+                        : options->register_limit                                     ? "-k"
+                        : options->late_phis || options->early_phis                   ? "--phi"
+                        : options->passes && strcasecmp(options->passes, "none") != 0 ? "--passes"
+                                                                                      : NULL;
+    return !given || fail_usage(error,
+                                "%s chooses among passwalk's own passes, but the steps of %s are "
+                                "LLVM's; open its source or MIR to run those",
+                                given, function->name);
+}
+
+// `intervals` stands for the last dump before allocation, as it does among passwalk's passes.
+static const DumpPlace *last_wanted(const DumpPlaces *places, const PassOptions *options,
+                                    Error *error) {
+    const char *stop = options->stop_after;
+    const DumpPlace *last = &vector_last(places);
+    if (!stop)
+        return options->passes ? places->items : last;
+    bool before_allocation = !strcasecmp(stop, intervals_pass.name);
+    vector_each (const DumpPlace, place, places) {
+        bool before = !strncasecmp(stop, "before-", strlen("before-"));
+        if (before == place->before &&
+            !strcasecmp(stop + (before ? strlen("before-") : 0), place->pass))
+            return place;
+        if (before_allocation &&
+            (place == last || is_allocator(place + 1) || is_rewriter(place + 1)))
+            return place;
+    }
+    fail_usage(error, "the log has no dump after a pass called '%s'; `-c 'show passes'` lists them",
+               stop);
+    return NULL;
+}
+
+static bool replay_dumps(Replay *replay, const DumpPlace *first, const DumpPlace *last) {
+    for (const DumpPlace *place = first; place <= last; place++) {
+        replay->place = place;
+        replay->follows_on = place > first && follows_on(replay, place);
+        if (!replay_goes_on(replay))
+            return fail_cancelled(replay->error);
+        bool good = true;
+        if (place == first || place->hash != place[-1].hash) {
+            good = dump_read(replay->module, replay->function->name, place, &replay->dump,
+                             replay->error)
+                       ? replay_dump(replay)
+                       : reject_dump(replay);
+            dump_free(&replay->dump);
+        }
+        if (!good)
+            return false;
+        replay->allocator = is_allocator(place)  ? place
+                            : is_rewriter(place) ? NULL
+                                                 : replay->allocator;
+    }
+    note_unchanged(replay, last + 1);
+    return true;
+}
+
+static void replay_free(Replay *replay) {
+    judge_end(replay);
+    names_free(&replay->register_names);
+    names_free(&replay->uses);
+    vector_free(&replay->introduced);
+    vector_free(&replay->indexes);
+    vector_free(&replay->slots);
+    vector_free(&replay->mentioned);
+    vector_free(&replay->blocks);
+    vector_free(&replay->sources);
+    version_free(&replay->old);
+    version_free(&replay->fresh);
+    vector_free(&replay->leaving);
+    vector_free(&replay->lost);
+    vector_free(&replay->substitutions);
+    vector_free(&replay->families);
+    vector_free(&replay->owners);
+}
+
+static bool replay_log(Function *function, const PassOptions *options, Text *notices,
+                       Error *error) {
+    const LoggedFunction *logged = function->source;
+    const DumpPlace *first = logged->places->items;
+    const DumpPlace *last = refuse_options(function, options, error)
+                                ? last_wanted(logged->places, options, error)
+                                : NULL;
+    if (!last)
+        return false;
+    Replay replay = {.module = logged->module,
+                     .function = function,
+                     .observed = function->observed,
+                     .error = error,
+                     .checks = !options->no_check,
+                     .announced = first};
+    const char *name = function->observed->first_pass;
+    names_set(&replay.uses, name, strlen(name), 1);
+    each_virtual (reg, function) {
+        name = virtual_of(function, reg)->name;
+        names_set(&replay.register_names, name, strlen(name), virtual_index(reg));
+        bits_add(&replay.introduced, virtual_index(reg));
+    }
+    judge_begin(&replay);
+    bool done = replay_dumps(&replay, first, last);
+    if (done && (replay.checks || replay.renumbered)) {
+        begin_pass(&replay, "check", "passwalk's verdict on the dumps.");
+        replay.observed->unchanged = NULL;
+        judge_sum_up(&replay, (uint32_t)(last + 1 - first), notices);
+    }
+    replay_free(&replay);
+    return done;
+}
+
+bool log_read_function(Module *module, uint32_t index, Function **function, Error *error) {
+    const ModuleFunction *listed = &module->functions.items[index];
+    LoggedFunction logged = {module, listed->source};
+    const DumpPlace *first = logged.places->items;
+    Dump dump;
+    bool read = dump_read(module, listed->name, first, &dump, error);
+    Function *made = *function = dump.code;
+    dump.code = NULL;
+    dump_free(&dump);
+    made->source = arena_copy(&made->arena, &logged, sizeof logged);
+    Observed observed = {.replay = replay_log,
+                         .first_pass = name_of(made, first),
+                         .summary = summary_of(made, first, true)};
+    made->observed = arena_copy(&made->arena, &observed, sizeof observed);
+    made->tracks_lanes = module->options.lanes == LANES_AS_TARGET
+                             ? module->target->tracks_lanes
+                             : module->options.lanes == LANES_ON;
+    bits_copy(&made->reserved, &made->variant->reserved);
+    return read;
+}
