@@ -177,7 +177,10 @@ static void note_dump_line(Indexer *indexer, const char *line) {
         indexer->clue = target_given_away(line);
     indexer->dump.hash = hash_string(indexer->dump.hash, line);
     const char *code = line + strspn(line, "0123456789B \t");
-    if (string_starts_with(code, "bb."))
+    bool is_label = string_starts_with(code, "bb.");
+    if (is_label || indexer->blocks)
+        indexer->dump.code_hash = hash_string(indexer->dump.code_hash, code);
+    if (is_label)
         indexer->blocks++;
     else if (string_starts_with(code, CLOSING))
         end_dump(indexer);

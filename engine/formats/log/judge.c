@@ -196,7 +196,7 @@ static bool report_fault(Replay *replay) {
     fail_at(replay->error, (Location){function->file, fault->line, 0}, "%s", text.bytes);
     // The first dump is step 0, which is over.
     if (replay->announced == place && !replay->judge->started)
-        observer_begin_pass(function, "check");
+        observer_begin_pass(function, check_pass.name);
     replay_announce(replay, place);
     explain_about(function, at);
     explain_note(

@@ -21,7 +21,7 @@ typedef struct DumpPlace {
     bool before;              // it shows the code before that pass
     uint32_t line, line_count;
     off_t offset;
-    uint64_t hash;
+    uint64_t hash, code_hash; // of all its lines; of its blocks, slot indexes aside
 } DumpPlace;
 
 // ModuleFunction.source.

@@ -164,26 +164,42 @@ static bool refuse_options(const Function *function, const PassOptions *options,
                                 given, function->name);
 }
 
-// `intervals` stands for the last dump before allocation, as it does among passwalk's passes.
-static const DumpPlace *last_wanted(const DumpPlaces *places, const PassOptions *options,
-                                    Error *error) {
-    const char *stop = options->stop_after;
-    const DumpPlace *last = &vector_last(places);
-    if (!stop)
-        return options->passes ? places->items : last;
-    bool before_allocation = !strcasecmp(stop, intervals_pass.name);
+// As on the timeline, a name means the first run of that pass to change the code, and NAME.2 the
+// second. Failing that, it means the first run.
+static const DumpPlace *dump_named(Function *function, const DumpPlaces *places, const char *name) {
+    const DumpPlace *first_run = NULL;
+    uint32_t changes = 0;
     vector_each (const DumpPlace, place, places) {
-        bool before = !strncasecmp(stop, "before-", strlen("before-"));
-        if (before == place->before &&
-            !strcasecmp(stop + (before ? strlen("before-") : 0), place->pass))
-            return place;
-        if (before_allocation &&
-            (place == last || is_allocator(place + 1) || is_rewriter(place + 1)))
+        const char *own = name_of(function, place), *rest = name + strlen(own);
+        if (strncasecmp(name, own, strlen(own)) != 0 || (*rest && *rest != '.'))
+            continue;
+        first_run = first_run || *rest ? first_run : place;
+        if ((place == places->items || place->code_hash != place[-1].code_hash) &&
+            ++changes == (*rest ? strtoul(rest + 1, NULL, 10) : 1))
             return place;
     }
-    fail_usage(error, "the log has no dump after a pass called '%s'; `-c 'show passes'` lists them",
-               stop);
-    return NULL;
+    return first_run;
+}
+
+// `intervals` stands for the last dump before allocation, as it does among passwalk's passes.
+static const DumpPlace *last_wanted(Function *function, const DumpPlaces *places,
+                                    const PassOptions *options, Error *error) {
+    const char *stop = options->stop_after;
+    const DumpPlace *place = places->items, *last = &vector_last(places);
+    if (!stop)
+        return options->passes ? place : last;
+    if (!strcasecmp(stop, intervals_pass.name)) {
+        while (place < last && !is_allocator(place + 1) && !is_rewriter(place + 1))
+            place++;
+        return place;
+    }
+    place = strcasecmp(stop, check_pass.name) ? dump_named(function, places, stop) : last;
+    if (!place)
+        fail_usage(
+            error,
+            "the log has no dump of %s after a pass called '%s'; `-c 'show passes'` lists them",
+            function->name, stop);
+    return place;
 }
 
 static bool replay_dumps(Replay *replay, const DumpPlace *first, const DumpPlace *last) {
@@ -234,7 +250,7 @@ static bool replay_log(Function *function, const PassOptions *options, Text *not
     const LoggedFunction *logged = function->source;
     const DumpPlace *first = logged->places->items;
     const DumpPlace *last = refuse_options(function, options, error)
-                                ? last_wanted(logged->places, options, error)
+                                ? last_wanted(function, logged->places, options, error)
                                 : NULL;
     if (!last)
         return false;
@@ -254,7 +270,7 @@ static bool replay_log(Function *function, const PassOptions *options, Text *not
     judge_begin(&replay);
     bool done = replay_dumps(&replay, first, last);
     if (done && (replay.checks || replay.renumbered)) {
-        begin_pass(&replay, "check", "passwalk's verdict on the dumps.");
+        begin_pass(&replay, check_pass.name, "passwalk's verdict on the dumps.");
         replay.observed->unchanged = NULL;
         judge_sum_up(&replay, (uint32_t)(last + 1 - first), notices);
     }

@@ -142,6 +142,10 @@ static bool read_register_suffix(Reader *reader, Operand *operand) {
         uint64_t def = 0;
         if (!take_number(reader, &def))
             return false;
+        // A log prints inline assembly's first two operands as one.
+        const Operand *first = reader->operands.items;
+        def -= reader->from_log && def && reader->operands.count && first->kind == OPERAND_TEXT &&
+               *first->text == '&';
         Operand *partner = def < reader->operands.count ? &reader->operands.items[def] : NULL;
         if (!partner || !operand_writes(partner) || partner->tie || operand_writes(operand))
             return syntax_error(reader, start, "a tie must join a read to an earlier, untied def");
