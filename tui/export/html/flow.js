@@ -159,7 +159,11 @@ function flowPicture(viewer, shown, predecessors) {
     const successors = new Map(
         shown.map((block) => [block.block, block.successors.filter((id) => captions[id])]),
     );
-    const { vertices, routes, layerCount, width } = layOut(successors, (id) => boxWidth(captions[id]), BOX.gap);
+    const { vertices, routes, layerCount, width } = layOut(
+        successors,
+        (id) => boxWidth(captions[id]),
+        BOX.gap,
+    );
     const edges = routes.map((route) => {
         const critical =
             (snapshot.blocks.get(route.from)?.successors.length ?? 0) > 1 &&
@@ -170,7 +174,9 @@ function flowPicture(viewer, shown, predecessors) {
             "data-ends": `${snapshot.blockName(route.from)} ${snapshot.blockName(route.to)}`,
         });
     });
-    const boxes = shown.map((block) => blockBox(viewer, block, vertices[block.block], captions[block.block]));
+    const boxes = shown.map((block) =>
+        blockBox(viewer, block, vertices[block.block], captions[block.block]),
+    );
     return {
         shapes: [...arrowHeads(), ...edges, ...boxes],
         across: width + 2 * BOX.margin,

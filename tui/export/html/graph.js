@@ -4,6 +4,7 @@ import {
     cellCount,
     clamp,
     classes,
+    countWhile,
     fill,
     html,
     shorten,
@@ -21,7 +22,42 @@ import { hueOf, registerName } from "./words.js";
 const MOST_NODES = 32;
 const MOST_PRECOLOURED = 8;
 const MOST_NAMES_LISTED = 24;
+const LONGEST_LABEL = 9;
+const LABEL_SIZE = 0.8; // of a node's radius
+const RING_SAMPLES = 360;
 const WORKLIST_ORDER = ["simplify", "freeze", "spill", "queue", "stack"];
+
+/** How much wider than tall a node with so long a label is. @param {number} cells */
+function nodeStretch(cells) {
+    return Math.max(1, ((cells + 1.2) * CELL_WIDTH * LABEL_SIZE) / 2);
+}
+
+/**
+ * Spots round an ellipse, further apart where stretched nodes lie side by side.
+ * @param {number} count
+ * @param {number} stretch
+ * @param {number} width
+ * @param {number} height
+ */
+function spaceRing(count, stretch, width, height) {
+    const largest = (count > 12 ? 1.25 : 1.6) * textSize();
+    const across = Math.min(width / 2 - largest * (stretch + 0.4), 0.75 * height);
+    const down = Math.min(height / 2 - 1.3 * largest, 1.35 * across);
+    const samples = Array.from({ length: RING_SAMPLES + 1 }, (_, index) => {
+        const angle = (2 * Math.PI * index) / RING_SAMPLES;
+        return { x: width / 2 + across * Math.sin(angle), y: height / 2 - down * Math.cos(angle) };
+    });
+    let length = 0;
+    const distances = samples.map(({ x, y }, index) => {
+        const before = samples[Math.max(index - 1, 0)];
+        return (length += Math.hypot((x - before.x) / stretch, y - before.y));
+    });
+    const spots = Array.from(
+        { length: count },
+        (_, index) => samples[countWhile(distances, (each) => each < (length * index) / count)],
+    );
+    return { radius: clamp(length / count / 2.3, 4, largest), spots };
+}
 
 /** @param {Viewer} viewer @param {number} node */
 function isOnStack({ snapshot }, node) {
@@ -84,13 +120,13 @@ function nodeShape(viewer, graph, node, { x, y, radius, focused }) {
     const { snapshot, trace } = viewer;
     const others = (graph.members.get(node) ?? []).filter((id) => id !== node);
     const name = [node, ...others].map((id) => trace.name(id)).join("&");
-    const label = shorten(name, 9);
+    const label = shorten(name, LONGEST_LABEL);
     const location = snapshot.location(node);
     const physical = !trace.isVirtual(node);
     const spilled = !physical && snapshot.virtuals.get(node)?.spill_slot;
     const coloured = physical || location > 0;
-    const fontSize = radius * 0.8;
-    const half = Math.max(radius, ((cellCount(label) + 1.2) * CELL_WIDTH * fontSize) / 2);
+    const fontSize = radius * LABEL_SIZE;
+    const half = radius * nodeStretch(cellCount(label));
     const style = classes(
         "node",
         coloured ? `coloured ${hueOf(snapshot, node)}` : isOnStack(viewer, node) && "stacked",
@@ -143,15 +179,16 @@ function drawRing(viewer, graph, ring, focus, frame) {
     const precoloured = physical.slice(0, MOST_PRECOLOURED).sort((left, right) => left - right);
     const places = [...ring, ...precoloured];
 
-    const [width, height, size] = [frame.clientWidth, frame.clientHeight, textSize()];
-    const radius = clamp((1.05 * Math.min(width, height)) / places.length, 0.8 * size, 1.5 * size);
-    const across = Math.min(width / 2 - 2.2 * radius, 0.75 * height);
-    const down = Math.min(height / 2 - 1.4 * radius, 1.35 * across);
+    const [width, height] = [frame.clientWidth, frame.clientHeight];
+    const longest = Math.max(...places.map((id) => cellCount(trace.name(id))));
+    const { radius, spots } = spaceRing(
+        places.length,
+        nodeStretch(Math.min(longest, LONGEST_LABEL)),
+        width,
+        height,
+    );
     /** @type {(id: number) => Spot} */
-    const spot = (id) => {
-        const angle = (2 * Math.PI * places.indexOf(id)) / places.length;
-        return { x: width / 2 + across * Math.sin(angle), y: height / 2 - down * Math.cos(angle) };
-    };
+    const spot = (id) => spots[places.indexOf(id)];
     const drawn = [...nodes, ...precoloured];
     const lines = edges
         .filter(({ ends }) => ends.every((id) => drawn.includes(id)))
@@ -264,7 +301,9 @@ export function drawGraph(viewer, pane) {
     const lists = html(
         "dl",
         "lists",
-        focus ? nameList(viewer, `${shorten(trace.name(focus), 9)} meets`, neighbours) : [],
+        focus
+            ? nameList(viewer, `${shorten(trace.name(focus), LONGEST_LABEL)} meets`, neighbours)
+            : [],
         worklists(viewer),
     );
     const key = html(

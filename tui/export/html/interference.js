@@ -1,6 +1,6 @@
 // The interference graph of a snapshot, worked out a node at a time by the rules of
 // db/interference.c, so that a corner of a huge graph costs little.
-import { addToList } from "./elements.js";
+import { addToList, countWhile } from "./elements.js";
 import { liveAt } from "./snapshot.js";
 import { SLOT } from "./trace.js";
 /** @import { Snapshot } from "./snapshot.js" */
@@ -61,6 +61,18 @@ export class Interference {
         return Boolean(lines[position]?.incoming.length);
     }
 
+    /** @param {LiveRange} range @param {Segment} other */
+    meets({ segments }, other) {
+        if (other.end <= segments[0].start) return false;
+        let index = countWhile(segments, ({ end }) => end <= other.start);
+        for (; index < segments.length && segments[index].start < other.end; index++) {
+            const mine = segments[index];
+            if (this.defMeets(mine, other) || this.defMeets(other, mine)) return true;
+            if (!this.trace.isVirtual(other.register)) return true;
+        }
+        return false;
+    }
+
     /**
      * The registers that a virtual one interferes with, perhaps more than once.
      * @param {number} register
@@ -71,24 +83,14 @@ export class Interference {
         const { bank } = trace.registers[register];
         const colours =
             trace.classes[snapshot.virtuals.get(register)?.class ?? 0]?.allocatable ?? [];
-        const near = snapshot.segmentsBetween(
-            range.segments[0].start >> 2,
-            range.segments[range.segments.length - 1].end >> 2,
-        );
-        const found = [];
-        for (const other of near) {
-            const met = range.segments.filter(
-                ({ start, end }) => other.start < end && start < other.end,
-            );
-            if (other.register === register || !met.length) continue;
-            if (!trace.isVirtual(other.register))
-                found.push(...colours.filter((id) => trace.related(id, other.register)));
-            else if (
-                trace.registers[other.register].bank === bank &&
-                met.some((mine) => this.defMeets(mine, other) || this.defMeets(other, mine))
-            )
-                found.push(other.register);
-        }
+        /** @type {Set<number>} */
+        const met = new Set();
+        for (const other of snapshot.segments)
+            if (!met.has(other.register) && this.meets(range, other)) met.add(other.register);
+        const found = [...met].flatMap((other) => {
+            if (!trace.isVirtual(other)) return colours.filter((id) => trace.related(id, other));
+            return other !== register && trace.registers[other].bank === bank ? [other] : [];
+        });
         const crossed = this.calls.filter(({ entry }) => {
             const point = 4 * trace.positionOf(entry) + SLOT.register;
             return (liveAt(range, point)?.start ?? point) < point;

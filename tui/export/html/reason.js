@@ -175,7 +175,7 @@ function selection(viewer) {
                 "p",
                 { id: "selected-value", "data-position": def >> 2 },
                 `Value ${snapshot.mainRange(register).values.get(def)} is made at `,
-snapshot.printPoint(def),
+                snapshot.printPoint(def),
                 def & 3 ? [" by ", html("code", "", code(viewer, line))] : ", where paths meet.",
             ),
         links.length > 0 &&

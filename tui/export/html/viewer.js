@@ -4,6 +4,7 @@ import { clamp } from "./elements.js";
 import { Snapshot } from "./snapshot.js";
 /** @import { Trace } from "./trace.js" */
 
+const SHORT_FUNCTION = 100;
 const PLAY_MILLISECONDS = 1200;
 
 export class Viewer {
@@ -23,7 +24,8 @@ export class Viewer {
         /** How many pages a long list has been turned from the one that the step is about. */
         this.pageTurns = 0;
         this.fullText = false;
-        this.codeBeside = true;
+        // A long function's wide numbers and many bars need the whole width.
+        this.codeBeside = trace.entries.length <= SHORT_FUNCTION;
         this.player = 0;
         this.frame = 0;
     }
