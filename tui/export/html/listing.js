@@ -209,11 +209,12 @@ export function drawListing(viewer) {
     const wide = pane.clientWidth > WIDE_PANE * size;
     const pressureWidth = (wide ? 4.4 : 2.2) * size;
     const wanted = (usualLength(viewer) + digits + (wide ? 8 : 3)) * CELL_WIDTH * size;
-    const widest = pane.clientWidth * (viewer.fullText ? 0.72 : wide ? 0.46 : 0.58);
+    const widest = pane.clientWidth * (viewer.fullText ? 0.72 : wide ? 0.46 : 0.6);
     const listingWidth = Math.round(Math.min(wanted, widest));
     const height = (all.length + 0.5) * rowHeight + byId("code-heading").offsetHeight;
     pane.style.cssText = `--row: ${rowHeight}px; --digits: ${digits}; --listing: ${listingWidth}px;
         --pressure: ${pressureWidth}px; --screen: ${pane.clientHeight}px; --height: ${height}px`;
+    pane.classList.toggle("narrow", !wide);
     if (viewer.following) scrollToCursor(viewer, pane, all, rowHeight);
 
     const first = clamp(Math.floor(pane.scrollTop / rowHeight), 0, all.length - 1);

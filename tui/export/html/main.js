@@ -27,7 +27,7 @@ export function start() {
         drawEverything,
     );
     byId("loading").remove();
-    if (viewer.trace.entries.length <= FEW_LINES)
+    if (viewer.trace.entries.length <= FEW_LINES && innerWidth > innerHeight)
         document.documentElement.style.setProperty("--zoom", "1.2");
     buildTimeline(viewer);
     buildTabs(viewer);

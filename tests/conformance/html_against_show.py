@@ -1,0 +1,115 @@
+"""Compares what a page has drawn with what `show` prints at the same step."""
+
+import re
+from typing import Sequence
+
+import corpus
+from browser import Browser
+
+ROW = """({
+    words: ['.sign', '.slot', 'code'].map(part => each.querySelector(part).textContent),
+    live: each.querySelector('.pressure')?.textContent,
+    top: each.offsetTop, height: each.offsetHeight})"""
+ENDS = "each.dataset.ends"
+BAR = """[each.firstChild.textContent, each.querySelector('.value')?.textContent,
+    ...['y1', 'y2'].map(end => Number(each.querySelector('.bar').getAttribute(end)))]"""
+
+
+def expect(what: str, found: object, wanted: object) -> None:
+    if found != wanted:
+        raise corpus.CommandFailed(f"{what}: found {found!r}, wanted {wanted!r}")
+
+
+def shown(source: Sequence[str], step: int, view: str) -> list[str]:
+    commands = ["--width", "1000", "-c", f"goto {step}", "-c", f"show {view}"]
+    printed = corpus.run(["env", "LC_ALL=C.UTF-8", corpus.PASSWALK, *source, *commands])
+    return [line for line in printed.stdout.decode().splitlines() if line.strip()]
+
+
+def squeezed(text: str) -> str:
+    return re.sub(r"[\s├└]", "", text).replace("−", "-")
+
+
+def compare_code(browser: Browser, printed: list[str]) -> None:
+    rows = browser.each(".row", ROW)
+    lines = [line for line in printed if not re.search(r" live( of \d+)?$", line)]  # no headings
+    expect("rows of code", len(rows), len(lines))
+    for row, line in zip(rows, lines):
+        words = squeezed("".join(row["words"]))
+        expect("a line", words, squeezed(line)[: len(words)])
+        if row.get("live"):
+            expect(f"pressure at {words}", row["live"], re.findall(r"\d+!?", line)[-1])
+
+
+def compare_bars(browser: Browser, intervals: dict[str, str]) -> None:
+    """Each bar is a printed segment, and lies between the rows that have its slots."""
+    every_row = browser.each(".row", ROW)
+    rows = {row["words"][1]: row for row in every_row}
+    bottom = every_row[-1]["top"] + every_row[-1]["height"]
+
+    def depth(point: str) -> float:
+        row = rows.get(point[:-1])
+        return float(row["top"] + (point[-1] != "B") * row["height"] / 2 if row else bottom)
+
+    drawn: dict[str, str] = {}
+    for title, mark, top, end in browser.each("#chart .segment", BAR):
+        name, _, segment = title.rpartition(" ")
+        drawn[name] = drawn.get(name, "") + segment
+        first, last, *value = re.split("[,:]", segment[1:-1])
+        expect(f"the ends of {title}", (top, end), (depth(first), depth(last)))
+        expect(f"the number on {title}", [mark.lstrip("φ")] if mark else [], value)
+    main_ranges = {name: interval.split()[0] for name, interval in intervals.items()}
+    expect("bars", drawn, {name: main_ranges.get(name) for name in drawn})
+    valued = {name for name, segments in main_ranges.items() if ":" in segments}
+    expect("virtual registers with no bar", valued - set(drawn), set())
+
+
+def listed_intervals(browser: Browser) -> dict[str, str]:
+    found = {}
+    pair = "['.register', '.interval'].map(part => each.querySelector(part).textContent)"
+    while True:
+        found.update(browser.each("#view .card", pair))
+        if not browser.each("[data-action=later-page]"):
+            return found
+        browser.press(">")
+
+
+def compare_graph(browser: Browser, printed: list[str]) -> None:
+    """A large graph is drawn in part: the edges between the nodes that are drawn are compared."""
+    nodes = {name.split("&")[0] for name in browser.each(".node title")}
+    drawn = {frozenset(ends.split()) for ends in browser.each(".edge:not(.move, .gone)", ENDS)}
+    stacked = set(name.split("&")[0] for name in browser.each(".node.stacked title"))
+    wanted = set()
+    for line in printed:
+        if found := re.match(r".{12}([^\s&]+).* interferes with ([^·]*)", line):
+            wanted |= {frozenset((found[1], other.split("&")[0])) for other in found[2].split()}
+    expect("edges", drawn, {edge for edge in wanted if edge <= nodes - stacked})
+    expect("whether there is a graph", bool(nodes), "No virtual register" not in printed[0])
+
+
+def compare_phis(browser: Browser, printed: list[str]) -> None:
+    text = "".join(re.sub(r"^ [-+]| for \S+", "", line) for line in printed if "no PHI" not in line)
+    expect("PHIs", squeezed("".join(browser.each(".phi"))), squeezed(text))
+
+
+def compare_reason(browser: Browser, printed: list[str]) -> None:
+    said = squeezed("".join(printed))
+    for text in browser.each("#sentence, #reason :is(tr, .note, blockquote:not(.bookmark))"):
+        expect(f"whether the reason holds {text!r}", squeezed(text) in said, True)
+
+
+def compare_step(browser: Browser, source: Sequence[str], step: int) -> None:
+    """The window must be large enough for all of the function."""
+    browser.follow(f"step={step}")
+    expect("the step", browser.each("#step"), [str(step)])
+    pairs = (line.strip().partition(" ") for line in shown(source, step, "intervals"))
+    intervals = {name: interval for name, _, interval in pairs if interval.startswith("[")}
+    compare_code(browser, shown(source, step, "code"))
+    compare_bars(browser, intervals)
+    compare_reason(browser, shown(source, step, "step"))
+    browser.press("2")
+    expect("intervals", listed_intervals(browser), intervals)
+    browser.press("3")
+    compare_phis(browser, shown(source, step, "phis"))
+    browser.press("4")
+    compare_graph(browser, shown(source, step, "graph"))
