@@ -135,10 +135,10 @@ bool session_may_close(Session *session, Error *error) {
     if (!unsaved || insists || session->batch)
         return true;
     session->warned_at = session->commands_run;
-    return fail(error,
-                "bookmarks and notes are not saved. `save%s` keeps them; do this again to "
-                "lose them",
-                session->saved_as ? "" : " FILE.pwdb");
+    return fail_usage(error,
+                      "bookmarks and notes are not saved. `save%s` keeps them; do this again to "
+                      "lose them",
+                      session->saved_as ? "" : " FILE.pwdb");
 }
 
 void session_note_saved(Session *session, const char *path) {

@@ -76,6 +76,7 @@ static bool run_note(Session *session, const char *text, Error *error) {
         return fail_usage(error, "note needs TEXT");
     const Bookmark *here = bookmark_at(bookmarks, session->snapshot->step);
     session->prompt = ':';
+    text_truncate(&session->prompt_start, 0);
     text_format(&session->prompt_start, "note %s", here ? here->note : "");
     return true;
 }

@@ -264,7 +264,7 @@ static bool choose(Session *session, Place place, Error *error) {
     for (uint32_t column = 0; step == NOWHERE && column < result->column_count; column++)
         step = step_in(session, result, row, column);
     if (step == NOWHERE && slot == NOWHERE)
-        return fail(error, "this row names no step and no slot to go to");
+        return fail_usage(error, "this row names no step and no slot to go to");
     uint32_t run = step == NOWHERE ? session->shown_run : run_of(session, result, row);
     uint32_t asked_at = result->step;
     if (run != session->shown_run) {

@@ -1,0 +1,308 @@
+// Saved traces with seeded changes. Each is refused, or else survives every view, command and
+// export. PASSWALK_TAMPERINGS sets how many are tried on each sample, and PASSWALK_SEED the first.
+#include "db/saved/validate.h"
+#include "tui/commands/commands.h"
+#include "tui/export/export.h"
+#include "tui/frame/frame.h"
+#include "tui/pager.h"
+#include "tui/saved.h"
+
+#include <locale.h>
+#include <setjmp.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+enum { USUAL_TAMPERINGS = 40, SECONDS_BEFORE_HUNG = 120 };
+
+static char path[] = "/tmp/passwalk-tampered-XXXXXX";
+static FILE *nowhere;
+
+static uint32_t below(unsigned *seed, uint32_t limit) {
+    return limit ? (uint32_t)rand_r(seed) % limit : 0;
+}
+
+static uint32_t setting(const char *name, uint32_t usual) {
+    uint32_t number;
+    return getenv(name) && parse_number(getenv(name), &number) ? number : usual;
+}
+
+// Tampering
+
+static void ask(sqlite3 *handle, Text *answer, const char *format, ...) PRINTF_LIKE(3, 4);
+static void ask(sqlite3 *handle, Text *answer, const char *format, ...) {
+    Text sql = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(&sql, format, arguments);
+    va_end(arguments);
+    sqlite3_stmt *row;
+    assert_int_equal(sqlite3_prepare_v2(handle, sql.bytes, -1, &row, NULL), SQLITE_OK);
+    text_truncate(answer, 0);
+    text_add(answer, sqlite3_step(row) == SQLITE_ROW ? column_string(row, 0) : "");
+    sqlite3_finalize(row);
+    text_free(&sql);
+}
+
+// Mostly values that might pass for true. `other` is the column's value in another row.
+static void add_new_value(Text *sql, unsigned *seed, const char *column, const char *other) {
+    static const char *const odd[] = {"0",  "-1",   "4294967294", "1e999", "NULL",
+                                      "''", "'[]'", "'[0]'",      "x'00'", "'%s%n\033[2J\n\t漢'"};
+    uint32_t way = below(seed, 12);
+    if (way < 5)
+        text_add(sql, *other ? other : "1");
+    else if (way < 8)
+        text_format(sql,
+                    "CASE WHEN typeof(%s) != 'text' THEN %s + %d WHEN %s GLOB '[[]*]' THEN "
+                    "json_set(%s, '$[%s]', %u) ELSE substr(%s, 1, %u) END",
+                    column, column, (int)below(seed, 9) - 4, column, column,
+                    below(seed, 2) ? "0" : "#", 1 + below(seed, 12), column, below(seed, 6));
+    else if (way == 8)
+        text_format(sql,
+                    "CASE WHEN %s GLOB '[[]*]' THEN '[]' WHEN typeof(%s) = 'text' THEN "
+                    "printf('%%.3000c', 'x') ELSE 0 END",
+                    column, column);
+    else
+        text_add(sql, odd[below(seed, COUNT_OF(odd))]);
+}
+
+static void tamper_with_rows(sqlite3 *handle, unsigned *seed) {
+    static const char *const others[] = {"runs", "shown", "bookmarks", "input"};
+    uint32_t pick = below(seed, 3 * TABLE_COUNT + COUNT_OF(others));
+    const char *table =
+        pick < 3 * TABLE_COUNT ? tables[pick / 3].name : others[pick - 3 * TABLE_COUNT];
+    Text column = {0}, key = {0}, other = {0}, sql = {0};
+    ask(handle, &column,
+        "SELECT name FROM pragma_table_info('stored_%s') WHERE cid = %u %% (SELECT count(*) FROM "
+        "pragma_table_info('stored_%s'))",
+        table, below(seed, 1 << 20), table);
+    ask(handle, &key,
+        "SELECT coalesce(group_concat(name), 'rowid') FROM pragma_table_info('stored_%s') WHERE pk",
+        table);
+    ask(handle, &other,
+        "SELECT quote(%s) FROM stored_%s LIMIT 1 OFFSET %u %% max(1, (SELECT count(*) FROM "
+        "stored_%s))",
+        column.bytes, table, below(seed, 1 << 20), table);
+    if (below(seed, 6)) {
+        text_format(&sql, "UPDATE OR REPLACE stored_%s SET %s = ", table, column.bytes);
+        add_new_value(&sql, seed, column.bytes, text_string(&other));
+    } else {
+        text_format(&sql, "DELETE FROM stored_%s", table);
+    }
+    // One row, a few, or all.
+    uint32_t count = below(seed, 2) ? 1 : below(seed, 2) ? 5 : 0;
+    if (count)
+        text_format(&sql,
+                    " WHERE (%s) IN (SELECT %s FROM stored_%s LIMIT %u OFFSET %u %% max(1, (SELECT "
+                    "count(*) FROM stored_%s)))",
+                    key.bytes, key.bytes, table, count, below(seed, 1 << 20), table);
+    if (getenv("PASSWALK_SEED"))
+        print_message("%.300s\n", sql.bytes);
+    sqlite3_exec(handle, sql.bytes, NULL, NULL, NULL); // SQLite itself refuses some
+    text_free(&column);
+    text_free(&key);
+    text_free(&other);
+    text_free(&sql);
+}
+
+static void write_tampered(const Text *original, unsigned *seed) {
+    FILE *file = fopen(path, "w");
+    assert_int_equal(fwrite(original->bytes, 1, original->length, file), original->length);
+    bool bytes = !below(seed, 8);
+    for (uint32_t left = bytes ? 1 + below(seed, 8) : 0; left; left--) {
+        assert_false(fseek(file, below(seed, (uint32_t)original->length), SEEK_SET));
+        (void)putc((int)below(seed, 256), file);
+    }
+    assert_false(fclose(file));
+    if (bytes)
+        return;
+    sqlite3 *handle;
+    assert_int_equal(sqlite3_open(path, &handle), SQLITE_OK);
+    sqlite3_exec(handle, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY", NULL, NULL,
+                 NULL);
+    tamper_with_rows(handle, seed);
+    sqlite3_close(handle);
+}
+
+// Using what got through
+
+static void run_and_draw(Session *session, Grid *grid, const char *command, const char *argument) {
+    Text line = {0};
+    Error error;
+    text_format(&line, "%s %s", command, argument);
+    (void)command_run(session, line.bytes, &error);
+    text_truncate(&session->message, 0);
+    bool wide = session->commands_run % 2;
+    frame_draw(session, grid, wide ? 160 : 80, wide ? 48 : 24);
+    text_free(&line);
+}
+
+static void walk_views(Session *session, Grid *grid, uint32_t step) {
+    for (uint32_t index = 0; view_at(index); index++) {
+        if (view_at(index)->shows != SHOWS_TRACE)
+            continue;
+        session_go(session, step);
+        run_and_draw(session, grid, "show", view_at(index)->name);
+        pager_print(session, 100, nowhere);
+        run_and_draw(session, grid, "down", "2");
+        run_and_draw(session, grid, "choose", "");
+    }
+}
+
+static void walk_commands(Session *session, Grid *grid, unsigned *seed) {
+    static const char *const plain[] = {"show code",
+                                        "focus",
+                                        "about next",
+                                        "about previous",
+                                        "next def",
+                                        "next use",
+                                        "pin",
+                                        "why",
+                                        "history",
+                                        "pressure",
+                                        "break",
+                                        "continue",
+                                        "reverse",
+                                        "compare",
+                                        "quiz",
+                                        "answer yes",
+                                        "quiz",
+                                        "answer",
+                                        "quiz off",
+                                        "pass next",
+                                        "sql SELECT * FROM intervals, shown",
+                                        "choose"};
+    static const char *const about_register[] = {"select", "why", "history"};
+    for (uint32_t round = 0; round < 3; round++) {
+        uint32_t reg = 1 + below(seed, session->trace->registers.count - 1);
+        for (uint32_t index = 0; index < COUNT_OF(about_register); index++)
+            if (reg < session->trace->registers.count)
+                run_and_draw(session, grid, about_register[index],
+                             register_name(session->trace, reg));
+    }
+    for (uint32_t index = 0; index < COUNT_OF(plain); index++)
+        run_and_draw(session, grid, plain[index], "");
+}
+
+static void walk_exports(Session *session) {
+    Text extensions = {0};
+    exporters_print_extensions(&extensions);
+    char *rest;
+    for (char *name = strtok_r(extensions.bytes, ", ", &rest); name;
+         name = strtok_r(NULL, ", ", &rest)) {
+        Error error;
+        Request request = {.path = name};
+        const Exporter *exporter = exporter_for(name, &error);
+        ExportChoices choices = {.at = exporter->span == SPAN_END_OF_PASS ? "end"
+                                       : exporter->most_steps             ? "here"
+                                                                          : NULL};
+        if (request_resolve(&request, exporter, session, &choices, &error))
+            (void)exporter->write(session, &request, nowhere, &error);
+        session->batch = false;
+    }
+    text_free(&extensions);
+}
+
+static void walk(Session *session, unsigned *seed) {
+    Grid grid = {0};
+    session_show_run(session, below(seed, session->runs.count));
+    uint32_t last = session->trace->heading.last_step;
+    for (uint32_t step = 0; step <= last; step++) {
+        session_go(session, step);
+        frame_draw(session, &grid, 120, 20);
+    }
+    walk_views(session, &grid, below(seed, last + 1));
+    walk_views(session, &grid, last);
+    walk_commands(session, &grid, seed);
+    walk_exports(session);
+    grid_free(&grid);
+}
+
+static Text save_sample(const char *name, const Options *options) {
+    Session session;
+    Error error;
+    session_begin(&session, options, NULL);
+    assert_true(session_open_file(&session, name, NULL, &error));
+    assert_true(command_run(&session, "note Here.", &error));
+    PassOptions again = session_run_options(&session);
+    again.allocator = "linear-scan";
+    assert_true(session_rerun(&session, &again, &error));
+    Text bytes = {0};
+    FILE *file = open_memstream(&bytes.bytes, &bytes.length);
+    assert_true(session_write_saved(&session, file, &error));
+    assert_false(fclose(file));
+    session_end(&session);
+    return bytes;
+}
+
+static void tamper_with(const char *sample, Options options) {
+    options.width = 100;
+    Text original = save_sample(sample, &options);
+    options.file = path;
+    options.input.format = "pwdb";
+    uint32_t first = setting("PASSWALK_SEED", 0), opened = 0;
+    uint32_t count = setting("PASSWALK_TAMPERINGS", USUAL_TAMPERINGS);
+    for (uint32_t round = first; round < first + count; round++) {
+        unsigned seed = round * 2654435761U + (unsigned)strlen(sample);
+        if (getenv("PASSWALK_SEED"))
+            print_message("%u: ", round);
+        alarm(SECONDS_BEFORE_HUNG);
+        write_tampered(&original, &seed);
+        Session session;
+        Error error;
+        session_begin(&session, &options, NULL);
+        if (session_open_file(&session, path, NULL, &error)) {
+            opened++;
+            walk(&session, &seed);
+        } else if (!strstr(error.message, "saved trace")) {
+            assert_non_null(strstr(error.message, "use a newer passwalk"));
+        }
+        session_end(&session);
+    }
+    print_message("%u of %u were opened\n", opened, count);
+    if (count >= USUAL_TAMPERINGS)
+        assert_in_range(opened, 1, count - 1);
+    text_free(&original);
+}
+
+static void a_lesson_with_phis_and_questions(void **state) {
+    (void)state;
+    tamper_with("sample:swap", (Options){.passes = {.passes = "phi-elim,coalesce,allocate,rewrite",
+                                                    .allocator = "irc"}});
+}
+
+static void a_lesson_with_splits_and_spills(void **state) {
+    (void)state;
+    tamper_with("sample:splitting", (Options){0});
+}
+
+static void machine_code_with_lanes(void **state) {
+    (void)state;
+    tamper_with("sample:search", (Options){.input.lanes = LANES_ON, .passes.register_limit = 4});
+}
+
+static void every_number_has_a_rule(void **state) {
+    (void)state;
+    for (const Table *table = tables; table < tables + TABLE_COUNT; table++)
+        for (uint32_t index = 0; index < table->column_count; index++)
+            if (!column_has_rule(table, &table->columns[index]))
+                fail_msg("db/saved/columns.c has no rule for %s.%s", table->name,
+                         table->columns[index].name);
+}
+
+int main(void) {
+    (void)setlocale(LC_CTYPE, "C.UTF-8");
+    close(mkstemp(path));
+    nowhere = fopen("/dev/null", "w");
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_number_has_a_rule),
+        cmocka_unit_test(a_lesson_with_phis_and_questions),
+        cmocka_unit_test(a_lesson_with_splits_and_spills),
+        cmocka_unit_test(machine_code_with_lanes),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    (void)fclose(nowhere);
+    unlink(path);
+    return failures;
+}
