@@ -169,7 +169,8 @@ static bool take_member(Reader *reader, sqlite3_stmt *row, int index, ColumnType
         *(double *)member = sqlite3_column_double(row, index);
         return found != SQLITE_TEXT && found != SQLITE_BLOB;
     case COLUMN_STRING:
-        return take_string(reader, row, index, member);
+        *(const char **)member = NULL;
+        return found == SQLITE_NULL || take_string(reader, row, index, member);
     case COLUMN_LIST:
         return take_string(reader, row, index, &json) && take_list(json, member);
     }

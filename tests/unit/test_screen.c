@@ -96,8 +96,8 @@ static void press_keys(Session *session, unsigned *seed) {
         const char *command =
             pick < binding_count ? bindings[pick].command : typed[(pick - binding_count) / 2];
         Error error;
-        if (!command_run(session, command, &error))
-            assert_true(error.usage);
+        if (!command_run(session, command, &error) && !error.usage)
+            fail_msg("%s: %s", command, error.message);
         const int *size = sizes[(uint32_t)rand_r(seed) % COUNT_OF(sizes)];
         check_frame(session, &grid, size[0], size[1]);
         text_truncate(&session->message, 0);
