@@ -87,7 +87,7 @@ static bool present(Session *session, const View *view) {
 static bool ask_about(Session *session, const View *view, const char *argument, Error *error) {
     Topic topic;
     if (session->quiz.on)
-        return fail(error, "that would give the quiz away; Esc leaves it");
+        return fail_usage(error, "that would give the quiz away; Esc leaves it");
     if (!topic_named(session, argument, &topic, error))
         return false;
     const Chronicle *chronicle = session_chronicle(session);
