@@ -29,13 +29,13 @@ static int draw(Session *session, uint32_t item, Area area) {
     add_step_link(&line, session, bookmark->step);
     area_line_before(number, number.width, 0, &line);
     area_take_left(&area, 2);
-    int y = *bookmark->name || *bookmark->note ? draw_note(session, bookmark, area, 0) : 0;
+    int y = draw_note(session, bookmark, area, 0);
     StepRow step;
     trace_step(session->trace, bookmark->step, &step);
     line_format(&line, FAINT, "%s  ", trace_pass_of(session->trace, bookmark->step)->name);
     add_words(&line, session, PLAIN, step.text ? step.text : "");
     row_free(TABLE_STEPS, &step);
-    return area_wrap(area, y ? 2 : 0, y, 2, &line);
+    return area_wrap(area, 2, y, 2, &line);
 }
 
 static uint32_t focus(Session *session) {

@@ -173,6 +173,8 @@ static int draw_record(Session *session, const SqlValue *row, Area area) {
     area_take_left(&area, MARGIN);
     Area names = area_take_left(&area, MINIMUM(indent, MINIMUM(WIDEST_NAME, area.width / 2)));
     for (uint32_t column = 0; column < result->column_count; column++) {
+        if (row[column].kind == VALUE_NULL)
+            continue;
         area_text(names, 0, y, FAINT, result->values.items[column].text);
         Line line = cell_line(session, row, column);
         int end = area_wrap(area, GAP, y, GAP, &line);
@@ -218,7 +220,7 @@ static void draw_summary(const SqlResult *result, Area area) {
     if (result->depends_on_step)
         line_format(&line, FAINT, " at step %u", result->step);
     area.width = area_line_before(area, area.width - 1, 0, &line) - GAP;
-    line_add(&line, BOLD, result->query ? result->query : "Try :sql SELECT * FROM intervals");
+    line_add(&line, BOLD, result->query ? result->query : "Enter shows a view; :sql SELECT ... asks of them");
     area_line(area, MARGIN, 0, &line);
 }
 
@@ -254,12 +256,22 @@ static void decorate(Session *session, const Window *window) {
         draw_column_names(result_of(session), heading);
 }
 
+static bool open_view(Session *session, const char *name, Error *error) {
+    Text query = {0};
+    text_format(&query, "SELECT * FROM %s", name);
+    bool done = sql_ask(session, query.bytes, error);
+    text_free(&query);
+    return done;
+}
+
 // Goes to the first step that the row names; failing that, to its slot.
 static bool choose(Session *session, Place place, Error *error) {
     const SqlResult *result = result_of(session);
     if (!row_count(result))
         return true;
     const SqlValue *row = row_at(result, place.item);
+    if (!result->query)
+        return open_view(session, row->text, error);
     uint32_t step = NOWHERE, slot = number_named(result, row, "slot");
     for (uint32_t column = 0; step == NOWHERE && column < result->column_count; column++)
         step = step_in(session, result, row, column);

@@ -29,7 +29,7 @@ static int draw(Session *session, uint32_t step, Area area) {
     line_format(&line, step == current ? PILL | BOLD : FAINT, " %u ", step);
     area_line_before(area, x + 1, y, &line);
     if (bookmark_at(&session->trace->bookmarks, step))
-        area_put(area, x + 1, y, CHANGED | BOLD, L'◆');
+        area_put(area, 1, y, CHANGED | BOLD, L'◆');
     line_add(&line, FAINT, row.kind ? row.kind : "");
     line_cut(&line, session->batch ? area.width : KIND_WIDTH - 1);
     line_pad(&line, MAXIMUM(KIND_WIDTH, line_width(&line) + 1));
