@@ -57,7 +57,7 @@ static bool choose(Session *session, Place place, Error *error) {
     uint32_t step = bits_next(steps, session->snapshot->step + 1);
     step = step == BITS_END ? bits_next(steps, 0) : step;
     if (step == BITS_END)
-        return fail(error, "no step of this run fits that breakpoint");
+        return fail_usage(error, "no step of this run fits that breakpoint");
     follow_step(session, step);
     return true;
 }
