@@ -36,7 +36,7 @@ class NotesTest(TerminalTest):
         self.expect_shell(0)
 
     def test_ctrl_c_ends_a_query_and_the_next_one_works(self):
-        self.open_count()
+        self.open_count(before="TERM=xterm-256color")
         endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT sum(i) FROM n"
         self.enter(":sql " + endless)
         self.expect("running the query")
