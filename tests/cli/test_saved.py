@@ -45,7 +45,8 @@ class ReopeningTest(SavedTest):
             with self.subTest(sample):
                 options = variants[index % 3] if index >= 13 else []
                 shown = commands("show step", "show code")
-                first = self.output(sample, *options, "-c", "step 2", *shown, "-o", before, "-o", self.path)
+                written = ("-o", before, "-o", self.path)
+                first = self.output(sample, *options, "-c", "step 2", *shown, *written)
                 self.assertEqual(self.output(self.path, *shown, "-o", after), first)
                 self.assertEqual(before.read_bytes(), after.read_bytes())
 
@@ -60,7 +61,8 @@ class ReopeningTest(SavedTest):
             self.words(FIXTURE, "-c", "sql SELECT run, step, name FROM bookmarks"),
             "run step name 1 3 early 2 5",
         )
-        self.assertIn("2 1 -a irc -k 2", self.words(FIXTURE, "-c", "sql SELECT run, base_run, options FROM runs"))
+        runs = self.words(FIXTURE, "-c", "sql SELECT run, base_run, options FROM runs")
+        self.assertIn("2 1 -a irc -k 2", runs)
         self.output(FIXTURE, *commands("goto end", "show code", "show graph", "run", "try -k 4"))
 
     def test_runs_keep_their_options_and_steps(self):
@@ -85,12 +87,14 @@ class ReopeningTest(SavedTest):
     def test_a_program_still_runs_on_its_own_machine(self):
         moves = commands("goto end", "run")
         self.save("sample:splitting", "-k", "4")
-        self.assertEqual(self.output(self.path, *moves), self.output("sample:splitting", "-k", "4", *moves))
+        expected = self.output("sample:splitting", "-k", "4", *moves)
+        self.assertEqual(self.output(self.path, *moves), expected)
 
     def test_standard_input(self):
         self.save()
         with self.path.open("rb") as file:
-            self.assertIn("gcd has", self.output("-", "--format", "pwdb", "-c", "show step", stdin=file))
+            shown = self.output("-", "--format", "pwdb", "-c", "show step", stdin=file)
+        self.assertIn("gcd has", shown)
 
     def test_options_that_could_not_apply_are_refused(self):
         self.save()
@@ -115,7 +119,8 @@ class BookmarksTest(SavedTest):
             (["goto two", "note Second."], "2 two Second. 9"),
             (["unmark two", "bookmark"], "5 9"),
         ):
-            self.assertEqual(self.words("sample:gcd", *marks, *commands(*more, listed)), "step name note " + expected)
+            shown = self.words("sample:gcd", *marks, *commands(*more, listed))
+            self.assertEqual(shown, "step name note " + expected)
         self.assert_fails(1, "already named", "sample:gcd", *marks, "-c", "bookmark two")
         self.assert_fails(2, "another name", "sample:gcd", "-c", "bookmark coalesce")
         self.assert_fails(1, "no bookmark", "sample:gcd", "-c", "unmark")
@@ -129,7 +134,8 @@ class BookmarksTest(SavedTest):
         for view in ("step", "bookmarks"):
             self.assertIn(f"{ODD}: {ODD}�[2J", self.output(self.path, "-c", "show " + view))
         with closing(sqlite3.connect(self.path)) as database:
-            self.assertEqual(database.execute("SELECT note FROM bookmarks").fetchall(), [(ODD + "\x1b[2J",)])
+            notes = database.execute("SELECT note FROM bookmarks").fetchall()
+        self.assertEqual(notes, [(ODD + "\x1b[2J",)])
 
 
 class ForeignTest(SavedTest):
@@ -148,7 +154,8 @@ class ForeignTest(SavedTest):
 
     def test_a_file_cut_anywhere(self):
         whole = self.save()
-        for length in [1, 99, 100, 1024, len(whole) - 1, *random.Random(1).sample(range(1, len(whole)), 20)]:
+        anywhere = random.Random(1).sample(range(1, len(whole)), 20)
+        for length in [1, 99, 100, 1024, len(whole) - 1, *anywhere]:
             self.path.write_bytes(whole[:length])
             self.assert_refused("cut short")
 
@@ -239,7 +246,7 @@ class WritingTest(SavedTest):
         def little_room():
             resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000))
 
-        self.assert_fails(1, "cannot write it", "sample:gcd", "-o", self.path, preexec_fn=little_room)
+        self.assert_fails(1, "cannot write", "sample:gcd", "-o", self.path, preexec_fn=little_room)
         self.assertEqual(self.path.read_bytes(), earlier)
         self.assertEqual(list(self.folder.iterdir()), [self.path])
 

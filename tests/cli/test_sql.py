@@ -104,7 +104,8 @@ class ViewsTest(SqlTest):
         for slot, text in [*code.items(), *(row[:2] for row in blocks)]:
             self.assertTrue(lines[str(slot)].startswith(text), (slot, text))
         outside = "NOT slot BETWEEN start_slot AND end_slot - 16"
-        self.assertFalse(rows(f"SELECT * FROM instructions JOIN blocks USING (block) WHERE {outside}"))
+        joined = "SELECT * FROM instructions JOIN blocks USING (block)"
+        self.assertFalse(rows(f"{joined} WHERE {outside}"))
         for slot, block, _ in blocks:
             after = rows(f"SELECT successor FROM edges WHERE block = '{block}'")
             arrow = " ".join(["→", *(row[0] for row in after[:3])]) if after else ""
@@ -114,8 +115,8 @@ class ViewsTest(SqlTest):
 
     def check_assignments(self, rows, shown):
         placed = "SELECT register, assigned FROM assignments JOIN value_numbers USING (register)"
-        expected = re.findall(r"^  (\S+) [^ ·\d][^·\n]*(?:· in (\S+))?", shown("values"), re.MULTILINE)
-        expected = {(register, where or None) for register, where in expected if register != "value"}
+        found = re.findall(r"^  (\S+) [^ ·\d][^·\n]*(?:· in (\S+))?", shown("values"), re.MULTILINE)
+        expected = {(register, where or None) for register, where in found if register != "value"}
         self.assertEqual(set(rows(placed)), expected)
 
     def check_history(self, step, rows):
@@ -150,7 +151,10 @@ class ViewsTest(SqlTest):
         chief = [names[step["registers"][0]] if step["registers"] else None for step in steps]
         self.assertEqual(
             database.execute("SELECT * FROM steps").fetchall(),
-            [(s["step"], s["pass"], s["kind"], s["rule"], r, s["text"]) for s, r in zip(steps, chief)],
+            [
+                (step["step"], step["pass"], step["kind"], step["rule"], register, step["text"])
+                for step, register in zip(steps, chief)
+            ],
         )
         self.assertEqual(
             database.execute("SELECT * FROM step_registers").fetchall(),
@@ -237,6 +241,7 @@ class CsvTest(SqlTest):
 
     def test_a_result_is_of_the_step_at_which_it_was_asked(self):
         path = self.folder / "step.csv"
-        self.output("sample:gcd", *commands("goto 7", "sql SELECT step FROM shown", "step"), "-o", path)
+        moves = commands("goto 7", "sql SELECT step FROM shown", "step")
+        self.output("sample:gcd", *moves, "-o", path)
         self.assertEqual(path.read_text().split(), ['"step"', "7"])
         self.assert_fails(2, "no result", "sample:gcd", "-o", path, "--view", "sql")

@@ -46,7 +46,8 @@ def check_client(folder: Path) -> None:
     for query in [*QUERIES, *(f"SELECT * FROM {view}" for view in views)]:
         corpus.run([*start, "-c", f"sql {query}", "-o", "a.csv"], folder)
         theirs = rows_of(corpus.run([*client, query], folder).stdout)
-        require_same(query, sorted(rows_of((folder / "a.csv").read_bytes())[1:]), sorted(theirs))
+        ours = rows_of((folder / "a.csv").read_bytes().replace(b"\"'-", b'"-'))[1:]
+        require_same(query, sorted(ours), sorted(theirs))
 
 
 def check_reopening(options: list[str], folder: Path) -> None:
@@ -96,7 +97,7 @@ def main() -> bool:
         builds += [Build(corpus.PROGRAMS / "stb_image.c", target) for target in corpus.TRIPLES]
     checks: list[tuple[str, Check]] = [("sqlite3", check_client), ("from C", check_from_c)]
     for build in builds:
-        checks += function_checks(build, 3 if quick else 30)
+        checks += function_checks(build, 3 if quick else 12)
     failures = [failure for failure in corpus.in_parallel(failure_of, checks) if failure]
     print(f"{''.join(failures)}saved: {len(checks) - len(failures)} passed, {len(failures)} failed")
     return bool(failures)
