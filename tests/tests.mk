@@ -20,7 +20,7 @@ sanitize: | $(READY)
 
 # Only until a version of the format is released: after that its file must stay as it is.
 saved-fixture: $(BUILD)/passwalk
-	$< sample:lost-copy -c 'goto 3' -c 'bookmark early' -c 'try -a irc -k 2' -c 'goto 5' \
+	$< sample:splitting -c 'goto 3' -c 'bookmark early' -c 'try -a irc -k 4' -c 'goto 5' \
 		-c 'note Kept since version 1.' -o tests/cli/version-1.pwdb > /dev/null
 
 $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(TEST_SUPPORT) $(BUILD)/libpasswalk.a

@@ -30,6 +30,7 @@ typedef struct ColumnRule {
 } ColumnRule;
 
 static const ColumnRule column_rules[] = {
+    {"trace", "observed", ANY_NUMBER},
     {"passes", "instructions phis copies spills reloads rematerialised", A_COUNT},
     {"steps", "pass", A_PASS},
     {"answers", "step", A_QUESTION},

@@ -62,16 +62,18 @@ class ReopeningTest(SavedTest):
             "run step name 1 3 early 2 5",
         )
         runs = self.words(FIXTURE, "-c", "sql SELECT run, base_run, options FROM runs")
-        self.assertIn("2 1 -a irc -k 2", runs)
-        self.output(FIXTURE, *commands("goto end", "show code", "show graph", "run", "try -k 4"))
+        self.assertIn("2 1 -a irc -k 4", runs)
+        used = commands("goto end", "show code", "show graph", "run", "compare", "try -k 3")
+        self.assert_fails(0, "Run 3 parts from run 2", FIXTURE, *used)
 
     def test_runs_keep_their_options_and_steps(self):
-        tries = commands("goto 9", "try -a irc", "try -k 4", "goto 6")
+        tries = commands("goto 9", "try -k 4", "try spill %12", "goto 6")
         after = commands("sql SELECT * FROM runs, shown", "try --phi late", "goto end", "show code")
-        before = self.output("sample:pressure", *tries)
-        whole = self.output("sample:pressure", *tries, *after)
-        self.save("sample:pressure", *tries)
-        self.assertEqual(before + self.output(self.path, *after), whole)
+        whole = run("sample:pressure", *tries, *after)
+        before = run("sample:pressure", *tries, "-o", self.path)
+        reopened = self.assert_fails(0, "Run 4 parts from run 3", self.path, *after)
+        self.assertEqual(before.stdout + reopened.stdout, whole.stdout)
+        self.assertEqual(before.stderr + reopened.stderr, whole.stderr)
 
     def test_it_needs_no_source_file_and_no_description(self):
         source, target = self.folder / "count.mir", self.folder / "my.target"

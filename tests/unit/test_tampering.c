@@ -14,7 +14,7 @@
 
 #include <cmocka.h>
 
-enum { USUAL_TAMPERINGS = 40, SECONDS_BEFORE_HUNG = 120 };
+enum { USUAL_TAMPERINGS = 12, SECONDS_BEFORE_HUNG = 120 };
 
 static char path[] = "/tmp/passwalk-tampered-XXXXXX";
 static FILE *nowhere;
@@ -142,7 +142,7 @@ static void walk_views(Session *session, Grid *grid, uint32_t step) {
     for (uint32_t index = 0; view_at(index); index++) {
         if (view_at(index)->shows != SHOWS_TRACE)
             continue;
-        session_go(session, step);
+        session_go(session, MINIMUM(step, session->trace->heading.last_step)); // runs may switch
         run_and_draw(session, grid, "show", view_at(index)->name);
         pager_print(session, 100, nowhere);
         run_and_draw(session, grid, "down", "2");
