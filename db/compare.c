@@ -36,6 +36,17 @@ const PassRow *trace_pass_named(const Trace *trace, const char *name) {
     return pass_from(trace, 0, name);
 }
 
+// Whether a log has this pass among those that changed nothing just before the one at `next`.
+static bool was_folded(const Trace *trace, uint32_t next, const char *name) {
+    const char *at = trace->passes.items[next - 1].unchanged;
+    for (size_t length; *at; at += length + (at[length] == ' ')) {
+        length = strcspn(at, " ");
+        if (!strncmp(at, name, length) && !name[length])
+            return true;
+    }
+    return false;
+}
+
 // Takes the next pass of both runs, or of the one that has a pass more here. False at the end.
 static bool take_passes(Trace *const traces[2], uint32_t next[2], const PassRow *taken[2]) {
     uint32_t waits[2]; // how many of the other run's passes come before it has this one too
@@ -45,8 +56,12 @@ static bool take_passes(Trace *const traces[2], uint32_t next[2], const PassRow 
         const PassRow *twin = taken[side] ? pass_from(other, next[!side], taken[side]->name) : NULL;
         waits[side] = twin ? (uint32_t)(twin - other->passes.items) - next[!side] : NOWHERE;
     }
-    if (taken[0] && taken[1] && waits[0])
-        taken[waits[0] >= waits[1]] = NULL;
+    if (taken[0] && taken[1] && waits[0]) {
+        int first = was_folded(traces[1], next[1], taken[0]->name)   ? 0
+                    : was_folded(traces[0], next[0], taken[1]->name) ? 1
+                                                                     : waits[0] < waits[1];
+        taken[!first] = NULL;
+    }
     next[0] += taken[0] != NULL;
     next[1] += taken[1] != NULL;
     return taken[0] || taken[1];

@@ -59,7 +59,7 @@ static bool recognise(const Side *side, Token *token) {
     if (!reg && block == NAME_ABSENT)
         return false;
     token->kind =
-        reg && register_kind(trace, reg) != REGISTER_VIRTUAL ? TOKEN_PHYSICAL : TOKEN_NAME;
+        reg && register_kind(trace, reg) == REGISTER_PHYSICAL ? TOKEN_PHYSICAL : TOKEN_NAME;
     token->name = reg ? reg : trace->registers.count + block;
     return true;
 }

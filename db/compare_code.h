@@ -1,5 +1,5 @@
-// The code of two snapshots, line against line. The names of virtual registers and blocks, and
-// the numbers of metadata, make no difference, so long as they correspond one to one.
+// The code of two snapshots, line against line. The names of virtual registers, spill slots and
+// blocks, and the numbers of metadata, make no difference, so long as they correspond one to one.
 #pragma once
 
 #include "db/snapshot.h"

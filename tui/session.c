@@ -19,14 +19,23 @@ void session_begin(Session *session, const Options *options, const Progress *pro
                          .speed = USUAL_SPEED};
 }
 
+static void forget_views(Session *session, bool all) {
+    uint32_t kept = 0;
+    vector_each (ViewState *, state, &session->states) {
+        if ((*state)->view->spans_runs && !all) {
+            session->states.items[kept++] = *state;
+            continue;
+        }
+        if ((*state)->memory)
+            (*state)->free_memory((*state)->memory);
+        free(*state);
+    }
+    session->states.count = kept;
+}
+
 // Forgets all that is in terms of the shown trace.
 static void leave_run(Session *session) {
-    while (session->states.count) {
-        ViewState *state = vector_pop(&session->states);
-        if (state->memory)
-            state->free_memory(state->memory);
-        free(state);
-    }
+    forget_views(session, false);
     snapshot_free(session->snapshot);
     session->snapshot = NULL;
     session->followed_from = NULL;
@@ -40,6 +49,7 @@ static void leave_run(Session *session) {
 }
 
 static void close_function(Session *session) {
+    forget_views(session, true);
     leave_run(session);
     vector_each (SessionRun, run, &session->runs)
         trace_close(run->trace);

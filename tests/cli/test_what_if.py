@@ -21,6 +21,18 @@ PROGRAM = """\
         y = x + x
         return y
     """
+LOG_DUMP = """\
+# *** IR Dump After A pass ({name}) ***:
+# Machine code for function f: IsSSA, TracksLiveness
+
+bb.0:
+  %{reg}:gr32 = MOV32ri {constant}
+  $eax = COPY %{reg}:gr32
+  RET 0, $eax
+
+# End machine code for function f.
+
+"""
 
 
 class WhatIf(SourceTest):
@@ -158,6 +170,25 @@ class WhatIf(SourceTest):
         saved = self.folder / "saved.pwdb"
         self.said(self.program, f"compare {self.program}", f"save {saved}")
         self.assert_fails(2, "holds no source", saved, *commands("runs 2", "try irc"))
+
+    def write_log(self, name, first_register, *constants):
+        """A log whose passes leave these constants in the code."""
+        dumps = (
+            LOG_DUMP.format(name=name, reg=first_register, constant=constant)
+            for name, constant in zip(["start", "early", "middle", "late"], constants)
+        )
+        return self.write("".join(dumps), name)
+
+    def test_two_logs_part_at_the_first_pass_whose_results_differ(self):
+        log = self.write_log("a.log", 0, 1, 1, 2, 3)
+        for words, constants in {
+            "The code is the same after every pass": (1, 1, 2, 3),
+            "first differs after late.": (1, 1, 2, 4),
+            "first differs after early, which changes nothing in run 1": (1, 5, 5, 3),
+            "first differs after middle, which changes nothing in run 2": (1, 1, 1, 3),
+        }.items():
+            other = self.write_log("b.log", 7, *constants)
+            self.assertIn(words, self.said(log, f"compare {other}"))
 
     def test_bad_words_are_explained(self):
         for words, line in {

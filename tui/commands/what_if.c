@@ -6,6 +6,7 @@
 #include "tui/views/links.h"
 #include "tui/views/runs.h"
 
+#include <math.h>
 #include <string.h>
 
 static bool show(Session *session, const View *view, Error *error) {
@@ -33,6 +34,7 @@ static void report_run(Session *session, uint32_t base, uint32_t parting) {
     Trace *before = session->runs.items[base].trace;
     const PassRow *old = &vector_last(&before->passes),
                   *new = &vector_last(&session->trace->passes);
+    int decimals = fabs(pass_cost(new) - pass_cost(old)) < 10;
     Text text = {0};
     text_format(&text, "Run %u ", session->shown_run + 1);
     if (parting == NOWHERE)
@@ -42,7 +44,8 @@ static void report_run(Session *session, uint32_t base, uint32_t parting) {
     if (*session->trace->heading.failure)
         text_add(&text, ", and fails");
     else if (parting != NOWHERE && !*before->heading.failure)
-        text_format(&text, ", and costs %.4g against %.4g", pass_cost(new), pass_cost(old));
+        text_format(&text, ", and costs %.*f against %.*f", decimals, pass_cost(new), decimals,
+                    pass_cost(old));
     session_say(session, "%s.%s", text.bytes, session->batch ? "" : " C compares.");
     text_free(&text);
 }

@@ -43,8 +43,8 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     offer(hints, !view->moves_by_item, "←/→", "step", "step");
     offer(hints, session->followed_from && !searching, "esc", "back", "close");
     bool runs = session->runs.count > 1;
-    offer(hints, runs && view != &compare_view, "C", "compare", "compare");
-    offer(hints, runs && view != &compare_view, "R", "next run", "runs next");
+    offer(hints, runs, "C", "compare", "compare");
+    offer(hints, runs, "R", "next run", "runs next");
     offer(hints, lesson && ended, "x", lesson < lesson_count() ? "next lesson" : "real code",
           "lesson next");
     offer(hints, quiz && !ended, "z", "next question", "quiz");
@@ -94,7 +94,9 @@ void hints_draw(const Session *session, Area area) {
     add_hint(&always, &(Hint){"q", "quit", "quit"});
     int room = area_line_before(area, area.width - 1, 0, &always) - 1 - GAP;
     Hints hints = {0};
-    (session->view->shows == SHOWS_TRACE ? offer_for_trace : offer_for_lists)(&hints, session);
+    bool of_runs = session->view == &runs_view || session->view == &compare_view;
+    (session->view->shows == SHOWS_TRACE && !of_runs ? offer_for_trace : offer_for_lists)(&hints,
+                                                                                          session);
     vector_each (Hint, hint, &hints) {
         uint32_t fitting = line.count;
         add_hint(&line, hint);

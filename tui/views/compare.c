@@ -18,7 +18,7 @@ enum { COSTS, FIRST_PARTING, SECOND_PARTING, CODE_HEADING, FIRST_LINE };
 typedef struct Compared {
     Comparison comparison;
     RunChoice choice;
-    bool made;
+    bool made, focused;
     Numbers rows;      // indexes of the pairs that differ or are near one; NOWHERE for a gap
     char links[2][24]; // "RUN STEP", for a click on each run's parting step
 } Compared;
@@ -151,7 +151,10 @@ static int draw_parting_heading(const Compared *compared, Area area, int y) {
         line_add(&line, PLAIN, " The code first differs after ");
         line_add(&line, ACCENT | BOLD, pass->name);
         if (!differing[0] || !differing[1])
-            line_format(&line, PLAIN, ", which run %u lacks",
+            line_format(&line, PLAIN,
+                        comparison->traces[differing[0] != NULL]->heading.observed
+                            ? ", which changes nothing in run %u"
+                            : ", which run %u lacks",
                         compared->choice.runs[differing[0] != NULL] + 1);
         line_add(&line, PLAIN, ".");
     }
@@ -211,7 +214,7 @@ static int draw_code_heading(const Compared *compared, Area area) {
     }
     if (comparison->different_lines)
         return 2;
-    line_add(&line, FAINT, "No line differs, unless in the names of virtual registers and blocks.");
+    line_add(&line, FAINT, "No line differs, except perhaps in names and numbering.");
     return area_wrap(area, 2, 2, 2, &line);
 }
 
@@ -279,10 +282,13 @@ static int draw(Session *session, uint32_t item, Area area) {
     return 1;
 }
 
+// Only once, so that the cursor is still where it was after a link has been followed.
 static uint32_t focus(Session *session) {
-    if (!count(session))
+    Compared *compared = count(session) ? compared_of(session) : NULL;
+    if (!compared || compared->focused)
         return NOWHERE;
-    return compared_of(session)->comparison.parting == NOWHERE ? COSTS : SECOND_PARTING;
+    compared->focused = true;
+    return compared->comparison.parting == NOWHERE ? COSTS : SECOND_PARTING;
 }
 
 // A line leads to the code of the second run, if that has it; all else to where they part.
@@ -313,6 +319,7 @@ const View compare_view = {
     .summary = "two runs side by side: their cost, where they part, and the lines that differ",
     .empty = "There is only one run. `try` makes another, and `compare FILE` reads one.",
     .moves_by_item = true,
+    .spans_runs = true,
     .count = count,
     .draw = draw,
     .focus = focus,

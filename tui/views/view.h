@@ -21,6 +21,7 @@ typedef struct View {
     bool lists_code;    // its items are the positions of the code; such views share a cursor
     bool filters;       // a search hides the items that do not match
     bool moves_by_item; // the cursor skips an item's later rows
+    bool spans_runs;    // what it keeps stays when another run is shown
     bool panel_leads;   // its panel needs more room than it does
 
     uint32_t (*count)(Session *session);
