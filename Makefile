@@ -4,6 +4,7 @@
 # make sanitize     the same, under the address and undefined-behaviour sanitizers
 # make lint         formatting, warnings and static checks; `make format` mends the first
 # make conformance  the checks against real LLVM; QUICK=1 runs a small, fixed part
+# make bench        measure speed and memory beside llc
 # make samples      compile the samples' MIR anew; needs LLVM 22
 # make picture      draw the README's picture anew
 # make targets      write the target descriptions anew
@@ -74,6 +75,6 @@ $(BUILD)/embedded.o: engine/base/embed.sh $(EMBEDDED) $(wildcard samples/. engin
 	@$(CC) -I. $(CFLAGS) -c -o $@ $(@:.o=.c)
 
 include engine/target/generator/generator.mk
-include tests/tests.mk tests/lint.mk tests/conformance/conformance.mk
+include tests/tests.mk tests/lint.mk tests/conformance/conformance.mk tests/bench/bench.mk
 
 -include $(shell find $(addprefix $(BUILD)/,engine db tui tests) -name '*.d' 2>/dev/null)

@@ -1,0 +1,156 @@
+"""Measures passwalk beside llc-22 and prints each ratio with its target.
+
+    bench.py MEASURE_PROGRAM [passes] [recording] [growth] [picking]
+
+Times are CPU seconds, and each is the best of several rounds.
+"""
+
+import json
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Callable, Sequence
+
+import shapes
+from corpus import CACHE, LLC_FLAGS, PASSWALK, Build, csmith_source, library_sources, run
+
+ROUNDS = 5
+CSMITH_SEEDS = range(1, 21)
+LARGE_CASES = 400
+SHAPE_SIZE = 1000
+LARGE_MODULE_BYTES = 50_000_000
+
+# By the name that -print-after takes, what -time-passes calls each.
+LLVM_PASSES = {
+    "livevars": "Live Variable Analysis",
+    "phi-node-elimination": "Eliminate PHI nodes for register allocation",
+    "twoaddressinstruction": "Two-Address instruction pass",
+    "slotindexes": "Slot index numbering",
+    "liveintervals": "Live Interval Analysis",
+    "register-coalescer": "Register Coalescer",
+    "greedy": "Greedy Register Allocator",
+    "virtregrewriter": "Virtual Register Rewriter",
+}
+
+Figures = dict[str, float]
+
+
+def report(what: str, ours: str, theirs: str, ratio: float, target: float) -> None:
+    verdict = "" if ratio <= target else "  MISSED"
+    print(f"{what:<44}{ours:>11}{theirs:>11}{ratio:>8.3g}x{target:>7g}x{verdict}", flush=True)
+
+
+def report_times(what: str, ours: float, theirs: float, target: float) -> None:
+    report(what, f"{ours * 1e3:.2f} ms", f"{theirs * 1e3:.2f} ms", ours / theirs, target)
+
+
+def measure(job: str, path: Path, allocator: str = "greedy", rounds: int = 3) -> Figures:
+    runs = [json.loads(run([sys.argv[1], job, str(path), allocator]).stdout) for _ in range(rounds)]
+    return {name: min(figures[name] for figures in runs) for name in runs[0]}
+
+
+def command_time(command: Sequence[str], rounds: int = 3) -> float:
+    """What it prints goes to a file, as a user would have it."""
+    times = []
+    for _ in range(rounds):
+        with tempfile.TemporaryFile() as output:
+            before = resource.getrusage(resource.RUSAGE_CHILDREN)
+            subprocess.run(command, stdout=output, stderr=output, check=True)
+            after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        times.append(after.ru_utime - before.ru_utime + after.ru_stime - before.ru_stime)
+    return min(times)
+
+
+def llc(build: Build, *flags: str) -> list[str]:
+    return ["llc-22", *LLC_FLAGS, *flags, str(build.llvm_ir()), "-o", "/dev/null"]
+
+
+def llvm_pass_time(build: Build) -> float:
+    """The last time on a line is the wall clock's, and the one before it user plus system."""
+    table = run(llc(build, "-time-passes")).stderr.decode()
+    rows = re.findall(r"([\d.]+) \([ \d.]+%\) +[\d.]+ \([ \d.]+%\) +([A-Z].*?)(?: #\d+)?\n", table)
+    missing = set(LLVM_PASSES.values()) - {name for _, name in rows}
+    if missing:
+        sys.exit(f"llc's -time-passes has no line for {missing}")
+    return sum(float(seconds) for seconds, name in rows if name in LLVM_PASSES.values())
+
+
+def written(name: str, text: str) -> Path:
+    CACHE.mkdir(parents=True, exist_ok=True)
+    (CACHE / name).write_text(text)
+    return CACHE / name
+
+
+def interpreter(cases: int) -> Build:
+    return Build(written(f"interpreter{cases}.c", shapes.interpreter(cases)), "x86-64")
+
+
+def bench_passes() -> None:
+    libraries = [Build(source, "x86-64") for source in library_sources("x86-64")]
+    groups = {
+        "stb": [build for build in libraries if build.name.startswith("stb")],
+        "xxHash": [build for build in libraries if build.name.startswith("xxhash")],
+        "csmith": [Build(csmith_source(seed), "x86-64") for seed in CSMITH_SEEDS],
+        "the large function": [interpreter(LARGE_CASES)],
+    }
+    for name, builds in groups.items():
+        ours = theirs = 0.0
+        for build in builds:
+            ours += measure("passes", build.mir(), rounds=ROUNDS)["seconds"]
+            theirs += min(llvm_pass_time(build) for _ in range(ROUNDS))
+        report_times(f"passes on {name}, to LLVM's", ours, theirs, 0.5)
+
+
+def bench_recording() -> None:
+    build = interpreter(LARGE_CASES)
+    large = measure("travel", build.mir())
+    small = measure("travel", interpreter(LARGE_CASES // 10).mir())
+    printing = command_time(llc(build, "-print-after=" + ",".join(LLVM_PASSES)))
+    report_times("recording, to llc -print-after", large["seconds"], printing, 1)
+    report_times("a step, to one at a tenth of the size", large["step"], small["step"], 2)
+    report_times("the mean jump, to recording", large["mean_jump"], large["seconds"], 0.05)
+    report_times("the longest jump, to recording", large["worst_jump"], large["seconds"], 0.05)
+    megabytes = large["memory"] / 1e6
+    report("memory while recording, to the limit", f"{megabytes:.0f} MB", "200 MB",
+           megabytes / 200, 1)
+
+
+def bench_growth() -> None:
+    for shape in shapes.SHAPES:
+        for allocator in "greedy", "linear-scan":
+            small, large = (
+                measure("record", written("shape.tac", shapes.textbook(shape, size)), allocator)
+                for size in (SHAPE_SIZE, SHAPE_SIZE * 10)
+            )
+            what = f"{shape} x10, {allocator}"
+            report_times(f"{what}: time", large["seconds"], small["seconds"], 15)
+            for figure in "memory", "size":
+                report(f"{what}: {figure}", f"{large[figure] / 1e6:.1f} MB",
+                       f"{small[figure] / 1e6:.1f} MB", large[figure] / small[figure], 15)
+
+
+def bench_picking() -> None:
+    """The module is one function's MIR under many names."""
+    body = interpreter(LARGE_CASES // 10).mir().read_text().partition("\n...\n")[2]
+    copies = range(LARGE_MODULE_BYTES // len(body) + 1)
+    path = written("module.mir", "".join(body.replace("interp", f"f{copy}") for copy in copies))
+    command = [PASSWALK, str(path), "--target", "x86-64"]
+    one = command_time([*command, "-f", f"f{copies[-1]}", "-c", "show step"])
+    every = command_time([*command, "--emit", "stats"], rounds=1)
+    report_times(f"one of {len(copies)} functions in 50 MB, to all", one, every, 0.1)
+
+
+BENCHES: dict[str, Callable[[], None]] = {
+    "passes": bench_passes,
+    "recording": bench_recording,
+    "growth": bench_growth,
+    "picking": bench_picking,
+}
+
+if __name__ == "__main__":
+    print(f"{'':<44}{'measured':>11}{'against':>11}{'ratio':>9}{'target':>8}")
+    for chosen in sys.argv[2:] or BENCHES:
+        BENCHES[chosen]()

@@ -1,0 +1,126 @@
+// Times one job from inside the program, in CPU seconds, and prints the figures as JSON.
+//
+//     measure passes FILE ALLOCATOR ROUNDS    the passes alone, on every function
+//     measure record FILE ALLOCATOR           recording the first function
+//     measure travel FILE ALLOCATOR           the same, then steps and jumps with their redraws
+#include "tui/commands/commands.h"
+#include "tui/frame/frame.h"
+
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+
+enum { WIDTH = 160, HEIGHT = 48, STRETCHES = 40, STRETCH_LENGTH = 25, JUMPS = 100 };
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+// Reading is left out, as it is of LLVM's times. Each function counts with its best round.
+static bool measure_passes(const Options *options, uint32_t rounds, Error *error) {
+    Module *module = module_open(options->file, &options->input, NULL, error);
+    bool done = module;
+    double total = 0;
+    for (uint32_t index = 0; done && index < module->functions.count; index++) {
+        double best = 0;
+        for (uint32_t round = 0; done && round < rounds; round++) {
+            Function *function = module_read_function(module, index, error);
+            double start = now();
+            done = function && pipeline_run(function, &options->passes, NULL, NULL, error);
+            double seconds = now() - start;
+            best = round && best < seconds ? best : seconds;
+            function_free(function);
+        }
+        total += best;
+    }
+    if (done)
+        printf("{\"seconds\": %g}\n", total);
+    module_free(module);
+    return done;
+}
+
+static uint64_t pragma(Trace *trace, const char *sql) {
+    uint32_t number = 0;
+    for (Query query = database_query(trace->database, sql, 0, 0); query_number(&query, &number);)
+        continue;
+    return number;
+}
+
+// The mean over stretches of steps that are spread evenly through the trace.
+static double measure_step(Session *session, Grid *grid) {
+    uint64_t last = session->trace->heading.last_step;
+    double total = 0;
+    for (uint32_t stretch = 0; stretch < STRETCHES; stretch++) {
+        uint32_t first = (uint32_t)(last * stretch / STRETCHES);
+        session_go(session, first);
+        frame_draw(session, grid, WIDTH, HEIGHT);
+        double start = now();
+        for (uint32_t step = first + 1; step <= first + STRETCH_LENGTH; step++) {
+            session_go(session, (uint32_t)MINIMUM(step, last));
+            frame_draw(session, grid, WIDTH, HEIGHT);
+        }
+        total += now() - start;
+    }
+    return total / (STRETCHES * STRETCH_LENGTH);
+}
+
+// From end to end and back, then to scattered steps.
+static void measure_jumps(Session *session, Grid *grid) {
+    uint64_t last = session->trace->heading.last_step;
+    double total = 0, worst = 0;
+    for (uint64_t jump = 0; jump < JUMPS; jump++) {
+        double start = now();
+        session_go(session, (uint32_t)(jump < 3 ? jump % 2 * last : jump * jump * 7919 % last));
+        frame_draw(session, grid, WIDTH, HEIGHT);
+        double seconds = now() - start;
+        total += seconds;
+        worst = MAXIMUM(worst, seconds);
+    }
+    printf(", \"mean_jump\": %g, \"worst_jump\": %g", total / JUMPS, worst);
+}
+
+static bool measure_recording(const Options *options, bool travel, Error *error) {
+    Session session;
+    session_begin(&session, options, NULL);
+    double start = now();
+    bool done = session_open_file(&session, options->file, NULL, error) &&
+                (!*session.trace->heading.failure ||
+                 fail(error, "%s", session.trace->heading.failure));
+    if (done) {
+        double seconds = now() - start;
+        struct rusage usage;
+        getrusage(RUSAGE_SELF, &usage);
+        uint64_t size =
+            pragma(session.trace, "PRAGMA page_count") * pragma(session.trace, "PRAGMA page_size");
+        printf("{\"seconds\": %g, \"memory\": %g, \"size\": %g, \"steps\": %u", seconds,
+               (double)usage.ru_maxrss * 1024, (double)size, session.trace->heading.last_step);
+        Grid grid = {0};
+        if (travel) {
+            printf(", \"step\": %g", measure_step(&session, &grid));
+            measure_jumps(&session, &grid);
+        }
+        puts("}");
+        grid_free(&grid);
+    }
+    session_end(&session);
+    return done;
+}
+
+int main(int count, char **arguments) {
+    uint32_t rounds = 1;
+    if (count < 4 || (count > 4 && !parse_number(arguments[4], &rounds)))
+        return 2;
+    line_adopt_locale();
+    bool passes_alone = !strcmp(arguments[1], "passes");
+    Options options = {.file = arguments[2],
+                       .passes = {.allocator = arguments[3], .no_check = passes_alone},
+                       .width = WIDTH};
+    Error error = {0};
+    if (passes_alone ? measure_passes(&options, rounds, &error)
+                     : measure_recording(&options, !strcmp(arguments[1], "travel"), &error))
+        return 0;
+    (void)fprintf(stderr, "%s: %s\n", options.file, error.message);
+    return 1;
+}

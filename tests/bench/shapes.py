@@ -1,0 +1,82 @@
+"""Functions of any size, each of which strains one thing."""
+
+import random
+from typing import Callable, Iterator
+
+VARIABLES = [f"r{number}" for number in range(12)]
+
+
+def interpreter(cases: int) -> str:
+    """C: a switch in a loop, with calls, and more variables than survive them in registers."""
+    chance = random.Random(1)
+    lines = ["extern long ext(long, long);", "long interp(const unsigned short *pc, long *m) {"]
+    lines += [f"long {name} = m[{index}];" for index, name in enumerate(VARIABLES)]
+    lines.append("for (;;) switch (*pc++) {")
+    for case in range(cases):
+        a, b, c, d = chance.sample(VARIABLES, 4)
+        k = chance.randrange(3, 999)
+        lines.append(
+            f"case {case}: {{ long t = {a} * {k} + m[{b} & 255];"
+            f" if (t > {c}) {{ t = ext(t, {k}) ^ {d}; m[{case % 200}] = t; }}"
+            f" else if (t & {k}) {{ m[{k}] += {d}; t -= {c}; }}"
+            f" {a} = t + ({b} >> 3); break; }}"
+        )
+    lines.append(f"default: return {' + '.join(VARIABLES)}; }} }}")
+    return "\n".join(lines) + "\n"
+
+
+def arithmetic(chance: random.Random) -> str:
+    result, left, right = chance.sample(VARIABLES, 3)
+    return f"{result} = {left} {chance.choice('+-^')} {right}"
+
+
+def long_block(size: int, chance: random.Random) -> Iterator[str]:
+    for _ in range(size):
+        yield arithmetic(chance)
+
+
+def many_blocks(size: int, chance: random.Random) -> Iterator[str]:
+    for number in range(size // 3):
+        yield f"if {chance.choice(VARIABLES)} goto after{number}"
+        yield arithmetic(chance)
+        yield f"after{number}: {arithmetic(chance)}"
+
+
+def deep_loops(size: int, chance: random.Random) -> Iterator[str]:
+    """Each level has a counter; those outside it wait in memory, as all cannot be live at once."""
+    depth = size // 8
+    for level in range(depth):
+        yield f"M[{level}] = 2"
+        yield f"loop{level}: t = M[{level}]"
+        yield "t = t - 1"
+        yield f"M[{level}] = t"
+    yield arithmetic(chance)
+    for level in reversed(range(depth)):
+        yield f"t = M[{level}]"
+        yield f"u = t + {chance.choice(VARIABLES)}"
+        yield "M[-1] = u"
+        yield f"if t goto loop{level}"
+
+
+def wide_phis(size: int, chance: random.Random) -> Iterator[str]:
+    for _ in range(size // 2):
+        yield arithmetic(chance)
+        yield f"if {chance.choice(VARIABLES)} goto done"
+    yield "done:"
+
+
+SHAPES: dict[str, Callable[[int, random.Random], Iterator[str]]] = {
+    "long blocks": long_block,
+    "many blocks": many_blocks,
+    "deep loops": deep_loops,
+    "wide PHIs": wide_phis,
+}
+
+
+def textbook(shape: str, size: int) -> str:
+    """About `size` statements on twelve variables, for eight registers."""
+    lines = [".registers 8", "func shape(m):"]
+    lines += [f"{name} = M[m + {index}]" for index, name in enumerate(VARIABLES)]
+    lines += SHAPES[shape](size, random.Random(1))
+    lines += [f"M[{index}] = {name}" for index, name in enumerate(VARIABLES)]
+    return "\n".join([*lines, "return", ""])
