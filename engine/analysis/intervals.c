@@ -50,7 +50,17 @@ static void note_operand(const Function *function, RangeBuilder *builder, Effect
         effect->read = MAXIMUM(effect->read, read_slot(instruction, operand));
 }
 
-// Leaves the result in `range`, whose storage is in the function's arena.
+void range_store(Function *function, Range *range, const Range *built) {
+    vector_reserve_in(&function->arena, &range->segments, built->segments.count);
+    vector_reserve_in(&function->arena, &range->values, built->values.count);
+    range->segments.count = built->segments.count;
+    range->values.count = built->values.count;
+    if (!built->values.count)
+        return;
+    memcpy(range->segments.items, built->segments.items, built->segments.count * sizeof(Segment));
+    memcpy(range->values.items, built->values.items, built->values.count * sizeof(Slot));
+}
+
 static void compute_range(Function *function, Register reg, Lanes lanes, Range *range) {
     RangeBuilder *builder = &analyses_of(function)->builder;
     const Instructions *mentions = register_mentions(function, reg);
@@ -70,17 +80,8 @@ static void compute_range(Function *function, Register reg, Lanes lanes, Range *
     }
     add_effect(builder, &effect);
     range_build(function, builder);
-
-    const Range *built = &builder->range;
     range->lanes = lanes;
-    vector_reserve_in(&function->arena, &range->segments, built->segments.count);
-    vector_reserve_in(&function->arena, &range->values, built->values.count);
-    range->segments.count = built->segments.count;
-    range->values.count = built->values.count;
-    if (!built->values.count)
-        return;
-    memcpy(range->segments.items, built->segments.items, built->segments.count * sizeof(Segment));
-    memcpy(range->values.items, built->values.items, built->values.count * sizeof(Slot));
+    range_store(function, range, &builder->range);
 }
 
 // Divides the sets so that each lies wholly inside `lanes` or wholly outside.
@@ -127,6 +128,12 @@ static void compute_subranges(Function *function, Register reg, Interval *interv
     }
 }
 
+void interval_mark_current(Function *function, Register reg) {
+    virtual_of(function, reg)->interval_current = true;
+    if (virtual_of(function, reg)->interval->spans_blocks)
+        bits_add(&function->spanning, virtual_index(reg));
+}
+
 const Interval *interval_of(Function *function, Register reg) {
     VirtualRegister *virtual = virtual_of(function, reg);
     if (virtual->interval_current)
@@ -135,13 +142,14 @@ const Interval *interval_of(Function *function, Register reg) {
         virtual->interval = ARENA_NEW(&function->arena, Interval, 1);
     Interval *interval = virtual->interval;
     compute_range(function, reg, ALL_LANES, &interval->main);
-    interval->undefined_read = function->analyses->builder.undefined_read;
-    if (function->analyses->builder.spans_blocks)
-        bits_add(&function->spanning, virtual_index(reg));
+    const RangeBuilder *builder = &function->analyses->builder;
+    interval->undefined_read = builder->undefined_read;
+    interval->partly_undefined = builder->partly_undefined;
+    interval->spans_blocks = builder->spans_blocks;
     interval->subranges.count = 0;
     if (function->tracks_lanes && class_of(function, reg)->has_disjoint_parts)
         compute_subranges(function, reg, interval);
-    virtual->interval_current = true;
+    interval_mark_current(function, reg);
     return interval;
 }
 
@@ -173,6 +181,18 @@ uint32_t range_value_at(const Function *function, const Range *range, Slot slot)
 
 uint32_t range_value_before(const Function *function, const Range *range, Slot slot) {
     return value_at_key(function, range, slot_key(function, slot) - 1);
+}
+
+uint32_t range_values_before(const Function *function, const Range *range, Slot slot) {
+    uint32_t low = 0, key = slot_key(function, slot);
+    for (uint32_t high = range->values.count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (slot_key(function, range->values.items[middle]) < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 uint32_t range_value_defined(const Function *function, const Range *range, const Instruction *at) {

@@ -1,6 +1,6 @@
 // Live intervals: where a virtual register is live, and with which value.
 //
-// An interval is never edited. It is computed from the code when first asked for, and again
+// No pass edits an interval. It is computed from the code when first asked for, and again
 // after an edit touches its register, so it is right for whatever the code is now.
 #pragma once
 
@@ -25,10 +25,16 @@ typedef struct Interval {
     VECTOR(Range) subranges; // by rising lanes; none unless lanes are tracked and parts are named
     // An instruction that reads the register where, on some path, nothing has defined it.
     const Instruction *undefined_read;
+    bool partly_undefined; // that, or it is needed in code that nothing leads to
+    bool spans_blocks;
 } Interval;
 
 // Its contents last until the register's interval is asked for after an edit.
 const Interval *interval_of(Function *function, Register reg);
+
+// For joined.c. The first copies `built` into the function's arena.
+void range_store(Function *function, Range *range, const Range *built);
+void interval_mark_current(Function *function, Register reg);
 
 static inline bool is_phi_def(Slot definition) {
     return slot_kind(definition) == SLOT_BLOCK;
@@ -40,6 +46,8 @@ const Segment *range_find(const Function *function, const Range *range, Slot slo
 uint32_t range_value_at(const Function *function, const Range *range, Slot slot);
 // The value live up to the slot: what a read there gets, or what leaves a block that ends there.
 uint32_t range_value_before(const Function *function, const Range *range, Slot slot);
+// The number of values that are defined before the slot.
+uint32_t range_values_before(const Function *function, const Range *range, Slot slot);
 // The value whose def is in this instruction, or NO_VALUE.
 uint32_t range_value_defined(const Function *function, const Range *range, const Instruction *at);
 

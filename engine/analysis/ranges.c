@@ -168,14 +168,15 @@ static uint32_t only_reaching_value(const RangeBuilder *builder) {
     return only;
 }
 
-static void choose_entering_values(Function *function, RangeBuilder *builder, bool undefined) {
-    uint32_t only = undefined ? NO_VALUE : only_reaching_value(builder);
+static void choose_entering_values(Function *function, RangeBuilder *builder) {
+    uint32_t only = builder->partly_undefined ? NO_VALUE : only_reaching_value(builder);
     if (only != NO_VALUE) {
         vector_each (Block *, block, &builder->live_in)
             known(builder, *block)->entering = only;
         return;
     }
-    drop_undefined_blocks(builder);
+    if (builder->partly_undefined || flow_of(function)->order.count < flow_of(function)->layout.count)
+        drop_undefined_blocks(builder);
     if (builder->live_in.count)
         place_phis(function, builder);
 }
@@ -247,8 +248,9 @@ void range_build(Function *function, RangeBuilder *builder) {
 
     record_events(builder);
     builder->spans_blocks = builder->live_in.count || builder->phi_reads.count;
+    builder->partly_undefined = builder->spans_blocks && search_backward(function, builder);
     if (builder->spans_blocks)
-        choose_entering_values(function, builder, search_backward(function, builder));
+        choose_entering_values(function, builder);
     write_segments(function, builder);
     builder->events.count = builder->phi_reads.count = 0;
 }

@@ -41,7 +41,7 @@ typedef struct RangeBuilder {
     // The output.
     Range range;
     const Instruction *undefined_read;
-    bool spans_blocks;
+    bool spans_blocks, partly_undefined;
 
     uint32_t epoch;
     VECTOR(BlockLiveness) blocks;

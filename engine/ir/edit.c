@@ -1,10 +1,10 @@
 #include "engine/ir/edit.h"
 
+#include "engine/ir/mentions.h"
 #include "engine/ir/naming.h"
 #include "engine/ir/observer.h"
 #include "engine/ir/slots.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define NOTE(function, list, item)                                                                 \
@@ -15,9 +15,13 @@
 // Registers
 
 static const char *numbered_name(Function *function, const char *prefix, uint32_t number) {
-    char name[32];
-    int length = snprintf(name, sizeof name, "%s%u", prefix, number);
-    return arena_string(&function->arena, name, (size_t)length);
+    char name[32], *end = name + sizeof name, *at = end;
+    do
+        *--at = (char)('0' + number % 10);
+    while (number /= 10);
+    for (size_t length = strlen(prefix); length;)
+        *--at = prefix[--length];
+    return arena_string(&function->arena, at, (size_t)(end - at));
 }
 
 static const char *new_register_name(Function *function, Register parent) {
@@ -120,29 +124,16 @@ static void touch(Function *function, const Instruction *instruction, const Oper
         NOTE(function, physical_blocks, instruction->block->id);
 }
 
-static void add_mention(Function *function, Instruction *instruction, Register reg) {
-    VirtualRegister *virtual = virtual_of(function, reg);
-    Instructions *mentions = &virtual->mentions;
-    if (mentions->count) {
-        const Instruction *last = vector_last(mentions);
-        if (last == instruction)
-            return;
-        virtual->mentions_stale |= entry_key(function, last) > entry_key(function, instruction);
-    }
-    vector_reserve_in(&function->arena, mentions, 2);
-    vector_push_in(&function->arena, mentions, instruction);
-}
-
 static void attach(Function *function, Instruction *instruction, const Operand *operand) {
     touch(function, instruction, operand);
     if (is_virtual(register_in(operand)))
-        add_mention(function, instruction, operand->reg);
+        mentions_note_added(function, operand->reg, instruction);
 }
 
 static void detach(Function *function, const Instruction *instruction, const Operand *operand) {
     touch(function, instruction, operand);
     if (is_virtual(register_in(operand)))
-        virtual_of(function, operand->reg)->mentions_stale = true;
+        mentions_note_dropped(function, operand->reg, instruction);
 }
 
 static void apply_operand_rules(const Function *function, Instruction *instruction) {
@@ -201,6 +192,7 @@ Instruction *edit_insert(Function *function, Instruction *next, const Instructio
                           .bundled = model->bundled,
                           .line = model->line};
     Instruction *instruction = link_entry(function, next, fields);
+    function->has_debug_instructions |= fields.debug;
     take_contents(function, instruction, model);
     each_operand (operand, instruction)
         attach(function, instruction, operand);

@@ -79,55 +79,6 @@ const Mask *instruction_mask(const Function *function, const Instruction *instru
     return NULL;
 }
 
-static bool names_register(const Instruction *instruction, Register reg) {
-    each_operand (operand, instruction)
-        if (register_in(operand) == reg)
-            return true;
-    return false;
-}
-
-// Edits only append to the list and mark it stale; it is put right here, when someone asks.
-const Instructions *register_mentions(Function *function, Register reg) {
-    VirtualRegister *virtual = virtual_of(function, reg);
-    Instructions *mentions = &virtual->mentions;
-    if (!virtual->mentions_stale)
-        return mentions;
-    virtual->mentions_stale = false;
-    Keys *keys = &function->sorting;
-    keys->count = 0;
-    vector_each (Instruction *, mention, mentions)
-        if (!(*mention)->removed && names_register(*mention, reg))
-            vector_push(keys, (uint64_t)entry_key(function, *mention) << 32 | (*mention)->id);
-    keys_sort(keys);
-    mentions->count = 0;
-    for (uint32_t index = 0; index < keys->count; index++)
-        if (!index || keys->items[index] != keys->items[index - 1])
-            mentions->items[mentions->count++] =
-                function->entries.items[(uint32_t)keys->items[index]];
-    return mentions;
-}
-
-Instruction *register_only_def(Function *function, Register reg) {
-    const Instructions *mentions = register_mentions(function, reg);
-    Instruction *found = NULL;
-    vector_each (Instruction *, mention, mentions) {
-        if (!instruction_writes(*mention, reg))
-            continue;
-        if (found)
-            return NULL;
-        found = *mention;
-    }
-    return found;
-}
-
-uint32_t register_use_count(Function *function, Register reg) {
-    const Instructions *mentions = register_mentions(function, reg);
-    uint32_t count = 0;
-    vector_each (Instruction *, mention, mentions)
-        count += !(*mention)->debug;
-    return count;
-}
-
 Register register_original(const Function *function, Register reg) {
     while (virtual_of(function, reg)->parent)
         reg = virtual_of(function, reg)->parent;

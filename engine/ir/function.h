@@ -137,6 +137,14 @@ typedef struct Placement {
     const char *stage;    // a string constant, or NULL
 } Placement;
 
+// See mentions.h.
+typedef struct Mentions {
+    Instructions list;
+    uint32_t in_order; // how many of them, from the first
+    uint32_t doubts;   // how often one may have ceased to belong; the first few are `doubted`
+    const Instruction *doubted[2];
+} Mentions;
+
 typedef struct VirtualRegister {
     const char *name;        // "%7"
     uint32_t register_class; // an unknown class also stands for a GlobalISel bank
@@ -147,8 +155,8 @@ typedef struct VirtualRegister {
     Placement placement;
 
     // Kept by edit.c and intervals.c. Read through register_mentions() and interval_of().
-    Instructions mentions;
-    bool mentions_stale, interval_current;
+    Mentions mentions;
+    bool interval_current;
     struct Interval *interval;
 } VirtualRegister;
 
@@ -217,7 +225,8 @@ struct Function {
     const Variant *variant;
     Bits reserved; // physical registers
     bool tracks_lanes;
-    bool returns_twice; // it calls setjmp or the like
+    bool returns_twice;          // it calls setjmp or the like
+    bool has_debug_instructions; // or ever had
 
     Instruction *first, *end; // the entry block's label and the end label
     Instructions entries;     // by id, removed ones too

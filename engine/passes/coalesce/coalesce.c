@@ -141,9 +141,9 @@ static void merge(Coalescer *coalescer, const Instruction *copy) {
             survivor, merged, copy, part ? " in the same lanes" : "");
 
     uint32_t pruned = 0;
-    for (const Side *side = join->sides; side < join->sides + 2 && explaining(function); side++)
-        vector_each (Verdict, verdict, &side->verdicts)
-            pruned += verdict_resolution(verdict) == RESOLVE_REPLACE;
+    vector_each (JoinedValue, value, &join->sequence)
+        pruned += verdict_resolution(&join->sides[*value & 1].verdicts.items[*value >> 1]) ==
+                  RESOLVE_REPLACE;
     explain_about(function, copy);
     uint32_t erased = join_apply(join);
     note_change(coalescer, survivor);
@@ -341,6 +341,22 @@ static void remove_dead_defs(Function *function, Register reg) {
     vector_free(&dead);
 }
 
+// A joined interval keeps its PHI-defs, although the values that met there may now be one.
+static void drop_needless_phi_defs(Function *function, Register reg) {
+    const Range *range = &interval_of(function, reg)->main;
+    uint32_t count = range->values.count, value = 0;
+    while (value < count && !is_phi_def(range->values.items[value]))
+        value++;
+    if (value == count)
+        return;
+    edit_forget_interval(function, reg);
+    uint32_t left = interval_of(function, reg)->main.values.count;
+    if (left < count)
+        explain(function, "drop-phi-def", "one-value",
+                "{r} loses {n PHI-def}: after its joins, only one value arrives there.", reg,
+                count - left);
+}
+
 static void tidy(Coalescer *coalescer) {
     Function *function = coalescer->function;
     Numbers made = {0};
@@ -348,6 +364,7 @@ static void tidy(Coalescer *coalescer) {
         Register reg = index | VIRTUAL_BIT;
         if (!coalescer->changed.items[index] || virtual_of(function, reg)->merged_into)
             continue;
+        drop_needless_phi_defs(function, reg);
         remove_dead_defs(function, reg);
         made.count = 0;
         separate_components(function, reg, &made);
@@ -401,10 +418,7 @@ static bool run(Run *run) {
     tidy(&coalescer);
     vector_free(&coalescer.candidates);
     vector_free(&coalescer.changed);
-    vector_free(&coalescer.join.sides[0].verdicts);
-    vector_free(&coalescer.join.sides[1].verdicts);
-    vector_free(&coalescer.join.sequence);
-    vector_free(&coalescer.join.order);
+    join_free(&coalescer.join);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "engine/passes/coalesce/join.h"
 
+#include "engine/analysis/flow.h"
 #include "engine/ir/edit.h"
 
 // Below this many mentions, it matters more to keep the input's name than to rename few.
@@ -57,9 +58,10 @@ bool join_align(Join *join, Operand destination, Operand source) {
 
 // A def that now writes only a part must keep the other lanes if the other register's value is
 // in them, and must not read them if nothing is.
-static void mend_undef_flags(const Join *join, const Side *side, Instruction *instruction,
-                             const Verdict *verdict) {
+static void mend_undef_flags(const Join *join, const Side *side, uint32_t value) {
     Function *function = join->function;
+    Instruction *instruction = slot_entry(function, side->interval->main.values.items[value]);
+    const Verdict *verdict = &side->verdicts.items[value];
     const Side *other = &join->sides[side == join->sides];
     Resolution resolution = verdict_resolution(verdict);
     bool keeps_lanes = resolution == RESOLVE_REPLACE ||
@@ -81,26 +83,67 @@ static void mend_undef_flags(const Join *join, const Side *side, Instruction *in
     }
 }
 
-// The values that a replacing def cuts short need no pruning by hand: the joined interval is
+// Lists the values that become the other register's. False if liveness does more than add up.
+static bool list_folds(Join *join) {
+    const Function *function = join->function;
+    join->joining.folds.count = 0;
+    vector_each (uint64_t, key, &join->order) {
+        JoinedValue value = join->sequence.items[(uint32_t)*key];
+        const Side *side = &join->sides[value & 1];
+        const Verdict *verdict = &side->verdicts.items[value >> 1];
+        Resolution resolution = verdict_resolution(verdict);
+        if (resolution == RESOLVE_KEEP || (verdict->rule == RULE_BOTH_PHIS && side == join->sides))
+            continue;
+        Slot dead = slot_with_kind(side->interval->main.values.items[value >> 1], SLOT_DEAD);
+        if (range_value_at(function, &side->interval->main, dead) == NO_VALUE ||
+            (resolution != RESOLVE_ERASE && verdict->rule != RULE_BOTH_PHIS &&
+             verdict->rule != RULE_PHI_DEF))
+            return false;
+        vector_push(&join->joining.folds, (Fold){value, verdict->other << 1 | (~value & 1)});
+    }
+    return flow_of(join->function)->order.count == flow_of(join->function)->layout.count;
+}
+
+static void mend_defs(const Join *join) {
+    const Side *merged = &join->sides[1];
+    for (uint32_t value = 0; merged->part && value < merged->interval->main.values.count; value++)
+        if (merged->verdicts.items[value].rule == RULE_UNSEEN)
+            mend_undef_flags(join, merged, value);
+    vector_each (JoinedValue, value, &join->sequence) {
+        const Side *side = &join->sides[*value & 1];
+        const Verdict *verdict = &side->verdicts.items[*value >> 1];
+        if (verdict_resolution(verdict) != RESOLVE_ERASE &&
+            (side->part || verdict->rule != RULE_NO_OVERLAP))
+            mend_undef_flags(join, side, *value >> 1);
+    }
+}
+
+// The values that a replacing def cuts short need no pruning by hand: then the joined interval is
 // computed from the joined code.
 uint32_t join_apply(Join *join) {
     Function *function = join->function;
-    Instructions erased = {0};
-    for (const Side *side = join->sides; side < join->sides + 2; side++) {
-        for (uint32_t value = 0; value < side->verdicts.count; value++) {
-            Slot def = side->interval->main.values.items[value];
-            const Verdict *verdict = &side->verdicts.items[value];
-            if (verdict_resolution(verdict) == RESOLVE_ERASE)
-                vector_push(&erased, slot_entry(function, def));
-            else if (!is_phi_def(def) && (side->part || verdict->rule != RULE_NO_OVERLAP))
-                mend_undef_flags(join, side, slot_entry(function, def), verdict);
-        }
+    Register survivor = join->sides[0].reg, merged = join->sides[1].reg;
+    bool adds_up = list_folds(join);
+    mend_defs(join);
+    uint32_t erased = 0;
+    vector_each (JoinedValue, value, &join->sequence) {
+        const Side *side = &join->sides[*value & 1];
+        if (verdict_resolution(&side->verdicts.items[*value >> 1]) != RESOLVE_ERASE)
+            continue;
+        edit_remove(function, slot_entry(function, side->interval->main.values.items[*value >> 1]));
+        erased++;
     }
-    uint32_t count = erased.count;
-    while (erased.count)
-        edit_remove(function, vector_pop(&erased));
-    vector_free(&erased);
-    edit_merge_register(function, join->sides[1].reg, join->sides[0].reg, join->sides[1].part);
-    edit_set_class(function, join->sides[0].reg, join->register_class);
-    return count;
+    edit_merge_register(function, merged, survivor, join->sides[1].part);
+    edit_set_class(function, survivor, join->register_class);
+    if (adds_up)
+        interval_join(function, survivor, merged, &join->joining);
+    return erased;
+}
+
+void join_free(Join *join) {
+    vector_free(&join->sides[0].verdicts);
+    vector_free(&join->sides[1].verdicts);
+    vector_free(&join->sequence);
+    vector_free(&join->order);
+    joining_free(&join->joining);
 }

@@ -1,7 +1,7 @@
 // Joining two virtual registers: whether their values can live in one, and making it so.
 #pragma once
 
-#include "engine/analysis/intervals.h"
+#include "engine/analysis/joined.h"
 
 typedef enum Resolution {
     RESOLVE_KEEP,       // stays a value of its own
@@ -46,7 +46,7 @@ typedef struct Side {
     Register reg;
     uint32_t part; // where it lies in the joined register; 0 for the survivor
     const Interval *interval;
-    VECTOR(Verdict) verdicts; // by value
+    VECTOR(Verdict) verdicts; // by value; RULE_UNSEEN where the other register is nowhere near
 } Side;
 
 typedef struct Join {
@@ -55,16 +55,19 @@ typedef struct Join {
     uint32_t register_class;
     const Side *conflict; // with `conflict_value`, the first value that is impossible
     uint32_t conflict_value;
-    Numbers sequence; // both sides' values in layout order, each as value * 2 + side
-    Keys order;
+    Numbers sequence; // the JoinedValues that were judged, in layout order
+    Keys order;       // each one's block's place in reverse post-order, then its index there
+    Joining joining;
 } Join;
 
 // Lays the copy's two registers over each other. False if no class has room for both that way.
 bool join_align(Join *join, Operand destination, Operand source);
-// Gives every value its verdict, and returns whether none is impossible.
+// Gives a verdict to every value that could meet the other register, and returns whether none is
+// impossible.
 bool join_resolve(Join *join);
 // Returns how many instructions went.
 uint32_t join_apply(Join *join);
+void join_free(Join *join);
 
 Resolution verdict_resolution(const Verdict *verdict);
 void explain_interval(Function *function, Register reg);

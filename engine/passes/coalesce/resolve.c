@@ -7,7 +7,7 @@
 #include "engine/ir/explain.h"
 #include "engine/passes/components.h"
 
-enum { LONGEST_COPY_CHAIN = 16, MOST_SEGMENTS_SHOWN = 8 };
+enum { LONGEST_CHAIN = 16, MOST_SEGMENTS_SHOWN = 8 };
 
 static const struct {
     const char *name;
@@ -70,25 +70,39 @@ static Lanes lanes_named(const Join *join, const Side *side, const Instruction *
     return lanes;
 }
 
-static Lanes valid_lanes(const Side *side, uint32_t value) {
-    const Verdict *verdict = &side->verdicts.items[value];
-    return verdict->rule == RULE_UNSEEN ? ALL_LANES : verdict->valid;
+static Lanes written_lanes(const Join *join, const Side *side, Slot def) {
+    return is_phi_def(def) ? joined_lanes(join, side, 0)
+                           : lanes_named(join, side, slot_entry(join->function, def), true);
 }
 
-// A def of a part keeps what the other lanes held, unless it is marked undef.
-static void find_lanes(const Join *join, const Side *side, Slot def, Verdict *verdict) {
-    const Instruction *instruction = slot_entry(join->function, def);
-    verdict->valid = verdict->written =
-        is_phi_def(def) ? joined_lanes(join, side, 0) : lanes_named(join, side, instruction, true);
-    if (instruction->opcode == OP_IMPLICIT_DEF)
-        verdict->valid = 0;
-    each_operand (operand, instruction) {
-        if (register_in(operand) != side->reg || !operand_writes(operand) ||
-            !operand_reads(operand))
-            continue;
-        uint32_t before = range_value_before(join->function, &side->interval->main, def);
-        verdict->valid |= before == NO_VALUE ? 0 : valid_lanes(side, before);
+// A def of a part keeps what the other lanes held, unless it is marked undef. Returns that value.
+static uint32_t value_kept(const Join *join, const Side *side, Slot def) {
+    each_operand (operand, slot_entry(join->function, def))
+        if (register_in(operand) == side->reg && operand_writes(operand) && operand_reads(operand))
+            return range_value_before(join->function, &side->interval->main, def);
+    return NO_VALUE;
+}
+
+static Lanes valid_lanes(const Join *join, const Side *side, uint32_t value) {
+    Lanes valid = 0;
+    for (uint32_t depth = 0; value != NO_VALUE; depth++) {
+        if (side->verdicts.items[value].rule != RULE_UNSEEN)
+            return valid | side->verdicts.items[value].valid;
+        if (depth == LONGEST_CHAIN)
+            return ALL_LANES;
+        Slot def = side->interval->main.values.items[value];
+        if (slot_entry(join->function, def)->opcode != OP_IMPLICIT_DEF)
+            valid |= written_lanes(join, side, def);
+        value = value_kept(join, side, def);
     }
+    return valid;
+}
+
+static void find_lanes(const Join *join, const Side *side, Slot def, Verdict *verdict) {
+    verdict->written = written_lanes(join, side, def);
+    verdict->valid = valid_lanes(join, side, value_kept(join, side, def));
+    if (slot_entry(join->function, def)->opcode != OP_IMPLICIT_DEF)
+        verdict->valid |= verdict->written;
 }
 
 static bool copies_other_side(const Join *join, const Side *side, const Instruction *instruction) {
@@ -103,7 +117,7 @@ static bool copies_other_side(const Join *join, const Side *side, const Instruct
 
 // Follows whole copies back to the def that made the value. A register and a slot name a value.
 static uint64_t first_source(Function *function, Register reg, Slot def) {
-    for (uint32_t depth = 0; depth < LONGEST_COPY_CHAIN; depth++) {
+    for (uint32_t depth = 0; depth < LONGEST_CHAIN; depth++) {
         const Instruction *copy = slot_entry(function, def);
         if (copy->opcode != OP_COPY || copy->operand_count > 2)
             break;
@@ -158,7 +172,7 @@ static ValueRule judge(const Join *join, const Side *side, Slot def, Verdict *ve
     if (!overlap || slot_before(function, base, overlap->start))
         return RULE_NO_OVERLAP;
     verdict->other = overlap->value;
-    Lanes others = valid_lanes(other, overlap->value);
+    Lanes others = valid_lanes(join, other, overlap->value);
 
     if (is_phi_def(def))
         return RULE_PHI_DEF;
@@ -192,7 +206,7 @@ static ValueRule follow_taint(const Join *join, const Side *side, Slot def,
                               const Verdict *verdict) {
     Function *function = join->function;
     const Side *other = other_side(join, side);
-    Lanes tainted = verdict->written & valid_lanes(other, verdict->other);
+    Lanes tainted = verdict->written & valid_lanes(join, other, verdict->other);
     const Instruction *start = slot_entry(function, def);
     for (const Instruction *at = start->next; at != start->block->end; at = at->next) {
         if (at->debug)
@@ -208,22 +222,53 @@ static ValueRule follow_taint(const Join *join, const Side *side, Slot def,
     return RULE_TAINT_ESCAPES;
 }
 
+static void list_value(Join *join, const Side *side, uint32_t value) {
+    uint64_t key = slot_key(join->function, side->interval->main.values.items[value]);
+    vector_push(&join->order, key << 32 | value << 1 | (uint32_t)(side - join->sides));
+}
+
+static bool has_few_values(const Join *join) {
+    return join->sides[0].interval->main.values.count +
+               join->sides[1].interval->main.values.count <=
+           MOST_SEGMENTS_SHOWN * 2;
+}
+
+// All the values of the shorter register, and those of the longer that are defined beside it.
+// A few are all listed, for the table.
+static void list_values(Join *join) {
+    const Side *longer = &join->sides[join->sides[1].interval->main.segments.count >
+                                      join->sides[0].interval->main.segments.count];
+    const Range *many = &longer->interval->main, *few = &other_side(join, longer)->interval->main;
+    for (uint32_t value = 0; value < few->values.count; value++)
+        list_value(join, other_side(join, longer), value);
+    uint32_t value = 0;
+    for (; has_few_values(join) && value < many->values.count; value++)
+        list_value(join, longer, value);
+    for (uint32_t index = 0; index < few->segments.count && value < many->values.count; index++) {
+        const Segment *segment = &few->segments.items[index];
+        uint32_t first =
+            range_values_before(join->function, many, slot_with_kind(segment->start, SLOT_BLOCK));
+        for (value = MAXIMUM(value, first);
+             value < many->values.count &&
+             slot_before(join->function, many->values.items[value],
+                         slot_with_kind(segment->end, SLOT_DEAD));
+             value++)
+            list_value(join, longer, value);
+    }
+}
+
 // Defs in an order where each comes after those that dominate it, which are all that it needs.
 static void order_values(Join *join) {
-    Function *function = join->function;
-    const Flow *flow = flow_of(function);
-    const Range *first = &join->sides[0].interval->main, *second = &join->sides[1].interval->main;
+    const Flow *flow = flow_of(join->function);
     join->order.count = 0;
-    for (uint32_t taken[2] = {0, 0};
-         taken[0] < first->values.count || taken[1] < second->values.count;) {
-        bool from_second =
-            taken[0] == first->values.count ||
-            (taken[1] < second->values.count &&
-             slot_before(function, second->values.items[taken[1]], first->values.items[taken[0]]));
-        Slot def = (from_second ? second : first)->values.items[taken[from_second]];
-        uint64_t position = flow->order_position.items[slot_entry(function, def)->block->id];
-        vector_push(&join->sequence, taken[from_second]++ << 1 | from_second);
-        vector_push(&join->order, position << 32 | (join->sequence.count - 1));
+    list_values(join);
+    keys_sort(&join->order);
+    vector_each (uint64_t, key, &join->order) {
+        JoinedValue value = (uint32_t)*key;
+        Slot def = join->sides[value & 1].interval->main.values.items[value >> 1];
+        uint64_t position = flow->order_position.items[slot_entry(join->function, def)->block->id];
+        *key = position << 32 | join->sequence.count;
+        vector_push(&join->sequence, value);
     }
     keys_sort(&join->order);
 }
@@ -239,10 +284,12 @@ static bool note_conflict(Join *join, const Side *side, uint32_t value) {
 bool join_resolve(Join *join) {
     Function *function = join->function;
     join->conflict = NULL;
-    join->sequence.count = 0;
+    while (join->sequence.count) {
+        JoinedValue judged = vector_pop(&join->sequence);
+        join->sides[judged & 1].verdicts.items[judged >> 1].rule = RULE_UNSEEN;
+    }
     for (Side *side = join->sides; side < join->sides + 2; side++) {
         side->interval = interval_of(function, side->reg);
-        side->verdicts.count = 0;
         vector_extend(&side->verdicts, side->interval->main.values.count);
     }
     order_values(join);
@@ -256,14 +303,14 @@ bool join_resolve(Join *join) {
         if (note_conflict(join, side, value) && !explaining(function))
             return false;
     }
-    for (Side *side = join->sides; side < join->sides + 2; side++) {
-        for (uint32_t value = 0; value < side->verdicts.count && !join->conflict; value++) {
-            Verdict *verdict = &side->verdicts.items[value];
-            if (verdict->rule == RULE_TAINT)
-                verdict->rule =
-                    follow_taint(join, side, side->interval->main.values.items[value], verdict);
-            note_conflict(join, side, value);
-        }
+    for (uint32_t index = 0; index < join->sequence.count && !join->conflict; index++) {
+        Side *side = &join->sides[join->sequence.items[index] & 1];
+        uint32_t value = join->sequence.items[index] >> 1;
+        Verdict *verdict = &side->verdicts.items[value];
+        if (verdict->rule == RULE_TAINT)
+            verdict->rule =
+                follow_taint(join, side, side->interval->main.values.items[value], verdict);
+        note_conflict(join, side, value);
     }
     return !join->conflict;
 }
@@ -299,8 +346,9 @@ void explain_verdicts(const Join *join) {
     if (!explaining(function))
         return;
     // In a long table, the values that meet the other register are the ones worth reading.
-    bool all = join->sequence.count <= MOST_SEGMENTS_SHOWN * 2;
-    uint32_t skipped = 0;
+    bool all = has_few_values(join);
+    uint32_t skipped = join->sides[0].interval->main.values.count +
+                       join->sides[1].interval->main.values.count - join->sequence.count;
     explain_heading(function, "value\tdef\tmeets\tverdict\tbecause");
     if (join->conflict)
         explain_verdict(join, join->conflict, join->conflict_value);

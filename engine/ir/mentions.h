@@ -1,0 +1,9 @@
+// The list of the instructions that name a virtual register. Edits only leave word of what they
+// did; the list is put right when someone asks, so a pass may edit while it walks one.
+#pragma once
+
+#include "engine/ir/function.h"
+
+// For edit.c: an operand of the instruction has begun, or ceased, to name the register.
+void mentions_note_added(Function *function, Register reg, Instruction *instruction);
+void mentions_note_dropped(Function *function, Register reg, const Instruction *instruction);
