@@ -116,20 +116,3 @@ void relax_class(Allocation *allocation, Register reg) {
         class_order(allocation, allowed)->count > class_order(allocation, current)->count)
         edit_set_class(function, reg, allowed);
 }
-
-void remove_allocated(Allocation *allocation, Instruction *instruction) {
-    Function *function = allocation->function;
-    VECTOR(Hint) seated = {0};
-    each_operand (operand, instruction) {
-        Register reg = register_in(operand);
-        if (!is_virtual(reg) || !virtual_of(function, reg)->placement.assigned)
-            continue;
-        vector_push(&seated, (Hint){.physical = virtual_of(function, reg)->placement.assigned,
-                                    .partner = reg});
-        unassign_register(&allocation->interference, reg);
-    }
-    edit_remove(function, instruction);
-    vector_each (Hint, seat, &seated)
-        assign_register(&allocation->interference, seat->partner, seat->physical);
-    vector_free(&seated);
-}

@@ -93,9 +93,6 @@ typedef struct Weight {
 Weight weigh_register(Allocation *allocation, Register reg);
 void explain_weight(Function *function, const Weight *weight);
 
-// Removes an instruction, and takes what that frees out of the assigned registers that it names.
-void remove_allocated(Allocation *allocation, Instruction *instruction);
-
 // Adds a table of what blocks each register of the order to the open step.
 void explain_blockers(Allocation *allocation, Register reg);
 // Makes the open step ask which of them is free. The caller adds the one that it chooses.

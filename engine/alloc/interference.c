@@ -3,6 +3,8 @@
 #include "engine/analysis/units.h"
 #include "engine/ir/edit.h"
 
+#include <string.h>
+
 static const Numbers *families_of(Interference *interference, Register physical) {
     Numbers *families = &interference->families[physical];
     if (families->count)
@@ -83,27 +85,24 @@ void interference_end(Interference *interference) {
         vector_free(&group->slots);
     vector_free(&interference->calls);
     vector_free(&interference->pinned);
+    vector_free(&interference->merging);
     free(interference->held);
     free(interference->families);
 }
 
-// The index of the group's first call, from `low` on, that the range is live across; or its count.
-static uint32_t next_call_crossed(const Function *function, const CallGroup *group,
-                                  const Range *range, uint32_t low) {
+// The index of the group's first call after the slot, looking from `low` on; or their count.
+static uint32_t first_call_after(const Function *function, const CallGroup *group, uint32_t low,
+                                 Slot slot) {
     const Slot *calls = group->slots.items;
-    while (low < group->slots.count) {
-        const Segment *segment = range_find(function, range, calls[low]);
-        if (!segment)
-            return group->slots.count;
-        if (slot_before(function, segment->start, calls[low]))
-            break;
-        for (uint32_t high = group->slots.count; low < high;) {
-            uint32_t middle = (low + high) / 2;
-            if (slot_before(function, segment->start, calls[middle]))
-                high = middle;
-            else
-                low = middle + 1;
-        }
+    uint32_t key = slot_key(function, slot), high = group->slots.count;
+    if (low < high && slot_key(function, calls[low]) > key)
+        return low;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (slot_key(function, calls[middle]) > key)
+            high = middle;
+        else
+            low = middle + 1;
     }
     return low;
 }
@@ -111,12 +110,18 @@ static uint32_t next_call_crossed(const Function *function, const CallGroup *gro
 // The first call that the range crosses and that destroys the register; with register 0, any.
 static Slot destroying_call(const Interference *interference, const Range *range,
                             Register physical) {
+    const Function *function = interference->function;
     vector_each (const CallGroup, group, &interference->calls) {
         if (physical && bits_has(&group->mask->preserved, physical))
             continue;
-        uint32_t index = next_call_crossed(interference->function, group, range, 0);
-        if (index < group->slots.count)
-            return group->slots.items[index];
+        uint32_t index = 0;
+        vector_each (const Segment, segment, &range->segments) {
+            index = first_call_after(function, group, index, segment->start);
+            if (index == group->slots.count)
+                break;
+            if (slot_before(function, group->slots.items[index], segment->end))
+                return group->slots.items[index];
+        }
     }
     return 0;
 }
@@ -141,7 +146,7 @@ typedef struct Overlaps {
     uint32_t segment, from;
 } Overlaps;
 
-static bool next_overlap(Overlaps *walk, Conflict *conflict) {
+static inline bool next_overlap(Overlaps *walk, Conflict *conflict) {
     const Function *function = walk->function;
     for (; walk->segment < walk->range->segments.count; walk->segment++) {
         const Segment *segment = &walk->range->segments.items[walk->segment];
@@ -192,32 +197,55 @@ Obstruction find_holders(Interference *interference, const Range *range, Registe
     return conflicts->count ? HELD : FREE;
 }
 
+// Both the conflicts before `middle` and those from there on are in order.
+static void merge_conflicts(Interference *interference, Conflicts *conflicts, uint32_t middle) {
+    uint32_t right = conflicts->count - middle;
+    if (!middle || !right)
+        return;
+    Conflicts *later = &interference->merging;
+    vector_reserve(later, right);
+    Conflict *items = conflicts->items, *to = items + conflicts->count;
+    memcpy(later->items, items + middle, right * sizeof *items);
+    while (right)
+        *--to = middle && slot_before(interference->function, later->items[right - 1].start,
+                                      items[middle - 1].start)
+                    ? items[--middle]
+                    : later->items[--right];
+}
+
+static void add_calls_crossed(const Function *function, const CallGroup *group, const Range *range,
+                              Conflicts *conflicts) {
+    const Slot *calls = group->slots.items;
+    uint32_t index = 0;
+    vector_each (const Segment, segment, &range->segments)
+        for (index = first_call_after(function, group, index, segment->start);
+             index < group->slots.count && slot_before(function, calls[index], segment->end);
+             index++)
+            vector_push(conflicts, call_conflict(calls[index]));
+}
+
+static void add_stays_met(const Function *function, const Occupancy *held, const Range *range,
+                          Conflicts *conflicts) {
+    Overlaps walk = {.function = function, .range = range, .cursor = {.occupancy = held}};
+    for (Conflict conflict; next_overlap(&walk, &conflict);)
+        vector_push(conflicts, conflict);
+}
+
 void find_all_conflicts(Interference *interference, const Range *range, Register physical,
                         Conflicts *conflicts) {
-    Function *function = interference->function;
-    Conflicts found = {0};
+    conflicts->count = 0;
     const Numbers *families = families_of(interference, physical);
     vector_each (uint32_t, family, families) {
-        Overlaps walk = {.function = function,
-                         .range = range,
-                         .cursor = {.occupancy = &interference->held[*family]}};
-        for (Conflict conflict; next_overlap(&walk, &conflict);)
-            vector_push(&found, conflict);
+        uint32_t middle = conflicts->count;
+        add_stays_met(interference->function, &interference->held[*family], range, conflicts);
+        merge_conflicts(interference, conflicts, middle);
     }
-    vector_each (CallGroup, group, &interference->calls)
-        for (uint32_t index = 0;
-             !bits_has(&group->mask->preserved, physical) &&
-             (index = next_call_crossed(function, group, range, index)) < group->slots.count;
-             index++)
-            vector_push(&found, call_conflict(group->slots.items[index]));
-    Keys *order = &function->sorting;
-    order->count = conflicts->count = 0;
-    for (uint32_t index = 0; index < found.count; index++)
-        vector_push(order, (uint64_t)slot_key(function, found.items[index].start) << 32 | index);
-    keys_sort(order);
-    vector_each (uint64_t, key, order)
-        vector_push(conflicts, found.items[(uint32_t)*key]);
-    vector_free(&found);
+    vector_each (CallGroup, group, &interference->calls) {
+        uint32_t middle = conflicts->count;
+        if (!bits_has(&group->mask->preserved, physical))
+            add_calls_crossed(interference->function, group, range, conflicts);
+        merge_conflicts(interference, conflicts, middle);
+    }
 }
 
 bool is_untouched(Interference *interference, Register physical) {

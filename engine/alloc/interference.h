@@ -12,14 +12,6 @@ typedef struct CallGroup {
     Numbers slots; // their r slots, in order
 } CallGroup;
 
-typedef struct Interference {
-    Function *function;
-    Occupancy *held;   // by the family's register; a physical holder is the code's own use
-    Numbers *families; // by physical register, filled in when first needed
-    VECTOR(CallGroup) calls;
-    Bits pinned; // indexes of the virtual registers that an override has placed, for good
-} Interference;
-
 // Someone in the way: a virtual register, a physical one that the code names, or 0 for a call.
 typedef struct Conflict {
     Register holder;
@@ -27,6 +19,15 @@ typedef struct Conflict {
 } Conflict;
 
 typedef VECTOR(Conflict) Conflicts;
+
+typedef struct Interference {
+    Function *function;
+    Occupancy *held;   // by the family's register; a physical holder is the code's own use
+    Numbers *families; // by physical register, filled in when first needed
+    VECTOR(CallGroup) calls;
+    Bits pinned; // indexes of the virtual registers that an override has placed, for good
+    Conflicts merging; // scratch space
+} Interference;
 
 typedef enum Obstruction {
     FREE,

@@ -6,10 +6,8 @@ static bool chunk_ends_by(const Function *function, const StayChunk *chunk, uint
     return slot_key(function, chunk->stays[chunk->count - 1].end) <= key;
 }
 
-const Stay *stay_seek(const Function *function, StayCursor *cursor, uint32_t key) {
+const Stay *stay_search(const Function *function, StayCursor *cursor, uint32_t key) {
     const Occupancy *occupancy = cursor->occupancy;
-    if (cursor->chunk == occupancy->count)
-        return NULL;
     if (chunk_ends_by(function, occupancy->items[cursor->chunk], key)) {
         uint32_t low = cursor->chunk + 1, high = occupancy->count;
         while (low < high) {
@@ -24,9 +22,7 @@ const Stay *stay_seek(const Function *function, StayCursor *cursor, uint32_t key
             return NULL;
     }
     const StayChunk *chunk = occupancy->items[cursor->chunk];
-    if (slot_key(function, chunk->stays[cursor->index].end) > key)
-        return &chunk->stays[cursor->index];
-    uint32_t low = cursor->index + 1, high = chunk->count - 1;
+    uint32_t low = cursor->index, high = chunk->count - 1;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
         if (slot_key(function, chunk->stays[middle].end) <= key)
@@ -44,23 +40,28 @@ static StayChunk *insert_chunk(Occupancy *occupancy, uint32_t place) {
     return occupancy->items[place] = memory_allocate(1, sizeof(StayChunk));
 }
 
-void occupancy_add(const Function *function, Occupancy *occupancy, Stay stay) {
-    StayCursor at = {.occupancy = occupancy};
-    if (!stay_seek(function, &at, slot_key(function, stay.start))) {
+// Leaves the cursor at or before the new stay.
+static void add_from(const Function *function, Occupancy *occupancy, StayCursor *at, Stay stay) {
+    if (!stay_seek(function, at, slot_key(function, stay.start))) {
         if (!occupancy->count)
             insert_chunk(occupancy, 0);
-        at.chunk = occupancy->count - 1;
-        at.index = vector_last(occupancy)->count;
+        at->chunk = occupancy->count - 1;
+        at->index = vector_last(occupancy)->count;
     }
-    StayChunk *chunk = occupancy->items[at.chunk];
-    memmove(&chunk->stays[at.index + 1], &chunk->stays[at.index],
-            (chunk->count++ - at.index) * sizeof stay);
-    chunk->stays[at.index] = stay;
+    StayChunk *chunk = occupancy->items[at->chunk];
+    memmove(&chunk->stays[at->index + 1], &chunk->stays[at->index],
+            (chunk->count++ - at->index) * sizeof stay);
+    chunk->stays[at->index] = stay;
     if (chunk->count < STAYS_PER_CHUNK)
         return;
-    StayChunk *upper = insert_chunk(occupancy, at.chunk + 1);
+    StayChunk *upper = insert_chunk(occupancy, at->chunk + 1);
     upper->count = chunk->count = STAYS_PER_CHUNK / 2;
     memcpy(upper->stays, &chunk->stays[chunk->count], upper->count * sizeof stay);
+    at->index = MINIMUM(at->index, chunk->count - 1);
+}
+
+void occupancy_add(const Function *function, Occupancy *occupancy, Stay stay) {
+    add_from(function, occupancy, &(StayCursor){.occupancy = occupancy}, stay);
 }
 
 // Segments that touch make one stay, whatever their values.
@@ -74,19 +75,22 @@ static Stay next_stay(const Range *range, uint32_t *index, Register holder) {
 
 void occupancy_add_range(const Function *function, Occupancy *occupancy, const Range *range,
                          Register holder) {
+    StayCursor at = {.occupancy = occupancy};
     for (uint32_t index = 0; index < range->segments.count;)
-        occupancy_add(function, occupancy, next_stay(range, &index, holder));
+        add_from(function, occupancy, &at, next_stay(range, &index, holder));
 }
 
 void occupancy_remove_range(const Function *function, Occupancy *occupancy, const Range *range) {
+    StayCursor at = {.occupancy = occupancy};
     for (uint32_t index = 0; index < range->segments.count;) {
-        StayCursor at = {.occupancy = occupancy};
         stay_seek(function, &at, slot_key(function, next_stay(range, &index, 0).start));
         StayChunk *chunk = occupancy->items[at.chunk];
         memmove(&chunk->stays[at.index], &chunk->stays[at.index + 1],
                 (--chunk->count - at.index) * sizeof(Stay));
-        if (chunk->count)
+        if (chunk->count) {
+            at.index = MINIMUM(at.index, chunk->count - 1);
             continue;
+        }
         free(chunk);
         memmove((void *)&occupancy->items[at.chunk], (void *)&occupancy->items[at.chunk + 1],
                 (--occupancy->count - at.chunk) * sizeof(StayChunk *));

@@ -25,8 +25,21 @@ typedef struct StayCursor {
     uint32_t chunk, index;
 } StayCursor;
 
+const Stay *stay_search(const Function *function, StayCursor *cursor, uint32_t key);
+
 // Moves to the first stay that ends after the key, and returns it; NULL if there is none.
-const Stay *stay_seek(const Function *function, StayCursor *cursor, uint32_t key);
+static inline const Stay *stay_seek(const Function *function, StayCursor *cursor, uint32_t key) {
+    if (cursor->chunk == cursor->occupancy->count)
+        return NULL;
+    // In a walk, that is mostly this one or the next.
+    const StayChunk *chunk = cursor->occupancy->items[cursor->chunk];
+    const Stay *stay = &chunk->stays[cursor->index];
+    if (slot_key(function, stay->end) > key)
+        return stay;
+    if (cursor->index + 1 < chunk->count && slot_key(function, stay[1].end) > key)
+        return &chunk->stays[++cursor->index];
+    return stay_search(function, cursor, key);
+}
 
 void occupancy_add(const Function *function, Occupancy *occupancy, Stay stay);
 void occupancy_add_range(const Function *function, Occupancy *occupancy, const Range *range,

@@ -25,6 +25,11 @@ typedef struct Action {
 
 typedef VECTOR(Action) Actions;
 
+// An assigned register that is out of the interference while its interval changes.
+typedef struct Lifted {
+    Register reg, physical;
+} Lifted;
+
 typedef struct Spiller {
     Allocation *allocation;
     Function *function;
@@ -32,6 +37,7 @@ typedef struct Spiller {
     Numbers *made;
     Actions *actions;
     Bits dead; // ids of its defs that nothing reads
+    VECTOR(Lifted) lifted;
 } Spiller;
 
 static const ClassVariant *spill_code_of(const Function *function, Register reg) {
@@ -302,6 +308,19 @@ static bool is_needless(const Spiller *spiller, const Instruction *instruction) 
              is_repeatable(spiller->function, instruction)));
 }
 
+static void remove_needless(Spiller *spiller, Instruction *instruction) {
+    each_operand (operand, instruction) {
+        Register reg = register_in(operand);
+        if (!is_virtual(reg) || !virtual_of(spiller->function, reg)->placement.assigned)
+            continue;
+        vector_push(&spiller->lifted,
+                    (Lifted){reg, virtual_of(spiller->function, reg)->placement.assigned});
+        unassign_register(&spiller->allocation->interference, reg);
+    }
+    edit_remove(spiller->function, instruction);
+    report(spiller, instruction, "removed: no longer needed");
+}
+
 static Instructions copy_mentions(Function *function, Register reg) {
     const Instructions *mentions = register_mentions(function, reg);
     Instructions copied = {0};
@@ -342,14 +361,15 @@ void spill_register(Allocation *allocation, Register reg, Numbers *made) {
                 if (register_in(&instruction->operands[index]) == reg)
                     drop_debug_operand(function, instruction, index);
         } else if (is_needless(&spiller, instruction)) {
-            remove_allocated(allocation, instruction);
-            report(&spiller, instruction, "removed: no longer needed");
+            remove_needless(&spiller, instruction);
         } else if (is_phi(instruction)) {
             spill_in_phi(&spiller, instruction);
         } else {
             spill_at(&spiller, instruction);
         }
     }
+    vector_each (Lifted, lifted, &spiller.lifted)
+        assign_register(&allocation->interference, lifted->reg, lifted->physical);
     edit_placement(function, reg)->spill_slot = original_of(allocation, reg)->spill_slot;
 
     explain_heading(function, "at\tspill code");
@@ -358,6 +378,7 @@ void spill_register(Allocation *allocation, Register reg, Numbers *made) {
     vector_free(&actions);
     vector_free(&mentions);
     vector_free(&spiller.dead);
+    vector_free(&spiller.lifted);
 }
 
 void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries) {

@@ -31,7 +31,7 @@ typedef struct Greedy {
     Hints hints; // of the register in hand
     Conflicts conflicts;
     Numbers bundles; // by block id * 2, + 1 for its exit: the edges that must agree on a place
-    Numbers nodes;   // by bundle: 1 + its node in the cut; all zero between splits
+    Numbers nodes;   // by bundle: its node in the cut; all zero between splits
     Cut cut;
 } Greedy;
 

@@ -54,63 +54,73 @@ static double mark_runs(Stop *first, const Stop *end, double store) {
     return saved;
 }
 
-typedef struct Choice {
-    Register physical;
-    double saved;
-} Choice;
-
-// Tries one physical register in every block. With `settle`, marks the blocks that chose it.
-static void try_register(Greedy *greedy, Register reg, Register physical, Stops *stops,
-                         Choice *choices, bool settle) {
-    uint32_t next_conflict = 0;
-    find_all_conflicts(&greedy->allocation->interference, &interval_of(greedy->function, reg)->main,
-                       physical, &greedy->conflicts);
-    for (Stop *first = stops->items, *end; first < stops->items + stops->count;
-         first = end, choices++) {
-        end = block_stops_end(stops, first);
-        if (settle && choices->physical != physical)
-            continue;
-        mark_blocked(greedy, first, end, &next_conflict, expected_weight(greedy, first, end));
-        double saved = mark_runs(first, end, store_cost(greedy->allocation, reg, first->block));
-        if (saved > choices->saved)
-            *choices = (Choice){physical, saved};
-    }
+static double try_register(Greedy *greedy, const Range *here, Register physical, Stop *first,
+                           Stop *end, double store) {
+    find_all_conflicts(&greedy->allocation->interference, here, physical, &greedy->conflicts);
+    mark_blocked(greedy, first, end, &(uint32_t){0}, expected_weight(greedy, first, end));
+    return mark_runs(first, end, store);
 }
 
-// Drops the blocks with fewer than two uses, which have nothing to share.
-static void keep_busy_blocks(Stops *stops) {
-    uint32_t kept = 0;
-    for (Stop *first = stops->items, *end; first < stops->items + stops->count; first = end) {
-        end = block_stops_end(stops, first);
-        bool busy = end - first - (first->kind == STOP_ENTRY) - (end[-1].kind == STOP_EXIT) >= 2;
-        for (const Stop *stop = first; busy && stop < end; stop++)
-            stops->items[kept++] = *stop;
-    }
-    stops->count = kept;
+// The segments that lie between the block's first use and its last, cut to that stretch.
+static void find_stretch(Function *function, Register reg, const Stop *first, const Stop *end,
+                         Range *here) {
+    const Range *range = &interval_of(function, reg)->main;
+    Slot from = slot_at(first[first->kind == STOP_ENTRY].first, SLOT_BLOCK);
+    Slot to = slot_at(end[end[-1].kind == STOP_EXIT ? -2 : -1].after, SLOT_BLOCK);
+    here->segments.count = 0;
+    for (const Segment *segment = range_find(function, range, from);
+         segment && segment <= &vector_last(&range->segments) &&
+         slot_before(function, segment->start, to);
+         segment++)
+        vector_push(&here->segments,
+                    (Segment){.start = slot_before(function, from, segment->start) ? segment->start
+                                                                                   : from,
+                              .end = slot_before(function, segment->end, to) ? segment->end : to});
 }
 
-// Returns what the marked runs save for each call of the function.
+// Marks each block's runs for the physical register that suits it best. Returns what they save for
+// each call of the function.
 static double choose_runs(Greedy *greedy, Register reg, Stops *stops) {
     const Numbers *order = register_order(greedy->allocation, reg);
-    Choice *choices = memory_allocate(stops->count, sizeof *choices), *choice = choices;
-    Numbers chosen = {0};
-    double saved = 0;
-    vector_each (uint32_t, physical, order)
-        try_register(greedy, reg, *physical, stops, choices, false);
-    vector_each (Stop, stop, stops) {
-        stop->inner = stop->cut = false;
-        if (stop != stops->items && stop->block == stop[-1].block)
-            continue;
-        saved += choice->saved * greedy->allocation->frequencies[stop->block->id];
-        if (choice->physical && !numbers_contain(&chosen, choice->physical))
-            vector_push(&chosen, choice->physical);
-        choice++;
+    Range here = {0};
+    double total = 0;
+    for (Stop *first = stops->items, *end; first < stops->items + stops->count; first = end) {
+        end = block_stops_end(stops, first);
+        find_stretch(greedy->function, reg, first, end, &here);
+        double store = store_cost(greedy->allocation, reg, first->block), most = 0;
+        Register best = 0;
+        for (uint32_t index = 0; index < order->count; index++) {
+            double saved = try_register(greedy, &here, order->items[index], first, end, store);
+            best = saved > most ? order->items[index] : best;
+            most = MAXIMUM(most, saved);
+            bool hindered = false;
+            for (const Stop *stop = first; stop < end; stop++)
+                hindered |= stop->blocked || stop->gap_blocked;
+            if (!hindered)
+                break;
+        }
+        if (best)
+            try_register(greedy, &here, best, first, end, store);
+        total += most * greedy->allocation->frequencies[first->block->id];
     }
-    vector_each (uint32_t, physical, &chosen)
-        try_register(greedy, reg, *physical, stops, choices, true);
-    vector_free(&chosen);
-    free(choices);
-    return saved;
+    vector_free(&here.segments);
+    return total;
+}
+
+// Then the piece would be the register over again.
+static bool is_one_run(Function *function, Register reg, const Stops *stops) {
+    vector_each (const Stop, stop, stops)
+        if (!stop->inner || stop->cut)
+            return false;
+    uint32_t named = 0;
+    vector_each (const Stop, stop, stops)
+        for (const Instruction *at = stop->first; at != stop->after; at = at->next)
+            named += !at->debug && (instruction_reads(at, reg) || instruction_writes(at, reg));
+    const Instructions *mentions = register_mentions(function, reg);
+    vector_each (Instruction *, mention, mentions)
+        named -= !(*mention)->debug &&
+                 (instruction_reads(*mention, reg) || instruction_writes(*mention, reg));
+    return !named;
 }
 
 bool split_within_blocks(Greedy *greedy, Register reg) {
@@ -118,13 +128,9 @@ bool split_within_blocks(Greedy *greedy, Register reg) {
     if (standing_of(greedy, reg)->splits >= MOST_SPLITS)
         return false;
     Stops stops = {0};
-    find_stops(greedy, reg, &stops);
-    uint32_t all = stops.count, unchanged = 0;
-    keep_busy_blocks(&stops);
+    find_busy_stops(greedy, reg, &stops);
     double saved = stops.count ? choose_runs(greedy, reg, &stops) : 0;
-    vector_each (Stop, stop, &stops)
-        unchanged += stop->inner && !stop->cut;
-    bool splits = saved > 0 && unchanged < all;
+    bool splits = saved > 0 && !is_one_run(function, reg, &stops);
     if (splits) {
         Numbers inner = {0}, outer = {0};
         explain_about_register(function, reg);

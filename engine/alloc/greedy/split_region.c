@@ -12,26 +12,43 @@
 #include "engine/ir/explain.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_REGION_SPLITS = 3 };
 
 // A split must save this much of the cost of spilling, to be worth its trouble.
 #define LEAST_GAIN 0.02
-#define NO_NODE UINT32_MAX
+// Sums that differ by less than this part are equal.
+#define ROUNDING 1e-9
+
+// Which of a block's two ends have the physical register.
+enum { NEITHER, ENTERING, LEAVING, BOTH, CHOICES };
 
 // The register's time in one block.
 typedef struct Passage {
     Stop *first, *end;
-    uint32_t nodes[2]; // of the bundles that it enters and leaves by, where it is live
+    uint32_t start_key, end_key;
+    uint32_t nodes[2]; // of the bundles that it enters and leaves by; 0 where it is not live
     double frequency, store_cost;
+    double spill_cost;
+    bool priced;
+    double savings[CHOICES]; // against that, once priced, if nothing is in the way
 } Passage;
+
+// A passage where the physical register being tried might be of use.
+typedef struct Opening {
+    Passage *passage;
+    bool hindered;
+    double savings[CHOICES];
+} Opening;
 
 typedef struct Region {
     Greedy *greedy;
     Stops stops;
     VECTOR(Passage) passages;
-    Numbers bundles; // by node
-    Bits forbidden;  // nodes where the physical register is taken
+    Numbers bundles;           // by node
+    VECTOR(uint8_t) forbidden; // by node: whether the physical register is taken there
+    VECTOR(Opening) openings;
 } Region;
 
 static void find_bundles(Greedy *greedy) {
@@ -47,34 +64,42 @@ static uint32_t node_for(Region *region, const Block *block, bool exit) {
     uint32_t bundle = groups_leader(&region->greedy->bundles, block->id * 2 + exit);
     uint32_t *node = &region->greedy->nodes.items[bundle];
     if (!*node) {
-        vector_push(&region->bundles, bundle);
         *node = region->bundles.count;
+        vector_push(&region->bundles, bundle);
     }
-    return *node - 1;
+    return *node;
 }
 
 static void find_passages(Region *region, Register reg) {
     Greedy *greedy = region->greedy;
     if (!greedy->bundles.count)
         find_bundles(greedy);
+    vector_push(&region->bundles, 0);
+    vector_reserve(&region->passages, region->stops.count / 2);
     for (Stop *first = region->stops.items, *end; first < region->stops.items + region->stops.count;
          first = end) {
         end = block_stops_end(&region->stops, first);
         Passage passage = {
             .first = first,
             .end = end,
-            .nodes = {first->kind == STOP_ENTRY ? node_for(region, first->block, false) : NO_NODE,
-                      end[-1].kind == STOP_EXIT ? node_for(region, first->block, true) : NO_NODE},
+            .start_key = first->start,
+            .end_key = end[-1].end,
+            .nodes = {first->kind == STOP_ENTRY ? node_for(region, first->block, false) : 0,
+                      end[-1].kind == STOP_EXIT ? node_for(region, first->block, true) : 0},
             .frequency = greedy->allocation->frequencies[first->block->id],
             .store_cost = store_cost(greedy->allocation, reg, first->block)};
+        for (const Stop *stop = first; stop < end; stop++)
+            passage.spill_cost += stop->cost * passage.frequency;
         vector_push(&region->passages, passage);
     }
     vector_each (uint32_t, bundle, &region->bundles)
         greedy->nodes.items[*bundle] = 0;
+    vector_extend(&region->forbidden, region->bundles.count);
+    vector_reserve(&region->openings, region->passages.count);
 }
 
 // Marks the stops that the register reaches unhindered from an inner entry or exit, and returns
-// what the block then costs. The uses left over can still share a reload, by a later split.
+// what that saves. The uses left over can still share a reload, by a later split.
 static double plan_passage(const Passage *passage, bool enters, bool leaves) {
     Stop *first = passage->first, *last = passage->end - 1;
     for (Stop *stop = first; stop <= last; stop++)
@@ -89,63 +114,137 @@ static double plan_passage(const Passage *passage, bool enters, bool leaves) {
     double moves = 0, uses = 0;
     for (Stop *stop = first; stop <= last; stop++) {
         stop->cut = stop->inner && stop->gap_blocked && stop[-1].inner;
-        uses += stop->inner ? 0 : stop->cost;
+        uses += stop->inner ? stop->cost : 0;
         if (stop->receives && (stop->inner != stop[-1].inner || stop->cut))
             moves += stop->inner + stop[-1].inner * passage->store_cost;
     }
-    return (moves + uses) * passage->frequency;
+    return (uses - moves) * passage->frequency;
 }
 
-static bool may_be_inner(const Region *region, uint32_t node) {
-    return node != NO_NODE && !bits_has(&region->forbidden, node);
-}
-
-// Any cost of two choices is a cost for each and a cost for their differing.
-static void add_passage(Region *region, const Passage *passage) {
-    Cut *cut = &region->greedy->cut;
-    bool can_enter = may_be_inner(region, passage->nodes[0]),
-         can_leave = may_be_inner(region, passage->nodes[1]);
-    if (!can_enter && !can_leave)
+// A choice that is ruled out gets the savings of the choice without that end.
+static void price(const Passage *passage, bool can_enter, bool can_leave, double *savings) {
+    const Stop *exit = passage->first + 1;
+    savings[NEITHER] = 0;
+    // Most blocks only pass the value on.
+    if (can_enter && can_leave && exit->kind == STOP_EXIT && !exit->cost) {
+        savings[ENTERING] = -passage->store_cost * passage->frequency;
+        savings[LEAVING] = -passage->frequency;
+        savings[BOTH] = exit->gap_blocked ? savings[ENTERING] + savings[LEAVING] : 0;
         return;
-    double neither = plan_passage(passage, false, false);
-    double entering = can_enter ? plan_passage(passage, true, false) : neither;
-    double leaving = can_leave ? plan_passage(passage, false, true) : neither;
-    double both =
-        can_enter && can_leave ? plan_passage(passage, true, true) : entering + leaving - neither;
-    if (can_enter)
-        cut->nodes.items[passage->nodes[0]].surplus += (neither + leaving - entering - both) / 2;
-    if (can_leave)
-        cut->nodes.items[passage->nodes[1]].surplus += (neither + entering - leaving - both) / 2;
-    if (can_enter && can_leave)
-        cut_link(cut, passage->nodes[0], passage->nodes[1],
-                 (entering + leaving - neither - both) / 2);
+    }
+    savings[ENTERING] = can_enter ? plan_passage(passage, true, false) : 0;
+    savings[LEAVING] = can_leave ? plan_passage(passage, false, true) : 0;
+    savings[BOTH] = can_enter && can_leave ? plan_passage(passage, true, true)
+                                           : savings[ENTERING] + savings[LEAVING];
 }
 
-// Leaves the stops marked for the best split that uses this physical register; returns its cost.
-static double plan_region(Region *region, Register reg, Register physical) {
+// Only a passage that is partly taken needs its stops looked at.
+static void find_openings(Region *region) {
+    const Function *function = region->greedy->function;
+    const Conflicts *conflicts = &region->greedy->conflicts;
+    uint8_t *forbidden = memset(region->forbidden.items, false, region->forbidden.count);
+    uint32_t next = 0, start = 0, end = 0; // the keys of the conflict before `next`
+    forbidden[0] = true;
+    region->openings.count = 0;
+    vector_each (Passage, passage, &region->passages) {
+        for (; end <= passage->start_key; next++) {
+            bool more = next < conflicts->count;
+            start = more ? slot_key(function, conflicts->items[next].start) : UINT32_MAX;
+            end = more ? slot_key(function, conflicts->items[next].end) : UINT32_MAX;
+        }
+        bool hindered = start < passage->end_key;
+        if (start <= passage->start_key && end >= passage->end_key) {
+            forbidden[passage->nodes[0]] = forbidden[passage->nodes[1]] = true;
+            continue;
+        }
+        if (hindered) {
+            mark_blocked(region->greedy, passage->first, passage->end, &(uint32_t){next - 1}, 0);
+            forbidden[passage->nodes[0]] |= passage->first->blocked;
+            forbidden[passage->nodes[1]] |= passage->end[-1].blocked;
+        }
+        if (forbidden[passage->nodes[0]] && forbidden[passage->nodes[1]])
+            continue;
+        region->openings.items[region->openings.count].passage = passage;
+        region->openings.items[region->openings.count++].hindered = hindered;
+    }
+}
+
+// Drops those that are closed at both ends. Returns what the rest would save if each block could
+// choose for itself.
+static double price_openings(Region *region) {
+    double most = 0;
+    Opening *kept = region->openings.items;
+    vector_each (const Opening, opening, &region->openings) {
+        Passage *passage = opening->passage;
+        bool can_enter = !region->forbidden.items[passage->nodes[0]],
+             can_leave = !region->forbidden.items[passage->nodes[1]];
+        if (!can_enter && !can_leave)
+            continue;
+        double *savings = kept->savings;
+        if (opening->hindered) {
+            price(passage, can_enter, can_leave, savings);
+        } else {
+            for (Stop *stop = passage->first; !passage->priced && stop < passage->end; stop++)
+                stop->blocked = stop->gap_blocked = false;
+            if (!passage->priced)
+                price(passage, passage->nodes[0], passage->nodes[1], passage->savings);
+            passage->priced = true;
+            for (int choice = NEITHER; choice < CHOICES; choice++)
+                savings[choice] =
+                    passage->savings[choice & (can_enter * ENTERING | can_leave * LEAVING)];
+        }
+        most += MAXIMUM(MAXIMUM(savings[ENTERING], savings[LEAVING]), MAXIMUM(savings[BOTH], 0));
+        (kept++)->passage = passage;
+    }
+    region->openings.count = (uint32_t)(kept - region->openings.items);
+    return most;
+}
+
+static int choice_in(const Region *region, const Passage *passage) {
+    const Cut *cut = &region->greedy->cut;
+    return cut_is_in(cut, passage->nodes[0]) * ENTERING |
+           cut_is_in(cut, passage->nodes[1]) * LEAVING;
+}
+
+// Any saving from two choices is a saving for each, less a cost for their differing.
+static double choose_bundles(Region *region) {
+    Cut *cut = &region->greedy->cut;
+    cut_reset(cut, region->bundles.count);
+    vector_each (const Opening, opening, &region->openings) {
+        const double *savings = opening->savings;
+        const uint32_t *nodes = opening->passage->nodes;
+        cut->nodes.items[nodes[0]].surplus +=
+            (savings[BOTH] - savings[LEAVING] + savings[ENTERING]) / 2;
+        cut->nodes.items[nodes[1]].surplus +=
+            (savings[BOTH] - savings[ENTERING] + savings[LEAVING]) / 2;
+        cut_link(cut, nodes[0], nodes[1],
+                 (savings[BOTH] - savings[ENTERING] - savings[LEAVING]) / 2);
+    }
+    cut_solve(cut);
+    double saved = 0;
+    vector_each (const Opening, opening, &region->openings)
+        saved += opening->savings[choice_in(region, opening->passage)];
+    return saved;
+}
+
+// What the best split that uses this physical register saves; or 0 if that is sure to be no more
+// than `wanted`.
+static double plan_region(Region *region, Register reg, Register physical, double wanted) {
     Greedy *greedy = region->greedy;
-    uint32_t next_conflict = 0;
     find_all_conflicts(&greedy->allocation->interference, &interval_of(greedy->function, reg)->main,
                        physical, &greedy->conflicts);
-    mark_blocked(greedy, region->stops.items, region->stops.items + region->stops.count,
-                 &next_conflict, 0);
-    bits_clear(&region->forbidden);
-    vector_each (Passage, passage, &region->passages) {
-        if (passage->nodes[0] != NO_NODE && passage->first->blocked)
-            bits_add(&region->forbidden, passage->nodes[0]);
-        if (passage->nodes[1] != NO_NODE && passage->end[-1].blocked)
-            bits_add(&region->forbidden, passage->nodes[1]);
+    find_openings(region);
+    return price_openings(region) > wanted ? choose_bundles(region) : 0;
+}
+
+static void mark_plan(Region *region, Register reg, Register physical) {
+    plan_region(region, reg, physical, 0);
+    mark_blocked(region->greedy, region->stops.items, region->stops.items + region->stops.count,
+                 &(uint32_t){0}, 0);
+    vector_each (const Passage, passage, &region->passages) {
+        int choice = choice_in(region, passage);
+        plan_passage(passage, choice & ENTERING, choice & LEAVING);
     }
-    cut_reset(&greedy->cut, region->bundles.count);
-    vector_each (Passage, passage, &region->passages)
-        add_passage(region, passage);
-    cut_solve(&greedy->cut);
-    double cost = 0;
-    vector_each (Passage, passage, &region->passages)
-        cost += plan_passage(
-            passage, passage->nodes[0] != NO_NODE && cut_is_in(&greedy->cut, passage->nodes[0]),
-            passage->nodes[1] != NO_NODE && cut_is_in(&greedy->cut, passage->nodes[1]));
-    return cost;
 }
 
 // What kind of split the marked stops make, for the step.
@@ -174,7 +273,7 @@ static void carry_out(Region *region, Register reg, Register physical, double co
     Function *function = greedy->function;
     Numbers inner = {0}, outer = {0};
     const char *shape = "";
-    plan_region(region, reg, physical);
+    mark_plan(region, reg, physical);
     const char *rule = explaining(function) ? name_split(region, &shape) : "";
     explain_about_register(function, reg);
     uint32_t copies = split_at_stops(greedy, reg, &region->stops, &inner, &outer);
@@ -199,6 +298,10 @@ static void carry_out(Region *region, Register reg, Register physical, double co
     vector_free(&outer);
 }
 
+static double cost_after(double spill_cost, double saved, double noise) {
+    return fabs(spill_cost - saved) > noise ? spill_cost - saved : 0;
+}
+
 bool split_by_region(Greedy *greedy, Register reg) {
     Function *function = greedy->function;
     if (standing_of(greedy, reg)->splits >= MOST_REGION_SPLITS)
@@ -208,31 +311,36 @@ bool split_by_region(Greedy *greedy, Register reg) {
     find_passages(&region, reg);
     double spill_cost = 0, scale = 0;
     vector_each (Passage, passage, &region.passages)
-        spill_cost += plan_passage(passage, false, false);
+        spill_cost += passage->spill_cost;
     vector_each (Stop, stop, &region.stops)
         scale += fabs(stop->cost) * greedy->allocation->frequencies[stop->block->id];
 
     const Numbers *order = register_order(greedy->allocation, reg);
-    VECTOR(double) costs = {0};
+    VECTOR(double) savings = {0};
     Register best = 0;
-    double least = spill_cost - scale * LEAST_GAIN;
-    for (uint32_t index = 0; region.bundles.count && index < order->count; index++) {
-        double cost = plan_region(&region, reg, order->items[index]);
-        vector_push(&costs, cost);
-        if (cost < least) {
-            least = cost;
+    double most = scale * LEAST_GAIN, noise = scale * ROUNDING;
+    for (uint32_t index = 0; region.bundles.count > 1 && index < order->count; index++) {
+        // The step lists the losers too.
+        double saved =
+            plan_region(&region, reg, order->items[index], explaining(function) ? 0 : most);
+        if (explaining(function))
+            vector_push(&savings, saved);
+        if (saved > most + noise) {
+            most = saved;
             best = order->items[index];
         }
     }
     if (best) {
         explain_heading(function, "register\tcost of its best split");
-        for (uint32_t index = 0; index < order->count; index++)
-            if (costs.items[index] < spill_cost)
-                explain_row(function, "{r}\t{}", order->items[index], costs.items[index]);
+        for (uint32_t index = 0; index < savings.count; index++)
+            if (savings.items[index] > noise)
+                explain_row(function, "{r}\t{}", order->items[index],
+                            cost_after(spill_cost, savings.items[index], noise));
         explain_queue(greedy);
-        carry_out(&region, reg, best, least, spill_cost);
+        carry_out(&region, reg, best, cost_after(spill_cost, most, noise), spill_cost);
     }
-    vector_free(&costs);
+    vector_free(&savings);
+    vector_free(&region.openings);
     vector_free(&region.stops);
     vector_free(&region.passages);
     vector_free(&region.bundles);

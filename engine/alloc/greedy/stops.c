@@ -10,6 +10,7 @@ typedef struct Finder {
     Function *function;
     Register reg;
     const Range *range;
+    const Segment *segment; // none before it reaches the place in hand
     Stops *stops;
     Instruction *const *mention, *const *mentions_end;
 } Finder;
@@ -31,8 +32,21 @@ static Instruction *last_copy_place(const Finder *finder, const Block *block) {
     return place;
 }
 
-static bool is_live_at(const Finder *finder, Slot slot) {
-    return range_value_at(finder->function, finder->range, slot) != NO_VALUE;
+// Questions come in the order of the code, give or take an instruction.
+static bool is_live_at_key(Finder *finder, uint32_t key) {
+    const Function *function = finder->function;
+    const Segment *first = finder->range->segments.items;
+    const Segment *last = &vector_last(&finder->range->segments);
+    while (finder->segment > first && slot_key(function, finder->segment[-1].end) > key)
+        finder->segment--;
+    while (finder->segment < last && slot_key(function, finder->segment->end) <= key)
+        finder->segment++;
+    return slot_key(function, finder->segment->start) <= key &&
+           key < slot_key(function, finder->segment->end);
+}
+
+static bool is_live_at(Finder *finder, Slot slot) {
+    return is_live_at_key(finder, slot_key(finder->function, slot));
 }
 
 // The next instruction that names the register, if it comes before `limit`. A PHI's read belongs to
@@ -49,7 +63,7 @@ static Instruction *take_mention(Finder *finder, const Instruction *limit) {
     return NULL;
 }
 
-static Stop instruction_stop(const Finder *finder, Instruction *instruction) {
+static Stop instruction_stop(Finder *finder, Instruction *instruction) {
     const Function *function = finder->function;
     uint32_t key = entry_key(function, instruction);
     Stop stop = {.kind = STOP_INSTRUCTION,
@@ -75,7 +89,7 @@ static Stop instruction_stop(const Finder *finder, Instruction *instruction) {
 
 static void add_block_stops(Finder *finder, Block *block) {
     Function *function = finder->function;
-    bool live_out = range_value_before(function, finder->range, block_end(block)) != NO_VALUE;
+    bool live_out = is_live_at_key(finder, entry_key(function, block->end) - 1);
     Instruction *tail =
         live_out ? last_copy_place(finder, block) : block_first_terminator(function, block);
     while (take_mention(finder, block->label))
@@ -112,16 +126,23 @@ static void add_block_stops(Finder *finder, Block *block) {
         vector_push(finder->stops, last);
 }
 
+static Finder begin_finding(Greedy *greedy, Register reg, Stops *stops) {
+    const Range *range = &interval_of(greedy->function, reg)->main;
+    const Instructions *mentions = register_mentions(greedy->function, reg);
+    stops->count = 0;
+    return (Finder){.allocation = greedy->allocation,
+                    .function = greedy->function,
+                    .reg = reg,
+                    .range = range,
+                    .segment = range->segments.items,
+                    .stops = stops,
+                    .mention = mentions->items,
+                    .mentions_end = mentions->items + mentions->count};
+}
+
 void find_stops(Greedy *greedy, Register reg, Stops *stops) {
     Function *function = greedy->function;
-    Finder finder = {.allocation = greedy->allocation,
-                     .function = function,
-                     .reg = reg,
-                     .range = &interval_of(function, reg)->main,
-                     .stops = stops};
-    const Instructions *mentions = register_mentions(function, reg);
-    finder.mention = mentions->items;
-    finder.mentions_end = mentions->items + mentions->count;
+    Finder finder = begin_finding(greedy, reg, stops);
     const Block *done = NULL;
     vector_each (const Segment, segment, &finder.range->segments) {
         for (Block *block = slot_entry(function, segment->start)->block;
@@ -131,6 +152,22 @@ void find_stops(Greedy *greedy, Register reg, Stops *stops) {
                 add_block_stops(&finder, block);
             done = block;
         }
+    }
+}
+
+void find_busy_stops(Greedy *greedy, Register reg, Stops *stops) {
+    Finder finder = begin_finding(greedy, reg, stops);
+    while (finder.segment && finder.mentions_end - finder.mention >= 2) {
+        Block *block = finder.mention[0]->block;
+        if (finder.mention[1]->block != block) {
+            finder.mention++;
+            continue;
+        }
+        uint32_t before = stops->count, uses = 0;
+        add_block_stops(&finder, block);
+        for (uint32_t index = before; index < stops->count; index++)
+            uses += stops->items[index].kind == STOP_INSTRUCTION;
+        stops->count = uses >= 2 ? stops->count : before;
     }
 }
 

@@ -26,6 +26,8 @@ typedef struct Stop {
 typedef VECTOR(Stop) Stops;
 
 void find_stops(Greedy *greedy, Register reg, Stops *stops);
+// Only those of the blocks with two uses or more.
+void find_busy_stops(Greedy *greedy, Register reg, Stops *stops);
 // One past the last stop of the same block.
 Stop *block_stops_end(const Stops *stops, Stop *first);
 
