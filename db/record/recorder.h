@@ -4,6 +4,7 @@
 
 #include "db/database.h"
 #include "engine/analysis/pieces.h"
+#include "engine/analysis/intervals.h"
 #include "engine/analysis/units.h"
 #include "engine/ir/observer.h"
 
@@ -62,6 +63,7 @@ typedef struct Recorder {
 void update_row(Recorder *recorder, TableId table, void *current, const void *fresh);
 // The same for a set of segments, which becomes that in recorder->fresh.
 void update_segments(Recorder *recorder, SegmentRows *current);
+void update_interval(Recorder *recorder, SegmentRows *current, uint32_t id, const Interval *interval);
 
 // registers.c
 

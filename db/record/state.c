@@ -179,23 +179,9 @@ static void record_physical_segments(Recorder *recorder, const Block *block) {
     update_segments(recorder, &recorder->blocks.items[block->id].segments);
 }
 
-static void add_range(Recorder *recorder, uint32_t id, const Range *range, Lanes lanes) {
-    vector_each (Segment, segment, &range->segments)
-        vector_push(&recorder->fresh,
-                    (SegmentRow){.reg = id,
-                                 .lanes = lanes,
-                                 .start_slot = segment->start,
-                                 .end_slot = segment->end,
-                                 .def_slot = range->values.items[segment->value]});
-}
-
 static void record_interval(Recorder *recorder, Register reg) {
-    const Interval *interval = interval_of(recorder->function, reg);
-    uint32_t id = register_id(recorder, reg);
-    add_range(recorder, id, &interval->main, 0);
-    vector_each (Range, subrange, &interval->subranges)
-        add_range(recorder, id, subrange, subrange->lanes);
-    update_segments(recorder, &recorder->virtuals.items[virtual_index(reg)].segments);
+    update_interval(recorder, &recorder->virtuals.items[virtual_index(reg)].segments,
+                    register_id(recorder, reg), interval_of(recorder->function, reg));
 }
 
 static void record_virtual(Recorder *recorder, Register reg) {

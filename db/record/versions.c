@@ -1,7 +1,7 @@
 // Finds what differs between the current versions of rows and fresh ones.
 #include "db/record/recorder.h"
 
-#include "engine/ir/slots.h"
+#include <string.h>
 
 #define STILL_CURRENT UINT32_MAX
 
@@ -34,7 +34,8 @@ static bool same_segment(const SegmentRow *left, const SegmentRow *right) {
 
 // Old segments may start at entries that are gone, whose order the engine has forgotten. So the
 // two sets are not merged in order: fresh segments are chained by the entry where they start.
-void update_segments(Recorder *recorder, SegmentRows *current) {
+static void replace_segments(Recorder *recorder, SegmentRows *current, uint32_t first_old,
+                             uint32_t end_old) {
     SegmentRows *fresh = &recorder->fresh;
     vector_extend(&recorder->first_starting_at, recorder->function->entries.count);
     vector_extend(&recorder->next_starting_there, fresh->count + 1);
@@ -46,7 +47,8 @@ void update_segments(Recorder *recorder, SegmentRows *current) {
         next[link] = first[slot_entry_id(segment->start_slot)];
         first[slot_entry_id(segment->start_slot)] = link;
     }
-    vector_each (SegmentRow, old, current) {
+    for (uint32_t index = first_old; index < end_old; index++) {
+        SegmentRow *old = &current->items[index];
         uint32_t link = first[slot_entry_id(old->start_slot)];
         while (link && !same_segment(old, &fresh->items[link - 1]))
             link = next[link];
@@ -55,11 +57,55 @@ void update_segments(Recorder *recorder, SegmentRows *current) {
         else
             end_version(recorder, TABLE_SEGMENTS, old);
     }
-    current->count = 0;
-    vector_reserve(current, fresh->count);
+    uint32_t after = current->count - end_old;
+    current->count = first_old + fresh->count + after;
+    vector_reserve(current, current->count);
+    if (after && first_old + fresh->count != end_old)
+        memmove(current->items + first_old + fresh->count, current->items + end_old,
+                after * sizeof(SegmentRow));
     vector_each (SegmentRow, segment, fresh) {
         first[slot_entry_id(segment->start_slot)] = 0;
-        vector_push(current, *segment);
+        current->items[first_old++] = *segment;
     }
     fresh->count = 0;
+}
+
+void update_segments(Recorder *recorder, SegmentRows *current) {
+    replace_segments(recorder, current, 0, current->count);
+}
+
+static bool is_recorded(const SegmentRow *row, const Range *range, uint32_t index) {
+    const Segment *segment = &range->segments.items[index];
+    return row->start_slot == segment->start && row->end_slot == segment->end &&
+           row->def_slot == range->values.items[segment->value] && !row->lanes;
+}
+
+static void add_rows(Recorder *recorder, uint32_t id, const Range *range, uint32_t first,
+                     uint32_t end) {
+    for (const Segment *segment = range->segments.items + first; first < end; first++, segment++)
+        vector_push(&recorder->fresh,
+                    (SegmentRow){.reg = id,
+                                 .lanes = range->lanes == ALL_LANES ? 0 : range->lanes,
+                                 .start_slot = segment->start,
+                                 .end_slot = segment->end,
+                                 .def_slot = range->values.items[segment->value]});
+}
+
+// Most of a long interval is as it was, before and after the place of the change.
+void update_interval(Recorder *recorder, SegmentRows *current, uint32_t id,
+                     const Interval *interval) {
+    const Range *range = &interval->main;
+    uint32_t first = 0, end = range->segments.count, end_old = current->count;
+    while (first < MINIMUM(end, end_old) && is_recorded(&current->items[first], range, first))
+        first++;
+    while (!interval->subranges.count && first < MINIMUM(end, end_old) &&
+           is_recorded(&current->items[end_old - 1], range, end - 1)) {
+        end--;
+        end_old--;
+    }
+    if (first < end)
+        add_rows(recorder, id, range, first, end);
+    vector_each (const Range, subrange, &interval->subranges)
+        add_rows(recorder, id, subrange, 0, subrange->segments.count);
+    replace_segments(recorder, current, first, end_old);
 }

@@ -225,7 +225,7 @@ static Instruction *place_before(const Function *function, Instruction *instruct
 
 static void report(const Spiller *spiller, const Instruction *instruction, const char *action) {
     explain_about(spiller->function, instruction);
-    if (explaining(spiller->function))
+    if (spiller->actions && explaining(spiller->function))
         vector_push(spiller->actions, (Action){instruction, action});
 }
 
@@ -338,14 +338,13 @@ static void rematerialise_reads(const Spiller *spiller, const Instruction *def) 
     vector_free(&mentions);
 }
 
-void spill_register(Allocation *allocation, Register reg, Numbers *made) {
+static void spill(Allocation *allocation, Register reg, Numbers *made, Actions *actions) {
     Function *function = allocation->function;
-    Actions actions = {0};
     Spiller spiller = {.allocation = allocation,
                        .function = function,
                        .reg = reg,
                        .made = made,
-                       .actions = &actions};
+                       .actions = actions};
     explain_about_register(function, reg);
     if (original_of(allocation, reg)->repeatable)
         rematerialise_reads(&spiller, original_of(allocation, reg)->repeatable);
@@ -371,14 +370,22 @@ void spill_register(Allocation *allocation, Register reg, Numbers *made) {
     vector_each (Lifted, lifted, &spiller.lifted)
         assign_register(&allocation->interference, lifted->reg, lifted->physical);
     edit_placement(function, reg)->spill_slot = original_of(allocation, reg)->spill_slot;
-
-    explain_heading(function, "at\tspill code");
-    vector_each (Action, action, &actions)
-        explain_row(function, "{i}\t{}", action->instruction, action->words);
-    vector_free(&actions);
     vector_free(&mentions);
     vector_free(&spiller.dead);
     vector_free(&spiller.lifted);
+}
+
+void spill_quietly(Allocation *allocation, Register reg, Numbers *made) {
+    spill(allocation, reg, made, NULL);
+}
+
+void spill_register(Allocation *allocation, Register reg, Numbers *made) {
+    Actions actions = {0};
+    spill(allocation, reg, made, &actions);
+    explain_heading(allocation->function, "at\tspill code");
+    vector_each (Action, action, &actions)
+        explain_row(allocation->function, "{i}\t{}", action->instruction, action->words);
+    vector_free(&actions);
 }
 
 void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries) {

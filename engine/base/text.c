@@ -43,13 +43,16 @@ void text_add_number(Text *text, int64_t number) {
 void text_format_list(Text *text, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
-    int length = vsnprintf(NULL, 0, format, again);
+    make_room(text, strlen(format) * 2);
+    size_t room = text->capacity - text->length;
+    int length = vsnprintf(text->bytes + text->length, room, format, arguments);
+    if (length >= 0 && (size_t)length >= room) {
+        make_room(text, (size_t)length);
+        length = vsnprintf(text->bytes + text->length, (size_t)length + 1, format, again);
+    }
     va_end(again);
-    if (length < 0)
-        return;
-    make_room(text, (size_t)length);
-    text->length +=
-        (size_t)vsnprintf(text->bytes + text->length, (size_t)length + 1, format, arguments);
+    text->length += (size_t)MAXIMUM(length, 0);
+    text->bytes[text->length] = '\0';
 }
 
 void text_format(Text *text, const char *format, ...) {

@@ -64,3 +64,15 @@ void keys_sort(Keys *keys) {
         memcpy(from, from + count, count * sizeof *from);
     }
 }
+
+uint32_t keys_below(const Keys *keys, uint64_t key) {
+    uint32_t low = 0;
+    for (uint32_t high = keys->count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (keys->items[middle] < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -74,6 +74,8 @@ typedef VECTOR(uint64_t) Keys;
 
 // Sorts in linear time what is a few rising runs already, as lists in layout order mostly are.
 void keys_sort(Keys *keys);
+// How many of the sorted keys are less than this one.
+uint32_t keys_below(const Keys *keys, uint64_t key);
 
 bool numbers_contain(const Numbers *numbers, uint32_t number);
 int numbers_compare(const void *left, const void *right);

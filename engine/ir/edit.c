@@ -12,6 +12,10 @@
                                           &(function)->reporter->list, item)                       \
                           : (void)0)
 
+// Flags that have no bearing on liveness.
+enum { HINT_FLAGS = IS_KILLED | IS_DEAD | IS_RENAMABLE };
+enum { MOST_OPERANDS_COMPARED = 16 };
+
 // Registers
 
 static const char *numbered_name(Function *function, const char *prefix, uint32_t number) {
@@ -240,9 +244,8 @@ void edit_remove(Function *function, Instruction *instruction) {
 
 void edit_operand(Function *function, Instruction *instruction, uint32_t index, Operand operand) {
     Operand *old = &instruction->operands[index];
-    const uint16_t hints = IS_KILLED | IS_DEAD | IS_RENAMABLE;
     bool same_liveness = register_in(old) && register_in(old) == register_in(&operand) &&
-                         old->part == operand.part && !((old->flags ^ operand.flags) & ~hints);
+                         old->part == operand.part && !((old->flags ^ operand.flags) & ~HINT_FLAGS);
     operand.tie = old->tie;
     if (!same_liveness)
         detach(function, instruction, old);
@@ -279,21 +282,52 @@ static bool same_physical_operands(const Instruction *left, const Instruction *r
     return at_left == left->operand_count && at_right == right->operand_count;
 }
 
-// An observer redoes a whole block's physical liveness, so that is only noted if it changed.
+static const Operand *next_naming(const Instruction *instruction, const Operand *from,
+                                  Register reg) {
+    for (; from < instruction->operands + instruction->operand_count; from++)
+        if (register_in(from) == reg)
+            return from;
+    return NULL;
+}
+
+static bool is_early(const Instruction *instruction, const Operand *operand) {
+    return (operand->tie ? instruction->operands[operand->tie - 1].flags : 0) & IS_EARLY_CLOBBER;
+}
+
+// Whether the two read and write the virtual register alike, so that its interval stands.
+static bool same_effect(const Instruction *left, const Instruction *right, Register reg) {
+    if (is_phi(left) || is_phi(right) || left->operand_count > MOST_OPERANDS_COMPARED ||
+        right->operand_count > MOST_OPERANDS_COMPARED)
+        return false;
+    const Operand *first = next_naming(left, left->operands, reg);
+    const Operand *second = next_naming(right, right->operands, reg);
+    while (first && second && first->part == second->part &&
+           !((first->flags ^ second->flags) & ~HINT_FLAGS) &&
+           is_early(left, first) == is_early(right, second)) {
+        first = next_naming(left, first + 1, reg);
+        second = next_naming(right, second + 1, reg);
+    }
+    return !first && !second;
+}
+
+// Only what changed is noted, as an observer redoes a whole interval, or a block's physical ones.
 void edit_replace(Function *function, Instruction *instruction, const Instruction *model) {
-    bool all = !same_physical_operands(instruction, model);
-    each_operand (operand, instruction)
-        if (all || is_virtual(register_in(operand)))
-            detach(function, instruction, operand);
+    bool physical = function->reporter && !same_physical_operands(instruction, model);
+    Instruction old = *instruction;
     take_contents(function, instruction, model);
+    each_operand (operand, &old)
+        if (is_virtual(register_in(operand)) ? !same_effect(&old, instruction, operand->reg)
+                                             : physical)
+            detach(function, instruction, operand);
     each_operand (operand, instruction)
-        if (all || is_virtual(register_in(operand)))
+        if (is_virtual(register_in(operand)) ? !same_effect(&old, instruction, operand->reg)
+                                             : physical)
             attach(function, instruction, operand);
 }
 
 // Blocks
 
-static void forget_spanning_intervals(Function *function) {
+void edit_forget_spanning_intervals(Function *function) {
     bits_each (index, &function->spanning)
         edit_forget_interval(function, index | VIRTUAL_BIT);
 }
@@ -319,7 +353,7 @@ static Block *add_block(Function *function, Block *previous, const Block *to, ui
 }
 
 Block *edit_new_block(Function *function, Block *previous, uint32_t number) {
-    forget_spanning_intervals(function);
+    edit_forget_spanning_intervals(function);
     if (!previous && function->end->previous)
         previous = function->end->previous->block;
     return add_block(function, previous, NULL, number);
@@ -353,7 +387,7 @@ static void note_edges(Function *function, const Block *from, const Block *to) {
 }
 
 void edit_add_edge(Function *function, Block *from, Block *to, uint32_t probability) {
-    forget_spanning_intervals(function);
+    edit_forget_spanning_intervals(function);
     vector_push_in(&function->arena, &from->successors, (Edge){to, probability});
     vector_push_in(&function->arena, &to->predecessors, from);
     note_edges(function, from, to);
@@ -374,7 +408,7 @@ static void drop_predecessor(Block *block, const Block *predecessor) {
 }
 
 void edit_remove_edge(Function *function, Block *from, Block *to) {
-    forget_spanning_intervals(function);
+    edit_forget_spanning_intervals(function);
     uint32_t index = successor_index(from, to);
     vector_remove(&from->successors, index);
     drop_predecessor(to, from);
@@ -382,7 +416,7 @@ void edit_remove_edge(Function *function, Block *from, Block *to) {
 }
 
 void edit_redirect_edge(Function *function, Block *from, Block *old_to, Block *new_to) {
-    forget_spanning_intervals(function);
+    edit_forget_spanning_intervals(function);
     from->successors.items[successor_index(from, old_to)].block = new_to;
     drop_predecessor(old_to, from);
     vector_push_in(&function->arena, &new_to->predecessors, from);
@@ -391,7 +425,7 @@ void edit_redirect_edge(Function *function, Block *from, Block *old_to, Block *n
 }
 
 void edit_remove_block(Function *function, Block *block) {
-    forget_spanning_intervals(function);
+    edit_forget_spanning_intervals(function);
     while (block->successors.count)
         edit_remove_edge(function, block, block->successors.items[0].block);
     while (block->predecessors.count)

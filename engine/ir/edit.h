@@ -52,3 +52,4 @@ void edit_set_live_ins(Function *function, Block *block, const LiveIn *live_ins,
 // intervals that cross there are the caller's to mend: see split_edge().
 Block *edit_block_on_edge(Function *function, Block *from, Block *to);
 void edit_forget_interval(Function *function, Register reg);
+void edit_forget_spanning_intervals(Function *function);

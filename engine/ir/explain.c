@@ -193,3 +193,18 @@ void explain_step(Function *function, const char *kind, const char *rule, const 
     step->text = keep_words(function, words, &(Subjects){&step->registers, &step->entries});
     observer_end_step(function);
 }
+
+void explain_series(Function *function, Series *series, const char *kind, const char *rule,
+                    const Word *words) {
+    uint32_t share = (series->count + MOST_STEPS_IN_SERIES - 1) / MOST_STEPS_IN_SERIES;
+    if (++series->done % share == 0 || series->done == series->count) {
+        explain_step(function, kind, rule, words);
+        return;
+    }
+    if (series->done % share == 1)
+        explain_heading(function, "also in this step, as there are {} such decisions",
+                        series->count);
+    Step *step = &function->reporter->step;
+    const char *text = keep_words(function, words, &(Subjects){&step->registers, &step->entries});
+    explain_row(function, "{}", text);
+}

@@ -32,6 +32,23 @@ static inline bool explaining(const Function *function) {
 #define phrase(function, ...)                                                                      \
     (explaining(function) ? keep_words(function, WORDS(__VA_ARGS__), NULL) : "")
 
+// A series of like decisions that each change the same long thing, such as a PHI with a thousand
+// sources. A step for each would record that thing a thousand times, so they share a few steps.
+typedef struct Series {
+    uint32_t count, done;
+} Series;
+
+enum { MOST_STEPS_IN_SERIES = 48 };
+
+static inline bool shares_steps(const Series *series) {
+    return series->count > MOST_STEPS_IN_SERIES;
+}
+
+// Like explain(), but the sentence may become a row under a later one of the series.
+#define explain_in_series(function, series, kind, rule, ...)                                       \
+    (explaining(function) ? explain_series(function, series, kind, rule, WORDS(__VA_ARGS__))       \
+                          : (void)0)
+
 // Makes the step about something more. What is named first leads.
 void explain_about(Function *function, const Instruction *entry);
 void explain_about_register(Function *function, Register reg);
@@ -101,6 +118,8 @@ typedef struct Subjects {
 } Subjects;
 
 void explain_step(Function *function, const char *kind, const char *rule, const Word *words);
+void explain_series(Function *function, Series *series, const char *kind, const char *rule,
+                    const Word *words);
 bool explain_has_room(Function *function, DetailKind kind);
 void explain_detail(Function *function, DetailKind kind, const Word *words);
 void describe_words(Text *text, Function *function, const Word *words);

@@ -84,12 +84,12 @@ static void replace_block(Function *function, Instruction *instruction, const Bl
                          (Operand){.kind = OPERAND_BLOCK, .block = new});
 }
 
-Block *split_edge(Function *function, Block *from, Block *to) {
-    // A watcher asks for every forgotten interval at once, so it pays to keep those that stand.
-    bits_each (index, &function->spanning)
-        if (!explaining(function) || !undisturbed(function, index | VIRTUAL_BIT, from, to))
-            edit_forget_interval(function, index | VIRTUAL_BIT);
+void forget_if_disturbed(Function *function, Register reg, const Block *from, const Block *to) {
+    if (virtual_of(function, reg)->interval_current && !undisturbed(function, reg, from, to))
+        edit_forget_interval(function, reg);
+}
 
+Block *branch_through_new_block(Function *function, Block *from, Block *to) {
     JumpTable *table =
         ends_in_indirect_branch(function, from) ? private_jump_table(function, from, to) : NULL;
     Block *next = from->end->block;
@@ -102,11 +102,23 @@ Block *split_edge(Function *function, Block *from, Block *to) {
     for (uint32_t index = 0; table && index < table->blocks.count; index++)
         if (table->blocks.items[index] == to)
             table->blocks.items[index] = middle;
-    for (Instruction *phi = to->label->next; is_phi(phi); phi = phi->next)
-        replace_block(function, phi, from, middle);
     if (fell_elsewhere)
         add_jump(function, from, next);
     if (next != to)
         add_jump(function, middle, to);
+    return middle;
+}
+
+Block *split_edge(Function *function, Block *from, Block *to) {
+    // A watcher asks for every forgotten interval at once, so it pays to keep those that stand.
+    bits_each (index, &function->spanning) {
+        if (explaining(function))
+            forget_if_disturbed(function, index | VIRTUAL_BIT, from, to);
+        else
+            edit_forget_interval(function, index | VIRTUAL_BIT);
+    }
+    Block *middle = branch_through_new_block(function, from, to);
+    for (Instruction *phi = to->label->next; is_phi(phi); phi = phi->next)
+        replace_block(function, phi, from, middle);
     return middle;
 }

@@ -14,7 +14,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_REGION_SPLITS = 3 };
+enum { MOST_REGION_SPLITS = 3, MOST_IDLE_PIECES = 16 };
 
 // A split must save this much of the cost of spilling, to be worth its trouble.
 #define LEAST_GAIN 0.02
@@ -267,6 +267,35 @@ static const char *name_split(const Region *region, const char **shape) {
     return only_calls ? "around-calls" : kept ? "around-loop" : "region";
 }
 
+static bool is_idle(Allocation *allocation, Register piece) {
+    const Instructions *mentions = register_mentions(allocation->function, piece);
+    vector_each (Instruction *, mention, mentions)
+        if (!is_sibling_copy(allocation, *mention))
+            return false;
+    return true;
+}
+
+// Pieces that only carry a value which can be computed again would each be spilled in turn, and
+// each time the interval of the piece that they serve would be built anew.
+static void drop_idle_pieces(Greedy *greedy, Numbers *pieces) {
+    Numbers made = {0};
+    uint32_t kept = 0;
+    vector_each (Register, piece, pieces) {
+        if (is_idle(greedy->allocation, *piece))
+            spill_quietly(greedy->allocation, *piece, &made);
+        else
+            pieces->items[kept++] = *piece;
+    }
+    if (kept < pieces->count)
+        explain_note(greedy->function,
+                     "The value is computed again in place of {n piece} that would only carry it.",
+                     pieces->count - kept);
+    pieces->count = kept;
+    vector_each (Register, temporary, &made)
+        enqueue(greedy, *temporary, STAGE_DONE);
+    vector_free(&made);
+}
+
 static void carry_out(Region *region, Register reg, Register physical, double cost,
                       double spill_cost) {
     Greedy *greedy = region->greedy;
@@ -277,6 +306,8 @@ static void carry_out(Region *region, Register reg, Register physical, double co
     const char *rule = explaining(function) ? name_split(region, &shape) : "";
     explain_about_register(function, reg);
     uint32_t copies = split_at_stops(greedy, reg, &region->stops, &inner, &outer);
+    if (original_of(greedy->allocation, reg)->repeatable && outer.count > MOST_IDLE_PIECES)
+        drop_idle_pieces(greedy, &outer);
     vector_each (Register, piece, &inner) {
         if (!numbers_contain(register_order(greedy->allocation, *piece), physical) ||
             !is_free_for(&greedy->allocation->interference, &interval_of(function, *piece)->main,

@@ -61,7 +61,8 @@ static void print_phi(Text *text, const Function *function, const Instruction *p
     for (uint32_t index = 1; index < phi->operand_count; index += 2) {
         text_add(text, index > 1 ? ", " : "");
         print_textbook_operand(text, function, &phi->operands[index]);
-        text_format(text, ": %s", phi->operands[index + 1].block->name);
+        text_add(text, ": ");
+        text_add(text, phi->operands[index + 1].block->name);
     }
     text_add_character(text, ')');
 }

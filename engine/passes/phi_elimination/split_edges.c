@@ -8,6 +8,7 @@
 
 #include "engine/analysis/flow.h"
 #include "engine/analysis/intervals.h"
+#include "engine/ir/edit.h"
 #include "engine/ir/question.h"
 #include "engine/passes/edges.h"
 
@@ -46,7 +47,8 @@ static const struct {
 
 // One PHI's source on one edge.
 typedef struct Source {
-    const Instruction *phi;
+    Instruction *phi;
+    uint32_t operand;
     Block *from;
     Register reg;
     EdgeRule rule;
@@ -84,9 +86,9 @@ static EdgeRule judge(Function *function, Source *source) {
 static void judge_block(Function *function, const Block *block, Sources *sources) {
     Keys order = {0};
     Sources found = {0};
-    for (const Instruction *phi = block->label->next; is_phi(phi); phi = phi->next) {
+    for (Instruction *phi = block->label->next; is_phi(phi); phi = phi->next) {
         for (uint32_t index = 1; index < phi->operand_count; index += 2) {
-            Source source = {.phi = phi,
+            Source source = {.phi = phi, .operand = index,
                              .from = phi->operands[index + 1].block,
                              .reg = phi->operands[index].reg};
             source.rule = judge(function, &source);
@@ -125,7 +127,43 @@ static void ask_about_edge(Function *function, const Block *from, const Block *t
         answer_right(function, "yes\tit is a critical edge, and many compilers split them all");
 }
 
-static void decide_edge(Function *function, const Source *first, const Source *end) {
+// By block id, for those with an edge to split: the registers that are live out of it.
+static Numbers *find_leaving(Function *function, const Sources *sources) {
+    Numbers *leaving = memory_allocate(function->blocks.count, sizeof *leaving);
+    Keys ends = {0};
+    vector_each (const Source, source, sources)
+        if (source->rule >= SPLIT_LOOP_EXIT)
+            vector_push(&ends,
+                        (uint64_t)entry_key(function, source->from->end) << 32 | source->from->id);
+    keys_sort(&ends);
+    each_virtual (reg, function) {
+        vector_each (const Segment, segment, &interval_of(function, reg)->main.segments) {
+            uint64_t start = slot_key(function, segment->start) + 1;
+            for (uint32_t at = keys_below(&ends, start << 32);
+                 at < ends.count && ends.items[at] >> 32 <= slot_key(function, segment->end);
+                 at = keys_below(&ends, ends.items[at] + 1))
+                vector_push(&leaving[(uint32_t)ends.items[at]], reg);
+        }
+    }
+    vector_free(&ends);
+    return leaving;
+}
+
+// Without `leaving`, no interval is known.
+static const Block *split(Function *function, const Source *first, const Source *end,
+                          const Numbers *leaving) {
+    Block *from = first->from, *to = first->phi->block;
+    for (uint32_t index = 0; leaving && index < leaving[from->id].count; index++)
+        forget_if_disturbed(function, leaving[from->id].items[index], from, to);
+    Block *middle = branch_through_new_block(function, from, to);
+    for (const Source *source = first; source < end; source++)
+        edit_operand(function, source->phi, source->operand + 1,
+                     (Operand){.kind = OPERAND_BLOCK, .block = middle});
+    return middle;
+}
+
+static void decide_edge(Function *function, const Source *first, const Source *end,
+                        const Numbers *leaving, Series *series) {
     const Source *deciding = first;
     for (const Source *source = first; source < end; source++)
         deciding = source->rule > deciding->rule ? source : deciding;
@@ -135,41 +173,67 @@ static void decide_edge(Function *function, const Source *first, const Source *e
     const char *obstacle =
         deciding->rule >= SPLIT_LOOP_EXIT ? edge_split_obstacle(function, from, to) : NULL;
 
-    if (asking(function))
+    if (asking(function) && !shares_steps(series))
         ask_about_edge(function, from, to, deciding->rule >= SPLIT_LOOP_EXIT && !obstacle,
                        !to->landing_pad && !edge_split_obstacle(function, from, to));
-    explain_sources(function, first, end);
+    if (!shares_steps(series))
+        explain_sources(function, first, end);
     explain_about_register(function, deciding->reg);
     for (const Source *source = first; source < end; source++)
         explain_about_register(function, source->reg);
     if (deciding->rule < SPLIT_LOOP_EXIT) {
         explain_about(function, deciding->phi);
-        explain(function, "keep-edge", rule, "Keep the edge from {} to {}: {}.", from, to, reason);
+        explain_in_series(function, series, "keep-edge", rule, "Keep the edge from {} to {}: {}.", from, to, reason);
     } else if (obstacle) {
         explain_about(function, deciding->phi);
-        explain_note(function, "A split would help: {}.", reason);
-        explain(function, "keep-edge", "cannot-split",
+        if (!shares_steps(series))
+            explain_note(function, "A split would help: {}.", reason);
+        explain_in_series(function, series, "keep-edge", "cannot-split",
                 "Keep the edge from {} to {}: it cannot be split, as {}.", from, to, obstacle);
     } else {
-        const Block *middle = split_edge(function, from, to);
+        const Block *middle = split(function, first, end, leaving);
         explain_about(function, middle->label);
-        explain(function, "split-edge", rule, "Split the edge from {} to {} with {}: {}.", from, to,
+        explain_in_series(function, series, "split-edge", rule, "Split the edge from {} to {} with {}: {}.", from, to,
                 middle, reason);
     }
+}
+
+static const Source *next_edge(const Source *source, const Source *end) {
+    const Source *first = source;
+    while (source < end && source->from == first->from && source->phi->block == first->phi->block)
+        source++;
+    return source;
+}
+
+// Each split rewrites all the block's PHIs, so its edges are a series. Returns the next block's.
+static const Source *decide_block(Function *function, const Source *first, const Source *end,
+                                  const Numbers *leaving) {
+    Series series = {0};
+    for (const Source *edge = first; edge < end && edge->phi->block == first->phi->block;
+         edge = next_edge(edge, end))
+        series.count++;
+    for (uint32_t index = 0; index < series.count; index++, first = next_edge(first, end))
+        decide_edge(function, first, next_edge(first, end), leaving, &series);
+    return first;
 }
 
 void split_phi_edges(Function *function) {
     Sources sources = {0};
     each_block (block, function)
         judge_block(function, block, &sources);
-    const Source *all = sources.items;
-    for (uint32_t first = 0, end = 0;
-         first < sources.count && keep_going(function, "phi-elim", first, sources.count);
-         first = end) {
-        while (end < sources.count && all[end].from == all[first].from &&
-               all[end].phi->block == all[first].phi->block)
-            end++;
-        decide_edge(function, all + first, all + end);
-    }
+    if (!sources.count)
+        return;
+    // A watcher asks for every forgotten interval at once, so it pays to keep those that stand.
+    uint32_t block_count = function->blocks.count;
+    Numbers *leaving = explaining(function) ? find_leaving(function, &sources) : NULL;
+    if (!leaving)
+        edit_forget_spanning_intervals(function);
+    for (const Source *next = sources.items, *end = next + sources.count;
+         next < end &&
+         keep_going(function, "phi-elim", (uint64_t)(next - sources.items), sources.count);)
+        next = decide_block(function, next, end, leaving);
+    for (uint32_t id = 0; leaving && id < block_count; id++)
+        vector_free(&leaving[id]);
+    free(leaving);
     vector_free(&sources);
 }

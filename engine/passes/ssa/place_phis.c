@@ -69,21 +69,21 @@ static const Instruction *insert_phi(Placing *placing, Block *block, Register re
     return phi;
 }
 
-static void decide(Placing *placing, const Site *site, Register reg) {
+static void decide(Placing *placing, const Site *site, Register reg, Series *series) {
     static const char *const causes[] = {[ASSIGNS] = "assigns it",
                                          [HAS_PHI] = "has a PHI that assigns it",
                                          [HAS_PRUNED_PHI] = "is where two of its values meet"};
     Function *function = placing->construction->function;
     const Site *from = &placing->sites.items[site->from];
     if (site->cause == HAS_PRUNED_PHI) {
-        explain(function, "skip-phi", "not-live",
+        explain_in_series(function, series, "skip-phi", "not-live",
                 "No PHI for {r} in {}, although that is in the frontier of {}, which {}: from "
                 "there {r} is never read before it is assigned again.",
                 reg, site->block, from->block, causes[from->cause], reg);
         return;
     }
     explain_about(function, insert_phi(placing, site->block, reg));
-    explain(function, "place-phi", from->cause == ASSIGNS ? "frontier" : "iterated-frontier",
+    explain_in_series(function, series, "place-phi", from->cause == ASSIGNS ? "frontier" : "iterated-frontier",
             "Place a PHI for {r} in {}: that is in the frontier of {}, which {}, and {r} is read "
             "later.",
             reg, site->block, from->block, causes[from->cause], reg);
@@ -119,11 +119,12 @@ void place_phis(Construction *construction) {
             break;
         placing.sites.count = 0;
         queue_assignments(&placing, *reg);
+        uint32_t assigning = placing.sites.count;
         queue_frontiers(&placing, *reg);
         ask_for_places(&placing, *reg);
-        vector_each (const Site, site, &placing.sites)
-            if (site->cause != ASSIGNS)
-                decide(&placing, site, *reg);
+        Series series = {.count = placing.sites.count - assigning};
+        for (uint32_t index = assigning; index < placing.sites.count; index++)
+            decide(&placing, &placing.sites.items[index], *reg, &series);
     }
     vector_free(&placing.sites);
     vector_free(&placing.queued);

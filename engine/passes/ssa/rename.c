@@ -108,10 +108,19 @@ static void ask_for_reads(Function *function, const Assignment *assignment, Regi
             answer_wrong(function, "{i}\tit reads another assignment of {r}", *mention, variable);
 }
 
-static void rename_assignment(Function *function, const Assignment *assignment) {
+static void explain_reads(Function *function, const Assignment *assignment) {
+    explain_heading(function, "at\tread");
+    vector_each (const Mention, read, &assignment->reads) {
+        explain_row(function, "{i}\t{}", read->instruction, read->instruction);
+        explain_about(function, read->instruction);
+    }
+}
+
+static void rename_assignment(Function *function, const Assignment *assignment, Series *series) {
     const Instruction *def = assignment->def.instruction;
     Register variable = def->operands[assignment->def.operand].reg;
-    ask_for_reads(function, assignment, variable);
+    if (!shares_steps(series))
+        ask_for_reads(function, assignment, variable);
     const VirtualRegister *old = virtual_of(function, variable);
     Register version = edit_new_register(
         function, naming_numbered(function, &function->register_names, old->name, 1),
@@ -123,19 +132,41 @@ static void rename_assignment(Function *function, const Assignment *assignment) 
     explain_about(function, def);
     explain_about_register(function, version);
     if (!assignment->reads.count) {
-        explain(function, "rename", "unread",
+        explain_in_series(function, series, "rename", "unread",
                 "The {r} assigned at {i} becomes {r}; nothing reads it.", variable, def, version);
         return;
     }
-    explain_heading(function, "at\tread");
-    vector_each (const Mention, read, &assignment->reads) {
-        explain_row(function, "{i}\t{}", read->instruction, read->instruction);
-        explain_about(function, read->instruction);
-    }
-    explain(function, "rename", "nearest-assignment",
+    if (!shares_steps(series))
+        explain_reads(function, assignment);
+    explain_in_series(function, series, "rename", "nearest-assignment",
             "The {r} assigned at {i} becomes {r}, there and in the {n read} that only this "
             "assignment reaches.",
             variable, def, version, assignment->reads.count);
+}
+
+static uint32_t variable_of(const Assignment *assignment) {
+    return virtual_index(assignment->def.instruction->operands[assignment->def.operand].reg);
+}
+
+// In the order of the walk, except that variables whose assignments share steps go last, in turn.
+static void rename_assignments(Renaming *renaming) {
+    Function *function = renaming->function;
+    const Assignment *assignments = renaming->assignments.items;
+    Series *series = ARENA_NEW(&renaming->arena, Series, function->virtuals.count);
+    Keys order = {0};
+    vector_each (const Assignment, assignment, &renaming->assignments)
+        series[variable_of(assignment)].count++;
+    for (uint32_t index = 0; index < renaming->assignments.count; index++) {
+        uint64_t variable = variable_of(&assignments[index]);
+        vector_push(&order, (shares_steps(&series[variable]) ? variable + 1 : 0) << 32 | index);
+    }
+    keys_sort(&order);
+    for (uint32_t done = 0; done < order.count && keep_going(function, "ssa", done, order.count);
+         done++) {
+        const Assignment *assignment = &assignments[(uint32_t)order.items[done]];
+        rename_assignment(function, assignment, &series[variable_of(assignment)]);
+    }
+    vector_free(&order);
 }
 
 void rename_variables(Construction *construction) {
@@ -147,10 +178,7 @@ void rename_variables(Construction *construction) {
     vector_each (const Register, reg, &construction->variables)
         bits_add(&renaming.variables, virtual_index(*reg));
     walk_dominator_tree(&renaming);
-    for (uint32_t index = 0; index < renaming.assignments.count &&
-                             keep_going(function, "ssa", index, renaming.assignments.count);
-         index++)
-        rename_assignment(function, &renaming.assignments.items[index]);
+    rename_assignments(&renaming);
     vector_free(&renaming.variables);
     vector_free(&renaming.assignments);
     vector_free(&renaming.tops);
