@@ -55,12 +55,13 @@ CREATE TABLE parts (id INTEGER PRIMARY KEY, name TEXT, lanes INTEGER);
 
 CREATE TABLE masks (id INTEGER PRIMARY KEY, name TEXT, clobbered TEXT);
 
+-- With a rowid, since a search would otherwise read through the whole text of wide PHIs.
 CREATE TABLE instructions (
     until INTEGER, entry INTEGER, since INTEGER, opcode TEXT, text TEXT, brief TEXT, role TEXT,
     subject INTEGER, mask INTEGER, writes TEXT, reads TEXT, incoming TEXT,
     written_parts TEXT, read_parts TEXT, pieces TEXT,
     PRIMARY KEY (until, entry)
-) WITHOUT ROWID;
+);
 
 CREATE TABLE blocks (
     until INTEGER, block INTEGER, since INTEGER, name TEXT, label INTEGER, successors TEXT,

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "db/database.h"
-#include "engine/analysis/pieces.h"
 #include "engine/analysis/intervals.h"
+#include "engine/analysis/pieces.h"
 #include "engine/analysis/units.h"
 #include "engine/ir/observer.h"
 
@@ -63,7 +63,8 @@ typedef struct Recorder {
 void update_row(Recorder *recorder, TableId table, void *current, const void *fresh);
 // The same for a set of segments, which becomes that in recorder->fresh.
 void update_segments(Recorder *recorder, SegmentRows *current);
-void update_interval(Recorder *recorder, SegmentRows *current, uint32_t id, const Interval *interval);
+void update_interval(Recorder *recorder, SegmentRows *current, uint32_t id,
+                     const Interval *interval);
 
 // registers.c
 

@@ -1,10 +1,14 @@
 // The rewriter: puts each virtual register's physical one in its place, block by block.
+#include "engine/analysis/flow.h"
 #include "engine/analysis/intervals.h"
 #include "engine/check/verifier.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
 #include "engine/passes/components.h"
 #include "engine/passes/passes.h"
+
+// Past this, blocks share steps: each step shortens every long interval, which is then built anew.
+enum { MOST_SEPARATE_BLOCKS = 256 };
 
 typedef VECTOR(LiveIn) LiveIns;
 
@@ -13,6 +17,7 @@ typedef struct Rewriter {
     LiveIns *live_ins; // by block id
     Bits dead;         // ids of the instructions whose first operand is a def that nothing reads
     VECTOR(Operand) operands, extra;
+    Series series;
 } Rewriter;
 
 static void note_live_ins(Rewriter *rewriter, const Segment *segment, Register physical) {
@@ -113,9 +118,11 @@ static void rewrite_block(Rewriter *rewriter, Block *block) {
     uint32_t rewritten = 0, removed = 0;
     Numbers listed = {0};
     edit_set_live_ins(function, block, live_ins->items, live_ins->count);
-    explain_heading(function, "virtual\tphysical");
+    bool listing = explaining(function) && !shares_steps(&rewriter->series);
+    if (listing)
+        explain_heading(function, "virtual\tphysical");
     each_instruction (instruction, block) {
-        if (explaining(function))
+        if (listing)
             explain_renaming(function, instruction, &listed);
         if (!rewrite_instruction(rewriter, instruction))
             continue;
@@ -127,21 +134,24 @@ static void rewrite_block(Rewriter *rewriter, Block *block) {
     }
     vector_free(&listed);
     if (!rewritten) {
-        explain(function, "rewrite", "no-virtuals",
-                "{} names no virtual register, so its code stays as it is.", block);
+        explain_in_series(function, &rewriter->series, "rewrite", "no-virtuals",
+                          "{} names no virtual register, so its code stays as it is.", block);
         return;
     }
-    explain(function, "rewrite", removed ? "identity-copies" : "assigned",
-            "Put the assigned registers into {n instruction} of {}{}.", rewritten, block,
-            removed ? phrase(function, ", and remove {n copy} whose two sides got the same one",
-                             removed)
-                    : "");
+    explain_in_series(
+        function, &rewriter->series, "rewrite", removed ? "identity-copies" : "assigned",
+        "Put the assigned registers into {n instruction} of {}{}.", rewritten, block,
+        removed
+            ? phrase(function, ", and remove {n copy} whose two sides got the same one", removed)
+            : "");
 }
 
 static bool run(Run *run) {
     Function *function = run->function;
     Rewriter rewriter = {.function = function,
                          .live_ins = memory_allocate(function->blocks.count, sizeof(LiveIns))};
+    uint32_t block_count = layout_of(function)->layout.count;
+    rewriter.series.count = block_count > MOST_SEPARATE_BLOCKS ? block_count : 0;
     drop_stale_debug_operands(function);
     read_intervals(&rewriter);
     each_block (block, function) {

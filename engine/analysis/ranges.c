@@ -175,7 +175,8 @@ static void choose_entering_values(Function *function, RangeBuilder *builder) {
             known(builder, *block)->entering = only;
         return;
     }
-    if (builder->partly_undefined || flow_of(function)->order.count < flow_of(function)->layout.count)
+    if (builder->partly_undefined ||
+        flow_of(function)->order.count < flow_of(function)->layout.count)
         drop_undefined_blocks(builder);
     if (builder->live_in.count)
         place_phis(function, builder);

@@ -197,7 +197,7 @@ void explain_step(Function *function, const char *kind, const char *rule, const 
 void explain_series(Function *function, Series *series, const char *kind, const char *rule,
                     const Word *words) {
     uint32_t share = (series->count + MOST_STEPS_IN_SERIES - 1) / MOST_STEPS_IN_SERIES;
-    if (++series->done % share == 0 || series->done == series->count) {
+    if (!shares_steps(series) || ++series->done % share == 0 || series->done == series->count) {
         explain_step(function, kind, rule, words);
         return;
     }

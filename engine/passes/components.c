@@ -83,6 +83,8 @@ void drop_debug_operand(Function *function, Instruction *instruction, uint32_t i
 }
 
 void drop_stale_debug_operands(Function *function) {
+    if (!function->has_debug_instructions)
+        return;
     each_entry (entry, function) {
         for (uint32_t index = 0; entry->debug && index < entry->operand_count; index++) {
             Register reg = register_in(&entry->operands[index]);

@@ -85,9 +85,9 @@ static bool measure_recording(const Options *options, bool travel, Error *error)
     Session session;
     session_begin(&session, options, NULL);
     double start = now();
-    bool done = session_open_file(&session, options->file, NULL, error) &&
-                (!*session.trace->heading.failure ||
-                 fail(error, "%s", session.trace->heading.failure));
+    bool done =
+        session_open_file(&session, options->file, NULL, error) &&
+        (!*session.trace->heading.failure || fail(error, "%s", session.trace->heading.failure));
     if (done) {
         double seconds = now() - start;
         struct rusage usage;

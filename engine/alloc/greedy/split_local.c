@@ -72,10 +72,10 @@ static void find_stretch(Function *function, Register reg, const Stop *first, co
          segment && segment <= &vector_last(&range->segments) &&
          slot_before(function, segment->start, to);
          segment++)
-        vector_push(&here->segments,
-                    (Segment){.start = slot_before(function, from, segment->start) ? segment->start
-                                                                                   : from,
-                              .end = slot_before(function, segment->end, to) ? segment->end : to});
+        vector_push(
+            &here->segments,
+            (Segment){.start = slot_before(function, from, segment->start) ? segment->start : from,
+                      .end = slot_before(function, segment->end, to) ? segment->end : to});
 }
 
 // Marks each block's runs for the physical register that suits it best. Returns what they save for

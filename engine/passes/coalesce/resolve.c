@@ -249,9 +249,8 @@ static void list_values(Join *join) {
         uint32_t first =
             range_values_before(join->function, many, slot_with_kind(segment->start, SLOT_BLOCK));
         for (value = MAXIMUM(value, first);
-             value < many->values.count &&
-             slot_before(join->function, many->values.items[value],
-                         slot_with_kind(segment->end, SLOT_DEAD));
+             value < many->values.count && slot_before(join->function, many->values.items[value],
+                                                       slot_with_kind(segment->end, SLOT_DEAD));
              value++)
             list_value(join, longer, value);
     }

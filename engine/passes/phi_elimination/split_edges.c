@@ -88,7 +88,8 @@ static void judge_block(Function *function, const Block *block, Sources *sources
     Sources found = {0};
     for (Instruction *phi = block->label->next; is_phi(phi); phi = phi->next) {
         for (uint32_t index = 1; index < phi->operand_count; index += 2) {
-            Source source = {.phi = phi, .operand = index,
+            Source source = {.phi = phi,
+                             .operand = index,
                              .from = phi->operands[index + 1].block,
                              .reg = phi->operands[index].reg};
             source.rule = judge(function, &source);
@@ -183,18 +184,20 @@ static void decide_edge(Function *function, const Source *first, const Source *e
         explain_about_register(function, source->reg);
     if (deciding->rule < SPLIT_LOOP_EXIT) {
         explain_about(function, deciding->phi);
-        explain_in_series(function, series, "keep-edge", rule, "Keep the edge from {} to {}: {}.", from, to, reason);
+        explain_in_series(function, series, "keep-edge", rule, "Keep the edge from {} to {}: {}.",
+                          from, to, reason);
     } else if (obstacle) {
         explain_about(function, deciding->phi);
         if (!shares_steps(series))
             explain_note(function, "A split would help: {}.", reason);
         explain_in_series(function, series, "keep-edge", "cannot-split",
-                "Keep the edge from {} to {}: it cannot be split, as {}.", from, to, obstacle);
+                          "Keep the edge from {} to {}: it cannot be split, as {}.", from, to,
+                          obstacle);
     } else {
         const Block *middle = split(function, first, end, leaving);
         explain_about(function, middle->label);
-        explain_in_series(function, series, "split-edge", rule, "Split the edge from {} to {} with {}: {}.", from, to,
-                middle, reason);
+        explain_in_series(function, series, "split-edge", rule,
+                          "Split the edge from {} to {} with {}: {}.", from, to, middle, reason);
     }
 }
 

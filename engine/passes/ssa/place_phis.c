@@ -76,17 +76,19 @@ static void decide(Placing *placing, const Site *site, Register reg, Series *ser
     Function *function = placing->construction->function;
     const Site *from = &placing->sites.items[site->from];
     if (site->cause == HAS_PRUNED_PHI) {
-        explain_in_series(function, series, "skip-phi", "not-live",
-                "No PHI for {r} in {}, although that is in the frontier of {}, which {}: from "
-                "there {r} is never read before it is assigned again.",
-                reg, site->block, from->block, causes[from->cause], reg);
+        explain_in_series(
+            function, series, "skip-phi", "not-live",
+            "No PHI for {r} in {}, although that is in the frontier of {}, which {}: from "
+            "there {r} is never read before it is assigned again.",
+            reg, site->block, from->block, causes[from->cause], reg);
         return;
     }
     explain_about(function, insert_phi(placing, site->block, reg));
-    explain_in_series(function, series, "place-phi", from->cause == ASSIGNS ? "frontier" : "iterated-frontier",
-            "Place a PHI for {r} in {}: that is in the frontier of {}, which {}, and {r} is read "
-            "later.",
-            reg, site->block, from->block, causes[from->cause], reg);
+    explain_in_series(
+        function, series, "place-phi", from->cause == ASSIGNS ? "frontier" : "iterated-frontier",
+        "Place a PHI for {r} in {}: that is in the frontier of {}, which {}, and {r} is read "
+        "later.",
+        reg, site->block, from->block, causes[from->cause], reg);
 }
 
 static void ask_for_places(const Placing *placing, Register reg) {

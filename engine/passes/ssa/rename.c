@@ -133,15 +133,17 @@ static void rename_assignment(Function *function, const Assignment *assignment, 
     explain_about_register(function, version);
     if (!assignment->reads.count) {
         explain_in_series(function, series, "rename", "unread",
-                "The {r} assigned at {i} becomes {r}; nothing reads it.", variable, def, version);
+                          "The {r} assigned at {i} becomes {r}; nothing reads it.", variable, def,
+                          version);
         return;
     }
     if (!shares_steps(series))
         explain_reads(function, assignment);
-    explain_in_series(function, series, "rename", "nearest-assignment",
-            "The {r} assigned at {i} becomes {r}, there and in the {n read} that only this "
-            "assignment reaches.",
-            variable, def, version, assignment->reads.count);
+    explain_in_series(
+        function, series, "rename", "nearest-assignment",
+        "The {r} assigned at {i} becomes {r}, there and in the {n read} that only this "
+        "assignment reaches.",
+        variable, def, version, assignment->reads.count);
 }
 
 static uint32_t variable_of(const Assignment *assignment) {
