@@ -7,7 +7,8 @@ CREATE TABLE stored_shown (run INTEGER, step INTEGER);
 CREATE TABLE stored_runs (
     run INTEGER PRIMARY KEY, base INTEGER, step INTEGER, function TEXT, file TEXT, target TEXT,
     options TEXT, failure TEXT, last_step INTEGER, instructions INTEGER, copies INTEGER,
-    spills INTEGER, reloads INTEGER, copy_cost REAL, spill_cost REAL, reload_cost REAL
+    spills INTEGER, reloads INTEGER, copy_cost REAL, spill_cost REAL, reload_cost REAL,
+    observed INTEGER
 );
 
 CREATE TABLE stored_bookmarks (

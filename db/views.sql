@@ -9,7 +9,7 @@ CREATE VIEW shown AS SELECT run, step FROM stored_shown;
 CREATE VIEW runs AS
 SELECT run, nullif(base, run) AS base_run, function, file, target, options,
        nullif(failure, '') AS failure, last_step, instructions, copies, spills, reloads,
-       copy_cost, spill_cost, reload_cost
+       copy_cost, spill_cost, reload_cost, observed
 FROM stored_runs;
 
 CREATE VIEW bookmarks AS

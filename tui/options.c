@@ -239,7 +239,8 @@ static bool check_saved_trace(const Options *options, Error *error) {
         return fail_usage(error, "--emit and --run take source; for a saved trace, use -o or -c");
     bool reshaped = passes->passes || passes->stop_after || passes->allocator ||
                     passes->register_limit || passes->late_phis || passes->early_phis ||
-                    passes->no_check || options->input.target || options->input.lanes;
+                    passes->no_check || options->input.target || options->input.lanes ||
+                    options->input.llvm;
     return !reshaped ||
            fail_usage(error, "a saved trace keeps its own options; `try` runs it with others");
 }

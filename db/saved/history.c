@@ -51,6 +51,15 @@ static bool check_pieces(Validator *validator, const InstructionRow *move) {
     return expect(validator, sound, "one has the wrong parts or pieces");
 }
 
+// While it exists, no other label may stand between an instruction and its block's.
+static bool lies_in_its_block(const Validator *validator, const KnownEntry *entry, Lifetime life) {
+    for (const KnownEntry *at = entry; !at->label || at->block != entry->block;
+         at = known_entry(validator, at->label_before))
+        if (at->label && spans_meet(&validator->lives[TABLE_BLOCKS], at->block, life))
+            return false;
+    return lives(validator, TABLE_BLOCKS, entry->block, life);
+}
+
 bool check_instruction(Validator *validator, const void *row) {
     const InstructionRow *line = row;
     const KnownEntry *entry = known_entry(validator, line->entry);
@@ -60,9 +69,8 @@ bool check_instruction(Validator *validator, const void *row) {
                   "one is older than its entry") &&
            expect(validator, !has_operands || (line->entry && !entry->label),
                   "a label has operands") &&
-           expect(validator,
-                  !line->entry || lives(validator, TABLE_BLOCKS, entry->block, line->life),
-                  "one outlives its block") &&
+           expect(validator, !line->entry || lies_in_its_block(validator, entry, line->life),
+                  "one is outside its block") &&
            registers_live(validator, &line->writes, line->life) &&
            registers_live(validator, &line->reads, line->life) &&
            register_lives(validator, line->subject, line->life) &&

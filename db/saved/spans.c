@@ -22,18 +22,25 @@ bool spans_join(Spans *spans) {
     return true;
 }
 
-// Zero for a span that holds the start of the one wanted.
-static int compare_start(const void *wanted, const void *candidate) {
-    const LifeSpan *first = wanted, *second = candidate;
-    int order = compare_spans(wanted, candidate);
-    return order > 0 && first->thing == second->thing && first->life.since < second->life.until
-               ? 0
-               : order;
+// Zero if they overlap.
+static int compare_times(const void *left, const void *right) {
+    const LifeSpan *first = left, *second = right;
+    bool overlap = first->thing == second->thing && first->life.since < second->life.until &&
+                   second->life.since < first->life.until;
+    return overlap ? 0 : compare_spans(left, right);
+}
+
+static const LifeSpan *span_meeting(const Spans *spans, uint32_t thing, Lifetime life) {
+    LifeSpan wanted = {thing, life};
+    return spans->count ? bsearch(&wanted, spans->items, spans->count, sizeof wanted, compare_times)
+                        : NULL;
+}
+
+bool spans_meet(const Spans *spans, uint32_t thing, Lifetime life) {
+    return span_meeting(spans, thing, life);
 }
 
 bool spans_cover(const Spans *spans, uint32_t thing, Lifetime life) {
-    const LifeSpan *found = spans->count ? bsearch(&(LifeSpan){thing, life}, spans->items,
-                                                   spans->count, sizeof *found, compare_start)
-                                         : NULL;
-    return found && life.until <= found->life.until;
+    const LifeSpan *found = span_meeting(spans, thing, life);
+    return found && found->life.since <= life.since && life.until <= found->life.until;
 }

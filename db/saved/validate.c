@@ -60,14 +60,18 @@ static bool learn_entry(Validator *validator, const void *row) {
                 entry->id < count + MOST_UNUSED_IDS && !known_entry(validator, entry->id),
                 "an id is too great, or is used twice") ||
         !expect(validator,
-                label
-                    ? entry->block < count && !bits_has(&validator->blocks, entry->block)
-                    : last || entry->block == known_entry(validator, validator->last_label)->block,
+                label ? entry->block < count && !bits_has(&validator->blocks, entry->block)
+                      : last || bits_has(&validator->blocks, entry->block),
                 "one is in the wrong block"))
         return false;
     vector_extend(&validator->entries, entry->id + 1);
-    validator->entries.items[entry->id] =
-        (KnownEntry){true, label, entry->position, entry->block, entry->first_step, entry->origin};
+    validator->entries.items[entry->id] = (KnownEntry){true,
+                                                       label,
+                                                       entry->position,
+                                                       entry->block,
+                                                       entry->first_step,
+                                                       entry->origin,
+                                                       validator->last_label};
     if (label)
         bits_add(&validator->blocks, entry->block);
     validator->last_label = label ? entry->id : validator->last_label;
@@ -165,6 +169,7 @@ static bool check_rows(Validator *validator, TableId id, const ColumnRules *rule
                 (!check || check(validator, row)) && keep_going(validator, id);
         row_free(id, row);
     }
+    sqlite3_reset(query.statement); // it may not have been read to its end
     free(row);
     return sound;
 }

@@ -9,6 +9,7 @@
 typedef struct KnownEntry {
     bool exists, label;
     uint32_t position, block, first_step, origin;
+    uint32_t label_before; // the id of the nearest, which may be a block's that has gone
 } KnownEntry;
 
 // One version of a register's link to another.

@@ -2,6 +2,7 @@
 // together apart, and its bytes are then written like those of any other export.
 #include "db/saved/saved.h"
 
+#include "db/saved/validate.h"
 #include "engine/base/file.h"
 
 typedef struct Writer {
@@ -61,6 +62,18 @@ static bool still_well(const Connection *connection, Error *error) {
            fail(error, "cannot put the file together: %s", connection->failure.bytes);
 }
 
+// A file that will be refused must not take the place of one that opens.
+static bool will_reopen(const Trace *trace, const Progress *progress, Error *error) {
+    Error fault = {0};
+    if (trace_validate(trace->database, progress, &fault))
+        return true;
+    return fault.cancelled ? fail_cancelled(error)
+                           : fail(error,
+                                  "this trace would not open again, which is a fault in "
+                                  "passwalk: %s",
+                                  fault.message);
+}
+
 static bool copy_run(Writer *writer, const Trace *trace, uint32_t number, Error *error) {
     Connection run;
     connection_begin(&run, database_connection(trace->database), NULL, NULL);
@@ -98,7 +111,8 @@ static bool fill(Writer *writer, const Saved *saved, Error *error) {
                        SAVED_APPLICATION_ID, SAVED_VERSION);
     file->total = saved->runs.count > 1 ? saved->runs.count : 0;
     for (uint32_t index = 0; index < saved->runs.count; file->done = ++index)
-        if (!copy_run(writer, saved->runs.items[index].trace, index + 1, error))
+        if (!will_reopen(saved->runs.items[index].trace, file->progress, error) ||
+            !copy_run(writer, saved->runs.items[index].trace, index + 1, error))
             return false;
     add_input(writer, &saved->input);
     views_create(file, &saved->runs, false);

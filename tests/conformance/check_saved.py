@@ -53,7 +53,7 @@ def check_client(folder: Path) -> None:
 def check_reopening(options: list[str], folder: Path) -> None:
     corpus.run([PASSWALK, *options, "-o", "a.pwdb", "-o", "a.jsonl"], folder)
     said = corpus.run([*WITHOUT_LLVM, "a.pwdb", "-o", "b.jsonl"], folder).stderr
-    require_same("the messages", said, b"")
+    require_same("the warnings", re.findall(b"changed after|cannot be read", said), [])
     require_same("the traces", (folder / "a.jsonl").read_bytes(), (folder / "b.jsonl").read_bytes())
 
 
@@ -73,6 +73,8 @@ def function_checks(build: Build, most: int) -> list[tuple[str, Check]]:
     sizes = {row["function"]: row["instructions"] for row in map(json.loads, listed.splitlines())}
     names = [name for name, size in sizes.items() if size <= LARGEST_FUNCTION][:most]
     runs = [[mir, "-f", name, *VARIANTS[index % 3]] for index, name in enumerate(names)]
+    if build.source.suffix == ".c":
+        runs += [[str(build.llvm_ir()), "--llvm", "-f", name] for name in names[: most // 2]]
     return [(" ".join(options), partial(check_reopening, options)) for options in runs]
 
 
