@@ -118,6 +118,17 @@ def check_range(bench: Bench) -> None:
     compare_step(bench.browser, ["sample:gcd"], 36)
 
 
+def check_observed(bench: Bench) -> None:
+    browser = bench.browser
+    source = ["--llvm", str(corpus.ROOT / "samples/source/20-gcd.c")]
+    bench.open(*source, fragment="#step=phi-node-elimination")
+    expect("the notice", browser.each("#observed:not([hidden])"), ["steps are observed"])
+    expect("the pass", browser.each("#passes .current .cut"), ["phi-node-elimination"])
+    expect("the page's width", browser.each("html", "each.scrollWidth"), [1280])
+    browser.resize(1500, 1100)
+    compare_step(browser, source, bench.number("#step"))
+
+
 def check_themes(bench: Bench) -> None:
     def is_dark() -> bool:
         colour = bench.browser.evaluate("getComputedStyle(document.body).backgroundColor")
@@ -206,6 +217,7 @@ CHECKS = (
     check_stepping,
     check_selecting,
     check_range,
+    check_observed,
     check_themes,
     check_hostile_names,
     check_policy,
