@@ -181,12 +181,8 @@ function drawRing(viewer, graph, ring, focus, frame) {
 
     const [width, height] = [frame.clientWidth, frame.clientHeight];
     const longest = Math.max(...places.map((id) => cellCount(trace.name(id))));
-    const { radius, spots } = spaceRing(
-        places.length,
-        nodeStretch(Math.min(longest, LONGEST_LABEL)),
-        width,
-        height,
-    );
+    const stretch = nodeStretch(Math.min(longest, LONGEST_LABEL));
+    const { radius, spots } = spaceRing(places.length, stretch, width, height);
     /** @type {(id: number) => Spot} */
     const spot = (id) => spots[places.indexOf(id)];
     const drawn = [...nodes, ...precoloured];

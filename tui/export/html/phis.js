@@ -4,6 +4,8 @@ import { drawPage } from "./pages.js";
 import { code, registerName, stepLink, textOf } from "./words.js";
 /** @import { Viewer } from "./viewer.js" */
 
+const MOST_EDGES_LISTED = 8;
+
 /** @param {Viewer} viewer @param {string} fate @param {number} step */
 function fateOf(viewer, fate, step) {
     return html(
@@ -70,6 +72,24 @@ function copyCell(viewer, copy) {
     );
 }
 
+/**
+ * Each source with its block. An interpreter's PHI may have hundreds: those nearest the cursor.
+ * @param {Viewer} viewer
+ * @param {number[]} incoming
+ */
+function edgesListed({ snapshot, trace, cursor }, incoming) {
+    const edges = incoming.flatMap((source, at) => (at % 2 ? [] : [[source, incoming[at + 1]]]));
+    if (edges.length <= MOST_EDGES_LISTED) return edges;
+    /** @type {(edge: number[]) => number} */
+    const distance = ([, id]) => {
+        const block = snapshot.blocks.get(id);
+        if (id === trace.entries[cursor].block) return 0;
+        return block ? Math.abs(trace.positionOf(block.label) - cursor) : trace.entries.length;
+    };
+    edges.sort((left, right) => distance(left) - distance(right));
+    return edges.slice(0, MOST_EDGES_LISTED);
+}
+
 /** @param {Viewer} viewer @param {Entry} phi */
 function phiCard(viewer, phi) {
     const { snapshot, trace } = viewer;
@@ -87,8 +107,7 @@ function phiCard(viewer, phi) {
                 : html("td", "copy facts", ended ? "no copy of its own" : "no copy yet"),
         );
     const edges = [];
-    for (let index = 0; index < incoming.length; index += 2) {
-        const [source, block] = incoming.slice(index);
+    for (const [source, block] of edgesListed(viewer, incoming)) {
         edges.push(
             edgeRow(
                 `from ${snapshot.blockName(block)}`,
@@ -97,6 +116,7 @@ function phiCard(viewer, phi) {
             ),
         );
     }
+    const more = incoming.length / 2 - edges.length;
     return html(
         "article",
         "card phi",
@@ -109,6 +129,7 @@ function phiCard(viewer, phi) {
             ended && fateOf(viewer, "replaced", ended),
         ),
         html("table", "", edges, edgeRow("then", 0, copyFor(viewer, phi, phi.block, true))),
+        more > 0 && html("p", "facts", `and ${more} more edges, further from the cursor`),
     );
 }
 
