@@ -97,6 +97,12 @@ class Machine(Exported):
                     self.assertEqual([*map(bare, self.code_of(path))], [*map(bare, code)])
                     self.output(path, "--verify", "--emit", "stats")
 
+    def test_late_phis_are_written_while_they_are_virtual(self):
+        path, late = self.folder / "out.mir", ["--phi", "late"]
+        self.output("sample:gcd", *late, "-o", path, "--at", "allocate")
+        self.assertIn(" PHI ", "".join(self.code_of(path)))
+        self.output(path, *late, "--verify", "--emit", "stats")
+
     def test_phis_of_physical_registers_are_refused(self):
         self.assert_fails(2, "choose `at phi-elim`", "sample:gcd", "--phi", "late",
                           "-o", self.folder / "out.mir", "--at", "rewrite")

@@ -32,6 +32,15 @@ class Export(TerminalTest):
         self.enter("cat output; read")
         self.wait(lambda: self.screen("-e") == screen, f"the screen again:\n{screen}")
 
+    def test_tab_completes_the_choices(self):
+        self.start("sample:gcd")
+        self.expect("step 0 of")
+        self.type(":export a b.dot v\tdom\tat coa\t")
+        self.expect("export a b.dot view dominators at coalesce")
+        self.press("Enter")
+        self.expect(r"Wrote step \d+ to a b.dot")
+        self.assertIn("digraph dominators", (self.folder / "a b.dot").read_text())
+
     def test_hostile_names_stay_text(self):
         self.start(HOSTILE)
         self.expect(re.escape("</script>\"\\N%d=cmd\ufffd[31m漢字"))

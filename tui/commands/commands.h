@@ -13,6 +13,9 @@ typedef struct Command {
     // Lists what the argument may be. NULL: nothing to offer.
     void (*complete)(Session *session, Strings *words);
     bool takes_file;
+    // For one that takes more after its file: lists what may follow `typed`, the argument up to the
+    // word being completed. False if that is still the file's name.
+    bool (*complete_rest)(Session *session, const char *typed, Strings *words);
 } Command;
 
 // NULL past the last.

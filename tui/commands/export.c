@@ -51,10 +51,48 @@ static bool run_export(Session *session, const char *argument, Error *error) {
     return done;
 }
 
+static void offer_places(const Session *session, Strings *words) {
+    vector_push(words, "start");
+    vector_push(words, "here");
+    vector_push(words, "end");
+    vector_each (const PassRow, pass, &session->trace->passes)
+        vector_push(words, pass->name);
+}
+
+static void offer_choices(const Exporter *exporter, Strings *words) {
+    if (exporter_view(exporter, 0))
+        vector_push(words, "view");
+    if (exporter->span != SPAN_WHOLE)
+        vector_push(words, "at");
+    if (exporter->takes_size)
+        vector_push(words, "size");
+}
+
+static bool complete_choices(Session *session, const char *typed, Strings *words) {
+    char *name = memory_string(typed), *rest;
+    const char *last = "";
+    for (char *word = strtok_r(split_after_name(name), BLANKS, &rest); word;
+         word = strtok_r(NULL, BLANKS, &rest))
+        last = word;
+    Error unused;
+    const Exporter *exporter = exporter_for(name, &unused);
+    if (exporter && !strcmp(last, "view")) {
+        for (uint32_t index = 0; exporter_view(exporter, index); index++)
+            vector_push(words, exporter_view(exporter, index));
+    } else if (exporter && !strcmp(last, "at")) {
+        offer_places(session, words);
+    } else if (exporter && strcmp(last, "size") != 0) {
+        offer_choices(exporter, words);
+    }
+    free(name);
+    return exporter;
+}
+
 const Command export_command = {
     .name = "export",
     .arguments = "FILE [view V] [at A..B]",
     .summary = "write the trace, some steps or a view; the extension picks the format",
     .run = run_export,
     .takes_file = true,
+    .complete_rest = complete_choices,
 };

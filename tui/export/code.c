@@ -43,23 +43,36 @@ static bool has_run(const Writing *writing, const Pass *wanted) {
     return false;
 }
 
+static bool add_function(Writing *writing, uint32_t index, PassOptions options, FunctionWriter *add,
+                         Error *error) {
+    Module *module = writing->module;
+    Function *function = module_read_function(module, index, error);
+    // What a compiler will take as done may have no pass left out.
+    options.all_or_nothing = module->write_mir;
+    bool done = function &&
+                pipeline_run(function, &options, writing->session->progress, NULL, error) &&
+                add(writing, function, error);
+    function_free(function);
+    return done;
+}
+
 // The whole file, so that the result is a program; with -f, as for --emit, the one function.
 static bool add_functions(Writing *writing, FunctionWriter *add, Error *error) {
-    Session *session = writing->session;
-    Module *module = writing->module;
+    const Session *session = writing->session;
     Text list = {0};
     PassOptions options = options_so_far(session, &list);
-    bool done = true, alone = session->options->input.function;
-    for (uint32_t index = 0; done && index < module->functions.count; index++) {
-        if (alone &&
-            strcmp(module->functions.items[index].name, session->trace->heading.function) != 0)
-            continue;
-        Function *function = module_read_function(module, index, error);
-        // What a compiler will take as done may have no pass left out.
-        options.all_or_nothing = module->write_mir;
-        done = function && pipeline_run(function, &options, session->progress, NULL, error) &&
-               add(writing, function, error);
-        function_free(function);
+    options.overridden = session->trace->heading.function;
+    bool done = true;
+    for (uint32_t index = 0; done && index < writing->module->functions.count; index++) {
+        if (!strcmp(writing->module->functions.items[index].name,
+                    session->trace->heading.function)) {
+            done = add_function(writing, index, options, add, error);
+        } else if (!session->options->input.function) {
+            done = add_function(writing, index, options, add, error);
+            if (!done && !error->cancelled && !error->usage)
+                fail_at(error, (Location){error->file, error->line, error->column},
+                        "%s; with -f, the other functions are left out", error->message);
+        }
     }
     text_free(&list);
     return done;
@@ -102,9 +115,16 @@ static Stage stage_of(const Writing *writing, Function *function) {
                                                                                 : STAGE_UNTIED;
 }
 
+static bool is_all_virtual(const Instruction *phi) {
+    each_operand (operand, phi)
+        if (operand->kind != OPERAND_BLOCK && !is_virtual(register_in(operand)))
+            return false;
+    return true;
+}
+
 static bool add_mir(Writing *writing, Function *function, Error *error) {
     each_entry (entry, function)
-        if (is_kept_phi(entry))
+        if (is_phi(entry) && !is_all_virtual(entry))
             return fail_usage(
                 error,
                 "after %s the PHIs name physical registers and spill slots, which MIR "

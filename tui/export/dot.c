@@ -14,6 +14,7 @@ enum {
     WIDEST_NODE = 24,
     MOST_EDGES = 20000,
     MOST_IN_A_CIRCLE = 30,
+    MOST_ON_SPRINGS = 300, // beyond this, only sfdp is quick
     INK = 0x1f2328,
 };
 
@@ -163,6 +164,15 @@ static void add_graph_node(Text *dot, const InterferenceGraph *graph, uint32_t n
     text_add(dot, ">]\n");
 }
 
+static void add_layout(Text *dot, uint32_t nodes) {
+    if (nodes <= MOST_IN_A_CIRCLE)
+        text_add(dot, "  layout=circo mindist=0.7\n");
+    else
+        text_format(dot, "  %s outputorder=edgesfirst\n  edge [color=\"#57606a70\"]\n",
+                    nodes <= MOST_ON_SPRINGS ? "layout=neato overlap=false sep=\"+14\""
+                                             : "layout=sfdp");
+}
+
 static void add_graph(Text *dot, const InterferenceGraph *graph, const Numbers *nodes,
                       const GraphEdges *edges) {
     Bits drawn = {0};
@@ -170,10 +180,8 @@ static void add_graph(Text *dot, const InterferenceGraph *graph, const Numbers *
         bits_add(&drawn, *node);
     vector_each (const GraphEdge, edge, edges)
         bits_add(&drawn, edge->to);
-    text_format(dot, "  %s\n  node [style=filled fillcolor=white width=0.5 margin=0.04]\n",
-                bits_count(&drawn) <= MOST_IN_A_CIRCLE
-                    ? "layout=circo mindist=0.7"
-                    : "layout=neato overlap=false outputorder=edgesfirst");
+    add_layout(dot, bits_count(&drawn));
+    text_add(dot, "  node [style=filled fillcolor=white width=0.5 margin=0.04]\n");
     bits_each (node, &drawn)
         add_graph_node(dot, graph, node);
     vector_each (const GraphEdge, edge, edges) {

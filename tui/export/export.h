@@ -46,6 +46,8 @@ bool export_file(Session *session, const char *path, const ExportChoices *choice
 
 // request.c
 
+// The name of each view that the format takes; NULL past the last.
+const char *exporter_view(const Exporter *exporter, uint32_t index);
 // Refuses what can be refused with no trace.
 bool request_check(const Exporter *exporter, const ExportChoices *choices, Error *error);
 // Fills in all but the path.

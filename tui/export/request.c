@@ -8,16 +8,15 @@ enum { LEAST_COLUMNS = 40, MOST_COLUMNS = 400, LEAST_ROWS = 10, MOST_ROWS = 200 
 
 // Views
 
-// NULL past the last.
-static const char *view_offered(const Exporter *exporter, uint32_t index) {
+const char *exporter_view(const Exporter *exporter, uint32_t index) {
     if (exporter->any_view)
         return view_at(index) ? view_at(index)->name : NULL;
     return exporter->views ? exporter->views[index] : NULL;
 }
 
 static bool offers_view(const Exporter *exporter, const char *name) {
-    for (uint32_t index = 0; view_offered(exporter, index); index++)
-        if (!strcmp(view_offered(exporter, index), name))
+    for (uint32_t index = 0; exporter_view(exporter, index); index++)
+        if (!strcmp(exporter_view(exporter, index), name))
             return true;
     return false;
 }
@@ -25,11 +24,11 @@ static bool offers_view(const Exporter *exporter, const char *name) {
 static bool check_view(const Exporter *exporter, const char *name, Error *error) {
     if (offers_view(exporter, name))
         return true;
-    if (!view_offered(exporter, 0))
+    if (!exporter_view(exporter, 0))
         return fail_usage(error, "%s takes no view; .svg and .txt take any", exporter->extension);
     Text names = {0};
-    for (uint32_t index = 0; view_offered(exporter, index); index++)
-        text_format(&names, "%s%s", index ? ", " : "", view_offered(exporter, index));
+    for (uint32_t index = 0; exporter_view(exporter, index); index++)
+        text_format(&names, "%s%s", index ? ", " : "", exporter_view(exporter, index));
     fail_usage(error, "%s has no view '%s'; it has %s", exporter->extension, name, names.bytes);
     text_free(&names);
     return false;
@@ -143,6 +142,6 @@ bool request_resolve(Request *request, const Exporter *exporter, const Session *
     request->view_chosen = choices->view;
     request->view = choices->view                                ? choices->view
                     : offers_view(exporter, session->view->name) ? session->view->name
-                                                                 : view_offered(exporter, 0);
+                                                                 : exporter_view(exporter, 0);
     return check_steps(request, exporter, session->trace, error);
 }

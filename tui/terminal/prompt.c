@@ -87,6 +87,17 @@ static void offer_samples(void) {
     }
 }
 
+static bool complete_rest(const Command *command, const char *line, int start) {
+    if (!command || !command->complete_rest || !has_what_it_needs(prompt.session, command->needs))
+        return false;
+    Text typed = {0};
+    line += strcspn(line, " ");
+    text_add_bytes(&typed, line, (size_t)MAXIMUM(rl_line_buffer + start - line, 0));
+    bool offered = command->complete_rest(prompt.session, text_string(&typed), &prompt.words);
+    text_free(&typed);
+    return offered;
+}
+
 static char **complete(const char *word, int start, int end) {
     (void)end;
     const char *line = rl_line_buffer + strspn(rl_line_buffer, " ");
@@ -100,6 +111,8 @@ static char **complete(const char *word, int start, int end) {
     const Command *command = first ? NULL : command_named(line, strcspn(line, " "), &error);
     for (uint32_t index = 0; first && command_at(index); index++)
         vector_push(&prompt.words, command_at(index)->name);
+    if (complete_rest(command, line, start))
+        return rl_completion_matches(word, next_completion);
     if (command && command->takes_file && string_starts_with(word, SAMPLE_PREFIX))
         offer_samples();
     else if (command && command->takes_file)
