@@ -160,7 +160,7 @@ class HostileNames(ExportTest):
     def check_md(self, text):
         prose = re.sub(r"(?ms)^(```+)\w+\n.*?^\1$", "", text)
         self.assertIn(self.SHOWN, re.sub(r"\\(.)", r"\1", prose))
-        self.assertNotRegex(re.sub(r"\\.|`[%$][\w.]+`", "", prose), r"[<`*_\[&$]")
+        self.assertNotRegex(re.sub(r"\\.|`[^`\n]+`", "", prose), r"[<`*_\[&$]")
 
     def check_jsonl(self, text):
         self.assertEqual([*map(json.loads, text.splitlines())][0]["function"], self.NAME)

@@ -18,7 +18,15 @@ HOSTILE = str(corpus.ROOT / "tests/cli/hostile.json")
 HOSTILE_NAME = "</script>\"\\N%d=cmd\ufffd[31m漢字"
 SAMPLES = sorted(map(str, (corpus.ROOT / "samples").glob("*.*")))
 MACHINE_SAMPLES = [sample for sample in SAMPLES if sample.endswith(".mir")]
-INPUTS = [HOSTILE, *(["sample:gcd"] if QUICK else SAMPLES)]
+
+
+def llvm_log() -> str:
+    command = ["llc-22", "-O2", "-print-after-all", "-o", "/dev/null"]
+    ir = Build(corpus.ROOT / "samples/source/20-gcd.c", "x86-64").llvm_ir()
+    return str(corpus.cached("gcd.log", command, ir, stream="stderr"))
+
+
+INPUTS = [HOSTILE, llvm_log(), *([] if QUICK else SAMPLES)]
 
 
 class Exports(unittest.TestCase):
@@ -77,7 +85,7 @@ class Exports(unittest.TestCase):
         for source in INPUTS:
             for view in ("code", "graph"):
                 with self.subTest(source=source, view=view):
-                    options = ["-a", "irc"] * (view == "graph")
+                    options = ["-a", "irc"] * (view == "graph" and not source.endswith(".log"))
                     last = json.loads(self.lines("a.jsonl", source, *options)[0])["last_step"]
                     first, last = (last // 2, last // 2 + 2) if QUICK else (0, min(last, 99))
                     tex = self.export("a.tex", source, *options, "--view", view,

@@ -182,8 +182,9 @@ static bool write_tac(Session *session, const Request *request, FILE *file, Erro
         return false;
     const Format *format = writing.module->format;
     if (!format->teaching)
-        return fail_usage(error,
-                          "this is code for a real machine, which .tac cannot hold; .mir does");
+        return fail_usage(error, "this is code for a real machine, which .tac cannot hold; %s",
+                          writing.module->write_mir ? ".mir does"
+                                                    : "`view code` in a .txt has it as text");
     if (strcmp(format->name, "tac") != 0)
         return fail_usage(error,
                           "Bril has types and operations that .tac lacks; `--emit code` prints it");

@@ -8,7 +8,7 @@
 void tex_add(Text *tex, const char *words);
 // In a typewriter's font and the line's colours. Frees the line.
 void tex_add_code(Text *tex, Line *line);
-// A sentence, with the registers that start with % or $ as code.
+// A sentence, in which registers that start with % or $, and what backticks quote, are code.
 void tex_add_sentence(Text *tex, const Session *session, const char *words);
 // The name of a colour that tex_define_colours() has defined.
 const char *tex_colour(Style style);

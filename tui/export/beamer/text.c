@@ -133,7 +133,7 @@ void tex_add_code(Text *tex, Line *line) {
     vector_free(line);
 }
 
-void tex_add_sentence(Text *tex, const Session *session, const char *words) {
+static void add_prose(Text *tex, const Session *session, const char *words) {
     Line line = {0};
     add_words(&line, session, PLAIN, words);
     for (uint32_t at = 0, end = 0; at < line.count; at = end) {
@@ -149,4 +149,19 @@ void tex_add_sentence(Text *tex, const Session *session, const char *words) {
         text_add(tex, code ? "}" : "");
     }
     vector_free(&line);
+}
+
+void tex_add_sentence(Text *tex, const Session *session, const char *words) {
+    char *copy = memory_string(words), *rest = copy;
+    for (char *open, *close;
+         (open = strchr(rest, '`')) && (close = strchr(open + 1, '`')) && close > open + 1;
+         rest = close + 1) {
+        *open = *close = '\0';
+        add_prose(tex, session, rest);
+        Line code = {0};
+        add_words(&code, session, PLAIN, open + 1);
+        tex_add_code(tex, &code);
+    }
+    add_prose(tex, session, rest);
+    free(copy);
 }

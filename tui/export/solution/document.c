@@ -35,6 +35,20 @@ static uint32_t register_length(const Line *line, uint32_t start) {
     return end > start + 1 ? end - start : 0;
 }
 
+// How many cells make code that a sentence quotes in backticks, with those.
+static uint32_t quotation_length(const Line *line, uint32_t start) {
+    if (line->items[start].character != '`' || (start && line->items[start - 1].character != ' '))
+        return 0;
+    // A bar would end a table's cell even there.
+    uint32_t end = start + 1;
+    while (end < line->count && line->items[end].character != '`' &&
+           line->items[end].character != '|')
+        end++;
+    return end > start + 1 && end < line->count && line->items[end].character == '`'
+               ? end + 1 - start
+               : 0;
+}
+
 // Some signs mean something anywhere, and others where they would start a list or a rule.
 static bool needs_backslash(const Line *line, uint32_t at) {
     wchar_t character = line->items[at].character;
@@ -49,11 +63,12 @@ static bool needs_backslash(const Line *line, uint32_t at) {
 
 static void add_markdown(Text *text, const Line *line) {
     for (uint32_t at = 0; at < line->count; at++) {
-        uint32_t length = register_length(line, at);
+        uint32_t name = register_length(line, at),
+                 length = name ? name : quotation_length(line, at);
         if (length) {
-            text_add_character(text, '`');
+            text_add(text, name ? "`" : "");
             line_print(text, &(Line){.items = line->items + at, .count = length});
-            text_add_character(text, '`');
+            text_add(text, name ? "`" : "");
             at += length - 1;
         } else if (line->items[at].character) {
             text_add(text, needs_backslash(line, at) ? "\\" : "");
