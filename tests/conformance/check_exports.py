@@ -104,8 +104,9 @@ class Exports(unittest.TestCase):
         return found[1]
 
     def test_llc_goes_on_from_every_pass(self) -> None:
+        variants: list[list[str]] = [[], ["-k", "6"], ["-a", "irc"]]
         for source in MACHINE_SAMPLES[:3] if QUICK else MACHINE_SAMPLES:
-            for options in [[]] if QUICK else [[], ["-k", "6"], ["-a", "irc"]]:
+            for options in variants[:1] if QUICK else variants:
                 for name in self.passes(source, *options):
                     with self.subTest(source=source, options=options, after=name):
                         mir = self.export("a.mir", source, *options, "--at", name)
