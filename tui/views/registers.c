@@ -130,7 +130,7 @@ static Line title_of(const Plan *plan, const Home *home) {
     Style style = register_style(session->snapshot, home->reg);
     Line line = {0};
     if (home->slot != NOWHERE)
-        line_format(&line, style, "[%s]", strrchr(name, '.') + 1);
+        line_format(&line, style, "[%s]", strchr(name, '.') ? strrchr(name, '.') + 1 : name);
     else
         line_add(&line, plan->candidate && !home->offered ? FAINT : style, name + (*name == '$'));
     uint32_t assigned = session->snapshot->virtuals[plan->candidate].assigned;
