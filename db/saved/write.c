@@ -116,11 +116,12 @@ static bool fill(Writer *writer, const Saved *saved, Error *error) {
             return false;
     add_input(writer, &saved->input);
     views_create(file, &saved->runs, false);
+    // Without ANALYZE, a client guesses that a run has ten rows, and joins in quadratic time.
     connection_execute(file,
                        "CREATE TABLE stored_checksum (sum INTEGER); INSERT INTO stored_checksum "
                        "VALUES (0x%llx); CREATE INDEX entries_by_id ON stored_entries (run, id); "
                        "CREATE INDEX instructions_by_entry ON stored_instructions (run, entry); "
-                       "COMMIT",
+                       "ANALYZE; COMMIT",
                        (unsigned long long)writer->checksum);
     return still_well(file, error);
 }

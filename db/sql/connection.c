@@ -78,8 +78,6 @@ void connection_insert(Connection *connection, sqlite3_stmt *statement, const ch
                                        SQLITE_STATIC);
         else if (*types == 'd')
             status = sqlite3_bind_double(statement, index, va_arg(values, double));
-        else if (*types == 'l')
-            status = sqlite3_bind_int64(statement, index, va_arg(values, int64_t));
         else
             status = sqlite3_bind_int64(statement, index, va_arg(values, uint32_t));
         connection_check(connection, status);

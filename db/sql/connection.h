@@ -33,8 +33,8 @@ bool connection_execute(Connection *connection, const char *format, ...) PRINTF_
 // NULL after a failure, which SQLite's own functions and those below accept.
 sqlite3_stmt *connection_prepare(Connection *connection, const char *format, ...) PRINTF_LIKE(2, 3);
 bool connection_next_row(Connection *connection, sqlite3_stmt *statement);
-// Runs the statement with these parameters. `types` has a letter for each: u for uint32_t, l for
-// int64_t, d for double, s for a string.
+// Runs the statement with these parameters. `types` has a letter for each: u for uint32_t, d for
+// double, s for a string.
 void connection_insert(Connection *connection, sqlite3_stmt *statement, const char *types, ...);
 
 // Never NULL.

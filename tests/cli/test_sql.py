@@ -65,6 +65,11 @@ class ViewsTest(SqlTest):
                 self.assertTrue(ours)
                 self.assertEqual(ours, theirs)
 
+    def test_another_client_finds_entries_by_their_index(self):
+        plan = self.saved(PRESSURE).execute("EXPLAIN QUERY PLAN SELECT * FROM intervals")
+        searches = [row[3] for row in plan if "stored_entries" in row[3]]
+        self.assertTrue(searches and all("id=?" in search for search in searches), searches)
+
     def each_step(self, source, stride):
         """Yields a query function and what the views print, at one step after another."""
         database = self.saved(source)

@@ -106,9 +106,15 @@ static void tamper_with_rows(sqlite3 *handle, unsigned *seed) {
     text_free(&sql);
 }
 
-static void write_tampered(const Text *original, unsigned *seed) {
+static void write_bytes(const Text *bytes) {
     FILE *file = fopen(path, "w");
-    assert_int_equal(fwrite(original->bytes, 1, original->length, file), original->length);
+    assert_int_equal(fwrite(bytes->bytes, 1, bytes->length, file), bytes->length);
+    assert_false(fclose(file));
+}
+
+static void write_tampered(const Text *original, unsigned *seed) {
+    write_bytes(original);
+    FILE *file = fopen(path, "r+");
     bool bytes = !below(seed, 8);
     for (uint32_t left = bytes ? 1 + below(seed, 8) : 0; left; left--) {
         assert_false(fseek(file, below(seed, (uint32_t)original->length), SEEK_SET));
@@ -282,6 +288,28 @@ static void machine_code_with_lanes(void **state) {
     tamper_with("sample:search", (Options){.input.lanes = LANES_ON, .passes.register_limit = 4});
 }
 
+static void a_trace_with_no_input(void **state) {
+    (void)state;
+    Options options = {.width = 100, .file = path, .input.format = "pwdb"};
+    Text bytes = save_sample("sample:splitting", &options);
+    write_bytes(&bytes);
+    sqlite3 *handle;
+    assert_int_equal(sqlite3_open(path, &handle), SQLITE_OK);
+    assert_false(sqlite3_exec(handle, "UPDATE stored_input SET format = ''", NULL, NULL, NULL));
+    sqlite3_close(handle);
+    Session session;
+    Error error;
+    session_begin(&session, &options, NULL);
+    assert_true(session_open_file(&session, path, NULL, &error));
+    assert_null(session.module);
+    walk(&session, &(unsigned){1});
+    for (const Binding *binding = bindings; binding->keys; binding++)
+        if (!command_run(&session, binding->command, &error))
+            assert_true(error.usage);
+    session_end(&session);
+    text_free(&bytes);
+}
+
 static void every_number_has_a_rule(void **state) {
     (void)state;
     for (const Table *table = tables; table < tables + TABLE_COUNT; table++)
@@ -297,6 +325,7 @@ int main(void) {
     nowhere = fopen("/dev/null", "w");
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_number_has_a_rule),
+        cmocka_unit_test(a_trace_with_no_input),
         cmocka_unit_test(a_lesson_with_phis_and_questions),
         cmocka_unit_test(a_lesson_with_splits_and_spills),
         cmocka_unit_test(machine_code_with_lanes),
