@@ -185,13 +185,14 @@ static int column_named(sqlite3_stmt *row, const char *name) {
     return index;
 }
 
-// A table or a column that is newer than the file reads as empty.
+// In the order in which they were saved. A table or a column that is newer than the file reads as
+// empty.
 static bool copy_table(Reader *reader, uint32_t run, TableId id, Database *database) {
     const Table *table = &tables[id];
     if (!count_columns(reader, table->name))
         return still_well(reader);
-    sqlite3_stmt *row = connection_prepare(&reader->file, "SELECT * FROM stored_%s WHERE run = %u",
-                                           table->name, run);
+    sqlite3_stmt *row = connection_prepare(
+        &reader->file, "SELECT * FROM stored_%s NOT INDEXED WHERE run = %u", table->name, run);
     int *indexes = memory_allocate(table->column_count, sizeof *indexes);
     for (uint32_t column = 0; column < table->column_count; column++)
         indexes[column] = column_named(row, table->columns[column].name);

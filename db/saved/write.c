@@ -10,25 +10,20 @@ typedef struct Writer {
     uint64_t checksum;
 } Writer;
 
+// A table whose rows are kept in the order of their writing keeps that order here.
 static void create_table(Writer *writer, Connection *run, const char *name) {
     sqlite3_stmt *shape = connection_prepare(
         run,
-        "SELECT group_concat(name || ' ' || type, ', '), (SELECT group_concat(name, ', ') FROM "
-        "(SELECT name FROM pragma_table_info('%s') WHERE pk ORDER BY pk)) FROM "
-        "pragma_table_info('%s')",
+        "WITH columns AS (SELECT * FROM pragma_table_info('%s')) SELECT group_concat(name || ' ' "
+        "|| type, ', '), (SELECT group_concat(name, ', ') FROM (SELECT name FROM columns WHERE pk "
+        "ORDER BY pk)), max(pk) = 1 OR (SELECT sql LIKE '%%WITHOUT ROWID' FROM sqlite_master WHERE "
+        "name = '%s') FROM columns",
         name, name);
     if (connection_next_row(run, shape)) {
-        const char *columns = column_string(shape, 0), *key = column_string(shape, 1);
-        if (*key)
-            connection_execute(&writer->file,
-                               "CREATE TABLE stored_%s (run INTEGER, %s, PRIMARY KEY (run, %s)) "
-                               "WITHOUT ROWID",
-                               name, columns, key);
-        else
-            connection_execute(&writer->file,
-                               "CREATE TABLE stored_%s (run INTEGER, %s); CREATE INDEX %s_by_run "
-                               "ON stored_%s (run)",
-                               name, columns, name, name);
+        const char *key = column_string(shape, 1);
+        connection_execute(&writer->file, "CREATE TABLE stored_%s (run INTEGER, %s%s%s%s)%s", name,
+                           column_string(shape, 0), *key ? ", PRIMARY KEY (run, " : "", key,
+                           *key ? ")" : "", sqlite3_column_int(shape, 2) ? " WITHOUT ROWID" : "");
     }
     sqlite3_finalize(shape);
 }
