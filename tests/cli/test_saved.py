@@ -175,7 +175,7 @@ class ForeignTest(SavedTest):
             ("UPDATE stored_segments SET def_slot = 0", "not live at its def"),
             ("UPDATE stored_shown SET step = 999", "no such step"),
             ("INSERT INTO stored_bookmarks VALUES (2, 0, '', '')", "a bookmark is wrong"),
-            ("DROP TABLE stored_trace", "it is empty"),
+            ("DROP TABLE stored_trace; DROP TABLE stored_questions", "trace: it is empty"),
             ("ALTER TABLE stored_steps ADD COLUMN x AS (zeroblob(1e9))", "malformed"),
             (
                 "DROP TABLE stored_details; CREATE VIEW stored_details AS WITH RECURSIVE n(run) AS "
