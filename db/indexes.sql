@@ -5,3 +5,4 @@ CREATE INDEX blocks_by_since ON blocks (since);
 CREATE INDEX frequencies_by_since ON frequencies (since);
 CREATE INDEX virtuals_by_since ON virtuals (since);
 CREATE INDEX segments_by_since ON segments (since);
+CREATE INDEX accesses_by_since ON accesses (since);

@@ -102,6 +102,16 @@ static const Column segments[] = {
     NAMED("register", reg), COLUMN(lanes), COLUMN(start_slot), COLUMN(end_slot), COLUMN(def_slot),
     COLUMN(units), LIFETIME};
 #undef ROW
+
+#define ROW OpcodeRow
+static const Column opcodes[] = {COLUMN(name), COLUMN(memory)};
+#undef ROW
+
+#define ROW AccessRow
+static const Column accesses[] = {
+    COLUMN(entry), COLUMN(kind), COLUMN(number), COLUMN(state), COLUMN(states),
+    COLUMN(predecessors), LIFETIME};
+#undef ROW
 // clang-format on
 
 const Table tables[TABLE_COUNT] = {
@@ -116,11 +126,13 @@ const Table tables[TABLE_COUNT] = {
     [TABLE_CLASSES] = TABLE(classes, ClassRow, 0),
     [TABLE_PARTS] = TABLE(parts, PartRow, 0),
     [TABLE_MASKS] = TABLE(masks, MaskRow, 0),
+    [TABLE_OPCODES] = TABLE(opcodes, OpcodeRow, 0),
     [TABLE_INSTRUCTIONS] = TABLE(instructions, InstructionRow, 1),
     [TABLE_BLOCKS] = TABLE(blocks, BlockRow, 1),
     [TABLE_FREQUENCIES] = TABLE(frequencies, FrequencyRow, 1),
     [TABLE_VIRTUALS] = TABLE(virtuals, VirtualRow, 1),
     [TABLE_SEGMENTS] = TABLE(segments, SegmentRow, 3),
+    [TABLE_ACCESSES] = TABLE(accesses, AccessRow, 1),
 };
 
 static bool same_member(ColumnType type, const void *left, const void *right) {

@@ -73,6 +73,10 @@ typedef struct MaskRow {
     Numbers clobbered;
 } MaskRow;
 
+typedef struct OpcodeRow {
+    const char *name, *memory; // "none", "use", "def" or "unknown"
+} OpcodeRow;
+
 // A row with versions starts with these. A zeroed row stands for no version at all.
 typedef struct Lifetime {
     uint32_t since, until;
@@ -124,6 +128,16 @@ typedef struct SegmentRow {
     uint64_t lanes; // 0 in a main range
 } SegmentRow;
 
+// A state of memory goes by the entry that makes it; 0 is the state on entry.
+typedef struct AccessRow {
+    Lifetime life;
+    uint32_t entry;
+    const char *kind; // "use", "def", "phi" or "placeholder"
+    uint32_t number;
+    uint32_t state;               // that a use or a def reads; its own entry until that is found
+    Numbers states, predecessors; // a phi's inputs
+} AccessRow;
+
 typedef enum TableId {
     TABLE_TRACE,
     TABLE_PASSES,
@@ -136,11 +150,13 @@ typedef enum TableId {
     TABLE_CLASSES,
     TABLE_PARTS,
     TABLE_MASKS,
+    TABLE_OPCODES,
     TABLE_INSTRUCTIONS,
     TABLE_BLOCKS,
     TABLE_FREQUENCIES,
     TABLE_VIRTUALS,
     TABLE_SEGMENTS,
+    TABLE_ACCESSES,
     TABLE_COUNT,
     FIRST_VERSIONED_TABLE = TABLE_INSTRUCTIONS,
 } TableId;

@@ -55,6 +55,8 @@ CREATE TABLE parts (id INTEGER PRIMARY KEY, name TEXT, lanes INTEGER);
 
 CREATE TABLE masks (id INTEGER PRIMARY KEY, name TEXT, clobbered TEXT);
 
+CREATE TABLE opcodes (name TEXT, memory TEXT);
+
 -- With a rowid, since a search would otherwise read through the whole text of wide PHIs.
 CREATE TABLE instructions (
     until INTEGER, entry INTEGER, since INTEGER, opcode TEXT, text TEXT, brief TEXT, role TEXT,
@@ -86,4 +88,11 @@ CREATE TABLE segments (
     until INTEGER, register INTEGER, lanes INTEGER, start_slot INTEGER, since INTEGER,
     end_slot INTEGER, def_slot INTEGER, units INTEGER,
     PRIMARY KEY (until, register, lanes, start_slot)
+) WITHOUT ROWID;
+
+-- The updater's memory SSA, during the memory-ssa pass alone.
+CREATE TABLE accesses (
+    until INTEGER, entry INTEGER, since INTEGER, kind TEXT, number INTEGER, state INTEGER,
+    states TEXT, predecessors TEXT,
+    PRIMARY KEY (until, entry)
 ) WITHOUT ROWID;

@@ -12,6 +12,7 @@ typedef union AnyRow {
     FrequencyRow frequency;
     VirtualRow virtual;
     SegmentRow segment;
+    AccessRow access;
 } AnyRow;
 
 static void count_position(Snapshot *snapshot, uint32_t position, int change) {
@@ -45,6 +46,9 @@ static void apply(Snapshot *snapshot, TableId table, const AnyRow *row) {
     } else if (table == TABLE_VIRTUALS) {
         current = &snapshot->virtuals[row->virtual.reg];
         count_virtual(snapshot, change > 0 ? &row->virtual : current, change);
+    } else if (table == TABLE_ACCESSES) {
+        current = &snapshot->accesses[snapshot->trace->positions.items[row->access.entry]];
+        snapshot->access_count += (uint32_t)change;
     } else if (table == TABLE_BLOCKS) {
         current = &snapshot->blocks[row->block.block];
     } else {
@@ -82,6 +86,7 @@ Snapshot *snapshot_new(Trace *trace, uint32_t step) {
     Snapshot *snapshot = memory_allocate(1, sizeof *snapshot);
     snapshot->trace = trace;
     snapshot->lines = memory_allocate(trace->entries.count, sizeof(InstructionRow));
+    snapshot->accesses = memory_allocate(trace->entries.count, sizeof(AccessRow));
     snapshot->counts = memory_allocate(trace->entries.count + 1, sizeof(uint32_t));
     snapshot->blocks = memory_allocate(trace->block_count, sizeof(BlockRow));
     snapshot->frequencies = memory_allocate(trace->block_count, sizeof(FrequencyRow));
@@ -119,11 +124,15 @@ void snapshot_free(Snapshot *snapshot) {
         row_free(TABLE_BLOCKS, &snapshot->blocks[block]);
     for (uint32_t reg = 0; reg < trace->registers.count; reg++)
         row_free(TABLE_VIRTUALS, &snapshot->virtuals[reg]);
+    for (uint32_t position = 0; snapshot->access_count && position < trace->entries.count;
+         position++)
+        row_free(TABLE_ACCESSES, &snapshot->accesses[position]);
     forget_reason(snapshot);
     liveness_free(&snapshot->liveness);
     vector_free(&snapshot->details);
     vector_free(&snapshot->waiting);
     free(snapshot->lines);
+    free(snapshot->accesses);
     free(snapshot->counts);
     free(snapshot->blocks);
     free(snapshot->frequencies);

@@ -17,6 +17,8 @@ typedef struct Snapshot {
     BlockRow *blocks;      // by id, like the next two
     FrequencyRow *frequencies;
     VirtualRow *virtuals;
+    AccessRow *accesses; // by position
+    uint32_t access_count;
     Liveness liveness;
 
     uint32_t placed_count; // the virtual registers that have a register or a spill slot

@@ -99,6 +99,9 @@ Trace *trace_open(Database *database, Error *error) {
         vector_extend(&trace->masks, row.id + 1);
         trace->masks.items[row.id] = row;
     }
+    query = all_rows(trace, TABLE_OPCODES);
+    for (OpcodeRow row; query_row(&query, &row);)
+        vector_push(&trace->opcodes, row);
     load_entries(trace);
     load_ended_blocks(trace);
     load_registers(trace);
@@ -130,6 +133,9 @@ void trace_close(Trace *trace) {
     vector_each (BlockRow, block, &trace->ended_blocks)
         row_free(TABLE_BLOCKS, block);
     vector_free(&trace->ended_blocks);
+    vector_each (OpcodeRow, opcode, &trace->opcodes)
+        row_free(TABLE_OPCODES, opcode);
+    vector_free(&trace->opcodes);
     vector_free(&trace->passes);
     vector_free(&trace->entries);
     vector_free(&trace->positions);

@@ -54,6 +54,7 @@ typedef struct Trace {
     VECTOR(ClassRow) classes; // by id, like registers and masks; zeroed where there is none
     VECTOR(MaskRow) masks;
     VECTOR(PartRow) parts; // read through trace_part()
+    VECTOR(OpcodeRow) opcodes;
     VECTOR(Bank) banks;
     uint32_t block_count;
     Bookmarks bookmarks;           // the user's; all else is as it was recorded

@@ -23,6 +23,7 @@ enum {
     OPTION_LLC_FLAG,
     OPTION_PASSES,
     OPTION_STOP_AFTER,
+    OPTION_EDITS,
     OPTION_PHI,
     OPTION_OVERRIDE,
     OPTION_NO_CHECK,
@@ -55,6 +56,7 @@ static const OptionRow rows[] = {
     {OPTION_LLC_FLAG, "llc-flag", "FLAG", "pass a flag to llc; may be repeated"},
     {OPTION_PASSES, "passes", "A,B,...", "run exactly these passes, or `none`"},
     {OPTION_STOP_AFTER, "stop-after", "PASS", "end the pipeline there"},
+    {OPTION_EDITS, "edits", "A,B,...", "edit .tac or Bril first, as in split-edge:loop:done"},
     {'a', "allocator", "NAME", "the register allocator (greedy)"},
     {'k', "registers", "N", "allocate with N registers of each class"},
     {OPTION_PHI, "phi", "early|late", "lower PHIs before allocation (early) or after it"},
@@ -139,6 +141,9 @@ static bool take_option(Options *options, int code, const char *value, Error *er
         break;
     case OPTION_PASSES:
         options->passes.passes = value;
+        break;
+    case OPTION_EDITS:
+        options->passes.edits = value;
         break;
     case OPTION_STOP_AFTER:
         options->passes.stop_after = value;

@@ -24,6 +24,7 @@ PassOptions run_options_copy(const PassOptions *options, Arena *arena) {
     PassOptions copy = *options;
     copy.passes = kept(options->passes, arena);
     copy.stop_after = kept(options->stop_after, arena);
+    copy.edits = kept(options->edits, arena);
     copy.allocator = kept(options->allocator, arena);
     copy.overridden = kept(options->overridden, arena);
     const char **overrides = ARENA_NEW(arena, const char *, options->override_count + 1);
@@ -145,6 +146,8 @@ static bool take_setting(Change *change, const char *name) {
         passes->passes = NULL;
     else if (!strcmp(name, "stop-after"))
         passes->stop_after = NULL;
+    else if (!strcmp(name, "edits"))
+        passes->edits = NULL;
     else if (!strcmp(name, "phi"))
         passes->late_phis = passes->early_phis = false;
     else if (*name == 'a')
@@ -155,8 +158,8 @@ static bool take_setting(Change *change, const char *name) {
 }
 
 static bool take_word(Change *change, const char *typed) {
-    static const char *const settings[] = {"a",   "allocator", "k",         "registers",
-                                           "phi", "passes",    "stop-after"};
+    static const char *const settings[] = {"a",   "allocator", "k",          "registers",
+                                           "phi", "passes",    "stop-after", "edits"};
     const char *word = strcmp(typed, "K") ? typed + strspn(typed, "-") : "k";
     for (uint32_t index = 0; index < COUNT_OF(settings); index++)
         if (!strcmp(word, settings[index]))

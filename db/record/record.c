@@ -138,6 +138,8 @@ static void print_options(Text *text, const PassOptions *options) {
         text_format(text, " --passes %s", options->passes);
     if (options->stop_after)
         text_format(text, " --stop-after %s", options->stop_after);
+    if (options->edits)
+        text_format(text, " --edits %s", options->edits);
     if (options->no_check)
         text_add(text, " --no-check");
     for (uint32_t index = 0; index < options->override_count; index++)

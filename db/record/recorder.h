@@ -47,6 +47,8 @@ typedef struct Recorder {
     VECTOR(RecordedEntry) entries;
     VECTOR(RecordedBlock) blocks;
     VECTOR(RecordedVirtual) virtuals;
+    VECTOR(AccessRow) accesses; // by entry id
+    Bits opcodes;               // those met
 
     // Scratch space.
     Text text, brief;
@@ -84,6 +86,13 @@ void note_part(const Numbers *registers, Numbers *parts, uint32_t part);
 // Fills in the row's `pieces`, with `list` as their storage. The rest of it must be ready.
 void record_pieces(Recorder *recorder, const Instruction *instruction, InstructionRow *row,
                    Numbers *list);
+
+// memory.c
+
+// Writes the opcodes that were met.
+void record_opcodes(Recorder *recorder);
+void record_access(Recorder *recorder, uint32_t entry);
+void record_last_accesses(Recorder *recorder);
 
 // remarks.c
 

@@ -65,6 +65,7 @@ static void record_entry(Recorder *recorder, const Instruction *entry) {
                           .subject = register_id(recorder, entry->subject)};
     if (entry->opcode != OP_NONE) {
         row.opcode = opcode_of(function, entry)->name;
+        bits_add(&recorder->opcodes, entry->opcode);
         function->syntax->print_instruction(&recorder->text, function, entry, PRINT_FULL);
         function->syntax->print_instruction(&recorder->brief, function, entry, PRINT_BRIEF);
         list_operands(recorder, entry, &row);
@@ -238,6 +239,8 @@ void record_changes(Recorder *recorder, const Changes *changes) {
         record_virtual(recorder, *reg);
     vector_each (uint32_t, id, &changes->entries)
         record_entry(recorder, function->entries.items[*id]);
+    vector_each (uint32_t, id, &changes->accesses)
+        record_access(recorder, *id);
     vector_each (uint32_t, id, &changes->blocks)
         record_block(recorder, function->blocks.items[*id]);
     vector_each (uint32_t, reg, &changes->intervals)
@@ -253,6 +256,8 @@ static void end_segments(Recorder *recorder, SegmentRows *segments) {
 
 void record_last_versions(Recorder *recorder) {
     record_entry_order(recorder);
+    record_opcodes(recorder);
+    record_last_accesses(recorder);
     vector_each (RecordedEntry, entry, &recorder->entries)
         update_row(recorder, TABLE_INSTRUCTIONS, &entry->row, NULL);
     vector_each (RecordedVirtual, virtual, &recorder->virtuals) {

@@ -90,6 +90,12 @@ bool check_block(Validator *validator, const void *row) {
            expect(validator, successors_live, "an edge outlives the block that it leads to");
 }
 
+bool check_access(Validator *validator, const void *row) {
+    const AccessRow *access = row;
+    return expect(validator, access->states.count == access->predecessors.count,
+                  "a phi's states and blocks do not pair up");
+}
+
 // Registers
 
 bool check_virtual(Validator *validator, const void *row) {

@@ -145,6 +145,7 @@ static const struct {
     [TABLE_BLOCKS] = {.check = check_block},
     [TABLE_VIRTUALS] = {.check = check_virtual},
     [TABLE_SEGMENTS] = {.check = check_segment},
+    [TABLE_ACCESSES] = {.check = check_access},
 };
 
 static bool keep_going(Validator *validator, TableId id) {

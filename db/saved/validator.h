@@ -56,6 +56,7 @@ bool check_instruction(Validator *validator, const void *row);
 bool check_block(Validator *validator, const void *row);
 bool check_virtual(Validator *validator, const void *row);
 bool check_segment(Validator *validator, const void *row);
+bool check_access(Validator *validator, const void *row);
 bool check_step(Validator *validator, const void *row);
 bool check_links(Validator *validator);
 bool check_ranges(Validator *validator);

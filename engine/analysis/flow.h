@@ -26,6 +26,10 @@ const Flow *flow_of(Function *function);
 // The same, with only the two layout vectors sure to be current.
 const Flow *layout_of(Function *function);
 
+static inline bool is_reached(const Flow *flow, const Block *block) {
+    return flow->order_position.items[block->id] != UNREACHED;
+}
+
 // Every block dominates itself, and any that cannot be reached.
 static inline bool dominates(const Flow *flow, const Block *above, const Block *below) {
     if (flow->order_position.items[below->id] == UNREACHED)

@@ -244,6 +244,8 @@ struct Function {
     const struct Progress *progress;
     bool cancelled;
 
+    struct MemorySsa *memory; // while the updater keeps one
+
     // What the analyses keep between questions.
     struct Analyses *analyses;
     void (*free_analyses)(struct Analyses *analyses);

@@ -23,6 +23,8 @@ void function_observe(Function *function, const Observer *observer) {
         vector_free(&reporter->registers);
         vector_free(&reporter->intervals);
         vector_free(&reporter->physical_blocks);
+        vector_free(&step->changes.accesses);
+        vector_free(&reporter->accesses);
         arena_free(&reporter->arena);
         text_free(&reporter->words);
         free(reporter);
@@ -62,6 +64,7 @@ void observer_end_step(Function *function) {
     step->question.text = NULL;
     step->changes.insertions.count = step->question.answers.count = 0;
     forget(&step->changes.entries, &reporter->entries);
+    forget(&step->changes.accesses, &reporter->accesses);
     forget(&step->changes.blocks, &reporter->blocks);
     forget(&step->changes.registers, &reporter->registers);
     forget(&step->changes.intervals, &reporter->intervals);

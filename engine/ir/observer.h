@@ -25,6 +25,7 @@ typedef struct Changes {
     Numbers registers;       // virtual Registers made, or whose own fields changed
     Numbers intervals;       // virtual Registers whose interval may have changed
     Numbers physical_blocks; // ids of blocks where physical liveness may have changed
+    Numbers accesses;        // ids of entries whose access in Function.memory changed
 } Changes;
 
 // A decision put as a question, about the code as it stood before the step.
@@ -74,10 +75,11 @@ typedef struct Reporter {
     Step step;
     Arena arena; // the open step's words
     Text words;
-    bool asking;                                                 // whether steps carry questions
-    uint32_t rows;                                               // in the open table, kept or not
-    uint64_t steps;                                              // ended so far
-    Bits entries, blocks, registers, intervals, physical_blocks; // what step.changes holds
+    bool asking;    // whether steps carry questions
+    uint32_t rows;  // in the open table, kept or not
+    uint64_t steps; // ended so far
+    Bits entries, blocks, registers, intervals, physical_blocks,
+        accesses; // what step.changes holds
 } Reporter;
 
 void observer_note(Numbers *list, Bits *listed, uint32_t item);

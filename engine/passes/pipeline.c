@@ -13,8 +13,9 @@
 enum { MOST_PASSES = 64 };
 
 static const Pass *const passes[] = {
-    &ssa_pass,       &liveness_pass, &canonicalize_pass, &phi_elimination_pass, &two_address_pass,
-    &intervals_pass, &coalesce_pass, &allocate_pass,     &rewrite_pass,         &check_pass,
+    &ssa_pass,         &memory_ssa_pass, &liveness_pass, &canonicalize_pass, &phi_elimination_pass,
+    &two_address_pass, &intervals_pass,  &coalesce_pass, &allocate_pass,     &rewrite_pass,
+    &check_pass,
 };
 
 typedef struct Plan {
@@ -80,6 +81,24 @@ static void plan_default(const Function *function, const PassOptions *options, c
     }
 }
 
+// Edits are made on SSA form, before any other pass, unless the plan has a place for them.
+static bool plan_edits(const Function *function, Plan *plan, Error *error) {
+    for (uint32_t index = 0; index < plan->count; index++)
+        if (plan->passes[index] == &memory_ssa_pass)
+            return true;
+    bool has_ssa = plan->count && plan->passes[0] == &ssa_pass;
+    Plan whole = {0};
+    if (has_ssa || needs_ssa(function))
+        whole.passes[whole.count++] = &ssa_pass;
+    whole.passes[whole.count++] = &memory_ssa_pass;
+    if (whole.count + plan->count - has_ssa > MOST_PASSES)
+        return fail_usage(error, "a pipeline may have at most %d passes", MOST_PASSES);
+    for (uint32_t index = has_ssa; index < plan->count; index++)
+        whole.passes[whole.count++] = plan->passes[index];
+    *plan = whole;
+    return true;
+}
+
 // With no function, the default plan has every pass.
 static bool make_plan(const Function *function, const PassOptions *options, Plan *plan,
                       Error *error) {
@@ -136,7 +155,8 @@ static bool can_run(Run *run, const Pass *pass, Text *notices, bool *failed) {
         text_add(&reason, "it still has PHIs, which phi-elim removes");
         blocked = true;
     }
-    *failed = blocked && (run->options->passes || run->options->all_or_nothing);
+    *failed = blocked &&
+              (run->options->passes || run->options->all_or_nothing || pass == &memory_ssa_pass);
     if (*failed)
         fail_at(run->error, (Location){function->file, function->line, 0},
                 "%s cannot run on %s: %s", pass->name, function->name, reason.bytes);
@@ -198,6 +218,7 @@ bool pipeline_run(Function *function, const PassOptions *options, const Progress
     function->progress = progress;
     bool done = function->observed ? function->observed->replay(function, &merged, notices, error)
                                    : make_plan(function, &merged, &plan, error) &&
+                                         (!merged.edits || plan_edits(function, &plan, error)) &&
                                          read_overrides(&merged, &overrides, error) &&
                                          run_plan(&run, &plan, notices) &&
                                          (merged.overrides_may_lapse ||

@@ -8,6 +8,7 @@
 typedef struct PassOptions {
     const char *passes;      // --passes: names with commas between, or "none"
     const char *stop_after;  // --stop-after
+    const char *edits;       // --edits: see edits/edits.h
     const char *allocator;   // -a
     uint32_t register_limit; // -k; 0 for all that there are
     bool late_phis;          // --phi late

@@ -51,7 +51,7 @@ static void add_registers(Text *text, uint32_t count, const Bits *callee_saved, 
 
 Target *target_teaching(uint32_t register_count, const Bits *callee_saved, Error *error) {
     Text text = {0};
-    text_add(&text, "passwalk-target 1\ntarget teaching stack-alignment=8\n");
+    text_add(&text, "passwalk-target 1\ntarget " TEACHING_TARGET " stack-alignment=8\n");
     for (uint32_t number = 1; number <= register_count; number++)
         text_format(&text, "unit r%u family=r%u\nregister r%u units=r%u\n", number, number, number,
                     number);

@@ -9,6 +9,8 @@
 
 #include "engine/target/target.h"
 
+#define TEACHING_TARGET "teaching"
+
 enum { FEWEST_TEACHING_REGISTERS = 2, MOST_TEACHING_REGISTERS = 1000 };
 
 // Operands follow the result, if there is one. A number may stand for any register that is read.

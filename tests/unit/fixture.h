@@ -34,6 +34,12 @@ void fixture_has(Fixture *fixture, const char *lines);
 
 void fixture_check_contains(const char *text, const char *wanted);
 
+// A number from the environment, for a test that can be made longer.
+static inline uint32_t fixture_setting(const char *name, uint32_t usual) {
+    const char *value = getenv(name);
+    return value && *value ? (uint32_t)strtoul(value, NULL, 10) : usual;
+}
+
 // The next seeded number below `limit`.
 static inline uint32_t fixture_random(uint64_t *seed, uint32_t limit) {
     *seed = *seed * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);

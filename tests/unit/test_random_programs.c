@@ -177,15 +177,10 @@ static void try_program(Trial *trial) {
     compile_and_compare(trial, true);
 }
 
-static uint32_t setting(const char *name, uint32_t usual) {
-    const char *value = getenv(name);
-    return value && *value ? (uint32_t)strtoul(value, NULL, 10) : usual;
-}
-
 static void passes_keep_the_output(void **state) {
     (void)state;
-    uint32_t count = setting("PASSWALK_PROGRAMS", USUAL_PROGRAMS);
-    Trial trial = {.seed = setting("PASSWALK_SEED", 0)};
+    uint32_t count = fixture_setting("PASSWALK_PROGRAMS", USUAL_PROGRAMS);
+    Trial trial = {.seed = fixture_setting("PASSWALK_SEED", 0)};
     for (uint32_t done = 0; done < count; done++, trial.seed++)
         try_program(&trial);
     const Coverage *coverage = &trial.coverage;

@@ -14,6 +14,7 @@ extern const Command follow_command, why_command, history_command, pressure_comm
     delete_command, continue_command, reverse_command;
 extern const Command sql_command, save_command, bookmark_command, note_command, unmark_command;
 extern const Command try_command, runs_command, compare_command;
+extern const Command modify_command;
 
 static const Command *const commands[] = {
     &step_command,     &back_command,     &goto_command,     &pass_command,     &about_command,
@@ -25,7 +26,7 @@ static const Command *const commands[] = {
     &follow_command,   &why_command,      &history_command,  &pressure_command, &break_command,
     &delete_command,   &continue_command, &reverse_command,  &sql_command,      &save_command,
     &bookmark_command, &note_command,     &unmark_command,   &try_command,      &runs_command,
-    &compare_command,
+    &compare_command,  &modify_command,
 };
 
 const Binding bindings[] = {

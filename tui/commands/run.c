@@ -1,5 +1,6 @@
 // Runs textbook code as it stands at the end of the current pass.
 #include "engine/check/interpreter/interpreter.h"
+#include "engine/passes/passes.h"
 #include "tui/commands/commands.h"
 #include "tui/pager.h"
 #include "tui/views/output.h"
@@ -20,6 +21,10 @@ PassOptions options_so_far(const Session *session, Text *list) {
     PassOptions options = session_run_options(session);
     options.overridden = trace->heading.function;
     options.overrides_may_lapse = true;
+    bool edited = false;
+    for (const PassRow *pass = trace->passes.items; pass <= current; pass++)
+        edited |= !strcmp(pass->name, memory_ssa_pass.name);
+    options.edits = edited ? options.edits : NULL;
     options.stop_after = session->snapshot->step ? current->name : NULL;
     if (options.stop_after && !options.passes)
         return options;

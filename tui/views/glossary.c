@@ -49,6 +49,10 @@ const Symbol symbols[] = {
     {&cfg_view, "◄", ACCENT, "edge down", "edges that skip down run on the right"},
     {&cfg_view, "◆", CHANGED, "critical edge", "a critical edge starts here"},
     {&cfg_view, "┅", FAINT, "edge not drawn", "no room to draw the edge; the list after → has it"},
+    {&memory_view, "M0", PLAIN, "memory on entry", "the state of memory that the caller left"},
+    {&memory_view, "↑", FAINT, "non-local", "the load's dependence lies above its own block"},
+    {&memory_view, "?", CHANGED | BOLD, "not found yet",
+     "a state that the updater has yet to find"},
     {0},
 };
 
@@ -220,6 +224,12 @@ const Term terms[] = {
     {"optimistic colouring",
      "Trying to colour a potential spill anyway, since its neighbours may share colours."},
     {"actual spill", "A node that select finds no colour for. It is spilled, and a round follows."},
+    {"memory SSA", "All of memory as one variable in SSA form. A store or a call is a def, which "
+                   "makes a new state such as M3; a load is a use; states meet in a phi."},
+    {"alias", "Two accesses alias if they touch the same memory. The answer is no, may, partial or "
+              "must."},
+    {"dependence", "What a load gets its value from. def: an access of that very address. clobber: "
+                   "something that may write it. non-local: nothing in its own block."},
     {"landing pad", "A block where control arrives when a call throws an exception."},
     {0},
 };

@@ -47,6 +47,7 @@ typedef struct View {
 extern const View code_view, values_view, phis_view, registers_view, graph_view, cfg_view,
     diff_view, pass_diff_view, steps_view, stats_view, intervals_view, passes_view, step_view,
     functions_view, samples_view, help_view;
+extern const View memory_view;
 
 // NULL past the last.
 const View *view_at(uint32_t index);

@@ -117,6 +117,27 @@ static Value moved_value(const Machine *machine, uint32_t operation, const Opera
     }
 }
 
+static void report_touch(const Machine *machine, uint32_t operation) {
+    const Instruction *at = machine->frame->at;
+    const Operand *address = &at->operands[operation == DO_READ_CELL || operation == DO_LOAD];
+    uint32_t region = 0;
+    uint64_t cell;
+    if (operation == DO_SPILL || operation == DO_RELOAD) {
+        region = SPILL_REGION;
+        cell = at->operands[1].number;
+    } else if (operation == DO_READ_CELL || operation == DO_WRITE_CELL) {
+        cell = (uint64_t)machine_fetch(machine, address).number +
+               (uint64_t)machine_fetch(machine, address + 1).number;
+    } else if (operation == DO_LOAD || operation == DO_STORE) {
+        region = machine_fetch(machine, address).region + 1;
+        cell = (uint64_t)machine_fetch(machine, address).number;
+    } else {
+        return;
+    }
+    machine->execution->touch(machine->execution->context, machine->frame->layout->function, at,
+                              region, (int64_t)cell);
+}
+
 static bool execute(Machine *machine) {
     const Instruction *at = machine->frame->at;
     const Operand *operands = at->operands;
@@ -126,6 +147,8 @@ static bool execute(Machine *machine) {
     counts->copies += operation == OP_COPY;
     counts->spills += operation == DO_SPILL;
     counts->reloads += operation == DO_RELOAD;
+    if (machine->execution->touch)
+        report_touch(machine, operation);
     Value value;
     switch (operation) {
     case DO_JUMP:

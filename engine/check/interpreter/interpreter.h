@@ -7,6 +7,8 @@
 
 enum { MOST_CALL_DEPTH = 100000, MOST_STACK_VALUES = 1 << 24, MOST_MEMORY_CELLS = 1 << 24 };
 
+#define SPILL_REGION UINT32_MAX
+
 // What was executed. A PHI is not an instruction here, since no machine has one.
 typedef struct Counts {
     uint64_t instructions, copies, spills, reloads, phis;
@@ -19,6 +21,10 @@ typedef struct Execution {
     uint32_t argument_count;
     // Takes each line that the program prints. False stops the run, and sets the error.
     bool (*write)(void *context, const Text *line, Error *error);
+    // Hears of each load and store before it happens; may be NULL. `cell` counts within `region`,
+    // which is 0 for .tac's M, SPILL_REGION for the frame's slots, and else 1 + one of Bril's.
+    void (*touch)(void *context, const Function *function, const Instruction *access,
+                  uint32_t region, int64_t cell);
     void *context;
     const Progress *progress; // may be NULL
 

@@ -37,8 +37,7 @@ static bool obstacle(Function *function, Text *reason) {
 }
 
 static bool wanted(const Function *function, const PassOptions *options) {
-    (void)options;
-    return has_phis(function) || needs_ssa(function);
+    return has_phis(function) || needs_ssa(function) || options->edits;
 }
 
 const Pass phi_elimination_pass = {

@@ -1,0 +1,149 @@
+// Edits the function, as a what-if run that repairs memory SSA.
+#include "engine/passes/edits/edits.h"
+#include "engine/passes/passes.h"
+#include "engine/target/teaching.h"
+#include "tui/commands/commands.h"
+
+#include <string.h>
+
+// The last step of the shown run at which the code is what the next edit will find, PHIs aside.
+static uint32_t step_of_edits(const Trace *trace) {
+    vector_each (const PassRow, pass, &trace->passes)
+        if (!strcmp(pass->name, memory_ssa_pass.name))
+            return pass->last_step;
+    return 0;
+}
+
+static bool is_counted(const Snapshot *snapshot, uint32_t position) {
+    const InstructionRow *row = snapshot_line(snapshot, position);
+    return row && strcmp(row->opcode, "PHI") != 0;
+}
+
+// Slot indexes change from step to step, so a line is kept as BLOCK+N.
+static bool add_line(Text *edits, const Session *session, uint32_t position, Error *error) {
+    const TraceEntry *entries = session->trace->entries.items;
+    Snapshot *edited = snapshot_new(session->trace, step_of_edits(session->trace));
+    bool there = entries[position].label ? snapshot_line(edited, position) != NULL
+                                         : is_counted(edited, position);
+    uint32_t before = 0;
+    for (uint32_t at = position; !entries[at].label && !entries[--at].label;)
+        before += is_counted(edited, at);
+    text_format(edits, ":%s+%u", snapshot_block_name(edited, entries[position].row.block), before);
+    snapshot_free(edited);
+    return there || fail_usage(error, "that line is a PHI, or is not in the code where the edits "
+                                      "are made, between ssa and the other passes");
+}
+
+static bool is_block_name(const Snapshot *snapshot, const char *word) {
+    for (uint32_t block = 0; block < snapshot->trace->block_count; block++)
+        if (snapshot->blocks[block].name && !strcmp(snapshot->blocks[block].name, word))
+            return true;
+    return false;
+}
+
+static bool add_argument(Text *edits, Session *session, const char *word, bool line, Error *error) {
+    uint32_t number;
+    if (line && !strcmp(word, "here"))
+        return add_line(edits, session, session_code_position(session), error);
+    if (!line || !parse_number(word, &number) || is_block_name(session->snapshot, word)) {
+        text_format(edits, ":%s", word);
+        return true;
+    }
+    uint32_t position = snapshot_position_numbered(session->snapshot, number);
+    if (position >= session->trace->entries.count - 1 ||
+        snapshot_number(session->snapshot, position) != number)
+        return fail_usage(error, "there is no slot index %s at this step", word);
+    return add_line(edits, session, position, error);
+}
+
+// A store may be written as in the code: "M[p + 8] = x" becomes "p+8 x".
+static Text plain_words(const char *at) {
+    Text words = {0};
+    text_add(&words, "");
+    for (bool inside = false; *at; at++) {
+        bool opens = string_starts_with(at, "M[");
+        inside = opens || (inside && *at != ']');
+        at += opens;
+        if (strchr("[]=:,\t", *at))
+            text_add_character(&words, ' ');
+        else if (*at != ' ' || !inside)
+            text_add_character(&words, *at);
+    }
+    return words;
+}
+
+static bool add_edit(Text *edits, Session *session, const char *argument, Error *error) {
+    Text words = plain_words(argument);
+    char *rest;
+    const char *word = strtok_r(words.bytes, " ", &rest);
+    const EditKind *kind = edit_kind_named(word ? word : "", error);
+    bool good = kind, line = kind && string_starts_with(kind->arguments, "LINE");
+    text_add(edits, kind ? kind->name : "");
+    for (; good && (word = strtok_r(NULL, " ", &rest)); line = false)
+        good = add_argument(edits, session, word, line, error);
+    if (good && line && !strchr(kind->arguments, ' '))
+        good = add_argument(edits, session, "here", true, error);
+    text_free(&words);
+    return good;
+}
+
+// `run` compiles every function with these options, and only this one is to be edited.
+static void name_function(Text *edits, const Session *session) {
+    const char *last = NULL;
+    for (const char *at = text_string(edits); *at; at += strcspn(at, ",") + 1)
+        last = string_starts_with(at, "in:") ? at : last;
+    Text item = {0};
+    text_format(&item, "in:%s,", session->trace->heading.function);
+    if (last ? !string_starts_with(last, item.bytes)
+             : session->module && session->module->functions.count > 1)
+        text_add(edits, item.bytes);
+    text_free(&item);
+}
+
+static void show_last_edit(Session *session) {
+    Query query = database_query(session->trace->database,
+                                 "SELECT max(step) FROM steps WHERE kind = 'edit'", 0, 0);
+    uint32_t step = 0;
+    while (query_number(&query, &step))
+        continue;
+    session_show(session, &memory_view);
+    session_go(session, step);
+    if (!session->batch)
+        session_say(session, "This is run %u. Step on to watch the repair.", session->runs.count);
+}
+
+static bool run_modify(Session *session, const char *argument, Error *error) {
+    if (strcmp(session->trace->heading.target, TEACHING_TARGET) != 0)
+        return fail_usage(error, "only .tac and Bril can be modified");
+    PassOptions options = session_run_options(session);
+    Text edits = {0};
+    if (options.edits)
+        text_format(&edits, "%s,", options.edits);
+    name_function(&edits, session);
+    bool done = add_edit(&edits, session, argument, error);
+    options.edits = edits.bytes;
+    done = done && session_rerun(session, &options, error);
+    text_free(&edits);
+    if (done)
+        show_last_edit(session);
+    return done;
+}
+
+static void complete_modify(Session *session, Strings *words) {
+    (void)session;
+    for (uint32_t index = 0; edit_kind_at(index); index++)
+        vector_push(words, edit_kind_at(index)->name);
+}
+
+const Command modify_command = {
+    .name = "modify",
+    .arguments = "EDIT ...",
+    .summary =
+        "edit .tac or Bril in a new run, and watch memory SSA be repaired: insert-store LINE "
+        "ADDRESS VALUE, remove-store LINE, split-block LINE; remove-edge, "
+        "remove-duplicate-edge, split-edge or merge-blocks FROM TO; remove-unreachable; "
+        "single-back-edge HEADER; clone-block BLOCK PREDECESSOR; clone-loop HEADER "
+        "[CONDITION]",
+    .run = run_modify,
+    .complete = complete_modify,
+};
