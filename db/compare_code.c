@@ -1,6 +1,6 @@
 #include "db/compare_code.h"
 
-#include "engine/base/align.h"
+#include "engine/formats/log/align.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -148,7 +148,7 @@ bool same_code(Snapshot *const snapshots[2]) {
 
 // Lines are paired by their shape: the brief text without its registers and blocks. In two runs
 // on one file, an instruction of the input goes by its line there instead.
-static void list_shapes(const Side *side, bool one_file, Numbers *shapes) {
+static void list_shapes(const Side *side, bool one_file, Keys *shapes) {
     vector_each (uint32_t, position, &side->lines) {
         const InstructionRow *row = snapshot_line(side->snapshot, *position);
         uint32_t line = side->trace->entries.items[*position].row.line;
@@ -157,34 +157,36 @@ static void list_shapes(const Side *side, bool one_file, Numbers *shapes) {
         for (Token token; (token = next_token(side, &text)).kind != TOKEN_END;)
             for (size_t index = 0; token.kind == TOKEN_TEXT && index < token.length; index++)
                 shape = shape * 31 + (unsigned char)token.start[index];
-        vector_push(shapes, shape);
+        vector_push(shapes, shape + UINT64_C(1)); // 0 would fit nothing
     }
 }
 
 void pair_lines(Snapshot *const snapshots[2], bool one_file, LinePairs *pairs) {
     Side sides[2];
-    Numbers shapes[2] = {0}, matches = {0};
+    Keys shapes[2] = {0};
+    Numbers partners[2] = {0};
     for (int side = 0; side < 2; side++) {
         side_begin(&sides[side], snapshots[side]);
         list_shapes(&sides[side], one_file, &shapes[side]);
+        while (partners[side].count < shapes[side].count)
+            vector_push(&partners[side], NO_PARTNER);
     }
-    align_sequences(&shapes[0], &shapes[1], &matches);
-    const Numbers *left = &sides[0].lines, *right = &sides[1].lines;
-    for (uint32_t first = 0, second = 0, match = 0; first < left->count || second < right->count;) {
+    align_in_order((Stretch){shapes[0].items, partners[0].items, 0, shapes[0].count},
+                   (Stretch){shapes[1].items, partners[1].items, 0, shapes[1].count});
+    for (uint32_t next[2] = {0}; next[0] < partners[0].count || next[1] < partners[1].count;) {
         // Between two matches, the lines that are left over share rows.
-        uint32_t next_first = match < matches.count ? matches.items[match] : left->count;
-        uint32_t next_second = match < matches.count ? matches.items[match + 1] : right->count;
-        bool matched = first == next_first && second == next_second;
-        LinePair pair = {{matched || first < next_first ? left->items[first++] : NOWHERE,
-                          matched || second < next_second ? right->items[second++] : NOWHERE},
-                         false};
+        bool matched = next[0] < partners[0].count && partners[0].items[next[0]] == next[1];
+        LinePair pair = {{NOWHERE, NOWHERE}, false};
+        for (int side = 0; side < 2; side++)
+            if (matched || (next[side] < partners[side].count &&
+                            partners[side].items[next[side]] == NO_PARTNER))
+                pair.positions[side] = sides[side].lines.items[next[side]++];
         pair.same = matched && same_line(sides, pair.positions[0], pair.positions[1]);
-        match += 2 * matched;
         vector_push(pairs, pair);
     }
     for (int side = 0; side < 2; side++) {
         side_end(&sides[side]);
         vector_free(&shapes[side]);
+        vector_free(&partners[side]);
     }
-    vector_free(&matches);
 }
