@@ -73,6 +73,26 @@ static const Column masks[] = {
     COLUMN(id), COLUMN(name), COLUMN(clobbered)};
 #undef ROW
 
+#define ROW SourceRow
+static const Column sources[] = {
+    COLUMN(id), COLUMN(file), COLUMN(line), COLUMN(text)};
+#undef ROW
+
+#define ROW LocationRow
+static const Column locations[] = {
+    COLUMN(entry), COLUMN(source), COLUMN(caller)};
+#undef ROW
+
+#define ROW VariableRow
+static const Column variables[] = {
+    NAMED("register", reg), COLUMN(name)};
+#undef ROW
+
+#define ROW SymbolRow
+static const Column symbols[] = {
+    COLUMN(name), COLUMN(demangled)};
+#undef ROW
+
 #define ROW InstructionRow
 static const Column instructions[] = {
     COLUMN(entry), COLUMN(opcode), COLUMN(text), COLUMN(brief), COLUMN(role), COLUMN(subject),
@@ -127,6 +147,10 @@ const Table tables[TABLE_COUNT] = {
     [TABLE_PARTS] = TABLE(parts, PartRow, 0),
     [TABLE_MASKS] = TABLE(masks, MaskRow, 0),
     [TABLE_OPCODES] = TABLE(opcodes, OpcodeRow, 0),
+    [TABLE_SOURCES] = TABLE(sources, SourceRow, 0),
+    [TABLE_LOCATIONS] = TABLE(locations, LocationRow, 0),
+    [TABLE_VARIABLES] = TABLE(variables, VariableRow, 0),
+    [TABLE_SYMBOLS] = TABLE(symbols, SymbolRow, 0),
     [TABLE_INSTRUCTIONS] = TABLE(instructions, InstructionRow, 1),
     [TABLE_BLOCKS] = TABLE(blocks, BlockRow, 1),
     [TABLE_FREQUENCIES] = TABLE(frequencies, FrequencyRow, 1),

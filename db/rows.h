@@ -77,6 +77,26 @@ typedef struct OpcodeRow {
     const char *name, *memory; // "none", "use", "def" or "unknown"
 } OpcodeRow;
 
+typedef struct SourceRow {
+    uint32_t id;
+    const char *file;
+    uint32_t line;
+    const char *text;
+} SourceRow;
+
+typedef struct LocationRow {
+    uint32_t entry, source, caller;
+} LocationRow;
+
+typedef struct VariableRow {
+    uint32_t reg; // the column "register"
+    const char *name;
+} VariableRow;
+
+typedef struct SymbolRow {
+    const char *name, *demangled;
+} SymbolRow;
+
 // A row with versions starts with these. A zeroed row stands for no version at all.
 typedef struct Lifetime {
     uint32_t since, until;
@@ -151,6 +171,10 @@ typedef enum TableId {
     TABLE_PARTS,
     TABLE_MASKS,
     TABLE_OPCODES,
+    TABLE_SOURCES,
+    TABLE_LOCATIONS,
+    TABLE_VARIABLES,
+    TABLE_SYMBOLS,
     TABLE_INSTRUCTIONS,
     TABLE_BLOCKS,
     TABLE_FREQUENCIES,

@@ -57,6 +57,15 @@ CREATE TABLE masks (id INTEGER PRIMARY KEY, name TEXT, clobbered TEXT);
 
 CREATE TABLE opcodes (name TEXT, memory TEXT);
 
+-- From debug information. `source` and `caller` are ids in `sources`.
+CREATE TABLE sources (id INTEGER PRIMARY KEY, file TEXT, line INTEGER, text TEXT);
+
+CREATE TABLE locations (entry INTEGER PRIMARY KEY, source INTEGER, caller INTEGER);
+
+CREATE TABLE variables (register INTEGER, name TEXT, PRIMARY KEY (register, name)) WITHOUT ROWID;
+
+CREATE TABLE symbols (name TEXT PRIMARY KEY, demangled TEXT) WITHOUT ROWID;
+
 -- With a rowid, since a search would otherwise read through the whole text of wide PHIs.
 CREATE TABLE instructions (
     until INTEGER, entry INTEGER, since INTEGER, opcode TEXT, text TEXT, brief TEXT, role TEXT,

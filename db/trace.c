@@ -82,6 +82,19 @@ static void load_classes(Trace *trace) {
     }
 }
 
+static void load_title(Trace *trace) {
+    Query query =
+        database_query(trace->database,
+                       "SELECT coalesce(demangled, function) FROM trace LEFT JOIN symbols "
+                       "ON name = function LIMIT 1",
+                       0, 0);
+    for (const char *title; (title = query_text(&query));)
+        trace->title = memory_string(title);
+    query = database_query(trace->database, "SELECT 1 FROM sources LIMIT 1", 0, 0);
+    while (query_text(&query))
+        trace->has_source = true;
+}
+
 Trace *trace_open(Database *database, Error *error) {
     Trace *trace = memory_allocate(1, sizeof *trace);
     trace->database = database;
@@ -102,6 +115,7 @@ Trace *trace_open(Database *database, Error *error) {
     query = all_rows(trace, TABLE_OPCODES);
     for (OpcodeRow row; query_row(&query, &row);)
         vector_push(&trace->opcodes, row);
+    load_title(trace);
     load_entries(trace);
     load_ended_blocks(trace);
     load_registers(trace);
@@ -116,6 +130,7 @@ void trace_close(Trace *trace) {
     if (!trace)
         return;
     row_free(TABLE_TRACE, &trace->heading);
+    free(trace->title);
     vector_each (PassRow, pass, &trace->passes)
         row_free(TABLE_PASSES, pass);
     vector_each (TraceEntry, entry, &trace->entries)

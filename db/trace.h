@@ -44,6 +44,8 @@ typedef struct Bank {
 typedef struct Trace {
     Database *database;
     TraceRow heading;
+    char *title; // the function's name, demangled if it could be
+    bool has_source;
     VECTOR(PassRow) passes;
     VECTOR(TraceEntry) entries; // by position; the last is the end label
     Numbers positions;          // by entry id

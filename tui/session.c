@@ -83,12 +83,16 @@ static Trace *record(const Session *session, Module *module, uint32_t index,
     Function *function = module_read_function(module, index, error);
     if (!function)
         return NULL;
+    SourceMap source = {0};
+    source_map_read(&source, module, index, function);
     Recording recording = {.options = options,
+                           .source = &source,
                            .introduction = module->introduction,
                            .remarks = module->remarks,
                            .notices = text_string(&module->notices),
                            .progress = session->progress};
     Database *database = record_function(function, &recording, error);
+    source_map_free(&source);
     function_free(function);
     return database ? trace_open(database, error) : NULL;
 }
@@ -113,6 +117,7 @@ bool session_open_function(Session *session, uint32_t index, Error *error) {
 
 bool session_open_file(Session *session, const char *file, const char *function, Error *error) {
     InputOptions options = session->options->input;
+    options.for_reading = true;
     // The user may go on to the others, but llc takes long to log them all.
     options.function = options.llvm ? function : NULL;
     if (file != session->options->file) {

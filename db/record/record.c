@@ -197,6 +197,8 @@ Database *record_function(Function *function, const Recording *recording, Error 
     print_options(&recorder.text, recording->options);
     recorder.remarks = recorder.text.length ? NULL : recording->remarks;
     record_input(&recorder);
+    if (recording->source)
+        record_source(&recorder, recording->source);
     function_observe(function, &(Observer){&recorder, begin_pass, record_step});
     bool passed = pipeline_run(function, recording->options, recording->progress, &notices, error);
     function_observe(function, NULL);

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "db/database.h"
+#include "engine/formats/source_map.h"
 #include "engine/passes/pipeline.h"
 
 typedef struct Recording {
     const PassOptions *options;
     const char *introduction, *notices; // the input's; either may be NULL
     const char *remarks;                // see remarks.c; may be NULL
+    const SourceMap *source;            // may be NULL
     const Progress *progress;           // may be NULL
 } Recording;
 

@@ -6,6 +6,7 @@
 #include "engine/analysis/intervals.h"
 #include "engine/analysis/pieces.h"
 #include "engine/analysis/units.h"
+#include "engine/formats/source_map.h"
 #include "engine/ir/observer.h"
 
 typedef VECTOR(SegmentRow) SegmentRows;
@@ -107,3 +108,5 @@ void record_changes(Recorder *recorder, const Changes *changes);
 void record_frequencies(Recorder *recorder);
 // Ends every version at the current step, writes the order of the entries, and frees them all.
 void record_last_versions(Recorder *recorder);
+
+void record_source(Recorder *recorder, const SourceMap *map);

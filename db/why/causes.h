@@ -16,5 +16,7 @@ void explain_spill(Chain *chain, uint32_t depth, uint32_t reg);
 void explain_making(Chain *chain, uint32_t depth, uint32_t position, const char *name);
 // Also fills in the title and the outcome.
 void explain_instruction(Chain *chain, const Snapshot *snapshot, uint32_t position);
+// Those of its last version, up to the step, to have any; each once. The caller frees them.
+Numbers last_virtual_operands(const Chronicle *chronicle, uint32_t position, uint32_t step);
 // The virtual register that stood where the instruction now has this physical one, or 0.
 uint32_t virtual_behind(const Chronicle *chronicle, uint32_t position, uint32_t physical);

@@ -16,6 +16,21 @@ bool has_link(const Chain *chain, uint32_t step) {
     return false;
 }
 
+const char *obstacle_words(const DetailRow *heading) {
+    return string_starts_with(heading->text, "register\tblocked by") ? "was blocked by"
+           : string_starts_with(heading->text, "colour\t")           ? "was out:"
+                                                                     : NULL;
+}
+
+bool lists_obstacles(Trace *trace, uint32_t step) {
+    bool found = false;
+    Query query = database_rows(trace->database, TABLE_DETAILS,
+                                "WHERE step = ?1 AND kind = 'heading'", step, 0);
+    for (DetailRow row; query_row(&query, &row); row_free(TABLE_DETAILS, &row))
+        found = found || obstacle_words(&row);
+    return found;
+}
+
 void chain_free(Chain *chain) {
     vector_each (ChainLink, link, &chain->links)
         text_free(&link->claim);

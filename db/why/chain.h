@@ -14,9 +14,11 @@ typedef struct ChainLink {
 
 typedef struct Chain {
     const Chronicle *chronicle;
+    Topic topic;
     Text title, outcome;
     VECTOR(ChainLink) links;
-    Text remark; // what the links cannot say; may be empty
+    uint32_t evidence; // the step whose table shows what stood in the way, or 0
+    Text remark;       // what the links cannot say; may be empty
 } Chain;
 
 // Each fills a zeroed chain. The snapshot only lends its slot indexes and value numbers: the
@@ -28,6 +30,10 @@ void chain_free(Chain *chain);
 
 // Where a virtual register is when the run ends: "in $eax", "on the stack, in %stack.0".
 void print_fate(Text *text, const Chronicle *chronicle, uint32_t reg);
+
+// If this is the heading of an allocator's table of what stands in each register's way, the words
+// that lead from a register into its cell. Otherwise NULL.
+const char *obstacle_words(const DetailRow *heading);
 
 // For those who build chains.
 
@@ -50,3 +56,4 @@ static inline uint32_t end_of(const Chain *chain) {
 void add_link(Chain *chain, uint32_t depth, uint32_t step, Topic about, const char *format, ...)
     PRINTF_LIKE(5, 6);
 bool has_link(const Chain *chain, uint32_t step);
+bool lists_obstacles(Trace *trace, uint32_t step);

@@ -205,6 +205,7 @@ static void order_links(Chain *chain) {
 void find_history(Chain *chain, const Chronicle *chronicle, const Snapshot *snapshot, Topic topic) {
     const Trace *trace = chronicle->trace;
     chain->chronicle = chronicle;
+    chain->topic = topic;
     uint32_t reg = topic.reg;
     if (reg && register_kind(trace, reg) == REGISTER_PHYSICAL && topic.position != NOWHERE) {
         uint32_t behind = virtual_behind(chronicle, topic.position, reg);

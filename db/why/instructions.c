@@ -124,12 +124,10 @@ static void add_obstacle(ChainLink *link, Trace *trace, uint32_t wanted) {
     for (DetailRow row; query_row(&query, &row); row_free(TABLE_DETAILS, &row)) {
         const char *cell = strchr(row.text, '\t');
         if (!strcmp(row.kind, "heading"))
-            joint = string_starts_with(row.text, "register\tblocked by") ? " was blocked by"
-                    : string_starts_with(row.text, "colour\t")           ? " was out:"
-                                                                         : NULL;
+            joint = obstacle_words(&row);
         uint32_t named = joint && cell ? named_in_row(trace, row.text, wanted) : 0;
         if (named && cell[1] && !string_starts_with(cell, "\tfree"))
-            text_format(&link->claim, "; %s%s %s", register_name(trace, named), joint, cell + 1);
+            text_format(&link->claim, "; %s %s %s", register_name(trace, named), joint, cell + 1);
     }
 }
 
@@ -245,34 +243,34 @@ static void link_changes(const Inquiry *inquiry) {
                      "it became `%s`", row->brief);
 }
 
-// Those of its last version to have any, each once.
-static Numbers virtual_operands(const Chronicle *chronicle, const Versions *versions) {
+Numbers last_virtual_operands(const Chronicle *chronicle, uint32_t position, uint32_t step) {
+    Versions versions = versions_of(chronicle->trace, position);
     Numbers found = {0};
-    for (uint32_t index = versions->count; !found.count && index--;) {
-        const Numbers *lists[] = {&versions->items[index].writes, &versions->items[index].reads};
-        for (uint32_t list = 0; list < COUNT_OF(lists); list++)
+    for (uint32_t index = versions.count; !found.count && index--;) {
+        const InstructionRow *row = &versions.items[index];
+        const Numbers *lists[] = {&row->writes, &row->reads};
+        for (uint32_t list = 0; row->life.since <= step && list < COUNT_OF(lists); list++)
             vector_each (uint32_t, reg, lists[list])
                 if (is_virtual_in(chronicle, *reg) && !numbers_contain(&found, *reg))
                     vector_push(&found, *reg);
     }
+    versions_free(&versions);
     return found;
 }
 
 uint32_t virtual_behind(const Chronicle *chronicle, uint32_t position, uint32_t physical) {
-    Versions versions = versions_of(chronicle->trace, position);
-    Numbers operands = virtual_operands(chronicle, &versions);
+    Numbers operands = last_virtual_operands(chronicle, position, NO_STEP);
     uint32_t found = 0;
     vector_each (uint32_t, reg, &operands)
         if (!found &&
             trace_related(chronicle->trace, register_in_the_end(chronicle, *reg), physical))
             found = *reg;
     vector_free(&operands);
-    versions_free(&versions);
     return found;
 }
 
 static void explain_ordinary(const Inquiry *inquiry) {
-    Numbers operands = virtual_operands(inquiry->chronicle, &inquiry->versions);
+    Numbers operands = last_virtual_operands(inquiry->chronicle, inquiry->position, NO_STEP);
     vector_each (uint32_t, reg, &operands)
         explain_placement(inquiry->chain, 0, *reg);
     vector_free(&operands);

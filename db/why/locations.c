@@ -89,6 +89,9 @@ static bool link_setbacks(Chain *chain, uint32_t *depth, uint32_t reg, uint32_t 
             add_link(chain, (*depth)++, step, register_topic(reg), "%s %s", name_in(chain, reg),
                      words);
             later = decision->kind;
+            if (!chain->evidence && decision->chief == reg &&
+                lists_obstacles(chronicle->trace, step))
+                chain->evidence = step;
         }
         // What lies before these belongs to an earlier round, or to nobody's choice but the user's.
         if (decision->chief == reg &&

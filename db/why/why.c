@@ -113,6 +113,7 @@ static void explain_register(Chain *chain, const Snapshot *snapshot, Topic topic
 
 void find_why(Chain *chain, const Chronicle *chronicle, const Snapshot *snapshot, Topic topic) {
     chain->chronicle = chronicle;
+    chain->topic = topic;
     if (topic.reg)
         explain_register(chain, snapshot, topic);
     else

@@ -1,7 +1,7 @@
 #include "engine/formats/compiled.h"
 
 #include "engine/formats/log/log.h"
-#include "engine/formats/mir/mir.h"
+#include "engine/formats/mir/debug_info.h"
 #include "engine/formats/toolchain.h"
 
 #include <errno.h>
@@ -44,6 +44,14 @@ static bool open_as_log(Module *module, const char *path, SourceLanguage languag
     return true;
 }
 
+// The user's own -g, or -g0, is left to mean what it says.
+static bool should_add_debug_info(const InputOptions *input) {
+    for (uint32_t index = 0; index < input->clang_flag_count; index++)
+        if (string_starts_with(input->clang_flags[index], "-g"))
+            return false;
+    return input->for_reading;
+}
+
 static bool compile(Module *module, const char *path, SourceLanguage language,
                     const Progress *progress, Error *error) {
     const InputOptions *input = &module->options;
@@ -58,6 +66,13 @@ static bool compile(Module *module, const char *path, SourceLanguage language,
                                 .function = input->function};
     if (input->llvm)
         return open_as_log(module, path, language, &options, progress, error);
+    module->from_source = language != SOURCE_LLVM_IR;
+    options.debug_info = module->from_source && should_add_debug_info(input);
+    if (module->from_source && !path)
+        module->piped_source =
+            arena_string(&module->arena, text_string(&module->text), module->text.length);
+    if (module->from_source)
+        module->compiled_at = MAXIMUM(module->compiled_at, time(NULL));
     Text mir = {0};
     if (!toolchain_compile(path, text_string(&module->text), module->text.length, language,
                            &options, progress, &mir, error)) {
@@ -65,7 +80,10 @@ static bool compile(Module *module, const char *path, SourceLanguage language,
         return false;
     }
     text_free(&module->text);
-    module->text = mir;
+    // The passes are to see the same code as if nobody had asked for source lines.
+    *(options.debug_info ? &module->debug_text : &module->text) = mir;
+    if (options.debug_info)
+        mir_strip_debug_info(&module->text, text_string(&mir));
 
     const char *source = module->file;
     rename_file(module, "MIR");

@@ -8,6 +8,7 @@
 
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 enum { MOST_SUGGESTIONS = 5 };
 
@@ -134,6 +135,14 @@ static void read_introduction(Module *module) {
     text_free(&words);
 }
 
+static void demangle_names(Module *module, const Progress *progress) {
+    vector_each (ModuleFunction, function, &module->functions)
+        symbols_add(&module->symbols, function->name, strlen(function->name));
+    if (module->options.for_reading)
+        symbols_add_mentioned(&module->symbols, text_string(&module->text));
+    symbols_demangle(&module->symbols, progress);
+}
+
 // Takes the text over.
 static Module *open_module(const Format *format, const char *name, const char *path, Text text,
                            const InputOptions *options, const Progress *progress, Error *error) {
@@ -143,6 +152,8 @@ static Module *open_module(const Format *format, const char *name, const char *p
     module->format = format;
     module->options = *options;
     bool opened = format->binary || format->streamed || text_normalise(&module->text, name, error);
+    struct stat status;
+    module->compiled_at = path && !stat(path, &status) ? status.st_mtime : time(NULL);
     if (opened) {
         read_introduction(module);
         opened =
@@ -154,6 +165,8 @@ static Module *open_module(const Format *format, const char *name, const char *p
         opened = fail_usage(error, "--llvm takes C, C++ or LLVM IR, not %s", format->name);
     if (opened && !module->functions.count)
         opened = fail_at(error, (Location){name, 1, 1}, "this file defines no function");
+    if (opened && (options->for_reading || options->function))
+        demangle_names(module, progress);
     if (opened)
         return module;
     if (module->text.length && !strcmp(error->file, module->file) && !error->excerpt[0])
@@ -195,6 +208,8 @@ void module_free(Module *module) {
     text_free(&module->text);
     text_free(&module->notices);
     text_free(&module->llc);
+    text_free(&module->debug_text);
+    symbols_free(&module->symbols);
     arena_free(&module->arena);
     free(module);
 }
@@ -206,13 +221,36 @@ static bool contains_ignoring_case(const char *string, const char *part) {
     return false;
 }
 
+// Returns how many fit, and lists some. A whole name is preferred to those that it abbreviates.
+static uint32_t find_demangled(const Module *module, const char *name, uint32_t *index,
+                               Text *fits) {
+    uint32_t found = 0;
+    for (int whole = 1; whole >= 0 && !found; whole--)
+        vector_each (const ModuleFunction, function, &module->functions) {
+            const char *readable = symbols_readable(&module->symbols, function->name);
+            if (whole ? strcmp(readable, name) != 0 : !abbreviates_demangled(name, readable))
+                continue;
+            *index = (uint32_t)(function - module->functions.items);
+            if (found++ < MOST_SUGGESTIONS)
+                text_format(fits, "%s%s", found > 1 ? " or " : "",
+                            whole ? function->name : readable);
+        }
+    return found;
+}
+
 bool module_find_function(const Module *module, const char *name, uint32_t *index, Error *error) {
     const ModuleFunction *functions = module->functions.items;
     for (*index = 0; *index < module->functions.count; ++*index)
         if (!strcmp(functions[*index].name, name))
             return true;
     Text close = {0};
-    uint32_t found = 0;
+    uint32_t found = find_demangled(module, name, index, &close);
+    if (found > 1)
+        fail_at(error, (Location){.file = module->file}, "'%s' could be %s%s", name, close.bytes,
+                found > MOST_SUGGESTIONS ? " or others" : "");
+    text_free(&close);
+    if (found)
+        return found == 1;
     bool list_all = module->functions.count <= MOST_SUGGESTIONS;
     vector_each (const ModuleFunction, function, &module->functions)
         if ((list_all || contains_ignoring_case(function->name, name) ||
@@ -222,7 +260,7 @@ bool module_find_function(const Module *module, const char *name, uint32_t *inde
                         found > 1  ? ", "
                         : list_all ? "; it has "
                                    : "; close names: ",
-                        function->name);
+                        symbols_readable(&module->symbols, function->name));
     fail_at(error, (Location){.file = module->file}, "there is no function '%s'%s", name,
             found ? close.bytes : "; `-c 'show functions'` lists them");
     text_free(&close);

@@ -3,7 +3,10 @@
 #pragma once
 
 #include "engine/base/progress.h"
+#include "engine/formats/demangle.h"
 #include "engine/ir/function.h"
+
+#include <time.h>
 
 typedef enum LaneTracking { LANES_AS_TARGET, LANES_ON, LANES_OFF } LaneTracking;
 
@@ -16,6 +19,7 @@ typedef struct InputOptions {
     LaneTracking lanes;      // --lanes
     uint32_t register_count; // -k: the size of the teaching machine; 0 for what the file says
     bool llvm;               // --llvm: source becomes a log of llc's own passes
+    bool for_reading;        // a person will look: find source lines, and demangle names
     const char *clang, *llc;
     const char *const *clang_flags, *const *llc_flags;
     uint32_t clang_flag_count, llc_flag_count;
@@ -42,6 +46,12 @@ typedef struct Module {
     const char *introduction;
     const char *remarks; // the rest of that comment, from its first line to start with @; or NULL
     VECTOR(const char *) arguments; // what the file suggests running it with; in the arena
+
+    Symbols symbols;          // filled in for reading, or to find a function
+    Text debug_text;          // if `text` was stripped of debug information: as it was before
+    time_t compiled_at;       // a source file that is newer may have other lines by now
+    bool from_source;         // passwalk ran clang
+    const char *piped_source; // what it gave clang, if that was no file
 
     void *source; // the format's own, like the two below
     bool (*read_function)(struct Module *module, uint32_t index, Function **function, Error *error);
@@ -77,7 +87,7 @@ Module *module_open_text(const char *name, const char *text, size_t length,
 // Free its functions first: they use its target.
 void module_free(Module *module);
 
-// The error suggests names that are close.
+// By its symbol or its demangled name. The error suggests names that are close.
 bool module_find_function(const Module *module, const char *name, uint32_t *index, Error *error);
 // A fresh copy each time, for function_free().
 Function *module_read_function(Module *module, uint32_t index, Error *error);

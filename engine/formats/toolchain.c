@@ -57,6 +57,8 @@ static bool run_clang(Compilation *compilation, SourceLanguage language) {
         "-fno-crash-diagnostics", "-x", language == SOURCE_CXX ? "c++" : "c");
     if (options->triple)
         ADD(&clang, join(compilation, "--target=", options->triple));
+    if (options->debug_info)
+        ADD(&clang, "-g");
     add_arguments(&clang, options->clang_flags, options->clang_flag_count);
     ADD(&clang, "-fno-color-diagnostics", "-fno-caret-diagnostics", "-S", "-emit-llvm", "-o", "-");
     // clang hands itself the main file's bare name, and would take @NAME for a list of flags.

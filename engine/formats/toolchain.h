@@ -20,6 +20,7 @@ typedef struct ToolchainOptions {
     uint32_t clang_flag_count;
     const char *const *llc_flags;
     uint32_t llc_flag_count;
+    bool debug_info;      // give clang -g
     const char *function; // if not NULL, other functions may be left out
     Text *used_llc;       // if not NULL, is given the name of the llc that ran
     // If not NULL, llc runs all its passes and writes its log here, and there is no MIR.

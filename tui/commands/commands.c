@@ -70,6 +70,7 @@ const Binding bindings[] = {
     {"*", "pin", NULL, "always keep the selected register in the chart, or stop"},
     {"/", "search", NULL, "search the view"},
     {"e", "show step", NULL, "the step's reason in full"},
+    {"S", "show source", NULL, "the code under its source lines, with variables' names"},
     {"t", "full", NULL, "instructions in full, or in brief"},
     {"f", "show functions", "f s", "pick a function, or a sample"},
     {"s", "show samples", NULL, NULL},

@@ -31,8 +31,12 @@ static bool run_function(Session *session, const char *argument, Error *error) {
 }
 
 static void complete_function(Session *session, Strings *words) {
-    vector_each (ModuleFunction, function, &session->module->functions)
+    vector_each (ModuleFunction, function, &session->module->functions) {
+        const char *readable = symbols_readable(&session->module->symbols, function->name);
         vector_push(words, function->name);
+        if (readable != function->name)
+            vector_push(words, readable);
+    }
 }
 
 const Command function_command = {

@@ -31,7 +31,7 @@ void header_draw_title(const Session *session, Area *area) {
         const char *path = session->runs.items[session->shown_run].file;
         path = path ? path : session->file;
         const char *file = strrchr(path, '/');
-        line_add_link(&line, BAR | BOLD, trace->heading.function, (Link){"show", "functions"});
+        line_add_link(&line, BAR | BOLD, trace->title, (Link){"show", "functions"});
         if (session->runs.count > 1)
             add_run_number(&line, session);
         else if (lesson_number(session->file))

@@ -55,8 +55,9 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     offer(hints, selected && !searching, "n/N", "next mention", "next");
     offer(hints, view->has_tab && (searching || (selected && !session->followed_from)), "esc",
           "clear", "close");
-    offer(hints, !quiz && (view->has_tab || view->topic), "w", "why", "why");
+    offer(hints, !quiz && (view->has_tab || view->lists_code || view->topic), "w", "why", "why");
     offer(hints, !quiz && (selected || view->topic), "W", "history", "history");
+    offer(hints, session->trace->has_source && view->has_tab, "S", "source", "show source");
     offer(hints, session->breakpoints.count, "c/r", "breakpoint", "continue");
     offer(hints, ended, "home", "rewind", "goto start");
     offer(hints, selected, "d", "def", "next def");

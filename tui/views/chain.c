@@ -1,10 +1,15 @@
 // A chain of links: under each claim stands the step's own sentence, and its number leads there.
 #include "tui/views/chain.h"
 
+#include "tui/draw/table.h"
 #include "tui/views/links.h"
+#include "tui/views/reason.h"
+#include "tui/views/source.h"
 #include "tui/views/words.h"
 
-enum { DEEPEST_INDENT = 6, INDENT = 2, WIDEST_TEXT = 110 };
+#include <string.h>
+
+enum { DEEPEST_INDENT = 6, INDENT = 2, MOST_IN_LEGEND = 8, WIDEST_TEXT = 110 };
 
 typedef struct Shown {
     Chain chain;
@@ -41,23 +46,75 @@ static const Chain *chain_of(Session *session) {
     return &shown_in(session, session->view)->chain;
 }
 
-// The links, and then the remark.
+// The links, and then what follows them.
 static uint32_t count(Session *session) {
     const Chain *chain = chain_of(session);
     return chain->title.length ? chain->links.count + 1 : 0;
+}
+
+// Off screen it takes the rows it needs; on screen, at most `rows`.
+static int draw_fact(const Session *session, Area area, int y, int rows, Line *line) {
+    if (!session->batch)
+        line_cut(line, rows * (area.width - 3) - (rows - 1) * 16);
+    if (line->count)
+        return area_wrap(area, 2, y, 2, line);
+    vector_free(line);
+    return y;
+}
+
+static void add_source(Line *line, Session *session, const Chain *chain) {
+    const SourceRow *row = chain->topic.position == NOWHERE
+                               ? NULL
+                               : source_line_of(session_source(session), chain->topic.position);
+    if (row)
+        add_source_line(line, row);
+}
+
+static void add_legend(Line *line, Session *session, const Chain *chain) {
+    Numbers registers = {0};
+    Line names = {0};
+    vector_each (const ChainLink, link, &chain->links)
+        if (link->about.reg && registers.count < MOST_IN_LEGEND &&
+            !numbers_contain(&registers, link->about.reg))
+            vector_push(&registers, link->about.reg);
+    add_variables(&names, session, &registers, NO_STEP, false);
+    line_add(line, FAINT, names.count ? "Variables: " : "");
+    vector_each (Cell, cell, &names)
+        vector_push(line, *cell);
+    vector_free(&names);
+    vector_free(&registers);
 }
 
 static int draw_heading(Session *session, Area area) {
     const Chain *chain = chain_of(session);
     Line line = {0};
     add_words(&line, session, BOLD, text_string(&chain->title));
-    int y = area_wrap(area, 2, 0, 2, &line);
-    if (!chain->outcome.length)
-        return y;
-    add_words(&line, session, PLAIN, chain->outcome.bytes);
-    if (!session->batch)
-        line_cut(&line, 2 * (area.width - 12));
-    return area_wrap(area, 2, y, 2, &line);
+    int y = draw_fact(session, area, 0, 2, &line);
+    add_words(&line, session, PLAIN, text_string(&chain->outcome));
+    y = draw_fact(session, area, y, 2, &line);
+    add_source(&line, session, chain);
+    y = draw_fact(session, area, y, 1, &line);
+    add_legend(&line, session, chain);
+    return draw_fact(session, area, y, 1, &line);
+}
+
+static int draw_evidence(Session *session, uint32_t step, Area area, int y) {
+    Line line = {0};
+    line_add(&line, FAINT, "What stood in the way at step ");
+    add_step_link(&line, session, step);
+    line_add(&line, FAINT, ":");
+    y = area_wrap(area, 2, y, 2, &line);
+    TextTable table = {0};
+    bool wanted = false;
+    Query query = database_rows(session->trace->database, TABLE_DETAILS,
+                                "WHERE step = ?1 ORDER BY position", step, 0);
+    for (DetailRow row; query_row(&query, &row); row_free(TABLE_DETAILS, &row)) {
+        if (strcmp(row.kind, "row") != 0)
+            wanted = obstacle_words(&row);
+        if (wanted)
+            add_table_row(&table, session, &row);
+    }
+    return table_draw(area, 2, y, &table);
 }
 
 static int draw_link(Session *session, const ChainLink *link, Area area, int y) {
@@ -98,11 +155,15 @@ static int draw(Session *session, uint32_t item, Area area) {
     int y = !item && session->batch ? draw_heading(session, area) + 1 : 0;
     if (item < chain->links.count)
         return draw_link(session, &chain->links.items[item], area, y);
-    if (!chain->remark.length)
-        return item ? 0 : MAXIMUM(y, 1);
     Line line = {0};
-    line_add(&line, FAINT, chain->remark.bytes);
-    return area_wrap(area, 2, y, 2, &line);
+    line_add(&line, FAINT, text_string(&chain->remark));
+    int gap = item && !session->batch;
+    if (line.count)
+        y = area_wrap(area, 2, y + gap, 2, &line);
+    vector_free(&line);
+    if (chain->evidence)
+        y = draw_evidence(session, chain->evidence, area, y + gap);
+    return item ? y : MAXIMUM(y, 1);
 }
 
 static int heading_rows(Session *session) {
@@ -117,8 +178,11 @@ static void decorate(Session *session, const Window *window) {
 static bool choose(Session *session, Place place, Error *error) {
     (void)error;
     const Chain *chain = chain_of(session);
-    if (place.item >= chain->links.count)
+    if (place.item >= chain->links.count) {
+        if (chain->evidence)
+            follow_step(session, chain->evidence);
         return true;
+    }
     const ChainLink *link = &chain->links.items[place.item];
     follow_step(session, link->step);
     session_select(session, link->about.reg);

@@ -11,14 +11,17 @@ static uint32_t count(Session *session) {
 
 static int draw(Session *session, uint32_t item, Area area) {
     const ModuleFunction *function = &session->module->functions.items[item];
-    if (!session_matches(session, function->name))
+    const char *readable = symbols_readable(&session->module->symbols, function->name);
+    if (!session_matches(session, function->name) && !session_matches(session, readable))
         return 0;
     bool open = session->trace && !strcmp(session->trace->heading.function, function->name);
     Line line = {0};
     line_format(&line, FAINT, "%u", function->size);
     area_line_before(area, NAME_COLUMN - 2, 0, &line);
-    line_add_link(&line, open ? ACCENT | BOLD : PLAIN, function->name,
+    line_add_link(&line, open ? ACCENT | BOLD : PLAIN, readable,
                   (Link){"function", function->name});
+    if (session->batch && readable != function->name)
+        line_format(&line, FAINT, "  %s", function->name);
     return area_wrap(area, NAME_COLUMN, 0, NAME_COLUMN + 2, &line);
 }
 

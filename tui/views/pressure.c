@@ -70,6 +70,8 @@ static int draw(Session *session, uint32_t item, Area area) {
     }
     line_add(&line, FAINT,
              virtual->class ? session->trace->classes.items[virtual->class].name : "");
+    if (!session->batch)
+        line_cut(&line, WEIGHT_COLUMN - 3);
     next_column(&line, WEIGHT_COLUMN);
     if (virtual->weight > 0)
         add_real(&line, PLAIN, virtual->weight);

@@ -9,7 +9,7 @@
 
 enum { ROOMY = 14, LONGEST_EXCERPT = 4, MOST_REGISTERS_DESCRIBED = 4, MOST_EARLIER_STEPS = 6 };
 
-static void add_table_row(TextTable *table, const Session *session, const DetailRow *detail) {
+void add_table_row(TextTable *table, const Session *session, const DetailRow *detail) {
     Style style = strcmp(detail->kind, "heading") ? PLAIN : FAINT;
     char *cells = memory_string(detail->text);
     for (char *cell = cells, *tab = cells; tab; cell = tab ? tab + 1 : NULL) {
@@ -160,7 +160,8 @@ void add_register_facts(Line *line, const Session *session, uint32_t reg) {
     }
     if (*virtual->worklist)
         line_format(line, FAINT, " · on the %s%s", virtual->worklist,
-                    !strcmp(virtual->worklist, "queue") || !strcmp(virtual->worklist, "stack")
+                    !strcmp(virtual->worklist, "queue") || !strcmp(virtual->worklist, "stack") ||
+                            strstr(virtual->worklist, " list")
                         ? ""
                         : " list");
 }

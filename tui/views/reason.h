@@ -1,6 +1,7 @@
 // Why the step happened.
 #pragma once
 
+#include "tui/draw/table.h"
 #include "tui/views/view.h"
 
 // The step's sentence and details; at step 0, the introduction. Returns the next row.
@@ -12,3 +13,5 @@ void reason_panel(Session *session, Area rule, Area area);
 
 // The register's class, placement and ancestry, after its name.
 void add_register_facts(Line *line, const Session *session, uint32_t reg);
+// A heading or a row of a step's details.
+void add_table_row(TextTable *table, const Session *session, const DetailRow *detail);

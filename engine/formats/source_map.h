@@ -1,0 +1,37 @@
+// What debug information says of a function's input: the source line of each instruction, and the
+// variable that each virtual register holds.
+#pragma once
+
+#include "engine/formats/module.h"
+
+typedef struct SourceLine {
+    const char *file;
+    uint32_t number;
+    const char *text; // NULL if the file could not be read, or has changed
+} SourceLine;
+
+// The lines are counted from 1 in SourceMap.lines.
+typedef struct SourcePlace {
+    uint32_t entry, line;
+    uint32_t caller; // for inlined code, the function's own line that calls it; or 0
+} SourcePlace;
+
+typedef struct SourceVariable {
+    Register reg;
+    const char *name;
+} SourceVariable;
+
+// A zeroed one is empty.
+typedef struct SourceMap {
+    VECTOR(SourceLine) lines;
+    VECTOR(SourcePlace) places;
+    VECTOR(SourceVariable) variables;
+    VECTOR(MangledName)
+        symbols; // the function's own and those it refers to, if they were demangled
+    Arena arena;
+} SourceMap;
+
+// The function must be as it was read. The map must not outlive the module. What cannot be
+// understood is left out, so this never fails.
+void source_map_read(SourceMap *map, const Module *module, uint32_t index, Function *function);
+void source_map_free(SourceMap *map);

@@ -1,0 +1,15 @@
+// The code under its source lines.
+#pragma once
+
+#include "db/source.h"
+#include "tui/views/view.h"
+
+extern const View source_view;
+
+// The shown run's, loaded when it is first wanted.
+const Source *session_source(Session *session);
+// "gcd.c:12  t = a % b;"
+void add_source_line(Line *line, const SourceRow *row);
+// "%3 n  %7 sum": each of these that holds a variable. `physical` shows where it was put instead.
+void add_variables(Line *line, Session *session, const Numbers *registers, uint32_t step,
+                   bool physical);
