@@ -69,12 +69,13 @@ void print_source_place(Text *text, const SourceRow *line) {
 }
 
 void print_variables(Text *text, const Source *source, const Chronicle *chronicle, uint32_t reg,
-                     uint32_t step) {
+                     uint32_t step, const Numbers *among) {
     VECTOR(const char *) names = {0};
     for (; reg && !names.count; reg = elder_of(chronicle, reg))
         vector_each (const VariableRow, variable, &source->variables) {
             bool wanted =
-                variable->reg == reg || survivor_at(chronicle, variable->reg, step) == reg;
+                (!among || numbers_contain(among, variable->reg)) &&
+                (variable->reg == reg || survivor_at(chronicle, variable->reg, step) == reg);
             vector_each (const char *, name, &names)
                 wanted = wanted && strcmp(*name, variable->name) != 0;
             if (wanted && names.count <= MOST_NAMES)

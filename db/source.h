@@ -21,8 +21,9 @@ const SourceRow *source_caller_of(const Source *source, uint32_t position);
 void print_source_place(Text *text, const SourceRow *line);
 
 // Adds the names of the variables that a virtual register holds at the step, with commas between.
-// It has those of what was joined into it, or else of what it was made from.
+// It has those of what was joined into it, or else of what it was made from. `among`, unless NULL,
+// lists the only registers of the input that count.
 void print_variables(Text *text, const Source *source, const Chronicle *chronicle, uint32_t reg,
-                     uint32_t step);
+                     uint32_t step, const Numbers *among);
 // NULL if the name has no other form.
 const char *source_demangled(const Source *source, const char *name, size_t length);

@@ -40,6 +40,7 @@ static const ColumnRule column_rules[] = {
     {"classes", "allocatable", A_PHYSICAL},
     {"classes", "parts", A_PART},
     {"masks", "clobbered", A_PHYSICAL},
+    {"locations", "source caller", ANY_NUMBER}, // source_load() passes over those that are none
     {"instructions", "subject", A_REGISTER | OR_NONE},
     {"instructions", "mask", A_MASK | OR_NONE},
     {"instructions", "writes reads", A_REGISTER},

@@ -118,4 +118,8 @@ void find_why(Chain *chain, const Chronicle *chronicle, const Snapshot *snapshot
         explain_register(chain, snapshot, topic);
     else
         explain_instruction(chain, snapshot, topic.position);
+    if (chronicle->trace->heading.observed) {
+        text_truncate(&chain->remark, 0);
+        text_add(&chain->remark, "These are changes seen in LLVM's log, which gives no reasons.");
+    }
 }

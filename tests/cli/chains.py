@@ -106,7 +106,8 @@ class Judge:
         def nature(row: Row) -> tuple[str, bool]:
             return row["role"], row["opcode"] == "COPY"
 
-        return step == min(since for since, row in self.versions if nature(row) == nature(self.last))
+        final = nature(self.last)
+        return step == min(since for since, row in self.versions if nature(row) == final)
 
     def about_instruction(self, step: Row, claim: str) -> Optional[bool]:
         number = step["step"]
@@ -137,10 +138,9 @@ class Judge:
         if match := re.fullmatch(r"(got|went to) ([^ ;]+)(?:; \S+ was [a-z ]+:? (.*))?", words):
             column = "assigned" if match[1] == "got" else "spill_slot"
             quoted = not match[3] or any(match[3] in row["text"] for row in step["details"])
-            stays = column != "assigned" or export.ids[match[2]] == (
-                export.virtual(register, len(export.steps))[column]
-            )
-            return quoted and stays and export.becomes(register, number, column, export.ids[match[2]])
+            place, last = export.ids[match[2]], export.virtual(register, len(export.steps))
+            stays = column != "assigned" or last[column] == place
+            return quoted and stays and export.becomes(register, number, column, place)
         if match := re.fullmatch(r"was evicted from (\S+) by (\S+)", words):
             self.relevant.add(evictor := export.ids[match[2]])
             held = export.virtual(register, number - 1)["assigned"] == export.ids[match[1]]
@@ -167,7 +167,7 @@ class Judge:
         kinds = [self.export.steps[link.step]["kind"] for link in links]
         assert kinds[-1] in ENDINGS, f"it ends at a step of kind {kinds[-1]}"
         assert any(self.is_made_at(link.step) for link in links), "nothing says who made it"
-        borrowed = not self.export.entries[self.entry]["origin"] and kinds[0] in ("move", "break-cycle")
+        borrowed = kinds[0] == "move" and not self.export.entries[self.entry]["origin"]
         if self.last["opcode"] == "COPY":
             self.judge_copy(links, kinds)
         elif not borrowed and kinds[0] != "break-cycle":

@@ -171,7 +171,8 @@ class WhyTest(ProgramTest):
     def test_breakpoints_are_listed_and_deleted(self):
         lines = ("break spill", "break split", "break spill", "line bb.1", "break here")
         listed = self.ask(PRESSED, *lines, "delete 2", "break")
-        self.assertEqual(re.findall(r"(\d)  (\w+ \S+)", listed), [("1", "kind spill"), ("3", "block bb.1")])
+        rows = re.findall(r"(\d)  (\w+ \S+)", listed)
+        self.assertEqual(rows, [("1", "kind spill"), ("3", "block bb.1")])
         self.assertIn("no breakpoint", self.ask(PRESSED, *lines, "delete all", "break"))
         self.assertNotIn("bb.1", self.ask(PRESSED, *lines, "break here", "break"))
 

@@ -49,7 +49,7 @@ static void offer_for_trace(Hints *hints, const Session *session) {
           "lesson next");
     offer(hints, quiz && !ended, "z", "next question", "quiz");
     offer(hints, quiz && view->has_tab && !searching && !selected, "esc", "leave quiz", "close");
-    offer(hints, lesson && !quiz && !ended, "z", "quiz", "quiz");
+    offer(hints, lesson && !quiz && !ended && !view->moves_by_item, "z", "quiz", "quiz");
     offer(hints, !view->has_tab, "esc", "back", "close");
     offer(hints, searching, "n/N", "next match", "next");
     offer(hints, selected && !searching, "n/N", "next mention", "next");

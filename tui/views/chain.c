@@ -77,7 +77,7 @@ static void add_legend(Line *line, Session *session, const Chain *chain) {
         if (link->about.reg && registers.count < MOST_IN_LEGEND &&
             !numbers_contain(&registers, link->about.reg))
             vector_push(&registers, link->about.reg);
-    add_variables(&names, session, &registers, NO_STEP, false);
+    add_variables(&names, session, &registers);
     line_add(line, FAINT, names.count ? "Variables: " : "");
     vector_each (Cell, cell, &names)
         vector_push(line, *cell);

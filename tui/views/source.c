@@ -28,44 +28,57 @@ void add_source_line(Line *line, const SourceRow *row) {
     text_free(&place);
 }
 
-void add_variables(Line *line, Session *session, const Numbers *registers, uint32_t step,
-                   bool physical) {
+// `shown` is the name to give the register. See print_variables() for the rest.
+static void add_variable(Line *line, Session *session, uint32_t reg, uint32_t shown, uint32_t step,
+                         const Numbers *among) {
     const Source *source = session_source(session);
     Text names = {0};
-    for (uint32_t index = 0; source->variables.count && index < registers->count; index++) {
-        uint32_t reg = registers->items[index],
-                 assigned = session->snapshot->virtuals[reg].assigned;
-        text_truncate(&names, 0);
-        print_variables(&names, source, session_chronicle(session), reg, step);
-        if (!names.length)
-            continue;
+    if (source->variables.count)
+        print_variables(&names, source, session_chronicle(session), reg, step, among);
+    if (names.length) {
         line_add(line, PLAIN, line->count ? "  " : "");
-        add_register(line, session, session->snapshot, physical && assigned ? assigned : reg);
+        add_register(line, session, session->snapshot, shown);
         line_format(line, PLAIN, " %s", names.bytes);
     }
     text_free(&names);
 }
 
-static void add_virtuals(const Trace *trace, const Numbers *operands, Numbers *found) {
-    vector_each (uint32_t, reg, operands)
-        if (register_kind(trace, *reg) == REGISTER_VIRTUAL && !numbers_contain(found, *reg))
-            vector_push(found, *reg);
+void add_variables(Line *line, Session *session, const Numbers *registers) {
+    vector_each (uint32_t, reg, registers)
+        add_variable(line, session, *reg, *reg, NO_STEP, NULL);
+}
+
+// Joins give a register many variables. The instruction as it was in the input says which it has
+// here.
+static void add_operands(Line *line, Session *session, uint32_t position) {
+    const Snapshot *snapshot = session->snapshot;
+    const Chronicle *chronicle = session_chronicle(session);
+    const InstructionRow *row = &snapshot->lines[position];
+    const EntryRow *entry = &session->trace->entries.items[position].row;
+    uint32_t first = entry->origin ? session->trace->positions.items[entry->origin] : position;
+    Numbers input = last_virtual_operands(chronicle, first, 0);
+    Numbers operands = last_virtual_operands(chronicle, position, snapshot->step);
+    bool folded = row->subject && !entry->first_step && !row->incoming.count &&
+                  snapshot->virtuals[row->subject].spill_slot;
+    vector_each (uint32_t, reg, &operands) {
+        uint32_t assigned = snapshot->virtuals[*reg].assigned;
+        bool rewritten =
+            !numbers_contain(&row->writes, *reg) && !numbers_contain(&row->reads, *reg);
+        add_variable(line, session, *reg, rewritten && assigned ? assigned : *reg, snapshot->step,
+                     input.count ? &input : NULL);
+    }
+    if (folded || (row->subject && !line->count))
+        add_variable(line, session, row->subject, row->subject, snapshot->step,
+                     input.count ? &input : NULL);
+    vector_free(&input);
+    vector_free(&operands);
 }
 
 static void add_remarks(Line *line, Session *session, uint32_t position) {
     const Source *source = session_source(session);
     const InstructionRow *row = &session->snapshot->lines[position];
-    Numbers registers = {0};
-    add_virtuals(session->trace, &row->writes, &registers);
-    add_virtuals(session->trace, &row->reads, &registers);
-    bool rewritten = !registers.count && source->variables.count;
-    if (rewritten)
-        registers =
-            last_virtual_operands(session_chronicle(session), position, session->snapshot->step);
-    if (!registers.count && row->subject)
-        vector_push(&registers, row->subject);
-    add_variables(line, session, &registers, session->snapshot->step, rewritten);
-    vector_free(&registers);
+    if (source->variables.count && !session->trace->entries.items[position].label)
+        add_operands(line, session, position);
     size_t length;
     for (const char *rest = row->text, *name; (name = next_mentioned(&rest, &length));)
         if (source_demangled(source, name, length))

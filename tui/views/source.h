@@ -10,6 +10,5 @@ extern const View source_view;
 const Source *session_source(Session *session);
 // "gcd.c:12  t = a % b;"
 void add_source_line(Line *line, const SourceRow *row);
-// "%3 n  %7 sum": each of these that holds a variable. `physical` shows where it was put instead.
-void add_variables(Line *line, Session *session, const Numbers *registers, uint32_t step,
-                   bool physical);
+// "%3 n  %7 sum": each of these virtual registers that holds a variable when the run ends.
+void add_variables(Line *line, Session *session, const Numbers *registers);
