@@ -36,8 +36,8 @@ class Replay:
     def code(self):
         return [self.rows["instructions"][entry["id"],]["text"] for entry in self.entries()[:-1]]
 
-    def intervals(self):
-        """Each virtual register's, with its subranges, in LLVM's notation."""
+    def intervals(self, in_full=False):
+        """Each virtual register's segments in LLVM's notation; in full, values and subranges."""
         numbered = [e["id"] for e in self.entries() if e["kind"] not in ("debug", "bundled")]
         numbers = {entry: 16 * rank for rank, entry in enumerate(numbered)}
 
@@ -55,14 +55,14 @@ class Replay:
                 for r in rows
             )
             values = [f"{n}@{name(d)}{'' if d % 4 else '-phi'}" for n, d in enumerate(defs)]
-            return " ".join([f"L{lanes:016X}"] * bool(lanes) + [segments] + values)
+            return " ".join([f"L{lanes:016X}"] * bool(lanes) + [segments] + values * in_full)
 
         ranges = {}
         for row in self.rows["segments"].values():
             ranges.setdefault(row["register"], {}).setdefault(row["lanes"] % 2**64, []).append(row)
         for register in self.heading["registers"]:
             if register["kind"] == "virtual" and register["id"] in ranges:
-                parts = sorted(ranges[register["id"]].items())
+                parts = sorted(ranges[register["id"]].items())[:None if in_full else 1]
                 yield " ".join([register["name"]] + [spell(*part) for part in parts])
 
 
@@ -71,4 +71,5 @@ if __name__ == "__main__":
         replay = Replay(json.loads(next(lines)))
         for step in map(json.loads, lines):
             replay.take(step)
-            print(f"step {step['step']}", *replay.code(), "", *replay.intervals(), "", sep="\n")
+            print(f"step {step['step']}", *replay.code(), sep="\n")
+            print("", *replay.intervals(in_full=True), "", sep="\n")

@@ -37,7 +37,7 @@ class Export(ProgramTest):
                     replay.take(step)
                     self.assert_listed(replay.code(), code)
                     virtuals = re.findall(r"(?m)^  ([^$ ]\S* \[.*)", intervals)
-                    self.assertEqual(list(replay.intervals()), virtuals)
+                    self.assertEqual(list(replay.intervals(in_full=True)), virtuals)
 
     def assert_listed(self, code, view):
         """Left of the chart, a row has a mark, a slot index, the code and perhaps a note."""

@@ -140,8 +140,8 @@ class HostileNames(ExportTest):
         self.assertIn('</script>\\N"', "".join(picture.itertext()))
 
     def check_dot(self, text):
-        self.assertIn('.</script>\\N"', dot_graph(text)[0])
-        self.assertNotIn("\\", text)
+        self.assertIn('.</script>\\\\N"', dot_graph(text)[0])
+        self.assertNotIn("\\", text.replace("\\\\", ""))
 
     def check_tex(self, text):
         self.assertEqual(text.count("\\end{frame}"), text.count("\\begin{frame}"))

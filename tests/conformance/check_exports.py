@@ -80,6 +80,9 @@ class Exports(unittest.TestCase):
                     picture = ElementTree.fromstring(self.accept("dot", "-Tsvg", dot))
                     words = "".join(picture.itertext())
                     self.assertIn(HOSTILE_NAME if source == HOSTILE else " at step ", words)
+                    if source == HOSTILE:
+                        self.assertIn("\\end{frame}$&#" if view == "graph" else '.</script>\\N"',
+                                      words)
 
     def test_tex(self) -> None:
         for source in INPUTS:

@@ -28,7 +28,7 @@ static uint32_t rgb_of(Style style) {
 // Even in a label of markup, Graphviz takes \N for the node's name.
 static void add_label_character(Text *dot, wchar_t character) {
     if (character == '\\')
-        text_add(dot, "&#92;");
+        text_add(dot, "\\\\");
     else
         add_markup_character(dot, character);
 }

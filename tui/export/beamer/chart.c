@@ -75,6 +75,14 @@ static Line code_of(const Session *session, uint32_t position) {
     return line;
 }
 
+// A wide character is printed as its code, which takes more room.
+static int printed_width(const Line *line) {
+    int width = line_width(line);
+    vector_each (const Cell, cell, line)
+        width += !cell->character ? 3 : cell->character == L'\uFFFD' ? 4 : 0;
+    return width;
+}
+
 static void add_row(const Chart *chart, uint32_t y, int end) {
     const Session *session = chart->session;
     uint32_t position = chart->rows.items[y];
@@ -254,7 +262,7 @@ void tex_add_chart(Text *tex, Text *notes, Session *session, ChartPlace *place) 
     choose_columns(&chart);
     vector_each (uint32_t, position, &chart.rows) {
         Line line = code_of(session, *position);
-        place->code_width = MAXIMUM(place->code_width, line_width(&line));
+        place->code_width = MAXIMUM(place->code_width, printed_width(&line));
         vector_free(&line);
     }
     int first = INDENT + place->code_width + COLUMN_WIDTH;
