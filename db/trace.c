@@ -205,6 +205,17 @@ bool trace_related(const Trace *trace, uint32_t reg, uint32_t other) {
     return reg == other;
 }
 
+const PassRow *trace_pass_before_unchanged(const Trace *trace, const char *name) {
+    vector_each (const PassRow, pass, &trace->passes)
+        for (const char *at = pass->unchanged; *at; at += strspn(at, " ")) {
+            size_t length = strcspn(at, " ");
+            if (length == strlen(name) && !strncmp(at, name, length))
+                return pass;
+            at += length;
+        }
+    return NULL;
+}
+
 const PassRow *trace_pass_of(const Trace *trace, uint32_t step) {
     const PassRow *pass = trace->passes.items;
     while (pass->last_step < step && pass != &vector_last(&trace->passes))

@@ -104,6 +104,8 @@ uint32_t trace_family(const Trace *trace, uint32_t reg);
 // Whether they are the same register, or physical ones of one family.
 bool trace_related(const Trace *trace, uint32_t reg, uint32_t other);
 const PassRow *trace_pass_of(const Trace *trace, uint32_t step);
+// For a pass of a log that changed nothing, the one that it is folded into; else NULL.
+const PassRow *trace_pass_before_unchanged(const Trace *trace, const char *name);
 
 // These fill a row for row_free(). It is zeroed if there is none.
 void trace_step(Trace *trace, uint32_t step, StepRow *row);

@@ -216,7 +216,7 @@ bool pipeline_run(Function *function, const PassOptions *options, const Progress
     Overrides overrides = {0};
     Run run = {.function = function, .options = &merged, .error = error, .overrides = &overrides};
     function->progress = progress;
-    bool done = function->observed ? function->observed->replay(function, &merged, notices, error)
+    bool done = function->observed ? function->observed->replay(function, &merged, error)
                                    : make_plan(function, &merged, &plan, error) &&
                                          (!merged.edits || plan_edits(function, &plan, error)) &&
                                          read_overrides(&merged, &overrides, error) &&

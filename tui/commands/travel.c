@@ -62,6 +62,13 @@ static bool run_goto(Session *session, const char *argument, Error *error) {
     const Bookmark *bookmark = bookmark_named(&session->trace->bookmarks, argument);
     if (bookmark)
         return travel(session, bookmark->step);
+    const PassRow *earlier = trace_pass_before_unchanged(session->trace, argument);
+    if (earlier) {
+        travel(session, earlier->last_step);
+        session_say(session, "%s changes nothing; this is the code after %s", argument,
+                    earlier->name);
+        return true;
+    }
     Text names = {0};
     vector_each (PassRow, pass, &session->trace->passes)
         text_format(&names, "%s, ", pass->name);

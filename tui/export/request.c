@@ -77,7 +77,10 @@ static bool take_place(const Session *session, const char *word, Steps *steps, E
             *steps = (Steps){pass->first_step, pass->last_step};
             return true;
         }
-    if (!strcmp(word, "start") || !strcmp(word, "end")) {
+    const PassRow *earlier = trace_pass_before_unchanged(trace, word);
+    if (earlier) {
+        step = earlier->last_step;
+    } else if (!strcmp(word, "start") || !strcmp(word, "end")) {
         step = *word == 's' ? 0 : last;
     } else if (!strcmp(word, "here")) {
         step = session->snapshot->step;

@@ -37,7 +37,8 @@ void header_draw_title(const Session *session, Area *area) {
         else if (lesson_number(session->file))
             line_format(&line, BAR, " · lesson %u of %u", lesson_number(session->file),
                         lesson_count());
-        const char *facts[] = {trace->heading.target, trace->heading.options,
+        const char *facts[] = {trace->heading.observed ? "observed in LLVM" : "",
+                               trace->heading.target, trace->heading.options,
                                file ? file + 1 : path};
         for (uint32_t index = 0; index < COUNT_OF(facts); index++)
             if (*facts[index])
@@ -122,6 +123,12 @@ void header_draw_timeline(const Session *session, Area *area, bool with_track) {
     if (first->id)
         area_put(rows, 0, 0, FAINT, L'‹');
     area_take_left(&rows, density == TIGHT || with_track);
+    if (labels_width(session, first, last, density) > rows.width + 1) {
+        area_put(rows, rows.width - 1, 0, FAINT, L'›');
+        rows.width--;
+        while (last > current && labels_width(session, first, last, density) > rows.width + 1)
+            last--;
+    }
     // With a track, the passes share the width equally if they can.
     int share = with_track ? rows.width / (int)(last - first + 1) : 0;
     for (const PassRow *pass = first; pass <= last; pass++)

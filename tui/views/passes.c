@@ -1,7 +1,9 @@
 // The passes that ran, with their steps and what each is for.
 #include "tui/views/view.h"
 
-enum { STEPS_COLUMN = 18, SUMMARY_COLUMN = 34 };
+#include <string.h>
+
+enum { LEAST_NAME_WIDTH = 16, STEPS_WIDTH = 16, LEAST_SUMMARY_WIDTH = 30 };
 
 static uint32_t count(Session *session) {
     return session->trace->passes.count;
@@ -11,18 +13,33 @@ static uint32_t focus(Session *session) {
     return trace_pass_of(session->trace, session->snapshot->step)->id;
 }
 
+static int name_width(const Trace *trace) {
+    int width = LEAST_NAME_WIDTH;
+    vector_each (const PassRow, pass, &trace->passes)
+        width = MAXIMUM(width, (int)strlen(pass->name) + 2);
+    return width;
+}
+
 static int draw(Session *session, uint32_t item, Area area) {
     const PassRow *pass = &session->trace->passes.items[item];
+    int steps_column =
+        MINIMUM(name_width(session->trace), area.width - STEPS_WIDTH - LEAST_SUMMARY_WIDTH);
+    steps_column = MAXIMUM(steps_column, LEAST_NAME_WIDTH);
     Line line = {0};
     line_add(&line, item == focus(session) ? ACCENT | BOLD : BOLD, pass->name);
-    line_pad(&line, STEPS_COLUMN - 2);
+    line_add(&line, PLAIN, " ");
+    line_pad(&line, steps_column);
     if (pass->first_step == pass->last_step)
         line_format(&line, FAINT, "step %u ", pass->first_step);
     else
         line_format(&line, FAINT, "steps %u–%u ", pass->first_step, pass->last_step);
-    line_pad(&line, SUMMARY_COLUMN - 2);
+    line_pad(&line, steps_column + STEPS_WIDTH);
     line_add(&line, PLAIN, pass->summary);
-    return area_wrap(area, 2, 0, SUMMARY_COLUMN, &line);
+    int rows = area_wrap(area, 2, 0, 2 + steps_column + STEPS_WIDTH, &line);
+    if (!*pass->unchanged)
+        return rows;
+    line_format(&line, FAINT, "no change: %s", pass->unchanged);
+    return area_wrap(area, 4, rows, 4, &line);
 }
 
 static bool choose(Session *session, Place place, Error *error) {

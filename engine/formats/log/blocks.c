@@ -211,7 +211,7 @@ void replay_flow(Replay *replay) {
                 operand->block = block_for(replay, operand->block);
 }
 
-static bool same_live_ins(const Block *block, const Block *fresh) {
+bool same_live_ins(const Block *block, const Block *fresh) {
     bool same = block->live_ins.count == fresh->live_ins.count;
     for (uint32_t index = 0; same && index < block->live_ins.count; index++)
         same = block->live_ins.items[index].reg == fresh->live_ins.items[index].reg &&

@@ -225,17 +225,26 @@ static void make_step(Editor *editor, const Change *first, const Change *end) {
     }
     explain_heading(function, "change\tblock\tinstruction");
     Outcome chief = {0};
+    const Instruction *addition = NULL;
     uint32_t gone = 0, added = 0;
     for (const Change *change = first; change < end; change++) {
         Outcome outcome = make_change(editor, change);
         list_outcome(function, &outcome);
         chief = chief.before ? chief : outcome;
+        addition = outcome.before ? addition : outcome.after;
         gone += outcome.before != NULL;
         added += outcome.after != NULL;
     }
     if (first->leader != end[-1].leader || !chief.before)
         explain(function, "changes", OBSERVED, "LLVM makes {n change}, too many for a step each.",
                 (uint32_t)(end - first));
+    else if (gone == 1 && added == 1)
+        explain(function, "replace", OBSERVED, "LLVM replaces `{}` with `{}`.", chief.was,
+                addition);
+    else if (gone == 1 && added == 2 && addition && addition->role == ROLE_TIE_COPY && chief.after)
+        explain(function, "tie", OBSERVED,
+                "LLVM adds `{}`, so that `{}` reads the register that it writes.", addition,
+                chief.after);
     else if (gone == 1)
         explain(function, is_phi(chief.before) ? "lower-phi" : "replace", OBSERVED,
                 "LLVM replaces `{}` with {n instruction}.", chief.was, added);
@@ -291,8 +300,7 @@ static void update_annotations(Editor *editor) {
                 debug);
 }
 
-// Errors point into the dump that the function now equals.
-static void take_lines(Replay *replay) {
+void take_lines(Replay *replay) {
     Function *function = replay->function;
     vector_extend(&replay->indexes, function->entries.count);
     function->line = replay->dump.first_line;
@@ -315,10 +323,8 @@ void replay_instructions(Replay *replay) {
         list_block(&editor, block);
     group_changes(&editor);
     make_steps(&editor);
-    if (replay_goes_on(replay)) {
+    if (replay_goes_on(replay))
         update_annotations(&editor);
-        take_lines(replay);
-    }
     vector_free(&editor.changes);
     vector_free(&editor.made);
 }

@@ -18,3 +18,17 @@ void find_undefined_physical(Function *function, Bits *given, bool learn, Fault 
 
 // A new def between a def and a read that the pass left as they were. Call it before the edits.
 void find_overwrite(Replay *replay, Fault *fault);
+
+// For faults.c and overwrites.c.
+
+#define report_fault(fault, function, at, kind, ...)                                               \
+    ((fault)->line = (at)->line, (fault)->rule = (kind),                                           \
+     describe(&(fault)->cause, function, __VA_ARGS__))
+
+#define each_unit(unit, function, reg)                                                             \
+    vector_each (const RegisterUnit, unit, &physical_of(function, reg)->units)
+
+// The operand's register, if it is a described physical one that holds a value; else 0.
+Register followed_register(const Function *function, const Operand *operand);
+void add_units_of(const Function *function, Register reg, Bits *units);
+void keep_preserved(const Function *function, const Mask *mask, Bits *units);

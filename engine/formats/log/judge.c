@@ -10,12 +10,17 @@
 
 #include <string.h>
 
+// The checker's. With no obstacle, it proved the pass.
+typedef struct Verdict {
+    const char *pass, *obstacle;
+} Verdict;
+
 typedef struct Judge {
     Witness *witness;
     Text obstacle; // why the checker cannot judge the pass in hand
     Fault fault;
     Bits given;    // the units that the first dump reads without defining
-    Text verdicts; // the checker's, a line each
+    VECTOR(Verdict) verdicts;
     bool started, unverified;
 } Judge;
 
@@ -28,7 +33,7 @@ void judge_end(Replay *replay) {
     witness_free(judge->witness);
     text_free(&judge->obstacle);
     text_free(&judge->fault.cause);
-    text_free(&judge->verdicts);
+    vector_free(&judge->verdicts);
     vector_free(&judge->given);
     free(judge);
 }
@@ -65,9 +70,8 @@ void judge_before(Replay *replay) {
     if (!replay->checks)
         return;
     text_truncate(&judge->obstacle, 0);
-    if (!is_allocated_here(replay))
-        find_overwrite(replay, &judge->fault);
-    else if (!find_obstacle(replay, &judge->obstacle))
+    find_overwrite(replay, &judge->fault);
+    if (is_allocated_here(replay) && !find_obstacle(replay, &judge->obstacle))
         judge->witness = witness_new(replay->function);
 }
 
@@ -149,14 +153,9 @@ static void run_checker(Replay *replay) {
 
 static void note_verdict(Replay *replay) {
     Judge *judge = replay->judge;
-    if (judge->obstacle.length)
-        text_format(&judge->verdicts, "The checker cannot judge %s: %s.\n", replay->place->pass,
-                    judge->obstacle.bytes);
-    else if (judge->witness)
-        text_format(&judge->verdicts,
-                    "The checker proves that after %s every read gets the value that it got "
-                    "before.\n",
-                    replay->place->pass);
+    const char *obstacle = judge->obstacle.length ? replay_keep(replay, judge->obstacle.bytes) : NULL;
+    if (obstacle || judge->witness)
+        vector_push(&judge->verdicts, (Verdict){replay->place->pass, obstacle});
 }
 
 // The verifier
@@ -182,7 +181,7 @@ static void run_verifier(Replay *replay) {
         find_undefined_physical(function, &judge->given, !judge->started, fault);
 }
 
-static bool report_fault(Replay *replay) {
+static bool stop_at_fault(Replay *replay) {
     Function *function = replay->function;
     const Fault *fault = &replay->judge->fault;
     const Instruction *at = instruction_on_line(function, fault->line);
@@ -214,7 +213,7 @@ bool judge_after(Replay *replay) {
     if (judge->witness && !judge->fault.line)
         run_checker(replay);
     if (judge->fault.line)
-        return report_fault(replay);
+        return stop_at_fault(replay);
     note_verdict(replay);
     witness_free(judge->witness);
     judge->witness = NULL;
@@ -222,21 +221,25 @@ bool judge_after(Replay *replay) {
     return true;
 }
 
-void judge_sum_up(Replay *replay, uint32_t dumps, Text *notices) {
+void judge_sum_up(Replay *replay, uint32_t dumps) {
     Function *function = replay->function;
     const Judge *judge = replay->judge;
     if (!replay->checks)
         return;
-    for (const char *line = text_string(&judge->verdicts); *line; line = strchr(line, '\n') + 1) {
-        const char *verdict = arena_string(&function->arena, line, strcspn(line, "\n"));
-        explain_note(function, "{}", verdict);
-        if (notices && function->target->described && strstr(verdict, "cannot judge"))
-            text_format(notices, "%s: t%s\n", function->name, verdict + 1);
-    }
-    if (!judge->verdicts.length)
-        explain_note(function, "The checker cannot judge the allocation: these dumps do not show "
-                               "an allocator or the rewriter change the code.");
     if (judge->unverified)
         explain_note(function, "Dumps for which LLVM no longer tracks liveness are not verified.");
     explain(function, "verdict", "verifier", "The verifier finds no fault in {n dump}.", dumps);
+    vector_each (const Verdict, verdict, &judge->verdicts) {
+        if (verdict->obstacle)
+            explain(function, "verdict", "cannot-judge", "The checker cannot judge {}: {}.",
+                    verdict->pass, verdict->obstacle);
+        else
+            explain(function, "verdict", "checker",
+                    "The checker proves that after {} every read gets the value that it got before.",
+                    verdict->pass);
+    }
+    if (!judge->verdicts.count)
+        explain(function, "verdict", "cannot-judge",
+                "The checker cannot judge the allocation: these dumps do not show an allocator or "
+                "the rewriter change the code.");
 }

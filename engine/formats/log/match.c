@@ -136,14 +136,25 @@ static uint64_t by_opcode_and_result(Replay *replay, const Instruction *head, bo
 }
 
 // ADD64rr and ADD64rm are one operation.
-static uint64_t by_operation(Replay *replay, const Instruction *head, bool in_dump) {
+static uint64_t operation_key(const Replay *replay, const Instruction *head, uint64_t key) {
     if (!is_single(head) || head->opcode <= OP_DBG_LABEL)
         return 0;
     const char *name = opcode_of(replay->function, head)->name;
-    uint64_t key = family_of(replay, result_of(head));
     for (const char *at = name; at == name || isupper((unsigned char)*at); at++)
         key = hash_number(key, (unsigned char)*at);
     return key | 1;
+}
+
+static uint64_t by_operation(Replay *replay, const Instruction *head, bool in_dump) {
+    return operation_key(replay, head, family_of(replay, result_of(head)));
+}
+
+// An allocator may fold a slot into an instruction, and rename all its other registers too.
+static uint64_t by_folded_operation(Replay *replay, const Instruction *head, bool in_dump) {
+    bool fits = in_dump && spill_slot_operand(head);
+    each_operand (operand, head)
+        fits |= !in_dump && is_virtual(register_in(operand)) && operand_reads(operand);
+    return fits && is_allocator(replay->place) ? operation_key(replay, head, 0) : 0;
 }
 
 // PHIs stay at the top of their block, where what replaces them may not go.
@@ -229,6 +240,7 @@ static void match_by_likeness(Replay *replay) {
     match_in_place(replay, by_families);
     match_in_place(replay, by_opcode_and_result);
     match_in_place(replay, by_operation);
+    match_in_place(replay, by_folded_operation);
     match_in_place(replay, by_source);
     match_in_place(replay, by_result);
     match_anywhere(replay, by_virtual_result, PAIR_UNIQUE);

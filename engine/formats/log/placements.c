@@ -175,6 +175,18 @@ static void rewrite_operands(Replay *replay, const Numbers *unplaced) {
             "LLVM writes physical registers in place of virtual ones, in {n instruction}.", count);
 }
 
+Register *find_homes(Replay *replay, Bits *inferred) {
+    Register *homes = memory_allocate(replay->function->virtuals.count, sizeof *homes);
+    read_operands(replay, homes);
+    if (!replay->by_index)
+        keep_certain(replay, homes);
+    else if (inferred)
+        follow_removed_copies(replay, homes, inferred);
+    for (uint32_t index = 0; index < replay->function->virtuals.count; index++)
+        homes[index] = homes[index] == DISPUTED ? 0 : homes[index];
+    return homes;
+}
+
 bool replay_assignments(Replay *replay) {
     Function *function = replay->function;
     bool any = false;
@@ -182,18 +194,13 @@ bool replay_assignments(Replay *replay) {
         any |= is_physical(change->to);
     if (!any || !(is_rewriter(replay->place) || is_allocator(replay->place)))
         return false;
-    Register *homes = memory_allocate(function->virtuals.count, sizeof *homes);
     Bits inferred = {0};
-    read_operands(replay, homes);
-    if (replay->by_index)
-        follow_removed_copies(replay, homes, &inferred);
-    else
-        keep_certain(replay, homes);
+    Register *homes = find_homes(replay, &inferred);
     Numbers placed = {0}, unplaced = {0};
     each_virtual (reg, function) {
         Register home = homes[virtual_index(reg)];
         if (!bits_has(&replay->mentioned, virtual_index(reg)) && register_use_count(function, reg))
-            vector_push(home && home != DISPUTED ? &placed : &unplaced, reg);
+            vector_push(home ? &placed : &unplaced, reg);
     }
     assign(replay, &placed, homes, &inferred);
     rewrite_operands(replay, &unplaced);

@@ -76,7 +76,7 @@ static void begin_pass(Replay *replay, const char *name, const char *summary) {
     observer_begin_pass(function, keep_text(function, &numbered));
     if (replay->renumbered)
         explain(function, "renumber", OBSERVED,
-                "LLVM has numbered the blocks anew, which changes nothing.");
+                "LLVM has given blocks or registers new numbers, which changes nothing.");
     replay->renumbered = false;
 }
 
@@ -124,6 +124,10 @@ static bool replay_dump(Replay *replay) {
     adopt_registers(replay);
     match_blocks(replay);
     replay_flow(replay);
+    if (adopt_numbering(replay)) {
+        take_lines(replay);
+        return true;
+    }
     match_instructions(replay);
     note_losses(replay);
     trace_lineage(replay);
@@ -135,6 +139,7 @@ static bool replay_dump(Replay *replay) {
     replay_instructions(replay);
     if (!replay_goes_on(replay))
         return fail_cancelled(replay->error);
+    take_lines(replay);
     remove_lost_blocks(replay);
     replay_live_ins(replay);
     return judge_after(replay);
@@ -153,13 +158,17 @@ static bool reject_dump(Replay *replay) {
 // All of them
 
 static bool refuse_options(const Function *function, const PassOptions *options, Error *error) {
-    const char *given = options->allocator                                            ? "-a"
-                        : options->register_limit                                     ? "-k"
-                        : options->late_phis || options->early_phis                   ? "--phi"
-                        : options->passes && strcasecmp(options->passes, "none") != 0 ? "--passes"
-                                                                                      : NULL;
+    const char *given = NULL;
+    if (options->passes && strcasecmp(options->passes, "none") != 0)
+        given = "--passes";
+    if (options->late_phis || options->early_phis)
+        given = "--phi";
+    if (options->allocator || options->register_limit)
+        given = options->allocator ? "-a" : "-k";
+    if (options->override_count)
+        given = "an override";
     return !given || fail_usage(error,
-                                "%s chooses among passwalk's own passes, but the steps of %s are "
+                                "%s is for passwalk's own passes, but the steps of %s are "
                                 "LLVM's; open its source or MIR to run those",
                                 given, function->name);
 }
@@ -245,7 +254,7 @@ static void replay_free(Replay *replay) {
     vector_free(&replay->owners);
 }
 
-static bool replay_log(Function *function, const PassOptions *options, Text *notices,
+static bool replay_log(Function *function, const PassOptions *options,
                        Error *error) {
     const LoggedFunction *logged = function->source;
     const DumpPlace *first = logged->places->items;
@@ -272,7 +281,7 @@ static bool replay_log(Function *function, const PassOptions *options, Text *not
     if (done && (replay.checks || replay.renumbered)) {
         begin_pass(&replay, check_pass.name, "passwalk's verdict on the dumps.");
         replay.observed->unchanged = NULL;
-        judge_sum_up(&replay, (uint32_t)(last + 1 - first), notices);
+        judge_sum_up(&replay, (uint32_t)(last + 1 - first));
     }
     replay_free(&replay);
     return done;

@@ -5,6 +5,7 @@
 //   match.c         which instruction is which    changes.c     the steps for instructions
 //   lineage.c       which register came of which  registers.c   the steps for registers
 //   placements.c    where LLVM put each register  judge.c       the verifier and the checker
+//   renumbering.c   dumps that only renumber      faults.c, overwrites.c  what it also looks for
 //
 // A wrong match makes the steps less apt, never the code wrong: a pass always ends as its dump.
 #pragma once
@@ -46,7 +47,7 @@ typedef struct Replay {
     Numbers slots;   // by frame object: 1 + its spill slot, or 0
     NameTable uses;  // how often each pass's name is on the timeline
     const DumpPlace *announced, *allocator; // the latest to have steps, and to allocate
-    bool renumbered;                        // blocks have new numbers that no step has shown
+    bool renumbered;                        // there are new numbers that no step has shown
     struct Judge *judge;
 
     // The dump in hand. Its operands name the function's registers, blocks and slots.
@@ -103,8 +104,14 @@ static inline bool are_alike(const Instruction *one, const Instruction *other, L
 void match_blocks(Replay *replay);
 // Renumbers, adds and moves blocks, and mends the edges. Those that are gone stay, cut off.
 void replay_flow(Replay *replay);
+bool same_live_ins(const Block *block, const Block *fresh);
 void replay_live_ins(Replay *replay);
 void remove_lost_blocks(Replay *replay);
+
+// renumbering.c
+
+// If the dump differs only in its virtual registers' numbers, takes those on and returns true.
+bool adopt_numbering(Replay *replay);
 
 // match.c
 
@@ -135,6 +142,9 @@ void replay_renames(Replay *replay);
 
 // placements.c
 
+// By virtual index, the physical register that the dump has for it, or 0; for free(). With
+// `inferred`, also for those that only removed copies name, which are added to it.
+Register *find_homes(Replay *replay, Bits *inferred);
 void replay_spill_slots(Replay *replay);
 // False if the pass puts no physical register in the place of a virtual one.
 bool replay_assignments(Replay *replay);
@@ -144,6 +154,8 @@ bool replay_assignments(Replay *replay);
 // Makes the function's instruction, or bundle, what the dump's is.
 void rewrite_as(Replay *replay, Instruction *kept, Instruction *fresh);
 void replay_instructions(Replay *replay);
+// Once the function equals the dump, has errors point into that.
+void take_lines(Replay *replay);
 
 // judge.c
 
@@ -152,5 +164,5 @@ void judge_begin(Replay *replay);
 void judge_before(Replay *replay);
 // False if the code is now broken, after a last step that says where.
 bool judge_after(Replay *replay);
-void judge_sum_up(Replay *replay, uint32_t dumps, Text *notices);
+void judge_sum_up(Replay *replay, uint32_t dumps);
 void judge_end(Replay *replay);

@@ -1,0 +1,286 @@
+// A value that is overwritten while it is live leaves code that looks sound. It shows only against
+// the dump before, where a def reached a read that a new def now cuts it off from.
+#include "engine/formats/log/faults.h"
+
+#include "engine/analysis/intervals.h"
+
+#include <string.h>
+
+// Overwritten virtual registers
+
+static bool is_unchanged(const Replay *replay, uint32_t place) {
+    const Instruction *kept = kept_as(replay, place);
+    return kept && are_alike(kept, replay->fresh.heads.items[place], LIKE_IN_ESSENCE);
+}
+
+static void count_mentions(Instruction *head, uint32_t *counts) {
+    each_member(member, head)
+        each_operand (operand, member) if (is_virtual(register_in(operand)) && !member->debug)
+            counts[virtual_index(operand->reg)]++;
+}
+
+// Where the function, as it was, goes on after this place of the dump.
+static Slot slot_after(const Replay *replay, uint32_t place) {
+    const Block *block = replay->blocks.items[replay->fresh.heads.items[place]->block->id];
+    while (++place < replay->fresh.end_in.items[block->id])
+        if (kept_as(replay, place) && !kept_as(replay, place)->debug)
+            return slot_at(kept_as(replay, place), SLOT_BLOCK);
+    return block_end(block);
+}
+
+// The new def must be the only change that names the register.
+static void find_virtual_overwrite(Replay *replay, Fault *fault) {
+    Function *function = replay->function;
+    uint32_t *changes = memory_allocate(function->virtuals.count, sizeof *changes);
+    vector_each (Instruction *, head, &replay->old.heads)
+        if (bits_has(&replay->leaving, (*head)->id))
+            count_mentions(*head, changes);
+    Numbers changed = {0};
+    for (uint32_t place = 0; place < replay->fresh.heads.count; place++) {
+        if (is_unchanged(replay, place))
+            continue;
+        vector_push(&changed, place);
+        count_mentions(replay->fresh.heads.items[place], changes);
+        if (kept_as(replay, place))
+            count_mentions(kept_as(replay, place), changes);
+    }
+    vector_each (const uint32_t, place, &changed) {
+        const Instruction *fresh = replay->fresh.heads.items[*place];
+        each_operand (def, fresh) {
+            if (fault->line || !operand_writes(def) || !is_virtual(def->reg) || def->part ||
+                changes[virtual_index(def->reg)] != 1)
+                continue;
+            const Range *range = &interval_of(function, def->reg)->main;
+            if (range_value_before(function, range, slot_after(replay, *place)) != NO_VALUE)
+                report_fault(fault, function, fresh, "overwritten",
+                             "it overwrites {r}, whose earlier value is still to be read",
+                             def->reg);
+        }
+    }
+    vector_free(&changed);
+    free(changes);
+}
+
+// Overwritten physical registers, a block at a time
+
+typedef struct Watch {
+    Replay *replay;
+    Function *function;
+    Fault *fault;
+    Bits settled;           // units whose value comes from where it did before the pass
+    Instructions intruders; // by unit: a new def since then, or NULL
+} Watch;
+
+static bool touches_unit(const Function *function, const Instruction *instruction, uint32_t wanted,
+                         bool writes) {
+    for (uint32_t index = 0; instruction && index < instruction->operand_count; index++) {
+        const Operand *operand = &instruction->operands[index];
+        if (followed_register(function, operand) &&
+            (writes ? operand_writes(operand) : operand_reads(operand)))
+            each_unit(unit, function, operand->reg) if (unit->unit == wanted) return true;
+    }
+    return false;
+}
+
+static void watch_read(Watch *watch, Register reg, uint32_t unit, const Instruction *reader,
+                       const Block *successor) {
+    const Instruction *intruder = watch->intruders.items[unit];
+    if (!intruder || !bits_has(&watch->settled, unit) || watch->fault->line)
+        return;
+    if (reader)
+        report_fault(watch->fault, watch->function, intruder, "overwritten",
+                     "it overwrites {r}, whose earlier value `{}` is still to read", reg, reader);
+    else
+        report_fault(watch->fault, watch->function, intruder, "overwritten",
+                     "it overwrites {r}, whose earlier value is live into {}", reg, successor);
+}
+
+static void unsettle(Watch *watch, Instruction *head, const Instruction *unless) {
+    each_member(member, head) each_operand (
+        operand, member) if (operand_writes(operand) && followed_register(watch->function, operand))
+        each_unit(unit, watch->function,
+                  operand->reg) if (!touches_unit(watch->function, unless, unit->unit, true))
+            bits_remove(&watch->settled, unit->unit);
+}
+
+// `kept` is the same instruction before the pass, or NULL. One that reads what it writes, or loads
+// it from the stack, may well be putting the value back.
+static void watch_instruction(Watch *watch, Instruction *fresh, const Instruction *kept) {
+    const Function *function = watch->function;
+    each_operand (operand, fresh)
+        if (followed_register(function, operand) && operand_reads(operand))
+            each_unit(unit, function,
+                      operand->reg) if (touches_unit(function, kept, unit->unit, false))
+                watch_read(watch, operand->reg, unit->unit, fresh, NULL);
+    const Mask *mask = instruction_mask(function, fresh);
+    if (mask)
+        keep_preserved(function, mask, &watch->settled);
+    bool restores = !kept && fresh->memory && strstr(fresh->memory, "stack.");
+    each_operand (def, fresh) {
+        if (!operand_writes(def) || !followed_register(function, def))
+            continue;
+        each_unit(unit, function, def->reg) {
+            if (touches_unit(function, kept, unit->unit, true)) {
+                bits_add(&watch->settled, unit->unit);
+                watch->intruders.items[unit->unit] = NULL;
+            } else if (restores || touches_unit(function, fresh, unit->unit, false)) {
+                bits_remove(&watch->settled, unit->unit);
+            } else {
+                watch->intruders.items[unit->unit] = fresh;
+            }
+        }
+    }
+}
+
+// The units that are live into the block both before the pass and after it.
+static void lasting_live_ins(const Watch *watch, const Block *fresh, Bits *units) {
+    Bits before = {0};
+    vector_each (const LiveIn, live_in, &watch->replay->blocks.items[fresh->id]->live_ins)
+        add_units_of(watch->function, live_in->reg, &before);
+    bits_clear(units);
+    vector_each (const LiveIn, live_in, &fresh->live_ins)
+        each_unit(unit, watch->function, live_in->reg) if (bits_has(&before, unit->unit))
+            bits_add(units, unit->unit);
+    vector_free(&before);
+}
+
+static void watch_exits(Watch *watch, const Block *fresh) {
+    Bits live = {0};
+    vector_each (const Edge, edge, &fresh->successors) {
+        lasting_live_ins(watch, edge->block, &live);
+        vector_each (const LiveIn, live_in, &edge->block->live_ins)
+            each_unit(unit, watch->function,
+                      live_in->reg) if (bits_has(&live, unit->unit) && !edge->block->landing_pad)
+                watch_read(watch, live_in->reg, unit->unit, NULL, edge->block);
+    }
+    vector_free(&live);
+}
+
+static void watch_block(Watch *watch, const Block *fresh) {
+    const Replay *replay = watch->replay;
+    uint32_t id = replay->blocks.items[fresh->id]->id, old = replay->old.first_in.items[id];
+    lasting_live_ins(watch, fresh, &watch->settled);
+    watch->intruders.count = 0;
+    vector_extend(&watch->intruders, watch->function->target->units.count);
+    for (uint32_t place = replay->fresh.first_in.items[id]; place < replay->fresh.end_in.items[id];
+         place++) {
+        Instruction *head = replay->fresh.heads.items[place], *kept = kept_as(replay, place);
+        for (; kept && old <= replay->fresh.partners.items[place]; old++)
+            unsettle(watch, replay->old.heads.items[old],
+                     replay->old.heads.items[old] == kept ? head : NULL);
+        if (head->next->bundled || replay->fresh.distant.items[place] != NO_PARTNER)
+            unsettle(watch, head, NULL);
+        else if (!head->debug)
+            watch_instruction(watch, head, kept);
+    }
+    for (; old < replay->old.end_in.items[id]; old++)
+        unsettle(watch, replay->old.heads.items[old], NULL);
+    if (!replay->flow_changed)
+        watch_exits(watch, fresh);
+}
+
+// Overwritten by the allocation itself
+
+// A stretch of the code over which a unit has to keep a virtual register's value.
+typedef struct Tenancy {
+    uint32_t unit, start, end; // the two are order keys
+    Register reg;
+} Tenancy;
+
+typedef VECTOR(Tenancy) Tenancies;
+
+static int compare_tenancies(const void *left, const void *right) {
+    const Tenancy *one = left, *other = right;
+    return one->unit != other->unit ? COMPARE(one->unit, other->unit)
+                                    : COMPARE(one->start, other->start);
+}
+
+// LLVM may give the lanes that are dead to another register.
+static bool has_parts(Function *function, Register reg) {
+    const Instructions *mentions = register_mentions(function, reg);
+    vector_each (Instruction *, mention, mentions)
+        each_operand (operand, *mention)
+            if (register_in(operand) == reg && operand->part)
+                return true;
+    return false;
+}
+
+static Tenancies list_tenancies(Replay *replay) {
+    Function *function = replay->function;
+    Register *homes = find_homes(replay, NULL);
+    Tenancies tenancies = {0};
+    each_virtual (reg, function) {
+        if (!homes[virtual_index(reg)] || has_parts(function, reg))
+            continue;
+        const Range *range = &interval_of(function, reg)->main;
+        vector_each (const Segment, segment, &range->segments)
+            each_unit(unit, function, homes[virtual_index(reg)])
+                vector_push(&tenancies, (Tenancy){unit->unit, slot_key(function, segment->start),
+                                                  slot_key(function, segment->end), reg});
+    }
+    vector_sort(&tenancies, compare_tenancies);
+    free(homes);
+    return tenancies;
+}
+
+// The register that has the unit from before one key until after the other, or 0.
+static Register tenant_across(const Tenancies *tenancies, uint32_t unit, uint32_t from,
+                              uint32_t to) {
+    uint32_t low = 0, high = tenancies->count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (compare_tenancies(&tenancies->items[middle], &(Tenancy){.unit = unit, .start = from}) <
+            0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const Tenancy *last = low ? &tenancies->items[low - 1] : NULL;
+    return last && last->unit == unit && last->end > to ? last->reg : 0;
+}
+
+static void find_evicted_tenant(Replay *replay, Fault *fault) {
+    Function *function = replay->function;
+    Tenancies tenancies = list_tenancies(replay);
+    bool had_bundles = false;
+    vector_each (Instruction *, head, &replay->old.heads)
+        had_bundles |= (*head)->next->bundled;
+    for (uint32_t place = 0; place < replay->fresh.heads.count && !fault->line; place++) {
+        const Instruction *fresh = replay->fresh.heads.items[place], *kept = kept_as(replay, place);
+        // What is left of bundled copies takes new slot indexes.
+        if (fresh->debug || fresh->next->bundled || fresh->opcode == OP_KILL ||
+            (!kept && had_bundles))
+            continue;
+        uint32_t from =
+            slot_key(function, kept ? slot_at(kept, SLOT_BLOCK) : slot_after(replay, place));
+        uint32_t to = kept ? slot_key(function, slot_at(kept, SLOT_DEAD)) : from - 1;
+        each_operand (def, fresh) {
+            if (!operand_writes(def) || !is_physical(def->reg) || def->flags & IS_IMPLICIT)
+                continue;
+            each_unit(unit, function, def->reg) {
+                Register tenant = fault->line ? 0 : tenant_across(&tenancies, unit->unit, from, to);
+                if (tenant)
+                    report_fault(fault, function, fresh, "overwritten",
+                                 "it overwrites {r}, where {r} is still live", def->reg, tenant);
+            }
+        }
+    }
+    vector_free(&tenancies);
+}
+
+void find_overwrite(Replay *replay, Fault *fault) {
+    if (!replay->dump.tracks_liveness || !replay->follows_on)
+        return;
+    if (replay->by_index)
+        find_evicted_tenant(replay, fault);
+    else if (!replay->flow_changed)
+        find_virtual_overwrite(replay, fault);
+    if (!replay->function->target->described || is_rewriter(replay->place) ||
+        is_allocator(replay->place))
+        return;
+    Watch watch = {.replay = replay, .function = replay->function, .fault = fault};
+    each_block (fresh, replay->dump.code)
+        watch_block(&watch, fresh);
+    vector_free(&watch.settled);
+    vector_free(&watch.intruders);
+}

@@ -1,0 +1,17 @@
+#!/bin/sh
+# Makes these logs anew from the samples' sources. Needs clang and llc of LLVM 14 and 22.
+set -eu
+cd "$(dirname "$0")"
+
+# log NAME VERSION TRIPLE SOURCE PASSES
+log() {
+    "clang-$2" --target="$3" -O2 -fno-strict-aliasing -fno-discard-value-names -S -emit-llvm \
+        "../../../samples/source/$4" -o - | "llc-$2" -O2 -print-after="$5" -o /dev/null 2> "$1.log"
+}
+
+log pressure 22 x86_64-linux-gnu 25-pressure.c "x86-isel,opt-phis,machine-sink,peephole-opt,\
+unreachable-mbb-elimination,livevars,phi-node-elimination,twoaddressinstruction,\
+register-coalescer,machine-scheduler,greedy,virtregrewriter,prologepilog,branch-folder,\
+postrapseudos,block-placement"
+log gcd-arm 14 armv7-linux-gnueabihf 20-gcd.c \
+    finalize-isel,phi-node-elimination,simple-register-coalescing,greedy,virtregrewriter,if-converter
