@@ -62,7 +62,7 @@ def replay_faults(
         if (re.sub(r"\.\d+$", "", row["name"]), shown) != (dump.name, code_of(dump)):
             wrong = [pair for pair in zip(shown, code_of(dump)) if pair[0] != pair[1]]
             yield f"{row['name']} does not end as the dump after {dump.name}: {wrong[:1]}"
-        for name in row["unchanged"].split():
+        for name in (row["unchanged"] or "").split():
             dump = next(remaining)
             if (name, without_numbers(shown)) != (dump.name, without_numbers(code_of(dump))):
                 yield f"{name} is folded away, but the dump after {dump.name} differs"

@@ -49,7 +49,7 @@ class Steps(LogTest):
     def test_each_pass_ends_as_its_dump(self):
         for log in PRESSURE, ARM:
             heading, steps = self.assert_replayed(log)
-            self.assertEqual((heading["observed"], heading["failure"]), (1, ""))
+            self.assertEqual((heading["observed"], heading["failure"]), (1, None))
             self.assertEqual({s["rule"] for s in steps[1:] if s["pass"] != "check"}, {"observed"})
 
     def test_intervals_are_those_of_each_dump_read_alone(self):
@@ -99,7 +99,7 @@ class Steps(LogTest):
             heading, _ = self.export(first + renamed(second, "renumber"))
             self.assertEqual(
                 [(row["name"], row["unchanged"]) for row in heading["passes"]],
-                [("register-coalescer", "renumber"), ("check", "")],
+                [("register-coalescer", "renumber"), ("check", None)],
             )
             self.assertEqual(
                 self.output(self.write(first + second), "--emit", "code"),

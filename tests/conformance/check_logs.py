@@ -105,7 +105,7 @@ def check_planted(triple: str) -> Problems:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "f.log"
             path.write_text(log[:place] + "%9999" + log[place + 1:].lstrip("0123456789"))
-            failure = export(path, dump.function)[0]["failure"]
+            failure = export(path, dump.function)[0]["failure"] or ""
         line = log.count("\n", 0, place) + 1
         planted += 1
         if f"f.log:{line}:" not in failure or f"after {dump.name}," not in failure:
