@@ -1,9 +1,12 @@
 """why, history, pressure and breakpoints."""
 
 import re
+import sys
 
-from chains import Export, Judge, check_chains, parse
-from program import ProgramTest, commands, lesson_files, run, sample_names
+from program import ROOT, ProgramTest, commands, lesson_files, run, sample_names
+
+sys.path.append(str(ROOT / "tests/conformance"))
+from chains import Export, Judge, check_chains, parse  # noqa: E402
 
 ALLOCATORS = ("greedy", "irc", "linear-scan")
 PRESSED = ("sample:pressure", "-k", 6)

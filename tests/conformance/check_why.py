@@ -1,5 +1,5 @@
 """Asks `why` of every spill, reload and surviving copy in the stb libraries, and judges each
-answer against the export with tests/cli/chains.py."""
+answer against the export with chains.py."""
 
 import argparse
 import itertools
@@ -9,9 +9,7 @@ import tempfile
 from pathlib import Path
 
 import corpus
-
-sys.path.append(str(corpus.ROOT / "tests/cli"))
-from chains import check_chains  # noqa: E402
+from chains import check_chains
 
 VARIANTS = list(itertools.product(("greedy", "irc", "linear-scan"), ("early", "late")))
 QUICK_LIBRARY, QUICK_FUNCTIONS = "stb_image_write", ("stbi_zlib_compress",)

@@ -6,7 +6,7 @@ from terminal import TerminalTest
 class DebuggingTest(TerminalTest):
     def setUp(self):
         super().setUp()
-        self.start("sample:splitting")
+        self.start("sample:splitting", before="TERM=xterm-256color")
         self.expect("step 0 of")
 
     def test_a_chain_leads_to_its_steps_and_back(self):

@@ -67,7 +67,7 @@ static void add_operands(Line *line, Session *session, uint32_t position) {
         add_variable(line, session, *reg, rewritten && assigned ? assigned : *reg, snapshot->step,
                      input.count ? &input : NULL);
     }
-    if (folded || (row->subject && !line->count))
+    if (!numbers_contain(&operands, row->subject) && (folded || (row->subject && !line->count)))
         add_variable(line, session, row->subject, row->subject, snapshot->step,
                      input.count ? &input : NULL);
     vector_free(&input);

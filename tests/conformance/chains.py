@@ -40,7 +40,7 @@ class Export:
     def __init__(self, path: Path) -> None:
         with path.open(encoding="utf-8") as lines:
             self.heading, *self.steps = map(json.loads, lines)
-        self.ids = {row["name"]: row["id"] for row in self.heading["registers"]}
+        self.ids: dict[str, int] = {row["name"]: row["id"] for row in self.heading["registers"]}
         self.entries = {row["id"]: row for row in self.heading["entries"]}
         self.instructions: dict[int, list[tuple[int, Row]]] = defaultdict(list)
         self.virtuals: dict[int, list[tuple[int, Row]]] = defaultdict(list)
@@ -61,7 +61,7 @@ class Export:
 
     def becomes(self, register: int, step: int, column: str, value: int) -> bool:
         before, after = self.virtual(register, step - 1), self.virtual(register, step)
-        return before[column] != after[column] == value
+        return bool(before[column] != after[column] == value)
 
     def follow(self, register: int, column: str) -> Iterator[int]:
         while register:
@@ -155,7 +155,7 @@ class Judge:
             )
         if words == "was spilled to make room for a neighbour":
             return step["rule"] == "neighbour" and f"neighbour {name}" in step["text"]
-        return SETBACKS[words] == step["kind"] and step["registers"][0] == register
+        return bool(SETBACKS[words] == step["kind"] and step["registers"][0] == register)
 
     def judge(self, links: Sequence[Link]) -> None:
         assert links, "the chain is empty"
