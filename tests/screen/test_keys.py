@@ -38,7 +38,7 @@ class Keys(TerminalTest):
     def test_tab_goes_through_the_views(self):
         self.open_count()
         for words in ["live from 0 to", "no copy yet", "queue is empty", "node +degree",
-                      "dominator tree", "This step changed", "This pass changed",
+                      "dominator tree", "touches memory", "This step changed", "This pass changed",
                       "The function as it was read", "remats", "▶.*bb.0"]:
             self.press("Tab")
             self.expect(words)
