@@ -1,5 +1,6 @@
 #include "engine/check/proof.h"
 
+#include "engine/analysis/pieces.h"
 #include "engine/ir/explain.h"
 
 static void stage_loss(Proof *proof, Side side, const Operand *def) {
@@ -129,6 +130,17 @@ static void stage_result(Proof *proof, Side side, const Operand *def, Token firs
         state_stage(&proof->state, cells.items[index], index < count ? first + index : NO_VALUE);
 }
 
+// A bitcast is kept like any instruction, but its result is the value that it read.
+static void stage_bitcast(Proof *proof, const Instruction *input, const Match *match) {
+    stage_copy(proof, SIDE_INPUT, input->operands, 0, &input->operands[1]);
+    const Operand *final[2] = {0};
+    for (uint32_t index = 0; match && index < match->readings->count; index++)
+        final[match->readings->pairs[index].input - input->operands] =
+            match->readings->pairs[index].final;
+    if (final[0] && final[1])
+        stage_copy(proof, SIDE_FINAL, final[0], 0, final[1]);
+}
+
 void stage_results(Proof *proof, const Instruction *input, const Instruction *final) {
     const Match *match = final ? &proof->matching.matches[final->id] : NULL;
     const Instruction *model = match ? match->input : input;
@@ -136,6 +148,10 @@ void stage_results(Proof *proof, const Instruction *input, const Instruction *fi
         stage_losses(proof, SIDE_INPUT, input);
     if (final)
         stage_losses(proof, SIDE_FINAL, final);
+    if (input && is_plain_bitcast(proof->function, input)) {
+        stage_bitcast(proof, input, match);
+        return;
+    }
     each_operand (def, model) {
         if (!operand_writes(def))
             continue;

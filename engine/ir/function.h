@@ -364,6 +364,8 @@ const Mask *instruction_mask(const Function *function, const Instruction *instru
 const Instructions *register_mentions(Function *function, Register reg);
 // The instruction that defines it, if there is exactly one.
 Instruction *register_only_def(Function *function, Register reg);
+// The same, if it also writes the whole register, as in SSA.
+Instruction *register_whole_def(Function *function, Register reg);
 // The instructions that name it, debug ones aside.
 uint32_t register_use_count(Function *function, Register reg);
 // The first ancestor: the register that it was split from, however often.

@@ -109,6 +109,16 @@ Instruction *register_only_def(Function *function, Register reg) {
     return found;
 }
 
+Instruction *register_whole_def(Function *function, Register reg) {
+    Instruction *def = register_only_def(function, reg);
+    for (uint32_t index = 0; def && index < def->operand_count; index++) {
+        const Operand *operand = &def->operands[index];
+        if (operand_writes(operand) && operand->reg == reg && operand->part)
+            return NULL;
+    }
+    return def;
+}
+
 uint32_t register_use_count(Function *function, Register reg) {
     const Instructions *mentions = register_mentions(function, reg);
     if (!function->has_debug_instructions)

@@ -1,7 +1,5 @@
 #include "engine/passes/components.h"
 
-#include "engine/analysis/intervals.h"
-#include "engine/base/groups.h"
 #include "engine/ir/edit.h"
 
 void rename_operand(Function *function, Instruction *instruction, uint32_t index, Register to) {
@@ -17,23 +15,21 @@ void rename_register(Function *function, Instruction *instruction, Register from
             rename_operand(function, instruction, index, to);
 }
 
-// A value belongs with those that flow into it, and with the one that its own instruction reads.
-static uint32_t connect_values(Function *function, const Range *range, Groups *groups) {
-    uint32_t count = range->values.count;
-    groups_reset(groups, count);
+uint32_t connect_values(Function *function, const Range *range, Groups *groups, uint32_t first) {
+    uint32_t joins = 0;
     for (uint32_t value = 0; value < range->values.count; value++) {
         Slot def = range->values.items[value];
         if (!is_phi_def(def)) {
             uint32_t before = range_value_at(function, range, slot_with_kind(def, SLOT_BLOCK));
-            count -= before != NO_VALUE && groups_join(groups, value, before);
+            joins += before != NO_VALUE && groups_join(groups, first + value, first + before);
             continue;
         }
         vector_each (Block *, predecessor, &slot_entry(function, def)->block->predecessors) {
             uint32_t arriving = range_value_before(function, range, block_end(*predecessor));
-            count -= arriving != NO_VALUE && groups_join(groups, value, arriving);
+            joins += arriving != NO_VALUE && groups_join(groups, first + value, first + arriving);
         }
     }
-    return count;
+    return joins;
 }
 
 // A PHI's sources have values of their own. Any other instruction has to do with one group.
@@ -47,8 +43,11 @@ static uint32_t value_named(const Function *function, const Range *range,
 
 void separate_components(Function *function, Register reg, Numbers *made) {
     const Range *range = &interval_of(function, reg)->main;
+    if (range->values.count < 2)
+        return;
     Groups groups = {0};
-    if (range->values.count < 2 || connect_values(function, range, &groups) < 2) {
+    groups_reset(&groups, range->values.count);
+    if (range->values.count - connect_values(function, range, &groups, 0) < 2) {
         vector_free(&groups);
         return;
     }

@@ -1,7 +1,12 @@
 // Tidying a register after edits have cut its interval.
 #pragma once
 
-#include "engine/ir/function.h"
+#include "engine/analysis/intervals.h"
+#include "engine/base/groups.h"
+
+// Groups each value with those that flow into it, and with the one that its own instruction reads.
+// The range's values are the members from `first` on. Returns how many groups fewer there are.
+uint32_t connect_values(Function *function, const Range *range, Groups *groups, uint32_t first);
 
 // Values that never meet need not share a register. Gives each group but the first a new one, and
 // appends those to `made`.

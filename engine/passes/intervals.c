@@ -3,6 +3,7 @@
 #include "engine/analysis/intervals.h"
 #include "engine/analysis/units.h"
 #include "engine/ir/question.h"
+#include "engine/passes/lanes/lane_names.h"
 #include "engine/passes/passes.h"
 
 enum { MOST_BLOCKS_NAMED = 6, MOST_VALUE_STEPS = 16 };
@@ -122,20 +123,10 @@ static void explain_values(Function *function, Register reg, const Range *range)
     }
 }
 
-static const char *lanes_name(Function *function, Register reg, Lanes lanes) {
-    const Target *target = function->target;
-    uint32_t register_class = virtual_of(function, reg)->register_class;
-    for (uint32_t part = 1; part < target->parts.count; part++)
-        if (target->parts.items[part].lanes == lanes &&
-            target_class_with_part(target, register_class, part, 0))
-            return phrase(function, "{p}", part);
-    return phrase(function, "{l}", lanes);
-}
-
 static void explain_lanes(Function *function, Register reg, const Interval *interval) {
     explain_heading(function, "lanes\tsegment\tvalue");
     vector_each (Range, subrange, &interval->subranges) {
-        const char *name = lanes_name(function, reg, subrange->lanes);
+        const char *name = lanes_phrase(function, reg, subrange->lanes);
         vector_each (Segment, segment, &subrange->segments)
             explain_row(function, "{}\t[{s},{s})\t{}", name, segment->start, segment->end,
                         segment->value);

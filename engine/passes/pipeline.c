@@ -13,9 +13,10 @@
 enum { MOST_PASSES = 64 };
 
 static const Pass *const passes[] = {
-    &ssa_pass,         &memory_ssa_pass, &liveness_pass, &canonicalize_pass, &phi_elimination_pass,
-    &two_address_pass, &intervals_pass,  &coalesce_pass, &allocate_pass,     &rewrite_pass,
-    &check_pass,
+    &ssa_pass,       &memory_ssa_pass,   &copy_source_pass,     &dead_lanes_pass,
+    &liveness_pass,  &canonicalize_pass, &phi_elimination_pass, &two_address_pass,
+    &intervals_pass, &coalesce_pass,     &rename_subregs_pass,  &allocate_pass,
+    &rewrite_pass,   &check_pass,
 };
 
 typedef struct Plan {

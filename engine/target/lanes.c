@@ -32,22 +32,11 @@ Lanes lanes_in_part(const Target *target, uint32_t part, Lanes of_whole) {
     return translate(target, part, of_whole, false);
 }
 
-// Register 0, which has no parts, if the class has no members.
-static const PhysicalRegister *first_member(const Target *target, uint32_t register_class) {
-    uint32_t member = bits_next(&target->classes.items[register_class].members, 0);
-    return &target->registers.items[member == BITS_END ? 0 : member];
-}
-
-bool lanes_cover_class(const Target *target, uint32_t register_class) {
-    const RegisterClass *members = &target->classes.items[register_class];
-    vector_each (const RegisterPart, part, &first_member(target, register_class)->parts)
-        if (!(members->lanes & ~target->parts.items[part->part].lanes))
-            return false;
-    return members->known;
-}
-
 void list_class_parts(const Target *target, uint32_t register_class, Numbers *parts) {
-    vector_each (const RegisterPart, part, &first_member(target, register_class)->parts)
+    uint32_t member = bits_next(&target->classes.items[register_class].members, 0);
+    if (member == BITS_END)
+        return;
+    vector_each (const RegisterPart, part, &target->registers.items[member].parts)
         if (target_class_with_part(target, register_class, part->part, 0) == register_class)
             vector_push(parts, part->part);
 }

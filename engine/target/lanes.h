@@ -7,10 +7,6 @@
 Lanes lanes_in_whole(const Target *target, uint32_t part, Lanes of_part);
 Lanes lanes_in_part(const Target *target, uint32_t part, Lanes of_whole);
 
-// Whether every bit of the class's registers is in some lane. The top of $rax is not: $eax has
-// all the lanes that $rax has.
-bool lanes_cover_class(const Target *target, uint32_t register_class);
-
 // The parts that every register of the class has, outermost first.
 void list_class_parts(const Target *target, uint32_t register_class, Numbers *parts);
 

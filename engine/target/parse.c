@@ -130,8 +130,8 @@ static ClassVariant plain_allocation(const Reader *reader, uint32_t number) {
         .order = reader->member_orders[number], .spill_class = number, .widest = number};
 }
 
-// class NAME [allocatable] [disjoint-parts] [scalable] [lanes=MASK] [bank=NAME] [priority=N]
-//       [size=BYTES] [alignment=BYTES] [members=REGISTERS] [subclasses=CLASS,...]
+// class NAME [allocatable] [disjoint-parts] [covered] [scalable] [lanes=MASK] [bank=NAME]
+//       [priority=N] [size=BYTES] [alignment=BYTES] [members=REGISTERS] [subclasses=CLASS,...]
 static void parse_class(Reader *reader) {
     Target *target = reader->target;
     if (reader->variant_count)
@@ -140,6 +140,7 @@ static void parse_class(Reader *reader) {
     RegisterClass *parsed = &target->classes.items[number];
     parsed->allocatable = reader_accept(reader, "allocatable");
     parsed->has_disjoint_parts = reader_accept(reader, "disjoint-parts");
+    parsed->covered = reader_accept(reader, "covered");
     parsed->scalable = reader_accept(reader, "scalable");
     if (reader_field(reader, "lanes"))
         parsed->lanes = reader_lanes(reader);

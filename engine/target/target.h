@@ -88,6 +88,7 @@ typedef struct RegisterClass {
     bool known;       // an unknown class has ALL_LANES, no members and bank 0
     bool allocatable;
     bool has_disjoint_parts; // so that tracking its lanes can tell something
+    bool covered;            // every bit of its registers is in some part, unlike the top of $rax
     bool scalable;           // its size is not known until the program runs
     Lanes lanes;
     uint32_t bank; // classes that compete for the same registers share a bank

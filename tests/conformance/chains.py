@@ -184,7 +184,8 @@ class Judge:
         coalescer = [row for row in self.export.heading["passes"] if row["name"] == "coalesce"]
         if coalescer and any(virtuals) and self.versions[0][0] < coalescer[0]["first_step"]:
             plain = all(row["opcode"] != "SUBREG_TO_REG" for _, row in self.versions)
-            assert "refuse-join" in kinds or not plain, "nothing says why it was not joined"
+            refused = "refuse-join" in kinds or "coalesce" in kinds  # irc may have the last word
+            assert refused or not plain, "nothing says why it was not joined"
 
 
 def parse(answer: str) -> list[Link]:

@@ -34,12 +34,17 @@ class Case(NamedTuple):
 def cases(variant: str, quick: bool) -> Iterator[Case]:
     is_target = variant in corpus.TRIPLES
     programs = ["features", *execution.LIBRARY_PROGRAMS]
-    count = CSMITH_PER_TARGET if is_target else CSMITH_PER_VARIANT
+    in_full = is_target or variant in execution.DEF_USE
+    count = CSMITH_PER_TARGET if in_full else CSMITH_PER_VARIANT
     if quick:
         programs = ["features", "printf", "hash"] if is_target else ["features"]
         count = QUICK_CSMITH
     if quick and variant in execution.OTHER_WAYS:
         programs, count = ["features", "printf"], 1
+    if quick and variant in (*execution.DEF_USE, *execution.LANES):
+        programs, count = ["features"] if variant in execution.LANES else [], 1
+    if VARIANTS[variant].target == "aarch64" and (not quick or variant in execution.LANES):
+        programs.append("tuples")
     generated = itertools.islice(execution.csmith_programs(VARIANTS[variant]), count)
     return (Case(variant, program) for program in itertools.chain(programs, generated))
 

@@ -28,9 +28,10 @@ class Variant:
     clang_flags: tuple[str, ...] = ("-O2",)
     llvm: int = 22
     passwalk_flags: tuple[str, ...] = ()
+    llc_flags: tuple[str, ...] = ()
 
     def build(self, source: Path) -> Build:
-        return Build(source, self.target, self.clang_flags, llvm=self.llvm)
+        return Build(source, self.target, self.clang_flags, self.llc_flags, self.llvm)
 
 
 VARIANTS = {
@@ -55,7 +56,22 @@ OTHER_WAYS = {
     for name, base in VARIANTS.items()
     if (allocator, phi) != ("greedy", "early") and name in (*corpus.TRIPLES, "k6")
 }
-VARIANTS.update(OTHER_WAYS)
+DEF_USE_PASSES = (
+    "--passes",
+    "copy-source,dead-lanes,canonicalize,phi-elim,two-address,intervals,coalesce,"
+    "rename-subregs,allocate,rewrite,check",
+)
+DEF_USE = {
+    f"def-use-{target}": Variant(target, passwalk_flags=DEF_USE_PASSES) for target in corpus.TRIPLES
+}
+# The same with more to do: lanes are tracked, and LLVM has not traced the copies already.
+LANES = {
+    f"lanes-{target}": Variant(
+        target, passwalk_flags=(*DEF_USE_PASSES, "--lanes", "on"), llc_flags=("-disable-peephole",)
+    )
+    for target in corpus.TRIPLES
+}
+VARIANTS.update({**OTHER_WAYS, **DEF_USE, **LANES})
 
 
 def csmith_source(seed: int) -> Path:

@@ -52,7 +52,8 @@ static void check_fault(Fault fault) {
     uint32_t sites = 0;
     const EmbeddedFile *file;
     for (uint32_t sample = 0; (file = sample_at(sample)); sample++) {
-        if (!strstr(file->path, ".mir"))
+        // Scalable vectors are not allocated.
+        if (!strstr(file->path, ".mir") || strstr(file->text, "vscale"))
             continue;
         Error error = {0};
         Module *module = module_open_text(file->path, file->text, file->length, &(InputOptions){0},

@@ -256,6 +256,8 @@ bool mir_read_function(Module *module, uint32_t index, Function **function, Erro
     made->tracks_lanes = module->options.lanes == LANES_AS_TARGET
                              ? module->target->tracks_lanes
                              : module->options.lanes == LANES_ON;
+    if (!mir_apply_directives(module, made, error))
+        return false;
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text.start, span_length(text));

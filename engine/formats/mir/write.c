@@ -1,4 +1,5 @@
 // Writes a function as a MIR document that llc reads.
+#include "engine/analysis/intervals.h"
 #include "engine/formats/mir/mir.h"
 
 #include <ctype.h>
@@ -71,7 +72,14 @@ static void write_block_lists(Text *text, const Function *function, const Block 
     text_add(text, block->live_ins.count ? "\n" : "");
 }
 
-static void write_instruction(Text *text, const Function *function, Instruction *instruction) {
+// Whether a def of a virtual register is marked dead, and is so no longer.
+static bool lives_on(Function *function, const Instruction *instruction, const Operand *def) {
+    return def->flags & IS_DEAD && is_virtual(register_in(def)) &&
+           range_value_at(function, &interval_of(function, def->reg)->main,
+                          slot_at(instruction, SLOT_DEAD)) != NO_VALUE;
+}
+
+static void write_instruction(Text *text, Function *function, Instruction *instruction) {
     // llc never allocates a DBG_PHI's register, and then crashes on it.
     if (instruction->opcode == OP_DBG_PHI && instruction->operand_count &&
         is_virtual(register_in(instruction->operands)) && !instruction->line)
@@ -79,7 +87,7 @@ static void write_instruction(Text *text, const Function *function, Instruction 
     // Passes do not keep these hints true, and LLVM does without them.
     each_operand (operand, instruction)
         operand->flags &=
-            (uint16_t) ~(is_virtual(register_in(operand)) ? IS_KILLED | IS_DEAD : IS_KILLED);
+            (uint16_t) ~(IS_KILLED | (lives_on(function, instruction, operand) ? IS_DEAD : 0));
     text_add(text, instruction->bundled ? "      " : "    ");
     mir_syntax.print_instruction(text, function, instruction, PRINT_FULL);
     if (instruction->bundled != instruction->next->bundled)
@@ -95,6 +103,8 @@ void mir_write(Text *text, const Module *module, Function *function, bool first)
                     (int)strcspn(module->llc.bytes, "\r\n"), module->llc.bytes);
     if (first && module->target->triple && !span_find(*ir, "target triple"))
         text_format(text, "# RUN: llc -mtriple=%s %%s\n", module->target->triple);
+    if (first && function->tracks_lanes != module->target->tracks_lanes)
+        text_format(text, "# .lanes %s\n", function->tracks_lanes ? "on" : "off");
     if (first && ir->start) {
         text_add(text, "--- ");
         text_add_bytes(text, ir->start, span_length(*ir));

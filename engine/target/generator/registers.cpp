@@ -154,6 +154,7 @@ static void write_classes(Machine &machine, const Words &banks) {
         outs() << "class " << machine.name(members)
                << (members->isAllocatable() ? " allocatable" : "")
                << (members->HasDisjunctSubRegs ? " disjoint-parts" : "")
+               << (members->CoveredBySubRegs ? " covered" : "")
                << (scalable[members->getID()] ? " scalable" : "")
                << " lanes=" << hexadecimal(members->getLaneMask())
                << field("bank", banks[members->getID()]);

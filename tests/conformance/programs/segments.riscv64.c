@@ -28,3 +28,19 @@ WITH_VECTORS void fold_quarters(int *values, size_t length, int rounds) {
             __riscv_vse32_v_i32m4(values + round, group, length);
     }
 }
+
+// Its halves never meet, and the last that it is given is never read.
+WITH_VECTORS void unrelated_halves(int *values, size_t length, int rounds) {
+    vint32m1x2_t pair = __riscv_vundefined_i32m1x2();
+    pair = __riscv_vset_v_i32m1_i32m1x2(pair, 0, __riscv_vle32_v_i32m1(values, length));
+    pair = __riscv_vset_v_i32m1_i32m1x2(pair, 1, __riscv_vle32_v_i32m1(values + 64, length));
+    for (int round = 0; round < rounds; round++) {
+        vint32m1_t low = __riscv_vget_v_i32m1x2_i32m1(pair, 0);
+        __riscv_vse32_v_i32m1(values + round, __riscv_vget_v_i32m1x2_i32m1(pair, 1), length);
+        pair = __riscv_vset_v_i32m1_i32m1x2(pair, 0, __riscv_vmul(low, low, length));
+    }
+    vint32m1_t low = __riscv_vget_v_i32m1x2_i32m1(pair, 0);
+    if (rounds & 1)
+        pair = __riscv_vset_v_i32m1_i32m1x2(pair, 1, __riscv_vadd(low, rounds, length));
+    __riscv_vse32_v_i32m1(values, __riscv_vget_v_i32m1x2_i32m1(pair, 0), length);
+}
