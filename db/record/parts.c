@@ -23,12 +23,14 @@ static uint32_t source_id(Recorder *recorder, const Operand *source) {
 }
 
 // A spill or a reload is a copy to or from its slot.
-static void add_transfer(const Instruction *transfer, const InstructionRow *row, Numbers *list) {
-    if (!row->writes.count || !row->reads.count)
+static void add_transfer(Recorder *recorder, const Instruction *transfer, const InstructionRow *row,
+                         Numbers *list) {
+    const Operand *slot = spill_slot_operand(transfer);
+    if (!slot || !row->writes.count || !row->reads.count)
         return;
     bool reload = transfer->role == ROLE_RELOAD;
     vector_push(list, part_listed(&row->written_parts, 0));
-    vector_push(list, reload ? vector_last(&row->reads) : row->reads.items[0]);
+    vector_push(list, reload ? source_id(recorder, slot) : row->reads.items[0]);
     vector_push(list, reload ? 0 : part_listed(&row->read_parts, 0));
 }
 
@@ -42,6 +44,6 @@ void record_pieces(Recorder *recorder, const Instruction *instruction, Instructi
     }
     if ((instruction->role == ROLE_SPILL || instruction->role == ROLE_RELOAD) && !list->count &&
         !instruction->folded)
-        add_transfer(instruction, row, list);
+        add_transfer(recorder, instruction, row, list);
     row->pieces = *list;
 }

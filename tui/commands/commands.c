@@ -15,6 +15,7 @@ extern const Command follow_command, why_command, history_command, pressure_comm
 extern const Command sql_command, save_command, bookmark_command, note_command, unmark_command;
 extern const Command try_command, runs_command, compare_command;
 extern const Command modify_command;
+extern const Command origin_command;
 
 static const Command *const commands[] = {
     &step_command,     &back_command,     &goto_command,     &pass_command,     &about_command,
@@ -26,7 +27,7 @@ static const Command *const commands[] = {
     &follow_command,   &why_command,      &history_command,  &pressure_command, &break_command,
     &delete_command,   &continue_command, &reverse_command,  &sql_command,      &save_command,
     &bookmark_command, &note_command,     &unmark_command,   &try_command,      &runs_command,
-    &compare_command,  &modify_command,
+    &compare_command,  &modify_command,   &origin_command,
 };
 
 const Binding bindings[] = {
@@ -41,6 +42,7 @@ const Binding bindings[] = {
     {"}", "about next", NULL, NULL},
     {"w", "why", NULL, "why this line is there, or the selected register is where it is"},
     {"W", "history", NULL, "every step that touched it, under each of its names"},
+    {"o", "origin", NULL, "where the selected register's value, or this line's, comes from"},
     {"P", "pressure", NULL, "to the highest pressure, with a list of what is live there"},
     {"b", "break here", "b B", "set or delete a breakpoint on the register or block; list them"},
     {"B", "show breakpoints", NULL, NULL},

@@ -1,10 +1,9 @@
 #include "tui/views/chart.h"
 
+#include "db/lanes.h"
 #include "engine/ir/slots.h"
 #include "tui/views/listing.h"
 #include "tui/views/words.h"
-
-enum { MOST_LANES = 8 };
 
 LiveSegments chart_segments(const Session *session, const Window *window) {
     LiveSegments segments = {0};
@@ -89,18 +88,56 @@ int chart_lane_count(const Session *session, uint32_t reg) {
     return count;
 }
 
+int chart_lanes(const Session *session, uint32_t reg, LiveRange lanes[MOST_LANES]) {
+    const Snapshot *snapshot = session->snapshot;
+    uint32_t ranks[MOST_LANES];
+    int count = 0;
+    for (LiveRange range = {0};
+         count < MOST_LANES && liveness_next_range(&snapshot->liveness, reg, &range); count++) {
+        uint32_t rank = lanes_rank(snapshot, reg, range.lanes);
+        int place = count;
+        for (; place && ranks[place - 1] > rank; place--) {
+            ranks[place] = ranks[place - 1];
+            lanes[place] = lanes[place - 1];
+        }
+        ranks[place] = rank;
+        lanes[place] = range;
+    }
+    return count;
+}
+
+// A lane's marks are the register's, but lighter, and only for the operands that name it.
+static wchar_t lane_mark(const Session *session, Mark mark, Place row) {
+    const LiveSegment *segment = mark.segment;
+    switch (mark.light) {
+    case L'┼':
+        return reads_lanes(session->trace, chart_line(session, row), segment->reg, segment->lanes)
+                   ? L'┼'
+                   : L'┊';
+    case L'│':
+        return L'┊';
+    case L'●':
+    case L'▲':
+    case L'◆':
+        return L'•';
+    case L'φ':
+        return L'┬';
+    default:
+        return mark.light;
+    }
+}
+
 void chart_draw_lanes(const Session *session, const Window *window, int x, uint32_t reg) {
-    LiveRange range = {0};
-    for (int end = x + MOST_LANES;
-         x < end && liveness_next_range(&session->snapshot->liveness, reg, &range); x++) {
+    LiveRange lanes[MOST_LANES];
+    for (int lane = 0, count = chart_lanes(session, reg, lanes); lane < count; lane++) {
         for (int y = 0; y < (int)window->rows.count; y++) {
-            Mark mark = mark_at(session, range, reg, window->rows.items[y]);
-            bool passing = mark.light == L'│' || mark.light == L'┼';
-            if (mark.segment)
-                area_put(window->body, x, y, segment_style(session->snapshot, mark.segment),
-                         passing              ? L'┊'
-                         : mark.light == L'┴' ? L'┴'
-                                              : L'┬');
+            Mark mark = mark_at(session, lanes[lane], reg, window->rows.items[y]);
+            if (!mark.segment)
+                continue;
+            area_put(window->body, x + lane, y, FIRST_HUE + (Style)(lane % HUE_COUNT),
+                     lane_mark(session, mark, window->rows.items[y]));
+            area_link(window->body, x + lane, y,
+                      (Link){"select", register_name(session->trace, reg)});
         }
     }
 }

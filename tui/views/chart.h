@@ -13,6 +13,10 @@ const InstructionRow *chart_line(const Session *session, Place row);
 
 // Defs with their value numbers, reads and the line between them, in column `x`.
 void chart_draw_range(const Session *session, const Window *window, int x, uint32_t reg);
+enum { MOST_LANES = 8 };
+
+// The subranges that are drawn, from left to right. Returns how many.
+int chart_lanes(const Session *session, uint32_t reg, LiveRange lanes[MOST_LANES]);
 // A thin line for each subrange, from column `x` on.
 void chart_draw_lanes(const Session *session, const Window *window, int x, uint32_t reg);
 int chart_lane_count(const Session *session, uint32_t reg);

@@ -1,4 +1,5 @@
 // The code, with intervals and register pressure beside it.
+#include "db/lanes.h"
 #include "tui/views/chart.h"
 #include "tui/views/listing.h"
 #include "tui/views/reason.h"
@@ -66,6 +67,26 @@ static uint32_t draw_intervals(Session *session, const Window *window, int start
     return tracks->left_out;
 }
 
+// Names the selected register's lanes in their colours, in place of the listing's heading.
+static void draw_lane_names(const Session *session, const Window *window, int end) {
+    LiveRange lanes[MOST_LANES];
+    int count = chart_lanes(session, session->selected, lanes);
+    if (!count)
+        return;
+    Line line = {0};
+    Text name = {0};
+    add_register(&line, session, session->snapshot, session->selected);
+    for (int lane = 0; lane < count; lane++) {
+        text_truncate(&name, 0);
+        print_lanes(&name, session->snapshot, session->selected, lanes[lane].lanes);
+        line_format(&line, FIRST_HUE + (Style)(lane % HUE_COUNT), " ┊%s", name.bytes);
+    }
+    text_free(&name);
+    line_pad(&line, end - 3);
+    line_cut(&line, end - 3);
+    area_line(window->heading, 2, 0, &line);
+}
+
 // Pressure
 
 static void draw_bar(Area area, int x, int y, Style style, uint32_t count, uint32_t most) {
@@ -123,6 +144,7 @@ static void decorate(Session *session, const Window *window) {
     LiveSegments segments = chart_segments(session, window);
     uint32_t left_out = draw_intervals(session, window, start, end, &segments);
     listing_draw_heading(session, window, start, left_out);
+    draw_lane_names(session, window, start);
     chart_draw_guides(session, window, start, end);
     draw_pressure(session, window, pressure_end, &segments);
     vector_free(&segments);

@@ -1,4 +1,5 @@
 // Each value of each virtual register: its def, and a strip that shows where it is live.
+#include "db/lanes.h"
 #include "engine/ir/slots.h"
 #include "tui/views/listing.h"
 #include "tui/views/reason.h"
@@ -57,6 +58,13 @@ typedef struct Found {
     Point def;
 } Found;
 
+static void add_lanes(Line *line, const Session *session, uint32_t reg, uint64_t lanes) {
+    Text name = {0};
+    print_lanes(&name, session->snapshot, reg, lanes);
+    line_format(line, FAINT, "  lanes %s", name.bytes);
+    text_free(&name);
+}
+
 static int visit(Session *session, uint32_t reg, Area area, Found *found) {
     const Liveness *liveness = &session->snapshot->liveness;
     LiveRange range = liveness_main_range(liveness, reg);
@@ -69,7 +77,7 @@ static int visit(Session *session, uint32_t reg, Area area, Found *found) {
     do {
         Line line = {0};
         if (range.lanes)
-            line_format(&line, FAINT, "  lanes 0x%llX", (unsigned long long)range.lanes);
+            add_lanes(&line, session, reg, range.lanes);
         else if (area_shows(area, y))
             add_register_facts(&line, session, reg);
         area_line(area, 2, y++, &line);

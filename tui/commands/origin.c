@@ -1,0 +1,70 @@
+// `origin`: where a register's value came from.
+#include "tui/views/origin.h"
+#include "db/lanes.h"
+#include "tui/commands/commands.h"
+#include "tui/pager.h"
+#include "tui/views/listing.h"
+
+#include <string.h>
+
+// "%7" or "%7.qsub1". A name may have dots of its own, as x.2 has.
+static bool name_source(const Session *session, const char *name, uint32_t *reg, uint32_t *part,
+                        Error *error) {
+    const Trace *trace = session->trace;
+    const char *dot = strrchr(name, '.');
+    *reg = trace_register_called(trace, name);
+    if (*reg)
+        return true;
+    Text whole = {0};
+    text_add_bytes(&whole, name, dot ? (size_t)(dot - name) : 0);
+    *reg = dot ? trace_register_called(trace, text_string(&whole)) : 0;
+    text_free(&whole);
+    if (!*reg)
+        return fail(error, "there is no register '%s' in %s", name, trace->heading.function);
+    vector_each (const uint32_t, id, register_parts(session->snapshot, *reg))
+        if (!strcmp(trace_part(trace, *id).name, dot + 1))
+            *part = *id;
+    return *part ||
+           fail(error, "%s has no part '%s' at this step", register_name(trace, *reg), dot + 1);
+}
+
+// A physical register or a slot holds many values in turn, so the cursor picks one if it can: that
+// which the line writes or reads, or which is live across it.
+static uint32_t place_meant(const Session *session, uint32_t reg, uint32_t position) {
+    const Trace *trace = session->trace;
+    const InstructionRow *line = &session->snapshot->lines[position];
+    if (register_kind(trace, reg) == REGISTER_VIRTUAL)
+        return NOWHERE;
+    LiveRange range = liveness_main_range(&session->snapshot->liveness, trace_family(trace, reg));
+    bool held = mentions_register(trace, &line->writes, reg) ||
+                mentions_register(trace, &line->reads, reg) ||
+                live_at(range, point_at(position, 0));
+    return held ? position : NOWHERE;
+}
+
+static bool run_origin(Session *session, const char *argument, Error *error) {
+    if (session->quiz.on)
+        return fail(error, "that would give the quiz away; Esc leaves it");
+    uint32_t position = session_code_position(session), reg = session->selected, part = 0;
+    position = position < session->trace->entries.count ? position : 0;
+    const Numbers *writes = &session->snapshot->lines[position].writes;
+    if (*argument && !name_source(session, argument, &reg, &part, error))
+        return false;
+    if (!reg && !writes->count)
+        return fail(error, "name a register, select one, or move to a line that writes one");
+    reg = reg ? reg : writes->items[0];
+    origin_ask(session, reg, part, place_meant(session, reg, position));
+    text_truncate(&session->search, 0);
+    session_show(session, &origin_view);
+    if (session->batch)
+        pager_print(session, (int)session->options->width, stdout);
+    return true;
+}
+
+const Command origin_command = {
+    .name = "origin",
+    .arguments = "[REGISTER[.PART]]",
+    .summary = "follow a value back through copies, PHIs and spills to where it is made",
+    .run = run_origin,
+    .complete = complete_register,
+};
