@@ -33,7 +33,7 @@ def plain(line: str) -> str:
 def code_of(dump: Dump) -> list[str]:
     """Its labels and instructions."""
     lines = []
-    for line in dump.text[re.search(r"(?m)^(\d+B\t)?bb\.|$^", dump.text).start():].splitlines():
+    for line in dump.text[re.search(r"(?m)^(\d+B\t)?bb\.", dump.text).start():].splitlines():
         line = re.match(r'(?:\d+B)?\s*((?:[^;"]|"[^"]*")*)', line)[1].removesuffix(" {")
         if line and not line.startswith(("successors:", "liveins:", "}", "# End")):
             lines.append(plain(line))

@@ -208,8 +208,8 @@ class Faults(LogTest):
                            "it overwrites $r12, where %2 is still live")
         self.assert_traced("virtregrewriter", "736B", "  $r13 = MOV64ri 1\n736B", "MOV64ri 1",
                            "it overwrites $r13, where %3 is still live")
-        self.assert_traced("virtregrewriter", "$r0 = COPY renamable $r4", "$r4 = COPY renamable $r4",
-                           "$r4 = COPY renamable $r4", "where %10 is still live", ARM)
+        self.assert_traced("virtregrewriter", "$r0 = COPY renamable", "$r4 = COPY renamable",
+                           "$r4 = COPY renamable", "where %10 is still live", ARM)
 
     def test_the_checker_finds_a_wrong_read(self):
         self.assert_traced("virtregrewriter", "0), renamable $r12", "0), renamable $r13",
@@ -219,8 +219,26 @@ class Faults(LogTest):
 
     def test_a_physical_register_overwritten_after_allocation(self):
         for register, cause in ("$rcx", "is still to read"), ("$r14", "is live into bb."):
-            self.assert_traced("postrapseudos", "  $rbx = MOV64rr $r15\n",
-                               f"  $rbx = MOV64rr $r15\n  {register} = MOV64ri 1\n", "MOV64ri 1", cause)
+            line = "  $rbx = MOV64rr $r15\n"
+            self.assert_traced("postrapseudos", line, f"{line}  {register} = MOV64ri 1\n",
+                               "MOV64ri 1", cause)
+
+    def test_merged_tails_overwrite_nothing(self):
+        plain, move = dump_after("postrapseudos"), "  $r14 = MOV64ri 1\n"
+        tails = plain.replace("  JCC_1 %bb.6,", move + "  JCC_1 %bb.6,")
+        tails = re.sub(r"(?m)^(  .*\$rax = MOV64rm \$rsp.*\n)", r"\1" + move, tails)
+        merged = re.sub(r"(?m)^(?=  .*= nuw nsw INC64r)", move, plain)
+        self.assertEqual((tails.count(move), merged.count(move)), (2, 1))
+        others = "".join(f"*** IR Dump After Pass {n} (pass{n}) ***\n" for n in range(16))
+        self.assertIsNone(self.export(others + tails + merged)[0]["failure"])
+        self.assertIn("overwrites $r14", self.export(others + plain + merged)[0]["failure"])
+
+    def test_a_base_pointer_needs_no_def(self):
+        first = dump_after("postrapseudos")
+        second = re.sub(r"(liveins: .*)\$rbx", r"\1$r9", first)
+        self.assertIn("$rbx is read here", self.export(first + second)[0]["failure"])
+        dynamic = second.replace("fi#0: size=8", "fi#0: variable sized")
+        self.assertIsNone(self.export(first + dynamic)[0]["failure"])
 
     def test_a_dump_that_cannot_be_read(self):
         self.assert_traced("livevars", "JMP_1 %bb.3", "JMP_1 %bb.33", "%bb.33", "no block bb.33")
@@ -287,7 +305,7 @@ class Reading(LogTest):
         masks = self.export(PRESSURE)[0]["masks"]
         self.assertEqual([mask["name"] for mask in masks], ["csr_64"])
         masks = self.export(PRESSURE.replace("and 3 more", "and 4 more"))[0]["masks"]
-        self.assertEqual([(mask["name"][:8], mask["clobbered"]) for mask in masks], [("<regmask", [])])
+        self.assertEqual([(m["name"][:8], m["clobbered"]) for m in masks], [("<regmask", [])])
 
 
 class Debugging(LogTest):

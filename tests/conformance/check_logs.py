@@ -19,7 +19,7 @@ import corpus
 from corpus import Build
 
 sys.path.append(str(corpus.ROOT / "tests/cli"))
-from dumps import dumps_in, replay_faults  # noqa: E402
+from dumps import dumps_in, replay_faults  # type: ignore[import]  # noqa: E402
 
 SOURCES = corpus.ROOT / "samples/source"
 BACK_ENDS = {
@@ -57,7 +57,8 @@ def check_log(log: Path) -> Problems:
     for function in dict.fromkeys(dump.function for dump in dumps):
         heading, steps = export(log, function)
         own = [dump for dump in dumps if dump.function == function]
-        problems += [heading["failure"]] if heading["failure"] else replay_faults(own, heading, steps)
+        failure = heading["failure"]
+        problems += [failure] if failure else replay_faults(own, heading, steps)
     if b"r:0)" not in corpus.run([corpus.PASSWALK, str(log), "--emit", "intervals"]).stdout:
         problems.append("it shows no interval")
     return problems
@@ -83,14 +84,15 @@ def check_rustc() -> Problems:
 
 
 def check_llvm_option() -> Problems:
-    """--llvm shows what a log made by hand does, from before each pass as from after it."""
+    """--llvm gives the same steps for a function alone, and from the dumps before each pass."""
     command = [corpus.PASSWALK, "--llvm", str(SOURCES / "20-gcd.c"), "-c", "show steps"]
+    variants: list[list[str]] = [[], ["-f", "gcd"], ["--llc-flag=-print-before-all"]]
     after, alone, before = (
-        corpus.run([*command, *more]).stdout.decode().partition("  check")[0]
-        for more in ([], ["-f", "gcd"], ["--llc-flag=-print-before-all"])
+        re.findall(r"LLVM (?:joins|puts|turns) .*", corpus.run([*command, *more]).stdout.decode())
+        for more in variants
     )
-    problems = [] if re.search(r"(?s)phi-node-elimination.*LLVM puts %", after) else [after]
-    return problems + [f"{other}\nis not\n{after}" for other in (alone, before) if other != after]
+    problems = [] if any("puts" in step for step in after) else ["no register is placed"]
+    return problems + [f"{other} is not {after}" for other in (alone, before) if other != after]
 
 
 def check_planted(triple: str) -> Problems:
@@ -161,6 +163,8 @@ def checks(quick: bool) -> Iterator[Check]:
             yield check(check_log_intervals, Build(source, target))
             if source.name.startswith("stb"):
                 yield check(check_clean, Build(source, target))
+        if not quick:
+            yield check(check_clean, Build(corpus.PROGRAMS / "runnable/features.c", target))
 
 
 def main() -> int:

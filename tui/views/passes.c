@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { LEAST_NAME_WIDTH = 16, STEPS_WIDTH = 16, LEAST_SUMMARY_WIDTH = 30 };
+enum { LEAST_NAME_WIDTH = 16, STEPS_WIDTH = 16 };
 
 static uint32_t count(Session *session) {
     return session->trace->passes.count;
@@ -22,8 +22,8 @@ static int name_width(const Trace *trace) {
 
 static int draw(Session *session, uint32_t item, Area area) {
     const PassRow *pass = &session->trace->passes.items[item];
-    int steps_column =
-        MINIMUM(name_width(session->trace), area.width - STEPS_WIDTH - LEAST_SUMMARY_WIDTH);
+    // The summary starts no further right than the middle.
+    int steps_column = MINIMUM(name_width(session->trace), area.width / 2 - 2 - STEPS_WIDTH);
     steps_column = MAXIMUM(steps_column, LEAST_NAME_WIDTH);
     Line line = {0};
     line_add(&line, item == focus(session) ? ACCENT | BOLD : BOLD, pass->name);

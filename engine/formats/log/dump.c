@@ -91,6 +91,7 @@ static void read_frame_object(Dump *dump, const char *line) {
         .size = size ? (uint32_t)strtoul(size + strlen("size="), NULL, 10) : 0,
         .alignment = alignment ? (uint32_t)strtoul(alignment + strlen("align="), NULL, 10) : 1};
     vector_push(&dump->objects, object);
+    dump->variable_sized |= strstr(line, "variable sized") != NULL;
 }
 
 // Blanks it out, so that errors keep their columns.

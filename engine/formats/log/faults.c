@@ -59,8 +59,6 @@ static void apply_defs(const Function *function, const Instruction *instruction,
 }
 
 void find_undefined_physical(Function *function, Bits *given, bool learn, Fault *fault) {
-    bits_each (reg, &function->target->frame_pointer)
-        add_units_of(function, reg, given);
     Bits holding = {0};
     each_block (block, function) {
         bits_clear(&holding);

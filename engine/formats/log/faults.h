@@ -19,7 +19,7 @@ void find_undefined_physical(Function *function, Bits *given, bool learn, Fault 
 // A new def between a def and a read that the pass left as they were. Call it before the edits.
 void find_overwrite(Replay *replay, Fault *fault);
 
-// For faults.c and overwrites.c.
+// What the searches share.
 
 #define report_fault(fault, function, at, kind, ...)                                               \
     ((fault)->line = (at)->line, (fault)->rule = (kind),                                           \

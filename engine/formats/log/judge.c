@@ -19,7 +19,7 @@ typedef struct Judge {
     Witness *witness;
     Text obstacle; // why the checker cannot judge the pass in hand
     Fault fault;
-    Bits given;    // the units that the first dump reads without defining
+    Bits given; // the units that need no def
     VECTOR(Verdict) verdicts;
     bool started, unverified;
 } Judge;
@@ -153,12 +153,23 @@ static void run_checker(Replay *replay) {
 
 static void note_verdict(Replay *replay) {
     Judge *judge = replay->judge;
-    const char *obstacle = judge->obstacle.length ? replay_keep(replay, judge->obstacle.bytes) : NULL;
+    const char *obstacle =
+        judge->obstacle.length ? replay_keep(replay, judge->obstacle.bytes) : NULL;
     if (obstacle || judge->witness)
         vector_push(&judge->verdicts, (Verdict){replay->place->pass, obstacle});
 }
 
 // The verifier
+
+// The function may have reserved these.
+static void give_frame_registers(Replay *replay) {
+    const Function *function = replay->function;
+    bits_each (reg, &function->target->frame_pointer)
+        add_units_of(function, reg, &replay->judge->given);
+    bits_each (reg, &function->target->base_pointer)
+        if (replay->dump.variable_sized)
+            add_units_of(function, reg, &replay->judge->given);
+}
 
 static void run_verifier(Replay *replay) {
     Function *function = replay->function;
@@ -177,6 +188,7 @@ static void run_verifier(Replay *replay) {
     }
     if (replay->dump.is_ssa && !judge->fault.line)
         find_second_def(replay, fault);
+    give_frame_registers(replay);
     if (function->target->described && !fault->line)
         find_undefined_physical(function, &judge->given, !judge->started, fault);
 }
@@ -234,9 +246,10 @@ void judge_sum_up(Replay *replay, uint32_t dumps) {
             explain(function, "verdict", "cannot-judge", "The checker cannot judge {}: {}.",
                     verdict->pass, verdict->obstacle);
         else
-            explain(function, "verdict", "checker",
-                    "The checker proves that after {} every read gets the value that it got before.",
-                    verdict->pass);
+            explain(
+                function, "verdict", "checker",
+                "The checker proves that after {} every read gets the value that it got before.",
+                verdict->pass);
     }
     if (!judge->verdicts.count)
         explain(function, "verdict", "cannot-judge",

@@ -156,7 +156,7 @@ static void find_lowering_copies(Replay *replay) {
     const Instruction **phi_of = memory_allocate(replay->function->virtuals.count, sizeof(void *));
     vector_each (Instruction *, head, &replay->fresh.heads)
         if ((*head)->role == ROLE_PHI_RESULT && (*head)->opcode == OP_COPY &&
-            is_new(replay, (*head)->operands[1].reg) && is_phi((*head)->origin))
+            is_new(replay, (*head)->operands[1].reg) && (*head)->origin && is_phi((*head)->origin))
             phi_of[virtual_index((*head)->operands[1].reg)] = (*head)->origin;
     for (uint32_t place = 0; place < replay->fresh.heads.count; place++) {
         Instruction *fresh = replay->fresh.heads.items[place];

@@ -40,6 +40,7 @@ typedef struct FrameObject {
 typedef struct Dump {
     Function *code;
     bool is_ssa, tracks_liveness; // what LLVM says of it
+    bool variable_sized;          // its frame is
     uint32_t first_line;
     Numbers indexes;             // by line from the first: 1 + the slot index there, or 0
     VECTOR(FrameObject) objects; // by number: the 3 of %stack.3

@@ -69,6 +69,7 @@ typedef struct Watch {
     Fault *fault;
     Bits settled;           // units whose value comes from where it did before the pass
     Instructions intruders; // by unit: a new def since then, or NULL
+    Keys lost;              // the essences of the instructions that are gone, in order
 } Watch;
 
 static bool touches_unit(const Function *function, const Instruction *instruction, uint32_t wanted,
@@ -156,6 +157,19 @@ static void watch_exits(Watch *watch, const Block *fresh) {
     vector_free(&live);
 }
 
+static int compare_keys(const void *left, const void *right) {
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+// Merging tails and hoisting put one instruction in the place of several that are alike.
+static bool has_moved(const Watch *watch, uint32_t place) {
+    const Version *fresh = &watch->replay->fresh;
+    uint64_t key = instruction_key(fresh->heads.items[place], LIKE_IN_ESSENCE);
+    return fresh->distant.items[place] != NO_PARTNER ||
+           (watch->lost.count && !is_unchanged(watch->replay, place) &&
+            bsearch(&key, watch->lost.items, watch->lost.count, sizeof key, compare_keys));
+}
+
 static void watch_block(Watch *watch, const Block *fresh) {
     const Replay *replay = watch->replay;
     uint32_t id = replay->blocks.items[fresh->id]->id, old = replay->old.first_in.items[id];
@@ -168,7 +182,7 @@ static void watch_block(Watch *watch, const Block *fresh) {
         for (; kept && old <= replay->fresh.partners.items[place]; old++)
             unsettle(watch, replay->old.heads.items[old],
                      replay->old.heads.items[old] == kept ? head : NULL);
-        if (head->next->bundled || replay->fresh.distant.items[place] != NO_PARTNER)
+        if (head->next->bundled || has_moved(watch, place))
             unsettle(watch, head, NULL);
         else if (!head->debug)
             watch_instruction(watch, head, kept);
@@ -279,8 +293,13 @@ void find_overwrite(Replay *replay, Fault *fault) {
         is_allocator(replay->place))
         return;
     Watch watch = {.replay = replay, .function = replay->function, .fault = fault};
+    vector_each (Instruction *, head, &replay->old.heads)
+        if (bits_has(&replay->lost, (*head)->id))
+            vector_push(&watch.lost, instruction_key(*head, LIKE_IN_ESSENCE));
+    keys_sort(&watch.lost);
     each_block (fresh, replay->dump.code)
         watch_block(&watch, fresh);
+    vector_free(&watch.lost);
     vector_free(&watch.settled);
     vector_free(&watch.intruders);
 }

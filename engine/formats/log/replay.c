@@ -254,8 +254,7 @@ static void replay_free(Replay *replay) {
     vector_free(&replay->owners);
 }
 
-static bool replay_log(Function *function, const PassOptions *options,
-                       Error *error) {
+static bool replay_log(Function *function, const PassOptions *options, Error *error) {
     const LoggedFunction *logged = function->source;
     const DumpPlace *first = logged->places->items;
     const DumpPlace *last = refuse_options(function, options, error)
