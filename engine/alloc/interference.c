@@ -5,16 +5,19 @@
 
 #include <string.h>
 
-static const Numbers *families_of(Interference *interference, Register physical) {
+static const Numbers *find_families(Interference *interference, Register physical) {
     Numbers *families = &interference->families[physical];
-    if (families->count)
-        return families;
     vector_each (RegisterUnit, unit, &physical_of(interference->function, physical)->units) {
         uint32_t family = interference->function->target->units.items[unit->unit].family;
         if (!numbers_contain(families, family))
             vector_push(families, family);
     }
     return families;
+}
+
+static inline const Numbers *families_of(Interference *interference, Register physical) {
+    const Numbers *families = &interference->families[physical];
+    return families->count ? families : find_families(interference, physical);
 }
 
 bool share_family(Interference *interference, Register physical, Register other) {
@@ -240,6 +243,18 @@ void find_all_conflicts(Interference *interference, const Range *range, Register
         add_stays_met(interference->function, &interference->held[*family], range, conflicts);
         merge_conflicts(interference, conflicts, middle);
     }
+    add_call_conflicts(interference, range, physical, conflicts);
+}
+
+bool same_calls_destroy(const Interference *interference, Register physical, Register other) {
+    vector_each (const CallGroup, group, &interference->calls)
+        if (bits_has(&group->mask->preserved, physical) != bits_has(&group->mask->preserved, other))
+            return false;
+    return true;
+}
+
+void add_call_conflicts(Interference *interference, const Range *range, Register physical,
+                        Conflicts *conflicts) {
     vector_each (CallGroup, group, &interference->calls) {
         uint32_t middle = conflicts->count;
         if (!bits_has(&group->mask->preserved, physical))

@@ -52,6 +52,10 @@ Obstruction find_holders(Interference *interference, const Range *range, Registe
 // Replaces `conflicts` with every one, cut to the range, by rising start. They may overlap.
 void find_all_conflicts(Interference *interference, const Range *range, Register physical,
                         Conflicts *conflicts);
+// Merges in only those that calls make.
+void add_call_conflicts(Interference *interference, const Range *range, Register physical,
+                        Conflicts *conflicts);
+bool same_calls_destroy(const Interference *interference, Register physical, Register other);
 bool crosses_call(const Interference *interference, const Range *range);
 // Whether nothing at all uses the physical register.
 bool is_untouched(Interference *interference, Register physical);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 void *vector_grow(void *items, uint32_t *capacity, size_t wanted, size_t size) {
-    size_t grown = MAXIMUM(wanted, (size_t)*capacity * 2 + 2);
+    size_t grown = MAXIMUM(wanted, (size_t)*capacity * 2 + 6);
     if (grown > UINT32_MAX)
         abort();
     *capacity = (uint32_t)grown;

@@ -46,8 +46,8 @@ static void lift(Trial *trial, Register reg) {
     trial->gain -= worth(trial, from);
 }
 
-static void seat(Trial *trial, Register reg, Register physical) {
-    find_hints(trial->greedy->allocation, reg, &trial->greedy->hints);
+// The hints in hand must be the register's.
+static void seat_as_hinted(Trial *trial, Register reg, Register physical) {
     trial->gain += worth(trial, physical);
     vector_push(&trial->moves, (Move){reg, 0});
     assign_register(trial->interference, reg, physical);
@@ -71,14 +71,22 @@ static bool is_barred(const Trial *trial, Register physical) {
 static bool seat_anywhere(Trial *trial, Register reg) {
     const Numbers *order = register_order(trial->greedy->allocation, reg);
     const Range *range = &interval_of(trial->function, reg)->main;
+    const Hints *hints = &trial->greedy->hints;
     Register best = 0;
     find_hints(trial->greedy->allocation, reg, &trial->greedy->hints);
-    vector_each (uint32_t, physical, order)
-        if ((!best || worth(trial, *physical) > worth(trial, best)) &&
-            !is_barred(trial, *physical) && is_free_for(trial->interference, range, *physical))
+    double most = 0;
+    vector_each (uint32_t, physical, order) {
+        if (best && most >= 0 && (!hints->count || most >= hints->items[0].weight))
+            break;
+        double value = worth(trial, *physical);
+        if ((!best || value > most) && is_free_for(trial->interference, range, *physical) &&
+            !is_barred(trial, *physical)) {
             best = *physical;
+            most = value;
+        }
+    }
     if (best)
-        seat(trial, reg, best);
+        seat_as_hinted(trial, reg, best);
     return best;
 }
 
@@ -92,7 +100,8 @@ static bool seat_by_displacing(Trial *trial, Register reg, Register physical) {
         return false;
     vector_each (Conflict, conflict, conflicts)
         lift(trial, conflict->holder);
-    seat(trial, reg, physical);
+    find_hints(trial->greedy->allocation, reg, &trial->greedy->hints);
+    seat_as_hinted(trial, reg, physical);
     vector_each (Conflict, conflict, conflicts) {
         if (!seat_anywhere(trial, conflict->holder)) {
             undo(trial, kept, gain);
@@ -194,7 +203,7 @@ void reassign(Greedy *greedy) {
                 bits_add(&saved, assigned_to(function, reg));
         }
         bits_each (physical, &saved)
-            moved |= try_vacating(&trial, physical);
+            moved |= !round && try_vacating(&trial, physical);
     }
     vector_free(&saved);
     vector_free(&trial.moves);

@@ -14,7 +14,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_REGION_SPLITS = 3, MOST_IDLE_PIECES = 16 };
+enum { MOST_REGION_SPLITS = 3, MOST_IDLE_PIECES = 16, USUAL_STOPS = 256 };
 
 // A split must save this much of the cost of spilling, to be worth its trouble.
 #define LEAST_GAIN 0.02
@@ -49,6 +49,9 @@ typedef struct Region {
     Numbers bundles;           // by node
     VECTOR(uint8_t) forbidden; // by node: whether the physical register is taken there
     VECTOR(Opening) openings;
+    VECTOR(double) surplus; // by node: what having the register there saves, links aside
+    double bound;           // on what `bounded` and those like it can save
+    Register bounded;
 } Region;
 
 static void find_bundles(Greedy *greedy) {
@@ -95,6 +98,7 @@ static void find_passages(Region *region, Register reg) {
     vector_each (uint32_t, bundle, &region->bundles)
         greedy->nodes.items[*bundle] = 0;
     vector_extend(&region->forbidden, region->bundles.count);
+    vector_extend(&region->surplus, region->bundles.count);
     vector_reserve(&region->openings, region->passages.count);
 }
 
@@ -169,35 +173,49 @@ static void find_openings(Region *region) {
     }
 }
 
-// Drops those that are closed at both ends. Returns what the rest would save if each block could
-// choose for itself.
+static void price_opening(Opening *opening, bool can_enter, bool can_leave) {
+    Passage *passage = opening->passage;
+    double *savings = opening->savings;
+    if (opening->hindered) {
+        price(passage, can_enter, can_leave, savings);
+        return;
+    }
+    if (!passage->priced) {
+        for (Stop *stop = passage->first; stop < passage->end; stop++)
+            stop->blocked = stop->gap_blocked = false;
+        price(passage, passage->nodes[0], passage->nodes[1], passage->savings);
+        passage->priced = true;
+    }
+    savings[NEITHER] = 0;
+    savings[ENTERING] = can_enter ? passage->savings[ENTERING] : 0;
+    savings[LEAVING] = can_leave ? passage->savings[LEAVING] : 0;
+    savings[BOTH] = passage->savings[can_enter * ENTERING | can_leave * LEAVING];
+}
+
+// Any saving from two choices is a saving for each, less a cost for their differing. Drops the
+// openings that are closed at both ends, and returns what could be saved if differing were free.
 static double price_openings(Region *region) {
+    const uint8_t *forbidden = region->forbidden.items;
+    double *surplus = memset(region->surplus.items, 0, region->surplus.count * sizeof *surplus);
     double most = 0;
     Opening *kept = region->openings.items;
     vector_each (const Opening, opening, &region->openings) {
-        Passage *passage = opening->passage;
-        bool can_enter = !region->forbidden.items[passage->nodes[0]],
-             can_leave = !region->forbidden.items[passage->nodes[1]];
-        if (!can_enter && !can_leave)
+        const uint32_t *nodes = opening->passage->nodes;
+        if (forbidden[nodes[0]] && forbidden[nodes[1]])
             continue;
-        double *savings = kept->savings;
-        if (opening->hindered) {
-            price(passage, can_enter, can_leave, savings);
-        } else {
-            for (Stop *stop = passage->first; !passage->priced && stop < passage->end; stop++)
-                stop->blocked = stop->gap_blocked = false;
-            if (!passage->priced)
-                price(passage, passage->nodes[0], passage->nodes[1], passage->savings);
-            passage->priced = true;
-            for (int choice = NEITHER; choice < CHOICES; choice++)
-                savings[choice] =
-                    passage->savings[choice & (can_enter * ENTERING | can_leave * LEAVING)];
-        }
+        kept->passage = opening->passage;
+        kept->hindered = opening->hindered;
+        price_opening(kept, !forbidden[nodes[0]], !forbidden[nodes[1]]);
+        const double *savings = (kept++)->savings;
+        surplus[nodes[0]] += (savings[BOTH] - savings[LEAVING] + savings[ENTERING]) / 2;
+        surplus[nodes[1]] += (savings[BOTH] - savings[ENTERING] + savings[LEAVING]) / 2;
         most += MAXIMUM(MAXIMUM(savings[ENTERING], savings[LEAVING]), MAXIMUM(savings[BOTH], 0));
-        (kept++)->passage = passage;
     }
     region->openings.count = (uint32_t)(kept - region->openings.items);
-    return most;
+    double by_nodes = 0;
+    vector_each (const double, node, &region->surplus)
+        by_nodes += MAXIMUM(*node, 0);
+    return MINIMUM(most, by_nodes);
 }
 
 static int choice_in(const Region *region, const Passage *passage) {
@@ -206,17 +224,14 @@ static int choice_in(const Region *region, const Passage *passage) {
            cut_is_in(cut, passage->nodes[1]) * LEAVING;
 }
 
-// Any saving from two choices is a saving for each, less a cost for their differing.
 static double choose_bundles(Region *region) {
     Cut *cut = &region->greedy->cut;
     cut_reset(cut, region->bundles.count);
+    for (uint32_t node = 0; node < region->surplus.count; node++)
+        cut->nodes.items[node].surplus = region->surplus.items[node];
     vector_each (const Opening, opening, &region->openings) {
         const double *savings = opening->savings;
         const uint32_t *nodes = opening->passage->nodes;
-        cut->nodes.items[nodes[0]].surplus +=
-            (savings[BOTH] - savings[LEAVING] + savings[ENTERING]) / 2;
-        cut->nodes.items[nodes[1]].surplus +=
-            (savings[BOTH] - savings[ENTERING] + savings[LEAVING]) / 2;
         cut_link(cut, nodes[0], nodes[1],
                  (savings[BOTH] - savings[ENTERING] - savings[LEAVING]) / 2);
     }
@@ -227,14 +242,31 @@ static double choose_bundles(Region *region) {
     return saved;
 }
 
-// What the best split that uses this physical register saves; or 0 if that is sure to be no more
-// than `wanted`.
+// What the best split round the conflicts saves; or 0 if that is sure to be no more than `wanted`.
+static double plan_round_conflicts(Region *region, double wanted) {
+    find_openings(region);
+    return price_openings(region) > wanted ? choose_bundles(region) : 0;
+}
+
 static double plan_region(Region *region, Register reg, Register physical, double wanted) {
     Greedy *greedy = region->greedy;
     find_all_conflicts(&greedy->allocation->interference, &interval_of(greedy->function, reg)->main,
                        physical, &greedy->conflicts);
-    find_openings(region);
-    return price_openings(region) > wanted ? choose_bundles(region) : 0;
+    return plan_round_conflicts(region, wanted);
+}
+
+// No register saves more than it would if only calls were in its way, and most fare alike there.
+static bool is_worth_planning(Region *region, Register reg, Register physical, double wanted) {
+    Greedy *greedy = region->greedy;
+    Interference *interference = &greedy->allocation->interference;
+    if (!region->bounded || !same_calls_destroy(interference, physical, region->bounded)) {
+        region->bounded = physical;
+        greedy->conflicts.count = 0;
+        add_call_conflicts(interference, &interval_of(greedy->function, reg)->main, physical,
+                           &greedy->conflicts);
+        region->bound = greedy->conflicts.count ? plan_round_conflicts(region, wanted) : INFINITY;
+    }
+    return region->bound > wanted;
 }
 
 static void mark_plan(Region *region, Register reg, Register physical) {
@@ -338,6 +370,7 @@ bool split_by_region(Greedy *greedy, Register reg) {
     if (standing_of(greedy, reg)->splits >= MOST_REGION_SPLITS)
         return false;
     Region region = {.greedy = greedy};
+    vector_reserve(&region.stops, USUAL_STOPS);
     find_stops(greedy, reg, &region.stops);
     find_passages(&region, reg);
     double spill_cost = 0, scale = 0;
@@ -352,6 +385,9 @@ bool split_by_region(Greedy *greedy, Register reg) {
     double most = scale * LEAST_GAIN, noise = scale * ROUNDING;
     for (uint32_t index = 0; region.bundles.count > 1 && index < order->count; index++) {
         // The step lists the losers too.
+        if (!explaining(function) &&
+            !is_worth_planning(&region, reg, order->items[index], most + noise / 2))
+            continue;
         double saved =
             plan_region(&region, reg, order->items[index], explaining(function) ? 0 : most);
         if (explaining(function))
@@ -372,6 +408,7 @@ bool split_by_region(Greedy *greedy, Register reg) {
     }
     vector_free(&savings);
     vector_free(&region.openings);
+    vector_free(&region.surplus);
     vector_free(&region.stops);
     vector_free(&region.passages);
     vector_free(&region.bundles);
