@@ -65,7 +65,8 @@ void liveness_add(Liveness *liveness, const SegmentRow *row) {
                              .def = point_of(liveness, row->def_slot),
                              .reg = row->reg,
                              .units = row->units,
-                             .since = row->life.since};
+                             .since = row->life.since,
+                             .until = row->life.until};
     if (!segment->lanes)
         link_segment(segment, &liveness->by_centre[centre_of(segment)]);
     LiveSegments *list = &liveness->by_register[row->reg];
@@ -77,6 +78,16 @@ void liveness_add(Liveness *liveness, const SegmentRow *row) {
     bits_add(&liveness->unnumbered, row->reg);
 }
 
+static void release(Liveness *liveness, LiveSegment *segment) {
+    if (segment->link)
+        *segment->link = segment->next;
+    if (segment->link && segment->next)
+        segment->next->link = segment->link;
+    segment->next = liveness->spare;
+    liveness->spare = segment;
+    bits_add(&liveness->unnumbered, segment->reg);
+}
+
 void liveness_remove(Liveness *liveness, const SegmentRow *key) {
     LiveSegments *list = &liveness->by_register[key->reg];
     uint32_t index =
@@ -86,13 +97,21 @@ void liveness_remove(Liveness *liveness, const SegmentRow *key) {
     LiveSegment *segment = list->items[index];
     memmove(&list->items[index], &list->items[index + 1],
             (--list->count - index) * sizeof *list->items);
-    if (segment->link)
-        *segment->link = segment->next;
-    if (segment->link && segment->next)
-        segment->next->link = segment->link;
-    segment->next = liveness->spare;
-    liveness->spare = segment;
-    bits_add(&liveness->unnumbered, key->reg);
+    release(liveness, segment);
+}
+
+void liveness_keep_only(Liveness *liveness, uint32_t step) {
+    for (uint32_t reg = 0; reg < liveness->trace->registers.count; reg++) {
+        LiveSegments *list = &liveness->by_register[reg];
+        uint32_t kept = 0;
+        vector_each (LiveSegment *, segment, list) {
+            if ((*segment)->since <= step && step < (*segment)->until)
+                list->items[kept++] = *segment;
+            else
+                release(liveness, *segment);
+        }
+        list->count = kept;
+    }
 }
 
 // Each value has one segment that starts at its def.

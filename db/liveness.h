@@ -7,7 +7,7 @@
 typedef struct LiveSegment {
     uint64_t lanes; // 0 in a main range
     Point start, end, def;
-    uint32_t reg, units, since;
+    uint32_t reg, units, since, until;
     uint32_t value; // the rank of its def in its range; 0 for a physical register
     struct LiveSegment *next, **link;
 } LiveSegment;
@@ -35,6 +35,8 @@ void liveness_free(Liveness *liveness);
 
 void liveness_add(Liveness *liveness, const SegmentRow *row);
 void liveness_remove(Liveness *liveness, const SegmentRow *key);
+// Removes those that do not hold at the step.
+void liveness_keep_only(Liveness *liveness, uint32_t step);
 // To be called after adding and removing.
 void liveness_number_values(Liveness *liveness);
 

@@ -71,7 +71,7 @@ CREATE TABLE instructions (
     until INTEGER, entry INTEGER, since INTEGER, opcode TEXT, text TEXT, brief TEXT, role TEXT,
     subject INTEGER, mask INTEGER, writes TEXT, reads TEXT, incoming TEXT,
     written_parts TEXT, read_parts TEXT, pieces TEXT,
-    PRIMARY KEY (until, entry)
+    PRIMARY KEY (until, entry, since)
 );
 
 CREATE TABLE blocks (

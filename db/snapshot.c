@@ -5,6 +5,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+// From here on, looking through the rows in memory costs less than asking which of them end.
+enum { LONG_MOVE = 256 };
+
 typedef union AnyRow {
     Lifetime life;
     InstructionRow instruction;
@@ -100,15 +103,54 @@ Snapshot *snapshot_new(Trace *trace, uint32_t step) {
     return snapshot;
 }
 
+static bool is_outdated(const void *row, uint32_t step) {
+    const Lifetime *life = row;
+    return life->until && (step < life->since || life->until <= step);
+}
+
+static void keep_only(Snapshot *snapshot, uint32_t step) {
+    const Trace *trace = snapshot->trace;
+    for (uint32_t position = 0; position < trace->entries.count; position++) {
+        uint32_t entry = trace->entries.items[position].row.id;
+        if (is_outdated(&snapshot->lines[position], step))
+            apply(snapshot, TABLE_INSTRUCTIONS, &(AnyRow){.instruction.entry = entry});
+        if (is_outdated(&snapshot->accesses[position], step))
+            apply(snapshot, TABLE_ACCESSES, &(AnyRow){.access.entry = entry});
+    }
+    for (uint32_t reg = 0; reg < trace->registers.count; reg++)
+        if (is_outdated(&snapshot->virtuals[reg], step))
+            apply(snapshot, TABLE_VIRTUALS, &(AnyRow){.virtual.reg = reg});
+    for (uint32_t block = 0; block < trace->block_count; block++) {
+        if (is_outdated(&snapshot->blocks[block], step))
+            row_free(TABLE_BLOCKS, &snapshot->blocks[block]);
+        if (is_outdated(&snapshot->frequencies[block], step))
+            row_free(TABLE_FREQUENCIES, &snapshot->frequencies[block]);
+    }
+    liveness_keep_only(&snapshot->liveness, step);
+}
+
+// The rows that come with the move, found through whichever of the two indexes has less to scan.
+static const char *coming_rows(uint32_t from, uint32_t to, uint32_t last) {
+    if (MAXIMUM(from, to) - MINIMUM(from, to) < LONG_MOVE)
+        return from < to ? BEGINS_BETWEEN : ENDS_BETWEEN;
+    if (from < to)
+        return to - from <= last - to ? BEGINS_BETWEEN
+                                      : "WHERE +since > ?1 AND +since <= ?2 AND until > ?2";
+    return from - to <= to ? ENDS_BETWEEN : "WHERE +until > ?1 AND +until <= ?2 AND since <= ?1";
+}
+
 void snapshot_move(Snapshot *snapshot, uint32_t step) {
     if (step == snapshot->step && step == snapshot->reason.step)
         return;
     Database *database = snapshot->trace->database;
     uint32_t earlier = MINIMUM(step, snapshot->step), later = MAXIMUM(step, snapshot->step);
     const char *leaving = step == later ? ENDS_BETWEEN : BEGINS_BETWEEN;
-    const char *coming = step == later ? BEGINS_BETWEEN : ENDS_BETWEEN;
+    const char *coming = coming_rows(snapshot->step, step, snapshot->trace->heading.last_step);
+    if (later - earlier >= LONG_MOVE)
+        keep_only(snapshot, step);
     for (TableId table = FIRST_VERSIONED_TABLE; table < TABLE_COUNT; table++) {
-        apply_all(snapshot, table, database_keys(database, table, leaving, earlier, later));
+        if (later - earlier < LONG_MOVE)
+            apply_all(snapshot, table, database_keys(database, table, leaving, earlier, later));
         apply_all(snapshot, table, database_rows(database, table, coming, earlier, later));
     }
     arrive(snapshot, step);

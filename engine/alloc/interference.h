@@ -25,7 +25,7 @@ typedef struct Interference {
     Occupancy *held;   // by the family's register; a physical holder is the code's own use
     Numbers *families; // by physical register, filled in when first needed
     VECTOR(CallGroup) calls;
-    Bits pinned; // indexes of the virtual registers that an override has placed, for good
+    Bits pinned;       // indexes of the virtual registers that an override has placed, for good
     Conflicts merging; // scratch space
 } Interference;
 
