@@ -59,7 +59,8 @@ class Steps(LogTest):
             for step in steps[row["first_step"]:row["last_step"] + 1]:
                 replay.take(step)
             alone = self.output(self.write(dump_after(row["name"])), "--emit", "intervals")
-            self.assertCountEqual(replay.intervals(), alone.splitlines()[1:], row["name"])
+            recorded = replay.intervals(in_full=True)
+            self.assertCountEqual(recorded, alone.splitlines()[1:], row["name"])
 
     def test_dumps_in_any_order_are_replayed(self):
         dumps, chance = list(dumps_in(PRESSURE)), random.Random(1)
