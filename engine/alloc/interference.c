@@ -94,7 +94,7 @@ void interference_end(Interference *interference) {
 }
 
 // The index of the group's first call after the slot, looking from `low` on; or their count.
-static uint32_t first_call_after(const Function *function, const CallGroup *group, uint32_t low,
+static inline uint32_t first_call_after(const Function *function, const CallGroup *group, uint32_t low,
                                  Slot slot) {
     const Slot *calls = group->slots.items;
     uint32_t key = slot_key(function, slot), high = group->slots.count;

@@ -134,10 +134,8 @@ void interval_mark_current(Function *function, Register reg) {
         bits_add(&function->spanning, virtual_index(reg));
 }
 
-const Interval *interval_of(Function *function, Register reg) {
+const Interval *interval_compute(Function *function, Register reg) {
     VirtualRegister *virtual = virtual_of(function, reg);
-    if (virtual->interval_current)
-        return virtual->interval;
     if (!virtual->interval)
         virtual->interval = ARENA_NEW(&function->arena, Interval, 1);
     Interval *interval = virtual->interval;

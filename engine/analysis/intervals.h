@@ -29,8 +29,13 @@ typedef struct Interval {
     bool spans_blocks;
 } Interval;
 
+const Interval *interval_compute(Function *function, Register reg);
+
 // Its contents last until the register's interval is asked for after an edit.
-const Interval *interval_of(Function *function, Register reg);
+static inline const Interval *interval_of(Function *function, Register reg) {
+    const VirtualRegister *virtual = virtual_of(function, reg);
+    return virtual->interval_current ? virtual->interval : interval_compute(function, reg);
+}
 
 // For joined.c. The first copies `built` into the function's arena.
 void range_store(Function *function, Range *range, const Range *built);

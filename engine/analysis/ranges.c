@@ -14,7 +14,7 @@ static BlockLiveness *known(const RangeBuilder *builder, const Block *block) {
     return state->epoch == builder->epoch ? state : NULL;
 }
 
-static BlockLiveness *state_of(RangeBuilder *builder, Block *block) {
+static inline BlockLiveness *state_of(RangeBuilder *builder, Block *block) {
     BlockLiveness *state = &builder->blocks.items[block->id];
     if (state->epoch != builder->epoch) {
         *state =
@@ -24,7 +24,7 @@ static BlockLiveness *state_of(RangeBuilder *builder, Block *block) {
     return state;
 }
 
-static void need_on_entry(RangeBuilder *builder, Block *block, BlockLiveness *state,
+static inline void need_on_entry(RangeBuilder *builder, Block *block, BlockLiveness *state,
                           const Instruction *reader) {
     if (state->overwrites || state->reader)
         return;
@@ -32,7 +32,7 @@ static void need_on_entry(RangeBuilder *builder, Block *block, BlockLiveness *st
     vector_push(&builder->live_in, block);
 }
 
-static void need_on_exit(RangeBuilder *builder, Block *block, const Instruction *reader) {
+static inline void need_on_exit(RangeBuilder *builder, Block *block, const Instruction *reader) {
     BlockLiveness *state = state_of(builder, block);
     state->live_out = true;
     need_on_entry(builder, block, state, reader);
@@ -182,7 +182,7 @@ static void choose_entering_values(Function *function, RangeBuilder *builder) {
         place_phis(function, builder);
 }
 
-static void add_segment(Range *range, Segment segment) {
+static inline void add_segment(Range *range, Segment segment) {
     if (segment.value == NO_VALUE || segment.start == segment.end)
         return;
     Segment *last = range->segments.count ? &vector_last(&range->segments) : NULL;

@@ -11,7 +11,7 @@ void cut_reset(Cut *cut, uint32_t count) {
     vector_extend(&cut->arcs, 2);
 }
 
-static void add_arc(Cut *cut, uint32_t from, uint32_t to, double room) {
+static inline void add_arc(Cut *cut, uint32_t from, uint32_t to, double room) {
     vector_push(&cut->arcs, (CutArc){to, cut->nodes.items[from].first, room});
     cut->nodes.items[from].first = cut->arcs.count - 1;
 }

@@ -23,8 +23,6 @@ void *vector_grow_in(Arena *arena, const void *items, uint32_t *capacity, size_t
 }
 
 void vector_fill(void *items, uint32_t *count, size_t wanted, size_t size) {
-    if (wanted <= *count)
-        return;
     memset((char *)items + *count * size, 0, (wanted - *count) * size);
     *count = (uint32_t)wanted;
 }

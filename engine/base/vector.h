@@ -27,8 +27,10 @@ typedef VECTOR(uint32_t) Numbers;
 
 // Lengthens the vector to at least `wanted` items; the new ones are zeroed.
 #define vector_extend(vector, wanted)                                                              \
-    (vector_reserve(vector, wanted),                                                               \
-     vector_fill((vector)->items, &(vector)->count, wanted, sizeof *(vector)->items))
+    ((wanted) > (vector)->count                                                                    \
+         ? (vector_reserve(vector, wanted),                                                        \
+            vector_fill((vector)->items, &(vector)->count, wanted, sizeof *(vector)->items))       \
+         : (void)0)
 
 #define vector_pop(vector) ((vector)->items[--(vector)->count])
 #define vector_last(vector) ((vector)->items[(vector)->count - 1])

@@ -359,9 +359,17 @@ const Operand *spill_slot_operand(const Instruction *instruction);
 // The call's mask, or NULL.
 const Mask *instruction_mask(const Function *function, const Instruction *instruction);
 
+void mentions_put_right(Function *function, Register reg);
+
 // Every instruction that names the virtual register, debug ones too, once each, in layout order.
 // The list lasts until an edit touches the register.
-const Instructions *register_mentions(Function *function, Register reg);
+static inline const Instructions *register_mentions(Function *function, Register reg) {
+    Mentions *mentions = &virtual_of(function, reg)->mentions;
+    if (mentions->doubts || mentions->in_order < mentions->list.count)
+        mentions_put_right(function, reg);
+    return &mentions->list;
+}
+
 // The instruction that defines it, if there is exactly one.
 Instruction *register_only_def(Function *function, Register reg);
 // The same, if it also writes the whole register, as in SSA.

@@ -87,13 +87,12 @@ static void sort_in_latecomers(Function *function, Mentions *mentions) {
     }
 }
 
-const Instructions *register_mentions(Function *function, Register reg) {
+void mentions_put_right(Function *function, Register reg) {
     Mentions *mentions = &virtual_of(function, reg)->mentions;
     if (mentions->doubts)
         drop_lost(mentions, reg);
     if (mentions->in_order < mentions->list.count)
         sort_in_latecomers(function, mentions);
-    return &mentions->list;
 }
 
 Instruction *register_only_def(Function *function, Register reg) {

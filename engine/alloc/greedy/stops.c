@@ -33,7 +33,7 @@ static Instruction *last_copy_place(const Finder *finder, const Block *block) {
 }
 
 // Questions come in the order of the code, give or take an instruction.
-static bool is_live_at_key(Finder *finder, uint32_t key) {
+static inline bool is_live_at_key(Finder *finder, uint32_t key) {
     const Function *function = finder->function;
     const Segment *first = finder->range->segments.items;
     const Segment *last = &vector_last(&finder->range->segments);
@@ -51,7 +51,7 @@ static bool is_live_at(Finder *finder, Slot slot) {
 
 // The next instruction that names the register, if it comes before `limit`. A PHI's read belongs to
 // its predecessor's exit instead.
-static Instruction *take_mention(Finder *finder, const Instruction *limit) {
+static inline Instruction *take_mention(Finder *finder, const Instruction *limit) {
     for (; finder->mention < finder->mentions_end &&
            entry_key(finder->function, *finder->mention) < entry_key(finder->function, limit);
          finder->mention++) {
@@ -179,7 +179,7 @@ Stop *block_stops_end(const Stops *stops, Stop *first) {
 }
 
 // Whether a conflict that counts lies between the keys. Those that end earlier are passed for good.
-static bool is_blocked(const Greedy *greedy, uint32_t *next, uint32_t start, uint32_t end,
+static inline bool is_blocked(const Greedy *greedy, uint32_t *next, uint32_t start, uint32_t end,
                        float weight) {
     const Function *function = greedy->function;
     for (; start < end && *next < greedy->conflicts.count; ++*next) {
