@@ -94,8 +94,8 @@ void interference_end(Interference *interference) {
 }
 
 // The index of the group's first call after the slot, looking from `low` on; or their count.
-static inline uint32_t first_call_after(const Function *function, const CallGroup *group, uint32_t low,
-                                 Slot slot) {
+static inline uint32_t first_call_after(const Function *function, const CallGroup *group,
+                                        uint32_t low, Slot slot) {
     const Slot *calls = group->slots.items;
     uint32_t key = slot_key(function, slot), high = group->slots.count;
     if (low < high && slot_key(function, calls[low]) > key)

@@ -25,7 +25,7 @@ static inline BlockLiveness *state_of(RangeBuilder *builder, Block *block) {
 }
 
 static inline void need_on_entry(RangeBuilder *builder, Block *block, BlockLiveness *state,
-                          const Instruction *reader) {
+                                 const Instruction *reader) {
     if (state->overwrites || state->reader)
         return;
     state->reader = reader;

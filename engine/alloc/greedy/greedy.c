@@ -318,6 +318,7 @@ static bool allocate(Allocation *allocation) {
     vector_free(&greedy.conflicts);
     vector_free(&greedy.bundles);
     vector_free(&greedy.nodes);
+    vector_free(&greedy.last_copy_places);
     cut_free(&greedy.cut);
     return good;
 }

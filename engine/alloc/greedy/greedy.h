@@ -33,6 +33,7 @@ typedef struct Greedy {
     Numbers bundles; // by block id * 2, + 1 for its exit: the edges that must agree on a place
     Numbers nodes;   // by bundle: its node in the cut; all zero between splits
     Cut cut;
+    Instructions last_copy_places; // by block id, where known and the same for every register
 } Greedy;
 
 // More holders than this are not worth evicting.

@@ -5,7 +5,7 @@
 
 #include "engine/ir/explain.h"
 
-enum { MOST_ROUNDS = 3, MOST_DISPLACED = 4, MOST_TO_VACATE = 12, HINTS_TRIED = 2 };
+enum { MOST_ROUNDS = 2, MOST_DISPLACED = 4, MOST_TO_VACATE = 12, HINTS_TRIED = 2 };
 
 // A callee-saved register is pushed and popped once for each call of the function.
 #define SAVE_COST 2.0

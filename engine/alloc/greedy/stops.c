@@ -12,6 +12,7 @@ typedef struct Finder {
     const Range *range;
     const Segment *segment; // none before it reaches the place in hand
     Stops *stops;
+    Instruction **usual_places;
     Instruction *const *mention, *const *mentions_end;
 } Finder;
 
@@ -19,9 +20,12 @@ typedef struct Finder {
 // goto's target that needs the value.
 static Instruction *last_copy_place(const Finder *finder, const Block *block) {
     Function *function = finder->function;
+    if (finder->usual_places[block->id])
+        return finder->usual_places[block->id];
     Instruction *place = block_first_terminator(function, block);
-    bool throws = false, jumps = false;
+    bool throws = false, jumps = false, usual = true;
     vector_each (Edge, edge, &block->successors) {
+        usual &= !edge->block->landing_pad && !edge->block->asm_target;
         throws |= edge->block->landing_pad && live_into(function, finder->reg, edge->block);
         jumps |= edge->block->asm_target;
     }
@@ -29,6 +33,7 @@ static Instruction *last_copy_place(const Finder *finder, const Block *block) {
          at = at->previous)
         if ((throws && has_flag(function, at, OPCODE_CALL)) || at->opcode == OP_INLINEASM_BR)
             return at;
+    finder->usual_places[block->id] = usual ? place : NULL;
     return place;
 }
 
@@ -130,7 +135,9 @@ static Finder begin_finding(Greedy *greedy, Register reg, Stops *stops) {
     const Range *range = &interval_of(greedy->function, reg)->main;
     const Instructions *mentions = register_mentions(greedy->function, reg);
     stops->count = 0;
-    return (Finder){.allocation = greedy->allocation,
+    vector_extend(&greedy->last_copy_places, greedy->function->blocks.count);
+    return (Finder){.usual_places = greedy->last_copy_places.items,
+                    .allocation = greedy->allocation,
                     .function = greedy->function,
                     .reg = reg,
                     .range = range,
@@ -180,7 +187,7 @@ Stop *block_stops_end(const Stops *stops, Stop *first) {
 
 // Whether a conflict that counts lies between the keys. Those that end earlier are passed for good.
 static inline bool is_blocked(const Greedy *greedy, uint32_t *next, uint32_t start, uint32_t end,
-                       float weight) {
+                              float weight) {
     const Function *function = greedy->function;
     for (; start < end && *next < greedy->conflicts.count; ++*next) {
         const Conflict *conflict = &greedy->conflicts.items[*next];
