@@ -4,13 +4,13 @@ import random
 import re
 import unittest
 
-from program import SourceTest, commands
+from program import ROOT, SourceTest, commands, run
 
 NAMES = "abcde"
 
 
 def shuffling_program(chance):
-    """Loads a cell into each name, moves them about, and prints one. Also the cells it may print."""
+    """Loads cells, moves them about and prints one. Returns too the cells that it may print."""
     lines = [f"{name} = M[{cell}]" for cell, name in enumerate(NAMES)]
     holds = {name: {cell} for cell, name in enumerate(NAMES)}
     for label in range(4):
@@ -41,7 +41,7 @@ class OriginTest(SourceTest):
         for index in range(12):
             source, cells = shuffling_program(chance)
             options = [self.write(source), "-k", 3, "--phi", ("early", "late")[index % 2]]
-            for place in ("ssa", "coalesce", "end") if index % 2 == 0 else ("ssa", "rewrite", "end"):
+            for place in ("ssa", ("coalesce", "rewrite")[index % 2], "end"):
                 code = self.output(*options, *commands(f"goto {place}", "show code"))
                 number, name = re.search(r"(\d+) +print (\S+)", code).groups()
                 asked = commands(f"goto {place}", f"line {number}", f"origin {name}")
@@ -96,6 +96,10 @@ class OriginTest(SourceTest):
         self.output("sample:pixels", "-o", saved)
         asked = commands("goto start", "origin %17.qsub0", "goto coalesce", "origin %17")
         self.assertEqual(self.output(saved, *asked), self.output("sample:pixels", *asked))
+
+    def test_it_works_on_a_log_of_an_undescribed_target(self):
+        answer = run(ROOT / "tests/cli/logs/gcd-arm.log", "-c", "origin %4").stdout
+        self.assertRegex(answer, r"%4 = COPY \$r0\n +\$r0 +stop: it comes into the function")
 
     def test_bad_names_are_refused(self):
         self.assert_fails(1, "there is no register '%99'", "sample:pixels", "-c", "origin %99")
