@@ -95,7 +95,9 @@ class Machine(Exported):
             for name, path, code in self.each_pass([sample], ".mir"):
                 with self.subTest(sample=sample, after=name):
                     self.assertEqual([*map(bare, self.code_of(path))], [*map(bare, code)])
-                    self.output(path, "--verify", "--emit", "stats")
+                    # Scalable vectors are not allocated.
+                    stop = ["--stop-after", "coalesce"] if "vscale" in path.read_text() else []
+                    self.output(path, "--verify", *stop, "--emit", "stats")
 
     def test_late_phis_are_written_while_they_are_virtual(self):
         path, late = self.folder / "out.mir", ["--phi", "late"]

@@ -42,7 +42,8 @@ class Copier:
     def source(self, wanted: str, below: int = 0, whole: bool = False) -> str:
         """A register of the class, or such a part of one. Mostly a recent one."""
         if self.chance.random() < 0.15:
-            wanted = OTHER_FILE.get(wanted, wanted)
+            # LLVM also sees too many lanes live where a part is copied to another register file.
+            wanted, whole = OTHER_FILE.get(wanted, wanted), True
         choices = []
         for number, name in enumerate(self.classes[: below or None]):
             parts = {} if whole else PARTS.get(name, {})

@@ -33,7 +33,7 @@ class Learning(TerminalTest):
         self.start()
         self.expect("> real code")
         self.type(">")
-        self.expect("gcd +Greatest common divisor")
+        self.expect(r"\((x86-64|AArch64|RISC-V)")
 
     def test_answering_skipping_and_leaving(self):
         self.start("sample:liveness")

@@ -44,14 +44,14 @@ static uint32_t place_meant(const Session *session, uint32_t reg, uint32_t posit
 
 static bool run_origin(Session *session, const char *argument, Error *error) {
     if (session->quiz.on)
-        return fail(error, "that would give the quiz away; Esc leaves it");
+        return fail_usage(error, "that would give the quiz away; Esc leaves it");
     uint32_t position = session_code_position(session), reg = session->selected, part = 0;
     position = position < session->trace->entries.count ? position : 0;
     const Numbers *writes = &session->snapshot->lines[position].writes;
     if (*argument && !name_source(session, argument, &reg, &part, error))
         return false;
     if (!reg && !writes->count)
-        return fail(error, "name a register, select one, or move to a line that writes one");
+        return fail_usage(error, "name a register, select one, or move to a line that writes one");
     reg = reg ? reg : writes->items[0];
     origin_ask(session, reg, part, place_meant(session, reg, position));
     text_truncate(&session->search, 0);
