@@ -33,6 +33,10 @@ bool is_bril(const Function *function);
 
 // surgery.c
 
+static inline Operand block_operand(Block *block) {
+    return (Operand){.kind = OPERAND_BLOCK, .block = block};
+}
+
 // Ends the block with a jump if it falls through, so that blocks can be put after it or its ending
 // copied. finish_surgery() takes the jump out again if it is still not needed.
 void pin_exit(Editor *editor, Block *block);
@@ -60,6 +64,7 @@ Operand phi_source(const Instruction *phi, const Block *from);
 void add_phi_source(Operands *sources, Operand source, Block *from);
 // Frees the list. A PHI with no source becomes undefined.
 void phi_set_sources(Function *function, Instruction *phi, Operands *sources);
+void phi_add_source(Function *function, Instruction *phi, Operand source, Block *from);
 // For every PHI of the block: those of edges that are gone.
 void phis_drop_lost_sources(Function *function, const Block *block);
 // For every PHI of the block: the edge from `clone` brings what that from `original` does.

@@ -7,10 +7,6 @@
 
 #include <string.h>
 
-static Operand block_operand(Block *block) {
-    return (Operand){.kind = OPERAND_BLOCK, .block = block};
-}
-
 // Branches
 
 Instruction *append_operation(Function *function, Block *block, uint32_t operation,
@@ -40,6 +36,10 @@ void finish_surgery(Editor *editor) {
             last->operands[0].block == block->end->block)
             edit_remove(function, last);
     }
+    // A new block lacks even the live-ins that only pass through it, so all are found anew.
+    each_block (block, function)
+        if (block->live_ins.count)
+            edit_set_live_ins(function, block, block->live_ins.items, 0);
     complete_live_ins(function);
 }
 
@@ -119,7 +119,7 @@ void phi_set_sources(Function *function, Instruction *phi, Operands *sources) {
     set_sources(function, phi, 1, sources);
 }
 
-static void phi_add_source(Function *function, Instruction *phi, Operand source, Block *from) {
+void phi_add_source(Function *function, Instruction *phi, Operand source, Block *from) {
     Operands added = {0};
     add_phi_source(&added, source, from);
     set_sources(function, phi, phi->operand_count, &added);
