@@ -6,6 +6,7 @@
 #include "engine/ir/explain.h"
 #include "engine/ir/overrides.h"
 #include "engine/passes/passes.h"
+#include "engine/passes/textbook.h"
 
 #include <string.h>
 #include <strings.h>
@@ -13,10 +14,22 @@
 enum { MOST_PASSES = 64 };
 
 static const Pass *const passes[] = {
-    &ssa_pass,       &memory_ssa_pass,   &copy_source_pass,     &dead_lanes_pass,
-    &liveness_pass,  &canonicalize_pass, &phi_elimination_pass, &two_address_pass,
-    &intervals_pass, &coalesce_pass,     &rename_subregs_pass,  &allocate_pass,
-    &rewrite_pass,   &check_pass,
+    &ssa_pass,
+    &memory_ssa_pass,
+    &gvn_pass,
+    &unify_exits_pass,
+    &copy_source_pass,
+    &dead_lanes_pass,
+    &liveness_pass,
+    &canonicalize_pass,
+    &phi_elimination_pass,
+    &two_address_pass,
+    &intervals_pass,
+    &coalesce_pass,
+    &rename_subregs_pass,
+    &allocate_pass,
+    &rewrite_pass,
+    &check_pass,
 };
 
 typedef struct Plan {

@@ -1,10 +1,11 @@
 // Random programs print the same before and after every pass, with each allocator, both ways of
 // lowering PHIs, and from 2 to 8 registers. PASSWALK_PROGRAMS sets how many are tried, and
-// PASSWALK_SEED the first one's seed.
+// PASSWALK_SEED the first one's seed. An argument picks tests by a pattern.
 #include "engine/alloc/allocators.h"
 #include "engine/analysis/flow.h"
 #include "engine/check/interpreter/interpreter.h"
 #include "engine/ir/observer.h"
+#include "tests/unit/leftovers.h"
 #include "tests/unit/random_program.h"
 
 #include <stdio.h>
@@ -16,6 +17,7 @@ enum { USUAL_PROGRAMS = 20, FEWEST_REGISTERS = 2, MOST_REGISTERS = 8 };
 // What the programs have had in them, to show that the test means something.
 typedef struct Coverage {
     uint64_t comparisons, irreducible, failures;
+    uint32_t redundancies, loops, nested_loops; // that gvn and unify-exits were given
     Counts counts;
 } Coverage;
 
@@ -24,6 +26,7 @@ typedef struct Trial {
     Text source, expected;
     PassOptions options;
     VECTOR(Function *) functions;
+    Function *compiling;
     const char *pass; // that is being watched
     Coverage coverage;
 } Trial;
@@ -73,10 +76,25 @@ static void compare(Trial *trial, const char *when) {
     text_free(&output);
 }
 
+static void check_job_done(Trial *trial, const char *pass) {
+    const Function *function = trial->compiling;
+    Coverage *coverage = &trial->coverage;
+    if (!strcmp(pass, "ssa") && trial->options.passes && strstr(trial->options.passes, "gvn")) {
+        coverage->redundancies += count_redundancies(function);
+        coverage->loops += count_loops_with_exits(function, &coverage->nested_loops);
+    }
+    if (!strcmp(pass, "gvn") && count_redundancies(function))
+        give_up(trial, pass, "something redundant is left");
+    if (!strcmp(pass, "unify-exits") && count_loops_with_exits(function, &coverage->nested_loops))
+        give_up(trial, pass, "a loop has several exit blocks");
+}
+
 // The pipeline reports 1 of 1, under the pass's name, when a pass has ended.
 static bool compare_after_pass(void *trial, const char *activity, uint64_t done, uint64_t total) {
-    if (done == 1 && total == 1 && pass_named(activity))
+    if (done == 1 && total == 1 && pass_named(activity)) {
         compare(trial, activity);
+        check_job_done(trial, activity);
+    }
     return true;
 }
 
@@ -91,7 +109,8 @@ static bool compare_after_step(void *context, Function *function, const Step *st
     (void)function;
     assert_null(strchr(step->text, '{'));
     if (!strcmp(trial->pass, "ssa") || !strcmp(trial->pass, "phi-elim") ||
-        !strcmp(trial->pass, "canonicalize"))
+        !strcmp(trial->pass, "canonicalize") || !strcmp(trial->pass, "gvn") ||
+        !strcmp(trial->pass, "unify-exits"))
         compare(trial, step->text);
     return true;
 }
@@ -123,6 +142,7 @@ static void compile_and_compare(Trial *trial, bool watched) {
         Error error;
         Text notices = {0};
         uint64_t before = trial->coverage.comparisons;
+        trial->compiling = *function;
         if (watched)
             function_observe(*function, &(Observer){trial, note_pass, compare_after_step});
         if (!pipeline_run(*function, &trial->options, &(Progress){compare_after_pass, trial},
@@ -150,7 +170,7 @@ static bool is_irreducible(Function *function) {
     return false;
 }
 
-static void try_program(Trial *trial) {
+static void make_program(Trial *trial) {
     text_truncate(&trial->source, 0);
     text_truncate(&trial->expected, 0);
     random_program(&trial->source, trial->seed);
@@ -161,7 +181,16 @@ static void try_program(Trial *trial) {
     trial->coverage.irreducible += is_irreducible(trial->functions.items[0]);
     trial->coverage.failures += trial->expected.bytes[trial->expected.length - 1] != '\n';
     free_program(trial, module);
+}
 
+static void free_trial(Trial *trial) {
+    text_free(&trial->source);
+    text_free(&trial->expected);
+    vector_free(&trial->functions);
+}
+
+static void try_program(Trial *trial) {
+    make_program(trial);
     for (uint32_t index = 0; allocator_at(index); index++) {
         for (uint32_t variant = 0; variant < 2 * (MOST_REGISTERS - FEWEST_REGISTERS + 1);
              variant++) {
@@ -192,12 +221,38 @@ static void passes_keep_the_output(void **state) {
         assert_true(coverage->irreducible > count / 20 && coverage->failures < count / 5);
         assert_true(coverage->counts.spills && coverage->counts.saves && coverage->counts.phis);
     }
-    text_free(&trial.source);
-    text_free(&trial.expected);
-    vector_free(&trial.functions);
+    free_trial(&trial);
 }
 
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(passes_keep_the_output)};
+static void gvn_and_unify_exits_do_their_jobs(void **state) {
+    (void)state;
+    uint32_t count = fixture_setting("PASSWALK_PROGRAMS", 3 * USUAL_PROGRAMS), allocators = 0;
+    Trial trial = {.seed = fixture_setting("PASSWALK_SEED", 0)};
+    while (allocator_at(allocators))
+        allocators++;
+    for (uint32_t done = 0; done < count; done++, trial.seed++) {
+        make_program(&trial);
+        trial.options.allocator = allocator_at(trial.seed % MAXIMUM(allocators, 1))->name;
+        trial.options.register_limit = FEWEST_REGISTERS + trial.seed % 7;
+        trial.options.passes = "ssa,gvn,unify-exits,phi-elim,coalesce,allocate,rewrite,check";
+        compile_and_compare(&trial, trial.seed % 4 == 0);
+        trial.options.late_phis = true;
+        trial.options.passes = "ssa,unify-exits,gvn,allocate,rewrite,phi-elim,check";
+        compile_and_compare(&trial, false);
+    }
+    const Coverage *coverage = &trial.coverage;
+    print_message(
+        "%u programs, each twice: %u redundancies, %u loops with several exits, %u nested\n", count,
+        coverage->redundancies, coverage->loops, coverage->nested_loops);
+    if (count >= USUAL_PROGRAMS)
+        assert_true(coverage->redundancies > count && coverage->nested_loops);
+    free_trial(&trial);
+}
+
+int main(int count, char **arguments) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(passes_keep_the_output),
+                                       cmocka_unit_test(gvn_and_unify_exits_do_their_jobs)};
+    if (count > 1)
+        cmocka_set_test_filter(arguments[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,17 @@
+// What the passes that rewrite .tac and Bril in SSA form share.
+#pragma once
+
+#include "engine/passes/pipeline.h"
+
+extern const Pass gvn_pass, unify_exits_pass;
+
+// On the teaching machine an instruction has at most one result, which comes first.
+static inline bool defines_variable(const Instruction *instruction) {
+    return instruction->operand_count && operand_writes(instruction->operands) &&
+           is_virtual(instruction->operands[0].reg);
+}
+
+// Their obstacle.
+bool not_textbook_ssa(Function *function, Text *reason);
+// Has the checker prove the later passes against the code as it now stands.
+void retake_witness(Run *run);
