@@ -7,7 +7,7 @@ uint32_t physical_holding(const Snapshot *snapshot, const LiveSegment *segment) 
     return fixed ? segment->reg : snapshot->virtuals[segment->reg].assigned;
 }
 
-static uint32_t units_in(const Trace *trace, uint32_t reg, uint32_t family) {
+uint32_t units_in_family(const Trace *trace, uint32_t reg, uint32_t family) {
     const RegisterRow *row = &trace->registers.items[reg].row;
     for (uint32_t index = 0; index < row->families.count; index++)
         if (row->families.items[index] == family)
@@ -18,12 +18,12 @@ static uint32_t units_in(const Trace *trace, uint32_t reg, uint32_t family) {
 static uint32_t units_taken(const Snapshot *snapshot, const LiveSegment *segment, uint32_t family) {
     if (segment->units)
         return segment->reg == family ? segment->units : 0;
-    return units_in(snapshot->trace, physical_holding(snapshot, segment), family);
+    return units_in_family(snapshot->trace, physical_holding(snapshot, segment), family);
 }
 
 bool segment_occupies(const Snapshot *snapshot, const LiveSegment *segment, uint32_t reg,
                       uint32_t family) {
-    return units_taken(snapshot, segment, family) & units_in(snapshot->trace, reg, family);
+    return units_taken(snapshot, segment, family) & units_in_family(snapshot->trace, reg, family);
 }
 
 bool call_clobbers(const Trace *trace, const InstructionRow *call, uint32_t reg) {
@@ -64,7 +64,7 @@ void find_blocked_registers(const Snapshot *snapshot, uint32_t candidate, Bits *
     vector_each (uint32_t, reg,
                  &trace->classes.items[snapshot->virtuals[candidate].class].allocatable) {
         vector_each (uint32_t, family, &trace->registers.items[*reg].row.families)
-            if (obstacles.units[*family] & units_in(trace, *reg, *family))
+            if (obstacles.units[*family] & units_in_family(trace, *reg, *family))
                 bits_add(blocked, *reg);
         bits_each (mask, &obstacles.masks)
             if (numbers_contain(&trace->masks.items[mask].clobbered, *reg))

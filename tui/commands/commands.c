@@ -15,7 +15,7 @@ extern const Command follow_command, why_command, history_command, pressure_comm
 extern const Command sql_command, save_command, bookmark_command, note_command, unmark_command;
 extern const Command try_command, runs_command, compare_command;
 extern const Command modify_command;
-extern const Command origin_command;
+extern const Command origin_command, reaching_command, dominates_command;
 
 static const Command *const commands[] = {
     &step_command,     &back_command,     &goto_command,     &pass_command,     &about_command,
@@ -27,7 +27,7 @@ static const Command *const commands[] = {
     &follow_command,   &why_command,      &history_command,  &pressure_command, &break_command,
     &delete_command,   &continue_command, &reverse_command,  &sql_command,      &save_command,
     &bookmark_command, &note_command,     &unmark_command,   &try_command,      &runs_command,
-    &compare_command,  &modify_command,   &origin_command,
+    &compare_command,  &modify_command,   &origin_command,   &reaching_command, &dominates_command,
 };
 
 const Binding bindings[] = {
@@ -103,8 +103,10 @@ const Command *command_named(const char *name, size_t length, Error *error) {
     uint32_t matches = 0;
     bool settled = false;
     for (uint32_t index = 0; index < COUNT_OF(commands); index++) {
-        // A beginning that fits a command up to `quit` keeps its meaning as others are added.
-        settled |= matches && index && commands[index - 1] == &quit_command;
+        // A beginning that fits a command up to `quit`, or up to `modify`, keeps its meaning as
+        // others are added.
+        settled |= matches && index &&
+                   (commands[index - 1] == &quit_command || commands[index - 1] == &modify_command);
         if (strncmp(commands[index]->name, name, length) != 0 ||
             (settled && commands[index]->name[length]))
             continue;

@@ -51,6 +51,10 @@ const char *command_for_key(const char *key);
 uint32_t position_named(const Snapshot *snapshot, const char *name);
 // What is selected, or else under the cursor, in whichever view is shown.
 Topic topic_at_cursor(Session *session);
+// A register, a value, a block or a slot index; with no name, the topic at the cursor.
+bool topic_named(Session *session, const char *name, Topic *topic, Error *error);
+// Shows the view, or in batch mode prints it. Always true.
+bool present_answer(Session *session, const View *view);
 
 void complete_register(Session *session, Strings *words);
 void complete_block(Session *session, Strings *words);

@@ -57,7 +57,7 @@ static bool value_named(const Session *session, const char *name, Topic *topic, 
 }
 
 // A bare number is a slot index, so %7 needs its sign.
-static bool topic_named(Session *session, const char *name, Topic *topic, Error *error) {
+bool topic_named(Session *session, const char *name, Topic *topic, Error *error) {
     *topic = *name ? register_topic(0) : topic_at_cursor(session);
     if (!*name)
         return true;
@@ -76,7 +76,7 @@ static bool topic_named(Session *session, const char *name, Topic *topic, Error 
     return true;
 }
 
-static bool present(Session *session, const View *view) {
+bool present_answer(Session *session, const View *view) {
     text_truncate(&session->search, 0);
     session_show(session, view);
     if (session->batch)
@@ -93,7 +93,7 @@ static bool ask_about(Session *session, const View *view, const char *argument, 
     const Chronicle *chronicle = session_chronicle(session);
     (view == &why_view ? find_why : find_history)(chain_begin(session, view), chronicle,
                                                   session->snapshot, topic);
-    return present(session, view);
+    return present_answer(session, view);
 }
 
 static bool run_why(Session *session, const char *argument, Error *error) {
@@ -155,7 +155,7 @@ static bool run_pressure(Session *session, const char *argument, Error *error) {
     if (position != NOWHERE)
         session_show_position(session, position);
     session_state(session, &pressure_view)->scroll.placed = false;
-    return present(session, &pressure_view);
+    return present_answer(session, &pressure_view);
 }
 
 const Command pressure_command = {

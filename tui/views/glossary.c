@@ -100,6 +100,8 @@ const Term terms[] = {
     {"immediate dominator", "Of a block's strict dominators, the nearest."},
     {"dominator tree", "Has each block under its nearest dominator."},
     {"loop header", "The block that a loop's back edges lead to. It dominates the whole loop."},
+    {"exit block, guard", "An exit block is outside a loop, and an edge from the loop leads to it. "
+                          "A guard is one that unify-exits makes to take all those edges."},
     {"irreducible", "A cycle that can be entered at two blocks, so that it has no header."},
     {"dominance frontier",
      "The blocks that a block does not strictly dominate, although it dominates a predecessor."},
@@ -143,6 +145,11 @@ const Term terms[] = {
     {"segment", "[16r,48r:0) is live from 16r up to 48r, with value 0."},
     {"value, value number", "Each def makes a value, numbered in the order of the code. x:0 is "
                             "value 0 of x, and 0@16r says that it is defined at 16r."},
+    {"gvn's value number",
+     "#3 is shared by all the registers that the gvn pass proves equal. It has nothing to do with "
+     "an interval's value number, as in x:3, which tells one register's defs apart."},
+    {"reaching def, clearance", "A def reaches a line if some path from it has no other def on the "
+                                "way. Clearance is how many instructions back the nearest is."},
     {"PHI-def",
      "A value that begins at a block's top because different values of the register meet there. "
      "It needs no instruction."},

@@ -1,20 +1,22 @@
 #include "tui/views/bookmarks.h"
 #include "tui/views/breakpoints.h"
 #include "tui/views/chain.h"
+#include "tui/views/dominates.h"
 #include "tui/views/origin.h"
 #include "tui/views/output.h"
 #include "tui/views/pressure.h"
+#include "tui/views/reaching.h"
 #include "tui/views/runs.h"
 #include "tui/views/source.h"
 #include "tui/views/sql.h"
 
 static const View *const views[] = {
-    &code_view,      &values_view,    &phis_view,     &registers_view, &graph_view,
-    &cfg_view,       &memory_view,    &diff_view,     &pass_diff_view, &steps_view,
-    &stats_view,     &intervals_view, &passes_view,   &step_view,      &source_view,
-    &why_view,       &history_view,   &pressure_view, &origin_view,    &breakpoints_view,
-    &sql_view,       &bookmarks_view, &output_view,   &runs_view,      &compare_view,
-    &functions_view, &samples_view,   &help_view,
+    &code_view,   &values_view,      &phis_view,      &registers_view, &graph_view,
+    &cfg_view,    &memory_view,      &diff_view,      &pass_diff_view, &steps_view,
+    &stats_view,  &intervals_view,   &passes_view,    &step_view,      &source_view,
+    &why_view,    &history_view,     &pressure_view,  &reaching_view,  &dominates_view,
+    &origin_view, &breakpoints_view, &sql_view,       &bookmarks_view, &output_view,
+    &runs_view,   &compare_view,     &functions_view, &samples_view,   &help_view,
 };
 
 const View *view_at(uint32_t index) {

@@ -1,0 +1,121 @@
+// Commands that ask about the paths through the code, as it stands at this step.
+#include "tui/commands/commands.h"
+#include "tui/views/dominates.h"
+#include "tui/views/reaching.h"
+
+#include <string.h>
+
+// Up to two words, each named as for `why`. One that is missing has no register and no position.
+static bool take_topics(Session *session, const char *argument, Topic topics[2], Error *error) {
+    char *words = memory_string(argument), *rest;
+    const char *word = strtok_r(words, " \t", &rest);
+    bool good = true;
+    for (uint32_t index = 0; index < 2; index++) {
+        topics[index] = (Topic){0, NOWHERE};
+        good = good && (!word || topic_named(session, word, &topics[index], error));
+        word = word ? strtok_r(NULL, " \t", &rest) : NULL;
+        if (good && topics[index].position == session->trace->entries.count - 1)
+            good = fail(error, "that slot index is the function's end, where there is no line");
+    }
+    good = good && (!word || fail_usage(error, "'%s' is one argument too many", word));
+    free(words);
+    return good;
+}
+
+static void complete_register_or_block(Session *session, Strings *words) {
+    complete_register(session, words);
+    complete_block(session, words);
+}
+
+static bool require_physical(const Session *session, uint32_t reg, Error *error) {
+    const Trace *trace = session->trace;
+    if (!reg)
+        return fail_usage(error, "reaching needs a physical register: name or select one");
+    uint32_t assigned = session->snapshot->virtuals[reg].assigned;
+    return register_kind(trace, reg) == REGISTER_PHYSICAL ||
+           fail(error, "%s is not a physical register%s%s", register_name(trace, reg),
+                assigned ? "; it has been given " : "",
+                assigned ? register_name(trace, assigned) : "");
+}
+
+// The cursor may be on a line that the step has removed.
+static uint32_t line_at_cursor(Session *session) {
+    uint32_t position = session_code_position(session);
+    position = position < session->trace->entries.count - 1 ? position : 0;
+    for (; position + 1 < session->trace->entries.count; position++)
+        if (snapshot_line(session->snapshot, position))
+            return position;
+    return NOWHERE;
+}
+
+static bool run_reaching(Session *session, const char *argument, Error *error) {
+    Topic topics[2];
+    if (!take_topics(session, argument, topics, error))
+        return false;
+    uint32_t reg = *argument ? topics[0].reg : session->selected;
+    if (!require_physical(session, reg, error))
+        return false;
+    if (topics[1].reg)
+        return fail(error, "%s is a register; give a slot index or a block",
+                    register_name(session->trace, topics[1].reg));
+    uint32_t position =
+        topics[1].position == NOWHERE ? line_at_cursor(session) : topics[1].position;
+    if (position == NOWHERE)
+        return fail(error, "the cursor is on no line; give a slot index or a block");
+    reaching_ask(session, reg, position);
+    return present_answer(session, &reaching_view);
+}
+
+const Command reaching_command = {
+    .name = "reaching",
+    .arguments = "[REGISTER [SLOT|BLOCK]]",
+    .summary = "the defs of a physical register that reach a line, and how far back each is",
+    .run = run_reaching,
+    .complete = complete_register_or_block,
+};
+
+// A register stands for its one def. A value that is a PHI-def stands for its block.
+static bool find_def(const Session *session, Topic *topic, Error *error) {
+    const Trace *trace = session->trace;
+    if (topic->position != NOWHERE && trace->entries.items[topic->position].label)
+        topic->reg = 0;
+    if (!topic->reg || topic->position != NOWHERE)
+        return true;
+    const char *name = register_name(trace, topic->reg);
+    if (register_kind(trace, topic->reg) != REGISTER_VIRTUAL)
+        return fail(error, "%s is not a virtual register; give the slot index of one of its defs",
+                    name);
+    uint32_t defs = 0;
+    for (uint32_t at = 0; at < trace->entries.count; at++) {
+        if (numbers_contain(&session->snapshot->lines[at].writes, topic->reg)) {
+            topic->position = at;
+            defs++;
+        }
+    }
+    if (defs > 1)
+        return fail(error,
+                    "%s has %u defs at this step; give a slot index, or a value such as %s:0", name,
+                    defs, name);
+    return defs || fail(error, "%s has no def at this step", name);
+}
+
+static bool run_dominates(Session *session, const char *argument, Error *error) {
+    Topic topics[2];
+    if (session->quiz.on)
+        return fail_usage(error, "that would give the quiz away; Esc leaves it");
+    if (!take_topics(session, argument, topics, error) || !find_def(session, &topics[0], error) ||
+        !find_def(session, &topics[1], error))
+        return false;
+    if (topics[1].position == NOWHERE && !topics[0].reg)
+        return fail_usage(error, "dominates needs B, unless A is a register with a def");
+    dominates_ask(session, topics[0], topics[1].position);
+    return present_answer(session, &dominates_view);
+}
+
+const Command dominates_command = {
+    .name = "dominates",
+    .arguments = "A [B]",
+    .summary = "whether a block, line or register's def dominates another, or all its own reads",
+    .run = run_dominates,
+    .complete = complete_register_or_block,
+};

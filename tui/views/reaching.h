@@ -1,0 +1,8 @@
+// The defs of a physical register that reach a line.
+#pragma once
+
+#include "tui/views/view.h"
+
+extern const View reaching_view;
+
+void reaching_ask(Session *session, uint32_t reg, uint32_t position);
