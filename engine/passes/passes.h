@@ -6,7 +6,10 @@
 extern const Pass ssa_pass, liveness_pass, phi_elimination_pass, two_address_pass, intervals_pass,
     coalesce_pass, allocate_pass, rewrite_pass, check_pass;
 extern const Pass canonicalize_pass, copy_source_pass, dead_lanes_pass, rename_subregs_pass;
-extern const Pass memory_ssa_pass;
+extern const Pass memory_ssa_pass, gvn_pass, unify_exits_pass;
+
+// Has the checker prove the later passes against the code as it now stands.
+void retake_witness(Run *run);
 
 bool has_phis(const Function *function);
 // Whether the default pipeline starts with `ssa`, so that PHIs may be coming.

@@ -6,7 +6,6 @@
 #include "engine/ir/explain.h"
 #include "engine/ir/overrides.h"
 #include "engine/passes/passes.h"
-#include "engine/passes/textbook.h"
 
 #include <string.h>
 #include <strings.h>

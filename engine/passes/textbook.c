@@ -1,19 +1,9 @@
 #include "engine/passes/textbook.h"
 
-#include "engine/check/witness.h"
-#include "engine/passes/passes.h"
-
 bool not_textbook_ssa(Function *function, Text *reason) {
     if (!function->signature)
         text_add(reason, "it is for .tac and Bril, and this is a compiler's machine code");
     else if (!allocated_already(function, reason) && needs_ssa(function))
         text_add(reason, "it needs SSA form, so it must come after ssa and before phi-elim");
     return reason->length;
-}
-
-void retake_witness(Run *run) {
-    if (!run->witness)
-        return;
-    witness_free(run->witness);
-    run->witness = witness_new(run->function);
 }

@@ -1,9 +1,7 @@
 // What the passes that rewrite .tac and Bril in SSA form share.
 #pragma once
 
-#include "engine/passes/pipeline.h"
-
-extern const Pass gvn_pass, unify_exits_pass;
+#include "engine/passes/passes.h"
 
 // On the teaching machine an instruction has at most one result, which comes first.
 static inline bool defines_variable(const Instruction *instruction) {
@@ -13,5 +11,3 @@ static inline bool defines_variable(const Instruction *instruction) {
 
 // Their obstacle.
 bool not_textbook_ssa(Function *function, Text *reason);
-// Has the checker prove the later passes against the code as it now stands.
-void retake_witness(Run *run);

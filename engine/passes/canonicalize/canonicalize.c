@@ -8,7 +8,6 @@
 #include "engine/passes/canonicalize/canonicalize.h"
 
 #include "engine/analysis/flow.h"
-#include "engine/check/witness.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
 #include "engine/passes/components.h"
@@ -133,10 +132,8 @@ static bool run(Run *run) {
     rename_blocks(&canon);
     rename_registers(&canon);
     // The checker follows instructions in their order, so it must start from the new one.
-    if (run->witness && has_virtuals) {
-        witness_free(run->witness);
-        run->witness = witness_new(function);
-    }
+    if (has_virtuals)
+        retake_witness(run);
     vector_free(&canon.blocks);
     vector_free(&canon.defs);
     vector_free(&canon.prints);

@@ -1,4 +1,3 @@
-#include "engine/check/witness.h"
 #include "engine/passes/edits/editor.h"
 #include "engine/passes/passes.h"
 
@@ -117,10 +116,8 @@ static bool run(Run *run) {
                     edit);
     }
     // The checker is to prove the allocation of the code as edited.
-    if (run->witness && editor->kind) {
-        witness_free(run->witness);
-        run->witness = witness_new(function);
-    }
+    if (editor->kind)
+        retake_witness(run);
     editor_free(editor);
     free(list);
     return good;
