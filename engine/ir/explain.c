@@ -9,6 +9,7 @@
 
 // A step that is about more than this is about nothing in particular.
 enum { MOST_SUBJECTS = 32, LONGEST_QUOTE = 120 };
+enum { SHARED_STEPS = 24 }; // of a long series
 
 Word word_string(const char *string) {
     return (Word){.kind = WORD_STRING, .string = string};
@@ -196,7 +197,7 @@ void explain_step(Function *function, const char *kind, const char *rule, const 
 
 void explain_series(Function *function, Series *series, const char *kind, const char *rule,
                     const Word *words) {
-    uint32_t share = (series->count + MOST_STEPS_IN_SERIES - 1) / MOST_STEPS_IN_SERIES;
+    uint32_t share = (series->count + SHARED_STEPS - 1) / SHARED_STEPS;
     if (!shares_steps(series) || ++series->done % share == 0 || series->done == series->count) {
         explain_step(function, kind, rule, words);
         return;
