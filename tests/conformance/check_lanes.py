@@ -14,6 +14,7 @@ import random_lanes
 from check_intervals import FORCE_LANES
 from corpus import Build
 
+COMPILED = "compiled code"
 QUICK_LIBRARIES = ("segments", "tuples")
 BODY = re.compile(r"^name: +(.*?)$.*?^body: +\|\n(.*?)^\.\.\.$", re.MULTILINE | re.DOTALL)
 OPERAND = re.compile(r"((?:(?:dead|undef|killed|early-clobber) )*)%(\d+)(\.\w+)?")
@@ -26,7 +27,8 @@ class Operand(NamedTuple):
     undef: bool
 
 
-Listing = dict[str, list[tuple[str, list[Operand]]]]  # each function's lines
+Lines = list[tuple[str, list[Operand]]]
+Listing = dict[str, Lines]  # by function
 
 
 def parse_listing(mir: str) -> Listing:
@@ -124,16 +126,33 @@ def differences(theirs: Listing, ours: Listing) -> Iterator[str]:
                 break
 
 
-def compare(comparison: Comparison, mir: Path) -> Counter[str]:
+def has_more_flags(theirs: Lines, ours: Lines) -> bool:
+    """Whether passwalk has every flag that LLVM has, and others."""
+    expected, actual = ([one for _, line in lines for one in line] for lines in (theirs, ours))
+    return (
+        expected != actual
+        and len(expected) == len(actual)
+        and all(
+            one[:2] == other[:2] and one.dead <= other.dead and one.undef <= other.undef
+            for one, other in zip(expected, actual)
+        )
+    )
+
+
+def compare(comparison: Comparison, mir: Path, exact: bool) -> Counter[str]:
+    """Unless it must be exact, passwalk may add flags of its own, which the checker judges."""
     llc = ["llc-22", FORCE_LANES, f"-run-pass={comparison.theirs}", "-o", "-"]
     theirs = parse_listing(corpus.cached(f"{mir.stem}.{comparison.ours}.mir", llc, mir).read_text())
-    command = [corpus.PASSWALK, str(mir), "--lanes", "on", "--passes", comparison.ours]
+    command = [corpus.PASSWALK, str(mir), "--lanes", "on", "--passes", f"{comparison.ours},check"]
     ours = parse_listing(corpus.run([*command, "--emit", "mir"]).stdout.decode())
-    problems = list(differences(comparison.normalise(theirs), comparison.normalise(ours)))
+    expected, actual = comparison.normalise(theirs), comparison.normalise(ours)
+    sharper = [name for name in expected if has_more_flags(expected[name], actual.get(name, []))]
+    sharper = sharper if not exact and comparison.ours == "dead-lanes" else []
+    problems = list(differences({n: expected[n] for n in expected if n not in sharper}, actual))
     for problem in problems[:3]:
         print(f"{' '.join(command[1:])} -f {problem}")
     counts = comparison.added(parse_listing(mir.read_text()), theirs)
-    counts.update(functions=len(theirs), different=len(problems))
+    counts.update(functions=len(theirs), different=len(problems), sharper=len(sharper))
     return counts
 
 
@@ -148,12 +167,13 @@ def builds(quick: bool) -> Iterator[Build]:
 
 def passes(comparison: Comparison, what: str, files: list[Path]) -> bool:
     counts: Counter[str] = Counter()
-    for more in corpus.in_parallel(lambda mir: compare(comparison, mir), files):
+    for more in corpus.in_parallel(lambda mir: compare(comparison, mir, what == COMPILED), files):
         counts.update(more)
     added = ", ".join(f"{counts[name]} {name}" for name in comparison.must_add)
     print(f"{comparison.ours}, {what}: {counts['functions']} functions, adding {added}; ", end="")
-    print(f"{counts['different']} different", flush=True)
-    return not counts["different"] and all(counts[name] for name in comparison.must_add)
+    print(f"{counts['different']} different, {counts['sharper']} with more flags", flush=True)
+    agree = not counts["different"] and counts["sharper"] <= counts["functions"] // 100
+    return agree and all(counts[name] for name in comparison.must_add)
 
 
 def main() -> int:
@@ -164,7 +184,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         for comparison in COMPARISONS:
             compiled = corpus.in_parallel(lambda build: build.mir(comparison.stop), builds(quick))
-            results.append(passes(comparison, "compiled code", list(compiled)))
+            results.append(passes(comparison, COMPILED, list(compiled)))
             generated = Path(folder) / "random.mir"
             generated.write_text(comparison.generate(random.Random(1), 150 if quick else 1000))
             results.append(passes(comparison, "random code", [generated]))
