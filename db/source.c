@@ -8,9 +8,9 @@ static uint32_t position_of(const Trace *trace, uint32_t entry) {
     return entry && entry < trace->positions.count ? trace->positions.items[entry] : NOWHERE;
 }
 
-static void load_locations(Source *source, Trace *trace) {
+static void load_locations(Source *source, const Trace *trace, Database *database) {
     vector_extend(&source->locations, trace->entries.count);
-    Query query = database_rows(trace->database, TABLE_LOCATIONS, "", 0, 0);
+    Query query = database_rows(database, TABLE_LOCATIONS, "", 0, 0);
     for (LocationRow row; query_row(&query, &row);)
         if (position_of(trace, row.entry) != NOWHERE && row.source <= source->lines.count &&
             row.caller <= source->lines.count)
@@ -24,16 +24,16 @@ static void load_locations(Source *source, Trace *trace) {
     }
 }
 
-void source_load(Source *source, Trace *trace) {
-    Query query = database_rows(trace->database, TABLE_SOURCES, "ORDER BY id", 0, 0);
+void source_load(Source *source, const Trace *trace, Database *database) {
+    Query query = database_rows(database, TABLE_SOURCES, "ORDER BY id", 0, 0);
     for (SourceRow row; query_row(&query, &row);)
         vector_push(&source->lines, row);
-    load_locations(source, trace);
-    query = database_rows(trace->database, TABLE_VARIABLES, "WHERE register BETWEEN 1 AND ?1",
+    load_locations(source, trace, database);
+    query = database_rows(database, TABLE_VARIABLES, "WHERE register BETWEEN 1 AND ?1",
                           trace->registers.count - 1, 0);
     for (VariableRow row; query_row(&query, &row);)
         vector_push(&source->variables, row);
-    query = database_rows(trace->database, TABLE_SYMBOLS, "", 0, 0);
+    query = database_rows(database, TABLE_SYMBOLS, "", 0, 0);
     for (SymbolRow row; query_row(&query, &row);)
         vector_push(&source->symbols, row);
 }

@@ -10,7 +10,8 @@ typedef struct Source {
     VECTOR(SymbolRow) symbols;
 } Source;
 
-void source_load(Source *source, Trace *trace);
+// From the trace's database, or that of another run of the same input.
+void source_load(Source *source, const Trace *trace, Database *database);
 void source_free(Source *source);
 
 // An instruction that a pass made has the line of the one that it was made for. NULL if none.

@@ -183,7 +183,8 @@ bool options_take(Options *options, const char *name, const char *value, Error *
 static bool take_file(Options *options, const char *file, Error *error) {
     if (options->file)
         return fail_usage(error, "give one file, not both '%s' and '%s'%s", options->file, file,
-                          options->run ? "; a program's arguments follow --" : "");
+                          options->run ? "; a program's arguments follow --"
+                                       : "; the command `compare FILE` opens a second");
     options->file = file;
     return true;
 }

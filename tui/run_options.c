@@ -179,8 +179,8 @@ static bool take_word(Change *change, const char *typed) {
         return take_refusal(change);
     if (strcmp(word, "plain") != 0)
         return fail_usage(change->error,
-                          "cannot try '%s'; try an allocator, k N, phi early|late, passes A,B, "
-                          "assign X REG, spill X, refuse X Y or plain",
+                          "cannot try '%s'; try greedy, irc, linear-scan, k N, phi early|late, "
+                          "passes A,B, assign X REG, spill X, refuse X Y or plain",
                           typed);
     change->taken.overrides.count = 0;
     return true;

@@ -31,6 +31,13 @@ static Register in_order(Allocation *allocation, Register reg, Register asked) {
     return count == 1 ? found : 0;
 }
 
+static bool class_overlaps(const Function *function, Register reg, Register physical) {
+    bits_each (member, &class_of(function, reg)->members)
+        if (target_overlap(function->target, member, physical))
+            return true;
+    return false;
+}
+
 static void describe_misfit(Text *text, Allocation *allocation, const Override *override,
                             Register reg) {
     Function *function = allocation->function;
@@ -39,7 +46,7 @@ static void describe_misfit(Text *text, Allocation *allocation, const Override *
         describe(text, function, "there is no physical register {}", override->names[1]);
     else if (is_reserved(function, asked))
         describe(text, function, "{r} is reserved", asked);
-    else if (!bits_has(&class_of(function, reg)->members, asked))
+    else if (!class_overlaps(function, reg, asked))
         describe(text, function, "{r} is not in {c}, the class of {r}", asked,
                  virtual_of(function, reg)->register_class, reg);
     else
@@ -67,7 +74,7 @@ bool refuse_for_rival(Allocation *allocation, const Override *override, Register
     Function *function = allocation->function;
     Text reason = {0};
     describe(&reason, function,
-             "another override gives {r} to {r}, and both it and {r} are live at {s}",
+             "two overrides would give {r} to both {r} and {r}, which are live at {s}",
              virtual_of(function, rival)->placement.assigned, rival, reg,
              first_meeting(function, reg, rival));
     return refuse(allocation, override, reg, &reason);

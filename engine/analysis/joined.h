@@ -21,7 +21,7 @@ typedef struct Joining {
 } Joining;
 
 // Both intervals must have been current until the edits that joined the registers. If it is not
-// that simple, the survivor's is left to be computed again. A PHI-def stays even if all its inputs
-// have become one value, until the interval is next forgotten.
+// that simple, the survivor's is left to be computed again. A PHI-def stays, with what leads
+// to it, even if its inputs have become one value or only the erased copies read it.
 void interval_join(Function *function, Register survivor, Register merged, Joining *joining);
 void joining_free(Joining *joining);

@@ -90,6 +90,16 @@ class SourceTest(ProgramTest):
         self.path = {"PATH": "/nowhere"}
         self.assertEqual(self.shown(*lines, file=saved), before)
 
+    def test_a_what_if_of_a_saved_trace_has_the_source_too(self):
+        saved = self.folder / "twice.pwdb"
+        self.shown(f"save {saved}")
+        self.source.unlink()
+        shown = run(saved, *commands("try irc", "show source")).stdout
+        self.assertIn("int doubled = n + n;", shown)
+
+    def test_why_takes_the_name_of_a_variable(self):
+        self.assertEqual(self.shown("why doubled"), self.shown("why %1"))
+
     def test_a_source_that_has_changed_since_is_not_quoted(self):
         later = self.mir.stat().st_mtime + 60
         os.utime(self.source, (later, later))

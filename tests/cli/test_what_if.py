@@ -99,7 +99,7 @@ class WhatIf(SourceTest):
         for allocator in ALLOCATORS:
             for words, lines in {
                 r"kept is live across the call at \d+, which destroys \$r2": ["assign kept $r2"],
-                r"another override gives \$r3 to \w+, and both it and \w+ are live at \d+r": [
+                r"two overrides would give \$r3 to both \w+ and \w+, which are live at \d+r": [
                     "assign kept $r3",
                     "assign also $r3",
                 ],

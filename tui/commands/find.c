@@ -8,7 +8,8 @@
 static uint32_t register_named(const Session *session, const char *name, Error *error) {
     uint32_t reg = trace_register_called(session->trace, name);
     if (!reg)
-        fail(error, "there is no register '%s' in %s", name, session->trace->heading.function);
+        fail(error, "there is no register '%s' in %s%s", name, session->trace->heading.function,
+             strchr(name, ' ') ? "; a query begins `sql select`" : "");
     return reg;
 }
 

@@ -3,6 +3,8 @@
 #include "tui/commands/commands.h"
 
 static bool run_sql(Session *session, const char *argument, Error *error) {
+    if (*argument == '.')
+        return fail_usage(error, "there are no dot commands here; `sql` alone lists the views");
     if (!sql_ask(session, *argument ? argument : NULL, error))
         return false;
     if (sql_result(session)->cut_short)

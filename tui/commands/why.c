@@ -3,6 +3,7 @@
 #include "tui/pager.h"
 #include "tui/views/chain.h"
 #include "tui/views/pressure.h"
+#include "tui/views/source.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -56,6 +57,28 @@ static bool value_named(const Session *session, const char *name, Topic *topic, 
                                               register_name(session->trace, topic->reg), number);
 }
 
+// Leaves `*reg` alone if the source has no such variable. Fails if it is in several registers.
+static bool variable_named(Session *session, const char *name, uint32_t *reg, Error *error) {
+    Numbers holders = {0};
+    Text names = {0};
+    vector_each (const VariableRow, variable, &session_source(session)->variables) {
+        if (strcmp(variable->name, name) != 0)
+            continue;
+        uint32_t holder = survivor_at(session_chronicle(session), variable->reg,
+                                      session->trace->heading.last_step);
+        if (numbers_contain(&holders, holder))
+            continue;
+        text_format(&names, "%s%s", holders.count ? ", " : "",
+                    register_name(session->trace, holder));
+        vector_push(&holders, *reg = holder);
+    }
+    bool clear = holders.count < 2 ||
+                 fail(error, "the variable %s is in %s; name one of them", name, names.bytes);
+    vector_free(&holders);
+    text_free(&names);
+    return clear;
+}
+
 // A bare number is a slot index, so %7 needs its sign.
 bool topic_named(Session *session, const char *name, Topic *topic, Error *error) {
     *topic = *name ? register_topic(0) : topic_at_cursor(session);
@@ -67,6 +90,9 @@ bool topic_named(Session *session, const char *name, Topic *topic, Error *error)
         topic->reg = trace_register_called(session->trace, name);
     if (!topic->reg)
         topic->position = position_named(session->snapshot, name);
+    if (!topic->reg && topic->position == NOWHERE &&
+        !variable_named(session, name, &topic->reg, error))
+        return false;
     if (!topic->reg && topic->position == NOWHERE)
         return fail(error, "there is no register, block or slot index '%s' at step %u", name,
                     session->snapshot->step);

@@ -143,27 +143,37 @@ void header_draw_timeline(const Session *session, Area *area, bool with_track) {
     }
 }
 
-static void add_tab(Line *line, const View *view, bool current) {
+static void add_tab(Line *line, const View *view, bool current, bool tight) {
     uint32_t start = line->count;
-    line_format(line, FAINT, " %s ", view->name);
-    for (uint32_t at = start + 1; current && at + 1 < line->count; at++)
+    line_format(line, FAINT, " %s%s", view->name, tight ? "" : " ");
+    for (uint32_t at = start + 1; current && at + !tight < line->count; at++)
         line->items[at].style = ACCENT | BOLD | UNDERLINED;
     while (start < line->count)
         line->items[start++].link = (Link){"show", view->name};
 }
 
-void header_draw_tabs(const Session *session, Area rule) {
-    Line line = {0};
+// Returns where the current one ends.
+static int add_tabs(Line *line, const Session *session, bool tight) {
     const View *view;
     int current_end = 0;
+    line->count = 0;
     for (uint32_t index = 0; (view = view_at(index)); index++) {
         if (view == session->view || (view->has_tab && session->view->has_tab))
-            add_tab(&line, view, view == session->view);
-        current_end = view == session->view ? line_width(&line) : current_end;
+            add_tab(line, view, view == session->view, tight);
+        current_end = view == session->view ? line_width(line) : current_end;
     }
+    line_add(line, FAINT, tight ? " " : "");
+    return current_end;
+}
+
+void header_draw_tabs(const Session *session, Area rule) {
+    Line line = {0};
+    int current_end = add_tabs(&line, session, false);
+    if (line_width(&line) >= rule.width)
+        current_end = add_tabs(&line, session, true);
     if (current_end >= rule.width - 2) {
         line.count = 0;
-        add_tab(&line, session->view, true);
+        add_tab(&line, session->view, true, false);
     }
     area_line(rule, 1, 0, &line);
 }

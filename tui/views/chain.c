@@ -161,6 +161,10 @@ static int draw(Session *session, uint32_t item, Area area) {
     if (line.count)
         y = area_wrap(area, 2, y + gap, 2, &line);
     vector_free(&line);
+    if (item && !session->batch) {
+        line_add(&line, FAINT, "A step's sentence gives slot indexes as they were at that step.");
+        y = area_wrap(area, 2, y + gap, 2, &line);
+    }
     if (chain->evidence)
         y = draw_evidence(session, chain->evidence, area, y + gap);
     return item ? y : MAXIMUM(y, 1);

@@ -65,7 +65,7 @@ static int draw(Session *session, uint32_t item, Area area) {
     add_register(&line, session, snapshot, reg);
     next_column(&line, CLASS_COLUMN);
     if (register_kind(session->trace, reg) != REGISTER_VIRTUAL) {
-        line_add(&line, FAINT, "the code names it");
+        line_add(&line, FAINT, "physical");
         return area_wrap(area, 2, 0, CLASS_COLUMN, &line);
     }
     line_add(&line, FAINT,
@@ -120,6 +120,9 @@ static void decorate(Session *session, const Window *window) {
         add_code(&line, session, snapshot, peak->position, PLAIN,
                  snapshot->lines[peak->position].brief);
     area_line(window->heading, 2, 1, &line);
+    if (snapshot->placed_count)
+        area_text(window->heading, 2, 2, FAINT,
+                  "What is spilled no longer counts; go back before allocation to see the demand.");
     area_text(window->heading, 2, 3, FAINT, "register");
     area_text(window->heading, CLASS_COLUMN, 3, FAINT, "class");
     area_text(window->heading, WEIGHT_COLUMN, 3, FAINT, "weight");

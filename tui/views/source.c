@@ -15,8 +15,12 @@ static void free_source(void *memory) {
 
 const Source *session_source(Session *session) {
     Source *source = view_memory(session, &source_view, sizeof *source, free_source);
+    // A saved trace's input no longer has what the first run knew of its source.
+    const Trace *knowing = session_same_input(session, 0, session->shown_run)
+                               ? session->runs.items[0].trace
+                               : session->trace;
     if (!source->locations.count)
-        source_load(source, session->trace);
+        source_load(source, session->trace, knowing->database);
     return source;
 }
 

@@ -183,7 +183,8 @@ static const char *spill_reason(Greedy *greedy, Register reg) {
         function,
         weight_of(function, lightest) >= weight_of(function, reg)
             ? "{}; its weight {} is no higher than that of {r} ({}), the cheapest to evict"
-            : "{}; its weight {} beats that of {r} ({}), but its turn to evict has passed",
+            : "{}; its weight {} is above that of {r} ({}), but having waited or been split "
+              "it may no longer evict",
         taken, weight_of(function, reg), lightest, weight_of(function, lightest));
 }
 

@@ -341,7 +341,8 @@ static void remove_dead_defs(Function *function, Register reg) {
     vector_free(&dead);
 }
 
-// A joined interval keeps its PHI-defs, although the values that met there may now be one.
+// A joined interval keeps its PHI-defs, although the values that met there may now be one, or
+// unread.
 static void drop_needless_phi_defs(Function *function, Register reg) {
     const Range *range = &interval_of(function, reg)->main;
     uint32_t count = range->values.count, value = 0;
@@ -353,8 +354,9 @@ static void drop_needless_phi_defs(Function *function, Register reg) {
     uint32_t left = interval_of(function, reg)->main.values.count;
     if (left < count)
         explain(function, "drop-phi-def", "one-value",
-                "{r} loses {n PHI-def}: after its joins, only one value arrives there.", reg,
-                count - left);
+                "{r} loses {n PHI-def}: after its joins, only one value arrives there, or none is "
+                "read.",
+                reg, count - left);
 }
 
 static void tidy(Coalescer *coalescer) {

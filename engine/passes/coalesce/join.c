@@ -96,8 +96,7 @@ static bool list_folds(Join *join) {
             continue;
         Slot dead = slot_with_kind(side->interval->main.values.items[value >> 1], SLOT_DEAD);
         if (range_value_at(function, &side->interval->main, dead) == NO_VALUE ||
-            (resolution != RESOLVE_ERASE && verdict->rule != RULE_BOTH_PHIS &&
-             verdict->rule != RULE_PHI_DEF))
+            (resolution != RESOLVE_ERASE && verdict->rule != RULE_BOTH_PHIS))
             return false;
         vector_push(&join->joining.folds, (Fold){value, verdict->other << 1 | (~value & 1)});
     }
