@@ -35,7 +35,9 @@ def sample_names(pattern="*.*"):
 
 
 def lesson_files():
-    return sorted((ROOT / "samples").glob("[01]*.tac"))
+    """Those numbered from 01 with no gap."""
+    files = sorted((ROOT / "samples").glob("*.*"))
+    return [path for number, path in enumerate(files, 1) if int(path.name[:2]) == number]
 
 
 class ProgramTest(unittest.TestCase):
