@@ -13,7 +13,11 @@
 
 extern char **environ;
 
-enum { STREAM_COUNT = 3, MILLISECONDS_BETWEEN_REPORTS = 40 };
+enum { STREAM_COUNT = 3, MILLISECONDS_BETWEEN_REPORTS = 40, MILLISECONDS_TO_TIDY_UP = 200 };
+
+// The child has a process group of its own, so that all of it can be ended. What is meant for both
+// of us is held back while it runs, and passed on.
+static const int shared_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP};
 
 // Our end and the child's of each standard stream; -1 once closed.
 typedef struct Streams {
@@ -42,8 +46,34 @@ static bool open_streams(Streams *streams) {
     return opened;
 }
 
-// Returns an errno value. The child stays in our process group, so that Ctrl-Z stops it too.
-static int spawn(Process *process, const Streams *streams, pid_t *child) {
+// Those that are ignored, as under nohup, would otherwise wait like the rest.
+static void hold_signals(sigset_t *usual) {
+    sigset_t held;
+    sigemptyset(&held);
+    for (size_t index = 0; index < COUNT_OF(shared_signals); index++) {
+        struct sigaction action;
+        if (!sigaction(shared_signals[index], NULL, &action) && action.sa_handler != SIG_IGN)
+            sigaddset(&held, shared_signals[index]);
+    }
+    sigprocmask(SIG_BLOCK, &held, usual);
+}
+
+// 0 if none is.
+static int waiting_signal(void) {
+    sigset_t waiting;
+    sigpending(&waiting);
+    for (size_t index = 0; index < COUNT_OF(shared_signals); index++)
+        if (sigismember(&waiting, shared_signals[index]))
+            return shared_signals[index];
+    return 0;
+}
+
+// Returns an errno value.
+static int spawn(Process *process, const Streams *streams, const sigset_t *usual, pid_t *child) {
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setsigmask(&attributes, usual);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int stream = 0; stream < STREAM_COUNT; stream++)
@@ -53,8 +83,9 @@ static int spawn(Process *process, const Streams *streams, pid_t *child) {
     vector_push(&process->arguments, NULL);
     process->arguments.count--;
     char *const *arguments = (char *const *)process->arguments.items;
-    int problem = posix_spawnp(child, arguments[0], &actions, NULL, arguments, environ);
+    int problem = posix_spawnp(child, arguments[0], &actions, &attributes, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
     return problem;
 }
 
@@ -100,15 +131,48 @@ static bool attend(Process *process, struct pollfd *streams, pid_t child, size_t
     return true;
 }
 
+// Ctrl-Z. The stop comes at once, or from a handler by way of `progress`, which may also cancel.
+static bool stop_together(pid_t child, const char *activity, const Progress *progress) {
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTSTP);
+    kill(-child, SIGSTOP);
+    sigprocmask(SIG_UNBLOCK, &stop, NULL);
+    bool wanted = progress_continue(progress, activity, 0, 0);
+    sigprocmask(SIG_BLOCK, &stop, NULL);
+    kill(-child, SIGCONT);
+    return wanted;
+}
+
+static bool has_ended(pid_t child) {
+    siginfo_t state = {0};
+    return waitid(P_PID, (id_t)child, &state, WEXITED | WNOHANG | WNOWAIT) || state.si_pid;
+}
+
+// It is collected last: until then its number cannot go to another process.
+static void end_child(pid_t child) {
+    kill(-child, SIGTERM);
+    for (int waited = 0; waited < MILLISECONDS_TO_TIDY_UP && !has_ended(child); waited++)
+        poll(NULL, 0, 1);
+    kill(-child, SIGKILL);
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+}
+
+static bool should_go_on(pid_t child, const char *activity, const Progress *progress) {
+    int number = waiting_signal();
+    if (number == SIGTSTP)
+        return stop_together(child, activity, progress);
+    return !number && progress_continue(progress, activity, 0, 0);
+}
+
 static bool await(Process *process, Streams *streams, pid_t child, const char *activity,
                   const Progress *progress) {
     size_t sent = 0;
-    while (progress_continue(progress, activity, 0, 0))
+    while (should_go_on(child, activity, progress))
         if (attend(process, streams->ours, child, &sent))
-            return process->status != -SIGINT; // the terminal's Ctrl-C reaches the child as well
-    kill(child, SIGKILL);
-    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
-        continue;
+            return true;
+    end_child(child);
     return false;
 }
 
@@ -117,12 +181,15 @@ bool process_run(Process *process, const char *activity, const Progress *progres
     text_truncate(&process->messages, 0);
     Streams streams;
     pid_t child = 0;
-    int problem = open_streams(&streams) ? spawn(process, &streams, &child) : errno;
+    sigset_t usual;
+    hold_signals(&usual);
+    int problem = open_streams(&streams) ? spawn(process, &streams, &usual, &child) : errno;
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         close_end(&streams.theirs[stream]);
     bool finished = !problem && await(process, &streams, child, activity, progress);
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         close_end(&streams.ours[stream].fd);
+    sigprocmask(SIG_SETMASK, &usual, NULL);
     if (problem)
         return fail(error, "cannot run %s: %s", process->arguments.items[0], strerror(problem));
     return finished || fail_cancelled(error);

@@ -15,7 +15,8 @@ typedef struct Process {
     int status;            // its exit status, or minus the signal that ended it
 } Process;
 
-// True if the program ran to its end, whatever its status. Cancelling kills it.
+// True if the program ran to its end, whatever its status. Cancelling, or a signal that is to
+// end this program, first ends it and all that it started.
 bool process_run(Process *process, const char *activity, const Progress *progress, Error *error);
 void process_free(Process *process);
 
