@@ -154,6 +154,12 @@ class Bril(SourceTest):
             with self.subTest(source):
                 self.assert_fails(1, "example.bril:" + message, self.write(source), "--run")
 
+    def test_json_that_is_not_yaml(self):
+        extra = {"comment": "\x7f \x85 \x9f \u2028--- \u2029", **JSON}
+        plain = self.write(json.dumps(JSON), "plain.json")
+        odd = self.write(json.dumps(extra, ensure_ascii=False, separators=(",", "\n:")), "odd.json")
+        self.assertEqual(self.output(odd, "--emit", "code"), self.output(plain, "--emit", "code"))
+
     def test_errors_in_json(self):
         for source, message in {
             '{"functions": [}': "1:16: this is not JSON",
@@ -162,6 +168,8 @@ class Bril(SourceTest):
             '{"functions": 3}': "1:15: expected a list",
             '{"functions": [{"name": 1}]}': "1:25: expected a name in quotes",
             '{"functions": [{"name": "f", "instrs": [\n{}]}]}': '2:1: this has no "op"',
+            '{"functions": []}\n{"functions": []}': "2:1: this is not JSON: more follows",
+            '{"functions": [{"name": "a\\u0000b"}]}': "1:27: a string cannot hold a zero",
             '{"functions": &a [*a]}': "1:15: this is not JSON",
             "[" * 100000: "1:65: this is nested more deeply",
         }.items():

@@ -174,26 +174,53 @@ static uint32_t escaped_unit(const char *at) {
     return (uint32_t)strtoul(memcpy(digits, at + 2, 4), NULL, 16);
 }
 
-// Where YAML differs: it spells a surrogate pair as one escape, and allows what JSON does not,
-// such as aliases and any depth, which could make a small file take very long.
+// Adds an escape for what JSON takes in a string and YAML does not, or takes for a line break.
+// Returns how many bytes that stands for; 0 if there is no such thing here.
+static int respell(Text *yaml, const char *at) {
+    const unsigned char *bytes = (const unsigned char *)at;
+    uint32_t high = escaped_unit(at);
+    uint32_t low = high >> 10 == 0xD800 >> 10 ? escaped_unit(at + ESCAPE_LENGTH) : 0;
+    if (low >> 10 == 0xDC00 >> 10) {
+        text_format(yaml, "\\U%08X", 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF)));
+        return 2 * ESCAPE_LENGTH;
+    }
+    if (bytes[0] == 0x7F || (bytes[0] == 0xC2 && bytes[1] >= 0x80 && bytes[1] < 0xA0)) {
+        text_format(yaml, "\\x%02X", bytes[bytes[0] == 0xC2]);
+        return 1 + (bytes[0] == 0xC2);
+    }
+    if (string_starts_with(at, "\u2028") || string_starts_with(at, "\u2029")) {
+        text_add(yaml, bytes[2] == 0xA8 ? "\\L" : "\\P");
+        return 3;
+    }
+    return 0;
+}
+
+// Where YAML differs: it wants a key's colon on the key's line, and allows what JSON does not, such
+// as aliases and any depth, which could make a small file take very long.
 static bool adapt_to_yaml(const Module *module, Text *yaml, Error *error) {
     const char *text = text_string(&module->text);
     bool quoted = false;
     int depth = 0;
     for (const char *at = text; *at; at++) {
-        uint32_t high = escaped_unit(at);
-        uint32_t low = high >> 10 == 0xD800 >> 10 ? escaped_unit(at + ESCAPE_LENGTH) : 0;
-        if (low >> 10 == 0xDC00 >> 10) {
-            text_format(yaml, "\\U%08X", 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF)));
-            at += 2 * ESCAPE_LENGTH - 1;
+        int length = quoted ? respell(yaml, at) : 0;
+        if (length) {
+            at += length - 1;
             continue;
         }
+        if (quoted && string_starts_with(at, "\\u0000"))
+            return fail_at(error, location_in(module->file, text, (size_t)(at - text)),
+                           "a string cannot hold a zero character");
         quoted ^= *at == '"';
         if (*at == '\\')
             text_add_character(yaml, *at++);
         text_add_character(yaml, *at);
         if (quoted)
             continue;
+        size_t gap = *at == '"' ? strspn(at + 1, " \t\n") : 0;
+        if (gap && at[1 + gap] == ':') {
+            text_format(yaml, ":%.*s", (int)gap, at + 1);
+            at += 1 + gap;
+        }
         depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
         if (depth > DEEPEST_JSON || depth < 0 || strchr("*&'#/", *at))
             return fail_at(error, location_in(module->file, text, (size_t)(at - text)), "%s",
@@ -201,6 +228,17 @@ static bool adapt_to_yaml(const Module *module, Text *yaml, Error *error) {
                                                 : "this is not JSON");
     }
     return true;
+}
+
+// yaml_parser_load() stops after one document, and would leave what follows unnoticed.
+static void expect_end(Reader *reader, yaml_parser_t *parser) {
+    yaml_document_t next;
+    bool loaded = yaml_parser_load(parser, &next);
+    if (!loaded || yaml_document_get_root_node(&next))
+        reader->failed = !fail_at(reader->error, location_at(reader, reader->document.end_mark),
+                                  "this is not JSON: more follows the program");
+    if (loaded)
+        yaml_document_delete(&next);
 }
 
 bool bril_open_json(Module *module, const char *path, const Progress *progress, Error *error) {
@@ -213,6 +251,7 @@ bool bril_open_json(Module *module, const char *path, const Progress *progress, 
     reader.failed = !adapt_to_yaml(module, &yaml, error);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text_string(&yaml), yaml.length);
     if (!reader.failed && yaml_parser_load(&parser, &reader.document)) {
+        expect_end(&reader, &parser);
         read_program(&reader);
         yaml_document_delete(&reader.document);
     } else if (!reader.failed) {
