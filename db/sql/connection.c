@@ -85,6 +85,8 @@ void connection_insert(Connection *connection, sqlite3_stmt *statement, const ch
     va_end(values);
     connection_next_row(connection, statement);
     sqlite3_reset(statement);
+    if (statement) // a reset keeps the bindings, but the caller need not keep the strings
+        sqlite3_clear_bindings(statement);
 }
 
 const char *column_string(sqlite3_stmt *statement, int index) {
