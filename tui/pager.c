@@ -1,5 +1,7 @@
 #include "tui/pager.h"
 
+#include "tui/commands/keys.h"
+
 enum { PRINTED_PAGE = 60 };
 
 typedef struct Pager {
@@ -156,10 +158,14 @@ static Window window_in(Pager *pager, Area area) {
 
 static Line what_is_missing(const Pager *pager) {
     Line line = {0};
+    Text words = {0};
     if (pager->view->filters && pager->session->search.length)
-        line_format(&line, FAINT, "Nothing matches '%s'.", pager->session->search.bytes);
+        text_format(&words, "Nothing matches '%s'.", pager->session->search.bytes);
     else
-        line_add(&line, FAINT, pager->view->empty ? pager->view->empty : "There is nothing here.");
+        keys_add_sentence(&words,
+                          pager->view->empty ? pager->view->empty : "There is nothing here.");
+    line_add(&line, FAINT, words.bytes);
+    text_free(&words);
     return line;
 }
 

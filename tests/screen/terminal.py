@@ -37,7 +37,7 @@ class TerminalTest(unittest.TestCase):
                     os.kill(process, signal.SIGKILL)
 
     def tmux(self, *arguments):
-        unwanted = ("NO_COLOR", "XDG_STATE_HOME", "INPUTRC", "TMUX")
+        unwanted = ("NO_COLOR", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "INPUTRC", "TMUX")
         environment = {key: value for key, value in os.environ.items() if key not in unwanted}
         return subprocess.run(
             ["tmux", "-u", "-f", "/dev/null", "-S", self.folder / "socket", *arguments],

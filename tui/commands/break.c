@@ -1,6 +1,6 @@
 // Breakpoints, and running to them in either direction.
 #include "db/breakpoints.h"
-#include "tui/commands/commands.h"
+#include "tui/commands/keys.h"
 #include "tui/pager.h"
 #include "tui/views/breakpoints.h"
 #include "tui/views/chain.h"
@@ -32,10 +32,13 @@ static bool set_breakpoint(Session *session, const char *words, Error *error) {
     if (understood && !breakpoint_saying(session, meaning.bytes))
         vector_push(&session->breakpoints,
                     (Breakpoint){++session->breakpoints_made, memory_string(meaning.bytes)});
+    Text advice = {0};
+    keys_add_sentence(&advice, stops ? " Press {c} to continue, or {r} to reverse." : "");
     if (understood && (!session->batch || !stops))
         session_say(session, "Breakpoint %u, on %s, stops at %u step%s.%s",
                     breakpoint_saying(session, meaning.bytes)->number, meaning.bytes, stops,
-                    stops == 1 ? "" : "s", stops ? " Press c to continue, or r to reverse." : "");
+                    stops == 1 ? "" : "s", text_string(&advice));
+    text_free(&advice);
     vector_free(&steps);
     text_free(&meaning);
     return understood;

@@ -81,11 +81,11 @@ const Binding bindings[] = {
     {"'", "show bookmarks", NULL, "list the bookmarks and notes"},
     {"C", "compare", "C R", "compare this run with the one it came from; show the next run"},
     {"R", "runs next", NULL, NULL},
-    {"z", "quiz", NULL, "quiz: answer for the next decision before it is shown; esc leaves"},
+    {"z", "quiz", NULL, "quiz: answer for the next decision before it is shown; {esc} leaves"},
     {"x", "lesson next", "x X", "the next lesson, or the one before"},
     {"X", "lesson previous", NULL, NULL},
     {":", "prompt", NULL, "type a command; tab completes it"},
-    {"? f1", "help", "?", "this help; / searches it"},
+    {"? f1", "help", "?", "this help; {/} searches it"},
     {"escape", "close", "esc", "drop the search or the selection, or go back"},
     {"q", "quit", NULL, "quit"},
     {0},
@@ -137,6 +137,13 @@ bool require(const Session *session, Shows needs, Error *error) {
                                                : "open a file or a sample first");
 }
 
+bool command_accepts(const Command *command, bool has_argument, Error *error) {
+    if (has_argument)
+        return command->arguments || fail_usage(error, "%s takes no argument", command->name);
+    return !command->arguments || command->arguments[0] == '[' ||
+           fail_usage(error, "%s needs %s", command->name, command->arguments);
+}
+
 bool command_run(Session *session, const char *line, Error *error) {
     line += strspn(line, BLANKS ":");
     size_t length = strcspn(line, BLANKS);
@@ -149,13 +156,7 @@ bool command_run(Session *session, const char *line, Error *error) {
     char *argument = memory_string(line + length + strspn(line + length, BLANKS));
     for (length = strlen(argument); length && strchr(BLANKS, argument[length - 1]);)
         argument[--length] = '\0';
-    bool done;
-    if (length && !command->arguments)
-        done = fail_usage(error, "%s takes no argument", command->name);
-    else if (!length && command->arguments && command->arguments[0] != '[')
-        done = fail_usage(error, "%s needs %s", command->name, command->arguments);
-    else
-        done = command->run(session, argument, error);
+    bool done = command_accepts(command, length, error) && command->run(session, argument, error);
     free(argument);
     return done && (!session->trace || database_ok(session->trace->database, error));
 }

@@ -22,6 +22,8 @@ typedef struct Command {
 const Command *command_at(uint32_t index);
 // By its name, or a beginning that fits no other.
 const Command *command_named(const char *name, size_t length, Error *error);
+// Whether it may be run with an argument, or with none.
+bool command_accepts(const Command *command, bool has_argument, Error *error);
 bool command_run(Session *session, const char *line, Error *error);
 
 // Whether the session has open what a view or a command needs.
@@ -44,7 +46,7 @@ typedef struct Binding {
 // Ends with a zeroed row.
 extern const Binding bindings[];
 
-// NULL if the key does nothing.
+// What the key does unless the settings say otherwise (see keys.h); NULL for nothing.
 const char *command_for_key(const char *key);
 
 // By a block's name or a slot index; NOWHERE if there is none.

@@ -1,4 +1,5 @@
 // Opens the source in the user's editor, then reads it again.
+#include "engine/base/whole_file.h"
 #include "tui/commands/commands.h"
 #include "tui/input.h"
 #include "tui/saved.h"
@@ -54,14 +55,15 @@ static bool reload(Session *session, const char *file, Error *error) {
     return done;
 }
 
+static bool write_source(void *module, FILE *file, Error *error) {
+    (void)error;
+    (void)fputs(text_string(&((Module *)module)->text), file);
+    return true;
+}
+
 // Leaves a file that is already there alone, so that `edit FILE` can be repeated after an error.
-static bool copy_source(const Module *module, const char *path, Error *error) {
-    FILE *file = fopen(path, "wx");
-    if (!file && errno == EEXIST)
-        return true;
-    bool written = file && fputs(text_string(&module->text), file) != EOF;
-    return (file && !fclose(file) && written) ||
-           fail(error, "cannot write %s: %s", path, strerror(errno));
+static bool copy_source(Module *module, const char *path, Error *error) {
+    return !access(path, F_OK) || file_write_whole(path, NULL, write_source, module, error);
 }
 
 static bool edit(Session *session, const char *path, Error *error) {

@@ -1,5 +1,5 @@
 // Commands that move from step to step.
-#include "tui/commands/commands.h"
+#include "tui/commands/keys.h"
 #include "tui/input.h"
 #include "tui/views/links.h"
 
@@ -15,10 +15,10 @@ static uint32_t last_step(const Session *session) {
 static bool travel(Session *session, int64_t step) {
     uint32_t reached = (uint32_t)MAXIMUM(MINIMUM(step, (int64_t)last_step(session)), 0);
     if (reached == session->snapshot->step && step != reached)
-        session_say(session, step < 0 ? "This is the input: there is no step before it."
-                             : lesson_number(session->file)
-                                 ? "This is the last step. Press x for the next lesson."
-                                 : "This is the last step.");
+        keys_say(session, step < 0 ? "This is the input: there is no step before it."
+                          : lesson_number(session->file)
+                              ? "This is the last step. Press {x} for the next lesson."
+                              : "This is the last step.");
     session_go(session, reached);
     if (session->view->shows != SHOWS_TRACE)
         session_show(session, session->tab);

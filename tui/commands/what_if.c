@@ -1,7 +1,7 @@
 // Commands that make runs, switch between them and compare them.
 #include "db/compare.h"
 #include "engine/alloc/allocators.h"
-#include "tui/commands/commands.h"
+#include "tui/commands/keys.h"
 #include "tui/run_options.h"
 #include "tui/views/links.h"
 #include "tui/views/runs.h"
@@ -46,7 +46,8 @@ static void report_run(Session *session, uint32_t base, uint32_t parting) {
     else if (parting != NOWHERE && !*before->heading.failure)
         text_format(&text, ", and costs %.*f against %.*f", decimals, pass_cost(new), decimals,
                     pass_cost(old));
-    session_say(session, "%s.%s", text.bytes, session->batch ? "" : " C compares.");
+    keys_add_sentence(&text, session->batch ? "." : ". {C} compares.");
+    session_say(session, "%s", text.bytes);
     text_free(&text);
 }
 

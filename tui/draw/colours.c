@@ -2,30 +2,34 @@
 
 enum { FIRST_OF_CUBE = 16, FIRST_GREY = 232, LEVELS = 6 };
 
-// Mid-tones, which can be read on a dark background and on a light one.
-static const Colours colours[COLOUR_COUNT] = {
-    [PLAIN] = {OWN_COLOUR, OWN_COLOUR},
-    [FAINT] = {244, OWN_COLOUR},
-    [RULE] = {242, OWN_COLOUR},
-    [ACCENT] = {32, OWN_COLOUR},
-    [ADDED] = {34, OWN_COLOUR},
-    [REMOVED] = {167, OWN_COLOUR},
-    [CHANGED] = {172, OWN_COLOUR},
-    [BAR] = {255, 237},
-    [BAR_FAINT] = {250, 237},
-    [PILL] = {231, 25},
-    [FIRST_HUE] = {33, OWN_COLOUR},
-    {166, OWN_COLOUR},
-    {35, OWN_COLOUR},
-    {170, OWN_COLOUR},
-    {37, OWN_COLOUR},
-    {136, OWN_COLOUR},
-    {99, OWN_COLOUR},
-    {168, OWN_COLOUR},
+// On any background, on a dark one and on a light one. Colours differ in lightness as well as in
+// hue, so that colour-blind readers can tell them apart: tests/unit/test_colours.c measures that.
+static const short inks[COLOUR_COUNT][BACKGROUND_COUNT] = {
+    [PLAIN] = {OWN_COLOUR, OWN_COLOUR, OWN_COLOUR},
+    [FAINT] = {244, 246, 242},
+    [RULE] = {243, 242, 245},
+    [ACCENT] = {32, 75, 26},
+    [ADDED] = {29, 79, 29},
+    [REMOVED] = {160, 203, 124},
+    [CHANGED] = {136, 221, 130},
+    [BAR] = {255, 255, 255},
+    [BAR_FAINT] = {250, 250, 250},
+    [PILL] = {231, 231, 231},
+    [FIRST_HUE] = {33, 111, 56},
+    {169, 202, 29},
+    {100, 148, 88},
+    {30, 134, 163},
+    {98, 217, 23},
+    {131, 35, 54},
+    {104, 117, 98},
+    {198, 175, 160},
 };
 
-Colours style_colours(Style style) {
-    return colours[style & COLOUR_MASK];
+static const short papers[COLOUR_COUNT] = {[BAR] = 237, [BAR_FAINT] = 237, [PILL] = 25};
+
+Colours style_colours(Style style, Background background) {
+    short paper = papers[style & COLOUR_MASK];
+    return (Colours){inks[style & COLOUR_MASK][background], (short)(paper ? paper : OWN_COLOUR)};
 }
 
 static uint32_t brightness(uint32_t level) {

@@ -10,6 +10,8 @@ typedef struct Colours {
     short foreground, background;
 } Colours;
 
-Colours style_colours(Style style);
+typedef enum Background { ON_ANY, ON_DARK, ON_LIGHT, BACKGROUND_COUNT } Background;
+
+Colours style_colours(Style style, Background background);
 // 0xRRGGBB, or `own` for OWN_COLOUR.
 uint32_t colour_rgb(short colour, uint32_t own);

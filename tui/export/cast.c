@@ -20,7 +20,7 @@ static void add_json_character(Text *text, wchar_t character) {
 }
 
 static void add_style(Text *text, Style style) {
-    Colours colours = style_colours(style);
+    Colours colours = style_colours(style, ON_ANY);
     text_format(text, CONTROL "0%s%s%s", style & BOLD ? ";1" : "", style & UNDERLINED ? ";4" : "",
                 style & INVERSE ? ";7" : "");
     if (colours.foreground != OWN_COLOUR)

@@ -22,7 +22,7 @@ enum {
 #define ROW_START "    <tr><td align=\"left\""
 
 static uint32_t rgb_of(Style style) {
-    return colour_rgb(style_colours(style).foreground, INK);
+    return colour_rgb(style_colours(style, ON_LIGHT).foreground, INK);
 }
 
 // Even in a label of markup, Graphviz takes \N for the node's name.

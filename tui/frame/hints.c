@@ -1,4 +1,5 @@
 // The last line: the keys that matter now, the most useful first.
+#include "tui/commands/keys.h"
 #include "tui/frame/frame.h"
 #include "tui/input.h"
 #include "tui/views/breakpoints.h"
@@ -78,12 +79,30 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     offer(hints, view != &step_view, "e", "explain", "show step");
 }
 
+// The hints name the usual keys, one or a pair such as "n/N".
+static Text keys_now(const char *usual) {
+    Text keys = {0}, first = {0};
+    const char *slash = strchr(usual + 1, '/');
+    text_add_bytes(&first, usual, slash ? (size_t)(slash - usual) : strlen(usual));
+    keys_add_in_place_of(&keys, first.bytes);
+    size_t length = keys.length;
+    text_add(&keys, slash && length ? "/" : "");
+    if (slash && !keys_add_in_place_of(&keys, slash + 1))
+        text_truncate(&keys, length);
+    text_free(&first);
+    return keys;
+}
+
 static void add_hint(Line *line, const Hint *hint) {
     Link link = {hint->command, ""};
-    line_pad(line, line->count ? line_width(line) + GAP : 0);
-    line_add_link(line, ACCENT | BOLD, hint->keys, link);
-    line_add_link(line, PLAIN, " ", link);
-    line_add_link(line, PLAIN, hint->action, link);
+    Text keys = keys_now(hint->keys);
+    if (keys.length) {
+        line_pad(line, line->count ? line_width(line) + GAP : 0);
+        line_add_link(line, ACCENT | BOLD, keys.bytes, link);
+        line_add_link(line, PLAIN, " ", link);
+        line_add_link(line, PLAIN, hint->action, link);
+    }
+    text_free(&keys);
 }
 
 void hints_draw(const Session *session, Area area) {

@@ -1,6 +1,6 @@
 #include "tui/terminal/interface.h"
 
-#include "tui/commands/commands.h"
+#include "tui/commands/keys.h"
 #include "tui/frame/frame.h"
 #include "tui/pager.h"
 #include "tui/terminal/prompt.h"
@@ -56,7 +56,7 @@ static void begin_work(Interface *interface) {
     interface->next_report = milliseconds_now() + QUIET_WORK;
 }
 
-// Ctrl-C reaches a compiler that we run too, and it may end before we notice the key.
+// While a compiler runs, Ctrl-C ends that first, and reaches us only afterwards.
 static void end_failed_work(Interface *interface, Error *error) {
     if (interface->cancelled || terminal_interrupted())
         fail_cancelled(error);
@@ -169,7 +169,7 @@ static void handle(Interface *interface, const Event *event) {
     } else if (session->prompt) {
         handle_at_prompt(interface, event);
     } else if (event->kind == EVENT_INTERRUPT) {
-        session_say(session, session->playing ? "Paused." : "Press q to quit.");
+        keys_say(session, session->playing ? "Paused." : "Press {q} to quit.");
         session->playing = false;
     } else if (event->kind == EVENT_PASTE) {
         // Pasted text must not act as keys.
@@ -177,8 +177,8 @@ static void handle(Interface *interface, const Event *event) {
         prompt_paste(event->bytes);
     } else if (event->kind == EVENT_CLICK) {
         handle_click(interface, event->x, event->y);
-    } else if (command_for_key(event->name)) {
-        run(interface, command_for_key(event->name));
+    } else if (keys_command(event->name)) {
+        run(interface, keys_command(event->name));
     }
 }
 
@@ -213,8 +213,8 @@ static bool open_first_file(Interface *interface, const Options *options, Error 
     return false;
 }
 
-bool interface_run(const Options *options, Error *error) {
-    if (!terminal_open(error))
+static bool run_on_terminal(const Options *options, const Settings *settings, Error *error) {
+    if (!terminal_open(settings, error))
         return false;
     Interface interface = {.progress = {report_progress, &interface}};
     session_begin(&interface.session, options, &interface.progress);
@@ -228,4 +228,11 @@ bool interface_run(const Options *options, Error *error) {
     grid_free(&interface.grid);
     terminal_close();
     return opened;
+}
+
+bool interface_run(const Options *options, Error *error) {
+    Settings settings;
+    bool done = settings_read(&settings, error) && run_on_terminal(options, &settings, error);
+    keys_reset();
+    return done;
 }

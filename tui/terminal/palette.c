@@ -1,8 +1,6 @@
 #include "tui/terminal/palette.h"
 
-#include "tui/draw/colours.h"
-
-enum { DEFAULT = OWN_COLOUR };
+enum { DEFAULT = OWN_COLOUR, DIRECT_COLOURS = 1 << 24 };
 
 typedef struct Look {
     Colours basic;  // where there are only 8
@@ -32,15 +30,22 @@ static const Look looks[COLOUR_COUNT] = {
 
 static bool has_pair[COLOUR_COUNT];
 
-void palette_begin(void) {
+// A terminal with direct colour takes a colour's number for its red, green and blue.
+static int on_terminal(short colour) {
+    return colour != DEFAULT && COLORS == DIRECT_COLOURS ? (int)colour_rgb(colour, 0) : colour;
+}
+
+void palette_begin(Background background) {
     const char *no_colour = getenv("NO_COLOR");
     if ((no_colour && *no_colour) || !has_colors() || start_color() == ERR ||
         use_default_colors() == ERR)
         return;
     for (int colour = 1; colour < COLOUR_COUNT; colour++) {
-        Colours pair = COLORS >= 256 ? style_colours((Style)colour) : looks[colour].basic;
-        has_pair[colour] = pair.foreground != DEFAULT &&
-                           init_pair((short)colour, pair.foreground, pair.background) == OK;
+        Colours pair =
+            COLORS >= 256 ? style_colours((Style)colour, background) : looks[colour].basic;
+        has_pair[colour] =
+            pair.foreground != DEFAULT && init_extended_pair(colour, on_terminal(pair.foreground),
+                                                             on_terminal(pair.background)) == OK;
     }
 }
 

@@ -3,12 +3,16 @@
 #include "tui/commands/commands.h"
 #include "tui/frame/frame.h"
 #include "tui/input.h"
+#include "tui/terminal/settings.h"
 
 #define _FUNCTION_DEF // NOLINT: leaves out an old type of readline's that is also named Function
+#include <errno.h>
 #include <readline/history.h>
 #include <readline/readline.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#define PASTE_START "\033[200~"
 
 enum { HISTORY_LENGTH = 1000, LONGEST_LINE = 4096, MOST_COMPLETIONS_SHOWN = 60, ABORT = 'G' & 31 };
 
@@ -37,6 +41,11 @@ static int has_pending_byte(void) {
 static void do_nothing(void) {
 }
 
+static int ignore_key(int count, int key) {
+    (void)count, (void)key;
+    return 0;
+}
+
 static void prepare_nothing(int meta) {
     (void)meta;
 }
@@ -52,7 +61,7 @@ static void remember(const char *line) {
         *slash = '\0';
         mkdir(path, 0700);
     }
-    if (path && append_history(1, path))
+    if (path && append_history(1, path) == ENOENT)
         write_history(path);
 }
 
@@ -136,11 +145,7 @@ static void keep_completions(char **matches, int count, int longest) {
 // The whole
 
 static void read_saved_history(void) {
-    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-    if (state && *state == '/')
-        text_format(&prompt.history_path, "%s/passwalk/history", state);
-    else if (home && *home)
-        text_format(&prompt.history_path, "%s/.local/state/passwalk/history", home);
+    prompt.history_path = settings_history_path();
     using_history();
     stifle_history(HISTORY_LENGTH);
     if (prompt.history_path.bytes && !read_history(prompt.history_path.bytes) &&
@@ -165,6 +170,11 @@ void prompt_begin(Session *session) {
     rl_variable_bind("show-all-if-ambiguous", "on");
     rl_variable_bind("revert-all-at-newline", "on");
     rl_variable_bind("keyseq-timeout", "0");
+    // Pastes are the terminal's work. readline would wait for the end of one for ever.
+    rl_initialize();
+    line_adopt_locale();
+    rl_bind_keyseq_in_map(PASTE_START, ignore_key, emacs_standard_keymap);
+    rl_bind_keyseq_in_map(PASTE_START, ignore_key, vi_insertion_keymap);
     read_saved_history();
 }
 
@@ -186,6 +196,8 @@ void prompt_open(void) {
                                 accept_line);
     // readline has gone back to the locale of the environment, which may not decode UTF-8.
     line_adopt_locale();
+    // There it would also take the bytes of such a character for keys held with Alt.
+    rl_variable_bind("convert-meta", "off");
     prompt.open = true;
     prompt_paste(text_string(&prompt.session->prompt_start));
     text_truncate(&prompt.session->prompt_start, 0);

@@ -1,8 +1,8 @@
 #include "tui/terminal/terminal.h"
 
+#include "tui/terminal/key_names.h"
 #include "tui/terminal/palette.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -14,9 +14,9 @@
 #define PASTE_OFF "\033[?2004l"
 
 enum {
-    ESCAPE = 27,
     ESCAPE_DELAY = 25,    // milliseconds within which the rest of a key's sequence arrives
     PASTE_PATIENCE = 500, // and the rest of a paste
+    MOST_EMPTY_READS = 100,
     KEY_PASTE_START = KEY_MAX + 1000,
     KEY_PASTE_END,
 };
@@ -24,9 +24,13 @@ enum {
 static struct {
     SCREEN *screen;
     FILE *keyboard;
-    Text bytes;
+    Text bytes, name; // of the last event
+    int empty_reads;  // in a row, though input was said to be waiting
     bool lost;
 } terminal;
+
+static const int noted_signals[] = {SIGINT, SIGTSTP, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH};
+static const int crash_signals[] = {SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL};
 
 static volatile sig_atomic_t interrupted, suspended, fatal_signal;
 
@@ -35,13 +39,20 @@ static void note_signal(int number) {
         interrupted = true;
     else if (number == SIGTSTP)
         suspended = true;
-    else
+    else if (number != SIGWINCH) // that only ends the wait for input
         fatal_signal = number;
 }
 
 static void handle(int number, void (*handler)(int)) {
-    struct sigaction action = {.sa_handler = handler};
+    // A new window size must not break off the reading of a pipe.
+    struct sigaction action = {.sa_handler = handler,
+                               .sa_flags = number == SIGWINCH ? SA_RESTART : 0};
     sigaction(number, &action, NULL);
+}
+
+static void handle_each(const int *numbers, size_t count, void (*handler)(int)) {
+    while (count--)
+        handle(numbers[count], handler);
 }
 
 static void send(const char *sequence) {
@@ -50,6 +61,8 @@ static void send(const char *sequence) {
 }
 
 static void leave_screen(void) {
+    if (isendwin())
+        return;
     send(PASTE_OFF);
     endwin();
 }
@@ -71,22 +84,20 @@ static void define_common_keys(void) {
         {"\033[B", KEY_DOWN},           {"\033[C", KEY_RIGHT},        {"\033[D", KEY_LEFT},
         {"\033[H", KEY_HOME},           {"\033[F", KEY_END},          {"\033[1~", KEY_HOME},
         {"\033[4~", KEY_END},           {"\033[1;2C", KEY_SRIGHT},    {"\033[1;2D", KEY_SLEFT},
-        {"\033[Z", KEY_BTAB},
+        {"\033[Z", KEY_BTAB},           {"\033OM", KEY_ENTER},
     };
     for (uint32_t index = 0; index < COUNT_OF(keys); index++)
         if (keys[index].code > KEY_MAX || !key_defined(keys[index].sequence))
             define_key(keys[index].sequence, keys[index].code);
 }
 
-bool terminal_open(Error *error) {
+bool terminal_open(const Settings *settings, Error *error) {
     terminal.keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
     if (!terminal.keyboard || !isatty(STDOUT_FILENO))
         return fail_usage(error,
                           "the interface needs a terminal; without one, use -c, -o or --emit");
     // Before ncurses starts, so that it leaves these signals alone.
-    const int noted[] = {SIGINT, SIGTSTP, SIGTERM, SIGHUP, SIGQUIT};
-    for (uint32_t index = 0; index < COUNT_OF(noted); index++)
-        handle(noted[index], note_signal);
+    handle_each(noted_signals, COUNT_OF(noted_signals), note_signal);
     // A size in the environment would keep ncurses from following the window.
     unsetenv("LINES");
     unsetenv("COLUMNS");
@@ -97,8 +108,7 @@ bool terminal_open(Error *error) {
         return fail_usage(error, "cannot draw on a terminal of type '%s'; set TERM, or use -c",
                           getenv("TERM") ? getenv("TERM") : "");
     }
-    handle(SIGSEGV, restore_and_die);
-    handle(SIGABRT, restore_and_die);
+    handle_each(crash_signals, COUNT_OF(crash_signals), restore_and_die);
     cbreak();
     noecho();
     nonl();
@@ -107,9 +117,10 @@ bool terminal_open(Error *error) {
     typeahead(-1);
     set_escdelay(ESCAPE_DELAY);
     define_common_keys();
-    mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    if (!settings->no_mouse)
+        mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
     mouseinterval(0);
-    palette_begin();
+    palette_begin(settings->background);
     send(PASTE_ON);
     return true;
 }
@@ -120,12 +131,11 @@ void terminal_close(void) {
     if (terminal.keyboard != stdin)
         (void)fclose(terminal.keyboard);
     text_free(&terminal.bytes);
-    handle(SIGSEGV, SIG_DFL);
-    handle(SIGABRT, SIG_DFL);
-    if (fatal_signal) {
-        handle(fatal_signal, SIG_DFL);
+    text_free(&terminal.name);
+    handle_each(crash_signals, COUNT_OF(crash_signals), SIG_DFL);
+    handle_each(noted_signals, COUNT_OF(noted_signals), SIG_DFL);
+    if (fatal_signal)
         (void)raise(fatal_signal);
-    }
 }
 
 void terminal_size(int *width, int *height) {
@@ -133,6 +143,10 @@ void terminal_size(int *width, int *height) {
 }
 
 void terminal_show(const Grid *grid, int cursor) {
+    // Only a session's leader is sure to get SIGHUP, and ncurses reports no failed write.
+    terminal.lost |= !isatty(STDOUT_FILENO);
+    if (terminal.lost || fatal_signal)
+        return;
     for (int y = 0; y < grid->height; y++) {
         for (int x = 0; x < grid->width; x++) {
             const Cell *cell = grid_cell(grid, x, y);
@@ -159,6 +173,9 @@ void terminal_lend(void) {
 void terminal_reclaim(void) {
     interrupted = false; // that was meant for the other program
     handle(SIGTSTP, note_signal);
+    // `kill` wakes a stopped job in the background, where taking the terminal would stop it again.
+    if (fatal_signal)
+        return;
     refresh();
     send(PASTE_ON);
 }
@@ -173,7 +190,7 @@ static void suspend(void) {
 bool terminal_interrupted(void) {
     if (suspended)
         suspend();
-    bool stop = interrupted || fatal_signal;
+    bool stop = interrupted || fatal_signal || terminal.lost;
     interrupted = false;
     return stop;
 }
@@ -183,7 +200,7 @@ static bool wait_for_input(int patience) {
     sigset_t all, usual;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &usual);
-    int descriptor = fileno(terminal.keyboard), ready = -1, waiting = 0;
+    int descriptor = fileno(terminal.keyboard), ready = -1;
     fd_set descriptors;
     FD_ZERO(&descriptors);
     FD_SET(descriptor, &descriptors);
@@ -197,12 +214,21 @@ static bool wait_for_input(int patience) {
         ready =
             pselect(descriptor + 1, &descriptors, NULL, NULL, patience < 0 ? NULL : &limit, &usual);
     sigprocmask(SIG_SETMASK, &usual, NULL);
-    terminal.lost |= ready > 0 && ioctl(descriptor, FIONREAD, &waiting) && errno == EIO;
+    terminal.empty_reads += ready > 0;
     return ready != 0;
 }
 
+// ncurses gives ERR alike for no key yet, the end of input and a failed read.
+static int next_code(void) {
+    int code = getch();
+    if (code != ERR)
+        terminal.empty_reads = 0;
+    terminal.lost |= terminal.empty_reads > MOST_EMPTY_READS;
+    return code == KEY_ENTER ? '\r' : code; // readline does not know the keypad's
+}
+
 static Event read_paste(void) {
-    for (int code; (code = getch()) != KEY_PASTE_END && !terminal.lost && !interrupted &&
+    for (int code; (code = next_code()) != KEY_PASTE_END && !terminal.lost && !interrupted &&
                    !fatal_signal && !suspended;) {
         if (code == ERR && !wait_for_input(PASTE_PATIENCE))
             break;
@@ -225,50 +251,28 @@ static Event read_mouse(void) {
                    .y = mouse.y};
 }
 
-static const char *name_of_key(int code) {
-    static const struct {
-        int code;
-        const char *name;
-    } names[] = {
-        {KEY_UP, "up"},
-        {KEY_DOWN, "down"},
-        {KEY_LEFT, "left"},
-        {KEY_RIGHT, "right"},
-        {KEY_SLEFT, "shift-left"},
-        {KEY_SRIGHT, "shift-right"},
-        {KEY_HOME, "home"},
-        {KEY_END, "end"},
-        {KEY_PPAGE, "page-up"},
-        {KEY_NPAGE, "page-down"},
-        {KEY_BTAB, "shift-tab"},
-        {KEY_BACKSPACE, "backspace"},
-        {0x7F, "backspace"},
-        {KEY_ENTER, "enter"},
-        {'\r', "enter"},
-        {'\n', "enter"},
-        {'\t', "tab"},
-        {' ', "space"},
-        {ESCAPE, "escape"},
-        {KEY_F(1), "f1"},
-    };
-    for (uint32_t index = 0; index < COUNT_OF(names); index++)
-        if (names[index].code == code)
-            return names[index].name;
-    return code < 0x7F ? keyname(code) : "";
+// A byte that came right behind an escape, or else ERR.
+static int next_of_sequence(void) {
+    int code = getch();
+    if (code == ESCAPE || code >= KEY_MIN) {
+        ungetch(code);
+        return ERR;
+    }
+    if (code != ERR)
+        text_add_character(&terminal.bytes, (char)code);
+    return code;
 }
 
 // An escape with more right behind it is a key held with Alt, or one that has no name here.
-static bool read_escape_sequence(void) {
-    int code = getch();
-    if (code == ERR || code == ESCAPE || code >= KEY_MIN) {
-        if (code != ERR)
-            ungetch(code);
-        return false;
+static void read_after_escape(void) {
+    int code = next_of_sequence();
+    if (code != '[' && code != 'O') {
+        key_add_name(&terminal.name, code == ERR ? ESCAPE : code, code != ERR);
+        return;
     }
-    text_add_character(&terminal.bytes, (char)code);
-    for (bool open = code == '['; open && (code = getch()) != ERR; open = code < '@')
-        text_add_character(&terminal.bytes, (char)code);
-    return true;
+    do
+        code = next_of_sequence();
+    while (code != ERR && code < '@');
 }
 
 static Event read_key(int code) {
@@ -278,14 +282,21 @@ static Event read_key(int code) {
     else if (code < KEY_MIN)
         text_add_character(&terminal.bytes, (char)code);
     free(sequence);
-    const char *name = code == ESCAPE && read_escape_sequence() ? "" : name_of_key(code);
-    return (Event){.kind = EVENT_KEY, .name = name, .bytes = text_string(&terminal.bytes)};
+    if (code == ESCAPE)
+        read_after_escape();
+    else
+        key_add_name(&terminal.name, code, false);
+    return (Event){.kind = EVENT_KEY,
+                   .name = text_string(&terminal.name),
+                   .bytes = text_string(&terminal.bytes)};
 }
 
 Event terminal_event(int patience) {
     text_truncate(&terminal.bytes, 0);
+    text_truncate(&terminal.name, 0);
     int code = ERR;
-    while (!interrupted && !suspended && !fatal_signal && !terminal.lost && (code = getch()) == ERR)
+    while (!interrupted && !suspended && !fatal_signal && !terminal.lost &&
+           (code = next_code()) == ERR)
         if (!wait_for_input(patience))
             return (Event){.kind = EVENT_NONE};
     if (fatal_signal || terminal.lost)

@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "tui/draw/grid.h"
+#include "tui/terminal/settings.h"
 
 typedef enum EventKind {
     EVENT_NONE, // the time ran out
@@ -18,14 +19,14 @@ typedef enum EventKind {
 // Its strings last until the next event.
 typedef struct Event {
     EventKind kind;
-    const char *name;  // a key's: "q", "right", "^F", "wheel-up"
+    const char *name;  // a key's: see key_names.h
     const char *bytes; // what the terminal sent for a key; the text of a paste
     int x, y;
 } Event;
 
 enum { FOR_EVER = -1 };
 
-bool terminal_open(Error *error);
+bool terminal_open(const Settings *settings, Error *error);
 // If a signal ended the work, this ends the program by that signal.
 void terminal_close(void);
 

@@ -1,38 +1,80 @@
 // Keys, commands, views, marks and terms, each from its own table.
-#include "tui/commands/commands.h"
+#include "tui/commands/keys.h"
 #include "tui/views/glossary.h"
 
 enum { NAME_COLUMN = 3, LONGEST_NAME = 20, WIDEST = 110 };
 
 typedef struct HelpTopic {
     const char *section;
-    Text name;
+    Text name, meaning;
     Style style;
-    const char *meaning;
 } HelpTopic;
 
 typedef VECTOR(HelpTopic) Topics;
 
 static void free_topics(void *memory) {
     Topics *topics = memory;
-    vector_each (HelpTopic, topic, topics)
+    vector_each (HelpTopic, topic, topics) {
         text_free(&topic->name);
+        text_free(&topic->meaning);
+    }
     vector_free(topics);
     free(topics);
 }
 
 static Text *add_topic(Topics *topics, const char *section, Style style, const char *name,
                        const char *meaning) {
-    vector_push(topics, (HelpTopic){.section = section, .style = style, .meaning = meaning});
+    vector_push(topics, (HelpTopic){.section = section, .style = style});
+    text_add(&vector_last(topics).meaning, meaning);
     text_add(&vector_last(topics).name, name);
     return &vector_last(topics).name;
 }
 
+static const char keys_section[] = "Keys";
+
+static void add_keys_of(Topics *topics, const char *line) {
+    Text keys = {0};
+    keys_list(&keys, line);
+    bool listed = !keys.length;
+    vector_each (HelpTopic, topic, topics)
+        listed |= !strcmp(topic->name.bytes, text_string(&keys));
+    if (!listed) {
+        Error error;
+        add_topic(topics, keys_section, BOLD, keys.bytes, line);
+        text_format(&vector_last(topics).meaning, ": %s",
+                    command_named(line, strcspn(line, " "), &error)->summary);
+    }
+    text_free(&keys);
+}
+
+// One topic covers a row and those after it that have no meaning of their own. Its words would be
+// false if the user has changed one of them, so each is then listed with its command.
+static const Binding *add_key_group(Topics *topics, const Binding *first) {
+    const Binding *end = first;
+    bool changed = false;
+    do
+        changed |= keys_have_changed(end++);
+    while (end->keys && !end->meaning);
+    for (const Binding *binding = first; changed && binding < end; binding++)
+        add_keys_of(topics, binding->command);
+    if (!changed) {
+        add_topic(topics, keys_section, BOLD, first->label ? first->label : first->keys, "");
+        keys_add_sentence(&vector_last(topics).meaning, first->meaning);
+    }
+    return end;
+}
+
+static void list_keys(Topics *topics) {
+    for (const Binding *binding = bindings; binding->keys;)
+        binding = add_key_group(topics, binding);
+    const Binding *own;
+    for (uint32_t index = 0; (own = keys_changed_at(index)); index++)
+        if (own->command)
+            add_keys_of(topics, own->command);
+}
+
 static void list_topics(Topics *topics) {
-    for (const Binding *binding = bindings; binding->keys; binding++)
-        if (binding->meaning)
-            add_topic(topics, "Keys", BOLD, binding->label ? binding->label : binding->keys,
-                      binding->meaning);
+    list_keys(topics);
     for (const Symbol *symbol = symbols; symbol->glyph; symbol++)
         add_topic(topics,
                   symbol->view == &code_view ? "Marks beside the code"
@@ -64,7 +106,8 @@ static uint32_t count(Session *session) {
 
 static bool is_wanted(const Session *session, const HelpTopic *topic) {
     return session_matches(session, topic->name.bytes) ||
-           session_matches(session, topic->meaning) || session_matches(session, topic->section);
+           session_matches(session, topic->meaning.bytes) ||
+           session_matches(session, topic->section);
 }
 
 static int meaning_column(const Topics *topics, const char *section) {
@@ -91,7 +134,7 @@ static int draw(Session *session, uint32_t item, Area area) {
     line_add(&line, topic->style, topic->name.bytes);
     int x = meaning_column(topics_of(session), topic->section);
     y += area_line(area, NAME_COLUMN, y, &line) >= x;
-    line_add(&line, PLAIN, topic->meaning);
+    line_add(&line, PLAIN, topic->meaning.bytes);
     return area_wrap(area, x, y, x, &line);
 }
 

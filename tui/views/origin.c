@@ -190,7 +190,8 @@ const View origin_view = {
     .moves_by_item = true,
     .count = count,
     .draw = draw,
-    .empty = "Nothing has been asked. Select a register and press o, or type :origin and its name.",
+    .empty =
+        "Nothing has been asked. Select a register and press {o}, or type :origin and its name.",
     .choose = choose,
     .choice = "see in code",
 };

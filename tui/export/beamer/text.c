@@ -31,7 +31,7 @@ void tex_define_colours(Text *tex) {
     for (int colour = 0; colour < COLOUR_COUNT; colour++)
         if (colour_names[colour])
             text_format(tex, "\\definecolor{%s}{HTML}{%06X}\n", colour_names[colour],
-                        colour_rgb(style_colours((Style)colour).foreground, INK));
+                        colour_rgb(style_colours((Style)colour, ON_LIGHT).foreground, INK));
 }
 
 // What passwalk's own sentences and a teacher's names are likely to hold.

@@ -6,7 +6,7 @@ import { SLOT } from "./trace.js";
 /** @import { Snapshot } from "./snapshot.js" */
 /** @import { Viewer } from "./viewer.js" */
 
-const HUE_COUNT = 12;
+const HUE_COUNT = 8;
 const WORD = /[%$]?[\w.'\u0080-\uffff]+/g;
 
 /** @param {Snapshot} snapshot @param {number} register */

@@ -14,16 +14,17 @@ enum { MOST_ROWS = 1500, MARGIN = 12, BASELINE = 14 };
 
 typedef struct Theme {
     uint32_t ink, paper;
+    Background background;
 } Theme;
 
-static const Theme page_theme = {.ink = 0x1f2328, .paper = 0xffffff};
-static const Theme screen_theme = {.ink = 0xdcdee2, .paper = 0x181a1f};
+static const Theme page_theme = {.ink = 0x1f2328, .paper = 0xffffff, .background = ON_LIGHT};
+static const Theme screen_theme = {.ink = 0xdcdee2, .paper = 0x181a1f, .background = ON_DARK};
 
 static Theme look_of(Style style, Theme theme) {
-    Colours colours = style_colours(style);
+    Colours colours = style_colours(style, theme.background);
     Theme look = {colour_rgb(colours.foreground, theme.ink),
-                  colour_rgb(colours.background, theme.paper)};
-    return style & INVERSE ? (Theme){look.paper, look.ink} : look;
+                  colour_rgb(colours.background, theme.paper), theme.background};
+    return style & INVERSE ? (Theme){look.paper, look.ink, theme.background} : look;
 }
 
 static void add_backgrounds(Text *svg, const Cell *row, int width, int y, Theme theme) {

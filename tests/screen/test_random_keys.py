@@ -1,0 +1,73 @@
+"""Seeded random keys, clicks, pastes and resizes, sent to the real interface.
+
+PASSWALK_SEEDS=100 runs more of them.
+"""
+
+import os
+import random
+import string
+import time
+
+from terminal import TerminalTest
+
+EVENTS = 150
+SAMPLES = ["splitting", "gcd", "colouring", "memory", "pressure", "swap"]
+SIZES = [(80, 24), (160, 48), (120, 30), (30, 8), (45, 11), (2, 2), (250, 5)]
+NAMED = (
+    "Right Right Right Left Up Down Tab Tab BTab Enter Enter Escape Home End NPage PPage BSpace "
+    "S-Right DC F1 F7 KPEnter C-a C-d C-f C-l C-r C-t C-w C-y M-b M-f M-3"
+).split()
+TYPED = [
+    *(f":{command}\r" for command in "edit;edit mine.tac;try irc;save s.pwdb;run 3 4".split(";")),
+    *(":sql select * from steps\r", ":export out.txt\r", ":open s.pwdb\r", ":show \t", ":goto "),
+    *("é漢", "\r/a", "\x1b[", "\x1b[200", "~", "\x1bOx", "\x1b[<0;999;999M", "\x1b[99;99z"),
+]
+
+
+class RandomKeys(TerminalTest):
+    def act(self, chance):
+        kind = chance.random()
+        if kind < 0.05:
+            self.resize(*chance.choice(SIZES))
+        elif kind < 0.13:
+            self.mouse(chance.choice([0, 0, 2, 64, 65]), chance.randrange(90), chance.randrange(26))
+        elif kind < 0.15:
+            self.paste(chance.choice(["q", "step 3\nquit\n", "%1 é"]))
+        elif kind < 0.25:
+            self.type(chance.choice(TYPED))
+        elif kind < 0.65:
+            self.press(*chance.choices(NAMED, k=3))
+        else:
+            # With no q, and nothing to spell a path that leads out of the folder.
+            keys = string.ascii_letters.replace("q", "") + string.digits + "[]{}<>*+-'?:"
+            self.type("".join(chance.choices(keys, k=3)))
+
+    def test_it_lives_answers_and_leaves_in_order(self):
+        # F9 is not among the random keys. If the program dies, those must not go to the shell.
+        settings = self.folder / ".config/passwalk/settings"
+        settings.parent.mkdir(parents=True)
+        settings.write_text("bind f9 help all keys are read\nunbind q\n")
+        self.enter('run() { "$@"; status=$?; echo ended; grep -qm1 leave; return $status; }')
+        for seed in range(int(os.environ.get("PASSWALK_SEEDS", "2"))):
+            chance = random.Random(seed)
+            self.start("sample:" + SAMPLES[seed % len(SAMPLES)], before="EDITOR=true run")
+            self.expect("step 0 of")
+            for _ in range(EVENTS):
+                self.act(chance)
+            self.resize(80, 24)
+            self.wait(self.answers, f"an answer, with seed {seed}")
+            self.enter(":quit")
+            if "ended" not in self.expect("ended|saved")[0]:
+                self.enter(":quit")
+            self.expect("^ended")
+            self.enter("leave")
+            self.expect_shell(0)
+
+    def answers(self):
+        if "all keys are read" in self.screen():
+            return True
+        self.press("Escape")
+        time.sleep(0.1)
+        self.press("F9")
+        time.sleep(0.1)
+        return False
