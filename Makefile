@@ -1,5 +1,7 @@
 # make setup        install what building and testing need
 # make run          open the interface on the samples
+# make install      install under PREFIX (/usr/local), inside DESTDIR; `make uninstall` undoes it
+# make dist         write a source archive in build/; `make deb` writes a Debian package
 # make test         the tests that need no LLVM; `make unit` runs only those written in C
 # make sanitize     the same, under the address and undefined-behaviour sanitizers
 # make lint         formatting, warnings and static checks; `make format` mends the first
@@ -14,7 +16,7 @@ CFLAGS ?= -O2 -g
 PACKAGES := ncursesw readline sqlite3 yaml-0.1
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 DEBIAN_PACKAGES := gcc libc6-dev pkg-config libncurses-dev libreadline-dev libsqlite3-dev \
-	libyaml-dev libcmocka-dev python3 tmux
+	libyaml-dev libcmocka-dev python3 tmux zsh groff-base
 
 MAKEFLAGS += --no-print-directory
 # For a make within make, unless the user chose a number of jobs.
@@ -30,7 +32,8 @@ LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
 SOURCES := $(sort $(shell find engine db tui -name '*.c'))
 EMBEDDED := $(sort $(wildcard engine/target/*.target samples/*.* db/*.sql \
 	tui/export/beamer/*.tex $(addprefix tui/export/html/*.,html css js)))
-OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tui/main.c,$(SOURCES))) $(BUILD)/embedded.o
+MAINS := tui/main.c tui/packaging/fill.c
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAINS),$(SOURCES))) $(BUILD)/embedded.o
 
 .PHONY: all setup run samples picture clean
 .SECONDARY:
@@ -74,7 +77,7 @@ $(BUILD)/embedded.o: engine/base/embed.sh $(EMBEDDED) $(wildcard samples/. engin
 	@sh engine/base/embed.sh $(EMBEDDED) > $(@:.o=.c)
 	@$(CC) -I. $(CFLAGS) -c -o $@ $(@:.o=.c)
 
-include engine/target/generator/generator.mk
+include engine/target/generator/generator.mk tui/packaging/packaging.mk
 include tests/tests.mk tests/lint.mk tests/conformance/conformance.mk tests/bench/bench.mk
 
 -include $(shell find $(addprefix $(BUILD)/,engine db tui tests) -name '*.d' 2>/dev/null)

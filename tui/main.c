@@ -1,19 +1,20 @@
 #include "tui/batch.h"
 #include "tui/draw/line.h"
 #include "tui/terminal/interface.h"
+#include "tui/usage.h"
+#include "tui/version.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
-
-#define VERSION "0.1.0"
 
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 
 static bool run(const Options *options, Error *error) {
     if (options->help)
-        options_print_help(stdout);
+        usage_print(stdout);
     else if (options->version)
-        puts("passwalk " VERSION);
+        puts("passwalk " PASSWALK_VERSION);
     else if (options->run)
         return batch_interpret(options, error);
     else if (options->emitter)
@@ -34,9 +35,16 @@ static int report_failure(const Error *error) {
     return error->usage ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
 }
 
+static void do_nothing(int number) {
+    (void)number;
+}
+
 int main(int count, char **arguments) {
     line_adopt_locale();
     (void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    // Past a limit on file sizes a write should fail, as on a full disk, and not end the program.
+    // Unlike SIG_IGN, a handler is not passed on to children.
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing}, NULL);
     Options options;
     Error error = {0};
     bool done = options_parse(&options, count, arguments, &error) && run(&options, &error);

@@ -2,6 +2,7 @@
 
 #include "tui/export/export.h"
 #include "tui/saved.h"
+#include "tui/usage.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -11,7 +12,7 @@ enum { USUAL_WIDTH = 100, LEAST_WIDTH = 40, MOST_WIDTH = 1000 };
 
 // Those that have no letter.
 enum {
-    OPTION_EMIT = 256,
+    OPTION_EMIT = FIRST_CODE_WITHOUT_LETTER,
     OPTION_VIEW,
     OPTION_AT,
     OPTION_SIZE,
@@ -32,11 +33,6 @@ enum {
     OPTION_WIDTH,
     OPTION_VERSION,
 };
-
-typedef struct OptionRow {
-    int code;
-    const char *name, *argument, *summary;
-} OptionRow;
 
 static const OptionRow rows[] = {
     {'f', "function", "NAME", "take this function alone"},
@@ -67,6 +63,10 @@ static const OptionRow rows[] = {
     {'h', "help", NULL, "print this"},
     {OPTION_VERSION, "version", NULL, "print the version"},
 };
+
+const OptionRow *option_at(uint32_t index) {
+    return index < COUNT_OF(rows) ? &rows[index] : NULL;
+}
 
 bool parse_number(const char *string, uint32_t *number) {
     char *end;
@@ -287,41 +287,4 @@ void options_free(Options *options) {
     vector_free(&options->arguments);
     vector_free(&options->clang_flags);
     vector_free(&options->llc_flags);
-}
-
-void options_print_help(FILE *file) {
-    Text text = {0};
-    text_add(&text, "Walk through a compiler back end's passes, one decision at a time.\n\n"
-                    "usage: passwalk [FILE]                  the interface; no FILE: the samples\n"
-                    "       passwalk FILE -c COMMAND ...     run prompt commands, print and exit\n"
-                    "       passwalk FILE -o OUT             export the trace\n"
-                    "       passwalk FILE --emit WHAT        print the result of the passes\n"
-                    "       passwalk FILE --run [-- ARG ...] interpret that result\n\n"
-                    "FILE is a path, sample:NAME, or - with --format.\n\n");
-    for (const OptionRow *row = rows; row < rows + COUNT_OF(rows); row++) {
-        size_t start = text.length;
-        if (row->code < OPTION_EMIT)
-            text_format(&text, "  -%c,", row->code);
-        text_format(&text, "%*s--%s %s", (int)(start + 6 - text.length), "", row->name,
-                    row->argument ? row->argument : "");
-        text_format(&text, "%*s%s\n", (int)(start + 26 - text.length), "", row->summary);
-    }
-    text_add(&text, "\nformats:");
-    for (uint32_t index = 0; format_at(index); index++)
-        text_format(&text, "%s %s", index ? "," : "", format_at(index)->name);
-    text_add(&text, ", pwdb\ntargets:");
-    for (uint32_t index = 0; target_built_in_name(index); index++)
-        text_format(&text, "%s %s", index ? "," : "", target_built_in_name(index));
-    text_add(&text, "\npasses: ");
-    for (uint32_t index = 0; pass_at(index); index++)
-        text_format(&text, "%s %s", index ? "," : "", pass_at(index)->name);
-    text_add(&text, "\n--emit:  ");
-    add_emitter_names(&text);
-    text_add(&text, "\n-o:      ");
-    exporters_print_extensions(&text);
-    text_add(&text, "\n\nPASSWALK_CLANG and PASSWALK_LLC name the programs that compile source.\n"
-                    "`passwalk -c help` lists the keys and commands, and explains the terms.\n"
-                    "Exit status: 0 done, 1 bad input or a failed check, 2 bad usage.\n");
-    (void)fputs(text.bytes, file);
-    text_free(&text);
 }

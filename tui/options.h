@@ -31,7 +31,6 @@ bool options_parse(Options *options, int count, char **arguments, Error *error);
 // Takes one option by its letter or long name, as in "k" or "registers".
 bool options_take(Options *options, const char *name, const char *value, Error *error);
 void options_free(Options *options);
-void options_print_help(FILE *file);
 
 // A whole number in decimal, and nothing else.
 bool parse_number(const char *string, uint32_t *number);

@@ -2,7 +2,7 @@
 CONFORMANCE_PACKAGES := $(foreach version,14 19 22,clang-$(version) llvm-$(version)) \
 	libstb-dev libxxhash-dev csmith libcsmith-dev qemu-user sqlite3 valgrind g++ fonts-dejavu-core \
 	$(foreach machine,arm64 riscv64,libc6-dev-$(machine)-cross libgcc-12-dev-$(machine)-cross) \
-	binutils-aarch64-linux-gnu binutils-riscv64-linux-gnu chromium \
+	binutils-aarch64-linux-gnu binutils-riscv64-linux-gnu chromium git dpkg-dev \
 	graphviz librsvg2-bin poppler-utils texlive-latex-recommended texlive-pictures
 CHECKS ?= $(patsubst tests/conformance/check_%.py,%,$(wildcard tests/conformance/check_*.py))
 
@@ -15,6 +15,6 @@ setup-conformance: setup | $(if $(filter lint,$(MAKECMDGOALS)),setup-lint)
 conformance: setup-conformance
 	@$(MAKE) $(PARALLEL) all
 	@status=0; for check in $(sort $(CHECKS)); do \
-		PASSWALK="$(abspath $(BUILD)/passwalk)" \
+		PASSWALK="$(abspath $(BUILD)/passwalk)" CC="$(CC)" CFLAGS="$(CFLAGS)" \
 			python3 tests/conformance/check_$$check.py $(if $(QUICK),--quick) || status=1; \
 	done; exit $$status
