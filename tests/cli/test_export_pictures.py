@@ -174,7 +174,7 @@ class HostileNames(ExportTest):
     def test_in_every_format(self):
         source = self.folder / "<b>'\"\\%s\x1b[2J漢.json"
         shutil.copy(HOSTILE, source)
-        extensions = re.search(r"(?m)^-o: +(.*)", self.output("--help"))[1].split(", ")
+        extensions = re.findall(r"\.\w+", re.search(r"(?s)\n-o:.*?\n\n", self.output("--help"))[0])
         # The names of Bril cannot be in MIR or .tac; those have the tests below.
         for extension in set(extensions) - {".mir", ".tac", ".pwdb"}:
             with self.subTest(extension):
