@@ -106,7 +106,7 @@ static bool fail_for_word(const Chronicle *chronicle, uint32_t sort, const char 
                           Error *error) {
     Text kinds = {0};
     vector_each (const char *, kind, &chronicle->kinds)
-        text_format(&kinds, "%s%s", kinds.length ? ", " : "", *kind);
+        text_add_listed(&kinds, *kind);
     if (sort == ANY_SORT)
         fail(error, "this run has no pass, block, register or kind of step '%s'; its kinds are %s",
              word, text_string(&kinds));

@@ -38,13 +38,7 @@ const PassRow *trace_pass_named(const Trace *trace, const char *name) {
 
 // Whether a log has this pass among those that changed nothing just before the one at `next`.
 static bool was_folded(const Trace *trace, uint32_t next, const char *name) {
-    const char *at = trace->passes.items[next - 1].unchanged;
-    for (size_t length; *at; at += length + (at[length] == ' ')) {
-        length = strcspn(at, " ");
-        if (!strncmp(at, name, length) && !name[length])
-            return true;
-    }
-    return false;
+    return words_contain(trace->passes.items[next - 1].unchanged, name);
 }
 
 // Takes the next pass of both runs, or of the one that has a pass more here. False at the end.

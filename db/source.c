@@ -88,7 +88,7 @@ void print_variables(Text *text, const Source *source, const Chronicle *chronicl
 
 const char *source_demangled(const Source *source, const char *name, size_t length) {
     vector_each (const SymbolRow, symbol, &source->symbols)
-        if (!strncmp(symbol->name, name, length) && !symbol->name[length])
+        if (string_is(symbol->name, name, length))
             return symbol->demangled;
     return NULL;
 }

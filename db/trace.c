@@ -207,12 +207,8 @@ bool trace_related(const Trace *trace, uint32_t reg, uint32_t other) {
 
 const PassRow *trace_pass_before_unchanged(const Trace *trace, const char *name) {
     vector_each (const PassRow, pass, &trace->passes)
-        for (const char *at = pass->unchanged; *at; at += strspn(at, " ")) {
-            size_t length = strcspn(at, " ");
-            if (length == strlen(name) && !strncmp(at, name, length))
-                return pass;
-            at += length;
-        }
+        if (words_contain(pass->unchanged, name))
+            return pass;
     return NULL;
 }
 

@@ -68,20 +68,11 @@ static const ColumnRule column_rules[] = {
     {NULL, "id position line units", ANY_NUMBER},
 };
 
-static bool has_word(const char *words, const char *word) {
-    for (size_t length; *words; words += length + (words[length] == ' ')) {
-        length = strcspn(words, " ");
-        if (!strncmp(words, word, length) && !word[length])
-            return true;
-    }
-    return false;
-}
-
 static const ColumnRule *rule_for(const Table *table, const Column *column) {
     for (const ColumnRule *rule = column_rules; rule < column_rules + COUNT_OF(column_rules);
          rule++)
         if ((!rule->table || !strcmp(rule->table, table->name)) &&
-            has_word(rule->columns, column->name))
+            words_contain(rule->columns, column->name))
             return rule;
     return NULL;
 }

@@ -99,7 +99,7 @@ static void link_career(Chain *chain, uint32_t reg, Span span) {
 }
 
 static void add_name(Text *text, const char *name) {
-    text_format(text, "%s%s", text->length ? ", " : "", name);
+    text_add_listed(text, name);
 }
 
 static void sum_up(const Search *search, uint32_t asked) {

@@ -32,7 +32,7 @@ bool allocator_check_options(const PassOptions *options, Error *error) {
         return true;
     Text names = {0};
     for (size_t index = 0; index < COUNT_OF(allocators); index++)
-        text_format(&names, "%s%s", index ? ", " : "", allocators[index]->name);
+        text_add_listed(&names, allocators[index]->name);
     fail_usage(error, "there is no allocator '%s'; choose from %s", options->allocator,
                names.bytes);
     text_free(&names);

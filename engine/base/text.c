@@ -55,6 +55,11 @@ void text_format_list(Text *text, const char *format, va_list arguments) {
     text->bytes[text->length] = '\0';
 }
 
+void text_add_listed(Text *list, const char *item) {
+    text_add(list, list->length ? ", " : "");
+    text_add(list, item);
+}
+
 void text_format(Text *text, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -74,6 +79,25 @@ void text_free(Text *text) {
     *text = (Text){0};
 }
 
+const char *text_keep(Text *text, Arena *arena) {
+    const char *kept = arena_string(arena, text_string(text), text->length);
+    text_free(text);
+    return kept;
+}
+
 bool string_starts_with(const char *string, const char *prefix) {
     return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool string_is(const char *string, const char *start, size_t length) {
+    return strnlen(string, length + 1) == length && !memcmp(string, start, length);
+}
+
+bool words_contain(const char *words, const char *word) {
+    for (size_t length; *words; words += length + (words[length] == ' ')) {
+        length = strcspn(words, " ");
+        if (string_is(word, words, length))
+            return true;
+    }
+    return false;
 }

@@ -11,8 +11,7 @@
 static void rename_file(Module *module, const char *form) {
     Text name = {0};
     text_format(&name, "%s (as %s)", module->file, form);
-    module->file = arena_string(&module->arena, name.bytes, name.length);
-    text_free(&name);
+    module->file = text_keep(&name, &module->arena);
 }
 
 // If llc fails on the way, the dumps up to there are what the user wants most.

@@ -6,12 +6,6 @@ enum { OLDEST_VERSION = 14, NEWEST_IMAGINED = 60 };
 
 #define HOW_TO_NAME "or name the programs in PASSWALK_CLANG and PASSWALK_LLC"
 
-static const char *keep(LlvmTools *tools, Text *text) {
-    const char *kept = arena_string(&tools->arena, text_string(text), text->length);
-    text_free(text);
-    return kept;
-}
-
 // The word after `label` in what `program --version` prints, or NULL.
 static const char *ask(LlvmTools *tools, const char *program, const char *label) {
     Process process = {0};
@@ -39,7 +33,7 @@ static const char *find_numbered(LlvmTools *tools, const char *folder, int folde
                                  const char *name, long version) {
     Text text = {0};
     text_format(&text, "%.*s%s-%ld", folder_length, folder, name, version);
-    const char *program = keep(tools, &text);
+    const char *program = text_keep(&text, &tools->arena);
     return program_exists(program) ? program : NULL;
 }
 
@@ -53,7 +47,7 @@ static const char *find_partner(LlvmTools *tools, const char *partner, long vers
             return numbered;
         Text text = {0};
         text_format(&text, "%.*s%s", length, partner, name);
-        const char *plain = keep(tools, &text);
+        const char *plain = text_keep(&text, &tools->arena);
         if (version_of(tools, plain) == version)
             return plain;
         if (!length)

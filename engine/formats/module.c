@@ -58,7 +58,7 @@ static const Format *choose_format(const char *name, const char *asked, Error *e
             return format;
     Text names = {0};
     for (const Format *format = formats; format < formats + COUNT_OF(formats); format++)
-        text_format(&names, "%s%s", names.length ? ", " : "", format->name);
+        text_add_listed(&names, format->name);
     if (asked)
         fail_usage(error, "there is no format '%s'; the formats are %s", asked, names.bytes);
     else

@@ -31,9 +31,7 @@ static void add_arguments(Process *process, const char *const *arguments, size_t
 static const char *join(Compilation *compilation, const char *first, const char *second) {
     Text text = {0};
     text_format(&text, "%s%s", first, second);
-    const char *joined = arena_string(&compilation->tools.arena, text.bytes, text.length);
-    text_free(&text);
-    return joined;
+    return text_keep(&text, &compilation->tools.arena);
 }
 
 static bool run(Compilation *compilation, Process *process, const char *activity) {

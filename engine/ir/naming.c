@@ -28,9 +28,8 @@ static const char *first_free(Function *function, NameTable *taken, Text *name, 
             break;
     }
     names_set(taken, key, stem + 2, number);
-    const char *kept = arena_string(&function->arena, name->bytes, name->length);
+    const char *kept = text_keep(name, &function->arena);
     naming_reserve(taken, kept);
-    text_free(name);
     return kept;
 }
 

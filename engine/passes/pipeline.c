@@ -54,7 +54,7 @@ const Pass *pass_named(const char *name) {
 static bool fail_pass_name(const char *name, size_t length, Error *error) {
     Text names = {0};
     for (size_t index = 0; index < COUNT_OF(passes); index++)
-        text_format(&names, "%s%s", index ? ", " : "", passes[index]->name);
+        text_add_listed(&names, passes[index]->name);
     fail_usage(error, "there is no pass '%.*s'; the passes are %s", (int)length, name, names.bytes);
     text_free(&names);
     return false;

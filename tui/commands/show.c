@@ -33,7 +33,7 @@ static const View *view_named(const Session *session, const char *name, Error *e
             return view_at(index);
     Text names = {0};
     for (uint32_t index = 0; view_at(index); index++)
-        text_format(&names, "%s%s", index ? ", " : "", view_at(index)->name);
+        text_add_listed(&names, view_at(index)->name);
     fail_usage(error, "there is no view '%s'; the views are %s", name, names.bytes);
     text_free(&names);
     return NULL;

@@ -164,7 +164,7 @@ static bool fail_for_class(Session *session, const char *name, Error *error) {
     Text names = {0};
     complete_class(session, &classes);
     vector_each (const char *, class, &classes)
-        text_format(&names, "%s%s", names.length ? ", " : "", *class);
+        text_add_listed(&names, *class);
     if (names.length)
         fail(error, "there is no class '%s' here; give one of %s", name, names.bytes);
     else

@@ -28,7 +28,7 @@ static bool check_view(const Exporter *exporter, const char *name, Error *error)
         return fail_usage(error, "%s takes no view; .svg and .txt take any", exporter->extension);
     Text names = {0};
     for (uint32_t index = 0; exporter_view(exporter, index); index++)
-        text_format(&names, "%s%s", index ? ", " : "", exporter_view(exporter, index));
+        text_add_listed(&names, exporter_view(exporter, index));
     fail_usage(error, "%s has no view '%s'; it has %s", exporter->extension, name, names.bytes);
     text_free(&names);
     return false;

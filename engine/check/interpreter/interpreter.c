@@ -206,7 +206,7 @@ static bool fail_argument_count(const Function *function, uint32_t given, Error 
     const Signature *signature = function->signature;
     Text names = {0};
     vector_each (const Parameter, parameter, &signature->parameters)
-        text_format(&names, "%s%s", names.length ? ", " : "", parameter->name);
+        text_add_listed(&names, parameter->name);
     fail_usage(error, "%s(%s) takes %u argument%s, not %u", function->name, text_string(&names),
                signature->parameters.count, signature->parameters.count == 1 ? "" : "s", given);
     text_free(&names);

@@ -126,7 +126,7 @@ static void read_location(DebugReader *reader, const Instruction *instruction, c
 static bool spells(const Function *function, Register reg, const char *name, size_t length) {
     Text spelt = {0};
     print_register(&spelt, function, reg);
-    bool same = spelt.length == length && !strncmp(spelt.bytes, name, length);
+    bool same = string_is(text_string(&spelt), name, length);
     text_free(&spelt);
     return same;
 }

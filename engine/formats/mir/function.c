@@ -75,12 +75,6 @@ static bool fail_node(Document *document, const yaml_node_t *node, const char *m
     return fail_at(document->reader.error, location, "%s", message);
 }
 
-static const char *keep_text(Document *document, Text *text) {
-    const char *kept = arena_string(&document->reader.function->arena, text->bytes, text->length);
-    text_free(text);
-    return kept;
-}
-
 static bool read_registers(Document *document, yaml_node_t *root) {
     Reader *reader = &document->reader;
     each_item (item, document, member(document, root, "registers")) {
@@ -129,7 +123,7 @@ static const char *keep_list(Document *document, yaml_node_t *list, const char *
     Text text = {0};
     each_item (item, document, list)
         write_item(document, &text, item, skipped);
-    return keep_text(document, &text);
+    return text_keep(&text, &document->reader.function->arena);
 }
 
 static void keep_keys(Document *document, yaml_node_t *root) {
@@ -153,7 +147,7 @@ static void keep_keys(Document *document, yaml_node_t *root) {
         text_add_bytes(&text, span.start, span_length(span));
         text_add_character(&text, '\n');
     }
-    document->kept->keys = keep_text(document, &text);
+    document->kept->keys = text_keep(&text, &document->reader.function->arena);
     document->kept->live_ins =
         keep_list(document, member(document, root, "liveins"), "virtual-reg");
     document->kept->stack = keep_list(document, member(document, root, "stack"), "");

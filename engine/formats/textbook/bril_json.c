@@ -103,9 +103,7 @@ static const char *type_from(Reader *reader, const yaml_node_t *node) {
     text_add(&type, term_from(reader, node, TERM_NAME).text);
     while (depth--)
         text_add_character(&type, '>');
-    const char *kept = arena_string(&reader->program->module->arena, type.bytes, type.length);
-    text_free(&type);
-    return kept;
+    return text_keep(&type, &reader->program->module->arena);
 }
 
 static Term literal_from(Reader *reader, const yaml_node_t *node) {

@@ -28,9 +28,7 @@ static const char *parse_type(Scanner *scanner) {
         scanner_expect(scanner, ">");
         text_add_character(&type, '>');
     }
-    const char *kept = arena_string(&scanner->program->module->arena, type.bytes, type.length);
-    text_free(&type);
-    return kept;
+    return text_keep(&type, &scanner->program->module->arena);
 }
 
 // character = "'" (CHARACTER | "\" LETTER) "'"

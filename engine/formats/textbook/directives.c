@@ -66,8 +66,7 @@ static bool read_passes(Directive *directive) {
     Text list = {0};
     vector_each (const Term, word, &directive->words)
         text_format(&list, "%s%s", list.length ? "," : "", word->text);
-    program->wishes.passes = arena_string(&program->module->arena, list.bytes, list.length);
-    text_free(&list);
+    program->wishes.passes = text_keep(&list, &program->module->arena);
     return check_options(directive, &(PassOptions){.passes = program->wishes.passes});
 }
 
@@ -124,7 +123,7 @@ bool is_directive(const char *text) {
 static bool fail_unknown(const char *name, Location location, Error *error) {
     Text names = {0};
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
-        text_format(&names, "%s%s", kind ? ", " : "", kinds[kind].name);
+        text_add_listed(&names, kinds[kind].name);
     fail_at(error, location, "there is no directive %s; the directives are %s", name, names.bytes);
     text_free(&names);
     return false;

@@ -355,8 +355,7 @@ static void add_parameter(Lowering *lowering, Register reg, const char *type) {
     Parameter parameter = {.type = type, .reg = is_physical(reg) ? reg : 0};
     Text name = {0};
     print_register(&name, function, reg);
-    parameter.name = arena_string(&function->arena, name.bytes, name.length);
-    text_free(&name);
+    parameter.name = text_keep(&name, &function->arena);
     vector_push_in(&function->arena, &lowering->signature->parameters, parameter);
 }
 

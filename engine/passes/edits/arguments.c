@@ -22,7 +22,7 @@ bool is_bril(const Function *function) {
 static Block *find_block(const Function *function, const char *name, size_t length) {
     each_block (block, function) {
         const char *own = block->name + (*block->name == '.' && *name != '.');
-        if (!strncmp(own, name, length) && !own[length])
+        if (string_is(own, name, length))
             return block;
     }
     return NULL;

@@ -27,7 +27,7 @@ const EditKind *edit_kind_named(const char *name, Error *error) {
             return kind;
     Text names = {0};
     for (const EditKind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
-        text_format(&names, "%s%s", names.length ? ", " : "", kind->name);
+        text_add_listed(&names, kind->name);
     fail_usage(error, "there is no edit '%s'; the edits are %s", name, names.bytes);
     text_free(&names);
     return NULL;
