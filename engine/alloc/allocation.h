@@ -97,7 +97,6 @@ void explain_weight(Function *function, const Weight *weight);
 void explain_blockers(Allocation *allocation, Register reg);
 // Makes the open step ask which of them is free. The caller adds the one that it chooses.
 void ask_for_free_register(Allocation *allocation, Register reg);
-const char *conflict_phrase(Function *function, const Conflict *conflict);
 
 // Fails, saying which instruction needs more registers than are left, and what holds them.
 bool no_allocation(Allocation *allocation, Register reg);

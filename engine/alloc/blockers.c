@@ -17,15 +17,6 @@ static void describe_conflict(Text *text, Function *function, const Conflict *co
                  virtual_of(function, conflict->holder)->placement.weight, conflict->start);
 }
 
-const char *conflict_phrase(Function *function, const Conflict *conflict) {
-    Text text = {0};
-    if (explaining(function))
-        describe_conflict(&text, function, conflict);
-    const char *kept = phrase(function, "{}", text_string(&text));
-    text_free(&text);
-    return kept;
-}
-
 static void describe_blockers(Text *text, Allocation *allocation, Register reg, Register physical,
                               Conflicts *conflicts) {
     Function *function = allocation->function;

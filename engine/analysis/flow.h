@@ -43,8 +43,5 @@ const Loop *loop_of(Function *function, const Block *block);
 uint32_t loop_depth(Function *function, const Block *block);
 bool loop_contains(Function *function, const Loop *loop, const Block *block);
 
-// How likely the block is to leave by this edge: as the input says, else by what leaves a loop.
-double edge_probability(Function *function, const Block *block, const Edge *edge);
-
 // By block id: how often each runs for one call of the function.
 const double *block_frequencies(Function *function);

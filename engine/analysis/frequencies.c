@@ -37,7 +37,8 @@ static double guessed_weight(Function *function, const Block *block, const Edge 
     return loop && !loop_contains(function, loop, edge->block) ? 1 : STAYS_PER_EXIT;
 }
 
-double edge_probability(Function *function, const Block *block, const Edge *edge) {
+// How likely the block is to leave by this edge: as the input says, else by what leaves a loop.
+static double edge_probability(Function *function, const Block *block, const Edge *edge) {
     if (block->has_probabilities)
         return (double)edge->probability / CERTAIN;
     if (block->successors.count > 2)

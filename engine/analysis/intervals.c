@@ -218,7 +218,7 @@ bool dies_at(Function *function, Register reg, const Instruction *instruction) {
            slot_entry_id(segment->end) == slot_entry_id(slot);
 }
 
-void print_range(Text *text, Function *function, const Range *range) {
+static void print_range(Text *text, Function *function, const Range *range) {
     if (!range->segments.count)
         text_add(text, "EMPTY");
     vector_each (Segment, segment, &range->segments) {

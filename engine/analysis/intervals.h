@@ -64,7 +64,6 @@ bool dies_at(Function *function, Register reg, const Instruction *instruction);
 // Where an operand reads its register; for a PHI's source, the end of the predecessor.
 Slot read_slot(const Instruction *instruction, const Operand *operand);
 
-// LLVM's notation: "[16r,48r:0)[64B,80r:1) 0@16r 1@64B-phi", or "EMPTY".
-void print_range(Text *text, Function *function, const Range *range);
-// The main range, then each subrange after " L" and its lanes in hexadecimal.
+// LLVM's notation: the main range, as "[16r,48r:0)[64B,80r:1) 0@16r 1@64B-phi" or "EMPTY", then
+// each subrange after " L" and its lanes in hexadecimal.
 void print_interval(Text *text, Function *function, const Interval *interval);

@@ -62,6 +62,17 @@ static void walk_instruction(Walk *walk, const Instruction *instruction) {
                                 operand->flags & IS_EARLY_CLOBBER ? SLOT_EARLY : SLOT_REGISTER));
 }
 
+// Whether a register live into a landing pad comes from the unwinder, not from the block that
+// threw.
+static bool set_by_unwinder(const Function *function, const Block *thrower, Register reg) {
+    for (const Instruction *at = thrower->end->previous; at != thrower->label; at = at->previous) {
+        const Mask *mask = instruction_mask(function, at);
+        if (mask)
+            return !bits_has(&mask->preserved, reg);
+    }
+    return true;
+}
+
 // Between `rewrite` and late lowering, PHIs read physical registers.
 static void read_for_phis(Walk *walk, const Block *successor) {
     for (const Instruction *phi = successor->label->next; is_kept_phi(phi); phi = phi->next)
@@ -91,15 +102,6 @@ void block_unit_segments(Function *function, const Block *block, UnitSegments *s
         read_for_phis(&walk, edge->block);
     vector_each (UnitSegment, segment, segments)
         walk.open[segment->unit] = 0;
-}
-
-bool set_by_unwinder(const Function *function, const Block *thrower, Register reg) {
-    for (const Instruction *at = thrower->end->previous; at != thrower->label; at = at->previous) {
-        const Mask *mask = instruction_mask(function, at);
-        if (mask)
-            return !bits_has(&mask->preserved, reg);
-    }
-    return true;
 }
 
 static bool shares_unit(const Function *function, Register reg, const Bits *units) {

@@ -15,10 +15,6 @@ typedef VECTOR(UnitSegment) UnitSegments;
 // Replaces `segments` with the block's, in order of the instruction that starts them.
 void block_unit_segments(Function *function, const Block *block, UnitSegments *segments);
 
-// Whether a register live into a landing pad comes from the unwinder, not from the block that
-// threw.
-bool set_by_unwinder(const Function *function, const Block *thrower, Register reg);
-
 // Whether it is a reserved register that holds one value throughout, as $rip does for addressing.
 bool is_unchanging(Function *function, Register reg);
 

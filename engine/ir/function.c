@@ -79,12 +79,6 @@ const Mask *instruction_mask(const Function *function, const Instruction *instru
     return NULL;
 }
 
-Register register_original(const Function *function, Register reg) {
-    while (virtual_of(function, reg)->parent)
-        reg = virtual_of(function, reg)->parent;
-    return reg;
-}
-
 Instruction *block_after_phis(const Function *function, const Block *block) {
     Instruction *at = block->label->next;
     while (at != block->end && (is_phi(at) || has_flag(function, at, OPCODE_LABEL)))

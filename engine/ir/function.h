@@ -376,8 +376,6 @@ Instruction *register_only_def(Function *function, Register reg);
 Instruction *register_whole_def(Function *function, Register reg);
 // The instructions that name it, debug ones aside.
 uint32_t register_use_count(Function *function, Register reg);
-// The first ancestor: the register that it was split from, however often.
-Register register_original(const Function *function, Register reg);
 
 // Where to insert at the top of a block, and before it branches. Either may be block->end.
 Instruction *block_after_phis(const Function *function, const Block *block);
