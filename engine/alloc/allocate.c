@@ -5,6 +5,7 @@
 #include "engine/alloc/spiller.h"
 #include "engine/ir/explain.h"
 #include "engine/passes/components.h"
+#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 #include "engine/passes/phi_elimination/phi_elimination.h"
 

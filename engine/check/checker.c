@@ -20,6 +20,7 @@
 #include "engine/check/needed.h"
 #include "engine/check/proof.h"
 #include "engine/ir/explain.h"
+#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 static void note_phi(Proof *proof, Side side, const Instruction *phi) {

@@ -10,6 +10,7 @@
 // predecessor that it comes from.
 #include "engine/analysis/flow.h"
 #include "engine/ir/question.h"
+#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 // Past these, a set is cut short, and a round is one step rather than one for each block.

@@ -1,4 +1,4 @@
-// Each pass's row of the table in pipeline.c, and questions that several of them ask.
+// Each pass's row of the table in pipeline.c.
 #pragma once
 
 #include "engine/passes/pipeline.h"
@@ -7,27 +7,3 @@ extern const Pass ssa_pass, liveness_pass, phi_elimination_pass, two_address_pas
     coalesce_pass, allocate_pass, rewrite_pass, check_pass;
 extern const Pass canonicalize_pass, copy_source_pass, dead_lanes_pass, rename_subregs_pass;
 extern const Pass memory_ssa_pass, gvn_pass, unify_exits_pass;
-
-// Has the checker prove the later passes against the code as it now stands.
-void retake_witness(Run *run);
-
-bool has_phis(const Function *function);
-// Whether the default pipeline starts with `ssa`, so that PHIs may be coming.
-bool needs_ssa(const Function *function);
-// Whether two-address lowering has anything to do here.
-bool needs_lowering(const Instruction *instruction);
-bool has_virtual_registers(const Function *function);
-
-// Each says what is missing from the description, and returns true, if something is.
-// `need` finishes the sentence "without it passwalk cannot tell ...".
-bool lacks_description(const Function *function, const char *need, Text *reason);
-bool lacks_opcode(const Function *function, const Instruction *instruction, const char *need,
-                  Text *reason);
-// The same for its opcode, registers, classes, parts and mask.
-bool lacks_names(const Function *function, const Instruction *instruction, const char *need,
-                 Text *reason);
-
-// The obstacle of the passes that must come before allocate.
-bool allocated_already(Function *function, Text *reason);
-// The obstacle of the passes that need ties gone, and every name described.
-bool not_ready_for_allocation(Function *function, Text *reason);

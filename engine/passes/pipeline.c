@@ -5,6 +5,7 @@
 #include "engine/check/witness.h"
 #include "engine/ir/explain.h"
 #include "engine/ir/overrides.h"
+#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 #include <string.h>

@@ -9,7 +9,7 @@
 #include "engine/ir/observer.h"
 #include "engine/ir/slots.h"
 #include "engine/passes/edits/edits.h"
-#include "engine/passes/passes.h"
+#include "engine/passes/obstacles.h"
 #include "tests/unit/memory_program.h"
 
 #include <stdio.h>

@@ -6,6 +6,7 @@
 #include "engine/check/matching.h"
 #include "engine/check/verifier.h"
 #include "engine/formats/log/faults.h"
+#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 #include <string.h>

@@ -11,6 +11,7 @@
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
 #include "engine/passes/components.h"
+#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 static void list_blocks(Canon *canon) {

@@ -8,6 +8,7 @@
 #include "engine/ir/question.h"
 #include "engine/passes/coalesce/join.h"
 #include "engine/passes/components.h"
+#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 #include "engine/passes/rematerialise.h"
 

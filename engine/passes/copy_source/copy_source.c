@@ -10,6 +10,7 @@
 #include "engine/passes/components.h"
 #include "engine/passes/copy_source/trail.h"
 #include "engine/passes/lanes/lane_names.h"
+#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 // The new source lives longer than its kill flags say.

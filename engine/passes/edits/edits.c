@@ -1,4 +1,5 @@
 #include "engine/passes/edits/editor.h"
+#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 #include <string.h>

@@ -10,6 +10,7 @@
 #include "engine/ir/explain.h"
 #include "engine/passes/lanes/lane_flow.h"
 #include "engine/passes/lanes/lane_names.h"
+#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 // The flow

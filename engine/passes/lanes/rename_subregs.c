@@ -12,6 +12,7 @@
 #include "engine/ir/explain.h"
 #include "engine/passes/components.h"
 #include "engine/passes/lanes/lane_names.h"
+#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 typedef struct Renamer {

@@ -2,6 +2,7 @@
 #include "engine/passes/phi_elimination/phi_elimination.h"
 
 #include "engine/check/verifier.h"
+#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 static bool has_kept_phis(const Function *function) {

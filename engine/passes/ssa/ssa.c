@@ -10,6 +10,7 @@
 #include "engine/passes/ssa/ssa.h"
 
 #include "engine/ir/explain.h"
+#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 static void find_variables(const Function *function, Numbers *variables) {

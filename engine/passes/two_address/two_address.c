@@ -10,6 +10,7 @@
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
 #include "engine/passes/forms.h"
+#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 #include "engine/passes/two_address/choice.h"
 

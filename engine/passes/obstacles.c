@@ -1,4 +1,4 @@
-#include "engine/passes/passes.h"
+#include "engine/passes/obstacles.h"
 
 #include "engine/check/witness.h"
 #include "engine/ir/explain.h"
