@@ -32,10 +32,6 @@ static const PassRow *pass_from(const Trace *trace, uint32_t first, const char *
     return NULL;
 }
 
-const PassRow *trace_pass_named(const Trace *trace, const char *name) {
-    return pass_from(trace, 0, name);
-}
-
 // Whether a log has this pass among those that changed nothing just before the one at `next`.
 static bool was_folded(const Trace *trace, uint32_t next, const char *name) {
     return words_contain(trace->passes.items[next - 1].unchanged, name);

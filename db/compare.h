@@ -24,6 +24,3 @@ void comparison_begin(Comparison *comparison, Trace *first, Trace *second, bool 
 // Fills in `pairs`, once the snapshots are where they are wanted.
 void comparison_line_up(Comparison *comparison);
 void comparison_end(Comparison *comparison);
-
-// The first of that name; NULL if there is none.
-const PassRow *trace_pass_named(const Trace *trace, const char *name);

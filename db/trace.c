@@ -205,6 +205,13 @@ bool trace_related(const Trace *trace, uint32_t reg, uint32_t other) {
     return reg == other;
 }
 
+const PassRow *trace_pass_named(const Trace *trace, const char *name) {
+    vector_each (const PassRow, pass, &trace->passes)
+        if (!strcmp(pass->name, name))
+            return pass;
+    return NULL;
+}
+
 const PassRow *trace_pass_before_unchanged(const Trace *trace, const char *name) {
     vector_each (const PassRow, pass, &trace->passes)
         if (words_contain(pass->unchanged, name))

@@ -103,6 +103,8 @@ uint32_t trace_register_called(const Trace *trace, const char *name);
 uint32_t trace_family(const Trace *trace, uint32_t reg);
 // Whether they are the same register, or physical ones of one family.
 bool trace_related(const Trace *trace, uint32_t reg, uint32_t other);
+// The first of that name; NULL if there is none.
+const PassRow *trace_pass_named(const Trace *trace, const char *name);
 const PassRow *trace_pass_of(const Trace *trace, uint32_t step);
 // For a pass of a log that changed nothing, the one that it is folded into; else NULL.
 const PassRow *trace_pass_before_unchanged(const Trace *trace, const char *name);

@@ -222,6 +222,12 @@ void pager_print(Session *session, int width, FILE *file) {
     pager_each_page(session, width, print_page, file);
 }
 
+void pager_present(Session *session, const View *view) {
+    session_show(session, view);
+    if (session->batch)
+        pager_print(session, (int)session->options->width, stdout);
+}
+
 // Of the rows where the finder saw its text, the first past `from` in the direction; or -1.
 static int row_found(const Finder *finder, int from, int direction) {
     int best = -1;

@@ -9,6 +9,8 @@ typedef bool PageTaker(void *context, const Grid *page);
 void pager_each_page(Session *session, int width, PageTaker *take, void *context);
 // The whole view, as plain text.
 void pager_print(Session *session, int width, FILE *file);
+// Shows the view; with no screen, that is to print it.
+void pager_present(Session *session, const View *view);
 
 // Its cursor is on a row that shows, unless none does: then the item is NOWHERE.
 Scroll *pager_scroll(Session *session);

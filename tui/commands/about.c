@@ -1,4 +1,5 @@
 // Moving between the steps that concern one register or one instruction.
+#include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/views/view.h"
 

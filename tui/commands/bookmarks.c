@@ -1,5 +1,6 @@
 // Marking steps, writing about them, and saving all that with the trace.
 #include "db/saved/saved.h"
+#include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/export/export.h"
 #include "tui/saved.h"
@@ -8,10 +9,8 @@
 
 static bool names_a_place(const Trace *trace, const char *name) {
     uint32_t number;
-    vector_each (const PassRow, pass, &trace->passes)
-        if (!strcmp(pass->name, name))
-            return true;
-    return parse_number(name, &number) || !strcmp(name, "start") || !strcmp(name, "end");
+    return trace_pass_named(trace, name) || parse_number(name, &number) || !strcmp(name, "start") ||
+           !strcmp(name, "end");
 }
 
 static bool run_unmark(Session *session, const char *argument, Error *error) {
@@ -25,12 +24,6 @@ static bool run_unmark(Session *session, const char *argument, Error *error) {
                     *argument ? argument : "here");
     bookmark_remove(bookmarks, bookmark->step);
     return true;
-}
-
-void complete_bookmark(Session *session, Strings *words) {
-    vector_each (const Bookmark, bookmark, &session->trace->bookmarks)
-        if (*bookmark->name)
-            vector_push(words, bookmark->name);
 }
 
 const Command unmark_command = {

@@ -1,5 +1,7 @@
 // Breakpoints, and running to them in either direction.
 #include "db/breakpoints.h"
+#include "tui/commands/arguments.h"
+#include "tui/commands/commands.h"
 #include "tui/commands/keys.h"
 #include "tui/pager.h"
 #include "tui/views/breakpoints.h"
@@ -77,8 +79,7 @@ static bool run_break(Session *session, const char *argument, Error *error) {
 }
 
 static void complete_break(Session *session, Strings *words) {
-    vector_each (const PassRow, pass, &session->trace->passes)
-        vector_push(words, pass->name);
+    complete_pass(session, words);
     vector_each (const char *, kind, &session_chronicle(session)->kinds)
         vector_push(words, *kind);
     complete_block(session, words);

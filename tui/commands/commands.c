@@ -161,12 +161,6 @@ bool command_run(Session *session, const char *line, Error *error) {
     return done && (!session->trace || database_ok(session->trace->database, error));
 }
 
-bool take_count(const char *argument, uint32_t *count, Error *error) {
-    *count = 1;
-    return !*argument || parse_number(argument, count) ||
-           fail_usage(error, "'%s' is not a whole number", argument);
-}
-
 const char *command_for_key(const char *key) {
     size_t length = strlen(key);
     for (const Binding *binding = bindings; length && binding->keys; binding++)

@@ -29,12 +29,8 @@ bool command_run(Session *session, const char *line, Error *error);
 // Whether the session has open what a view or a command needs.
 bool has_what_it_needs(const Session *session, Shows needs);
 bool require(const Session *session, Shows needs, Error *error);
-// With a leading ~/ replaced, since no shell has seen it.
-Text path_for(const char *argument);
 // What repeats the shown run up to the end of the current pass. It may point into `list`.
 PassOptions options_so_far(const Session *session, Text *list);
-// An optional count; 1 if there is none.
-bool take_count(const char *argument, uint32_t *count, Error *error);
 
 typedef struct Binding {
     const char *keys; // their names, with a space between
@@ -48,18 +44,3 @@ extern const Binding bindings[];
 
 // What the key does unless the settings say otherwise (see keys.h); NULL for nothing.
 const char *command_for_key(const char *key);
-
-// By a block's name or a slot index; NOWHERE if there is none.
-uint32_t position_named(const Snapshot *snapshot, const char *name);
-// What is selected, or else under the cursor, in whichever view is shown.
-Topic topic_at_cursor(Session *session);
-// A register, a value, a block or a slot index; with no name, the topic at the cursor.
-bool topic_named(Session *session, const char *name, Topic *topic, Error *error);
-// Shows the view, or in batch mode prints it. Always true.
-bool present_answer(Session *session, const View *view);
-
-void complete_register(Session *session, Strings *words);
-void complete_block(Session *session, Strings *words);
-void complete_bookmark(Session *session, Strings *words);
-// Completes "next" and "previous".
-void complete_direction(Session *session, Strings *words);

@@ -1,5 +1,5 @@
 // Commands that move the cursor within a view.
-#include "engine/ir/slots.h"
+#include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/pager.h"
 
@@ -35,31 +35,12 @@ const Command up_command = {.name = "up",
                             .needs = SHOWS_ITSELF,
                             .run = run_up};
 
-uint32_t position_named(const Snapshot *snapshot, const char *name) {
-    for (uint32_t block = 0; block < snapshot->trace->block_count; block++) {
-        const BlockRow *row = &snapshot->blocks[block];
-        if (row->name && !strcmp(row->name, name))
-            return snapshot->trace->positions.items[row->label];
-    }
-    char *letter;
-    unsigned long long number = strtoull(name, &letter, 10);
-    bool valid = letter != name && number <= UINT32_MAX &&
-                 (!*letter || (strchr(SLOT_LETTERS, *letter) && !letter[1]));
-    return valid ? snapshot_position_numbered(snapshot, (uint32_t)number) : NOWHERE;
-}
-
 static bool run_line(Session *session, const char *argument, Error *error) {
     uint32_t position = position_named(session->snapshot, argument);
     if (position == NOWHERE)
         return fail(error, "there is no block or slot index '%s' at this step", argument);
     session_show_position(session, position);
     return true;
-}
-
-void complete_block(Session *session, Strings *words) {
-    for (uint32_t block = 0; block < session->trace->block_count; block++)
-        if (session->snapshot->blocks[block].name)
-            vector_push(words, session->snapshot->blocks[block].name);
 }
 
 const Command line_command = {

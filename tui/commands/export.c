@@ -1,5 +1,6 @@
 // export FILE [view VIEW] [at STEPS] [size WxH]
 #include "tui/export/export.h"
+#include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 
 #include <string.h>
@@ -51,12 +52,11 @@ static bool run_export(Session *session, const char *argument, Error *error) {
     return done;
 }
 
-static void offer_places(const Session *session, Strings *words) {
+static void offer_places(Session *session, Strings *words) {
     vector_push(words, "start");
     vector_push(words, "here");
     vector_push(words, "end");
-    vector_each (const PassRow, pass, &session->trace->passes)
-        vector_push(words, pass->name);
+    complete_pass(session, words);
 }
 
 static void offer_choices(const Exporter *exporter, Strings *words) {

@@ -1,12 +1,6 @@
 // Commands that read and write files.
+#include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
-
-Text path_for(const char *argument) {
-    Text path = {0};
-    const char *home = string_starts_with(argument, "~/") ? getenv("HOME") : NULL;
-    text_format(&path, "%s%s", home ? home : "", argument + (home != NULL));
-    return path;
-}
 
 static bool run_open(Session *session, const char *argument, Error *error) {
     Text path = path_for(argument);

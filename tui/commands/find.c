@@ -1,22 +1,10 @@
 // Commands that select a register or search for text, and go from one find to the next.
+#include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/pager.h"
 #include "tui/views/listing.h"
 
 #include <string.h>
-
-static uint32_t register_named(const Session *session, const char *name, Error *error) {
-    uint32_t reg = trace_register_called(session->trace, name);
-    if (!reg)
-        fail(error, "there is no register '%s' in %s%s", name, session->trace->heading.function,
-             strchr(name, ' ') ? "; a query begins `sql select`" : "");
-    return reg;
-}
-
-void complete_register(Session *session, Strings *words) {
-    for (uint32_t reg = 1; reg < session->trace->registers.count; reg++)
-        vector_push(words, register_name(session->trace, reg));
-}
 
 static void say_why_absent(Session *session, uint32_t reg) {
     const VirtualRow *virtual = &session->snapshot->virtuals[reg];

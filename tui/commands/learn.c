@@ -1,5 +1,6 @@
 // Commands for students: the quiz, and going from lesson to lesson.
 #include "engine/ir/question.h"
+#include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/input.h"
 #include "tui/pager.h"
@@ -7,10 +8,8 @@
 #include <string.h>
 
 static bool print_step(Session *session) {
-    if (!session->batch)
-        return true;
-    session_show(session, &step_view);
-    pager_print(session, (int)session->options->width, stdout);
+    if (session->batch)
+        pager_present(session, &step_view);
     return true;
 }
 

@@ -2,16 +2,15 @@
 #include "engine/passes/edits/edits.h"
 #include "engine/passes/passes.h"
 #include "engine/target/teaching.h"
+#include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 
 #include <string.h>
 
 // The last step of the shown run at which the code is what the next edit will find, PHIs aside.
 static uint32_t step_of_edits(const Trace *trace) {
-    vector_each (const PassRow, pass, &trace->passes)
-        if (!strcmp(pass->name, memory_ssa_pass.name))
-            return pass->last_step;
-    return 0;
+    const PassRow *pass = trace_pass_named(trace, memory_ssa_pass.name);
+    return pass ? pass->last_step : 0;
 }
 
 static bool is_counted(const Snapshot *snapshot, uint32_t position) {
@@ -34,18 +33,11 @@ static bool add_line(Text *edits, const Session *session, uint32_t position, Err
                                       "are made, between ssa and the other passes");
 }
 
-static bool is_block_name(const Snapshot *snapshot, const char *word) {
-    for (uint32_t block = 0; block < snapshot->trace->block_count; block++)
-        if (snapshot->blocks[block].name && !strcmp(snapshot->blocks[block].name, word))
-            return true;
-    return false;
-}
-
 static bool add_argument(Text *edits, Session *session, const char *word, bool line, Error *error) {
     uint32_t number;
     if (line && !strcmp(word, "here"))
         return add_line(edits, session, session_code_position(session), error);
-    if (!line || !parse_number(word, &number) || is_block_name(session->snapshot, word)) {
+    if (!line || !parse_number(word, &number) || label_named(session->snapshot, word) != NOWHERE) {
         text_format(edits, ":%s", word);
         return true;
     }

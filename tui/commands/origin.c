@@ -1,6 +1,7 @@
 // `origin`: where a register's value came from.
 #include "tui/views/origin.h"
 #include "db/lanes.h"
+#include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/pager.h"
 #include "tui/views/listing.h"
@@ -12,7 +13,7 @@ static bool name_source(const Session *session, const char *name, uint32_t *reg,
                         Error *error) {
     const Trace *trace = session->trace;
     const char *dot = strrchr(name, '.');
-    *reg = trace_register_called(trace, name);
+    *reg = register_named(session, name, error);
     if (*reg)
         return true;
     Text whole = {0};
@@ -20,7 +21,7 @@ static bool name_source(const Session *session, const char *name, uint32_t *reg,
     *reg = dot ? trace_register_called(trace, text_string(&whole)) : 0;
     text_free(&whole);
     if (!*reg)
-        return fail(error, "there is no register '%s' in %s", name, trace->heading.function);
+        return false;
     vector_each (const uint32_t, id, register_parts(session->snapshot, *reg))
         if (!strcmp(trace_part(trace, *id).name, dot + 1))
             *part = *id;
@@ -55,9 +56,7 @@ static bool run_origin(Session *session, const char *argument, Error *error) {
     reg = reg ? reg : writes->items[0];
     origin_ask(session, reg, part, place_meant(session, reg, position));
     text_truncate(&session->search, 0);
-    session_show(session, &origin_view);
-    if (session->batch)
-        pager_print(session, (int)session->options->width, stdout);
+    pager_present(session, &origin_view);
     return true;
 }
 

@@ -52,9 +52,7 @@ static bool run_program(Session *session, Execution *execution, Error *error) {
         text_add(&output->failure, "It was interrupted.");
     else if (!done && !session->batch)
         text_format(&output->failure, "It stopped on line %u, %s.", error->line, error->message);
-    session_show(session, &output_view);
-    if (session->batch)
-        pager_print(session, (int)session->options->width, stdout);
+    pager_present(session, &output_view);
     return done || !session->batch;
 }
 

@@ -39,18 +39,12 @@ static const View *view_named(const Session *session, const char *name, Error *e
     return NULL;
 }
 
-static bool present(Session *session) {
-    if (session->batch)
-        pager_print(session, (int)session->options->width, stdout);
-    return true;
-}
-
 static bool run_show(Session *session, const char *argument, Error *error) {
     const View *view = view_named(session, argument, error);
     if (!view || !require(session, view->shows, error))
         return false;
-    session_show(session, view);
-    return present(session);
+    pager_present(session, view);
+    return true;
 }
 
 const Command show_command = {
@@ -67,7 +61,8 @@ static bool run_help(Session *session, const char *argument, Error *error) {
     session_show(session, &help_view);
     text_truncate(&session->search, 0);
     text_add(&session->search, argument);
-    return present(session);
+    pager_present(session, &help_view);
+    return true;
 }
 
 static void complete_help(Session *session, Strings *words) {

@@ -1,4 +1,6 @@
 // Commands that move from step to step.
+#include "tui/commands/arguments.h"
+#include "tui/commands/commands.h"
 #include "tui/commands/keys.h"
 #include "tui/input.h"
 #include "tui/views/links.h"
@@ -56,9 +58,9 @@ static bool run_goto(Session *session, const char *argument, Error *error) {
         return step <= last_step(session) ? travel(session, step)
                                           : fail(error, "there is no step %s; the last is %u",
                                                  argument, last_step(session));
-    vector_each (PassRow, pass, &session->trace->passes)
-        if (!strcmp(pass->name, argument))
-            return travel(session, pass->last_step);
+    const PassRow *named = trace_pass_named(session->trace, argument);
+    if (named)
+        return travel(session, named->last_step);
     const Bookmark *bookmark = bookmark_named(&session->trace->bookmarks, argument);
     if (bookmark)
         return travel(session, bookmark->step);
@@ -80,8 +82,7 @@ static bool run_goto(Session *session, const char *argument, Error *error) {
 static void complete_goto(Session *session, Strings *words) {
     vector_push(words, "start");
     vector_push(words, "end");
-    vector_each (PassRow, pass, &session->trace->passes)
-        vector_push(words, pass->name);
+    complete_pass(session, words);
     complete_bookmark(session, words);
 }
 
@@ -116,12 +117,6 @@ static bool run_pass(Session *session, const char *argument, Error *error) {
         return travel(session,
                       MAXIMUM(trace_pass_of(session->trace, step + 1)->last_step, step + 1));
     return fail_usage(error, "pass takes next or previous; `goto %s` goes to a pass", argument);
-}
-
-void complete_direction(Session *session, Strings *words) {
-    (void)session;
-    vector_push(words, "next");
-    vector_push(words, "previous");
 }
 
 const Command pass_command = {

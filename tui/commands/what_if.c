@@ -1,6 +1,8 @@
 // Commands that make runs, switch between them and compare them.
 #include "db/compare.h"
 #include "engine/alloc/allocators.h"
+#include "tui/commands/arguments.h"
+#include "tui/commands/commands.h"
 #include "tui/commands/keys.h"
 #include "tui/run_options.h"
 #include "tui/views/links.h"

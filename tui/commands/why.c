@@ -1,4 +1,5 @@
 // Commands that ask questions of the trace.
+#include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/pager.h"
 #include "tui/views/chain.h"
@@ -7,36 +8,6 @@
 
 #include <ctype.h>
 #include <string.h>
-
-// A register with several values stands for one of them on the line that defines it.
-static Topic topic_in_code(Session *session) {
-    Topic topic = {session->selected, session_code_position(session)};
-    if (topic.position >= session->trace->entries.count)
-        topic.position = topic.reg ? NOWHERE : 0;
-    if (topic.reg && register_kind(session->trace, topic.reg) == REGISTER_VIRTUAL &&
-        live_value_count(liveness_main_range(&session->snapshot->liveness, topic.reg)) < 2)
-        topic.position = NOWHERE;
-    return topic;
-}
-
-Topic topic_at_cursor(Session *session) {
-    const View *view = session->view, *tab = session->tab;
-    Place cursor = pager_scroll(session)->cursor;
-    Topic topic;
-    Error unused;
-    if (view->lists_code || cursor.item == NOWHERE)
-        return topic_in_code(session);
-    if (view->topic && view->topic(session, cursor, &topic))
-        return topic;
-    // In the other views of the function, it is whatever Enter would lead to.
-    if (view->choose && view != &steps_view && (view->has_tab || view == &intervals_view)) {
-        session_select(session, 0);
-        view->choose(session, cursor, &unused);
-        session->view = view;
-        session->tab = tab;
-    }
-    return topic_in_code(session);
-}
 
 // "%7:1"
 static bool value_named(const Session *session, const char *name, Topic *topic, Error *error) {
@@ -104,9 +75,7 @@ bool topic_named(Session *session, const char *name, Topic *topic, Error *error)
 
 bool present_answer(Session *session, const View *view) {
     text_truncate(&session->search, 0);
-    session_show(session, view);
-    if (session->batch)
-        pager_print(session, (int)session->options->width, stdout);
+    pager_present(session, view);
     return true;
 }
 

@@ -72,11 +72,11 @@ typedef struct Steps {
 static bool take_place(const Session *session, const char *word, Steps *steps, Error *error) {
     const Trace *trace = session->trace;
     uint32_t step, last = trace->heading.last_step;
-    vector_each (const PassRow, pass, &trace->passes)
-        if (!strcmp(pass->name, word)) {
-            *steps = (Steps){pass->first_step, pass->last_step};
-            return true;
-        }
+    const PassRow *named = trace_pass_named(trace, word);
+    if (named) {
+        *steps = (Steps){named->first_step, named->last_step};
+        return true;
+    }
     const PassRow *earlier = trace_pass_before_unchanged(trace, word);
     if (earlier) {
         step = earlier->last_step;

@@ -1,0 +1,24 @@
+// Reading and completing the kinds of argument that several commands take.
+#pragma once
+
+#include "tui/session.h"
+
+// With a leading ~/ replaced, since no shell has seen it.
+Text path_for(const char *argument);
+// An optional count; 1 if there is none.
+bool take_count(const char *argument, uint32_t *count, Error *error);
+// 0, with an error, if there is none.
+uint32_t register_named(const Session *session, const char *name, Error *error);
+// The position of a block's label; NOWHERE if there is none.
+uint32_t label_named(const Snapshot *snapshot, const char *name);
+// The same for a block's name or a slot index.
+uint32_t position_named(const Snapshot *snapshot, const char *name);
+// What is selected, or else under the cursor, in whichever view is shown.
+Topic topic_at_cursor(Session *session);
+
+void complete_register(Session *session, Strings *words);
+void complete_block(Session *session, Strings *words);
+void complete_pass(Session *session, Strings *words);
+void complete_bookmark(Session *session, Strings *words);
+// Completes "next" and "previous".
+void complete_direction(Session *session, Strings *words);
