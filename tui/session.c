@@ -1,6 +1,7 @@
 #include "tui/session.h"
 
 #include "db/record/record.h"
+#include "engine/passes/passes.h"
 #include "tui/input.h"
 #include "tui/run_options.h"
 #include "tui/saved.h"
@@ -258,6 +259,28 @@ bool session_same_input(const Session *session, uint32_t first, uint32_t second)
 
 PassOptions session_run_options(const Session *session) {
     return session->runs.items[session->shown_run].options;
+}
+
+// The trace's passes up to the current one are named one by one, since a list may repeat a pass.
+// With the default pipeline, though, each function has its own.
+PassOptions session_options_so_far(const Session *session, Text *list) {
+    const Trace *trace = session->trace;
+    const PassRow *current = trace_pass_of(trace, session->snapshot->step);
+    PassOptions options = session_run_options(session);
+    options.overridden = trace->heading.function;
+    options.overrides_may_lapse = true;
+    bool edited = false;
+    for (const PassRow *pass = trace->passes.items; pass <= current; pass++)
+        edited |= !strcmp(pass->name, memory_ssa_pass.name);
+    options.edits = edited ? options.edits : NULL;
+    options.stop_after = session->snapshot->step ? current->name : NULL;
+    if (options.stop_after && !options.passes)
+        return options;
+    for (const PassRow *pass = trace->passes.items + 1; pass <= current; pass++)
+        text_format(list, "%s,", pass->name);
+    options.passes = list->length ? list->bytes : "none";
+    options.stop_after = NULL;
+    return options;
 }
 
 Module *session_run_module(const Session *session) {

@@ -110,6 +110,8 @@ bool session_rerun(Session *session, const PassOptions *options, Error *error);
 Module *session_resize_machine(Session *session, Module *module, uint32_t count, Error *error);
 // The shown run's, for a what-if to start from.
 PassOptions session_run_options(const Session *session);
+// What repeats the shown run up to the end of the current pass. It may point into `list`.
+PassOptions session_options_so_far(const Session *session, Text *list);
 Module *session_run_module(const Session *session); // NULL if it cannot be run again
 // Adds the same function in another input, log or saved trace as a run.
 bool session_add_file(Session *session, const char *file, Error *error);

@@ -9,13 +9,10 @@ extern const Command about_command, step_command, back_command, goto_command, pa
     down_command, up_command, line_command, focus_command, choose_command, search_command,
     next_command, previous_command, select_command, pin_command, prompt_command, open_command,
     function_command, export_command, run_command, edit_command, quiz_command, answer_command,
-    lesson_command;
-extern const Command follow_command, why_command, history_command, pressure_command, break_command,
-    delete_command, continue_command, reverse_command;
-extern const Command sql_command, save_command, bookmark_command, note_command, unmark_command;
-extern const Command try_command, runs_command, compare_command;
-extern const Command modify_command;
-extern const Command origin_command, reaching_command, dominates_command;
+    lesson_command, follow_command, why_command, history_command, pressure_command, break_command,
+    delete_command, continue_command, reverse_command, sql_command, save_command, bookmark_command,
+    note_command, unmark_command, try_command, runs_command, compare_command, modify_command,
+    origin_command, reaching_command, dominates_command;
 
 static const Command *const commands[] = {
     &step_command,     &back_command,     &goto_command,     &pass_command,     &about_command,
@@ -124,17 +121,6 @@ const Command *command_named(const char *name, size_t length, Error *error) {
         fail_usage(error, "'%.*s' could be %s", (int)length, name, names.bytes);
     text_free(&names);
     return matches == 1 ? found : NULL;
-}
-
-bool has_what_it_needs(const Session *session, Shows needs) {
-    return needs == SHOWS_ITSELF || (needs == SHOWS_FILE ? !!session->module : !!session->trace);
-}
-
-bool require(const Session *session, Shows needs, Error *error) {
-    return has_what_it_needs(session, needs) ||
-           fail_usage(error, session->trace ? "this saved trace holds no source; open that instead"
-                             : session->module ? "pick a function first"
-                                               : "open a file or a sample first");
 }
 
 bool command_accepts(const Command *command, bool has_argument, Error *error) {

@@ -26,12 +26,6 @@ const Command *command_named(const char *name, size_t length, Error *error);
 bool command_accepts(const Command *command, bool has_argument, Error *error);
 bool command_run(Session *session, const char *line, Error *error);
 
-// Whether the session has open what a view or a command needs.
-bool has_what_it_needs(const Session *session, Shows needs);
-bool require(const Session *session, Shows needs, Error *error);
-// What repeats the shown run up to the end of the current pass. It may point into `list`.
-PassOptions options_so_far(const Session *session, Text *list);
-
 typedef struct Binding {
     const char *keys; // their names, with a space between
     const char *command;

@@ -1,6 +1,5 @@
 // Runs textbook code as it stands at the end of the current pass.
 #include "engine/check/interpreter/interpreter.h"
-#include "engine/passes/passes.h"
 #include "tui/commands/commands.h"
 #include "tui/pager.h"
 #include "tui/views/output.h"
@@ -13,32 +12,10 @@ static bool keep_line(void *context, const Text *line, Error *error) {
     return true;
 }
 
-// The trace's passes up to the current one are named one by one, since a list may repeat a pass.
-// With the default pipeline, though, each function has its own.
-PassOptions options_so_far(const Session *session, Text *list) {
-    const Trace *trace = session->trace;
-    const PassRow *current = trace_pass_of(trace, session->snapshot->step);
-    PassOptions options = session_run_options(session);
-    options.overridden = trace->heading.function;
-    options.overrides_may_lapse = true;
-    bool edited = false;
-    for (const PassRow *pass = trace->passes.items; pass <= current; pass++)
-        edited |= !strcmp(pass->name, memory_ssa_pass.name);
-    options.edits = edited ? options.edits : NULL;
-    options.stop_after = session->snapshot->step ? current->name : NULL;
-    if (options.stop_after && !options.passes)
-        return options;
-    for (const PassRow *pass = trace->passes.items + 1; pass <= current; pass++)
-        text_format(list, "%s,", pass->name);
-    options.passes = list->length ? list->bytes : "none";
-    options.stop_after = NULL;
-    return options;
-}
-
 static bool run_program(Session *session, Execution *execution, Error *error) {
     Output *output = execution->context = output_begin(session);
     Text list = {0};
-    PassOptions options = options_so_far(session, &list);
+    PassOptions options = session_options_so_far(session, &list);
     bool done = interpret_module(session_run_module(session), &options, execution, NULL, error);
     text_free(&list);
     if (!done && !execution->counts.instructions)

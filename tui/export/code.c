@@ -3,7 +3,6 @@
 #include "engine/formats/textbook/tac.h"
 #include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
-#include "tui/commands/commands.h"
 #include "tui/export/drawing.h"
 
 #include <string.h>
@@ -61,7 +60,7 @@ static bool add_function(Writing *writing, uint32_t index, PassOptions options, 
 static bool add_functions(Writing *writing, FunctionWriter *add, Error *error) {
     const Session *session = writing->session;
     Text list = {0};
-    PassOptions options = options_so_far(session, &list);
+    PassOptions options = session_options_so_far(session, &list);
     options.overridden = session->trace->heading.function;
     bool done = true;
     for (uint32_t index = 0; done && index < writing->module->functions.count; index++) {

@@ -1,8 +1,8 @@
 #include "tui/export/drawing.h"
 
 #include "engine/base/utf8.h"
-#include "tui/commands/commands.h"
 #include "tui/input.h"
+#include "tui/views/view.h"
 
 #include <string.h>
 

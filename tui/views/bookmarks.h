@@ -3,7 +3,5 @@
 
 #include "tui/views/view.h"
 
-extern const View bookmarks_view;
-
 // That of the step shown, if it has one, and then `gap` blank rows. Returns the next row.
 int draw_bookmark(const Session *session, Area area, int y, int gap);

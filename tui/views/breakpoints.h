@@ -3,7 +3,5 @@
 
 #include "tui/views/view.h"
 
-extern const View breakpoints_view;
-
 // The steps of the shown run that it stops at. They last until the next call.
 const Bits *breakpoint_stops(Session *session, const Breakpoint *breakpoint);

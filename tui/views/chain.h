@@ -4,8 +4,6 @@
 #include "db/why/chain.h"
 #include "tui/views/view.h"
 
-extern const View why_view, history_view;
-
 // The shown run's, built when it is first wanted.
 const Chronicle *session_chronicle(Session *session);
 // Gives the view a new chain, which is to be filled.

@@ -3,7 +3,5 @@
 
 #include "tui/views/view.h"
 
-extern const View dominates_view;
-
 // As for find_dominance(). `above` may name the register that its line defines.
 void dominates_ask(Session *session, Topic above, uint32_t below);

@@ -3,7 +3,5 @@
 
 #include "tui/views/view.h"
 
-extern const View origin_view;
-
 // The arguments are find_origins()'s.
 void origin_ask(Session *session, uint32_t reg, uint32_t part, uint32_t at);

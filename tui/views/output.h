@@ -11,8 +11,6 @@ typedef struct Output {
     Text failure, counts;
 } Output;
 
-extern const View output_view;
-
 // Empties it first.
 Output *output_begin(Session *session);
 void output_add_line(Output *output, const Text *line);

@@ -3,8 +3,6 @@
 
 #include "tui/views/view.h"
 
-extern const View pressure_view;
-
 // Looks at this class or bank from now on, and returns its peak's position at this step, or
 // NOWHERE if nothing is live. False if there is no such class.
 bool pressure_choose_class(Session *session, const char *name, uint32_t *position);

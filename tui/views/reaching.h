@@ -3,6 +3,4 @@
 
 #include "tui/views/view.h"
 
-extern const View reaching_view;
-
 void reaching_ask(Session *session, uint32_t reg, uint32_t position);

@@ -3,7 +3,5 @@
 
 #include "tui/views/view.h"
 
-extern const View runs_view, compare_view;
-
 // Its options; and its file, if the runs are of several.
 void add_run_description(Line *line, const Session *session, uint32_t index);

@@ -4,8 +4,6 @@
 #include "db/source.h"
 #include "tui/views/view.h"
 
-extern const View source_view;
-
 // The shown run's, loaded when it is first wanted.
 const Source *session_source(Session *session);
 // "gcd.c:12  t = a % b;"

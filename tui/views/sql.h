@@ -18,8 +18,6 @@ typedef struct SqlResult {
     int fitted_width;
 } SqlResult;
 
-extern const View sql_view;
-
 // Runs the query at the step shown. If it fails, the last result stays.
 bool sql_ask(Session *session, const char *query, Error *error);
 // It has no columns if nothing has been asked.

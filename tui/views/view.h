@@ -45,12 +45,17 @@ typedef struct View {
 } View;
 
 extern const View code_view, values_view, phis_view, registers_view, graph_view, cfg_view,
-    diff_view, pass_diff_view, steps_view, stats_view, intervals_view, passes_view, step_view,
+    memory_view, diff_view, pass_diff_view, steps_view, stats_view, intervals_view, passes_view,
+    step_view, source_view, why_view, history_view, pressure_view, reaching_view, dominates_view,
+    origin_view, breakpoints_view, sql_view, bookmarks_view, output_view, runs_view, compare_view,
     functions_view, samples_view, help_view;
-extern const View memory_view;
 
 // NULL past the last.
 const View *view_at(uint32_t index);
+
+// Whether the session has open what a view or a command needs.
+bool has_what_it_needs(const Session *session, Shows needs);
+bool require(const Session *session, Shows needs, Error *error);
 
 // What a view keeps between drawings; zeroed at first, and again when another function opens.
 void *view_memory(Session *session, const View *view, size_t size,

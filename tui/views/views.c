@@ -1,14 +1,5 @@
-#include "tui/views/bookmarks.h"
-#include "tui/views/breakpoints.h"
-#include "tui/views/chain.h"
-#include "tui/views/dominates.h"
-#include "tui/views/origin.h"
-#include "tui/views/output.h"
-#include "tui/views/pressure.h"
-#include "tui/views/reaching.h"
-#include "tui/views/runs.h"
-#include "tui/views/source.h"
-#include "tui/views/sql.h"
+// The table of views, and the operations that several share.
+#include "tui/views/view.h"
 
 static const View *const views[] = {
     &code_view,   &values_view,      &phis_view,      &registers_view, &graph_view,
@@ -21,6 +12,17 @@ static const View *const views[] = {
 
 const View *view_at(uint32_t index) {
     return index < COUNT_OF(views) ? views[index] : NULL;
+}
+
+bool has_what_it_needs(const Session *session, Shows needs) {
+    return needs == SHOWS_ITSELF || (needs == SHOWS_FILE ? !!session->module : !!session->trace);
+}
+
+bool require(const Session *session, Shows needs, Error *error) {
+    return has_what_it_needs(session, needs) ||
+           fail_usage(error, session->trace ? "this saved trace holds no source; open that instead"
+                             : session->module ? "pick a function first"
+                                               : "open a file or a sample first");
 }
 
 void *view_memory(Session *session, const View *view, size_t size,
