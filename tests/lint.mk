@@ -10,7 +10,7 @@ NODE_TOOLS := $(BUILD)/node
 PRETTIER = $(NODE_TOOLS)/node_modules/.bin/prettier --log-level warn --print-width 100 \
 	--tab-width 4 $(wildcard $(VIEWER)/*.js $(VIEWER)/*.css)
 
-.PHONY: lint format setup-lint lint-c lint-format lint-shell lint-python lint-javascript
+.PHONY: lint format setup-lint lint-c lint-format lint-includes lint-shell lint-python lint-javascript
 
 setup-lint: setup
 	@sh tests/setup.sh $(LINT_PACKAGES)
@@ -24,7 +24,7 @@ $(NODE_TOOLS)/installed: $(wildcard tests/javascript/package*.json)
 
 lint: setup-lint
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' \
-		NODE_TOOLS=$(NODE_TOOLS) lint-format lint-shell lint-python lint-javascript lint-c
+		NODE_TOOLS=$(NODE_TOOLS) lint-format lint-includes lint-shell lint-python lint-javascript lint-c
 	@echo "lint: clean"
 
 format: setup-lint
@@ -33,6 +33,9 @@ format: setup-lint
 
 lint-format:
 	@clang-format-14 --dry-run --Werror $(FORMATTED)
+
+lint-includes:
+	@python3 tests/includes.py
 
 lint-shell:
 	@shellcheck .ci/run samples/source/compile.sh $(call find_files,sh)
