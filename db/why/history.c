@@ -98,10 +98,6 @@ static void link_career(Chain *chain, uint32_t reg, Span span) {
             add_link(chain, 0, *step, register_topic(reg), "%s", "");
 }
 
-static void add_name(Text *text, const char *name) {
-    text_add_listed(text, name);
-}
-
 static void sum_up(const Search *search, uint32_t asked) {
     Chain *chain = search->chain;
     Text names = {0}, places = {0};
@@ -110,9 +106,9 @@ static void sum_up(const Search *search, uint32_t asked) {
         Standing last = standing_at(search->chronicle, reg, NO_STEP);
         uint32_t place = last.assigned ? last.assigned : last.spill_slot;
         if (search->spans[reg].followed && reg != asked)
-            add_name(&names, name_in(chain, reg));
+            text_add_listed(&names, name_in(chain, reg));
         if (search->spans[reg].to == NO_STEP && place && !bits_has(&seen, place)) {
-            add_name(&places, name_in(chain, place));
+            text_add_listed(&places, name_in(chain, place));
             bits_add(&seen, place);
         }
     }

@@ -1,3 +1,4 @@
+// What one instruction, on either side of the proof, does to the state.
 #include "engine/check/proof.h"
 
 #include "engine/analysis/pieces.h"

@@ -1,6 +1,5 @@
 #include "engine/passes/obstacles.h"
 
-#include "engine/check/witness.h"
 #include "engine/ir/explain.h"
 
 bool has_phis(const Function *function) {
@@ -139,11 +138,4 @@ bool not_ready_for_allocation(Function *function, Text *reason) {
         if (instruction_obstacle(function, entry, reason))
             return true;
     return false;
-}
-
-void retake_witness(Run *run) {
-    if (!run->witness)
-        return;
-    witness_free(run->witness);
-    run->witness = witness_new(run->function);
 }

@@ -182,6 +182,13 @@ static bool can_run(Run *run, const Pass *pass, Text *notices, bool *failed) {
     return !blocked;
 }
 
+void retake_witness(Run *run) {
+    if (!run->witness)
+        return;
+    witness_free(run->witness);
+    run->witness = witness_new(run->function);
+}
+
 static bool run_plan(Run *run, const Plan *plan, Text *notices) {
     Function *function = run->function;
     uint32_t promises = 0;

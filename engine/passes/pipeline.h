@@ -44,6 +44,9 @@ typedef struct Pass {
     uint32_t promises; // what is true once it has run: see check/verifier.h
 } Pass;
 
+// Has the checker prove the later passes against the code as it now stands.
+void retake_witness(Run *run);
+
 // In pipeline order; NULL past the last.
 const Pass *pass_at(uint32_t index);
 const Pass *pass_named(const char *name);

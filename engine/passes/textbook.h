@@ -1,7 +1,7 @@
 // What the passes that rewrite .tac and Bril in SSA form share.
 #pragma once
 
-#include "engine/passes/passes.h"
+#include "engine/passes/obstacles.h"
 
 // On the teaching machine an instruction has at most one result, which comes first.
 static inline bool defines_variable(const Instruction *instruction) {

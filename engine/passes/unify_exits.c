@@ -13,6 +13,7 @@
 #include "engine/ir/edit.h"
 #include "engine/ir/naming.h"
 #include "engine/passes/edits/editor.h"
+#include "engine/passes/passes.h"
 #include "engine/passes/textbook.h"
 #include "engine/target/teaching.h"
 

@@ -15,6 +15,8 @@ uint32_t label_named(const Snapshot *snapshot, const char *name);
 uint32_t position_named(const Snapshot *snapshot, const char *name);
 // What is selected, or else under the cursor, in whichever view is shown.
 Topic topic_at_cursor(Session *session);
+// A register, a value, a block or a slot index; with no name, the topic at the cursor.
+bool topic_named(Session *session, const char *name, Topic *topic, Error *error);
 
 void complete_register(Session *session, Strings *words);
 void complete_block(Session *session, Strings *words);

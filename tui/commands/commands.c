@@ -1,5 +1,7 @@
 #include "tui/commands/commands.h"
 
+#include "tui/pager.h"
+
 #include <string.h>
 
 #define BLANKS " \t\r\n"
@@ -154,4 +156,14 @@ const char *command_for_key(const char *key) {
             if (strcspn(at, " ") == length && !strncmp(at, key, length))
                 return binding->command;
     return NULL;
+}
+
+bool may_answer(const Session *session, Error *error) {
+    return !session->quiz.on || fail_usage(error, "that would give the quiz away; Esc leaves it");
+}
+
+bool present_answer(Session *session, const View *view) {
+    text_truncate(&session->search, 0);
+    pager_present(session, view);
+    return true;
 }

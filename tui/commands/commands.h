@@ -38,3 +38,8 @@ extern const Binding bindings[];
 
 // What the key does unless the settings say otherwise (see keys.h); NULL for nothing.
 const char *command_for_key(const char *key);
+
+// For the commands that answer a question about the code. The first fails during a quiz; the
+// second drops the search and presents the view, and is always true.
+bool may_answer(const Session *session, Error *error);
+bool present_answer(Session *session, const View *view);

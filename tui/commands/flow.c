@@ -1,4 +1,5 @@
 // Commands that ask about the paths through the code, as it stands at this step.
+#include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/views/dominates.h"
 #include "tui/views/reaching.h"
@@ -101,8 +102,8 @@ static bool find_def(const Session *session, Topic *topic, Error *error) {
 
 static bool run_dominates(Session *session, const char *argument, Error *error) {
     Topic topics[2];
-    if (session->quiz.on)
-        return fail_usage(error, "that would give the quiz away; Esc leaves it");
+    if (!may_answer(session, error))
+        return false;
     if (!take_topics(session, argument, topics, error) || !find_def(session, &topics[0], error) ||
         !find_def(session, &topics[1], error))
         return false;

@@ -3,7 +3,6 @@
 #include "db/lanes.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
-#include "tui/pager.h"
 #include "tui/views/listing.h"
 
 #include <string.h>
@@ -44,8 +43,8 @@ static uint32_t place_meant(const Session *session, uint32_t reg, uint32_t posit
 }
 
 static bool run_origin(Session *session, const char *argument, Error *error) {
-    if (session->quiz.on)
-        return fail_usage(error, "that would give the quiz away; Esc leaves it");
+    if (!may_answer(session, error))
+        return false;
     uint32_t position = session_code_position(session), reg = session->selected, part = 0;
     position = position < session->trace->entries.count ? position : 0;
     const Numbers *writes = &session->snapshot->lines[position].writes;
@@ -55,9 +54,7 @@ static bool run_origin(Session *session, const char *argument, Error *error) {
         return fail_usage(error, "name a register, select one, or move to a line that writes one");
     reg = reg ? reg : writes->items[0];
     origin_ask(session, reg, part, place_meant(session, reg, position));
-    text_truncate(&session->search, 0);
-    pager_present(session, &origin_view);
-    return true;
+    return present_answer(session, &origin_view);
 }
 
 const Command origin_command = {

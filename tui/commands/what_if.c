@@ -4,17 +4,13 @@
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/commands/keys.h"
+#include "tui/pager.h"
 #include "tui/run_options.h"
 #include "tui/views/links.h"
 #include "tui/views/runs.h"
 
 #include <math.h>
 #include <string.h>
-
-static bool show(Session *session, const View *view, Error *error) {
-    extern const Command show_command;
-    return show_command.run(session, view->name, error);
-}
 
 static Subject subject_of(const Session *session) {
     const Trace *trace = session->trace;
@@ -119,7 +115,7 @@ static bool take_run(Session *session, const char **text, uint32_t *index, Error
 static bool run_runs(Session *session, const char *argument, Error *error) {
     uint32_t index, step = 0;
     if (!*argument)
-        return show(session, &runs_view, error);
+        return command_run(session, "show runs", error);
     if (!take_run(session, &argument, &index, error))
         return false;
     uint32_t last = session->runs.items[index].trace->heading.last_step;
@@ -208,7 +204,8 @@ static bool run_compare(Session *session, const char *argument, Error *error) {
             return fail_usage(error, "run %u has no pass '%s'", runs[side] + 1, pass);
     session->compared = (RunChoice){{runs[0], runs[1]}, canonical ? "canonicalize" : pass};
     session_state(session, &compare_view)->scroll.placed = false;
-    return show(session, &compare_view, error);
+    pager_present(session, &compare_view);
+    return true;
 }
 
 const Command compare_command = {

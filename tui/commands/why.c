@@ -1,88 +1,15 @@
 // Commands that ask questions of the trace.
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
-#include "tui/pager.h"
 #include "tui/views/chain.h"
 #include "tui/views/pressure.h"
-#include "tui/views/source.h"
 
-#include <ctype.h>
 #include <string.h>
-
-// "%7:1"
-static bool value_named(const Session *session, const char *name, Topic *topic, Error *error) {
-    const char *colon = strrchr(name, ':');
-    Text reg = {0};
-    uint32_t number;
-    text_add_bytes(&reg, name, (size_t)(colon - name));
-    topic->reg = trace_register_called(session->trace, text_string(&reg));
-    text_free(&reg);
-    if (!topic->reg || register_kind(session->trace, topic->reg) != REGISTER_VIRTUAL ||
-        !parse_number(colon + 1, &number))
-        return fail(error, "'%s' is no value; give a virtual register, a colon and a number", name);
-    LiveRange range = liveness_main_range(&session->snapshot->liveness, topic->reg);
-    vector_each (LiveSegment *, segment, &range)
-        if ((*segment)->value == number)
-            topic->position = point_position((*segment)->def);
-    return topic->position != NOWHERE || fail(error, "%s has no value %u at this step",
-                                              register_name(session->trace, topic->reg), number);
-}
-
-// Leaves `*reg` alone if the source has no such variable. Fails if it is in several registers.
-static bool variable_named(Session *session, const char *name, uint32_t *reg, Error *error) {
-    Numbers holders = {0};
-    Text names = {0};
-    vector_each (const VariableRow, variable, &session_source(session)->variables) {
-        if (strcmp(variable->name, name) != 0)
-            continue;
-        uint32_t holder = survivor_at(session_chronicle(session), variable->reg,
-                                      session->trace->heading.last_step);
-        if (numbers_contain(&holders, holder))
-            continue;
-        text_format(&names, "%s%s", holders.count ? ", " : "",
-                    register_name(session->trace, holder));
-        vector_push(&holders, *reg = holder);
-    }
-    bool clear = holders.count < 2 ||
-                 fail(error, "the variable %s is in %s; name one of them", name, names.bytes);
-    vector_free(&holders);
-    text_free(&names);
-    return clear;
-}
-
-// A bare number is a slot index, so %7 needs its sign.
-bool topic_named(Session *session, const char *name, Topic *topic, Error *error) {
-    *topic = *name ? register_topic(0) : topic_at_cursor(session);
-    if (!*name)
-        return true;
-    if (strchr(name, ':'))
-        return value_named(session, name, topic, error);
-    if (!isdigit((unsigned char)*name))
-        topic->reg = trace_register_called(session->trace, name);
-    if (!topic->reg)
-        topic->position = position_named(session->snapshot, name);
-    if (!topic->reg && topic->position == NOWHERE &&
-        !variable_named(session, name, &topic->reg, error))
-        return false;
-    if (!topic->reg && topic->position == NOWHERE)
-        return fail(error, "there is no register, block or slot index '%s' at step %u", name,
-                    session->snapshot->step);
-    uint32_t number = topic->reg ? 0 : snapshot_number(session->snapshot, topic->position);
-    if (isdigit((unsigned char)*name) && number != strtoul(name, NULL, 10))
-        return fail(error, "no line has the slot index %s; a register is written %%%s", name, name);
-    return true;
-}
-
-bool present_answer(Session *session, const View *view) {
-    text_truncate(&session->search, 0);
-    pager_present(session, view);
-    return true;
-}
 
 static bool ask_about(Session *session, const View *view, const char *argument, Error *error) {
     Topic topic;
-    if (session->quiz.on)
-        return fail_usage(error, "that would give the quiz away; Esc leaves it");
+    if (!may_answer(session, error))
+        return false;
     if (!topic_named(session, argument, &topic, error))
         return false;
     const Chronicle *chronicle = session_chronicle(session);

@@ -1,3 +1,4 @@
+// A saved trace, as an export.
 #include "db/saved/saved.h"
 #include "tui/export/export.h"
 #include "tui/saved.h"

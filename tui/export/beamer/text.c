@@ -1,3 +1,4 @@
+// Styled text and screens, as TeX.
 #include "engine/base/utf8.h"
 #include "tui/draw/colours.h"
 #include "tui/export/beamer/tex.h"
