@@ -41,10 +41,17 @@ def lesson_files():
 
 
 class ProgramTest(unittest.TestCase):
+    NAME = "program.tac"  # of the file that write() makes, unless it is given another
+
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
+
+    def write(self, source, name=None):
+        path = self.folder / (name or self.NAME)
+        path.write_text(textwrap.dedent(source), encoding="utf-8")
+        return path
 
     def output(self, *arguments, **more):
         result = run(*arguments, **more)
@@ -66,12 +73,7 @@ class ProgramTest(unittest.TestCase):
 
 
 class SourceTest(ProgramTest):
-    """For textbook code. A subclass gives the file's NAME."""
-
-    def write(self, source, name=None):
-        path = self.folder / (name or self.NAME)
-        path.write_text(textwrap.dedent(source), encoding="utf-8")
-        return path
+    """For textbook code."""
 
     def printed(self, source, *arguments):
         """What it prints, which must not depend on the passes."""

@@ -39,10 +39,7 @@ def swap_neighbours(text):
 
 
 class Canonicalize(ProgramTest):
-    def write(self, text, name="other.mir"):
-        path = self.folder / name
-        path.write_text(text, encoding="utf-8")
-        return path
+    NAME = "other.mir"
 
     def code(self, path, *more, passes="canonicalize"):
         return self.output(path, "--passes", passes, "--verify", "--emit", "code", *more)

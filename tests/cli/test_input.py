@@ -1,16 +1,13 @@
 """MIR as llc and people write it, good and bad, given to the binary."""
 
 import json
-import os
 import re
 import subprocess
-import tempfile
 import textwrap
 import unittest
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-PASSWALK = str(Path(os.environ.get("PASSWALK", ROOT / "build/passwalk")).resolve())
+from program import PROGRAM, ROOT, ProgramTest
+
 LOWER = ("--passes", "phi-elim,two-address")
 
 BY_HAND = """\
@@ -70,15 +67,10 @@ def function(body, keys=""):
     return head + textwrap.indent(body, "  ") + "\n"
 
 
-class Input(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
+class Input(ProgramTest):
     def run_on(self, text, *options, status=0):
         (self.folder / "f.mir").write_bytes(text if isinstance(text, bytes) else text.encode())
-        result = subprocess.run([PASSWALK, "f.mir", *options], cwd=self.folder, text=True,
+        result = subprocess.run([PROGRAM, "f.mir", *options], cwd=self.folder, text=True,
                                 errors="replace", capture_output=True, stdin=subprocess.DEVNULL)
         self.assertEqual(result.returncode, status, result.stderr)
         return result

@@ -149,11 +149,6 @@ class Replay:
 
 
 class IrcTest(ProgramTest):
-    def write(self, text):
-        path = self.folder / "program.tac"
-        path.write_text(text)
-        return path
-
     def first_round(self, path):
         trace = self.folder / "trace.jsonl"
         self.output(path, *AS_WRITTEN, "-o", trace)

@@ -17,6 +17,14 @@ class Options(ProgramTest):
         self.assertIn("--stop-after", options)
         self.assertEqual([option for option in options if option not in manual], [])
 
+    def test_the_manual_has_every_pass(self):
+        manual = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("docs/*.md"))
+        refusal = run(COUNT, "--passes", "?", "--emit", "code").stderr
+        names = re.search("the passes are (.*)", refusal)[1].split(", ")
+        self.assertIn("phi-elim", names)
+        missing = [name for name in names if not re.search(f"(?m)`{name}`|^#+ {name}$", manual)]
+        self.assertEqual(missing, [])
+
     def test_bad_usage_is_status_2(self):
         for words, *arguments in [
             ("no option --fast", COUNT, "--fast"),

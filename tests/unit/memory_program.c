@@ -113,12 +113,6 @@ void memory_program_free(MemoryProgram *program) {
     text_free(&program->source);
 }
 
-static bool keep_line(void *output, const Text *line, Error *error) {
-    (void)error;
-    text_add(output, line->bytes);
-    return true;
-}
-
 static bool drop_line(void *context, const Text *line, Error *error) {
     (void)context, (void)line, (void)error;
     return true;
@@ -134,7 +128,7 @@ bool memory_program_run(MemoryProgram *program, Execution execution, Text *outpu
     Error error;
     execution.arguments = (const char *[]){"17", "-5"};
     execution.argument_count = 2;
-    execution.write = output ? keep_line : drop_line;
+    execution.write = output ? keep_printed : drop_line;
     execution.context = output ? output : execution.context;
     execution.progress = &(Progress){.report = within_reason};
     return interpret(program->functions.items, program->functions.count, &execution, &error);

@@ -179,3 +179,9 @@ void random_program(Text *text, uint64_t seed) {
     if (writer.precoloured)
         text_add(text, "func twice($r1):\nx = $r1 + $r1\nreturn x\n");
 }
+
+bool keep_printed(void *output, const Text *line, Error *error) {
+    (void)error;
+    text_add(output, line->bytes);
+    return true;
+}

@@ -90,12 +90,6 @@ static void watch_pass(void *context, Function *function, const char *name) {
     trial->allocating = !strcmp(name, "allocate");
 }
 
-static bool add_line(void *output, const Text *line, Error *error) {
-    (void)error;
-    text_add(output, line->bytes);
-    return true;
-}
-
 // The first function is the one that is overridden. False if that is refused.
 static bool compile_and_run(Trial *trial, Text *output) {
     VECTOR(Function *) functions = {0};
@@ -121,7 +115,7 @@ static bool compile_and_run(Trial *trial, Text *output) {
         fail_msg("%s -a %s: %s", trial->module->file, trial->options.allocator, error.message);
     Execution execution = {.arguments = (const char *[]){"17", "-5"},
                            .argument_count = 2,
-                           .write = add_line,
+                           .write = keep_printed,
                            .context = output};
     if (good && functions.items[0]->signature &&
         !interpret(functions.items, functions.count, &execution, &error))

@@ -31,12 +31,6 @@ typedef struct Trial {
     Coverage coverage;
 } Trial;
 
-static bool keep_line(void *output, const Text *line, Error *error) {
-    (void)error;
-    text_add(output, line->bytes);
-    return true;
-}
-
 // A wrong allocation may loop for ever.
 static bool within_reason(void *context, const char *activity, uint64_t done, uint64_t total) {
     (void)context, (void)activity, (void)total;
@@ -47,7 +41,7 @@ static void run_program(Trial *trial, Text *output) {
     Error error;
     Execution execution = {.arguments = (const char *[]){"17", "-5"},
                            .argument_count = 2,
-                           .write = keep_line,
+                           .write = keep_printed,
                            .context = output,
                            .progress = &(Progress){.report = within_reason}};
     if (!interpret(trial->functions.items, trial->functions.count, &execution, &error)) {

@@ -11,10 +11,9 @@
 #include "engine/ir/observer.h"
 #include "tui/input.h"
 
-#include <setjmp.h>
 #include <string.h>
 
-#include <cmocka.h>
+#include "tests/unit/fixture.h"
 
 enum { JUMPS = 60 };
 
@@ -242,14 +241,9 @@ static Facts read_facts(const Snapshot *snapshot) {
 
 // Comparing them
 
-static uint32_t random_below(uint64_t *seed, uint32_t limit) {
-    *seed = *seed * UINT64_C(6364136223846793005) + 1;
-    return (uint32_t)(*seed >> 33) % limit;
-}
-
 static void check_search_by_place(const Snapshot *snapshot, uint64_t *seed) {
-    uint32_t count = snapshot->trace->entries.count, first = random_below(seed, count);
-    uint32_t last = first + random_below(seed, MINIMUM(count - first, 20)), expected = 0;
+    uint32_t count = snapshot->trace->entries.count, first = fixture_random(seed, count);
+    uint32_t last = first + fixture_random(seed, MINIMUM(count - first, 20)), expected = 0;
     LiveSegments found = {0};
     liveness_between(&snapshot->liveness, first, last, &found);
     for (uint32_t reg = 1; reg < snapshot->trace->registers.count; reg++) {
@@ -302,7 +296,7 @@ static void check_trace(Trace *trace, const Account *account) {
     for (uint32_t step = count; step--;)
         check_step(snapshot, step, account, &seed);
     for (int jump = 0; jump < JUMPS; jump++) {
-        uint32_t step = random_below(&seed, count);
+        uint32_t step = fixture_random(&seed, count);
         if (jump % 10 == 0) {
             snapshot_free(snapshot);
             snapshot = snapshot_new(trace, step);

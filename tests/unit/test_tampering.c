@@ -8,11 +8,10 @@
 #include "tui/saved.h"
 
 #include <locale.h>
-#include <setjmp.h>
 #include <string.h>
 #include <unistd.h>
 
-#include <cmocka.h>
+#include "tests/unit/fixture.h"
 
 enum { USUAL_TAMPERINGS = 12, SECONDS_BEFORE_HUNG = 120 };
 
@@ -21,11 +20,6 @@ static FILE *nowhere;
 
 static uint32_t below(unsigned *seed, uint32_t limit) {
     return limit ? (uint32_t)rand_r(seed) % limit : 0;
-}
-
-static uint32_t setting(const char *name, uint32_t usual) {
-    uint32_t number;
-    return getenv(name) && parse_number(getenv(name), &number) ? number : usual;
 }
 
 // Tampering
@@ -247,8 +241,8 @@ static void tamper_with(const char *sample, Options options) {
     Text original = save_sample(sample, &options);
     options.file = path;
     options.input.format = "pwdb";
-    uint32_t first = setting("PASSWALK_SEED", 0), opened = 0;
-    uint32_t count = setting("PASSWALK_TAMPERINGS", USUAL_TAMPERINGS);
+    uint32_t first = fixture_setting("PASSWALK_SEED", 0), opened = 0;
+    uint32_t count = fixture_setting("PASSWALK_TAMPERINGS", USUAL_TAMPERINGS);
     for (uint32_t round = first; round < first + count; round++) {
         unsigned seed = round * 2654435761U + (unsigned)strlen(sample);
         if (getenv("PASSWALK_SEED"))

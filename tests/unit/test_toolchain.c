@@ -3,14 +3,13 @@
 #include "engine/formats/toolchain.h"
 
 #include <errno.h>
-#include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cmocka.h>
+#include "tests/unit/fixture.h"
 
 #define ECHO "printf '%s' \"${0##*/}\"; printf ' [%s]' \"$@\"; echo; /bin/cat"
 #define NAME_TRIPLE "; echo 'target triple = x'"
@@ -72,22 +71,17 @@ static bool compile(Fixture *fixture, const char *path, SourceLanguage language)
                              fixture->progress, &fixture->mir, &fixture->error);
 }
 
-static void assert_has(const char *text, const char *wanted) {
-    if (!strstr(text, wanted))
-        fail_msg("expected '%s' in: %s", wanted, text);
-}
-
 static void assert_runs(Fixture *fixture, const char *path, SourceLanguage language,
                         const char *wanted) {
     if (!compile(fixture, path, language))
         fail_msg("%s", fixture->error.message);
-    assert_has(fixture->mir.bytes, wanted);
+    fixture_check_contains(fixture->mir.bytes, wanted);
 }
 
 static void assert_refuses(Fixture *fixture, SourceLanguage language, const char *wanted) {
     assert_false(compile(fixture, "f.c", language));
     error_print(&fixture->mir, &fixture->error);
-    assert_has(fixture->mir.bytes, wanted);
+    fixture_check_contains(fixture->mir.bytes, wanted);
 }
 
 static void the_newest_matching_pair_is_used(void **state) {
@@ -127,7 +121,7 @@ static void users_flags_win_and_are_not_repeated(void **state) {
     fixture->options =
         (ToolchainOptions){.clang_flags = clang_flags, .clang_flag_count = 4, .triple = "toy"};
     assert_runs(fixture, "f.cpp", SOURCE_CXX, "[-x] [c++] [--target=toy] [-O0] [-DA=$(b c)] [-O3]");
-    assert_has(fixture->mir.bytes, "llc [-O3] [-relocation-model=static]");
+    fixture_check_contains(fixture->mir.bytes, "llc [-O3] [-relocation-model=static]");
     const char *llc_flags[] = {"-O1", "--relocation-model=ropi", "-stop-after=x"};
     fixture->options.llc_flags = llc_flags;
     fixture->options.llc_flag_count = 3;
