@@ -15,32 +15,32 @@
 #define NAME_TRIPLE "; echo 'target triple = x'"
 
 // Each test works in a folder of its own, which is also all of PATH.
-typedef struct Fixture {
+typedef struct Sandbox {
     char folder[32];
     ToolchainOptions options;
     const Progress *progress;
     Text mir;
     Error error;
-} Fixture;
+} Sandbox;
 
 static int set_up(void **state) {
-    Fixture *fixture = *state = memory_allocate(1, sizeof *fixture);
-    strcpy(fixture->folder, "/tmp/passwalk-test-XXXXXX");
-    return !mkdtemp(fixture->folder) || chdir(fixture->folder) ||
-           setenv("PATH", fixture->folder, 1);
+    Sandbox *sandbox = *state = memory_allocate(1, sizeof *sandbox);
+    strcpy(sandbox->folder, "/tmp/passwalk-test-XXXXXX");
+    return !mkdtemp(sandbox->folder) || chdir(sandbox->folder) ||
+           setenv("PATH", sandbox->folder, 1);
 }
 
 static int tear_down(void **state) {
-    Fixture *fixture = *state;
+    Sandbox *sandbox = *state;
     Process remover = {0};
     vector_push(&remover.arguments, "/bin/rm");
     vector_push(&remover.arguments, "-r");
-    vector_push(&remover.arguments, fixture->folder);
+    vector_push(&remover.arguments, sandbox->folder);
     bool removed =
-        !chdir("/") && process_run(&remover, "", NULL, &fixture->error) && !remover.status;
+        !chdir("/") && process_run(&remover, "", NULL, &sandbox->error) && !remover.status;
     process_free(&remover);
-    text_free(&fixture->mir);
-    free(fixture);
+    text_free(&sandbox->mir);
+    free(sandbox);
     return !removed;
 }
 
@@ -65,104 +65,104 @@ static void install_pair(void) {
     install("llc", 19, ECHO NAME_TRIPLE);
 }
 
-static bool compile(Fixture *fixture, const char *path, SourceLanguage language) {
-    text_truncate(&fixture->mir, 0);
-    return toolchain_compile(path, "the source", strlen("the source"), language, &fixture->options,
-                             fixture->progress, &fixture->mir, &fixture->error);
+static bool compile(Sandbox *sandbox, const char *path, SourceLanguage language) {
+    text_truncate(&sandbox->mir, 0);
+    return toolchain_compile(path, "the source", strlen("the source"), language, &sandbox->options,
+                             sandbox->progress, &sandbox->mir, &sandbox->error);
 }
 
-static void assert_runs(Fixture *fixture, const char *path, SourceLanguage language,
+static void assert_runs(Sandbox *sandbox, const char *path, SourceLanguage language,
                         const char *wanted) {
-    if (!compile(fixture, path, language))
-        fail_msg("%s", fixture->error.message);
-    fixture_check_contains(fixture->mir.bytes, wanted);
+    if (!compile(sandbox, path, language))
+        fail_msg("%s", sandbox->error.message);
+    fixture_check_contains(sandbox->mir.bytes, wanted);
 }
 
-static void assert_refuses(Fixture *fixture, SourceLanguage language, const char *wanted) {
-    assert_false(compile(fixture, "f.c", language));
-    error_print(&fixture->mir, &fixture->error);
-    fixture_check_contains(fixture->mir.bytes, wanted);
+static void assert_refuses(Sandbox *sandbox, SourceLanguage language, const char *wanted) {
+    assert_false(compile(sandbox, "f.c", language));
+    error_print(&sandbox->mir, &sandbox->error);
+    fixture_check_contains(sandbox->mir.bytes, wanted);
 }
 
 static void the_newest_matching_pair_is_used(void **state) {
-    Fixture *fixture = *state;
+    Sandbox *sandbox = *state;
     install_pair();
     install("clang-14", 14, ECHO);
     install("llc-14", 14, ECHO NAME_TRIPLE);
     install("llc-22", 22, ECHO NAME_TRIPLE);
-    assert_runs(fixture, "f.c", SOURCE_C,
+    assert_runs(sandbox, "f.c", SOURCE_C,
                 "llc [-O2] [-relocation-model=pic] [-no-x86-call-frame-opt] "
                 "[-stop-before=phi-node-elimination] [-o] [-] [-]\nclang [-O2] [-fPIC]");
-    assert_runs(fixture, "f.ll", SOURCE_LLVM_IR, "llc-22 [");
+    assert_runs(sandbox, "f.ll", SOURCE_LLVM_IR, "llc-22 [");
     install("clang-22", 22, ECHO);
-    assert_runs(fixture, "f.c", SOURCE_C, "\nclang-22 [");
-    fixture->options.clang = "clang-14";
-    assert_runs(fixture, "f.c", SOURCE_C, "llc-14 [");
-    fixture->options = (ToolchainOptions){.llc = "./llc"};
-    assert_runs(fixture, "f.c", SOURCE_C, "\nclang [");
+    assert_runs(sandbox, "f.c", SOURCE_C, "\nclang-22 [");
+    sandbox->options.clang = "clang-14";
+    assert_runs(sandbox, "f.c", SOURCE_C, "llc-14 [");
+    sandbox->options = (ToolchainOptions){.llc = "./llc"};
+    assert_runs(sandbox, "f.c", SOURCE_C, "\nclang [");
 }
 
 static void missing_tools_say_what_to_install(void **state) {
-    Fixture *fixture = *state;
-    assert_refuses(fixture, SOURCE_C, "apt install clang llvm");
+    Sandbox *sandbox = *state;
+    assert_refuses(sandbox, SOURCE_C, "apt install clang llvm");
     install("llc", 13, ECHO);
-    assert_refuses(fixture, SOURCE_LLVM_IR, "needs llc, version 14 or later");
+    assert_refuses(sandbox, SOURCE_LLVM_IR, "needs llc, version 14 or later");
     install("clang-19", 19, ECHO);
-    fixture->options.clang = "clang-19";
-    assert_refuses(fixture, SOURCE_C, "apt install llvm-19");
-    fixture->options.llc = "/no/such/llc";
-    assert_refuses(fixture, SOURCE_C, "no program '/no/such/llc'");
+    sandbox->options.clang = "clang-19";
+    assert_refuses(sandbox, SOURCE_C, "apt install llvm-19");
+    sandbox->options.llc = "/no/such/llc";
+    assert_refuses(sandbox, SOURCE_C, "no program '/no/such/llc'");
 }
 
 static void users_flags_win_and_are_not_repeated(void **state) {
-    Fixture *fixture = *state;
+    Sandbox *sandbox = *state;
     install_pair();
     const char *clang_flags[] = {"-O0", "-DA=$(b c)", "-O3", "-fno-pic"};
-    fixture->options =
+    sandbox->options =
         (ToolchainOptions){.clang_flags = clang_flags, .clang_flag_count = 4, .triple = "toy"};
-    assert_runs(fixture, "f.cpp", SOURCE_CXX, "[-x] [c++] [--target=toy] [-O0] [-DA=$(b c)] [-O3]");
-    fixture_check_contains(fixture->mir.bytes, "llc [-O3] [-relocation-model=static]");
+    assert_runs(sandbox, "f.cpp", SOURCE_CXX, "[-x] [c++] [--target=toy] [-O0] [-DA=$(b c)] [-O3]");
+    fixture_check_contains(sandbox->mir.bytes, "llc [-O3] [-relocation-model=static]");
     const char *llc_flags[] = {"-O1", "--relocation-model=ropi", "-stop-after=x"};
-    fixture->options.llc_flags = llc_flags;
-    fixture->options.llc_flag_count = 3;
-    assert_runs(fixture, "f.ll", SOURCE_LLVM_IR,
+    sandbox->options.llc_flags = llc_flags;
+    sandbox->options.llc_flag_count = 3;
+    assert_runs(sandbox, "f.ll", SOURCE_LLVM_IR,
                 "llc [-no-x86-call-frame-opt] [-mtriple=toy] [-O1] [--relocation-model=ropi] "
                 "[-stop-after=x] [-o] [-] [f.ll]");
 }
 
 static void file_names_stay_file_names(void **state) {
-    Fixture *fixture = *state;
+    Sandbox *sandbox = *state;
     install_pair();
-    assert_runs(fixture, "-o x;y.c", SOURCE_C, "[./-o x;y.c]\n");
-    assert_runs(fixture, "@f.c", SOURCE_C, "[-include] [./@f.c] [-]\n");
-    assert_runs(fixture, "@f.ll", SOURCE_LLVM_IR, "[./@f.ll]\n");
-    assert_runs(fixture, NULL, SOURCE_C, "[-o] [-] [-]\nthe source");
+    assert_runs(sandbox, "-o x;y.c", SOURCE_C, "[./-o x;y.c]\n");
+    assert_runs(sandbox, "@f.c", SOURCE_C, "[-include] [./@f.c] [-]\n");
+    assert_runs(sandbox, "@f.ll", SOURCE_LLVM_IR, "[./@f.ll]\n");
+    assert_runs(sandbox, NULL, SOURCE_C, "[-o] [-] [-]\nthe source");
 }
 
 static void llc_is_asked_again_when_it_must_be(void **state) {
-    Fixture *fixture = *state;
+    Sandbox *sandbox = *state;
     install("llc", 22,
             "case $* in *x86*) echo \"llc: Unknown command line argument '$3'.\" >&2; exit 1; "
             "esac\n" ECHO);
-    assert_runs(fixture, "f.ll", SOURCE_LLVM_IR, "[-relocation-model=pic] [-mtriple=toy-linux]");
+    assert_runs(sandbox, "f.ll", SOURCE_LLVM_IR, "[-relocation-model=pic] [-mtriple=toy-linux]");
 }
 
 static void one_function_is_extracted_if_it_can_be(void **state) {
-    Fixture *fixture = *state;
+    Sandbox *sandbox = *state;
     install_pair();
-    fixture->options.function = "-f";
-    assert_runs(fixture, "f.c", SOURCE_C, "[-]\nclang [");
+    sandbox->options.function = "-f";
+    assert_runs(sandbox, "f.c", SOURCE_C, "[-]\nclang [");
     install("llvm-extract-19", 19, ECHO);
-    fixture->options.triple = "riscv64-linux-gnu";
-    assert_runs(fixture, "f.c", SOURCE_C, "[-]\nclang [");
-    fixture->options.triple = "x86_64-linux-gnu";
-    assert_runs(fixture, "f.c", SOURCE_C, "[-]\nllvm-extract-19 [--func=-f]");
+    sandbox->options.triple = "riscv64-linux-gnu";
+    assert_runs(sandbox, "f.c", SOURCE_C, "[-]\nclang [");
+    sandbox->options.triple = "x86_64-linux-gnu";
+    assert_runs(sandbox, "f.c", SOURCE_C, "[-]\nllvm-extract-19 [--func=-f]");
     install("llvm-extract-19", 19, "exit 1");
-    assert_runs(fixture, "f.c", SOURCE_C, "[-]\nclang [");
+    assert_runs(sandbox, "f.c", SOURCE_C, "[-]\nclang [");
 }
 
 static void the_first_diagnostic_is_the_error(void **state) {
-    Fixture *fixture = *state;
+    Sandbox *sandbox = *state;
     static const char *const cases[][2] = {
         {"echo 'f.c:1:1: warning: w\nf.c:2:6: error: no x\nf.c:3:1: error: later'",
          "f.c:2:5: no x\n  \"é\" x\n      ^"},
@@ -181,7 +181,7 @@ static void the_first_diagnostic_is_the_error(void **state) {
         text_format(&body, "exec >&2; %s; exit 3", cases[index][0]);
         install("clang", 19, body.bytes);
         text_free(&body);
-        assert_refuses(fixture, SOURCE_C, cases[index][1]);
+        assert_refuses(sandbox, SOURCE_C, cases[index][1]);
     }
 }
 
@@ -191,18 +191,18 @@ static bool until_started(void *context, const char *activity, uint64_t done, ui
 }
 
 static void cancelling_leaves_no_child(void **state) {
-    Fixture *fixture = *state;
+    Sandbox *sandbox = *state;
     install_pair();
     install("llc", 19, "trap '' TERM INT; exec >&- 2>&-; : > started; exec /bin/sleep 1000");
     const Progress progress = {.report = until_started};
-    fixture->progress = &progress;
-    assert_false(compile(fixture, "f.c", SOURCE_C));
-    assert_true(fixture->error.cancelled);
+    sandbox->progress = &progress;
+    assert_false(compile(sandbox, "f.c", SOURCE_C));
+    assert_true(sandbox->error.cancelled);
     assert_true(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
 }
 
 static void large_streams_neither_block_nor_break(void **state) {
-    Fixture *fixture = *state;
+    Sandbox *sandbox = *state;
     enum { SIZE = 3 << 20 };
     char *bytes = memory_allocate(SIZE, 1);
     for (size_t index = 0; index < SIZE; index++)
@@ -211,11 +211,11 @@ static void large_streams_neither_block_nor_break(void **state) {
     vector_push(&process.arguments, "tool");
 
     install("tool", 1, "exec /bin/cat");
-    assert_true(process_run(&process, "", NULL, &fixture->error));
+    assert_true(process_run(&process, "", NULL, &sandbox->error));
     assert_int_equal(process.output.length, SIZE);
     assert_memory_equal(process.output.bytes, bytes, SIZE);
     install("tool", 1, "exit 7"); // without reading
-    assert_true(process_run(&process, "", NULL, &fixture->error));
+    assert_true(process_run(&process, "", NULL, &sandbox->error));
     assert_int_equal(process.status, 7);
     process_free(&process);
     free(bytes);
