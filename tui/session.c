@@ -1,3 +1,4 @@
+// The half of the session that says what is open: the file, the function and its runs.
 #include "tui/session.h"
 
 #include "db/record/record.h"
@@ -8,7 +9,6 @@
 #include "tui/views/view.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum { USUAL_SPEED = 2 };
 
@@ -98,10 +98,24 @@ static Trace *record(const Session *session, Module *module, uint32_t index,
     return database ? trace_open(database, error) : NULL;
 }
 
+// Takes the trace over, and shows it. With no options, those that the trace spells are taken.
+static void add_run(Session *session, Trace *trace, const PassOptions *options) {
+    SessionRun run = {.trace = trace, .base = session->shown_run};
+    Error ignored = {0}; // a log's trace has no options of ours
+    if (options)
+        run.options = run_options_copy(options, &session->arena);
+    else
+        (void)run_options_change(&run.options, trace->heading.options, &(Subject){0},
+                                 &session->arena, &ignored);
+    session->compared = (RunChoice){{run.base, session->runs.count}, NULL};
+    vector_push(&session->runs, run);
+    session_show_run(session, session->runs.count - 1);
+}
+
 static void adopt_trace(Session *session, Trace *trace) {
     close_function(session);
     if (trace)
-        session_add_run(session, trace, &session->options->passes);
+        add_run(session, trace, &session->options->passes);
     session_show(session, trace ? &code_view : &functions_view);
     if (trace && session->batch)
         text_add(&session->message, trace->heading.notices);
@@ -156,19 +170,6 @@ void session_adopt_file(Session *session, const char *file, Module *module) {
     session_show(session, &code_view);
 }
 
-void session_add_run(Session *session, Trace *trace, const PassOptions *options) {
-    SessionRun run = {.trace = trace, .base = session->shown_run};
-    Error ignored = {0}; // a log's trace has no options of ours
-    if (options)
-        run.options = run_options_copy(options, &session->arena);
-    else
-        (void)run_options_change(&run.options, trace->heading.options, &(Subject){0},
-                                 &session->arena, &ignored);
-    session->compared = (RunChoice){{run.base, session->runs.count}, NULL};
-    vector_push(&session->runs, run);
-    session_show_run(session, session->runs.count - 1);
-}
-
 void session_show_run(Session *session, uint32_t index) {
     if (session->snapshot)
         session->runs.items[session->shown_run].step = session->snapshot->step;
@@ -206,7 +207,7 @@ bool session_rerun(Session *session, const PassOptions *options, Error *error) {
     if (!trace)
         return false;
     const char *file = session->runs.items[session->shown_run].file;
-    session_add_run(session, trace, options);
+    add_run(session, trace, options);
     vector_last(&session->runs).module = module;
     vector_last(&session->runs).file = file;
     return true;
@@ -238,7 +239,7 @@ bool session_add_file(Session *session, const char *file, Error *error) {
         leave_run(&other);
         if (!strcmp(run->trace->heading.file, session->runs.items[0].trace->heading.file))
             trace_mark_read_again(run->trace);
-        session_add_run(session, run->trace, &run->options);
+        add_run(session, run->trace, &run->options);
         vector_last(&session->runs).module = module;
         vector_last(&session->runs).file = arena_string(&session->arena, file, strlen(file));
         vector_push(&session->other_modules, other.module);
@@ -287,93 +288,4 @@ Module *session_run_module(const Session *session) {
     const SessionRun *run = &session->runs.items[session->shown_run];
     return run->module || !session_same_input(session, 0, session->shown_run) ? run->module
                                                                               : session->module;
-}
-
-void session_go(Session *session, uint32_t step) {
-    snapshot_move(session->snapshot, step);
-    text_truncate(&session->quiz.comment, 0);
-    trace_changed_positions(session->trace, step ? step - 1 : 0, step, &session->changed);
-    vector_each (ViewState *, state, &session->states)
-        (*state)->scroll.placed &= !(*state)->view->focus;
-}
-
-void session_show(Session *session, const View *view) {
-    if (view != session->view && (view->filters || session->view->filters))
-        text_truncate(&session->search, 0);
-    if (!view->choose)
-        session_state(session, view)->scroll.placed = false;
-    session->view = view;
-    if (view->has_tab)
-        session->tab = view;
-    else
-        session->playing = false;
-    if (!view->has_tab)
-        session->followed_from = NULL;
-}
-
-void session_select(Session *session, uint32_t reg) {
-    session->selected = reg;
-    text_truncate(&session->search, 0);
-}
-
-void session_say(Session *session, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&session->message, format, arguments);
-    va_end(arguments);
-    text_add_character(&session->message, '\n');
-}
-
-void session_complain(Session *session, const Error *error) {
-    text_truncate(&session->message, 0);
-    error_print(&session->message, error);
-    session->message_is_error = !error->cancelled;
-}
-
-ViewState *session_state(Session *session, const View *view) {
-    vector_each (ViewState *, state, &session->states)
-        if ((*state)->view == view)
-            return *state;
-    ViewState *state = memory_allocate(1, sizeof *state);
-    *state = (ViewState){.view = view, .scroll.width = (int)session->options->width};
-    vector_push(&session->states, state);
-    return state;
-}
-
-uint32_t session_code_position(Session *session) {
-    const Scroll *scroll = &session_state(session, &code_view)->scroll;
-    return scroll->placed ? scroll->cursor.item : code_view.focus(session);
-}
-
-void session_show_position(Session *session, uint32_t position) {
-    Scroll *scroll = &session_state(session, &code_view)->scroll;
-    scroll->cursor = (Place){.item = position};
-    scroll->placed = true;
-    session_show(session, session->view->lists_code ? session->view : &code_view);
-}
-
-uint32_t session_changes_before(const Session *session, uint32_t position) {
-    uint32_t low = 0, high = session->changed.count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (session->changed.items[middle] < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-bool session_changed(const Session *session, uint32_t position) {
-    uint32_t index = session_changes_before(session, position);
-    return index < session->changed.count && session->changed.items[index] == position;
-}
-
-bool session_matches(const Session *session, const char *text) {
-    const Text *search = &session->search;
-    do
-        if (!strncasecmp(text, text_string(search), search->length))
-            return true;
-    while (*text++);
-    return false;
 }

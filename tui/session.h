@@ -100,8 +100,6 @@ bool session_open_function(Session *session, uint32_t index, Error *error);
 // Closes what is open, and takes the module over, which may be NULL. Runs are to be added next.
 void session_adopt_file(Session *session, const char *file, Module *module);
 
-// Takes the trace over, and shows it. With no options, those that the trace spells are taken.
-void session_add_run(Session *session, Trace *trace, const PassOptions *options);
 void session_show_run(Session *session, uint32_t index);
 // Records the open function again, and adds that as a run. If it fails, nothing is added.
 bool session_rerun(Session *session, const PassOptions *options, Error *error);
@@ -117,6 +115,8 @@ Module *session_run_module(const Session *session); // NULL if it cannot be run 
 bool session_add_file(Session *session, const char *file, Error *error);
 // Whether the two runs started from the very same text.
 bool session_same_input(const Session *session, uint32_t first, uint32_t second);
+
+// viewing.c
 
 void session_go(Session *session, uint32_t step);
 void session_show(Session *session, const struct View *view);
