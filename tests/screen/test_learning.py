@@ -14,7 +14,9 @@ class Learning(TerminalTest):
         self.start()
         self.expect("enter open")
         self.press("Enter")
-        for number, path in enumerate(sorted((ROOT / "samples").glob("[01]*.tac")), 1):
+        for number, path in enumerate(sorted((ROOT / "samples").glob("*.tac")), 1):
+            if int(path.name[:2]) != number:
+                break
             self.expect(f"(?s)step 0 of.*Lesson {number}: .*q quit")
             seen = self.screen()
             last = int(self.expect(r"step 0 of (\d+)")[1])

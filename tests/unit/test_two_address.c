@@ -24,6 +24,7 @@ static void ties(void **state) {
           "%c = COPY %a\n%c = SUB32rr %c, %c");
     check(START " %c:gr32 = NOT32r undef %a", "tie/undefined-input",
           "%a = MOV32ri 1\n%c = NOT32r undef %c");
+    check(START " %c:gr32 = NOT32r $noreg", "tie/undefined-input", "%c = NOT32r undef %c");
     check(START " %c:gr16 = NOT16r %a.sub_16bit", "tie/", "%c = COPY %a.sub_16bit\n%c = NOT16r %c");
     check(START " %a = NOT32r %a", "nothing/", "%a = MOV32ri 1\n%a = NOT32r %a");
 }

@@ -98,6 +98,7 @@ static void meet_tie(Function *function, const TieChoice *choice, uint32_t index
     Instruction *instruction = choice->instruction;
     Operand source = instruction->operands[index];
     uint32_t result_index = source.tie - 1U;
+    source.flags |= source.reg ? 0 : IS_UNDEF; // RISC-V's vector code ties $noreg
     if (operand_reads(&source))
         protect_result(function, instruction, result_index);
     Operand result = instruction->operands[result_index], input = use_of(result.reg, result.part);

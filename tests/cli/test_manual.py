@@ -1,0 +1,57 @@
+"""The command lines that the manual shows are run, and its links are followed."""
+
+import re
+import shlex
+import shutil
+
+from program import ROOT, ProgramTest, run
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BATCH_OPTIONS = {"-c", "-o", "--emit", "--run"}
+GCD = "func gcd(a, b):\nloop: if b == 0 goto done\nt = a % b\na = b\nb = t\ngoto loop\n" \
+      "done: return a\n"
+
+
+def command_lines():
+    """Those for C or LLVM IR need a compiler; the conformance checks cover such input."""
+    for page in PAGES:
+        for block in re.findall(r"^```.*?^```", page.read_text(encoding="utf-8"), re.M | re.S):
+            for line in re.findall(r"^(?:\$ )?(?:build/)?passwalk (.*)", block, re.M):
+                if not re.search(r"FILE|\.(c|cpp|ll|rs|pwdb|target)\b|\|", line):
+                    yield page.name, shlex.split(line.partition(" > ")[0], comments=True)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+class Manual(ProgramTest):
+    def provide(self, name):
+        """A stand-in for the reader's own file."""
+        path = self.folder / name
+        if path.suffix == ".mir":
+            shutil.copy(ROOT / "samples/20-gcd.mir", path)
+        elif path.suffix == ".log":
+            shutil.copy(sorted((ROOT / "tests/cli/logs").glob("*.log"))[0], path)
+        elif path.suffix == ".tac":
+            path.write_text(GCD if name == "gcd.tac" else "s = n * n\nreturn s\n")
+
+    def test_every_command_line_works(self):
+        lines = list(command_lines())
+        self.assertGreater(len(lines), 35)
+        for page, words in lines:
+            with self.subTest(page=page, words=words):
+                self.provide(words[0])
+                more = [] if BATCH_OPTIONS & set(words) else ["-c", "goto end"]
+                result = run(*words, *more, cwd=self.folder)
+                self.assertEqual(result.returncode, 0, result.stderr)
+
+    def test_every_link_leads_somewhere(self):
+        for page in PAGES:
+            text = re.sub(r"(?ms)^```.*?^```|`[^`\n]*\]\([^`\n]*`", "", page.read_text("utf-8"))
+            for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([^)]*))?\)", text):
+                with self.subTest(page=page.name, link=f"{name}#{anchor}"):
+                    target = page.parent / name if name else page
+                    self.assertTrue(target.exists())
+                    self.assertTrue(not anchor or anchor in anchors(target))
