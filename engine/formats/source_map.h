@@ -26,8 +26,8 @@ typedef struct SourceMap {
     VECTOR(SourceLine) lines;
     VECTOR(SourcePlace) places;
     VECTOR(SourceVariable) variables;
-    VECTOR(MangledName)
-        symbols; // the function's own and those it refers to, if they were demangled
+    // The function's own and those it refers to, if they were demangled.
+    VECTOR(MangledName) symbols;
     Arena arena;
 } SourceMap;
 

@@ -18,7 +18,11 @@ from corpus import PASSWALK, Build, CommandFailed
 
 QUERIES = re.findall(r"```sql\n(.*?)```", (corpus.ROOT / "docs/sql.md").read_text(), re.DOTALL)
 WITHOUT_LLVM = ["env", "-u", "PASSWALK_CLANG", "-u", "PASSWALK_LLC", "PATH=/nonexistent", PASSWALK]
-VARIANTS = ([], ["-a", "irc", "-k", "8"], ["-a", "linear-scan", "--phi", "late", "-k", "8"])
+VARIANTS: list[list[str]] = [
+    [],
+    ["-a", "irc", "-k", "8"],
+    ["-a", "linear-scan", "--phi", "late", "-k", "8"],
+]
 LARGEST_FUNCTION = 600
 SOURCE = "int sum(int *a, int n) { int s = 0; while (n--) s += a[n] * a[s & 7]; return s; }\n"
 

@@ -220,7 +220,8 @@ static void draw_summary(const SqlResult *result, Area area) {
     if (result->depends_on_step)
         line_format(&line, FAINT, " at step %u", result->step);
     area.width = area_line_before(area, area.width - 1, 0, &line) - GAP;
-    line_add(&line, BOLD, result->query ? result->query : "Enter shows a view; :sql SELECT ... asks of them");
+    line_add(&line, BOLD,
+             result->query ? result->query : "Enter shows a view; :sql SELECT ... asks of them");
     area_line(area, MARGIN, 0, &line);
 }
 
