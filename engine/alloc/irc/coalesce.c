@@ -12,6 +12,10 @@
 #include "engine/ir/edit.h"
 #include "engine/ir/question.h"
 
+// A node with hundreds of moves has them all tried again whenever a neighbour's degree falls. Past
+// this many moves, only the first failure of each is a step.
+enum { MOST_MOVES_RETOLD = 100 };
+
 static uint32_t colours_in_common(const Node *node, const Node *other) {
     uint32_t count = 0;
     bits_each (colour, &node->open)
@@ -28,34 +32,38 @@ static uint32_t colours_lost(Irc *irc, const Node *node, Register physical) {
 }
 
 // What one neighbour counts for in Briggs's test. A neighbour of both loses an edge by the join.
-static uint32_t briggs_share(Irc *irc, const Node *kept, const Node *neighbour, uint32_t lost) {
+static uint32_t briggs_share(Irc *irc, const Node *kept, const Node *neighbour, uint32_t lost,
+                             bool listed) {
     bool significant = neighbour->degree - lost >= colours_of(irc, neighbour)->count;
-    explain_row(irc->function, "{}\t{}\t{}", node_name(irc, neighbour), neighbour->degree - lost,
-                significant ? "yes" : "no");
+    if (listed)
+        explain_row(irc->function, "{}\t{}\t{}", node_name(irc, neighbour),
+                    neighbour->degree - lost, significant ? "yes" : "no");
     return significant ? reach(irc, kept, neighbour) : 0;
 }
 
-// Unobserved, it stops counting at K.
-static uint32_t briggs_count(Irc *irc, const Node *kept, const Node *gone) {
+// Unless the neighbours are listed in the step, it stops counting at K.
+static uint32_t briggs_count(Irc *irc, const Node *kept, const Node *gone, bool listed) {
     const Numbers *colours = colours_of(irc, kept);
-    uint32_t count = 0, enough = explaining(irc->function) ? UINT32_MAX : colours->count;
-    explain_heading(irc->function, "neighbour\tdegree after\tsignificant");
+    uint32_t count = 0, enough = listed ? UINT32_MAX : colours->count;
+    if (listed)
+        explain_heading(irc->function, "neighbour\tdegree after\tsignificant");
     vector_each (uint32_t, colour, colours) {
         if (bits_has(&kept->open, *colour) && bits_has(&gone->open, *colour))
             continue;
-        explain_row(irc->function, "{r}\tprecoloured\tyes", *colour);
+        if (listed)
+            explain_row(irc->function, "{r}\tprecoloured\tyes", *colour);
         count++;
     }
     each_neighbour (neighbour, irc, kept) {
         if (count >= enough)
             return count;
-        count += briggs_share(irc, kept, neighbour,
-                              are_adjacent(gone, neighbour) ? reach(irc, neighbour, gone) : 0);
+        uint32_t lost = are_adjacent(gone, neighbour) ? reach(irc, neighbour, gone) : 0;
+        count += briggs_share(irc, kept, neighbour, lost, listed);
     }
     each_neighbour (neighbour, irc, gone) {
         if (count >= enough)
             return count;
-        count += are_adjacent(kept, neighbour) ? 0 : briggs_share(irc, kept, neighbour, 0);
+        count += are_adjacent(kept, neighbour) ? 0 : briggs_share(irc, kept, neighbour, 0, listed);
     }
     return count;
 }
@@ -158,6 +166,7 @@ static void ask_if_safe(const Irc *irc, bool safe, Register first, Register seco
 
 static void postpone(Irc *irc, Move *move) {
     move->state = MOVE_ACTIVE;
+    move->refused = true;
     bits_remove(&irc->waiting_moves, (uint32_t)(move - irc->moves.items));
 }
 
@@ -185,7 +194,8 @@ static void try_precoloured(Irc *irc, Move *move, Node *node, Register physical)
 static void try_nodes(Irc *irc, Move *move, Node *kept, Node *gone) {
     Function *function = irc->function;
     const char *kept_name = node_name(irc, kept), *gone_name = node_name(irc, gone);
-    uint32_t count = briggs_count(irc, kept, gone), k = colours_of(irc, kept)->count;
+    uint32_t count = briggs_count(irc, kept, gone, explaining(function));
+    uint32_t k = colours_of(irc, kept)->count;
     const Node *small = count < k                                ? NULL
                         : !george_obstacle(irc, gone, kept->reg) ? gone
                         : !george_obstacle(irc, kept, gone->reg) ? kept
@@ -244,6 +254,14 @@ static bool comes_first(const Irc *irc, Register reg, Register other) {
     return order ? order < 0 : reg < other;
 }
 
+static bool is_unsafe(Irc *irc, const Node *node, Register other) {
+    if (!george_obstacle(irc, node, other))
+        return false;
+    return !is_virtual(other) ||
+           (george_obstacle(irc, node_of(irc, other), node->reg) &&
+            briggs_count(irc, node, node_of(irc, other), false) >= colours_of(irc, node)->count);
+}
+
 void coalesce(Irc *irc, Move *move) {
     Function *function = irc->function;
     Register ends[] = {alias_of(irc, move->copy->operands[0].reg),
@@ -251,6 +269,11 @@ void coalesce(Irc *irc, Move *move) {
     bool swapped = comes_first(irc, ends[1], ends[0]);
     Register first = ends[swapped], second = ends[!swapped];
     const char *reason = first == second ? NULL : constraint(irc, first, second);
+    if (move->refused && irc->moves.count > MOST_MOVES_RETOLD && first != second && !reason &&
+        !must_stay_apart(irc, first, second) && is_unsafe(irc, node_of(irc, first), second)) {
+        postpone(irc, move);
+        return;
+    }
     explain_about(function, move->copy);
     explain_about_register(function, first);
     explain_about_register(function, second);

@@ -175,7 +175,8 @@ static int compare_moves(const void *left, const void *right) {
 static void gather_moves(Irc *irc) {
     each_entry (entry, irc->function)
         if (is_move(irc, entry))
-            vector_push(&irc->moves, (Move){entry, frequency_at(irc->allocation, entry), 0});
+            vector_push(&irc->moves,
+                        (Move){.copy = entry, .frequency = frequency_at(irc->allocation, entry)});
     vector_sort(&irc->moves, compare_moves);
     for (uint32_t index = 0; index < irc->moves.count; index++) {
         bits_add(&irc->waiting_moves, index);

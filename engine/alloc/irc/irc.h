@@ -47,6 +47,7 @@ typedef struct Move {
     Instruction *copy;
     double frequency;
     MoveState state;
+    bool refused; // it has been found unsafe before
 } Move;
 
 typedef struct Irc {
