@@ -1,6 +1,8 @@
+#include "engine/base/exhaustion.h"
 #include "tui/batch.h"
 #include "tui/draw/line.h"
 #include "tui/terminal/interface.h"
+#include "tui/terminal/terminal.h"
 #include "tui/usage.h"
 #include "tui/version.h"
 
@@ -9,6 +11,12 @@
 #include <string.h>
 
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
+
+void memory_exhausted(void) {
+    terminal_abandon();
+    batch_report("passwalk: ", "out of memory");
+    _Exit(EXIT_BAD_INPUT);
+}
 
 static bool run(const Options *options, Error *error) {
     if (options->help)

@@ -1,5 +1,7 @@
 #include "engine/base/memory.h"
 
+#include "engine/base/exhaustion.h"
+
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,9 +13,13 @@ typedef struct ArenaChunk {
     alignas(uint64_t) char bytes[];
 } ArenaChunk;
 
+__attribute__((weak)) void memory_exhausted(void) {
+    abort();
+}
+
 static void *required(void *block) {
     if (!block)
-        abort();
+        memory_exhausted();
     return block;
 }
 
@@ -23,7 +29,7 @@ void *memory_allocate(size_t count, size_t size) {
 
 void *memory_resize(void *block, size_t count, size_t size) {
     if (count > SIZE_MAX / size)
-        abort();
+        memory_exhausted();
     return required(realloc(block, (count ? count : 1) * size));
 }
 

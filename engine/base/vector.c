@@ -1,11 +1,13 @@
 #include "engine/base/vector.h"
 
+#include "engine/base/exhaustion.h"
+
 #include <string.h>
 
 void *vector_grow(void *items, uint32_t *capacity, size_t wanted, size_t size) {
     size_t grown = MAXIMUM(wanted, (size_t)*capacity * 2 + 6);
     if (grown > UINT32_MAX)
-        abort();
+        memory_exhausted();
     *capacity = (uint32_t)grown;
     return memory_resize(items, grown, size);
 }
@@ -14,7 +16,7 @@ void *vector_grow_in(Arena *arena, const void *items, uint32_t *capacity, size_t
                      size_t size) {
     size_t grown = MAXIMUM(wanted, (size_t)*capacity * 2);
     if (grown > UINT32_MAX)
-        abort();
+        memory_exhausted();
     void *fresh = arena_allocate(arena, grown * size);
     if (*capacity)
         memcpy(fresh, items, *capacity * size);

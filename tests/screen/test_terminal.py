@@ -3,8 +3,10 @@
 import os
 import shlex
 import signal
+import unittest
+from pathlib import Path
 
-from terminal import COUNT, TerminalTest
+from terminal import COUNT, PROGRAM, TerminalTest
 
 
 class Terminal(TerminalTest):
@@ -29,6 +31,14 @@ class Terminal(TerminalTest):
         self.resize(80, 24)
         self.expect("^─ why")
         self.expect("step 2 of")
+
+    @unittest.skipIf(b"__asan_init" in Path(PROGRAM).read_bytes(), "the sanitizer needs more room")
+    def test_running_out_of_memory(self):
+        (self.folder / "endless.mir").symlink_to("/dev/zero")
+        self.open_count(before="prlimit --as=200000000")
+        self.enter(":open endless.mir")
+        self.expect("^passwalk: out of memory$")
+        self.expect_shell(1)
 
     def test_ctrl_c_pauses_and_does_not_quit(self):
         self.open_count()

@@ -128,6 +128,7 @@ bool terminal_open(const Settings *settings, Error *error) {
 void terminal_close(void) {
     leave_screen();
     delscreen(terminal.screen);
+    terminal.screen = NULL;
     if (terminal.keyboard != stdin)
         (void)fclose(terminal.keyboard);
     text_free(&terminal.bytes);
@@ -136,6 +137,11 @@ void terminal_close(void) {
     handle_each(noted_signals, COUNT_OF(noted_signals), SIG_DFL);
     if (fatal_signal)
         (void)raise(fatal_signal);
+}
+
+void terminal_abandon(void) {
+    if (terminal.screen)
+        leave_screen();
 }
 
 void terminal_size(int *width, int *height) {

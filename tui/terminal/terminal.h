@@ -29,6 +29,8 @@ enum { FOR_EVER = -1 };
 bool terminal_open(const Settings *settings, Error *error);
 // If a signal ended the work, this ends the program by that signal.
 void terminal_close(void);
+// Restores the terminal, if it is open, for a program that must end at once.
+void terminal_abandon(void);
 
 // Gives the terminal to another program, and takes it back.
 void terminal_lend(void);

@@ -256,7 +256,8 @@ bool bril_open_json(Module *module, const char *path, const Progress *progress, 
         Location location = parser.error == YAML_READER_ERROR
                                 ? location_in(module->file, yaml.bytes, parser.problem_offset)
                                 : location_at(&reader, parser.problem_mark);
-        reader.failed = !fail_at(error, location, "this is not JSON: %s", parser.problem);
+        reader.failed = !fail_at(error, location, "this is not JSON: %s",
+                                 parser.problem ? parser.problem : "out of memory");
     }
     yaml_parser_delete(&parser);
     text_free(&yaml);
