@@ -1,5 +1,6 @@
 #include "tui/batch.h"
 
+#include "engine/base/utf8.h"
 #include "engine/check/interpreter/interpreter.h"
 #include "tui/commands/commands.h"
 #include "tui/export/export.h"
@@ -11,12 +12,15 @@
 
 // Users' text must not be able to command a terminal.
 static void write_harmless(FILE *file, const char *text, size_t length) {
-    for (const unsigned char *at = (const unsigned char *)text; length; length--, at++) {
-        bool high_control = length > 1 && at[0] == 0xC2 && at[1] >= 0x80 && at[1] < 0xA0;
-        bool control = (*at < ' ' && *at != '\n' && *at != '\t') || *at == 0x7F || high_control;
-        (void)putc(control ? '?' : *at, file);
-        at += high_control;
-        length -= high_control;
+    for (const char *at = text; at < text + length;) {
+        uint32_t code, size = utf8_decode(at, &code);
+        bool control =
+            (code < ' ' && code != '\n' && code != '\t') || (code >= 0x7F && code < 0xA0);
+        if (size && !control)
+            (void)fwrite(at, 1, size, file);
+        else
+            (void)putc('?', file);
+        at += MAXIMUM(size, 1);
     }
 }
 

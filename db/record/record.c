@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+enum { STEPS_BETWEEN_WEIGHINGS = 16 };
+
 static void end_pass(Recorder *recorder) {
     PassRow *pass = &recorder->pass;
     if (pass->first_step > recorder->step)
@@ -85,6 +87,29 @@ static void record_reason(Recorder *recorder, const Step *step) {
     record_remark(recorder, step->kind, step->rule);
 }
 
+static uint64_t pragma_value(Database *database, const char *pragma) {
+    uint32_t value = 0;
+    for (Query query = database_query(database, pragma, 0, 0); query_number(&query, &value);)
+        continue;
+    return value;
+}
+
+static bool is_too_large(const Recorder *recorder) {
+    return recorder->step % STEPS_BETWEEN_WEIGHINGS == 0 &&
+           pragma_value(recorder->database, "PRAGMA page_count") * recorder->page_size >
+               (uint64_t)recorder->most_megabytes << 20;
+}
+
+static bool fail_past_limit(const Recorder *recorder, Error *error) {
+    const Function *function = recorder->function;
+    bool steps = recorder->step > recorder->most_steps;
+    return fail_at(error, (Location){function->file, function->line, 0},
+                   "the trace of %s passes the limit of %u %s in %s; --stop-after records less, "
+                   "and --emit runs the passes unrecorded",
+                   function->name, steps ? recorder->most_steps : recorder->most_megabytes,
+                   steps ? "steps" : "MB", recorder->past_limit_in);
+}
+
 static bool record_step(void *context, Function *function, const Step *step) {
     (void)function;
     Recorder *recorder = context;
@@ -93,7 +118,9 @@ static bool record_step(void *context, Function *function, const Step *step) {
     record_reason(recorder, step);
     if (step->question.text)
         record_question(recorder, &step->question);
-    return database_ok(recorder->database, recorder->error);
+    if (recorder->step > recorder->most_steps || is_too_large(recorder))
+        recorder->past_limit_in = recorder->pass.name;
+    return database_ok(recorder->database, recorder->error) && !recorder->past_limit_in;
 }
 
 static void record_input(Recorder *recorder) {
@@ -191,6 +218,10 @@ Database *record_function(Function *function, const Recording *recording, Error 
                          .function = function,
                          .error = error,
                          .register_limit = recording->options->register_limit};
+    recorder.most_steps = recording->most_steps ? recording->most_steps : MOST_RECORDED_STEPS;
+    recorder.most_megabytes =
+        recording->most_megabytes ? recording->most_megabytes : LARGEST_TRACE_MB;
+    recorder.page_size = pragma_value(recorder.database, "PRAGMA page_size");
     Text notices = {0};
     text_add(&notices, recording->notices ? recording->notices : "");
     // Remarks describe the file's own run, and under other options might be false.
@@ -203,6 +234,8 @@ Database *record_function(Function *function, const Recording *recording, Error 
     bool passed = pipeline_run(function, recording->options, recording->progress, &notices, error);
     function_observe(function, NULL);
     bool wanted = passed || !(error->cancelled || error->usage);
+    if (recorder.past_limit_in)
+        wanted = fail_past_limit(&recorder, error);
     if (wanted) {
         end_pass(&recorder);
         record_last_remark(&recorder, &notices);

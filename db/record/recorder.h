@@ -42,7 +42,10 @@ typedef struct Recorder {
     Error *error;
     uint32_t register_limit;
     uint32_t step, detail_count;
-    const char *remarks; // those that have not found their step yet, or NULL
+    uint32_t most_steps, most_megabytes;
+    uint64_t page_size;
+    const char *past_limit_in; // the pass that went past one of those, or NULL
+    const char *remarks;       // those that have not found their step yet, or NULL
     PassRow pass;
     RegisterIds ids;
     VECTOR(RecordedEntry) entries;

@@ -1,5 +1,7 @@
 #include "engine/base/error.h"
 
+#include "engine/base/utf8.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -68,14 +70,17 @@ void error_quote(Error *error, const char *source) {
         return;
     for (uint32_t line = 1; line < error->line; line++) {
         source = strchr(source, '\n');
-        if (!source++)
+        if (!source)
             return;
+        source++;
     }
     if (!error->column)
         error->column = (uint32_t)strspn(source, " \t") + 1;
     uint32_t skipped = error->column > CONTEXT_WIDTH ? error->column - CONTEXT_BEFORE : 0;
     const char *start = skip_characters(source, skipped);
     int length = (int)(skip_characters(start, CONTEXT_WIDTH) - start);
+    if (!utf8_decode(start, &(uint32_t){0}))
+        return;
     (void)snprintf(error->excerpt, sizeof error->excerpt, "%.*s", length, start);
     for (char *tab = error->excerpt; (tab = strchr(tab, '\t'));)
         *tab = ' ';

@@ -10,7 +10,10 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-enum { MOST_SUGGESTIONS = 5 };
+enum {
+    MOST_SUGGESTIONS = 5,
+    LARGEST_TEXTBOOK_MB = 16, // such a file is parsed whole, into dozens of times its size
+};
 
 static const Format formats[] = {
     {.name = "mir", .extensions = ".mir ", .kept_as = "mir", .open = mir_open},
@@ -152,6 +155,10 @@ static Module *open_module(const Format *format, const char *name, const char *p
     module->format = format;
     module->options = *options;
     bool opened = format->binary || format->streamed || text_normalise(&module->text, name, error);
+    if (opened && format->teaching && module->text.length > LARGEST_TEXTBOOK_MB << 20)
+        opened =
+            fail_at(error, (Location){.file = name},
+                    "it is larger than the limit of %d MB for .tac and Bril", LARGEST_TEXTBOOK_MB);
     struct stat status;
     module->compiled_at = path && !stat(path, &status) ? status.st_mtime : time(NULL);
     if (opened) {

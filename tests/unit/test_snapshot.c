@@ -380,9 +380,39 @@ static void a_cancelled_recording_leaves_no_trace(void **state) {
     module_free(module);
 }
 
+// Returns the error's message, or "" if the trace is within the limits.
+static const char *record_within(const Text *source, Recording recording, Error *error) {
+    Module *module =
+        module_open_text("f.tac", source->bytes, source->length, &(InputOptions){0}, NULL, error);
+    Function *function = module_read_function(module, 0, error);
+    recording.options = &(PassOptions){0};
+    Database *database = record_function(function, &recording, error);
+    function_free(function);
+    module_free(module);
+    if (database)
+        database_close(database);
+    assert_true(database || !error->cancelled);
+    return database ? "" : error->message;
+}
+
+static void a_trace_past_a_limit_is_refused(void **state) {
+    (void)state;
+    Error error = {0};
+    Text source = {0};
+    for (int line = 0; line < 1500; line++)
+        text_add(&source, "x = x + 1\n");
+    assert_non_null(strstr(record_within(&source, (Recording){.most_steps = 50}, &error),
+                           "the limit of 50 steps in "));
+    assert_non_null(strstr(record_within(&source, (Recording){.most_megabytes = 1}, &error),
+                           "the limit of 1 MB in "));
+    assert_string_equal(record_within(&source, (Recording){0}, &error), "");
+    text_free(&source);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(snapshots_equal_the_engine),
+        cmocka_unit_test(a_trace_past_a_limit_is_refused),
         cmocka_unit_test(they_do_with_subranges_and_few_registers),
         cmocka_unit_test(a_cancelled_recording_leaves_no_trace),
     };

@@ -18,6 +18,8 @@
 
 enum {
     LINES_BETWEEN_REPORTS = 4096,
+    USUAL_LINE = 4096,
+    LONGEST_LINE_MB = 64,
     // Nobody lists this many passes by name, so a log that has them was made with -print-*-all.
     PASSES_OF_A_COMPLETE_LOG = 16,
 };
@@ -57,11 +59,33 @@ uint64_t hash_string(uint64_t hash, const char *string) {
     return hash_number(hash, length);
 }
 
+// getline() would take all memory for a line that never ends. Returns 0 if there is no line.
+static size_t read_line(LineReader *reader) {
+    for (size_t length = 0;; length = reader->capacity - 1) {
+        if (length + 1 >= reader->capacity) {
+            if ((reader->too_long = reader->capacity >= (size_t)LONGEST_LINE_MB << 20))
+                return 0;
+            reader->capacity = MAXIMUM(2 * reader->capacity, USUAL_LINE);
+            reader->line = memory_resize(reader->line, reader->capacity, 1);
+        }
+        char *rest = reader->line + length;
+        size_t room = reader->capacity - length;
+        if (!fgets(rest, (int)room, reader->file))
+            return length;
+        if (feof(reader->file))
+            return length + strlen(rest);
+        const char *end = memchr(rest, '\n', room - 1);
+        if (end)
+            return (size_t)(end + 1 - reader->line);
+    }
+}
+
 char *log_next_line(LineReader *reader) {
-    ssize_t length = getline(&reader->line, &reader->capacity, reader->file);
-    if (length < 0)
+    size_t length = read_line(reader);
+    if (!length)
         return NULL;
-    reader->offset += length;
+    reader->offset += (off_t)length;
+    reader->has_zero = strlen(reader->line) < length;
     reader->unended = reader->line[length - 1] != '\n';
     while (length && isspace((unsigned char)reader->line[length - 1]))
         reader->line[--length] = '\0';
@@ -212,12 +236,16 @@ static bool walk(Indexer *indexer, uint64_t size, const Progress *progress, Erro
         if (indexer->line++ % LINES_BETWEEN_REPORTS == 0 &&
             !progress_continue(progress, "reading the log", (uint64_t)offset, size))
             return fail_cancelled(error);
-        if (indexer->line == 1 && string_starts_with(line, "\xFF\xFE"))
+        // Further on, a zero byte may be from other output.
+        if (indexer->line <= 2 && (indexer->lines.has_zero || string_starts_with(line, "\xFF\xFE")))
             return fail_at(error, (Location){indexer->module->file, 1, 1},
-                           "this is UTF-16; save it as UTF-8 text");
+                           "this is UTF-16 or binary data; save it as UTF-8 text");
         note_line(indexer, line, offset);
     }
     Location location = {.file = indexer->module->file};
+    if (indexer->lines.too_long)
+        return fail_at(error, (Location){location.file, indexer->line + 1, 1},
+                       "this line is past the limit of %d MB", LONGEST_LINE_MB);
     if (ferror(indexer->lines.file))
         return fail_at(error, location, "cannot read it: %s", strerror(errno));
     return !indexer->spools || (!fflush(indexer->log->file) && !ferror(indexer->log->file)) ||

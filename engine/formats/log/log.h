@@ -55,8 +55,10 @@ typedef struct LineReader {
     FILE *file;
     char *line;
     size_t capacity;
-    off_t offset; // of the next line
-    bool unended; // the last one read has no line end
+    off_t offset;  // of the next line
+    bool unended;  // the last one read has no line end
+    bool has_zero; // it has a zero byte, and so seems to end there
+    bool too_long; // reading stopped at a line past the limit
 } LineReader;
 
 char *log_next_line(LineReader *reader);

@@ -67,6 +67,9 @@ static bool find_labels(Reader *reader, Span body) {
         if (names_find(&reader->blocks, number, length) != NAME_ABSENT)
             return syntax_error(reader, reader->at, "there is a block bb.%.*s already", (int)length,
                                 number);
+        if (reader->blocks.count == MOST_INSTRUCTIONS)
+            return syntax_error(reader, reader->at, "a function may have at most %d blocks",
+                                MOST_INSTRUCTIONS);
         names_set(&reader->blocks, number, length, reader->blocks.count);
     }
     return true;

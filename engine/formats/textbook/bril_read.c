@@ -24,6 +24,9 @@ static const char *parse_type(Scanner *scanner) {
             break;
         text_add_character(&type, '<');
     }
+    if (depth == DEEPEST_TYPE && scanner_accept(scanner, "<"))
+        scanner_fail(scanner, scanner_location(scanner), "types nest more than %d deep",
+                     DEEPEST_TYPE);
     for (; depth; depth--) {
         scanner_expect(scanner, ">");
         text_add_character(&type, '>');

@@ -19,7 +19,9 @@ Routine *program_add_routine(Program *program, const char *name, Location locati
 
 void program_add_statement(Program *program, const Statement *statement) {
     Routine *routine = &vector_last(&program->routines);
-    vector_push_in(&program->module->arena, &routine->statements, *statement);
+    // One too many is enough for list_routines() to refuse it.
+    if (routine->statements.count <= MOST_INSTRUCTIONS)
+        vector_push_in(&program->module->arena, &routine->statements, *statement);
 }
 
 void program_add_term(Program *program, Terms *terms, Term term) {

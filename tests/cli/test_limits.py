@@ -1,0 +1,123 @@
+"""What docs/limits.md promises, under caps on memory, CPU time and the stack."""
+
+import json
+import resource
+import unittest
+from pathlib import Path
+
+from program import PROGRAM, ProgramTest, commands, run
+
+SANITIZED = b"__asan_init" in Path(PROGRAM).read_bytes()
+MEGABYTE = 1 << 20
+X86 = ("--target", "x86-64")
+
+
+def capped(megabytes=600, seconds=20):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (megabytes * MEGABYTE,) * 2)
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+        resource.setrlimit(resource.RLIMIT_STACK, (MEGABYTE // 4,) * 2)
+
+    return {"preexec_fn": cap}
+
+
+def mir(lines):
+    return "name: f\nbody: |\n " + "\n ".join(lines) + "\n"
+
+
+def log(*dumps):
+    return "".join(
+        f"# *** IR Dump After Pass (pass{number}) ***:\n# Machine code for function f: IsSSA\n"
+        + "\n".join(lines) + "\n# End machine code for function f.\n"
+        for number, lines in enumerate(dumps)
+    )
+
+
+@unittest.skipIf(SANITIZED, "the sanitizers need more room and time")
+class CappedTest(ProgramTest):
+    def write(self, name, text):
+        path = self.folder / name
+        path.write_text(text, encoding="utf-8")
+        return path
+
+
+class PastALimit(CappedTest):
+    def assert_refused(self, name, text, cause, *options):
+        with self.subTest(cause):
+            path = self.write(name, text)
+            self.assert_fails(1, cause, path, "--emit", "stats", *options, **capped())
+
+    def test_sizes(self):
+        path = self.write("large.mir", "")
+        with path.open("wb") as file:
+            file.truncate(1025 * MEGABYTE)
+        self.assert_fails(1, "limit of 1024 MB", path, "--emit", "code", **capped(100))
+        endless = "/dev/zero", "--format", "log", "--emit", "code"
+        self.assert_fails(1, ":1:1: this line is past the limit of 64 MB", *endless, **capped(200))
+        for name in "f.tac", "f.bril", "f.json":
+            self.assert_refused(name, "a:\n" * 6_000_000, "limit of 16 MB")
+
+    def test_counts(self):
+        past = 1_000_001
+        self.assert_refused("f.mir", mir(["bb.0:", *["KILL"] * past]), "1000000 instructions", *X86)
+        self.assert_refused("f.mir", mir(f"bb.{n}:" for n in range(past)), "1000000 blocks", *X86)
+        self.assert_refused("f.tac", "return\n" * 2 * past, "limit of 1000000 instructions")
+        wide = ["bb.0:", "KILL " + "1, " * 60_000 + "1"]
+        self.assert_refused("f.mir", mir(wide), "at most 60000 operands", *X86)
+        self.assert_refused("f.log", log(wide), "at most 60000 operands", *X86)
+        self.assert_refused("f.tac", "print " + "1, " * 60_000 + "1", "limit of 60000 operands")
+        self.assert_refused("f.bril", "@f(x: int) { print" + " x" * 60_001 + "; }", "60000 operands")
+
+    def test_nesting(self):
+        deep = 1_000_000
+        self.assert_refused("f.mir", "name: f\nx: " + "[" * deep, "YAML nests more than 32")
+        brackets = ["bb.0:", "KILL f" + "(" * deep]
+        self.assert_refused("f.mir", mir(brackets), "brackets nest more than 64", *X86)
+        self.assert_refused("f.log", log(brackets), "brackets nest more than 64", *X86)
+        self.assert_refused("f.json", "[" * deep, "nested more deeply")
+        self.assert_refused("f.bril", "@f(x: " + "ptr<" * deep, "deep")
+
+    def test_a_description(self):
+        parts = "".join(f"part p{number} lanes=1\n" for number in range(100_000))
+        target = self.write("f.target", f"passwalk-target 1\ntarget toy\n{parts}end\n")
+        self.assert_refused("f.mir", mir(["bb.0:"]), "past the limit of 1023", "--target", target)
+
+    def test_running_out_of_memory(self):
+        endless = "/dev/zero", "--format", "mir", "--emit", "code"
+        self.assert_fails(1, "passwalk: out of memory", *endless, **capped(200))
+
+
+class Utf16(ProgramTest):
+    def test_each_reader_names_it(self):
+        for encoding in "utf-16", "utf-16-le", "utf-16-be":
+            for extension in "mir", "log", "tac", "bril", "json", "target":
+                path = self.folder / f"f.{extension}"
+                path.write_text("\n# text\n", encoding=encoding)
+                given = ("sample:gcd", "--target", path) if extension == "target" else (path,)
+                with self.subTest(encoding=encoding, extension=extension):
+                    self.assert_fails(1, "UTF-16", *given, "--emit", "code")
+
+
+class Malformed(ProgramTest):
+    def test_an_error_quotes_only_characters(self):
+        path = self.folder / "f.tac"
+        path.write_bytes(b"x = 1 \x9b\xff 2\n")
+        self.assert_fails(1, "x = 1 ?? 2", path, "--emit", "code")
+
+
+class Recording(CappedTest):
+    def test_irc_does_not_retell_each_refusal(self):
+        """Each case has a move of x, and holds x's degree up until it is simplified."""
+        cases = "".join(
+            f"t = M[{n}]\nu = t + a\nif u goto s{n}\nx = u + b\nM[t] = x\ns{n}:\n" for n in range(150)
+        )
+        source = f"func f(a, b, x):\nloop:\n{cases}if x goto loop\nreturn x, a, b\n"
+        steps = self.trace(self.write("f.tac", source), "-a", "irc", "-k", 4)[1]
+        refused = set()
+        for step in steps:
+            if step["kind"] == "build":
+                refused.clear()
+            if step["rule"] == "unsafe":
+                self.assertNotIn(json.dumps(step["entries"]), refused)
+                refused.add(json.dumps(step["entries"]))
+        self.assertTrue(any(step["rule"] == "unsafe" for step in steps))
