@@ -133,12 +133,19 @@ static uint32_t class_demanded(const Matching *matching, const Instruction *fina
                : 0;
 }
 
+// Such an input has to move to the result's register, even from a physical one.
+static bool is_tied_elsewhere(const Instruction *input, const Operand *operand) {
+    return operand->tie && !operand_writes(operand) &&
+           input->operands[operand->tie - 1].reg != operand->reg;
+}
+
 static bool keeps_to_register(Matching *matching, const Instruction *final, const Pair *pair) {
     const Function *function = matching->function;
     Register reg = placed_in(function, pair->final);
     bool cloned_result =
         matching->matches[final->id].kind == MATCH_CLONE && pair->final == final->operands;
-    if (is_physical(pair->input->reg) && !cloned_result)
+    if (is_physical(pair->input->reg) && !cloned_result &&
+        !is_tied_elsewhere(matching->matches[final->id].input, pair->input))
         return reg == pair->input->reg ||
                reject(matching, final, "the input has {r} here", pair->input->reg);
     if (is_fixed(function, reg))

@@ -1,0 +1,47 @@
+"""One case for each kind of fault that the fuzzers have found. `make sanitize` sees the most."""
+
+import textwrap
+
+from program import SourceTest, run
+
+ALLOCATORS = "greedy", "irc", "linear-scan"
+
+
+class Mir(SourceTest):
+    NAME = "f.mir"
+
+    def function(self, body):
+        return self.write("name: f\nbody: |\n" + textwrap.indent(textwrap.dedent(body), "  "))
+
+    def assert_allocates(self, body, *options, target="x86-64"):
+        """Each allocator's result passes the verifier and the checker."""
+        path = self.function(body)
+        for allocator in ALLOCATORS:
+            for phis in "early", "late":
+                choices = "--target", target, "-a", allocator, "--phi", phis, *options
+                code = self.output(path, *choices, "--verify", "--emit", "mir")
+                self.assertNotRegex(code, r"%\d")
+
+    def assert_refused(self, cause, body, *options, target="x86-64"):
+        path = self.function(body)
+        self.assert_fails(1, cause, path, "--target", target, *options, "--emit", "mir")
+
+    def test_a_physical_input_that_is_tied_to_a_virtual_result(self):
+        self.assert_allocates("""
+            bb.0:
+              liveins: $eax, $ecx
+              %0:gr32 = SUB32rr $eax, $ecx, implicit-def dead $eflags
+              RET 0, %0, $eax
+        """)
+
+
+class Textbook(SourceTest):
+    NAME = "f.tac"
+
+    def assert_prints(self, wanted, source, *options):
+        result = run(self.write(source), "--verify", *options, "--run", "--", 12, 18)
+        self.assertEqual((result.returncode, result.stdout), (0, wanted), result.stderr)
+
+    def test_ssa_may_follow_phi_elimination(self):
+        source = "func f(a, b):\nif b == 0 goto done\na = b\ndone: return a"
+        self.assert_prints("18\n", source, "--passes", "ssa,phi-elim,ssa")
