@@ -6,6 +6,7 @@
 # make sanitize     the same, under the address and undefined-behaviour sanitizers
 # make lint         formatting, warnings and static checks; `make format` mends the first
 # make conformance  the checks against real LLVM; QUICK=1 runs a small, fixed part
+# make fuzz         run each fuzzer for FUZZ_SECONDS
 # make bench        measure speed and memory beside llc
 # make samples      compile the samples' MIR anew; needs LLVM 22
 # make picture      draw the README's picture anew
@@ -79,5 +80,6 @@ $(BUILD)/embedded.o: engine/base/embed.sh $(EMBEDDED) $(wildcard samples/. engin
 
 include engine/target/generator/generator.mk tui/packaging/packaging.mk
 include tests/tests.mk tests/lint.mk tests/conformance/conformance.mk tests/bench/bench.mk
+include tests/fuzz/fuzz.mk
 
 -include $(shell find $(addprefix $(BUILD)/,engine db tui tests) -name '*.d' 2>/dev/null)
