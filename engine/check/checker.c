@@ -210,7 +210,15 @@ static bool run(Run *run) {
 }
 
 static bool obstacle(Function *function, Text *reason) {
-    return lacks_description(function, "which registers overlap", reason);
+    if (lacks_description(function, "which registers overlap", reason))
+        return true;
+    each_virtual (reg, function) {
+        if (register_use_count(function, reg) && !class_of(function, reg)->known) {
+            describe(reason, function, "{r} has no class that says how wide it is", reg);
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool wanted(const Function *function, const PassOptions *options) {

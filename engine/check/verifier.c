@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { DEEPEST_LOOP = 2000 };
+
 typedef struct Verifier {
     Function *function;
     Error *error;
@@ -132,30 +134,39 @@ static bool verify_block(Verifier *verifier, const Block *block) {
     return true;
 }
 
-// Most registers have one def, and then it is quicker to ask whether it dominates the reads.
-static bool def_dominates_reads(Function *function, Register reg) {
-    const Instruction *def = register_only_def(function, reg);
-    const Instructions *mentions = register_mentions(function, reg);
-    const Flow *flow = flow_of(function);
-    for (uint32_t index = 0; def && index < mentions->count; index++) {
-        const Instruction *reader = mentions->items[index];
-        each_operand (operand, reader) {
-            if (register_in(operand) != reg || !operand_reads(operand) || reader->debug)
+static bool def_dominates(Function *function, const Instruction *def, const Instruction *reader,
+                          const Operand *read) {
+    const Block *block = is_phi(reader) ? read[1].block : reader->block;
+    return block == def->block
+               ? is_phi(reader) || entry_key(function, def) < entry_key(function, reader)
+               : dominates(flow_of(function), def->block, block);
+}
+
+// A read is safe if its register's first def dominates it, which is quicker to ask than for the
+// interval. Going by instruction, not by register, looks at a wide PHI only once.
+static Bits find_doubtful(Function *function) {
+    const Instruction **defs = memory_allocate(function->virtuals.count, sizeof(Instruction *));
+    each_entry (entry, function)
+        each_operand (operand, entry)
+            if (is_virtual(register_in(operand)) && operand_writes(operand) && !entry->debug &&
+                !defs[virtual_index(operand->reg)])
+                defs[virtual_index(operand->reg)] = entry;
+    Bits doubtful = {0};
+    each_entry (entry, function) {
+        each_operand (operand, entry) {
+            if (!is_virtual(register_in(operand)) || !operand_reads(operand) || entry->debug)
                 continue;
-            const Block *block = is_phi(reader) ? operand[1].block : reader->block;
-            if (block == def->block
-                    ? !is_phi(reader) && entry_key(function, reader) <= entry_key(function, def)
-                    : !dominates(flow, def->block, block))
-                return false;
+            const Instruction *def = defs[virtual_index(operand->reg)];
+            if (!def || !def_dominates(function, def, entry, operand))
+                bits_add(&doubtful, virtual_index(operand->reg));
         }
     }
-    return def;
+    free((void *)defs);
+    return doubtful;
 }
 
 static bool verify_reads(const Verifier *verifier, Register reg) {
     Function *function = verifier->function;
-    if (def_dominates_reads(function, reg))
-        return true;
     const Interval *interval = interval_of(function, reg);
     if (!interval->undefined_read)
         return true;
@@ -167,14 +178,25 @@ static bool verify_reads(const Verifier *verifier, Register reg) {
         reg);
 }
 
+// Dominance frontiers, among other things, grow with the square of the depth.
+static bool verify_depth(const Verifier *verifier, const Block *block) {
+    Function *function = verifier->function;
+    return function->blocks.count <= DEEPEST_LOOP || loop_depth(function, block) <= DEEPEST_LOOP ||
+           offend(verifier, block->label, "loops nest more than {} deep here", DEEPEST_LOOP);
+}
+
 bool verify_input(Function *function, Error *error) {
     Verifier verifier = {.function = function, .error = error};
     vector_extend(&verifier.marks, function->blocks.count);
     bool good = true;
     each_block (block, function)
         good = good && verify_block(&verifier, block);
-    each_virtual (reg, function)
-        good = good && verify_reads(&verifier, reg);
+    each_block (block, function)
+        good = good && verify_depth(&verifier, block);
+    Bits doubtful = good ? find_doubtful(function) : (Bits){0};
+    bits_each (index, &doubtful)
+        good = good && verify_reads(&verifier, index | VIRTUAL_BIT);
+    vector_free(&doubtful);
     vector_free(&verifier.marks);
     return good;
 }

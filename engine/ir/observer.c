@@ -33,7 +33,8 @@ void function_observe(Function *function, const Observer *observer) {
     if (!observer)
         return;
     function->reporter->observer = *observer;
-    function->reporter->asking = function_instruction_count(function) <= MOST_QUIZZED_INSTRUCTIONS;
+    function->reporter->asking = MAXIMUM(function_instruction_count(function),
+                                         function->blocks.count) <= MOST_QUIZZED_INSTRUCTIONS;
 }
 
 void observer_note(Numbers *list, Bits *listed, uint32_t item) {

@@ -34,6 +34,12 @@ class Mir(SourceTest):
               RET 0, %0, $eax
         """)
 
+    def test_the_checker_does_not_guess_a_width(self):
+        path = self.function("bb.0:\n  %0:gr32 = MOV32ri 7\n  %1 = NOT32r %0")
+        result = run(path, "--target", "x86-64", "--emit", "code")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertIn("check is left out: %1 has no class", result.stderr)
+
 
 class Textbook(SourceTest):
     NAME = "f.tac"

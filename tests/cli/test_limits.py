@@ -75,7 +75,10 @@ class PastALimit(CappedTest):
         self.assert_refused("f.mir", mir(brackets), "brackets nest more than 64", *X86)
         self.assert_refused("f.log", log(brackets), "brackets nest more than 64", *X86)
         self.assert_refused("f.json", "[" * deep, "nested more deeply")
-        self.assert_refused("f.bril", "@f(x: " + "ptr<" * deep, "deep")
+        self.assert_refused("f.bril", "@f(x: " + "ptr<" * deep, "types nest more than 32")
+        loops = [f"l{n}: print x" for n in range(25_000)]
+        loops += [f"if x goto l{n}" for n in reversed(range(25_000))]
+        self.assert_refused("f.tac", "\n".join(loops), "loops nest more than 2000 deep")
 
     def test_a_description(self):
         parts = "".join(f"part p{number} lanes=1\n" for number in range(100_000))
