@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { DEEPEST_LOOP = 2000 };
-
 typedef struct Verifier {
     Function *function;
     Error *error;
@@ -178,21 +176,12 @@ static bool verify_reads(const Verifier *verifier, Register reg) {
         reg);
 }
 
-// Dominance frontiers, among other things, grow with the square of the depth.
-static bool verify_depth(const Verifier *verifier, const Block *block) {
-    Function *function = verifier->function;
-    return function->blocks.count <= DEEPEST_LOOP || loop_depth(function, block) <= DEEPEST_LOOP ||
-           offend(verifier, block->label, "loops nest more than {} deep here", DEEPEST_LOOP);
-}
-
 bool verify_input(Function *function, Error *error) {
     Verifier verifier = {.function = function, .error = error};
     vector_extend(&verifier.marks, function->blocks.count);
     bool good = true;
     each_block (block, function)
         good = good && verify_block(&verifier, block);
-    each_block (block, function)
-        good = good && verify_depth(&verifier, block);
     Bits doubtful = good ? find_doubtful(function) : (Bits){0};
     bits_each (index, &doubtful)
         good = good && verify_reads(&verifier, index | VIRTUAL_BIT);

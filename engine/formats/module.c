@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/formats/compiled.h"
+#include "engine/formats/limits.h"
 #include "engine/formats/log/log.h"
 #include "engine/formats/mir/mir.h"
 #include "engine/formats/textbook/textbook.h"
@@ -276,7 +277,8 @@ bool module_find_function(const Module *module, const char *name, uint32_t *inde
 
 Function *module_read_function(Module *module, uint32_t index, Error *error) {
     Function *function = NULL;
-    if (module->read_function(module, index, &function, error))
+    if (module->read_function(module, index, &function, error) &&
+        function_within_limits(function, error))
         return function;
     if (module->text.length)
         error_quote(error, text_string(&module->text));

@@ -68,6 +68,13 @@ class PastALimit(CappedTest):
         self.assert_refused("f.tac", "print " + "1, " * 60_000 + "1", "limit of 60000 operands")
         self.assert_refused("f.bril", "@f(x: int) { print" + " x" * 60_001 + "; }", "60000 operands")
 
+    def test_edges(self):
+        ways = "".join(f"if x goto done\nx = {n}\n" for n in range(25_000))
+        self.assert_refused("f.tac", ways + "done: return x", "more than 10000 edges enter")
+        blocks = [f"bb.{n}" for n in range(1, 25_000)]
+        switch = ["bb.0:", "successors: %" + ", %".join(blocks), *(f"{b}:\n RET 0" for b in blocks)]
+        self.assert_refused("f.mir", mir(switch), "10000 edges enter or leave bb.0", *X86)
+
     def test_nesting(self):
         deep = 1_000_000
         self.assert_refused("f.mir", "name: f\nx: " + "[" * deep, "YAML nests more than 32")
@@ -88,6 +95,53 @@ class PastALimit(CappedTest):
     def test_running_out_of_memory(self):
         endless = "/dev/zero", "--format", "mir", "--emit", "code"
         self.assert_fails(1, "passwalk: out of memory", *endless, **capped(200))
+
+
+class LongChain(CappedTest):
+    """With a stack of 256 kB, anything that recurses on the blocks overflows."""
+
+    BLOCKS = range(1, 100_000)
+    EVERY_PASS = (
+        "ssa,memory-ssa,gvn,unify-exits,copy-source,dead-lanes,liveness,canonicalize,phi-elim,"
+        "two-address,intervals,coalesce,rename-subregs,allocate,rewrite,check"
+    )
+
+    def tac(self):
+        labels = "".join(f"b{n}:\n" for n in self.BLOCKS)
+        start = "func f(x):\ny = 0\ntop: M[0] = x\n"
+        end = "z = M[0]\ny = y + z\nif y < 9 goto top\nreturn y\n"
+        return self.write("f.tac", start + labels + end)
+
+    def machine_code(self, value):
+        blocks = [f"bb.{n}:\n successors: %bb.{n + 1}" for n in self.BLOCKS]
+        start = "bb.0:", "successors: %bb.1", f"%0:gr32 = MOV32ri {value}"
+        return [*start, *blocks, "bb.100000:", "$eax = COPY %0", "RET 0, $eax"]
+
+    def assert_prints(self, wanted, *arguments):
+        result = run(*arguments, **capped(seconds=120))
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertIn(wanted, result.stdout)
+
+    def test_each_reader_and_allocator(self):
+        labels = "".join(f".b{n}:\n" for n in self.BLOCKS)
+        bril = self.write("f.bril", f"@main {{ x: int = const 42;\n{labels}print x; }}")
+        self.assert_prints("42", bril, "-a", "irc", "--run")
+        code = [dict(op="const", dest="x", type="int", value=42)]
+        code += [*({"label": f"b{n}"} for n in self.BLOCKS), dict(op="print", args=["x"])]
+        path = self.write("f.json", json.dumps({"functions": [{"name": "main", "instrs": code}]}))
+        self.assert_prints("42", path, "-a", "linear-scan", "--phi", "late", "--run")
+        path = self.write("f.mir", mir(self.machine_code(42)))
+        self.assert_prints("$eax = MOV32ri 42", path, *X86, "--emit", "mir")
+        path = self.write("f.log", log(self.machine_code(1), self.machine_code(42)))
+        self.assert_prints("MOV32ri 42", path, *X86, "--emit", "code")
+
+    def test_each_pass_and_view(self):
+        listed = run("sample:gcd", "--passes", "?", "--emit", "code").stderr.split(" are ")[1]
+        self.assertEqual(set(listed.strip().split(", ")), set(self.EVERY_PASS.split(",")))
+        views = run("sample:gcd", "-c", "show ?").stderr.split(" are ")[1].strip().split(", ")
+        asked = "goto ssa", "why x", "history x", "pressure", "reaching $r1", "dominates top b99999"
+        lines = [*asked, *(f"show {view}" for view in views), "run 5"]
+        self.assert_prints("10", self.tac(), "--passes", self.EVERY_PASS, *commands(*lines))
 
 
 class Utf16(ProgramTest):
