@@ -296,19 +296,11 @@ static int draw(Session *session, uint32_t place, Area area) {
 
 static void decorate(Session *session, const Window *window) {
     const Memory *memory = memory_of(session, window->body.width);
-    uint32_t edges = 0, critical = 0, loops = 0;
-    for (uint32_t place = 0; place < memory->layout.blocks.count; place++) {
-        const CfgBlock *block = &memory->layout.blocks.items[place];
-        edges += block->successors.count;
-        loops += block->header == place;
-        vector_each (uint32_t, to, &block->successors)
-            critical += is_critical(&memory->layout, place, *to);
-    }
     Line line = {0};
     line_add_count(&line, FAINT, memory->layout.blocks.count, "block · ", "blocks · ");
-    line_add_count(&line, FAINT, loops, "loop · ", "loops · ");
-    line_add_count(&line, FAINT, edges, "edge", "edges");
-    line_format(&line, FAINT, ", %u critical", critical);
+    line_add_count(&line, FAINT, memory->layout.loops, "loop · ", "loops · ");
+    line_add_count(&line, FAINT, memory->layout.edges, "edge", "edges");
+    line_format(&line, FAINT, ", %u critical", memory->layout.critical_edges);
     area_line(window->heading, memory->box, 0, &line);
     if (memory->tree < memory->width)
         area_text(window->heading, memory->tree, 0, FAINT, "dominator tree");

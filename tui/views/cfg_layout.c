@@ -119,6 +119,17 @@ static void route_edges(CfgLayout *layout, Route side, int most_lanes) {
     vector_free(&order);
 }
 
+static void count_totals(CfgLayout *layout) {
+
+    for (uint32_t place = 0; place < layout->blocks.count; place++) {
+        const CfgBlock *block = &layout->blocks.items[place];
+        layout->edges += block->successors.count;
+        layout->loops += block->header == place;
+        vector_each (uint32_t, to, &block->successors)
+            layout->critical_edges += is_critical(layout, place, *to);
+    }
+}
+
 void cfg_lay_out(CfgLayout *layout, const Snapshot *snapshot, int most_lanes) {
     static const Syntax no_syntax = {.name = ""};
     cfg_layout_free(layout);
@@ -132,6 +143,7 @@ void cfg_lay_out(CfgLayout *layout, const Snapshot *snapshot, int most_lanes) {
     target_free(target);
     vector_free(&skeleton.ids);
     vector_free(&skeleton.places);
+    count_totals(layout);
 }
 
 void cfg_layout_free(CfgLayout *layout) {

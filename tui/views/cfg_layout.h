@@ -30,6 +30,7 @@ typedef struct CfgBlock {
 typedef struct CfgLayout {
     VECTOR(CfgBlock) blocks;
     int lane_counts[SIDE_COUNT];
+    uint32_t loops, edges, critical_edges;
 } CfgLayout;
 
 // Replaces the layout, which may be zeroed.

@@ -5,13 +5,14 @@
 #include "tui/views/places.h"
 #include "tui/views/words.h"
 
-enum { MOST_IN_WHOLE_TREE = 16, MOST_IN_PATH = 12, HEADING_ROWS = 3 };
+enum { MOST_IN_WHOLE_TREE = 16, MOST_IN_PATH = 12, HEADING_ROWS = 3, DEEPEST_DRAWN = 40 };
 
 typedef struct TreeRow {
     bool has_below; // a verdict is about it
     bool lit;       // it lies on the way down from A to such a block
     bool failed;    // one of its verdicts is no
     bool shown, has_later_sibling;
+    uint32_t shallow; // itself, or its nearest dominator that is not too deep to draw
 } TreeRow;
 
 typedef struct Asked {
@@ -69,6 +70,10 @@ static void mark_tree(Asked *asked) {
         bits_add(&has_child, parent);
     }
     vector_free(&has_child);
+    for (uint32_t place = 0; place < asked->tree.count; place++)
+        tree[place].shallow = blocks[place].tree_depth > DEEPEST_DRAWN
+                                  ? tree[blocks[place].dominator].shallow
+                                  : place;
 }
 
 // It follows the step.
@@ -177,12 +182,16 @@ static int draw_verdict(const Session *session, const Asked *asked, const Verdic
 
 // The tree
 
+static uint32_t deepest_level(Area area) {
+    return MINIMUM((uint32_t)area.width / 4, DEEPEST_DRAWN);
+}
+
 // Past the deepest level that has room, rows give their depth as a number.
 static int draw_branches(const Asked *asked, uint32_t place, Area area, int y) {
     const CfgBlock *blocks = asked->dominance.layout.blocks.items;
-    uint32_t deepest = (uint32_t)area.width / 4;
-    for (uint32_t at = place; blocks[at].dominator != NOWHERE && area_shows(area, y);
-         at = blocks[at].dominator) {
+    uint32_t deepest = deepest_level(area);
+    for (uint32_t at = asked->tree.items[place].shallow;
+         blocks[at].dominator != NOWHERE && area_shows(area, y); at = blocks[at].dominator) {
         const TreeRow *row = &asked->tree.items[at];
         int x = 2 * (int)blocks[at].tree_depth;
         Style style = row->lit && at != asked->dominance.above_place ? ACCENT | BOLD : RULE;
@@ -219,7 +228,7 @@ static int draw_tree_row(const Session *session, const Asked *asked, uint32_t pl
     uint32_t depth = dominance->layout.blocks.items[place].tree_depth;
     if (!place_is_reached(&dominance->layout, place))
         line_add(&line, REMOVED, "  never reached");
-    else if (depth > (uint32_t)area.width / 4)
+    else if (depth > deepest_level(area))
         line_format(&line, FAINT, "  depth %u", depth);
     area_line(area, draw_branches(asked, place, area, y), y, &line);
     return y + 1;
