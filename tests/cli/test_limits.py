@@ -161,6 +161,12 @@ class Malformed(ProgramTest):
         path.write_bytes(b"x = 1 \x9b\xff 2\n")
         self.assert_fails(1, "x = 1 ?? 2", path, "--emit", "code")
 
+    def test_a_dump_with_a_damaged_heading_is_not_dropped_in_silence(self):
+        path = self.folder / "f.log"
+        text = log(["bb.0:", "RET 0"], ["bb.0:", "RET 1"]).replace("# Machine", "#\xa0Machine", 1)
+        path.write_text(text, encoding="utf-8")
+        self.assertIn("f.log:5: the dump that ends here", run(path, *X86, "--emit", "code").stderr)
+
 
 class Recording(CappedTest):
     def test_irc_does_not_retell_each_refusal(self):

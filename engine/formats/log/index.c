@@ -47,6 +47,7 @@ typedef struct Indexer {
     Text name; // of the function whose dump is open
     bool open, has_no_virtuals;
     uint32_t blocks, instructions, unfinished, first_unfinished, last_closing;
+    uint32_t stray_closing; // the first line that closes a dump when none is open
 } Indexer;
 
 uint64_t hash_string(uint64_t hash, const char *string) {
@@ -222,6 +223,8 @@ static void note_line(Indexer *indexer, char *line, off_t offset) {
         begin_dump(indexer, line + strlen(OPENING), offset);
     } else if (!indexer->open && *line) {
         indexer->banner = (DumpPlace){0};
+        if (!indexer->stray_closing && string_starts_with(line, CLOSING))
+            indexer->stray_closing = indexer->line;
         const char *triple = string_starts_with(line, "target triple = \"") ? strchr(line, '"') : 0;
         if (triple && !indexer->triple.length)
             text_add_bytes(&indexer->triple, triple + 1, strcspn(triple + 1, "\""));
@@ -299,6 +302,10 @@ static void note_losses(Indexer *indexer) {
         text_format(&module->notices,
                     "%s:%u: this dump is cut off by other output, so it is left out (%u in all)\n",
                     module->file, indexer->first_unfinished, indexer->unfinished);
+    else if (indexer->stray_closing)
+        text_format(&module->notices,
+                    "%s:%u: the dump that ends here has no sound first line, so it is left out\n",
+                    module->file, indexer->stray_closing);
     if (indexer->open)
         text_format(&module->notices,
                     "%s:%u: the log is cut off in the dump of %s %s %s; that dump is left out, "
