@@ -23,6 +23,7 @@ bool expect(Validator *validator, bool condition, const char *otherwise) {
 
 static bool learn_heading(Validator *validator, const void *row) {
     validator->last_step = ((const TraceRow *)row)->last_step;
+    validator->observed = ((const TraceRow *)row)->observed;
     return expect(validator, !validator->row, "there is more than one row");
 }
 
@@ -30,9 +31,11 @@ static bool learn_pass(Validator *validator, const void *row) {
     const PassRow *pass = row;
     uint32_t first = validator->row ? vector_last(&validator->pass_ends) + 1 : 0;
     vector_push(&validator->pass_ends, pass->last_step);
+    // A log may begin with the allocator's dump, and then its assignments are steps.
     return expect(validator,
                   pass->id == validator->row && pass->first_step == first &&
-                      pass->last_step >= first && (pass->id || !pass->last_step),
+                      pass->last_step >= first &&
+                      (pass->id || !pass->last_step || validator->observed),
                   "they do not follow each other") &&
            expect(validator, *pass->name, "one has no name");
 }

@@ -25,6 +25,7 @@ typedef struct Validator {
     uint32_t row;      // how many of its rows came before
 
     uint32_t last_step, entry_count, register_count, part_count;
+    bool observed;
     Numbers pass_ends;
     VECTOR(KnownEntry) entries; // by id
     uint32_t last_label;

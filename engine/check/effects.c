@@ -82,6 +82,11 @@ void stage_move(Proof *proof, Side side, const Instruction *move) {
         break;
     case OP_INSERT_SUBREG:
         stage_copy(proof, side, operands, 0, &operands[1]);
+        // As with any def of a part, writing $eax leaves nothing of the old $rax.
+        if (operands[3].kind == OPERAND_PART) {
+            Operand part = def_of(operands[0].reg, operands[3].number);
+            stage_loss(proof, side, &part);
+        }
         stage_copy(proof, side, operands, operands[3].number, &operands[2]);
         break;
     case OP_SUBREG_TO_REG:

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from program import SourceTest, run
+from program import ROOT, SourceTest, run
 
 ALLOCATORS = "greedy", "irc", "linear-scan"
 
@@ -39,6 +39,27 @@ class Mir(SourceTest):
         result = run(path, "--target", "x86-64", "--emit", "code")
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertIn("check is left out: %1 has no class", result.stderr)
+
+    def test_inserting_a_part_that_has_all_the_lanes(self):
+        self.assert_allocates("""
+            bb.0:
+              liveins: $rdi
+              %0:gr64 = COPY $rdi
+              %1:gr32 = MOV32ri 1
+              %2:gr64 = INSERT_SUBREG %0, %1, %subreg.sub_32bit
+              RET 0, %2
+        """)
+
+
+class Log(SourceTest):
+    NAME = "f.log"
+
+    def test_one_that_begins_with_the_allocator_can_be_saved(self):
+        whole = (ROOT / "tests/cli/logs/pressure.log").read_text()
+        log = self.write(whole[whole.rindex("# *** IR Dump After Greedy"):])
+        saved = self.folder / "f.pwdb"
+        steps = self.output(log, "-c", "show steps", "-o", saved)
+        self.assertEqual(self.output(saved, "-c", "show steps"), steps)
 
 
 class Textbook(SourceTest):
