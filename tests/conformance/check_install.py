@@ -72,7 +72,8 @@ def from_deb(url: str, work: Path, root: Path) -> tuple[Path, Undo]:
     needs = run(work, "dpkg-deb", "--field", package, "Depends").strip()
     for library in ("libncursesw", "libreadline", "libsqlite3", "libyaml"):
         require(library in needs, f"the package does not depend on {library}")
-    run(work, "dpkg-checkbuilddeps", "-I", "-d", needs, corpus.ROOT / "tui/packaging/control.in")
+    (work / "needs").write_text(f"Source: needs\nBuild-Depends: {needs}\n")
+    run(work, "dpkg-checkbuilddeps", "-I", "needs")
     records = root.with_name("records")
     for name in ("info", "updates"):
         (records / name).mkdir(parents=True)
