@@ -46,28 +46,26 @@ class RandomKeys(TerminalTest):
         # F9 is not among the random keys. If the program dies, those must not go to the shell.
         settings = self.folder / ".config/passwalk/settings"
         settings.parent.mkdir(parents=True)
-        settings.write_text("bind f9 help all keys are read\nunbind q\n")
-        self.enter('run() { "$@"; status=$?; echo ended; grep -qm1 leave; return $status; }')
+        settings.write_text("bind f9 show all-is-read\nunbind q\n")
+        self.enter('run() { "$@"; status=$?; echo ended $status; grep -qm1 leave; return $status; }')
         for seed in range(int(os.environ.get("PASSWALK_SEEDS", "2"))):
             chance = random.Random(seed)
-            self.start("sample:" + SAMPLES[seed % len(SAMPLES)], before="EDITOR=true run")
+            # In the history of the run before, the keys could find `quit`.
+            before = f"EDITOR=true XDG_STATE_HOME={self.folder}/{seed} run"
+            self.start("sample:" + SAMPLES[seed % len(SAMPLES)], before=before)
             self.expect("step 0 of")
             for _ in range(EVENTS):
                 self.act(chance)
             self.resize(80, 24)
             self.wait(self.answers, f"an answer, with seed {seed}")
-            self.enter(":quit")
-            if "ended" not in self.expect("ended|saved")[0]:
-                self.enter(":quit")
+            self.enter(":quit\r:quit")  # the second is for notes that are not saved
             self.expect("^ended")
             self.enter("leave")
             self.expect_shell(0)
 
     def answers(self):
-        if "all keys are read" in self.screen():
+        if "no view 'all-is-read'" in self.screen():
             return True
-        self.press("Escape")
-        time.sleep(0.1)
-        self.press("F9")
-        time.sleep(0.1)
+        self.press("Escape", "F9")
+        time.sleep(0.6)  # silence is what ends an unfinished paste
         return False
