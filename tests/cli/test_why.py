@@ -27,6 +27,11 @@ class WhyTest(ProgramTest):
             )
         return []
 
+    def test_a_slot_index_has_no_sign(self):
+        for line in ("why +17", "why -0", "line +16", "dominates +16 32"):
+            with self.subTest(line):
+                self.assert_fails(1, "block or slot index", "sample:gcd", "-c", line)
+
     def test_every_spill_reload_and_copy_of_the_samples_has_a_true_chain(self):
         inputs = [(name, "-k", 6) for name in sample_names("*.mir")]
         for lesson in lesson_files()[8:]:  # those that spill, without their choice of passes

@@ -44,7 +44,7 @@ uint32_t position_named(const Snapshot *snapshot, const char *name) {
         return label;
     char *letter;
     unsigned long long number = strtoull(name, &letter, 10);
-    bool valid = letter != name && number <= UINT32_MAX &&
+    bool valid = isdigit((unsigned char)*name) && number <= UINT32_MAX &&
                  (!*letter || (strchr(SLOT_LETTERS, *letter) && !letter[1]));
     return valid ? snapshot_position_numbered(snapshot, (uint32_t)number) : NOWHERE;
 }
