@@ -131,7 +131,7 @@ static void connect_as(Replay *replay, Block *block, const Block *fresh, Text *n
     text_truncate(names, 0);
     vector_each (const Edge, edge, &fresh->successors) {
         edit_add_edge(function, block, block_for(replay, edge->block), edge->probability);
-        text_format(names, "%s%s", names->length ? ", " : "", edge->block->name);
+        text_add_listed(names, edge->block->name);
     }
     block->has_probabilities = fresh->has_probabilities;
 }

@@ -157,17 +157,14 @@ static void watch_exits(Watch *watch, const Block *fresh) {
     vector_free(&live);
 }
 
-static int compare_keys(const void *left, const void *right) {
-    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 // Merging tails and hoisting put one instruction in the place of several that are alike.
 static bool has_moved(const Watch *watch, uint32_t place) {
     const Version *fresh = &watch->replay->fresh;
     uint64_t key = instruction_key(fresh->heads.items[place], LIKE_IN_ESSENCE);
+    uint32_t index = keys_below(&watch->lost, key);
     return fresh->distant.items[place] != NO_PARTNER ||
-           (watch->lost.count && !is_unchanged(watch->replay, place) &&
-            bsearch(&key, watch->lost.items, watch->lost.count, sizeof key, compare_keys));
+           (index < watch->lost.count && watch->lost.items[index] == key &&
+            !is_unchanged(watch->replay, place));
 }
 
 static void watch_block(Watch *watch, const Block *fresh) {

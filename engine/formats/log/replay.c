@@ -42,16 +42,10 @@ bool replay_goes_on(Replay *replay) {
 
 // The timeline
 
-static const char *keep_text(Function *function, Text *text) {
-    const char *kept = arena_string(&function->arena, text_string(text), text->length);
-    text_free(text);
-    return kept;
-}
-
 static const char *name_of(Function *function, const DumpPlace *place) {
     Text name = {0};
     text_format(&name, "%s%s", place->before ? "before-" : "", place->pass);
-    return keep_text(function, &name);
+    return text_keep(&name, &function->arena);
 }
 
 static const char *summary_of(Function *function, const DumpPlace *place, bool alone) {
@@ -61,7 +55,7 @@ static const char *summary_of(Function *function, const DumpPlace *place, bool a
     else
         text_format(&summary, "LLVM's %s%s.", place->title,
                     alone ? "" : ", with any passes before it that the log leaves out");
-    return keep_text(function, &summary);
+    return text_keep(&summary, &function->arena);
 }
 
 // A pass that is on the timeline twice is machine-cp, then machine-cp.2.
@@ -73,7 +67,7 @@ static void begin_pass(Replay *replay, const char *name, const char *summary) {
     Text numbered = {0};
     text_format(&numbered, uses > 1 ? "%s.%u" : "%s", name, uses);
     replay->observed->summary = summary;
-    observer_begin_pass(function, keep_text(function, &numbered));
+    observer_begin_pass(function, text_keep(&numbered, &function->arena));
     if (replay->renumbered)
         explain(function, "renumber", OBSERVED,
                 "LLVM has given blocks or registers new numbers, which changes nothing.");
@@ -86,7 +80,7 @@ static void note_unchanged(Replay *replay, const DumpPlace *end) {
     for (const DumpPlace *place = replay->announced + 1; place < end; place++)
         if (!place->before)
             text_format(&names, "%s%s", names.length ? " " : "", place->pass);
-    replay->observed->unchanged = keep_text(replay->function, &names);
+    replay->observed->unchanged = text_keep(&names, &replay->function->arena);
 }
 
 static bool follows_on(const Replay *replay, const DumpPlace *place) {
