@@ -22,9 +22,16 @@ TYPED = [
     *(":sql select * from steps\r", ":export out.txt\r", ":open s.pwdb\r", ":show \t", ":goto "),
     *("é漢", "\r/a", "\x1b[", "\x1b[200", "~", "\x1bOx", "\x1b[<0;999;999M", "\x1b[99;99z"),
 ]
+# If the program dies, the rest of the keys must not go to the shell, not even after a Ctrl-D.
+GUARD = (
+    'run() { "$@" 2> errors; status=$?; echo ended;'
+    " until grep -qm1 leave; do [ -t 0 ] || exit; done; return $status; }"
+)
 
 
 class RandomKeys(TerminalTest):
+    maxDiff = None
+
     def act(self, chance):
         kind = chance.random()
         if kind < 0.05:
@@ -32,7 +39,7 @@ class RandomKeys(TerminalTest):
         elif kind < 0.13:
             self.mouse(chance.choice([0, 0, 2, 64, 65]), chance.randrange(90), chance.randrange(26))
         elif kind < 0.15:
-            self.paste(chance.choice(["q", "step 3\nquit\n", "%1 é"]))
+            self.paste(chance.choice(["w", "step 3\nback\n", "%1 é"]))
         elif kind < 0.25:
             self.type(chance.choice(TYPED))
         elif kind < 0.65:
@@ -43,11 +50,11 @@ class RandomKeys(TerminalTest):
             self.type("".join(chance.choices(keys, k=3)))
 
     def test_it_lives_answers_and_leaves_in_order(self):
-        # F9 is not among the random keys. If the program dies, those must not go to the shell.
+        # F9 is not among the random keys.
         settings = self.folder / ".config/passwalk/settings"
         settings.parent.mkdir(parents=True)
         settings.write_text("bind f9 show all-is-read\nunbind q\n")
-        self.enter('run() { "$@"; status=$?; echo ended $status; grep -qm1 leave; return $status; }')
+        self.enter(GUARD)
         for seed in range(int(os.environ.get("PASSWALK_SEEDS", "2"))):
             chance = random.Random(seed)
             # In the history of the run before, the keys could find `quit`.
@@ -60,11 +67,15 @@ class RandomKeys(TerminalTest):
             self.wait(self.answers, f"an answer, with seed {seed}")
             self.enter(":quit\r:quit")  # the second is for notes that are not saved
             self.expect("^ended")
+            self.assertEqual((self.folder / "errors").read_text(), "", f"seed {seed}")
             self.enter("leave")
             self.expect_shell(0)
 
     def answers(self):
-        if "no view 'all-is-read'" in self.screen():
+        screen = self.screen()
+        if self.tmux("display", "-p", "#{alternate_on}").strip() == "0" and "ended" in screen:
+            self.fail("it ended by itself:\n" + (self.folder / "errors").read_text())
+        if "no view 'all-is-read'" in screen:
             return True
         self.press("Escape", "F9")
         time.sleep(0.6)  # silence is what ends an unfinished paste
