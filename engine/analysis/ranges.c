@@ -186,7 +186,9 @@ static inline void add_segment(Range *range, Segment segment) {
     if (segment.value == NO_VALUE || segment.start == segment.end)
         return;
     Segment *last = range->segments.count ? &vector_last(&range->segments) : NULL;
-    if (last && last->end == segment.start && last->value == segment.value)
+    // In a loop that nothing enters, a value can come round to its own def. It starts anew there.
+    if (last && last->end == segment.start && last->value == segment.value &&
+        is_phi_def(segment.start))
         last->end = segment.end;
     else
         vector_push(&range->segments, segment);

@@ -106,14 +106,15 @@ static bool instruction_obstacle(const Function *function, const Instruction *in
     each_operand (operand, instruction) {
         if (lacks_name(function, instruction, operand, reason))
             return true;
-        Register reg = register_in(operand);
+        bool of_result = operand->kind == OPERAND_PART && instruction->opcode == OP_SUBREG_TO_REG;
+        Register reg = register_in(of_result ? instruction->operands : operand);
+        uint32_t part = of_result ? operand->number : operand->part;
         uint32_t register_class = is_virtual(reg) ? virtual_of(function, reg)->register_class : 0;
-        if (register_class && operand->part &&
-            target_class_with_part(function->target, register_class, operand->part, 0) !=
-                register_class) {
+        if (register_class && part &&
+            target_class_with_part(function->target, register_class, part, 0) != register_class) {
             text_format(reason, "not every register in class %s has the %s that line %u names",
-                        class_of(function, reg)->name,
-                        function->target->parts.items[operand->part].name, instruction->line);
+                        class_of(function, reg)->name, function->target->parts.items[part].name,
+                        instruction->line);
             return true;
         }
     }

@@ -50,6 +50,44 @@ class Mir(SourceTest):
               RET 0, %2
         """)
 
+    def test_dead_lanes_keeps_out_of_bundles(self):
+        path = self.function("""
+            bb.0:
+              %0:gr32 = MOV32ri 1
+              BUNDLE {
+                %1:gr32 = COPY %0
+                %2:gr32 = COPY internal %1
+              }
+              RET 0, %2
+        """)
+        result = run(path, "--target", "x86-64", "--lanes", "on", "--emit", "code")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertNotRegex(result.stdout, "undef|dead")
+
+    def test_flags_where_they_mean_nothing(self):
+        start = "bb.0:\n %0:gr32 = MOV32ri 1\n %1:gr32 = NOT32r %0\n "
+        self.assert_refused("only a def can be early-clobber", start + "RET 0, early-clobber %1")
+        for flag in "internal", "debug-use":
+            self.assert_allocates(start + f"RET 0, {flag} %0, %1")
+
+    def test_a_result_that_lacks_the_part(self):
+        self.assert_refused("not every register in class gr32 has the sub_32bit", """
+            bb.0:
+              %0:gr32 = MOV32ri 1
+              %1:gr32 = SUBREG_TO_REG 0, %0, %subreg.sub_32bit
+        """)
+
+    def test_a_loop_that_nothing_enters_can_be_saved(self):
+        path = self.function("""
+            bb.0:
+              RET 0
+            bb.1:
+              %0:gr32 = NOT32r %0
+              JMP_1 %bb.1
+        """)
+        self.output(path, "--target", "x86-64", "-o", self.folder / "f.pwdb")
+        self.output(self.folder / "f.pwdb", "-c", "goto end")
+
 
 class Log(SourceTest):
     NAME = "f.log"

@@ -66,7 +66,7 @@ class PastALimit(CappedTest):
         self.assert_refused("f.mir", mir(wide), "at most 60000 operands", *X86)
         self.assert_refused("f.log", log(wide), "at most 60000 operands", *X86)
         self.assert_refused("f.tac", "print " + "1, " * 60_000 + "1", "limit of 60000 operands")
-        self.assert_refused("f.bril", "@f(x: int) { print" + " x" * 60_001 + "; }", "60000 operands")
+        self.assert_refused("f.bril", "@f { print" + " x" * 60_001 + "; }", "60000 operands")
 
     def test_edges(self):
         ways = "".join(f"if x goto done\nx = {n}\n" for n in range(25_000))
@@ -172,7 +172,8 @@ class Recording(CappedTest):
     def test_irc_does_not_retell_each_refusal(self):
         """Each case has a move of x, and holds x's degree up until it is simplified."""
         cases = "".join(
-            f"t = M[{n}]\nu = t + a\nif u goto s{n}\nx = u + b\nM[t] = x\ns{n}:\n" for n in range(150)
+            f"t = M[{n}]\nu = t + a\nif u goto s{n}\nx = u + b\nM[t] = x\ns{n}:\n"
+            for n in range(150)
         )
         source = f"func f(a, b, x):\nloop:\n{cases}if x goto loop\nreturn x, a, b\n"
         steps = self.trace(self.write("f.tac", source), "-a", "irc", "-k", 4)[1]

@@ -123,7 +123,6 @@ static void refusals(void **state) {
     static const char *const cases[][2] = {
         {START " %c:gr32 = FROB %a", "opcode FROB (line 6) is not in the description"},
         {START " BUNDLE {\n %c:gr32 = NOT32r %a\n }", "is in a bundle"},
-        {START " %c:gr32 = NOT32r internal %a", "no copy can carry"},
         {START " %c:gr16 = EXTRACT_SUBREG %a, 4", "index as a number"},
         {START " $eax = SUB32rr %a, $eax" FLAGS, "that another input needs"},
     };

@@ -194,6 +194,8 @@ static bool read_register(Reader *reader, Operand *operand) {
     if ((has_part || has_class) && !is_virtual(operand->reg))
         return syntax_error(reader, start,
                             "only a virtual register takes a sub-register index or a class");
+    if (operand->flags & IS_EARLY_CLOBBER && !(operand->flags & IS_DEF))
+        return syntax_error(reader, start, "only a def can be early-clobber");
     if (has_class && !read_class(reader, operand->reg))
         return false;
     for (skip_spaces(reader); reader->at < reader->end && *reader->at == '('; skip_spaces(reader))
@@ -418,6 +420,15 @@ static uint32_t opcode_with_operands(const Target *target, const Instruction *mo
     return former == NAME_ABSENT ? model->opcode : former;
 }
 
+// Outside a bundle or a debug instruction, these would only hide a real read.
+static void drop_stray_flags(const Target *target, Instruction *model) {
+    const Opcode *opcode = &target->opcodes.items[model->opcode];
+    unsigned stray = (model->bundled ? 0 : IS_INTERNAL) |
+                     (opcode->known && !(opcode->flags & OPCODE_DEBUG) ? IS_DEBUG : 0);
+    each_operand (operand, model)
+        operand->flags &= (uint16_t)~stray;
+}
+
 // instruction: [register (',' register)* '='] flag* opcode operands
 bool read_instruction(Reader *reader, bool bundled) {
     const char *start = reader->at;
@@ -447,6 +458,7 @@ bool read_instruction(Reader *reader, bool bundled) {
         return false;
     model.operands = reader->operands.items;
     model.operand_count = reader->operands.count;
+    drop_stray_flags(reader->target, &model);
     model.opcode = opcode_with_operands(reader->target, &model);
     if (model.opcode == OP_INLINEASM || model.opcode == OP_INLINEASM_BR)
         tie_assembly_operands(model.operands, model.operand_count);

@@ -159,7 +159,15 @@ static bool run(Run *run) {
 }
 
 static bool obstacle(Function *function, Text *reason) {
-    return function->tracks_lanes && lacks_description(function, "what lanes there are", reason);
+    if (!function->tracks_lanes)
+        return false;
+    each_entry (entry, function) {
+        if (entry->bundled) {
+            text_add(reason, "it has bundles, whose members read each other's lanes unseen");
+            return true;
+        }
+    }
+    return lacks_description(function, "what lanes there are", reason);
 }
 
 // Once registers are written twice, it is too late to learn much.

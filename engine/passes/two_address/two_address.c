@@ -272,9 +272,6 @@ static bool copy_destroys_input(const Function *function, const Instruction *ins
 static const char *lowering_fault(const Function *function, const Instruction *instruction) {
     if (instruction->bundled || instruction->next->bundled)
         return "is in a bundle, where no copy can go";
-    each_operand (operand, instruction)
-        if (operand->flags & (IS_INTERNAL | IS_DEBUG))
-            return "has an 'internal' or 'debug-use' read, which no copy can carry";
     if (copy_destroys_input(function, instruction))
         return "ties its result to a physical register that another input needs";
     uint32_t opcode = instruction->opcode;
