@@ -113,6 +113,20 @@ class Reading(TacTest):
         self.assertEqual(result.stdout, "1\n")
         self.assertEqual(result.stderr.count("example.tac:2: no path leads to this code"), 1)
 
+    def test_then_is_allowed_and_other_books_words_are_still_names(self):
+        source = """\
+            func main(load):
+                while = load + 1
+                if while > 2 then goto else
+                print 0
+            else:
+                store(while)
+            func store(then):
+                if then then goto do
+            do: print then
+            """
+        self.assertEqual([self.printed(source, n) for n in (1, 2)], ["0\n2\n", "3\n"])
+
     def test_errors(self):
         for source, message in {
             "x = 1 +": "1:8: expected a name or a number, but the line ends",
@@ -122,7 +136,18 @@ class Reading(TacTest):
             "n = param 1": "1:5: passwalk adds the 'param' lines itself",
             "x = a[1]": "1:6: only memory has an index",
             "if a + b goto L": "1:6: an 'if' only compares",
-            "if a then goto L": "1:6: expected 'goto', not 'then'",
+            "if a then x = 1": "1:11: an 'if' only jumps",
+            "if a goto L else goto M": "1:13: there is no 'else'",
+            "else goto M": "1:1: there is no 'else'",
+            "ifFalse x goto A": "1:1: to jump when x is false, write 'if x == 0 goto A'",
+            "while x < 3": "1:1: write a loop with labels",
+            "while (x < 3)": "1:1: write a loop with labels",
+            "x = *p": "1:5: to read memory, write 'x = M[p]'",
+            "x = load p": "1:5: to read memory, write 'x = M[p]'",
+            "*p = x": "1:1: to write memory, write 'M[p] = x'",
+            "store p, x": "1:1: to write memory, write 'M[p] = x'",
+            "x = &y": "1:5: a variable has no address",
+            "x = call f, 2": "1:5: write a call with its arguments",
             "x = 1\n  goto L": "2:8: there is no label L in main",
             "L: x = 1\nL: x = 2": "2:1: there is already a label L, on line 1",
             "x = $eax": "1:5: there is no $eax",

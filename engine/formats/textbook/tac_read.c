@@ -1,6 +1,7 @@
 // Reads three-address code as a teacher would write it on a board. See docs/textbook.md.
 #include "engine/formats/textbook/scanner.h"
 #include "engine/formats/textbook/tac.h"
+#include "engine/formats/textbook/tac_foreign.h"
 #include "engine/formats/textbook/textbook.h"
 
 #include <errno.h>
@@ -247,6 +248,7 @@ static void parse_parameter(Scanner *scanner, Statement *statement) {
 
 // expression = cell | phi | call | slot | parameter | "-" value | value [OPERATOR value]
 static void parse_expression(Scanner *scanner, Statement *statement) {
+    refuse_foreign_expression(scanner);
     if (accept_opening(scanner, "M", "[")) {
         statement->operation = DO_READ_CELL;
         parse_cell(scanner, statement);
@@ -272,7 +274,7 @@ static void parse_expression(Scanner *scanner, Statement *statement) {
     }
 }
 
-// if = "if" value [COMPARISON value] "goto" label, from after the keyword
+// if = "if" value [COMPARISON value] ["then"] "goto" label, from after the keyword
 static void parse_if(Scanner *scanner, Statement *statement) {
     bool bracketed = scanner_accept(scanner, "(");
     parse_value(scanner, statement);
@@ -289,9 +291,12 @@ static void parse_if(Scanner *scanner, Statement *statement) {
     }
     if (bracketed)
         scanner_expect(scanner, ")");
+    if (accept_keyword(scanner, "then"))
+        refuse_foreign_branch(scanner);
     if (!accept_keyword(scanner, "goto"))
         scanner_fail_expecting(scanner, "'goto'");
     program_add_term(scanner->program, &statement->terms, parse_label(scanner));
+    refuse_else(scanner);
 }
 
 // The values of a print or a return, which may stand in parentheses.
@@ -335,6 +340,8 @@ static void parse_spill(Scanner *scanner, Statement *statement) {
 //           | "push" value | spill | variable "=" expression
 static void parse_action(Scanner *scanner, Statement *statement) {
     bool keyword = !at_assignment(scanner);
+    if (keyword)
+        refuse_foreign_statement(scanner, at_call(scanner));
     if (keyword && accept_keyword(scanner, "goto")) {
         statement->operation = DO_JUMP;
         program_add_term(scanner->program, &statement->terms, parse_label(scanner));
