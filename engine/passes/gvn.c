@@ -68,7 +68,7 @@ static const char *why_opaque(const Function *function, const Instruction *def) 
     if (operation == DO_CALL || operation == DO_ALLOCATE)
         return "its result may differ each time";
     if (has_flag(function, def, OPCODE_LOADS))
-        return "memory may change between two loads";
+        return "this pass does not number loads by what they read, so no two match";
     each_operand (operand, def)
         if (is_physical(register_in(operand)))
             return "a physical register may change between two reads";
@@ -183,8 +183,9 @@ static const char *spell(Numberer *numberer, const Instruction *def) {
 
 // The table
 
-// The newest rows come first, since a small screen shows only a few.
-static void explain_table(Numberer *numberer, const Row *marked, const char *mark) {
+// The newest rows come first, since a small screen shows only a few. All but the `kept` oldest are
+// about to be dropped.
+static void explain_table(Numberer *numberer, uint32_t kept, const Row *marked, const char *mark) {
     Function *function = numberer->function;
     if (!explaining(function) || !numberer->table.count)
         return;
@@ -195,7 +196,8 @@ static void explain_table(Numberer *numberer, const Row *marked, const char *mar
     for (uint32_t index = numberer->table.count; index + far > older; index--) {
         const Row *row = index > older ? &rows[index - 1] : marked;
         explain_row(function, "#{}\t{}\t{r}\t{}\t{}", row->number, row->expression,
-                    result_of(row->def), row->def->block, row == marked ? mark : "");
+                    result_of(row->def), row->def->block,
+                    row == marked || row >= rows + kept ? mark : "");
     }
     if (older > far)
         explain_note(function, "The table has {n older row} too.", older - far);
@@ -219,7 +221,7 @@ static void add_row(Numberer *numberer, const Instruction *def, const char *opaq
     vector_push(&numberer->table, row);
     if (numberer->round > 1)
         return;
-    explain_table(numberer, &vector_last(&numberer->table), "new");
+    explain_table(numberer, numberer->table.count, &vector_last(&numberer->table), "new");
     explain_about(function, def);
     if (opaque)
         explain(function, "new-value", "opaque", "{r} gets a number of its own, #{}: {}.",
@@ -247,7 +249,7 @@ static void replace(Numberer *numberer, Instruction *def, Register holder, const
         numberer->phi_changed |=
             is_phi(*reader) && bits_has(&numberer->visited, (*reader)->block->id);
     edit_merge_register(function, result, holder, 0);
-    explain_table(numberer, row_of(numberer, holder), "match");
+    explain_table(numberer, numberer->table.count, row_of(numberer, holder), "match");
     explain_about(function, def);
     explain(function, "redundant", rule, "Read {r} in place of {r}: {}, so both are #{}.", holder,
             result, cause, numberer->numbers.items[virtual_index(holder)]);
@@ -296,17 +298,18 @@ static void number_def(Numberer *numberer, Instruction *def) {
 
 static void enter_block(Numberer *numberer, const Block *block) {
     Function *function = numberer->function;
-    uint32_t before = numberer->table.count;
-    while (numberer->table.count &&
-           !dominates(flow_of(function), vector_last(&numberer->table).def->block, block))
-        numberer->table.count--;
+    uint32_t kept = numberer->table.count;
+    while (kept && !dominates(flow_of(function), numberer->table.items[kept - 1].def->block, block))
+        kept--;
+    uint32_t dropped = numberer->table.count - kept;
     bits_add(&numberer->visited, block->id);
-    if (numberer->round > 1 || numberer->table.count == before)
-        return;
-    explain_table(numberer, NULL, "");
-    explain(function, "leave-scope", "not-dominated",
-            "Going on to {}, drop {n row}: some path leads here without computing {}.", block,
-            before - numberer->table.count, before - numberer->table.count > 1 ? "them" : "it");
+    if (numberer->round == 1 && dropped) {
+        explain_table(numberer, kept, NULL, "dropped");
+        explain(function, "leave-scope", "not-dominated",
+                "Going on to {}, drop {n row}: some path leads here without computing {}.", block,
+                dropped, dropped > 1 ? "them" : "it");
+    }
+    numberer->table.count = kept;
 }
 
 // Returns whether another round may find more.

@@ -35,11 +35,10 @@ static Operand twin_phi(Function *function, const TrailLink *link, const Operand
     Instruction model = {
         .opcode = OP_PHI, .operands = operands, .operand_count = phi->operand_count, .origin = phi};
     edit_insert(function, phi, &model);
-    explain_note(function, "A new PHI in {} gathers the better sources of {r} in {r}.", phi->block,
-                 link->reg, operands[0].reg);
     return use_of(operands[0].reg, 0);
 }
 
+// The trail is explained once the new PHIs are in, since they move the slot indexes.
 static Operand better_source(const Trail *trail, uint32_t register_class) {
     Operand better[MOST_LINKS] = {0};
     for (uint32_t index = trail->links.count; index--;) {
@@ -50,6 +49,14 @@ static Operand better_source(const Trail *trail, uint32_t register_class) {
                         : is_phi(link->def)
                             ? twin_phi(trail->function, link, better, register_class)
                             : better[link->first];
+    }
+    trail_explain(trail);
+    for (uint32_t index = trail->links.count; index--;) {
+        const TrailLink *link = &trail->links.items[index];
+        if (!link->accepted && is_phi(link->def))
+            explain_note(trail->function,
+                         "A new PHI in {} gathers the better sources of {r} in {r}.",
+                         link->def->block, link->reg, better[index].reg);
     }
     return better[0];
 }
@@ -119,8 +126,8 @@ static void improve(Trail *trail, Instruction *move, MovePiece piece) {
     }
     bool found =
         trail_walk(trail, destination, source.reg, piece.source_part, bitcast && !piece.part);
-    trail_explain(trail);
     if (!found) {
+        trail_explain(trail);
         explain(function, "keep-source", trail_stop_rule(trail),
                 "The {} at {i} must cross from {r} ({c}) to {r} ({c}): {}.", opcode, move,
                 source.reg, virtual_of(function, source.reg)->register_class, result,
