@@ -16,6 +16,14 @@ static bool same_step(Trace *const traces[2], uint32_t step, bool one_file) {
     return same;
 }
 
+static bool has_its_costs(const Trace *trace) {
+    return trace->heading.observed || trace_pass_named(trace, "allocate");
+}
+
+bool costs_compare(const Trace *first, const Trace *second) {
+    return has_its_costs(first) && has_its_costs(second);
+}
+
 uint32_t first_parting(Trace *first, Trace *second, bool one_file) {
     Trace *traces[] = {first, second};
     uint32_t last = MAXIMUM(traces[0]->heading.last_step, traces[1]->heading.last_step);

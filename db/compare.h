@@ -18,6 +18,8 @@ typedef struct Comparison {
     uint32_t different_lines;
 } Comparison;
 
+// Not if only one has been allocated, or neither: the costs are then yet to come.
+bool costs_compare(const Trace *first, const Trace *second);
 uint32_t first_parting(Trace *first, Trace *second, bool one_file);
 
 void comparison_begin(Comparison *comparison, Trace *first, Trace *second, bool one_file);

@@ -35,3 +35,7 @@ typedef VECTOR(Origin) Origins;
 // Replaces the list, and returns false if it was cut short at MOST_ORIGINS.
 bool find_origins(const Snapshot *snapshot, uint32_t reg, uint32_t part, uint32_t at,
                   Origins *origins);
+
+// The names that `ssa` has given to the register's assignments, such as "sum.1, sum.2", as far as
+// they are written at this step. False, with nothing added, if there is none.
+bool print_versions(Text *text, const Snapshot *snapshot, uint32_t reg);

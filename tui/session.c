@@ -9,6 +9,7 @@
 #include "tui/views/view.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { USUAL_SPEED = 2 };
 
@@ -194,16 +195,10 @@ Module *session_resize_machine(Session *session, Module *module, uint32_t count,
     return vector_last(&session->other_modules);
 }
 
-bool session_rerun(Session *session, const PassOptions *options, Error *error) {
-    Module *module = session_run_module(session);
-    if (!module)
-        return fail_usage(error, "this run holds no source to run the passes on again");
-    if (!(module = session_resize_machine(session, module, options->register_limit, error)))
-        return false;
-    uint32_t index;
-    Trace *trace = NULL;
-    if (module_find_function(module, session->trace->heading.function, &index, error))
-        trace = record(session, module, index, options, error);
+// The module is of the shown run's file.
+static bool record_run(Session *session, Module *module, uint32_t index, const PassOptions *options,
+                       Error *error) {
+    Trace *trace = record(session, module, index, options, error);
     if (!trace)
         return false;
     const char *file = session->runs.items[session->shown_run].file;
@@ -211,6 +206,17 @@ bool session_rerun(Session *session, const PassOptions *options, Error *error) {
     vector_last(&session->runs).module = module;
     vector_last(&session->runs).file = file;
     return true;
+}
+
+bool session_rerun(Session *session, const PassOptions *options, Error *error) {
+    Module *module = session_run_module(session);
+    if (!module)
+        return fail_usage(error, "this run holds no source to run the passes on again");
+    if (!(module = session_resize_machine(session, module, options->register_limit, error)))
+        return false;
+    uint32_t index;
+    return module_find_function(module, session->trace->heading.function, &index, error) &&
+           record_run(session, module, index, options, error);
 }
 
 // A file that has only one function need not call it the same.
@@ -223,7 +229,18 @@ static bool open_counterpart(Session *other, const char *file, const char *funct
            (!other->module || other->module->functions.count == 1);
 }
 
+static bool add_function(Session *session, Module *module, uint32_t index, Error *error) {
+    PassOptions options = session_run_options(session);
+    options.override_count = 0;
+    options.edits = NULL;
+    return record_run(session, module, index, &options, error);
+}
+
 bool session_add_file(Session *session, const char *file, Error *error) {
+    Module *own = session_run_module(session);
+    uint32_t index;
+    if (own && access(file, F_OK) != 0 && module_find_function(own, file, &index, &(Error){0}))
+        return add_function(session, own, index, error);
     Options options = *session->options;
     options.file = NULL;
     options.passes = session_run_options(session);
@@ -255,7 +272,8 @@ bool session_add_file(Session *session, const char *file, Error *error) {
 bool session_same_input(const Session *session, uint32_t first, uint32_t second) {
     const SessionRun *runs = session->runs.items;
     return runs[first].file == runs[second].file &&
-           !strcmp(runs[first].trace->heading.file, runs[second].trace->heading.file);
+           !strcmp(runs[first].trace->heading.file, runs[second].trace->heading.file) &&
+           !strcmp(runs[first].trace->heading.function, runs[second].trace->heading.function);
 }
 
 PassOptions session_run_options(const Session *session) {

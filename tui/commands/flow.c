@@ -1,4 +1,5 @@
 // Commands that ask about the paths through the code, as it stands at this step.
+#include "db/origins.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/views/dominates.h"
@@ -97,7 +98,14 @@ static bool find_def(const Session *session, Topic *topic, Error *error) {
         return fail(error,
                     "%s has %u defs at this step; give a slot index, or a value such as %s:0", name,
                     defs, name);
-    return defs || fail(error, "%s has no def at this step", name);
+    if (defs)
+        return true;
+    Text versions = {0};
+    bool renamed = print_versions(&versions, session->snapshot, topic->reg);
+    fail(error, "%s has no def at this step%s%s", name,
+         renamed ? "; in SSA form it is called " : "", text_string(&versions));
+    text_free(&versions);
+    return false;
 }
 
 static bool run_dominates(Session *session, const char *argument, Error *error) {

@@ -104,9 +104,22 @@ static void show_last_edit(Session *session) {
         session_say(session, "This is run %u. Step on to watch the repair.", session->runs.count);
 }
 
+static bool list_edits(Session *session) {
+    Text edits = {0};
+    const EditKind *kind;
+    for (uint32_t index = 0; (kind = edit_kind_at(index)); index++)
+        text_format(&edits, "%s%s%s%s", index ? ", " : "", kind->name, *kind->arguments ? " " : "",
+                    kind->arguments);
+    session_say(session, "The edits are %s.", edits.bytes);
+    text_free(&edits);
+    return true;
+}
+
 static bool run_modify(Session *session, const char *argument, Error *error) {
     if (strcmp(session->trace->heading.target, TEACHING_TARGET) != 0)
         return fail_usage(error, "only .tac and Bril can be modified");
+    if (!*argument)
+        return list_edits(session);
     PassOptions options = session_run_options(session);
     Text edits = {0};
     if (options.edits)
@@ -129,7 +142,7 @@ static void complete_modify(Session *session, Strings *words) {
 
 const Command modify_command = {
     .name = "modify",
-    .arguments = "EDIT ...",
+    .arguments = "[EDIT ...]",
     .summary =
         "edit .tac or Bril in a new run, and watch memory SSA be repaired: insert-store LINE "
         "ADDRESS VALUE, remove-store LINE, split-block LINE; remove-edge, "

@@ -3,6 +3,7 @@
 #include "tui/commands/commands.h"
 #include "tui/commands/keys.h"
 #include "tui/input.h"
+#include "tui/missing_pass.h"
 #include "tui/views/links.h"
 
 #include <string.h>
@@ -71,6 +72,8 @@ static bool run_goto(Session *session, const char *argument, Error *error) {
                     earlier->name);
         return true;
     }
+    if (advise_running(session, argument, error))
+        return false;
     Text names = {0};
     vector_each (PassRow, pass, &session->trace->passes)
         text_format(&names, "%s, ", pass->name);

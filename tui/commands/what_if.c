@@ -4,6 +4,7 @@
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/commands/keys.h"
+#include "tui/missing_pass.h"
 #include "tui/pager.h"
 #include "tui/run_options.h"
 #include "tui/views/links.h"
@@ -41,7 +42,8 @@ static void report_run(Session *session, uint32_t base, uint32_t parting) {
         text_format(&text, "parts from run %u at step %u", base + 1, parting);
     if (*session->trace->heading.failure)
         text_add(&text, ", and fails");
-    else if (parting != NOWHERE && !*before->heading.failure)
+    else if (parting != NOWHERE && !*before->heading.failure &&
+             costs_compare(before, session->trace))
         text_format(&text, ", and costs %.*f against %.*f", decimals, pass_cost(new), decimals,
                     pass_cost(old));
     keys_add_sentence(&text, session->batch ? "." : ". {C} compares.");
@@ -54,6 +56,11 @@ static bool run_try(Session *session, const char *argument, Error *error) {
     const PassOptions old = options;
     Subject subject = subject_of(session);
     uint32_t base = session->shown_run;
+    if (pass_named(argument) && trace_pass_named(session->trace, argument))
+        return fail_usage(error, "this run has %s already; `goto %s` goes there", argument,
+                          argument);
+    if (advise_running(session, argument, error))
+        return false;
     if (!run_options_change(&options, argument, &subject, &session->arena, error))
         return false;
     if (!session_rerun(session, &options, error)) {
@@ -148,7 +155,7 @@ static uint32_t usual_partner(const Session *session) {
                               : session->runs.count - 1;
 }
 
-// [N [M]] or FILE. The older run comes first, unless both are named.
+// [N [M]], FILE or FUNCTION. The older run comes first, unless both are named.
 static bool take_runs(Session *session, const char *text, uint32_t runs[2], Error *error) {
     uint32_t shown = session->shown_run, other = usual_partner(session);
     if (*text && !starts_with_run(text)) {
@@ -210,8 +217,8 @@ static bool run_compare(Session *session, const char *argument, Error *error) {
 
 const Command compare_command = {
     .name = "compare",
-    .arguments = "[after PASS|canonical] [N [M]|FILE]",
-    .summary = "put this run beside the one it came from, another run, or another file",
+    .arguments = "[after PASS|canonical] [N [M]|FILE|FUNCTION]",
+    .summary = "put this run beside the one it came from, another run, file or function",
     .run = run_compare,
     .takes_file = true,
 };

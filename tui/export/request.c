@@ -1,5 +1,6 @@
 // From what the user chose to what an exporter gets. A refusal says what the format does take.
 #include "tui/export/export.h"
+#include "tui/missing_pass.h"
 #include "tui/views/view.h"
 
 #include <string.h>
@@ -84,6 +85,8 @@ static bool take_place(const Session *session, const char *word, Steps *steps, E
         step = *word == 's' ? 0 : last;
     } else if (!strcmp(word, "here")) {
         step = session->snapshot->step;
+    } else if (advise_running(session, word, error)) {
+        return false;
     } else if (!parse_number(word, &step)) {
         Text names = {0};
         vector_each (const PassRow, pass, &trace->passes)

@@ -130,6 +130,13 @@ static int draw_remark(Session *session, const Asked *asked, Area area) {
         add_register(&line, session, snapshot, successor);
         line_add(&line, PLAIN, ".");
     }
+    Text versions = {0};
+    if (!asked->origins.count && print_versions(&versions, snapshot, asked->reg)) {
+        line_add(&line, PLAIN, " In SSA form it is called ");
+        add_words(&line, session, PLAIN, versions.bytes);
+        line_add(&line, PLAIN, ".");
+    }
+    text_free(&versions);
     return line.count ? area_wrap(area, 2, 0, 2, &line) : 0;
 }
 

@@ -10,13 +10,21 @@ enum { FIGURE_WIDTH = 8, FIGURES_END = 5 + 4 * FIGURE_WIDTH };
 void add_run_description(Line *line, const Session *session, uint32_t index) {
     const SessionRun *run = &session->runs.items[index];
     const TraceRow *heading = &run->trace->heading;
-    bool several_files = false;
-    for (uint32_t other = 1; other < session->runs.count; other++)
-        several_files |= !session_same_input(session, 0, other);
+    const SessionRun *first = session->runs.items;
+    bool several_files = false, several_functions = false;
+    vector_each (const SessionRun, other, &session->runs) {
+        bool one_file = other->file == first->file &&
+                        !strcmp(other->trace->heading.file, first->trace->heading.file);
+        several_files |= !one_file;
+        several_functions |=
+            one_file && strcmp(other->trace->heading.function, first->trace->heading.function) != 0;
+    }
     const char *slash = strrchr(heading->file, '/');
     if (several_files)
         line_format(line, PLAIN, "%s ", run->file ? run->file : slash ? slash + 1 : heading->file);
-    if (*heading->options || !several_files)
+    if (several_functions)
+        line_format(line, PLAIN, "%s ", run->trace->title);
+    if (*heading->options || !(several_files || several_functions))
         line_add(line, *heading->options ? PLAIN : FAINT,
                  *heading->options ? heading->options : "no options");
     if (*heading->failure)
