@@ -91,7 +91,7 @@ class Export(ProgramTest):
             "a.md at": "`at` needs a value",
             "a.md at 1 at 2": "give `at` once",
             "a.md coalesce": "`view VIEW`, `at STEPS`",
-            "a.png": "end it with .svg",
+            "a.doc": "end it with .svg",
         }.items():
             with self.subTest(command):
                 self.assert_fails(2, words, "sample:gcd", "-c", f"export {command}",

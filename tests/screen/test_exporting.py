@@ -40,6 +40,8 @@ class Export(TerminalTest):
         self.press("Enter")
         self.expect(r"Wrote step \d+ to a b.dot")
         self.assertIn("digraph dominators", (self.folder / "a b.dot").read_text())
+        self.enter(":export a b.dot at 3")
+        self.expect("Replaced a b.dot with step 3")
 
     def test_hostile_names_stay_text(self):
         self.start(HOSTILE)

@@ -2,9 +2,11 @@
 
 #include "engine/base/utf8.h"
 #include "tui/input.h"
-#include "tui/views/view.h"
+#include "tui/views/code.h"
 
 #include <string.h>
+
+enum { WIDEST_CHART_PAGE = 160 };
 
 bool export_visit(Session *session, const Request *request, uint32_t step, Error *error) {
     // Staying put keeps the cursor where the user has it.
@@ -20,6 +22,14 @@ bool export_show_view(Session *session, const Request *request, Error *error) {
         if (!strcmp(view_at(index)->name, request->view))
             session->view = view_at(index);
     return require(session, session->view->shows, error);
+}
+
+void export_each_page(Session *session, PageTaker *take, void *context) {
+    int width = (int)session->options->width;
+    if (session->view == &code_view)
+        code_each_page(session, width, MINIMUM(2 * width, WIDEST_CHART_PAGE), take, context);
+    else
+        pager_each_page(session, width, take, context);
 }
 
 void export_flush(Text *text, FILE *file) {

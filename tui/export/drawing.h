@@ -2,12 +2,15 @@
 #pragma once
 
 #include "tui/export/export.h"
-#include "tui/views/view.h"
+#include "tui/pager.h"
 
 // Moves the session there and reports progress. False if the user has cancelled.
 bool export_visit(Session *session, const Request *request, uint32_t step, Error *error);
 // Puts the request's view on screen.
 bool export_show_view(Session *session, const Request *request, Error *error);
+
+// Draws all of it, `--width` columns wide, or wider if that lets the code show more registers.
+void export_each_page(Session *session, PageTaker *take, void *context);
 
 // Writes the text out, and empties it.
 void export_flush(Text *text, FILE *file);

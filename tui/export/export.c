@@ -4,9 +4,11 @@
 #include "engine/base/whole_file.h"
 #include "tui/export/html/html.h"
 #include "tui/saved.h"
+#include "tui/views/view.h"
 
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 static bool write_jsonl(Session *session, const Request *request, FILE *file, Error *error) {
     return jsonl_write(session->trace, request->from, request->to, file, session->progress, error);
@@ -29,11 +31,27 @@ void exporters_print_extensions(Text *text) {
         text_format(text, "%s%s", index ? ", " : "", exporters[index]->extension);
 }
 
+// For the formats that other programs make from ours; otherwise NULL.
+static const char *way_to_convert(const char *extension) {
+    static const char *const pictures[] = {".png", ".jpg", ".jpeg", ".eps"};
+    if (!strcasecmp(extension, ".pdf"))
+        return "export .tex and run pdflatex on it, or .svg and convert it with `rsvg-convert -f "
+               "pdf`";
+    for (uint32_t index = 0; index < COUNT_OF(pictures); index++)
+        if (!strcasecmp(extension, pictures[index]))
+            return "export .svg and convert it, as with rsvg-convert; for slides, export .tex";
+    return NULL;
+}
+
 const Exporter *exporter_for(const char *path, Error *error) {
     const char *extension = strrchr(path, '.');
     for (uint32_t index = 0; extension && index < COUNT_OF(exporters); index++)
         if (!strcasecmp(extension, exporters[index]->extension))
             return exporters[index];
+    if (extension && way_to_convert(extension)) {
+        fail_usage(error, "passwalk does not write %s; %s", extension, way_to_convert(extension));
+        return NULL;
+    }
     Text known = {0};
     exporters_print_extensions(&known);
     fail_usage(error, "the name '%s' does not tell a format to export; end it with %s", path,
@@ -90,15 +108,38 @@ static bool write_and_return(void *context, FILE *file, Error *error) {
     return done && database_ok(session->trace->database, error);
 }
 
-static void say_what_was_written(const Job *job) {
+static void say_what_was_written(const Job *job, bool replaced) {
     const Request *request = &job->request;
-    if (job->exporter == &saved_exporter || (job->exporter == &csv_exporter && !request->narrowed))
-        session_say(job->session, "Wrote %s.", request->path);
-    else if (request->from == request->to)
-        session_say(job->session, "Wrote step %u to %s.", request->to, request->path);
+    Text steps = {0};
+    if (request->from == request->to)
+        text_format(&steps, "step %u", request->to);
     else
-        session_say(job->session, "Wrote steps %u to %u to %s.", request->from, request->to,
-                    request->path);
+        text_format(&steps, "steps %u to %u", request->from, request->to);
+    if (job->exporter == &saved_exporter || (job->exporter == &csv_exporter && !request->narrowed))
+        session_say(job->session, "%s %s.", replaced ? "Replaced" : "Wrote", request->path);
+    else if (replaced)
+        session_say(job->session, "Replaced %s with %s.", request->path, steps.bytes);
+    else
+        session_say(job->session, "Wrote %s to %s.", steps.bytes, request->path);
+    text_free(&steps);
+}
+
+// The user who chose no view may expect the one on screen.
+static void say_if_view_was_dropped(const Job *job) {
+    const Request *request = &job->request;
+    const View *view = job->session->view;
+    if (!request->view || request->view_chosen || view == &code_view)
+        return;
+    const PassRow *edits = trace_pass_named(job->session->trace, "memory-ssa");
+    bool has_accesses = view == &memory_view && edits && edits->first_step <= request->to &&
+                        request->from <= edits->last_step;
+    if (strcmp(request->view, view->name) != 0)
+        session_say(job->session, "%s has no %s view, so it shows %s; .svg and .md take any view.",
+                    job->exporter->extension, view->name, request->view);
+    else if ((job->exporter == &text_exporter || job->exporter == &markdown_exporter) &&
+             !has_accesses)
+        session_say(job->session, "The %s view is not in it; `view %s` (for -o, --view) adds that.",
+                    view->name, view->name);
 }
 
 // The one input that may be replaced is a saved trace, by the runs that were read from it.
@@ -111,12 +152,16 @@ static const char *input_to_spare(const Job *job) {
 
 bool export_file(Session *session, const char *path, const ExportChoices *choices, Error *error) {
     Job job = {.exporter = exporter_for(path, error), .session = session, .request.path = path};
+    struct stat old;
+    bool replaced = !stat(path, &old) && S_ISREG(old.st_mode);
     bool done = job.exporter &&
                 request_resolve(&job.request, job.exporter, session, choices, error) &&
                 file_write_whole(path, input_to_spare(&job), write_and_return, &job, error);
     if (done && job.exporter == &saved_exporter)
         session_note_saved(session, path);
     if (done && !session->batch)
-        say_what_was_written(&job);
+        say_what_was_written(&job, replaced);
+    if (done)
+        say_if_view_was_dropped(&job);
     return done;
 }

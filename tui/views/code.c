@@ -1,4 +1,6 @@
 // The code, with intervals and register pressure beside it.
+#include "tui/views/code.h"
+
 #include "db/lanes.h"
 #include "tui/views/chart.h"
 #include "tui/views/listing.h"
@@ -6,9 +8,24 @@
 #include "tui/views/tracks.h"
 #include "tui/views/words.h"
 
-enum { BAR_WIDTH = 5, ROOM_FOR_BAR = 96 };
+enum { BAR_WIDTH = 5, ROOM_FOR_BAR = 96, WIDENING = 10 };
 
-static int listing_width(const Session *session, int width) {
+typedef struct CodeView {
+    Tracks tracks;
+    int added_width; // columns that the page has been given for the chart alone
+} CodeView;
+
+static void free_view(void *memory) {
+    vector_free(&((CodeView *)memory)->tracks.stints);
+    free(memory);
+}
+
+static CodeView *view_of(Session *session) {
+    return view_memory(session, &code_view, sizeof(CodeView), free_view);
+}
+
+static int listing_width(Session *session, int width) {
+    width -= view_of(session)->added_width;
     int share = width * (session->full_text ? 62 : 48) / 100;
     return MAXIMUM(share, MINIMUM(44, width * 2 / 3));
 }
@@ -55,7 +72,7 @@ static void draw_names(const Session *session, const Window *window, int x, int 
 // Returns how many registers there was no room for.
 static uint32_t draw_intervals(Session *session, const Window *window, int start, int end,
                                const LiveSegments *segments) {
-    Tracks *tracks = view_memory(session, &code_view, sizeof *tracks, tracks_free);
+    Tracks *tracks = &view_of(session)->tracks;
     tracks_arrange(tracks, session, window, segments, end - start);
     vector_each (Stint, stint, &tracks->stints) {
         int x = start + stint->track * tracks->width;
@@ -148,6 +165,22 @@ static void decorate(Session *session, const Window *window) {
     chart_draw_guides(session, window, start, end);
     draw_pressure(session, window, pressure_end, &segments);
     vector_free(&segments);
+}
+
+static bool page_is_whole(void *view, const Grid *page) {
+    (void)page;
+    return !((const CodeView *)view)->tracks.left_out;
+}
+
+void code_each_page(Session *session, int width, int most, PageTaker *take, void *context) {
+    CodeView *view = view_of(session);
+    for (; width + view->added_width + WIDENING <= most; view->added_width += WIDENING) {
+        pager_each_page(session, width + view->added_width, page_is_whole, view);
+        if (!view->tracks.left_out)
+            break;
+    }
+    pager_each_page(session, width + view->added_width, take, context);
+    view->added_width = 0;
 }
 
 const View code_view = {

@@ -188,7 +188,10 @@ void listing_draw_heading(Session *session, const Window *window, int width, uin
     area.width = MINIMUM(area.width, width - 1);
     Line line = {0};
     if (left_out) {
-        line_format(&line, FAINT, "%u more ›", left_out);
+        if (session->batch)
+            line_add_count(&line, FAINT, left_out, "register not drawn", "registers not drawn");
+        else
+            line_format(&line, FAINT, "%u more ›", left_out);
         area.width = area_line_before(area, area.width, 0, &line) - 2;
     }
     if ((above || below) && !session->batch) {

@@ -1,4 +1,6 @@
 // Memory SSA beside the code, and what each load depends on.
+#include "tui/views/memory.h"
+
 #include "db/memory/memory.h"
 #include "tui/views/listing.h"
 #include "tui/views/reason.h"
@@ -20,8 +22,7 @@ static void free_view(void *memory) {
     free(view);
 }
 
-// While the updater is at work, its own state is shown, half repaired as it may be.
-static bool updating(const Session *session) {
+bool memory_is_updating(const Session *session) {
     return session->snapshot->access_count;
 }
 
@@ -32,7 +33,7 @@ static void find_removed_phis(const Session *session, MemoryView *view) {
     Query query = database_rows(trace->database, TABLE_ACCESSES, "WHERE until = ?1",
                                 session->snapshot->step, 0);
     for (AccessRow row; query_row(&query, &row); row_free(TABLE_ACCESSES, &row))
-        if (access_kind_named(row.kind) >= ACCESS_PHI && updating(session))
+        if (access_kind_named(row.kind) >= ACCESS_PHI && memory_is_updating(session))
             view->ended.items[trace->positions.items[row.entry]] = row.number;
 }
 
@@ -46,8 +47,8 @@ static MemoryView *view_of(Session *session) {
 }
 
 static const AccessRow *access_shown(Session *session, uint32_t position) {
-    return updating(session) ? &session->snapshot->accesses[position]
-                             : &view_of(session)->map.lines.items[position].row;
+    return memory_is_updating(session) ? &session->snapshot->accesses[position]
+                                       : &view_of(session)->map.lines.items[position].row;
 }
 
 static void add_state(Line *line, Session *session, MemoryState state, Style weight) {
@@ -157,9 +158,8 @@ static int draw_load(Session *session, uint32_t position, Area area, int rows) {
     return rows;
 }
 
-static int draw(Session *session, uint32_t position, Area area) {
+Line memory_access_line(Session *session, uint32_t position) {
     const MemoryView *view = view_of(session);
-    int x = listing_width(area.width), rows = listing_draw(session, position, area, x);
     const AccessRow *row = access_shown(session, position);
     AccessKind kind = access_kind_named(row->kind);
     uint32_t ended = view->ended.items[position];
@@ -171,12 +171,19 @@ static int draw(Session *session, uint32_t position, Area area) {
     Line line = {0};
     if (!kind && ended)
         line_format(&line, REMOVED, "- M%u = φ", ended);
-    else if (kind && updating(session) && row->life.since == step && !built)
+    else if (kind && memory_is_updating(session) && row->life.since == step && !built)
         line_add(&line, (added ? ADDED : CHANGED) | BOLD, added ? "+ " : "~ ");
     line_pad(&line, 2);
     if (kind)
         add_access(&line, session, row, kind);
-    if (session->batch && kind >= ACCESS_PHI)
+    return line;
+}
+
+static int draw(Session *session, uint32_t position, Area area) {
+    const MemoryView *view = view_of(session);
+    int x = listing_width(area.width), rows = listing_draw(session, position, area, x);
+    Line line = memory_access_line(session, position);
+    if (session->batch && access_kind_named(access_shown(session, position)->kind) >= ACCESS_PHI)
         return MAXIMUM(rows, area_wrap(area, x, 0, x + 4, &line));
     area_line(area, x, 0, &line);
     return view->map.lines.items[position].kind == ACCESS_USE
@@ -189,7 +196,7 @@ static void decorate(Session *session, const Window *window) {
     int x = listing_width(window->body.width);
     listing_draw_heading(session, window, x, 0);
     Line line = {0};
-    line_add(&line, FAINT, updating(session) ? "updater's SSA" : "memory SSA");
+    line_add(&line, FAINT, memory_is_updating(session) ? "updater's SSA" : "memory SSA");
     line_pad(&line, ACCESS_WIDTH);
     if (map->undescribed)
         line_format(&line, CHANGED, "%u undescribed lines left out", map->undescribed);
@@ -205,7 +212,7 @@ static void decorate(Session *session, const Window *window) {
 static uint32_t focus(Session *session) {
     const Snapshot *snapshot = session->snapshot;
     const Numbers *entries = &snapshot->reason.entries;
-    if (!updating(session) || session->changed.count || !entries->count)
+    if (!memory_is_updating(session) || session->changed.count || !entries->count)
         return listing_focus(session);
     return session->trace->positions.items[entries->items[0]];
 }

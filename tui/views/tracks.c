@@ -130,8 +130,3 @@ void tracks_arrange(Tracks *tracks, const Session *session, const Window *window
     vector_free(&choice.unoffered);
     free(choice.load);
 }
-
-void tracks_free(void *tracks) {
-    vector_free(&((Tracks *)tracks)->stints);
-    free(tracks);
-}

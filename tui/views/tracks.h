@@ -22,4 +22,3 @@ typedef struct Tracks {
 // `segments` are those that touch the window, and `room` the columns to fill.
 void tracks_arrange(Tracks *tracks, const Session *session, const Window *window,
                     const LiveSegments *segments, int room);
-void tracks_free(void *tracks);

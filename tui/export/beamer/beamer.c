@@ -1,6 +1,7 @@
 // A Beamer document with a frame for each step: a picture in TikZ, and the reason beside it.
 #include "engine/base/embedded.h"
 #include "tui/export/beamer/tex.h"
+#include "tui/views/memory.h"
 
 #include <string.h>
 
@@ -17,7 +18,7 @@ static Text shortened(const char *words, int width) {
     return text;
 }
 
-static void add_prose(Text *tex, const Session *session, const char *words) {
+void tex_add_prose(Text *tex, const Session *session, const char *words) {
     Text cut = shortened(words, LONGEST_PROSE);
     tex_add_sentence(tex, session, text_string(&cut));
     text_free(&cut);
@@ -28,15 +29,16 @@ static void add_remark(Text *tex, const Session *session, const char *remark) {
     add_words_for_paper(&words, session, remark);
     if (words.length) {
         text_add(tex, "\\pwremark{");
-        add_prose(tex, session, words.bytes);
+        tex_add_prose(tex, session, words.bytes);
         text_add(tex, "}\n");
     }
     text_free(&words);
 }
 
 static void add_reason(Text *tex, const Session *session) {
-    add_prose(tex, session, session->snapshot->reason.text);
+    tex_add_prose(tex, session, session->snapshot->reason.text);
     text_add_character(tex, '\n');
+    tex_add_details(tex, session);
     const char *introduction = strchr(session->trace->heading.introduction, '\n');
     if (!session->snapshot->step && introduction)
         add_remark(tex, session, introduction + 1);
@@ -63,19 +65,24 @@ static void add_titles(Text *tex, const Session *session) {
     text_free(&cut);
 }
 
-static void add_frame(Text *tex, Session *session, bool graph, ChartPlace *place) {
+// False if its picture is empty.
+static bool add_frame(Text *tex, Session *session, const Request *request, ChartPlace *place) {
+    bool graph = !strcmp(request->view, "graph"), drawn = true;
+    bool memory =
+        !strcmp(request->view, "memory") || (!request->view_chosen && memory_is_updating(session));
     Text notes = {0};
     text_add(tex, "\n\\begin{frame}\n");
     add_titles(tex, session);
     text_format(tex, "\\pwstep{\\begin{tikzpicture}[pw %s]\n", graph ? "graph" : "chart");
     if (graph)
-        tex_add_graph(tex, &notes, session);
+        drawn = tex_add_graph(tex, &notes, session);
     else
-        tex_add_chart(tex, &notes, session, place);
+        tex_add_chart(tex, &notes, session, place, memory);
     text_add(tex, "\\end{tikzpicture}}{%\n");
     add_reason(tex, session);
     text_format(tex, "%s}\n\\end{frame}\n", text_string(&notes));
     text_free(&notes);
+    return drawn;
 }
 
 static bool write_beamer(Session *session, const Request *request, FILE *file, Error *error) {
@@ -84,19 +91,22 @@ static bool write_beamer(Session *session, const Request *request, FILE *file, E
     tex_define_colours(&tex);
     text_add(&tex, "\n\\begin{document}\n");
     ChartPlace place = {0};
-    bool done = true;
+    bool done = true, drawn = false;
     for (uint32_t step = request->from; done && step <= request->to; step++) {
         done = export_visit(session, request, step, error);
-        add_frame(&tex, session, !strcmp(request->view, "graph"), &place);
+        drawn |= add_frame(&tex, session, request, &place);
         export_flush(&tex, file);
     }
     (void)fputs("\n\\end{document}\n", file);
     text_free(&tex);
-    return done;
+    return done &&
+           (drawn ||
+            fail_usage(error, "no virtual register is live at these steps, so "
+                              "there is no graph; choose earlier ones with `at` (for -o, --at)"));
 }
 
 const Exporter beamer_exporter = {.extension = ".tex",
                                   .span = SPAN_RANGE,
                                   .most_steps = MOST_FRAMES,
-                                  .views = (const char *const[]){"code", "graph", NULL},
+                                  .views = (const char *const[]){"code", "graph", "memory", NULL},
                                   .write = write_beamer};

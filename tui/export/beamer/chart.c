@@ -4,12 +4,16 @@
 #include "engine/ir/slots.h"
 #include "tui/export/beamer/tex.h"
 #include "tui/views/listing.h"
+#include "tui/views/memory.h"
 #include "tui/views/words.h"
+
+#include <string.h>
 
 enum {
     MOST_ROWS = 20,
     MOST_COLUMNS = 16,
     WIDEST_CODE = 44,
+    WIDEST_ACCESS = 44,
     WIDEST_NAME = 12,
     WIDEST_LEVEL_NAME = 4, // longer ones are slanted
     COLUMN_WIDTH = 4,
@@ -53,8 +57,7 @@ static void take_rows_from(Chart *chart, uint32_t top) {
 }
 
 // The same rows as on the frame before, while those show what the step is about.
-static void choose_rows(Chart *chart, ChartPlace *place) {
-    uint32_t focus = listing_focus(chart->session);
+static void choose_rows(Chart *chart, ChartPlace *place, uint32_t focus) {
     take_rows_from(chart, place->top);
     if (focus == NOWHERE || numbers_contain(&chart->rows, focus))
         return;
@@ -241,38 +244,84 @@ static void add_column(const Chart *chart, uint32_t reg, int x) {
                 (defs ? add_def : add_segment)(chart, range.items[index], x);
 }
 
+// Memory
+
+static Line access_of(const Chart *chart, uint32_t y) {
+    Line line = memory_access_line(chart->session, chart->rows.items[y]);
+    line_cut(&line, WIDEST_ACCESS);
+    return line;
+}
+
+static int accesses_width(const Chart *chart) {
+    int width = 0;
+    for (uint32_t y = 0; y < chart->rows.count; y++) {
+        Line line = access_of(chart, y);
+        width = MAXIMUM(width, printed_width(&line));
+        vector_free(&line);
+    }
+    return width;
+}
+
+static void add_accesses(const Chart *chart, int x) {
+    text_format(chart->tex,
+                "\\node[pw text, font=\\footnotesize, pwFaint] at (%d,-1.1) {memory SSA};\n",
+                x + INDENT);
+    for (uint32_t y = 0; y < chart->rows.count; y++) {
+        Line line = access_of(chart, y);
+        uint32_t blanks = 0;
+        while (blanks < line.count && line.items[blanks].character == ' ')
+            blanks++;
+        if (blanks == line.count) {
+            vector_free(&line);
+            continue;
+        }
+        // TeX would take the blanks for one.
+        line.count -= blanks;
+        memmove(line.items, line.items + blanks, line.count * sizeof *line.items);
+        text_format(chart->tex, "\\node[pw text] at (%d,%u) {", x + (int)blanks, y);
+        tex_add_code(chart->tex, &line);
+        text_add(chart->tex, "};\n");
+    }
+}
+
 static void add_what_is_left_out(const Chart *chart, Text *notes) {
     const Snapshot *snapshot = chart->session->snapshot;
     uint32_t first = chart->rows.items[0], last = vector_last(&chart->rows);
     uint32_t end = listing_count(chart->session);
     if (snapshot_number(snapshot, first) ||
         snapshot_number(snapshot, last + 1) < snapshot_number(snapshot, end))
-        text_format(notes, "\\pwnote{This is part of the code, which runs from 0 to %u.}\n",
-                    snapshot_number(snapshot, end) - 16);
+        text_format(
+            notes, "\\pwnote{Only the lines numbered %u to %u are shown; the last is %u.}\n",
+            snapshot_number(snapshot, first), MAXIMUM(snapshot_number(snapshot, last + 1), 16) - 16,
+            snapshot_number(snapshot, end) - 16);
     if (chart->left_out)
         text_format(notes, "\\pwnote{%u more %s live here.}\n", chart->left_out,
                     chart->left_out == 1 ? "register is" : "registers are");
 }
 
-void tex_add_chart(Text *tex, Text *notes, Session *session, ChartPlace *place) {
+void tex_add_chart(Text *tex, Text *notes, Session *session, ChartPlace *place, bool memory) {
     Chart chart = {.session = session, .tex = tex};
-    choose_rows(&chart, place);
+    choose_rows(&chart, place, (memory ? &memory_view : &code_view)->focus(session));
     if (!chart.rows.count)
         return;
-    choose_columns(&chart);
+    if (!memory)
+        choose_columns(&chart);
     vector_each (uint32_t, position, &chart.rows) {
         Line line = code_of(session, *position);
         place->code_width = MAXIMUM(place->code_width, printed_width(&line));
         vector_free(&line);
     }
     int first = INDENT + place->code_width + COLUMN_WIDTH;
-    int end = first + (int)chart.columns.count * COLUMN_WIDTH - COLUMN_WIDTH / 2;
+    int end = first - COLUMN_WIDTH / 2 +
+              (memory ? accesses_width(&chart) + 1 : (int)chart.columns.count * COLUMN_WIDTH);
     // Room for the names is always kept, so that the rows stay put from frame to frame.
     text_format(tex, "\\path (%d,-1.7) (%d,%g);\n", NUMBERS, end, chart.rows.count + 0.7);
     for (uint32_t y = 0; y < chart.rows.count; y++)
         add_row(&chart, y, end);
     for (uint32_t index = 0; index < chart.columns.count; index++)
         add_column(&chart, chart.columns.items[index].reg, first + (int)index * COLUMN_WIDTH);
+    if (memory)
+        add_accesses(&chart, first - COLUMN_WIDTH / 2);
     add_what_is_left_out(&chart, notes);
     vector_free(&chart.rows);
     vector_free(&chart.columns);

@@ -5,11 +5,46 @@
 
 #include <math.h>
 
-enum { MOST_NEIGHBOURS = 20, MOST_PARTNERS = 6, WIDEST_NODE = 14, MOST_OF_STACK = 30 };
+enum { MOST_NEIGHBOURS = 20, MOST_PARTNERS = 6, WIDEST_NAME = 10, MOST_OF_STACK = 30 };
+enum { MOST_MERGED = 6, WIDEST_MERGED = 60 };
 
 #define LEAST_RADIUS 2.4 // centimetres
 #define RADIUS_A_SEAT 0.22
 #define STRETCH 1.3
+
+// A merged node goes by its first register, and how many more it has.
+static void add_short_name(Text *tex, const InterferenceGraph *graph, uint32_t node) {
+    Line line = {0};
+    line_add(&line, PLAIN, register_name(graph->snapshot->trace, node));
+    line_cut(&line, WIDEST_NAME);
+    tex_add_code(tex, &line);
+    uint32_t more = 0;
+    while ((node = graph->next.items[node]))
+        more++;
+    if (more)
+        text_format(tex, "$^{+%u}$", more);
+}
+
+// Spells out those of the nodes that are merged.
+static void add_merged(Text *notes, const InterferenceGraph *graph, const Numbers *nodes) {
+    uint32_t count = 0;
+    vector_each (const uint32_t, node, nodes) {
+        if (!graph->next.items[*node] || count++ >= MOST_MERGED)
+            continue;
+        text_add(notes, count > 1 ? "; " : "\\pwnote{");
+        add_short_name(notes, graph, *node);
+        text_add(notes, " is ");
+        Line line = {0};
+        for (uint32_t member = *node; member; member = graph->next.items[member])
+            line_format(&line, PLAIN, "%s%s", member == *node ? "" : ", ",
+                        register_name(graph->snapshot->trace, member));
+        line_cut(&line, WIDEST_MERGED);
+        tex_add_code(notes, &line);
+    }
+    if (count > MOST_MERGED)
+        text_format(notes, "; and %u more merged", count - MOST_MERGED);
+    text_add(notes, count ? "}\n" : "");
+}
 
 static void add_graph_node(Text *tex, const InterferenceGraph *graph, uint32_t node, double x,
                            double y) {
@@ -22,9 +57,9 @@ static void add_graph_node(Text *tex, const InterferenceGraph *graph, uint32_t n
     text_format(tex, "\\node[pw %s=%s%s] (r%u) at (%.2f,%.2f) {", styles[state],
                 tex_colour(state == NODE_SPILLED ? REMOVED : node_style(graph->snapshot, node)),
                 node_is_subject(graph, node) ? ", pw subject" : "", node, x, y);
-    Line line = {0};
-    add_node(&line, graph, node, PLAIN, WIDEST_NODE);
-    tex_add_code(tex, &line);
+    text_add(tex, "\\pwname{");
+    add_short_name(tex, graph, node);
+    text_add_character(tex, '}');
     const char *place = node_place(graph->snapshot, node);
     if (*place) {
         text_add(tex, "\\\\[-0.9ex]\\scriptsize ");
@@ -90,6 +125,8 @@ static void add_neighbourhood(Text *tex, Text *notes, InterferenceGraph *graph, 
     if (left_out)
         text_format(notes, "; %u more are left out", left_out);
     text_add(notes, ".}\n");
+    vector_push(&seats, node);
+    add_merged(notes, graph, &seats);
     vector_free(&seats);
     vector_free(&neighbours);
 }
@@ -103,9 +140,7 @@ static void add_stack(Text *notes, const InterferenceGraph *graph) {
     keys_sort(&stack);
     for (uint32_t shown = 0; stack.count; shown++) {
         text_add(notes, shown ? ", " : "\\pwnote{The stack, from the top: ");
-        Line line = {0};
-        add_node(&line, graph, (uint32_t)vector_pop(&stack), PLAIN, WIDEST_NODE);
-        tex_add_code(notes, &line);
+        add_short_name(notes, graph, (uint32_t)vector_pop(&stack));
         if (stack.count && shown + 1 == MOST_OF_STACK) {
             text_format(notes, " and %u more", stack.count);
             stack.count = 0;
@@ -115,19 +150,22 @@ static void add_stack(Text *notes, const InterferenceGraph *graph) {
     vector_free(&stack);
 }
 
-void tex_add_graph(Text *tex, Text *notes, Session *session) {
+bool tex_add_graph(Text *tex, Text *notes, Session *session) {
     InterferenceGraph graph = {0};
     interference_graph_read(&graph, session->snapshot);
     Numbers seats = {0};
-    if (!graph.virtuals.count) {
+    bool drawn = graph.virtuals.count;
+    if (!drawn) {
         text_add(tex, "\\node[pwFaint, font=\\sffamily] {No virtual register is live.};\n");
     } else if (graph_seats(&graph, &seats)) {
         add_ring(tex, &graph, &seats);
         add_edges(tex, &graph, &seats, &seats);
+        add_merged(notes, &graph, &seats);
     } else {
         add_neighbourhood(tex, notes, &graph, focus_on_register(session));
     }
     add_stack(notes, &graph);
     vector_free(&seats);
     interference_graph_free(&graph);
+    return drawn;
 }

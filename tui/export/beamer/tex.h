@@ -14,6 +14,11 @@ void tex_add_sentence(Text *tex, const Session *session, const char *words);
 const char *tex_colour(Style style);
 void tex_define_colours(Text *tex);
 
+// beamer.c: the same as a sentence, but cut to what a frame can hold.
+void tex_add_prose(Text *tex, const Session *session, const char *words);
+// details.c: the step's tables and notes.
+void tex_add_details(Text *tex, const Session *session);
+
 // What keeps one frame's chart in line with the next. It starts zeroed.
 typedef struct ChartPlace {
     uint32_t top; // a position
@@ -21,5 +26,7 @@ typedef struct ChartPlace {
 } ChartPlace;
 
 // Each adds what goes within a tikzpicture, and to `notes` what stands beside that.
-void tex_add_chart(Text *tex, Text *notes, Session *session, ChartPlace *place);
-void tex_add_graph(Text *tex, Text *notes, Session *session);
+// With `memory`, the accesses stand beside the code in place of the intervals.
+void tex_add_chart(Text *tex, Text *notes, Session *session, ChartPlace *place, bool memory);
+// False if the graph has no node.
+bool tex_add_graph(Text *tex, Text *notes, Session *session);

@@ -117,8 +117,9 @@ static void add_cells(Text *tex, const Cell *cell, const Cell *end) {
     while (cell < end) {
         const char *colour = tex_colour(cell->style);
         bool plain = colour == tex_colour(PLAIN);
+        // \textcolor drops a blank that it starts with.
         if (!plain)
-            text_format(tex, "\\textcolor{%s}{", colour);
+            text_format(tex, "\\textcolor{%s}{%s", colour, cell->character == ' ' ? "{}" : "");
         for (; cell < end && tex_colour(cell->style) == colour; cell++)
             if (cell->character)
                 add_character(tex, cell->character);

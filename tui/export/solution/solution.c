@@ -5,10 +5,11 @@
 #include "tui/pager.h"
 #include "tui/views/chart.h"
 #include "tui/views/glossary.h"
+#include "tui/views/memory.h"
 
 #include <string.h>
 
-enum { MOST_STEPS = 10000, MOST_LINES_OF_VIEWS = 200000 };
+enum { MOST_STEPS = 10000, MOST_LINES_OF_VIEWS = 200000, MOST_ACCESSES = 40 };
 
 typedef struct Solution {
     Session *session;
@@ -34,7 +35,10 @@ static bool append_light_page(void *text, const Grid *page) {
 static void write_view(Solution *solution, const View *view, PageTaker *append) {
     Text lines = {0};
     solution->session->view = view;
-    pager_each_page(solution->session, solution->document.width, append, &lines);
+    if (solution->document.markdown)
+        export_each_page(solution->session, append, &lines);
+    else
+        pager_each_page(solution->session, solution->document.width, append, &lines);
     document_listing(&solution->document, &lines, "text");
     text_free(&lines);
 }
@@ -173,6 +177,50 @@ static void write_changes(Solution *solution) {
     text_free(&lines);
 }
 
+static bool has_access(Session *session, uint32_t position) {
+    Line line = memory_access_line(session, position);
+    bool has = line.count && vector_last(&line).character != ' ';
+    vector_free(&line);
+    return has;
+}
+
+static void add_access_row(TextTable *table, Session *session, uint32_t position) {
+    const Snapshot *snapshot = session->snapshot;
+    const TraceEntry *entry = &session->trace->entries.items[position];
+    const InstructionRow *row = snapshot_line(snapshot, position);
+    Line *number = table_start_row(table);
+    if (row)
+        line_format(number, PLAIN, "%u", snapshot_number(snapshot, position));
+    line_add(table_next_cell(table), PLAIN, snapshot_block_name(snapshot, entry->row.block));
+    line_add(table_next_cell(table), PLAIN, row && !entry->label ? row->brief : "");
+    *table_next_cell(table) = memory_access_line(session, position);
+}
+
+// The defs, uses and phis that the updater's steps speak of; of many, those around the step.
+static void write_accesses(Solution *solution) {
+    Session *session = solution->session;
+    Numbers positions = {0};
+    uint32_t focus = memory_view.focus(session), before = 0;
+    for (uint32_t position = 0; position < session->trace->entries.count; position++) {
+        if (!has_access(session, position))
+            continue;
+        vector_push(&positions, position);
+        before += focus != NOWHERE && position < focus;
+    }
+    uint32_t shown = MINIMUM(positions.count, MOST_ACCESSES);
+    uint32_t first = MINIMUM(before - MINIMUM(before, shown / 2), positions.count - shown);
+    TextTable table = {0};
+    if (shown)
+        add_table_row(&table, "at\tblock\tcode\tmemory SSA");
+    for (uint32_t index = first; index < first + shown; index++)
+        add_access_row(&table, session, positions.items[index]);
+    document_table(&solution->document, &table, true);
+    if (shown < positions.count)
+        document_prose(&solution->document, "Only the accesses nearest to the step are listed.",
+                       false);
+    vector_free(&positions);
+}
+
 static void write_step(Solution *solution, const View *view) {
     const Session *session = solution->session;
     const StepRow *reason = &session->snapshot->reason;
@@ -187,6 +235,8 @@ static void write_step(Solution *solution, const View *view) {
         write_view(solution, view, append_page);
     else
         write_changes(solution);
+    if (!view && memory_is_updating(session))
+        write_accesses(solution);
 }
 
 // The end of a pass, and of the whole

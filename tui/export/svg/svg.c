@@ -7,8 +7,10 @@
 #include "tui/pager.h"
 #include "tui/views/words.h"
 
+#include <string.h>
+
 // Renderers refuse a picture much taller than this many rows.
-enum { MOST_ROWS = 1500, MARGIN = 12, BASELINE = 14 };
+enum { MOST_ROWS = 1500, MARGIN = 12, BASELINE = 14, ONE_LINE = 200 };
 
 #define FONTS "'DejaVu Sans Mono', Menlo, Consolas, monospace"
 
@@ -121,6 +123,7 @@ static bool append_page(void *context, const Grid *page) {
     Grid *whole = context;
     for (int index = 0; index < page->width * page->height; index++)
         vector_push(&whole->cells, page->cells.items[index]);
+    whole->width = page->width;
     whole->height += page->height;
     return whole->height <= MOST_ROWS;
 }
@@ -138,8 +141,7 @@ static int draw_caption(const Session *session, Area area) {
 
 static void draw_whole_view(Session *session, Grid *grid) {
     session->batch = true;
-    grid->width = (int)session->options->width;
-    pager_each_page(session, grid->width, append_page, grid);
+    export_each_page(session, append_page, grid);
     if (!session->view->panel)
         return;
     Grid caption = {0};
@@ -149,9 +151,26 @@ static void draw_whole_view(Session *session, Grid *grid) {
     grid_free(&caption);
 }
 
+static bool print_page(void *text, const Grid *page) {
+    grid_print(text, page);
+    return true;
+}
+
+// An empty view says why it is so, and that is the error.
+static bool require_something(Session *session, Error *error) {
+    if (pager_scroll(session)->cursor.item != NOWHERE)
+        return true;
+    Text why = {0};
+    pager_each_page(session, ONE_LINE, print_page, &why);
+    fail_usage(error, "the %s view has nothing to draw at step %u. %.*s", session->view->name,
+               session->snapshot->step, (int)strcspn(text_string(&why), "\n"), text_string(&why));
+    text_free(&why);
+    return false;
+}
+
 static bool write_svg(Session *session, const Request *request, FILE *file, Error *error) {
     if (!export_visit(session, request, request->to, error) ||
-        !export_show_view(session, request, error))
+        !export_show_view(session, request, error) || !require_something(session, error))
         return false;
     Grid grid = {0};
     session->batch = false;

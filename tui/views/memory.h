@@ -1,0 +1,9 @@
+// What the memory view shows beside the code, for exports to show too.
+#pragma once
+
+#include "tui/views/view.h"
+
+// While the updater is at work, its own state is shown, half repaired as it may be.
+bool memory_is_updating(const Session *session);
+// Two columns for a mark of what the step changed, then the def, use or phi if there is one.
+Line memory_access_line(Session *session, uint32_t position);
