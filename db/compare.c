@@ -24,6 +24,14 @@ bool costs_compare(const Trace *first, const Trace *second) {
     return has_its_costs(first) && has_its_costs(second);
 }
 
+bool run_is_incomplete(Trace *trace) {
+    StepRow last;
+    trace_step(trace, trace->heading.last_step, &last);
+    bool ends_early = last.kind && !strcmp(last.kind, "incomplete");
+    row_free(TABLE_STEPS, &last);
+    return ends_early || *trace->heading.failure;
+}
+
 uint32_t first_parting(Trace *first, Trace *second, bool one_file) {
     Trace *traces[] = {first, second};
     uint32_t last = MAXIMUM(traces[0]->heading.last_step, traces[1]->heading.last_step);
@@ -42,7 +50,15 @@ static const PassRow *pass_from(const Trace *trace, uint32_t first, const char *
 
 // Whether a log has this pass among those that changed nothing just before the one at `next`.
 static bool was_folded(const Trace *trace, uint32_t next, const char *name) {
-    return words_contain(trace->passes.items[next - 1].unchanged, name);
+    Text plain = {0}; // machine-cp, for machine-cp.2
+    text_add_bytes(&plain, name, strcspn(name, "."));
+    bool folded = words_contain(trace->passes.items[next - 1].unchanged, text_string(&plain));
+    text_free(&plain);
+    return folded;
+}
+
+static bool goes_alone(const Trace *other, uint32_t next, const PassRow *pass) {
+    return strstr(pass->name, ".debug") || was_folded(other, next, pass->name);
 }
 
 // Takes the next pass of both runs, or of the one that has a pass more here. False at the end.
@@ -55,10 +71,15 @@ static bool take_passes(Trace *const traces[2], uint32_t next[2], const PassRow 
         waits[side] = twin ? (uint32_t)(twin - other->passes.items) - next[!side] : NOWHERE;
     }
     if (taken[0] && taken[1] && waits[0]) {
-        int first = was_folded(traces[1], next[1], taken[0]->name)   ? 0
-                    : was_folded(traces[0], next[0], taken[1]->name) ? 1
-                                                                     : waits[0] < waits[1];
-        taken[!first] = NULL;
+        // Two logs that each have a pass of their own, such as an allocator, take both at once.
+        bool rivals = waits[0] == NOWHERE && waits[1] == NOWHERE && traces[0]->heading.observed &&
+                      traces[1]->heading.observed;
+        if (goes_alone(traces[1], next[1], taken[0]))
+            taken[1] = NULL;
+        else if (goes_alone(traces[0], next[0], taken[1]))
+            taken[0] = NULL;
+        else if (!rivals)
+            taken[waits[0] >= waits[1]] = NULL;
     }
     next[0] += taken[0] != NULL;
     next[1] += taken[1] != NULL;
@@ -78,6 +99,8 @@ void comparison_begin(Comparison *comparison, Trace *first, Trace *second, bool 
         for (int side = 0; side < 2; side++)
             if (taken[side])
                 snapshot_move(comparison->snapshots[side], taken[side]->last_step);
+    for (int side = 0; side < 2; side++)
+        comparison->reached[side] = comparison->snapshots[side]->step;
 }
 
 void comparison_line_up(Comparison *comparison) {

@@ -9,8 +9,9 @@ typedef struct Comparison {
     // The first step that is not the same in both, or NOWHERE. One run may have ended before it.
     uint32_t parting;
     // The first pass after which the code differs. NULL for a run that lacks that pass, and for
-    // both if the code never differs.
+    // both if the code never differs. Two logs may each have a pass of their own here.
     const PassRow *differing[2];
+    uint32_t reached[2]; // the step of each run at that point
 
     // The code that is lined up: at first that just after the differing pass, or else the last.
     Snapshot *snapshots[2];
@@ -20,6 +21,8 @@ typedef struct Comparison {
 
 // Not if only one has been allocated, or neither: the costs are then yet to come.
 bool costs_compare(const Trace *first, const Trace *second);
+// Whether it failed, or its log ends early. Its last counts are then no result.
+bool run_is_incomplete(Trace *trace);
 uint32_t first_parting(Trace *first, Trace *second, bool one_file);
 
 void comparison_begin(Comparison *comparison, Trace *first, Trace *second, bool one_file);

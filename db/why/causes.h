@@ -12,6 +12,13 @@ void explain_hardship(Chain *chain, uint32_t depth, uint32_t reg, uint32_t step)
 // Its spill code, and then its hardship.
 void explain_spill(Chain *chain, uint32_t depth, uint32_t reg);
 
+// Every version of an instruction, the oldest first, in all the places that passes move it to. It
+// has moved where a row's `entry` is not that of the row before.
+Versions versions_through_moves(Trace *trace, uint32_t position);
+Topic topic_of_version(const Chain *chain, const InstructionRow *row);
+// For the first version in a new place: "moved", or "moved with its block".
+const char *move_words(const Chain *chain, const InstructionRow *row);
+
 // Where an instruction came from; `name` is what to call it.
 void explain_making(Chain *chain, uint32_t depth, uint32_t position, const char *name);
 // Also fills in the title and the outcome.

@@ -163,15 +163,20 @@ static void link_place(Chain *chain, uint32_t place) {
 }
 
 static void link_instruction(Chain *chain, uint32_t position) {
-    Versions versions = versions_of(chain->chronicle->trace, position);
-    Topic about = entry_topic(position);
-    vector_each (const InstructionRow, row, &versions)
-        if (row == versions.items || strcmp(row->brief, row[-1].brief) != 0)
+    Versions versions = versions_through_moves(chain->chronicle->trace, position);
+    vector_each (const InstructionRow, row, &versions) {
+        Topic about = topic_of_version(chain, row);
+        bool first = row == versions.items, moved = !first && row->entry != row[-1].entry;
+        if (moved)
+            add_link(chain, 0, row->life.since, about, "it is %s", move_words(chain, row));
+        if (first || strcmp(row->brief, row[-1].brief) != 0)
             add_link(chain, 0, row->life.since, about, "`%s`", row->brief);
-    if (versions.count && vector_last(&versions).life.until <= end_of(chain))
-        add_link(chain, 0, vector_last(&versions).life.until, about, "it is removed");
-    vector_each (uint32_t, step, &chain->chronicle->mentions[position])
-        add_link(chain, 0, *step, about, "%s", "");
+        if (row == &vector_last(&versions) && row->life.until <= end_of(chain))
+            add_link(chain, 0, row->life.until, about, "it is removed");
+        if (first || moved)
+            vector_each (uint32_t, step, &chain->chronicle->mentions[about.position])
+                add_link(chain, 0, *step, about, "%s", "");
+    }
     versions_free(&versions);
 }
 

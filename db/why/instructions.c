@@ -42,19 +42,37 @@ static uint32_t step_of_becoming(const Versions *versions) {
     return row->life.since;
 }
 
-static void link_making(Chain *chain, uint32_t depth, uint32_t position, uint32_t step,
+static void link_making(Chain *chain, uint32_t depth, const Versions *versions, uint32_t step,
                         const char *name) {
-    bool changed = step > chain->chronicle->trace->entries.items[position].row.first_step;
-    add_link(chain, depth, step, entry_topic(position),
-             !step     ? "%s is in the input"
-             : changed ? "%s was made out of an earlier instruction"
-                       : "%s was made",
+    const InstructionRow *row = &vector_last(versions);
+    while (row > versions->items && row->life.since > step)
+        row--;
+    add_link(chain, depth, step, topic_of_version(chain, row),
+             !step                   ? "%s is in the input"
+             : row > versions->items ? "%s was made out of an earlier instruction"
+                                     : "%s was made",
              name);
 }
 
 void explain_making(Chain *chain, uint32_t depth, uint32_t position, const char *name) {
-    link_making(chain, depth, position,
-                chain->chronicle->trace->entries.items[position].row.first_step, name);
+    Versions versions = versions_through_moves(chain->chronicle->trace, position);
+    if (versions.count)
+        link_making(chain, depth, &versions, versions.items[0].life.since, name);
+    versions_free(&versions);
+}
+
+static void link_move(Chain *chain, const InstructionRow *row) {
+    if (row->entry != row[-1].entry)
+        add_link(chain, 0, row->life.since, topic_of_version(chain, row), "it was %s",
+                 move_words(chain, row));
+}
+
+// Its moves since it was made, the latest first, and then its making.
+static void link_past(const Inquiry *inquiry, uint32_t made) {
+    for (const InstructionRow *row = inquiry->last;
+         row > inquiry->versions.items && row->life.since > made; row--)
+        link_move(inquiry->chain, row);
+    link_making(inquiry->chain, 0, &inquiry->versions, made, inquiry->name);
 }
 
 // The two sides
@@ -189,7 +207,7 @@ static void explain_copy(const Inquiry *inquiry, uint32_t made) {
     if (!link_refusal(inquiry, 0) && !split)
         text_add(&chain->remark, "No step tried to join its two sides.");
     explain_ends(inquiry, 0, ends_of_copy(inquiry));
-    link_making(chain, 0, inquiry->position, made, inquiry->name);
+    link_past(inquiry, made);
     if (split)
         explain_hardship(chain, 1, chronicle->decisions[made].chief, made);
 }
@@ -226,7 +244,7 @@ static void explain_spill_code(const Inquiry *inquiry, uint32_t made) {
         explain_hardship(chain, 1, reg, made);
         return;
     }
-    link_making(chain, 0, inquiry->position, made, inquiry->name);
+    link_past(inquiry, made);
     if (step_is(chronicle, made, "move-stores"))
         explain_first_spill(inquiry, made);
     else if (step_is(chronicle, made, "rematerialise"))
@@ -239,12 +257,14 @@ static void link_changes(const Inquiry *inquiry) {
     for (const InstructionRow *row = inquiry->last; row > inquiry->versions.items; row--)
         if (strcmp(row->opcode, row[-1].opcode) != 0 ||
             step_is(inquiry->chronicle, row->life.since, "commute"))
-            add_link(inquiry->chain, 0, row->life.since, entry_topic(inquiry->position),
+            add_link(inquiry->chain, 0, row->life.since, topic_of_version(inquiry->chain, row),
                      "it became `%s`", row->brief);
+        else
+            link_move(inquiry->chain, row);
 }
 
 Numbers last_virtual_operands(const Chronicle *chronicle, uint32_t position, uint32_t step) {
-    Versions versions = versions_of(chronicle->trace, position);
+    Versions versions = versions_through_moves(chronicle->trace, position);
     Numbers found = {0};
     for (uint32_t index = versions.count; !found.count && index--;) {
         const InstructionRow *row = &versions.items[index];
@@ -294,9 +314,11 @@ static void explain_presence(const Inquiry *inquiry) {
     uint32_t made = step_of_becoming(&inquiry->versions);
     bool removed = last->life.until <= end_of(inquiry->chain);
     if (removed)
-        add_link(inquiry->chain, 0, last->life.until, entry_topic(inquiry->position),
+        add_link(inquiry->chain, 0, last->life.until, topic_of_version(inquiry->chain, last),
                  "%s was removed", inquiry->name);
-    if (step_is(chronicle, made, "move") || step_is(chronicle, made, "break-cycle")) {
+    // In a log, a `move` step moves an instruction, and not a PHI's value.
+    if (!chronicle->trace->heading.observed &&
+        (step_is(chronicle, made, "move") || step_is(chronicle, made, "break-cycle"))) {
         add_link(inquiry->chain, 0, made, entry_topic(inquiry->position),
                  "%s was made for a PHI, whose two sides are in different places", inquiry->name);
         explain_ends(inquiry, 1, ends_of_move(inquiry, made));
@@ -305,7 +327,7 @@ static void explain_presence(const Inquiry *inquiry) {
     } else if (removed) {
         if (step_is(chronicle, last->life.until, "rewrite"))
             explain_ends(inquiry, 1, ends_of_copy(inquiry));
-        explain_making(inquiry->chain, 0, inquiry->position, inquiry->name);
+        link_past(inquiry, inquiry->versions.items[0].life.since);
     } else if (is_copy(last)) {
         explain_copy(inquiry, made);
     } else {
@@ -315,7 +337,8 @@ static void explain_presence(const Inquiry *inquiry) {
 
 void explain_instruction(Chain *chain, const Snapshot *snapshot, uint32_t position) {
     Trace *trace = chain->chronicle->trace;
-    Inquiry inquiry = {chain, chain->chronicle, position, .versions = versions_of(trace, position)};
+    Inquiry inquiry = {chain, chain->chronicle, position,
+                       .versions = versions_through_moves(trace, position)};
     if (!inquiry.versions.count)
         return;
     const TraceEntry *entry = &trace->entries.items[position];

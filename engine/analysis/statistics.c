@@ -9,7 +9,7 @@ Statistics function_statistics(Function *function) {
     each_block (block, function) {
         double frequency = frequencies[block->id];
         each_instruction (instruction, block) {
-            bool copy = instruction->opcode == OP_COPY;
+            bool copy = instruction->opcode == OP_COPY || instruction->was_copy;
             bool spill = instruction->role == ROLE_SPILL, reload = instruction->role == ROLE_RELOAD;
             totals.instructions += is_numbered(instruction);
             totals.phis += is_phi(instruction);

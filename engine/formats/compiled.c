@@ -37,6 +37,7 @@ static bool open_as_log(Module *module, const char *path, SourceLanguage languag
                fail_at(error, (Location){.file = source}, "llc printed no machine code for %s",
                        options->function ? options->function : "any function");
     }
+    ((Log *)module->source)->hides_debug_info = options->debug_info;
     if (!compiled)
         text_format(&module->notices, "llc did not finish: %s\n", error->message);
     text_free(&module->text);
@@ -63,8 +64,6 @@ static bool compile(Module *module, const char *path, SourceLanguage language,
                                 .llc_flag_count = input->llc_flag_count,
                                 .used_llc = &module->llc,
                                 .function = input->function};
-    if (input->llvm)
-        return open_as_log(module, path, language, &options, progress, error);
     module->from_source = language != SOURCE_LLVM_IR;
     options.debug_info = module->from_source && should_add_debug_info(input);
     if (module->from_source && !path)
@@ -72,6 +71,8 @@ static bool compile(Module *module, const char *path, SourceLanguage language,
             arena_string(&module->arena, text_string(&module->text), module->text.length);
     if (module->from_source)
         module->compiled_at = MAXIMUM(module->compiled_at, time(NULL));
+    if (input->llvm)
+        return open_as_log(module, path, language, &options, progress, error);
     Text mir = {0};
     if (!toolchain_compile(path, text_string(&module->text), module->text.length, language,
                            &options, progress, &mir, error)) {

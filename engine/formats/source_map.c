@@ -2,6 +2,7 @@
 
 #include "engine/base/bits.h"
 #include "engine/base/file.h"
+#include "engine/formats/log/log.h"
 #include "engine/formats/mir/debug_info.h"
 
 #include <string.h>
@@ -87,6 +88,8 @@ void source_map_read(SourceMap *map, const Module *module, uint32_t index, Funct
         list_symbols(map, module, function);
     if (module->read_function == mir_read_function)
         mir_read_debug_info(map, module, index, function);
+    else if (module->read_function == log_read_function)
+        log_read_debug_info(map, module, index, function);
     Bits done = {0};
     for (uint32_t line = 0; line < map->lines.count; line++)
         if (!bits_has(&done, line))

@@ -57,6 +57,9 @@ static bool run_clang(Compilation *compilation, SourceLanguage language) {
         ADD(&clang, join(compilation, "--target=", options->triple));
     if (options->debug_info)
         ADD(&clang, "-g");
+    // A dump names a file without its folder, so none of the path is to be split off as one.
+    if (options->debug_info && options->log)
+        ADD(&clang, "-fdebug-compilation-dir=.");
     add_arguments(&clang, options->clang_flags, options->clang_flag_count);
     ADD(&clang, "-fno-color-diagnostics", "-fno-caret-diagnostics", "-S", "-emit-llvm", "-o", "-");
     // clang hands itself the main file's bare name, and would take @NAME for a list of flags.

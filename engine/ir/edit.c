@@ -166,6 +166,7 @@ static void take_contents(Function *function, Instruction *instruction, const In
     instruction->operand_count = model->operand_count;
     instruction->role = model->role;
     instruction->folded = model->folded;
+    instruction->was_copy = model->was_copy;
     instruction->origin = model->origin;
     instruction->subject = model->subject;
     instruction->kept_class = model->kept_class;

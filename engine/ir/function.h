@@ -79,9 +79,10 @@ struct Instruction {
     uint32_t id;
     uint32_t opcode; // OP_NONE for a label
     uint8_t role;
-    bool debug;   // takes no slot index and reads nothing
-    bool bundled; // shares the slot index of the instruction before it
-    bool folded;  // a spill slot stands where the input had a register
+    bool debug;    // takes no slot index and reads nothing
+    bool bundled;  // shares the slot index of the instruction before it
+    bool folded;   // a spill slot stands where the input had a register
+    bool was_copy; // in a log: a COPY became this, the target's own move
     bool removed;
     uint16_t kept_class; // of a kept PHI's value; a join may put its result in a wider register
     const Instruction *origin; // the instruction that it was made for or from, or NULL

@@ -59,7 +59,7 @@ def replay_faults(
         if row["name"] == "check":
             break
         shown, dump = [plain(line) for line in replay.code()], next(remaining)
-        if (re.sub(r"\.\d+$", "", row["name"]), shown) != (dump.name, code_of(dump)):
+        if (re.sub(r"(\.debug)?(\.\d+)?$", "", row["name"]), shown) != (dump.name, code_of(dump)):
             wrong = [pair for pair in zip(shown, code_of(dump)) if pair[0] != pair[1]]
             yield f"{row['name']} does not end as the dump after {dump.name}: {wrong[:1]}"
         for name in (row["unchanged"] or "").split():

@@ -1,4 +1,4 @@
-"""LLVM's pass logs. logs/make.sh makes the two that these start from."""
+"""LLVM's pass logs. logs/make.sh makes those that these start from."""
 
 import json
 import random
@@ -10,6 +10,8 @@ from replay import Replay
 
 PRESSURE = (ROOT / "tests/cli/logs/pressure.log").read_text()
 ARM = (ROOT / "tests/cli/logs/gcd-arm.log").read_text()
+DEBUG = 'target triple = "x86_64-linux-gnu"\n'
+DEBUG += (ROOT / "tests/cli/logs/gcd-debug.log").read_text()
 
 
 def dump_after(name, log=PRESSURE):
@@ -47,7 +49,7 @@ class LogTest(ProgramTest):
 
 class Steps(LogTest):
     def test_each_pass_ends_as_its_dump(self):
-        for log in PRESSURE, ARM:
+        for log in PRESSURE, ARM, DEBUG:
             heading, steps = self.assert_replayed(log)
             self.assertEqual((heading["observed"], heading["failure"]), (1, None))
             self.assertEqual({s["rule"] for s in steps[1:] if s["pass"] != "check"}, {"observed"})
@@ -264,7 +266,7 @@ class Reading(LogTest):
         start = PRESSURE.index(dump_after("prologepilog"))
         whole = self.texts(PRESSURE[:start])
         for cut in start + 20, start + 130, PRESSURE.index("PUSH64r") + 3:
-            self.assertEqual(self.texts(PRESSURE[:cut]), whole)
+            self.assertEqual(self.texts(PRESSURE[:cut])[:len(whole)], whole)
             self.assertIn("the log is cut off", self.export(PRESSURE[:cut])[0]["notices"])
 
     def test_a_log_with_no_machine_dump(self):

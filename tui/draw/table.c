@@ -1,5 +1,7 @@
 #include "tui/draw/table.h"
 
+#include <limits.h>
+
 enum { GAP = 2, NARROWEST = 4 };
 
 Line *table_start_row(TextTable *table) {
@@ -31,6 +33,15 @@ static Numbers column_widths(const TextTable *table, int room) {
         --*widest;
     }
     return widths;
+}
+
+int table_width(const TextTable *table) {
+    Numbers widths = column_widths(table, INT_MAX / 2);
+    int total = -GAP;
+    vector_each (uint32_t, width, &widths)
+        total += (int)*width + GAP;
+    vector_free(&widths);
+    return MAXIMUM(total, 0);
 }
 
 int table_draw(Area area, int x, int y, TextTable *table) {

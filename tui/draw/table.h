@@ -19,5 +19,7 @@ typedef struct TextTable {
 Line *table_start_row(TextTable *table);
 Line *table_next_cell(TextTable *table);
 
+// With nothing narrowed.
+int table_width(const TextTable *table);
 // Narrows the widest columns to fit, wrapping their text. Frees the table; returns the next row.
 int table_draw(Area area, int x, int y, TextTable *table);

@@ -18,7 +18,7 @@ enum { COSTS, FIRST_PARTING, SECOND_PARTING, CODE_HEADING, FIRST_LINE };
 typedef struct Compared {
     Comparison comparison;
     RunChoice choice;
-    bool made, focused;
+    bool made, focused, incomplete[2];
     Numbers rows;      // indexes of the pairs that differ or are near one; NOWHERE for a gap
     char links[2][24]; // "RUN STEP", for a click on each run's parting step
 } Compared;
@@ -74,9 +74,11 @@ static Compared *compared_of(Session *session) {
     choose_steps(comparison, choice->pass);
     comparison_line_up(comparison);
     list_rows(compared);
-    for (int side = 0; side < 2; side++)
+    for (int side = 0; side < 2; side++) {
+        compared->incomplete[side] = run_is_incomplete(comparison->traces[side]);
         (void)snprintf(compared->links[side], sizeof compared->links[side], "%u %u",
                        choice->runs[side] + 1, comparison->parting);
+    }
     return compared;
 }
 
@@ -96,7 +98,27 @@ static void add_change(Line *line, double before, double after) {
     }
     Style style = (change < 0 ? ADDED : REMOVED) | BOLD;
     line_add(line, style, change < 0 ? "-" : "+");
-    add_real(line, style, fabs(change));
+    add_exactly(line, style, fabs(change));
+}
+
+// The last pass to have changed its code; a log's `check` is not one of LLVM's.
+static const PassRow *pass_reached(const Trace *trace) {
+    const PassRow *last = &vector_last(&trace->passes);
+    return last - (last->id && !*trace->heading.failure);
+}
+
+static int draw_incomplete(const Compared *compared, Area area, int y) {
+    Line line = {0};
+    for (int side = 0; side < 2; side++) {
+        const Trace *trace = compared->comparison.traces[side];
+        if (compared->incomplete[side])
+            line_format(&line, REMOVED,
+                        *trace->heading.failure ? "Run %u is incomplete: it fails in %s. "
+                                                : "Run %u is incomplete: its log ends after %s. ",
+                        compared->choice.runs[side] + 1, pass_reached(trace)->name);
+    }
+    line_add(&line, PLAIN, "So the costs cannot be compared.");
+    return area_wrap(area, 2, y, 2, &line);
 }
 
 static int draw_costs(const Session *session, const Compared *compared, Area area) {
@@ -113,11 +135,11 @@ static int draw_costs(const Session *session, const Compared *compared, Area are
         const PassRow *last = &vector_last(&compared->comparison.traces[side]->passes);
         memcpy(figures[side],
                (double[]){last->instructions, last->copies, last->spills, last->reloads,
-                          last->rematerialised, pass_cost(last)},
+                          last->rematerialised, costs_shown(last).all},
                sizeof figures[side]);
         add_run_name(table_start_row(&table), compared, side);
         for (uint32_t column = 0; column < COUNT_OF(names); column++)
-            add_real(table_next_cell(&table), PLAIN, figures[side][column]);
+            add_exactly(table_next_cell(&table), PLAIN, figures[side][column]);
         Line line = {0};
         if (!beside) {
             add_run_name(&line, compared, side);
@@ -127,10 +149,33 @@ static int draw_costs(const Session *session, const Compared *compared, Area are
                             compared->choice.runs[side]);
         y = beside ? y : area_wrap(area, 2, y, 10, &line);
     }
+    if (compared->incomplete[0] || compared->incomplete[1])
+        return draw_incomplete(compared, area, table_draw(area, 2, y, &table));
     line_add(table_start_row(&table), FAINT, "change");
     for (uint32_t column = 0; column < COUNT_OF(names); column++)
         add_change(table_next_cell(&table), figures[0][column], figures[1][column]);
     return table_draw(area, 2, y, &table);
+}
+
+// What the other run has in the place of the first pass that differs, unless it is the same pass.
+static void add_counterpart(Line *line, const Compared *compared) {
+    const Comparison *comparison = &compared->comparison;
+    const PassRow *const *differing = comparison->differing;
+    int side = differing[0] != NULL;
+    const Trace *trace = comparison->traces[side];
+    if (!differing[0] || !differing[1]) {
+        bool ended = compared->incomplete[side] &&
+                     comparison->reached[side] >= pass_reached(trace)->last_step;
+        line_format(line, PLAIN,
+                    ended                     ? ", which run %u does not reach"
+                    : trace->heading.observed ? ", which changes nothing in run %u"
+                                              : ", which run %u lacks",
+                    compared->choice.runs[side] + 1);
+    } else if (strcmp(differing[0]->name, differing[1]->name) != 0) {
+        line_format(line, PLAIN, " in run %u and ", compared->choice.runs[0] + 1);
+        line_add(line, ACCENT | BOLD, differing[1]->name);
+        line_format(line, PLAIN, " in run %u", compared->choice.runs[1] + 1);
+    }
 }
 
 static int draw_parting_heading(const Compared *compared, Area area, int y) {
@@ -150,12 +195,7 @@ static int draw_parting_heading(const Compared *compared, Area area, int y) {
     } else {
         line_add(&line, PLAIN, " The code first differs after ");
         line_add(&line, ACCENT | BOLD, pass->name);
-        if (!differing[0] || !differing[1])
-            line_format(&line, PLAIN,
-                        comparison->traces[differing[0] != NULL]->heading.observed
-                            ? ", which changes nothing in run %u"
-                            : ", which run %u lacks",
-                        compared->choice.runs[differing[0] != NULL] + 1);
+        add_counterpart(&line, compared);
         line_add(&line, PLAIN, ".");
     }
     return area_wrap(area, 2, y, 2, &line);

@@ -1,11 +1,31 @@
 // The runs of the open function, to pick from.
 #include "tui/views/runs.h"
 
+#include "db/compare.h"
 #include "tui/views/words.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { FIGURE_WIDTH = 8, FIGURES_END = 5 + 4 * FIGURE_WIDTH };
+
+static double in_hundredths(double cost) {
+    return round(cost * 100) / 100;
+}
+
+Costs costs_shown(const PassRow *pass) {
+    Costs costs = {in_hundredths(pass->copy_cost), in_hundredths(pass->spill_cost),
+                   in_hundredths(pass->reload_cost), 0};
+    costs.all = in_hundredths(costs.copies + costs.spills + costs.reloads);
+    return costs;
+}
+
+void add_exactly(Line *line, Style style, double figure) {
+    if (fabs(figure) < 1e7)
+        line_format(line, style, "%.9g", in_hundredths(figure));
+    else
+        add_real(line, style, figure);
+}
 
 void add_run_description(Line *line, const Session *session, uint32_t index) {
     const SessionRun *run = &session->runs.items[index];
@@ -29,6 +49,8 @@ void add_run_description(Line *line, const Session *session, uint32_t index) {
                  *heading->options ? heading->options : "no options");
     if (*heading->failure)
         line_add(line, REMOVED, " ✗ failed");
+    else if (run_is_incomplete(run->trace))
+        line_add(line, REMOVED, " ✗ cut off");
 }
 
 static uint32_t count(Session *session) {

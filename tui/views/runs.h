@@ -3,5 +3,14 @@
 
 #include "tui/views/view.h"
 
+// A pass's costs as they are shown: rounded first, so that sums and differences come out right.
+typedef struct Costs {
+    double copies, spills, reloads, all;
+} Costs;
+
+Costs costs_shown(const PassRow *pass);
+// A count, one of those costs, or a difference of two.
+void add_exactly(Line *line, Style style, double figure);
+
 // Its options; and its file, if the runs are of several.
 void add_run_description(Line *line, const Session *session, uint32_t index);

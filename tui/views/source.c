@@ -149,7 +149,8 @@ const View source_view = {
     .lists_code = true,
     .count = count,
     .draw = draw,
-    .empty = "This function has no debug information. Open C or C++, or MIR or IR made with -g.",
+    .empty =
+        "This function has no debug information. Open C or C++, or MIR, IR or a log made with -g.",
     .panel = reason_panel,
     .focus = listing_focus,
     .choose = listing_choose,

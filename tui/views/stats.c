@@ -1,7 +1,9 @@
 // Copies, spills and reloads after each pass, and what they cost.
 #include "tui/draw/table.h"
 #include "tui/views/reason.h"
-#include "tui/views/words.h"
+#include "tui/views/runs.h"
+
+enum { BAR_COLUMN = 5 };
 
 static void start_pass_row(TextTable *table, const Session *session, const PassRow *pass) {
     bool current = pass == trace_pass_of(session->trace, session->snapshot->step);
@@ -21,7 +23,7 @@ static void add_figure(TextTable *table, double figure, double previous) {
     Style style = (float)figure == (float)previous ? PLAIN
                   : figure < previous              ? ADDED | BOLD
                                                    : CHANGED | BOLD;
-    add_real(table_next_cell(table), figure > 0 || previous > 0 ? style : FAINT, figure);
+    add_exactly(table_next_cell(table), figure > 0 || previous > 0 ? style : FAINT, figure);
 }
 
 static int draw_counts(const Session *session, Area area, int y) {
@@ -62,14 +64,19 @@ static int draw_costs(const Session *session, Area area, int y) {
     add_headings(&table, (const char *[]){"■ copies", "▒ spills", "█ reloads", "all", NULL});
     table.right_aligned = 0x1E;
     vector_each (const PassRow, pass, &session->trace->passes) {
-        const PassRow *previous = pass->id ? pass - 1 : pass;
+        Costs costs = costs_shown(pass), previous = costs_shown(pass->id ? pass - 1 : pass);
         start_pass_row(&table, session, pass);
-        add_figure(&table, pass->copy_cost, previous->copy_cost);
-        add_figure(&table, pass->spill_cost, previous->spill_cost);
-        add_figure(&table, pass->reload_cost, previous->reload_cost);
-        add_figure(&table, pass_cost(pass), pass_cost(previous));
-        add_bar(table_next_cell(&table), pass, most, area.width - 60);
+        add_figure(&table, costs.copies, previous.copies);
+        add_figure(&table, costs.spills, previous.spills);
+        add_figure(&table, costs.reloads, previous.reloads);
+        add_figure(&table, costs.all, previous.all);
+        table_next_cell(&table);
     }
+    // The bars take the room that the names and figures leave.
+    int room = MINIMUM(area.width - 60, area.width - 2 - table_width(&table));
+    vector_each (TableCell, cell, &table.cells)
+        if (cell->column == BAR_COLUMN)
+            add_bar(&cell->line, &session->trace->passes.items[cell->row - 1], most, room);
     return table_draw(area, 2, y, &table);
 }
 

@@ -80,6 +80,7 @@ static bool flow_differs(const Replay *replay) {
 
 static void carry_over(Replay *replay, const Block *source, Block *block) {
     Function *function = replay->function;
+    block->label->origin = source->label;
     each_instruction (instruction, source) {
         Instruction model = *instruction;
         model.origin = instruction;

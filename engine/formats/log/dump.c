@@ -2,6 +2,7 @@
 // reader. What differs: slot indexes may lead a line, and a mask is a list of registers.
 #include "engine/formats/log/log.h"
 
+#include "engine/formats/mir/debug_info.h"
 #include "engine/formats/mir/reader.h"
 #include "engine/ir/slots.h"
 
@@ -145,7 +146,13 @@ static bool read_lines(LineReader *lines, const DumpPlace *place, Dump *dump, Te
     return true;
 }
 
-static bool read_code(Module *module, const Text *body, Dump *dump, Error *error) {
+static bool read_code(Module *module, Text *body, Dump *dump, Error *error) {
+    if (((const Log *)module->source)->hides_debug_info) {
+        Text plain = {0};
+        mir_strip_debug_info(&plain, text_string(body));
+        text_free(body);
+        *body = plain;
+    }
     Reader reader = {.module = module,
                      .function = dump->code,
                      .target = module->target,
@@ -184,6 +191,28 @@ bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *d
     free(lines.line);
     text_free(&body);
     return read;
+}
+
+void log_read_debug_info(SourceMap *map, const Module *module, uint32_t index, Function *function) {
+    const Log *log = module->source;
+    const DumpPlace *first = ((const DumpPlaces *)module->functions.items[index].source)->items;
+    LineReader lines = {.file = log->file};
+    Text text = {0};
+    bool found = !fseeko(lines.file, first->offset, SEEK_SET);
+    char *line;
+    for (uint32_t left = first->line_count; found && left && (line = log_next_line(&lines));
+         left--) {
+        take_slot_index(line);
+        text_format(&text, "%s\n", line);
+    }
+    mir_read_dump_debug_info(map, text_string(&text), function);
+    vector_each (SourceLine, source, &map->lines) {
+        uint32_t known = names_find(&log->sources, source->file, strlen(source->file));
+        if (known != NAME_ABSENT && *log->paths.items[known])
+            source->file = log->paths.items[known];
+    }
+    free(lines.line);
+    text_free(&text);
 }
 
 void dump_free(Dump *dump) {

@@ -8,6 +8,8 @@
 // Whatever stands between dumps is passed over.
 #include "engine/formats/log/log.h"
 
+#include "engine/formats/mir/metadata.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
@@ -45,7 +47,8 @@ typedef struct Indexer {
     Bits allocated; // the functions whose latest dump has no virtual register
     DumpPlace banner, dump;
     Text name; // of the function whose dump is open
-    bool open, has_no_virtuals;
+    bool open, has_no_virtuals, has_banners;
+    uint32_t latest; // 1 + the function of the last dump, unless a dump of IR has followed it
     uint32_t blocks, instructions, unfinished, first_unfinished, last_closing;
     uint32_t stray_closing; // the first line that closes a dump when none is open
 } Indexer;
@@ -179,6 +182,7 @@ static void end_dump(Indexer *indexer) {
     if (indexer->has_no_virtuals && indexer->blocks)
         bits_add(&indexer->allocated, index);
     indexer->last_closing = indexer->line;
+    indexer->latest = index + 1;
     indexer->open = false;
 }
 
@@ -203,14 +207,42 @@ static void note_dump_line(Indexer *indexer, const char *line) {
     indexer->dump.hash = hash_string(indexer->dump.hash, line);
     const char *code = line + strspn(line, "0123456789B \t");
     bool is_label = string_starts_with(code, "bb.");
-    if (is_label || indexer->blocks)
-        indexer->dump.code_hash = hash_string(indexer->dump.code_hash, code);
+    bool is_debug = string_starts_with(code, "DBG_");
+    if (is_label || indexer->blocks) {
+        uint64_t hash = hash_string(0, code);
+        indexer->dump.code_hash = hash_number(indexer->dump.code_hash, hash);
+        if (*code && !is_debug)
+            indexer->dump.plain_hash = hash_number(indexer->dump.plain_hash, hash);
+    }
     if (is_label)
         indexer->blocks++;
     else if (string_starts_with(code, CLOSING))
         end_dump(indexer);
     else if (indexer->blocks && *code && *code != ';' && !string_starts_with(code, "successors:"))
-        indexer->instructions += !string_starts_with(code, "liveins:");
+        indexer->instructions += !is_debug && *code != '}' && !string_starts_with(code, "liveins:");
+}
+
+// Machine dumps name a source file without its folder, which only a dump of the module gives.
+static void note_source_file(Indexer *indexer, const char *line) {
+    const char *node = strstr(line, " = !DIFile(");
+    Text name = {0}, path = {0};
+    metadata_string(&name, metadata_field(node, "filename"));
+    metadata_string(&path, metadata_field(node, "directory"));
+    Log *log = indexer->log;
+    Arena *arena = &indexer->module->arena;
+    if (name.length && path.length && *name.bytes != '/') {
+        text_format(&path, "/%s", name.bytes);
+        uint32_t known = names_find(&log->sources, name.bytes, name.length);
+        if (known == NAME_ABSENT) {
+            names_set(&log->sources, arena_string(arena, name.bytes, name.length), name.length,
+                      log->paths.count);
+            vector_push_in(arena, &log->paths, arena_string(arena, path.bytes, path.length));
+        } else if (strcmp(log->paths.items[known], path.bytes) != 0) {
+            log->paths.items[known] = ""; // two files have that name
+        }
+    }
+    text_free(&name);
+    text_free(&path);
 }
 
 static void note_line(Indexer *indexer, char *line, off_t offset) {
@@ -218,13 +250,18 @@ static void note_line(Indexer *indexer, char *line, off_t offset) {
     char *banner = *line && strchr("#;*", *line) ? line + strspn(line, "#; ") : line;
     if (string_starts_with(banner, "*** IR Dump ")) {
         abandon_dump(indexer);
+        indexer->has_banners = true;
         read_banner(indexer, banner + strlen("*** IR Dump "));
     } else if (string_starts_with(line, OPENING)) {
         begin_dump(indexer, line + strlen(OPENING), offset);
     } else if (!indexer->open && *line) {
+        if (indexer->banner.pass)
+            indexer->latest = 0;
         indexer->banner = (DumpPlace){0};
         if (!indexer->stray_closing && string_starts_with(line, CLOSING))
             indexer->stray_closing = indexer->line;
+        if (*line == '!')
+            note_source_file(indexer, line);
         const char *triple = string_starts_with(line, "target triple = \"") ? strchr(line, '"') : 0;
         if (triple && !indexer->triple.length)
             text_add_bytes(&indexer->triple, triple + 1, strcspn(triple + 1, "\""));
@@ -271,6 +308,30 @@ static void settle_places(DumpPlaces *places, bool complete) {
         if (place->line_count)
             places->items[kept++] = *place;
     places->count = kept;
+}
+
+// Every target lays out the frame, though some keep virtual registers to the end.
+static bool stops_before_allocation(const Indexer *indexer, uint32_t index) {
+    const DumpPlaces *places = indexer->module->functions.items[index].source;
+    vector_each (const DumpPlace, place, places)
+        if (strstr(place->pass, "prolog") || strstr(place->pass, "asm-printer"))
+            return false;
+    return indexer->log->complete && !bits_has(&indexer->allocated, index);
+}
+
+static void mark_early_ends(Indexer *indexer) {
+    const Text *name = &indexer->name;
+    uint32_t cut =
+        indexer->open ? names_find(&indexer->functions, text_string(name), name->length)
+        : indexer->banner.pass || (indexer->lines.unended && indexer->line != indexer->last_closing)
+            ? indexer->latest - 1
+            : NAME_ABSENT;
+    for (uint32_t index = 0; index < indexer->module->functions.count; index++) {
+        DumpPlace *last =
+            &vector_last((DumpPlaces *)indexer->module->functions.items[index].source);
+        last->ends_early = (index == cut && !strstr(last->pass, "asm-printer")) ||
+                           stops_before_allocation(indexer, index);
+    }
 }
 
 static void settle_functions(Module *module, bool complete) {
@@ -321,6 +382,7 @@ static void note_losses(Indexer *indexer) {
 static bool finish(Indexer *indexer, Error *error) {
     Module *module = indexer->module;
     indexer->log->complete = indexer->kept.count >= 2 * PASSES_OF_A_COMPLETE_LOG;
+    mark_early_ends(indexer);
     settle_functions(module, indexer->log->complete);
     if (!module->functions.count)
         return fail_at(
@@ -330,7 +392,9 @@ static bool finish(Indexer *indexer, Error *error) {
             "it: "
             "`passwalk --llvm f.c`",
             indexer->open ? "it is cut off before the end of its first dump of machine code"
-                          : "it holds no dump of machine code");
+            : indexer->has_banners ? "it holds only dumps of LLVM IR and none of machine code, so "
+                                     "it may end before instruction selection"
+                                   : "it holds no dump of machine code");
     note_losses(indexer);
     choose_target(indexer);
     module->introduction = introduction;
@@ -339,6 +403,7 @@ static bool finish(Indexer *indexer, Error *error) {
 }
 
 static void close_log(Module *module) {
+    names_free(&((Log *)module->source)->sources);
     (void)fclose(((Log *)module->source)->file);
 }
 

@@ -27,6 +27,15 @@ static uint64_t add_operand(uint64_t key, const Operand *operand, Likeness liken
     }
 }
 
+uint64_t member_key(const Instruction *member) {
+    uint64_t key = hash_number(0, member->opcode);
+    each_operand (operand, member)
+        if (!(operand->flags & IS_IMPLICIT))
+            key = operand->kind == OPERAND_REGISTER ? hash_number(key, operand->reg)
+                                                    : add_operand(key, operand, LIKE_IN_ESSENCE);
+    return key | 1;
+}
+
 uint64_t instruction_key(const Instruction *head, Likeness likeness) {
     if (likeness == LIKE_IN_SHAPE && head->next->bundled)
         likeness = LIKE_IN_ESSENCE;

@@ -126,6 +126,35 @@ static void give_new_role(const Replay *replay, Instruction *fresh) {
     }
 }
 
+// After allocation, a copy that becomes real code is the target's own move, and costs as much.
+static bool is_lowered_copy(const Instruction *before, const Instruction *fresh) {
+    if (!before || fresh->role == ROLE_SPILL || fresh->role == ROLE_RELOAD ||
+        fresh->opcode <= OP_DBG_LABEL)
+        return false;
+    return before->was_copy ||
+           (before->opcode == OP_COPY && is_physical(register_in(&before->operands[0])) &&
+            is_physical(register_in(&before->operands[1])));
+}
+
+// Such a move has no partner if it was duplicated with its block's tail, or put in a bundle.
+static void find_repeated_copies(Replay *replay) {
+    Keys moves = {0};
+    each_entry (entry, replay->function)
+        if (entry->was_copy)
+            vector_push(&moves, member_key(entry));
+    keys_sort(&moves);
+    for (uint32_t place = 0; moves.count && place < replay->fresh.heads.count; place++) {
+        Instruction *head = replay->fresh.heads.items[place];
+        if (kept_as(replay, place) && !head->next->bundled)
+            continue;
+        each_member(member, head) {
+            uint32_t below = keys_below(&moves, member_key(member));
+            member->was_copy |= below < moves.count && moves.items[below] == member_key(member);
+        }
+    }
+    vector_free(&moves);
+}
+
 static void give_role(const Replay *replay, uint32_t place) {
     Instruction *fresh = replay->fresh.heads.items[place];
     const Instruction *kept = kept_as(replay, place);
@@ -148,6 +177,7 @@ static void give_role(const Replay *replay, uint32_t place) {
         fresh->role = ROLE_RELOAD;
     else if (!before)
         give_new_role(replay, fresh);
+    fresh->was_copy = is_lowered_copy(before, fresh);
 }
 
 // A PHI becomes a copy from a new register, which each predecessor defines. A new copy just before
@@ -187,4 +217,5 @@ void trace_lineage(Replay *replay) {
     for (uint32_t place = 0; place < replay->fresh.heads.count; place++)
         give_role(replay, place);
     find_lowering_copies(replay);
+    find_repeated_copies(replay);
 }

@@ -7,7 +7,7 @@
 //   replay.c  goes through a function's dumps; replay.h lists its parts
 #pragma once
 
-#include "engine/formats/module.h"
+#include "engine/formats/source_map.h"
 
 #include <stdio.h>
 #include <sys/types.h>
@@ -22,6 +22,8 @@ typedef struct DumpPlace {
     uint32_t line, line_count;
     off_t offset;
     uint64_t hash, code_hash; // of all its lines; of its blocks, slot indexes aside
+    uint64_t plain_hash;      // of those without their debug instructions
+    bool ends_early;          // it is its function's last, but more passes were to come
 } DumpPlace;
 
 // ModuleFunction.source.
@@ -29,8 +31,11 @@ typedef VECTOR(DumpPlace) DumpPlaces;
 
 // Module.source.
 typedef struct Log {
-    FILE *file;    // it can seek
-    bool complete; // every pass has a dump, so what changes between two is one pass's work
+    FILE *file;            // it can seek
+    bool complete;         // every pass has a dump, so what changes between two is one pass's work
+    bool hides_debug_info; // passwalk asked for it, and only to find source lines
+    NameTable sources;     // by a source file's name: its place in `paths`
+    VECTOR(const char *) paths;
 } Log;
 
 typedef struct FrameObject {
@@ -49,6 +54,8 @@ typedef struct Dump {
 // Free it after a failure too.
 bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *dump, Error *error);
 void dump_free(Dump *dump);
+// Fills in the map from the function's first dump, but for the text of its lines.
+void log_read_debug_info(SourceMap *map, const Module *module, uint32_t index, Function *function);
 
 // The next line with no space or line end after it, or NULL. It lasts until the next call.
 typedef struct LineReader {

@@ -3,6 +3,7 @@
 #include "engine/formats/log/replay.h"
 
 #include <ctype.h>
+#include <string.h>
 
 typedef uint64_t KeyOf(Replay *replay, const Instruction *head, bool in_dump);
 
@@ -162,6 +163,14 @@ static uint64_t by_result(Replay *replay, const Instruction *head, bool in_dump)
     return is_phi(head) ? 0 : family_of(replay, result_of(head));
 }
 
+// The move that a copy is lowered to may write a wider register than the copy did.
+static uint64_t by_lowered_result(Replay *replay, const Instruction *head, bool in_dump) {
+    if (!is_physical(result_of(head)) || (head->opcode == OP_COPY) == in_dump)
+        return 0;
+    const PhysicalRegister *result = physical_of(replay->function, result_of(head));
+    return result->units.count ? result->units.items[0].unit + UINT64_C(1) : 0;
+}
+
 static uint64_t by_virtual_result(Replay *replay, const Instruction *head, bool in_dump) {
     return is_virtual(result_of(head)) ? result_of(head) : 0;
 }
@@ -243,6 +252,8 @@ static void match_by_likeness(Replay *replay) {
     match_in_place(replay, by_folded_operation);
     match_in_place(replay, by_source);
     match_in_place(replay, by_result);
+    if (!strcmp(replay->place->pass, "postrapseudos"))
+        match_in_place(replay, by_lowered_result);
     match_anywhere(replay, by_virtual_result, PAIR_UNIQUE);
 }
 

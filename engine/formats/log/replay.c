@@ -42,9 +42,33 @@ bool replay_goes_on(Replay *replay) {
 
 // The timeline
 
+// The last allocator before the rewriter has the `assign` steps, even if it leaves the code alone.
+static bool does_work(const DumpPlaces *places, const DumpPlace *place) {
+    if (place == places->items || place->plain_hash != place[-1].plain_hash)
+        return true;
+    for (const DumpPlace *later = place + 1;
+         is_allocator(place) && later <= &vector_last(places) && !is_allocator(later); later++)
+        if (is_rewriter(later))
+            return true;
+    return false;
+}
+
+// Such a run leaves the pass's plain name to the one that does its work.
+static bool is_debug_run(const DumpPlaces *places, const DumpPlace *place) {
+    if (does_work(places, place) || place->code_hash == place[-1].code_hash)
+        return false;
+    vector_each (const DumpPlace, other, places)
+        if (other->pass == place->pass && other->before == place->before &&
+            does_work(places, other))
+            return true;
+    return false;
+}
+
 static const char *name_of(Function *function, const DumpPlace *place) {
+    const DumpPlaces *places = ((const LoggedFunction *)function->source)->places;
     Text name = {0};
-    text_format(&name, "%s%s", place->before ? "before-" : "", place->pass);
+    text_format(&name, "%s%s%s", place->before ? "before-" : "", place->pass,
+                is_debug_run(places, place) ? ".debug" : "");
     return text_keep(&name, &function->arena);
 }
 
@@ -154,11 +178,11 @@ static bool reject_dump(Replay *replay) {
 static bool refuse_options(const Function *function, const PassOptions *options, Error *error) {
     const char *given = NULL;
     if (options->passes && strcasecmp(options->passes, "none") != 0)
-        given = "--passes";
+        given = "a list of passes";
     if (options->late_phis || options->early_phis)
-        given = "--phi";
+        given = "a time to lower PHIs";
     if (options->allocator || options->register_limit)
-        given = options->allocator ? "-a" : "-k";
+        given = options->allocator ? "a choice of allocator" : "a limit on registers";
     if (options->override_count)
         given = "an override";
     return !given || fail_usage(error,
@@ -173,11 +197,14 @@ static const DumpPlace *dump_named(Function *function, const DumpPlaces *places,
     const DumpPlace *first_run = NULL;
     uint32_t changes = 0;
     vector_each (const DumpPlace, place, places) {
-        const char *own = name_of(function, place), *rest = name + strlen(own);
-        if (strncasecmp(name, own, strlen(own)) != 0 || (*rest && *rest != '.'))
+        const char *own = name_of(function, place);
+        if (strncasecmp(name, own, strlen(own)) != 0)
+            continue;
+        const char *rest = name + strlen(own);
+        if (*rest && *rest != '.')
             continue;
         first_run = first_run || *rest ? first_run : place;
-        if ((place == places->items || place->code_hash != place[-1].code_hash) &&
+        if ((does_work(places, place) || place->code_hash != place[-1].code_hash) &&
             ++changes == (*rest ? strtoul(rest + 1, NULL, 10) : 1))
             return place;
     }
@@ -271,10 +298,14 @@ static bool replay_log(Function *function, const PassOptions *options, Error *er
     }
     judge_begin(&replay);
     bool done = replay_dumps(&replay, first, last);
-    if (done && (replay.checks || replay.renumbered)) {
+    if (done && (replay.checks || replay.renumbered || last->ends_early)) {
         begin_pass(&replay, check_pass.name, "passwalk's verdict on the dumps.");
         replay.observed->unchanged = NULL;
         judge_sum_up(&replay, (uint32_t)(last + 1 - first));
+        if (last->ends_early)
+            explain(function, "incomplete", OBSERVED,
+                    "The log ends {} {}, before LLVM has finished with this function.",
+                    last->before ? "before" : "after", last->pass);
     }
     replay_free(&replay);
     return done;

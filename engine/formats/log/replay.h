@@ -90,6 +90,8 @@ typedef enum Likeness {
 } Likeness;
 
 uint64_t instruction_key(const Instruction *head, Likeness likeness);
+// Of its opcode and explicit operands alone, so the same in a bundle as outside one.
+uint64_t member_key(const Instruction *member);
 
 static inline bool are_alike(const Instruction *one, const Instruction *other, Likeness likeness) {
     return instruction_key(one, likeness) == instruction_key(other, likeness);

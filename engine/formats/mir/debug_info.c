@@ -4,6 +4,7 @@
 
 #include "engine/formats/mir/metadata.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define LOCATION " debug-location "
@@ -35,7 +36,7 @@ void mir_strip_debug_info(Text *plain, const char *mir) {
     functions = functions ? functions : mir;
     text_add_bytes(plain, mir, (size_t)(functions - mir));
     for (const char *line = functions; *line; line = next_line_of(line))
-        if (string_starts_with(line + strspn(line, " "), "DBG_"))
+        if (string_starts_with(line + strspn(line, " \t"), "DBG_"))
             text_add_character(plain, '\n');
         else
             strip_line(plain, line);
@@ -50,13 +51,14 @@ typedef struct Numbered {
 
 typedef struct Reference {
     uint32_t number, operand;
-    const char *variable;
+    const char *variable; // its name, in quotes
 } Reference;
 
 typedef struct DebugReader {
     SourceMap *map;
     Function *function;
     Metadata metadata;
+    bool in_dump;
     NameTable registers; // by name
     NameTable lines;     // by "number file"
     NameTable variables; // by "register name", to keep out repeats
@@ -89,6 +91,15 @@ static const char *enter_scratch(DebugReader *reader, NameTable *table, uint32_t
 
 // Locations
 
+// The scratch text has its number and its file.
+static uint32_t enter_line(DebugReader *reader, uint32_t number) {
+    uint32_t line = reader->map->lines.count + 1;
+    const char *path = enter_scratch(reader, &reader->lines, &line);
+    if (path)
+        vector_push(&reader->map->lines, (SourceLine){.file = path, .number = number});
+    return line;
+}
+
 static uint32_t line_of(DebugReader *reader, const char *location) {
     uint32_t number = number_at(metadata_field(location, "line"));
     const char *file = node_in(reader, node_in(reader, location, "scope"), "file");
@@ -103,11 +114,7 @@ static uint32_t line_of(DebugReader *reader, const char *location) {
         text_add_character(&reader->scratch, '/');
     }
     metadata_string(&reader->scratch, name);
-    uint32_t line = reader->map->lines.count + 1;
-    const char *path = enter_scratch(reader, &reader->lines, &line);
-    if (path)
-        vector_push(&reader->map->lines, (SourceLine){.file = path, .number = number});
-    return line;
+    return enter_line(reader, number);
 }
 
 static void read_location(DebugReader *reader, const Instruction *instruction, const char *value) {
@@ -118,6 +125,32 @@ static void read_location(DebugReader *reader, const Instruction *instruction, c
     if (!place.line)
         return;
     place.caller = outermost == location ? 0 : line_of(reader, outermost);
+    vector_push(&reader->map->places, place);
+}
+
+// file ':' line [':' column]
+static uint32_t line_in_comment(DebugReader *reader, const char *place) {
+    const char *colon = place + strcspn(place, ":\n");
+    while (*colon == ':' && !isdigit((unsigned char)colon[1]))
+        colon += 1 + strcspn(colon + 1, ":\n");
+    uint32_t number = *colon == ':' ? number_at(colon + 1) : 0;
+    if (!number)
+        return 0;
+    text_truncate(&reader->scratch, 0);
+    text_format(&reader->scratch, "%u %.*s", number, (int)(colon - place), place);
+    return enter_line(reader, number);
+}
+
+// ; f.h:3:9 @[ f.c:12:5 ]
+static void read_comment(DebugReader *reader, const Instruction *instruction, const char *line) {
+    const char *comment = find_unquoted(line, "; "), *outermost = NULL;
+    SourcePlace place = {.entry = instruction->id};
+    if (!comment || !find_unquoted(line, LOCATION) ||
+        !(place.line = line_in_comment(reader, comment + strlen("; "))))
+        return;
+    while ((comment = find_unquoted(comment + 1, " @[ ")))
+        outermost = comment + strlen(" @[ ");
+    place.caller = outermost ? line_in_comment(reader, outermost) : 0;
     vector_push(&reader->map->places, place);
 }
 
@@ -149,8 +182,7 @@ static Register register_named(const DebugReader *reader, const char *name) {
     return 0;
 }
 
-static void name_register(DebugReader *reader, Register reg, const char *variable) {
-    const char *name = metadata_field(variable, "name");
+static void name_register(DebugReader *reader, Register reg, const char *name) {
     if (!name || !is_virtual(reg))
         return;
     text_truncate(&reader->scratch, 0);
@@ -178,7 +210,10 @@ static const char *after(const char *line, const char *words) {
 // DBG_INSTR_REF number, operand, variable, expression                  before LLVM 16
 static void read_debug_instruction(DebugReader *reader, const char *line) {
     const char *first = after(line, " "), *second = after(first, ", ");
-    const char *variable = metadata_node(&reader->metadata, find_unquoted(line, "!"));
+    const char *variable =
+        reader->in_dump
+            ? after(line, "!")
+            : metadata_field(metadata_node(&reader->metadata, find_unquoted(line, "!")), "name");
     if (!second)
         return;
     if (string_starts_with(line, "DBG_PHI ")) {
@@ -233,7 +268,10 @@ static Register result_of(const Function *function, const Instruction *instructi
 static void read_instruction_line(DebugReader *reader, const char *line) {
     const Instruction *instruction = reader->next;
     uint32_t number = number_at(after(line, NUMBER));
-    read_location(reader, instruction, after(line, LOCATION));
+    if (reader->in_dump)
+        read_comment(reader, instruction, line);
+    else
+        read_location(reader, instruction, after(line, LOCATION));
     for (uint32_t index = 0; number && index < instruction->operand_count; index++) {
         const Operand *operand = &instruction->operands[index];
         if (operand_writes(operand) && !(operand->flags & IS_DEAD))
@@ -247,7 +285,7 @@ static void read_instruction_line(DebugReader *reader, const char *line) {
 static void read_line(DebugReader *reader, const char *line, uint32_t number) {
     while (reader->next != reader->function->end && reader->next->line < number)
         reader->next = reader->next->next;
-    line += strspn(line, " ");
+    line += strspn(line, " \t");
     if (string_starts_with(line, "DBG_"))
         read_debug_instruction(reader, line);
     else if (reader->next->line == number)
@@ -259,31 +297,50 @@ static void read_line(DebugReader *reader, const char *line, uint32_t number) {
                                                   number_at(after(line, "dstop: "))});
 }
 
-void mir_read_debug_info(SourceMap *map, const Module *module, uint32_t index, Function *function) {
+static DebugReader begin_reading(SourceMap *map, Function *function) {
     DebugReader reader = {
         .map = map, .function = function, .next = function->blocks.items[0]->label};
-    metadata_index(&reader.metadata, *(const Span *)module->source);
-    if (!reader.metadata.nodes.count)
-        return;
     each_virtual (reg, function) {
         const char *name = virtual_of(function, reg)->name;
         if (name)
             names_set(&reader.registers, name, strlen(name), reg);
     }
-    const MirDocument *document = module->functions.items[index].source;
+    return reader;
+}
+
+static void end_reading(DebugReader *reader) {
+    resolve_references(reader);
+    metadata_free(&reader->metadata);
+    names_free(&reader->registers);
+    names_free(&reader->lines);
+    names_free(&reader->variables);
+    vector_free(&reader->numbered);
+    vector_free(&reader->references);
+    text_free(&reader->scratch);
+}
+
+static void read_document(DebugReader *reader, const Module *module, const MirDocument *document) {
     const char *line = text_string(module->debug_text.length ? &module->debug_text : &module->text);
     for (uint32_t number = 1; number < document->line; number++)
         line = next_line_of(line);
     uint32_t number = document->line;
     for (const char *plain = document->text.start; plain < document->text.end;
          plain = next_line_of(plain), line = next_line_of(line))
-        read_line(&reader, line, number++);
-    resolve_references(&reader);
-    metadata_free(&reader.metadata);
-    names_free(&reader.registers);
-    names_free(&reader.lines);
-    names_free(&reader.variables);
-    vector_free(&reader.numbered);
-    vector_free(&reader.references);
-    text_free(&reader.scratch);
+        read_line(reader, line, number++);
+}
+
+void mir_read_debug_info(SourceMap *map, const Module *module, uint32_t index, Function *function) {
+    DebugReader reader = begin_reading(map, function);
+    metadata_index(&reader.metadata, *(const Span *)module->source);
+    if (reader.metadata.nodes.count)
+        read_document(&reader, module, module->functions.items[index].source);
+    end_reading(&reader);
+}
+
+void mir_read_dump_debug_info(SourceMap *map, const char *dump, Function *function) {
+    DebugReader reader = begin_reading(map, function);
+    reader.in_dump = true;
+    for (uint32_t number = function->line; *dump; dump = next_line_of(dump))
+        read_line(&reader, dump, number++);
+    end_reading(&reader);
 }

@@ -9,3 +9,5 @@ void mir_strip_debug_info(Text *plain, const char *mir);
 
 // Fills in all of the map but the text of its lines, and its symbols.
 void mir_read_debug_info(SourceMap *map, const Module *module, uint32_t index, Function *function);
+// The same from a dump in a log, which has comments and names where MIR refers to metadata.
+void mir_read_dump_debug_info(SourceMap *map, const char *dump, Function *function);

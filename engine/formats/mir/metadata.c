@@ -47,7 +47,7 @@ const char *skip_value(const char *at) {
     bool quoted = false;
     for (int depth = 0; *at && *at != '\n'; at++) {
         quoted ^= *at == '"';
-        if (!quoted && !depth && strchr(" ,)", *at))
+        if (!quoted && !depth && strchr(" ,);", *at))
             break;
         depth += quoted ? 0 : (*at == '(') - (*at == ')');
     }

@@ -3,10 +3,11 @@
 set -eu
 cd "$(dirname "$0")"
 
-# log NAME VERSION TRIPLE SOURCE PASSES
+# log NAME VERSION TRIPLE SOURCE PASSES [FLAG]
 log() {
     "clang-$2" --target="$3" -O2 -fno-strict-aliasing -fno-discard-value-names -S -emit-llvm \
-        "../../../samples/source/$4" -o - | "llc-$2" -O2 -print-after="$5" -o /dev/null 2> "$1.log"
+        ${6:+"$6"} -fdebug-compilation-dir=. "../../../samples/source/$4" -o - |
+        "llc-$2" -O2 -print-after="$5" -o /dev/null 2> "$1.log"
 }
 
 log pressure 22 x86_64-linux-gnu 25-pressure.c "x86-isel,opt-phis,machine-sink,peephole-opt,\
@@ -15,3 +16,4 @@ register-coalescer,machine-scheduler,greedy,virtregrewriter,prologepilog,branch-
 postrapseudos,block-placement"
 log gcd-arm 14 armv7-linux-gnueabihf 20-gcd.c \
     finalize-isel,phi-node-elimination,simple-register-coalescing,greedy,virtregrewriter,if-converter
+log gcd-debug 22 x86_64-linux-gnu 20-gcd.c x86-isel,machine-scheduler,greedy,virtregrewriter -g
