@@ -236,6 +236,20 @@ class Faults(LogTest):
         self.assertIsNone(self.export(others + tails + merged)[0]["failure"])
         self.assertIn("overwrites $r14", self.export(others + plain + merged)[0]["failure"])
 
+    def test_reading_the_thread_pointer_overwrites_no_flags(self):
+        def dump(name, line):
+            return (f"# *** IR Dump {name} Expand (expand) ***:\n"
+                    "# Machine code for function f: TracksLiveness, NoVRegs\n"
+                    "bb.0:\n  liveins: $w0, $lr\n"
+                    f"  $wzr = SUBSWri $w0, 8, 0, implicit-def $nzcv\n  {line}\n"
+                    "  $w0 = CSINCWr $wzr, $wzr, 0, implicit $nzcv\n"
+                    "  RET undef $lr, implicit $w0\n# End machine code for function f.\n")
+
+        log = dump("Before", "$x8 = MOVbaseTLS") + dump("After", "$x8 = {}, implicit-def $nzcv")
+        self.assertIsNone(self.export(log.format("MRS 56962"))[0]["failure"])
+        failure = self.export(log.format("ADDSXri $lr, 0, 0"))[0]["failure"]
+        self.assertIn("overwrites $nzcv", failure)
+
     def test_a_base_pointer_needs_no_def(self):
         first = dump_after("postrapseudos")
         second = re.sub(r"(liveins: .*)\$rbx", r"\1$r9", first)

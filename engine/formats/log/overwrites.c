@@ -104,6 +104,13 @@ static void unsettle(Watch *watch, Instruction *head, const Instruction *unless)
             bits_remove(&watch->settled, unit->unit);
 }
 
+// AArch64's MRS is said to write the flags because a few system registers do. LLVM puts those that
+// do not, such as the thread pointer's, where the flags are live.
+static bool is_nominal(const Function *function, const Instruction *instruction,
+                       const Operand *def) {
+    return def->flags & IS_IMPLICIT && !strcmp(opcode_of(function, instruction)->name, "MRS");
+}
+
 // `kept` is the same instruction before the pass, or NULL. One that reads what it writes, or loads
 // it from the stack, may well be putting the value back.
 static void watch_instruction(Watch *watch, Instruction *fresh, const Instruction *kept) {
@@ -124,7 +131,8 @@ static void watch_instruction(Watch *watch, Instruction *fresh, const Instructio
             if (touches_unit(function, kept, unit->unit, true)) {
                 bits_add(&watch->settled, unit->unit);
                 watch->intruders.items[unit->unit] = NULL;
-            } else if (restores || touches_unit(function, fresh, unit->unit, false)) {
+            } else if (restores || is_nominal(function, fresh, def) ||
+                       touches_unit(function, fresh, unit->unit, false)) {
                 bits_remove(&watch->settled, unit->unit);
             } else {
                 watch->intruders.items[unit->unit] = fresh;
