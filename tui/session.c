@@ -239,8 +239,13 @@ static bool add_function(Session *session, Module *module, uint32_t index, Error
 bool session_add_file(Session *session, const char *file, Error *error) {
     Module *own = session_run_module(session);
     uint32_t index;
-    if (own && access(file, F_OK) != 0 && module_find_function(own, file, &index, &(Error){0}))
-        return add_function(session, own, index, error);
+    if (own && access(file, F_OK) != 0) {
+        if (module_find_function(own, file, &index, &(Error){0}))
+            return add_function(session, own, index, error);
+        // Nor does it look like a file, a sample or the standard input, so say what there is.
+        if (!strpbrk(file, "./:-"))
+            return module_find_function(own, file, &index, error);
+    }
     Options options = *session->options;
     options.file = NULL;
     options.passes = session_run_options(session);

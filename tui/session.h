@@ -111,7 +111,7 @@ PassOptions session_run_options(const Session *session);
 // What repeats the shown run up to the end of the current pass. It may point into `list`.
 PassOptions session_options_so_far(const Session *session, Text *list);
 Module *session_run_module(const Session *session); // NULL if it cannot be run again
-// Adds the same function in another input, log or saved trace as a run.
+// Adds a run: the same function in another input, log or saved trace, or another function by name.
 bool session_add_file(Session *session, const char *file, Error *error);
 // Whether the two runs started from the very same text.
 bool session_same_input(const Session *session, uint32_t first, uint32_t second);

@@ -166,3 +166,19 @@ class Comparisons(ClassroomTest):
     def test_costs_are_compared_only_once_both_are_allocated(self):
         self.assertRegex(self.said("try k 3"), r"costs \S+ against")
         self.assertNotIn("costs", self.said("try passes ssa,gvn"))
+
+    def test_a_canonical_comparison_starts_with_its_verdict(self):
+        first = self.write("func f(a, b):\nx = a + 1\ny = b * 2\nz = x - y\nreturn z", "1.tac")
+        for factor, verdict in {2: "They are the same", 3: "They differ"}.items():
+            other = self.write(f"func f(a, b):\nv = b * {factor}\nu = a + 1\nw = u - v\nreturn w")
+            shown = self.output(first, "-c", f"compare canonical {other}")
+            self.assertIn(f"{verdict} in canonical form", shown.splitlines()[0])
+            self.assertNotRegex(shown, "Every step|from the start")
+
+    def test_compare_takes_another_function_of_the_file(self):
+        shown = self.output("sample:canonical", "-c", "compare canonical twin")
+        self.assertRegex(shown, r"^ *They are the same.*\n *run 3 +area.*\n *run 4 +twin")
+        saved = self.folder / "both.pwdb"
+        self.assertIn("~", self.output("sample:canonical", "-c", "compare twin", "-o", saved))
+        self.assertRegex(self.output(saved, "-c", "runs"), r"area.*\n.*twin")
+        self.assert_fails(1, "it has area, twin", "sample:canonical", "-c", "compare twine")

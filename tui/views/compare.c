@@ -152,7 +152,9 @@ static int draw_costs(const Session *session, const Compared *compared, Area are
     if (compared->incomplete[0] || compared->incomplete[1])
         return draw_incomplete(compared, area, table_draw(area, 2, y, &table));
     line_add(table_start_row(&table), FAINT, "change");
-    for (uint32_t column = 0; column < COUNT_OF(names); column++)
+    // The cost is the last column.
+    bool costs = costs_compare(compared->comparison.traces[0], compared->comparison.traces[1]);
+    for (uint32_t column = 0; column < COUNT_OF(names) - !costs; column++)
         add_change(table_next_cell(&table), figures[0][column], figures[1][column]);
     return table_draw(area, 2, y, &table);
 }
@@ -178,11 +180,40 @@ static void add_counterpart(Line *line, const Compared *compared) {
     }
 }
 
+// Then all that matters is whether the results are the same, and not how each got there.
+static bool asks_for_verdict(const Compared *compared) {
+    Trace *const *traces = compared->comparison.traces;
+    return compared->choice.pass && !strcmp(compared->choice.pass, "canonicalize") &&
+           !*traces[0]->heading.failure && !*traces[1]->heading.failure;
+}
+
+static int draw_verdict(const Session *session, const Compared *compared, Area area) {
+    uint32_t different = compared->comparison.different_lines;
+    Line line = {0};
+    if (different) {
+        line_add(&line, CHANGED | BOLD, "They differ in canonical form, in ");
+        line_add_count(&line, CHANGED | BOLD, different, "line.", "lines.");
+    } else {
+        line_add(&line, ADDED | BOLD, "They are the same in canonical form.");
+    }
+    int y = area_wrap(area, 2, 0, 2, &line);
+    for (int side = 0; side < 2; side++) {
+        add_run_name(&line, compared, side);
+        line_add(&line, PLAIN, "   ");
+        add_run_description(&line, session, compared->choice.runs[side]);
+        y = area_wrap(area, 2, y, 10, &line);
+    }
+    return y;
+}
+
 static int draw_parting_heading(const Compared *compared, Area area, int y) {
     const Comparison *comparison = &compared->comparison;
     Line line = {0};
     if (comparison->parting == NOWHERE) {
-        line_add(&line, BOLD, "Every step is the same in both.");
+        bool same = !comparison->differing[0] && !comparison->differing[1];
+        line_add(&line, BOLD,
+                 same ? "Every step is the same in both."
+                      : "They differ, though their steps read alike.");
     } else {
         line_format(&line, BOLD, "They part at step %u.", comparison->parting);
     }
@@ -309,6 +340,8 @@ static int draw_line(const Session *session, const Compared *compared, const Lin
 
 static int draw(Session *session, uint32_t item, Area area) {
     const Compared *compared = compared_of(session);
+    if (item < CODE_HEADING && asks_for_verdict(compared))
+        return item == COSTS ? draw_verdict(session, compared, area) : 0;
     if (item == COSTS)
         return draw_parting_heading(compared, area, draw_costs(session, compared, area) + 1);
     if (item < CODE_HEADING)
@@ -328,7 +361,8 @@ static uint32_t focus(Session *session) {
     if (!compared || compared->focused)
         return NOWHERE;
     compared->focused = true;
-    return compared->comparison.parting == NOWHERE ? COSTS : SECOND_PARTING;
+    return compared->comparison.parting == NOWHERE || asks_for_verdict(compared) ? COSTS
+                                                                                 : SECOND_PARTING;
 }
 
 // A line leads to the code of the second run, if that has it; all else to where they part.
