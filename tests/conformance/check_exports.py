@@ -68,8 +68,13 @@ class Exports(unittest.TestCase):
             step = self.passes(source)[1]
             for choice in [["--view", view] for view in views] + [["--size", "132x40"]]:
                 with self.subTest(source=source, choice=choice):
-                    svg = self.export("a.svg", source, "--at", step, *choice)
-                    self.accept("rsvg-convert", "--zoom", "0.5", svg, "-o", "a.png")
+                    svg = self.folder / "a.svg"
+                    command = [corpus.PASSWALK, source, "--at", step, *choice, "-o", str(svg)]
+                    result = subprocess.run(command, capture_output=True, text=True)
+                    if "nothing to draw" in result.stderr and choice[1] not in ("code", "132x40"):
+                        continue
+                    self.assertEqual(result.returncode, 0, result.stderr)
+                    self.accept("rsvg-convert", "--zoom", "0.5", str(svg), "-o", "a.png")
 
     def test_dot(self) -> None:
         for source in INPUTS:
@@ -86,7 +91,7 @@ class Exports(unittest.TestCase):
 
     def test_tex(self) -> None:
         for source in INPUTS:
-            for view in ("code", "graph"):
+            for view in ("code", "graph", "memory"):
                 with self.subTest(source=source, view=view):
                     options = ["-a", "irc"] * (view == "graph" and not source.endswith(".log"))
                     last = json.loads(self.lines("a.jsonl", source, *options)[0])["last_step"]

@@ -114,15 +114,22 @@ void tex_add(Text *tex, const char *words) {
 }
 
 static void add_cells(Text *tex, const Cell *cell, const Cell *end) {
+    enum { LONGEST_WORD = 24 };
+    int word = 0;
     while (cell < end) {
         const char *colour = tex_colour(cell->style);
         bool plain = colour == tex_colour(PLAIN);
         // \textcolor drops a blank that it starts with.
         if (!plain)
             text_format(tex, "\\textcolor{%s}{%s", colour, cell->character == ' ' ? "{}" : "");
-        for (; cell < end && tex_colour(cell->style) == colour; cell++)
+        for (; cell < end && tex_colour(cell->style) == colour; cell++) {
             if (cell->character)
                 add_character(tex, cell->character);
+            // A long name, or a merged node's, would stick out of the column.
+            word = cell->character == ' ' ? 0 : word + 1;
+            if (cell->character == '&' || word > LONGEST_WORD)
+                text_add(tex, "\\allowbreak{}");
+        }
         text_add(tex, plain ? "" : "}");
     }
 }
