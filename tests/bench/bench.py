@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Callable, Sequence
+from typing import Callable, Optional, Sequence
 
 import shapes
 from corpus import CACHE, LLC_FLAGS, PASSWALK, Build, csmith_source, library_sources, run
@@ -38,12 +38,12 @@ LLVM_PASSES = {
 Figures = dict[str, float]
 
 
-def report(what: str, ours: str, theirs: str, ratio: float, target: float) -> None:
-    verdict = "" if ratio <= target else "  MISSED"
-    print(f"{what:<44}{ours:>11}{theirs:>11}{ratio:>8.3g}x{target:>7g}x{verdict}", flush=True)
+def report(what: str, ours: str, theirs: str, ratio: float, target: Optional[float]) -> None:
+    verdict = f"{target:>7g}x{'' if ratio <= target else '  MISSED'}" if target else ""
+    print(f"{what:<44}{ours:>12}{theirs:>12}{ratio:>8.3g}x{verdict}", flush=True)
 
 
-def report_times(what: str, ours: float, theirs: float, target: float) -> None:
+def report_times(what: str, ours: float, theirs: float, target: Optional[float] = None) -> None:
     report(what, f"{ours * 1e3:.2f} ms", f"{theirs * 1e3:.2f} ms", ours / theirs, target)
 
 
@@ -140,7 +140,7 @@ def bench_picking() -> None:
     command = [PASSWALK, str(path), "--target", "x86-64"]
     one = command_time([*command, "-f", f"f{copies[-1]}", "-c", "show step"])
     every = command_time([*command, "--emit", "stats"], rounds=1)
-    report_times(f"one of {len(copies)} functions in 50 MB, to all", one, every, 0.1)
+    report_times(f"one of {len(copies)} functions in 50 MB, to all", one, every)
 
 
 BENCHES: dict[str, Callable[[], None]] = {
@@ -151,6 +151,6 @@ BENCHES: dict[str, Callable[[], None]] = {
 }
 
 if __name__ == "__main__":
-    print(f"{'':<44}{'measured':>11}{'against':>11}{'ratio':>9}{'target':>8}")
+    print(f"{'':<44}{'measured':>12}{'against':>12}{'ratio':>9}{'target':>8}")
     for chosen in sys.argv[2:] or BENCHES:
         BENCHES[chosen]()

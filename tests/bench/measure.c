@@ -7,7 +7,6 @@
 #include "tui/frame/frame.h"
 
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 
 enum { WIDTH = 160, HEIGHT = 48, STRETCHES = 40, STRETCH_LENGTH = 25, JUMPS = 100 };
@@ -16,6 +15,18 @@ static double now(void) {
     struct timespec time;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+// Not getrusage()'s, which is never less than that of the program that started this one.
+static double peak_memory(void) {
+    FILE *status = fopen("/proc/self/status", "r");
+    double kilobytes = 0;
+    for (char line[256]; status && fgets(line, sizeof line, status);)
+        if (string_starts_with(line, "VmHWM:"))
+            kilobytes = strtod(line + strlen("VmHWM:"), NULL);
+    if (status)
+        (void)fclose(status);
+    return kilobytes * 1024;
 }
 
 // Reading is left out, as it is of LLVM's times. Each function counts with its best round.
@@ -90,12 +101,10 @@ static bool measure_recording(const Options *options, bool travel, Error *error)
         (!*session.trace->heading.failure || fail(error, "%s", session.trace->heading.failure));
     if (done) {
         double seconds = now() - start;
-        struct rusage usage;
-        getrusage(RUSAGE_SELF, &usage);
         uint64_t size =
             pragma(session.trace, "PRAGMA page_count") * pragma(session.trace, "PRAGMA page_size");
         printf("{\"seconds\": %g, \"memory\": %g, \"size\": %g, \"steps\": %u", seconds,
-               (double)usage.ru_maxrss * 1024, (double)size, session.trace->heading.last_step);
+               peak_memory(), (double)size, session.trace->heading.last_step);
         Grid grid = {0};
         if (travel) {
             printf(", \"step\": %g", measure_step(&session, &grid));
