@@ -5,6 +5,7 @@ find_files = $(sort $(shell find engine db tui tests -name '*.$(1)'))
 FORMATTED = $(foreach suffix,c h cpp,$(call find_files,$(suffix)))
 TYPED_PYTHON = $(filter-out tests/cli/% tests/screen/%,$(call find_files,py))
 TIDIED := $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES) $(UNIT_SOURCES) $(wildcard tests/bench/*.c))
+LINT_BUILD ?= $(BUILD)/lint
 VIEWER := tui/export/html
 NODE_TOOLS := $(BUILD)/node
 PRETTIER = $(NODE_TOOLS)/node_modules/.bin/prettier --log-level warn --print-width 100 \
@@ -23,7 +24,7 @@ $(NODE_TOOLS)/installed: $(wildcard tests/javascript/package*.json)
 	@touch $@
 
 lint: setup-lint
-	@$(MAKE) $(PARALLEL) --keep-going --output-sync BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' \
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync BUILD=$(LINT_BUILD) CFLAGS='-O2 -Werror' \
 		NODE_TOOLS=$(NODE_TOOLS) lint-format lint-includes lint-shell lint-python lint-javascript lint-c
 	@echo "lint: clean"
 

@@ -5,7 +5,7 @@ TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tests/unit/test_%,$(UNI
 PYTHON_TESTS := $(sort $(wildcard tests/cli/test_*.py tests/screen/test_*.py))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-.PHONY: test unit sanitize saved-fixture
+.PHONY: test unit sanitize
 
 test: $(BUILD)/passwalk $(UNIT_TESTS)
 	@PASSWALK="$(abspath $(BUILD)/passwalk)" python3 tests/run.py $(UNIT_TESTS) $(PYTHON_TESTS)
@@ -16,12 +16,7 @@ unit: $(UNIT_TESTS)
 # A sanitizer's usual status, 1, is also passwalk's for bad input, which many tests expect.
 sanitize: | $(READY)
 	@ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
-		$(MAKE) $(PARALLEL) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' test
-
-# Only until a version of the format is released: after that its file must stay as it is.
-saved-fixture: $(BUILD)/passwalk
-	$< sample:splitting -c 'goto 3' -c 'bookmark early' -c 'try -a irc -k 4' -c 'goto 5' \
-		-c 'note Kept since version 1.' -o tests/cli/version-1.pwdb > /dev/null
+		$(MAKE) $(PARALLEL) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g1 $(SANITIZERS)' test
 
 $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(TEST_SUPPORT) $(BUILD)/libpasswalk.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
