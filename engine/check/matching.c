@@ -128,7 +128,7 @@ static uint32_t class_demanded(const Matching *matching, const Instruction *fina
         return pair->input->part
                    ? 0
                    : matching->witness->classes.items[virtual_index(pair->input->reg)];
-    return opcode->operands && index < opcode->operand_count
+    return opcode->operands && index < opcode->operand_count && !(pair->final->flags & IS_IMPLICIT)
                ? opcode->operands[index].register_class
                : 0;
 }

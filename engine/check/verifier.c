@@ -110,6 +110,43 @@ static bool verify_phi(Verifier *verifier, const Instruction *phi) {
     return true;
 }
 
+// The next instruction of the block to read just what this def of a physical register leaves.
+static const Instruction *reader_of(const Function *function, const Instruction *writer,
+                                    const Operand *def) {
+    for (const Instruction *at = writer; at != writer->block->end; at = at->next) {
+        bool overwritten = at->bundled || at->next->bundled;
+        each_operand (operand, at) {
+            if (operand == def || at->debug || !is_physical(register_in(operand)))
+                continue;
+            if (at != writer && operand->reg == def->reg && operand_reads(operand) && !at->bundled)
+                return at;
+            overwritten |=
+                operand_writes(operand) && target_overlap(function->target, operand->reg, def->reg);
+        }
+        if (overwritten)
+            break;
+    }
+    return NULL;
+}
+
+// The passes act on these flags, so a false one would have them break the code.
+static bool verify_def_flags(const Verifier *verifier, const Instruction *instruction,
+                             const Operand *def) {
+    const Function *function = verifier->function;
+    if (is_virtual(def->reg) && def->flags & IS_EARLY_CLOBBER)
+        each_operand (read, instruction)
+            if (register_in(read) == def->reg && !operand_writes(read) && operand_reads(read) &&
+                !read->tie && operand_lanes(function, read) & operand_lanes(function, def))
+                return offend(verifier, instruction, "{r} is early-clobber, but is read here too",
+                              def->reg);
+    bool followed = is_physical(def->reg) && def->flags & IS_DEAD && function->target->described &&
+                    physical_of(function, def->reg)->known && !is_reserved(function, def->reg) &&
+                    !physical_of(function, def->reg)->constant;
+    const Instruction *reader = followed ? reader_of(function, instruction, def) : NULL;
+    return !reader || offend(verifier, instruction, "{r} is marked dead here, but `{}` reads it",
+                             def->reg, reader);
+}
+
 static bool verify_block(Verifier *verifier, const Block *block) {
     const Function *function = verifier->function;
     bool ended = false;
@@ -122,6 +159,9 @@ static bool verify_block(Verifier *verifier, const Block *block) {
             return offend(verifier, instruction,
                           "only branches may follow a block's first terminator");
         ended |= terminator && !instruction->bundled;
+        each_operand (operand, instruction)
+            if (operand_writes(operand) && !verify_def_flags(verifier, instruction, operand))
+                return false;
         each_operand (operand, instruction)
             if (terminator && operand->kind == OPERAND_BLOCK &&
                 !block_has_successor(block, operand->block))

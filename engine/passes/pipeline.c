@@ -204,8 +204,8 @@ static bool run_plan(Run *run, const Plan *plan, Text *notices) {
         bool failed;
         if (can_run(run, pass, notices, &failed)) {
             promises |= pass->promises;
-            if (pass == &ssa_pass) // it may follow phi-elim
-                promises &= ~(uint32_t)PROMISE_NO_PHIS;
+            if (pass == &ssa_pass || pass == &unify_exits_pass) // they add PHIs and registers
+                promises &= PROMISE_TIES_MET;
             failed = !pass->run(run) ||
                      (!function->cancelled && !verify_after(run, pass->name, promises));
         }

@@ -70,6 +70,21 @@ class Mir(SourceTest):
         for flag in "internal", "debug-use":
             self.assert_allocates(start + f"RET 0, {flag} %0, %1")
 
+    def test_flags_that_are_false(self):
+        self.assert_refused("$eflags is marked dead here, but `$cl = SETCCr 4` reads it", """
+            bb.0:
+              %0:gr32 = MOV32r0 implicit-def dead $eflags
+              $cl = SETCCr 4, implicit $eflags
+        """)
+        self.assert_refused("%0 is early-clobber, but is read here too", """
+            bb.0:
+              %0:gr32 = MOV32ri 1
+              early-clobber %0 = MOV32rr %0
+        """)
+
+    def test_an_implicit_operand_in_the_place_of_an_explicit_one(self):
+        self.assert_allocates("bb.0:\n implicit-def %0:gr64 = MOV32ri 1\n RET 0, %0")
+
     def test_a_result_that_lacks_the_part(self):
         self.assert_refused("not every register in class gr32 has the sub_32bit", """
             bb.0:
@@ -110,3 +125,8 @@ class Textbook(SourceTest):
     def test_ssa_may_follow_phi_elimination(self):
         source = "func f(a, b):\nif b == 0 goto done\na = b\ndone: return a"
         self.assert_prints("18\n", source, "--passes", "ssa,phi-elim,ssa")
+
+    def test_rewritten_code_does_not_pass_for_ssa(self):
+        for name in "gvn", "unify-exits":
+            passes = "--passes", f"allocate,rewrite,{name}"
+            self.assert_fails(1, "it needs SSA form", "sample:loop-exits", *passes, "--emit", "code")
