@@ -128,5 +128,5 @@ class Textbook(SourceTest):
 
     def test_rewritten_code_does_not_pass_for_ssa(self):
         for name in "gvn", "unify-exits":
-            passes = "--passes", f"allocate,rewrite,{name}"
-            self.assert_fails(1, "it needs SSA form", "sample:loop-exits", *passes, "--emit", "code")
+            options = "--passes", f"allocate,rewrite,{name}", "--emit", "code"
+            self.assert_fails(1, "it needs SSA form", "sample:loop-exits", *options)
