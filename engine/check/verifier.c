@@ -110,13 +110,14 @@ static bool verify_phi(Verifier *verifier, const Instruction *phi) {
     return true;
 }
 
-// The next instruction of the block to read just what this def of a physical register leaves.
+// The next instruction of the block to read just what this def of a physical register leaves. A PHI
+// reads in another block.
 static const Instruction *reader_of(const Function *function, const Instruction *writer,
                                     const Operand *def) {
     for (const Instruction *at = writer; at != writer->block->end; at = at->next) {
         bool overwritten = at->bundled || at->next->bundled;
         each_operand (operand, at) {
-            if (operand == def || at->debug || !is_physical(register_in(operand)))
+            if (operand == def || at->debug || is_phi(at) || !is_physical(register_in(operand)))
                 continue;
             if (at != writer && operand->reg == def->reg && operand_reads(operand) && !at->bundled)
                 return at;

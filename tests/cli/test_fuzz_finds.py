@@ -126,6 +126,19 @@ class Textbook(SourceTest):
         source = "func f(a, b):\nif b == 0 goto done\na = b\ndone: return a"
         self.assert_prints("18\n", source, "--passes", "ssa,phi-elim,ssa")
 
+    def test_a_dead_phi_does_not_count_as_read_by_the_next(self):
+        source = """
+            func f(p, q):
+            if p < q goto Less
+            More: v = 1
+            goto Exit
+            Less: v = q - p
+            Exit: x = phi(p: More, q: Less)
+            return v
+        """
+        for allocator in ALLOCATORS:
+            self.assert_prints("6\n", source, "-a", allocator, "--phi", "late")
+
     def test_rewritten_code_does_not_pass_for_ssa(self):
         for name in "gvn", "unify-exits":
             options = "--passes", f"allocate,rewrite,{name}", "--emit", "code"

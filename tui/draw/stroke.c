@@ -6,6 +6,8 @@ enum { NO_DOTS = 0x2800, DOTS_ACROSS = 2, DOTS_DOWN = 4, DASH = 2 };
 
 static void put_dot(Area area, int x, int y, Style style) {
     static const wchar_t bits[DOTS_DOWN][DOTS_ACROSS] = {{1, 8}, {2, 16}, {4, 32}, {64, 128}};
+    if (x < 0 || y < 0)
+        return;
     const Cell *cell = area_cell(area, x / DOTS_ACROSS, y / DOTS_DOWN);
     wchar_t dots = cell && (cell->character & ~0xFF) == NO_DOTS ? cell->character : NO_DOTS;
     area_put(area, x / DOTS_ACROSS, y / DOTS_DOWN, style,
