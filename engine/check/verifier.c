@@ -110,14 +110,13 @@ static bool verify_phi(Verifier *verifier, const Instruction *phi) {
     return true;
 }
 
-// The next instruction of the block to read just what this def of a physical register leaves. A PHI
-// reads in another block.
+// The next instruction of the block to read just what this def of a physical register leaves.
 static const Instruction *reader_of(const Function *function, const Instruction *writer,
                                     const Operand *def) {
     for (const Instruction *at = writer; at != writer->block->end; at = at->next) {
         bool overwritten = at->bundled || at->next->bundled;
         each_operand (operand, at) {
-            if (operand == def || at->debug || is_phi(at) || !is_physical(register_in(operand)))
+            if (operand == def || at->debug || !is_physical(register_in(operand)))
                 continue;
             if (at != writer && operand->reg == def->reg && operand_reads(operand) && !at->bundled)
                 return at;
@@ -160,9 +159,6 @@ static bool verify_block(Verifier *verifier, const Block *block) {
             return offend(verifier, instruction,
                           "only branches may follow a block's first terminator");
         ended |= terminator && !instruction->bundled;
-        each_operand (operand, instruction)
-            if (operand_writes(operand) && !verify_def_flags(verifier, instruction, operand))
-                return false;
         each_operand (operand, instruction)
             if (terminator && operand->kind == OPERAND_BLOCK &&
                 !block_has_successor(block, operand->block))
@@ -217,7 +213,7 @@ static bool verify_reads(const Verifier *verifier, Register reg) {
         reg);
 }
 
-bool verify_input(Function *function, Error *error) {
+static bool verify_flow(Function *function, Error *error) {
     Verifier verifier = {.function = function, .error = error};
     vector_extend(&verifier.marks, function->blocks.count);
     bool good = true;
@@ -229,6 +225,15 @@ bool verify_input(Function *function, Error *error) {
     vector_free(&doubtful);
     vector_free(&verifier.marks);
     return good;
+}
+
+bool verify_input(Function *function, Error *error) {
+    Verifier verifier = {.function = function, .error = error};
+    each_entry (entry, function)
+        each_operand (operand, entry)
+            if (operand_writes(operand) && !verify_def_flags(&verifier, entry, operand))
+                return false;
+    return verify_flow(function, error);
 }
 
 static bool verify_part(const Verifier *verifier, const Instruction *instruction, Register reg,
@@ -364,5 +369,5 @@ bool verify_function(Function *function, uint32_t promises, Error *error) {
     each_virtual (reg, function)
         if (!verify_cached_interval(&verifier, reg))
             return false;
-    return verify_books(&verifier) && verify_input(function, error);
+    return verify_books(&verifier) && verify_flow(function, error);
 }
