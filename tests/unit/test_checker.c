@@ -242,8 +242,10 @@ static void only_described_rewrites_pass(void **state) {
         end(trial, inverted ? NULL : "should hold the input's %a");
     }
     // LEA sets no flags.
-    Trial trial = begin(TWO " %c:gr32 = ADD32rr %a, %b" FLAGS " RET 0, implicit $eflags", "");
+    Trial trial =
+        begin(TWO " %c:gr32 = ADD32rr %a, %b, implicit-def $eflags\n RET 0, implicit $eflags", "");
     Instruction *sum = at(&trial, 2);
+    sum->operands[3].flags |= IS_DEAD;
     apply_rewrite(trial.function, sum, find_rewrite(trial.function, sum, REWRITE_THREE_ADDRESS, 0),
                   0);
     end(trial, "$eflags should hold the input's $eflags");
