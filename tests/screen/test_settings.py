@@ -115,7 +115,8 @@ class Settings(TerminalTest):
     def test_batch_runs_ignore_the_settings(self):
         def outputs():
             picture = self.folder / "screen.svg"
-            arguments = ["-c", "help", "-c", "show why", "-o", picture, "--size", "80x24"]
+            arguments = ["-c", "help", "-c", "show why", "-c", "show code"]
+            arguments += ["-o", picture, "--size", "80x24"]
             result = self.run_without_terminal(COUNT, *arguments)
             self.assertEqual(result.returncode, 0, result.stderr)
             return result.stdout, result.stderr, picture.read_text()
