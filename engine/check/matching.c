@@ -284,7 +284,7 @@ static bool match_added(Matching *matching, const Instruction *final) {
     each_operand (operand, final)
         if (operand_writes(operand) && is_fixed(function, placed_in(function, operand)))
             return reject(matching, final, "{r} is reserved", placed_in(function, operand));
-    if (has_flag(function, final->previous, OPCODE_TERMINATOR))
+    if (has_flag(function, final->previous, OPCODE_TERMINATOR) && !final->bundled)
         return reject(matching, final, "it follows a branch, so it may not run");
     if (final->block->landing_pad && final->next->opcode == OP_EH_LABEL && !is_phi(final) &&
         block_after_phis(function, final->block) == final &&

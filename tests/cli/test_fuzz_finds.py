@@ -2,7 +2,7 @@
 
 import textwrap
 
-from program import ROOT, SourceTest, run
+from program import ROOT, SourceTest, commands, run
 
 ALLOCATORS = "greedy", "irc", "linear-scan"
 
@@ -63,6 +63,11 @@ class Mir(SourceTest):
         result = run(path, "--target", "x86-64", "--lanes", "on", "--emit", "code")
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertNotRegex(result.stdout, "undef|dead")
+
+    def test_a_copy_may_follow_a_branch_in_its_bundle(self):
+        path = self.function("bb.0:\n BUNDLE {\n RET 0\n %0:gr32 = COPY $eax\n }")
+        result = run(path, "--target", "x86-64", "--emit", "code")
+        self.assertEqual(result.returncode, 0, result.stderr)
 
     def test_flags_where_they_mean_nothing(self):
         start = "bb.0:\n %0:gr32 = MOV32ri 1\n %1:gr32 = NOT32r %0\n "
@@ -143,3 +148,18 @@ class Textbook(SourceTest):
         for name in "gvn", "unify-exits":
             options = "--passes", f"allocate,rewrite,{name}", "--emit", "code"
             self.assert_fails(1, "it needs SSA form", "sample:loop-exits", *options)
+
+
+class Views(SourceTest):
+    def test_each_is_the_same_after_leaving_its_step_and_coming_back(self):
+        views = run("sample:gcd", "-c", "show ?").stderr.split(" are ")[1].strip().split(", ")
+        shows = [f"show {view}" for view in views if view not in ("samples", "help")]
+        start = "why w", "history w", "pressure", "reaching $r1", "goto 2"
+        again = "goto start", "goto end", "goto 2"
+        spoiling = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0:glibc.malloc.perturb=1"}
+        once, twice = [
+            self.output("sample:colouring", *commands(*start, *shows, *between, *shows),
+                        environment=spoiling)
+            for between in ((), again)
+        ]
+        self.assertEqual(once, twice)

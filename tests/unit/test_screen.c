@@ -1,5 +1,6 @@
 // Drawing with no terminal: lines and grids, and every view under seeded keys at any size.
 #include "tui/commands/commands.h"
+#include "tui/draw/stroke.h"
 #include "tui/frame/frame.h"
 #include "tui/input.h"
 #include "tui/pager.h"
@@ -29,6 +30,17 @@ static void control_characters_and_bad_bytes_are_harmless(void **state) {
     (void)state;
     assert_drawn("a\033[2Jb\a\xC2\x9B\xFF\tc", 20, false, "a�[2Jb��� c\n");
     assert_drawn("cut short \xE2\x82", 20, false, "cut short ��\n");
+}
+
+static void a_stroke_from_outside_is_clipped(void **state) {
+    (void)state;
+    Grid grid = {0};
+    Text printed = {0};
+    area_stroke(grid_clear(&grid, 4, 1), (Spot){-3, 0}, (Spot){1, 0}, PLAIN, false);
+    grid_print(&printed, &grid);
+    assert_string_equal(printed.bytes, "⠒\n");
+    text_free(&printed);
+    grid_free(&grid);
 }
 
 static void a_wide_character_is_never_halved(void **state) {
@@ -127,6 +139,7 @@ int main(void) {
     (void)setlocale(LC_CTYPE, "C.UTF-8");
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(control_characters_and_bad_bytes_are_harmless),
+        cmocka_unit_test(a_stroke_from_outside_is_clipped),
         cmocka_unit_test(a_wide_character_is_never_halved),
         cmocka_unit_test(wrapping_breaks_between_words_and_segments),
         cmocka_unit_test(every_key_runs_a_command_that_exists),

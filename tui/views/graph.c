@@ -21,6 +21,7 @@ typedef struct Memory {
     uint32_t step; // 1 + the step that it was read at
     InterferenceGraph graph;
     VECTOR(Row) rows;
+    Arena names; // of their groups
     int name_width;
     bool in_quiz; // the worklists would give the answer away, so they are shown as one
 } Memory;
@@ -72,7 +73,7 @@ void add_node(Line *line, const InterferenceGraph *graph, uint32_t node, Style s
     line_cut(line, end);
 }
 
-static Row row_for(const Snapshot *snapshot, uint32_t reg, bool in_quiz) {
+static Row row_for(const Snapshot *snapshot, uint32_t reg, bool in_quiz, Arena *names) {
     static const char *const order[] = {"simplify", "freeze", "spill", "stack"};
     const VirtualRow *virtual = &snapshot->virtuals[reg];
     if (!virtual->life.until || !*virtual->worklist)
@@ -82,7 +83,9 @@ static Row row_for(const Snapshot *snapshot, uint32_t reg, bool in_quiz) {
         rank++;
     if (in_quiz && rank + 1 < COUNT_OF(order))
         return (Row){.reg = reg, .group = "in graph"};
-    return (Row){reg, rank, virtual->worklist, virtual->priority, 0};
+    // The snapshot frees its strings when it moves, even if it then comes back to this step.
+    const char *group = arena_string(names, virtual->worklist, strlen(virtual->worklist));
+    return (Row){reg, rank, group, virtual->priority, 0};
 }
 
 static int compare_rows(const void *left, const void *right) {
@@ -97,6 +100,7 @@ static void free_memory(void *kept) {
     Memory *memory = kept;
     interference_graph_free(&memory->graph);
     vector_free(&memory->rows);
+    arena_free(&memory->names);
     free(memory);
 }
 
@@ -108,6 +112,7 @@ static Memory *memory_of(Session *session) {
     memory->step = snapshot->step + 1;
     memory->in_quiz = quiz_is_asking(session);
     memory->rows.count = 0;
+    arena_free(&memory->names);
     interference_graph_read(&memory->graph, snapshot);
     // Room for "a&b", and the same all through a round, so that the picture stays put.
     memory->name_width = text_width("node");
@@ -116,7 +121,7 @@ static Memory *memory_of(Session *session) {
         int width = 2 * text_width(register_name(session->trace, *reg)) + 3;
         memory->name_width = MINIMUM(MAXIMUM(memory->name_width, width), WIDEST_NAME);
         if (node == *reg || register_kind(session->trace, node) == REGISTER_PHYSICAL)
-            vector_push(&memory->rows, row_for(snapshot, *reg, memory->in_quiz));
+            vector_push(&memory->rows, row_for(snapshot, *reg, memory->in_quiz, &memory->names));
     }
     vector_sort(&memory->rows, compare_rows);
     return memory;
