@@ -13,6 +13,7 @@ class DebuggingTest(TerminalTest):
         self.press("G")
         self.expect("w why")
         self.enter("/reload k")
+        self.expect("next match")
         self.press("Escape")
         self.expect_gone("next match")
         self.press("w")
