@@ -4,7 +4,8 @@ LINT_PACKAGES := clang-format-14 clang-tidy-14 shellcheck flake8 mypy npm
 find_files = $(sort $(shell find engine db tui tests -name '*.$(1)'))
 FORMATTED = $(foreach suffix,c h cpp,$(call find_files,$(suffix)))
 TYPED_PYTHON = $(filter-out tests/cli/% tests/screen/%,$(call find_files,py))
-TIDIED := $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES) $(UNIT_SOURCES) $(wildcard tests/bench/*.c))
+TIDIED := $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES) $(UNIT_SOURCES) \
+	$(wildcard tests/bench/*.c tests/fuzz/*.c))
 LINT_BUILD ?= $(BUILD)/lint
 VIEWER := tui/export/html
 NODE_TOOLS := $(BUILD)/node
