@@ -5,6 +5,7 @@
 #include "engine/ir/observer.h"
 #include "engine/ir/slots.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define NOTE(function, list, item)                                                                 \
@@ -19,13 +20,9 @@ enum { MOST_OPERANDS_COMPARED = 16 };
 // Registers
 
 static const char *numbered_name(Function *function, const char *prefix, uint32_t number) {
-    char name[32], *end = name + sizeof name, *at = end;
-    do
-        *--at = (char)('0' + number % 10);
-    while (number /= 10);
-    for (size_t length = strlen(prefix); length;)
-        *--at = prefix[--length];
-    return arena_string(&function->arena, at, (size_t)(end - at));
+    char name[32];
+    int length = snprintf(name, sizeof name, "%s%u", prefix, number);
+    return arena_string(&function->arena, name, (size_t)length);
 }
 
 static const char *new_register_name(Function *function, Register parent) {
