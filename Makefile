@@ -14,10 +14,10 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
-PACKAGES := ncursesw readline sqlite3 yaml-0.1
+PACKAGES := ncursesw readline sqlite3 yaml-0.1 libutf8proc
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 DEBIAN_PACKAGES := gcc libc6-dev pkg-config libncurses-dev libreadline-dev libsqlite3-dev \
-	libyaml-dev libcmocka-dev python3 tmux zsh groff-base
+	libyaml-dev libutf8proc-dev libcmocka-dev python3 tmux zsh groff-base
 
 MAKEFLAGS += --no-print-directory
 # For a make within make, unless the user chose a number of jobs.

@@ -70,7 +70,7 @@ def from_deb(url: str, work: Path, root: Path) -> tuple[Path, Undo]:
     (package,) = work.glob("source/build/passwalk_*.deb")
     # The empty root has no libraries, so the dependencies are held against this system's.
     needs = run(work, "dpkg-deb", "--field", package, "Depends").strip()
-    for library in ("libncursesw", "libreadline", "libsqlite3", "libyaml"):
+    for library in ("libncursesw", "libreadline", "libsqlite3", "libyaml", "libutf8proc"):
         require(library in needs, f"the package does not depend on {library}")
     (work / "needs").write_text(f"Source: needs\nBuild-Depends: {needs}\n")
     run(work, "dpkg-checkbuilddeps", "-I", "needs")
