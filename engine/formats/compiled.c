@@ -3,6 +3,7 @@
 #include "engine/formats/log/log.h"
 #include "engine/formats/mir/debug_info.h"
 #include "engine/formats/toolchain.h"
+#include "engine/target/triple.h"
 
 #include <errno.h>
 #include <string.h>
@@ -58,6 +59,7 @@ static bool compile(Module *module, const char *path, SourceLanguage language,
     ToolchainOptions options = {.clang = input->clang,
                                 .llc = input->llc,
                                 .triple = module->target ? module->target->triple : NULL,
+                                .any_system = !target_is_triple(input->target),
                                 .clang_flags = input->clang_flags,
                                 .clang_flag_count = input->clang_flag_count,
                                 .llc_flags = input->llc_flags,

@@ -2,6 +2,7 @@
 #include "engine/formats/toolchain.h"
 
 #include "engine/formats/llvm_tools.h"
+#include "engine/target/triple.h"
 
 #include <string.h>
 
@@ -12,7 +13,8 @@ typedef struct Compilation {
     const ToolchainOptions *options;
     LlvmTools tools;
     Error *error;
-    const char *file; // what errors are blamed on
+    const char *file;       // what errors are blamed on
+    const char *relocation; // llc's relocation model, where no flag chooses one
 
     // The next tool's input: a file, or "-" for these bytes.
     const char *argument;
@@ -48,11 +50,14 @@ static void pass_on(Compilation *compilation, Process *process) {
     process->output = (Text){0};
 }
 
-static bool run_clang(Compilation *compilation, SourceLanguage language) {
+static bool try_clang(Compilation *compilation, SourceLanguage language, bool forces_pic) {
     const ToolchainOptions *options = compilation->options;
     Process clang = {0};
-    ADD(&clang, compilation->tools.clang, "-O2", "-fPIC", "-fno-discard-value-names",
-        "-fno-crash-diagnostics", "-x", language == SOURCE_CXX ? "c++" : "c");
+    ADD(&clang, compilation->tools.clang, "-O2");
+    if (forces_pic)
+        ADD(&clang, "-fPIC");
+    ADD(&clang, "-fno-discard-value-names", "-fno-crash-diagnostics", "-x",
+        language == SOURCE_CXX ? "c++" : "c");
     if (options->triple)
         ADD(&clang, join(compilation, "--target=", options->triple));
     if (options->debug_info)
@@ -69,9 +74,61 @@ static bool run_clang(Compilation *compilation, SourceLanguage language) {
     else
         ADD(&clang, compilation->argument);
     bool compiled = run(compilation, &clang, "running clang");
-    pass_on(compilation, &clang);
+    if (compiled)
+        pass_on(compilation, &clang);
     process_free(&clang);
     return compiled;
+}
+
+// Some targets and flags rule out -fPIC. clang says so before it reads a line of the source.
+static bool run_clang(Compilation *compilation, SourceLanguage language) {
+    if (try_clang(compilation, language, true))
+        return true;
+    if (compilation->error->cancelled || compilation->error->line ||
+        !try_clang(compilation, language, false))
+        return false;
+    if (!strstr(text_string(&compilation->bytes), "!\"PIC Level\""))
+        compilation->relocation = "static";
+    return true;
+}
+
+// The triple that LLVM IR names in its text, or NULL.
+static const char *triple_in(Compilation *compilation, const char *code) {
+    for (const char *at = code; *at; at += strcspn(at, "\n")) {
+        at += strspn(at, " \t\r\n");
+        const char *quote = at + strcspn(at, "\"\n");
+        if (string_starts_with(at, "target triple") && *quote == '"' && quote[1] != '"')
+            return arena_string(&compilation->tools.arena, quote + 1, strcspn(quote + 1, "\"\n"));
+    }
+    return NULL;
+}
+
+// llc prints bitcode as text if it is stopped after the first of its passes.
+static const char *triple_in_bitcode(Compilation *compilation) {
+    Process llc = {0};
+    ADD(&llc, compilation->tools.llc, "-O0", "-stop-after=pre-isel-intrinsic-lowering", "-o", "-",
+        compilation->argument);
+    const char *triple = run(compilation, &llc, "running llc")
+                             ? triple_in(compilation, text_string(&llc.output))
+                             : NULL;
+    process_free(&llc);
+    return triple;
+}
+
+// The triple of the code that llc is about to be given, or NULL.
+static const char *own_triple(Compilation *compilation, const char *source) {
+    const char *code = compilation->bytes.length ? compilation->bytes.bytes : source;
+    bool is_bitcode = string_starts_with(code, "BC\xC0\xDE") ||
+                      string_starts_with(code, "\xDE\xC0\x17\x0B"); // in Apple's wrapper
+    return is_bitcode ? triple_in_bitcode(compilation) : triple_in(compilation, code);
+}
+
+// The triple that llc is told to use for LLVM IR; NULL leaves the IR's own.
+static const char *overriding_triple(Compilation *compilation, const char *source) {
+    const ToolchainOptions *options = compilation->options;
+    const char *own =
+        options->triple && options->any_system ? own_triple(compilation, source) : NULL;
+    return own && target_same_architecture(own, options->triple) ? NULL : options->triple;
 }
 
 // Other back ends merge a module's globals, so a function's code there depends on its neighbours.
@@ -105,6 +162,16 @@ static bool user_sets(const ToolchainOptions *options, const char *name) {
     return false;
 }
 
+// VALUE in the user's -NAME=VALUE for llc, or NULL.
+static const char *value_given(const ToolchainOptions *options, const char *name) {
+    for (uint32_t index = 0; index < options->llc_flag_count; index++) {
+        const char *flag = options->llc_flags[index] + strspn(options->llc_flags[index], "-");
+        if (string_starts_with(flag, name) && flag[strlen(name)] == '=')
+            return flag + strlen(name) + 1;
+    }
+    return NULL;
+}
+
 // The llc flag that goes with each of clang's. The first row that fits applies.
 static const struct {
     const char *clang_prefix, *level, *relocation;
@@ -115,13 +182,13 @@ static const struct {
     {"-Oz", "-O2", NULL},         {"-O", "-O1", NULL},          {"-fno-pic", NULL, "static"},
     {"-fno-PIC", NULL, "static"}, {"-fno-pie", NULL, "static"}, {"-fno-PIE", NULL, "static"},
     {"-fpic", NULL, "pic"},       {"-fPIC", NULL, "pic"},       {"-fpie", NULL, "pic"},
-    {"-fPIE", NULL, "pic"},
+    {"-fPIE", NULL, "pic"},       {"-fropi", NULL, "ropi"},     {"-frwpi", NULL, "rwpi"},
 };
 
 static void add_code_generation_flags(Compilation *compilation, Process *llc) {
     const ToolchainOptions *options = compilation->options;
     const char *level = "-O2";
-    const char *relocation = "pic";
+    const char *relocation = compilation->relocation;
     for (uint32_t index = 0; index < options->clang_flag_count; index++)
         for (size_t row = 0; row < COUNT_OF(translations); row++)
             if (string_starts_with(options->clang_flags[index], translations[row].clang_prefix)) {
@@ -179,16 +246,15 @@ static bool run_llc(Compilation *compilation, const char *triple, Text *mir) {
 }
 
 // The log of one function does not name the target, so the IR's line that does goes first.
-static void begin_log(const Compilation *compilation, const char *source, const char *triple) {
-    const char *code = compilation->bytes.length ? compilation->bytes.bytes : source;
-    const char *line = strstr(code, "target triple = ");
-    FILE *log = compilation->options->log;
+static void begin_log(Compilation *compilation, const char *source, const char *triple) {
+    const ToolchainOptions *options = compilation->options;
+    if (user_sets(options, "mtriple") || user_sets(options, "march"))
+        triple = value_given(options, "mtriple");
+    else if (!triple)
+        triple = own_triple(compilation, source);
     if (triple)
-        (void)fprintf(log, "target triple = \"%s\"\n", triple);
-    else if (line && !user_sets(compilation->options, "mtriple") &&
-             !user_sets(compilation->options, "march"))
-        (void)fprintf(log, "%.*s\n", (int)strcspn(line, "\n"), line);
-    (void)fflush(log);
+        (void)fprintf(options->log, "target triple = \"%s\"\n", triple);
+    (void)fflush(options->log);
 }
 
 // If llc fails, its messages are the end of the log.
@@ -228,6 +294,7 @@ bool toolchain_compile(const char *path, const char *bytes, size_t length, Sourc
         .tools = {.progress = progress, .clang = options->clang, .llc = options->llc},
         .error = error,
         .file = path ? path : "<stdin>",
+        .relocation = "pic",
         .argument = path ? path : "-",
     };
     if (!path)
@@ -239,7 +306,7 @@ bool toolchain_compile(const char *path, const char *bytes, size_t length, Sourc
     bool compiled = llvm_tools_find(&compilation.tools, is_source, error) &&
                     (!is_source || run_clang(&compilation, language)) &&
                     (!options->function || run_extractor(&compilation));
-    const char *triple = is_source ? NULL : options->triple;
+    const char *triple = is_source || !compiled ? NULL : overriding_triple(&compilation, bytes);
     if (compiled && options->log)
         begin_log(&compilation, bytes, triple);
     compiled = compiled &&

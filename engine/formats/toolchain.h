@@ -15,7 +15,8 @@ typedef enum SourceLanguage {
 typedef struct ToolchainOptions {
     // NULL: the newest matching pair on PATH. If only one is named, the other gets its version.
     const char *clang, *llc;
-    const char *triple;             // NULL: the host's, or the IR's own
+    const char *triple; // NULL: the host's, or the IR's own
+    bool any_system;    // IR that names another triple of the same architecture keeps that
     const char *const *clang_flags; // these override the defaults
     uint32_t clang_flag_count;
     const char *const *llc_flags;

@@ -1,5 +1,4 @@
 // Making and freeing targets, and numbering names.
-#include "engine/base/embedded.h"
 #include "engine/target/cache.h"
 
 #include <string.h>
@@ -41,15 +40,6 @@ static const struct {
     {"GC_LABEL", LABEL, 0, 1},
     {"ANNOTATION_LABEL", LABEL, 0, 1},
     {"CFI_INSTRUCTION", LABEL, 0, 1},
-};
-
-static const struct {
-    const char *name, *path;
-    const char *architectures[4]; // how a triple may begin
-} built_in[] = {
-    {"x86-64", "engine/target/x86-64.target", {"x86-64", "x86_64", "x86_64h", "amd64"}},
-    {"aarch64", "engine/target/aarch64.target", {"aarch64", "arm64", "arm64e"}},
-    {"riscv64", "engine/target/riscv64.target", {"riscv64"}},
 };
 
 // Gives the name the number `next` if it has none, and then returns the target's own copy of it.
@@ -139,28 +129,6 @@ Target *target_undescribed(const char *name) {
     add_common_opcodes(target);
     target_index(target);
     return target;
-}
-
-static bool has_architecture(const char *triple, const char *architecture) {
-    if (!architecture || !string_starts_with(triple, architecture))
-        return false;
-    const char *rest = triple + strlen(architecture);
-    return !*rest || *rest == '-';
-}
-
-Target *target_built_in(const char *name_or_triple) {
-    for (size_t index = 0; index < COUNT_OF(built_in); index++)
-        for (size_t alias = 0; alias < COUNT_OF(built_in->architectures); alias++)
-            if (has_architecture(name_or_triple, built_in[index].architectures[alias])) {
-                const EmbeddedFile *file = embedded_find(built_in[index].path);
-                Error error;
-                return target_parse(file->path, file->text, &error);
-            }
-    return NULL;
-}
-
-const char *target_built_in_name(uint32_t index) {
-    return index < COUNT_OF(built_in) ? built_in[index].name : NULL;
 }
 
 static void free_registers(Target *target) {

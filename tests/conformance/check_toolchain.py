@@ -71,6 +71,22 @@ class Toolchain(unittest.TestCase):
                 self.assertIn(opcode, code)
                 self.assertIsNone(re.search(r"= PHI ", code))
 
+    def test_the_system_that_was_named_is_compiled_for(self) -> None:
+        version = VERSIONS[-1]
+        for name, arguments, triple in (
+            ("f.c", ["--target", "arm64-apple-macos"], "arm64-apple-macos"),
+            ("f.c", ["--target", "x86_64-windows-msvc"], "x86_64-unknown-windows-msvc"),
+            ("f.c", ["--clang-flag=--target=x86_64-pc-windows-msvc"], "x86_64-pc-windows-msvc"),
+            ("f.ll", ["--target", "aarch64"], "arm64-apple-ios"),
+            ("f.bc", ["--target", "aarch64"], "arm64-apple-ios"),
+            ("f.bc", ["--target", "aarch64-linux-android"], "aarch64-unknown-linux-android"),
+        ):
+            if name != "f.c":
+                clang = [f"clang-{version}", "--target=arm64-apple-ios", "-O2", "-emit-llvm"]
+                corpus.run([*clang, "-S" if name == "f.ll" else "-c", "f.c"], self.folder)
+            code = self.passwalk(version, name, *arguments, "--emit", "mir")
+            self.assertIn(f'target triple = "{triple}', code)
+
     def test_a_trace_can_be_walked(self) -> None:
         for version in VERSIONS:
             commands = ["-c", "goto end", "-c", "back", "-c", "goto start", "-c", "show code"]

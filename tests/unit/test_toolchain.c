@@ -130,6 +130,36 @@ static void users_flags_win_and_are_not_repeated(void **state) {
                 "[-stop-after=x] [-o] [-] [f.ll]");
 }
 
+static void pic_is_not_forced_on_a_target_that_refuses_it(void **state) {
+    Sandbox *sandbox = *state;
+    install_pair();
+    install("clang", 19,
+            "case $* in *-fPIC*) echo 'clang: error: unsupported option' >&2; exit 1; esac\n" ECHO);
+    assert_runs(sandbox, NULL, SOURCE_C, "[-relocation-model=static]");
+    fixture_check_contains(sandbox->mir.bytes, "\nclang [-O2] [-fno-discard-value-names]");
+    fixture_check_contains(sandbox->mir.bytes, "the source");
+}
+
+static void ir_keeps_its_system_unless_another_is_named(void **state) {
+    Sandbox *sandbox = *state;
+    install_pair();
+    static const struct {
+        const char *triple;
+        bool any_system, overrides;
+    } cases[] = {{"aarch64-linux", true, false},
+                 {"aarch64-linux", false, true},
+                 {"riscv64-linux", true, true}};
+    const char *source = "; target triple = \"riscv64\"\ntarget triple = \"arm64-apple-macos\"\n";
+    for (size_t index = 0; index < COUNT_OF(cases); index++) {
+        ToolchainOptions options = {.triple = cases[index].triple,
+                                    .any_system = cases[index].any_system};
+        text_truncate(&sandbox->mir, 0);
+        assert_true(toolchain_compile(NULL, source, strlen(source), SOURCE_LLVM_IR, &options, NULL,
+                                      &sandbox->mir, &sandbox->error));
+        assert_int_equal(strstr(sandbox->mir.bytes, "[-mtriple=") != NULL, cases[index].overrides);
+    }
+}
+
 static void file_names_stay_file_names(void **state) {
     Sandbox *sandbox = *state;
     install_pair();
@@ -228,6 +258,8 @@ int main(void) {
         IN_FOLDER(the_newest_matching_pair_is_used),
         IN_FOLDER(missing_tools_say_what_to_install),
         IN_FOLDER(users_flags_win_and_are_not_repeated),
+        IN_FOLDER(pic_is_not_forced_on_a_target_that_refuses_it),
+        IN_FOLDER(ir_keeps_its_system_unless_another_is_named),
         IN_FOLDER(file_names_stay_file_names),
         IN_FOLDER(llc_is_asked_again_when_it_must_be),
         IN_FOLDER(one_function_is_extracted_if_it_can_be),
