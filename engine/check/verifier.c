@@ -10,6 +10,7 @@ typedef struct Verifier {
     Function *function;
     Error *error;
     Numbers marks; // by block id
+    bool as_llc;   // leave out the rules that only passwalk's passes need
 } Verifier;
 
 #define offend(verifier, entry, ...) report(verifier, entry, WORDS(__VA_ARGS__))
@@ -80,7 +81,7 @@ static bool verify_phi(Verifier *verifier, const Instruction *phi) {
     const Instruction *before = phi->previous;
     if (before != block->label && !is_phi(before))
         return offend(verifier, phi, "a PHI must come before all other instructions of its block");
-    if (block->label == verifier->function->first)
+    if (block->label == verifier->function->first && !verifier->as_llc)
         return offend(verifier, phi,
                       "the entry block cannot have a PHI: no edge brings its first value");
     // A mark is 1 for a predecessor, and 2 + its source's operand number once it has one.
@@ -95,7 +96,7 @@ static bool verify_phi(Verifier *verifier, const Instruction *phi) {
                           source[1].block, block);
         const Operand *earlier = *mark > 1 ? &phi->operands[*mark - 2] : source;
         if ((earlier->reg != source->reg || earlier->part != source->part) &&
-            operand_reads(earlier) && operand_reads(source))
+            operand_reads(earlier) && operand_reads(source) && !verifier->as_llc)
             return offend(verifier, phi, "this PHI has two different sources for {}",
                           source[1].block);
         *mark = index + 2;
@@ -133,7 +134,7 @@ static const Instruction *reader_of(const Function *function, const Instruction 
 static bool verify_def_flags(const Verifier *verifier, const Instruction *instruction,
                              const Operand *def) {
     const Function *function = verifier->function;
-    if (is_virtual(def->reg) && def->flags & IS_EARLY_CLOBBER)
+    if (is_virtual(def->reg) && def->flags & IS_EARLY_CLOBBER && !verifier->as_llc)
         each_operand (read, instruction)
             if (register_in(read) == def->reg && !operand_writes(read) && operand_reads(read) &&
                 !read->tie && operand_lanes(function, read) & operand_lanes(function, def))
@@ -203,7 +204,8 @@ static Bits find_doubtful(Function *function) {
 static bool verify_reads(const Verifier *verifier, Register reg) {
     Function *function = verifier->function;
     const Interval *interval = interval_of(function, reg);
-    if (!interval->undefined_read)
+    if (!interval->undefined_read ||
+        (verifier->as_llc && instruction_writes(interval->undefined_read, reg)))
         return true;
     return offend(
         verifier, interval->undefined_read,
@@ -234,6 +236,24 @@ bool verify_input(Function *function, Error *error) {
             if (operand_writes(operand) && !verify_def_flags(&verifier, entry, operand))
                 return false;
     return verify_flow(function, error);
+}
+
+bool verify_as_llc(Function *function, bool tracks_liveness, Error *error) {
+    Verifier verifier = {.function = function, .error = error, .as_llc = true};
+    vector_extend(&verifier.marks, function->blocks.count);
+    bool good = true;
+    each_block (block, function)
+        good = good && verify_block(&verifier, block);
+    vector_free(&verifier.marks);
+    if (!tracks_liveness)
+        return good;
+    each_entry (entry, function)
+        each_operand (operand, entry)
+            good =
+                good && (!operand_writes(operand) || verify_def_flags(&verifier, entry, operand));
+    each_virtual (reg, function)
+        good = good && verify_reads(&verifier, reg);
+    return good;
 }
 
 static bool verify_part(const Verifier *verifier, const Instruction *instruction, Register reg,

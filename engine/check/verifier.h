@@ -16,6 +16,9 @@ typedef enum Promise {
 // The rules for any input: PHIs match their edges, branches match the successor lists, and every
 // read has a def on every path. The error has the first offender's line.
 bool verify_input(Function *function, Error *error);
+// Only those of them that llc holds MIR to as it reads it. They depend on `tracksRegLiveness`.
+bool verify_as_llc(Function *function, bool tracks_liveness, Error *error);
 
-// Those, the promises, register classes, and that the engine's own books are in order.
+// Those of verify_input(), the promises, register classes, and that the engine's own books are in
+// order.
 bool verify_function(Function *function, uint32_t promises, Error *error);

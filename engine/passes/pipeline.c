@@ -164,7 +164,9 @@ static bool verify_after(Run *run, const char *what, uint32_t promises) {
 static bool can_run(Run *run, const Pass *pass, Text *notices, bool *failed) {
     Function *function = run->function;
     Text reason = {0};
-    bool blocked = pass->obstacle && pass->obstacle(function, &reason);
+    bool flawed = function->flaw && pass != &liveness_pass && pass != &intervals_pass;
+    text_add(&reason, flawed ? function->flaw : "");
+    bool blocked = flawed || (pass->obstacle && pass->obstacle(function, &reason));
     if (!blocked && pass->allows_phis && !pass->allows_phis(run->options) && has_phis(function)) {
         text_add(&reason, "it still has PHIs, which phi-elim removes");
         blocked = true;
@@ -176,7 +178,7 @@ static bool can_run(Run *run, const Pass *pass, Text *notices, bool *failed) {
                 "%s cannot run on %s: %s", pass->name, function->name, reason.bytes);
     if (blocked)
         explain(function, "refusal", "cannot-run", "{} cannot run: {}.", pass->name, reason.bytes);
-    if (blocked && !*failed && notices)
+    if (blocked && !flawed && !*failed && notices)
         text_format(notices, "%s: %s is left out: %s\n", function->name, pass->name, reason.bytes);
     text_free(&reason);
     return !blocked;
@@ -239,8 +241,11 @@ bool pipeline_run(Function *function, const PassOptions *options, const Progress
     Overrides overrides = {0};
     Run run = {.function = function, .options = &merged, .error = error, .overrides = &overrides};
     function->progress = progress;
+    if (function->notices && notices)
+        text_add(notices, function->notices);
     bool done = function->observed ? function->observed->replay(function, &merged, error)
-                                   : make_plan(function, &merged, &plan, error) &&
+                                   : allocator_check_options(&merged, error) &&
+                                         make_plan(function, &merged, &plan, error) &&
                                          (!merged.edits || plan_edits(function, &plan, error)) &&
                                          read_overrides(&merged, &overrides, error) &&
                                          run_plan(&run, &plan, notices) &&

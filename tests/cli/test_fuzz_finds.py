@@ -71,7 +71,6 @@ class Mir(SourceTest):
 
     def test_flags_where_they_mean_nothing(self):
         start = "bb.0:\n %0:gr32 = MOV32ri 1\n %1:gr32 = NOT32r %0\n "
-        self.assert_refused("only a def can be early-clobber", start + "RET 0, early-clobber %1")
         for flag in "internal", "debug-use":
             self.assert_allocates(start + f"RET 0, {flag} %0, %1")
 

@@ -205,11 +205,11 @@ class Input(ProgramTest):
             ("RET 0,^\u00a0$eax", "no-break space"),
             ("RET 0, ^, $eax", "expected an operand"),
             ("RET 0, ^$eax.sub_8bit", "only a virtual register takes"),
-            ("RET 0, $eax^(tied-def 9)", "a tie must join"),
+            ("^RET 0, $eax(tied-def 9)", "a tie must join"),
             ("JMP_1 ^%bb.9", "there is no block bb.9"),
             ('INLINEASM &^"é, 1', "this string is not closed"),
             ('INLINEASM &"é", target-flags^(a', "this '(' is not closed"),
-            ("^%0:gr32 = COPY 5", "a COPY has one result and one source"),
+            ("^%0:gr32 = COPY", "a COPY has one result and one source"),
             ("^%0:gr32 = PHI %1", "a PHI has a result"),
             ("^bb.0:", "there is a block bb.0 already"),
             ("bb.1^", "label ends with ':'"),
@@ -218,11 +218,10 @@ class Input(ProgramTest):
             ("BUNDLE {\nBUNDLE ^{", "bundles do not nest"),
             ("^RET 0, %3", "%3 is read here, but nothing defines it"),
             ("JCC_1 %bb.2, 4\nbb.1:\n%0:gr32 = MOV32ri 1\nbb.2:\n^RET 0, %0", "some path"),
-            ("^%0:gr32 = PHI %0, %bb.0\nJMP_1 %bb.0", "the entry block cannot have a PHI"),
             ("bb.1:\n^%0:gr32 = PHI %0, %bb.1", "not a predecessor of bb.1"),
             ("RET 0\n^NOOP", "only branches may follow"),
         ):
-            text = function("bb.0:\n" + body)
+            text = function("bb.0:\n" + body).replace("---", "tracksRegLiveness: true")
             before = text[:text.index("^")].split("\n")
             place = f"{len(before)}:{len(before[-1]) + 1}"
             self.assert_refused(text.replace("^", ""), place, cause)
@@ -238,9 +237,8 @@ class Input(ProgramTest):
         for text, place, cause in (
             ("", "1:1", "defines no function"),
             ("int main() {}\n", "1:1", "this is not MIR"),
-            ("name: f\n", "1:1", "no 'body:'"),
             ("body: |\n  bb.0:\n", "1:1", "no 'name:'"),
-            ("name: f\nbody: bb\n", "2:7", "write 'body: |'"),
+            ("name: f\nbody: []\n", "2:7", "write 'body: |'"),
             ("name: f\nstack: [a\nbody: |\n", "3:5", "bad YAML"),
             ("name: f\nx: " + "[" * 99, "2:35", "nests more than"),
             ("name: &a f\nx: *a\n", "2:4", "no YAML aliases"),

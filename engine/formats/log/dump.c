@@ -73,7 +73,7 @@ static uint32_t mask_listed_as(Target *target, const char *text) {
     return number;
 }
 
-static void read_masks(Function *function) {
+void dump_read_masks(Function *function) {
     each_entry (entry, function)
         each_operand (operand, entry)
             if (operand->kind == OPERAND_TEXT && string_starts_with(operand->text, MASK_OPENING))
@@ -165,10 +165,7 @@ static bool read_code(Module *module, Text *body, Dump *dump, Error *error) {
         error_quote(error, start);
         error->line += dump->first_line - 1;
     }
-    names_free(&reader.registers);
-    names_free(&reader.blocks);
-    vector_free(&reader.operands);
-    text_free(&reader.scratch);
+    reader_free(&reader);
     return read;
 }
 
@@ -185,7 +182,7 @@ bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *d
                  "this dump is no longer there; has the log changed since it was opened?")) &&
         read_code(module, &body, dump, error);
     if (read) {
-        read_masks(code);
+        dump_read_masks(code);
         slots_spread(code);
     }
     free(lines.line);

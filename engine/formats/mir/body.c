@@ -4,7 +4,6 @@
 #include "engine/ir/edit.h"
 #include "engine/ir/slots.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define NO_WEIGHT UINT64_MAX
@@ -24,35 +23,6 @@ typedef struct Body {
     uint32_t bundle_line, instruction_count;
     Numbers edge_place; // by block id, while one block's edges are added: 1 + the edge's index
 } Body;
-
-static bool at_label(const Reader *reader) {
-    return string_starts_with(reader->at, "bb.") && isdigit((unsigned char)reader->at[3]);
-}
-
-static const char *comment_start(const char *at, const char *end) {
-    if (!memchr(at, ';', (size_t)(end - at)))
-        return end;
-    for (bool quoted = false; at < end && (quoted || *at != ';'); at++)
-        quoted ^= *at == '"';
-    return at;
-}
-
-// Moves to the next line that says something.
-static bool next_line(Reader *reader, Span *rest) {
-    while (rest->start < rest->end) {
-        const char *end = memchr(rest->start, '\n', span_length(*rest));
-        reader->line++;
-        reader->line_start = reader->at = rest->start;
-        reader->end = comment_start(rest->start, end ? end : rest->end);
-        rest->start = end ? end + 1 : rest->end;
-        skip_spaces(reader);
-        while (reader->end > reader->at && (reader->end[-1] == ' ' || reader->end[-1] == '\t'))
-            reader->end--;
-        if (reader->at < reader->end)
-            return true;
-    }
-    return false;
-}
 
 // Blocks may be named before they appear, so their numbers are gathered first.
 static bool find_labels(Reader *reader, Span body) {
@@ -83,7 +53,8 @@ static const char *attributes_start(Span label) {
         quoted ^= *at == '"';
         depth += quoted ? 0 : (*at == ')') - (*at == '(');
         if (!depth)
-            return at == label.start || at[-1] == ' ' || at[-1] == '\t' ? at : label.end;
+            return at <= after_name(label.start) || at[-1] == ' ' || at[-1] == '\t' ? at
+                                                                                    : label.end;
     }
     return label.end;
 }
@@ -148,12 +119,14 @@ static bool read_live_ins(Body *body) {
     while (reader->at < reader->end) {
         const char *start = reader->at;
         Span name = take(reader, "$") ? take_word(reader, "_") : (Span){start, start};
-        LiveIn live_in = {span_length(name) ? physical_named(reader, name) : 0, ALL_LANES};
-        if (!live_in.reg)
+        if (!span_length(name))
             return syntax_error(reader, start, "expected a physical register, which begins with $");
+        LiveIn live_in = {physical_named(reader, name), ALL_LANES};
+        skip_spaces(reader);
         if ((take(reader, ":") && !take_number(reader, &live_in.lanes)) || !end_of_item(reader))
             return false;
-        vector_push_in(&reader->function->arena, &body->block->live_ins, live_in);
+        if (live_in.reg)
+            vector_push_in(&reader->function->arena, &body->block->live_ins, live_in);
     }
     return true;
 }
@@ -167,9 +140,9 @@ static bool read_line(Body *body) {
                    : read_label(body);
     if (!body->block)
         return syntax_error(reader, reader->at, "expected a block's label, such as 'bb.0:'");
-    if (take(reader, "successors:"))
+    if (take_list_name(reader, "successors"))
         return read_successors(body);
-    if (take(reader, "liveins:"))
+    if (take_list_name(reader, "liveins"))
         return read_live_ins(body);
 
     bool bundled = body->bundle_line, opens = reader->end[-1] == '{';
@@ -216,17 +189,19 @@ static void infer_edges(Body *body, const Block *block) {
     vector_push(&body->edges, (ListedEdge){block->id, block->end->block->id, NO_WEIGHT});
 }
 
+// Beside edges that have a weight, one that has none is never taken.
+static double weight_of(const ListedEdge *edge) {
+    return edge->weight == NO_WEIGHT ? 0 : (double)edge->weight;
+}
+
 // Adds one block's edges, merging repeats and scaling their weights to probabilities.
 static void add_edges(Body *body, const ListedEdge *first, const ListedEdge *end) {
     Function *function = body->reader->function;
     Block *block = function->blocks.items[first->from];
     double total = 0;
-    block->has_probabilities = true;
-    for (const ListedEdge *edge = first; edge < end; edge++) {
-        block->has_probabilities &= edge->weight != NO_WEIGHT;
-        total += (double)edge->weight;
-    }
-    block->has_probabilities &= total > 0;
+    for (const ListedEdge *edge = first; edge < end; edge++)
+        total += weight_of(edge);
+    block->has_probabilities = total > 0;
     for (const ListedEdge *edge = first; edge < end; edge++) {
         uint32_t *place = &body->edge_place.items[edge->to];
         if (!*place) {
@@ -234,7 +209,7 @@ static void add_edges(Body *body, const ListedEdge *first, const ListedEdge *end
             *place = block->successors.count;
         }
         double share =
-            block->has_probabilities ? (double)edge->weight / total : 1.0 / (double)(end - first);
+            block->has_probabilities ? weight_of(edge) / total : 1.0 / (double)(end - first);
         block->successors.items[*place - 1].probability += (uint32_t)(share * CERTAIN + 0.5);
     }
     for (const ListedEdge *edge = first; edge < end; edge++)
@@ -282,9 +257,11 @@ bool read_body(Reader *reader, Span text, uint32_t line) {
     if (read && body.bundle_line)
         read = fail_at(reader->error, (Location){reader->module->file, body.bundle_line, 1},
                        "this bundle is not closed");
-    if (read && !body.block)
-        read = fail_at(reader->error, (Location){reader->module->file, line - 1, 1},
-                       "this body has no block; it should begin with 'bb.0:'");
+    if (read && !body.block) {
+        edit_new_block(reader->function, NULL, 0)->label->line = line - 1;
+        add_notice(reader, line - 1, "%s has no code; it is shown as one empty block",
+                   reader->function->name);
+    }
     if (read)
         connect_blocks(&body);
     vector_free(&body.edges);

@@ -42,8 +42,9 @@ static const char *scalar(const yaml_node_t *node) {
 static yaml_node_t *member(Document *document, const yaml_node_t *node, const char *key) {
     if (!node || node->type != YAML_MAPPING_NODE)
         return NULL;
-    for (yaml_node_pair_t *pair = node->data.mapping.pairs.start;
-         pair < node->data.mapping.pairs.top; pair++)
+    // Of two entries with one key, llc takes the last.
+    for (yaml_node_pair_t *pair = node->data.mapping.pairs.top;
+         pair-- > node->data.mapping.pairs.start;)
         if (!strcmp(scalar(yaml_document_get_node(&document->yaml, pair->key)), key))
             return yaml_document_get_node(&document->yaml, pair->value);
     return NULL;
@@ -53,13 +54,23 @@ static const char *field(Document *document, const yaml_node_t *node, const char
     return scalar(member(document, node, key));
 }
 
+// LLVM takes the base from the prefix: 0x, 0b, 0o or 0. Returns whether it is all a number.
+static bool parse_number(const char *string, uint32_t *number) {
+    int base = string[0] != '0' ? 10 : (string[1] | 32) == 'b' ? 2 : string[1] == 'o' ? 8 : 0;
+    char *end;
+    unsigned long long value = strtoull(string + (base == 2 || base == 8 ? 2 : 0), &end, base);
+    *number = (uint32_t)value;
+    return end > string && !*end && value <= UINT32_MAX;
+}
+
 static uint32_t number_field(Document *document, const yaml_node_t *node, const char *key) {
-    return (uint32_t)strtoul(field(document, node, key), NULL, 10);
+    uint32_t number;
+    return parse_number(field(document, node, key), &number) ? number : 0;
 }
 
 static bool any_true(Document *document, const yaml_node_t *node, const char *const *keys) {
     for (; *keys; keys++)
-        if (!strcmp(field(document, node, *keys), "true"))
+        if (words_contain("true True TRUE yes Yes YES y Y on On ON", field(document, node, *keys)))
             return true;
     return false;
 }
@@ -78,11 +89,12 @@ static bool fail_node(Document *document, const yaml_node_t *node, const char *m
 static bool read_registers(Document *document, yaml_node_t *root) {
     Reader *reader = &document->reader;
     each_item (item, document, member(document, root, "registers")) {
-        const char *id = field(document, item, "id"), *name = field(document, item, "class");
-        if (!*id || id[strspn(id, "0123456789")] || strlen(id) > MOST_DIGITS || !*name)
-            return fail_node(document, item, "a register needs a numeric 'id' and a 'class'");
+        const char *name = field(document, item, "class");
+        uint32_t id;
         char spelled[16];
-        (void)snprintf(spelled, sizeof spelled, "%%%s", id);
+        if (!parse_number(field(document, item, "id"), &id) || !*name ||
+            snprintf(spelled, sizeof spelled, "%%%u", id) > 1 + MOST_DIGITS)
+            return fail_node(document, item, "a register needs a numeric 'id' and a 'class'");
         Register reg = virtual_named(reader, whole(spelled));
         const char *hint = field(document, item, "preferred-register");
         virtual_of(reader->function, reg)->register_class = class_named(reader, whole(name));
@@ -138,7 +150,11 @@ static void keep_keys(Document *document, yaml_node_t *root) {
             continue;
         Span span = {cursor_seek(&document->cursor, key->start_mark.index),
                      document->source->text.end};
-        if (pair + 1 < top)
+        if (root->data.mapping.style == YAML_FLOW_MAPPING_STYLE)
+            span.end =
+                cursor_seek(&document->cursor,
+                            yaml_document_get_node(&document->yaml, pair->value)->end_mark.index);
+        else if (pair + 1 < top)
             span.end =
                 cursor_seek(&document->cursor,
                             yaml_document_get_node(&document->yaml, pair[1].key)->start_mark.index);
@@ -182,7 +198,8 @@ static void read_frame(Document *document, yaml_node_t *root) {
 static bool read_table_blocks(Document *document, const yaml_node_t *entry, JumpTable *table) {
     Function *function = document->reader.function;
     each_item (item, document, member(document, entry, "blocks")) {
-        Span number = digits_at(string_starts_with(scalar(item), "%bb.") ? scalar(item) + 4 : "");
+        const char *name = scalar(item) + strspn(scalar(item), " ");
+        Span number = digits_at(string_starts_with(name, "%bb.") ? name + 4 : "");
         uint32_t id = names_find(&document->reader.blocks, number.start, span_length(number));
         if (id == NAME_ABSENT)
             return fail_node(document, item,
@@ -207,19 +224,53 @@ static bool read_jump_tables(Document *document, yaml_node_t *root) {
     return true;
 }
 
+static bool read_body_text(Reader *reader, Span text, uint32_t line) {
+    Text copy = {0};
+    bool read = read_body(reader, without_comments(text, &copy), line);
+    text_free(&copy);
+    return read;
+}
+
+// A body in quotes has other lines than the file, so all of it counts as on its first.
+static bool read_quoted_body(Reader *reader, const char *text, uint32_t line) {
+    if (!read_body_text(reader, whole(text), line + 1)) {
+        reader->error->line = line;
+        reader->error->column = 0;
+        return false;
+    }
+    each_entry (entry, reader->function)
+        entry->line = entry->line ? line : 0;
+    return true;
+}
+
 // The body is read from the file's own text, so that errors have their true columns.
 static bool read_body_node(Document *document, yaml_node_t *root) {
     const yaml_node_t *body = member(document, root, "body");
-    if (!body)
-        return fail_node(document, root, "this function has no 'body:'");
-    if (body->type != YAML_SCALAR_NODE || body->data.scalar.style != YAML_LITERAL_SCALAR_STYLE)
+    uint32_t line = document->source->line + (uint32_t)(body ? body : root)->start_mark.line;
+    if (body && body->type != YAML_SCALAR_NODE)
         return fail_node(document, body, "write 'body: |', with the blocks indented below it");
+    if (!body || (body->data.scalar.style != YAML_LITERAL_SCALAR_STYLE &&
+                  body->data.scalar.style != YAML_FOLDED_SCALAR_STYLE))
+        return read_quoted_body(&document->reader, scalar(body), line);
     Span text = {cursor_seek(&document->cursor, body->start_mark.index), NULL};
     text.end = cursor_seek(&document->cursor, body->end_mark.index);
+    // A tag may stand on a line above the `|`.
+    for (; *text.start != '|' && *text.start != '>'; text.start++)
+        line += *text.start == '\n';
     const char *first_line = span_find(text, "\n");
     text.start = first_line ? first_line + 1 : text.end;
-    return read_body(&document->reader, text,
-                     document->source->line + (uint32_t)body->start_mark.line + 1);
+    return read_body_text(&document->reader, text, line + 1);
+}
+
+// llc reads some code that breaks the rules which the passes rely on. That opens, to be looked at.
+static bool verify_document(Document *document, const yaml_node_t *root) {
+    Reader *reader = &document->reader;
+    Error flaw;
+    if (verify_input(reader->function, &flaw))
+        return true;
+    add_flaw(reader, flaw.line, flaw.message);
+    bool tracks = any_true(document, root, (const char *[]){"tracksRegLiveness", NULL});
+    return verify_as_llc(reader->function, tracks, reader->error);
 }
 
 static bool read_document(Document *document) {
@@ -232,7 +283,7 @@ static bool read_document(Document *document) {
     read_frame(document, root);
     slots_spread(function);
     complete_live_ins(function);
-    return verify_input(function, document->reader.error);
+    return verify_document(document, root);
 }
 
 bool mir_read_function(Module *module, uint32_t index, Function **function, Error *error) {
@@ -254,7 +305,9 @@ bool mir_read_function(Module *module, uint32_t index, Function **function, Erro
         return false;
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text.start, span_length(text));
+    Text strict = {0};
+    copy_for_libyaml(&strict, text);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)strict.bytes, strict.length);
     bool loaded = yaml_parser_load(&parser, &document.yaml);
     const yaml_node_t *root = loaded ? yaml_document_get_root_node(&document.yaml) : NULL;
     bool read = root && root->type == YAML_MAPPING_NODE
@@ -264,9 +317,7 @@ bool mir_read_function(Module *module, uint32_t index, Function **function, Erro
     if (loaded)
         yaml_document_delete(&document.yaml);
     yaml_parser_delete(&parser);
-    names_free(&document.reader.registers);
-    names_free(&document.reader.blocks);
-    vector_free(&document.reader.operands);
-    text_free(&document.reader.scratch);
+    text_free(&strict);
+    reader_free(&document.reader);
     return read;
 }

@@ -38,8 +38,9 @@ static bool on_scalar(Indexer *indexer, const yaml_event_t *event) {
     const char *value = (const char *)event->data.scalar.value;
     if (!indexer->depth && *value) {
         Span *ir = module->source;
-        if (event->data.scalar.style != YAML_LITERAL_SCALAR_STYLE || ir->start ||
-            module->functions.count)
+        yaml_scalar_style_t style = event->data.scalar.style;
+        if ((style != YAML_LITERAL_SCALAR_STYLE && style != YAML_FOLDED_SCALAR_STYLE) ||
+            ir->start || module->functions.count)
             return fail_at(indexer->error, location_of(indexer, event->start_mark),
                            "this is not MIR: expected a function, with 'name:' and 'body:'");
         ir->start = cursor_seek(&indexer->cursor, event->start_mark.index);
@@ -119,7 +120,9 @@ static bool index_documents(Module *module, const Progress *progress, Error *err
     Indexer indexer = {.module = module, .error = error, .cursor = {.at = text}};
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, module->text.length);
+    Text strict = {0};
+    copy_for_libyaml(&strict, (Span){text, text + module->text.length});
+    yaml_parser_set_input_string(&parser, (const unsigned char *)strict.bytes, strict.length);
     bool good = true;
     for (yaml_event_type_t type = YAML_NO_EVENT; good && type != YAML_STREAM_END_EVENT;) {
         yaml_event_t event;
@@ -132,6 +135,7 @@ static bool index_documents(Module *module, const Progress *progress, Error *err
         yaml_event_delete(&event);
     }
     yaml_parser_delete(&parser);
+    text_free(&strict);
     return good;
 }
 
@@ -145,6 +149,32 @@ static void defined_name(Span line, Text *name) {
         text_add_character(name,
                            escaped ? (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16) : *at);
         at += escaped ? 2 : 0;
+    }
+}
+
+// Where there is only IR, llc gives each of its functions an empty body.
+static void list_definitions(Module *module, Span ir) {
+    Text name = {0};
+    uint32_t number =
+        location_in("", module->text.bytes, (size_t)(ir.start - module->text.bytes)).line;
+    for (Span line = {ir.start, ir.start}; line.start < ir.end;
+         line.start = line.end + 1, number++) {
+        line.end = line.start + strcspn(line.start, "\n");
+        if (!string_starts_with(line.start + strspn(line.start, " "), "define "))
+            continue;
+        defined_name(line, &name);
+        Text keys = {0};
+        text_add(&keys, "name: '");
+        for (const char *at = text_string(&name); *at; at++)
+            text_format(&keys, *at == '\'' ? "%c'" : "%c", *at);
+        text_add(&keys, "'\n");
+        const char *kept = text_keep(&keys, &module->arena);
+        MirDocument document = {.text = {kept, kept + strlen(kept)}, .line = number};
+        vector_push(
+            &module->functions,
+            (ModuleFunction){.name = text_keep(&name, &module->arena),
+                             .line = number,
+                             .source = arena_copy(&module->arena, &document, sizeof document)});
     }
 }
 
@@ -262,6 +292,8 @@ bool mir_open(Module *module, const char *path, const Progress *progress, Error 
     module->write_mir = mir_write;
     if (!index_documents(module, progress, error))
         return false;
+    if (!module->functions.count && ir->start)
+        list_definitions(module, *ir);
     if (module->functions.count) {
         index_ir(module, *ir);
         choose_target(module, *ir);

@@ -12,6 +12,8 @@
 
 enum { DEEPEST_BRACKETS = 64 };
 
+#define TIE_RULE "a tie must join a read to a def that has no other tie"
+
 static const struct {
     const char *word;
     uint16_t flags;
@@ -146,11 +148,9 @@ static bool read_register_suffix(Reader *reader, Operand *operand) {
         const Operand *first = reader->operands.items;
         def -= reader->from_log && def && reader->operands.count && first->kind == OPERAND_TEXT &&
                *first->text == '&';
-        Operand *partner = def < reader->operands.count ? &reader->operands.items[def] : NULL;
-        if (!partner || !operand_writes(partner) || partner->tie || operand_writes(operand))
-            return syntax_error(reader, start, "a tie must join a read to an earlier, untied def");
+        if (def >= MOST_OPERANDS || operand_writes(operand))
+            return syntax_error(reader, start, TIE_RULE);
         operand->tie = (uint16_t)(def + 1);
-        partner->tie = (uint16_t)(reader->operands.count + 1);
         return take(reader, ")") || syntax_error(reader, reader->at, "expected ')'");
     }
     reader->at = start;
@@ -185,6 +185,7 @@ static bool read_register(Reader *reader, Operand *operand) {
         operand->reg = physical_named(reader, name);
 
     uint32_t part = 0;
+    skip_spaces(reader);
     bool has_part = take(reader, ".");
     if (has_part && !read_part(reader, &part))
         return false;
@@ -194,8 +195,8 @@ static bool read_register(Reader *reader, Operand *operand) {
     if ((has_part || has_class) && !is_virtual(operand->reg))
         return syntax_error(reader, start,
                             "only a virtual register takes a sub-register index or a class");
-    if (operand->flags & IS_EARLY_CLOBBER && !(operand->flags & IS_DEF))
-        return syntax_error(reader, start, "only a def can be early-clobber");
+    if (!(operand->flags & IS_DEF))
+        operand->flags &= (uint16_t)~IS_EARLY_CLOBBER;
     if (has_class && !read_class(reader, operand->reg))
         return false;
     for (skip_spaces(reader); reader->at < reader->end && *reader->at == '('; skip_spaces(reader))
@@ -284,7 +285,7 @@ static bool read_other_operand(Reader *reader, uint32_t opcode_number, Operand *
         if (!skip_group(reader))
             return false;
     }
-    if (string_starts_with(start, "CustomRegMask(")) {
+    if (string_is("CustomRegMask", start, span_length(word))) {
         operand->kind = OPERAND_MASK;
         operand->number = read_custom_mask(reader, (Span){start, reader->at});
     } else {
@@ -294,9 +295,24 @@ static bool read_other_operand(Reader *reader, uint32_t opcode_number, Operand *
     return true;
 }
 
+// Target flags must not hide a block from the control flow.
+static void take_block_flags(Reader *reader, Operand *operand) {
+    const char *start = reader->at;
+    if (!reader->from_log && take(reader, "target-flags")) {
+        const char *close = span_find((Span){start, reader->end}, ")");
+        reader->at = close ? close + 1 : start;
+        skip_spaces(reader);
+    }
+    if (reader->at > start && string_starts_with(reader->at, "%bb."))
+        operand->text = keep(reader, (Span){start, reader->at});
+    else
+        reader->at = start;
+}
+
 static bool read_operand(Reader *reader, uint32_t opcode, Operand *operand) {
     if (at_register(reader))
         return read_register(reader, operand);
+    take_block_flags(reader, operand);
     if (string_starts_with(reader->at, "%bb.")) {
         operand->kind = OPERAND_BLOCK;
         return read_block_reference(reader, &operand->number);
@@ -326,10 +342,10 @@ static bool at_annotation(Reader *reader) {
     return found;
 }
 
-// operands: [operand (',' operand)*] [[','] annotation ...] ['::' memory operands]
+// operands: [operand (',' operand)* [',']] [annotation ...] ['::' memory operands]
 static bool read_operands(Reader *reader, Instruction *model) {
-    bool more = reader->at < reader->end && !at_memory_operands(reader);
-    for (; more && !at_annotation(reader); more = take(reader, ",")) {
+    for (; reader->at < reader->end && !at_memory_operands(reader) && !at_annotation(reader);
+         take(reader, ",")) {
         Operand operand = {0};
         if (!read_operand(reader, model->opcode, &operand) || !add_operand(reader, operand))
             return false;
@@ -429,6 +445,57 @@ static void drop_stray_flags(const Target *target, Instruction *model) {
         operand->flags &= (uint16_t)~stray;
 }
 
+// LLVM puts implicit registers last wherever they are written, and ties count from that order.
+static void move_implicit_last(Reader *reader) {
+    uint32_t count = reader->operands.count, kept = 0, at = 1;
+    Operand *operands = reader->operands.items;
+    while (at < count &&
+           (operands[at].flags & IS_IMPLICIT || !(operands[at - 1].flags & IS_IMPLICIT)))
+        at++;
+    if (at >= count)
+        return;
+    VECTOR(Operand) implicit = {0};
+    for (at = 0; at < count; at++)
+        if (operands[at].flags & IS_IMPLICIT)
+            vector_push(&implicit, operands[at]);
+        else
+            operands[kept++] = operands[at];
+    vector_each (Operand, operand, &implicit)
+        operands[kept++] = *operand;
+    vector_free(&implicit);
+}
+
+// Only the reads say what they are tied to.
+static bool tie_defs(Instruction *model) {
+    each_operand (read, model) {
+        if (!read->tie || operand_writes(read))
+            continue;
+        Operand *def = read->tie <= model->operand_count ? &model->operands[read->tie - 1] : NULL;
+        if (!def || !operand_writes(def) || def->tie)
+            return false;
+        def->tie = (uint16_t)(read - model->operands + 1);
+    }
+    return true;
+}
+
+// llc counts the operands of a COPY and its like, but hardly looks at them. One with the wrong
+// kinds gets an opcode of its own, of the same name, so that nothing takes it for the real thing.
+static bool check_shape(Reader *reader, Instruction *model, const char *start) {
+    const char *fault = shape_fault(model);
+    if (!fault)
+        return true;
+    const char *name = reader->target->opcodes.items[model->opcode].name;
+    if (reader->from_log || is_phi(model) ||
+        model->operand_count < (model->opcode == OP_IMPLICIT_DEF ? 1 : 2))
+        return syntax_error(reader, start, "%s", fault);
+    add_flaw(reader, reader->line, fault);
+    text_truncate(&reader->scratch, 0);
+    text_format(&reader->scratch, "%s/malformed", name);
+    model->opcode = target_opcode(reader->target, reader->scratch.bytes, reader->scratch.length);
+    reader->target->opcodes.items[model->opcode] = (Opcode){.name = name, .known = true};
+    return true;
+}
+
 // instruction: [register (',' register)* '='] flag* opcode operands
 bool read_instruction(Reader *reader, bool bundled) {
     const char *start = reader->at;
@@ -456,15 +523,19 @@ bool read_instruction(Reader *reader, bool bundled) {
     skip_spaces(reader);
     if (!read_operands(reader, &model))
         return false;
+    bool assembly = model.opcode == OP_INLINEASM || model.opcode == OP_INLINEASM_BR;
+    if (!assembly)
+        move_implicit_last(reader);
     model.operands = reader->operands.items;
     model.operand_count = reader->operands.count;
+    if (!tie_defs(&model))
+        return syntax_error(reader, start, TIE_RULE);
     drop_stray_flags(reader->target, &model);
     model.opcode = opcode_with_operands(reader->target, &model);
-    if (model.opcode == OP_INLINEASM || model.opcode == OP_INLINEASM_BR)
+    if (assembly)
         tie_assembly_operands(model.operands, model.operand_count);
-    const char *fault = shape_fault(&model);
-    if (fault)
-        return syntax_error(reader, start, "%s", fault);
+    if (!check_shape(reader, &model, start))
+        return false;
     edit_insert(reader->function, reader->function->end, &model);
     return true;
 }

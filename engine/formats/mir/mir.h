@@ -3,6 +3,7 @@
 //   index.c        finds the functions in the YAML stream, and the target
 //   function.c     one function's YAML: registers, stack, jump tables, what is reserved
 //   body.c         its blocks and edges
+//   lines.c        its statements and comments
 //   instruction.c  one line of its body
 //   print.c        instructions as text;  write.c  the whole file again
 #pragma once
@@ -43,6 +44,10 @@ static inline size_t span_length(Span span) {
 
 // Where `wanted` first stands in the span, or NULL.
 const char *span_find(Span span, const char *wanted);
+
+// LLVM's YAML is looser than libyaml's. Makes a copy that libyaml reads to the same effect, with
+// every character in its place.
+void copy_for_libyaml(Text *copy, Span text);
 
 // libyaml counts characters. This finds the byte, moving on from the last answer.
 typedef struct Cursor {

@@ -86,6 +86,8 @@ static void print_operand(const Printer *printer, const Operand *operand, bool b
             text_format(text, " %s", operand->text);
         break;
     case OPERAND_BLOCK:
+        if (operand->text && printer->full)
+            text_format(text, "%s ", operand->text);
         text_add(text, printer->full ? "%" : "");
         text_add(text, operand->block->name);
         break;

@@ -16,6 +16,24 @@ const char *span_find(Span span, const char *wanted) {
     return NULL;
 }
 
+void copy_for_libyaml(Text *copy, Span text) {
+    text_add(copy, "");
+    text_add_bytes(copy, text.start, span_length(text));
+    // For LLVM, a document may begin after any `...`, and these three characters end no line.
+    for (char *line = copy->bytes; *line; line += *line == '\n') {
+        if (string_starts_with(line, "...") && strchr(" \t\n", line[3]))
+            memset(line, '-', 3);
+        else if (string_starts_with(line, "%YAML") || string_starts_with(line, "%TAG"))
+            *line = '#';
+        line += strcspn(line, "\n");
+    }
+    for (char *at = copy->bytes; (at = strpbrk(at, "\xC2\xE2")); at++)
+        if (string_starts_with(at, "\xC2\x85"))
+            at[1] = '\xA0';
+        else if (string_starts_with(at, "\xE2\x80\xA8") || string_starts_with(at, "\xE2\x80\xA9"))
+            at[2] = '\xA6';
+}
+
 const char *cursor_seek(Cursor *cursor, size_t character) {
     for (; cursor->character < character && *cursor->at; cursor->character++)
         do
@@ -40,6 +58,35 @@ bool syntax_error(Reader *reader, const char *at, const char *format, ...) {
     fail_at_list(reader->error, location, format, arguments);
     va_end(arguments);
     return false;
+}
+
+void reader_free(Reader *reader) {
+    names_free(&reader->registers);
+    names_free(&reader->blocks);
+    vector_free(&reader->operands);
+    text_free(&reader->scratch);
+    if (reader->notices.length)
+        reader->function->notices = text_keep(&reader->notices, &reader->function->arena);
+}
+
+void add_notice(Reader *reader, uint32_t line, const char *format, ...) {
+    text_format(&reader->notices, "%s:%u: ", reader->module->file, line);
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(&reader->notices, format, arguments);
+    va_end(arguments);
+    text_add_character(&reader->notices, '\n');
+}
+
+void add_flaw(Reader *reader, uint32_t line, const char *cause) {
+    Function *function = reader->function;
+    if (function->flaw)
+        return;
+    add_notice(reader, line, "%s. The passes that would change %s are left out", cause,
+               function->name);
+    Text flaw = {0};
+    text_format(&flaw, "on line %u, %s", line, cause);
+    function->flaw = text_keep(&flaw, &function->arena);
 }
 
 void skip_spaces(Reader *reader) {

@@ -13,12 +13,30 @@ typedef struct Reader {
     uint32_t line;
     const char *line_start;
     const char *at, *end; // what is left of the line, its comment aside
+    bool line_goes_on;    // another statement follows on this line
 
     NameTable registers; // "%7" to its index
     NameTable blocks;    // "7" to its place in the layout, which is also its id
     VECTOR(Operand) operands;
     Text scratch;
+    Text notices;
 } Reader;
+
+void reader_free(Reader *reader);
+// Tells the user something about a line of this function.
+void add_notice(Reader *reader, uint32_t line, const char *format, ...) PRINTF_LIKE(3, 4);
+// Records what keeps the passes from changing the function. Only the first counts.
+void add_flaw(Reader *reader, uint32_t line, const char *cause);
+
+// Moves to the next statement: a label, a list, an instruction or a bundle's closing brace.
+bool next_line(Reader *reader, Span *rest);
+bool at_label(const Reader *reader);
+// Past the characters that llc takes in a name.
+const char *after_name(const char *at);
+// Takes the word and a colon, if both are next.
+bool take_list_name(Reader *reader, const char *word);
+// The body less its /* comments */, but for those that explain a number. It may be held in `copy`.
+Span without_comments(Span body, Text *copy);
 
 // Fails with the place of `at`, which is in the current line.
 bool syntax_error(Reader *reader, const char *at, const char *format, ...) PRINTF_LIKE(3, 4);
