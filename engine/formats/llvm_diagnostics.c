@@ -1,6 +1,8 @@
 // Finds the cause, and the place, in what a failed clang or llc printed.
 #include "engine/formats/llvm_tools.h"
 
+#include "engine/formats/log/messages.h"
+
 #include <regex.h>
 #include <stdio.h>
 #include <string.h>
@@ -79,25 +81,25 @@ static bool fail_with_line(const Process *process, char *line, const char *file,
     return false;
 }
 
-// The first line that reports an error; else the first that says anything; else NULL. The lines
-// that clang quotes from the source are indented, or come after their diagnostic.
-static char *find_cause(char *messages) {
+// The first line that reports an error; else the first that says anything, unless they are the end
+// of a log; else NULL. The lines that clang quotes from the source are indented, or come after
+// their diagnostic.
+static char *find_cause(char *messages, bool is_log) {
     char *first = NULL;
     char *rest;
     for (char *line = strtok_r(messages, "\r\n", &rest); line;
          line = strtok_r(NULL, "\r\n", &rest)) {
         first = first ? first : line;
-        if (string_starts_with(line, "error: ") || string_starts_with(line, "LLVM ERROR: ") ||
-            (*line != ' ' && (strstr(line, ": error: ") || strstr(line, ": fatal error: "))))
+        if (string_starts_with(line, "LLVM ERROR: ") || is_error_line(line))
             return line;
     }
-    return first;
+    return is_log ? NULL : first;
 }
 
 bool llvm_tools_fail(const Process *process, const char *file, Error *error) {
     const char *program = process->arguments.items[0];
     char *messages = memory_string(text_string(&process->messages));
-    char *cause = find_cause(messages);
+    char *cause = find_cause(messages, process->message_file);
     Location whole = {.file = file};
     if (process->status < 0 && !(cause && strstr(cause, "LLVM ERROR: ")))
         fail_at(error, whole, "%s crashed: %s", program, strsignal(-process->status));

@@ -2,6 +2,7 @@
 // reader. What differs: slot indexes may lead a line, and a mask is a list of registers.
 #include "engine/formats/log/log.h"
 
+#include "engine/formats/log/messages.h"
 #include "engine/formats/mir/debug_info.h"
 #include "engine/formats/mir/reader.h"
 #include "engine/ir/slots.h"
@@ -109,7 +110,8 @@ static uint32_t take_slot_index(char *line) {
 // The compiler's own messages are not indented, as instructions are.
 static bool is_diagnostic(const char *line) {
     return *line != ' ' && *line != '\t' &&
-           (strstr(line, "warning: ") || strstr(line, "remark: ") || strstr(line, "note: "));
+           (strstr(line, "warning: ") || strstr(line, "remark: ") || strstr(line, "note: ") ||
+            is_error_line(line));
 }
 
 // A bundle's brace comes after the comment that gives its place in the source.

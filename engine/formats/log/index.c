@@ -5,9 +5,10 @@
 //     ...
 //     # End machine code for function gcd.
 //
-// Whatever stands between dumps is passed over.
+// What stands between dumps is passed over, but for LLVM's messages of failure.
 #include "engine/formats/log/log.h"
 
+#include "engine/formats/log/messages.h"
 #include "engine/formats/mir/metadata.h"
 
 #include <ctype.h>
@@ -15,13 +16,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define OPENING "# Machine code for function "
-#define CLOSING "# End machine code for function "
-
 enum {
     LINES_BETWEEN_REPORTS = 4096,
-    USUAL_LINE = 4096,
-    LONGEST_LINE_MB = 64,
     // Nobody lists this many passes by name, so a log that has them was made with -print-*-all.
     PASSES_OF_A_COMPLETE_LOG = 16,
 };
@@ -46,7 +42,10 @@ typedef struct Indexer {
     NameTable functions;
     Bits allocated; // the functions whose latest dump has no virtual register
     DumpPlace banner, dump;
-    Text name; // of the function whose dump is open
+    const char *verified; // the title of the pass that the verifier says its coming dump is after
+    MessageReader messages;
+    Text name;    // of the function whose dump is open
+    bool repeats; // the open dump is the verifier's, and may show nothing new
     bool open, has_no_virtuals, has_banners;
     uint32_t latest; // 1 + the function of the last dump, unless a dump of IR has followed it
     uint32_t blocks, instructions, unfinished, first_unfinished, last_closing;
@@ -61,39 +60,6 @@ uint64_t hash_string(uint64_t hash, const char *string) {
         hash = hash_number(hash, word);
     }
     return hash_number(hash, length);
-}
-
-// getline() would take all memory for a line that never ends. Returns 0 if there is no line.
-static size_t read_line(LineReader *reader) {
-    for (size_t length = 0;; length = reader->capacity - 1) {
-        if (length + 1 >= reader->capacity) {
-            if ((reader->too_long = reader->capacity >= (size_t)LONGEST_LINE_MB << 20))
-                return 0;
-            reader->capacity = MAXIMUM(2 * reader->capacity, USUAL_LINE);
-            reader->line = memory_resize(reader->line, reader->capacity, 1);
-        }
-        char *rest = reader->line + length;
-        size_t room = reader->capacity - length;
-        if (!fgets(rest, (int)room, reader->file))
-            return length;
-        if (feof(reader->file))
-            return length + strlen(rest);
-        const char *end = memchr(rest, '\n', room - 1);
-        if (end)
-            return (size_t)(end + 1 - reader->line);
-    }
-}
-
-char *log_next_line(LineReader *reader) {
-    size_t length = read_line(reader);
-    if (!length)
-        return NULL;
-    reader->offset += (off_t)length;
-    reader->has_zero = strlen(reader->line) < length;
-    reader->unended = reader->line[length - 1] != '\n';
-    while (length && isspace((unsigned char)reader->line[length - 1]))
-        reader->line[--length] = '\0';
-    return reader->line + (string_starts_with(reader->line, "\xEF\xBB\xBF") ? 3 : 0);
 }
 
 static const char *keep_word(Indexer *indexer, const char *start, size_t length) {
@@ -132,17 +98,38 @@ static void abandon_dump(Indexer *indexer) {
     indexer->open = false;
 }
 
+// The verifier gives a pass's title alone. The function's last dump may have its name too.
+static DumpPlace name_verifier_dump(Indexer *indexer) {
+    const Text *name = &indexer->name;
+    uint32_t index = names_find(&indexer->functions, text_string(name), name->length);
+    const DumpPlaces *places =
+        index == NAME_ABSENT ? NULL : indexer->module->functions.items[index].source;
+    if (places && vector_last(places).title == indexer->verified)
+        return (DumpPlace){.pass = vector_last(places).pass, .title = indexer->verified};
+    Text banner = {0};
+    text_format(&banner, "After %s ***", indexer->verified);
+    read_banner(indexer, banner.bytes);
+    text_free(&banner);
+    return indexer->banner;
+}
+
 static void begin_dump(Indexer *indexer, const char *heading, off_t offset) {
     abandon_dump(indexer);
     const char *colon = strrchr(heading, ':');
     text_truncate(&indexer->name, 0);
     text_add_bytes(&indexer->name, heading, colon ? (size_t)(colon - heading) : strlen(heading));
+    indexer->repeats = !indexer->banner.pass && indexer->verified;
+    if (indexer->repeats)
+        indexer->banner = name_verifier_dump(indexer);
+    indexer->verified = NULL;
     indexer->dump = indexer->banner.pass ? indexer->banner
                                          : (DumpPlace){.pass = "dump", .title = "An unnamed dump"};
     indexer->dump.line = indexer->line;
     indexer->dump.offset = indexer->spools ? ftello(indexer->log->file) : offset;
     indexer->banner = (DumpPlace){0};
     indexer->has_no_virtuals = colon && strstr(colon, "NoVRegs");
+    indexer->dump.allocated = indexer->has_no_virtuals;
+    indexer->dump.failed_allocation = colon && strstr(colon, "FailedRegAlloc");
     indexer->blocks = indexer->instructions = 0;
     indexer->open = true;
 }
@@ -178,7 +165,11 @@ static void end_dump(Indexer *indexer) {
     ModuleFunction *function = &indexer->module->functions.items[index];
     indexer->dump.line_count = indexer->blocks ? indexer->line + 1 - indexer->dump.line : 0;
     function->size = function->size ? function->size : indexer->instructions;
-    vector_push_in(&indexer->module->arena, (DumpPlaces *)function->source, indexer->dump);
+    DumpPlaces *places = function->source;
+    if (!indexer->repeats || !places->count ||
+        vector_last(places).code_hash != indexer->dump.code_hash)
+        vector_push_in(&indexer->module->arena, places, indexer->dump);
+    messages_note_dump(&indexer->messages, function);
     if (indexer->has_no_virtuals && indexer->blocks)
         bits_add(&indexer->allocated, index);
     indexer->last_closing = indexer->line;
@@ -246,12 +237,13 @@ static void note_source_file(Indexer *indexer, const char *line) {
 }
 
 static void note_line(Indexer *indexer, char *line, off_t offset) {
+    messages_note_line(&indexer->messages, line, indexer->line, indexer->open);
     line += strspn(line, " \t");
     char *banner = *line && strchr("#;*", *line) ? line + strspn(line, "#; ") : line;
-    if (string_starts_with(banner, "*** IR Dump ")) {
+    if (string_starts_with(banner, BANNER)) {
         abandon_dump(indexer);
         indexer->has_banners = true;
-        read_banner(indexer, banner + strlen("*** IR Dump "));
+        read_banner(indexer, banner + strlen(BANNER));
     } else if (string_starts_with(line, OPENING)) {
         begin_dump(indexer, line + strlen(OPENING), offset);
     } else if (!indexer->open && *line) {
@@ -260,6 +252,9 @@ static void note_line(Indexer *indexer, char *line, off_t offset) {
         indexer->banner = (DumpPlace){0};
         if (!indexer->stray_closing && string_starts_with(line, CLOSING))
             indexer->stray_closing = indexer->line;
+        if (string_starts_with(line, "# After "))
+            indexer->verified =
+                keep_word(indexer, line + strlen("# After "), strlen(line) - strlen("# After "));
         if (*line == '!')
             note_source_file(indexer, line);
         const char *triple = string_starts_with(line, "target triple = \"") ? strchr(line, '"') : 0;
@@ -270,16 +265,33 @@ static void note_line(Indexer *indexer, char *line, off_t offset) {
         note_dump_line(indexer, line);
 }
 
+// Why a log with this line cannot be read, or NULL.
+static const char *find_obstacle(const Indexer *indexer, const char *line) {
+    // Further on, a zero byte may be from other output.
+    if (indexer->line <= 2 && (indexer->lines.has_zero || string_starts_with(line, "\xFF\xFE")))
+        return "this is UTF-16 or binary data; save it as UTF-8 text";
+    if (strchr(line, '\r') && strstr(line, OPENING) && strstr(line, CLOSING))
+        return "its lines end in a carriage return (CR) alone; save it with LF or CRLF line ends";
+    if (*line != '+' && *line != '-')
+        return NULL;
+    const char *code = line + 1 + strspn(line + 1, "0123456789B\t");
+    if (string_starts_with(code, OPENING) ||
+        (indexer->open && (string_starts_with(code, "bb.") || string_starts_with(code, "  "))))
+        return "this dump is a diff, as -print-changed=diff and cdiff print; make the log with "
+               "-print-after-all, or with -print-changed=quiet for a smaller one";
+    return NULL;
+}
+
 static bool walk(Indexer *indexer, uint64_t size, const Progress *progress, Error *error) {
     off_t offset = indexer->lines.offset;
     for (char *line; (line = log_next_line(&indexer->lines)); offset = indexer->lines.offset) {
         if (indexer->line++ % LINES_BETWEEN_REPORTS == 0 &&
             !progress_continue(progress, "reading the log", (uint64_t)offset, size))
             return fail_cancelled(error);
-        // Further on, a zero byte may be from other output.
-        if (indexer->line <= 2 && (indexer->lines.has_zero || string_starts_with(line, "\xFF\xFE")))
-            return fail_at(error, (Location){indexer->module->file, 1, 1},
-                           "this is UTF-16 or binary data; save it as UTF-8 text");
+        const char *obstacle = find_obstacle(indexer, line);
+        if (obstacle)
+            return fail_at(error, (Location){indexer->module->file, indexer->line, 1}, "%s",
+                           obstacle);
         note_line(indexer, line, offset);
     }
     Location location = {.file = indexer->module->file};
@@ -384,6 +396,8 @@ static bool finish(Indexer *indexer, Error *error) {
     indexer->log->complete = indexer->kept.count >= 2 * PASSES_OF_A_COMPLETE_LOG;
     mark_early_ends(indexer);
     settle_functions(module, indexer->log->complete);
+    if (!module->functions.count && indexer->log->messages.count)
+        return fail_with_message(module, indexer->log->messages.items, error);
     if (!module->functions.count)
         return fail_at(
             error, (Location){.file = module->file},
@@ -396,6 +410,7 @@ static bool finish(Indexer *indexer, Error *error) {
                                      "it may end before instruction selection"
                                    : "it holds no dump of machine code");
     note_losses(indexer);
+    messages_attribute(module);
     choose_target(indexer);
     module->introduction = introduction;
     module->read_function = log_read_function;
@@ -413,7 +428,11 @@ bool log_open_stream(Module *module, FILE *stream, const Progress *progress, Err
     Log *log = module->source = ARENA_NEW(&module->arena, Log, 1);
     log->file = regular ? stream : tmpfile();
     module->close = log->file ? close_log : NULL;
-    Indexer indexer = {.module = module, .log = log, .lines.file = stream, .spools = !regular};
+    Indexer indexer = {.module = module,
+                       .log = log,
+                       .lines.file = stream,
+                       .spools = !regular,
+                       .messages.module = module};
     bool opened = (log->file || fail(error, "cannot make a temporary file: %s", strerror(errno))) &&
                   walk(&indexer, regular ? (uint64_t)status.st_size : 0, progress, error) &&
                   finish(&indexer, error);
@@ -422,6 +441,7 @@ bool log_open_stream(Module *module, FILE *stream, const Progress *progress, Err
     free(indexer.lines.line);
     text_free(&indexer.triple);
     text_free(&indexer.name);
+    text_free(&indexer.messages.defined);
     names_free(&indexer.words);
     names_free(&indexer.functions);
     vector_free(&indexer.kept);

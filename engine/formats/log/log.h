@@ -4,26 +4,29 @@
 // then its first dump, and the later ones are replayed onto it one at a time, as edits.
 //
 //   index.c   finds the dumps and the target        dump.c    reads one dump
+//   lines.c   takes off colours and prefixes        messages.c  what LLVM says of its failures
 //   replay.c  goes through a function's dumps; replay.h lists its parts
 #pragma once
 
+#include "engine/formats/log/lines.h"
 #include "engine/formats/source_map.h"
-
-#include <stdio.h>
-#include <sys/types.h>
 
 bool log_open(Module *module, const char *path, const Progress *progress, Error *error);
 // The same for a stream, which the module takes over.
 bool log_open_stream(Module *module, FILE *stream, const Progress *progress, Error *error);
+
+// False, with LLVM's words, if the module is a log in which LLVM reports any failure.
+bool log_succeeded(const Module *module, Error *error);
 
 typedef struct DumpPlace {
     const char *pass, *title; // "phi-node-elimination", "Eliminate PHI nodes for ..."
     bool before;              // it shows the code before that pass
     uint32_t line, line_count;
     off_t offset;
-    uint64_t hash, code_hash; // of all its lines; of its blocks, slot indexes aside
-    uint64_t plain_hash;      // of those without their debug instructions
-    bool ends_early;          // it is its function's last, but more passes were to come
+    uint64_t hash, code_hash;          // of all its lines; of its blocks, slot indexes aside
+    uint64_t plain_hash;               // of those without their debug instructions
+    bool ends_early;                   // it is its function's last, but more passes were to come
+    bool allocated, failed_allocation; // LLVM marks it NoVRegs; FailedRegAlloc
 } DumpPlace;
 
 // ModuleFunction.source.
@@ -36,6 +39,7 @@ typedef struct Log {
     bool hides_debug_info; // passwalk asked for it, and only to find source lines
     NameTable sources;     // by a source file's name: its place in `paths`
     VECTOR(const char *) paths;
+    VECTOR(struct LlvmMessage) messages;
 } Log;
 
 typedef struct FrameObject {
@@ -58,19 +62,6 @@ void dump_read_masks(Function *function);
 void dump_free(Dump *dump);
 // Fills in the map from the function's first dump, but for the text of its lines.
 void log_read_debug_info(SourceMap *map, const Module *module, uint32_t index, Function *function);
-
-// The next line with no space or line end after it, or NULL. It lasts until the next call.
-typedef struct LineReader {
-    FILE *file;
-    char *line;
-    size_t capacity;
-    off_t offset;  // of the next line
-    bool unended;  // the last one read has no line end
-    bool has_zero; // it has a zero byte, and so seems to end there
-    bool too_long; // reading stopped at a line past the limit
-} LineReader;
-
-char *log_next_line(LineReader *reader);
 
 bool log_read_function(Module *module, uint32_t index, Function **function, Error *error);
 

@@ -1,6 +1,7 @@
 // A function of a log is its first dump. In place of passes, it has the dumps that follow.
 #include "engine/formats/log/replay.h"
 
+#include "engine/formats/log/failure.h"
 #include "engine/passes/passes.h"
 
 #include <string.h>
@@ -232,12 +233,19 @@ static const DumpPlace *last_wanted(Function *function, const DumpPlaces *places
     return place;
 }
 
-static bool replay_dumps(Replay *replay, const DumpPlace *first, const DumpPlace *last) {
+// With a message to come, a fault of passwalk's finding is a step on the way to it.
+static bool replay_dumps(Replay *replay, const DumpPlace *first, const DumpPlace *last,
+                         const LlvmMessage *message) {
     for (const DumpPlace *place = first; place <= last; place++) {
         replay->place = place;
         replay->follows_on = place > first && follows_on(replay, place);
         if (!replay_goes_on(replay))
             return fail_cancelled(replay->error);
+        // Code that LLVM itself rejects needs no second opinion.
+        if (message &&
+            (place->failed_allocation ||
+             (message->kind == MESSAGE_BAD_CODE && place->code_hash == message->shown->code_hash)))
+            replay->checks = false;
         bool good = true;
         if (place == first || place->hash != place[-1].hash) {
             good = dump_read(replay->module, replay->function->name, place, &replay->dump,
@@ -246,14 +254,41 @@ static bool replay_dumps(Replay *replay, const DumpPlace *first, const DumpPlace
                        : reject_dump(replay);
             dump_free(&replay->dump);
         }
-        if (!good)
+        if (!good && (!message || replay->error->cancelled))
             return false;
+        if (!good) {
+            judge_end(replay);
+            replay->checks = false;
+            judge_begin(replay);
+        }
         replay->allocator = is_allocator(place)  ? place
                             : is_rewriter(place) ? NULL
                                                  : replay->allocator;
     }
     note_unchanged(replay, last + 1);
     return true;
+}
+
+// The message that ends the function, unless the user stops short of it.
+static const LlvmMessage *message_reached(const LoggedFunction *logged, const PassOptions *options,
+                                          const DumpPlace *last) {
+    const LlvmMessage *message = message_about(logged->module, logged->places);
+    if (!message || (!options->stop_after && options->passes))
+        return NULL;
+    bool to_the_end = !options->stop_after || !strcasecmp(options->stop_after, check_pass.name);
+    return to_the_end || last > message->shown || last == message->during ? message : NULL;
+}
+
+// The step belongs to the pass that failed, if the log has a dump of it to put on the timeline.
+static bool end_with_message(Replay *replay, const DumpPlaces *places, const LlvmMessage *message) {
+    const DumpPlace *during = message->during;
+    if (during && during > places->items && during >= replay->place) {
+        replay_announce(replay, during);
+    } else {
+        begin_pass(replay, check_pass.name, "What LLVM itself reports.");
+        replay->observed->unchanged = NULL;
+    }
+    return explain_failure(replay, places, message);
 }
 
 static void replay_free(Replay *replay) {
@@ -283,6 +318,9 @@ static bool replay_log(Function *function, const PassOptions *options, Error *er
                                 : NULL;
     if (!last)
         return false;
+    const LlvmMessage *message = message_reached(logged, options, last);
+    if (message && !options->no_check)
+        last = message->shown;
     Replay replay = {.module = logged->module,
                      .function = function,
                      .observed = function->observed,
@@ -297,7 +335,8 @@ static bool replay_log(Function *function, const PassOptions *options, Error *er
         bits_add(&replay.introduced, virtual_index(reg));
     }
     judge_begin(&replay);
-    bool done = replay_dumps(&replay, first, last);
+    bool done = replay_dumps(&replay, first, last, message) &&
+                (!message || end_with_message(&replay, logged->places, message));
     if (done && (replay.checks || replay.renumbered || last->ends_early)) {
         begin_pass(&replay, check_pass.name, "passwalk's verdict on the dumps.");
         replay.observed->unchanged = NULL;
@@ -315,6 +354,8 @@ bool log_read_function(Module *module, uint32_t index, Function **function, Erro
     const ModuleFunction *listed = &module->functions.items[index];
     LoggedFunction logged = {module, listed->source};
     const DumpPlace *first = logged.places->items;
+    if (!logged.places->count)
+        return fail_with_message(module, message_about(module, logged.places), error);
     Dump dump;
     bool read = dump_read(module, listed->name, first, &dump, error);
     Function *made = *function = dump.code;
