@@ -10,6 +10,17 @@ typedef struct Pool {
     uint32_t size;
 } Pool;
 
+uint32_t register_width(const Snapshot *snapshot, uint32_t reg) {
+    const Trace *trace = snapshot->trace;
+    uint32_t class =
+        register_kind(trace, reg) == REGISTER_VIRTUAL ? snapshot->virtuals[reg].class : 0;
+    const Numbers *members = class ? &trace->classes.items[class].allocatable : NULL;
+    uint32_t width = UINT32_MAX;
+    for (uint32_t index = 0; members && index < members->count && width > 1; index++)
+        width = MINIMUM(width, trace->registers.items[members->items[index]].row.families.count);
+    return width && width != UINT32_MAX ? width : 1;
+}
+
 static void add_families(const Trace *trace, const Numbers *registers, Bits *families) {
     vector_each (uint32_t, reg, registers) {
         bits_add(families, trace_family(trace, *reg));
@@ -77,9 +88,10 @@ static void sweep(Peak *peak, const Snapshot *snapshot, const Numbers *competito
     int32_t *changes = memory_allocate(point_at(trace->entries.count, 0), sizeof *changes);
     vector_each (uint32_t, reg, competitors) {
         LiveRange range = liveness_main_range(&snapshot->liveness, *reg);
+        int32_t width = (int32_t)register_width(snapshot, *reg);
         vector_each (LiveSegment *, segment, &range) {
-            changes[(*segment)->start]++;
-            changes[(*segment)->end]--;
+            changes[(*segment)->start] += width;
+            changes[(*segment)->end] -= width;
         }
     }
     int32_t live = 0, most = 0;
@@ -95,6 +107,7 @@ static void sweep(Peak *peak, const Snapshot *snapshot, const Numbers *competito
             peak->position = position;
         most = live;
     }
+    peak->demand = (uint32_t)most;
     free(changes);
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/utf8.h"
 #include "engine/check/interpreter/interpreter.h"
+#include "engine/formats/log/log.h"
 #include "tui/commands/commands.h"
 #include "tui/export/export.h"
 #include "tui/input.h"
@@ -75,6 +76,7 @@ bool batch_emit(const Options *options, Error *error) {
     }
     for (uint32_t index = first; done && index < end && !ferror(stdout); index++)
         done = emit_function(options, module, index, index == first, error);
+    done = done && (options->input.function || log_succeeded(module, error));
     // Last, since reading a function may add to them.
     batch_report("passwalk: ", text_string(&module->notices));
     module_free(module);
@@ -141,6 +143,8 @@ bool batch_run(const Options *options, Error *error) {
         batch_report("", session.trace->heading.failure);
         done = fail(error, "the passes failed at step %u", session.trace->heading.last_step);
     }
+    if (done && session.module && !options->input.function)
+        done = log_succeeded(session.module, error);
     session_end(&session);
     return done;
 }

@@ -125,11 +125,24 @@ static void add_mask(Recorder *recorder, uint32_t number) {
     vector_free(&row.clobbered);
 }
 
+// Under GlobalISel a register has no class, and so no bank, until its instruction is selected.
+static void settle_banks(Recorder *recorder) {
+    Query query = database_query(
+        recorder->database,
+        "UPDATE registers SET bank = classes.bank FROM virtuals JOIN classes ON classes.id = class "
+        "WHERE register = registers.id AND registers.bank = 'other' AND classes.bank <> 'other'",
+        0, 0);
+    while (query_text(&query))
+        continue;
+}
+
 void register_ids_finish(Recorder *recorder) {
     RegisterIds *ids = &recorder->ids;
     register_ids_catch_up(recorder);
     bits_each (number, &ids->classes)
         add_class(recorder, number);
+    if (recorder->function->observed)
+        settle_banks(recorder);
     record_parts(recorder);
     bits_each (number, &ids->masks)
         add_mask(recorder, number);

@@ -1,6 +1,7 @@
 // Source goes through clang, llvm-extract and llc in turn, each reading what the last one wrote.
 #include "engine/formats/toolchain.h"
 
+#include "engine/formats/demangle.h"
 #include "engine/formats/llvm_tools.h"
 #include "engine/target/triple.h"
 
@@ -257,8 +258,23 @@ static void begin_log(Compilation *compilation, const char *source, const char *
     (void)fflush(options->log);
 }
 
+// llc knows only symbols, so a demangled name stands for every one that it could mean.
+static const char *filter_flag(Compilation *compilation, const char *source) {
+    const char *wanted = compilation->options->function;
+    Symbols symbols = {0};
+    symbols_add_mentioned(&symbols, compilation->bytes.length ? compilation->bytes.bytes : source);
+    symbols_demangle(&symbols, compilation->tools.progress);
+    Text flag = {0};
+    text_format(&flag, "-filter-print-funcs=%s", wanted);
+    vector_each (const MangledName, symbol, &symbols.list)
+        if (symbol->demangled && abbreviates_demangled(wanted, symbol->demangled))
+            text_format(&flag, ",%s", symbol->name);
+    symbols_free(&symbols);
+    return text_keep(&flag, &compilation->tools.arena);
+}
+
 // If llc fails, its messages are the end of the log.
-static bool log_llc(Compilation *compilation, const char *triple) {
+static bool log_llc(Compilation *compilation, const char *source, const char *triple) {
     enum { LONGEST_MESSAGES = 1 << 16 };
     const ToolchainOptions *options = compilation->options;
     Process llc = {.message_file = fileno(options->log),
@@ -271,7 +287,7 @@ static bool log_llc(Compilation *compilation, const char *triple) {
     if (!user_sets(options, "print-after") && !user_sets(options, "print-before"))
         ADD(&llc, "-print-after-all");
     if (options->function && !user_sets(options, "filter-print-funcs"))
-        ADD(&llc, join(compilation, "-filter-print-funcs=", options->function));
+        ADD(&llc, filter_flag(compilation, source));
     add_arguments(&llc, options->llc_flags, options->llc_flag_count);
     ADD(&llc, "-o", "/dev/null", compilation->argument);
     bool ran = process_run(&llc, "running llc", compilation->tools.progress, compilation->error);
@@ -309,8 +325,8 @@ bool toolchain_compile(const char *path, const char *bytes, size_t length, Sourc
     const char *triple = is_source || !compiled ? NULL : overriding_triple(&compilation, bytes);
     if (compiled && options->log)
         begin_log(&compilation, bytes, triple);
-    compiled = compiled &&
-               (options->log ? log_llc(&compilation, triple) : run_llc(&compilation, triple, mir));
+    compiled = compiled && (options->log ? log_llc(&compilation, bytes, triple)
+                                         : run_llc(&compilation, triple, mir));
     if (compiled && options->used_llc)
         text_add(options->used_llc, compilation.tools.llc);
     text_free(&compilation.bytes);

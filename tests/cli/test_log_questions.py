@@ -93,7 +93,7 @@ class Costs(LogTest):
 class Comparing(LogTest):
     def test_a_log_that_ends_early_is_no_result(self):
         start = PRESSURE.index(dump_after("greedy"))
-        for log in PRESSURE[:start + 400], EVERY_PASS + PRESSURE[:start] + "Stack dump:\n":
+        for log in PRESSURE[:start + 400], EVERY_PASS + PRESSURE[:start] + "Killed\n":
             said = self.said(PRESSURE, f"compare {self.write(log, 'cut.log')}")
             self.assertRegex(said, "Run 2 is incomplete: its log ends after ")
             self.assertIn("after greedy, which run 2 does not reach", said)

@@ -2,6 +2,7 @@
 #include "tui/views/code.h"
 
 #include "db/lanes.h"
+#include "db/pressure.h"
 #include "tui/views/chart.h"
 #include "tui/views/listing.h"
 #include "tui/views/reason.h"
@@ -137,8 +138,9 @@ static void draw_pressure(const Session *session, const Window *window, int end,
         Point point = chart_point(session, window->rows.items[y]);
         uint32_t count = 0;
         vector_each (LiveSegment *, segment, segments)
-            count += (*segment)->start <= point && point < (*segment)->end &&
-                     competes(trace, (*segment)->reg, bank);
+            if ((*segment)->start <= point && point < (*segment)->end &&
+                competes(trace, (*segment)->reg, bank))
+                count += register_width(session->snapshot, (*segment)->reg);
         bool excess = limit && count > limit;
         line_format(&line, excess ? REMOVED | BOLD : FAINT, "%u", count);
         area_line_before(window->body, end, y, &line);

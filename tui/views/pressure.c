@@ -70,8 +70,11 @@ static int draw(Session *session, uint32_t item, Area area) {
     }
     line_add(&line, FAINT,
              virtual->class ? session->trace->classes.items[virtual->class].name : "");
+    uint32_t width = register_width(snapshot, reg);
     if (!session->batch)
-        line_cut(&line, WEIGHT_COLUMN - 3);
+        line_cut(&line, WEIGHT_COLUMN - 3 - (width > 1 ? (int)sizeof " x8" - 1 : 0));
+    if (width > 1)
+        line_format(&line, PLAIN, " ×%u", width);
     next_column(&line, WEIGHT_COLUMN);
     if (virtual->weight > 0)
         add_real(&line, PLAIN, virtual->weight);
@@ -103,11 +106,17 @@ static void decorate(Session *session, const Window *window) {
     uint32_t block = session->trace->entries.items[peak->position].row.block;
     Line line = {0};
     line_format(&line, BOLD, "Highest pressure in %s: ", pressure->name.bytes);
-    line_format(&line, peak->limit && peak->live.count > peak->limit ? REMOVED | BOLD : BOLD,
-                "%u live", peak->live.count);
-    if (peak->limit) {
+    line_format(&line, peak->limit && peak->demand > peak->limit ? REMOVED | BOLD : BOLD, "%u live",
+                peak->demand);
+    if (!peak->limit) {
+        line_add(&line, BOLD, peak->demand == 1 ? " value" : " values");
+    } else {
         line_add(&line, BOLD, ", for ");
         line_add_count(&line, BOLD, peak->limit, "register", "registers");
+    }
+    if (peak->demand != peak->live.count) {
+        line_add(&line, PLAIN, ", in ");
+        line_add_count(&line, PLAIN, peak->live.count, "value", "values");
     }
     if (peak->ties)
         line_format(&line, FAINT, " (as on %u more %s)", peak->ties,
@@ -120,7 +129,10 @@ static void decorate(Session *session, const Window *window) {
         add_code(&line, session, snapshot, peak->position, PLAIN,
                  snapshot->lines[peak->position].brief);
     area_line(window->heading, 2, 1, &line);
-    if (snapshot->placed_count)
+    if (!peak->limit)
+        area_text(window->heading, 2, 2, FAINT,
+                  "No description tells their banks or widths, so this is no count of registers.");
+    else if (snapshot->placed_count)
         area_text(window->heading, 2, 2, FAINT,
                   "What is spilled no longer counts; go back before allocation to see the demand.");
     area_text(window->heading, 2, 3, FAINT, "register");

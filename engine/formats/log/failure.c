@@ -225,8 +225,11 @@ bool explain_failure(Replay *replay, const DumpPlaces *places, const LlvmMessage
     if (at && explaining(function) && is_out_of_registers(message))
         explain_demand(function, at);
     explain_words(replay, message);
-    explain_note(function, "That is line {} of the log. The code is the dump {} {}.{}",
-                 message->line, replay->place->before ? "before" : "after", replay->place->pass,
+    if (strstr(message->words, " at line "))
+        explain_note(function,
+                     "llc's \"line\" is clang's own mark for the statement, not its line.");
+    explain_note(function, "That is line {} of the log, and the code is the dump at line {}.{}",
+                 message->line, replay->place->line,
                  replay->place < &vector_last(places) ? " --no-check shows the later ones." : "");
     explain(function, "failure", "llvm", "{}", text.bytes);
     text_free(&text);

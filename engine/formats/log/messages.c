@@ -132,7 +132,8 @@ static void go_on(MessageReader *reader, LlvmMessage *message, const char *line)
             message->assembly = keep_line(reader, text + strspn(text, "0123456789 \t|"));
         // A caret marks nothing once the lines are set afresh.
         if (text[strspn(text, " \t|^~")] && !string_starts_with(line, "PLEASE ") &&
-            !string_starts_with(line, "Stack dump") && message->kind != MESSAGE_CRASH)
+            !string_starts_with(line, "Stack dump") && !string_starts_with(line, "- function:") &&
+            message->kind != MESSAGE_CRASH)
             add_detail(reader, message, text);
     }
 }
@@ -148,6 +149,8 @@ static void begin_message(MessageReader *reader, MessageKind kind, const char *l
     Log *log = reader->module->source;
     LlvmMessage message = {
         .kind = kind, .line = number, .words = keep_line(reader, line), .before = reader->latest};
+    if (kind == MESSAGE_CRASH)
+        message.words = "its stack dump names no pass";
     if (reader->defined.length)
         message.before.name = keep(reader, reader->defined.bytes, reader->defined.length);
     note_function(reader, &message, after(line, "in function "));

@@ -60,9 +60,11 @@ function blockFacts({ snapshot, trace }, block) {
  * @param {Segment[]} rivals
  * @param {number} limit
  */
-function pressureCell({ trace }, position, rivals, limit) {
+function pressureCell({ trace, snapshot }, position, rivals, limit) {
     const point = 4 * position + (trace.entries[position].kind === "label" ? 0 : 2);
-    const count = rivals.filter(({ start, end }) => start <= point && point < end).length;
+    const count = rivals
+        .filter(({ start, end }) => start <= point && point < end)
+        .reduce((sum, { register }) => sum + trace.width(snapshot.virtuals.get(register)), 0);
     const excess = limit > 0 && count > limit;
     const style = `--share: ${limit ? Math.min(count / limit, 1) : 0}`;
     return html(

@@ -80,6 +80,13 @@ export class Trace {
         }
     }
 
+    /** How many of its bank's registers a value takes. @param {Virtual | undefined} virtual */
+    width(virtual) {
+        const members = this.classes[virtual?.class ?? 0]?.allocatable ?? [];
+        const widths = members.map((id) => this.registers[id].families.length || 1);
+        return widths.length ? Math.min(...widths) : 1;
+    }
+
     /** Gives each row its lifetime, so that a step can be undone too. @param {string[]} lines */
     readSteps(lines) {
         /** @type {Version["table"][]} */
