@@ -17,7 +17,8 @@ def dump(name, function, code, properties="TracksLiveness"):
     banner = f"# *** IR Dump After The {name} ({name}) ***:\n" if name else ""
     lines = "".join(f"  {line}\n" for line in code)
     return (f"{banner}# Machine code for function {function}: {properties}\n\n"
-            f"bb.0:\n  liveins: $rdi, $rsi\n{lines}\n# End machine code for function {function}.\n\n")
+            f"bb.0:\n  liveins: $rdi, $rsi\n{lines}\n"
+            f"# End machine code for function {function}.\n\n")
 
 
 def compiled(function, first="$rdi", second="$rsi", error="", mark="", clobbers=""):
@@ -82,7 +83,7 @@ class Messages(LogTest):
         self.assertIn("late-pass", dict(self.texts(log, "--no-check")))
 
     def test_an_error_of_the_assembler(self):
-        error = "<inline asm>:1:2: error: invalid instruction mnemonic 'frob'\n\tfrob %rdi\n\t^~~~\n"
+        error = "<inline asm>:1:2: error: invalid instruction mnemonic 'frob'\n\tfrob %rdi\n\t^\n"
         log = compiled("bad") + error + compiled("late")
         self.assertIn("invalid instruction mnemonic", self.last_step(log))
         self.assertIn("frob", self.line_blamed(log))
@@ -183,7 +184,8 @@ class Decorations(LogTest):
                           "-c", "step")
 
     def test_a_diff_names_the_flag_to_use(self):
-        log = ("*** IR Dump After Selection (isel) on f ***\n # Machine code for function f: IsSSA\n"
+        log = ("*** IR Dump After Selection (isel) on f ***\n"
+               " # Machine code for function f: IsSSA\n"
                "+bb.0:\n+  RET 0\n \n # End machine code for function f.\n")
         coloured = re.sub(r"(?m)^\+.*", "\x1b[32m\\g<0>\x1b[0m", log)
         for each in log, coloured, self.decorated(log, self.PREFIXES[0]):

@@ -24,7 +24,8 @@ class Pressure(ProgramTest):
         for command in "pressure vrm8", "pressure vector":
             self.assertIn("40 live, for 32 registers, in 5 values",
                           self.shown("riscv64", log, command))
-        column = re.findall(r"IMPLICIT_DEF.* (\d+!?) ?[━╸]", self.shown("riscv64", log, "show code"))
+        code = self.shown("riscv64", log, "show code")
+        column = re.findall(r"IMPLICIT_DEF.* (\d+!?) ?[━╸]", code)
         self.assertEqual(column, ["8", "16", "24", "32", "40!", "40!"])
 
     def test_tuples_and_pairs_keep_to_their_banks(self):
