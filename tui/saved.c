@@ -71,8 +71,11 @@ static Module *reopen_input(const Session *session, const SavedInput *input, Err
 bool session_write_saved(Session *session, FILE *file, Error *error) {
     Saved saved = {.runs = stored_runs(session, session->snapshot->step),
                    .input = input_of(session->module)};
+    vector_each (const Breakpoint, breakpoint, &session->breakpoints)
+        vector_push(&saved.breakpoints, breakpoint->words);
     bool written = saved_write(&saved, file, session->progress, error);
     vector_free(&saved.runs);
+    vector_free(&saved.breakpoints);
     return written;
 }
 
@@ -110,9 +113,10 @@ bool session_open_saved(Session *session, const char *file, const char *function
     Module *module = *saved.input.format ? reopen_input(session, &saved.input, &unread) : NULL;
     session_adopt_file(session, file, module);
     session->reopened = true;
-    if (is_saved_trace(file, NULL))
-        session_note_saved(session, file);
     adopt_runs(session, &saved.runs);
+    vector_each (const char *, words, &saved.breakpoints)
+        session_add_breakpoint(session, *words);
+    session_note_saved(session, is_saved_trace(file, NULL) ? file : NULL);
     if (saved.altered)
         session_say(session, "This trace was changed after passwalk saved it, so what it shows "
                              "may not be what the passes did.");
@@ -126,23 +130,47 @@ bool session_open_saved(Session *session, const char *file, const char *function
 
 // What has not been saved
 
-bool session_may_close(Session *session, Error *error) {
-    bool unsaved = false;
-    vector_each (SessionRun, run, &session->runs)
-        unsaved |=
+void session_add_work(const Session *session, Work *work) {
+    const SessionRun *runs = session->runs.items;
+    for (uint32_t run = 0; run < session->runs.count; run++)
+        work_add(work, (WorkItem){WORK_RUN, run, runs[run].base, runs[run].trace->heading.function,
+                                  runs[run].trace->heading.options});
+    for (uint32_t run = 0; run < session->runs.count; run++)
+        vector_each (const Bookmark, mark, &runs[run].trace->bookmarks)
+            work_add(work, (WorkItem){WORK_BOOKMARK, run, mark->step, mark->name, mark->note});
+    vector_each (const Breakpoint, breakpoint, &session->breakpoints)
+        work_add(work, (WorkItem){WORK_BREAKPOINT, 0, 0, "", breakpoint->words});
+}
+
+// A run that `compare` read from another file or function is no what-if.
+const char *session_unsaved(const Session *session) {
+    bool notes = false, what_ifs = false;
+    for (uint32_t index = 0; index < session->runs.count; index++) {
+        const SessionRun *run = &session->runs.items[index];
+        notes |=
             run->trace->bookmarks.unsaved && (run->trace->bookmarks.count || session->saved_as);
+        what_ifs |= index >= MAXIMUM(session->saved_runs, 1) &&
+                    session_same_input(session, run->base, index);
+    }
+    if (what_ifs)
+        return notes ? "what-ifs, bookmarks and notes" : "what-ifs";
+    return notes ? "bookmarks and notes" : NULL;
+}
+
+bool session_may_close(Session *session, Error *error) {
+    const char *unsaved = session_unsaved(session);
     bool insists = session->warned_at && session->commands_run - session->warned_at <= 1;
     if (!unsaved || insists || session->batch)
         return true;
     session->warned_at = session->commands_run;
-    return fail_usage(error,
-                      "bookmarks and notes are not saved. `save%s` keeps them; do this again to "
-                      "lose them",
-                      session->saved_as ? "" : " FILE.pwdb");
+    return fail_usage(error, "%s are not saved. `save%s` keeps them; do this again to lose them",
+                      unsaved, session->saved_as ? "" : " FILE.pwdb");
 }
 
 void session_note_saved(Session *session, const char *path) {
-    session->saved_as = arena_string(&session->arena, path, strlen(path));
+    session->saved_as = path ? arena_string(&session->arena, path, strlen(path)) : NULL;
+    session->saved_runs = session->runs.count;
+    session_add_work(session, &session->stored);
     vector_each (SessionRun, run, &session->runs)
         run->trace->bookmarks.unsaved = false;
 }

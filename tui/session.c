@@ -1,9 +1,12 @@
 // The half of the session that says what is open: the file, the function and its runs.
 #include "tui/session.h"
 
+#include "db/compare.h"
 #include "db/record/record.h"
 #include "engine/passes/passes.h"
+#include "engine/target/teaching.h"
 #include "tui/input.h"
+#include "tui/recovery.h"
 #include "tui/run_options.h"
 #include "tui/saved.h"
 #include "tui/views/view.h"
@@ -63,9 +66,15 @@ static void close_function(Session *session) {
     session->shown_run = 0;
     session->reopened = false;
     session->saved_as = NULL;
+    session->saved_runs = 0;
+    work_free(&session->stored);
 }
 
 void session_end(Session *session) {
+    recovery_end(session);
+    vector_each (char *, file, &session->files_read)
+        free(*file);
+    vector_free(&session->files_read);
     close_function(session);
     module_free(session->module);
     free(session->file);
@@ -80,8 +89,8 @@ void session_end(Session *session) {
     text_free(&session->message);
 }
 
-static Trace *record(const Session *session, Module *module, uint32_t index,
-                     const PassOptions *options, Error *error) {
+static Trace *record_with(const Session *session, Module *module, uint32_t index,
+                          const PassOptions *options, const char *remarks, Error *error) {
     Function *function = module_read_function(module, index, error);
     if (!function)
         return NULL;
@@ -90,13 +99,49 @@ static Trace *record(const Session *session, Module *module, uint32_t index,
     Recording recording = {.options = options,
                            .source = &source,
                            .introduction = module->introduction,
-                           .remarks = module->remarks,
+                           .remarks = remarks,
                            .notices = text_string(&module->notices),
                            .progress = session->progress};
     Database *database = record_function(function, &recording, error);
     source_map_free(&source);
     function_free(function);
     return database ? trace_open(database, error) : NULL;
+}
+
+static Module *read_for_machine(const Session *session, const Module *module, uint32_t count,
+                                Error *error) {
+    InputOptions input = module->options;
+    input.register_count = count;
+    input.format = module->format->name;
+    return module_open_text(module->file, text_string(&module->text), module->text.length, &input,
+                            session->progress, error);
+}
+
+// Whether the trace has the steps that the file gives with no options.
+static bool is_own_run(const Session *session, Module *module, uint32_t index, Trace *trace) {
+    Error ignored = {0};
+    bool resized = module->format->teaching && module->options.register_count;
+    Module *plain = resized ? read_for_machine(session, module, 0, &ignored) : module;
+    Trace *own =
+        plain ? record_with(session, plain, index, &(PassOptions){0}, NULL, &ignored) : NULL;
+    bool same = own && first_parting(own, trace, true) == NOWHERE;
+    // The steps need not mention a register that was never wanted, but a remark may.
+    if (same && resized && trace_pass_named(trace, allocate_pass.name))
+        same = teaching_register_count(plain->target) == teaching_register_count(module->target);
+    trace_close(own);
+    if (resized)
+        module_free(plain);
+    return same;
+}
+
+// Remarks describe the file's own run, and might be false of one with other steps.
+static Trace *record(const Session *session, Module *module, uint32_t index,
+                     const PassOptions *options, Error *error) {
+    Trace *trace = record_with(session, module, index, options, module->remarks, error);
+    if (!trace || !module->remarks || is_own_run(session, module, index, trace))
+        return trace;
+    trace_close(trace);
+    return record_with(session, module, index, options, NULL, error);
 }
 
 // Takes the trace over, and shows it. With no options, those that the trace spells are taken.
@@ -163,6 +208,7 @@ bool session_open_file(Session *session, const char *file, const char *function,
 
 void session_adopt_file(Session *session, const char *file, Module *module) {
     char *name = memory_string(file);
+    vector_push(&session->files_read, memory_string(file));
     close_function(session);
     module_free(session->module);
     free(session->file);
@@ -186,12 +232,7 @@ void session_show_run(Session *session, uint32_t index) {
 Module *session_resize_machine(Session *session, Module *module, uint32_t count, Error *error) {
     if (!module->format->teaching || count == module->options.register_count)
         return module;
-    InputOptions input = module->options;
-    input.register_count = count;
-    input.format = module->format->name;
-    vector_push(&session->other_modules,
-                module_open_text(module->file, text_string(&module->text), module->text.length,
-                                 &input, session->progress, error));
+    vector_push(&session->other_modules, read_for_machine(session, module, count, error));
     return vector_last(&session->other_modules);
 }
 
@@ -259,6 +300,7 @@ bool session_add_file(Session *session, const char *file, Error *error) {
         SessionRun *run = &other.runs.items[other.shown_run];
         Module *module = session_run_module(&other);
         leave_run(&other);
+        vector_push(&session->files_read, memory_string(file));
         if (!strcmp(run->trace->heading.file, session->runs.items[0].trace->heading.file))
             trace_mark_read_again(run->trace);
         add_run(session, run->trace, &run->options);
@@ -305,6 +347,20 @@ PassOptions session_options_so_far(const Session *session, Text *list) {
     options.passes = list->length ? list->bytes : "none";
     options.stop_after = NULL;
     return options;
+}
+
+Breakpoint *session_find_breakpoint(const Session *session, const char *words) {
+    vector_each (Breakpoint, breakpoint, &session->breakpoints)
+        if (!strcmp(breakpoint->words, words))
+            return breakpoint;
+    return NULL;
+}
+
+const Breakpoint *session_add_breakpoint(Session *session, const char *words) {
+    if (!session_find_breakpoint(session, words))
+        vector_push(&session->breakpoints,
+                    (Breakpoint){++session->breakpoints_made, memory_string(words)});
+    return session_find_breakpoint(session, words);
 }
 
 Module *session_run_module(const Session *session) {

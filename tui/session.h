@@ -1,6 +1,7 @@
 // What the user has open and is looking at. Commands change it, and views draw it.
 #pragma once
 
+#include "db/saved/work.h"
 #include "db/snapshot.h"
 #include "tui/draw/grid.h"
 #include "tui/options.h"
@@ -55,8 +56,10 @@ typedef struct Session {
     const Progress *progress;
     bool batch; // there is no screen: `show` prints, and nothing is cut short
 
-    char *file;     // NULL until one is open
-    Module *module; // likewise; a saved trace may have none
+    char *file;                // NULL until one is open
+    Module *module;            // likewise; a saved trace may have none
+    VECTOR(char *) files_read; // every one that has been opened or compared
+    struct Recovery *recovery; // see recovery.h
     VECTOR(SessionRun) runs;
     uint32_t shown_run; // an index; the user counts from 1
     RunChoice compared;
@@ -64,6 +67,8 @@ typedef struct Session {
     Arena arena;                    // goes with the runs
     bool reopened;                  // they were read from the file, which is a saved trace
     const char *saved_as;           // where they were last saved, or NULL
+    uint32_t saved_runs;            // how many there were then
+    Work stored;                    // all that they have had when read or saved
     Trace *trace; // the shown run's; NULL until a function is open, like the snapshot
     Snapshot *snapshot;
     Numbers changed; // the positions that the step added, rewrote or removed, rising
@@ -84,7 +89,7 @@ typedef struct Session {
     bool message_is_error;
     char prompt;       // ':', '/' or PROMPT_ANSWER while the prompt is open or wanted
     Text prompt_start; // what it is to open with
-    uint32_t commands_run, warned_at; // the count when the user was told of unsaved notes
+    uint32_t commands_run, warned_at; // the count when the user was told of unsaved work
     uint32_t speed;                   // of playing, in steps a second
     bool playing, finished;
 } Session;
@@ -115,6 +120,10 @@ Module *session_run_module(const Session *session); // NULL if it cannot be run 
 bool session_add_file(Session *session, const char *file, Error *error);
 // Whether the two runs started from the very same text.
 bool session_same_input(const Session *session, uint32_t first, uint32_t second);
+
+// Adds one, unless there is one with these words.
+const Breakpoint *session_add_breakpoint(Session *session, const char *words);
+Breakpoint *session_find_breakpoint(const Session *session, const char *words); // or NULL
 
 // viewing.c
 

@@ -224,9 +224,7 @@ Database *record_function(Function *function, const Recording *recording, Error 
     recorder.page_size = pragma_value(recorder.database, "PRAGMA page_size");
     Text notices = {0};
     text_add(&notices, recording->notices ? recording->notices : "");
-    // Remarks describe the file's own run, and under other options might be false.
-    print_options(&recorder.text, recording->options);
-    recorder.remarks = recorder.text.length ? NULL : recording->remarks;
+    recorder.remarks = recording->remarks;
     record_input(&recorder);
     if (recording->source)
         record_source(&recorder, recording->source);

@@ -12,10 +12,13 @@ enum { HEADER_SIZE = 100, INSTRUCTIONS_PER_BYTE = 50 };
 // Offsets in SQLite's header.
 enum { AT_PAGE_SIZE = 16, AT_JOURNAL = 18, AT_PAGE_COUNT = 28, AT_VERSION = 60, AT_ID = 68 };
 
+static const char magic[] = "SQLite format 3";
+
 typedef struct Reader {
     Connection file;
     Location location;
     Saved *saved;
+    Work *work; // if that alone is wanted
     uint64_t checksum;
     int64_t bytes_left; // pages that share others could otherwise hold far more than the file does
     Error *error;
@@ -51,7 +54,6 @@ static uint32_t big_endian(const Text *bytes, size_t offset, size_t length) {
 }
 
 static bool check_header(Reader *reader, const Text *bytes) {
-    static const char magic[] = "SQLite format 3";
     Error *error = reader->error;
     if (!bytes->length || memcmp(bytes->bytes, magic, MINIMUM(bytes->length, sizeof magic)) != 0)
         return fail_at(error, reader->location, "this is not a saved trace: it is %s",
@@ -312,6 +314,23 @@ static bool read_bookmarks(Reader *reader) {
     return still_well(reader) && (sound || damaged(reader, "a bookmark is wrong"));
 }
 
+// A file with no such table has none.
+static bool read_breakpoints(Reader *reader) {
+    Saved *saved = reader->saved;
+    if (!count_columns(reader, "breakpoints"))
+        return still_well(reader);
+    sqlite3_stmt *row = select_from(reader, "breakpoints", "words");
+    bool sound = true;
+    for (const char *words; sound && next_row(reader, row);) {
+        sound = saved->breakpoints.count < MOST_SAVED_BREAKPOINTS &&
+                take_string(reader, row, 0, &words) && *words;
+        if (sound)
+            vector_push(&saved->breakpoints, arena_string(&saved->arena, words, strlen(words)));
+    }
+    sqlite3_finalize(row);
+    return still_well(reader) && (sound || damaged(reader, "a breakpoint is wrong"));
+}
+
 static bool read_input(Reader *reader) {
     SavedInput *input = &reader->saved->input;
     const char **strings[] = {&input->name, &input->text, &input->format, &input->target,
@@ -338,26 +357,72 @@ static bool compare_checksum(Reader *reader) {
     return still_well(reader);
 }
 
-bool saved_read(const char *path, Saved *saved, const Progress *progress, Error *error) {
-    Reader reader = {.location.file = path, .saved = saved, .error = error};
+static bool read_whole(Reader *reader) {
+    return list_runs(reader) && read_runs(reader) && read_shown(reader) && read_bookmarks(reader) &&
+           read_breakpoints(reader) && read_input(reader) && compare_checksum(reader);
+}
+
+static bool read_work_items(Reader *reader, WorkKind kind, const char *table, const char *columns) {
+    sqlite3_stmt *row = select_from(reader, table, columns);
+    bool sound = true;
+    while (sound && next_row(reader, row)) {
+        WorkItem item = {.kind = kind};
+        sound = take_number(row, 0, &item.run) && take_number(row, 1, &item.step) &&
+                take_string(reader, row, 2, &item.name) && take_string(reader, row, 3, &item.text);
+        if (sound)
+            work_add(reader->work, item);
+    }
+    sqlite3_finalize(row);
+    return still_well(reader) && (sound || damaged(reader, "one of its %s is wrong", table));
+}
+
+static bool read_work(Reader *reader) {
+    return read_work_items(reader, WORK_RUN, "runs", "run - 1, base - 1, function, options") &&
+           read_work_items(reader, WORK_BOOKMARK, "bookmarks", "run - 1, step, name, note") &&
+           (!count_columns(reader, "breakpoints") ||
+            read_work_items(reader, WORK_BREAKPOINT, "breakpoints", "0, 0, '', words"));
+}
+
+static bool read_file(Reader *reader, bool (*read)(Reader *reader), const Progress *progress) {
     Text bytes = {0};
-    bool done = file_read(path, &bytes, error) && check_header(&reader, &bytes);
+    bool done =
+        file_read(reader->location.file, &bytes, reader->error) && check_header(reader, &bytes);
     if (done) {
-        open_copy(&reader, &bytes, progress);
-        done = list_runs(&reader) && read_runs(&reader) && read_shown(&reader) &&
-               read_bookmarks(&reader) && read_input(&reader) && compare_checksum(&reader);
-        connection_end(&reader.file);
-        sqlite3_close(reader.file.handle);
+        open_copy(reader, &bytes, progress);
+        done = read(reader);
+        connection_end(&reader->file);
+        sqlite3_close(reader->file.handle);
     }
     text_free(&bytes);
+    return done;
+}
+
+bool saved_read(const char *path, Saved *saved, const Progress *progress, Error *error) {
+    Reader reader = {.location.file = path, .saved = saved, .error = error};
+    bool done = read_file(&reader, read_whole, progress);
     if (!done)
         saved_free(saved);
     return done;
+}
+
+bool saved_read_work(const char *path, Work *work, Error *error) {
+    return read_file(&(Reader){.location.file = path, .work = work, .error = error}, read_work,
+                     NULL);
+}
+
+bool saved_is_database(const char *path) {
+    char start[sizeof magic];
+    FILE *file = fopen(path, "rb");
+    bool is = file && fread(start, sizeof start, 1, file) && !memcmp(start, magic, sizeof magic);
+    if (file)
+        (void)fclose(file);
+    return is;
 }
 
 void saved_free(Saved *saved) {
     vector_each (StoredRun, run, &saved->runs)
         trace_close(run->trace);
     vector_free(&saved->runs);
+    vector_free(&saved->breakpoints);
     arena_free(&saved->arena);
 }

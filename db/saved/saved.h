@@ -1,7 +1,8 @@
-// The .pwdb file: every run of a function, with its input and bookmarks, in one SQLite database.
-// docs/saving.md describes it.
+// The .pwdb file: every run of a function, with its input, bookmarks and breakpoints, in one SQLite
+// database. docs/saving.md describes it.
 #pragma once
 
+#include "db/saved/work.h"
 #include "db/sql/views.h"
 
 #include <stdio.h>
@@ -9,6 +10,7 @@
 #define SAVED_EXTENSION ".pwdb"
 
 enum { SAVED_APPLICATION_ID = 0x70776462, SAVED_VERSION = 1, MOST_SAVED_RUNS = 1000 };
+enum { MOST_SAVED_BREAKPOINTS = 10000 };
 
 // What the runs were made from. No string is NULL.
 typedef struct SavedInput {
@@ -22,8 +24,9 @@ typedef struct SavedInput {
 typedef struct Saved {
     StoredRuns runs;
     SavedInput input;
-    Arena arena;  // holds the input of one that was read
-    bool altered; // it is sound, but not as passwalk wrote it
+    VECTOR(const char *) breakpoints; // the words of each
+    Arena arena;                      // holds the strings of one that was read
+    bool altered;                     // it is sound, but not as passwalk wrote it
 } Saved;
 
 bool saved_write(const Saved *saved, FILE *file, const Progress *progress, Error *error);
@@ -33,6 +36,11 @@ bool saved_write(const Saved *saved, FILE *file, const Progress *progress, Error
 bool saved_read(const char *path, Saved *saved, const Progress *progress, Error *error);
 // For one that was read. It closes the traces that are still in it.
 void saved_free(Saved *saved);
+
+// Whether the file starts as any SQLite database does.
+bool saved_is_database(const char *path);
+// Adds the file's work, without reading its traces.
+bool saved_read_work(const char *path, Work *work, Error *error);
 
 // The file's checksum is the sum of this over the rows of its input and its runs. A column that is
 // empty or 0 does not count, so adding one to a table leaves the sums of earlier files true.

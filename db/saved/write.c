@@ -98,6 +98,14 @@ static void add_input(Writer *writer, const SavedInput *input) {
     sqlite3_finalize(row);
 }
 
+static void add_breakpoints(Connection *file, const Saved *saved) {
+    connection_execute(file, "CREATE TABLE stored_breakpoints (words TEXT)");
+    sqlite3_stmt *insert = connection_prepare(file, "INSERT INTO stored_breakpoints VALUES (?)");
+    vector_each (const char *, words, &saved->breakpoints)
+        connection_insert(file, insert, "s", *words);
+    sqlite3_finalize(insert);
+}
+
 static bool fill(Writer *writer, const Saved *saved, Error *error) {
     Connection *file = &writer->file;
     connection_execute(file,
@@ -110,6 +118,7 @@ static bool fill(Writer *writer, const Saved *saved, Error *error) {
             !copy_run(writer, saved->runs.items[index].trace, index + 1, error))
             return false;
     add_input(writer, &saved->input);
+    add_breakpoints(file, saved);
     views_create(file, &saved->runs, false);
     // Without ANALYZE, a client guesses that a run has ten rows, and joins in quadratic time.
     connection_execute(file,
@@ -138,6 +147,8 @@ static bool write_bytes(sqlite3 *handle, FILE *file, Error *error) {
 bool saved_write(const Saved *saved, FILE *file, const Progress *progress, Error *error) {
     if (saved->runs.count > MOST_SAVED_RUNS)
         return fail(error, "a saved trace holds at most %d runs", MOST_SAVED_RUNS);
+    if (saved->breakpoints.count > MOST_SAVED_BREAKPOINTS)
+        return fail(error, "a saved trace holds at most %d breakpoints", MOST_SAVED_BREAKPOINTS);
     sqlite3 *handle = NULL;
     int status = sqlite3_open_v2("", &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
     Writer writer = {0};

@@ -8,10 +8,12 @@
 #include <limits.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40, MOST_NAMES_TRIED = 1000 };
+enum { MOST_LINKS = 40, MOST_NAMES_TRIED = 1000, MOST_MILLISECONDS_FOR_LOCK = 2000 };
 
 typedef struct Draft {
     Text destination, folder; // past any links; the folder ends with a slash
@@ -19,6 +21,7 @@ typedef struct Draft {
     int descriptor;
     bool replaces;
     struct stat old;
+    FileGuard *guard;
 } Draft;
 
 bool file_is_input(const char *path, const char *input) {
@@ -120,13 +123,34 @@ static bool fail_to_write(const char *path, Error *error) {
     return fail_at(error, (Location){.file = path}, "cannot write it: %s", strerror(errno));
 }
 
+// The wait is bounded, since some other program may keep a lock on the folder for good.
+static int lock_folder(const Draft *draft) {
+    int folder = open(draft->folder.bytes, O_RDONLY | O_CLOEXEC);
+    for (int waited = 0; waited < MOST_MILLISECONDS_FOR_LOCK && folder >= 0 &&
+                         flock(folder, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+         waited++)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    return folder;
+}
+
+// Another process may have written the file while the draft was being made.
+static bool publish_guarded(Draft *draft, const char *path, void *context, Error *error) {
+    int folder = draft->guard ? lock_folder(draft) : -1;
+    bool published = (!draft->guard || access(path, F_OK) || draft->guard(context, path, error)) &&
+                     (publish(draft) || fail_to_write(path, error));
+    if (folder >= 0)
+        close(folder);
+    return published;
+}
+
 static bool write_draft(Draft *draft, const char *path, FileWriter *write, void *context,
                         Error *error) {
     FILE *file = open_draft(draft) ? fdopen(draft->descriptor, "w") : NULL;
     bool written = file ? write(context, file, error) : fail_to_write(path, error);
     if (written && (fflush(file) || ferror(file) || (draft->replaces && !keep_permissions(draft)) ||
-                    fsync(draft->descriptor) || !publish(draft)))
+                    fsync(draft->descriptor)))
         written = fail_to_write(path, error);
+    written = written && publish_guarded(draft, path, context, error);
     if (file)
         (void)fclose(file);
     else if (draft->descriptor >= 0)
@@ -138,16 +162,16 @@ static bool write_draft(Draft *draft, const char *path, FileWriter *write, void 
     return written;
 }
 
-bool file_write_whole(const char *path, const char *input, FileWriter *write, void *context,
+bool file_write_whole(const char *path, FileGuard *guard, FileWriter *write, void *context,
                       Error *error) {
-    Draft draft = {.descriptor = -1};
+    Draft draft = {.descriptor = -1, .guard = guard};
     draft.replaces = !stat(path, &draft.old);
     if (!draft.replaces && errno != ENOENT)
         return fail_to_write(path, error);
-    if (file_is_input(path, input))
-        return fail_at(error, (Location){.file = path}, "this is the input; choose another name");
     if (draft.replaces && !S_ISREG(draft.old.st_mode))
         return fail_at(error, (Location){.file = path}, "this is not a plain file");
+    if (draft.replaces && guard && !guard(context, path, error))
+        return false;
     if (draft.replaces && access(path, W_OK))
         return fail_to_write(path, error);
 

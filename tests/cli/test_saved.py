@@ -86,6 +86,14 @@ class ReopeningTest(SavedTest):
         self.assertEqual(self.output(self.path, *other), self.output(COUNT, *other))
         self.assertIn("count has", self.output(self.path, "-f", "count", "-c", "show step"))
 
+    def test_breakpoints_come_back(self):
+        shown = commands("continue", "show step", "show breakpoints")
+        made = commands("break coalesce", "break %3", "break bb.1 phi-elim")
+        self.save("sample:gcd", *made)
+        self.assertEqual(self.output(self.path, *shown), self.output("sample:gcd", *made, *shown))
+        self.change("DROP TABLE stored_breakpoints")
+        self.assertIn("no breakpoint", self.output(self.path, "-c", "break"))
+
     def test_a_program_still_runs_on_its_own_machine(self):
         moves = commands("goto end", "run")
         self.save("sample:splitting", "-k", "4")
@@ -175,6 +183,7 @@ class ForeignTest(SavedTest):
             ("UPDATE stored_segments SET def_slot = 0", "not live at its def"),
             ("UPDATE stored_shown SET step = 999", "no such step"),
             ("INSERT INTO stored_bookmarks VALUES (2, 0, '', '')", "a bookmark is wrong"),
+            ("INSERT INTO stored_breakpoints VALUES (x'00')", "a breakpoint is wrong"),
             ("DROP TABLE stored_trace; DROP TABLE stored_questions", "trace: it is empty"),
             ("ALTER TABLE stored_steps ADD COLUMN x AS (zeroblob(1e9))", "malformed"),
             (
@@ -254,7 +263,10 @@ class WritingTest(SavedTest):
 
     def test_a_kill_at_any_moment_leaves_a_whole_file(self):
         """The process does nothing but save, so each kill lands in a save."""
-        whole = [self.save("sample:swap", "-c", f"note {note}") for note in ("a", "b", "earlier")]
+        whole = []
+        for command in ("note a", "note b", "goto 1"):
+            self.path.unlink(missing_ok=True)
+            whole.append(self.save("sample:swap", "-c", command))
         saving = commands(*["note a", f"save {self.path}", "note b", f"save {self.path}"] * 500)
         chance = random.Random(6)
         for _ in range(100):

@@ -70,9 +70,9 @@ bool __wrap_file_read(const char *name, Text *text, Error *error) {
     return read;
 }
 
-bool __wrap_file_write_whole(const char *name, const char *input, FileWriter *write, void *context,
+bool __wrap_file_write_whole(const char *name, FileGuard *guard, FileWriter *write, void *context,
                              Error *error) {
-    (void)input;
+    (void)guard;
     Text path = {0};
     bool written = path_inside(&path, name, error) &&
                    __real_file_write_whole(path.bytes, NULL, write, context, error);
@@ -92,10 +92,13 @@ Module *__wrap_module_open(const char *name, const InputOptions *options, const 
     return module;
 }
 
-static bool refuse_to_edit(Session *session, const char *argument, Error *error) {
+static bool refuse(Session *session, const char *argument, Error *error) {
     (void)session, (void)argument;
-    return fail(error, "the fuzzer starts no editor");
+    return fail(error, "the fuzzer does not run this command");
 }
 
-const Command __wrap_edit_command = {.name = "edit", .summary = "", .run = refuse_to_edit};
+const Command __wrap_edit_command = {.name = "edit", .summary = "", .run = refuse};
+
+// Recovery files are outside the folder.
+const Command __wrap_recover_command = {.name = "recover", .summary = "", .run = refuse};
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

@@ -35,6 +35,13 @@ class NotesTest(TerminalTest):
         self.press("q")
         self.expect_shell(0)
 
+    def test_w_explains_a_row_of_a_result(self):
+        self.open_count()
+        self.enter(":sql SELECT 20 AS step, '%1' AS register UNION ALL SELECT 21, '%3'")
+        self.expect("2 rows")
+        self.press("Down", "w")
+        self.expect(r"step 21 of[\s\S]*Why does %3")
+
     def test_ctrl_c_ends_a_query_and_the_next_one_works(self):
         self.open_count(before="TERM=xterm-256color")
         endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT sum(i) FROM n"

@@ -50,6 +50,28 @@ class Prompt(TerminalTest):
         self.enter(":step")
         self.expect("step 1 of")
 
+    def test_escape_in_vi_mode(self):
+        (self.folder / ".inputrc").write_text("set editing-mode vi\n")
+        self.open_count()
+        self.type(":goto 13")
+        self.expect("^:goto 13$")
+        self.press("Escape")
+        self.wait(lambda: self.tmux("display", "-p", "#{cursor_x}") == "7\n", "the cursor go back")
+        self.type("hx\r")
+        self.expect("step 3 of")
+        self.type(":goto 25\x1bx\r")  # with no pause after Esc
+        self.expect("step 2 of")
+        self.type(":")
+        self.expect("esc esc cancels")
+        self.press("Escape")
+        self.expect("· esc cancels")
+        self.type("k")
+        self.expect("^:goto 2$")
+        self.press("Escape")
+        self.expect("←/→ step")
+        self.enter(":goto 4")
+        self.expect("step 4 of")
+
     def test_a_paste_is_text_and_not_keys(self):
         self.open_count()
         self.paste("quit\nq")

@@ -98,6 +98,12 @@ class Terminal(TerminalTest):
         self.expect("step 1 of")
 
     def test_a_terminal_that_cannot_be_drawn_on(self):
-        self.start(COUNT, before="TERM=dumb")
-        self.expect("type 'dumb'")
-        self.expect_shell(2)
+        for before, cause in (
+            ("TERM=dumb", "draw on a terminal of type 'dumb'"),
+            ("TERM=unheard-of", "no description of a terminal of type 'unheard-of'"),
+            ("env -u TERM", "TERM is not set"),
+        ):
+            self.start(COUNT, before=before)
+            self.expect(cause)
+            self.assertIn("set TERM=xterm-256color", self.screen("-J"))
+            self.expect_shell(2)

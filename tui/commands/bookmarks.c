@@ -3,6 +3,7 @@
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/export/export.h"
+#include "tui/recovery.h"
 #include "tui/saved.h"
 
 #include <string.h>
@@ -100,7 +101,28 @@ static bool run_save(Session *session, const char *argument, Error *error) {
 const Command save_command = {
     .name = "save",
     .arguments = "[FILE]",
-    .summary = "save every run, with bookmarks and notes, as FILE.pwdb",
+    .summary = "save every run, with notes and breakpoints, as FILE.pwdb",
     .run = run_save,
     .takes_file = true,
+};
+
+static bool run_recover(Session *session, const char *argument, Error *error) {
+    if (!*argument)
+        return recovery_restore(session, error);
+    return !strcmp(argument, "discard") ? recovery_discard(session, error)
+                                        : fail_usage(error, "recover takes `discard`, or nothing");
+}
+
+static void complete_recover(Session *session, Strings *words) {
+    (void)session;
+    vector_push(words, "discard");
+}
+
+const Command recover_command = {
+    .name = "recover",
+    .arguments = "[discard]",
+    .summary = "bring back the notes and what-ifs that were left unsaved, or delete them",
+    .needs = SHOWS_ITSELF,
+    .run = run_recover,
+    .complete = complete_recover,
 };

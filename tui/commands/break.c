@@ -9,13 +9,6 @@
 
 #include <string.h>
 
-static Breakpoint *breakpoint_saying(Session *session, const char *words) {
-    vector_each (Breakpoint, breakpoint, &session->breakpoints)
-        if (!strcmp(breakpoint->words, words))
-            return breakpoint;
-    return NULL;
-}
-
 static void remove_breakpoint(Session *session, Breakpoint *breakpoint) {
     if (!session->batch)
         session_say(session, "Deleted breakpoint %u, on %s.", breakpoint->number,
@@ -31,15 +24,12 @@ static bool set_breakpoint(Session *session, const char *words, Error *error) {
     Text meaning = {0};
     bool understood = breakpoint_steps(session_chronicle(session), words, &steps, &meaning, error);
     uint32_t stops = bits_count(&steps);
-    if (understood && !breakpoint_saying(session, meaning.bytes))
-        vector_push(&session->breakpoints,
-                    (Breakpoint){++session->breakpoints_made, memory_string(meaning.bytes)});
+    const Breakpoint *set = understood ? session_add_breakpoint(session, meaning.bytes) : NULL;
     Text advice = {0};
     keys_add_sentence(&advice, stops ? " Press {c} to continue, or {r} to reverse." : "");
-    if (understood && (!session->batch || !stops))
-        session_say(session, "Breakpoint %u, on %s, stops at %u step%s.%s",
-                    breakpoint_saying(session, meaning.bytes)->number, meaning.bytes, stops,
-                    stops == 1 ? "" : "s", text_string(&advice));
+    if (set && (!session->batch || !stops))
+        session_say(session, "Breakpoint %u, on %s, stops at %u step%s.%s", set->number,
+                    meaning.bytes, stops, stops == 1 ? "" : "s", text_string(&advice));
     text_free(&advice);
     vector_free(&steps);
     text_free(&meaning);
@@ -63,7 +53,7 @@ static bool toggle_here(Session *session, Error *error) {
     Text words = {0};
     text_format(&words, block ? "block %s" : "register %s",
                 block ? block : register_name(session->trace, topic.reg));
-    Breakpoint *set = breakpoint_saying(session, words.bytes);
+    Breakpoint *set = session_find_breakpoint(session, words.bytes);
     bool done = set || set_breakpoint(session, words.bytes, error);
     if (set)
         remove_breakpoint(session, set);

@@ -14,7 +14,7 @@ extern const Command about_command, step_command, back_command, goto_command, pa
     lesson_command, follow_command, why_command, history_command, pressure_command, break_command,
     delete_command, continue_command, reverse_command, sql_command, save_command, bookmark_command,
     note_command, unmark_command, try_command, runs_command, compare_command, modify_command,
-    origin_command, reaching_command, dominates_command;
+    origin_command, reaching_command, dominates_command, recover_command;
 
 static const Command *const commands[] = {
     &step_command,     &back_command,     &goto_command,     &pass_command,     &about_command,
@@ -27,6 +27,7 @@ static const Command *const commands[] = {
     &delete_command,   &continue_command, &reverse_command,  &sql_command,      &save_command,
     &bookmark_command, &note_command,     &unmark_command,   &try_command,      &runs_command,
     &compare_command,  &modify_command,   &origin_command,   &reaching_command, &dominates_command,
+    &recover_command,
 };
 
 const Binding bindings[] = {

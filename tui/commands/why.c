@@ -1,8 +1,10 @@
 // Commands that ask questions of the trace.
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
+#include "tui/pager.h"
 #include "tui/views/chain.h"
 #include "tui/views/pressure.h"
+#include "tui/views/sql.h"
 
 #include <string.h>
 
@@ -10,7 +12,9 @@ static bool ask_about(Session *session, const View *view, const char *argument, 
     Topic topic;
     if (!may_answer(session, error))
         return false;
-    if (!topic_named(session, argument, &topic, error))
+    if (session->view == &sql_view && !*argument
+            ? !sql_go_to_topic(session, pager_scroll(session)->cursor.item, &topic, error)
+            : !topic_named(session, argument, &topic, error))
         return false;
     const Chronicle *chronicle = session_chronicle(session);
     (view == &why_view ? find_why : find_history)(chain_begin(session, view), chronicle,

@@ -1,6 +1,7 @@
 #include "tui/export/export.h"
 
 #include "db/export/jsonl.h"
+#include "engine/base/exhaustion.h"
 #include "engine/base/whole_file.h"
 #include "tui/export/html/html.h"
 #include "tui/saved.h"
@@ -77,6 +78,23 @@ static bool report_progress(void *context, const char *activity, uint64_t done, 
     return wanted;
 }
 
+// Code can be read back, so its user may go on to edit it.
+static bool write_contents(const Job *job, FILE *file, Error *error) {
+    if (job->exporter->span != SPAN_END_OF_PASS)
+        return job->exporter->write(job->session, &job->request, file, error);
+    char *code = NULL;
+    size_t length = 0;
+    FILE *memory = open_memstream(&code, &length);
+    if (!memory)
+        memory_exhausted();
+    bool done = job->exporter->write(job->session, &job->request, memory, error);
+    if (ferror(memory) || fclose(memory) || !code)
+        memory_exhausted();
+    export_seal(code, length, file);
+    free(code);
+    return done;
+}
+
 // Runs the exporter, then puts the user back where they were.
 static bool write_and_return(void *context, FILE *file, Error *error) {
     Job *job = context;
@@ -90,7 +108,7 @@ static bool write_and_return(void *context, FILE *file, Error *error) {
     job->progress = session->progress;
     job->ascii = line_use_ascii(false);
     session->progress = &progress;
-    bool done = job->exporter->write(session, &job->request, file, error);
+    bool done = write_contents(job, file, error);
     session->progress = job->progress;
     line_use_ascii(job->ascii);
 
@@ -142,12 +160,9 @@ static void say_if_view_was_dropped(const Job *job) {
                     view->name, view->name);
 }
 
-// The one input that may be replaced is a saved trace, by the runs that were read from it.
-static const char *input_to_spare(const Job *job) {
-    const Session *session = job->session;
-    if (file_is_input(job->request.path, session->options->input.target))
-        return session->options->input.target;
-    return job->exporter == &saved_exporter && session->reopened ? NULL : session->file;
+static bool may_replace(void *context, const char *path, Error *error) {
+    const Job *job = context;
+    return export_may_replace(job->session, path, job->exporter == &saved_exporter, error);
 }
 
 bool export_file(Session *session, const char *path, const ExportChoices *choices, Error *error) {
@@ -156,7 +171,7 @@ bool export_file(Session *session, const char *path, const ExportChoices *choice
     bool replaced = !stat(path, &old) && S_ISREG(old.st_mode);
     bool done = job.exporter &&
                 request_resolve(&job.request, job.exporter, session, choices, error) &&
-                file_write_whole(path, input_to_spare(&job), write_and_return, &job, error);
+                file_write_whole(path, may_replace, write_and_return, &job, error);
     if (done && job.exporter == &saved_exporter)
         session_note_saved(session, path);
     if (done && !session->batch)

@@ -41,8 +41,15 @@ typedef struct Exporter {
 const Exporter *exporter_for(const char *path, Error *error);
 void exporters_print_extensions(Text *text);
 
-// The file is written whole or not at all, and never if it is the input.
+// The file is written whole or not at all, and only if export_may_replace() allows.
 bool export_file(Session *session, const char *path, const ExportChoices *choices, Error *error);
+
+// overwrite.c
+
+// Whether nothing is lost by replacing the file, which exists. `saving`: with the session's runs.
+bool export_may_replace(const Session *session, const char *path, bool saving, Error *error);
+// Writes code, and after it a comment by which an export is told from one that has been edited.
+void export_seal(const char *code, size_t length, FILE *file);
 
 // request.c
 

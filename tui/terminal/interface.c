@@ -3,6 +3,7 @@
 #include "tui/commands/keys.h"
 #include "tui/frame/frame.h"
 #include "tui/pager.h"
+#include "tui/recovery.h"
 #include "tui/terminal/prompt.h"
 #include "tui/terminal/terminal.h"
 
@@ -70,6 +71,7 @@ static void run(Interface *interface, const char *command) {
         end_failed_work(interface, &error);
         session_complain(session, &error);
     }
+    recovery_update(session);
     if (session->prompt)
         prompt_open();
     interface->next_move = milliseconds_now() + 1000 / session->speed;
@@ -164,6 +166,9 @@ static void handle(Interface *interface, const Event *event) {
     Session *session = &interface->session;
     text_truncate(&session->message, 0);
     session->message_is_error = false;
+    if (session->prompt && event->kind == EVENT_KEY && !strcmp(event->name, "escape") &&
+        prompt_escape())
+        return;
     if (session->prompt == PROMPT_ANSWER) {
         handle_at_question(interface, event);
     } else if (session->prompt) {
@@ -220,6 +225,7 @@ static bool run_on_terminal(const Options *options, const Settings *settings, Er
     session_begin(&interface.session, options, &interface.progress);
     bool opened = !options->file || open_first_file(&interface, options, error);
     if (opened) {
+        recovery_update(&interface.session);
         prompt_begin(&interface.session);
         run_events(&interface);
         prompt_end();

@@ -10,7 +10,6 @@
 #include <readline/history.h>
 #include <readline/readline.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define PASTE_START "\033[200~"
 
@@ -57,10 +56,7 @@ static void remember(const char *line) {
         return;
     add_history(line);
     char *path = prompt.history_path.bytes;
-    for (char *slash = path; slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0700);
-    }
+    settings_make_folders(path);
     if (path && append_history(1, path) == ENOENT)
         write_history(path);
 }
@@ -145,7 +141,7 @@ static void keep_completions(char **matches, int count, int longest) {
 // The whole
 
 static void read_saved_history(void) {
-    prompt.history_path = settings_history_path();
+    prompt.history_path = settings_state_path("history");
     using_history();
     stifle_history(HISTORY_LENGTH);
     if (prompt.history_path.bytes && !read_history(prompt.history_path.bytes) &&
@@ -220,6 +216,26 @@ bool prompt_feed(const char *bytes) {
     return !prompt.open;
 }
 
+static bool is_inserting_in_vi(void) {
+    return rl_get_keymap() == vi_insertion_keymap;
+}
+
+// Fed a lone Esc, readline would wait to see whether it starts an arrow key.
+bool prompt_escape(void) {
+    text_truncate(&prompt.completions, 0);
+    if (RL_ISSTATE(RL_STATE_ISEARCH | RL_STATE_NSEARCH))
+        return false;
+    if (RL_ISSTATE(RL_STATE_VIMOTION | RL_STATE_CHARSEARCH | RL_STATE_NUMERICARG) &&
+        rl_get_keymap() == vi_movement_keymap) {
+        rl_callback_sigcleanup(); // drops half a command
+        return true;
+    }
+    if (!is_inserting_in_vi())
+        return false;
+    rl_vi_movement_mode(1, ESC);
+    return true;
+}
+
 void prompt_paste(const char *text) {
     if (strlen(text) + (size_t)rl_end > LONGEST_LINE)
         session_say(prompt.session, "That is too long for the prompt, which takes %d bytes.",
@@ -237,13 +253,14 @@ static void add_reminder(Line *line) {
     Error error;
     const char *text = rl_line_buffer;
     size_t length = strcspn(text, " ");
+    const char *escape = is_inserting_in_vi() ? "esc esc" : "esc";
     if (!*text && prompt.session->prompt == PROMPT_ANSWER)
-        line_format(line, FAINT, " enter skips · ↑/↓ scroll%s · esc leaves",
-                    quiz_hides_intervals(prompt.session) ? "" : " · tab view");
+        line_format(line, FAINT, " enter skips · ↑/↓ scroll%s · %s leaves",
+                    quiz_hides_intervals(prompt.session) ? "" : " · tab view", escape);
     else if (!*text)
-        line_add(line, FAINT,
-                 prompt.session->prompt == ':' ? " tab lists the commands · esc cancels"
-                                               : " type to search · esc cancels");
+        line_format(line, FAINT, " %s · %s cancels",
+                    prompt.session->prompt == ':' ? "tab lists the commands" : "type to search",
+                    escape);
     const Command *command = prompt.session->prompt == ':' && text[length] && !text[length + 1]
                                  ? command_named(text, length, &error)
                                  : NULL;

@@ -14,6 +14,8 @@ void prompt_close(void);
 
 // Gives readline a key. True once the line is entered or given up, and the prompt closed.
 bool prompt_feed(const char *bytes);
+// Whether readline has a use for Esc, as it has in vi mode. If not, the prompt is to be closed.
+bool prompt_escape(void);
 void prompt_paste(const char *text);
 // The line so far; after the prompt has closed, what was entered.
 const char *prompt_text(void);

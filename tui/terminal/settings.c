@@ -5,6 +5,7 @@
 #include "tui/terminal/key_names.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define BLANKS " \t"
@@ -31,8 +32,15 @@ static Text path_of(const char *variable, const char *usual, const char *name) {
     return path;
 }
 
-Text settings_history_path(void) {
-    return path_of("XDG_STATE_HOME", ".local/state", "history");
+Text settings_state_path(const char *name) {
+    return path_of("XDG_STATE_HOME", ".local/state", name);
+}
+
+void settings_make_folders(char *path) {
+    for (char *slash = path; slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0700);
+    }
 }
 
 // Empty at the end of the line.

@@ -1,4 +1,4 @@
-// The user's own files: the settings, which only the interface reads, and the place for history.
+// The user's own files: the settings, which only the interface reads, and the place for state.
 #pragma once
 
 #include "engine/base/error.h"
@@ -14,4 +14,6 @@ typedef struct Settings {
 bool settings_read(Settings *settings, Error *error);
 
 // Empty if the user has no home.
-Text settings_history_path(void);
+Text settings_state_path(const char *name);
+// Makes those that the file is to be in, for the user alone.
+void settings_make_folders(char *path);

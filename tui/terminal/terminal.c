@@ -91,6 +91,16 @@ static void define_common_keys(void) {
             define_key(keys[index].sequence, keys[index].code);
 }
 
+static bool fail_for_type(bool known, Error *error) {
+    const char *type = getenv("TERM"), *advice = "set TERM=xterm-256color, which suits most "
+                                                 "terminals, or use -c";
+    if (!type || !*type)
+        return fail_usage(error, "TERM is not set; %s", advice);
+    return fail_usage(error, "%s a terminal of type '%s'; %s",
+                      known ? "cannot draw on" : "this machine has no description of", type,
+                      advice);
+}
+
 bool terminal_open(const Settings *settings, Error *error) {
     terminal.keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
     if (!terminal.keyboard || !isatty(STDOUT_FILENO))
@@ -105,8 +115,7 @@ bool terminal_open(const Settings *settings, Error *error) {
     if (!terminal.screen || !tigetstr("cup")) {
         if (terminal.screen)
             endwin();
-        return fail_usage(error, "cannot draw on a terminal of type '%s'; set TERM, or use -c",
-                          getenv("TERM") ? getenv("TERM") : "");
+        return fail_for_type(terminal.screen, error);
     }
     handle_each(crash_signals, COUNT_OF(crash_signals), restore_and_die);
     cbreak();

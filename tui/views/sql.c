@@ -129,6 +129,14 @@ static uint32_t step_in(const Session *session, const SqlResult *result, const S
     return trace && step <= trace->heading.last_step ? step : NOWHERE;
 }
 
+static uint32_t first_step_in(const Session *session, const SqlResult *result,
+                              const SqlValue *row) {
+    uint32_t step = NOWHERE;
+    for (uint32_t column = 0; step == NOWHERE && column < result->column_count; column++)
+        step = step_in(session, result, row, column);
+    return step;
+}
+
 // Drawing
 
 // Narrows the widest columns until the table fits.
@@ -273,9 +281,7 @@ static bool choose(Session *session, Place place, Error *error) {
     const SqlValue *row = row_at(result, place.item);
     if (!result->query)
         return open_view(session, row->text, error);
-    uint32_t step = NOWHERE, slot = number_named(result, row, "slot");
-    for (uint32_t column = 0; step == NOWHERE && column < result->column_count; column++)
-        step = step_in(session, result, row, column);
+    uint32_t step = first_step_in(session, result, row), slot = number_named(result, row, "slot");
     if (step == NOWHERE && slot == NOWHERE)
         return fail_usage(error, "this row names no step and no slot to go to");
     uint32_t run = step == NOWHERE ? session->shown_run : run_of(session, result, row);
@@ -289,6 +295,92 @@ static bool choose(Session *session, Place place, Error *error) {
     if (step == NOWHERE && position != NOWHERE)
         session_show_position(session, position);
     return true;
+}
+
+// What `why` is about
+
+// The row's value in the column of just this name; NULL if it has none.
+static const char *value_named(const SqlResult *result, const SqlValue *row, const char *name) {
+    for (uint32_t column = 0; column < result->column_count; column++)
+        if (row[column].kind != VALUE_NULL && !strcasecmp(result->values.items[column].text, name))
+            return row[column].text;
+    return NULL;
+}
+
+// A row that names no register in its column `register` may do so under another name.
+static uint32_t register_in_row(const Trace *trace, const SqlResult *result, const SqlValue *row) {
+    const char *name = value_named(result, row, "register");
+    uint32_t reg = name ? trace_register_named(trace, name, strlen(name)) : 0;
+    for (uint32_t column = 0; !reg && column < result->column_count; column++)
+        if (row[column].kind == VALUE_TEXT)
+            reg = trace_register_named(trace, row[column].text, strlen(row[column].text));
+    return reg;
+}
+
+static uint32_t position_in_row(const Snapshot *snapshot, const SqlResult *result,
+                                const SqlValue *row, uint32_t reg) {
+    const Trace *trace = snapshot->trace;
+    uint32_t value = number_named(result, row, "value"), slot = number_named(result, row, "slot");
+    uint32_t identity = number_named(result, row, "identity");
+    uint32_t position = identity < trace->positions.count ? trace->positions.items[identity] : 0;
+    const EntryRow *entry = &trace->entries.items[position].row;
+    if (entry->id == identity && entry->first_step <= snapshot->step)
+        return position;
+    if (!reg)
+        return slot == NOWHERE ? NOWHERE : snapshot_position_numbered(snapshot, slot);
+    LiveRange range = liveness_main_range(&snapshot->liveness, reg);
+    if (register_kind(trace, reg) != REGISTER_VIRTUAL || live_value_count(range) < 2)
+        return NOWHERE;
+    vector_each (LiveSegment *, segment, &range)
+        if ((*segment)->value == value)
+            return point_position((*segment)->def);
+    return slot == NOWHERE ? NOWHERE : snapshot_position_numbered(snapshot, slot);
+}
+
+static Topic topic_in_row(const Snapshot *snapshot, const SqlResult *result, const SqlValue *row) {
+    bool is_instruction =
+        !value_named(result, row, "register") &&
+        (value_named(result, row, "slot") || value_named(result, row, "identity"));
+    uint32_t reg = is_instruction ? 0 : register_in_row(snapshot->trace, result, row);
+    return (Topic){reg, position_in_row(snapshot, result, row, reg)};
+}
+
+static Topic topic_of_step(const Snapshot *snapshot) {
+    const StepRow *step = &snapshot->reason;
+    if (step->registers.count)
+        return (Topic){step->registers.items[0], NOWHERE};
+    return (Topic){0, step->entries.count ? snapshot->trace->positions.items[step->entries.items[0]]
+                                          : NOWHERE};
+}
+
+static bool is_something(Topic topic) {
+    return topic.reg || topic.position != NOWHERE;
+}
+
+bool sql_go_to_topic(Session *session, uint32_t item, Topic *topic, Error *error) {
+    const SqlResult *result = result_of(session);
+    if (!result->query || item >= row_count(result))
+        return fail_usage(error, "there is no row of a result here to explain");
+    const SqlValue *row = row_at(result, item);
+    uint32_t step = first_step_in(session, result, row), run = run_of(session, result, row);
+    uint32_t before = session->snapshot->step;
+    *topic = (Topic){0, NOWHERE};
+    if (step != NOWHERE && run != session->shown_run) {
+        session_show_run(session, run); // which frees the result
+        session_show(session, session->tab);
+        session_go(session, before = step);
+    } else {
+        // Such a slot is numbered as at the step of the query.
+        bool stays = result->depends_on_step && number_named(result, row, "slot") != NOWHERE;
+        session_go(session, step == NOWHERE || stays ? result->step : step);
+        *topic = topic_in_row(session->snapshot, result, row);
+    }
+    if (!is_something(*topic) && step != NOWHERE)
+        *topic = topic_of_step(session->snapshot);
+    if (is_something(*topic))
+        return true;
+    session_go(session, before);
+    return fail_usage(error, "this row names no register or instruction, nor a step about one");
 }
 
 const View sql_view = {

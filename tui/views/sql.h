@@ -22,3 +22,5 @@ typedef struct SqlResult {
 bool sql_ask(Session *session, const char *query, Error *error);
 // It has no columns if nothing has been asked.
 const SqlResult *sql_result(Session *session);
+// What a row is about: its register or instruction, or else its step's. Goes to the row's step.
+bool sql_go_to_topic(Session *session, uint32_t item, Topic *topic, Error *error);

@@ -1,0 +1,124 @@
+// The one rule for replacing a file: it may hold nothing that would be lost. That rules out
+// whatever has been opened, source that passwalk did not write, and another's notes.
+#include "db/saved/saved.h"
+#include "engine/base/file.h"
+#include "engine/base/whole_file.h"
+#include "engine/passes/pipeline.h"
+#include "tui/export/export.h"
+#include "tui/saved.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define TITLE "# The code "
+#define SEAL "# Exported by passwalk, which replaces it unless it is edited: "
+#define ADVICE "choose another name, or delete it first"
+
+// Exported code
+
+// Line ends do not count, since version control may change them.
+static uint32_t seal_of(const char *start, const char *end) {
+    uint32_t hash = 0x811C9DC5;
+    for (; start < end; start++)
+        if (*start != '\r')
+            hash = (hash ^ (unsigned char)*start) * 0x01000193;
+    return hash;
+}
+
+void export_seal(const char *code, size_t length, FILE *file) {
+    (void)fwrite(code, 1, length, file);
+    (void)fprintf(file, SEAL "%08x\n", seal_of(code, code + length));
+}
+
+static bool has_title(const char *code) {
+    Text title = {0};
+    text_add_bytes(&title, code, strcspn(code, "\r\n"));
+    const char *line = text_string(&title);
+    bool has = !strcmp(line, TITLE "as it was read") || (string_starts_with(line, TITLE "after ") &&
+                                                         pass_named(line + strlen(TITLE "after ")));
+    text_free(&title);
+    return has;
+}
+
+// Why the code is to be kept; NULL if it is an export as passwalk left it.
+static const char *reason_to_keep(const char *code) {
+    const char *seal = NULL;
+    for (const char *at = code; (at = strstr(at, SEAL)); at++)
+        seal = at;
+    if (!seal)
+        return has_title(code) ? NULL : "this is source that passwalk did not write";
+    char *end;
+    bool intact = strtoul(seal + strlen(SEAL), &end, 16) == seal_of(code, seal);
+    return intact && !end[strspn(end, "\r\n")] ? NULL : "this was edited after it was exported";
+}
+
+// Kinds of file
+
+// By the name that the path leads to, past any links.
+static bool is_named_as_source(const char *path) {
+    char *real = realpath(path, NULL), *extension = real ? strrchr(real, '.') : NULL;
+    for (char *at = extension; at && *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    bool source = extension && words_contain(".target .h .hpp", extension);
+    for (uint32_t index = 0; extension && format_at(index); index++)
+        source |= words_contain(format_at(index)->extensions, extension);
+    free(real);
+    return source;
+}
+
+static bool was_opened(const Session *session, const char *path) {
+    bool opened = file_is_input(path, session->options->input.target);
+    vector_each (char *, file, &session->files_read)
+        opened |= file_is_input(path, *file);
+    vector_each (const SessionRun, run, &session->runs)
+        opened |= strcmp(run->trace->heading.file, "-") != 0 &&
+                  file_is_input(path, run->trace->heading.file);
+    return opened;
+}
+
+// What these runs once had, and the user has since removed, may go. `own`: they were read from
+// this file, or last saved to it.
+static bool check_saved_trace(const Session *session, const char *path, bool saving, bool own,
+                              Error *error) {
+    Work stored = {0}, held = {0};
+    Text loss = {0};
+    Error unread = {0};
+    bool readable = saved_read_work(path, &stored, &unread);
+    bool scripted = session->batch && !own;
+    if (saving)
+        session_add_work(session, &held);
+    for (uint32_t index = 0; saving && !scripted && index < session->stored.count; index++)
+        work_add(&held, session->stored.items[index]);
+    bool loses = work_describe_loss(&stored, &held, scripted, &loss);
+    Location location = {.file = path};
+    if (!readable)
+        fail_at(error, location, "%s. It may hold notes; " ADVICE, unread.message);
+    else if (loses && own)
+        fail_at(error, location,
+                "it was saved from elsewhere meanwhile, with %s that would be lost; choose "
+                "another name",
+                loss.bytes);
+    else if (loses)
+        fail_at(error, location, "replacing it would lose %s; " ADVICE, loss.bytes);
+    text_free(&loss);
+    work_free(&stored);
+    work_free(&held);
+    return readable && !loses;
+}
+
+bool export_may_replace(const Session *session, const char *path, bool saving, Error *error) {
+    Location location = {.file = path};
+    bool own = saving && (file_is_input(path, session->saved_as) ||
+                          (session->reopened && file_is_input(path, session->file)));
+    if (!own && was_opened(session, path))
+        return fail_at(error, location, "this is the input; choose another name");
+    if (saved_is_database(path))
+        return check_saved_trace(session, path, saving, own, error);
+    if (!is_named_as_source(path))
+        return true;
+    Text code = {0};
+    bool read = file_read(path, &code, error);
+    const char *reason = code.length ? reason_to_keep(code.bytes) : NULL;
+    text_free(&code);
+    return read && (!reason || fail_at(error, location, "%s; " ADVICE, reason));
+}

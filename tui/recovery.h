@@ -1,0 +1,15 @@
+// Keeps unsaved work in a file, brought up to date after each command. However the program ends,
+// nothing is left to be done then.
+#pragma once
+
+#include "tui/session.h"
+
+// For the interface, after each command. If another input has been opened, it also offers what
+// an earlier passwalk left unsaved there.
+void recovery_update(Session *session);
+// Leaves the file, if there is one, to be offered next time.
+void recovery_end(Session *session);
+
+// Adds the work that is on offer to what is open.
+bool recovery_restore(Session *session, Error *error);
+bool recovery_discard(Session *session, Error *error);
