@@ -127,6 +127,15 @@ class Messages(LogTest):
             self.assertIn("Running pass 'Odd Pass'", said)
             self.assert_unaccused(log, "good")
 
+    def test_a_fatal_error_with_no_stack_dump(self):
+        others = "".join(f"*** IR Dump After Pass {n} (pass{n}) ***\n" for n in range(16))
+        log = compiled("bad") + compiled("good")
+        log += "LLVM ERROR: cannot select: $rcx = MOV64ri 1 (in function: bad)\n"
+        self.assertIn("at `$rcx = MOV64ri 1` in bb.0: LLVM ERROR: cannot", self.last_step(log))
+        self.assertIn("no way", self.last_step(others + compiled("bad") + "LLVM ERROR: no way\n"))
+        finished = others + compiled("good") + dump("livedebugvalues", "good", ["RET 0"])
+        self.assert_unaccused(finished + "LLVM ERROR: no way\n", "good")
+
     def test_a_function_that_fails_before_it_has_machine_code(self):
         failure = "LLVM ERROR: Cannot select: t1\n" + STACK.format("bad")
         for log in failure, compiled("good") + failure:
@@ -178,6 +187,13 @@ class Decorations(LogTest):
     def test_colours_make_no_difference(self):
         coloured = re.sub(r"IR Dump|[$%]\w+", "\x1b[1;31m\\g<0>\x1b(B\x1b[m\x1b[K", PRESSURE)
         self.assertEqual(self.texts(coloured), self.texts(PRESSURE))
+
+    def test_no_break_spaces_make_no_difference(self):
+        self.assertEqual(self.texts(PRESSURE.replace(" ", "\u00a0")), self.texts(PRESSURE))
+
+    def test_a_pass_that_changed_nothing_cuts_nothing_off(self):
+        banner = "*** IR Dump After Last (last) on pressure omitted because no change ***\n"
+        self.assertEqual(self.texts(PRESSURE + banner), self.texts(PRESSURE))
 
     def test_carriage_returns_alone_are_named(self):
         self.assert_fails(1, "carriage return", self.write(PRESSURE.replace("\n", "\r")),

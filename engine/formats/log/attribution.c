@@ -167,6 +167,14 @@ static bool could_be_about(const Log *log, const DumpPlace *place, const LlvmMes
                : search.any_assembly.count || !strstr(message->words, "inline assembly");
 }
 
+// Only some versions print a dump after the last pass, but all have this one close to the end.
+static bool may_be_finished(const DumpPlaces *places) {
+    vector_each (const DumpPlace, place, places)
+        if (!strcmp(place->pass, "livedebugvalues") || strstr(place->pass, "asm-printer"))
+            return true;
+    return false;
+}
+
 static const ModuleFunction *find_by_position(const Log *log, const LlvmMessage *message) {
     const ModuleFunction *before = &message->before, *after = &message->after;
     const DumpPlace *previous = last_dump_before(before->source, message->line);
@@ -186,7 +194,7 @@ static const ModuleFunction *find_by_position(const Log *log, const LlvmMessage 
     // The outliner waits until every function has come that far.
     if (message->kind == MESSAGE_ERROR)
         return between && !strstr(next->pass, "outliner") ? after : NULL;
-    return log->complete && previous && !previous->allocated ? before : NULL;
+    return log->complete && previous && !may_be_finished(before->source) ? before : NULL;
 }
 
 static void choose_dumps(LlvmMessage *message) {
@@ -249,6 +257,6 @@ void messages_attribute(Module *module) {
         text_format(&module->notices, "%s:%u: %s\n", module->file, error.line, error.message);
     }
     if (log->messages.count > MOST_NOTICES)
-        text_format(&module->notices, "%s:%u: LLVM reports %u more from here on\n", module->file,
-                    log->messages.items[MOST_NOTICES].line, log->messages.count - MOST_NOTICES);
+        text_format(&module->notices, "%s:%u: LLVM reports more failures from here on\n",
+                    module->file, log->messages.items[MOST_NOTICES].line);
 }

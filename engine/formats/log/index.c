@@ -243,7 +243,10 @@ static void note_line(Indexer *indexer, char *line, off_t offset) {
     if (string_starts_with(banner, BANNER)) {
         abandon_dump(indexer);
         indexer->has_banners = true;
+        // -print-changed has a banner for each pass that it leaves out, too.
+        bool has_dump = !strstr(banner, " omitted because ") && !strstr(banner, " filtered out ");
         read_banner(indexer, banner + strlen(BANNER));
+        indexer->banner = has_dump ? indexer->banner : (DumpPlace){0};
     } else if (string_starts_with(line, OPENING)) {
         begin_dump(indexer, line + strlen(OPENING), offset);
     } else if (!indexer->open && *line) {

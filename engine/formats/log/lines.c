@@ -8,6 +8,7 @@
 
 #define DIGITS "0123456789"
 #define BLANKS " \t"
+#define NO_BREAK_SPACE "\xC2\xA0"
 
 enum { USUAL_LINE = 4096, ESCAPE = 0x1B };
 
@@ -45,15 +46,21 @@ static const char *skip_escape(const char *at) {
     return at + (*at != '\0');
 }
 
-static void remove_escapes(char *line) {
-    char *to = strchr(line, ESCAPE);
+// A web page has no-break spaces for plain ones.
+static void make_plain(char *line) {
+    char *to = strpbrk(line, "\x1B\xC2");
     if (!to)
         return;
-    for (const char *from = to; *from;)
-        if (*from == ESCAPE)
+    for (const char *from = to; *from;) {
+        if (*from == ESCAPE) {
             from = skip_escape(from);
-        else
+        } else if (string_starts_with(from, NO_BREAK_SPACE)) {
+            *to++ = ' ';
+            from += strlen(NO_BREAK_SPACE);
+        } else {
             *to++ = *from++;
+        }
+    }
     *to = '\0';
 }
 
@@ -114,7 +121,7 @@ char *log_next_line(LineReader *reader) {
     reader->offset += (off_t)length;
     reader->has_zero = strlen(line) < length;
     reader->unended = line[length - 1] != '\n';
-    remove_escapes(line);
+    make_plain(line);
     for (length = strlen(line); length && isspace((unsigned char)line[length - 1]);)
         line[--length] = '\0';
     return remove_prefix(reader, line + (string_starts_with(line, "\xEF\xBB\xBF") ? 3 : 0));

@@ -13,7 +13,8 @@
 
 #define BAD_CODE "*** Bad machine code: "
 
-enum { MOST_DETAILS = 12, LONGEST_WORDS = 1000 };
+// Each message costs a search of its dump, and a flood of them says no more than its start.
+enum { MOST_IN_A_ROW = 20, MOST_DETAILS = 12, LONGEST_WORDS = 1000 };
 
 // What follows the marker in the line, or NULL.
 static const char *after(const char *line, const char *marker) {
@@ -73,11 +74,12 @@ static const char *keep_line(MessageReader *reader, const char *line) {
     return keep(reader, line, MINIMUM(strlen(line), LONGEST_WORDS));
 }
 
-// name: ["'"] ['@'] ('"' anything '"' | word)
+// name: ["'"] ['@'] ('"' anything '"' | word). In single quotes, a word may be anything.
 static const char *name_at(const char *at, size_t *length) {
-    at += *at == '\'';
+    bool quoted = *at == '\'';
+    at += quoted;
     at += *at == '@';
-    *length = *at == '"' ? strcspn(at + 1, "\"") : strcspn(at, "' (");
+    *length = *at == '"' ? strcspn(at + 1, "\"") : strcspn(at, quoted ? "'" : " (),:");
     return at + (*at == '"');
 }
 
@@ -110,6 +112,8 @@ static void note_activity(MessageReader *reader, LlvmMessage *message, const cha
     const char *activity = after(line, "Running pass "), *name = after(line, " on function ");
     if (!activity || !name)
         return;
+    if (message->kind != MESSAGE_BAD_CODE)
+        message->function = NULL; // its own words may have it demangled
     note_function(reader, message, name);
     activity -= strlen("Running pass ");
     if (message->kind == MESSAGE_CRASH)
@@ -144,9 +148,26 @@ static bool is_sequel(const LlvmMessage *last, MessageKind kind, const char *lin
            (last->kind == MESSAGE_BAD_CODE && strstr(line, " machine code errors"));
 }
 
+// GlobalISel's: "LLVM ERROR: cannot select: " instruction " (in function: f)"
+static void note_quoted_instruction(MessageReader *reader, LlvmMessage *message, const char *line) {
+    const char *cause = after(line, "backend: ");
+    cause = cause ? cause : after(line, "ERROR: ");
+    const char *start = cause ? after(cause, ": ") : NULL;
+    const char *end = start ? strstr(start, " (in function: ") : NULL;
+    if (end)
+        message->instruction = keep(reader, start, (size_t)(end - start));
+}
+
 static void begin_message(MessageReader *reader, MessageKind kind, const char *line,
                           uint32_t number) {
     Log *log = reader->module->source;
+    if (reader->banners)
+        reader->waiting = log->messages.count;
+    reader->banners = 0;
+    reader->goes_on = log->messages.count - reader->waiting < MOST_IN_A_ROW ||
+                      kind == MESSAGE_FATAL || kind == MESSAGE_CRASH;
+    if (!reader->goes_on)
+        return;
     LlvmMessage message = {
         .kind = kind, .line = number, .words = keep_line(reader, line), .before = reader->latest};
     if (kind == MESSAGE_CRASH)
@@ -155,11 +176,8 @@ static void begin_message(MessageReader *reader, MessageKind kind, const char *l
         message.before.name = keep(reader, reader->defined.bytes, reader->defined.length);
     note_function(reader, &message, after(line, "in function "));
     note_function(reader, &message, after(line, "(in function: "));
-    if (reader->banners)
-        reader->waiting = log->messages.count;
+    note_quoted_instruction(reader, &message, line);
     vector_push_in(&reader->module->arena, &log->messages, message);
-    reader->banners = 0;
-    reader->goes_on = true;
 }
 
 void messages_note_line(MessageReader *reader, const char *line, uint32_t number, bool in_dump) {
