@@ -99,8 +99,8 @@ class Terminal(TerminalTest):
 
     def test_a_terminal_that_cannot_be_drawn_on(self):
         for before, cause in (
-            ("TERM=dumb", "draw on a terminal of type 'dumb'"),
-            ("TERM=unheard-of", "no description of a terminal of type 'unheard-of'"),
+            ("TERM=dumb", "draw on terminal type 'dumb'"),
+            ("TERM=unheard-of", "unknown terminal type 'unheard-of'"),
             ("env -u TERM", "TERM is not set"),
         ):
             self.start(COUNT, before=before)

@@ -18,6 +18,7 @@ enum { HISTORY_LENGTH = 1000, LONGEST_LINE = 4096, MOST_COMPLETIONS_SHOWN = 60, 
 static struct {
     Session *session;
     bool open;
+    bool escaped;        // the last key was Esc
     const char *pending; // the rest of the key being fed
     Text entered, completions, history_path;
     Strings words; // what may complete the word at hand
@@ -204,11 +205,12 @@ void prompt_close(void) {
         rl_callback_sigcleanup(); // leaves a history search, or half a key
         rl_callback_handler_remove();
     }
-    prompt.open = false;
+    prompt.open = prompt.escaped = false;
     text_truncate(&prompt.completions, 0);
 }
 
 bool prompt_feed(const char *bytes) {
+    prompt.escaped = false;
     text_truncate(&prompt.completions, 0);
     for (prompt.pending = bytes; *prompt.pending && prompt.open;)
         rl_callback_read_char();
@@ -216,23 +218,22 @@ bool prompt_feed(const char *bytes) {
     return !prompt.open;
 }
 
-static bool is_inserting_in_vi(void) {
-    return rl_get_keymap() == vi_insertion_keymap;
+// In vi mode it takes two to close the prompt, so that one typed from habit loses no text.
+static bool wants_escape(void) {
+    return !prompt.escaped &&
+           (rl_get_keymap() == vi_insertion_keymap || rl_get_keymap() == vi_movement_keymap);
 }
 
 // Fed a lone Esc, readline would wait to see whether it starts an arrow key.
 bool prompt_escape(void) {
+    if (!wants_escape())
+        return false;
+    prompt.escaped = true;
     text_truncate(&prompt.completions, 0);
-    if (RL_ISSTATE(RL_STATE_ISEARCH | RL_STATE_NSEARCH))
-        return false;
-    if (RL_ISSTATE(RL_STATE_VIMOTION | RL_STATE_CHARSEARCH | RL_STATE_NUMERICARG) &&
-        rl_get_keymap() == vi_movement_keymap) {
-        rl_callback_sigcleanup(); // drops half a command
-        return true;
-    }
-    if (!is_inserting_in_vi())
-        return false;
-    rl_vi_movement_mode(1, ESC);
+    rl_callback_sigcleanup(); // leaves a history search, or half a command
+    rl_clear_message();
+    if (rl_get_keymap() == vi_insertion_keymap)
+        rl_vi_movement_mode(1, ESC);
     return true;
 }
 
@@ -253,7 +254,7 @@ static void add_reminder(Line *line) {
     Error error;
     const char *text = rl_line_buffer;
     size_t length = strcspn(text, " ");
-    const char *escape = is_inserting_in_vi() ? "esc esc" : "esc";
+    const char *escape = wants_escape() ? "esc esc" : "esc";
     if (!*text && prompt.session->prompt == PROMPT_ANSWER)
         line_format(line, FAINT, " enter skips · ↑/↓ scroll%s · %s leaves",
                     quiz_hides_intervals(prompt.session) ? "" : " · tab view", escape);

@@ -92,13 +92,11 @@ static void define_common_keys(void) {
 }
 
 static bool fail_for_type(bool known, Error *error) {
-    const char *type = getenv("TERM"), *advice = "set TERM=xterm-256color, which suits most "
-                                                 "terminals, or use -c";
+    const char *type = getenv("TERM"), *advice = "set TERM=xterm-256color, or use -c";
     if (!type || !*type)
         return fail_usage(error, "TERM is not set; %s", advice);
-    return fail_usage(error, "%s a terminal of type '%s'; %s",
-                      known ? "cannot draw on" : "this machine has no description of", type,
-                      advice);
+    return fail_usage(error, "%s terminal type '%s'; %s", known ? "cannot draw on" : "unknown",
+                      type, advice);
 }
 
 bool terminal_open(const Settings *settings, Error *error) {
