@@ -118,14 +118,19 @@ void recovery_update(Session *session) {
     }
 }
 
+void recovery_leave_function(Session *session) {
+    Recovery *recovery = session->recovery;
+    if (recovery && session->saved_as && !session_unsaved(session))
+        delete_restored(recovery);
+    while (recovery && recovery->restored.count)
+        recovery_file_close(&vector_pop(&recovery->restored));
+}
+
 void recovery_end(Session *session) {
     Recovery *recovery = session->recovery;
     if (!recovery)
         return;
-    if (session->saved_as && !session_unsaved(session))
-        delete_restored(recovery);
-    vector_each (RecoveryFile, file, &recovery->restored)
-        recovery_file_close(file);
+    recovery_leave_function(session);
     vector_free(&recovery->restored);
     recovery_file_close(&recovery->own);
     free(recovery->input);

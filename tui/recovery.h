@@ -7,6 +7,8 @@
 // For the interface, after each command. If another input has been opened, it also offers what
 // an earlier passwalk left unsaved there.
 void recovery_update(Session *session);
+// Before the runs are closed. What was restored to them and not saved goes back on offer.
+void recovery_leave_function(Session *session);
 // Leaves the file, if there is one, to be offered next time.
 void recovery_end(Session *session);
 

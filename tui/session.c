@@ -54,6 +54,7 @@ static void leave_run(Session *session) {
 }
 
 static void close_function(Session *session) {
+    recovery_leave_function(session);
     forget_views(session, true);
     leave_run(session);
     vector_each (SessionRun, run, &session->runs)

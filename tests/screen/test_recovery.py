@@ -106,7 +106,8 @@ class Recovery(TerminalTest):
         self.note("Mine")
         self.kill()
         (self.folder / "a.tac").write_text("func f(n):\nreturn n\n")
-        for more, left in (([], 1), (["-o", "t.pwdb"], 0)):
+        self.batch("sample:gcd", "-o", "other.pwdb")
+        for more, left in (([], 1), (["-c", "open other.pwdb"], 1), (["-o", "t.pwdb"], 0)):
             result = self.batch("a.tac", "-k", "3", "-c", "recover", "-c", "show bookmarks", *more)
             self.assertIn("last: Mine (Written at a step that read:", result.stdout)
             self.assertEqual(len(self.left()), left)
@@ -122,6 +123,17 @@ class Recovery(TerminalTest):
         self.expect("Recovered")
         self.press("Escape")
         self.expect("◆ First and more *$")
+
+    def test_notes_on_a_file_that_was_compared(self):
+        (self.folder / "b.tac").write_text(SOURCE.replace("+", "-"))
+        self.open()
+        for command in ("compare b.tac", "runs 2", "try k 2", "goto 1"):
+            self.enter(":" + command)
+        self.note("Mine")
+        self.kill()
+        query = "sql SELECT run, note, file, options FROM bookmarks JOIN runs USING (run)"
+        self.assertRegex(self.batch("a.tac", "-c", "recover", "-c", query).stdout,
+                         r"3 +Mine +\S*b\.tac +-k 2")
 
     def test_a_damaged_file_is_passed_over(self):
         self.open()
