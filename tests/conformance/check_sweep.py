@@ -1,0 +1,205 @@
+"""Runs --llvm for many back ends, modes and versions of LLVM. No function that llc's verifier
+accepts may be called broken, and a fault that is planted in its log must be."""
+
+import argparse
+import hashlib
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Iterator
+
+import corpus
+import planting
+
+SWEEP = Path(__file__).resolve().parent / "sweep"
+FOLDER = corpus.CACHE / "sweep"
+VERSIONS = (22, 14, 19)
+MODES = ("-O0", "-O2", "GlobalISel")
+NEVER = 99
+
+
+@dataclass(frozen=True)
+class BackEnd:
+    triple: str
+    flags: tuple[str, ...] = ()
+    global_isel: int = NEVER  # the first of VERSIONS to have it
+    first_version: int = 14
+
+
+BACK_ENDS = (
+    BackEnd("x86_64-linux-gnu", ("-fPIC",), 14),
+    BackEnd("aarch64-linux-gnu", ("-fPIC",), 14),
+    BackEnd("riscv64-linux-gnu", ("-fPIC",), 14),
+    BackEnd("i686-linux-gnu", ("-fPIC",), 14),
+    BackEnd("armv7-linux-gnueabihf", ("-fPIC",), 14),
+    BackEnd("mipsel-linux-gnu", ("-fPIC",), 14),
+    BackEnd("powerpc64le-linux-gnu", ("-fPIC",), 14),
+    BackEnd("amdgcn-amd-amdhsa", ("-nogpulib", "-mcpu=gfx900"), 14),
+    BackEnd("s390x-linux-gnu"),
+    BackEnd("hexagon"),
+    BackEnd("wasm32", ("-fwasm-exceptions",)),
+    BackEnd("sparcv9-linux-gnu", ("-fPIC",)),
+    BackEnd("loongarch64-linux-gnu", first_version=19),
+    BackEnd("avr", ("-mmcu=atmega2560",)),
+    BackEnd("msp430"),
+    BackEnd("nvptx64"),
+    # The same back ends under other ABIs.
+    BackEnd("x86_64-windows-msvc", global_isel=14),
+    BackEnd("arm64-apple-macos", global_isel=14),
+    BackEnd("thumbv7m-none-eabi"),
+)
+STB_FUNCTIONS = (
+    "stbrp__skyline_find_min_y", "stbtt__tesselate_curve", "stbsp__clamp_callback",
+    "stbtt__cff_int", "stbrp_init_target", "stbtt__h_prefilter", "stbsp__strlen_limited",
+    "stbtt__handle_clipped_edge", "stbtt__sort_edges_ins_sort", "stbtt__solve_cubic",
+    "stbtt__csctx_v",
+)
+CSMITH = ("csmith", "--nomain", "--no-safe-math", "--max-funcs", "2", "--max-block-depth", "2",
+          "--max-block-size", "3", "--max-expr-complexity", "4", "--max-array-dim", "1")
+CSMITH_LINES = 125
+HEADERS = {"csmith.h": "#include <stdint.h>\n#define static\n",
+           **dict.fromkeys(("assert.h", "math.h", "stdlib.h", "string.h"), "")}
+
+
+@dataclass(frozen=True)
+class Case:
+    back_end: BackEnd
+    mode: str
+    version: int
+    program: str
+    turn: int  # chooses among the programs of that sort, and the level under GlobalISel
+
+    @property
+    def name(self) -> str:
+        return f"{self.back_end.triple} {self.mode} {self.version} {self.program}"
+
+
+@dataclass
+class Outcome:
+    counts: Counter[str] = field(default_factory=Counter)
+    problems: list[str] = field(default_factory=list)
+
+
+def prepare() -> None:
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    for name, text in HEADERS.items():
+        (FOLDER / name).write_text(text)
+    for name in "clang", "llc":
+        shutil.copy(SWEEP / "remember.sh", FOLDER / name)
+    corpus.run(["cc", "-O2", "-shared", "-fPIC", "-o", "buffer.so", f"{SWEEP}/buffer.c"], FOLDER)
+
+
+def small_csmith(turn: int) -> Path:
+    """Of a few seeds, the one whose program is nearest the size wanted."""
+    sources = (corpus.cached(f"small{seed}.c", [*CSMITH, "--seed", str(seed)])
+               for seed in range(turn * 4, turn * 4 + 8))
+    return min(sources, key=lambda path: abs(path.read_text().count("\n") - CSMITH_LINES))
+
+
+def source_and_flags(case: Case) -> tuple[Path, list[str]]:
+    level = case.mode if case.mode != "GlobalISel" else MODES[case.turn // 2 % 2]
+    clang = [f"--target={case.back_end.triple}", "-fno-pic", *case.back_end.flags, level, "-w"]
+    clang += ["-nostdlibinc", f"-I{FOLDER}", "-I/usr/include/stb"]
+    llc = ["-global-isel", "-global-isel-abort=0"] if case.mode == "GlobalISel" else []
+    if "-fwasm-exceptions" in clang:
+        llc += ["-wasm-enable-eh", "-exception-model=wasm"]
+    if case.program == "stb":
+        source = SWEEP / "stb.c"
+        clang.append(f"-DFUNCTION={STB_FUNCTIONS[case.turn % len(STB_FUNCTIONS)]}")
+    else:
+        source = small_csmith(case.turn) if case.program == "csmith" else SWEEP / "exceptions.cpp"
+    return source, [*(f"--clang-flag={x}" for x in clang), *(f"--llc-flag={x}" for x in llc)]
+
+
+def plant_faults(case: Case, kept: Path, outcome: Outcome) -> None:
+    log = (kept / "llc.log").read_text(errors="replace")
+    for fault in planting.faults(log, case.back_end.triple, random.Random(case.name)):
+        path = kept / "planted.log"
+        path.write_text(fault.log)
+        said = subprocess.run([corpus.PASSWALK, path, "--emit", "stats"], capture_output=True)
+        caught = said.returncode == 1 and fault.is_traced(said.stderr.decode())
+        outcome.counts.update({f"planted: {fault.kind}": 1, f"caught: {fault.kind}": caught})
+        if not caught:
+            path = path.rename(kept / f"{fault.kind.replace(' ', '-')}.log")
+            outcome.problems.append(f"{path}:{fault.line}: {fault.kind} after {fault.after} "
+                                    f"is missed: {said.stderr.decode()[-300:]}")
+        (kept / "planted.log").unlink(missing_ok=True)
+
+
+def judge(case: Case, plants: bool) -> Outcome:
+    source, flags = source_and_flags(case)
+    key = hashlib.sha256(corpus.version_of(f"llc-{case.version}") + source.read_bytes())
+    key.update(" ".join(flags).encode())
+    kept = FOLDER / f"{case.name.replace(' ', '_')}.{key.hexdigest()[:8]}"
+    kept.mkdir(exist_ok=True)
+    tools = {"PASSWALK_CLANG": "clang", "PASSWALK_LLC": "llc", "BUFFER": "buffer.so"}
+    environment = {**os.environ, "KEPT": str(kept), "VERSION": str(case.version),
+                   **{name: str(FOLDER / file) for name, file in tools.items()}}
+    result = subprocess.run([corpus.PASSWALK, "--llvm", str(source), *flags, "--emit", "stats"],
+                            env=environment, stdin=subprocess.DEVNULL, capture_output=True,
+                            text=True, errors="replace")
+    outcome = Outcome()
+    if not (kept / "accepted").exists():
+        outcome.counts["programs that LLVM refuses"] += 1
+        return outcome
+    log = (kept / "llc.log").read_bytes()
+    functions = set(re.findall(rb"\n# End machine code for function (.*)\.", log))
+    cleared = {json.loads(line)["function"] for line in result.stdout.splitlines()}
+    outcome.counts.update({"programs": 1, "functions judged": len(functions),
+                           "functions accused": len(functions) - len(cleared)})
+    if result.returncode or len(cleared) != len(functions):
+        outcome.problems.append(f"{kept}/llc.log: {result.stderr[-500:]}")
+    elif plants:
+        plant_faults(case, kept, outcome)
+    return outcome
+
+
+def cases(quick: bool) -> Iterator[Case]:
+    """Each back end gets C++ in every mode and version, and stb and csmith by turns."""
+    cells = [
+        (back_end, mode, version)
+        for version in VERSIONS for back_end in BACK_ENDS for mode in MODES
+        if version >= (back_end.global_isel if mode == "GlobalISel" else back_end.first_version)
+    ]
+    for turn, cell in enumerate(cells):
+        for program in "c++", ("stb", "csmith")[turn % 2]:
+            if not quick or turn % 13 == 0:
+                yield Case(*cell, program, turn)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="a small, fixed part")
+    parser.add_argument("--only", default="", help="the cases whose names match this pattern")
+    parser.add_argument("--no-planting", action="store_true", help="only look for false alarms")
+    arguments = parser.parse_args()
+    prepare()
+    chosen = [case for case in cases(arguments.quick) if re.search(arguments.only, case.name)]
+    outcomes = corpus.in_parallel(lambda case: judge(case, not arguments.no_planting), chosen)
+    counts: Counter[str] = Counter()
+    uncovered = {case.name.rpartition(" ")[0] for case in chosen}
+    failed = 0
+    for case, outcome in zip(chosen, outcomes):
+        counts.update(outcome.counts)
+        failed += bool(outcome.problems)
+        if outcome.counts["functions judged"]:
+            uncovered.discard(case.name.rpartition(" ")[0])
+        for problem in outcome.problems:
+            print(f"{case.name}: {problem.strip()}", flush=True)
+    for name, count in sorted(counts.items()):
+        print(f"{count:6} {name}")
+    if uncovered:
+        print("LLVM refuses every program for:", ", ".join(sorted(uncovered)))
+    print(f"sweep: {counts['programs'] - failed} passed, {failed} failed")
+    return bool(failed or not counts["functions judged"])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
