@@ -9,8 +9,9 @@
 typedef struct Verifier {
     Function *function;
     Error *error;
-    Numbers marks; // by block id
-    bool as_llc;   // leave out the rules that only passwalk's passes need
+    Numbers marks;       // by block id
+    bool as_llc;         // leave out the rules that only passwalk's passes need
+    const Bits *excused; // by virtual index: those that need no def; or NULL
 } Verifier;
 
 #define offend(verifier, entry, ...) report(verifier, entry, WORDS(__VA_ARGS__))
@@ -148,6 +149,13 @@ static bool verify_def_flags(const Verifier *verifier, const Instruction *instru
                              def->reg, reader);
 }
 
+// GlobalISel's mark for the start of an invoke counts as a terminator only to keep code from
+// being moved past it.
+static bool ends_block(const Function *function, const Instruction *instruction) {
+    return has_flag(function, instruction, OPCODE_TERMINATOR) && !instruction->bundled &&
+           strcmp(opcode_of(function, instruction)->name, "G_INVOKE_REGION_START") != 0;
+}
+
 static bool verify_block(Verifier *verifier, const Block *block) {
     const Function *function = verifier->function;
     bool ended = false;
@@ -159,9 +167,11 @@ static bool verify_block(Verifier *verifier, const Block *block) {
             opcode_of(function, instruction)->known)
             return offend(verifier, instruction,
                           "only branches may follow a block's first terminator");
-        ended |= terminator && !instruction->bundled;
+        ended |= ends_block(function, instruction);
+        // Another terminator may name a block for its own ends, as CATCHRET does its funclet's.
+        bool branches = has_flag(function, instruction, OPCODE_BRANCH);
         each_operand (operand, instruction)
-            if (terminator && operand->kind == OPERAND_BLOCK &&
+            if (branches && operand->kind == OPERAND_BLOCK &&
                 !block_has_successor(block, operand->block))
                 return offend(verifier, instruction,
                               "this branches to {}, which is not among the successors of {}",
@@ -215,45 +225,45 @@ static bool verify_reads(const Verifier *verifier, Register reg) {
         reg);
 }
 
-static bool verify_flow(Function *function, Error *error) {
-    Verifier verifier = {.function = function, .error = error};
-    vector_extend(&verifier.marks, function->blocks.count);
+static bool verify_blocks(Verifier *verifier) {
+    vector_extend(&verifier->marks, verifier->function->blocks.count);
     bool good = true;
-    each_block (block, function)
-        good = good && verify_block(&verifier, block);
-    Bits doubtful = good ? find_doubtful(function) : (Bits){0};
-    bits_each (index, &doubtful)
-        good = good && verify_reads(&verifier, index | VIRTUAL_BIT);
-    vector_free(&doubtful);
-    vector_free(&verifier.marks);
+    each_block (block, verifier->function)
+        good = good && verify_block(verifier, block);
+    vector_free(&verifier->marks);
     return good;
 }
 
-bool verify_input(Function *function, Error *error) {
-    Verifier verifier = {.function = function, .error = error};
-    each_entry (entry, function)
+static bool verify_flow(Verifier *verifier) {
+    bool good = verify_blocks(verifier);
+    Bits doubtful = good ? find_doubtful(verifier->function) : (Bits){0};
+    bits_each (index, &doubtful)
+        if (!verifier->excused || !bits_has(verifier->excused, index))
+            good = good && verify_reads(verifier, index | VIRTUAL_BIT);
+    vector_free(&doubtful);
+    return good;
+}
+
+static bool verify_code(Verifier *verifier) {
+    each_entry (entry, verifier->function)
         each_operand (operand, entry)
-            if (operand_writes(operand) && !verify_def_flags(&verifier, entry, operand))
+            if (operand_writes(operand) && !verify_def_flags(verifier, entry, operand))
                 return false;
-    return verify_flow(function, error);
+    return verify_flow(verifier);
+}
+
+bool verify_input(Function *function, Error *error) {
+    return verify_code(&(Verifier){.function = function, .error = error});
 }
 
 bool verify_as_llc(Function *function, bool tracks_liveness, Error *error) {
     Verifier verifier = {.function = function, .error = error, .as_llc = true};
-    vector_extend(&verifier.marks, function->blocks.count);
-    bool good = true;
-    each_block (block, function)
-        good = good && verify_block(&verifier, block);
-    vector_free(&verifier.marks);
-    if (!tracks_liveness)
-        return good;
-    each_entry (entry, function)
-        each_operand (operand, entry)
-            good =
-                good && (!operand_writes(operand) || verify_def_flags(&verifier, entry, operand));
-    each_virtual (reg, function)
-        good = good && verify_reads(&verifier, reg);
-    return good;
+    return tracks_liveness ? verify_code(&verifier) : verify_blocks(&verifier);
+}
+
+bool verify_dump(Function *function, const Bits *excused, Error *error) {
+    return verify_code(
+        &(Verifier){.function = function, .error = error, .as_llc = true, .excused = excused});
 }
 
 static bool verify_part(const Verifier *verifier, const Instruction *instruction, Register reg,
@@ -389,5 +399,5 @@ bool verify_function(Function *function, uint32_t promises, Error *error) {
     each_virtual (reg, function)
         if (!verify_cached_interval(&verifier, reg))
             return false;
-    return verify_books(&verifier) && verify_flow(function, error);
+    return verify_books(&verifier) && verify_flow(&verifier);
 }

@@ -18,6 +18,8 @@ typedef enum Promise {
 bool verify_input(Function *function, Error *error);
 // Only those of them that llc holds MIR to as it reads it. They depend on `tracksRegLiveness`.
 bool verify_as_llc(Function *function, bool tracks_liveness, Error *error);
+// The same for code whose liveness is tracked, but the `excused` virtual indexes need no def.
+bool verify_dump(Function *function, const Bits *excused, Error *error);
 
 // Those of verify_input(), the promises, register classes, and that the engine's own books are in
 // order.

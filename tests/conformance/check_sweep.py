@@ -118,9 +118,9 @@ def source_and_flags(case: Case) -> tuple[Path, list[str]]:
     return source, [*(f"--clang-flag={x}" for x in clang), *(f"--llc-flag={x}" for x in llc)]
 
 
-def plant_faults(case: Case, kept: Path, outcome: Outcome) -> None:
+def plant_faults(case: Case, kept: Path, described: bool, outcome: Outcome) -> None:
     log = (kept / "llc.log").read_text(errors="replace")
-    for fault in planting.faults(log, case.back_end.triple, random.Random(case.name)):
+    for fault in planting.faults(log, case.back_end.triple, described, random.Random(case.name)):
         path = kept / "planted.log"
         path.write_text(fault.log)
         said = subprocess.run([corpus.PASSWALK, path, "--emit", "stats"], capture_output=True)
@@ -155,9 +155,9 @@ def judge(case: Case, plants: bool) -> Outcome:
     outcome.counts.update({"programs": 1, "functions judged": len(functions),
                            "functions accused": len(functions) - len(cleared)})
     if result.returncode or len(cleared) != len(functions):
-        outcome.problems.append(f"{kept}/llc.log: {result.stderr[-500:]}")
+        outcome.problems.append(f"{kept}/llc.log: {result.stderr.splitlines()[-1:]}")
     elif plants:
-        plant_faults(case, kept, outcome)
+        plant_faults(case, kept, "no description" not in result.stderr, outcome)
     return outcome
 
 

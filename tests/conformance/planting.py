@@ -48,7 +48,7 @@ def second_def(dump: str, chance: random.Random) -> Planted:
     return dump[:line.end()] + line[0].lstrip("\n") + dump[line.end():], line.end()
 
 
-def lost_edge(dump: str, chance: random.Random) -> Planted:
+def stray_jump(dump: str, chance: random.Random) -> Planted:
     """A jump goes to the entry block, which is no successor of its own block."""
     jumps = outside_bundles(r"(?m)^(?:\d+B)?\s+(?:JMP_1|B|PseudoBR) (%bb\.\d+)", dump)
     entry = re.search(r"(?m)^(?:\d+B\t)?(bb\.\d+)", dump)
@@ -73,13 +73,13 @@ def overwritten(dump: str, chance: random.Random) -> Planted:
 KINDS: dict[str, tuple[str, Callable[[str, random.Random], Planted]]] = {
     "read with no def": (".*", read_with_no_def),
     "second def": (".*", second_def),
-    "lost edge": (".*", lost_edge),
+    "stray jump": (".*", stray_jump),
     "overwritten": ("virtregrewriter", overwritten),
 }
 
 
-def faults(log: str, triple: str, chance: random.Random) -> Iterator[Fault]:
-    """One of each kind that fits, each in a log of one function that ends with the fault."""
+def faults(log: str, triple: str, described: bool, chance: random.Random) -> Iterator[Fault]:
+    """One of each kind that fits, each in a log of one function that ends soon after it."""
     dumps = list(dumps_in(log))
     function = chance.choice(dumps).function
     dumps = [dump for dump in dumps if dump.function == function]
@@ -87,6 +87,8 @@ def faults(log: str, triple: str, chance: random.Random) -> Iterator[Fault]:
     banners = dict.fromkeys(re.findall(r"\*\*\* IR Dump After .*\n", log))
     heading = f'{"".join(banners)}target triple = "{triple}"\n'
     for kind, (passes, plant) in KINDS.items():
+        if plant is stray_jump and not described:
+            continue  # only a description tells which instructions are branches
         for place in chance.sample(range(len(dumps)), len(dumps)):
             dump = dumps[place]
             properties = dump.text.split("\n", 2)[1]
@@ -95,5 +97,6 @@ def faults(log: str, triple: str, chance: random.Random) -> Iterator[Fault]:
             if planted:
                 before = heading + "".join(earlier.text for earlier in dumps[:place])
                 line = before.count("\n") + planted[0].count("\n", 0, planted[1]) + 1
-                yield Fault(kind, dump.name, before + planted[0], line)
+                after = "".join(later.text for later in dumps[place + 1:place + 6])
+                yield Fault(kind, dump.name, before + planted[0] + after, line)
                 break

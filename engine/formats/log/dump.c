@@ -135,6 +135,7 @@ static bool read_lines(LineReader *lines, const DumpPlace *place, Dump *dump, Te
             const char *properties = strrchr(line, ':');
             dump->is_ssa = properties && strstr(properties, "IsSSA");
             dump->tracks_liveness = properties && strstr(properties, "TracksLiveness");
+            dump->failed_selection = properties && strstr(properties, "FailedISel");
         }
         vector_push(&dump->indexes, take_slot_index(line));
         const char *code = line + strspn(line, " \t");

@@ -1,6 +1,10 @@
 // Faults that one dump shows alone.
 #include "engine/formats/log/faults.h"
 
+#include "engine/analysis/intervals.h"
+
+#include <string.h>
+
 void find_second_def(const Replay *replay, Fault *fault) {
     Function *function = replay->function;
     const Instruction **defs = memory_allocate(function->virtuals.count, sizeof(void *));
@@ -18,6 +22,54 @@ void find_second_def(const Replay *replay, Fault *fault) {
         }
     }
     free((void *)defs);
+}
+
+// Defs that are yet to come
+
+// The dump after the pass that ends instruction selection, or NULL.
+static const DumpPlace *end_of_selection(const DumpPlaces *places) {
+    vector_each (const DumpPlace, place, places)
+        if (!place->before && !strcmp(place->pass, "finalize-isel"))
+            return place;
+    return NULL;
+}
+
+static void keep_defined(const Replay *replay, const DumpPlace *place, Bits *indexes) {
+    Dump later;
+    Error unread;
+    Bits defined = {0};
+    bool read = dump_read(replay->module, replay->function->name, place, &later, &unread);
+    each_entry (entry, later.code) {
+        each_operand (operand, entry) {
+            if (!read || !operand_writes(operand) || !is_virtual(operand->reg))
+                continue;
+            const char *name = virtual_of(later.code, operand->reg)->name;
+            uint32_t index = names_find(&replay->register_names, name, strlen(name));
+            if (index != NAME_ABSENT && bits_has(indexes, index))
+                bits_add(&defined, index);
+        }
+    }
+    bits_copy(indexes, &defined);
+    vector_free(&defined);
+    dump_free(&later);
+}
+
+// Selection may leave the def of the PIC base to a pass of its own, and LLVM verifies nothing
+// until that has run. If the log does not go so far, any register might be that one, but for those
+// of a described target that are not in x86's class for it.
+void find_awaited_defs(const Replay *replay, Bits *awaited) {
+    Function *function = replay->function;
+    const DumpPlace *end = end_of_selection(replay->places), *first = replay->places->items;
+    if (end ? replay->place >= end : !strstr(first->pass, "isel") || replay->place > first + 1)
+        return;
+    each_virtual (reg, function) {
+        const Interval *interval = interval_of(function, reg);
+        if (interval->undefined_read && !interval->main.values.count &&
+            (end || !function->target->described || strstr(class_of(function, reg)->name, "_nosp")))
+            bits_add(awaited, virtual_index(reg));
+    }
+    if (end && awaited->count)
+        keep_defined(replay, end, awaited);
 }
 
 // Physical registers that hold nothing

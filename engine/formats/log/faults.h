@@ -16,8 +16,12 @@ void find_second_def(const Replay *replay, Fault *fault);
 // `given` has the units that need no def. With `learn`, such reads add to it and are no fault.
 void find_undefined_physical(Function *function, Bits *given, bool learn, Fault *fault);
 
-// A new def between a def and a read that the pass left as they were. Call it before the edits.
-void find_overwrite(Replay *replay, Fault *fault);
+// The virtual indexes of those with no def, which instruction selection may yet give one.
+void find_awaited_defs(const Replay *replay, Bits *awaited);
+
+// A new def between a def and a read that the pass left as they were. It is only a `doubt` if it
+// rests on a guess at which instruction became which. Call it before the edits.
+void find_overwrite(Replay *replay, Fault *fault, Fault *doubt);
 
 // What the searches share.
 

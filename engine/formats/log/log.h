@@ -49,6 +49,7 @@ typedef struct FrameObject {
 typedef struct Dump {
     Function *code;
     bool is_ssa, tracks_liveness; // what LLVM says of it
+    bool failed_selection;        // GlobalISel gave up half way, and the code is to be thrown away
     bool variable_sized;          // its frame is
     uint32_t first_line;
     Numbers indexes;             // by line from the first: 1 + the slot index there, or 0

@@ -63,10 +63,25 @@ static void find_virtual_overwrite(Replay *replay, Fault *fault) {
 
 // Overwritten physical registers, a block at a time
 
+// Whether the instruction is beyond doubt the one that it is paired with: it is as it was, or it
+// is a move between the registers of what was a copy.
+static bool has_sure_partner(const Replay *replay, uint32_t place) {
+    const Instruction *kept = kept_as(replay, place), *fresh = replay->fresh.heads.items[place];
+    if (!kept || kept->opcode != OP_COPY || is_unchanged(replay, place))
+        return is_unchanged(replay, place);
+    bool writes = false, reads = false;
+    each_operand (operand, fresh) {
+        writes |= operand_writes(operand) && operand->reg == kept->operands[0].reg;
+        reads |= operand_reads(operand) && operand->reg == kept->operands[1].reg;
+    }
+    return writes && reads;
+}
+
 typedef struct Watch {
     Replay *replay;
     Function *function;
-    Fault *fault;
+    Fault *fault, *doubt;
+    Numbers unsure_writes;  // by unit: the block's defs, before or after, with no sure partner
     Bits settled;           // units whose value comes from where it did before the pass
     Instructions intruders; // by unit: a new def since then, or NULL
     Keys lost;              // the essences of the instructions that are gone, in order
@@ -83,17 +98,56 @@ static bool touches_unit(const Function *function, const Instruction *instructio
     return false;
 }
 
+// Unless the intruder is the only change to what writes the unit, and the reader is surely the one
+// that it was, some other pairing may show the code to be right.
 static void watch_read(Watch *watch, Register reg, uint32_t unit, const Instruction *reader,
-                       const Block *successor) {
+                       bool sure, const Block *successor) {
     const Instruction *intruder = watch->intruders.items[unit];
-    if (!intruder || !bits_has(&watch->settled, unit) || watch->fault->line)
+    Fault *fault = sure && watch->unsure_writes.items[unit] == 1 ? watch->fault : watch->doubt;
+    if (!intruder || !bits_has(&watch->settled, unit) || fault->line)
         return;
+    const char *verb = fault == watch->fault ? "overwrites" : "may overwrite";
     if (reader)
-        report_fault(watch->fault, watch->function, intruder, "overwritten",
-                     "it overwrites {r}, whose earlier value `{}` is still to read", reg, reader);
+        report_fault(fault, watch->function, intruder, "overwritten",
+                     "it {} {r}, whose earlier value `{}` is still to read", verb, reg, reader);
     else
-        report_fault(watch->fault, watch->function, intruder, "overwritten",
-                     "it overwrites {r}, whose earlier value is live into {}", reg, successor);
+        report_fault(fault, watch->function, intruder, "overwritten",
+                     "it {} {r}, whose earlier value is live into {}", verb, reg, successor);
+}
+
+static void count_writes(Watch *watch, Instruction *head) {
+    each_member(member, head) {
+        each_operand (def, member) {
+            if (!operand_writes(def) || !followed_register(watch->function, def))
+                continue;
+            each_unit(unit, watch->function, def->reg) {
+                // An instruction may name a unit twice, as a part and as the whole.
+                watch->unsure_writes.items[unit->unit] +=
+                    watch->intruders.items[unit->unit] != head;
+                watch->intruders.items[unit->unit] = head;
+            }
+        }
+    }
+}
+
+static void clear_intruders(Watch *watch) {
+    watch->intruders.count = 0;
+    vector_extend(&watch->intruders, watch->function->target->units.count);
+}
+
+static void count_unsure_writes(Watch *watch, uint32_t block) {
+    const Replay *replay = watch->replay;
+    const Version *old = &replay->old, *fresh = &replay->fresh;
+    clear_intruders(watch);
+    watch->unsure_writes.count = 0;
+    vector_extend(&watch->unsure_writes, watch->function->target->units.count);
+    for (uint32_t place = fresh->first_in.items[block]; place < fresh->end_in.items[block]; place++)
+        if (!has_sure_partner(replay, place))
+            count_writes(watch, fresh->heads.items[place]);
+    for (uint32_t place = old->first_in.items[block]; place < old->end_in.items[block]; place++)
+        if (old->partners.items[place] == NO_PARTNER ||
+            !has_sure_partner(replay, old->partners.items[place]))
+            count_writes(watch, old->heads.items[place]);
 }
 
 static void unsettle(Watch *watch, Instruction *head, const Instruction *unless) {
@@ -111,15 +165,17 @@ static bool is_nominal(const Function *function, const Instruction *instruction,
     return def->flags & IS_IMPLICIT && !strcmp(opcode_of(function, instruction)->name, "MRS");
 }
 
-// `kept` is the same instruction before the pass, or NULL. One that reads what it writes, or loads
-// it from the stack, may well be putting the value back.
-static void watch_instruction(Watch *watch, Instruction *fresh, const Instruction *kept) {
+// One that reads what it writes, or loads it from the stack, may well be putting the value back.
+static void watch_instruction(Watch *watch, uint32_t place) {
     const Function *function = watch->function;
+    Instruction *fresh = watch->replay->fresh.heads.items[place];
+    const Instruction *kept = kept_as(watch->replay, place);
+    bool sure = has_sure_partner(watch->replay, place);
     each_operand (operand, fresh)
         if (followed_register(function, operand) && operand_reads(operand))
             each_unit(unit, function,
                       operand->reg) if (touches_unit(function, kept, unit->unit, false))
-                watch_read(watch, operand->reg, unit->unit, fresh, NULL);
+                watch_read(watch, operand->reg, unit->unit, fresh, sure, NULL);
     const Mask *mask = instruction_mask(function, fresh);
     if (mask)
         keep_preserved(function, mask, &watch->settled);
@@ -160,7 +216,7 @@ static void watch_exits(Watch *watch, const Block *fresh) {
         vector_each (const LiveIn, live_in, &edge->block->live_ins)
             each_unit(unit, watch->function,
                       live_in->reg) if (bits_has(&live, unit->unit) && !edge->block->landing_pad)
-                watch_read(watch, live_in->reg, unit->unit, NULL, edge->block);
+                watch_read(watch, live_in->reg, unit->unit, NULL, true, edge->block);
     }
     vector_free(&live);
 }
@@ -179,8 +235,8 @@ static void watch_block(Watch *watch, const Block *fresh) {
     const Replay *replay = watch->replay;
     uint32_t id = replay->blocks.items[fresh->id]->id, old = replay->old.first_in.items[id];
     lasting_live_ins(watch, fresh, &watch->settled);
-    watch->intruders.count = 0;
-    vector_extend(&watch->intruders, watch->function->target->units.count);
+    count_unsure_writes(watch, id);
+    clear_intruders(watch);
     for (uint32_t place = replay->fresh.first_in.items[id]; place < replay->fresh.end_in.items[id];
          place++) {
         Instruction *head = replay->fresh.heads.items[place], *kept = kept_as(replay, place);
@@ -190,7 +246,7 @@ static void watch_block(Watch *watch, const Block *fresh) {
         if (head->next->bundled || has_moved(watch, place))
             unsettle(watch, head, NULL);
         else if (!head->debug)
-            watch_instruction(watch, head, kept);
+            watch_instruction(watch, place);
     }
     for (; old < replay->old.end_in.items[id]; old++)
         unsettle(watch, replay->old.heads.items[old], NULL);
@@ -287,9 +343,7 @@ static void find_evicted_tenant(Replay *replay, Fault *fault) {
     vector_free(&tenancies);
 }
 
-void find_overwrite(Replay *replay, Fault *fault) {
-    if (!replay->dump.tracks_liveness || !replay->follows_on)
-        return;
+void find_overwrite(Replay *replay, Fault *fault, Fault *doubt) {
     if (replay->by_index)
         find_evicted_tenant(replay, fault);
     else if (!replay->flow_changed)
@@ -297,7 +351,7 @@ void find_overwrite(Replay *replay, Fault *fault) {
     if (!replay->function->target->described || is_rewriter(replay->place) ||
         is_allocator(replay->place))
         return;
-    Watch watch = {.replay = replay, .function = replay->function, .fault = fault};
+    Watch watch = {.replay = replay, .function = replay->function, .fault = fault, .doubt = doubt};
     vector_each (Instruction *, head, &replay->old.heads)
         if (bits_has(&replay->lost, (*head)->id))
             vector_push(&watch.lost, instruction_key(*head, LIKE_IN_ESSENCE));
@@ -305,6 +359,7 @@ void find_overwrite(Replay *replay, Fault *fault) {
     each_block (fresh, replay->dump.code)
         watch_block(&watch, fresh);
     vector_free(&watch.lost);
+    vector_free(&watch.unsure_writes);
     vector_free(&watch.settled);
     vector_free(&watch.intruders);
 }

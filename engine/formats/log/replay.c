@@ -323,6 +323,7 @@ static bool replay_log(Function *function, const PassOptions *options, Error *er
         last = message->shown;
     Replay replay = {.module = logged->module,
                      .function = function,
+                     .places = logged->places,
                      .observed = function->observed,
                      .error = error,
                      .checks = !options->no_check,

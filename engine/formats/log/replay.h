@@ -36,6 +36,7 @@ typedef struct Substitution {
 typedef struct Replay {
     Module *module;
     Function *function;
+    const DumpPlaces *places; // all of its dumps
     Observed *observed;
     Error *error;
     bool checks;

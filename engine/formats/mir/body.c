@@ -1,6 +1,7 @@
 // A MIR body: block labels, their successor and live-in lists, and bundles.
 #include "engine/formats/mir/reader.h"
 
+#include "engine/check/verifier.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/slots.h"
 
@@ -11,6 +12,8 @@
 typedef struct ListedEdge {
     uint32_t from, to;
     uint64_t weight;
+    const Instruction *guessed_after; // for a fall-through past an opcode that is not described
+    bool absent;                      // the guess is that there is no such edge
 } ListedEdge;
 
 typedef struct Body {
@@ -160,6 +163,13 @@ static bool read_line(Body *body) {
     return read_instruction(reader, bundled);
 }
 
+static bool names_block(const Instruction *instruction, const Block *block) {
+    each_operand (operand, instruction)
+        if (operand->kind == OPERAND_BLOCK && operand->block == block)
+            return true;
+    return false;
+}
+
 // With no list, a block leads to the blocks that it names, and to the next unless it cannot.
 static void infer_edges(Body *body, const Block *block) {
     Function *function = body->reader->function;
@@ -168,25 +178,26 @@ static void infer_edges(Body *body, const Block *block) {
         last = instruction->debug ? last : instruction;
         each_operand (operand, instruction)
             if (operand->kind == OPERAND_BLOCK && !is_phi(instruction))
-                vector_push(&body->edges, (ListedEdge){block->id, operand->block->id, NO_WEIGHT});
+                vector_push(
+                    &body->edges,
+                    (ListedEdge){.from = block->id, .to = operand->block->id, .weight = NO_WEIGHT});
     }
     if (!block_falls_through(function, block))
         return;
     const Opcode *opcode = opcode_of(function, last);
+    const Block *next = block->end->block;
+    ListedEdge edge = {.from = block->id, .to = next->id, .weight = NO_WEIGHT};
     if (last->opcode != OP_NONE && !opcode->known) {
-        if (body->lists_all)
+        // A PHI names each of its block's predecessors, which leaves nothing to guess.
+        const Instruction *phi = next->label->next;
+        if (is_phi(phi) ? !names_block(phi, block) : body->lists_all)
             return;
-        bool stops = strstr(opcode->name, "RET") || strstr(opcode->name, "ret") ||
-                     (last->operand_count == 1 && last->operands[0].kind == OPERAND_BLOCK);
-        text_format(&body->reader->module->notices,
-                    "%s:%u: %s is not described, so it is a guess that %s %s; a 'successors:' line "
-                    "would settle it\n",
-                    function->file, last->line, opcode->name, block->name,
-                    stops ? "does not fall through" : "falls through");
-        if (stops)
-            return;
+        edge.guessed_after = is_phi(phi) ? NULL : last;
+        edge.absent = edge.guessed_after &&
+                      (strstr(opcode->name, "RET") || strstr(opcode->name, "ret") ||
+                       (last->operand_count == 1 && last->operands[0].kind == OPERAND_BLOCK));
     }
-    vector_push(&body->edges, (ListedEdge){block->id, block->end->block->id, NO_WEIGHT});
+    vector_push(&body->edges, edge);
 }
 
 // Beside edges that have a weight, one that has none is never taken.
@@ -227,6 +238,72 @@ static bool omits_list(const Body *body, const Block *block) {
     return false;
 }
 
+// Gives the function the edges that are not absent, in place of those that it has.
+static void set_edges(Body *body) {
+    Function *function = body->reader->function;
+    each_block (block, function)
+        while (block->successors.count)
+            edit_remove_edge(function, block, vector_last(&block->successors).block);
+    VECTOR(ListedEdge) present = {0};
+    vector_each (const ListedEdge, edge, &body->edges)
+        if (!edge->absent)
+            vector_push(&present, *edge);
+    const ListedEdge *edges = present.items;
+    for (uint32_t first = 0, end = 0; first < present.count; first = end) {
+        while (end < present.count && edges[end].from == edges[first].from)
+            end++;
+        add_edges(body, edges + first, edges + end);
+    }
+    vector_free(&present);
+}
+
+// Makes these guesses present or absent, and says whether the code is then sound.
+static bool try_guesses(Body *body, const uint32_t *guesses, uint32_t count, bool absent) {
+    for (uint32_t index = 0; index < count; index++)
+        body->edges.items[guesses[index]].absent = absent;
+    set_edges(body);
+    Error unused;
+    return verify_as_llc(body->reader->function, true, &unused);
+}
+
+// A guessed edge must not be what brings a read no value. They are tried all at once, and on
+// failure by halves. Those that are untried when the trials run out stay absent.
+static void keep_sound_guesses(Body *body, const Numbers *guesses) {
+    enum { MOST_TRIALS = 64 };
+    slots_spread(body->reader->function);
+    if (try_guesses(body, guesses->items, guesses->count, false))
+        return;
+    // If the fault is there without them, it is the input's.
+    uint32_t trials = try_guesses(body, guesses->items, guesses->count, true) ? MOST_TRIALS : 0;
+    for (uint32_t first = 0, size = guesses->count; first < guesses->count && trials; trials--) {
+        size = MINIMUM(size, guesses->count - first);
+        bool sound = try_guesses(body, guesses->items + first, size, false);
+        for (uint32_t index = first; !sound && index < first + size; index++)
+            body->edges.items[guesses->items[index]].absent = true;
+        first += sound || size == 1 ? size : 0;
+        size = sound ? 2 * size : (size + 1) / 2;
+    }
+}
+
+static void settle_guesses(Body *body) {
+    const Function *function = body->reader->function;
+    Numbers guesses = {0};
+    for (uint32_t index = 0; index < body->edges.count; index++)
+        if (body->edges.items[index].guessed_after && !body->edges.items[index].absent)
+            vector_push(&guesses, index);
+    if (guesses.count)
+        keep_sound_guesses(body, &guesses);
+    vector_free(&guesses);
+    vector_each (const ListedEdge, edge, &body->edges)
+        if (edge->guessed_after)
+            add_notice(body->reader, edge->guessed_after->line,
+                       "%s is not described, so it is a guess that %s %s; a 'successors:' line "
+                       "would settle it",
+                       opcode_of(function, edge->guessed_after)->name,
+                       edge->guessed_after->block->name,
+                       edge->absent ? "does not fall through" : "falls through");
+}
+
 static void connect_blocks(Body *body) {
     Function *function = body->reader->function;
     each_entry (entry, function)
@@ -239,12 +316,8 @@ static void connect_blocks(Body *body) {
         if (!bits_has(&body->listed, block->id) && !body->reader->from_log)
             infer_edges(body, block);
     vector_extend(&body->edge_place, function->blocks.count);
-    const ListedEdge *edges = body->edges.items;
-    for (uint32_t first = 0, end = 0; first < body->edges.count; first = end) {
-        while (end < body->edges.count && edges[end].from == edges[first].from)
-            end++;
-        add_edges(body, edges + first, edges + end);
-    }
+    settle_guesses(body);
+    set_edges(body);
 }
 
 bool read_body(Reader *reader, Span text, uint32_t line) {
