@@ -40,7 +40,7 @@ static bool open_as_log(Module *module, const char *path, SourceLanguage languag
     }
     ((Log *)module->source)->hides_debug_info = options->debug_info;
     if (!compiled)
-        text_format(&module->notices, "llc did not finish: %s\n", error->message);
+        log_note_failure(module, error->message);
     text_free(&module->text);
     return true;
 }

@@ -70,7 +70,7 @@ class Messages(unittest.TestCase):
 
     def test_only_the_functions_that_fail_are_accused(self) -> None:
         for version in VERSIONS:
-            for triple in TRIPLES:
+            for triple in TRIPLES[::2] if QUICK else TRIPLES:
                 for level in ("-O2",) if QUICK else ("-O2", "-O0"):
                     clang = [f"clang-{version}", f"--target={triple}", level, SEVERAL]
                     with self.subTest(clang):
@@ -114,6 +114,20 @@ class Messages(unittest.TestCase):
         for version in VERSIONS:
             self.assertIn("Cannot select", self.passwalk(version, 1, *given, "-f", "bad"))
             self.passwalk(version, 0, *given, "-f", "good")
+
+    def test_an_llc_that_is_killed(self) -> None:
+        llc = self.folder / "llc"
+        llc.write_text('#!/bin/sh\nllc-22 "$@"\nkill -KILL $$\n')
+        llc.chmod(0o755)
+        (self.folder / "f.ll").write_text("define void @f() { ret void }\n")
+        result = subprocess.run(
+            [corpus.PASSWALK, "--llvm", str(self.folder / "f.ll"), "--emit", "stats"],
+            env={**os.environ, "PASSWALK_LLC": str(llc)},
+            capture_output=True,
+            text=True,
+        )
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("crashed: Killed", result.stderr)
 
     def test_a_demangled_name(self) -> None:
         (self.folder / "f.cpp").write_text(

@@ -15,6 +15,8 @@ bool log_open(Module *module, const char *path, const Progress *progress, Error 
 // The same for a stream, which the module takes over.
 bool log_open_stream(Module *module, FILE *stream, const Progress *progress, Error *error);
 
+// For a compiler that passwalk saw fail, which it may have done without a word.
+void log_note_failure(Module *module, const char *cause);
 // False, with LLVM's words, if the module is a log in which LLVM reports any failure.
 bool log_succeeded(const Module *module, Error *error);
 

@@ -235,6 +235,15 @@ bool fail_with_message(const Module *module, const LlvmMessage *message, Error *
                    message->words);
 }
 
+void log_note_failure(Module *module, const char *cause) {
+    Log *log = module->source;
+    text_format(&module->notices, "llc did not finish: %s\n", cause);
+    if (!log->messages.count)
+        vector_push_in(&module->arena, &log->messages,
+                       (LlvmMessage){.kind = MESSAGE_FATAL,
+                                     .words = arena_string(&module->arena, cause, strlen(cause))});
+}
+
 bool log_succeeded(const Module *module, Error *error) {
     const Log *log = module->read_function == log_read_function ? module->source : NULL;
     return !log || !log->messages.count || fail_with_message(module, log->messages.items, error);
