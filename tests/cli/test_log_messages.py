@@ -195,6 +195,10 @@ class Decorations(LogTest):
         banner = "*** IR Dump After Last (last) on pressure omitted because no change ***\n"
         self.assertEqual(self.texts(PRESSURE + banner), self.texts(PRESSURE))
 
+    def test_a_dump_whose_only_label_is_damaged(self):
+        log = compiled("f").replace("bb.0", "12 bb.0", 1)
+        self.assert_fails(1, "this dump has no block", self.write(log), "--emit", "stats")
+
     def test_carriage_returns_alone_are_named(self):
         self.assert_fails(1, "carriage return", self.write(PRESSURE.replace("\n", "\r")),
                           "-c", "step")

@@ -162,7 +162,11 @@ static bool read_code(Module *module, Text *body, Dump *dump, Error *error) {
                      .error = error,
                      .from_log = true};
     const char *start = text_string(body);
-    bool read = read_body(&reader, (Span){start, start + body->length}, dump->first_line);
+    // MIR may have no block at all, but a dump was indexed because it seemed to have one.
+    bool read = start[strspn(start, "\n")]
+                    ? read_body(&reader, (Span){start, start + body->length}, dump->first_line)
+                    : fail_at(error, (Location){module->file, dump->first_line, 1},
+                              "this dump has no block; it should begin with 'bb.0:'");
     if (!read && error->line >= dump->first_line) {
         error->line -= dump->first_line - 1;
         error_quote(error, start);
