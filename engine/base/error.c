@@ -7,11 +7,36 @@
 
 enum { CONTEXT_BEFORE = 40, CONTEXT_WIDTH = 72 };
 
+// Copies as many whole characters as fit, with each invisible one as its code point. Returns how
+// many characters that makes.
+static uint32_t copy_visibly(char *to, size_t size, const char *from, const char *end) {
+    uint32_t count = 0;
+    *to = '\0';
+    while (from < end) {
+        uint32_t code, length = utf8_decode(from, &code);
+        bool spelled = length && is_invisible(code);
+        length = MAXIMUM(length, 1);
+        size_t written = (size_t)(spelled ? snprintf(to, size, "<U+%04X>", code)
+                                          : snprintf(to, size, "%.*s", (int)length, from));
+        if (written >= size) {
+            *to = '\0';
+            break;
+        }
+        count += spelled ? (uint32_t)written : 1;
+        from += length;
+        to += written;
+        size -= written;
+    }
+    return count;
+}
+
 bool fail_at_list(Error *error, Location location, const char *format, va_list arguments) {
     // Built aside, since an argument may be the old message.
     Error fresh = {.line = location.line, .column = location.column};
     (void)snprintf(fresh.file, sizeof fresh.file, "%s", location.file ? location.file : "");
-    (void)vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
+    char message[sizeof fresh.message];
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    copy_visibly(fresh.message, sizeof fresh.message, message, message + strlen(message));
     *error = fresh;
     return false;
 }
@@ -78,13 +103,15 @@ void error_quote(Error *error, const char *source) {
         error->column = (uint32_t)strspn(source, " \t") + 1;
     uint32_t skipped = error->column > CONTEXT_WIDTH ? error->column - CONTEXT_BEFORE : 0;
     const char *start = skip_characters(source, skipped);
-    int length = (int)(skip_characters(start, CONTEXT_WIDTH) - start);
     if (!utf8_decode(start, &(uint32_t){0}))
         return;
-    (void)snprintf(error->excerpt, sizeof error->excerpt, "%.*s", length, start);
+    uint32_t before = error->column - skipped - 1;
+    error->excerpt_column = 1 + copy_visibly(error->excerpt, sizeof error->excerpt, start,
+                                             skip_characters(start, before));
+    copy_visibly(error->excerpt, sizeof error->excerpt, start,
+                 skip_characters(start, CONTEXT_WIDTH));
     for (char *tab = error->excerpt; (tab = strchr(tab, '\t'));)
         *tab = ' ';
-    error->excerpt_column = error->column - skipped;
 }
 
 void error_print(Text *text, const Error *error) {

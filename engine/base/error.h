@@ -8,7 +8,8 @@ typedef struct Location {
     uint32_t line, column; // from 1; 0 when unknown. The column counts characters.
 } Location;
 
-// Owns no memory, so it needs no cleaning up.
+// Owns no memory, so it needs no cleaning up. The message and the excerpt show an invisible
+// character as <U+200B>.
 typedef struct Error {
     char file[1024];
     uint32_t line, column;

@@ -134,7 +134,12 @@ class Reading(TacTest):
             "é ← 1.5": "1:5: 1.5 is not a whole number",
             "x = 9223372036854775808": "1:5: 9223372036854775808 does not fit",
             "n = param 1": "1:5: passwalk adds the 'param' lines itself",
-            "x = a[1]": "1:6: only memory has an index",
+            "x = 1 + a[1]": "1:10: a cell is read or written on a line of its own",
+            "x = a[i + 1]": "1:11: a is an array here, and its index is one name or number",
+            "m = 1; m[m - 1] = 2": "1:14: m is an array here",
+            ".registers r1 r3\nx = 1": "1:15: expected a number of registers, or all their names",
+            ".registers 3 4\nx = 1": "1:12: expected a number of registers",
+            ".registers r1, r2\nx = r3": "2:5: there is no r3: .registers gives the machine 2",
             "if a + b goto L": "1:6: an 'if' only compares",
             "if a then x = 1": "1:11: an 'if' only jumps",
             "if a goto L else goto M": "1:13: there is no 'else'",
@@ -205,6 +210,97 @@ class Reading(TacTest):
             last = json.loads(trace.read_text().splitlines()[-1])["step"]
             shows = [f"show {view}" for view in views] + ["step"]
             self.assertIn("$stack.0", self.output(path, *commands(*shows) * last))
+
+
+class Names(TacTest):
+    def as_read(self, source):
+        return self.code(source, "--passes", "none")
+
+    def test_an_array_is_memory_from_its_name_on(self):
+        for name in ("m", "mem", "v"):
+            source = f"{name} = 8; i = 3; {name}[i] = 7; {name}[1] = i; x = M[11]; y = {name}[1]"
+            self.assertEqual(self.printed(source + "; return x, y"), "7 3\n")
+        self.assertIn("x = M[m + i]", self.as_read("m = base()\ni = 3\nx = m[i]\nreturn x"))
+        self.assertIn("x = M[m + i]", self.as_read("func f(m, i):\nx = m[i]"))
+        self.assertIn("v = param 1", self.as_read("x = v[0]"))
+
+    def test_memory_goes_by_several_names(self):
+        source = "m[4] = 1; Mem[5] = 2; x = MEM[4]; y = mem[3 + 2]; return x, y"
+        self.assertEqual(self.printed(source), "1 2\n")
+        result = run(self.write("M = 3; M[0] = 5; x = M[0]; return x, M"), "--run")
+        self.assertEqual(result.stdout, "5 3\n")
+        self.assertEqual(result.stderr.count("M[...] is memory, not the variable M"), 1)
+
+    def test_a_variable_that_looks_like_a_register(self):
+        body = "v = r2\nr3 = v + r1\nreturn r3\n"
+        result = run(self.write(".registers 3\n" + body), "--emit", "code")
+        self.assertEqual(result.returncode, 0)
+        self.assertRegex(result.stderr, r"^[^\n]*:2: r2 is a variable,.* write \$r2.*\n$")
+        marked = body.replace(" r", " $r").replace("r3 =", "$r3 =")
+        wanted = self.code(".registers 3\n" + marked)
+        self.assertEqual(self.code(".registers r1, r2, r3\n" + body), wanted)
+        self.assertEqual(self.code(BY_HAND.replace("$", "")), self.code(BY_HAND))
+
+    def test_a_run_from_a_named_function_takes_the_arguments_that_fit(self):
+        path = self.write(".arguments 5\nfunc f(v):\nw = g(v)\nreturn w\nfunc g(z):\nreturn z\n"
+                          "func h():\nreturn 1")
+        printed = [run(path, "-f", name, "--run").stdout for name in "fgh"]
+        self.assertEqual(printed, ["5\n", "5\n", "1\n"])
+
+
+class Pasted(TacTest):
+    def test_it_reads_as_if_typed(self):
+        for pasted, typed in {
+            "ﬂag = a + b\nreturn flag": "flag = a + b\nreturn flag",
+            "c = a – b; d = —c; e = d ‑ ‐1; f = M[e − 8]": "c=a-b; d=-c; e=d- -1; f=M[e-8]",
+            "𝑥 ⟵ 𝑎 ∗ 𝟐; y ≔ x ÷ 3; z <– y · y": "x = a * 2; y = x / 3; z = y * y",
+            "ｘ＝ａ＋１；ｐｒｉｎｔ　ｘ": "x = a + 1; print x",
+            "x’ = a ≪ 1; x″ = x′ » 2; y = x'' ˆ x´": "x' = a << 1; x'' = x' >> 2; y = x'' ^ x'",
+            "x = a ∧ b; y = x ∨ a; z = y ⊕ b": "x = a & b; y = x | a; z = y ^ b",
+            "x = a ⩽ b; y = a ≧ b; z = a =\u0338 b": "x = a <= b; y = a >= b; z = a != b",
+            "L∶ if a\u0338= b goto L": "L: if a != b goto L",
+            "• x\u2009=\u202f1 # one\v• y = x\u2028\freturn y": "x = 1; y = x; return y",
+            "L₁: x₂ = 𝜙(1: entry, x₂: L₁); goto L₁": "L1: x2 = phi(1: entry, x2: L1); goto L1",
+            "e\u0301 = 1; return é": "é = 1; return é",
+            ".callee‐saved\u00a0none\nx = 1": "x = 1",
+        }.items():
+            with self.subTest(pasted):
+                self.assertEqual(*(self.code(text, "--passes", "none") for text in (pasted, typed)))
+
+    def test_what_would_be_misread_is_refused(self):
+        for source, message in {
+            "y = x²": "1:6: expected the end of the statement, not '²'; type plain",
+            "y = 2⁴": "1:6: expected the end of the statement, not '⁴'",
+            "y = 1½": "1:6: expected the end of the statement, not '½'",
+            "① y = 1": "1:1: expected a statement, not '①'",
+            "y = 101₂": "1:5: 101₂ is not a whole number",
+            "t1₂ = 1\nt12 = 2": "2:1: this t12 and the t1₂ on line 1 would both be read as t12",
+            "y = \u00ad5": "1:5: expected a name or a number, not '<U+00AD>', which does not show",
+            "y \uf0df 5": "1:3: expected '=', not '<U+F0DF>'",
+            "y\ufeff = 5": "1:2: expected '=', not '<U+FEFF>'",
+            "\ufffdag = 5": "1:1: expected a statement, not '\ufffd'",
+        }.items():
+            with self.subTest(source):
+                self.assert_fails(1, "example.tac:" + message, self.write(source), "--emit", "code")
+
+    def test_a_subscript_and_a_digit_are_one_name(self):
+        result = run(self.write("x₁ = 4\nreturn x1"), "--run")
+        self.assertEqual(result.stdout, "4\n")
+        self.assertIn("example.tac:2: x₁ and x1 are read as one name", result.stderr)
+
+    def test_every_reader_shows_what_is_invisible(self):
+        with open(COUNT, encoding="utf-8") as file:
+            mir = file.read().replace(" = COPY", " \u200b= COPY", 1)
+        for name, source in {
+            "a.tac": "x = a \u200b+ b",
+            "a.bril": "@main { x: int = \u200bconst 1; }",
+            "a.json": '{"functions": \u200b[]}',
+            "a.mir": mir,
+        }.items():
+            with self.subTest(name):
+                result = self.assert_fails(1, "<U+200B>", self.write(source, name), "--emit", "code")
+                excerpt, caret = result.stderr.splitlines()[-2:]
+                self.assertEqual(excerpt.index("<U+200B>"), caret.index("^"))
 
 
 class Running(TacTest):

@@ -1,6 +1,8 @@
 // Running a whole file, and reporting on the run.
 #include "engine/check/interpreter/interpreter.h"
 
+#include "engine/target/teaching.h"
+
 #include <inttypes.h>
 
 static bool prepare(Module *module, uint32_t index, const PassOptions *options,
@@ -17,13 +19,15 @@ static bool prepare(Module *module, uint32_t index, const PassOptions *options,
 
 bool interpret_module(Module *module, const PassOptions *options, Execution *execution,
                       Text *notices, Error *error) {
-    uint32_t count = module->functions.count, start;
+    uint32_t count = module->functions.count, start = 0;
     Function **functions = memory_allocate(count, sizeof *functions);
     bool done = !execution->start || module_find_function(module, execution->start, &start, error);
     for (uint32_t index = 0; done && index < count; index++)
         done =
             prepare(module, index, options, execution->progress, &functions[index], notices, error);
-    if (!execution->argument_count && !execution->start) {
+    if (done && !execution->argument_count &&
+        (!execution->start ||
+         functions[start]->signature->parameters.count == module->arguments.count)) {
         execution->arguments = module->arguments.items;
         execution->argument_count = module->arguments.count;
     }

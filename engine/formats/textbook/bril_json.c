@@ -219,6 +219,11 @@ static bool adapt_to_yaml(const Module *module, Text *yaml, Error *error) {
             text_format(yaml, ":%.*s", (int)gap, at + 1);
             at += 1 + gap;
         }
+        uint32_t code, size = utf8_decode(at, &code);
+        if (size > 1)
+            return fail_at(error, location_in(module->file, text, (size_t)(at - text)),
+                           "this is not JSON: '%.*s' stands outside the plain quotes of a string",
+                           (int)size, at);
         depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
         if (depth > DEEPEST_JSON || depth < 0 || strchr("*&'#/", *at))
             return fail_at(error, location_in(module->file, text, (size_t)(at - text)), "%s",

@@ -1,6 +1,7 @@
 // Reads Bril's text format.
 #include "engine/base/utf8.h"
 #include "engine/formats/textbook/bril.h"
+#include "engine/formats/textbook/pasted.h"
 #include "engine/formats/textbook/scanner.h"
 #include "engine/formats/textbook/textbook.h"
 
@@ -11,7 +12,7 @@ static Term parse_word(Scanner *scanner, TermKind kind, const char *what) {
     size_t length = scanner_word_length(scanner, at);
     if (!length || (*at >= '0' && *at <= '9') || (*at == '.') != (kind == TERM_LABEL))
         scanner_fail_expecting(scanner, what);
-    return scanner_take(scanner, kind, length);
+    return scanner_take_name(scanner, kind, length);
 }
 
 // type = NAME ["<" type ">"]
@@ -163,6 +164,7 @@ static bool read_comments(Program *program, Error *error) {
 bool bril_open(Module *module, const char *path, const Progress *progress, Error *error) {
     (void)path;
     Program *program = program_new(module, &bril_dialect);
+    respell_pasted(&module->text, true);
     if (!read_comments(program, error))
         return false;
     Scanner scanner = scanner_start(program, "_%.", true, error);

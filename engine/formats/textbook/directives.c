@@ -30,12 +30,27 @@ static Terms split_words(Program *program, const char *text, Location location) 
     return words;
 }
 
+static uint32_t read_register(Program *program, const Term *word) {
+    uint32_t number = machine_register_number(word->text, strlen(word->text));
+    program->plain_registers |= number && *word->text != '$';
+    return number;
+}
+
+// A count, or all the registers by name.
 static bool read_registers(Directive *directive) {
     const Term *word = &directive->words.items[0];
     char *end;
     long count = strtol(word->text, &end, 10);
+    if (*end || directive->words.count > 1) {
+        count = 0;
+        vector_each (const Term, name, &directive->words)
+            if (read_register(directive->program, name) != ++count)
+                return fail_at(directive->error, name->location,
+                               "expected a number of registers, or all their names in order: r1, "
+                               "r2 and so on");
+    }
     directive->program->register_count = (uint32_t)count;
-    return (!*end && count >= FEWEST_TEACHING_REGISTERS && count <= MOST_TEACHING_REGISTERS) ||
+    return (count >= FEWEST_TEACHING_REGISTERS && count <= MOST_TEACHING_REGISTERS) ||
            fail_at(directive->error, word->location, "the machine has from %d to %d registers",
                    FEWEST_TEACHING_REGISTERS, MOST_TEACHING_REGISTERS);
 }
@@ -46,7 +61,7 @@ static bool read_callee_saved(Directive *directive) {
     vector_each (Term, word, &directive->words) {
         if (!strcasecmp(word->text, "none"))
             continue;
-        if (!(word->number = machine_register_number(word->text, strlen(word->text))))
+        if (!(word->number = read_register(program, word)))
             return fail_at(directive->error, word->location,
                            "expected a machine register such as $r3, or 'none'");
         program_add_term(program, &program->callee_saved, *word);
@@ -95,7 +110,7 @@ static const struct {
     bool takes_list;
     bool (*read)(Directive *directive);
 } kinds[] = {
-    {".registers", "3", false, read_registers},
+    {".registers", "3", true, read_registers},
     {".callee-saved", "$r3", true, read_callee_saved},
     {".passes", "liveness, allocate", true, read_passes},
     {".allocator", "greedy", false, read_allocator},
@@ -139,7 +154,7 @@ bool program_read_directive(Program *program, const char *text, Location locatio
                            .error = error};
     if (!directive.words.count || (directive.words.count > 1 && !kinds[kind].takes_list))
         return fail_at(error, location, "%s takes %s, as in '%s %s'", kinds[kind].name,
-                       kinds[kind].takes_list ? "a list" : "one value", kinds[kind].name,
+                       kinds[kind].takes_list ? "one value or more" : "one value", kinds[kind].name,
                        kinds[kind].example);
     return kinds[kind].read(&directive);
 }

@@ -1,5 +1,7 @@
 #include "engine/formats/textbook/program.h"
 
+#include "engine/formats/textbook/lookalikes.h"
+
 #include <string.h>
 
 enum { USUAL_REGISTER_COUNT = 4 };
@@ -29,10 +31,11 @@ void program_add_term(Program *program, Terms *terms, Term term) {
 }
 
 uint32_t machine_register_number(const char *text, size_t length) {
-    if (length < 3 || text[0] != '$' || (text[1] != 'r' && text[1] != 'R'))
+    size_t letter = text[0] == '$';
+    if (length < letter + 2 || (text[letter] != 'r' && text[letter] != 'R'))
         return 0;
     uint32_t number = 0;
-    for (size_t index = 2; index < length; index++) {
+    for (size_t index = letter + 1; index < length; index++) {
         if (text[index] < '0' || text[index] > '9' || number > MOST_TEACHING_REGISTERS)
             return 0;
         number = number * 10 + (uint32_t)(text[index] - '0');
@@ -181,7 +184,7 @@ bool program_finish(Program *program, Error *error) {
     module->source = program;
     module->read_function = read_function;
     NameTable routines = {0};
-    bool good = list_routines(program, &routines, error) &&
+    bool good = list_routines(program, &routines, error) && check_subscripts(program, error) &&
                 check_statements(program, &routines, error) && build_machine(program, error);
     names_free(&routines);
     return good;

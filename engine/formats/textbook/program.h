@@ -18,8 +18,9 @@ typedef enum TermKind {
 
 typedef struct Term {
     TermKind kind;
-    const char *text; // as it was spelled; may be NULL for a number
-    const char *type; // of a result or a parameter in Bril
+    const char *text;        // as it was spelled; may be NULL for a number
+    const char *subscripted; // "x₁" where `text` is "x1"; else NULL
+    const char *type;        // of a result or a parameter in Bril
     int64_t number;
     Location location;
 } Term;
@@ -59,6 +60,8 @@ typedef struct Program {
     uint32_t register_count; // 0 unless a directive gives it
     Terms callee_saved;
     bool lists_callee_saved;
+    bool plain_registers; // a directive writes r1 for $r1, so the code may too
+    bool has_subscripts;
     Wishes wishes;
 } Program;
 
@@ -80,7 +83,7 @@ void program_read_arguments(Program *program, const char *text);
 // Checks the program, builds its machine, and fills in the module.
 bool program_finish(Program *program, Error *error);
 
-// The number of "$r3", or 0 if that is no machine register.
+// The number of "$r3" or "r3", or 0 if that is no machine register.
 uint32_t machine_register_number(const char *text, size_t length);
 
 // Sets `*made` even on failure, for the caller to free.

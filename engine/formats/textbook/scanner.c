@@ -1,8 +1,13 @@
 #include "engine/formats/textbook/scanner.h"
 
 #include "engine/base/utf8.h"
+#include "engine/formats/textbook/pasted.h"
 
+#include <ctype.h>
 #include <string.h>
+#include <utf8proc.h>
+
+enum { LONG_SLASH = 0x338, FIRST_EMOJI = 0x1F000 };
 
 Scanner scanner_start(Program *program, const char *marks, bool spans_lines, Error *error) {
     return (Scanner){.program = program,
@@ -23,13 +28,10 @@ void scanner_advance(Scanner *scanner, size_t length) {
 }
 
 const char *scanner_peek(Scanner *scanner) {
-    static const char no_break_space[] = "\xC2\xA0"; // as text copied from a slide has
     while (!scanner->failed) {
         const char *at = scanner->at;
         if (*at == ' ' || *at == '\t' || (*at == '\n' && scanner->spans_lines))
             scanner_advance(scanner, 1);
-        else if (string_starts_with(at, no_break_space))
-            scanner_advance(scanner, strlen(no_break_space));
         else if (*at == '#' || (at[0] == '/' && at[1] == '/'))
             scanner_advance(scanner, strcspn(at, "\n"));
         else
@@ -59,20 +61,20 @@ void scanner_expect(Scanner *scanner, const char *token) {
     text_free(&quoted);
 }
 
-// Beyond ASCII, all is a letter but Latin-1's signs and the blocks of punctuation, arrows and
-// mathematical operators. Primes and subscripts lie among those, and belong to names.
-static bool is_letter(uint32_t code) {
+// The first categories are the letters, the accents and the digits. TeX writes ≠ as a long slash
+// and =, so that accent is no part of the name before it.
+static bool is_alphanumeric(uint32_t code) {
     if (code < 0x80)
-        return (code | 0x20) >= 'a' && (code | 0x20) <= 'z';
-    if (code >= 0x2000 && code < 0x2C00)
-        return code == 0x2032 || (code >= 0x2070 && code < 0x20A0);
-    return code >= 0xC0 && code != 0xD7 && code != 0xF7;
+        return isalnum((int)code);
+    utf8proc_category_t category = utf8proc_category((utf8proc_int32_t)code);
+    return (category <= UTF8PROC_CATEGORY_NO || code >= FIRST_EMOJI) && code != LONG_SLASH &&
+           !is_invisible(code) && character_form(code) != CHARACTER_NOTATION;
 }
 
 size_t scanner_word_length(const Scanner *scanner, const char *text) {
     const char *at = text;
     for (uint32_t code, length; (length = utf8_decode(at, &code)); at += length)
-        if (!is_letter(code) && (*at < '0' || *at > '9') && !strchr(scanner->marks, *at))
+        if (!is_alphanumeric(code) && !strchr(scanner->marks, *at))
             break;
     return (size_t)(at - text);
 }
@@ -82,6 +84,22 @@ Term scanner_take(Scanner *scanner, TermKind kind, size_t length) {
                  .text = arena_string(&scanner->program->module->arena, scanner->at, length),
                  .location = scanner->location};
     scanner_advance(scanner, length);
+    return term;
+}
+
+Term scanner_take_name(Scanner *scanner, TermKind kind, size_t length) {
+    Term term = scanner_take(scanner, kind, length);
+    const char *at = term.text;
+    uint32_t code, size;
+    while ((size = utf8_decode(at, &code)) && character_form(code) != CHARACTER_SUBSCRIPT)
+        at += size;
+    if (size) {
+        Text plain = {0};
+        utf8_add_normalised(&plain, term.text, length);
+        term.subscripted = term.text;
+        term.text = text_keep(&plain, &scanner->program->module->arena);
+        scanner->program->has_subscripts = true;
+    }
     return term;
 }
 
@@ -101,10 +119,15 @@ bool scanner_fail_expecting(Scanner *scanner, const char *what) {
     if (!*at || *at == '\n')
         return scanner_fail(scanner, scanner->location, "expected %s, but the %s ends", what,
                             *at ? "line" : "file");
-    uint32_t code;
+    uint32_t code = ' ';
     size_t length = scanner_word_length(scanner, at);
     if (!length && !(length = utf8_decode(at, &code)))
         return scanner_fail(scanner, scanner->location, "this is not UTF-8; save the file as that");
-    return scanner_fail(scanner, scanner->location, "expected %s, not '%.*s'", what, (int)length,
-                        at);
+    const char *advice =
+        is_invisible(code) ? ", which does not show: delete it, or type the sign that it stood for"
+        : character_form(code) == CHARACTER_NOTATION
+            ? "; type plain letters and digits, and a square as x * x"
+            : "";
+    return scanner_fail(scanner, scanner->location, "expected %s, not '%.*s'%s", what, (int)length,
+                        at, advice);
 }

@@ -27,6 +27,8 @@ void scanner_expect(Scanner *scanner, const char *token);
 size_t scanner_word_length(const Scanner *scanner, const char *text);
 // Takes the next `length` bytes as a term.
 Term scanner_take(Scanner *scanner, TermKind kind, size_t length);
+// Likewise, and reads x₁ as x1.
+Term scanner_take_name(Scanner *scanner, TermKind kind, size_t length);
 
 // Both return false. The second says "expected WHAT", and what stands there instead.
 bool scanner_fail(Scanner *scanner, Location location, const char *format, ...) PRINTF_LIKE(3, 4);

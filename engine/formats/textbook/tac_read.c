@@ -1,7 +1,10 @@
 // Reads three-address code as a teacher would write it on a board. See docs/textbook.md.
+#include "engine/formats/textbook/lookalikes.h"
+#include "engine/formats/textbook/pasted.h"
 #include "engine/formats/textbook/scanner.h"
 #include "engine/formats/textbook/tac.h"
 #include "engine/formats/textbook/tac_foreign.h"
+#include "engine/formats/textbook/tac_names.h"
 #include "engine/formats/textbook/textbook.h"
 
 #include <errno.h>
@@ -9,6 +12,7 @@
 #include <strings.h>
 
 #define SLOT_PREFIX "$stack."
+#define INDEX_ADVICE "a cell is read or written on a line of its own: 'x = M[a + i]' or 'a[i] = x'"
 
 static bool is_digit(char character) {
     return character >= '0' && character <= '9';
@@ -42,10 +46,6 @@ static bool accept_assignment(Scanner *scanner) {
            (!string_starts_with(scanner_peek(scanner), "==") && scanner_accept(scanner, "="));
 }
 
-static bool accept_minus(Scanner *scanner) {
-    return scanner_accept(scanner, "-") || scanner_accept(scanner, "−");
-}
-
 static bool at_statement_end(Scanner *scanner) {
     const char *at = scanner_peek(scanner);
     return !*at || *at == '\n' || *at == ';';
@@ -55,7 +55,7 @@ static Term parse_name(Scanner *scanner, TermKind kind, const char *what) {
     size_t length = name_length(scanner);
     if (!length)
         scanner_fail_expecting(scanner, what);
-    return scanner_take(scanner, kind, length);
+    return scanner_take_name(scanner, kind, length);
 }
 
 // label = NAME | DIGITS
@@ -99,13 +99,13 @@ static Term parse_slot(Scanner *scanner) {
 
 static bool at_number(const Scanner *scanner) {
     Scanner ahead = *scanner;
-    accept_minus(&ahead);
+    scanner_accept(&ahead, "-");
     return is_digit(*scanner_peek(&ahead));
 }
 
 // number = ["-"] (DIGITS | "0x" DIGITS)
 static Term parse_number(Scanner *scanner) {
-    bool negative = accept_minus(scanner);
+    bool negative = scanner_accept(scanner, "-");
     const char *at = scanner_peek(scanner);
     Term term = scanner_take(scanner, TERM_NUMBER, scanner_word_length(scanner, at));
     bool hexadecimal = !strncasecmp(term.text, "0x", 2);
@@ -159,11 +159,8 @@ static uint32_t accept_operator(Scanner *scanner) {
     static const struct {
         const char *sign;
         Operation operation;
-    } typeset[] = {{"−", DO_SUBTRACT},
-                   {"×", DO_MULTIPLY},
-                   {"≠", DO_UNEQUAL},
-                   {"≤", DO_AT_MOST},
-                   {"≥", DO_AT_LEAST}};
+    } typeset[] = {
+        {"\u0338=", DO_UNEQUAL}, {"≠", DO_UNEQUAL}, {"≤", DO_AT_MOST}, {"≥", DO_AT_LEAST}};
     for (size_t index = 0; index < COUNT_OF(typeset); index++)
         if (scanner_accept(scanner, typeset[index].sign))
             return typeset[index].operation;
@@ -175,11 +172,22 @@ static uint32_t accept_operator(Scanner *scanner) {
     return 0;
 }
 
-// cell = "M" "[" value ["+" value | "-" number] "]", from after the bracket
+// Whether a name stands here, with that token after it.
+static bool at_name_before(const Scanner *scanner, const char *token) {
+    Scanner ahead = *scanner;
+    size_t length = name_length(&ahead);
+    scanner_advance(&ahead, length);
+    return length && scanner_accept(&ahead, token);
+}
+
+// cell = NAME "[" value ["+" value | "-" number] "]"
+// It gives three terms, which tac_resolve_names() makes two.
 static void parse_cell(Scanner *scanner, Statement *statement) {
     parse_value(scanner, statement);
+    scanner_expect(scanner, "[");
+    parse_value(scanner, statement);
     Scanner ahead = *scanner;
-    bool minus = accept_minus(&ahead);
+    bool minus = scanner_accept(&ahead, "-");
     if (minus && !at_number(scanner))
         scanner_fail(scanner, scanner->location, "only a number may be subtracted in an address");
     if (minus || scanner_accept(scanner, "+"))
@@ -190,10 +198,7 @@ static void parse_cell(Scanner *scanner, Statement *statement) {
 }
 
 static bool at_call(const Scanner *scanner) {
-    Scanner ahead = *scanner;
-    size_t length = name_length(&ahead);
-    scanner_advance(&ahead, length);
-    return length && scanner_accept(&ahead, "(");
+    return at_name_before(scanner, "(");
 }
 
 // call = NAME "(" [values] ")"
@@ -222,7 +227,7 @@ static void parse_phi(Scanner *scanner, Statement *statement) {
 
 static bool accept_phi(Scanner *scanner) {
     return accept_opening(scanner, "phi", "(") || accept_opening(scanner, "φ", "(") ||
-           accept_opening(scanner, "ϕ", "(") || accept_opening(scanner, "Φ", "(");
+           accept_opening(scanner, "Φ", "(");
 }
 
 static bool at_parameter(const Scanner *scanner) {
@@ -249,7 +254,7 @@ static void parse_parameter(Scanner *scanner, Statement *statement) {
 // expression = cell | phi | call | slot | parameter | "-" value | value [OPERATOR value]
 static void parse_expression(Scanner *scanner, Statement *statement) {
     refuse_foreign_expression(scanner);
-    if (accept_opening(scanner, "M", "[")) {
+    if (at_name_before(scanner, "[")) {
         statement->operation = DO_READ_CELL;
         parse_cell(scanner, statement);
     } else if (accept_phi(scanner)) {
@@ -261,7 +266,7 @@ static void parse_expression(Scanner *scanner, Statement *statement) {
         parse_parameter(scanner, statement);
     } else if (at_call(scanner)) {
         parse_call(scanner, statement);
-    } else if (!at_number(scanner) && accept_minus(scanner)) {
+    } else if (!at_number(scanner) && scanner_accept(scanner, "-")) {
         statement->operation = DO_NEGATE;
         parse_value(scanner, statement);
     } else {
@@ -311,7 +316,7 @@ static void parse_output(Scanner *scanner, Statement *statement, Operation opera
 
 static void expect_assignment(Scanner *scanner) {
     if (*scanner_peek(scanner) == '[')
-        scanner_fail(scanner, scanner->location, "only memory has an index: write M[a + 8]");
+        scanner_fail(scanner, scanner->location, INDEX_ADVICE);
     if (!accept_assignment(scanner))
         scanner_fail_expecting(scanner, "'='");
 }
@@ -351,7 +356,7 @@ static void parse_action(Scanner *scanner, Statement *statement) {
         parse_output(scanner, statement, DO_PRINT);
     } else if (keyword && accept_keyword(scanner, "return")) {
         parse_output(scanner, statement, DO_RETURN);
-    } else if (accept_opening(scanner, "M", "[")) {
+    } else if (at_name_before(scanner, "[")) {
         statement->operation = DO_WRITE_CELL;
         parse_cell(scanner, statement);
         expect_assignment(scanner);
@@ -383,7 +388,7 @@ static void expect_statement_end(Scanner *scanner) {
         scanner_fail(scanner, scanner_location(scanner),
                      "a statement does one thing; compute this on a line of its own");
     if (*scanner_peek(scanner) == '[')
-        scanner_fail(scanner, scanner->location, "only memory has an index: write M[a + 8]");
+        scanner_fail(scanner, scanner->location, INDEX_ADVICE);
     if (!at_statement_end(scanner))
         scanner_fail_expecting(scanner, "the end of the statement");
 }
@@ -420,28 +425,15 @@ static void parse_header(Scanner *scanner, Location location) {
     scanner_accept(scanner, ":");
 }
 
-static bool is_undef(const Term *term) {
-    return term->kind == TERM_NAME && !strcmp(term->text, "undef");
-}
-
-// `x = undef` gives x nothing, unless the function has a variable of that name.
-static void find_undefined(Routine *routine) {
-    bool variable = routine->infers_parameters;
-    vector_each (const Term, parameter, &routine->parameters)
-        variable |= is_undef(parameter);
-    vector_each (const Statement, statement, &routine->statements)
-        variable |= is_undef(&statement->result);
-    vector_each (Statement, statement, &routine->statements) {
-        if (!variable && statement->operation == OP_COPY && is_undef(statement->terms.items)) {
-            statement->operation = DO_UNDEFINED;
-            statement->terms.count = 0;
-        }
-    }
+static bool accept_bullet(Scanner *scanner) {
+    return scanner_accept(scanner, "•") || scanner_accept(scanner, "◦") ||
+           scanner_accept(scanner, "▪") || scanner_accept(scanner, "●");
 }
 
 bool tac_open(Module *module, const char *path, const Progress *progress, Error *error) {
     (void)path;
     Program *program = program_new(module, &tac_dialect);
+    respell_pasted(&module->text, false);
     Scanner scanner = scanner_start(program, "_.'", false, error);
     for (const char *at; *(at = scanner_peek(&scanner));) {
         Location location = scanner.location;
@@ -450,6 +442,8 @@ bool tac_open(Module *module, const char *path, const Progress *progress, Error 
             return fail_cancelled(error);
         if (*at == '\n' || *at == ';') {
             scanner_advance(&scanner, 1);
+        } else if (accept_bullet(&scanner)) {
+            continue;
         } else if (*at == '.') {
             scanner.failed = !program_read_directive(program, at, location, error);
             scanner_advance(&scanner, strcspn(at, "\n"));
@@ -460,7 +454,8 @@ bool tac_open(Module *module, const char *path, const Progress *progress, Error 
             parse_statement(&scanner);
         }
     }
-    vector_each (Routine, routine, &program->routines)
-        find_undefined(routine);
-    return !scanner.failed && program_finish(program, error);
+    if (scanner.failed || !tac_resolve_names(program, error) || !program_finish(program, error))
+        return false;
+    notice_register_lookalikes(program);
+    return true;
 }
