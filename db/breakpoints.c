@@ -58,13 +58,14 @@ static bool find_register(const Chronicle *chronicle, const char *name, Bits *st
     uint32_t wanted = trace_register_called(trace, name);
     for (uint32_t reg = 1; wanted && reg < trace->registers.count; reg++) {
         const Career *career = &chronicle->careers[reg];
-        if (trace_related(trace, reg, wanted))
+        bool version = career->variable == wanted;
+        if (version || trace_related(trace, reg, wanted))
             vector_each (uint32_t, step, &career->steps)
                 bits_add(steps, *step);
         bool was_in = false;
         vector_each (const Standing, standing, &career->standings) {
             bool is_in = stands_in(trace, *standing, wanted);
-            if (standing->since && (reg == wanted || is_in != was_in))
+            if (standing->since && (reg == wanted || version || is_in != was_in))
                 bits_add(steps, standing->since);
             was_in = is_in;
         }

@@ -3,6 +3,7 @@
 #include "engine/base/utf8.h"
 #include "engine/check/interpreter/interpreter.h"
 #include "engine/formats/log/log.h"
+#include "engine/ir/overrides.h"
 #include "tui/commands/commands.h"
 #include "tui/export/export.h"
 #include "tui/input.h"
@@ -44,12 +45,13 @@ static void write_output(const Text *text, bool to_terminal) {
 }
 
 static bool emit_function(const Options *options, Module *module, uint32_t index, bool first,
-                          Error *error) {
+                          Bits *overrides_met, Error *error) {
     Function *function = module_read_function(module, index, error);
     if (!function)
         return false;
     Text notices = {0}, text = {0};
     PassOptions passes = options->passes;
+    passes.overrides_met = overrides_met;
     if (!passes.stop_after && !pipeline_options(function, &passes).passes)
         passes.stop_after = options->emitter->usual_stop;
     passes.all_or_nothing = options->emitter->for_compiler;
@@ -74,8 +76,13 @@ bool batch_emit(const Options *options, Error *error) {
         done = module_find_function(module, options->input.function, &first, error);
         end = first + 1;
     }
+    Bits met = {0}, *shared = end - first > 1 ? &met : NULL;
     for (uint32_t index = first; done && index < end && !ferror(stdout); index++)
-        done = emit_function(options, module, index, index == first, error);
+        done = emit_function(options, module, index, index == first, shared, error);
+    if (done && shared && !ferror(stdout))
+        done = overrides_all_met(options->passes.overrides, options->passes.override_count, shared,
+                                 error);
+    vector_free(&met);
     done = done && (options->input.function || log_succeeded(module, error));
     // Last, since reading a function may add to them.
     batch_report("passwalk: ", text_string(&module->notices));

@@ -52,6 +52,20 @@ static void read_standings(Chronicle *chronicle) {
     }
 }
 
+// `ssa` calls the versions of x x.1, x.2 and so on, and makes no other registers.
+static void find_versions(Chronicle *chronicle) {
+    const Trace *trace = chronicle->trace;
+    for (uint32_t reg = 1; reg < trace->registers.count; reg++) {
+        uint32_t birth = birth_of(chronicle, reg);
+        const char *name = register_name(trace, reg), *dot = strrchr(name, '.');
+        if (!dot || !step_is(chronicle, birth, "rename") ||
+            strcmp(trace_pass_of(trace, birth)->name, "ssa") != 0)
+            continue;
+        Career *career = &chronicle->careers[reg];
+        career->parent = career->variable = trace_register_named(trace, name, (size_t)(dot - name));
+    }
+}
+
 void chronicle_build(Chronicle *chronicle, Trace *trace) {
     *chronicle = (Chronicle){
         .trace = trace,
@@ -61,6 +75,7 @@ void chronicle_build(Chronicle *chronicle, Trace *trace) {
     };
     read_steps(chronicle);
     read_standings(chronicle);
+    find_versions(chronicle);
     chronicle->career_count = trace->registers.count;
     chronicle->mention_count = trace->entries.count;
 }

@@ -21,6 +21,7 @@ typedef struct Career {
     Numbers steps;              // those that name it, rising
     VECTOR(Standing) standings; // empty unless it is virtual
     uint32_t parent;            // one that is older, or 0
+    uint32_t variable;          // the one that `ssa` made it a version of, or 0
 } Career;
 
 typedef struct Chronicle {

@@ -3,7 +3,28 @@
 
 #include "engine/ir/slots.h"
 
+// A variable that `ssa` has renamed ends wherever its versions do.
+static bool explain_variable(Chain *chain, uint32_t variable) {
+    uint32_t versions = 0;
+    for (uint32_t reg = 1; reg < chain->chronicle->career_count; reg++) {
+        if (chain->chronicle->careers[reg].variable != variable)
+            continue;
+        text_format(
+            &chain->outcome, "%s%s ends ",
+            versions++ ? "; " : "Each assignment has a name of its own: ", name_in(chain, reg));
+        print_fate(&chain->outcome, chain->chronicle, reg);
+        explain_location(chain, 0, reg);
+    }
+    if (versions) {
+        text_add(&chain->outcome, ".");
+        text_format(&chain->title, "Why does %s end where it does?", name_in(chain, variable));
+    }
+    return versions;
+}
+
 static void explain_virtual(Chain *chain, uint32_t reg) {
+    if (explain_variable(chain, reg))
+        return;
     text_format(&chain->title, "Why does %s end ", name_in(chain, reg));
     print_fate(&chain->title, chain->chronicle, reg);
     text_add(&chain->title, "?");

@@ -12,8 +12,11 @@ bool overrides_add(Overrides *overrides, const char *words, Error *error) {
     const char *second = strtok_r(NULL, " ", &rest), *extra = strtok_r(NULL, " ", &rest);
     for (OverrideKind kind = 0; first && !extra && kind < COUNT_OF(verbs); kind++) {
         if (!strcmp(verb, verbs[kind]) && !second == (kind == OVERRIDE_SPILL)) {
-            vector_push(&overrides->list,
-                        (Override){.words = words, .kind = kind, .names = {first, second}});
+            Override override = {.words = words,
+                                 .kind = kind,
+                                 .names = {first, second},
+                                 .number = overrides->list.count};
+            vector_push(&overrides->list, override);
             return true;
         }
     }
@@ -26,17 +29,21 @@ void overrides_free(Overrides *overrides) {
     arena_free(&overrides->arena);
 }
 
-static Register register_named(const Function *function, const char *name, uint32_t first_virtual) {
-    for (uint32_t index = first_virtual; index < function->virtuals.count; index++)
+static Register virtual_named(const Function *function, const char *name, uint32_t first) {
+    for (uint32_t index = first; index < function->virtuals.count; index++)
         if (!strcmp(function->virtuals.items[index].name, name))
             return index | VIRTUAL_BIT;
+    return 0;
+}
+
+// With its $ or without.
+static Register physical_named(const Function *function, const char *name) {
     Text printed = {0};
     Register found = 0;
-    for (Register reg = 1; *name == '$' && !found && reg < function->target->registers.count;
-         reg++) {
+    for (Register reg = 1; !found && reg < function->target->registers.count; reg++) {
         text_truncate(&printed, 0);
         print_register(&printed, function, reg);
-        found = strcmp(printed.bytes, name) ? 0 : reg;
+        found = strcmp(printed.bytes + (*name != '$'), name) ? 0 : reg;
     }
     text_free(&printed);
     return found;
@@ -45,12 +52,58 @@ static Register register_named(const Function *function, const char *name, uint3
 void overrides_find_registers(Overrides *overrides, const Function *function) {
     if (overrides->virtuals_seen == function->virtuals.count)
         return;
-    vector_each (Override, override, &overrides->list)
-        for (int side = 0; side < 2; side++)
-            if (override->names[side] && !override->named[side])
+    vector_each (Override, override, &overrides->list) {
+        for (int side = 0; side < 2; side++) {
+            const char *name = override->names[side];
+            if (name && !override->named[side])
                 override->named[side] =
-                    register_named(function, override->names[side], overrides->virtuals_seen);
+                    *name == '$' || (side && override->kind == OVERRIDE_ASSIGN)
+                        ? physical_named(function, name)
+                        : virtual_named(function, name, overrides->virtuals_seen);
+        }
+    }
     overrides->virtuals_seen = function->virtuals.count;
+}
+
+// Whether `ssa` gave this name to a version of that side's variable: x.1 for x. If it runs again,
+// it may make x.1.1.
+static bool renames(const Function *function, const char *name, const Override *override,
+                    int side) {
+    if (!is_virtual(override->named[side]) || !string_starts_with(name, override->names[side]))
+        return false;
+    size_t stem = (size_t)(strrchr(name, '.') - name);
+    if (string_is(override->names[side], name, stem))
+        return true;
+    vector_each (const Register, version, &override->versions[side])
+        if (string_is(virtual_of(function, *version)->name, name, stem))
+            return true;
+    return false;
+}
+
+void overrides_follow_versions(Overrides *overrides, const Function *function, uint32_t first) {
+    overrides_find_registers(overrides, function);
+    Overrides old = *overrides;
+    overrides->list.items = NULL;
+    overrides->list.count = overrides->list.capacity = 0;
+    vector_each (Override, override, &old.list) {
+        if (override->for_version)
+            continue;
+        for (uint32_t index = first; index < function->virtuals.count; index++)
+            for (int side = 0; side < 2; side++)
+                if (renames(function, function->virtuals.items[index].name, override, side))
+                    vector_push_in(&overrides->arena, &override->versions[side],
+                                   index | VIRTUAL_BIT);
+        vector_push(&overrides->list, *override);
+        if (override->kind == OVERRIDE_REFUSE)
+            continue;
+        vector_each (const Register, version, &override->versions[0]) {
+            Override repeated = *override;
+            repeated.named[0] = *version;
+            repeated.for_version = true;
+            vector_push(&overrides->list, repeated);
+        }
+    }
+    vector_free(&old.list);
 }
 
 Register register_survivor(const Function *function, Register reg) {
@@ -66,7 +119,7 @@ const Override *override_for_register(Overrides *overrides, Function *function, 
         if (override->kind == OVERRIDE_REFUSE ||
             register_survivor(function, override->named[0]) != reg)
             continue;
-        if (latest)
+        if (latest && latest->number != override->number)
             explain_note(function, "`{}` replaces `{}`, which is about the same register.",
                          override->words, latest->words);
         override->applied = true;
@@ -75,19 +128,55 @@ const Override *override_for_register(Overrides *overrides, Function *function, 
     return latest;
 }
 
+// A register, to a pass that may join without changing the code.
+typedef struct Node {
+    const Function *function;
+    Register reg;
+    Alias alias;
+    const void *context;
+} Node;
+
+static bool node_has(Node node, Register reg) {
+    reg = register_survivor(node.function, reg);
+    return (node.alias ? node.alias(node.context, reg) : reg) == node.reg;
+}
+
+static bool node_is_named(Node node, const Override *override, int side) {
+    vector_each (const Register, version, &override->versions[side])
+        if (node_has(node, *version))
+            return true;
+    return node_has(node, override->named[side]);
+}
+
+static bool is_made_from(const Function *function, Register reg, const Numbers *versions) {
+    while (is_virtual(reg) && !numbers_contain(versions, reg))
+        reg = virtual_of(function, reg)->parent;
+    return is_virtual(reg);
+}
+
+// No two versions of a variable are live at once, so one register can hold them all. That stops
+// being so if one is joined with another variable.
+static bool would_mix(const Override *override, Node first, Node second) {
+    return override->kind == OVERRIDE_ASSIGN && !override->for_version && !first.alias &&
+           is_made_from(first.function, first.reg, override->versions) !=
+               is_made_from(first.function, second.reg, override->versions);
+}
+
 bool override_keeps_apart(Overrides *overrides, Function *function, Register first, Register second,
                           Alias alias, const void *context) {
+    Node one = {function, first, alias, context}, other = {function, second, alias, context};
     bool apart = false;
     overrides_find_registers(overrides, function);
     vector_each (Override, override, &overrides->list) {
-        if (override->kind != OVERRIDE_REFUSE)
-            continue;
-        Register ends[2];
-        for (int side = 0; side < 2; side++) {
-            ends[side] = register_survivor(function, override->named[side]);
-            ends[side] = alias ? alias(context, ends[side]) : ends[side];
-        }
-        if ((ends[0] == first && ends[1] == second) || (ends[0] == second && ends[1] == first)) {
+        if (would_mix(override, one, other)) {
+            explain_note(function,
+                         "The override is `{}`. It gives every version of {r} one register, so "
+                         "they are joined only with each other.",
+                         override->words, override->named[0]);
+            apart = true;
+        } else if (override->kind == OVERRIDE_REFUSE &&
+                   ((node_is_named(one, override, 0) && node_is_named(other, override, 1)) ||
+                    (node_is_named(one, override, 1) && node_is_named(other, override, 0)))) {
             explain_note(function, "The override is `{}`.", override->words);
             override->applied = apart = true;
         }
@@ -100,10 +189,14 @@ bool override_refuse(const Override *override, const char *reason, Error *error)
     return fail_usage(error, "cannot %s: %s", override->words, reason);
 }
 
+static bool lacks_register(const Override *override) {
+    return !override->named[0] || (override->kind == OVERRIDE_REFUSE && !override->named[1]);
+}
+
 static void describe_lapse(Text *text, Function *function, const Override *override) {
     Register reg = override->named[0], survivor = register_survivor(function, reg);
     bool joins = override->kind == OVERRIDE_REFUSE;
-    if (!reg || (joins && !override->named[1]))
+    if (lacks_register(override))
         describe(text, function, "this run has no register {}", override->names[reg != 0]);
     else if (joins)
         text_add(text, "this run would not join the two anyway");
@@ -120,7 +213,17 @@ static void describe_lapse(Text *text, Function *function, const Override *overr
 
 bool overrides_all_applied(Overrides *overrides, Function *function, Error *error) {
     overrides_find_registers(overrides, function);
+    // A variable's override has been applied if that of any version has.
+    for (uint32_t index = overrides->list.count; index--;) {
+        Override *override = &overrides->list.items[index];
+        if (override->for_version)
+            override[-1].applied |= override->applied;
+    }
     vector_each (const Override, override, &overrides->list) {
+        if (override->for_version || (overrides->met && lacks_register(override)))
+            continue;
+        if (overrides->met)
+            bits_add(overrides->met, override->number);
         if (override->applied)
             continue;
         Text reason = {0};
@@ -129,5 +232,13 @@ bool overrides_all_applied(Overrides *overrides, Function *function, Error *erro
         text_free(&reason);
         return false;
     }
+    return true;
+}
+
+bool overrides_all_met(const char *const *words, uint32_t count, const Bits *met, Error *error) {
+    for (uint32_t number = 0; number < count; number++)
+        if (!bits_has(met, number))
+            return override_refuse(&(Override){.words = words[number]},
+                                   "no function has what it names", error);
     return true;
 }

@@ -13,6 +13,9 @@ typedef struct Override {
     OverrideKind kind;
     const char *names[2]; // the second is NULL for a spill
     Register named[2];    // 0 until the function has a register of that name
+    Numbers versions[2];  // what `ssa` has renamed those to
+    uint32_t number;      // its place among the user's, from 0
+    bool for_version;     // it repeats the one before, for one version of that one's variable
     bool applied;
 } Override;
 
@@ -20,6 +23,9 @@ typedef struct Override {
 typedef struct Overrides {
     VECTOR(Override) list;
     uint32_t virtuals_seen;
+    // If not NULL, one whose registers the function lacks is no fault, and the numbers of the
+    // others are added here.
+    Bits *met;
     Arena arena;
 } Overrides;
 
@@ -29,6 +35,9 @@ void overrides_free(Overrides *overrides);
 
 // Looks for their names among the registers that were made since the last time.
 void overrides_find_registers(Overrides *overrides, const Function *function);
+// Makes each override of a variable hold for the versions that `ssa` has just made of it, which are
+// the virtual registers from that index on.
+void overrides_follow_versions(Overrides *overrides, const Function *function, uint32_t first);
 // The register that has taken this one's place, after any number of joins.
 Register register_survivor(const Function *function, Register reg);
 
@@ -43,6 +52,8 @@ typedef Register (*Alias)(const void *context, Register reg);
 bool override_keeps_apart(Overrides *overrides, Function *function, Register first, Register second,
                           Alias alias, const void *context);
 
-// Both fail as bad usage, since no run is worth keeping that ignores what it was told.
+// These fail as bad usage, since no run is worth keeping that ignores what it was told.
 bool override_refuse(const Override *override, const char *reason, Error *error);
 bool overrides_all_applied(Overrides *overrides, Function *function, Error *error);
+// Once every function of a file has been run with the same `met`.
+bool overrides_all_met(const char *const *words, uint32_t count, const Bits *met, Error *error);

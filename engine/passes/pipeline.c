@@ -238,7 +238,7 @@ bool pipeline_run(Function *function, const PassOptions *options, const Progress
                   Text *notices, Error *error) {
     Plan plan = {0};
     PassOptions merged = pipeline_options(function, options);
-    Overrides overrides = {0};
+    Overrides overrides = {.met = merged.overrides_met};
     Run run = {.function = function, .options = &merged, .error = error, .overrides = &overrides};
     function->progress = progress;
     if (function->notices && notices)

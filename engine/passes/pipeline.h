@@ -18,6 +18,7 @@ typedef struct PassOptions {
     const char *const *overrides; // --override: see ir/overrides.h
     uint32_t override_count;
     const char *overridden;   // the function that they are for; NULL for every one
+    Bits *overrides_met;      // for a run on each of several functions: see Overrides.met
     bool overrides_may_lapse; // as when only the first passes of a run are repeated
     bool verify;              // run the IR verifier on the input and after every pass
 } PassOptions;

@@ -298,7 +298,7 @@ class Pasted(TacTest):
             "a.mir": mir,
         }.items():
             with self.subTest(name):
-                result = self.assert_fails(1, "<U+200B>", self.write(source, name), "--emit", "code")
+                result = self.assert_fails(1, "<U+200B>", self.write(source, name), "--emit=code")
                 excerpt, caret = result.stderr.splitlines()[-2:]
                 self.assertEqual(excerpt.index("<U+200B>"), caret.index("^"))
 

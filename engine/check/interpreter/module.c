@@ -1,6 +1,7 @@
 // Running a whole file, and reporting on the run.
 #include "engine/check/interpreter/interpreter.h"
 
+#include "engine/ir/overrides.h"
 #include "engine/target/teaching.h"
 
 #include <inttypes.h>
@@ -22,9 +23,15 @@ bool interpret_module(Module *module, const PassOptions *options, Execution *exe
     uint32_t count = module->functions.count, start = 0;
     Function **functions = memory_allocate(count, sizeof *functions);
     bool done = !execution->start || module_find_function(module, execution->start, &start, error);
+    Bits met = {0};
+    PassOptions each = *options;
+    each.overrides_met = count > 1 && !options->overridden ? &met : NULL;
     for (uint32_t index = 0; done && index < count; index++)
         done =
-            prepare(module, index, options, execution->progress, &functions[index], notices, error);
+            prepare(module, index, &each, execution->progress, &functions[index], notices, error);
+    done = done && (!each.overrides_met ||
+                    overrides_all_met(each.overrides, each.override_count, &met, error));
+    vector_free(&met);
     if (done && !execution->argument_count &&
         (!execution->start ||
          functions[start]->signature->parameters.count == module->arguments.count)) {

@@ -10,6 +10,7 @@
 #include "engine/passes/ssa/ssa.h"
 
 #include "engine/ir/explain.h"
+#include "engine/ir/overrides.h"
 #include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
@@ -61,7 +62,9 @@ static bool run(Run *run) {
     explain_variables(&construction);
     find_frontiers(&construction);
     place_phis(&construction);
+    uint32_t first_version = function->virtuals.count;
     rename_variables(&construction);
+    overrides_follow_versions(run->overrides, function, first_version);
 
     for (uint32_t id = 0; id < function->blocks.count; id++)
         vector_free(&construction.frontiers[id]);
