@@ -22,6 +22,7 @@ SWEEP = Path(__file__).resolve().parent / "sweep"
 FOLDER = corpus.CACHE / "sweep"
 VERSIONS = (22, 14, 19)
 MODES = ("-O0", "-O2", "GlobalISel")
+PROGRAMS = ("stb", "csmith", "c++")
 NEVER = 99
 
 
@@ -34,36 +35,45 @@ class BackEnd:
 
 
 BACK_ENDS = (
-    BackEnd("x86_64-linux-gnu", ("-fPIC",), 14),
-    BackEnd("aarch64-linux-gnu", ("-fPIC",), 14),
-    BackEnd("riscv64-linux-gnu", ("-fPIC",), 14),
-    BackEnd("i686-linux-gnu", ("-fPIC",), 14),
-    BackEnd("armv7-linux-gnueabihf", ("-fPIC",), 14),
-    BackEnd("mipsel-linux-gnu", ("-fPIC",), 14),
-    BackEnd("powerpc64le-linux-gnu", ("-fPIC",), 14),
+    BackEnd("x86_64-linux-gnu", global_isel=14),
+    BackEnd("aarch64-linux-gnu", global_isel=14),
+    BackEnd("riscv64-linux-gnu", global_isel=14),
+    BackEnd("armv7-linux-gnueabihf", global_isel=14),
+    BackEnd("mipsel-linux-gnu", global_isel=14),
+    BackEnd("powerpc64le-linux-gnu", global_isel=14),
     BackEnd("amdgcn-amd-amdhsa", ("-nogpulib", "-mcpu=gfx900"), 14),
+    BackEnd("m68k-linux-gnu", global_isel=14),
     BackEnd("s390x-linux-gnu"),
     BackEnd("hexagon"),
     BackEnd("wasm32", ("-fwasm-exceptions",)),
-    BackEnd("sparcv9-linux-gnu", ("-fPIC",)),
+    BackEnd("sparcv9-linux-gnu"),
     BackEnd("loongarch64-linux-gnu", first_version=19),
     BackEnd("avr", ("-mmcu=atmega2560",)),
     BackEnd("msp430"),
     BackEnd("nvptx64"),
-    # The same back ends under other ABIs.
-    BackEnd("x86_64-windows-msvc", global_isel=14),
-    BackEnd("arm64-apple-macos", global_isel=14),
+    BackEnd("ve-linux"),
+    # The same back ends with other ABIs, and with features that reserve registers.
+    BackEnd("i686-linux-gnu", global_isel=14),
     BackEnd("thumbv7m-none-eabi"),
+    BackEnd("x86_64-windows-msvc", global_isel=14),
+    BackEnd("x86_64-linux-gnux32"),
+    BackEnd("x86_64-freebsd", ("-march=skylake-avx512", "-mcmodel=large", "-fstack-protector-all",
+                               "-fstack-clash-protection")),
+    BackEnd("arm64-apple-macos", global_isel=14),
+    BackEnd("aarch64-windows-msvc", global_isel=14),
+    BackEnd("aarch64-linux-android", ("-ffixed-x18", "-ffixed-x20", "-fsanitize=shadow-call-stack",
+                                      "-mspeculative-load-hardening"), 14),
+    BackEnd("riscv64-unknown-elf", ("-march=rv64gcv", "-msave-restore", "-ffixed-x9")),
 )
 STB_FUNCTIONS = (
-    "stbrp__skyline_find_min_y", "stbtt__tesselate_curve", "stbsp__clamp_callback",
-    "stbtt__cff_int", "stbrp_init_target", "stbtt__h_prefilter", "stbsp__strlen_limited",
-    "stbtt__handle_clipped_edge", "stbtt__sort_edges_ins_sort", "stbtt__solve_cubic",
-    "stbtt__csctx_v",
+    "stbrp__skyline_find_best_pos", "stbtt__tesselate_cubic", "stbsp__clamp_callback",
+    "stbtt__dict_get", "stbrp_init_target", "stbtt__h_prefilter", "stbsp__raise_to_power10",
+    "stbtt__handle_clipped_edge", "stbtt__sort_edges_quicksort", "stbtt__solve_cubic",
+    "stbtt__csctx_v", "stbtt_FindGlyphIndex", "stbtt__ray_intersect_bezier",
 )
-CSMITH = ("csmith", "--nomain", "--no-safe-math", "--max-funcs", "2", "--max-block-depth", "2",
-          "--max-block-size", "3", "--max-expr-complexity", "4", "--max-array-dim", "1")
-CSMITH_LINES = 125
+CSMITH = ("csmith", "--nomain", "--no-safe-math", "--max-funcs", "2", "--max-block-depth", "3",
+          "--max-block-size", "3", "--max-expr-complexity", "5", "--max-array-dim", "1")
+CSMITH_LINES = 170
 HEADERS = {"csmith.h": "#include <stdint.h>\n#define static\n",
            **dict.fromkeys(("assert.h", "math.h", "stdlib.h", "string.h"), "")}
 
@@ -74,7 +84,7 @@ class Case:
     mode: str
     version: int
     program: str
-    turn: int  # chooses among the programs of that sort, and the level under GlobalISel
+    turn: int  # chooses the program of that sort, PIC or not, and the level under GlobalISel
 
     @property
     def name(self) -> str:
@@ -105,8 +115,10 @@ def small_csmith(turn: int) -> Path:
 
 def source_and_flags(case: Case) -> tuple[Path, list[str]]:
     level = case.mode if case.mode != "GlobalISel" else MODES[case.turn // 2 % 2]
-    clang = [f"--target={case.back_end.triple}", "-fno-pic", *case.back_end.flags, level, "-w"]
-    clang += ["-nostdlibinc", f"-I{FOLDER}", "-I/usr/include/stb"]
+    triple = case.back_end.triple
+    is_pic = "linux" in triple and (case.turn + PROGRAMS.index(case.program)) % 2
+    clang = [f"--target={triple}", "-fPIC" if is_pic else "-fno-pic", *case.back_end.flags]
+    clang += [level, "-w", "-nostdlibinc", f"-I{FOLDER}", "-I/usr/include/stb"]
     llc = ["-global-isel", "-global-isel-abort=0"] if case.mode == "GlobalISel" else []
     if "-fwasm-exceptions" in clang:
         llc += ["-wasm-enable-eh", "-exception-model=wasm"]
@@ -162,15 +174,14 @@ def judge(case: Case, plants: bool) -> Outcome:
 
 
 def cases(quick: bool) -> Iterator[Case]:
-    """Each back end gets C++ in every mode and version, and stb and csmith by turns."""
     cells = [
         (back_end, mode, version)
         for version in VERSIONS for back_end in BACK_ENDS for mode in MODES
         if version >= (back_end.global_isel if mode == "GlobalISel" else back_end.first_version)
     ]
     for turn, cell in enumerate(cells):
-        for program in "c++", ("stb", "csmith")[turn % 2]:
-            if not quick or turn % 13 == 0:
+        for program in PROGRAMS:
+            if not quick or (turn % 7 == 0 and program == PROGRAMS[turn // 7 % 3]):
                 yield Case(*cell, program, turn)
 
 
@@ -195,7 +206,7 @@ def main() -> int:
             print(f"{case.name}: {problem.strip()}", flush=True)
     for name, count in sorted(counts.items()):
         print(f"{count:6} {name}")
-    if uncovered:
+    if uncovered and not arguments.quick:
         print("LLVM refuses every program for:", ", ".join(sorted(uncovered)))
     print(f"sweep: {counts['programs'] - failed} passed, {failed} failed")
     return bool(failed or not counts["functions judged"])

@@ -25,7 +25,10 @@ class Fault:
     line: int
 
     def is_traced(self, message: str) -> bool:
-        return f".log:{self.line}:" in message and f"broken after {self.after}," in message
+        """The checker blames the read that follows, and names what overwrote its register."""
+        lines = [self.line, self.line + 1] if "= IMPLICIT_DEF` left" in message else [self.line]
+        at_line = any(f".log:{line}:" in message for line in lines)
+        return at_line and f"broken after {self.after}," in message
 
 
 def outside_bundles(pattern: str, dump: str) -> list[re.Match[str]]:
@@ -79,7 +82,7 @@ KINDS: dict[str, tuple[str, Callable[[str, random.Random], Planted]]] = {
 
 
 def faults(log: str, triple: str, described: bool, chance: random.Random) -> Iterator[Fault]:
-    """One of each kind that fits, each in a log of one function that ends soon after it."""
+    """One of each kind that fits, each in a log of one function."""
     dumps = list(dumps_in(log))
     function = chance.choice(dumps).function
     dumps = [dump for dump in dumps if dump.function == function]
@@ -97,6 +100,6 @@ def faults(log: str, triple: str, described: bool, chance: random.Random) -> Ite
             if planted:
                 before = heading + "".join(earlier.text for earlier in dumps[:place])
                 line = before.count("\n") + planted[0].count("\n", 0, planted[1]) + 1
-                after = "".join(later.text for later in dumps[place + 1:place + 6])
+                after = "".join(later.text for later in dumps[place + 1:])
                 yield Fault(kind, dump.name, before + planted[0] + after, line)
                 break

@@ -280,6 +280,35 @@ static bool has_parts(Function *function, Register reg) {
     return false;
 }
 
+// Even so, what a read names in the end must have been kept since the register's last mention. With
+// a description that is left to the checker, which knows which lanes are live.
+static void add_read_parts(Replay *replay, Tenancies *tenancies) {
+    Function *function = replay->function;
+    Register reg = 0;
+    const Instructions *mentions = NULL;
+    uint32_t next = 0; // the first mention that is not before the reader
+    vector_each (const Substitution, change, &replay->substitutions) {
+        if (change->from != reg) {
+            reg = change->from;
+            mentions = has_parts(function, reg) ? register_mentions(function, reg) : NULL;
+            next = 0;
+        }
+        const Instruction *reader = kept_as(replay, change->place), *since = reader->block->label;
+        const Operand *read = &replay->fresh.heads.items[change->place]->operands[change->operand];
+        if (!mentions || !is_physical(change->to) || !operand_reads(read))
+            continue;
+        while (next < mentions->count && mentions->items[next] != reader)
+            next++;
+        if (next && mentions->items[next - 1]->block == reader->block)
+            since = mentions->items[next - 1];
+        if (next == mentions->count || since->debug)
+            continue;
+        each_unit(unit, function, change->to) vector_push(
+            tenancies, (Tenancy){unit->unit, slot_key(function, slot_at(since, SLOT_REGISTER)),
+                                 slot_key(function, slot_at(reader, SLOT_REGISTER)), reg});
+    }
+}
+
 static Tenancies list_tenancies(Replay *replay) {
     Function *function = replay->function;
     Register *homes = find_homes(replay, NULL);
@@ -293,6 +322,8 @@ static Tenancies list_tenancies(Replay *replay) {
                 vector_push(&tenancies, (Tenancy){unit->unit, slot_key(function, segment->start),
                                                   slot_key(function, segment->end), reg});
     }
+    if (!function->target->described)
+        add_read_parts(replay, &tenancies);
     vector_sort(&tenancies, compare_tenancies);
     free(homes);
     return tenancies;

@@ -1,6 +1,7 @@
 // The function of stb that FUNCTION names, with those that it calls. It needs no C library: the
 // sweep gives empty headers in place of that.
 #include <stddef.h>
+#include <stdint.h>
 
 void *memcpy(void *, const void *, size_t), *memset(void *, int, size_t);
 void *malloc(size_t), *realloc(void *, size_t), free(void *);
@@ -19,6 +20,12 @@ double pow(double, double), fmod(double, double);
 #define STB_SPRINTF_IMPLEMENTATION
 #include <stb_sprintf.h>
 
+#define stbtt_uint8 uint8_t
+#define stbtt_int8 int8_t
+#define stbtt_uint16 uint16_t
+#define stbtt_int16 int16_t
+#define stbtt_uint32 uint32_t
+#define stbtt_int32 int32_t
 #define STBTT_STATIC
 #define STB_TRUETYPE_IMPLEMENTATION
 #include <stb_truetype.h>
