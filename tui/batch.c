@@ -37,6 +37,14 @@ void batch_report(const char *prefix, const char *lines) {
     }
 }
 
+void batch_report_error(const Error *error) {
+    Text text = {0};
+    text_add(&text, error->file[0] ? "" : "passwalk: ");
+    error_print(&text, error);
+    batch_report("", text.bytes);
+    text_free(&text);
+}
+
 static void write_output(const Text *text, bool to_terminal) {
     if (to_terminal)
         write_harmless(stdout, text_string(text), text->length);
@@ -66,6 +74,27 @@ static bool emit_function(const Options *options, Module *module, uint32_t index
     return done;
 }
 
+// A function that fails hides none of the later ones, unless the output is of use only whole. The
+// last failure is the result, and the others are reported on the way.
+static bool emit_functions(const Options *options, Module *module, uint32_t first, uint32_t end,
+                           Bits *overrides_met, Error *error) {
+    bool done = true, written = false;
+    for (uint32_t index = first; index < end && !ferror(stdout); index++) {
+        Error failure = {0};
+        if (emit_function(options, module, index, !written, overrides_met, &failure)) {
+            written = true;
+            continue;
+        }
+        if (!done)
+            batch_report_error(error);
+        done = false;
+        *error = failure;
+        if (failure.usage || failure.cancelled || options->emitter->for_compiler)
+            break;
+    }
+    return done;
+}
+
 bool batch_emit(const Options *options, Error *error) {
     Module *module = input_open(options->file, &options->input, NULL, error);
     if (!module)
@@ -77,8 +106,7 @@ bool batch_emit(const Options *options, Error *error) {
         end = first + 1;
     }
     Bits met = {0}, *shared = end - first > 1 ? &met : NULL;
-    for (uint32_t index = first; done && index < end && !ferror(stdout); index++)
-        done = emit_function(options, module, index, index == first, shared, error);
+    done = done && emit_functions(options, module, first, end, shared, error);
     if (done && shared && !ferror(stdout))
         done = overrides_all_met(options->passes.overrides, options->passes.override_count, shared,
                                  error);

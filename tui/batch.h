@@ -10,3 +10,4 @@ bool batch_run(const Options *options, Error *error);
 
 // Writes lines to standard error, each after `prefix`, with control characters made harmless.
 void batch_report(const char *prefix, const char *lines);
+void batch_report_error(const Error *error);

@@ -35,11 +35,7 @@ static bool run(const Options *options, Error *error) {
 }
 
 static int report_failure(const Error *error) {
-    Text text = {0};
-    text_add(&text, error->file[0] ? "" : "passwalk: ");
-    error_print(&text, error);
-    batch_report("", text.bytes);
-    text_free(&text);
+    batch_report_error(error);
     return error->usage ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
 }
 

@@ -287,10 +287,17 @@ static void keep_sound_guesses(Body *body, const Numbers *guesses) {
 
 static void settle_guesses(Body *body) {
     const Function *function = body->reader->function;
+    Bits entered = {0};
+    vector_each (const ListedEdge, edge, &body->edges)
+        if (!edge->guessed_after)
+            bits_add(&entered, edge->to);
+    // The likeliest come first: those that are the only way into their block.
     Numbers guesses = {0};
-    for (uint32_t index = 0; index < body->edges.count; index++)
-        if (body->edges.items[index].guessed_after && !body->edges.items[index].absent)
-            vector_push(&guesses, index);
+    for (int round = 0; round < 2; round++)
+        vector_each (const ListedEdge, edge, &body->edges)
+            if (edge->guessed_after && !edge->absent && bits_has(&entered, edge->to) == round)
+                vector_push(&guesses, (uint32_t)(edge - body->edges.items));
+    vector_free(&entered);
     if (guesses.count)
         keep_sound_guesses(body, &guesses);
     vector_free(&guesses);
