@@ -19,6 +19,7 @@ static const struct {
     {"loads defs=1 operands=word,_", "PARAMETER"},
     // Not an IMPLICIT_DEF, which passes may drop: a read of nothing stays one after allocation.
     {"rematerialisable cheap defs=1 operands=word", "UNDEFINED"},
+    {"side-effects " UNARY, "CHECKED_COPY"},
     {"side-effects", "NOTHING"},
     {"stores operands=word,_", "SPILL"},
     {"loads defs=1 operands=word,_", "RELOAD"},

@@ -14,18 +14,20 @@
 enum { FEWEST_TEACHING_REGISTERS = 2, MOST_TEACHING_REGISTERS = 1000 };
 
 // Operands follow the result, if there is one. A number may stand for any register that is read.
+// In Bril, a call and an alloc end with their result's type, as an implicit text operand.
 // The values below DO_JUMP are the CommonOpcodes.
 typedef enum Operation {
-    DO_JUMP = 256, // block
-    DO_IF,         // condition, block
-    DO_IF_COMPARE, // left, comparison (an Operation), right, block
-    DO_BRANCH,     // condition, block, block
-    DO_RETURN,     // values
-    DO_CALL,       // function, values, mask; it need not have a result
-    DO_PRINT,      // values
-    DO_PUSH,       // a value for the next of those three, which shows them as a text operand
-    DO_PARAMETER,  // its number, from 1
-    DO_UNDEFINED,
+    DO_JUMP = 256,   // block
+    DO_IF,           // condition, block
+    DO_IF_COMPARE,   // left, comparison (an Operation), right, block
+    DO_BRANCH,       // condition, block, block
+    DO_RETURN,       // values
+    DO_CALL,         // function, values, mask; it need not have a result
+    DO_PRINT,        // values
+    DO_PUSH,         // a value for the next of those three, which shows them as a text operand
+    DO_PARAMETER,    // its number, from 1
+    DO_UNDEFINED,    // Bril's own `undef` has that word as its flags
+    DO_CHECKED_COPY, // a copy in Bril, which fails if its source has never been assigned
     DO_NOTHING,
     DO_SPILL,  // value, slot
     DO_RELOAD, // slot
@@ -108,6 +110,8 @@ typedef struct Signature {
     // The stack slots that the input itself names. To the passes each is a text operand, so that
     // they leave it alone; its `number` counts from 0.
     uint32_t own_slots;
+    bool typed; // as in Bril: a call must take a result just if there is a `result_type`
+    const char *result_type;
     bool hides_results; // a run that starts here does not print what it returns
 } Signature;
 

@@ -113,6 +113,80 @@ class Bril(SourceTest):
         self.assertIn("n: int = param 1;", self.output(self.write(source), "--emit", "code"))
         self.assertEqual(self.printed(source), "4\n")
 
+    def test_any(self):
+        source = """@main { a: any = const 4; b: any = const true; c: any = const 'c';
+            f: any = const 0.5; two: int = const 2.0; p: ptr<any> = alloc two;
+            store p b; store p a; d: int = load p; e: int = call @same d; s: int = add a e;
+            q: ptr<int> = call @pointer p; print a b c f s; free q; }
+            @same(x: any): any { ret x; } @pointer(p: ptr<any>): ptr<any> { ret p; }"""
+        self.assertEqual(self.printed(source), "4 true c 0.50000000000000000 8\n")
+
+    def test_speculation_takes_back_variables_and_not_memory(self):
+        source = """@main(inner: bool, outer: bool) {
+            x: int = const 1; y: int = const 1; p: ptr<int> = alloc x;
+            speculate; x: int = const 2;
+              speculate; x: int = const 3; y: int = const 3; fresh: int = id y; store p fresh;
+              guard inner .between; commit;
+            .between: print x y; guard outer .end; commit;
+            .end: kept: int = load p; print x y kept; free p; }"""
+        for arguments, wanted in {
+            "true true": "3 3\n3 3 3\n",
+            "false true": "2 1\n2 1 3\n",
+            "true false": "3 3\n1 1 3\n",
+            "false false": "2 1\n1 1 3\n",
+        }.items():
+            self.assertEqual(self.printed(source, *arguments.split()), wanted)
+
+    def test_a_copy_fails_only_on_the_path_that_left_it_unassigned(self):
+        source = """@main(b: bool) { br b .set .copy; .set: x: int = const 1;
+            .copy: y: int = id x; x: int = const 2; z: int = id x; print z; }"""
+        self.assertEqual(self.printed(source, "true"), "2\n")
+        self.assert_fails(1, "no value has been", self.write(source), "--run", "--", "false")
+
+    def test_pasted_text_keeps_its_characters(self):
+        source = "@main { ﬂag: int = const –1; a = const ‘ﬁ’; b = const '–'; c = const '’';\n"
+        source += "d = const '#'; 𝑒 = const ''' ; f = const '\u00a0'; print flag a b c d e f; }"
+        self.assertEqual(self.printed(source), "-1 ﬁ – ’ # ' \u00a0\n")
+
+    def test_json_that_text_cannot_spell(self):
+        place = {"pos": {"row": 1, "col": 2}, "pos_end": {"row": 1, "col": 9}, "src": "/a.ts"}
+        instrs = [
+            {"op": "const", "dest": "c'", "type": "char", "value": "\0", **place},
+            {"label": "1 $", **place},
+            {"op": "char2int", "dest": "0", "type": "int", "args": ["c'"], "labels": []},
+            {"op": "const", "dest": "n", "type": "int", "value": 1e6},
+            {"op": "print", "args": ["0", "n"], "funcs": []},
+        ]
+        self.NAME = "example.json"
+        source = json.dumps({"functions": [{"name": "main", "instrs": instrs, **place}]})
+        self.assertEqual(self.printed(source), "0 1000000\n")
+
+    def test_type_errors_of_calls(self):
+        for call, callee, message in [
+            ("call @f one;", "(b: bool) { print b; }", "argument for b is an int, but f takes"),
+            ("call @f one;", "(p: ptr<int>) {}", "argument for p is an int"),
+            ("call @f one;", "(n: long) {}", "the type long is none of"),
+            ("call @f one;", "(n: int) { ret n; }", "f has no result type, but returned an int"),
+            ("x: int = call @f;", "{}", "f has no result, so the call cannot have a destination"),
+            ("call @f one;", "(n: int): int { ret n; }", "so the call needs a destination"),
+            ("call @f;", ": int {}", "f has the result type int, but returned nothing"),
+            ("x: int = call @f;", ": int { ret; }", "result type int, but returned nothing"),
+            ("x: bool = call @f one;", "(n: int): bool { ret n; }", "bool, but returned an int"),
+            ("x: bool = call @f one;", "(n: int): int { ret n; }", "result type int, not bool"),
+            ("x: bool = call @f one;", "(n: int): any { ret n; }", "the type bool is wanted"),
+            (
+                "x: ptr<bool> = call @f one;",
+                "(n: int): ptr<int> { p: ptr<int> = alloc n; ret p; }",
+                "result type ptr<int>, not ptr<bool>",
+            ),
+        ]:
+            path = self.write(f"@main {{ one: int = const 1;\n{call} }}\n@f{callee}")
+            for options in (["--passes", "none"], ["--verify"]):
+                with self.subTest(call + callee, options=options):
+                    result = self.assert_fails(1, message, path, *options, "--run")
+                    self.assertIn("example.bril:2:", result.stderr)
+                    self.assertEqual(result.stdout, "")
+
     def test_faults(self):
         start = "@main { one = const 1; zero = const 0; p: ptr<int> = alloc one;\n"
         for body, message in {
@@ -126,9 +200,16 @@ class Bril(SourceTest):
             "n = const 9223372036854775807; q = alloc n;": "past the limit",
             "x = load one;": "holds an int, not a pointer",
             "br one .a .a; .a:": "holds an int, not a bool",
+            "b = const true; store p b;": "holds a bool, not an int",
+            "q: ptr<ptr<int>> = alloc one; store q one;": "holds an int, not a pointer",
+            "q: int = alloc one;": "its type is ptr<...>, not int",
+            "a: any = const 4; unread: bool = and a a;": "holds an int, not a bool",
+            "x: int = id nothing;": "no value has been assigned",
+            "x: int = get;": "no value has been assigned",
+            "set x nothing;": "no value has been assigned",
             "x = div one zero;": "division by zero",
             "n = const 55296; c = int2char n;": "no Unicode character",
-            "u: int = undef; v = id u; print v;": "holds nothing",
+            "u: int = undef; v = id u; print v;": "holds nothing: it is undef",
             "": "example.bril:1:1: the program ends without freeing",
         }.items():
             for options in (["--passes", "none"], []):
@@ -144,7 +225,15 @@ class Bril(SourceTest):
             "@f { add a b; }": "1:6: add gives a value, so it needs a destination",
             "@f { a = print b; }": "1:10: print gives no value",
             "@f { call a; }": "1:6: call takes 1 function, not 0",
-            "@f { speculate; }": "1:6: there is no operation 'speculate'",
+            "@f { fork; }": "1:6: there is no operation 'fork'",
+            "@f { commit; }": "1:6: this commit has no speculate before it",
+            "@f { speculate; nop; }": "1:17: the function ends without a commit",
+            "@f { speculate; ret; }": "1:17: Bril allows no ret while speculating",
+            "@f { .a: speculate; jmp .a; }": "1:6: paths come here with 0 and with 1 speculations",
+            "@f { x: int = get;\nx: int = get; }": "2:1: there is already a get for x, on line 1",
+            "struct p = { x: int; }": "1:1: struct is not read",
+            "@f { p: ptr<int> = const nullptr; }": "1:26: nullptr is not read",
+            "@f { a: any = const 9223372036854775808; }": "1:21: 9223372036854775808 is not a",
             "@f { a: int = const 1.5; }": "1:21: 1.5 is not a value of type int",
             "@f { a = const 'ab'; }": "1:16: expected one character",
             "@f { jmp .out; }": "1:10: there is no label .out in f",
@@ -169,7 +258,9 @@ class Bril(SourceTest):
             '{"functions": [{"name": 1}]}': "1:25: expected a name in quotes",
             '{"functions": [{"name": "f", "instrs": [\n{}]}]}': '2:1: this has no "op"',
             '{"functions": []}\n{"functions": []}': "2:1: this is not JSON: more follows",
-            '{"functions": [{"name": "a\\u0000b"}]}': "1:27: a string cannot hold a zero",
+            '{"functions": [{"name": "a\\u0000b"}]}': "1:25: a name cannot hold a zero",
+            '{“functions”: []}': "1:2: this is not JSON: '“' stands outside",
+            '{"imports": [{}], "functions": []}': "1:14: imports are not read",
             '{"functions": &a [*a]}': "1:15: this is not JSON",
             "[" * 100000: "1:65: this is nested more deeply",
         }.items():

@@ -31,12 +31,59 @@ void layout_function(Layout *layout, Function *function) {
     vector_free(&saved);
 }
 
+static bool check_argument_types(Machine *machine, const Function *callee) {
+    for (uint32_t index = 0; index < machine->pushed.count; index++) {
+        const Parameter *parameter = &callee->signature->parameters.items[index];
+        ValueKind given = machine->pushed.items[index].kind, wanted;
+        if (!machine_kind_of(machine, parameter->type, &wanted))
+            return false;
+        if (wanted && given != wanted)
+            return machine_fail(machine, "the argument for {} is {}, but {} takes the type {}",
+                                parameter->name, value_kind_name(given), callee->name,
+                                parameter->type);
+    }
+    return true;
+}
+
+// The call, the callee's heading and what it has returned must all agree.
+static bool check_result_type(Machine *machine, const Function *callee) {
+    const Instruction *call = machine->frame->at;
+    const char *promised = callee->signature->result_type, *taken = declared_type(call);
+    ValueKind given = machine->pushed.count ? machine->pushed.items[0].kind : VALUE_NOTHING, wanted;
+    if (!promised && given)
+        return machine_fail(machine, "{} has no result type, but returned {}", callee->name,
+                            value_kind_name(given));
+    if (!promised)
+        return !operand_writes(call->operands) ||
+               machine_fail(machine, "{} has no result, so the call cannot have a destination",
+                            callee->name);
+    if (!machine_kind_of(machine, promised, &wanted))
+        return false;
+    if (!given || (wanted && given != wanted))
+        return machine_fail(machine, "{} has the result type {}, but returned {}", callee->name,
+                            promised, value_kind_name(given));
+    if (!operand_writes(call->operands))
+        return machine_fail(machine, "{} has a result, so the call needs a destination",
+                            callee->name);
+    if (!taken)
+        return true;
+    if (!types_agree(taken, promised))
+        return machine_fail(machine, "{} has the result type {}, not {}", callee->name, promised,
+                            taken);
+    return machine_kind_of(machine, taken, &wanted) &&
+           (!wanted || given == wanted ||
+            machine_fail(machine, "{} returned {}, where the type {} is wanted", callee->name,
+                         value_kind_name(given), taken));
+}
+
 bool machine_enter(Machine *machine, const Layout *layout) {
     const Signature *signature = layout->function->signature;
     uint32_t base = machine->stack.count;
     if (machine->pushed.count != signature->parameters.count)
         return machine_fail(machine, "{} takes {n argument}, not {}", layout->function->name,
                             signature->parameters.count, machine->pushed.count);
+    if (machine->frame && signature->typed && !check_argument_types(machine, layout->function))
+        return false;
     if (machine->frame &&
         (machine->frames.count == MOST_CALL_DEPTH || base + layout->size > MOST_STACK_VALUES))
         return machine_fail(machine, "the stack is full after {} nested calls; does {} ever stop?",
@@ -111,11 +158,13 @@ static bool check_saved_by_hand(Machine *machine) {
 bool machine_return(Machine *machine) {
     if (!push_operands(machine, true) || !check_saved_by_hand(machine))
         return false;
-    bool shown = !machine->frame->layout->function->signature->hides_results;
+    const Function *callee = machine->frame->layout->function;
     machine->stack.count = vector_pop(&machine->frames).base;
     machine->frame = machine->frames.count ? &vector_last(&machine->frames) : NULL;
     if (!machine->frame)
-        return !shown || !machine->pushed.count || write_pushed(machine);
+        return callee->signature->hides_results || !machine->pushed.count || write_pushed(machine);
+    if (callee->signature->typed && !check_result_type(machine, callee))
+        return false;
 
     const Function *caller = machine->frame->layout->function;
     const Instruction *call = machine->frame->at;

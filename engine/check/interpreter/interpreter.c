@@ -28,6 +28,7 @@ bool machine_read(Machine *machine, const Operand *operand, ValueKind kind, Valu
         [NEVER_ASSIGNED] = "no value has been assigned on this path",
         [DESTROYED_BY_CALL] = "a call has destroyed it",
         [NOT_RETURNED] = "the call returned no value",
+        [MADE_UNDEFINED] = "it is undef, which may only be copied",
     };
     *value = machine_fetch(machine, operand);
     if (value->kind == VALUE_NOTHING)
@@ -38,6 +39,35 @@ bool machine_read(Machine *machine, const Operand *operand, ValueKind kind, Valu
     return !kind || value->kind == kind ||
            machine_fail(machine, "{r} holds {}, not {}", operand->reg, value_kind_name(value->kind),
                         value_kind_name(kind));
+}
+
+const char *declared_type(const Instruction *instruction) {
+    each_operand (operand, instruction)
+        if (operand->kind == OPERAND_TEXT && operand->flags & IS_IMPLICIT)
+            return operand->text;
+    return NULL;
+}
+
+bool machine_kind_of(Machine *machine, const char *type, ValueKind *kind) {
+    return kind_of_type(type, kind) ||
+           machine_fail(machine, "the type {} is none of int, bool, float, char, ptr<...> and any",
+                        type);
+}
+
+// A region takes only values of the type that its alloc names.
+static bool type_region(Machine *machine, Value pointer) {
+    const char *type = declared_type(machine->frame->at);
+    if (!type)
+        return true;
+    if (!string_starts_with(type, "ptr<"))
+        return machine_fail(machine, "alloc gives a pointer, so its type is ptr<...>, not {}",
+                            type);
+    Text element = {0};
+    text_add_bytes(&element, type + strlen("ptr<"), strlen(type) - strlen("ptr<>"));
+    bool known = machine_kind_of(machine, text_string(&element),
+                                 &machine->memory.regions.items[pointer.region].kind);
+    text_free(&element);
+    return known;
 }
 
 // All the block's PHIs read before any writes. Leaves the machine at the last of them.
@@ -64,16 +94,19 @@ static bool compute(Machine *machine, Operation operation) {
     const Instruction *at = machine->frame->at;
     Value inputs[MOST_INPUTS] = {0}, result;
     const Opcode *opcode = opcode_of(machine->frame->layout->function, at);
-    for (uint32_t index = 0; index < opcode->operand_count - opcode->def_count; index++)
-        if (!machine_read(machine, &at->operands[opcode->def_count + index],
-                          input_kind(operation, index), &inputs[index]))
+    for (uint32_t index = 0; index < opcode->operand_count - opcode->def_count; index++) {
+        ValueKind kind = operation == DO_STORE && index
+                             ? machine->memory.regions.items[inputs[0].region].kind
+                             : input_kind(operation, index);
+        if (!machine_read(machine, &at->operands[opcode->def_count + index], kind, &inputs[index]))
             return false;
+    }
     const char *fault = operate(&machine->memory, operation, inputs, at->line, &result);
     if (fault)
         return machine_fail(machine, "{}", fault);
     if (opcode->def_count)
         *machine_cell(machine, at->operands) = result;
-    return true;
+    return operation != DO_ALLOCATE || type_region(machine, result);
 }
 
 static bool branch(Machine *machine, Operation operation) {
@@ -110,6 +143,7 @@ static Value moved_value(const Machine *machine, uint32_t operation, const Opera
         return (Value){.kind = VALUE_INTEGER + (operation - DO_INTEGER),
                        .number = operands[1].immediate};
     case DO_UNDEFINED:
+        return (Value){.number = frame->at->flags ? MADE_UNDEFINED : NEVER_ASSIGNED};
     case OP_IMPLICIT_DEF:
         return (Value){0};
     default:
@@ -144,7 +178,7 @@ static bool execute(Machine *machine) {
     uint32_t operation = teaching_operation(machine->frame->layout->function->target, at->opcode);
     Counts *counts = &machine->execution->counts;
     counts->instructions += operation != OP_IMPLICIT_DEF && operation != OP_KILL;
-    counts->copies += operation == OP_COPY;
+    counts->copies += operation == OP_COPY || operation == DO_CHECKED_COPY;
     counts->spills += operation == DO_SPILL;
     counts->reloads += operation == DO_RELOAD;
     if (machine->execution->touch)
@@ -168,6 +202,12 @@ static bool execute(Machine *machine) {
         if (!machine_read(machine, operands, VALUE_NOTHING, &value))
             return false;
         vector_push(&machine->pushed, value);
+        return true;
+    case DO_CHECKED_COPY:
+        value = machine_fetch(machine, &operands[1]);
+        if (!value.kind && value.number == NEVER_ASSIGNED)
+            return machine_read(machine, &operands[1], VALUE_NOTHING, &value);
+        *machine_cell(machine, operands) = value;
         return true;
     case DO_NOTHING:
         return true;

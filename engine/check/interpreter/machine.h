@@ -57,6 +57,11 @@ bool machine_read(Machine *machine, const Operand *operand, ValueKind kind, Valu
 #define machine_fail(machine, ...) machine_fail_with(machine, WORDS(__VA_ARGS__))
 bool machine_fail_with(Machine *machine, const Word *words);
 
+// The type that a call or an alloc gives its result; NULL if the program leaves that out.
+const char *declared_type(const Instruction *instruction);
+// As kind_of_type(), but fails if there is no such type.
+bool machine_kind_of(Machine *machine, const char *type, ValueKind *kind);
+
 void layout_function(Layout *layout, Function *function);
 // Enters the function, with what has been pushed as its arguments.
 bool machine_enter(Machine *machine, const Layout *layout);

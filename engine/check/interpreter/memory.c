@@ -34,8 +34,9 @@ const char *memory_new_region(Memory *memory, int64_t size, uint32_t line, Value
     if ((memory->used += (uint64_t)size + 1) > MOST_MEMORY_CELLS)
         return full;
     *pointer = (Value){.kind = VALUE_POINTER, .region = memory->regions.count};
-    vector_push(&memory->regions,
-                (Region){memory_allocate((size_t)size, sizeof(Value)), (uint32_t)size, line});
+    vector_push(&memory->regions, (Region){.cells = memory_allocate((size_t)size, sizeof(Value)),
+                                           .size = (uint32_t)size,
+                                           .line = line});
     return NULL;
 }
 

@@ -8,7 +8,8 @@
 typedef struct Region {
     Value *cells; // NULL once freed
     uint32_t size;
-    uint32_t line; // of its alloc
+    uint32_t line;  // of its alloc
+    ValueKind kind; // of what may be stored in it; VALUE_NOTHING for anything
 } Region;
 
 typedef struct Memory {

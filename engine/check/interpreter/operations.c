@@ -11,7 +11,7 @@ ValueKind input_kind(Operation operation, uint32_t index) {
         return VALUE_CHARACTER;
     if (operation >= DO_FREE && !index)
         return VALUE_POINTER;
-    return operation == DO_STORE ? VALUE_NOTHING : VALUE_INTEGER;
+    return VALUE_INTEGER;
 }
 
 // Sums and products are unsigned, so that they wrap.

@@ -45,7 +45,30 @@ void print_value(Text *text, Value value) {
         text_add_number(text, value.number);
 }
 
+bool kind_of_type(const char *type, ValueKind *kind) {
+    static const char *const types[] = {
+        [VALUE_NOTHING] = "any", [VALUE_INTEGER] = "int",    [VALUE_BOOLEAN] = "bool",
+        [VALUE_FLOAT] = "float", [VALUE_CHARACTER] = "char", [VALUE_POINTER] = "ptr<"};
+    for (*kind = 0; *kind < COUNT_OF(types); ++*kind)
+        if (*kind == VALUE_POINTER ? string_starts_with(type, types[*kind])
+                                   : !strcmp(type, types[*kind]))
+            return true;
+    return false;
+}
+
+bool types_agree(const char *first, const char *second) {
+    size_t length = strcspn(first, "<>");
+    if (string_is("any", first, length) || string_is("any", second, strcspn(second, "<>")))
+        return true;
+    return first[length] == '<' ? !strncmp(first, second, length + 1) &&
+                                      types_agree(first + length + 1, second + length + 1)
+                                : !strcmp(first, second);
+}
+
 bool parse_value(const char *string, const char *type, Value *value) {
+    if (type && !strcmp(type, "any"))
+        return parse_value(string, "int", value) || parse_value(string, "bool", value) ||
+               parse_value(string, "float", value) || parse_value(string, "char", value);
     char *end;
     errno = 0;
     if (!type || !strcmp(type, "int")) {

@@ -14,7 +14,7 @@ typedef enum ValueKind {
     VALUE_CALLERS, // whatever the caller had in callee-saved register `number`
 } ValueKind;
 
-typedef enum Absence { NEVER_ASSIGNED, DESTROYED_BY_CALL, NOT_RETURNED } Absence;
+typedef enum Absence { NEVER_ASSIGNED, DESTROYED_BY_CALL, NOT_RETURNED, MADE_UNDEFINED } Absence;
 
 typedef struct Value {
     ValueKind kind;
@@ -30,5 +30,9 @@ typedef VECTOR(Value) Values;
 // "an int", "a pointer".
 const char *value_kind_name(ValueKind kind);
 void print_value(Text *text, Value value);
-// `type` is Bril's name for it, or NULL for an integer.
+// What values of one of Bril's types are; VALUE_NOTHING for `any`. False if there is no such type.
+bool kind_of_type(const char *type, ValueKind *kind);
+// Whether two types are the same, where `any` matches all.
+bool types_agree(const char *first, const char *second);
+// `type` is Bril's name for it, or NULL for an integer. With `any`, the string's form decides.
 bool parse_value(const char *string, const char *type, Value *value);

@@ -3,6 +3,7 @@
 
 #include "engine/check/interpreter/values.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { ANY = -1 };
@@ -70,6 +71,10 @@ static const Op ops[] = {
     VALUE_OP("get", OP_COPY, 0),
     {"set", OP_COPY, NO_RESULT, 2, 0},
     {"phi", OP_PHI, HAS_RESULT, ANY, ANY},
+
+    {"speculate", BRIL_SPECULATE, NO_RESULT, 0, 0},
+    {"commit", BRIL_COMMIT, NO_RESULT, 0, 0},
+    {"guard", BRIL_GUARD, NO_RESULT, 1, 1},
 };
 
 const char *bril_op_name(uint32_t operation) {
@@ -128,16 +133,30 @@ static const char *type_of_literal(const Term *literal) {
     return strpbrk(literal->text, ".eE") ? "float" : "int";
 }
 
+// JSON has one kind of number, so a tool may write an int as 2.0 or 1e6.
+static bool parse_whole_float(const char *text, const char *type, Value *value) {
+    if (strcmp(type, "int") != 0 || !strpbrk(text, ".eE") || strpbrk(text, "xX") ||
+        !parse_value(text, "float", value) || value->real != floor(value->real) ||
+        fabs(value->real) >= 0x1p53)
+        return false;
+    *value = (Value){.kind = VALUE_INTEGER, .number = (int64_t)value->real};
+    return true;
+}
+
 static bool add_constant(Program *program, const BrilInstruction *instruction, Statement *statement,
                          Error *error) {
     Term literal = instruction->value;
     if (!literal.kind)
         return fail_at(error, instruction->op.location, "const needs a value");
-    const char *type = instruction->dest.type ? instruction->dest.type : type_of_literal(&literal);
+    if (!strcmp(literal.text, "nullptr"))
+        return fail_at(error, literal.location, "nullptr is not read: " NOT_IN_REFERENCE);
+    const char *type = instruction->dest.type;
+    type = type && strcmp(type, "any") != 0 ? type : type_of_literal(&literal);
     Value value = {.kind = VALUE_CHARACTER, .number = literal.number};
     bool character = !strcmp(type, "char");
     if (character != (literal.kind == TERM_NAME) ||
-        (!character && !parse_value(literal.text, type, &value)))
+        (!character && !parse_value(literal.text, type, &value) &&
+         !parse_whole_float(literal.text, type, &value)))
         return fail_at(error, literal.location, "%s is not a value of type %s", literal.text, type);
     statement->operation = DO_INTEGER + (value.kind - VALUE_INTEGER);
     literal.kind = TERM_NUMBER;
@@ -177,21 +196,19 @@ bool bril_add_instruction(Program *program, const BrilInstruction *instruction, 
         op++;
     if (op == ops + COUNT_OF(ops))
         return fail_at(error, instruction->op.location,
-                       "there is no operation '%s' in Bril's core, or in its extensions for "
-                       "memory, floats, characters and SSA",
-                       instruction->op.text);
+                       "there is no operation '%s' in Bril's reference", instruction->op.text);
     if (!check_shape(instruction, op, error))
         return false;
     Statement statement = {
         .operation = op->operation, .result = instruction->dest, .location = instruction->location};
+    if (op->operation == OP_COPY || op->operation == DO_UNDEFINED)
+        statement.spelling = op->name;
     if (op->operation == DO_INTEGER) {
         if (!add_constant(program, instruction, &statement, error))
             return false;
     } else if (!strcmp(op->name, "get")) {
-        statement.spelling = op->name;
         program_add_term(program, &statement.terms, shadow_of(program, instruction->dest));
     } else if (!strcmp(op->name, "set")) {
-        statement.spelling = op->name;
         statement.result = shadow_of(program, instruction->args.items[0]);
         program_add_term(program, &statement.terms, instruction->args.items[1]);
     } else {
@@ -199,4 +216,45 @@ bool bril_add_instruction(Program *program, const BrilInstruction *instruction, 
     }
     program_add_statement(program, &statement);
     return true;
+}
+
+static bool is_spelled(const Statement *statement, const char *op) {
+    return statement->spelling && !strcmp(statement->spelling, op);
+}
+
+// A shadow variable has one `get`. In JSON, the program may have taken its name.
+static bool check_shadows(const Routine *routine, Error *error) {
+    NameTable own = {0}, read = {0};
+    vector_each (const Term, parameter, &routine->parameters)
+        names_set(&own, parameter->text, strlen(parameter->text), 0);
+    vector_each (const Statement, statement, &routine->statements)
+        if (statement->result.kind && !is_spelled(statement, "set"))
+            names_set(&own, statement->result.text, strlen(statement->result.text), 0);
+    bool good = true;
+    vector_each (const Statement, statement, &routine->statements) {
+        bool gets = is_spelled(statement, "get");
+        if (!good || (!gets && !is_spelled(statement, "set")))
+            continue;
+        const char *shadow = gets ? statement->terms.items[0].text : statement->result.text;
+        uint32_t line = names_find(&read, shadow, strlen(shadow));
+        if (names_find(&own, shadow, strlen(shadow)) != NAME_ABSENT)
+            good = fail_at(error, statement->location,
+                           "this shadow variable is shown as %s, so no variable may have that name",
+                           shadow);
+        else if (gets && line != NAME_ABSENT)
+            good = fail_at(error, statement->location, "there is already a get for %s, on line %u",
+                           statement->result.text, line);
+        else if (gets)
+            names_set(&read, shadow, strlen(shadow), statement->location.line);
+    }
+    names_free(&own);
+    names_free(&read);
+    return good;
+}
+
+bool bril_finish(Program *program, Error *error) {
+    vector_each (Routine, routine, &program->routines)
+        if (!check_shadows(routine, error) || !lower_speculation(program, routine, error))
+            return false;
+    return program_finish(program, error);
 }

@@ -4,6 +4,13 @@
 #include "engine/formats/textbook/program.h"
 
 enum { DEEPEST_TYPE = 32 };
+// Operations that last only until lower_speculation().
+enum { BRIL_SPECULATE = OPERATION_END, BRIL_COMMIT, BRIL_GUARD };
+
+#define NOT_IN_REFERENCE "structs and null pointers are no part of Bril's reference"
+#define NO_IMPORTS                                                                                 \
+    "imports are not read, since a trace holds one file; paste the imported functions into this "  \
+    "one"
 
 // An instruction as either syntax gives it. Labels have their dot, and functions lack their @.
 typedef struct BrilInstruction {
@@ -17,6 +24,10 @@ typedef struct BrilInstruction {
 bool bril_add_instruction(Program *program, const BrilInstruction *instruction, Error *error);
 void bril_add_label(Program *program, Term label);
 Routine *bril_add_function(Program *program, Term name);
+// As program_finish(), once all is read.
+bool bril_finish(Program *program, Error *error);
+// Replaces speculate, guard and commit with copies and branches.
+bool lower_speculation(Program *program, Routine *routine, Error *error);
 
 // "add" for DO_ADD; NULL if Bril has no such operation.
 const char *bril_op_name(uint32_t operation);

@@ -38,11 +38,12 @@ static bool is_string(const yaml_node_t *node) {
 static yaml_node_t *member(Reader *reader, const yaml_node_t *object, const char *key) {
     if (object->type != YAML_MAPPING_NODE)
         reject(reader, object, "expected an object, with a key such as \"%s\"", key);
-    for (const yaml_node_pair_t *pair = object->data.mapping.pairs.start;
-         !reader->failed && pair < object->data.mapping.pairs.top; pair++) {
-        const char *name = scalar_of(yaml_document_get_node(&reader->document, pair->key));
+    // As in JavaScript, the last of two like keys counts.
+    for (const yaml_node_pair_t *pair = object->data.mapping.pairs.top;
+         !reader->failed && pair > object->data.mapping.pairs.start;) {
+        const yaml_node_t *name = yaml_document_get_node(&reader->document, (--pair)->key);
         yaml_node_t *value = yaml_document_get_node(&reader->document, pair->value);
-        if (name && !strcmp(name, key))
+        if (scalar_of(name) && string_is(key, scalar_of(name), name->data.scalar.length))
             return scalar_of(value) && !is_string(value) && !strcmp(scalar_of(value), "null")
                        ? NULL
                        : value;
@@ -70,8 +71,10 @@ static yaml_node_t *item(Reader *reader, const yaml_node_t *list, uint32_t index
 static Term term_from(Reader *reader, const yaml_node_t *node, TermKind kind) {
     if (node && (!is_string(node) || !*scalar_of(node)))
         reject(reader, node, "expected %s", "a name in quotes");
-    else if (node && strpbrk(scalar_of(node), "'\n\t"))
-        reject(reader, node, "%s", "a name cannot hold a ', a tab or a line break");
+    else if (node && strcspn(scalar_of(node), "\n\t") != node->data.scalar.length)
+        reject(reader, node, "%s", "a name cannot hold a zero character, a tab or a line break");
+    else if (node && (strstr(scalar_of(node), "'saved") || strstr(scalar_of(node), "guard'")))
+        reject(reader, node, "the name %s is kept for speculation", scalar_of(node));
     if (!node || reader->failed)
         return (Term){.text = ""};
     Text name = {0};
@@ -100,7 +103,10 @@ static const char *type_from(Reader *reader, const yaml_node_t *node) {
         text_add(&type, "ptr<");
         node = required(reader, node, "ptr");
     }
-    text_add(&type, term_from(reader, node, TERM_NAME).text);
+    const char *name = term_from(reader, node, TERM_NAME).text;
+    if (strpbrk(name, "<>"))
+        reject(reader, node, "%s", "in JSON, a pointer type is written as {\"ptr\": \"int\"}");
+    text_add(&type, name);
     while (depth--)
         text_add_character(&type, '>');
     return text_keep(&type, &reader->program->module->arena);
@@ -143,6 +149,7 @@ static void read_instruction(Reader *reader, const yaml_node_t *node) {
 static void read_function(Reader *reader, const yaml_node_t *function) {
     Routine *routine = bril_add_function(
         reader->program, term_from(reader, required(reader, function, "name"), TERM_FUNCTION));
+    routine->result_type = type_from(reader, member(reader, function, "type"));
     const yaml_node_t *list = member(reader, function, "args"), *node;
     for (uint32_t index = 0; (node = item(reader, list, index)); index++) {
         Term parameter = term_from(reader, required(reader, node, "name"), TERM_NAME);
@@ -159,7 +166,9 @@ static void read_program(Reader *reader) {
     if (!root)
         return;
     if ((node = item(reader, member(reader, root, "imports"), 0)))
-        reject(reader, node, "%s", "imports are not read; link the program into one file first");
+        reject(reader, node, "%s", NO_IMPORTS);
+    if ((node = item(reader, member(reader, root, "structs"), 0)))
+        reject(reader, node, "%s", "struct is not read: " NOT_IN_REFERENCE);
     const yaml_node_t *functions = required(reader, root, "functions");
     for (uint32_t index = 0; (node = item(reader, functions, index)); index++)
         read_function(reader, node);
@@ -205,9 +214,6 @@ static bool adapt_to_yaml(const Module *module, Text *yaml, Error *error) {
             at += length - 1;
             continue;
         }
-        if (quoted && string_starts_with(at, "\\u0000"))
-            return fail_at(error, location_in(module->file, text, (size_t)(at - text)),
-                           "a string cannot hold a zero character");
         quoted ^= *at == '"';
         if (*at == '\\')
             text_add_character(yaml, *at++);
@@ -266,5 +272,5 @@ bool bril_open_json(Module *module, const char *path, const Progress *progress, 
     }
     yaml_parser_delete(&parser);
     text_free(&yaml);
-    return !reader.failed && program_finish(reader.program, error);
+    return !reader.failed && bril_finish(reader.program, error);
 }

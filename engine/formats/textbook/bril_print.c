@@ -72,4 +72,5 @@ const Dialect bril_dialect = {.syntax = {.name = "bril",
                                          .print_instruction = print_instruction,
                                          .print_label = print_textbook_label},
                               .entry_label = ".entry",
+                              .typed = true,
                               .loose_phis = true};

@@ -123,15 +123,18 @@ static void parse_parameters(Scanner *scanner, Routine *routine) {
 
 // function = "@" NAME [parameters] [":" type] "{" {LABEL ":" | instruction} "}"
 static void parse_function(Scanner *scanner) {
-    if (string_starts_with(scanner_peek(scanner), "from "))
-        scanner_fail(scanner, scanner->location,
-                     "imports are not read; link the program into one file first");
+    const char *at = scanner_peek(scanner);
+    if (string_is("from", at, scanner_word_length(scanner, at)))
+        scanner_fail(scanner, scanner->location, NO_IMPORTS);
+    if (string_is("struct", at, scanner_word_length(scanner, at)))
+        scanner_fail(scanner, scanner->location, "struct is not read: " NOT_IN_REFERENCE);
     if (!scanner_accept(scanner, "@"))
         scanner_fail_expecting(scanner, "a function, such as @main");
     Term name = parse_word(scanner, TERM_FUNCTION, "the function's name");
-    parse_parameters(scanner, bril_add_function(scanner->program, name));
+    Routine *routine = bril_add_function(scanner->program, name);
+    parse_parameters(scanner, routine);
     if (scanner_accept(scanner, ":"))
-        parse_type(scanner);
+        routine->result_type = parse_type(scanner);
     scanner_expect(scanner, "{");
     while (!scanner->failed && !scanner_accept(scanner, "}")) {
         if (*scanner_peek(scanner) != '.') {
@@ -174,5 +177,5 @@ bool bril_open(Module *module, const char *path, const Progress *progress, Error
             return fail_cancelled(error);
         parse_function(&scanner);
     }
-    return !scanner.failed && program_finish(program, error);
+    return !scanner.failed && bril_finish(program, error);
 }

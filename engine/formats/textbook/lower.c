@@ -3,6 +3,7 @@
 #include "engine/analysis/intervals.h"
 #include "engine/analysis/units.h"
 #include "engine/formats/textbook/outline.h"
+#include "engine/formats/textbook/unassigned.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/naming.h"
 
@@ -192,6 +193,9 @@ static void lower_statement(Lowering *lowering, Block *block, const Statement *s
         vector_push(operands, operand_for(lowering, &terms[next++]));
     if (operation == DO_CALL)
         vector_push(operands, (Operand){.kind = OPERAND_MASK, .number = TEACHING_MASK});
+    if ((operation == DO_CALL || operation == DO_ALLOCATE) && result->type)
+        vector_push(operands,
+                    (Operand){.kind = OPERAND_TEXT, .flags = IS_IMPLICIT, .text = result->type});
     Instruction *made = insert(lowering, block->end, operation, operands->items, operands->count,
                                statement->location.line);
     made->flags = statement->spelling;
@@ -379,6 +383,8 @@ static void define_at_entry(Lowering *lowering) {
             add_parameter(lowering, reg, type);
         if (!read || is_physical(reg))
             continue;
+        if (!parameter && signature->typed)
+            check_unassigned_copies(function, reg);
         Operand operands[] = {
             typed_def(reg, parameter ? type : type_of(function, reg)),
             {.kind = OPERAND_IMMEDIATE, .immediate = signature->parameters.count}};
@@ -438,6 +444,8 @@ bool lower_routine(const Program *program, Routine *routine, Function **made, Er
     function->line = routine->location.line;
     function->signature = lowering.signature;
     lowering.signature->hides_results = routine->hides_results;
+    lowering.signature->typed = program->dialect->typed;
+    lowering.signature->result_type = routine->result_type;
     function->wishes = program->wishes;
     bool good = lower(&lowering);
     routine->lowered = true;

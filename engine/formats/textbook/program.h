@@ -39,8 +39,9 @@ typedef struct Routine {
     const char *name;
     Location location;
     Terms parameters;
-    bool infers_parameters; // they are whatever it reads before writing
-    bool hides_results;     // as in its Signature
+    bool infers_parameters;  // they are whatever it reads before writing
+    bool hides_results;      // as in its Signature
+    const char *result_type; // in Bril
     VECTOR(Statement) statements;
     bool lowered; // before now, so its notices have been given
 } Routine;
@@ -49,6 +50,7 @@ typedef struct Routine {
 typedef struct Dialect {
     Syntax syntax;
     const char *entry_label;
+    bool typed;      // a run checks the types of calls, and that what is copied has been assigned
     bool loose_phis; // a PHI may leave out an edge, or name a label that leads elsewhere
 } Dialect;
 
