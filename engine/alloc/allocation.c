@@ -12,6 +12,8 @@ Original study_original(const Allocation *allocation, Register reg) {
     // A copy, since the def itself may be renamed or turned into something else.
     if (def && is_repeatable(function, def))
         original.repeatable = repeat_model(function, def);
+    if (def && def->opcode == OP_COPY)
+        original.copy_of = def->operands[1].reg;
     const Instructions *mentions = register_mentions(function, reg);
     vector_each (Instruction *, mention, mentions)
         original.def_frequency +=

@@ -8,6 +8,7 @@
 // A register that allocation began with. Its pieces hold its value, and share its spill slot.
 typedef struct Original {
     const Instruction *repeatable; // its only def, if that can be rematerialised
+    Register copy_of;              // the source of its only def, if that is a COPY
     double def_frequency;          // how often its defs run, in all
     uint32_t spill_slot;           // 1 + the number, or 0
     uint32_t register_class;
@@ -98,5 +99,6 @@ void explain_blockers(Allocation *allocation, Register reg);
 // Makes the open step ask which of them is free. The caller adds the one that it chooses.
 void ask_for_free_register(Allocation *allocation, Register reg);
 
-// Fails, saying which instruction needs more registers than are left, and what holds them.
+// Fails, saying which instruction lacks a register and what holds each. It says that no allocation
+// exists only if it can prove so.
 bool no_allocation(Allocation *allocation, Register reg);

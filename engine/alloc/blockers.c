@@ -1,6 +1,9 @@
 // Telling the user what stands in a register's way.
 #include "engine/alloc/allocation.h"
 
+#include "engine/alloc/allocators.h"
+#include "engine/alloc/shortage.h"
+#include "engine/alloc/spiller.h"
 #include "engine/ir/question.h"
 
 #include <string.h>
@@ -105,50 +108,63 @@ void ask_for_free_register(Allocation *allocation, Register reg) {
     vector_free(&conflicts);
 }
 
-static uint32_t registers_needed(const Function *function, const Instruction *instruction,
-                                 uint32_t bank) {
-    Numbers read = {0}, written = {0};
-    uint32_t early = 0;
-    each_operand (operand, instruction) {
-        Register reg = register_in(operand);
-        if (!is_virtual(reg) || class_of(function, reg)->bank != bank)
-            continue;
-        if (operand_reads(operand) && !numbers_contain(&read, reg))
-            vector_push(&read, reg);
-        if (operand_writes(operand) && !numbers_contain(&written, reg)) {
-            vector_push(&written, reg);
-            early += operand->flags & IS_EARLY_CLOBBER && !operand->tie;
+// Of the instructions that name the register, the one that names most others of its bank.
+static const Instruction *neediest_instruction(Function *function, Register reg) {
+    const Instructions *mentions = register_mentions(function, reg);
+    const Instruction *needy = mentions->items[0];
+    uint32_t most = 0;
+    vector_each (Instruction *, mention, mentions) {
+        uint32_t count = 0;
+        each_operand (operand, *mention)
+            count += !(*mention)->debug && is_virtual(register_in(operand)) &&
+                     class_of(function, operand->reg)->bank == class_of(function, reg)->bank;
+        if (count > most || (count == most && !spill_slot_operand(*mention))) {
+            most = count;
+            needy = *mention;
         }
     }
-    uint32_t needed = MAXIMUM(read.count + early, written.count);
-    vector_free(&read);
-    vector_free(&written);
-    return needed;
+    return needy;
+}
+
+static const char *why_not_spilled(Allocation *allocation, Register reg) {
+    const char *obstacle = spill_obstacle(allocation, reg);
+    return obstacle ? obstacle : "that would free no register";
+}
+
+// Returns the instruction that is at fault.
+static const Instruction *describe_failure(Text *text, Allocation *allocation, Register reg) {
+    Function *function = allocation->function;
+    const Instructions *mentions = register_mentions(function, reg);
+    uint32_t register_class = virtual_of(function, reg)->register_class;
+    uint32_t size = register_order(allocation, reg)->count;
+    vector_each (Instruction *, mention, mentions) {
+        Shortage shortage;
+        if (!find_shortage(allocation, *mention, &shortage))
+            continue;
+        describe(text, function,
+                 "no allocation exists for {}: `{}` at {i} needs {n register} at once and can have "
+                 "only {}. {r} is in class {c}, which has {}",
+                 function->name, *mention, *mention, shortage.needed, shortage.available, reg,
+                 register_class, size);
+        return *mention;
+    }
+    const Instruction *needy = neediest_instruction(function, reg);
+    describe(
+        text, function,
+        "passwalk's {} allocator found no allocation for {}, though there may be one: `{}` at "
+        "{i} needs a register for {r}, which passwalk cannot spill, as {}. Its class {c} has {}",
+        allocator_chosen(allocation->options)->name, function->name, needy, needy, reg,
+        why_not_spilled(allocation, reg), register_class, size);
+    return needy;
 }
 
 bool no_allocation(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
-    const Instructions *mentions = register_mentions(function, reg);
-    const Instruction *needy = mentions->items[0];
-    uint32_t needed = 0;
-    vector_each (Instruction *, mention, mentions) {
-        uint32_t count = (*mention)->debug
-                             ? 0
-                             : registers_needed(function, *mention, class_of(function, reg)->bank);
-        if (count > needed || (count == needed && !spill_slot_operand(*mention))) {
-            needed = count;
-            needy = *mention;
-        }
-    }
     const Numbers *order = register_order(allocation, reg);
     bool overridden = allocation->options->override_count;
     Text text = {0};
     text_add(&text, overridden ? "with the overrides, " : "");
-    describe(&text, function,
-             "no allocation exists for {}: `{}` at {i} needs {n register} at once, {r} among them "
-             "in class {c}, which has {}",
-             function->name, needy, needy, needed, reg, virtual_of(function, reg)->register_class,
-             order->count);
+    const Instruction *needy = describe_failure(&text, allocation, reg);
     Conflicts conflicts = {0};
     vector_each (uint32_t, physical, order) {
         describe(&text, function, "{} {r} is taken by ", physical == order->items ? ":" : ";",

@@ -3,7 +3,8 @@
 //  - a value that can be computed again is, and needs no slot;
 //  - a copy to or from it becomes the store or the reload itself;
 //  - an instruction that can work on memory, as a PHI can, names the slot instead;
-//  - otherwise a temporary is reloaded before it and stored after it.
+//  - otherwise a temporary is reloaded before it and stored after it. An asm goto's output is
+//    also stored at the top of each label that needs it.
 //
 // All the pieces of one original share a slot, so a copy between two spilled ones simply goes.
 #include "engine/alloc/spiller.h"
@@ -36,7 +37,8 @@ typedef struct Spiller {
     Register reg;
     Numbers *made;
     Actions *actions;
-    Bits dead; // ids of its defs that nothing reads
+    Bits dead;   // ids of its defs that nothing reads
+    Bits labels; // ids of the blocks that an asm goto must bring it to
     VECTOR(Lifted) lifted;
 } Spiller;
 
@@ -52,6 +54,36 @@ bool bank_can_spill(const Function *function, uint32_t bank) {
     return false;
 }
 
+static bool is_needed_at_label(Function *function, Register reg, const Block *successor) {
+    return successor->asm_target && live_into(function, reg, successor);
+}
+
+// Whether code at the top of the label runs only when the block's asm goto jumps there.
+static bool is_private_label(const Function *function, const Block *from, const Block *label) {
+    for (const Instruction *at = block_first_terminator(function, from); at != from->end;
+         at = at->next)
+        each_operand (operand, at)
+            if (operand->kind == OPERAND_BLOCK && operand->block == label)
+                return false;
+    bool falls_in = block_falls_through(function, from) && from->end->block == label;
+    return label->predecessors.count == 1 && !falls_in;
+}
+
+// Why the value that the instruction gives the register cannot be stored on every way out, or NULL.
+static const char *store_obstacle(Function *function, Register reg, const Instruction *def) {
+    if (def->opcode == OP_INLINEASM_BR) {
+        vector_each (const Edge, edge, &def->block->successors)
+            if (is_needed_at_label(function, reg, edge->block) &&
+                !is_private_label(function, def->block, edge->block))
+                return "an asm goto defines it, and a label that needs it has another way in";
+    } else if (has_flag(function, def, OPCODE_TERMINATOR) &&
+               range_value_at(function, &interval_of(function, reg)->main,
+                              slot_at(def, SLOT_DEAD)) != NO_VALUE) {
+        return "a branch defines it, and no store can follow a branch";
+    }
+    return NULL;
+}
+
 const char *spill_obstacle(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     if (piece_of(allocation, reg)->temporary)
@@ -59,14 +91,14 @@ const char *spill_obstacle(Allocation *allocation, Register reg) {
     if (!spill_code_of(function, reg)->spill.opcode)
         return "its class has no plain store and load";
     const Instructions *mentions = register_mentions(function, reg);
+    const char *obstacle = NULL;
     vector_each (Instruction *, mention, mentions)
-        if (((*mention)->opcode == OP_INLINEASM_BR ||
+        if (!obstacle &&
+            ((*mention)->opcode == OP_INLINEASM_BR ||
              has_flag(function, *mention, OPCODE_TERMINATOR)) &&
-            instruction_writes(*mention, reg) &&
-            range_value_at(function, &interval_of(function, reg)->main,
-                           slot_at(*mention, SLOT_DEAD)) != NO_VALUE)
-            return "a branch defines it, and no store can follow a branch";
-    return NULL;
+            instruction_writes(*mention, reg))
+            obstacle = store_obstacle(function, reg, *mention);
+    return obstacle;
 }
 
 const Operand *spill_code_register(const Instruction *instruction) {
@@ -253,6 +285,15 @@ static void spill_in_phi(const Spiller *spiller, Instruction *phi) {
     report(spiller, phi, "the PHI names the slot");
 }
 
+static void store_at_labels(const Spiller *spiller, const Block *from, Register output) {
+    vector_each (const Edge, edge, &from->successors)
+        if (bits_has(&spiller->labels, edge->block->id))
+            report(spiller,
+                   insert_store(spiller->allocation, output,
+                                block_after_phis(spiller->function, edge->block)),
+                   "store, where the asm goto may jump");
+}
+
 static void spill_at(const Spiller *spiller, Instruction *instruction) {
     Allocation *allocation = spiller->allocation;
     Function *function = spiller->function;
@@ -285,6 +326,8 @@ static void spill_at(const Spiller *spiller, Instruction *instruction) {
         if (writes && !bits_has(&spiller->dead, instruction->id) &&
             instruction->opcode != OP_IMPLICIT_DEF)
             report(spiller, insert_store(allocation, temporary, instruction->next), "store");
+        if (writes && instruction->opcode == OP_INLINEASM_BR)
+            store_at_labels(spiller, instruction->block, temporary);
     }
 }
 
@@ -353,6 +396,11 @@ static void spill(Allocation *allocation, Register reg, Numbers *made, Actions *
         if (slot_kind(segment->end) == SLOT_DEAD)
             bits_add(&spiller.dead, slot_entry_id(segment->end));
     Instructions mentions = copy_mentions(function, reg);
+    vector_each (Instruction *, mention, &mentions)
+        if ((*mention)->opcode == OP_INLINEASM_BR)
+            vector_each (const Edge, edge, &(*mention)->block->successors)
+                if (is_needed_at_label(function, reg, edge->block))
+                    bits_add(&spiller.labels, edge->block->id);
     vector_each (Instruction *, mention, &mentions) {
         Instruction *instruction = *mention;
         if (instruction->debug) {
@@ -372,6 +420,7 @@ static void spill(Allocation *allocation, Register reg, Numbers *made, Actions *
     edit_placement(function, reg)->spill_slot = original_of(allocation, reg)->spill_slot;
     vector_free(&mentions);
     vector_free(&spiller.dead);
+    vector_free(&spiller.labels);
     vector_free(&spiller.lifted);
 }
 

@@ -1,0 +1,160 @@
+// The values that an instruction holds at one moment need registers that do not overlap, and so
+// begin at different units. By Hall's theorem, if no matching gives each value a unit of its own,
+// some of the values have fewer units between them than they number.
+#include "engine/alloc/shortage.h"
+
+#include "engine/check/witness.h"
+#include "engine/ir/slots.h"
+#include "engine/passes/forms.h"
+
+typedef struct Demand {
+    Register value;
+    Bits units; // the first of each register that it could have
+} Demand;
+
+typedef struct Demands {
+    VECTOR(Demand) values;
+    Numbers takers; // by unit: 1 + the index of the value that has it, or 0
+    Bits tried;     // units, in the search for one value's
+} Demands;
+
+// Whether the code itself has the physical register then, or one that overlaps it.
+static bool is_fixed_at(Allocation *allocation, Register physical, Slot start, Slot end) {
+    const Function *function = allocation->function;
+    Segment moment = {.start = start, .end = end};
+    Range range = {.segments = {.items = &moment, .count = 1}};
+    Conflicts conflicts = {0};
+    find_all_conflicts(&allocation->interference, &range, physical, &conflicts);
+    bool fixed = false;
+    vector_each (const Conflict, conflict, &conflicts)
+        fixed |= is_physical(conflict->holder) &&
+                 target_overlap(function->target, conflict->holder, physical);
+    vector_free(&conflicts);
+    return fixed;
+}
+
+// A join may have narrowed the register's class, so the instruction's own wish is what counts.
+static uint32_t class_needed(const Function *function, const Instruction *instruction,
+                             const Operand *operand) {
+    uint32_t needed = operand_class(function->target, instruction->opcode,
+                                    (uint32_t)(operand - instruction->operands));
+    uint32_t own = virtual_of(function, operand->reg)->register_class;
+    uint32_t widest = function->variant->classes.items[own].widest;
+    return needed ? needed : widest ? widest : own;
+}
+
+static void add_units(Allocation *allocation, Demand *demand, uint32_t register_class,
+                      uint32_t part, Slot start, Slot end) {
+    const Function *function = allocation->function;
+    const Numbers *order = class_order(allocation, register_class);
+    vector_each (const uint32_t, whole, order) {
+        Register physical = part ? target_sub_register(function->target, *whole, part) : *whole;
+        if (physical && !is_fixed_at(allocation, physical, start, end))
+            bits_add(&demand->units, physical_of(function, physical)->units.items[0].unit);
+    }
+}
+
+// An early clobber is written while the reads are still needed.
+static bool is_held(const Operand *operand, bool reading) {
+    if (!operand_writes(operand))
+        return reading && operand_reads(operand);
+    return !reading || (operand->flags & IS_EARLY_CLOBBER && !operand->tie);
+}
+
+// Copies of one value could be read from one register, if they were joined.
+static Register value_of(Allocation *allocation, const Operand *operand) {
+    Register value = piece_of(allocation, operand->reg)->original;
+    for (uint32_t left = operand_writes(operand) ? 0 : allocation->originals.count;
+         left && is_virtual(value) && original_of(allocation, value)->copy_of; left--)
+        value = original_of(allocation, value)->copy_of;
+    return value;
+}
+
+static void list_demands(Allocation *allocation, const Instruction *instruction, bool reading,
+                         Demands *demands) {
+    Function *function = allocation->function;
+    Slot start = slot_at(instruction, reading ? SLOT_EARLY : SLOT_REGISTER);
+    Slot end = slot_at(instruction, reading ? SLOT_REGISTER : SLOT_DEAD);
+    each_operand (operand, instruction) {
+        if (!is_virtual(register_in(operand)) || !is_held(operand, reading))
+            continue;
+        Demand demand = {.value = value_of(allocation, operand)};
+        bool listed = false;
+        vector_each (const Demand, other, &demands->values)
+            listed |= other->value == demand.value;
+        if (listed)
+            continue;
+        uint32_t own = virtual_of(function, operand->reg)->register_class;
+        uint32_t needed = class_needed(function, instruction, operand);
+        // Under -k a class need not have the registers of its subclasses.
+        add_units(allocation, &demand, own, operand->part, start, end);
+        add_units(allocation, &demand, needed, 0, start, end);
+        add_units(allocation, &demand, needed, operand->part, start, end);
+        vector_push(&demands->values, demand);
+    }
+}
+
+// Finds the value a unit, by moving others on if need be.
+static bool match(Demands *demands, uint32_t value) {
+    bits_each (unit, &demands->values.items[value].units) {
+        if (bits_has(&demands->tried, unit))
+            continue;
+        bits_add(&demands->tried, unit);
+        vector_extend(&demands->takers, unit + 1);
+        uint32_t taker = demands->takers.items[unit];
+        if (!taker || match(demands, taker - 1)) {
+            demands->takers.items[unit] = value + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+// The units that a failed search has tried are all that it and their takers could have.
+static void measure(const Demands *demands, Shortage *shortage) {
+    *shortage = (Shortage){0};
+    bits_each (unit, &demands->tried)
+        shortage->available++;
+    vector_each (const Demand, demand, &demands->values) {
+        bool confined = true;
+        bits_each (unit, &demand->units)
+            confined &= bits_has(&demands->tried, unit);
+        shortage->needed += confined;
+    }
+}
+
+static bool find_shortage_while(Allocation *allocation, const Instruction *instruction,
+                                bool reading, Shortage *shortage) {
+    Demands demands = {0};
+    list_demands(allocation, instruction, reading, &demands);
+    bool found = false;
+    for (uint32_t value = 0; !found && value < demands.values.count; value++) {
+        bits_clear(&demands.tried);
+        found = !match(&demands, value);
+    }
+    if (found)
+        measure(&demands, shortage);
+    vector_each (Demand, demand, &demands.values)
+        vector_free(&demand->units);
+    vector_free(&demands.values);
+    vector_free(&demands.takers);
+    vector_free(&demands.tried);
+    return found;
+}
+
+// Whether an allocator could leave an operand on the stack, or do without the instruction.
+static bool is_avoidable(const Function *function, const Instruction *instruction) {
+    const Opcode *opcode = opcode_of(function, instruction);
+    for (uint32_t index = 0; index < opcode->rewrite_count; index++)
+        if (opcode->rewrites[index].kind == REWRITE_FOLD)
+            return true;
+    return instruction->debug || instruction->role != ROLE_INPUT ||
+           is_move(function, instruction) ||
+           words_contain("STACKMAP PATCHPOINT STATEPOINT FAKE_USE", opcode->name);
+}
+
+bool find_shortage(Allocation *allocation, const Instruction *instruction, Shortage *shortage) {
+    return !is_avoidable(allocation->function, instruction) &&
+           (find_shortage_while(allocation, instruction, true, shortage) ||
+            find_shortage_while(allocation, instruction, false, shortage));
+}
