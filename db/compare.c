@@ -1,5 +1,6 @@
 #include "db/compare.h"
 
+#include <math.h>
 #include <string.h>
 
 // Within one file a name means the same in both runs, so the sentences must be the very same.
@@ -17,7 +18,7 @@ static bool same_step(Trace *const traces[2], uint32_t step, bool one_file) {
 }
 
 static bool has_its_costs(const Trace *trace) {
-    return trace->heading.observed || trace_pass_named(trace, "allocate");
+    return !isnan(pass_cost(&vector_last(&trace->passes)));
 }
 
 bool costs_compare(const Trace *first, const Trace *second) {

@@ -15,8 +15,10 @@ typedef struct PassRow {
     uint32_t id;
     const char *name, *summary;
     uint32_t first_step, last_step;
-    uint32_t instructions, phis, copies, spills, reloads, rematerialised;
-    double copy_cost, spill_cost, reload_cost;
+    uint32_t instructions, phis, copies;
+    double copy_cost;
+    // In an open trace these are NAN, and NULL in the table, until a pass that makes them has run.
+    double spills, reloads, rematerialised, spill_cost, reload_cost;
     const char
         *unchanged; // in a log, the passes after it that changed nothing, with spaces between
 } PassRow;

@@ -80,7 +80,7 @@ static void add_run(Connection *connection, const StoredRun *run, uint32_t numbe
     const PassRow *last = &vector_last(&run->trace->passes);
     sqlite3_stmt *insert = connection_prepare(
         connection, "INSERT INTO stored_runs VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)");
-    connection_insert(connection, insert, "uuusssssuuuuudddu", number, run->base + 1, run->step,
+    connection_insert(connection, insert, "uuusssssuuudddddu", number, run->base + 1, run->step,
                       heading->function, heading->file, heading->target, heading->options,
                       heading->failure, heading->last_step, last->instructions, last->copies,
                       last->spills, last->reloads, last->copy_cost, last->spill_cost,

@@ -3,6 +3,9 @@
 #include "engine/analysis/flow.h"
 #include "engine/ir/slots.h"
 
+#include <stdio.h>
+#include <string.h>
+
 Statistics function_statistics(Function *function) {
     Statistics totals = {0};
     const double *frequencies = block_frequencies(function);
@@ -23,4 +26,30 @@ Statistics function_statistics(Function *function) {
         }
     }
     return totals;
+}
+
+void known_figures_add(KnownFigures *known, const char *pass, bool observed, bool first) {
+    if (!observed) {
+        known->spill_code |= !strcmp(pass, "allocate");
+        known->rematerialised |= known->spill_code || !strcmp(pass, "coalesce");
+        return;
+    }
+    // A pass that a log has twice is greedy, then greedy.2.
+    char name[32];
+    (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(pass, "."), pass);
+    bool allocates = words_contain("greedy regallocbasic regallocfast", name) ||
+                     (strstr(name, "pbqp") && !string_starts_with(name, "before-"));
+    bool shows_slots = allocates || !strcmp(name, "virtregrewriter");
+    known->begins_allocated |= first && (shows_slots || !strcmp(name, "before-virtregrewriter"));
+    known->spill_code |= shows_slots && !known->begins_allocated;
+    known->rematerialised |= allocates && !known->begins_allocated;
+}
+
+KnownFigures known_figures(const Function *function) {
+    KnownFigures known = {0};
+    if (function->observed)
+        known_figures_add(&known, function->observed->first_pass, true, true);
+    vector_each (const char *, pass, &function->passes_run)
+        known_figures_add(&known, *pass, function->observed, false);
+    return known;
 }

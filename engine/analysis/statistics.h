@@ -10,3 +10,15 @@ typedef struct Statistics {
 } Statistics;
 
 Statistics function_statistics(Function *function);
+
+// Which figures mean something. Code that no allocator has been seen to work on has no count of
+// spills, which is not the same as none.
+typedef struct KnownFigures {
+    bool spill_code; // spills, reloads and their costs
+    bool rematerialised;
+    bool begins_allocated; // a log's first dump has spill code in it, which cannot be told apart
+} KnownFigures;
+
+// Takes in a pass that has run to its end. The `first` is the one that made the input.
+void known_figures_add(KnownFigures *known, const char *pass, bool observed, bool first);
+KnownFigures known_figures(const Function *function);

@@ -205,8 +205,23 @@ bool check_against(Function *function, const Witness *witness, Error *error) {
     return proved;
 }
 
+// Code always does what it does, so a proof of that would only mislead.
 static bool run(Run *run) {
-    return check_against(run->function, run->witness, run->error);
+    Function *function = run->function;
+    const Witness *witness = run->witness;
+    if (!witness_is_unchanged(witness, function))
+        return check_against(function, witness, run->error);
+    if (run->may_have_changed) {
+        explain(function, "nothing", "nothing-to-compare",
+                "Nothing is proved: the code is still {}, so there is nothing to compare it with.",
+                witness->after ? phrase(function, "as {} left it", witness->after) : "the input");
+        return true;
+    }
+    return fail_at(run->error, (Location){function->file, function->line, 0},
+                   "check cannot run on %s: there is nothing to compare it with. The checker "
+                   "compares the code before and after passes such as allocate, and none has run "
+                   "since %s",
+                   function->name, witness->after ? witness->after : "the input was read");
 }
 
 static bool obstacle(Function *function, Text *reason) {
@@ -232,4 +247,5 @@ const Pass check_pass = {
     .wanted = wanted,
     .obstacle = obstacle,
     .run = run,
+    .only_looks = true,
 };

@@ -127,9 +127,14 @@ void explain_proof(Proof *proof) {
     explain_row(function, "copies and other moves\t{}", matching->moves);
     explain_row(function, "spills and reloads\t{}", matching->transfers);
     explain_row(function, "rematerialised\t{}", matching->clones);
-    explain(
-        function, "checked", "all-reads-agree",
-        "The code does what the input did: {n read} proved on every path, and no effect lost or "
-        "reordered.",
-        reads);
+    const Witness *witness = proof->witness;
+    if (witness->after)
+        explain_note(function, "The checker does not cover {}, or any pass before it.",
+                     witness->after);
+    explain(function, "checked", "all-reads-agree",
+            "The code after {} does what {} did: {n read} proved on every path, and no effect lost "
+            "or reordered.",
+            witness->passes.length ? text_string(&witness->passes) : "the passes",
+            witness->after ? phrase(function, "the code after {}", witness->after) : "the input",
+            reads);
 }

@@ -109,6 +109,37 @@ Witness *witness_new(const Function *function) {
     return witness;
 }
 
+static bool same_operand(const Function *function, const Operand *now, const Operand *then) {
+    Register reg = register_in(now);
+    if (now->kind != then->kind || now->part != then->part ||
+        (now->flags ^ then->flags) & ~(IS_KILLED | IS_DEAD))
+        return false;
+    if (is_virtual(reg) && virtual_of(function, reg)->placement.assigned)
+        return false;
+    return now->kind == OPERAND_BLOCK ? now->block == then->block : reg == register_in(then);
+}
+
+bool witness_is_unchanged(const Witness *witness, const Function *function) {
+    uint32_t count = 0;
+    each_block (block, function) {
+        const WitnessBlock *before = witness_block(witness, block);
+        if (!before || before->onward != block_onward(function, block))
+            return false;
+        each_instruction (now, block) {
+            if (is_inert(function, now))
+                continue;
+            const Instruction *then = witness_instruction(witness, now->id);
+            if (!then || then != witness->code.items + count++ || then->opcode != now->opcode ||
+                then->operand_count != now->operand_count)
+                return false;
+            for (uint32_t index = 0; index < now->operand_count; index++)
+                if (!same_operand(function, &now->operands[index], &then->operands[index]))
+                    return false;
+        }
+    }
+    return count == witness->code.count;
+}
+
 void witness_free(Witness *witness) {
     if (!witness)
         return;
@@ -118,6 +149,7 @@ void witness_free(Witness *witness) {
     vector_free(&witness->jump_tables);
     vector_free(&witness->classes);
     vector_free(&witness->written_units);
+    text_free(&witness->passes);
     arena_free(&witness->arena);
     free(witness);
 }

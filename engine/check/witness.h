@@ -21,10 +21,14 @@ typedef struct Witness {
     Numbers classes; // by virtual index
     const Block *entry;
     Bits written_units; // of the physical registers that some instruction defines
+    const char *after;  // the pass that left the code so; NULL if it is the input
+    Text passes;        // those that have run since, as a list
 } Witness;
 
 Witness *witness_new(const Function *function);
 void witness_free(Witness *witness);
+// Whether the function is still the code that the witness remembers, with no register placed.
+bool witness_is_unchanged(const Witness *witness, const Function *function);
 
 static inline const Instruction *witness_instruction(const Witness *witness, uint32_t id) {
     return id < witness->by_id.count ? witness->by_id.items[id] : NULL;

@@ -44,6 +44,14 @@ static bool emit_intervals(Text *text, const Module *module, uint32_t index, Fun
     return true;
 }
 
+static void add_count(Text *text, const char *name, bool known, uint32_t count) {
+    text_format(text, known ? ",\"%s\":%u" : ",\"%s\":null", name, count);
+}
+
+static void add_cost(Text *text, const char *name, bool known, double cost) {
+    text_format(text, known ? ",\"%s\":%.6g" : ",\"%s\":null", name, cost);
+}
+
 static bool emit_statistics(Text *text, const Module *module, uint32_t index, Function *function,
                             bool first, Error *error) {
     text_add(text, "{\"function\":\"");
@@ -54,12 +62,18 @@ static bool emit_statistics(Text *text, const Module *module, uint32_t index, Fu
             text_add_character(text, *at);
     }
     Statistics totals = function_statistics(function);
-    text_format(text,
-                "\",\"instructions\":%u,\"phis\":%u,\"copies\":%u,\"spills\":%u,\"reloads\":%u,"
-                "\"rematerialised\":%u,\"copy_cost\":%.6g,\"spill_cost\":%.6g,"
-                "\"reload_cost\":%.6g}\n",
-                totals.instructions, totals.phis, totals.copies, totals.spills, totals.reloads,
-                totals.rematerialised, totals.copy_cost, totals.spill_cost, totals.reload_cost);
+    KnownFigures known = known_figures(function);
+    text_add_character(text, '"');
+    add_count(text, "instructions", true, totals.instructions);
+    add_count(text, "phis", true, totals.phis);
+    add_count(text, "copies", true, totals.copies);
+    add_count(text, "spills", known.spill_code, totals.spills);
+    add_count(text, "reloads", known.spill_code, totals.reloads);
+    add_count(text, "rematerialised", known.rematerialised, totals.rematerialised);
+    add_cost(text, "copy_cost", true, totals.copy_cost);
+    add_cost(text, "spill_cost", known.spill_code, totals.spill_cost);
+    add_cost(text, "reload_cost", known.spill_code, totals.reload_cost);
+    text_add(text, "}\n");
     return true;
 }
 

@@ -219,6 +219,7 @@ struct Function {
     // NULL unless it is for the teaching machine, where registers are a program's variables.
     const struct Signature *signature;
     Wishes wishes;
+    VECTOR(const char *) passes_run; // their names, in order; in the arena
     const char *notices; // what its reader had to assume or found wrong, a line each; or NULL
     const char *flaw;    // why the passes cannot rely on it, though llc reads it; or NULL
     Observed *observed;  // NULL unless it is from a log

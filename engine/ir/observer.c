@@ -51,6 +51,7 @@ static void forget(Numbers *list, Bits *listed) {
 
 void observer_begin_pass(Function *function, const char *name) {
     Reporter *reporter = function->reporter;
+    vector_push_in(&function->arena, &function->passes_run, name);
     if (reporter && reporter->observer.begin_pass)
         reporter->observer.begin_pass(reporter->observer.context, function, name);
 }

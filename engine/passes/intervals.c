@@ -317,4 +317,5 @@ const Pass intervals_pass = {
     .summary = "Numbers the code, and finds where each register is live and with which value.",
     .wanted = wanted,
     .run = run,
+    .only_looks = true,
 };

@@ -242,4 +242,5 @@ const Pass liveness_pass = {
     .summary = "Solves the liveness equations round by round, as one would by hand.",
     .obstacle = obstacle,
     .run = run,
+    .only_looks = true,
 };

@@ -189,6 +189,19 @@ void retake_witness(Run *run) {
         return;
     witness_free(run->witness);
     run->witness = witness_new(run->function);
+    run->witness->after = run->pass->name;
+    run->may_have_changed = false;
+}
+
+// So that the checker can say what it has compared, and the statistics which figures there are.
+static void note_turn(Run *run, bool runs) {
+    if (!runs)
+        run->function->passes_run.count--;
+    if (!run->witness || run->pass->only_looks)
+        return;
+    run->may_have_changed = true;
+    if (runs)
+        text_add_listed(&run->witness->passes, run->pass->name);
 }
 
 static bool run_plan(Run *run, const Plan *plan, Text *notices) {
@@ -200,11 +213,12 @@ static bool run_plan(Run *run, const Plan *plan, Text *notices) {
         if (plan->passes[index] == &check_pass)
             run->witness = witness_new(function);
     for (uint32_t index = 0; index < plan->count; index++) {
-        const Pass *pass = plan->passes[index];
+        const Pass *pass = run->pass = plan->passes[index];
         observer_begin_pass(function, pass->name);
         uint64_t steps = explaining(function) ? function->reporter->steps : 0;
-        bool failed;
-        if (can_run(run, pass, notices, &failed)) {
+        bool failed, runs = can_run(run, pass, notices, &failed);
+        note_turn(run, runs);
+        if (runs) {
             promises |= pass->promises;
             if (pass == &ssa_pass || pass == &unify_exits_pass) // they add PHIs and registers
                 promises &= PROMISE_TIES_MET;

@@ -30,6 +30,8 @@ typedef struct Run {
     Error *error;
     struct Overrides *overrides;
     struct Witness *witness; // what the checker remembers of the input
+    const struct Pass *pass; // the one that is running
+    bool may_have_changed;   // a pass that edits code has had its turn since the witness was taken
 } Run;
 
 typedef struct Pass {
@@ -42,6 +44,7 @@ typedef struct Pass {
     bool (*run)(Run *run);
     // Whether it can run while there are PHIs. NULL: it always can.
     bool (*allows_phis)(const PassOptions *options);
+    bool only_looks;   // it never edits the code
     uint32_t promises; // what is true once it has run: see check/verifier.h
 } Pass;
 

@@ -78,7 +78,10 @@ class Costs(LogTest):
     def test_costs_add_up_and_bars_fit(self):
         for width in 80, 100:
             stats = self.output(self.write(PRESSURE), "--width", width, "-c", "show stats")
-            for row in stats.partition("█ reloads")[2].splitlines()[1:]:
+            rows = stats.partition("█ reloads")[2].splitlines()[1:]
+            allocated = [row for row in rows if "–" not in row]
+            self.assertTrue(allocated)
+            for row in allocated:
                 *parts, whole = map(Decimal, row.split()[1:5])
                 self.assertEqual(sum(parts), whole)
 

@@ -118,7 +118,8 @@ class Views(ProgramTest):
             emitted = self.output("sample:pressure", "--stop-after", name, "--emit", "stats")
             keys = ("instructions", "phis", "copies", "spills", "reloads", "rematerialised")
             row = re.search(f"(?m)^  {name} +\\d+ (.*)", text)[1]
-            self.assertEqual(row.split(), [str(json.loads(emitted)[key]) for key in keys])
+            shown = [None if cell == "–" else int(cell) for cell in row.split()]
+            self.assertEqual(shown, [json.loads(emitted)[key] for key in keys])
 
     def test_moving(self):
         def reached(*lines):

@@ -11,6 +11,7 @@
 #include "engine/ir/observer.h"
 #include "tui/input.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "tests/unit/fixture.h"
@@ -288,7 +289,8 @@ static void check_trace(Trace *trace, const Account *account) {
         assert_int_equal(pass->first_step, pass->id ? pass[-1].last_step + 1 : 0);
         assert_int_equal(pass->instructions, totals->instructions);
         assert_int_equal(pass->copies, totals->copies);
-        assert_true(pass->reload_cost == totals->reload_cost);
+        assert_true(isnan(pass->reload_cost) ? !totals->reloads
+                                             : pass->reload_cost == totals->reload_cost);
     }
     Snapshot *snapshot = snapshot_new(trace, 0);
     for (uint32_t step = 0; step < count; step++)

@@ -92,6 +92,10 @@ static void add_run_name(Line *line, const Compared *compared, int side) {
 
 static void add_change(Line *line, double before, double after) {
     double change = after - before;
+    if (isnan(change)) {
+        add_real(line, FAINT, change);
+        return;
+    }
     if (fabs(change) <= 1e-9 * before) {
         line_add(line, FAINT, "0");
         return;
@@ -152,9 +156,7 @@ static int draw_costs(const Session *session, const Compared *compared, Area are
     if (compared->incomplete[0] || compared->incomplete[1])
         return draw_incomplete(compared, area, table_draw(area, 2, y, &table));
     line_add(table_start_row(&table), FAINT, "change");
-    // The cost is the last column.
-    bool costs = costs_compare(compared->comparison.traces[0], compared->comparison.traces[1]);
-    for (uint32_t column = 0; column < COUNT_OF(names) - !costs; column++)
+    for (uint32_t column = 0; column < COUNT_OF(names); column++)
         add_change(table_next_cell(&table), figures[0][column], figures[1][column]);
     return table_draw(area, 2, y, &table);
 }

@@ -3,6 +3,8 @@
 #include "tui/views/reason.h"
 #include "tui/views/runs.h"
 
+#include <math.h>
+
 enum { BAR_COLUMN = 5 };
 
 static void start_pass_row(TextTable *table, const Session *session, const PassRow *pass) {
@@ -20,6 +22,7 @@ static void add_headings(TextTable *table, const char *const *names) {
 
 // A figure stands out where the pass changed it.
 static void add_figure(TextTable *table, double figure, double previous) {
+    previous = isnan(previous) ? 0 : previous;
     Style style = (float)figure == (float)previous ? PLAIN
                   : figure < previous              ? ADDED | BOLD
                                                    : CHANGED | BOLD;
@@ -49,7 +52,7 @@ static void add_bar(Line *line, const PassRow *pass, double most, int width) {
     static const Style styles[] = {ACCENT, REMOVED, CHANGED};
     static const char *const marks[] = {"■", "▒", "█"};
     double sum = 0;
-    for (uint32_t part = 0; part < COUNT_OF(costs) && most > 0; part++) {
+    for (uint32_t part = 0; part < COUNT_OF(costs) && most > 0 && !isnan(costs[part]); part++) {
         sum += costs[part];
         while (line_width(line) + 0.5 < sum / most * width)
             line_add(line, styles[part], marks[part]);
@@ -59,7 +62,7 @@ static void add_bar(Line *line, const PassRow *pass, double most, int width) {
 static int draw_costs(const Session *session, Area area, int y) {
     double most = 0;
     vector_each (const PassRow, pass, &session->trace->passes)
-        most = MAXIMUM(most, pass_cost(pass));
+        most = MAXIMUM(most, fmax(pass->copy_cost, pass_cost(pass)));
     TextTable table = {0};
     add_headings(&table, (const char *[]){"■ copies", "▒ spills", "█ reloads", "all", NULL});
     table.right_aligned = 0x1E;
@@ -69,7 +72,7 @@ static int draw_costs(const Session *session, Area area, int y) {
         add_figure(&table, costs.copies, previous.copies);
         add_figure(&table, costs.spills, previous.spills);
         add_figure(&table, costs.reloads, previous.reloads);
-        add_figure(&table, costs.all, previous.all);
+        add_figure(&table, costs.all, isnan(previous.all) ? previous.copies : previous.all);
         table_next_cell(&table);
     }
     // The bars take the room that the names and figures leave.

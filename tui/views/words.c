@@ -132,7 +132,9 @@ void add_point(Line *line, const Snapshot *snapshot, Style style, Point point) {
 }
 
 void add_real(Line *line, Style style, double real) {
-    if (isinf(real))
+    if (isnan(real))
+        line_add(line, FAINT, "–");
+    else if (isinf(real))
         line_add(line, style, "∞");
     else
         line_format(line, style, fabs(real) >= 100 && fabs(real) < 1e7 ? "%.0f" : "%.3g", real);

@@ -7,6 +7,7 @@
 #include "tui/views/glossary.h"
 #include "tui/views/memory.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MOST_STEPS = 10000, MOST_LINES_OF_VIEWS = 200000, MOST_ACCESSES = 40 };
@@ -280,8 +281,10 @@ static void write_summary(Solution *solution) {
     add_table_row(&table, "after\tinstructions\tPHIs\tcopies\tspills\treloads");
     vector_each (const PassRow, pass, &solution->session->trace->passes) {
         text_truncate(&row, 0);
-        text_format(&row, "%s\t%u\t%u\t%u\t%u\t%u", pass->name, pass->instructions, pass->phis,
-                    pass->copies, pass->spills, pass->reloads);
+        text_format(&row, "%s\t%u\t%u\t%u", pass->name, pass->instructions, pass->phis,
+                    pass->copies);
+        text_format(&row, isnan(pass->spills) ? "\t–\t–" : "\t%.0f\t%.0f", pass->spills,
+                    pass->reloads);
         add_table_row(&table, row.bytes);
     }
     document_heading(&solution->document, 2, "Summary");
