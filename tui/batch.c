@@ -3,6 +3,7 @@
 #include "engine/base/utf8.h"
 #include "engine/check/interpreter/interpreter.h"
 #include "engine/formats/log/log.h"
+#include "engine/formats/mir/unrecorded.h"
 #include "engine/ir/overrides.h"
 #include "tui/commands/commands.h"
 #include "tui/export/export.h"
@@ -10,6 +11,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 // Users' text must not be able to command a terminal.
@@ -52,8 +54,15 @@ static void write_output(const Text *text, bool to_terminal) {
         (void)fwrite(text_string(text), 1, text->length, stdout);
 }
 
+// The input as it was read, or made canonical, is for reading and comparing.
+static bool promises_a_program(const Options *options, const Module *module) {
+    const char *passes = options->passes.passes;
+    return options->emitter->for_compiler && module->write_mir &&
+           !(passes && (!strcasecmp(passes, "none") || !strcasecmp(passes, "canonicalize")));
+}
+
 static bool emit_function(const Options *options, Module *module, uint32_t index, bool first,
-                          Bits *overrides_met, Error *error) {
+                          Bits *overrides_met, Text *output, Error *error) {
     Function *function = module_read_function(module, index, error);
     if (!function)
         return false;
@@ -64,10 +73,12 @@ static bool emit_function(const Options *options, Module *module, uint32_t index
         passes.stop_after = options->emitter->usual_stop;
     passes.all_or_nothing = options->emitter->for_compiler;
     bool done = pipeline_run(function, &passes, NULL, &notices, error) &&
+                (!promises_a_program(options, module) ||
+                 mir_records_enough(module, index, function, error)) &&
                 options->emitter->emit(&text, module, index, function, first, error);
     batch_report("passwalk: ", text_string(&notices));
     if (done)
-        write_output(&text, isatty(STDOUT_FILENO));
+        text_add_bytes(output, text_string(&text), text.length);
     text_free(&notices);
     text_free(&text);
     function_free(function);
@@ -79,10 +90,16 @@ static bool emit_function(const Options *options, Module *module, uint32_t index
 static bool emit_functions(const Options *options, Module *module, uint32_t first, uint32_t end,
                            Bits *overrides_met, Error *error) {
     bool done = true, written = false;
+    Text output = {0};
     for (uint32_t index = first; index < end && !ferror(stdout); index++) {
         Error failure = {0};
-        if (emit_function(options, module, index, !written, overrides_met, &failure)) {
+        if (emit_function(options, module, index, !written, overrides_met, &output, &failure)) {
             written = true;
+            // llc would take part of a file, and leave the other functions empty.
+            if (!options->emitter->for_compiler || index + 1 == end) {
+                write_output(&output, isatty(STDOUT_FILENO));
+                text_truncate(&output, 0);
+            }
             continue;
         }
         if (!done)
@@ -92,6 +109,7 @@ static bool emit_functions(const Options *options, Module *module, uint32_t firs
         if (failure.usage || failure.cancelled || options->emitter->for_compiler)
             break;
     }
+    text_free(&output);
     return done;
 }
 

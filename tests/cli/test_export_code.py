@@ -91,7 +91,8 @@ class Machine(Exported):
         def bare(line):
             return re.sub(r"\b(killed|dead) ", "", line)
 
-        for sample in sample_names("*.mir"):
+        # MIR cannot hold all that llc needs of a landing pad.
+        for sample in sorted({*sample_names("*.mir")} - {"sample:cleanup"}):
             for name, path, code in self.each_pass([sample], ".mir"):
                 with self.subTest(sample=sample, after=name):
                     self.assertEqual([*map(bare, self.code_of(path))], [*map(bare, code)])

@@ -17,7 +17,8 @@ QUICK = "--quick" in sys.argv
 HOSTILE = str(corpus.ROOT / "tests/cli/hostile.json")
 HOSTILE_NAME = "</script>\"\\N%d=cmd\ufffd[31m漢字"
 SAMPLES = sorted(map(str, (corpus.ROOT / "samples").glob("*.*")))
-MACHINE_SAMPLES = [sample for sample in SAMPLES if sample.endswith(".mir")]
+# llc cannot go on with a function that has landing pads.
+MACHINE_SAMPLES = [name for name in SAMPLES if name.endswith(".mir") and "cleanup" not in name]
 
 
 def llvm_log() -> str:

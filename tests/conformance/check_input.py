@@ -76,7 +76,8 @@ class Input(unittest.TestCase):
                 command.append(corpus.BEFORE_PHI_ELIMINATION)
                 mir = corpus.cached("names.mir", command, FORMS / "names.ll")
                 self.assert_read_whole(mir)
-                self.assertNotIn("PHI ", "".join(instructions(self.write(mir))))
+                code = corpus.run([corpus.PASSWALK, str(mir), "--verify", "--emit", "code"]).stdout
+                self.assertNotIn(b"PHI ", code)
 
     def test_other_machines(self) -> None:
         for triple in OTHER_MACHINES:

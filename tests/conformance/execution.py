@@ -149,9 +149,7 @@ def finish(build: Build, allocated: Path) -> Path:
     flags = ["-start-after=virtregrewriter", "-verify-machineinstrs"]
     # Older versions take code with no virtual registers for SSA, and may then make new ones.
     flags += ["-disable-postra-machine-licm"] if build.llvm < 22 else []
-    # MIR cannot say that an asm goto's label needs a name, which it has only in assembly text.
-    as_text = b"INLINEASM_BR" in allocated.read_bytes()
-    output = allocated.with_suffix(".s" if as_text else ".o")
-    flags += ["-no-integrated-as"] if as_text else ["-filetype=obj"]
+    output = allocated.with_suffix(".o")
+    flags += ["-filetype=obj"]
     corpus.run([f"llc-{build.llvm}", *corpus.LLC_FLAGS, *flags, str(allocated), "-o", str(output)])
     return link(build, output, allocated.with_suffix(""))

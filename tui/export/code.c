@@ -1,5 +1,6 @@
 // The code at the end of a pass, as MIR or .tac. A trace holds only text, so the passes are run
 // again up to there; the engine is deterministic, and they do the same.
+#include "engine/formats/mir/unrecorded.h"
 #include "engine/formats/textbook/tac.h"
 #include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
@@ -43,6 +44,16 @@ static bool has_run(const Writing *writing, const Pass *wanted) {
     return false;
 }
 
+// The input as it was read, or made canonical, is for reading and comparing too. It is written
+// even if llc could not go on with it, and then does not say that llc can.
+static bool may_write_mir(Writing *writing, uint32_t index, const Function *function,
+                          Error *error) {
+    if (mir_records_enough(writing->module, index, function, error))
+        return true;
+    writing->stage = STAGE_UNKNOWN;
+    return !writing->pass->id || (writing->pass->id == 1 && has_run(writing, &canonicalize_pass));
+}
+
 static bool add_function(Writing *writing, uint32_t index, PassOptions options, FunctionWriter *add,
                          Error *error) {
     Module *module = writing->module;
@@ -51,6 +62,7 @@ static bool add_function(Writing *writing, uint32_t index, PassOptions options, 
     options.all_or_nothing = module->write_mir;
     bool done = function &&
                 pipeline_run(function, &options, writing->session->progress, NULL, error) &&
+                (!module->write_mir || may_write_mir(writing, index, function, error)) &&
                 add(writing, function, error);
     function_free(function);
     return done;

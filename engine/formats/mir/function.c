@@ -193,6 +193,10 @@ static void read_frame(Document *document, yaml_node_t *root) {
     reserve_registers(function, document->source, &frame);
     function->returns_twice =
         any_true(document, root, (const char *[]){"exposesReturnsTwice", NULL});
+    // LLVM does not say so of __builtin_setjmp, though that returns twice too.
+    each_entry (entry, function)
+        function->returns_twice |=
+            entry->opcode != OP_NONE && !strcmp(opcode_of(function, entry)->name, "EH_SjLj_Setup");
 }
 
 static bool read_table_blocks(Document *document, const yaml_node_t *entry, JumpTable *table) {

@@ -1,6 +1,7 @@
 // Writes a function as a MIR document that llc reads.
 #include "engine/analysis/intervals.h"
-#include "engine/formats/mir/mir.h"
+#include "engine/formats/mir/mend.h"
+#include "engine/passes/obstacles.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -28,9 +29,9 @@ static void write_registers(Text *text, Function *function) {
     text_free(&items);
 }
 
-static void write_stack(Text *text, const Function *function, const MirKept *kept) {
+static void write_stack(Text *text, const Function *function) {
     Text items = {0};
-    text_add(&items, kept->stack);
+    write_stack_objects(&items, function);
     vector_each (SpillSlot, slot, &function->spill_slots)
         if (slot->size)
             text_format(&items, "  - { id: %u, type: spill-slot, size: %u, alignment: %u }\n",
@@ -79,7 +80,24 @@ static bool lives_on(Function *function, const Instruction *instruction, const O
                           slot_at(instruction, SLOT_DEAD)) != NO_VALUE;
 }
 
-static void write_instruction(Text *text, Function *function, Instruction *instruction) {
+static void write_asm_goto(Text *text, const Function *function, const Instruction *instruction,
+                           const Bits *addressed) {
+    Arena arena = {0};
+    Instruction copy = *instruction;
+    copy.operands = arena_copy(&arena, copy.operands, copy.operand_count * sizeof(Operand));
+    each_operand (operand, &copy) {
+        if (operand->kind != OPERAND_BLOCK || !bits_has(addressed, operand->block->id))
+            continue;
+        Text address = {0};
+        write_block_address(&address, function, operand->block);
+        *operand = (Operand){.kind = OPERAND_TEXT, .text = text_keep(&address, &arena)};
+    }
+    mir_syntax.print_instruction(text, function, &copy, PRINT_FULL);
+    arena_free(&arena);
+}
+
+static void write_instruction(Text *text, Function *function, Instruction *instruction,
+                              const Bits *addressed) {
     // llc never allocates a DBG_PHI's register, and then crashes on it.
     if (instruction->opcode == OP_DBG_PHI && instruction->operand_count &&
         is_virtual(register_in(instruction->operands)) && !instruction->line)
@@ -89,10 +107,59 @@ static void write_instruction(Text *text, Function *function, Instruction *instr
         operand->flags &=
             (uint16_t) ~(IS_KILLED | (lives_on(function, instruction, operand) ? IS_DEAD : 0));
     text_add(text, instruction->bundled ? "      " : "    ");
-    mir_syntax.print_instruction(text, function, instruction, PRINT_FULL);
+    if (instruction->opcode == OP_INLINEASM_BR)
+        write_asm_goto(text, function, instruction, addressed);
+    else
+        mir_syntax.print_instruction(text, function, instruction, PRINT_FULL);
     if (instruction->bundled != instruction->next->bundled)
         text_add(text, instruction->bundled ? "\n    }" : " {");
     text_add_character(text, '\n');
+}
+
+// The ids of the blocks that an asm goto is to name by address. LLVM 14 does that itself.
+static Bits labels_to_address(const Function *function) {
+    Bits labels = {0};
+    each_entry (entry, function)
+        each_operand (operand, entry)
+            if (entry->opcode == OP_INLINEASM_BR && operand->kind == OPERAND_BLOCK &&
+                label_needs_address(operand->block))
+                bits_add(&labels, operand->block->id);
+    return labels;
+}
+
+static void write_body(Text *text, Function *function, bool has_ir) {
+    bool allocated = function->virtuals.count && !has_virtual_registers(function);
+    Bits addressed = has_ir && allocated ? labels_to_address(function) : (Bits){0};
+    text_add(text, "body: |\n");
+    each_block (block, function) {
+        text_add(text, block->label == function->first ? "  " : "\n  ");
+        mir_syntax.print_label(text, function, block, PRINT_FULL);
+        if (bits_has(&addressed, block->id)) {
+            text_truncate(text, text->length - strlen("):"));
+            text_add(text, ", ir-block-address-taken ");
+            write_ir_block(text, block);
+            text_add(text, "):");
+        }
+        text_add_character(text, '\n');
+        write_block_lists(text, function, block);
+        each_instruction (instruction, block)
+            write_instruction(text, function, instruction, &addressed);
+    }
+    vector_free(&addressed);
+}
+
+static void write_ir(Text *text, const Module *module, const Function *function) {
+    const Span *ir = module->source;
+    const MirDocument *alone = NULL;
+    vector_each (const ModuleFunction, listed, &module->functions)
+        if (module->options.function && !strcmp(listed->name, function->name))
+            alone = listed->source;
+    text_add(text, "--- ");
+    if (alone && alone->definition.start)
+        write_ir_for_one(text, *ir, alone);
+    else
+        text_add_bytes(text, ir->start, span_length(*ir));
+    text_add(text, "...\n");
 }
 
 void mir_write(Text *text, const Module *module, Function *function, bool first) {
@@ -105,24 +172,13 @@ void mir_write(Text *text, const Module *module, Function *function, bool first)
         text_format(text, "# RUN: llc -mtriple=%s %%s\n", module->target->triple);
     if (first && function->tracks_lanes != module->target->tracks_lanes)
         text_format(text, "# .lanes %s\n", function->tracks_lanes ? "on" : "off");
-    if (first && ir->start) {
-        text_add(text, "--- ");
-        text_add_bytes(text, ir->start, span_length(*ir));
-        text_add(text, "...\n");
-    }
+    if (first && ir->start)
+        write_ir(text, module, function);
     text_format(text, "---\n%s", kept->keys);
     write_registers(text, function);
     write_list(text, "liveins", kept->live_ins);
-    write_stack(text, function, kept);
+    write_stack(text, function);
     write_jump_tables(text, function, kept);
-    text_add(text, "body: |\n");
-    each_block (block, function) {
-        text_add(text, block->label == function->first ? "  " : "\n  ");
-        mir_syntax.print_label(text, function, block, PRINT_FULL);
-        text_add_character(text, '\n');
-        write_block_lists(text, function, block);
-        each_instruction (instruction, block)
-            write_instruction(text, function, instruction);
-    }
+    write_body(text, function, ir->start);
     text_add(text, "...\n");
 }

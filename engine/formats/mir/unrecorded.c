@@ -1,0 +1,241 @@
+// Instruction selection leaves notes for the passes that lay out the frame and write the object
+// file. MIR has no place for many of them, so a second llc goes on without, whoever allocated the
+// registers. Each rule here finds the trace that one such note leaves in the code or in the IR.
+#include "engine/formats/mir/unrecorded.h"
+
+#include "engine/formats/mir/mir.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// AArch64 shortens a jump table's entries if its cases lie within 2^16 instructions. Some pseudos
+// become several.
+enum { MOST_INSTRUCTIONS_WITH_SHORT_TABLES = 50000 };
+
+#define NO_REMEDY "let llc compile this function whole, and choose others with -f"
+
+typedef struct Subject {
+    const Function *function;
+    const MirDocument *document;
+    const MirKept *kept;
+    Span ir;
+} Subject;
+
+typedef struct Rule {
+    const char *triples; // how the target's triple may begin, as words; NULL for every target
+    const char *opcodes; // how the opcode may begin, as words; NULL for any entry
+    bool (*applies)(const Subject *subject, const Instruction *entry); // NULL: it does
+    const char *attributes; // instead of those two: words, of which its IR definition has one
+    const char *lost, *remedy;
+} Rule;
+
+static bool starts_with_any(const char *string, const char *words) {
+    while (*words) {
+        size_t length = strcspn(words, " ");
+        if (!strncmp(string, words, length))
+            return true;
+        words += length + (words[length] == ' ');
+    }
+    return false;
+}
+
+static bool span_has_word(Span span, const char *words) {
+    char word[64];
+    for (size_t length; (length = strcspn(words, " ")); words += length + (words[length] == ' ')) {
+        (void)snprintf(word, sizeof word, " %.*s", (int)length, words);
+        for (const char *at = span.start; (at = span_find((Span){at, span.end}, word)); at++)
+            if (at + length + 1 == span.end || strchr(" ,)\r\n", at[length + 1]))
+                return true;
+    }
+    return false;
+}
+
+static bool is_defined_with(const Subject *subject, const char *words) {
+    return span_has_word(subject->document->definition, words) ||
+           span_has_word(subject->document->attributes, words);
+}
+
+static bool key_is_true(const Subject *subject, const char *key) {
+    const char *at = strstr(subject->kept->keys, key);
+    at = at ? at + strlen(key) : "";
+    return string_starts_with(at + strspn(at, ": "), "true");
+}
+
+static bool is_nonzero(const Instruction *instruction, uint32_t index) {
+    return index < instruction->operand_count &&
+           instruction->operands[index].kind == OPERAND_IMMEDIATE &&
+           instruction->operands[index].immediate;
+}
+
+static bool catches(const Subject *subject, const Instruction *entry) {
+    return entry->block->landing_pad && is_defined_with(subject, "personality");
+}
+
+static bool has_nameless_label(const Subject *subject, const Instruction *entry) {
+    (void)subject;
+    each_operand (operand, entry)
+        if (operand->kind == OPERAND_TEXT && strstr(operand->text, "<mcsymbol >"))
+            return true;
+    return entry->annotations && strstr(entry->annotations, "<mcsymbol >");
+}
+
+// The third operand counts the bytes that the sequence pushes itself.
+static bool pushes_arguments(const Subject *subject, const Instruction *entry) {
+    (void)subject;
+    return is_nonzero(entry, 2);
+}
+
+static bool may_use_red_zone(const Subject *subject, const Instruction *entry) {
+    (void)entry;
+    return (*subject->kept->stack || subject->function->spill_slots.count) &&
+           !key_is_true(subject, "adjustsStack") && !is_defined_with(subject, "noredzone");
+}
+
+// The distance is the operand before the mask.
+static bool moves_arguments(const Subject *subject, const Instruction *entry) {
+    (void)subject;
+    for (uint32_t index = 1; index < entry->operand_count; index++)
+        if (entry->operands[index].kind == OPERAND_MASK)
+            return is_nonzero(entry, index - 1);
+    return false;
+}
+
+static bool callee_pops(const Subject *subject, const Instruction *entry) {
+    (void)subject;
+    return is_nonzero(entry, 1);
+}
+
+static bool pops_arguments(const Subject *subject, const Instruction *entry) {
+    const char *fixed = entry->previous ? NULL : strstr(subject->kept->keys, "fixedStack:");
+    fixed = fixed ? fixed + strlen("fixedStack:") : "[]";
+    return fixed[strspn(fixed, " ")] != '[' && is_defined_with(subject, "tailcc swifttailcc");
+}
+
+static bool sets_up_frame(const Subject *subject, const Instruction *entry) {
+    (void)subject;
+    return entry->flags && strstr(entry->flags, "frame-setup");
+}
+
+static bool destroys_frame_register(const Subject *subject, const Instruction *entry) {
+    static const char *const names[] = {"rbp", "rbx"};
+    const Function *function = subject->function;
+    const Mask *mask = instruction_mask(function, entry);
+    for (size_t index = 0; mask && mask->known && index < COUNT_OF(names); index++) {
+        uint32_t reg =
+            names_find(&function->target->register_names, names[index], strlen(names[index]));
+        if (reg != NAME_ABSENT && is_reserved(function, reg) && !bits_has(&mask->preserved, reg))
+            return true;
+    }
+    return false;
+}
+
+static bool has_long_jump_tables(const Subject *subject, const Instruction *entry) {
+    const Function *function = subject->function;
+    if (!function->jump_tables.count)
+        return false;
+    return entry->opcode == OP_INLINEASM || entry->opcode == OP_INLINEASM_BR ||
+           (!entry->previous &&
+            (function_instruction_count(function) > MOST_INSTRUCTIONS_WITH_SHORT_TABLES ||
+             span_find(subject->document->attributes, "+force-32bit-jump-tables")));
+}
+
+// llc adds them as empty functions, which only instruction selection can give a first block.
+static bool needs_thunks(const Subject *subject, const Instruction *entry) {
+    Span features = subject->document->attributes;
+    return !entry->previous &&
+           (span_find(features, "+lvi-cfi") || (span_find(features, "+retpoline-indirect-") &&
+                                                !span_find(features, "+retpoline-external-thunk")));
+}
+
+static bool has_windows_varargs(const Subject *subject, const Instruction *entry) {
+    if (entry->previous || !span_find(subject->document->definition, "...)"))
+        return false;
+    const char *triple = span_find(subject->ir, "target triple");
+    return is_defined_with(subject, "win64cc") ||
+           (triple && span_find((Span){triple, triple + strcspn(triple, "\n")}, "-windows"));
+}
+
+#define X86 "x86 i386 i686"
+#define AARCH64 "aarch64 arm64"
+
+static const Rule rules[] = {
+    {.applies = catches,
+     .lost = "which calls unwind to its landing pads",
+     .remedy = "compile it with clang -fno-exceptions, or choose other functions with -f"},
+    {.applies = has_nameless_label,
+     .lost = "the names of its temporary labels",
+     .remedy = "make the MIR with llc -save-temp-labels"},
+    {X86, "ADJCALLSTACKDOWN", pushes_arguments, .lost = "that this call's arguments are pushed",
+     .remedy = "make the MIR with llc -no-x86-call-frame-opt"},
+    {X86, "RDFLAGS WRFLAGS PUSHF POPF", may_use_red_zone,
+     .lost = "that the flags are pushed, over anything that is kept in the red zone",
+     .remedy = "compile it with clang -mno-red-zone"},
+    {X86 " " AARCH64, "TCRETURN", moves_arguments,
+     .lost = "the room that this tail call needs for its arguments", .remedy = NO_REMEDY},
+    {AARCH64, "ADJCALLSTACKUP", callee_pops, .lost = "how many bytes of arguments a callee pops",
+     .remedy = NO_REMEDY},
+    {AARCH64, NULL, pops_arguments, .lost = "how many bytes of arguments it pops",
+     .remedy = NO_REMEDY},
+    {X86, "PLEA", .lost = "that its arguments are reached through a saved stack pointer",
+     .remedy = "keep its inline assembly from clobbering the base pointer"},
+    {X86, "MOV64rm MOV32rm", sets_up_frame, .lost = "where __builtin_setjmp saves the base pointer",
+     .remedy = "use setjmp from the C library"},
+    {X86, "CALL", destroys_frame_register,
+     .lost = "that this call destroys the frame pointer or the base pointer",
+     .remedy = "give the callee a calling convention that preserves them"},
+    {X86, NULL, needs_thunks, .lost = "the thunks that its indirect branches go through",
+     .remedy = "compile it with clang -mretpoline-external-thunk, and without -mlvi-cfi"},
+    {X86, "PLDTILECFG PREALLOCATED_", .lost = "the stack area that this instruction works on",
+     .remedy = NO_REMEDY},
+    {AARCH64, NULL, has_long_jump_tables,
+     .lost = "the width of jump table entries, and llc cannot work it out for this function",
+     .remedy = "compile it with clang -fno-jump-tables"},
+    {AARCH64, NULL, has_windows_varargs, .lost = "the area where its variable arguments are saved",
+     .remedy = NO_REMEDY},
+    {AARCH64, "IRGstack TAGPstack", .lost = "which stack object the memory tags are based on",
+     .remedy = "compile it without -fsanitize=memtag"},
+    {AARCH64, "MSRpstate COALESCER_BARRIER", .lost = "its changes of streaming mode and ZA state",
+     .remedy = NO_REMEDY},
+    {.attributes = "swiftasync", .lost = "its frame's Swift context", .remedy = NO_REMEDY},
+    {.attributes = "\"split-stack\"",
+     .lost = "the size of its arguments, which a split stack copies",
+     .remedy = "compile it without -fsplit-stack"},
+    {.attributes = "\"ocaml\" \"erlang\"",
+     .lost = "its garbage collector's roots",
+     .remedy = NO_REMEDY},
+};
+
+// The first entry that the rule applies to, or NULL.
+static const Instruction *find_offender(const Subject *subject, const Rule *rule) {
+    const Function *function = subject->function;
+    const Target *target = function->target;
+    if (rule->triples &&
+        !starts_with_any(target->triple ? target->triple : target->name, rule->triples))
+        return NULL;
+    if (rule->attributes)
+        return is_defined_with(subject, rule->attributes) ? function->first : NULL;
+    for (const Instruction *entry = function->first; entry != function->end; entry = entry->next)
+        if ((!rule->opcodes ||
+             (entry->opcode != OP_NONE &&
+              starts_with_any(opcode_of(function, entry)->name, rule->opcodes))) &&
+            (!rule->applies || rule->applies(subject, entry)))
+            return entry;
+    return NULL;
+}
+
+bool mir_records_enough(const Module *module, uint32_t index, const Function *function,
+                        Error *error) {
+    Subject subject = {function, module->functions.items[index].source, function->source,
+                       *(const Span *)module->source};
+    for (const Rule *rule = rules; rule < rules + COUNT_OF(rules); rule++) {
+        const Instruction *offender = find_offender(&subject, rule);
+        if (offender)
+            return fail_at(
+                error,
+                (Location){function->file, offender->line ? offender->line : function->line, 0},
+                "llc would make a wrong program of %s, since MIR cannot record %s; %s. "
+                "--emit code shows the result",
+                function->name, rule->lost, rule->remedy);
+    }
+    return true;
+}
