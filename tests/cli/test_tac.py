@@ -273,6 +273,7 @@ class Pasted(TacTest):
             "y = 2⁴": "1:6: expected the end of the statement, not '⁴'",
             "y = 1½": "1:6: expected the end of the statement, not '½'",
             "① y = 1": "1:1: expected a statement, not '①'",
+            "y = ㎡": "1:5: expected a name or a number, not '㎡'",
             "y = 101₂": "1:5: 101₂ is not a whole number",
             "t1₂ = 1\nt12 = 2": "2:1: this t12 and the t1₂ on line 1 would both be read as t12",
             "y = \u00ad5": "1:5: expected a name or a number, not '<U+00AD>', which does not show",

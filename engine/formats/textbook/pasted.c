@@ -50,6 +50,7 @@ CharacterForm character_form(uint32_t code) {
     case UTF8PROC_DECOMP_TYPE_SUPER:
     case UTF8PROC_DECOMP_TYPE_FRACTION:
     case UTF8PROC_DECOMP_TYPE_CIRCLE:
+    case UTF8PROC_DECOMP_TYPE_SQUARE:
         return CHARACTER_NOTATION;
     default:
         return CHARACTER_PLAIN;

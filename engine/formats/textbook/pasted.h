@@ -11,7 +11,7 @@ void respell_pasted(Text *text, bool has_characters);
 typedef enum CharacterForm {
     CHARACTER_PLAIN,
     CHARACTER_SUBSCRIPT, // may be part of a name
-    CHARACTER_NOTATION,  // raised, circled or a fraction: it means more than its plain form
+    CHARACTER_NOTATION,  // raised, circled, a unit or a fraction: it means more than its plain form
 } CharacterForm;
 
 CharacterForm character_form(uint32_t code);
