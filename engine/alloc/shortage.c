@@ -7,6 +7,9 @@
 #include "engine/ir/slots.h"
 #include "engine/passes/forms.h"
 
+#include <string.h>
+#include <strings.h>
+
 typedef struct Demand {
     Register value;
     Bits units; // the first of each register that it could have
@@ -33,11 +36,29 @@ static bool is_fixed_at(Allocation *allocation, Register physical, Slot start, S
     return fixed;
 }
 
+// llc names the constraint's class in the comment on the flag word, as in `regdef:GR64_ABCD`.
+static uint32_t class_in_assembly(const Function *function, const Instruction *assembly,
+                                  const Operand *operand) {
+    if (operand->tie && !operand_writes(operand))
+        operand = &assembly->operands[operand->tie - 1];
+    while (operand > assembly->operands && operand->kind != OPERAND_IMMEDIATE)
+        operand--;
+    const char *colon = operand->text ? strchr(operand->text, ':') : NULL;
+    size_t length = colon ? strcspn(colon + 1, " *") : 0;
+    vector_each (const RegisterClass, named, &function->target->classes)
+        if (length && named->known && !strncasecmp(named->name, colon + 1, length) &&
+            !named->name[length])
+            return (uint32_t)(named - function->target->classes.items);
+    return 0;
+}
+
 // A join may have narrowed the register's class, so the instruction's own wish is what counts.
 static uint32_t class_needed(const Function *function, const Instruction *instruction,
                              const Operand *operand) {
     uint32_t needed = operand_class(function->target, instruction->opcode,
                                     (uint32_t)(operand - instruction->operands));
+    if (instruction->opcode == OP_INLINEASM || instruction->opcode == OP_INLINEASM_BR)
+        needed = class_in_assembly(function, instruction, operand);
     uint32_t own = virtual_of(function, operand->reg)->register_class;
     uint32_t widest = function->variant->classes.items[own].widest;
     return needed ? needed : widest ? widest : own;

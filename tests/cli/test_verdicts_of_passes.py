@@ -77,6 +77,12 @@ class Allocation(ProgramTest):
         words = "needs 14 registers at once and can have only 13"
         self.assert_fails(1, words, self.write(function(body)), "--emit", "code")
 
+    def test_a_constraint_narrows_the_choice(self):
+        reads = "".join(f", 9 /* reguse:GR64_ABCD */, %{n}" for n in range(5))
+        body = f'bb.0:\n{loads(5).replace("gr64", "gr64_abcd")}INLINEASM &"", 1{reads}\nRET 0'
+        words = "needs 5 registers at once and can have only 4"
+        self.assert_fails(1, words, self.write(function(body)), "--emit", "code")
+
     def test_operands_that_could_share_or_stay_on_the_stack_prove_nothing(self):
         copies = "".join(f"%{n}:gr64 = COPY %0\n" for n in range(1, 17))
         recorded = ", ".join(f"%{n}" for n in range(17))
