@@ -23,6 +23,7 @@ FOLDER = corpus.CACHE / "sweep"
 VERSIONS = (22, 14, 19)
 MODES = ("-O0", "-O2", "GlobalISel")
 PROGRAMS = ("stb", "csmith", "c++")
+SOURCES = {"stb": "stb.c", "c++": "exceptions.cpp", "conventions": "conventions.c"}
 NEVER = 99
 
 
@@ -45,7 +46,7 @@ BACK_ENDS = (
     BackEnd("m68k-linux-gnu", global_isel=14),
     BackEnd("s390x-linux-gnu"),
     BackEnd("hexagon"),
-    BackEnd("wasm32", ("-fwasm-exceptions",)),
+    BackEnd("wasm32", ("-fwasm-exceptions", "-llc-wasm-enable-eh", "-llc-exception-model=wasm")),
     BackEnd("sparcv9-linux-gnu"),
     BackEnd("loongarch64-linux-gnu", first_version=19),
     BackEnd("avr", ("-mmcu=atmega2560",)),
@@ -65,6 +66,31 @@ BACK_ENDS = (
                                       "-mspeculative-load-hardening"), 14),
     BackEnd("riscv64-unknown-elf", ("-march=rv64gcv", "-msave-restore", "-ffixed-x9")),
 )
+# Only a description lets passwalk follow physical registers, so the described targets also get
+# conventions.c, once with each of these.
+ANY_TARGET = ("-Oz", "-O1 -fstack-protector-all -pg", "-O2 -fsanitize=kcfi -fno-omit-frame-pointer",
+              "-O2 -llc-regalloc=basic", "-O2 -llc-regalloc=pbqp", "-O2 -llc-enable-ipra",
+              "-O2 -llc-regalloc=fast -llc-optimize-regalloc=0", "-O0")
+CONVENTIONS = {
+    "x86_64-linux-gnu": (
+        *ANY_TARGET, "-O2 -fzero-call-used-regs=all", "-O2 -mspeculative-load-hardening",
+        "-O2 -mretpoline -fsplit-stack", "-O2 -mlvi-hardening -fxray-instrument",
+        "-O2 -mapxf -march=skylake-avx512 -fstack-clash-protection", "-O2 -march=atom -mno-sse2",
+    ),
+    "aarch64-linux-gnu": (
+        *ANY_TARGET, "-O2 -fzero-call-used-regs=all", "-O2 -mbranch-protection=standard",
+        "-O2 -fcall-saved-x9", "-O2 -fcall-saved-x9 -fcall-saved-x10", "-O2 -ffixed-x9 -ffixed-x30",
+        "-O2 -mspeculative-load-hardening -mharden-sls=all", "-O2 -fsanitize=hwaddress",
+        "-O3 -mcpu=cortex-a57 -fstack-clash-protection", "-Oz -llc-enable-machine-outliner",
+    ),
+    "riscv64-linux-gnu": (
+        *ANY_TARGET, "-Oz -llc-enable-machine-outliner -msave-restore",
+        "-O2 -march=rv64imac_zcmp -mabi=lp64", "-O2 -march=rv64e -mabi=lp64e",
+        "-O2 -fsanitize=shadow-call-stack -ffixed-x18 -fstack-clash-protection",
+    ),
+    **dict.fromkeys(("x86_64-windows-msvc", "x86_64-apple-macos", "aarch64-windows-msvc",
+                     "arm64ec-windows-msvc", "arm64e-apple-ios14"), ("-O2", "-O0")),
+}
 STB_FUNCTIONS = (
     "stbrp__skyline_find_best_pos", "stbtt__tesselate_cubic", "stbsp__clamp_callback",
     "stbtt__dict_get", "stbrp_init_target", "stbtt__h_prefilter", "stbsp__raise_to_power10",
@@ -114,20 +140,18 @@ def small_csmith(turn: int) -> Path:
 
 
 def source_and_flags(case: Case) -> tuple[Path, list[str]]:
-    level = case.mode if case.mode != "GlobalISel" else MODES[case.turn // 2 % 2]
-    triple = case.back_end.triple
-    is_pic = "linux" in triple and (case.turn + PROGRAMS.index(case.program)) % 2
-    clang = [f"--target={triple}", "-fPIC" if is_pic else "-fno-pic", *case.back_end.flags]
-    clang += [level, "-w", "-nostdlibinc", f"-I{FOLDER}", "-I/usr/include/stb"]
-    llc = ["-global-isel", "-global-isel-abort=0"] if case.mode == "GlobalISel" else []
-    if "-fwasm-exceptions" in clang:
-        llc += ["-wasm-enable-eh", "-exception-model=wasm"]
+    """A flag of a mode that starts with -llc is llc's."""
+    triple, mode = case.back_end.triple, case.mode
+    if mode == "GlobalISel":
+        mode = f"{MODES[case.turn // 2 % 2]} -llc-global-isel -llc-global-isel-abort=0"
+    is_pic = "linux" in triple and (case.turn + (case.program == "csmith")) % 2
+    flags = [f"--target={triple}", "-fPIC" if is_pic else "-fno-pic", *case.back_end.flags]
+    flags += [*mode.split(), "-w", "-nostdlibinc", f"-I{FOLDER}", "-I/usr/include/stb"]
     if case.program == "stb":
-        source = SWEEP / "stb.c"
-        clang.append(f"-DFUNCTION={STB_FUNCTIONS[case.turn % len(STB_FUNCTIONS)]}")
-    else:
-        source = small_csmith(case.turn) if case.program == "csmith" else SWEEP / "exceptions.cpp"
-    return source, [*(f"--clang-flag={x}" for x in clang), *(f"--llc-flag={x}" for x in llc)]
+        flags.append(f"-DFUNCTION={STB_FUNCTIONS[case.turn % len(STB_FUNCTIONS)]}")
+    source = small_csmith(case.turn) if case.program == "csmith" else SWEEP / SOURCES[case.program]
+    return source, [f"--llc-flag={flag[4:]}" if flag.startswith("-llc") else f"--clang-flag={flag}"
+                    for flag in flags]
 
 
 def plant_faults(case: Case, kept: Path, described: bool, outcome: Outcome) -> None:
@@ -183,6 +207,10 @@ def cases(quick: bool) -> Iterator[Case]:
         for program in PROGRAMS:
             if not quick or (turn % 7 == 0 and program == PROGRAMS[turn // 7 % 3]):
                 yield Case(*cell, program, turn)
+    modes = [(triple, mode) for triple in CONVENTIONS for mode in CONVENTIONS[triple]]
+    for turn, (triple, mode) in enumerate(() if quick else modes):
+        for version in 22, VERSIONS[1 + turn % 2]:
+            yield Case(BackEnd(triple), mode, version, "conventions", turn)
 
 
 def main() -> int:
@@ -195,7 +223,7 @@ def main() -> int:
     chosen = [case for case in cases(arguments.quick) if re.search(arguments.only, case.name)]
     outcomes = corpus.in_parallel(lambda case: judge(case, not arguments.no_planting), chosen)
     counts: Counter[str] = Counter()
-    uncovered = {case.name.rpartition(" ")[0] for case in chosen}
+    uncovered = {case.name.rpartition(" ")[0] for case in chosen if case.program in PROGRAMS}
     failed = 0
     for case, outcome in zip(chosen, outcomes):
         counts.update(outcome.counts)

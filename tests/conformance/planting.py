@@ -35,7 +35,7 @@ def outside_bundles(pattern: str, dump: str) -> list[re.Match[str]]:
     return [] if "{\n" in dump else list(re.finditer(pattern, dump))
 
 
-def read_with_no_def(dump: str, chance: random.Random) -> Planted:
+def read_with_no_def(dump: str, before: str, chance: random.Random) -> Planted:
     reads = list(re.finditer(r"(?m)^[^;\n]* = [A-Za-z]\w* (?:killed )?(%\d+):", dump))
     if not reads:
         return None
@@ -43,7 +43,7 @@ def read_with_no_def(dump: str, chance: random.Random) -> Planted:
     return dump[:read.start(1)] + "%99999" + dump[read.end(1):], read.start(1)
 
 
-def second_def(dump: str, chance: random.Random) -> Planted:
+def second_def(dump: str, before: str, chance: random.Random) -> Planted:
     defs = outside_bundles(WHOLE_DEF + r".*\n", dump) if "IsSSA" in dump else []
     if not defs:
         return None
@@ -51,7 +51,7 @@ def second_def(dump: str, chance: random.Random) -> Planted:
     return dump[:line.end()] + line[0].lstrip("\n") + dump[line.end():], line.end()
 
 
-def stray_jump(dump: str, chance: random.Random) -> Planted:
+def stray_jump(dump: str, before: str, chance: random.Random) -> Planted:
     """A jump goes to the entry block, which is no successor of its own block."""
     jumps = outside_bundles(r"(?m)^(?:\d+B)?\s+(?:JMP_1|B|PseudoBR) (%bb\.\d+)", dump)
     entry = re.search(r"(?m)^(?:\d+B\t)?(bb\.\d+)", dump)
@@ -61,10 +61,11 @@ def stray_jump(dump: str, chance: random.Random) -> Planted:
     return dump[:jump.start(1)] + f"%{entry[1]}" + dump[jump.end(1):], jump.start(1)
 
 
-def overwritten(dump: str, chance: random.Random) -> Planted:
-    """A register gets a new def just before an instruction that reads it."""
+def overwritten(dump: str, before: str, chance: random.Random) -> Planted:
+    """A register that the pass hands out gets a new def just before it is read."""
     pattern = r"(?m)^(?:\d+B)?\s+renamable \$\w+ = \w+ (?:killed )?renamable (\$\w+),.*\n"
-    reads = outside_bundles(pattern, dump)
+    reads = [read for read in outside_bundles(pattern, dump)
+             if f"renamable {read[1]}" not in before]
     if not reads:
         return None
     read = chance.choice(reads)
@@ -73,7 +74,7 @@ def overwritten(dump: str, chance: random.Random) -> Planted:
 
 
 # Each kind, the passes that it is planted after, and how.
-KINDS: dict[str, tuple[str, Callable[[str, random.Random], Planted]]] = {
+KINDS: dict[str, tuple[str, Callable[[str, str, random.Random], Planted]]] = {
     "read with no def": (".*", read_with_no_def),
     "second def": (".*", second_def),
     "stray jump": (".*", stray_jump),
@@ -96,7 +97,9 @@ def faults(log: str, triple: str, described: bool, chance: random.Random) -> Ite
             dump = dumps[place]
             properties = dump.text.split("\n", 2)[1]
             judged = "TracksLiveness" in properties and "FailedISel" not in properties
-            planted = judged and re.fullmatch(passes, dump.name) and plant(dump.text, chance)
+            if not judged or not re.fullmatch(passes, dump.name):
+                continue
+            planted = plant(dump.text, dumps[place - 1].text if place else "", chance)
             if planted:
                 before = heading + "".join(earlier.text for earlier in dumps[:place])
                 line = before.count("\n") + planted[0].count("\n", 0, planted[1]) + 1
