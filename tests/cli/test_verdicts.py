@@ -96,6 +96,60 @@ class Guesses(VerdictTest):
             self.assertIn("if the register is reserved", self.verdicts(hardening("HINT 0", reg)))
             self.assert_broken(hardening(f"renamable {reg} = MOVZXi 1, 0", reg), "is read here")
 
+    def test_a_lowered_copy_that_writes_more_of_an_empty_register(self):
+        code = "bb.0: | liveins: $w1 | $x0 = IMPLICIT_DEF | {} | RET undef $lr, implicit $x0".format
+        self.verdicts(log_of(
+            "aarch64", dump("machine-cp", code("$w0 = COPY $w1"), ALLOCATED),
+            dump("postrapseudos", code("$x0 = ORRXrr $xzr, undef $x1, implicit $w1"), ALLOCATED)))
+
+    def rewriting(self, triple, code, homes, allocator="greedy"):
+        """`homes` gives the physical register for each virtual one."""
+        lines = ["0B\tbb.0:", "liveins: $rdi"]
+        lines += [f"{16 * n}B\t {line}" for n, line in enumerate(code.split("|"), 1)]
+        before = after = "|".join(lines)
+        for virtual, physical in homes.items():
+            after = after.replace(virtual, f"renamable {physical}")
+        return log_of(triple, dump(allocator, before, "NoPHIs, TracksLiveness"),
+                      dump("virtregrewriter", after, ALLOCATED))
+
+    def test_an_operand_class_of_another_abi(self):
+        code = "%0:gr32 = COPY $edi | $eax = MOV32rm %0:gr32, 1, $noreg, 0, $noreg | RET 0, $eax"
+        log = self.rewriting("x86_64-linux-gnux32", code, {"%0:gr32": "$ecx"})
+        self.assertIn("the description may be for another ABI", self.verdicts(log))
+
+    def test_code_that_the_checker_rejects_against_itself(self):
+        code = ("ADJCALLSTACKDOWN32 0, 0, 0, implicit-def $esp, implicit $esp |"
+                "%0:gr64 = MOV64rm $rsp, 1, $noreg, 0, $noreg | RET 0, %0:gr64")
+        log = self.rewriting("x86_64-linux-gnux32", code, {"%0:gr64": "$rax"})
+        self.assertIn("cannot follow the dump before it either", self.verdicts(log))
+
+    def test_a_mask_that_only_looks_like_a_described_one(self):
+        code = "%0:vr128 = V_SET0 | CALL64pcrel32 @f, {} | RET 0, %0:vr128".format
+        # The first is preserve_all's less the result, and as long as one with no vector register.
+        log = self.rewriting("x86_64", code("<regmask $bh $bl $ch $cl and 90 more...>"),
+                             {"%0:vr128": "$xmm0"})
+        self.assertIn("the log lists only part of what a call preserves", self.verdicts(log))
+        log = self.rewriting("x86_64", code("<regmask $bh $bl and 34 more...>"),
+                             {"%0:vr128": "$xmm0"})
+        self.assert_broken(log, r"after virtregrewriter.*\$xmm0")
+
+    def test_an_allocator_that_has_no_dump(self):
+        code = "%0:gr64 = MOV64ri 1 | %1:gr64 = MOV64ri 2 | RET 0, %0:gr64"
+        log = self.rewriting("x86_64", code, {"%0:gr64": "$rax", "%1:gr64": "$rax"})
+        self.assert_broken(log, "where %0 is still live")
+        slot = "%stack.0, 1, $noreg, 0, $noreg"
+        head, _, tail = log.replace("(greedy)", "(machine-scheduler)").rpartition("NoVRegs\n")
+        tail = tail.replace("32B", f"24B\t MOV64mr {slot}, $rax\n  32B")
+        tail = tail.replace("48B", f"40B\t $rax = MOV64rm {slot}\n  48B")
+        self.verdicts(f"{head}NoVRegs\n  fi#0: size=8, align=8\n{tail}")
+
+    def test_a_part_that_is_overwritten_with_no_description(self):
+        code = "%0:pair = LOAD | %1:word = LOAD | USE %0.low:pair | USE %1:word"
+        homes = {"%0:pair": "$r0_r1", "%0.low:pair": "$r0", "%1:word": "$r2"}
+        self.verdicts(self.rewriting("lanai", code, homes))
+        self.assert_broken(self.rewriting("lanai", code, {**homes, "%1:word": "$r0"}),
+                           r"it overwrites \$r0, where %0 is still live")
+
 
 class Edges(VerdictTest):
     def opened(self, code):

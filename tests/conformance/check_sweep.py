@@ -191,7 +191,7 @@ def judge(case: Case, plants: bool) -> Outcome:
     outcome.counts.update({"programs": 1, "functions judged": len(functions),
                            "functions accused": len(functions) - len(cleared)})
     if result.returncode or len(cleared) != len(functions):
-        outcome.problems.append(f"{kept}/llc.log: {result.stderr.splitlines()[-1:]}")
+        outcome.problems.append(f"{kept}/llc.log: {''.join(result.stderr.splitlines()[-1:])}")
     elif plants:
         plant_faults(case, kept, "no description" not in result.stderr, outcome)
     return outcome

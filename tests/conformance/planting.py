@@ -4,7 +4,7 @@ import random
 import re
 import sys
 from dataclasses import dataclass
-from typing import Callable, Iterator, Optional
+from typing import Callable, Iterator, NamedTuple, Optional
 
 import corpus
 
@@ -15,6 +15,7 @@ from dumps import dumps_in  # type: ignore[import]  # noqa: E402
 Planted = Optional[tuple[str, int]]
 
 WHOLE_DEF = r"(?m)^(?:\d+B)?\s+(%\d+):\w+(?:\(\w+\))? = (?!PHI|G_PHI|IMPLICIT_DEF|BUNDLE)"
+PHYSICAL_READ = r"(?m)^(?:\d+B)?\s+renamable \$\w+ = \w+ (?:killed )?renamable (\$\w+),.*\n"
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,8 @@ class Fault:
     line: int
 
     def is_traced(self, message: str) -> bool:
-        """The checker blames the read that follows, and names what overwrote its register."""
-        lines = [self.line, self.line + 1] if "= IMPLICIT_DEF` left" in message else [self.line]
-        at_line = any(f".log:{line}:" in message for line in lines)
+        """The checker blames a read that gets the wrong value, and not the def."""
+        at_line = f".log:{self.line}:" in message or " should hold " in message
         return at_line and f"broken after {self.after}," in message
 
 
@@ -61,11 +61,7 @@ def stray_jump(dump: str, before: str, chance: random.Random) -> Planted:
     return dump[:jump.start(1)] + f"%{entry[1]}" + dump[jump.end(1):], jump.start(1)
 
 
-def overwritten(dump: str, before: str, chance: random.Random) -> Planted:
-    """A register that the pass hands out gets a new def just before it is read."""
-    pattern = r"(?m)^(?:\d+B)?\s+renamable \$\w+ = \w+ (?:killed )?renamable (\$\w+),.*\n"
-    reads = [read for read in outside_bundles(pattern, dump)
-             if f"renamable {read[1]}" not in before]
+def overwrite(dump: str, reads: list[re.Match[str]], chance: random.Random) -> Planted:
     if not reads:
         return None
     read = chance.choice(reads)
@@ -73,12 +69,32 @@ def overwritten(dump: str, before: str, chance: random.Random) -> Planted:
     return dump[:read.start()] + intruder + dump[read.start():], read.start()
 
 
-# Each kind, the passes that it is planted after, and how.
-KINDS: dict[str, tuple[str, Callable[[str, str, random.Random], Planted]]] = {
-    "read with no def": (".*", read_with_no_def),
-    "second def": (".*", second_def),
-    "stray jump": (".*", stray_jump),
-    "overwritten": ("virtregrewriter", overwritten),
+def overwritten_by_rewriter(dump: str, before: str, chance: random.Random) -> Planted:
+    """A register that the pass hands out gets a new def just before it is read."""
+    reads = outside_bundles(PHYSICAL_READ, dump)
+    return overwrite(dump, [read for read in reads if f"renamable {read[1]}" not in before], chance)
+
+
+def overwritten_later(dump: str, before: str, chance: random.Random) -> Planted:
+    """The same after allocation, in a pass that changed nothing else."""
+    if "NoVRegs" not in before or dump.partition("\nbb.")[2] != before.partition("\nbb.")[2]:
+        return None
+    reads = outside_bundles(PHYSICAL_READ, dump)
+    return None if "IMPLICIT_DEF" in dump else overwrite(dump, reads, chance)
+
+
+class Kind(NamedTuple):
+    passes: str  # a pattern for those that it is planted after
+    plant: Callable[[str, str, random.Random], Planted]
+    needs_description: bool = False
+
+
+KINDS = {
+    "read with no def": Kind(".*", read_with_no_def),
+    "second def": Kind(".*", second_def),
+    "stray jump": Kind(".*", stray_jump, True),
+    "overwritten by the rewriter": Kind("virtregrewriter", overwritten_by_rewriter),
+    "overwritten later": Kind("(?!virtregrewriter|greedy).*", overwritten_later, True),
 }
 
 
@@ -90,9 +106,9 @@ def faults(log: str, triple: str, described: bool, chance: random.Random) -> Ite
     # The banners show that the log is one of every pass.
     banners = dict.fromkeys(re.findall(r"\*\*\* IR Dump After .*\n", log))
     heading = f'{"".join(banners)}target triple = "{triple}"\n'
-    for kind, (passes, plant) in KINDS.items():
-        if plant is stray_jump and not described:
-            continue  # only a description tells which instructions are branches
+    for kind, (passes, plant, needs_description) in KINDS.items():
+        if needs_description and not described:
+            continue
         for place in chance.sample(range(len(dumps)), len(dumps)):
             dump = dumps[place]
             properties = dump.text.split("\n", 2)[1]

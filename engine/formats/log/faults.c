@@ -72,6 +72,38 @@ void find_awaited_defs(const Replay *replay, Bits *awaited) {
         keep_defined(replay, end, awaited);
 }
 
+// Masks
+
+GuessedMasks suspend_guessed_masks(Function *function) {
+    Target *target = function->target;
+    Bits numbers = {0};
+    each_entry (entry, function)
+        each_operand (operand, entry)
+            if (operand->kind == OPERAND_MASK && operand->number != target->usual_mask)
+                bits_add(&numbers, operand->number);
+    GuessedMasks masks = {0};
+    bits_each (number, &numbers) {
+        Mask *mask = &target->masks.items[number];
+        // One that the log lists in full has that listing for its name.
+        if (*mask->name == '<')
+            continue;
+        vector_push(&masks, (GuessedMask){mask, mask->preserved});
+        mask->preserved = (Bits){0};
+        for (Register reg = 1; reg < target->registers.count; reg++)
+            bits_add(&mask->preserved, reg);
+    }
+    vector_free(&numbers);
+    return masks;
+}
+
+void restore_guessed_masks(GuessedMasks *masks) {
+    vector_each (GuessedMask, guessed, masks) {
+        vector_free(&guessed->mask->preserved);
+        guessed->mask->preserved = guessed->preserved;
+    }
+    vector_free(masks);
+}
+
 // Physical registers that hold nothing
 
 Register followed_register(const Function *function, const Operand *operand) {

@@ -23,6 +23,18 @@ void find_awaited_defs(const Replay *replay, Bits *awaited);
 // rests on a guess at which instruction became which. Call it before the edits.
 void find_overwrite(Replay *replay, Fault *fault, Fault *doubt);
 
+// A log lists only the start of a call's mask, so to take it for any but the usual one is a guess.
+typedef struct GuessedMask {
+    Mask *mask;
+    Bits preserved;
+} GuessedMask;
+
+typedef VECTOR(GuessedMask) GuessedMasks;
+
+// Has those of the function's calls preserve every register, until they are restored.
+GuessedMasks suspend_guessed_masks(Function *function);
+void restore_guessed_masks(GuessedMasks *masks);
+
 // What the searches share.
 
 #define report_fault(fault, function, at, kind, ...)                                               \

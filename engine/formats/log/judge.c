@@ -4,11 +4,8 @@
 // goes on.
 #include "engine/formats/log/replay.h"
 
-#include "engine/check/checker.h"
-#include "engine/check/matching.h"
 #include "engine/check/verifier.h"
-#include "engine/formats/log/faults.h"
-#include "engine/passes/obstacles.h"
+#include "engine/formats/log/proving.h"
 #include "engine/passes/passes.h"
 
 #include <string.h>
@@ -20,8 +17,7 @@ typedef struct Verdict {
 #define UNDECIDED "cannot-judge"
 
 typedef struct Judge {
-    Witness *witness;
-    Text obstacle; // why the checker cannot judge the pass in hand
+    Proving proving;
     Fault fault, doubt;
     Bits given;      // the units that need no def
     Bits named;      // those that the dumps so far have named
@@ -40,8 +36,7 @@ void judge_begin(Replay *replay) {
 
 void judge_end(Replay *replay) {
     Judge *judge = replay->judge;
-    witness_free(judge->witness);
-    text_free(&judge->obstacle);
+    proving_end(&judge->proving);
     text_free(&judge->fault.cause);
     vector_free(&judge->verdicts);
     text_free(&judge->doubt.cause);
@@ -73,61 +68,6 @@ static void add_verdict_words(Replay *replay, const char *rule, const Word *word
                 (Verdict){rule, text_keep(&text, &replay->function->arena)});
 }
 
-// The checker
-
-static bool is_allocated_here(const Replay *replay) {
-    if (!is_allocator(replay->place) && !is_rewriter(replay->place))
-        return false;
-    bool changed = replay->old.heads.count != replay->fresh.heads.count;
-    for (uint32_t place = 0; !changed && place < replay->fresh.heads.count; place++)
-        changed =
-            !kept_as(replay, place) ||
-            !are_alike(kept_as(replay, place), replay->fresh.heads.items[place], LIKE_IN_ESSENCE);
-    return changed;
-}
-
-static bool find_obstacle(Replay *replay, Text *reason) {
-    Function *function = replay->function;
-    if (lacks_description(function, "which registers overlap", reason))
-        return true;
-    if (!replay->follows_on || replay->flow_changed) {
-        text_add(reason, "the log has no dump from just before it");
-        return true;
-    }
-    each_entry (entry, function)
-        if (lacks_names(function, entry, "what it does", reason))
-            return true;
-    return false;
-}
-
-void judge_before(Replay *replay) {
-    Judge *judge = replay->judge;
-    if (!replay->checks)
-        return;
-    text_truncate(&judge->obstacle, 0);
-    if (can_verify(&replay->dump) && replay->follows_on)
-        find_overwrite(replay, &judge->fault, &judge->doubt);
-    if (is_allocated_here(replay) && !find_obstacle(replay, &judge->obstacle))
-        judge->witness = witness_new(replay->function);
-}
-
-// The log does not give the processor's features, so the spill code of any will do.
-static bool same_instructions(Function *function, const Witness *witness, Error *error) {
-    Error later;
-    bool same = false;
-    vector_each (const Variant, variant, &function->target->variants) {
-        function->variant = variant;
-        Matching matching = {.function = function,
-                             .witness = witness,
-                             .error = variant == function->target->variants.items ? error : &later};
-        same = match_code(&matching);
-        arena_free(&matching.arena);
-        if (same)
-            break;
-    }
-    return same;
-}
-
 static const Instruction *instruction_on_line(const Function *function, uint32_t line) {
     each_entry (entry, function)
         if (entry->line == line)
@@ -135,67 +75,24 @@ static const Instruction *instruction_on_line(const Function *function, uint32_t
     return function->first;
 }
 
-// Whether every instruction that does more than move a value is matched beyond doubt.
-static bool match_is_certain(const Replay *replay) {
-    const Function *function = replay->function;
-    if (replay->by_index)
-        return true;
-    vector_each (Instruction *, head, &replay->old.heads)
-        if (bits_has(&replay->leaving, (*head)->id) && !(*head)->debug && !is_move(function, *head))
-            return false;
-    for (uint32_t place = 0; place < replay->fresh.heads.count; place++)
-        if (replay->fresh.heads.items[place]->role == ROLE_REMATERIALISED &&
-            !kept_as(replay, place))
-            return false;
-    return true;
-}
-
-// What follows "the checker rejects f".
-static const char *checker_cause(const Function *function, const Error *error) {
-    size_t lead = strlen("the checker rejects ") + strlen(function->name) + 1;
-    return error->message + MINIMUM(lead, strlen(error->message));
-}
-
-static void run_checker(Replay *replay) {
-    Function *function = replay->function;
+void judge_before(Replay *replay) {
     Judge *judge = replay->judge;
-    each_entry (entry, function)
-        if (lacks_names(function, entry, "what it does", &judge->obstacle))
-            return;
-    // Its own steps would drown the log's.
-    Reporter *reporter = function->reporter;
-    const Variant *variant = function->variant;
-    function->reporter = NULL;
-    Error error = {0};
-    bool same = same_instructions(function, judge->witness, &error);
-    bool proved = same && check_against(function, judge->witness, &error);
-    function->reporter = reporter;
-    function->variant = variant;
-    if (proved || error.cancelled)
+    if (!replay->checks)
         return;
-    const char *cause = checker_cause(function, &error);
-    if (same ? match_is_certain(replay) : replay->by_index) {
-        judge->fault.line = error.line;
-        judge->fault.rule = "checker";
-        const char *after_place = strstr(cause, " in bb.");
-        after_place = after_place ? strstr(after_place, ": ") : NULL;
-        text_add(&judge->fault.cause, after_place ? after_place + 2 : cause);
-    } else if (same) {
-        text_add(&judge->obstacle, "it computes some values again, and the log does not say which");
-    } else {
-        text_format(&judge->obstacle, "it does more than the checker can follow, %s", cause);
-    }
+    if (can_verify(&replay->dump) && replay->follows_on)
+        find_overwrite(replay, &judge->fault, &judge->doubt);
+    proving_begin(replay, &judge->proving);
 }
 
 static void note_verdict(Replay *replay) {
     Judge *judge = replay->judge;
     const DumpPlace *place = replay->place;
-    if (!judge->obstacle.length && !judge->witness)
+    if (!judge->proving.obstacle.length && !judge->proving.witness)
         return;
     bits_add(&judge->judged, place_number(replay));
-    if (judge->obstacle.length)
+    if (judge->proving.obstacle.length)
         add_verdict(replay, UNDECIDED, "Undecided: the checker cannot judge {}: {}.", place->pass,
-                    judge->obstacle.bytes);
+                    judge->proving.obstacle.bytes);
     else
         add_verdict(replay, "checker",
                     "The checker proves that after {} every read gets the value that it got in "
@@ -266,12 +163,16 @@ static void verify_physical(Replay *replay) {
     Bits excused = {0};
     bits_copy(&excused, &judge->given);
     add_maybe_reserved(replay, &excused);
-    if (judge->doubt.line)
+    if (judge->doubt.line) {
+        GuessedMasks masks = suspend_guessed_masks(function);
         find_undefined_physical(function, &excused, false, &judge->fault);
+        restore_guessed_masks(&masks);
+    }
     vector_free(&excused);
     if (!judge->doubt.line || judge->fault.line)
         return;
-    note_doubt(replay, "That is right if the register is reserved, which the log does not say");
+    note_doubt(replay, "That is right if the register is reserved, or the calls preserve it, which "
+                       "the log does not say");
     find_undefined_physical(function, &judge->given, true, &judge->doubt);
 }
 
@@ -334,15 +235,14 @@ bool judge_after(Replay *replay) {
     note_doubt(replay, "The pass changed too much round it to be sure which instruction is which");
     if (replay->checks && !judge->fault.line)
         run_verifier(replay);
-    if (judge->witness && !judge->fault.line)
-        run_checker(replay);
+    if (judge->proving.witness && !judge->fault.line)
+        proving_run(replay, &judge->proving, &judge->fault);
     if (judge->fault.line)
         return stop_at_fault(replay);
     note_verdict(replay);
     if (replay->announced == replay->place)
         bits_add(&judge->changed, place_number(replay));
-    witness_free(judge->witness);
-    judge->witness = NULL;
+    proving_end(&judge->proving);
     judge->started = true;
     return true;
 }

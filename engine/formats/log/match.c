@@ -228,9 +228,11 @@ static void match_anywhere(Replay *replay, KeyOf *key_of, Pairing pairing) {
         align_in_any_order(anywhere(&replay->old), anywhere(&replay->fresh), pairing);
 }
 
-// The rewriter leaves every slot index as it finds it. Other passes may not.
+// The rewriter leaves every slot index as it finds it. Other passes may not, and one that has no
+// name, such as the PBQP allocator, has no dump even in a log of every pass.
 static bool indexes_hold(const Replay *replay) {
-    if (!is_rewriter(replay->place) || !replay->follows_on)
+    if (!is_rewriter(replay->place) || !replay->follows_on ||
+        !(replay->allocator || replay->place[-1].before))
         return false;
     each_block (fresh, replay->dump.code) {
         uint32_t index = index_of(replay, fresh->label, true);

@@ -165,6 +165,12 @@ static bool is_nominal(const Function *function, const Instruction *instruction,
     return def->flags & IS_IMPLICIT && !strcmp(opcode_of(function, instruction)->name, "MRS");
 }
 
+// The move that a copy becomes may write more than the copy did, where the rest is of no use.
+static bool widens(const Function *function, const Instruction *kept, const Operand *def) {
+    return kept && kept->opcode == OP_COPY && is_physical(kept->operands[0].reg) &&
+           target_overlap(function->target, kept->operands[0].reg, def->reg);
+}
+
 // One that reads what it writes, or loads it from the stack, may well be putting the value back.
 static void watch_instruction(Watch *watch, uint32_t place) {
     const Function *function = watch->function;
@@ -184,10 +190,13 @@ static void watch_instruction(Watch *watch, uint32_t place) {
         if (!operand_writes(def) || !followed_register(function, def))
             continue;
         each_unit(unit, function, def->reg) {
-            if (touches_unit(function, kept, unit->unit, true)) {
+            if (fresh->opcode == OP_IMPLICIT_DEF && kept) {
+                bits_remove(&watch->settled, unit->unit); // it leaves no value to lose
+            } else if (touches_unit(function, kept, unit->unit, true)) {
                 bits_add(&watch->settled, unit->unit);
                 watch->intruders.items[unit->unit] = NULL;
             } else if (restores || is_nominal(function, fresh, def) ||
+                       widens(function, kept, def) ||
                        touches_unit(function, fresh, unit->unit, false)) {
                 bits_remove(&watch->settled, unit->unit);
             } else {

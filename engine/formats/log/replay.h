@@ -4,8 +4,9 @@
 //   match_blocks.c  which block is which          blocks.c      the steps for blocks and edges
 //   match.c         which instruction is which    changes.c     the steps for instructions
 //   lineage.c       which register came of which  registers.c   the steps for registers
-//   placements.c    where LLVM put each register  judge.c       the verifier and the checker
+//   placements.c    where LLVM put each register  judge.c       the verifier, and the verdicts
 //   renumbering.c   dumps that only renumber      faults.c, overwrites.c  what it also looks for
+//                                                 proving.c     runs the checker
 //
 // A wrong match makes the steps less apt, never the code wrong: a pass always ends as its dump.
 #pragma once
