@@ -117,6 +117,11 @@ class Guesses(VerdictTest):
         log = self.rewriting("x86_64-linux-gnux32", code, {"%0:gr32": "$ecx"})
         self.assertIn("the description may be for another ABI", self.verdicts(log))
 
+    def test_a_register_that_a_feature_adds(self):
+        log = self.rewriting("x86_64", "%0:vr128x = AVX512_128_SET0 | RET 0, %0:vr128x",
+                             {"%0:vr128x": "$xmm16"})
+        self.assertIn("proves that after virtregrewriter", self.verdicts(log))
+
     def test_code_that_the_checker_rejects_against_itself(self):
         code = ("ADJCALLSTACKDOWN32 0, 0, 0, implicit-def $esp, implicit $esp |"
                 "%0:gr64 = MOV64rm $rsp, 1, $noreg, 0, $noreg | RET 0, %0:gr64")

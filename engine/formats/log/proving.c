@@ -128,6 +128,14 @@ static const char *excuse(const Replay *replay, const Witness *witness, bool sam
     return NULL;
 }
 
+// The log does not give the processor's features, but LLVM marks no reserved register renamable.
+static void release_renamable(Function *function) {
+    each_entry (entry, function)
+        each_operand (operand, entry)
+            if (is_physical(register_in(operand)) && operand->flags & IS_RENAMABLE)
+                bits_remove(&function->reserved, operand->reg);
+}
+
 void proving_run(Replay *replay, Proving *proving, Fault *fault) {
     Function *function = replay->function;
     each_entry (entry, function)
@@ -136,6 +144,9 @@ void proving_run(Replay *replay, Proving *proving, Fault *fault) {
     // Its own steps would drown the log's.
     Reporter *reporter = function->reporter;
     const Variant *variant = function->variant;
+    Bits reserved = {0};
+    bits_copy(&reserved, &function->reserved);
+    release_renamable(function);
     function->reporter = NULL;
     Error error = {0};
     bool same = same_instructions(function, proving->witness, &error);
@@ -152,6 +163,8 @@ void proving_run(Replay *replay, Proving *proving, Fault *fault) {
             text_add(&fault->cause, after_place ? after_place + 2 : cause);
         }
     }
+    bits_copy(&function->reserved, &reserved);
+    vector_free(&reserved);
     function->reporter = reporter;
     function->variant = variant;
 }

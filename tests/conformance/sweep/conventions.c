@@ -7,6 +7,7 @@ void use(void *);
 __attribute__((preserve_most)) long most(long);
 __attribute__((preserve_all)) long all(long);
 __attribute__((returns_twice)) int twice(void *);
+__attribute__((preserve_all)) long across_all(const long *);
 _Thread_local long local;
 void *jump_buffer[5];
 
@@ -18,7 +19,7 @@ void *jump_buffer[5];
     }
 ACROSS(across_plain, plain)
 ACROSS(across_most, most)
-__attribute__((preserve_all)) ACROSS(across_all, all)
+ACROSS(across_all, all)
 
 long dynamic(long size, long (*callee)(long)) {
     _Alignas(64) char fixed[70000];
