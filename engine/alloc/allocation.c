@@ -51,8 +51,8 @@ void allocation_end(Allocation *allocation) {
 
 bool is_callee_saved(const Function *function, Register physical) {
     const Target *target = function->target;
-    return target->usual_mask &&
-           bits_has(&target->masks.items[target->usual_mask].preserved, physical);
+    uint32_t own = function->variant->saved_mask, mask = own ? own : target->usual_mask;
+    return mask && bits_has(&target->masks.items[mask].preserved, physical);
 }
 
 void list_class_order(const Function *function, uint32_t register_class, uint32_t limit,

@@ -9,6 +9,7 @@
 // All the pieces of one original share a slot, so a copy between two spilled ones simply goes.
 #include "engine/alloc/spiller.h"
 
+#include "engine/alloc/spill_parts.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
 #include "engine/passes/components.h"
@@ -44,6 +45,11 @@ typedef struct Spiller {
 
 static const ClassVariant *spill_code_of(const Function *function, Register reg) {
     return &function->variant->classes.items[virtual_of(function, reg)->register_class];
+}
+
+static bool is_spilled_in_parts(Allocation *allocation, Register reg) {
+    return !spill_code_of(allocation->function, reg)->spill.opcode &&
+           spills_in_parts(allocation->function, original_of(allocation, reg)->register_class);
 }
 
 bool bank_can_spill(const Function *function, uint32_t bank) {
@@ -88,7 +94,7 @@ const char *spill_obstacle(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     if (piece_of(allocation, reg)->temporary)
         return "it is a temporary that spilling made";
-    if (!spill_code_of(function, reg)->spill.opcode)
+    if (!spill_code_of(function, reg)->spill.opcode && !is_spilled_in_parts(allocation, reg))
         return "its class has no plain store and load";
     const Instructions *mentions = register_mentions(function, reg);
     const char *obstacle = NULL;
@@ -285,12 +291,29 @@ static void spill_in_phi(const Spiller *spiller, Instruction *phi) {
     report(spiller, phi, "the PHI names the slot");
 }
 
-static void store_at_labels(const Spiller *spiller, const Block *from, Register output) {
-    vector_each (const Edge, edge, &from->successors)
+static void reload_for(const Spiller *spiller, Instruction *reader, Register temporary) {
+    Allocation *allocation = spiller->allocation;
+    Instruction *next = place_before(spiller->function, reader);
+    const Instruction *reload = is_spilled_in_parts(allocation, temporary)
+                                    ? reload_parts(allocation, temporary, reader, next)
+                                    : insert_spill_code(allocation, def_of(temporary, 0), next);
+    if (reload)
+        report(spiller, reload, "reload");
+}
+
+static Instruction *store_for(const Spiller *spiller, const Instruction *writer, Register temporary,
+                              Instruction *next) {
+    return is_spilled_in_parts(spiller->allocation, temporary)
+               ? store_parts(spiller->allocation, temporary, writer, next)
+               : insert_store(spiller->allocation, temporary, next);
+}
+
+static void store_at_labels(const Spiller *spiller, const Instruction *writer, Register output) {
+    vector_each (const Edge, edge, &writer->block->successors)
         if (bits_has(&spiller->labels, edge->block->id))
             report(spiller,
-                   insert_store(spiller->allocation, output,
-                                block_after_phis(spiller->function, edge->block)),
+                   store_for(spiller, writer, output,
+                             block_after_phis(spiller->function, edge->block)),
                    "store, where the asm goto may jump");
 }
 
@@ -319,15 +342,12 @@ static void spill_at(const Spiller *spiller, Instruction *instruction) {
     } else {
         Register temporary = make_temporary(spiller, instruction);
         if (reads)
-            report(spiller,
-                   insert_spill_code(allocation, def_of(temporary, 0),
-                                     place_before(function, instruction)),
-                   "reload");
+            reload_for(spiller, instruction, temporary);
         if (writes && !bits_has(&spiller->dead, instruction->id) &&
             instruction->opcode != OP_IMPLICIT_DEF)
-            report(spiller, insert_store(allocation, temporary, instruction->next), "store");
+            report(spiller, store_for(spiller, instruction, temporary, instruction->next), "store");
         if (writes && instruction->opcode == OP_INLINEASM_BR)
-            store_at_labels(spiller, instruction->block, temporary);
+            store_at_labels(spiller, instruction, temporary);
     }
 }
 
@@ -417,7 +437,9 @@ static void spill(Allocation *allocation, Register reg, Numbers *made, Actions *
     }
     vector_each (Lifted, lifted, &spiller.lifted)
         assign_register(&allocation->interference, lifted->reg, lifted->physical);
-    edit_placement(function, reg)->spill_slot = original_of(allocation, reg)->spill_slot;
+    const Original *original = original_of(allocation, reg);
+    edit_placement(function, reg)->spill_slot =
+        original->part_slots ? original->part_slots : original->spill_slot;
     vector_free(&mentions);
     vector_free(&spiller.dead);
     vector_free(&spiller.labels);

@@ -200,6 +200,11 @@ static bool match_input(Matching *matching, const Instruction *input, const Inst
     return keeps_rules(matching, final, readings);
 }
 
+static bool names_physical(const FormOperand *wanted) {
+    return wanted->kind == FORM_PHYSICAL || wanted->kind == FORM_READS ||
+           wanted->kind == FORM_CLOBBERS;
+}
+
 static bool has_form(const Instruction *final, const Form *form, const Operand **reg,
                      const Operand **slot) {
     if (form->opcode != final->opcode || form->operands.count > final->operand_count)
@@ -214,7 +219,7 @@ static bool has_form(const Instruction *final, const Form *form, const Operand *
             *slot = operand;
         else if (!(wanted->kind == FORM_IMMEDIATE && operand->kind == OPERAND_IMMEDIATE &&
                    operand->immediate == wanted->value) &&
-                 !(wanted->kind == FORM_PHYSICAL && operand->kind == OPERAND_REGISTER &&
+                 !(names_physical(wanted) && operand->kind == OPERAND_REGISTER &&
                    operand->reg == wanted->value))
             return false;
     }
@@ -278,11 +283,22 @@ static const Instruction *cloned_input(const Matching *matching, const Instructi
     return NULL;
 }
 
+// As x87's spill code sets the status word, whatever the allocator does.
+static bool is_side_result(const Function *function, const Instruction *final,
+                           const Operand *operand) {
+    const Opcode *opcode = opcode_of(function, final);
+    for (uint32_t index = 0; index < opcode->implicit_def_count; index++)
+        if (opcode->implicit_defs[index] == operand->reg && operand->flags & IS_IMPLICIT)
+            return spill_slot_operand(final);
+    return false;
+}
+
 // An instruction that does none of the input's work.
 static bool match_added(Matching *matching, const Instruction *final) {
     const Function *function = matching->function;
     each_operand (operand, final)
-        if (operand_writes(operand) && is_fixed(function, placed_in(function, operand)))
+        if (operand_writes(operand) && is_fixed(function, placed_in(function, operand)) &&
+            !is_side_result(function, final, operand))
             return reject(matching, final, "{r} is reserved", placed_in(function, operand));
     if (has_flag(function, final->previous, OPCODE_TERMINATOR) && !final->bundled)
         return reject(matching, final, "it follows a branch, so it may not run");

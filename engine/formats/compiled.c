@@ -2,6 +2,7 @@
 
 #include "engine/formats/log/log.h"
 #include "engine/formats/mir/debug_info.h"
+#include "engine/formats/run_lines.h"
 #include "engine/formats/toolchain.h"
 #include "engine/target/triple.h"
 
@@ -51,6 +52,42 @@ static bool should_add_debug_info(const InputOptions *input) {
         if (string_starts_with(input->clang_flags[index], "-g"))
             return false;
     return input->for_reading;
+}
+
+static bool names_flag(const InputOptions *input, const char *flag) {
+    size_t length = strcspn(flag + 1, "=");
+    for (uint32_t index = 0; index < input->llc_flag_count; index++)
+        if (!strncmp(input->llc_flags[index] + strspn(input->llc_flags[index], "-"), flag + 1,
+                     length))
+            return true;
+    return false;
+}
+
+// One of LLVM's tests is compiled as its first RUN line says, where the user does not say
+// otherwise.
+static void follow_run_line(Module *module) {
+    InputOptions *input = &module->options;
+    const char *wanted = module->target ? module->target->triple : NULL;
+    bool chooses = target_is_triple(input->target) || names_flag(input, "-mtriple") ||
+                   names_flag(input, "-march");
+    LlcCommands commands = run_lines_read(&module->arena, text_string(&module->text));
+    vector_each (const LlcCommand, command, &commands) {
+        const char *machine = llc_command_machine(command);
+        if (machine && (wanted ? !target_same_architecture(wanted, machine) : chooses))
+            continue;
+        LlcCommand flags = {0};
+        for (uint32_t index = 0; index < command->count; index++) {
+            const char *flag = command->items[index];
+            bool is_machine = llc_flag_value(flag, "mtriple") || llc_flag_value(flag, "march");
+            if (is_machine ? !chooses : llc_flag_value(flag, "mattr") || !names_flag(input, flag))
+                vector_push_in(&module->arena, &flags, flag);
+        }
+        for (uint32_t index = 0; index < input->llc_flag_count; index++)
+            vector_push_in(&module->arena, &flags, input->llc_flags[index]);
+        input->llc_flags = flags.items;
+        input->llc_flag_count = flags.count;
+        return;
+    }
 }
 
 static bool compile(Module *module, const char *path, SourceLanguage language,
@@ -105,5 +142,6 @@ bool compiled_open_cxx(Module *module, const char *path, const Progress *progres
 }
 
 bool compiled_open_ir(Module *module, const char *path, const Progress *progress, Error *error) {
+    follow_run_line(module);
     return compile(module, path, SOURCE_LLVM_IR, progress, error);
 }

@@ -3,6 +3,7 @@
 
 #include "engine/formats/demangle.h"
 #include "engine/formats/llvm_tools.h"
+#include "engine/formats/run_lines.h"
 #include "engine/target/triple.h"
 
 #include <string.h>
@@ -165,12 +166,10 @@ static bool user_sets(const ToolchainOptions *options, const char *name) {
 
 // VALUE in the user's -NAME=VALUE for llc, or NULL.
 static const char *value_given(const ToolchainOptions *options, const char *name) {
-    for (uint32_t index = 0; index < options->llc_flag_count; index++) {
-        const char *flag = options->llc_flags[index] + strspn(options->llc_flags[index], "-");
-        if (string_starts_with(flag, name) && flag[strlen(name)] == '=')
-            return flag + strlen(name) + 1;
-    }
-    return NULL;
+    const char *value = NULL;
+    for (uint32_t index = 0; index < options->llc_flag_count && !value; index++)
+        value = llc_flag_value(options->llc_flags[index], name);
+    return value;
 }
 
 // The llc flag that goes with each of clang's. The first row that fits applies.

@@ -89,6 +89,12 @@ static Operand build_operand(const FormOperand *wanted, const Operand *originals
                          .immediate = -originals[wanted->value].immediate};
     case FORM_PHYSICAL:
         return use_of((Register)wanted->value, 0);
+    case FORM_READS:
+    case FORM_CLOBBERS: {
+        Operand implicit = use_of((Register)wanted->value, 0);
+        implicit.flags |= IS_IMPLICIT | (wanted->kind == FORM_CLOBBERS ? IS_DEF | IS_DEAD : 0);
+        return implicit;
+    }
     case FORM_SLOT:
         return (Operand){.kind = OPERAND_STACK, .number = spill_slot};
     default: {

@@ -141,6 +141,9 @@ bool repeat_for_copy(Function *function, const Instruction *def, Instruction *co
     uint32_t read_part = copy->operands[1].part;
     if (copy->operand_count > 2 || (read_part && read_part != def->operands[0].part))
         return false;
+    // Setting a reserved register is an effect, which stays as the program has it.
+    if (is_physical(result.reg) && is_reserved(function, result.reg))
+        return false;
     // A copy of just the part that was written takes the whole result.
     Instruction source = *def;
     source.operands = memcpy(whole, def->operands, def->operand_count * sizeof *whole);

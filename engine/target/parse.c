@@ -5,7 +5,13 @@
 
 #include <string.h>
 
-enum { FORMAT_VERSION = 1, MOST_VARIANTS = 64, MOST_MASKS = 1024, MOST_SIZE = 1 << 20 };
+enum {
+    FORMAT_VERSION = 1,
+    MOST_VARIANTS = 64,
+    MOST_MASKS = 1024,
+    MOST_RULES = 1024,
+    MOST_SIZE = 1 << 20
+};
 
 // Gives the next word the next number of its table, and returns the word.
 static const char *declare(Reader *reader, NameTable *table, uint32_t number, uint32_t most,
@@ -179,12 +185,14 @@ static void parse_mask(Reader *reader) {
     vector_push(&target->masks, mask);
 }
 
-// frame [frame-pointer=REGISTERS] [base-pointer=REGISTERS]
+// frame [frame-pointer=REGISTERS] [base-pointer=REGISTERS] [largest-plain-call=BYTES]
 static void parse_frame(Reader *reader) {
     if (reader_field(reader, "frame-pointer"))
         reader_register_set(reader, &reader->target->frame_pointer);
     if (reader_field(reader, "base-pointer"))
         reader_register_set(reader, &reader->target->base_pointer);
+    if (reader_field(reader, "largest-plain-call"))
+        reader->target->largest_plain_call = (uint32_t)reader_number(reader, 1, MOST_SIZE);
 }
 
 // jump OPCODE
@@ -195,7 +203,46 @@ static void parse_jump(Reader *reader) {
         reader_fail(reader, "the jump must be a terminator");
 }
 
-// variant [feature=NAME [implied-by=NAME,...]] [reserved=REGISTERS]
+static void parse_names(Reader *reader, NameList *names) {
+    do {
+        const char *name = reader_string(reader);
+        vector_push(names, name);
+    } while (reader_accept(reader, ","));
+}
+
+// when CAUSE=NAME,... [uncovered] [reserved=REGISTERS] [if-realigned=REGISTERS]
+//      [saved=MASK] [stack-alignment=BYTES]
+static void parse_when(Reader *reader) {
+    static const char *const causes[ABI_CAUSES] = {[ABI_BY_FEATURE] = "feature",
+                                                   [ABI_BY_ATTRIBUTE] = "attribute",
+                                                   [ABI_BY_SYSTEM] = "system",
+                                                   [ABI_BY_NAME] = "abi",
+                                                   [ABI_BY_CONVENTION] = "convention"};
+    Target *target = reader->target;
+    AbiRule rule = {0};
+    if (target->abi_rules.count >= MOST_RULES)
+        reader_fail(reader, "this 'when' line is past the limit of %d", MOST_RULES);
+    while (rule.cause < ABI_CAUSES && !reader_field(reader, causes[rule.cause]))
+        rule.cause++;
+    if (rule.cause == ABI_CAUSES) {
+        reader_word(reader);
+        reader_fail(reader, "expected feature=, attribute=, system=, abi= or convention=");
+        return;
+    }
+    parse_names(reader, &rule.names);
+    rule.uncovered = reader_accept(reader, "uncovered");
+    if (reader_field(reader, "reserved"))
+        reader_register_set(reader, &rule.reserved);
+    if (reader_field(reader, "if-realigned"))
+        reader_register_set(reader, &rule.if_realigned);
+    if (reader_field(reader, "saved"))
+        rule.saved_mask = reader_name(reader, &target->mask_names, "mask");
+    if (reader_field(reader, "stack-alignment"))
+        rule.stack_alignment = parse_alignment(reader);
+    vector_push(&target->abi_rules, rule);
+}
+
+// variant [feature=NAME [implied-by=NAME,...] [implies=NAME,...]] [reserved=REGISTERS]
 static void parse_variant(Reader *reader) {
     Target *target = reader->target;
     if (reader->variant_count >= MOST_VARIANTS)
@@ -211,10 +258,9 @@ static void parse_variant(Reader *reader) {
         variant->feature = reader_string(reader);
     }
     if (!first && reader_field(reader, "implied-by"))
-        do {
-            const char *feature = reader_string(reader);
-            vector_push(&variant->implied_by, feature);
-        } while (reader_accept(reader, ","));
+        parse_names(reader, &variant->implied_by);
+    if (!first && reader_field(reader, "implies"))
+        parse_names(reader, &variant->implies);
     if (reader_field(reader, "reserved"))
         reader_register_set(reader, &variant->reserved);
 }
@@ -262,6 +308,7 @@ static const struct {
     {"jump", parse_jump},         {"variant", parse_variant},
     {"allocate", parse_allocate}, {"commute", parse_commute},
     {"fold", parse_fold},         {"three-address", parse_three_address},
+    {"when", parse_when},
 };
 
 static void parse_line(Reader *reader) {

@@ -141,8 +141,21 @@ static Form parse_form(Reader *reader, uint32_t original_count, bool has_slot) {
     return form;
 }
 
+// {("implicit" | "implicit-def") "$" REGISTER}
+static void parse_implicit_operands(Reader *reader, Form *form) {
+    for (bool writes;
+         (writes = reader_accept(reader, "implicit-def")) || reader_accept(reader, "implicit");) {
+        reader_expect(reader, "$");
+        FormOperand operand = {.kind = writes ? FORM_CLOBBERS : FORM_READS,
+                               .value = reader_register(reader)};
+        vector_push_in(&reader->target->arena, &form->operands, operand);
+    }
+}
+
 Form parse_spill_form(Reader *reader) {
     Form form = parse_form(reader, 1, true);
+    form.operands.capacity = form.operands.count;
+    parse_implicit_operands(reader, &form);
     uint32_t uses = 0;
     bool plain = true;
     vector_each (const FormOperand, operand, &form.operands) {

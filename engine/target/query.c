@@ -2,8 +2,6 @@
 // ones, about which the answer is "none".
 #include "engine/target/cache.h"
 
-#include <string.h>
-
 enum { REMEMBERED_CLASSES = 4093 };
 
 typedef struct ClassAnswer {
@@ -139,30 +137,4 @@ uint32_t target_class_with_part(const Target *target, uint32_t whole, uint32_t p
             .answer = (uint16_t)find_class_with_part(target, whole, part, piece),
         };
     return known->answer;
-}
-
-static bool is_named(const char *feature, const char *name, size_t length) {
-    return !strncmp(feature, name, length) && !feature[length];
-}
-
-// As in LLVM, a later entry in the list overrides an earlier one.
-static bool has_feature(const Variant *variant, const char *features) {
-    bool enabled = false;
-    for (const char *entry = features; *(entry += strspn(entry, ", "));) {
-        bool adds = *entry++ == '+';
-        size_t length = strcspn(entry, ", ");
-        if (is_named(variant->feature, entry, length))
-            enabled = adds;
-        for (uint32_t index = 0; adds && index < variant->implied_by.count; index++)
-            enabled |= is_named(variant->implied_by.items[index], entry, length);
-        entry += length;
-    }
-    return enabled;
-}
-
-const Variant *target_variant(const Target *target, const char *features) {
-    for (uint32_t index = target->variants.count - 1; features && index > 0; index--)
-        if (has_feature(&target->variants.items[index], features))
-            return &target->variants.items[index];
-    return target->variants.items;
 }

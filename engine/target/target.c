@@ -159,10 +159,17 @@ void target_free(Target *target) {
     free_registers(target);
     vector_each (Variant, variant, &target->variants) {
         vector_free(&variant->implied_by);
+        vector_free(&variant->implies);
         vector_free(&variant->reserved);
         vector_free(&variant->classes);
     }
     vector_free(&target->variants);
+    vector_each (AbiRule, rule, &target->abi_rules) {
+        vector_free(&rule->names);
+        vector_free(&rule->reserved);
+        vector_free(&rule->if_realigned);
+    }
+    vector_free(&target->abi_rules);
     vector_free(&target->opcodes);
     names_free(&target->register_names);
     names_free(&target->part_names);

@@ -55,6 +55,8 @@ typedef enum FormOperandKind {
     FORM_IMMEDIATE, // `value` itself
     FORM_PHYSICAL,  // physical register `value`; 0 is $noreg
     FORM_SLOT,      // the stack slot
+    FORM_READS,     // physical register `value`, as an implicit use
+    FORM_CLOBBERS,  // physical register `value`, as an implicit def that is dead
 } FormOperandKind;
 
 typedef struct FormOperand {
@@ -65,7 +67,7 @@ typedef struct FormOperand {
 
 typedef struct Form {
     uint32_t opcode;              // 0: there is no such form
-    VECTOR(FormOperand) operands; // all the explicit ones, defs first
+    VECTOR(FormOperand) operands; // all the explicit ones, defs first; then any implicit ones
 } Form;
 
 typedef enum RewriteKind {
@@ -106,13 +108,37 @@ typedef struct ClassVariant {
     uint32_t widest;      // the largest class that a register of this one may grow into
 } ClassVariant;
 
+typedef VECTOR(const char *) NameList;
+
 // A reserved tuple does not reserve its members: ask about a register, not about its units.
 typedef struct Variant {
-    const char *feature;             // as in "target-features", without the +; NULL for the first
-    VECTOR(const char *) implied_by; // features that bring `feature` with them
-    Bits reserved;                   // physical registers, in a function with no frame pointer
-    VECTOR(ClassVariant) classes;    // by class number, for the known ones
+    const char *feature;          // as in "target-features", without the +; NULL for the first
+    NameList implied_by;          // features and processors that bring `feature` with them
+    NameList implies;             // features that it cannot do without
+    Bits reserved;                // physical registers, in a function with no frame pointer
+    VECTOR(ClassVariant) classes; // by class number, for the known ones
+    uint32_t saved_mask;          // what a function must itself preserve; 0 for the usual mask
 } Variant;
+
+// What about a function may change the registers that it can use.
+typedef enum AbiCause {
+    ABI_BY_FEATURE, // or a processor
+    ABI_BY_ATTRIBUTE,
+    ABI_BY_SYSTEM, // a word of the triple
+    ABI_BY_NAME,   // as in -target-abi
+    ABI_BY_CONVENTION,
+    ABI_CAUSES,
+} AbiCause;
+
+// A `when` line: what holds for a function that has any of the names.
+typedef struct AbiRule {
+    AbiCause cause;
+    NameList names;
+    bool uncovered; // the description does not hold for such a function
+    Bits reserved;
+    Bits if_realigned; // also reserved in a frame that is aligned more than the stack
+    uint32_t saved_mask, stack_alignment; // 0: as they were
+} AbiRule;
 
 // The registers that a call leaves alone.
 typedef struct Mask {
@@ -200,10 +226,12 @@ typedef struct Target {
     VECTOR(Mask) masks;
     VECTOR(Opcode) opcodes;
     VECTOR(Variant) variants; // at least one; the last whose feature a function has applies
+    VECTOR(AbiRule) abi_rules;
 
     Bits frame_pointer;  // also reserved in a function that keeps a frame pointer
     Bits base_pointer;   // also reserved when the frame is both variable-sized and over-aligned
     uint32_t usual_mask; // that of the C calling convention
+    uint32_t largest_plain_call; // with more bytes of arguments, the frame pointer is kept; 0: any
 
     NameTable register_names, part_names, class_names, mask_names, opcode_names;
     struct TargetCache *cache; // answers to the queries below
@@ -243,5 +271,6 @@ uint32_t target_common_class(const Target *target, uint32_t first, uint32_t seco
 // in which every member has that part. With `part` 0 it is target_common_class.
 uint32_t target_class_with_part(const Target *target, uint32_t whole, uint32_t part,
                                 uint32_t piece);
-// `features` is a "target-features" list such as "+avx,-sse4a", or NULL.
+// `features` is a "target-features" list such as "+avx,-sse4a", or NULL. It may begin with a
+// processor, written like a feature.
 const Variant *target_variant(const Target *target, const char *features);

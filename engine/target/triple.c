@@ -39,6 +39,11 @@ bool target_same_architecture(const char *triple, const char *other) {
                : length == strcspn(other, "-") && !strncmp(triple, other, length);
 }
 
+bool target_is_built_in(const char *name) {
+    const char *system;
+    return find_built_in(name, &system);
+}
+
 bool target_is_triple(const char *name) {
     const char *system;
     return name && find_built_in(name, &system) && *system;

@@ -5,5 +5,7 @@
 
 // Whether one description serves both, as it does for arm64 and aarch64.
 bool target_same_architecture(const char *triple, const char *other);
+// Whether a built-in description serves this name or triple.
+bool target_is_built_in(const char *name);
 // Whether this is a built-in target's architecture with a system after it. It may be NULL.
 bool target_is_triple(const char *name);

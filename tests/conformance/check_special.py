@@ -34,8 +34,15 @@ def special(name: str, target: str, *flags: str) -> Build:
 
 
 HARDENED = ("-mspeculative-load-hardening", "-mretpoline-external-thunk")
+# Each with a store that must be among its spills.
+SPILLED = (
+    (special("pairs.c", "aarch64", "-march=armv8.1-a"), "STRXui"),
+    (special("pairs.c", "riscv64"), "SD"),
+    (special("x87.c", "x86-64"), "ST_FpP80m"),
+    (replace(special("x87.c", "x86-64"), llvm=14), "ST_FpP80m"),
+)
+SPILL_RUNS = ((), ("-a", "irc", "--lanes", "on"), ("-a", "linear-scan", "--phi", "late"))
 REFUSED = (
-    (special("x87.c", "x86-64"), "x87 registers"),
     (special("scalable.c", "aarch64", "-march=armv8-a+sve"), "scalable vector"),
     (special("scalable.c", "riscv64", "-march=rv64gcv"), "scalable vector"),
     (special("read_flags.c", "x86-64"), "-mno-red-zone"),
@@ -105,6 +112,19 @@ def expect_refusal(mir: Path, cause: str) -> None:
                 raise CommandFailed(f"{' '.join(way)} does not refuse for '{cause}'")
 
 
+def check_spills(build: Build, store: str, flags: tuple[str, ...]) -> None:
+    # For RISC-V llc's own build is wrong, so the program has a way that needs no pairs.
+    plain = replace(build, clang_flags=("-O2", "-DPLAIN"))
+    with tempfile.TemporaryDirectory() as scratch:
+        allocated = execution.allocate(build, flags, Path(scratch))
+        if not re.search(rf"{store} .*into %stack", allocated.read_text()):
+            raise CommandFailed(f"nothing is spilled with {store}")
+        program = execution.finish(build, allocated)
+        printed = corpus.run(execution.run_command(build, program)).stdout
+    if printed != execution.expected_output(plain):
+        raise CommandFailed(f"with {flags} it prints {printed!r}")
+
+
 def check_refusal(build: Build, cause: str) -> None:
     expect_refusal(build.mir(), cause)
 
@@ -148,6 +168,7 @@ def main() -> int:
         for target in corpus.TRIPLES
         for level, flags in LANDING_PAD_RUNS
     ]
+    checks += [partial(check_spills, *case, flags) for case in SPILLED for flags in SPILL_RUNS]
     checks += [partial(check_refusal, build, cause) for build, cause in REFUSED]
     checks += [
         partial(check_pushed_arguments, Build(SPECIAL / "stack_arguments.c", "x86-64", llvm=llvm))

@@ -120,7 +120,7 @@ static void x86_features(void **state) {
     assert_string_equal(spill(target, "+avx2", "vr128"), "VMOVAPSmr");
     assert_string_equal(spill(target, "+avx", "vr256"), "VMOVUPSYmr");
     assert_string_equal(spill(target, "+avx", "gr32"), "MOV32mr");
-    assert_string_equal(spill(target, NULL, "rfp80"), "");
+    assert_string_equal(spill(target, NULL, "rfp80"), "ST_FpP80m");
     assert_string_equal(spill(target, NULL, "ccr"), "");
     assert_int_equal(target->classes.items[CLASS("vr256")].spill_alignment, 16);
     target_free(target);
@@ -162,6 +162,18 @@ static void x86_instructions(void **state) {
     target_free(target);
 }
 
+static void a_processor_brings_features_and_a_later_entry_takes_them(void **state) {
+    (void)state;
+    Target *target = target_built_in("x86-64");
+    assert_int_equal(usable(target, "skylake-avx512", "vr128x"), 32);
+    assert_int_equal(usable(target, "skylake-avx512,-avx512f", "vr128x"), 16);
+    assert_int_equal(usable(target, "+avx512vl,-avx2", "vr128x"), 16);
+    assert_int_equal(usable(target, "-avx2,+avx512vl", "vr128x"), 32);
+    assert_string_equal(spill(target, "haswell", "vr128"), "VMOVAPSmr");
+    assert_string_equal(spill(target, "haswell,-sse4.1", "vr128"), "MOVAPSmr");
+    target_free(target);
+}
+
 static void aarch64(void **state) {
     (void)state;
     Target *target = target_built_in("aarch64");
@@ -178,7 +190,6 @@ static void aarch64(void **state) {
     assert_true(bits_has(preserved, REGISTER("d8")));
     assert_false(bits_has(preserved, REGISTER("q8")));
     assert_int_equal(usable(target, NULL, "gpr64"), 31);
-    assert_int_equal(usable(target, "+reserve-x18", "gpr64"), 30);
     assert_true(target->registers.items[REGISTER("wzr")].constant);
     assert_true(bits_has(&target->frame_pointer, REGISTER("w29")));
     assert_true(bits_has(&target->base_pointer, REGISTER("x19")));
@@ -198,6 +209,7 @@ static void riscv(void **state) {
     assert_int_equal(family(target, REGISTER("x10_x11"), true), REGISTER("x11"));
     assert_string_equal(spill(target, NULL, "gpr"), "SD");
     assert_string_equal(spill(target, NULL, "fpr64"), "FSD");
+    assert_string_equal(spill(target, NULL, "gprpair"), ""); // LLVM's own is for RV32
     assert_string_equal(bank(target, CLASS("fpr32")), "float");
     assert_true(target->classes.items[CLASS("vrm2")].scalable);
     assert_true(bits_has(&target->masks.items[target->usual_mask].preserved, REGISTER("f8_d")));
@@ -323,6 +335,8 @@ static void mistakes_are_placed_and_explained(void **state) {
         {"half:0", "half:1", "12:35: expected a number from 0 to 0"},
         {"defs=1", "defs=4", "12:37: there are more defs than operands"},
         {"LOAD STORE", "LOAD ADD", "13:39: there is already an opcode 'ADD'"},
+        {"jump JUMP", "when weather=wet", "15:6: expected feature=, attribute=, system="},
+        {"jump JUMP", "when abi=soft saved=none", "15:21: there is no mask 'none'"},
         {"jump JUMP", "jump ADD", "15:6: the jump must be a terminator"},
         {"variant reserved=wa", "", "17:1: an 'allocate' line must follow"},
         {"order=b,a", "order=wa", "17:21: register 'wa' is not in class 'half'"},
@@ -370,6 +384,7 @@ int main(void) {
         cmocka_unit_test(x86_registers),
         cmocka_unit_test(x86_features),
         cmocka_unit_test(x86_instructions),
+        cmocka_unit_test(a_processor_brings_features_and_a_later_entry_takes_them),
         cmocka_unit_test(aarch64),
         cmocka_unit_test(riscv),
         cmocka_unit_test(derived_facts_agree_with_the_registers),

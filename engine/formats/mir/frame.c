@@ -1,51 +1,158 @@
 #include "engine/formats/mir/frame.h"
 
+#include "engine/formats/mir/machine.h"
+#include "engine/target/abi.h"
+
+#include <ctype.h>
 #include <string.h>
 
-// With more outgoing arguments than this, AArch64 reaches its frame through the frame pointer.
-enum { LARGEST_PLAIN_CALL_FRAME = 255 };
+typedef struct Reserver {
+    Function *function;
+    const MirMachine *machine;
+    Frame frame;
+    Arena arena;
+    const char *convention;   // the words before the function's name
+    const char *attributes;   // those after it, and those of its groups
+    uint32_t spill_alignment; // the most that any of its registers would need
+} Reserver;
 
-static const char *find_attribute(const MirDocument *document, const char *wanted) {
-    const char *found = span_find(document->definition, wanted);
-    found = found ? found : span_find(document->attributes, wanted);
-    return found ? found + strlen(wanted) : NULL;
+static void read_definition(Reserver *reserver, const MirDocument *document) {
+    Span line = document->definition;
+    const char *name = span_find(line, "@");
+    Text text = {0};
+    // `cc 107` is `cc107`.
+    for (const char *at = line.start; name && at < name; at++)
+        if (*at != ' ' || !isdigit((unsigned char)at[1]))
+            text_add_character(&text, *at);
+    reserver->convention = text_keep(&text, &reserver->arena);
+    if (name)
+        text_add_bytes(&text, name, (size_t)(line.end - name));
+    if (document->attributes.start)
+        text_format(&text, " %.*s", (int)span_length(document->attributes),
+                    document->attributes.start);
+    reserver->attributes = text_keep(&text, &reserver->arena);
 }
 
-static bool keeps_frame_pointer(const Target *target, const MirDocument *document,
-                                const Frame *frame) {
-    const char *policy = find_attribute(document, "\"frame-pointer\"=\"");
-    if (policy && !string_starts_with(policy, "none") &&
-        (frame->has_calls || !string_starts_with(policy, "non-leaf-no-reserve")))
-        return true;
-    return frame->variable_sized || frame->needs_pointer || document->platform_register ||
-           frame->alignment > target->stack_alignment ||
-           (frame->call_frame_size > LARGEST_PLAIN_CALL_FRAME &&
-            frame->call_frame_size != UINT32_MAX) ||
-           find_attribute(document, "\"stackrealign\"") || find_attribute(document, "alignstack");
+// The value of the attribute that is written `lead`, or else of the command's flag, or else "".
+static const char *setting(Reserver *reserver, const char *lead, const LlcCommand *command,
+                           const char *flag) {
+    const char *at = strstr(reserver->attributes, lead);
+    const char *given = flag ? llc_command_value(command, flag) : NULL;
+    if (!at)
+        return given ? given : "";
+    at += strlen(lead);
+    return arena_string(&reserver->arena, at, strcspn(at, "\"\n"));
 }
 
-static void reserve_named(Function *function, const char *name, size_t length) {
+// The registers in -reserve-regs-for-regalloc=X1,X2, as the features that reserve them.
+static void add_withheld(Text *features, const char *names) {
+    for (const char *at = names; at && *at; at++) {
+        if (at == names || at[-1] == ',')
+            text_add(features, ",+reserve-");
+        text_add_character(features, (char)tolower((unsigned char)*at));
+    }
+}
+
+// llc puts its -mattr after the function's own features.
+static const char *features_of(Reserver *reserver, const LlcCommand *command) {
+    Text features = {0};
+    text_format(&features, "%s,%s", setting(reserver, "\"target-cpu\"=\"", command, "mcpu"),
+                setting(reserver, "\"target-features\"=\"", command, NULL));
+    for (uint32_t index = 0; index < command->count; index++) {
+        const char *more = llc_flag_value(command->items[index], "mattr");
+        text_format(&features, ",%s", more ? more : "");
+        add_withheld(&features, llc_flag_value(command->items[index], "reserve-regs-for-regalloc"));
+    }
+    return text_keep(&features, &reserver->arena);
+}
+
+// What the frame's description leaves out, llc finds in the code.
+static void study_code(Reserver *reserver) {
+    const Function *function = reserver->function;
+    Frame *frame = &reserver->frame;
+    frame->call_frame_size = frame->call_frame_size == UINT32_MAX ? 0 : frame->call_frame_size;
+    each_entry (entry, function) {
+        const Opcode *opcode = opcode_of(function, entry);
+        frame->has_calls |= (opcode->flags & (OPCODE_CALL | OPCODE_RETURN)) == OPCODE_CALL;
+        frame->needs_pointer |=
+            opcode->flags & OPCODE_CALL && words_contain("STACKMAP PATCHPOINT", opcode->name);
+        if (string_starts_with(opcode->name, "ADJCALLSTACKDOWN") && entry->operand_count &&
+            entry->operands->kind == OPERAND_IMMEDIATE &&
+            entry->operands->immediate > frame->call_frame_size)
+            frame->call_frame_size = (uint32_t)MINIMUM(entry->operands->immediate, INT32_MAX);
+    }
+    each_virtual (reg, function)
+        reserver->spill_alignment =
+            MAXIMUM(reserver->spill_alignment, class_of(function, reg)->spill_alignment);
+}
+
+static void reserve_for_frame(Reserver *reserver, const LlcCommand *command,
+                              uint32_t stack_alignment, const Bits *if_realigned) {
+    Function *function = reserver->function;
     const Target *target = function->target;
-    uint32_t named = names_find(&target->register_names, name, length);
-    for (uint32_t reg = 1; named != NAME_ABSENT && reg < target->registers.count; reg++)
-        if (target_overlap(target, reg, named))
-            bits_add(&function->reserved, reg);
-}
-
-void reserve_registers(Function *function, const MirDocument *document, const Frame *frame) {
-    const Target *target = function->target;
-    const char *features = find_attribute(document, "\"target-features\"=\"");
-    features = features ? arena_string(&function->arena, features, strcspn(features, "\"\n")) : "";
-    function->variant = target_variant(target, features);
-    bits_copy(&function->reserved, &function->variant->reserved);
-    if (keeps_frame_pointer(target, document, frame))
+    const Frame *frame = &reserver->frame;
+    const char *policy = setting(reserver, "\"frame-pointer\"=\"", command, "frame-pointer");
+    bool asked = *policy && strcmp(policy, "none") != 0 &&
+                 (frame->has_calls || strcmp(policy, "non-leaf-no-reserve") != 0);
+    bool realigned = MAXIMUM(frame->alignment, reserver->spill_alignment) > stack_alignment ||
+                     strstr(reserver->attributes, "\"stackrealign\"") ||
+                     strstr(reserver->attributes, "alignstack") ||
+                     llc_command_value(command, "stackrealign");
+    if (asked || realigned || frame->variable_sized || frame->needs_pointer ||
+        (target->largest_plain_call && frame->call_frame_size > target->largest_plain_call))
         bits_unite(&function->reserved, &target->frame_pointer);
+    if (realigned)
+        bits_unite(&function->reserved, if_realigned);
     if (frame->variable_sized)
         bits_unite(&function->reserved, &target->base_pointer);
-    for (const char *at = features; (at = strstr(at, "+reserve-"));) {
-        at += strlen("+reserve-");
-        reserve_named(function, at, strcspn(at, ","));
-    }
-    if (document->platform_register && !strcmp(target->name, "aarch64"))
-        reserve_named(function, "x18", strlen("x18"));
+}
+
+static Abi reserve_for_command(Reserver *reserver, const LlcCommand *command) {
+    const MirMachine *machine = reserver->machine;
+    const char *triple = llc_command_machine(command),
+               *name = llc_command_value(command, "target-abi");
+    Text triples = {0};
+    text_format(&triples, "%s %s", machine->triples, triple ? triple : "");
+    Circumstances circumstances = {{
+        [ABI_BY_FEATURE] = features_of(reserver, command),
+        [ABI_BY_ATTRIBUTE] = reserver->attributes,
+        [ABI_BY_SYSTEM] = text_keep(&triples, &reserver->arena),
+        [ABI_BY_NAME] = name ? name : machine->abi,
+        [ABI_BY_CONVENTION] = reserver->convention,
+    }};
+    Bits if_realigned = {0};
+    Abi abi = target_abi(reserver->function->target, &circumstances, &reserver->function->reserved,
+                         &if_realigned);
+    if (machine->stack_alignment)
+        abi.stack_alignment = machine->stack_alignment;
+    reserve_for_frame(reserver, command, abi.stack_alignment, &if_realigned);
+    vector_free(&if_realigned);
+    return abi;
+}
+
+const char *reserve_registers(Function *function, const MirDocument *document, const Frame *frame) {
+    Reserver reserver = {.function = function, .machine = document->machine, .frame = *frame};
+    const LlcCommands *commands = &document->machine->commands;
+    read_definition(&reserver, document);
+    study_code(&reserver);
+    bits_clear(&function->reserved);
+    Abi abi = reserve_for_command(&reserver, commands->count ? commands->items : &(LlcCommand){0});
+    for (uint32_t index = 1; index < commands->count; index++)
+        reserve_for_command(&reserver, &commands->items[index]);
+
+    Variant *variant = arena_copy(&function->arena, abi.variant, sizeof *variant);
+    variant->saved_mask = abi.saved_mask;
+    function->variant = variant;
+    Text gap = {0};
+    if (abi.uncovered)
+        text_format(&gap,
+                    "the description of %s does not cover %s; give --target one that "
+                    "describe-target wrote for it",
+                    function->target->name, abi.uncovered);
+    else if (reserver.spill_alignment > abi.stack_alignment &&
+             strstr(reserver.attributes, "\"no-realign-stack\""))
+        text_add(&gap, "spill code would need a better aligned stack than \"no-realign-stack\" "
+                       "allows; leave that out");
+    arena_free(&reserver.arena);
+    return gap.length ? text_keep(&gap, &function->arena) : NULL;
 }

@@ -6,11 +6,12 @@
 
 typedef struct Frame {
     bool has_calls;
-    bool variable_sized;
-    bool needs_pointer; // something uses the frame's address
+    bool variable_sized; // or else its locals cannot be found from the stack pointer
+    bool needs_pointer;  // something uses the frame's address
     uint32_t alignment;
-    uint32_t call_frame_size; // UINT32_MAX until LLVM has computed it
+    uint32_t call_frame_size; // 0 or UINT32_MAX until LLVM has computed it
 } Frame;
 
-// Sets the function's variant and reserved registers.
-void reserve_registers(Function *function, const MirDocument *document, const Frame *frame);
+// Sets the function's variant, by the first of the file's commands, and reserves the registers that
+// any of them would. Returns why the description does not cover this function, or NULL.
+const char *reserve_registers(Function *function, const MirDocument *document, const Frame *frame);

@@ -174,13 +174,16 @@ static void read_frame(Document *document, yaml_node_t *root) {
     const yaml_node_t *info = member(document, root, "frameInfo");
     Frame frame = {
         .has_calls = any_true(document, info, (const char *[]){"hasCalls", "adjustsStack", NULL}),
-        .variable_sized = any_true(document, info, (const char *[]){"hasOpaqueSPAdjustment", NULL}),
+        .variable_sized =
+            any_true(document, info, (const char *[]){"hasOpaqueSPAdjustment", NULL}) ||
+            any_true(document, root, (const char *[]){"hasEHFunclets", NULL}),
         .needs_pointer =
             any_true(
                 document, info,
                 (const char *[]){"isFrameAddressTaken", "hasStackMap", "hasPatchPoint", NULL}) ||
-            any_true(document, root,
-                     (const char *[]){"callsUnwindInit", "callsEHReturn", "hasEHFunclets", NULL}),
+            any_true(document, root, (const char *[]){"callsUnwindInit", "callsEHReturn", NULL}) ||
+            any_true(document, member(document, root, "machineFunctionInfo"),
+                     (const char *[]){"hasStreamingModeChanges", NULL}),
         .alignment = number_field(document, info, "maxAlignment"),
         .call_frame_size = number_field(document, info, "maxCallFrameSize"),
     };
@@ -190,7 +193,9 @@ static void read_frame(Document *document, yaml_node_t *root) {
         function->next_stack_number =
             MAXIMUM(function->next_stack_number, number_field(document, object, "id") + 1);
     }
-    reserve_registers(function, document->source, &frame);
+    const char *gap = reserve_registers(function, document->source, &frame);
+    if (gap)
+        add_flaw(&document->reader, function->line, gap);
     function->returns_twice =
         any_true(document, root, (const char *[]){"exposesReturnsTwice", NULL});
     // LLVM does not say so of __builtin_setjmp, though that returns twice too.

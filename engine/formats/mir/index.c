@@ -1,10 +1,10 @@
 // Opens a MIR file: one pass over the YAML that notes where each function is, and parses none.
-#include "engine/formats/mir/mir.h"
+#include "engine/formats/mir/machine.h"
 
 #include <string.h>
 #include <yaml.h>
 
-enum { DEEPEST_YAML = 32, MOST_SAMPLED = 8 };
+enum { DEEPEST_YAML = 32, MOST_GROUPS = 16 };
 
 typedef struct Indexer {
     Module *module;
@@ -178,10 +178,41 @@ static void list_definitions(Module *module, Span ir) {
     }
 }
 
+// People break a definition, or a group of attributes, over several lines.
+static const char *end_of_line_with(const char *start, char brace, const char *limit) {
+    const char *found = memchr(start, brace, start < limit ? (size_t)(limit - start) : 0);
+    return found ? found + strcspn(found, "\n") : MAXIMUM(limit, start + strcspn(start, "\n"));
+}
+
+typedef VECTOR(Span) Spans;
+
+// The groups of attributes that the definition names, as one text. llc itself writes only one.
+static Span named_groups(Module *module, Span definition, const NameTable *numbers,
+                         const Spans *lines) {
+    Span all = {0};
+    uint32_t count = 0;
+    for (const char *at = definition.start; at < definition.end && count < MOST_GROUPS; at++) {
+        uint32_t group =
+            *at == '#' ? names_find(numbers, at + 1, strspn(at + 1, "0123456789")) : NAME_ABSENT;
+        if (group >= lines->count)
+            continue;
+        Span line = lines->items[group];
+        if (count++) {
+            Text both = {0};
+            text_format(&both, "%.*s %.*s", (int)span_length(all), all.start,
+                        (int)span_length(line), line.start);
+            line.start = text_keep(&both, &module->arena);
+            line.end = line.start + strlen(line.start);
+        }
+        all = line;
+    }
+    return all;
+}
+
 // Finds each function's lines in the IR, whose attributes decide which registers it may use.
 static void index_ir(Module *module, Span ir) {
     NameTable functions = {0}, groups = {0};
-    VECTOR(Span) group_lines = {0};
+    Spans group_lines = {0};
     Text name = {0};
     for (uint32_t index = 0; index < module->functions.count; index++)
         names_set(&functions, module->functions.items[index].name,
@@ -191,9 +222,11 @@ static void index_ir(Module *module, Span ir) {
         line.end = line.start + strcspn(line.start, "\n");
         if (string_starts_with(line.start, "attributes #")) {
             const char *number = strchr(line.start, '#') + 1;
+            line.end = end_of_line_with(line.start, '}', ir.end);
             names_set(&groups, number, strspn(number, "0123456789"), group_lines.count);
             vector_push(&group_lines, line);
         } else if (string_starts_with(line.start, "define ")) {
+            line.end = end_of_line_with(line.start, '{', ir.end);
             defined_name(line, &name);
             uint32_t index = names_find(&functions, text_string(&name), name.length);
             if (index != NAME_ABSENT)
@@ -202,11 +235,7 @@ static void index_ir(Module *module, Span ir) {
     }
     vector_each (ModuleFunction, function, &module->functions) {
         MirDocument *document = function->source;
-        const char *mark = span_find(document->definition, " #");
-        uint32_t group =
-            mark ? names_find(&groups, mark + 2, strspn(mark + 2, "0123456789")) : NAME_ABSENT;
-        if (group < group_lines.count)
-            document->attributes = group_lines.items[group];
+        document->attributes = named_groups(module, document->definition, &groups, &group_lines);
     }
     text_free(&name);
     vector_free(&group_lines);
@@ -214,89 +243,18 @@ static void index_ir(Module *module, Span ir) {
     names_free(&functions);
 }
 
-// A test's RUN line, which stands before the documents, overrides the IR as it does for llc.
-static const char *find_triple(Module *module, Span ir) {
-    const MirDocument *first = module->functions.items[0].source;
-    Span comments = {module->text.bytes, ir.start ? ir.start : first->text.start};
-    const struct {
-        Span where;
-        const char *lead;
-    } places[] = {{comments, "-mtriple"}, {ir, "target triple"}, {comments, "-march"}};
-    for (size_t index = 0; index < COUNT_OF(places); index++) {
-        const char *at = span_find(places[index].where, places[index].lead);
-        if (!at)
-            continue;
-        at += strlen(places[index].lead);
-        at += strspn(at, " =\"'");
-        return arena_string(&module->arena, at, strcspn(at, " \"'\n"));
-    }
-    return NULL;
-}
-
-static uint32_t name_count(const Target *target) {
-    return target->opcodes.count + target->classes.count + target->registers.count +
-           target->parts.count;
-}
-
-// Reads the first few functions, and returns how many are well formed.
-static uint32_t sample_functions(Module *module) {
-    uint32_t read = 0;
-    for (uint32_t index = 0; index < MINIMUM(module->functions.count, MOST_SAMPLED); index++) {
-        Function *function = NULL;
-        Error ignored;
-        read += mir_read_function(module, index, &function, &ignored);
-        function_free(function);
-    }
-    text_truncate(&module->notices, 0);
-    return read;
-}
-
-// The built-in target that knows every name in the first functions.
-static void recognise_target(Module *module) {
-    for (uint32_t index = 0; target_built_in_name(index); index++) {
-        Target *target = module->target = target_built_in(target_built_in_name(index));
-        uint32_t known = name_count(target), read = sample_functions(module);
-        if (name_count(target) != known) {
-            target_free(target);
-            continue;
-        }
-        if (read || module->functions.count > MOST_SAMPLED)
-            text_format(&module->notices,
-                        "%s names no target; assuming %s, which has its opcodes and registers "
-                        "(--target chooses)\n",
-                        module->file, target->name);
-        return;
-    }
-    module->target = target_undescribed("");
-}
-
-static void choose_target(Module *module, Span ir) {
-    const char *triple = find_triple(module, ir);
-    static const char *const keepers[] = {"apple", "darwin", "windows", "android", "fuchsia"};
-    vector_each (ModuleFunction, function, &module->functions)
-        for (size_t index = 0; triple && index < COUNT_OF(keepers); index++)
-            ((MirDocument *)function->source)->platform_register |=
-                strstr(triple, keepers[index]) != NULL;
-    if (module->target)
-        return;
-    if (!triple)
-        recognise_target(module);
-    else if (!(module->target = target_built_in(triple)))
-        module->target = target_undescribed(triple);
-}
-
 bool mir_open(Module *module, const char *path, const Progress *progress, Error *error) {
     (void)path;
     Span *ir = module->source = ARENA_NEW(&module->arena, Span, 1);
     module->read_function = mir_read_function;
     module->write_mir = mir_write;
+    mir_note_llc_flags(module);
     if (!index_documents(module, progress, error))
         return false;
     if (!module->functions.count && ir->start)
         list_definitions(module, *ir);
-    if (module->functions.count) {
-        index_ir(module, *ir);
-        choose_target(module, *ir);
-    }
-    return true;
+    if (!module->functions.count)
+        return true;
+    index_ir(module, *ir);
+    return mir_choose_machine(module, *ir, error);
 }

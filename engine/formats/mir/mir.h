@@ -1,6 +1,7 @@
 // LLVM's machine IR, as llc 14 to 22 write it and as people do.
 //
-//   index.c        finds the functions in the YAML stream, and the target
+//   index.c        finds the functions in the YAML stream
+//   machine.c      the target, and the flags that llc would be given
 //   function.c     one function's YAML: registers, stack, jump tables, what is reserved
 //   body.c         its blocks and edges
 //   lines.c        its statements and comments
@@ -26,8 +27,9 @@ typedef struct Span {
 typedef struct MirDocument {
     Span text;
     uint32_t line;
-    Span definition, attributes; // its `define` and `attributes` lines in the IR, if any
-    bool platform_register;      // the operating system keeps a register for itself
+    Span definition; // its `define` line in the IR, if any
+    Span attributes; // the `attributes` lines that it names
+    const struct MirMachine *machine;
 } MirDocument;
 
 // Function.source: the YAML that is written back as it came.

@@ -155,7 +155,7 @@ static bool has_windows_varargs(const Subject *subject, const Instruction *entry
            (triple && span_find((Span){triple, triple + strcspn(triple, "\n")}, "-windows"));
 }
 
-#define X86 "x86 i386 i686"
+#define X86 "x86 amd64 i386 i686"
 #define AARCH64 "aarch64 arm64"
 
 static const Rule rules[] = {

@@ -1,5 +1,6 @@
 // Writes a function as a MIR document that llc reads.
 #include "engine/analysis/intervals.h"
+#include "engine/formats/mir/machine.h"
 #include "engine/formats/mir/mend.h"
 #include "engine/passes/obstacles.h"
 
@@ -168,8 +169,8 @@ void mir_write(Text *text, const Module *module, Function *function, bool first)
     if (first && module->llc.length)
         text_format(text, "# For %.*s: another version of llc may not read this.\n",
                     (int)strcspn(module->llc.bytes, "\r\n"), module->llc.bytes);
-    if (first && module->target->triple && !span_find(*ir, "target triple"))
-        text_format(text, "# RUN: llc -mtriple=%s %%s\n", module->target->triple);
+    if (first)
+        mir_write_run_lines(text, module);
     if (first && function->tracks_lanes != module->target->tracks_lanes)
         text_format(text, "# .lanes %s\n", function->tracks_lanes ? "on" : "off");
     if (first && ir->start)

@@ -8,8 +8,12 @@ TARGETS := x86-64 aarch64 riscv64
 
 DESCRIBE_x86-64 := x86_64-unknown-linux-gnu --cpu=x86-64 --variants=avx,avx512f,avx512vl \
 	--no-rewrites='Z[a-z]|Z128|Z256|_ND|_NF|_EVEX|_REV|^MMX_|^K'
-DESCRIBE_aarch64 := aarch64-unknown-linux-gnu --variants=reserve-x18
-DESCRIBE_riscv64 := riscv64-unknown-linux-gnu --features=+m,+a,+f,+d,+c --abi=lp64d
+DESCRIBE_aarch64 := aarch64-unknown-linux-gnu --other-architectures=arm64ec-pc-windows-msvc \
+	--attributes=aarch64_pstate_sm_body:+sme \
+	--reserving=reserve-x29:fp,reserve-x30:lr
+# LLVM spills a pair with an instruction for RV32, which would store only half of each register.
+DESCRIBE_riscv64 := riscv64-unknown-linux-gnu --features=+m,+a,+f,+d,+c --abi=lp64d \
+	--other-abis=lp64,lp64f,lp64e --no-spills=RV32
 
 .PHONY: generator targets setup-generator
 

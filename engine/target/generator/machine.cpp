@@ -1,6 +1,7 @@
 #include "engine/target/generator/machine.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/MC/TargetRegistry.h>
 
 #include <cstdio>
 #include <sys/resource.h>
@@ -10,7 +11,8 @@
 using namespace llvm;
 
 static Function &new_function(Module &module, const TargetMachine &target,
-                              const std::string &features, bool may_realign) {
+                              const std::string &features, bool may_realign,
+                              const Preparation &prepare) {
     module.setDataLayout(target.createDataLayout());
     module.setTargetTriple(target.getTargetTriple());
     FunctionType *type = FunctionType::get(Type::getVoidTy(module.getContext()), false);
@@ -18,14 +20,17 @@ static Function &new_function(Module &module, const TargetMachine &target,
     function->addFnAttr("target-features", features);
     if (!may_realign)
         function->addFnAttr("no-realign-stack");
+    if (prepare)
+        prepare(*function);
     return *function;
 }
 
-Machine::Machine(const TargetMachine &target, const std::string &features, bool may_realign)
+Machine::Machine(const TargetMachine &target, const std::string &features, bool may_realign,
+                 const Preparation &prepare)
     : target(target), features(features), module("probe", context),
       symbols(target.getTargetTriple(), target.getMCAsmInfo(), target.getMCRegisterInfo(),
               target.getMCSubtargetInfo()),
-      source(new_function(module, target, features, may_realign)),
+      source(new_function(module, target, features, may_realign, prepare)),
       subtarget(*target.getSubtargetImpl(source)), registers(*subtarget.getRegisterInfo()),
       instructions(*subtarget.getInstrInfo()), function(source, target, subtarget, symbols, 0),
       block(*function.CreateMachineBasicBlock()) {
@@ -78,9 +83,40 @@ Align Machine::spill_alignment(const TargetRegisterClass *register_class) const 
                     subtarget.getFrameLowering()->getStackAlign());
 }
 
+// LLVM also reserves the nameless upper halves that it invents, which no instruction mentions.
+BitVector Machine::reserved() const {
+    BitVector reserved = registers.getReservedRegs(function);
+    for (unsigned physical = 1; physical < reserved.size(); physical++)
+        if (registers.isArtificial(physical))
+            reserved.reset(physical);
+    return reserved;
+}
+
 int Machine::new_slot(const TargetRegisterClass *register_class) {
     return function.getFrameInfo().CreateSpillStackObject(registers.getSpillSize(*register_class),
                                                           spill_alignment(register_class));
+}
+
+BitVector reserved_when_realigned(const TargetMachine &target, const std::string &features,
+                                  bool variable_sized) {
+    Machine machine(target, features, true);
+    MachineFrameInfo &frame = machine.function.getFrameInfo();
+    if (variable_sized)
+        frame.CreateVariableSizedObject(Align(1), nullptr);
+    frame.CreateStackObject(256, Align(256), false);
+    frame.setMaxCallFrameSize(16);
+    // Realigning is only possible while the reserved registers are not yet frozen, or hold these.
+    for (unsigned physical = 1; physical < machine.registers.getNumRegs(); physical++)
+        machine.function.getRegInfo().reserveReg(physical, &machine.registers);
+    return machine.registers.getReservedRegs(machine.function);
+}
+
+std::unique_ptr<TargetMachine> retarget(const TargetMachine &target, const Triple &triple,
+                                        StringRef processor, StringRef abi) {
+    TargetOptions options = target.Options;
+    options.MCOptions.ABIName = abi;
+    return std::unique_ptr<TargetMachine>(target.getTarget().createTargetMachine(
+        triple, processor, target.getTargetFeatureString(), options, Reloc::PIC_));
 }
 
 // Sends the answers from `first` on, each ended by a NUL.

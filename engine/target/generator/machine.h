@@ -19,18 +19,21 @@
 #include <vector>
 
 using Words = std::vector<std::string>;
+// Gives a function its attributes or its calling convention.
+using Preparation = std::function<void(llvm::Function &)>;
 
 // An empty function with one block, on which LLVM's hooks can be tried.
 class Machine {
   public:
     Machine(const llvm::TargetMachine &target, const std::string &features,
-            bool may_realign = false);
+            bool may_realign = false, const Preparation &prepare = nullptr);
 
     std::string name(llvm::MCRegister physical) const;
     std::string name(const llvm::TargetRegisterClass *register_class) const;
     std::string list(llvm::ArrayRef<llvm::MCPhysReg> members) const; // with runs as first..last
     std::string list(const llvm::BitVector &members) const;
     llvm::Align spill_alignment(const llvm::TargetRegisterClass *register_class) const;
+    llvm::BitVector reserved() const;
     int new_slot(const llvm::TargetRegisterClass *register_class);
 
     const llvm::TargetMachine &target;
@@ -54,13 +57,30 @@ class Machine {
 // never asks, so they run in a child process, and a crash gives the empty answer.
 Words probe_each(unsigned count, const std::function<std::string(unsigned)> &probe);
 
+// What is reserved in an over-aligned frame that makes a call with arguments on the stack.
+llvm::BitVector reserved_when_realigned(const llvm::TargetMachine &target,
+                                        const std::string &features, bool variable_sized);
+
+// The same back end for another triple, processor or ABI.
+std::unique_ptr<llvm::TargetMachine> retarget(const llvm::TargetMachine &target,
+                                              const llvm::Triple &triple, llvm::StringRef processor,
+                                              llvm::StringRef abi);
+
 // " key=a,b,c", or nothing if there are no values.
 std::string field(const std::string &key, const std::string &values);
 std::string field(const std::string &key, const Words &values);
 
+// What may reserve registers, but is in no list that LLVM keeps.
+struct Unlisted {
+    Words abis, architectures;
+    Words attributes; // NAME, or NAME:FEATURES for one that needs features
+    Words reserving;  // FEATURE:REGISTER
+};
+
 void write_registers(Machine &machine);
 void write_opcodes(Machine &machine);
-void write_variants(Machine &machine, const Words &features);
+void write_variants(Machine &machine, const Words &features, const llvm::Regex &unfit);
+void write_rules(Machine &machine, const Unlisted &unlisted);
 void write_rewrites(Machine &machine, const llvm::Regex &skipped);
 
 // Whether spilling the class asks for a stack object whose size depends on the vector length.

@@ -18,9 +18,24 @@ static cl::opt<std::string> abi("abi", cl::desc("As llc's -target-abi"), cl::cat
 static cl::list<std::string> variants("variants", cl::CommaSeparated,
                                       cl::desc("Features that change the registers or spill code"),
                                       cl::cat(category));
+static cl::list<std::string> abis("other-abis", cl::CommaSeparated,
+                                  cl::desc("Other values of -target-abi to cover"),
+                                  cl::cat(category));
+static cl::list<std::string> architectures("other-architectures", cl::CommaSeparated,
+                                           cl::desc("Other beginnings of a triple to cover"),
+                                           cl::cat(category));
+static cl::list<std::string> attributes("attributes", cl::CommaSeparated,
+                                        cl::desc("Quoted attributes of a function to cover"),
+                                        cl::cat(category));
+static cl::list<std::string>
+    reserving("reserving", cl::CommaSeparated,
+              cl::desc("FEATURE:REGISTER, for a feature that this LLVM lacks"), cl::cat(category));
 static cl::opt<std::string> skipped("no-rewrites", cl::init("^$"),
                                     cl::desc("A pattern for opcodes whose rewrites to leave out"),
                                     cl::cat(category));
+static cl::opt<std::string> unfit("no-spills", cl::init("^$"),
+                                  cl::desc("A pattern for spill code to leave out"),
+                                  cl::cat(category));
 
 int main(int count, char **arguments) {
     InitializeAllTargetInfos();
@@ -51,7 +66,9 @@ int main(int count, char **arguments) {
     write_registers(machine);
     outs() << "\n";
     write_opcodes(machine);
-    write_variants(machine, variants);
+    write_variants(machine, variants, Regex(unfit));
+    outs() << "\n";
+    write_rules(machine, {abis, architectures, attributes, reserving});
     outs() << "\n";
     write_rewrites(machine, Regex(skipped));
     outs() << "end\n";

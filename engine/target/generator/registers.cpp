@@ -178,6 +178,17 @@ static void write_masks(const Machine &machine) {
     }
 }
 
+// How many bytes of arguments a call may put on the stack before the frame needs its pointer.
+static std::string largest_plain_call(const Machine &machine) {
+    Machine caller(machine.target, machine.features);
+    for (unsigned size = 1; size <= UINT16_MAX; size++) {
+        caller.function.getFrameInfo().setMaxCallFrameSize(size);
+        if (caller.subtarget.getFrameLowering()->hasFP(caller.function))
+            return std::to_string(size - 1);
+    }
+    return "";
+}
+
 static void write_frame_registers(const Machine &machine) {
     Machine framed(machine.target, machine.features, true);
     BitVector without = framed.registers.getReservedRegs(framed.function);
@@ -185,19 +196,12 @@ static void write_frame_registers(const Machine &machine) {
     framed.function.getFrameInfo().CreateVariableSizedObject(Align(1), nullptr);
     BitVector frame = framed.registers.getReservedRegs(framed.function);
 
-    // Realigning is only possible while the reserved registers are not yet frozen, or hold these.
-    Machine realigned(machine.target, machine.features, true);
-    realigned.function.getFrameInfo().CreateVariableSizedObject(Align(1), nullptr);
-    realigned.function.getFrameInfo().CreateStackObject(256, Align(256), false);
-    MachineRegisterInfo &state = realigned.function.getRegInfo();
-    for (unsigned physical = 1; physical < machine.registers.getNumRegs(); physical++)
-        state.reserveReg(physical, &realigned.registers);
-    BitVector base = realigned.registers.getReservedRegs(realigned.function);
-
+    BitVector base = reserved_when_realigned(machine.target, machine.features, true);
     base.reset(frame);
     frame.reset(without);
     outs() << "frame" << field("frame-pointer", machine.list(frame))
-           << field("base-pointer", machine.list(base)) << "\n";
+           << field("base-pointer", machine.list(base))
+           << field("largest-plain-call", largest_plain_call(machine)) << "\n";
 }
 
 void write_registers(Machine &machine) {

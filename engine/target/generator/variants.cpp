@@ -12,7 +12,7 @@ static std::string take_spill_form(Machine &machine, Register spilled) {
     if (machine.block.size() != 1)
         return "";
     MachineInstr &move = *machine.block.front().removeFromParent();
-    if (!move.mayLoadOrStore() || move.getNumOperands() != move.getDesc().getNumOperands())
+    if (!move.mayLoadOrStore() || move.getNumExplicitOperands() != move.getDesc().getNumOperands())
         return "";
     std::string form = machine.instructions.getName(move.getOpcode()).str();
     for (const MachineOperand &operand : move.operands()) {
@@ -20,6 +20,13 @@ static std::string take_spill_form(Machine &machine, Register spilled) {
             form += " slot";
         } else if (operand.isImm()) {
             form += " " + std::to_string(operand.getImm());
+        } else if (operand.isReg() && operand.isImplicit()) {
+            // Only a reserved register is sure to hold no value that the spill would destroy.
+            if (operand.getReg().isVirtual() ||
+                !machine.function.getRegInfo().isReserved(operand.getReg()))
+                return "";
+            form += (operand.isDef() ? " implicit-def $" : " implicit $") +
+                    machine.name(operand.getReg().asMCReg());
         } else if (operand.isReg() && !operand.getReg().isVirtual()) {
             form += " $" + machine.name(operand.getReg().asMCReg());
         } else if (operand.isReg() && operand.getReg() == spilled && !operand.getSubReg()) {
@@ -87,10 +94,11 @@ static std::string spill_code(Machine &machine, const TargetRegisterClass *membe
 }
 
 // For each class, what follows its name on an `allocate` line.
-static Words allocation_lines(Machine &machine) {
+static Words allocation_lines(Machine &machine, const Regex &unfit) {
     const TargetRegisterInfo &info = machine.registers;
     Words lines = probe_each(info.getNumRegClasses(), [&](unsigned number) {
-        return spill_code(machine, info.getRegClass(number));
+        std::string code = spill_code(machine, info.getRegClass(number));
+        return unfit.match(code) ? "" : code;
     });
     for (const TargetRegisterClass *members : info.regclasses()) {
         if (!members->isAllocatable())
@@ -105,47 +113,50 @@ static Words allocation_lines(Machine &machine) {
     return lines;
 }
 
-static Words features_implying(const Machine &machine, const std::string &feature) {
-    const TargetMachine &target = machine.target;
-    Words implying;
-    for (const SubtargetFeatureKV &other : machine.subtarget.getAllProcessorFeatures()) {
-        std::unique_ptr<MCSubtargetInfo> with(target.getTarget().createMCSubtargetInfo(
-            target.getTargetTriple(), target.getTargetCPU(), std::string("+") + other.Key));
-        if (other.Key != feature && with->checkFeatures("+" + feature))
-            implying.push_back(other.Key);
-    }
-    return implying;
+static std::unique_ptr<MCSubtargetInfo> subtarget_with(const Machine &machine, StringRef processor,
+                                                       const std::string &features) {
+    return std::unique_ptr<MCSubtargetInfo>(machine.target.getTarget().createMCSubtargetInfo(
+        machine.target.getTargetTriple(), processor, features));
 }
 
-// LLVM also reserves the nameless upper halves that it invents, which no instruction mentions.
-static BitVector reserved_registers(const Machine &machine) {
-    BitVector reserved = machine.registers.getReservedRegs(machine.function);
-    for (unsigned physical = 1; physical < reserved.size(); physical++)
-        if (machine.registers.isArtificial(physical))
-            reserved.reset(physical);
-    return reserved;
+// The features and processors that bring this feature with them, and the features that it brings.
+static std::string implications(const Machine &machine, const std::string &feature) {
+    StringRef usual = machine.target.getTargetCPU();
+    Words implying, implied;
+    for (const SubtargetFeatureKV &other : machine.subtarget.getAllProcessorFeatures()) {
+        if (other.Key == feature)
+            continue;
+        if (subtarget_with(machine, usual, std::string("+") + other.Key)
+                ->checkFeatures("+" + feature))
+            implying.push_back(other.Key);
+        if (!subtarget_with(machine, usual, "+" + feature + ",-" + other.Key)
+                 ->checkFeatures("+" + feature))
+            implied.push_back(other.Key);
+    }
+    for (const SubtargetSubTypeKV &processor : machine.subtarget.getAllProcessorDescriptions())
+        if (subtarget_with(machine, processor.Key, "")->checkFeatures("+" + feature))
+            implying.push_back(processor.Key);
+    return field("implied-by", implying) + field("implies", implied);
 }
 
 // Writes the lines that differ from `previous`, and brings that up to date.
-static void write_variant(Machine &machine, const std::string &heading, Words &previous) {
-    outs() << "\nvariant" << heading << field("reserved", machine.list(reserved_registers(machine)))
-           << "\n";
-    Words lines = allocation_lines(machine);
+static void write_variant(Machine &machine, const std::string &heading, const Regex &unfit,
+                          Words &previous) {
+    outs() << "\nvariant" << heading << field("reserved", machine.list(machine.reserved())) << "\n";
+    Words lines = allocation_lines(machine, unfit);
     for (const TargetRegisterClass *members : machine.registers.regclasses())
         if (lines[members->getID()] != previous[members->getID()])
             outs() << "allocate " << machine.name(members) << lines[members->getID()] << "\n";
     previous = lines;
 }
 
-void write_variants(Machine &machine, const Words &features) {
+void write_variants(Machine &machine, const Words &features, const Regex &unfit) {
     Words previous(machine.registers.getNumRegClasses());
-    write_variant(machine, "", previous);
+    write_variant(machine, "", unfit, previous);
     for (const std::string &feature : features) {
         Machine variant(machine.target,
                         machine.features + (machine.features.empty() ? "+" : ",+") + feature);
-        write_variant(variant,
-                      field("feature", feature) +
-                          field("implied-by", features_implying(machine, feature)),
+        write_variant(variant, field("feature", feature) + implications(machine, feature), unfit,
                       previous);
     }
 }
