@@ -146,14 +146,14 @@ def check_run(build: Build, expected: str, flags: Sequence[str] = ()) -> None:
         expect_output(build, execution.finish(build, allocated), expected)
 
 
-def check_one_function(build: Build) -> None:
+def check_one_function(build: Build, missing: str) -> None:
     """With -f the other functions must be missing at link time, and not there but empty."""
     with tempfile.TemporaryDirectory() as scratch:
         allocated = execution.allocate(build, ["-f", "main"], Path(scratch))
         try:
             execution.finish(build, allocated)
         except CommandFailed as failure:
-            if "undefined reference to `f'" not in str(failure):
+            if f"undefined reference to `{missing}'" not in str(failure):
                 raise
         else:
             raise CommandFailed("main links without the function that it calls")
@@ -180,7 +180,11 @@ def main() -> int:
         for target in corpus.TRIPLES
         for flags in (WAYS[:1] if quick and target != "x86-64" else WAYS)
     ]
-    checks.append(partial(check_one_function, special("far_locals.c", "aarch64")))
+    checks += [
+        partial(check_one_function, Build(SPECIAL / "aliases.c", "aarch64", llvm=llvm), missing)
+        for llvm in (14, 22)
+        for missing in ("hidden", "other_name")
+    ]
     failed = 0
     for check in checks:
         try:

@@ -132,6 +132,17 @@ static Span aliased_function(Span line) {
     return name ? (Span){name, name + strcspn(name, "\r\n")} : (Span){0};
 }
 
+// `@name = alias void (ptr), ptr @other` becomes `declare void @name(ptr)`.
+static void write_as_declaration(Text *text, Span line, const char *name) {
+    const char *result = span_find(line, " alias ") + strlen(" alias");
+    const char *parameters = span_find((Span){result, line.end}, " (") + 1, *end = parameters + 1;
+    for (int depth = 1; depth && end < line.end; end++)
+        depth += (*end == '(') - (*end == ')');
+    text_format(text, "%.*sdeclare%.*s%.*s%.*s\n", (int)(name - line.start), line.start,
+                (int)(parameters - result), result, (int)strcspn(name, " "), name,
+                (int)(end - parameters), parameters);
+}
+
 static bool defines(const MirDocument *document, Span name) {
     const char *own = span_find(document->definition, "@");
     return own && !strncmp(own, name.start, span_length(name)) && own[span_length(name)] == '(';
@@ -148,8 +159,7 @@ void write_ir_for_one(Text *text, Span ir, const MirDocument *document) {
         if (string_starts_with(word, "define ") && !own) {
             write_as_external(text, line, word + strlen("define "));
         } else if (aliased.start && !defines(document, aliased)) {
-            text_add_bytes(text, line.start, strcspn(line.start, "="));
-            text_add(text, "= external global i8\n");
+            write_as_declaration(text, line, word);
         } else {
             text_add_bytes(text, line.start, span_length(line));
         }
