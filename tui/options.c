@@ -276,7 +276,7 @@ bool options_parse(Options *options, int count, char **arguments, Error *error) 
         (options->run || options->emitter || options->outputs.count || options->input.function))
         return fail_usage(error, "give a file to read; `-c 'show samples'` lists the samples");
     return check_saved_trace(options, error) && check_export_choices(options, error) &&
-           ((options->file && format_is_log(options->file, &options->input)) ||
+           ((options->file && format_may_be_log(options->file, &options->input)) ||
             pipeline_check_options(&options->passes, error));
 }
 

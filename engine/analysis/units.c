@@ -155,6 +155,22 @@ static void require_live_in(Completion *completion, Block *block, Register reg) 
     }
 }
 
+// llc does not ask where a listed register comes from, but an allocator must not overwrite it on
+// its way there.
+static void require_listed_live_ins(Completion *completion) {
+    Function *function = completion->function;
+    each_block (block, function)
+        for (uint32_t index = 0;
+             function->virtuals.count && !block->landing_pad && index < block->live_ins.count;
+             index++) {
+            Register reg = block->live_ins.items[index].reg;
+            vector_each (Block *, predecessor, &block->predecessors)
+                if (!is_reserved(function, reg) &&
+                    !shares_unit(function, reg, &completion->provided[(*predecessor)->id]))
+                    require_live_in(completion, *predecessor, reg);
+        }
+}
+
 void complete_live_ins(Function *function) {
     Completion completion = {.function = function,
                              .provided = memory_allocate(function->blocks.count, sizeof(Bits))};
@@ -179,6 +195,7 @@ void complete_live_ins(Function *function) {
     }
     for (uint32_t index = 0; index < missing.count; index += 2)
         require_live_in(&completion, missing.items[index + 1].block, missing.items[index].reg);
+    require_listed_live_ins(&completion);
     for (uint32_t id = 0; id < function->blocks.count; id++)
         vector_free(&completion.provided[id]);
     free(completion.provided);

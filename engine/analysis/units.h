@@ -18,7 +18,7 @@ void block_unit_segments(Function *function, const Block *block, UnitSegments *s
 // Whether it is a reserved register that holds one value throughout, as $rip does for addressing.
 bool is_unchanging(Function *function, Register reg);
 
-// Adds to each block's live-ins whatever it, or a block after it, reads without defining.
+// Adds to each block's live-ins whatever it, or a block after it, needs without defining.
 void complete_live_ins(Function *function);
 
 // By unit, the register to call it by: the widest of its family that the function names or

@@ -159,6 +159,9 @@ static bool ends_block(const Function *function, const Instruction *instruction)
 static bool verify_block(Verifier *verifier, const Block *block) {
     const Function *function = verifier->function;
     bool ended = false;
+    // LLVM compares branches with successors only in a block whose end it can analyse.
+    const Instruction *last = block->end->previous;
+    bool opaque = verifier->as_llc && has_flag(function, last, OPCODE_INDIRECT | OPCODE_RETURN);
     each_instruction (instruction, block) {
         if (is_phi(instruction) && !verify_phi(verifier, instruction))
             return false;
@@ -169,7 +172,7 @@ static bool verify_block(Verifier *verifier, const Block *block) {
                           "only branches may follow a block's first terminator");
         ended |= ends_block(function, instruction);
         // Another terminator may name a block for its own ends, as CATCHRET does its funclet's.
-        bool branches = has_flag(function, instruction, OPCODE_BRANCH);
+        bool branches = !opaque && has_flag(function, instruction, OPCODE_BRANCH);
         each_operand (operand, instruction)
             if (branches && operand->kind == OPERAND_BLOCK &&
                 !block_has_successor(block, operand->block))

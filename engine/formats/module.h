@@ -12,7 +12,7 @@ typedef enum LaneTracking { LANES_AS_TARGET, LANES_ON, LANES_OFF } LaneTracking;
 
 // Zeroed options are the defaults. The strings must outlive the module.
 typedef struct InputOptions {
-    const char *format;      // --format: a Format's name; NULL to go by the extension
+    const char *format;      // --format: a Format's name; NULL to go by extension or content
     const char *target;      // --target: a built-in name or a description's path
     const char *description; // the text of that description, so that no file is read; or NULL
     const char *function;    // -f: no other function will be read, which may save time
@@ -66,6 +66,7 @@ typedef struct Format {
     // The format of the module's text once it is open, which a saved trace keeps. It must be one
     // that is read with no other program. NULL: the text is not kept.
     const char *kept_as;
+    unsigned content; // by which recognise() knows it
     bool binary;
     bool streamed; // `open` reads the file itself, and the module has no text
     bool teaching; // its machine is made to the size that -k gives
@@ -76,10 +77,11 @@ typedef struct Format {
 
 // NULL past the last.
 const Format *format_at(uint32_t index);
-// Whether the file's passes will be LLVM's own.
-bool format_is_log(const char *name, const InputOptions *options);
+// Whether the file's passes will be LLVM's own, or may be, since only its content will tell.
+bool format_may_be_log(const char *name, const InputOptions *options);
 
-// A path of "-" reads standard input. Both return NULL on failure.
+// A path of "-" reads standard input. Both return NULL on failure. Only the first looks at the
+// content for the format, or for code within a report.
 Module *module_open(const char *path, const InputOptions *options, const Progress *progress,
                     Error *error);
 Module *module_open_text(const char *name, const char *text, size_t length,

@@ -86,7 +86,7 @@ Module *__wrap_module_open(const char *name, const InputOptions *options, const 
     Text path = {0};
     Module *module = NULL;
     if (path_inside(&path, name, error))
-        module = __real_module_open(format_is_log(name, options) ? path.bytes : name, options,
+        module = __real_module_open(format_may_be_log(name, options) ? path.bytes : name, options,
                                     progress, error);
     text_free(&path);
     return module;

@@ -185,7 +185,7 @@ void try_file(Trial *trial, const char *name) {
     const InputOptions *input = &trial->options.input;
     note_options(&trial->options);
     Module *module = NULL;
-    if (format_is_log(name, input) && !one_in(trial, 8)) {
+    if (format_may_be_log(name, input) && !one_in(trial, 8)) {
         folder_add(name, &trial->text);
         module = module_open(name, input, NULL, &error);
     } else {

@@ -279,7 +279,9 @@ static bool verify_document(Document *document, const yaml_node_t *root) {
         return true;
     add_flaw(reader, flaw.line, flaw.message);
     bool tracks = any_true(document, root, (const char *[]){"tracksRegLiveness", NULL});
-    return verify_as_llc(reader->function, tracks, reader->error);
+    // llc does not verify a function that it has given up on.
+    return any_true(document, root, (const char *[]){"failedISel", NULL}) ||
+           verify_as_llc(reader->function, tracks, reader->error);
 }
 
 static bool read_document(Document *document) {
@@ -297,21 +299,14 @@ static bool read_document(Document *document) {
 
 bool mir_read_function(Module *module, uint32_t index, Function **function, Error *error) {
     const ModuleFunction *listed = &module->functions.items[index];
-    Function *made = *function = function_new(listed->name, module->target, &mir_syntax);
-    Document document = {
-        .reader = {.module = module, .function = made, .target = module->target, .error = error},
-        .source = listed->source,
-        .kept = ARENA_NEW(&made->arena, MirKept, 1)};
+    Document document = {.source = listed->source};
+    bool begun = reader_begin(&document.reader, module, index, error);
+    Function *made = *function = document.reader.function;
+    if (!begun)
+        return false;
     Span text = document.source->text;
     document.cursor.at = text.start;
-    made->file = module->file;
-    made->line = listed->line;
-    made->source = document.kept;
-    made->tracks_lanes = module->options.lanes == LANES_AS_TARGET
-                             ? module->target->tracks_lanes
-                             : module->options.lanes == LANES_ON;
-    if (!mir_apply_directives(module, made, error))
-        return false;
+    made->source = document.kept = ARENA_NEW(&made->arena, MirKept, 1);
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
     Text strict = {0};

@@ -274,8 +274,7 @@ static bool read_other_operand(Reader *reader, uint32_t opcode_number, Operand *
         operand->number = target_mask(reader->target, start, span_length(word));
         return true;
     }
-    if (!span_length(word) &&
-        (at_operand_end(reader) || !(reader->from_log || strchr("%@&!<-", *start))))
+    if (!span_length(word) && (at_operand_end(reader) || !(takes_any || strchr("%@&!<-.", *start))))
         return syntax_error(reader, start, "expected an operand");
     // Text must not hide a register from the passes.
     for (reader->at = start; !at_operand_end(reader);) {
@@ -310,7 +309,10 @@ static void take_block_flags(Reader *reader, Operand *operand) {
 }
 
 static bool read_operand(Reader *reader, uint32_t opcode, Operand *operand) {
-    if (at_register(reader))
+    // The registers that a CFI_INSTRUCTION names are not read.
+    bool mentions =
+        reader->target->opcodes.items[opcode].flags & OPCODE_LABEL && *reader->at == '$';
+    if (!mentions && at_register(reader))
         return read_register(reader, operand);
     take_block_flags(reader, operand);
     if (string_starts_with(reader->at, "%bb.")) {

@@ -40,9 +40,11 @@ static const char *statement_end(const Reader *reader) {
         const char *colon = find_unquoted(at, end, ':');
         return colon < end && (end[-1] != ':' || colon[1] == ' ') ? colon + 1 : end;
     }
-    // In !{...}, a brace opens metadata.
+    // A brace also opens metadata, as in !{...}, and a structure's type in a memory operand.
     const char *brace = find_unquoted(at, end, '{');
-    return brace < end && brace > at && brace[-1] != '!' ? brace + 1 : end;
+    bool opens =
+        brace < end && brace > at && brace[-1] != '!' && !span_find((Span){at, brace}, "::");
+    return opens ? brace + 1 : end;
 }
 
 bool next_line(Reader *reader, Span *rest) {

@@ -40,9 +40,12 @@ static const char *find_triple(Module *module, Span ir, const LlcCommands *comma
     return triple ? triple : word_after(module, comments, "-march");
 }
 
+// It rises when code names what the description lacks, but not for an opcode of passwalk's own.
 static uint32_t name_count(const Target *target) {
-    return target->opcodes.count + target->classes.count + target->registers.count +
-           target->parts.count;
+    uint32_t count = target->classes.count + target->registers.count + target->parts.count;
+    vector_each (const Opcode, opcode, &target->opcodes)
+        count += !opcode->known;
+    return count;
 }
 
 // Reads the first few functions, and returns how many are well formed.
@@ -51,7 +54,7 @@ static uint32_t sample_functions(Module *module) {
     for (uint32_t index = 0; index < MINIMUM(module->functions.count, MOST_SAMPLED); index++) {
         Function *function = NULL;
         Error ignored;
-        read += mir_read_function(module, index, &function, &ignored);
+        read += module->read_function(module, index, &function, &ignored);
         function_free(function);
     }
     text_truncate(&module->notices, 0);

@@ -6,6 +6,7 @@
 //   body.c         its blocks and edges
 //   lines.c        its statements and comments
 //   instruction.c  one line of its body
+//   fragment.h     blocks with no function round them
 //   print.c        instructions as text;  write.c  the whole file again
 #pragma once
 

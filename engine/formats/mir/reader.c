@@ -25,7 +25,13 @@ void copy_for_libyaml(Text *copy, Span text) {
             memset(line, '-', 3);
         else if (string_starts_with(line, "%YAML") || string_starts_with(line, "%TAG"))
             *line = '#';
-        line += strcspn(line, "\n");
+        bool names = string_starts_with(line, "name:");
+        // It also passes over a comma that follows no item.
+        for (char last = '\0'; *line && *line != '\n'; line++) {
+            if (*line == ',' && (last == ',' || last == '{' || last == '[') && !names)
+                *line = ' ';
+            last = *line == ' ' ? last : *line;
+        }
     }
     for (char *at = copy->bytes; (at = strpbrk(at, "\xC2\xE2")); at++)
         if (string_starts_with(at, "\xC2\x85"))
@@ -58,6 +64,19 @@ bool syntax_error(Reader *reader, const char *at, const char *format, ...) {
     fail_at_list(reader->error, location, format, arguments);
     va_end(arguments);
     return false;
+}
+
+bool reader_begin(Reader *reader, Module *module, uint32_t index, Error *error) {
+    const ModuleFunction *listed = &module->functions.items[index];
+    Function *function = function_new(listed->name, module->target, &mir_syntax);
+    *reader =
+        (Reader){.module = module, .function = function, .target = module->target, .error = error};
+    function->file = module->file;
+    function->line = listed->line;
+    function->tracks_lanes = module->options.lanes == LANES_AS_TARGET
+                                 ? module->target->tracks_lanes
+                                 : module->options.lanes == LANES_ON;
+    return mir_apply_directives(module, function, error);
 }
 
 void reader_free(Reader *reader) {

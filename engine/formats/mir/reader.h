@@ -22,6 +22,8 @@ typedef struct Reader {
     Text notices;
 } Reader;
 
+// Makes the function, with no code yet. It is there to be freed even if this fails.
+bool reader_begin(Reader *reader, Module *module, uint32_t index, Error *error);
 void reader_free(Reader *reader);
 // Tells the user something about a line of this function.
 void add_notice(Reader *reader, uint32_t line, const char *format, ...) PRINTF_LIKE(3, 4);

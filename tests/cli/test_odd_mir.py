@@ -1,0 +1,79 @@
+"""Whatever MIR llc reads opens, and means what it does there."""
+
+import re
+import unittest
+
+import odd_mir
+from program import ProgramTest, run
+
+
+class OddMir(ProgramTest):
+    def opened(self, text, *options):
+        path = self.folder / "f.mir"
+        path.write_text(text, encoding="utf-8")
+        return run(path.name, *options, cwd=self.folder)
+
+    def meaning(self, text):
+        """The body as it is written back, less spaces and what is kept as it was typed."""
+        result = self.opened(text, "--passes", "none", "--emit", "mir")
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        written = result.stdout[result.stdout.index("\nregisters:"):].replace(" ", "")
+        return re.sub(r"\(\$rb.,\$rb.\)", "", written)
+
+    def test_other_spellings(self):
+        for plain, *others in odd_mir.SPELLINGS:
+            expected = self.meaning(plain)
+            for text in others:
+                with self.subTest(text):
+                    self.assertEqual(self.meaning(text), expected)
+
+    def test_a_register_in_call_frame_information_is_not_read(self):
+        written = self.meaning(odd_mir.line("CFI_INSTRUCTION register $rbp, $rbx"))
+        self.assertIn("liveins:$edi,$rsi\n", written)
+
+    def test_an_immediate_that_a_target_spells_its_own_way(self):
+        text = odd_mir.body("bb.0:\nS_DELAY_ALU .id0_VALU_DEP_1").replace("x86_64", "amdgcn")
+        self.assertIn("S_DELAY_ALU .id0_VALU_DEP_1\n", self.opened(text, "--emit", "code").stdout)
+
+    def test_a_live_in_that_comes_from_nowhere_is_not_overwritten(self):
+        text = odd_mir.body(f"bb.0:\n{odd_mir.LOAD.replace('$eax', '%0:gr32')}\nNOOP implicit %0\n"
+                            "bb.1:\nliveins: $eax\n%1:gr32 = COPY $eax\nRET 0, %1")
+        result = self.opened(text, "--emit", "code")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertIn("$ecx = MOV32rm", result.stdout)
+
+    def test_a_comment_moves_no_later_line(self):
+        result = self.opened(odd_mir.line("NOOP /* a\nb\nc */\n= 1"), "--emit", "code")
+        self.assertRegex(result.stderr, "^f.mir:11:3: expected an opcode")
+
+    def test_flawed_code_is_shown_and_left_alone(self):
+        for text, line, words in odd_mir.FLAWED:
+            with self.subTest(text):
+                shown = self.opened(text, "--emit", "code")
+                self.assertEqual(shown.returncode, 0, shown.stderr)
+                self.assertRegex(shown.stderr,
+                                 f"^passwalk: f.mir:{line}: .*{re.escape(words)}.*\n$")
+                self.assertEqual(shown.stdout,
+                                 self.opened(text, "--passes", "none", "--emit", "code").stdout)
+                walked = self.opened(text, "-c", "goto end", "-c", "show intervals")
+                self.assertEqual(walked.returncode, 0, walked.stderr)
+                compiled = self.opened(text, "--emit", "mir")
+                self.assertEqual((compiled.returncode, compiled.stdout), (1, ""))
+
+    def test_a_function_with_no_code(self):
+        for text in odd_mir.EMPTY:
+            with self.subTest(text):
+                result = self.opened(text, "--emit", "code")
+                self.assertEqual((result.returncode, result.stdout), (0, "function f\nbb.0:\n"))
+                self.assertIn("f has no code", result.stderr)
+
+    def test_what_llc_refuses_is_refused(self):
+        for text in odd_mir.REFUSED:
+            with self.subTest(text):
+                result = self.opened(text, "--emit", "code")
+                self.assertEqual((result.returncode, result.stdout), (1, ""))
+                self.assertRegex(result.stderr, r"^f.mir:\d+:\d+: ")
+
+
+if __name__ == "__main__":
+    unittest.main()
