@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 from program import COUNT, PROGRAM, ROOT, ProgramTest, commands, run
 
@@ -47,6 +48,13 @@ class Source(OverwritingTest):
                 (self.folder / link).symlink_to(f"b.{extension}")
                 self.assert_spared(f"b.{extension}", "did not write", "a.tac", "-o", link)
 
+    def test_attachments_and_reports(self):
+        log = sorted((ROOT / "tests/cli/logs").glob("*.log"))[0]
+        for code in (SOURCE, log.read_text(), Path(COUNT).read_text()):
+            for name, text in (("bug.txt", code), ("bug.md", f"It fails:\n\n```\n{code}```\n")):
+                (self.folder / name).write_text(text)
+                self.assert_spared(name, "did not write", "a.tac", "-o", name)
+
     def test_a_hard_link_leaves_the_source_its_contents(self):
         os.link(self.write(SOURCE, "b.tac"), self.folder / "b.svg")
         self.passes("a.tac", "-o", "b.svg")
@@ -87,6 +95,13 @@ class Again(OverwritingTest):
             before = path.read_bytes()
             self.passes(second, "-o", path)
             self.assertNotEqual(path.read_bytes(), before, extension)
+
+    def test_prose_that_shows_code(self):
+        for sample in ("sample:gcd", "sample:splitting"):
+            for view in ("code", "phis", "memory", "registers", "pass-diff", "help"):
+                for steps in ("end", "1..2"):
+                    twice = ["-o", "out.txt", "-o", "out.md"] * 2
+                    self.passes(sample, "--view", view, "--at", steps, *twice)
 
     def test_code_with_other_line_ends_or_no_last_comment(self):
         path = self.folder / "out.tac"

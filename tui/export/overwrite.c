@@ -3,6 +3,7 @@
 #include "db/saved/saved.h"
 #include "engine/base/file.h"
 #include "engine/base/whole_file.h"
+#include "engine/formats/recognise.h"
 #include "engine/passes/pipeline.h"
 #include "tui/export/export.h"
 #include "tui/saved.h"
@@ -12,6 +13,7 @@
 
 #define TITLE "# The code "
 #define SEAL "# Exported by passwalk, which replaces it unless it is edited: "
+#define FOREIGN "this is source that passwalk did not write"
 #define ADVICE "choose another name, or delete it first"
 
 // Exported code
@@ -41,29 +43,51 @@ static bool has_title(const char *code) {
 }
 
 // Why the code is to be kept; NULL if it is an export as passwalk left it.
-static const char *reason_to_keep(const char *code) {
+static const char *reason_to_keep_code(const char *code) {
     const char *seal = NULL;
     for (const char *at = code; (at = strstr(at, SEAL)); at++)
         seal = at;
     if (!seal)
-        return has_title(code) ? NULL : "this is source that passwalk did not write";
+        return has_title(code) ? NULL : FOREIGN;
     char *end;
     bool intact = strtoul(seal + strlen(SEAL), &end, 16) == seal_of(code, seal);
     return intact && !end[strspn(end, "\r\n")] ? NULL : "this was edited after it was exported";
 }
 
+// Exported prose
+
+// A view by itself has no title, but leaves the first column to the cursor.
+static bool is_lone_view(const char *text) {
+    for (const char *at = text; *at; at += strcspn(at, "\n"), at += *at == '\n') {
+        bool is_fence = *at == '`' && (at == text ? string_starts_with(at + strspn(at, "`"), "text")
+                                                  : !at[strspn(at, "`\r\n")]);
+        if (!is_fence && !strchr(" \r\n", *at))
+            return false;
+    }
+    return true;
+}
+
+// An attachment or a report is opened by its content, whatever its name.
+static const char *reason_to_keep_prose(const char *text) {
+    return strstr(text, "Worked solution · ") || is_lone_view(text) || !recognise(text) ? NULL
+                                                                                        : FOREIGN;
+}
+
 // Kinds of file
 
-// By the name that the path leads to, past any links.
-static bool is_named_as_source(const char *path) {
+typedef const char *Judge(const char *contents);
+
+// By the name that the path leads to, past any links. NULL if it cannot be source.
+static Judge *judge_for(const char *path) {
     char *real = realpath(path, NULL), *extension = real ? strrchr(real, '.') : NULL;
     for (char *at = extension; at && *at; at++)
         *at = (char)tolower((unsigned char)*at);
     bool source = extension && words_contain(".target .h .hpp", extension);
     for (uint32_t index = 0; extension && format_at(index); index++)
         source |= words_contain(format_at(index)->extensions, extension);
+    bool prose = extension && words_contain(".txt .md", extension);
     free(real);
-    return source;
+    return source ? reason_to_keep_code : prose ? reason_to_keep_prose : NULL;
 }
 
 static bool was_opened(const Session *session, const char *path) {
@@ -114,11 +138,12 @@ bool export_may_replace(const Session *session, const char *path, bool saving, E
         return fail_at(error, location, "this is the input; choose another name");
     if (saved_is_database(path))
         return check_saved_trace(session, path, saving, own, error);
-    if (!is_named_as_source(path))
+    Judge *judge = judge_for(path);
+    if (!judge)
         return true;
     Text code = {0};
     bool read = file_read(path, &code, error);
-    const char *reason = code.length ? reason_to_keep(code.bytes) : NULL;
+    const char *reason = code.length ? judge(code.bytes) : NULL;
     text_free(&code);
     return read && (!reason || fail_at(error, location, "%s; " ADVICE, reason));
 }
