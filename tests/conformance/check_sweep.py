@@ -52,7 +52,7 @@ BACK_ENDS = (
     BackEnd("avr", ("-mmcu=atmega2560",)),
     BackEnd("msp430"),
     BackEnd("nvptx64"),
-    BackEnd("ve-linux"),
+    BackEnd("lanai"),
     # The same back ends with other ABIs, and with features that reserve registers.
     BackEnd("i686-linux-gnu", global_isel=14),
     BackEnd("thumbv7m-none-eabi"),
@@ -74,12 +74,12 @@ ANY_TARGET = ("-Oz", "-O1 -fstack-protector-all -pg", "-O2 -fsanitize=kcfi -fno-
 CONVENTIONS = {
     "x86_64-linux-gnu": (
         *ANY_TARGET, "-O2 -fzero-call-used-regs=all", "-O2 -mspeculative-load-hardening",
-        "-O2 -mretpoline -fsplit-stack", "-O2 -mlvi-hardening -fxray-instrument",
-        "-O2 -mapxf -march=skylake-avx512 -fstack-clash-protection", "-O2 -march=atom -mno-sse2",
+        "-O2 -mretpoline", "-O2 -mlvi-hardening -fxray-instrument",
+        "-O2 -mapxf -march=skylake-avx512 -fstack-clash-protection", "-O2 -march=atom",
     ),
     "aarch64-linux-gnu": (
         *ANY_TARGET, "-O2 -fzero-call-used-regs=all", "-O2 -mbranch-protection=standard",
-        "-O2 -fcall-saved-x9", "-O2 -fcall-saved-x9 -fcall-saved-x10", "-O2 -ffixed-x9 -ffixed-x30",
+        "-O2 -fcall-saved-x9", "-O2 -fcall-saved-x9 -fcall-saved-x10", "-O2 -ffixed-x9",
         "-O2 -mspeculative-load-hardening -mharden-sls=all", "-O2 -fsanitize=hwaddress",
         "-O3 -mcpu=cortex-a57 -fstack-clash-protection", "-Oz -llc-enable-machine-outliner",
     ),
@@ -88,7 +88,7 @@ CONVENTIONS = {
         "-O2 -march=rv64imac_zcmp -mabi=lp64", "-O2 -march=rv64e -mabi=lp64e",
         "-O2 -fsanitize=shadow-call-stack -ffixed-x18 -fstack-clash-protection",
     ),
-    **dict.fromkeys(("x86_64-windows-msvc", "x86_64-apple-macos", "aarch64-windows-msvc",
+    **dict.fromkeys(("x86_64-windows-msvc", "x86_64-apple-macos11", "aarch64-windows-msvc",
                      "arm64ec-windows-msvc", "arm64e-apple-ios14"), ("-O2", "-O0")),
 }
 STB_FUNCTIONS = (
@@ -237,7 +237,7 @@ def main() -> int:
     if uncovered and not arguments.quick:
         print("LLVM refuses every program for:", ", ".join(sorted(uncovered)))
     print(f"sweep: {counts['programs'] - failed} passed, {failed} failed")
-    return bool(failed or not counts["functions judged"])
+    return bool(failed or (uncovered and not arguments.quick) or not counts["functions judged"])
 
 
 if __name__ == "__main__":

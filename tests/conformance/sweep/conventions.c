@@ -42,7 +42,7 @@ double sum(int count, ...) {
 long choose(long which, long value, _Atomic long *shared, _Atomic char *byte) {
     switch (which) {
     case 0:
-        return *shared += value;
+        return __c11_atomic_fetch_add(shared, value, 5);
     case 1:
         return __c11_atomic_compare_exchange_strong(shared, &value, 3, 5, 5) ? value : which;
     case 2:
