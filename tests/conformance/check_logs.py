@@ -34,6 +34,14 @@ BACK_ENDS = {
 RUST = """pub fn hash(items: &[u64], factor: u64) -> u64 {
     items.iter().fold(0, |sum, item| sum.wrapping_mul(factor) ^ item)
 }"""
+# Right code that looks wrong: a file's name, its text, and clang's flags.
+TRY = "void g(); int eh() { try { g(); } catch (...) { return 1; } return 0; } void ok() {}"
+DECEPTIVE = (
+    ("frame.c", "void use(void *); void big(void) { char b[8192]; use(b); }", "--target=riscv64"),
+    ("global.c", "extern int g; int f(void) { return g; }", "--target=i686-linux-gnu -fPIC"),
+    ("invoke.cpp", TRY, "--target=aarch64-linux-gnu -O0"),
+    ("funclet.cpp", TRY, "--target=x86_64-windows-msvc"),
+)
 INTERVAL_POINTS = {
     "livevars": corpus.BEFORE_PHI_ELIMINATION,
     "register-coalescer": corpus.AFTER_COALESCER,
@@ -95,6 +103,17 @@ def check_llvm_option() -> Problems:
     return problems + [f"{other} is not {after}" for other in (alone, before) if other != after]
 
 
+def check_deceptive(index: int) -> Problems:
+    name, text, flags = DECEPTIVE[index]
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / name).write_text(text)
+        command = [corpus.PASSWALK, "--llvm", name, "--emit", "stats"]
+        command += [f"--clang-flag={flag}" for flag in flags.split()]
+        result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    listed = len(result.stdout.splitlines()) == (2 if text == TRY else 1)
+    return [] if listed and not result.returncode else [f"{name}: {result.stderr}"]
+
+
 def check_planted(triple: str) -> Problems:
     """In each dump that has virtual registers, one read is given a register with no def."""
     log = clang_log("25-pressure.c", triple, 22).read_text()
@@ -153,6 +172,7 @@ def checks(quick: bool) -> Iterator[Check]:
         if not quick or triple.startswith("x86"):
             yield check(check_planted, triple)
     yield check(check_llvm_option)
+    yield from (check(check_deceptive, index) for index in range(len(DECEPTIVE)))
     if shutil.which("rustc"):
         yield check(check_rustc)
     else:

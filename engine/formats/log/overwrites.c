@@ -185,17 +185,16 @@ static void watch_instruction(Watch *watch, uint32_t place) {
     const Mask *mask = instruction_mask(function, fresh);
     if (mask)
         keep_preserved(function, mask, &watch->settled);
+    bool is_empty = kept && fresh->opcode == OP_IMPLICIT_DEF; // it leaves no value to lose
     bool restores = !kept && fresh->memory && strstr(fresh->memory, "stack.");
     each_operand (def, fresh) {
         if (!operand_writes(def) || !followed_register(function, def))
             continue;
         each_unit(unit, function, def->reg) {
-            if (fresh->opcode == OP_IMPLICIT_DEF && kept) {
-                bits_remove(&watch->settled, unit->unit); // it leaves no value to lose
-            } else if (touches_unit(function, kept, unit->unit, true)) {
+            if (!is_empty && touches_unit(function, kept, unit->unit, true)) {
                 bits_add(&watch->settled, unit->unit);
                 watch->intruders.items[unit->unit] = NULL;
-            } else if (restores || is_nominal(function, fresh, def) ||
+            } else if (is_empty || restores || is_nominal(function, fresh, def) ||
                        widens(function, kept, def) ||
                        touches_unit(function, fresh, unit->unit, false)) {
                 bits_remove(&watch->settled, unit->unit);
@@ -269,6 +268,7 @@ static void watch_block(Watch *watch, const Block *fresh) {
 typedef struct Tenancy {
     uint32_t unit, start, end; // the two are order keys
     Register reg;
+    Register whole; // if not 0, only a def of all this register is sure to lose the value
 } Tenancy;
 
 typedef VECTOR(Tenancy) Tenancies;
@@ -289,8 +289,7 @@ static bool has_parts(Function *function, Register reg) {
     return false;
 }
 
-// Even so, what a read names in the end must have been kept since the register's last mention. With
-// a description that is left to the checker, which knows which lanes are live.
+// Even so, some lane of what a read names must have been kept since the register's last mention.
 static void add_read_parts(Replay *replay, Tenancies *tenancies) {
     Function *function = replay->function;
     Register reg = 0;
@@ -313,8 +312,9 @@ static void add_read_parts(Replay *replay, Tenancies *tenancies) {
         if (next == mentions->count || since->debug)
             continue;
         each_unit(unit, function, change->to) vector_push(
-            tenancies, (Tenancy){unit->unit, slot_key(function, slot_at(since, SLOT_REGISTER)),
-                                 slot_key(function, slot_at(reader, SLOT_REGISTER)), reg});
+            tenancies,
+            (Tenancy){unit->unit, slot_key(function, slot_at(since, SLOT_REGISTER)),
+                      slot_key(function, slot_at(reader, SLOT_REGISTER)), reg, change->to});
     }
 }
 
@@ -329,18 +329,17 @@ static Tenancies list_tenancies(Replay *replay) {
         vector_each (const Segment, segment, &range->segments)
             each_unit(unit, function, homes[virtual_index(reg)])
                 vector_push(&tenancies, (Tenancy){unit->unit, slot_key(function, segment->start),
-                                                  slot_key(function, segment->end), reg});
+                                                  slot_key(function, segment->end), reg, 0});
     }
-    if (!function->target->described)
-        add_read_parts(replay, &tenancies);
+    add_read_parts(replay, &tenancies);
     vector_sort(&tenancies, compare_tenancies);
     free(homes);
     return tenancies;
 }
 
 // The register that has the unit from before one key until after the other, or 0.
-static Register tenant_across(const Tenancies *tenancies, uint32_t unit, uint32_t from,
-                              uint32_t to) {
+static Register tenant_across(const Tenancies *tenancies, Register def, uint32_t unit,
+                              uint32_t from, uint32_t to) {
     uint32_t low = 0, high = tenancies->count;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
@@ -351,7 +350,9 @@ static Register tenant_across(const Tenancies *tenancies, uint32_t unit, uint32_
             high = middle;
     }
     const Tenancy *last = low ? &tenancies->items[low - 1] : NULL;
-    return last && last->unit == unit && last->end > to ? last->reg : 0;
+    return last && last->unit == unit && last->end > to && (!last->whole || last->whole == def)
+               ? last->reg
+               : 0;
 }
 
 static void find_evicted_tenant(Replay *replay, Fault *fault) {
@@ -373,7 +374,8 @@ static void find_evicted_tenant(Replay *replay, Fault *fault) {
             if (!operand_writes(def) || !is_physical(def->reg) || def->flags & IS_IMPLICIT)
                 continue;
             each_unit(unit, function, def->reg) {
-                Register tenant = fault->line ? 0 : tenant_across(&tenancies, unit->unit, from, to);
+                Register tenant =
+                    fault->line ? 0 : tenant_across(&tenancies, def->reg, unit->unit, from, to);
                 if (tenant)
                     report_fault(fault, function, fresh, "overwritten",
                                  "it overwrites {r}, where {r} is still live", def->reg, tenant);

@@ -7,7 +7,10 @@ void use(void *);
 __attribute__((preserve_most)) long most(long);
 __attribute__((preserve_all)) long all(long);
 __attribute__((returns_twice)) int twice(void *);
+// LLVM 14 truly miscompiles such a function: it restores the register that has the result.
+#if __clang_major__ > 14
 __attribute__((preserve_all)) long across_all(const long *);
+#endif
 _Thread_local long local;
 void *jump_buffer[5];
 
