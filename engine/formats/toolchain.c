@@ -7,6 +7,7 @@
 #include "engine/target/triple.h"
 
 #include <string.h>
+#include <unistd.h>
 
 // Without it calls push their arguments, which MIR cannot record, and the code no longer runs.
 #define NO_PUSHES "no-x86-call-frame-opt"
@@ -83,14 +84,14 @@ static bool try_clang(Compilation *compilation, SourceLanguage language, bool fo
 }
 
 // Some targets and flags rule out -fPIC. clang says so before it reads a line of the source.
-static bool run_clang(Compilation *compilation, SourceLanguage language) {
-    if (try_clang(compilation, language, true))
+static bool run_clang(Compilation *compilation, SourceLanguage language, bool prefers_pic) {
+    if (prefers_pic && try_clang(compilation, language, true))
         return true;
-    if (compilation->error->cancelled || compilation->error->line ||
+    if ((prefers_pic && (compilation->error->cancelled || compilation->error->line)) ||
         !try_clang(compilation, language, false))
         return false;
-    if (!strstr(text_string(&compilation->bytes), "!\"PIC Level\""))
-        compilation->relocation = "static";
+    compilation->relocation =
+        strstr(text_string(&compilation->bytes), "!\"PIC Level\"") ? "pic" : "static";
     return true;
 }
 
@@ -185,6 +186,14 @@ static const struct {
     {"-fPIE", NULL, "pic"},       {"-fropi", NULL, "ropi"},     {"-frwpi", NULL, "rwpi"},
 };
 
+// A later flag wins, but ARM's two models for embedded code go together.
+static const char *later_relocation(const char *earlier, const char *later) {
+    if (later && strcmp(earlier, later) != 0 && strstr("ropi-rwpi", earlier) &&
+        strstr("ropi-rwpi", later))
+        return "ropi-rwpi";
+    return later ? later : earlier;
+}
+
 static void add_code_generation_flags(Compilation *compilation, Process *llc) {
     const ToolchainOptions *options = compilation->options;
     const char *level = "-O2";
@@ -193,8 +202,7 @@ static void add_code_generation_flags(Compilation *compilation, Process *llc) {
         for (size_t row = 0; row < COUNT_OF(translations); row++)
             if (string_starts_with(options->clang_flags[index], translations[row].clang_prefix)) {
                 level = translations[row].level ? translations[row].level : level;
-                relocation =
-                    translations[row].relocation ? translations[row].relocation : relocation;
+                relocation = later_relocation(relocation, translations[row].relocation);
                 break;
             }
     if (!user_sets(options, "O"))
@@ -301,15 +309,15 @@ static bool log_llc(Compilation *compilation, const char *source, const char *tr
     return ran;
 }
 
-bool toolchain_compile(const char *path, const char *bytes, size_t length, SourceLanguage language,
-                       const ToolchainOptions *options, const Progress *progress, Text *mir,
-                       Error *error) {
+static bool try_compiling(const char *path, const char *bytes, size_t length,
+                          SourceLanguage language, const ToolchainOptions *options,
+                          bool prefers_pic, const Progress *progress, Text *mir, Error *error) {
     Compilation compilation = {
         .options = options,
         .tools = {.progress = progress, .clang = options->clang, .llc = options->llc},
         .error = error,
         .file = path ? path : "<stdin>",
-        .relocation = "pic",
+        .relocation = prefers_pic ? "pic" : "static",
         .argument = path ? path : "-",
     };
     if (!path)
@@ -319,7 +327,7 @@ bool toolchain_compile(const char *path, const char *bytes, size_t length, Sourc
 
     bool is_source = language != SOURCE_LLVM_IR;
     bool compiled = llvm_tools_find(&compilation.tools, is_source, error) &&
-                    (!is_source || run_clang(&compilation, language)) &&
+                    (!is_source || run_clang(&compilation, language, prefers_pic)) &&
                     (!options->function || run_extractor(&compilation));
     const char *triple = is_source || !compiled ? NULL : overriding_triple(&compilation, bytes);
     if (compiled && options->log)
@@ -331,4 +339,16 @@ bool toolchain_compile(const char *path, const char *bytes, size_t length, Sourc
     text_free(&compilation.bytes);
     arena_free(&compilation.tools.arena);
     return compiled;
+}
+
+bool toolchain_compile(const char *path, const char *bytes, size_t length, SourceLanguage language,
+                       const ToolchainOptions *options, const Progress *progress, Text *mir,
+                       Error *error) {
+    if (try_compiling(path, bytes, length, language, options, true, progress, mir, error))
+        return true;
+    // For some back ends it is llc that refuses position-independent code, and only part way.
+    if (error->cancelled || !strstr(error->message, "PIC reloc") ||
+        (options->log && (fseek(options->log, 0, SEEK_SET) || ftruncate(fileno(options->log), 0))))
+        return false;
+    return try_compiling(path, bytes, length, language, options, false, progress, mir, error);
 }

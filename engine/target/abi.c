@@ -94,17 +94,20 @@ static void reserve_by_name(const Target *target, const char *features, Bits *re
 Abi target_abi(const Target *target, const Circumstances *circumstances, Bits *reserved,
                Bits *if_realigned) {
     const char *features = circumstances->words[ABI_BY_FEATURE];
+    features = features ? features : "";
     Abi abi = {.variant = target_variant(target, features),
                .stack_alignment = target->stack_alignment};
     bits_unite(reserved, &abi.variant->reserved);
     reserve_by_name(target, features, reserved);
     vector_each (const AbiRule, rule, &target->abi_rules) {
-        const char *name = name_met(rule, circumstances->words[rule->cause]);
+        const char *words = circumstances->words[rule->cause];
+        const char *name = words ? name_met(rule, words) : NULL;
         if (!name)
             continue;
         abi.uncovered = rule->uncovered ? name : abi.uncovered;
         bits_unite(reserved, &rule->reserved);
-        bits_unite(if_realigned, &rule->if_realigned);
+        if (if_realigned)
+            bits_unite(if_realigned, &rule->if_realigned);
         abi.saved_mask = rule->saved_mask ? rule->saved_mask : abi.saved_mask;
         abi.stack_alignment = rule->stack_alignment ? rule->stack_alignment : abi.stack_alignment;
     }

@@ -4,7 +4,7 @@
 #include "engine/target/target.h"
 
 // By cause, the text in which a rule looks for its names: a list of features as for
-// target_variant(), a triple, or else words. None is NULL.
+// target_variant(), a triple, or else words. NULL where it is not known.
 typedef struct Circumstances {
     const char *words[ABI_CAUSES];
 } Circumstances;
@@ -17,6 +17,7 @@ typedef struct Abi {
 } Abi;
 
 // Adds to `reserved` all that is reserved whatever the stack frame is like, and to `if_realigned`
-// what a frame that is aligned more than the stack reserves beside its frame pointer.
+// what a frame that is aligned more than the stack reserves beside its frame pointer, unless that
+// is NULL.
 Abi target_abi(const Target *target, const Circumstances *circumstances, Bits *reserved,
                Bits *if_realigned);

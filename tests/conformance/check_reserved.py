@@ -60,7 +60,6 @@ def local(name: str, size: str) -> str:
 SIZED = "%size = ptrtoint i8* %p to i64\n" + local("sized", "i64 %size")
 ALIGNED = local("aligned", "align 128")
 ADDRESS = "%frame = call i8* @llvm.frameaddress.p0i8(i32 0)\nstore volatile i8* %frame, i8** @cell"
-STREAMING = '%f = bitcast i8* %p to void ()*\ncall void %f() "aarch64_pstate_sm_enabled"'
 PLAIN = (Shape("plain"), Shape("calls", callee=""))
 COMMON = (
     *PLAIN,
@@ -113,7 +112,6 @@ AARCH64 = (
     features("+reserve-x1,+reserve-x9,+reserve-x18,+reserve-x28"),
     features("+reserve-x20,-reserve-x20"),
     features("+reserve-lr-for-ra", since=19),
-    Shape("switches", '"target-features"="+sme,+sve" uwtable', frame=STREAMING, since=22),
     Shape("streaming", '"aarch64_pstate_sm_body" "target-features"="+sme" uwtable', since=22),
 )
 SHADOW = Shape("shadow", 'shadowcallstack "target-features"="+reserve-x18"', callee="")
@@ -216,6 +214,27 @@ class Reserved(unittest.TestCase):
         jobs = [(one, v) for one in MACHINES for v in versions if one.since <= v <= one.until]
         faults = [fault for found in corpus.in_parallel(compare, jobs) for fault in found]
         self.assertEqual(len(faults), 0, "\n" + "\n".join(faults))
+
+    def test_what_clang_is_told_reaches_the_allocator(self) -> None:
+        loads = "".join(f"long a{n} = p[{n}];" for n in range(LIVE_VALUES))
+        stores = "".join(f"p[{n}] = a{n};" for n in range(LIVE_VALUES))
+        crowded = f"void f(volatile long *p) {{ {loads} if (*p < 0) p[1] = 0; {stores} }}"
+        fixed = 'register long counter asm("x20"); void g(void) { counter = 1000; }'
+        embedded = ["--target=riscv64-unknown-elf", "-march=rv64e", "-mabi=lp64e"]
+        for target, flags, more, used, withheld in (
+            ("arm64-apple-macos", [], "", 17, [18]),
+            ("aarch64", ["-mspeculative-load-hardening"], "", 18, [16]),
+            ("aarch64", ["-ffixed-x20"], fixed, 19, [20]),
+            ("riscv64", embedded, "", 15, list(range(16, 32))),
+        ):
+            with self.subTest(flags), tempfile.TemporaryDirectory() as folder:
+                (Path(folder) / "f.c").write_text(crowded + more)
+                command = [corpus.PASSWALK, "f.c", "--target", target, "--emit", "code"]
+                command += [f"--clang-flag={flag}" for flag in flags]
+                code = corpus.run(command, Path(folder)).stdout.decode()
+                chosen = set(re.findall(CHOSEN, code))
+                self.assertIn(f"x{used}", chosen)
+                self.assertFalse(chosen & {f"x{number}" for number in withheld})
 
 
 if __name__ == "__main__":

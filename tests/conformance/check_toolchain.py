@@ -87,6 +87,11 @@ class Toolchain(unittest.TestCase):
             code = self.passwalk(version, name, *arguments, "--emit", "mir")
             self.assertIn(f'target triple = "{triple}', code)
 
+    def test_a_back_end_may_refuse_position_independent_code(self) -> None:
+        for way in (["--passes", "none"], ["--llvm"]):
+            arguments = ["f.c", "--clang-flag=--target=xtensa", *way, "--emit", "stats"]
+            self.assertEqual(self.passwalk(22, *arguments).count('"function"'), 2)
+
     def test_a_trace_can_be_walked(self) -> None:
         for version in VERSIONS:
             commands = ["-c", "goto end", "-c", "back", "-c", "goto start", "-c", "show code"]

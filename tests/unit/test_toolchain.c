@@ -138,6 +138,17 @@ static void pic_is_not_forced_on_a_target_that_refuses_it(void **state) {
     assert_runs(sandbox, NULL, SOURCE_C, "[-relocation-model=static]");
     fixture_check_contains(sandbox->mir.bytes, "\nclang [-O2] [-fno-discard-value-names]");
     fixture_check_contains(sandbox->mir.bytes, "the source");
+    const char *flags[] = {"-fropi", "-frwpi"};
+    sandbox->options = (ToolchainOptions){.clang_flags = flags, .clang_flag_count = 2};
+    assert_runs(sandbox, NULL, SOURCE_C, "[-relocation-model=ropi-rwpi]");
+
+    sandbox->options = (ToolchainOptions){0};
+    install("clang", 19, ECHO);
+    install("llc", 19,
+            "case $* in *=pic*) echo 'error: PIC relocations? No' >&2; exit 1; esac\n" ECHO
+                NAME_TRIPLE);
+    assert_runs(sandbox, NULL, SOURCE_C, "\nclang [-O2] [-fno-discard-value-names]");
+    assert_runs(sandbox, "f.ll", SOURCE_LLVM_IR, "[-relocation-model=static]");
 }
 
 static void ir_keeps_its_system_unless_another_is_named(void **state) {

@@ -3,6 +3,7 @@
 
 #include "engine/formats/log/failure.h"
 #include "engine/passes/passes.h"
+#include "engine/target/abi.h"
 
 #include <string.h>
 #include <strings.h>
@@ -370,6 +371,8 @@ bool log_read_function(Module *module, uint32_t index, Function **function, Erro
     made->tracks_lanes = module->options.lanes == LANES_AS_TARGET
                              ? module->target->tracks_lanes
                              : module->options.lanes == LANES_ON;
-    bits_copy(&made->reserved, &made->variant->reserved);
+    // Of all that may reserve a register, a log names only the system.
+    Circumstances known = {{[ABI_BY_SYSTEM] = module->target->triple}};
+    target_abi(module->target, &known, &made->reserved, NULL);
     return read;
 }
