@@ -66,6 +66,7 @@ class Reserved(ProgramTest):
             ("aarch64", defined(after='"target-features"="+reserve-x30"'), "lr"),
             ("aarch64", defined(after='"target-features"="+reserve-x9,-reserve-x9"'), ""),
             ("aarch64", defined(after="\n#0 #1", rest=groups), "fp"),
+            ("aarch64", defined(after='"aarch64_pstate_sm_body"'), "fp"),
             ("aarch64", defined("graalcc"), "x27 x28"),
             ("x86-64", defined("cc 107"), "r14 r15"),
             ("x86-64", defined("cc 10"), ""),

@@ -112,7 +112,6 @@ AARCH64 = (
     features("+reserve-x1,+reserve-x9,+reserve-x18,+reserve-x28"),
     features("+reserve-x20,-reserve-x20"),
     features("+reserve-lr-for-ra", since=19),
-    Shape("streaming", '"aarch64_pstate_sm_body" "target-features"="+sme" uwtable', since=22),
 )
 SHADOW = Shape("shadow", 'shadowcallstack "target-features"="+reserve-x18"', callee="")
 RISCV = (
@@ -222,7 +221,7 @@ class Reserved(unittest.TestCase):
         fixed = 'register long counter asm("x20"); void g(void) { counter = 1000; }'
         embedded = ["--target=riscv64-unknown-elf", "-march=rv64e", "-mabi=lp64e"]
         for target, flags, more, used, withheld in (
-            ("arm64-apple-macos", [], "", 17, [18]),
+            ("arm64-apple-macos", ["-O2"], "", 17, [18]),
             ("aarch64", ["-mspeculative-load-hardening"], "", 18, [16]),
             ("aarch64", ["-ffixed-x20"], fixed, 19, [20]),
             ("riscv64", embedded, "", 15, list(range(16, 32))),
