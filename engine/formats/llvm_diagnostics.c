@@ -101,7 +101,7 @@ bool llvm_tools_fail(const Process *process, const char *file, Error *error) {
     char *messages = memory_string(text_string(&process->messages));
     char *cause = find_cause(messages, process->message_file);
     Location whole = {.file = file};
-    if (process->status < 0 && !(cause && strstr(cause, "LLVM ERROR: ")))
+    if (process->status < 0 && !(cause && (strstr(cause, "LLVM ERROR: ") || is_error_line(cause))))
         fail_at(error, whole, "%s crashed: %s", program, strsignal(-process->status));
     else if (cause)
         fail_with_line(process, cause, file, error);

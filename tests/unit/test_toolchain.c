@@ -212,6 +212,7 @@ static void the_first_diagnostic_is_the_error(void **state) {
         {"echo 'clang: error: unknown argument'", "f.c: clang: unknown argument"},
         {"echo 'LLVM ERROR: Cannot select'; kill -TERM $$",
          "f.c: clang: LLVM ERROR: Cannot select"},
+        {"echo 'clang: error: no PIC'; kill -TERM $$", "f.c: clang: no PIC"},
         {"kill -KILL $$", "f.c: clang crashed: Killed"},
         {"true", "f.c: clang failed with status 3"},
     };
