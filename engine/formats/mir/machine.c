@@ -94,7 +94,7 @@ static bool fit_named_target(Module *module, const char *triple, const LlcComman
             triple = llc_command_machine(command);
     if (is_for(target, triple)) {
         if (triple && !target_is_triple(module->options.target) && strcmp(triple, "x86-64") != 0)
-            target->triple = triple;
+            target->triple = arena_string(&target->arena, triple, strlen(triple));
         return true;
     }
     // LLVM has several names for most architectures, and passwalk knows only those of its own.
