@@ -41,16 +41,14 @@ static void add_block_steps(const Chronicle *chronicle, uint32_t block, Bits *st
 }
 
 static bool find_block(const Chronicle *chronicle, const char *name, Bits *steps) {
-    Numbers blocks = {0};
+    OWNED Numbers blocks = {0};
     Query query = database_rows(chronicle->trace->database, TABLE_BLOCKS, "", 0, 0);
     for (BlockRow row; query_row(&query, &row); row_free(TABLE_BLOCKS, &row))
         if (!strcmp(row.name, name) && !numbers_contain(&blocks, row.block))
             vector_push(&blocks, row.block);
     vector_each (uint32_t, block, &blocks)
         add_block_steps(chronicle, *block, steps);
-    bool found = blocks.count;
-    vector_free(&blocks);
-    return found;
+    return blocks.count;
 }
 
 static bool find_register(const Chronicle *chronicle, const char *name, Bits *steps) {
@@ -105,7 +103,7 @@ static uint32_t find_word(const Chronicle *chronicle, uint32_t wanted, const cha
 
 static bool fail_for_word(const Chronicle *chronicle, uint32_t sort, const char *word,
                           Error *error) {
-    Text kinds = {0};
+    OWNED Text kinds = {0};
     vector_each (const char *, kind, &chronicle->kinds)
         text_add_listed(&kinds, *kind);
     if (sort == ANY_SORT)
@@ -113,7 +111,6 @@ static bool fail_for_word(const Chronicle *chronicle, uint32_t sort, const char 
              word, text_string(&kinds));
     else
         fail(error, "this run has no %s '%s'", sorts[sort].name, word);
-    text_free(&kinds);
     return false;
 }
 
@@ -127,7 +124,7 @@ static void keep_beginnings(const Trace *trace, Bits *steps) {
 bool breakpoint_steps(const Chronicle *chronicle, const char *words, Bits *steps, Text *meaning,
                       Error *error) {
     char *copy = memory_string(words), *rest;
-    Bits fitting = {0};
+    OWNED Bits fitting = {0};
     uint32_t count = 0, sort = ANY_SORT;
     bool understood = true;
     bits_clear(steps);
@@ -145,7 +142,6 @@ bool breakpoint_steps(const Chronicle *chronicle, const char *words, Bits *steps
     }
     if (count == 1 && sort == SORT_PASS)
         keep_beginnings(chronicle->trace, steps);
-    vector_free(&fitting);
     free(copy);
     return understood;
 }

@@ -51,11 +51,9 @@ static const PassRow *pass_from(const Trace *trace, uint32_t first, const char *
 
 // Whether a log has this pass among those that changed nothing just before the one at `next`.
 static bool was_folded(const Trace *trace, uint32_t next, const char *name) {
-    Text plain = {0}; // machine-cp, for machine-cp.2
+    OWNED Text plain = {0}; // machine-cp, for machine-cp.2
     text_add_bytes(&plain, name, strcspn(name, "."));
-    bool folded = words_contain(trace->passes.items[next - 1].unchanged, text_string(&plain));
-    text_free(&plain);
-    return folded;
+    return words_contain(trace->passes.items[next - 1].unchanged, text_string(&plain));
 }
 
 static bool goes_alone(const Trace *other, uint32_t next, const PassRow *pass) {

@@ -81,7 +81,7 @@ static void add_if_colour(const Trace *trace, const Numbers *colours, uint32_t p
 static void add_clobbered(const InterferenceGraph *graph, uint32_t reg, const Numbers *colours,
                           Numbers *others) {
     const Snapshot *snapshot = graph->snapshot;
-    Bits masks = {0};
+    OWNED Bits masks = {0};
     vector_each (uint32_t, position, &graph->calls) {
         Point call = point_at(*position, SLOT_REGISTER);
         const LiveSegment *segment = live_at(range_of(graph, reg), call);
@@ -92,7 +92,6 @@ static void add_clobbered(const InterferenceGraph *graph, uint32_t reg, const Nu
         vector_each (uint32_t, colour, colours)
             if (numbers_contain(&snapshot->trace->masks.items[mask].clobbered, *colour))
                 vector_push(others, trace_family(snapshot->trace, *colour));
-    vector_free(&masks);
 }
 
 void add_interfering(InterferenceGraph *graph, uint32_t reg, Numbers *others) {

@@ -242,7 +242,7 @@ bool find_origins(const Snapshot *snapshot, uint32_t reg, uint32_t part, uint32_
                   Origins *origins) {
     Finder finder = {.snapshot = snapshot, .trace = snapshot->trace};
     Origin root = {.reg = reg, .part = part, .edge = NOWHERE};
-    Origins waiting = {0};
+    OWNED Origins waiting = {0};
     map_blocks(&finder);
     if (at != NOWHERE)
         find_defs(&finder, root, at + 1);
@@ -268,7 +268,6 @@ bool find_origins(const Snapshot *snapshot, uint32_t reg, uint32_t part, uint32_
     vector_free(&finder.probes);
     vector_free(&finder.pieces);
     vector_free(&finder.found);
-    vector_free(&waiting);
     return complete;
 }
 
@@ -282,7 +281,7 @@ static bool is_version_of(const char *version, const char *name) {
 bool print_versions(Text *text, const Snapshot *snapshot, uint32_t reg) {
     enum { MOST_VERSIONS = 8 };
     const Trace *trace = snapshot->trace;
-    Bits versions = {0};
+    OWNED Bits versions = {0};
     for (uint32_t position = 0; position < trace->entries.count; position++)
         vector_each (const uint32_t, written, &snapshot->lines[position].writes)
             if (is_version_of(register_name(trace, *written), register_name(trace, reg)))
@@ -299,6 +298,5 @@ bool print_versions(Text *text, const Snapshot *snapshot, uint32_t reg) {
             text_format(text, "%s%s", count > 1 ? ", " : "", register_name(trace, version));
     if (count > MOST_VERSIONS)
         text_format(text, " and %u more", count - MOST_VERSIONS);
-    vector_free(&versions);
     return count;
 }

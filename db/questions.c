@@ -121,14 +121,13 @@ static void add_clause(Text *comment, const char *lead, const char *word, const 
 }
 
 static void add_solution(const Judging *judging, bool is_set) {
-    Text list = {0};
+    OWNED Text list = {0};
     uint32_t count = 0;
     vector_each (const AnswerRow, answer, &judging->answers)
         if (is_valid(answer) && count++ < MOST_LISTED)
             text_format(&list, "%s%s", count == 1 ? "" : is_set ? " " : " or ", answer->text);
     text_format(judging->comment, "The answer is %s%s.", count ? list.bytes : "none",
                 count > MOST_LISTED ? " ..." : "");
-    text_free(&list);
 }
 
 static bool judge_one(const Judging *judging, bool whether) {
@@ -187,7 +186,7 @@ static Grade judge(const Judging *judging, const char *form) {
 
 Grade question_judge(const Snapshot *snapshot, const char *reply, Text *comment) {
     const char *form = snapshot->reason.rule;
-    Text said = {0};
+    OWNED Text said = {0};
     Judging judging = {.snapshot = snapshot, .comment = &said};
     Query query =
         database_rows(snapshot->trace->database, TABLE_ANSWERS,
@@ -207,7 +206,6 @@ Grade question_judge(const Snapshot *snapshot, const char *reply, Text *comment)
         row_free(TABLE_ANSWERS, answer);
     vector_free(&judging.answers);
     vector_free(&judging.words);
-    text_free(&said);
     free(copy);
     return grade;
 }

@@ -99,7 +99,7 @@ static void follow_unit(Search *search) {
     find_destroying_masks(search, search->reaching->units.items[search->unit]);
     search->left_entry = false;
     cross(search, own, scan(search), 0);
-    Bits crossed = {0};
+    OWNED Bits crossed = {0};
     while (search->pending.count) {
         uint64_t key = heap_pop(&search->pending);
         uint32_t block = (uint32_t)key;
@@ -107,7 +107,6 @@ static void follow_unit(Search *search) {
             cross(search, block, search->stretches[block], ~(uint32_t)(key >> 32));
         bits_add(&crossed, block);
     }
-    vector_free(&crossed);
 }
 
 static int compare_reaches(const void *left_item, const void *right_item) {

@@ -70,7 +70,7 @@ void print_source_place(Text *text, const SourceRow *line) {
 
 void print_variables(Text *text, const Source *source, const Chronicle *chronicle, uint32_t reg,
                      uint32_t step, const Numbers *among) {
-    VECTOR(const char *) names = {0};
+    OWNED VECTOR(const char *) names = {0};
     for (; reg && !names.count; reg = elder_of(chronicle, reg))
         vector_each (const VariableRow, variable, &source->variables) {
             bool wanted =
@@ -83,7 +83,6 @@ void print_variables(Text *text, const Source *source, const Chronicle *chronicl
         }
     for (uint32_t index = 0; index < names.count; index++)
         text_format(text, "%s%s", index ? ", " : "", index < MOST_NAMES ? names.items[index] : "…");
-    vector_free(&names);
 }
 
 const char *source_demangled(const Source *source, const char *name, size_t length) {

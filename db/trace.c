@@ -226,10 +226,9 @@ uint32_t trace_register_called(const Trace *trace, const char *name) {
     static const char *const prefixes[] = {"", "%", "$"};
     uint32_t reg = 0;
     for (uint32_t index = 0; !reg && index < COUNT_OF(prefixes); index++) {
-        Text whole = {0};
+        OWNED Text whole = {0};
         text_format(&whole, "%s%s", prefixes[index], name);
         reg = trace_register_named(trace, whole.bytes, whole.length);
-        text_free(&whole);
     }
     return reg;
 }
@@ -304,12 +303,11 @@ void trace_steps_about_entry(Trace *trace, uint32_t position, Numbers *steps) {
 }
 
 static void changed_keys(Trace *trace, TableId table, uint32_t from, uint32_t to, Numbers *keys) {
-    Text sql = {0};
+    OWNED Text sql = {0};
     const char *key = tables[table].columns[0].name, *name = tables[table].name;
     text_format(&sql, "SELECT %s FROM %s " ENDS_BETWEEN " UNION SELECT %s FROM %s " BEGINS_BETWEEN,
                 key, name, key, name);
     list_numbers(database_query(trace->database, sql.bytes, from, to), keys);
-    text_free(&sql);
 }
 
 void trace_changed_positions(Trace *trace, uint32_t from, uint32_t to, Numbers *positions) {

@@ -40,11 +40,10 @@ void batch_report(const char *prefix, const char *lines) {
 }
 
 void batch_report_error(const Error *error) {
-    Text text = {0};
+    OWNED Text text = {0};
     text_add(&text, error->file[0] ? "" : "passwalk: ");
     error_print(&text, error);
     batch_report("", text.bytes);
-    text_free(&text);
 }
 
 static void write_output(const Text *text, bool to_terminal) {
@@ -66,7 +65,7 @@ static bool emit_function(const Options *options, Module *module, uint32_t index
     Function *function = module_read_function(module, index, error);
     if (!function)
         return false;
-    Text notices = {0}, text = {0};
+    OWNED Text notices = {0}, text = {0};
     PassOptions passes = options->passes;
     passes.overrides_met = overrides_met;
     if (!passes.stop_after && !pipeline_options(function, &passes).passes)
@@ -79,8 +78,6 @@ static bool emit_function(const Options *options, Module *module, uint32_t index
     batch_report("passwalk: ", text_string(&notices));
     if (done)
         text_add_bytes(output, text_string(&text), text.length);
-    text_free(&notices);
-    text_free(&text);
     function_free(function);
     return done;
 }
@@ -90,7 +87,7 @@ static bool emit_function(const Options *options, Module *module, uint32_t index
 static bool emit_functions(const Options *options, Module *module, uint32_t first, uint32_t end,
                            Bits *overrides_met, Error *error) {
     bool done = true, written = false;
-    Text output = {0};
+    OWNED Text output = {0};
     for (uint32_t index = first; index < end && !ferror(stdout); index++) {
         Error failure = {0};
         if (emit_function(options, module, index, !written, overrides_met, &output, &failure)) {
@@ -109,7 +106,6 @@ static bool emit_functions(const Options *options, Module *module, uint32_t firs
         if (failure.usage || failure.cancelled || options->emitter->for_compiler)
             break;
     }
-    text_free(&output);
     return done;
 }
 

@@ -26,7 +26,7 @@ uint32_t lesson_count(void) {
 }
 
 uint32_t lesson_number(const char *name) {
-    Text lesson = {0};
+    OWNED Text lesson = {0};
     uint32_t number = name ? lesson_count() : 0;
     for (; number; number--) {
         text_truncate(&lesson, 0);
@@ -35,12 +35,11 @@ uint32_t lesson_number(const char *name) {
         if (!strcmp(lesson.bytes, name))
             break;
     }
-    text_free(&lesson);
     return number;
 }
 
 static const EmbeddedFile *sample_named(const char *wanted, Error *error) {
-    Text names = {0};
+    OWNED Text names = {0};
     const EmbeddedFile *sample;
     for (uint32_t index = 0; (sample = sample_at(index)); index++) {
         text_add(&names, index ? ", " : "");
@@ -51,7 +50,6 @@ static const EmbeddedFile *sample_named(const char *wanted, Error *error) {
     }
     if (!sample)
         fail(error, "there is no sample '%s'; the samples are %s", wanted, text_string(&names));
-    text_free(&names);
     return sample;
 }
 

@@ -24,12 +24,11 @@ bool advise_running(const Session *session, const char *name, Error *error) {
     Function *function = module_read_function(module, index, &unused);
     if (!function)
         return false;
-    Text list = {0};
+    OWNED Text list = {0};
     list_passes(&list, session, function, pass);
     bool stops = session_run_options(session).stop_after;
     fail_usage(error, "%s did not run; to run it, `try passes %s%s`, or start with --passes %s",
                name, list.bytes, stops ? " stop-after default" : "", list.bytes);
-    text_free(&list);
     function_free(function);
     return true;
 }

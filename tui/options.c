@@ -92,10 +92,9 @@ static bool take_emitter(Options *options, const char *name, Error *error) {
     for (uint32_t index = 0; (options->emitter = emitter_at(index)); index++)
         if (!strcmp(options->emitter->name, name))
             return true;
-    Text names = {0};
+    OWNED Text names = {0};
     add_emitter_names(&names);
     fail_usage(error, "--emit takes one of %s, not '%s'", names.bytes, name);
-    text_free(&names);
     return false;
 }
 

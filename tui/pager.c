@@ -158,14 +158,13 @@ static Window window_in(Pager *pager, Area area) {
 
 static Line what_is_missing(const Pager *pager) {
     Line line = {0};
-    Text words = {0};
+    OWNED Text words = {0};
     if (pager->view->filters && pager->session->search.length)
         text_format(&words, "Nothing matches '%s'.", pager->session->search.bytes);
     else
         keys_add_sentence(&words,
                           pager->view->empty ? pager->view->empty : "There is nothing here.");
     line_add(&line, FAINT, words.bytes);
-    text_free(&words);
     return line;
 }
 
@@ -211,10 +210,9 @@ void pager_each_page(Session *session, int width, PageTaker *take, void *context
 }
 
 static bool print_page(void *file, const Grid *page) {
-    Text text = {0};
+    OWNED Text text = {0};
     grid_print(&text, page);
     (void)fputs(text_string(&text), file);
-    text_free(&text);
     return !ferror(file);
 }
 

@@ -185,7 +185,7 @@ static bool restore_bookmark(Trace *trace, const WorkItem *item, const char *sen
     const Bookmark *here = bookmark_at(&trace->bookmarks, step);
     const Bookmark *namesake = bookmark_named(&trace->bookmarks, item->name);
     bool keeps_name = !*item->name || (namesake ? namesake == here : !here || !*here->name);
-    Text note = {0};
+    OWNED Text note = {0};
     if (!keeps_name)
         text_format(&note, "%s%s", item->name, *item->text ? ": " : "");
     text_add(&note, item->text);
@@ -199,7 +199,6 @@ static bool restore_bookmark(Trace *trace, const WorkItem *item, const char *sen
     }
     bookmark_set(&trace->bookmarks, step, keeps_name && *item->name ? item->name : NULL,
                  text_string(&note));
-    text_free(&note);
     arena_free(&arena);
     return same;
 }
@@ -217,7 +216,7 @@ static bool open_its_function(Session *session, const char *name, Error *error) 
 
 // Ends at the first bookmark.
 static bool restore_work(Session *session, const Unsaved *unsaved, Error *error) {
-    Numbers places = {0};
+    OWNED Numbers places = {0};
     uint32_t moved = 0, marks = 0, shown = session->shown_run, step = session->snapshot->step;
     Error failure = {0};
     for (uint32_t index = 0; index < unsaved->work.count && !failure.cancelled; index++) {
@@ -246,7 +245,6 @@ static bool restore_work(Session *session, const Unsaved *unsaved, Error *error)
                     "The steps have changed under %u of the bookmarks; their notes say "
                     "what each step was.",
                     moved);
-    vector_free(&places);
     return !failure.cancelled || fail_cancelled(error);
 }
 

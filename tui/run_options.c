@@ -48,7 +48,7 @@ static const char *read_quoted(const char *at, Text *word) {
 
 // Only a word's first character opens a quotation, since b' is a register's name.
 static void split_words(Change *change, const char *at) {
-    Text word = {0};
+    OWNED Text word = {0};
     while (*(at += strspn(at, BLANKS))) {
         text_truncate(&word, 0);
         if (*at == '\'') {
@@ -60,7 +60,6 @@ static void split_words(Change *change, const char *at) {
         }
         vector_push(&change->words, kept(text_string(&word), change->arena));
     }
-    text_free(&word);
 }
 
 static uint32_t words_left(const Change *change) {
@@ -85,7 +84,7 @@ static bool places(const char *override, const char *name) {
 }
 
 static void add_override(Change *change, const char *verb, const char *first, const char *second) {
-    Text words = {0};
+    OWNED Text words = {0};
     text_format(&words, "%s %s%s%s", verb, first, second ? " " : "", second ? second : "");
     Strings *overrides = &change->taken.overrides;
     uint32_t count = 0;
@@ -94,7 +93,6 @@ static void add_override(Change *change, const char *verb, const char *first, co
             overrides->items[count++] = *old;
     overrides->count = count;
     vector_push(overrides, kept(words.bytes, change->arena));
-    text_free(&words);
 }
 
 // spill [X]
@@ -114,10 +112,9 @@ static bool take_assignment(Change *change) {
     const char *physical = next_word(change);
     if (!name || !physical || (!named && *physical != '$'))
         return fail_usage(change->error, "assign takes a virtual register and a physical one");
-    Text spelled = {0};
+    OWNED Text spelled = {0};
     text_format(&spelled, "$%s", physical + (*physical == '$'));
     add_override(change, "assign", name, spelled.bytes);
-    text_free(&spelled);
     return true;
 }
 

@@ -81,16 +81,15 @@ static void add_as_utf8(Text *text, const char *line) {
 
 static void write_lines(Query query, LineWriter write_line, FILE *file) {
     for (const char *line; (line = query_text(&query));) {
-        Text mended = {0};
+        OWNED Text mended = {0};
         add_as_utf8(&mended, line);
         write_line(text_string(&mended), file);
-        text_free(&mended);
     }
 }
 
 bool jsonl_write_with(LineWriter write_line, Trace *trace, uint32_t from, uint32_t to, FILE *file,
                       const Progress *progress, Error *error) {
-    Text sql = {0};
+    OWNED Text sql = {0};
     build_heading_query(&sql);
     write_lines(database_query(trace->database, sql.bytes, from, to), write_line, file);
     // The first step has nothing to build on, so all that holds there begins there.
@@ -102,7 +101,6 @@ bool jsonl_write_with(LineWriter write_line, Trace *trace, uint32_t from, uint32
         write_lines(database_query(trace->database, sql.bytes, step, 0), write_line, file);
         wanted = progress_continue(progress, "exporting", step - from, to - from);
     }
-    text_free(&sql);
     return wanted ? database_ok(trace->database, error) : fail_cancelled(error);
 }
 

@@ -57,7 +57,7 @@ static void draw_outline(Outline *outline, const MemoryMap *map) {
     const Snapshot *snapshot = map->snapshot;
     const Trace *trace = snapshot->trace;
     Function *function = outline->ssa.function;
-    Blocks made = {0};
+    OWNED Blocks made = {0};
     vector_extend(&made, trace->block_count);
     vector_push(&outline->entries, LIVE_ON_ENTRY);
     for (uint32_t position = 0; position + 1 < trace->entries.count; position++) {
@@ -79,7 +79,6 @@ static void draw_outline(Outline *outline, const MemoryMap *map) {
         vector_each (const uint32_t, successor, &snapshot->blocks[*block].successors)
             if (made.items[*successor])
                 edit_add_edge(function, made.items[*block], made.items[*successor], 0);
-    vector_free(&made);
 }
 
 static void take_accesses(MemoryMap *map, Outline *outline) {
@@ -116,7 +115,7 @@ void memory_map_build(MemoryMap *map, const Snapshot *snapshot) {
 
     Target *target = target_undescribed("");
     Outline outline = {.ssa = {.function = function_new("", target, &no_syntax)}};
-    Numbers order = {0};
+    OWNED Numbers order = {0};
     draw_outline(&outline, map);
     memory_ssa_build(&outline.ssa);
     take_accesses(map, &outline);
@@ -124,7 +123,6 @@ void memory_map_build(MemoryMap *map, const Snapshot *snapshot) {
     if (teaching)
         find_teaching_addresses(map, &order);
 
-    vector_free(&order);
     vector_free(&outline.entries);
     vector_free(&outline.blocks);
     function_free(outline.ssa.function);

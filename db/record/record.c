@@ -134,12 +134,11 @@ static void record_input(Recorder *recorder) {
     uint32_t registers = 0;
     vector_each (RecordedVirtual, virtual, &recorder->virtuals)
         registers += virtual->segments.count > 0;
-    Text text = {0};
+    OWNED Text text = {0};
     describe(&text, function, "{} has {n instruction} in {n block}, and {n virtual register}.",
              function->name, function_instruction_count(function), function->blocks.count,
              registers);
     record_reason(recorder, &(Step){.kind = "input", .rule = "input", .text = text.bytes});
-    text_free(&text);
 }
 
 static void print_quoted(Text *text, const char *option, const char *value) {
@@ -175,7 +174,7 @@ static void print_options(Text *text, const PassOptions *options) {
 
 static void record_heading(Recorder *recorder, const Recording *recording, const Text *notices,
                            const Error *failure) {
-    Text options = {0}, message = {0};
+    OWNED Text options = {0}, message = {0};
     const Function *function = recorder->function;
     PassOptions used = pipeline_options(function, recording->options);
     if (function->signature)
@@ -193,8 +192,6 @@ static void record_heading(Recorder *recorder, const Recording *recording, const
                                 .failure = message.bytes,
                                 .last_step = recorder->step,
                                 .observed = function->observed != NULL});
-    text_free(&options);
-    text_free(&message);
 }
 
 static void finish(Recorder *recorder) {
@@ -222,7 +219,7 @@ Database *record_function(Function *function, const Recording *recording, Error 
     recorder.most_megabytes =
         recording->most_megabytes ? recording->most_megabytes : LARGEST_TRACE_MB;
     recorder.page_size = pragma_value(recorder.database, "PRAGMA page_size");
-    Text notices = {0};
+    OWNED Text notices = {0};
     text_add(&notices, recording->notices ? recording->notices : "");
     recorder.remarks = recording->remarks;
     record_input(&recorder);
@@ -239,7 +236,6 @@ Database *record_function(Function *function, const Recording *recording, Error 
         record_last_remark(&recorder, &notices);
         record_heading(&recorder, recording, &notices, passed ? NULL : error);
     }
-    text_free(&notices);
     finish(&recorder);
     if (wanted && !progress_continue(recording->progress, "indexing the trace", 0, 0))
         wanted = fail_cancelled(error);

@@ -56,7 +56,7 @@ static void describe_storage(Recorder *recorder, Register reg, RegisterRow *row)
 
 static void add_register(Recorder *recorder, Register reg, uint32_t id) {
     const Function *function = recorder->function;
-    Text name = {0};
+    OWNED Text name = {0};
     print_register(&name, function, reg);
     RegisterRow row = {.id = id, .name = name.bytes};
     if (is_virtual(reg)) {
@@ -70,7 +70,6 @@ static void add_register(Recorder *recorder, Register reg, uint32_t id) {
     database_insert(recorder->database, TABLE_REGISTERS, &row);
     vector_free(&row.families);
     vector_free(&row.units);
-    text_free(&name);
 }
 
 uint32_t register_id(Recorder *recorder, Register reg) {
@@ -89,12 +88,11 @@ uint32_t spill_slot_id(Recorder *recorder, uint32_t slot) {
     RegisterIds *ids = &recorder->ids;
     vector_extend(&ids->slots, slot + 1);
     if (!ids->slots.items[slot]) {
-        Text name = {0};
+        OWNED Text name = {0};
         print_spill_slot(&name, recorder->function, slot);
         RegisterRow row = {.id = ++ids->count, .name = name.bytes, .kind = "slot"};
         database_insert(recorder->database, TABLE_REGISTERS, &row);
         ids->slots.items[slot] = row.id;
-        text_free(&name);
     }
     return ids->slots.items[slot];
 }

@@ -9,13 +9,12 @@
 #include <string.h>
 
 static bool has_cue(const char *remark, const char *kind, const char *rule) {
-    Text cue = {0};
+    OWNED Text cue = {0};
     text_format(&cue, "@%s:", kind);
     bool fits = string_starts_with(remark, cue.bytes);
     text_truncate(&cue, cue.length - 1);
     text_format(&cue, "/%s:", rule);
     fits |= string_starts_with(remark, cue.bytes);
-    text_free(&cue);
     return fits;
 }
 
@@ -24,7 +23,7 @@ void record_remark(Recorder *recorder, const char *kind, const char *rule) {
         return;
     const char *at = strchr(recorder->remarks, ':') + 1, *next = strstr(at, "\n@");
     const char *end = next ? next : at + strlen(at);
-    Text words = {0};
+    OWNED Text words = {0};
     while ((at += strspn(at, " \n")) < end) {
         size_t length = strcspn(at, "\n");
         text_add(&words, words.length ? " " : "");
@@ -35,7 +34,6 @@ void record_remark(Recorder *recorder, const char *kind, const char *rule) {
         recorder->database, TABLE_DETAILS,
         &(DetailRow){recorder->step, recorder->detail_count++, "remark", text_string(&words)});
     recorder->remarks = next ? next + 1 : NULL;
-    text_free(&words);
 }
 
 void record_last_remark(Recorder *recorder, Text *notices) {

@@ -92,7 +92,7 @@ static const char *entry_kind(const Instruction *entry) {
 }
 
 static void record_entry_order(Recorder *recorder) {
-    Numbers backwards = {0};
+    OWNED Numbers backwards = {0};
     for (uint32_t id = 0; id || !backwards.count; id = recorder->entries.items[id].previous)
         vector_push(&backwards, id);
     for (uint32_t position = 0; backwards.count; position++) {
@@ -107,7 +107,6 @@ static void record_entry_order(Recorder *recorder) {
                         .line = entry->line};
         database_insert(recorder->database, TABLE_ENTRIES, &row);
     }
-    vector_free(&backwards);
 }
 
 // Blocks

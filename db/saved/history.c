@@ -188,7 +188,7 @@ typedef struct Present {
 // Replays the range's history. A segment that begins need only clear its two neighbours.
 static bool is_disjoint(const SegmentRow *range, uint32_t count) {
     const uint32_t begins = UINT32_C(1) << 31;
-    Keys events = {0};
+    OWNED Keys events = {0};
     for (uint32_t index = 0; index < count; index++) {
         vector_push(&events, (uint64_t)range[index].life.since << 32 | begins | index);
         vector_push(&events, (uint64_t)range[index].life.until << 32 | index);
@@ -211,21 +211,19 @@ static bool is_disjoint(const SegmentRow *range, uint32_t count) {
         bits_add(&present.rising, index);
         bits_add(&present.falling, mirrored);
     }
-    vector_free(&events);
     vector_free(&present.rising);
     vector_free(&present.falling);
     return disjoint;
 }
 
 static bool has_its_defs(const SegmentRow *range, uint32_t count) {
-    Spans defs = {0};
+    OWNED Spans defs = {0};
     for (const SegmentRow *segment = range; segment < range + count; segment++)
         if (segment->start_slot == segment->def_slot)
             vector_push(&defs, (LifeSpan){segment->def_slot, segment->life});
     bool found = spans_join(&defs);
     for (const SegmentRow *segment = range; found && segment < range + count; segment++)
         found = spans_cover(&defs, segment->def_slot, segment->life);
-    vector_free(&defs);
     return found;
 }
 

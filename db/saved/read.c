@@ -26,13 +26,12 @@ typedef struct Reader {
 
 static bool damaged(Reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 static bool damaged(Reader *reader, const char *format, ...) {
-    Text cause = {0};
+    OWNED Text cause = {0};
     va_list arguments;
     va_start(arguments, format);
     text_format_list(&cause, format, arguments);
     va_end(arguments);
     fail_at(reader->error, reader->location, "this saved trace is damaged: %s", cause.bytes);
-    text_free(&cause);
     return false;
 }
 
@@ -384,7 +383,7 @@ static bool read_work(Reader *reader) {
 }
 
 static bool read_file(Reader *reader, bool (*read)(Reader *reader), const Progress *progress) {
-    Text bytes = {0};
+    OWNED Text bytes = {0};
     bool done =
         file_read(reader->location.file, &bytes, reader->error) && check_header(reader, &bytes);
     if (done) {
@@ -393,7 +392,6 @@ static bool read_file(Reader *reader, bool (*read)(Reader *reader), const Progre
         connection_end(&reader->file);
         sqlite3_close(reader->file.handle);
     }
-    text_free(&bytes);
     return done;
 }
 

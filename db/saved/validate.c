@@ -187,11 +187,10 @@ static uint32_t count_rows(Validator *validator, const char *sql) {
 }
 
 static bool learn_lives(Validator *validator, TableId id) {
-    Text sql = {0};
+    OWNED Text sql = {0};
     text_format(&sql, "SELECT %s, since, until FROM %s", tables[id].columns[0].name,
                 tables[id].name);
     Query query = database_query(validator->database, sql.bytes, 0, 0);
-    text_free(&sql);
     for (uint32_t thing; query_number(&query, &thing);)
         vector_push(&validator->lives[id],
                     (LifeSpan){thing,

@@ -32,7 +32,7 @@ static void copy_table(Writer *writer, Connection *run, uint32_t number, uint32_
     const char *name = viewed_table_at(table);
     sqlite3_stmt *row = connection_prepare(run, "SELECT %u AS run, * FROM %s", number, name);
     int count = sqlite3_column_count(row);
-    Text parameters = {0};
+    OWNED Text parameters = {0};
     for (int index = 0; index < count; index++)
         text_add(&parameters, index ? ", ?" : "?");
     sqlite3_stmt *insert = connection_prepare(&writer->file, "INSERT INTO stored_%s VALUES (%s)",
@@ -47,7 +47,6 @@ static void copy_table(Writer *writer, Connection *run, uint32_t number, uint32_
     }
     sqlite3_finalize(row);
     sqlite3_finalize(insert);
-    text_free(&parameters);
 }
 
 static bool still_well(const Connection *connection, Error *error) {

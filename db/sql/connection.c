@@ -38,19 +38,18 @@ bool connection_check(Connection *connection, int status) {
 }
 
 bool connection_execute(Connection *connection, const char *format, ...) {
-    Text sql = {0};
+    OWNED Text sql = {0};
     va_list arguments;
     va_start(arguments, format);
     text_format_list(&sql, format, arguments);
     va_end(arguments);
     if (!connection->status)
         connection_check(connection, sqlite3_exec(connection->handle, sql.bytes, NULL, NULL, NULL));
-    text_free(&sql);
     return !connection->status;
 }
 
 sqlite3_stmt *connection_prepare(Connection *connection, const char *format, ...) {
-    Text sql = {0};
+    OWNED Text sql = {0};
     va_list arguments;
     va_start(arguments, format);
     text_format_list(&sql, format, arguments);
@@ -59,7 +58,6 @@ sqlite3_stmt *connection_prepare(Connection *connection, const char *format, ...
     if (!connection->status)
         connection_check(connection,
                          sqlite3_prepare_v2(connection->handle, sql.bytes, -1, &statement, NULL));
-    text_free(&sql);
     return statement;
 }
 

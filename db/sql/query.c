@@ -33,13 +33,12 @@ static SqlValue value_at(sqlite3_stmt *statement, int index, Arena *arena) {
                                                    : VALUE_TEXT,
                           column_string(statement, index)};
     const unsigned char *bytes = sqlite3_column_blob(statement, index);
-    Text hex = {0};
+    OWNED Text hex = {0};
     text_add(&hex, "x'");
     for (int at = 0; bytes && at < sqlite3_column_bytes(statement, index); at++)
         text_format(&hex, "%02x", bytes[at]);
     text_add_character(&hex, '\'');
     SqlValue value = {VALUE_TEXT, arena_string(arena, hex.bytes, hex.length)};
-    text_free(&hex);
     return value;
 }
 

@@ -20,7 +20,7 @@ static void count_slots(Connection *connection, const Trace *trace) {
     sqlite3_stmt *insert =
         connection_prepare(connection, "INSERT INTO slot_counts VALUES (?, ?, ?)");
     uint32_t *counts = memory_allocate(trace->entries.count + 1, sizeof *counts);
-    Bits changed = {0};
+    OWNED Bits changed = {0};
     for (bool more = connection_next_row(connection, changes); more;) {
         uint32_t step = (uint32_t)sqlite3_column_int64(changes, 0);
         do {
@@ -37,7 +37,6 @@ static void count_slots(Connection *connection, const Trace *trace) {
             connection_insert(connection, insert, "uuu", node, step, counts[node]);
         bits_clear(&changed);
     }
-    vector_free(&changed);
     free(counts);
     sqlite3_finalize(changes);
     sqlite3_finalize(insert);
@@ -67,12 +66,11 @@ void views_prepare_trace(Connection *connection, const Trace *trace) {
 
 static void create_from(Connection *connection, const char *path, bool temporary) {
     static const char create[] = "\nCREATE ";
-    Text sql = {0};
+    OWNED Text sql = {0};
     const char *rest = embedded_find(path)->text;
     for (const char *next; temporary && (next = strstr(rest, create)); rest = next + strlen(create))
         text_format(&sql, "%.*s%sTEMP ", (int)(next - rest), rest, create);
     connection_execute(connection, "%s%s", text_string(&sql), rest);
-    text_free(&sql);
 }
 
 static void add_run(Connection *connection, const StoredRun *run, uint32_t number) {

@@ -100,8 +100,8 @@ static void link_career(Chain *chain, uint32_t reg, Span span) {
 
 static void sum_up(const Search *search, uint32_t asked) {
     Chain *chain = search->chain;
-    Text names = {0}, places = {0};
-    Bits seen = {0};
+    OWNED Text names = {0}, places = {0};
+    OWNED Bits seen = {0};
     for (uint32_t reg = 1; reg < search->chronicle->career_count; reg++) {
         Standing last = standing_at(search->chronicle, reg, NO_STEP);
         uint32_t place = last.assigned ? last.assigned : last.spill_slot;
@@ -116,9 +116,6 @@ static void sum_up(const Search *search, uint32_t asked) {
         text_format(&chain->outcome, "It ends in %s.%s", places.bytes, names.length ? " " : "");
     if (names.length)
         text_format(&chain->outcome, "Its other names: %s.", names.bytes);
-    text_free(&names);
-    text_free(&places);
-    vector_free(&seen);
 }
 
 static void link_virtual(Chain *chain, uint32_t reg) {
@@ -182,7 +179,7 @@ static void link_instruction(Chain *chain, uint32_t position) {
 
 // One link for each step, with all its claims in the order that they were found.
 static void order_links(Chain *chain) {
-    Keys order = {0};
+    OWNED Keys order = {0};
     for (uint32_t index = 0; index < chain->links.count; index++)
         vector_push(&order, (uint64_t)chain->links.items[index].step << 32 | index);
     keys_sort(&order);
@@ -200,7 +197,6 @@ static void order_links(Chain *chain) {
         text_free(&link->claim);
     }
     free(found);
-    vector_free(&order);
 }
 
 void find_history(Chain *chain, const Chronicle *chronicle, const Snapshot *snapshot, Topic topic) {

@@ -43,7 +43,7 @@ static uint32_t place_after(Trace *trace, uint32_t position) {
 }
 
 Versions versions_through_moves(Trace *trace, uint32_t position) {
-    Numbers places = {0};
+    OWNED Numbers places = {0};
     for (uint32_t at = position; at != NOWHERE; at = place_before(trace, at))
         vector_push(&places, at);
     Versions all = {0};
@@ -56,7 +56,6 @@ Versions versions_through_moves(Trace *trace, uint32_t position) {
         if (!places.count && (at = place_after(trace, at)) != NOWHERE)
             vector_push(&places, at);
     }
-    vector_free(&places);
     return all;
 }
 

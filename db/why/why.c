@@ -44,7 +44,7 @@ static void link_defs(Chain *chain, const Snapshot *snapshot, const LiveSegment 
     }
     uint32_t block = trace->entries.items[point_position(value->def)].row.block;
     LiveRange range = liveness_main_range(&snapshot->liveness, value->reg);
-    Text name = {0};
+    OWNED Text name = {0};
     for (uint32_t position = 0, from = NOWHERE; position < trace->entries.count; position++) {
         const TraceEntry *entry = &trace->entries.items[position];
         bool last = position + 1 == trace->entries.count;
@@ -62,7 +62,6 @@ static void link_defs(Chain *chain, const Snapshot *snapshot, const LiveSegment 
         }
         from = entry->row.block;
     }
-    text_free(&name);
 }
 
 static void explain_value(Chain *chain, const Snapshot *snapshot, const LiveSegment *value) {

@@ -31,12 +31,11 @@ const Allocator *allocator_chosen(const PassOptions *options) {
 bool allocator_check_options(const PassOptions *options, Error *error) {
     if (allocator_chosen(options))
         return true;
-    Text names = {0};
+    OWNED Text names = {0};
     for (size_t index = 0; index < COUNT_OF(allocators); index++)
         text_add_listed(&names, allocators[index]->name);
     fail_usage(error, "there is no allocator '%s'; choose from %s", options->allocator,
                names.bytes);
-    text_free(&names);
     return false;
 }
 
@@ -89,7 +88,7 @@ static bool class_obstacle(Function *function, Register reg, Text *reason) {
 static bool obstacle(Function *function, Text *reason) {
     if (not_ready_for_allocation(function, reason) || keeping_phis_obstacle(function, reason))
         return true;
-    Bits checked = {0};
+    OWNED Bits checked = {0};
     bool found = false;
     each_virtual (reg, function) {
         uint32_t register_class = virtual_of(function, reg)->register_class;
@@ -98,7 +97,6 @@ static bool obstacle(Function *function, Text *reason) {
         bits_add(&checked, register_class);
         found = class_obstacle(function, reg, reason);
     }
-    vector_free(&checked);
     return found;
 }
 

@@ -54,7 +54,7 @@ void explain_blockers(Allocation *allocation, Register reg) {
     if (!explaining(function))
         return;
     const Numbers *order = register_order(allocation, reg);
-    Conflicts conflicts = {0};
+    OWNED Conflicts conflicts = {0};
     Text row = {0}, previous = {0};
     explain_heading(function, "register\tblocked by (weight)");
     // Neighbours with the same answer, as after a call, share a row.
@@ -73,7 +73,6 @@ void explain_blockers(Allocation *allocation, Register reg) {
     }
     text_free(&row);
     text_free(&previous);
-    vector_free(&conflicts);
 }
 
 void ask_for_free_register(Allocation *allocation, Register reg) {
@@ -81,7 +80,7 @@ void ask_for_free_register(Allocation *allocation, Register reg) {
     if (!asking(function))
         return;
     const Numbers *order = register_order(allocation, reg);
-    Conflicts conflicts = {0};
+    OWNED Conflicts conflicts = {0};
     bool any = false;
     ask(function, "It is the turn of {r}. Which register is free for its whole interval, or none?",
         reg);
@@ -105,7 +104,6 @@ void ask_for_free_register(Allocation *allocation, Register reg) {
     }
     if (!any)
         answer_right(function, "none");
-    vector_free(&conflicts);
 }
 
 // Of the instructions that name the register, the one that names most others of its bank.
@@ -162,10 +160,10 @@ bool no_allocation(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     const Numbers *order = register_order(allocation, reg);
     bool overridden = allocation->options->override_count;
-    Text text = {0};
+    OWNED Text text = {0};
     text_add(&text, overridden ? "with the overrides, " : "");
     const Instruction *needy = describe_failure(&text, allocation, reg);
-    Conflicts conflicts = {0};
+    OWNED Conflicts conflicts = {0};
     vector_each (uint32_t, physical, order) {
         describe(&text, function, "{} {r} is taken by ", physical == order->items ? ":" : ";",
                  *physical);
@@ -181,7 +179,5 @@ bool no_allocation(Allocation *allocation, Register reg) {
             (Location){function->file, input->line ? input->line : function->line, 0}, "%s",
             text.bytes);
     allocation->error->usage = overridden;
-    vector_free(&conflicts);
-    text_free(&text);
     return false;
 }

@@ -57,8 +57,8 @@ void interference_begin(Interference *interference, Function *function) {
     *interference = (Interference){.function = function,
                                    .held = memory_allocate(count, sizeof(Occupancy)),
                                    .families = memory_allocate(count, sizeof(Numbers))};
-    UnitSegments segments = {0};
-    Keys order = {0};
+    OWNED UnitSegments segments = {0};
+    OWNED Keys order = {0};
     each_block (block, function) {
         block_unit_segments(function, block, &segments);
         order.count = 0;
@@ -74,8 +74,6 @@ void interference_begin(Interference *interference, Function *function) {
                 note_call(interference, instruction, mask);
         }
     }
-    vector_free(&order);
-    vector_free(&segments);
 }
 
 void interference_end(Interference *interference) {

@@ -116,7 +116,7 @@ static void rewrite_block(Rewriter *rewriter, Block *block) {
     Function *function = rewriter->function;
     const LiveIns *live_ins = &rewriter->live_ins[block->id];
     uint32_t rewritten = 0, removed = 0;
-    Numbers listed = {0};
+    OWNED Numbers listed = {0};
     edit_set_live_ins(function, block, live_ins->items, live_ins->count);
     bool listing = explaining(function) && !shares_steps(&rewriter->series);
     if (listing)
@@ -132,7 +132,6 @@ static void rewrite_block(Rewriter *rewriter, Block *block) {
             removed++;
         }
     }
-    vector_free(&listed);
     if (!rewritten) {
         explain_in_series(function, &rewriter->series, "rewrite", "no-virtuals",
                           "{} names no virtual register, so its code stays as it is.", block);

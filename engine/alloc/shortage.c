@@ -26,13 +26,12 @@ static bool is_fixed_at(Allocation *allocation, Register physical, Slot start, S
     const Function *function = allocation->function;
     Segment moment = {.start = start, .end = end};
     Range range = {.segments = {.items = &moment, .count = 1}};
-    Conflicts conflicts = {0};
+    OWNED Conflicts conflicts = {0};
     find_all_conflicts(&allocation->interference, &range, physical, &conflicts);
     bool fixed = false;
     vector_each (const Conflict, conflict, &conflicts)
         fixed |= is_physical(conflict->holder) &&
                  target_overlap(function->target, conflict->holder, physical);
-    vector_free(&conflicts);
     return fixed;
 }
 

@@ -451,12 +451,11 @@ void spill_quietly(Allocation *allocation, Register reg, Numbers *made) {
 }
 
 void spill_register(Allocation *allocation, Register reg, Numbers *made) {
-    Actions actions = {0};
+    OWNED Actions actions = {0};
     spill(allocation, reg, made, &actions);
     explain_heading(allocation->function, "at\tspill code");
     vector_each (Action, action, &actions)
         explain_row(allocation->function, "{i}\t{}", action->instruction, action->words);
-    vector_free(&actions);
 }
 
 void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries) {

@@ -87,7 +87,7 @@ static Freshness freshness_after(const Tidier *tidier, const Instruction *instru
 // Finds the blocks that some path enters with a value that the slot does not hold yet.
 static void spread_staleness(Tidier *tidier, uint32_t slot) {
     const Instructions *instructions = &tidier->uses[slot].instructions;
-    Blocks pending = {0};
+    OWNED Blocks pending = {0};
     bits_clear(&tidier->stale_in);
     vector_each (Instruction *, use, instructions) {
         Freshness after = freshness_after(tidier, *use, slot);
@@ -110,7 +110,6 @@ static void spread_staleness(Tidier *tidier, uint32_t slot) {
     }
     vector_each (Instruction *, use, instructions)
         tidier->leaves[(*use)->block->id] = UNCHANGED;
-    vector_free(&pending);
 }
 
 static void remove_store(Function *function, Instruction *store, const char *rule,
@@ -228,7 +227,7 @@ static bool may_leave_early(const Block *block) {
 }
 
 static void remove_unread_stores(const Tidier *tidier, uint32_t slot) {
-    Instructions unread = {0};
+    OWNED Instructions unread = {0};
     const Range *range = slot_range(tidier, slot);
     vector_each (const Segment, segment, &range->segments) {
         Instruction *store = slot_entry(tidier->function, segment->end);
@@ -238,7 +237,6 @@ static void remove_unread_stores(const Tidier *tidier, uint32_t slot) {
     }
     vector_each (Instruction *, store, &unread)
         remove_store(tidier->function, *store, "never-reloaded", "no reload can follow it");
-    vector_free(&unread);
 }
 
 static void move_to_slot(Tidier *tidier, uint32_t slot, uint32_t shared) {
@@ -279,7 +277,7 @@ static void share_slots(Tidier *tidier) {
     Function *function = tidier->function;
     SpillSlot *slots = function->spill_slots.items;
     Occupancy *held = memory_allocate(function->spill_slots.count, sizeof *held);
-    Numbers kept = {0}, partners = {0};
+    OWNED Numbers kept = {0}, partners = {0};
     for (uint32_t slot = 0; slot < function->spill_slots.count && !function->returns_twice;
          slot++) {
         if (!tidier->uses[slot].original)
@@ -303,8 +301,6 @@ static void share_slots(Tidier *tidier) {
     }
     vector_each (uint32_t, slot, &kept)
         occupancy_free(&held[*slot]);
-    vector_free(&kept);
-    vector_free(&partners);
     free(held);
 }
 

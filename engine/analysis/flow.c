@@ -132,7 +132,7 @@ const Flow *flow_of(Function *function) {
 
     Search search = {.nodes = memory_allocate(count, sizeof(Node)),
                      .numbers = memory_allocate(count, sizeof(uint32_t))};
-    Blocks post_order = {0};
+    OWNED Blocks post_order = {0};
     search_depth_first(&search, function->first->block, &post_order);
     while (post_order.count) {
         Block *block = vector_pop(&post_order);
@@ -142,7 +142,6 @@ const Flow *flow_of(Function *function) {
     find_dominators(&search, flow);
     number_tree(flow, count);
 
-    vector_free(&post_order);
     vector_free(&search.path);
     free(search.nodes);
     free(search.numbers);

@@ -34,7 +34,7 @@ static void find_loops(Function *function, Analyses *analyses) {
     arena_free(&analyses->loop_arena);
     analyses->loops.count = 0;
     vector_extend(&analyses->loops, function->blocks.count);
-    Blocks pending = {0};
+    OWNED Blocks pending = {0};
     for (uint32_t index = flow->order.count; index--;) {
         Block *header = flow->order.items[index];
         vector_each (Block *, latch, &header->predecessors)
@@ -44,7 +44,6 @@ static void find_loops(Function *function, Analyses *analyses) {
         if (pending.count)
             gather_loop(analyses, header, &pending);
     }
-    vector_free(&pending);
     vector_each (Block *, block, &flow->order) {
         Loop *loop = analyses->loops.items[(*block)->id];
         if (loop && loop->header == *block)

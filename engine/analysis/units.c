@@ -174,7 +174,7 @@ static void require_listed_live_ins(Completion *completion) {
 void complete_live_ins(Function *function) {
     Completion completion = {.function = function,
                              .provided = memory_allocate(function->blocks.count, sizeof(Bits))};
-    VECTOR(Operand) missing = {0}; // pairs of a register and its block
+    OWNED VECTOR(Operand) missing = {0}; // pairs of a register and its block
     each_block (block, function) {
         Bits *provided = &completion.provided[block->id];
         vector_each (LiveIn, live_in, &block->live_ins)
@@ -200,7 +200,6 @@ void complete_live_ins(Function *function) {
         vector_free(&completion.provided[id]);
     free(completion.provided);
     vector_free(&completion.pending);
-    vector_free(&missing);
 }
 
 static void offer_name(const Function *function, Register reg, Register *by_family) {
@@ -219,7 +218,7 @@ static void offer_name(const Function *function, Register reg, Register *by_fami
 
 void name_unit_families(Function *function, Numbers *names) {
     const Target *target = function->target;
-    Bits classes = {0}, named = {0};
+    OWNED Bits classes = {0}, named = {0};
     each_virtual (reg, function)
         bits_add(&classes, virtual_of(function, reg)->register_class);
     bits_each (register_class, &classes)
@@ -235,6 +234,4 @@ void name_unit_families(Function *function, Numbers *names) {
     vector_each (Unit, unit, &target->units)
         vector_push(names, by_family[unit->family] ? by_family[unit->family] : unit->family);
     free(by_family);
-    vector_free(&classes);
-    vector_free(&named);
 }

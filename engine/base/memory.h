@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MINIMUM(left, right) ((left) < (right) ? (left) : (right))
@@ -13,6 +15,14 @@
 void *memory_allocate(size_t count, size_t size);
 void *memory_resize(void *block, size_t count, size_t size);
 char *memory_string(const char *string);
+
+// Marks a local vector or Text that is freed when it goes out of scope. Each begins with its block.
+#define OWNED __attribute__((cleanup(release_owned)))
+static inline void release_owned(void *owner) {
+    void *block;
+    memcpy(&block, owner, sizeof block);
+    free(block);
+}
 
 // Memory that goes all at once. A zeroed Arena is empty and ready.
 typedef struct Arena {

@@ -210,7 +210,7 @@ bool program_exists(const char *name) {
     if (strchr(name, '/'))
         return is_program(name);
     const char *folders = getenv("PATH");
-    Text path = {0};
+    OWNED Text path = {0};
     bool found = false;
     for (const char *folder = folders ? folders : "/bin:/usr/bin"; !found; folder++) {
         int length = (int)strcspn(folder, ":");
@@ -221,6 +221,5 @@ bool program_exists(const char *name) {
         if (!*folder)
             break;
     }
-    text_free(&path);
     return found;
 }

@@ -55,11 +55,9 @@ static void find_destination(Draft *draft, const char *path) {
 }
 
 static bool link_draft(Draft *draft, const char *name) {
-    Text open_file = {0};
+    OWNED Text open_file = {0};
     text_format(&open_file, "/proc/self/fd/%d", draft->descriptor);
-    bool linked = !linkat(AT_FDCWD, open_file.bytes, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
-    text_free(&open_file);
-    return linked;
+    return !linkat(AT_FDCWD, open_file.bytes, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
 }
 
 static bool create_draft(Draft *draft, const char *name) {

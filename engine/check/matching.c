@@ -9,7 +9,7 @@ bool reject_words(Matching *matching, const Instruction *instruction, const Word
     Function *function = matching->function;
     const Instruction *present = function->entries.items[instruction->id];
     explain_about(function, present->removed ? present->block->label : present);
-    Text text = {0};
+    OWNED Text text = {0};
     describe(&text, function, "the checker rejects {}", function->name);
     if (instruction->opcode != OP_NONE)
         describe(&text, function, " at `{}`", instruction);
@@ -19,7 +19,6 @@ bool reject_words(Matching *matching, const Instruction *instruction, const Word
         instruction = instruction->origin;
     uint32_t line = instruction->line ? instruction->line : function->line;
     fail_at(matching->error, (Location){function->file, line, 0}, "%s", text_string(&text));
-    text_free(&text);
     return false;
 }
 

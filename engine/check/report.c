@@ -30,7 +30,7 @@ static void describe_contents(Text *text, const Proof *proof, const Block *block
                               uint32_t width) {
     Function *function = proof->function;
     const Instruction *writer = state_writer(&proof->state, place);
-    Text names = {0};
+    OWNED Text names = {0};
     if (list_equals(&names, proof, SIDE_FINAL, place, width))
         describe(text, function, "it holds {}", text_string(&names));
     else if (!writer)
@@ -39,7 +39,6 @@ static void describe_contents(Text *text, const Proof *proof, const Block *block
         describe(text, function, "the call at {i} has clobbered it", writer);
     else
         describe(text, function, "it holds what `{}` left there", writer);
-    text_free(&names);
 }
 
 bool reject_read(Proof *proof, const Instruction *final, const Pair *pair) {
@@ -53,7 +52,7 @@ bool reject_read(Proof *proof, const Instruction *final, const Pair *pair) {
            state_holds(&proof->state, names.items[wrong], places.items[wrong]))
         wrong++;
 
-    Text text = {0}, holders = {0};
+    OWNED Text text = {0}, holders = {0};
     Operand placed = operand_placed(function, pair->final);
     if (placed.kind == OPERAND_STACK)
         print_cell(&text, &proof->storage, places.items[0], 1);
@@ -75,15 +74,13 @@ bool reject_read(Proof *proof, const Instruction *final, const Pair *pair) {
     explain_note(function, "In the input this was `{}`.", input);
     reject(&proof->matching, final, "{}", text_string(&text));
     explain_about_register(function, pair->input->reg);
-    text_free(&text);
-    text_free(&holders);
     return false;
 }
 
 // A row for each virtual register, saying where its first cell is.
 static void explain_facts(Proof *proof, const Facts *facts) {
     const Storage *storage = &proof->storage;
-    Text places = {0};
+    OWNED Text places = {0};
     bool headed = false;
     for (uint32_t first = 0, end = 0; first < facts->count; first = end) {
         Cell name = facts->items[first].name;
@@ -104,7 +101,6 @@ static void explain_facts(Proof *proof, const Facts *facts) {
         explain_row(proof->function, "{r}\t{}", storage->owners.items[name].number,
                     text_string(&places));
     }
-    text_free(&places);
 }
 
 void explain_proof(Proof *proof) {

@@ -18,14 +18,13 @@ typedef struct Verifier {
 
 static bool report(const Verifier *verifier, const Instruction *entry, const Word *words) {
     Function *function = verifier->function;
-    Text text = {0};
+    OWNED Text text = {0};
     if (!entry->line && entry->opcode != OP_NONE)
         describe(&text, function, "at {i}, `{}`: ", entry, entry);
     describe_words(&text, function, words);
     fail_at(verifier->error,
             (Location){function->file, entry->line ? entry->line : function->line, 0}, "%s",
             text.bytes);
-    text_free(&text);
     return false;
 }
 
@@ -378,15 +377,13 @@ static bool verify_cached_interval(const Verifier *verifier, Register reg) {
     Function *function = verifier->function;
     if (!virtual_of(function, reg)->interval_current)
         return true;
-    Text cached = {0}, fresh = {0};
+    OWNED Text cached = {0}, fresh = {0};
     print_interval(&cached, function, interval_of(function, reg));
     virtual_of(function, reg)->interval_current = false;
     print_interval(&fresh, function, interval_of(function, reg));
     bool same = !strcmp(cached.bytes, fresh.bytes) ||
                 offend(verifier, function->first, "{r} is kept as {}, but is {}", reg, cached.bytes,
                        fresh.bytes);
-    text_free(&cached);
-    text_free(&fresh);
     return same;
 }
 

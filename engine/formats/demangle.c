@@ -63,7 +63,7 @@ static void take_answers(Symbols *symbols, const char *lines) {
 }
 
 void symbols_demangle(Symbols *symbols, const Progress *progress) {
-    Text program = {0}, names = {0};
+    OWNED Text program = {0}, names = {0};
     vector_each (MangledName, symbol, &symbols->list)
         text_format(&names, "%s\n", symbol->name);
     Process demangler = {.input = names.bytes, .input_length = names.length};
@@ -74,8 +74,6 @@ void symbols_demangle(Symbols *symbols, const Progress *progress) {
             take_answers(symbols, text_string(&demangler.output));
     }
     process_free(&demangler);
-    text_free(&program);
-    text_free(&names);
 }
 
 void symbols_free(Symbols *symbols) {

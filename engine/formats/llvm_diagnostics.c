@@ -32,7 +32,7 @@ static bool read_line(const Process *process, const Location *place, Text *line)
 
 // LLVM counts columns in bytes, and an Error in characters.
 static void quote(const Process *process, Location place, Error *error) {
-    Text line = {0};
+    OWNED Text line = {0};
     if (read_line(process, &place, &line)) {
         size_t mark = string_starts_with(line.bytes, "\xEF\xBB\xBF") && place.column > 3 ? 3 : 0;
         error->column -= (uint32_t)mark;
@@ -42,7 +42,6 @@ static void quote(const Process *process, Location place, Error *error) {
         error_quote(error, line.bytes + mark);
         error->line = place.line;
     }
-    text_free(&line);
 }
 
 // llc puts "llc: error: llc: " before a message, and clang "clang: error: ".

@@ -105,7 +105,7 @@ static const Format *format_told(const char *name, const InputOptions *options) 
 
 // `content` has the formats that it could be, if any are more likely than the rest.
 static Module *fail_format(const char *name, const char *asked, unsigned content, Error *error) {
-    Text names = {0};
+    OWNED Text names = {0};
     for (const Format *format = formats; format < formats + COUNT_OF(formats); format++)
         if (!content || format->content & content)
             text_add_listed(&names, format->name);
@@ -119,7 +119,6 @@ static Module *fail_format(const char *name, const char *asked, unsigned content
                    "neither the name nor the content of '%s' tells its format; give --format with "
                    "one of %s",
                    name, names.bytes);
-    text_free(&names);
     return NULL;
 }
 
@@ -137,7 +136,7 @@ static bool module_load_named_target(Module *module, Error *error) {
     options->target = name = arena_string(&module->arena, name, strlen(name));
     if ((module->target = target_built_in(name)))
         return true;
-    Text text = {0};
+    OWNED Text text = {0};
     text_add(&text, description ? description : "");
     if (description || file_read(name, &text, error)) {
         if (text_normalise(&text, name, error))
@@ -149,7 +148,6 @@ static bool module_load_named_target(Module *module, Error *error) {
         fail_usage(error, "there is no target '%s'; give %sor a description's file", name,
                    text_string(&text));
     }
-    text_free(&text);
     return module->target;
 }
 
@@ -165,7 +163,7 @@ static char *find_remarks(char *comment) {
 
 // The comment lines that open the file, up to the first that is a test directive or no comment.
 static void read_introduction(Module *module) {
-    Text words = {0};
+    OWNED Text words = {0};
     const char *line = text_string(&module->text);
     while (*line == '#' || string_starts_with(line, "//")) {
         line += *line == '#' ? 1 : 2;
@@ -186,7 +184,6 @@ static void read_introduction(Module *module) {
         remarks[-1] = '\0';
     module->introduction = kept;
     module->remarks = remarks;
-    text_free(&words);
 }
 
 static void demangle_names(Module *module, const Progress *progress) {
@@ -452,7 +449,7 @@ bool module_find_function(const Module *module, const char *name, uint32_t *inde
     for (*index = 0; *index < module->functions.count; ++*index)
         if (!strcmp(functions[*index].name, name))
             return true;
-    Text close = {0};
+    OWNED Text close = {0};
     uint32_t found = find_demangled(module, name, index, &close);
     if (found > 1)
         fail_at(error, (Location){.file = module->file}, "'%s' could be %s%s", name, close.bytes,
@@ -472,7 +469,6 @@ bool module_find_function(const Module *module, const char *name, uint32_t *inde
                         symbols_readable(&module->symbols, function->name));
     fail_at(error, (Location){.file = module->file}, "there is no function '%s'%s", name,
             found ? close.bytes : "; `-c 'show functions'` lists them");
-    text_free(&close);
     return false;
 }
 

@@ -54,7 +54,7 @@ static void end_command(Collector *collector, LlcCommands *commands) {
 
 // Returns whether the line ends in a backslash, and so goes on in the next RUN line.
 static bool read_line(Collector *collector, const char *at, LlcCommands *commands) {
-    Text word = {0};
+    OWNED Text word = {0};
     bool goes_on = false;
     while (*(at += strspn(at, " \t\r")) && *at != '\n') {
         goes_on = *at == '\\';
@@ -68,7 +68,6 @@ static bool read_line(Collector *collector, const char *at, LlcCommands *command
         if (word.length)
             add_word(collector, word.bytes);
     }
-    text_free(&word);
     return goes_on;
 }
 

@@ -12,12 +12,9 @@ enum { LARGEST_SOURCE = 64 << 20, LONGEST_LINE = 400 };
 
 static bool is_named_like_source(const char *path) {
     const char *extension = strrchr(path, '.');
-    Text spaced = {0};
+    OWNED Text spaced = {0};
     text_format(&spaced, "%s ", extension ? extension : "none");
-    bool known =
-        strstr(".c .h .i .cc .cpp .cxx .c++ .hh .hpp .hxx .ii .inc .def .rs ", spaced.bytes);
-    text_free(&spaced);
-    return known;
+    return strstr(".c .h .i .cc .cpp .cxx .c++ .hh .hpp .hxx .ii .inc .def .rs ", spaced.bytes);
 }
 
 // MIR or IR from elsewhere may name any file, or one that has been edited since.
@@ -48,8 +45,8 @@ static const char *keep_line(SourceMap *map, const char *line) {
 }
 
 static void quote_file(SourceMap *map, const Module *module, const char *file, Bits *done) {
-    Text text = {0};
-    Numbers starts = {0};
+    OWNED Text text = {0};
+    OWNED Numbers starts = {0};
     if (read_source(module, file, &text))
         for (const char *at = text_string(&text); *at; at += *at == '\n') {
             vector_push(&starts, (uint32_t)(at - text.bytes));
@@ -62,8 +59,6 @@ static void quote_file(SourceMap *map, const Module *module, const char *file, B
         if (line->number <= starts.count)
             line->text = keep_line(map, text.bytes + starts.items[line->number - 1]);
     }
-    vector_free(&starts);
-    text_free(&text);
 }
 
 static void list_symbols(SourceMap *map, const Module *module, Function *function) {
@@ -90,11 +85,10 @@ void source_map_read(SourceMap *map, const Module *module, uint32_t index, Funct
         mir_read_debug_info(map, module, index, function);
     else if (module->read_function == log_read_function)
         log_read_debug_info(map, module, index, function);
-    Bits done = {0};
+    OWNED Bits done = {0};
     for (uint32_t line = 0; line < map->lines.count; line++)
         if (!bits_has(&done, line))
             quote_file(map, module, map->lines.items[line].file, &done);
-    vector_free(&done);
 }
 
 void source_map_free(SourceMap *map) {

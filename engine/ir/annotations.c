@@ -19,13 +19,11 @@ const char *annotations_unnumbered(Function *function, const Instruction *instru
         return all;
     const char *rest = at + strcspn(at, ",");
     rest += strspn(rest, ", ");
-    Text text = {0};
+    OWNED Text text = {0};
     text_format(&text, "%.*s%s", (int)(at - all), all, rest);
     while (text.length && strchr(", ", text.bytes[text.length - 1]))
         text_truncate(&text, text.length - 1);
-    const char *kept = text.length ? arena_string(&function->arena, text.bytes, text.length) : NULL;
-    text_free(&text);
-    return kept;
+    return text.length ? arena_string(&function->arena, text.bytes, text.length) : NULL;
 }
 
 bool defines_symbol(const Instruction *instruction) {

@@ -55,11 +55,9 @@ static const char *name_register(Function *function, Register parent) {
 }
 
 static const char *name_block(Function *function, const Block *from, const Block *to) {
-    Text stem = {0};
+    OWNED Text stem = {0};
     text_format(&stem, "%s.%s", from->name, to ? to->name + (to->name[0] == '.') : "next");
-    const char *name = naming_numbered(function, &function->block_names, stem.bytes, 0);
-    text_free(&stem);
-    return name;
+    return naming_numbered(function, &function->block_names, stem.bytes, 0);
 }
 
 static void print_slot_name(Text *text, uint32_t number) {

@@ -38,14 +38,13 @@ static Register virtual_named(const Function *function, const char *name, uint32
 
 // With its $ or without.
 static Register physical_named(const Function *function, const char *name) {
-    Text printed = {0};
+    OWNED Text printed = {0};
     Register found = 0;
     for (Register reg = 1; !found && reg < function->target->registers.count; reg++) {
         text_truncate(&printed, 0);
         print_register(&printed, function, reg);
         found = strcmp(printed.bytes + (*name != '$'), name) ? 0 : reg;
     }
-    text_free(&printed);
     return found;
 }
 
@@ -226,10 +225,9 @@ bool overrides_all_applied(Overrides *overrides, Function *function, Error *erro
             bits_add(overrides->met, override->number);
         if (override->applied)
             continue;
-        Text reason = {0};
+        OWNED Text reason = {0};
         describe_lapse(&reason, function, override);
         override_refuse(override, reason.bytes, error);
-        text_free(&reason);
         return false;
     }
     return true;

@@ -45,7 +45,7 @@ void separate_components(Function *function, Register reg, Numbers *made) {
     const Range *range = &interval_of(function, reg)->main;
     if (range->values.count < 2)
         return;
-    Groups groups = {0};
+    OWNED Groups groups = {0};
     groups_reset(&groups, range->values.count);
     if (range->values.count - connect_values(function, range, &groups, 0) < 2) {
         vector_free(&groups);
@@ -71,7 +71,6 @@ void separate_components(Function *function, Register reg, Numbers *made) {
         }
     }
     free(owners);
-    vector_free(&groups);
 }
 
 void drop_debug_operand(Function *function, Instruction *instruction, uint32_t index) {

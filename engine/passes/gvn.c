@@ -335,7 +335,7 @@ static bool run(Run *run) {
     Function *function = run->function;
     Numberer numberer = {.function = function, .round = 1};
     const Flow *flow = flow_of(function);
-    Blocks preorder = {0};
+    OWNED Blocks preorder = {0};
     vector_extend(&preorder, flow->order.count);
     vector_each (Block *, block, &flow->order)
         preorder.items[flow->enter.items[(*block)->id]] = *block;
@@ -352,7 +352,6 @@ static bool run(Run *run) {
                 numberer.round);
     }
     retake_witness(run);
-    vector_free(&preorder);
     vector_free(&numberer.defs);
     vector_free(&numberer.numbers);
     vector_free(&numberer.table);

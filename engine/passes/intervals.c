@@ -226,9 +226,9 @@ static void explain_family(Function *function, Register family, const UnitSegmen
 }
 
 static void explain_units(Function *function) {
-    UnitSegments all = {0}, in_block = {0};
-    Numbers families = {0};
-    Keys order = {0};
+    OWNED UnitSegments all = {0}, in_block = {0};
+    OWNED Numbers families = {0};
+    OWNED Keys order = {0};
     name_unit_families(function, &families);
     each_block (block, function) {
         block_unit_segments(function, block, &in_block);
@@ -244,10 +244,6 @@ static void explain_units(Function *function) {
             end++;
         explain_family(function, family, &all, order.items + first, order.items + end);
     }
-    vector_free(&all);
-    vector_free(&in_block);
-    vector_free(&families);
-    vector_free(&order);
 }
 
 static void explain_clobber(Function *function, const Instruction *call, const Numbers *families) {
@@ -259,7 +255,7 @@ static void explain_clobber(Function *function, const Instruction *call, const N
                 call, mask->name);
         return;
     }
-    Bits listed = {0};
+    OWNED Bits listed = {0};
     const char *kept = "";
     vector_each (Register, family, families) {
         if (bits_has(&listed, *family) || !bits_has(&mask->preserved, *family) ||
@@ -268,7 +264,6 @@ static void explain_clobber(Function *function, const Instruction *call, const N
         bits_add(&listed, *family);
         kept = phrase(function, "{} {r}", kept, *family);
     }
-    vector_free(&listed);
     explain_note(function, "It preserves:{}", *kept ? kept : " nothing");
     explain(function, "clobber", "call-mask",
             "The call at {i} destroys every register that {} does not preserve, so a value live "
@@ -283,7 +278,7 @@ static bool run(Run *run) {
         return true;
     explain_numbering(function);
     // In the order of the code, so that stepping reads down the page.
-    Bits explained = {0};
+    OWNED Bits explained = {0};
     each_entry (entry, function) {
         each_operand (operand, entry) {
             Register reg = register_in(operand);
@@ -295,14 +290,12 @@ static bool run(Run *run) {
             explain_register(function, reg);
         }
     }
-    vector_free(&explained);
     explain_units(function);
-    Numbers families = {0};
+    OWNED Numbers families = {0};
     name_unit_families(function, &families);
     each_entry (entry, function)
         if (instruction_mask(function, entry))
             explain_clobber(function, entry, &families);
-    vector_free(&families);
     return true;
 }
 

@@ -190,7 +190,7 @@ static bool run_round(Solver *solver) {
 static void explain_instructions(Solver *solver, const Block *block) {
     Function *function = solver->function;
     bits_copy(&solver->scratch, &solver->sets[block->id].out);
-    VECTOR(const char *) after = {0};
+    OWNED VECTOR(const char *) after = {0};
     for (const Instruction *at = block->end->previous; at != block->label; at = at->previous) {
         vector_push(&after, shown(function, &solver->scratch));
         step_back(function, at, &solver->scratch, NULL);
@@ -204,7 +204,6 @@ static void explain_instructions(Solver *solver, const Block *block) {
             "Within {}, work up from its out set: above an instruction, what it writes is not live "
             "and what it reads is.",
             block);
-    vector_free(&after);
 }
 
 static bool run(Run *run) {

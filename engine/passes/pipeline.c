@@ -53,11 +53,10 @@ const Pass *pass_named(const char *name) {
 }
 
 static bool fail_pass_name(const char *name, size_t length, Error *error) {
-    Text names = {0};
+    OWNED Text names = {0};
     for (size_t index = 0; index < COUNT_OF(passes); index++)
         text_add_listed(&names, passes[index]->name);
     fail_usage(error, "there is no pass '%.*s'; the passes are %s", (int)length, name, names.bytes);
-    text_free(&names);
     return false;
 }
 
@@ -163,7 +162,7 @@ static bool verify_after(Run *run, const char *what, uint32_t promises) {
 // Returns whether the pass can run; if it cannot, `*failed` says whether that ends the pipeline.
 static bool can_run(Run *run, const Pass *pass, Text *notices, bool *failed) {
     Function *function = run->function;
-    Text reason = {0};
+    OWNED Text reason = {0};
     bool flawed = function->flaw && pass != &liveness_pass && pass != &intervals_pass;
     text_add(&reason, flawed ? function->flaw : "");
     bool blocked = flawed || (pass->obstacle && pass->obstacle(function, &reason));
@@ -180,7 +179,6 @@ static bool can_run(Run *run, const Pass *pass, Text *notices, bool *failed) {
         explain(function, "refusal", "cannot-run", "{} cannot run: {}.", pass->name, reason.bytes);
     if (blocked && !flawed && !*failed && notices)
         text_format(notices, "%s: %s is left out: %s\n", function->name, pass->name, reason.bytes);
-    text_free(&reason);
     return !blocked;
 }
 

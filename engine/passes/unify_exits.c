@@ -39,7 +39,7 @@ static void find_members(Unifier *unifier) {
     const Loop *loop = loop_of(function, unifier->header);
     const Flow *flow = flow_of(function);
     Blocks *members = &unifier->members;
-    Keys positions = {0};
+    OWNED Keys positions = {0};
     vector_push(members, unifier->header);
     bits_add(&unifier->inside, unifier->header->id);
     while (members->count) {
@@ -56,7 +56,6 @@ static void find_members(Unifier *unifier) {
     keys_sort(&positions);
     vector_each (const uint64_t, position, &positions)
         vector_push(members, flow->layout.items[*position]);
-    vector_free(&positions);
 }
 
 static void find_exits(Unifier *unifier) {
@@ -320,7 +319,7 @@ static void visit_loop(Function *function, Block *header) {
 // Inner loops come first, since a guard may itself be a way out of the loop around it.
 static bool run(Run *run) {
     Function *function = run->function;
-    Blocks headers = {0};
+    OWNED Blocks headers = {0};
     const Flow *flow = flow_of(function);
     vector_each (Block *, block, &flow->order)
         if (loop_of(function, *block) && loop_of(function, *block)->header == *block)
@@ -328,7 +327,6 @@ static bool run(Run *run) {
     for (uint32_t total = headers.count;
          headers.count && keep_going(function, "unify-exits", total - headers.count, total);)
         visit_loop(function, vector_pop(&headers));
-    vector_free(&headers);
     retake_witness(run);
     return true;
 }

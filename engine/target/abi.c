@@ -75,7 +75,7 @@ static const char *name_met(const AbiRule *rule, const char *words) {
 // On every target, a feature such as reserve-x18 reserves the register that it names.
 static void reserve_by_name(const Target *target, const char *features, Bits *reserved) {
     const size_t lead = strlen("reserve-");
-    Bits named = {0};
+    OWNED Bits named = {0};
     for (Feature entry = {.name = features}; next_feature(&entry);) {
         uint32_t reg =
             string_starts_with(entry.name, "reserve-")
@@ -88,7 +88,6 @@ static void reserve_by_name(const Target *target, const char *features, Bits *re
         for (uint32_t other = 1; other < target->registers.count; other++)
             if (target_overlap(target, other, reg))
                 bits_add(reserved, other);
-    vector_free(&named);
 }
 
 Abi target_abi(const Target *target, const Circumstances *circumstances, Bits *reserved,

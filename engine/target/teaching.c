@@ -51,7 +51,7 @@ static void add_registers(Text *text, uint32_t count, const Bits *callee_saved, 
 }
 
 Target *target_teaching(uint32_t register_count, const Bits *callee_saved, Error *error) {
-    Text text = {0};
+    OWNED Text text = {0};
     text_add(&text, "passwalk-target 1\ntarget " TEACHING_TARGET " stack-alignment=8\n");
     for (uint32_t number = 1; number <= register_count; number++)
         text_format(&text, "unit r%u family=r%u\nregister r%u units=r%u\n", number, number, number,
@@ -69,7 +69,5 @@ Target *target_teaching(uint32_t register_count, const Bits *callee_saved, Error
         text_format(&text, "\nopcodes %s -> %s", opcodes[index].signature, opcodes[index].names);
     text_add(&text,
              "\njump JUMP\nvariant\nallocate word -> SPILL %0 slot -> RELOAD %0 slot\nend\n");
-    Target *target = target_parse("the teaching machine", text.bytes, error);
-    text_free(&text);
-    return target;
+    return target_parse("the teaching machine", text.bytes, error);
 }

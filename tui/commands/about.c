@@ -19,13 +19,12 @@ static bool run_about(Session *session, const char *argument, Error *error) {
         return fail_usage(error,
                           "about takes next or previous; `select` or `line` says about what");
     uint32_t position = session_code_position(session), now = session->snapshot->step, found = now;
-    Numbers steps = {0};
+    OWNED Numbers steps = {0};
     if (position < session->trace->entries.count || session->selected)
         find_steps(session, position, &steps);
     vector_each (uint32_t, step, &steps)
         if (forward ? *step > now && found == now : *step < now)
             found = *step;
-    vector_free(&steps);
     if (found == now) {
         session_say(session, "No %s step is about %s.", forward ? "later" : "earlier",
                     session->selected ? register_name(session->trace, session->selected)

@@ -82,11 +82,10 @@ Topic topic_at_cursor(Session *session) {
 // "%7:1"
 static bool value_named(const Session *session, const char *name, Topic *topic, Error *error) {
     const char *colon = strrchr(name, ':');
-    Text reg = {0};
+    OWNED Text reg = {0};
     uint32_t number;
     text_add_bytes(&reg, name, (size_t)(colon - name));
     topic->reg = trace_register_called(session->trace, text_string(&reg));
-    text_free(&reg);
     if (!topic->reg || register_kind(session->trace, topic->reg) != REGISTER_VIRTUAL ||
         !parse_number(colon + 1, &number))
         return fail(error, "'%s' is no value; give a virtual register, a colon and a number", name);
@@ -100,8 +99,8 @@ static bool value_named(const Session *session, const char *name, Topic *topic, 
 
 // Leaves `*reg` alone if the source has no such variable. Fails if it is in several registers.
 static bool variable_named(Session *session, const char *name, uint32_t *reg, Error *error) {
-    Numbers holders = {0};
-    Text names = {0};
+    OWNED Numbers holders = {0};
+    OWNED Text names = {0};
     vector_each (const VariableRow, variable, &session_source(session)->variables) {
         if (strcmp(variable->name, name) != 0)
             continue;
@@ -114,8 +113,6 @@ static bool variable_named(Session *session, const char *name, uint32_t *reg, Er
     }
     bool clear = holders.count < 2 ||
                  fail(error, "the variable %s is in %s; name one of them", name, names.bytes);
-    vector_free(&holders);
-    text_free(&names);
     return clear;
 }
 

@@ -20,19 +20,16 @@ static void remove_breakpoint(Session *session, Breakpoint *breakpoint) {
 }
 
 static bool set_breakpoint(Session *session, const char *words, Error *error) {
-    Bits steps = {0};
-    Text meaning = {0};
+    OWNED Bits steps = {0};
+    OWNED Text meaning = {0};
     bool understood = breakpoint_steps(session_chronicle(session), words, &steps, &meaning, error);
     uint32_t stops = bits_count(&steps);
     const Breakpoint *set = understood ? session_add_breakpoint(session, meaning.bytes) : NULL;
-    Text advice = {0};
+    OWNED Text advice = {0};
     keys_add_sentence(&advice, stops ? " Press {c} to continue, or {r} to reverse." : "");
     if (set && (!session->batch || !stops))
         session_say(session, "Breakpoint %u, on %s, stops at %u step%s.%s", set->number,
                     meaning.bytes, stops, stops == 1 ? "" : "s", text_string(&advice));
-    text_free(&advice);
-    vector_free(&steps);
-    text_free(&meaning);
     return understood;
 }
 
@@ -50,14 +47,13 @@ static bool toggle_here(Session *session, Error *error) {
                   .name;
     if (!topic.reg && !block)
         return fail(error, "the cursor is in no block; select a register");
-    Text words = {0};
+    OWNED Text words = {0};
     text_format(&words, block ? "block %s" : "register %s",
                 block ? block : register_name(session->trace, topic.reg));
     Breakpoint *set = session_find_breakpoint(session, words.bytes);
     bool done = set || set_breakpoint(session, words.bytes, error);
     if (set)
         remove_breakpoint(session, set);
-    text_free(&words);
     return done;
 }
 
@@ -109,14 +105,13 @@ static bool run_to_breakpoint(Session *session, const char *argument, bool forwa
     uint32_t end = forward ? session->trace->heading.last_step : 0;
     if (!take_count(argument, &count, error))
         return false;
-    Bits stops = {0};
+    OWNED Bits stops = {0};
     vector_each (const Breakpoint, breakpoint, &session->breakpoints)
         bits_unite(&stops, breakpoint_stops(session, breakpoint));
     while (count && step != end) {
         step = forward ? step + 1 : step - 1;
         count -= bits_has(&stops, step);
     }
-    vector_free(&stops);
     if (count && !session->breakpoints.count)
         session_say(session, "There is no breakpoint, so this is the %s. `break` sets one.",
                     forward ? "last step" : "input");

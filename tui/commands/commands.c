@@ -99,7 +99,7 @@ const Command *command_named(const char *name, size_t length, Error *error) {
     if (length == 1 && *name == 'q') // a habit too strong for `quiz` to break
         return &quit_command;
     const Command *found = NULL;
-    Text names = {0};
+    OWNED Text names = {0};
     uint32_t matches = 0;
     bool settled = false;
     for (uint32_t index = 0; index < COUNT_OF(commands); index++) {
@@ -122,7 +122,6 @@ const Command *command_named(const char *name, size_t length, Error *error) {
                    name);
     else if (matches > 1)
         fail_usage(error, "'%.*s' could be %s", (int)length, name, names.bytes);
-    text_free(&names);
     return matches == 1 ? found : NULL;
 }
 

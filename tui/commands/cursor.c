@@ -53,7 +53,7 @@ const Command line_command = {
 
 static bool run_focus(Session *session, const char *argument, Error *error) {
     (void)argument, (void)error;
-    Numbers lines = {0};
+    OWNED Numbers lines = {0};
     vector_each (uint32_t, position, &session->changed)
         vector_push(&lines, *position);
     vector_each (uint32_t, entry, &session->snapshot->reason.entries)
@@ -64,7 +64,6 @@ static bool run_focus(Session *session, const char *argument, Error *error) {
     while (next < lines.count && lines.items[next] <= cursor)
         next++;
     uint32_t position = lines.count ? lines.items[next % lines.count] : code_view.focus(session);
-    vector_free(&lines);
     if (position == NOWHERE)
         session_say(session, "This step is about no line in particular.");
     else

@@ -23,7 +23,7 @@ static const char *editor_command(void) {
 
 // $EDITOR is a shell command, as it is for git. The file's name is an argument, never shell text.
 static bool run_editor(const char *path, Error *error) {
-    Text script = {0}, file = {0};
+    OWNED Text script = {0}, file = {0};
     text_format(&script, "%s \"$1\"", editor_command());
     text_format(&file, "%s%s", strchr("-+", *path) ? "./" : "", path);
     (void)fflush(stdout);
@@ -32,8 +32,6 @@ static bool run_editor(const char *path, Error *error) {
         execl("/bin/sh", "sh", "-c", script.bytes, "sh", file.bytes, (char *)NULL);
         _exit(EXIT_FAILURE);
     }
-    text_free(&script);
-    text_free(&file);
     if (child < 0)
         return fail(error, "cannot start the editor: %s", strerror(errno));
     int status = 0;

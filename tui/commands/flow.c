@@ -100,11 +100,10 @@ static bool find_def(const Session *session, Topic *topic, Error *error) {
                     defs, name);
     if (defs)
         return true;
-    Text versions = {0};
+    OWNED Text versions = {0};
     bool renamed = print_versions(&versions, session->snapshot, topic->reg);
     fail(error, "%s has no def at this step%s%s", name,
          renamed ? "; in SSA form it is called " : "", text_string(&versions));
-    text_free(&versions);
     return false;
 }
 

@@ -88,17 +88,16 @@ void keys_list(Text *text, const char *command) {
 
 bool keys_add_in_place_of(Text *text, const char *usual) {
     const char *command = command_for_key(name_of(usual));
-    Text all = {0};
+    OWNED Text all = {0};
     keys_list(&all, command);
     size_t length = strcspn(text_string(&all), " ");
     text_add_bytes(text, text_string(&all), length);
-    text_free(&all);
     return length;
 }
 
 void keys_add_sentence(Text *text, const char *sentence) {
     for (const char *open; (open = strchr(sentence, '{')) && strchr(open, '}');) {
-        Text usual = {0};
+        OWNED Text usual = {0};
         text_add_bytes(text, sentence, (size_t)(open - sentence));
         text_add_bytes(&usual, open + 1, strcspn(open + 1, "}"));
         if (!keys_add_in_place_of(text, usual.bytes)) {
@@ -106,7 +105,6 @@ void keys_add_sentence(Text *text, const char *sentence) {
             text_add(text, command_for_key(name_of(usual.bytes)));
         }
         sentence = strchr(open, '}') + 1;
-        text_free(&usual);
     }
     text_add(text, sentence);
 }

@@ -14,13 +14,12 @@ static bool print_step(Session *session) {
 }
 
 static bool report_score(Session *session, const char *lead) {
-    Text score = {0};
+    OWNED Text score = {0};
     quiz_print_score(&score, &session->quiz);
     if (session->batch)
         printf("%s: %s.\n", lead, score.bytes);
     else
         session_say(session, "%s: %s.", lead, score.bytes);
-    text_free(&score);
     return true;
 }
 
@@ -96,12 +95,10 @@ static bool run_lesson(Session *session, const char *argument, Error *error) {
         session_say(session, "That was the last lesson. The samples after it are real functions.");
         return true;
     }
-    Text file = {0};
+    OWNED Text file = {0};
     text_add(&file, SAMPLE_PREFIX);
     sample_print_name(&file, sample_at(number - 1));
-    bool done = session_open_file(session, file.bytes, NULL, error);
-    text_free(&file);
-    return done;
+    return session_open_file(session, file.bytes, NULL, error);
 }
 
 const Command lesson_command = {

@@ -84,12 +84,11 @@ static void name_function(Text *edits, const Session *session) {
     const char *last = NULL;
     for (const char *at = text_string(edits); *at; at += strcspn(at, ",") + 1)
         last = string_starts_with(at, "in:") ? at : last;
-    Text item = {0};
+    OWNED Text item = {0};
     text_format(&item, "in:%s,", session->trace->heading.function);
     if (last ? !string_starts_with(last, item.bytes)
              : session->module && session->module->functions.count > 1)
         text_add(edits, item.bytes);
-    text_free(&item);
 }
 
 static void show_last_edit(Session *session) {
@@ -105,13 +104,12 @@ static void show_last_edit(Session *session) {
 }
 
 static bool list_edits(Session *session) {
-    Text edits = {0};
+    OWNED Text edits = {0};
     const EditKind *kind;
     for (uint32_t index = 0; (kind = edit_kind_at(index)); index++)
         text_format(&edits, "%s%s%s%s", index ? ", " : "", kind->name, *kind->arguments ? " " : "",
                     kind->arguments);
     session_say(session, "The edits are %s.", edits.bytes);
-    text_free(&edits);
     return true;
 }
 
@@ -121,14 +119,13 @@ static bool run_modify(Session *session, const char *argument, Error *error) {
     if (!*argument)
         return list_edits(session);
     PassOptions options = session_run_options(session);
-    Text edits = {0};
+    OWNED Text edits = {0};
     if (options.edits)
         text_format(&edits, "%s,", options.edits);
     name_function(&edits, session);
     bool done = add_edit(&edits, session, argument, error);
     options.edits = edits.bytes;
     done = done && session_rerun(session, &options, error);
-    text_free(&edits);
     if (done)
         show_last_edit(session);
     return done;

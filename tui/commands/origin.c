@@ -15,10 +15,9 @@ static bool name_source(const Session *session, const char *name, uint32_t *reg,
     *reg = register_named(session, name, error);
     if (*reg)
         return true;
-    Text whole = {0};
+    OWNED Text whole = {0};
     text_add_bytes(&whole, name, dot ? (size_t)(dot - name) : 0);
     *reg = dot ? trace_register_called(trace, text_string(&whole)) : 0;
-    text_free(&whole);
     if (!*reg)
         return false;
     vector_each (const uint32_t, id, register_parts(session->snapshot, *reg))

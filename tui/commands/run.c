@@ -14,10 +14,9 @@ static bool keep_line(void *context, const Text *line, Error *error) {
 
 static bool run_program(Session *session, Execution *execution, Error *error) {
     Output *output = execution->context = output_begin(session);
-    Text list = {0};
+    OWNED Text list = {0};
     PassOptions options = session_options_so_far(session, &list);
     bool done = interpret_module(session_run_module(session), &options, execution, NULL, error);
-    text_free(&list);
     if (!done && !execution->counts.instructions)
         return false;
 
@@ -37,7 +36,7 @@ static bool run_run(Session *session, const char *argument, Error *error) {
     if (!session_run_module(session))
         return fail_usage(error, "a saved trace has no program to run; open its source");
     char *words = memory_string(argument), *rest;
-    Strings arguments = {0};
+    OWNED Strings arguments = {0};
     for (char *word = strtok_r(words, " \t,", &rest); word; word = strtok_r(NULL, " \t,", &rest))
         vector_push(&arguments, word);
     Execution execution = {.arguments = arguments.items,
@@ -45,7 +44,6 @@ static bool run_run(Session *session, const char *argument, Error *error) {
                            .write = keep_line,
                            .progress = session->progress};
     bool done = run_program(session, &execution, error);
-    vector_free(&arguments);
     free(words);
     return done;
 }

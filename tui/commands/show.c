@@ -31,11 +31,10 @@ static const View *view_named(const Session *session, const char *name, Error *e
     for (uint32_t index = 0; view_at(index); index++)
         if (!strcmp(view_at(index)->name, name))
             return view_at(index);
-    Text names = {0};
+    OWNED Text names = {0};
     for (uint32_t index = 0; view_at(index); index++)
         text_add_listed(&names, view_at(index)->name);
     fail_usage(error, "there is no view '%s'; the views are %s", name, names.bytes);
-    text_free(&names);
     return NULL;
 }
 

@@ -74,11 +74,10 @@ static bool run_goto(Session *session, const char *argument, Error *error) {
     }
     if (advise_running(session, argument, error))
         return false;
-    Text names = {0};
+    OWNED Text names = {0};
     vector_each (PassRow, pass, &session->trace->passes)
         text_format(&names, "%s, ", pass->name);
     fail(error, "no pass '%s' ran; give %sstart, end or a step's number", argument, names.bytes);
-    text_free(&names);
     return false;
 }
 

@@ -34,7 +34,7 @@ static void report_run(Session *session, uint32_t base, uint32_t parting) {
     const PassRow *old = &vector_last(&before->passes),
                   *new = &vector_last(&session->trace->passes);
     int decimals = fabs(pass_cost(new) - pass_cost(old)) < 10;
-    Text text = {0};
+    OWNED Text text = {0};
     text_format(&text, "Run %u ", session->shown_run + 1);
     if (parting == NOWHERE)
         text_format(&text, "takes the same steps as run %u", base + 1);
@@ -48,7 +48,6 @@ static void report_run(Session *session, uint32_t base, uint32_t parting) {
                     pass_cost(old));
     keys_add_sentence(&text, session->batch ? "." : ". {C} compares.");
     session_say(session, "%s", text.bytes);
-    text_free(&text);
 }
 
 static bool run_try(Session *session, const char *argument, Error *error) {

@@ -60,8 +60,8 @@ static void complete_class(Session *session, Strings *words) {
 }
 
 static bool fail_for_class(Session *session, const char *name, Error *error) {
-    Strings classes = {0};
-    Text names = {0};
+    OWNED Strings classes = {0};
+    OWNED Text names = {0};
     complete_class(session, &classes);
     vector_each (const char *, class, &classes)
         text_add_listed(&names, *class);
@@ -69,8 +69,6 @@ static bool fail_for_class(Session *session, const char *name, Error *error) {
         fail(error, "there is no class '%s' here; give one of %s", name, names.bytes);
     else
         fail(error, "no register of this function has a class");
-    vector_free(&classes);
-    text_free(&names);
     return false;
 }
 

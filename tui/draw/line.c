@@ -76,13 +76,12 @@ void line_add(Line *line, Style style, const char *text) {
 }
 
 void line_format(Line *line, Style style, const char *format, ...) {
-    Text text = {0};
+    OWNED Text text = {0};
     va_list arguments;
     va_start(arguments, format);
     text_format_list(&text, format, arguments);
     va_end(arguments);
     line_add(line, style, text_string(&text));
-    text_free(&text);
 }
 
 void line_add_link(Line *line, Style style, const char *text, Link link) {
@@ -118,11 +117,9 @@ void line_print(Text *text, const Line *line) {
 }
 
 int text_width(const char *text) {
-    Line line = {0};
+    OWNED Line line = {0};
     line_add(&line, PLAIN, text);
-    int width = line_width(&line);
-    vector_free(&line);
-    return width;
+    return line_width(&line);
 }
 
 int digit_count(uint32_t number) {

@@ -75,13 +75,12 @@ static void add_marker(Text *text, const PassRow *pass, double time) {
 }
 
 static void add_header(Text *text, const Trace *trace, int width, int height) {
-    Text title = {0};
+    OWNED Text title = {0};
     add_trace_title(&title, trace);
     text_format(text, "{\"version\": 2, \"width\": %d, \"height\": %d, \"title\": \"", width,
                 height);
     add_escaped(text, text_string(&title), add_json_character);
     text_add(text, "\", \"env\": {\"TERM\": \"xterm-256color\"}}\n");
-    text_free(&title);
 }
 
 static double time_to_read(const char *sentence) {
@@ -91,7 +90,7 @@ static double time_to_read(const char *sentence) {
 static bool write_cast(Session *session, const Request *request, FILE *file, Error *error) {
     int width = request->width ? request->width : USUAL_WIDTH;
     int height = request->height ? request->height : USUAL_HEIGHT;
-    Text text = {0};
+    OWNED Text text = {0};
     Grid screens[2] = {{0}};
     double time = 0;
     add_header(&text, session->trace, width, height);
@@ -111,7 +110,6 @@ static bool write_cast(Session *session, const Request *request, FILE *file, Err
     (void)fprintf(file, "[%.2f, \"o\", \"" CONTROL "?25h\"]\n", time);
     grid_free(&screens[0]);
     grid_free(&screens[1]);
-    text_free(&text);
     return done;
 }
 

@@ -71,7 +71,7 @@ static bool add_function(Writing *writing, uint32_t index, PassOptions options, 
 // The whole file, so that the result is a program; with -f, as for --emit, the one function.
 static bool add_functions(Writing *writing, FunctionWriter *add, Error *error) {
     const Session *session = writing->session;
-    Text list = {0};
+    OWNED Text list = {0};
     PassOptions options = session_options_so_far(session, &list);
     options.overridden = session->trace->heading.function;
     bool done = true;
@@ -86,7 +86,6 @@ static bool add_functions(Writing *writing, FunctionWriter *add, Error *error) {
                         "%s; with -f, the other functions are left out", error->message);
         }
     }
-    text_free(&list);
     return done;
 }
 

@@ -39,16 +39,14 @@ static bool write_row(void *file, const SqlValue *values, uint32_t count) {
 }
 
 static bool write_steps(Session *session, const Request *request, FILE *file, Error *error) {
-    Text sql = {0};
+    OWNED Text sql = {0};
     text_format(&sql,
                 "SELECT s.step, pass, kind, rule, register, text, name AS bookmark, note FROM "
                 "steps AS s LEFT JOIN bookmarks AS b ON b.run = %u AND b.step = s.step WHERE "
                 "s.step BETWEEN %u AND %u ORDER BY 1",
                 session->shown_run + 1, request->from, request->to);
     SqlQuery query = {.text = sql.bytes, .take_row = write_row, .context = file};
-    bool done = session_query(session, session->snapshot->step, &query, error);
-    text_free(&sql);
-    return done;
+    return session_query(session, session->snapshot->step, &query, error);
 }
 
 // The query is asked again, since the view may hold only its first rows.

@@ -175,7 +175,7 @@ static void add_layout(Text *dot, uint32_t nodes) {
 
 static void add_graph(Text *dot, const InterferenceGraph *graph, const Numbers *nodes,
                       const GraphEdges *edges) {
-    Bits drawn = {0};
+    OWNED Bits drawn = {0};
     vector_each (const uint32_t, node, nodes)
         bits_add(&drawn, *node);
     vector_each (const GraphEdge, edge, edges)
@@ -190,14 +190,13 @@ static void add_graph(Text *dot, const InterferenceGraph *graph, const Numbers *
             text_format(dot, " [style=dashed color=\"#%06x\"]", rgb_of(CHANGED));
         text_add_character(dot, '\n');
     }
-    vector_free(&drawn);
 }
 
 static bool add_interference(Text *dot, const Session *session, Error *error) {
     InterferenceGraph graph = {0};
     interference_graph_read(&graph, session->snapshot);
-    Numbers nodes = {0};
-    GraphEdges edges = {0};
+    OWNED Numbers nodes = {0};
+    OWNED GraphEdges edges = {0};
     for (uint32_t reg = 1; reg < graph.nodes.count; reg++) {
         bool live = register_kind(session->trace, reg) == REGISTER_VIRTUAL &&
                     liveness_main_range(&session->snapshot->liveness, reg).count;
@@ -219,14 +218,12 @@ static bool add_interference(Text *dot, const Session *session, Error *error) {
         add_opening(dot, session, "graph", "interference", "Interference graph");
         add_graph(dot, &graph, &nodes, &edges);
     }
-    vector_free(&nodes);
-    vector_free(&edges);
     interference_graph_free(&graph);
     return done;
 }
 
 static bool write_dot(Session *session, const Request *request, FILE *file, Error *error) {
-    Text dot = {0};
+    OWNED Text dot = {0};
     bool done = export_visit(session, request, request->to, error);
     if (done && !strcmp(request->view, "graph")) {
         done = add_interference(&dot, session, error);
@@ -238,7 +235,6 @@ static bool write_dot(Session *session, const Request *request, FILE *file, Erro
     }
     text_add(&dot, "}\n");
     export_flush(&dot, file);
-    text_free(&dot);
     return done;
 }
 

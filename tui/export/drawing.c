@@ -50,12 +50,11 @@ void add_markup_character(Text *text, wchar_t character) {
 }
 
 void add_escaped(Text *text, const char *words, void (*add)(Text *text, wchar_t character)) {
-    Line line = {0};
+    OWNED Line line = {0};
     line_add(&line, PLAIN, words);
     vector_each (Cell, cell, &line)
         if (cell->character)
             add(text, cell->character);
-    vector_free(&line);
 }
 
 void add_trace_title(Text *text, const Trace *trace) {

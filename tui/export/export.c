@@ -53,11 +53,10 @@ const Exporter *exporter_for(const char *path, Error *error) {
         fail_usage(error, "passwalk does not write %s; %s", extension, way_to_convert(extension));
         return NULL;
     }
-    Text known = {0};
+    OWNED Text known = {0};
     exporters_print_extensions(&known);
     fail_usage(error, "the name '%s' does not tell a format to export; end it with %s", path,
                known.bytes);
-    text_free(&known);
     return NULL;
 }
 
@@ -100,7 +99,7 @@ static bool write_and_return(void *context, FILE *file, Error *error) {
     Job *job = context;
     Session *session = job->session, before = *session;
     uint32_t step = session->snapshot->step;
-    VECTOR(Scroll) scrolls = {0};
+    OWNED VECTOR(Scroll) scrolls = {0};
     vector_each (ViewState *, state, &session->states)
         vector_push(&scrolls, (*state)->scroll);
 
@@ -122,13 +121,12 @@ static bool write_and_return(void *context, FILE *file, Error *error) {
     session->view = before.view;
     session->tab = before.tab;
     session->batch = before.batch;
-    vector_free(&scrolls);
     return done && database_ok(session->trace->database, error);
 }
 
 static void say_what_was_written(const Job *job, bool replaced) {
     const Request *request = &job->request;
-    Text steps = {0};
+    OWNED Text steps = {0};
     if (request->from == request->to)
         text_format(&steps, "step %u", request->to);
     else
@@ -139,7 +137,6 @@ static void say_what_was_written(const Job *job, bool replaced) {
         session_say(job->session, "Replaced %s with %s.", request->path, steps.bytes);
     else
         session_say(job->session, "Wrote %s to %s.", steps.bytes, request->path);
-    text_free(&steps);
 }
 
 // The user who chose no view may expect the one on screen.

@@ -44,13 +44,12 @@ static void add_new_edges(InterferenceGraph *graph, uint32_t node, Bits *seen, G
 }
 
 bool find_edges(InterferenceGraph *graph, const Numbers *nodes, uint32_t most, GraphEdges *edges) {
-    Bits seen = {0};
+    OWNED Bits seen = {0};
     // A physical node knows only the edges of what was coalesced into it, so those come last.
     for (int physical = 0; physical < 2; physical++)
         vector_each (const uint32_t, node, nodes)
             if ((node_state(graph->snapshot, *node) == NODE_PRECOLOURED) == physical &&
                 edges->count <= most)
                 add_new_edges(graph, *node, &seen, edges);
-    vector_free(&seen);
     return edges->count <= most;
 }

@@ -33,13 +33,11 @@ void export_seal(const char *code, size_t length, FILE *file) {
 }
 
 static bool has_title(const char *code) {
-    Text title = {0};
+    OWNED Text title = {0};
     text_add_bytes(&title, code, strcspn(code, "\r\n"));
     const char *line = text_string(&title);
-    bool has = !strcmp(line, TITLE "as it was read") || (string_starts_with(line, TITLE "after ") &&
-                                                         pass_named(line + strlen(TITLE "after ")));
-    text_free(&title);
-    return has;
+    return !strcmp(line, TITLE "as it was read") ||
+           (string_starts_with(line, TITLE "after ") && pass_named(line + strlen(TITLE "after ")));
 }
 
 // Why the code is to be kept; NULL if it is an export as passwalk left it.
@@ -105,7 +103,7 @@ static bool was_opened(const Session *session, const char *path) {
 static bool check_saved_trace(const Session *session, const char *path, bool saving, bool own,
                               Error *error) {
     Work stored = {0}, held = {0};
-    Text loss = {0};
+    OWNED Text loss = {0};
     Error unread = {0};
     bool readable = saved_read_work(path, &stored, &unread);
     bool scripted = session->batch && !own;
@@ -124,7 +122,6 @@ static bool check_saved_trace(const Session *session, const char *path, bool sav
                 loss.bytes);
     else if (loses)
         fail_at(error, location, "replacing it would lose %s; " ADVICE, loss.bytes);
-    text_free(&loss);
     work_free(&stored);
     work_free(&held);
     return readable && !loses;
@@ -141,9 +138,8 @@ bool export_may_replace(const Session *session, const char *path, bool saving, E
     Judge *judge = judge_for(path);
     if (!judge)
         return true;
-    Text code = {0};
+    OWNED Text code = {0};
     bool read = file_read(path, &code, error);
     const char *reason = code.length ? judge(code.bytes) : NULL;
-    text_free(&code);
     return read && (!reason || fail_at(error, location, "%s; " ADVICE, reason));
 }

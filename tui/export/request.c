@@ -27,11 +27,10 @@ static bool check_view(const Exporter *exporter, const char *name, Error *error)
         return true;
     if (!exporter_view(exporter, 0))
         return fail_usage(error, "%s takes no view; .svg and .txt take any", exporter->extension);
-    Text names = {0};
+    OWNED Text names = {0};
     for (uint32_t index = 0; exporter_view(exporter, index); index++)
         text_add_listed(&names, exporter_view(exporter, index));
     fail_usage(error, "%s has no view '%s'; it has %s", exporter->extension, name, names.bytes);
-    text_free(&names);
     return false;
 }
 
@@ -88,14 +87,13 @@ static bool take_place(const Session *session, const char *word, Steps *steps, E
     } else if (advise_running(session, word, error)) {
         return false;
     } else if (!parse_number(word, &step)) {
-        Text names = {0};
+        OWNED Text names = {0};
         vector_each (const PassRow, pass, &trace->passes)
             text_format(&names, "%s, ", pass->name);
         fail_usage(error,
                    "no pass '%s' ran; give %sstart, end, here, a step's number, or two of these "
                    "as A..B",
                    word, names.bytes);
-        text_free(&names);
         return false;
     }
     *steps = (Steps){step, step};

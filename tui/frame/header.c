@@ -6,11 +6,10 @@
 #include <string.h>
 
 static void add_run_number(Line *line, const Session *session) {
-    Text words = {0};
+    OWNED Text words = {0};
     text_format(&words, "run %u of %u", session->shown_run + 1, session->runs.count);
     line_add(line, BAR_FAINT, " · ");
     line_add_link(line, BAR | BOLD, words.bytes, (Link){"show", "runs"});
-    text_free(&words);
 }
 
 void header_draw_title(const Session *session, Area *area) {

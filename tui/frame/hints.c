@@ -113,7 +113,7 @@ void hints_draw(const Session *session, Area area) {
         add_hint(&always, &(Hint){"?", "help", "help"});
     add_hint(&always, &(Hint){"q", "quit", "quit"});
     int room = area_line_before(area, area.width - 1, 0, &always) - 1 - GAP;
-    Hints hints = {0};
+    OWNED Hints hints = {0};
     bool of_runs = session->view == &runs_view || session->view == &compare_view;
     (session->view->shows == SHOWS_TRACE && !of_runs ? offer_for_trace : offer_for_lists)(&hints,
                                                                                           session);
@@ -123,5 +123,4 @@ void hints_draw(const Session *session, Area area) {
         line.count = line_width(&line) <= room ? line.count : fitting;
     }
     area_line(area, 1, 0, &line);
-    vector_free(&hints);
 }

@@ -45,12 +45,11 @@ static void add_samples(Text *text) {
 
 // As the alternatives of a pattern: mir|c|...
 static void add_extensions(Text *text) {
-    Text words = {0};
+    OWNED Text words = {0};
     usage_add_extensions(&words);
     for (const char *at = words.bytes + strlen(" ."); *at; at++)
         if (*at != '.')
             text_add_character(text, (char)(*at == ' ' ? '|' : *at));
-    text_free(&words);
 }
 
 // The manual page
@@ -76,12 +75,11 @@ static void add_roff(Text *text, const char *words) {
 }
 
 static void add_entry(Text *text, const char *name, const char *arguments, const char *summary) {
-    Text head = {0};
+    OWNED Text head = {0};
     text_format(&head, "`%s`%s%s", name, arguments ? " " : "", arguments ? arguments : "");
     text_add(text, ".TP\n");
     add_roff(text, head.bytes);
     add_roff(text, summary);
-    text_free(&head);
 }
 
 static void add_manual_options(Text *text) {
@@ -214,13 +212,11 @@ static size_t fill_next(Text *filled, const char *at) {
 }
 
 int main(void) {
-    Text template = {0}, filled = {0};
+    OWNED Text template = {0}, filled = {0};
     Error error;
     bool done = file_read("-", &template, &error);
     for (const char *at = text_string(&template); *at;)
         at += fill_next(&filled, at);
     done = done && fputs(text_string(&filled), stdout) != EOF && !fflush(stdout);
-    text_free(&template);
-    text_free(&filled);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

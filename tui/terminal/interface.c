@@ -78,10 +78,9 @@ static void run(Interface *interface, const char *command) {
 }
 
 static void run_with(Interface *interface, const char *command, const char *argument) {
-    Text line = {0};
+    OWNED Text line = {0};
     text_format(&line, "%s %s", command, argument);
     run(interface, line.bytes);
-    text_free(&line);
 }
 
 // In a list to pick from, the search narrows it as it is typed, and the arrows and Enter pick.
@@ -139,13 +138,12 @@ static void handle_at_question(Interface *interface, const Event *event) {
 static void follow_link(Interface *interface, int x, int y) {
     const Grid *grid = &interface->grid;
     Link link = grid_cell(grid, x, y)->link;
-    Text number = {0};
+    OWNED Text number = {0};
     while (x && grid_cell(grid, x - 1, y)->link.command == link.command)
         x--;
     for (; x < grid->width && grid_cell(grid, x, y)->link.command == link.command; x++)
         text_add_character(&number, (char)grid_cell(grid, x, y)->character);
     run_with(interface, link.command, link.argument ? link.argument : text_string(&number));
-    text_free(&number);
 }
 
 static void handle_click(Interface *interface, int x, int y) {

@@ -52,13 +52,12 @@ void key_add_name(Text *name, int code, bool with_alt) {
 
 bool key_exists(const char *name) {
     bool found = !strcmp(name, "wheel-up") || !strcmp(name, "wheel-down");
-    Text each = {0};
+    OWNED Text each = {0};
     for (int code = 0; *name && code < KEY_MAX && !found; code++) {
         text_truncate(&each, 0);
         key_add_name(&each, code, string_starts_with(name, "alt-"));
         found = !strcmp(text_string(&each), name);
     }
-    text_free(&each);
     return found;
 }
 

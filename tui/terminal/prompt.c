@@ -85,23 +85,20 @@ static char *next_completion(const char *start, int state) {
 
 static void offer_samples(void) {
     for (uint32_t index = 0; sample_at(index); index++) {
-        Text name = {0};
+        OWNED Text name = {0};
         text_add(&name, SAMPLE_PREFIX);
         sample_print_name(&name, sample_at(index));
         vector_push(&prompt.words, arena_string(&prompt.sample_names, name.bytes, name.length));
-        text_free(&name);
     }
 }
 
 static bool complete_rest(const Command *command, const char *line, int start) {
     if (!command || !command->complete_rest || !has_what_it_needs(prompt.session, command->needs))
         return false;
-    Text typed = {0};
+    OWNED Text typed = {0};
     line += strcspn(line, " ");
     text_add_bytes(&typed, line, (size_t)MAXIMUM(rl_line_buffer + start - line, 0));
-    bool offered = command->complete_rest(prompt.session, text_string(&typed), &prompt.words);
-    text_free(&typed);
-    return offered;
+    return command->complete_rest(prompt.session, text_string(&typed), &prompt.words);
 }
 
 static char **complete(const char *word, int start, int end) {

@@ -115,11 +115,10 @@ static bool read_bind(Reader *reader) {
     if (!take_key(reader))
         return false;
     const char *key = reader->word;
-    Text command = {0};
+    OWNED Text command = {0};
     bool read = take_command(reader, &command);
     if (read)
         keys_bind(key, command.bytes);
-    text_free(&command);
     return read;
 }
 
@@ -165,9 +164,8 @@ static bool read_lines(Settings *settings, const char *path, const char *whole, 
 
 // With the prompt, every command is within reach, `quit` too.
 static bool check_prompt(const char *path, Error *error) {
-    Text key = {0};
+    OWNED Text key = {0};
     bool bound = keys_add_in_place_of(&key, ":");
-    text_free(&key);
     return bound || fail_at(error, (Location){.file = path},
                             "no key is left to open the prompt; add `bind KEY prompt`");
 }

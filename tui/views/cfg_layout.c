@@ -13,7 +13,7 @@ typedef struct Skeleton {
 static void build_skeleton(Skeleton *skeleton, const Snapshot *snapshot) {
     const Trace *trace = snapshot->trace;
     Function *function = skeleton->function;
-    Blocks made = {0};
+    OWNED Blocks made = {0};
     vector_extend(&made, trace->block_count);
     for (uint32_t position = 0; position + 1 < trace->entries.count; position++) {
         uint32_t id = trace->entries.items[position].row.block;
@@ -23,7 +23,7 @@ static void build_skeleton(Skeleton *skeleton, const Snapshot *snapshot) {
         vector_push(&skeleton->ids, id);
     }
     // Searching later blocks first keeps the reverse post-order close to that of the code.
-    Numbers targets = {0};
+    OWNED Numbers targets = {0};
     vector_each (uint32_t, id, &skeleton->ids) {
         vector_each (uint32_t, successor, &snapshot->blocks[*id].successors)
             if (made.items[*successor])
@@ -33,8 +33,6 @@ static void build_skeleton(Skeleton *skeleton, const Snapshot *snapshot) {
             edit_add_edge(function, made.items[*id], function->blocks.items[vector_pop(&targets)],
                           0);
     }
-    vector_free(&targets);
-    vector_free(&made);
 }
 
 static void place_blocks(Skeleton *skeleton, CfgLayout *layout) {
@@ -106,7 +104,7 @@ static void take_lane(CfgLayout *layout, Route side, uint32_t place, int most_la
 // Short edges choose first, so nested ones do not cross.
 static void route_edges(CfgLayout *layout, Route side, int most_lanes) {
     measure_arrivals(layout, side);
-    Keys order = {0};
+    OWNED Keys order = {0};
     for (uint32_t place = 0; place < layout->blocks.count; place++) {
         const CfgBlock *block = &layout->blocks.items[place];
         uint64_t length = block->arrivals[side].last - block->arrivals[side].first;
@@ -116,7 +114,6 @@ static void route_edges(CfgLayout *layout, Route side, int most_lanes) {
     keys_sort(&order);
     vector_each (uint64_t, key, &order)
         take_lane(layout, side, (uint32_t)*key, MINIMUM(most_lanes, MOST_LANES));
-    vector_free(&order);
 }
 
 static void count_totals(CfgLayout *layout) {

@@ -71,8 +71,8 @@ static void add_source(Line *line, Session *session, const Chain *chain) {
 }
 
 static void add_legend(Line *line, Session *session, const Chain *chain) {
-    Numbers registers = {0};
-    Line names = {0};
+    OWNED Numbers registers = {0};
+    OWNED Line names = {0};
     vector_each (const ChainLink, link, &chain->links)
         if (link->about.reg && registers.count < MOST_IN_LEGEND &&
             !numbers_contain(&registers, link->about.reg))
@@ -81,8 +81,6 @@ static void add_legend(Line *line, Session *session, const Chain *chain) {
     line_add(line, FAINT, names.count ? "Variables: " : "");
     vector_each (Cell, cell, &names)
         vector_push(line, *cell);
-    vector_free(&names);
-    vector_free(&registers);
 }
 
 static int draw_heading(Session *session, Area area) {

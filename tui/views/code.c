@@ -92,14 +92,13 @@ static void draw_lane_names(const Session *session, const Window *window, int en
     if (!count)
         return;
     Line line = {0};
-    Text name = {0};
+    OWNED Text name = {0};
     add_register(&line, session, session->snapshot, session->selected);
     for (int lane = 0; lane < count; lane++) {
         text_truncate(&name, 0);
         print_lanes(&name, session->snapshot, session->selected, lanes[lane].lanes);
         line_format(&line, FIRST_HUE + (Style)(lane % HUE_COUNT), " ┊%s", name.bytes);
     }
-    text_free(&name);
     line_pad(&line, end - 3);
     line_cut(&line, end - 3);
     area_line(window->heading, 2, 0, &line);

@@ -71,11 +71,10 @@ static Difference *difference_of(Session *session) {
     }
     snapshot_move(difference->before, from);
     snapshot_move(difference->after, to);
-    Numbers changed = {0};
+    OWNED Numbers changed = {0};
     trace_changed_positions(trace, from, to, &changed);
     list_lines(difference, &changed);
     trace_changed_intervals(trace, from, to, &difference->registers);
-    vector_free(&changed);
     return difference;
 }
 
@@ -130,11 +129,10 @@ static int draw_interval(const Session *session, const Snapshot *snapshot, uint3
     if (!liveness_main_range(&snapshot->liveness, reg).count)
         return y;
     Line line = {0};
-    Text interval = {0};
+    OWNED Text interval = {0};
     snapshot_print_interval(&interval, snapshot, reg);
     add_register(&line, session, snapshot, reg);
     line_format(&line, PLAIN, " %s", interval.bytes);
-    text_free(&interval);
     return draw_side(area, y, mark, 3, &line);
 }
 

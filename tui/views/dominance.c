@@ -51,7 +51,7 @@ static void judge_line(Dominance *dominance, const Snapshot *snapshot, uint32_t 
 // Breadth first from the entry.
 static void find_bypasses(Dominance *dominance) {
     const CfgLayout *layout = &dominance->layout;
-    Numbers queue = {0};
+    OWNED Numbers queue = {0};
     while (dominance->bypass.count < layout->blocks.count)
         vector_push(&dominance->bypass, NOWHERE);
     if (dominance->above_place)
@@ -65,7 +65,6 @@ static void find_bypasses(Dominance *dominance) {
             vector_push(&queue, *to);
         }
     }
-    vector_free(&queue);
 }
 
 void find_dominance(Dominance *dominance, const Snapshot *snapshot, uint32_t above, uint32_t below,

@@ -57,7 +57,7 @@ static void mark_tree(Asked *asked) {
         tree[verdict->place].lit |= verdict->rule == RULE_ANCESTOR;
         tree[verdict->place].failed |= !verdict_holds(verdict);
     }
-    Bits has_child = {0};
+    OWNED Bits has_child = {0};
     for (uint32_t place = asked->tree.count; place--;) {
         uint32_t parent = blocks[place].dominator;
         tree[place].shown |= asked->tree.count <= MOST_IN_WHOLE_TREE;
@@ -69,7 +69,6 @@ static void mark_tree(Asked *asked) {
         tree[place].has_later_sibling = bits_has(&has_child, parent);
         bits_add(&has_child, parent);
     }
-    vector_free(&has_child);
     for (uint32_t place = 0; place < asked->tree.count; place++)
         tree[place].shallow = blocks[place].tree_depth > DEEPEST_DRAWN
                                   ? tree[blocks[place].dominator].shallow
@@ -115,7 +114,7 @@ static void add_subject(Line *line, const Session *session, uint32_t position) {
 // Verdicts
 
 static void add_bypass(Line *line, const Session *session, const Asked *asked, uint32_t place) {
-    Numbers path = {0};
+    OWNED Numbers path = {0};
     for (; place != NOWHERE; place = asked->dominance.bypass.items[place])
         vector_push(&path, place);
     for (uint32_t index = 0; index < path.count; index++) {
@@ -125,7 +124,6 @@ static void add_bypass(Line *line, const Session *session, const Asked *asked, u
                 line, FAINT, "%s%s", index ? " → " : "",
                 skipped ? "…" : block_at(session, asked, path.items[path.count - 1 - index])->name);
     }
-    vector_free(&path);
 }
 
 static void add_reason(Line *line, const Session *session, const Asked *asked,

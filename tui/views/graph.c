@@ -32,7 +32,7 @@ bool is_on_stack(const Snapshot *snapshot, uint32_t reg) {
 
 void find_adjacent(InterferenceGraph *graph, uint32_t node, EdgeKind kind, Numbers *nodes) {
     const Trace *trace = graph->snapshot->trace;
-    Bits found = {0};
+    OWNED Bits found = {0};
     for (uint32_t member = node; member; member = graph->next.items[member]) {
         nodes->count = 0;
         if (register_kind(trace, member) != REGISTER_VIRTUAL)
@@ -48,7 +48,6 @@ void find_adjacent(InterferenceGraph *graph, uint32_t node, EdgeKind kind, Numbe
     bits_each (other, &found)
         if (other != node && !is_on_stack(graph->snapshot, other))
             vector_push(nodes, other);
-    vector_free(&found);
 }
 
 Style node_style(const Snapshot *snapshot, uint32_t node) {
@@ -159,18 +158,17 @@ static void add_state(Line *line, const Session *session, Memory *memory, Row *r
     } else if (is_on_stack(session->snapshot, reg)) {
         line_add(line, CHANGED, *virtual->stage ? "spill?" : "");
     } else {
-        Numbers neighbours = {0};
+        OWNED Numbers neighbours = {0};
         if (!row->degree) {
             find_adjacent(&memory->graph, reg, EDGE_INTERFERENCE, &neighbours);
             row->degree = 1 + neighbours.count;
         }
         line_format(line, PLAIN, "%u", row->degree - 1);
-        vector_free(&neighbours);
     }
 }
 
 static void add_edges(Line *line, Memory *memory, uint32_t node) {
-    Numbers others = {0};
+    OWNED Numbers others = {0};
     for (EdgeKind kind = EDGE_INTERFERENCE; kind <= EDGE_MOVE; kind++) {
         find_adjacent(&memory->graph, node, kind, &others);
         if (kind == EDGE_INTERFERENCE)
@@ -183,7 +181,6 @@ static void add_edges(Line *line, Memory *memory, uint32_t node) {
                      WIDEST_NAME);
         }
     }
-    vector_free(&others);
 }
 
 static int print_picture(Session *session, Memory *memory, Area area) {

@@ -38,7 +38,7 @@ typedef bool Links[MOST_SEATS][MOST_SEATS];
 static bool seat_all(Picture *picture, uint32_t most, Links links) {
     InterferenceGraph *graph = picture->graph;
     bool fits = graph->virtuals.count <= most;
-    Numbers others = {0};
+    OWNED Numbers others = {0};
     for (uint32_t index = 0; fits && index < graph->virtuals.count; index++) {
         uint32_t reg = graph->virtuals.items[index];
         others.count = 0;
@@ -51,7 +51,6 @@ static bool seat_all(Picture *picture, uint32_t most, Links links) {
                 links[seat_of(picture, reg)][seat_of(picture, *other)] = true;
         }
     }
-    vector_free(&others);
     return fits;
 }
 
@@ -188,7 +187,7 @@ static int draw_whole(Picture *picture) {
 }
 
 static int draw_neighbourhood(Picture *picture, uint32_t most) {
-    Numbers moves = {0}, neighbours = {0};
+    OWNED Numbers moves = {0}, neighbours = {0};
     find_adjacent(picture->graph, picture->chosen, EDGE_MOVE, &moves);
     find_adjacent(picture->graph, picture->chosen, EDGE_INTERFERENCE, &neighbours);
     picture->count = 0;
@@ -212,8 +211,6 @@ static int draw_neighbourhood(Picture *picture, uint32_t most) {
     if (shown < neighbours.count)
         line_format(&line, FAINT, "; %u more neighbours", neighbours.count - shown);
     area_line(picture->area, MAXIMUM(picture->centre.x - line_width(&line) / 2, 0), rows, &line);
-    vector_free(&moves);
-    vector_free(&neighbours);
     return rows + 1;
 }
 

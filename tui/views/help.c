@@ -33,7 +33,7 @@ static Text *add_topic(Topics *topics, const char *section, Style style, const c
 static const char keys_section[] = "Keys";
 
 static void add_keys_of(Topics *topics, const char *line) {
-    Text keys = {0};
+    OWNED Text keys = {0};
     keys_list(&keys, line);
     bool listed = !keys.length;
     vector_each (HelpTopic, topic, topics)
@@ -44,7 +44,6 @@ static void add_keys_of(Topics *topics, const char *line) {
         text_format(&vector_last(topics).meaning, ": %s",
                     command_named(line, strcspn(line, " "), &error)->summary);
     }
-    text_free(&keys);
 }
 
 // One topic covers a row and those after it that have no meaning of their own. Its words would be

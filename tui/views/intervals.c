@@ -6,11 +6,10 @@ static int draw(Session *session, uint32_t reg, Area area) {
     if (!liveness_main_range(&session->snapshot->liveness, reg).count)
         return 0;
     Line line = {0};
-    Text interval = {0};
+    OWNED Text interval = {0};
     add_register(&line, session, session->snapshot, reg);
     snapshot_print_interval(&interval, session->snapshot, reg);
     line_format(&line, PLAIN, " %s", interval.bytes);
-    text_free(&interval);
     return area_wrap(area, 2, 0, 6, &line);
 }
 

@@ -2,11 +2,10 @@
 
 void add_step_link(Line *line, const Session *session, uint32_t step) {
     bool current = !session->batch && step == session->snapshot->step;
-    Text number = {0};
+    OWNED Text number = {0};
     text_add_number(&number, step);
     line_add_link(line, current ? PILL | BOLD : ACCENT | UNDERLINED, number.bytes,
                   (Link){.command = "follow"});
-    text_free(&number);
 }
 
 void follow_step(Session *session, uint32_t step) {

@@ -58,7 +58,7 @@ bool listing_choose(Session *session, Place place, Error *error) {
     (void)error;
     const InstructionRow *row = &session->snapshot->lines[place.item];
     uint32_t original = row->subject;
-    Numbers choices = {0};
+    OWNED Numbers choices = {0};
     offer(session->trace, &choices, &row->writes);
     offer(session->trace, &choices, &row->reads);
     offer(session->trace, &choices, &(Numbers){.items = &original, .count = original != 0});
@@ -68,7 +68,6 @@ bool listing_choose(Session *session, Place place, Error *error) {
     if (!choices.count)
         session_say(session, "This line has no register to select.");
     session_select(session, next < choices.count ? choices.items[next] : 0);
-    vector_free(&choices);
     return true;
 }
 

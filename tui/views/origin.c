@@ -90,12 +90,11 @@ static const Asked *answer(Session *session) {
         find_origins(session->snapshot, asked->reg, asked->part, asked->at, &asked->origins);
     asked->name_width = asked->class_width = 0;
     for (uint32_t item = 0; item < asked->origins.count; item++) {
-        Line line = {0};
+        OWNED Line line = {0};
         add_source(&line, session, &asked->origins, item);
         int class_width = text_width(class_name(session, asked->origins.items[item].reg));
         asked->name_width = MAXIMUM(asked->name_width, MINIMUM(line_width(&line), WIDEST_NAME));
         asked->class_width = MAXIMUM(asked->class_width, MINIMUM(class_width, WIDEST_CLASS));
-        vector_free(&line);
     }
     return asked;
 }
@@ -130,13 +129,12 @@ static int draw_remark(Session *session, const Asked *asked, Area area) {
         add_register(&line, session, snapshot, successor);
         line_add(&line, PLAIN, ".");
     }
-    Text versions = {0};
+    OWNED Text versions = {0};
     if (!asked->origins.count && print_versions(&versions, snapshot, asked->reg)) {
         line_add(&line, PLAIN, " In SSA form it is called ");
         add_words(&line, session, PLAIN, versions.bytes);
         line_add(&line, PLAIN, ".");
     }
-    text_free(&versions);
     return line.count ? area_wrap(area, 2, 0, 2, &line) : 0;
 }
 

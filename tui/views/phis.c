@@ -22,14 +22,13 @@ static uint32_t count(Session *session) {
 static void measure_edges(const Session *session, Phi *phi) {
     for (const uint32_t *edge = phi->row.incoming.items;
          edge && edge < phi->row.incoming.items + phi->row.incoming.count; edge += 2) {
-        Line line = {0};
+        OWNED Line line = {0};
         line_add(&line, PLAIN, snapshot_block_name(session->snapshot, edge[1]));
         int block = line_width(&line);
         if (edge[0])
             add_register(&line, session, session->snapshot, edge[0]);
         phi->block_width = MAXIMUM(phi->block_width, block);
         phi->source_width = MAXIMUM(phi->source_width, line_width(&line) - block);
-        vector_free(&line);
     }
 }
 

@@ -3,10 +3,9 @@
 #include "tui/views/words.h"
 
 void add_slot_link(Line *line, const Snapshot *snapshot, uint32_t position) {
-    Text number = {0};
+    OWNED Text number = {0};
     text_add_number(&number, snapshot_number(snapshot, snapshot_slot_holder(snapshot, position)));
     line_add_link(line, ACCENT | UNDERLINED, number.bytes, (Link){.command = "line"});
-    text_free(&number);
 }
 
 void add_place(Line *line, const Session *session, uint32_t position) {

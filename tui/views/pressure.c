@@ -84,11 +84,10 @@ static int draw(Session *session, uint32_t item, Area area) {
     line_add(&line, FAINT, "–");
     add_point(&line, snapshot, PLAIN, vector_last(&range)->end);
     next_column(&line, FATE_COLUMN);
-    Text fate = {0};
+    OWNED Text fate = {0};
     if (!session->quiz.on)
         print_fate(&fate, session_chronicle(session), reg);
     add_words(&line, session, PLAIN, text_string(&fate));
-    text_free(&fate);
     return area_wrap(area, 2, 0, MINIMUM(FATE_COLUMN, area.width * 2 / 3), &line);
 }
 

@@ -219,12 +219,11 @@ static int draw_register(const Session *session, Area area, int y, uint32_t reg)
     area_line(area, 0, y++, &line);
     if (!liveness_main_range(&session->snapshot->liveness, reg).count || y >= area.height)
         return y;
-    Text interval = {0};
+    OWNED Text interval = {0};
     snapshot_print_interval(&interval, session->snapshot, reg);
     line_add(&line, PLAIN, "  ");
     line_add_bytes(&line, PLAIN, interval.bytes,
                    MINIMUM(interval.length, (size_t)area.width * LONGEST_EXCERPT));
-    text_free(&interval);
     return draw_excerpt(area, y, 2, &line);
 }
 
@@ -316,11 +315,10 @@ static void draw_panel_title(const Session *session, Area rule, int hidden_rows)
         rule.width = area_line_before(rule, rule.width - 1, 0, &line);
     }
     if (session->quiz.on) {
-        Text score = {0};
+        OWNED Text score = {0};
         quiz_print_score(&score, &session->quiz);
         line_format(&line, FAINT, " %s ", score.bytes);
         rule.width = area_line_before(rule, rule.width - 1, 0, &line);
-        text_free(&score);
     }
     const char *title = quiz_is_asking(session) ? " quiz " : reason->step ? " why " : " about ";
     line_add_link(&line, ACCENT | BOLD, title, (Link){"show", "step"});

@@ -109,7 +109,7 @@ static void find_register_homes(Plan *plan, const LiveSegments *segments) {
 
 static void find_slot_homes(Plan *plan) {
     const Trace *trace = plan->session->trace;
-    Bits seen = {0};
+    OWNED Bits seen = {0};
     for (uint32_t y = 0; y < plan->window->rows.count; y++) {
         uint32_t position = plan->window->rows.items[y].item;
         slot_liveness_after(plan->slots, trace, position, &plan->slots_live[y]);
@@ -121,7 +121,6 @@ static void find_slot_homes(Plan *plan) {
             bits_add(&seen, access->slot);
     bits_each (slot, &seen)
         vector_push(&plan->homes, (Home){.reg = trace->slots.items[slot], .slot = slot});
-    vector_free(&seen);
 }
 
 static Line title_of(const Plan *plan, const Home *home) {
@@ -178,7 +177,7 @@ static int rank_of(const Plan *plan, const Home *home) {
 
 // Returns how many are left out.
 static uint32_t choose_homes(Plan *plan, int room) {
-    Keys ranked = {0};
+    OWNED Keys ranked = {0};
     for (uint32_t index = 0; index < plan->homes.count; index++)
         vector_push(&ranked, (uint64_t)rank_of(plan, &plan->homes.items[index]) << 32 | index);
     keys_sort(&ranked);
@@ -190,7 +189,6 @@ static uint32_t choose_homes(Plan *plan, int room) {
         home->shown = room >= 0;
         left_out += !home->shown;
     }
-    vector_free(&ranked);
     return left_out;
 }
 
@@ -346,7 +344,7 @@ static uint32_t candidate_of(Session *session) {
 
 // `verdicts` is the row above the titles, which says whether each is free for the whole interval.
 static int draw_homes(const Plan *plan, Area verdicts, int x) {
-    Bits blocked = {0};
+    OWNED Bits blocked = {0};
     if (plan->candidate)
         find_blocked_registers(plan->session->snapshot, plan->candidate, &blocked);
     vector_each (Home, home, &plan->homes) {
@@ -361,7 +359,6 @@ static int draw_homes(const Plan *plan, Area verdicts, int x) {
         (home->slot == NOWHERE ? draw_register_home : draw_slot_home)(plan, home, x);
         x += home->width;
     }
-    vector_free(&blocked);
     return x;
 }
 

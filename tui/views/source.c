@@ -25,18 +25,17 @@ const Source *session_source(Session *session) {
 }
 
 void add_source_line(Line *line, const SourceRow *row) {
-    Text place = {0};
+    OWNED Text place = {0};
     print_source_place(&place, row);
     line_format(line, ACCENT, "%s  ", place.bytes);
     line_add(line, BOLD, row->text);
-    text_free(&place);
 }
 
 // `shown` is the name to give the register. See print_variables() for the rest.
 static void add_variable(Line *line, Session *session, uint32_t reg, uint32_t shown, uint32_t step,
                          const Numbers *among) {
     const Source *source = session_source(session);
-    Text names = {0};
+    OWNED Text names = {0};
     if (source->variables.count)
         print_variables(&names, source, session_chronicle(session), reg, step, among);
     if (names.length) {
@@ -44,7 +43,6 @@ static void add_variable(Line *line, Session *session, uint32_t reg, uint32_t sh
         add_register(line, session, session->snapshot, shown);
         line_format(line, PLAIN, " %s", names.bytes);
     }
-    text_free(&names);
 }
 
 void add_variables(Line *line, Session *session, const Numbers *registers) {
@@ -107,10 +105,9 @@ static int draw_source_line(Session *session, uint32_t position, Area area) {
     Line line = {0};
     add_source_line(&line, source_line_of(source, position));
     if (caller) {
-        Text place = {0};
+        OWNED Text place = {0};
         print_source_place(&place, caller);
         line_format(&line, FAINT, "  inlined at %s", place.bytes);
-        text_free(&place);
     }
     int x = 3 + listing_number_width(session->trace);
     if (session->batch)

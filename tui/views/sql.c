@@ -45,7 +45,7 @@ static bool is_number(const SqlValue *value) {
 
 // Reals are rounded and long texts cut; an export has them whole.
 static const char *shown_text(SqlResult *result, const SqlValue *value) {
-    Text text = {0};
+    OWNED Text text = {0};
     double real = value->kind == VALUE_REAL ? strtod(value->text, NULL) : 0;
     if (value->kind == VALUE_REAL)
         text_format(&text, real >= 1e5 && real < 1e15 ? "%.0f" : "%.6g", real);
@@ -55,7 +55,6 @@ static const char *shown_text(SqlResult *result, const SqlValue *value) {
         text_add(&text, value->text);
     const char *kept = arena_string(&result->arena, text_string(&text), text.length);
     result->size += text.length + sizeof *value;
-    text_free(&text);
     return kept;
 }
 
@@ -266,11 +265,9 @@ static void decorate(Session *session, const Window *window) {
 }
 
 static bool open_view(Session *session, const char *name, Error *error) {
-    Text query = {0};
+    OWNED Text query = {0};
     text_format(&query, "SELECT * FROM %s", name);
-    bool done = sql_ask(session, query.bytes, error);
-    text_free(&query);
-    return done;
+    return sql_ask(session, query.bytes, error);
 }
 
 // Goes to the first step that the row names; failing that, to its slot.

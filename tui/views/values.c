@@ -59,10 +59,9 @@ typedef struct Found {
 } Found;
 
 static void add_lanes(Line *line, const Session *session, uint32_t reg, uint64_t lanes) {
-    Text name = {0};
+    OWNED Text name = {0};
     print_lanes(&name, session->snapshot, reg, lanes);
     line_format(line, FAINT, "  lanes %s", name.bytes);
-    text_free(&name);
 }
 
 static int visit(Session *session, uint32_t reg, Area area, Found *found) {

@@ -125,10 +125,9 @@ void add_code(Line *line, const Session *session, const Snapshot *snapshot, uint
 }
 
 void add_point(Line *line, const Snapshot *snapshot, Style style, Point point) {
-    Text text = {0};
+    OWNED Text text = {0};
     snapshot_print_point(&text, snapshot, point);
     line_add(line, style, text.bytes);
-    text_free(&text);
 }
 
 void add_real(Line *line, Style style, double real) {
@@ -145,7 +144,7 @@ const char *chosen_text(const Session *session, const InstructionRow *row) {
 }
 
 int draw_prose(const Session *session, Area area, int y, Style style, const char *text) {
-    Text paragraph = {0};
+    OWNED Text paragraph = {0};
     while (*text) {
         size_t length = strcspn(text, "\n");
         bool kept = !length || *text == ' ';
@@ -159,6 +158,5 @@ int draw_prose(const Session *session, Area area, int y, Style style, const char
         y = area_wrap(area, 0, y, 0, &line);
         text_truncate(&paragraph, 0);
     }
-    text_free(&paragraph);
     return y;
 }

@@ -190,7 +190,7 @@ static const char *spill_reason(Greedy *greedy, Register reg) {
 
 static void insert_spill_code(Greedy *greedy, Register reg) {
     Function *function = greedy->function;
-    Numbers made = {0};
+    OWNED Numbers made = {0};
     spill_register(greedy->allocation, reg, &made);
     vector_each (Register, temporary, &made)
         enqueue(greedy, *temporary, STAGE_DONE);
@@ -198,7 +198,6 @@ static void insert_spill_code(Greedy *greedy, Register reg) {
         explain_note(function,
                      "{r} is only one piece of a split: the other pieces are placed apart.", reg);
     end_spill_step(greedy->allocation, reg, made.count);
-    vector_free(&made);
 }
 
 static void spill(Greedy *greedy, Register reg) {

@@ -165,7 +165,7 @@ static bool move_out(Trial *trial, Register reg) {
 
 static bool try_vacating(Trial *trial, Register saved) {
     Function *function = trial->function;
-    Numbers holders = {0};
+    OWNED Numbers holders = {0};
     bool complete =
         list_holders(trial->interference, saved, MOST_TO_VACATE, &holders) && holders.count;
     trial->gain = 0;
@@ -175,7 +175,6 @@ static bool try_vacating(Trial *trial, Register saved) {
         complete = move_out(trial, holders.items[index]);
     }
     trial->barred = 0;
-    vector_free(&holders);
     if (!settle(trial, complete))
         return false;
     explain(function, "reassign", "saves-callee-saved",
@@ -189,7 +188,7 @@ void reassign(Greedy *greedy) {
     Function *function = greedy->function;
     Trial trial = {
         .greedy = greedy, .function = function, .interference = &greedy->allocation->interference};
-    Bits saved = {0};
+    OWNED Bits saved = {0};
     bool moved = true;
     for (uint32_t round = 0; moved && round < MOST_ROUNDS; round++) {
         moved = false;
@@ -205,6 +204,5 @@ void reassign(Greedy *greedy) {
         bits_each (physical, &saved)
             moved |= !round && try_vacating(&trial, physical);
     }
-    vector_free(&saved);
     vector_free(&trial.moves);
 }

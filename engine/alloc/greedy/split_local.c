@@ -127,12 +127,12 @@ bool split_within_blocks(Greedy *greedy, Register reg) {
     Function *function = greedy->function;
     if (standing_of(greedy, reg)->splits >= MOST_SPLITS)
         return false;
-    Stops stops = {0};
+    OWNED Stops stops = {0};
     find_busy_stops(greedy, reg, &stops);
     double saved = stops.count ? choose_runs(greedy, reg, &stops) : 0;
     bool splits = saved > 0 && !is_one_run(function, reg, &stops);
     if (splits) {
-        Numbers inner = {0}, outer = {0};
+        OWNED Numbers inner = {0}, outer = {0};
         explain_about_register(function, reg);
         explain_queue(greedy);
         split_at_stops(greedy, reg, &stops, &inner, &outer);
@@ -145,9 +145,6 @@ bool split_within_blocks(Greedy *greedy, Register reg) {
                 "Split {n run} of nearby uses off {r}: each can share one register, which saves {} "
                 "instructions per run over spilling at every use.",
                 inner.count, reg, saved);
-        vector_free(&inner);
-        vector_free(&outer);
     }
-    vector_free(&stops);
     return splits;
 }

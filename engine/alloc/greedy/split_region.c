@@ -310,7 +310,7 @@ static bool is_idle(Allocation *allocation, Register piece) {
 // Pieces that only carry a value which can be computed again would each be spilled in turn, and
 // each time the interval of the piece that they serve would be built anew.
 static void drop_idle_pieces(Greedy *greedy, Numbers *pieces) {
-    Numbers made = {0};
+    OWNED Numbers made = {0};
     uint32_t kept = 0;
     vector_each (Register, piece, pieces) {
         if (is_idle(greedy->allocation, *piece))
@@ -325,14 +325,13 @@ static void drop_idle_pieces(Greedy *greedy, Numbers *pieces) {
     pieces->count = kept;
     vector_each (Register, temporary, &made)
         enqueue(greedy, *temporary, STAGE_DONE);
-    vector_free(&made);
 }
 
 static void carry_out(Region *region, Register reg, Register physical, double cost,
                       double spill_cost) {
     Greedy *greedy = region->greedy;
     Function *function = greedy->function;
-    Numbers inner = {0}, outer = {0};
+    OWNED Numbers inner = {0}, outer = {0};
     const char *shape = "";
     mark_plan(region, reg, physical);
     const char *rule = explaining(function) ? name_split(region, &shape) : "";
@@ -357,8 +356,6 @@ static void carry_out(Region *region, Register reg, Register physical, double co
             "Split {r} with {n copy}, so that it has {r} {}: that costs {} instructions per run, "
             "against {} for spilling it whole.",
             reg, copies, physical, shape, cost, spill_cost);
-    vector_free(&inner);
-    vector_free(&outer);
 }
 
 static double cost_after(double spill_cost, double saved, double noise) {
@@ -380,7 +377,7 @@ bool split_by_region(Greedy *greedy, Register reg) {
         scale += fabs(stop->cost) * greedy->allocation->frequencies[stop->block->id];
 
     const Numbers *order = register_order(greedy->allocation, reg);
-    VECTOR(double) savings = {0};
+    OWNED VECTOR(double) savings = {0};
     Register best = 0;
     double most = scale * LEAST_GAIN, noise = scale * ROUNDING;
     for (uint32_t index = 0; region.bundles.count > 1 && index < order->count; index++) {
@@ -406,7 +403,6 @@ bool split_by_region(Greedy *greedy, Register reg) {
         explain_queue(greedy);
         carry_out(&region, reg, best, cost_after(spill_cost, most, noise), spill_cost);
     }
-    vector_free(&savings);
     vector_free(&region.openings);
     vector_free(&region.surplus);
     vector_free(&region.stops);

@@ -247,8 +247,8 @@ static void list_neighbours(Irc *irc, Numbers *noted) {
 
 static bool find_edges(Irc *irc) {
     Function *function = irc->function;
-    Lives lives = {0}, live = {0};
-    Keys order = {0};
+    OWNED Lives lives = {0}, live = {0};
+    OWNED Keys order = {0};
     Numbers *noted = memory_allocate(irc->nodes.count, sizeof *noted);
     uint32_t count = 0;
     gather_lives(irc, &lives, &order);
@@ -260,9 +260,6 @@ static bool find_edges(Irc *irc) {
     }
     list_neighbours(irc, noted);
     free(noted);
-    vector_free(&lives);
-    vector_free(&live);
-    vector_free(&order);
     return count <= MOST_EDGES ||
            fail_at(irc->allocation->error, (Location){function->file, function->line, 0},
                    "%s has over %d interferences, too many for irc; choose another allocator",

@@ -71,7 +71,7 @@ static void join_groups(Function *function, Groups *groups, Register first, Regi
 // have one colour. Returns how many moves went.
 static uint32_t merge_in_code(Irc *irc) {
     Function *function = irc->function;
-    Groups groups = {0};
+    OWNED Groups groups = {0};
     groups_reset(&groups, irc->nodes.count);
     vector_each (Move, move, &irc->moves)
         if (have_one_home(irc, move->copy->operands[0].reg, move->copy->operands[1].reg))
@@ -91,7 +91,6 @@ static uint32_t merge_in_code(Irc *irc) {
         edit_remove(function, move->copy);
         removed++;
     }
-    vector_free(&groups);
     return removed;
 }
 
@@ -112,7 +111,7 @@ static Register survivor_of(const Function *function, Register reg) {
 
 static void insert_spill_code(Irc *irc) {
     Function *function = irc->function;
-    Numbers made = {0};
+    OWNED Numbers made = {0};
     vector_each (Register, spilled, &irc->spilled) {
         Register reg = survivor_of(function, *spilled);
         if (node_of(irc, *spilled)->next)
@@ -122,7 +121,6 @@ static void insert_spill_code(Irc *irc) {
         edit_placement(function, reg)->worklist = NULL;
         end_spill_step(irc->allocation, reg, made.count);
     }
-    vector_free(&made);
 }
 
 static void end_round(Irc *irc) {

@@ -29,19 +29,17 @@ bool obey_spills(Irc *irc) {
         if (!overridden_spill_is_legal(allocation, override, reg))
             return false;
         explain_override(allocation, override, reg, 0, NULL);
-        Numbers made = {0};
+        OWNED Numbers made = {0};
         spill_register(allocation, reg, &made);
         end_spill_step(allocation, reg, made.count);
-        vector_free(&made);
     }
     return true;
 }
 
 static bool obey_assignment(Irc *irc, const Override *override, Node *node) {
     Allocation *allocation = irc->allocation;
-    Conflicts none = {0}; // irc tells the shared record of no holders
+    OWNED Conflicts none = {0}; // irc tells the shared record of no holders
     Register physical = overridden_register(allocation, override, node->reg, &none);
-    vector_free(&none);
     if (!physical)
         return false;
     vector_each (uint32_t, index, &node->neighbours) {

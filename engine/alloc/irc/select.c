@@ -61,14 +61,13 @@ static void explain_colours(const Irc *irc, const Node *node, Register chosen) {
 // A copy that was not coalesced still goes if its two ends get one colour.
 static Hint choose_colour(const Irc *irc, const Node *node, const Bits *left) {
     Hint best = {0};
-    Hints hints = {0};
+    OWNED Hints hints = {0};
     for (const Node *member = node; member; member = member->next) {
         find_hints(irc->allocation, member->reg, &hints);
         vector_each (Hint, hint, &hints)
             if (bits_has(left, hint->physical) && (!best.physical || hint->weight > best.weight))
                 best = *hint;
     }
-    vector_free(&hints);
     const Numbers *colours = colours_of(irc, node);
     vector_each (uint32_t, colour, colours)
         if (!best.physical && bits_has(left, *colour))

@@ -366,7 +366,7 @@ static void end_scan(Scan *scan) {
             scan->spilled.count ? "The scan is over. Spill code must now go in for {n interval}."
                                 : "This scan is over, and it had no need to spill.",
             scan->spilled.count);
-    Numbers made = {0};
+    OWNED Numbers made = {0};
     vector_each (Register, reg, &scan->spilled) {
         if (!keep_going(function, "allocate", 0, scan->spilled.count))
             break;
@@ -376,7 +376,6 @@ static void end_scan(Scan *scan) {
         end_spill_step(scan->allocation, *reg, made.count);
     }
     scan->spilled.count = 0;
-    vector_free(&made);
 }
 
 static bool allocate(Allocation *allocation) {

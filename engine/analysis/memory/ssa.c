@@ -127,15 +127,13 @@ MemoryState memory_state_within(MemorySsa *ssa, const Instruction *entry) {
 // Building
 
 static void place_phis(MemorySsa *ssa) {
-    Blocks writing = {0}, joins = {0};
+    OWNED Blocks writing = {0}, joins = {0};
     each_block (block, ssa->function)
         if (memory_state_within(ssa, block->end->previous) != NO_STATE)
             vector_push(&writing, block);
     iterated_frontier(ssa->function, &writing, &joins);
     vector_each (Block *, join, &joins)
         access_at(ssa, (*join)->label->id)->kind = ACCESS_PHI;
-    vector_free(&writing);
-    vector_free(&joins);
 }
 
 // Returns the state that leaves the block.

@@ -11,7 +11,7 @@ void layout_function(Layout *layout, Function *function) {
                        .first_slot = target->registers.count,
                        .first_own_slot = target->registers.count + function->spill_slots.count};
     uint32_t next = layout->first_own_slot + function->signature->own_slots;
-    Bits saved = {0};
+    OWNED Bits saved = {0};
     each_entry (entry, function) {
         each_operand (operand, entry) {
             Register reg = register_in(operand);
@@ -28,7 +28,6 @@ void layout_function(Layout *layout, Function *function) {
     layout->first_argument = next;
     layout->size = next + function->signature->parameters.count;
     layout->saves = bits_count(&saved);
-    vector_free(&saved);
 }
 
 static bool check_argument_types(Machine *machine, const Function *callee) {

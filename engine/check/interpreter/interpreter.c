@@ -13,13 +13,12 @@ static uint32_t source_line(const Instruction *instruction) {
 bool machine_fail_with(Machine *machine, const Word *words) {
     Function *function = machine->frame->layout->function;
     const Instruction *at = machine->frame->at;
-    Text text = {0};
+    OWNED Text text = {0};
     describe(&text, function, "in {}, at `{}`: ", function->name, at);
     describe_words(&text, function, words);
     uint32_t line = source_line(at);
     fail_at(machine->error, (Location){function->file, line ? line : function->line, 0}, "%s",
             text.bytes);
-    text_free(&text);
     return false;
 }
 
@@ -62,12 +61,10 @@ static bool type_region(Machine *machine, Value pointer) {
     if (!string_starts_with(type, "ptr<"))
         return machine_fail(machine, "alloc gives a pointer, so its type is ptr<...>, not {}",
                             type);
-    Text element = {0};
+    OWNED Text element = {0};
     text_add_bytes(&element, type + strlen("ptr<"), strlen(type) - strlen("ptr<>"));
-    bool known = machine_kind_of(machine, text_string(&element),
-                                 &machine->memory.regions.items[pointer.region].kind);
-    text_free(&element);
-    return known;
+    return machine_kind_of(machine, text_string(&element),
+                           &machine->memory.regions.items[pointer.region].kind);
 }
 
 // All the block's PHIs read before any writes. Leaves the machine at the last of them.
@@ -244,12 +241,11 @@ static bool run_to_end(Machine *machine) {
 
 static bool fail_argument_count(const Function *function, uint32_t given, Error *error) {
     const Signature *signature = function->signature;
-    Text names = {0};
+    OWNED Text names = {0};
     vector_each (const Parameter, parameter, &signature->parameters)
         text_add_listed(&names, parameter->name);
     fail_usage(error, "%s(%s) takes %u argument%s, not %u", function->name, text_string(&names),
                signature->parameters.count, signature->parameters.count == 1 ? "" : "s", given);
-    text_free(&names);
     return false;
 }
 

@@ -23,7 +23,7 @@ bool interpret_module(Module *module, const PassOptions *options, Execution *exe
     uint32_t count = module->functions.count, start = 0;
     Function **functions = memory_allocate(count, sizeof *functions);
     bool done = !execution->start || module_find_function(module, execution->start, &start, error);
-    Bits met = {0};
+    OWNED Bits met = {0};
     PassOptions each = *options;
     each.overrides_met = count > 1 && !options->overridden ? &met : NULL;
     for (uint32_t index = 0; done && index < count; index++)
@@ -31,7 +31,6 @@ bool interpret_module(Module *module, const PassOptions *options, Execution *exe
             prepare(module, index, &each, execution->progress, &functions[index], notices, error);
     done = done && (!each.overrides_met ||
                     overrides_all_met(each.overrides, each.override_count, &met, error));
-    vector_free(&met);
     if (done && !execution->argument_count &&
         (!execution->start ||
          functions[start]->signature->parameters.count == module->arguments.count)) {

@@ -57,7 +57,7 @@ void align_in_any_order(Stretch old, Stretch fresh, Pairing pairing) {
 
 // Keeps a longest rising run of partners. ends[n] is the best last member of a run of n + 1.
 void align_uncross(Stretch old, Stretch fresh) {
-    Numbers ends = {0};
+    OWNED Numbers ends = {0};
     uint32_t *previous = memory_allocate(fresh.end - fresh.first, sizeof *previous);
     for (uint32_t place = fresh.first; place < fresh.end; place++) {
         if (fresh.partners[place] == NO_PARTNER)
@@ -84,7 +84,6 @@ void align_uncross(Stretch old, Stretch fresh) {
         }
     }
     free(previous);
-    vector_free(&ends);
 }
 
 // Each cell holds how much the two lists have in common from its row and column on.

@@ -49,23 +49,20 @@ static bool has_source_line(const char *code, const char *words) {
     const char *colon = comment ? strchr(comment, ':') : NULL;
     if (!colon || comment[1] != ' ')
         return false;
-    Text place = {0};
+    OWNED Text place = {0};
     text_add_bytes(&place, comment + 2,
                    (size_t)(colon + 1 + strcspn(colon + 1, ":") - comment - 2));
     text_add_character(&place, ':');
-    bool has = strstr(words, place.bytes);
-    text_free(&place);
-    return has;
+    return strstr(words, place.bytes);
 }
 
 // The assembler quotes a line with its operands filled in, so only the first word is sure to be
 // in the template.
 static bool has_assembly(const char *code, const char *quoted, bool whole) {
-    Text word = {0};
+    OWNED Text word = {0};
     text_add_bytes(&word, quoted, whole ? strlen(quoted) : strcspn(quoted, " \t"));
     const char *found = word.length ? strstr(code, word.bytes) : NULL;
     const char *operands = strstr(code, "\" [");
-    text_free(&word);
     return found && (!operands || found < operands);
 }
 

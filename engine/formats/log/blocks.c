@@ -152,7 +152,7 @@ static bool leads_as_before(const Replay *replay, const Block *before, const Blo
 
 static void connect_blocks(Replay *replay, FlowCounts *counts) {
     Function *function = replay->function;
-    Text names = {0};
+    OWNED Text names = {0};
     each_block (fresh, replay->dump.code) {
         Block *block = block_for(replay, fresh), *source = replay->sources.items[fresh->id];
         bool as_before = leads_as_before(replay, source ? source : block, fresh);
@@ -172,7 +172,6 @@ static void connect_blocks(Replay *replay, FlowCounts *counts) {
     vector_each (Block *, source, &replay->sources)
         if (*source)
             edit_remove_block(function, *source);
-    text_free(&names);
 }
 
 static void explain_flow(Function *function, const FlowCounts *counts) {
@@ -183,7 +182,7 @@ static void explain_flow(Function *function, const FlowCounts *counts) {
                  {counts->moved, "moves {n block}"},
                  {counts->redirected, "changes the edges out of {n block}"},
                  {counts->relabelled, "changes the attributes of {n block}"}};
-    Text text = {0};
+    OWNED Text text = {0};
     for (size_t index = 0; index < COUNT_OF(parts); index++) {
         if (!parts[index].count)
             continue;
@@ -191,7 +190,6 @@ static void explain_flow(Function *function, const FlowCounts *counts) {
         describe(&text, function, parts[index].words, parts[index].count);
     }
     explain(function, "blocks", OBSERVED, "LLVM {}.", text_string(&text));
-    text_free(&text);
 }
 
 void replay_flow(Replay *replay) {
@@ -223,7 +221,7 @@ bool same_live_ins(const Block *block, const Block *fresh) {
 void replay_live_ins(Replay *replay) {
     Function *function = replay->function;
     uint32_t count = 0;
-    Text names = {0};
+    OWNED Text names = {0};
     each_block (fresh, replay->dump.code) {
         Block *block = block_for(replay, fresh);
         if (same_live_ins(block, fresh))
@@ -241,12 +239,11 @@ void replay_live_ins(Replay *replay) {
     if (count)
         explain(function, "live-ins", OBSERVED,
                 "LLVM lists other physical registers as live into {n block}.", count);
-    text_free(&names);
 }
 
 void remove_lost_blocks(Replay *replay) {
     Function *function = replay->function;
-    Bits kept = {0};
+    OWNED Bits kept = {0};
     vector_each (Block *, block, &replay->blocks)
         bits_add(&kept, (*block)->id);
     uint32_t count = 0;
@@ -265,5 +262,4 @@ void remove_lost_blocks(Replay *replay) {
     }
     if (count)
         explain(function, "remove-block", OBSERVED, "LLVM removes {n block}.", count);
-    vector_free(&kept);
 }

@@ -182,7 +182,7 @@ bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *d
     code->file = module->file;
     code->line = place->line;
     LineReader lines = {.file = ((Log *)module->source)->file};
-    Text body = {0};
+    OWNED Text body = {0};
     bool read =
         ((!fseeko(lines.file, place->offset, SEEK_SET) && read_lines(&lines, place, dump, &body)) ||
          fail_at(error, (Location){module->file, place->line, 0},
@@ -193,7 +193,6 @@ bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *d
         slots_spread(code);
     }
     free(lines.line);
-    text_free(&body);
     return read;
 }
 
@@ -201,7 +200,7 @@ void log_read_debug_info(SourceMap *map, const Module *module, uint32_t index, F
     const Log *log = module->source;
     const DumpPlace *first = ((const DumpPlaces *)module->functions.items[index].source)->items;
     LineReader lines = {.file = log->file};
-    Text text = {0};
+    OWNED Text text = {0};
     bool found = !fseeko(lines.file, first->offset, SEEK_SET);
     char *line;
     for (uint32_t left = first->line_count; found && left && (line = log_next_line(&lines));
@@ -216,7 +215,6 @@ void log_read_debug_info(SourceMap *map, const Module *module, uint32_t index, F
             source->file = log->paths.items[known];
     }
     free(lines.line);
-    text_free(&text);
 }
 
 void dump_free(Dump *dump) {

@@ -113,12 +113,11 @@ static void add_name(Text *list, const Function *function, Register reg) {
 }
 
 static void note_registers(Function *function, const char *lead, const Bits *registers) {
-    Text list = {0};
+    OWNED Text list = {0};
     bits_each (reg, registers)
         add_name(&list, function, reg);
     if (list.length)
         explain_note(function, "{}: {}.", lead, list.bytes);
-    text_free(&list);
 }
 
 // The log does not say which registers this function reserves, so fewer may be left.
@@ -126,7 +125,7 @@ static void note_what_is_left(Function *function, uint32_t class, const Bits *ta
     const Variant *variant = function->variant;
     if (class >= variant->classes.count || !variant->classes.items[class].order.count)
         return;
-    Text list = {0};
+    OWNED Text list = {0};
     uint32_t count = 0;
     vector_each (const uint32_t, reg, &variant->classes.items[class].order) {
         bool is_left = !is_reserved(function, *reg);
@@ -138,12 +137,11 @@ static void note_what_is_left(Function *function, uint32_t class, const Bits *ta
     }
     explain_note(function, "That leaves at most {n register} of class {c}{}{}.", count, class,
                  count ? ": " : "", text_string(&list));
-    text_free(&list);
 }
 
 static void explain_physical(Function *function, const Instruction *at, const Bits *classes) {
-    Bits clobbered = {0}, live = {0};
-    UnitSegments segments = {0};
+    OWNED Bits clobbered = {0}, live = {0};
+    OWNED UnitSegments segments = {0};
     each_operand (operand, at)
         if (is_physical(register_in(operand)) && operand_writes(operand))
             bits_add(&clobbered, operand->reg);
@@ -156,20 +154,16 @@ static void explain_physical(Function *function, const Instruction *at, const Bi
     note_registers(function, "Clobbered or written here", &clobbered);
     note_registers(function, "Physical registers that are live here", &live);
     // An input may share a register with an output that is written late.
-    Bits taken = {0};
+    OWNED Bits taken = {0};
     each_operand (operand, at)
         if (is_physical(register_in(operand)) && (operand->flags & IS_EARLY_CLOBBER))
             bits_add(&taken, operand->reg);
     bits_each (class, classes)
         note_what_is_left(function, class, &taken);
-    vector_free(&taken);
-    vector_free(&clobbered);
-    vector_free(&live);
-    vector_free(&segments);
 }
 
 static void explain_demand(Function *function, const Instruction *at) {
-    Bits classes = {0};
+    OWNED Bits classes = {0};
     bool headed = false;
     // Its own operands come first, since the others could have been spilled.
     for (int own = 1; own >= 0; own--)
@@ -188,7 +182,6 @@ static void explain_demand(Function *function, const Instruction *at) {
             }
         }
     explain_physical(function, at, &classes);
-    vector_free(&classes);
 }
 
 // The step
@@ -208,7 +201,7 @@ static void explain_words(const Replay *replay, const LlvmMessage *first) {
 bool explain_failure(Replay *replay, const DumpPlaces *places, const LlvmMessage *message) {
     Function *function = replay->function;
     const Instruction *at = find_instruction(replay, places, message);
-    Text text = {0};
+    OWNED Text text = {0};
     describe(&text, function, "LLVM {} on {}", message->kind == MESSAGE_CRASH ? "crashes" : "fails",
              function->name);
     // Inline assembly is too long to quote in a sentence.
@@ -232,6 +225,5 @@ bool explain_failure(Replay *replay, const DumpPlaces *places, const LlvmMessage
                  message->line, replay->place->line,
                  replay->place < &vector_last(places) ? " --no-check shows the later ones." : "");
     explain(function, "failure", "llvm", "{}", text.bytes);
-    text_free(&text);
     return false;
 }

@@ -37,7 +37,7 @@ static const DumpPlace *end_of_selection(const DumpPlaces *places) {
 static void keep_defined(const Replay *replay, const DumpPlace *place, Bits *indexes) {
     Dump later;
     Error unread;
-    Bits defined = {0};
+    OWNED Bits defined = {0};
     bool read = dump_read(replay->module, replay->function->name, place, &later, &unread);
     each_entry (entry, later.code) {
         each_operand (operand, entry) {
@@ -50,7 +50,6 @@ static void keep_defined(const Replay *replay, const DumpPlace *place, Bits *ind
         }
     }
     bits_copy(indexes, &defined);
-    vector_free(&defined);
     dump_free(&later);
 }
 
@@ -76,7 +75,7 @@ void find_awaited_defs(const Replay *replay, Bits *awaited) {
 
 GuessedMasks suspend_guessed_masks(Function *function) {
     Target *target = function->target;
-    Bits numbers = {0};
+    OWNED Bits numbers = {0};
     each_entry (entry, function)
         each_operand (operand, entry)
             if (operand->kind == OPERAND_MASK && operand->number != target->usual_mask)
@@ -92,7 +91,6 @@ GuessedMasks suspend_guessed_masks(Function *function) {
         for (Register reg = 1; reg < target->registers.count; reg++)
             bits_add(&mask->preserved, reg);
     }
-    vector_free(&numbers);
     return masks;
 }
 
@@ -124,13 +122,12 @@ static bool has_any_unit(const Function *function, Register reg, const Bits *uni
 }
 
 void keep_preserved(const Function *function, const Mask *mask, Bits *units) {
-    Bits preserved = {0};
+    OWNED Bits preserved = {0};
     bits_each (reg, &mask->preserved)
         add_units_of(function, reg, &preserved);
     bits_each (unit, units)
         if (!bits_has(&preserved, unit))
             bits_remove(units, unit);
-    vector_free(&preserved);
 }
 
 static void apply_defs(const Function *function, const Instruction *instruction, Bits *holding) {
@@ -143,7 +140,7 @@ static void apply_defs(const Function *function, const Instruction *instruction,
 }
 
 void find_undefined_physical(Function *function, Bits *given, bool learn, Fault *fault) {
-    Bits holding = {0};
+    OWNED Bits holding = {0};
     each_block (block, function) {
         bits_clear(&holding);
         vector_each (const LiveIn, live_in, &block->live_ins)
@@ -166,5 +163,4 @@ void find_undefined_physical(Function *function, Bits *given, bool learn, Fault 
             apply_defs(function, instruction, &holding);
         }
     }
-    vector_free(&holding);
 }

@@ -106,10 +106,9 @@ static DumpPlace name_verifier_dump(Indexer *indexer) {
         index == NAME_ABSENT ? NULL : indexer->module->functions.items[index].source;
     if (places && vector_last(places).title == indexer->verified)
         return (DumpPlace){.pass = vector_last(places).pass, .title = indexer->verified};
-    Text banner = {0};
+    OWNED Text banner = {0};
     text_format(&banner, "After %s ***", indexer->verified);
     read_banner(indexer, banner.bytes);
-    text_free(&banner);
     return indexer->banner;
 }
 
@@ -216,7 +215,7 @@ static void note_dump_line(Indexer *indexer, const char *line) {
 // Machine dumps name a source file without its folder, which only a dump of the module gives.
 static void note_source_file(Indexer *indexer, const char *line) {
     const char *node = strstr(line, " = !DIFile(");
-    Text name = {0}, path = {0};
+    OWNED Text name = {0}, path = {0};
     metadata_string(&name, metadata_field(node, "filename"));
     metadata_string(&path, metadata_field(node, "directory"));
     Log *log = indexer->log;
@@ -232,8 +231,6 @@ static void note_source_file(Indexer *indexer, const char *line) {
             log->paths.items[known] = ""; // two files have that name
         }
     }
-    text_free(&name);
-    text_free(&path);
 }
 
 static void note_line(Indexer *indexer, char *line, off_t offset) {

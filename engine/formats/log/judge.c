@@ -129,7 +129,7 @@ static void give_frame_registers(Replay *replay) {
 static void add_maybe_reserved(Replay *replay, Bits *units) {
     const Function *function = replay->function;
     Judge *judge = replay->judge;
-    Bits named = {0}, suspects = {0};
+    OWNED Bits named = {0}, suspects = {0};
     bits_each (reg, &function->target->masks.items[function->target->usual_mask].preserved)
         add_units_of(function, reg, &suspects);
     each_entry (entry, function) {
@@ -151,8 +151,6 @@ static void add_maybe_reserved(Replay *replay, Bits *units) {
             bits_add(units, unit);
     bits_each (unit, &named)
         bits_add(&judge->named, unit);
-    vector_free(&named);
-    vector_free(&suspects);
 }
 
 static void verify_physical(Replay *replay) {
@@ -160,7 +158,7 @@ static void verify_physical(Replay *replay) {
     Judge *judge = replay->judge;
     give_frame_registers(replay);
     find_undefined_physical(function, &judge->given, !judge->started, &judge->doubt);
-    Bits excused = {0};
+    OWNED Bits excused = {0};
     bits_copy(&excused, &judge->given);
     add_maybe_reserved(replay, &excused);
     if (judge->doubt.line) {
@@ -168,7 +166,6 @@ static void verify_physical(Replay *replay) {
         find_undefined_physical(function, &excused, false, &judge->fault);
         restore_guessed_masks(&masks);
     }
-    vector_free(&excused);
     if (!judge->doubt.line || judge->fault.line)
         return;
     note_doubt(replay, "That is right if the register is reserved, or the calls preserve it, which "
@@ -192,13 +189,12 @@ static void run_verifier(Replay *replay) {
              place_number(replay));
     if (!can_verify(&replay->dump))
         return;
-    Bits awaited = {0};
+    OWNED Bits awaited = {0};
     if (!verify_virtual(replay, &awaited, &judge->doubt)) {
         find_awaited_defs(replay, &awaited);
         if (verify_virtual(replay, &awaited, fault))
             note_doubt(replay, "Instruction selection is not over, and may yet define it");
     }
-    vector_free(&awaited);
     if (replay->dump.is_ssa && !fault->line)
         find_second_def(replay, fault);
     if (replay->function->target->described && !fault->line)
@@ -210,7 +206,7 @@ static bool stop_at_fault(Replay *replay) {
     const Fault *fault = &replay->judge->fault;
     const Instruction *at = instruction_on_line(function, fault->line);
     const DumpPlace *place = replay->place;
-    Text text = {0};
+    OWNED Text text = {0};
     describe(&text, function, "{} is broken {} {}, ", function->name,
              place->before ? "before" : "after", place->pass);
     if (at->opcode != OP_NONE)
@@ -226,7 +222,6 @@ static bool stop_at_fault(Replay *replay) {
         function, "That is line {} of the log. {}--no-check shows any dumps after this one.",
         fault->line, replay->judge->started ? "The dump before it has no such fault. " : "");
     explain(function, "failure", fault->rule, "{}.", text.bytes);
-    text_free(&text);
     return false;
 }
 
@@ -273,7 +268,7 @@ static void sum_up_verifier(Replay *replay, uint32_t dumps) {
 // This comes last, so that the end of the trace claims no more than was checked.
 static void sum_up_unjudged(Replay *replay, uint32_t dumps) {
     const DumpPlace *places = replay->places->items;
-    Text names = {0};
+    OWNED Text names = {0};
     uint32_t count = 0;
     for (uint32_t number = 1; number < dumps; number++)
         if (bits_has(&replay->judge->changed, number) &&
@@ -285,7 +280,6 @@ static void sum_up_unjudged(Replay *replay, uint32_t dumps) {
         explain(replay->function, "verdict", UNDECIDED,
                 "Undecided: nothing checks that the code still computes the same after {}.",
                 names.bytes);
-    text_free(&names);
 }
 
 void judge_sum_up(Replay *replay, uint32_t dumps) {

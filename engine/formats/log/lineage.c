@@ -21,7 +21,7 @@ static Register forebear(const Replay *replay, Register reg) {
 
 // A new register that stands only where one old register stood was made for that one.
 static void find_parents(Replay *replay) {
-    Bits disputed = {0};
+    OWNED Bits disputed = {0};
     vector_each (const Substitution, change, &replay->substitutions) {
         if (!is_new(replay, change->to) || bits_has(&disputed, virtual_index(change->to)) ||
             (!is_allocator(replay->place) &&
@@ -32,7 +32,6 @@ static void find_parents(Replay *replay) {
         if (!*parent)
             bits_add(&disputed, virtual_index(change->to));
     }
-    vector_free(&disputed);
 }
 
 // The copies that an allocator adds join pieces of one register.
@@ -138,7 +137,7 @@ static bool is_lowered_copy(const Instruction *before, const Instruction *fresh)
 
 // Such a move has no partner if it was duplicated with its block's tail, or put in a bundle.
 static void find_repeated_copies(Replay *replay) {
-    Keys moves = {0};
+    OWNED Keys moves = {0};
     each_entry (entry, replay->function)
         if (entry->was_copy)
             vector_push(&moves, member_key(entry));
@@ -152,7 +151,6 @@ static void find_repeated_copies(Replay *replay) {
             member->was_copy |= below < moves.count && moves.items[below] == member_key(member);
         }
     }
-    vector_free(&moves);
 }
 
 static void give_role(const Replay *replay, uint32_t place) {

@@ -35,7 +35,7 @@ static void find_virtual_overwrite(Replay *replay, Fault *fault) {
     vector_each (Instruction *, head, &replay->old.heads)
         if (bits_has(&replay->leaving, (*head)->id))
             count_mentions(*head, changes);
-    Numbers changed = {0};
+    OWNED Numbers changed = {0};
     for (uint32_t place = 0; place < replay->fresh.heads.count; place++) {
         if (is_unchanged(replay, place))
             continue;
@@ -57,7 +57,6 @@ static void find_virtual_overwrite(Replay *replay, Fault *fault) {
                              def->reg);
         }
     }
-    vector_free(&changed);
     free(changes);
 }
 
@@ -207,18 +206,17 @@ static void watch_instruction(Watch *watch, uint32_t place) {
 
 // The units that are live into the block both before the pass and after it.
 static void lasting_live_ins(const Watch *watch, const Block *fresh, Bits *units) {
-    Bits before = {0};
+    OWNED Bits before = {0};
     vector_each (const LiveIn, live_in, &watch->replay->blocks.items[fresh->id]->live_ins)
         add_units_of(watch->function, live_in->reg, &before);
     bits_clear(units);
     vector_each (const LiveIn, live_in, &fresh->live_ins)
         each_unit(unit, watch->function, live_in->reg) if (bits_has(&before, unit->unit))
             bits_add(units, unit->unit);
-    vector_free(&before);
 }
 
 static void watch_exits(Watch *watch, const Block *fresh) {
-    Bits live = {0};
+    OWNED Bits live = {0};
     vector_each (const Edge, edge, &fresh->successors) {
         lasting_live_ins(watch, edge->block, &live);
         vector_each (const LiveIn, live_in, &edge->block->live_ins)
@@ -226,7 +224,6 @@ static void watch_exits(Watch *watch, const Block *fresh) {
                       live_in->reg) if (bits_has(&live, unit->unit) && !edge->block->landing_pad)
                 watch_read(watch, live_in->reg, unit->unit, NULL, true, edge->block);
     }
-    vector_free(&live);
 }
 
 // Merging tails and hoisting put one instruction in the place of several that are alike.

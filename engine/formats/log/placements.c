@@ -55,7 +55,7 @@ static Register physical_in(const Function *function, const Operand *operand,
 // The rewriter removes a copy only if both its sides are in one register.
 static void follow_removed_copies(Replay *replay, Register *homes, Bits *inferred) {
     Function *function = replay->function;
-    Instructions copies = {0};
+    OWNED Instructions copies = {0};
     vector_each (Instruction *, head, &replay->old.heads)
         vector_push(&copies, *head);
     while (copies.count) {
@@ -76,7 +76,6 @@ static void follow_removed_copies(Replay *replay, Register *homes, Bits *inferre
                 vector_push(&copies, *mention);
         }
     }
-    vector_free(&copies);
 }
 
 // Without slot indexes, and with an allocator that may move a value about, a register has a home
@@ -150,12 +149,11 @@ static void list_unplaced(const Replay *replay, const Numbers *unplaced) {
     Function *function = replay->function;
     if (!unplaced->count)
         return;
-    Text names = {0};
+    OWNED Text names = {0};
     for (uint32_t index = 0; index < MINIMUM(unplaced->count, MOST_ROWS); index++)
         describe(&names, function, "{}{r}", index ? ", " : "", unplaced->items[index]);
     explain_note(function, "The dumps do not show one place for {n register}: {}{}.",
                  unplaced->count, names.bytes, unplaced->count > MOST_ROWS ? " and others" : "");
-    text_free(&names);
 }
 
 // All at once, since code with only some of its registers rewritten shows nothing of use.
@@ -194,9 +192,9 @@ bool replay_assignments(Replay *replay) {
         any |= is_physical(change->to);
     if (!any || !(is_rewriter(replay->place) || is_allocator(replay->place)))
         return false;
-    Bits inferred = {0};
+    OWNED Bits inferred = {0};
     Register *homes = find_homes(replay, &inferred);
-    Numbers placed = {0}, unplaced = {0};
+    OWNED Numbers placed = {0}, unplaced = {0};
     each_virtual (reg, function) {
         Register home = homes[virtual_index(reg)];
         if (!bits_has(&replay->mentioned, virtual_index(reg)) && register_use_count(function, reg))
@@ -204,9 +202,6 @@ bool replay_assignments(Replay *replay) {
     }
     assign(replay, &placed, homes, &inferred);
     rewrite_operands(replay, &unplaced);
-    vector_free(&placed);
-    vector_free(&unplaced);
-    vector_free(&inferred);
     free(homes);
     return true;
 }

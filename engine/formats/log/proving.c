@@ -144,7 +144,7 @@ void proving_run(Replay *replay, Proving *proving, Fault *fault) {
     // Its own steps would drown the log's.
     Reporter *reporter = function->reporter;
     const Variant *variant = function->variant;
-    Bits reserved = {0};
+    OWNED Bits reserved = {0};
     bits_copy(&reserved, &function->reserved);
     release_renamable(function);
     function->reporter = NULL;
@@ -164,7 +164,6 @@ void proving_run(Replay *replay, Proving *proving, Fault *fault) {
         }
     }
     bits_copy(&function->reserved, &reserved);
-    vector_free(&reserved);
     function->reporter = reporter;
     function->variant = variant;
 }

@@ -113,7 +113,7 @@ static Rename rename_at(const Replay *replay, const Substitution *first) {
 // The copies that the join leaves with nothing to do.
 static uint32_t remove_joined_copies(Replay *replay, Register from, Register into, bool listed) {
     Function *function = replay->function;
-    Instructions copies = {0};
+    OWNED Instructions copies = {0};
     const Instructions *mentions = register_mentions(function, from);
     vector_each (Instruction *, mention, mentions) {
         const Operand *operands = (*mention)->operands;
@@ -128,16 +128,14 @@ static uint32_t remove_joined_copies(Replay *replay, Register from, Register int
         explain_about(function, *copy);
         edit_remove(function, *copy);
     }
-    uint32_t count = copies.count;
-    vector_free(&copies);
-    return count;
+    return copies.count;
 }
 
 // Returns the registers that take its place.
 static Numbers substitute(Replay *replay, Rename rename) {
     Function *function = replay->function;
     Numbers heirs = {0};
-    Bits listed = {0};
+    OWNED Bits listed = {0};
     for (const Substitution *change = rename.first; change < rename.end; change++) {
         Operand operand = replay->fresh.heads.items[change->place]->operands[change->operand];
         operand.text = replay_keep(replay, operand.text);
@@ -149,7 +147,6 @@ static Numbers substitute(Replay *replay, Rename rename) {
             vector_push(&heirs, change->to);
         bits_add(&listed, bit);
     }
-    vector_free(&listed);
     return heirs;
 }
 
@@ -167,7 +164,7 @@ static void replay_rename(Replay *replay, Rename rename, bool alone) {
         edit_placement(function, from);
         virtual_of(function, from)->merged_into = heir;
     }
-    Text names = {0};
+    OWNED Text names = {0};
     for (uint32_t index = 0; index < MINIMUM(heirs.count, MOST_NAMED); index++) {
         describe(&names, function, "{}{r}", index ? ", " : "", heirs.items[index]);
         if (alone)
@@ -184,13 +181,12 @@ static void replay_rename(Replay *replay, Rename rename, bool alone) {
         explain(function, "split", OBSERVED, "LLVM splits {r} into {}.", from, names.bytes);
     else
         explain(function, "rename", OBSERVED, "LLVM replaces {r} with {}.", from, names.bytes);
-    text_free(&names);
     vector_free(&heirs);
 }
 
 void replay_renames(Replay *replay) {
     Function *function = replay->function;
-    VECTOR(Rename) renames = {0};
+    OWNED VECTOR(Rename) renames = {0};
     const Substitution *at = replay->substitutions.items;
     for (uint32_t done = 0; done < replay->substitutions.count;) {
         Rename rename = rename_at(replay, at + done);
@@ -209,5 +205,4 @@ void replay_renames(Replay *replay) {
         if (count > 1)
             explain(function, "rename", OBSERVED, "LLVM replaces {n register} with others.", count);
     }
-    vector_free(&renames);
 }

@@ -244,7 +244,7 @@ static void set_edges(Body *body) {
     each_block (block, function)
         while (block->successors.count)
             edit_remove_edge(function, block, vector_last(&block->successors).block);
-    VECTOR(ListedEdge) present = {0};
+    OWNED VECTOR(ListedEdge) present = {0};
     vector_each (const ListedEdge, edge, &body->edges)
         if (!edge->absent)
             vector_push(&present, *edge);
@@ -254,7 +254,6 @@ static void set_edges(Body *body) {
             end++;
         add_edges(body, edges + first, edges + end);
     }
-    vector_free(&present);
 }
 
 // Makes these guesses present or absent, and says whether the code is then sound.
@@ -287,20 +286,18 @@ static void keep_sound_guesses(Body *body, const Numbers *guesses) {
 
 static void settle_guesses(Body *body) {
     const Function *function = body->reader->function;
-    Bits entered = {0};
+    OWNED Bits entered = {0};
     vector_each (const ListedEdge, edge, &body->edges)
         if (!edge->guessed_after)
             bits_add(&entered, edge->to);
     // The likeliest come first: those that are the only way into their block.
-    Numbers guesses = {0};
+    OWNED Numbers guesses = {0};
     for (int round = 0; round < 2; round++)
         vector_each (const ListedEdge, edge, &body->edges)
             if (edge->guessed_after && !edge->absent && bits_has(&entered, edge->to) == round)
                 vector_push(&guesses, (uint32_t)(edge - body->edges.items));
-    vector_free(&entered);
     if (guesses.count)
         keep_sound_guesses(body, &guesses);
-    vector_free(&guesses);
     vector_each (const ListedEdge, edge, &body->edges)
         if (edge->guessed_after)
             add_notice(body->reader, edge->guessed_after->line,

@@ -157,11 +157,9 @@ static void read_comment(DebugReader *reader, const Instruction *instruction, co
 // Variables
 
 static bool spells(const Function *function, Register reg, const char *name, size_t length) {
-    Text spelt = {0};
+    OWNED Text spelt = {0};
     print_register(&spelt, function, reg);
-    bool same = string_is(text_string(&spelt), name, length);
-    text_free(&spelt);
-    return same;
+    return string_is(text_string(&spelt), name, length);
 }
 
 // An argument is described by its physical register, just above the copies that take those over.

@@ -258,7 +258,7 @@ static void add_unlabelled_sources(Completion *completion) {
 
 static void enter(Completion *completion, Block *block) {
     join(completion, completion->before, block);
-    Blocks pending = {0};
+    OWNED Blocks pending = {0};
     bits_add(&completion->reached, block->id);
     vector_push(&pending, block);
     while (pending.count) {
@@ -269,7 +269,6 @@ static void enter(Completion *completion, Block *block) {
                 vector_push(&pending, edge->block);
             }
     }
-    vector_free(&pending);
 }
 
 // First the blocks that nothing leads to; then cycles, by way of a block outside if they have one.
@@ -321,7 +320,7 @@ static void define_outside(Completion *completion) {
     function->target->opcodes.items[opcode] = (Opcode){
         .name = OUTSIDE_DEF, .known = true, .flags = OPCODE_SIDE_EFFECTS | OPCODE_VARIADIC};
     Listing never = {0}, sometimes = {0};
-    Numbers undefined = {0};
+    OWNED Numbers undefined = {0};
     each_virtual (reg, function) {
         const Interval *interval = interval_of(function, reg);
         if (!interval->undefined_read)
@@ -335,7 +334,6 @@ static void define_outside(Completion *completion) {
         edit_insert(function, completion->before->end,
                     &(Instruction){.opcode = opcode, .operands = &def, .operand_count = 1});
     }
-    vector_free(&undefined);
     tell(completion, "it reads but does not define ", &never,
          "; " OUTSIDE_DEF " stands for a def that is assumed to come before it");
     tell(completion, "some path reads ", &sometimes,

@@ -120,13 +120,12 @@ static Abi reserve_for_command(Reserver *reserver, const LlcCommand *command) {
         [ABI_BY_NAME] = name ? name : machine->abi,
         [ABI_BY_CONVENTION] = reserver->convention,
     }};
-    Bits if_realigned = {0};
+    OWNED Bits if_realigned = {0};
     Abi abi = target_abi(reserver->function->target, &circumstances, &reserver->function->reserved,
                          &if_realigned);
     if (machine->stack_alignment)
         abi.stack_alignment = machine->stack_alignment;
     reserve_for_frame(reserver, command, abi.stack_alignment, &if_realigned);
-    vector_free(&if_realigned);
     return abi;
 }
 

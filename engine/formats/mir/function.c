@@ -234,10 +234,8 @@ static bool read_jump_tables(Document *document, yaml_node_t *root) {
 }
 
 static bool read_body_text(Reader *reader, Span text, uint32_t line) {
-    Text copy = {0};
-    bool read = read_body(reader, without_comments(text, &copy), line);
-    text_free(&copy);
-    return read;
+    OWNED Text copy = {0};
+    return read_body(reader, without_comments(text, &copy), line);
 }
 
 // A body in quotes has other lines than the file, so all of it counts as on its first.
@@ -309,7 +307,7 @@ bool mir_read_function(Module *module, uint32_t index, Function **function, Erro
     made->source = document.kept = ARENA_NEW(&made->arena, MirKept, 1);
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
-    Text strict = {0};
+    OWNED Text strict = {0};
     copy_for_libyaml(&strict, text);
     yaml_parser_set_input_string(&parser, (const unsigned char *)strict.bytes, strict.length);
     bool loaded = yaml_parser_load(&parser, &document.yaml);
@@ -321,7 +319,6 @@ bool mir_read_function(Module *module, uint32_t index, Function **function, Erro
     if (loaded)
         yaml_document_delete(&document.yaml);
     yaml_parser_delete(&parser);
-    text_free(&strict);
     reader_free(&document.reader);
     return read;
 }

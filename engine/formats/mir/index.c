@@ -120,7 +120,7 @@ static bool index_documents(Module *module, const Progress *progress, Error *err
     Indexer indexer = {.module = module, .error = error, .cursor = {.at = text}};
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
-    Text strict = {0};
+    OWNED Text strict = {0};
     copy_for_libyaml(&strict, (Span){text, text + module->text.length});
     yaml_parser_set_input_string(&parser, (const unsigned char *)strict.bytes, strict.length);
     bool good = true;
@@ -135,7 +135,6 @@ static bool index_documents(Module *module, const Progress *progress, Error *err
         yaml_event_delete(&event);
     }
     yaml_parser_delete(&parser);
-    text_free(&strict);
     return good;
 }
 
@@ -212,8 +211,8 @@ static Span named_groups(Module *module, Span definition, const NameTable *numbe
 // Finds each function's lines in the IR, whose attributes decide which registers it may use.
 static void index_ir(Module *module, Span ir) {
     NameTable functions = {0}, groups = {0};
-    Spans group_lines = {0};
-    Text name = {0};
+    OWNED Spans group_lines = {0};
+    OWNED Text name = {0};
     for (uint32_t index = 0; index < module->functions.count; index++)
         names_set(&functions, module->functions.items[index].name,
                   strlen(module->functions.items[index].name), index);
@@ -237,8 +236,6 @@ static void index_ir(Module *module, Span ir) {
         MirDocument *document = function->source;
         document->attributes = named_groups(module, document->definition, &groups, &group_lines);
     }
-    text_free(&name);
-    vector_free(&group_lines);
     names_free(&groups);
     names_free(&functions);
 }

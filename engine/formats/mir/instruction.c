@@ -403,7 +403,7 @@ static uint32_t opcode_named(Target *target, Span name) {
 // Inline assembly's operands come in groups, each led by a flag word that holds its size and, with
 // the top bit, the number of the output group that it must share registers with.
 static void tie_assembly_operands(Operand *operands, uint32_t count) {
-    Numbers groups = {0};
+    OWNED Numbers groups = {0};
     for (uint32_t at = 2, size; at < count && operands[at].kind == OPERAND_IMMEDIATE;
          at += size + 1) {
         uint32_t word = (uint32_t)operands[at].immediate, group = word >> 16 & 0x7FFF;
@@ -420,7 +420,6 @@ static void tie_assembly_operands(Operand *operands, uint32_t count) {
         }
         vector_push(&groups, at);
     }
-    vector_free(&groups);
 }
 
 // An older LLVM may give an opcode other operands, and so other ties.
@@ -431,10 +430,9 @@ static uint32_t opcode_with_operands(const Target *target, const Instruction *mo
         count += !(operand->flags & IS_IMPLICIT) && operand->kind != OPERAND_MASK;
     if (count == opcode->operand_count || opcode->flags & OPCODE_VARIADIC || !opcode->known)
         return model->opcode;
-    Text name = {0};
+    OWNED Text name = {0};
     text_format(&name, "%s/%u", opcode->name, count);
     uint32_t former = names_find(&target->opcode_names, name.bytes, name.length);
-    text_free(&name);
     return former == NAME_ABSENT ? model->opcode : former;
 }
 
@@ -456,7 +454,7 @@ static void move_implicit_last(Reader *reader) {
         at++;
     if (at >= count)
         return;
-    VECTOR(Operand) implicit = {0};
+    OWNED VECTOR(Operand) implicit = {0};
     for (at = 0; at < count; at++)
         if (operands[at].flags & IS_IMPLICIT)
             vector_push(&implicit, operands[at]);
@@ -464,7 +462,6 @@ static void move_implicit_last(Reader *reader) {
             operands[kept++] = operands[at];
     vector_each (Operand, operand, &implicit)
         operands[kept++] = *operand;
-    vector_free(&implicit);
 }
 
 // Only the reads say what they are tied to.

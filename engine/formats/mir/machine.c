@@ -7,11 +7,10 @@
 enum { MOST_SAMPLED = 8, MOST_COMMANDS = 256 };
 
 void mir_note_llc_flags(Module *module) {
-    Text line = {0};
+    OWNED Text line = {0};
     run_line_write(&line, module->options.llc_flags, module->options.llc_flag_count);
     if (line.length && !strstr(text_string(&module->text), line.bytes))
         text_format(&module->text, "\n%s", line.bytes);
-    text_free(&line);
 }
 
 // The word that follows `lead`, past any punctuation; NULL if there is none.
@@ -144,18 +143,16 @@ void mir_write_run_lines(Text *text, const Module *module) {
     const Span *ir = module->source;
     const char *triple = module->target->triple;
     bool ir_names_it = span_find(*ir, "target triple") && !target_is_triple(module->options.target);
-    Text flag = {0};
+    OWNED Text flag = {0};
     text_format(&flag, "-mtriple=%s", triple ? triple : "");
     for (uint32_t index = 0; index < MAXIMUM(machine->commands.count, 1); index++) {
         const LlcCommand *command =
             machine->commands.count ? &machine->commands.items[index] : &(LlcCommand){0};
-        LlcCommand whole = {0};
+        OWNED LlcCommand whole = {0};
         if (!ir_names_it && !llc_command_value(command, "mtriple"))
             vector_push(&whole, flag.bytes);
         for (uint32_t place = 0; place < command->count; place++)
             vector_push(&whole, command->items[place]);
         run_line_write(text, whole.items, whole.count);
-        vector_free(&whole);
     }
-    text_free(&flag);
 }

@@ -68,8 +68,8 @@ void write_stack_objects(Text *text, const Function *function) {
     static const char key[] = ", local-offset: ";
     const MirKept *kept = function->source;
     int64_t protector = protector_id(kept);
-    LocalObjects locals = {0};
-    Text others = {0};
+    OWNED LocalObjects locals = {0};
+    OWNED Text others = {0};
     bool laid_out = false;
     for (Span item = {.end = kept->stack}; *(item.start = item.end);) {
         item.end += strcspn(item.end, "\n") + 1;
@@ -88,8 +88,6 @@ void write_stack_objects(Text *text, const Function *function) {
     if (binds)
         write_local_block(text, function, &locals);
     text_add(text, binds ? text_string(&others) : kept->stack);
-    vector_free(&locals);
-    text_free(&others);
 }
 
 // Other functions

@@ -14,7 +14,7 @@ static void write_list(Text *text, const char *key, const char *items) {
 
 // Named registers are declared by the class at their defs.
 static void write_registers(Text *text, Function *function) {
-    Text items = {0};
+    OWNED Text items = {0};
     each_virtual (reg, function) {
         const VirtualRegister *virtual = virtual_of(function, reg);
         if (!isdigit((unsigned char)virtual->name[1]) || !register_mentions(function, reg)->count)
@@ -27,18 +27,16 @@ static void write_registers(Text *text, Function *function) {
         text_add(&items, " }\n");
     }
     write_list(text, "registers", text_string(&items));
-    text_free(&items);
 }
 
 static void write_stack(Text *text, const Function *function) {
-    Text items = {0};
+    OWNED Text items = {0};
     write_stack_objects(&items, function);
     vector_each (SpillSlot, slot, &function->spill_slots)
         if (slot->size)
             text_format(&items, "  - { id: %u, type: spill-slot, size: %u, alignment: %u }\n",
                         slot->number, slot->size, slot->alignment);
     write_list(text, "stack", text_string(&items));
-    text_free(&items);
 }
 
 static void write_jump_tables(Text *text, const Function *function, const MirKept *kept) {

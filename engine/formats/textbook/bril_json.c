@@ -77,12 +77,11 @@ static Term term_from(Reader *reader, const yaml_node_t *node, TermKind kind) {
         reject(reader, node, "the name %s is kept for speculation", scalar_of(node));
     if (!node || reader->failed)
         return (Term){.text = ""};
-    Text name = {0};
+    OWNED Text name = {0};
     text_format(&name, "%s%s", kind == TERM_LABEL ? "." : "", scalar_of(node));
     Term term = {.kind = kind,
                  .text = arena_string(&reader->program->module->arena, name.bytes, name.length),
                  .location = location_at(reader, node->start_mark)};
-    text_free(&name);
     return term;
 }
 
@@ -254,7 +253,7 @@ bool bril_open_json(Module *module, const char *path, const Progress *progress, 
     (void)path;
     (void)progress;
     Reader reader = {.program = program_new(module, &bril_dialect), .error = error};
-    Text yaml = {0};
+    OWNED Text yaml = {0};
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
     reader.failed = !adapt_to_yaml(module, &yaml, error);
@@ -271,6 +270,5 @@ bool bril_open_json(Module *module, const char *path, const Progress *progress, 
                                  parser.problem ? parser.problem : "out of memory");
     }
     yaml_parser_delete(&parser);
-    text_free(&yaml);
     return !reader.failed && bril_finish(reader.program, error);
 }

@@ -136,11 +136,10 @@ bool is_directive(const char *text) {
 }
 
 static bool fail_unknown(const char *name, Location location, Error *error) {
-    Text names = {0};
+    OWNED Text names = {0};
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
         text_add_listed(&names, kinds[kind].name);
     fail_at(error, location, "there is no directive %s; the directives are %s", name, names.bytes);
-    text_free(&names);
     return false;
 }
 

@@ -158,7 +158,7 @@ static uint32_t push_excess(Lowering *lowering, Block *block, const Statement *s
     first += by_hand;
     uint32_t room = teaching_register_count(lowering->function->target);
     room -= bits_count(&lowering->named);
-    Numbers held = {0};
+    OWNED Numbers held = {0};
     uint32_t kept = statement->terms.count;
     for (; kept > first; kept--) {
         Operand value = operand_for(lowering, &statement->terms.items[kept - 1]);
@@ -168,7 +168,6 @@ static uint32_t push_excess(Lowering *lowering, Block *block, const Statement *s
             break;
         vector_push(&held, value.reg);
     }
-    vector_free(&held);
     for (uint32_t index = first; index < kept; index++) {
         Operand value = operand_for(lowering, &statement->terms.items[index]);
         insert(lowering, block->end, DO_PUSH, &value, 1, statement->location.line);

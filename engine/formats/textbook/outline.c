@@ -94,7 +94,7 @@ static bool link_stretch(Outline *outline, const Routine *routine, uint32_t inde
 }
 
 static void mark_reached(Outline *outline) {
-    Numbers pending = {0};
+    OWNED Numbers pending = {0};
     vector_push(&pending, 0);
     while (pending.count) {
         Stretch *stretch = &outline->stretches.items[vector_pop(&pending)];
@@ -104,7 +104,6 @@ static void mark_reached(Outline *outline) {
         vector_each (const uint32_t, successor, &stretch->successors)
             vector_push(&pending, *successor);
     }
-    vector_free(&pending);
 }
 
 bool outline_routine(Outline *outline, const Routine *routine, Error *error) {

@@ -86,7 +86,7 @@ static bool build_machine(Program *program, Error *error) {
         }
     }
     uint32_t count;
-    Bits saved = {0};
+    OWNED Bits saved = {0};
     if (choose_register_count(program, named.highest, &count, error)) {
         vector_each (const Term, term, &program->callee_saved)
             bits_add(&saved, (uint32_t)term->number);
@@ -95,7 +95,6 @@ static bool build_machine(Program *program, Error *error) {
                 bits_add(&saved, number);
         program->module->target = target_teaching(count, &saved, error);
     }
-    vector_free(&saved);
     vector_free(&named.registers);
     return program->module->target;
 }

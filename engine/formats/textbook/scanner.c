@@ -55,10 +55,9 @@ bool scanner_accept(Scanner *scanner, const char *token) {
 void scanner_expect(Scanner *scanner, const char *token) {
     if (scanner_accept(scanner, token))
         return;
-    Text quoted = {0};
+    OWNED Text quoted = {0};
     text_format(&quoted, "'%s'", token);
     scanner_fail_expecting(scanner, quoted.bytes);
-    text_free(&quoted);
 }
 
 // The first categories are the letters, the accents and the digits. TeX writes ≠ as a long slash

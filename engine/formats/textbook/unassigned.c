@@ -11,7 +11,7 @@ static Bits blocks_entered_unassigned(Function *function, Register variable) {
     vector_each (Instruction *, mention, mentions)
         if (instruction_writes(*mention, variable))
             bits_add(&assigning, (*mention)->block->id);
-    Blocks pending = {0};
+    OWNED Blocks pending = {0};
     vector_push(&pending, function->first->block);
     bits_add(&entered, function->first->block->id);
     while (pending.count) {
@@ -25,14 +25,13 @@ static Bits blocks_entered_unassigned(Function *function, Register variable) {
             vector_push(&pending, edge->block);
         }
     }
-    vector_free(&pending);
     vector_free(&assigning);
     return entered;
 }
 
 void check_unassigned_copies(Function *function, Register variable) {
     Bits unassigned = blocks_entered_unassigned(function, variable);
-    Instructions copies = {0};
+    OWNED Instructions copies = {0};
     const Instructions *mentions = register_mentions(function, variable);
     vector_each (Instruction *, mention, mentions) {
         // The copies that the program itself has are those with a spelling.
@@ -49,6 +48,5 @@ void check_unassigned_copies(Function *function, Register variable) {
         model.operands = operands;
         edit_replace(function, *copy, &model);
     }
-    vector_free(&copies);
     vector_free(&unassigned);
 }

@@ -24,7 +24,7 @@ static void list_blocks(Canon *canon) {
 }
 
 static void find_sole_defs(Canon *canon) {
-    Bits written = {0};
+    OWNED Bits written = {0};
     vector_extend(&canon->defs, canon->function->virtuals.count);
     each_entry (entry, canon->function) {
         each_operand (operand, entry) {
@@ -35,7 +35,6 @@ static void find_sole_defs(Canon *canon) {
             bits_add(&written, index);
         }
     }
-    vector_free(&written);
 }
 
 // A physical register's dead flag stays: it says that an instruction's flags matter to nobody.
@@ -98,7 +97,7 @@ static bool can_forward(const Canon *canon, const Instruction *copy) {
 
 static void tidy_block(Canon *canon, Block *block) {
     Function *function = canon->function;
-    Keys order = {0};
+    OWNED Keys order = {0};
     each_instruction (instruction, block) {
         if (is_phi(instruction))
             sort_sources(function, instruction, &order);
@@ -112,7 +111,6 @@ static void tidy_block(Canon *canon, Block *block) {
                 "Read {r} wherever {r} was read: that is only a copy of it, in the same class.",
                 source, destination);
     }
-    vector_free(&order);
 }
 
 static bool run(Run *run) {

@@ -58,7 +58,7 @@ static void touch_mentions(Function *function) {
 
 void rename_blocks(Canon *canon) {
     Function *function = canon->function;
-    Text name = {0};
+    OWNED Text name = {0};
     uint32_t number = 0, renamed = 0;
     each_block (block, function) {
         text_truncate(&name, 0);
@@ -76,7 +76,6 @@ void rename_blocks(Canon *canon) {
         number++;
     }
     function->next_block_number = number;
-    text_free(&name);
     if (!renamed)
         return;
     touch_mentions(function);
@@ -88,7 +87,7 @@ void rename_blocks(Canon *canon) {
 // Returns whether it had another name.
 static bool rename_one(Namer *namer, Register reg, uint32_t hash, bool first) {
     Function *function = namer->function;
-    Text name = {0};
+    OWNED Text name = {0};
     text_format(&name, "%sv%04x", function->syntax->naming ? "" : "%", hash % NAME_HASHES);
     uint32_t uses = ++namer->uses.items[hash % NAME_HASHES];
     if (uses > 1)
@@ -103,7 +102,6 @@ static bool rename_one(Namer *namer, Register reg, uint32_t hash, bool first) {
         reg = fresh;
     }
     bits_add(&namer->named, virtual_index(reg));
-    text_free(&name);
     return differs;
 }
 

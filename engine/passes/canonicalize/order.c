@@ -39,7 +39,7 @@ static void set_live(const Function *function, Bits *units, Register reg, bool l
 
 static void find_quiet_places(Order *order) {
     const Function *function = order->function;
-    Bits live = {0};
+    OWNED Bits live = {0};
     vector_each (const Edge, edge, &order->block->successors)
         vector_each (const LiveIn, live_in, &edge->block->live_ins)
             set_live(function, &live, live_in->reg, true);
@@ -51,7 +51,6 @@ static void find_quiet_places(Order *order) {
         if (!bits_count(&live) && !at->bundled && !at->debug && !is_phi(at))
             bits_add(&order->quiet, at->id - order->base);
     }
-    vector_free(&live);
 }
 
 static bool is_quiet(const Order *order, const Instruction *next) {
@@ -135,7 +134,7 @@ static void plan_with_operands(Order *order, Sinking first) {
 static void plan_sinking(Order *order) {
     Instruction *place = NULL, *last = block_first_terminator(order->function, order->block);
     bool past_last = false;
-    Instructions loose = {0};
+    OWNED Instructions loose = {0};
     for (Instruction *at = order->block->label; at != order->block->end;) {
         at = at->next;
         if (is_unplanned(order, at)) {
@@ -149,7 +148,7 @@ static void plan_sinking(Order *order) {
                 plan_with_operands(order, (Sinking){sole_def(order->canon, register_in(operand)),
                                                     place, 0, true, 0});
     }
-    Keys rest = {0};
+    OWNED Keys rest = {0};
     for (uint32_t index = 0; index < loose.count; index++) {
         uint64_t print =
             order->canon->prints.items[virtual_index(loose.items[index]->operands[0].reg)];
@@ -159,8 +158,6 @@ static void plan_sinking(Order *order) {
     vector_each (uint64_t, key, &rest)
         plan_with_operands(order,
                            (Sinking){.instruction = loose.items[(uint32_t)*key], .place = place});
-    vector_free(&rest);
-    vector_free(&loose);
 }
 
 static Instruction *skip_debug(Instruction *instruction) {
@@ -232,7 +229,7 @@ static Constant rank_constant(const Order *order, Instruction *def) {
 
 static void lift_constants(Order *order) {
     Function *function = order->function;
-    VECTOR(Constant) constants = {0};
+    OWNED VECTOR(Constant) constants = {0};
     vector_each (Instruction *, def, &order->constants)
         vector_push(&constants, rank_constant(order, *def));
     vector_sort(&constants, compare_constants);
@@ -253,7 +250,6 @@ static void lift_constants(Order *order) {
             "top of {}.",
             moved->operands[0].reg, moved, order->block);
     }
-    vector_free(&constants);
 }
 
 // Control may leave in the middle, or at an instruction that the description lacks.

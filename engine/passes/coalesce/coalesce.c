@@ -250,8 +250,8 @@ static bool is_local(Function *function, Register reg) {
 // Copies to and from physical registers join nothing, and go last.
 static void gather_candidates(Coalescer *coalescer) {
     Function *function = coalescer->function;
-    Keys order = {0};
-    Instructions copies = {0};
+    OWNED Keys order = {0};
+    OWNED Instructions copies = {0};
     each_block (block, function) {
         uint64_t depth = MINIMUM(loop_depth(function, block), 0xFFFU);
         uint64_t edges = MINIMUM(block->predecessors.count + block->successors.count, 0xFFFU);
@@ -271,8 +271,6 @@ static void gather_candidates(Coalescer *coalescer) {
     vector_each (uint64_t, key, &order)
         vector_push(&coalescer->candidates, (Candidate){.copy = copies.items[(uint32_t)*key],
                                                         .urgency = (uint32_t)(~*key >> 32)});
-    vector_free(&order);
-    vector_free(&copies);
 }
 
 static uint32_t mention_count(Function *function, const Instruction *copy) {
@@ -324,7 +322,7 @@ static bool run_round(Coalescer *coalescer) {
 }
 
 static void remove_dead_defs(Function *function, Register reg) {
-    Instructions dead = {0};
+    OWNED Instructions dead = {0};
     const Range *range = &interval_of(function, reg)->main;
     vector_each (Segment, segment, &range->segments) {
         Instruction *def = slot_entry(function, segment->start);
@@ -339,7 +337,6 @@ static void remove_dead_defs(Function *function, Register reg) {
         explain(function, "remove-def", "no-longer-read",
                 "Remove a def of {r} from {}: nothing reads it any more.", reg, (*def)->block);
     }
-    vector_free(&dead);
 }
 
 // A joined interval keeps its PHI-defs, although the values that met there may now be one, or
@@ -362,7 +359,7 @@ static void drop_needless_phi_defs(Function *function, Register reg) {
 
 static void tidy(Coalescer *coalescer) {
     Function *function = coalescer->function;
-    Numbers made = {0};
+    OWNED Numbers made = {0};
     for (uint32_t index = 0; index < coalescer->changed.count; index++) {
         Register reg = index | VIRTUAL_BIT;
         if (!coalescer->changed.items[index] || virtual_of(function, reg)->merged_into)
@@ -380,7 +377,6 @@ static void tidy(Coalescer *coalescer) {
                     "register of its own.",
                     reg, made.count + 1);
     }
-    vector_free(&made);
 }
 
 // A join moves where values die, so the input's hints about that no longer hold.

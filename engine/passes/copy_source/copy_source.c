@@ -147,7 +147,7 @@ static void improve(Trail *trail, Instruction *move, MovePiece piece) {
 static bool run(Run *run) {
     Function *function = run->function;
     Trail trail = {.function = function};
-    MovePieces pieces = {0};
+    OWNED MovePieces pieces = {0};
     const Blocks *order = &flow_of(function)->order;
     for (uint32_t at = 0;
          at < order->count && keep_going(function, "copy-source", at, order->count); at++) {
@@ -161,7 +161,6 @@ static bool run(Run *run) {
                 improve(&trail, move, pieces.items[index]);
         }
     }
-    vector_free(&pieces);
     trail_free(&trail);
     return true;
 }

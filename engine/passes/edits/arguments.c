@@ -7,10 +7,9 @@
 #include <string.h>
 
 bool refuse_with(Editor *editor, const Word *words) {
-    Text text = {0};
+    OWNED Text text = {0};
     describe_words(&text, editor->function, words);
     fail_usage(editor->error, "%s: %s", editor->kind->name, text.bytes);
-    text_free(&text);
     return false;
 }
 
@@ -110,7 +109,7 @@ static bool has_value_at(Function *function, Register reg, const Block *block,
 static bool refuse_name(Editor *editor, const char *name, const Block *block,
                         const Instruction *next) {
     Function *function = editor->function;
-    Text versions = {0};
+    OWNED Text versions = {0};
     each_virtual (reg, function) {
         const char *other = virtual_of(function, reg)->name;
         if (string_starts_with(other, name) && other[strlen(name)] == '.' &&
@@ -118,7 +117,6 @@ static bool refuse_name(Editor *editor, const char *name, const Block *block,
             text_format(&versions, "%s%s", versions.length ? " or " : "; in SSA form, use ", other);
     }
     refuse(editor, "{} has no value at that place in {}{}", name, block, text_string(&versions));
-    text_free(&versions);
     return false;
 }
 

@@ -48,7 +48,7 @@ bool clone_block(Editor *editor, const char *const *arguments) {
         return false;
     pin_exit(editor, block);
     remove_branches(function, into);
-    Twins twins = {0};
+    OWNED Twins twins = {0};
     each_instruction (original, block) {
         Operand operands[2];
         Instruction copy = {.opcode = OP_COPY, .operands = operands, .operand_count = 2};
@@ -64,7 +64,6 @@ bool clone_block(Editor *editor, const char *const *arguments) {
     vector_push(&editor->pinned, into);
     updater_note_cloned(&editor->updater, block, into);
     repair_registers(function, &twins);
-    vector_free(&twins);
     explain_edit(editor, "{} gets its own copy of {}, and goes where that goes.", into, block);
     return true;
 }

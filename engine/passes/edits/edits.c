@@ -26,11 +26,10 @@ const EditKind *edit_kind_named(const char *name, Error *error) {
     for (const EditKind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
         if (!strcmp(kind->name, name))
             return kind;
-    Text names = {0};
+    OWNED Text names = {0};
     for (const EditKind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
         text_add_listed(&names, kind->name);
     fail_usage(error, "there is no edit '%s'; the edits are %s", name, names.bytes);
-    text_free(&names);
     return NULL;
 }
 

@@ -47,7 +47,7 @@ bool remove_duplicate_edge(Editor *editor, const char *const *arguments) {
 bool remove_unreachable(Editor *editor, const char *const *arguments) {
     (void)arguments;
     Function *function = editor->function;
-    Blocks lost = {0};
+    OWNED Blocks lost = {0};
     each_block (block, function)
         if (!is_reached(flow_of(function), block))
             vector_push(&lost, block);
@@ -63,7 +63,6 @@ bool remove_unreachable(Editor *editor, const char *const *arguments) {
     explain_edit(editor,
                  "Remove the {n block} that no path leads to. No access elsewhere read them.",
                  lost.count);
-    vector_free(&lost);
     return true;
 }
 

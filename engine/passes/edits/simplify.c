@@ -38,7 +38,7 @@ static MemoryState state_above(Updater *updater, const Block *block) {
 
 // Adds the phis that feed those in `cycle`. False if any def but `outer` feeds them.
 static bool gather_cycle(Updater *updater, Numbers *cycle, MemoryState outer) {
-    Bits gathered = {0};
+    OWNED Bits gathered = {0};
     bits_add(&gathered, outer);
     bits_add(&gathered, cycle->items[0]);
     bool closed = true;
@@ -52,7 +52,6 @@ static bool gather_cycle(Updater *updater, Numbers *cycle, MemoryState outer) {
             vector_push(cycle, input->state);
         }
     }
-    vector_free(&gathered);
     return closed;
 }
 
@@ -60,7 +59,7 @@ static bool gather_cycle(Updater *updater, Numbers *cycle, MemoryState outer) {
 static void remove_if_idle_cycle(Updater *updater, const Block *block) {
     Function *function = updater->function;
     MemoryState outer = state_above(updater, block);
-    Numbers cycle = {0};
+    OWNED Numbers cycle = {0};
     vector_push(&cycle, block->label->id);
     if (gather_cycle(updater, &cycle, outer)) {
         explain_heading(function, "phi\tof");
@@ -73,7 +72,6 @@ static void remove_if_idle_cycle(Updater *updater, const Block *block) {
                 "These {n phi} read only each other and {}, which takes the place of them all.",
                 cycle.count, state_name(updater, outer));
     }
-    vector_free(&cycle);
 }
 
 void remove_needless_phis(Updater *updater) {

@@ -61,11 +61,10 @@ void retarget(Editor *editor, Block *from, Block *old_to, Block *new_to) {
 // Blocks and instructions
 
 Block *new_block(Function *function, Block *previous, const Block *model, const char *suffix) {
-    Text stem = {0};
+    OWNED Text stem = {0};
     text_format(&stem, "%s.%s", model->name, suffix);
     Block *block = edit_new_block(function, previous, function->next_block_number);
     block->name = naming_numbered(function, &function->block_names, stem.bytes, 0);
-    text_free(&stem);
     return block;
 }
 
@@ -102,7 +101,7 @@ void add_phi_source(Operands *sources, Operand source, Block *from) {
 
 // Keeps the PHI's first operands, and adds the sources, which it frees.
 static void set_sources(Function *function, Instruction *phi, uint32_t kept, Operands *sources) {
-    Operands operands = {0};
+    OWNED Operands operands = {0};
     for (uint32_t index = 0; index < kept + sources->count; index++)
         vector_push(&operands, index < kept ? phi->operands[index] : sources->items[index - kept]);
     Instruction model = *phi;
@@ -111,7 +110,6 @@ static void set_sources(Function *function, Instruction *phi, uint32_t kept, Ope
     if (operands.count == 1)
         model.opcode = teaching_opcode(function->target, DO_UNDEFINED);
     edit_replace(function, phi, &model);
-    vector_free(&operands);
     vector_free(sources);
 }
 
@@ -127,13 +125,12 @@ void phi_add_source(Function *function, Instruction *phi, Operand source, Block 
 
 void phis_drop_lost_sources(Function *function, const Block *block) {
     for (Instruction *phi = block->label->next; is_phi(phi); phi = phi->next) {
-        Operands kept = {0};
+        OWNED Operands kept = {0};
         for (uint32_t index = 1; index < phi->operand_count; index += 2)
             if (block_has_successor(phi->operands[index + 1].block, block))
                 add_phi_source(&kept, phi->operands[index], phi->operands[index + 1].block);
         if (kept.count + 1 < phi->operand_count)
             phi_set_sources(function, phi, &kept);
-        vector_free(&kept);
     }
 }
 

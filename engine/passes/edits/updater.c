@@ -165,7 +165,7 @@ static void link_new_accesses(Updater *updater) {
 }
 
 static void add_frontier_phis(Updater *updater) {
-    Blocks joins = {0};
+    OWNED Blocks joins = {0};
     iterated_frontier(updater->function, &updater->writing, &joins);
     vector_each (Block *, join, &joins) {
         if (access_at(&updater->ssa, (*join)->label->id)->kind ||
@@ -180,7 +180,6 @@ static void add_frontier_phis(Updater *updater) {
                 state_name(updater, (*join)->label->id));
     }
     updater->writing.count = 0;
-    vector_free(&joins);
 }
 
 static void fill_phi(Updater *updater, const Block *block) {

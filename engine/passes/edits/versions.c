@@ -25,12 +25,11 @@ static bool versions_meet(Repair *repair, const Block *block) {
     if (repair->joins_of != repair->twin->clone->block) {
         repair->joins_of = repair->twin->clone->block;
         Block *both[] = {repair->twin->original->block, repair->twin->clone->block};
-        Blocks joins = {0};
+        OWNED Blocks joins = {0};
         iterated_frontier(repair->function, &(Blocks){.items = both, .count = 2}, &joins);
         bits_clear(&repair->joins);
         vector_each (Block *, join, &joins)
             bits_add(&repair->joins, (*join)->id);
-        vector_free(&joins);
     }
     return bits_has(&repair->joins, block->id);
 }
@@ -75,7 +74,7 @@ static const Instruction *moment_of(const Repair *repair, const Twins *twins,
 static void repair_reads(Repair *repair, const Twins *twins) {
     Function *function = repair->function;
     Register old = result_of(repair->twin->original);
-    Instructions readers = {0};
+    OWNED Instructions readers = {0};
     const Instructions *mentions = register_mentions(function, old);
     vector_each (Instruction *, mention, mentions)
         vector_push(&readers, *mention);
@@ -92,7 +91,6 @@ static void repair_reads(Repair *repair, const Twins *twins) {
                 edit_operand(function, *reader, index, read);
         }
     }
-    vector_free(&readers);
 }
 
 static void fill_phis(Repair *repair) {

@@ -173,7 +173,7 @@ static bool obstacle(Function *function, Text *reason) {
 // Once registers are written twice, it is too late to learn much.
 static bool wanted(const Function *function, const PassOptions *options) {
     (void)options;
-    Bits written = {0};
+    OWNED Bits written = {0};
     bool once = function->tracks_lanes && function->target->described;
     for (const Instruction *entry = function->first; entry && once; entry = entry->next) {
         each_operand (operand, entry) {
@@ -184,7 +184,6 @@ static bool wanted(const Function *function, const PassOptions *options) {
         }
     }
     once &= written.count > 0;
-    vector_free(&written);
     return once;
 }
 

@@ -116,7 +116,7 @@ static bool grow(Lanes *lanes, Lanes more) {
 
 // A channel comes back only when a mask gains a lane, so at most once for each.
 static void spread(LaneFlow *flow) {
-    Numbers waiting = {0};
+    OWNED Numbers waiting = {0};
     for (uint32_t index = flow->channels.count; index--;)
         vector_push(&waiting, index);
     while (waiting.count) {
@@ -132,7 +132,6 @@ static void spread(LaneFlow *flow) {
             for (uint32_t index = source->first; index < source->end; index++)
                 vector_push(&waiting, index);
     }
-    vector_free(&waiting);
 }
 
 void lane_flow_solve(LaneFlow *flow) {
@@ -140,10 +139,9 @@ void lane_flow_solve(LaneFlow *flow) {
     arena_free(&flow->arena);
     flow->channels.count = 0;
     flow->registers = ARENA_NEW(&flow->arena, RegisterLanes, function->virtuals.count);
-    MovePieces pieces = {0};
+    OWNED MovePieces pieces = {0};
     each_virtual (reg, function)
         start_register(flow, reg, &pieces);
-    vector_free(&pieces);
     each_entry (entry, function)
         each_operand (operand, entry)
             if (is_virtual(register_in(operand)))

@@ -7,7 +7,7 @@ const char *lanes_phrase(Function *function, Register reg, Lanes lanes) {
     if (!lanes || !(class_of(function, reg)->lanes & ~lanes) || !explaining(function))
         return lanes ? "all" : "none";
     const char *words = "";
-    Numbers parts = {0};
+    OWNED Numbers parts = {0};
     list_class_parts(function->target, virtual_of(function, reg)->register_class, &parts);
     vector_each (uint32_t, part, &parts) {
         Lanes inside = function->target->parts.items[*part].lanes;
@@ -16,7 +16,6 @@ const char *lanes_phrase(Function *function, Register reg, Lanes lanes) {
         words = phrase(function, "{}{}{p}", words, *words ? "+" : "", *part);
         lanes &= ~inside;
     }
-    vector_free(&parts);
     return lanes ? phrase(function, "{}{}{l}", words, *words ? "+" : "", lanes) : words;
 }
 

@@ -183,7 +183,7 @@ static void define_on_every_path(Function *function, Register reg) {
     const Interval *interval = interval_of(function, reg);
     if (!interval->undefined_read)
         return;
-    Bits served = {0};
+    OWNED Bits served = {0};
     vector_each (Slot, def, &interval->main.values) {
         if (!is_phi_def(*def))
             continue;
@@ -204,7 +204,6 @@ static void define_on_every_path(Function *function, Register reg) {
                          reg);
         }
     }
-    vector_free(&served);
 }
 
 // A bundle reads its own defs unseen, and a physical register cannot be shared out.

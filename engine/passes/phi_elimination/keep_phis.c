@@ -67,7 +67,7 @@ bool keeping_phis_obstacle(Function *function, Text *reason) {
 
 // Leaves one source for each edge. `places` goes by block id, and is all zero between uses.
 static void keep_phi(Function *function, Instruction *phi, uint32_t *places) {
-    VECTOR(Operand) operands = {0};
+    OWNED VECTOR(Operand) operands = {0};
     vector_push(&operands, phi->operands[0]);
     for (const Operand *source = phi->operands + 1; source < phi->operands + phi->operand_count;
          source += 2) {
@@ -88,11 +88,10 @@ static void keep_phi(Function *function, Instruction *phi, uint32_t *places) {
     model.subject = phi->operands[0].reg;
     model.kept_class = (uint16_t)virtual_of(function, model.subject)->register_class;
     edit_replace(function, phi, &model);
-    vector_free(&operands);
 }
 
 void keep_phis_for_later(Function *function) {
-    Bits early = {0};
+    OWNED Bits early = {0};
     each_block (block, function) {
         Hindrance hindrance = find_hindrance(function, block);
         if (!hindrance.words)
@@ -108,7 +107,6 @@ void keep_phis_for_later(Function *function) {
     }
     if (early.count)
         lower_phis_early(function, &early);
-    vector_free(&early);
 
     uint32_t *places = memory_allocate(function->blocks.count, sizeof *places), kept = 0;
     each_block (block, function)

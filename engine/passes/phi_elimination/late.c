@@ -63,8 +63,8 @@ static bool is_unread(const Instruction *phi) {
 }
 
 static void gather_arrivals(Late *late, const Block *block) {
-    Keys order = {0};
-    Arrivals found = {0};
+    OWNED Keys order = {0};
+    OWNED Arrivals found = {0};
     for (Instruction *phi = block->label->next; is_phi(phi); phi = phi->next) {
         for (uint32_t index = 1; index < phi->operand_count && !is_unread(phi); index += 2) {
             uint64_t key = entry_key(late->function, phi->operands[index + 1].block->label);
@@ -76,8 +76,6 @@ static void gather_arrivals(Late *late, const Block *block) {
     late->arrivals.count = 0;
     vector_each (uint64_t, key, &order)
         vector_push(&late->arrivals, found.items[(uint32_t)*key]);
-    vector_free(&order);
-    vector_free(&found);
 }
 
 static const Arrival *edge_end(const Late *late, const Arrival *first) {

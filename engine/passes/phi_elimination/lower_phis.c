@@ -157,7 +157,7 @@ static void order_sources(const Lowering *lowering, const Instruction *phi, Numb
 static void fill_incoming(Lowering *lowering, Instruction *phi) {
     Function *function = lowering->function;
     Register incoming = phi->operands[0].reg;
-    Numbers order = {0};
+    OWNED Numbers order = {0};
     order_sources(lowering, phi, &order);
     bool together = order.count > MOST_SEPARATE_COPIES;
     if (together)
@@ -182,7 +182,6 @@ static void fill_incoming(Lowering *lowering, Instruction *phi) {
         explain(function, "phi-copy", "many-sources",
                 "Fill {r} on all {} edges into {}, and drop the PHI.", incoming, order.count,
                 phi->block);
-    vector_free(&order);
 }
 
 // The incoming register of an earlier PHI with the same sources, or 0 if this is the first.

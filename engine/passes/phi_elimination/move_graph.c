@@ -9,10 +9,9 @@ enum { MOST_MOVES_SHOWN = 64 };
 const char *home_name(Function *function, const Operand *operand) {
     if (operand->kind == OPERAND_REGISTER || !explaining(function))
         return phrase(function, "{r}", operand->reg);
-    Text text = {0};
+    OWNED Text text = {0};
     print_spill_slot(&text, function, operand->number);
     const char *name = phrase(function, "{}", text.bytes);
-    text_free(&text);
     return name;
 }
 

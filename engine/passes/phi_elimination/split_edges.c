@@ -84,8 +84,8 @@ static EdgeRule judge(Function *function, Source *source) {
 
 // Appends the block's sources, grouped by edge.
 static void judge_block(Function *function, const Block *block, Sources *sources) {
-    Keys order = {0};
-    Sources found = {0};
+    OWNED Keys order = {0};
+    OWNED Sources found = {0};
     for (Instruction *phi = block->label->next; is_phi(phi); phi = phi->next) {
         for (uint32_t index = 1; index < phi->operand_count; index += 2) {
             Source source = {.phi = phi,
@@ -101,8 +101,6 @@ static void judge_block(Function *function, const Block *block, Sources *sources
     keys_sort(&order);
     vector_each (uint64_t, key, &order)
         vector_push(sources, found.items[(uint32_t)*key]);
-    vector_free(&order);
-    vector_free(&found);
 }
 
 static void explain_sources(Function *function, const Source *first, const Source *end) {
@@ -131,7 +129,7 @@ static void ask_about_edge(Function *function, const Block *from, const Block *t
 // By block id, for those with an edge to split: the registers that are live out of it.
 static Numbers *find_leaving(Function *function, const Sources *sources) {
     Numbers *leaving = memory_allocate(function->blocks.count, sizeof *leaving);
-    Keys ends = {0};
+    OWNED Keys ends = {0};
     vector_each (const Source, source, sources)
         if (source->rule >= SPLIT_LOOP_EXIT)
             vector_push(&ends,
@@ -146,7 +144,6 @@ static Numbers *find_leaving(Function *function, const Sources *sources) {
                 vector_push(&leaving[(uint32_t)ends.items[at]], reg);
         }
     }
-    vector_free(&ends);
     return leaving;
 }
 
@@ -221,7 +218,7 @@ static const Source *decide_block(Function *function, const Source *first, const
 }
 
 void split_phi_edges(Function *function) {
-    Sources sources = {0};
+    OWNED Sources sources = {0};
     each_block (block, function)
         judge_block(function, block, &sources);
     if (!sources.count)
@@ -238,5 +235,4 @@ void split_phi_edges(Function *function) {
     for (uint32_t id = 0; leaving && id < block_count; id++)
         vector_free(&leaving[id]);
     free(leaving);
-    vector_free(&sources);
 }

@@ -58,7 +58,7 @@ static void ask_for_frontiers(Function *function, const Flow *flow, const Block 
 static void add_join(Construction *construction, const Flow *flow, Block *join) {
     Function *function = construction->function;
     Block *stop = flow->dominator.items[join->id];
-    Blocks gained = {0};
+    OWNED Blocks gained = {0};
     ask_for_frontiers(function, flow, join);
     explain_heading(function, "edge from\tfrontiers that gain {}", join);
     vector_each (Block *, predecessor, &join->predecessors) {
@@ -82,7 +82,6 @@ static void add_join(Construction *construction, const Flow *flow, Block *join) 
             "{} is in the dominance frontier of {}: paths through there meet paths that go "
             "another way.",
             join, listed(function, gained.items, gained.count));
-    vector_free(&gained);
 }
 
 void find_frontiers(Construction *construction) {

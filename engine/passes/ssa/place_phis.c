@@ -54,7 +54,7 @@ static void queue_frontiers(Placing *placing, Register reg) {
 
 static const Instruction *insert_phi(Placing *placing, Block *block, Register reg) {
     Function *function = placing->construction->function;
-    VECTOR(Operand) operands = {0};
+    OWNED VECTOR(Operand) operands = {0};
     vector_push(&operands, def_of(reg, 0));
     operands.items[0].text = placing->type;
     vector_each (Block *, predecessor, &block->predecessors) {
@@ -65,7 +65,6 @@ static const Instruction *insert_phi(Placing *placing, Block *block, Register re
                                          &(Instruction){.opcode = OP_PHI,
                                                         .operands = operands.items,
                                                         .operand_count = operands.count});
-    vector_free(&operands);
     return phi;
 }
 

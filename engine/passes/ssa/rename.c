@@ -73,7 +73,7 @@ static void walk_block(Renaming *renaming, const Block *block) {
 
 static void walk_dominator_tree(Renaming *renaming) {
     Function *function = renaming->function;
-    Keys preorder = {0};
+    OWNED Keys preorder = {0};
     each_block (block, function) {
         vector_push(&preorder, (uint64_t)renaming->flow->enter.items[block->id] << 32 | block->id);
         for (Instruction *phi = block->label->next; is_phi(phi); phi = phi->next)
@@ -86,7 +86,6 @@ static void walk_dominator_tree(Renaming *renaming) {
     keys_sort(&preorder);
     vector_each (const uint64_t, key, &preorder)
         walk_block(renaming, function->blocks.items[(uint32_t)*key]);
-    vector_free(&preorder);
 }
 
 static void rename_mention(Function *function, Mention mention, Register version) {
@@ -155,7 +154,7 @@ static void rename_assignments(Renaming *renaming) {
     Function *function = renaming->function;
     const Assignment *assignments = renaming->assignments.items;
     Series *series = ARENA_NEW(&renaming->arena, Series, function->virtuals.count);
-    Keys order = {0};
+    OWNED Keys order = {0};
     vector_each (const Assignment, assignment, &renaming->assignments)
         series[variable_of(assignment)].count++;
     for (uint32_t index = 0; index < renaming->assignments.count; index++) {
@@ -168,7 +167,6 @@ static void rename_assignments(Renaming *renaming) {
         const Assignment *assignment = &assignments[(uint32_t)order.items[done]];
         rename_assignment(function, assignment, &series[variable_of(assignment)]);
     }
-    vector_free(&order);
 }
 
 void rename_variables(Construction *construction) {

@@ -15,7 +15,7 @@
 #include "engine/passes/passes.h"
 
 static void find_variables(const Function *function, Numbers *variables) {
-    Bits once = {0}, twice = {0};
+    OWNED Bits once = {0}, twice = {0};
     each_entry (entry, function)
         each_operand (operand, entry)
             if (operand_writes(operand) && is_virtual(operand->reg))
@@ -23,17 +23,13 @@ static void find_variables(const Function *function, Numbers *variables) {
                          virtual_index(operand->reg));
     bits_each (index, &twice)
         vector_push(variables, index | VIRTUAL_BIT);
-    vector_free(&once);
-    vector_free(&twice);
 }
 
 bool needs_ssa(const Function *function) {
-    Numbers variables = {0};
+    OWNED Numbers variables = {0};
     if (function->signature)
         find_variables(function, &variables);
-    bool needed = variables.count;
-    vector_free(&variables);
-    return needed;
+    return variables.count;
 }
 
 static void explain_variables(Construction *construction) {

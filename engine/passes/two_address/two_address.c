@@ -233,7 +233,7 @@ static void lower_ties(Function *function, const TieChoice *choice) {
 
 static bool run(Run *run) {
     Function *function = run->function;
-    VECTOR(TieChoice) choices = {0};
+    OWNED VECTOR(TieChoice) choices = {0};
     each_entry (entry, function)
         if (needs_lowering(entry))
             vector_push(&choices, choose_for_tie(function, entry));
@@ -250,7 +250,6 @@ static bool run(Run *run) {
         else
             lower_ties(function, &choices.items[index]);
     }
-    vector_free(&choices);
     return true;
 }
 

@@ -9,12 +9,11 @@
 enum { MOST_FRAMES = 500, LONGEST_PROSE = 1200, WIDEST_TITLE = 60 };
 
 static Text shortened(const char *words, int width) {
-    Line line = {0};
+    OWNED Line line = {0};
     Text text = {0};
     line_add(&line, PLAIN, words);
     line_cut(&line, width);
     line_print(&text, &line);
-    vector_free(&line);
     return text;
 }
 
@@ -25,14 +24,13 @@ void tex_add_prose(Text *tex, const Session *session, const char *words) {
 }
 
 static void add_remark(Text *tex, const Session *session, const char *remark) {
-    Text words = {0};
+    OWNED Text words = {0};
     add_words_for_paper(&words, session, remark);
     if (words.length) {
         text_add(tex, "\\pwremark{");
         tex_add_prose(tex, session, words.bytes);
         text_add(tex, "}\n");
     }
-    text_free(&words);
 }
 
 static void add_reason(Text *tex, const Session *session) {
@@ -49,7 +47,7 @@ static void add_reason(Text *tex, const Session *session) {
 
 static void add_titles(Text *tex, const Session *session) {
     const StepRow *reason = &session->snapshot->reason;
-    Text title = {0};
+    OWNED Text title = {0};
     add_trace_title(&title, session->trace);
     Text cut = shortened(text_string(&title), WIDEST_TITLE);
     text_add(tex, "\\frametitle{");
@@ -61,7 +59,6 @@ static void add_titles(Text *tex, const Session *session) {
     text_add(tex, "}\n\\framesubtitle{");
     tex_add(tex, text_string(&cut));
     text_format(tex, " $\\cdot$ step %u of %u}\n", reason->step, session->trace->heading.last_step);
-    text_free(&title);
     text_free(&cut);
 }
 
@@ -70,7 +67,7 @@ static bool add_frame(Text *tex, Session *session, const Request *request, Chart
     bool graph = !strcmp(request->view, "graph"), drawn = true;
     bool memory =
         !strcmp(request->view, "memory") || (!request->view_chosen && memory_is_updating(session));
-    Text notes = {0};
+    OWNED Text notes = {0};
     text_add(tex, "\n\\begin{frame}\n");
     add_titles(tex, session);
     text_format(tex, "\\pwstep{\\begin{tikzpicture}[pw %s]\n", graph ? "graph" : "chart");
@@ -81,12 +78,11 @@ static bool add_frame(Text *tex, Session *session, const Request *request, Chart
     text_add(tex, "\\end{tikzpicture}}{%\n");
     add_reason(tex, session);
     text_format(tex, "%s}\n\\end{frame}\n", text_string(&notes));
-    text_free(&notes);
     return drawn;
 }
 
 static bool write_beamer(Session *session, const Request *request, FILE *file, Error *error) {
-    Text tex = {0};
+    OWNED Text tex = {0};
     text_add(&tex, embedded_find("tui/export/beamer/preamble.tex")->text);
     tex_define_colours(&tex);
     text_add(&tex, "\n\\begin{document}\n");
@@ -98,7 +94,6 @@ static bool write_beamer(Session *session, const Request *request, FILE *file, E
         export_flush(&tex, file);
     }
     (void)fputs("\n\\end{document}\n", file);
-    text_free(&tex);
     return done &&
            (drawn ||
             fail_usage(error, "no virtual register is live at these steps, so "

@@ -141,8 +141,8 @@ static void offer(Chart *chart, Bits *unoffered, uint32_t named) {
 static void choose_columns(Chart *chart) {
     const Session *session = chart->session;
     const Snapshot *snapshot = session->snapshot;
-    LiveSegments segments = {0};
-    Bits unoffered = {0};
+    OWNED LiveSegments segments = {0};
+    OWNED Bits unoffered = {0};
     liveness_between(&snapshot->liveness, chart->rows.items[0], vector_last(&chart->rows),
                      &segments);
     vector_each (LiveSegment *, segment, &segments)
@@ -162,8 +162,6 @@ static void choose_columns(Chart *chart) {
     bits_each (reg, &unoffered)
         offer(chart, &unoffered, reg);
     vector_sort(&chart->columns, compare_columns);
-    vector_free(&unoffered);
-    vector_free(&segments);
 }
 
 // A point that is on none of the rows is put at the edge of the next.

@@ -68,7 +68,7 @@ static uint32_t line_end(const Line *cell, uint32_t start, int width) {
 // Frees the cell, and returns how many lines it takes.
 static int add_cell(const Details *details, Line *cell, int width) {
     int lines = 0;
-    Text words = {0};
+    OWNED Text words = {0};
     text_add(details->tex, "\\pwcell{");
     for (uint32_t start = 0, end; start < cell->count; start = end + 1) {
         end = line_end(cell, start, width);
@@ -78,7 +78,6 @@ static int add_cell(const Details *details, Line *cell, int width) {
         tex_add_sentence(details->tex, details->session, text_string(&words));
     }
     text_add_character(details->tex, '}');
-    text_free(&words);
     vector_free(cell);
     return lines;
 }

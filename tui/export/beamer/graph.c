@@ -88,7 +88,7 @@ static void add_ring(Text *tex, const InterferenceGraph *graph, Numbers *seats) 
 // The edges that go out from `nodes` to those that are `drawn`.
 static void add_edges(Text *tex, InterferenceGraph *graph, const Numbers *nodes,
                       const Numbers *drawn) {
-    GraphEdges edges = {0};
+    OWNED GraphEdges edges = {0};
     find_edges(graph, nodes, UINT32_MAX, &edges);
     vector_each (GraphEdge, edge, &edges) {
         bool chosen = node_is_subject(graph, edge->from) || node_is_subject(graph, edge->to);
@@ -99,13 +99,12 @@ static void add_edges(Text *tex, InterferenceGraph *graph, const Numbers *nodes,
                                                 : "edge",
                         edge->from, edge->to);
     }
-    vector_free(&edges);
 }
 
 static void add_neighbourhood(Text *tex, Text *notes, InterferenceGraph *graph, uint32_t reg) {
     bool live = reg != NOWHERE && numbers_contain(&graph->virtuals, reg);
     uint32_t node = graph->nodes.items[live ? reg : graph->virtuals.items[0]];
-    Numbers seats = {0}, neighbours = {0};
+    OWNED Numbers seats = {0}, neighbours = {0};
     find_adjacent(graph, node, EDGE_MOVE, &seats);
     seats.count = MINIMUM(seats.count, MOST_PARTNERS);
     find_adjacent(graph, node, EDGE_INTERFERENCE, &neighbours);
@@ -127,13 +126,11 @@ static void add_neighbourhood(Text *tex, Text *notes, InterferenceGraph *graph, 
     text_add(notes, ".}\n");
     vector_push(&seats, node);
     add_merged(notes, graph, &seats);
-    vector_free(&seats);
-    vector_free(&neighbours);
 }
 
 static void add_stack(Text *notes, const InterferenceGraph *graph) {
     const Snapshot *snapshot = graph->snapshot;
-    Keys stack = {0};
+    OWNED Keys stack = {0};
     vector_each (const uint32_t, reg, &graph->virtuals)
         if (is_on_stack(snapshot, *reg))
             vector_push(&stack, snapshot->virtuals[*reg].priority << 32 | *reg);
@@ -147,13 +144,12 @@ static void add_stack(Text *notes, const InterferenceGraph *graph) {
         }
         text_add(notes, stack.count ? "" : "}\n");
     }
-    vector_free(&stack);
 }
 
 bool tex_add_graph(Text *tex, Text *notes, Session *session) {
     InterferenceGraph graph = {0};
     interference_graph_read(&graph, session->snapshot);
-    Numbers seats = {0};
+    OWNED Numbers seats = {0};
     bool drawn = graph.virtuals.count;
     if (!drawn) {
         text_add(tex, "\\node[pwFaint, font=\\sffamily] {No virtual register is live.};\n");
@@ -165,7 +161,6 @@ bool tex_add_graph(Text *tex, Text *notes, Session *session) {
         add_neighbourhood(tex, notes, &graph, focus_on_register(session));
     }
     add_stack(notes, &graph);
-    vector_free(&seats);
     interference_graph_free(&graph);
     return drawn;
 }

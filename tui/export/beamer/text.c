@@ -143,7 +143,7 @@ void tex_add_code(Text *tex, Line *line) {
 }
 
 static void add_prose(Text *tex, const Session *session, const char *words) {
-    Line line = {0};
+    OWNED Line line = {0};
     add_words(&line, session, PLAIN, words);
     for (uint32_t at = 0, end = 0; at < line.count; at = end) {
         const Cell *cells = line.items;
@@ -157,7 +157,6 @@ static void add_prose(Text *tex, const Session *session, const char *words) {
         add_cells(tex, cells + at, cells + end);
         text_add(tex, code ? "}" : "");
     }
-    vector_free(&line);
 }
 
 void tex_add_sentence(Text *tex, const Session *session, const char *words) {

@@ -76,7 +76,7 @@ static void write_bookmarks(const Session *session, const Request *request, FILE
 // their copies are shown long after they are gone, so their earlier versions come too.
 static bool write_data(Session *session, const Request *request, FILE *file, Error *error) {
     uint32_t from = request->from ? request->from - 1 : 0;
-    Text sql = {0};
+    OWNED Text sql = {0};
     text_add(&sql, "WITH phis AS (SELECT entry FROM instructions WHERE incoming != '[]') "
                    "SELECT json_object('first_step', ?2, ");
     jsonl_add_rows(&sql, TABLE_INSTRUCTIONS, tables[TABLE_INSTRUCTIONS].column_count,
@@ -86,7 +86,6 @@ static bool write_data(Session *session, const Request *request, FILE *file, Err
     Query query = database_query(session->trace->database, sql.bytes, from, request->from);
     for (const char *json; (json = query_text(&query));)
         write_json(json, file);
-    text_free(&sql);
     return jsonl_write_with(write_json, session->trace, from, request->to, file, session->progress,
                             error);
 }

@@ -114,7 +114,7 @@ static void add_fence(Text *text, const Text *lines) {
 // Both
 
 void document_heading(Document *document, int level, const char *title) {
-    Line line = {0};
+    OWNED Line line = {0};
     Text text = {0};
     line_add(&line, PLAIN, title);
     if (document->markdown) {
@@ -128,7 +128,6 @@ void document_heading(Document *document, int level, const char *title) {
     }
     text_add_character(&text, '\n');
     write_block(document, &text);
-    vector_free(&line);
 }
 
 // Frees the line.
@@ -153,7 +152,7 @@ void document_prose(Document *document, const char *words, bool quoted) {
         size_t length = gap ? (size_t)(gap - words) : strlen(words);
         while (strchr(" \n\t", words[length - 1]))
             length--;
-        Line line = {0};
+        OWNED Line line = {0};
         Text text = {0};
         line_add_bytes(&line, PLAIN, words, length);
         if (document->markdown) {
@@ -164,7 +163,6 @@ void document_prose(Document *document, const char *words, bool quoted) {
             add_wrapped(&text, &line, document->width, quoted);
         }
         write_block(document, &text);
-        vector_free(&line);
         words += length;
     }
 }

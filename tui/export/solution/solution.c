@@ -34,14 +34,13 @@ static bool append_light_page(void *text, const Grid *page) {
 }
 
 static void write_view(Solution *solution, const View *view, PageTaker *append) {
-    Text lines = {0};
+    OWNED Text lines = {0};
     solution->session->view = view;
     if (solution->document.markdown)
         export_each_page(solution->session, append, &lines);
     else
         pager_each_page(solution->session, solution->document.width, append, &lines);
     document_listing(&solution->document, &lines, "text");
-    text_free(&lines);
 }
 
 // Without the marks of the last step, which would mean nothing here.
@@ -55,10 +54,9 @@ static void write_code(Solution *solution) {
 }
 
 static void write_teaching(Solution *solution, const char *words, bool quoted) {
-    Text kept = {0};
+    OWNED Text kept = {0};
     add_words_for_paper(&kept, solution->session, words);
     document_prose(&solution->document, text_string(&kept), quoted);
-    text_free(&kept);
 }
 
 // Cells have tabs between them.
@@ -79,7 +77,7 @@ static void write_title(Solution *solution) {
     const Request *request = solution->request;
     const char *introduction = trace->heading.introduction;
     size_t title = strcspn(introduction, "\n");
-    Text text = {0};
+    OWNED Text text = {0};
     text_add_bytes(&text, introduction, title);
     if (!title)
         text_format(&text, "%s, step by step", trace->heading.function);
@@ -95,11 +93,10 @@ static void write_title(Solution *solution) {
     document_prose(&solution->document, text.bytes, false);
     write_teaching(solution, introduction + title, false);
     document_prose(&solution->document, trace->heading.notices, false);
-    text_free(&text);
 }
 
 static void write_legend(Solution *solution) {
-    Text text = {0};
+    OWNED Text text = {0};
     text_add(&text, "Beside the code, each register has a line that runs down the page for as long "
                     "as it is live; the last column counts those that are. The marks:");
     for (const Symbol *symbol = symbols, *first = NULL; symbol->glyph; symbol++) {
@@ -110,7 +107,6 @@ static void write_legend(Solution *solution) {
     }
     text_add_character(&text, '.');
     document_prose(&solution->document, text.bytes, false);
-    text_free(&text);
 }
 
 // A step
@@ -136,12 +132,11 @@ static void write_details(Solution *solution) {
 
 static void add_changed_line(Text *lines, const Solution *solution, char mark, const char *code,
                              bool label) {
-    Line line = {0};
+    OWNED Line line = {0};
     line_format(&line, PLAIN, "%s%c %s%s", solution->document.markdown ? "" : "    ", mark,
                 label ? "" : "    ", code);
     line_print(lines, &line);
     text_add_character(lines, '\n');
-    vector_free(&line);
 }
 
 static void add_change(Text *lines, const Solution *solution, uint32_t position) {
@@ -162,7 +157,7 @@ static void add_change(Text *lines, const Solution *solution, uint32_t position)
 // The lines that the step changed, under their blocks' labels.
 static void write_changes(Solution *solution) {
     const Session *session = solution->session;
-    Text lines = {0};
+    OWNED Text lines = {0};
     uint32_t block = NOWHERE;
     vector_each (const uint32_t, position, &session->changed) {
         const TraceEntry *entry = &session->trace->entries.items[*position];
@@ -175,7 +170,6 @@ static void write_changes(Solution *solution) {
         add_change(&lines, solution, *position);
     }
     document_listing(&solution->document, &lines, "diff");
-    text_free(&lines);
 }
 
 static bool has_access(Session *session, uint32_t position) {
@@ -200,7 +194,7 @@ static void add_access_row(TextTable *table, Session *session, uint32_t position
 // The defs, uses and phis that the updater's steps speak of; of many, those around the step.
 static void write_accesses(Solution *solution) {
     Session *session = solution->session;
-    Numbers positions = {0};
+    OWNED Numbers positions = {0};
     uint32_t focus = memory_view.focus(session), before = 0;
     for (uint32_t position = 0; position < session->trace->entries.count; position++) {
         if (!has_access(session, position))
@@ -219,16 +213,14 @@ static void write_accesses(Solution *solution) {
     if (shown < positions.count)
         document_prose(&solution->document, "Only the accesses nearest to the step are listed.",
                        false);
-    vector_free(&positions);
 }
 
 static void write_step(Solution *solution, const View *view) {
     const Session *session = solution->session;
     const StepRow *reason = &session->snapshot->reason;
-    Text title = {0};
+    OWNED Text title = {0};
     text_format(&title, "Step %u: %s", reason->step, reason->kind);
     document_heading(&solution->document, 3, title.bytes);
-    text_free(&title);
     document_prose(&solution->document, reason->text, false);
     write_details(solution);
     solution->stale |= session->changed.count != 0;
@@ -263,13 +255,12 @@ static void write_outcome(Solution *solution, const PassRow *pass) {
     bool placed = snapshot->placed_count && !strcmp(pass->name, "allocate");
     if (!solution->stale && !placed)
         return;
-    Text title = {0};
+    OWNED Text title = {0};
     if (snapshot->step == pass->last_step)
         text_format(&title, "The code after %s", pass->name);
     else
         text_format(&title, "The code after step %u", snapshot->step);
     document_heading(&solution->document, 3, title.bytes);
-    text_free(&title);
     write_code(solution);
     if (placed)
         write_placements(solution);
@@ -277,7 +268,7 @@ static void write_outcome(Solution *solution, const PassRow *pass) {
 
 static void write_summary(Solution *solution) {
     TextTable table = {0};
-    Text row = {0};
+    OWNED Text row = {0};
     add_table_row(&table, "after\tinstructions\tPHIs\tcopies\tspills\treloads");
     vector_each (const PassRow, pass, &solution->session->trace->passes) {
         text_truncate(&row, 0);
@@ -289,7 +280,6 @@ static void write_summary(Solution *solution) {
     }
     document_heading(&solution->document, 2, "Summary");
     document_table(&solution->document, &table, true);
-    text_free(&row);
 }
 
 static bool write_steps(Solution *solution, const View *view, Error *error) {

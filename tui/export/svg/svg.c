@@ -101,7 +101,7 @@ static void add_cells(Text *svg, const Grid *grid, Theme theme) {
 static void write_picture(const Session *session, const Grid *grid, Theme theme, FILE *file) {
     int width = grid->width * CELL_WIDTH + 2 * MARGIN;
     int height = grid->height * CELL_HEIGHT + 2 * MARGIN;
-    Text svg = {0};
+    OWNED Text svg = {0};
     text_format(&svg,
                 "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
                 "viewBox=\"0 0 %d %d\" font-family=\"" FONTS "\" font-size=\"14.95\">\n<title>",
@@ -116,7 +116,6 @@ static void write_picture(const Session *session, const Grid *grid, Theme theme,
     add_cells(&svg, grid, theme);
     text_add(&svg, "</g>\n</svg>\n");
     export_flush(&svg, file);
-    text_free(&svg);
 }
 
 static bool append_page(void *context, const Grid *page) {
@@ -160,11 +159,10 @@ static bool print_page(void *text, const Grid *page) {
 static bool require_something(Session *session, Error *error) {
     if (pager_scroll(session)->cursor.item != NOWHERE)
         return true;
-    Text why = {0};
+    OWNED Text why = {0};
     pager_each_page(session, ONE_LINE, print_page, &why);
     fail_usage(error, "the %s view has nothing to draw at step %u. %.*s", session->view->name,
                session->snapshot->step, (int)strcspn(text_string(&why), "\n"), text_string(&why));
-    text_free(&why);
     return false;
 }
 
