@@ -31,9 +31,9 @@ COMPILE_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -I. $(WARNINGS) \
 LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
 
 SOURCES := $(sort $(shell find engine db tui -name '*.c'))
-EMBEDDED := $(sort $(wildcard engine/target/*.target samples/*.* db/*.sql \
+EMBEDDED := $(sort $(wildcard engine/target/*.target samples/*.* db/store/*.sql \
 	tui/export/beamer/*.tex $(addprefix tui/export/html/*.,html css js)))
-MAINS := tui/main.c tui/packaging/fill.c
+MAINS := tui/app/main.c tui/app/packaging/fill.c
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAINS),$(SOURCES))) $(BUILD)/embedded.o
 
 .PHONY: all setup run samples picture clean
@@ -58,7 +58,7 @@ picture: $(BUILD)/passwalk
 clean:
 	rm -rf $(BUILD)
 
-$(BUILD)/passwalk: $(BUILD)/tui/main.o $(BUILD)/libpasswalk.a
+$(BUILD)/passwalk: $(BUILD)/tui/app/main.o $(BUILD)/libpasswalk.a
 	@echo "  LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
@@ -78,7 +78,7 @@ $(BUILD)/embedded.o: engine/base/embed.sh $(EMBEDDED) $(wildcard samples/. engin
 	@sh engine/base/embed.sh $(EMBEDDED) > $(@:.o=.c)
 	@$(CC) -I. $(CFLAGS) -c -o $@ $(@:.o=.c)
 
-include engine/target/generator/generator.mk tui/packaging/packaging.mk
+include engine/target/generator/generator.mk tui/app/packaging/packaging.mk
 include tests/tests.mk tests/lint.mk tests/conformance/conformance.mk tests/bench/bench.mk
 include tests/fuzz/fuzz.mk
 

@@ -3,27 +3,33 @@
 import graphlib
 import re
 import sys
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from posixpath import dirname
 
-# A file belongs to the longest of these that begins its path, and may include no later one.
+# Every source lies in one of these or below it, and may include no later one.
 LAYERS = [
-    "engine/base/",
-    "engine/target/",
-    "engine/ir/",
-    "engine/analysis/",
-    "engine/",
-    "db/",
-    "tui/draw/",
-    "tui/",
+    *(f"engine/{name}/" for name in ("base", "target", "ir", "analysis", "match", "check")),
+    *(f"engine/{name}/" for name in ("alloc", "passes", "formats", "llvm", "driver")),
+    *(f"db/{name}/" for name in ("store", "record", "snapshot", "query", "saved")),
+    *(f"tui/{name}/" for name in ("draw", "session", "views", "export", "commands")),
+    *(f"tui/{name}/" for name in ("terminal", "app")),
     "tests/",
 ]
 # The lowest layer that may use each library.
-LIBRARIES = {"sqlite3.h": "db/", "curses.h": "tui/", "readline/": "tui/"}
+LIBRARIES = {"sqlite3.h": "db/store/", "curses.h": "tui/terminal/", "readline/": "tui/terminal/"}
 
 
 def layer(path: str) -> int:
-    return LAYERS.index(max((name for name in LAYERS if path.startswith(name)), key=len))
+    return next((index for index, name in enumerate(LAYERS) if path.startswith(name)), -1)
+
+
+def cycles(includes: Mapping[str, set[str]]) -> Iterator[str]:
+    try:
+        graphlib.TopologicalSorter(includes).prepare()
+    except graphlib.CycleError as error:
+        yield "a cycle: " + " includes ".join(reversed(error.args[1]))
 
 
 def faults(root: Path) -> Iterator[str]:
@@ -33,8 +39,11 @@ def faults(root: Path) -> Iterator[str]:
         for pattern in ("*.[ch]", "*.cpp")
         for path in (root / top).rglob(pattern)
     }
-    includes: dict[str, list[str]] = {path: [] for path in sorted(paths)}
-    for path, included in includes.items():
+    files: dict[str, set[str]] = defaultdict(set)
+    folders: dict[str, set[str]] = defaultdict(set)
+    for path in sorted(paths):
+        if layer(path) < 0:
+            yield f"{path}: it lies in none of the layers' folders"
         text = (root / path).read_text(encoding="utf-8")
         for match in re.finditer(r'(?m)^#include (["<])([^">]*)', text):
             name, line = match[2], text.count("\n", 0, match.start()) + 1
@@ -47,11 +56,10 @@ def faults(root: Path) -> Iterator[str]:
             elif layer(name) > layer(path):
                 yield f"{path}:{line}: {name} is in a higher layer"
             else:
-                included.append(name)
-    try:
-        graphlib.TopologicalSorter(includes).prepare()
-    except graphlib.CycleError as error:
-        yield "a cycle: " + " includes ".join(reversed(error.args[1]))
+                files[path].add(name)
+                folders[dirname(path)] |= {dirname(name)} - {dirname(path)}
+    yield from cycles(files)
+    yield from cycles(folders)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 // SSA for as long as it keeps one. At any other step the view builds it from the code.
 #include "db/record/recorder.h"
 
-#include "db/memory/rows.h"
+#include "db/store/accesses.h"
 
 void record_opcodes(Recorder *recorder) {
     const Function *function = recorder->function;

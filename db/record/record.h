@@ -1,9 +1,9 @@
 // Runs the passes on a function and writes every step to a database.
 #pragma once
 
-#include "db/database.h"
+#include "db/store/database.h"
+#include "engine/driver/pipeline.h"
 #include "engine/formats/source_map.h"
-#include "engine/passes/pipeline.h"
 
 enum { MOST_RECORDED_STEPS = 2000000, LARGEST_TRACE_MB = 1024 };
 

@@ -2,7 +2,7 @@
 // the function wherever a step says that something changed, and writes a row once, when it ends.
 #pragma once
 
-#include "db/database.h"
+#include "db/store/database.h"
 #include "engine/analysis/intervals.h"
 #include "engine/analysis/pieces.h"
 #include "engine/analysis/units.h"

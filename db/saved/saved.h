@@ -2,8 +2,8 @@
 // database. docs/saving.md describes it.
 #pragma once
 
+#include "db/query/sql/views.h"
 #include "db/saved/work.h"
-#include "db/sql/views.h"
 
 #include <stdio.h>
 

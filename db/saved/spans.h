@@ -1,7 +1,7 @@
 // During which steps each of a set of things exists.
 #pragma once
 
-#include "db/rows.h"
+#include "db/store/rows.h"
 
 typedef struct LifeSpan {
     uint32_t thing;

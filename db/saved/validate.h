@@ -2,7 +2,7 @@
 // rest of the program takes for granted.
 #pragma once
 
-#include "db/database.h"
+#include "db/store/database.h"
 #include "engine/base/progress.h"
 
 // The error names the table and the first thing that is wrong in it.

@@ -1,9 +1,9 @@
 #include "engine/alloc/allocation.h"
 
+#include "engine/alloc/code/forms.h"
+#include "engine/alloc/code/rematerialise.h"
 #include "engine/analysis/flow.h"
 #include "engine/ir/edit.h"
-#include "engine/passes/forms.h"
-#include "engine/passes/rematerialise.h"
 
 Original study_original(const Allocation *allocation, Register reg) {
     Function *function = allocation->function;

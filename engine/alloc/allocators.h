@@ -1,7 +1,7 @@
 // The table of allocators, which -a chooses from.
 #pragma once
 
-#include "engine/passes/pipeline.h"
+#include "engine/driver/pipeline.h"
 
 struct Allocation;
 

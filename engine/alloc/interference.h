@@ -4,7 +4,7 @@
 // Registers are followed by family ($al, $ah and $rax are one), so two values never share one.
 #pragma once
 
-#include "engine/alloc/occupancy.h"
+#include "engine/alloc/interval_union.h"
 
 // The calls that have one mask.
 typedef struct CallGroup {

@@ -1,10 +1,10 @@
 // The rewriter: puts each virtual register's physical one in its place, block by block.
+#include "engine/alloc/code/components.h"
 #include "engine/analysis/flow.h"
 #include "engine/analysis/intervals.h"
 #include "engine/check/verifier.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
-#include "engine/passes/components.h"
 #include "engine/passes/passes.h"
 
 // Past this, blocks share steps: each step shortens every long interval, which is then built anew.

@@ -3,9 +3,9 @@
 // some of the values have fewer units between them than they number.
 #include "engine/alloc/shortage.h"
 
+#include "engine/alloc/code/forms.h"
 #include "engine/check/witness.h"
 #include "engine/ir/slots.h"
-#include "engine/passes/forms.h"
 
 #include <string.h>
 #include <strings.h>

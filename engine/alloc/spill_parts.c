@@ -1,7 +1,7 @@
 #include "engine/alloc/spill_parts.h"
 
+#include "engine/alloc/code/forms.h"
 #include "engine/ir/edit.h"
-#include "engine/passes/forms.h"
 
 enum { MOST_SPILLED_PARTS = 16 };
 

@@ -9,12 +9,12 @@
 // All the pieces of one original share a slot, so a copy between two spilled ones simply goes.
 #include "engine/alloc/spiller.h"
 
+#include "engine/alloc/code/components.h"
+#include "engine/alloc/code/forms.h"
+#include "engine/alloc/code/rematerialise.h"
 #include "engine/alloc/spill_parts.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
-#include "engine/passes/components.h"
-#include "engine/passes/forms.h"
-#include "engine/passes/rematerialise.h"
 
 // A memory operand adds no instruction, but is not free either.
 #define FOLDED_COST 0.4

@@ -1,12 +1,12 @@
 #include "engine/formats/module.h"
 
 #include "engine/base/file.h"
-#include "engine/formats/compiled.h"
 #include "engine/formats/limits.h"
-#include "engine/formats/log/log.h"
 #include "engine/formats/mir/fragment.h"
 #include "engine/formats/recognise.h"
 #include "engine/formats/textbook/textbook.h"
+#include "engine/llvm/compiled.h"
+#include "engine/llvm/log/log.h"
 
 #include <stdio.h>
 #include <string.h>

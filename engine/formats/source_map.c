@@ -2,8 +2,8 @@
 
 #include "engine/base/bits.h"
 #include "engine/base/file.h"
-#include "engine/formats/log/log.h"
 #include "engine/formats/mir/debug_info.h"
+#include "engine/llvm/log/log.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,9 +1,9 @@
 #include "engine/ir/edit.h"
 
-#include "engine/ir/mentions.h"
 #include "engine/ir/naming.h"
 #include "engine/ir/observer.h"
 #include "engine/ir/slots.h"
+#include "engine/ir/use_list.h"
 
 #include <stdio.h>
 #include <string.h>

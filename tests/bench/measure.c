@@ -4,7 +4,7 @@
 //     measure record FILE ALLOCATOR           recording the first function
 //     measure travel FILE ALLOCATOR           the same, then steps and jumps with their redraws
 #include "tui/commands/commands.h"
-#include "tui/frame/frame.h"
+#include "tui/views/frame/frame.h"
 
 #include <string.h>
 #include <time.h>

@@ -1,7 +1,7 @@
 // What the fuzzers share. Each fuzz_NAME.c is one libFuzzer program.
 #pragma once
 
-#include "tui/session.h"
+#include "tui/session/session.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

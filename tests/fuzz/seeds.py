@@ -112,12 +112,12 @@ def prompt() -> Iterator[str]:
 # Each fuzzer's seeds, and the source whose short strings are the words that it looks for.
 FUZZERS: dict[str, tuple[Callable[[], Iterator[str]], list[str]]] = {
     "mir": (mir, ["engine/formats/mir/*.c", "engine/target/target.c"]),
-    "log": (log, ["engine/formats/log/[di]*.c", "engine/formats/mir/instruction.c"]),
+    "log": (log, ["engine/llvm/log/[di]*.c", "engine/formats/mir/instruction.c"]),
     "tac": (tac, ["engine/formats/textbook/tac_read.c", "engine/formats/textbook/directives.c"]),
     "bril": (bril, ["engine/formats/textbook/bril*.c", "engine/target/teaching.c"]),
     "json": (bril_json, ["engine/formats/textbook/bril*.c", "engine/target/teaching.c"]),
     "target": (target, ["engine/target/parse*.c"]),
-    "prompt": (prompt, ["tui/commands/*.c", "tui/run_options.c", "tui/export/*.c", "db/br*.c"]),
+    "prompt": (prompt, ["tui/commands/*.c", "tui/session/run_options.c", "tui/export/*.c", "db/query/br*.c"]),
 }
 EDGES = ["0", "-1", "255", "65536", "999999999", "4294967295", "-9223372036854775808", "é", "字"]
 

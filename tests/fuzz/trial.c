@@ -1,6 +1,6 @@
-#include "engine/formats/log/log.h"
+#include "engine/llvm/log/log.h"
 #include "tests/fuzz/fuzz.h"
-#include "tui/frame/frame.h"
+#include "tui/views/frame/frame.h"
 
 #include <locale.h>
 

@@ -1,6 +1,6 @@
+#include "engine/driver/pipeline.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/observer.h"
-#include "engine/passes/pipeline.h"
 
 #include "tests/unit/fixture.h"
 

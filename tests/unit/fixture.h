@@ -1,9 +1,9 @@
 // A function read from MIR text, for tests. Include this last: it brings cmocka.
 #pragma once
 
+#include "engine/driver/pipeline.h"
 #include "engine/formats/module.h"
 #include "engine/ir/slots.h"
-#include "engine/passes/pipeline.h"
 
 #include <setjmp.h>
 #include <string.h>

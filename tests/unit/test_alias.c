@@ -4,7 +4,7 @@
 // Each time that a load runs, it is compared with the latest run of each access that it was asked
 // about: "no alias" must mean another cell, and "must alias" the same. And whatever last wrote its
 // cell must not have come after the access that the load is said to depend on.
-#include "db/memory/memory.h"
+#include "db/query/memory/memory.h"
 #include "db/record/record.h"
 #include "tests/unit/memory_program.h"
 

@@ -1,7 +1,7 @@
 // Each of the checker's rules, on the smallest code that calls for it, allocated by hand.
+#include "engine/alloc/code/forms.h"
 #include "engine/check/checker.h"
 #include "engine/ir/edit.h"
-#include "engine/passes/forms.h"
 
 #include "tests/unit/fixture.h"
 

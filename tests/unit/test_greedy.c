@@ -1,8 +1,8 @@
 // The greedy allocator's decisions, and the two structures under it against brute force.
-#include "engine/alloc/occupancy.h"
+#include "engine/alloc/interval_union.h"
 #include "engine/analysis/statistics.h"
 #include "engine/base/cut.h"
-#include "engine/passes/pipeline.h"
+#include "engine/driver/pipeline.h"
 
 #include <math.h>
 

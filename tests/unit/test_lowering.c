@@ -2,8 +2,8 @@
 // always compute what they did at first.
 #include "engine/analysis/intervals.h"
 #include "engine/check/verifier.h"
+#include "engine/driver/pipeline.h"
 #include "engine/ir/observer.h"
-#include "engine/passes/pipeline.h"
 
 #include "tests/unit/fixture.h"
 

@@ -1,8 +1,8 @@
 // What the registers view works out from a snapshot, against the allocator and a plain search.
-#include "db/conflicts.h"
+#include "db/query/conflicts.h"
+#include "db/query/spill_slots.h"
 #include "db/record/record.h"
-#include "db/spill_slots.h"
-#include "tui/input.h"
+#include "tui/commands/input.h"
 
 #include <setjmp.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 // Drawing with no terminal: lines and grids, and every view under seeded keys at any size.
 #include "tui/commands/commands.h"
+#include "tui/commands/input.h"
 #include "tui/draw/stroke.h"
-#include "tui/frame/frame.h"
-#include "tui/input.h"
-#include "tui/pager.h"
+#include "tui/views/frame/frame.h"
+#include "tui/views/pager.h"
 
 #include <locale.h>
 #include <setjmp.h>

@@ -3,13 +3,13 @@
 // The engine's side comes from a second run, whose observer walks the whole function at each step
 // and never looks at the list of changes that the recorder relies on.
 #include "db/record/record.h"
-#include "db/snapshot.h"
+#include "db/snapshot/snapshot.h"
 #include "engine/analysis/intervals.h"
 #include "engine/analysis/statistics.h"
 #include "engine/analysis/units.h"
 #include "engine/ir/naming.h"
 #include "engine/ir/observer.h"
-#include "tui/input.h"
+#include "tui/commands/input.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 // where values meet by searching from each read.
 #include "engine/analysis/flow.h"
 #include "engine/analysis/intervals.h"
+#include "engine/driver/pipeline.h"
 #include "engine/ir/observer.h"
-#include "engine/passes/pipeline.h"
 #include "tests/unit/random_program.h"
 
 #include "tests/unit/fixture.h"

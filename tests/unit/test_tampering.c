@@ -3,9 +3,9 @@
 #include "db/saved/validate.h"
 #include "tui/commands/commands.h"
 #include "tui/export/export.h"
-#include "tui/frame/frame.h"
-#include "tui/pager.h"
-#include "tui/saved.h"
+#include "tui/session/saved.h"
+#include "tui/views/frame/frame.h"
+#include "tui/views/pager.h"
 
 #include <locale.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // Running clang and llc, with scripts in their place that print how they were called.
 #include "engine/base/process.h"
-#include "engine/formats/toolchain.h"
+#include "engine/llvm/toolchain.h"
 
 #include <errno.h>
 #include <stdio.h>

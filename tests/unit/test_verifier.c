@@ -1,9 +1,9 @@
 // The verifier is shown code that a faulty pass might leave.
 #include "engine/analysis/intervals.h"
 #include "engine/check/verifier.h"
+#include "engine/driver/pipeline.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/observer.h"
-#include "engine/passes/pipeline.h"
 
 #include "tests/unit/fixture.h"
 

@@ -1,9 +1,9 @@
 #include "tui/commands/arguments.h"
 
 #include "engine/ir/slots.h"
-#include "tui/pager.h"
-#include "tui/views/chain.h"
-#include "tui/views/source.h"
+#include "tui/views/pager.h"
+#include "tui/views/shared/source.h"
+#include "tui/views/trace/chain.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // Reading and completing the kinds of argument that several commands take.
 #pragma once
 
-#include "tui/session.h"
+#include "tui/session/session.h"
 
 // With a leading ~/ replaced, since no shell has seen it.
 Text path_for(const char *argument);

@@ -2,9 +2,9 @@
 #include "db/saved/saved.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
+#include "tui/commands/recovery.h"
 #include "tui/export/export.h"
-#include "tui/recovery.h"
-#include "tui/saved.h"
+#include "tui/session/saved.h"
 
 #include <string.h>
 

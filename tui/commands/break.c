@@ -1,11 +1,11 @@
 // Breakpoints, and running to them in either direction.
-#include "db/breakpoints.h"
+#include "db/query/breakpoints.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/commands/keys.h"
-#include "tui/pager.h"
-#include "tui/views/breakpoints.h"
-#include "tui/views/chain.h"
+#include "tui/views/pager.h"
+#include "tui/views/trace/breakpoints.h"
+#include "tui/views/trace/chain.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "tui/commands/commands.h"
 
-#include "tui/pager.h"
+#include "tui/views/pager.h"
 
 #include <string.h>
 

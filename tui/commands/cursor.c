@@ -1,7 +1,7 @@
 // Commands that move the cursor within a view.
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
-#include "tui/pager.h"
+#include "tui/views/pager.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #include "engine/base/whole_file.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
-#include "tui/input.h"
-#include "tui/saved.h"
+#include "tui/commands/input.h"
+#include "tui/session/saved.h"
 #include "tui/terminal/terminal.h"
 
 #include <errno.h>

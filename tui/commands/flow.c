@@ -1,9 +1,9 @@
 // Commands that ask about the paths through the code, as it stands at this step.
-#include "db/origins.h"
+#include "db/query/origins.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
-#include "tui/views/dominates.h"
-#include "tui/views/reaching.h"
+#include "tui/views/flow/dominates.h"
+#include "tui/views/flow/reaching.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #include "engine/ir/question.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
-#include "tui/input.h"
-#include "tui/pager.h"
+#include "tui/commands/input.h"
+#include "tui/views/pager.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 // `origin`: where a register's value came from.
-#include "tui/views/origin.h"
-#include "db/lanes.h"
+#include "tui/views/code/origin.h"
+#include "db/snapshot/lanes.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
-#include "tui/views/listing.h"
+#include "tui/views/shared/listing.h"
 
 #include <string.h>
 

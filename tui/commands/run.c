@@ -1,8 +1,8 @@
 // Runs textbook code as it stands at the end of the current pass.
 #include "engine/check/interpreter/interpreter.h"
 #include "tui/commands/commands.h"
-#include "tui/pager.h"
-#include "tui/views/output.h"
+#include "tui/views/pager.h"
+#include "tui/views/runs/output.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // Commands that change what is on screen.
 #include "tui/commands/commands.h"
-#include "tui/pager.h"
-#include "tui/saved.h"
-#include "tui/views/glossary.h"
+#include "tui/session/saved.h"
+#include "tui/views/pager.h"
+#include "tui/views/shared/glossary.h"
 
 #include <string.h>
 

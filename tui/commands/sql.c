@@ -1,5 +1,5 @@
 // sql [QUERY]
-#include "tui/views/sql.h"
+#include "tui/views/trace/sql.h"
 #include "tui/commands/commands.h"
 
 static bool run_sql(Session *session, const char *argument, Error *error) {

@@ -1,10 +1,10 @@
 // Commands that move from step to step.
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
+#include "tui/commands/input.h"
 #include "tui/commands/keys.h"
-#include "tui/input.h"
-#include "tui/missing_pass.h"
-#include "tui/views/links.h"
+#include "tui/session/missing_pass.h"
+#include "tui/views/shared/links.h"
 
 #include <string.h>
 

@@ -1,14 +1,14 @@
 // Commands that make runs, switch between them and compare them.
-#include "db/compare.h"
+#include "db/query/compare.h"
 #include "engine/alloc/allocators.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/commands/keys.h"
-#include "tui/missing_pass.h"
-#include "tui/pager.h"
-#include "tui/run_options.h"
-#include "tui/views/links.h"
-#include "tui/views/runs.h"
+#include "tui/session/missing_pass.h"
+#include "tui/session/run_options.h"
+#include "tui/views/pager.h"
+#include "tui/views/runs/runs.h"
+#include "tui/views/shared/links.h"
 
 #include <math.h>
 #include <string.h>

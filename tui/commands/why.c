@@ -1,10 +1,10 @@
 // Commands that ask questions of the trace.
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
-#include "tui/pager.h"
-#include "tui/views/chain.h"
-#include "tui/views/pressure.h"
-#include "tui/views/sql.h"
+#include "tui/views/allocation/pressure.h"
+#include "tui/views/pager.h"
+#include "tui/views/trace/chain.h"
+#include "tui/views/trace/sql.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "engine/base/utf8.h"
 #include "tui/draw/colours.h"
 #include "tui/export/drawing.h"
-#include "tui/frame/frame.h"
+#include "tui/views/frame/frame.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // The steps, or the whole result of the last query, as RFC 4180 has it.
 #include "engine/base/utf8.h"
 #include "tui/export/export.h"
-#include "tui/saved.h"
-#include "tui/views/sql.h"
+#include "tui/session/saved.h"
+#include "tui/views/trace/sql.h"
 
 #include <string.h>
 

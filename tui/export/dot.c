@@ -3,8 +3,8 @@
 #include "tui/draw/colours.h"
 #include "tui/export/drawing.h"
 #include "tui/export/graph_nodes.h"
-#include "tui/views/cfg_layout.h"
-#include "tui/views/words.h"
+#include "tui/views/flow/cfg_layout.h"
+#include "tui/views/shared/words.h"
 
 #include <string.h>
 

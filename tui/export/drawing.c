@@ -1,8 +1,8 @@
 #include "tui/export/drawing.h"
 
 #include "engine/base/utf8.h"
-#include "tui/input.h"
-#include "tui/views/code.h"
+#include "tui/commands/input.h"
+#include "tui/views/code/code.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tui/export/export.h"
-#include "tui/pager.h"
+#include "tui/views/pager.h"
 
 // Moves the session there and reports progress. False if the user has cancelled.
 bool export_visit(Session *session, const Request *request, uint32_t step, Error *error);

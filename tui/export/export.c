@@ -1,10 +1,10 @@
 #include "tui/export/export.h"
 
-#include "db/export/jsonl.h"
+#include "db/query/jsonl.h"
 #include "engine/base/exhaustion.h"
 #include "engine/base/whole_file.h"
 #include "tui/export/html/html.h"
-#include "tui/saved.h"
+#include "tui/session/saved.h"
 #include "tui/views/view.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 // To add a format, define its Exporter in a file of its own and add it to the table in export.c.
 #pragma once
 
-#include "tui/session.h"
+#include "tui/session/session.h"
 
 // The user's choices, checked against the format and the trace.
 typedef struct Request {

@@ -1,7 +1,7 @@
 // The interference graph as Graphviz and TikZ draw it.
 #pragma once
 
-#include "tui/views/graph.h"
+#include "tui/views/allocation/graph.h"
 
 typedef enum NodeState {
     NODE_WAITING,

@@ -3,10 +3,10 @@
 #include "db/saved/saved.h"
 #include "engine/base/file.h"
 #include "engine/base/whole_file.h"
+#include "engine/driver/pipeline.h"
 #include "engine/formats/recognise.h"
-#include "engine/passes/pipeline.h"
 #include "tui/export/export.h"
-#include "tui/saved.h"
+#include "tui/session/saved.h"
 
 #include <ctype.h>
 #include <string.h>

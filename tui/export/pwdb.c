@@ -1,7 +1,7 @@
 // A saved trace, as an export.
 #include "db/saved/saved.h"
 #include "tui/export/export.h"
-#include "tui/saved.h"
+#include "tui/session/saved.h"
 
 static bool write_saved(Session *session, const Request *request, FILE *file, Error *error) {
     (void)request;

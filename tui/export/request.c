@@ -1,6 +1,6 @@
 // From what the user chose to what an exporter gets. A refusal says what the format does take.
 #include "tui/export/export.h"
-#include "tui/missing_pass.h"
+#include "tui/session/missing_pass.h"
 #include "tui/views/view.h"
 
 #include <string.h>

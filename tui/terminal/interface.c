@@ -1,11 +1,11 @@
 #include "tui/terminal/interface.h"
 
 #include "tui/commands/keys.h"
-#include "tui/frame/frame.h"
-#include "tui/pager.h"
-#include "tui/recovery.h"
+#include "tui/commands/recovery.h"
 #include "tui/terminal/prompt.h"
 #include "tui/terminal/terminal.h"
+#include "tui/views/frame/frame.h"
+#include "tui/views/pager.h"
 
 #include <string.h>
 

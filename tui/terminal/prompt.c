@@ -1,9 +1,9 @@
 #include "tui/terminal/prompt.h"
 
 #include "tui/commands/commands.h"
-#include "tui/frame/frame.h"
-#include "tui/input.h"
+#include "tui/commands/input.h"
 #include "tui/terminal/settings.h"
+#include "tui/views/frame/frame.h"
 
 #define _FUNCTION_DEF // NOLINT: leaves out an old type of readline's that is also named Function
 #include <errno.h>

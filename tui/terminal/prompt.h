@@ -2,7 +2,7 @@
 // There is one readline, so its state is this module's own.
 #pragma once
 
-#include "tui/session.h"
+#include "tui/session/session.h"
 
 // Reads the history.
 void prompt_begin(Session *session);

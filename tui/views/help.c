@@ -1,6 +1,6 @@
 // Keys, commands, views, marks and terms, each from its own table.
 #include "tui/commands/keys.h"
-#include "tui/views/glossary.h"
+#include "tui/views/shared/glossary.h"
 
 enum { NAME_COLUMN = 3, LONGEST_NAME = 20, WIDEST = 110 };
 

@@ -2,7 +2,7 @@
 // printing are the pager's work, and only the items on screen are ever drawn.
 #pragma once
 
-#include "tui/session.h"
+#include "tui/session/session.h"
 
 typedef enum Shows { SHOWS_TRACE, SHOWS_FILE, SHOWS_ITSELF } Shows;
 

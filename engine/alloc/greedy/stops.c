@@ -1,9 +1,9 @@
 #include "engine/alloc/greedy/stops.h"
 
+#include "engine/alloc/code/components.h"
 #include "engine/alloc/spiller.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
-#include "engine/passes/components.h"
 
 typedef struct Finder {
     Allocation *allocation;

@@ -2,8 +2,8 @@
 // given a physical one is kept there, so a wrong allocation gives a wrong answer.
 #pragma once
 
+#include "engine/driver/pipeline.h"
 #include "engine/formats/module.h"
-#include "engine/passes/pipeline.h"
 
 enum { MOST_CALL_DEPTH = 100000, MOST_STACK_VALUES = 1 << 24, MOST_MEMORY_CELLS = 1 << 24 };
 

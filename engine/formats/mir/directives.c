@@ -2,8 +2,8 @@
 //
 //     # .lanes on
 //     # .passes copy-source,check
+#include "engine/driver/pipeline.h"
 #include "engine/formats/mir/mir.h"
-#include "engine/passes/pipeline.h"
 
 #include <string.h>
 

@@ -13,11 +13,11 @@
 #include "engine/analysis/intervals.h"
 #include "engine/analysis/units.h"
 #include "engine/check/verifier.h"
-#include "engine/formats/log/log.h"
 #include "engine/formats/mir/frame.h"
 #include "engine/formats/mir/reader.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/slots.h"
+#include "engine/llvm/log/log.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 // The lines that set up the machine and the pipeline, such as ".registers 3".
+#include "engine/driver/pipeline.h"
 #include "engine/formats/textbook/program.h"
-#include "engine/passes/pipeline.h"
 
 #include <string.h>
 #include <strings.h>

@@ -7,10 +7,10 @@
 //  4. the names of blocks and registers (names.c).
 #include "engine/passes/canonicalize/canonicalize.h"
 
+#include "engine/alloc/code/components.h"
 #include "engine/analysis/flow.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
-#include "engine/passes/components.h"
 #include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 

@@ -2,15 +2,15 @@
 // a later one, so the copies that run most often go first. Those that are refused are tried again
 // while other joins keep changing their registers.
 #include "engine/alloc/allocators.h"
+#include "engine/alloc/code/components.h"
+#include "engine/alloc/code/rematerialise.h"
 #include "engine/analysis/flow.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/overrides.h"
 #include "engine/ir/question.h"
 #include "engine/passes/coalesce/join.h"
-#include "engine/passes/components.h"
 #include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
-#include "engine/passes/rematerialise.h"
 
 enum { SHORT_JOIN = 48 }; // in mentions
 

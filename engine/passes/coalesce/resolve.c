@@ -3,9 +3,9 @@
 // register has there: any clash begins at a def.
 #include "engine/passes/coalesce/join.h"
 
+#include "engine/alloc/code/components.h"
 #include "engine/analysis/flow.h"
 #include "engine/ir/explain.h"
-#include "engine/passes/components.h"
 
 enum { LONGEST_CHAIN = 16, MOST_SEGMENTS_SHOWN = 8 };
 

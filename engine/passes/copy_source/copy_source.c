@@ -3,11 +3,11 @@
 //
 //     %f:float = COPY %a:integer       =>
 //     %b:integer = COPY %f:float               %b:integer = COPY %a:integer
+#include "engine/alloc/code/components.h"
 #include "engine/analysis/flow.h"
 #include "engine/ir/annotations.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
-#include "engine/passes/components.h"
 #include "engine/passes/copy_source/trail.h"
 #include "engine/passes/lanes/lane_names.h"
 #include "engine/passes/obstacles.h"

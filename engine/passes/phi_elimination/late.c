@@ -10,10 +10,10 @@
 #include "engine/passes/phi_elimination/phi_elimination.h"
 
 #include "engine/alloc/allocation.h"
+#include "engine/alloc/code/forms.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/question.h"
 #include "engine/passes/edges.h"
-#include "engine/passes/forms.h"
 #include "engine/passes/phi_elimination/move_graph.h"
 
 typedef VECTOR(LiveIn) LiveIns;

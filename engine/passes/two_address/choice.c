@@ -2,8 +2,8 @@
 // joined. These tests look for the input that gives the best chance of that.
 #include "engine/passes/two_address/choice.h"
 
+#include "engine/alloc/code/forms.h"
 #include "engine/analysis/intervals.h"
-#include "engine/passes/forms.h"
 
 // How far a value is followed through copies.
 enum { LONGEST_CHAIN = 4 };

@@ -1,7 +1,7 @@
 // A Beamer document with a frame for each step: a picture in TikZ, and the reason beside it.
 #include "engine/base/embedded.h"
 #include "tui/export/beamer/tex.h"
-#include "tui/views/memory.h"
+#include "tui/views/code/memory.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
 // The interval chart in TikZ: as much of the code around the step as a slide holds, and a column
 // for each register that is live there. Across, the unit is a letter's width; down, a row.
-#include "tui/views/chart.h"
+#include "tui/views/code/chart.h"
 #include "engine/ir/slots.h"
 #include "tui/export/beamer/tex.h"
-#include "tui/views/listing.h"
-#include "tui/views/memory.h"
-#include "tui/views/words.h"
+#include "tui/views/code/memory.h"
+#include "tui/views/shared/listing.h"
+#include "tui/views/shared/words.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "engine/base/utf8.h"
 #include "tui/draw/colours.h"
 #include "tui/export/beamer/tex.h"
-#include "tui/views/words.h"
+#include "tui/views/shared/words.h"
 
 #include <string.h>
 

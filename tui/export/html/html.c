@@ -2,9 +2,9 @@
 // with each line that starts with @ replaced by the part of that name.
 #include "tui/export/html/html.h"
 
-#include "db/export/jsonl.h"
+#include "db/query/jsonl.h"
 #include "engine/base/embedded.h"
-#include "tui/views/glossary.h"
+#include "tui/views/shared/glossary.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // The interference graph of a snapshot, worked out a node at a time by the rules of
-// db/interference.c, so that a corner of a huge graph costs little.
+// db/query/interference.c, so that a corner of a huge graph costs little.
 import { addToList, countWhile } from "./elements.js";
 import { liveAt } from "./snapshot.js";
 import { SLOT } from "./trace.js";

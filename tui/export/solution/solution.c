@@ -2,10 +2,10 @@
 // its reason and what it changed, and the code as the pass leaves it.
 #include "tui/export/drawing.h"
 #include "tui/export/solution/document.h"
-#include "tui/pager.h"
-#include "tui/views/chart.h"
-#include "tui/views/glossary.h"
-#include "tui/views/memory.h"
+#include "tui/views/code/chart.h"
+#include "tui/views/code/memory.h"
+#include "tui/views/pager.h"
+#include "tui/views/shared/glossary.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 #include "tui/draw/colours.h"
 #include "tui/export/drawing.h"
 #include "tui/export/svg/shapes.h"
-#include "tui/frame/frame.h"
-#include "tui/pager.h"
-#include "tui/views/words.h"
+#include "tui/views/frame/frame.h"
+#include "tui/views/pager.h"
+#include "tui/views/shared/words.h"
 
 #include <string.h>
 

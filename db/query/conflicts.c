@@ -1,0 +1,76 @@
+#include "db/query/conflicts.h"
+
+#include "engine/ir/slots.h"
+
+uint32_t physical_holding(const Snapshot *snapshot, const LiveSegment *segment) {
+    bool fixed = register_kind(snapshot->trace, segment->reg) == REGISTER_PHYSICAL;
+    return fixed ? segment->reg : snapshot->virtuals[segment->reg].assigned;
+}
+
+uint32_t units_in_family(const Trace *trace, uint32_t reg, uint32_t family) {
+    const RegisterRow *row = &trace->registers.items[reg].row;
+    for (uint32_t index = 0; index < row->families.count; index++)
+        if (row->families.items[index] == family)
+            return row->units.items[index];
+    return 0;
+}
+
+static uint32_t units_taken(const Snapshot *snapshot, const LiveSegment *segment, uint32_t family) {
+    if (segment->units)
+        return segment->reg == family ? segment->units : 0;
+    return units_in_family(snapshot->trace, physical_holding(snapshot, segment), family);
+}
+
+bool segment_occupies(const Snapshot *snapshot, const LiveSegment *segment, uint32_t reg,
+                      uint32_t family) {
+    return units_taken(snapshot, segment, family) & units_in_family(snapshot->trace, reg, family);
+}
+
+bool call_clobbers(const Trace *trace, const InstructionRow *call, uint32_t reg) {
+    return call && call->mask && numbers_contain(&trace->masks.items[call->mask].clobbered, reg);
+}
+
+// What lies along a candidate's interval.
+typedef struct Obstacles {
+    uint32_t *units; // by family
+    Bits masks;
+    LiveSegments nearby;
+} Obstacles;
+
+static void note_obstacles(Obstacles *obstacles, const Snapshot *snapshot, const LiveSegment *own) {
+    uint32_t first = point_position(own->start), last = point_position(own->end);
+    liveness_between(&snapshot->liveness, first, last, &obstacles->nearby);
+    vector_each (LiveSegment *, other, &obstacles->nearby) {
+        if ((*other)->reg == own->reg || (*other)->start >= own->end || (*other)->end <= own->start)
+            continue;
+        uint32_t physical = physical_holding(snapshot, *other);
+        vector_each (uint32_t, family, &snapshot->trace->registers.items[physical].row.families)
+            obstacles->units[*family] |= units_taken(snapshot, *other, *family);
+    }
+    for (uint32_t position = first; position <= last; position++) {
+        Point point = point_at(position, SLOT_REGISTER);
+        if (snapshot->lines[position].mask && own->start < point && point < own->end)
+            bits_add(&obstacles->masks, snapshot->lines[position].mask);
+    }
+}
+
+void find_blocked_registers(const Snapshot *snapshot, uint32_t candidate, Bits *blocked) {
+    const Trace *trace = snapshot->trace;
+    Obstacles obstacles = {.units = memory_allocate(trace->registers.count, sizeof(uint32_t))};
+    LiveRange range = liveness_main_range(&snapshot->liveness, candidate);
+    vector_each (LiveSegment *, segment, &range)
+        note_obstacles(&obstacles, snapshot, *segment);
+    bits_clear(blocked);
+    vector_each (uint32_t, reg,
+                 &trace->classes.items[snapshot->virtuals[candidate].class].allocatable) {
+        vector_each (uint32_t, family, &trace->registers.items[*reg].row.families)
+            if (obstacles.units[*family] & units_in_family(trace, *reg, *family))
+                bits_add(blocked, *reg);
+        bits_each (mask, &obstacles.masks)
+            if (numbers_contain(&trace->masks.items[mask].clobbered, *reg))
+                bits_add(blocked, *reg);
+    }
+    free(obstacles.units);
+    vector_free(&obstacles.masks);
+    vector_free(&obstacles.nearby);
+}

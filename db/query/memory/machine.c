@@ -1,0 +1,125 @@
+// The addresses of machine code, as its memory operands give them:
+//
+//     MOV32mr %stack.0, 1, $noreg, 4, $noreg, %1 :: (volatile store (s32) into %ir.x + 4, align 4)
+#include "db/query/memory/memory.h"
+
+#include <string.h>
+
+// One of them, without its parentheses.
+typedef struct Piece {
+    const char *start, *end;
+} Piece;
+
+// Where the character after this one is, or after the quoted name that starts here.
+static const char *step_over(const char *at) {
+    const char *close = *at == '"' ? strchr(at + 1, '"') : NULL;
+    return close ? close + 1 : at + 1;
+}
+
+// Finds a whole word outside quotes, and returns what follows it; or NULL.
+static const char *after_word(Piece piece, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = piece.start; at + length < piece.end; at = step_over(at))
+        if (*at == *word && (at == piece.start || at[-1] == ' ') && !strncmp(at, word, length) &&
+            at[length] == ' ')
+            return at + length + 1;
+    return NULL;
+}
+
+// False if there is no other.
+static bool next_piece(Piece *piece) {
+    const char *at = strchr(piece->end, '(');
+    if (!at)
+        return false;
+    piece->start = ++at;
+    for (int depth = 1; *at && (depth += (*at == '(') - (*at == ')'));)
+        at = step_over(at);
+    piece->end = at;
+    return true;
+}
+
+// type = "(s" BITS ")" | "(<" COUNT " x s" BITS ">)". Any other has no size that is sure.
+static uint32_t size_of(const char *type) {
+    char *end = NULL;
+    unsigned long count = string_starts_with(type, "(<") ? strtoul(type + 2, &end, 10) : 1;
+    const char *scalar = !end                             ? type + (*type == '(')
+                         : string_starts_with(end, " x ") ? end + 3
+                                                          : "";
+    unsigned long bits = *scalar == 's' ? strtoul(scalar + 1, NULL, 10) : 0;
+    return count <= UINT16_MAX && bits <= UINT16_MAX ? (uint32_t)((count * bits + 7) / 8) : 0;
+}
+
+static void find_object(Address *address, const char *base) {
+    static const char *const constants[] = {"constant-pool", "got", "jump-table"};
+    if (string_starts_with(base, "%stack.")) {
+        address->kind = OBJECT_STACK_SLOT;
+        address->object = (uint32_t)strtoul(base + strlen("%stack."), NULL, 10);
+    } else if (*base == '@' || string_starts_with(base, "%fixed-stack.")) {
+        // A global may be another's alias, and the slots of arguments may overlap.
+        address->kind = OBJECT_OUTSIDE;
+    }
+    for (uint32_t index = 0; index < COUNT_OF(constants); index++)
+        address->kind =
+            string_starts_with(base, constants[index]) ? OBJECT_CONSTANT : address->kind;
+}
+
+static Address address_in(Piece piece, const char *type, NameTable *bases) {
+    const char *base = after_word(piece, "from");
+    base = base ? base : after_word(piece, "into");
+    base = base ? base : after_word(piece, "on");
+    Address address = {0};
+    if (!base)
+        return address;
+    find_object(&address, base);
+    // The other bases, such as "constant-pool" and "stack", each stand for many places.
+    address.known = (*base == '%' && !string_starts_with(base, "%ir.<")) || *base == '@';
+    const char *end = base;
+    while (end < piece.end && *end != ' ' && *end != ',')
+        end = step_over(end);
+    size_t length = (size_t)(end - base);
+    if (names_find(bases, base, length) == NAME_ABSENT)
+        names_set(bases, base, length, bases->count + 1);
+    address.terms[0] = names_find(bases, base, length);
+    if (string_starts_with(end, " + ") || string_starts_with(end, " - "))
+        address.offset = strtoull(end + 3, NULL, 10) * (end[1] == '-' ? UINT64_MAX : 1);
+    address.size = size_of(type);
+    return address;
+}
+
+// Others may not be moved across it, whatever their addresses.
+static bool is_ordered(Piece piece) {
+    static const char *const words[] = {"volatile", "monotonic", "acquire",
+                                        "release",  "acq_rel",   "seq_cst"};
+    for (uint32_t index = 0; index < COUNT_OF(words); index++)
+        if (after_word(piece, words[index]))
+            return true;
+    return false;
+}
+
+// An instruction with one memory operand and one stack slot touches that slot.
+static void find_slot_operand(Address *address, const char *text, const char *memory) {
+    const char *slot = strstr(text, " %stack.");
+    const char *second = slot ? strstr(slot + 1, " %stack.") : NULL;
+    if (!address->kind && slot && slot < memory && (!second || second > memory))
+        find_object(address, slot + 1);
+}
+
+void read_machine_access(MemoryLine *line, const char *text, NameTable *bases) {
+    const char *memory = strstr(text, " :: ");
+    bool one_place = true, first = true;
+    for (Piece piece = {.end = memory}; memory && next_piece(&piece); first = false) {
+        const char *load = after_word(piece, "load"), *store = after_word(piece, "store");
+        if (!load && !store)
+            continue;
+        bool ordered = is_ordered(piece);
+        line->kind = store || ordered ? ACCESS_DEF : MAXIMUM(line->kind, ACCESS_USE);
+        Address address = address_in(piece, store ? store : load, bases);
+        one_place &= !ordered && (first || alias(&line->address, &address).answer == ALIAS_MUST);
+        line->address = address;
+    }
+    // If only its opcode says that it writes, it may write anywhere.
+    if (!one_place || (line->kind == ACCESS_DEF && memory && !strstr(memory, "store ")))
+        line->address = (Address){0};
+    else if (memory)
+        find_slot_operand(&line->address, text, memory);
+}

@@ -1,0 +1,128 @@
+#include "db/query/pressure.h"
+
+#include "engine/ir/slots.h"
+
+#include <string.h>
+
+typedef struct Pool {
+    uint32_t class, bank; // the class is 0 for a whole bank
+    Bits families;
+    uint32_t size;
+} Pool;
+
+uint32_t register_width(const Snapshot *snapshot, uint32_t reg) {
+    const Trace *trace = snapshot->trace;
+    uint32_t class =
+        register_kind(trace, reg) == REGISTER_VIRTUAL ? snapshot->virtuals[reg].class : 0;
+    const Numbers *members = class ? &trace->classes.items[class].allocatable : NULL;
+    uint32_t width = UINT32_MAX;
+    for (uint32_t index = 0; members && index < members->count && width > 1; index++)
+        width = MINIMUM(width, trace->registers.items[members->items[index]].row.families.count);
+    return width && width != UINT32_MAX ? width : 1;
+}
+
+static void add_families(const Trace *trace, const Numbers *registers, Bits *families) {
+    vector_each (uint32_t, reg, registers) {
+        bits_add(families, trace_family(trace, *reg));
+        vector_each (uint32_t, family, &trace->registers.items[*reg].row.families)
+            bits_add(families, *family);
+    }
+}
+
+static bool find_pool(Pool *pool, const Trace *trace, const char *name) {
+    for (uint32_t bank = 0; bank < trace->banks.count; bank++)
+        if (!strcmp(trace->banks.items[bank].name, name)) {
+            pool->bank = bank;
+            pool->size = trace->banks.items[bank].families.count;
+            add_families(trace, &trace->banks.items[bank].families, &pool->families);
+            return true;
+        }
+    vector_each (const ClassRow, class, &trace->classes)
+        if (class->name && !strcmp(class->name, name)) {
+            pool->class = class->id;
+            add_families(trace, &class->allocatable, &pool->families);
+            pool->size = bits_count(&pool->families);
+            return true;
+        }
+    return false;
+}
+
+static Bits classes_within(const Pool *pool, const Trace *trace) {
+    Bits classes = {0}, outside = {0};
+    vector_each (const ClassRow, class, &trace->classes) {
+        bits_clear(&outside);
+        add_families(trace, &class->allocatable, &outside);
+        bits_subtract(&outside, &pool->families);
+        if (class->name &&
+            (class->id == pool->class || (class->allocatable.count && !bits_count(&outside))))
+            bits_add(&classes, class->id);
+    }
+    vector_free(&outside);
+    return classes;
+}
+
+static Numbers list_competitors(const Pool *pool, const Snapshot *snapshot) {
+    const Trace *trace = snapshot->trace;
+    Bits classes = classes_within(pool, trace);
+    Numbers found = {0};
+    for (uint32_t reg = 1; reg < trace->registers.count; reg++)
+        if (register_kind(trace, reg) != REGISTER_VIRTUAL ? bits_has(&pool->families, reg)
+            : pool->class ? bits_has(&classes, snapshot->virtuals[reg].class)
+                          : trace->registers.items[reg].bank == pool->bank)
+            vector_push(&found, reg);
+    vector_free(&classes);
+    return found;
+}
+
+// As in the code view's column.
+static Point point_after(const Trace *trace, uint32_t position) {
+    return point_at(position, trace->entries.items[position].label ? SLOT_BLOCK : SLOT_REGISTER);
+}
+
+static double frequency_of(const Snapshot *snapshot, uint32_t position) {
+    return snapshot->frequencies[snapshot->trace->entries.items[position].row.block].frequency;
+}
+
+static void sweep(Peak *peak, const Snapshot *snapshot, const Numbers *competitors) {
+    const Trace *trace = snapshot->trace;
+    int32_t *changes = memory_allocate(point_at(trace->entries.count, 0), sizeof *changes);
+    vector_each (uint32_t, reg, competitors) {
+        LiveRange range = liveness_main_range(&snapshot->liveness, *reg);
+        int32_t width = (int32_t)register_width(snapshot, *reg);
+        vector_each (LiveSegment *, segment, &range) {
+            changes[(*segment)->start] += width;
+            changes[(*segment)->end] -= width;
+        }
+    }
+    int32_t live = 0, most = 0;
+    for (Point point = 0; point < point_at(trace->entries.count - 1, 0); point++) {
+        uint32_t position = point_position(point);
+        live += changes[point];
+        if (!live || live < most || point != point_after(trace, position) ||
+            !snapshot_line(snapshot, position) || !trace->entries.items[position].numbered)
+            continue;
+        peak->ties = live == most ? peak->ties + 1 : 0;
+        if (live > most ||
+            frequency_of(snapshot, position) > frequency_of(snapshot, peak->position))
+            peak->position = position;
+        most = live;
+    }
+    peak->demand = (uint32_t)most;
+    free(changes);
+}
+
+bool find_peak(Peak *peak, const Snapshot *snapshot, const char *name) {
+    Pool pool = {0};
+    if (!find_pool(&pool, snapshot->trace, name))
+        return false;
+    *peak = (Peak){.position = NOWHERE, .limit = pool.size};
+    Numbers competitors = list_competitors(&pool, snapshot);
+    sweep(peak, snapshot, &competitors);
+    vector_each (uint32_t, reg, &competitors)
+        if (peak->position != NOWHERE && live_at(liveness_main_range(&snapshot->liveness, *reg),
+                                                 point_after(snapshot->trace, peak->position)))
+            vector_push(&peak->live, *reg);
+    vector_free(&competitors);
+    vector_free(&pool.families);
+    return true;
+}

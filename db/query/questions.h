@@ -1,0 +1,19 @@
+// The quiz's questions, and the judging of a reply.
+#pragma once
+
+#include "db/snapshot/snapshot.h"
+
+// The first step from this one on that has a question, or 0.
+uint32_t question_from(Trace *trace, uint32_t step);
+
+// Replaces the snapshot's reason with the question about the step after it, until the next move.
+void question_pose(Snapshot *snapshot);
+static inline bool question_is_posed(const Snapshot *snapshot) {
+    return snapshot->reason.step != snapshot->step;
+}
+
+typedef enum Grade { GRADE_RIGHT, GRADE_WRONG, GRADE_SKIPPED, GRADE_UNREADABLE } Grade;
+
+// Judges a reply to the posed question, and adds a few sentences on it. An empty reply skips.
+// A reply that could be no answer at all, as after a slip of the finger, is unreadable.
+Grade question_judge(const Snapshot *snapshot, const char *reply, Text *comment);

@@ -1,0 +1,59 @@
+// The answer to `why` or `history`: a list of recorded steps, each with what it means for the
+// thing that was asked about.
+#pragma once
+
+#include "db/query/why/chronicle.h"
+#include "db/snapshot/snapshot.h"
+
+typedef struct ChainLink {
+    uint32_t step;
+    uint32_t depth; // 0 if it speaks of the topic; more if it explains a link above it
+    Topic about;
+    Text claim; // what the tables show to have happened there
+} ChainLink;
+
+typedef struct Chain {
+    const Chronicle *chronicle;
+    Topic topic;
+    Text title, outcome;
+    VECTOR(ChainLink) links;
+    uint32_t evidence; // the step whose table shows what stood in the way, or 0
+    Text remark;       // what the links cannot say; may be empty
+} Chain;
+
+// Each fills a zeroed chain. The snapshot only lends its slot indexes and value numbers: the
+// answer covers the whole run.
+void find_why(Chain *chain, const Chronicle *chronicle, const Snapshot *snapshot, Topic topic);
+void find_history(Chain *chain, const Chronicle *chronicle, const Snapshot *snapshot, Topic topic);
+// Leaves it zeroed.
+void chain_free(Chain *chain);
+
+// Where a virtual register is when the run ends: "in $eax", "on the stack, in %stack.0".
+void print_fate(Text *text, const Chronicle *chronicle, uint32_t reg);
+
+// If this is the heading of an allocator's table of what stands in each register's way, the words
+// that lead from a register into its cell. Otherwise NULL.
+const char *obstacle_words(const DetailRow *heading);
+
+// For those who build chains.
+
+static inline Topic register_topic(uint32_t reg) {
+    return (Topic){reg, NOWHERE};
+}
+
+static inline Topic entry_topic(uint32_t position) {
+    return (Topic){0, position};
+}
+
+static inline const char *name_in(const Chain *chain, uint32_t reg) {
+    return register_name(chain->chronicle->trace, reg);
+}
+
+static inline uint32_t end_of(const Chain *chain) {
+    return chain->chronicle->trace->heading.last_step;
+}
+
+void add_link(Chain *chain, uint32_t depth, uint32_t step, Topic about, const char *format, ...)
+    PRINTF_LIKE(5, 6);
+bool has_link(const Chain *chain, uint32_t step);
+bool lists_obstacles(Trace *trace, uint32_t step);

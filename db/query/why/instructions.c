@@ -1,0 +1,359 @@
+// Why an instruction is there: who made it and, for a copy, why nothing removed it.
+#include "db/query/why/causes.h"
+
+#include <string.h>
+
+typedef struct Inquiry {
+    Chain *chain;
+    const Chronicle *chronicle;
+    uint32_t position;
+    Versions versions;
+    const InstructionRow *last;
+    const char *name; // "the reload"
+} Inquiry;
+
+// The two sides of a copy or of a PHI's move, by their last virtual names if they had any.
+typedef struct Ends {
+    uint32_t destination, source;
+} Ends;
+
+static bool is_virtual_in(const Chronicle *chronicle, uint32_t reg) {
+    return reg && register_kind(chronicle->trace, reg) == REGISTER_VIRTUAL;
+}
+
+static bool has_role(const InstructionRow *row, const char *role) {
+    return !strcmp(row->role, role);
+}
+
+static bool is_spill_code(const InstructionRow *row) {
+    return has_role(row, "spill") || has_role(row, "reload") || has_role(row, "rematerialised");
+}
+
+static bool is_copy(const InstructionRow *row) {
+    return !strcmp(row->opcode, "COPY");
+}
+
+// The step since which it has been the kind of instruction that it ends as.
+static uint32_t step_of_becoming(const Versions *versions) {
+    const InstructionRow *last = &vector_last(versions), *row = last;
+    while (row > versions->items && has_role(row - 1, last->role) &&
+           is_copy(row - 1) == is_copy(last))
+        row--;
+    return row->life.since;
+}
+
+static void link_making(Chain *chain, uint32_t depth, const Versions *versions, uint32_t step,
+                        const char *name) {
+    const InstructionRow *row = &vector_last(versions);
+    while (row > versions->items && row->life.since > step)
+        row--;
+    add_link(chain, depth, step, topic_of_version(chain, row),
+             !step                   ? "%s is in the input"
+             : row > versions->items ? "%s was made out of an earlier instruction"
+                                     : "%s was made",
+             name);
+}
+
+void explain_making(Chain *chain, uint32_t depth, uint32_t position, const char *name) {
+    Versions versions = versions_through_moves(chain->chronicle->trace, position);
+    if (versions.count)
+        link_making(chain, depth, &versions, versions.items[0].life.since, name);
+    versions_free(&versions);
+}
+
+static void link_move(Chain *chain, const InstructionRow *row) {
+    if (row->entry != row[-1].entry)
+        add_link(chain, 0, row->life.since, topic_of_version(chain, row), "it was %s",
+                 move_words(chain, row));
+}
+
+// Its moves since it was made, the latest first, and then its making.
+static void link_past(const Inquiry *inquiry, uint32_t made) {
+    for (const InstructionRow *row = inquiry->last;
+         row > inquiry->versions.items && row->life.since > made; row--)
+        link_move(inquiry->chain, row);
+    link_making(inquiry->chain, 0, &inquiry->versions, made, inquiry->name);
+}
+
+// The two sides
+
+static void keep_virtual(const Chronicle *chronicle, uint32_t *kept, uint32_t reg) {
+    if (is_virtual_in(chronicle, reg) || !is_virtual_in(chronicle, *kept))
+        *kept = reg;
+}
+
+static Ends ends_of_copy(const Inquiry *inquiry) {
+    Ends ends = {0};
+    vector_each (const InstructionRow, row, &inquiry->versions) {
+        if (!is_copy(row) || !row->writes.count)
+            continue;
+        keep_virtual(inquiry->chronicle, &ends.destination, row->writes.items[0]);
+        // A copy into a part reads its destination first.
+        bool partial = row->reads.count > 1 && row->reads.items[0] == row->writes.items[0];
+        if (row->reads.count)
+            keep_virtual(inquiry->chronicle, &ends.source, row->reads.items[partial]);
+    }
+    return ends;
+}
+
+// The step of a late PHI's move also rewrites the operand that it serves, which tells the edge.
+static Ends ends_of_move(const Inquiry *inquiry, uint32_t step) {
+    Trace *trace = inquiry->chronicle->trace;
+    uint32_t origin = trace->entries.items[inquiry->position].row.origin;
+    Versions phi = origin ? versions_of(trace, trace->positions.items[origin]) : (Versions){0};
+    uint32_t operand = NOWHERE;
+    for (uint32_t index = 1; index < phi.count; index++) {
+        const Numbers *now = &phi.items[index].incoming, *before = &phi.items[index - 1].incoming;
+        for (uint32_t at = 0; at < MINIMUM(now->count, before->count); at += 2)
+            if (phi.items[index].life.since == step && now->items[at] != before->items[at])
+                operand = at;
+    }
+    Ends ends = {0};
+    vector_each (const InstructionRow, row, &phi) {
+        if (operand >= row->incoming.count || !row->writes.count)
+            continue;
+        keep_virtual(inquiry->chronicle, &ends.destination, row->writes.items[0]);
+        keep_virtual(inquiry->chronicle, &ends.source, row->incoming.items[operand]);
+    }
+    versions_free(&phi);
+    return ends;
+}
+
+static uint32_t register_in_the_end(const Chronicle *chronicle, uint32_t reg) {
+    reg = survivor_at(chronicle, reg, NO_STEP);
+    return is_virtual_in(chronicle, reg) ? standing_at(chronicle, reg, NO_STEP).assigned : reg;
+}
+
+// The register among the words of the row's first cell that is related to `wanted`, or 0.
+static uint32_t named_in_row(const Trace *trace, const char *row, uint32_t wanted) {
+    for (size_t length; (length = strcspn(row, " \t")); row += length + (row[length] == ' ')) {
+        uint32_t reg = trace_register_named(trace, row, length);
+        if (reg && trace_related(trace, reg, wanted))
+            return reg;
+    }
+    return 0;
+}
+
+// Quotes what the step's own table says stood in the way of the other side's register.
+static void add_obstacle(ChainLink *link, Trace *trace, uint32_t wanted) {
+    Query query = database_rows(trace->database, TABLE_DETAILS, "WHERE step = ?1 ORDER BY position",
+                                link->step, 0);
+    const char *joint = NULL; // how to lead into a cell of this table, if it lists obstacles
+    for (DetailRow row; query_row(&query, &row); row_free(TABLE_DETAILS, &row)) {
+        const char *cell = strchr(row.text, '\t');
+        if (!strcmp(row.kind, "heading"))
+            joint = obstacle_words(&row);
+        uint32_t named = joint && cell ? named_in_row(trace, row.text, wanted) : 0;
+        if (named && cell[1] && !string_starts_with(cell, "\tfree"))
+            text_format(&link->claim, "; %s %s %s", register_name(trace, named), joint, cell + 1);
+    }
+}
+
+// Which tuple would have lined up with the other side is not recorded, so tuples are left out.
+static bool could_be_one(const Trace *trace, uint32_t reg, uint32_t other) {
+    return trace->registers.items[reg].row.families.count == 1 &&
+           trace->registers.items[other].row.families.count == 1 &&
+           !trace_related(trace, reg, other);
+}
+
+static void explain_end(const Inquiry *inquiry, uint32_t depth, uint32_t reg, uint32_t other) {
+    Chain *chain = inquiry->chain;
+    const Chronicle *chronicle = inquiry->chronicle;
+    if (!is_virtual_in(chronicle, reg))
+        return;
+    uint32_t own = register_in_the_end(chronicle, reg);
+    uint32_t wanted = register_in_the_end(chronicle, other);
+    if (!own)
+        explain_spill(chain, depth, survivor_at(chronicle, reg, NO_STEP));
+    else if (explain_placement(chain, depth, reg) != NO_STEP &&
+             could_be_one(chronicle->trace, own, wanted))
+        add_obstacle(&vector_last(&chain->links), chronicle->trace, wanted);
+}
+
+static void explain_ends(const Inquiry *inquiry, uint32_t depth, Ends ends) {
+    explain_end(inquiry, depth, ends.destination, ends.source);
+    if (ends.source != ends.destination)
+        explain_end(inquiry, depth, ends.source, ends.destination);
+}
+
+// Copies
+
+// irc gives up the moves of a node that it freezes, or picks as a potential spill.
+static bool is_refusal(const Decision *decision) {
+    return !strcmp(decision->kind, "refuse-join") || !strcmp(decision->kind, "freeze") ||
+           !strcmp(decision->kind, "potential-spill") ||
+           (!strcmp(decision->kind, "coalesce") &&
+            (!strcmp(decision->rule, "unsafe") || !strcmp(decision->rule, "constrained") ||
+             !strcmp(decision->rule, "override")));
+}
+
+// Only the last word counts: a join may be tried again.
+static bool link_refusal(const Inquiry *inquiry, uint32_t depth) {
+    const Chronicle *chronicle = inquiry->chronicle;
+    uint32_t found = NO_STEP;
+    vector_each (uint32_t, step, &chronicle->mentions[inquiry->position])
+        if (is_refusal(&chronicle->decisions[*step]))
+            found = *step;
+    if (found != NO_STEP)
+        add_link(inquiry->chain, depth, found, entry_topic(inquiry->position),
+                 "joining its two sides was refused");
+    return found != NO_STEP;
+}
+
+static void explain_copy(const Inquiry *inquiry, uint32_t made) {
+    Chain *chain = inquiry->chain;
+    const Chronicle *chronicle = inquiry->chronicle;
+    bool split = step_is(chronicle, made, "split");
+    if (!link_refusal(inquiry, 0) && !split)
+        text_add(&chain->remark, "No step tried to join its two sides.");
+    explain_ends(inquiry, 0, ends_of_copy(inquiry));
+    link_past(inquiry, made);
+    if (split)
+        explain_hardship(chain, 1, chronicle->decisions[made].chief, made);
+}
+
+// Spill code
+
+static bool descends_from(const Chronicle *chronicle, uint32_t reg, uint32_t ancestor) {
+    while (reg && reg != ancestor)
+        reg = elder_of(chronicle, reg);
+    return reg != 0;
+}
+
+// A store that was moved serves all the spilled pieces of its register; the first one explains it.
+static void explain_first_spill(const Inquiry *inquiry, uint32_t before) {
+    const Chronicle *chronicle = inquiry->chronicle;
+    for (uint32_t step = 0; step < before; step++) {
+        uint32_t reg = chronicle->decisions[step].chief;
+        if (step_is(chronicle, step, "spill-code") &&
+            standing_at(chronicle, reg, step).spill_slot &&
+            descends_from(chronicle, reg, inquiry->last->subject)) {
+            explain_spill(inquiry->chain, 1, reg);
+            return;
+        }
+    }
+}
+
+static void explain_spill_code(const Inquiry *inquiry, uint32_t made) {
+    Chain *chain = inquiry->chain;
+    const Chronicle *chronicle = inquiry->chronicle;
+    uint32_t reg = chronicle->decisions[made].chief;
+    if (reg && step_is(chronicle, made, "spill-code")) {
+        add_link(chain, 0, made, (Topic){reg, inquiry->position}, "%s was made when %s was spilled",
+                 inquiry->name, name_in(chain, reg));
+        explain_hardship(chain, 1, reg, made);
+        return;
+    }
+    link_past(inquiry, made);
+    if (step_is(chronicle, made, "move-stores"))
+        explain_first_spill(inquiry, made);
+    else if (step_is(chronicle, made, "rematerialise"))
+        link_refusal(inquiry, 1);
+}
+
+// Any other instruction
+
+static void link_changes(const Inquiry *inquiry) {
+    for (const InstructionRow *row = inquiry->last; row > inquiry->versions.items; row--)
+        if (strcmp(row->opcode, row[-1].opcode) != 0 ||
+            step_is(inquiry->chronicle, row->life.since, "commute"))
+            add_link(inquiry->chain, 0, row->life.since, topic_of_version(inquiry->chain, row),
+                     "it became `%s`", row->brief);
+        else
+            link_move(inquiry->chain, row);
+}
+
+Numbers last_virtual_operands(const Chronicle *chronicle, uint32_t position, uint32_t step) {
+    Versions versions = versions_through_moves(chronicle->trace, position);
+    Numbers found = {0};
+    for (uint32_t index = versions.count; !found.count && index--;) {
+        const InstructionRow *row = &versions.items[index];
+        const Numbers *lists[] = {&row->writes, &row->reads};
+        for (uint32_t list = 0; row->life.since <= step && list < COUNT_OF(lists); list++)
+            vector_each (uint32_t, reg, lists[list])
+                if (is_virtual_in(chronicle, *reg) && !numbers_contain(&found, *reg))
+                    vector_push(&found, *reg);
+    }
+    versions_free(&versions);
+    return found;
+}
+
+uint32_t virtual_behind(const Chronicle *chronicle, uint32_t position, uint32_t physical) {
+    Numbers operands = last_virtual_operands(chronicle, position, NO_STEP);
+    uint32_t found = 0;
+    vector_each (uint32_t, reg, &operands)
+        if (!found &&
+            trace_related(chronicle->trace, register_in_the_end(chronicle, *reg), physical))
+            found = *reg;
+    vector_free(&operands);
+    return found;
+}
+
+static void explain_ordinary(const Inquiry *inquiry) {
+    Numbers operands = last_virtual_operands(inquiry->chronicle, inquiry->position, NO_STEP);
+    vector_each (uint32_t, reg, &operands)
+        explain_placement(inquiry->chain, 0, *reg);
+    vector_free(&operands);
+    link_changes(inquiry);
+    explain_making(inquiry->chain, 0, inquiry->position, inquiry->name);
+}
+
+static const char *name_for(const TraceEntry *entry, const InstructionRow *row) {
+    return entry->label                      ? "the block"
+           : has_role(row, "spill")          ? "the spill"
+           : has_role(row, "reload")         ? "the reload"
+           : is_copy(row)                    ? "the copy"
+           : has_role(row, "rematerialised") ? "the repeated def"
+           : row->incoming.count             ? "the PHI"
+                                             : "the instruction";
+}
+
+static void explain_presence(const Inquiry *inquiry) {
+    const Chronicle *chronicle = inquiry->chronicle;
+    const InstructionRow *last = inquiry->last;
+    uint32_t made = step_of_becoming(&inquiry->versions);
+    bool removed = last->life.until <= end_of(inquiry->chain);
+    if (removed)
+        add_link(inquiry->chain, 0, last->life.until, topic_of_version(inquiry->chain, last),
+                 "%s was removed", inquiry->name);
+    // In a log, a `move` step moves an instruction, and not a PHI's value.
+    if (!chronicle->trace->heading.observed &&
+        (step_is(chronicle, made, "move") || step_is(chronicle, made, "break-cycle"))) {
+        add_link(inquiry->chain, 0, made, entry_topic(inquiry->position),
+                 "%s was made for a PHI, whose two sides are in different places", inquiry->name);
+        explain_ends(inquiry, 1, ends_of_move(inquiry, made));
+    } else if (is_spill_code(last) && !is_copy(last)) {
+        explain_spill_code(inquiry, made);
+    } else if (removed) {
+        if (step_is(chronicle, last->life.until, "rewrite"))
+            explain_ends(inquiry, 1, ends_of_copy(inquiry));
+        link_past(inquiry, inquiry->versions.items[0].life.since);
+    } else if (is_copy(last)) {
+        explain_copy(inquiry, made);
+    } else {
+        explain_ordinary(inquiry);
+    }
+}
+
+void explain_instruction(Chain *chain, const Snapshot *snapshot, uint32_t position) {
+    Trace *trace = chain->chronicle->trace;
+    Inquiry inquiry = {chain, chain->chronicle, position,
+                       .versions = versions_through_moves(trace, position)};
+    if (!inquiry.versions.count)
+        return;
+    const TraceEntry *entry = &trace->entries.items[position];
+    const InstructionRow *now = snapshot_line(snapshot, position);
+    inquiry.last = &vector_last(&inquiry.versions);
+    inquiry.name = name_for(entry, inquiry.last);
+    if (now)
+        text_format(&chain->title, "Why is `%s` at %u?", now->brief,
+                    snapshot_number(snapshot, position));
+    else
+        text_format(&chain->title, "Why is `%s` gone?", inquiry.last->brief);
+    if (now && inquiry.last->life.until <= end_of(chain))
+        text_add(&chain->outcome, "A later step removes it.");
+    else if (now && strcmp(now->brief, inquiry.last->brief) != 0)
+        text_format(&chain->outcome, "It ends as `%s`.", inquiry.last->brief);
+    explain_presence(&inquiry);
+    versions_free(&inquiry.versions);
+}

@@ -1,0 +1,71 @@
+// No entry ever moves: a pass that moves an instruction removes it and makes another, whose origin
+// it is. To the user they are one instruction, so here their versions are strung together.
+#include "db/query/why/causes.h"
+
+#include <string.h>
+
+// Whether `next`, whose origin `last` is, takes its place rather than being made to serve it.
+static bool carries_on(const Trace *trace, const InstructionRow *last, const InstructionRow *next) {
+    if (last->life.until != next->life.since)
+        return false;
+    // In a log, a pass may also change what it moves.
+    if (!strcmp(last->role, next->role))
+        return trace->heading.observed || !strcmp(last->text, next->text);
+    return trace->heading.observed && strcmp(next->role, "phi-source") != 0 &&
+           strcmp(next->role, "tie-copy") != 0 && strcmp(next->role, "rematerialised") != 0;
+}
+
+static bool moved_to(Trace *trace, uint32_t from, uint32_t to) {
+    const EntryRow *old = &trace->entries.items[from].row, *new = &trace->entries.items[to].row;
+    if (old->first_step >= new->first_step)
+        return false;
+    InstructionRow last, next;
+    trace_instruction(trace, from, new->first_step, &last);
+    trace_instruction(trace, to, new->first_step, &next);
+    bool moved = last.text && next.text && carries_on(trace, &last, &next);
+    row_free(TABLE_INSTRUCTIONS, &last);
+    row_free(TABLE_INSTRUCTIONS, &next);
+    return moved;
+}
+
+static uint32_t place_before(Trace *trace, uint32_t position) {
+    uint32_t origin = trace->entries.items[position].row.origin;
+    return origin && moved_to(trace, trace->positions.items[origin], position)
+               ? trace->positions.items[origin]
+               : NOWHERE;
+}
+
+static uint32_t place_after(Trace *trace, uint32_t position) {
+    uint32_t made = trace->entries.items[position].first_made;
+    while (made != NOWHERE && !moved_to(trace, position, made))
+        made = trace->entries.items[made].next_made;
+    return made;
+}
+
+Versions versions_through_moves(Trace *trace, uint32_t position) {
+    OWNED Numbers places = {0};
+    for (uint32_t at = position; at != NOWHERE; at = place_before(trace, at))
+        vector_push(&places, at);
+    Versions all = {0};
+    while (places.count) {
+        uint32_t at = vector_pop(&places);
+        Versions own = versions_of(trace, at);
+        vector_each (const InstructionRow, row, &own)
+            vector_push(&all, *row);
+        vector_free(&own);
+        if (!places.count && (at = place_after(trace, at)) != NOWHERE)
+            vector_push(&places, at);
+    }
+    return all;
+}
+
+Topic topic_of_version(const Chain *chain, const InstructionRow *row) {
+    return entry_topic(chain->chronicle->trace->positions.items[row->entry]);
+}
+
+const char *move_words(const Chain *chain, const InstructionRow *row) {
+    const Trace *trace = chain->chronicle->trace;
+    bool label = trace->entries.items[trace->positions.items[row->entry]].label;
+    return !label && step_is(chain->chronicle, row->life.since, "blocks") ? "moved with its block"
+                                                                          : "moved";
+}

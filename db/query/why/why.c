@@ -1,0 +1,145 @@
+// `why`, for each kind of thing that can be asked about.
+#include "db/query/why/causes.h"
+
+#include "engine/ir/slots.h"
+
+// A variable that `ssa` has renamed ends wherever its versions do.
+static bool explain_variable(Chain *chain, uint32_t variable) {
+    uint32_t versions = 0;
+    for (uint32_t reg = 1; reg < chain->chronicle->career_count; reg++) {
+        if (chain->chronicle->careers[reg].variable != variable)
+            continue;
+        text_format(
+            &chain->outcome, "%s%s ends ",
+            versions++ ? "; " : "Each assignment has a name of its own: ", name_in(chain, reg));
+        print_fate(&chain->outcome, chain->chronicle, reg);
+        explain_location(chain, 0, reg);
+    }
+    if (versions) {
+        text_add(&chain->outcome, ".");
+        text_format(&chain->title, "Why does %s end where it does?", name_in(chain, variable));
+    }
+    return versions;
+}
+
+static void explain_virtual(Chain *chain, uint32_t reg) {
+    if (explain_variable(chain, reg))
+        return;
+    text_format(&chain->title, "Why does %s end ", name_in(chain, reg));
+    print_fate(&chain->title, chain->chronicle, reg);
+    text_add(&chain->title, "?");
+    uint32_t survivor = survivor_at(chain->chronicle, reg, NO_STEP);
+    if (last_decision(chain->chronicle, survivor, "split") != NO_STEP)
+        text_format(&chain->outcome, "%sPieces were split off it; its history has their places.",
+                    chain->outcome.length ? " " : "");
+    explain_location(chain, 0, reg);
+}
+
+// A value comes from its def or, at the top of a block, from those of the values that meet there.
+static void link_defs(Chain *chain, const Snapshot *snapshot, const LiveSegment *value) {
+    const Trace *trace = snapshot->trace;
+    if (slot_kind(value->def) != SLOT_BLOCK) {
+        explain_making(chain, 0, point_position(value->def), "its def");
+        return;
+    }
+    uint32_t block = trace->entries.items[point_position(value->def)].row.block;
+    LiveRange range = liveness_main_range(&snapshot->liveness, value->reg);
+    OWNED Text name = {0};
+    for (uint32_t position = 0, from = NOWHERE; position < trace->entries.count; position++) {
+        const TraceEntry *entry = &trace->entries.items[position];
+        bool last = position + 1 == trace->entries.count;
+        if (!last && !(entry->label && snapshot_line(snapshot, position)))
+            continue;
+        const LiveSegment *brought =
+            from != NOWHERE && numbers_contain(&snapshot->blocks[from].successors, block)
+                ? live_at(range, point_at(position, SLOT_BLOCK) - 1)
+                : NULL;
+        if (brought && slot_kind(brought->def) != SLOT_BLOCK) {
+            text_truncate(&name, 0);
+            text_format(&name, "the def of value %u, which comes from %s,", brought->value,
+                        snapshot->blocks[from].name);
+            explain_making(chain, 0, point_position(brought->def), name.bytes);
+        }
+        from = entry->row.block;
+    }
+}
+
+static void explain_value(Chain *chain, const Snapshot *snapshot, const LiveSegment *value) {
+    uint32_t position = point_position(value->def);
+    text_format(&chain->title, "Why has %s value %u, from ", name_in(chain, value->reg),
+                value->value);
+    snapshot_print_point(&chain->title, snapshot, value->def);
+    text_add(&chain->title, "?");
+    if (slot_kind(value->def) == SLOT_BLOCK)
+        text_add(&chain->outcome, "Different values meet at the top of that block.");
+    else if (snapshot_line(snapshot, position))
+        text_format(&chain->outcome, "`%s` defines it.", snapshot->lines[position].brief);
+    link_defs(chain, snapshot, value);
+    explain_location(chain, 0, value->reg);
+}
+
+static const LiveSegment *value_defined(const Snapshot *snapshot, Topic topic) {
+    LiveRange range = liveness_main_range(&snapshot->liveness, topic.reg);
+    vector_each (LiveSegment *, segment, &range)
+        if (point_position((*segment)->def) == topic.position)
+            return *segment;
+    return NULL;
+}
+
+// A physical register or a slot is explained by all that end in it.
+static void explain_place(Chain *chain, uint32_t place) {
+    const Chronicle *chronicle = chain->chronicle;
+    const Trace *trace = chronicle->trace;
+    uint32_t holders = 0;
+    text_format(&chain->title, "Why is %s used?", name_in(chain, place));
+    for (uint32_t reg = 1; reg < trace->registers.count; reg++) {
+        Standing last = standing_at(chronicle, reg, NO_STEP);
+        if (last.merged_into || !stands_in(trace, last, place))
+            continue;
+        holders++;
+        if (last.assigned)
+            explain_placement(chain, 0, reg);
+        else
+            explain_location(chain, 0, reg);
+    }
+    if (holders)
+        text_format(&chain->outcome, "%u virtual register%s in it.", holders,
+                    holders == 1 ? " ends" : "s end");
+    else
+        text_add(&chain->outcome, "No virtual register ends in it.");
+    const Numbers *steps = &chronicle->careers[place].steps;
+    if (!holders && steps->count)
+        add_link(chain, 0, steps->items[0], register_topic(place), "%s is first spoken of",
+                 name_in(chain, place));
+}
+
+static void explain_register(Chain *chain, const Snapshot *snapshot, Topic topic) {
+    RegisterKind kind = register_kind(snapshot->trace, topic.reg);
+    const LiveSegment *value = kind == REGISTER_VIRTUAL ? value_defined(snapshot, topic) : NULL;
+    uint32_t behind = kind == REGISTER_PHYSICAL && topic.position != NOWHERE
+                          ? virtual_behind(chain->chronicle, topic.position, topic.reg)
+                          : 0;
+    if (behind)
+        text_format(&chain->outcome, "At %u, %s stands for %s.",
+                    snapshot_number(snapshot, topic.position), name_in(chain, topic.reg),
+                    name_in(chain, behind));
+    if (value)
+        explain_value(chain, snapshot, value);
+    else if (behind || kind == REGISTER_VIRTUAL)
+        explain_virtual(chain, behind ? behind : topic.reg);
+    else
+        explain_place(chain, topic.reg);
+}
+
+void find_why(Chain *chain, const Chronicle *chronicle, const Snapshot *snapshot, Topic topic) {
+    chain->chronicle = chronicle;
+    chain->topic = topic;
+    if (topic.reg)
+        explain_register(chain, snapshot, topic);
+    else
+        explain_instruction(chain, snapshot, topic.position);
+    if (chronicle->trace->heading.observed) {
+        text_truncate(&chain->remark, 0);
+        text_add(&chain->remark, "These are changes seen in LLVM's log, which gives no reasons.");
+    }
+}

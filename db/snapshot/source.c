@@ -1,0 +1,93 @@
+#include "db/snapshot/source.h"
+
+#include <string.h>
+
+enum { MOST_NAMES = 3 };
+
+static uint32_t position_of(const Trace *trace, uint32_t entry) {
+    return entry && entry < trace->positions.count ? trace->positions.items[entry] : NOWHERE;
+}
+
+static void load_locations(Source *source, const Trace *trace, Database *database) {
+    vector_extend(&source->locations, trace->entries.count);
+    Query query = database_rows(database, TABLE_LOCATIONS, "", 0, 0);
+    for (LocationRow row; query_row(&query, &row);)
+        if (position_of(trace, row.entry) != NOWHERE && row.source <= source->lines.count &&
+            row.caller <= source->lines.count)
+            source->locations.items[position_of(trace, row.entry)] = row;
+    // An origin has a lower id than what was made for it.
+    vector_each (uint32_t, position, &trace->positions) {
+        const TraceEntry *entry = &trace->entries.items[*position];
+        uint32_t origin = position_of(trace, entry->row.origin);
+        if (origin != NOWHERE && !entry->label && !source->locations.items[*position].source)
+            source->locations.items[*position] = source->locations.items[origin];
+    }
+}
+
+void source_load(Source *source, const Trace *trace, Database *database) {
+    Query query = database_rows(database, TABLE_SOURCES, "ORDER BY id", 0, 0);
+    for (SourceRow row; query_row(&query, &row);)
+        vector_push(&source->lines, row);
+    load_locations(source, trace, database);
+    query = database_rows(database, TABLE_VARIABLES, "WHERE register BETWEEN 1 AND ?1",
+                          trace->registers.count - 1, 0);
+    for (VariableRow row; query_row(&query, &row);)
+        vector_push(&source->variables, row);
+    query = database_rows(database, TABLE_SYMBOLS, "", 0, 0);
+    for (SymbolRow row; query_row(&query, &row);)
+        vector_push(&source->symbols, row);
+}
+
+void source_free(Source *source) {
+    vector_each (SourceRow, row, &source->lines)
+        row_free(TABLE_SOURCES, row);
+    vector_each (VariableRow, row, &source->variables)
+        row_free(TABLE_VARIABLES, row);
+    vector_each (SymbolRow, row, &source->symbols)
+        row_free(TABLE_SYMBOLS, row);
+    vector_free(&source->lines);
+    vector_free(&source->locations);
+    vector_free(&source->variables);
+    vector_free(&source->symbols);
+}
+
+static const SourceRow *line_numbered(const Source *source, uint32_t number) {
+    return number ? &source->lines.items[number - 1] : NULL;
+}
+
+const SourceRow *source_line_of(const Source *source, uint32_t position) {
+    return line_numbered(source, source->locations.items[position].source);
+}
+
+const SourceRow *source_caller_of(const Source *source, uint32_t position) {
+    return line_numbered(source, source->locations.items[position].caller);
+}
+
+void print_source_place(Text *text, const SourceRow *line) {
+    const char *slash = strrchr(line->file, '/');
+    text_format(text, "%s:%u", slash ? slash + 1 : line->file, line->line);
+}
+
+void print_variables(Text *text, const Source *source, const Chronicle *chronicle, uint32_t reg,
+                     uint32_t step, const Numbers *among) {
+    OWNED VECTOR(const char *) names = {0};
+    for (; reg && !names.count; reg = elder_of(chronicle, reg))
+        vector_each (const VariableRow, variable, &source->variables) {
+            bool wanted =
+                (!among || numbers_contain(among, variable->reg)) &&
+                (variable->reg == reg || survivor_at(chronicle, variable->reg, step) == reg);
+            vector_each (const char *, name, &names)
+                wanted = wanted && strcmp(*name, variable->name) != 0;
+            if (wanted && names.count <= MOST_NAMES)
+                vector_push(&names, variable->name);
+        }
+    for (uint32_t index = 0; index < names.count; index++)
+        text_format(text, "%s%s", index ? ", " : "", index < MOST_NAMES ? names.items[index] : "…");
+}
+
+const char *source_demangled(const Source *source, const char *name, size_t length) {
+    vector_each (const SymbolRow, symbol, &source->symbols)
+        if (string_is(symbol->name, name, length))
+            return symbol->demangled;
+    return NULL;
+}

@@ -1,0 +1,323 @@
+#include "db/snapshot/trace.h"
+
+#include "engine/analysis/statistics.h"
+
+#include <math.h>
+#include <string.h>
+
+static Query all_rows(Trace *trace, TableId table) {
+    return database_rows(trace->database, table, "ORDER BY 1", 0, 0);
+}
+
+static bool ran_to_its_end(Trace *trace, const PassRow *pass) {
+    uint32_t stopped = 0;
+    Query query = database_query(trace->database,
+                                 "SELECT kind = 'failure' OR rule = 'cannot-run' FROM steps "
+                                 "WHERE step = ?1",
+                                 pass->last_step, 0);
+    while (query_number(&query, &stopped))
+        continue;
+    return !stopped;
+}
+
+static void update(Trace *trace, const char *sql, uint32_t id) {
+    for (Query query = database_query(trace->database, sql, id, 0); query_text(&query);)
+        continue;
+}
+
+// The recorder counts what is in the code. Which counts are figures follows from the passes, and
+// is settled here so that it holds for a saved trace of any age.
+static void load_passes(Trace *trace) {
+    Query query = all_rows(trace, TABLE_PASSES);
+    for (PassRow row; query_row(&query, &row);)
+        vector_push(&trace->passes, row);
+    KnownFigures known = {0};
+    vector_each (PassRow, pass, &trace->passes) {
+        if (ran_to_its_end(trace, pass))
+            known_figures_add(&known, pass->name, trace->heading.observed, !pass->id);
+        if (!known.spill_code) {
+            pass->spills = pass->reloads = pass->spill_cost = pass->reload_cost = NAN;
+            update(trace,
+                   "UPDATE passes SET spills = NULL, reloads = NULL, spill_cost = NULL, "
+                   "reload_cost = NULL WHERE id = ?1",
+                   pass->id);
+        }
+        if (!known.rematerialised) {
+            pass->rematerialised = NAN;
+            update(trace, "UPDATE passes SET rematerialised = NULL WHERE id = ?1", pass->id);
+        }
+    }
+}
+
+static void load_entries(Trace *trace) {
+    Query query = all_rows(trace, TABLE_ENTRIES);
+    for (EntryRow row; query_row(&query, &row);) {
+        bool label = !strcmp(row.kind, "label");
+        bool numbered = strcmp(row.kind, "debug") != 0 && strcmp(row.kind, "bundled") != 0;
+        vector_extend(&trace->positions, row.id + 1);
+        trace->positions.items[row.id] = trace->entries.count;
+        vector_push(&trace->entries, (TraceEntry){row, label, numbered, NOWHERE, NOWHERE});
+        trace->block_count = MAXIMUM(trace->block_count, row.block + 1);
+    }
+    for (uint32_t position = trace->entries.count; position--;) {
+        TraceEntry *entry = &trace->entries.items[position];
+        if (!entry->row.origin || entry->row.origin >= trace->positions.count)
+            continue;
+        TraceEntry *origin = &trace->entries.items[trace->positions.items[entry->row.origin]];
+        entry->next_made = origin->first_made;
+        origin->first_made = position;
+    }
+    query = database_query(trace->database,
+                           "SELECT position FROM entries WHERE id IN (SELECT entry FROM "
+                           "instructions WHERE incoming != '[]') ORDER BY 1",
+                           0, 0);
+    for (uint32_t position; query_number(&query, &position);)
+        vector_push(&trace->phis, position);
+}
+
+static void load_ended_blocks(Trace *trace) {
+    vector_extend(&trace->ended_blocks, trace->block_count);
+    Query query = database_rows(trace->database, TABLE_BLOCKS, "WHERE until <= ?1 ORDER BY until",
+                                trace->heading.last_step, 0);
+    for (BlockRow row; query_row(&query, &row);) {
+        row_free(TABLE_BLOCKS, &trace->ended_blocks.items[row.block]);
+        trace->ended_blocks.items[row.block] = row;
+    }
+}
+
+static uint32_t bank_named(Trace *trace, const char *name) {
+    for (uint32_t bank = 0; bank < trace->banks.count; bank++)
+        if (!strcmp(trace->banks.items[bank].name, name))
+            return bank;
+    vector_push(&trace->banks, (Bank){.name = name});
+    return trace->banks.count - 1;
+}
+
+static void load_registers(Trace *trace) {
+    vector_push(&trace->registers, (TraceRegister){.kind = REGISTER_SLOT, .bank = NO_BANK});
+    Query query = all_rows(trace, TABLE_REGISTERS);
+    for (RegisterRow row; query_row(&query, &row);) {
+        RegisterKind kind = !strcmp(row.kind, "virtual")    ? REGISTER_VIRTUAL
+                            : !strcmp(row.kind, "physical") ? REGISTER_PHYSICAL
+                                                            : REGISTER_SLOT;
+        uint32_t bank = *row.bank ? bank_named(trace, row.bank) : NO_BANK;
+        if (bank != NO_BANK)
+            trace->banks.items[bank].virtual_count += kind == REGISTER_VIRTUAL;
+        if (kind == REGISTER_SLOT)
+            vector_push(&trace->slots, row.id);
+        names_set(&trace->register_ids, row.name, strlen(row.name), trace->registers.count);
+        vector_push(&trace->registers, (TraceRegister){row, kind, bank});
+    }
+}
+
+static void load_classes(Trace *trace) {
+    Query query = database_rows(trace->database, TABLE_CLASSES,
+                                "ORDER BY json_array_length(allocatable) DESC, id", 0, 0);
+    for (ClassRow row; query_row(&query, &row);) {
+        vector_extend(&trace->classes, row.id + 1);
+        trace->classes.items[row.id] = row;
+        uint32_t bank = bank_named(trace, row.bank);
+        Numbers *families = &trace->banks.items[bank].families;
+        vector_each (uint32_t, reg, &row.allocatable)
+            vector_each (uint32_t, family, &trace->registers.items[*reg].row.families)
+                if (!numbers_contain(families, *family))
+                    vector_push(families, *family);
+    }
+}
+
+static void load_title(Trace *trace) {
+    Query query =
+        database_query(trace->database,
+                       "SELECT coalesce(demangled, function) FROM trace LEFT JOIN symbols "
+                       "ON name = function LIMIT 1",
+                       0, 0);
+    for (const char *title; (title = query_text(&query));)
+        trace->title = memory_string(title);
+    query = database_query(trace->database, "SELECT 1 FROM sources LIMIT 1", 0, 0);
+    while (query_text(&query))
+        trace->has_source = true;
+}
+
+Trace *trace_open(Database *database, Error *error) {
+    Trace *trace = memory_allocate(1, sizeof *trace);
+    trace->database = database;
+    Query query = database_rows(database, TABLE_TRACE, "LIMIT 1", 0, 0);
+    while (query_row(&query, &trace->heading))
+        continue;
+    load_passes(trace);
+    query = all_rows(trace, TABLE_PARTS);
+    for (PartRow row; query_row(&query, &row);)
+        vector_push(&trace->parts, row);
+    query = all_rows(trace, TABLE_MASKS);
+    for (MaskRow row; query_row(&query, &row);) {
+        vector_extend(&trace->masks, row.id + 1);
+        trace->masks.items[row.id] = row;
+    }
+    query = all_rows(trace, TABLE_OPCODES);
+    for (OpcodeRow row; query_row(&query, &row);)
+        vector_push(&trace->opcodes, row);
+    load_title(trace);
+    load_entries(trace);
+    load_ended_blocks(trace);
+    load_registers(trace);
+    load_classes(trace);
+    if (database_ok(database, error))
+        return trace;
+    trace_close(trace);
+    return NULL;
+}
+
+void trace_close(Trace *trace) {
+    if (!trace)
+        return;
+    row_free(TABLE_TRACE, &trace->heading);
+    free(trace->title);
+    vector_each (PassRow, pass, &trace->passes)
+        row_free(TABLE_PASSES, pass);
+    vector_each (TraceEntry, entry, &trace->entries)
+        row_free(TABLE_ENTRIES, &entry->row);
+    vector_each (TraceRegister, reg, &trace->registers)
+        row_free(TABLE_REGISTERS, &reg->row);
+    vector_each (ClassRow, class, &trace->classes)
+        row_free(TABLE_CLASSES, class);
+    vector_each (PartRow, part, &trace->parts)
+        row_free(TABLE_PARTS, part);
+    vector_each (MaskRow, mask, &trace->masks)
+        row_free(TABLE_MASKS, mask);
+    vector_each (Bank, bank, &trace->banks)
+        vector_free(&bank->families);
+    vector_each (BlockRow, block, &trace->ended_blocks)
+        row_free(TABLE_BLOCKS, block);
+    vector_free(&trace->ended_blocks);
+    vector_each (OpcodeRow, opcode, &trace->opcodes)
+        row_free(TABLE_OPCODES, opcode);
+    vector_free(&trace->opcodes);
+    vector_free(&trace->passes);
+    vector_free(&trace->entries);
+    vector_free(&trace->positions);
+    vector_free(&trace->phis);
+    vector_free(&trace->slots);
+    vector_free(&trace->registers);
+    vector_free(&trace->classes);
+    vector_free(&trace->parts);
+    vector_free(&trace->masks);
+    vector_free(&trace->banks);
+    names_free(&trace->register_ids);
+    bookmarks_free(&trace->bookmarks);
+    database_close(trace->database);
+    free(trace);
+}
+
+void trace_mark_read_again(Trace *trace) {
+    Query query = database_query(
+        trace->database, "UPDATE trace SET file = file || ' (read again)' RETURNING file", 0, 0);
+    for (const char *file; (file = query_text(&query));) {
+        free((void *)trace->heading.file);
+        trace->heading.file = memory_string(file);
+    }
+}
+
+uint32_t trace_register_named(const Trace *trace, const char *name, size_t length) {
+    uint32_t reg = names_find(&trace->register_ids, name, length);
+    return reg == NAME_ABSENT ? 0 : reg;
+}
+
+uint32_t trace_register_called(const Trace *trace, const char *name) {
+    static const char *const prefixes[] = {"", "%", "$"};
+    uint32_t reg = 0;
+    for (uint32_t index = 0; !reg && index < COUNT_OF(prefixes); index++) {
+        OWNED Text whole = {0};
+        text_format(&whole, "%s%s", prefixes[index], name);
+        reg = trace_register_named(trace, whole.bytes, whole.length);
+    }
+    return reg;
+}
+
+uint32_t trace_family(const Trace *trace, uint32_t reg) {
+    const Numbers *families = &trace->registers.items[reg].row.families;
+    return families->count ? families->items[0] : reg;
+}
+
+bool trace_related(const Trace *trace, uint32_t reg, uint32_t other) {
+    vector_each (uint32_t, family, &trace->registers.items[reg].row.families)
+        if (numbers_contain(&trace->registers.items[other].row.families, *family))
+            return true;
+    return reg == other;
+}
+
+const PassRow *trace_pass_named(const Trace *trace, const char *name) {
+    vector_each (const PassRow, pass, &trace->passes)
+        if (!strcmp(pass->name, name))
+            return pass;
+    return NULL;
+}
+
+const PassRow *trace_pass_before_unchanged(const Trace *trace, const char *name) {
+    vector_each (const PassRow, pass, &trace->passes)
+        if (words_contain(pass->unchanged, name))
+            return pass;
+    return NULL;
+}
+
+const PassRow *trace_pass_of(const Trace *trace, uint32_t step) {
+    const PassRow *pass = trace->passes.items;
+    while (pass->last_step < step && pass != &vector_last(&trace->passes))
+        pass++;
+    return pass;
+}
+
+void trace_step(Trace *trace, uint32_t step, StepRow *row) {
+    *row = (StepRow){0};
+    Query query = database_rows(trace->database, TABLE_STEPS, "WHERE step = ?1", step, 0);
+    while (query_row(&query, row))
+        continue;
+}
+
+void trace_instruction(Trace *trace, uint32_t position, uint32_t step, InstructionRow *row) {
+    *row = (InstructionRow){0};
+    Query query = database_rows(trace->database, TABLE_INSTRUCTIONS,
+                                "WHERE entry = ?1 AND +since <= ?2 ORDER BY until DESC LIMIT 1",
+                                trace->entries.items[position].row.id, step);
+    while (query_row(&query, row))
+        continue;
+}
+
+static void list_numbers(Query query, Numbers *numbers) {
+    numbers->count = 0;
+    for (uint32_t number; query_number(&query, &number);)
+        vector_push(numbers, number);
+}
+
+#define STEPS_NAMING(column) "SELECT step FROM steps, json_each(" column ") WHERE value = ?1"
+
+void trace_steps_about_register(Trace *trace, uint32_t reg, Numbers *steps) {
+    list_numbers(database_query(trace->database, STEPS_NAMING("registers") " ORDER BY 1", reg, 0),
+                 steps);
+}
+
+void trace_steps_about_entry(Trace *trace, uint32_t position, Numbers *steps) {
+    const char *sql = STEPS_NAMING(
+        "entries") " UNION SELECT min(since) FROM instructions WHERE entry = ?1 ORDER BY 1";
+    list_numbers(database_query(trace->database, sql, trace->entries.items[position].row.id, 0),
+                 steps);
+}
+
+static void changed_keys(Trace *trace, TableId table, uint32_t from, uint32_t to, Numbers *keys) {
+    OWNED Text sql = {0};
+    const char *key = tables[table].columns[0].name, *name = tables[table].name;
+    text_format(&sql, "SELECT %s FROM %s " ENDS_BETWEEN " UNION SELECT %s FROM %s " BEGINS_BETWEEN,
+                key, name, key, name);
+    list_numbers(database_query(trace->database, sql.bytes, from, to), keys);
+}
+
+void trace_changed_positions(Trace *trace, uint32_t from, uint32_t to, Numbers *positions) {
+    changed_keys(trace, TABLE_INSTRUCTIONS, from, to, positions);
+    vector_each (uint32_t, entry, positions)
+        *entry = trace->positions.items[*entry];
+    vector_sort(positions, numbers_compare);
+}
+
+void trace_changed_intervals(Trace *trace, uint32_t from, uint32_t to, Numbers *registers) {
+    changed_keys(trace, TABLE_SEGMENTS, from, to, registers);
+    vector_sort(registers, numbers_compare);
+}

@@ -1,0 +1,158 @@
+#include "engine/alloc/code/forms.h"
+
+#include "engine/ir/annotations.h"
+#include "engine/ir/edit.h"
+
+uint32_t operand_class(const Target *target, uint32_t opcode, uint32_t index) {
+    const Opcode *described = &target->opcodes.items[opcode];
+    return described->operands && index < described->operand_count
+               ? described->operands[index].register_class
+               : 0;
+}
+
+uint32_t class_as_operand(const Function *function, const Operand *operand, uint32_t opcode,
+                          uint32_t index) {
+    const Target *target = function->target;
+    uint32_t needed = operand_class(target, opcode, index);
+    if (!is_virtual(operand->reg))
+        return !needed || !operand->reg ||
+               bits_has(&target->classes.items[needed].members, operand->reg);
+    uint32_t has = virtual_of(function, operand->reg)->register_class;
+    return needed ? target_class_with_part(target, has, operand->part, needed) : has;
+}
+
+static bool form_operand_fits(const Function *function, const Instruction *instruction,
+                              const Form *form, uint32_t index) {
+    const FormOperand *wanted = &form->operands.items[index];
+    if (wanted->kind != FORM_OPERAND && wanted->kind != FORM_NEGATED &&
+        wanted->kind != FORM_WIDENED)
+        return true;
+    const Operand *operand = &instruction->operands[wanted->value];
+    if (wanted->kind == FORM_NEGATED)
+        return operand->kind == OPERAND_IMMEDIATE && operand->immediate > INT32_MIN &&
+               operand->immediate <= INT32_MAX;
+    if (wanted->kind == FORM_WIDENED)
+        return is_virtual(register_in(operand)) && operand_reads(operand) &&
+               target_class_with_part(function->target,
+                                      operand_class(function->target, form->opcode, index),
+                                      wanted->part, 0);
+    return operand->kind != OPERAND_REGISTER ||
+           class_as_operand(function, operand, form->opcode, index);
+}
+
+static bool rewrite_fits(const Function *function, const Instruction *instruction,
+                         const Rewrite *rewrite) {
+    uint32_t explicit_count = opcode_of(function, instruction)->operand_count;
+    if (instruction->operand_count < explicit_count ||
+        rewrite->form.operands.count + instruction->operand_count - explicit_count >
+            MOST_FORM_OPERANDS)
+        return false;
+    const Operand *condition = rewrite->when < 0 ? NULL : &instruction->operands[rewrite->when];
+    if (condition &&
+        (condition->kind != OPERAND_IMMEDIATE || condition->immediate != rewrite->when_value))
+        return false;
+    for (uint32_t index = 0; index < instruction->operand_count; index++) {
+        const Operand *operand = &instruction->operands[index];
+        bool implicit = operand->flags & IS_IMPLICIT;
+        bool droppable =
+            operand_writes(operand) && operand->flags & IS_DEAD && is_physical(operand->reg);
+        if (implicit != (index >= explicit_count) ||
+            (implicit && rewrite->kind == REWRITE_THREE_ADDRESS && !droppable))
+            return false;
+    }
+    for (uint32_t index = 0; index < rewrite->form.operands.count; index++)
+        if (!form_operand_fits(function, instruction, &rewrite->form, index))
+            return false;
+    return true;
+}
+
+const Rewrite *find_rewrite(const Function *function, const Instruction *instruction,
+                            RewriteKind kind, uint32_t with) {
+    const Opcode *opcode = opcode_of(function, instruction);
+    for (uint32_t index = 0; index < opcode->rewrite_count; index++) {
+        const Rewrite *rewrite = &opcode->rewrites[index];
+        uint32_t operands = kind == REWRITE_FOLD ? rewrite->operands : rewrite->operands & with;
+        if (rewrite->kind == kind && operands == with &&
+            rewrite_fits(function, instruction, rewrite))
+            return rewrite;
+    }
+    return NULL;
+}
+
+static Operand build_operand(const FormOperand *wanted, const Operand *originals,
+                             uint32_t spill_slot) {
+    switch (wanted->kind) {
+    case FORM_IMMEDIATE:
+        return (Operand){.kind = OPERAND_IMMEDIATE, .immediate = wanted->value};
+    case FORM_NEGATED:
+        return (Operand){.kind = OPERAND_IMMEDIATE,
+                         .immediate = -originals[wanted->value].immediate};
+    case FORM_PHYSICAL:
+        return use_of((Register)wanted->value, 0);
+    case FORM_READS:
+    case FORM_CLOBBERS: {
+        Operand implicit = use_of((Register)wanted->value, 0);
+        implicit.flags |= IS_IMPLICIT | (wanted->kind == FORM_CLOBBERS ? IS_DEF | IS_DEAD : 0);
+        return implicit;
+    }
+    case FORM_SLOT:
+        return (Operand){.kind = OPERAND_STACK, .number = spill_slot};
+    default: {
+        Operand operand = originals[wanted->value];
+        operand.tie = 0;
+        return operand;
+    }
+    }
+}
+
+Instruction form_instruction(const Form *form, Operand reg, uint32_t spill_slot,
+                             Operand operands[MOST_FORM_OPERANDS]) {
+    uint32_t count = MINIMUM(form->operands.count, MOST_FORM_OPERANDS);
+    for (uint32_t index = 0; index < count; index++)
+        operands[index] = build_operand(&form->operands.items[index], &reg, spill_slot);
+    return (Instruction){.opcode = form->opcode, .operands = operands, .operand_count = count};
+}
+
+// Copies a narrow input into part of a new wide register, unless the copy just above did that.
+static Operand widen(Function *function, Instruction *instruction, Operand narrow, uint32_t part,
+                     uint32_t wide_class) {
+    const Instruction *above = instruction->previous;
+    if (above->origin == instruction && above->opcode == OP_COPY &&
+        above->operands[1].reg == narrow.reg && above->operands[1].part == narrow.part)
+        return use_of(above->operands[0].reg, 0);
+    Register wide = edit_new_register(
+        function, NULL, target_class_with_part(function->target, wide_class, part, 0));
+    Operand piece = def_of(wide, part);
+    piece.flags |= IS_UNDEF;
+    edit_insert_copy(function, instruction, piece, narrow, ROLE_PART_COPY, instruction);
+    return use_of(wide, 0);
+}
+
+void apply_rewrite(Function *function, Instruction *instruction, const Rewrite *rewrite,
+                   uint32_t spill_slot) {
+    const Form *form = &rewrite->form;
+    Operand operands[MOST_FORM_OPERANDS];
+    Instruction model = *instruction;
+    model.opcode = form->opcode;
+    model.operands = operands;
+    model.operand_count = form->operands.count;
+    for (uint32_t index = 0; index < model.operand_count; index++) {
+        const FormOperand *wanted = &form->operands.items[index];
+        Operand *operand = &operands[index];
+        *operand = build_operand(wanted, instruction->operands, spill_slot);
+        if (wanted->kind == FORM_WIDENED)
+            *operand = widen(function, instruction, *operand, wanted->part,
+                             operand_class(function->target, form->opcode, index));
+        uint32_t narrowed = is_virtual(register_in(operand))
+                                ? class_as_operand(function, operand, form->opcode, index)
+                                : 0;
+        if (narrowed)
+            edit_set_class(function, operand->reg, narrowed);
+    }
+    each_operand (operand, instruction)
+        if (operand->flags & IS_IMPLICIT && rewrite->kind != REWRITE_THREE_ADDRESS)
+            operands[model.operand_count++] = *operand;
+    if (rewrite->kind == REWRITE_FOLD)
+        model.annotations = annotations_unnumbered(function, instruction);
+    edit_replace(function, instruction, &model);
+}

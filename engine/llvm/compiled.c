@@ -1,0 +1,147 @@
+#include "engine/llvm/compiled.h"
+
+#include "engine/formats/mir/debug_info.h"
+#include "engine/formats/run_lines.h"
+#include "engine/llvm/log/log.h"
+#include "engine/llvm/toolchain.h"
+#include "engine/target/triple.h"
+
+#include <errno.h>
+#include <string.h>
+
+// From here on, lines are those of what the source became.
+static void rename_file(Module *module, const char *form) {
+    Text name = {0};
+    text_format(&name, "%s (as %s)", module->file, form);
+    module->file = text_keep(&name, &module->arena);
+}
+
+// If llc fails on the way, the dumps up to there are what the user wants most.
+static bool open_as_log(Module *module, const char *path, SourceLanguage language,
+                        ToolchainOptions *options, const Progress *progress, Error *error) {
+    if (!(options->log = tmpfile()))
+        return fail(error, "cannot make a temporary file: %s", strerror(errno));
+    bool compiled = toolchain_compile(path, text_string(&module->text), module->text.length,
+                                      language, options, progress, NULL, error);
+    if (!compiled && error->cancelled) {
+        (void)fclose(options->log);
+        return false;
+    }
+    const char *source = module->file;
+    Error cause;
+    rewind(options->log);
+    rename_file(module, "llc's log");
+    if (!log_open_stream(module, options->log, progress, &cause)) {
+        module->file = source;
+        if (cause.cancelled)
+            return fail_cancelled(error);
+        return compiled &&
+               fail_at(error, (Location){.file = source}, "llc printed no machine code for %s",
+                       options->function ? options->function : "any function");
+    }
+    ((Log *)module->source)->hides_debug_info = options->debug_info;
+    if (!compiled)
+        log_note_failure(module, error->message);
+    text_free(&module->text);
+    return true;
+}
+
+// The user's own -g, or -g0, is left to mean what it says.
+static bool should_add_debug_info(const InputOptions *input) {
+    for (uint32_t index = 0; index < input->clang_flag_count; index++)
+        if (string_starts_with(input->clang_flags[index], "-g"))
+            return false;
+    return input->for_reading;
+}
+
+static bool names_flag(const InputOptions *input, const char *flag) {
+    size_t length = strcspn(flag + 1, "=");
+    for (uint32_t index = 0; index < input->llc_flag_count; index++)
+        if (!strncmp(input->llc_flags[index] + strspn(input->llc_flags[index], "-"), flag + 1,
+                     length))
+            return true;
+    return false;
+}
+
+// One of LLVM's tests is compiled as its first RUN line says, where the user does not say
+// otherwise.
+static void follow_run_line(Module *module) {
+    InputOptions *input = &module->options;
+    const char *wanted = module->target ? module->target->triple : NULL;
+    bool chooses = target_is_triple(input->target) || names_flag(input, "-mtriple") ||
+                   names_flag(input, "-march");
+    LlcCommands commands = run_lines_read(&module->arena, text_string(&module->text));
+    vector_each (const LlcCommand, command, &commands) {
+        const char *machine = llc_command_machine(command);
+        if (machine && (wanted ? !target_same_architecture(wanted, machine) : chooses))
+            continue;
+        LlcCommand flags = {0};
+        for (uint32_t index = 0; index < command->count; index++) {
+            const char *flag = command->items[index];
+            bool is_machine = llc_flag_value(flag, "mtriple") || llc_flag_value(flag, "march");
+            if (is_machine ? !chooses : llc_flag_value(flag, "mattr") || !names_flag(input, flag))
+                vector_push_in(&module->arena, &flags, flag);
+        }
+        for (uint32_t index = 0; index < input->llc_flag_count; index++)
+            vector_push_in(&module->arena, &flags, input->llc_flags[index]);
+        input->llc_flags = flags.items;
+        input->llc_flag_count = flags.count;
+        return;
+    }
+}
+
+static bool compile(Module *module, const char *path, SourceLanguage language,
+                    const Progress *progress, Error *error) {
+    const InputOptions *input = &module->options;
+    ToolchainOptions options = {.clang = input->clang,
+                                .llc = input->llc,
+                                .triple = module->target ? module->target->triple : NULL,
+                                .any_system = !target_is_triple(input->target),
+                                .clang_flags = input->clang_flags,
+                                .clang_flag_count = input->clang_flag_count,
+                                .llc_flags = input->llc_flags,
+                                .llc_flag_count = input->llc_flag_count,
+                                .used_llc = &module->llc,
+                                .function = input->function};
+    module->from_source = language != SOURCE_LLVM_IR;
+    options.debug_info = module->from_source && should_add_debug_info(input);
+    if (module->from_source && !path)
+        module->piped_source =
+            arena_string(&module->arena, text_string(&module->text), module->text.length);
+    if (module->from_source)
+        module->compiled_at = MAXIMUM(module->compiled_at, time(NULL));
+    if (input->llvm)
+        return open_as_log(module, path, language, &options, progress, error);
+    Text mir = {0};
+    if (!toolchain_compile(path, text_string(&module->text), module->text.length, language,
+                           &options, progress, &mir, error)) {
+        text_free(&mir);
+        return false;
+    }
+    text_free(&module->text);
+    // The passes are to see the same code as if nobody had asked for source lines.
+    *(options.debug_info ? &module->debug_text : &module->text) = mir;
+    if (options.debug_info)
+        mir_strip_debug_info(&module->text, text_string(&mir));
+
+    const char *source = module->file;
+    rename_file(module, "MIR");
+    if (!mir_open(module, NULL, progress, error))
+        return false;
+    return module->functions.count ||
+           fail_at(error, (Location){.file = source},
+                   "it compiles to no function; unused static and inline functions are dropped");
+}
+
+bool compiled_open_c(Module *module, const char *path, const Progress *progress, Error *error) {
+    return compile(module, path, SOURCE_C, progress, error);
+}
+
+bool compiled_open_cxx(Module *module, const char *path, const Progress *progress, Error *error) {
+    return compile(module, path, SOURCE_CXX, progress, error);
+}
+
+bool compiled_open_ir(Module *module, const char *path, const Progress *progress, Error *error) {
+    follow_run_line(module);
+    return compile(module, path, SOURCE_LLVM_IR, progress, error);
+}

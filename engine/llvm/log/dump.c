@@ -1,0 +1,225 @@
+// One dump, as a function of its own. Its body is nearly MIR, so it is tidied and given to that
+// reader. What differs: slot indexes may lead a line, and a mask is a list of registers.
+#include "engine/llvm/log/log.h"
+
+#include "engine/formats/mir/debug_info.h"
+#include "engine/formats/mir/reader.h"
+#include "engine/ir/slots.h"
+#include "engine/llvm/log/messages.h"
+
+#include <string.h>
+
+#define MASK_OPENING "<regmask"
+
+// Masks
+
+// <regmask $bh $bl and 3 more...> lists the first few of the registers that a call preserves.
+typedef struct MaskListing {
+    Bits listed;
+    uint32_t count, more;
+} MaskListing;
+
+static MaskListing read_mask_listing(Target *target, const char *text) {
+    MaskListing listing = {0};
+    for (const char *at = text; (at = strchr(at, '$')); listing.count++) {
+        at++;
+        bits_add(&listing.listed, target_register(target, at, strcspn(at, " >")));
+    }
+    const char *more = strstr(text, " and ");
+    listing.more = more ? (uint32_t)strtoul(more + strlen(" and "), NULL, 10) : 0;
+    return listing;
+}
+
+static bool mask_fits(const Mask *mask, const MaskListing *listing) {
+    uint32_t count = 0, listed = 0;
+    bits_each (reg, &mask->preserved) {
+        count++;
+        listed += bits_has(&listing->listed, reg);
+    }
+    return mask->known && listed == listing->count && count == listed + listing->more;
+}
+
+// The usual mask if it fits, or else the one set of registers that does; 0 if that is unclear.
+static uint32_t described_mask(const Target *target, const MaskListing *listing) {
+    const Mask *masks = target->masks.items;
+    if (mask_fits(&masks[target->usual_mask], listing))
+        return target->usual_mask;
+    uint32_t found = 0;
+    for (uint32_t number = 1; number < target->masks.count; number++) {
+        if (!mask_fits(&masks[number], listing))
+            continue;
+        found = found ? found : number;
+        bits_each (reg, &masks[number].preserved)
+            if (!bits_has(&masks[found].preserved, reg))
+                return 0;
+    }
+    return found;
+}
+
+static uint32_t mask_listed_as(Target *target, const char *text) {
+    size_t length = strlen(text);
+    uint32_t number = names_find(&target->mask_names, text, length);
+    if (number != NAME_ABSENT)
+        return number;
+    MaskListing listing = read_mask_listing(target, text);
+    number = target->described ? described_mask(target, &listing) : 0;
+    if (number) {
+        names_set(&target->mask_names, arena_string(&target->arena, text, length), length, number);
+    } else {
+        number = target_mask(target, text, length);
+        target->masks.items[number].known = target->described && !listing.more;
+        bits_copy(&target->masks.items[number].preserved, &listing.listed);
+    }
+    vector_free(&listing.listed);
+    return number;
+}
+
+void dump_read_masks(Function *function) {
+    each_entry (entry, function)
+        each_operand (operand, entry)
+            if (operand->kind == OPERAND_TEXT && string_starts_with(operand->text, MASK_OPENING))
+                *operand = (Operand){.kind = OPERAND_MASK,
+                                     .number = mask_listed_as(function->target, operand->text)};
+}
+
+// Lines
+
+// fi#2: size=8, align=8, at location [SP-16]
+static void read_frame_object(Dump *dump, const char *line) {
+    if (!string_starts_with(line, "fi#") || line[3] == '-')
+        return;
+    const char *size = strstr(line, "size="), *alignment = strstr(line, "align=");
+    FrameObject object = {
+        .size = size ? (uint32_t)strtoul(size + strlen("size="), NULL, 10) : 0,
+        .alignment = alignment ? (uint32_t)strtoul(alignment + strlen("align="), NULL, 10) : 1};
+    vector_push(&dump->objects, object);
+    dump->variable_sized |= strstr(line, "variable sized") != NULL;
+}
+
+// Blanks it out, so that errors keep their columns.
+static uint32_t take_slot_index(char *line) {
+    char *digits = line + strspn(line, " \t");
+    size_t length = strspn(digits, "0123456789");
+    if (!length || digits[length] != 'B')
+        return 0;
+    uint32_t index = (uint32_t)strtoul(digits, NULL, 10);
+    memset(digits, ' ', length + 1);
+    return index + 1;
+}
+
+// The compiler's own messages are not indented, as instructions are.
+static bool is_diagnostic(const char *line) {
+    return *line != ' ' && *line != '\t' &&
+           (strstr(line, "warning: ") || strstr(line, "remark: ") || strstr(line, "note: ") ||
+            is_error_line(line));
+}
+
+// A bundle's brace comes after the comment that gives its place in the source.
+static void add_body_line(Text *body, char *line) {
+    size_t length = strlen(line);
+    char *comment = length && line[length - 1] == '{' ? strchr(line, ';') : NULL;
+    if (comment) {
+        memset(comment, ' ', (size_t)(line + length - 1 - comment));
+    }
+    text_add(body, is_diagnostic(line) ? "" : line);
+}
+
+// Leaves a line in `body` for each line of the dump.
+static bool read_lines(LineReader *lines, const DumpPlace *place, Dump *dump, Text *body) {
+    bool in_body = false;
+    for (uint32_t count = 0; count + 1 < place->line_count; count++) {
+        char *line = log_next_line(lines);
+        if (!line)
+            return false;
+        if (!count) {
+            const char *properties = strrchr(line, ':');
+            dump->is_ssa = properties && strstr(properties, "IsSSA");
+            dump->tracks_liveness = properties && strstr(properties, "TracksLiveness");
+            dump->failed_selection = properties && strstr(properties, "FailedISel");
+        }
+        vector_push(&dump->indexes, take_slot_index(line));
+        const char *code = line + strspn(line, " \t");
+        in_body |= string_starts_with(code, "bb.");
+        if (in_body)
+            add_body_line(body, line);
+        else
+            read_frame_object(dump, code);
+        text_add_character(body, '\n');
+    }
+    return true;
+}
+
+static bool read_code(Module *module, Text *body, Dump *dump, Error *error) {
+    if (((const Log *)module->source)->hides_debug_info) {
+        Text plain = {0};
+        mir_strip_debug_info(&plain, text_string(body));
+        text_free(body);
+        *body = plain;
+    }
+    Reader reader = {.module = module,
+                     .function = dump->code,
+                     .target = module->target,
+                     .error = error,
+                     .from_log = true};
+    const char *start = text_string(body);
+    // MIR may have no block at all, but a dump was indexed because it seemed to have one.
+    bool read = start[strspn(start, "\n")]
+                    ? read_body(&reader, (Span){start, start + body->length}, dump->first_line)
+                    : fail_at(error, (Location){module->file, dump->first_line, 1},
+                              "this dump has no block; it should begin with 'bb.0:'");
+    if (!read && error->line >= dump->first_line) {
+        error->line -= dump->first_line - 1;
+        error_quote(error, start);
+        error->line += dump->first_line - 1;
+    }
+    reader_free(&reader);
+    return read;
+}
+
+bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *dump, Error *error) {
+    Function *code = function_new(name, module->target, &mir_syntax);
+    *dump = (Dump){.code = code, .first_line = place->line};
+    code->file = module->file;
+    code->line = place->line;
+    LineReader lines = {.file = ((Log *)module->source)->file};
+    OWNED Text body = {0};
+    bool read =
+        ((!fseeko(lines.file, place->offset, SEEK_SET) && read_lines(&lines, place, dump, &body)) ||
+         fail_at(error, (Location){module->file, place->line, 0},
+                 "this dump is no longer there; has the log changed since it was opened?")) &&
+        read_code(module, &body, dump, error);
+    if (read) {
+        dump_read_masks(code);
+        slots_spread(code);
+    }
+    free(lines.line);
+    return read;
+}
+
+void log_read_debug_info(SourceMap *map, const Module *module, uint32_t index, Function *function) {
+    const Log *log = module->source;
+    const DumpPlace *first = ((const DumpPlaces *)module->functions.items[index].source)->items;
+    LineReader lines = {.file = log->file};
+    OWNED Text text = {0};
+    bool found = !fseeko(lines.file, first->offset, SEEK_SET);
+    char *line;
+    for (uint32_t left = first->line_count; found && left && (line = log_next_line(&lines));
+         left--) {
+        take_slot_index(line);
+        text_format(&text, "%s\n", line);
+    }
+    mir_read_dump_debug_info(map, text_string(&text), function);
+    vector_each (SourceLine, source, &map->lines) {
+        uint32_t known = names_find(&log->sources, source->file, strlen(source->file));
+        if (known != NAME_ABSENT && *log->paths.items[known])
+            source->file = log->paths.items[known];
+    }
+    free(lines.line);
+}
+
+void dump_free(Dump *dump) {
+    function_free(dump->code);
+    vector_free(&dump->indexes);
+    vector_free(&dump->objects);
+    *dump = (Dump){0};
+}

@@ -1,0 +1,54 @@
+// Instructions are compared by 64-bit hashes, at several degrees of likeness.
+#include "engine/llvm/log/replay.h"
+
+enum { HINTS = IS_KILLED | IS_DEAD | IS_RENAMABLE };
+
+static uint64_t add_register(uint64_t key, const Operand *operand, Likeness likeness) {
+    if (likeness == LIKE_IN_SHAPE)
+        return hash_number(key, operand_writes(operand) * 2 + !operand->reg);
+    uint64_t flags = likeness == LIKE_EXACTLY ? operand->flags : operand->flags & ~HINTS;
+    return hash_number(hash_number(key, operand->reg),
+                       flags << 32 | (uint64_t)operand->part << 16 | operand->tie);
+}
+
+static uint64_t add_operand(uint64_t key, const Operand *operand, Likeness likeness) {
+    key = hash_number(key, operand->kind);
+    switch ((OperandKind)operand->kind) {
+    case OPERAND_REGISTER:
+        return add_register(key, operand, likeness);
+    case OPERAND_IMMEDIATE:
+        return hash_number(key, (uint64_t)operand->immediate);
+    case OPERAND_BLOCK:
+        return likeness == LIKE_ANYWHERE ? key : hash_number(key, operand->block->id);
+    case OPERAND_TEXT:
+        return hash_string(key, operand->text);
+    default:
+        return hash_number(key, operand->number);
+    }
+}
+
+uint64_t member_key(const Instruction *member) {
+    uint64_t key = hash_number(0, member->opcode);
+    each_operand (operand, member)
+        if (!(operand->flags & IS_IMPLICIT))
+            key = operand->kind == OPERAND_REGISTER ? hash_number(key, operand->reg)
+                                                    : add_operand(key, operand, LIKE_IN_ESSENCE);
+    return key | 1;
+}
+
+uint64_t instruction_key(const Instruction *head, Likeness likeness) {
+    if (likeness == LIKE_IN_SHAPE && head->next->bundled)
+        likeness = LIKE_IN_ESSENCE;
+    uint64_t key = 0;
+    for (const Instruction *member = head; member == head || member->bundled;
+         member = member->next) {
+        key = hash_number(key, member->opcode);
+        each_operand (operand, member)
+            if (likeness != LIKE_IN_SHAPE || !(operand->flags & IS_IMPLICIT))
+                key = add_operand(key, operand, likeness);
+        if (likeness == LIKE_EXACTLY)
+            key = hash_string(hash_string(hash_string(key, member->flags), member->annotations),
+                              member->memory);
+    }
+    return key | 1;
+}

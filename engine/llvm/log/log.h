@@ -1,0 +1,77 @@
+// What llc, clang and rustc print with -print-after-all: a dump of the code after each pass.
+//
+// A log may be far larger than memory. Opening it only notes where the dumps are. A function is
+// then its first dump, and the later ones are replayed onto it one at a time, as edits.
+//
+//   index.c   finds the dumps and the target        dump.c    reads one dump
+//   lines.c   takes off colours and prefixes        messages.c  what LLVM says of its failures
+//   replay.c  goes through a function's dumps; replay.h lists its parts
+#pragma once
+
+#include "engine/formats/source_map.h"
+#include "engine/llvm/log/lines.h"
+
+bool log_open(Module *module, const char *path, const Progress *progress, Error *error);
+// The same for a stream, which the module takes over.
+bool log_open_stream(Module *module, FILE *stream, const Progress *progress, Error *error);
+
+// For a compiler that passwalk saw fail, which it may have done without a word.
+void log_note_failure(Module *module, const char *cause);
+// False, with LLVM's words, if the module is a log in which LLVM reports any failure.
+bool log_succeeded(const Module *module, Error *error);
+
+typedef struct DumpPlace {
+    const char *pass, *title; // "phi-node-elimination", "Eliminate PHI nodes for ..."
+    bool before;              // it shows the code before that pass
+    uint32_t line, line_count;
+    off_t offset;
+    uint64_t hash, code_hash;          // of all its lines; of its blocks, slot indexes aside
+    uint64_t plain_hash;               // of those without their debug instructions
+    bool ends_early;                   // it is its function's last, but more passes were to come
+    bool allocated, failed_allocation; // LLVM marks it NoVRegs; FailedRegAlloc
+} DumpPlace;
+
+// ModuleFunction.source.
+typedef VECTOR(DumpPlace) DumpPlaces;
+
+// Module.source.
+typedef struct Log {
+    FILE *file;            // it can seek
+    bool complete;         // every pass has a dump, so what changes between two is one pass's work
+    bool hides_debug_info; // passwalk asked for it, and only to find source lines
+    NameTable sources;     // by a source file's name: its place in `paths`
+    VECTOR(const char *) paths;
+    VECTOR(struct LlvmMessage) messages;
+} Log;
+
+typedef struct FrameObject {
+    uint32_t size, alignment;
+} FrameObject;
+
+typedef struct Dump {
+    Function *code;
+    bool is_ssa, tracks_liveness; // what LLVM says of it
+    bool failed_selection;        // GlobalISel gave up half way, and the code is to be thrown away
+    bool variable_sized;          // its frame is
+    uint32_t first_line;
+    Numbers indexes;             // by line from the first: 1 + the slot index there, or 0
+    VECTOR(FrameObject) objects; // by number: the 3 of %stack.3
+} Dump;
+
+// Free it after a failure too.
+bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *dump, Error *error);
+// Turns the operands that list a call's preserved registers into masks.
+void dump_read_masks(Function *function);
+void dump_free(Dump *dump);
+// Fills in the map from the function's first dump, but for the text of its lines.
+void log_read_debug_info(SourceMap *map, const Module *module, uint32_t index, Function *function);
+
+bool log_read_function(Module *module, uint32_t index, Function **function, Error *error);
+
+static inline uint64_t hash_number(uint64_t hash, uint64_t number) {
+    hash = (hash ^ number) * UINT64_C(0x9E3779B97F4A7C15) + 1;
+    return hash ^ hash >> 29;
+}
+
+// `string` may be NULL.
+uint64_t hash_string(uint64_t hash, const char *string);

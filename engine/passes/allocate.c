@@ -1,0 +1,120 @@
+// The `allocate` pass: what comes before and after whichever allocator was chosen.
+#include "engine/alloc/allocators.h"
+
+#include "engine/alloc/allocation.h"
+#include "engine/alloc/code/components.h"
+#include "engine/alloc/spiller.h"
+#include "engine/ir/explain.h"
+#include "engine/passes/obstacles.h"
+#include "engine/passes/passes.h"
+#include "engine/passes/phi_elimination/phi_elimination.h"
+
+#include <strings.h>
+
+static const Allocator *const allocators[] = {
+    &greedy_allocator,
+    &irc_allocator,
+    &linear_scan_allocator,
+};
+
+const Allocator *allocator_at(uint32_t index) {
+    return index < COUNT_OF(allocators) ? allocators[index] : NULL;
+}
+
+const Allocator *allocator_chosen(const PassOptions *options) {
+    for (size_t index = 0; index < COUNT_OF(allocators); index++)
+        if (!options->allocator || !strcasecmp(options->allocator, allocators[index]->name))
+            return allocators[index];
+    return NULL;
+}
+
+bool allocator_check_options(const PassOptions *options, Error *error) {
+    if (allocator_chosen(options))
+        return true;
+    OWNED Text names = {0};
+    for (size_t index = 0; index < COUNT_OF(allocators); index++)
+        text_add_listed(&names, allocators[index]->name);
+    fail_usage(error, "there is no allocator '%s'; choose from %s", options->allocator,
+               names.bytes);
+    return false;
+}
+
+// From here on there is one kind of copy.
+static void lower_remaining_subregister_moves(Function *function) {
+    each_entry (entry, function) {
+        Operand destination, source;
+        if (entry->opcode != OP_SUBREG_TO_REG ||
+            !copy_operands(function, entry, &destination, &source))
+            continue;
+        make_plain_copy(function, entry, destination, &source);
+        explain(
+            function, "part-copy", "subreg-to-reg",
+            "SUBREG_TO_REG at {i} becomes a copy into {r}.{p}, since {r} was not joined with it.",
+            entry, destination.reg, destination.part, source.reg);
+    }
+}
+
+static bool run(Run *run) {
+    Function *function = run->function;
+    drop_stale_debug_operands(function);
+    lower_remaining_subregister_moves(function);
+    keep_phis_for_later(function);
+    Allocation allocation;
+    allocation_begin(&allocation, run);
+    bool done = allocator_chosen(run->options)->allocate(&allocation);
+    if (done && !function->cancelled)
+        finish_spills(&allocation);
+    allocation_end(&allocation);
+    return done;
+}
+
+// Registers whose contents cannot be moved to the stack and back the ordinary way.
+static bool class_obstacle(Function *function, Register reg, Text *reason) {
+    const RegisterClass *register_class = class_of(function, reg);
+    const char *bank = function->target->banks.items[register_class->bank];
+    const char *fault =
+        register_class->scalable
+            ? "a scalable vector class, whose size is not known until the program runs"
+        : !register_class->allocatable ? "which is not one that registers are allocated from"
+        : !bank_can_spill(function, register_class->bank)
+            ? "whose registers have no plain store and load"
+            : NULL;
+    if (fault)
+        describe(reason, function, "{r} is in class {} of the {} registers, {}", reg,
+                 register_class->name, bank, fault);
+    return fault;
+}
+
+static bool obstacle(Function *function, Text *reason) {
+    if (not_ready_for_allocation(function, reason) || keeping_phis_obstacle(function, reason))
+        return true;
+    OWNED Bits checked = {0};
+    bool found = false;
+    each_virtual (reg, function) {
+        uint32_t register_class = virtual_of(function, reg)->register_class;
+        if (found || bits_has(&checked, register_class) || !register_use_count(function, reg))
+            continue;
+        bits_add(&checked, register_class);
+        found = class_obstacle(function, reg, reason);
+    }
+    return found;
+}
+
+static bool wanted(const Function *function, const PassOptions *options) {
+    (void)options;
+    return has_virtual_registers(function);
+}
+
+static bool allows_phis(const PassOptions *options) {
+    return options->late_phis;
+}
+
+const Pass allocate_pass = {
+    .name = "allocate",
+    .summary = "Gives each virtual register a physical one, splitting and spilling where there are "
+               "too few.",
+    .wanted = wanted,
+    .obstacle = obstacle,
+    .allows_phis = allows_phis,
+    .run = run,
+};

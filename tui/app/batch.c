@@ -1,0 +1,199 @@
+#include "tui/app/batch.h"
+
+#include "engine/base/utf8.h"
+#include "engine/check/interpreter/interpreter.h"
+#include "engine/formats/mir/unrecorded.h"
+#include "engine/ir/overrides.h"
+#include "engine/llvm/log/log.h"
+#include "tui/commands/commands.h"
+#include "tui/commands/input.h"
+#include "tui/export/export.h"
+
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+// Users' text must not be able to command a terminal.
+static void write_harmless(FILE *file, const char *text, size_t length) {
+    for (const char *at = text; at < text + length;) {
+        uint32_t code, size = utf8_decode(at, &code);
+        bool control =
+            (code < ' ' && code != '\n' && code != '\t') || (code >= 0x7F && code < 0xA0);
+        if (size && !control)
+            (void)fwrite(at, 1, size, file);
+        else
+            (void)putc('?', file);
+        at += MAXIMUM(size, 1);
+    }
+}
+
+void batch_report(const char *prefix, const char *lines) {
+    (void)fflush(stdout);
+    while (*lines) {
+        size_t length = strcspn(lines, "\n");
+        (void)fputs(prefix, stderr);
+        write_harmless(stderr, lines, length);
+        (void)putc('\n', stderr);
+        lines += length + (lines[length] == '\n');
+    }
+}
+
+void batch_report_error(const Error *error) {
+    OWNED Text text = {0};
+    text_add(&text, error->file[0] ? "" : "passwalk: ");
+    error_print(&text, error);
+    batch_report("", text.bytes);
+}
+
+static void write_output(const Text *text, bool to_terminal) {
+    if (to_terminal)
+        write_harmless(stdout, text_string(text), text->length);
+    else
+        (void)fwrite(text_string(text), 1, text->length, stdout);
+}
+
+// The input as it was read, or made canonical, is for reading and comparing.
+static bool promises_a_program(const Options *options, const Module *module) {
+    const char *passes = options->passes.passes;
+    return options->emitter->for_compiler && module->write_mir &&
+           !(passes && (!strcasecmp(passes, "none") || !strcasecmp(passes, "canonicalize")));
+}
+
+static bool emit_function(const Options *options, Module *module, uint32_t index, bool first,
+                          Bits *overrides_met, Text *output, Error *error) {
+    Function *function = module_read_function(module, index, error);
+    if (!function)
+        return false;
+    OWNED Text notices = {0}, text = {0};
+    PassOptions passes = options->passes;
+    passes.overrides_met = overrides_met;
+    if (!passes.stop_after && !pipeline_options(function, &passes).passes)
+        passes.stop_after = options->emitter->usual_stop;
+    passes.all_or_nothing = options->emitter->for_compiler;
+    bool done = pipeline_run(function, &passes, NULL, &notices, error) &&
+                (!promises_a_program(options, module) ||
+                 mir_records_enough(module, index, function, error)) &&
+                options->emitter->emit(&text, module, index, function, first, error);
+    batch_report("passwalk: ", text_string(&notices));
+    if (done)
+        text_add_bytes(output, text_string(&text), text.length);
+    function_free(function);
+    return done;
+}
+
+// A function that fails hides none of the later ones, unless the output is of use only whole. The
+// last failure is the result, and the others are reported on the way.
+static bool emit_functions(const Options *options, Module *module, uint32_t first, uint32_t end,
+                           Bits *overrides_met, Error *error) {
+    bool done = true, written = false;
+    OWNED Text output = {0};
+    for (uint32_t index = first; index < end && !ferror(stdout); index++) {
+        Error failure = {0};
+        if (emit_function(options, module, index, !written, overrides_met, &output, &failure)) {
+            written = true;
+            // llc would take part of a file, and leave the other functions empty.
+            if (!options->emitter->for_compiler || index + 1 == end) {
+                write_output(&output, isatty(STDOUT_FILENO));
+                text_truncate(&output, 0);
+            }
+            continue;
+        }
+        if (!done)
+            batch_report_error(error);
+        done = false;
+        *error = failure;
+        if (failure.usage || failure.cancelled || options->emitter->for_compiler)
+            break;
+    }
+    return done;
+}
+
+bool batch_emit(const Options *options, Error *error) {
+    Module *module = input_open(options->file, &options->input, NULL, error);
+    if (!module)
+        return false;
+    uint32_t first = 0, end = module->functions.count;
+    bool done = true;
+    if (options->input.function) {
+        done = module_find_function(module, options->input.function, &first, error);
+        end = first + 1;
+    }
+    Bits met = {0}, *shared = end - first > 1 ? &met : NULL;
+    done = done && emit_functions(options, module, first, end, shared, error);
+    if (done && shared && !ferror(stdout))
+        done = overrides_all_met(options->passes.overrides, options->passes.override_count, shared,
+                                 error);
+    vector_free(&met);
+    done = done && (options->input.function || log_succeeded(module, error));
+    // Last, since reading a function may add to them.
+    batch_report("passwalk: ", text_string(&module->notices));
+    module_free(module);
+    return done;
+}
+
+static bool write_line(void *to_terminal, const Text *line, Error *error) {
+    write_output(line, *(const bool *)to_terminal);
+    return !ferror(stdout) || fail(error, "cannot write the output: %s", strerror(errno));
+}
+
+bool batch_interpret(const Options *options, Error *error) {
+    Module *module = input_open(options->file, &options->input, NULL, error);
+    if (!module)
+        return false;
+    bool to_terminal = isatty(STDOUT_FILENO);
+    Execution execution = {.start = options->input.function,
+                           .arguments = options->arguments.items,
+                           .argument_count = options->arguments.count,
+                           .write = write_line,
+                           .context = &to_terminal};
+    Text *notices = &module->notices;
+    bool done = interpret_module(module, &options->passes, &execution, notices, error);
+    if (done) {
+        text_add(notices, "executed ");
+        print_counts(notices, &execution.counts);
+    }
+    batch_report("passwalk: ", text_string(notices));
+    module_free(module);
+    return done;
+}
+
+static void report_messages(Session *session) {
+    batch_report("passwalk: ", text_string(&session->message));
+    text_truncate(&session->message, 0);
+}
+
+static bool export_output(Session *session, const char *path, Error *error) {
+    ExportChoices choices = session->options->choices;
+    // Like a compiler, `passwalk in.mir -o out.mir` writes the result and not the input.
+    if (!choices.at && !session->options->commands.count &&
+        exporter_for(path, error)->span == SPAN_END_OF_PASS)
+        choices.at = "end";
+    return require(session, SHOWS_TRACE, error) && export_file(session, path, &choices, error);
+}
+
+bool batch_run(const Options *options, Error *error) {
+    Session session;
+    session_begin(&session, options, NULL);
+    session.batch = true;
+    bool done = !options->file ||
+                session_open_file(&session, options->file, options->input.function, error);
+    report_messages(&session);
+    vector_each (const char *, command, &options->commands) {
+        done = done && (session.finished || command_run(&session, *command, error));
+        report_messages(&session);
+    }
+    vector_each (const char *, path, &options->outputs) {
+        done = done && export_output(&session, *path, error);
+        report_messages(&session);
+    }
+    // The steps up to a failure were worth printing, but the run has still failed.
+    if (done && session.trace && *session.trace->heading.failure) {
+        batch_report("", session.trace->heading.failure);
+        done = fail(error, "the passes failed at step %u", session.trace->heading.last_step);
+    }
+    if (done && session.module && !options->input.function)
+        done = log_succeeded(session.module, error);
+    session_end(&session);
+    return done;
+}

@@ -1,0 +1,13 @@
+// Work with no terminal. Results go to standard output, and notices to standard error.
+#pragma once
+
+#include "tui/app/options.h"
+
+bool batch_emit(const Options *options, Error *error);
+bool batch_interpret(const Options *options, Error *error);
+// Runs the commands of -c, then writes the files of -o.
+bool batch_run(const Options *options, Error *error);
+
+// Writes lines to standard error, each after `prefix`, with control characters made harmless.
+void batch_report(const char *prefix, const char *lines);
+void batch_report_error(const Error *error);

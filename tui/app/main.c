@@ -1,0 +1,59 @@
+#include "engine/base/exhaustion.h"
+#include "tui/app/batch.h"
+#include "tui/app/usage.h"
+#include "tui/app/version.h"
+#include "tui/draw/line.h"
+#include "tui/terminal/interface.h"
+#include "tui/terminal/terminal.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
+
+void memory_exhausted(void) {
+    terminal_abandon();
+    batch_report("passwalk: ", "out of memory");
+    _Exit(EXIT_BAD_INPUT);
+}
+
+static bool run(const Options *options, Error *error) {
+    if (options->help)
+        usage_print(stdout);
+    else if (options->version)
+        puts("passwalk " PASSWALK_VERSION);
+    else if (options->run)
+        return batch_interpret(options, error);
+    else if (options->emitter)
+        return batch_emit(options, error);
+    else if (options->commands.count || options->outputs.count)
+        return batch_run(options, error);
+    else
+        return interface_run(options, error);
+    return true;
+}
+
+static int report_failure(const Error *error) {
+    batch_report_error(error);
+    return error->usage ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
+}
+
+static void do_nothing(int number) {
+    (void)number;
+}
+
+int main(int count, char **arguments) {
+    line_adopt_locale();
+    (void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    // Past a limit on file sizes a write should fail, as on a full disk, and not end the program.
+    // Unlike SIG_IGN, a handler is not passed on to children.
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+    Options options;
+    Error error = {0};
+    bool done = options_parse(&options, count, arguments, &error) && run(&options, &error);
+    if (done && (fflush(stdout) || ferror(stdout)))
+        done = fail(&error, "cannot write the output: %s", strerror(errno));
+    options_free(&options);
+    return done ? EXIT_SUCCESS : report_failure(&error);
+}

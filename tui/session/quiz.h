@@ -1,0 +1,30 @@
+// The quiz: while it is on, a step that has a question is asked for before it is shown.
+#pragma once
+
+#include "db/query/questions.h"
+
+typedef struct Session Session;
+
+// It lasts as long as the function is open.
+typedef struct Quiz {
+    bool on;
+    Bits graded; // the steps whose question has had its reply
+    uint32_t counts[GRADE_UNREADABLE];
+    Text comment; // on the last reply, until the next move
+    Grade grade;
+} Quiz;
+
+// The first step after the current one whose question is still to be asked, or 0.
+uint32_t quiz_next(const Session *session);
+// Goes to the step before, and puts the question.
+void quiz_ask(Session *session, uint32_t step);
+// Unless the reply is unreadable, goes on to the step that was asked about.
+Grade quiz_reply(Session *session, const char *reply);
+void quiz_leave(Session *session);
+
+bool quiz_is_asking(const Session *session);
+// Whether the question is one that the chart of intervals would answer.
+bool quiz_hides_intervals(const Session *session);
+// How to reply to the open question.
+const char *quiz_instructions(const Session *session);
+void quiz_print_score(Text *text, const Quiz *quiz);

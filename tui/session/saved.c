@@ -1,0 +1,176 @@
+#include "tui/session/saved.h"
+
+#include "db/saved/saved.h"
+#include "tui/session/run_options.h"
+
+#include <string.h>
+#include <strings.h>
+
+bool is_saved_trace(const char *file, const char *format) {
+    const char *extension = strrchr(file, '.');
+    return format ? !strcasecmp(format, &SAVED_EXTENSION[1])
+                  : extension && !strcasecmp(extension, SAVED_EXTENSION);
+}
+
+static StoredRuns stored_runs(const Session *session, uint32_t step) {
+    StoredRuns runs = {.shown = session->shown_run};
+    vector_each (SessionRun, run, &session->runs)
+        vector_push(&runs, (StoredRun){run->trace, run->base,
+                                       run->trace == session->trace ? step : run->step});
+    return runs;
+}
+
+bool session_query(Session *session, uint32_t step, SqlQuery *query, Error *error) {
+    StoredRuns runs = stored_runs(session, step);
+    query->progress = session->progress;
+    bool done = sql_run(&runs, query, error);
+    vector_free(&runs);
+    return done;
+}
+
+// The input
+
+static const char *or_empty(const char *string) {
+    return string ? string : "";
+}
+
+static SavedInput input_of(const Module *module) {
+    if (!module || !module->format->kept_as)
+        return (SavedInput){"", "", "", "", "", 0, 0};
+    return (SavedInput){.name = module->file,
+                        .text = text_string(&module->text),
+                        .format = module->format->kept_as,
+                        .target = or_empty(module->options.target),
+                        .description = or_empty(module->options.description),
+                        .lanes = module->options.lanes,
+                        .register_count = module->options.register_count};
+}
+
+// Nothing in a saved trace may name a file to read or a program to run.
+static Module *reopen_input(const Session *session, const SavedInput *input, Error *error) {
+    const Format *format = NULL;
+    for (uint32_t index = 0; format_at(index); index++)
+        if (!strcmp(format_at(index)->name, input->format))
+            format = format_at(index);
+    if (!format || strcmp(format->name, or_empty(format->kept_as)) != 0 ||
+        input->lanes > LANES_OFF || input->register_count > MOST_REGISTERS_ASKED) {
+        fail(error, "its format or its options are wrong");
+        return NULL;
+    }
+    InputOptions options = {.format = format->name,
+                            .target = *input->target ? input->target : NULL,
+                            .description = input->description,
+                            .lanes = (LaneTracking)input->lanes,
+                            .register_count = input->register_count};
+    return module_open_text(input->name, input->text, strlen(input->text), &options,
+                            session->progress, error);
+}
+
+// Saving and opening
+
+bool session_write_saved(Session *session, FILE *file, Error *error) {
+    Saved saved = {.runs = stored_runs(session, session->snapshot->step),
+                   .input = input_of(session->module)};
+    vector_each (const Breakpoint, breakpoint, &session->breakpoints)
+        vector_push(&saved.breakpoints, breakpoint->words);
+    bool written = saved_write(&saved, file, session->progress, error);
+    vector_free(&saved.runs);
+    vector_free(&saved.breakpoints);
+    return written;
+}
+
+static void adopt_runs(Session *session, StoredRuns *runs) {
+    vector_each (StoredRun, stored, runs) {
+        SessionRun run = {.trace = stored->trace, .base = stored->base, .step = stored->step};
+        Error ignored = {0}; // a log's trace has no options of ours
+        if (!run_options_change(&run.options, run.trace->heading.options, &(Subject){0},
+                                &session->arena, &ignored))
+            run.options = (PassOptions){0};
+        vector_push(&session->runs, run);
+        if (session->module && session_same_input(session, 0, session->runs.count - 1))
+            vector_last(&session->runs).module = session_resize_machine(
+                session, session->module, run.options.register_limit, &ignored);
+        stored->trace = NULL;
+    }
+    session->compared =
+        (RunChoice){{vector_last(&session->runs).base, session->runs.count - 1}, NULL};
+    session_show_run(session, runs->shown);
+}
+
+static bool open_other_function(Session *session, const char *function, Error *error) {
+    uint32_t index;
+    if (!session->module)
+        return fail(error, "the saved trace holds only %s", session->trace->heading.function);
+    return module_find_function(session->module, function, &index, error) &&
+           session_open_function(session, index, error);
+}
+
+bool session_open_saved(Session *session, const char *file, const char *function, Error *error) {
+    Saved saved = {0};
+    if (!saved_read(file, &saved, session->progress, error))
+        return false;
+    Error unread = {0};
+    Module *module = *saved.input.format ? reopen_input(session, &saved.input, &unread) : NULL;
+    session_adopt_file(session, file, module);
+    session->reopened = true;
+    adopt_runs(session, &saved.runs);
+    vector_each (const char *, words, &saved.breakpoints)
+        session_add_breakpoint(session, *words);
+    session_note_saved(session, is_saved_trace(file, NULL) ? file : NULL);
+    if (saved.altered)
+        session_say(session, "This trace was changed after passwalk saved it, so what it shows "
+                             "may not be what the passes did.");
+    if (!module && *saved.input.format)
+        session_say(session, "Its input cannot be read, so it cannot be run again: %s.",
+                    unread.message);
+    saved_free(&saved);
+    return !function || !strcmp(function, session->trace->heading.function) ||
+           open_other_function(session, function, error);
+}
+
+// What has not been saved
+
+void session_add_work(const Session *session, Work *work) {
+    const SessionRun *runs = session->runs.items;
+    for (uint32_t run = 0; run < session->runs.count; run++)
+        work_add(work, (WorkItem){WORK_RUN, run, runs[run].base, runs[run].trace->heading.function,
+                                  runs[run].trace->heading.options});
+    for (uint32_t run = 0; run < session->runs.count; run++)
+        vector_each (const Bookmark, mark, &runs[run].trace->bookmarks)
+            work_add(work, (WorkItem){WORK_BOOKMARK, run, mark->step, mark->name, mark->note});
+    vector_each (const Breakpoint, breakpoint, &session->breakpoints)
+        work_add(work, (WorkItem){WORK_BREAKPOINT, 0, 0, "", breakpoint->words});
+}
+
+// A run that `compare` read from another file or function is no what-if.
+const char *session_unsaved(const Session *session) {
+    bool notes = false, what_ifs = false;
+    for (uint32_t index = 0; index < session->runs.count; index++) {
+        const SessionRun *run = &session->runs.items[index];
+        notes |=
+            run->trace->bookmarks.unsaved && (run->trace->bookmarks.count || session->saved_as);
+        what_ifs |= index >= MAXIMUM(session->saved_runs, 1) &&
+                    session_same_input(session, run->base, index);
+    }
+    if (what_ifs)
+        return notes ? "what-ifs, bookmarks and notes" : "what-ifs";
+    return notes ? "bookmarks and notes" : NULL;
+}
+
+bool session_may_close(Session *session, Error *error) {
+    const char *unsaved = session_unsaved(session);
+    bool insists = session->warned_at && session->commands_run - session->warned_at <= 1;
+    if (!unsaved || insists || session->batch)
+        return true;
+    session->warned_at = session->commands_run;
+    return fail_usage(error, "%s are not saved. `save%s` keeps them; do this again to lose them",
+                      unsaved, session->saved_as ? "" : " FILE.pwdb");
+}
+
+void session_note_saved(Session *session, const char *path) {
+    session->saved_as = path ? arena_string(&session->arena, path, strlen(path)) : NULL;
+    session->saved_runs = session->runs.count;
+    session_add_work(session, &session->stored);
+    vector_each (SessionRun, run, &session->runs)
+        run->trace->bookmarks.unsaved = false;
+}

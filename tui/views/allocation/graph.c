@@ -1,0 +1,274 @@
+// The interference graph: its nodes, worklist by worklist, beside a picture that follows the
+// cursor.
+#include "tui/views/allocation/graph.h"
+
+#include "tui/views/shared/reason.h"
+#include "tui/views/shared/words.h"
+
+#include <string.h>
+
+enum { NAME_COLUMN = 12, WIDEST_NAME = 12, WIDEST_STATE = 7, PRINTED_PICTURE = 18 };
+
+typedef struct Row {
+    uint32_t reg, rank;
+    const char *group;
+    uint64_t priority;
+    uint32_t degree; // 1 + it, once it has been counted
+} Row;
+
+// Item 0 is the picture, when it is printed. The rows follow.
+typedef struct Memory {
+    uint32_t step; // 1 + the step that it was read at
+    InterferenceGraph graph;
+    VECTOR(Row) rows;
+    Arena names; // of their groups
+    int name_width;
+    bool in_quiz; // the worklists would give the answer away, so they are shown as one
+} Memory;
+
+bool is_on_stack(const Snapshot *snapshot, uint32_t reg) {
+    return snapshot->virtuals[reg].life.until && !strcmp(snapshot->virtuals[reg].worklist, "stack");
+}
+
+void find_adjacent(InterferenceGraph *graph, uint32_t node, EdgeKind kind, Numbers *nodes) {
+    const Trace *trace = graph->snapshot->trace;
+    OWNED Bits found = {0};
+    for (uint32_t member = node; member; member = graph->next.items[member]) {
+        nodes->count = 0;
+        if (register_kind(trace, member) != REGISTER_VIRTUAL)
+            continue;
+        if (kind == EDGE_MOVE)
+            add_move_partners(graph, member, nodes);
+        else
+            add_interfering(graph, member, nodes);
+        vector_each (uint32_t, other, nodes)
+            bits_add(&found, graph->nodes.items[*other]);
+    }
+    nodes->count = 0;
+    bits_each (other, &found)
+        if (other != node && !is_on_stack(graph->snapshot, other))
+            vector_push(nodes, other);
+}
+
+Style node_style(const Snapshot *snapshot, uint32_t node) {
+    if (register_kind(snapshot->trace, node) == REGISTER_PHYSICAL ||
+        snapshot->virtuals[node].assigned)
+        return register_style(snapshot, node);
+    return is_on_stack(snapshot, node) ? FAINT : PLAIN;
+}
+
+void add_node(Line *line, const InterferenceGraph *graph, uint32_t node, Style style, int width) {
+    int end = line_width(line) + width;
+    for (uint32_t member = node; member; member = graph->next.items[member]) {
+        const char *name = register_name(graph->snapshot->trace, member);
+        line_add(line, style, member == node ? "" : "&");
+        if (member != node &&
+            line_width(line) + text_width(name) + (graph->next.items[member] ? 2 : 0) > end) {
+            line_add(line, style, "…");
+            break;
+        }
+        line_add_link(line, style, name, (Link){"select", name});
+    }
+    line_cut(line, end);
+}
+
+static Row row_for(const Snapshot *snapshot, uint32_t reg, bool in_quiz, Arena *names) {
+    static const char *const order[] = {"simplify", "freeze", "spill", "stack"};
+    const VirtualRow *virtual = &snapshot->virtuals[reg];
+    if (!virtual->life.until || !*virtual->worklist)
+        return (Row){reg, COUNT_OF(order) + 1, virtual->assigned ? "coloured" : "", 0, 0};
+    uint32_t rank = 0;
+    while (rank < COUNT_OF(order) && strcmp(order[rank], virtual->worklist) != 0)
+        rank++;
+    if (in_quiz && rank + 1 < COUNT_OF(order))
+        return (Row){.reg = reg, .group = "in graph"};
+    // The snapshot frees its strings when it moves, even if it then comes back to this step.
+    const char *group = arena_string(names, virtual->worklist, strlen(virtual->worklist));
+    return (Row){reg, rank, group, virtual->priority, 0};
+}
+
+static int compare_rows(const void *left, const void *right) {
+    const Row *first = left, *second = right;
+    int order = COMPARE(first->rank, second->rank);
+    order = order ? order : strcmp(first->group, second->group);
+    order = order ? order : COMPARE(second->priority, first->priority);
+    return order ? order : COMPARE(first->reg, second->reg);
+}
+
+static void free_memory(void *kept) {
+    Memory *memory = kept;
+    interference_graph_free(&memory->graph);
+    vector_free(&memory->rows);
+    arena_free(&memory->names);
+    free(memory);
+}
+
+static Memory *memory_of(Session *session) {
+    const Snapshot *snapshot = session->snapshot;
+    Memory *memory = view_memory(session, &graph_view, sizeof *memory, free_memory);
+    if (memory->step == snapshot->step + 1 && memory->in_quiz == quiz_is_asking(session))
+        return memory;
+    memory->step = snapshot->step + 1;
+    memory->in_quiz = quiz_is_asking(session);
+    memory->rows.count = 0;
+    arena_free(&memory->names);
+    interference_graph_read(&memory->graph, snapshot);
+    // Room for "a&b", and the same all through a round, so that the picture stays put.
+    memory->name_width = text_width("node");
+    vector_each (uint32_t, reg, &memory->graph.virtuals) {
+        uint32_t node = memory->graph.nodes.items[*reg];
+        int width = 2 * text_width(register_name(session->trace, *reg)) + 3;
+        memory->name_width = MINIMUM(MAXIMUM(memory->name_width, width), WIDEST_NAME);
+        if (node == *reg || register_kind(session->trace, node) == REGISTER_PHYSICAL)
+            vector_push(&memory->rows, row_for(snapshot, *reg, memory->in_quiz, &memory->names));
+    }
+    vector_sort(&memory->rows, compare_rows);
+    return memory;
+}
+
+static uint32_t count(Session *session) {
+    return memory_of(session)->rows.count + 1;
+}
+
+static uint32_t focus(Session *session) {
+    const Memory *memory = memory_of(session);
+    uint32_t reg = focus_on_register(session);
+    for (uint32_t index = 0; reg != NOWHERE && index < memory->rows.count; index++)
+        if (memory->rows.items[index].reg == reg ||
+            (memory->rows.items[index].reg == memory->graph.nodes.items[reg]))
+            return index + 1;
+    return NOWHERE;
+}
+
+static uint32_t node_at(const Memory *memory, uint32_t item) {
+    uint32_t index = item - 1 < memory->rows.count ? item - 1 : 0;
+    return memory->graph.nodes.items[memory->rows.items[index].reg];
+}
+
+static int list_width(const Memory *memory) {
+    return NAME_COLUMN + memory->name_width + WIDEST_STATE + 2;
+}
+
+// Its colour, or its degree while it is in the graph.
+static void add_state(Line *line, const Session *session, Memory *memory, Row *row) {
+    uint32_t reg = row->reg;
+    const VirtualRow *virtual = &session->snapshot->virtuals[reg];
+    if (virtual->assigned) {
+        add_register(line, session, session->snapshot, virtual->assigned);
+    } else if (is_on_stack(session->snapshot, reg)) {
+        line_add(line, CHANGED, *virtual->stage ? "spill?" : "");
+    } else {
+        OWNED Numbers neighbours = {0};
+        if (!row->degree) {
+            find_adjacent(&memory->graph, reg, EDGE_INTERFERENCE, &neighbours);
+            row->degree = 1 + neighbours.count;
+        }
+        line_format(line, PLAIN, "%u", row->degree - 1);
+    }
+}
+
+static void add_edges(Line *line, Memory *memory, uint32_t node) {
+    OWNED Numbers others = {0};
+    for (EdgeKind kind = EDGE_INTERFERENCE; kind <= EDGE_MOVE; kind++) {
+        find_adjacent(&memory->graph, node, kind, &others);
+        if (kind == EDGE_INTERFERENCE)
+            line_add(line, FAINT, others.count ? "interferes with" : "has no neighbour");
+        else if (others.count)
+            line_add(line, FAINT, " · moves with");
+        vector_each (uint32_t, other, &others) {
+            line_add(line, PLAIN, " ");
+            add_node(line, &memory->graph, *other, node_style(memory->graph.snapshot, *other),
+                     WIDEST_NAME);
+        }
+    }
+}
+
+static int print_picture(Session *session, Memory *memory, Area area) {
+    Grid grid = {0};
+    int rows = draw_graph_picture(&memory->graph, node_at(memory, focus(session)),
+                                  grid_clear(&grid, area.width, PRINTED_PICTURE));
+    for (int y = 0; y < rows; y++)
+        for (int x = 0; x < area.width; x++)
+            if (area_cell(area, x, y))
+                *area_cell(area, x, y) = *grid_cell(&grid, x, y);
+    grid_free(&grid);
+    return rows + 1;
+}
+
+static int draw(Session *session, uint32_t item, Area area) {
+    Memory *memory = memory_of(session);
+    if (!item)
+        return session->batch && memory->rows.count ? print_picture(session, memory, area) : 0;
+    if (!session->batch && !area_shows(area, 0))
+        return 1;
+    Row *row = &memory->rows.items[item - 1];
+    Line line = {0};
+    if (item == 1 || strcmp(row[-1].group, row->group) != 0)
+        line_add(&line, ACCENT, row->group);
+    line_pad(&line, NAME_COLUMN - 2);
+    uint32_t node = node_at(memory, item);
+    Style style = node_style(session->snapshot, row->reg);
+    if (node == row->reg)
+        add_node(&line, &memory->graph, node, style, memory->name_width);
+    else
+        line_add(&line, style, register_name(session->trace, row->reg));
+    line_cut(&line, NAME_COLUMN - 2 + memory->name_width);
+    line_pad(&line, NAME_COLUMN - 1 + memory->name_width);
+    add_state(&line, session, memory, row);
+    if (!session->batch) {
+        area_line(area_take_left(&area, list_width(memory)), 2, 0, &line);
+        return 1;
+    }
+    line_pad(&line, list_width(memory) - 2);
+    add_edges(&line, memory, node);
+    return area_wrap(area, 2, 0, list_width(memory) + 2, &line);
+}
+
+static int heading_rows(Session *session) {
+    return !session->batch;
+}
+
+static void decorate(Session *session, const Window *window) {
+    Memory *memory = memory_of(session);
+    if (window->cursor < 0)
+        return;
+    Place top = window->rows.items[0];
+    uint32_t node = node_at(memory, window->rows.items[window->cursor].item);
+    // A group that began above the window keeps its name.
+    area_text(window->body, 2, 0, ACCENT, memory->rows.items[top.item - 1].group);
+    area_text(window->heading, NAME_COLUMN, 0, FAINT, "node");
+    bool has_degrees = false;
+    vector_each (const Place, place, &window->rows)
+        has_degrees |= memory->rows.items[place->item - 1].degree != 0;
+    area_text(window->heading, NAME_COLUMN + memory->name_width + 1, 0, FAINT,
+              has_degrees ? "degree" : "colour");
+    Line line = {0};
+    add_node(&line, &memory->graph, node, node_style(session->snapshot, node) | BOLD, WIDEST_NAME);
+    line_add(&line, PLAIN, " ");
+    add_edges(&line, memory, node);
+    area_line(window->heading, list_width(memory) + 1, 0, &line);
+    Area picture = window->body;
+    area_take_left(&picture, list_width(memory));
+    area_take_top(&picture, picture.height > PRINTED_PICTURE);
+    draw_graph_picture(&memory->graph, node, picture);
+}
+
+static bool choose(Session *session, Place place, Error *error) {
+    uint32_t reg = memory_of(session)->rows.items[place.item ? place.item - 1 : 0].reg;
+    return intervals_view.choose(session, (Place){.item = reg}, error);
+}
+
+const View graph_view = {
+    .name = "graph",
+    .summary = "the interference graph, with its moves, colours, worklists and stack",
+    .has_tab = true,
+    .count = count,
+    .draw = draw,
+    .empty = "No virtual register is live at this step. There is a graph until the rewrite pass.",
+    .decorate = decorate,
+    .heading_rows = heading_rows,
+    .panel = reason_panel,
+    .focus = focus,
+    .choose = choose,
+    .choice = "see in code",
+};

@@ -1,0 +1,171 @@
+#include "tui/views/allocation/pressure.h"
+
+#include "db/query/pressure.h"
+#include "tui/views/code/chart.h"
+#include "tui/views/shared/words.h"
+#include "tui/views/trace/chain.h"
+
+typedef struct Pressure {
+    Text name; // of the class or bank
+    uint32_t step;
+    Peak peak;
+} Pressure;
+
+static void free_pressure(void *memory) {
+    Pressure *pressure = memory;
+    text_free(&pressure->name);
+    vector_free(&pressure->peak.live);
+    free(pressure);
+}
+
+static Pressure *kept(Session *session) {
+    return view_memory(session, &pressure_view, sizeof(Pressure), free_pressure);
+}
+
+bool pressure_choose_class(Session *session, const char *name, uint32_t *position) {
+    Pressure *pressure = kept(session);
+    uint32_t bank = chart_bank(session);
+    Peak peak;
+    name = *name || bank == NO_BANK ? name : session->trace->banks.items[bank].name;
+    if (!find_peak(&peak, session->snapshot, name))
+        return false;
+    Text copy = {0};
+    text_add(&copy, name);
+    text_free(&pressure->name);
+    vector_free(&pressure->peak.live);
+    *pressure = (Pressure){copy, session->snapshot->step, peak};
+    *position = peak.position;
+    return true;
+}
+
+// It follows the step, so that one can watch the peak fall.
+static const Pressure *pressure_now(Session *session) {
+    Pressure *pressure = kept(session);
+    uint32_t position;
+    if (!pressure->name.length || pressure->step != session->snapshot->step)
+        pressure_choose_class(session, text_string(&pressure->name), &position);
+    return pressure;
+}
+
+static uint32_t count(Session *session) {
+    return pressure_now(session)->peak.live.count;
+}
+
+enum { CLASS_COLUMN = 14, WEIGHT_COLUMN = 28, LIVE_COLUMN = 37, FATE_COLUMN = 54 };
+
+static void next_column(Line *line, int column) {
+    line_pad(line, MAXIMUM(column - 2, line_width(line) + 1));
+}
+
+static int draw(Session *session, uint32_t item, Area area) {
+    const Snapshot *snapshot = session->snapshot;
+    uint32_t reg = pressure_now(session)->peak.live.items[item];
+    const VirtualRow *virtual = &snapshot->virtuals[reg];
+    Line line = {0};
+    add_register(&line, session, snapshot, reg);
+    next_column(&line, CLASS_COLUMN);
+    if (register_kind(session->trace, reg) != REGISTER_VIRTUAL) {
+        line_add(&line, FAINT, "physical");
+        return area_wrap(area, 2, 0, CLASS_COLUMN, &line);
+    }
+    line_add(&line, FAINT,
+             virtual->class ? session->trace->classes.items[virtual->class].name : "");
+    uint32_t width = register_width(snapshot, reg);
+    if (!session->batch)
+        line_cut(&line, WEIGHT_COLUMN - 3 - (width > 1 ? (int)sizeof " x8" - 1 : 0));
+    if (width > 1)
+        line_format(&line, PLAIN, " ×%u", width);
+    next_column(&line, WEIGHT_COLUMN);
+    if (virtual->weight > 0)
+        add_real(&line, PLAIN, virtual->weight);
+    next_column(&line, LIVE_COLUMN);
+    LiveRange range = liveness_main_range(&snapshot->liveness, reg);
+    add_point(&line, snapshot, PLAIN, range.items[0]->start);
+    line_add(&line, FAINT, "–");
+    add_point(&line, snapshot, PLAIN, vector_last(&range)->end);
+    next_column(&line, FATE_COLUMN);
+    OWNED Text fate = {0};
+    if (!session->quiz.on)
+        print_fate(&fate, session_chronicle(session), reg);
+    add_words(&line, session, PLAIN, text_string(&fate));
+    return area_wrap(area, 2, 0, MINIMUM(FATE_COLUMN, area.width * 2 / 3), &line);
+}
+
+enum { HEADING_ROWS = 4 };
+
+static int heading_rows(Session *session) {
+    (void)session;
+    return HEADING_ROWS;
+}
+
+static void decorate(Session *session, const Window *window) {
+    const Snapshot *snapshot = session->snapshot;
+    const Pressure *pressure = pressure_now(session);
+    const Peak *peak = &pressure->peak;
+    uint32_t block = session->trace->entries.items[peak->position].row.block;
+    Line line = {0};
+    line_format(&line, BOLD, "Highest pressure in %s: ", pressure->name.bytes);
+    line_format(&line, peak->limit && peak->demand > peak->limit ? REMOVED | BOLD : BOLD, "%u live",
+                peak->demand);
+    if (!peak->limit) {
+        line_add(&line, BOLD, peak->demand == 1 ? " value" : " values");
+    } else {
+        line_add(&line, BOLD, ", for ");
+        line_add_count(&line, BOLD, peak->limit, "register", "registers");
+    }
+    if (peak->demand != peak->live.count) {
+        line_add(&line, PLAIN, ", in ");
+        line_add_count(&line, PLAIN, peak->live.count, "value", "values");
+    }
+    if (peak->ties)
+        line_format(&line, FAINT, " (as on %u more %s)", peak->ties,
+                    peak->ties == 1 ? "line" : "lines");
+    area_line(window->heading, 2, 0, &line);
+    bool top = session->trace->entries.items[peak->position].label;
+    line_format(&line, PLAIN, top ? "at %u, the top of %s" : "after %u, in %s: ",
+                snapshot_number(snapshot, peak->position), snapshot->blocks[block].name);
+    if (!top)
+        add_code(&line, session, snapshot, peak->position, PLAIN,
+                 snapshot->lines[peak->position].brief);
+    area_line(window->heading, 2, 1, &line);
+    if (!peak->limit)
+        area_text(window->heading, 2, 2, FAINT,
+                  "No description tells their banks or widths, so this is no count of registers.");
+    else if (snapshot->placed_count)
+        area_text(window->heading, 2, 2, FAINT,
+                  "What is spilled no longer counts; go back before allocation to see the demand.");
+    area_text(window->heading, 2, 3, FAINT, "register");
+    area_text(window->heading, CLASS_COLUMN, 3, FAINT, "class");
+    area_text(window->heading, WEIGHT_COLUMN, 3, FAINT, "weight");
+    area_text(window->heading, LIVE_COLUMN, 3, FAINT, "live");
+    area_text(window->heading, FATE_COLUMN, 3, FAINT, "ends");
+}
+
+static bool topic_at(Session *session, Place place, Topic *topic) {
+    const Peak *peak = &pressure_now(session)->peak;
+    *topic = register_topic(peak->live.items[place.item]);
+    return true;
+}
+
+static bool choose(Session *session, Place place, Error *error) {
+    (void)error;
+    const Peak *peak = &pressure_now(session)->peak;
+    session_select(session, peak->live.items[place.item]);
+    session_show_position(session, peak->position);
+    session->followed_from = &pressure_view;
+    return true;
+}
+
+const View pressure_view = {
+    .name = "pressure",
+    .summary = "what is live where the pressure in a class is highest",
+    .moves_by_item = true,
+    .count = count,
+    .draw = draw,
+    .empty = "No register of this class is live at this step.",
+    .decorate = decorate,
+    .heading_rows = heading_rows,
+    .choose = choose,
+    .choice = "see in code",
+    .topic = topic_at,
+};

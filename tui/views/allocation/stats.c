@@ -1,0 +1,101 @@
+// Copies, spills and reloads after each pass, and what they cost.
+#include "tui/draw/table.h"
+#include "tui/views/runs/runs.h"
+#include "tui/views/shared/reason.h"
+
+#include <math.h>
+
+enum { BAR_COLUMN = 5 };
+
+static void start_pass_row(TextTable *table, const Session *session, const PassRow *pass) {
+    bool current = pass == trace_pass_of(session->trace, session->snapshot->step);
+    line_add_link(table_start_row(table), current ? ACCENT | BOLD : PLAIN, pass->name,
+                  (Link){"goto", pass->name});
+}
+
+static void add_headings(TextTable *table, const char *const *names) {
+    table->right_aligned = ~UINT64_C(1);
+    line_add(table_start_row(table), FAINT, "after");
+    while (*names)
+        line_add(table_next_cell(table), FAINT, *names++);
+}
+
+// A figure stands out where the pass changed it.
+static void add_figure(TextTable *table, double figure, double previous) {
+    previous = isnan(previous) ? 0 : previous;
+    Style style = (float)figure == (float)previous ? PLAIN
+                  : figure < previous              ? ADDED | BOLD
+                                                   : CHANGED | BOLD;
+    add_exactly(table_next_cell(table), figure > 0 || previous > 0 ? style : FAINT, figure);
+}
+
+static int draw_counts(const Session *session, Area area, int y) {
+    TextTable table = {0};
+    add_headings(&table, (const char *[]){"steps", "instructions", "PHIs", "copies", "spills",
+                                          "reloads", "remats", NULL});
+    vector_each (const PassRow, pass, &session->trace->passes) {
+        const PassRow *previous = pass->id ? pass - 1 : pass;
+        start_pass_row(&table, session, pass);
+        line_format(table_next_cell(&table), FAINT, "%u", pass->last_step - previous->last_step);
+        add_figure(&table, pass->instructions, previous->instructions);
+        add_figure(&table, pass->phis, previous->phis);
+        add_figure(&table, pass->copies, previous->copies);
+        add_figure(&table, pass->spills, previous->spills);
+        add_figure(&table, pass->reloads, previous->reloads);
+        add_figure(&table, pass->rematerialised, previous->rematerialised);
+    }
+    return table_draw(area, 2, y, &table);
+}
+
+static void add_bar(Line *line, const PassRow *pass, double most, int width) {
+    const double costs[] = {pass->copy_cost, pass->spill_cost, pass->reload_cost};
+    static const Style styles[] = {ACCENT, REMOVED, CHANGED};
+    static const char *const marks[] = {"■", "▒", "█"};
+    double sum = 0;
+    for (uint32_t part = 0; part < COUNT_OF(costs) && most > 0 && !isnan(costs[part]); part++) {
+        sum += costs[part];
+        while (line_width(line) + 0.5 < sum / most * width)
+            line_add(line, styles[part], marks[part]);
+    }
+}
+
+static int draw_costs(const Session *session, Area area, int y) {
+    double most = 0;
+    vector_each (const PassRow, pass, &session->trace->passes)
+        most = MAXIMUM(most, fmax(pass->copy_cost, pass_cost(pass)));
+    TextTable table = {0};
+    add_headings(&table, (const char *[]){"■ copies", "▒ spills", "█ reloads", "all", NULL});
+    table.right_aligned = 0x1E;
+    vector_each (const PassRow, pass, &session->trace->passes) {
+        Costs costs = costs_shown(pass), previous = costs_shown(pass->id ? pass - 1 : pass);
+        start_pass_row(&table, session, pass);
+        add_figure(&table, costs.copies, previous.copies);
+        add_figure(&table, costs.spills, previous.spills);
+        add_figure(&table, costs.reloads, previous.reloads);
+        add_figure(&table, costs.all, isnan(previous.all) ? previous.copies : previous.all);
+        table_next_cell(&table);
+    }
+    // The bars take the room that the names and figures leave.
+    int room = MINIMUM(area.width - 60, area.width - 2 - table_width(&table));
+    vector_each (TableCell, cell, &table.cells)
+        if (cell->column == BAR_COLUMN)
+            add_bar(&cell->line, &session->trace->passes.items[cell->row - 1], most, room);
+    return table_draw(area, 2, y, &table);
+}
+
+static int draw(Session *session, uint32_t item, Area area) {
+    (void)item;
+    int y = draw_counts(session, area, 0) + 1;
+    Line line = {0};
+    line_add(&line, BOLD, "Cost");
+    line_add(&line, FAINT, "  how often they are expected to run in one call of the function");
+    return draw_costs(session, area, area_wrap(area, 2, y, 2, &line));
+}
+
+const View stats_view = {
+    .name = "stats",
+    .summary = "copies, spills and reloads after each pass, and what they cost",
+    .has_tab = true,
+    .count = one_item,
+    .draw = draw,
+};

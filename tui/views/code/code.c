@@ -1,0 +1,200 @@
+// The code, with intervals and register pressure beside it.
+#include "tui/views/code/code.h"
+
+#include "db/query/pressure.h"
+#include "db/snapshot/lanes.h"
+#include "tui/views/code/chart.h"
+#include "tui/views/code/tracks.h"
+#include "tui/views/shared/listing.h"
+#include "tui/views/shared/reason.h"
+#include "tui/views/shared/words.h"
+
+enum { BAR_WIDTH = 5, ROOM_FOR_BAR = 96, WIDENING = 10 };
+
+typedef struct CodeView {
+    Tracks tracks;
+    int added_width; // columns that the page has been given for the chart alone
+} CodeView;
+
+static void free_view(void *memory) {
+    vector_free(&((CodeView *)memory)->tracks.stints);
+    free(memory);
+}
+
+static CodeView *view_of(Session *session) {
+    return view_memory(session, &code_view, sizeof(CodeView), free_view);
+}
+
+static int listing_width(Session *session, int width) {
+    width -= view_of(session)->added_width;
+    int share = width * (session->full_text ? 62 : 48) / 100;
+    return MAXIMUM(share, MINIMUM(44, width * 2 / 3));
+}
+
+static int draw(Session *session, uint32_t position, Area area) {
+    return listing_draw(session, position, area, listing_width(session, area.width));
+}
+
+// Intervals
+
+// Beside the line, on the first row that has room.
+static void draw_location(const Session *session, const Window *window, int x, int width,
+                          const Stint *stint) {
+    uint32_t location = chart_location(session, stint->reg);
+    for (int y = stint->first; location && y <= stint->last; y++) {
+        const Cell *mark = area_cell(window->body, x, y),
+                   *beside = area_cell(window->body, x + 1, y);
+        if (!beside || mark->character == ' ' || beside->character != ' ' ||
+            chart_lane_count(session, stint->reg))
+            continue;
+        const char *name = register_name(session->trace, location);
+        Line line = {0};
+        line_add_link(&line, register_style(session->snapshot, location), name + (*name == '$'),
+                      (Link){"select", name});
+        line_cut(&line, width - 1);
+        area_line(window->body, x + 1, y, &line);
+        return;
+    }
+}
+
+// Above the first row, and again wherever it comes back after a hole.
+static void draw_names(const Session *session, const Window *window, int x, int width,
+                       const Stint *stint) {
+    if (!stint->first)
+        chart_draw_name(session, window->heading, x, 0, width, stint->reg);
+    for (int y = MAXIMUM(stint->first, 1); y <= stint->last; y++) {
+        const Cell *above = area_cell(window->body, x, y - 1),
+                   *mark = area_cell(window->body, x, y);
+        if (mark && above->character == ' ' && mark->character != ' ')
+            chart_draw_name(session, window->body, x, y - 1, width, stint->reg);
+    }
+}
+
+// Returns how many registers there was no room for.
+static uint32_t draw_intervals(Session *session, const Window *window, int start, int end,
+                               const LiveSegments *segments) {
+    Tracks *tracks = &view_of(session)->tracks;
+    tracks_arrange(tracks, session, window, segments, end - start);
+    vector_each (Stint, stint, &tracks->stints) {
+        int x = start + stint->track * tracks->width;
+        chart_draw_range(session, window, x, stint->reg);
+        chart_draw_lanes(session, window, x + chart_lanes_offset(session, stint->reg), stint->reg);
+        draw_location(session, window, x, tracks->width - 1, stint);
+        draw_names(session, window, x, tracks->width - 1, stint);
+    }
+    return tracks->left_out;
+}
+
+// Names the selected register's lanes in their colours, in place of the listing's heading.
+static void draw_lane_names(const Session *session, const Window *window, int end) {
+    LiveRange lanes[MOST_LANES];
+    int count = chart_lanes(session, session->selected, lanes);
+    if (!count)
+        return;
+    Line line = {0};
+    OWNED Text name = {0};
+    add_register(&line, session, session->snapshot, session->selected);
+    for (int lane = 0; lane < count; lane++) {
+        text_truncate(&name, 0);
+        print_lanes(&name, session->snapshot, session->selected, lanes[lane].lanes);
+        line_format(&line, FIRST_HUE + (Style)(lane % HUE_COUNT), " ┊%s", name.bytes);
+    }
+    line_pad(&line, end - 3);
+    line_cut(&line, end - 3);
+    area_line(window->heading, 2, 0, &line);
+}
+
+// Pressure
+
+static void draw_bar(Area area, int x, int y, Style style, uint32_t count, uint32_t most) {
+    uint32_t halves = (MINIMUM(count, most) * BAR_WIDTH * 2 + most - 1) / most;
+    for (; halves >= 2; halves -= 2)
+        area_put(area, x++, y, style, L'━');
+    if (halves)
+        area_put(area, x, y, style, L'╸');
+}
+
+// A physical register that is never allocated, as under -k, is in nobody's way.
+static bool competes(const Trace *trace, uint32_t reg, uint32_t bank) {
+    return bank != NO_BANK && trace->registers.items[reg].bank == bank &&
+           (register_kind(trace, reg) == REGISTER_VIRTUAL ||
+            numbers_contain(&trace->banks.items[bank].families, reg));
+}
+
+static void draw_pressure(const Session *session, const Window *window, int end,
+                          const LiveSegments *segments) {
+    const Trace *trace = session->trace;
+    uint32_t bank = chart_bank(session);
+    uint32_t limit = bank == NO_BANK ? 0 : trace->banks.items[bank].families.count;
+    area_text(window->heading, end - 4, 0, FAINT, "live");
+    Line line = {0};
+    if (limit && end + 1 < window->body.width)
+        line_format(&line, FAINT, "of %u", limit);
+    area_line(window->heading, end + 1, 0, &line);
+    for (int y = 0; y < (int)window->rows.count; y++) {
+        if (!chart_line(session, window->rows.items[y]))
+            continue;
+        Point point = chart_point(session, window->rows.items[y]);
+        uint32_t count = 0;
+        vector_each (LiveSegment *, segment, segments)
+            if ((*segment)->start <= point && point < (*segment)->end &&
+                competes(trace, (*segment)->reg, bank))
+                count += register_width(session->snapshot, (*segment)->reg);
+        bool excess = limit && count > limit;
+        line_format(&line, excess ? REMOVED | BOLD : FAINT, "%u", count);
+        area_line_before(window->body, end, y, &line);
+        if (excess)
+            area_put(window->body, end, y, REMOVED | BOLD, '!');
+        if (limit)
+            draw_bar(window->body, end + 1, y, excess ? REMOVED : RULE, count, limit);
+    }
+}
+
+static void decorate(Session *session, const Window *window) {
+    int width = window->body.width, start = listing_width(session, width);
+    int pressure_end = width - 1 - (width >= ROOM_FOR_BAR ? BAR_WIDTH + 1 : 0);
+    int end = pressure_end - 4;
+    if (quiz_hides_intervals(session)) {
+        listing_draw_heading(session, window, start, 0);
+        area_text(window->heading, start, 0, FAINT, "the chart is hidden until you answer");
+        return;
+    }
+    LiveSegments segments = chart_segments(session, window);
+    uint32_t left_out = draw_intervals(session, window, start, end, &segments);
+    listing_draw_heading(session, window, start, left_out);
+    draw_lane_names(session, window, start);
+    chart_draw_guides(session, window, start, end);
+    draw_pressure(session, window, pressure_end, &segments);
+    vector_free(&segments);
+}
+
+static bool page_is_whole(void *view, const Grid *page) {
+    (void)page;
+    return !((const CodeView *)view)->tracks.left_out;
+}
+
+void code_each_page(Session *session, int width, int most, PageTaker *take, void *context) {
+    CodeView *view = view_of(session);
+    for (; width + view->added_width + WIDENING <= most; view->added_width += WIDENING) {
+        pager_each_page(session, width + view->added_width, page_is_whole, view);
+        if (!view->tracks.left_out)
+            break;
+    }
+    pager_each_page(session, width + view->added_width, take, context);
+    view->added_width = 0;
+}
+
+const View code_view = {
+    .name = "code",
+    .summary = "the code, with intervals, value numbers and register pressure beside it",
+    .has_tab = true,
+    .lists_code = true,
+    .count = listing_count,
+    .draw = draw,
+    .decorate = decorate,
+    .heading_rows = one_heading_row,
+    .panel = reason_panel,
+    .focus = listing_focus,
+    .choose = listing_choose,
+    .choice = "select",
+};

@@ -1,0 +1,222 @@
+// The code and the intervals before and after a step, or a whole pass.
+#include "tui/views/shared/listing.h"
+#include "tui/views/shared/reason.h"
+#include "tui/views/shared/words.h"
+
+#include <string.h>
+
+enum { CONTEXT = 2, SIDE_BY_SIDE = 96 };
+
+// The items are the lines, and then the registers.
+typedef struct Difference {
+    Snapshot *before, *after;
+    Numbers lines;     // positions, changed or near a change; NOWHERE for a gap
+    Numbers registers; // those whose segments differ
+} Difference;
+
+static void free_difference(void *memory) {
+    Difference *difference = memory;
+    snapshot_free(difference->before);
+    snapshot_free(difference->after);
+    vector_free(&difference->lines);
+    vector_free(&difference->registers);
+    free(difference);
+}
+
+static bool on_either_side(const Difference *difference, uint32_t position) {
+    return snapshot_line(difference->before, position) ||
+           snapshot_line(difference->after, position);
+}
+
+// The position some lines away, or the last that there is in that direction.
+static uint32_t lines_away(const Difference *difference, uint32_t position, int direction) {
+    uint32_t end = difference->after->trace->entries.count - 1;
+    int found = 0;
+    for (uint32_t at = position; found < CONTEXT && (at += (uint32_t)direction) < end;) {
+        if (on_either_side(difference, at)) {
+            position = at;
+            found++;
+        }
+    }
+    return position;
+}
+
+static void list_lines(Difference *difference, const Numbers *changed) {
+    uint32_t next = 0; // the first position not yet passed
+    difference->lines.count = 0;
+    vector_each (uint32_t, position, changed) {
+        uint32_t first = lines_away(difference, *position, -1);
+        while (next < first && !on_either_side(difference, next))
+            next++;
+        if (next < first && difference->lines.count)
+            vector_push(&difference->lines, NOWHERE);
+        uint32_t last = lines_away(difference, *position, 1);
+        for (next = MAXIMUM(next, first); next <= last; next++)
+            if (on_either_side(difference, next))
+                vector_push(&difference->lines, next);
+    }
+}
+
+static Difference *difference_of(Session *session) {
+    Trace *trace = session->trace;
+    const PassRow *pass = trace_pass_of(trace, session->snapshot->step);
+    bool whole = session->view == &pass_diff_view;
+    uint32_t first = whole ? pass->first_step : session->snapshot->step;
+    uint32_t from = first ? first - 1 : 0, to = whole ? pass->last_step : first;
+    Difference *difference = view_memory(session, &diff_view, sizeof *difference, free_difference);
+    if (!difference->before) {
+        *difference = (Difference){snapshot_new(trace, from), snapshot_new(trace, to), {0}, {0}};
+    } else if (difference->before->step == from && difference->after->step == to) {
+        return difference;
+    }
+    snapshot_move(difference->before, from);
+    snapshot_move(difference->after, to);
+    OWNED Numbers changed = {0};
+    trace_changed_positions(trace, from, to, &changed);
+    list_lines(difference, &changed);
+    trace_changed_intervals(trace, from, to, &difference->registers);
+    return difference;
+}
+
+static uint32_t count(Session *session) {
+    const Difference *difference = difference_of(session);
+    return difference->lines.count + difference->registers.count;
+}
+
+// One side of an item: its mark, and its text from column `x` on.
+static int draw_side(Area area, int y, wchar_t mark, int x, Line *line) {
+    area_put(area, 1, y, mark == '-' ? REMOVED | BOLD : ADDED | BOLD, mark);
+    return area_wrap(area, x, y, x + 2, line);
+}
+
+static int draw_code(const Session *session, const Snapshot *snapshot, uint32_t position, Area area,
+                     int y, wchar_t mark, bool full) {
+    const InstructionRow *row = snapshot_line(snapshot, position);
+    const TraceEntry *entry = &session->trace->entries.items[position];
+    if (!row)
+        return y;
+    Line line = {0};
+    int x = 2 + listing_number_width(session->trace);
+    if (entry->numbered)
+        line_format(&line, FAINT, "%u", snapshot_number(snapshot, position));
+    area_line_before(area, x, y, &line);
+    Style style = mark == ' ' ? FAINT : mark == '-' ? REMOVED : ADDED;
+    add_code(&line, session, snapshot, position, style, full ? row->text : row->brief);
+    if (mark == '+') {
+        line_add(&line, PLAIN, "  ");
+        listing_add_role(&line, session, snapshot, row);
+    }
+    return draw_side(area, y, mark, x + (entry->label ? 1 : 3), &line);
+}
+
+static int draw_line(const Session *session, const Difference *difference, uint32_t position,
+                     Area left, Area right) {
+    const InstructionRow *old = snapshot_line(difference->before, position);
+    const InstructionRow *new = snapshot_line(difference->after, position);
+    bool same = old && new && !strcmp(old->text, new->text), split = left.left != right.left;
+    // A change that the brief text hides is shown in full.
+    bool full = session->full_text || (old && new && !same && !strcmp(old->brief, new->brief));
+    int rows = same && !split ? 0
+                              : draw_code(session, difference->before, position, left, 0,
+                                          same ? ' ' : '-', full);
+    int end = draw_code(session, difference->after, position, right, split ? 0 : rows,
+                        same ? ' ' : '+', full);
+    return MAXIMUM(rows, end);
+}
+
+static int draw_interval(const Session *session, const Snapshot *snapshot, uint32_t reg, Area area,
+                         int y, wchar_t mark) {
+    if (!liveness_main_range(&snapshot->liveness, reg).count)
+        return y;
+    Line line = {0};
+    OWNED Text interval = {0};
+    snapshot_print_interval(&interval, snapshot, reg);
+    add_register(&line, session, snapshot, reg);
+    line_format(&line, PLAIN, " %s", interval.bytes);
+    return draw_side(area, y, mark, 3, &line);
+}
+
+static int draw(Session *session, uint32_t item, Area area) {
+    const Difference *difference = difference_of(session);
+    bool split = area.width >= SIDE_BY_SIDE;
+    Area right = area, left = split ? area_take_left(&right, area.width / 2) : area;
+    if (item < difference->lines.count && difference->lines.items[item] != NOWHERE)
+        return draw_line(session, difference, difference->lines.items[item], left, right);
+    if (item < difference->lines.count) {
+        area_fill(area, 2, area.width - 1, 0, RULE, L'╌');
+        return 1;
+    }
+    int y = 0;
+    if (item == difference->lines.count)
+        area_fill(area, area_text(area, 2, y++, FAINT, "intervals") + 1, area.width - 1, 0, RULE,
+                  L'─');
+    uint32_t reg = difference->registers.items[item - difference->lines.count];
+    int rows = draw_interval(session, difference->before, reg, left, y, '-');
+    int end = draw_interval(session, difference->after, reg, right, split ? y : rows, '+');
+    return MAXIMUM(rows, end);
+}
+
+static void decorate(Session *session, const Window *window) {
+    const Difference *difference = difference_of(session);
+    Line what = {0}, line = {0};
+    if (session->view == &pass_diff_view)
+        line_add(&what, BOLD, trace_pass_of(session->trace, difference->after->step)->name);
+    else
+        line_format(&what, BOLD, "step %u", difference->after->step);
+    for (int side = 0; side < 2; side++) {
+        line_pad(&line, window->body.width >= SIDE_BY_SIDE ? side * (window->body.width / 2) : 0);
+        line_add(&line, side ? ADDED : REMOVED, side ? " + after " : " - before ");
+        vector_each (Cell, cell, &what)
+            vector_push(&line, *cell);
+        line_add(&line, PLAIN, "  ");
+    }
+    area_line(window->heading, 0, 0, &line);
+    vector_free(&what);
+}
+
+static uint32_t focus(Session *session) {
+    const Numbers *lines = &difference_of(session)->lines;
+    uint32_t wanted = session->view == &pass_diff_view ? listing_focus(session) : 0;
+    uint32_t low = 0, high = wanted == NOWHERE ? 0 : lines->count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        // A gap sorts with the line after it.
+        if (lines->items[middle + (lines->items[middle] == NOWHERE)] < wanted)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < lines->count ? low : 0;
+}
+
+static bool choose(Session *session, Place place, Error *error) {
+    (void)error;
+    const Difference *difference = difference_of(session);
+    const Numbers *lines = &difference->lines;
+    if (place.item >= lines->count)
+        session_select(session, difference->registers.items[place.item - lines->count]);
+    session_show_position(session,
+                          place.item < lines->count
+                              ? lines->items[place.item + (lines->items[place.item] == NOWHERE)]
+                              : session_code_position(session));
+    return true;
+}
+
+#define DIFF_OPERATIONS                                                                            \
+    .has_tab = true, .count = count, .draw = draw, .decorate = decorate,                           \
+    .heading_rows = one_heading_row, .panel = reason_panel, .focus = focus, .choose = choose,      \
+    .choice = "see in code"
+
+const View diff_view = {
+    .name = "diff",
+    .summary = "the code and the intervals before and after the step",
+    .empty = "This step changed neither the code nor an interval.",
+    DIFF_OPERATIONS,
+};
+
+const View pass_diff_view = {
+    .name = "pass-diff",
+    .summary = "the same, before and after the whole pass",
+    .empty = "This pass changed neither the code nor an interval.",
+    DIFF_OPERATIONS,
+};

@@ -1,0 +1,202 @@
+// A value's chain of defs, from the register that was asked about back to where it is made.
+#include "tui/views/code/origin.h"
+
+#include "db/query/origins.h"
+#include "tui/views/shared/listing.h"
+#include "tui/views/shared/words.h"
+
+enum { DEEPEST_INDENT = 8, WIDEST_NAME = 34, WIDEST_CLASS = 12 };
+
+typedef struct Asked {
+    uint32_t reg, part, at;
+    uint32_t step; // that the answer is for; NOWHERE if there is none yet
+    Origins origins;
+    bool complete;
+    int name_width, class_width;
+} Asked;
+
+static const char *const endings[] = {
+    [ORIGIN_COMPUTED] = "it is computed here, not copied",
+    [ORIGIN_UNDEFINED] = "it is undefined",
+    [ORIGIN_INCOMING] = "it comes into the function",
+    [ORIGIN_CLOBBERED] = "the call destroys it",
+    [ORIGIN_COMPOSED] = "it is a part of a part of the source",
+    [ORIGIN_NO_SUCH_PART] = "the source has no such part",
+    [ORIGIN_UNWRITTEN] = "no source fills that part",
+    [ORIGIN_SEEN] = "it is followed above",
+};
+
+static void free_asked(void *memory) {
+    vector_free(&((Asked *)memory)->origins);
+    free(memory);
+}
+
+static Asked *asked_in(Session *session) {
+    return view_memory(session, &origin_view, sizeof(Asked), free_asked);
+}
+
+void origin_ask(Session *session, uint32_t reg, uint32_t part, uint32_t at) {
+    Asked *asked = asked_in(session);
+    *asked = (Asked){reg, part, at, .step = NOWHERE, .origins = asked->origins};
+    Scroll *scroll = &session_state(session, &origin_view)->scroll;
+    scroll->top = scroll->cursor = (Place){0};
+}
+
+static void add_name(Line *line, const Session *session, uint32_t reg, uint32_t part) {
+    if (reg)
+        add_register(line, session, session->snapshot, reg);
+    else
+        line_add(line, FAINT, "undef");
+    if (part)
+        line_format(line, PLAIN, ".%s", trace_part(session->trace, part).name);
+}
+
+// The lines of the branches that hold the row. With `opening` false they only pass by.
+static void add_branches(Line *line, const Origins *origins, uint32_t item, bool opening) {
+    const char *marks[DEEPEST_INDENT];
+    const Origin *row = &origins->items[item];
+    uint32_t depth = MINIMUM(row->depth, DEEPEST_INDENT);
+    for (uint32_t level = depth; level; level--) {
+        while (row != origins->items && row->depth > level)
+            row--;
+        bool opens = opening && row == &origins->items[item] && row->opens_branch;
+        marks[level - 1] = row->in_last_branch ? (opens ? "└ " : "  ") : (opens ? "├ " : "│ ");
+    }
+    for (uint32_t level = 0; level < depth; level++)
+        line_add(line, RULE, marks[level]);
+}
+
+static void add_source(Line *line, const Session *session, const Origins *origins, uint32_t item) {
+    const Origin *origin = &origins->items[item];
+    add_branches(line, origins, item, true);
+    if (origin->edge != NOWHERE)
+        line_format(line, FAINT, "%s: ", snapshot_block_name(session->snapshot, origin->edge));
+    add_name(line, session, origin->reg, origin->part);
+}
+
+static const char *class_name(const Session *session, uint32_t reg) {
+    uint32_t class = session->snapshot->virtuals[reg].class;
+    bool named = session->trace->classes.count > 2 && class < session->trace->classes.count &&
+                 session->trace->classes.items[class].name;
+    return named ? session->trace->classes.items[class].name : "";
+}
+
+static const Asked *answer(Session *session) {
+    Asked *asked = asked_in(session);
+    if (!asked->reg || asked->step == session->snapshot->step)
+        return asked;
+    asked->step = session->snapshot->step;
+    asked->complete =
+        find_origins(session->snapshot, asked->reg, asked->part, asked->at, &asked->origins);
+    asked->name_width = asked->class_width = 0;
+    for (uint32_t item = 0; item < asked->origins.count; item++) {
+        OWNED Line line = {0};
+        add_source(&line, session, &asked->origins, item);
+        int class_width = text_width(class_name(session, asked->origins.items[item].reg));
+        asked->name_width = MAXIMUM(asked->name_width, MINIMUM(line_width(&line), WIDEST_NAME));
+        asked->class_width = MAXIMUM(asked->class_width, MINIMUM(class_width, WIDEST_CLASS));
+    }
+    return asked;
+}
+
+// The title, the rows and a remark.
+static uint32_t count(Session *session) {
+    const Asked *asked = answer(session);
+    return asked->reg ? asked->origins.count + 2 : 0;
+}
+
+static int draw_title(Session *session, const Asked *asked, Area area) {
+    Line line = {0};
+    line_add(&line, BOLD, "Where ");
+    add_name(&line, session, asked->reg, asked->part);
+    if (asked->at != NOWHERE)
+        line_format(&line, BOLD, " at %u", snapshot_number(session->snapshot, asked->at));
+    line_format(&line, BOLD, " comes from, at step %u", asked->step);
+    return area_wrap(area, 2, 0, 2, &line) + 1;
+}
+
+static int draw_remark(Session *session, const Asked *asked, Area area) {
+    const Snapshot *snapshot = session->snapshot;
+    const VirtualRow *virtual = &snapshot->virtuals[asked->reg];
+    uint32_t successor = virtual->merged_into ? virtual->merged_into : virtual->assigned;
+    Line line = {0};
+    if (!asked->complete)
+        line_format(&line, FAINT, "Only the first %d rows are shown.", MOST_ORIGINS);
+    if (!asked->origins.count)
+        line_add(&line, PLAIN, "Nothing writes it at this step.");
+    if (!asked->origins.count && successor) {
+        line_add(&line, PLAIN, " It has become ");
+        add_register(&line, session, snapshot, successor);
+        line_add(&line, PLAIN, ".");
+    }
+    OWNED Text versions = {0};
+    if (!asked->origins.count && print_versions(&versions, snapshot, asked->reg)) {
+        line_add(&line, PLAIN, " In SSA form it is called ");
+        add_words(&line, session, PLAIN, versions.bytes);
+        line_add(&line, PLAIN, ".");
+    }
+    return line.count ? area_wrap(area, 2, 0, 2, &line) : 0;
+}
+
+static int draw_origin(Session *session, const Asked *asked, uint32_t item, Area area) {
+    const Origin *origin = &asked->origins.items[item];
+    int x = listing_number_width(session->trace) + 4, y = 1;
+    Line line = {0};
+    if (origin->position != NOWHERE)
+        line_format(&line, FAINT, "%u", snapshot_number(session->snapshot, origin->position));
+    area_line_before(area, x - 2, 0, &line);
+    add_source(&line, session, &asked->origins, item);
+    line_pad(&line, asked->name_width);
+    line_format(&line, FAINT, "  %s", class_name(session, origin->reg));
+    line_pad(&line, asked->name_width + (asked->class_width ? asked->class_width + 2 : 0));
+    line_add(&line, PLAIN, asked->class_width ? "  " : "");
+    int code = x + line_width(&line);
+    area_line(area, x, 0, &line);
+    if (origin->position != NOWHERE) {
+        add_code(&line, session, session->snapshot, origin->position, PLAIN,
+                 chosen_text(session, snapshot_line(session->snapshot, origin->position)));
+        y = area_wrap(area, code, 0, code + 2, &line);
+    }
+    if (origin->end) {
+        line_format(&line, ACCENT, "stop: %s", endings[origin->end]);
+        y = area_wrap(area, code, origin->position == NOWHERE ? 0 : y, code + 2, &line);
+    }
+    for (int row = 1; row < y; row++) {
+        add_branches(&line, &asked->origins, item, false);
+        area_line(area, x, row, &line);
+    }
+    return y;
+}
+
+static int draw(Session *session, uint32_t item, Area area) {
+    const Asked *asked = answer(session);
+    if (!item)
+        return draw_title(session, asked, area);
+    return item > asked->origins.count ? draw_remark(session, asked, area)
+                                       : draw_origin(session, asked, item - 1, area);
+}
+
+static bool choose(Session *session, Place place, Error *error) {
+    (void)error;
+    const Origins *origins = &answer(session)->origins;
+    const Origin *origin =
+        place.item && place.item <= origins->count ? &origins->items[place.item - 1] : NULL;
+    if (origin && origin->position != NOWHERE) {
+        session_select(session, origin->reg);
+        session_show_position(session, origin->position);
+        session->followed_from = &origin_view;
+    }
+    return true;
+}
+
+const View origin_view = {
+    .name = "origin",
+    .summary = "the answer to the last `origin`: the copies that a value came through",
+    .moves_by_item = true,
+    .count = count,
+    .draw = draw,
+    .empty =
+        "Nothing has been asked. Select a register and press {o}, or type :origin and its name.",
+    .choose = choose,
+    .choice = "see in code",
+};

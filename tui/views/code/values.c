@@ -1,0 +1,135 @@
+// Each value of each virtual register: its def, and a strip that shows where it is live.
+#include "db/snapshot/lanes.h"
+#include "engine/ir/slots.h"
+#include "tui/views/shared/listing.h"
+#include "tui/views/shared/reason.h"
+#include "tui/views/shared/words.h"
+
+static int strip_width(int width) {
+    return width * 3 / 10;
+}
+
+// The column of a strip that stands for the whole function.
+static int strip_column(const Snapshot *snapshot, Point point, int width) {
+    uint64_t length = snapshot_number(snapshot, snapshot->trace->entries.count - 1);
+    return (int)((uint64_t)snapshot_number(snapshot, point_position(point)) * (uint64_t)width /
+                 (length + 1));
+}
+
+static void draw_strip(const Snapshot *snapshot, Area strip, int y, LiveRange range,
+                       const LiveSegment *first) {
+    Style style = segment_style(snapshot, first);
+    vector_each (LiveSegment *, segment, &range) {
+        if ((*segment)->def != first->def)
+            continue;
+        area_fill(strip, strip_column(snapshot, (*segment)->start, strip.width),
+                  strip_column(snapshot, (*segment)->end, strip.width) + 1, y, style, L'━');
+    }
+    area_put(strip, strip_column(snapshot, first->def, strip.width), y, style,
+             slot_kind(first->def) == SLOT_BLOCK ? L'φ' : L'●');
+    area_fill(strip, 0, strip.width, y, RULE, L'·');
+}
+
+static int def_column(const Session *session) {
+    return 10 + listing_number_width(session->trace);
+}
+
+static void draw_value(const Session *session, Area area, int y, const LiveSegment *first) {
+    const Snapshot *snapshot = session->snapshot;
+    uint32_t position = point_position(first->def);
+    Line line = {0};
+    line_format(&line, segment_style(snapshot, first) | BOLD, "%u", first->value);
+    area_line_before(area, 7, y, &line);
+    add_point(&line, snapshot, FAINT, first->def);
+    area_line_before(area, def_column(session), y, &line);
+    if (slot_kind(first->def) == SLOT_BLOCK)
+        line_format(
+            &line, PLAIN, "PHI-def: paths meet in %s",
+            snapshot_block_name(snapshot, session->trace->entries.items[position].row.block));
+    else
+        add_code(&line, session, snapshot, position, PLAIN,
+                 chosen_text(session, &snapshot->lines[position]));
+    area_line(area, def_column(session) + 2, y, &line);
+}
+
+// Draws the register's rows; or, with `found`, finds the value on row `found->row`.
+typedef struct Found {
+    int row;
+    Point def;
+} Found;
+
+static void add_lanes(Line *line, const Session *session, uint32_t reg, uint64_t lanes) {
+    OWNED Text name = {0};
+    print_lanes(&name, session->snapshot, reg, lanes);
+    line_format(line, FAINT, "  lanes %s", name.bytes);
+}
+
+static int visit(Session *session, uint32_t reg, Area area, Found *found) {
+    const Liveness *liveness = &session->snapshot->liveness;
+    LiveRange range = liveness_main_range(liveness, reg);
+    if (register_kind(session->trace, reg) != REGISTER_VIRTUAL || !range.count)
+        return 0;
+    Area strip = area_take_right(&area, strip_width(area.width) + 2);
+    area_take_left(&strip, 1);
+    strip.width--;
+    int y = 0;
+    do {
+        Line line = {0};
+        if (range.lanes)
+            add_lanes(&line, session, reg, range.lanes);
+        else if (area_shows(area, y))
+            add_register_facts(&line, session, reg);
+        area_line(area, 2, y++, &line);
+        vector_each (LiveSegment *, segment, &range) {
+            if ((*segment)->start != (*segment)->def)
+                continue;
+            if (found && (y <= found->row || found->def == NOWHERE))
+                found->def = (*segment)->def;
+            if (area_shows(area, y))
+                draw_value(session, area, y, *segment);
+            if (area_cell(strip, 0, y))
+                draw_strip(session->snapshot, strip, y, range, *segment);
+            y++;
+        }
+    } while (liveness_next_range(liveness, reg, &range));
+    return y;
+}
+
+static int draw(Session *session, uint32_t reg, Area area) {
+    return visit(session, reg, area, NULL);
+}
+
+static void decorate(Session *session, const Window *window) {
+    Area heading = window->heading;
+    area_text(heading, 2, 0, FAINT, "value");
+    area_text(heading, def_column(session) - 3, 0, FAINT, "def");
+    int start = heading.width - strip_width(heading.width) - 1;
+    Line line = {0};
+    line_format(&line, FAINT, "live from 0 to %u",
+                snapshot_number(session->snapshot, session->trace->entries.count - 1));
+    area_line(heading, start, 0, &line);
+}
+
+static bool choose(Session *session, Place place, Error *error) {
+    (void)error;
+    Found found = {place.row, NOWHERE};
+    visit(session, place.item, (Area){0}, &found);
+    session_select(session, place.item);
+    session_show_position(session, point_position(found.def));
+    return true;
+}
+
+const View values_view = {
+    .name = "values",
+    .summary = "each value of each virtual register: where it is defined and live",
+    .has_tab = true,
+    .count = register_count,
+    .draw = draw,
+    .empty = "No virtual register is live at this step.",
+    .decorate = decorate,
+    .heading_rows = one_heading_row,
+    .panel = reason_panel,
+    .focus = focus_on_register,
+    .choose = choose,
+    .choice = "see in code",
+};

@@ -1,0 +1,343 @@
+// The control-flow graph: a box for each block, edges up on the left and down on the right, then
+// what is known of the block, and the dominator tree if there is room.
+#include "tui/views/flow/cfg_layout.h"
+#include "tui/views/shared/reason.h"
+#include "tui/views/shared/words.h"
+
+enum { STEM = 2, LEAST_FACTS = 24, WIDEST_FACTS = 40, NARROWEST_BOX = 20, WIDEST_BOX = 36 };
+
+typedef struct Memory {
+    uint32_t step; // 1 + the step that it was laid out at
+    int width;
+    CfgLayout layout;
+    int box, box_end, facts, tree; // columns; the tree's is the width if it has no room
+} Memory;
+
+// One block, as it is being drawn.
+typedef struct Drawing {
+    Session *session;
+    const Memory *memory;
+    const CfgBlock *blocks;
+    uint32_t place, chosen;
+    Area area;
+} Drawing;
+
+static void free_memory(void *memory) {
+    cfg_layout_free(&((Memory *)memory)->layout);
+    free(memory);
+}
+
+static void choose_columns(Memory *memory, const Snapshot *snapshot) {
+    const CfgLayout *layout = &memory->layout;
+    int tree_width = text_width("dominator tree");
+    vector_each (const CfgBlock, block, &layout->blocks)
+        tree_width = MAXIMUM(tree_width, 2 * (int)block->tree_depth +
+                                             text_width(snapshot->blocks[block->id].name));
+    memory->box = 3 + 2 * layout->lane_counts[ROUTE_UP];
+    memory->box_end =
+        memory->box + MINIMUM(MAXIMUM(memory->width * 3 / 10, NARROWEST_BOX), WIDEST_BOX);
+    memory->facts = memory->box_end + 2 * layout->lane_counts[ROUTE_DOWN] + 3;
+    int room = memory->width - memory->facts - tree_width - 1;
+    memory->tree = room < LEAST_FACTS ? memory->width : memory->facts + MINIMUM(room, WIDEST_FACTS);
+}
+
+// With no width, whichever it had last.
+static const Memory *memory_of(Session *session, int width) {
+    Memory *memory = view_memory(session, &cfg_view, sizeof *memory, free_memory);
+    if (memory->step == session->snapshot->step + 1 && (!width || width == memory->width))
+        return memory;
+    memory->step = session->snapshot->step + 1;
+    memory->width = width ? width : memory->width;
+    cfg_lay_out(&memory->layout, session->snapshot, MAXIMUM(memory->width / 12, 1));
+    choose_columns(memory, session->snapshot);
+    return memory;
+}
+
+static uint32_t count(Session *session) {
+    return memory_of(session, 0)->layout.blocks.count;
+}
+
+static const BlockRow *row_of(const Drawing *drawing, uint32_t place) {
+    return &drawing->session->snapshot->blocks[drawing->blocks[place].id];
+}
+
+static bool leads_to(const CfgBlock *block, uint32_t place) {
+    return block->successors.count &&
+           bsearch(&place, block->successors.items, block->successors.count, sizeof place,
+                   numbers_compare);
+}
+
+static Style edge_style(const Drawing *drawing, uint32_t from, uint32_t to) {
+    return from == drawing->chosen || to == drawing->chosen ? ACCENT | BOLD : FAINT;
+}
+
+// A lane is lit where it carries an edge of the chosen block.
+static Style lane_style(const Drawing *drawing, Route side, uint32_t to, uint32_t row) {
+    uint32_t chosen = drawing->chosen, start = chosen * ROWS_PER_BLOCK + 1;
+    bool carries = chosen != NOWHERE && route_between(chosen, to) == side &&
+                   (side == ROUTE_UP ? row <= start : row >= start) &&
+                   leads_to(&drawing->blocks[chosen], to);
+    return edge_style(drawing, carries ? chosen : to, to);
+}
+
+// The column that is so many cells out from the box.
+static int column_out(const Drawing *drawing, Route side, int cells) {
+    return side == ROUTE_UP ? drawing->memory->box - cells : drawing->memory->box_end - 1 + cells;
+}
+
+static wchar_t junction(bool up, bool down, bool left, bool right) {
+    return L" ╶╴─╷╭╮┬╵╰╯┴│├┤┼"[up << 3 | down << 2 | left << 1 | right];
+}
+
+// From the outermost lane inwards, so that a line to the box crosses those that it passes.
+static void draw_lanes(const Drawing *drawing, Route side, int y) {
+    const CfgLayout *layout = &drawing->memory->layout;
+    uint32_t place = drawing->place, row = place * ROWS_PER_BLOCK + (uint32_t)y;
+    Style crossing = PLAIN;
+    for (int lane = layout->lane_counts[side]; lane; lane--) {
+        uint32_t to = drawing->blocks[place].lanes[side][y][lane - 1] - 1;
+        int x = column_out(drawing, side, 2 * lane + 1);
+        bool leaves = y == 1 && to != NOWHERE && route_between(place, to) == side &&
+                      leads_to(&drawing->blocks[place], to);
+        if (leaves || (y == 0 && to == place)) {
+            bool critical = leaves && is_critical(layout, place, to);
+            Style style = lane_style(drawing, side, to, row);
+            area_put(drawing->area, x, y, critical ? CHANGED : style,
+                     critical
+                         ? L'◆'
+                         : junction(row > drawing->blocks[to].arrivals[side].first,
+                                    row < drawing->blocks[to].arrivals[side].last,
+                                    side == ROUTE_DOWN || crossing, side == ROUTE_UP || crossing));
+            crossing = leaves ? edge_style(drawing, place, to) : style;
+        } else if (crossing || to != NOWHERE) {
+            area_put(drawing->area, x, y, crossing ? crossing : lane_style(drawing, side, to, row),
+                     crossing ? L'─' : L'│');
+        }
+        if (crossing)
+            area_put(drawing->area, column_out(drawing, side, 2 * lane), y, crossing, L'─');
+    }
+    if (crossing)
+        area_put(drawing->area, column_out(drawing, side, 1), y, crossing, y ? L'─' : L"►◄"[side]);
+}
+
+// Where edges meet the box's side. One that got no lane is only a stub.
+static void draw_ports(const Drawing *drawing, Route side, Style border) {
+    const CfgBlock *block = &drawing->blocks[drawing->place];
+    if (block->arrivals[side].first != block->arrivals[side].last && !block->arrivals[side].lane)
+        area_put(drawing->area, column_out(drawing, side, 1), 0, FAINT, L'┅');
+    vector_each (uint32_t, to, &block->successors) {
+        if (route_between(drawing->place, *to) != side)
+            continue;
+        area_put(drawing->area, column_out(drawing, side, 0), 1, border, L"┤├"[side]);
+        if (!drawing->blocks[*to].arrivals[side].lane)
+            area_put(drawing->area, column_out(drawing, side, 1), 1, FAINT, L'┅');
+    }
+}
+
+// The box holds the block's last instruction, which chooses the edge. Returns the column where
+// the count of the others starts.
+static int draw_last_instruction(const Drawing *drawing, Area inside) {
+    const Session *session = drawing->session;
+    const Trace *trace = session->trace;
+    uint32_t last = NOWHERE, count = 0;
+    for (uint32_t at = trace->positions.items[row_of(drawing, drawing->place)->label] + 1;
+         at < trace->entries.count &&
+         trace->entries.items[at].row.block == drawing->blocks[drawing->place].id;
+         at++) {
+        const InstructionRow *row = snapshot_line(session->snapshot, at);
+        if (!row || !*row->opcode || !trace->entries.items[at].numbered)
+            continue;
+        // A plain jump after a branch says less than the branch.
+        if (!count++ || row->reads.count || row->writes.count ||
+            drawing->blocks[drawing->place].successors.count < 2)
+            last = at;
+    }
+    Line line = {0};
+    if (last != NOWHERE)
+        add_code(&line, session, session->snapshot, last, PLAIN,
+                 session->snapshot->lines[last].brief);
+    area_line(inside, drawing->memory->box + 2, 1, &line);
+    if (count > 1)
+        line_format(&line, FAINT, " and %u more ", count - 1);
+    return area_line_before(inside, inside.width, 2, &line);
+}
+
+static void draw_box(const Drawing *drawing, Style border) {
+    const Memory *memory = drawing->memory;
+    Area area = drawing->area, inside = area;
+    uint32_t place = drawing->place;
+    inside.width = MINIMUM(area.width, memory->box_end - 2);
+    Line line = {0};
+    line_format(&line, BOLD, " %s ", row_of(drawing, place)->name);
+    int title_end = area_line(inside, memory->box + STEM + 2, 0, &line);
+    int count_start = draw_last_instruction(drawing, inside);
+    for (int y = 0; y < ROWS_PER_BLOCK; y++) {
+        area_put(area, memory->box, y, border, L"╭│╰"[y]);
+        area_put(area, memory->box_end - 1, y, border, L"╮│╯"[y]);
+    }
+    if (place && leads_to(&drawing->blocks[place - 1], place))
+        area_put(area, memory->box + STEM, 0, edge_style(drawing, place - 1, place), L'▼');
+    if (leads_to(&drawing->blocks[place], place + 1)) {
+        bool critical = is_critical(&memory->layout, place, place + 1);
+        area_put(area, memory->box + STEM, 2, critical ? CHANGED : border, critical ? L'◆' : L'┬');
+    }
+    area_fill(area, memory->box, memory->box + STEM + 2, 0, border, L'─');
+    area_fill(area, title_end, memory->box_end, 0, border, L'─');
+    area_fill(area, memory->box, count_start, 2, border, L'─');
+    area_fill(area, inside.width, memory->box_end, 2, border, L'─');
+}
+
+static void add_loop(Line *line, const Drawing *drawing) {
+    const CfgBlock *block = &drawing->blocks[drawing->place];
+    if (drawing->place && block->dominator == NOWHERE)
+        line_add(line, REMOVED, "never reached");
+    else if (block->header == drawing->place)
+        line_add(line, ADDED | BOLD, "loop header");
+    else if (block->header != NOWHERE)
+        line_format(line, ADDED, "in loop %s", row_of(drawing, block->header)->name);
+    if (block->loop_depth > 1)
+        line_format(line, ADDED, ", depth %u", block->loop_depth);
+}
+
+// An edge that goes up to a block that does not dominate this one.
+static bool closes_irreducible_cycle(const Drawing *drawing) {
+    const CfgBlock *block = &drawing->blocks[drawing->place];
+    vector_each (uint32_t, to, &block->successors)
+        if (drawing->blocks[*to].tree_end <= drawing->place && block->dominator != NOWHERE)
+            return true;
+    return false;
+}
+
+static Line list_successors(const Drawing *drawing, const char *critical_mark) {
+    const CfgBlock *block = &drawing->blocks[drawing->place];
+    Line line = {0};
+    vector_each (uint32_t, to, &block->successors) {
+        line_add(&line, FAINT, to == block->successors.items ? "→ " : ", ");
+        line_add(&line, PLAIN, row_of(drawing, *to)->name);
+        if (is_critical(&drawing->memory->layout, drawing->place, *to))
+            line_add(&line, CHANGED, critical_mark);
+    }
+    return line;
+}
+
+static void draw_facts(const Drawing *drawing) {
+    const Memory *memory = drawing->memory;
+    const CfgBlock *block = &drawing->blocks[drawing->place];
+    Area rest = drawing->area, area = area_take_left(&rest, memory->tree - 1);
+    area_take_left(&area, memory->facts);
+    Line line = {0};
+    add_loop(&line, drawing);
+    if (closes_irreducible_cycle(drawing))
+        line_add(&line, REMOVED, line.count ? " irreducible" : "irreducible cycle");
+    area_line(area, 0, 0, &line);
+
+    line = list_successors(drawing, " critical");
+    if (line_width(&line) > area.width) {
+        vector_free(&line);
+        line = list_successors(drawing, "◆");
+    }
+    if (memory->tree == memory->width && block->dominator != NOWHERE) {
+        area_line(area, 0, 1, &line);
+        line_format(&line, FAINT, "dominator %s", row_of(drawing, block->dominator)->name);
+        area_line(area, 0, 2, &line);
+    } else {
+        line_cut(&line, area.width * 3 / 2);
+        area_wrap(area_take_top(&area, ROWS_PER_BLOCK - area.scrolled), 0, 1, 2, &line);
+    }
+}
+
+static void draw_tree(const Drawing *drawing) {
+    const CfgBlock *blocks = drawing->blocks, *block = &blocks[drawing->place];
+    int left = drawing->memory->tree;
+    bool dominates = drawing->place <= drawing->chosen && drawing->chosen < block->tree_end;
+    area_text(drawing->area, left + 2 * (int)block->tree_depth, 0,
+              dominates ? ACCENT | BOLD : PLAIN, row_of(drawing, drawing->place)->name);
+    for (int y = 1; y < ROWS_PER_BLOCK && block->tree_end > drawing->place + 1; y++)
+        area_put(drawing->area, left + 2 * (int)block->tree_depth, y, RULE, L'│');
+    for (const CfgBlock *at = block; at->dominator != NOWHERE; at = &blocks[at->dominator]) {
+        bool more = at->tree_end < blocks[at->dominator].tree_end;
+        int x = left + 2 * (int)at->tree_depth - 2;
+        for (int y = 0; y < ROWS_PER_BLOCK && more; y++)
+            area_put(drawing->area, x, y, RULE, L'│');
+        if (at != block)
+            continue;
+        area_put(drawing->area, x, 0, RULE, more ? L'├' : L'╰');
+        area_put(drawing->area, x + 1, 0, RULE, L'─');
+    }
+}
+
+static int draw(Session *session, uint32_t place, Area area) {
+    if (!area.height && !area.finder)
+        return ROWS_PER_BLOCK;
+    const Memory *memory = memory_of(session, area.width);
+    Drawing drawing = {session,
+                       memory,
+                       memory->layout.blocks.items,
+                       place,
+                       session->batch ? NOWHERE
+                                      : session_state(session, &cfg_view)->scroll.cursor.item,
+                       area};
+    Style border =
+        row_of(&drawing, place)->life.since == session->snapshot->step && session->snapshot->step
+            ? CHANGED
+        : place == drawing.chosen ? ACCENT | BOLD
+                                  : FAINT;
+    draw_box(&drawing, border);
+    for (Route side = ROUTE_UP; side < SIDE_COUNT; side++) {
+        for (int y = 0; y < ROWS_PER_BLOCK; y++)
+            draw_lanes(&drawing, side, y);
+        draw_ports(&drawing, side, border);
+    }
+    draw_facts(&drawing);
+    if (memory->tree < memory->width)
+        draw_tree(&drawing);
+    return ROWS_PER_BLOCK;
+}
+
+static void decorate(Session *session, const Window *window) {
+    const Memory *memory = memory_of(session, window->body.width);
+    Line line = {0};
+    line_add_count(&line, FAINT, memory->layout.blocks.count, "block · ", "blocks · ");
+    line_add_count(&line, FAINT, memory->layout.loops, "loop · ", "loops · ");
+    line_add_count(&line, FAINT, memory->layout.edges, "edge", "edges");
+    line_format(&line, FAINT, ", %u critical", memory->layout.critical_edges);
+    area_line(window->heading, memory->box, 0, &line);
+    if (memory->tree < memory->width)
+        area_text(window->heading, memory->tree, 0, FAINT, "dominator tree");
+}
+
+static uint32_t focus(Session *session) {
+    const Trace *trace = session->trace;
+    const Numbers *entries = &session->snapshot->reason.entries;
+    const CfgLayout *layout = &memory_of(session, 0)->layout;
+    uint32_t position = entries->count           ? trace->positions.items[entries->items[0]]
+                        : session->changed.count ? session->changed.items[0]
+                                                 : NOWHERE;
+    for (uint32_t place = 0; position != NOWHERE && place < layout->blocks.count; place++)
+        if (layout->blocks.items[place].id == trace->entries.items[position].row.block)
+            return place;
+    return NOWHERE;
+}
+
+static bool choose(Session *session, Place place, Error *error) {
+    (void)error;
+    uint32_t id = memory_of(session, 0)->layout.blocks.items[place.item].id;
+    session_show_position(session,
+                          session->trace->positions.items[session->snapshot->blocks[id].label]);
+    return true;
+}
+
+const View cfg_view = {
+    .name = "cfg",
+    .summary = "blocks and edges as a graph, with loops, critical edges and the dominator tree",
+    .has_tab = true,
+    .count = count,
+    .draw = draw,
+    .empty = "This function has no blocks.",
+    .decorate = decorate,
+    .heading_rows = one_heading_row,
+    .panel = reason_panel,
+    .focus = focus,
+    .choose = choose,
+    .choice = "see in code",
+};

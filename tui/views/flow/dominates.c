@@ -1,0 +1,299 @@
+// The items are the verdicts, and then the rows of the tree.
+#include "tui/views/flow/dominates.h"
+
+#include "tui/views/flow/dominance.h"
+#include "tui/views/shared/places.h"
+#include "tui/views/shared/words.h"
+
+enum { MOST_IN_WHOLE_TREE = 16, MOST_IN_PATH = 12, HEADING_ROWS = 3, DEEPEST_DRAWN = 40 };
+
+typedef struct TreeRow {
+    bool has_below; // a verdict is about it
+    bool lit;       // it lies on the way down from A to such a block
+    bool failed;    // one of its verdicts is no
+    bool shown, has_later_sibling;
+    uint32_t shallow; // itself, or its nearest dominator that is not too deep to draw
+} TreeRow;
+
+typedef struct Asked {
+    bool asked;
+    Topic above;
+    uint32_t below;
+    uint32_t step; // 1 + the step that it was answered at
+    Dominance dominance;
+    VECTOR(TreeRow) tree; // by place
+    uint32_t hidden;
+} Asked;
+
+static void free_asked(void *memory) {
+    Asked *asked = memory;
+    dominance_free(&asked->dominance);
+    vector_free(&asked->tree);
+    free(asked);
+}
+
+static Asked *kept(Session *session) {
+    return view_memory(session, &dominates_view, sizeof(Asked), free_asked);
+}
+
+void dominates_ask(Session *session, Topic above, uint32_t below) {
+    Asked *asked = kept(session);
+    asked->asked = true;
+    asked->above = above;
+    asked->below = below;
+    asked->step = 0;
+    session_state(session, &dominates_view)->scroll.placed = false;
+}
+
+// A large tree is cut down to the blocks in question and their dominators.
+static void mark_tree(Asked *asked) {
+    const Dominance *dominance = &asked->dominance;
+    const CfgBlock *blocks = dominance->layout.blocks.items;
+    vector_extend(&asked->tree, dominance->layout.blocks.count);
+    TreeRow *tree = asked->tree.items;
+    tree[dominance->above_place].shown = true;
+    vector_each (const Verdict, verdict, &dominance->verdicts) {
+        tree[verdict->place].has_below = tree[verdict->place].shown = true;
+        tree[verdict->place].lit |= verdict->rule == RULE_ANCESTOR;
+        tree[verdict->place].failed |= !verdict_holds(verdict);
+    }
+    OWNED Bits has_child = {0};
+    for (uint32_t place = asked->tree.count; place--;) {
+        uint32_t parent = blocks[place].dominator;
+        tree[place].shown |= asked->tree.count <= MOST_IN_WHOLE_TREE;
+        asked->hidden += !tree[place].shown;
+        if (!tree[place].shown || parent == NOWHERE)
+            continue;
+        tree[parent].shown = true;
+        tree[parent].lit |= tree[place].lit && place != dominance->above_place;
+        tree[place].has_later_sibling = bits_has(&has_child, parent);
+        bits_add(&has_child, parent);
+    }
+    for (uint32_t place = 0; place < asked->tree.count; place++)
+        tree[place].shallow = blocks[place].tree_depth > DEEPEST_DRAWN
+                                  ? tree[blocks[place].dominator].shallow
+                                  : place;
+}
+
+// It follows the step.
+static const Asked *answered(Session *session) {
+    const Snapshot *snapshot = session->snapshot;
+    Asked *asked = kept(session);
+    if (asked->step == snapshot->step + 1)
+        return asked;
+    asked->step = snapshot->step + 1;
+    asked->tree.count = asked->hidden = 0;
+    dominance_free(&asked->dominance);
+    Topic above = asked->above;
+    if (!asked->asked || !snapshot_line(snapshot, above.position) ||
+        (above.reg && !numbers_contain(&snapshot->lines[above.position].writes, above.reg)) ||
+        (asked->below != NOWHERE && !snapshot_line(snapshot, asked->below)))
+        return asked;
+    find_dominance(&asked->dominance, snapshot, above.position, asked->below, above.reg);
+    mark_tree(asked);
+    return asked;
+}
+
+static uint32_t count(Session *session) {
+    const Asked *asked = answered(session);
+    return asked->dominance.verdicts.count + asked->tree.count;
+}
+
+static const BlockRow *block_at(const Session *session, const Asked *asked, uint32_t place) {
+    return &session->snapshot->blocks[asked->dominance.layout.blocks.items[place].id];
+}
+
+static void add_subject(Line *line, const Session *session, uint32_t position) {
+    const TraceEntry *entry = &session->trace->entries.items[position];
+    if (entry->label)
+        line_format(line, PLAIN, "block %s", session->snapshot->blocks[entry->row.block].name);
+    else
+        add_place(line, session, position);
+}
+
+// Verdicts
+
+static void add_bypass(Line *line, const Session *session, const Asked *asked, uint32_t place) {
+    OWNED Numbers path = {0};
+    for (; place != NOWHERE; place = asked->dominance.bypass.items[place])
+        vector_push(&path, place);
+    for (uint32_t index = 0; index < path.count; index++) {
+        bool skipped = index >= MOST_IN_PATH / 2 && index + MOST_IN_PATH / 2 < path.count;
+        if (!skipped || index == MOST_IN_PATH / 2)
+            line_format(
+                line, FAINT, "%s%s", index ? " → " : "",
+                skipped ? "…" : block_at(session, asked, path.items[path.count - 1 - index])->name);
+    }
+}
+
+static void add_reason(Line *line, const Session *session, const Asked *asked,
+                       const Verdict *verdict) {
+    const char *above = block_at(session, asked, asked->dominance.above_place)->name;
+    const char *below = block_at(session, asked, verdict->place)->name;
+    if (verdict->source)
+        line_format(line, FAINT, "The PHI reads %s at the end of %s. ",
+                    register_name(session->trace, verdict->source), below);
+    switch (verdict->rule) {
+    case RULE_BELOW_UNREACHED:
+        line_format(line, FAINT, "No path reaches %s, so anything dominates it.", below);
+        break;
+    case RULE_ABOVE_UNREACHED:
+        line_format(line, FAINT, "No path reaches %s, so it dominates nothing that runs.", above);
+        break;
+    case RULE_ANCESTOR:
+        line_format(line, FAINT, "Every path to %s passes through %s.", below, above);
+        break;
+    case RULE_BYPASSED:
+        line_format(line, FAINT, "This path avoids %s: ", above);
+        add_bypass(line, session, asked, verdict->place);
+        break;
+    case RULE_OWN_BLOCK:
+        line_add(line, FAINT, "A block dominates itself, and all that is in it.");
+        break;
+    case RULE_ITSELF:
+        line_add(line, FAINT,
+                 "An instruction reads before it writes, so it does not dominate itself.");
+        break;
+    case RULE_BOTH_PHIS:
+        line_add(line, FAINT, "The PHIs of a block take effect together, so neither is first.");
+        break;
+    case RULE_EARLIER:
+        line_format(line, FAINT, "A comes earlier in %s.", above);
+        break;
+    case RULE_LATER:
+        line_format(line, FAINT, "A comes later in %s.", above);
+        break;
+    }
+}
+
+static int draw_verdict(const Session *session, const Asked *asked, const Verdict *verdict,
+                        Area area) {
+    bool holds = verdict_holds(verdict);
+    Line line = {0};
+    line_add(&line, CHANGED | BOLD, "B ");
+    line_add(&line, (holds ? ADDED : REMOVED) | BOLD, holds ? "✓ " : "✗ ");
+    add_subject(&line, session, verdict->position);
+    area_line(area, 2, 0, &line);
+    add_reason(&line, session, asked, verdict);
+    return area_wrap(area, 6, 1, 6, &line);
+}
+
+// The tree
+
+static uint32_t deepest_level(Area area) {
+    return MINIMUM((uint32_t)area.width / 4, DEEPEST_DRAWN);
+}
+
+// Past the deepest level that has room, rows give their depth as a number.
+static int draw_branches(const Asked *asked, uint32_t place, Area area, int y) {
+    const CfgBlock *blocks = asked->dominance.layout.blocks.items;
+    uint32_t deepest = deepest_level(area);
+    for (uint32_t at = asked->tree.items[place].shallow;
+         blocks[at].dominator != NOWHERE && area_shows(area, y); at = blocks[at].dominator) {
+        const TreeRow *row = &asked->tree.items[at];
+        int x = 2 * (int)blocks[at].tree_depth;
+        Style style = row->lit && at != asked->dominance.above_place ? ACCENT | BOLD : RULE;
+        if (blocks[at].tree_depth > deepest)
+            continue;
+        if (at == place)
+            area_text(area, x, y, style, row->has_later_sibling ? "├─" : "╰─");
+        else if (row->has_later_sibling)
+            area_put(area, x, y, RULE, L'│');
+    }
+    return 2 + 2 * (int)MINIMUM(blocks[place].tree_depth, deepest + 1);
+}
+
+static int draw_tree_row(const Session *session, const Asked *asked, uint32_t place, Area area) {
+    const Dominance *dominance = &asked->dominance;
+    const TreeRow *row = &asked->tree.items[place];
+    if (!row->shown)
+        return 0;
+    Line line = {0};
+    int y = place ? 0 : 2;
+    if (!place) {
+        line_add(&line, FAINT, "dominator tree");
+        if (asked->hidden)
+            line_format(&line, FAINT, ", without the %u blocks that play no part", asked->hidden);
+        area_line(area, 2, 1, &line);
+    }
+    line_add(&line, row->lit ? ACCENT | BOLD : PLAIN, block_at(session, asked, place)->name);
+    if (place == dominance->above_place)
+        line_add(&line, ACCENT | BOLD, "  A");
+    if (row->has_below) {
+        line_add(&line, CHANGED | BOLD, "  B ");
+        line_add(&line, (row->failed ? REMOVED : ADDED) | BOLD, row->failed ? "✗" : "✓");
+    }
+    uint32_t depth = dominance->layout.blocks.items[place].tree_depth;
+    if (!place_is_reached(&dominance->layout, place))
+        line_add(&line, REMOVED, "  never reached");
+    else if (depth > deepest_level(area))
+        line_format(&line, FAINT, "  depth %u", depth);
+    area_line(area, draw_branches(asked, place, area, y), y, &line);
+    return y + 1;
+}
+
+static int draw(Session *session, uint32_t item, Area area) {
+    const Asked *asked = answered(session);
+    uint32_t verdicts = asked->dominance.verdicts.count;
+    return item < verdicts
+               ? draw_verdict(session, asked, &asked->dominance.verdicts.items[item], area)
+               : draw_tree_row(session, asked, item - verdicts, area);
+}
+
+static int heading_rows(Session *session) {
+    return count(session) ? HEADING_ROWS : 0;
+}
+
+static void decorate(Session *session, const Window *window) {
+    const Asked *asked = answered(session);
+    uint32_t total = asked->dominance.verdicts.count, failed = 0;
+    const char *name = register_name(session->trace, asked->above.reg);
+    vector_each (const Verdict, verdict, &asked->dominance.verdicts)
+        failed += !verdict_holds(verdict);
+    Line line = {0};
+    line_add(&line, (failed ? REMOVED : ADDED) | BOLD, failed ? "No: " : "Yes: ");
+    if (asked->below != NOWHERE)
+        line_add(&line, BOLD, failed ? "A does not dominate B." : "A dominates B.");
+    else if (failed)
+        line_format(&line, BOLD, "A does not dominate %u of the reads of %s.", failed, name);
+    else
+        line_format(&line, BOLD, total ? "A dominates every read of %s." : "nothing reads %s.",
+                    name);
+    area_line(window->heading, 2, 0, &line);
+    line_add(&line, ACCENT | BOLD, "A   ");
+    add_subject(&line, session, asked->above.position);
+    area_line(window->heading, 2, 2, &line);
+}
+
+static bool topic_at(Session *session, Place place, Topic *topic) {
+    const Asked *asked = answered(session);
+    uint32_t verdicts = asked->dominance.verdicts.count;
+    *topic = (Topic){0, place.item < verdicts
+                            ? asked->dominance.verdicts.items[place.item].position
+                            : session->trace->positions
+                                  .items[block_at(session, asked, place.item - verdicts)->label]};
+    return true;
+}
+
+static bool choose(Session *session, Place place, Error *error) {
+    (void)error;
+    Topic topic;
+    topic_at(session, place, &topic);
+    session_show_position(session, topic.position);
+    session->followed_from = &dominates_view;
+    return true;
+}
+
+const View dominates_view = {
+    .name = "dominates",
+    .summary = "the answer to the last `dominates`, on the dominator tree",
+    .moves_by_item = true,
+    .count = count,
+    .draw = draw,
+    .empty = "Nothing has been asked about lines that are there at this step. Try `dominates A B`.",
+    .decorate = decorate,
+    .heading_rows = heading_rows,
+    .choose = choose,
+    .choice = "see in code",
+    .topic = topic_at,
+};

@@ -1,0 +1,165 @@
+#include "tui/views/flow/reaching.h"
+
+#include "db/query/reaching.h"
+#include "tui/views/shared/places.h"
+#include "tui/views/shared/words.h"
+
+enum { HEADING_ROWS = 4, SLOT_END = 18, BLOCK_COLUMN = 20, BLOCK_WIDTH = 11, NAME_WIDTH = 8 };
+
+typedef struct Asked {
+    uint32_t reg, position;
+    uint32_t step;      // 1 + the step that it was answered at
+    bool virtuals_left; // then
+    Reaching reaching;
+} Asked;
+
+static void free_asked(void *memory) {
+    reaching_free(&((Asked *)memory)->reaching);
+    free(memory);
+}
+
+static Asked *kept(Session *session) {
+    return view_memory(session, &reaching_view, sizeof(Asked), free_asked);
+}
+
+void reaching_ask(Session *session, uint32_t reg, uint32_t position) {
+    Asked *asked = kept(session);
+    asked->reg = reg;
+    asked->position = position;
+    asked->step = 0;
+    session_state(session, &reaching_view)->scroll.placed = false;
+}
+
+static bool writes_virtuals(const Snapshot *snapshot) {
+    for (uint32_t at = 0; at < snapshot->trace->entries.count; at++)
+        vector_each (const uint32_t, reg, &snapshot->lines[at].writes)
+            if (register_kind(snapshot->trace, *reg) == REGISTER_VIRTUAL)
+                return true;
+    return false;
+}
+
+// It follows the step.
+static const Asked *answered(Session *session) {
+    const Snapshot *snapshot = session->snapshot;
+    Asked *asked = kept(session);
+    if (asked->step == snapshot->step + 1)
+        return asked;
+    asked->step = snapshot->step + 1;
+    asked->virtuals_left = writes_virtuals(snapshot);
+    reaching_free(&asked->reaching);
+    if (asked->reg && snapshot_line(snapshot, asked->position))
+        find_reaching(&asked->reaching, snapshot, asked->reg, asked->position);
+    return asked;
+}
+
+static uint32_t count(Session *session) {
+    return answered(session)->reaching.defs.count;
+}
+
+static uint32_t block_at(const Session *session, uint32_t position) {
+    return session->trace->entries.items[position].row.block;
+}
+
+// A register of one unit needs no column for them.
+static int code_column(const Asked *asked) {
+    int units = (int)asked->reaching.units.count;
+    return BLOCK_COLUMN + BLOCK_WIDTH + (units > 1 ? units + 1 + NAME_WIDTH : 0);
+}
+
+static void add_units(Line *line, const Session *session, const Asked *asked, const Reach *reach) {
+    const Reaching *reaching = &asked->reaching;
+    for (uint32_t unit = 0; unit < reaching->units.count; unit++) {
+        bool has = bits_has(&reach->units, unit);
+        line_add(line, has ? ACCENT : FAINT, has ? "■" : "·");
+    }
+    uint32_t part = bits_count(&reach->units) == reaching->units.count
+                        ? asked->reg
+                        : reach_register(reaching, reach, session->trace);
+    line_format(line, FAINT, " %s", part ? register_name(session->trace, part) : "");
+}
+
+static void add_def(Line *line, const Session *session, const Reach *reach) {
+    const Snapshot *snapshot = session->snapshot;
+    if (reach->kind == REACH_ENTRY) {
+        line_add(line, FAINT, "as the caller left it");
+        return;
+    }
+    if (reach->kind == REACH_CLOBBER)
+        line_add(line, REMOVED, "clobbered by ");
+    add_code(line, session, snapshot, reach->position, PLAIN,
+             chosen_text(session, &snapshot->lines[reach->position]));
+}
+
+static int draw(Session *session, uint32_t item, Area area) {
+    const Asked *asked = answered(session);
+    const Reach *reach = &asked->reaching.defs.items[item];
+    Line line = {0};
+    line_format(&line, BOLD, "%8u", reach->distance);
+    area_line(area, 2, 0, &line);
+    add_slot_link(&line, session->snapshot, reach->position);
+    area_line_before(area, SLOT_END, 0, &line);
+    line_add(&line, PLAIN,
+             snapshot_block_name(session->snapshot, block_at(session, reach->position)));
+    line_add(&line, PLAIN, " ");
+    line_pad(&line, BLOCK_WIDTH);
+    if (asked->reaching.units.count > 1) {
+        add_units(&line, session, asked, reach);
+        line_add(&line, PLAIN, " ");
+    }
+    line_pad(&line, code_column(asked) - BLOCK_COLUMN);
+    add_def(&line, session, reach);
+    return area_wrap(area, BLOCK_COLUMN, 0, MINIMUM(code_column(asked), area.width * 2 / 3), &line);
+}
+
+static int heading_rows(Session *session) {
+    return count(session) ? HEADING_ROWS : 0;
+}
+
+static void decorate(Session *session, const Window *window) {
+    const Asked *asked = answered(session);
+    Area area = window->heading;
+    Line line = {0};
+    line_add(&line, BOLD, "Defs of ");
+    add_register(&line, session, session->snapshot, asked->reg);
+    line_add(&line, BOLD, " that reach ");
+    add_place(&line, session, asked->position);
+    area_line(area, 2, 0, &line);
+    line_format(&line, FAINT, "The nearest is %u back; that is the clearance.",
+                asked->reaching.defs.items[0].distance);
+    area_line(area, 2, 1, &line);
+    if (asked->virtuals_left)
+        area_text(area, 2, 2, CHANGED, "Virtual registers are left, and their defs do not count.");
+    area_text(area, 2, 3, FAINT, "distance    slot  block");
+    if (asked->reaching.units.count > 1)
+        area_text(area, BLOCK_COLUMN + BLOCK_WIDTH, 3, FAINT, "units");
+    area_text(area, code_column(asked), 3, FAINT, "def");
+}
+
+static bool topic_at(Session *session, Place place, Topic *topic) {
+    *topic = (Topic){0, answered(session)->reaching.defs.items[place.item].position};
+    return true;
+}
+
+static bool choose(Session *session, Place place, Error *error) {
+    (void)error;
+    const Asked *asked = answered(session);
+    session_select(session, asked->reg);
+    session_show_position(session, asked->reaching.defs.items[place.item].position);
+    session->followed_from = &reaching_view;
+    return true;
+}
+
+const View reaching_view = {
+    .name = "reaching",
+    .summary = "the answer to the last `reaching`: a physical register's defs, nearest first",
+    .moves_by_item = true,
+    .count = count,
+    .draw = draw,
+    .empty = "No def reaches the line, or it is not there at this step. `reaching REGISTER` asks "
+             "about the cursor's line.",
+    .decorate = decorate,
+    .heading_rows = heading_rows,
+    .choose = choose,
+    .choice = "see in code",
+    .topic = topic_at,
+};

@@ -1,0 +1,126 @@
+// The last line: the keys that matter now, the most useful first.
+#include "tui/commands/input.h"
+#include "tui/commands/keys.h"
+#include "tui/views/frame/frame.h"
+#include "tui/views/runs/runs.h"
+#include "tui/views/trace/breakpoints.h"
+
+enum { GAP = 2 };
+
+typedef struct Hint {
+    const char *keys, *action;
+    const char *command; // what a click on it runs
+} Hint;
+
+typedef VECTOR(Hint) Hints;
+
+static void offer(Hints *hints, bool wanted, const char *keys, const char *action,
+                  const char *command) {
+    if (wanted)
+        vector_push(hints, (Hint){keys, action, command});
+}
+
+static void offer_for_lists(Hints *hints, const Session *session) {
+    const View *view = session->view;
+    offer(hints, view->choose, "enter", view->choice, "choose");
+    offer(hints, true, "↑/↓", view->choose ? "move" : "scroll", "down");
+    offer(hints, view == &samples_view, ">", "real code", "down all");
+    offer(hints, true, "/", "search", "search");
+    offer(hints, session->trace || session->search.length || view == &help_view, "esc",
+          session->search.length ? "clear" : "back", "close");
+}
+
+static void offer_for_trace(Hints *hints, const Session *session) {
+    const View *view = session->view;
+    bool selected = session->selected && view->lists_code, searching = session->search.length;
+    bool ended = session->snapshot->step == session->trace->heading.last_step;
+    uint32_t lesson = lesson_number(session->file);
+    bool quiz = session->quiz.on;
+    offer(hints, session->playing, "p", "pause", "play");
+    offer(hints, session->playing, "+/-", "speed", "play faster");
+    offer(hints, view->moves_by_item, "enter", view->choice, "choose");
+    offer(hints, view->moves_by_item, "↑/↓", "move", "down");
+    offer(hints, view == &breakpoints_view, "b", "delete", "break here");
+    offer(hints, !view->moves_by_item, "←/→", "step", "step");
+    offer(hints, session->followed_from && !searching, "esc", "back", "close");
+    bool runs = session->runs.count > 1;
+    offer(hints, runs, "C", "compare", "compare");
+    offer(hints, runs, "R", "next run", "runs next");
+    offer(hints, lesson && ended, "x", lesson < lesson_count() ? "next lesson" : "real code",
+          "lesson next");
+    offer(hints, quiz && !ended, "z", "next question", "quiz");
+    offer(hints, quiz && view->has_tab && !searching && !selected, "esc", "leave quiz", "close");
+    offer(hints, lesson && !quiz && !ended && !view->moves_by_item, "z", "quiz", "quiz");
+    offer(hints, !view->has_tab, "esc", "back", "close");
+    offer(hints, searching, "n/N", "next match", "next");
+    offer(hints, selected && !searching, "n/N", "next mention", "next");
+    offer(hints, view->has_tab && (searching || (selected && !session->followed_from)), "esc",
+          "clear", "close");
+    offer(hints, !quiz && (view->has_tab || view->lists_code || view->topic), "w", "why", "why");
+    offer(hints, !quiz && (selected || view->topic), "W", "history", "history");
+    offer(hints, session->trace->has_source && view->has_tab, "S", "source", "show source");
+    offer(hints, session->breakpoints.count, "c/r", "breakpoint", "continue");
+    offer(hints, ended, "home", "rewind", "goto start");
+    offer(hints, selected, "d", "def", "next def");
+    offer(hints, selected, "u", "use", "next use");
+    offer(hints, selected, "*", "pin", "pin");
+    offer(hints, true, "[/]", "pass", "pass next");
+    offer(hints, view->has_tab, "tab", "view", "show next");
+    offer(hints, !view->moves_by_item, "↑/↓", view->choose ? "move" : "scroll", "down");
+    offer(hints, view->choose && !view->moves_by_item && !ended, "enter", view->choice, "choose");
+    offer(hints, !session->playing && !ended, "p", "play", "play");
+    offer(hints, session->module && session->module->functions.count > 1, "f", "functions",
+          "show functions");
+    offer(hints, !lesson && !quiz && !ended && question_from(session->trace, 0), "z", "quiz",
+          "quiz");
+    offer(hints, true, "s", "samples", "show samples");
+    offer(hints, true, "/", "search", "search");
+    offer(hints, view->lists_code, "t", session->full_text ? "brief text" : "full text", "full");
+    offer(hints, view != &step_view, "e", "explain", "show step");
+}
+
+// The hints name the usual keys, one or a pair such as "n/N".
+static Text keys_now(const char *usual) {
+    Text keys = {0}, first = {0};
+    const char *slash = strchr(usual + 1, '/');
+    text_add_bytes(&first, usual, slash ? (size_t)(slash - usual) : strlen(usual));
+    keys_add_in_place_of(&keys, first.bytes);
+    size_t length = keys.length;
+    text_add(&keys, slash && length ? "/" : "");
+    if (slash && !keys_add_in_place_of(&keys, slash + 1))
+        text_truncate(&keys, length);
+    text_free(&first);
+    return keys;
+}
+
+static void add_hint(Line *line, const Hint *hint) {
+    Link link = {hint->command, ""};
+    Text keys = keys_now(hint->keys);
+    if (keys.length) {
+        line_pad(line, line->count ? line_width(line) + GAP : 0);
+        line_add_link(line, ACCENT | BOLD, keys.bytes, link);
+        line_add_link(line, PLAIN, " ", link);
+        line_add_link(line, PLAIN, hint->action, link);
+    }
+    text_free(&keys);
+}
+
+void hints_draw(const Session *session, Area area) {
+    Line line = {0}, always = {0};
+    if (area.width >= 100 || !session->trace)
+        add_hint(&always, &(Hint){":", "command", "prompt"});
+    if (area.width >= 30 && session->view != &help_view)
+        add_hint(&always, &(Hint){"?", "help", "help"});
+    add_hint(&always, &(Hint){"q", "quit", "quit"});
+    int room = area_line_before(area, area.width - 1, 0, &always) - 1 - GAP;
+    OWNED Hints hints = {0};
+    bool of_runs = session->view == &runs_view || session->view == &compare_view;
+    (session->view->shows == SHOWS_TRACE && !of_runs ? offer_for_trace : offer_for_lists)(&hints,
+                                                                                          session);
+    vector_each (Hint, hint, &hints) {
+        uint32_t fitting = line.count;
+        add_hint(&line, hint);
+        line.count = line_width(&line) <= room ? line.count : fitting;
+    }
+    area_line(area, 1, 0, &line);
+}

@@ -1,0 +1,404 @@
+// Two runs side by side: what they cost, where they part, and the lines that differ.
+#include "db/query/compare.h"
+#include "tui/draw/table.h"
+#include "tui/views/runs/runs.h"
+#include "tui/views/shared/links.h"
+#include "tui/views/shared/listing.h"
+#include "tui/views/shared/words.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { CONTEXT = 2, OPTIONS_BESIDE = 110 };
+
+// The items. Each run's step is an item of its own, so that Enter can follow either.
+enum { COSTS, FIRST_PARTING, SECOND_PARTING, CODE_HEADING, FIRST_LINE };
+
+typedef struct Compared {
+    Comparison comparison;
+    RunChoice choice;
+    bool made, focused, incomplete[2];
+    Numbers rows;      // indexes of the pairs that differ or are near one; NOWHERE for a gap
+    char links[2][24]; // "RUN STEP", for a click on each run's parting step
+} Compared;
+
+static void clear_compared(Compared *compared) {
+    comparison_end(&compared->comparison);
+    vector_free(&compared->rows);
+}
+
+static void free_compared(void *memory) {
+    clear_compared(memory);
+    free(memory);
+}
+
+static void list_rows(Compared *compared) {
+    const LinePairs *pairs = &compared->comparison.pairs;
+    for (uint32_t index = 0, next = 0; index < pairs->count; index++) {
+        if (pairs->items[index].same)
+            continue;
+        if (index > next + CONTEXT + 1 && compared->rows.count)
+            vector_push(&compared->rows, NOWHERE);
+        if (index > next + CONTEXT + 1)
+            next = index - CONTEXT;
+        for (; next < MINIMUM(index + CONTEXT + 1, pairs->count); next++)
+            vector_push(&compared->rows, next);
+    }
+}
+
+// Runs on one file are asked what came of a change; different files, where the difference began.
+static void choose_steps(Comparison *comparison, const char *pass) {
+    if (!pass && !comparison->one_file)
+        return;
+    for (int side = 0; side < 2; side++) {
+        const Trace *trace = comparison->traces[side];
+        const PassRow *named = pass ? trace_pass_named(trace, pass) : NULL;
+        snapshot_move(comparison->snapshots[side],
+                      named ? named->last_step : trace->heading.last_step);
+    }
+}
+
+static Compared *compared_of(Session *session) {
+    Compared *compared = view_memory(session, &compare_view, sizeof *compared, free_compared);
+    const RunChoice *choice = &session->compared;
+    if (compared->made && compared->choice.runs[0] == choice->runs[0] &&
+        compared->choice.runs[1] == choice->runs[1] && compared->choice.pass == choice->pass)
+        return compared;
+    clear_compared(compared);
+    *compared = (Compared){.choice = *choice, .made = true};
+    Comparison *comparison = &compared->comparison;
+    comparison_begin(comparison, session->runs.items[choice->runs[0]].trace,
+                     session->runs.items[choice->runs[1]].trace,
+                     session_same_input(session, choice->runs[0], choice->runs[1]));
+    choose_steps(comparison, choice->pass);
+    comparison_line_up(comparison);
+    list_rows(compared);
+    for (int side = 0; side < 2; side++) {
+        compared->incomplete[side] = run_is_incomplete(comparison->traces[side]);
+        (void)snprintf(compared->links[side], sizeof compared->links[side], "%u %u",
+                       choice->runs[side] + 1, comparison->parting);
+    }
+    return compared;
+}
+
+static uint32_t count(Session *session) {
+    return session->runs.count > 1 ? FIRST_LINE + compared_of(session)->rows.count : 0;
+}
+
+static void add_run_name(Line *line, const Compared *compared, int side) {
+    line_format(line, BOLD, "run %u", compared->choice.runs[side] + 1);
+}
+
+static void add_change(Line *line, double before, double after) {
+    double change = after - before;
+    if (isnan(change)) {
+        add_real(line, FAINT, change);
+        return;
+    }
+    if (fabs(change) <= 1e-9 * before) {
+        line_add(line, FAINT, "0");
+        return;
+    }
+    Style style = (change < 0 ? ADDED : REMOVED) | BOLD;
+    line_add(line, style, change < 0 ? "-" : "+");
+    add_exactly(line, style, fabs(change));
+}
+
+// The last pass to have changed its code; a log's `check` is not one of LLVM's.
+static const PassRow *pass_reached(const Trace *trace) {
+    const PassRow *last = &vector_last(&trace->passes);
+    return last - (last->id && !*trace->heading.failure);
+}
+
+static int draw_incomplete(const Compared *compared, Area area, int y) {
+    Line line = {0};
+    for (int side = 0; side < 2; side++) {
+        const Trace *trace = compared->comparison.traces[side];
+        if (compared->incomplete[side])
+            line_format(&line, REMOVED,
+                        *trace->heading.failure ? "Run %u is incomplete: it fails in %s. "
+                                                : "Run %u is incomplete: its log ends after %s. ",
+                        compared->choice.runs[side] + 1, pass_reached(trace)->name);
+    }
+    line_add(&line, PLAIN, "So the costs cannot be compared.");
+    return area_wrap(area, 2, y, 2, &line);
+}
+
+static int draw_costs(const Session *session, const Compared *compared, Area area) {
+    static const char *const names[] = {"instructions", "copies", "spills",
+                                        "reloads",      "remats", "cost"};
+    double figures[2][COUNT_OF(names)];
+    bool beside = area.width >= OPTIONS_BESIDE;
+    int y = 0;
+    TextTable table = {.right_aligned = ((1U << COUNT_OF(names)) - 1) << 1};
+    table_start_row(&table);
+    for (uint32_t column = 0; column < COUNT_OF(names); column++)
+        line_add(table_next_cell(&table), FAINT, names[column]);
+    for (int side = 0; side < 2; side++) {
+        const PassRow *last = &vector_last(&compared->comparison.traces[side]->passes);
+        memcpy(figures[side],
+               (double[]){last->instructions, last->copies, last->spills, last->reloads,
+                          last->rematerialised, costs_shown(last).all},
+               sizeof figures[side]);
+        add_run_name(table_start_row(&table), compared, side);
+        for (uint32_t column = 0; column < COUNT_OF(names); column++)
+            add_exactly(table_next_cell(&table), PLAIN, figures[side][column]);
+        Line line = {0};
+        if (!beside) {
+            add_run_name(&line, compared, side);
+            line_add(&line, PLAIN, "   ");
+        }
+        add_run_description(beside ? table_next_cell(&table) : &line, session,
+                            compared->choice.runs[side]);
+        y = beside ? y : area_wrap(area, 2, y, 10, &line);
+    }
+    if (compared->incomplete[0] || compared->incomplete[1])
+        return draw_incomplete(compared, area, table_draw(area, 2, y, &table));
+    line_add(table_start_row(&table), FAINT, "change");
+    for (uint32_t column = 0; column < COUNT_OF(names); column++)
+        add_change(table_next_cell(&table), figures[0][column], figures[1][column]);
+    return table_draw(area, 2, y, &table);
+}
+
+// What the other run has in the place of the first pass that differs, unless it is the same pass.
+static void add_counterpart(Line *line, const Compared *compared) {
+    const Comparison *comparison = &compared->comparison;
+    const PassRow *const *differing = comparison->differing;
+    int side = differing[0] != NULL;
+    const Trace *trace = comparison->traces[side];
+    if (!differing[0] || !differing[1]) {
+        bool ended = compared->incomplete[side] &&
+                     comparison->reached[side] >= pass_reached(trace)->last_step;
+        line_format(line, PLAIN,
+                    ended                     ? ", which run %u does not reach"
+                    : trace->heading.observed ? ", which changes nothing in run %u"
+                                              : ", which run %u lacks",
+                    compared->choice.runs[side] + 1);
+    } else if (strcmp(differing[0]->name, differing[1]->name) != 0) {
+        line_format(line, PLAIN, " in run %u and ", compared->choice.runs[0] + 1);
+        line_add(line, ACCENT | BOLD, differing[1]->name);
+        line_format(line, PLAIN, " in run %u", compared->choice.runs[1] + 1);
+    }
+}
+
+// Then all that matters is whether the results are the same, and not how each got there.
+static bool asks_for_verdict(const Compared *compared) {
+    Trace *const *traces = compared->comparison.traces;
+    return compared->choice.pass && !strcmp(compared->choice.pass, "canonicalize") &&
+           !*traces[0]->heading.failure && !*traces[1]->heading.failure;
+}
+
+static int draw_verdict(const Session *session, const Compared *compared, Area area) {
+    uint32_t different = compared->comparison.different_lines;
+    Line line = {0};
+    if (different) {
+        line_add(&line, CHANGED | BOLD, "They differ in canonical form, in ");
+        line_add_count(&line, CHANGED | BOLD, different, "line.", "lines.");
+    } else {
+        line_add(&line, ADDED | BOLD, "They are the same in canonical form.");
+    }
+    int y = area_wrap(area, 2, 0, 2, &line);
+    for (int side = 0; side < 2; side++) {
+        add_run_name(&line, compared, side);
+        line_add(&line, PLAIN, "   ");
+        add_run_description(&line, session, compared->choice.runs[side]);
+        y = area_wrap(area, 2, y, 10, &line);
+    }
+    return y;
+}
+
+static int draw_parting_heading(const Compared *compared, Area area, int y) {
+    const Comparison *comparison = &compared->comparison;
+    Line line = {0};
+    if (comparison->parting == NOWHERE) {
+        bool same = !comparison->differing[0] && !comparison->differing[1];
+        line_add(&line, BOLD,
+                 same ? "Every step is the same in both."
+                      : "They differ, though their steps read alike.");
+    } else {
+        line_format(&line, BOLD, "They part at step %u.", comparison->parting);
+    }
+    const PassRow *const *differing = comparison->differing;
+    const PassRow *pass = differing[0] ? differing[0] : differing[1];
+    if (!pass) {
+        line_add(&line, PLAIN, " The code is the same after every pass.");
+    } else if (pass == comparison->traces[0]->passes.items) {
+        line_add(&line, PLAIN, " The code differs from the start.");
+    } else {
+        line_add(&line, PLAIN, " The code first differs after ");
+        line_add(&line, ACCENT | BOLD, pass->name);
+        add_counterpart(&line, compared);
+        line_add(&line, PLAIN, ".");
+    }
+    return area_wrap(area, 2, y, 2, &line);
+}
+
+// The session as it would be with that run shown, for the colours of its registers.
+static Session seen_from(const Session *session, const Compared *compared, int side) {
+    return (Session){.options = session->options,
+                     .trace = compared->comparison.traces[side],
+                     .snapshot = compared->comparison.snapshots[side]};
+}
+
+static int draw_parting(const Compared *compared, int side, Area area) {
+    Trace *trace = compared->comparison.traces[side];
+    uint32_t step = compared->comparison.parting;
+    if (step == NOWHERE)
+        return 0;
+    StepRow row;
+    trace_step(trace, step, &row);
+    Line line = {0};
+    add_run_name(&line, compared, side);
+    line_add(&line, PLAIN, "   ");
+    if (row.text) {
+        line_add_link(&line, ACCENT | UNDERLINED, trace_pass_of(trace, step)->name,
+                      (Link){"runs", compared->links[side]});
+        line_format(&line, PLAIN, "  %s", row.text);
+    } else {
+        line_add(&line, FAINT, "has ended.");
+    }
+    row_free(TABLE_STEPS, &row);
+    return area_wrap(area, 2, 0, 10, &line);
+}
+
+static Area half_of(Area area, int side) {
+    Area left = area_take_left(&area, area.width / 2);
+    area_take_left(&left, 1);
+    left.width--;
+    return side ? area : left;
+}
+
+static int draw_code_heading(const Compared *compared, Area area) {
+    const Comparison *comparison = &compared->comparison;
+    Line line = {0};
+    for (int side = 0; side < 2; side++) {
+        Area half = half_of(area, side);
+        add_run_name(&line, compared, side);
+        uint32_t step = comparison->snapshots[side]->step;
+        if (!step)
+            line_add(&line, FAINT, " as it was read ");
+        else if (comparison->one_file && !compared->choice.pass)
+            line_add(&line, FAINT, " at the end ");
+        else
+            line_format(&line, FAINT, " after %s ",
+                        trace_pass_of(comparison->traces[side], step)->name);
+        area_fill(half, area_line(half, 1, 1, &line), half.width - side, 1, RULE, L'─');
+    }
+    if (comparison->different_lines)
+        return 2;
+    line_add(&line, FAINT, "No line differs, except perhaps in names and numbering.");
+    return area_wrap(area, 2, 2, 2, &line);
+}
+
+static int draw_line(const Session *session, const Compared *compared, const LinePair *pair,
+                     Area area) {
+    const InstructionRow *rows[2];
+    for (int side = 0; side < 2; side++)
+        rows[side] =
+            pair->positions[side] == NOWHERE
+                ? NULL
+                : snapshot_line(compared->comparison.snapshots[side], pair->positions[side]);
+    // A difference that the brief text hides is shown in full.
+    bool full = session->full_text ||
+                (rows[0] && rows[1] && !pair->same && !strcmp(rows[0]->brief, rows[1]->brief));
+    int height = 1;
+    for (int side = 0; side < 2; side++) {
+        if (!rows[side])
+            continue;
+        Session seen = seen_from(session, compared, side);
+        Area half = half_of(area, side);
+        uint32_t position = pair->positions[side];
+        const TraceEntry *entry = &seen.trace->entries.items[position];
+        int x = 2 + listing_number_width(seen.trace);
+        Line line = {0};
+        if (entry->numbered)
+            line_format(&line, FAINT, "%u", snapshot_number(seen.snapshot, position));
+        area_line_before(half, x, 0, &line);
+        if (!pair->same)
+            area_put(half, 1, 0,
+                     (rows[!side] ? CHANGED
+                      : side      ? ADDED
+                                  : REMOVED) |
+                         BOLD,
+                     rows[!side] ? '~'
+                     : side      ? '+'
+                                 : '-');
+        add_code(&line, &seen, seen.snapshot, position, pair->same ? FAINT : PLAIN,
+                 full ? rows[side]->text : rows[side]->brief);
+        if (!pair->same && !entry->label) {
+            line_add(&line, PLAIN, "  ");
+            listing_add_role(&line, &seen, seen.snapshot, rows[side]);
+        }
+        while (line.count && vector_last(&line).character == ' ')
+            line.count--;
+        vector_each (Cell, cell, &line)
+            cell->link = (Link){0}; // a name may mean something else in the run that is shown
+        int end = area_wrap(half, x + (entry->label ? 1 : 3), 0, x + 5, &line);
+        height = MAXIMUM(height, end);
+    }
+    return height;
+}
+
+static int draw(Session *session, uint32_t item, Area area) {
+    const Compared *compared = compared_of(session);
+    if (item < CODE_HEADING && asks_for_verdict(compared))
+        return item == COSTS ? draw_verdict(session, compared, area) : 0;
+    if (item == COSTS)
+        return draw_parting_heading(compared, area, draw_costs(session, compared, area) + 1);
+    if (item < CODE_HEADING)
+        return draw_parting(compared, item == SECOND_PARTING, area);
+    if (item == CODE_HEADING)
+        return draw_code_heading(compared, area);
+    uint32_t index = compared->rows.items[item - FIRST_LINE];
+    if (index != NOWHERE)
+        return draw_line(session, compared, &compared->comparison.pairs.items[index], area);
+    area_fill(area, 2, area.width - 1, 0, RULE, L'╌');
+    return 1;
+}
+
+// Only once, so that the cursor is still where it was after a link has been followed.
+static uint32_t focus(Session *session) {
+    Compared *compared = count(session) ? compared_of(session) : NULL;
+    if (!compared || compared->focused)
+        return NOWHERE;
+    compared->focused = true;
+    return compared->comparison.parting == NOWHERE || asks_for_verdict(compared) ? COSTS
+                                                                                 : SECOND_PARTING;
+}
+
+// A line leads to the code of the second run, if that has it; all else to where they part.
+static bool choose(Session *session, Place place, Error *error) {
+    (void)error;
+    const Compared *compared = compared_of(session);
+    const Comparison *comparison = &compared->comparison;
+    int side = place.item != FIRST_PARTING;
+    uint32_t position = NOWHERE;
+    uint32_t step = MINIMUM(comparison->parting, comparison->traces[side]->heading.last_step);
+    if (place.item >= FIRST_LINE) {
+        const uint32_t *index = &compared->rows.items[place.item - FIRST_LINE];
+        const LinePair *pair = &comparison->pairs.items[index[*index == NOWHERE]];
+        side = pair->positions[1] != NOWHERE;
+        position = pair->positions[side];
+    }
+    if (place.item >= CODE_HEADING)
+        step = comparison->snapshots[side]->step;
+    session_show_run(session, compared->choice.runs[side]);
+    follow_step(session, step);
+    if (position != NOWHERE)
+        session_show_position(session, position);
+    return true;
+}
+
+const View compare_view = {
+    .name = "compare",
+    .summary = "two runs side by side: their cost, where they part, and the lines that differ",
+    .empty = "There is only one run. `try` makes another, and `compare FILE` reads one.",
+    .moves_by_item = true,
+    .spans_runs = true,
+    .count = count,
+    .draw = draw,
+    .focus = focus,
+    .choose = choose,
+    .choice = "go there",
+};

@@ -1,0 +1,79 @@
+#include "tui/views/runs/output.h"
+
+// An endless loop may print without end.
+enum { MOST_LINES = 10000, MOST_BYTES = 1 << 22 };
+
+static void free_output(void *memory) {
+    Output *output = memory;
+    text_free(&output->heading);
+    text_free(&output->printed);
+    text_free(&output->failure);
+    text_free(&output->counts);
+    vector_free(&output->lines);
+    free(output);
+}
+
+static Output *output_of(Session *session) {
+    return view_memory(session, &output_view, sizeof(Output), free_output);
+}
+
+Output *output_begin(Session *session) {
+    free_output(output_of(session));
+    session_state(session, &output_view)->memory = NULL;
+    return output_of(session);
+}
+
+void output_add_line(Output *output, const Text *line) {
+    if (output->lines.count == MOST_LINES || output->printed.length > MOST_BYTES) {
+        output->dropped++;
+        return;
+    }
+    vector_push(&output->lines, (uint32_t)output->printed.length);
+    text_add_bytes(&output->printed, line->bytes, line->length - 1);
+    text_add_character(&output->printed, '\0');
+}
+
+// The heading, the counts and any failure come first, so that they are always on screen.
+enum { ITEM_HEADING, ITEM_COUNTS, ITEM_FAILURE, ITEM_DROPPED, FIRST_LINE };
+
+static uint32_t count(Session *session) {
+    const Output *output = output_of(session);
+    return output->heading.length ? FIRST_LINE + output->lines.count : 0;
+}
+
+static int draw(Session *session, uint32_t item, Area area) {
+    const Output *output = output_of(session);
+    Line line = {0};
+    if (item == ITEM_FAILURE && !output->failure.length)
+        return 0;
+    if (item == ITEM_HEADING)
+        line_add(&line, BOLD, output->heading.bytes);
+    else if (item == ITEM_COUNTS)
+        line_add(&line, ACCENT, output->counts.bytes);
+    else if (item == ITEM_FAILURE)
+        line_add(&line, REMOVED | BOLD, output->failure.bytes);
+    else if (item == ITEM_DROPPED && output->dropped)
+        line_format(&line, FAINT, "The last %llu lines are not kept; --run prints them all.",
+                    (unsigned long long)output->dropped);
+    else if (item == ITEM_DROPPED)
+        line_add(&line, FAINT, output->lines.count ? "It printed:" : "It printed nothing.");
+    else
+        line_add(&line, PLAIN, output->printed.bytes + output->lines.items[item - FIRST_LINE]);
+    area_take_left(&area, session->batch ? 0 : 2);
+    int rows = area_wrap(area, 0, 0, 2, &line);
+    return MAXIMUM(rows, 1);
+}
+
+static uint32_t focus(Session *session) {
+    (void)session;
+    return ITEM_HEADING;
+}
+
+const View output_view = {
+    .name = "output",
+    .summary = "what the last `run` printed, and what it cost",
+    .count = count,
+    .draw = draw,
+    .empty = "Nothing has been run. Type :run, and any arguments.",
+    .focus = focus,
+};

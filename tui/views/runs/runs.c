@@ -1,0 +1,105 @@
+// The runs of the open function, to pick from.
+#include "tui/views/runs/runs.h"
+
+#include "db/query/compare.h"
+#include "tui/views/shared/words.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { FIGURE_WIDTH = 8, FIGURES_END = 5 + 4 * FIGURE_WIDTH };
+
+static double in_hundredths(double cost) {
+    return round(cost * 100) / 100;
+}
+
+Costs costs_shown(const PassRow *pass) {
+    Costs costs = {in_hundredths(pass->copy_cost), in_hundredths(pass->spill_cost),
+                   in_hundredths(pass->reload_cost), 0};
+    costs.all = in_hundredths(costs.copies + costs.spills + costs.reloads);
+    return costs;
+}
+
+void add_exactly(Line *line, Style style, double figure) {
+    if (fabs(figure) < 1e7)
+        line_format(line, style, "%.9g", in_hundredths(figure));
+    else
+        add_real(line, style, figure);
+}
+
+void add_run_description(Line *line, const Session *session, uint32_t index) {
+    const SessionRun *run = &session->runs.items[index];
+    const TraceRow *heading = &run->trace->heading;
+    const SessionRun *first = session->runs.items;
+    bool several_files = false, several_functions = false;
+    vector_each (const SessionRun, other, &session->runs) {
+        bool one_file = other->file == first->file &&
+                        !strcmp(other->trace->heading.file, first->trace->heading.file);
+        several_files |= !one_file;
+        several_functions |=
+            one_file && strcmp(other->trace->heading.function, first->trace->heading.function) != 0;
+    }
+    const char *slash = strrchr(heading->file, '/');
+    if (several_files)
+        line_format(line, PLAIN, "%s ", run->file ? run->file : slash ? slash + 1 : heading->file);
+    if (several_functions)
+        line_format(line, PLAIN, "%s ", run->trace->title);
+    if (*heading->options || !(several_files || several_functions))
+        line_add(line, *heading->options ? PLAIN : FAINT,
+                 *heading->options ? heading->options : "no options");
+    if (*heading->failure)
+        line_add(line, REMOVED, " ✗ failed");
+    else if (run_is_incomplete(run->trace))
+        line_add(line, REMOVED, " ✗ cut off");
+}
+
+static uint32_t count(Session *session) {
+    return session->runs.count;
+}
+
+static int draw(Session *session, uint32_t item, Area area) {
+    const PassRow *last = &vector_last(&session->runs.items[item].trace->passes);
+    const double figures[] = {last->copies, last->spills, last->reloads, pass_cost(last)};
+    Line line = {0};
+    line_format(&line, item == session->shown_run ? PILL | BOLD : ACCENT, "%c%u ",
+                item == session->shown_run ? '*' : ' ', item + 1);
+    area_line_before(area, 6, 0, &line);
+    for (int column = 0; column < (int)COUNT_OF(figures); column++) {
+        add_real(&line, figures[column] > 0 ? PLAIN : FAINT, figures[column]);
+        area_line_before(area, 5 + (column + 1) * FIGURE_WIDTH, 0, &line);
+    }
+    add_run_description(&line, session, item);
+    return area_wrap(area, FIGURES_END + 2, 0, FIGURES_END + 4, &line);
+}
+
+static void decorate(Session *session, const Window *window) {
+    (void)session;
+    Line line = {0};
+    line_format(&line, FAINT, "run%*s%*s%*s%*s  options", FIGURE_WIDTH, "copies", FIGURE_WIDTH,
+                "spills", FIGURE_WIDTH, "reloads", FIGURE_WIDTH, "cost");
+    area_line(window->heading, 2, 0, &line);
+}
+
+static uint32_t focus(Session *session) {
+    return session->shown_run;
+}
+
+static bool choose(Session *session, Place place, Error *error) {
+    (void)error;
+    session_show_run(session, place.item);
+    session_show(session, session->tab);
+    return true;
+}
+
+const View runs_view = {
+    .name = "runs",
+    .summary = "this function's runs and what each costs, to pick from",
+    .moves_by_item = true,
+    .count = count,
+    .draw = draw,
+    .decorate = decorate,
+    .heading_rows = one_heading_row,
+    .focus = focus,
+    .choose = choose,
+    .choice = "show it",
+};

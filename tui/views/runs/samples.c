@@ -1,0 +1,145 @@
+// The samples built into the program, with a preview of the one at the cursor.
+#include "tui/commands/input.h"
+#include "tui/views/pager.h"
+#include "tui/views/shared/words.h"
+
+#include <string.h>
+
+enum { LEAST_PREVIEW = 6 };
+
+typedef struct Sample {
+    Text name, file, title, introduction;
+} Sample;
+
+typedef struct Samples {
+    VECTOR(Sample) all;
+    int name_width;
+    Session preview;
+    uint32_t previewed;
+} Samples;
+
+static void free_samples(void *memory) {
+    Samples *samples = memory;
+    vector_each (Sample, sample, &samples->all) {
+        text_free(&sample->name);
+        text_free(&sample->file);
+        text_free(&sample->title);
+        text_free(&sample->introduction);
+    }
+    vector_free(&samples->all);
+    session_end(&samples->preview);
+    free(samples);
+}
+
+static Sample describe_sample(const EmbeddedFile *file) {
+    Sample sample = {0};
+    Error error;
+    sample_print_name(&sample.name, file);
+    text_format(&sample.file, SAMPLE_PREFIX "%s", sample.name.bytes);
+    Module *module = input_open(sample.file.bytes, &(InputOptions){0}, NULL, &error);
+    const char *words = module ? module->introduction : error.message;
+    size_t title = strcspn(words, "\n");
+    text_add_bytes(&sample.title, words, title);
+    text_add(&sample.introduction, words + title + strspn(words + title, "\n"));
+    module_free(module);
+    return sample;
+}
+
+static Samples *samples_of(Session *session) {
+    Samples *samples = view_memory(session, &samples_view, sizeof *samples, free_samples);
+    if (samples->preview.options)
+        return samples;
+    samples->previewed = NOWHERE;
+    session_begin(&samples->preview, session->options, NULL);
+    for (uint32_t index = 0; sample_at(index); index++) {
+        vector_push(&samples->all, describe_sample(sample_at(index)));
+        int width = text_width(vector_last(&samples->all).name.bytes);
+        samples->name_width = MAXIMUM(samples->name_width, width);
+    }
+    return samples;
+}
+
+static uint32_t count(Session *session) {
+    return samples_of(session)->all.count;
+}
+
+static int draw(Session *session, uint32_t item, Area area) {
+    const Samples *samples = samples_of(session);
+    const Sample *sample = &samples->all.items[item];
+    if (!session_matches(session, sample->name.bytes) &&
+        !session_matches(session, sample->title.bytes))
+        return 0;
+    bool current = session_state(session, &samples_view)->scroll.cursor.item == item;
+    Line line = {0};
+    line_add(&line, current ? ACCENT | BOLD : ACCENT, sample->name.bytes);
+    line_pad(&line, samples->name_width + 2);
+    line_add(&line, current ? BOLD : PLAIN, sample->title.bytes);
+    return area_wrap(area, 2, 0, samples->name_width + 4, &line);
+}
+
+static void decorate(Session *session, const Window *window) {
+    if (session->batch)
+        return;
+    Line line = {0};
+    line_format(&line, FAINT, "%u lessons, then ", lesson_count());
+    line_add_link(&line, ACCENT | BOLD, ">", (Link){"down", "all"});
+    line_format(&line, FAINT, " %u compiled functions. Your own code: passwalk FILE",
+                count(session) - lesson_count());
+    area_line(window->heading, 2, 0, &line);
+}
+
+static void panel(Session *session, Area rule, Area area) {
+    Samples *samples = samples_of(session);
+    uint32_t item = pager_scroll(session)->cursor.item;
+    if (item == NOWHERE)
+        return;
+    const Sample *sample = &samples->all.items[item];
+    Session *preview = &samples->preview;
+    Error error;
+    if (samples->previewed != item && session_open_file(preview, sample->file.bytes, NULL, &error))
+        samples->previewed = item;
+    Line line = {0};
+    line_format(&line, ACCENT | BOLD, " %s ", sample->name.bytes);
+    area_line(rule, 0, 0, &line);
+    if (samples->previewed != item)
+        return;
+    area_take_top(&area, draw_prose(preview, area, 0, PLAIN, sample->introduction.bytes) + 1);
+    if (area.height < LEAST_PREVIEW)
+        return;
+    pager_draw(preview, area);
+    for (int y = 0; y < area.height; y++) {
+        area_put(area, 0, y, PLAIN, ' ');
+        for (int x = 0; x < area.width; x++)
+            area_link(area, x, y, (Link){0});
+    }
+}
+
+// The open sample.
+static uint32_t first_item(Session *session) {
+    const Samples *samples = samples_of(session);
+    for (uint32_t item = 0; session->file && item < samples->all.count; item++)
+        if (!strcmp(samples->all.items[item].file.bytes, session->file))
+            return item;
+    return NOWHERE;
+}
+
+static bool choose(Session *session, Place place, Error *error) {
+    return session_open_file(session, samples_of(session)->all.items[place.item].file.bytes, NULL,
+                             error);
+}
+
+const View samples_view = {
+    .name = "samples",
+    .summary = "the built-in samples, to pick from",
+    .shows = SHOWS_ITSELF,
+    .filters = true,
+    .panel_leads = true,
+    .count = count,
+    .draw = draw,
+    .decorate = decorate,
+    .heading_rows = one_heading_row,
+    .panel = panel,
+    .focus = first_item,
+    .choose = choose,
+    .choice = "open",
+};

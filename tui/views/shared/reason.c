@@ -1,0 +1,344 @@
+#include "tui/views/shared/reason.h"
+
+#include "tui/draw/table.h"
+#include "tui/views/shared/glossary.h"
+#include "tui/views/shared/words.h"
+#include "tui/views/trace/bookmarks.h"
+
+#include <string.h>
+
+enum { ROOMY = 14, LONGEST_EXCERPT = 4, MOST_REGISTERS_DESCRIBED = 4, MOST_EARLIER_STEPS = 6 };
+
+void add_table_row(TextTable *table, const Session *session, const DetailRow *detail) {
+    Style style = strcmp(detail->kind, "heading") ? PLAIN : FAINT;
+    char *cells = memory_string(detail->text);
+    for (char *cell = cells, *tab = cells; tab; cell = tab ? tab + 1 : NULL) {
+        if ((tab = strchr(cell, '\t')))
+            *tab = '\0';
+        add_words(cell == cells ? table_start_row(table) : table_next_cell(table), session, style,
+                  cell);
+    }
+    free(cells);
+}
+
+static bool is_remark(const DetailRow *detail) {
+    return !strcmp(detail->kind, "remark");
+}
+
+// Beside a bar, which sets a teacher's words apart from the pass's.
+static int draw_remarks(const Session *session, Area area, int y, int gap) {
+    Area words = area;
+    area_take_left(&words, 2);
+    vector_each (DetailRow, detail, &session->snapshot->details) {
+        if (!is_remark(detail))
+            continue;
+        y += gap;
+        for (int end = draw_prose(session, words, y, PLAIN, detail->text); y < end; y++)
+            area_put(area, 0, y, ACCENT | BOLD, L'┃');
+    }
+    return y;
+}
+
+static int draw_quiz_comment(const Session *session, Area area, int y, int gap) {
+    const Quiz *quiz = &session->quiz;
+    if (!quiz->comment.length)
+        return y;
+    Line line = {0};
+    line_format(&line,
+                (quiz->grade == GRADE_RIGHT   ? ADDED
+                 : quiz->grade == GRADE_WRONG ? REMOVED
+                                              : CHANGED) |
+                    BOLD,
+                "%s%s",
+                quiz->grade == GRADE_RIGHT   ? "✓ "
+                : quiz->grade == GRADE_WRONG ? "✗ "
+                                             : "",
+                quiz->comment.bytes);
+    return area_wrap(area, 0, y, 2, &line) + gap;
+}
+
+static int draw_question(const Session *session, Area area, int y, int gap) {
+    if (session->snapshot->details.count)
+        y = draw_remarks(session, area, y, 0) + gap;
+    y = draw_prose(session, area, y, BOLD, session->snapshot->reason.text) + gap;
+    if (session->quiz.comment.length)
+        return draw_quiz_comment(session, area, y, 0);
+    return draw_prose(session, area, y, FAINT, quiz_instructions(session));
+}
+
+static int draw_details(const Session *session, Area area, int y, int gap) {
+    TextTable table = {0};
+    vector_each (DetailRow, detail, &session->snapshot->details) {
+        if (is_remark(detail))
+            continue;
+        if (strcmp(detail->kind, "row") != 0)
+            y = table_draw(area, 0, y, &table) + gap;
+        if (!strcmp(detail->kind, "note"))
+            y = draw_prose(session, area, y, PLAIN, detail->text);
+        else
+            add_table_row(&table, session, detail);
+    }
+    return table_draw(area, 0, y, &table);
+}
+
+static int draw_warnings(Area area, int y, Style style, const char *lines) {
+    while (*lines) {
+        size_t length = strcspn(lines, "\n");
+        Line line = {0};
+        line_add_bytes(&line, style, lines, length);
+        y = area_wrap(area, 0, y, 2, &line);
+        lines += length + (lines[length] == '\n');
+    }
+    return y;
+}
+
+static int draw_introduction(const Session *session, Area area, int y, int gap) {
+    const TraceRow *heading = &session->trace->heading;
+    if (*heading->failure && !session->batch) {
+        y = draw_warnings(area, y, REMOVED | BOLD, "A pass failed; End goes to that step.");
+        y = draw_warnings(area, y, REMOVED, heading->failure) + gap;
+    }
+    if (*heading->notices && !session->batch)
+        y = draw_warnings(area, y, CHANGED, heading->notices) + gap;
+    size_t title = strcspn(heading->introduction, "\n");
+    if (title) {
+        Line line = {0};
+        line_add_bytes(&line, BOLD, heading->introduction, title);
+        y = area_wrap(area, 0, y, 0, &line) + gap;
+        const char *rest = heading->introduction + title;
+        y = draw_prose(session, area, y, PLAIN, rest + strspn(rest, "\n")) + gap;
+    }
+    return y;
+}
+
+// `gap` is the blank rows between parts: none where rows are scarce.
+static int draw_reason(const Session *session, Area area, int y, int gap) {
+    const StepRow *reason = &session->snapshot->reason;
+    if (quiz_is_asking(session))
+        return draw_question(session, area, y, gap);
+    y = draw_bookmark(session, area, y, gap);
+    int start = y = draw_quiz_comment(session, area, y, gap);
+    if (!reason->step)
+        y = draw_introduction(session, area, y, gap);
+    Style style = !strcmp(reason->kind, "failure") ? REMOVED | BOLD : y > start ? FAINT : PLAIN;
+    y = draw_remarks(session, area, draw_prose(session, area, y, style, reason->text), gap);
+    return draw_details(session, area, y, gap);
+}
+
+int reason_rows_wanted(const Session *session, int width) {
+    const Snapshot *snapshot = session->snapshot;
+    bool teaches = !snapshot->step || quiz_is_asking(session) || session->quiz.comment.length ||
+                   (snapshot->details.count && is_remark(&vector_last(&snapshot->details)));
+    return teaches ? draw_reason(session, (Area){.width = width}, 0, 0) : 0;
+}
+
+int reason_draw(const Session *session, Area area, int y) {
+    return draw_reason(session, area, y, 1);
+}
+
+static void add_related(Line *line, const Session *session, const char *relation, uint32_t reg) {
+    if (!reg)
+        return;
+    line_format(line, FAINT, " · %s ", relation);
+    add_register(line, session, session->snapshot, reg);
+}
+
+void add_register_facts(Line *line, const Session *session, uint32_t reg) {
+    const VirtualRow *virtual = &session->snapshot->virtuals[reg];
+    add_register(line, session, session->snapshot, reg);
+    if (!virtual->life.until)
+        return;
+    const char *class = session->trace->classes.items[virtual->class].name;
+    line_format(line, FAINT, " %s", *class ? class : "no class");
+    add_related(line, session, "in", virtual->assigned);
+    add_related(line, session, "spilled to", virtual->spill_slot);
+    add_related(line, session, "from", virtual->parent);
+    add_related(line, session, "merged into", virtual->merged_into);
+    if (virtual->weight > 0) {
+        line_add(line, FAINT, " · weight ");
+        add_real(line, FAINT, virtual->weight);
+    }
+    if (*virtual->worklist)
+        line_format(line, FAINT, " · on the %s%s", virtual->worklist,
+                    !strcmp(virtual->worklist, "queue") || !strcmp(virtual->worklist, "stack") ||
+                            strstr(virtual->worklist, " list")
+                        ? ""
+                        : " list");
+}
+
+// What follows the reason, as far as it fits
+
+static int draw_excerpt(Area area, int y, int indent, Line *line) {
+    int rows = MINIMUM(area.height - y, LONGEST_EXCERPT);
+    if (rows > 1) {
+        line_cut(line, (area.width - indent) * rows * 4 / 5);
+        return area_wrap(area, 0, y, indent, line);
+    }
+    area_line(area, 0, y, line);
+    return y + 1;
+}
+
+static int draw_subtitle(Area area, int y, const char *title) {
+    area_fill(area, area_text(area, 0, y + 1, FAINT, title) + 1, area.width, y + 1, RULE, L'╌');
+    return y + 2;
+}
+
+static const InstructionRow *line_at_cursor(Session *session) {
+    uint32_t position = session->view->lists_code ? session_code_position(session) : NOWHERE;
+    return position == NOWHERE ? NULL : snapshot_line(session->snapshot, position);
+}
+
+static int draw_cursor_line(Session *session, Area area, int y) {
+    const InstructionRow *row = line_at_cursor(session);
+    if (!row || y + 3 > area.height)
+        return y;
+    uint32_t position = session_code_position(session);
+    y = draw_subtitle(area, y, "this line in full");
+    Line line = {0};
+    add_code(&line, session, session->snapshot, position, PLAIN, row->text);
+    y = draw_excerpt(area, y, 2, &line);
+    uint32_t made = session->trace->entries.items[position].row.first_step;
+    if (made < row->life.since && y < area.height) {
+        InstructionRow old;
+        trace_instruction(session->trace, position, row->life.since - 1, &old);
+        line_format(&line, FAINT, "before step %u: %s", row->life.since, old.text ? old.text : "");
+        y = draw_excerpt(area, y, 2, &line);
+        row_free(TABLE_INSTRUCTIONS, &old);
+    }
+    if (made && y < area.height) {
+        line_format(&line, FAINT, "added by %s at step %u",
+                    trace_pass_of(session->trace, made)->name, made);
+        area_line(area, 0, y++, &line);
+    }
+    return y;
+}
+
+static int draw_register(const Session *session, Area area, int y, uint32_t reg) {
+    Line line = {0};
+    add_register_facts(&line, session, reg);
+    area_line(area, 0, y++, &line);
+    if (!liveness_main_range(&session->snapshot->liveness, reg).count || y >= area.height)
+        return y;
+    OWNED Text interval = {0};
+    snapshot_print_interval(&interval, session->snapshot, reg);
+    line_add(&line, PLAIN, "  ");
+    line_add_bytes(&line, PLAIN, interval.bytes,
+                   MINIMUM(interval.length, (size_t)area.width * LONGEST_EXCERPT));
+    return draw_excerpt(area, y, 2, &line);
+}
+
+static int draw_registers(const Session *session, Area area, int y) {
+    const Numbers *subjects = &session->snapshot->reason.registers;
+    int described = 0;
+    for (uint32_t index = 0; index <= subjects->count; index++) {
+        uint32_t reg = index ? subjects->items[index - 1] : session->selected;
+        if (register_kind(session->trace, reg) != REGISTER_VIRTUAL ||
+            (index && reg == session->selected) || y + (described ? 2 : 4) > area.height ||
+            described == MOST_REGISTERS_DESCRIBED)
+            continue;
+        y = draw_register(session, area, described++ ? y : draw_subtitle(area, y, "registers"),
+                          reg);
+    }
+    return y;
+}
+
+static void draw_earlier_steps(const Session *session, Area area, int y) {
+    uint32_t step = session->snapshot->step;
+    int rows = MINIMUM(MINIMUM(area.height - y - 2, MOST_EARLIER_STEPS), (int)step - 1);
+    y = rows > 0 ? draw_subtitle(area, y, "before this") : y;
+    for (; rows > 0; rows--) {
+        StepRow row;
+        trace_step(session->trace, --step, &row);
+        Line line = {0};
+        line_format(&line, FAINT, "%u %s", step, row.text ? row.text : "");
+        area_line(area, 0, y++, &line);
+        row_free(TABLE_STEPS, &row);
+    }
+}
+
+static bool in_legend(const Session *session, const Symbol *symbol) {
+    return symbol->view == session->view && symbol->brief;
+}
+
+// At the bottom of the area, which it shortens.
+static void draw_legend(const Session *session, Area *area, int y) {
+    TextTable table = {0};
+    for (const Symbol *symbol = symbols; symbol->glyph; symbol++) {
+        if (!in_legend(session, symbol))
+            continue;
+        bool first = table.cells.count % 4 == 0;
+        line_add(first ? table_start_row(&table) : table_next_cell(&table), symbol->style,
+                 symbol->glyph);
+        line_add(table_next_cell(&table), FAINT, symbol->brief);
+    }
+    bool fits = table.rows && y + table.rows + 3 <= area->height;
+    Area legend = area_take_bottom(area, fits ? table.rows + 3 : 0);
+    table_draw(legend, 0, draw_subtitle(legend, 0, "marks"), &table);
+}
+
+static void draw_short_legend(const Session *session, Area area) {
+    Line line = {0};
+    for (const Symbol *symbol = symbols; symbol->glyph; symbol++) {
+        if (!in_legend(session, symbol))
+            continue;
+        uint32_t fitting = line.count;
+        line_format(&line, symbol->style, "%s%s", fitting ? "  " : "", symbol->glyph);
+        line_format(&line, FAINT, " %s", symbol->brief);
+        line.count = line_width(&line) <= area.width ? line.count : fitting;
+    }
+    area_line(area, 0, 0, &line);
+}
+
+// A row each, from the bottom up.
+static void draw_footnotes(Session *session, Area area) {
+    Line line = {0};
+    const InstructionRow *row = line_at_cursor(session);
+    if (row && (strcmp(row->text, row->brief) != 0 || text_width(row->text) > area.width / 3) &&
+        !session->full_text) {
+        line_add(&line, FAINT, "▶ ");
+        add_words(&line, session, FAINT, row->text);
+        area_line(area_take_bottom(&area, 1), 0, 0, &line);
+    }
+    if (session->selected) {
+        add_register_facts(&line, session, session->selected);
+        area_line(area_take_bottom(&area, 1), 0, 0, &line);
+    }
+    draw_short_legend(session, area_take_bottom(&area, 1));
+}
+
+static void draw_panel_title(const Session *session, Area rule, int hidden_rows) {
+    const StepRow *reason = &session->snapshot->reason;
+    Line line = {0};
+    if (hidden_rows > 0) {
+        line_add_link(&line, ACCENT | BOLD, " e ", (Link){"show", "step"});
+        line_add_count(&line, PLAIN, (uint32_t)hidden_rows, "more line ", "more lines ");
+        rule.width = area_line_before(rule, rule.width - 1, 0, &line);
+    }
+    if (session->quiz.on) {
+        OWNED Text score = {0};
+        quiz_print_score(&score, &session->quiz);
+        line_format(&line, FAINT, " %s ", score.bytes);
+        rule.width = area_line_before(rule, rule.width - 1, 0, &line);
+    }
+    const char *title = quiz_is_asking(session) ? " quiz " : reason->step ? " why " : " about ";
+    line_add_link(&line, ACCENT | BOLD, title, (Link){"show", "step"});
+    if (reason->step && !quiz_is_asking(session))
+        line_format(&line, FAINT, "%s · %s ", reason->kind, reason->rule);
+    area_line(rule, 0, 0, &line);
+}
+
+void reason_panel(Session *session, Area rule, Area area) {
+    bool roomy = area.height >= ROOMY;
+    int y = draw_reason(session, area, 0, roomy);
+    draw_panel_title(session, rule, y - area.height);
+    if (quiz_hides_intervals(session))
+        return;
+    if (!roomy) {
+        area_take_top(&area, y);
+        draw_footnotes(session, area);
+        return;
+    }
+    y = draw_cursor_line(session, area, draw_registers(session, area, y));
+    draw_legend(session, &area, y);
+    draw_earlier_steps(session, area, y);
+}

@@ -1,0 +1,162 @@
+#include "tui/views/shared/words.h"
+
+#include "engine/ir/slots.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+static Style hue(uint32_t number) {
+    return (Style)(FIRST_HUE + number % HUE_COUNT);
+}
+
+static Style physical_style(const Trace *trace, uint32_t reg) {
+    uint32_t family = trace_family(trace, reg), bank = trace->registers.items[family].bank;
+    const Numbers *families = bank == NO_BANK ? NULL : &trace->banks.items[bank].families;
+    for (uint32_t index = 0; families && index < families->count; index++)
+        if (families->items[index] == family)
+            return hue(index);
+    return PLAIN;
+}
+
+Style segment_style(const Snapshot *snapshot, const LiveSegment *segment) {
+    const Trace *trace = snapshot->trace;
+    uint32_t assigned = snapshot->virtuals[segment->reg].assigned;
+    if (assigned || register_kind(trace, segment->reg) != REGISTER_VIRTUAL)
+        return physical_style(trace, assigned ? assigned : segment->reg);
+    // By the def, which a value keeps through joins and renumbering. PHI-defs share their label.
+    uint32_t def = trace->entries.items[point_position(segment->def)].row.id;
+    return hue(slot_kind(segment->def) == SLOT_BLOCK ? def + segment->reg : def);
+}
+
+Style register_style(const Snapshot *snapshot, uint32_t reg) {
+    if (register_kind(snapshot->trace, reg) == REGISTER_PHYSICAL)
+        return physical_style(snapshot->trace, reg);
+    if (snapshot->virtuals[reg].assigned)
+        return physical_style(snapshot->trace, snapshot->virtuals[reg].assigned);
+    if (register_kind(snapshot->trace, reg) == REGISTER_SLOT || snapshot->virtuals[reg].spill_slot)
+        return CHANGED;
+    LiveRange range = liveness_main_range(&snapshot->liveness, reg);
+    return range.count ? segment_style(snapshot, range.items[0]) : PLAIN;
+}
+
+static void add_name(Line *line, const Session *session, uint32_t reg, Style style) {
+    const char *name = register_name(session->trace, reg);
+    if (session->selected && trace_related(session->trace, reg, session->selected))
+        style |= INVERSE | BOLD;
+    line_add_link(line, style, name, (Link){"select", name});
+}
+
+void add_register(Line *line, const Session *session, const Snapshot *snapshot, uint32_t reg) {
+    add_name(line, session, reg, register_style(snapshot, reg));
+}
+
+static bool continues_name(char character) {
+    return isalnum((unsigned char)character) || character & 0x80 || character == '_' ||
+           character == '.' || character == '\'';
+}
+
+// The register that a word names, or starts with: %7 in "%7.sub_32bit" and in "%7's".
+static uint32_t register_starting(const Trace *trace, const char *word, size_t length) {
+    for (size_t end = length; trace && end; end--) {
+        bool boundary = end == length || word[end] == '.' || word[end] == '\'';
+        uint32_t reg = boundary ? trace_register_named(trace, word, end) : 0;
+        if (reg)
+            return reg;
+    }
+    return 0;
+}
+
+// How a text's registers get their colours.
+typedef struct Colouring {
+    const Snapshot *snapshot;
+    uint32_t position;   // NOWHERE in prose
+    const char *results; // where they end in an instruction's text
+} Colouring;
+
+static Style mention_style(const Colouring *colouring, uint32_t reg, const char *at) {
+    const Snapshot *snapshot = colouring->snapshot;
+    const LiveSegment *segment = NULL;
+    if (colouring->position != NOWHERE && register_kind(snapshot->trace, reg) == REGISTER_VIRTUAL)
+        segment = live_at(liveness_main_range(&snapshot->liveness, reg),
+                          point_at(snapshot_slot_holder(snapshot, colouring->position),
+                                   at < colouring->results ? SLOT_REGISTER : SLOT_BLOCK));
+    return segment ? segment_style(snapshot, segment) : register_style(snapshot, reg);
+}
+
+static void add_coloured(Line *line, const Session *session, const Colouring *colouring,
+                         Style style, const char *text) {
+    bool muted = style == FAINT || style == REMOVED;
+    while (*text) {
+        size_t length = 1;
+        if (*text == '%' || *text == '$' || continues_name(*text))
+            while (continues_name(text[length]))
+                length++;
+        uint32_t reg = register_starting(session->trace, text, length);
+        // In prose, a plain word is a register only if the step is about it.
+        if (reg && colouring->position == NOWHERE && isalpha((unsigned char)*text) &&
+            !numbers_contain(&colouring->snapshot->reason.registers, reg))
+            reg = 0;
+        if (reg) {
+            length = strlen(register_name(session->trace, reg));
+            add_name(line, session, reg,
+                     muted || quiz_hides_intervals(session)
+                         ? style
+                         : mention_style(colouring, reg, text) | (style & BOLD));
+        } else {
+            bool filler =
+                colouring->position != NOWHERE && !muted &&
+                ((length == 1 && strchr(",=_", *text)) || string_starts_with(text, "$noreg"));
+            line_add_bytes(line, filler ? FAINT : style, text, length);
+        }
+        text += length;
+    }
+}
+
+void add_words(Line *line, const Session *session, Style style, const char *text) {
+    add_coloured(line, session, &(Colouring){session->snapshot, NOWHERE, text}, style, text);
+}
+
+void add_code(Line *line, const Session *session, const Snapshot *snapshot, uint32_t position,
+              Style style, const char *text) {
+    const char *results = strstr(text, " = ");
+    add_coloured(line, session, &(Colouring){snapshot, position, results ? results : text}, style,
+                 text);
+}
+
+void add_point(Line *line, const Snapshot *snapshot, Style style, Point point) {
+    OWNED Text text = {0};
+    snapshot_print_point(&text, snapshot, point);
+    line_add(line, style, text.bytes);
+}
+
+void add_real(Line *line, Style style, double real) {
+    if (isnan(real))
+        line_add(line, FAINT, "–");
+    else if (isinf(real))
+        line_add(line, style, "∞");
+    else
+        line_format(line, style, fabs(real) >= 100 && fabs(real) < 1e7 ? "%.0f" : "%.3g", real);
+}
+
+const char *chosen_text(const Session *session, const InstructionRow *row) {
+    return session->full_text ? row->text : row->brief;
+}
+
+int draw_prose(const Session *session, Area area, int y, Style style, const char *text) {
+    OWNED Text paragraph = {0};
+    while (*text) {
+        size_t length = strcspn(text, "\n");
+        bool kept = !length || *text == ' ';
+        text_add(&paragraph, paragraph.length ? " " : "");
+        text_add_bytes(&paragraph, text, length);
+        text += length + (text[length] == '\n');
+        if (!kept && *text && *text != '\n' && *text != ' ')
+            continue;
+        Line line = {0};
+        add_words(&line, session, style, paragraph.bytes);
+        y = area_wrap(area, 0, y, 0, &line);
+        text_truncate(&paragraph, 0);
+    }
+    return y;
+}

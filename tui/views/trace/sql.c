@@ -1,0 +1,393 @@
+// A query's result as a table, or as a list of records where a table would be too wide.
+#include "tui/views/trace/sql.h"
+
+#include "tui/session/saved.h"
+#include "tui/views/shared/links.h"
+#include "tui/views/shared/words.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_ROWS = 100000, MOST_BYTES = 64 << 20, LONGEST_SHOWN = 4000 };
+enum { MARGIN = 2, GAP = 2, NARROWEST_TEXT = 12, WIDEST_NAME = 24 };
+
+static void free_result(void *memory) {
+    SqlResult *result = memory;
+    vector_free(&result->values);
+    vector_free(&result->widths);
+    vector_free(&result->least_widths);
+    vector_free(&result->fitted);
+    arena_free(&result->arena);
+    free(result);
+}
+
+static SqlResult *result_of(Session *session) {
+    return view_memory(session, &sql_view, sizeof(SqlResult), free_result);
+}
+
+const SqlResult *sql_result(Session *session) {
+    return result_of(session);
+}
+
+static uint32_t row_count(const SqlResult *result) {
+    return result->column_count ? result->values.count / result->column_count - 1 : 0;
+}
+
+static const SqlValue *row_at(const SqlResult *result, uint32_t row) {
+    return &result->values.items[(size_t)(row + 1) * result->column_count];
+}
+
+// Keeping the rows
+
+static bool is_number(const SqlValue *value) {
+    return value->kind == VALUE_INTEGER || value->kind == VALUE_REAL;
+}
+
+// Reals are rounded and long texts cut; an export has them whole.
+static const char *shown_text(SqlResult *result, const SqlValue *value) {
+    OWNED Text text = {0};
+    double real = value->kind == VALUE_REAL ? strtod(value->text, NULL) : 0;
+    if (value->kind == VALUE_REAL)
+        text_format(&text, real >= 1e5 && real < 1e15 ? "%.0f" : "%.6g", real);
+    else if (strlen(value->text) > LONGEST_SHOWN)
+        text_format(&text, "%.*s…", LONGEST_SHOWN, value->text);
+    else
+        text_add(&text, value->text);
+    const char *kept = arena_string(&result->arena, text_string(&text), text.length);
+    result->size += text.length + sizeof *value;
+    return kept;
+}
+
+static bool keep_row(void *context, const SqlValue *values, uint32_t count) {
+    SqlResult *result = context;
+    result->cut_short = row_count(result) == MOST_ROWS || result->size > MOST_BYTES;
+    if (result->cut_short)
+        return false;
+    vector_extend(&result->widths, count);
+    vector_extend(&result->least_widths, count);
+    for (uint32_t column = 0; column < count; column++) {
+        SqlValue value = {values[column].kind, shown_text(result, &values[column])};
+        uint32_t width = (uint32_t)text_width(value.text);
+        uint32_t least = is_number(&value) ? width : MINIMUM(width, NARROWEST_TEXT);
+        result->widths.items[column] = MAXIMUM(result->widths.items[column], width);
+        result->least_widths.items[column] = MAXIMUM(result->least_widths.items[column], least);
+        vector_push(&result->values, value);
+    }
+    result->column_count = count;
+    return true;
+}
+
+bool sql_ask(Session *session, const char *query, Error *error) {
+    SqlResult *result = memory_allocate(1, sizeof *result);
+    result->query = query ? arena_string(&result->arena, query, strlen(query)) : NULL;
+    result->step = session->snapshot->step;
+    SqlQuery asked = {.text = query, .take_row = keep_row, .context = result};
+    if (!session_query(session, result->step, &asked, error)) {
+        free_result(result);
+        return false;
+    }
+    result->depends_on_step = asked.depends_on_step;
+    free_result(result_of(session));
+    ViewState *state = session_state(session, &sql_view);
+    state->memory = result;
+    state->scroll.placed = false;
+    return true;
+}
+
+// What the columns mean
+
+static bool is_named(const SqlResult *result, uint32_t column, const char *word) {
+    const char *name = result->values.items[column].text, *last_word = strrchr(name, '_');
+    return !strcasecmp(last_word ? last_word + 1 : name, word);
+}
+
+// The whole number in the row's first column whose name ends with the word; or NOWHERE.
+static uint32_t number_named(const SqlResult *result, const SqlValue *row, const char *word) {
+    uint32_t number;
+    for (uint32_t column = 0; column < result->column_count; column++)
+        if (is_named(result, column, word) && row[column].kind == VALUE_INTEGER &&
+            parse_number(row[column].text, &number))
+            return number;
+    return NOWHERE;
+}
+
+static uint32_t run_of(const Session *session, const SqlResult *result, const SqlValue *row) {
+    uint32_t index = number_named(result, row, "run") - 1;
+    return index < session->runs.count ? index : session->shown_run;
+}
+
+// The step that a cell names, or NOWHERE.
+static uint32_t step_in(const Session *session, const SqlResult *result, const SqlValue *row,
+                        uint32_t column) {
+    uint32_t step;
+    bool names_step = row[column].kind == VALUE_INTEGER && parse_number(row[column].text, &step) &&
+                      (is_named(result, column, "step") || is_named(result, column, "since") ||
+                       is_named(result, column, "until"));
+    const Trace *trace =
+        names_step ? session->runs.items[run_of(session, result, row)].trace : NULL;
+    return trace && step <= trace->heading.last_step ? step : NOWHERE;
+}
+
+static uint32_t first_step_in(const Session *session, const SqlResult *result,
+                              const SqlValue *row) {
+    uint32_t step = NOWHERE;
+    for (uint32_t column = 0; step == NOWHERE && column < result->column_count; column++)
+        step = step_in(session, result, row, column);
+    return step;
+}
+
+// Drawing
+
+// Narrows the widest columns until the table fits.
+static const Numbers *fit_columns(SqlResult *result, int width) {
+    Numbers *fitted = &result->fitted;
+    if (width == result->fitted_width)
+        return fitted;
+    result->fitted_width = width;
+    vector_extend(fitted, result->column_count);
+    for (uint32_t limit = (uint32_t)width; limit; limit--) {
+        int used = MARGIN - GAP + 1;
+        for (uint32_t column = 0; column < fitted->count; column++) {
+            uint32_t narrowed = MINIMUM(result->widths.items[column], limit);
+            fitted->items[column] = MAXIMUM(narrowed, result->least_widths.items[column]);
+            used += (int)fitted->items[column] + GAP;
+        }
+        if (used <= width)
+            return fitted;
+    }
+    fitted->count = 0;
+    return fitted;
+}
+
+static Line cell_line(Session *session, const SqlValue *row, uint32_t column) {
+    const SqlResult *result = result_of(session);
+    uint32_t step = step_in(session, result, row, column);
+    Line line = {0};
+    if (step != NOWHERE && run_of(session, result, row) == session->shown_run)
+        add_step_link(&line, session, step);
+    else if (row[column].kind == VALUE_TEXT && result->query)
+        add_words(&line, session, PLAIN, row[column].text);
+    else
+        line_add(&line, result->query || column ? PLAIN : BOLD, row[column].text);
+    return line;
+}
+
+static int draw_record(Session *session, const SqlValue *row, Area area) {
+    const SqlResult *result = result_of(session);
+    int indent = 0, y = 0;
+    for (uint32_t column = 0; column < result->column_count; column++)
+        indent = MAXIMUM(indent, text_width(result->values.items[column].text));
+    area_take_left(&area, MARGIN);
+    Area names = area_take_left(&area, MINIMUM(indent, MINIMUM(WIDEST_NAME, area.width / 2)));
+    for (uint32_t column = 0; column < result->column_count; column++) {
+        if (row[column].kind == VALUE_NULL)
+            continue;
+        area_text(names, 0, y, FAINT, result->values.items[column].text);
+        Line line = cell_line(session, row, column);
+        int end = area_wrap(area, GAP, y, GAP, &line);
+        y = MAXIMUM(end, y + 1);
+    }
+    return y + 1;
+}
+
+static Area take_column(Area *area, uint32_t width) {
+    Area column = area_take_left(area, (int)width);
+    area_take_left(area, GAP);
+    return column;
+}
+
+static int draw_row(Session *session, const SqlValue *row, Area area, const Numbers *widths) {
+    int height = 1;
+    area_take_left(&area, MARGIN);
+    for (uint32_t column = 0; column < widths->count; column++) {
+        Area cell = take_column(&area, widths->items[column]);
+        Line line = cell_line(session, row, column);
+        int x = is_number(&row[column]) ? cell.width - line_width(&line) : 0;
+        int end = area_wrap(cell, x, 0, 0, &line);
+        height = MAXIMUM(height, end);
+    }
+    return height;
+}
+
+static void draw_column_names(const SqlResult *result, Area area) {
+    area_take_left(&area, MARGIN);
+    for (uint32_t column = 0; column < result->fitted.count; column++) {
+        Area cell = take_column(&area, result->fitted.items[column]);
+        Line line = {0};
+        line_add(&line, FAINT | UNDERLINED, result->values.items[column].text);
+        int x = is_number(&row_at(result, 0)[column]) ? cell.width - line_width(&line) : 0;
+        area_line(cell, MAXIMUM(x, 0), 0, &line);
+    }
+}
+
+static void draw_summary(const SqlResult *result, Area area) {
+    Line line = {0};
+    line_add(&line, CHANGED, result->cut_short ? "only the first " : "");
+    line_add_count(&line, result->cut_short ? CHANGED : FAINT, row_count(result), "row", "rows");
+    if (result->depends_on_step)
+        line_format(&line, FAINT, " at step %u", result->step);
+    area.width = area_line_before(area, area.width - 1, 0, &line) - GAP;
+    line_add(&line, BOLD,
+             result->query ? result->query : "Enter shows a view; :sql SELECT ... asks of them");
+    area_line(area, MARGIN, 0, &line);
+}
+
+static uint32_t count(Session *session) {
+    return MAXIMUM(row_count(result_of(session)), result_of(session)->column_count > 0);
+}
+
+// In print, the names of the columns come once, with the first row.
+static int draw(Session *session, uint32_t item, Area area) {
+    SqlResult *result = result_of(session);
+    if (!row_count(result)) {
+        area_text(area, MARGIN, 0, FAINT, "No rows.");
+        return 1;
+    }
+    const Numbers *widths = fit_columns(result, area.width);
+    if (!widths->count)
+        return draw_record(session, row_at(result, item), area);
+    bool named = session->batch && !item;
+    if (named)
+        draw_column_names(result, area);
+    area.scrolled -= named;
+    return named + draw_row(session, row_at(result, item), area, widths);
+}
+
+static int heading_rows(Session *session) {
+    return session->batch ? 0 : 2;
+}
+
+static void decorate(Session *session, const Window *window) {
+    Area heading = window->heading;
+    draw_summary(result_of(session), area_take_top(&heading, 1));
+    if (row_count(result_of(session)))
+        draw_column_names(result_of(session), heading);
+}
+
+static bool open_view(Session *session, const char *name, Error *error) {
+    OWNED Text query = {0};
+    text_format(&query, "SELECT * FROM %s", name);
+    return sql_ask(session, query.bytes, error);
+}
+
+// Goes to the first step that the row names; failing that, to its slot.
+static bool choose(Session *session, Place place, Error *error) {
+    const SqlResult *result = result_of(session);
+    if (!row_count(result))
+        return true;
+    const SqlValue *row = row_at(result, place.item);
+    if (!result->query)
+        return open_view(session, row->text, error);
+    uint32_t step = first_step_in(session, result, row), slot = number_named(result, row, "slot");
+    if (step == NOWHERE && slot == NOWHERE)
+        return fail_usage(error, "this row names no step and no slot to go to");
+    uint32_t run = step == NOWHERE ? session->shown_run : run_of(session, result, row);
+    uint32_t asked_at = result->step;
+    if (run != session->shown_run) {
+        session_show_run(session, run); // which frees the result
+        session_show(session, session->tab);
+    }
+    follow_step(session, step == NOWHERE ? asked_at : step);
+    uint32_t position = snapshot_position_numbered(session->snapshot, slot);
+    if (step == NOWHERE && position != NOWHERE)
+        session_show_position(session, position);
+    return true;
+}
+
+// What `why` is about
+
+// The row's value in the column of just this name; NULL if it has none.
+static const char *value_named(const SqlResult *result, const SqlValue *row, const char *name) {
+    for (uint32_t column = 0; column < result->column_count; column++)
+        if (row[column].kind != VALUE_NULL && !strcasecmp(result->values.items[column].text, name))
+            return row[column].text;
+    return NULL;
+}
+
+// A row that names no register in its column `register` may do so under another name.
+static uint32_t register_in_row(const Trace *trace, const SqlResult *result, const SqlValue *row) {
+    const char *name = value_named(result, row, "register");
+    uint32_t reg = name ? trace_register_named(trace, name, strlen(name)) : 0;
+    for (uint32_t column = 0; !reg && column < result->column_count; column++)
+        if (row[column].kind == VALUE_TEXT)
+            reg = trace_register_named(trace, row[column].text, strlen(row[column].text));
+    return reg;
+}
+
+static uint32_t position_in_row(const Snapshot *snapshot, const SqlResult *result,
+                                const SqlValue *row, uint32_t reg) {
+    const Trace *trace = snapshot->trace;
+    uint32_t value = number_named(result, row, "value"), slot = number_named(result, row, "slot");
+    uint32_t identity = number_named(result, row, "identity");
+    uint32_t position = identity < trace->positions.count ? trace->positions.items[identity] : 0;
+    const EntryRow *entry = &trace->entries.items[position].row;
+    if (entry->id == identity && entry->first_step <= snapshot->step)
+        return position;
+    if (!reg)
+        return slot == NOWHERE ? NOWHERE : snapshot_position_numbered(snapshot, slot);
+    LiveRange range = liveness_main_range(&snapshot->liveness, reg);
+    if (register_kind(trace, reg) != REGISTER_VIRTUAL || live_value_count(range) < 2)
+        return NOWHERE;
+    vector_each (LiveSegment *, segment, &range)
+        if ((*segment)->value == value)
+            return point_position((*segment)->def);
+    return slot == NOWHERE ? NOWHERE : snapshot_position_numbered(snapshot, slot);
+}
+
+static Topic topic_in_row(const Snapshot *snapshot, const SqlResult *result, const SqlValue *row) {
+    bool is_instruction =
+        !value_named(result, row, "register") &&
+        (value_named(result, row, "slot") || value_named(result, row, "identity"));
+    uint32_t reg = is_instruction ? 0 : register_in_row(snapshot->trace, result, row);
+    return (Topic){reg, position_in_row(snapshot, result, row, reg)};
+}
+
+static Topic topic_of_step(const Snapshot *snapshot) {
+    const StepRow *step = &snapshot->reason;
+    if (step->registers.count)
+        return (Topic){step->registers.items[0], NOWHERE};
+    return (Topic){0, step->entries.count ? snapshot->trace->positions.items[step->entries.items[0]]
+                                          : NOWHERE};
+}
+
+static bool is_something(Topic topic) {
+    return topic.reg || topic.position != NOWHERE;
+}
+
+bool sql_go_to_topic(Session *session, uint32_t item, Topic *topic, Error *error) {
+    const SqlResult *result = result_of(session);
+    if (!result->query || item >= row_count(result))
+        return fail_usage(error, "there is no row of a result here to explain");
+    const SqlValue *row = row_at(result, item);
+    uint32_t step = first_step_in(session, result, row), run = run_of(session, result, row);
+    uint32_t before = session->snapshot->step;
+    *topic = (Topic){0, NOWHERE};
+    if (step != NOWHERE && run != session->shown_run) {
+        session_show_run(session, run); // which frees the result
+        session_show(session, session->tab);
+        session_go(session, before = step);
+    } else {
+        // Such a slot is numbered as at the step of the query.
+        bool stays = result->depends_on_step && number_named(result, row, "slot") != NOWHERE;
+        session_go(session, step == NOWHERE || stays ? result->step : step);
+        *topic = topic_in_row(session->snapshot, result, row);
+    }
+    if (!is_something(*topic) && step != NOWHERE)
+        *topic = topic_of_step(session->snapshot);
+    if (is_something(*topic))
+        return true;
+    session_go(session, before);
+    return fail_usage(error, "this row names no register or instruction, nor a step about one");
+}
+
+const View sql_view = {
+    .name = "sql",
+    .summary = "the result of the last `sql` query",
+    .count = count,
+    .draw = draw,
+    .empty = "Nothing has been asked. :sql lists the views, and :sql SELECT ... asks.",
+    .decorate = decorate,
+    .heading_rows = heading_rows,
+    .choose = choose,
+    .choice = "go there",
+};
