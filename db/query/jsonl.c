@@ -28,9 +28,10 @@ void jsonl_add_rows(Text *sql, TableId table, uint32_t columns, const char *clau
 }
 
 static void build_heading_query(Text *sql) {
-    static const TableId fixed[] = {
-        TABLE_PASSES,  TABLE_ENTRIES, TABLE_REGISTERS, TABLE_CLASSES,   TABLE_PARTS,  TABLE_MASKS,
-        TABLE_OPCODES, TABLE_SOURCES, TABLE_LOCATIONS, TABLE_VARIABLES, TABLE_SYMBOLS};
+    static const TableId fixed[] = {TABLE_PASSES,    TABLE_ENTRIES,      TABLE_REGISTERS,
+                                    TABLE_CLASSES,   TABLE_SUBREGISTERS, TABLE_MASKS,
+                                    TABLE_OPCODES,   TABLE_SOURCES,      TABLE_LOCATIONS,
+                                    TABLE_VARIABLES, TABLE_SYMBOLS};
     text_format(sql, "SELECT json_object('format', 'passwalk-trace', 'version', %d, ",
                 JSONL_VERSION);
     text_add(sql, "'from_step', ?1, 'to_step', ?2, ");

@@ -60,7 +60,7 @@ static uint64_t shared_units(const Trace *trace, uint32_t reg, uint32_t other) {
 static uint64_t lanes_sought(const Finder *finder, Origin sought) {
     return register_kind(finder->trace, sought.reg) == REGISTER_PHYSICAL
                ? shared_units(finder->trace, sought.reg, sought.reg)
-               : part_lanes(finder->snapshot, sought.reg, sought.part);
+               : subregister_lanes(finder->snapshot, sought.reg, sought.subregister);
 }
 
 static void add_found(Finder *finder, Origin origin, uint32_t position, OriginEnd end) {
@@ -69,7 +69,7 @@ static void add_found(Finder *finder, Origin origin, uint32_t position, OriginEn
     finder->sightings++;
     vector_each (const Origin, earlier, &finder->found)
         if (earlier->position == position && earlier->reg == origin.reg &&
-            earlier->part == origin.part && earlier->edge == origin.edge)
+            earlier->subregister == origin.subregister && earlier->edge == origin.edge)
             return;
     if (finder->found.count <= MOST_ORIGINS)
         vector_push(&finder->found, origin);
@@ -107,11 +107,11 @@ static uint64_t pass_virtual(Finder *finder, Origin sought, uint32_t position, u
     for (uint32_t index = 0; index < line->writes.count; index++) {
         if (line->writes.items[index] != sought.reg)
             continue;
-        uint32_t part = part_listed(&line->written_parts, index);
-        uint64_t written = part_lanes(finder->snapshot, sought.reg, part);
+        uint32_t subregister = subregister_listed(&line->written_subregisters, index);
+        uint64_t written = subregister_lanes(finder->snapshot, sought.reg, subregister);
         Origin def = sought;
-        if (part && (!sought.part || lanes_sought(finder, sought) & ~written))
-            def.part = part;
+        if (subregister && (!sought.subregister || lanes_sought(finder, sought) & ~written))
+            def.subregister = subregister;
         if (written & lanes)
             add_found(finder, def, position, ORIGIN_GOES_ON);
         lanes &= ~written;
@@ -169,22 +169,25 @@ static void read_pieces(Finder *finder, const InstructionRow *line) {
     for (uint32_t at = 0; at + 2 < line->pieces.count; at += 3)
         if (numbers[at + 1] < finder->trace->registers.count)
             vector_push(&finder->pieces,
-                        (MovePiece){numbers[at], trace_part(finder->trace, numbers[at]).lanes,
+                        (MovePiece){numbers[at],
+                                    trace_subregister(finder->trace, numbers[at]).lanes,
                                     numbers[at + 1], numbers[at + 2]});
 }
 
 static OriginEnd follow_piece(Finder *finder, const Origin *origin, const MovePiece *piece,
-                              uint32_t part, uint32_t edge) {
-    Hop hop = hop_back(piece, 1, part, trace_part(finder->trace, part).lanes);
+                              uint32_t subregister, uint32_t edge) {
+    Hop hop = hop_back(piece, 1, subregister, trace_subregister(finder->trace, subregister).lanes);
     if (hop.kind != HOP_SOURCE)
         return ORIGIN_COMPOSED;
     bool virtual = register_kind(finder->trace, piece->source) == REGISTER_VIRTUAL;
-    Origin source = {.reg = piece->source, .part = virtual ? hop.part : 0, .edge = edge};
+    Origin source = {
+        .reg = piece->source, .subregister = virtual ? hop.subregister : 0, .edge = edge};
     if (!source.reg)
         add_found(finder, source, NOWHERE, ORIGIN_UNDEFINED);
-    else if (source.part && source.part != piece->source_part &&
-             !numbers_contain(register_parts(finder->snapshot, source.reg), source.part))
-        return ORIGIN_NO_SUCH_PART;
+    else if (source.subregister && source.subregister != piece->source_subregister &&
+             !numbers_contain(register_subregisters(finder->snapshot, source.reg),
+                              source.subregister))
+        return ORIGIN_NO_SUCH_SUBREGISTER;
     else
         find_defs(finder, source, edge == NOWHERE ? origin->position : finder->blocks[edge].end);
     return ORIGIN_GOES_ON;
@@ -200,18 +203,19 @@ static OriginEnd follow(Finder *finder, const Origin *origin) {
     OriginEnd end = ORIGIN_GOES_ON;
     if (line->incoming.count == 2 * pieces->count) {
         for (uint32_t edge = 0; !end && edge < pieces->count; edge++)
-            end = follow_piece(finder, origin, &pieces->items[edge], origin->part,
+            end = follow_piece(finder, origin, &pieces->items[edge], origin->subregister,
                                line->incoming.items[2 * edge + 1]);
         return end;
     }
-    uint64_t lanes = trace_part(finder->trace, origin->part).lanes;
-    Hop hop = hop_back(pieces->items, pieces->count, origin->part, lanes);
+    uint64_t lanes = trace_subregister(finder->trace, origin->subregister).lanes;
+    Hop hop = hop_back(pieces->items, pieces->count, origin->subregister, lanes);
     if (hop.kind != HOP_SEVERAL)
-        return hop.piece ? follow_piece(finder, origin, hop.piece, origin->part, NOWHERE)
+        return hop.piece ? follow_piece(finder, origin, hop.piece, origin->subregister, NOWHERE)
                          : ORIGIN_UNWRITTEN;
     vector_each (const MovePiece, piece, pieces)
         if (!end && piece->lanes & lanes)
-            end = follow_piece(finder, origin, piece, piece->part ? piece->part : origin->part,
+            end = follow_piece(finder, origin, piece,
+                               piece->subregister ? piece->subregister : origin->subregister,
                                NOWHERE);
     return end;
 }
@@ -221,7 +225,7 @@ static OriginEnd follow(Finder *finder, const Origin *origin) {
 static bool is_listed(const Origins *origins, const Origin *origin) {
     vector_each (const Origin, earlier, origins)
         if (earlier->position == origin->position && earlier->reg == origin->reg &&
-            earlier->part == origin->part)
+            earlier->subregister == origin->subregister)
             return true;
     return false;
 }
@@ -238,10 +242,10 @@ static void push_found(Finder *finder, Origins *waiting, const Origin *parent) {
     }
 }
 
-bool find_origins(const Snapshot *snapshot, uint32_t reg, uint32_t part, uint32_t at,
+bool find_origins(const Snapshot *snapshot, uint32_t reg, uint32_t subregister, uint32_t at,
                   Origins *origins) {
     Finder finder = {.snapshot = snapshot, .trace = snapshot->trace};
-    Origin root = {.reg = reg, .part = part, .edge = NOWHERE};
+    Origin root = {.reg = reg, .subregister = subregister, .edge = NOWHERE};
     OWNED Origins waiting = {0};
     map_blocks(&finder);
     if (at != NOWHERE)

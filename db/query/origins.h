@@ -14,14 +14,14 @@ typedef enum OriginEnd {
     ORIGIN_INCOMING,  // a physical register, as the function found it
     ORIGIN_CLOBBERED, // by a call
     ORIGIN_COMPOSED,  // it is a part of a part of the source
-    ORIGIN_NO_SUCH_PART,
+    ORIGIN_NO_SUCH_SUBREGISTER,
     ORIGIN_UNWRITTEN, // the move leaves that part alone
     ORIGIN_SEEN,      // an earlier row follows it
 } OriginEnd;
 
 // One def on the way. The next row of its depth is its source; several sources are one deeper.
 typedef struct Origin {
-    uint32_t reg, part;
+    uint32_t reg, subregister;
     uint32_t position; // of the def; NOWHERE if there is none
     uint32_t edge;     // the block that a PHI takes it from, or NOWHERE
     uint32_t depth;
@@ -33,7 +33,7 @@ typedef VECTOR(Origin) Origins;
 
 // With `at` NOWHERE, starts from every def; else from the value that is there after that position.
 // Replaces the list, and returns false if it was cut short at MOST_ORIGINS.
-bool find_origins(const Snapshot *snapshot, uint32_t reg, uint32_t part, uint32_t at,
+bool find_origins(const Snapshot *snapshot, uint32_t reg, uint32_t subregister, uint32_t at,
                   Origins *origins);
 
 // The names that `ssa` has given to the register's assignments, such as "sum.1, sum.2", as far as

@@ -1,19 +1,20 @@
 // Records the parts of registers that instructions name, and the pieces that moves are made of.
 #include "db/record/recorder.h"
 
-void record_parts(Recorder *recorder) {
+void record_subregisters(Recorder *recorder) {
     const Target *target = recorder->function->target;
-    for (uint32_t id = 1; id < target->parts.count; id++) {
-        const Part *part = &target->parts.items[id];
-        database_insert(recorder->database, TABLE_PARTS, &(PartRow){id, part->name, part->lanes});
+    for (uint32_t id = 1; id < target->subregisters.count; id++) {
+        const Subregister *subregister = &target->subregisters.items[id];
+        database_insert(recorder->database, TABLE_SUBREGISTERS,
+                        &(SubregisterRow){id, subregister->name, subregister->lanes});
     }
 }
 
-void note_part(const Numbers *registers, Numbers *parts, uint32_t part) {
-    if (!part)
+void note_subregister(const Numbers *registers, Numbers *subregisters, uint32_t subregister) {
+    if (!subregister)
         return;
-    vector_extend(parts, registers->count);
-    vector_last(parts) = part;
+    vector_extend(subregisters, registers->count);
+    vector_last(subregisters) = subregister;
 }
 
 static uint32_t source_id(Recorder *recorder, const Operand *source) {
@@ -29,18 +30,18 @@ static void add_transfer(Recorder *recorder, const Instruction *transfer, const 
     if (!slot || !row->writes.count || !row->reads.count)
         return;
     bool reload = transfer->role == ROLE_RELOAD;
-    vector_push(list, part_listed(&row->written_parts, 0));
+    vector_push(list, subregister_listed(&row->written_subregisters, 0));
     vector_push(list, reload ? source_id(recorder, slot) : row->reads.items[0]);
-    vector_push(list, reload ? 0 : part_listed(&row->read_parts, 0));
+    vector_push(list, reload ? 0 : subregister_listed(&row->read_subregisters, 0));
 }
 
 void record_pieces(Recorder *recorder, const Instruction *instruction, InstructionRow *row,
                    Numbers *list) {
     list_pieces(recorder->function, instruction, &recorder->pieces);
     vector_each (const MovePiece, piece, &recorder->pieces) {
-        vector_push(list, piece->part);
+        vector_push(list, piece->subregister);
         vector_push(list, source_id(recorder, &instruction->operands[piece->source]));
-        vector_push(list, piece->source_part);
+        vector_push(list, piece->source_subregister);
     }
     if ((instruction->role == ROLE_SPILL || instruction->role == ROLE_RELOAD) && !list->count &&
         !instruction->folded)

@@ -84,9 +84,9 @@ void register_ids_finish(Recorder *recorder);
 
 // parts.c
 
-void record_parts(Recorder *recorder);
+void record_subregisters(Recorder *recorder);
 // Gives the register that was listed last its part.
-void note_part(const Numbers *registers, Numbers *parts, uint32_t part);
+void note_subregister(const Numbers *registers, Numbers *subregisters, uint32_t subregister);
 // Fills in the row's `pieces`, with `list` as their storage. The rest of it must be ready.
 void record_pieces(Recorder *recorder, const Instruction *instruction, InstructionRow *row,
                    Numbers *list);

@@ -106,9 +106,9 @@ static void add_class(Recorder *recorder, uint32_t number) {
         list_class_order(function, number, recorder->register_limit, &row.allocatable);
     vector_each (uint32_t, reg, &row.allocatable)
         *reg = register_id(recorder, *reg);
-    list_class_parts(function->target, number, &row.parts);
+    list_class_subregisters(function->target, number, &row.subregisters);
     database_insert(recorder->database, TABLE_CLASSES, &row);
-    vector_free(&row.parts);
+    vector_free(&row.subregisters);
     vector_free(&row.allocatable);
 }
 
@@ -141,7 +141,7 @@ void register_ids_finish(Recorder *recorder) {
         add_class(recorder, number);
     if (recorder->function->observed)
         settle_banks(recorder);
-    record_parts(recorder);
+    record_subregisters(recorder);
     bits_each (number, &ids->masks)
         add_mask(recorder, number);
     vector_free(&ids->virtuals);

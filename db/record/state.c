@@ -16,16 +16,16 @@ static void empty_scratch(Recorder *recorder) {
 static void list_operands(Recorder *recorder, const Instruction *instruction, InstructionRow *row) {
     Numbers *writes = &recorder->lists[0], *reads = &recorder->lists[1];
     Numbers *incoming = &recorder->lists[2];
-    Numbers *written_parts = &recorder->lists[3], *read_parts = &recorder->lists[4];
+    Numbers *written_subregisters = &recorder->lists[3], *read_subregisters = &recorder->lists[4];
     each_operand (operand, instruction) {
         uint32_t id = register_id(recorder, register_in(operand));
         if (id && operand_writes(operand)) {
             vector_push(writes, id);
-            note_part(writes, written_parts, operand->part);
+            note_subregister(writes, written_subregisters, operand->subregister);
         }
         if (id && operand_reads(operand) && !instruction->debug) {
             vector_push(reads, id);
-            note_part(reads, read_parts, operand->part);
+            note_subregister(reads, read_subregisters, operand->subregister);
         }
         if (operand->kind == OPERAND_STACK) {
             bool written = is_phi(instruction) ? operand == instruction->operands
@@ -45,8 +45,8 @@ static void list_operands(Recorder *recorder, const Instruction *instruction, In
     row->writes = *writes;
     row->reads = *reads;
     row->incoming = *incoming;
-    row->written_parts = *written_parts;
-    row->read_parts = *read_parts;
+    row->written_subregisters = *written_subregisters;
+    row->read_subregisters = *read_subregisters;
     record_pieces(recorder, instruction, row, &recorder->lists[5]);
 }
 

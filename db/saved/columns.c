@@ -14,7 +14,7 @@ typedef enum Meaning {
     A_BLOCK,
     A_CLASS,
     A_MASK,
-    A_PART, // or the whole
+    A_SUBREGISTER, // or the whole
     A_QUESTION,
     A_REGISTER, // of any kind
     A_VIRTUAL,
@@ -38,13 +38,13 @@ static const ColumnRule column_rules[] = {
     {"entries", "block", ANY_NUMBER},
     {"registers", "families", A_PHYSICAL},
     {"classes", "allocatable", A_PHYSICAL},
-    {"classes", "parts", A_PART},
+    {"classes", "parts", A_SUBREGISTER},
     {"masks", "clobbered", A_PHYSICAL},
     {"locations", "source caller", ANY_NUMBER}, // source_load() passes over those that are none
     {"instructions", "subject", A_REGISTER | OR_NONE},
     {"instructions", "mask", A_MASK | OR_NONE},
     {"instructions", "writes reads", A_REGISTER},
-    {"instructions", "written_parts read_parts", A_PART},
+    {"instructions", "written_parts read_parts", A_SUBREGISTER},
     {"instructions", "incoming pieces", ANY_NUMBER},
     {"blocks", "label", AN_ENTRY},
     {"blocks", "successors", A_BLOCK},
@@ -111,8 +111,8 @@ static bool is_allowed(const Validator *validator, const ColumnRule *rule, uint3
         return bits_has(&validator->classes, number);
     case A_MASK:
         return bits_has(&validator->masks, number);
-    case A_PART:
-        return number <= validator->part_count;
+    case A_SUBREGISTER:
+        return number <= validator->subregister_count;
     case A_QUESTION:
         return bits_has(&validator->questions, number);
     case A_REGISTER:

@@ -43,11 +43,11 @@ static bool check_incoming(Validator *validator, const InstructionRow *phi) {
 static bool check_pieces(Validator *validator, const InstructionRow *move) {
     const Numbers *pieces = &move->pieces;
     bool sound = pieces->count % 3 == 0 && (!pieces->count || move->writes.count) &&
-                 move->written_parts.count <= move->writes.count &&
-                 move->read_parts.count <= move->reads.count;
+                 move->written_subregisters.count <= move->writes.count &&
+                 move->read_subregisters.count <= move->reads.count;
     for (uint32_t index = 0; sound && index < pieces->count; index++)
         sound = pieces->items[index] <=
-                (index % 3 == 1 ? validator->register_count : validator->part_count);
+                (index % 3 == 1 ? validator->register_count : validator->subregister_count);
     return expect(validator, sound, "one has the wrong parts or pieces");
 }
 

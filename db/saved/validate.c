@@ -122,8 +122,8 @@ static bool learn_class(Validator *validator, const void *row) {
            learn_bank(validator, class->bank);
 }
 
-static bool learn_part(Validator *validator, const void *row) {
-    return expect(validator, ((const PartRow *)row)->id == ++validator->part_count,
+static bool learn_subregister(Validator *validator, const void *row) {
+    return expect(validator, ((const SubregisterRow *)row)->id == ++validator->subregister_count,
                   "the ids have a gap");
 }
 
@@ -142,7 +142,7 @@ static const struct {
     [TABLE_ENTRIES] = {.learn = learn_entry},
     [TABLE_REGISTERS] = {.learn = learn_register},
     [TABLE_CLASSES] = {.learn = learn_class},
-    [TABLE_PARTS] = {.learn = learn_part},
+    [TABLE_SUBREGISTERS] = {.learn = learn_subregister},
     [TABLE_MASKS] = {.learn = learn_mask},
     [TABLE_INSTRUCTIONS] = {.check = check_instruction},
     [TABLE_BLOCKS] = {.check = check_block},

@@ -24,7 +24,7 @@ typedef struct Validator {
     const char *table; // the one being read
     uint32_t row;      // how many of its rows came before
 
-    uint32_t last_step, entry_count, register_count, part_count;
+    uint32_t last_step, entry_count, register_count, subregister_count;
     bool observed;
     Numbers pass_ends;
     VECTOR(KnownEntry) entries; // by id

@@ -2,38 +2,40 @@
 
 #include <inttypes.h>
 
-const Numbers *register_parts(const Snapshot *snapshot, uint32_t reg) {
+const Numbers *register_subregisters(const Snapshot *snapshot, uint32_t reg) {
     static const Numbers none = {0};
     uint32_t class = snapshot->virtuals[reg].class;
-    return class < snapshot->trace->classes.count ? &snapshot->trace->classes.items[class].parts
-                                                  : &none;
+    return class < snapshot->trace->classes.count
+               ? &snapshot->trace->classes.items[class].subregisters
+               : &none;
 }
 
-uint64_t part_lanes(const Snapshot *snapshot, uint32_t reg, uint32_t part) {
+uint64_t subregister_lanes(const Snapshot *snapshot, uint32_t reg, uint32_t subregister) {
     uint64_t lanes = 0;
-    if (!part)
-        vector_each (const uint32_t, inner, register_parts(snapshot, reg))
-            lanes |= trace_part(snapshot->trace, *inner).lanes;
-    return lanes ? lanes : trace_part(snapshot->trace, part).lanes;
+    if (!subregister)
+        vector_each (const uint32_t, inner, register_subregisters(snapshot, reg))
+            lanes |= trace_subregister(snapshot->trace, *inner).lanes;
+    return lanes ? lanes : trace_subregister(snapshot->trace, subregister).lanes;
 }
 
 void print_lanes(Text *text, const Snapshot *snapshot, uint32_t reg, uint64_t lanes) {
     size_t start = text->length;
-    vector_each (const uint32_t, id, register_parts(snapshot, reg)) {
-        PartRow part = trace_part(snapshot->trace, *id);
-        if (part.lanes & ~lanes)
+    vector_each (const uint32_t, id, register_subregisters(snapshot, reg)) {
+        SubregisterRow subregister = trace_subregister(snapshot->trace, *id);
+        if (subregister.lanes & ~lanes)
             continue;
-        text_format(text, "%s%s", text->length > start ? "+" : "", part.name);
-        lanes &= ~part.lanes;
+        text_format(text, "%s%s", text->length > start ? "+" : "", subregister.name);
+        lanes &= ~subregister.lanes;
     }
     if (lanes)
         text_format(text, "%s0x%" PRIX64, text->length > start ? "+" : "", lanes);
 }
 
 uint32_t lanes_rank(const Snapshot *snapshot, uint32_t reg, uint64_t lanes) {
-    const Numbers *parts = register_parts(snapshot, reg);
+    const Numbers *subregisters = register_subregisters(snapshot, reg);
     uint32_t rank = 0;
-    while (rank < parts->count && trace_part(snapshot->trace, parts->items[rank]).lanes & ~lanes)
+    while (rank < subregisters->count &&
+           trace_subregister(snapshot->trace, subregisters->items[rank]).lanes & ~lanes)
         rank++;
     return rank;
 }
@@ -41,7 +43,8 @@ uint32_t lanes_rank(const Snapshot *snapshot, uint32_t reg, uint64_t lanes) {
 bool reads_lanes(const Trace *trace, const InstructionRow *line, uint32_t reg, uint64_t lanes) {
     for (uint32_t index = 0; index < line->reads.count; index++)
         if (line->reads.items[index] == reg &&
-            trace_part(trace, part_listed(&line->read_parts, index)).lanes & lanes)
+            trace_subregister(trace, subregister_listed(&line->read_subregisters, index)).lanes &
+                lanes)
             return true;
     return false;
 }

@@ -145,9 +145,9 @@ Trace *trace_open(Database *database, Error *error) {
     while (query_row(&query, &trace->heading))
         continue;
     load_passes(trace);
-    query = all_rows(trace, TABLE_PARTS);
-    for (PartRow row; query_row(&query, &row);)
-        vector_push(&trace->parts, row);
+    query = all_rows(trace, TABLE_SUBREGISTERS);
+    for (SubregisterRow row; query_row(&query, &row);)
+        vector_push(&trace->subregisters, row);
     query = all_rows(trace, TABLE_MASKS);
     for (MaskRow row; query_row(&query, &row);) {
         vector_extend(&trace->masks, row.id + 1);
@@ -180,8 +180,8 @@ void trace_close(Trace *trace) {
         row_free(TABLE_REGISTERS, &reg->row);
     vector_each (ClassRow, class, &trace->classes)
         row_free(TABLE_CLASSES, class);
-    vector_each (PartRow, part, &trace->parts)
-        row_free(TABLE_PARTS, part);
+    vector_each (SubregisterRow, subregister, &trace->subregisters)
+        row_free(TABLE_SUBREGISTERS, subregister);
     vector_each (MaskRow, mask, &trace->masks)
         row_free(TABLE_MASKS, mask);
     vector_each (Bank, bank, &trace->banks)
@@ -199,7 +199,7 @@ void trace_close(Trace *trace) {
     vector_free(&trace->slots);
     vector_free(&trace->registers);
     vector_free(&trace->classes);
-    vector_free(&trace->parts);
+    vector_free(&trace->subregisters);
     vector_free(&trace->masks);
     vector_free(&trace->banks);
     names_free(&trace->register_ids);

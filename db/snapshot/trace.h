@@ -55,7 +55,7 @@ typedef struct Trace {
     Numbers slots;            // the ids of the spill slots, rising
     VECTOR(ClassRow) classes; // by id, like registers and masks; zeroed where there is none
     VECTOR(MaskRow) masks;
-    VECTOR(PartRow) parts; // read through trace_part()
+    VECTOR(SubregisterRow) subregisters; // read through trace_part()
     VECTOR(OpcodeRow) opcodes;
     VECTOR(Bank) banks;
     uint32_t block_count;
@@ -86,9 +86,10 @@ static inline RegisterKind register_kind(const Trace *trace, uint32_t reg) {
 }
 
 // Part 0 is the whole register, which has no name and every lane.
-static inline PartRow trace_part(const Trace *trace, uint32_t part) {
-    return part && part <= trace->parts.count ? trace->parts.items[part - 1]
-                                              : (PartRow){0, "", UINT64_MAX};
+static inline SubregisterRow trace_subregister(const Trace *trace, uint32_t subregister) {
+    return subregister && subregister <= trace->subregisters.count
+               ? trace->subregisters.items[subregister - 1]
+               : (SubregisterRow){0, "", UINT64_MAX};
 }
 
 static inline double pass_cost(const PassRow *pass) {

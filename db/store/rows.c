@@ -60,10 +60,10 @@ static const Column registers[] = {
 
 #define ROW ClassRow
 static const Column classes[] = {
-    COLUMN(id), COLUMN(name), COLUMN(bank), COLUMN(allocatable), COLUMN(parts)};
+    COLUMN(id), COLUMN(name), COLUMN(bank), COLUMN(allocatable), NAMED("parts", subregisters)};
 #undef ROW
 
-#define ROW PartRow
+#define ROW SubregisterRow
 static const Column parts[] = {
     COLUMN(id), COLUMN(name), COLUMN(lanes)};
 #undef ROW
@@ -96,8 +96,9 @@ static const Column symbols[] = {
 #define ROW InstructionRow
 static const Column instructions[] = {
     COLUMN(entry), COLUMN(opcode), COLUMN(text), COLUMN(brief), COLUMN(role), COLUMN(subject),
-    COLUMN(mask), COLUMN(writes), COLUMN(reads), COLUMN(incoming), COLUMN(written_parts),
-    COLUMN(read_parts), COLUMN(pieces), LIFETIME};
+    COLUMN(mask), COLUMN(writes), COLUMN(reads), COLUMN(incoming),
+    NAMED("written_parts", written_subregisters),
+    NAMED("read_parts", read_subregisters), COLUMN(pieces), LIFETIME};
 #undef ROW
 
 #define ROW BlockRow
@@ -144,7 +145,7 @@ const Table tables[TABLE_COUNT] = {
     [TABLE_ENTRIES] = TABLE(entries, EntryRow, 0),
     [TABLE_REGISTERS] = TABLE(registers, RegisterRow, 0),
     [TABLE_CLASSES] = TABLE(classes, ClassRow, 0),
-    [TABLE_PARTS] = TABLE(parts, PartRow, 0),
+    [TABLE_SUBREGISTERS] = TABLE(parts, SubregisterRow, 0),
     [TABLE_MASKS] = TABLE(masks, MaskRow, 0),
     [TABLE_OPCODES] = TABLE(opcodes, OpcodeRow, 0),
     [TABLE_SOURCES] = TABLE(sources, SourceRow, 0),

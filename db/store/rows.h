@@ -60,14 +60,14 @@ typedef struct RegisterRow {
 typedef struct ClassRow {
     uint32_t id;
     const char *name, *bank;
-    Numbers allocatable, parts;
+    Numbers allocatable, subregisters;
 } ClassRow;
 
-typedef struct PartRow {
+typedef struct SubregisterRow {
     uint32_t id;
     const char *name;
     uint64_t lanes;
-} PartRow;
+} SubregisterRow;
 
 typedef struct MaskRow {
     uint32_t id;
@@ -110,14 +110,15 @@ typedef struct InstructionRow {
     const char *opcode, *text, *brief, *role;
     uint32_t subject, mask;
     Numbers writes, reads;
-    Numbers incoming;                  // a PHI's sources, each followed by its block
-    Numbers written_parts, read_parts; // in step with `writes` and `reads`; see part_listed()
+    Numbers incoming; // a PHI's sources, each followed by its block
+    Numbers written_subregisters,
+        read_subregisters; // in step with `writes` and `reads`; see part_listed()
     Numbers pieces; // of a move, in threes: a part of the result, a source, and a part of that
 } InstructionRow;
 
 // A list of parts leaves out the zeros at its end, which stand for whole registers.
-static inline uint32_t part_listed(const Numbers *parts, uint32_t index) {
-    return index < parts->count ? parts->items[index] : 0;
+static inline uint32_t subregister_listed(const Numbers *subregisters, uint32_t index) {
+    return index < subregisters->count ? subregisters->items[index] : 0;
 }
 
 typedef struct BlockRow {
@@ -170,7 +171,7 @@ typedef enum TableId {
     TABLE_ENTRIES,
     TABLE_REGISTERS,
     TABLE_CLASSES,
-    TABLE_PARTS,
+    TABLE_SUBREGISTERS,
     TABLE_MASKS,
     TABLE_OPCODES,
     TABLE_SOURCES,

@@ -14,10 +14,10 @@ Original study_original(const Allocation *allocation, Register reg) {
         original.repeatable = repeat_model(function, def);
     if (def && def->opcode == OP_COPY)
         original.copy_of = def->operands[1].reg;
-    const Instructions *mentions = register_mentions(function, reg);
-    vector_each (Instruction *, mention, mentions)
+    const Instructions *use_list = register_uses(function, reg);
+    vector_each (Instruction *, user, use_list)
         original.def_frequency +=
-            instruction_writes(*mention, reg) ? frequency_at(allocation, *mention) : 0;
+            instruction_writes(*user, reg) ? frequency_at(allocation, *user) : 0;
     return original;
 }
 
@@ -97,8 +97,9 @@ static uint32_t class_allowed(const Function *function, const Instruction *instr
     uint32_t needed = operand_class(function->target, instruction->opcode, index);
     if (!needed && instruction->opcode != OP_COPY && instruction->opcode != OP_IMPLICIT_DEF)
         return 0;
-    return needed || operand->part
-               ? target_class_with_part(function->target, allowed, operand->part, needed)
+    return needed || operand->subregister
+               ? target_class_with_subregister(function->target, allowed, operand->subregister,
+                                               needed)
                : allowed;
 }
 
@@ -106,12 +107,12 @@ void relax_class(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     uint32_t current = virtual_of(function, reg)->register_class;
     uint32_t allowed = function->variant->classes.items[current].widest;
-    const Instructions *mentions = register_mentions(function, reg);
-    vector_each (Instruction *, mention, mentions)
-        for (uint32_t index = 0; index < (*mention)->operand_count && allowed && allowed != current;
+    const Instructions *use_list = register_uses(function, reg);
+    vector_each (Instruction *, user, use_list)
+        for (uint32_t index = 0; index < (*user)->operand_count && allowed && allowed != current;
              index++)
-            if (register_in(&(*mention)->operands[index]) == reg && !(*mention)->debug)
-                allowed = class_allowed(function, *mention, index, allowed);
+            if (register_in(&(*user)->operands[index]) == reg && !(*user)->debug)
+                allowed = class_allowed(function, *user, index, allowed);
     if (allowed &&
         function->target->classes.items[allowed].spill_size ==
             class_of(function, reg)->spill_size &&

@@ -11,7 +11,7 @@ typedef struct Original {
     Register copy_of;              // the source of its only def, if that is a COPY
     double def_frequency;          // how often its defs run, in all
     uint32_t spill_slot;           // 1 + the number, or 0
-    uint32_t part_slots;           // likewise the first of several, if it is spilled in parts
+    uint32_t subregister_slots;    // likewise the first of several, if it is spilled in parts
     uint32_t register_class;
 } Original;
 

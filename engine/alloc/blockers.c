@@ -108,17 +108,17 @@ void ask_for_free_register(Allocation *allocation, Register reg) {
 
 // Of the instructions that name the register, the one that names most others of its bank.
 static const Instruction *neediest_instruction(Function *function, Register reg) {
-    const Instructions *mentions = register_mentions(function, reg);
-    const Instruction *needy = mentions->items[0];
+    const Instructions *use_list = register_uses(function, reg);
+    const Instruction *needy = use_list->items[0];
     uint32_t most = 0;
-    vector_each (Instruction *, mention, mentions) {
+    vector_each (Instruction *, user, use_list) {
         uint32_t count = 0;
-        each_operand (operand, *mention)
-            count += !(*mention)->debug && is_virtual(register_in(operand)) &&
+        each_operand (operand, *user)
+            count += !(*user)->debug && is_virtual(register_in(operand)) &&
                      class_of(function, operand->reg)->bank == class_of(function, reg)->bank;
-        if (count > most || (count == most && !spill_slot_operand(*mention))) {
+        if (count > most || (count == most && !spill_slot_operand(*user))) {
             most = count;
-            needy = *mention;
+            needy = *user;
         }
     }
     return needy;
@@ -132,19 +132,19 @@ static const char *why_not_spilled(Allocation *allocation, Register reg) {
 // Returns the instruction that is at fault.
 static const Instruction *describe_failure(Text *text, Allocation *allocation, Register reg) {
     Function *function = allocation->function;
-    const Instructions *mentions = register_mentions(function, reg);
+    const Instructions *use_list = register_uses(function, reg);
     uint32_t register_class = virtual_of(function, reg)->register_class;
     uint32_t size = register_order(allocation, reg)->count;
-    vector_each (Instruction *, mention, mentions) {
+    vector_each (Instruction *, user, use_list) {
         Shortage shortage;
-        if (!find_shortage(allocation, *mention, &shortage))
+        if (!find_shortage(allocation, *user, &shortage))
             continue;
         describe(text, function,
                  "no allocation exists for {}: `{}` at {i} needs {n register} at once and can have "
                  "only {}. {r} is in class {c}, which has {}",
-                 function->name, *mention, *mention, shortage.needed, shortage.available, reg,
+                 function->name, *user, *user, shortage.needed, shortage.available, reg,
                  register_class, size);
-        return *mention;
+        return *user;
     }
     const Instruction *needy = neediest_instruction(function, reg);
     describe(

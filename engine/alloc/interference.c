@@ -34,10 +34,11 @@ static void hold_fixed(Interference *interference, const UnitSegment *segment) {
     if (!physical_of(function, segment->reg)->allocatable &&
         !physical_of(function, function->target->units.items[segment->unit].family)->allocatable)
         return;
-    Occupancy *held = &interference->held[function->target->units.items[segment->unit].family];
-    Stay *last = held->count ? &vector_last(held)->stays[vector_last(held)->count - 1] : NULL;
+    IntervalUnion *held = &interference->held[function->target->units.items[segment->unit].family];
+    HeldSegment *last =
+        held->count ? &vector_last(held)->segments[vector_last(held)->count - 1] : NULL;
     if (!last || !slot_before(function, segment->start, last->end)) {
-        occupancy_add(function, held, (Stay){segment->start, segment->end, segment->reg});
+        union_add(function, held, (HeldSegment){segment->start, segment->end, segment->reg});
     } else if (slot_before(function, last->end, segment->end)) {
         last->end = segment->end;
     }
@@ -55,7 +56,7 @@ static void note_call(Interference *interference, const Instruction *call, const
 void interference_begin(Interference *interference, Function *function) {
     uint32_t count = function->target->registers.count;
     *interference = (Interference){.function = function,
-                                   .held = memory_allocate(count, sizeof(Occupancy)),
+                                   .held = memory_allocate(count, sizeof(IntervalUnion)),
                                    .families = memory_allocate(count, sizeof(Numbers))};
     OWNED UnitSegments segments = {0};
     OWNED Keys order = {0};
@@ -79,7 +80,7 @@ void interference_begin(Interference *interference, Function *function) {
 void interference_end(Interference *interference) {
     for (uint32_t physical = 0; physical < interference->function->target->registers.count;
          physical++) {
-        occupancy_free(&interference->held[physical]);
+        union_free(&interference->held[physical]);
         vector_free(&interference->families[physical]);
     }
     vector_each (CallGroup, group, &interference->calls)
@@ -134,7 +135,7 @@ bool crosses_call(const Interference *interference, const Range *range) {
 bool is_free_for(Interference *interference, const Range *range, Register physical) {
     const Numbers *families = families_of(interference, physical);
     vector_each (uint32_t, family, families)
-        if (occupancy_overlaps(interference->function, &interference->held[*family], range))
+        if (union_overlaps(interference->function, &interference->held[*family], range))
             return false;
     return !destroying_call(interference, range, physical);
 }
@@ -143,7 +144,7 @@ bool is_free_for(Interference *interference, const Range *range, Register physic
 typedef struct Overlaps {
     const Function *function;
     const Range *range;
-    StayCursor cursor;
+    UnionCursor cursor;
     uint32_t segment, from;
 } Overlaps;
 
@@ -154,7 +155,7 @@ static inline bool next_overlap(Overlaps *walk, Conflict *conflict) {
         uint32_t start = slot_key(function, segment->start), end = slot_key(function, segment->end);
         if (walk->from >= end)
             continue;
-        const Stay *stay = stay_seek(function, &walk->cursor, MAXIMUM(start, walk->from));
+        const HeldSegment *stay = union_seek(function, &walk->cursor, MAXIMUM(start, walk->from));
         if (!stay)
             return false;
         if (slot_key(function, stay->start) >= end)
@@ -225,7 +226,7 @@ static void add_calls_crossed(const Function *function, const CallGroup *group, 
             vector_push(conflicts, call_conflict(calls[index]));
 }
 
-static void add_stays_met(const Function *function, const Occupancy *held, const Range *range,
+static void add_stays_met(const Function *function, const IntervalUnion *held, const Range *range,
                           Conflicts *conflicts) {
     Overlaps walk = {.function = function, .range = range, .cursor = {.occupancy = held}};
     for (Conflict conflict; next_overlap(&walk, &conflict);)
@@ -273,9 +274,9 @@ bool list_holders(Interference *interference, Register physical, uint32_t most, 
     const Function *function = interference->function;
     const Numbers *families = families_of(interference, physical);
     vector_each (uint32_t, family, families) {
-        StayCursor cursor = {.occupancy = &interference->held[*family]};
-        for (const Stay *stay = stay_seek(function, &cursor, 0); stay;
-             stay = stay_seek(function, &cursor, slot_key(function, stay->end))) {
+        UnionCursor cursor = {.occupancy = &interference->held[*family]};
+        for (const HeldSegment *stay = union_seek(function, &cursor, 0); stay;
+             stay = union_seek(function, &cursor, slot_key(function, stay->end))) {
             if (!numbers_contain(holders, stay->holder))
                 vector_push(holders, stay->holder);
             if (is_pinned(interference, stay->holder) || holders->count > most)
@@ -289,8 +290,8 @@ void assign_register(Interference *interference, Register reg, Register physical
     Function *function = interference->function;
     const Numbers *families = families_of(interference, physical);
     vector_each (uint32_t, family, families)
-        occupancy_add_range(function, &interference->held[*family],
-                            &interval_of(function, reg)->main, reg);
+        union_add_range(function, &interference->held[*family], &interval_of(function, reg)->main,
+                        reg);
     edit_placement(function, reg)->assigned = physical;
 }
 
@@ -299,7 +300,7 @@ void unassign_register(Interference *interference, Register reg) {
     const Numbers *families =
         families_of(interference, virtual_of(function, reg)->placement.assigned);
     vector_each (uint32_t, family, families)
-        occupancy_remove_range(function, &interference->held[*family],
-                               &interval_of(function, reg)->main);
+        union_remove_range(function, &interference->held[*family],
+                           &interval_of(function, reg)->main);
     edit_placement(function, reg)->assigned = 0;
 }

@@ -22,8 +22,8 @@ typedef VECTOR(Conflict) Conflicts;
 
 typedef struct Interference {
     Function *function;
-    Occupancy *held;   // by the family's register; a physical holder is the code's own use
-    Numbers *families; // by physical register, filled in when first needed
+    IntervalUnion *held; // by the family's register; a physical holder is the code's own use
+    Numbers *families;   // by physical register, filled in when first needed
     VECTOR(CallGroup) calls;
     Bits pinned;       // indexes of the virtual registers that an override has placed, for good
     Conflicts merging; // scratch space

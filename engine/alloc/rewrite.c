@@ -36,7 +36,7 @@ static void read_intervals(Rewriter *rewriter) {
         vector_each (LiveIn, live_in, &block->live_ins)
             vector_push(&rewriter->live_ins[block->id], *live_in);
     each_virtual (reg, function) {
-        if (!register_mentions(function, reg)->count)
+        if (!register_uses(function, reg)->count)
             continue;
         const Range *range = &interval_of(function, reg)->main;
         vector_each (const Segment, segment, &range->segments) {
@@ -61,17 +61,18 @@ static Operand rewrite_operand(Rewriter *rewriter, const Instruction *instructio
                                bool dead) {
     const Function *function = rewriter->function;
     Register whole = virtual_of(function, operand.reg)->placement.assigned;
-    if (operand.part && operand_writes(&operand)) {
+    if (operand.subregister && operand_writes(&operand)) {
         if (operand_reads(&operand))
             add_implicit(rewriter, use_of(whole, 0));
         add_implicit(rewriter, def_of(whole, 0));
         operand.flags &= (uint16_t)~IS_UNDEF;
     }
-    operand.reg =
-        operand.part && whole ? target_sub_register(function->target, whole, operand.part) : whole;
+    operand.reg = operand.subregister && whole
+                      ? target_sub_register(function->target, whole, operand.subregister)
+                      : whole;
     operand.flags &= (uint16_t) ~(IS_KILLED | IS_DEAD);
     operand.flags |= (instruction->debug ? 0 : IS_RENAMABLE) | (dead ? IS_DEAD : 0);
-    operand.part = 0;
+    operand.subregister = 0;
     operand.text = NULL;
     return operand;
 }
@@ -82,7 +83,7 @@ static bool rewrite_instruction(Rewriter *rewriter, Instruction *instruction) {
     each_operand (operand, instruction) {
         bool virtual = is_virtual(register_in(operand));
         bool dead = operand == instruction->operands &&
-                    bits_has(&rewriter->dead, instruction->id) && !operand->part;
+                    bits_has(&rewriter->dead, instruction->id) && !operand->subregister;
         vector_push(&rewriter->operands,
                     virtual ? rewrite_operand(rewriter, instruction, *operand, dead) : *operand);
         changed |= virtual;

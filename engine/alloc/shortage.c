@@ -64,11 +64,12 @@ static uint32_t class_needed(const Function *function, const Instruction *instru
 }
 
 static void add_units(Allocation *allocation, Demand *demand, uint32_t register_class,
-                      uint32_t part, Slot start, Slot end) {
+                      uint32_t subregister, Slot start, Slot end) {
     const Function *function = allocation->function;
     const Numbers *order = class_order(allocation, register_class);
     vector_each (const uint32_t, whole, order) {
-        Register physical = part ? target_sub_register(function->target, *whole, part) : *whole;
+        Register physical =
+            subregister ? target_sub_register(function->target, *whole, subregister) : *whole;
         if (physical && !is_fixed_at(allocation, physical, start, end))
             bits_add(&demand->units, physical_of(function, physical)->units.items[0].unit);
     }
@@ -107,9 +108,9 @@ static void list_demands(Allocation *allocation, const Instruction *instruction,
         uint32_t own = virtual_of(function, operand->reg)->register_class;
         uint32_t needed = class_needed(function, instruction, operand);
         // Under -k a class need not have the registers of its subclasses.
-        add_units(allocation, &demand, own, operand->part, start, end);
+        add_units(allocation, &demand, own, operand->subregister, start, end);
         add_units(allocation, &demand, needed, 0, start, end);
-        add_units(allocation, &demand, needed, operand->part, start, end);
+        add_units(allocation, &demand, needed, operand->subregister, start, end);
         vector_push(&demands->values, demand);
     }
 }

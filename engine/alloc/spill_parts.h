@@ -5,11 +5,11 @@
 #include "engine/alloc/allocation.h"
 
 // Whether the class has no spill code, but is made of parts that have.
-bool spills_in_parts(const Function *function, uint32_t register_class);
+bool spills_in_subregisters(const Function *function, uint32_t register_class);
 
 // Each inserts code before `next` for a temporary that the instruction names, and returns the last
 // instruction of that code, or NULL if none is needed.
-Instruction *reload_parts(Allocation *allocation, Register temporary, Instruction *reader,
-                          Instruction *next);
-Instruction *store_parts(Allocation *allocation, Register temporary, const Instruction *writer,
-                         Instruction *next);
+Instruction *reload_subregisters(Allocation *allocation, Register temporary, Instruction *reader,
+                                 Instruction *next);
+Instruction *store_subregisters(Allocation *allocation, Register temporary,
+                                const Instruction *writer, Instruction *next);

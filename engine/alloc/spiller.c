@@ -47,9 +47,10 @@ static const ClassVariant *spill_code_of(const Function *function, Register reg)
     return &function->variant->classes.items[virtual_of(function, reg)->register_class];
 }
 
-static bool is_spilled_in_parts(Allocation *allocation, Register reg) {
+static bool is_spilled_in_subregisters(Allocation *allocation, Register reg) {
     return !spill_code_of(allocation->function, reg)->spill.opcode &&
-           spills_in_parts(allocation->function, original_of(allocation, reg)->register_class);
+           spills_in_subregisters(allocation->function,
+                                  original_of(allocation, reg)->register_class);
 }
 
 bool bank_can_spill(const Function *function, uint32_t bank) {
@@ -94,16 +95,15 @@ const char *spill_obstacle(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     if (piece_of(allocation, reg)->temporary)
         return "it is a temporary that spilling made";
-    if (!spill_code_of(function, reg)->spill.opcode && !is_spilled_in_parts(allocation, reg))
+    if (!spill_code_of(function, reg)->spill.opcode && !is_spilled_in_subregisters(allocation, reg))
         return "its class has no plain store and load";
-    const Instructions *mentions = register_mentions(function, reg);
+    const Instructions *use_list = register_uses(function, reg);
     const char *obstacle = NULL;
-    vector_each (Instruction *, mention, mentions)
+    vector_each (Instruction *, user, use_list)
         if (!obstacle &&
-            ((*mention)->opcode == OP_INLINEASM_BR ||
-             has_flag(function, *mention, OPCODE_TERMINATOR)) &&
-            instruction_writes(*mention, reg))
-            obstacle = store_obstacle(function, reg, *mention);
+            ((*user)->opcode == OP_INLINEASM_BR || has_flag(function, *user, OPCODE_TERMINATOR)) &&
+            instruction_writes(*user, reg))
+            obstacle = store_obstacle(function, reg, *user);
     return obstacle;
 }
 
@@ -120,7 +120,7 @@ const Operand *spill_code_register(const Instruction *instruction) {
 static bool is_own_spill_code(Allocation *allocation, Register reg,
                               const Instruction *instruction) {
     const Operand *moved = spill_code_register(instruction);
-    return moved && moved->reg == reg && !moved->part &&
+    return moved && moved->reg == reg && !moved->subregister &&
            spill_slot_operand(instruction)->number + 1 == original_of(allocation, reg)->spill_slot;
 }
 
@@ -147,7 +147,7 @@ static const Form *form_for_copy(const Function *function, Register reg, const I
     const Operand *mine = &copy->operands[!stores], *other = &copy->operands[stores];
     const Form *form =
         stores ? &spill_code_of(function, reg)->spill : &spill_code_of(function, reg)->reload;
-    bool fits = form->opcode && !mine->part && other->reg && other->reg != reg &&
+    bool fits = form->opcode && !mine->subregister && other->reg && other->reg != reg &&
                 operand_reads(&copy->operands[1]) &&
                 operand_class(function->target, form->opcode, register_place(form)) &&
                 fits_as_it_is(function, other, form->opcode, register_place(form));
@@ -166,11 +166,13 @@ static const Rewrite *fold_for(const Function *function, Register reg,
         if (register_in(operand) != reg)
             continue;
         // The low part of a register is at the start of its slot.
-        const Part *part = &function->target->parts.items[operand->part];
+        const Subregister *subregister =
+            &function->target->subregisters.items[operand->subregister];
         if (operand->flags & IS_UNDEF ||
-            (operand->part && (operand_writes(operand) || part->offset || !part->size)))
+            (operand->subregister &&
+             (operand_writes(operand) || subregister->offset || !subregister->size)))
             return NULL;
-        size = operand->part ? part->size / 8 : size;
+        size = operand->subregister ? subregister->size / 8 : size;
         operands |= 1U << index;
     }
     const Rewrite *fold = find_rewrite(function, instruction, REWRITE_FOLD, operands);
@@ -294,8 +296,8 @@ static void spill_in_phi(const Spiller *spiller, Instruction *phi) {
 static void reload_for(const Spiller *spiller, Instruction *reader, Register temporary) {
     Allocation *allocation = spiller->allocation;
     Instruction *next = place_before(spiller->function, reader);
-    const Instruction *reload = is_spilled_in_parts(allocation, temporary)
-                                    ? reload_parts(allocation, temporary, reader, next)
+    const Instruction *reload = is_spilled_in_subregisters(allocation, temporary)
+                                    ? reload_subregisters(allocation, temporary, reader, next)
                                     : insert_spill_code(allocation, def_of(temporary, 0), next);
     if (reload)
         report(spiller, reload, "reload");
@@ -303,8 +305,8 @@ static void reload_for(const Spiller *spiller, Instruction *reader, Register tem
 
 static Instruction *store_for(const Spiller *spiller, const Instruction *writer, Register temporary,
                               Instruction *next) {
-    return is_spilled_in_parts(spiller->allocation, temporary)
-               ? store_parts(spiller->allocation, temporary, writer, next)
+    return is_spilled_in_subregisters(spiller->allocation, temporary)
+               ? store_subregisters(spiller->allocation, temporary, writer, next)
                : insert_store(spiller->allocation, temporary, next);
 }
 
@@ -354,8 +356,8 @@ static void spill_at(const Spiller *spiller, Instruction *instruction) {
 bool is_sibling_copy(Allocation *allocation, const Instruction *instruction) {
     const Operand *operands = instruction->operands;
     return instruction->opcode == OP_COPY && instruction->operand_count == 2 &&
-           is_virtual(operands[0].reg) && is_virtual(operands[1].reg) && !operands[0].part &&
-           !operands[1].part &&
+           is_virtual(operands[0].reg) && is_virtual(operands[1].reg) && !operands[0].subregister &&
+           !operands[1].subregister &&
            piece_of(allocation, operands[0].reg)->original ==
                piece_of(allocation, operands[1].reg)->original;
 }
@@ -384,21 +386,21 @@ static void remove_needless(Spiller *spiller, Instruction *instruction) {
     report(spiller, instruction, "removed: no longer needed");
 }
 
-static Instructions copy_mentions(Function *function, Register reg) {
-    const Instructions *mentions = register_mentions(function, reg);
+static Instructions copy_uses(Function *function, Register reg) {
+    const Instructions *use_list = register_uses(function, reg);
     Instructions copied = {0};
-    vector_each (Instruction *, mention, mentions)
-        vector_push(&copied, *mention);
+    vector_each (Instruction *, user, use_list)
+        vector_push(&copied, *user);
     return copied;
 }
 
 static void rematerialise_reads(const Spiller *spiller, const Instruction *def) {
-    Instructions mentions = copy_mentions(spiller->function, spiller->reg);
-    vector_each (Instruction *, mention, &mentions)
-        if (!(*mention)->debug && !is_phi(*mention) && instruction_reads(*mention, spiller->reg) &&
-            !is_own_spill_code(spiller->allocation, spiller->reg, *mention))
-            rematerialise_read(spiller, def, *mention);
-    vector_free(&mentions);
+    Instructions use_list = copy_uses(spiller->function, spiller->reg);
+    vector_each (Instruction *, user, &use_list)
+        if (!(*user)->debug && !is_phi(*user) && instruction_reads(*user, spiller->reg) &&
+            !is_own_spill_code(spiller->allocation, spiller->reg, *user))
+            rematerialise_read(spiller, def, *user);
+    vector_free(&use_list);
 }
 
 static void spill(Allocation *allocation, Register reg, Numbers *made, Actions *actions) {
@@ -415,14 +417,14 @@ static void spill(Allocation *allocation, Register reg, Numbers *made, Actions *
     vector_each (const Segment, segment, &interval_of(function, reg)->main.segments)
         if (slot_kind(segment->end) == SLOT_DEAD)
             bits_add(&spiller.dead, slot_entry_id(segment->end));
-    Instructions mentions = copy_mentions(function, reg);
-    vector_each (Instruction *, mention, &mentions)
-        if ((*mention)->opcode == OP_INLINEASM_BR)
-            vector_each (const Edge, edge, &(*mention)->block->successors)
+    Instructions use_list = copy_uses(function, reg);
+    vector_each (Instruction *, user, &use_list)
+        if ((*user)->opcode == OP_INLINEASM_BR)
+            vector_each (const Edge, edge, &(*user)->block->successors)
                 if (is_needed_at_label(function, reg, edge->block))
                     bits_add(&spiller.labels, edge->block->id);
-    vector_each (Instruction *, mention, &mentions) {
-        Instruction *instruction = *mention;
+    vector_each (Instruction *, user, &use_list) {
+        Instruction *instruction = *user;
         if (instruction->debug) {
             for (uint32_t index = 0; index < instruction->operand_count; index++)
                 if (register_in(&instruction->operands[index]) == reg)
@@ -439,8 +441,8 @@ static void spill(Allocation *allocation, Register reg, Numbers *made, Actions *
         assign_register(&allocation->interference, lifted->reg, lifted->physical);
     const Original *original = original_of(allocation, reg);
     edit_placement(function, reg)->spill_slot =
-        original->part_slots ? original->part_slots : original->spill_slot;
-    vector_free(&mentions);
+        original->subregister_slots ? original->subregister_slots : original->spill_slot;
+    vector_free(&use_list);
     vector_free(&spiller.dead);
     vector_free(&spiller.labels);
     vector_free(&spiller.lifted);

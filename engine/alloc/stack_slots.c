@@ -39,7 +39,7 @@ static Register new_value_in(Allocation *allocation, const Instruction *instruct
                              Register original) {
     if (is_sibling_copy(allocation, instruction) ||
         (spill_code_register(instruction) && instruction->subject == original &&
-         !spill_code_register(instruction)->part))
+         !spill_code_register(instruction)->subregister))
         return 0;
     each_operand (operand, instruction)
         if (operand_writes(operand) && is_virtual(operand->reg) &&
@@ -52,7 +52,7 @@ static Register new_value_in(Allocation *allocation, const Instruction *instruct
 static bool is_sibling_store(Allocation *allocation, const Instruction *instruction, uint32_t slot,
                              Register original) {
     const Operand *moved = writes_slot(instruction, slot) ? spill_code_register(instruction) : NULL;
-    return moved && is_virtual(moved->reg) && !moved->part &&
+    return moved && is_virtual(moved->reg) && !moved->subregister &&
            piece_of(allocation, moved->reg)->original == original;
 }
 
@@ -276,7 +276,7 @@ static void list_phi_partners(const Tidier *tidier, uint32_t slot, Numbers *part
 static void share_slots(Tidier *tidier) {
     Function *function = tidier->function;
     SpillSlot *slots = function->spill_slots.items;
-    Occupancy *held = memory_allocate(function->spill_slots.count, sizeof *held);
+    IntervalUnion *held = memory_allocate(function->spill_slots.count, sizeof *held);
     OWNED Numbers kept = {0}, partners = {0};
     for (uint32_t slot = 0; slot < function->spill_slots.count && !function->returns_twice;
          slot++) {
@@ -290,17 +290,17 @@ static void share_slots(Tidier *tidier) {
                 index < partners.count ? partners.items[index] : kept.items[index - partners.count];
             if (slots[other].size == slots[slot].size &&
                 slots[other].alignment == slots[slot].alignment &&
-                !occupancy_overlaps(function, &held[other], range))
+                !union_overlaps(function, &held[other], range))
                 home = other;
         }
-        occupancy_add_range(function, &held[home], range, 0);
+        union_add_range(function, &held[home], range, 0);
         if (home == slot)
             vector_push(&kept, slot);
         else
             move_to_slot(tidier, slot, home);
     }
     vector_each (uint32_t, slot, &kept)
-        occupancy_free(&held[*slot]);
+        union_free(&held[*slot]);
     free(held);
 }
 

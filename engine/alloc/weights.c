@@ -14,10 +14,10 @@ static Register hint_from_copy(Allocation *allocation, Register reg, const Opera
     const Target *target = function->target;
     Register physical =
         is_virtual(other->reg) ? virtual_of(function, other->reg)->placement.assigned : other->reg;
-    if (physical && other->part)
-        physical = target_sub_register(target, physical, other->part);
-    if (physical && mine->part)
-        physical = target_super_register(target, physical, mine->part,
+    if (physical && other->subregister)
+        physical = target_sub_register(target, physical, other->subregister);
+    if (physical && mine->subregister)
+        physical = target_super_register(target, physical, mine->subregister,
                                          virtual_of(function, reg)->register_class);
     return physical && other->reg != reg &&
                    numbers_contain(register_order(allocation, reg), physical)
@@ -58,25 +58,25 @@ static void add_phi_hints(Allocation *allocation, Register reg, const Instructio
 
 void find_hints(Allocation *allocation, Register reg, Hints *hints) {
     Function *function = allocation->function;
-    const Instructions *mentions = register_mentions(function, reg);
+    const Instructions *use_list = register_uses(function, reg);
     Register preferred = virtual_of(function, reg)->preferred;
     hints->count = 0;
     if (preferred && numbers_contain(register_order(allocation, reg), preferred))
         add_hint(hints, (Hint){.physical = preferred, .partner = preferred});
-    vector_each (Instruction *, mention, mentions) {
-        if (is_phi(*mention))
-            add_phi_hints(allocation, reg, *mention, hints);
-        if ((*mention)->opcode != OP_COPY)
+    vector_each (Instruction *, user, use_list) {
+        if (is_phi(*user))
+            add_phi_hints(allocation, reg, *user, hints);
+        if ((*user)->opcode != OP_COPY)
             continue;
-        const Operand *operands = (*mention)->operands;
+        const Operand *operands = (*user)->operands;
         bool is_source = operands[0].reg != reg;
         Register physical =
             operands[is_source].reg == reg
                 ? hint_from_copy(allocation, reg, &operands[is_source], &operands[!is_source])
                 : 0;
         if (physical)
-            add_hint(hints, (Hint){physical, operands[!is_source].reg,
-                                   frequency_at(allocation, *mention)});
+            add_hint(hints,
+                     (Hint){physical, operands[!is_source].reg, frequency_at(allocation, *user)});
     }
 }
 
@@ -110,12 +110,12 @@ static double uses_in_phi(const Allocation *allocation, Register reg, const Inst
 Weight weigh_register(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     const Range *range = &interval_of(function, reg)->main;
-    const Instructions *mentions = register_mentions(function, reg);
+    const Instructions *use_list = register_uses(function, reg);
     Weight weight = {.factor = original_of(allocation, reg)->repeatable ? 0.5 : 1,
                      .unspillable = spill_obstacle(allocation, reg)};
     bool copied = false, in_phi = false;
-    vector_each (Instruction *, mention, mentions) {
-        const Instruction *instruction = *mention;
+    vector_each (Instruction *, user, use_list) {
+        const Instruction *instruction = *user;
         if (instruction->debug || instruction->opcode == OP_IMPLICIT_DEF ||
             is_identity_copy(instruction))
             continue;

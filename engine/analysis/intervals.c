@@ -63,10 +63,10 @@ void range_store(Function *function, Range *range, const Range *built) {
 
 static void compute_range(Function *function, Register reg, Lanes lanes, Range *range) {
     RangeBuilder *builder = &analyses_of(function)->builder;
-    const Instructions *mentions = register_mentions(function, reg);
+    const Instructions *use_list = register_uses(function, reg);
     Effect effect = {0};
-    vector_each (Instruction *, mention, mentions) {
-        const Instruction *instruction = *mention;
+    vector_each (Instruction *, user, use_list) {
+        const Instruction *instruction = *user;
         if (instruction->debug)
             continue;
         if (!instruction->bundled || !effect.instruction ||
@@ -100,19 +100,19 @@ static void refine(Keys *partition, Lanes lanes) {
 
 // Lanes that no operand tells apart share a subrange. With no part named there are none.
 static void partition_lanes(Function *function, Register reg, Keys *partition) {
-    const Instructions *mentions = register_mentions(function, reg);
-    bool has_parts = false;
+    const Instructions *use_list = register_uses(function, reg);
+    bool has_subregisters = false;
     partition->count = 0;
-    vector_each (Instruction *, mention, mentions) {
-        each_operand (operand, *mention) {
-            if (register_in(operand) != reg || (*mention)->debug ||
+    vector_each (Instruction *, user, use_list) {
+        each_operand (operand, *user) {
+            if (register_in(operand) != reg || (*user)->debug ||
                 !(operand_writes(operand) || operand_reads(operand)))
                 continue;
-            has_parts |= operand->part != 0;
+            has_subregisters |= operand->subregister != 0;
             refine(partition, operand_lanes(function, operand));
         }
     }
-    if (!has_parts)
+    if (!has_subregisters)
         partition->count = 0;
     keys_sort(partition);
 }
@@ -145,7 +145,7 @@ const Interval *interval_compute(Function *function, Register reg) {
     interval->partly_undefined = builder->partly_undefined;
     interval->spans_blocks = builder->spans_blocks;
     interval->subranges.count = 0;
-    if (function->tracks_lanes && class_of(function, reg)->has_disjoint_parts)
+    if (function->tracks_lanes && class_of(function, reg)->has_disjoint_subregisters)
         compute_subranges(function, reg, interval);
     interval_mark_current(function, reg);
     return interval;

@@ -98,7 +98,7 @@ void interval_join(Function *function, Register survivor, Register merged, Joini
     Interval *interval = virtual_of(function, survivor)->interval;
     const Interval *other = virtual_of(function, merged)->interval;
     if (interval->partly_undefined || other->partly_undefined ||
-        (function->tracks_lanes && class_of(function, survivor)->has_disjoint_parts) ||
+        (function->tracks_lanes && class_of(function, survivor)->has_disjoint_subregisters) ||
         !interval->main.values.count || !other->main.values.count)
         return;
     const Range *const ranges[] = {&interval->main, &other->main};

@@ -11,9 +11,9 @@
 #include "engine/ir/function.h"
 
 typedef struct MovePiece {
-    uint32_t part;                // of the register that is written
-    Lanes lanes;                  // that part's
-    uint32_t source, source_part; // an operand's index; in a trace, a register's id
+    uint32_t subregister;                // of the register that is written
+    Lanes lanes;                         // that part's
+    uint32_t source, source_subregister; // an operand's index; in a trace, a register's id
 } MovePiece;
 
 typedef VECTOR(MovePiece) MovePieces;
@@ -34,8 +34,8 @@ typedef enum HopKind {
 typedef struct Hop {
     HopKind kind;
     const MovePiece *piece;
-    uint32_t part;
+    uint32_t subregister;
 } Hop;
 
 // Where a part of the result, which has these lanes, comes from.
-Hop hop_back(const MovePiece *pieces, uint32_t count, uint32_t part, Lanes lanes);
+Hop hop_back(const MovePiece *pieces, uint32_t count, uint32_t subregister, Lanes lanes);

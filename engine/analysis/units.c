@@ -212,7 +212,7 @@ static void offer_name(const Function *function, Register reg, Register *by_fami
         if (units[unit->unit].family != family)
             return;
     Register best = by_family[family];
-    if (!best || physical->parts.count > physical_of(function, best)->parts.count)
+    if (!best || physical->subregisters.count > physical_of(function, best)->subregisters.count)
         by_family[family] = reg;
 }
 

@@ -32,18 +32,20 @@ static Register family_of(const Target *target, Register reg) {
     return family;
 }
 
-static Pieces pieces_of_part(const Target *target, uint32_t number) {
-    const Part *part = &target->parts.items[number];
-    if (!part->size)
+static Pieces pieces_of_subregister(const Target *target, uint32_t number) {
+    const Subregister *subregister = &target->subregisters.items[number];
+    if (!subregister->size)
         return (Pieces){0, 1};
-    return (Pieces){piece_at(part->offset / 8), pieces_in((part->offset + part->size + 7) / 8)};
+    return (Pieces){piece_at(subregister->offset / 8),
+                    pieces_in((subregister->offset + subregister->size + 7) / 8)};
 }
 
 static Pieces pieces_of(const Target *target, Register family, Register reg) {
     Pieces whole = {0, 1};
-    vector_each (const RegisterPart, part, &target->registers.items[family].parts) {
-        Pieces pieces = pieces_of_part(target, part->part);
-        if (part->physical == reg)
+    vector_each (const RegisterSubregister, subregister,
+                 &target->registers.items[family].subregisters) {
+        Pieces pieces = pieces_of_subregister(target, subregister->subregister);
+        if (subregister->physical == reg)
             return pieces;
         whole.end = MAXIMUM(whole.end, pieces.end);
     }
@@ -74,8 +76,9 @@ static const Layout *layout_of_register(Storage *storage, Register reg) {
     add_member(target, reg, &found);
     bool tuple = !found.count;
     if (tuple)
-        vector_each (const RegisterPart, part, &target->registers.items[reg].parts)
-            add_member(target, part->physical, &found);
+        vector_each (const RegisterSubregister, subregister,
+                     &target->registers.items[reg].subregisters)
+            add_member(target, subregister->physical, &found);
     // A pair that is described by its units alone.
     if (!found.count)
         vector_each (const RegisterUnit, unit, &target->registers.items[reg].units)
@@ -126,9 +129,9 @@ static void physical_cells(Storage *storage, Side side, Register reg, Cells *cel
 }
 
 // A virtual register is laid out like any member of its class that has the part.
-static Register model_of(const Target *target, const RegisterClass *members, uint32_t part) {
+static Register model_of(const Target *target, const RegisterClass *members, uint32_t subregister) {
     bits_each (member, &members->members)
-        if (target_sub_register(target, member, part))
+        if (target_sub_register(target, member, subregister))
             return member;
     return 0;
 }
@@ -150,20 +153,22 @@ static const RegisterClass *class_on(const Storage *storage, Side side, Register
     return &storage->function->target->classes.items[number];
 }
 
-static void virtual_cells(Storage *storage, Side side, Register reg, uint32_t part, Cells *cells) {
+static void virtual_cells(Storage *storage, Side side, Register reg, uint32_t subregister,
+                          Cells *cells) {
     const Target *target = storage->function->target;
     const RegisterClass *members = class_on(storage, side, reg);
     uint32_t count = count_in_class(storage, members);
     Cell *first = &storage->virtuals[side].items[virtual_index(reg)];
     if (!*first)
         *first = add_cells(storage, side == SIDE_INPUT ? CELL_NAME : CELL_PLACE, reg, count);
-    Register model = part ? model_of(target, members, part) : 0;
+    Register model = subregister ? model_of(target, members, subregister) : 0;
     if (!model) {
         set_run(cells, *first, count);
         return;
     }
     const Layout *whole = layout_of_register(storage, model);
-    const Layout *inner = layout_of_register(storage, target_sub_register(target, model, part));
+    const Layout *inner =
+        layout_of_register(storage, target_sub_register(target, model, subregister));
     cells->count = 0;
     for (uint32_t index = 0; index < inner->count; index++)
         for (uint32_t position = 0; position < MINIMUM(count, whole->count); position++)
@@ -185,26 +190,28 @@ Operand operand_placed(const Function *function, const Operand *operand) {
     Register reg = register_in(operand);
     if (is_virtual(reg) && virtual_of(function, reg)->placement.assigned)
         reg = virtual_of(function, reg)->placement.assigned;
-    Register inner = is_physical(reg) ? target_sub_register(function->target, reg, placed.part) : 0;
+    Register inner =
+        is_physical(reg) ? target_sub_register(function->target, reg, placed.subregister) : 0;
     if (inner) {
         placed.reg = inner;
-        placed.part = 0;
+        placed.subregister = 0;
     }
     return placed;
 }
 
-void cells_of(Storage *storage, Side side, const Operand *operand, uint32_t part, Cells *cells) {
+void cells_of(Storage *storage, Side side, const Operand *operand, uint32_t subregister,
+              Cells *cells) {
     const Target *target = storage->function->target;
     Operand placed = side == SIDE_FINAL ? operand_placed(storage->function, operand) : *operand;
     Register reg = register_in(&placed);
-    part = target_compose(target, placed.part, part);
+    subregister = target_compose(target, placed.subregister, subregister);
     cells->count = 0;
     if (placed.kind == OPERAND_STACK && side == SIDE_FINAL)
         slot_cells(storage, placed.number, cells);
     else if (is_virtual(reg))
-        virtual_cells(storage, side, reg, part, cells);
+        virtual_cells(storage, side, reg, subregister, cells);
     else if (reg)
-        physical_cells(storage, side, target_sub_register(target, reg, part), cells);
+        physical_cells(storage, side, target_sub_register(target, reg, subregister), cells);
 }
 
 void cells_disturbed(Storage *storage, Side side, const Operand *operand, Cells *cells) {
@@ -216,9 +223,9 @@ void cells_disturbed(Storage *storage, Side side, const Operand *operand, Cells 
         physical_of(function, family)->units.count == physical_of(function, reg)->units.count)
         whole.reg = family;
     if (whole.flags & IS_UNDEF ||
-        (is_virtual(reg) &&
-         !(class_on(storage, side, reg)->lanes & ~function->target->parts.items[whole.part].lanes)))
-        whole.part = 0;
+        (is_virtual(reg) && !(class_on(storage, side, reg)->lanes &
+                              ~function->target->subregisters.items[whole.subregister].lanes)))
+        whole.subregister = 0;
     cells_of(storage, side, &whole, 0, cells);
 }
 
@@ -241,9 +248,10 @@ void cells_truncate(const Storage *storage, const Operand *operand, uint32_t byt
     Operand placed = operand_placed(function, operand);
     Register reg = register_in(&placed);
     if (is_virtual(reg))
-        reg = target_sub_register(function->target,
-                                  model_of(function->target, class_of(function, reg), placed.part),
-                                  placed.part);
+        reg = target_sub_register(
+            function->target,
+            model_of(function->target, class_of(function, reg), placed.subregister),
+            placed.subregister);
     if (bytes && reg && family_of(function->target, reg))
         cells->count = MINIMUM(cells->count, pieces_in(bytes));
 }
@@ -254,12 +262,12 @@ static uint32_t pieces_preserved(const Function *function, const Mask *mask, Reg
     bool usable = whole->allocatable && !is_reserved(function, family);
     bool fixed = is_reserved(function, family) || whole->constant;
     uint32_t preserved = bits_has(&mask->preserved, family) ? UINT32_MAX : 0;
-    vector_each (const RegisterPart, part, &whole->parts) {
-        Pieces pieces = pieces_of_part(function->target, part->part);
-        if (bits_has(&mask->preserved, part->physical))
+    vector_each (const RegisterSubregister, subregister, &whole->subregisters) {
+        Pieces pieces = pieces_of_subregister(function->target, subregister->subregister);
+        if (bits_has(&mask->preserved, subregister->physical))
             preserved |= (1U << pieces.end) - (1U << pieces.first);
-        usable |= physical_of(function, part->physical)->allocatable &&
-                  !is_reserved(function, part->physical);
+        usable |= physical_of(function, subregister->physical)->allocatable &&
+                  !is_reserved(function, subregister->physical);
     }
     return fixed && !usable ? UINT32_MAX : preserved;
 }
@@ -330,14 +338,15 @@ void print_cell(Text *text, const Storage *storage, Cell cell, uint32_t count) {
     }
     Register reg = owner.number;
     uint32_t end = PIECES;
-    for (uint32_t index = 0;
-         is_physical(owner.number) && index < physical_of(function, owner.number)->parts.count;
+    for (uint32_t index = 0; is_physical(owner.number) &&
+                             index < physical_of(function, owner.number)->subregisters.count;
          index++) {
-        RegisterPart part = physical_of(function, owner.number)->parts.items[index];
-        Pieces pieces = pieces_of_part(function->target, part.part);
+        RegisterSubregister subregister =
+            physical_of(function, owner.number)->subregisters.items[index];
+        Pieces pieces = pieces_of_subregister(function->target, subregister.subregister);
         if (pieces.first <= owner.position && pieces.end >= owner.position + count &&
-            pieces.end <= end && physical_of(function, part.physical)->allocatable) {
-            reg = part.physical;
+            pieces.end <= end && physical_of(function, subregister.physical)->allocatable) {
+            reg = subregister.physical;
             end = pieces.end;
         }
     }

@@ -56,7 +56,8 @@ Cell storage_add_constant(Storage *storage, uint32_t count);
 Operand operand_placed(const Function *function, const Operand *operand);
 
 // The cells of a register or slot, or of a further `part` of it.
-void cells_of(Storage *storage, Side side, const Operand *operand, uint32_t part, Cells *cells);
+void cells_of(Storage *storage, Side side, const Operand *operand, uint32_t subregister,
+              Cells *cells);
 // All that a def disturbs: the whole register if it is undef, or has all its lanes as $eax has.
 void cells_disturbed(Storage *storage, Side side, const Operand *operand, Cells *cells);
 // The cells of a register that the input instruction looks at: only the low ones of a vector, if

@@ -33,17 +33,18 @@ static void stage_cells(Proof *proof, const Cells *to, const Cells *from) {
                                         : NO_VALUE);
 }
 
-static void cells_read(Proof *proof, Side side, const Operand *operand, uint32_t part,
+static void cells_read(Proof *proof, Side side, const Operand *operand, uint32_t subregister,
                        Cells *cells) {
     cells->count = 0;
     if (!(operand->flags & IS_UNDEF))
-        cells_of(&proof->storage, side, operand, part, cells);
+        cells_of(&proof->storage, side, operand, subregister, cells);
 }
 
-void stage_copy(Proof *proof, Side side, const Operand *to, uint32_t part, const Operand *from) {
+void stage_copy(Proof *proof, Side side, const Operand *to, uint32_t subregister,
+                const Operand *from) {
     Cells sources, destinations;
     cells_read(proof, side, from, 0, &sources);
-    cells_of(&proof->storage, side, to, part, &destinations);
+    cells_of(&proof->storage, side, to, subregister, &destinations);
     if (to->kind == OPERAND_STACK)
         cells_truncate(&proof->storage, from, proof->function->spill_slots.items[to->number].size,
                        &sources);
@@ -62,7 +63,7 @@ static bool moves_nothing(const Proof *proof, Side side, const Instruction *move
         to = operand_placed(proof->function, &to);
         from = operand_placed(proof->function, &from);
     }
-    return register_in(&to) && to.reg == register_in(&from) && to.part == from.part &&
+    return register_in(&to) && to.reg == register_in(&from) && to.subregister == from.subregister &&
            !(to.flags & IS_UNDEF && is_virtual(to.reg));
 }
 
@@ -83,9 +84,9 @@ void stage_move(Proof *proof, Side side, const Instruction *move) {
     case OP_INSERT_SUBREG:
         stage_copy(proof, side, operands, 0, &operands[1]);
         // As with any def of a part, writing $eax leaves nothing of the old $rax.
-        if (operands[3].kind == OPERAND_PART) {
-            Operand part = def_of(operands[0].reg, operands[3].number);
-            stage_loss(proof, side, &part);
+        if (operands[3].kind == OPERAND_SUBREGISTER) {
+            Operand subregister = def_of(operands[0].reg, operands[3].number);
+            stage_loss(proof, side, &subregister);
         }
         stage_copy(proof, side, operands, operands[3].number, &operands[2]);
         break;
@@ -99,7 +100,7 @@ void stage_move(Proof *proof, Side side, const Instruction *move) {
         break;
     case OP_REG_SEQUENCE:
         for (uint32_t index = 1; index + 1 < move->operand_count; index += 2)
-            if (operands[index + 1].kind == OPERAND_PART)
+            if (operands[index + 1].kind == OPERAND_SUBREGISTER)
                 stage_copy(proof, side, operands, operands[index + 1].number, &operands[index]);
         break;
     default:
@@ -185,7 +186,7 @@ static bool is_read(const Pair *pair) {
 static bool gets_its_value(Proof *proof, const Instruction *input, const Pair *pair) {
     Cells names, places;
     cells_looked_at(&proof->storage, input, pair->input, &names);
-    cells_read(proof, SIDE_FINAL, pair->final, pair->part, &places);
+    cells_read(proof, SIDE_FINAL, pair->final, pair->subregister, &places);
     for (uint32_t index = 0; index < names.count; index++)
         if (!(index < places.count
                   ? state_holds(&proof->state, names.items[index], places.items[index])
@@ -203,7 +204,7 @@ static bool destroys_early(Proof *proof, const Instruction *final, const Pair *d
     Cells results, names, places;
     cells_of(&proof->storage, SIDE_FINAL, def->final, 0, &results);
     cells_of(&proof->storage, SIDE_INPUT, read->input, 0, &names);
-    cells_of(&proof->storage, SIDE_FINAL, read->final, read->part, &places);
+    cells_of(&proof->storage, SIDE_FINAL, read->final, read->subregister, &places);
     for (uint32_t index = 0; index < MINIMUM(names.count, places.count); index++)
         for (uint32_t result = 0; result < results.count; result++)
             if (results.items[result] == places.items[index] &&

@@ -124,7 +124,7 @@ static uint32_t class_demanded(const Matching *matching, const Instruction *fina
     const Opcode *opcode = opcode_of(matching->function, final);
     uint32_t index = (uint32_t)(pair->final - final->operands);
     if (final->opcode == OP_INLINEASM || final->opcode == OP_INLINEASM_BR)
-        return pair->input->part
+        return pair->input->subregister
                    ? 0
                    : matching->witness->classes.items[virtual_index(pair->input->reg)];
     return opcode->operands && index < opcode->operand_count && !(pair->final->flags & IS_IMPLICIT)

@@ -7,7 +7,7 @@
 // A register operand of the input, and the operand that stands for it in the final instruction.
 typedef struct Pair {
     const Operand *input, *final;
-    uint32_t part; // of `final`, if the input was widened
+    uint32_t subregister; // of `final`, if the input was widened
 } Pair;
 
 // One way to read a final instruction as an input one. A commutable instruction has several.

@@ -32,7 +32,8 @@ typedef struct Proof {
 
 // effects.c: what each kind of instruction does to the state. All but the last only stage writes.
 
-void stage_copy(Proof *proof, Side side, const Operand *to, uint32_t part, const Operand *from);
+void stage_copy(Proof *proof, Side side, const Operand *to, uint32_t subregister,
+                const Operand *from);
 void stage_move(Proof *proof, Side side, const Instruction *move);
 void stage_transfer(Proof *proof, const Instruction *final);
 void stage_masks(Proof *proof, const Instruction *input);

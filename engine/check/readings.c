@@ -8,7 +8,7 @@ enum { MOST_TERMS = 32, MOST_SHAPES = 32 };
 // What one explicit operand must be: an operand of the input, or one that a rewrite brought.
 typedef struct Term {
     const Operand *input;
-    uint32_t part; // where a widened register holds the input
+    uint32_t subregister; // where a widened register holds the input
     Operand fixed;
 } Term;
 
@@ -45,11 +45,11 @@ static bool same_constant(const Witness *witness, const Operand *input, const Op
     }
 }
 
-static bool compare_operand(Comparison *comparison, const Operand *input, uint32_t part,
+static bool compare_operand(Comparison *comparison, const Operand *input, uint32_t subregister,
                             const Operand *final) {
     if (!register_in(input))
         return same_constant(comparison->matching->witness, input, final);
-    comparison->pairs[comparison->count++] = (Pair){input, final, part};
+    comparison->pairs[comparison->count++] = (Pair){input, final, subregister};
     return register_in(final) && operand_writes(input) == operand_writes(final);
 }
 
@@ -91,7 +91,7 @@ static bool compare_shape(Comparison *comparison, const Shape *shape) {
     for (uint32_t index = 0; index < shape->count; index++) {
         const Term *term = &shape->terms[index];
         const Operand *operand = &final->operands[index];
-        if (!(term->input ? compare_operand(comparison, term->input, term->part, operand)
+        if (!(term->input ? compare_operand(comparison, term->input, term->subregister, operand)
               : term->fixed.kind == OPERAND_STACK
                   ? compare_slot(comparison, shape, operand)
                   : same_constant(matching->witness, &term->fixed, operand)))
@@ -117,7 +117,7 @@ static bool rewrite_term(const Shape *shape, const FormOperand *wanted, Term *te
     if (wanted->kind == FORM_OPERAND || wanted->kind == FORM_WIDENED)
         *term = shape->terms[wanted->value];
     if (wanted->kind == FORM_WIDENED)
-        term->part = wanted->part;
+        term->subregister = wanted->subregister;
     if (wanted->kind != FORM_NEGATED)
         return true;
     const Operand *negated = term_operand(&shape->terms[wanted->value]);

@@ -46,7 +46,7 @@ bool reject_read(Proof *proof, const Instruction *final, const Pair *pair) {
     const Instruction *input = proof->matching.matches[final->id].input;
     Cells names, places;
     cells_looked_at(&proof->storage, input, pair->input, &names);
-    cells_of(&proof->storage, SIDE_FINAL, pair->final, pair->part, &places);
+    cells_of(&proof->storage, SIDE_FINAL, pair->final, pair->subregister, &places);
     uint32_t wrong = 0;
     while (wrong < MINIMUM(names.count, places.count) &&
            state_holds(&proof->state, names.items[wrong], places.items[wrong]))

@@ -40,7 +40,7 @@ static bool has_shape(const Instruction *instruction, const char *shape, const c
         if (!((*shape == 'd' && operand_writes(operand) && operand->reg) ||
               (*shape == 'r' && read) || (*shape == 'v' && read && is_virtual(operand->reg)) ||
               (*shape == 'b' && operand->kind == OPERAND_BLOCK) || (*shape == 'i' && immediate) ||
-              (*shape == 'p' && (operand->kind == OPERAND_PART || immediate))))
+              (*shape == 'p' && (operand->kind == OPERAND_SUBREGISTER || immediate))))
             return false;
         shape++;
     }
@@ -71,7 +71,7 @@ const char *shape_fault(const Instruction *instruction) {
     if (!has_shape(instruction, shapes[opcode].shape, shapes[opcode].repeat))
         return shapes[opcode].fault;
     if (opcode == OP_PHI && (!is_virtual(instruction->operands[0].reg) ||
-                             instruction->operands[0].part || instruction->bundled))
+                             instruction->operands[0].subregister || instruction->bundled))
         return "a PHI defines a whole virtual register, outside any bundle";
     return NULL;
 }
@@ -95,7 +95,7 @@ static bool verify_phi(Verifier *verifier, const Instruction *phi) {
             return offend(verifier, phi, "this PHI names {}, which is not a predecessor of {}",
                           source[1].block, block);
         const Operand *earlier = *mark > 1 ? &phi->operands[*mark - 2] : source;
-        if ((earlier->reg != source->reg || earlier->part != source->part) &&
+        if ((earlier->reg != source->reg || earlier->subregister != source->subregister) &&
             operand_reads(earlier) && operand_reads(source) && !verifier->as_llc)
             return offend(verifier, phi, "this PHI has two different sources for {}",
                           source[1].block);
@@ -268,15 +268,16 @@ bool verify_dump(Function *function, const Bits *excused, Error *error) {
         &(Verifier){.function = function, .error = error, .as_llc = true, .excused = excused});
 }
 
-static bool verify_part(const Verifier *verifier, const Instruction *instruction, Register reg,
-                        uint32_t part) {
+static bool verify_subregister(const Verifier *verifier, const Instruction *instruction,
+                               Register reg, uint32_t subregister) {
     const Function *function = verifier->function;
-    if (!part || !is_virtual(reg) || !class_of(function, reg)->known)
+    if (!subregister || !is_virtual(reg) || !class_of(function, reg)->known)
         return true;
     uint32_t has = virtual_of(function, reg)->register_class;
-    return target_class_with_part(function->target, has, part, 0) == has ||
+    return target_class_with_subregister(function->target, has, subregister, 0) == has ||
            offend(verifier, instruction,
-                  "{r} has class {c}, where not every register has a part {p}", reg, has, part);
+                  "{r} has class {c}, where not every register has a part {p}", reg, has,
+                  subregister);
 }
 
 static bool verify_class(const Verifier *verifier, const Instruction *instruction, uint32_t index) {
@@ -292,13 +293,13 @@ static bool verify_class(const Verifier *verifier, const Instruction *instructio
                bits_has(&function->target->classes.items[needed].members, operand->reg) ||
                offend(verifier, instruction, "{r} is not in class {c}", operand->reg, needed);
     uint32_t has = virtual_of(function, operand->reg)->register_class;
-    if (!verify_part(verifier, instruction, operand->reg, operand->part))
+    if (!verify_subregister(verifier, instruction, operand->reg, operand->subregister))
         return false;
     if (!class_of(function, operand->reg)->known || !needed ||
-        target_class_with_part(function->target, has, operand->part, needed) == has)
+        target_class_with_subregister(function->target, has, operand->subregister, needed) == has)
         return true;
     return offend(verifier, instruction, "{r} has class {c}, but {p} of it must be in class {c}",
-                  operand->reg, has, operand->part, needed);
+                  operand->reg, has, operand->subregister, needed);
 }
 
 static bool verify_promises(const Verifier *verifier, const Instruction *instruction,
@@ -313,15 +314,15 @@ static bool verify_promises(const Verifier *verifier, const Instruction *instruc
     if (promises & PROMISE_TIES_MET && (builds || extracts))
         return offend(verifier, instruction, "this should have become copies");
     each_operand (operand, instruction) {
-        if ((builds || extracts) && operand->kind == OPERAND_PART &&
-            !verify_part(verifier, instruction, instruction->operands[extracts].reg,
-                         operand->number))
+        if ((builds || extracts) && operand->kind == OPERAND_SUBREGISTER &&
+            !verify_subregister(verifier, instruction, instruction->operands[extracts].reg,
+                                operand->number))
             return false;
         if (!register_in(operand))
             continue;
         const Operand *partner = operand->tie ? &instruction->operands[operand->tie - 1] : operand;
         if (promises & PROMISE_TIES_MET &&
-            (partner->reg != operand->reg || partner->part != operand->part))
+            (partner->reg != operand->reg || partner->subregister != operand->subregister))
             return offend(verifier, instruction, "{r} and {r} are tied, but differ", operand->reg,
                           partner->reg);
         if (promises & PROMISE_NO_VIRTUALS && is_virtual(operand->reg))
@@ -359,11 +360,11 @@ static bool verify_books(const Verifier *verifier) {
         each_operand (operand, entry) {
             if (!is_virtual(register_in(operand)))
                 continue;
-            const Instructions *mentions = register_mentions(function, operand->reg);
+            const Instructions *use_list = register_uses(function, operand->reg);
             uint32_t *count = &seen[virtual_index(operand->reg)];
-            if (*count < mentions->count && mentions->items[*count] == entry)
+            if (*count < use_list->count && use_list->items[*count] == entry)
                 ++*count;
-            else if (!*count || mentions->items[*count - 1] != entry)
+            else if (!*count || use_list->items[*count - 1] != entry)
                 good =
                     offend(verifier, entry, "it is missing from the mentions of {r}", operand->reg);
         }

@@ -40,10 +40,10 @@ bool is_move(const Function *function, const Instruction *instruction) {
         return true;
     case OP_REG_SEQUENCE:
     case OP_EXTRACT_SUBREG:
-        return count > 2 && operands[2].kind == OPERAND_PART;
+        return count > 2 && operands[2].kind == OPERAND_SUBREGISTER;
     case OP_INSERT_SUBREG:
     case OP_SUBREG_TO_REG:
-        return count > 3 && operands[3].kind == OPERAND_PART;
+        return count > 3 && operands[3].kind == OPERAND_SUBREGISTER;
     default:
         return false;
     }
@@ -111,7 +111,7 @@ Witness *witness_new(const Function *function) {
 
 static bool same_operand(const Function *function, const Operand *now, const Operand *then) {
     Register reg = register_in(now);
-    if (now->kind != then->kind || now->part != then->part ||
+    if (now->kind != then->kind || now->subregister != then->subregister ||
         (now->flags ^ then->flags) & ~(IS_KILLED | IS_DEAD))
         return false;
     if (is_virtual(reg) && virtual_of(function, reg)->placement.assigned)

@@ -63,10 +63,10 @@ void edit_set_class(Function *function, Register reg, uint32_t register_class) {
     if (function->tracks_lanes)
         edit_forget_interval(function, reg);
     // A def is printed with its class.
-    const Instructions *mentions = function->reporter ? register_mentions(function, reg) : NULL;
-    for (uint32_t index = 0; mentions && index < mentions->count; index++)
-        if (instruction_writes(mentions->items[index], reg))
-            NOTE(function, entries, mentions->items[index]->id);
+    const Instructions *use_list = function->reporter ? register_uses(function, reg) : NULL;
+    for (uint32_t index = 0; use_list && index < use_list->count; index++)
+        if (instruction_writes(use_list->items[index], reg))
+            NOTE(function, entries, use_list->items[index]->id);
 }
 
 Placement *edit_placement(Function *function, Register reg) {
@@ -74,21 +74,22 @@ Placement *edit_placement(Function *function, Register reg) {
     return &virtual_of(function, reg)->placement;
 }
 
-void edit_merge_register(Function *function, Register from, Register into, uint32_t part) {
-    const Instructions *mentions = register_mentions(function, from);
-    vector_each (Instruction *, mention, mentions) {
-        each_operand (operand, *mention) {
+void edit_merge_register(Function *function, Register from, Register into, uint32_t subregister) {
+    const Instructions *use_list = register_uses(function, from);
+    vector_each (Instruction *, user, use_list) {
+        each_operand (operand, *user) {
             if (register_in(operand) != from)
                 continue;
             Operand renamed = *operand;
             renamed.flags &= (uint16_t) ~(IS_KILLED | IS_DEAD);
             renamed.reg = into;
-            renamed.part = (uint16_t)target_compose(function->target, part, operand->part);
-            if (is_physical(into) && renamed.part) {
-                renamed.reg = target_sub_register(function->target, into, renamed.part);
-                renamed.part = 0;
+            renamed.subregister =
+                (uint16_t)target_compose(function->target, subregister, operand->subregister);
+            if (is_physical(into) && renamed.subregister) {
+                renamed.reg = target_sub_register(function->target, into, renamed.subregister);
+                renamed.subregister = 0;
             }
-            edit_operand(function, *mention, (uint32_t)(operand - (*mention)->operands), renamed);
+            edit_operand(function, *user, (uint32_t)(operand - (*user)->operands), renamed);
         }
     }
     virtual_of(function, from)->merged_into = into;
@@ -128,13 +129,13 @@ static void touch(Function *function, const Instruction *instruction, const Oper
 static void attach(Function *function, Instruction *instruction, const Operand *operand) {
     touch(function, instruction, operand);
     if (is_virtual(register_in(operand)))
-        mentions_note_added(function, operand->reg, instruction);
+        use_list_note_added(function, operand->reg, instruction);
 }
 
 static void detach(Function *function, const Instruction *instruction, const Operand *operand) {
     touch(function, instruction, operand);
     if (is_virtual(register_in(operand)))
-        mentions_note_dropped(function, operand->reg, instruction);
+        use_list_note_dropped(function, operand->reg, instruction);
 }
 
 static void apply_operand_rules(const Function *function, Instruction *instruction) {
@@ -243,7 +244,8 @@ void edit_remove(Function *function, Instruction *instruction) {
 void edit_operand(Function *function, Instruction *instruction, uint32_t index, Operand operand) {
     Operand *old = &instruction->operands[index];
     bool same_liveness = register_in(old) && register_in(old) == register_in(&operand) &&
-                         old->part == operand.part && !((old->flags ^ operand.flags) & ~HINT_FLAGS);
+                         old->subregister == operand.subregister &&
+                         !((old->flags ^ operand.flags) & ~HINT_FLAGS);
     operand.tie = old->tie;
     if (!same_liveness)
         detach(function, instruction, old);
@@ -299,7 +301,7 @@ static bool same_effect(const Instruction *left, const Instruction *right, Regis
         return false;
     const Operand *first = next_naming(left, left->operands, reg);
     const Operand *second = next_naming(right, right->operands, reg);
-    while (first && second && first->part == second->part &&
+    while (first && second && first->subregister == second->subregister &&
            !((first->flags ^ second->flags) & ~HINT_FLAGS) &&
            is_early(left, first) == is_early(right, second)) {
         first = next_naming(left, first + 1, reg);

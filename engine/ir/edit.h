@@ -12,7 +12,7 @@ void edit_set_class(Function *function, Register reg, uint32_t register_class);
 // The register's placement, to be changed before the step ends.
 Placement *edit_placement(Function *function, Register reg);
 // Turns every mention of `from` into `part` of `into`, which may be physical.
-void edit_merge_register(Function *function, Register from, Register into, uint32_t part);
+void edit_merge_register(Function *function, Register from, Register into, uint32_t subregister);
 // Moves all its mentions to a new register that is like it but for the name, which is copied.
 Register edit_rename_register(Function *function, Register reg, const char *name);
 // Returns its number.

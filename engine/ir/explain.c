@@ -94,7 +94,7 @@ static void print_integer(Text *text, Function *function, const char *style, siz
         text_add(text, integer ? function->target->classes.items[integer].name : "any");
         break;
     case 'p':
-        text_add(text, integer ? function->target->parts.items[integer].name : "the whole");
+        text_add(text, integer ? function->target->subregisters.items[integer].name : "the whole");
         break;
     case 'n':
         print_count(text, integer, style + 1, length - 1);

@@ -62,7 +62,7 @@ bool instruction_writes(const Instruction *instruction, Register reg) {
 bool is_identity_copy(const Instruction *instruction) {
     const Operand *operands = instruction->operands;
     return instruction->opcode == OP_COPY && operands[0].reg == operands[1].reg &&
-           operands[0].part == operands[1].part;
+           operands[0].subregister == operands[1].subregister;
 }
 
 const Operand *spill_slot_operand(const Instruction *instruction) {

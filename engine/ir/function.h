@@ -25,10 +25,10 @@ typedef enum OperandKind {
     OPERAND_REGISTER,
     OPERAND_IMMEDIATE,
     OPERAND_BLOCK,
-    OPERAND_PART,  // a sub-register index, as REG_SEQUENCE takes
-    OPERAND_MASK,  // the registers that a call preserves
-    OPERAND_STACK, // a spill slot, by its number in Function.spill_slots
-    OPERAND_TEXT,  // anything that no pass looks into
+    OPERAND_SUBREGISTER, // a sub-register index, as REG_SEQUENCE takes
+    OPERAND_MASK,        // the registers that a call preserves
+    OPERAND_STACK,       // a spill slot, by its number in Function.spill_slots
+    OPERAND_TEXT,        // anything that no pass looks into
 } OperandKind;
 
 typedef enum OperandFlag {
@@ -46,8 +46,8 @@ typedef enum OperandFlag {
 typedef struct Operand {
     uint8_t kind;
     uint16_t flags;
-    uint16_t part; // the sub-register index on a register
-    uint16_t tie;  // 1 + the index of the operand that must share this one's register, or 0
+    uint16_t subregister; // the sub-register index on a register
+    uint16_t tie;         // 1 + the index of the operand that must share this one's register, or 0
     union {
         Register reg;
         int64_t immediate;
@@ -139,12 +139,12 @@ typedef struct Placement {
 } Placement;
 
 // See mentions.h.
-typedef struct Mentions {
+typedef struct UseList {
     Instructions list;
     uint32_t in_order; // how many of them, from the first
     uint32_t doubts;   // how often one may have ceased to belong; the first few are `doubted`
     const Instruction *doubted[2];
-} Mentions;
+} UseList;
 
 typedef struct VirtualRegister {
     const char *name;        // "%7"
@@ -156,7 +156,7 @@ typedef struct VirtualRegister {
     Placement placement;
 
     // Kept by edit.c and intervals.c. Read through register_mentions() and interval_of().
-    Mentions mentions;
+    UseList use_list;
     bool interval_current;
     struct Interval *interval;
 } VirtualRegister;
@@ -338,21 +338,24 @@ static inline bool operand_writes(const Operand *operand) {
 static inline bool operand_reads(const Operand *operand) {
     return operand->kind == OPERAND_REGISTER &&
            !(operand->flags & (IS_UNDEF | IS_INTERNAL | IS_DEBUG)) &&
-           (!operand_writes(operand) || operand->part);
+           (!operand_writes(operand) || operand->subregister);
 }
 
 // The lanes of its virtual register that an operand names.
 static inline Lanes operand_lanes(const Function *function, const Operand *operand) {
-    return operand->part ? function->target->parts.items[operand->part].lanes
-                         : class_of(function, operand->reg)->lanes;
+    return operand->subregister ? function->target->subregisters.items[operand->subregister].lanes
+                                : class_of(function, operand->reg)->lanes;
 }
 
-static inline Operand use_of(Register reg, uint32_t part) {
-    return (Operand){.kind = OPERAND_REGISTER, .reg = reg, .part = (uint16_t)part};
+static inline Operand use_of(Register reg, uint32_t subregister) {
+    return (Operand){.kind = OPERAND_REGISTER, .reg = reg, .subregister = (uint16_t)subregister};
 }
 
-static inline Operand def_of(Register reg, uint32_t part) {
-    return (Operand){.kind = OPERAND_REGISTER, .flags = IS_DEF, .reg = reg, .part = (uint16_t)part};
+static inline Operand def_of(Register reg, uint32_t subregister) {
+    return (Operand){.kind = OPERAND_REGISTER,
+                     .flags = IS_DEF,
+                     .reg = reg,
+                     .subregister = (uint16_t)subregister};
 }
 
 bool instruction_reads(const Instruction *instruction, Register reg);
@@ -363,15 +366,15 @@ const Operand *spill_slot_operand(const Instruction *instruction);
 // The call's mask, or NULL.
 const Mask *instruction_mask(const Function *function, const Instruction *instruction);
 
-void mentions_put_right(Function *function, Register reg);
+void use_list_put_right(Function *function, Register reg);
 
 // Every instruction that names the virtual register, debug ones too, once each, in layout order.
 // The list lasts until an edit touches the register.
-static inline const Instructions *register_mentions(Function *function, Register reg) {
-    Mentions *mentions = &virtual_of(function, reg)->mentions;
-    if (mentions->doubts || mentions->in_order < mentions->list.count)
-        mentions_put_right(function, reg);
-    return &mentions->list;
+static inline const Instructions *register_uses(Function *function, Register reg) {
+    UseList *use_list = &virtual_of(function, reg)->use_list;
+    if (use_list->doubts || use_list->in_order < use_list->list.count)
+        use_list_put_right(function, reg);
+    return &use_list->list;
 }
 
 // The instruction that defines it, if there is exactly one.

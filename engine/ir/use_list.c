@@ -4,23 +4,23 @@
 
 #include <string.h>
 
-void mentions_note_added(Function *function, Register reg, Instruction *instruction) {
-    Mentions *mentions = &virtual_of(function, reg)->mentions;
-    Instructions *list = &mentions->list;
+void use_list_note_added(Function *function, Register reg, Instruction *instruction) {
+    UseList *use_list = &virtual_of(function, reg)->use_list;
+    Instructions *list = &use_list->list;
     if (list->count && vector_last(list) == instruction)
         return;
-    mentions->in_order +=
-        !list->count || (mentions->in_order == list->count && !mentions->doubts &&
+    use_list->in_order +=
+        !list->count || (use_list->in_order == list->count && !use_list->doubts &&
                          entry_key(function, vector_last(list)) < entry_key(function, instruction));
     vector_reserve_in(&function->arena, list, 4);
     vector_push_in(&function->arena, list, instruction);
 }
 
-void mentions_note_dropped(Function *function, Register reg, const Instruction *instruction) {
-    Mentions *mentions = &virtual_of(function, reg)->mentions;
-    if (mentions->doubts < COUNT_OF(mentions->doubted))
-        mentions->doubted[mentions->doubts] = instruction;
-    mentions->doubts++;
+void use_list_note_dropped(Function *function, Register reg, const Instruction *instruction) {
+    UseList *use_list = &virtual_of(function, reg)->use_list;
+    if (use_list->doubts < COUNT_OF(use_list->doubted))
+        use_list->doubted[use_list->doubts] = instruction;
+    use_list->doubts++;
 }
 
 static bool still_names(const Instruction *instruction, Register reg) {
@@ -31,28 +31,28 @@ static bool still_names(const Instruction *instruction, Register reg) {
 }
 
 // With few doubts, the other instructions need not be looked into.
-static void drop_lost(Mentions *mentions, Register reg) {
-    Instructions *list = &mentions->list;
-    bool all = mentions->doubts > COUNT_OF(mentions->doubted);
-    const Instruction *first = mentions->doubted[0], *second = mentions->doubted[1];
-    uint32_t kept = 0, in_order = mentions->in_order;
+static void drop_lost(UseList *use_list, Register reg) {
+    Instructions *list = &use_list->list;
+    bool all = use_list->doubts > COUNT_OF(use_list->doubted);
+    const Instruction *first = use_list->doubted[0], *second = use_list->doubted[1];
+    uint32_t kept = 0, in_order = use_list->in_order;
     for (uint32_t index = 0; index < list->count; index++) {
-        Instruction *mention = list->items[index];
-        if ((all || mention == first || mention == second) && !still_names(mention, reg))
-            in_order -= index < mentions->in_order;
+        Instruction *user = list->items[index];
+        if ((all || user == first || user == second) && !still_names(user, reg))
+            in_order -= index < use_list->in_order;
         else
-            list->items[kept++] = mention;
+            list->items[kept++] = user;
     }
     list->count = kept;
-    mentions->in_order = in_order;
-    mentions->doubts = 0;
+    use_list->in_order = in_order;
+    use_list->doubts = 0;
 }
 
-static uint32_t count_before(const Function *function, const Mentions *mentions, uint32_t low,
+static uint32_t count_before(const Function *function, const UseList *use_list, uint32_t low,
                              uint32_t key) {
-    for (uint32_t high = mentions->in_order; low < high;) {
+    for (uint32_t high = use_list->in_order; low < high;) {
         uint32_t middle = (low + high) / 2;
-        if (entry_key(function, mentions->list.items[middle]) < key)
+        if (entry_key(function, use_list->list.items[middle]) < key)
             low = middle + 1;
         else
             high = middle;
@@ -60,11 +60,11 @@ static uint32_t count_before(const Function *function, const Mentions *mentions,
     return low;
 }
 
-static void sort_in_latecomers(Function *function, Mentions *mentions) {
-    Instruction **items = mentions->list.items;
+static void sort_in_latecomers(Function *function, UseList *use_list) {
+    Instruction **items = use_list->list.items;
     Keys *late = &function->sorting;
     late->count = 0;
-    for (uint32_t index = mentions->in_order; index < mentions->list.count; index++)
+    for (uint32_t index = use_list->in_order; index < use_list->list.count; index++)
         vector_push(late, (uint64_t)entry_key(function, items[index]) << 32 | items[index]->id);
     keys_sort(late);
 
@@ -72,13 +72,13 @@ static void sort_in_latecomers(Function *function, Mentions *mentions) {
     uint32_t count = 0, place = 0;
     vector_each (uint64_t, key, late) {
         uint32_t id = (uint32_t)*key;
-        place = count_before(function, mentions, place, (uint32_t)(*key >> 32));
-        if ((place == mentions->in_order || items[place]->id != id) &&
+        place = count_before(function, use_list, place, (uint32_t)(*key >> 32));
+        if ((place == use_list->in_order || items[place]->id != id) &&
             (!count || (uint32_t)late->items[count - 1] != id))
             late->items[count++] = (uint64_t)place << 32 | id;
     }
-    uint32_t end = mentions->in_order;
-    mentions->list.count = mentions->in_order += count;
+    uint32_t end = use_list->in_order;
+    use_list->list.count = use_list->in_order += count;
     for (; count; count--, end = place) {
         place = (uint32_t)(late->items[count - 1] >> 32);
         memmove((void *)(items + place + count), (void *)(items + place),
@@ -87,23 +87,23 @@ static void sort_in_latecomers(Function *function, Mentions *mentions) {
     }
 }
 
-void mentions_put_right(Function *function, Register reg) {
-    Mentions *mentions = &virtual_of(function, reg)->mentions;
-    if (mentions->doubts)
-        drop_lost(mentions, reg);
-    if (mentions->in_order < mentions->list.count)
-        sort_in_latecomers(function, mentions);
+void use_list_put_right(Function *function, Register reg) {
+    UseList *use_list = &virtual_of(function, reg)->use_list;
+    if (use_list->doubts)
+        drop_lost(use_list, reg);
+    if (use_list->in_order < use_list->list.count)
+        sort_in_latecomers(function, use_list);
 }
 
 Instruction *register_only_def(Function *function, Register reg) {
-    const Instructions *mentions = register_mentions(function, reg);
+    const Instructions *use_list = register_uses(function, reg);
     Instruction *found = NULL;
-    vector_each (Instruction *, mention, mentions) {
-        if (!instruction_writes(*mention, reg))
+    vector_each (Instruction *, user, use_list) {
+        if (!instruction_writes(*user, reg))
             continue;
         if (found)
             return NULL;
-        found = *mention;
+        found = *user;
     }
     return found;
 }
@@ -112,18 +112,18 @@ Instruction *register_whole_def(Function *function, Register reg) {
     Instruction *def = register_only_def(function, reg);
     for (uint32_t index = 0; def && index < def->operand_count; index++) {
         const Operand *operand = &def->operands[index];
-        if (operand_writes(operand) && operand->reg == reg && operand->part)
+        if (operand_writes(operand) && operand->reg == reg && operand->subregister)
             return NULL;
     }
     return def;
 }
 
 uint32_t register_use_count(Function *function, Register reg) {
-    const Instructions *mentions = register_mentions(function, reg);
+    const Instructions *use_list = register_uses(function, reg);
     if (!function->has_debug_instructions)
-        return mentions->count;
+        return use_list->count;
     uint32_t count = 0;
-    vector_each (Instruction *, mention, mentions)
-        count += !(*mention)->debug;
+    vector_each (Instruction *, user, use_list)
+        count += !(*user)->debug;
     return count;
 }

@@ -5,5 +5,5 @@
 #include "engine/ir/function.h"
 
 // For edit.c: an operand of the instruction has begun, or ceased, to name the register.
-void mentions_note_added(Function *function, Register reg, Instruction *instruction);
-void mentions_note_dropped(Function *function, Register reg, const Instruction *instruction);
+void use_list_note_added(Function *function, Register reg, Instruction *instruction);
+void use_list_note_dropped(Function *function, Register reg, const Instruction *instruction);

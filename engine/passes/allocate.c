@@ -50,7 +50,7 @@ static void lower_remaining_subregister_moves(Function *function) {
         explain(
             function, "part-copy", "subreg-to-reg",
             "SUBREG_TO_REG at {i} becomes a copy into {r}.{p}, since {r} was not joined with it.",
-            entry, destination.reg, destination.part, source.reg);
+            entry, destination.reg, destination.subregister, source.reg);
     }
 }
 

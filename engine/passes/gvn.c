@@ -244,7 +244,7 @@ static void replace(Numberer *numberer, Instruction *def, Register holder, const
     Function *function = numberer->function;
     Register result = result_of(def);
     edit_remove(function, def);
-    const Instructions *readers = register_mentions(function, result);
+    const Instructions *readers = register_uses(function, result);
     vector_each (Instruction *, reader, readers)
         numberer->phi_changed |=
             is_phi(*reader) && bits_has(&numberer->visited, (*reader)->block->id);

@@ -55,14 +55,14 @@ static const char *blocks_searched(Function *function, const Range *range, uint3
 }
 
 static void explain_reads(Function *function, Register reg, const Range *range) {
-    const Instructions *mentions = register_mentions(function, reg);
+    const Instructions *use_list = register_uses(function, reg);
     bool headed = false;
-    vector_each (Instruction *, mention, mentions) {
+    vector_each (Instruction *, user, use_list) {
         Slot previous = 0;
-        each_operand (operand, *mention) {
-            if (register_in(operand) != reg || !operand_reads(operand) || (*mention)->debug)
+        each_operand (operand, *user) {
+            if (register_in(operand) != reg || !operand_reads(operand) || (*user)->debug)
                 continue;
-            Slot slot = read_slot(*mention, operand);
+            Slot slot = read_slot(*user, operand);
             uint32_t value = range_value_before(function, range, slot);
             if (value == NO_VALUE || slot == previous)
                 continue;
@@ -72,7 +72,7 @@ static void explain_reads(Function *function, Register reg, const Range *range) 
             previous = slot;
             explain_row(function, "{s}\t{}@{s}\t{}", slot, value, range->values.items[value],
                         blocks_searched(function, range, value,
-                                        is_phi(*mention) ? operand[1].block : (*mention)->block));
+                                        is_phi(*user) ? operand[1].block : (*user)->block));
         }
     }
 }
@@ -167,7 +167,7 @@ static void explain_register(Function *function, Register reg) {
     const Interval *interval = interval_of(function, reg);
     const Range *range = &interval->main;
     if (!range->segments.count) {
-        explain_about(function, register_mentions(function, reg)->items[0]);
+        explain_about(function, register_uses(function, reg)->items[0]);
         explain(function, "interval", "never-defined",
                 "{r} is live nowhere: it has no def, and its reads are marked undef.", reg);
         return;

@@ -15,7 +15,8 @@ bool needs_lowering(const Instruction *instruction) {
         return true;
     each_operand (operand, instruction) {
         const Operand *partner = operand->tie ? &instruction->operands[operand->tie - 1] : operand;
-        if (operand->tie && (partner->reg != operand->reg || partner->part != operand->part))
+        if (operand->tie &&
+            (partner->reg != operand->reg || partner->subregister != operand->subregister))
             return true;
     }
     return false;
@@ -67,9 +68,10 @@ static bool lacks_name(const Function *function, const Instruction *instruction,
     } else if (is_physical(reg) && !physical_of(function, reg)->known) {
         kind = "register";
         name = physical_of(function, reg)->name;
-    } else if (reg && operand->part && !target->parts.items[operand->part].known) {
+    } else if (reg && operand->subregister &&
+               !target->subregisters.items[operand->subregister].known) {
         kind = "sub-register index";
-        name = target->parts.items[operand->part].name;
+        name = target->subregisters.items[operand->subregister].name;
     } else if (operand->kind == OPERAND_MASK && !target->masks.items[operand->number].known) {
         kind = "call mask";
         name = target->masks.items[operand->number].name;
@@ -106,15 +108,17 @@ static bool instruction_obstacle(const Function *function, const Instruction *in
     each_operand (operand, instruction) {
         if (lacks_name(function, instruction, operand, reason))
             return true;
-        bool of_result = operand->kind == OPERAND_PART && instruction->opcode == OP_SUBREG_TO_REG;
+        bool of_result =
+            operand->kind == OPERAND_SUBREGISTER && instruction->opcode == OP_SUBREG_TO_REG;
         Register reg = register_in(of_result ? instruction->operands : operand);
-        uint32_t part = of_result ? operand->number : operand->part;
+        uint32_t subregister = of_result ? operand->number : operand->subregister;
         uint32_t register_class = is_virtual(reg) ? virtual_of(function, reg)->register_class : 0;
-        if (register_class && part &&
-            target_class_with_part(function->target, register_class, part, 0) != register_class) {
+        if (register_class && subregister &&
+            target_class_with_subregister(function->target, register_class, subregister, 0) !=
+                register_class) {
             text_format(reason, "not every register in class %s has the %s that line %u names",
-                        class_of(function, reg)->name, function->target->parts.items[part].name,
-                        instruction->line);
+                        class_of(function, reg)->name,
+                        function->target->subregisters.items[subregister].name, instruction->line);
             return true;
         }
     }

@@ -237,8 +237,8 @@ typedef VECTOR(Read) Reads;
 // A PHI reads at the end of the block that the source comes from.
 static Reads reads_outside(const Unifier *unifier, Register reg) {
     Reads reads = {0};
-    const Instructions *mentions = register_mentions(unifier->function, reg);
-    vector_each (Instruction *, reader, mentions) {
+    const Instructions *use_list = register_uses(unifier->function, reg);
+    vector_each (Instruction *, reader, use_list) {
         each_operand (operand, *reader) {
             if (register_in(operand) != reg || operand_writes(operand))
                 continue;

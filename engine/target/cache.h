@@ -4,7 +4,7 @@
 #include "engine/target/target.h"
 
 // These bound the tables, and let their entries be 16 bits wide.
-enum { MOST_REGISTERS = 32767, MOST_PARTS = 1023, MOST_CLASSES = 2047 };
+enum { MOST_REGISTERS = 32767, MOST_SUBREGISTERS = 1023, MOST_CLASSES = 2047 };
 
 // Makes the cache, once all that a description says is in the target.
 void target_index(Target *target);

@@ -4,19 +4,19 @@
 #include "engine/target/target.h"
 
 // A register's `part` numbers its own lanes afresh. These translate a mask between the two.
-Lanes lanes_in_whole(const Target *target, uint32_t part, Lanes of_part);
-Lanes lanes_in_part(const Target *target, uint32_t part, Lanes of_whole);
+Lanes lanes_in_whole(const Target *target, uint32_t subregister, Lanes of_subregister);
+Lanes lanes_in_subregister(const Target *target, uint32_t subregister, Lanes of_whole);
 
 // The parts that every register of the class has, outermost first.
-void list_class_parts(const Target *target, uint32_t register_class, Numbers *parts);
+void list_class_subregisters(const Target *target, uint32_t register_class, Numbers *subregisters);
 
 // One side of a copy.
-typedef struct ClassPart {
-    uint32_t register_class, part;
-} ClassPart;
+typedef struct ClassSubregister {
+    uint32_t register_class, subregister;
+} ClassSubregister;
 
 typedef struct FileAnswer {
-    ClassPart first, second;
+    ClassSubregister first, second;
     bool shared;
 } FileAnswer;
 
@@ -24,5 +24,5 @@ typedef struct FileAnswer {
 typedef VECTOR(FileAnswer) FileAnswers;
 
 // Whether one register could serve both sides, so that a copy between them might go.
-bool share_register_file(const Target *target, FileAnswers *known, ClassPart first,
-                         ClassPart second);
+bool share_register_file(const Target *target, FileAnswers *known, ClassSubregister first,
+                         ClassSubregister second);

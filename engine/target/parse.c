@@ -59,18 +59,19 @@ static void parse_target(Reader *reader) {
 }
 
 // part NAME lanes=MASK [offset=BITS size=BITS]
-static void parse_part(Reader *reader) {
+static void parse_subregister(Reader *reader) {
     Target *target = reader->target;
-    Part part = {.known = true};
-    part.name = declare(reader, &target->part_names, target->parts.count, MOST_PARTS, "part");
+    Subregister subregister = {.known = true};
+    subregister.name = declare(reader, &target->subregister_names, target->subregisters.count,
+                               MOST_SUBREGISTERS, "part");
     reader_expect(reader, "lanes=");
-    part.lanes = reader_lanes(reader);
+    subregister.lanes = reader_lanes(reader);
     if (reader_field(reader, "offset")) {
-        part.offset = (uint32_t)reader_number(reader, 0, MOST_SIZE);
+        subregister.offset = (uint32_t)reader_number(reader, 0, MOST_SIZE);
         reader_expect(reader, "size=");
-        part.size = (uint32_t)reader_number(reader, 0, MOST_SIZE);
+        subregister.size = (uint32_t)reader_number(reader, 0, MOST_SIZE);
     }
-    vector_push(&target->parts, part);
+    vector_push(&target->subregisters, subregister);
 }
 
 // unit NAME family=REGISTER
@@ -83,16 +84,18 @@ static void parse_unit(Reader *reader) {
     vector_push(&target->units, unit);
 }
 
-static void parse_register_parts(Reader *reader, uint32_t whole) {
+static void parse_register_subregisters(Reader *reader, uint32_t whole) {
     Target *target = reader->target;
     PhysicalRegister *physical = &target->registers.items[whole];
     do {
-        RegisterPart part = {.part = reader_name(reader, &target->part_names, "part")};
+        RegisterSubregister subregister = {
+            .subregister = reader_name(reader, &target->subregister_names, "part")};
         reader_expect(reader, ":");
-        part.physical = reader_register(reader);
-        if (part.physical == whole || physical->parts.count >= target->parts.count)
+        subregister.physical = reader_register(reader);
+        if (subregister.physical == whole ||
+            physical->subregisters.count >= target->subregisters.count)
             reader_fail(reader, "a register has each part once, and is no part of itself");
-        vector_push(&physical->parts, part);
+        vector_push(&physical->subregisters, subregister);
     } while (reader_accept(reader, ","));
 }
 
@@ -110,7 +113,7 @@ static void parse_register(Reader *reader) {
         vector_push(&physical->units, unit);
     } while (reader_accept(reader, ","));
     if (reader_field(reader, "parts"))
-        parse_register_parts(reader, number);
+        parse_register_subregisters(reader, number);
 }
 
 static uint32_t parse_bank(Reader *reader) {
@@ -145,7 +148,7 @@ static void parse_class(Reader *reader) {
     uint32_t number = reader_class(reader);
     RegisterClass *parsed = &target->classes.items[number];
     parsed->allocatable = reader_accept(reader, "allocatable");
-    parsed->has_disjoint_parts = reader_accept(reader, "disjoint-parts");
+    parsed->has_disjoint_subregisters = reader_accept(reader, "disjoint-parts");
     parsed->covered = reader_accept(reader, "covered");
     parsed->scalable = reader_accept(reader, "scalable");
     if (reader_field(reader, "lanes"))
@@ -301,7 +304,7 @@ static const struct {
     const char *keyword;
     void (*parse)(Reader *reader);
 } line_kinds[] = {
-    {"target", parse_target},     {"part", parse_part},
+    {"target", parse_target},     {"part", parse_subregister},
     {"unit", parse_unit},         {"register", parse_register},
     {"class", parse_class},       {"mask", parse_mask},
     {"frame", parse_frame},       {"opcodes", parse_opcodes},

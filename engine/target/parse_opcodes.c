@@ -108,7 +108,7 @@ static FormOperand parse_form_operand(Reader *reader, uint32_t original_count, b
         operand.value = parse_operand_number(reader, original_count);
         operand.kind = reader_accept(reader, ":") ? FORM_WIDENED : FORM_OPERAND;
         if (operand.kind == FORM_WIDENED)
-            operand.part = reader_name(reader, &target->part_names, "part");
+            operand.subregister = reader_name(reader, &target->subregister_names, "part");
     } else if (reader_accept(reader, "-%")) {
         operand.kind = FORM_NEGATED;
         operand.value = parse_operand_number(reader, original_count);

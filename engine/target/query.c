@@ -5,11 +5,11 @@
 enum { REMEMBERED_CLASSES = 4093 };
 
 typedef struct ClassAnswer {
-    uint16_t whole, part, piece, answer;
+    uint16_t whole, subregister, piece, answer;
 } ClassAnswer;
 
 typedef struct TargetCache {
-    uint32_t register_count, part_count, class_count;
+    uint32_t register_count, subregister_count, class_count;
     uint16_t *sub_registers;                 // by register, then part
     uint16_t *compositions;                  // by outer part, then inner
     ClassAnswer classes[REMEMBERED_CLASSES]; // by hash; a newer answer replaces an older
@@ -17,33 +17,36 @@ typedef struct TargetCache {
 
 // Part `inner` of part `outer` is whichever part names that same register in the whole.
 static void index_compositions(const Target *target, TargetCache *cache) {
-    uint16_t *part_of = memory_allocate(cache->register_count, sizeof *part_of);
+    uint16_t *subregister_of = memory_allocate(cache->register_count, sizeof *subregister_of);
     vector_each (const PhysicalRegister, whole, &target->registers) {
-        vector_each (const RegisterPart, part, &whole->parts)
-            part_of[part->physical] = (uint16_t)part->part;
-        vector_each (const RegisterPart, outer, &whole->parts)
-            vector_each (const RegisterPart, inner, &target->registers.items[outer->physical].parts)
-                if (part_of[inner->physical])
-                    cache->compositions[outer->part * cache->part_count + inner->part] =
-                        part_of[inner->physical];
-        vector_each (const RegisterPart, part, &whole->parts)
-            part_of[part->physical] = 0;
+        vector_each (const RegisterSubregister, subregister, &whole->subregisters)
+            subregister_of[subregister->physical] = (uint16_t)subregister->subregister;
+        vector_each (const RegisterSubregister, outer, &whole->subregisters)
+            vector_each (const RegisterSubregister, inner,
+                         &target->registers.items[outer->physical].subregisters)
+                if (subregister_of[inner->physical])
+                    cache->compositions[outer->subregister * cache->subregister_count +
+                                        inner->subregister] = subregister_of[inner->physical];
+        vector_each (const RegisterSubregister, subregister, &whole->subregisters)
+            subregister_of[subregister->physical] = 0;
     }
-    free(part_of);
+    free(subregister_of);
 }
 
 void target_index(Target *target) {
     target_free_index(target);
     TargetCache *cache = target->cache = memory_allocate(1, sizeof *cache);
     cache->register_count = target->registers.count;
-    cache->part_count = target->parts.count;
+    cache->subregister_count = target->subregisters.count;
     cache->class_count = target->classes.count;
-    size_t row = cache->part_count * sizeof(uint16_t);
+    size_t row = cache->subregister_count * sizeof(uint16_t);
     cache->sub_registers = memory_allocate(cache->register_count, row);
-    cache->compositions = memory_allocate(cache->part_count, row);
+    cache->compositions = memory_allocate(cache->subregister_count, row);
     for (uint32_t whole = 0; whole < cache->register_count; whole++)
-        vector_each (const RegisterPart, part, &target->registers.items[whole].parts)
-            cache->sub_registers[whole * cache->part_count + part->part] = (uint16_t)part->physical;
+        vector_each (const RegisterSubregister, subregister,
+                     &target->registers.items[whole].subregisters)
+            cache->sub_registers[whole * cache->subregister_count + subregister->subregister] =
+                (uint16_t)subregister->physical;
     index_compositions(target, cache);
 }
 
@@ -56,20 +59,20 @@ void target_free_index(Target *target) {
     target->cache = NULL;
 }
 
-uint32_t target_sub_register(const Target *target, uint32_t physical, uint32_t part) {
+uint32_t target_sub_register(const Target *target, uint32_t physical, uint32_t subregister) {
     const TargetCache *cache = target->cache;
-    if (!part)
+    if (!subregister)
         return physical;
-    if (physical >= cache->register_count || part >= cache->part_count)
+    if (physical >= cache->register_count || subregister >= cache->subregister_count)
         return 0;
-    return cache->sub_registers[physical * cache->part_count + part];
+    return cache->sub_registers[physical * cache->subregister_count + subregister];
 }
 
-uint32_t target_super_register(const Target *target, uint32_t physical, uint32_t part,
+uint32_t target_super_register(const Target *target, uint32_t physical, uint32_t subregister,
                                uint32_t register_class) {
     if (physical)
         bits_each (member, &target->classes.items[register_class].members)
-            if (target_sub_register(target, member, part) == physical)
+            if (target_sub_register(target, member, subregister) == physical)
                 return member;
     return 0;
 }
@@ -86,9 +89,9 @@ uint32_t target_compose(const Target *target, uint32_t outer, uint32_t inner) {
     const TargetCache *cache = target->cache;
     if (!outer || !inner)
         return outer | inner;
-    if (outer >= cache->part_count || inner >= cache->part_count)
+    if (outer >= cache->subregister_count || inner >= cache->subregister_count)
         return 0;
-    return cache->compositions[outer * cache->part_count + inner];
+    return cache->compositions[outer * cache->subregister_count + inner];
 }
 
 uint32_t target_common_class(const Target *target, uint32_t first, uint32_t second) {
@@ -102,39 +105,41 @@ uint32_t target_common_class(const Target *target, uint32_t first, uint32_t seco
     return 0;
 }
 
-static bool all_have_part(const Target *target, const Bits *members, uint32_t part,
-                          uint32_t piece) {
+static bool all_have_subregister(const Target *target, const Bits *members, uint32_t subregister,
+                                 uint32_t piece) {
     bits_each (member, members) {
-        uint32_t inside = target_sub_register(target, member, part);
+        uint32_t inside = target_sub_register(target, member, subregister);
         if (!inside || (piece && !bits_has(&target->classes.items[piece].members, inside)))
             return false;
     }
     return bits_next(members, 0) != BITS_END;
 }
 
-static uint32_t find_class_with_part(const Target *target, uint32_t whole, uint32_t part,
-                                     uint32_t piece) {
+static uint32_t find_class_with_subregister(const Target *target, uint32_t whole,
+                                            uint32_t subregister, uint32_t piece) {
     bits_each (subclass, &target->classes.items[whole].subclasses)
-        if (all_have_part(target, &target->classes.items[subclass].members, part, piece))
+        if (all_have_subregister(target, &target->classes.items[subclass].members, subregister,
+                                 piece))
             return subclass;
     return 0;
 }
 
-uint32_t target_class_with_part(const Target *target, uint32_t whole, uint32_t part,
-                                uint32_t piece) {
+uint32_t target_class_with_subregister(const Target *target, uint32_t whole, uint32_t subregister,
+                                       uint32_t piece) {
     TargetCache *cache = target->cache;
-    if (!part)
+    if (!subregister)
         return piece ? target_common_class(target, whole, piece) : whole;
-    if (whole >= cache->class_count || piece >= cache->class_count || part >= cache->part_count)
+    if (whole >= cache->class_count || piece >= cache->class_count ||
+        subregister >= cache->subregister_count)
         return 0;
     ClassAnswer *known =
-        &cache->classes[((whole * 1021 + part) * 1031 + piece) % REMEMBERED_CLASSES];
-    if (known->whole != whole || known->part != part || known->piece != piece)
+        &cache->classes[((whole * 1021 + subregister) * 1031 + piece) % REMEMBERED_CLASSES];
+    if (known->whole != whole || known->subregister != subregister || known->piece != piece)
         *known = (ClassAnswer){
             .whole = (uint16_t)whole,
-            .part = (uint16_t)part,
+            .subregister = (uint16_t)subregister,
             .piece = (uint16_t)piece,
-            .answer = (uint16_t)find_class_with_part(target, whole, part, piece),
+            .answer = (uint16_t)find_class_with_subregister(target, whole, subregister, piece),
         };
     return known->answer;
 }

@@ -67,11 +67,12 @@ uint32_t target_register(Target *target, const char *name, size_t length) {
     return number;
 }
 
-uint32_t target_part(Target *target, const char *name, size_t length) {
+uint32_t target_subregister(Target *target, const char *name, size_t length) {
     uint32_t number;
-    name = add_name(target, &target->part_names, name, length, target->parts.count, &number);
+    name = add_name(target, &target->subregister_names, name, length, target->subregisters.count,
+                    &number);
     if (name)
-        vector_push(&target->parts, (Part){.name = name, .lanes = ALL_LANES});
+        vector_push(&target->subregisters, (Subregister){.name = name, .lanes = ALL_LANES});
     return number;
 }
 
@@ -121,7 +122,8 @@ Target *target_undescribed(const char *name) {
     target->stack_alignment = 1;
     vector_push(&target->registers, (PhysicalRegister){.name = "noreg", .known = true});
     names_set(&target->register_names, "noreg", strlen("noreg"), 0);
-    vector_push(&target->parts, (Part){.name = "", .known = true, .lanes = ALL_LANES});
+    vector_push(&target->subregisters,
+                (Subregister){.name = "", .known = true, .lanes = ALL_LANES});
     vector_push(&target->classes, (RegisterClass){.name = "", .lanes = ALL_LANES});
     vector_push(&target->banks, "other");
     vector_push(&target->masks, (Mask){.name = ""});
@@ -134,7 +136,7 @@ Target *target_undescribed(const char *name) {
 static void free_registers(Target *target) {
     vector_each (PhysicalRegister, physical, &target->registers) {
         vector_free(&physical->units);
-        vector_free(&physical->parts);
+        vector_free(&physical->subregisters);
     }
     vector_each (RegisterClass, register_class, &target->classes) {
         vector_free(&register_class->members);
@@ -144,7 +146,7 @@ static void free_registers(Target *target) {
         vector_free(&mask->preserved);
     vector_free(&target->registers);
     vector_free(&target->units);
-    vector_free(&target->parts);
+    vector_free(&target->subregisters);
     vector_free(&target->classes);
     vector_free(&target->banks);
     vector_free(&target->masks);
@@ -172,7 +174,7 @@ void target_free(Target *target) {
     vector_free(&target->abi_rules);
     vector_free(&target->opcodes);
     names_free(&target->register_names);
-    names_free(&target->part_names);
+    names_free(&target->subregister_names);
     names_free(&target->class_names);
     names_free(&target->mask_names);
     names_free(&target->opcode_names);

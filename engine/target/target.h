@@ -15,12 +15,12 @@ typedef uint64_t Lanes;
 #define ALL_LANES (~(Lanes)0)
 
 // A part is what LLVM calls a sub-register index. Part 0 is the whole, with ALL_LANES.
-typedef struct Part {
+typedef struct Subregister {
     const char *name;
     bool known; // an unknown part has ALL_LANES
     Lanes lanes;
     uint32_t offset, size; // in bits; size 0 when it is not one fixed run of bits
-} Part;
+} Subregister;
 
 // A unit is the smallest piece of storage. Two registers overlap if they share a unit.
 typedef struct Unit {
@@ -33,9 +33,9 @@ typedef struct RegisterUnit {
     Lanes lanes; // the lanes of this register that the unit stores
 } RegisterUnit;
 
-typedef struct RegisterPart {
-    uint32_t part, physical;
-} RegisterPart;
+typedef struct RegisterSubregister {
+    uint32_t subregister, physical;
+} RegisterSubregister;
 
 typedef struct PhysicalRegister {
     const char *name; // as MIR spells it, without the $
@@ -44,7 +44,7 @@ typedef struct PhysicalRegister {
     bool allocatable; // in some allocatable class
     uint8_t cost;     // extra encoding cost of each use
     VECTOR(RegisterUnit) units;
-    VECTOR(RegisterPart) parts; // every sub-register, however deep
+    VECTOR(RegisterSubregister) subregisters; // every sub-register, however deep
 } PhysicalRegister;
 
 // An instruction to build from the operands of another: a spill, a commuted form, a folded load.
@@ -61,7 +61,7 @@ typedef enum FormOperandKind {
 
 typedef struct FormOperand {
     FormOperandKind kind;
-    uint32_t part;
+    uint32_t subregister;
     int64_t value;
 } FormOperand;
 
@@ -89,9 +89,9 @@ typedef struct RegisterClass {
     const char *name; // lower case, as in MIR
     bool known;       // an unknown class has ALL_LANES, no members and bank 0
     bool allocatable;
-    bool has_disjoint_parts; // so that tracking its lanes can tell something
-    bool covered;            // every bit of its registers is in some part, unlike the top of $rax
-    bool scalable;           // its size is not known until the program runs
+    bool has_disjoint_subregisters; // so that tracking its lanes can tell something
+    bool covered;  // every bit of its registers is in some part, unlike the top of $rax
+    bool scalable; // its size is not known until the program runs
     Lanes lanes;
     uint32_t bank; // classes that compete for the same registers share a bank
     uint32_t priority;
@@ -220,7 +220,7 @@ typedef struct Target {
 
     VECTOR(PhysicalRegister) registers;
     VECTOR(Unit) units; // numbered from 0
-    VECTOR(Part) parts;
+    VECTOR(Subregister) subregisters;
     VECTOR(RegisterClass) classes;
     VECTOR(const char *) banks; // "general", "vector"; bank 0 is "other"
     VECTOR(Mask) masks;
@@ -233,7 +233,7 @@ typedef struct Target {
     uint32_t usual_mask; // that of the C calling convention
     uint32_t largest_plain_call; // with more bytes of arguments, the frame pointer is kept; 0: any
 
-    NameTable register_names, part_names, class_names, mask_names, opcode_names;
+    NameTable register_names, subregister_names, class_names, mask_names, opcode_names;
     struct TargetCache *cache; // answers to the queries below
 } Target;
 
@@ -251,16 +251,16 @@ void target_free(Target *target);
 // The number for a name, which is added as unknown if need be.
 
 uint32_t target_register(Target *target, const char *name, size_t length);
-uint32_t target_part(Target *target, const char *name, size_t length);
+uint32_t target_subregister(Target *target, const char *name, size_t length);
 uint32_t target_class(Target *target, const char *name, size_t length);
 uint32_t target_mask(Target *target, const char *name, size_t length);
 uint32_t target_opcode(Target *target, const char *name, size_t length);
 
 // Queries. Each returns 0 for "there is none", and is quick enough for an inner loop.
 
-uint32_t target_sub_register(const Target *target, uint32_t physical, uint32_t part);
+uint32_t target_sub_register(const Target *target, uint32_t physical, uint32_t subregister);
 // The member of the class whose `part` is `physical`.
-uint32_t target_super_register(const Target *target, uint32_t physical, uint32_t part,
+uint32_t target_super_register(const Target *target, uint32_t physical, uint32_t subregister,
                                uint32_t register_class);
 bool target_overlap(const Target *target, uint32_t physical, uint32_t other);
 // Part `inner` of part `outer`. Either may be 0, the whole.
@@ -269,8 +269,8 @@ uint32_t target_compose(const Target *target, uint32_t outer, uint32_t inner);
 uint32_t target_common_class(const Target *target, uint32_t first, uint32_t second);
 // The largest subclass of `whole` in which every member's `part` is in `piece`; with `piece` 0,
 // in which every member has that part. With `part` 0 it is target_common_class.
-uint32_t target_class_with_part(const Target *target, uint32_t whole, uint32_t part,
-                                uint32_t piece);
+uint32_t target_class_with_subregister(const Target *target, uint32_t whole, uint32_t subregister,
+                                       uint32_t piece);
 // `features` is a "target-features" list such as "+avx,-sse4a", or NULL. It may begin with a
 // processor, written like a feature.
 const Variant *target_variant(const Target *target, const char *features);

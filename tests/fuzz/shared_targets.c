@@ -39,8 +39,8 @@ static void forget_added_names(Target *target, const Target *as_parsed) {
         forget_name(&target->mask_names, vector_last(&target->masks).name);
         vector_free(&vector_last(&target->masks).preserved);
     }
-    while (target->parts.count > as_parsed->parts.count)
-        forget_name(&target->part_names, vector_pop(&target->parts).name);
+    while (target->subregisters.count > as_parsed->subregisters.count)
+        forget_name(&target->subregister_names, vector_pop(&target->subregisters).name);
     while (target->opcodes.count > as_parsed->opcodes.count)
         forget_name(&target->opcode_names, vector_pop(&target->opcodes).name);
     target->units.count = as_parsed->units.count;

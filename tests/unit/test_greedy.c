@@ -134,7 +134,7 @@ static void occupancy_agrees_with_a_plain_array(void **state) {
     Fixture fixture = fixture_read("x86-64", "", body.bytes);
     const Function *function = fixture.function;
     Instruction *const *at = function->entries.items + 2;
-    Occupancy occupancy = {0};
+    IntervalUnion occupancy = {0};
     uint32_t lengths[LENGTH] = {0};
     bool taken[LENGTH + 4] = {false};
     for (uint64_t round = 0, seed = 1; round < 20000; round++) {
@@ -144,17 +144,17 @@ static void occupancy_agrees_with_a_plain_array(void **state) {
                            slot_at(at[start + length], SLOT_REGISTER), 0};
         Range range = {.segments = {&segment, 1, 1}};
         bool overlaps = memchr(taken + start, true, length);
-        assert_int_equal(occupancy_overlaps(function, &occupancy, &range), overlaps);
+        assert_int_equal(union_overlaps(function, &occupancy, &range), overlaps);
         if (lengths[start])
-            occupancy_remove_range(function, &occupancy, &range);
+            union_remove_range(function, &occupancy, &range);
         else if (!overlaps && round < 10000)
-            occupancy_add_range(function, &occupancy, &range, 0);
+            union_add_range(function, &occupancy, &range, 0);
         else
             continue;
         lengths[start] = overlaps ? 0 : length;
         memset(taken + start, !overlaps, length);
     }
-    occupancy_free(&occupancy);
+    union_free(&occupancy);
     fixture_free(&fixture);
     text_free(&body);
 }

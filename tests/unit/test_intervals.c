@@ -22,7 +22,7 @@ static void find_effects(const Function *function, Lanes lanes, Facts *facts) {
         each_operand (operand, entry) {
             bool touches = operand_lanes(function, operand) & lanes;
             bool def = operand->flags & IS_DEF, undef = operand->flags & IS_UNDEF;
-            bool keeps_rest = def && operand->part && lanes == ALL_LANES;
+            bool keeps_rest = def && operand->subregister && lanes == ALL_LANES;
             facts->reads[entry->id] |= touches && !undef && (!def || keeps_rest);
             facts->writes[entry->id] |= def && touches;
             facts->ends[entry->id] |= def && (touches || undef);
@@ -128,40 +128,42 @@ static void check_interval(Function *function) {
         covered |= subrange->lanes;
         check_range(function, subrange);
     }
-    bool has_parts = false;
+    bool has_subregisters = false;
     Lanes written = 0;
     each_entry (entry, function) {
         each_operand (operand, entry) {
-            has_parts |= operand->part && (operand->flags & IS_DEF || !(operand->flags & IS_UNDEF));
+            has_subregisters |=
+                operand->subregister && (operand->flags & IS_DEF || !(operand->flags & IS_UNDEF));
             written |= operand->flags & IS_DEF ? operand_lanes(function, operand) : 0;
         }
     }
-    assert_int_equal(covered, has_parts ? written : 0);
+    assert_int_equal(covered, has_subregisters ? written : 0);
 }
 
-static Operand random_operand(Function *function, uint64_t *seed, bool parts, uint16_t flags) {
+static Operand random_operand(Function *function, uint64_t *seed, bool subregisters,
+                              uint16_t flags) {
     static const char *const names[] = {"qsub0", "qsub1", "qsub2", "qsub0_qsub1"};
     uint32_t choice = fixture_random(seed, COUNT_OF(names) + 2);
     Operand operand = use_of(REGISTER, 0);
-    if (parts && choice < COUNT_OF(names))
-        operand.part =
-            (uint16_t)target_part(function->target, names[choice], strlen(names[choice]));
-    bool may_be_undef = operand.part || !(flags & IS_DEF);
+    if (subregisters && choice < COUNT_OF(names))
+        operand.subregister =
+            (uint16_t)target_subregister(function->target, names[choice], strlen(names[choice]));
+    bool may_be_undef = operand.subregister || !(flags & IS_DEF);
     operand.flags = flags | (may_be_undef && !fixture_random(seed, 4) ? IS_UNDEF : 0);
     return operand;
 }
 
 // A def, a read, or both; an early-clobber def has its read tied to it.
-static void add_instruction(Function *function, uint64_t *seed, bool parts) {
+static void add_instruction(Function *function, uint64_t *seed, bool subregisters) {
     uint32_t choice = fixture_random(seed, 8);
     bool early = choice == 0 || choice == 3;
     Operand operands[] = {
-        random_operand(function, seed, parts, IS_DEF | (early ? IS_EARLY_CLOBBER : 0)),
-        random_operand(function, seed, parts, 0)};
+        random_operand(function, seed, subregisters, IS_DEF | (early ? IS_EARLY_CLOBBER : 0)),
+        random_operand(function, seed, subregisters, 0)};
     if (choice == 3) {
         operands[0].tie = 2;
         operands[1].tie = 1;
-        operands[1].part = operands[0].part;
+        operands[1].subregister = operands[0].subregister;
     }
     Block *block = function->blocks.items[fixture_random(seed, function->blocks.count)];
     edit_insert(function, fixture_random(seed, 2) ? block->end : block->label->next,
@@ -171,7 +173,7 @@ static void add_instruction(Function *function, uint64_t *seed, bool parts) {
 }
 
 // Intervals are asked for between the edits, so one that is wrongly kept shows too.
-static void check_random_programs(bool parts) {
+static void check_random_programs(bool subregisters) {
     Fixture fixture = fixture_read("aarch64", "", "bb.0:");
     for (uint64_t round = 0, seed = 4; round < PROGRAMS; round++) {
         Function *function = fixture_restart(&fixture);
@@ -183,7 +185,7 @@ static void check_random_programs(bool parts) {
                 edit_add_edge(function, block->label->previous->block, block, 0);
         for (int batch = 0; batch < 3; batch++) {
             for (uint32_t count = fixture_random(&seed, 6); count--;)
-                add_instruction(function, &seed, parts);
+                add_instruction(function, &seed, subregisters);
             Instruction *any =
                 function->entries.items[fixture_random(&seed, function->entries.count)];
             if (any->opcode != OP_NONE && !any->removed)

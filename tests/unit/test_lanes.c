@@ -28,7 +28,7 @@ static void a_round_trip_through_another_file_goes(void **state) {
            "%6 = COPY %0");
 }
 
-static void a_widened_value_is_found_in_its_part(void **state) {
+static void a_widened_value_is_found_in_its_subregister(void **state) {
     (void)state;
     expect("aarch64", COPY_SOURCE,
            TWO_WORDS "%2:fpr64 = COPY %1\n%3:fpr128 = SUBREG_TO_REG 0, %2, %subreg.dsub\n"
@@ -137,7 +137,7 @@ static void tied_operands_stay_together(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_round_trip_through_another_file_goes),
-        cmocka_unit_test(a_widened_value_is_found_in_its_part),
+        cmocka_unit_test(a_widened_value_is_found_in_its_subregister),
         cmocka_unit_test(each_obstacle_ends_the_walk),
         cmocka_unit_test(a_bitcast_is_rewritten_through_a_phi_but_not_a_cycle),
         cmocka_unit_test(the_checker_rejects_a_wrong_source_for_a_bitcast),

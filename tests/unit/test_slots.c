@@ -16,16 +16,16 @@ static void check_order(Function *function, bool numbers) {
     }
 }
 
-static void check_mentions(Function *function, Register reg) {
-    const Instructions *mentions = register_mentions(function, reg);
+static void check_uses(Function *function, Register reg) {
+    const Instructions *use_list = register_uses(function, reg);
     uint32_t count = 0;
     each_entry (entry, function) {
         if (!entry->operand_count || entry->operands[0].reg != reg)
             continue;
-        assert_true(count < mentions->count);
-        assert_ptr_equal(mentions->items[count++], entry);
+        assert_true(count < use_list->count);
+        assert_ptr_equal(use_list->items[count++], entry);
     }
-    assert_int_equal(count, mentions->count);
+    assert_int_equal(count, use_list->count);
 }
 
 static Instruction *insert(Function *function, Instruction *next, Register reg, bool debug) {
@@ -68,7 +68,7 @@ static void random_edits(void **state) {
             edit_at_random(function, &seed);
             check_order(function, edit % period == 0);
             if (edit % period == 0)
-                check_mentions(function, fixture_random(&seed, 3) | VIRTUAL_BIT);
+                check_uses(function, fixture_random(&seed, 3) | VIRTUAL_BIT);
         }
     }
     fixture_free(&fixture);
@@ -85,7 +85,7 @@ static void many_insertions_in_one_place(void **state) {
             next = backward ? made : next;
         }
         check_order(function, true);
-        check_mentions(function, VIRTUAL_BIT);
+        check_uses(function, VIRTUAL_BIT);
         fixture_free(&fixture);
     }
 }

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #define REGISTER(name) known(&target->register_names, name)
-#define PART(name) known(&target->part_names, name)
+#define SUBREGISTER(name) known(&target->subregister_names, name)
 #define CLASS(name) known(&target->class_names, name)
 #define OPCODE(name) (&target->opcodes.items[known(&target->opcode_names, name)])
 
@@ -82,21 +82,23 @@ static void x86_registers(void **state) {
     assert_false(target_overlap(target, REGISTER("ah"), REGISTER("al")));
     assert_int_equal(family(target, REGISTER("ah"), false), REGISTER("rax"));
     assert_int_equal(family(target, REGISTER("xmm3"), false), REGISTER("zmm3"));
-    assert_int_equal(target_sub_register(target, REGISTER("rsi"), PART("sub_8bit")),
+    assert_int_equal(target_sub_register(target, REGISTER("rsi"), SUBREGISTER("sub_8bit")),
                      REGISTER("sil"));
-    assert_int_equal(target_sub_register(target, REGISTER("r8"), PART("sub_xmm")), 0);
+    assert_int_equal(target_sub_register(target, REGISTER("r8"), SUBREGISTER("sub_xmm")), 0);
     assert_int_equal(
-        target_super_register(target, REGISTER("ecx"), PART("sub_32bit"), CLASS("gr64")),
+        target_super_register(target, REGISTER("ecx"), SUBREGISTER("sub_32bit"), CLASS("gr64")),
         REGISTER("rcx"));
-    assert_int_equal(target_compose(target, PART("sub_32bit"), PART("sub_8bit")), PART("sub_8bit"));
+    assert_int_equal(target_compose(target, SUBREGISTER("sub_32bit"), SUBREGISTER("sub_8bit")),
+                     SUBREGISTER("sub_8bit"));
     assert_int_equal(target_common_class(target, CLASS("gr32_nosp"), CLASS("gr32_norex")),
                      CLASS("gr32_norex_nosp"));
     assert_int_equal(target_common_class(target, CLASS("gr32"), CLASS("gr64")), 0);
-    assert_int_equal(target_class_with_part(target, CLASS("gr32"), PART("sub_8bit_hi"), 0),
-                     CLASS("gr32_abcd"));
     assert_int_equal(
-        target_class_with_part(target, CLASS("gr64"), PART("sub_32bit"), CLASS("gr32_abcd")),
-        CLASS("gr64_abcd"));
+        target_class_with_subregister(target, CLASS("gr32"), SUBREGISTER("sub_8bit_hi"), 0),
+        CLASS("gr32_abcd"));
+    assert_int_equal(target_class_with_subregister(target, CLASS("gr64"), SUBREGISTER("sub_32bit"),
+                                                   CLASS("gr32_abcd")),
+                     CLASS("gr64_abcd"));
     assert_string_equal(bank(target, CLASS("gr8")), "general");
     assert_string_equal(bank(target, CLASS("fr64")), "vector");
 
@@ -146,7 +148,7 @@ static void x86_instructions(void **state) {
 
     const Form *address = &rewrite(OPCODE("SUB32ri"), REWRITE_THREE_ADDRESS, 0, 9)->form;
     assert_int_equal(address->operands.items[1].kind, FORM_WIDENED);
-    assert_int_equal(address->operands.items[1].part, PART("sub_32bit"));
+    assert_int_equal(address->operands.items[1].subregister, SUBREGISTER("sub_32bit"));
     assert_int_equal(address->operands.items[4].kind, FORM_NEGATED);
     assert_int_equal(
         rewrite(OPCODE("SHL64ri"), REWRITE_THREE_ADDRESS, 0, 3)->form.operands.items[2].value, 8);
@@ -181,9 +183,10 @@ static void aarch64(void **state) {
     assert_int_equal(family(target, REGISTER("s2"), false), REGISTER("z2"));
     assert_int_equal(family(target, REGISTER("q0_q1"), false), REGISTER("z0"));
     assert_int_equal(family(target, REGISTER("q0_q1"), true), REGISTER("z1"));
-    uint32_t nested = target_compose(target, PART("qsub1"), PART("dsub"));
+    uint32_t nested = target_compose(target, SUBREGISTER("qsub1"), SUBREGISTER("dsub"));
     assert_int_equal(target_sub_register(target, REGISTER("q31_q0"), nested), REGISTER("d0"));
-    assert_false(target->parts.items[PART("qsub0")].lanes & target->parts.items[nested].lanes);
+    assert_false(target->subregisters.items[SUBREGISTER("qsub0")].lanes &
+                 target->subregisters.items[nested].lanes);
 
     // A call keeps only the low half of v8 to v15.
     const Bits *preserved = &target->masks.items[target->usual_mask].preserved;
@@ -227,13 +230,14 @@ static void derived_facts_agree_with_the_registers(void **state) {
                 bits_each (member, &target->classes.items[inner].members)
                     assert_true(bits_has(&outer->members, member));
         for (uint32_t whole = 1; whole < target->registers.count; whole++)
-            vector_each (const RegisterPart, outer, &target->registers.items[whole].parts)
-                vector_each (const RegisterPart, inner,
-                             &target->registers.items[outer->physical].parts)
-                    assert_int_equal(
-                        target_sub_register(target, whole,
-                                            target_compose(target, outer->part, inner->part)),
-                        inner->physical);
+            vector_each (const RegisterSubregister, outer,
+                         &target->registers.items[whole].subregisters)
+                vector_each (const RegisterSubregister, inner,
+                             &target->registers.items[outer->physical].subregisters)
+                    assert_int_equal(target_sub_register(target, whole,
+                                                         target_compose(target, outer->subregister,
+                                                                        inner->subregister)),
+                                     inner->physical);
         target_free(target);
     }
 }
@@ -249,17 +253,17 @@ static void unknown_names_are_added(void **state) {
 
     uint32_t first = target_register(target, "r1, r2", 2);
     uint32_t second = target_register(target, "r2", 2);
-    uint32_t part = target_part(target, "low", 3);
+    uint32_t subregister = target_subregister(target, "low", 3);
     uint32_t wide = target_class(target, "wide", 4);
     assert_int_equal(REGISTER("r1"), first);
     assert_false(target->registers.items[first].known);
     assert_true(target_overlap(target, first, first));
     assert_false(target_overlap(target, first, second));
     assert_int_equal(family(target, second, false), second);
-    assert_int_equal(target_sub_register(target, first, part), 0);
-    assert_int_equal(target_compose(target, part, part), 0);
-    assert_int_equal(target_compose(target, 0, part), part);
-    assert_int_equal(target_class_with_part(target, wide, part, 0), 0);
+    assert_int_equal(target_sub_register(target, first, subregister), 0);
+    assert_int_equal(target_compose(target, subregister, subregister), 0);
+    assert_int_equal(target_compose(target, 0, subregister), subregister);
+    assert_int_equal(target_class_with_subregister(target, wide, subregister, 0), 0);
     assert_int_equal(target_common_class(target, wide, wide), wide);
     assert_ptr_equal(target_variant(target, "+avx"), target->variants.items);
     target_free(target);

@@ -108,7 +108,7 @@ static void register_sequences(void **state) {
              "reg-sequence/all-undefined", "%c = IMPLICIT_DEF");
 }
 
-static void inserting_and_extracting_parts(void **state) {
+static void inserting_and_extracting_subregisters(void **state) {
     (void)state;
     check(START " %w:gr64 = MOV64ri 1\n %c:gr64 = INSERT_SUBREG %w, %a, %subreg.sub_32bit",
           "insert-subreg/copy-base", "%c = COPY %w\n%c.sub_32bit = COPY %a");
@@ -144,7 +144,7 @@ int main(void) {
         cmocka_unit_test(commuting_a_conditional_move_inverts_it),
         cmocka_unit_test(three_address_forms),
         cmocka_unit_test(register_sequences),
-        cmocka_unit_test(inserting_and_extracting_parts),
+        cmocka_unit_test(inserting_and_extracting_subregisters),
         cmocka_unit_test(refusals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -30,7 +30,7 @@ typedef enum Damage {
     WRONG_CLASS,
     WRONG_PHYSICAL,
     COPY_OF_NUMBER,
-    MENTION_LOST,
+    USE_LOST,
     KEYS_OUT_OF_ORDER,
     INTERVAL_STALE,
 } Damage;
@@ -68,7 +68,7 @@ static void inflict(Function *function, Damage damage) {
     case COPY_OF_NUMBER:
         edit_operand(function, entries[COPY], 1, (Operand){.kind = OPERAND_IMMEDIATE});
         break;
-    case MENTION_LOST:
+    case USE_LOST:
         entries[COPY]->operands[1].reg = A;
         break;
     case KEYS_OUT_OF_ORDER:
@@ -100,7 +100,7 @@ static void damage_is_found(void **state) {
         {WRONG_CLASS, 0, "%a has class gr64"},
         {WRONG_PHYSICAL, 0, "$xmm0 is not in class gr32"},
         {COPY_OF_NUMBER, 0, "a COPY has one result and one source"},
-        {MENTION_LOST, 0, "missing from the mentions of %a"},
+        {USE_LOST, 0, "missing from the mentions of %a"},
         {KEYS_OUT_OF_ORDER, 0, "order key"},
         {INTERVAL_STALE, 0, "%a is kept as [16r,48B:0) 0@16r, but is [16e,48B:0) 0@16e"},
     };

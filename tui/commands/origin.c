@@ -8,8 +8,8 @@
 #include <string.h>
 
 // "%7" or "%7.qsub1". A name may have dots of its own, as x.2 has.
-static bool name_source(const Session *session, const char *name, uint32_t *reg, uint32_t *part,
-                        Error *error) {
+static bool name_source(const Session *session, const char *name, uint32_t *reg,
+                        uint32_t *subregister, Error *error) {
     const Trace *trace = session->trace;
     const char *dot = strrchr(name, '.');
     *reg = register_named(session, name, error);
@@ -20,10 +20,10 @@ static bool name_source(const Session *session, const char *name, uint32_t *reg,
     *reg = dot ? trace_register_called(trace, text_string(&whole)) : 0;
     if (!*reg)
         return false;
-    vector_each (const uint32_t, id, register_parts(session->snapshot, *reg))
-        if (!strcmp(trace_part(trace, *id).name, dot + 1))
-            *part = *id;
-    return *part ||
+    vector_each (const uint32_t, id, register_subregisters(session->snapshot, *reg))
+        if (!strcmp(trace_subregister(trace, *id).name, dot + 1))
+            *subregister = *id;
+    return *subregister ||
            fail(error, "%s has no part '%s' at this step", register_name(trace, *reg), dot + 1);
 }
 
@@ -44,15 +44,15 @@ static uint32_t place_meant(const Session *session, uint32_t reg, uint32_t posit
 static bool run_origin(Session *session, const char *argument, Error *error) {
     if (!may_answer(session, error))
         return false;
-    uint32_t position = session_code_position(session), reg = session->selected, part = 0;
+    uint32_t position = session_code_position(session), reg = session->selected, subregister = 0;
     position = position < session->trace->entries.count ? position : 0;
     const Numbers *writes = &session->snapshot->lines[position].writes;
-    if (*argument && !name_source(session, argument, &reg, &part, error))
+    if (*argument && !name_source(session, argument, &reg, &subregister, error))
         return false;
     if (!reg && !writes->count)
         return fail_usage(error, "name a register, select one, or move to a line that writes one");
     reg = reg ? reg : writes->items[0];
-    origin_ask(session, reg, part, place_meant(session, reg, position));
+    origin_ask(session, reg, subregister, place_meant(session, reg, position));
     return present_answer(session, &origin_view);
 }
 

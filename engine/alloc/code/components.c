@@ -54,11 +54,11 @@ void separate_components(Function *function, Register reg, Numbers *made) {
     Register *owners = memory_allocate(range->values.count, sizeof *owners);
     owners[groups_leader(&groups, 0)] = reg;
     // The range stays as it is while nobody asks for the interval again, and so does the list.
-    Instructions mentions = *register_mentions(function, reg);
-    vector_each (Instruction *, mention, &mentions) {
-        each_operand (operand, *mention) {
+    Instructions use_list = *register_uses(function, reg);
+    vector_each (Instruction *, user, &use_list) {
+        each_operand (operand, *user) {
             uint32_t value = register_in(operand) == reg
-                                 ? value_named(function, range, *mention, operand)
+                                 ? value_named(function, range, *user, operand)
                                  : NO_VALUE;
             if (value == NO_VALUE)
                 continue;
@@ -66,8 +66,7 @@ void separate_components(Function *function, Register reg, Numbers *made) {
             if (!*owner)
                 vector_push(made, *owner = edit_derive_register(function, reg));
             if (*owner != reg)
-                rename_operand(function, *mention, (uint32_t)(operand - (*mention)->operands),
-                               *owner);
+                rename_operand(function, *user, (uint32_t)(operand - (*user)->operands), *owner);
         }
     }
     free(owners);
@@ -102,13 +101,13 @@ bool copy_operands(const Function *function, const Instruction *instruction, Ope
         return source->reg && instruction->operand_count == 2;
     }
     if (instruction->opcode != OP_SUBREG_TO_REG || !is_virtual(operands[0].reg) ||
-        operands[3].kind != OPERAND_PART)
+        operands[3].kind != OPERAND_SUBREGISTER)
         return false;
-    *destination = def_of(operands[0].reg,
-                          target_compose(function->target, operands[0].part, operands[3].number));
-    destination->flags |= operands[0].part ? operands[0].flags & IS_UNDEF : IS_UNDEF;
+    *destination = def_of(operands[0].reg, target_compose(function->target, operands[0].subregister,
+                                                          operands[3].number));
+    destination->flags |= operands[0].subregister ? operands[0].flags & IS_UNDEF : IS_UNDEF;
     *source = operands[2];
-    return source->reg && destination->part && instruction->operand_count == 4;
+    return source->reg && destination->subregister && instruction->operand_count == 4;
 }
 
 void make_plain_copy(Function *function, Instruction *instruction, Operand destination,

@@ -18,7 +18,7 @@ uint32_t class_as_operand(const Function *function, const Operand *operand, uint
         return !needed || !operand->reg ||
                bits_has(&target->classes.items[needed].members, operand->reg);
     uint32_t has = virtual_of(function, operand->reg)->register_class;
-    return needed ? target_class_with_part(target, has, operand->part, needed) : has;
+    return needed ? target_class_with_subregister(target, has, operand->subregister, needed) : has;
 }
 
 static bool form_operand_fits(const Function *function, const Instruction *instruction,
@@ -33,9 +33,9 @@ static bool form_operand_fits(const Function *function, const Instruction *instr
                operand->immediate <= INT32_MAX;
     if (wanted->kind == FORM_WIDENED)
         return is_virtual(register_in(operand)) && operand_reads(operand) &&
-               target_class_with_part(function->target,
-                                      operand_class(function->target, form->opcode, index),
-                                      wanted->part, 0);
+               target_class_with_subregister(function->target,
+                                             operand_class(function->target, form->opcode, index),
+                                             wanted->subregister, 0);
     return operand->kind != OPERAND_REGISTER ||
            class_as_operand(function, operand, form->opcode, index);
 }
@@ -114,15 +114,17 @@ Instruction form_instruction(const Form *form, Operand reg, uint32_t spill_slot,
 }
 
 // Copies a narrow input into part of a new wide register, unless the copy just above did that.
-static Operand widen(Function *function, Instruction *instruction, Operand narrow, uint32_t part,
-                     uint32_t wide_class) {
+static Operand widen(Function *function, Instruction *instruction, Operand narrow,
+                     uint32_t subregister, uint32_t wide_class) {
     const Instruction *above = instruction->previous;
     if (above->origin == instruction && above->opcode == OP_COPY &&
-        above->operands[1].reg == narrow.reg && above->operands[1].part == narrow.part)
+        above->operands[1].reg == narrow.reg &&
+        above->operands[1].subregister == narrow.subregister)
         return use_of(above->operands[0].reg, 0);
     Register wide = edit_new_register(
-        function, NULL, target_class_with_part(function->target, wide_class, part, 0));
-    Operand piece = def_of(wide, part);
+        function, NULL,
+        target_class_with_subregister(function->target, wide_class, subregister, 0));
+    Operand piece = def_of(wide, subregister);
     piece.flags |= IS_UNDEF;
     edit_insert_copy(function, instruction, piece, narrow, ROLE_PART_COPY, instruction);
     return use_of(wide, 0);
@@ -141,7 +143,7 @@ void apply_rewrite(Function *function, Instruction *instruction, const Rewrite *
         Operand *operand = &operands[index];
         *operand = build_operand(wanted, instruction->operands, spill_slot);
         if (wanted->kind == FORM_WIDENED)
-            *operand = widen(function, instruction, *operand, wanted->part,
+            *operand = widen(function, instruction, *operand, wanted->subregister,
                              operand_class(function->target, form->opcode, index));
         uint32_t narrowed = is_virtual(register_in(operand))
                                 ? class_as_operand(function, operand, form->opcode, index)

@@ -80,13 +80,14 @@ static bool physical_may_be_live(const Function *function, Register reg, const I
 // The operand that a repeat writes; its register is 0 if `result` has no such part.
 static Operand written_operand(const Function *function, const Instruction *def, Operand result) {
     const Target *target = function->target;
-    uint32_t part = target_compose(target, result.part, def->operands[0].part);
-    if (!part && (result.part || def->operands[0].part))
+    uint32_t subregister = target_compose(target, result.subregister, def->operands[0].subregister);
+    if (!subregister && (result.subregister || def->operands[0].subregister))
         return def_of(0, 0);
     if (is_physical(result.reg))
-        return def_of(part ? target_sub_register(target, result.reg, part) : result.reg, 0);
-    Operand written = def_of(result.reg, part);
-    written.flags |= (part ? IS_UNDEF : 0) | (def->operands[0].flags & IS_EARLY_CLOBBER);
+        return def_of(
+            subregister ? target_sub_register(target, result.reg, subregister) : result.reg, 0);
+    Operand written = def_of(result.reg, subregister);
+    written.flags |= (subregister ? IS_UNDEF : 0) | (def->operands[0].flags & IS_EARLY_CLOBBER);
     return written;
 }
 
@@ -138,8 +139,9 @@ Instruction *repeat_before(Function *function, const Instruction *def, Operand r
 
 bool repeat_for_copy(Function *function, const Instruction *def, Instruction *copy) {
     Operand operands[MOST_FORM_OPERANDS], whole[MOST_FORM_OPERANDS], result = copy->operands[0];
-    uint32_t read_part = copy->operands[1].part;
-    if (copy->operand_count > 2 || (read_part && read_part != def->operands[0].part))
+    uint32_t read_subregister = copy->operands[1].subregister;
+    if (copy->operand_count > 2 ||
+        (read_subregister && read_subregister != def->operands[0].subregister))
         return false;
     // Setting a reserved register is an effect, which stays as the program has it.
     if (is_physical(result.reg) && is_reserved(function, result.reg))
@@ -147,7 +149,7 @@ bool repeat_for_copy(Function *function, const Instruction *def, Instruction *co
     // A copy of just the part that was written takes the whole result.
     Instruction source = *def;
     source.operands = memcpy(whole, def->operands, def->operand_count * sizeof *whole);
-    whole[0].part = read_part ? 0 : whole[0].part;
+    whole[0].subregister = read_subregister ? 0 : whole[0].subregister;
     // A copy from a constant register must not change size or cross to another register file.
     if (def->opcode == OP_COPY &&
         (is_physical(result.reg)

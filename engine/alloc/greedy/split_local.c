@@ -116,10 +116,10 @@ static bool is_one_run(Function *function, Register reg, const Stops *stops) {
     vector_each (const Stop, stop, stops)
         for (const Instruction *at = stop->first; at != stop->after; at = at->next)
             named += !at->debug && (instruction_reads(at, reg) || instruction_writes(at, reg));
-    const Instructions *mentions = register_mentions(function, reg);
-    vector_each (Instruction *, mention, mentions)
-        named -= !(*mention)->debug &&
-                 (instruction_reads(*mention, reg) || instruction_writes(*mention, reg));
+    const Instructions *use_list = register_uses(function, reg);
+    vector_each (Instruction *, user, use_list)
+        named -=
+            !(*user)->debug && (instruction_reads(*user, reg) || instruction_writes(*user, reg));
     return !named;
 }
 

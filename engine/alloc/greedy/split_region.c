@@ -300,9 +300,9 @@ static const char *name_split(const Region *region, const char **shape) {
 }
 
 static bool is_idle(Allocation *allocation, Register piece) {
-    const Instructions *mentions = register_mentions(allocation->function, piece);
-    vector_each (Instruction *, mention, mentions)
-        if (!is_sibling_copy(allocation, *mention))
+    const Instructions *use_list = register_uses(allocation->function, piece);
+    vector_each (Instruction *, user, use_list)
+        if (!is_sibling_copy(allocation, *user))
             return false;
     return true;
 }

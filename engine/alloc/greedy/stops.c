@@ -13,7 +13,7 @@ typedef struct Finder {
     const Segment *segment; // none before it reaches the place in hand
     Stops *stops;
     Instruction **usual_places;
-    Instruction *const *mention, *const *mentions_end;
+    Instruction *const *user, *const *uses_end;
 } Finder;
 
 // A copy must come before the branches, and before whatever may leave for a landing pad or an asm
@@ -56,14 +56,14 @@ static bool is_live_at(Finder *finder, Slot slot) {
 
 // The next instruction that names the register, if it comes before `limit`. A PHI's read belongs to
 // its predecessor's exit instead.
-static inline Instruction *take_mention(Finder *finder, const Instruction *limit) {
-    for (; finder->mention < finder->mentions_end &&
-           entry_key(finder->function, *finder->mention) < entry_key(finder->function, limit);
-         finder->mention++) {
-        const Instruction *mention = *finder->mention;
-        if (!mention->debug && ((instruction_reads(mention, finder->reg) && !is_phi(mention)) ||
-                                instruction_writes(mention, finder->reg)))
-            return *finder->mention++;
+static inline Instruction *take_use(Finder *finder, const Instruction *limit) {
+    for (; finder->user < finder->uses_end &&
+           entry_key(finder->function, *finder->user) < entry_key(finder->function, limit);
+         finder->user++) {
+        const Instruction *user = *finder->user;
+        if (!user->debug && ((instruction_reads(user, finder->reg) && !is_phi(user)) ||
+                             instruction_writes(user, finder->reg)))
+            return *finder->user++;
     }
     return NULL;
 }
@@ -97,7 +97,7 @@ static void add_block_stops(Finder *finder, Block *block) {
     bool live_out = is_live_at_key(finder, entry_key(function, block->end) - 1);
     Instruction *tail =
         live_out ? last_copy_place(finder, block) : block_first_terminator(function, block);
-    while (take_mention(finder, block->label))
+    while (take_use(finder, block->label))
         continue;
     if (is_live_at(finder, block_start(block))) {
         Instruction *top = block_after_phis(function, block);
@@ -110,8 +110,8 @@ static void add_block_stops(Finder *finder, Block *block) {
                            .start = entry_key(function, block->label),
                            .end = entry_key(function, top->previous) + SLOT_DEAD + 1});
     }
-    for (Instruction *mention; (mention = take_mention(finder, tail));)
-        vector_push(finder->stops, instruction_stop(finder, mention));
+    for (Instruction *user; (user = take_use(finder, tail));)
+        vector_push(finder->stops, instruction_stop(finder, user));
 
     Stop last = {.kind = live_out ? STOP_EXIT : STOP_INSTRUCTION,
                  .block = block,
@@ -121,8 +121,8 @@ static void add_block_stops(Finder *finder, Block *block) {
                  .end = entry_key(function, block->end),
                  .receives = tail == block->end || is_live_at(finder, slot_at(tail, SLOT_BLOCK))};
     bool named = false;
-    for (Instruction *mention; (mention = take_mention(finder, block->end)); named = true) {
-        Stop within = instruction_stop(finder, mention);
+    for (Instruction *user; (user = take_use(finder, block->end)); named = true) {
+        Stop within = instruction_stop(finder, user);
         last.cost += within.cost;
         last.start = named || last.receives ? last.start : within.start;
         last.end = live_out ? last.end : within.end;
@@ -133,7 +133,7 @@ static void add_block_stops(Finder *finder, Block *block) {
 
 static Finder begin_finding(Greedy *greedy, Register reg, Stops *stops) {
     const Range *range = &interval_of(greedy->function, reg)->main;
-    const Instructions *mentions = register_mentions(greedy->function, reg);
+    const Instructions *use_list = register_uses(greedy->function, reg);
     stops->count = 0;
     vector_extend(&greedy->last_copy_places, greedy->function->blocks.count);
     return (Finder){.usual_places = greedy->last_copy_places.items,
@@ -143,8 +143,8 @@ static Finder begin_finding(Greedy *greedy, Register reg, Stops *stops) {
                     .range = range,
                     .segment = range->segments.items,
                     .stops = stops,
-                    .mention = mentions->items,
-                    .mentions_end = mentions->items + mentions->count};
+                    .user = use_list->items,
+                    .uses_end = use_list->items + use_list->count};
 }
 
 void find_stops(Greedy *greedy, Register reg, Stops *stops) {
@@ -164,10 +164,10 @@ void find_stops(Greedy *greedy, Register reg, Stops *stops) {
 
 void find_busy_stops(Greedy *greedy, Register reg, Stops *stops) {
     Finder finder = begin_finding(greedy, reg, stops);
-    while (finder.segment && finder.mentions_end - finder.mention >= 2) {
-        Block *block = finder.mention[0]->block;
-        if (finder.mention[1]->block != block) {
-            finder.mention++;
+    while (finder.segment && finder.uses_end - finder.user >= 2) {
+        Block *block = finder.user[0]->block;
+        if (finder.user[1]->block != block) {
+            finder.user++;
             continue;
         }
         uint32_t before = stops->count, uses = 0;
@@ -246,19 +246,19 @@ static void rename_in_phi(Function *function, Register reg, Register piece, cons
 
 // Debug instructions between two inner stops follow the value too.
 static void rename_inner(Function *function, Register reg, Register piece, const Stops *stops) {
-    Instructions mentions = *register_mentions(function, reg);
+    Instructions use_list = *register_uses(function, reg);
     const Stop *stop = stops->items, *end = stop + stops->count;
-    vector_each (Instruction *, mention, &mentions) {
-        uint32_t key = entry_key(function, *mention);
+    vector_each (Instruction *, user, &use_list) {
+        uint32_t key = entry_key(function, *user);
         while (stop < end && entry_key(function, stop->after) <= key)
             stop++;
-        if (is_phi(*mention))
-            rename_in_phi(function, reg, piece, stops, stop == end ? NULL : stop, *mention);
-        if (is_phi(*mention) || stop == end || !stop->inner)
+        if (is_phi(*user))
+            rename_in_phi(function, reg, piece, stops, stop == end ? NULL : stop, *user);
+        if (is_phi(*user) || stop == end || !stop->inner)
             continue;
         bool within = entry_key(function, stop->first) <= key;
-        if (within || ((*mention)->debug && stop->receives && stop[-1].inner && !stop->cut))
-            rename_register(function, *mention, reg, piece);
+        if (within || ((*user)->debug && stop->receives && stop[-1].inner && !stop->cut))
+            rename_register(function, *user, reg, piece);
     }
 }
 

@@ -129,10 +129,10 @@ static void make_node(Irc *irc, Register reg) {
     node->palette = node->common_class = virtual_of(function, reg)->register_class;
     node->unspillable = spill_obstacle(allocation, reg);
     node->too_short = weigh_register(allocation, reg).unspillable;
-    const Instructions *mentions = register_mentions(function, reg);
-    vector_each (Instruction *, mention, mentions)
-        node->cost += (instruction_reads(*mention, reg) + instruction_writes(*mention, reg)) *
-                      frequency_at(allocation, *mention);
+    const Instructions *use_list = register_uses(function, reg);
+    vector_each (Instruction *, user, use_list)
+        node->cost += (instruction_reads(*user, reg) + instruction_writes(*user, reg)) *
+                      frequency_at(allocation, *user);
     edit_placement(function, reg)->weight = node->too_short ? INFINITY : (float)node->cost;
 
     const Numbers *colours = colours_of(irc, node);
@@ -160,9 +160,10 @@ static bool can_share(Irc *irc, Register reg, Register other) {
 // register would have been overwritten.
 static bool is_move(Irc *irc, const Instruction *copy) {
     const Operand *operands = copy->operands;
-    return copy->opcode == OP_COPY && copy->operand_count == 2 && !operands[0].part &&
-           !operands[1].part && operand_reads(&operands[1]) && operands[0].reg != operands[1].reg &&
-           !irc->function->returns_twice && can_share(irc, operands[0].reg, operands[1].reg) &&
+    return copy->opcode == OP_COPY && copy->operand_count == 2 && !operands[0].subregister &&
+           !operands[1].subregister && operand_reads(&operands[1]) &&
+           operands[0].reg != operands[1].reg && !irc->function->returns_twice &&
+           can_share(irc, operands[0].reg, operands[1].reg) &&
            can_share(irc, operands[1].reg, operands[0].reg);
 }
 

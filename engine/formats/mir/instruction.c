@@ -114,12 +114,12 @@ static bool skip_group(Reader *reader) {
     return true;
 }
 
-static bool read_part(Reader *reader, uint32_t *part) {
+static bool read_subregister(Reader *reader, uint32_t *subregister) {
     Span name = take_word(reader, "_");
     if (!span_length(name))
         return syntax_error(reader, reader->at, "expected the name of a sub-register index");
-    *part = target_part(reader->target, name.start, span_length(name));
-    return *part <= UINT16_MAX ||
+    *subregister = target_subregister(reader->target, name.start, span_length(name));
+    return *subregister <= UINT16_MAX ||
            syntax_error(reader, name.start, "there are too many sub-register indexes");
 }
 
@@ -184,15 +184,15 @@ static bool read_register(Reader *reader, Operand *operand) {
     else if (*start == '$')
         operand->reg = physical_named(reader, name);
 
-    uint32_t part = 0;
+    uint32_t subregister = 0;
     skip_spaces(reader);
-    bool has_part = take(reader, ".");
-    if (has_part && !read_part(reader, &part))
+    bool has_subregister = take(reader, ".");
+    if (has_subregister && !read_subregister(reader, &subregister))
         return false;
-    operand->part = (uint16_t)part;
+    operand->subregister = (uint16_t)subregister;
     skip_spaces(reader);
     bool has_class = !at_memory_operands(reader) && take(reader, ":");
-    if ((has_part || has_class) && !is_virtual(operand->reg))
+    if ((has_subregister || has_class) && !is_virtual(operand->reg))
         return syntax_error(reader, start,
                             "only a virtual register takes a sub-register index or a class");
     if (!(operand->flags & IS_DEF))
@@ -310,9 +310,9 @@ static void take_block_flags(Reader *reader, Operand *operand) {
 
 static bool read_operand(Reader *reader, uint32_t opcode, Operand *operand) {
     // The registers that a CFI_INSTRUCTION names are not read.
-    bool mentions =
+    bool use_list =
         reader->target->opcodes.items[opcode].flags & OPCODE_LABEL && *reader->at == '$';
-    if (!mentions && at_register(reader))
+    if (!use_list && at_register(reader))
         return read_register(reader, operand);
     take_block_flags(reader, operand);
     if (string_starts_with(reader->at, "%bb.")) {
@@ -320,8 +320,8 @@ static bool read_operand(Reader *reader, uint32_t opcode, Operand *operand) {
         return read_block_reference(reader, &operand->number);
     }
     if (take(reader, "%subreg.")) {
-        operand->kind = OPERAND_PART;
-        return read_part(reader, &operand->number);
+        operand->kind = OPERAND_SUBREGISTER;
+        return read_subregister(reader, &operand->number);
     }
     return read_immediate(reader, operand) || read_other_operand(reader, opcode, operand);
 }

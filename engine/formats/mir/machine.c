@@ -41,7 +41,7 @@ static const char *find_triple(Module *module, Span ir, const LlcCommands *comma
 
 // It rises when code names what the description lacks, but not for an opcode of passwalk's own.
 static uint32_t name_count(const Target *target) {
-    uint32_t count = target->classes.count + target->registers.count + target->parts.count;
+    uint32_t count = target->classes.count + target->registers.count + target->subregisters.count;
     vector_each (const Opcode, opcode, &target->opcodes)
         count += !opcode->known;
     return count;

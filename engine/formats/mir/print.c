@@ -52,9 +52,9 @@ static void print_register_operand(const Printer *printer, const Operand *operan
         print_register(text, function, operand->reg);
     else
         text_add_character(text, '_');
-    if (operand->part) {
+    if (operand->subregister) {
         text_add_character(text, '.');
-        text_add(text, function->target->parts.items[operand->part].name);
+        text_add(text, function->target->subregisters.items[operand->subregister].name);
     }
     if (!printer->full)
         return;
@@ -91,9 +91,9 @@ static void print_operand(const Printer *printer, const Operand *operand, bool b
         text_add(text, printer->full ? "%" : "");
         text_add(text, operand->block->name);
         break;
-    case OPERAND_PART:
+    case OPERAND_SUBREGISTER:
         text_add(text, printer->full ? "%subreg." : "");
-        text_add(text, target->parts.items[operand->number].name);
+        text_add(text, target->subregisters.items[operand->number].name);
         break;
     case OPERAND_MASK:
         text_add(text, target->masks.items[operand->number].name);

@@ -17,7 +17,7 @@ static void write_registers(Text *text, Function *function) {
     OWNED Text items = {0};
     each_virtual (reg, function) {
         const VirtualRegister *virtual = virtual_of(function, reg);
-        if (!isdigit((unsigned char)virtual->name[1]) || !register_mentions(function, reg)->count)
+        if (!isdigit((unsigned char)virtual->name[1]) || !register_uses(function, reg)->count)
             continue;
         text_format(&items, "  - { id: %s, class: %s", virtual->name + 1,
                     virtual->register_class ? class_of(function, reg)->name : "_");

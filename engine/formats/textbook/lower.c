@@ -346,10 +346,10 @@ static bool is_read_first(Function *function, Register reg) {
 }
 
 static const char *type_of(Function *function, Register reg) {
-    const Instructions *mentions = register_mentions(function, reg);
-    vector_each (Instruction *, mention, mentions)
-        if (instruction_writes(*mention, reg))
-            return (*mention)->operands[0].text;
+    const Instructions *use_list = register_uses(function, reg);
+    vector_each (Instruction *, user, use_list)
+        if (instruction_writes(*user, reg))
+            return (*user)->operands[0].text;
     return NULL;
 }
 

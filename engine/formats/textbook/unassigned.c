@@ -7,10 +7,10 @@
 // The ids of the blocks that the variable is live into, along a path that does not assign it.
 static Bits blocks_entered_unassigned(Function *function, Register variable) {
     Bits assigning = {0}, entered = {0};
-    const Instructions *mentions = register_mentions(function, variable);
-    vector_each (Instruction *, mention, mentions)
-        if (instruction_writes(*mention, variable))
-            bits_add(&assigning, (*mention)->block->id);
+    const Instructions *use_list = register_uses(function, variable);
+    vector_each (Instruction *, user, use_list)
+        if (instruction_writes(*user, variable))
+            bits_add(&assigning, (*user)->block->id);
     OWNED Blocks pending = {0};
     vector_push(&pending, function->first->block);
     bits_add(&entered, function->first->block->id);
@@ -32,14 +32,14 @@ static Bits blocks_entered_unassigned(Function *function, Register variable) {
 void check_unassigned_copies(Function *function, Register variable) {
     Bits unassigned = blocks_entered_unassigned(function, variable);
     OWNED Instructions copies = {0};
-    const Instructions *mentions = register_mentions(function, variable);
-    vector_each (Instruction *, mention, mentions) {
+    const Instructions *use_list = register_uses(function, variable);
+    vector_each (Instruction *, user, use_list) {
         // The copies that the program itself has are those with a spelling.
-        if ((*mention)->opcode == OP_COPY && (*mention)->flags &&
-            instruction_reads(*mention, variable) && bits_has(&unassigned, (*mention)->block->id))
-            vector_push(&copies, *mention);
-        if (instruction_writes(*mention, variable))
-            bits_remove(&unassigned, (*mention)->block->id);
+        if ((*user)->opcode == OP_COPY && (*user)->flags && instruction_reads(*user, variable) &&
+            bits_has(&unassigned, (*user)->block->id))
+            vector_push(&copies, *user);
+        if (instruction_writes(*user, variable))
+            bits_remove(&unassigned, (*user)->block->id);
     }
     vector_each (Instruction *, copy, &copies) {
         Operand operands[] = {(*copy)->operands[0], (*copy)->operands[1]};

@@ -8,7 +8,7 @@ static uint64_t add_register(uint64_t key, const Operand *operand, Likeness like
         return hash_number(key, operand_writes(operand) * 2 + !operand->reg);
     uint64_t flags = likeness == LIKE_EXACTLY ? operand->flags : operand->flags & ~HINTS;
     return hash_number(hash_number(key, operand->reg),
-                       flags << 32 | (uint64_t)operand->part << 16 | operand->tie);
+                       flags << 32 | (uint64_t)operand->subregister << 16 | operand->tie);
 }
 
 static uint64_t add_operand(uint64_t key, const Operand *operand, Likeness likeness) {

@@ -107,11 +107,11 @@ static const Instruction *original_of(const Replay *replay, const Instruction *f
     Register parent = fresh->operand_count ? forebear(replay, register_in(fresh->operands)) : 0;
     if (!parent || !operand_writes(fresh->operands))
         return NULL;
-    const Instructions *mentions = register_mentions(replay->function, parent);
-    vector_each (Instruction *, mention, mentions)
-        if (instruction_writes(*mention, parent) && (*mention)->opcode == fresh->opcode &&
-            are_alike(*mention, fresh, LIKE_IN_SHAPE))
-            return *mention;
+    const Instructions *use_list = register_uses(replay->function, parent);
+    vector_each (Instruction *, user, use_list)
+        if (instruction_writes(*user, parent) && (*user)->opcode == fresh->opcode &&
+            are_alike(*user, fresh, LIKE_IN_SHAPE))
+            return *user;
     return NULL;
 }
 

@@ -13,7 +13,7 @@ static bool is_unchanged(const Replay *replay, uint32_t place) {
     return kept && are_alike(kept, replay->fresh.heads.items[place], LIKE_IN_ESSENCE);
 }
 
-static void count_mentions(Instruction *head, uint32_t *counts) {
+static void count_uses(Instruction *head, uint32_t *counts) {
     each_member(member, head)
         each_operand (operand, member) if (is_virtual(register_in(operand)) && !member->debug)
             counts[virtual_index(operand->reg)]++;
@@ -34,20 +34,20 @@ static void find_virtual_overwrite(Replay *replay, Fault *fault) {
     uint32_t *changes = memory_allocate(function->virtuals.count, sizeof *changes);
     vector_each (Instruction *, head, &replay->old.heads)
         if (bits_has(&replay->leaving, (*head)->id))
-            count_mentions(*head, changes);
+            count_uses(*head, changes);
     OWNED Numbers changed = {0};
     for (uint32_t place = 0; place < replay->fresh.heads.count; place++) {
         if (is_unchanged(replay, place))
             continue;
         vector_push(&changed, place);
-        count_mentions(replay->fresh.heads.items[place], changes);
+        count_uses(replay->fresh.heads.items[place], changes);
         if (kept_as(replay, place))
-            count_mentions(kept_as(replay, place), changes);
+            count_uses(kept_as(replay, place), changes);
     }
     vector_each (const uint32_t, place, &changed) {
         const Instruction *fresh = replay->fresh.heads.items[*place];
         each_operand (def, fresh) {
-            if (fault->line || !operand_writes(def) || !is_virtual(def->reg) || def->part ||
+            if (fault->line || !operand_writes(def) || !is_virtual(def->reg) || def->subregister ||
                 changes[virtual_index(def->reg)] != 1)
                 continue;
             const Range *range = &interval_of(function, def->reg)->main;
@@ -277,36 +277,36 @@ static int compare_tenancies(const void *left, const void *right) {
 }
 
 // LLVM may give the lanes that are dead to another register.
-static bool has_parts(Function *function, Register reg) {
-    const Instructions *mentions = register_mentions(function, reg);
-    vector_each (Instruction *, mention, mentions)
-        each_operand (operand, *mention)
-            if (register_in(operand) == reg && operand->part)
+static bool has_subregisters(Function *function, Register reg) {
+    const Instructions *use_list = register_uses(function, reg);
+    vector_each (Instruction *, user, use_list)
+        each_operand (operand, *user)
+            if (register_in(operand) == reg && operand->subregister)
                 return true;
     return false;
 }
 
 // Even so, some lane of what a read names must have been kept since the register's last mention.
-static void add_read_parts(Replay *replay, Tenancies *tenancies) {
+static void add_read_subregisters(Replay *replay, Tenancies *tenancies) {
     Function *function = replay->function;
     Register reg = 0;
-    const Instructions *mentions = NULL;
+    const Instructions *use_list = NULL;
     uint32_t next = 0; // the first mention that is not before the reader
     vector_each (const Substitution, change, &replay->substitutions) {
         if (change->from != reg) {
             reg = change->from;
-            mentions = has_parts(function, reg) ? register_mentions(function, reg) : NULL;
+            use_list = has_subregisters(function, reg) ? register_uses(function, reg) : NULL;
             next = 0;
         }
         const Instruction *reader = kept_as(replay, change->place), *since = reader->block->label;
         const Operand *read = &replay->fresh.heads.items[change->place]->operands[change->operand];
-        if (!mentions || !is_physical(change->to) || !operand_reads(read))
+        if (!use_list || !is_physical(change->to) || !operand_reads(read))
             continue;
-        while (next < mentions->count && mentions->items[next] != reader)
+        while (next < use_list->count && use_list->items[next] != reader)
             next++;
-        if (next && mentions->items[next - 1]->block == reader->block)
-            since = mentions->items[next - 1];
-        if (next == mentions->count || since->debug)
+        if (next && use_list->items[next - 1]->block == reader->block)
+            since = use_list->items[next - 1];
+        if (next == use_list->count || since->debug)
             continue;
         each_unit(unit, function, change->to) vector_push(
             tenancies,
@@ -320,7 +320,7 @@ static Tenancies list_tenancies(Replay *replay) {
     Register *homes = find_homes(replay, NULL);
     Tenancies tenancies = {0};
     each_virtual (reg, function) {
-        if (!homes[virtual_index(reg)] || has_parts(function, reg))
+        if (!homes[virtual_index(reg)] || has_subregisters(function, reg))
             continue;
         const Range *range = &interval_of(function, reg)->main;
         vector_each (const Segment, segment, &range->segments)
@@ -328,7 +328,7 @@ static Tenancies list_tenancies(Replay *replay) {
                 vector_push(&tenancies, (Tenancy){unit->unit, slot_key(function, segment->start),
                                                   slot_key(function, segment->end), reg, 0});
     }
-    add_read_parts(replay, &tenancies);
+    add_read_subregisters(replay, &tenancies);
     vector_sort(&tenancies, compare_tenancies);
     free(homes);
     return tenancies;

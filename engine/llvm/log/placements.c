@@ -24,11 +24,12 @@ void replay_spill_slots(Replay *replay) {
 // The register of its class whose `part` is `physical`; 0 with no description to tell.
 static Register whole_register(const Function *function, const Operand *operand,
                                Register physical) {
-    if (!operand->part || !physical)
+    if (!operand->subregister || !physical)
         return physical;
     uint32_t register_class = virtual_of(function, operand->reg)->register_class;
     return function->target->described && class_of(function, operand->reg)->known
-               ? target_super_register(function->target, physical, operand->part, register_class)
+               ? target_super_register(function->target, physical, operand->subregister,
+                                       register_class)
                : 0;
 }
 
@@ -46,10 +47,11 @@ static void read_operands(const Replay *replay, Register *homes) {
 static Register physical_in(const Function *function, const Operand *operand,
                             const Register *homes) {
     Register reg = is_virtual(operand->reg) ? homes[virtual_index(operand->reg)] : operand->reg;
-    if (!reg || reg == DISPUTED || !operand->part)
+    if (!reg || reg == DISPUTED || !operand->subregister)
         return reg == DISPUTED ? 0 : reg;
-    return function->target->described ? target_sub_register(function->target, reg, operand->part)
-                                       : 0;
+    return function->target->described
+               ? target_sub_register(function->target, reg, operand->subregister)
+               : 0;
 }
 
 // The rewriter removes a copy only if both its sides are in one register.
@@ -71,9 +73,9 @@ static void follow_removed_copies(Replay *replay, Register *homes, Bits *inferre
             if (!(homes[virtual_index(operand->reg)] = whole_register(function, operand, other)))
                 continue;
             bits_add(inferred, virtual_index(operand->reg));
-            const Instructions *mentions = register_mentions(function, operand->reg);
-            vector_each (Instruction *, mention, mentions)
-                vector_push(&copies, *mention);
+            const Instructions *use_list = register_uses(function, operand->reg);
+            vector_each (Instruction *, user, use_list)
+                vector_push(&copies, *user);
         }
     }
 }
@@ -92,12 +94,12 @@ static void keep_certain(Replay *replay, Register *homes) {
             stretch_of[kept->id] = breaks;
     }
     each_virtual (reg, function) {
-        const Instructions *mentions = register_mentions(function, reg);
+        const Instructions *use_list = register_uses(function, reg);
         uint32_t stretch = 0;
-        vector_each (Instruction *, mention, mentions) {
-            uint32_t here = stretch_of[(*mention)->id];
-            if ((*mention)->debug || (!here && (*mention)->opcode == OP_COPY &&
-                                      (*mention)->block == mentions->items[0]->block))
+        vector_each (Instruction *, user, use_list) {
+            uint32_t here = stretch_of[(*user)->id];
+            if ((*user)->debug || (!here && (*user)->opcode == OP_COPY &&
+                                   (*user)->block == use_list->items[0]->block))
                 continue;
             if (!here || (stretch && here != stretch))
                 homes[virtual_index(reg)] = 0;

@@ -114,13 +114,13 @@ static Rename rename_at(const Replay *replay, const Substitution *first) {
 static uint32_t remove_joined_copies(Replay *replay, Register from, Register into, bool listed) {
     Function *function = replay->function;
     OWNED Instructions copies = {0};
-    const Instructions *mentions = register_mentions(function, from);
-    vector_each (Instruction *, mention, mentions) {
-        const Operand *operands = (*mention)->operands;
-        if ((*mention)->opcode == OP_COPY && bits_has(&replay->lost, (*mention)->id) &&
+    const Instructions *use_list = register_uses(function, from);
+    vector_each (Instruction *, user, use_list) {
+        const Operand *operands = (*user)->operands;
+        if ((*user)->opcode == OP_COPY && bits_has(&replay->lost, (*user)->id) &&
             family_of(replay, operands[0].reg) == family_of(replay, into) &&
             family_of(replay, operands[1].reg) == family_of(replay, into))
-            vector_push(&copies, *mention);
+            vector_push(&copies, *user);
     }
     vector_each (Instruction *, copy, &copies) {
         if (listed)

@@ -31,7 +31,8 @@ static void find_sole_defs(Canon *canon) {
             if (!is_virtual(register_in(operand)) || !operand_writes(operand))
                 continue;
             uint32_t index = virtual_index(operand->reg);
-            canon->defs.items[index] = operand->part || bits_has(&written, index) ? NULL : entry;
+            canon->defs.items[index] =
+                operand->subregister || bits_has(&written, index) ? NULL : entry;
             bits_add(&written, index);
         }
     }
@@ -86,8 +87,8 @@ static bool can_forward(const Canon *canon, const Instruction *copy) {
         return false;
     const Operand *source = &copy->operands[1];
     const Instruction *def = sole_def(canon, source->reg);
-    if (!def || def == copy || sole_def(canon, copy->operands[0].reg) != copy || source->part ||
-        !operand_reads(source) || def->opcode == OP_INLINEASM_BR ||
+    if (!def || def == copy || sole_def(canon, copy->operands[0].reg) != copy ||
+        source->subregister || !operand_reads(source) || def->opcode == OP_INLINEASM_BR ||
         has_flag(function, def, OPCODE_TERMINATOR))
         return false;
     const VirtualRegister *from = virtual_of(function, source->reg);

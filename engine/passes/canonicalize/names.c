@@ -32,7 +32,8 @@ uint32_t hash_instruction(const Function *function, const Instruction *instructi
     uint32_t hash = hash_string(0, opcode_of(function, instruction)->name);
     each_operand (operand, instruction) {
         Register reg = register_in(operand);
-        uint32_t part = operand->kind == OPERAND_PART ? operand->number : operand->part;
+        uint32_t subregister =
+            operand->kind == OPERAND_SUBREGISTER ? operand->number : operand->subregister;
         if (is_virtual(reg) && operand_writes(operand))
             hash = hash_string(hash, class_of(function, reg)->name);
         else if (is_virtual(reg))
@@ -43,13 +44,15 @@ uint32_t hash_instruction(const Function *function, const Instruction *instructi
             hash = hash_number(hash, (uint64_t)operand->immediate);
         else if (operand->kind == OPERAND_TEXT)
             hash = hash_string(hash, operand->text);
-        hash = part ? hash_string(hash, function->target->parts.items[part].name) : hash;
+        hash = subregister
+                   ? hash_string(hash, function->target->subregisters.items[subregister].name)
+                   : hash;
     }
     return hash;
 }
 
 // A branch or a PHI is printed anew, with the block's new name.
-static void touch_mentions(Function *function) {
+static void touch_uses(Function *function) {
     each_entry (entry, function)
         for (uint32_t index = 0; index < entry->operand_count; index++)
             if (entry->operands[index].kind == OPERAND_BLOCK)
@@ -78,7 +81,7 @@ void rename_blocks(Canon *canon) {
     function->next_block_number = number;
     if (!renamed)
         return;
-    touch_mentions(function);
+    touch_uses(function);
     explain(function, "rename-blocks", "layout-order",
             "Number the blocks in the order in which they are laid out, which renames {n block}.",
             renamed);

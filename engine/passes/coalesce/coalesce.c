@@ -86,17 +86,18 @@ static bool rematerialise(Coalescer *coalescer, Instruction *copy, Register sour
 // A register that only ever holds a constant register's value can be that register.
 static bool join_constant(Function *function, Instruction *copy, Operand destination,
                           Register constant) {
-    if (destination.part || !physical_of(function, constant)->constant ||
+    if (destination.subregister || !physical_of(function, constant)->constant ||
         !is_reserved(function, constant) ||
         !bits_has(&class_of(function, destination.reg)->members, constant) ||
         register_only_def(function, destination.reg) != copy)
         return false;
-    const Instructions *mentions = register_mentions(function, destination.reg);
-    vector_each (Instruction *, mention, mentions)
-        each_operand (operand, *mention)
+    const Instructions *use_list = register_uses(function, destination.reg);
+    vector_each (Instruction *, user, use_list)
+        each_operand (operand, *user)
             if (register_in(operand) == destination.reg &&
-                (operand->tie || (operand->part &&
-                                  !target_sub_register(function->target, constant, operand->part))))
+                (operand->tie ||
+                 (operand->subregister &&
+                  !target_sub_register(function->target, constant, operand->subregister))))
                 return false;
     explain_about(function, copy);
     edit_remove(function, copy);
@@ -129,17 +130,18 @@ static void merge(Coalescer *coalescer, const Instruction *copy) {
     Function *function = coalescer->function;
     Join *join = &coalescer->join;
     Register survivor = join->sides[0].reg, merged = join->sides[1].reg;
-    uint32_t part = join->sides[1].part, old_class = virtual_of(function, survivor)->register_class;
+    uint32_t subregister = join->sides[1].subregister,
+             old_class = virtual_of(function, survivor)->register_class;
     bool crosses = old_class != join->register_class ||
-                   (!part && virtual_of(function, merged)->register_class != old_class);
+                   (!subregister && virtual_of(function, merged)->register_class != old_class);
     explain_verdicts(join);
     explain(function, "join",
-            part      ? "part"
-            : crosses ? "cross-class"
-                      : "values-agree",
+            subregister ? "part"
+            : crosses   ? "cross-class"
+                        : "values-agree",
             "Join {r} and {r} to remove the copy at {i}: they are never live at once with "
             "different values{}.",
-            survivor, merged, copy, part ? " in the same lanes" : "");
+            survivor, merged, copy, subregister ? " in the same lanes" : "");
 
     uint32_t pruned = 0;
     vector_each (JoinedValue, value, &join->sequence)
@@ -160,7 +162,8 @@ static void merge(Coalescer *coalescer, const Instruction *copy) {
     explain_about_register(function, survivor);
     explain(function, "merge", "joined",
             "{r} is now called {r}{}{}, which has {n value}; that removes {n instruction}.", merged,
-            survivor, part ? "." : "", part ? function->target->parts.items[part].name : "",
+            survivor, subregister ? "." : "",
+            subregister ? function->target->subregisters.items[subregister].name : "",
             interval_of(function, survivor)->main.values.count, erased);
 }
 
@@ -168,7 +171,7 @@ static void merge(Coalescer *coalescer, const Instruction *copy) {
 static bool remove_trivial(Coalescer *coalescer, Instruction *copy, Operand destination,
                            Operand source) {
     Function *function = coalescer->function;
-    bool identity = destination.reg == source.reg && destination.part == source.part;
+    bool identity = destination.reg == source.reg && destination.subregister == source.subregister;
     explain_about(function, copy);
     if (!operand_reads(&source)) {
         make_plain_copy(function, copy, destination, NULL);
@@ -241,9 +244,9 @@ static Outcome try_copy(Coalescer *coalescer, Instruction *copy) {
 static bool is_local(Function *function, Register reg) {
     if (!is_virtual(reg))
         return false;
-    const Instructions *mentions = register_mentions(function, reg);
-    return mentions->items[0]->block == vector_last(mentions)->block &&
-           !instruction_reads(mentions->items[0], reg);
+    const Instructions *use_list = register_uses(function, reg);
+    return use_list->items[0]->block == vector_last(use_list)->block &&
+           !instruction_reads(use_list->items[0], reg);
 }
 
 // Deeper loops first; within a depth, copies between long-lived registers, then busier blocks.
@@ -273,11 +276,11 @@ static void gather_candidates(Coalescer *coalescer) {
                                                         .urgency = (uint32_t)(~*key >> 32)});
 }
 
-static uint32_t mention_count(Function *function, const Instruction *copy) {
+static uint32_t user_count(Function *function, const Instruction *copy) {
     uint32_t count = 0;
     each_operand (operand, copy)
         if (is_virtual(register_in(operand)))
-            count += register_mentions(function, operand->reg)->count;
+            count += register_uses(function, operand->reg)->count;
     return count;
 }
 
@@ -295,7 +298,7 @@ static void try_equals(Coalescer *coalescer, uint32_t first, uint32_t end) {
             if (!candidate->copy || candidate->copy->removed || candidate->tried >= started ||
                 !is_worth_trying(coalescer, candidate))
                 continue;
-            if (mention_count(function, candidate->copy) > longest)
+            if (user_count(function, candidate->copy) > longest)
                 waiting++;
             else if (try_copy(coalescer, candidate->copy) == SETTLED)
                 candidate->copy = NULL;

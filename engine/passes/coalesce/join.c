@@ -4,7 +4,7 @@
 #include "engine/ir/edit.h"
 
 // Below this many mentions, it matters more to keep the input's name than to rename few.
-enum { FEW_MENTIONS = 32 };
+enum { FEW_USES = 32 };
 
 static bool has_usable_register(const Function *function, uint32_t register_class) {
     vector_each (uint32_t, physical, &function->variant->classes.items[register_class].order)
@@ -19,18 +19,21 @@ static bool align_inside(Join *join, Operand wide, Operand narrow) {
     const Target *target = function->target;
     uint32_t wide_class = virtual_of(function, wide.reg)->register_class;
     uint32_t narrow_class = virtual_of(function, narrow.reg)->register_class;
-    uint32_t end = narrow.part ? target->parts.count : wide.part + 1U;
-    for (uint32_t part = narrow.part ? 0 : wide.part; part < end; part++) {
-        if (target_compose(target, part, narrow.part) != wide.part || (narrow.part && !wide.part))
+    uint32_t end = narrow.subregister ? target->subregisters.count : wide.subregister + 1U;
+    for (uint32_t subregister = narrow.subregister ? 0 : wide.subregister; subregister < end;
+         subregister++) {
+        if (target_compose(target, subregister, narrow.subregister) != wide.subregister ||
+            (narrow.subregister && !wide.subregister))
             continue;
-        uint32_t joined = target_class_with_part(target, wide_class, part, narrow_class);
+        uint32_t joined =
+            target_class_with_subregister(target, wide_class, subregister, narrow_class);
         if (!joined || !target->classes.items[joined].allocatable ||
             !has_usable_register(function, joined))
             continue;
         join->register_class = joined;
         join->sides[0].reg = wide.reg;
         join->sides[1].reg = narrow.reg;
-        join->sides[1].part = part;
+        join->sides[1].subregister = subregister;
         return true;
     }
     return false;
@@ -39,9 +42,9 @@ static bool align_inside(Join *join, Operand wide, Operand narrow) {
 static bool source_survives(Function *function, Register destination, Register source) {
     bool made_destination = virtual_of(function, destination)->parent;
     bool made_source = virtual_of(function, source)->parent;
-    uint32_t of_destination = register_mentions(function, destination)->count;
-    uint32_t of_source = register_mentions(function, source)->count;
-    if (MAXIMUM(of_destination, of_source) > FEW_MENTIONS)
+    uint32_t of_destination = register_uses(function, destination)->count;
+    uint32_t of_source = register_uses(function, source)->count;
+    if (MAXIMUM(of_destination, of_source) > FEW_USES)
         return of_source > of_destination;
     if (made_destination != made_source)
         return made_destination;
@@ -50,7 +53,7 @@ static bool source_survives(Function *function, Register destination, Register s
 }
 
 bool join_align(Join *join, Operand destination, Operand source) {
-    if (destination.part == source.part &&
+    if (destination.subregister == source.subregister &&
         source_survives(join->function, destination.reg, source.reg))
         return align_inside(join, source, destination) || align_inside(join, destination, source);
     return align_inside(join, destination, source) || align_inside(join, source, destination);
@@ -75,7 +78,7 @@ static void mend_undef_flags(const Join *join, const Side *side, uint32_t value)
             continue;
         if (keeps_lanes)
             def.flags &= (uint16_t)~IS_UNDEF;
-        else if (side->part && !def.part && !reads)
+        else if (side->subregister && !def.subregister && !reads)
             def.flags |= IS_UNDEF;
         def.flags &= (uint16_t)~IS_DEAD;
         if (def.flags != instruction->operands[index].flags)
@@ -105,14 +108,15 @@ static bool list_folds(Join *join) {
 
 static void mend_defs(const Join *join) {
     const Side *merged = &join->sides[1];
-    for (uint32_t value = 0; merged->part && value < merged->interval->main.values.count; value++)
+    for (uint32_t value = 0; merged->subregister && value < merged->interval->main.values.count;
+         value++)
         if (merged->verdicts.items[value].rule == RULE_UNSEEN)
             mend_undef_flags(join, merged, value);
     vector_each (JoinedValue, value, &join->sequence) {
         const Side *side = &join->sides[*value & 1];
         const Verdict *verdict = &side->verdicts.items[*value >> 1];
         if (verdict_resolution(verdict) != RESOLVE_ERASE &&
-            (side->part || verdict->rule != RULE_NO_OVERLAP))
+            (side->subregister || verdict->rule != RULE_NO_OVERLAP))
             mend_undef_flags(join, side, *value >> 1);
     }
 }
@@ -132,7 +136,7 @@ uint32_t join_apply(Join *join) {
         edit_remove(function, slot_entry(function, side->interval->main.values.items[*value >> 1]));
         erased++;
     }
-    edit_merge_register(function, merged, survivor, join->sides[1].part);
+    edit_merge_register(function, merged, survivor, join->sides[1].subregister);
     edit_set_class(function, survivor, join->register_class);
     if (adds_up)
         interval_join(function, survivor, merged, &join->joining);

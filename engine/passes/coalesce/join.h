@@ -44,7 +44,7 @@ typedef struct Verdict {
 
 typedef struct Side {
     Register reg;
-    uint32_t part; // where it lies in the joined register; 0 for the survivor
+    uint32_t subregister; // where it lies in the joined register; 0 for the survivor
     const Interval *interval;
     VECTOR(Verdict) verdicts; // by value; RULE_UNSEEN where the other register is nowhere near
 } Side;

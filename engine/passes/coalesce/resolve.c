@@ -53,9 +53,10 @@ static const Side *other_side(const Join *join, const Side *side) {
     return &join->sides[side == join->sides];
 }
 
-static Lanes joined_lanes(const Join *join, const Side *side, uint32_t part) {
+static Lanes joined_lanes(const Join *join, const Side *side, uint32_t subregister) {
     const Target *target = join->function->target;
-    return target->parts.items[target_compose(target, side->part, part)].lanes &
+    return target->subregisters.items[target_compose(target, side->subregister, subregister)]
+               .lanes &
            target->classes.items[join->register_class].lanes;
 }
 
@@ -66,7 +67,7 @@ static Lanes lanes_named(const Join *join, const Side *side, const Instruction *
     each_operand (operand, instruction)
         if (register_in(operand) == side->reg && operand_writes(operand) == written &&
             (written || operand_reads(operand)))
-            lanes |= joined_lanes(join, side, operand->part);
+            lanes |= joined_lanes(join, side, operand->subregister);
     return lanes;
 }
 
@@ -111,8 +112,8 @@ static bool copies_other_side(const Join *join, const Side *side, const Instruct
     Operand destination, source;
     return copy_operands(join->function, instruction, &destination, &source) &&
            source.reg == other->reg && operand_reads(&source) &&
-           target_compose(target, side->part, destination.part) ==
-               target_compose(target, other->part, source.part);
+           target_compose(target, side->subregister, destination.subregister) ==
+               target_compose(target, other->subregister, source.subregister);
 }
 
 // Follows whole copies back to the def that made the value. A register and a slot name a value.
@@ -122,7 +123,7 @@ static uint64_t first_source(Function *function, Register reg, Slot def) {
         if (copy->opcode != OP_COPY || copy->operand_count > 2)
             break;
         const Operand *source = &copy->operands[1];
-        if (!is_virtual(source->reg) || source->part || copy->operands[0].part ||
+        if (!is_virtual(source->reg) || source->subregister || copy->operands[0].subregister ||
             !operand_reads(source))
             break;
         const Range *range = &interval_of(function, source->reg)->main;
@@ -184,7 +185,7 @@ static ValueRule judge(const Join *join, const Side *side, Slot def, Verdict *ve
     }
     if (slot_entry_id(overlap->end) == instruction->id)
         return slot_kind(def) == SLOT_EARLY ? RULE_EARLY_CLOBBER : RULE_OTHER_ENDS;
-    if (instruction->opcode == OP_COPY && !join->sides[1].part &&
+    if (instruction->opcode == OP_COPY && !join->sides[1].subregister &&
         first_source(function, side->reg, def) ==
             first_source(function, other->reg, range->values.items[overlap->value]))
         return RULE_SAME_VALUE;
@@ -195,7 +196,7 @@ static ValueRule judge(const Join *join, const Side *side, Slot def, Verdict *ve
         return RULE_OTHER_LANES;
     if (!(joined_lanes(join, other, 0) & ~verdict->written))
         return RULE_OVERWRITES;
-    if (other->interval->subranges.count && !other->part)
+    if (other->interval->subranges.count && !other->subregister)
         return judge_subranges(join, other, def, verdict->written);
     return slot_before(function, overlap->end, block_end(instruction->block)) ? RULE_TAINT
                                                                               : RULE_TAINT_ESCAPES;

@@ -15,12 +15,12 @@
 
 // The new source lives longer than its kill flags say.
 static void clear_kills(Function *function, Register reg) {
-    const Instructions *mentions = register_mentions(function, reg);
-    vector_each (Instruction *, mention, mentions)
-        for (uint32_t index = 0; index < (*mention)->operand_count; index++)
-            if (register_in(&(*mention)->operands[index]) == reg &&
-                (*mention)->operands[index].flags & IS_KILLED)
-                rename_operand(function, *mention, index, reg);
+    const Instructions *use_list = register_uses(function, reg);
+    vector_each (Instruction *, user, use_list)
+        for (uint32_t index = 0; index < (*user)->operand_count; index++)
+            if (register_in(&(*user)->operands[index]) == reg &&
+                (*user)->operands[index].flags & IS_KILLED)
+                rename_operand(function, *user, index, reg);
 }
 
 // A PHI like the link's own, of the better sources.
@@ -45,7 +45,7 @@ static Operand better_source(const Trail *trail, uint32_t register_class) {
         const TrailLink *link = &trail->links.items[index];
         if (link->accepted)
             clear_kills(trail->function, link->reg);
-        better[index] = link->accepted ? use_of(link->reg, link->part)
+        better[index] = link->accepted ? use_of(link->reg, link->subregister)
                         : is_phi(link->def)
                             ? twin_phi(trail->function, link, better, register_class)
                             : better[link->first];
@@ -97,11 +97,11 @@ static void remove_bypassed(Trail *trail) {
             continue;
         explain_about(function, link->def);
         edit_remove(function, link->def);
-        Instructions debug = *register_mentions(function, link->reg);
-        vector_each (Instruction *, mention, &debug)
-            for (uint32_t index = 0; index < (*mention)->operand_count; index++)
-                if (register_in(&(*mention)->operands[index]) == link->reg)
-                    drop_debug_operand(function, *mention, index);
+        Instructions debug = *register_uses(function, link->reg);
+        vector_each (Instruction *, user, &debug)
+            for (uint32_t index = 0; index < (*user)->operand_count; index++)
+                if (register_in(&(*user)->operands[index]) == link->reg)
+                    drop_debug_operand(function, *user, index);
         explain(function, "remove-def", "bypassed",
                 "Remove the {} that made {r}: nothing reads it any more.",
                 opcode_of(function, link->def)->name, link->reg);
@@ -112,9 +112,10 @@ static void improve(Trail *trail, Instruction *move, MovePiece piece) {
     Function *function = trail->function;
     Register result = move->operands[0].reg;
     Operand source = move->operands[piece.source];
-    ClassPart destination = {virtual_of(function, result)->register_class, piece.part};
+    ClassSubregister destination = {virtual_of(function, result)->register_class,
+                                    piece.subregister};
     if (!is_virtual(register_in(&source)) || !operand_reads(&source) ||
-        trail_accepts(trail, destination, source.reg, piece.source_part))
+        trail_accepts(trail, destination, source.reg, piece.source_subregister))
         return;
     const char *opcode = opcode_of(function, move)->name;
     bool bitcast = is_plain_bitcast(function, move);
@@ -124,8 +125,8 @@ static void improve(Trail *trail, Instruction *move, MovePiece piece) {
                 result);
         return;
     }
-    bool found =
-        trail_walk(trail, destination, source.reg, piece.source_part, bitcast && !piece.part);
+    bool found = trail_walk(trail, destination, source.reg, piece.source_subregister,
+                            bitcast && !piece.subregister);
     if (!found) {
         trail_explain(trail);
         explain(function, "keep-source", trail_stop_rule(trail),
@@ -140,7 +141,7 @@ static void improve(Trail *trail, Instruction *move, MovePiece piece) {
     explain(function, "new-source", trail->phis ? "through-phis" : "same-file",
             "Copy {} into {r} at {i}, instead of {r}: it holds the same value, and is in the right "
             "register file already.",
-            part_phrase(function, better.reg, better.part), result, move, source.reg);
+            subregister_phrase(function, better.reg, better.subregister), result, move, source.reg);
     remove_bypassed(trail);
 }
 

@@ -10,9 +10,9 @@ static const struct {
     [STOP_UNDEFINED] = {"undefined", "{} is undefined"},
     [STOP_PHYSICAL] = {"physical-register", "{} is physical, and may have changed since"},
     [STOP_SEVERAL_DEFS] = {"not-ssa", "{} is not written just once and whole"},
-    [STOP_SEVERAL_PARTS] = {"several-parts", "{} has no one source"},
+    [STOP_SEVERAL_SUBREGISTERS] = {"several-parts", "{} has no one source"},
     [STOP_COMPOSED] = {"part-of-part", "{} is a part of a part of its source"},
-    [STOP_NO_SUCH_PART] = {"no-such-part", "the source of {} has no such part"},
+    [STOP_NO_SUCH_SUBREGISTER] = {"no-such-part", "the source of {} has no such part"},
     [STOP_UPPER_BITS] = {"upper-bits", "a SUBREG_TO_REG counts on how {} is written"},
     [STOP_PHI] = {"phi", "{} comes from a PHI, and only a bitcast is worth a new one"},
     [STOP_CYCLE] = {"cycle", "{} comes round a loop from itself"},
@@ -20,17 +20,18 @@ static const struct {
     [STOP_TOO_LONG] = {"too-long", "the chain is given up at {} as too long"},
 };
 
-bool trail_accepts(Trail *trail, ClassPart destination, Register reg, uint32_t part) {
+bool trail_accepts(Trail *trail, ClassSubregister destination, Register reg, uint32_t subregister) {
     const Function *function = trail->function;
     return is_virtual(reg) &&
-           share_register_file(function->target, &trail->files, destination,
-                               (ClassPart){virtual_of(function, reg)->register_class, part});
+           share_register_file(
+               function->target, &trail->files, destination,
+               (ClassSubregister){virtual_of(function, reg)->register_class, subregister});
 }
 
 bool has_upper_bits_promised(Function *function, Register reg) {
-    const Instructions *mentions = register_mentions(function, reg);
-    vector_each (Instruction *, mention, mentions)
-        if ((*mention)->opcode == OP_SUBREG_TO_REG && instruction_reads(*mention, reg))
+    const Instructions *use_list = register_uses(function, reg);
+    vector_each (Instruction *, user, use_list)
+        if ((*user)->opcode == OP_SUBREG_TO_REG && instruction_reads(*user, reg))
             return true;
     return false;
 }
@@ -47,18 +48,18 @@ static bool comes_from_itself(const Trail *trail, uint32_t index) {
 static Stop add_link(Trail *trail, uint32_t parent, const MovePiece *piece, uint32_t wanted) {
     const Function *function = trail->function;
     TrailLink from = trail->links.items[parent];
-    Hop hop = hop_back(piece, 1, wanted, function->target->parts.items[wanted].lanes);
+    Hop hop = hop_back(piece, 1, wanted, function->target->subregisters.items[wanted].lanes);
     const Operand *source = &from.def->operands[piece->source];
     if (hop.kind != HOP_SOURCE)
-        return hop.kind == HOP_SEVERAL ? STOP_SEVERAL_PARTS : STOP_COMPOSED;
+        return hop.kind == HOP_SEVERAL ? STOP_SEVERAL_SUBREGISTERS : STOP_COMPOSED;
     if (!register_in(source))
         return STOP_UNDEFINED;
     uint32_t has = is_virtual(source->reg) ? virtual_of(function, source->reg)->register_class : 0;
-    if (has && target_class_with_part(function->target, has, hop.part, 0) != has)
-        return STOP_NO_SUCH_PART;
+    if (has && target_class_with_subregister(function->target, has, hop.subregister, 0) != has)
+        return STOP_NO_SUCH_SUBREGISTER;
     if (trail->links.count == MOST_LINKS)
         return STOP_TOO_LONG;
-    vector_push(&trail->links, (TrailLink){source->reg, has ? hop.part : 0, parent,
+    vector_push(&trail->links, (TrailLink){source->reg, has ? hop.subregister : 0, parent,
                                            .undefined = !operand_reads(source)});
     trail->links.items[parent].end = trail->links.count;
     return STOP_NONE;
@@ -67,7 +68,8 @@ static Stop add_link(Trail *trail, uint32_t parent, const MovePiece *piece, uint
 static Stop follow_phi(Trail *trail, uint32_t index) {
     Stop stop = ++trail->phis > MOST_PHIS ? STOP_MANY_PHIS : STOP_NONE;
     for (uint32_t edge = 0; !stop && edge < trail->pieces.count; edge++)
-        stop = add_link(trail, index, &trail->pieces.items[edge], trail->links.items[index].part);
+        stop = add_link(trail, index, &trail->pieces.items[edge],
+                        trail->links.items[index].subregister);
     return stop;
 }
 
@@ -82,13 +84,14 @@ static Stop follow_def(Trail *trail, uint32_t index, bool through_phis) {
         return STOP_UPPER_BITS;
     if (is_phi(link->def))
         return through_phis ? follow_phi(trail, index) : STOP_PHI;
-    Hop hop = hop_back(trail->pieces.items, trail->pieces.count, link->part,
-                       function->target->parts.items[link->part].lanes);
-    return hop.piece ? add_link(trail, index, hop.piece, link->part) : STOP_SEVERAL_PARTS;
+    Hop hop = hop_back(trail->pieces.items, trail->pieces.count, link->subregister,
+                       function->target->subregisters.items[link->subregister].lanes);
+    return hop.piece ? add_link(trail, index, hop.piece, link->subregister)
+                     : STOP_SEVERAL_SUBREGISTERS;
 }
 
 // A register with one def holds the same value wherever the copy's own source does.
-static Stop visit(Trail *trail, uint32_t index, ClassPart destination, bool through_phis) {
+static Stop visit(Trail *trail, uint32_t index, ClassSubregister destination, bool through_phis) {
     TrailLink *link = &trail->links.items[index];
     if (link->undefined)
         return STOP_UNDEFINED;
@@ -97,17 +100,17 @@ static Stop visit(Trail *trail, uint32_t index, ClassPart destination, bool thro
     link->def = register_whole_def(trail->function, link->reg);
     if (!link->def)
         return STOP_SEVERAL_DEFS;
-    link->accepted = trail_accepts(trail, destination, link->reg, link->part);
+    link->accepted = trail_accepts(trail, destination, link->reg, link->subregister);
     if (link->accepted)
         return STOP_NONE;
     return comes_from_itself(trail, index) ? STOP_CYCLE : follow_def(trail, index, through_phis);
 }
 
-bool trail_walk(Trail *trail, ClassPart destination, Register source, uint32_t part,
+bool trail_walk(Trail *trail, ClassSubregister destination, Register source, uint32_t subregister,
                 bool through_phis) {
     trail->links.count = trail->phis = 0;
     trail->stop = STOP_NONE;
-    vector_push(&trail->links, (TrailLink){.reg = source, .part = part});
+    vector_push(&trail->links, (TrailLink){.reg = source, .subregister = subregister});
     for (uint32_t index = 0; !trail->stop && index < trail->links.count; index++) {
         trail->stop = visit(trail, index, destination, through_phis);
         trail->stopped_at = index;
@@ -127,7 +130,8 @@ void trail_explain(const Trail *trail) {
     explain_heading(function, "source\tclass\tmade by\tso");
     for (uint32_t index = 0; explaining(function) && index < trail->links.count; index++) {
         const TrailLink *link = &trail->links.items[index];
-        explain_row(function, "{}\t{}\t{}\t{}", part_phrase(function, link->reg, link->part),
+        explain_row(function, "{}\t{}\t{}\t{}",
+                    subregister_phrase(function, link->reg, link->subregister),
                     is_virtual(link->reg) ? class_of(function, link->reg)->name : "",
                     link->def ? phrase(function, "{} at {i}", opcode_of(function, link->def)->name,
                                        link->def)
@@ -143,7 +147,7 @@ const char *trail_stop_rule(const Trail *trail) {
 const char *trail_stop_reason(const Trail *trail) {
     const TrailLink *link = &trail->links.items[trail->stopped_at];
     return phrase(trail->function, stops[trail->stop].reason,
-                  part_phrase(trail->function, link->reg, link->part));
+                  subregister_phrase(trail->function, link->reg, link->subregister));
 }
 
 void trail_free(Trail *trail) {

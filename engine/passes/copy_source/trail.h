@@ -13,9 +13,9 @@ typedef enum Stop {
     STOP_UNDEFINED,
     STOP_PHYSICAL,
     STOP_SEVERAL_DEFS,
-    STOP_SEVERAL_PARTS,
+    STOP_SEVERAL_SUBREGISTERS,
     STOP_COMPOSED,
-    STOP_NO_SUCH_PART,
+    STOP_NO_SUCH_SUBREGISTER,
     STOP_UPPER_BITS,
     STOP_PHI,
     STOP_CYCLE,
@@ -26,7 +26,7 @@ typedef enum Stop {
 // A register, or a part of one, that holds the value.
 typedef struct TrailLink {
     Register reg;
-    uint32_t part;
+    uint32_t subregister;
     uint32_t parent;     // the link whose def reads it; the first is its own
     uint32_t first, end; // the links that its own def reads
     Instruction *def;    // NULL if the walk did not look
@@ -43,9 +43,9 @@ typedef struct Trail {
     FileAnswers files;
 } Trail;
 
-bool trail_accepts(Trail *trail, ClassPart destination, Register reg, uint32_t part);
+bool trail_accepts(Trail *trail, ClassSubregister destination, Register reg, uint32_t subregister);
 // True if every path from the source reaches a register that shares the destination's file.
-bool trail_walk(Trail *trail, ClassPart destination, Register source, uint32_t part,
+bool trail_walk(Trail *trail, ClassSubregister destination, Register source, uint32_t subregister,
                 bool through_phis);
 // Whether a SUBREG_TO_REG reads the register, and so counts on how it was written.
 bool has_upper_bits_promised(Function *function, Register reg);

@@ -75,9 +75,9 @@ static void repair_reads(Repair *repair, const Twins *twins) {
     Function *function = repair->function;
     Register old = result_of(repair->twin->original);
     OWNED Instructions readers = {0};
-    const Instructions *mentions = register_mentions(function, old);
-    vector_each (Instruction *, mention, mentions)
-        vector_push(&readers, *mention);
+    const Instructions *use_list = register_uses(function, old);
+    vector_each (Instruction *, user, use_list)
+        vector_push(&readers, *user);
     vector_each (Instruction *, reader, &readers) {
         for (uint32_t index = 0; index < (*reader)->operand_count; index++) {
             Operand read = (*reader)->operands[index];

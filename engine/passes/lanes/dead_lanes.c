@@ -24,7 +24,8 @@ static void explain_defined(const LaneFlow *flow, Register reg) {
     for (uint32_t index = lanes->first; index < lanes->end; index++) {
         const Channel *channel = &flow->channels.items[index];
         explain_row(function, "{}\t{}\t{}",
-                    part_phrase(function, channel_source(channel)->reg, channel->piece.source_part),
+                    subregister_phrase(function, channel_source(channel)->reg,
+                                       channel->piece.source_subregister),
                     lanes_phrase(function, reg, channel->shown),
                     lanes_phrase(function, reg, channel_gives(flow, channel)));
     }
@@ -44,8 +45,8 @@ static void explain_used(const LaneFlow *flow, Register reg) {
         return;
     bool passed_on = false;
     explain_heading(function, "at\treader\tuses");
-    const Instructions *mentions = register_mentions(function, reg);
-    vector_each (Instruction *, reader, mentions) {
+    const Instructions *use_list = register_uses(function, reg);
+    vector_each (Instruction *, reader, use_list) {
         each_operand (operand, *reader) {
             if (register_in(operand) != reg || !operand_reads(operand) || (*reader)->debug)
                 continue;
@@ -116,8 +117,8 @@ static bool judge_read(const LaneFlow *flow, Instruction *instruction, const Ope
             !defined       ? "not-defined"
             : unused_input ? "result-unused"
                            : "not-used",
-            "Mark the read of {} at {i} undef: {}.", part_phrase(function, read->reg, read->part),
-            instruction,
+            "Mark the read of {} at {i} undef: {}.",
+            subregister_phrase(function, read->reg, read->subregister), instruction,
             !defined       ? "none of the lanes that it names is defined"
             : unused_input ? phrase(function, "nothing uses what it puts into {r}",
                                     instruction->operands[0].reg)

@@ -22,9 +22,9 @@ Lanes channel_gives(const LaneFlow *flow, const Channel *channel) {
         return 0;
     if (channel->crosses)
         return channel->shown;
-    Lanes lanes =
-        lanes_in_part(target, channel->piece.source_part, lanes_of(flow, source->reg)->defined);
-    return lanes_in_whole(target, channel->piece.part, lanes) & channel->shown;
+    Lanes lanes = lanes_in_subregister(target, channel->piece.source_subregister,
+                                       lanes_of(flow, source->reg)->defined);
+    return lanes_in_whole(target, channel->piece.subregister, lanes) & channel->shown;
 }
 
 const Channel *channel_at(const LaneFlow *flow, const Instruction *reader, const Operand *operand) {
@@ -47,9 +47,9 @@ Lanes operand_uses(const LaneFlow *flow, const Instruction *reader, const Operan
     const Channel *channel = channel_at(flow, reader, operand);
     Lanes lanes = operand_lanes(function, operand);
     if (channel && !channel->crosses) {
-        lanes =
-            lanes_in_part(function->target, channel->piece.part, result_lanes_used(flow, channel));
-        lanes = lanes_in_whole(function->target, channel->piece.source_part, lanes);
+        lanes = lanes_in_subregister(function->target, channel->piece.subregister,
+                                     result_lanes_used(flow, channel));
+        lanes = lanes_in_whole(function->target, channel->piece.source_subregister, lanes);
     }
     return lanes & class_of(function, operand->reg)->lanes;
 }
@@ -57,10 +57,10 @@ Lanes operand_uses(const LaneFlow *flow, const Instruction *reader, const Operan
 // SUBREG_TO_REG promises something of the other lanes, and a bitcast is a real instruction.
 static bool passes_lanes_on(const Function *function, const Instruction *def,
                             const MovePieces *pieces) {
-    const Part *parts = function->target->parts.items;
+    const Subregister *subregisters = function->target->subregisters.items;
     vector_each (const MovePiece, piece, pieces)
-        if ((piece->part && !parts[piece->part].known) ||
-            (piece->source_part && !parts[piece->source_part].known))
+        if ((piece->subregister && !subregisters[piece->subregister].known) ||
+            (piece->source_subregister && !subregisters[piece->source_subregister].known))
             return false;
     return pieces->count && def->opcode != OP_SUBREG_TO_REG && def->opcode != OP_GENERIC_PHI &&
            !is_plain_bitcast(function, def) &&
@@ -82,9 +82,10 @@ static void add_channels(LaneFlow *flow, Register reg, const MovePieces *pieces)
         Register source = register_in(channel_source(&channel));
         channel.crosses =
             !is_virtual(source) ||
-            !share_register_file(
-                function->target, &flow->files, (ClassPart){register_class, piece->part},
-                (ClassPart){virtual_of(function, source)->register_class, piece->source_part});
+            !share_register_file(function->target, &flow->files,
+                                 (ClassSubregister){register_class, piece->subregister},
+                                 (ClassSubregister){virtual_of(function, source)->register_class,
+                                                    piece->source_subregister});
         if (!channel.crosses)
             vector_push_in(&flow->arena, &lanes_of(flow, source)->channels_from,
                            flow->channels.count);

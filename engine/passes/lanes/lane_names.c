@@ -7,20 +7,22 @@ const char *lanes_phrase(Function *function, Register reg, Lanes lanes) {
     if (!lanes || !(class_of(function, reg)->lanes & ~lanes) || !explaining(function))
         return lanes ? "all" : "none";
     const char *words = "";
-    OWNED Numbers parts = {0};
-    list_class_parts(function->target, virtual_of(function, reg)->register_class, &parts);
-    vector_each (uint32_t, part, &parts) {
-        Lanes inside = function->target->parts.items[*part].lanes;
+    OWNED Numbers subregisters = {0};
+    list_class_subregisters(function->target, virtual_of(function, reg)->register_class,
+                            &subregisters);
+    vector_each (uint32_t, subregister, &subregisters) {
+        Lanes inside = function->target->subregisters.items[*subregister].lanes;
         if (inside & ~lanes)
             continue;
-        words = phrase(function, "{}{}{p}", words, *words ? "+" : "", *part);
+        words = phrase(function, "{}{}{p}", words, *words ? "+" : "", *subregister);
         lanes &= ~inside;
     }
     return lanes ? phrase(function, "{}{}{l}", words, *words ? "+" : "", lanes) : words;
 }
 
-const char *part_phrase(Function *function, Register reg, uint32_t part) {
-    return part ? phrase(function, "{r}.{p}", reg, part) : phrase(function, "{r}", reg);
+const char *subregister_phrase(Function *function, Register reg, uint32_t subregister) {
+    return subregister ? phrase(function, "{r}.{p}", reg, subregister)
+                       : phrase(function, "{r}", reg);
 }
 
 bool explain_untracked(Function *function) {

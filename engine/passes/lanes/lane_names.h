@@ -6,7 +6,7 @@
 // "qsub0+qsub2", "all" or "none". It lasts until the step ends, like any phrase().
 const char *lanes_phrase(Function *function, Register reg, Lanes lanes);
 // "%12.qsub1", or "%12" for part 0.
-const char *part_phrase(Function *function, Register reg, uint32_t part);
+const char *subregister_phrase(Function *function, Register reg, uint32_t subregister);
 
 // If lanes are not tracked, makes a step that says so and returns true.
 bool explain_untracked(Function *function);

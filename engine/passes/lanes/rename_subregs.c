@@ -72,11 +72,11 @@ static uint32_t find_components(Renamer *renamer) {
     each_subrange (index, renamer)
         count -= connect_values(renamer->function, subrange_at(renamer, index), &renamer->groups,
                                 renamer->firsts.items[index]);
-    const Instructions *mentions = register_mentions(renamer->function, renamer->reg);
-    vector_each (Instruction *, mention, mentions)
-        each_operand (operand, *mention)
-            if (register_in(operand) == renamer->reg && !(*mention)->debug)
-                count -= connect_operand(renamer, *mention, operand);
+    const Instructions *use_list = register_uses(renamer->function, renamer->reg);
+    vector_each (Instruction *, user, use_list)
+        each_operand (operand, *user)
+            if (register_in(operand) == renamer->reg && !(*user)->debug)
+                count -= connect_operand(renamer, *user, operand);
     return count;
 }
 
@@ -85,15 +85,15 @@ static Register *owner_of(Renamer *renamer, uint32_t value) {
 }
 
 // The component that is defined first keeps the register.
-static void choose_owners(Renamer *renamer, const Instructions *mentions) {
+static void choose_owners(Renamer *renamer, const Instructions *use_list) {
     renamer->owners.count = renamer->made.count = 0;
     vector_extend(&renamer->owners, renamer->groups.count);
-    vector_each (Instruction *, mention, mentions) {
-        each_operand (operand, *mention) {
+    vector_each (Instruction *, user, use_list) {
+        each_operand (operand, *user) {
             if (register_in(operand) != renamer->reg || !operand_writes(operand))
                 continue;
             each_subrange (index, renamer) {
-                uint32_t value = value_touched(renamer, index, *mention, operand);
+                uint32_t value = value_touched(renamer, index, *user, operand);
                 if (value == NO_VALUE || *owner_of(renamer, value))
                     continue;
                 vector_push(&renamer->made,
@@ -143,7 +143,7 @@ static Operand renamed(Renamer *renamer, const Instruction *instruction, const O
     result.reg = owner;
     if (!operand_writes(operand))
         return result;
-    if (operand->part && !is_live_at(renamer, owner, slot_at(instruction, SLOT_BLOCK)))
+    if (operand->subregister && !is_live_at(renamer, owner, slot_at(instruction, SLOT_BLOCK)))
         result.flags |= IS_UNDEF;
     if (!is_live_at(renamer, owner, slot_at(instruction, SLOT_DEAD)))
         result.flags |= IS_DEAD;
@@ -208,16 +208,16 @@ static void define_on_every_path(Function *function, Register reg) {
 
 // A bundle reads its own defs unseen, and a physical register cannot be shared out.
 static bool can_rename(Function *function, Register reg) {
-    const Instructions *mentions = register_mentions(function, reg);
-    vector_each (Instruction *, mention, mentions)
-        if ((*mention)->bundled || (*mention)->next->bundled || is_kept_phi(*mention))
+    const Instructions *use_list = register_uses(function, reg);
+    vector_each (Instruction *, user, use_list)
+        if ((*user)->bundled || (*user)->next->bundled || is_kept_phi(*user))
             return false;
     return !virtual_of(function, reg)->placement.assigned;
 }
 
-static void rename_register_parts(Renamer *renamer, Register reg) {
+static void rename_register_subregisters(Renamer *renamer, Register reg) {
     Function *function = renamer->function;
-    if (!class_of(function, reg)->has_disjoint_parts || !can_rename(function, reg))
+    if (!class_of(function, reg)->has_disjoint_subregisters || !can_rename(function, reg))
         return;
     renamer->reg = reg;
     renamer->interval = interval_of(function, reg);
@@ -230,11 +230,11 @@ static void rename_register_parts(Renamer *renamer, Register reg) {
                 reg, renamer->interval->subranges.count);
         return;
     }
-    Instructions mentions = *register_mentions(function, reg);
-    choose_owners(renamer, &mentions);
+    Instructions use_list = *register_uses(function, reg);
+    choose_owners(renamer, &use_list);
     explain_components(renamer);
-    vector_each (Instruction *, mention, &mentions)
-        rename_operands(renamer, *mention);
+    vector_each (Instruction *, user, &use_list)
+        rename_operands(renamer, *user);
     vector_each (Register, owner, &renamer->made)
         define_on_every_path(function, *owner);
     explain(function, "separate", "independent-lanes",
@@ -251,7 +251,7 @@ static bool run(Run *run) {
     uint32_t count = function->virtuals.count;
     for (uint32_t index = 0; index < count && keep_going(function, "rename-subregs", index, count);
          index++)
-        rename_register_parts(&renamer, index | VIRTUAL_BIT);
+        rename_register_subregisters(&renamer, index | VIRTUAL_BIT);
     vector_free(&renamer.firsts);
     vector_free(&renamer.groups);
     vector_free(&renamer.owners);

@@ -25,7 +25,7 @@ bool edge_is_block_end(const Function *function, const Block *from) {
 static const char *source_misfit(const Function *function, Register result, const Operand *source) {
     uint32_t wanted = virtual_of(function, result)->register_class;
     uint32_t given = virtual_of(function, source->reg)->register_class;
-    if (source->part)
+    if (source->subregister)
         return "its source is only a part of a register";
     if (class_of(function, result)->spill_size != class_of(function, source->reg)->spill_size ||
         !target_common_class(function->target, wanted, given))

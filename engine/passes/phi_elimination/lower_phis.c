@@ -195,7 +195,7 @@ static Register shared_incoming(Lowering *lowering, const Instruction *phi) {
     for (uint32_t index = 1; index < phi->operand_count; index += 2) {
         const Operand *source = &phi->operands[index];
         *at++ = source->reg;
-        *at++ = source->part | (source->flags & IS_UNDEF) << 16;
+        *at++ = source->subregister | (source->flags & IS_UNDEF) << 16;
         *at++ = source[1].block->id;
     }
     size_t length = (size_t)(at - signature) * sizeof *at;
@@ -308,7 +308,7 @@ static bool can_retarget(Function *function, const Instruction *phi, const Opera
         if (register_in(other) == source->reg &&
             (other == phi->operands || other[1].block != source[1].block))
             return false;
-    return register_use_count(function, source->reg) == 2 && !source->part;
+    return register_use_count(function, source->reg) == 2 && !source->subregister;
 }
 
 static bool source_obstacle(Function *function, const Instruction *phi, const Operand *source,

@@ -23,13 +23,13 @@ typedef struct Placing {
 } Placing;
 
 static void queue_assignments(Placing *placing, Register reg) {
-    const Instructions *mentions = register_mentions(placing->construction->function, reg);
-    vector_each (Instruction *, mention, mentions) {
-        Block *block = (*mention)->block;
-        if (!instruction_writes(*mention, reg))
+    const Instructions *use_list = register_uses(placing->construction->function, reg);
+    vector_each (Instruction *, user, use_list) {
+        Block *block = (*user)->block;
+        if (!instruction_writes(*user, reg))
             continue;
-        placing->type = (*mention)->operands[0].text;
-        if (is_phi(*mention))
+        placing->type = (*user)->operands[0].text;
+        if (is_phi(*user))
             placing->merged.items[block->id] = reg;
         if (placing->queued.items[block->id] != reg)
             vector_push(&placing->sites, (Site){.block = block, .cause = ASSIGNS});

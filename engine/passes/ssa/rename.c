@@ -7,14 +7,14 @@
 #include "engine/ir/question.h"
 #include "engine/passes/ssa/ssa.h"
 
-typedef struct Mention {
+typedef struct Use {
     Instruction *instruction;
     uint32_t operand;
-} Mention;
+} Use;
 
 typedef struct Assignment {
-    Mention def;
-    VECTOR(Mention) reads;
+    Use def;
+    VECTOR(Use) reads;
     uint32_t below; // on its variable's stack: 1 + an index, or 0
 } Assignment;
 
@@ -25,7 +25,7 @@ typedef struct Renaming {
     Bits variables;
     VECTOR(Assignment) assignments; // in the order of the walk
     Numbers tops;                   // by variable: 1 + the index of the top of its stack
-    VECTOR(Mention) *phi_reads;     // by block id: the PHI sources that are read at its end
+    VECTOR(Use) *phi_reads;         // by block id: the PHI sources that are read at its end
 } Renaming;
 
 static bool names_variable(const Renaming *renaming, const Operand *operand) {
@@ -45,7 +45,7 @@ static uint32_t *top_for(Renaming *renaming, Register reg, const Block *block) {
     return top;
 }
 
-static void pair_read(Renaming *renaming, Mention read, const Block *block) {
+static void pair_read(Renaming *renaming, Use read, const Block *block) {
     uint32_t top = *top_for(renaming, read.instruction->operands[read.operand].reg, block);
     if (top)
         vector_push_in(&renaming->arena, &renaming->assignments.items[top - 1].reads, read);
@@ -57,7 +57,7 @@ static void walk_block(Renaming *renaming, const Block *block) {
         for (uint32_t index = 0; index < instruction->operand_count; index++)
             if (names_variable(renaming, &operands[index]) && !operand_writes(&operands[index]) &&
                 !is_phi(instruction))
-                pair_read(renaming, (Mention){instruction, index}, block);
+                pair_read(renaming, (Use){instruction, index}, block);
         for (uint32_t index = 0; index < instruction->operand_count; index++) {
             if (!names_variable(renaming, &operands[index]) || !operand_writes(&operands[index]))
                 continue;
@@ -67,7 +67,7 @@ static void walk_block(Renaming *renaming, const Block *block) {
             *top = renaming->assignments.count;
         }
     }
-    vector_each (const Mention, read, &renaming->phi_reads[block->id])
+    vector_each (const Use, read, &renaming->phi_reads[block->id])
         pair_read(renaming, *read, block);
 }
 
@@ -81,17 +81,17 @@ static void walk_dominator_tree(Renaming *renaming) {
                 if (names_variable(renaming, &phi->operands[index]))
                     vector_push_in(&renaming->arena,
                                    &renaming->phi_reads[phi->operands[index + 1].block->id],
-                                   (Mention){phi, index});
+                                   (Use){phi, index});
     }
     keys_sort(&preorder);
     vector_each (const uint64_t, key, &preorder)
         walk_block(renaming, function->blocks.items[(uint32_t)*key]);
 }
 
-static void rename_mention(Function *function, Mention mention, Register version) {
-    Operand operand = mention.instruction->operands[mention.operand];
+static void rename_use(Function *function, Use user, Register version) {
+    Operand operand = user.instruction->operands[user.operand];
     operand.reg = version;
-    edit_operand(function, mention.instruction, mention.operand, operand);
+    edit_operand(function, user.instruction, user.operand, operand);
 }
 
 static void ask_for_reads(Function *function, const Assignment *assignment, Register variable) {
@@ -99,17 +99,17 @@ static void ask_for_reads(Function *function, const Assignment *assignment, Regi
         return;
     ask_set(function, "Which lines read the {r} that is assigned at {i}? A PHI counts.", variable,
             assignment->def.instruction);
-    vector_each (const Mention, read, &assignment->reads)
+    vector_each (const Use, read, &assignment->reads)
         answer_right(function, "{i}\tno other assignment lies on the way there", read->instruction);
-    const Instructions *mentions = register_mentions(function, variable);
-    vector_each (Instruction *, mention, mentions)
-        if (instruction_reads(*mention, variable))
-            answer_wrong(function, "{i}\tit reads another assignment of {r}", *mention, variable);
+    const Instructions *use_list = register_uses(function, variable);
+    vector_each (Instruction *, user, use_list)
+        if (instruction_reads(*user, variable))
+            answer_wrong(function, "{i}\tit reads another assignment of {r}", *user, variable);
 }
 
 static void explain_reads(Function *function, const Assignment *assignment) {
     explain_heading(function, "at\tread");
-    vector_each (const Mention, read, &assignment->reads) {
+    vector_each (const Use, read, &assignment->reads) {
         explain_row(function, "{i}\t{}", read->instruction, read->instruction);
         explain_about(function, read->instruction);
     }
@@ -124,9 +124,9 @@ static void rename_assignment(Function *function, const Assignment *assignment, 
     Register version = edit_new_register(
         function, naming_numbered(function, &function->register_names, old->name, 1),
         old->register_class);
-    rename_mention(function, assignment->def, version);
-    vector_each (const Mention, read, &assignment->reads)
-        rename_mention(function, *read, version);
+    rename_use(function, assignment->def, version);
+    vector_each (const Use, read, &assignment->reads)
+        rename_use(function, *read, version);
 
     explain_about(function, def);
     explain_about_register(function, version);

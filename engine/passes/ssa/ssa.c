@@ -36,10 +36,10 @@ static void explain_variables(Construction *construction) {
     Function *function = construction->function;
     explain_heading(function, "name\tassignments");
     vector_each (const Register, reg, &construction->variables) {
-        const Instructions *mentions = register_mentions(function, *reg);
+        const Instructions *use_list = register_uses(function, *reg);
         uint32_t assignments = 0;
-        vector_each (Instruction *, mention, mentions)
-            assignments += instruction_writes(*mention, *reg);
+        vector_each (Instruction *, user, use_list)
+            assignments += instruction_writes(*user, *reg);
         explain_row(function, "{r}\t{}", *reg, assignments);
         explain_about_register(function, *reg);
     }

@@ -26,18 +26,18 @@ static bool is_copy_like(const Instruction *instruction) {
 // The nearest mention of the register in the same block, above or below the instruction.
 static const Instruction *neighbour(Function *function, Register reg,
                                     const Instruction *instruction, bool below) {
-    const Instructions *mentions = register_mentions(function, reg);
-    uint32_t low = 0, high = mentions->count;
+    const Instructions *use_list = register_uses(function, reg);
+    uint32_t low = 0, high = use_list->count;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        if (entry_key(function, mentions->items[middle]) < entry_key(function, instruction) + below)
+        if (entry_key(function, use_list->items[middle]) < entry_key(function, instruction) + below)
             low = middle + 1;
         else
             high = middle;
     }
-    for (uint32_t at = below ? low : low - 1; at < mentions->count; at += below ? 1 : UINT32_MAX)
-        if (!mentions->items[at]->debug)
-            return mentions->items[at]->block == instruction->block ? mentions->items[at] : NULL;
+    for (uint32_t at = below ? low : low - 1; at < use_list->count; at += below ? 1 : UINT32_MAX)
+        if (!use_list->items[at]->debug)
+            return use_list->items[at]->block == instruction->block ? use_list->items[at] : NULL;
     return NULL;
 }
 
@@ -98,7 +98,7 @@ static bool comes_from_result(Function *function, Register reg, const Instructio
             return false;
         if (!is_copy_like(reader) || reader->role != ROLE_PHI_RESULT)
             continue;
-        const Instructions *fills = register_mentions(function, reg);
+        const Instructions *fills = register_uses(function, reg);
         for (uint32_t index = 0; index < fills->count && index <= LONGEST_CHAIN * 2; index++) {
             const Instruction *fill = fills->items[index];
             if (fill->opcode == OP_COPY && fill->operands[0].reg == reg &&

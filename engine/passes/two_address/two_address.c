@@ -56,16 +56,16 @@ static bool untie(Function *function, const TieChoice *choice) {
 // Other reads of the source take the copy too, so that the source can die at the copy.
 static void rename_other_reads(Function *function, Instruction *instruction, Operand source,
                                Operand result) {
-    if (result.flags & IS_EARLY_CLOBBER || result.part || !is_virtual(result.reg) ||
+    if (result.flags & IS_EARLY_CLOBBER || result.subregister || !is_virtual(result.reg) ||
         !is_virtual(source.reg))
         return;
     uint32_t result_class = virtual_of(function, result.reg)->register_class;
     bool same_class =
-        !source.part && virtual_of(function, source.reg)->register_class == result_class;
+        !source.subregister && virtual_of(function, source.reg)->register_class == result_class;
     for (uint32_t index = 0; index < instruction->operand_count; index++) {
         Operand read = instruction->operands[index], renamed = use_of(result.reg, 0);
-        if (register_in(&read) != source.reg || read.part != source.part || read.tie ||
-            operand_writes(&read))
+        if (register_in(&read) != source.reg || read.subregister != source.subregister ||
+            read.tie || operand_writes(&read))
             continue;
         renamed.flags = read.flags & (uint16_t)~IS_KILLED;
         bool ruled = index < opcode_of(function, instruction)->operand_count &&
@@ -86,9 +86,9 @@ static void protect_result(Function *function, Instruction *instruction, uint32_
     if (!is_input || !is_virtual(result.reg))
         return;
     temporary.reg = edit_derive_register(function, result.reg);
-    temporary.flags |= result.part ? IS_UNDEF : 0;
+    temporary.flags |= result.subregister ? IS_UNDEF : 0;
     edit_operand(function, instruction, index, temporary);
-    edit_insert_copy(function, instruction->next, result, use_of(temporary.reg, result.part),
+    edit_insert_copy(function, instruction->next, result, use_of(temporary.reg, result.subregister),
                      ROLE_TIE_COPY, instruction);
     explain_note(function, "{r} is an input here too, so the result passes through {r}.",
                  result.reg, temporary.reg);
@@ -101,7 +101,8 @@ static void meet_tie(Function *function, const TieChoice *choice, uint32_t index
     source.flags |= source.reg ? 0 : IS_UNDEF; // RISC-V's vector code ties $noreg
     if (operand_reads(&source))
         protect_result(function, instruction, result_index);
-    Operand result = instruction->operands[result_index], input = use_of(result.reg, result.part);
+    Operand result = instruction->operands[result_index],
+            input = use_of(result.reg, result.subregister);
     input.flags = source.flags & (IS_UNDEF | IS_IMPLICIT);
     edit_operand(function, instruction, index, input);
     if (!operand_reads(&source)) {
@@ -147,8 +148,9 @@ static void become_copy(Function *function, Instruction *instruction, Operand re
     edit_replace(function, instruction, &model);
 }
 
-static Operand part_of_result(const Instruction *instruction, uint32_t part, bool first) {
-    Operand piece = def_of(instruction->operands[0].reg, part);
+static Operand subregister_of_result(const Instruction *instruction, uint32_t subregister,
+                                     bool first) {
+    Operand piece = def_of(instruction->operands[0].reg, subregister);
     piece.flags |= first ? IS_UNDEF : 0;
     return piece;
 }
@@ -156,32 +158,32 @@ static Operand part_of_result(const Instruction *instruction, uint32_t part, boo
 static void lower_insert(Function *function, Instruction *insert) {
     Operand base = insert->operands[1], piece = insert->operands[2];
     Register result = insert->operands[0].reg;
-    uint32_t part = insert->operands[3].number;
+    uint32_t subregister = insert->operands[3].number;
     bool undefined = !operand_reads(&base);
     if (!undefined && base.reg != result)
         explain_about(function, edit_insert_copy(function, insert, def_of(result, 0), base,
                                                  ROLE_TIE_COPY, insert));
-    become_copy(function, insert, part_of_result(insert, part, undefined), piece);
+    become_copy(function, insert, subregister_of_result(insert, subregister, undefined), piece);
     explain_about(function, insert);
     if (undefined)
         explain(function, "insert-subreg", "undefined-base",
                 "INSERT_SUBREG becomes a copy into {r}.{p} from {r}, marked undef because the "
                 "other lanes hold nothing.",
-                result, part, piece.reg);
+                result, subregister, piece.reg);
     else
         explain(function, "insert-subreg", "copy-base",
                 "INSERT_SUBREG becomes two copies into {r}: all of {r}, then {r} over its {p}.",
-                result, base.reg, piece.reg, part);
+                result, base.reg, piece.reg, subregister);
 }
 
 static void lower_extract(Function *function, Instruction *extract) {
     Operand source = extract->operands[1];
-    source.part =
-        (uint16_t)target_compose(function->target, source.part, extract->operands[2].number);
+    source.subregister =
+        (uint16_t)target_compose(function->target, source.subregister, extract->operands[2].number);
     become_copy(function, extract, extract->operands[0], source);
     explain(function, "extract-subreg", "part-copy",
             "EXTRACT_SUBREG at {i} becomes a copy into {r} from {r}.{p}.", extract,
-            extract->operands[0].reg, source.reg, source.part);
+            extract->operands[0].reg, source.reg, source.subregister);
 }
 
 static void lower_sequence(Function *function, Instruction *sequence) {
@@ -191,15 +193,16 @@ static void lower_sequence(Function *function, Instruction *sequence) {
     explain_heading(function, "part\tsource");
     for (uint32_t index = 1; index < sequence->operand_count; index += 2) {
         Operand source = sequence->operands[index];
-        uint32_t part = sequence->operands[index + 1].number;
-        explain_row(function, operand_reads(&source) ? "{p}\t{r}" : "{p}\tundefined: no copy", part,
-                    source.reg);
+        uint32_t subregister = sequence->operands[index + 1].number;
+        explain_row(function, operand_reads(&source) ? "{p}\t{r}" : "{p}\tundefined: no copy",
+                    subregister, source.reg);
         if (!operand_reads(&source))
             continue;
         explain_about_register(function, source.reg);
-        explain_about(function, edit_insert_copy(function, sequence,
-                                                 part_of_result(sequence, part, !copies++), source,
-                                                 ROLE_PART_COPY, sequence));
+        explain_about(function,
+                      edit_insert_copy(function, sequence,
+                                       subregister_of_result(sequence, subregister, !copies++),
+                                       source, ROLE_PART_COPY, sequence));
     }
     if (!copies)
         explain_about(function, edit_insert_implicit_def(function, sequence, def_of(result, 0),
@@ -226,7 +229,7 @@ static void lower_ties(Function *function, const TieChoice *choice) {
         const Operand *input = &instruction->operands[index];
         const Operand *result = input->tie ? &instruction->operands[input->tie - 1] : NULL;
         if (result && !operand_writes(input) &&
-            (result->reg != input->reg || result->part != input->part))
+            (result->reg != input->reg || result->subregister != input->subregister))
             meet_tie(function, choice, index);
     }
 }
@@ -277,7 +280,7 @@ static const char *lowering_fault(const Function *function, const Instruction *i
     if (opcode != OP_REG_SEQUENCE && opcode != OP_INSERT_SUBREG && opcode != OP_EXTRACT_SUBREG)
         return NULL;
     const Operand *whole = &instruction->operands[opcode == OP_EXTRACT_SUBREG];
-    if (!is_virtual(whole->reg) || instruction->operands[0].part)
+    if (!is_virtual(whole->reg) || instruction->operands[0].subregister)
         return "does not work on a whole virtual register";
     for (uint32_t index = 1; index < instruction->operand_count; index++) {
         const Operand *operand = &instruction->operands[index];

@@ -13,17 +13,18 @@ static std::string hexadecimal(LaneBitmask lanes) {
     return "0x" + utohexstr(lanes.getAsInteger(), true);
 }
 
-static std::string part_name(const Machine &machine, unsigned part) {
-    return StringRef(machine.registers.getSubRegIndexName(part)).lower();
+static std::string subregister_name(const Machine &machine, unsigned subregister) {
+    return StringRef(machine.registers.getSubRegIndexName(subregister)).lower();
 }
 
-static void write_parts(const Machine &machine) {
+static void write_subregisters(const Machine &machine) {
     const TargetRegisterInfo &info = machine.registers;
     const unsigned unknown = UINT16_MAX;
-    for (unsigned part = 1; part < info.getNumSubRegIndices(); part++) {
-        outs() << "part " << part_name(machine, part)
-               << " lanes=" << hexadecimal(info.getSubRegIndexLaneMask(part));
-        unsigned offset = info.getSubRegIdxOffset(part), size = info.getSubRegIdxSize(part);
+    for (unsigned subregister = 1; subregister < info.getNumSubRegIndices(); subregister++) {
+        outs() << "part " << subregister_name(machine, subregister)
+               << " lanes=" << hexadecimal(info.getSubRegIndexLaneMask(subregister));
+        unsigned offset = info.getSubRegIdxOffset(subregister),
+                 size = info.getSubRegIdxSize(subregister);
         if (offset < unknown && size < unknown)
             outs() << " offset=" << offset << " size=" << size;
         outs() << "\n";
@@ -63,20 +64,20 @@ static MCRegister find_family(const TargetRegisterInfo &info, MCRegUnit unit) {
 
 static void write_register(const Machine &machine, MCRegister physical) {
     const TargetRegisterInfo &info = machine.registers;
-    Words units, parts;
+    Words units, subregisters;
     for (MCRegUnitMaskIterator at(physical, &info); at.isValid(); ++at) {
         auto [unit, lanes] = *at;
         bool whole = lanes.all() || lanes.none();
         units.push_back(unit_name(machine, unit) + (whole ? "" : ":" + hexadecimal(lanes)));
     }
     for (MCSubRegIndexIterator at(physical, &info); at.isValid(); ++at)
-        parts.push_back(part_name(machine, at.getSubRegIndex()) + ":" +
-                        machine.name(at.getSubReg()));
+        subregisters.push_back(subregister_name(machine, at.getSubRegIndex()) + ":" +
+                               machine.name(at.getSubReg()));
     outs() << "register " << machine.name(physical)
            << (info.isConstantPhysReg(physical) ? " constant" : "");
     if (unsigned cost = info.getRegisterCosts(machine.function)[physical])
         outs() << " cost=" << cost;
-    outs() << field("units", units) << field("parts", parts) << "\n";
+    outs() << field("units", units) << field("parts", subregisters) << "\n";
 }
 
 // What the values that a class holds say about its bank; the first that applies names it.
@@ -206,7 +207,7 @@ static void write_frame_registers(const Machine &machine) {
 
 void write_registers(Machine &machine) {
     const TargetRegisterInfo &info = machine.registers;
-    write_parts(machine);
+    write_subregisters(machine);
     outs() << "\n";
     std::vector<MCRegister> families;
     for (MCRegUnit unit : info.regunits()) {

@@ -89,8 +89,8 @@ static std::string trace(const Machine &machine, const Shape &shape, ArrayRef<Re
     if (!copy || !copy->isCopy() || !copy->getOperand(0).getSubReg())
         return "";
     std::string source = trace(machine, shape, held, copy->getOperand(1), ++copies);
-    StringRef part = machine.registers.getSubRegIndexName(copy->getOperand(0).getSubReg());
-    return source.empty() ? "" : source + ":" + part.lower();
+    StringRef subregister = machine.registers.getSubRegIndexName(copy->getOperand(0).getSubReg());
+    return source.empty() ? "" : source + ":" + subregister.lower();
 }
 
 static bool keeps_implicit_operands(const Experiment &experiment, const MCInstrDesc &before,

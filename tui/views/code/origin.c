@@ -8,7 +8,7 @@
 enum { DEEPEST_INDENT = 8, WIDEST_NAME = 34, WIDEST_CLASS = 12 };
 
 typedef struct Asked {
-    uint32_t reg, part, at;
+    uint32_t reg, subregister, at;
     uint32_t step; // that the answer is for; NOWHERE if there is none yet
     Origins origins;
     bool complete;
@@ -21,7 +21,7 @@ static const char *const endings[] = {
     [ORIGIN_INCOMING] = "it comes into the function",
     [ORIGIN_CLOBBERED] = "the call destroys it",
     [ORIGIN_COMPOSED] = "it is a part of a part of the source",
-    [ORIGIN_NO_SUCH_PART] = "the source has no such part",
+    [ORIGIN_NO_SUCH_SUBREGISTER] = "the source has no such part",
     [ORIGIN_UNWRITTEN] = "no source fills that part",
     [ORIGIN_SEEN] = "it is followed above",
 };
@@ -35,20 +35,20 @@ static Asked *asked_in(Session *session) {
     return view_memory(session, &origin_view, sizeof(Asked), free_asked);
 }
 
-void origin_ask(Session *session, uint32_t reg, uint32_t part, uint32_t at) {
+void origin_ask(Session *session, uint32_t reg, uint32_t subregister, uint32_t at) {
     Asked *asked = asked_in(session);
-    *asked = (Asked){reg, part, at, .step = NOWHERE, .origins = asked->origins};
+    *asked = (Asked){reg, subregister, at, .step = NOWHERE, .origins = asked->origins};
     Scroll *scroll = &session_state(session, &origin_view)->scroll;
     scroll->top = scroll->cursor = (Place){0};
 }
 
-static void add_name(Line *line, const Session *session, uint32_t reg, uint32_t part) {
+static void add_name(Line *line, const Session *session, uint32_t reg, uint32_t subregister) {
     if (reg)
         add_register(line, session, session->snapshot, reg);
     else
         line_add(line, FAINT, "undef");
-    if (part)
-        line_format(line, PLAIN, ".%s", trace_part(session->trace, part).name);
+    if (subregister)
+        line_format(line, PLAIN, ".%s", trace_subregister(session->trace, subregister).name);
 }
 
 // The lines of the branches that hold the row. With `opening` false they only pass by.
@@ -71,7 +71,7 @@ static void add_source(Line *line, const Session *session, const Origins *origin
     add_branches(line, origins, item, true);
     if (origin->edge != NOWHERE)
         line_format(line, FAINT, "%s: ", snapshot_block_name(session->snapshot, origin->edge));
-    add_name(line, session, origin->reg, origin->part);
+    add_name(line, session, origin->reg, origin->subregister);
 }
 
 static const char *class_name(const Session *session, uint32_t reg) {
@@ -87,7 +87,7 @@ static const Asked *answer(Session *session) {
         return asked;
     asked->step = session->snapshot->step;
     asked->complete =
-        find_origins(session->snapshot, asked->reg, asked->part, asked->at, &asked->origins);
+        find_origins(session->snapshot, asked->reg, asked->subregister, asked->at, &asked->origins);
     asked->name_width = asked->class_width = 0;
     for (uint32_t item = 0; item < asked->origins.count; item++) {
         OWNED Line line = {0};
@@ -108,7 +108,7 @@ static uint32_t count(Session *session) {
 static int draw_title(Session *session, const Asked *asked, Area area) {
     Line line = {0};
     line_add(&line, BOLD, "Where ");
-    add_name(&line, session, asked->reg, asked->part);
+    add_name(&line, session, asked->reg, asked->subregister);
     if (asked->at != NOWHERE)
         line_format(&line, BOLD, " at %u", snapshot_number(session->snapshot, asked->at));
     line_format(&line, BOLD, " comes from, at step %u", asked->step);
