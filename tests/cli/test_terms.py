@@ -51,6 +51,7 @@ class Terms(ProgramTest):
                     unknown |= {w: text for w in words(text) - names if stem(w) not in known}
         self.assertFalse(
             sorted(unknown),
-            "reword these, or add them to tui/views/shared/glossary.c or tests/cli/plain_words.txt:\n"
+            "reword these, or add them to tui/views/shared/glossary.c or "
+            "tests/cli/plain_words.txt:\n"
             + "\n".join(f"{word}: {text}" for word, text in sorted(unknown.items())),
         )

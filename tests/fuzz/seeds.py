@@ -117,7 +117,8 @@ FUZZERS: dict[str, tuple[Callable[[], Iterator[str]], list[str]]] = {
     "bril": (bril, ["engine/formats/textbook/bril*.c", "engine/target/teaching.c"]),
     "json": (bril_json, ["engine/formats/textbook/bril*.c", "engine/target/teaching.c"]),
     "target": (target, ["engine/target/parse*.c"]),
-    "prompt": (prompt, ["tui/commands/*.c", "tui/session/run_options.c", "tui/export/*.c", "db/query/br*.c"]),
+    "prompt": (prompt, ["tui/commands/*.c", "tui/session/run_options.c",
+                        "tui/export/*.c", "db/query/br*.c"]),
 }
 EDGES = ["0", "-1", "255", "65536", "999999999", "4294967295", "-9223372036854775808", "é", "字"]
 
