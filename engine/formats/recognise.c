@@ -124,7 +124,8 @@ static unsigned recognise_piece(Span text) {
         content |= HOLDS_LOG;
     if (evidence.declares && has_braces && span_find(text, "(") && !(content & HOLDS_BRIL))
         content |= evidence.is_cxx ? HOLDS_CXX : HOLDS_C;
-    if (text.start[strspn(text.start, " \n")] == '{' && span_find(text, "\"functions\""))
+    if (evidence.lines && text.start[strspn(text.start, " \n")] == '{' &&
+        span_find(text, "\"functions\""))
         content |= HOLDS_JSON;
     if (evidence.actions && 2 * evidence.statements > evidence.lines && !has_braces)
         content |= HOLDS_TAC;

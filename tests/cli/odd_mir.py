@@ -124,7 +124,6 @@ REFUSED = [
     line("dead $eax = MOV32ri 1\n$ebx = COPY $eax", TRACKED),
     line("%1:gr32 = COPY"),
     line("$eax = MOV32ri 7,,"),
-    line("NOOP /* never closed"),
     body("bb.0:\nRET 0\nNOOP"),
     body("bb.0:\nsuccessors: %bb.1\nJMP_1 %bb.2\nbb.1:\nRET 0\nbb.2:\nRET 0"),
     body("bb.0:\nJMP_1 %bb.2"),

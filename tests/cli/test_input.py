@@ -238,7 +238,7 @@ class Input(ProgramTest):
         for text, place, cause in (
             ("", "1:1", "defines no function"),
             ("int main() {}\n", "1:1", "this is not MIR"),
-            ("body: |\n  bb.0:\n", "1:1", "no 'name:'"),
+            ("alignment: 4\n", "1:1", "no 'name:'"),
             ("name: f\nbody: []\n", "2:7", "write 'body: |'"),
             ("name: f\nstack: [a\nbody: |\n", "3:5", "bad YAML"),
             ("name: f\nx: " + "[" * 99, "2:35", "nests more than"),

@@ -68,7 +68,8 @@ class OddMir(ProgramTest):
                 self.assertIn("f has no code", result.stderr)
 
     def test_what_llc_refuses_is_refused(self):
-        for text in odd_mir.REFUSED:
+        # llc never returns from the last.
+        for text in (*odd_mir.REFUSED, odd_mir.line("NOOP /* never closed")):
             with self.subTest(text):
                 result = self.opened(text, "--emit", "code")
                 self.assertEqual((result.returncode, result.stdout), (1, ""))

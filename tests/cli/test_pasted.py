@@ -133,7 +133,7 @@ class Fragments(Pasted):
         self.assertEqual(run(self.write(quoted(LOOP)), "-o", saved).returncode, 0)
         result = run(saved, "-c", "try irc", "-c", "goto end", "-c", "show step")
         self.assertEqual(result.returncode, 0, result.stderr)
-        self.assertIn("The code does what the input did", result.stdout)
+        self.assertIn("all-reads-agree", result.stdout)
 
 
 class Attachments(Pasted):

@@ -26,7 +26,7 @@ def passwalk(text: str, *options: str) -> subprocess.CompletedProcess[str]:
 def reprint(text: str, version: int) -> str | None:
     """The function as llc writes it after reading it; None if llc refuses it."""
     command = [f"llc-{version}", "-mtriple=x86_64--", "-run-pass=none", "-x", "mir", "-o", "-"]
-    result = subprocess.run(command, input=text, text=True, capture_output=True)
+    result = subprocess.run(command, input=text, text=True, capture_output=True, timeout=60)
     written = re.sub(r"\b(killed|dead) ", "", result.stdout).partition("\nname:")[2]
     return None if result.returncode else written
 

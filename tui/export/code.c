@@ -156,9 +156,9 @@ static bool write_mir(Session *session, const Request *request, FILE *file, Erro
         return fail_usage(error, "this is code for the teaching machine, which llc does not know; "
                                  ".tac holds it");
     if (!writing.module->write_mir)
-        return fail_usage(error,
-                          "a log lacks the IR and the stack frame that MIR needs; have llc write "
-                          "it with -stop-after=PASS, or export a .txt with `view code`");
+        return fail_usage(
+            error, "a log or a fragment lacks the IR and the stack frame that MIR needs; have "
+                   "llc write it with -stop-after=PASS, or export a .txt with `view code`");
     bool done = add_functions(&writing, add_mir, error);
     if (writing.stage == STAGE_ALLOCATED && !has_run(&writing, &rewrite_pass))
         writing.stage = STAGE_UNKNOWN;

@@ -137,6 +137,10 @@ static bool continues_code(const Finder *finder, Span line, const char *code) {
              (is_instruction(code) || (indentation && indentation >= finder->indentation))));
 }
 
+static bool is_boundary(const char *code) {
+    return *code == '#' || string_starts_with(code, "---") || string_starts_with(code, "body:");
+}
+
 static bool is_dump_syntax(Span line, const char *code) {
     return code > line.start + strspn(line.start, " \t") || span_find(line, "<regmask") ||
            span_find(line, "$0:[") || span_find(line, "[attdialect]");
@@ -165,15 +169,13 @@ static void note_line(Finder *finder, Span line, uint32_t number) {
         code += finder->in_dump ? strlen(DUMP_OPENING) : strlen("name:");
         code += strspn(code, " '\"");
         finder->name = (Span){code, code + strcspn(code, ":'\" \n")};
-    } else if (string_starts_with(code, "# End machine code") || string_starts_with(code, "---") ||
-               string_starts_with(code, "body:")) {
-        end_fragment(finder);
-    } else if (code == line.end || *code == ';' || *code == '#' || is_elision(code)) {
+    } else if (code == line.end || *code == ';' || is_elision(code) ||
+               (*code == '#' && !string_starts_with(code, "# End machine code"))) {
         if (finder->open && string_starts_with(code, "; predecessors:"))
             finder->open->document.text.end = line.end;
     } else if (is_machine_code(code) || string_starts_with(code, "successors:") ||
                (string_starts_with(code, "liveins:") && span_find(line, "$")) ||
-               continues_code(finder, line, code)) {
+               (!is_boundary(code) && continues_code(finder, line, code))) {
         add_code(finder, line, code, number);
         is_code = true;
     } else {

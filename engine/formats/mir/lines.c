@@ -48,28 +48,24 @@ static const char *statement_end(const Reader *reader) {
 }
 
 bool next_line(Reader *reader, Span *rest) {
-    while (rest->start < rest->end) {
+    reader->at = reader->rest_of_line.start;
+    reader->end = reader->rest_of_line.end;
+    reader->rest_of_line = (Span){0};
+    for (skip_spaces(reader); reader->at == reader->end; skip_spaces(reader)) {
+        if (rest->start >= rest->end)
+            return false;
         const char *end = memchr(rest->start, '\n', span_length(*rest));
-        if (!reader->line_goes_on) {
-            reader->line++;
-            reader->line_start = rest->start;
-        }
-        reader->line_goes_on = false;
-        reader->at = rest->start;
+        reader->line++;
+        reader->line_start = reader->at = rest->start;
         reader->end = find_unquoted(rest->start, end ? end : rest->end, ';');
         rest->start = end ? end + 1 : rest->end;
-        skip_spaces(reader);
         while (reader->end > reader->at && (reader->end[-1] == ' ' || reader->end[-1] == '\t'))
             reader->end--;
-        if (reader->at == reader->end)
-            continue;
-        const char *cut = reader->from_log ? reader->end : statement_end(reader);
-        reader->line_goes_on = cut < reader->end;
-        if (reader->line_goes_on)
-            rest->start = reader->end = cut;
-        return true;
     }
-    return false;
+    const char *cut = reader->from_log ? reader->end : statement_end(reader);
+    reader->rest_of_line = (Span){cut, reader->end};
+    reader->end = cut;
+    return true;
 }
 
 // As in `1 /* sideeffect */,`: llc writes these, and they are worth showing.

@@ -13,7 +13,7 @@ typedef struct Reader {
     uint32_t line;
     const char *line_start;
     const char *at, *end; // what is left of the line, its comment aside
-    bool line_goes_on;    // another statement follows on this line
+    Span rest_of_line;    // the statements that follow this one on its line
 
     NameTable registers; // "%7" to its index
     NameTable blocks;    // "7" to its place in the layout, which is also its id
