@@ -85,6 +85,13 @@ class Guesses(VerdictTest):
         self.assertRegex(self.verdicts(log), "no fault in 1 dump\\b.*\n.*leaves out 1 dump")
         self.assert_broken(log.replace(", FailedISel", ""), "no source for the edge")
 
+    def test_a_reserved_register_is_learnt_when_selection_starts_again(self):
+        empty = "bb.0: | RET_ReallyLR"
+        self.verdicts(log_of(
+            "aarch64", dump("irtranslator", empty),
+            dump("legalizer", empty, "IsSSA, TracksLiveness, FailedISel"),
+            dump("aarch64-isel", "bb.0: | %0:gpr64 = COPY $x9 | RET_ReallyLR")))
+
     def test_a_register_that_the_function_may_reserve(self):
         code = "bb.0: | successors: %bb.1 | {} | bb.1: | $x0 = ORRXrs $xzr, {}, 0 | RET undef $lr"
 

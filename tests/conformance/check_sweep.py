@@ -52,7 +52,7 @@ BACK_ENDS = (
     BackEnd("avr", ("-mmcu=atmega2560",)),
     BackEnd("msp430"),
     BackEnd("nvptx64"),
-    BackEnd("lanai"),
+    BackEnd("xcore"),
     # The same back ends with other ABIs, and with features that reserve registers.
     BackEnd("i686-linux-gnu", global_isel=14),
     BackEnd("thumbv7m-none-eabi"),

@@ -27,7 +27,7 @@ typedef struct Judge {
     Bits judged;     // those whose pass has a verdict of the checker's
     Bits changed;    // those whose pass has steps
     VECTOR(Verdict) verdicts;
-    bool started;
+    bool started, selects_again;
 } Judge;
 
 void judge_begin(Replay *replay) {
@@ -153,11 +153,18 @@ static void add_maybe_reserved(Replay *replay, Bits *units) {
         bits_add(&judge->named, unit);
 }
 
+// What is read with no def in the first code to come from instruction selection must be reserved.
+// If GlobalISel gives up, selection starts again.
+static bool is_first_selected(const Replay *replay) {
+    const Judge *judge = replay->judge;
+    return bits_next(&judge->verified, 0) == place_number(replay) || judge->selects_again;
+}
+
 static void verify_physical(Replay *replay) {
     Function *function = replay->function;
     Judge *judge = replay->judge;
     give_frame_registers(replay);
-    find_undefined_physical(function, &judge->given, !judge->started, &judge->doubt);
+    find_undefined_physical(function, &judge->given, is_first_selected(replay), &judge->doubt);
     OWNED Bits excused = {0};
     bits_copy(&excused, &judge->given);
     add_maybe_reserved(replay, &excused);
@@ -239,6 +246,7 @@ bool judge_after(Replay *replay) {
         bits_add(&judge->changed, place_number(replay));
     proving_end(&judge->proving);
     judge->started = true;
+    judge->selects_again = replay->dump.failed_selection;
     return true;
 }
 
