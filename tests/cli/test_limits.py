@@ -163,8 +163,8 @@ class Malformed(ProgramTest):
 
     def test_a_dump_with_a_damaged_heading_is_not_dropped_in_silence(self):
         path = self.folder / "f.log"
-        text = log(["bb.0:", "RET 0"], ["bb.0:", "RET 1"]).replace("# Machine", "#\xa0Machine", 1)
-        path.write_text(text, encoding="utf-8")
+        text = log(["bb.0:", "RET 0"], ["bb.0:", "RET 1"])
+        path.write_text(text.replace("# Machine", "# Mac$ hine", 1))
         self.assertIn("f.log:5: the dump that ends here", run(path, *X86, "--emit", "code").stderr)
 
 

@@ -68,7 +68,10 @@ class Options(ProgramTest):
             with self.subTest(mode):
                 result = self.assert_fails(1, f"{bad}:21:11: ", bad, *mode)
                 self.assertIn("bb.9", result.stderr.splitlines()[0])
-                self.assertEqual(result.stdout, "")
+                # --emit goes on to the file's other function.
+                printed = re.findall(r"^\S+ \w+$", result.stdout, re.MULTILINE)
+                self.assertEqual(printed, ["function same"] if mode[0] == "--emit" else [])
+                self.assertEqual(bool(result.stdout), mode[0] == "--emit")
         self.assertEqual(list(self.folder.iterdir()), [bad])
 
     def test_emit_takes_every_function_or_one(self):

@@ -141,7 +141,8 @@ class WhyTest(ProgramTest):
                 most = max(map(int, re.findall(r" (\d+)!?$", shown, re.MULTILINE)))
                 listed = run(name, "--width", 200, *commands(f"goto {place}", "pressure")).stdout
                 self.assertIn(f": {most} live", listed, name)
-                self.assertEqual(len(listed.splitlines()), 4 + most)
+                widths = [re.search(r" ×(\d+)|$", row)[1] or 1 for row in listed.splitlines()[4:]]
+                self.assertEqual(sum(map(int, widths)), most, name)
 
     def stops(self, *words):
         lines = [f"break {word}" for word in words]
