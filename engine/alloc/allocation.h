@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/alloc/interference.h"
-#include "engine/driver/pipeline.h"
+#include "engine/ir/pass.h"
 
 // A register that allocation began with. Its pieces hold its value, and share its spill slot.
 typedef struct Original {

@@ -1,7 +1,7 @@
 // The table of allocators, which -a chooses from.
 #pragma once
 
-#include "engine/driver/pipeline.h"
+#include "engine/ir/pass.h"
 
 struct Allocation;
 

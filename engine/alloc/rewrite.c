@@ -2,10 +2,11 @@
 #include "engine/alloc/code/components.h"
 #include "engine/analysis/flow.h"
 #include "engine/analysis/intervals.h"
+#include "engine/analysis/obstacles.h"
 #include "engine/check/verifier.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
-#include "engine/passes/passes.h"
+#include "engine/ir/pass.h"
 
 // Past this, blocks share steps: each step shortens every long interval, which is then built anew.
 enum { MOST_SEPARATE_BLOCKS = 256 };
@@ -177,7 +178,8 @@ static bool obstacle(Function *function, Text *reason) {
 }
 
 static bool wanted(const Function *function, const PassOptions *options) {
-    return allocate_pass.wanted(function, options);
+    (void)options;
+    return has_virtual_registers(function);
 }
 
 const Pass rewrite_pass = {

@@ -52,6 +52,8 @@ typedef VECTOR(uint32_t) Numbers;
 // `item` points at each element in turn. The body must not push to the vector.
 #define vector_each(Type, item, vector)                                                            \
     for (Type *item = (vector)->items; item && item < (vector)->items + (vector)->count; item++)
+#define array_each(Type, item, array)                                                              \
+    for (Type *item = (array); item < (array) + COUNT_OF(array); item++)
 
 // Makes room in a vector that lives in an arena; such a vector is never pushed past its capacity
 // or freed.

@@ -17,11 +17,10 @@
 #include "engine/check/checker.h"
 
 #include "engine/analysis/flow.h"
+#include "engine/analysis/obstacles.h"
 #include "engine/check/needed.h"
 #include "engine/check/proof.h"
 #include "engine/ir/explain.h"
-#include "engine/passes/obstacles.h"
-#include "engine/passes/passes.h"
 
 static void note_phi(Proof *proof, Side side, const Instruction *phi) {
     for (uint32_t index = 1; index < phi->operand_count; index += 2)
@@ -237,8 +236,7 @@ static bool obstacle(Function *function, Text *reason) {
 }
 
 static bool wanted(const Function *function, const PassOptions *options) {
-    return !options->no_check && function->target->described &&
-           allocate_pass.wanted(function, options);
+    return !options->no_check && function->target->described && has_virtual_registers(function);
 }
 
 const Pass check_pass = {

@@ -153,3 +153,12 @@ void witness_free(Witness *witness) {
     arena_free(&witness->arena);
     free(witness);
 }
+
+void retake_witness(Run *run) {
+    if (!run->witness)
+        return;
+    witness_free(run->witness);
+    run->witness = witness_new(run->function);
+    run->witness->after = run->pass->name;
+    run->may_have_changed = false;
+}

@@ -1,7 +1,7 @@
 // What the checker remembers of the input, from before any pass has touched it.
 #pragma once
 
-#include "engine/ir/function.h"
+#include "engine/ir/pass.h"
 
 typedef struct WitnessBlock {
     const Instruction *first, *end; // a run of Witness.code
@@ -48,3 +48,6 @@ const Block *block_onward(const Function *function, const Block *block);
 bool is_inert(const Function *function, const Instruction *instruction);
 // Whether it only moves values about, as a COPY or a PHI does, so that passes may add or drop it.
 bool is_move(const Function *function, const Instruction *instruction);
+
+// Has the checker prove the later passes against the code as it now stands.
+void retake_witness(Run *run);

@@ -1,63 +1,77 @@
 #include "engine/driver/pipeline.h"
 
 #include "engine/alloc/allocators.h"
+#include "engine/analysis/obstacles.h"
 #include "engine/check/verifier.h"
 #include "engine/check/witness.h"
 #include "engine/ir/explain.h"
 #include "engine/ir/overrides.h"
-#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
+#include "engine/passes/textbook.h"
 
 #include <string.h>
 #include <strings.h>
 
 enum { MOST_PASSES = 64 };
 
-static const Pass *const passes[] = {
-    &ssa_pass,
-    &memory_ssa_pass,
-    &gvn_pass,
-    &unify_exits_pass,
-    &copy_source_pass,
-    &dead_lanes_pass,
-    &liveness_pass,
-    &canonicalize_pass,
-    &phi_elimination_pass,
-    &two_address_pass,
-    &intervals_pass,
-    &coalesce_pass,
-    &rename_subregs_pass,
-    &allocate_pass,
-    &rewrite_pass,
-    &check_pass,
+typedef enum PhiRule { PHIS_ALLOWED, PHIS_IF_LATE, PHIS_FORBIDDEN } PhiRule;
+
+// A pass, with the rules for where it may stand.
+typedef struct PassRule {
+    const Pass *pass;
+    const Pass *late_after; // with --phi late, the default pipeline has it after this one
+    PhiRule phis;           // whether it can come before phi-elim
+    bool makes_ssa;         // it goes before the edits, if the code needs it
+    bool makes_edits;       // --edits adds it to any pipeline, and cannot do without it
+    bool adds_phis;         // and registers, so that earlier promises of having none lapse
+    bool accepts_flaws;     // see Function.flaw
+    bool needs_witness;     // which is taken before the first pass
+} PassRule;
+
+// In the order of the default pipeline.
+static const PassRule rules[] = {
+    {.pass = &ssa_pass, .makes_ssa = true, .adds_phis = true},
+    {.pass = &memory_ssa_pass, .makes_edits = true},
+    {.pass = &gvn_pass},
+    {.pass = &unify_exits_pass, .adds_phis = true},
+    {.pass = &copy_source_pass},
+    {.pass = &dead_lanes_pass},
+    {.pass = &liveness_pass, .accepts_flaws = true},
+    {.pass = &canonicalize_pass},
+    {.pass = &phi_elimination_pass, .late_after = &rewrite_pass},
+    {.pass = &two_address_pass},
+    {.pass = &intervals_pass, .accepts_flaws = true},
+    {.pass = &coalesce_pass, .phis = PHIS_FORBIDDEN},
+    {.pass = &rename_subregs_pass},
+    {.pass = &allocate_pass, .phis = PHIS_IF_LATE},
+    {.pass = &rewrite_pass},
+    {.pass = &check_pass, .needs_witness = true},
 };
 
-typedef struct Plan {
-    const Pass *passes[MOST_PASSES];
-    uint32_t count;
-} Plan;
+typedef VECTOR(const PassRule *) Plan;
 
 const Pass *pass_at(uint32_t index) {
-    return index < COUNT_OF(passes) ? passes[index] : NULL;
+    return index < COUNT_OF(rules) ? rules[index].pass : NULL;
 }
 
-static const Pass *find_pass(const char *name, size_t length) {
-    for (size_t index = 0; index < COUNT_OF(passes); index++)
-        if (!strncasecmp(passes[index]->name, name, length) && !passes[index]->name[length])
-            return passes[index];
+static const PassRule *find_rule(const char *name, size_t length) {
+    array_each (const PassRule, rule, rules)
+        if (!strncasecmp(rule->pass->name, name, length) && !rule->pass->name[length])
+            return rule;
     return NULL;
 }
 
 const Pass *pass_named(const char *name) {
-    return find_pass(name, strlen(name));
+    const PassRule *rule = find_rule(name, strlen(name));
+    return rule ? rule->pass : NULL;
 }
 
 static bool fail_pass_name(const char *name, size_t length, Error *error) {
     OWNED Text names = {0};
-    for (size_t index = 0; index < COUNT_OF(passes); index++)
-        text_add_listed(&names, passes[index]->name);
-    fail_usage(error, "there is no pass '%.*s'; the passes are %s", (int)length, name, names.bytes);
-    return false;
+    array_each (const PassRule, rule, rules)
+        text_add_listed(&names, rule->pass->name);
+    return fail_usage(error, "there is no pass '%.*s'; the passes are %s", (int)length, name,
+                      names.bytes);
 }
 
 static bool plan_named(const char *list, Plan *plan, Error *error) {
@@ -66,73 +80,78 @@ static bool plan_named(const char *list, Plan *plan, Error *error) {
     do {
         list += strspn(list, " ");
         size_t length = strcspn(list, ", ");
-        if (plan->count == MOST_PASSES)
-            return fail_usage(error, "a pipeline may have at most %d passes", MOST_PASSES);
-        if (!(plan->passes[plan->count++] = find_pass(list, length)))
+        const PassRule *rule = find_rule(list, length);
+        if (!rule)
             return fail_pass_name(list, length, error);
+        vector_push(plan, rule);
         list += length;
         list += strspn(list, ", ");
     } while (*list);
     return true;
 }
 
-// The table's order, except that late PHIs are lowered after `rewrite`.
-static void plan_default(const Function *function, const PassOptions *options, const Pass *last,
-                         Plan *plan) {
-    Plan all = {0};
-    for (size_t index = 0; index < COUNT_OF(passes); index++) {
-        if (passes[index] != &phi_elimination_pass || !options->late_phis)
-            all.passes[all.count++] = passes[index];
-        if (passes[index] == &rewrite_pass && options->late_phis)
-            all.passes[all.count++] = &phi_elimination_pass;
-    }
-    for (uint32_t index = 0; index < all.count && (!index || all.passes[index - 1] != last);
-         index++) {
-        const Pass *pass = all.passes[index];
-        if (!function || (pass->wanted && pass->wanted(function, options)))
-            plan->passes[plan->count++] = pass;
+static void plan_every_pass(bool late_phis, Plan *plan) {
+    array_each (const PassRule, rule, rules) {
+        if (!late_phis || !rule->late_after)
+            vector_push(plan, rule);
+        array_each (const PassRule, moved, rules)
+            if (late_phis && moved->late_after == rule->pass)
+                vector_push(plan, moved);
     }
 }
 
-// Edits are made on SSA form, before any other pass, unless the plan has a place for them.
-static bool plan_edits(const Function *function, Plan *plan, Error *error) {
-    for (uint32_t index = 0; index < plan->count; index++)
-        if (plan->passes[index] == &memory_ssa_pass)
+static bool stop_after(const char *name, Plan *plan, Error *error) {
+    const PassRule *last = find_rule(name, strlen(name));
+    if (!last)
+        return fail_pass_name(name, strlen(name), error);
+    for (uint32_t index = 0; index < plan->count; index++) {
+        if (plan->items[index] == last) {
+            plan->count = index + 1;
             return true;
-    bool has_ssa = plan->count && plan->passes[0] == &ssa_pass;
+        }
+    }
+    return fail_usage(error, "--stop-after names %s, which is not among the --passes", name);
+}
+
+static void keep_wanted(const Function *function, const PassOptions *options, Plan *plan) {
+    uint32_t kept = 0;
+    vector_each (const PassRule *, rule, plan)
+        if ((*rule)->pass->wanted && (*rule)->pass->wanted(function, options))
+            plan->items[kept++] = *rule;
+    plan->count = kept;
+}
+
+// Edits are made on SSA form, before any other pass, unless the plan has a place for them.
+static void plan_edits(const Function *function, Plan *plan) {
+    vector_each (const PassRule *, rule, plan)
+        if ((*rule)->makes_edits)
+            return;
+    bool has_ssa = plan->count && plan->items[0]->makes_ssa;
     Plan whole = {0};
-    if (has_ssa || needs_ssa(function))
-        whole.passes[whole.count++] = &ssa_pass;
-    whole.passes[whole.count++] = &memory_ssa_pass;
-    if (whole.count + plan->count - has_ssa > MOST_PASSES)
-        return fail_usage(error, "a pipeline may have at most %d passes", MOST_PASSES);
+    array_each (const PassRule, rule, rules)
+        if (rule->makes_edits || (rule->makes_ssa && (has_ssa || needs_ssa(function))))
+            vector_push(&whole, rule);
     for (uint32_t index = has_ssa; index < plan->count; index++)
-        whole.passes[whole.count++] = plan->passes[index];
+        vector_push(&whole, plan->items[index]);
+    vector_free(plan);
     *plan = whole;
-    return true;
 }
 
 // With no function, the default plan has every pass.
 static bool make_plan(const Function *function, const PassOptions *options, Plan *plan,
                       Error *error) {
-    const char *stop = options->stop_after;
-    const Pass *last = stop ? pass_named(stop) : NULL;
-    if (stop && !last)
-        return fail_pass_name(stop, strlen(stop), error);
-    if (!options->passes) {
-        plan_default(function, options, last, plan);
-        return true;
-    }
-    if (!plan_named(options->passes, plan, error))
+    if (!options->passes)
+        plan_every_pass(options->late_phis, plan);
+    else if (!plan_named(options->passes, plan, error))
         return false;
-    for (uint32_t index = 0; last && index < plan->count; index++) {
-        if (plan->passes[index] == last) {
-            plan->count = index + 1;
-            return true;
-        }
-    }
-    return !last ||
-           fail_usage(error, "--stop-after names %s, which is not among the --passes", stop);
+    if (options->stop_after && !stop_after(options->stop_after, plan, error))
+        return false;
+    if (function && !options->passes)
+        keep_wanted(function, options, plan);
+    if (function && options->edits)
+        plan_edits(function, plan);
+    return plan->count <= MOST_PASSES ||
+           fail_usage(error, "a pipeline may have at most %d passes", MOST_PASSES);
 }
 
 static bool read_overrides(const PassOptions *options, Overrides *overrides, Error *error) {
@@ -143,7 +162,7 @@ static bool read_overrides(const PassOptions *options, Overrides *overrides, Err
 }
 
 bool pipeline_check_options(const PassOptions *options, Error *error) {
-    Plan plan = {0};
+    OWNED Plan plan = {0};
     Overrides overrides = {0};
     bool good = allocator_check_options(options, error) && make_plan(NULL, options, &plan, error) &&
                 read_overrides(options, &overrides, error);
@@ -160,18 +179,21 @@ static bool verify_after(Run *run, const char *what, uint32_t promises) {
 }
 
 // Returns whether the pass can run; if it cannot, `*failed` says whether that ends the pipeline.
-static bool can_run(Run *run, const Pass *pass, Text *notices, bool *failed) {
+static bool can_run(Run *run, const PassRule *rule, Text *notices, bool *failed) {
+    const Pass *pass = rule->pass;
     Function *function = run->function;
     OWNED Text reason = {0};
-    bool flawed = function->flaw && pass != &liveness_pass && pass != &intervals_pass;
+    bool flawed = function->flaw && !rule->accepts_flaws;
     text_add(&reason, flawed ? function->flaw : "");
     bool blocked = flawed || (pass->obstacle && pass->obstacle(function, &reason));
-    if (!blocked && pass->allows_phis && !pass->allows_phis(run->options) && has_phis(function)) {
+    bool allows_phis =
+        rule->phis == PHIS_IF_LATE ? run->options->late_phis : rule->phis == PHIS_ALLOWED;
+    if (!blocked && !allows_phis && has_phis(function)) {
         text_add(&reason, "it still has PHIs, which phi-elim removes");
         blocked = true;
     }
-    *failed = blocked &&
-              (run->options->passes || run->options->all_or_nothing || pass == &memory_ssa_pass);
+    *failed =
+        blocked && (run->options->passes || run->options->all_or_nothing || rule->makes_edits);
     if (*failed)
         fail_at(run->error, (Location){function->file, function->line, 0},
                 "%s cannot run on %s: %s", pass->name, function->name, reason.bytes);
@@ -180,15 +202,6 @@ static bool can_run(Run *run, const Pass *pass, Text *notices, bool *failed) {
     if (blocked && !flawed && !*failed && notices)
         text_format(notices, "%s: %s is left out: %s\n", function->name, pass->name, reason.bytes);
     return !blocked;
-}
-
-void retake_witness(Run *run) {
-    if (!run->witness)
-        return;
-    witness_free(run->witness);
-    run->witness = witness_new(run->function);
-    run->witness->after = run->pass->name;
-    run->may_have_changed = false;
 }
 
 // So that the checker can say what it has compared, and the statistics which figures there are.
@@ -207,18 +220,18 @@ static bool run_plan(Run *run, const Plan *plan, Text *notices) {
     uint32_t promises = 0;
     if (!verify_after(run, "reading", promises))
         return false;
-    for (uint32_t index = 0; index < plan->count && !run->witness; index++)
-        if (plan->passes[index] == &check_pass)
+    vector_each (const PassRule *, rule, plan)
+        if ((*rule)->needs_witness && !run->witness)
             run->witness = witness_new(function);
-    for (uint32_t index = 0; index < plan->count; index++) {
-        const Pass *pass = run->pass = plan->passes[index];
+    vector_each (const PassRule *, rule, plan) {
+        const Pass *pass = run->pass = (*rule)->pass;
         observer_begin_pass(function, pass->name);
         uint64_t steps = explaining(function) ? function->reporter->steps : 0;
-        bool failed, runs = can_run(run, pass, notices, &failed);
+        bool failed, runs = can_run(run, *rule, notices, &failed);
         note_turn(run, runs);
         if (runs) {
             promises |= pass->promises;
-            if (pass == &ssa_pass || pass == &unify_exits_pass) // they add PHIs and registers
+            if ((*rule)->adds_phis)
                 promises &= PROMISE_TIES_MET;
             failed = !pass->run(run) ||
                      (!function->cancelled && !verify_after(run, pass->name, promises));
@@ -248,7 +261,7 @@ PassOptions pipeline_options(const Function *function, const PassOptions *option
 
 bool pipeline_run(Function *function, const PassOptions *options, const Progress *progress,
                   Text *notices, Error *error) {
-    Plan plan = {0};
+    OWNED Plan plan = {0};
     PassOptions merged = pipeline_options(function, options);
     Overrides overrides = {.met = merged.overrides_met};
     Run run = {.function = function, .options = &merged, .error = error, .overrides = &overrides};
@@ -258,7 +271,6 @@ bool pipeline_run(Function *function, const PassOptions *options, const Progress
     bool done = function->observed ? function->observed->replay(function, &merged, error)
                                    : allocator_check_options(&merged, error) &&
                                          make_plan(function, &merged, &plan, error) &&
-                                         (!merged.edits || plan_edits(function, &plan, error)) &&
                                          read_overrides(&merged, &overrides, error) &&
                                          run_plan(&run, &plan, notices) &&
                                          (merged.overrides_may_lapse ||

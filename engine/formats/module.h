@@ -4,7 +4,7 @@
 
 #include "engine/base/progress.h"
 #include "engine/formats/demangle.h"
-#include "engine/ir/function.h"
+#include "engine/ir/pass.h"
 
 #include <time.h>
 
@@ -32,6 +32,8 @@ typedef struct ModuleFunction {
     void *source;  // the format's own
 } ModuleFunction;
 
+struct SourceMap;
+
 typedef struct Module {
     Arena arena;
     const char *file; // what errors call it
@@ -53,10 +55,16 @@ typedef struct Module {
     bool from_source;         // passwalk ran clang
     const char *piped_source; // what it gave clang, if that was no file
 
-    void *source; // the format's own, like the two below
+    // Vets the passes and the allocator that the file asks for.
+    bool (*check_options)(const PassOptions *options, Error *error);
+
+    void *source; // the format's own, like all below
     bool (*read_function)(struct Module *module, uint32_t index, Function **function, Error *error);
     // NULL unless the module can be written as MIR. The first function brings the IR with it.
     void (*write_mir)(Text *text, const struct Module *module, Function *function, bool first);
+    // NULL if it has none. Fills in all of the map but the text of its lines, and its symbols.
+    void (*read_debug_info)(struct SourceMap *map, const struct Module *module, uint32_t index,
+                            Function *function);
     void (*close)(struct Module *module); // NULL if the arena holds all that it has
 } Module;
 
@@ -75,17 +83,6 @@ typedef struct Format {
     bool (*open)(Module *module, const char *path, const Progress *progress, Error *error);
 } Format;
 
-// NULL past the last.
-const Format *format_at(uint32_t index);
-// Whether the file's passes will be LLVM's own, or may be, since only its content will tell.
-bool format_may_be_log(const char *name, const InputOptions *options);
-
-// A path of "-" reads standard input. Both return NULL on failure. Only the first looks at the
-// content for the format, or for code within a report.
-Module *module_open(const char *path, const InputOptions *options, const Progress *progress,
-                    Error *error);
-Module *module_open_text(const char *name, const char *text, size_t length,
-                         const InputOptions *options, const Progress *progress, Error *error);
 // Free its functions first: they use its target.
 void module_free(Module *module);
 

@@ -2,8 +2,6 @@
 
 #include "engine/base/bits.h"
 #include "engine/base/file.h"
-#include "engine/formats/mir/debug_info.h"
-#include "engine/llvm/log/log.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -81,10 +79,8 @@ static void list_symbols(SourceMap *map, const Module *module, Function *functio
 void source_map_read(SourceMap *map, const Module *module, uint32_t index, Function *function) {
     if (module->symbols.list.count)
         list_symbols(map, module, function);
-    if (module->read_function == mir_read_function)
-        mir_read_debug_info(map, module, index, function);
-    else if (module->read_function == log_read_function)
-        log_read_debug_info(map, module, index, function);
+    if (module->read_debug_info)
+        module->read_debug_info(map, module, index, function);
     OWNED Bits done = {0};
     for (uint32_t line = 0; line < map->lines.count; line++)
         if (!bits_has(&done, line))

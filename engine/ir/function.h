@@ -191,6 +191,8 @@ typedef struct Syntax {
     void (*print_instruction)(Text *text, const Function *function, const Instruction *instruction,
                               Detail detail);
     void (*print_label)(Text *text, const Function *function, const Block *block, Detail detail);
+    // For the teaching machine: "+" or "add" for DO_ADD, or NULL if the language has no such word.
+    const char *(*operator_name)(uint32_t operation);
 } Syntax;
 
 // The pipeline that the input asks for, where the command line does not say. NULL for no wish.

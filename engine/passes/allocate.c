@@ -4,8 +4,8 @@
 #include "engine/alloc/allocation.h"
 #include "engine/alloc/code/components.h"
 #include "engine/alloc/spiller.h"
+#include "engine/analysis/obstacles.h"
 #include "engine/ir/explain.h"
-#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 #include "engine/passes/phi_elimination/phi_elimination.h"
 
@@ -105,16 +105,11 @@ static bool wanted(const Function *function, const PassOptions *options) {
     return has_virtual_registers(function);
 }
 
-static bool allows_phis(const PassOptions *options) {
-    return options->late_phis;
-}
-
 const Pass allocate_pass = {
     .name = "allocate",
     .summary = "Gives each virtual register a physical one, splitting and spilling where there are "
                "too few.",
     .wanted = wanted,
     .obstacle = obstacle,
-    .allows_phis = allows_phis,
     .run = run,
 };

@@ -9,8 +9,7 @@
 //
 // A PHI is met before what its back edges bring, so the walk is repeated if one of those changes.
 #include "engine/analysis/flow.h"
-#include "engine/formats/textbook/bril.h"
-#include "engine/formats/textbook/tac.h"
+#include "engine/check/witness.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/question.h"
 #include "engine/passes/edits/editor.h"
@@ -159,7 +158,8 @@ static const char *spell(Numberer *numberer, const Instruction *def) {
         return "";
     Text text = {0};
     uint32_t operation = operation_of(function, def);
-    const char *infix = is_bril(function) ? NULL : tac_operator(operation);
+    const char *name = function->syntax->operator_name(operation);
+    const char *infix = is_bril(function) ? NULL : name;
     if (operation >= DO_INTEGER && operation <= DO_CHARACTER) {
         function->syntax->print_instruction(&text, function, def, PRINT_BRIEF);
         const char *constant = text.bytes + strlen(virtual_of(function, result_of(def))->name);
@@ -167,7 +167,7 @@ static const char *spell(Numberer *numberer, const Instruction *def) {
     }
     text_add(&text, is_phi(def) ? "phi " : operation == DO_NEGATE ? "-" : "");
     if (is_bril(function) && !is_phi(def))
-        text_format(&text, "%s ", bril_op_name(operation));
+        text_format(&text, "%s ", name);
     for (uint32_t index = 1; index < def->operand_count; index += 1 + is_phi(def)) {
         Atom atom = atom_of(numberer, &def->operands[index]);
         if (index > 1)

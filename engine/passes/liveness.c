@@ -9,8 +9,8 @@
 // A PHI defines its result at the top of its block, and reads each source at the end of the
 // predecessor that it comes from.
 #include "engine/analysis/flow.h"
+#include "engine/analysis/obstacles.h"
 #include "engine/ir/question.h"
-#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 // Past these, a set is cut short, and a round is one step rather than one for each block.

@@ -1,7 +1,7 @@
-// Each pass's row of the table in pipeline.c.
+// The passes, which engine/driver/pipeline.c puts in order.
 #pragma once
 
-#include "engine/driver/pipeline.h"
+#include "engine/ir/pass.h"
 
 extern const Pass ssa_pass, memory_ssa_pass, gvn_pass, unify_exits_pass, copy_source_pass,
     dead_lanes_pass, liveness_pass, canonicalize_pass, phi_elimination_pass, two_address_pass,

@@ -1,7 +1,7 @@
 // What the passes that rewrite .tac and Bril in SSA form share.
 #pragma once
 
-#include "engine/passes/obstacles.h"
+#include "engine/analysis/obstacles.h"
 
 // On the teaching machine an instruction has at most one result, which comes first.
 static inline bool defines_variable(const Instruction *instruction) {
@@ -9,5 +9,7 @@ static inline bool defines_variable(const Instruction *instruction) {
            is_virtual(instruction->operands[0].reg);
 }
 
+// Whether the default pipeline starts with `ssa`, so that PHIs may be coming.
+bool needs_ssa(const Function *function);
 // Their obstacle.
 bool not_textbook_ssa(Function *function, Text *reason);

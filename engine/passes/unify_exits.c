@@ -10,6 +10,7 @@
 // That adds paths which never run, such as from `loop` to `done`, so a def in the loop may cease to
 // dominate its reads outside. The guard dominates all those reads, so one PHI there repairs it.
 #include "engine/analysis/flow.h"
+#include "engine/check/witness.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/naming.h"
 #include "engine/passes/edits/editor.h"

@@ -3,6 +3,7 @@
 //     measure passes FILE ALLOCATOR ROUNDS    the passes alone, on every function
 //     measure record FILE ALLOCATOR           recording the first function
 //     measure travel FILE ALLOCATOR           the same, then steps and jumps with their redraws
+#include "engine/driver/formats.h"
 #include "tui/commands/commands.h"
 #include "tui/views/frame/frame.h"
 

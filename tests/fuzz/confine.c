@@ -3,6 +3,7 @@
 #include "engine/base/file.h"
 #include "engine/base/process.h"
 #include "engine/base/whole_file.h"
+#include "engine/driver/formats.h"
 #include "tests/fuzz/fuzz.h"
 #include "tui/commands/commands.h"
 

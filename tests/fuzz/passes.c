@@ -6,8 +6,9 @@
 //  - a recorded trace is one that `open` would accept.
 #include "db/saved/validate.h"
 #include "engine/alloc/allocators.h"
-#include "engine/check/interpreter/interpreter.h"
 #include "engine/check/verifier.h"
+#include "engine/driver/execute.h"
+#include "engine/driver/formats.h"
 #include "tests/fuzz/fuzz.h"
 #include "tui/views/view.h"
 

@@ -1,3 +1,4 @@
+#include "engine/driver/formats.h"
 #include "engine/driver/pipeline.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/observer.h"

@@ -2,6 +2,7 @@
 
 #include "tests/unit/random_program.h"
 
+#include "engine/driver/formats.h"
 #include "tests/unit/fixture.h"
 
 #define PICK(seed, ...)                                                                            \

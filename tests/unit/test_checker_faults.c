@@ -1,6 +1,7 @@
 // The checker accepts every sample's allocation, and rejects it with a fault put in. Each kind of
 // fault is put in turn at every site where it is certain to change what some instruction reads.
 #include "engine/check/checker.h"
+#include "engine/driver/formats.h"
 #include "engine/driver/pipeline.h"
 #include "engine/ir/edit.h"
 #include "tui/commands/input.h"

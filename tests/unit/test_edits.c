@@ -5,11 +5,12 @@
 #include "engine/alloc/allocators.h"
 #include "engine/analysis/flow.h"
 #include "engine/analysis/memory/ssa.h"
+#include "engine/analysis/obstacles.h"
 #include "engine/check/verifier.h"
 #include "engine/ir/observer.h"
 #include "engine/ir/slots.h"
 #include "engine/passes/edits/edits.h"
-#include "engine/passes/obstacles.h"
+#include "engine/passes/textbook.h"
 #include "tests/unit/memory_program.h"
 
 #include <stdio.h>

@@ -1,5 +1,6 @@
 // An interval that the coalescer makes from two is compared with one computed from the code.
 #include "engine/analysis/intervals.h"
+#include "engine/driver/formats.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/observer.h"
 #include "tests/unit/random_program.h"

@@ -1,5 +1,6 @@
 // Linear scan's decisions, and its two sets against their definitions.
 #include "engine/analysis/intervals.h"
+#include "engine/driver/formats.h"
 #include "engine/ir/observer.h"
 #include "tests/unit/random_program.h"
 

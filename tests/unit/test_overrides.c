@@ -5,6 +5,7 @@
 #include "engine/alloc/allocators.h"
 #include "engine/base/embedded.h"
 #include "engine/check/interpreter/interpreter.h"
+#include "engine/driver/formats.h"
 #include "engine/ir/observer.h"
 #include "engine/ir/overrides.h"
 #include "tests/unit/random_program.h"

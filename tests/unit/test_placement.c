@@ -2,6 +2,7 @@
 #include "db/query/conflicts.h"
 #include "db/query/spill_slots.h"
 #include "db/record/record.h"
+#include "engine/driver/formats.h"
 #include "tui/commands/input.h"
 
 #include <setjmp.h>

@@ -4,6 +4,7 @@
 #include "engine/alloc/allocators.h"
 #include "engine/analysis/flow.h"
 #include "engine/check/interpreter/interpreter.h"
+#include "engine/driver/formats.h"
 #include "engine/ir/observer.h"
 #include "tests/unit/leftovers.h"
 #include "tests/unit/random_program.h"

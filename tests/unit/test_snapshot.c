@@ -7,6 +7,7 @@
 #include "engine/analysis/intervals.h"
 #include "engine/analysis/statistics.h"
 #include "engine/analysis/units.h"
+#include "engine/driver/formats.h"
 #include "engine/ir/naming.h"
 #include "engine/ir/observer.h"
 #include "tui/commands/input.h"

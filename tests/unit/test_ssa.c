@@ -2,6 +2,7 @@
 // where values meet by searching from each read.
 #include "engine/analysis/flow.h"
 #include "engine/analysis/intervals.h"
+#include "engine/driver/formats.h"
 #include "engine/driver/pipeline.h"
 #include "engine/ir/observer.h"
 #include "tests/unit/random_program.h"

@@ -1,7 +1,7 @@
 #include "tui/app/batch.h"
 
 #include "engine/base/utf8.h"
-#include "engine/check/interpreter/interpreter.h"
+#include "engine/driver/execute.h"
 #include "engine/formats/mir/unrecorded.h"
 #include "engine/ir/overrides.h"
 #include "engine/llvm/log/log.h"

@@ -1,5 +1,6 @@
 #include "tui/app/options.h"
 
+#include "engine/driver/formats.h"
 #include "tui/app/usage.h"
 #include "tui/export/export.h"
 #include "tui/session/saved.h"

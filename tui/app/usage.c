@@ -1,6 +1,7 @@
 #include "tui/app/usage.h"
 
 #include "engine/alloc/allocators.h"
+#include "engine/driver/formats.h"
 #include "tui/commands/commands.h"
 #include "tui/export/export.h"
 

@@ -1,4 +1,5 @@
 #include "tui/commands/input.h"
+#include "engine/driver/formats.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // Runs textbook code as it stands at the end of the current pass.
-#include "engine/check/interpreter/interpreter.h"
+#include "engine/driver/execute.h"
 #include "tui/commands/commands.h"
 #include "tui/views/pager.h"
 #include "tui/views/runs/output.h"

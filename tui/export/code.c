@@ -1,8 +1,8 @@
 // The code at the end of a pass, as MIR or .tac. A trace holds only text, so the passes are run
 // again up to there; the engine is deterministic, and they do the same.
+#include "engine/analysis/obstacles.h"
 #include "engine/formats/mir/unrecorded.h"
 #include "engine/formats/textbook/tac.h"
-#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 #include "tui/export/drawing.h"
 

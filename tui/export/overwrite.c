@@ -3,6 +3,7 @@
 #include "db/saved/saved.h"
 #include "engine/base/file.h"
 #include "engine/base/whole_file.h"
+#include "engine/driver/formats.h"
 #include "engine/driver/pipeline.h"
 #include "engine/formats/recognise.h"
 #include "tui/export/export.h"

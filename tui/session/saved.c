@@ -1,6 +1,7 @@
 #include "tui/session/saved.h"
 
 #include "db/saved/saved.h"
+#include "engine/driver/formats.h"
 #include "tui/session/run_options.h"
 
 #include <string.h>

@@ -3,6 +3,7 @@
 
 #include "db/query/compare.h"
 #include "db/record/record.h"
+#include "engine/driver/formats.h"
 #include "engine/passes/passes.h"
 #include "engine/target/teaching.h"
 #include "tui/commands/input.h"

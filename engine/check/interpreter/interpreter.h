@@ -2,8 +2,9 @@
 // given a physical one is kept there, so a wrong allocation gives a wrong answer.
 #pragma once
 
-#include "engine/driver/pipeline.h"
-#include "engine/formats/module.h"
+#include "engine/base/error.h"
+#include "engine/base/progress.h"
+#include "engine/ir/function.h"
 
 enum { MOST_CALL_DEPTH = 100000, MOST_STACK_VALUES = 1 << 24, MOST_MEMORY_CELLS = 1 << 24 };
 
@@ -32,11 +33,3 @@ typedef struct Execution {
 } Execution;
 
 bool interpret(Function *const *functions, uint32_t count, Execution *execution, Error *error);
-
-// Runs the passes on every function of the module, then the program. With no arguments, it takes
-// those that the file suggests. `notices` may be NULL.
-bool interpret_module(Module *module, const PassOptions *options, Execution *execution,
-                      Text *notices, Error *error);
-
-// "12 instructions: 2 copies, 1 spill, 1 reload", and the PHIs and saves if there were any.
-void print_counts(Text *text, const Counts *counts);

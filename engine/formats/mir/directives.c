@@ -2,7 +2,6 @@
 //
 //     # .lanes on
 //     # .passes copy-source,check
-#include "engine/driver/pipeline.h"
 #include "engine/formats/mir/mir.h"
 
 #include <string.h>
@@ -28,7 +27,7 @@ bool mir_apply_directives(const Module *module, Function *function, Error *error
         if (lanes && strcmp(lanes, "on") != 0 && strcmp(lanes, "off") != 0)
             return fail_at(error, at, ".lanes takes on or off");
         Error usage = {0};
-        if (passes && !pipeline_check_options(&(PassOptions){.passes = passes}, &usage))
+        if (passes && !module->check_options(&(PassOptions){.passes = passes}, &usage))
             return fail_at(error, at, "%s", usage.message);
         if (lanes && module->options.lanes == LANES_AS_TARGET)
             function->tracks_lanes = !strcmp(lanes, "on");

@@ -17,7 +17,6 @@
 #include "engine/formats/mir/reader.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/slots.h"
-#include "engine/llvm/log/log.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -353,7 +352,7 @@ static void complete(Completion *completion) {
         add_notice(reader, completion->elision_line,
                    "code is left out here; it is assumed to touch no register");
     if (reader->from_log)
-        dump_read_masks(function);
+        mir_read_listed_masks(function);
     const char *gap = reserve_registers(function, document, &(Frame){.needs_pointer = true});
     if (gap)
         add_flaw(reader, document->line, gap);

@@ -1,4 +1,5 @@
 // Opens a MIR file: one pass over the YAML that notes where each function is, and parses none.
+#include "engine/formats/mir/debug_info.h"
 #include "engine/formats/mir/machine.h"
 
 #include <string.h>
@@ -244,6 +245,7 @@ bool mir_open(Module *module, const char *path, const Progress *progress, Error 
     (void)path;
     Span *ir = module->source = ARENA_NEW(&module->arena, Span, 1);
     module->read_function = mir_read_function;
+    module->read_debug_info = mir_read_debug_info;
     module->write_mir = mir_write;
     mir_note_llc_flags(module);
     if (!index_documents(module, progress, error))

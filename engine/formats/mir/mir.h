@@ -17,6 +17,8 @@ extern const Syntax mir_syntax;
 bool mir_open(Module *module, const char *path, const Progress *progress, Error *error);
 bool mir_read_function(Module *module, uint32_t index, Function **function, Error *error);
 bool mir_apply_directives(const Module *module, Function *function, Error *error);
+// Turns the operands that list a call's preserved registers into masks.
+void mir_read_listed_masks(Function *function);
 void mir_write(Text *text, const Module *module, Function *function, bool first);
 
 // A piece of the module's text.

@@ -1,8 +1,8 @@
 // Writes a function as a MIR document that llc reads.
 #include "engine/analysis/intervals.h"
+#include "engine/analysis/obstacles.h"
 #include "engine/formats/mir/machine.h"
 #include "engine/formats/mir/mend.h"
-#include "engine/passes/obstacles.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -70,7 +70,8 @@ static void print_instruction(Text *text, const Function *function, const Instru
 const Dialect bril_dialect = {.syntax = {.name = "bril",
                                          .naming = &readable_naming,
                                          .print_instruction = print_instruction,
-                                         .print_label = print_textbook_label},
+                                         .print_label = print_textbook_label,
+                                         .operator_name = bril_op_name},
                               .entry_label = ".entry",
                               .typed = true,
                               .loose_phis = true};

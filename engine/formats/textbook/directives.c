@@ -1,5 +1,4 @@
 // The lines that set up the machine and the pipeline, such as ".registers 3".
-#include "engine/driver/pipeline.h"
 #include "engine/formats/textbook/program.h"
 
 #include <string.h>
@@ -71,7 +70,7 @@ static bool read_callee_saved(Directive *directive) {
 
 // What would be bad usage on the command line is bad input here.
 static bool check_options(const Directive *directive, const PassOptions *options) {
-    return pipeline_check_options(options, directive->error) ||
+    return directive->program->module->check_options(options, directive->error) ||
            fail_at(directive->error, directive->words.items[0].location, "%s",
                    directive->error->message);
 }

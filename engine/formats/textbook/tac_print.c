@@ -103,5 +103,6 @@ static void print_instruction(Text *text, const Function *function, const Instru
 const Dialect tac_dialect = {.syntax = {.name = "tac",
                                         .naming = &readable_naming,
                                         .print_instruction = print_instruction,
-                                        .print_label = print_textbook_label},
+                                        .print_label = print_textbook_label,
+                                        .operator_name = tac_operator},
                              .entry_label = "entry"};

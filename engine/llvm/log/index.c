@@ -414,6 +414,7 @@ static bool finish(Indexer *indexer, Error *error) {
     choose_target(indexer);
     module->introduction = introduction;
     module->read_function = log_read_function;
+    module->read_debug_info = log_read_debug_info;
     return true;
 }
 

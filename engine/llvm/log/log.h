@@ -60,8 +60,6 @@ typedef struct Dump {
 
 // Free it after a failure too.
 bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *dump, Error *error);
-// Turns the operands that list a call's preserved registers into masks.
-void dump_read_masks(Function *function);
 void dump_free(Dump *dump);
 // Fills in the map from the function's first dump, but for the text of its lines.
 void log_read_debug_info(SourceMap *map, const Module *module, uint32_t index, Function *function);

@@ -1,8 +1,8 @@
 #include "engine/llvm/log/proving.h"
 
+#include "engine/analysis/obstacles.h"
 #include "engine/check/checker.h"
 #include "engine/check/matching.h"
-#include "engine/passes/obstacles.h"
 
 #include <string.h>
 

@@ -11,8 +11,8 @@
 // A wrong match makes the steps less apt, never the code wrong: a pass always ends as its dump.
 #pragma once
 
-#include "engine/driver/pipeline.h"
 #include "engine/ir/explain.h"
+#include "engine/ir/pass.h"
 #include "engine/llvm/log/log.h"
 #include "engine/match/align.h"
 

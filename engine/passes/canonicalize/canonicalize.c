@@ -9,9 +9,10 @@
 
 #include "engine/alloc/code/components.h"
 #include "engine/analysis/flow.h"
+#include "engine/analysis/obstacles.h"
+#include "engine/check/witness.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
-#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 static void list_blocks(Canon *canon) {

@@ -5,11 +5,11 @@
 #include "engine/alloc/code/components.h"
 #include "engine/alloc/code/rematerialise.h"
 #include "engine/analysis/flow.h"
+#include "engine/analysis/obstacles.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/overrides.h"
 #include "engine/ir/question.h"
 #include "engine/passes/coalesce/join.h"
-#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 enum { SHORT_JOIN = 48 }; // in mentions
@@ -433,16 +433,10 @@ static bool wanted(const Function *function, const PassOptions *options) {
            !options->late_phis;
 }
 
-static bool allows_phis(const PassOptions *options) {
-    (void)options;
-    return false;
-}
-
 const Pass coalesce_pass = {
     .name = "coalesce",
     .summary = "Deletes copies by joining their two registers, wherever the values allow it.",
     .wanted = wanted,
     .obstacle = obstacle,
-    .allows_phis = allows_phis,
     .run = run,
 };

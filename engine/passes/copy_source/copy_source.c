@@ -5,12 +5,12 @@
 //     %b:integer = COPY %f:float               %b:integer = COPY %a:integer
 #include "engine/alloc/code/components.h"
 #include "engine/analysis/flow.h"
+#include "engine/analysis/obstacles.h"
 #include "engine/ir/annotations.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
 #include "engine/passes/copy_source/trail.h"
 #include "engine/passes/lanes/lane_names.h"
-#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 // The new source lives longer than its kill flags say.

@@ -1,6 +1,8 @@
+#include "engine/analysis/obstacles.h"
+#include "engine/check/witness.h"
 #include "engine/passes/edits/editor.h"
-#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
+#include "engine/passes/textbook.h"
 
 #include <string.h>
 

@@ -6,11 +6,11 @@
 //     %c = LOAD                            =>     dead %c = LOAD
 //     %t = REG_SEQUENCE %a, %b, %c                %t = REG_SEQUENCE undef %a, %b, undef %c
 //     STORE %t.qsub0_qsub1                        STORE %t.qsub0_qsub1
+#include "engine/analysis/obstacles.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
 #include "engine/passes/lanes/lane_flow.h"
 #include "engine/passes/lanes/lane_names.h"
-#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 // The flow

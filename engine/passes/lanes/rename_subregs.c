@@ -9,10 +9,10 @@
 // The values of all its subranges fall into components. In one subrange, a value belongs with those
 // that flow into it. Across subranges, those that one operand touches belong together.
 #include "engine/alloc/code/components.h"
+#include "engine/analysis/obstacles.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
 #include "engine/passes/lanes/lane_names.h"
-#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 
 typedef struct Renamer {

@@ -13,10 +13,10 @@
 // right at every step.
 #include "engine/passes/phi_elimination/phi_elimination.h"
 
+#include "engine/analysis/obstacles.h"
 #include "engine/ir/annotations.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/question.h"
-#include "engine/passes/obstacles.h"
 
 // A PHI with more sources than this has all its copies in one step, as rows of a table.
 enum { MOST_SEPARATE_COPIES = 24 };

@@ -1,9 +1,10 @@
 // The `phi-elim` pass: early or late, by whether the PHIs have been through allocation.
 #include "engine/passes/phi_elimination/phi_elimination.h"
 
+#include "engine/analysis/obstacles.h"
 #include "engine/check/verifier.h"
-#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
+#include "engine/passes/textbook.h"
 
 static bool has_kept_phis(const Function *function) {
     each_block (block, function)

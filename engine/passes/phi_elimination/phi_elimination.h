@@ -2,7 +2,7 @@
 // Late, the PHIs go through allocation, and those of each edge then become one parallel move.
 #pragma once
 
-#include "engine/driver/pipeline.h"
+#include "engine/ir/pass.h"
 
 // split_edges.c, lower_phis.c: early.
 

@@ -9,10 +9,11 @@
 // as the readers of textbook code see to.
 #include "engine/passes/ssa/ssa.h"
 
+#include "engine/analysis/obstacles.h"
 #include "engine/ir/explain.h"
 #include "engine/ir/overrides.h"
-#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
+#include "engine/passes/textbook.h"
 
 static void find_variables(const Function *function, Numbers *variables) {
     OWNED Bits once = {0}, twice = {0};

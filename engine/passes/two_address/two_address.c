@@ -7,10 +7,10 @@
 // REG_SEQUENCE and INSERT_SUBREG, which build a register from parts, become copies here too.
 // Every choice is made first, on the code as it came, and then carried out.
 #include "engine/alloc/code/forms.h"
+#include "engine/analysis/obstacles.h"
 #include "engine/check/verifier.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
-#include "engine/passes/obstacles.h"
 #include "engine/passes/passes.h"
 #include "engine/passes/two_address/choice.h"
 

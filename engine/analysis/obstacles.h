@@ -4,8 +4,6 @@
 #include "engine/ir/function.h"
 
 bool has_phis(const Function *function);
-// Whether the default pipeline starts with `ssa`, so that PHIs may be coming.
-bool needs_ssa(const Function *function);
 // Whether two-address lowering has anything to do here.
 bool needs_lowering(const Instruction *instruction);
 bool has_virtual_registers(const Function *function);

@@ -1,4 +1,4 @@
-#include "engine/passes/obstacles.h"
+#include "engine/analysis/obstacles.h"
 
 #include "engine/ir/explain.h"
 

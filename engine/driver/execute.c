@@ -1,5 +1,4 @@
-// Running a whole file, and reporting on the run.
-#include "engine/check/interpreter/interpreter.h"
+#include "engine/driver/execute.h"
 
 #include "engine/ir/overrides.h"
 #include "engine/target/teaching.h"

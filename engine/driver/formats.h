@@ -1,0 +1,16 @@
+// The table of formats, and opening a file as the one that its name or its content tells.
+#pragma once
+
+#include "engine/formats/module.h"
+
+// NULL past the last.
+const Format *format_at(uint32_t index);
+// Whether the file's passes will be LLVM's own, or may be, since only its content will tell.
+bool format_may_be_log(const char *name, const InputOptions *options);
+
+// A path of "-" reads standard input. Both return NULL on failure. Only the first looks at the
+// content for the format, or for code within a report.
+Module *module_open(const char *path, const InputOptions *options, const Progress *progress,
+                    Error *error);
+Module *module_open_text(const char *name, const char *text, size_t length,
+                         const InputOptions *options, const Progress *progress, Error *error);
