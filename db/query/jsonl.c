@@ -9,7 +9,7 @@ enum { JSONL_VERSION = 1 };
 // 'name', value, ... as json_object() takes them.
 static void add_members(Text *sql, TableId table, uint32_t count) {
     for (uint32_t index = 0; index < count; index++) {
-        const Column *column = &tables[table].columns[index];
+        const Column *column = &table_of(table)->columns[index];
         const char *name = column->name;
         text_format(sql, "%s'%s', ", index ? ", " : "", name);
         if (column->type == COLUMN_LIST)
@@ -22,9 +22,9 @@ static void add_members(Text *sql, TableId table, uint32_t count) {
 }
 
 void jsonl_add_rows(Text *sql, TableId table, uint32_t columns, const char *clauses) {
-    text_format(sql, "'%s', json((SELECT json_group_array(json_object(", tables[table].name);
+    text_format(sql, "'%s', json((SELECT json_group_array(json_object(", table_of(table)->name);
     add_members(sql, table, columns);
-    text_format(sql, ")) FROM %s %s))", tables[table].name, clauses);
+    text_format(sql, ")) FROM %s %s))", table_of(table)->name, clauses);
 }
 
 static void build_heading_query(Text *sql) {
@@ -35,10 +35,10 @@ static void build_heading_query(Text *sql) {
     text_format(sql, "SELECT json_object('format', 'passwalk-trace', 'version', %d, ",
                 JSONL_VERSION);
     text_add(sql, "'from_step', ?1, 'to_step', ?2, ");
-    add_members(sql, TABLE_TRACE, tables[TABLE_TRACE].column_count);
+    add_members(sql, TABLE_TRACE, table_of(TABLE_TRACE)->column_count);
     for (uint32_t index = 0; index < COUNT_OF(fixed); index++) {
         text_add(sql, ", ");
-        jsonl_add_rows(sql, fixed[index], tables[fixed[index]].column_count, "");
+        jsonl_add_rows(sql, fixed[index], table_of(fixed[index])->column_count, "");
     }
     text_add(sql, ") FROM trace");
 }
@@ -58,12 +58,12 @@ static void build_step_query(Text *sql, const char *ended, const char *began) {
              "'ended', json_object(");
     for (TableId table = FIRST_VERSIONED_TABLE; table < TABLE_COUNT; table++) {
         text_add(sql, table == FIRST_VERSIONED_TABLE ? "" : ", ");
-        jsonl_add_rows(sql, table, tables[table].key_count, ended);
+        jsonl_add_rows(sql, table, table_of(table)->key_count, ended);
     }
     text_add(sql, "), 'began', json_object(");
     for (TableId table = FIRST_VERSIONED_TABLE; table < TABLE_COUNT; table++) {
         text_add(sql, table == FIRST_VERSIONED_TABLE ? "" : ", ");
-        jsonl_add_rows(sql, table, tables[table].column_count - LIFETIME_COLUMNS, began);
+        jsonl_add_rows(sql, table, table_of(table)->column_count - LIFETIME_COLUMNS, began);
     }
     text_add(sql, ")) FROM steps WHERE step = ?1");
 }

@@ -2,10 +2,10 @@
 #include "db/record/record.h"
 
 #include "db/record/recorder.h"
-#include "engine/analysis/statistics.h"
 #include "engine/ir/explain.h"
 #include "engine/target/teaching.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { STEPS_BETWEEN_WEIGHINGS = 16 };
@@ -15,16 +15,19 @@ static void end_pass(Recorder *recorder) {
     if (pass->first_step > recorder->step)
         return;
     Statistics totals = function_statistics(recorder->function);
+    if (!recorder->stopped)
+        known_figures_add(&recorder->known, pass->name, recorder->function->observed, !pass->id);
+    KnownFigures known = recorder->known;
     pass->last_step = recorder->step;
     pass->instructions = totals.instructions;
     pass->phis = totals.phis;
     pass->copies = totals.copies;
-    pass->spills = totals.spills;
-    pass->reloads = totals.reloads;
-    pass->rematerialised = totals.rematerialised;
+    pass->spills = known.spill_code ? (double)totals.spills : NAN;
+    pass->reloads = known.spill_code ? (double)totals.reloads : NAN;
+    pass->rematerialised = known.rematerialised ? (double)totals.rematerialised : NAN;
     pass->copy_cost = totals.copy_cost;
-    pass->spill_cost = totals.spill_cost;
-    pass->reload_cost = totals.reload_cost;
+    pass->spill_cost = known.spill_code ? totals.spill_cost : NAN;
+    pass->reload_cost = known.spill_code ? totals.reload_cost : NAN;
     pass->unchanged = recorder->function->observed ? recorder->function->observed->unchanged : NULL;
     database_insert(recorder->database, TABLE_PASSES, pass);
     record_frequencies(recorder);
@@ -83,20 +86,14 @@ static void record_reason(Recorder *recorder, const Step *step) {
         database_insert(recorder->database, TABLE_DETAILS,
                         &(DetailRow){recorder->step, position, kinds[detail->kind], detail->text});
     }
+    recorder->stopped = !strcmp(step->kind, "failure") || !strcmp(step->rule, "cannot-run");
     recorder->detail_count = step->details.count;
     record_remark(recorder, step->kind, step->rule);
 }
 
-static uint64_t pragma_value(Database *database, const char *pragma) {
-    uint32_t value = 0;
-    for (Query query = database_query(database, pragma, 0, 0); query_number(&query, &value);)
-        continue;
-    return value;
-}
-
 static bool is_too_large(const Recorder *recorder) {
     return recorder->step % STEPS_BETWEEN_WEIGHINGS == 0 &&
-           pragma_value(recorder->database, "PRAGMA page_count") * recorder->page_size >
+           database_number(recorder->database, "PRAGMA page_count", 0, 0) * recorder->page_size >
                (uint64_t)recorder->most_megabytes << 20;
 }
 
@@ -218,7 +215,7 @@ Database *record_function(Function *function, const Recording *recording, Error 
     recorder.most_steps = recording->most_steps ? recording->most_steps : MOST_RECORDED_STEPS;
     recorder.most_megabytes =
         recording->most_megabytes ? recording->most_megabytes : LARGEST_TRACE_MB;
-    recorder.page_size = pragma_value(recorder.database, "PRAGMA page_size");
+    recorder.page_size = database_number(recorder.database, "PRAGMA page_size", 0, 0);
     OWNED Text notices = {0};
     text_add(&notices, recording->notices ? recording->notices : "");
     recorder.remarks = recording->remarks;

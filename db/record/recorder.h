@@ -5,6 +5,7 @@
 #include "db/store/database.h"
 #include "engine/analysis/intervals.h"
 #include "engine/analysis/pieces.h"
+#include "engine/analysis/statistics.h"
 #include "engine/analysis/units.h"
 #include "engine/formats/source_map.h"
 #include "engine/ir/observer.h"
@@ -46,6 +47,8 @@ typedef struct Recorder {
     uint64_t page_size;
     const char *past_limit_in; // the pass that went past one of those, or NULL
     const char *remarks;       // those that have not found their step yet, or NULL
+    KnownFigures known;
+    bool stopped; // the last step says that its pass did not run to its end
     PassRow pass;
     RegisterIds ids;
     VECTOR(RecordedEntry) entries;

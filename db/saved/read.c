@@ -3,9 +3,11 @@
 // to a fresh database, which validate.c then judges.
 #include "db/saved/saved.h"
 
+#include "db/saved/migration.h"
 #include "db/saved/validate.h"
 #include "engine/base/file.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { HEADER_SIZE = 100, INSTRUCTIONS_PER_BYTE = 50 };
@@ -19,6 +21,7 @@ typedef struct Reader {
     Location location;
     Saved *saved;
     Work *work; // if that alone is wanted
+    uint32_t version;
     uint64_t checksum;
     int64_t bytes_left; // pages that share others could otherwise hold far more than the file does
     Error *error;
@@ -62,7 +65,7 @@ static bool check_header(Reader *reader, const Text *bytes) {
     if (big_endian(bytes, AT_ID, 4) != SAVED_APPLICATION_ID)
         return fail_at(error, reader->location,
                        "this is not a saved trace: it is another program's SQLite database");
-    uint32_t version = big_endian(bytes, AT_VERSION, 4);
+    uint32_t version = reader->version = big_endian(bytes, AT_VERSION, 4);
     if (version > SAVED_VERSION)
         return fail_at(error, reader->location,
                        "this trace is in version %u of the format, and this passwalk reads up to "
@@ -167,7 +170,7 @@ static bool take_member(Reader *reader, sqlite3_stmt *row, int index, ColumnType
         *(int64_t *)member = sqlite3_column_int64(row, index);
         return found == SQLITE_INTEGER;
     case COLUMN_REAL:
-        *(double *)member = sqlite3_column_double(row, index);
+        *(double *)member = found == SQLITE_NULL ? NAN : sqlite3_column_double(row, index);
         return found != SQLITE_TEXT && found != SQLITE_BLOB;
     case COLUMN_STRING:
         *(const char **)member = NULL;
@@ -189,7 +192,7 @@ static int column_named(sqlite3_stmt *row, const char *name) {
 // In the order in which they were saved. A table or a column that is newer than the file reads as
 // empty.
 static bool copy_table(Reader *reader, uint32_t run, TableId id, Database *database) {
-    const Table *table = &tables[id];
+    const Table *table = table_of(id);
     if (!count_columns(reader, table->name))
         return still_well(reader);
     sqlite3_stmt *row = connection_prepare(
@@ -231,6 +234,7 @@ static Trace *read_trace(Reader *reader, uint32_t run) {
     Error fault = {0};
     if (copied) {
         database_finish(database);
+        migrate_run(database, reader->version);
         if (trace_validate(database, reader->file.progress, &fault))
             return trace_open(database, reader->error);
         if (fault.cancelled)

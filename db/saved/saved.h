@@ -9,7 +9,7 @@
 
 #define SAVED_EXTENSION ".pwdb"
 
-enum { SAVED_APPLICATION_ID = 0x70776462, SAVED_VERSION = 1, MOST_SAVED_RUNS = 1000 };
+enum { SAVED_APPLICATION_ID = 0x70776462, SAVED_VERSION = 2, MOST_SAVED_RUNS = 1000 };
 enum { MOST_SAVED_BREAKPOINTS = 10000 };
 
 // What the runs were made from. No string is NULL.

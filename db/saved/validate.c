@@ -156,10 +156,9 @@ static bool keep_going(Validator *validator, TableId id) {
            fail_cancelled(validator->error);
 }
 
-// With `rules`, each row's columns are checked first.
-static bool check_rows(Validator *validator, TableId id, const ColumnRules *rules,
-                       RowCheck *check) {
-    const Table *table = &tables[id];
+// With `columns`, each row's columns are checked first.
+static bool check_rows(Validator *validator, TableId id, bool columns, RowCheck *check) {
+    const Table *table = table_of(id);
     Query query =
         database_rows(validator->database, id, table->key_count ? "" : "ORDER BY 1", 0, 0);
     void *row = memory_allocate(1, table->row_size);
@@ -169,7 +168,7 @@ static bool check_rows(Validator *validator, TableId id, const ColumnRules *rule
         const Lifetime *life = table->key_count ? row : NULL;
         sound = expect(validator, !life || life->since < life->until,
                        "a version ends before it begins") &&
-                (!rules || check_columns(validator, table, rules, row)) &&
+                (!columns || check_columns(validator, table, row)) &&
                 (!check || check(validator, row)) && keep_going(validator, id);
         row_free(id, row);
     }
@@ -178,25 +177,17 @@ static bool check_rows(Validator *validator, TableId id, const ColumnRules *rule
     return sound;
 }
 
-static uint32_t count_rows(Validator *validator, const char *sql) {
-    Query query = database_query(validator->database, sql, 0, 0);
-    uint32_t count = 0;
-    while (query_number(&query, &count))
-        continue;
-    return count;
-}
-
 static bool learn_lives(Validator *validator, TableId id) {
     OWNED Text sql = {0};
-    text_format(&sql, "SELECT %s, since, until FROM %s", tables[id].columns[0].name,
-                tables[id].name);
+    text_format(&sql, "SELECT %s, since, until FROM %s", table_of(id)->columns[0].name,
+                table_of(id)->name);
     Query query = database_query(validator->database, sql.bytes, 0, 0);
     for (uint32_t thing; query_number(&query, &thing);)
         vector_push(&validator->lives[id],
                     (LifeSpan){thing,
                                {(uint32_t)sqlite3_column_int64(query.statement, 1),
                                 (uint32_t)sqlite3_column_int64(query.statement, 2)}});
-    validator->table = tables[id].name;
+    validator->table = table_of(id)->name;
     return expect(validator, spans_join(&validator->lives[id]), "a thing has two versions at once");
 }
 
@@ -218,11 +209,14 @@ static bool check_origins(Validator *validator) {
 static bool check_outline(Validator *validator) {
     const Spans *lines = &validator->lives[TABLE_INSTRUCTIONS];
     validator->table = "trace";
-    return expect(validator, count_rows(validator, "SELECT count(*) FROM trace"), "it is empty") &&
+    return expect(validator,
+                  database_number(validator->database, "SELECT count(*) FROM trace", 0, 0),
+                  "it is empty") &&
            expect(validator,
                   validator->pass_ends.count &&
                       vector_last(&validator->pass_ends) == validator->last_step &&
-                      count_rows(validator, "SELECT count(*) FROM steps") - 1 ==
+                      database_number(validator->database, "SELECT count(*) FROM steps", 0, 0) -
+                              1 ==
                           validator->last_step,
                   "its passes and steps do not end at its last step") &&
            expect(validator,
@@ -234,17 +228,15 @@ static bool check_outline(Validator *validator) {
 }
 
 static bool validate(Validator *validator) {
-    validator->entry_count = count_rows(validator, "SELECT count(*) FROM entries");
+    validator->entry_count =
+        database_number(validator->database, "SELECT count(*) FROM entries", 0, 0);
     for (TableId id = 0; id < TABLE_COUNT; id++)
-        if ((checks[id].learn && !check_rows(validator, id, NULL, checks[id].learn)) ||
-            (tables[id].key_count == 1 && !learn_lives(validator, id)))
+        if ((checks[id].learn && !check_rows(validator, id, false, checks[id].learn)) ||
+            (table_of(id)->key_count == 1 && !learn_lives(validator, id)))
             return false;
     bool sound = check_outline(validator);
-    for (TableId id = 0; sound && id < TABLE_COUNT; id++) {
-        ColumnRules rules = rules_for(&tables[id]);
-        sound = check_rows(validator, id, &rules, checks[id].check);
-        vector_free(&rules);
-    }
+    for (TableId id = 0; sound && id < TABLE_COUNT; id++)
+        sound = check_rows(validator, id, true, checks[id].check);
     return sound && check_origins(validator) && check_links(validator) && check_ranges(validator);
 }
 

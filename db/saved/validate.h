@@ -7,6 +7,3 @@
 
 // The error names the table and the first thing that is wrong in it.
 bool trace_validate(Database *database, const Progress *progress, Error *error);
-
-// Whether columns.c says what the column may hold. Every number and list needs that.
-bool column_has_rule(const Table *table, const Column *column);

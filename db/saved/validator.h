@@ -47,10 +47,7 @@ static inline const KnownEntry *known_entry(const Validator *validator, uint32_t
 }
 
 // columns.c: that each id and count names something that exists.
-typedef VECTOR(const struct ColumnRule *) ColumnRules;
-ColumnRules rules_for(const Table *table);
-bool check_columns(Validator *validator, const Table *table, const ColumnRules *rules,
-                   const void *row);
+bool check_columns(Validator *validator, const Table *table, const void *row);
 
 // history.c: that what the rows say agrees at every step.
 bool check_instruction(Validator *validator, const void *row);

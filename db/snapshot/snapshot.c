@@ -58,7 +58,7 @@ static void apply(Snapshot *snapshot, TableId table, const AnyRow *row) {
         current = &snapshot->frequencies[row->frequency.block];
     }
     if (change > 0)
-        memcpy(current, row, tables[table].row_size);
+        memcpy(current, row, table_of(table)->row_size);
     else
         row_free(table, current);
 }

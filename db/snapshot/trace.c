@@ -1,52 +1,15 @@
 #include "db/snapshot/trace.h"
 
-#include "engine/analysis/statistics.h"
-
-#include <math.h>
 #include <string.h>
 
 static Query all_rows(Trace *trace, TableId table) {
     return database_rows(trace->database, table, "ORDER BY 1", 0, 0);
 }
 
-static bool ran_to_its_end(Trace *trace, const PassRow *pass) {
-    uint32_t stopped = 0;
-    Query query = database_query(trace->database,
-                                 "SELECT kind = 'failure' OR rule = 'cannot-run' FROM steps "
-                                 "WHERE step = ?1",
-                                 pass->last_step, 0);
-    while (query_number(&query, &stopped))
-        continue;
-    return !stopped;
-}
-
-static void update(Trace *trace, const char *sql, uint32_t id) {
-    for (Query query = database_query(trace->database, sql, id, 0); query_text(&query);)
-        continue;
-}
-
-// The recorder counts what is in the code. Which counts are figures follows from the passes, and
-// is settled here so that it holds for a saved trace of any age.
 static void load_passes(Trace *trace) {
     Query query = all_rows(trace, TABLE_PASSES);
     for (PassRow row; query_row(&query, &row);)
         vector_push(&trace->passes, row);
-    KnownFigures known = {0};
-    vector_each (PassRow, pass, &trace->passes) {
-        if (ran_to_its_end(trace, pass))
-            known_figures_add(&known, pass->name, trace->heading.observed, !pass->id);
-        if (!known.spill_code) {
-            pass->spills = pass->reloads = pass->spill_cost = pass->reload_cost = NAN;
-            update(trace,
-                   "UPDATE passes SET spills = NULL, reloads = NULL, spill_cost = NULL, "
-                   "reload_cost = NULL WHERE id = ?1",
-                   pass->id);
-        }
-        if (!known.rematerialised) {
-            pass->rematerialised = NAN;
-            update(trace, "UPDATE passes SET rematerialised = NULL WHERE id = ?1", pass->id);
-        }
-    }
 }
 
 static void load_entries(Trace *trace) {
@@ -304,7 +267,7 @@ void trace_steps_about_entry(Trace *trace, uint32_t position, Numbers *steps) {
 
 static void changed_keys(Trace *trace, TableId table, uint32_t from, uint32_t to, Numbers *keys) {
     OWNED Text sql = {0};
-    const char *key = tables[table].columns[0].name, *name = tables[table].name;
+    const char *key = table_of(table)->columns[0].name, *name = table_of(table)->name;
     text_format(&sql, "SELECT %s FROM %s " ENDS_BETWEEN " UNION SELECT %s FROM %s " BEGINS_BETWEEN,
                 key, name, key, name);
     list_numbers(database_query(trace->database, sql.bytes, from, to), keys);

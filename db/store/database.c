@@ -3,6 +3,7 @@
 #include "engine/base/embedded.h"
 #include "engine/base/names.h"
 
+#include <math.h>
 #include <sqlite3.h>
 #include <string.h>
 
@@ -27,13 +28,39 @@ static void execute(Database *database, const char *sql) {
         check(database, sqlite3_exec(database->connection, sql, NULL, NULL, NULL));
 }
 
+static const char *sql_type(const Column *column) {
+    if (column->type == COLUMN_STRING || column->type == COLUMN_LIST)
+        return "TEXT";
+    bool whole = column->type != COLUMN_REAL || column->meaning == (A_COUNT | OR_NONE);
+    return whole ? "INTEGER" : "REAL";
+}
+
+// `since` and `until` go in front, where a search finds them without reading a long text.
+static void create_table(Database *database, const Table *table) {
+    OWNED Text sql = {0};
+    text_format(&sql, "CREATE TABLE %s (", table->name);
+    uint32_t count = table->column_count, first = table->key_count ? count - LIFETIME_COLUMNS : 0;
+    for (uint32_t index = 0; index < count; index++) {
+        const Column *column = &table->columns[(first + index) % count];
+        text_format(&sql, "%s%s %s", index ? ", " : "", column->name, sql_type(column));
+    }
+    if (table->primary_key)
+        text_format(&sql, ", PRIMARY KEY (%s)", table->primary_key);
+    // A key of one number becomes the rowid, which is the quickest to search.
+    bool without_rowid = table->by_key && (strchr(table->primary_key, ',') ||
+                                           table->columns[0].type != COLUMN_NUMBER);
+    text_add(&sql, without_rowid ? ") WITHOUT ROWID" : ")");
+    execute(database, sql.bytes);
+}
+
 Database *database_temporary(void) {
     Database *database = memory_allocate(1, sizeof *database);
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     check(database, sqlite3_open_v2("", &database->connection, flags, NULL));
     // Nothing is ever rolled back, and most traces never leave these 48 MB of cache.
     execute(database, "PRAGMA journal_mode = OFF; PRAGMA cache_size = -48000; BEGIN");
-    execute(database, embedded_find("db/store/schema.sql")->text);
+    for (TableId table = 0; table < TABLE_COUNT; table++)
+        create_table(database, table_of(table));
     return database;
 }
 
@@ -129,12 +156,12 @@ static int bind(sqlite3_stmt *statement, int index, ColumnType type, const void 
 
 void database_insert(Database *database, TableId table, const void *row) {
     if (!database->inserts[table])
-        database->inserts[table] = prepare_insert(database, &tables[table]);
+        database->inserts[table] = prepare_insert(database, table_of(table));
     if (database->failure)
         return;
     sqlite3_stmt *statement = database->inserts[table];
-    for (uint32_t index = 0; index < tables[table].column_count; index++) {
-        const Column *column = &tables[table].columns[index];
+    for (uint32_t index = 0; index < table_of(table)->column_count; index++) {
+        const Column *column = &table_of(table)->columns[index];
         check(database, bind(statement, (int)index + 1, column->type, row_member(row, column),
                              &database->scratch));
     }
@@ -164,13 +191,13 @@ static Query select_columns(Database *database, const Table *table, uint32_t cou
 
 Query database_rows(Database *database, TableId table, const char *clauses, uint32_t first,
                     uint32_t second) {
-    return select_columns(database, &tables[table], tables[table].column_count, clauses, first,
+    return select_columns(database, table_of(table), table_of(table)->column_count, clauses, first,
                           second);
 }
 
 Query database_keys(Database *database, TableId table, const char *clauses, uint32_t first,
                     uint32_t second) {
-    return select_columns(database, &tables[table], tables[table].key_count, clauses, first,
+    return select_columns(database, table_of(table), table_of(table)->key_count, clauses, first,
                           second);
 }
 
@@ -199,8 +226,8 @@ static Numbers read_list(const char *json) {
     return list;
 }
 
-static void read_member(sqlite3_stmt *statement, int index, ColumnType type, void *member) {
-    switch (type) {
+static void read_member(sqlite3_stmt *statement, int index, const Column *column, void *member) {
+    switch (column->type) {
     case COLUMN_NUMBER:
         *(uint32_t *)member = (uint32_t)sqlite3_column_int64(statement, index);
         break;
@@ -208,7 +235,10 @@ static void read_member(sqlite3_stmt *statement, int index, ColumnType type, voi
         *(int64_t *)member = sqlite3_column_int64(statement, index);
         break;
     case COLUMN_REAL:
-        *(double *)member = sqlite3_column_double(statement, index);
+        *(double *)member =
+            column->meaning & OR_NONE && sqlite3_column_type(statement, index) == SQLITE_NULL
+                ? NAN
+                : sqlite3_column_double(statement, index);
         break;
     case COLUMN_STRING:
         *(char **)member = memory_string(column_text(statement, index));
@@ -225,7 +255,7 @@ bool query_row(Query *query, void *row) {
     memset(row, 0, query->table->row_size);
     for (int index = 0, count = sqlite3_column_count(query->statement); index < count; index++) {
         const Column *column = &query->table->columns[index];
-        read_member(query->statement, index, column->type, row_member(row, column));
+        read_member(query->statement, index, column, row_member(row, column));
     }
     return true;
 }
@@ -233,8 +263,15 @@ bool query_row(Query *query, void *row) {
 bool query_number(Query *query, uint32_t *number) {
     if (!advance(query))
         return false;
-    read_member(query->statement, 0, COLUMN_NUMBER, number);
+    *number = (uint32_t)sqlite3_column_int64(query->statement, 0);
     return true;
+}
+
+uint32_t database_number(Database *database, const char *sql, uint32_t first, uint32_t second) {
+    uint32_t number = 0;
+    for (Query query = database_query(database, sql, first, second); query_number(&query, &number);)
+        continue;
+    return number;
 }
 
 const char *query_text(Query *query) {

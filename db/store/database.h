@@ -30,6 +30,8 @@ typedef struct Query {
 
 // `first` and `second` are the values of ?1 and ?2.
 Query database_query(Database *database, const char *sql, uint32_t first, uint32_t second);
+// Runs a statement to its end. Gives the first column of its last row, or 0 if it has none.
+uint32_t database_number(Database *database, const char *sql, uint32_t first, uint32_t second);
 // Whole rows, or only their keys. `clauses` is what follows "FROM table".
 Query database_rows(Database *database, TableId table, const char *clauses, uint32_t first,
                     uint32_t second);

@@ -2,7 +2,7 @@
 -- views and columns may be added, but none renamed or removed. Those named raw_* are not part of it.
 --
 -- They stand on session.sql, and on a view raw_T of the shown run's rows for each table T of
--- schema.sql. A saved file holds them too, so they use only what every SQLite client has.
+-- tables.h. A saved file holds them too, so they use only what every SQLite client has.
 
 CREATE VIEW shown AS SELECT run, step FROM stored_shown;
 

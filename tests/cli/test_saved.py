@@ -160,7 +160,7 @@ class ForeignTest(SavedTest):
     def test_a_newer_version_is_named(self):
         self.save()
         self.change("PRAGMA user_version = 7")
-        self.assert_refused("version 7 of the format, and this passwalk reads up to version 1")
+        self.assert_refused("version 7 of the format, and this passwalk reads up to version 2")
 
     def test_a_file_cut_anywhere(self):
         whole = self.save()

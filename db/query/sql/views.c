@@ -6,7 +6,9 @@
 #include <string.h>
 
 const char *viewed_table_at(uint32_t index) {
-    return index < TABLE_COUNT ? tables[index].name : index == TABLE_COUNT ? "slot_counts" : NULL;
+    return index < TABLE_COUNT    ? table_of(index)->name
+           : index == TABLE_COUNT ? "slot_counts"
+                                  : NULL;
 }
 
 // The Fenwick tree that a snapshot keeps, with a row for each step at which a node changes.

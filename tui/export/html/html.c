@@ -79,7 +79,7 @@ static bool write_data(Session *session, const Request *request, FILE *file, Err
     OWNED Text sql = {0};
     text_add(&sql, "WITH phis AS (SELECT entry FROM instructions WHERE incoming != '[]') "
                    "SELECT json_object('first_step', ?2, ");
-    jsonl_add_rows(&sql, TABLE_INSTRUCTIONS, tables[TABLE_INSTRUCTIONS].column_count,
+    jsonl_add_rows(&sql, TABLE_INSTRUCTIONS, table_of(TABLE_INSTRUCTIONS)->column_count,
                    "WHERE since < ?1 AND entry IN "
                    "(SELECT id FROM entries WHERE id IN phis OR origin IN phis)");
     text_add(&sql, ")");
