@@ -76,7 +76,7 @@ static void record_reason(Recorder *recorder, const Step *step) {
     database_insert(recorder->database, TABLE_STEPS,
                     &(StepRow){.step = recorder->step,
                                .pass = recorder->pass.id,
-                               .kind = step->kind,
+                               .kind = step_kind_name(step->kind),
                                .rule = step->rule,
                                .text = step->text,
                                .registers = ids_of(recorder, &step->registers),
@@ -86,9 +86,9 @@ static void record_reason(Recorder *recorder, const Step *step) {
         database_insert(recorder->database, TABLE_DETAILS,
                         &(DetailRow){recorder->step, position, kinds[detail->kind], detail->text});
     }
-    recorder->stopped = !strcmp(step->kind, "failure") || !strcmp(step->rule, "cannot-run");
+    recorder->stopped = step->kind == STEP_FAILURE || !strcmp(step->rule, "cannot-run");
     recorder->detail_count = step->details.count;
-    record_remark(recorder, step->kind, step->rule);
+    record_remark(recorder, step_kind_name(step->kind), step->rule);
 }
 
 static bool is_too_large(const Recorder *recorder) {
@@ -135,7 +135,7 @@ static void record_input(Recorder *recorder) {
     describe(&text, function, "{} has {n instruction} in {n block}, and {n virtual register}.",
              function->name, function_instruction_count(function), function->blocks.count,
              registers);
-    record_reason(recorder, &(Step){.kind = "input", .rule = "input", .text = text.bytes});
+    record_reason(recorder, &(Step){.kind = STEP_INPUT, .rule = "input", .text = text.bytes});
 }
 
 static void print_quoted(Text *text, const char *option, const char *value) {

@@ -137,10 +137,10 @@ void explain_override(Allocation *allocation, const Override *override, Register
         explain_note(function, "The override names {r}, which has been joined into {r}.",
                      override->named[0], reg);
     if (physical)
-        explain(function, evicted && evicted->count ? "evict" : "assign", "override",
+        explain(function, evicted && evicted->count ? STEP_EVICT : STEP_ASSIGN, "override",
                 "Override: assign {r} to {r}, as you asked, and let nothing move it.{}", reg,
                 physical, name_evicted(function, evicted));
     else
-        explain(function, "spill", "override",
+        explain(function, STEP_SPILL, "override",
                 "Override: spill {r}, as you asked, whether or not a register is free.", reg);
 }

@@ -135,12 +135,12 @@ static void rewrite_block(Rewriter *rewriter, Block *block) {
         }
     }
     if (!rewritten) {
-        explain_in_series(function, &rewriter->series, "rewrite", "no-virtuals",
+        explain_in_series(function, &rewriter->series, STEP_REWRITE, "no-virtuals",
                           "{} names no virtual register, so its code stays as it is.", block);
         return;
     }
     explain_in_series(
-        function, &rewriter->series, "rewrite", removed ? "identity-copies" : "assigned",
+        function, &rewriter->series, STEP_REWRITE, removed ? "identity-copies" : "assigned",
         "Put the assigned registers into {n instruction} of {}{}.", rewritten, block,
         removed
             ? phrase(function, ", and remove {n copy} whose two sides got the same one", removed)

@@ -467,14 +467,14 @@ void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries) 
                                           : "it needs no register at all",
                               temporaries, temporaries == 1 ? "takes" : "take");
     if (virtual_of(function, reg)->placement.spill_slot)
-        explain(function, "spill-code", "stack",
+        explain(function, STEP_SPILL_CODE, "stack",
                 "{r} now lives on the stack, stored after its defs and reloaded for its reads; {}.",
                 reg, rest);
     else if (original_of(allocation, reg)->repeatable)
-        explain(function, "spill-code", "rematerialised",
+        explain(function, STEP_SPILL_CODE, "rematerialised",
                 "{r} needs no stack slot, since it is computed again wherever it is read; {}.", reg,
                 rest);
     else
-        explain(function, "spill-code", "never-read",
+        explain(function, STEP_SPILL_CODE, "never-read",
                 "{r} needs no stack slot, since no value of it is read; {}.", reg, rest);
 }

@@ -116,7 +116,7 @@ static void remove_store(Function *function, Instruction *store, const char *rul
                          const char *reason) {
     edit_remove(function, store);
     explain_about(function, store);
-    explain(function, "remove-store", rule, "Remove a store of {r} from {}: {}.", store->subject,
+    explain(function, STEP_REMOVE_STORE, rule, "Remove a store of {r} from {}: {}.", store->subject,
             store->block, reason);
 }
 
@@ -179,7 +179,7 @@ static void store_at_defs(Tidier *tidier, uint32_t slot) {
         else if (!(*at)->removed && is_sibling_store(allocation, *at, slot, use->original))
             edit_remove(function, *at);
     }
-    explain(function, "move-stores", "defs-are-rarer",
+    explain(function, STEP_MOVE_STORES, "defs-are-rarer",
             "Store {r} where it is defined, instead of where it leaves a register: stores per run "
             "are then {}, against {}.",
             use->original, at_defs, as_placed);
@@ -254,7 +254,7 @@ static void move_to_slot(Tidier *tidier, uint32_t slot, uint32_t shared) {
     function->spill_slots.items[slot].size = 0;
     vector_each (Register, piece, &tidier->uses[slot].spilled)
         edit_placement(function, *piece)->spill_slot = shared + 1;
-    explain(function, "share-slot", "never-overlap",
+    explain(function, STEP_SHARE_SLOT, "never-overlap",
             "Keep {r} in the stack slot of {r}: their stays on the stack never overlap.",
             tidier->uses[slot].original, tidier->uses[shared].original);
 }
@@ -316,7 +316,7 @@ static void remove_unread_moves(Allocation *allocation) {
             continue;
         edit_remove(function, at);
         explain_about(function, at);
-        explain(function, "remove-def", "no-longer-read",
+        explain(function, STEP_REMOVE_DEF, "no-longer-read",
                 "Remove a def of {r} from {}: nothing reads it any more.", at->operands[0].reg,
                 at->block);
     }

@@ -211,7 +211,7 @@ static bool run(Run *run) {
     if (!witness_is_unchanged(witness, function))
         return check_against(function, witness, run->error);
     if (run->may_have_changed) {
-        explain(function, "nothing", "nothing-to-compare",
+        explain(function, STEP_NOTHING, "nothing-to-compare",
                 "Nothing is proved: the code is still {}, so there is nothing to compare it with.",
                 witness->after ? phrase(function, "as {} left it", witness->after) : "the input");
         return true;

@@ -113,7 +113,7 @@ void explain_proof(Proof *proof) {
         if (!proved->reads || !keep_going(function, "check", block->id, function->blocks.count))
             continue;
         explain_facts(proof, &proved->facts);
-        explain(function, "check-block", "reads-agree",
+        explain(function, STEP_CHECK_BLOCK, "reads-agree",
                 "In {}, each read gets the value that it got in the input: {n read} proved.", block,
                 proved->reads);
     }
@@ -127,7 +127,7 @@ void explain_proof(Proof *proof) {
     if (witness->after)
         explain_note(function, "The checker does not cover {}, or any pass before it.",
                      witness->after);
-    explain(function, "checked", "all-reads-agree",
+    explain(function, STEP_CHECKED, "all-reads-agree",
             "The code after {} does what {} did: {n read} proved on every path, and no effect lost "
             "or reordered.",
             witness->passes.length ? text_string(&witness->passes) : "the passes",

@@ -198,7 +198,8 @@ static bool can_run(Run *run, const PassRule *rule, Text *notices, bool *failed)
         fail_at(run->error, (Location){function->file, function->line, 0},
                 "%s cannot run on %s: %s", pass->name, function->name, reason.bytes);
     if (blocked)
-        explain(function, "refusal", "cannot-run", "{} cannot run: {}.", pass->name, reason.bytes);
+        explain(function, STEP_REFUSAL, "cannot-run", "{} cannot run: {}.", pass->name,
+                reason.bytes);
     if (blocked && !flawed && !*failed && notices)
         text_format(notices, "%s: %s is left out: %s\n", function->name, pass->name, reason.bytes);
     return !blocked;
@@ -239,11 +240,11 @@ static bool run_plan(Run *run, const Plan *plan, Text *notices) {
         if (!keep_going(function, pass->name, 1, 1))
             return fail_cancelled(run->error);
         if (failed) {
-            explain(function, "failure", "failed", "{}.", run->error->message);
+            explain(function, STEP_FAILURE, "failed", "{}.", run->error->message);
             return false;
         }
         if (explaining(function) && function->reporter->steps == steps)
-            explain(function, "nothing", "nothing-to-do",
+            explain(function, STEP_NOTHING, "nothing-to-do",
                     "{} finds nothing to do in this function.", pass->name);
     }
     return true;

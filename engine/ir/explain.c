@@ -186,7 +186,7 @@ void explain_detail(Function *function, DetailKind kind, const Word *words) {
     add_detail(function, kind, words);
 }
 
-void explain_step(Function *function, const char *kind, const char *rule, const Word *words) {
+void explain_step(Function *function, StepKind kind, const char *rule, const Word *words) {
     close_table(function);
     Step *step = &function->reporter->step;
     step->kind = kind;
@@ -195,7 +195,7 @@ void explain_step(Function *function, const char *kind, const char *rule, const 
     observer_end_step(function);
 }
 
-void explain_series(Function *function, Series *series, const char *kind, const char *rule,
+void explain_series(Function *function, Series *series, StepKind kind, const char *rule,
                     const Word *words) {
     uint32_t share = (series->count + SHARED_STEPS - 1) / SHARED_STEPS;
     if (!shares_steps(series) || ++series->done % share == 0 || series->done == series->count) {

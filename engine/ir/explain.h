@@ -2,16 +2,17 @@
 //
 //     explain_heading(function, "edge\tcopy");
 //     explain_row(function, "{}\t{}", block, copy);
-//     explain(function, "copy", "before-terminator", "Copy {r} in {}.", source, block);
+//     explain(function, STEP_PHI_COPY, "before-terminator", "Copy {r} in {}.", source, block);
 //
 // explain() ends the step, so edits and details come first. Each {} takes one argument and shows
 // it by its type: a string, a number, a Block's name, an Instruction's brief code. A letter says
 // more: {r} a Register, {s} a Slot, {l} Lanes, {c} a class, {p} a part, {i} an Instruction's slot
 // number, and {n word} a count with its noun, made plural if need be. The registers, blocks and
 // instructions in the sentence, but not those in details, become what the step is about.
+// causes.h adds what `why` follows.
 #pragma once
 
-#include "engine/ir/observer.h"
+#include "engine/ir/causes.h"
 
 // A table longer than this helps nobody; rows past it are counted, not kept.
 enum { MOST_ROWS = 64 };
@@ -117,8 +118,8 @@ typedef struct Subjects {
     Numbers *registers, *entries;
 } Subjects;
 
-void explain_step(Function *function, const char *kind, const char *rule, const Word *words);
-void explain_series(Function *function, Series *series, const char *kind, const char *rule,
+void explain_step(Function *function, StepKind kind, const char *rule, const Word *words);
+void explain_series(Function *function, Series *series, StepKind kind, const char *rule,
                     const Word *words);
 bool explain_has_room(Function *function, DetailKind kind);
 void explain_detail(Function *function, DetailKind kind, const Word *words);

@@ -1,5 +1,6 @@
 #include "engine/ir/observer.h"
 
+#include "engine/ir/causes.h"
 #include "engine/ir/question.h"
 
 void function_observe(Function *function, const Observer *observer) {
@@ -7,6 +8,8 @@ void function_observe(Function *function, const Observer *observer) {
     if (reporter) {
         Step *step = &reporter->step;
         vector_free(&step->details);
+        vector_free(&step->decisions);
+        vector_free(&reporter->chain_ends);
         vector_free(&step->question.registers);
         vector_free(&step->question.entries);
         vector_free(&step->question.answers);
@@ -33,6 +36,7 @@ void function_observe(Function *function, const Observer *observer) {
     if (!observer)
         return;
     function->reporter->observer = *observer;
+    function->reporter->known_virtuals = function->virtuals.count;
     function->reporter->asking = MAXIMUM(function_instruction_count(function),
                                          function->blocks.count) <= MOST_QUIZZED_INSTRUCTIONS;
 }
@@ -59,11 +63,14 @@ void observer_begin_pass(Function *function, const char *name) {
 void observer_end_step(Function *function) {
     Reporter *reporter = function->reporter;
     Step *step = &reporter->step;
+    add_implied_decisions(function);
     if (!function->cancelled &&
         !reporter->observer.step(reporter->observer.context, function, step))
         function->cancelled = true;
     step->details.count = step->registers.count = step->entries.count = 0;
     step->question.text = NULL;
+    step->decisions.count = 0;
+    step->compared.given = false;
     step->changes.insertions.count = step->question.answers.count = 0;
     forget(&step->changes.entries, &reporter->entries);
     forget(&step->changes.accesses, &reporter->accesses);

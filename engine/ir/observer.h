@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/ir/function.h"
+#include "engine/ir/step_kinds.h"
 
 // A line under a step's sentence. Cells are separated by tabs; a heading starts a table.
 typedef enum DetailKind { DETAIL_HEADING, DETAIL_ROW, DETAIL_NOTE } DetailKind;
@@ -9,7 +10,42 @@ typedef enum DetailKind { DETAIL_HEADING, DETAIL_ROW, DETAIL_NOTE } DetailKind;
 typedef struct StepDetail {
     DetailKind kind;
     const char *text;
+    Numbers candidates, holders; // see explain_blocked()
+    double weight;
 } StepDetail;
+
+// What a step did to one register. `other` is in the Decision.
+typedef enum DecisionKind {
+    DECISION_NONE,
+    DECISION_ASSIGNED,        // it got the other; recorded only if it has a cause
+    DECISION_EVICTED,         // the other took its register
+    DECISION_DEFERRED,        // it could get no register, and waits
+    DECISION_NONE_FREE,       // so it or another must give way
+    DECISION_POTENTIAL_SPILL, // it left the graph with no colour assured
+    DECISION_NO_COLOUR,       // so it is to be spilled
+    DECISION_MAKES_ROOM,      // it is to be spilled, for its neighbour the other
+    DECISION_TO_SPILL,        // it is to be spilled
+    DECISION_SPILLED,         // its spill code went in
+    DECISION_SPLIT,           // pieces were split off it
+    DECISION_PIECE,           // it was split off the other
+    DECISION_TEMPORARY,       // it stands in for the other, which was spilled
+    DECISION_JOINED,          // the other took its place, and takes over its causes
+    DECISION_NOT_JOINED,      // about a copy, and not a register
+    DECISION_KIND_COUNT,
+} DecisionKind;
+
+// One link of a chain of causes; see causes.h.
+typedef struct Decision {
+    uint32_t id, cause; // ids rise from 1; the cause is an earlier one's, or 0
+    DecisionKind kind;
+    Register reg, other;
+    uint32_t entry;
+} Decision;
+
+typedef struct Compared {
+    bool given;
+    double own, rival;
+} Compared;
 
 // An entry that joined the list directly before `next`, as the list stood at that moment.
 typedef struct Insertion {
@@ -47,12 +83,14 @@ typedef struct Question {
 // One decision. Its words describe the code as it stands after the step's own edits.
 // Everything here lasts only for the call.
 typedef struct Step {
-    const char *kind; // what was decided: "split-edge"
+    StepKind kind;    // what was decided
     const char *rule; // what decided it: "live-out-elsewhere"
     const char *text; // one plain sentence
     VECTOR(StepDetail) details;
     Numbers registers; // the Registers that it is about, virtual or physical, the chief one first
     Numbers entries;   // ids of the instructions and labels that it is about, likewise
+    VECTOR(Decision) decisions;
+    Compared compared;
     Changes changes;
     Question question;
 } Step;
@@ -70,14 +108,22 @@ void function_observe(Function *function, const Observer *observer);
 
 // The rest is for the engine itself.
 
+// Where a virtual register's chain of causes stands.
+typedef struct ChainEnd {
+    uint32_t latest, birth; // ids of decisions, or 0
+    Register assigned;      // as of the last step
+} ChainEnd;
+
 typedef struct Reporter {
     Observer observer;
     Step step;
     Arena arena; // the open step's words
     Text words;
-    bool asking;    // whether steps carry questions
-    uint32_t rows;  // in the open table, kept or not
-    uint64_t steps; // ended so far
+    bool asking;                        // whether steps carry questions
+    uint32_t rows;                      // in the open table, kept or not
+    uint64_t steps;                     // ended so far
+    uint32_t decisions, known_virtuals; // likewise
+    VECTOR(ChainEnd) chain_ends;        // by virtual index
     Bits entries, blocks, registers, intervals, physical_blocks,
         accesses; // what step.changes holds
 } Reporter;

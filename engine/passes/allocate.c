@@ -48,7 +48,7 @@ static void lower_remaining_subregister_moves(Function *function) {
             continue;
         make_plain_copy(function, entry, destination, &source);
         explain(
-            function, "part-copy", "subreg-to-reg",
+            function, STEP_PART_COPY, "subreg-to-reg",
             "SUBREG_TO_REG at {i} becomes a copy into {r}.{p}, since {r} was not joined with it.",
             entry, destination.reg, destination.subregister, source.reg);
     }

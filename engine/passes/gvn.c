@@ -224,10 +224,10 @@ static void add_row(Numberer *numberer, const Instruction *def, const char *opaq
     explain_table(numberer, numberer->table.count, &vector_last(&numberer->table), "new");
     explain_about(function, def);
     if (opaque)
-        explain(function, "new-value", "opaque", "{r} gets a number of its own, #{}: {}.",
+        explain(function, STEP_NEW_VALUE, "opaque", "{r} gets a number of its own, #{}: {}.",
                 result_of(def), row.number, opaque);
     else
-        explain(function, "new-value", "not-in-table",
+        explain(function, STEP_NEW_VALUE, "not-in-table",
                 "{r} gets the new number #{}: {} is not in the table.", result_of(def), row.number,
                 row.expression);
 }
@@ -251,8 +251,8 @@ static void replace(Numberer *numberer, Instruction *def, Register holder, const
     edit_merge_register(function, result, holder, 0);
     explain_table(numberer, numberer->table.count, row_of(numberer, holder), "match");
     explain_about(function, def);
-    explain(function, "redundant", rule, "Read {r} in place of {r}: {}, so both are #{}.", holder,
-            result, cause, numberer->numbers.items[virtual_index(holder)]);
+    explain(function, STEP_REDUNDANT, rule, "Read {r} in place of {r}: {}, so both are #{}.",
+            holder, result, cause, numberer->numbers.items[virtual_index(holder)]);
 }
 
 // The walk
@@ -305,7 +305,7 @@ static void enter_block(Numberer *numberer, const Block *block) {
     bits_add(&numberer->visited, block->id);
     if (numberer->round == 1 && dropped) {
         explain_table(numberer, kept, NULL, "dropped");
-        explain(function, "leave-scope", "not-dominated",
+        explain(function, STEP_LEAVE_SCOPE, "not-dominated",
                 "Going on to {}, drop {n row}: some path leads here without computing {}.", block,
                 dropped, dropped > 1 ? "them" : "it");
     }
@@ -346,7 +346,7 @@ static bool run(Run *run) {
 
     while (walk(&numberer, &preorder)) {
         numberer.round++;
-        explain(function, "round", "phi-changed",
+        explain(function, STEP_ROUND, "phi-changed",
                 "A PHI's source changed after the PHI was numbered, so number everything again. "
                 "Round {} shows only what it removes.",
                 numberer.round);

@@ -25,7 +25,7 @@ static void explain_numbering(Function *function) {
                      "Debug and bundled instructions get no number of their own; there are {}.",
                      skipped);
     explain_about(function, function->first);
-    explain(function, "number", "slot-indexes",
+    explain(function, STEP_NUMBER, "slot-indexes",
             "Number the {n instruction} and {n block} in steps of 16, so that any two points can "
             "be compared.",
             function_instruction_count(function), function->blocks.count);
@@ -94,7 +94,7 @@ static void explain_phi_def(Function *function, Register reg, const Range *range
             explain_row(function, "{}\t{}@{s}", *predecessor, arriving,
                         range->values.items[arriving]);
     }
-    explain(function, "phi-def", "values-meet",
+    explain(function, STEP_PHI_DEF, "values-meet",
             "{r} gets value {} at the top of {}, with no instruction: different values of it meet "
             "there, so this is a PHI-def.",
             reg, value, block);
@@ -111,12 +111,12 @@ static void explain_values(Function *function, Register reg, const Range *range)
         if (is_phi_def(def))
             explain_phi_def(function, reg, range, value);
         if (slot_kind(def) == SLOT_EARLY)
-            explain(function, "early-clobber", "written-before-reads",
+            explain(function, STEP_EARLY_CLOBBER, "written-before-reads",
                     "{r} starts at {s}, before the r slot: the instruction at {i} may write it "
                     "before it has read its inputs, so it overlaps them.",
                     reg, def, instruction);
         if (dead)
-            explain(function, "dead-def", "never-read",
+            explain(function, STEP_DEAD_DEF, "never-read",
                     "Nothing reads the value that {r} gets at {i}, so it ends at once, at {s}; it "
                     "still needs a register to be written to.",
                     reg, instruction, slot_with_kind(def, SLOT_DEAD));
@@ -131,7 +131,7 @@ static void explain_lanes(Function *function, Register reg, const Interval *inte
             explain_row(function, "{}\t[{s},{s})\t{}", name, segment->start, segment->end,
                         segment->value);
     }
-    explain(function, "lanes", "parts-named",
+    explain(function, STEP_LANES, "parts-named",
             "{r} is written or read in parts, so its lanes are followed apart, in {n subrange}.",
             reg, interval->subranges.count);
 }
@@ -168,7 +168,7 @@ static void explain_register(Function *function, Register reg) {
     const Range *range = &interval->main;
     if (!range->segments.count) {
         explain_about(function, register_uses(function, reg)->items[0]);
-        explain(function, "interval", "never-defined",
+        explain(function, STEP_INTERVAL, "never-defined",
                 "{r} is live nowhere: it has no def, and its reads are marked undef.", reg);
         return;
     }
@@ -180,14 +180,14 @@ static void explain_register(Function *function, Register reg) {
         explain_values(function, reg, range);
     } else if (first == last) {
         bool to_end = slot_kind(last->end) == SLOT_BLOCK;
-        explain(function, "interval", to_end ? "live-out" : "def-to-last-read",
+        explain(function, STEP_INTERVAL, to_end ? "live-out" : "def-to-last-read",
                 "{r} is live from its def at {s} to {s}, {}.", reg, first->start, last->end,
                 to_end ? phrase(function, "the end of {}, since a read can still follow",
                                 slot_entry(function, last->end)->previous->block)
                        : "its last read");
     } else {
         explain_segments(function, range);
-        explain(function, "interval", range->values.count > 1 ? "several-values" : "holes",
+        explain(function, STEP_INTERVAL, range->values.count > 1 ? "several-values" : "holes",
                 "{r} is live in {n segment} between {s} and {s}, {}.", reg, range->segments.count,
                 first->start, last->end,
                 range->values.count > 1
@@ -219,7 +219,7 @@ static void explain_family(Function *function, Register family, const UnitSegmen
                     segment->reg, segment->start, segment->end, names);
     }
     explain_about(function, slot_entry(function, segments->items[(uint32_t)*first].start));
-    explain(function, "units", "fixed-register",
+    explain(function, STEP_UNITS, "fixed-register",
             "{r} is named by the code itself in {n segment}, where no virtual register can have "
             "{}.",
             family, stretches, function->signature ? "it" : "those units of it");
@@ -249,7 +249,7 @@ static void explain_units(Function *function) {
 static void explain_clobber(Function *function, const Instruction *call, const Numbers *families) {
     const Mask *mask = instruction_mask(function, call);
     if (!mask->known) {
-        explain(function, "clobber", "unknown-mask",
+        explain(function, STEP_CLOBBER, "unknown-mask",
                 "The call at {i} destroys the registers outside {}, which the target's description "
                 "does not list.",
                 call, mask->name);
@@ -265,7 +265,7 @@ static void explain_clobber(Function *function, const Instruction *call, const N
         kept = phrase(function, "{} {r}", kept, *family);
     }
     explain_note(function, "It preserves:{}", *kept ? kept : " nothing");
-    explain(function, "clobber", "call-mask",
+    explain(function, STEP_CLOBBER, "call-mask",
             "The call at {i} destroys every register that {} does not preserve, so a value live "
             "across {s} must be in one that it does, or on the stack.",
             call, function->signature ? "the calling convention" : mask->name,

@@ -93,7 +93,7 @@ static void find_uses_and_defs(Solver *solver) {
         explain_note(function, "A PHI's source is not in use: it joins the out set of the block "
                                "that it comes from.");
     explain_note(function, "Every in and out set starts empty.");
-    explain(function, "use-def", "local",
+    explain(function, STEP_USE_DEF, "local",
             "List each block's use set, the names that it reads before writing them, and its def "
             "set, those that it writes.");
 }
@@ -141,10 +141,10 @@ static void explain_block(Solver *solver, const Block *block, const Bits *gained
     bits_each (member, gained)
         explain_about_register(function, register_for(function, member));
     if (bits_count(gained))
-        explain(function, "live-sets", "in-grows", "Round {}, {}: its in set gains {}.",
+        explain(function, STEP_LIVE_SETS, "in-grows", "Round {}, {}: its in set gains {}.",
                 solver->round, block, shown(function, gained));
     else
-        explain(function, "live-sets", changed ? "out-grows" : "unchanged", "Round {}, {}: {}.",
+        explain(function, STEP_LIVE_SETS, changed ? "out-grows" : "unchanged", "Round {}, {}: {}.",
                 solver->round, block,
                 changed ? "its out set grows, but its in set stays as it was" : "nothing changes");
 }
@@ -179,10 +179,10 @@ static bool run_round(Solver *solver) {
         explain_row(function, "{}\t{}\t{}", block, shown(function, &solver->sets[block->id].in),
                     shown(function, &solver->sets[block->id].out));
     if (changed)
-        explain(function, "round", "changed",
+        explain(function, STEP_ROUND, "changed",
                 "Round {} changed the sets of {n block}, so go again.", solver->round, changed);
     else
-        explain(function, "round", "fixed-point",
+        explain(function, STEP_ROUND, "fixed-point",
                 "Round {} changed nothing, so these sets are the answer.", solver->round);
     return changed;
 }
@@ -200,7 +200,7 @@ static void explain_instructions(Solver *solver, const Block *block) {
         const char *live = vector_pop(&after);
         explain_row(function, "{}\t{}", at, live);
     }
-    explain(function, "live-after", "backward",
+    explain(function, STEP_LIVE_AFTER, "backward",
             "Within {}, work up from its out set: above an instruction, what it writes is not live "
             "and what it reads is.",
             block);

@@ -221,7 +221,7 @@ static void make_guard(Unifier *unifier) {
         phis_drop_lost_sources(function, *target);
     finish_surgery(&unifier->editor);
     explain_exits(unifier);
-    explain(function, "guard", "one-way-out",
+    explain(function, STEP_GUARD, "one-way-out",
             "The new block {} takes the {n edge} out of the loop, and {r} tells it where to go on.",
             unifier->guard, unifier->exits.count, selector.reg);
 }
@@ -269,7 +269,7 @@ static void repair_reads(Unifier *unifier, const Instruction *def, const Reads *
     Operand joined = join_in_guard(unifier, def, &sources);
     vector_each (const Read, read, reads)
         edit_operand(function, read->reader, read->index, joined);
-    explain(function, "escape", "needs-phi",
+    explain(function, STEP_ESCAPE, "needs-phi",
             "{r} is read after the loop, but its def does not dominate {}. Read the PHI {r} there.",
             result_of(def).reg, unifier->guard, joined.reg);
 }
@@ -277,7 +277,7 @@ static void repair_reads(Unifier *unifier, const Instruction *def, const Reads *
 static void repair_value(Unifier *unifier, const Instruction *def) {
     Reads reads = reads_outside(unifier, result_of(def).reg);
     if (reads.count && dominates_exits(unifier, def))
-        explain(unifier->function, "escape", "still-dominates",
+        explain(unifier->function, STEP_ESCAPE, "still-dominates",
                 "{r} is read after the loop, and needs no PHI: its def dominates {}.",
                 result_of(def).reg, unifier->guard);
     else if (reads.count)
@@ -288,7 +288,7 @@ static void repair_value(Unifier *unifier, const Instruction *def) {
 static void unify(Unifier *unifier) {
     Function *function = unifier->function;
     explain_exits(unifier);
-    explain(function, "exits", "several-exits", "The loop at {} has {n exit block}.",
+    explain(function, STEP_EXITS, "several-exits", "The loop at {} has {n exit block}.",
             unifier->header, unifier->targets.count);
     make_guard(unifier);
     vector_each (Block *, member, &unifier->members)
@@ -304,10 +304,10 @@ static void visit_loop(Function *function, Block *header) {
     if (unifier.targets.count > 1)
         unify(&unifier);
     else if (unifier.targets.count)
-        explain(function, "exits", "one-exit", "The loop at {} has one exit block already: {}.",
+        explain(function, STEP_EXITS, "one-exit", "The loop at {} has one exit block already: {}.",
                 header, unifier.targets.items[0]);
     else
-        explain(function, "exits", "no-exit", "Nothing leaves the loop at {}.", header);
+        explain(function, STEP_EXITS, "no-exit", "Nothing leaves the loop at {}.", header);
     vector_each (Exit, exit, &unifier.exits)
         vector_free(&exit->undefineds);
     vector_free(&unifier.exits);

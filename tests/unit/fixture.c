@@ -44,7 +44,7 @@ static bool note_step(void *steps, Function *function, const Step *step) {
     (void)function;
     // A brace would be a placeholder that no argument filled.
     assert_null(strchr(step->text, '{'));
-    text_format(steps, "%s/%s ", step->kind, step->rule);
+    text_format(steps, "%s/%s ", step_kind_name(step->kind), step->rule);
     return true;
 }
 

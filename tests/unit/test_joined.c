@@ -26,7 +26,7 @@ static Numbers defs_by_slot(Function *function, Register reg) {
 
 static bool compare_after_merge(void *context, Function *function, const Step *step) {
     Tally *tally = context;
-    if (strcmp(step->kind, "merge") != 0)
+    if (step->kind != STEP_MERGE)
         return true;
     Register reg = step->registers.items[0];
     Numbers joined = defs_by_slot(function, reg);

@@ -62,7 +62,7 @@ static const char *list_by_definition(Function *function, Register reg, Slot pos
 }
 
 static bool compare_sets(void *inactive_seen, Function *function, const Step *step) {
-    if (strcmp(step->kind, "assign") != 0 && strcmp(step->kind, "evict") != 0)
+    if (step->kind != STEP_ASSIGN && step->kind != STEP_EVICT)
         return true;
     const Range *turn = &interval_of(function, step->registers.items[0])->main;
     each_virtual (reg, function) {

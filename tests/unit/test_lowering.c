@@ -194,9 +194,9 @@ static bool check_step(void *context, Function *function, const Step *step) {
     // With all intervals current, the verifier sees any that the next step wrongly keeps.
     each_virtual (reg, function)
         interval_of(function, reg);
-    watch->splits += !strcmp(step->kind, "split-edge");
-    watch->commutes += !strcmp(step->kind, "commute");
-    watch->three_address += !strcmp(step->kind, "three-address");
+    watch->splits += step->kind == STEP_SPLIT_EDGE;
+    watch->commutes += step->kind == STEP_COMMUTE;
+    watch->three_address += step->kind == STEP_THREE_ADDRESS;
     return true;
 }
 

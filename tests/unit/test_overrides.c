@@ -60,21 +60,21 @@ static bool watch_step(void *context, Function *function, const Step *step) {
     Trial *trial = context;
     const Register *about = step->registers.items;
     vector_push(&trial->steps, keep(trial, step->text));
-    trial->checked |= !strcmp(step->kind, "checked");
+    trial->checked |= step->kind == STEP_CHECKED;
     if (!step->registers.count || !is_virtual(about[0]))
         return true;
-    if (!strcmp(step->rule, "override") && strcmp(step->kind, "refuse-join") != 0) {
+    if (!strcmp(step->rule, "override") && step->kind != STEP_REFUSE_JOIN) {
         vector_push(&trial->obeyed, about[0]);
         vector_push(&trial->obeyed, virtual_of(function, about[0])->placement.assigned);
-        assert_int_equal(!vector_last(&trial->obeyed), !strcmp(step->kind, "spill"));
-    } else if (!strcmp(step->kind, "join") || !strcmp(step->kind, "coalesce")) {
+        assert_int_equal(!vector_last(&trial->obeyed), step->kind == STEP_SPILL);
+    } else if (step->kind == STEP_JOIN || step->kind == STEP_COALESCE) {
         offer(trial, function, "refuse", about[0], about[1]);
         if (is_virtual(about[1]))
             offer_placements(trial, function, about[1]); // which is merged away
     } else if (trial->allocating) {
         offer_placements(trial, function, about[0]);
         vector_each (Register, made, &step->changes.registers)
-            if (!strcmp(step->kind, "split"))
+            if (step->kind == STEP_SPLIT)
                 offer_placements(trial, function, *made);
     }
     return true;

@@ -132,7 +132,7 @@ static bool note_step(void *context, Function *function, const Step *step) {
     each_block (block, function)
         note_block(&facts, function, account, block);
     if (step) {
-        text_format(&fact, "why %s %s %s", step->kind, step->rule, step->text);
+        text_format(&fact, "why %s %s %s", step_kind_name(step->kind), step->rule, step->text);
         vector_each (StepDetail, detail, &step->details)
             text_format(&fact, " | %s", detail->text);
         vector_each (uint32_t, reg, &step->registers)

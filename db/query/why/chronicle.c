@@ -23,13 +23,13 @@ static void note_kind(Chronicle *chronicle, const char *kind) {
 static void read_steps(Chronicle *chronicle) {
     const Trace *trace = chronicle->trace;
     for (uint32_t step = 0; step <= trace->heading.last_step; step++)
-        chronicle->decisions[step] = (Decision){.kind = "", .rule = ""};
+        chronicle->decisions[step] = (StepSummary){.kind = "", .rule = ""};
     Query query = database_rows(trace->database, TABLE_STEPS, "ORDER BY step", 0, 0);
     for (StepRow row; query_row(&query, &row); row_free(TABLE_STEPS, &row)) {
         const Numbers *named = &row.registers;
-        chronicle->decisions[row.step] =
-            (Decision){intern(chronicle, row.kind), intern(chronicle, row.rule),
-                       named->count ? named->items[0] : 0, named->count > 1 ? named->items[1] : 0};
+        chronicle->decisions[row.step] = (StepSummary){
+            intern(chronicle, row.kind), intern(chronicle, row.rule),
+            named->count ? named->items[0] : 0, named->count > 1 ? named->items[1] : 0};
         note_kind(chronicle, chronicle->decisions[row.step].kind);
         vector_each (uint32_t, reg, named)
             vector_push(&chronicle->careers[*reg].steps, row.step);
@@ -69,7 +69,7 @@ static void find_versions(Chronicle *chronicle) {
 void chronicle_build(Chronicle *chronicle, Trace *trace) {
     *chronicle = (Chronicle){
         .trace = trace,
-        .decisions = memory_allocate(trace->heading.last_step + 1, sizeof(Decision)),
+        .decisions = memory_allocate(trace->heading.last_step + 1, sizeof(StepSummary)),
         .careers = memory_allocate(trace->registers.count, sizeof(Career)),
         .mentions = memory_allocate(trace->entries.count, sizeof(Numbers)),
     };

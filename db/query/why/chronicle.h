@@ -7,10 +7,10 @@
 
 #define NO_STEP UINT32_MAX
 
-typedef struct Decision {
+typedef struct StepSummary {
     const char *kind, *rule;
     uint32_t chief, second; // the first two registers that it names, or 0
-} Decision;
+} StepSummary;
 
 // Where a virtual register stands from one step on. Each differs from the one before.
 typedef struct Standing {
@@ -26,9 +26,9 @@ typedef struct Career {
 
 typedef struct Chronicle {
     Trace *trace;
-    Decision *decisions; // by step
-    Career *careers;     // by register
-    Numbers *mentions;   // by position: the steps that name the entry, rising
+    StepSummary *decisions; // by step
+    Career *careers;        // by register
+    Numbers *mentions;      // by position: the steps that name the entry, rising
     uint32_t career_count, mention_count;
     VECTOR(const char *) kinds; // each that occurs
     NameTable word_numbers;

@@ -179,7 +179,7 @@ static void explain_ends(const Inquiry *inquiry, uint32_t depth, Ends ends) {
 // Copies
 
 // irc gives up the moves of a node that it freezes, or picks as a potential spill.
-static bool is_refusal(const Decision *decision) {
+static bool is_refusal(const StepSummary *decision) {
     return !strcmp(decision->kind, "refuse-join") || !strcmp(decision->kind, "freeze") ||
            !strcmp(decision->kind, "potential-spill") ||
            (!strcmp(decision->kind, "coalesce") &&

@@ -4,7 +4,7 @@
 #include <string.h>
 
 // The register that this step of irc chose to spill, or 0.
-static uint32_t actual_victim(const Decision *decision) {
+static uint32_t actual_victim(const StepSummary *decision) {
     if (strcmp(decision->kind, "actual-spill") != 0 || !strcmp(decision->rule, "unspillable"))
         return 0;
     return !strcmp(decision->rule, "neighbour") ? decision->second : decision->chief;
@@ -48,7 +48,7 @@ static void link_eviction(Chain *chain, uint32_t depth, uint32_t reg, uint32_t s
 
 // The words for a step that went against the register, or NULL. `later` is the kind of the one
 // that followed from it.
-static const char *setback(const Decision *decision, uint32_t reg, const char *later) {
+static const char *setback(const StepSummary *decision, uint32_t reg, const char *later) {
     if (actual_victim(decision))
         return actual_victim(decision) != reg ? NULL
                : decision->chief == reg       ? "found no colour"
@@ -77,7 +77,7 @@ static bool link_setbacks(Chain *chain, uint32_t *depth, uint32_t reg, uint32_t 
     const char *later = "";
     for (uint32_t index = steps->count; index--;) {
         uint32_t step = steps->items[index];
-        const Decision *decision = &chronicle->decisions[step];
+        const StepSummary *decision = &chronicle->decisions[step];
         if (step >= before)
             continue;
         if (was_evicted(chronicle, reg, step)) {

@@ -107,7 +107,7 @@ bool evict_for_hint(Greedy *greedy, Register reg, Register hint) {
     Register partner = greedy->hints.items[0].partner;
     const char *names = evict(greedy, reg, hint);
     explain(
-        function, "evict", "hint",
+        function, STEP_EVICT, "hint",
         "Assign {r} to its hint {r}, which saves a copy with {r}, by evicting {}: another register "
         "is free for each of those.",
         reg, hint, partner, names);
@@ -134,19 +134,19 @@ bool evict_cheapest(Greedy *greedy, Register reg) {
     const char *names = evict(greedy, reg, best);
     if (least.recolourings)
         explain(
-            function, "evict", "recolour",
+            function, STEP_EVICT, "recolour",
             "Assign {r} to {r} by moving {}: none of them can be spilled, so they must find other "
             "registers.",
             reg, best, names);
     else if (isinf(weight_of(function, reg)))
         explain(
-            function, "evict", "unspillable",
+            function, STEP_EVICT, "unspillable",
             "Assign {r} to {r} by evicting {}: it cannot be spilled, and these are the cheapest to "
             "move.",
             reg, best, names);
     else
         explain(
-            function, "evict", "heavier",
+            function, STEP_EVICT, "heavier",
             "Assign {r} to {r} by evicting {}: its weight {} is higher, and these are the cheapest "
             "to move.",
             reg, best, names, weight_of(function, reg));

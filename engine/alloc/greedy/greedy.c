@@ -134,11 +134,11 @@ static bool assign_free(Greedy *greedy, Register reg) {
     answer_chosen(function, "{r}", physical);
     place(greedy, reg, physical);
     if (hint)
-        explain(function, "assign", "hint",
+        explain(function, STEP_ASSIGN, "hint",
                 "Assign {r} to {r}: it is free, and a copy with {r} can then go.", reg, physical,
                 hint->partner);
     else
-        explain(function, "assign", "first-free",
+        explain(function, STEP_ASSIGN, "first-free",
                 "Assign {r} to {r}, the first register that is free for its whole interval.", reg,
                 physical);
     return true;
@@ -210,7 +210,7 @@ static void spill(Greedy *greedy, Register reg) {
                      greedy->allocation->options->register_limit);
     bool repeated = original_of(greedy->allocation, reg)->repeatable;
     // Two steps, because the spill code changes the slot numbers that the first one names.
-    explain(function, "spill", repeated ? "rematerialisable" : "no-register",
+    explain(function, STEP_SPILL, repeated ? "rematerialisable" : "no-register",
             "Spill {r}, as no split is cheaper: {}.", reg, reason);
     insert_spill_code(greedy, reg);
 }
@@ -274,7 +274,7 @@ static bool take_turn(Greedy *greedy, Register reg) {
     if (stage == STAGE_ASSIGN && !unspillable) {
         explain_turn(greedy, reg);
         enqueue(greedy, reg, STAGE_SPLIT);
-        explain(function, "defer", "cannot-evict",
+        explain(function, STEP_DEFER, "cannot-evict",
                 "{r} waits: no register is free, and it may evict from none. Once the others are "
                 "placed it can be split to fit round them.",
                 reg);
@@ -294,7 +294,7 @@ static bool allocate(Allocation *allocation) {
         if (register_use_count(function, reg))
             enqueue(&greedy, reg, STAGE_ASSIGN);
     explain_queue(&greedy);
-    explain(function, "queue", "priority",
+    explain(function, STEP_QUEUE, "priority",
             "Queue {n register}: those copied to or from a physical register first, then long ones "
             "by size, then short ones in the order they start.",
             greedy.queue.count);

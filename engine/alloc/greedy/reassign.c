@@ -144,7 +144,7 @@ static bool try_hints(Trial *trial, Register reg) {
         lift(trial, reg);
         if (!settle(trial, seat_by_displacing(trial, reg, hint.physical)))
             continue;
-        explain(function, "reassign", "better-hint",
+        explain(function, STEP_REASSIGN, "better-hint",
                 "Move {r} to {r}, so that a copy with {r} can go: in all that saves {} "
                 "instructions per run.",
                 reg, hint.physical, hint.partner, trial->gain);
@@ -177,7 +177,7 @@ static bool try_vacating(Trial *trial, Register saved) {
     trial->barred = 0;
     if (!settle(trial, complete))
         return false;
-    explain(function, "reassign", "saves-callee-saved",
+    explain(function, STEP_REASSIGN, "saves-callee-saved",
             "Move everything out of {r}, so that the function need not save and restore it: in all "
             "that saves {} instructions per run.",
             saved, trial->gain);

@@ -141,7 +141,7 @@ bool split_within_blocks(Greedy *greedy, Register reg) {
         vector_each (Register, piece, &outer)
             enqueue(greedy, *piece, STAGE_SPILL);
         explain_pieces(greedy, &inner, &outer);
-        explain(function, "split", "within-block",
+        explain(function, STEP_SPLIT, "within-block",
                 "Split {n run} of nearby uses off {r}: each can share one register, which saves {} "
                 "instructions per run over spilling at every use.",
                 inner.count, reg, saved);

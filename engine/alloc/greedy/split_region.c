@@ -352,7 +352,7 @@ static void carry_out(Region *region, Register reg, Register physical, double co
     vector_each (Register, piece, &outer)
         enqueue(greedy, *piece, STAGE_SPLIT);
     explain_pieces(greedy, &inner, &outer);
-    explain(function, "split", rule,
+    explain(function, STEP_SPLIT, rule,
             "Split {r} with {n copy}, so that it has {r} {}: that costs {} instructions per run, "
             "against {} for spilling it whole.",
             reg, copies, physical, shape, cost, spill_cost);

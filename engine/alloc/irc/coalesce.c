@@ -177,7 +177,7 @@ static void try_precoloured(Irc *irc, Move *move, Node *node, Register physical)
     explain_george(irc, node, physical);
     if (obstacle) {
         postpone(irc, move);
-        explain(function, "coalesce", "unsafe",
+        explain(function, STEP_COALESCE, "unsafe",
                 "Do not coalesce {} with {r} yet. George's test fails: its neighbour {} has "
                 "significant degree and does not interfere with {r}.",
                 node_name(irc, node), physical, end_name(irc, obstacle), physical);
@@ -185,7 +185,7 @@ static void try_precoloured(Irc *irc, Move *move, Node *node, Register physical)
     }
     settle_move(irc, move);
     precolour(irc, node, physical);
-    explain(function, "coalesce", "george",
+    explain(function, STEP_COALESCE, "george",
             "Coalesce {} with the precoloured {r}. George's test holds: each of its neighbours "
             "has low degree or already interferes with {r}.",
             node_name(irc, node), physical, physical);
@@ -203,7 +203,7 @@ static void try_nodes(Irc *irc, Move *move, Node *kept, Node *gone) {
     ask_if_safe(irc, count < k || small, kept->reg, gone->reg);
     if (count >= k && !small) {
         postpone(irc, move);
-        explain(function, "coalesce", "unsafe",
+        explain(function, STEP_COALESCE, "unsafe",
                 "Do not coalesce {} and {} yet. Briggs's test fails: together they would have {n "
                 "neighbour} of significant degree, and K = {}. George's fails on {} one way and on "
                 "{} the other.",
@@ -218,13 +218,13 @@ static void try_nodes(Irc *irc, Move *move, Node *kept, Node *gone) {
     combine(irc, kept, gone, move);
     if (small)
         explain(
-            function, "coalesce", "george",
+            function, STEP_COALESCE, "george",
             "Coalesce {} and {}. Briggs's test fails ({} significant, K = {}), but George's holds: "
             "each neighbour of {} has low degree or already interferes with {}.",
             kept_name, gone_name, count, k, small == gone ? gone_name : kept_name,
             small == gone ? kept_name : gone_name);
     else
-        explain(function, "coalesce", "briggs",
+        explain(function, STEP_COALESCE, "briggs",
                 "Coalesce {} and {}. Briggs's test holds: together they have {n neighbour} of "
                 "significant degree, fewer than K = {}.",
                 kept_name, gone_name, count, k);
@@ -280,20 +280,20 @@ void coalesce(Irc *irc, Move *move) {
     if (first == second) {
         settle_move(irc, move);
         sort_ends(irc, move);
-        explain(function, "coalesce", "already-one",
+        explain(function, STEP_COALESCE, "already-one",
                 "The move `{}` is coalesced already: both its ends are now {}.", move->copy,
                 end_name(irc, first));
     } else if (reason) {
         ask_if_safe(irc, false, first, second);
         settle_move(irc, move);
         sort_ends(irc, move);
-        explain(function, "coalesce", "constrained",
+        explain(function, STEP_COALESCE, "constrained",
                 "Never coalesce {} and {}: {}. The move `{}` is constrained, and stays.",
                 end_name(irc, first), end_name(irc, second), reason, move->copy);
     } else if (must_stay_apart(irc, first, second)) {
         settle_move(irc, move);
         sort_ends(irc, move);
-        explain(function, "refuse-join", "override",
+        explain(function, STEP_REFUSE_JOIN, "override",
                 "Override: do not coalesce {} and {}, as you asked. The move `{}` stays.",
                 end_name(irc, first), end_name(irc, second), move->copy);
     } else if (is_virtual(second)) {

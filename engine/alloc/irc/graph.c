@@ -286,7 +286,7 @@ static void explain_graph(Irc *irc) {
                      "Edges to precoloured registers: {}. The code names such a register, or a "
                      "call clobbers it, while the node is live.",
                      precoloured);
-    explain(function, "build", "live-at-def",
+    explain(function, STEP_BUILD, "live-at-def",
             "Build the interference graph: {n node}, {n edge} and {n move}. Each def interferes "
             "with all that is live after it, except the source of a move.",
             nodes, ends / 2 + precoloured, irc->moves.count);

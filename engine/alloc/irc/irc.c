@@ -129,7 +129,7 @@ static void end_round(Irc *irc) {
     clear_placements(irc);
     uint32_t removed = merge_in_code(irc);
     if (!irc->incomplete) {
-        explain(function, "round", "coloured", "Round {} has coloured every node.{}", irc->round,
+        explain(function, STEP_ROUND, "coloured", "Round {} has coloured every node.{}", irc->round,
                 removed ? phrase(function,
                                  " Registers that a move joins and that have one colour become "
                                  "one, which removes {n move}.",
@@ -141,7 +141,7 @@ static void end_round(Irc *irc) {
         edit_placement(function, survivor_of(function, *spilled))->worklist = "spilled";
         explain_about_register(function, survivor_of(function, *spilled));
     }
-    explain(function, "round", "spills",
+    explain(function, STEP_ROUND, "spills",
             "Round {} ends with {n node} to spill. Spill code changes the graph, so the colours "
             "and the other nodes' coalescing are dropped, and round {} starts over.",
             irc->round, irc->spilled.count, irc->round + 1);

@@ -127,17 +127,17 @@ static bool leave_uncoloured(Irc *irc, Node *node) {
     if (victim)
         explain_about_register(function, victim->reg);
     if (victim == node)
-        explain(function, "actual-spill", "no-colour",
+        explain(function, STEP_ACTUAL_SPILL, "no-colour",
                 "Actual spill {}: its neighbours have taken all {n colour}. It will live in "
                 "memory, and select goes on, to find any other spills.",
                 node_name(irc, node), colours_of(irc, node)->count);
     else if (victim)
-        explain(function, "actual-spill", "neighbour",
+        explain(function, STEP_ACTUAL_SPILL, "neighbour",
                 "{} finds no colour, but spilling it would free nothing. Its neighbour {} is "
                 "spilled to make room.",
                 node_name(irc, node), node_name(irc, victim));
     else
-        explain(function, "actual-spill", "unspillable",
+        explain(function, STEP_ACTUAL_SPILL, "unspillable",
                 "{} finds no colour, and neither it nor a neighbour with one can be spilled. In "
                 "the next round it chooses before them.",
                 node_name(irc, node));
@@ -157,7 +157,7 @@ bool select_colour(Irc *irc, Node *node) {
         explain_colours(irc, node, choice.physical);
     paint(irc, node, choice.physical);
     bool optimistic = is_significant(irc, node);
-    explain(function, "select",
+    explain(function, STEP_SELECT,
             optimistic       ? "optimistic"
             : choice.partner ? "hint"
                              : "first-free",

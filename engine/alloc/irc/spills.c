@@ -27,13 +27,13 @@ static void coalesce_spill(Irc *irc, const Instruction *copy) {
     const char *large_name = node_name(irc, large), *small_name = node_name(irc, small);
     if (must_stay_apart(irc, large->reg, small->reg)) {
         explain_about(function, copy);
-        explain(function, "refuse-join", "override",
+        explain(function, STEP_REFUSE_JOIN, "override",
                 "Override: do not coalesce the spilled {} and {}, as you asked.", large_name,
                 small_name);
         return;
     }
     absorb(irc, large, small);
-    explain(function, "coalesce", "both-spilled",
+    explain(function, STEP_COALESCE, "both-spilled",
             "Coalesce {} and {}: both are spilled and they do not interfere, so they can share a "
             "stack slot, and `{}` needs no load and store.",
             large_name, small_name, copy);

@@ -156,7 +156,7 @@ static void ask_for_worklist(const Irc *irc, const Node *chosen, const char *que
 void simplify(Irc *irc, Node *node) {
     ask_for_worklist(irc, node, "Which node can be simplified next?");
     push(irc, node);
-    explain(irc->function, "simplify", "low-degree",
+    explain(irc->function, STEP_SIMPLIFY, "low-degree",
             "Simplify {}: its degree {} is below K = {}, so its neighbours will leave it a colour. "
             "It goes on the stack.",
             node_name(irc, node), node->degree, colours_of(irc, node)->count);
@@ -183,7 +183,7 @@ void freeze(Irc *irc) {
                      "Nothing can be simplified or coalesced. Which node can be frozen?");
     explain_about_register(irc->function, node->reg);
     freeze_moves(irc, node);
-    explain(irc->function, "freeze", "low-degree",
+    explain(irc->function, STEP_FREEZE, "low-degree",
             "Freeze {}: nothing can be simplified or coalesced, so give up its {n move}. With "
             "degree {}, below K = {}, it can then be simplified.",
             node_name(irc, node), count, node->degree, colours_of(irc, node)->count);
@@ -250,7 +250,7 @@ void choose_potential_spill(Irc *irc) {
     push(irc, node);
     freeze_moves(irc, node);
     edit_placement(function, node->reg)->stage = "potential spill";
-    explain(function, "potential-spill", node->too_short ? "none-gains" : "cost-per-degree",
+    explain(function, STEP_POTENTIAL_SPILL, node->too_short ? "none-gains" : "cost-per-degree",
             "Potential spill {}: every node has significant degree, and {}. It goes on the stack "
             "in the hope that a colour is left.",
             node_name(irc, node),

@@ -87,15 +87,15 @@ static bool assign_free(Scan *scan, Register reg) {
     place(scan, reg, physical);
     explain_sets(&scan->sweep);
     if (hint)
-        explain(function, "assign", "hint",
+        explain(function, STEP_ASSIGN, "hint",
                 "Assign {r} to {r}: it is free, and sharing it with {r} saves a copy.", reg,
                 physical, hint->partner);
     else if (lender)
-        explain(function, "assign", "in-hole",
+        explain(function, STEP_ASSIGN, "in-hole",
                 "Assign {r} to {r}: {r} has that too, but is inactive, and {r} fits in its hole.",
                 reg, physical, lender, reg);
     else
-        explain(function, "assign", "first-free",
+        explain(function, STEP_ASSIGN, "first-free",
                 "Assign {r} to {r}, the first register that is free for its whole interval.", reg,
                 physical);
     return true;
@@ -212,18 +212,18 @@ static void evict(Scan *scan, Register reg, Register physical, Price price) {
     place(scan, reg, physical);
     explain_sets(&scan->sweep);
     if (price.moves)
-        explain(function, "evict", "recolour",
+        explain(function, STEP_EVICT, "recolour",
                 "Give {r} {r} by evicting {}: what cannot be spilled must find another register in "
                 "the next scan.",
                 reg, physical, names);
     else if (isinf(weight_of(function, reg)))
-        explain(function, "evict", "unspillable",
+        explain(function, STEP_EVICT, "unspillable",
                 "Give {r} {r} and spill {}: {r} cannot be spilled, and no other register's holders "
                 "weigh less than {}.",
                 reg, physical, names, reg, price.weight);
     else
         explain(
-            function, "evict", "heavier",
+            function, STEP_EVICT, "heavier",
             "Give {r} {r} and spill {}: its weight {} is above {}, the least that any register's "
             "holders weigh.",
             reg, physical, names, weight_of(function, reg), price.weight);
@@ -234,12 +234,12 @@ static void spill(Scan *scan, Register reg, Register best, Price price) {
     mark_spilled(scan, reg);
     explain_sets(&scan->sweep);
     if (best)
-        explain(function, "spill", "lighter",
+        explain(function, STEP_SPILL, "lighter",
                 "Spill {r}: its weight {} is not above {}, that of {} in {r}, the "
                 "cheapest register to clear.",
                 reg, weight_of(function, reg), price.weight, take_holders(scan, reg, best), best);
     else
-        explain(function, "spill", "blocked",
+        explain(function, STEP_SPILL, "blocked",
                 "Spill {r}: every register is blocked by a call, by the code's own use of it or by "
                 "a holder that cannot be spilled.",
                 reg);
@@ -277,7 +277,7 @@ static bool take_turn(Scan *scan, Register reg) {
     if (sweep_advance(&scan->sweep, start, scan->number == 1) && scan->number == 1) {
         explain_about(function, slot_entry(function, start));
         explain_sets(&scan->sweep);
-        explain(function, "advance", "next-start",
+        explain(function, STEP_ADVANCE, "next-start",
                 "Move on to {s}, where {r} starts. An interval that has ended, or is in a hole, "
                 "does not need its register here.",
                 start, reg);
@@ -295,7 +295,7 @@ static bool take_turn(Scan *scan, Register reg) {
         explain_weight(function, &weight);
         explain_sets(&scan->sweep);
         explain(
-            function, "none-free", "all-taken",
+            function, STEP_NONE_FREE, "all-taken",
             "No register is free for the whole interval of {r}, so it or another must give way.",
             reg);
     }
@@ -325,11 +325,11 @@ static void explain_order(const Scan *scan) {
                         vector_last(&range->segments).end, weight_of(function, reg));
     }
     if (scan->number == 1)
-        explain(function, "scan", "by-start",
+        explain(function, STEP_SCAN, "by-start",
                 "Sort {n interval} by where each starts. The scan takes them in that order.",
                 scan->unhandled.count);
     else
-        explain(function, "scan", "again",
+        explain(function, STEP_SCAN, "again",
                 "Scan {}: place the {n interval} still without a register. The others keep theirs "
                 "unless they are evicted.",
                 scan->number, scan->unhandled.count);
@@ -362,7 +362,7 @@ static bool begin_scan(Scan *scan) {
 static void end_scan(Scan *scan) {
     Function *function = scan->function;
     sweep_clear(&scan->sweep);
-    explain(function, "scan-end", scan->spilled.count ? "spills" : "no-spills",
+    explain(function, STEP_SCAN_END, scan->spilled.count ? "spills" : "no-spills",
             scan->spilled.count ? "The scan is over. Spill code must now go in for {n interval}."
                                 : "This scan is over, and it had no need to spill.",
             scan->spilled.count);

@@ -189,7 +189,7 @@ static void explain_flow(Function *function, const FlowCounts *counts) {
         text_add(&text, text.length ? ", " : "");
         describe(&text, function, parts[index].words, parts[index].count);
     }
-    explain(function, "blocks", OBSERVED, "LLVM {}.", text_string(&text));
+    explain(function, STEP_BLOCKS, OBSERVED, "LLVM {}.", text_string(&text));
 }
 
 void replay_flow(Replay *replay) {
@@ -237,7 +237,7 @@ void replay_live_ins(Replay *replay) {
         explain_row(function, "{}\t{}", block, names.length ? names.bytes : "nothing");
     }
     if (count)
-        explain(function, "live-ins", OBSERVED,
+        explain(function, STEP_LIVE_INS, OBSERVED,
                 "LLVM lists other physical registers as live into {n block}.", count);
 }
 
@@ -261,5 +261,5 @@ void remove_lost_blocks(Replay *replay) {
         edit_remove_block(function, block);
     }
     if (count)
-        explain(function, "remove-block", OBSERVED, "LLVM removes {n block}.", count);
+        explain(function, STEP_REMOVE_BLOCK, OBSERVED, "LLVM removes {n block}.", count);
 }

@@ -178,29 +178,31 @@ static Outcome make_change(Editor *editor, const Change *change) {
     return outcome;
 }
 
-static const char *insertion_kind(const Instruction *made) {
-    return made->role == ROLE_SPILL            ? "store"
-           : made->role == ROLE_RELOAD         ? "reload"
-           : made->role == ROLE_REMATERIALISED ? "rematerialise"
-                                               : "insert";
+static StepKind insertion_kind(const Instruction *made) {
+    return made->role == ROLE_SPILL            ? STEP_STORE
+           : made->role == ROLE_RELOAD         ? STEP_RELOAD
+           : made->role == ROLE_REMATERIALISED ? STEP_REMATERIALISE
+                                               : STEP_INSERT;
 }
 
 static void explain_change(Function *function, const Outcome *outcome) {
     const Instruction *before = outcome->before, *after = outcome->after;
     if (!after)
-        explain(function, "remove", OBSERVED, "LLVM removes `{}` from {}.", before, before->block);
+        explain(function, STEP_REMOVE, OBSERVED, "LLVM removes `{}` from {}.", before,
+                before->block);
     else if (!before)
         explain(function, insertion_kind(after), OBSERVED, "LLVM adds `{}` to {}.", after,
                 after->block);
     else if (outcome->same && before->block == after->block)
-        explain(function, "move", OBSERVED, "LLVM moves `{}` within {}.", after, after->block);
+        explain(function, STEP_MOVE, OBSERVED, "LLVM moves `{}` within {}.", after, after->block);
     else if (outcome->same)
-        explain(function, "move", OBSERVED, "LLVM moves `{}` from {} to {}.", after, before->block,
-                after->block);
+        explain(function, STEP_MOVE, OBSERVED, "LLVM moves `{}` from {} to {}.", after,
+                before->block, after->block);
     else if (!strcmp(outcome->was, phrase(function, "{}", after)))
-        explain(function, "change", OBSERVED, "LLVM changes the implicit operands of `{}`.", after);
+        explain(function, STEP_CHANGE, OBSERVED, "LLVM changes the implicit operands of `{}`.",
+                after);
     else
-        explain(function, "change", OBSERVED, "LLVM turns `{}` into `{}`.", outcome->was, after);
+        explain(function, STEP_CHANGE, OBSERVED, "LLVM turns `{}` into `{}`.", outcome->was, after);
 }
 
 static void list_outcome(Function *function, const Outcome *outcome) {
@@ -236,21 +238,21 @@ static void make_step(Editor *editor, const Change *first, const Change *end) {
         added += outcome.after != NULL;
     }
     if (first->leader != end[-1].leader || !chief.before)
-        explain(function, "changes", OBSERVED, "LLVM makes {n change}, too many for a step each.",
-                (uint32_t)(end - first));
+        explain(function, STEP_CHANGES, OBSERVED,
+                "LLVM makes {n change}, too many for a step each.", (uint32_t)(end - first));
     else if (gone == 1 && added == 1)
-        explain(function, "replace", OBSERVED, "LLVM replaces `{}` with `{}`.", chief.was,
+        explain(function, STEP_REPLACE, OBSERVED, "LLVM replaces `{}` with `{}`.", chief.was,
                 addition);
     else if (gone == 1 && added == 2 && addition && addition->role == ROLE_TIE_COPY && chief.after)
-        explain(function, "tie", OBSERVED,
+        explain(function, STEP_TIE, OBSERVED,
                 "LLVM adds `{}`, so that `{}` reads the register that it writes.", addition,
                 chief.after);
     else if (gone == 1)
-        explain(function, is_phi(chief.before) ? "lower-phi" : "replace", OBSERVED,
+        explain(function, is_phi(chief.before) ? STEP_LOWER_PHI : STEP_REPLACE, OBSERVED,
                 "LLVM replaces `{}` with {n instruction}.", chief.was, added);
     else
-        explain(function, "replace", OBSERVED, "LLVM replaces {n instruction} in {} with {}.", gone,
-                chief.before->block, added);
+        explain(function, STEP_REPLACE, OBSERVED, "LLVM replaces {n instruction} in {} with {}.",
+                gone, chief.before->block, added);
 }
 
 static void make_steps(Editor *editor) {
@@ -292,12 +294,12 @@ static void update_annotations(Editor *editor) {
     if (flagged && debug)
         explain_note(function, "It also adds, changes or removes {n debug instruction}.", debug);
     if (flagged)
-        explain(function, "flags", OBSERVED,
+        explain(function, STEP_FLAGS, OBSERVED,
                 "LLVM changes only flags, such as `killed`, or annotations on {n instruction}.",
                 flagged);
     else if (debug)
-        explain(function, "debug", OBSERVED, "LLVM adds, changes or removes {n debug instruction}.",
-                debug);
+        explain(function, STEP_DEBUG, OBSERVED,
+                "LLVM adds, changes or removes {n debug instruction}.", debug);
 }
 
 void take_lines(Replay *replay) {

@@ -224,6 +224,6 @@ bool explain_failure(Replay *replay, const DumpPlaces *places, const LlvmMessage
     explain_note(function, "That is line {} of the log, and the code is the dump at line {}.{}",
                  message->line, replay->place->line,
                  replay->place < &vector_last(places) ? " --no-check shows the later ones." : "");
-    explain(function, "failure", "llvm", "{}", text.bytes);
+    explain(function, STEP_FAILURE, "llvm", "{}", text.bytes);
     return false;
 }

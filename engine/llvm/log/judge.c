@@ -228,7 +228,7 @@ static bool stop_at_fault(Replay *replay) {
     explain_note(
         function, "That is line {} of the log. {}--no-check shows any dumps after this one.",
         fault->line, replay->judge->started ? "The dump before it has no such fault. " : "");
-    explain(function, "failure", fault->rule, "{}.", text.bytes);
+    explain(function, STEP_FAILURE, fault->rule, "{}.", text.bytes);
     return false;
 }
 
@@ -262,12 +262,12 @@ static void sum_up_verifier(Replay *replay, uint32_t dumps) {
         count += verified;
     }
     if (count)
-        explain(replay->function, "verdict", "verifier",
+        explain(replay->function, STEP_VERDICT, "verifier",
                 "The verifier finds no fault in {n dump}. It checks that code is well formed, not "
                 "what it computes.",
                 count);
     if (count < dumps)
-        explain(replay->function, "verdict", UNDECIDED,
+        explain(replay->function, STEP_VERDICT, UNDECIDED,
                 "Undecided: the verifier leaves out {n dump}, where LLVM has stopped tracking "
                 "liveness or has given up selecting instructions.",
                 dumps - count);
@@ -285,7 +285,7 @@ static void sum_up_unjudged(Replay *replay, uint32_t dumps) {
             text_format(&names, "%s%s%s", count++ ? ", " : "",
                         places[number].before ? "before-" : "", places[number].pass);
     if (count)
-        explain(replay->function, "verdict", UNDECIDED,
+        explain(replay->function, STEP_VERDICT, UNDECIDED,
                 "Undecided: nothing checks that the code still computes the same after {}.",
                 names.bytes);
 }
@@ -296,9 +296,9 @@ void judge_sum_up(Replay *replay, uint32_t dumps) {
         return;
     sum_up_verifier(replay, dumps);
     vector_each (const Verdict, verdict, &judge->verdicts)
-        explain(replay->function, "verdict", verdict->rule, "{}", verdict->sentence);
+        explain(replay->function, STEP_VERDICT, verdict->rule, "{}", verdict->sentence);
     if (!judge->judged.count)
-        explain(replay->function, "verdict", UNDECIDED,
+        explain(replay->function, STEP_VERDICT, UNDECIDED,
                 "Undecided: the checker cannot judge the allocation: these dumps do not show an "
                 "allocator or the rewriter change the code.");
     sum_up_unjudged(replay, dumps);

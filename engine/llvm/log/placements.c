@@ -15,7 +15,7 @@ void replay_spill_slots(Replay *replay) {
             continue;
         replay_announce(replay, replay->place);
         edit_placement(function, owner)->spill_slot = slot + 1;
-        explain(function, "spill", OBSERVED,
+        explain(function, STEP_SPILL, OBSERVED,
                 "LLVM spills {r}, or a piece of it, to %stack.{}. The log does not say why.", owner,
                 function->spill_slots.items[slot].number);
     }
@@ -119,7 +119,7 @@ static void explain_assignment(const Replay *replay, Register reg, Register home
     else
         explain_note(function, "The dump after {} has it wherever {r} stood.", replay->place->pass,
                      reg);
-    explain(function, "assign", OBSERVED, "LLVM puts {r} in {r}.", reg, home);
+    explain(function, STEP_ASSIGN, OBSERVED, "LLVM puts {r} in {r}.", reg, home);
 }
 
 // The allocator made these decisions, so they end its pass.
@@ -143,7 +143,8 @@ static void assign(Replay *replay, const Numbers *placed, const Register *homes,
                 explain_assignment(replay, reg, home, bits_has(inferred, virtual_index(reg)));
         }
         if (count > 1)
-            explain(function, "assign", OBSERVED, "LLVM gives {n register} physical ones.", count);
+            explain(function, STEP_ASSIGN, OBSERVED, "LLVM gives {n register} physical ones.",
+                    count);
     }
 }
 
@@ -171,7 +172,7 @@ static void rewrite_operands(Replay *replay, const Numbers *unplaced) {
         }
     }
     list_unplaced(replay, unplaced);
-    explain(function, "rewrite", OBSERVED,
+    explain(function, STEP_REWRITE, OBSERVED,
             "LLVM writes physical registers in place of virtual ones, in {n instruction}.", count);
 }
 

@@ -94,7 +94,7 @@ void replay_classes(Replay *replay) {
         edit_set_class(function, reg, fresh->register_class);
     }
     if (count)
-        explain(function, "reclass", OBSERVED, "LLVM changes the class of {n register}.", count);
+        explain(function, STEP_RECLASS, OBSERVED, "LLVM changes the class of {n register}.", count);
 }
 
 // The substitutions for one register that is gone from the dump.
@@ -175,12 +175,12 @@ static void replay_rename(Replay *replay, Rename rename, bool alone) {
     if (!alone)
         explain_row(function, "{r}\t{}", from, names.bytes);
     else if (copies)
-        explain(function, "join", OBSERVED, "LLVM joins {r} into {r}, and removes {n copy}.", from,
-                heir, copies);
+        explain(function, STEP_JOIN, OBSERVED, "LLVM joins {r} into {r}, and removes {n copy}.",
+                from, heir, copies);
     else if (made_for_it && heirs.count > 1)
-        explain(function, "split", OBSERVED, "LLVM splits {r} into {}.", from, names.bytes);
+        explain(function, STEP_SPLIT, OBSERVED, "LLVM splits {r} into {}.", from, names.bytes);
     else
-        explain(function, "rename", OBSERVED, "LLVM replaces {r} with {}.", from, names.bytes);
+        explain(function, STEP_RENAME, OBSERVED, "LLVM replaces {r} with {}.", from, names.bytes);
     vector_free(&heirs);
 }
 
@@ -203,6 +203,7 @@ void replay_renames(Replay *replay) {
         for (uint32_t index = first; index < first + count; index++)
             replay_rename(replay, renames.items[index], count == 1);
         if (count > 1)
-            explain(function, "rename", OBSERVED, "LLVM replaces {n register} with others.", count);
+            explain(function, STEP_RENAME, OBSERVED, "LLVM replaces {n register} with others.",
+                    count);
     }
 }

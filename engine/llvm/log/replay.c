@@ -95,7 +95,7 @@ static void begin_pass(Replay *replay, const char *name, const char *summary) {
     replay->observed->summary = summary;
     observer_begin_pass(function, text_keep(&numbered, &function->arena));
     if (replay->renumbered)
-        explain(function, "renumber", OBSERVED,
+        explain(function, STEP_RENUMBER, OBSERVED,
                 "LLVM has given blocks or registers new numbers, which changes nothing.");
     replay->renumbered = false;
 }
@@ -171,7 +171,7 @@ static bool reject_dump(Replay *replay) {
                    "the dump %s %.200s cannot be read: %.999s",
                    replay->place->before ? "before" : "after", replay->place->pass, cause.message);
     replay_announce(replay, replay->place);
-    explain(replay->function, "failure", "unreadable", "{}.", error->message);
+    explain(replay->function, STEP_FAILURE, "unreadable", "{}.", error->message);
     return false;
 }
 
@@ -344,7 +344,7 @@ static bool replay_log(Function *function, const PassOptions *options, Error *er
         replay.observed->unchanged = NULL;
         judge_sum_up(&replay, (uint32_t)(last + 1 - first));
         if (last->ends_early)
-            explain(function, "incomplete", OBSERVED,
+            explain(function, STEP_INCOMPLETE, OBSERVED,
                     "The log ends {} {}, before LLVM has finished with this function.",
                     last->before ? "before" : "after", last->pass);
     }

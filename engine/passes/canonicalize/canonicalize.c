@@ -55,7 +55,7 @@ static void clear_flags(Function *function) {
     }
     if (count)
         explain(
-            function, "clear-flags", "only-hints",
+            function, STEP_CLEAR_FLAGS, "only-hints",
             "Clear {n kill or dead flag}: they are only hints, and moves would make them false.",
             count);
 }
@@ -77,7 +77,7 @@ static void sort_sources(Function *function, Instruction *phi, Keys *order) {
     for (uint32_t index = 1; index < phi->operand_count; index++)
         edit_operand(function, phi, index,
                      old[(uint32_t)order->items[(index - 1) / 2] + (index - 1) % 2]);
-    explain(function, "sort-phi", "layout-order",
+    explain(function, STEP_SORT_PHI, "layout-order",
             "List the sources of the PHI at {i} in the order of their blocks.", phi);
 }
 
@@ -109,7 +109,7 @@ static void tidy_block(Canon *canon, Block *block) {
         edit_remove(function, instruction);
         edit_merge_register(function, destination, source, 0);
         explain_about(function, instruction);
-        explain(function, "forward-copy", "same-class",
+        explain(function, STEP_FORWARD_COPY, "same-class",
                 "Read {r} wherever {r} was read: that is only a copy of it, in the same class.",
                 source, destination);
     }

@@ -82,7 +82,7 @@ void rename_blocks(Canon *canon) {
     if (!renamed)
         return;
     touch_uses(function);
-    explain(function, "rename-blocks", "layout-order",
+    explain(function, STEP_RENAME_BLOCKS, "layout-order",
             "Number the blocks in the order in which they are laid out, which renames {n block}.",
             renamed);
 }
@@ -129,7 +129,7 @@ static void rename_in_block(Namer *namer, const Block *block, bool defined) {
     }
     if (renamed)
         explain(
-            function, "rename-registers", defined ? "hash-of-def" : "no-def",
+            function, STEP_RENAME_REGISTERS, defined ? "hash-of-def" : "no-def",
             defined
                 ? "Rename {n register} of {}, each by a hash of the instruction that defines it."
                 : "Rename {n register} that {} names but nothing defines.",

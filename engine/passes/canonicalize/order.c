@@ -190,15 +190,15 @@ static void sink(Order *order) {
         next = move_before(order, sinking.instruction, next);
         Register reg = next->operands[0].reg;
         if (sinking.reader)
-            explain(function, "sink", "first-reader",
+            explain(function, STEP_SINK, "first-reader",
                     "Move the def of {r} down to {i}, with the other operands of the def of {r}.",
                     reg, next, sinking.reader);
         else if (sinking.read)
-            explain(function, "sink", "first-reader",
+            explain(function, STEP_SINK, "first-reader",
                     "Move the def of {r} down to {i}, as near to its first reader as it may go.",
                     reg, next);
         else
-            explain(function, "sink", "read-elsewhere",
+            explain(function, STEP_SINK, "read-elsewhere",
                     "Move the def of {r} down to {i}, since nothing in {} has to follow it.", reg,
                     next, order->block);
     }
@@ -245,7 +245,7 @@ static void lift_constants(Order *order) {
         }
         const Instruction *moved = move_before(order, constant->def, top);
         explain(
-            function, "lift", "constant",
+            function, STEP_LIFT, "constant",
             "Move the def of {r} up to {i}: it reads no register, so it joins the constants at the "
             "top of {}.",
             moved->operands[0].reg, moved, order->block);

@@ -76,7 +76,7 @@ static bool rematerialise(Coalescer *coalescer, Instruction *copy, Register sour
         edit_remove(function, def);
         explain_note(function, "Nothing else reads {r}, so its own def goes.", source);
     }
-    explain(function, "rematerialise", rule,
+    explain(function, STEP_REMATERIALISE, rule,
             "Compute {r} again at {i} instead of copying it: {}, but its {} is as cheap as a copy "
             "and needs no input.",
             source, copy, why, opcode_of(function, def)->name);
@@ -102,7 +102,7 @@ static bool join_constant(Function *function, Instruction *copy, Operand destina
     explain_about(function, copy);
     edit_remove(function, copy);
     edit_merge_register(function, destination.reg, constant, 0);
-    explain(function, "join", "constant-register",
+    explain(function, STEP_JOIN, "constant-register",
             "Replace {r} with {r} everywhere: it is only ever a copy of that register, which never "
             "changes.",
             destination.reg, constant);
@@ -120,7 +120,7 @@ static void try_physical(Coalescer *coalescer, Instruction *copy, Operand destin
     Register virtual = is_virtual(source.reg) ? source.reg : destination.reg;
     Register physical = is_virtual(source.reg) ? destination.reg : source.reg;
     explain_about_register(function, virtual);
-    explain(function, "refuse-join", "physical-register",
+    explain(function, STEP_REFUSE_JOIN, "physical-register",
             "Leave the copy at {i} to the allocator: joining would pin {r} to {r} for its whole "
             "life, so it only becomes a hint.",
             copy, virtual, physical);
@@ -135,7 +135,7 @@ static void merge(Coalescer *coalescer, const Instruction *copy) {
     bool crosses = old_class != join->register_class ||
                    (!subregister && virtual_of(function, merged)->register_class != old_class);
     explain_verdicts(join);
-    explain(function, "join",
+    explain(function, STEP_JOIN,
             subregister ? "part"
             : crosses   ? "cross-class"
                         : "values-agree",
@@ -160,7 +160,7 @@ static void merge(Coalescer *coalescer, const Instruction *copy) {
         explain_note(function, "Pruned: {n value} cut short where a replacing def takes over.",
                      pruned);
     explain_about_register(function, survivor);
-    explain(function, "merge", "joined",
+    explain(function, STEP_MERGE, "joined",
             "{r} is now called {r}{}{}, which has {n value}; that removes {n instruction}.", merged,
             survivor, subregister ? "." : "",
             subregister ? function->target->subregisters.items[subregister].name : "",
@@ -175,16 +175,16 @@ static bool remove_trivial(Coalescer *coalescer, Instruction *copy, Operand dest
     explain_about(function, copy);
     if (!operand_reads(&source)) {
         make_plain_copy(function, copy, destination, NULL);
-        explain(function, "remove-copy", "undefined-source",
+        explain(function, STEP_REMOVE_COPY, "undefined-source",
                 "The copy into {r} at {i} becomes an IMPLICIT_DEF: its source is undefined.",
                 destination.reg, copy);
     } else if (identity) {
         edit_remove(function, copy);
-        explain(function, "remove-copy", "identity", "Remove the copy of {r} to itself in {}.",
+        explain(function, STEP_REMOVE_COPY, "identity", "Remove the copy of {r} to itself in {}.",
                 source.reg, copy->block);
     } else if (is_virtual(destination.reg) && is_dead_def(function, destination.reg, copy)) {
         edit_remove(function, copy);
-        explain(function, "remove-copy", "dead-copy",
+        explain(function, STEP_REMOVE_COPY, "dead-copy",
                 "Remove the copy into {r} in {}: nothing reads it.", destination.reg, copy->block);
     } else {
         return false;
@@ -207,14 +207,14 @@ static Outcome try_copy(Coalescer *coalescer, Instruction *copy) {
         return SETTLED;
     }
     if (destination.reg == source.reg) {
-        explain(function, "refuse-join", "moves-lanes",
+        explain(function, STEP_REFUSE_JOIN, "moves-lanes",
                 "Keep the copy at {i}: it moves lanes within {r}.", copy, source.reg);
         return SETTLED;
     }
     if (!join_align(join, destination, source)) {
         if (!rematerialise(coalescer, copy, source.reg, "no-common-class",
                            "no register class suits both sides"))
-            explain(function, "refuse-join", "no-common-class",
+            explain(function, STEP_REFUSE_JOIN, "no-common-class",
                     "Keep the copy at {i}: no register class suits both {r} ({c}) and {r} ({c}).",
                     copy, destination.reg, virtual_of(function, destination.reg)->register_class,
                     source.reg, virtual_of(function, source.reg)->register_class);
@@ -223,7 +223,7 @@ static Outcome try_copy(Coalescer *coalescer, Instruction *copy) {
     bool agree = join_resolve(join);
     if (agree && override_keeps_apart(coalescer->overrides, function, destination.reg, source.reg,
                                       NULL, NULL)) {
-        explain(function, "refuse-join", "override",
+        explain(function, STEP_REFUSE_JOIN, "override",
                 "Override: keep {r} and {r} apart, as you asked, so the copy at {i} stays.",
                 join->sides[0].reg, join->sides[1].reg, copy);
         return SETTLED;
@@ -337,7 +337,7 @@ static void remove_dead_defs(Function *function, Register reg) {
     vector_each (Instruction *, def, &dead) {
         edit_remove(function, *def);
         explain_about(function, *def);
-        explain(function, "remove-def", "no-longer-read",
+        explain(function, STEP_REMOVE_DEF, "no-longer-read",
                 "Remove a def of {r} from {}: nothing reads it any more.", reg, (*def)->block);
     }
 }
@@ -354,7 +354,7 @@ static void drop_needless_phi_defs(Function *function, Register reg) {
     edit_forget_interval(function, reg);
     uint32_t left = interval_of(function, reg)->main.values.count;
     if (left < count)
-        explain(function, "drop-phi-def", "one-value",
+        explain(function, STEP_DROP_PHI_DEF, "one-value",
                 "{r} loses {n PHI-def}: after its joins, only one value arrives there, or none is "
                 "read.",
                 reg, count - left);
@@ -375,7 +375,7 @@ static void tidy(Coalescer *coalescer) {
         vector_each (Register, other, &made)
             explain_about_register(function, *other);
         if (made.count)
-            explain(function, "separate", "disconnected",
+            explain(function, STEP_SEPARATE, "disconnected",
                     "{r} has fallen into {} groups of values that never meet, so each gets a "
                     "register of its own.",
                     reg, made.count + 1);
@@ -398,7 +398,7 @@ static void clear_kill_flags(Function *function) {
 static bool run(Run *run) {
     Function *function = run->function;
     if (function->returns_twice) {
-        explain(function, "refuse-join", "returns-twice",
+        explain(function, STEP_REFUSE_JOIN, "returns-twice",
                 "Join nothing: this function calls setjmp or the like, and a second return would "
                 "find a shared register overwritten.");
         return true;
@@ -411,7 +411,7 @@ static bool run(Run *run) {
     clear_kill_flags(function);
     gather_candidates(&coalescer);
     explain(
-        function, "order", "loop-depth",
+        function, STEP_ORDER, "loop-depth",
         "Try {n copy}, those in the deepest loops first, since one join can rule out another.{}",
         coalescer.candidates.count,
         function->signature ? "" : " Kill flags are dropped, as joins would make them false.");

@@ -374,7 +374,7 @@ void explain_conflict(const Join *join, const Instruction *copy) {
     explain_verdicts(join);
     explain_about(function, copy);
     explain_about(function, slot_entry(function, def));
-    explain(function, "refuse-join", rules[verdict->rule].name,
+    explain(function, STEP_REFUSE_JOIN, rules[verdict->rule].name,
             "Keep the copy at {i}: value {} of {r}, defined at {s}, conflicts with value {} of "
             "{r}, defined at {s}, "
             "because {}.",

@@ -102,7 +102,7 @@ static void remove_bypassed(Trail *trail) {
             for (uint32_t index = 0; index < (*user)->operand_count; index++)
                 if (register_in(&(*user)->operands[index]) == link->reg)
                     drop_debug_operand(function, *user, index);
-        explain(function, "remove-def", "bypassed",
+        explain(function, STEP_REMOVE_DEF, "bypassed",
                 "Remove the {} that made {r}: nothing reads it any more.",
                 opcode_of(function, link->def)->name, link->reg);
     }
@@ -120,7 +120,7 @@ static void improve(Trail *trail, Instruction *move, MovePiece piece) {
     const char *opcode = opcode_of(function, move)->name;
     bool bitcast = is_plain_bitcast(function, move);
     if (has_upper_bits_promised(function, result)) {
-        explain(function, "keep-source", "upper-bits",
+        explain(function, STEP_KEEP_SOURCE, "upper-bits",
                 "Keep the {} at {i}: a SUBREG_TO_REG counts on how it writes {r}.", opcode, move,
                 result);
         return;
@@ -129,7 +129,7 @@ static void improve(Trail *trail, Instruction *move, MovePiece piece) {
                             bitcast && !piece.subregister);
     if (!found) {
         trail_explain(trail);
-        explain(function, "keep-source", trail_stop_rule(trail),
+        explain(function, STEP_KEEP_SOURCE, trail_stop_rule(trail),
                 "The {} at {i} must cross from {r} ({c}) to {r} ({c}): {}.", opcode, move,
                 source.reg, virtual_of(function, source.reg)->register_class, result,
                 destination.register_class, trail_stop_reason(trail));
@@ -138,7 +138,7 @@ static void improve(Trail *trail, Instruction *move, MovePiece piece) {
     Operand better = better_source(trail, destination.register_class);
     move = set_source(function, move, piece.source, better);
     explain_about_register(function, better.reg);
-    explain(function, "new-source", trail->phis ? "through-phis" : "same-file",
+    explain(function, STEP_NEW_SOURCE, trail->phis ? "through-phis" : "same-file",
             "Copy {} into {r} at {i}, instead of {r}: it holds the same value, and is in the right "
             "register file already.",
             subregister_phrase(function, better.reg, better.subregister), result, move, source.reg);

@@ -199,7 +199,7 @@ bool clone_loop(Editor *editor, const char *const *arguments) {
         phis_drop_lost_sources(function, copy.clones.items[(*member)->id]);
     repair_registers(function, &copy.twins);
     finish_surgery(editor);
-    explain(function, "clone", chosen ? "two-versions" : "first-round",
+    explain(function, STEP_CLONE, chosen ? "two-versions" : "first-round",
             chosen
                 ? "{} starts a copy of the loop's {n block}, which runs in its place if {} holds."
                 : "{} starts a copy of the loop's {n block}, which runs the first round{}.",

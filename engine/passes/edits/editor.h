@@ -98,4 +98,5 @@ bool clone_loop(Editor *editor, const char *const *arguments);
 
 // Ends the step in which an edit changes the code.
 #define explain_edit(editor, ...)                                                                  \
-    (finish_surgery(editor), explain((editor)->function, "edit", (editor)->kind->name, __VA_ARGS__))
+    (finish_surgery(editor),                                                                       \
+     explain((editor)->function, STEP_EDIT, (editor)->kind->name, __VA_ARGS__))

@@ -42,7 +42,7 @@ Editor *editor_new(Function *function, Error *error) {
     uint32_t counts[ACCESS_KIND_COUNT] = {0};
     vector_each (const Access, access, &editor->updater.ssa.accesses)
         counts[access->kind]++;
-    explain(function, "build", "from-scratch",
+    explain(function, STEP_BUILD, "from-scratch",
             "Memory is one variable, with {n def} and {n use}. Its defs meet at {n phi}.",
             counts[ACCESS_DEF], counts[ACCESS_USE], counts[ACCESS_PHI]);
     return editor;
@@ -87,7 +87,7 @@ bool editor_make(Editor *editor, const char *edit) {
     if (!made)
         return false;
     updater_repair(updater);
-    explain(editor->function, "repaired", editor->kind->name,
+    explain(editor->function, STEP_REPAIRED, editor->kind->name,
             "Memory SSA is up to date again, with {n phi} added and {} removed.", updater->added,
             updater->removed);
     return true;
@@ -114,8 +114,8 @@ static bool run(Run *run) {
         else if (meant)
             good = editor_make(editor, edit);
         else
-            explain(function, "refusal", "other-function", "The edit {} is for another function.",
-                    edit);
+            explain(function, STEP_REFUSAL, "other-function",
+                    "The edit {} is for another function.", edit);
     }
     // The checker is to prove the allocation of the code as edited.
     if (editor->kind)

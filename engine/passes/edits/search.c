@@ -46,21 +46,21 @@ static MemoryState arrive(Search *search, const Block *block, const char *start)
     Updater *updater = search->updater;
     Function *function = updater->function;
     if (block->label == function->first) {
-        explain(function, "search", "live-on-entry",
+        explain(function, STEP_SEARCH, "live-on-entry",
                 "Search up from {}: no def lies before the function's start, so memory is M0.",
                 start);
         return LIVE_ON_ENTRY;
     }
     if (updater->answers.items[block->id]) {
         MemoryState state = surviving(updater, updater->answers.items[block->id] - 1);
-        explain(function, "search", "cached",
+        explain(function, STEP_SEARCH, "cached",
                 "Search up from {}: an earlier search found {} at the top of {}.", start,
                 state_name(updater, state), block);
         return state;
     }
     if (bits_has(&updater->searching, block->id)) {
         add_placeholder(updater, block);
-        explain(function, "add-phi", "cycle",
+        explain(function, STEP_ADD_PHI, "cycle",
                 "Search up from {}: it comes round to {} again, so the placeholder {} stands for "
                 "the answer there.",
                 start, block, state_name(updater, block->label->id));
@@ -68,7 +68,7 @@ static MemoryState arrive(Search *search, const Block *block, const char *start)
     }
     bits_add(&updater->searching, block->id);
     vector_push(&search->joins, (Join){block, 0, search->replies.count});
-    explain(function, "search", "join",
+    explain(function, STEP_SEARCH, "join",
             "Search up from {}: paths meet in {}, which has no phi, so ask each predecessor.",
             start, block);
     return NO_STATE;
@@ -77,11 +77,11 @@ static MemoryState arrive(Search *search, const Block *block, const char *start)
 static void explain_found(Updater *updater, const char *start, const Instruction *maker) {
     Function *function = updater->function;
     if (maker->opcode == OP_NONE)
-        explain(function, "search", "phi", "Search up from {}: it finds {}, the phi of {}.", start,
-                state_name(updater, maker->id), maker->block);
+        explain(function, STEP_SEARCH, "phi", "Search up from {}: it finds {}, the phi of {}.",
+                start, state_name(updater, maker->id), maker->block);
     else
-        explain(function, "search", "def", "Search up from {}: it finds {}, made by `{}`.", start,
-                state_name(updater, maker->id), maker);
+        explain(function, STEP_SEARCH, "def", "Search up from {}: it finds {}, made by `{}`.",
+                start, state_name(updater, maker->id), maker);
 }
 
 static MemoryState climb(Search *search, const Instruction *entry) {
@@ -128,7 +128,7 @@ static MemoryState settle(Search *search, const Join *join) {
     bool held = access_at(&updater->ssa, state)->kind;
     if (!held && replies_agree(search, join)) {
         state = vector_last(&search->replies).state;
-        explain(function, "search", "agree",
+        explain(function, STEP_SEARCH, "agree",
                 "Every predecessor of {} brings {}, so it needs no phi.", block,
                 state_name(updater, state));
         return state;
@@ -139,7 +139,7 @@ static MemoryState settle(Search *search, const Join *join) {
         memory_set_input(&updater->ssa, block, replies[index].from, replies[index].state);
     memory_change(&updater->ssa, state)->kind = ACCESS_PHI;
     explain_inputs(updater, block);
-    explain(function, held ? "fill-phi" : "add-phi", held ? "answered" : "disagree",
+    explain(function, held ? STEP_FILL_PHI : STEP_ADD_PHI, held ? "answered" : "disagree",
             held ? "Every predecessor of {} has answered, which gives {} its inputs."
                  : "The predecessors of {} bring different states, so it gets the phi {}.",
             block, state_name(updater, state));

@@ -19,7 +19,7 @@ bool remove_if_trivial(Updater *updater, const Block *block) {
     }
     explain_inputs(updater, block);
     remove_phi(updater, phi, only);
-    explain(updater->function, "remove-phi", "trivial",
+    explain(updater->function, STEP_REMOVE_PHI, "trivial",
             "The phi {} of {} is trivial: it can only be {}, which takes its place.",
             state_name(updater, phi), block, state_name(updater, only));
     return true;
@@ -68,7 +68,7 @@ static void remove_if_idle_cycle(Updater *updater, const Block *block) {
                         function->entries.items[*phi]->block);
             remove_phi(updater, *phi, outer);
         }
-        explain(function, "remove-phi", "only-each-other",
+        explain(function, STEP_REMOVE_PHI, "only-each-other",
                 "These {n phi} read only each other and {}, which takes the place of them all.",
                 cycle.count, state_name(updater, outer));
     }

@@ -123,7 +123,7 @@ static void drop_lost_inputs(Updater *updater, const Block *block) {
         vector_remove(&phi->inputs, index);
         memory_change(&updater->ssa, block->label->id);
         vector_push(&updater->suspects, block->label->id);
-        explain(updater->function, "drop-input", joined ? "unreachable" : "edge-gone",
+        explain(updater->function, STEP_DROP_INPUT, joined ? "unreachable" : "edge-gone",
                 "The phi {} of {} loses its input {}, since {} {}.",
                 state_name(updater, block->label->id), block, state_name(updater, input.state),
                 input.from, joined ? "can no longer be reached" : "no longer leads there");
@@ -144,7 +144,7 @@ static void retire_unreachable(Updater *updater, const Block *block) {
         }
     }
     if (changed)
-        explain(updater->function, "link", "unreachable",
+        explain(updater->function, STEP_LINK, "unreachable",
                 "No path leads to {}, so it has no phi, and its accesses read M0.", block);
 }
 
@@ -158,7 +158,7 @@ static void link_new_accesses(Updater *updater) {
         bool def = access_at(&updater->ssa, instruction->id)->kind == ACCESS_DEF;
         if (def)
             vector_push(&updater->sources, instruction->id);
-        explain(updater->function, "link", "found", "So `{}` {} {}.", instruction,
+        explain(updater->function, STEP_LINK, "found", "So `{}` {} {}.", instruction,
                 def ? "follows" : "reads", state_name(updater, state));
     }
     updater->unlinked.count = 0;
@@ -172,7 +172,7 @@ static void add_frontier_phis(Updater *updater) {
             updater->answers.items[(*join)->id])
             continue;
         add_placeholder(updater, *join);
-        explain(updater->function, "add-phi", "frontier",
+        explain(updater->function, STEP_ADD_PHI, "frontier",
                 "{} is on the iterated dominance frontier of {}, so it gets the phi {}.", *join,
                 updater->writing.count == 1
                     ? updater->writing.items[0]->name
@@ -197,7 +197,7 @@ static void fill_phi(Updater *updater, const Block *block) {
         vector_push(&updater->suspects, phi);
         Access *access = access_at(&updater->ssa, phi);
         access->kind = access->inputs.count == wanted ? ACCESS_PHI : ACCESS_PLACEHOLDER;
-        explain(updater->function, "fill-phi", "found", "So the phi {} of {} takes {} from {}.",
+        explain(updater->function, STEP_FILL_PHI, "found", "So the phi {} of {} takes {} from {}.",
                 state_name(updater, phi), block, state_name(updater, state), *from);
     }
 }
@@ -255,7 +255,7 @@ static void carry_down(Updater *updater, MemoryState state) {
     while (descent.pending.count)
         descend_block(&descent, vector_pop(&descent.pending));
     if (descent.changed)
-        explain(updater->function, "repoint", "first-on-path",
+        explain(updater->function, STEP_REPOINT, "first-on-path",
                 "Carry {} down each path, as far as the first def or phi: it has {n new reader}.",
                 state_name(updater, state), descent.changed);
     vector_free(&descent.pending);

@@ -29,7 +29,7 @@ static void explain_defined(const LaneFlow *flow, Register reg) {
                     lanes_phrase(function, reg, channel->shown),
                     lanes_phrase(function, reg, channel_gives(flow, channel)));
     }
-    explain(function, "defined-lanes", "forward",
+    explain(function, STEP_DEFINED_LANES, "forward",
             "{r} has {} defined: the {} at {i} passes on only what its inputs define.", reg,
             lanes->defined
                 ? phrase(function, "only {}", lanes_phrase(function, reg, lanes->defined))
@@ -56,8 +56,8 @@ static void explain_used(const LaneFlow *flow, Register reg) {
         }
     }
     explain_about(function, lanes->def);
-    explain(function, "used-lanes", passed_on ? "backward" : "parts-read", "{r} has {} used: {}.",
-            reg,
+    explain(function, STEP_USED_LANES, passed_on ? "backward" : "parts-read",
+            "{r} has {} used: {}.", reg,
             lanes->used ? phrase(function, "only {}", lanes_phrase(function, reg, lanes->used))
                         : "no lane",
             passed_on ? "a copy uses only what is used of its result" : "no reader names the rest");
@@ -97,7 +97,7 @@ static void judge_def(const LaneFlow *flow, Instruction *instruction, const Oper
     if (lanes_of(flow, def->reg)->used || def->flags & IS_DEAD)
         return;
     add_flag(flow, instruction, def, IS_DEAD);
-    explain(flow->function, "mark-dead", "no-lane-used",
+    explain(flow->function, STEP_MARK_DEAD, "no-lane-used",
             "Mark the def of {r} at {i} dead: none of its lanes is used.", def->reg, instruction);
 }
 
@@ -113,7 +113,7 @@ static bool judge_read(const LaneFlow *flow, Instruction *instruction, const Ope
         return false;
     add_flag(flow, instruction, read, IS_UNDEF);
     explain_about_register(function, read->reg);
-    explain(function, "mark-undef",
+    explain(function, STEP_MARK_UNDEF,
             !defined       ? "not-defined"
             : unused_input ? "result-unused"
                            : "not-used",
@@ -151,7 +151,7 @@ static bool run(Run *run) {
         explain_flow(&flow);
     while (set_flags(&flow) && keep_going(function, "dead-lanes", 0, 1)) {
         lane_flow_solve(&flow);
-        explain(function, "round", "crossing-copy",
+        explain(function, STEP_ROUND, "crossing-copy",
                 "Follow the lanes again: a copy between register files counted as a use of all "
                 "that it names, and now reads nothing.");
     }

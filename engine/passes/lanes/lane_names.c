@@ -27,7 +27,7 @@ const char *subregister_phrase(Function *function, Register reg, uint32_t subreg
 
 bool explain_untracked(Function *function) {
     if (!function->tracks_lanes)
-        explain(function, "nothing", "lanes-untracked",
+        explain(function, STEP_NOTHING, "lanes-untracked",
                 "Change nothing: lanes are not tracked here. For machine code, --lanes on tracks "
                 "them.");
     return !function->tracks_lanes;

@@ -224,7 +224,7 @@ static void rename_register_subregisters(Renamer *renamer, Register reg) {
     if (renamer->interval->subranges.count < 2 || renamer->interval->main.values.count < 2)
         return;
     if (find_components(renamer) < 2) {
-        explain(function, "keep-register", "one-component",
+        explain(function, STEP_KEEP_REGISTER, "one-component",
                 "Keep {r} whole: the values of its {n subrange} are all connected, by operands "
                 "that name several or by flowing into each other.",
                 reg, renamer->interval->subranges.count);
@@ -237,7 +237,7 @@ static void rename_register_subregisters(Renamer *renamer, Register reg) {
         rename_operands(renamer, *user);
     vector_each (Register, owner, &renamer->made)
         define_on_every_path(function, *owner);
-    explain(function, "separate", "independent-lanes",
+    explain(function, STEP_SEPARATE, "independent-lanes",
             "Divide {r} among {n register}: no operand connects these groups of its values, so "
             "they need not be allocated together.",
             reg, renamer->made.count);

@@ -97,7 +97,7 @@ void keep_phis_for_later(Function *function) {
         if (!hindrance.words)
             continue;
         bits_add(&early, block->id);
-        explain(function, "lower-early", hindrance.rule,
+        explain(function, STEP_LOWER_EARLY, hindrance.rule,
                 "Lower the PHIs of {} now, not late: {}, as {}.", block,
                 hindrance.phi
                     ? phrase(function, "{r} cannot be moved on the edge from {}",
@@ -115,7 +115,7 @@ void keep_phis_for_later(Function *function) {
             keep_phi(function, phi, places);
     free(places);
     if (kept)
-        explain(function, "keep-phis", "late",
+        explain(function, STEP_KEEP_PHIS, "late",
                 "Keep {n PHI} through allocation. A PHI's result and sources are hints for each "
                 "other, and any of them may end up in a stack slot.",
                 kept);

@@ -119,7 +119,7 @@ static void give_edge_a_block(Late *late, const Arrival *first, const Arrival *e
             add_live_in(&sources, register_in(source_of(first)));
     extend_live_ins(function, middle, &sources);
     explain_about(function, middle->label);
-    explain(function, "split-edge", "needs-moves",
+    explain(function, STEP_SPLIT_EDGE, "needs-moves",
             "Split the edge from {} to {} with {}: it needs moves, which must run on that edge "
             "alone, after the branch.",
             from, to, middle);
@@ -202,18 +202,18 @@ static void explain_turn(Function *function, const Turn *turn, Register subject,
                                       "{r}, which is free.",
                      turn->carrier);
     if (!turn->breaks_cycle)
-        explain(function, "move",
+        explain(function, STEP_MOVE,
                 turn->borrowed  ? "borrowed-register"
                 : turn->carrier ? "slot-to-slot"
                                 : "ready",
                 "Move {} to {}, for {r}: no pending move reads {}.{}", from, to, subject, to, way);
     else if (is_register_home(turn->to))
-        explain(function, "break-cycle", "free-register",
+        explain(function, STEP_BREAK_CYCLE, "free-register",
                 "Every pending move waits for another: a cycle. Save {} in {}, which is free, so "
                 "that {} can be written.",
                 from, to, from);
     else
-        explain(function, "break-cycle", "stack",
+        explain(function, STEP_BREAK_CYCLE, "stack",
                 "Every pending move waits for another: a cycle. No register is free, so save {} on "
                 "the stack, in {}.{}",
                 from, to, way);
@@ -289,12 +289,12 @@ static void explain_edge(Late *late, const Arrival *first, const Arrival *end) {
                     : needs_code(arrival) ? home_name(function, source_of(arrival))
                                           : "the same place");
     if (moves)
-        explain(function, "parallel-move", "moves",
+        explain(function, STEP_PARALLEL_MOVE, "moves",
                 "The edge from {} to {} needs a parallel move of {n value}: each source must be "
                 "read before it is overwritten.",
                 edge_of(first), first->phi->block, moves);
     else
-        explain(function, "parallel-move", "in-place",
+        explain(function, STEP_PARALLEL_MOVE, "in-place",
                 "The edge from {} to {} needs no move: each value is in its place already.",
                 edge_of(first), first->phi->block);
 }
@@ -313,7 +313,7 @@ static bool lower_edge(Late *late, const Arrival *first, const Arrival *end) {
         Register result = arrival->phi->operands[0].reg;
         explain_about(function, edit_insert_implicit_def(function, late->next, def_of(result, 0),
                                                          ROLE_PHI_SOURCE, arrival->phi));
-        explain(function, "undefined-source", "undefined-source",
+        explain(function, STEP_UNDEFINED_SOURCE, "undefined-source",
                 "Give {r} an IMPLICIT_DEF in {}, which costs nothing: {r} gets no defined value "
                 "on this edge.",
                 result, edge_of(first), arrival->phi->subject);
@@ -335,7 +335,7 @@ static void remove_phis(Function *function, Block *block) {
         edit_remove(function, phi);
     }
     extend_live_ins(function, block, &results);
-    explain(function, "remove-phis", "edges-done",
+    explain(function, STEP_REMOVE_PHIS, "edges-done",
             "Drop {n PHI} from {}: every edge now leaves each value in its place.", count, block);
 }
 

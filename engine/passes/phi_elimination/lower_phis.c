@@ -85,7 +85,8 @@ static Instruction *terminator_defining(const Function *function, const Block *b
 // What was done for one source. Its sentence waits, since the step may yet remove the PHI.
 typedef struct Served {
     const Instruction *made;
-    const char *kind, *rule, *words;
+    StepKind kind;
+    const char *rule, *words;
 } Served;
 
 static void ask_for_block(Function *function, const Instruction *phi, const Operand *source) {
@@ -115,7 +116,7 @@ static Served serve(Lowering *lowering, Instruction *phi, uint32_t index) {
 
     if (lowering->served.items[from->id] == incoming)
         return (Served){
-            phi, "skip-copy", "repeated-predecessor",
+            phi, STEP_SKIP_COPY, "repeated-predecessor",
             phrase(function,
                    "No second copy in {}: the PHI names it more than once, and one copy serves all",
                    from)};
@@ -123,7 +124,7 @@ static Served serve(Lowering *lowering, Instruction *phi, uint32_t index) {
     const Instruction *terminator = terminator_defining(function, from, source.reg);
     if (terminator) {
         edit_merge_register(function, source.reg, incoming, 0);
-        return (Served){terminator, "retarget", "defined-by-terminator",
+        return (Served){terminator, STEP_RETARGET, "defined-by-terminator",
                         phrase(function,
                                "No copy in {}: nothing can follow the branch that defines {r}, so "
                                "that defines {r} instead",
@@ -134,7 +135,7 @@ static Served serve(Lowering *lowering, Instruction *phi, uint32_t index) {
         vector_push(&lowering->undefined, source.reg);
         return (Served){edit_insert_implicit_def(function, place.next, def_of(incoming, 0),
                                                  ROLE_PHI_SOURCE, phi),
-                        "undefined-source", "undefined-source",
+                        STEP_UNDEFINED_SOURCE, "undefined-source",
                         phrase(function,
                                "Give {r} an IMPLICIT_DEF in {}, which costs nothing: {r} holds no "
                                "defined value to copy",
@@ -142,7 +143,7 @@ static Served serve(Lowering *lowering, Instruction *phi, uint32_t index) {
     }
     return (Served){
         edit_insert_copy(function, place.next, def_of(incoming, 0), source, ROLE_PHI_SOURCE, phi),
-        "phi-copy", place.rule,
+        STEP_PHI_COPY, place.rule,
         phrase(function, "Copy {r} into {r} in {}, {}", source.reg, incoming, from, place.reason)};
 }
 
@@ -179,7 +180,7 @@ static void fill_incoming(Lowering *lowering, Instruction *phi) {
         explain(function, served.kind, served.rule, "{}.", served.words);
     }
     if (together)
-        explain(function, "phi-copy", "many-sources",
+        explain(function, STEP_PHI_COPY, "many-sources",
                 "Fill {r} on all {} edges into {}, and drop the PHI.", incoming, order.count,
                 phi->block);
 }
@@ -233,7 +234,7 @@ static void lower_phi(Lowering *lowering, Instruction *phi, Instruction **top) {
         if (register_only_def(function, result))
             bits_remove(&lowering->defined, virtual_index(result));
         explain_about(function, *top);
-        explain(function, "lower-phi", "all-undefined",
+        explain(function, STEP_LOWER_PHI, "all-undefined",
                 "The PHI for {r} becomes an IMPLICIT_DEF: none of its sources holds a defined "
                 "value, so there is nothing to copy.",
                 result);
@@ -248,7 +249,7 @@ static void lower_phi(Lowering *lowering, Instruction *phi, Instruction **top) {
     explain_about(function, *top);
     if (shared) {
         edit_remove(function, phi);
-        explain(function, "lower-phi", "identical-phi",
+        explain(function, STEP_LOWER_PHI, "identical-phi",
                 "Copy {r} from {r}, and drop its PHI: the PHI for {r} had the same sources on the "
                 "same edges, so no new copies are needed.",
                 result, shared, virtual_of(function, shared)->parent);
@@ -260,7 +261,7 @@ static void lower_phi(Lowering *lowering, Instruction *phi, Instruction **top) {
                  incoming);
     explain_about(function, phi);
     explain(
-        function, "lower-phi", "incoming-register",
+        function, STEP_LOWER_PHI, "incoming-register",
         "Copy {r} from a new register, {r}, which each block that leads to {} will fill. Writing "
         "{r} there directly could destroy a value that is still needed.",
         result, incoming, phi->block, result);
@@ -274,7 +275,7 @@ static void remove_unread_implicit_defs(Lowering *lowering) {
         if (!def || def->opcode != OP_IMPLICIT_DEF || register_use_count(function, *reg) > 1)
             continue;
         edit_remove(function, def);
-        explain(function, "remove-def", "unread-implicit-def",
+        explain(function, STEP_REMOVE_DEF, "unread-implicit-def",
                 "Remove the IMPLICIT_DEF of {r} from {}: only PHIs read it.", *reg, def->block);
     }
 }

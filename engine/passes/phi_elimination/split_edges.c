@@ -181,19 +181,19 @@ static void decide_edge(Function *function, const Source *first, const Source *e
         explain_about_register(function, source->reg);
     if (deciding->rule < SPLIT_LOOP_EXIT) {
         explain_about(function, deciding->phi);
-        explain_in_series(function, series, "keep-edge", rule, "Keep the edge from {} to {}: {}.",
-                          from, to, reason);
+        explain_in_series(function, series, STEP_KEEP_EDGE, rule,
+                          "Keep the edge from {} to {}: {}.", from, to, reason);
     } else if (obstacle) {
         explain_about(function, deciding->phi);
         if (!shares_steps(series))
             explain_note(function, "A split would help: {}.", reason);
-        explain_in_series(function, series, "keep-edge", "cannot-split",
+        explain_in_series(function, series, STEP_KEEP_EDGE, "cannot-split",
                           "Keep the edge from {} to {}: it cannot be split, as {}.", from, to,
                           obstacle);
     } else {
         const Block *middle = split(function, first, end, leaving);
         explain_about(function, middle->label);
-        explain_in_series(function, series, "split-edge", rule,
+        explain_in_series(function, series, STEP_SPLIT_EDGE, rule,
                           "Split the edge from {} to {} with {}: {}.", from, to, middle, reason);
     }
 }

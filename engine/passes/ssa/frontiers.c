@@ -32,7 +32,7 @@ static void explain_dominators(Function *function, const Flow *flow) {
                     dominators_of(function, flow, block));
     }
     explain_note(function, "A block's immediate dominator is the nearest one other than itself.");
-    explain(function, "dominators", "every-path",
+    explain(function, STEP_DOMINATORS, "every-path",
             "Find the dominators: one block dominates another if every path from the start to the "
             "other goes through it.");
 }
@@ -78,7 +78,7 @@ static void add_join(Construction *construction, const Flow *flow, Block *join) 
                  "From each edge, climb through the immediate dominators, and stop short of {}, "
                  "the immediate dominator of {}.",
                  stop, join);
-    explain(function, "frontier", "join",
+    explain(function, STEP_FRONTIER, "join",
             "{} is in the dominance frontier of {}: paths through there meet paths that go "
             "another way.",
             join, listed(function, gained.items, gained.count));
@@ -97,7 +97,7 @@ void find_frontiers(Construction *construction) {
         joins++;
     }
     if (!joins) {
-        explain(function, "frontiers", "no-join",
+        explain(function, STEP_FRONTIERS, "no-join",
                 "No PHI is needed: no block has two edges into it, so no two assignments meet.");
         return;
     }
@@ -106,7 +106,7 @@ void find_frontiers(Construction *construction) {
         const Blocks *frontier = &construction->frontiers[block->id];
         explain_row(function, "{}\t{}", block, listed(function, frontier->items, frontier->count));
     }
-    explain(function, "frontiers", "complete",
+    explain(function, STEP_FRONTIERS, "complete",
             "The dominance frontiers are complete. An assignment in a block may meet another in "
             "that block's frontier, so PHIs go there.");
 }

@@ -76,7 +76,7 @@ static void decide(Placing *placing, const Site *site, Register reg, Series *ser
     const Site *from = &placing->sites.items[site->from];
     if (site->cause == HAS_PRUNED_PHI) {
         explain_in_series(
-            function, series, "skip-phi", "not-live",
+            function, series, STEP_SKIP_PHI, "not-live",
             "No PHI for {r} in {}, although that is in the frontier of {}, which {}: from "
             "there {r} is never read before it is assigned again.",
             reg, site->block, from->block, causes[from->cause], reg);
@@ -84,7 +84,7 @@ static void decide(Placing *placing, const Site *site, Register reg, Series *ser
     }
     explain_about(function, insert_phi(placing, site->block, reg));
     explain_in_series(
-        function, series, "place-phi", from->cause == ASSIGNS ? "frontier" : "iterated-frontier",
+        function, series, STEP_PLACE_PHI, from->cause == ASSIGNS ? "frontier" : "iterated-frontier",
         "Place a PHI for {r} in {}: that is in the frontier of {}, which {}, and {r} is read "
         "later.",
         reg, site->block, from->block, causes[from->cause], reg);

@@ -131,7 +131,7 @@ static void rename_assignment(Function *function, const Assignment *assignment, 
     explain_about(function, def);
     explain_about_register(function, version);
     if (!assignment->reads.count) {
-        explain_in_series(function, series, "rename", "unread",
+        explain_in_series(function, series, STEP_RENAME, "unread",
                           "The {r} assigned at {i} becomes {r}; nothing reads it.", variable, def,
                           version);
         return;
@@ -139,7 +139,7 @@ static void rename_assignment(Function *function, const Assignment *assignment, 
     if (!shares_steps(series))
         explain_reads(function, assignment);
     explain_in_series(
-        function, series, "rename", "nearest-assignment",
+        function, series, STEP_RENAME, "nearest-assignment",
         "The {r} assigned at {i} becomes {r}, there and in the {n read} that only this "
         "assignment reaches.",
         variable, def, version, assignment->reads.count);

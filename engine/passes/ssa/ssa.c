@@ -44,7 +44,7 @@ static void explain_variables(Construction *construction) {
         explain_row(function, "{r}\t{}", *reg, assignments);
         explain_about_register(function, *reg);
     }
-    explain(function, "variables", "assigned-again",
+    explain(function, STEP_VARIABLES, "assigned-again",
             "In SSA form each name is assigned once. This code assigns {n name} more than once.",
             construction->variables.count);
 }

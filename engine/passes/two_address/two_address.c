@@ -30,7 +30,7 @@ static void commute(Function *function, const TieChoice *choice) {
     Instruction *instruction = choice->instruction;
     apply_rewrite(function, instruction, choice->commute, 0);
     explain_inputs(function, choice);
-    explain(function, "commute", choice->rule,
+    explain(function, STEP_COMMUTE, choice->rule,
             "Tie {r} to {r} instead of {r}, by swapping the inputs at {i}: {}.", choice->other,
             instruction->operands[0].reg, choice->tied, instruction,
             choice_reason(function, choice));
@@ -44,12 +44,12 @@ static bool untie(Function *function, const TieChoice *choice) {
     const char *old = opcode_of(function, instruction)->name;
     apply_rewrite(function, instruction, rewrite, 0);
     explain_about_register(function, instruction->operands[0].reg);
-    explain(function, "three-address", choice->input_dies ? "physical-conflict" : "source-survives",
-            "Turn the {} at {i} into {}, which has no tie and needs no copy: {r} {}.", old,
-            instruction, opcode_of(function, instruction)->name,
-            choice->commute ? choice->other : choice->tied,
-            choice->input_dies ? "comes from one physical register and the result goes to another"
-                               : "lives on, so a copy of it would stay");
+    explain(
+        function, STEP_THREE_ADDRESS, choice->input_dies ? "physical-conflict" : "source-survives",
+        "Turn the {} at {i} into {}, which has no tie and needs no copy: {r} {}.", old, instruction,
+        opcode_of(function, instruction)->name, choice->commute ? choice->other : choice->tied,
+        choice->input_dies ? "comes from one physical register and the result goes to another"
+                           : "lives on, so a copy of it would stay");
     return true;
 }
 
@@ -106,7 +106,7 @@ static void meet_tie(Function *function, const TieChoice *choice, uint32_t index
     input.flags = source.flags & (IS_UNDEF | IS_IMPLICIT);
     edit_operand(function, instruction, index, input);
     if (!operand_reads(&source)) {
-        explain(function, "tie", "undefined-input",
+        explain(function, STEP_TIE, "undefined-input",
                 "Rename the tied input at {i} to {r}, with no copy: it is undefined, so any "
                 "contents will do.",
                 instruction, result.reg);
@@ -124,7 +124,7 @@ static void meet_tie(Function *function, const TieChoice *choice, uint32_t index
         explain_note(function, "The inputs are not swapped: {}.", choice_reason(function, choice));
     }
     explain(
-        function, "tie",
+        function, STEP_TIE,
         !choice->tied        ? "tied-input"
         : choice->input_dies ? "source-dies"
                              : "source-survives",
@@ -166,12 +166,12 @@ static void lower_insert(Function *function, Instruction *insert) {
     become_copy(function, insert, subregister_of_result(insert, subregister, undefined), piece);
     explain_about(function, insert);
     if (undefined)
-        explain(function, "insert-subreg", "undefined-base",
+        explain(function, STEP_INSERT_SUBREG, "undefined-base",
                 "INSERT_SUBREG becomes a copy into {r}.{p} from {r}, marked undef because the "
                 "other lanes hold nothing.",
                 result, subregister, piece.reg);
     else
-        explain(function, "insert-subreg", "copy-base",
+        explain(function, STEP_INSERT_SUBREG, "copy-base",
                 "INSERT_SUBREG becomes two copies into {r}: all of {r}, then {r} over its {p}.",
                 result, base.reg, piece.reg, subregister);
 }
@@ -181,7 +181,7 @@ static void lower_extract(Function *function, Instruction *extract) {
     source.subregister =
         (uint16_t)target_compose(function->target, source.subregister, extract->operands[2].number);
     become_copy(function, extract, extract->operands[0], source);
-    explain(function, "extract-subreg", "part-copy",
+    explain(function, STEP_EXTRACT_SUBREG, "part-copy",
             "EXTRACT_SUBREG at {i} becomes a copy into {r} from {r}.{p}.", extract,
             extract->operands[0].reg, source.reg, source.subregister);
 }
@@ -209,12 +209,12 @@ static void lower_sequence(Function *function, Instruction *sequence) {
                                                          ROLE_PART_COPY, sequence));
     edit_remove(function, sequence);
     if (copies)
-        explain(function, "reg-sequence", "part-copies",
+        explain(function, STEP_REG_SEQUENCE, "part-copies",
                 "REG_SEQUENCE becomes {n copy} into parts of {r}; the first is marked undef, as it "
                 "has no earlier lanes to keep.",
                 copies, result);
     else
-        explain(function, "reg-sequence", "all-undefined",
+        explain(function, STEP_REG_SEQUENCE, "all-undefined",
                 "REG_SEQUENCE becomes an IMPLICIT_DEF of {r}: none of its inputs is defined.",
                 result);
 }
