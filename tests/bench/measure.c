@@ -62,16 +62,16 @@ static uint64_t pragma(Trace *trace, const char *sql) {
 
 // The mean over stretches of steps that are spread evenly through the trace.
 static double measure_step(Session *session, Grid *grid) {
-    uint64_t last = session->trace->heading.last_step;
+    uint64_t last = session->scene.trace->heading.last_step;
     double total = 0;
     for (uint32_t stretch = 0; stretch < STRETCHES; stretch++) {
         uint32_t first = (uint32_t)(last * stretch / STRETCHES);
         session_go(session, first);
-        frame_draw(session, grid, WIDTH, HEIGHT);
+        frame_draw(&session->scene, &session->prompt, grid, WIDTH, HEIGHT);
         double start = now();
         for (uint32_t step = first + 1; step <= first + STRETCH_LENGTH; step++) {
             session_go(session, (uint32_t)MINIMUM(step, last));
-            frame_draw(session, grid, WIDTH, HEIGHT);
+            frame_draw(&session->scene, &session->prompt, grid, WIDTH, HEIGHT);
         }
         total += now() - start;
     }
@@ -80,12 +80,12 @@ static double measure_step(Session *session, Grid *grid) {
 
 // From end to end and back, then to scattered steps.
 static void measure_jumps(Session *session, Grid *grid) {
-    uint64_t last = session->trace->heading.last_step;
+    uint64_t last = session->scene.trace->heading.last_step;
     double total = 0, worst = 0;
     for (uint64_t jump = 0; jump < JUMPS; jump++) {
         double start = now();
         session_go(session, (uint32_t)(jump < 3 ? jump % 2 * last : jump * jump * 7919 % last));
-        frame_draw(session, grid, WIDTH, HEIGHT);
+        frame_draw(&session->scene, &session->prompt, grid, WIDTH, HEIGHT);
         double seconds = now() - start;
         total += seconds;
         worst = MAXIMUM(worst, seconds);
@@ -95,17 +95,17 @@ static void measure_jumps(Session *session, Grid *grid) {
 
 static bool measure_recording(const Options *options, bool travel, Error *error) {
     Session session;
-    session_begin(&session, options, NULL);
+    session_begin(&session, &catalogue, options, NULL);
     double start = now();
-    bool done =
-        session_open_file(&session, options->file, NULL, error) &&
-        (!*session.trace->heading.failure || fail(error, "%s", session.trace->heading.failure));
+    bool done = session_open_file(&session, options->file, NULL, error) &&
+                (!*session.scene.trace->heading.failure ||
+                 fail(error, "%s", session.scene.trace->heading.failure));
     if (done) {
         double seconds = now() - start;
-        uint64_t size =
-            pragma(session.trace, "PRAGMA page_count") * pragma(session.trace, "PRAGMA page_size");
+        uint64_t size = pragma(session.scene.trace, "PRAGMA page_count") *
+                        pragma(session.scene.trace, "PRAGMA page_size");
         printf("{\"seconds\": %g, \"memory\": %g, \"size\": %g, \"steps\": %u", seconds,
-               peak_memory(), (double)size, session.trace->heading.last_step);
+               peak_memory(), (double)size, session.scene.trace->heading.last_step);
         Grid grid = {0};
         if (travel) {
             printf(", \"step\": %g", measure_step(&session, &grid));

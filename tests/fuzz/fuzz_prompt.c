@@ -20,12 +20,12 @@ static void complete(Session *session, const char *line) {
     Strings words = {0};
     size_t length = strcspn(line, " ");
     const Command *command = command_named(line, length, &error);
-    if (!command || !has_what_it_needs(session, command->needs))
+    if (!command || !has_what_it_needs(&session->scene, command->needs))
         return;
     if (command->complete_rest)
-        command->complete_rest(session, line + length, &words);
+        command->complete_rest(&session->scene, line + length, &words);
     if (command->complete)
-        command->complete(session, &words);
+        command->complete(&session->scene, &words);
     vector_each (const char *, word, &words)
         if (strchr(*word, '\n'))
             trial_fault("a completion of '%s' has two lines", line);
@@ -37,18 +37,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     uint32_t patience = 0;
     Progress progress = {lose_patience, &patience};
     Session session;
-    session_begin(&session, &trial.options, &progress);
-    session.batch = !random_below(&trial.seed, 4);
+    session_begin(&session, &catalogue, &trial.options, &progress);
+    session.scene.batch = !random_below(&trial.seed, 4);
     char *rest, *line = size ? strtok_r(trial.text.bytes, "\n", &rest) : NULL;
     for (int count = 0; line && count < MOST_LINES && !session.finished; count++) {
         Error error = {0};
         patience = random_below(&trial.seed, 16) ? USUAL_PATIENCE : random_below(&trial.seed, 40);
-        trial_note("%s %s", session.batch ? "-c" : ":", line);
-        text_truncate(&session.message, 0);
+        trial_note("%s %s", session.scene.batch ? "-c" : ":", line);
+        text_truncate(&session.prompt.message, 0);
         complete(&session, line);
         if (!command_run(&session, line, &error))
             session_complain(&session, &error);
-        if (!session.batch)
+        if (!session.scene.batch)
             trial_draw(&trial, &session);
         line = strtok_r(NULL, "\n", &rest);
     }

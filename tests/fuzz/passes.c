@@ -10,6 +10,7 @@
 #include "engine/driver/execute.h"
 #include "engine/driver/formats.h"
 #include "tests/fuzz/fuzz.h"
+#include "tui/commands/commands.h"
 #include "tui/views/view.h"
 
 #include <string.h>
@@ -153,13 +154,13 @@ static void compare_runs(const Trial *trial, Module *module) {
 
 static void look_around(Trial *trial, Session *session) {
     Error error = {0};
-    if (!trace_validate(session->trace->database, NULL, &error))
+    if (!trace_validate(session->scene.trace->database, NULL, &error))
         trial_fault("the trace is not sound: %s", error.message);
     uint32_t views = 1;
     while (view_at(views))
         views++;
     for (uint32_t drawn = 0; drawn < VIEWS_DRAWN; drawn++) {
-        uint32_t step = random_below(&trial->seed, session->trace->heading.last_step + 1);
+        uint32_t step = random_below(&trial->seed, session->scene.trace->heading.last_step + 1);
         const View *view = view_at(random_below(&trial->seed, views));
         trial_note("goto %u; show %s", step, view->name);
         session_go(session, step);
@@ -172,7 +173,7 @@ static void look_around(Trial *trial, Session *session) {
 static void record(Trial *trial, Module *module) {
     Session session;
     Error error = {0};
-    session_begin(&session, &trial->options, NULL);
+    session_begin(&session, &catalogue, &trial->options, NULL);
     session_adopt_file(&session, module->file, module);
     if (session_open_function(&session, 0, &error))
         look_around(trial, &session);

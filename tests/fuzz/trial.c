@@ -55,6 +55,6 @@ void trial_draw(Trial *trial, Session *session) {
     int height = 6 + (int)random_below(&trial->seed, 36);
     trial_note("drawing at %dx%d", width, height);
     Grid grid = {0};
-    frame_draw(session, &grid, width, height);
+    frame_draw(&session->scene, &session->prompt, &grid, width, height);
     grid_free(&grid);
 }

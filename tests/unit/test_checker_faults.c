@@ -4,7 +4,7 @@
 #include "engine/driver/formats.h"
 #include "engine/driver/pipeline.h"
 #include "engine/ir/edit.h"
-#include "tui/commands/input.h"
+#include "tui/session/input.h"
 
 #include "tests/unit/fixture.h"
 

@@ -3,7 +3,7 @@
 #include "db/query/spill_slots.h"
 #include "db/record/record.h"
 #include "engine/driver/formats.h"
-#include "tui/commands/input.h"
+#include "tui/session/input.h"
 
 #include <setjmp.h>
 #include <string.h>

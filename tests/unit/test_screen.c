@@ -1,7 +1,8 @@
 // Drawing with no terminal: lines and grids, and every view under seeded keys at any size.
 #include "tui/commands/commands.h"
-#include "tui/commands/input.h"
 #include "tui/draw/stroke.h"
+#include "tui/session/input.h"
+#include "tui/session/keys.h"
 #include "tui/views/frame/frame.h"
 #include "tui/views/pager.h"
 
@@ -70,7 +71,7 @@ static void every_key_runs_a_command_that_exists(void **state) {
 }
 
 static void check_frame(Session *session, Grid *grid, int width, int height) {
-    frame_draw(session, grid, width, height);
+    frame_draw(&session->scene, &session->prompt, grid, width, height);
     int cursors = 0;
     for (int y = 0; y < height; y++) {
         for (int x = 0; x < width; x++) {
@@ -80,8 +81,9 @@ static void check_frame(Session *session, Grid *grid, int width, int height) {
         }
         cursors += grid_cell(grid, 0, y)->character == L'▶';
     }
-    bool has_cursor = session->view->choose && pager_scroll(session)->cursor.item != NOWHERE;
-    if (width >= 80 && height >= 24 && !session->message.length)
+    bool has_cursor =
+        session->scene.view->choose && pager_scroll(&session->scene)->cursor.item != NOWHERE;
+    if (width >= 80 && height >= 24 && !session->prompt.message.length)
         assert_int_equal(cursors, has_cursor);
 }
 
@@ -112,7 +114,7 @@ static void press_keys(Session *session, unsigned *seed) {
             fail_msg("%s: %s", command, error.message);
         const int *size = sizes[(uint32_t)rand_r(seed) % COUNT_OF(sizes)];
         check_frame(session, &grid, size[0], size[1]);
-        text_truncate(&session->message, 0);
+        text_truncate(&session->prompt.message, 0);
     }
     grid_free(&grid);
 }
@@ -127,7 +129,7 @@ static void any_keys_at_any_size_leave_the_cursor_in_view(void **state) {
         sample_print_name(&name, sample_at(index));
         Session session;
         Error error;
-        session_begin(&session, &options, NULL);
+        session_begin(&session, &catalogue, &options, NULL);
         assert_true(session_open_file(&session, name.bytes, NULL, &error));
         press_keys(&session, &seed);
         session_end(&session);

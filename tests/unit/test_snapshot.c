@@ -10,7 +10,7 @@
 #include "engine/driver/formats.h"
 #include "engine/ir/naming.h"
 #include "engine/ir/observer.h"
-#include "tui/commands/input.h"
+#include "tui/session/input.h"
 
 #include <math.h>
 #include <string.h>

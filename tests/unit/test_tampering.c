@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "tests/unit/fixture.h"
+#include "tui/session/keys.h"
 
 enum { USUAL_TAMPERINGS = 12, SECONDS_BEFORE_HUNG = 120 };
 
@@ -132,9 +133,9 @@ static void run_and_draw(Session *session, Grid *grid, const char *command, cons
     Error error;
     text_format(&line, "%s %s", command, argument);
     (void)command_run(session, line.bytes, &error);
-    text_truncate(&session->message, 0);
-    bool wide = session->commands_run % 2;
-    frame_draw(session, grid, wide ? 160 : 80, wide ? 48 : 24);
+    text_truncate(&session->prompt.message, 0);
+    bool wide = session->saving.commands_run % 2;
+    frame_draw(&session->scene, &session->prompt, grid, wide ? 160 : 80, wide ? 48 : 24);
     text_free(&line);
 }
 
@@ -142,9 +143,10 @@ static void walk_views(Session *session, Grid *grid, uint32_t step) {
     for (uint32_t index = 0; view_at(index); index++) {
         if (view_at(index)->shows != SHOWS_TRACE)
             continue;
-        session_go(session, MINIMUM(step, session->trace->heading.last_step)); // runs may switch
+        session_go(session,
+                   MINIMUM(step, session->scene.trace->heading.last_step)); // runs may switch
         run_and_draw(session, grid, "show", view_at(index)->name);
-        pager_print(session, 100, nowhere);
+        pager_print(&session->scene, 100, nowhere);
         run_and_draw(session, grid, "down", "2");
         run_and_draw(session, grid, "choose", "");
     }
@@ -175,11 +177,11 @@ static void walk_commands(Session *session, Grid *grid, unsigned *seed) {
                                         "choose"};
     static const char *const about_register[] = {"select", "why", "history"};
     for (uint32_t round = 0; round < 3; round++) {
-        uint32_t reg = 1 + below(seed, session->trace->registers.count - 1);
+        uint32_t reg = 1 + below(seed, session->scene.trace->registers.count - 1);
         for (uint32_t index = 0; index < COUNT_OF(about_register); index++)
-            if (reg < session->trace->registers.count)
+            if (reg < session->scene.trace->registers.count)
                 run_and_draw(session, grid, about_register[index],
-                             register_name(session->trace, reg));
+                             register_name(session->scene.trace, reg));
     }
     for (uint32_t index = 0; index < COUNT_OF(plain); index++)
         run_and_draw(session, grid, plain[index], "");
@@ -197,20 +199,21 @@ static void walk_exports(Session *session) {
         ExportChoices choices = {.at = exporter->span == SPAN_END_OF_PASS ? "end"
                                        : exporter->most_steps             ? "here"
                                                                           : NULL};
-        if (request_resolve(&request, exporter, session, &choices, &error))
-            (void)exporter->write(session, &request, nowhere, &error);
-        session->batch = false;
+        Scene scene = scene_copy(&session->scene);
+        if (request_resolve(&request, exporter, &scene, &choices, &error))
+            (void)exporter->write(&scene, &request, nowhere, &error);
+        scene_free(&scene);
     }
     text_free(&extensions);
 }
 
 static void walk(Session *session, unsigned *seed) {
     Grid grid = {0};
-    session_show_run(session, below(seed, session->runs.count));
-    uint32_t last = session->trace->heading.last_step;
+    session_show_run(session, below(seed, session->workspace.runs.count));
+    uint32_t last = session->scene.trace->heading.last_step;
     for (uint32_t step = 0; step <= last; step++) {
         session_go(session, step);
-        frame_draw(session, &grid, 120, 20);
+        frame_draw(&session->scene, &session->prompt, &grid, 120, 20);
     }
     walk_views(session, &grid, below(seed, last + 1));
     walk_views(session, &grid, last);
@@ -222,15 +225,15 @@ static void walk(Session *session, unsigned *seed) {
 static Text save_sample(const char *name, const Options *options) {
     Session session;
     Error error;
-    session_begin(&session, options, NULL);
+    session_begin(&session, &catalogue, options, NULL);
     assert_true(session_open_file(&session, name, NULL, &error));
     assert_true(command_run(&session, "note Here.", &error));
-    PassOptions again = session_run_options(&session);
+    PassOptions again = scene_run_options(&session.scene);
     again.allocator = "linear-scan";
     assert_true(session_rerun(&session, &again, &error));
     Text bytes = {0};
     FILE *file = open_memstream(&bytes.bytes, &bytes.length);
-    assert_true(session_write_saved(&session, file, &error));
+    assert_true(scene_write_saved(&session.scene, file, &error));
     assert_false(fclose(file));
     session_end(&session);
     return bytes;
@@ -251,7 +254,7 @@ static void tamper_with(const char *sample, Options options) {
         write_tampered(&original, &seed);
         Session session;
         Error error;
-        session_begin(&session, &options, NULL);
+        session_begin(&session, &catalogue, &options, NULL);
         if (session_open_file(&session, path, NULL, &error)) {
             opened++;
             walk(&session, &seed);
@@ -293,9 +296,9 @@ static void a_trace_with_no_input(void **state) {
     sqlite3_close(handle);
     Session session;
     Error error;
-    session_begin(&session, &options, NULL);
+    session_begin(&session, &catalogue, &options, NULL);
     assert_true(session_open_file(&session, path, NULL, &error));
-    assert_null(session.module);
+    assert_null(session.workspace.module);
     walk(&session, &(unsigned){1});
     for (const Binding *binding = bindings; binding->keys; binding++)
         if (!command_run(&session, binding->command, &error))

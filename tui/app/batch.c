@@ -6,8 +6,8 @@
 #include "engine/ir/overrides.h"
 #include "engine/llvm/log/log.h"
 #include "tui/commands/commands.h"
-#include "tui/commands/input.h"
 #include "tui/export/export.h"
+#include "tui/session/input.h"
 
 #include <errno.h>
 #include <string.h>
@@ -159,23 +159,24 @@ bool batch_interpret(const Options *options, Error *error) {
 }
 
 static void report_messages(Session *session) {
-    batch_report("passwalk: ", text_string(&session->message));
-    text_truncate(&session->message, 0);
+    batch_report("passwalk: ", text_string(&session->prompt.message));
+    text_truncate(&session->prompt.message, 0);
 }
 
 static bool export_output(Session *session, const char *path, Error *error) {
-    ExportChoices choices = session->options->choices;
+    ExportChoices choices = session->workspace.options->choices;
     // Like a compiler, `passwalk in.mir -o out.mir` writes the result and not the input.
-    if (!choices.at && !session->options->commands.count &&
+    if (!choices.at && !session->workspace.options->commands.count &&
         exporter_for(path, error)->span == SPAN_END_OF_PASS)
         choices.at = "end";
-    return require(session, SHOWS_TRACE, error) && export_file(session, path, &choices, error);
+    return require(&session->scene, SHOWS_TRACE, error) &&
+           export_file(session, path, &choices, error);
 }
 
 bool batch_run(const Options *options, Error *error) {
     Session session;
-    session_begin(&session, options, NULL);
-    session.batch = true;
+    session_begin(&session, &catalogue, options, NULL);
+    session.scene.batch = true;
     bool done = !options->file ||
                 session_open_file(&session, options->file, options->input.function, error);
     report_messages(&session);
@@ -188,12 +189,12 @@ bool batch_run(const Options *options, Error *error) {
         report_messages(&session);
     }
     // The steps up to a failure were worth printing, but the run has still failed.
-    if (done && session.trace && *session.trace->heading.failure) {
-        batch_report("", session.trace->heading.failure);
-        done = fail(error, "the passes failed at step %u", session.trace->heading.last_step);
+    if (done && session.scene.trace && *session.scene.trace->heading.failure) {
+        batch_report("", session.scene.trace->heading.failure);
+        done = fail(error, "the passes failed at step %u", session.scene.trace->heading.last_step);
     }
-    if (done && session.module && !options->input.function)
-        done = log_succeeded(session.module, error);
+    if (done && session.workspace.module && !options->input.function)
+        done = log_succeeded(session.workspace.module, error);
     session_end(&session);
     return done;
 }

@@ -1,7 +1,7 @@
 // Work with no terminal. Results go to standard output, and notices to standard error.
 #pragma once
 
-#include "tui/app/options.h"
+#include "tui/session/options.h"
 
 bool batch_emit(const Options *options, Error *error);
 bool batch_interpret(const Options *options, Error *error);

@@ -1,4 +1,4 @@
-#include "tui/app/options.h"
+#include "tui/session/options.h"
 
 #include "engine/driver/formats.h"
 #include "tui/app/usage.h"

@@ -6,11 +6,11 @@
 #include <string.h>
 
 // The selected register's, or else those of the instruction under the cursor.
-static void find_steps(Session *session, uint32_t position, Numbers *steps) {
-    if (session->selected)
-        trace_steps_about_register(session->trace, session->selected, steps);
+static void find_steps(const Scene *scene, uint32_t position, Numbers *steps) {
+    if (scene->selected)
+        trace_steps_about_register(scene->trace, scene->selected, steps);
     else
-        trace_steps_about_entry(session->trace, position, steps);
+        trace_steps_about_entry(scene->trace, position, steps);
 }
 
 static bool run_about(Session *session, const char *argument, Error *error) {
@@ -18,24 +18,26 @@ static bool run_about(Session *session, const char *argument, Error *error) {
     if (!forward && strcmp(argument, "previous") != 0)
         return fail_usage(error,
                           "about takes next or previous; `select` or `line` says about what");
-    uint32_t position = session_code_position(session), now = session->snapshot->step, found = now;
+    uint32_t position = scene_code_position(&session->scene), now = session->scene.snapshot->step,
+             found = now;
     OWNED Numbers steps = {0};
-    if (position < session->trace->entries.count || session->selected)
-        find_steps(session, position, &steps);
+    if (position < session->scene.trace->entries.count || session->scene.selected)
+        find_steps(&session->scene, position, &steps);
     vector_each (uint32_t, step, &steps)
         if (forward ? *step > now && found == now : *step < now)
             found = *step;
     if (found == now) {
         session_say(session, "No %s step is about %s.", forward ? "later" : "earlier",
-                    session->selected ? register_name(session->trace, session->selected)
-                                      : "this line");
+                    session->scene.selected
+                        ? register_name(session->scene.trace, session->scene.selected)
+                        : "this line");
         return true;
     }
     session_go(session, found);
-    if (!session->selected)
+    if (!session->scene.selected)
         session_show_position(session, position);
-    else if (session->view->shows != SHOWS_TRACE)
-        session_show(session, session->tab);
+    else if (session->scene.view->shows != SHOWS_TRACE)
+        session_show(session, session->scene.tab);
     return true;
 }
 

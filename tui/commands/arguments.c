@@ -1,9 +1,10 @@
 #include "tui/commands/arguments.h"
 
+#include "db/query/why/chain.h"
 #include "engine/ir/slots.h"
 #include "tui/views/pager.h"
+#include "tui/views/shared/chronicle.h"
 #include "tui/views/shared/source.h"
-#include "tui/views/trace/chain.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -21,10 +22,10 @@ bool take_count(const char *argument, uint32_t *count, Error *error) {
            fail_usage(error, "'%s' is not a whole number", argument);
 }
 
-uint32_t register_named(const Session *session, const char *name, Error *error) {
-    uint32_t reg = trace_register_called(session->trace, name);
+uint32_t register_named(const Scene *scene, const char *name, Error *error) {
+    uint32_t reg = trace_register_called(scene->trace, name);
     if (!reg)
-        fail(error, "there is no register '%s' in %s%s", name, session->trace->heading.function,
+        fail(error, "there is no register '%s' in %s%s", name, scene->trace->heading.function,
              strchr(name, ' ') ? "; a query begins `sql select`" : "");
     return reg;
 }
@@ -50,65 +51,63 @@ uint32_t position_named(const Snapshot *snapshot, const char *name) {
 }
 
 // A register with several values stands for one of them on the line that defines it.
-static Topic topic_in_code(Session *session) {
-    Topic topic = {session->selected, session_code_position(session)};
-    if (topic.position >= session->trace->entries.count)
+static Topic topic_in_code(const Scene *scene) {
+    Topic topic = {scene->selected, scene_code_position(scene)};
+    if (topic.position >= scene->trace->entries.count)
         topic.position = topic.reg ? NOWHERE : 0;
-    if (topic.reg && register_kind(session->trace, topic.reg) == REGISTER_VIRTUAL &&
-        live_value_count(liveness_main_range(&session->snapshot->liveness, topic.reg)) < 2)
+    if (topic.reg && register_kind(scene->trace, topic.reg) == REGISTER_VIRTUAL &&
+        live_value_count(liveness_main_range(&scene->snapshot->liveness, topic.reg)) < 2)
         topic.position = NOWHERE;
     return topic;
 }
 
 Topic topic_at_cursor(Session *session) {
-    const View *view = session->view, *tab = session->tab;
-    Place cursor = pager_scroll(session)->cursor;
+    const View *view = session->scene.view;
+    Place cursor = pager_scroll(&session->scene)->cursor;
     Topic topic;
-    Error unused;
     if (view->lists_code || cursor.item == NOWHERE)
-        return topic_in_code(session);
-    if (view->topic && view->topic(session, cursor, &topic))
+        return topic_in_code(&session->scene);
+    if (view->topic && view->topic(&session->scene, cursor, &topic))
         return topic;
     // In the other views of the function, it is whatever Enter would lead to.
     if (view->choose && view != &steps_view && (view->has_tab || view == &intervals_view)) {
-        session_select(session, 0);
-        view->choose(session, cursor, &unused);
-        session->view = view;
-        session->tab = tab;
+        Jump jump = jump_from(&session->scene, cursor);
+        session_select(session, jump.reg == NOWHERE ? 0 : jump.reg);
+        scene_place_cursor(&session->scene, jump.position);
     }
-    return topic_in_code(session);
+    return topic_in_code(&session->scene);
 }
 
 // "%7:1"
-static bool value_named(const Session *session, const char *name, Topic *topic, Error *error) {
+static bool value_named(const Scene *scene, const char *name, Topic *topic, Error *error) {
     const char *colon = strrchr(name, ':');
     OWNED Text reg = {0};
     uint32_t number;
     text_add_bytes(&reg, name, (size_t)(colon - name));
-    topic->reg = trace_register_called(session->trace, text_string(&reg));
-    if (!topic->reg || register_kind(session->trace, topic->reg) != REGISTER_VIRTUAL ||
+    topic->reg = trace_register_called(scene->trace, text_string(&reg));
+    if (!topic->reg || register_kind(scene->trace, topic->reg) != REGISTER_VIRTUAL ||
         !parse_number(colon + 1, &number))
         return fail(error, "'%s' is no value; give a virtual register, a colon and a number", name);
-    LiveRange range = liveness_main_range(&session->snapshot->liveness, topic->reg);
+    LiveRange range = liveness_main_range(&scene->snapshot->liveness, topic->reg);
     vector_each (LiveSegment *, segment, &range)
         if ((*segment)->value == number)
             topic->position = point_position((*segment)->def);
     return topic->position != NOWHERE || fail(error, "%s has no value %u at this step",
-                                              register_name(session->trace, topic->reg), number);
+                                              register_name(scene->trace, topic->reg), number);
 }
 
 // Leaves `*reg` alone if the source has no such variable. Fails if it is in several registers.
-static bool variable_named(Session *session, const char *name, uint32_t *reg, Error *error) {
+static bool variable_named(const Scene *scene, const char *name, uint32_t *reg, Error *error) {
     OWNED Numbers holders = {0};
     OWNED Text names = {0};
-    vector_each (const VariableRow, variable, &session_source(session)->variables) {
+    vector_each (const VariableRow, variable, &scene_source(scene)->variables) {
         if (strcmp(variable->name, name) != 0)
             continue;
-        uint32_t holder = survivor_at(session_chronicle(session), variable->reg,
-                                      session->trace->heading.last_step);
+        uint32_t holder =
+            survivor_at(scene_chronicle(scene), variable->reg, scene->trace->heading.last_step);
         if (numbers_contain(&holders, holder))
             continue;
-        text_add_listed(&names, register_name(session->trace, holder));
+        text_add_listed(&names, register_name(scene->trace, holder));
         vector_push(&holders, *reg = holder);
     }
     bool clear = holders.count < 2 ||
@@ -122,47 +121,47 @@ bool topic_named(Session *session, const char *name, Topic *topic, Error *error)
     if (!*name)
         return true;
     if (strchr(name, ':'))
-        return value_named(session, name, topic, error);
+        return value_named(&session->scene, name, topic, error);
     if (!isdigit((unsigned char)*name))
-        topic->reg = trace_register_called(session->trace, name);
+        topic->reg = trace_register_called(session->scene.trace, name);
     if (!topic->reg)
-        topic->position = position_named(session->snapshot, name);
+        topic->position = position_named(session->scene.snapshot, name);
     if (!topic->reg && topic->position == NOWHERE &&
-        !variable_named(session, name, &topic->reg, error))
+        !variable_named(&session->scene, name, &topic->reg, error))
         return false;
     if (!topic->reg && topic->position == NOWHERE)
         return fail(error, "there is no register, block or slot index '%s' at step %u", name,
-                    session->snapshot->step);
-    uint32_t number = topic->reg ? 0 : snapshot_number(session->snapshot, topic->position);
+                    session->scene.snapshot->step);
+    uint32_t number = topic->reg ? 0 : snapshot_number(session->scene.snapshot, topic->position);
     if (isdigit((unsigned char)*name) && number != strtoul(name, NULL, 10))
         return fail(error, "no line has the slot index %s; a register is written %%%s", name, name);
     return true;
 }
 
-void complete_register(Session *session, Strings *words) {
-    for (uint32_t reg = 1; reg < session->trace->registers.count; reg++)
-        vector_push(words, register_name(session->trace, reg));
+void complete_register(const Scene *scene, Strings *words) {
+    for (uint32_t reg = 1; reg < scene->trace->registers.count; reg++)
+        vector_push(words, register_name(scene->trace, reg));
 }
 
-void complete_block(Session *session, Strings *words) {
-    for (uint32_t block = 0; block < session->trace->block_count; block++)
-        if (session->snapshot->blocks[block].name)
-            vector_push(words, session->snapshot->blocks[block].name);
+void complete_block(const Scene *scene, Strings *words) {
+    for (uint32_t block = 0; block < scene->trace->block_count; block++)
+        if (scene->snapshot->blocks[block].name)
+            vector_push(words, scene->snapshot->blocks[block].name);
 }
 
-void complete_pass(Session *session, Strings *words) {
-    vector_each (const PassRow, pass, &session->trace->passes)
+void complete_pass(const Scene *scene, Strings *words) {
+    vector_each (const PassRow, pass, &scene->trace->passes)
         vector_push(words, pass->name);
 }
 
-void complete_bookmark(Session *session, Strings *words) {
-    vector_each (const Bookmark, bookmark, &session->trace->bookmarks)
+void complete_bookmark(const Scene *scene, Strings *words) {
+    vector_each (const Bookmark, bookmark, &scene->trace->bookmarks)
         if (*bookmark->name)
             vector_push(words, bookmark->name);
 }
 
-void complete_direction(Session *session, Strings *words) {
-    (void)session;
+void complete_direction(const Scene *scene, Strings *words) {
+    (void)scene;
     vector_push(words, "next");
     vector_push(words, "previous");
 }

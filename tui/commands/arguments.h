@@ -8,7 +8,7 @@ Text path_for(const char *argument);
 // An optional count; 1 if there is none.
 bool take_count(const char *argument, uint32_t *count, Error *error);
 // 0, with an error, if there is none.
-uint32_t register_named(const Session *session, const char *name, Error *error);
+uint32_t register_named(const Scene *scene, const char *name, Error *error);
 // The position of a block's label; NOWHERE if there is none.
 uint32_t label_named(const Snapshot *snapshot, const char *name);
 // The same for a block's name or a slot index.
@@ -18,9 +18,9 @@ Topic topic_at_cursor(Session *session);
 // A register, a value, a block or a slot index; with no name, the topic at the cursor.
 bool topic_named(Session *session, const char *name, Topic *topic, Error *error);
 
-void complete_register(Session *session, Strings *words);
-void complete_block(Session *session, Strings *words);
-void complete_pass(Session *session, Strings *words);
-void complete_bookmark(Session *session, Strings *words);
+void complete_register(const Scene *scene, Strings *words);
+void complete_block(const Scene *scene, Strings *words);
+void complete_pass(const Scene *scene, Strings *words);
+void complete_bookmark(const Scene *scene, Strings *words);
 // Completes "next" and "previous".
-void complete_direction(Session *session, Strings *words);
+void complete_direction(const Scene *scene, Strings *words);

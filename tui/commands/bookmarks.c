@@ -2,8 +2,8 @@
 #include "db/saved/saved.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
-#include "tui/commands/recovery.h"
 #include "tui/export/export.h"
+#include "tui/session/recovery.h"
 #include "tui/session/saved.h"
 
 #include <string.h>
@@ -15,8 +15,8 @@ static bool names_a_place(const Trace *trace, const char *name) {
 }
 
 static bool run_unmark(Session *session, const char *argument, Error *error) {
-    Bookmarks *bookmarks = &session->trace->bookmarks;
-    uint32_t step = session->snapshot->step;
+    Bookmarks *bookmarks = &session->scene.trace->bookmarks;
+    uint32_t step = session->scene.snapshot->step;
     const Bookmark *bookmark = !*argument || parse_number(argument, &step)
                                    ? bookmark_at(bookmarks, step)
                                    : bookmark_named(bookmarks, argument);
@@ -36,12 +36,12 @@ const Command unmark_command = {
 };
 
 static bool run_bookmark(Session *session, const char *name, Error *error) {
-    Bookmarks *bookmarks = &session->trace->bookmarks;
-    uint32_t step = session->snapshot->step;
+    Bookmarks *bookmarks = &session->scene.trace->bookmarks;
+    uint32_t step = session->scene.snapshot->step;
     const Bookmark *here = bookmark_at(bookmarks, step), *same = bookmark_named(bookmarks, name);
     if (same && same != here)
         return fail(error, "step %u is already named %s", same->step, name);
-    if (names_a_place(session->trace, name))
+    if (names_a_place(session->scene.trace, name))
         return fail_usage(error, "`goto %s` means something already; choose another name", name);
     if (*name || !here)
         bookmark_set(bookmarks, step, name, NULL);
@@ -61,17 +61,17 @@ const Command bookmark_command = {
 };
 
 static bool run_note(Session *session, const char *text, Error *error) {
-    Bookmarks *bookmarks = &session->trace->bookmarks;
+    Bookmarks *bookmarks = &session->scene.trace->bookmarks;
     if (*text) {
-        bookmark_set(bookmarks, session->snapshot->step, NULL, text);
+        bookmark_set(bookmarks, session->scene.snapshot->step, NULL, text);
         return true;
     }
-    if (session->batch)
+    if (session->scene.batch)
         return fail_usage(error, "note needs TEXT");
-    const Bookmark *here = bookmark_at(bookmarks, session->snapshot->step);
-    session->prompt = ':';
-    text_truncate(&session->prompt_start, 0);
-    text_format(&session->prompt_start, "note %s", here ? here->note : "");
+    const Bookmark *here = bookmark_at(bookmarks, session->scene.snapshot->step);
+    session->prompt.kind = ':';
+    text_truncate(&session->prompt.start, 0);
+    text_format(&session->prompt.start, "note %s", here ? here->note : "");
     return true;
 }
 
@@ -83,9 +83,9 @@ const Command note_command = {
 };
 
 static bool run_save(Session *session, const char *argument, Error *error) {
-    if (!*argument && !session->saved_as)
+    if (!*argument && !session->saving.saved_as)
         return fail_usage(error, "save needs a FILE the first time");
-    Text path = path_for(*argument ? argument : session->saved_as);
+    Text path = path_for(*argument ? argument : session->saving.saved_as);
     const char *folder_end = strrchr(path.bytes, '/');
     const char *name = folder_end ? folder_end + 1 : path.bytes;
     if (*name && !strchr(name, '.'))
@@ -113,8 +113,8 @@ static bool run_recover(Session *session, const char *argument, Error *error) {
                                         : fail_usage(error, "recover takes `discard`, or nothing");
 }
 
-static void complete_recover(Session *session, Strings *words) {
-    (void)session;
+static void complete_recover(const Scene *scene, Strings *words) {
+    (void)scene;
     vector_push(words, "discard");
 }
 

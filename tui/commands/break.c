@@ -2,32 +2,34 @@
 #include "db/query/breakpoints.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
-#include "tui/commands/keys.h"
+#include "tui/session/keys.h"
 #include "tui/views/pager.h"
+#include "tui/views/shared/chronicle.h"
 #include "tui/views/trace/breakpoints.h"
-#include "tui/views/trace/chain.h"
 
 #include <string.h>
 
 static void remove_breakpoint(Session *session, Breakpoint *breakpoint) {
-    if (!session->batch)
+    if (!session->scene.batch)
         session_say(session, "Deleted breakpoint %u, on %s.", breakpoint->number,
                     breakpoint->words);
     free(breakpoint->words);
     memmove(breakpoint, breakpoint + 1,
-            (size_t)(&vector_last(&session->breakpoints) - breakpoint) * sizeof *breakpoint);
-    session->breakpoints.count--;
+            (size_t)(&vector_last(&session->workspace.breakpoints) - breakpoint) *
+                sizeof *breakpoint);
+    session->workspace.breakpoints.count--;
 }
 
 static bool set_breakpoint(Session *session, const char *words, Error *error) {
     OWNED Bits steps = {0};
     OWNED Text meaning = {0};
-    bool understood = breakpoint_steps(session_chronicle(session), words, &steps, &meaning, error);
+    bool understood =
+        breakpoint_steps(scene_chronicle(&session->scene), words, &steps, &meaning, error);
     uint32_t stops = bits_count(&steps);
     const Breakpoint *set = understood ? session_add_breakpoint(session, meaning.bytes) : NULL;
     OWNED Text advice = {0};
     keys_add_sentence(&advice, stops ? " Press {c} to continue, or {r} to reverse." : "");
-    if (set && (!session->batch || !stops))
+    if (set && (!session->scene.batch || !stops))
         session_say(session, "Breakpoint %u, on %s, stops at %u step%s.%s", set->number,
                     meaning.bytes, stops, stops == 1 ? "" : "s", text_string(&advice));
     return understood;
@@ -35,21 +37,23 @@ static bool set_breakpoint(Session *session, const char *words, Error *error) {
 
 // On the selected register, or else the cursor's block; in the list, on the one at the cursor.
 static bool toggle_here(Session *session, Error *error) {
-    if (session->view == &breakpoints_view && session->breakpoints.count) {
-        remove_breakpoint(session, &session->breakpoints.items[pager_scroll(session)->cursor.item]);
+    if (session->scene.view == &breakpoints_view && session->workspace.breakpoints.count) {
+        remove_breakpoint(
+            session,
+            &session->workspace.breakpoints.items[pager_scroll(&session->scene)->cursor.item]);
         return true;
     }
     Topic topic = topic_at_cursor(session);
     const char *block =
-        topic.reg
-            ? NULL
-            : session->snapshot->blocks[session->trace->entries.items[topic.position].row.block]
-                  .name;
+        topic.reg ? NULL
+                  : session->scene.snapshot
+                        ->blocks[session->scene.trace->entries.items[topic.position].row.block]
+                        .name;
     if (!topic.reg && !block)
         return fail(error, "the cursor is in no block; select a register");
     OWNED Text words = {0};
     text_format(&words, block ? "block %s" : "register %s",
-                block ? block : register_name(session->trace, topic.reg));
+                block ? block : register_name(session->scene.trace, topic.reg));
     Breakpoint *set = session_find_breakpoint(session, words.bytes);
     bool done = set || set_breakpoint(session, words.bytes, error);
     if (set)
@@ -64,12 +68,12 @@ static bool run_break(Session *session, const char *argument, Error *error) {
                                      : set_breakpoint(session, argument, error);
 }
 
-static void complete_break(Session *session, Strings *words) {
-    complete_pass(session, words);
-    vector_each (const char *, kind, &session_chronicle(session)->kinds)
+static void complete_break(const Scene *scene, Strings *words) {
+    complete_pass(scene, words);
+    vector_each (const char *, kind, &scene_chronicle(scene)->kinds)
         vector_push(words, *kind);
-    complete_block(session, words);
-    complete_register(session, words);
+    complete_block(scene, words);
+    complete_register(scene, words);
 }
 
 const Command break_command = {
@@ -83,13 +87,13 @@ const Command break_command = {
 static bool run_delete(Session *session, const char *argument, Error *error) {
     uint32_t number;
     if (!strcmp(argument, "all")) {
-        while (session->breakpoints.count)
-            remove_breakpoint(session, &vector_last(&session->breakpoints));
+        while (session->workspace.breakpoints.count)
+            remove_breakpoint(session, &vector_last(&session->workspace.breakpoints));
         return true;
     }
     if (!parse_number(argument, &number))
         return fail_usage(error, "delete takes a breakpoint's number, or all");
-    vector_each (Breakpoint, breakpoint, &session->breakpoints)
+    vector_each (Breakpoint, breakpoint, &session->workspace.breakpoints)
         if (breakpoint->number == number) {
             remove_breakpoint(session, breakpoint);
             return true;
@@ -101,26 +105,26 @@ const Command delete_command = {
     .name = "delete", .arguments = "N|all", .summary = "delete a breakpoint", .run = run_delete};
 
 static bool run_to_breakpoint(Session *session, const char *argument, bool forward, Error *error) {
-    uint32_t count, step = session->snapshot->step;
-    uint32_t end = forward ? session->trace->heading.last_step : 0;
+    uint32_t count, step = session->scene.snapshot->step;
+    uint32_t end = forward ? session->scene.trace->heading.last_step : 0;
     if (!take_count(argument, &count, error))
         return false;
     OWNED Bits stops = {0};
-    vector_each (const Breakpoint, breakpoint, &session->breakpoints)
-        bits_unite(&stops, breakpoint_stops(session, breakpoint));
+    vector_each (const Breakpoint, breakpoint, &session->workspace.breakpoints)
+        bits_unite(&stops, breakpoint_stops(&session->scene, breakpoint));
     while (count && step != end) {
         step = forward ? step + 1 : step - 1;
         count -= bits_has(&stops, step);
     }
-    if (count && !session->breakpoints.count)
+    if (count && !session->workspace.breakpoints.count)
         session_say(session, "There is no breakpoint, so this is the %s. `break` sets one.",
                     forward ? "last step" : "input");
     else if (count)
         session_say(session, "No %s step fits a breakpoint, so this is the %s.",
                     forward ? "later" : "earlier", forward ? "last step" : "input");
     session_go(session, step);
-    if (!session->view->has_tab && session->view != &step_view)
-        session_show(session, session->tab);
+    if (!session->scene.view->has_tab && session->scene.view != &step_view)
+        session_show(session, session->scene.tab);
     return true;
 }
 

@@ -5,18 +5,18 @@
 
 #include <string.h>
 
-static bool move(Session *session, const char *argument, int direction, Error *error) {
+static bool move(const Scene *scene, const char *argument, int direction, Error *error) {
     uint32_t rows = INT32_MAX;
     if (!strcmp(argument, "page"))
-        rows = (uint32_t)MAXIMUM(pager_scroll(session)->shown.height - 1, 1);
+        rows = (uint32_t)MAXIMUM(pager_scroll(scene)->shown.height - 1, 1);
     else if (strcmp(argument, "all") != 0 && !take_count(argument, &rows, error))
         return false;
-    pager_move(session, direction * (int)MINIMUM(rows, INT32_MAX));
+    pager_move(scene, direction * (int)MINIMUM(rows, INT32_MAX));
     return true;
 }
 
 static bool run_down(Session *session, const char *argument, Error *error) {
-    return move(session, argument, 1, error);
+    return move(&session->scene, argument, 1, error);
 }
 
 const Command down_command = {.name = "down",
@@ -26,7 +26,7 @@ const Command down_command = {.name = "down",
                               .run = run_down};
 
 static bool run_up(Session *session, const char *argument, Error *error) {
-    return move(session, argument, -1, error);
+    return move(&session->scene, argument, -1, error);
 }
 
 const Command up_command = {.name = "up",
@@ -36,7 +36,7 @@ const Command up_command = {.name = "up",
                             .run = run_up};
 
 static bool run_line(Session *session, const char *argument, Error *error) {
-    uint32_t position = position_named(session->snapshot, argument);
+    uint32_t position = position_named(session->scene.snapshot, argument);
     if (position == NOWHERE)
         return fail(error, "there is no block or slot index '%s' at this step", argument);
     session_show_position(session, position);
@@ -54,16 +54,17 @@ const Command line_command = {
 static bool run_focus(Session *session, const char *argument, Error *error) {
     (void)argument, (void)error;
     OWNED Numbers lines = {0};
-    vector_each (uint32_t, position, &session->changed)
+    vector_each (uint32_t, position, &session->scene.changed)
         vector_push(&lines, *position);
-    vector_each (uint32_t, entry, &session->snapshot->reason.entries)
-        if (snapshot_line(session->snapshot, session->trace->positions.items[*entry]))
-            vector_push(&lines, session->trace->positions.items[*entry]);
+    vector_each (uint32_t, entry, &session->scene.snapshot->reason.entries)
+        if (snapshot_line(session->scene.snapshot, session->scene.trace->positions.items[*entry]))
+            vector_push(&lines, session->scene.trace->positions.items[*entry]);
     vector_sort(&lines, numbers_compare);
-    uint32_t cursor = session_code_position(session), next = 0;
+    uint32_t cursor = scene_code_position(&session->scene), next = 0;
     while (next < lines.count && lines.items[next] <= cursor)
         next++;
-    uint32_t position = lines.count ? lines.items[next % lines.count] : code_view.focus(session);
+    uint32_t position =
+        lines.count ? lines.items[next % lines.count] : code_view.focus(&session->scene);
     if (position == NOWHERE)
         session_say(session, "This step is about no line in particular.");
     else
@@ -77,10 +78,25 @@ const Command focus_command = {.name = "focus",
 
 static bool run_choose(Session *session, const char *argument, Error *error) {
     (void)argument;
-    Place cursor = pager_scroll(session)->cursor;
-    if (!session->view->choose)
+    Place cursor = pager_scroll(&session->scene)->cursor;
+    if (!session->scene.view->choose)
         return command_run(session, "close", error);
-    return cursor.item == NOWHERE || session->view->choose(session, cursor, error);
+    if (cursor.item == NOWHERE)
+        return true;
+    Jump jump = jump_from(&session->scene, cursor);
+    OWNED Text its_argument = jump.argument;
+    if (jump.refusal)
+        return fail_usage(error, "%s", jump.refusal);
+    if (jump.command)
+        return command_named(jump.command, strlen(jump.command), error)
+            ->run(session, its_argument.bytes, error);
+    if (jump.remark)
+        session_say(session, "%s", jump.remark);
+    Bits *unfolded = &view_state(&session->scene, session->scene.view)->unfolded;
+    if (jump.unfolds)
+        (bits_has(unfolded, cursor.item) ? bits_remove : bits_add)(unfolded, cursor.item);
+    session_jump(session, &jump);
+    return true;
 }
 
 const Command choose_command = {.name = "choose",

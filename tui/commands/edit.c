@@ -2,9 +2,8 @@
 #include "engine/base/whole_file.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
-#include "tui/commands/input.h"
+#include "tui/session/input.h"
 #include "tui/session/saved.h"
-#include "tui/terminal/terminal.h"
 
 #include <errno.h>
 #include <string.h>
@@ -44,9 +43,10 @@ static bool run_editor(const char *path, Error *error) {
 
 // Opens the same function again if the file still has it.
 static bool reload(Session *session, const char *file, Error *error) {
-    const char *given = session->options->file;
+    const char *given = session->workspace.options->file;
     file = given && !strcmp(file, given) ? given : file; // so that --format applies
-    char *function = session->trace ? memory_string(session->trace->heading.function) : NULL;
+    char *function =
+        session->scene.trace ? memory_string(session->scene.trace->heading.function) : NULL;
     bool done = session_open_file(session, file, function, error);
     if (!done && function && !error->line && !error->cancelled)
         done = session_open_file(session, file, NULL, error);
@@ -66,30 +66,32 @@ static bool copy_source(Module *module, const char *path, Error *error) {
 }
 
 static bool edit(Session *session, const char *path, Error *error) {
-    if (!session->batch)
-        terminal_lend();
+    if (session->lend_screen)
+        session->lend_screen(true);
     bool edited = run_editor(path, error);
-    if (!session->batch)
-        terminal_reclaim();
+    if (session->lend_screen)
+        session->lend_screen(false);
     return edited && reload(session, path, error);
 }
 
 static bool run_edit(Session *session, const char *argument, Error *error) {
     if (!session_may_close(session, error))
         return false;
-    bool has_file = !session->reopened && !is_saved_trace(session->file, NULL) &&
-                    strcmp(session->file, "-") != 0 &&
-                    !string_starts_with(session->file, SAMPLE_PREFIX);
+    bool has_file = !session->saving.reopened && !is_saved_trace(session->workspace.file, NULL) &&
+                    strcmp(session->workspace.file, "-") != 0 &&
+                    !string_starts_with(session->workspace.file, SAMPLE_PREFIX);
     if (has_file && *argument)
-        return fail_usage(error, "`edit` alone edits %s; `open` another file first", session->file);
+        return fail_usage(error, "`edit` alone edits %s; `open` another file first",
+                          session->workspace.file);
     if (has_file)
-        return edit(session, session->file, error);
-    const char *kept_as = session->module->format->kept_as;
+        return edit(session, session->workspace.file, error);
+    const char *kept_as = session->workspace.module->format->kept_as;
     if (!*argument)
         return fail_usage(error, "this has no file of its own; `edit mine.%s` edits a copy there",
-                          kept_as ? kept_as : session->module->format->name);
+                          kept_as ? kept_as : session->workspace.module->format->name);
     Text path = path_for(argument);
-    bool done = copy_source(session->module, path.bytes, error) && edit(session, path.bytes, error);
+    bool done = copy_source(session->workspace.module, path.bytes, error) &&
+                edit(session, path.bytes, error);
     text_free(&path);
     return done;
 }

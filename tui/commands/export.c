@@ -52,11 +52,11 @@ static bool run_export(Session *session, const char *argument, Error *error) {
     return done;
 }
 
-static void offer_places(Session *session, Strings *words) {
+static void offer_places(const Scene *scene, Strings *words) {
     vector_push(words, "start");
     vector_push(words, "here");
     vector_push(words, "end");
-    complete_pass(session, words);
+    complete_pass(scene, words);
 }
 
 static void offer_choices(const Exporter *exporter, Strings *words) {
@@ -68,7 +68,7 @@ static void offer_choices(const Exporter *exporter, Strings *words) {
         vector_push(words, "size");
 }
 
-static bool complete_choices(Session *session, const char *typed, Strings *words) {
+static bool complete_choices(const Scene *scene, const char *typed, Strings *words) {
     char *name = memory_string(typed), *rest;
     const char *last = "";
     for (char *word = strtok_r(split_after_name(name), BLANKS, &rest); word;
@@ -80,7 +80,7 @@ static bool complete_choices(Session *session, const char *typed, Strings *words
         for (uint32_t index = 0; exporter_view(exporter, index); index++)
             vector_push(words, exporter_view(exporter, index));
     } else if (exporter && !strcmp(last, "at")) {
-        offer_places(session, words);
+        offer_places(scene, words);
     } else if (exporter && strcmp(last, "size") != 0) {
         offer_choices(exporter, words);
     }

@@ -20,13 +20,13 @@ const Command open_command = {
 
 static bool run_function(Session *session, const char *argument, Error *error) {
     uint32_t index;
-    return module_find_function(session->module, argument, &index, error) &&
+    return module_find_function(session->workspace.module, argument, &index, error) &&
            session_open_function(session, index, error);
 }
 
-static void complete_function(Session *session, Strings *words) {
-    vector_each (ModuleFunction, function, &session->module->functions) {
-        const char *readable = symbols_readable(&session->module->symbols, function->name);
+static void complete_function(const Scene *scene, Strings *words) {
+    vector_each (ModuleFunction, function, &scene->workspace->module->functions) {
+        const char *readable = symbols_readable(&scene->workspace->module->symbols, function->name);
         vector_push(words, function->name);
         if (readable != function->name)
             vector_push(words, readable);

@@ -7,53 +7,53 @@
 #include <string.h>
 
 static void say_why_absent(Session *session, uint32_t reg) {
-    const VirtualRow *virtual = &session->snapshot->virtuals[reg];
-    const char *name = register_name(session->trace, reg);
+    const VirtualRow *virtual = &session->scene.snapshot->virtuals[reg];
+    const char *name = register_name(session->scene.trace, reg);
     if (virtual->merged_into)
         session_say(session, "%s has been merged into %s.", name,
-                    register_name(session->trace, virtual->merged_into));
-    else if (register_kind(session->trace, reg) == REGISTER_VIRTUAL && !virtual->life.until)
+                    register_name(session->scene.trace, virtual->merged_into));
+    else if (register_kind(session->scene.trace, reg) == REGISTER_VIRTUAL && !virtual->life.until)
         session_say(session, "%s is made at a later step.", name);
     else
         session_say(session, "The code has no such mention of %s at this step.", name);
 }
 
-static bool is_mention(const Session *session, uint32_t position, bool defs, bool uses) {
-    const InstructionRow *line = &session->snapshot->lines[position];
-    uint32_t reg = session->selected;
-    return (defs && mentions_register(session->trace, &line->writes, reg)) ||
-           (uses && mentions_register(session->trace, &line->reads, reg)) ||
+static bool is_mention(const Scene *scene, uint32_t position, bool defs, bool uses) {
+    const InstructionRow *line = &scene->snapshot->lines[position];
+    uint32_t reg = scene->selected;
+    return (defs && mentions_register(scene->trace, &line->writes, reg)) ||
+           (uses && mentions_register(scene->trace, &line->reads, reg)) ||
            (defs && uses && line->subject == reg);
 }
 
 // Looks from the line after `start`, going round at the end.
 static void go_to_mention(Session *session, uint32_t start, bool backwards, bool defs, bool uses) {
-    uint32_t count = session->trace->entries.count, at = MINIMUM(start, count - 1);
+    uint32_t count = session->scene.trace->entries.count, at = MINIMUM(start, count - 1);
     for (uint32_t tried = 0; tried < count; tried++) {
         at = (at + (backwards ? count - 1 : 1)) % count;
-        if (is_mention(session, at, defs, uses)) {
+        if (is_mention(&session->scene, at, defs, uses)) {
             session_show_position(session, at);
             return;
         }
     }
-    say_why_absent(session, session->selected);
+    say_why_absent(session, session->scene.selected);
 }
 
 static bool run_select(Session *session, const char *argument, Error *error) {
-    uint32_t reg = *argument ? register_named(session, argument, error) : 0;
+    uint32_t reg = *argument ? register_named(&session->scene, argument, error) : 0;
     if (*argument && !reg)
         return false;
     session_select(session, reg);
-    const Scroll *scroll = pager_scroll(session);
-    if (!reg || !session->view->lists_code)
+    const Scroll *scroll = pager_scroll(&session->scene);
+    if (!reg || !session->scene.view->lists_code)
         return true;
     // The cursor stays if the register is in sight.
     int rows = 0;
-    for (uint32_t at = scroll->top.item; at < listing_count(session) && rows < scroll->shown.height;
-         at++) {
-        if (is_mention(session, at, true, true))
+    for (uint32_t at = scroll->top.item;
+         at < listing_count(&session->scene) && rows < scroll->shown.height; at++) {
+        if (is_mention(&session->scene, at, true, true))
             return true;
-        rows += snapshot_line(session->snapshot, at) != NULL;
+        rows += snapshot_line(session->scene.snapshot, at) != NULL;
     }
     go_to_mention(session, NOWHERE, false, true, true);
     return true;
@@ -67,23 +67,24 @@ const Command select_command = {
     .complete = complete_register,
 };
 
-static bool require_selection(const Session *session, Error *error) {
-    return session->selected || fail_usage(error, "select a register first, with Enter or a click");
+static bool require_selection(const Scene *scene, Error *error) {
+    return scene->selected || fail_usage(error, "select a register first, with Enter or a click");
 }
 
 static bool run_pin(Session *session, const char *argument, Error *error) {
-    uint32_t reg = *argument ? register_named(session, argument, error) : session->selected;
-    if (*argument ? !reg : !require_selection(session, error))
+    uint32_t reg =
+        *argument ? register_named(&session->scene, argument, error) : session->scene.selected;
+    if (*argument ? !reg : !require_selection(&session->scene, error))
         return false;
-    Numbers *pinned = &session->pinned;
+    Numbers *pinned = &session->scene.pinned;
     uint32_t count = pinned->count;
     for (uint32_t index = 0; index < pinned->count; index++)
         if (pinned->items[index] == reg)
             pinned->items[index] = vector_pop(pinned);
     if (pinned->count == count)
         vector_push(pinned, reg);
-    if (!session->batch)
-        session_say(session, "%s is %s.", register_name(session->trace, reg),
+    if (!session->scene.batch)
+        session_say(session, "%s is %s.", register_name(session->scene.trace, reg),
                     pinned->count > count ? "pinned: the chart shows it wherever it is live"
                                           : "no longer pinned");
     return true;
@@ -98,18 +99,18 @@ const Command pin_command = {
 };
 
 static bool find_text(Session *session, bool backwards) {
-    if (!pager_find(session, backwards))
-        session_say(session, "This view has no '%s'.", session->search.bytes);
+    if (!pager_find(&session->scene, backwards))
+        session_say(session, "This view has no '%s'.", session->scene.search.bytes);
     return true;
 }
 
 static bool run_search(Session *session, const char *argument, Error *error) {
     (void)error;
-    text_truncate(&session->search, 0);
-    text_add(&session->search, argument);
+    text_truncate(&session->scene.search, 0);
+    text_add(&session->scene.search, argument);
     if (!*argument)
-        session->prompt = '/';
-    return !*argument || session->view->filters || find_text(session, false);
+        session->prompt.kind = '/';
+    return !*argument || session->scene.view->filters || find_text(session, false);
 }
 
 const Command search_command = {
@@ -124,16 +125,16 @@ static bool find_again(Session *session, const char *what, bool backwards, Error
     bool defs = strcmp(what, "use") != 0, uses = strcmp(what, "def") != 0;
     if (*what && defs && uses)
         return fail_usage(error, "give def, use or nothing, not '%s'", what);
-    if (!*what && session->search.length)
+    if (!*what && session->scene.search.length)
         return find_text(session, backwards);
-    if (!require_selection(session, error))
+    if (!require_selection(&session->scene, error))
         return false;
-    go_to_mention(session, session_code_position(session), backwards, defs, uses);
+    go_to_mention(session, scene_code_position(&session->scene), backwards, defs, uses);
     return true;
 }
 
-static void complete_mention(Session *session, Strings *words) {
-    (void)session;
+static void complete_mention(const Scene *scene, Strings *words) {
+    (void)scene;
     vector_push(words, "def");
     vector_push(words, "use");
 }

@@ -2,8 +2,6 @@
 #include "db/query/origins.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
-#include "tui/views/flow/dominates.h"
-#include "tui/views/flow/reaching.h"
 
 #include <string.h>
 
@@ -16,7 +14,7 @@ static bool take_topics(Session *session, const char *argument, Topic topics[2],
         topics[index] = (Topic){0, NOWHERE};
         good = good && (!word || topic_named(session, word, &topics[index], error));
         word = word ? strtok_r(NULL, " \t", &rest) : NULL;
-        if (good && topics[index].position == session->trace->entries.count - 1)
+        if (good && topics[index].position == session->scene.trace->entries.count - 1)
             good = fail(error, "that slot index is the function's end, where there is no line");
     }
     good = good && (!word || fail_usage(error, "'%s' is one argument too many", word));
@@ -24,16 +22,16 @@ static bool take_topics(Session *session, const char *argument, Topic topics[2],
     return good;
 }
 
-static void complete_register_or_block(Session *session, Strings *words) {
-    complete_register(session, words);
-    complete_block(session, words);
+static void complete_register_or_block(const Scene *scene, Strings *words) {
+    complete_register(scene, words);
+    complete_block(scene, words);
 }
 
-static bool require_physical(const Session *session, uint32_t reg, Error *error) {
-    const Trace *trace = session->trace;
+static bool require_physical(const Scene *scene, uint32_t reg, Error *error) {
+    const Trace *trace = scene->trace;
     if (!reg)
         return fail_usage(error, "reaching needs a physical register: name or select one");
-    uint32_t assigned = session->snapshot->virtuals[reg].assigned;
+    uint32_t assigned = scene->snapshot->virtuals[reg].assigned;
     return register_kind(trace, reg) == REGISTER_PHYSICAL ||
            fail(error, "%s is not a physical register%s%s", register_name(trace, reg),
                 assigned ? "; it has been given " : "",
@@ -41,11 +39,11 @@ static bool require_physical(const Session *session, uint32_t reg, Error *error)
 }
 
 // The cursor may be on a line that the step has removed.
-static uint32_t line_at_cursor(Session *session) {
-    uint32_t position = session_code_position(session);
-    position = position < session->trace->entries.count - 1 ? position : 0;
-    for (; position + 1 < session->trace->entries.count; position++)
-        if (snapshot_line(session->snapshot, position))
+static uint32_t line_at_cursor(const Scene *scene) {
+    uint32_t position = scene_code_position(scene);
+    position = position < scene->trace->entries.count - 1 ? position : 0;
+    for (; position + 1 < scene->trace->entries.count; position++)
+        if (snapshot_line(scene->snapshot, position))
             return position;
     return NOWHERE;
 }
@@ -54,17 +52,17 @@ static bool run_reaching(Session *session, const char *argument, Error *error) {
     Topic topics[2];
     if (!take_topics(session, argument, topics, error))
         return false;
-    uint32_t reg = *argument ? topics[0].reg : session->selected;
-    if (!require_physical(session, reg, error))
+    uint32_t reg = *argument ? topics[0].reg : session->scene.selected;
+    if (!require_physical(&session->scene, reg, error))
         return false;
     if (topics[1].reg)
         return fail(error, "%s is a register; give a slot index or a block",
-                    register_name(session->trace, topics[1].reg));
+                    register_name(session->scene.trace, topics[1].reg));
     uint32_t position =
-        topics[1].position == NOWHERE ? line_at_cursor(session) : topics[1].position;
+        topics[1].position == NOWHERE ? line_at_cursor(&session->scene) : topics[1].position;
     if (position == NOWHERE)
         return fail(error, "the cursor is on no line; give a slot index or a block");
-    reaching_ask(session, reg, position);
+    view_ask(&session->scene, &reaching_view, (Inquiry){.topic = {reg, position}});
     return present_answer(session, &reaching_view);
 }
 
@@ -77,8 +75,8 @@ const Command reaching_command = {
 };
 
 // A register stands for its one def. A value that is a PHI-def stands for its block.
-static bool find_def(const Session *session, Topic *topic, Error *error) {
-    const Trace *trace = session->trace;
+static bool find_def(const Scene *scene, Topic *topic, Error *error) {
+    const Trace *trace = scene->trace;
     if (topic->position != NOWHERE && trace->entries.items[topic->position].label)
         topic->reg = 0;
     if (!topic->reg || topic->position != NOWHERE)
@@ -89,7 +87,7 @@ static bool find_def(const Session *session, Topic *topic, Error *error) {
                     name);
     uint32_t defs = 0;
     for (uint32_t at = 0; at < trace->entries.count; at++) {
-        if (numbers_contain(&session->snapshot->lines[at].writes, topic->reg)) {
+        if (numbers_contain(&scene->snapshot->lines[at].writes, topic->reg)) {
             topic->position = at;
             defs++;
         }
@@ -101,7 +99,7 @@ static bool find_def(const Session *session, Topic *topic, Error *error) {
     if (defs)
         return true;
     OWNED Text versions = {0};
-    bool renamed = print_versions(&versions, session->snapshot, topic->reg);
+    bool renamed = print_versions(&versions, scene->snapshot, topic->reg);
     fail(error, "%s has no def at this step%s%s", name,
          renamed ? "; in SSA form it is called " : "", text_string(&versions));
     return false;
@@ -109,14 +107,16 @@ static bool find_def(const Session *session, Topic *topic, Error *error) {
 
 static bool run_dominates(Session *session, const char *argument, Error *error) {
     Topic topics[2];
-    if (!may_answer(session, error))
+    if (!may_answer(&session->scene, error))
         return false;
-    if (!take_topics(session, argument, topics, error) || !find_def(session, &topics[0], error) ||
-        !find_def(session, &topics[1], error))
+    if (!take_topics(session, argument, topics, error) ||
+        !find_def(&session->scene, &topics[0], error) ||
+        !find_def(&session->scene, &topics[1], error))
         return false;
     if (topics[1].position == NOWHERE && !topics[0].reg)
         return fail_usage(error, "dominates needs B, unless A is a register with a def");
-    dominates_ask(session, topics[0], topics[1].position);
+    view_ask(&session->scene, &dominates_view,
+             (Inquiry){.topic = topics[0], .position = topics[1].position});
     return present_answer(session, &dominates_view);
 }
 

@@ -2,21 +2,21 @@
 #include "engine/ir/question.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
-#include "tui/commands/input.h"
+#include "tui/session/input.h"
 #include "tui/views/pager.h"
 
 #include <string.h>
 
 static bool print_step(Session *session) {
-    if (session->batch)
+    if (session->scene.batch)
         pager_present(session, &step_view);
     return true;
 }
 
 static bool report_score(Session *session, const char *lead) {
     OWNED Text score = {0};
-    quiz_print_score(&score, &session->quiz);
-    if (session->batch)
+    quiz_print_score(&score, &session->scene.quiz);
+    if (session->scene.batch)
         printf("%s: %s.\n", lead, score.bytes);
     else
         session_say(session, "%s: %s.", lead, score.bytes);
@@ -24,7 +24,7 @@ static bool report_score(Session *session, const char *lead) {
 }
 
 static bool run_quiz(Session *session, const char *argument, Error *error) {
-    Quiz *quiz = &session->quiz;
+    Quiz *quiz = &session->scene.quiz;
     if (!strcmp(argument, "off")) {
         quiz_leave(session);
         return report_score(session, "The quiz is off");
@@ -36,19 +36,19 @@ static bool run_quiz(Session *session, const char *argument, Error *error) {
     } else if (*argument) {
         return fail_usage(error, "quiz takes off, again or nothing");
     }
-    if (!question_from(session->trace, 0))
+    if (!question_from(session->scene.trace, 0))
         return fail_usage(
             error, "no step here has a question; a function of more than %d instructions has none",
             MOST_QUIZZED_INSTRUCTIONS);
-    uint32_t step = quiz_next(session);
+    uint32_t step = quiz_next(&session->scene);
     if (!step)
         return report_score(session, "No question is left after this step");
     quiz_ask(session, step);
     return print_step(session);
 }
 
-static void complete_quiz(Session *session, Strings *words) {
-    (void)session;
+static void complete_quiz(const Scene *scene, Strings *words) {
+    (void)scene;
     vector_push(words, "off");
     vector_push(words, "again");
 }
@@ -62,10 +62,10 @@ const Command quiz_command = {
 };
 
 static bool run_answer(Session *session, const char *argument, Error *error) {
-    if (!quiz_is_asking(session))
+    if (!quiz_is_asking(&session->scene))
         return fail_usage(error, "no question is open; `quiz` asks one");
-    if (quiz_reply(session, argument) == GRADE_UNREADABLE && session->batch)
-        return fail_usage(error, "%s", session->quiz.comment.bytes);
+    if (quiz_reply(session, argument) == GRADE_UNREADABLE && session->scene.batch)
+        return fail_usage(error, "%s", session->scene.quiz.comment.bytes);
     return print_step(session);
 }
 
@@ -77,9 +77,9 @@ const Command answer_command = {
 };
 
 static bool run_lesson(Session *session, const char *argument, Error *error) {
-    uint32_t current = lesson_number(session->file), number = current + 1;
+    uint32_t current = lesson_number(session->workspace.file), number = current + 1;
     // One stray key must not close the user's own work.
-    if (session->trace && !current &&
+    if (session->scene.trace && !current &&
         (!strcmp(argument, "next") || !strcmp(argument, "previous"))) {
         session_say(session, "This is not a lesson; `lesson 1` opens the first.");
         return true;

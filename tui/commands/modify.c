@@ -19,9 +19,9 @@ static bool is_counted(const Snapshot *snapshot, uint32_t position) {
 }
 
 // Slot indexes change from step to step, so a line is kept as BLOCK+N.
-static bool add_line(Text *edits, const Session *session, uint32_t position, Error *error) {
-    const TraceEntry *entries = session->trace->entries.items;
-    Snapshot *edited = snapshot_new(session->trace, step_of_edits(session->trace));
+static bool add_line(Text *edits, const Scene *scene, uint32_t position, Error *error) {
+    const TraceEntry *entries = scene->trace->entries.items;
+    Snapshot *edited = snapshot_new(scene->trace, step_of_edits(scene->trace));
     bool there = entries[position].label ? snapshot_line(edited, position) != NULL
                                          : is_counted(edited, position);
     uint32_t before = 0;
@@ -33,19 +33,20 @@ static bool add_line(Text *edits, const Session *session, uint32_t position, Err
                                       "are made, between ssa and the other passes");
 }
 
-static bool add_argument(Text *edits, Session *session, const char *word, bool line, Error *error) {
+static bool add_argument(Text *edits, const Scene *scene, const char *word, bool line,
+                         Error *error) {
     uint32_t number;
     if (line && !strcmp(word, "here"))
-        return add_line(edits, session, session_code_position(session), error);
-    if (!line || !parse_number(word, &number) || label_named(session->snapshot, word) != NOWHERE) {
+        return add_line(edits, scene, scene_code_position(scene), error);
+    if (!line || !parse_number(word, &number) || label_named(scene->snapshot, word) != NOWHERE) {
         text_format(edits, ":%s", word);
         return true;
     }
-    uint32_t position = snapshot_position_numbered(session->snapshot, number);
-    if (position >= session->trace->entries.count - 1 ||
-        snapshot_number(session->snapshot, position) != number)
+    uint32_t position = snapshot_position_numbered(scene->snapshot, number);
+    if (position >= scene->trace->entries.count - 1 ||
+        snapshot_number(scene->snapshot, position) != number)
         return fail_usage(error, "there is no slot index %s at this step", word);
-    return add_line(edits, session, position, error);
+    return add_line(edits, scene, position, error);
 }
 
 // A store may be written as in the code: "M[p + 8] = x" becomes "p+8 x".
@@ -64,7 +65,7 @@ static Text plain_words(const char *at) {
     return words;
 }
 
-static bool add_edit(Text *edits, Session *session, const char *argument, Error *error) {
+static bool add_edit(Text *edits, const Scene *scene, const char *argument, Error *error) {
     Text words = plain_words(argument);
     char *rest;
     const char *word = strtok_r(words.bytes, " ", &rest);
@@ -72,35 +73,36 @@ static bool add_edit(Text *edits, Session *session, const char *argument, Error 
     bool good = kind, line = kind && string_starts_with(kind->arguments, "LINE");
     text_add(edits, kind ? kind->name : "");
     for (; good && (word = strtok_r(NULL, " ", &rest)); line = false)
-        good = add_argument(edits, session, word, line, error);
+        good = add_argument(edits, scene, word, line, error);
     if (good && line && !strchr(kind->arguments, ' '))
-        good = add_argument(edits, session, "here", true, error);
+        good = add_argument(edits, scene, "here", true, error);
     text_free(&words);
     return good;
 }
 
 // `run` compiles every function with these options, and only this one is to be edited.
-static void name_function(Text *edits, const Session *session) {
+static void name_function(Text *edits, const Scene *scene) {
     const char *last = NULL;
     for (const char *at = text_string(edits); *at; at += strcspn(at, ",") + 1)
         last = string_starts_with(at, "in:") ? at : last;
     OWNED Text item = {0};
-    text_format(&item, "in:%s,", session->trace->heading.function);
+    text_format(&item, "in:%s,", scene->trace->heading.function);
     if (last ? !string_starts_with(last, item.bytes)
-             : session->module && session->module->functions.count > 1)
+             : scene->workspace->module && scene->workspace->module->functions.count > 1)
         text_add(edits, item.bytes);
 }
 
 static void show_last_edit(Session *session) {
-    Query query = database_query(session->trace->database,
+    Query query = database_query(session->scene.trace->database,
                                  "SELECT max(step) FROM steps WHERE kind = 'edit'", 0, 0);
     uint32_t step = 0;
     while (query_number(&query, &step))
         continue;
     session_show(session, &memory_view);
     session_go(session, step);
-    if (!session->batch)
-        session_say(session, "This is run %u. Step on to watch the repair.", session->runs.count);
+    if (!session->scene.batch)
+        session_say(session, "This is run %u. Step on to watch the repair.",
+                    session->workspace.runs.count);
 }
 
 static bool list_edits(Session *session) {
@@ -114,16 +116,16 @@ static bool list_edits(Session *session) {
 }
 
 static bool run_modify(Session *session, const char *argument, Error *error) {
-    if (strcmp(session->trace->heading.target, TEACHING_TARGET) != 0)
+    if (strcmp(session->scene.trace->heading.target, TEACHING_TARGET) != 0)
         return fail_usage(error, "only .tac and Bril can be modified");
     if (!*argument)
         return list_edits(session);
-    PassOptions options = session_run_options(session);
+    PassOptions options = scene_run_options(&session->scene);
     OWNED Text edits = {0};
     if (options.edits)
         text_format(&edits, "%s,", options.edits);
-    name_function(&edits, session);
-    bool done = add_edit(&edits, session, argument, error);
+    name_function(&edits, &session->scene);
+    bool done = add_edit(&edits, &session->scene, argument, error);
     options.edits = edits.bytes;
     done = done && session_rerun(session, &options, error);
     if (done)
@@ -131,8 +133,8 @@ static bool run_modify(Session *session, const char *argument, Error *error) {
     return done;
 }
 
-static void complete_modify(Session *session, Strings *words) {
-    (void)session;
+static void complete_modify(const Scene *scene, Strings *words) {
+    (void)scene;
     for (uint32_t index = 0; edit_kind_at(index); index++)
         vector_push(words, edit_kind_at(index)->name);
 }

@@ -1,5 +1,4 @@
 // `origin`: where a register's value came from.
-#include "tui/views/code/origin.h"
 #include "db/snapshot/lanes.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
@@ -8,11 +7,11 @@
 #include <string.h>
 
 // "%7" or "%7.qsub1". A name may have dots of its own, as x.2 has.
-static bool name_source(const Session *session, const char *name, uint32_t *reg,
-                        uint32_t *subregister, Error *error) {
-    const Trace *trace = session->trace;
+static bool name_source(const Scene *scene, const char *name, uint32_t *reg, uint32_t *subregister,
+                        Error *error) {
+    const Trace *trace = scene->trace;
     const char *dot = strrchr(name, '.');
-    *reg = register_named(session, name, error);
+    *reg = register_named(scene, name, error);
     if (*reg)
         return true;
     OWNED Text whole = {0};
@@ -20,7 +19,7 @@ static bool name_source(const Session *session, const char *name, uint32_t *reg,
     *reg = dot ? trace_register_called(trace, text_string(&whole)) : 0;
     if (!*reg)
         return false;
-    vector_each (const uint32_t, id, register_subregisters(session->snapshot, *reg))
+    vector_each (const uint32_t, id, register_subregisters(scene->snapshot, *reg))
         if (!strcmp(trace_subregister(trace, *id).name, dot + 1))
             *subregister = *id;
     return *subregister ||
@@ -29,12 +28,12 @@ static bool name_source(const Session *session, const char *name, uint32_t *reg,
 
 // A physical register or a slot holds many values in turn, so the cursor picks one if it can: that
 // which the line writes or reads, or which is live across it.
-static uint32_t place_meant(const Session *session, uint32_t reg, uint32_t position) {
-    const Trace *trace = session->trace;
-    const InstructionRow *line = &session->snapshot->lines[position];
+static uint32_t place_meant(const Scene *scene, uint32_t reg, uint32_t position) {
+    const Trace *trace = scene->trace;
+    const InstructionRow *line = &scene->snapshot->lines[position];
     if (register_kind(trace, reg) == REGISTER_VIRTUAL)
         return NOWHERE;
-    LiveRange range = liveness_main_range(&session->snapshot->liveness, trace_family(trace, reg));
+    LiveRange range = liveness_main_range(&scene->snapshot->liveness, trace_family(trace, reg));
     bool held = mentions_register(trace, &line->writes, reg) ||
                 mentions_register(trace, &line->reads, reg) ||
                 live_at(range, point_at(position, 0));
@@ -42,17 +41,19 @@ static uint32_t place_meant(const Session *session, uint32_t reg, uint32_t posit
 }
 
 static bool run_origin(Session *session, const char *argument, Error *error) {
-    if (!may_answer(session, error))
+    if (!may_answer(&session->scene, error))
         return false;
-    uint32_t position = session_code_position(session), reg = session->selected, subregister = 0;
-    position = position < session->trace->entries.count ? position : 0;
-    const Numbers *writes = &session->snapshot->lines[position].writes;
-    if (*argument && !name_source(session, argument, &reg, &subregister, error))
+    uint32_t position = scene_code_position(&session->scene), reg = session->scene.selected,
+             subregister = 0;
+    position = position < session->scene.trace->entries.count ? position : 0;
+    const Numbers *writes = &session->scene.snapshot->lines[position].writes;
+    if (*argument && !name_source(&session->scene, argument, &reg, &subregister, error))
         return false;
     if (!reg && !writes->count)
         return fail_usage(error, "name a register, select one, or move to a line that writes one");
     reg = reg ? reg : writes->items[0];
-    origin_ask(session, reg, subregister, place_meant(session, reg, position));
+    Topic topic = {reg, place_meant(&session->scene, reg, position)};
+    view_ask(&session->scene, &origin_view, (Inquiry){.topic = topic, .subregister = subregister});
     return present_answer(session, &origin_view);
 }
 

@@ -13,27 +13,28 @@ static bool keep_line(void *context, const Text *line, Error *error) {
 }
 
 static bool run_program(Session *session, Execution *execution, Error *error) {
-    Output *output = execution->context = output_begin(session);
+    Output *output = execution->context = output_begin(&session->scene);
     OWNED Text list = {0};
-    PassOptions options = session_options_so_far(session, &list);
-    bool done = interpret_module(session_run_module(session), &options, execution, NULL, error);
+    PassOptions options = scene_options_so_far(&session->scene, &list);
+    bool done =
+        interpret_module(scene_run_module(&session->scene), &options, execution, NULL, error);
     if (!done && !execution->counts.instructions)
         return false;
 
-    uint32_t step = session->snapshot->step;
+    uint32_t step = session->scene.snapshot->step;
     text_format(&output->heading, "Ran the code %s%s.", step ? "after " : "as it was read",
-                step ? trace_pass_of(session->trace, step)->name : "");
+                step ? trace_pass_of(session->scene.trace, step)->name : "");
     print_counts(&output->counts, &execution->counts);
     if (!done && error->cancelled)
         text_add(&output->failure, "It was interrupted.");
-    else if (!done && !session->batch)
+    else if (!done && !session->scene.batch)
         text_format(&output->failure, "It stopped on line %u, %s.", error->line, error->message);
     pager_present(session, &output_view);
-    return done || !session->batch;
+    return done || !session->scene.batch;
 }
 
 static bool run_run(Session *session, const char *argument, Error *error) {
-    if (!session_run_module(session))
+    if (!scene_run_module(&session->scene))
         return fail_usage(error, "a saved trace has no program to run; open its source");
     char *words = memory_string(argument), *rest;
     OWNED Strings arguments = {0};
@@ -42,7 +43,7 @@ static bool run_run(Session *session, const char *argument, Error *error) {
     Execution execution = {.arguments = arguments.items,
                            .argument_count = arguments.count,
                            .write = keep_line,
-                           .progress = session->progress};
+                           .progress = session->workspace.progress};
     bool done = run_program(session, &execution, error);
     free(words);
     return done;

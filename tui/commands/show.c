@@ -19,15 +19,15 @@ static const View *tab_beside(const View *tab, bool after) {
     return after ? first : previous;
 }
 
-static void complete_show(Session *session, Strings *words) {
+static void complete_show(const Scene *scene, Strings *words) {
     for (uint32_t index = 0; view_at(index); index++)
-        if (has_what_it_needs(session, view_at(index)->shows))
+        if (has_what_it_needs(scene, view_at(index)->shows))
             vector_push(words, view_at(index)->name);
 }
 
-static const View *view_named(const Session *session, const char *name, Error *error) {
+static const View *view_named(const Scene *scene, const char *name, Error *error) {
     if (!strcmp(name, "next") || !strcmp(name, "previous"))
-        return session->view->has_tab ? tab_beside(session->tab, *name == 'n') : session->tab;
+        return scene->view->has_tab ? tab_beside(scene->tab, *name == 'n') : scene->tab;
     for (uint32_t index = 0; view_at(index); index++)
         if (!strcmp(view_at(index)->name, name))
             return view_at(index);
@@ -39,8 +39,8 @@ static const View *view_named(const Session *session, const char *name, Error *e
 }
 
 static bool run_show(Session *session, const char *argument, Error *error) {
-    const View *view = view_named(session, argument, error);
-    if (!view || !require(session, view->shows, error))
+    const View *view = view_named(&session->scene, argument, error);
+    if (!view || !require(&session->scene, view->shows, error))
         return false;
     pager_present(session, view);
     return true;
@@ -58,14 +58,14 @@ const Command show_command = {
 static bool run_help(Session *session, const char *argument, Error *error) {
     (void)error;
     session_show(session, &help_view);
-    text_truncate(&session->search, 0);
-    text_add(&session->search, argument);
+    text_truncate(&session->scene.search, 0);
+    text_add(&session->scene.search, argument);
     pager_present(session, &help_view);
     return true;
 }
 
-static void complete_help(Session *session, Strings *words) {
-    complete_show(session, words);
+static void complete_help(const Scene *scene, Strings *words) {
+    complete_show(scene, words);
     for (uint32_t index = 0; command_at(index); index++)
         vector_push(words, command_at(index)->name);
     for (uint32_t index = 0; pass_at(index); index++)
@@ -85,7 +85,7 @@ const Command help_command = {
 
 static bool run_full(Session *session, const char *argument, Error *error) {
     (void)argument, (void)error;
-    session->full_text = !session->full_text;
+    session->scene.full_text = !session->scene.full_text;
     return true;
 }
 
@@ -94,20 +94,20 @@ const Command full_command = {
 
 static bool run_close(Session *session, const char *argument, Error *error) {
     (void)argument;
-    const View *home = session->trace    ? session->tab
-                       : session->module ? &functions_view
-                                         : &samples_view;
-    if (session->search.length)
-        text_truncate(&session->search, 0);
-    else if (session->view != home)
+    const View *home = session->scene.trace        ? session->scene.tab
+                       : session->workspace.module ? &functions_view
+                                                   : &samples_view;
+    if (session->scene.search.length)
+        text_truncate(&session->scene.search, 0);
+    else if (session->scene.view != home)
         session_show(session, home);
-    else if (session->followed_from)
-        session_show(session, session->followed_from);
-    else if (session->selected)
+    else if (session->scene.followed_from)
+        session_show(session, session->scene.followed_from);
+    else if (session->scene.selected)
         session_select(session, 0);
-    else if (session->quiz.on)
+    else if (session->scene.quiz.on)
         return command_run(session, "quiz off", error);
-    else if (session->trace)
+    else if (session->scene.trace)
         session_show(session, &code_view);
     return true;
 }
@@ -121,7 +121,7 @@ const Command close_command = {
 
 static bool run_prompt(Session *session, const char *argument, Error *error) {
     (void)argument, (void)error;
-    session->prompt = ':';
+    session->prompt.kind = ':';
     return true;
 }
 

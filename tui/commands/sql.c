@@ -5,9 +5,9 @@
 static bool run_sql(Session *session, const char *argument, Error *error) {
     if (*argument == '.')
         return fail_usage(error, "there are no dot commands here; `sql` alone lists the views");
-    if (!sql_ask(session, *argument ? argument : NULL, error))
+    if (!sql_ask(&session->scene, *argument ? argument : NULL, error))
         return false;
-    if (sql_result(session)->cut_short)
+    if (sql_result(&session->scene)->cut_short)
         session_say(session, "Only the first rows are shown; `export FILE.csv` writes them all.");
     return command_run(session, "show sql", error);
 }

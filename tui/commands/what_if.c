@@ -3,7 +3,7 @@
 #include "engine/alloc/allocators.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
-#include "tui/commands/keys.h"
+#include "tui/session/keys.h"
 #include "tui/session/missing_pass.h"
 #include "tui/session/run_options.h"
 #include "tui/views/pager.h"
@@ -13,12 +13,12 @@
 #include <math.h>
 #include <string.h>
 
-static Subject subject_of(const Session *session) {
-    const Trace *trace = session->trace;
-    const StepRow *step = &session->snapshot->reason;
+static Subject subject_of(const Scene *scene) {
+    const Trace *trace = scene->trace;
+    const StepRow *step = &scene->snapshot->reason;
     Subject subject = {0};
-    if (session->selected && register_kind(trace, session->selected) == REGISTER_VIRTUAL)
-        subject.reg = register_name(trace, session->selected);
+    if (scene->selected && register_kind(trace, scene->selected) == REGISTER_VIRTUAL)
+        subject.reg = register_name(trace, scene->selected);
     vector_each (uint32_t, reg, &step->registers)
         if (!subject.reg && register_kind(trace, *reg) == REGISTER_VIRTUAL)
             subject.reg = register_name(trace, *reg);
@@ -30,37 +30,37 @@ static Subject subject_of(const Session *session) {
 }
 
 static void report_run(Session *session, uint32_t base, uint32_t parting) {
-    Trace *before = session->runs.items[base].trace;
+    Trace *before = session->workspace.runs.items[base].trace;
     const PassRow *old = &vector_last(&before->passes),
-                  *new = &vector_last(&session->trace->passes);
+                  *new = &vector_last(&session->scene.trace->passes);
     int decimals = fabs(pass_cost(new) - pass_cost(old)) < 10;
     OWNED Text text = {0};
-    text_format(&text, "Run %u ", session->shown_run + 1);
+    text_format(&text, "Run %u ", session->scene.shown_run + 1);
     if (parting == NOWHERE)
         text_format(&text, "takes the same steps as run %u", base + 1);
     else
         text_format(&text, "parts from run %u at step %u", base + 1, parting);
-    if (*session->trace->heading.failure)
+    if (*session->scene.trace->heading.failure)
         text_add(&text, ", and fails");
     else if (parting != NOWHERE && !*before->heading.failure &&
-             costs_compare(before, session->trace))
+             costs_compare(before, session->scene.trace))
         text_format(&text, ", and costs %.*f against %.*f", decimals, pass_cost(new), decimals,
                     pass_cost(old));
-    keys_add_sentence(&text, session->batch ? "." : ". {C} compares.");
+    keys_add_sentence(&text, session->scene.batch ? "." : ". {C} compares.");
     session_say(session, "%s", text.bytes);
 }
 
 static bool run_try(Session *session, const char *argument, Error *error) {
-    PassOptions options = session_run_options(session);
+    PassOptions options = scene_run_options(&session->scene);
     const PassOptions old = options;
-    Subject subject = subject_of(session);
-    uint32_t base = session->shown_run;
-    if (pass_named(argument) && trace_pass_named(session->trace, argument))
+    Subject subject = subject_of(&session->scene);
+    uint32_t base = session->scene.shown_run;
+    if (pass_named(argument) && trace_pass_named(session->scene.trace, argument))
         return fail_usage(error, "this run has %s already; `goto %s` goes there", argument,
                           argument);
-    if (advise_running(session, argument, error))
+    if (advise_running(&session->scene, argument, error))
         return false;
-    if (!run_options_change(&options, argument, &subject, &session->arena, error))
+    if (!run_options_change(&options, argument, &subject, &session->workspace.arena, error))
         return false;
     if (!session_rerun(session, &options, error)) {
         bool inherited = false;
@@ -71,23 +71,24 @@ static bool run_try(Session *session, const char *argument, Error *error) {
         return inherited &&
                fail_usage(error, "%s; `try plain ...` drops earlier overrides", error->message);
     }
-    uint32_t parting = first_parting(session->runs.items[base].trace, session->trace, true);
-    session_go(session, MINIMUM(parting, session->trace->heading.last_step));
-    session_show(session, session->tab);
+    uint32_t parting =
+        first_parting(session->workspace.runs.items[base].trace, session->scene.trace, true);
+    session_go(session, MINIMUM(parting, session->scene.trace->heading.last_step));
+    session_show(session, session->scene.tab);
     report_run(session, base, parting);
     return true;
 }
 
-static void complete_try(Session *session, Strings *words) {
+static void complete_try(const Scene *scene, Strings *words) {
     static const char *const verbs[] = {"assign", "spill", "refuse", "plain",      "k",      "phi",
                                         "early",  "late",  "passes", "stop-after", "default"};
     for (uint32_t index = 0; index < COUNT_OF(verbs); index++)
         vector_push(words, verbs[index]);
     for (uint32_t index = 0; allocator_at(index); index++)
         vector_push(words, allocator_at(index)->name);
-    for (uint32_t reg = 1; reg < session->trace->registers.count; reg++)
-        if (register_kind(session->trace, reg) != REGISTER_SLOT)
-            vector_push(words, register_name(session->trace, reg));
+    for (uint32_t reg = 1; reg < scene->trace->registers.count; reg++)
+        if (register_kind(scene->trace, reg) != REGISTER_SLOT)
+            vector_push(words, register_name(scene->trace, reg));
 }
 
 const Command try_command = {
@@ -101,16 +102,16 @@ const Command try_command = {
 // The next word, which lasts as long as the runs; `*text` moves on to the one after.
 static const char *take_word(Session *session, const char **text) {
     size_t length = strcspn(*text, " \t");
-    const char *word = arena_string(&session->arena, *text, length);
+    const char *word = arena_string(&session->workspace.arena, *text, length);
     *text += length + strspn(*text + length, " \t");
     return word;
 }
 
 static bool take_run(Session *session, const char **text, uint32_t *index, Error *error) {
     const char *word = take_word(session, text);
-    uint32_t count = session->runs.count;
+    uint32_t count = session->workspace.runs.count;
     if (!strcmp(word, "next") || !strcmp(word, "previous")) {
-        *index = (session->shown_run + (*word == 'n' ? 1 : count - 1)) % count;
+        *index = (session->scene.shown_run + (*word == 'n' ? 1 : count - 1)) % count;
         return count > 1 || fail_usage(error, "there is only one run; `try` makes another");
     }
     return (parse_number(word, index) && (*index)-- && *index < count) ||
@@ -124,14 +125,14 @@ static bool run_runs(Session *session, const char *argument, Error *error) {
         return command_run(session, "show runs", error);
     if (!take_run(session, &argument, &index, error))
         return false;
-    uint32_t last = session->runs.items[index].trace->heading.last_step;
+    uint32_t last = session->workspace.runs.items[index].trace->heading.last_step;
     if (*argument && (!parse_number(argument, &step) || step > last))
         return fail_usage(error, "run %u has steps 0 to %u, not '%s'", index + 1, last, argument);
     session_show_run(session, index);
     if (*argument)
-        follow_step(session, step);
-    else if (session->view != &runs_view && session->view != &compare_view)
-        session_show(session, session->tab);
+        session_follow(session, step);
+    else if (session->scene.view != &runs_view && session->scene.view != &compare_view)
+        session_show(session, session->scene.tab);
     return true;
 }
 
@@ -149,21 +150,21 @@ static bool starts_with_run(const char *text) {
 }
 
 // The run that the shown one was made from; for the first, the latest.
-static uint32_t usual_partner(const Session *session) {
-    return session->shown_run ? session->runs.items[session->shown_run].base
-                              : session->runs.count - 1;
+static uint32_t usual_partner(const Scene *scene) {
+    return scene->shown_run ? scene->workspace->runs.items[scene->shown_run].base
+                            : scene->workspace->runs.count - 1;
 }
 
 // [N [M]], FILE or FUNCTION. The older run comes first, unless both are named.
 static bool take_runs(Session *session, const char *text, uint32_t runs[2], Error *error) {
-    uint32_t shown = session->shown_run, other = usual_partner(session);
+    uint32_t shown = session->scene.shown_run, other = usual_partner(&session->scene);
     if (*text && !starts_with_run(text)) {
         Text path = path_for(text);
         bool added = session_add_file(session, path.bytes, error);
         text_free(&path);
         if (!added)
             return false;
-        other = session->shown_run;
+        other = session->scene.shown_run;
         session_show_run(session, shown);
     } else if (*text) {
         if (!take_run(session, &text, &other, error))
@@ -172,25 +173,25 @@ static bool take_runs(Session *session, const char *text, uint32_t runs[2], Erro
         if (*text)
             return take_run(session, &text, &runs[1], error) &&
                    (!*text || fail_usage(error, "compare takes two runs at the most"));
-        other = other == shown ? usual_partner(session) : other;
+        other = other == shown ? usual_partner(&session->scene) : other;
     }
     runs[0] = MINIMUM(shown, other);
     runs[1] = MAXIMUM(shown, other);
-    return session->runs.count > 1 ||
+    return session->workspace.runs.count > 1 ||
            fail_usage(error,
                       "there is only one run; `try` makes another, and `compare FILE` reads one");
 }
 
 // Replaces each with a new run of `canonicalize` alone on its input.
 static bool canonicalize_runs(Session *session, uint32_t runs[2], Error *error) {
-    uint32_t shown = session->shown_run;
+    uint32_t shown = session->scene.shown_run;
     bool good = true;
     for (int side = 0; good && side < 2; side++) {
         session_show_run(session, runs[side]);
         PassOptions options = {.passes = "canonicalize",
-                               .register_limit = session_run_options(session).register_limit};
+                               .register_limit = scene_run_options(&session->scene).register_limit};
         good = session_rerun(session, &options, error);
-        runs[side] = session->shown_run;
+        runs[side] = session->scene.shown_run;
     }
     session_show_run(session, shown);
     return good;
@@ -206,10 +207,10 @@ static bool run_compare(Session *session, const char *argument, Error *error) {
         (canonical && !canonicalize_runs(session, runs, error)))
         return false;
     for (int side = 0; pass && side < 2; side++)
-        if (!trace_pass_named(session->runs.items[runs[side]].trace, pass))
+        if (!trace_pass_named(session->workspace.runs.items[runs[side]].trace, pass))
             return fail_usage(error, "run %u has no pass '%s'", runs[side] + 1, pass);
-    session->compared = (RunChoice){{runs[0], runs[1]}, canonical ? "canonicalize" : pass};
-    session_state(session, &compare_view)->scroll.placed = false;
+    session->scene.compared = (RunChoice){{runs[0], runs[1]}, canonical ? "canonicalize" : pass};
+    view_state(&session->scene, &compare_view)->scroll.placed = false;
     pager_present(session, &compare_view);
     return true;
 }

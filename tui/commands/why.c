@@ -3,6 +3,7 @@
 #include "tui/commands/commands.h"
 #include "tui/views/allocation/pressure.h"
 #include "tui/views/pager.h"
+#include "tui/views/shared/chronicle.h"
 #include "tui/views/trace/chain.h"
 #include "tui/views/trace/sql.h"
 
@@ -10,15 +11,15 @@
 
 static bool ask_about(Session *session, const View *view, const char *argument, Error *error) {
     Topic topic;
-    if (!may_answer(session, error))
+    if (!may_answer(&session->scene, error))
         return false;
-    if (session->view == &sql_view && !*argument
-            ? !sql_go_to_topic(session, pager_scroll(session)->cursor.item, &topic, error)
+    if (session->scene.view == &sql_view && !*argument
+            ? !sql_go_to_topic(session, pager_scroll(&session->scene)->cursor.item, &topic, error)
             : !topic_named(session, argument, &topic, error))
         return false;
-    const Chronicle *chronicle = session_chronicle(session);
-    (view == &why_view ? find_why : find_history)(chain_begin(session, view), chronicle,
-                                                  session->snapshot, topic);
+    const Chronicle *chronicle = scene_chronicle(&session->scene);
+    (view == &why_view ? find_why : find_history)(chain_begin(&session->scene, view), chronicle,
+                                                  session->scene.snapshot, topic);
     return present_answer(session, view);
 }
 
@@ -46,11 +47,11 @@ const Command history_command = {
     .complete = complete_register,
 };
 
-static void complete_class(Session *session, Strings *words) {
-    vector_each (const Bank, bank, &session->trace->banks)
+static void complete_class(const Scene *scene, Strings *words) {
+    vector_each (const Bank, bank, &scene->trace->banks)
         if (*bank->name)
             vector_push(words, bank->name);
-    vector_each (const ClassRow, class, &session->trace->classes) {
+    vector_each (const ClassRow, class, &scene->trace->classes) {
         bool known = !class->name || !*class->name;
         vector_each (const char *, word, words)
             known = known || !strcmp(*word, class->name);
@@ -59,10 +60,10 @@ static void complete_class(Session *session, Strings *words) {
     }
 }
 
-static bool fail_for_class(Session *session, const char *name, Error *error) {
+static bool fail_for_class(const Scene *scene, const char *name, Error *error) {
     OWNED Strings classes = {0};
     OWNED Text names = {0};
-    complete_class(session, &classes);
+    complete_class(scene, &classes);
     vector_each (const char *, class, &classes)
         text_add_listed(&names, *class);
     if (names.length)
@@ -74,11 +75,11 @@ static bool fail_for_class(Session *session, const char *name, Error *error) {
 
 static bool run_pressure(Session *session, const char *argument, Error *error) {
     uint32_t position;
-    if (!pressure_choose_class(session, argument, &position))
-        return fail_for_class(session, argument, error);
+    if (!pressure_choose_class(&session->scene, argument, &position))
+        return fail_for_class(&session->scene, argument, error);
     if (position != NOWHERE)
         session_show_position(session, position);
-    session_state(session, &pressure_view)->scroll.placed = false;
+    view_state(&session->scene, &pressure_view)->scroll.placed = false;
     return present_answer(session, &pressure_view);
 }
 

@@ -87,23 +87,23 @@ static double time_to_read(const char *sentence) {
     return MINIMUM(SHORTEST_PAUSE + (double)strlen(sentence) / LETTERS_A_SECOND, LONGEST_PAUSE);
 }
 
-static bool write_cast(Session *session, const Request *request, FILE *file, Error *error) {
+static bool write_cast(Scene *scene, const Request *request, FILE *file, Error *error) {
     int width = request->width ? request->width : USUAL_WIDTH;
     int height = request->height ? request->height : USUAL_HEIGHT;
     OWNED Text text = {0};
     Grid screens[2] = {{0}};
     double time = 0;
-    add_header(&text, session->trace, width, height);
-    session->batch = false;
-    bool done = export_show_view(session, request, error);
+    add_header(&text, scene->trace, width, height);
+    scene->batch = false;
+    bool done = export_show_view(scene, request, error);
     for (uint32_t step = request->from; done && step <= request->to; step++) {
-        done = export_visit(session, request, step, error);
-        frame_draw(session, &screens[step % 2], width, height);
+        done = export_visit(scene, request, step, error);
+        frame_draw(scene, NULL, &screens[step % 2], width, height);
         add_screen(&text, &screens[step % 2], &screens[1 - step % 2], time);
-        const PassRow *pass = trace_pass_of(session->trace, step);
+        const PassRow *pass = trace_pass_of(scene->trace, step);
         if (step == pass->first_step)
             add_marker(&text, pass, time);
-        time += time_to_read(session->snapshot->reason.text);
+        time += time_to_read(scene->snapshot->reason.text);
         export_flush(&text, file);
     }
     // This also gives the last step its time on screen.

@@ -28,7 +28,7 @@ static const char *const llc_flags[] = {
 };
 
 typedef struct Writing {
-    Session *session;
+    Scene *scene;
     Module *module;
     const PassRow *pass;
     Text code;
@@ -38,7 +38,7 @@ typedef struct Writing {
 typedef bool FunctionWriter(Writing *writing, Function *function, Error *error);
 
 static bool has_run(const Writing *writing, const Pass *wanted) {
-    for (const PassRow *pass = writing->session->trace->passes.items; pass <= writing->pass; pass++)
+    for (const PassRow *pass = writing->scene->trace->passes.items; pass <= writing->pass; pass++)
         if (!strcmp(pass->name, wanted->name))
             return true;
     return false;
@@ -60,26 +60,26 @@ static bool add_function(Writing *writing, uint32_t index, PassOptions options, 
     Function *function = module_read_function(module, index, error);
     // What a compiler will take as done may have no pass left out.
     options.all_or_nothing = module->write_mir;
-    bool done = function &&
-                pipeline_run(function, &options, writing->session->progress, NULL, error) &&
-                (!module->write_mir || may_write_mir(writing, index, function, error)) &&
-                add(writing, function, error);
+    bool done =
+        function &&
+        pipeline_run(function, &options, writing->scene->workspace->progress, NULL, error) &&
+        (!module->write_mir || may_write_mir(writing, index, function, error)) &&
+        add(writing, function, error);
     function_free(function);
     return done;
 }
 
 // The whole file, so that the result is a program; with -f, as for --emit, the one function.
 static bool add_functions(Writing *writing, FunctionWriter *add, Error *error) {
-    const Session *session = writing->session;
+    const Scene *scene = writing->scene;
     OWNED Text list = {0};
-    PassOptions options = session_options_so_far(session, &list);
-    options.overridden = session->trace->heading.function;
+    PassOptions options = scene_options_so_far(scene, &list);
+    options.overridden = scene->trace->heading.function;
     bool done = true;
     for (uint32_t index = 0; done && index < writing->module->functions.count; index++) {
-        if (!strcmp(writing->module->functions.items[index].name,
-                    session->trace->heading.function)) {
+        if (!strcmp(writing->module->functions.items[index].name, scene->trace->heading.function)) {
             done = add_function(writing, index, options, add, error);
-        } else if (!session->options->input.function) {
+        } else if (!scene->workspace->options->input.function) {
             done = add_function(writing, index, options, add, error);
             if (!done && !error->cancelled && !error->usage)
                 fail_at(error, (Location){error->file, error->line, error->column},
@@ -89,15 +89,15 @@ static bool add_functions(Writing *writing, FunctionWriter *add, Error *error) {
     return done;
 }
 
-static bool begin(Writing *writing, Session *session, const Request *request, Error *error) {
-    *writing = (Writing){.session = session,
-                         .module = session_run_module(session),
-                         .pass = trace_pass_of(session->trace, request->to),
+static bool begin(Writing *writing, Scene *scene, const Request *request, Error *error) {
+    *writing = (Writing){.scene = scene,
+                         .module = scene_run_module(scene),
+                         .pass = trace_pass_of(scene->trace, request->to),
                          .stage = STAGE_ALLOCATED};
     if (!writing->module)
         return fail_usage(error, "this trace holds no source to run the passes on again; "
                                  "`view code` in a .txt has the code as text");
-    return export_visit(session, request, request->to, error);
+    return export_visit(scene, request, request->to, error);
 }
 
 static void write_title(const Writing *writing, FILE *file) {
@@ -148,9 +148,9 @@ static bool add_mir(Writing *writing, Function *function, Error *error) {
     return true;
 }
 
-static bool write_mir(Session *session, const Request *request, FILE *file, Error *error) {
+static bool write_mir(Scene *scene, const Request *request, FILE *file, Error *error) {
     Writing writing;
-    if (!begin(&writing, session, request, error))
+    if (!begin(&writing, scene, request, error))
         return false;
     if (writing.module->format->teaching)
         return fail_usage(error, "this is code for the teaching machine, which llc does not know; "
@@ -177,7 +177,7 @@ const Exporter mir_exporter = {.extension = ".mir", .span = SPAN_END_OF_PASS, .w
 static bool add_tac(Writing *writing, Function *function, Error *error) {
     (void)error;
     if (!writing->code.length) {
-        PassOptions options = session_run_options(writing->session);
+        PassOptions options = scene_run_options(writing->scene);
         options = pipeline_options(function, &options);
         tac_write_directives(
             &writing->code, writing->module,
@@ -187,9 +187,9 @@ static bool add_tac(Writing *writing, Function *function, Error *error) {
     return true;
 }
 
-static bool write_tac(Session *session, const Request *request, FILE *file, Error *error) {
+static bool write_tac(Scene *scene, const Request *request, FILE *file, Error *error) {
     Writing writing;
-    if (!begin(&writing, session, request, error))
+    if (!begin(&writing, scene, request, error))
         return false;
     const Format *format = writing.module->format;
     if (!format->teaching)

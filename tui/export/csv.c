@@ -38,28 +38,28 @@ static bool write_row(void *file, const SqlValue *values, uint32_t count) {
     return !ferror(file);
 }
 
-static bool write_steps(Session *session, const Request *request, FILE *file, Error *error) {
+static bool write_steps(Scene *scene, const Request *request, FILE *file, Error *error) {
     OWNED Text sql = {0};
     text_format(&sql,
                 "SELECT s.step, pass, kind, rule, register, text, name AS bookmark, note FROM "
                 "steps AS s LEFT JOIN bookmarks AS b ON b.run = %u AND b.step = s.step WHERE "
                 "s.step BETWEEN %u AND %u ORDER BY 1",
-                session->shown_run + 1, request->from, request->to);
+                scene->shown_run + 1, request->from, request->to);
     SqlQuery query = {.text = sql.bytes, .take_row = write_row, .context = file};
-    return session_query(session, session->snapshot->step, &query, error);
+    return scene_query(scene, scene->snapshot->step, &query, error);
 }
 
 // The query is asked again, since the view may hold only its first rows.
-static bool write_csv(Session *session, const Request *request, FILE *file, Error *error) {
+static bool write_csv(Scene *scene, const Request *request, FILE *file, Error *error) {
     if (!strcmp(request->view, "steps") || (request->narrowed && !request->view_chosen))
-        return write_steps(session, request, file, error);
-    const SqlResult *result = sql_result(session);
+        return write_steps(scene, request, file, error);
+    const SqlResult *result = sql_result(scene);
     if (!result->column_count)
         return fail_usage(error, "there is no result to write; ask `sql QUERY` first");
     if (request->narrowed)
         return fail_usage(error, "a query's result takes no `at`; narrow it with WHERE");
     SqlQuery query = {.text = result->query, .take_row = write_row, .context = file};
-    return session_query(session, result->step, &query, error);
+    return scene_query(scene, result->step, &query, error);
 }
 
 static const char *const views[] = {"steps", "sql", NULL};

@@ -47,13 +47,12 @@ static void add_label_line(Text *dot, Line *line) {
     vector_free(line);
 }
 
-static void add_opening(Text *dot, const Session *session, const char *kind, const char *name,
+static void add_opening(Text *dot, const Scene *scene, const char *kind, const char *name,
                         const char *title) {
     text_format(dot, "%s %s {\n  label=<%s of ", kind, name, title);
-    add_escaped(dot, session->trace->heading.function, add_label_character);
-    text_format(dot, " at step %u, ", session->snapshot->step);
-    add_escaped(dot, trace_pass_of(session->trace, session->snapshot->step)->name,
-                add_label_character);
+    add_escaped(dot, scene->trace->heading.function, add_label_character);
+    text_format(dot, " at step %u, ", scene->snapshot->step);
+    add_escaped(dot, trace_pass_of(scene->trace, scene->snapshot->step)->name, add_label_character);
     text_add(dot, "<br/> >\n"
                   "  labelloc=t fontname=Helvetica pad=0.2\n"
                   "  node [fontname=" MONOSPACE " fontsize=11 color=\"#8c959f\"]\n"
@@ -70,9 +69,9 @@ static void add_block_name(Text *dot, const Snapshot *snapshot, const CfgBlock *
     add_label_line(dot, &line);
 }
 
-static void add_instructions(Text *dot, const Session *session, uint32_t block) {
-    const Snapshot *snapshot = session->snapshot;
-    const Trace *trace = session->trace;
+static void add_instructions(Text *dot, const Scene *scene, uint32_t block) {
+    const Snapshot *snapshot = scene->snapshot;
+    const Trace *trace = scene->trace;
     for (uint32_t position = trace->positions.items[snapshot->blocks[block].label] + 1;
          position + 1 < trace->entries.count; position++) {
         const InstructionRow *row = snapshot_line(snapshot, position);
@@ -82,10 +81,10 @@ static void add_instructions(Text *dot, const Session *session, uint32_t block) 
             return;
         Line line = {0};
         line_add(&line, PLAIN, " ");
-        add_code(&line, session, snapshot, position, PLAIN, chosen_text(session, row));
+        add_code(&line, scene, snapshot, position, PLAIN, chosen_text(scene, row));
         line_add(&line, PLAIN, " ");
         text_format(dot, ROW_START "%s>",
-                    session_changed(session, position) ? " bgcolor=\"#fff3c4\"" : "");
+                    scene_changed(scene, position) ? " bgcolor=\"#fff3c4\"" : "");
         add_label_line(dot, &line);
         text_add(dot, "</td></tr>\n");
     }
@@ -104,12 +103,12 @@ static void add_flow_edges(Text *dot, const CfgLayout *layout, uint32_t from) {
     }
 }
 
-static void add_control_flow(Text *dot, const Session *session, const CfgLayout *layout) {
-    const Snapshot *snapshot = session->snapshot;
-    add_opening(dot, session, "digraph", "cfg", "Control flow");
+static void add_control_flow(Text *dot, const Scene *scene, const CfgLayout *layout) {
+    const Snapshot *snapshot = scene->snapshot;
+    add_opening(dot, scene, "digraph", "cfg", "Control flow");
     text_add(dot, "  node [shape=box margin=0.01 width=0 height=0]\n");
     bool with_code =
-        snapshot_number(snapshot, session->trace->entries.count - 1) / 16 <= MOST_LINES_SHOWN;
+        snapshot_number(snapshot, scene->trace->entries.count - 1) / 16 <= MOST_LINES_SHOWN;
     vector_each (const CfgBlock, block, &layout->blocks) {
         text_format(dot,
                     "  b%u [label=<<table border=\"0\" cellspacing=\"0\" cellpadding=\"2\">\n"
@@ -118,20 +117,20 @@ static void add_control_flow(Text *dot, const Session *session, const CfgLayout 
         add_block_name(dot, snapshot, block);
         text_add(dot, "</td></tr>\n");
         if (with_code)
-            add_instructions(dot, session, block->id);
+            add_instructions(dot, scene, block->id);
         text_add(dot, "  </table>>]\n");
     }
     for (uint32_t place = 0; place < layout->blocks.count; place++)
         add_flow_edges(dot, layout, place);
 }
 
-static void add_dominators(Text *dot, const Session *session, const CfgLayout *layout) {
-    add_opening(dot, session, "digraph", "dominators", "Dominator tree");
+static void add_dominators(Text *dot, const Scene *scene, const CfgLayout *layout) {
+    add_opening(dot, scene, "digraph", "dominators", "Dominator tree");
     text_add(dot, "  node [shape=box style=\"rounded,filled\" height=0.3]\n");
     vector_each (const CfgBlock, block, &layout->blocks) {
         text_format(dot, "  b%u [fillcolor=\"%s\" label=<", block->id,
                     block->loop_depth ? "#ddf4ff" : "#eaeef2");
-        add_block_name(dot, session->snapshot, block);
+        add_block_name(dot, scene->snapshot, block);
         text_add(dot, ">]\n");
         if (block->dominator != NOWHERE)
             text_format(dot, "  b%u -> b%u\n", layout->blocks.items[block->dominator].id,
@@ -192,14 +191,14 @@ static void add_graph(Text *dot, const InterferenceGraph *graph, const Numbers *
     }
 }
 
-static bool add_interference(Text *dot, const Session *session, Error *error) {
+static bool add_interference(Text *dot, const Scene *scene, Error *error) {
     InterferenceGraph graph = {0};
-    interference_graph_read(&graph, session->snapshot);
+    interference_graph_read(&graph, scene->snapshot);
     OWNED Numbers nodes = {0};
     OWNED GraphEdges edges = {0};
     for (uint32_t reg = 1; reg < graph.nodes.count; reg++) {
-        bool live = register_kind(session->trace, reg) == REGISTER_VIRTUAL &&
-                    liveness_main_range(&session->snapshot->liveness, reg).count;
+        bool live = register_kind(scene->trace, reg) == REGISTER_VIRTUAL &&
+                    liveness_main_range(&scene->snapshot->liveness, reg).count;
         if (graph.nodes.items[reg] == reg && (live || graph.next.items[reg]))
             vector_push(&nodes, reg);
     }
@@ -208,29 +207,29 @@ static bool add_interference(Text *dot, const Session *session, Error *error) {
         done = fail_usage(error,
                           "no virtual register is live at step %u, so there is no graph; "
                           "choose an earlier step with `at` (for -o, --at)",
-                          session->snapshot->step);
+                          scene->snapshot->step);
     else if (!find_edges(&graph, &nodes, MOST_EDGES, &edges))
         done = fail_usage(error,
                           "the graph has over %d edges, too many to lay out; .svg and .tex draw "
                           "the part around the step's register",
                           MOST_EDGES);
     if (done) {
-        add_opening(dot, session, "graph", "interference", "Interference graph");
+        add_opening(dot, scene, "graph", "interference", "Interference graph");
         add_graph(dot, &graph, &nodes, &edges);
     }
     interference_graph_free(&graph);
     return done;
 }
 
-static bool write_dot(Session *session, const Request *request, FILE *file, Error *error) {
+static bool write_dot(Scene *scene, const Request *request, FILE *file, Error *error) {
     OWNED Text dot = {0};
-    bool done = export_visit(session, request, request->to, error);
+    bool done = export_visit(scene, request, request->to, error);
     if (done && !strcmp(request->view, "graph")) {
-        done = add_interference(&dot, session, error);
+        done = add_interference(&dot, scene, error);
     } else if (done) {
         CfgLayout layout = {0};
-        cfg_lay_out(&layout, session->snapshot, 0);
-        (strcmp(request->view, "cfg") ? add_dominators : add_control_flow)(&dot, session, &layout);
+        cfg_lay_out(&layout, scene->snapshot, 0);
+        (strcmp(request->view, "cfg") ? add_dominators : add_control_flow)(&dot, scene, &layout);
         cfg_layout_free(&layout);
     }
     text_add(&dot, "}\n");

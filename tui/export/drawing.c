@@ -1,35 +1,35 @@
 #include "tui/export/drawing.h"
 
 #include "engine/base/utf8.h"
-#include "tui/commands/input.h"
+#include "tui/session/input.h"
 #include "tui/views/code/code.h"
 
 #include <string.h>
 
 enum { WIDEST_CHART_PAGE = 160 };
 
-bool export_visit(Session *session, const Request *request, uint32_t step, Error *error) {
+bool export_visit(Scene *scene, const Request *request, uint32_t step, Error *error) {
     // Staying put keeps the cursor where the user has it.
-    if (step != session->snapshot->step)
-        session_go(session, step);
-    return progress_continue(session->progress, "exporting", step - request->from,
+    if (step != scene->snapshot->step)
+        scene_go(scene, step);
+    return progress_continue(scene->workspace->progress, "exporting", step - request->from,
                              request->to - request->from) ||
            fail_cancelled(error);
 }
 
-bool export_show_view(Session *session, const Request *request, Error *error) {
+bool export_show_view(Scene *scene, const Request *request, Error *error) {
     for (uint32_t index = 0; view_at(index); index++)
         if (!strcmp(view_at(index)->name, request->view))
-            session->view = view_at(index);
-    return require(session, session->view->shows, error);
+            scene->view = view_at(index);
+    return require(scene, scene->view->shows, error);
 }
 
-void export_each_page(Session *session, PageTaker *take, void *context) {
-    int width = (int)session->options->width;
-    if (session->view == &code_view)
-        code_each_page(session, width, MINIMUM(2 * width, WIDEST_CHART_PAGE), take, context);
+void export_each_page(Scene *scene, PageTaker *take, void *context) {
+    int width = (int)scene->workspace->options->width;
+    if (scene->view == &code_view)
+        code_each_page(scene, width, MINIMUM(2 * width, WIDEST_CHART_PAGE), take, context);
     else
-        pager_each_page(session, width, take, context);
+        pager_each_page(scene, width, take, context);
 }
 
 void export_flush(Text *text, FILE *file) {
@@ -83,8 +83,8 @@ static bool is_about_keys(const char *sentence) {
     return false;
 }
 
-void add_words_for_paper(Text *text, const Session *session, const char *words) {
-    bool lesson = lesson_number(session->file);
+void add_words_for_paper(Text *text, const Scene *scene, const char *words) {
+    bool lesson = lesson_number(scene->workspace->file);
     for (size_t length; (length = sentence_length(words)); words += length) {
         size_t start = text->length;
         text_add_bytes(text, words, length);

@@ -3,7 +3,6 @@
 #include "db/query/jsonl.h"
 #include "engine/base/exhaustion.h"
 #include "engine/base/whole_file.h"
-#include "tui/export/html/html.h"
 #include "tui/session/saved.h"
 #include "tui/views/view.h"
 
@@ -11,15 +10,16 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-static bool write_jsonl(Session *session, const Request *request, FILE *file, Error *error) {
-    return jsonl_write(session->trace, request->from, request->to, file, session->progress, error);
+static bool write_jsonl(Scene *scene, const Request *request, FILE *file, Error *error) {
+    return jsonl_write(scene->trace, request->from, request->to, file, scene->workspace->progress,
+                       error);
 }
 
 static const Exporter jsonl_exporter = {
     .extension = ".jsonl", .span = SPAN_RANGE, .write = write_jsonl};
 
 extern const Exporter svg_exporter, dot_exporter, beamer_exporter, cast_exporter, text_exporter,
-    markdown_exporter, mir_exporter, tac_exporter, saved_exporter, csv_exporter;
+    markdown_exporter, mir_exporter, tac_exporter, html_exporter, saved_exporter, csv_exporter;
 
 static const Exporter *const exporters[] = {
     &svg_exporter,  &dot_exporter,      &beamer_exporter, &cast_exporter,
@@ -64,29 +64,18 @@ typedef struct Job {
     const Exporter *exporter;
     Session *session;
     Request request;
-    const Progress *progress; // the session's own
-    bool ascii;               // whether the screen is drawn so
 } Job;
 
-// The file is drawn in UTF-8, but a progress bar as the screen needs it.
-static bool report_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
-    const Job *job = context;
-    line_use_ascii(job->ascii);
-    bool wanted = progress_continue(job->progress, activity, done, total);
-    line_use_ascii(false);
-    return wanted;
-}
-
 // Code can be read back, so its user may go on to edit it.
-static bool write_contents(const Job *job, FILE *file, Error *error) {
+static bool write_contents(const Job *job, Scene *scene, FILE *file, Error *error) {
     if (job->exporter->span != SPAN_END_OF_PASS)
-        return job->exporter->write(job->session, &job->request, file, error);
+        return job->exporter->write(scene, &job->request, file, error);
     char *code = NULL;
     size_t length = 0;
     FILE *memory = open_memstream(&code, &length);
     if (!memory)
         memory_exhausted();
-    bool done = job->exporter->write(job->session, &job->request, memory, error);
+    bool done = job->exporter->write(scene, &job->request, memory, error);
     if (ferror(memory) || fclose(memory) || !code)
         memory_exhausted();
     export_seal(code, length, file);
@@ -94,34 +83,16 @@ static bool write_contents(const Job *job, FILE *file, Error *error) {
     return done;
 }
 
-// Runs the exporter, then puts the user back where they were.
-static bool write_and_return(void *context, FILE *file, Error *error) {
-    Job *job = context;
-    Session *session = job->session, before = *session;
-    uint32_t step = session->snapshot->step;
-    OWNED VECTOR(Scroll) scrolls = {0};
-    vector_each (ViewState *, state, &session->states)
-        vector_push(&scrolls, (*state)->scroll);
-
-    Progress progress = {report_progress, job};
-    job->progress = session->progress;
-    job->ascii = line_use_ascii(false);
-    session->progress = &progress;
-    bool done = write_contents(job, file, error);
-    session->progress = job->progress;
-    line_use_ascii(job->ascii);
-
-    if (session->snapshot->step != step)
-        session_go(session, step);
-    for (uint32_t index = 0; index < session->states.count; index++)
-        if (index < scrolls.count)
-            session->states.items[index]->scroll = scrolls.items[index];
-        else
-            session->states.items[index]->scroll.placed = false;
-    session->view = before.view;
-    session->tab = before.tab;
-    session->batch = before.batch;
-    return done && database_ok(session->trace->database, error);
+// A file is drawn in UTF-8, whatever the screen needs.
+static bool write_from_copy(void *context, FILE *file, Error *error) {
+    const Job *job = context;
+    Scene scene = scene_copy(&job->session->scene);
+    bool ascii = line_use_ascii(false);
+    bool done =
+        write_contents(job, &scene, file, error) && database_ok(scene.trace->database, error);
+    line_use_ascii(ascii);
+    scene_free(&scene);
+    return done;
 }
 
 static void say_what_was_written(const Job *job, bool replaced) {
@@ -142,10 +113,10 @@ static void say_what_was_written(const Job *job, bool replaced) {
 // The user who chose no view may expect the one on screen.
 static void say_if_view_was_dropped(const Job *job) {
     const Request *request = &job->request;
-    const View *view = job->session->view;
+    const View *view = job->session->scene.view;
     if (!request->view || request->view_chosen || view == &code_view)
         return;
-    const PassRow *edits = trace_pass_named(job->session->trace, "memory-ssa");
+    const PassRow *edits = trace_pass_named(job->session->scene.trace, "memory-ssa");
     bool has_accesses = view == &memory_view && edits && edits->first_step <= request->to &&
                         request->from <= edits->last_step;
     if (strcmp(request->view, view->name) != 0)
@@ -167,11 +138,11 @@ bool export_file(Session *session, const char *path, const ExportChoices *choice
     struct stat old;
     bool replaced = !stat(path, &old) && S_ISREG(old.st_mode);
     bool done = job.exporter &&
-                request_resolve(&job.request, job.exporter, session, choices, error) &&
-                file_write_whole(path, may_replace, write_and_return, &job, error);
+                request_resolve(&job.request, job.exporter, &session->scene, choices, error) &&
+                file_write_whole(path, may_replace, write_from_copy, &job, error);
     if (done && job.exporter == &saved_exporter)
         session_note_saved(session, path);
-    if (done && !session->batch)
+    if (done && !session->scene.batch)
         say_what_was_written(&job, replaced);
     if (done)
         say_if_view_was_dropped(&job);

@@ -32,9 +32,9 @@ typedef struct Exporter {
     // among them, or else the first. NULL: it takes none.
     const char *const *views;
     bool takes_size;
-    // It may move the session, and show views: all is put back afterwards. It need not look for
-    // errors on the stream.
-    bool (*write)(Session *session, const Request *request, FILE *file, Error *error);
+    // The scene is a copy of the user's, which it may take to any step and view. It need not look
+    // for errors on the stream.
+    bool (*write)(Scene *scene, const Request *request, FILE *file, Error *error);
 } Exporter;
 
 // NULL, with a usage error, if no format has the path's extension.
@@ -58,5 +58,5 @@ const char *exporter_view(const Exporter *exporter, uint32_t index);
 // Refuses what can be refused with no trace.
 bool request_check(const Exporter *exporter, const ExportChoices *choices, Error *error);
 // Fills in all but the path.
-bool request_resolve(Request *request, const Exporter *exporter, const Session *session,
+bool request_resolve(Request *request, const Exporter *exporter, const Scene *scene,
                      const ExportChoices *choices, Error *error);

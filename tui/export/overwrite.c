@@ -90,10 +90,10 @@ static Judge *judge_for(const char *path) {
 }
 
 static bool was_opened(const Session *session, const char *path) {
-    bool opened = file_is_input(path, session->options->input.target);
-    vector_each (char *, file, &session->files_read)
+    bool opened = file_is_input(path, session->workspace.options->input.target);
+    vector_each (char *, file, &session->workspace.files_read)
         opened |= file_is_input(path, *file);
-    vector_each (const SessionRun, run, &session->runs)
+    vector_each (const SessionRun, run, &session->workspace.runs)
         opened |= strcmp(run->trace->heading.file, "-") != 0 &&
                   file_is_input(path, run->trace->heading.file);
     return opened;
@@ -107,11 +107,11 @@ static bool check_saved_trace(const Session *session, const char *path, bool sav
     OWNED Text loss = {0};
     Error unread = {0};
     bool readable = saved_read_work(path, &stored, &unread);
-    bool scripted = session->batch && !own;
+    bool scripted = session->scene.batch && !own;
     if (saving)
         session_add_work(session, &held);
-    for (uint32_t index = 0; saving && !scripted && index < session->stored.count; index++)
-        work_add(&held, session->stored.items[index]);
+    for (uint32_t index = 0; saving && !scripted && index < session->saving.stored.count; index++)
+        work_add(&held, session->saving.stored.items[index]);
     bool loses = work_describe_loss(&stored, &held, scripted, &loss);
     Location location = {.file = path};
     if (!readable)
@@ -130,8 +130,9 @@ static bool check_saved_trace(const Session *session, const char *path, bool sav
 
 bool export_may_replace(const Session *session, const char *path, bool saving, Error *error) {
     Location location = {.file = path};
-    bool own = saving && (file_is_input(path, session->saved_as) ||
-                          (session->reopened && file_is_input(path, session->file)));
+    bool own =
+        saving && (file_is_input(path, session->saving.saved_as) ||
+                   (session->saving.reopened && file_is_input(path, session->workspace.file)));
     if (!own && was_opened(session, path))
         return fail_at(error, location, "this is the input; choose another name");
     if (saved_is_database(path))

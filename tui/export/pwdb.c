@@ -3,9 +3,9 @@
 #include "tui/export/export.h"
 #include "tui/session/saved.h"
 
-static bool write_saved(Session *session, const Request *request, FILE *file, Error *error) {
+static bool write_saved(Scene *scene, const Request *request, FILE *file, Error *error) {
     (void)request;
-    return session_write_saved(session, file, error);
+    return scene_write_saved(scene, file, error);
 }
 
 const Exporter saved_exporter = {

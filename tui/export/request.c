@@ -69,8 +69,8 @@ typedef struct Steps {
 } Steps;
 
 // N | PASS | "start" | "end" | "here"
-static bool take_place(const Session *session, const char *word, Steps *steps, Error *error) {
-    const Trace *trace = session->trace;
+static bool take_place(const Scene *scene, const char *word, Steps *steps, Error *error) {
+    const Trace *trace = scene->trace;
     uint32_t step, last = trace->heading.last_step;
     const PassRow *named = trace_pass_named(trace, word);
     if (named) {
@@ -83,8 +83,8 @@ static bool take_place(const Session *session, const char *word, Steps *steps, E
     } else if (!strcmp(word, "start") || !strcmp(word, "end")) {
         step = *word == 's' ? 0 : last;
     } else if (!strcmp(word, "here")) {
-        step = session->snapshot->step;
-    } else if (advise_running(session, word, error)) {
+        step = scene->snapshot->step;
+    } else if (advise_running(scene, word, error)) {
         return false;
     } else if (!parse_number(word, &step)) {
         OWNED Text names = {0};
@@ -101,14 +101,14 @@ static bool take_place(const Session *session, const char *word, Steps *steps, E
 }
 
 // PLACE | [PLACE] ".." [PLACE]
-static bool take_steps(Request *request, const Session *session, const char *at, Error *error) {
+static bool take_steps(Request *request, const Scene *scene, const char *at, Error *error) {
     char *first = memory_string(at), *dots = strstr(first, "..");
     const char *last = dots ? dots + 2 : first;
     if (dots)
         *dots = '\0';
     Steps from = {0}, to = {0};
-    bool done = take_place(session, dots && !*first ? "start" : first, &from, error) &&
-                take_place(session, dots && !*last ? "end" : last, &to, error);
+    bool done = take_place(scene, dots && !*first ? "start" : first, &from, error) &&
+                take_place(scene, dots && !*last ? "end" : last, &to, error);
     free(first);
     request->from = from.first;
     request->to = to.last;
@@ -133,19 +133,19 @@ static bool check_steps(const Request *request, const Exporter *exporter, const 
                       exporter->extension, most, count, request->from, request->from + most - 1);
 }
 
-bool request_resolve(Request *request, const Exporter *exporter, const Session *session,
+bool request_resolve(Request *request, const Exporter *exporter, const Scene *scene,
                      const ExportChoices *choices, Error *error) {
     bool one_step = exporter->span == SPAN_STEP || exporter->span == SPAN_END_OF_PASS;
     const char *at = choices->at ? choices->at : one_step ? "here" : "..";
-    if (!request_check(exporter, choices, error) || !take_steps(request, session, at, error) ||
+    if (!request_check(exporter, choices, error) || !take_steps(request, scene, at, error) ||
         (choices->size && !take_size(request, exporter, choices->size, error)))
         return false;
     if (one_step)
         request->from = request->to;
     request->narrowed = choices->at;
     request->view_chosen = choices->view;
-    request->view = choices->view                                ? choices->view
-                    : offers_view(exporter, session->view->name) ? session->view->name
-                                                                 : exporter_view(exporter, 0);
-    return check_steps(request, exporter, session->trace, error);
+    request->view = choices->view                              ? choices->view
+                    : offers_view(exporter, scene->view->name) ? scene->view->name
+                                                               : exporter_view(exporter, 0);
+    return check_steps(request, exporter, scene->trace, error);
 }

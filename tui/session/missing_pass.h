@@ -4,4 +4,4 @@
 #include "tui/session/session.h"
 
 // If a what-if could run the pass, says how in the error and returns true.
-bool advise_running(const Session *session, const char *name, Error *error);
+bool advise_running(const Scene *scene, const char *name, Error *error);

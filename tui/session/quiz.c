@@ -1,37 +1,38 @@
-#include "tui/views/view.h"
+#include "tui/session/session.h"
 
 #include <string.h>
 
-uint32_t quiz_next(const Session *session) {
-    uint32_t step = session->snapshot->step;
+uint32_t quiz_next(const Scene *scene) {
+    uint32_t step = scene->snapshot->step;
     do
-        step = question_from(session->trace, step + 1);
-    while (step && bits_has(&session->quiz.graded, step));
+        step = question_from(scene->trace, step + 1);
+    while (step && bits_has(&scene->quiz.graded, step));
     return step;
 }
 
 void quiz_ask(Session *session, uint32_t step) {
     session_go(session, step - 1);
-    question_pose(session->snapshot);
-    session->changed.count = 0;
-    session->quiz.on = true;
-    session->playing = false;
-    session->prompt = session->batch ? '\0' : PROMPT_ANSWER;
-    if (quiz_hides_intervals(session))
+    question_pose(session->scene.snapshot);
+    session->scene.changed.count = 0;
+    session->scene.quiz.on = true;
+    session->scene.playing = false;
+    session->prompt.kind = session->scene.batch ? '\0' : PROMPT_ANSWER;
+    if (quiz_hides_intervals(&session->scene))
         session_select(session, 0);
-    session_show(session, quiz_hides_intervals(session) ? &code_view : session->tab);
+    session_show(session, quiz_hides_intervals(&session->scene) ? session->workspace.catalogue->code
+                                                                : session->scene.tab);
 }
 
 Grade quiz_reply(Session *session, const char *reply) {
-    Quiz *quiz = &session->quiz;
+    Quiz *quiz = &session->scene.quiz;
     Text comment = {0};
-    Grade grade = question_judge(session->snapshot, reply, &comment);
+    Grade grade = question_judge(session->scene.snapshot, reply, &comment);
     if (grade != GRADE_UNREADABLE) {
-        session_go(session, session->snapshot->step + 1);
-        bits_add(&quiz->graded, session->snapshot->step);
+        session_go(session, session->scene.snapshot->step + 1);
+        bits_add(&quiz->graded, session->scene.snapshot->step);
         quiz->counts[grade]++;
-    } else if (!session->batch) {
-        session->prompt = PROMPT_ANSWER;
+    } else if (!session->scene.batch) {
+        session->prompt.kind = PROMPT_ANSWER;
     }
     text_free(&quiz->comment);
     quiz->comment = comment;
@@ -40,23 +41,23 @@ Grade quiz_reply(Session *session, const char *reply) {
 }
 
 void quiz_leave(Session *session) {
-    session->quiz.on = false;
-    session_go(session, session->snapshot->step);
+    session->scene.quiz.on = false;
+    session_go(session, session->scene.snapshot->step);
 }
 
-bool quiz_is_asking(const Session *session) {
-    return session->snapshot && question_is_posed(session->snapshot);
+bool quiz_is_asking(const Scene *scene) {
+    return scene->snapshot && question_is_posed(scene->snapshot);
 }
 
-bool quiz_hides_intervals(const Session *session) {
-    if (!quiz_is_asking(session))
+bool quiz_hides_intervals(const Scene *scene) {
+    if (!quiz_is_asking(scene))
         return false;
-    const char *pass = trace_pass_of(session->trace, session->snapshot->reason.step)->name;
+    const char *pass = trace_pass_of(scene->trace, scene->snapshot->reason.step)->name;
     return !strcmp(pass, "ssa") || !strcmp(pass, "liveness") || !strcmp(pass, "intervals");
 }
 
-const char *quiz_instructions(const Session *session) {
-    const char *form = session->snapshot->reason.rule;
+const char *quiz_instructions(const Scene *scene) {
+    const char *form = scene->snapshot->reason.rule;
     return !strcmp(form, "whether") ? "Answer yes or no."
            : !strcmp(form, "set")   ? "Name them all, with spaces between, or answer none."
                                     : "Give one answer; if several are valid, any will do.";

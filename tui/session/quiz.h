@@ -3,6 +3,7 @@
 
 #include "db/query/questions.h"
 
+typedef struct Scene Scene;
 typedef struct Session Session;
 
 // It lasts as long as the function is open.
@@ -15,16 +16,16 @@ typedef struct Quiz {
 } Quiz;
 
 // The first step after the current one whose question is still to be asked, or 0.
-uint32_t quiz_next(const Session *session);
+uint32_t quiz_next(const Scene *scene);
 // Goes to the step before, and puts the question.
 void quiz_ask(Session *session, uint32_t step);
 // Unless the reply is unreadable, goes on to the step that was asked about.
 Grade quiz_reply(Session *session, const char *reply);
 void quiz_leave(Session *session);
 
-bool quiz_is_asking(const Session *session);
+bool quiz_is_asking(const Scene *scene);
 // Whether the question is one that the chart of intervals would answer.
-bool quiz_hides_intervals(const Session *session);
+bool quiz_hides_intervals(const Scene *scene);
 // How to reply to the open question.
-const char *quiz_instructions(const Session *session);
+const char *quiz_instructions(const Scene *scene);
 void quiz_print_score(Text *text, const Quiz *quiz);

@@ -5,8 +5,8 @@
 
 #include "engine/base/file.h"
 #include "engine/base/whole_file.h"
-#include "tui/app/options.h"
-#include "tui/terminal/settings.h"
+#include "tui/session/options.h"
+#include "tui/session/user_files.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -74,10 +74,10 @@ static bool write_contents(void *contents, FILE *file, Error *error) {
 }
 
 static bool create(RecoveryFile *file, Error *error) {
-    file->path = settings_state_path(FOLDER "XXXXXX");
+    file->path = user_state_path(FOLDER "XXXXXX");
     if (!file->path.length)
         return fail(error, "neither HOME nor XDG_STATE_HOME is set");
-    settings_make_folders(file->path.bytes);
+    user_make_folders(file->path.bytes);
     if ((file->lock = mkstemp(file->path.bytes)) >= 0)
         return true;
     fail_at(error, (Location){.file = file->path.bytes}, "cannot write it: %s", strerror(errno));
@@ -160,7 +160,7 @@ static bool take_if_left(RecoveryFile *file, const char *input, Unsaved *unsaved
 }
 
 bool recovery_file_find(const char *input, RecoveryFile *file, Unsaved *unsaved) {
-    Text folder = settings_state_path(FOLDER);
+    Text folder = user_state_path(FOLDER);
     DIR *listing = opendir(text_string(&folder));
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         RecoveryFile other = {.lock = -1};

@@ -1,7 +1,7 @@
 #include "tui/session/run_options.h"
 
 #include "engine/alloc/allocators.h"
-#include "tui/app/options.h"
+#include "tui/session/options.h"
 
 #include <string.h>
 

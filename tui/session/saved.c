@@ -13,17 +13,17 @@ bool is_saved_trace(const char *file, const char *format) {
                   : extension && !strcasecmp(extension, SAVED_EXTENSION);
 }
 
-static StoredRuns stored_runs(const Session *session, uint32_t step) {
-    StoredRuns runs = {.shown = session->shown_run};
-    vector_each (SessionRun, run, &session->runs)
+static StoredRuns stored_runs(const Scene *scene, uint32_t step) {
+    StoredRuns runs = {.shown = scene->shown_run};
+    vector_each (SessionRun, run, &scene->workspace->runs)
         vector_push(&runs, (StoredRun){run->trace, run->base,
-                                       run->trace == session->trace ? step : run->step});
+                                       run->trace == scene->trace ? step : run->step});
     return runs;
 }
 
-bool session_query(Session *session, uint32_t step, SqlQuery *query, Error *error) {
-    StoredRuns runs = stored_runs(session, step);
-    query->progress = session->progress;
+bool scene_query(const Scene *scene, uint32_t step, SqlQuery *query, Error *error) {
+    StoredRuns runs = stored_runs(scene, step);
+    query->progress = scene->workspace->progress;
     bool done = sql_run(&runs, query, error);
     vector_free(&runs);
     return done;
@@ -64,17 +64,17 @@ static Module *reopen_input(const Session *session, const SavedInput *input, Err
                             .lanes = (LaneTracking)input->lanes,
                             .register_count = input->register_count};
     return module_open_text(input->name, input->text, strlen(input->text), &options,
-                            session->progress, error);
+                            session->workspace.progress, error);
 }
 
 // Saving and opening
 
-bool session_write_saved(Session *session, FILE *file, Error *error) {
-    Saved saved = {.runs = stored_runs(session, session->snapshot->step),
-                   .input = input_of(session->module)};
-    vector_each (const Breakpoint, breakpoint, &session->breakpoints)
+bool scene_write_saved(const Scene *scene, FILE *file, Error *error) {
+    Saved saved = {.runs = stored_runs(scene, scene->snapshot->step),
+                   .input = input_of(scene->workspace->module)};
+    vector_each (const Breakpoint, breakpoint, &scene->workspace->breakpoints)
         vector_push(&saved.breakpoints, breakpoint->words);
-    bool written = saved_write(&saved, file, session->progress, error);
+    bool written = saved_write(&saved, file, scene->workspace->progress, error);
     vector_free(&saved.runs);
     vector_free(&saved.breakpoints);
     return written;
@@ -85,35 +85,36 @@ static void adopt_runs(Session *session, StoredRuns *runs) {
         SessionRun run = {.trace = stored->trace, .base = stored->base, .step = stored->step};
         Error ignored = {0}; // a log's trace has no options of ours
         if (!run_options_change(&run.options, run.trace->heading.options, &(Subject){0},
-                                &session->arena, &ignored))
+                                &session->workspace.arena, &ignored))
             run.options = (PassOptions){0};
-        vector_push(&session->runs, run);
-        if (session->module && session_same_input(session, 0, session->runs.count - 1))
-            vector_last(&session->runs).module = session_resize_machine(
-                session, session->module, run.options.register_limit, &ignored);
+        vector_push(&session->workspace.runs, run);
+        if (session->workspace.module &&
+            runs_share_input(&session->scene, 0, session->workspace.runs.count - 1))
+            vector_last(&session->workspace.runs).module = session_resize_machine(
+                session, session->workspace.module, run.options.register_limit, &ignored);
         stored->trace = NULL;
     }
-    session->compared =
-        (RunChoice){{vector_last(&session->runs).base, session->runs.count - 1}, NULL};
+    session->scene.compared = (RunChoice){
+        {vector_last(&session->workspace.runs).base, session->workspace.runs.count - 1}, NULL};
     session_show_run(session, runs->shown);
 }
 
 static bool open_other_function(Session *session, const char *function, Error *error) {
     uint32_t index;
-    if (!session->module)
-        return fail(error, "the saved trace holds only %s", session->trace->heading.function);
-    return module_find_function(session->module, function, &index, error) &&
+    if (!session->workspace.module)
+        return fail(error, "the saved trace holds only %s", session->scene.trace->heading.function);
+    return module_find_function(session->workspace.module, function, &index, error) &&
            session_open_function(session, index, error);
 }
 
 bool session_open_saved(Session *session, const char *file, const char *function, Error *error) {
     Saved saved = {0};
-    if (!saved_read(file, &saved, session->progress, error))
+    if (!saved_read(file, &saved, session->workspace.progress, error))
         return false;
     Error unread = {0};
     Module *module = *saved.input.format ? reopen_input(session, &saved.input, &unread) : NULL;
     session_adopt_file(session, file, module);
-    session->reopened = true;
+    session->saving.reopened = true;
     adopt_runs(session, &saved.runs);
     vector_each (const char *, words, &saved.breakpoints)
         session_add_breakpoint(session, *words);
@@ -125,33 +126,33 @@ bool session_open_saved(Session *session, const char *file, const char *function
         session_say(session, "Its input cannot be read, so it cannot be run again: %s.",
                     unread.message);
     saved_free(&saved);
-    return !function || !strcmp(function, session->trace->heading.function) ||
+    return !function || !strcmp(function, session->scene.trace->heading.function) ||
            open_other_function(session, function, error);
 }
 
 // What has not been saved
 
 void session_add_work(const Session *session, Work *work) {
-    const SessionRun *runs = session->runs.items;
-    for (uint32_t run = 0; run < session->runs.count; run++)
+    const SessionRun *runs = session->workspace.runs.items;
+    for (uint32_t run = 0; run < session->workspace.runs.count; run++)
         work_add(work, (WorkItem){WORK_RUN, run, runs[run].base, runs[run].trace->heading.function,
                                   runs[run].trace->heading.options});
-    for (uint32_t run = 0; run < session->runs.count; run++)
+    for (uint32_t run = 0; run < session->workspace.runs.count; run++)
         vector_each (const Bookmark, mark, &runs[run].trace->bookmarks)
             work_add(work, (WorkItem){WORK_BOOKMARK, run, mark->step, mark->name, mark->note});
-    vector_each (const Breakpoint, breakpoint, &session->breakpoints)
+    vector_each (const Breakpoint, breakpoint, &session->workspace.breakpoints)
         work_add(work, (WorkItem){WORK_BREAKPOINT, 0, 0, "", breakpoint->words});
 }
 
 // A run that `compare` read from another file or function is no what-if.
 const char *session_unsaved(const Session *session) {
     bool notes = false, what_ifs = false;
-    for (uint32_t index = 0; index < session->runs.count; index++) {
-        const SessionRun *run = &session->runs.items[index];
-        notes |=
-            run->trace->bookmarks.unsaved && (run->trace->bookmarks.count || session->saved_as);
-        what_ifs |= index >= MAXIMUM(session->saved_runs, 1) &&
-                    session_same_input(session, run->base, index);
+    for (uint32_t index = 0; index < session->workspace.runs.count; index++) {
+        const SessionRun *run = &session->workspace.runs.items[index];
+        notes |= run->trace->bookmarks.unsaved &&
+                 (run->trace->bookmarks.count || session->saving.saved_as);
+        what_ifs |= index >= MAXIMUM(session->saving.saved_runs, 1) &&
+                    runs_share_input(&session->scene, run->base, index);
     }
     if (what_ifs)
         return notes ? "what-ifs, bookmarks and notes" : "what-ifs";
@@ -160,18 +161,20 @@ const char *session_unsaved(const Session *session) {
 
 bool session_may_close(Session *session, Error *error) {
     const char *unsaved = session_unsaved(session);
-    bool insists = session->warned_at && session->commands_run - session->warned_at <= 1;
-    if (!unsaved || insists || session->batch)
+    bool insists =
+        session->saving.warned_at && session->saving.commands_run - session->saving.warned_at <= 1;
+    if (!unsaved || insists || session->scene.batch)
         return true;
-    session->warned_at = session->commands_run;
+    session->saving.warned_at = session->saving.commands_run;
     return fail_usage(error, "%s are not saved. `save%s` keeps them; do this again to lose them",
-                      unsaved, session->saved_as ? "" : " FILE.pwdb");
+                      unsaved, session->saving.saved_as ? "" : " FILE.pwdb");
 }
 
 void session_note_saved(Session *session, const char *path) {
-    session->saved_as = path ? arena_string(&session->arena, path, strlen(path)) : NULL;
-    session->saved_runs = session->runs.count;
-    session_add_work(session, &session->stored);
-    vector_each (SessionRun, run, &session->runs)
+    session->saving.saved_as =
+        path ? arena_string(&session->workspace.arena, path, strlen(path)) : NULL;
+    session->saving.saved_runs = session->workspace.runs.count;
+    session_add_work(session, &session->saving.stored);
+    vector_each (SessionRun, run, &session->workspace.runs)
         run->trace->bookmarks.unsaved = false;
 }

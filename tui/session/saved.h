@@ -9,10 +9,10 @@ bool is_saved_trace(const char *file, const char *format);
 
 // As session_open_file(). Another function than the saved one is run anew from the kept input.
 bool session_open_saved(Session *session, const char *file, const char *function, Error *error);
-bool session_write_saved(Session *session, FILE *file, Error *error);
+bool scene_write_saved(const Scene *scene, FILE *file, Error *error);
 
 // Runs a query as if `step` were shown.
-bool session_query(Session *session, uint32_t step, SqlQuery *query, Error *error);
+bool scene_query(const Scene *scene, uint32_t step, SqlQuery *query, Error *error);
 
 // Adds the runs, and then their bookmarks and the breakpoints.
 void session_add_work(const Session *session, Work *work);

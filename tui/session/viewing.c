@@ -1,94 +1,80 @@
-// The half of the session that says what the user is looking at: step, view, cursor and message.
+// Changing what the user is looking at: the step, the view, the cursor and the message.
 #include "tui/session/session.h"
-#include "tui/views/view.h"
-
-#include <strings.h>
 
 void session_go(Session *session, uint32_t step) {
-    snapshot_move(session->snapshot, step);
-    text_truncate(&session->quiz.comment, 0);
-    trace_changed_positions(session->trace, step ? step - 1 : 0, step, &session->changed);
-    vector_each (ViewState *, state, &session->states)
-        (*state)->scroll.placed &= !(*state)->view->focus;
+    scene_go(&session->scene, step);
 }
 
 void session_show(Session *session, const View *view) {
-    if (view != session->view && (view->filters || session->view->filters))
-        text_truncate(&session->search, 0);
+    if (view != session->scene.view && (view->filters || session->scene.view->filters))
+        text_truncate(&session->scene.search, 0);
     if (!view->choose)
-        session_state(session, view)->scroll.placed = false;
-    session->view = view;
+        view_state(&session->scene, view)->scroll.placed = false;
+    session->scene.view = view;
     if (view->has_tab)
-        session->tab = view;
+        session->scene.tab = view;
     else
-        session->playing = false;
+        session->scene.playing = false;
     if (!view->has_tab)
-        session->followed_from = NULL;
+        session->scene.followed_from = NULL;
 }
 
 void session_select(Session *session, uint32_t reg) {
-    session->selected = reg;
-    text_truncate(&session->search, 0);
+    session->scene.selected = reg;
+    text_truncate(&session->scene.search, 0);
 }
 
 void session_say(Session *session, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    text_format_list(&session->message, format, arguments);
+    text_format_list(&session->prompt.message, format, arguments);
     va_end(arguments);
-    text_add_character(&session->message, '\n');
+    text_add_character(&session->prompt.message, '\n');
 }
 
 void session_complain(Session *session, const Error *error) {
-    text_truncate(&session->message, 0);
-    error_print(&session->message, error);
-    session->message_is_error = !error->cancelled;
-}
-
-ViewState *session_state(Session *session, const View *view) {
-    vector_each (ViewState *, state, &session->states)
-        if ((*state)->view == view)
-            return *state;
-    ViewState *state = memory_allocate(1, sizeof *state);
-    *state = (ViewState){.view = view, .scroll.width = (int)session->options->width};
-    vector_push(&session->states, state);
-    return state;
-}
-
-uint32_t session_code_position(Session *session) {
-    const Scroll *scroll = &session_state(session, &code_view)->scroll;
-    return scroll->placed ? scroll->cursor.item : code_view.focus(session);
+    text_truncate(&session->prompt.message, 0);
+    error_print(&session->prompt.message, error);
+    session->prompt.message_is_error = !error->cancelled;
 }
 
 void session_show_position(Session *session, uint32_t position) {
-    Scroll *scroll = &session_state(session, &code_view)->scroll;
-    scroll->cursor = (Place){.item = position};
-    scroll->placed = true;
-    session_show(session, session->view->lists_code ? session->view : &code_view);
+    scene_place_cursor(&session->scene, position);
+    session_show(session, session->scene.view->lists_code ? session->scene.view
+                                                          : session->workspace.catalogue->code);
 }
 
-uint32_t session_changes_before(const Session *session, uint32_t position) {
-    uint32_t low = 0, high = session->changed.count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (session->changed.items[middle] < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+// Where Esc is to return after a link is followed.
+static const View *list_shown(const Scene *scene) {
+    return scene->view->has_tab ? scene->followed_from : scene->view;
 }
 
-bool session_changed(const Session *session, uint32_t position) {
-    uint32_t index = session_changes_before(session, position);
-    return index < session->changed.count && session->changed.items[index] == position;
+void session_follow(Session *session, uint32_t step) {
+    const View *list = list_shown(&session->scene);
+    session_go(session, step);
+    session_show(session, session->scene.tab);
+    session->scene.followed_from = list;
 }
 
-bool session_matches(const Session *session, const char *text) {
-    const Text *search = &session->search;
-    do
-        if (!strncasecmp(text, text_string(search), search->length))
-            return true;
-    while (*text++);
-    return false;
+void session_jump(Session *session, const Jump *jump) {
+    Scene *scene = &session->scene;
+    const View *list = list_shown(&session->scene);
+    if (jump->run != NOWHERE)
+        session_show_run(session, jump->run);
+    if (jump->step != NOWHERE)
+        scene_go(scene, jump->step);
+    bool moved = jump->run != NOWHERE || jump->step != NOWHERE;
+    if (moved)
+        session_show(session,
+                     scene->view->has_tab ? session->workspace.catalogue->code : scene->tab);
+    if (jump->reg != NOWHERE)
+        session_select(session, jump->reg);
+    uint32_t position = jump->slot == NOWHERE
+                            ? jump->position
+                            : snapshot_position_numbered(scene->snapshot, jump->slot);
+    if (position != NOWHERE &&
+        (!moved || snapshot_line(scene->snapshot, position) || scene_changed(scene, position)))
+        session_show_position(session, position);
+    if (jump->returns)
+        scene->followed_from = list;
 }

@@ -1,7 +1,8 @@
 #include "tui/terminal/interface.h"
 
-#include "tui/commands/keys.h"
-#include "tui/commands/recovery.h"
+#include "tui/commands/commands.h"
+#include "tui/session/keys.h"
+#include "tui/session/recovery.h"
 #include "tui/terminal/prompt.h"
 #include "tui/terminal/terminal.h"
 #include "tui/views/frame/frame.h"
@@ -19,13 +20,15 @@ typedef struct Interface {
     Area last_line;
     int64_t next_report, next_move;
     bool cancelled;
+    bool ascii; // the screen is drawn so, even while an export is drawn in UTF-8
 } Interface;
 
 static void draw(Interface *interface) {
     int width, height;
     terminal_size(&width, &height);
-    interface->last_line = frame_draw(&interface->session, &interface->grid, width, height);
-    int cursor = interface->session.prompt ? prompt_draw(interface->last_line) : -1;
+    interface->last_line = frame_draw(&interface->session.scene, &interface->session.prompt,
+                                      &interface->grid, width, height);
+    int cursor = interface->session.prompt.kind ? prompt_draw(interface->last_line) : -1;
     terminal_show(&interface->grid, cursor);
 }
 
@@ -40,6 +43,7 @@ static bool report_progress(void *context, const char *activity, uint64_t done, 
     // With no total, a short stretch runs along the bar.
     int start = total ? 0 : (int)(now / BETWEEN_REPORTS % PROGRESS_WIDTH) - 2;
     int end = total ? (int)(MINIMUM(done, total) * PROGRESS_WIDTH / total) : start + 4;
+    bool ascii = line_use_ascii(interface->ascii);
     Line line = {0};
     for (int x = 0; x < PROGRESS_WIDTH; x++)
         line_add(&line, x >= start && x < end ? ACCENT : RULE, x >= start && x < end ? "━" : "─");
@@ -49,6 +53,7 @@ static bool report_progress(void *context, const char *activity, uint64_t done, 
     area_clear(interface->last_line);
     area_line(interface->last_line, 1, 0, &line);
     terminal_show(&interface->grid, -1);
+    line_use_ascii(ascii);
     return true;
 }
 
@@ -72,9 +77,9 @@ static void run(Interface *interface, const char *command) {
         session_complain(session, &error);
     }
     recovery_update(session);
-    if (session->prompt)
+    if (session->prompt.kind)
         prompt_open();
-    interface->next_move = milliseconds_now() + 1000 / session->speed;
+    interface->next_move = milliseconds_now() + 1000 / session->scene.speed;
 }
 
 static void run_with(Interface *interface, const char *command, const char *argument) {
@@ -86,28 +91,29 @@ static void run_with(Interface *interface, const char *command, const char *argu
 // In a list to pick from, the search narrows it as it is typed, and the arrows and Enter pick.
 static void handle_at_prompt(Interface *interface, const Event *event) {
     Session *session = &interface->session;
-    bool searching = session->prompt == '/', picking = searching && session->view->filters;
+    bool searching = session->prompt.kind == '/',
+         picking = searching && session->scene.view->filters;
     const char *key = event->kind == EVENT_KEY ? event->name : "";
     bool ended = event->kind == EVENT_INTERRUPT || !strcmp(key, "escape") ||
                  (!strcmp(key, "backspace") && !*prompt_text());
     if (ended)
         prompt_close();
     else if (picking && (!strcmp(key, "up") || !strcmp(key, "down")))
-        pager_move(session, *key == 'd' ? 1 : -1);
+        pager_move(&session->scene, *key == 'd' ? 1 : -1);
     else if (event->kind == EVENT_PASTE)
         prompt_paste(event->bytes);
     else if (event->kind == EVENT_KEY)
         ended = prompt_feed(event->bytes);
     if (searching) {
-        text_truncate(&session->search, 0);
-        text_add(&session->search, prompt_text());
+        text_truncate(&session->scene.search, 0);
+        text_add(&session->scene.search, prompt_text());
     }
     if (!ended)
         return;
-    session->prompt = '\0';
+    session->prompt.kind = '\0';
     if (!searching)
         run(interface, prompt_text());
-    else if (*prompt_text() && picking && session->view->choose)
+    else if (*prompt_text() && picking && session->scene.view->choose)
         run(interface, "choose");
     else if (*prompt_text())
         run_with(interface, "search", prompt_text());
@@ -121,16 +127,16 @@ static void handle_at_question(Interface *interface, const Event *event) {
     Error error;
     if (leaving) {
         prompt_close();
-        session->prompt = '\0';
+        session->prompt.kind = '\0';
         run(interface, "quiz off");
     } else if (!strcmp(key, "up") || !strcmp(key, "down") || strstr(key, "tab") ||
                string_starts_with(key, "page-") || string_starts_with(key, "wheel-")) {
-        if (!strstr(key, "tab") || !quiz_hides_intervals(session))
+        if (!strstr(key, "tab") || !quiz_hides_intervals(&session->scene))
             command_run(session, command_for_key(key), &error);
     } else if (event->kind == EVENT_PASTE) {
         prompt_paste(event->bytes);
     } else if (event->kind == EVENT_KEY && prompt_feed(event->bytes)) {
-        session->prompt = '\0';
+        session->prompt.kind = '\0';
         run_with(interface, "answer", prompt_text());
     }
 }
@@ -151,9 +157,9 @@ static void handle_click(Interface *interface, int x, int y) {
     if (x < 0 || y < 0 || x >= grid->width || y >= grid->height)
         return;
     Link link = grid_cell(grid, x, y)->link;
-    Place before = pager_scroll(&interface->session)->cursor;
-    bool inside = pager_point(&interface->session, x, y);
-    Place after = pager_scroll(&interface->session)->cursor;
+    Place before = pager_scroll(&interface->session.scene)->cursor;
+    bool inside = pager_point(&interface->session.scene, x, y);
+    Place after = pager_scroll(&interface->session.scene)->cursor;
     if (link.command)
         follow_link(interface, x, y);
     else if (inside && before.item == after.item && before.row == after.row)
@@ -162,18 +168,18 @@ static void handle_click(Interface *interface, int x, int y) {
 
 static void handle(Interface *interface, const Event *event) {
     Session *session = &interface->session;
-    text_truncate(&session->message, 0);
-    session->message_is_error = false;
-    if (session->prompt && event->kind == EVENT_KEY && !strcmp(event->name, "escape") &&
+    text_truncate(&session->prompt.message, 0);
+    session->prompt.message_is_error = false;
+    if (session->prompt.kind && event->kind == EVENT_KEY && !strcmp(event->name, "escape") &&
         prompt_escape())
         return;
-    if (session->prompt == PROMPT_ANSWER) {
+    if (session->prompt.kind == PROMPT_ANSWER) {
         handle_at_question(interface, event);
-    } else if (session->prompt) {
+    } else if (session->prompt.kind) {
         handle_at_prompt(interface, event);
     } else if (event->kind == EVENT_INTERRUPT) {
-        keys_say(session, session->playing ? "Paused." : "Press {q} to quit.");
-        session->playing = false;
+        keys_say(session, session->scene.playing ? "Paused." : "Press {q} to quit.");
+        session->scene.playing = false;
     } else if (event->kind == EVENT_PASTE) {
         // Pasted text must not act as keys.
         run(interface, "prompt");
@@ -189,14 +195,15 @@ static void run_events(Interface *interface) {
     Session *session = &interface->session;
     while (!session->finished) {
         draw(interface);
-        bool playing = session->playing && !session->prompt;
+        bool playing = session->scene.playing && !session->prompt.kind;
         Event event = terminal_event(
             playing ? (int)MAXIMUM(interface->next_move - milliseconds_now(), 0) : FOR_EVER);
         if (event.kind == EVENT_END)
             return;
         if (event.kind == EVENT_NONE && playing) {
             run(interface, "step");
-            session->playing &= session->snapshot->step < session->trace->heading.last_step;
+            session->scene.playing &=
+                session->scene.snapshot->step < session->scene.trace->heading.last_step;
         } else if (event.kind != EVENT_REDRAW) {
             handle(interface, &event);
         }
@@ -208,7 +215,7 @@ static bool open_first_file(Interface *interface, const Options *options, Error 
     terminal_size(&width, &height);
     Area screen = grid_clear(&interface->grid, width, height);
     interface->last_line = area_take_bottom(&screen, 1);
-    header_draw_title(&interface->session, &screen);
+    header_draw_title(&interface->session.scene, &screen);
     begin_work(interface);
     if (session_open_file(&interface->session, options->file, options->input.function, error))
         return true;
@@ -216,11 +223,18 @@ static bool open_first_file(Interface *interface, const Options *options, Error 
     return false;
 }
 
+static void lend_screen(bool lent) {
+    (lent ? terminal_lend : terminal_reclaim)();
+}
+
 static bool run_on_terminal(const Options *options, const Settings *settings, Error *error) {
     if (!terminal_open(settings, error))
         return false;
     Interface interface = {.progress = {report_progress, &interface}};
-    session_begin(&interface.session, options, &interface.progress);
+    session_begin(&interface.session, &catalogue, options, &interface.progress);
+    interface.session.lend_screen = lend_screen;
+    interface.ascii = line_use_ascii(false);
+    line_use_ascii(interface.ascii);
     bool opened = !options->file || open_first_file(&interface, options, error);
     if (opened) {
         recovery_update(&interface.session);

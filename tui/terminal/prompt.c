@@ -1,8 +1,8 @@
 #include "tui/terminal/prompt.h"
 
 #include "tui/commands/commands.h"
-#include "tui/commands/input.h"
-#include "tui/terminal/settings.h"
+#include "tui/session/input.h"
+#include "tui/session/user_files.h"
 #include "tui/views/frame/frame.h"
 
 #define _FUNCTION_DEF // NOLINT: leaves out an old type of readline's that is also named Function
@@ -57,7 +57,7 @@ static void remember(const char *line) {
         return;
     add_history(line);
     char *path = prompt.history_path.bytes;
-    settings_make_folders(path);
+    user_make_folders(path);
     if (path && append_history(1, path) == ENOENT)
         write_history(path);
 }
@@ -66,7 +66,7 @@ static void accept_line(char *line) {
     text_add(&prompt.entered, line ? line : "");
     free(line);
     prompt_close();
-    if (prompt.session->prompt == ':')
+    if (prompt.session->prompt.kind == ':')
         remember(prompt.entered.bytes);
 }
 
@@ -93,12 +93,13 @@ static void offer_samples(void) {
 }
 
 static bool complete_rest(const Command *command, const char *line, int start) {
-    if (!command || !command->complete_rest || !has_what_it_needs(prompt.session, command->needs))
+    if (!command || !command->complete_rest ||
+        !has_what_it_needs(&prompt.session->scene, command->needs))
         return false;
     OWNED Text typed = {0};
     line += strcspn(line, " ");
     text_add_bytes(&typed, line, (size_t)MAXIMUM(rl_line_buffer + start - line, 0));
-    return command->complete_rest(prompt.session, text_string(&typed), &prompt.words);
+    return command->complete_rest(&prompt.session->scene, text_string(&typed), &prompt.words);
 }
 
 static char **complete(const char *word, int start, int end) {
@@ -108,7 +109,7 @@ static char **complete(const char *word, int start, int end) {
     rl_attempted_completion_over = true;
     prompt.words.count = 0;
     arena_free(&prompt.sample_names);
-    if (prompt.session->prompt != ':')
+    if (prompt.session->prompt.kind != ':')
         return NULL;
     bool first = rl_line_buffer + start <= line;
     const Command *command = first ? NULL : command_named(line, strcspn(line, " "), &error);
@@ -120,8 +121,9 @@ static char **complete(const char *word, int start, int end) {
         offer_samples();
     else if (command && command->takes_file)
         return rl_completion_matches(word, rl_filename_completion_function);
-    else if (command && command->complete && has_what_it_needs(prompt.session, command->needs))
-        command->complete(prompt.session, &prompt.words);
+    else if (command && command->complete &&
+             has_what_it_needs(&prompt.session->scene, command->needs))
+        command->complete(&prompt.session->scene, &prompt.words);
     return rl_completion_matches(word, next_completion);
 }
 
@@ -139,7 +141,7 @@ static void keep_completions(char **matches, int count, int longest) {
 // The whole
 
 static void read_saved_history(void) {
-    prompt.history_path = settings_state_path("history");
+    prompt.history_path = user_state_path("history");
     using_history();
     stifle_history(HISTORY_LENGTH);
     if (prompt.history_path.bytes && !read_history(prompt.history_path.bytes) &&
@@ -183,7 +185,7 @@ void prompt_end(void) {
 
 void prompt_open(void) {
     text_truncate(&prompt.entered, 0);
-    char kind = prompt.session->prompt;
+    char kind = prompt.session->prompt.kind;
     rl_callback_handler_install(kind == PROMPT_ANSWER ? " your answer: "
                                 : kind == ':'         ? ":"
                                                       : "/",
@@ -193,8 +195,8 @@ void prompt_open(void) {
     // There it would also take the bytes of such a character for keys held with Alt.
     rl_variable_bind("convert-meta", "off");
     prompt.open = true;
-    prompt_paste(text_string(&prompt.session->prompt_start));
-    text_truncate(&prompt.session->prompt_start, 0);
+    prompt_paste(text_string(&prompt.session->prompt.start));
+    text_truncate(&prompt.session->prompt.start, 0);
 }
 
 void prompt_close(void) {
@@ -252,14 +254,15 @@ static void add_reminder(Line *line) {
     const char *text = rl_line_buffer;
     size_t length = strcspn(text, " ");
     const char *escape = wants_escape() ? "esc esc" : "esc";
-    if (!*text && prompt.session->prompt == PROMPT_ANSWER)
+    if (!*text && prompt.session->prompt.kind == PROMPT_ANSWER)
         line_format(line, FAINT, " enter skips · ↑/↓ scroll%s · %s leaves",
-                    quiz_hides_intervals(prompt.session) ? "" : " · tab view", escape);
+                    quiz_hides_intervals(&prompt.session->scene) ? "" : " · tab view", escape);
     else if (!*text)
         line_format(line, FAINT, " %s · %s cancels",
-                    prompt.session->prompt == ':' ? "tab lists the commands" : "type to search",
+                    prompt.session->prompt.kind == ':' ? "tab lists the commands"
+                                                       : "type to search",
                     escape);
-    const Command *command = prompt.session->prompt == ':' && text[length] && !text[length + 1]
+    const Command *command = prompt.session->prompt.kind == ':' && text[length] && !text[length + 1]
                                  ? command_named(text, length, &error)
                                  : NULL;
     if (command)

@@ -1,7 +1,9 @@
 #include "tui/terminal/settings.h"
 
 #include "engine/base/file.h"
-#include "tui/commands/keys.h"
+#include "tui/commands/commands.h"
+#include "tui/session/keys.h"
+#include "tui/session/user_files.h"
 #include "tui/terminal/key_names.h"
 
 #include <string.h>
@@ -20,28 +22,6 @@ typedef struct Reader {
     const char *whole;
     Error *error;
 } Reader;
-
-// The XDG rules: a variable that is empty or relative counts as unset.
-static Text path_of(const char *variable, const char *usual, const char *name) {
-    const char *folder = getenv(variable), *home = getenv("HOME");
-    Text path = {0};
-    if (folder && *folder == '/')
-        text_format(&path, "%s/passwalk/%s", folder, name);
-    else if (home && *home)
-        text_format(&path, "%s/%s/passwalk/%s", home, usual, name);
-    return path;
-}
-
-Text settings_state_path(const char *name) {
-    return path_of("XDG_STATE_HOME", ".local/state", name);
-}
-
-void settings_make_folders(char *path) {
-    for (char *slash = path; slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0700);
-    }
-}
 
 // Empty at the end of the line.
 static const char *take_word(Reader *reader) {
@@ -172,7 +152,7 @@ static bool check_prompt(const char *path, Error *error) {
 
 bool settings_read(Settings *settings, Error *error) {
     *settings = (Settings){0};
-    Text path = path_of("XDG_CONFIG_HOME", ".config", "settings"), text = {0};
+    Text path = user_settings_path("settings"), text = {0};
     // That includes a home that cannot be entered, as after `su`.
     bool absent = !path.length || access(path.bytes, F_OK) != 0;
     bool read =

@@ -1,11 +1,11 @@
 #include "tui/views/pager.h"
 
-#include "tui/commands/keys.h"
+#include "tui/session/keys.h"
 
 enum { PRINTED_PAGE = 60 };
 
 typedef struct Pager {
-    Session *session;
+    const Scene *scene;
     const View *view;
     Scroll *scroll;
     uint32_t count;
@@ -16,7 +16,7 @@ typedef struct Pager {
 static int height_of(Pager *pager, uint32_t item) {
     if (item != pager->measured)
         pager->height =
-            pager->view->draw(pager->session, item, (Area){.width = pager->scroll->width});
+            pager->view->draw(pager->scene, item, (Area){.width = pager->scroll->width});
     pager->measured = item;
     return pager->height;
 }
@@ -57,12 +57,12 @@ static int walk(Pager *pager, Place *place, int rows) {
     return done;
 }
 
-static Pager open_pager(Session *session, int width) {
-    const View *view = session->view;
-    Scroll *scroll = &session_state(session, view->lists_code ? &code_view : view)->scroll;
-    Pager pager = {session, view, scroll, view->count(session), .measured = NOWHERE};
+static Pager open_pager(const Scene *scene, int width) {
+    const View *view = scene->view;
+    Scroll *scroll = &view_state(scene, view->lists_code ? &code_view : view)->scroll;
+    Pager pager = {scene, view, scroll, view->count(scene), .measured = NOWHERE};
     scroll->width = width ? width : scroll->width;
-    uint32_t focus = scroll->placed ? NOWHERE : view->focus ? view->focus(session) : 0;
+    uint32_t focus = scroll->placed ? NOWHERE : view->focus ? view->focus(scene) : 0;
     if (focus != NOWHERE)
         scroll->cursor = (Place){.item = focus};
     scroll->placed = true;
@@ -70,18 +70,18 @@ static Pager open_pager(Session *session, int width) {
     return pager;
 }
 
-Scroll *pager_scroll(Session *session) {
-    return open_pager(session, 0).scroll;
+Scroll *pager_scroll(const Scene *scene) {
+    return open_pager(scene, 0).scroll;
 }
 
-void pager_move(Session *session, int rows) {
-    Pager pager = open_pager(session, 0);
+void pager_move(const Scene *scene, int rows) {
+    Pager pager = open_pager(scene, 0);
     Place *cursor = &pager.scroll->cursor, start = *cursor;
     if (cursor->item == NOWHERE)
         return;
     walk(&pager, cursor, rows);
     // An item too tall for the window must still be read row by row.
-    bool tall = !session->batch && height_of(&pager, cursor->item) > pager.scroll->shown.height / 2;
+    bool tall = !scene->batch && height_of(&pager, cursor->item) > pager.scroll->shown.height / 2;
     if (!pager.view->moves_by_item || tall)
         return;
     uint32_t next = shown_from(&pager, cursor->item + 1, 1);
@@ -131,10 +131,10 @@ static bool draw_window(Pager *pager, Window *window, Place *place, Finder *find
     while (more && rest.height) {
         Area area = rest;
         area.scrolled = place->row;
-        int height = view->draw(pager->session, place->item, area);
+        int height = view->draw(pager->scene, place->item, area);
         for (int row = place->row; row < height && rest.height && more; row++) {
-            if (view->choose && !pager->session->batch &&
-                place->item == pager->scroll->cursor.item && row == pager->scroll->cursor.row)
+            if (view->choose && !pager->scene->batch && place->item == pager->scroll->cursor.item &&
+                row == pager->scroll->cursor.row)
                 window->cursor = (int)window->rows.count;
             vector_push(&window->rows, *place);
             area_take_top(&rest, 1);
@@ -144,7 +144,7 @@ static bool draw_window(Pager *pager, Window *window, Place *place, Finder *find
     if (window->cursor >= 0)
         area_put(window->body, 0, window->cursor, ACCENT | BOLD, L'▶');
     if (view->decorate)
-        view->decorate(pager->session, window);
+        view->decorate(pager->scene, window);
     return more;
 }
 
@@ -152,15 +152,15 @@ static Window window_in(Pager *pager, Area area) {
     Window window = {.body = area, .cursor = -1};
     pager->scroll->height = area.height;
     window.heading = area_take_top(
-        &window.body, pager->view->heading_rows ? pager->view->heading_rows(pager->session) : 0);
+        &window.body, pager->view->heading_rows ? pager->view->heading_rows(pager->scene) : 0);
     return window;
 }
 
 static Line what_is_missing(const Pager *pager) {
     Line line = {0};
     OWNED Text words = {0};
-    if (pager->view->filters && pager->session->search.length)
-        text_format(&words, "Nothing matches '%s'.", pager->session->search.bytes);
+    if (pager->view->filters && pager->scene->search.length)
+        text_format(&words, "Nothing matches '%s'.", pager->scene->search.bytes);
     else
         keys_add_sentence(&words,
                           pager->view->empty ? pager->view->empty : "There is nothing here.");
@@ -168,8 +168,8 @@ static Line what_is_missing(const Pager *pager) {
     return line;
 }
 
-void pager_draw(Session *session, Area area) {
-    Pager pager = open_pager(session, MAXIMUM(area.width, 1));
+void pager_draw(const Scene *scene, Area area) {
+    Pager pager = open_pager(scene, MAXIMUM(area.width, 1));
     Window window = window_in(&pager, area);
     pager.scroll->shown = window.body;
     if (pager.scroll->cursor.item == NOWHERE) {
@@ -180,7 +180,7 @@ void pager_draw(Session *session, Area area) {
         return;
     keep_cursor_in_view(&pager, window.body.height);
     Finder finder = {0};
-    line_add(&finder.wanted, PLAIN, text_string(&session->search));
+    line_add(&finder.wanted, PLAIN, text_string(&scene->search));
     Place place = pager.scroll->top;
     draw_window(&pager, &window, &place, finder.wanted.count ? &finder : NULL);
     vector_free(&finder.wanted);
@@ -188,8 +188,8 @@ void pager_draw(Session *session, Area area) {
     vector_free(&window.rows);
 }
 
-void pager_each_page(Session *session, int width, PageTaker *take, void *context) {
-    Pager pager = open_pager(session, width);
+void pager_each_page(const Scene *scene, int width, PageTaker *take, void *context) {
+    Pager pager = open_pager(scene, width);
     Place place = nearest_shown(&pager, (Place){0});
     Grid grid = {0};
     for (bool more = true; more;) {
@@ -216,14 +216,14 @@ static bool print_page(void *file, const Grid *page) {
     return !ferror(file);
 }
 
-void pager_print(Session *session, int width, FILE *file) {
-    pager_each_page(session, width, print_page, file);
+void pager_print(const Scene *scene, int width, FILE *file) {
+    pager_each_page(scene, width, print_page, file);
 }
 
 void pager_present(Session *session, const View *view) {
     session_show(session, view);
-    if (session->batch)
-        pager_print(session, (int)session->options->width, stdout);
+    if (session->scene.batch)
+        pager_print(&session->scene, (int)session->workspace.options->width, stdout);
 }
 
 // Of the rows where the finder saw its text, the first past `from` in the direction; or -1.
@@ -237,15 +237,15 @@ static int row_found(const Finder *finder, int from, int direction) {
     return best;
 }
 
-bool pager_find(Session *session, bool backwards) {
-    Pager pager = open_pager(session, 0);
+bool pager_find(const Scene *scene, bool backwards) {
+    Pager pager = open_pager(scene, 0);
     Place at = pager.scroll->cursor;
     Finder finder = {0};
-    line_add(&finder.wanted, PLAIN, text_string(&session->search));
+    line_add(&finder.wanted, PLAIN, text_string(&scene->search));
     int found = -1;
     for (uint32_t tried = 0; at.item != NOWHERE && found < 0 && tried <= pager.count; tried++) {
         finder.rows.count = 0;
-        pager.view->draw(session, at.item, (Area){.width = pager.scroll->width, .finder = &finder});
+        pager.view->draw(scene, at.item, (Area){.width = pager.scroll->width, .finder = &finder});
         found = row_found(&finder, at.row, backwards ? -1 : 1);
         if (found >= 0)
             pager.scroll->cursor = (Place){at.item, found};
@@ -257,8 +257,8 @@ bool pager_find(Session *session, bool backwards) {
     return found >= 0;
 }
 
-bool pager_point(Session *session, int x, int y) {
-    Pager pager = open_pager(session, 0);
+bool pager_point(const Scene *scene, int x, int y) {
+    Pager pager = open_pager(scene, 0);
     Area shown = pager.scroll->shown;
     Place place = pager.scroll->top;
     x -= shown.left;

@@ -1,21 +1,21 @@
-// Scrolls, searches, draws and prints the session's current view.
+// Scrolls, searches, draws and prints the scene's current view.
 #pragma once
 
 #include "tui/views/view.h"
 
-void pager_draw(Session *session, Area area);
+void pager_draw(const Scene *scene, Area area);
 // Draws the whole view, a page at a time, for as long as `take` returns true.
 typedef bool PageTaker(void *context, const Grid *page);
-void pager_each_page(Session *session, int width, PageTaker *take, void *context);
+void pager_each_page(const Scene *scene, int width, PageTaker *take, void *context);
 // The whole view, as plain text.
-void pager_print(Session *session, int width, FILE *file);
+void pager_print(const Scene *scene, int width, FILE *file);
 // Shows the view; with no screen, that is to print it.
 void pager_present(Session *session, const View *view);
 
 // Its cursor is on a row that shows, unless none does: then the item is NOWHERE.
-Scroll *pager_scroll(Session *session);
-void pager_move(Session *session, int rows);
+Scroll *pager_scroll(const Scene *scene);
+void pager_move(const Scene *scene, int rows);
 // Moves the cursor to the next row with the search text, going round at the end.
-bool pager_find(Session *session, bool backwards);
+bool pager_find(const Scene *scene, bool backwards);
 // Moves the cursor to a row of the screen, if the view is there.
-bool pager_point(Session *session, int x, int y);
+bool pager_point(const Scene *scene, int x, int y);

@@ -14,45 +14,37 @@ const View *view_at(uint32_t index) {
     return index < COUNT_OF(views) ? views[index] : NULL;
 }
 
-bool has_what_it_needs(const Session *session, Shows needs) {
-    return needs == SHOWS_ITSELF || (needs == SHOWS_FILE ? !!session->module : !!session->trace);
+bool has_what_it_needs(const Scene *scene, Shows needs) {
+    return needs == SHOWS_ITSELF ||
+           (needs == SHOWS_FILE ? !!scene->workspace->module : !!scene->trace);
 }
 
-bool require(const Session *session, Shows needs, Error *error) {
-    return has_what_it_needs(session, needs) ||
-           fail_usage(error, session->trace ? "this saved trace holds no source; open that instead"
-                             : session->module ? "pick a function first"
-                                               : "open a file or a sample first");
+bool require(const Scene *scene, Shows needs, Error *error) {
+    return has_what_it_needs(scene, needs) ||
+           fail_usage(error, scene->trace ? "this saved trace holds no source; open that instead"
+                             : scene->workspace->module ? "pick a function first"
+                                                        : "open a file or a sample first");
 }
 
-void *view_memory(Session *session, const View *view, size_t size,
-                  void (*free_memory)(void *memory)) {
-    ViewState *state = session_state(session, view);
-    if (!state->memory)
-        state->memory = memory_allocate(1, size);
-    state->free_memory = free_memory;
-    return state->memory;
-}
-
-int one_heading_row(Session *session) {
-    (void)session;
+int one_heading_row(const Scene *scene) {
+    (void)scene;
     return 1;
 }
 
-uint32_t one_item(Session *session) {
-    (void)session;
+uint32_t one_item(const Scene *scene) {
+    (void)scene;
     return 1;
 }
 
-uint32_t register_count(Session *session) {
-    return session->trace->registers.count;
+uint32_t register_count(const Scene *scene) {
+    return scene->trace->registers.count;
 }
 
-uint32_t focus_on_register(Session *session) {
-    if (session->selected)
-        return trace_family(session->trace, session->selected);
-    vector_each (uint32_t, reg, &session->snapshot->reason.registers)
-        if (register_kind(session->trace, *reg) == REGISTER_VIRTUAL)
+uint32_t focus_on_register(const Scene *scene) {
+    if (scene->selected)
+        return trace_family(scene->trace, scene->selected);
+    vector_each (uint32_t, reg, &scene->snapshot->reason.registers)
+        if (register_kind(scene->trace, *reg) == REGISTER_VIRTUAL)
             return *reg;
     return NOWHERE;
 }

@@ -4,8 +4,9 @@
 #include "tui/app/usage.h"
 #include "tui/app/version.h"
 #include "tui/commands/commands.h"
-#include "tui/commands/input.h"
 #include "tui/export/export.h"
+#include "tui/session/input.h"
+#include "tui/session/keys.h"
 
 #include <string.h>
 

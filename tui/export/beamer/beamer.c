@@ -17,71 +17,71 @@ static Text shortened(const char *words, int width) {
     return text;
 }
 
-void tex_add_prose(Text *tex, const Session *session, const char *words) {
+void tex_add_prose(Text *tex, const Scene *scene, const char *words) {
     Text cut = shortened(words, LONGEST_PROSE);
-    tex_add_sentence(tex, session, text_string(&cut));
+    tex_add_sentence(tex, scene, text_string(&cut));
     text_free(&cut);
 }
 
-static void add_remark(Text *tex, const Session *session, const char *remark) {
+static void add_remark(Text *tex, const Scene *scene, const char *remark) {
     OWNED Text words = {0};
-    add_words_for_paper(&words, session, remark);
+    add_words_for_paper(&words, scene, remark);
     if (words.length) {
         text_add(tex, "\\pwremark{");
-        tex_add_prose(tex, session, words.bytes);
+        tex_add_prose(tex, scene, words.bytes);
         text_add(tex, "}\n");
     }
 }
 
-static void add_reason(Text *tex, const Session *session) {
-    tex_add_prose(tex, session, session->snapshot->reason.text);
+static void add_reason(Text *tex, const Scene *scene) {
+    tex_add_prose(tex, scene, scene->snapshot->reason.text);
     text_add_character(tex, '\n');
-    tex_add_details(tex, session);
-    const char *introduction = strchr(session->trace->heading.introduction, '\n');
-    if (!session->snapshot->step && introduction)
-        add_remark(tex, session, introduction + 1);
-    vector_each (const DetailRow, detail, &session->snapshot->details)
+    tex_add_details(tex, scene);
+    const char *introduction = strchr(scene->trace->heading.introduction, '\n');
+    if (!scene->snapshot->step && introduction)
+        add_remark(tex, scene, introduction + 1);
+    vector_each (const DetailRow, detail, &scene->snapshot->details)
         if (!strcmp(detail->kind, "remark"))
-            add_remark(tex, session, detail->text);
+            add_remark(tex, scene, detail->text);
 }
 
-static void add_titles(Text *tex, const Session *session) {
-    const StepRow *reason = &session->snapshot->reason;
+static void add_titles(Text *tex, const Scene *scene) {
+    const StepRow *reason = &scene->snapshot->reason;
     OWNED Text title = {0};
-    add_trace_title(&title, session->trace);
+    add_trace_title(&title, scene->trace);
     Text cut = shortened(text_string(&title), WIDEST_TITLE);
     text_add(tex, "\\frametitle{");
-    tex_add(tex, trace_pass_of(session->trace, reason->step)->name);
+    tex_add(tex, trace_pass_of(scene->trace, reason->step)->name);
     if (reason->step) {
         text_add(tex, ": ");
         tex_add(tex, reason->kind);
     }
     text_add(tex, "}\n\\framesubtitle{");
     tex_add(tex, text_string(&cut));
-    text_format(tex, " $\\cdot$ step %u of %u}\n", reason->step, session->trace->heading.last_step);
+    text_format(tex, " $\\cdot$ step %u of %u}\n", reason->step, scene->trace->heading.last_step);
     text_free(&cut);
 }
 
 // False if its picture is empty.
-static bool add_frame(Text *tex, Session *session, const Request *request, ChartPlace *place) {
+static bool add_frame(Text *tex, Scene *scene, const Request *request, ChartPlace *place) {
     bool graph = !strcmp(request->view, "graph"), drawn = true;
     bool memory =
-        !strcmp(request->view, "memory") || (!request->view_chosen && memory_is_updating(session));
+        !strcmp(request->view, "memory") || (!request->view_chosen && memory_is_updating(scene));
     OWNED Text notes = {0};
     text_add(tex, "\n\\begin{frame}\n");
-    add_titles(tex, session);
+    add_titles(tex, scene);
     text_format(tex, "\\pwstep{\\begin{tikzpicture}[pw %s]\n", graph ? "graph" : "chart");
     if (graph)
-        drawn = tex_add_graph(tex, &notes, session);
+        drawn = tex_add_graph(tex, &notes, scene);
     else
-        tex_add_chart(tex, &notes, session, place, memory);
+        tex_add_chart(tex, &notes, scene, place, memory);
     text_add(tex, "\\end{tikzpicture}}{%\n");
-    add_reason(tex, session);
+    add_reason(tex, scene);
     text_format(tex, "%s}\n\\end{frame}\n", text_string(&notes));
     return drawn;
 }
 
-static bool write_beamer(Session *session, const Request *request, FILE *file, Error *error) {
+static bool write_beamer(Scene *scene, const Request *request, FILE *file, Error *error) {
     OWNED Text tex = {0};
     text_add(&tex, embedded_find("tui/export/beamer/preamble.tex")->text);
     tex_define_colours(&tex);
@@ -89,8 +89,8 @@ static bool write_beamer(Session *session, const Request *request, FILE *file, E
     ChartPlace place = {0};
     bool done = true, drawn = false;
     for (uint32_t step = request->from; done && step <= request->to; step++) {
-        done = export_visit(session, request, step, error);
-        drawn |= add_frame(&tex, session, request, &place);
+        done = export_visit(scene, request, step, error);
+        drawn |= add_frame(&tex, scene, request, &place);
         export_flush(&tex, file);
     }
     (void)fputs("\n\\end{document}\n", file);

@@ -27,7 +27,7 @@ typedef struct ChartColumn {
 } ChartColumn;
 
 typedef struct Chart {
-    Session *session;
+    Scene *scene;
     Text *tex;
     Numbers rows; // positions
     VECTOR(ChartColumn) columns;
@@ -37,22 +37,22 @@ typedef struct Chart {
 // Rows
 
 // What the step removed is still shown.
-static bool has_row(const Session *session, uint32_t position) {
-    return snapshot_line(session->snapshot, position) || session_changed(session, position);
+static bool has_row(const Scene *scene, uint32_t position) {
+    return snapshot_line(scene->snapshot, position) || scene_changed(scene, position);
 }
 
-static uint32_t rows_above(const Session *session, uint32_t position, uint32_t count) {
+static uint32_t rows_above(const Scene *scene, uint32_t position, uint32_t count) {
     while (count && position)
-        count -= has_row(session, --position);
+        count -= has_row(scene, --position);
     return position;
 }
 
 static void take_rows_from(Chart *chart, uint32_t top) {
-    uint32_t end = listing_count(chart->session);
+    uint32_t end = listing_count(chart->scene);
     chart->rows.count = 0;
-    for (uint32_t position = MINIMUM(top, rows_above(chart->session, end, MOST_ROWS));
+    for (uint32_t position = MINIMUM(top, rows_above(chart->scene, end, MOST_ROWS));
          position < end && chart->rows.count < MOST_ROWS; position++)
-        if (has_row(chart->session, position))
+        if (has_row(chart->scene, position))
             vector_push(&chart->rows, position);
 }
 
@@ -61,18 +61,18 @@ static void choose_rows(Chart *chart, ChartPlace *place, uint32_t focus) {
     take_rows_from(chart, place->top);
     if (focus == NOWHERE || numbers_contain(&chart->rows, focus))
         return;
-    place->top = rows_above(chart->session, focus, MOST_ROWS / 3);
+    place->top = rows_above(chart->scene, focus, MOST_ROWS / 3);
     take_rows_from(chart, place->top);
 }
 
-static Line code_of(const Session *session, uint32_t position) {
+static Line code_of(const Scene *scene, uint32_t position) {
     Line line = {0};
     InstructionRow row;
-    trace_instruction(session->trace, position, session->snapshot->step, &row);
+    trace_instruction(scene->trace, position, scene->snapshot->step, &row);
     if (row.text)
-        add_code(&line, session, session->snapshot, position,
-                 snapshot_line(session->snapshot, position) ? PLAIN : REMOVED,
-                 chosen_text(session, &row));
+        add_code(&line, scene, scene->snapshot, position,
+                 snapshot_line(scene->snapshot, position) ? PLAIN : REMOVED,
+                 chosen_text(scene, &row));
     row_free(TABLE_INSTRUCTIONS, &row);
     line_cut(&line, WIDEST_CODE);
     return line;
@@ -87,13 +87,13 @@ static int printed_width(const Line *line) {
 }
 
 static void add_row(const Chart *chart, uint32_t y, int end) {
-    const Session *session = chart->session;
+    const Scene *scene = chart->scene;
     uint32_t position = chart->rows.items[y];
-    const TraceEntry *entry = &session->trace->entries.items[position];
-    const InstructionRow *row = snapshot_line(session->snapshot, position);
-    bool added = entry->row.first_step == session->snapshot->step;
+    const TraceEntry *entry = &scene->trace->entries.items[position];
+    const InstructionRow *row = snapshot_line(scene->snapshot, position);
+    bool added = entry->row.first_step == scene->snapshot->step;
     Text *tex = chart->tex;
-    if (session_changed(session, position)) {
+    if (scene_changed(scene, position)) {
         const char *colour = tex_colour(!row ? REMOVED : added ? ADDED : CHANGED);
         text_format(tex, "\\fill[%s!12] (%d,%g) rectangle (%d,%g); ", colour, NUMBERS, y - 0.5, end,
                     y + 0.5);
@@ -101,7 +101,7 @@ static void add_row(const Chart *chart, uint32_t y, int end) {
                     !row    ? "-"
                     : added ? "+"
                             : "*");
-    } else if (numbers_contain(&session->snapshot->reason.entries, entry->row.id)) {
+    } else if (numbers_contain(&scene->snapshot->reason.entries, entry->row.id)) {
         text_format(tex, "\\fill[pwAccent!10] (%d,%g) rectangle (%d,%g);\n", NUMBERS, y - 0.5, end,
                     y + 0.5);
     }
@@ -110,9 +110,9 @@ static void add_row(const Chart *chart, uint32_t y, int end) {
                     y - 0.5);
     if (row && entry->numbered)
         text_format(tex, "\\node[pw text, anchor=east, pwFaint] at (-1,%u) {\\scriptsize %u}; ", y,
-                    snapshot_number(session->snapshot, position));
+                    snapshot_number(scene->snapshot, position));
     text_format(tex, "\\node[pw text] at (%d,%u) {", entry->label ? 0 : INDENT, y);
-    Line line = code_of(session, position);
+    Line line = code_of(scene, position);
     tex_add_code(tex, &line);
     text_add(tex, "};\n");
 }
@@ -126,11 +126,11 @@ static int compare_columns(const void *left, const void *right) {
 }
 
 static void offer(Chart *chart, Bits *unoffered, uint32_t named) {
-    uint32_t reg = trace_family(chart->session->trace, named);
+    uint32_t reg = trace_family(chart->scene->trace, named);
     if (!bits_has(unoffered, reg))
         return;
     bits_remove(unoffered, reg);
-    LiveRange range = liveness_main_range(&chart->session->snapshot->liveness, reg);
+    LiveRange range = liveness_main_range(&chart->scene->snapshot->liveness, reg);
     if (chart->columns.count < MOST_COLUMNS)
         vector_push(&chart->columns, (ChartColumn){reg, range.items[0]->start});
     else
@@ -139,19 +139,19 @@ static void offer(Chart *chart, Bits *unoffered, uint32_t named) {
 
 // As on the screen: the step's registers first, then the pinned, then those that the rows name.
 static void choose_columns(Chart *chart) {
-    const Session *session = chart->session;
-    const Snapshot *snapshot = session->snapshot;
+    const Scene *scene = chart->scene;
+    const Snapshot *snapshot = scene->snapshot;
     OWNED LiveSegments segments = {0};
     OWNED Bits unoffered = {0};
     liveness_between(&snapshot->liveness, chart->rows.items[0], vector_last(&chart->rows),
                      &segments);
     vector_each (LiveSegment *, segment, &segments)
-        if (session->trace->registers.items[(*segment)->reg].bank != NO_BANK ||
-            register_kind(session->trace, (*segment)->reg) == REGISTER_VIRTUAL)
+        if (scene->trace->registers.items[(*segment)->reg].bank != NO_BANK ||
+            register_kind(scene->trace, (*segment)->reg) == REGISTER_VIRTUAL)
             bits_add(&unoffered, (*segment)->reg);
-    offer(chart, &unoffered, session->selected);
+    offer(chart, &unoffered, scene->selected);
     for (int list = 0; list < 2; list++)
-        vector_each (const uint32_t, reg, list ? &session->pinned : &snapshot->reason.registers)
+        vector_each (const uint32_t, reg, list ? &scene->pinned : &snapshot->reason.registers)
             offer(chart, &unoffered, *reg);
     vector_each (uint32_t, position, &chart->rows)
         for (int list = 0; list < 2; list++)
@@ -180,7 +180,7 @@ static bool touches_rows(const Chart *chart, const LiveSegment *segment) {
 }
 
 static void add_segment(const Chart *chart, const LiveSegment *segment, int x) {
-    const Snapshot *snapshot = chart->session->snapshot;
+    const Snapshot *snapshot = chart->scene->snapshot;
     bool is_new = segment->since && segment->since == snapshot->step;
     text_format(chart->tex, "\\draw[pw %s, %s] (%d,%g) -- (%d,%g)", is_new ? "new" : "live",
                 tex_colour(segment_style(snapshot, segment)), x, height_of(chart, segment->start),
@@ -196,7 +196,7 @@ static void add_segment(const Chart *chart, const LiveSegment *segment, int x) {
 }
 
 static void add_def(const Chart *chart, const LiveSegment *segment, int x) {
-    const Snapshot *snapshot = chart->session->snapshot;
+    const Snapshot *snapshot = chart->scene->snapshot;
     bool virtual = register_kind(snapshot->trace, segment->reg) == REGISTER_VIRTUAL;
     bool at_label = slot_kind(segment->start) == SLOT_BLOCK;
     if (!numbers_contain(&chart->rows, point_position(segment->start)) ||
@@ -212,9 +212,9 @@ static void add_def(const Chart *chart, const LiveSegment *segment, int x) {
 
 // `side` is -1 for above the rows, and 1 for below.
 static void add_name(const Chart *chart, uint32_t reg, int x, int side) {
-    const Session *session = chart->session;
+    const Scene *scene = chart->scene;
     Line line = {0};
-    add_register(&line, session, session->snapshot, reg);
+    add_register(&line, scene, scene->snapshot, reg);
     line_cut(&line, WIDEST_NAME);
     bool slanted = line_width(&line) > WIDEST_LEVEL_NAME;
     text_format(chart->tex, "\\node[pw text, font=\\footnotesize, %s] at (%d,%g) {",
@@ -223,17 +223,17 @@ static void add_name(const Chart *chart, uint32_t reg, int x, int side) {
                            : "rotate=-50",
                 x, side < 0 ? -1.1 : chart->rows.count + 0.1);
     bool subject =
-        side < 0 && mentions_register(session->trace, &session->snapshot->reason.registers, reg);
+        side < 0 && mentions_register(scene->trace, &scene->snapshot->reason.registers, reg);
     text_add(chart->tex, subject ? "\\underline{" : "");
     tex_add_code(chart->tex, &line);
     text_add(chart->tex, subject ? "}};\n" : "};\n");
 }
 
 static void add_column(const Chart *chart, uint32_t reg, int x) {
-    LiveRange range = liveness_main_range(&chart->session->snapshot->liveness, reg);
+    LiveRange range = liveness_main_range(&chart->scene->snapshot->liveness, reg);
     add_name(chart, reg, x, -1);
-    if (chart_location(chart->session, reg))
-        add_name(chart, chart_location(chart->session, reg), x, 1);
+    if (chart_location(chart->scene, reg))
+        add_name(chart, chart_location(chart->scene, reg), x, 1);
     text_format(chart->tex, "\\draw[pwFaint!30, dotted] (%d,-0.5) -- (%d,%g);\n", x, x,
                 chart->rows.count - 0.5);
     for (int defs = 0; defs < 2; defs++)
@@ -245,7 +245,7 @@ static void add_column(const Chart *chart, uint32_t reg, int x) {
 // Memory
 
 static Line access_of(const Chart *chart, uint32_t y) {
-    Line line = memory_access_line(chart->session, chart->rows.items[y]);
+    Line line = memory_access_line(chart->scene, chart->rows.items[y]);
     line_cut(&line, WIDEST_ACCESS);
     return line;
 }
@@ -283,9 +283,9 @@ static void add_accesses(const Chart *chart, int x) {
 }
 
 static void add_what_is_left_out(const Chart *chart, Text *notes) {
-    const Snapshot *snapshot = chart->session->snapshot;
+    const Snapshot *snapshot = chart->scene->snapshot;
     uint32_t first = chart->rows.items[0], last = vector_last(&chart->rows);
-    uint32_t end = listing_count(chart->session);
+    uint32_t end = listing_count(chart->scene);
     if (snapshot_number(snapshot, first) ||
         snapshot_number(snapshot, last + 1) < snapshot_number(snapshot, end))
         text_format(
@@ -297,15 +297,15 @@ static void add_what_is_left_out(const Chart *chart, Text *notes) {
                     chart->left_out == 1 ? "register is" : "registers are");
 }
 
-void tex_add_chart(Text *tex, Text *notes, Session *session, ChartPlace *place, bool memory) {
-    Chart chart = {.session = session, .tex = tex};
-    choose_rows(&chart, place, (memory ? &memory_view : &code_view)->focus(session));
+void tex_add_chart(Text *tex, Text *notes, Scene *scene, ChartPlace *place, bool memory) {
+    Chart chart = {.scene = scene, .tex = tex};
+    choose_rows(&chart, place, (memory ? &memory_view : &code_view)->focus(scene));
     if (!chart.rows.count)
         return;
     if (!memory)
         choose_columns(&chart);
     vector_each (uint32_t, position, &chart.rows) {
-        Line line = code_of(session, *position);
+        Line line = code_of(scene, *position);
         place->code_width = MAXIMUM(place->code_width, printed_width(&line));
         vector_free(&line);
     }

@@ -13,7 +13,7 @@ enum {
 
 typedef struct Details {
     Text *tex;
-    const Session *session;
+    const Scene *scene;
     int lines; // used so far
 } Details;
 
@@ -75,7 +75,7 @@ static int add_cell(const Details *details, Line *cell, int width) {
         text_truncate(&words, 0);
         line_print(&words, &(Line){.items = cell->items + start, .count = end - start});
         text_add(details->tex, lines++ ? "\\\\{}" : "");
-        tex_add_sentence(details->tex, details->session, text_string(&words));
+        tex_add_sentence(details->tex, details->scene, text_string(&words));
     }
     text_add_character(details->tex, '}');
     vector_free(cell);
@@ -110,10 +110,10 @@ static bool add_table(Details *details, const DetailRow *row, const DetailRow *e
     return row == end;
 }
 
-void tex_add_details(Text *tex, const Session *session) {
-    Details details = {tex, session, 0};
-    const DetailRow *all = session->snapshot->details.items;
-    uint32_t count = session->snapshot->details.count;
+void tex_add_details(Text *tex, const Scene *scene) {
+    Details details = {tex, scene, 0};
+    const DetailRow *all = scene->snapshot->details.items;
+    uint32_t count = scene->snapshot->details.count;
     bool whole = true;
     for (uint32_t first = 0, end; whole && first < count; first = end) {
         end = first + 1;
@@ -123,7 +123,7 @@ void tex_add_details(Text *tex, const Session *session) {
             whole = add_table(&details, all + first, all + end);
         } else if (is_kind(&all[first], "note") && details.lines <= MOST_LINES) {
             text_add(tex, "\\pwnote{");
-            tex_add_prose(tex, session, all[first].text);
+            tex_add_prose(tex, scene, all[first].text);
             text_add(tex, "}\n");
             details.lines += 1 + text_width(all[first].text) / TABLE_WIDTH;
         } else {

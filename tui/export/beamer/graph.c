@@ -146,9 +146,9 @@ static void add_stack(Text *notes, const InterferenceGraph *graph) {
     }
 }
 
-bool tex_add_graph(Text *tex, Text *notes, Session *session) {
+bool tex_add_graph(Text *tex, Text *notes, Scene *scene) {
     InterferenceGraph graph = {0};
-    interference_graph_read(&graph, session->snapshot);
+    interference_graph_read(&graph, scene->snapshot);
     OWNED Numbers seats = {0};
     bool drawn = graph.virtuals.count;
     if (!drawn) {
@@ -158,7 +158,7 @@ bool tex_add_graph(Text *tex, Text *notes, Session *session) {
         add_edges(tex, &graph, &seats, &seats);
         add_merged(notes, &graph, &seats);
     } else {
-        add_neighbourhood(tex, notes, &graph, focus_on_register(session));
+        add_neighbourhood(tex, notes, &graph, focus_on_register(scene));
     }
     add_stack(notes, &graph);
     interference_graph_free(&graph);

@@ -142,9 +142,9 @@ void tex_add_code(Text *tex, Line *line) {
     vector_free(line);
 }
 
-static void add_prose(Text *tex, const Session *session, const char *words) {
+static void add_prose(Text *tex, const Scene *scene, const char *words) {
     OWNED Line line = {0};
-    add_words(&line, session, PLAIN, words);
+    add_words(&line, scene, PLAIN, words);
     for (uint32_t at = 0, end = 0; at < line.count; at = end) {
         const Cell *cells = line.items;
         while (end < line.count && cells[end].link.argument == cells[at].link.argument)
@@ -159,17 +159,17 @@ static void add_prose(Text *tex, const Session *session, const char *words) {
     }
 }
 
-void tex_add_sentence(Text *tex, const Session *session, const char *words) {
+void tex_add_sentence(Text *tex, const Scene *scene, const char *words) {
     char *copy = memory_string(words), *rest = copy;
     for (char *open, *close;
          (open = strchr(rest, '`')) && (close = strchr(open + 1, '`')) && close > open + 1;
          rest = close + 1) {
         *open = *close = '\0';
-        add_prose(tex, session, rest);
+        add_prose(tex, scene, rest);
         Line code = {0};
-        add_words(&code, session, PLAIN, open + 1);
+        add_words(&code, scene, PLAIN, open + 1);
         tex_add_code(tex, &code);
     }
-    add_prose(tex, session, rest);
+    add_prose(tex, scene, rest);
     free(copy);
 }

@@ -1,6 +1,6 @@
 // One page that holds the .jsonl export's lines and the viewer in this folder. It is page.html,
 // with each line that starts with @ replaced by the part of that name.
-#include "tui/export/html/html.h"
+#include "tui/export/export.h"
 
 #include "db/query/jsonl.h"
 #include "engine/base/embedded.h"
@@ -60,8 +60,8 @@ static void write_terms(FILE *file) {
     }
 }
 
-static void write_bookmarks(const Session *session, const Request *request, FILE *file) {
-    vector_each (const Bookmark, bookmark, &session->trace->bookmarks) {
+static void write_bookmarks(const Scene *scene, const Request *request, FILE *file) {
+    vector_each (const Bookmark, bookmark, &scene->trace->bookmarks) {
         if (bookmark->step < request->from || bookmark->step > request->to)
             continue;
         (void)fprintf(file, "<li value=\"%u\" title=\"", bookmark->step);
@@ -74,7 +74,7 @@ static void write_bookmarks(const Session *session, const Request *request, FILE
 
 // The lines start a step early, so that the viewer knows what the first step changed. PHIs and
 // their copies are shown long after they are gone, so their earlier versions come too.
-static bool write_data(Session *session, const Request *request, FILE *file, Error *error) {
+static bool write_data(Scene *scene, const Request *request, FILE *file, Error *error) {
     uint32_t from = request->from ? request->from - 1 : 0;
     OWNED Text sql = {0};
     text_add(&sql, "WITH phis AS (SELECT entry FROM instructions WHERE incoming != '[]') "
@@ -83,14 +83,14 @@ static bool write_data(Session *session, const Request *request, FILE *file, Err
                    "WHERE since < ?1 AND entry IN "
                    "(SELECT id FROM entries WHERE id IN phis OR origin IN phis)");
     text_add(&sql, ")");
-    Query query = database_query(session->trace->database, sql.bytes, from, request->from);
+    Query query = database_query(scene->trace->database, sql.bytes, from, request->from);
     for (const char *json; (json = query_text(&query));)
         write_json(json, file);
-    return jsonl_write_with(write_json, session->trace, from, request->to, file, session->progress,
-                            error);
+    return jsonl_write_with(write_json, scene->trace, from, request->to, file,
+                            scene->workspace->progress, error);
 }
 
-static bool write_page(Session *session, const Request *request, FILE *file, Error *error) {
+static bool write_page(Scene *scene, const Request *request, FILE *file, Error *error) {
     const char *page = embedded_find(FOLDER "page.html")->text;
     for (const char *line = page; *line; line += line_length(line)) {
         if (*line != '@')
@@ -102,8 +102,8 @@ static bool write_page(Session *session, const Request *request, FILE *file, Err
         else if (string_starts_with(line, "@terms"))
             write_terms(file);
         else if (string_starts_with(line, "@bookmarks"))
-            write_bookmarks(session, request, file);
-        else if (!write_data(session, request, file, error))
+            write_bookmarks(scene, request, file);
+        else if (!write_data(scene, request, file, error))
             return false;
     }
     return true;

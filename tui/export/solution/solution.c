@@ -13,7 +13,7 @@
 enum { MOST_STEPS = 10000, MOST_LINES_OF_VIEWS = 200000, MOST_ACCESSES = 40 };
 
 typedef struct Solution {
-    Session *session;
+    Scene *scene;
     const Request *request;
     Document document;
     bool stale; // the code, an interval or a placement has changed since the code was last listed
@@ -35,27 +35,27 @@ static bool append_light_page(void *text, const Grid *page) {
 
 static void write_view(Solution *solution, const View *view, PageTaker *append) {
     OWNED Text lines = {0};
-    solution->session->view = view;
+    solution->scene->view = view;
     if (solution->document.markdown)
-        export_each_page(solution->session, append, &lines);
+        export_each_page(solution->scene, append, &lines);
     else
-        pager_each_page(solution->session, solution->document.width, append, &lines);
+        pager_each_page(solution->scene, solution->document.width, append, &lines);
     document_listing(&solution->document, &lines, "text");
 }
 
 // Without the marks of the last step, which would mean nothing here.
 static void write_code(Solution *solution) {
-    Session *session = solution->session;
-    uint32_t changes = session->changed.count;
-    session->changed.count = 0;
+    Scene *scene = solution->scene;
+    uint32_t changes = scene->changed.count;
+    scene->changed.count = 0;
     write_view(solution, &code_view, append_light_page);
-    session->changed.count = changes;
+    scene->changed.count = changes;
     solution->stale = false;
 }
 
 static void write_teaching(Solution *solution, const char *words, bool quoted) {
     OWNED Text kept = {0};
-    add_words_for_paper(&kept, solution->session, words);
+    add_words_for_paper(&kept, solution->scene, words);
     document_prose(&solution->document, text_string(&kept), quoted);
 }
 
@@ -73,7 +73,7 @@ static void add_table_row(TextTable *table, const char *cells) {
 // The opening
 
 static void write_title(Solution *solution) {
-    const Trace *trace = solution->session->trace;
+    const Trace *trace = solution->scene->trace;
     const Request *request = solution->request;
     const char *introduction = trace->heading.introduction;
     size_t title = strcspn(introduction, "\n");
@@ -114,7 +114,7 @@ static void write_legend(Solution *solution) {
 static void write_details(Solution *solution) {
     TextTable table = {0};
     bool headed = false;
-    vector_each (const DetailRow, detail, &solution->session->snapshot->details) {
+    vector_each (const DetailRow, detail, &solution->scene->snapshot->details) {
         bool heading = !strcmp(detail->kind, "heading"), row = !strcmp(detail->kind, "row");
         if (!row) {
             document_table(&solution->document, &table, headed);
@@ -140,13 +140,13 @@ static void add_changed_line(Text *lines, const Solution *solution, char mark, c
 }
 
 static void add_change(Text *lines, const Solution *solution, uint32_t position) {
-    const Session *session = solution->session;
-    const InstructionRow *new = snapshot_line(session->snapshot, position);
-    bool label = session->trace->entries.items[position].label;
+    const Scene *scene = solution->scene;
+    const InstructionRow *new = snapshot_line(scene->snapshot, position);
+    bool label = scene->trace->entries.items[position].label;
     InstructionRow old;
-    trace_instruction(session->trace, position, session->snapshot->step - 1, &old);
+    trace_instruction(scene->trace, position, scene->snapshot->step - 1, &old);
     // A change that the brief text hides is shown in full.
-    bool full = session->full_text || (old.text && new && !strcmp(old.brief, new->brief));
+    bool full = scene->full_text || (old.text && new && !strcmp(old.brief, new->brief));
     if (old.text && (!new || strcmp(old.text, new->text) != 0))
         add_changed_line(lines, solution, '-', full ? old.text : old.brief, label);
     if (new && (!old.text || strcmp(old.text, new->text) != 0))
@@ -156,48 +156,48 @@ static void add_change(Text *lines, const Solution *solution, uint32_t position)
 
 // The lines that the step changed, under their blocks' labels.
 static void write_changes(Solution *solution) {
-    const Session *session = solution->session;
+    const Scene *scene = solution->scene;
     OWNED Text lines = {0};
     uint32_t block = NOWHERE;
-    vector_each (const uint32_t, position, &session->changed) {
-        const TraceEntry *entry = &session->trace->entries.items[*position];
-        const BlockRow *row = &session->snapshot->blocks[entry->row.block];
+    vector_each (const uint32_t, position, &scene->changed) {
+        const TraceEntry *entry = &scene->trace->entries.items[*position];
+        const BlockRow *row = &scene->snapshot->blocks[entry->row.block];
         if (entry->row.block != block && !entry->label && row->life.until)
             add_changed_line(
                 &lines, solution, ' ',
-                session->snapshot->lines[session->trace->positions.items[row->label]].brief, true);
+                scene->snapshot->lines[scene->trace->positions.items[row->label]].brief, true);
         block = entry->row.block;
         add_change(&lines, solution, *position);
     }
     document_listing(&solution->document, &lines, "diff");
 }
 
-static bool has_access(Session *session, uint32_t position) {
-    Line line = memory_access_line(session, position);
+static bool has_access(Scene *scene, uint32_t position) {
+    Line line = memory_access_line(scene, position);
     bool has = line.count && vector_last(&line).character != ' ';
     vector_free(&line);
     return has;
 }
 
-static void add_access_row(TextTable *table, Session *session, uint32_t position) {
-    const Snapshot *snapshot = session->snapshot;
-    const TraceEntry *entry = &session->trace->entries.items[position];
+static void add_access_row(TextTable *table, Scene *scene, uint32_t position) {
+    const Snapshot *snapshot = scene->snapshot;
+    const TraceEntry *entry = &scene->trace->entries.items[position];
     const InstructionRow *row = snapshot_line(snapshot, position);
     Line *number = table_start_row(table);
     if (row)
         line_format(number, PLAIN, "%u", snapshot_number(snapshot, position));
     line_add(table_next_cell(table), PLAIN, snapshot_block_name(snapshot, entry->row.block));
     line_add(table_next_cell(table), PLAIN, row && !entry->label ? row->brief : "");
-    *table_next_cell(table) = memory_access_line(session, position);
+    *table_next_cell(table) = memory_access_line(scene, position);
 }
 
 // The defs, uses and phis that the updater's steps speak of; of many, those around the step.
 static void write_accesses(Solution *solution) {
-    Session *session = solution->session;
+    Scene *scene = solution->scene;
     OWNED Numbers positions = {0};
-    uint32_t focus = memory_view.focus(session), before = 0;
-    for (uint32_t position = 0; position < session->trace->entries.count; position++) {
-        if (!has_access(session, position))
+    uint32_t focus = memory_view.focus(scene), before = 0;
+    for (uint32_t position = 0; position < scene->trace->entries.count; position++) {
+        if (!has_access(scene, position))
             continue;
         vector_push(&positions, position);
         before += focus != NOWHERE && position < focus;
@@ -208,7 +208,7 @@ static void write_accesses(Solution *solution) {
     if (shown)
         add_table_row(&table, "at\tblock\tcode\tmemory SSA");
     for (uint32_t index = first; index < first + shown; index++)
-        add_access_row(&table, session, positions.items[index]);
+        add_access_row(&table, scene, positions.items[index]);
     document_table(&solution->document, &table, true);
     if (shown < positions.count)
         document_prose(&solution->document, "Only the accesses nearest to the step are listed.",
@@ -216,42 +216,41 @@ static void write_accesses(Solution *solution) {
 }
 
 static void write_step(Solution *solution, const View *view) {
-    const Session *session = solution->session;
-    const StepRow *reason = &session->snapshot->reason;
+    const Scene *scene = solution->scene;
+    const StepRow *reason = &scene->snapshot->reason;
     OWNED Text title = {0};
     text_format(&title, "Step %u: %s", reason->step, reason->kind);
     document_heading(&solution->document, 3, title.bytes);
     document_prose(&solution->document, reason->text, false);
     write_details(solution);
-    solution->stale |= session->changed.count != 0;
+    solution->stale |= scene->changed.count != 0;
     if (view)
         write_view(solution, view, append_page);
     else
         write_changes(solution);
-    if (!view && memory_is_updating(session))
+    if (!view && memory_is_updating(scene))
         write_accesses(solution);
 }
 
 // The end of a pass, and of the whole
 
 static void write_placements(Solution *solution) {
-    const Session *session = solution->session;
-    const Trace *trace = session->trace;
+    const Scene *scene = solution->scene;
+    const Trace *trace = scene->trace;
     TextTable table = {0};
     for (uint32_t reg = 0; reg < trace->registers.count; reg++) {
-        if (register_kind(trace, reg) != REGISTER_VIRTUAL || !chart_location(session, reg))
+        if (register_kind(trace, reg) != REGISTER_VIRTUAL || !chart_location(scene, reg))
             continue;
         if (!table.rows)
             add_table_row(&table, "virtual register\tis kept in");
         line_add(table_start_row(&table), PLAIN, register_name(trace, reg));
-        line_add(table_next_cell(&table), PLAIN,
-                 register_name(trace, chart_location(session, reg)));
+        line_add(table_next_cell(&table), PLAIN, register_name(trace, chart_location(scene, reg)));
     }
     document_table(&solution->document, &table, true);
 }
 
 static void write_outcome(Solution *solution, const PassRow *pass) {
-    const Snapshot *snapshot = solution->session->snapshot;
+    const Snapshot *snapshot = solution->scene->snapshot;
     bool placed = snapshot->placed_count && !strcmp(pass->name, "allocate");
     if (!solution->stale && !placed)
         return;
@@ -270,7 +269,7 @@ static void write_summary(Solution *solution) {
     TextTable table = {0};
     OWNED Text row = {0};
     add_table_row(&table, "after\tinstructions\tPHIs\tcopies\tspills\treloads");
-    vector_each (const PassRow, pass, &solution->session->trace->passes) {
+    vector_each (const PassRow, pass, &solution->scene->trace->passes) {
         text_truncate(&row, 0);
         text_format(&row, "%s\t%u\t%u\t%u", pass->name, pass->instructions, pass->phis,
                     pass->copies);
@@ -283,12 +282,12 @@ static void write_summary(Solution *solution) {
 }
 
 static bool write_steps(Solution *solution, const View *view, Error *error) {
-    Session *session = solution->session;
+    Scene *scene = solution->scene;
     const Request *request = solution->request;
     uint32_t first = MAXIMUM(request->from, 1);
     for (uint32_t step = first; step <= request->to; step++) {
-        const PassRow *pass = trace_pass_of(session->trace, step);
-        if (!export_visit(session, request, step, error))
+        const PassRow *pass = trace_pass_of(scene->trace, step);
+        if (!export_visit(scene, request, step, error))
             return false;
         if (step == first || step == pass->first_step) {
             document_heading(&solution->document, 2, pass->name);
@@ -302,13 +301,13 @@ static bool write_steps(Solution *solution, const View *view, Error *error) {
 }
 
 static bool write_whole(Solution *solution, const View *view, Error *error) {
-    Session *session = solution->session;
+    Scene *scene = solution->scene;
     const Request *request = solution->request;
-    session_go(session, request->from ? request->from - 1 : 0);
+    scene_go(scene, request->from ? request->from - 1 : 0);
     write_title(solution);
     document_heading(&solution->document, 2, request->from > 1 ? "The code so far" : "The code");
-    if (!session->snapshot->step) {
-        document_prose(&solution->document, session->snapshot->reason.text, false);
+    if (!scene->snapshot->step) {
+        document_prose(&solution->document, scene->snapshot->reason.text, false);
         write_details(solution);
     }
     write_code(solution);
@@ -320,17 +319,16 @@ static bool write_whole(Solution *solution, const View *view, Error *error) {
     return true;
 }
 
-static bool write_solution(Session *session, const Request *request, Document document,
-                           Error *error) {
-    Solution solution = {.session = session, .request = request, .document = document};
-    solution.document.width = (int)session->options->width;
-    session->batch = true;
+static bool write_solution(Scene *scene, const Request *request, Document document, Error *error) {
+    Solution solution = {.scene = scene, .request = request, .document = document};
+    solution.document.width = (int)scene->workspace->options->width;
+    scene->batch = true;
     if (!request->view_chosen)
         return write_whole(&solution, NULL, error);
-    if (!export_show_view(session, request, error))
+    if (!export_show_view(scene, request, error))
         return false;
-    const View *view = session->view;
-    uint64_t steps = request->to - request->from + 1, items = view->count(session);
+    const View *view = scene->view;
+    uint64_t steps = request->to - request->from + 1, items = view->count(scene);
     if (steps > 1 && steps * items > MOST_LINES_OF_VIEWS)
         return fail_usage(error,
                           "the %s view at each of these steps would fill thousands of pages; "
@@ -339,17 +337,17 @@ static bool write_solution(Session *session, const Request *request, Document do
                           request->from + (uint32_t)(MAXIMUM(MOST_LINES_OF_VIEWS / items, 1)) - 1);
     if (steps > 1)
         return write_whole(&solution, view, error);
-    bool done = export_visit(session, request, request->to, error);
+    bool done = export_visit(scene, request, request->to, error);
     write_view(&solution, view, append_page);
     return done;
 }
 
-static bool write_text(Session *session, const Request *request, FILE *file, Error *error) {
-    return write_solution(session, request, (Document){.file = file}, error);
+static bool write_text(Scene *scene, const Request *request, FILE *file, Error *error) {
+    return write_solution(scene, request, (Document){.file = file}, error);
 }
 
-static bool write_markdown(Session *session, const Request *request, FILE *file, Error *error) {
-    return write_solution(session, request, (Document){.file = file, .markdown = true}, error);
+static bool write_markdown(Scene *scene, const Request *request, FILE *file, Error *error) {
+    return write_solution(scene, request, (Document){.file = file, .markdown = true}, error);
 }
 
 const Exporter text_exporter = {.extension = ".txt",

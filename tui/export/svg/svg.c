@@ -98,7 +98,7 @@ static void add_cells(Text *svg, const Grid *grid, Theme theme) {
                          look_of((Style)(colour | inverse * INVERSE), theme).ink, svg);
 }
 
-static void write_picture(const Session *session, const Grid *grid, Theme theme, FILE *file) {
+static void write_picture(const Scene *scene, const Grid *grid, Theme theme, FILE *file) {
     int width = grid->width * CELL_WIDTH + 2 * MARGIN;
     int height = grid->height * CELL_HEIGHT + 2 * MARGIN;
     OWNED Text svg = {0};
@@ -106,12 +106,12 @@ static void write_picture(const Session *session, const Grid *grid, Theme theme,
                 "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
                 "viewBox=\"0 0 %d %d\" font-family=\"" FONTS "\" font-size=\"14.95\">\n<title>",
                 width, height, width, height);
-    add_escaped(&svg, session->trace->heading.function, add_markup_character);
+    add_escaped(&svg, scene->trace->heading.function, add_markup_character);
     text_format(&svg,
                 ": %s at step %u</title>\n"
                 "<rect width=\"%d\" height=\"%d\" rx=\"8\" fill=\"#%06x\"/>\n"
                 "<g transform=\"translate(%d %d)\">\n",
-                session->view->name, session->snapshot->step, width, height, theme.paper, MARGIN,
+                scene->view->name, scene->snapshot->step, width, height, theme.paper, MARGIN,
                 MARGIN);
     add_cells(&svg, grid, theme);
     text_add(&svg, "</g>\n</svg>\n");
@@ -128,24 +128,24 @@ static bool append_page(void *context, const Grid *page) {
 }
 
 // The step's number and sentence. Returns how many rows they take.
-static int draw_caption(const Session *session, Area area) {
+static int draw_caption(const Scene *scene, Area area) {
     area_fill(area, 0, area.width, 0, RULE, L'─');
     Line line = {0};
-    line_add(&line, BOLD, session->trace->heading.function);
-    line_format(&line, FAINT, " · step %u · %s  ", session->snapshot->step,
-                trace_pass_of(session->trace, session->snapshot->step)->name);
-    add_words(&line, session, PLAIN, session->snapshot->reason.text);
+    line_add(&line, BOLD, scene->trace->heading.function);
+    line_format(&line, FAINT, " · step %u · %s  ", scene->snapshot->step,
+                trace_pass_of(scene->trace, scene->snapshot->step)->name);
+    add_words(&line, scene, PLAIN, scene->snapshot->reason.text);
     return area_wrap(area, 0, 1, 0, &line);
 }
 
-static void draw_whole_view(Session *session, Grid *grid) {
-    session->batch = true;
-    export_each_page(session, append_page, grid);
-    if (!session->view->panel)
+static void draw_whole_view(Scene *scene, Grid *grid) {
+    scene->batch = true;
+    export_each_page(scene, append_page, grid);
+    if (!scene->view->panel)
         return;
     Grid caption = {0};
-    int rows = draw_caption(session, (Area){.width = grid->width});
-    draw_caption(session, grid_clear(&caption, grid->width, rows));
+    int rows = draw_caption(scene, (Area){.width = grid->width});
+    draw_caption(scene, grid_clear(&caption, grid->width, rows));
     append_page(grid, &caption);
     grid_free(&caption);
 }
@@ -156,29 +156,29 @@ static bool print_page(void *text, const Grid *page) {
 }
 
 // An empty view says why it is so, and that is the error.
-static bool require_something(Session *session, Error *error) {
-    if (pager_scroll(session)->cursor.item != NOWHERE)
+static bool require_something(Scene *scene, Error *error) {
+    if (pager_scroll(scene)->cursor.item != NOWHERE)
         return true;
     OWNED Text why = {0};
-    pager_each_page(session, ONE_LINE, print_page, &why);
-    fail_usage(error, "the %s view has nothing to draw at step %u. %.*s", session->view->name,
-               session->snapshot->step, (int)strcspn(text_string(&why), "\n"), text_string(&why));
+    pager_each_page(scene, ONE_LINE, print_page, &why);
+    fail_usage(error, "the %s view has nothing to draw at step %u. %.*s", scene->view->name,
+               scene->snapshot->step, (int)strcspn(text_string(&why), "\n"), text_string(&why));
     return false;
 }
 
-static bool write_svg(Session *session, const Request *request, FILE *file, Error *error) {
-    if (!export_visit(session, request, request->to, error) ||
-        !export_show_view(session, request, error) || !require_something(session, error))
+static bool write_svg(Scene *scene, const Request *request, FILE *file, Error *error) {
+    if (!export_visit(scene, request, request->to, error) ||
+        !export_show_view(scene, request, error) || !require_something(scene, error))
         return false;
     Grid grid = {0};
-    session->batch = false;
+    scene->batch = false;
     if (request->width)
-        frame_draw(session, &grid, request->width, request->height);
+        frame_draw(scene, NULL, &grid, request->width, request->height);
     else
-        draw_whole_view(session, &grid);
+        draw_whole_view(scene, &grid);
     bool fits = grid.height <= MOST_ROWS;
     if (fits)
-        write_picture(session, &grid, request->width ? screen_theme : page_theme, file);
+        write_picture(scene, &grid, request->width ? screen_theme : page_theme, file);
     grid_free(&grid);
     return fits || fail_usage(error,
                               "the %s view is over %d rows tall, too much for a picture; "

@@ -103,13 +103,13 @@ static void free_memory(void *kept) {
     free(memory);
 }
 
-static Memory *memory_of(Session *session) {
-    const Snapshot *snapshot = session->snapshot;
-    Memory *memory = view_memory(session, &graph_view, sizeof *memory, free_memory);
-    if (memory->step == snapshot->step + 1 && memory->in_quiz == quiz_is_asking(session))
+static Memory *memory_of(const Scene *scene) {
+    const Snapshot *snapshot = scene->snapshot;
+    Memory *memory = view_memory(scene, &graph_view, sizeof *memory, free_memory);
+    if (memory->step == snapshot->step + 1 && memory->in_quiz == quiz_is_asking(scene))
         return memory;
     memory->step = snapshot->step + 1;
-    memory->in_quiz = quiz_is_asking(session);
+    memory->in_quiz = quiz_is_asking(scene);
     memory->rows.count = 0;
     arena_free(&memory->names);
     interference_graph_read(&memory->graph, snapshot);
@@ -117,22 +117,22 @@ static Memory *memory_of(Session *session) {
     memory->name_width = text_width("node");
     vector_each (uint32_t, reg, &memory->graph.virtuals) {
         uint32_t node = memory->graph.nodes.items[*reg];
-        int width = 2 * text_width(register_name(session->trace, *reg)) + 3;
+        int width = 2 * text_width(register_name(scene->trace, *reg)) + 3;
         memory->name_width = MINIMUM(MAXIMUM(memory->name_width, width), WIDEST_NAME);
-        if (node == *reg || register_kind(session->trace, node) == REGISTER_PHYSICAL)
+        if (node == *reg || register_kind(scene->trace, node) == REGISTER_PHYSICAL)
             vector_push(&memory->rows, row_for(snapshot, *reg, memory->in_quiz, &memory->names));
     }
     vector_sort(&memory->rows, compare_rows);
     return memory;
 }
 
-static uint32_t count(Session *session) {
-    return memory_of(session)->rows.count + 1;
+static uint32_t count(const Scene *scene) {
+    return memory_of(scene)->rows.count + 1;
 }
 
-static uint32_t focus(Session *session) {
-    const Memory *memory = memory_of(session);
-    uint32_t reg = focus_on_register(session);
+static uint32_t focus(const Scene *scene) {
+    const Memory *memory = memory_of(scene);
+    uint32_t reg = focus_on_register(scene);
     for (uint32_t index = 0; reg != NOWHERE && index < memory->rows.count; index++)
         if (memory->rows.items[index].reg == reg ||
             (memory->rows.items[index].reg == memory->graph.nodes.items[reg]))
@@ -150,12 +150,12 @@ static int list_width(const Memory *memory) {
 }
 
 // Its colour, or its degree while it is in the graph.
-static void add_state(Line *line, const Session *session, Memory *memory, Row *row) {
+static void add_state(Line *line, const Scene *scene, Memory *memory, Row *row) {
     uint32_t reg = row->reg;
-    const VirtualRow *virtual = &session->snapshot->virtuals[reg];
+    const VirtualRow *virtual = &scene->snapshot->virtuals[reg];
     if (virtual->assigned) {
-        add_register(line, session, session->snapshot, virtual->assigned);
-    } else if (is_on_stack(session->snapshot, reg)) {
+        add_register(line, scene, scene->snapshot, virtual->assigned);
+    } else if (is_on_stack(scene->snapshot, reg)) {
         line_add(line, CHANGED, *virtual->stage ? "spill?" : "");
     } else {
         OWNED Numbers neighbours = {0};
@@ -183,9 +183,9 @@ static void add_edges(Line *line, Memory *memory, uint32_t node) {
     }
 }
 
-static int print_picture(Session *session, Memory *memory, Area area) {
+static int print_picture(const Scene *scene, Memory *memory, Area area) {
     Grid grid = {0};
-    int rows = draw_graph_picture(&memory->graph, node_at(memory, focus(session)),
+    int rows = draw_graph_picture(&memory->graph, node_at(memory, focus(scene)),
                                   grid_clear(&grid, area.width, PRINTED_PICTURE));
     for (int y = 0; y < rows; y++)
         for (int x = 0; x < area.width; x++)
@@ -195,11 +195,11 @@ static int print_picture(Session *session, Memory *memory, Area area) {
     return rows + 1;
 }
 
-static int draw(Session *session, uint32_t item, Area area) {
-    Memory *memory = memory_of(session);
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    Memory *memory = memory_of(scene);
     if (!item)
-        return session->batch && memory->rows.count ? print_picture(session, memory, area) : 0;
-    if (!session->batch && !area_shows(area, 0))
+        return scene->batch && memory->rows.count ? print_picture(scene, memory, area) : 0;
+    if (!scene->batch && !area_shows(area, 0))
         return 1;
     Row *row = &memory->rows.items[item - 1];
     Line line = {0};
@@ -207,15 +207,15 @@ static int draw(Session *session, uint32_t item, Area area) {
         line_add(&line, ACCENT, row->group);
     line_pad(&line, NAME_COLUMN - 2);
     uint32_t node = node_at(memory, item);
-    Style style = node_style(session->snapshot, row->reg);
+    Style style = node_style(scene->snapshot, row->reg);
     if (node == row->reg)
         add_node(&line, &memory->graph, node, style, memory->name_width);
     else
-        line_add(&line, style, register_name(session->trace, row->reg));
+        line_add(&line, style, register_name(scene->trace, row->reg));
     line_cut(&line, NAME_COLUMN - 2 + memory->name_width);
     line_pad(&line, NAME_COLUMN - 1 + memory->name_width);
-    add_state(&line, session, memory, row);
-    if (!session->batch) {
+    add_state(&line, scene, memory, row);
+    if (!scene->batch) {
         area_line(area_take_left(&area, list_width(memory)), 2, 0, &line);
         return 1;
     }
@@ -224,12 +224,12 @@ static int draw(Session *session, uint32_t item, Area area) {
     return area_wrap(area, 2, 0, list_width(memory) + 2, &line);
 }
 
-static int heading_rows(Session *session) {
-    return !session->batch;
+static int heading_rows(const Scene *scene) {
+    return !scene->batch;
 }
 
-static void decorate(Session *session, const Window *window) {
-    Memory *memory = memory_of(session);
+static void decorate(const Scene *scene, const Window *window) {
+    Memory *memory = memory_of(scene);
     if (window->cursor < 0)
         return;
     Place top = window->rows.items[0];
@@ -243,7 +243,7 @@ static void decorate(Session *session, const Window *window) {
     area_text(window->heading, NAME_COLUMN + memory->name_width + 1, 0, FAINT,
               has_degrees ? "degree" : "colour");
     Line line = {0};
-    add_node(&line, &memory->graph, node, node_style(session->snapshot, node) | BOLD, WIDEST_NAME);
+    add_node(&line, &memory->graph, node, node_style(scene->snapshot, node) | BOLD, WIDEST_NAME);
     line_add(&line, PLAIN, " ");
     add_edges(&line, memory, node);
     area_line(window->heading, list_width(memory) + 1, 0, &line);
@@ -253,9 +253,9 @@ static void decorate(Session *session, const Window *window) {
     draw_graph_picture(&memory->graph, node, picture);
 }
 
-static bool choose(Session *session, Place place, Error *error) {
-    uint32_t reg = memory_of(session)->rows.items[place.item ? place.item - 1 : 0].reg;
-    return intervals_view.choose(session, (Place){.item = reg}, error);
+static void choose(const Scene *scene, Place place, Jump *jump) {
+    uint32_t reg = memory_of(scene)->rows.items[place.item ? place.item - 1 : 0].reg;
+    intervals_view.choose(scene, (Place){.item = reg}, jump);
 }
 
 const View graph_view = {

@@ -1,9 +1,10 @@
 #include "tui/views/allocation/pressure.h"
 
 #include "db/query/pressure.h"
+#include "db/query/why/chain.h"
 #include "tui/views/code/chart.h"
+#include "tui/views/shared/chronicle.h"
 #include "tui/views/shared/words.h"
-#include "tui/views/trace/chain.h"
 
 typedef struct Pressure {
     Text name; // of the class or bank
@@ -18,37 +19,37 @@ static void free_pressure(void *memory) {
     free(pressure);
 }
 
-static Pressure *kept(Session *session) {
-    return view_memory(session, &pressure_view, sizeof(Pressure), free_pressure);
+static Pressure *kept(const Scene *scene) {
+    return view_memory(scene, &pressure_view, sizeof(Pressure), free_pressure);
 }
 
-bool pressure_choose_class(Session *session, const char *name, uint32_t *position) {
-    Pressure *pressure = kept(session);
-    uint32_t bank = chart_bank(session);
+bool pressure_choose_class(const Scene *scene, const char *name, uint32_t *position) {
+    Pressure *pressure = kept(scene);
+    uint32_t bank = chart_bank(scene);
     Peak peak;
-    name = *name || bank == NO_BANK ? name : session->trace->banks.items[bank].name;
-    if (!find_peak(&peak, session->snapshot, name))
+    name = *name || bank == NO_BANK ? name : scene->trace->banks.items[bank].name;
+    if (!find_peak(&peak, scene->snapshot, name))
         return false;
     Text copy = {0};
     text_add(&copy, name);
     text_free(&pressure->name);
     vector_free(&pressure->peak.live);
-    *pressure = (Pressure){copy, session->snapshot->step, peak};
+    *pressure = (Pressure){copy, scene->snapshot->step, peak};
     *position = peak.position;
     return true;
 }
 
 // It follows the step, so that one can watch the peak fall.
-static const Pressure *pressure_now(Session *session) {
-    Pressure *pressure = kept(session);
+static const Pressure *pressure_now(const Scene *scene) {
+    Pressure *pressure = kept(scene);
     uint32_t position;
-    if (!pressure->name.length || pressure->step != session->snapshot->step)
-        pressure_choose_class(session, text_string(&pressure->name), &position);
+    if (!pressure->name.length || pressure->step != scene->snapshot->step)
+        pressure_choose_class(scene, text_string(&pressure->name), &position);
     return pressure;
 }
 
-static uint32_t count(Session *session) {
-    return pressure_now(session)->peak.live.count;
+static uint32_t count(const Scene *scene) {
+    return pressure_now(scene)->peak.live.count;
 }
 
 enum { CLASS_COLUMN = 14, WEIGHT_COLUMN = 28, LIVE_COLUMN = 37, FATE_COLUMN = 54 };
@@ -57,21 +58,20 @@ static void next_column(Line *line, int column) {
     line_pad(line, MAXIMUM(column - 2, line_width(line) + 1));
 }
 
-static int draw(Session *session, uint32_t item, Area area) {
-    const Snapshot *snapshot = session->snapshot;
-    uint32_t reg = pressure_now(session)->peak.live.items[item];
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    const Snapshot *snapshot = scene->snapshot;
+    uint32_t reg = pressure_now(scene)->peak.live.items[item];
     const VirtualRow *virtual = &snapshot->virtuals[reg];
     Line line = {0};
-    add_register(&line, session, snapshot, reg);
+    add_register(&line, scene, snapshot, reg);
     next_column(&line, CLASS_COLUMN);
-    if (register_kind(session->trace, reg) != REGISTER_VIRTUAL) {
+    if (register_kind(scene->trace, reg) != REGISTER_VIRTUAL) {
         line_add(&line, FAINT, "physical");
         return area_wrap(area, 2, 0, CLASS_COLUMN, &line);
     }
-    line_add(&line, FAINT,
-             virtual->class ? session->trace->classes.items[virtual->class].name : "");
+    line_add(&line, FAINT, virtual->class ? scene->trace->classes.items[virtual->class].name : "");
     uint32_t width = register_width(snapshot, reg);
-    if (!session->batch)
+    if (!scene->batch)
         line_cut(&line, WEIGHT_COLUMN - 3 - (width > 1 ? (int)sizeof " x8" - 1 : 0));
     if (width > 1)
         line_format(&line, PLAIN, " ×%u", width);
@@ -85,24 +85,24 @@ static int draw(Session *session, uint32_t item, Area area) {
     add_point(&line, snapshot, PLAIN, vector_last(&range)->end);
     next_column(&line, FATE_COLUMN);
     OWNED Text fate = {0};
-    if (!session->quiz.on)
-        print_fate(&fate, session_chronicle(session), reg);
-    add_words(&line, session, PLAIN, text_string(&fate));
+    if (!scene->quiz.on)
+        print_fate(&fate, scene_chronicle(scene), reg);
+    add_words(&line, scene, PLAIN, text_string(&fate));
     return area_wrap(area, 2, 0, MINIMUM(FATE_COLUMN, area.width * 2 / 3), &line);
 }
 
 enum { HEADING_ROWS = 4 };
 
-static int heading_rows(Session *session) {
-    (void)session;
+static int heading_rows(const Scene *scene) {
+    (void)scene;
     return HEADING_ROWS;
 }
 
-static void decorate(Session *session, const Window *window) {
-    const Snapshot *snapshot = session->snapshot;
-    const Pressure *pressure = pressure_now(session);
+static void decorate(const Scene *scene, const Window *window) {
+    const Snapshot *snapshot = scene->snapshot;
+    const Pressure *pressure = pressure_now(scene);
     const Peak *peak = &pressure->peak;
-    uint32_t block = session->trace->entries.items[peak->position].row.block;
+    uint32_t block = scene->trace->entries.items[peak->position].row.block;
     Line line = {0};
     line_format(&line, BOLD, "Highest pressure in %s: ", pressure->name.bytes);
     line_format(&line, peak->limit && peak->demand > peak->limit ? REMOVED | BOLD : BOLD, "%u live",
@@ -121,11 +121,11 @@ static void decorate(Session *session, const Window *window) {
         line_format(&line, FAINT, " (as on %u more %s)", peak->ties,
                     peak->ties == 1 ? "line" : "lines");
     area_line(window->heading, 2, 0, &line);
-    bool top = session->trace->entries.items[peak->position].label;
+    bool top = scene->trace->entries.items[peak->position].label;
     line_format(&line, PLAIN, top ? "at %u, the top of %s" : "after %u, in %s: ",
                 snapshot_number(snapshot, peak->position), snapshot->blocks[block].name);
     if (!top)
-        add_code(&line, session, snapshot, peak->position, PLAIN,
+        add_code(&line, scene, snapshot, peak->position, PLAIN,
                  snapshot->lines[peak->position].brief);
     area_line(window->heading, 2, 1, &line);
     if (!peak->limit)
@@ -141,25 +141,24 @@ static void decorate(Session *session, const Window *window) {
     area_text(window->heading, FATE_COLUMN, 3, FAINT, "ends");
 }
 
-static bool topic_at(Session *session, Place place, Topic *topic) {
-    const Peak *peak = &pressure_now(session)->peak;
+static bool topic_at(const Scene *scene, Place place, Topic *topic) {
+    const Peak *peak = &pressure_now(scene)->peak;
     *topic = register_topic(peak->live.items[place.item]);
     return true;
 }
 
-static bool choose(Session *session, Place place, Error *error) {
-    (void)error;
-    const Peak *peak = &pressure_now(session)->peak;
-    session_select(session, peak->live.items[place.item]);
-    session_show_position(session, peak->position);
-    session->followed_from = &pressure_view;
-    return true;
+static void choose(const Scene *scene, Place place, Jump *jump) {
+    const Peak *peak = &pressure_now(scene)->peak;
+    jump->reg = peak->live.items[place.item];
+    jump->position = peak->position;
+    jump->returns = true;
 }
 
 const View pressure_view = {
     .name = "pressure",
     .summary = "what is live where the pressure in a class is highest",
     .moves_by_item = true,
+    .holds_answer = true,
     .count = count,
     .draw = draw,
     .empty = "No register of this class is live at this step.",

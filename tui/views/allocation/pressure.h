@@ -5,4 +5,4 @@
 
 // Looks at this class or bank from now on, and returns its peak's position at this step, or
 // NOWHERE if nothing is live. False if there is no such class.
-bool pressure_choose_class(Session *session, const char *name, uint32_t *position);
+bool pressure_choose_class(const Scene *scene, const char *name, uint32_t *position);

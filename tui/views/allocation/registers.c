@@ -23,7 +23,7 @@ typedef struct Home {
 } Home;
 
 typedef struct Plan {
-    const Session *session;
+    const Scene *scene;
     const Window *window;
     uint32_t candidate;
     VECTOR(Home) homes;
@@ -32,22 +32,22 @@ typedef struct Plan {
 } Plan;
 
 // The code gets the room that a machine with few registers leaves.
-static int listing_width(const Session *session, int width) {
+static int listing_width(const Scene *scene, int width) {
     enum { USUAL_COLUMN = 5, OTHER_COLUMNS = 5 };
     uint32_t most = 0;
-    vector_each (const Bank, bank, &session->trace->banks)
+    vector_each (const Bank, bank, &scene->trace->banks)
         most = MAXIMUM(most, bank->virtual_count ? bank->families.count : 0);
     int spare = MINIMUM(width - ((int)most + OTHER_COLUMNS) * USUAL_COLUMN, width * 55 / 100);
     return MAXIMUM(MAXIMUM(width * 36 / 100, spare), MINIMUM(30, width / 2));
 }
 
-static int draw(Session *session, uint32_t position, Area area) {
-    return listing_draw(session, position, area, listing_width(session, area.width));
+static int draw(const Scene *scene, uint32_t position, Area area) {
+    return listing_draw(scene, position, area, listing_width(scene, area.width));
 }
 
 // The queue, the verdicts and the titles. Where rows are scarce, the first two share one.
-static int heading_rows(Session *session) {
-    return session_state(session, &code_view)->scroll.height >= TALL ? 3 : 2;
+static int heading_rows(const Scene *scene) {
+    return view_state(scene, &code_view)->scroll.height >= TALL ? 3 : 2;
 }
 
 // Finding the columns
@@ -62,13 +62,13 @@ static void free_kept_slots(void *memory) {
     free(memory);
 }
 
-static const SlotLiveness *slot_liveness_of(Session *session) {
-    KeptSlots *kept = view_memory(session, &registers_view, sizeof *kept, free_kept_slots);
-    uint32_t step = session->snapshot->step;
+static const SlotLiveness *slot_liveness_of(const Scene *scene) {
+    KeptSlots *kept = view_memory(scene, &registers_view, sizeof *kept, free_kept_slots);
+    uint32_t step = scene->snapshot->step;
     bool current = kept->liveness.live_out.count &&
-                   (kept->step == step || (kept->step + 1 == step && !session->changed.count));
+                   (kept->step == step || (kept->step + 1 == step && !scene->changed.count));
     if (!current)
-        slot_liveness_compute(&kept->liveness, session->snapshot);
+        slot_liveness_compute(&kept->liveness, scene->snapshot);
     kept->step = step;
     return &kept->liveness;
 }
@@ -82,14 +82,14 @@ static Home *home_of(Plan *plan, uint32_t reg) {
 }
 
 static void find_register_homes(Plan *plan, const LiveSegments *segments) {
-    const Session *session = plan->session;
-    const Trace *trace = session->trace;
-    uint32_t bank = chart_bank(session);
+    const Scene *scene = plan->scene;
+    const Trace *trace = scene->trace;
+    uint32_t bank = chart_bank(scene);
     if (bank != NO_BANK)
         vector_each (uint32_t, family, &trace->banks.items[bank].families)
             home_of(plan, *family);
     if (plan->candidate) {
-        uint32_t class = session->snapshot->virtuals[plan->candidate].class;
+        uint32_t class = scene->snapshot->virtuals[plan->candidate].class;
         vector_each (uint32_t, reg, &trace->classes.items[class].allocatable)
             vector_each (uint32_t, family, &trace->registers.items[*reg].row.families)
                 if (!home_of(plan, *family)->offered)
@@ -97,7 +97,7 @@ static void find_register_homes(Plan *plan, const LiveSegments *segments) {
     }
     vector_each (LiveSegment *, segment, segments) {
         const TraceRegister *physical =
-            &trace->registers.items[physical_holding(session->snapshot, *segment)];
+            &trace->registers.items[physical_holding(scene->snapshot, *segment)];
         vector_each (uint32_t, family, &physical->row.families) {
             if (physical->bank == NO_BANK)
                 continue;
@@ -108,7 +108,7 @@ static void find_register_homes(Plan *plan, const LiveSegments *segments) {
 }
 
 static void find_slot_homes(Plan *plan) {
-    const Trace *trace = plan->session->trace;
+    const Trace *trace = plan->scene->trace;
     OWNED Bits seen = {0};
     for (uint32_t y = 0; y < plan->window->rows.count; y++) {
         uint32_t position = plan->window->rows.items[y].item;
@@ -124,25 +124,25 @@ static void find_slot_homes(Plan *plan) {
 }
 
 static Line title_of(const Plan *plan, const Home *home) {
-    const Session *session = plan->session;
-    const char *name = register_name(session->trace, home->reg);
-    Style style = register_style(session->snapshot, home->reg);
+    const Scene *scene = plan->scene;
+    const char *name = register_name(scene->trace, home->reg);
+    Style style = register_style(scene->snapshot, home->reg);
     Line line = {0};
     if (home->slot != NOWHERE)
         line_format(&line, style, "[%s]", strchr(name, '.') ? strrchr(name, '.') + 1 : name);
     else
         line_add(&line, plan->candidate && !home->offered ? FAINT : style, name + (*name == '$'));
-    uint32_t assigned = session->snapshot->virtuals[plan->candidate].assigned;
+    uint32_t assigned = scene->snapshot->virtuals[plan->candidate].assigned;
     vector_each (Cell, cell, &line) {
         cell->link = (Link){"select", name};
-        if (assigned && trace_related(session->trace, assigned, home->reg))
+        if (assigned && trace_related(scene->trace, assigned, home->reg))
             cell->style |= BOLD | INVERSE;
     }
     return line;
 }
 
 static int width_of(const Plan *plan, const Home *home) {
-    const Trace *trace = plan->session->trace;
+    const Trace *trace = plan->scene->trace;
     Line title = title_of(plan, home);
     int width = MAXIMUM(line_width(&title), 2);
     vector_free(&title);
@@ -157,15 +157,15 @@ static int width_of(const Plan *plan, const Home *home) {
 
 // Lower ranks get a column first.
 static int rank_of(const Plan *plan, const Home *home) {
-    const Session *session = plan->session;
-    const VirtualRow *candidate = &session->snapshot->virtuals[plan->candidate];
-    if (mentions_register(session->trace, &session->snapshot->reason.registers, home->reg) ||
-        trace_related(session->trace, candidate->assigned, home->reg) ||
-        trace_related(session->trace, session->selected, home->reg) ||
+    const Scene *scene = plan->scene;
+    const VirtualRow *candidate = &scene->snapshot->virtuals[plan->candidate];
+    if (mentions_register(scene->trace, &scene->snapshot->reason.registers, home->reg) ||
+        trace_related(scene->trace, candidate->assigned, home->reg) ||
+        trace_related(scene->trace, scene->selected, home->reg) ||
         candidate->spill_slot == home->reg)
         return 0;
     for (uint32_t y = 0; home->slot != NOWHERE && y < plan->window->rows.count; y++) {
-        const InstructionRow *line = chart_line(session, plan->window->rows.items[y]);
+        const InstructionRow *line = chart_line(scene, plan->window->rows.items[y]);
         if (line &&
             (numbers_contain(&line->reads, home->reg) || numbers_contain(&line->writes, home->reg)))
             return 1;
@@ -196,7 +196,7 @@ static uint32_t choose_homes(Plan *plan, int room) {
 
 static void draw_name(const Plan *plan, const Home *home, int x, int y, uint32_t reg) {
     Line line = {0};
-    add_register(&line, plan->session, plan->session->snapshot, reg);
+    add_register(&line, plan->scene, plan->scene->snapshot, reg);
     vector_each (Cell, cell, &line)
         cell->style |= reg == plan->candidate ? BOLD | INVERSE : 0;
     line_cut(&line, home->width - 1);
@@ -210,15 +210,15 @@ typedef struct Holding {
 } Holding;
 
 static Holding holding_at(const Plan *plan, const Home *home, Place row) {
-    const Session *session = plan->session;
-    const Snapshot *snapshot = session->snapshot;
-    const InstructionRow *line = chart_line(session, row);
-    Point point = chart_point(session, row), top = point_at(row.item, SLOT_BLOCK);
+    const Scene *scene = plan->scene;
+    const Snapshot *snapshot = scene->snapshot;
+    const InstructionRow *line = chart_line(scene, row);
+    Point point = chart_point(scene, row), top = point_at(row.item, SLOT_BLOCK);
     const LiveSegment *own =
         home->offered ? live_at(liveness_main_range(&snapshot->liveness, plan->candidate), point)
                       : NULL;
-    Holding holding = {.clobbered = call_clobbers(session->trace, line,
-                                                  home->offered ? home->offered : home->reg)};
+    Holding holding = {
+        .clobbered = call_clobbers(scene->trace, line, home->offered ? home->offered : home->reg)};
     holding.conflict = holding.clobbered && own && own->start < point;
     vector_each (LiveSegment *, each, &home->holders) {
         const LiveSegment *segment = *each;
@@ -241,7 +241,7 @@ static void draw_conflict(Area body, int x, int end, int y, bool continued) {
 }
 
 static void draw_register_home(const Plan *plan, const Home *home, int x) {
-    const Snapshot *snapshot = plan->session->snapshot;
+    const Snapshot *snapshot = plan->scene->snapshot;
     Area body = plan->window->body;
     Holding above = {0};
     for (int y = 0; y < (int)plan->window->rows.count; y++) {
@@ -268,7 +268,7 @@ static void draw_slot_home(const Plan *plan, const Home *home, int x) {
     uint32_t holder = plan->slots->holders.items[home->slot];
     bool above = false;
     for (int y = 0; y < (int)plan->window->rows.count; y++) {
-        const InstructionRow *line = chart_line(plan->session, plan->window->rows.items[y]);
+        const InstructionRow *line = chart_line(plan->scene, plan->window->rows.items[y]);
         bool live = bits_has(&plan->slots_live[y], home->slot);
         bool stored = line && numbers_contain(&line->writes, home->reg);
         bool loaded = line && numbers_contain(&line->reads, home->reg);
@@ -284,8 +284,8 @@ static void draw_slot_home(const Plan *plan, const Home *home, int x) {
 }
 
 // The registers on one worklist, the next to come out first.
-static void add_worklist(Line *line, const Session *session, const char *name, uint32_t most) {
-    const Snapshot *snapshot = session->snapshot;
+static void add_worklist(Line *line, const Scene *scene, const char *name, uint32_t most) {
+    const Snapshot *snapshot = scene->snapshot;
     uint32_t first[MOST_QUEUED + 1], kept = 0, total = 0;
     bits_each (reg, &snapshot->waiting) {
         if (strcmp(snapshot->virtuals[reg].worklist, name) != 0)
@@ -301,7 +301,7 @@ static void add_worklist(Line *line, const Session *session, const char *name, u
     line_format(line, FAINT, "%s of %u:", name, total);
     for (uint32_t index = 0; index < kept; index++) {
         line_add(line, PLAIN, " ");
-        add_register(line, session, snapshot, first[index]);
+        add_register(line, scene, snapshot, first[index]);
     }
     line_add(line, FAINT, total > kept ? " …  " : "  ");
 }
@@ -317,36 +317,36 @@ static const char *worklist_after(const Snapshot *snapshot, const char *previous
     return next;
 }
 
-static void draw_queue(const Session *session, Area area) {
+static void draw_queue(const Scene *scene, Area area) {
     enum { MOST_WORKLISTS = 6, FEW_QUEUED = 4 };
-    if (quiz_is_asking(session))
+    if (quiz_is_asking(scene))
         return;
     const char *names[MOST_WORKLISTS];
     uint32_t count = 0;
     for (const char *name = "";
-         count < MOST_WORKLISTS && (name = worklist_after(session->snapshot, name));)
+         count < MOST_WORKLISTS && (name = worklist_after(scene->snapshot, name));)
         names[count++] = name;
     Line line = {0};
     if (!count)
         line_add(&line, FAINT, "The queue is empty.");
     for (uint32_t index = 0; index < count; index++)
-        add_worklist(&line, session, names[index], count > 1 ? FEW_QUEUED : MOST_QUEUED);
+        add_worklist(&line, scene, names[index], count > 1 ? FEW_QUEUED : MOST_QUEUED);
     area_line(area, 2, 0, &line);
 }
 
 // The selected register, or else the step's first. Its conflicts would answer the quiz's question.
-static uint32_t candidate_of(Session *session) {
-    uint32_t reg = focus_on_register(session);
-    bool exists = reg != NOWHERE && session->snapshot->virtuals[reg].life.until &&
-                  liveness_main_range(&session->snapshot->liveness, reg).count;
-    return exists && !quiz_is_asking(session) ? reg : 0;
+static uint32_t candidate_of(const Scene *scene) {
+    uint32_t reg = focus_on_register(scene);
+    bool exists = reg != NOWHERE && scene->snapshot->virtuals[reg].life.until &&
+                  liveness_main_range(&scene->snapshot->liveness, reg).count;
+    return exists && !quiz_is_asking(scene) ? reg : 0;
 }
 
 // `verdicts` is the row above the titles, which says whether each is free for the whole interval.
 static int draw_homes(const Plan *plan, Area verdicts, int x) {
     OWNED Bits blocked = {0};
     if (plan->candidate)
-        find_blocked_registers(plan->session->snapshot, plan->candidate, &blocked);
+        find_blocked_registers(plan->scene->snapshot, plan->candidate, &blocked);
     vector_each (Home, home, &plan->homes) {
         if (!home->shown)
             continue;
@@ -371,31 +371,30 @@ static void free_plan(Plan *plan) {
     vector_free(&plan->homes);
 }
 
-static void decorate(Session *session, const Window *whole) {
+static void decorate(const Scene *scene, const Window *whole) {
     Window window = *whole;
     Area queue = window.heading;
     window.heading = area_take_bottom(&queue, 1);
     Area above = queue, verdicts = area_take_bottom(&above, 1);
-    Plan plan = {.session = session,
+    Plan plan = {.scene = scene,
                  .window = &window,
-                 .candidate = candidate_of(session),
-                 .slots = slot_liveness_of(session),
+                 .candidate = candidate_of(scene),
+                 .slots = slot_liveness_of(scene),
                  .slots_live = memory_allocate(window.rows.count, sizeof(Bits))};
-    int start = listing_width(session, window.body.width), x = start;
+    int start = listing_width(scene, window.body.width), x = start;
     if (plan.candidate) {
-        int width =
-            MINIMUM(text_width(register_name(session->trace, plan.candidate)), LONGEST_NAME);
-        chart_draw_name(session, window.heading, x, 0, width, plan.candidate);
-        chart_draw_range(session, &window, x, plan.candidate);
+        int width = MINIMUM(text_width(register_name(scene->trace, plan.candidate)), LONGEST_NAME);
+        chart_draw_name(scene, window.heading, x, 0, width, plan.candidate);
+        chart_draw_range(scene, &window, x, plan.candidate);
         x += MAXIMUM(width, 3) + 1;
         queue.width = above.height ? queue.width : MINIMUM(queue.width, x - 1);
     }
-    draw_queue(session, queue);
-    LiveSegments segments = chart_segments(session, &window);
+    draw_queue(scene, queue);
+    LiveSegments segments = chart_segments(scene, &window);
     find_register_homes(&plan, &segments);
     find_slot_homes(&plan);
-    listing_draw_heading(session, &window, start, choose_homes(&plan, window.body.width - x));
-    chart_draw_guides(session, &window, start, draw_homes(&plan, verdicts, x));
+    listing_draw_heading(scene, &window, start, choose_homes(&plan, window.body.width - x));
+    chart_draw_guides(scene, &window, start, draw_homes(&plan, verdicts, x));
     free_plan(&plan);
     vector_free(&segments);
 }

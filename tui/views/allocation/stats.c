@@ -7,8 +7,8 @@
 
 enum { BAR_COLUMN = 5 };
 
-static void start_pass_row(TextTable *table, const Session *session, const PassRow *pass) {
-    bool current = pass == trace_pass_of(session->trace, session->snapshot->step);
+static void start_pass_row(TextTable *table, const Scene *scene, const PassRow *pass) {
+    bool current = pass == trace_pass_of(scene->trace, scene->snapshot->step);
     line_add_link(table_start_row(table), current ? ACCENT | BOLD : PLAIN, pass->name,
                   (Link){"goto", pass->name});
 }
@@ -29,13 +29,13 @@ static void add_figure(TextTable *table, double figure, double previous) {
     add_exactly(table_next_cell(table), figure > 0 || previous > 0 ? style : FAINT, figure);
 }
 
-static int draw_counts(const Session *session, Area area, int y) {
+static int draw_counts(const Scene *scene, Area area, int y) {
     TextTable table = {0};
     add_headings(&table, (const char *[]){"steps", "instructions", "PHIs", "copies", "spills",
                                           "reloads", "remats", NULL});
-    vector_each (const PassRow, pass, &session->trace->passes) {
+    vector_each (const PassRow, pass, &scene->trace->passes) {
         const PassRow *previous = pass->id ? pass - 1 : pass;
-        start_pass_row(&table, session, pass);
+        start_pass_row(&table, scene, pass);
         line_format(table_next_cell(&table), FAINT, "%u", pass->last_step - previous->last_step);
         add_figure(&table, pass->instructions, previous->instructions);
         add_figure(&table, pass->phis, previous->phis);
@@ -59,16 +59,16 @@ static void add_bar(Line *line, const PassRow *pass, double most, int width) {
     }
 }
 
-static int draw_costs(const Session *session, Area area, int y) {
+static int draw_costs(const Scene *scene, Area area, int y) {
     double most = 0;
-    vector_each (const PassRow, pass, &session->trace->passes)
+    vector_each (const PassRow, pass, &scene->trace->passes)
         most = MAXIMUM(most, fmax(pass->copy_cost, pass_cost(pass)));
     TextTable table = {0};
     add_headings(&table, (const char *[]){"■ copies", "▒ spills", "█ reloads", "all", NULL});
     table.right_aligned = 0x1E;
-    vector_each (const PassRow, pass, &session->trace->passes) {
+    vector_each (const PassRow, pass, &scene->trace->passes) {
         Costs costs = costs_shown(pass), previous = costs_shown(pass->id ? pass - 1 : pass);
-        start_pass_row(&table, session, pass);
+        start_pass_row(&table, scene, pass);
         add_figure(&table, costs.copies, previous.copies);
         add_figure(&table, costs.spills, previous.spills);
         add_figure(&table, costs.reloads, previous.reloads);
@@ -79,17 +79,17 @@ static int draw_costs(const Session *session, Area area, int y) {
     int room = MINIMUM(area.width - 60, area.width - 2 - table_width(&table));
     vector_each (TableCell, cell, &table.cells)
         if (cell->column == BAR_COLUMN)
-            add_bar(&cell->line, &session->trace->passes.items[cell->row - 1], most, room);
+            add_bar(&cell->line, &scene->trace->passes.items[cell->row - 1], most, room);
     return table_draw(area, 2, y, &table);
 }
 
-static int draw(Session *session, uint32_t item, Area area) {
+static int draw(const Scene *scene, uint32_t item, Area area) {
     (void)item;
-    int y = draw_counts(session, area, 0) + 1;
+    int y = draw_counts(scene, area, 0) + 1;
     Line line = {0};
     line_add(&line, BOLD, "Cost");
     line_add(&line, FAINT, "  how often they are expected to run in one call of the function");
-    return draw_costs(session, area, area_wrap(area, 2, y, 2, &line));
+    return draw_costs(scene, area, area_wrap(area, 2, y, 2, &line));
 }
 
 const View stats_view = {

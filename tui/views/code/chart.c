@@ -5,22 +5,22 @@
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/words.h"
 
-LiveSegments chart_segments(const Session *session, const Window *window) {
+LiveSegments chart_segments(const Scene *scene, const Window *window) {
     LiveSegments segments = {0};
-    liveness_between(&session->snapshot->liveness, window->rows.items[0].item,
+    liveness_between(&scene->snapshot->liveness, window->rows.items[0].item,
                      vector_last(&window->rows).item, &segments);
     return segments;
 }
 
-const InstructionRow *chart_line(const Session *session, Place row) {
-    return row.row ? NULL : snapshot_line(session->snapshot, row.item);
+const InstructionRow *chart_line(const Scene *scene, Place row) {
+    return row.row ? NULL : snapshot_line(scene->snapshot, row.item);
 }
 
-Point chart_point(const Session *session, Place row) {
-    if (!chart_line(session, row))
+Point chart_point(const Scene *scene, Place row) {
+    if (!chart_line(scene, row))
         return point_at(row.item, SLOT_DEAD);
     return point_at(row.item,
-                    session->trace->entries.items[row.item].label ? SLOT_BLOCK : SLOT_REGISTER);
+                    scene->trace->entries.items[row.item].label ? SLOT_BLOCK : SLOT_REGISTER);
 }
 
 // What a range shows on one row.
@@ -30,11 +30,11 @@ typedef struct Mark {
     bool numbered;
 } Mark;
 
-static Mark mark_at(const Session *session, LiveRange range, uint32_t reg, Place row) {
-    const InstructionRow *line = chart_line(session, row);
-    const LiveSegment *after = live_at(range, chart_point(session, row));
+static Mark mark_at(const Scene *scene, LiveRange range, uint32_t reg, Place row) {
+    const InstructionRow *line = chart_line(scene, row);
+    const LiveSegment *after = live_at(range, chart_point(scene, row));
     const LiveSegment *before = live_at(range, point_at(row.item, SLOT_BLOCK));
-    bool virtual = register_kind(session->trace, reg) == REGISTER_VIRTUAL;
+    bool virtual = register_kind(scene->trace, reg) == REGISTER_VIRTUAL;
     bool starts = line && after && point_position(after->start) == row.item;
     if (starts && slot_kind(after->start) == SLOT_BLOCK) {
         if (virtual && after->start == after->def)
@@ -43,7 +43,7 @@ static Mark mark_at(const Session *session, LiveRange range, uint32_t reg, Place
         return flows_in ? (Mark){after, L'│', L'┃', false} : (Mark){after, L'┬', L'┳', virtual};
     }
     bool reads =
-        line && !line->incoming.count && mentions_register(session->trace, &line->reads, reg);
+        line && !line->incoming.count && mentions_register(scene->trace, &line->reads, reg);
     if (starts) {
         wchar_t def = after->end == point_at(row.item, SLOT_DEAD) ? L'○'
                       : before && reads                           ? L'◆'
@@ -56,22 +56,22 @@ static Mark mark_at(const Session *session, LiveRange range, uint32_t reg, Place
     return reads ? (Mark){after, L'┼', L'╋', false} : (Mark){after, L'│', L'┃', false};
 }
 
-static bool is_new(const Session *session, const LiveSegment *segment) {
-    return segment->since && segment->since == session->snapshot->step;
+static bool is_new(const Scene *scene, const LiveSegment *segment) {
+    return segment->since && segment->since == scene->snapshot->step;
 }
 
-void chart_draw_range(const Session *session, const Window *window, int x, uint32_t reg) {
-    LiveRange range = liveness_main_range(&session->snapshot->liveness, reg);
-    bool selected = session->selected && trace_related(session->trace, reg, session->selected);
+void chart_draw_range(const Scene *scene, const Window *window, int x, uint32_t reg) {
+    LiveRange range = liveness_main_range(&scene->snapshot->liveness, reg);
+    bool selected = scene->selected && trace_related(scene->trace, reg, scene->selected);
     for (int y = 0; y < (int)window->rows.count; y++) {
         Place row = window->rows.items[y];
-        Mark mark = mark_at(session, range, reg, row);
+        Mark mark = mark_at(scene, range, reg, row);
         if (!mark.segment)
             continue;
-        bool heavy = selected || is_new(session, mark.segment);
-        Style style = segment_style(session->snapshot, mark.segment) | (heavy ? BOLD : 0);
+        bool heavy = selected || is_new(scene, mark.segment);
+        Style style = segment_style(scene->snapshot, mark.segment) | (heavy ? BOLD : 0);
         area_put(window->body, x, y, style, heavy ? mark.heavy : mark.light);
-        area_link(window->body, x, y, (Link){"select", register_name(session->trace, reg)});
+        area_link(window->body, x, y, (Link){"select", register_name(scene->trace, reg)});
         if (!mark.numbered)
             continue;
         Line number = {0};
@@ -80,16 +80,16 @@ void chart_draw_range(const Session *session, const Window *window, int x, uint3
     }
 }
 
-int chart_lane_count(const Session *session, uint32_t reg) {
+int chart_lane_count(const Scene *scene, uint32_t reg) {
     int count = 0;
     LiveRange range = {0};
-    while (count < MOST_LANES && liveness_next_range(&session->snapshot->liveness, reg, &range))
+    while (count < MOST_LANES && liveness_next_range(&scene->snapshot->liveness, reg, &range))
         count++;
     return count;
 }
 
-int chart_lanes(const Session *session, uint32_t reg, LiveRange lanes[MOST_LANES]) {
-    const Snapshot *snapshot = session->snapshot;
+int chart_lanes(const Scene *scene, uint32_t reg, LiveRange lanes[MOST_LANES]) {
+    const Snapshot *snapshot = scene->snapshot;
     uint32_t ranks[MOST_LANES];
     int count = 0;
     for (LiveRange range = {0};
@@ -107,11 +107,11 @@ int chart_lanes(const Session *session, uint32_t reg, LiveRange lanes[MOST_LANES
 }
 
 // A lane's marks are the register's, but lighter, and only for the operands that name it.
-static wchar_t lane_mark(const Session *session, Mark mark, Place row) {
+static wchar_t lane_mark(const Scene *scene, Mark mark, Place row) {
     const LiveSegment *segment = mark.segment;
     switch (mark.light) {
     case L'┼':
-        return reads_lanes(session->trace, chart_line(session, row), segment->reg, segment->lanes)
+        return reads_lanes(scene->trace, chart_line(scene, row), segment->reg, segment->lanes)
                    ? L'┼'
                    : L'┊';
     case L'│':
@@ -127,61 +127,60 @@ static wchar_t lane_mark(const Session *session, Mark mark, Place row) {
     }
 }
 
-void chart_draw_lanes(const Session *session, const Window *window, int x, uint32_t reg) {
+void chart_draw_lanes(const Scene *scene, const Window *window, int x, uint32_t reg) {
     LiveRange lanes[MOST_LANES];
-    for (int lane = 0, count = chart_lanes(session, reg, lanes); lane < count; lane++) {
+    for (int lane = 0, count = chart_lanes(scene, reg, lanes); lane < count; lane++) {
         for (int y = 0; y < (int)window->rows.count; y++) {
-            Mark mark = mark_at(session, lanes[lane], reg, window->rows.items[y]);
+            Mark mark = mark_at(scene, lanes[lane], reg, window->rows.items[y]);
             if (!mark.segment)
                 continue;
             area_put(window->body, x + lane, y, FIRST_HUE + (Style)(lane % HUE_COUNT),
-                     lane_mark(session, mark, window->rows.items[y]));
+                     lane_mark(scene, mark, window->rows.items[y]));
             area_link(window->body, x + lane, y,
-                      (Link){"select", register_name(session->trace, reg)});
+                      (Link){"select", register_name(scene->trace, reg)});
         }
     }
 }
 
-int chart_lanes_offset(const Session *session, uint32_t reg) {
-    uint32_t segments = liveness_main_range(&session->snapshot->liveness, reg).count;
+int chart_lanes_offset(const Scene *scene, uint32_t reg) {
+    uint32_t segments = liveness_main_range(&scene->snapshot->liveness, reg).count;
     return 1 + digit_count(segments ? segments - 1 : 0);
 }
 
-static bool shows_on(const Session *session, LiveRange range, Place row) {
-    return live_at(range, chart_point(session, row)) ||
-           (chart_line(session, row) && live_at(range, point_at(row.item, SLOT_BLOCK)));
+static bool shows_on(const Scene *scene, LiveRange range, Place row) {
+    return live_at(range, chart_point(scene, row)) ||
+           (chart_line(scene, row) && live_at(range, point_at(row.item, SLOT_BLOCK)));
 }
 
-bool chart_extent(const Session *session, const Window *window, uint32_t reg, int *first,
-                  int *last) {
-    LiveRange range = liveness_main_range(&session->snapshot->liveness, reg);
+bool chart_extent(const Scene *scene, const Window *window, uint32_t reg, int *first, int *last) {
+    LiveRange range = liveness_main_range(&scene->snapshot->liveness, reg);
     *first = 0;
     *last = (int)window->rows.count - 1;
-    while (*first <= *last && !shows_on(session, range, window->rows.items[*first]))
+    while (*first <= *last && !shows_on(scene, range, window->rows.items[*first]))
         ++*first;
-    while (*first < *last && !shows_on(session, range, window->rows.items[*last]))
+    while (*first < *last && !shows_on(scene, range, window->rows.items[*last]))
         --*last;
     return *first <= *last;
 }
 
-uint32_t chart_location(const Session *session, uint32_t reg) {
-    const VirtualRow *virtual = &session->snapshot->virtuals[reg];
+uint32_t chart_location(const Scene *scene, uint32_t reg) {
+    const VirtualRow *virtual = &scene->snapshot->virtuals[reg];
     return virtual->assigned ? virtual->assigned : virtual->spill_slot;
 }
 
-void chart_draw_name(const Session *session, Area area, int x, int y, int width, uint32_t reg) {
+void chart_draw_name(const Scene *scene, Area area, int x, int y, int width, uint32_t reg) {
     Line line = {0};
-    add_register(&line, session, session->snapshot, reg);
-    if (mentions_register(session->trace, &session->snapshot->reason.registers, reg))
+    add_register(&line, scene, scene->snapshot, reg);
+    if (mentions_register(scene->trace, &scene->snapshot->reason.registers, reg))
         vector_each (Cell, cell, &line)
             cell->style |= BOLD | UNDERLINED;
     line_cut(&line, width);
     area_line(area, x, y, &line);
 }
 
-void chart_draw_guides(const Session *session, const Window *window, int x, int end) {
+void chart_draw_guides(const Scene *scene, const Window *window, int x, int end) {
     for (int y = 0; y < (int)window->rows.count; y++) {
-        const InstructionRow *line = chart_line(session, window->rows.items[y]);
+        const InstructionRow *line = chart_line(scene, window->rows.items[y]);
         if (line && line->mask)
             area_fill(window->body, x, end, y, RULE, L'╌');
         if (y != window->cursor)
@@ -194,10 +193,10 @@ void chart_draw_guides(const Session *session, const Window *window, int x, int 
     }
 }
 
-uint32_t chart_bank(const Session *session) {
-    const Trace *trace = session->trace;
-    const Numbers *subjects = &session->snapshot->reason.registers;
-    uint32_t reg = session->selected ? session->selected : subjects->count ? subjects->items[0] : 0;
+uint32_t chart_bank(const Scene *scene) {
+    const Trace *trace = scene->trace;
+    const Numbers *subjects = &scene->snapshot->reason.registers;
+    uint32_t reg = scene->selected ? scene->selected : subjects->count ? subjects->items[0] : 0;
     uint32_t best = trace->registers.items[reg].bank;
     if (best != NO_BANK)
         return best;

@@ -21,35 +21,35 @@ static void free_view(void *memory) {
     free(memory);
 }
 
-static CodeView *view_of(Session *session) {
-    return view_memory(session, &code_view, sizeof(CodeView), free_view);
+static CodeView *view_of(const Scene *scene) {
+    return view_memory(scene, &code_view, sizeof(CodeView), free_view);
 }
 
-static int listing_width(Session *session, int width) {
-    width -= view_of(session)->added_width;
-    int share = width * (session->full_text ? 62 : 48) / 100;
+static int listing_width(const Scene *scene, int width) {
+    width -= view_of(scene)->added_width;
+    int share = width * (scene->full_text ? 62 : 48) / 100;
     return MAXIMUM(share, MINIMUM(44, width * 2 / 3));
 }
 
-static int draw(Session *session, uint32_t position, Area area) {
-    return listing_draw(session, position, area, listing_width(session, area.width));
+static int draw(const Scene *scene, uint32_t position, Area area) {
+    return listing_draw(scene, position, area, listing_width(scene, area.width));
 }
 
 // Intervals
 
 // Beside the line, on the first row that has room.
-static void draw_location(const Session *session, const Window *window, int x, int width,
+static void draw_location(const Scene *scene, const Window *window, int x, int width,
                           const Stint *stint) {
-    uint32_t location = chart_location(session, stint->reg);
+    uint32_t location = chart_location(scene, stint->reg);
     for (int y = stint->first; location && y <= stint->last; y++) {
         const Cell *mark = area_cell(window->body, x, y),
                    *beside = area_cell(window->body, x + 1, y);
         if (!beside || mark->character == ' ' || beside->character != ' ' ||
-            chart_lane_count(session, stint->reg))
+            chart_lane_count(scene, stint->reg))
             continue;
-        const char *name = register_name(session->trace, location);
+        const char *name = register_name(scene->trace, location);
         Line line = {0};
-        line_add_link(&line, register_style(session->snapshot, location), name + (*name == '$'),
+        line_add_link(&line, register_style(scene->snapshot, location), name + (*name == '$'),
                       (Link){"select", name});
         line_cut(&line, width - 1);
         area_line(window->body, x + 1, y, &line);
@@ -58,45 +58,45 @@ static void draw_location(const Session *session, const Window *window, int x, i
 }
 
 // Above the first row, and again wherever it comes back after a hole.
-static void draw_names(const Session *session, const Window *window, int x, int width,
+static void draw_names(const Scene *scene, const Window *window, int x, int width,
                        const Stint *stint) {
     if (!stint->first)
-        chart_draw_name(session, window->heading, x, 0, width, stint->reg);
+        chart_draw_name(scene, window->heading, x, 0, width, stint->reg);
     for (int y = MAXIMUM(stint->first, 1); y <= stint->last; y++) {
         const Cell *above = area_cell(window->body, x, y - 1),
                    *mark = area_cell(window->body, x, y);
         if (mark && above->character == ' ' && mark->character != ' ')
-            chart_draw_name(session, window->body, x, y - 1, width, stint->reg);
+            chart_draw_name(scene, window->body, x, y - 1, width, stint->reg);
     }
 }
 
 // Returns how many registers there was no room for.
-static uint32_t draw_intervals(Session *session, const Window *window, int start, int end,
+static uint32_t draw_intervals(const Scene *scene, const Window *window, int start, int end,
                                const LiveSegments *segments) {
-    Tracks *tracks = &view_of(session)->tracks;
-    tracks_arrange(tracks, session, window, segments, end - start);
+    Tracks *tracks = &view_of(scene)->tracks;
+    tracks_arrange(tracks, scene, window, segments, end - start);
     vector_each (Stint, stint, &tracks->stints) {
         int x = start + stint->track * tracks->width;
-        chart_draw_range(session, window, x, stint->reg);
-        chart_draw_lanes(session, window, x + chart_lanes_offset(session, stint->reg), stint->reg);
-        draw_location(session, window, x, tracks->width - 1, stint);
-        draw_names(session, window, x, tracks->width - 1, stint);
+        chart_draw_range(scene, window, x, stint->reg);
+        chart_draw_lanes(scene, window, x + chart_lanes_offset(scene, stint->reg), stint->reg);
+        draw_location(scene, window, x, tracks->width - 1, stint);
+        draw_names(scene, window, x, tracks->width - 1, stint);
     }
     return tracks->left_out;
 }
 
 // Names the selected register's lanes in their colours, in place of the listing's heading.
-static void draw_lane_names(const Session *session, const Window *window, int end) {
+static void draw_lane_names(const Scene *scene, const Window *window, int end) {
     LiveRange lanes[MOST_LANES];
-    int count = chart_lanes(session, session->selected, lanes);
+    int count = chart_lanes(scene, scene->selected, lanes);
     if (!count)
         return;
     Line line = {0};
     OWNED Text name = {0};
-    add_register(&line, session, session->snapshot, session->selected);
+    add_register(&line, scene, scene->snapshot, scene->selected);
     for (int lane = 0; lane < count; lane++) {
         text_truncate(&name, 0);
-        print_lanes(&name, session->snapshot, session->selected, lanes[lane].lanes);
+        print_lanes(&name, scene->snapshot, scene->selected, lanes[lane].lanes);
         line_format(&line, FIRST_HUE + (Style)(lane % HUE_COUNT), " ┊%s", name.bytes);
     }
     line_pad(&line, end - 3);
@@ -121,10 +121,10 @@ static bool competes(const Trace *trace, uint32_t reg, uint32_t bank) {
             numbers_contain(&trace->banks.items[bank].families, reg));
 }
 
-static void draw_pressure(const Session *session, const Window *window, int end,
+static void draw_pressure(const Scene *scene, const Window *window, int end,
                           const LiveSegments *segments) {
-    const Trace *trace = session->trace;
-    uint32_t bank = chart_bank(session);
+    const Trace *trace = scene->trace;
+    uint32_t bank = chart_bank(scene);
     uint32_t limit = bank == NO_BANK ? 0 : trace->banks.items[bank].families.count;
     area_text(window->heading, end - 4, 0, FAINT, "live");
     Line line = {0};
@@ -132,14 +132,14 @@ static void draw_pressure(const Session *session, const Window *window, int end,
         line_format(&line, FAINT, "of %u", limit);
     area_line(window->heading, end + 1, 0, &line);
     for (int y = 0; y < (int)window->rows.count; y++) {
-        if (!chart_line(session, window->rows.items[y]))
+        if (!chart_line(scene, window->rows.items[y]))
             continue;
-        Point point = chart_point(session, window->rows.items[y]);
+        Point point = chart_point(scene, window->rows.items[y]);
         uint32_t count = 0;
         vector_each (LiveSegment *, segment, segments)
             if ((*segment)->start <= point && point < (*segment)->end &&
                 competes(trace, (*segment)->reg, bank))
-                count += register_width(session->snapshot, (*segment)->reg);
+                count += register_width(scene->snapshot, (*segment)->reg);
         bool excess = limit && count > limit;
         line_format(&line, excess ? REMOVED | BOLD : FAINT, "%u", count);
         area_line_before(window->body, end, y, &line);
@@ -150,21 +150,21 @@ static void draw_pressure(const Session *session, const Window *window, int end,
     }
 }
 
-static void decorate(Session *session, const Window *window) {
-    int width = window->body.width, start = listing_width(session, width);
+static void decorate(const Scene *scene, const Window *window) {
+    int width = window->body.width, start = listing_width(scene, width);
     int pressure_end = width - 1 - (width >= ROOM_FOR_BAR ? BAR_WIDTH + 1 : 0);
     int end = pressure_end - 4;
-    if (quiz_hides_intervals(session)) {
-        listing_draw_heading(session, window, start, 0);
+    if (quiz_hides_intervals(scene)) {
+        listing_draw_heading(scene, window, start, 0);
         area_text(window->heading, start, 0, FAINT, "the chart is hidden until you answer");
         return;
     }
-    LiveSegments segments = chart_segments(session, window);
-    uint32_t left_out = draw_intervals(session, window, start, end, &segments);
-    listing_draw_heading(session, window, start, left_out);
-    draw_lane_names(session, window, start);
-    chart_draw_guides(session, window, start, end);
-    draw_pressure(session, window, pressure_end, &segments);
+    LiveSegments segments = chart_segments(scene, window);
+    uint32_t left_out = draw_intervals(scene, window, start, end, &segments);
+    listing_draw_heading(scene, window, start, left_out);
+    draw_lane_names(scene, window, start);
+    chart_draw_guides(scene, window, start, end);
+    draw_pressure(scene, window, pressure_end, &segments);
     vector_free(&segments);
 }
 
@@ -173,14 +173,14 @@ static bool page_is_whole(void *view, const Grid *page) {
     return !((const CodeView *)view)->tracks.left_out;
 }
 
-void code_each_page(Session *session, int width, int most, PageTaker *take, void *context) {
-    CodeView *view = view_of(session);
+void code_each_page(const Scene *scene, int width, int most, PageTaker *take, void *context) {
+    CodeView *view = view_of(scene);
     for (; width + view->added_width + WIDENING <= most; view->added_width += WIDENING) {
-        pager_each_page(session, width + view->added_width, page_is_whole, view);
+        pager_each_page(scene, width + view->added_width, page_is_whole, view);
         if (!view->tracks.left_out)
             break;
     }
-    pager_each_page(session, width + view->added_width, take, context);
+    pager_each_page(scene, width + view->added_width, take, context);
     view->added_width = 0;
 }
 

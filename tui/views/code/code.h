@@ -4,4 +4,4 @@
 #include "tui/views/pager.h"
 
 // Like pager_each_page(), but the chart widens the page, up to `most` columns, to hold them all.
-void code_each_page(Session *session, int width, int most, PageTaker *take, void *context);
+void code_each_page(const Scene *scene, int width, int most, PageTaker *take, void *context);

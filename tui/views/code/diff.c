@@ -57,13 +57,13 @@ static void list_lines(Difference *difference, const Numbers *changed) {
     }
 }
 
-static Difference *difference_of(Session *session) {
-    Trace *trace = session->trace;
-    const PassRow *pass = trace_pass_of(trace, session->snapshot->step);
-    bool whole = session->view == &pass_diff_view;
-    uint32_t first = whole ? pass->first_step : session->snapshot->step;
+static Difference *difference_of(const Scene *scene) {
+    Trace *trace = scene->trace;
+    const PassRow *pass = trace_pass_of(trace, scene->snapshot->step);
+    bool whole = scene->view == &pass_diff_view;
+    uint32_t first = whole ? pass->first_step : scene->snapshot->step;
     uint32_t from = first ? first - 1 : 0, to = whole ? pass->last_step : first;
-    Difference *difference = view_memory(session, &diff_view, sizeof *difference, free_difference);
+    Difference *difference = view_memory(scene, &diff_view, sizeof *difference, free_difference);
     if (!difference->before) {
         *difference = (Difference){snapshot_new(trace, from), snapshot_new(trace, to), {0}, {0}};
     } else if (difference->before->step == from && difference->after->step == to) {
@@ -78,8 +78,8 @@ static Difference *difference_of(Session *session) {
     return difference;
 }
 
-static uint32_t count(Session *session) {
-    const Difference *difference = difference_of(session);
+static uint32_t count(const Scene *scene) {
+    const Difference *difference = difference_of(scene);
     return difference->lines.count + difference->registers.count;
 }
 
@@ -89,59 +89,59 @@ static int draw_side(Area area, int y, wchar_t mark, int x, Line *line) {
     return area_wrap(area, x, y, x + 2, line);
 }
 
-static int draw_code(const Session *session, const Snapshot *snapshot, uint32_t position, Area area,
+static int draw_code(const Scene *scene, const Snapshot *snapshot, uint32_t position, Area area,
                      int y, wchar_t mark, bool full) {
     const InstructionRow *row = snapshot_line(snapshot, position);
-    const TraceEntry *entry = &session->trace->entries.items[position];
+    const TraceEntry *entry = &scene->trace->entries.items[position];
     if (!row)
         return y;
     Line line = {0};
-    int x = 2 + listing_number_width(session->trace);
+    int x = 2 + listing_number_width(scene->trace);
     if (entry->numbered)
         line_format(&line, FAINT, "%u", snapshot_number(snapshot, position));
     area_line_before(area, x, y, &line);
     Style style = mark == ' ' ? FAINT : mark == '-' ? REMOVED : ADDED;
-    add_code(&line, session, snapshot, position, style, full ? row->text : row->brief);
+    add_code(&line, scene, snapshot, position, style, full ? row->text : row->brief);
     if (mark == '+') {
         line_add(&line, PLAIN, "  ");
-        listing_add_role(&line, session, snapshot, row);
+        listing_add_role(&line, scene, snapshot, row);
     }
     return draw_side(area, y, mark, x + (entry->label ? 1 : 3), &line);
 }
 
-static int draw_line(const Session *session, const Difference *difference, uint32_t position,
-                     Area left, Area right) {
+static int draw_line(const Scene *scene, const Difference *difference, uint32_t position, Area left,
+                     Area right) {
     const InstructionRow *old = snapshot_line(difference->before, position);
     const InstructionRow *new = snapshot_line(difference->after, position);
     bool same = old && new && !strcmp(old->text, new->text), split = left.left != right.left;
     // A change that the brief text hides is shown in full.
-    bool full = session->full_text || (old && new && !same && !strcmp(old->brief, new->brief));
+    bool full = scene->full_text || (old && new && !same && !strcmp(old->brief, new->brief));
     int rows = same && !split ? 0
-                              : draw_code(session, difference->before, position, left, 0,
+                              : draw_code(scene, difference->before, position, left, 0,
                                           same ? ' ' : '-', full);
-    int end = draw_code(session, difference->after, position, right, split ? 0 : rows,
+    int end = draw_code(scene, difference->after, position, right, split ? 0 : rows,
                         same ? ' ' : '+', full);
     return MAXIMUM(rows, end);
 }
 
-static int draw_interval(const Session *session, const Snapshot *snapshot, uint32_t reg, Area area,
+static int draw_interval(const Scene *scene, const Snapshot *snapshot, uint32_t reg, Area area,
                          int y, wchar_t mark) {
     if (!liveness_main_range(&snapshot->liveness, reg).count)
         return y;
     Line line = {0};
     OWNED Text interval = {0};
     snapshot_print_interval(&interval, snapshot, reg);
-    add_register(&line, session, snapshot, reg);
+    add_register(&line, scene, snapshot, reg);
     line_format(&line, PLAIN, " %s", interval.bytes);
     return draw_side(area, y, mark, 3, &line);
 }
 
-static int draw(Session *session, uint32_t item, Area area) {
-    const Difference *difference = difference_of(session);
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    const Difference *difference = difference_of(scene);
     bool split = area.width >= SIDE_BY_SIDE;
     Area right = area, left = split ? area_take_left(&right, area.width / 2) : area;
     if (item < difference->lines.count && difference->lines.items[item] != NOWHERE)
-        return draw_line(session, difference, difference->lines.items[item], left, right);
+        return draw_line(scene, difference, difference->lines.items[item], left, right);
     if (item < difference->lines.count) {
         area_fill(area, 2, area.width - 1, 0, RULE, L'╌');
         return 1;
@@ -151,16 +151,16 @@ static int draw(Session *session, uint32_t item, Area area) {
         area_fill(area, area_text(area, 2, y++, FAINT, "intervals") + 1, area.width - 1, 0, RULE,
                   L'─');
     uint32_t reg = difference->registers.items[item - difference->lines.count];
-    int rows = draw_interval(session, difference->before, reg, left, y, '-');
-    int end = draw_interval(session, difference->after, reg, right, split ? y : rows, '+');
+    int rows = draw_interval(scene, difference->before, reg, left, y, '-');
+    int end = draw_interval(scene, difference->after, reg, right, split ? y : rows, '+');
     return MAXIMUM(rows, end);
 }
 
-static void decorate(Session *session, const Window *window) {
-    const Difference *difference = difference_of(session);
+static void decorate(const Scene *scene, const Window *window) {
+    const Difference *difference = difference_of(scene);
     Line what = {0}, line = {0};
-    if (session->view == &pass_diff_view)
-        line_add(&what, BOLD, trace_pass_of(session->trace, difference->after->step)->name);
+    if (scene->view == &pass_diff_view)
+        line_add(&what, BOLD, trace_pass_of(scene->trace, difference->after->step)->name);
     else
         line_format(&what, BOLD, "step %u", difference->after->step);
     for (int side = 0; side < 2; side++) {
@@ -174,9 +174,9 @@ static void decorate(Session *session, const Window *window) {
     vector_free(&what);
 }
 
-static uint32_t focus(Session *session) {
-    const Numbers *lines = &difference_of(session)->lines;
-    uint32_t wanted = session->view == &pass_diff_view ? listing_focus(session) : 0;
+static uint32_t focus(const Scene *scene) {
+    const Numbers *lines = &difference_of(scene)->lines;
+    uint32_t wanted = scene->view == &pass_diff_view ? listing_focus(scene) : 0;
     uint32_t low = 0, high = wanted == NOWHERE ? 0 : lines->count;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
@@ -189,17 +189,14 @@ static uint32_t focus(Session *session) {
     return low < lines->count ? low : 0;
 }
 
-static bool choose(Session *session, Place place, Error *error) {
-    (void)error;
-    const Difference *difference = difference_of(session);
+static void choose(const Scene *scene, Place place, Jump *jump) {
+    const Difference *difference = difference_of(scene);
     const Numbers *lines = &difference->lines;
     if (place.item >= lines->count)
-        session_select(session, difference->registers.items[place.item - lines->count]);
-    session_show_position(session,
-                          place.item < lines->count
-                              ? lines->items[place.item + (lines->items[place.item] == NOWHERE)]
-                              : session_code_position(session));
-    return true;
+        jump->reg = difference->registers.items[place.item - lines->count];
+    jump->position = place.item < lines->count
+                         ? lines->items[place.item + (lines->items[place.item] == NOWHERE)]
+                         : scene_code_position(scene);
 }
 
 #define DIFF_OPERATIONS                                                                            \

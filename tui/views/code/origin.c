@@ -1,5 +1,5 @@
 // A value's chain of defs, from the register that was asked about back to where it is made.
-#include "tui/views/code/origin.h"
+#include "tui/views/view.h"
 
 #include "db/query/origins.h"
 #include "tui/views/shared/listing.h"
@@ -31,24 +31,13 @@ static void free_asked(void *memory) {
     free(memory);
 }
 
-static Asked *asked_in(Session *session) {
-    return view_memory(session, &origin_view, sizeof(Asked), free_asked);
-}
-
-void origin_ask(Session *session, uint32_t reg, uint32_t subregister, uint32_t at) {
-    Asked *asked = asked_in(session);
-    *asked = (Asked){reg, subregister, at, .step = NOWHERE, .origins = asked->origins};
-    Scroll *scroll = &session_state(session, &origin_view)->scroll;
-    scroll->top = scroll->cursor = (Place){0};
-}
-
-static void add_name(Line *line, const Session *session, uint32_t reg, uint32_t subregister) {
+static void add_name(Line *line, const Scene *scene, uint32_t reg, uint32_t subregister) {
     if (reg)
-        add_register(line, session, session->snapshot, reg);
+        add_register(line, scene, scene->snapshot, reg);
     else
         line_add(line, FAINT, "undef");
     if (subregister)
-        line_format(line, PLAIN, ".%s", trace_subregister(session->trace, subregister).name);
+        line_format(line, PLAIN, ".%s", trace_subregister(scene->trace, subregister).name);
 }
 
 // The lines of the branches that hold the row. With `opening` false they only pass by.
@@ -66,33 +55,37 @@ static void add_branches(Line *line, const Origins *origins, uint32_t item, bool
         line_add(line, RULE, marks[level]);
 }
 
-static void add_source(Line *line, const Session *session, const Origins *origins, uint32_t item) {
+static void add_source(Line *line, const Scene *scene, const Origins *origins, uint32_t item) {
     const Origin *origin = &origins->items[item];
     add_branches(line, origins, item, true);
     if (origin->edge != NOWHERE)
-        line_format(line, FAINT, "%s: ", snapshot_block_name(session->snapshot, origin->edge));
-    add_name(line, session, origin->reg, origin->subregister);
+        line_format(line, FAINT, "%s: ", snapshot_block_name(scene->snapshot, origin->edge));
+    add_name(line, scene, origin->reg, origin->subregister);
 }
 
-static const char *class_name(const Session *session, uint32_t reg) {
-    uint32_t class = session->snapshot->virtuals[reg].class;
-    bool named = session->trace->classes.count > 2 && class < session->trace->classes.count &&
-                 session->trace->classes.items[class].name;
-    return named ? session->trace->classes.items[class].name : "";
+static const char *class_name(const Scene *scene, uint32_t reg) {
+    uint32_t class = scene->snapshot->virtuals[reg].class;
+    bool named = scene->trace->classes.count > 2 && class < scene->trace->classes.count &&
+                 scene->trace->classes.items[class].name;
+    return named ? scene->trace->classes.items[class].name : "";
 }
 
-static const Asked *answer(Session *session) {
-    Asked *asked = asked_in(session);
-    if (!asked->reg || asked->step == session->snapshot->step)
+static const Asked *answer(const Scene *scene) {
+    Asked *asked = view_memory(scene, &origin_view, sizeof *asked, free_asked);
+    const Inquiry *inquiry = &view_state(scene, &origin_view)->inquiry;
+    if (!asked->reg)
+        *asked = (Asked){inquiry->topic.reg, inquiry->subregister, inquiry->topic.position,
+                         .step = NOWHERE};
+    if (!asked->reg || asked->step == scene->snapshot->step)
         return asked;
-    asked->step = session->snapshot->step;
+    asked->step = scene->snapshot->step;
     asked->complete =
-        find_origins(session->snapshot, asked->reg, asked->subregister, asked->at, &asked->origins);
+        find_origins(scene->snapshot, asked->reg, asked->subregister, asked->at, &asked->origins);
     asked->name_width = asked->class_width = 0;
     for (uint32_t item = 0; item < asked->origins.count; item++) {
         OWNED Line line = {0};
-        add_source(&line, session, &asked->origins, item);
-        int class_width = text_width(class_name(session, asked->origins.items[item].reg));
+        add_source(&line, scene, &asked->origins, item);
+        int class_width = text_width(class_name(scene, asked->origins.items[item].reg));
         asked->name_width = MAXIMUM(asked->name_width, MINIMUM(line_width(&line), WIDEST_NAME));
         asked->class_width = MAXIMUM(asked->class_width, MINIMUM(class_width, WIDEST_CLASS));
     }
@@ -100,23 +93,23 @@ static const Asked *answer(Session *session) {
 }
 
 // The title, the rows and a remark.
-static uint32_t count(Session *session) {
-    const Asked *asked = answer(session);
+static uint32_t count(const Scene *scene) {
+    const Asked *asked = answer(scene);
     return asked->reg ? asked->origins.count + 2 : 0;
 }
 
-static int draw_title(Session *session, const Asked *asked, Area area) {
+static int draw_title(const Scene *scene, const Asked *asked, Area area) {
     Line line = {0};
     line_add(&line, BOLD, "Where ");
-    add_name(&line, session, asked->reg, asked->subregister);
+    add_name(&line, scene, asked->reg, asked->subregister);
     if (asked->at != NOWHERE)
-        line_format(&line, BOLD, " at %u", snapshot_number(session->snapshot, asked->at));
+        line_format(&line, BOLD, " at %u", snapshot_number(scene->snapshot, asked->at));
     line_format(&line, BOLD, " comes from, at step %u", asked->step);
     return area_wrap(area, 2, 0, 2, &line) + 1;
 }
 
-static int draw_remark(Session *session, const Asked *asked, Area area) {
-    const Snapshot *snapshot = session->snapshot;
+static int draw_remark(const Scene *scene, const Asked *asked, Area area) {
+    const Snapshot *snapshot = scene->snapshot;
     const VirtualRow *virtual = &snapshot->virtuals[asked->reg];
     uint32_t successor = virtual->merged_into ? virtual->merged_into : virtual->assigned;
     Line line = {0};
@@ -126,35 +119,35 @@ static int draw_remark(Session *session, const Asked *asked, Area area) {
         line_add(&line, PLAIN, "Nothing writes it at this step.");
     if (!asked->origins.count && successor) {
         line_add(&line, PLAIN, " It has become ");
-        add_register(&line, session, snapshot, successor);
+        add_register(&line, scene, snapshot, successor);
         line_add(&line, PLAIN, ".");
     }
     OWNED Text versions = {0};
     if (!asked->origins.count && print_versions(&versions, snapshot, asked->reg)) {
         line_add(&line, PLAIN, " In SSA form it is called ");
-        add_words(&line, session, PLAIN, versions.bytes);
+        add_words(&line, scene, PLAIN, versions.bytes);
         line_add(&line, PLAIN, ".");
     }
     return line.count ? area_wrap(area, 2, 0, 2, &line) : 0;
 }
 
-static int draw_origin(Session *session, const Asked *asked, uint32_t item, Area area) {
+static int draw_origin(const Scene *scene, const Asked *asked, uint32_t item, Area area) {
     const Origin *origin = &asked->origins.items[item];
-    int x = listing_number_width(session->trace) + 4, y = 1;
+    int x = listing_number_width(scene->trace) + 4, y = 1;
     Line line = {0};
     if (origin->position != NOWHERE)
-        line_format(&line, FAINT, "%u", snapshot_number(session->snapshot, origin->position));
+        line_format(&line, FAINT, "%u", snapshot_number(scene->snapshot, origin->position));
     area_line_before(area, x - 2, 0, &line);
-    add_source(&line, session, &asked->origins, item);
+    add_source(&line, scene, &asked->origins, item);
     line_pad(&line, asked->name_width);
-    line_format(&line, FAINT, "  %s", class_name(session, origin->reg));
+    line_format(&line, FAINT, "  %s", class_name(scene, origin->reg));
     line_pad(&line, asked->name_width + (asked->class_width ? asked->class_width + 2 : 0));
     line_add(&line, PLAIN, asked->class_width ? "  " : "");
     int code = x + line_width(&line);
     area_line(area, x, 0, &line);
     if (origin->position != NOWHERE) {
-        add_code(&line, session, session->snapshot, origin->position, PLAIN,
-                 chosen_text(session, snapshot_line(session->snapshot, origin->position)));
+        add_code(&line, scene, scene->snapshot, origin->position, PLAIN,
+                 chosen_text(scene, snapshot_line(scene->snapshot, origin->position)));
         y = area_wrap(area, code, 0, code + 2, &line);
     }
     if (origin->end) {
@@ -168,25 +161,23 @@ static int draw_origin(Session *session, const Asked *asked, uint32_t item, Area
     return y;
 }
 
-static int draw(Session *session, uint32_t item, Area area) {
-    const Asked *asked = answer(session);
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    const Asked *asked = answer(scene);
     if (!item)
-        return draw_title(session, asked, area);
-    return item > asked->origins.count ? draw_remark(session, asked, area)
-                                       : draw_origin(session, asked, item - 1, area);
+        return draw_title(scene, asked, area);
+    return item > asked->origins.count ? draw_remark(scene, asked, area)
+                                       : draw_origin(scene, asked, item - 1, area);
 }
 
-static bool choose(Session *session, Place place, Error *error) {
-    (void)error;
-    const Origins *origins = &answer(session)->origins;
+static void choose(const Scene *scene, Place place, Jump *jump) {
+    const Origins *origins = &answer(scene)->origins;
     const Origin *origin =
         place.item && place.item <= origins->count ? &origins->items[place.item - 1] : NULL;
     if (origin && origin->position != NOWHERE) {
-        session_select(session, origin->reg);
-        session_show_position(session, origin->position);
-        session->followed_from = &origin_view;
+        jump->reg = origin->reg;
+        jump->position = origin->position;
+        jump->returns = true;
     }
-    return true;
 }
 
 const View origin_view = {

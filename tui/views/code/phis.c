@@ -15,57 +15,57 @@ typedef struct Phi {
     bool lowered;
 } Phi;
 
-static uint32_t count(Session *session) {
-    return session->trace->phis.count;
+static uint32_t count(const Scene *scene) {
+    return scene->trace->phis.count;
 }
 
-static void measure_edges(const Session *session, Phi *phi) {
+static void measure_edges(const Scene *scene, Phi *phi) {
     for (const uint32_t *edge = phi->row.incoming.items;
          edge && edge < phi->row.incoming.items + phi->row.incoming.count; edge += 2) {
         OWNED Line line = {0};
-        line_add(&line, PLAIN, snapshot_block_name(session->snapshot, edge[1]));
+        line_add(&line, PLAIN, snapshot_block_name(scene->snapshot, edge[1]));
         int block = line_width(&line);
         if (edge[0])
-            add_register(&line, session, session->snapshot, edge[0]);
+            add_register(&line, scene, scene->snapshot, edge[0]);
         phi->block_width = MAXIMUM(phi->block_width, block);
         phi->source_width = MAXIMUM(phi->source_width, line_width(&line) - block);
     }
 }
 
-static Phi load_phi(const Session *session, uint32_t item) {
-    const TraceEntry *entries = session->trace->entries.items;
-    Phi phi = {.position = session->trace->phis.items[item]};
+static Phi load_phi(const Scene *scene, uint32_t item) {
+    const TraceEntry *entries = scene->trace->entries.items;
+    Phi phi = {.position = scene->trace->phis.items[item]};
     phi.block = entries[phi.position].row.block;
     // Lowering rewrites the PHI as it goes, so it is shown as it stood before its first copy.
-    uint32_t step = session->snapshot->step;
+    uint32_t step = scene->snapshot->step;
     for (uint32_t at = entries[phi.position].first_made; at != NOWHERE; at = entries[at].next_made)
         step = MINIMUM(step, entries[at].row.first_step - 1);
     InstructionRow last;
-    trace_instruction(session->trace, phi.position, session->snapshot->step, &last);
-    trace_instruction(session->trace, phi.position, step, &phi.row);
+    trace_instruction(scene->trace, phi.position, scene->snapshot->step, &last);
+    trace_instruction(scene->trace, phi.position, step, &phi.row);
     phi.row.life.until = last.life.until;
     row_free(TABLE_INSTRUCTIONS, &last);
     phi.edge_count = (int)phi.row.incoming.count / 2;
-    measure_edges(session, &phi);
-    phi.lowered = !snapshot_line(session->snapshot, phi.position);
+    measure_edges(scene, &phi);
+    phi.lowered = !snapshot_line(scene->snapshot, phi.position);
     return phi;
 }
 
 // What was made, so far, for an edge; or for the result, which follows the last edge. Late
 // lowering may take several instructions, and then it is the last, which writes the result.
-static uint32_t copy_for(const Session *session, const Phi *phi, int edge) {
-    const TraceEntry *entries = session->trace->entries.items;
+static uint32_t copy_for(const Scene *scene, const Phi *phi, int edge) {
+    const TraceEntry *entries = scene->trace->entries.items;
     bool result = edge >= phi->edge_count;
     uint32_t block = result ? phi->block : phi->row.incoming.items[2 * edge + 1];
     uint32_t found = NOWHERE;
     for (uint32_t at = entries[phi->position].first_made; at != NOWHERE;
          at = entries[at].next_made) {
         const EntryRow *entry = &entries[at].row;
-        if (entry->block != block || entry->first_step > session->snapshot->step ||
+        if (entry->block != block || entry->first_step > scene->snapshot->step ||
             !entries[at].numbered)
             continue;
         InstructionRow first;
-        trace_instruction(session->trace, at, entry->first_step, &first);
+        trace_instruction(scene->trace, at, entry->first_step, &first);
         bool wanted = first.role && !strcmp(first.role, "phi-result") == result;
         row_free(TABLE_INSTRUCTIONS, &first);
         if (wanted && (found == NOWHERE || at > found))
@@ -74,46 +74,46 @@ static uint32_t copy_for(const Session *session, const Phi *phi, int edge) {
     return found;
 }
 
-static void add_fate(Line *line, const Session *session, const char *fate, uint32_t step) {
-    line_format(line, step == session->snapshot->step ? CHANGED : FAINT, "%s by %s, step %u", fate,
-                trace_pass_of(session->trace, step)->name, step);
+static void add_fate(Line *line, const Scene *scene, const char *fate, uint32_t step) {
+    line_format(line, step == scene->snapshot->step ? CHANGED : FAINT, "%s by %s, step %u", fate,
+                trace_pass_of(scene->trace, step)->name, step);
 }
 
-static void draw_copy(const Session *session, Area area, int x, int y, uint32_t position) {
-    const Snapshot *snapshot = session->snapshot;
+static void draw_copy(const Scene *scene, Area area, int x, int y, uint32_t position) {
+    const Snapshot *snapshot = scene->snapshot;
     bool alive = snapshot_line(snapshot, position);
     InstructionRow row;
-    trace_instruction(session->trace, position, snapshot->step, &row);
+    trace_instruction(scene->trace, position, snapshot->step, &row);
     uint32_t removed = row.life.until;
     // One that is gone is shown as it was made, before any join renamed its registers.
     if (!alive) {
         row_free(TABLE_INSTRUCTIONS, &row);
-        trace_instruction(session->trace, position,
-                          session->trace->entries.items[position].row.first_step, &row);
+        trace_instruction(scene->trace, position,
+                          scene->trace->entries.items[position].row.first_step, &row);
     }
     Line line = {0};
-    if (session_changed(session, position))
+    if (scene_changed(scene, position))
         area_put(area, 1, y, (alive ? ADDED : REMOVED) | BOLD, alive ? '+' : '-');
     if (alive)
         line_format(&line, FAINT, "%u", snapshot_number(snapshot, position));
-    x += listing_number_width(session->trace);
+    x += listing_number_width(scene->trace);
     area_line_before(area, x, y, &line);
-    add_code(&line, session, snapshot, position, alive ? PLAIN : FAINT,
-             row.text ? chosen_text(session, &row) : "");
+    add_code(&line, scene, snapshot, position, alive ? PLAIN : FAINT,
+             row.text ? chosen_text(scene, &row) : "");
     if (!alive) {
         line_add(&line, PLAIN, "  ");
-        add_fate(&line, session, "removed", removed);
+        add_fate(&line, scene, "removed", removed);
     }
     area_line(area, x + 1, y, &line);
     row_free(TABLE_INSTRUCTIONS, &row);
 }
 
-static void draw_edge(const Session *session, const Phi *phi, int edge, Area area) {
-    const Snapshot *snapshot = session->snapshot;
+static void draw_edge(const Scene *scene, const Phi *phi, int edge, Area area) {
+    const Snapshot *snapshot = scene->snapshot;
     bool result = edge == phi->edge_count;
-    int source = MAXIMUM(15 + digit_count(session->trace->block_count), 11 + phi->block_width);
+    int source = MAXIMUM(15 + digit_count(scene->trace->block_count), 11 + phi->block_width);
     int copy =
-        source + MAXIMUM(3 + digit_count(session->trace->registers.count), phi->source_width + 1);
+        source + MAXIMUM(3 + digit_count(scene->trace->registers.count), phi->source_width + 1);
     Line line = {0};
     line_add(&line, RULE, result ? "└ " : "├ ");
     line_add(&line, FAINT, result ? "then " : "from ");
@@ -122,18 +122,18 @@ static void draw_edge(const Session *session, const Phi *phi, int edge, Area are
                  snapshot_block_name(snapshot, phi->row.incoming.items[2 * edge + 1]));
     line_pad(&line, source - 3);
     if (!result && phi->row.incoming.items[2 * edge])
-        add_register(&line, session, snapshot, phi->row.incoming.items[2 * edge]);
+        add_register(&line, scene, snapshot, phi->row.incoming.items[2 * edge]);
     area_line(area, 3, edge + 1, &line);
-    uint32_t position = copy_for(session, phi, edge);
+    uint32_t position = copy_for(scene, phi, edge);
     if (position != NOWHERE)
-        draw_copy(session, area, copy, edge + 1, position);
+        draw_copy(scene, area, copy, edge + 1, position);
     else
-        area_text(area, copy + listing_number_width(session->trace) + 1, edge + 1, FAINT,
+        area_text(area, copy + listing_number_width(scene->trace) + 1, edge + 1, FAINT,
                   phi->lowered ? "no copy of its own" : "no copy yet");
 }
 
-static int draw(Session *session, uint32_t item, Area area) {
-    Phi phi = load_phi(session, item);
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    Phi phi = load_phi(scene, item);
     if (!phi.edge_count) {
         row_free(TABLE_INSTRUCTIONS, &phi.row);
         return 0;
@@ -141,20 +141,20 @@ static int draw(Session *session, uint32_t item, Area area) {
     Line line = {0};
     line_add(&line, ACCENT | BOLD, "φ ");
     vector_each (uint32_t, reg, &phi.row.writes)
-        add_register(&line, session, session->snapshot, *reg);
+        add_register(&line, scene, scene->snapshot, *reg);
     if (phi.row.subject && !numbers_contain(&phi.row.writes, phi.row.subject)) {
         line_add(&line, FAINT, " for ");
-        add_register(&line, session, session->snapshot, phi.row.subject);
+        add_register(&line, scene, scene->snapshot, phi.row.subject);
     }
     line_add(&line, FAINT, " in ");
-    line_add(&line, BOLD, snapshot_block_name(session->snapshot, phi.block));
+    line_add(&line, BOLD, snapshot_block_name(scene->snapshot, phi.block));
     line_add(&line, PLAIN, "  ");
     if (phi.lowered)
-        add_fate(&line, session, "replaced", phi.row.life.until);
+        add_fate(&line, scene, "replaced", phi.row.life.until);
     area_line(area, 3, 0, &line);
     for (int edge = 0; edge <= phi.edge_count; edge++)
         if (area_shows(area, edge + 1))
-            draw_edge(session, &phi, edge, area);
+            draw_edge(scene, &phi, edge, area);
     row_free(TABLE_INSTRUCTIONS, &phi.row);
     return phi.edge_count + 3;
 }
@@ -169,23 +169,21 @@ static uint32_t item_for(const Trace *trace, uint32_t position) {
     return found ? (uint32_t)(found - trace->phis.items) : NOWHERE;
 }
 
-static uint32_t focus(Session *session) {
-    const Trace *trace = session->trace;
+static uint32_t focus(const Scene *scene) {
+    const Trace *trace = scene->trace;
     uint32_t item = NOWHERE;
-    vector_each (uint32_t, entry, &session->snapshot->reason.entries)
+    vector_each (uint32_t, entry, &scene->snapshot->reason.entries)
         item = item == NOWHERE ? item_for(trace, trace->positions.items[*entry]) : item;
-    vector_each (uint32_t, position, &session->changed)
+    vector_each (uint32_t, position, &scene->changed)
         item = item == NOWHERE ? item_for(trace, *position) : item;
     return item;
 }
 
-static bool choose(Session *session, Place place, Error *error) {
-    (void)error;
-    Phi phi = load_phi(session, place.item);
-    uint32_t copy = copy_for(session, &phi, place.row ? place.row - 1 : phi.edge_count);
-    session_show_position(session, copy == NOWHERE ? phi.position : copy);
+static void choose(const Scene *scene, Place place, Jump *jump) {
+    Phi phi = load_phi(scene, place.item);
+    uint32_t copy = copy_for(scene, &phi, place.row ? place.row - 1 : phi.edge_count);
+    jump->position = copy == NOWHERE ? phi.position : copy;
     row_free(TABLE_INSTRUCTIONS, &phi.row);
-    return true;
 }
 
 const View phis_view = {

@@ -5,7 +5,7 @@
 enum { NARROWEST = 4, LONGEST_NAME = 9, MOST_TRACKS = 64 };
 
 typedef struct Choice {
-    const Session *session;
+    const Scene *scene;
     const Window *window;
     Tracks *tracks;
     Bits unoffered; // the registers live on screen that have not had their turn
@@ -14,29 +14,29 @@ typedef struct Choice {
     int heaviest;
 } Choice;
 
-static int width_needed(const Session *session, uint32_t reg) {
-    int width = text_width(register_name(session->trace, reg));
-    int lanes = chart_lane_count(session, reg);
-    uint32_t location = chart_location(session, reg);
+static int width_needed(const Scene *scene, uint32_t reg) {
+    int width = text_width(register_name(scene->trace, reg));
+    int lanes = chart_lane_count(scene, reg);
+    uint32_t location = chart_location(scene, reg);
     if (lanes)
-        width = MAXIMUM(width, chart_lanes_offset(session, reg) + lanes);
+        width = MAXIMUM(width, chart_lanes_offset(scene, reg) + lanes);
     if (location)
-        width = MAXIMUM(width, text_width(register_name(session->trace, location)));
+        width = MAXIMUM(width, text_width(register_name(scene->trace, location)));
     return MINIMUM(width, lanes ? INT16_MAX : LONGEST_NAME) + 1;
 }
 
 static void offer(Choice *choice, uint32_t named) {
     Tracks *tracks = choice->tracks;
-    Stint stint = {.reg = trace_family(choice->session->trace, named), .track = -1};
+    Stint stint = {.reg = trace_family(choice->scene->trace, named), .track = -1};
     if (!bits_has(&choice->unoffered, stint.reg))
         return;
     bits_remove(&choice->unoffered, stint.reg);
-    if (!chart_extent(choice->session, choice->window, stint.reg, &stint.first, &stint.last))
+    if (!chart_extent(choice->scene, choice->window, stint.reg, &stint.first, &stint.last))
         return;
     int heaviest = choice->heaviest;
     for (int row = stint.first; row <= stint.last + 1; row++)
         heaviest = MAXIMUM(heaviest, choice->load[row] + 1);
-    int width = MAXIMUM(tracks->width, width_needed(choice->session, stint.reg));
+    int width = MAXIMUM(tracks->width, width_needed(choice->scene, stint.reg));
     if (heaviest > MINIMUM(choice->room / width, MOST_TRACKS)) {
         tracks->left_out++;
         return;
@@ -50,13 +50,13 @@ static void offer(Choice *choice, uint32_t named) {
 
 // The flags and the like are shown only when asked for.
 static void offer_if_allocatable(Choice *choice, uint32_t reg) {
-    if (choice->session->trace->registers.items[reg].bank != NO_BANK)
+    if (choice->scene->trace->registers.items[reg].bank != NO_BANK)
         offer(choice, reg);
 }
 
 static void offer_row(Choice *choice, int y) {
     const InstructionRow *line = y >= 0 && y < (int)choice->window->rows.count
-                                     ? chart_line(choice->session, choice->window->rows.items[y])
+                                     ? chart_line(choice->scene, choice->window->rows.items[y])
                                      : NULL;
     for (int list = 0; line && list < 2; list++)
         vector_each (uint32_t, reg, list ? &line->reads : &line->writes)
@@ -64,11 +64,11 @@ static void offer_row(Choice *choice, int y) {
 }
 
 static void choose(Choice *choice) {
-    const Session *session = choice->session;
-    offer(choice, session->selected);
-    vector_each (uint32_t, reg, &session->snapshot->reason.registers)
+    const Scene *scene = choice->scene;
+    offer(choice, scene->selected);
+    vector_each (uint32_t, reg, &scene->snapshot->reason.registers)
         offer(choice, *reg);
-    vector_each (uint32_t, reg, &session->pinned)
+    vector_each (uint32_t, reg, &scene->pinned)
         offer(choice, *reg);
     for (int distance = 0; distance <= (int)choice->window->rows.count; distance++) {
         offer_row(choice, choice->window->cursor - distance);
@@ -112,11 +112,11 @@ static int compare_stints(const void *left, const void *right) {
                                        : COMPARE(first->reg, second->reg);
 }
 
-void tracks_arrange(Tracks *tracks, const Session *session, const Window *window,
+void tracks_arrange(Tracks *tracks, const Scene *scene, const Window *window,
                     const LiveSegments *segments, int room) {
     Tracks previous = *tracks;
     *tracks = (Tracks){.width = NARROWEST};
-    Choice choice = {session, window, tracks, .room = room,
+    Choice choice = {scene, window, tracks, .room = room,
                      .load = memory_allocate(window->rows.count + 1, sizeof(int))};
     vector_each (LiveSegment *, segment, segments)
         bits_add(&choice.unoffered, (*segment)->reg);
@@ -124,7 +124,7 @@ void tracks_arrange(Tracks *tracks, const Session *session, const Window *window
     vector_sort(&tracks->stints, compare_stints);
     // From the top down and with no old places to keep, they always fit: it is linear scan.
     int count = MINIMUM(room / tracks->width, MOST_TRACKS);
-    if (session->batch || !place_all(tracks, &previous, count, window->rows.count))
+    if (scene->batch || !place_all(tracks, &previous, count, window->rows.count))
         place_all(tracks, &(Tracks){0}, count, window->rows.count);
     vector_free(&previous.stints);
     vector_free(&choice.unoffered);

@@ -20,5 +20,5 @@ typedef struct Tracks {
 } Tracks;
 
 // `segments` are those that touch the window, and `room` the columns to fill.
-void tracks_arrange(Tracks *tracks, const Session *session, const Window *window,
+void tracks_arrange(Tracks *tracks, const Scene *scene, const Window *window,
                     const LiveSegments *segments, int room);

@@ -30,26 +30,25 @@ static void draw_strip(const Snapshot *snapshot, Area strip, int y, LiveRange ra
     area_fill(strip, 0, strip.width, y, RULE, L'·');
 }
 
-static int def_column(const Session *session) {
-    return 10 + listing_number_width(session->trace);
+static int def_column(const Scene *scene) {
+    return 10 + listing_number_width(scene->trace);
 }
 
-static void draw_value(const Session *session, Area area, int y, const LiveSegment *first) {
-    const Snapshot *snapshot = session->snapshot;
+static void draw_value(const Scene *scene, Area area, int y, const LiveSegment *first) {
+    const Snapshot *snapshot = scene->snapshot;
     uint32_t position = point_position(first->def);
     Line line = {0};
     line_format(&line, segment_style(snapshot, first) | BOLD, "%u", first->value);
     area_line_before(area, 7, y, &line);
     add_point(&line, snapshot, FAINT, first->def);
-    area_line_before(area, def_column(session), y, &line);
+    area_line_before(area, def_column(scene), y, &line);
     if (slot_kind(first->def) == SLOT_BLOCK)
-        line_format(
-            &line, PLAIN, "PHI-def: paths meet in %s",
-            snapshot_block_name(snapshot, session->trace->entries.items[position].row.block));
+        line_format(&line, PLAIN, "PHI-def: paths meet in %s",
+                    snapshot_block_name(snapshot, scene->trace->entries.items[position].row.block));
     else
-        add_code(&line, session, snapshot, position, PLAIN,
-                 chosen_text(session, &snapshot->lines[position]));
-    area_line(area, def_column(session) + 2, y, &line);
+        add_code(&line, scene, snapshot, position, PLAIN,
+                 chosen_text(scene, &snapshot->lines[position]));
+    area_line(area, def_column(scene) + 2, y, &line);
 }
 
 // Draws the register's rows; or, with `found`, finds the value on row `found->row`.
@@ -58,16 +57,16 @@ typedef struct Found {
     Point def;
 } Found;
 
-static void add_lanes(Line *line, const Session *session, uint32_t reg, uint64_t lanes) {
+static void add_lanes(Line *line, const Scene *scene, uint32_t reg, uint64_t lanes) {
     OWNED Text name = {0};
-    print_lanes(&name, session->snapshot, reg, lanes);
+    print_lanes(&name, scene->snapshot, reg, lanes);
     line_format(line, FAINT, "  lanes %s", name.bytes);
 }
 
-static int visit(Session *session, uint32_t reg, Area area, Found *found) {
-    const Liveness *liveness = &session->snapshot->liveness;
+static int visit(const Scene *scene, uint32_t reg, Area area, Found *found) {
+    const Liveness *liveness = &scene->snapshot->liveness;
     LiveRange range = liveness_main_range(liveness, reg);
-    if (register_kind(session->trace, reg) != REGISTER_VIRTUAL || !range.count)
+    if (register_kind(scene->trace, reg) != REGISTER_VIRTUAL || !range.count)
         return 0;
     Area strip = area_take_right(&area, strip_width(area.width) + 2);
     area_take_left(&strip, 1);
@@ -76,9 +75,9 @@ static int visit(Session *session, uint32_t reg, Area area, Found *found) {
     do {
         Line line = {0};
         if (range.lanes)
-            add_lanes(&line, session, reg, range.lanes);
+            add_lanes(&line, scene, reg, range.lanes);
         else if (area_shows(area, y))
-            add_register_facts(&line, session, reg);
+            add_register_facts(&line, scene, reg);
         area_line(area, 2, y++, &line);
         vector_each (LiveSegment *, segment, &range) {
             if ((*segment)->start != (*segment)->def)
@@ -86,37 +85,35 @@ static int visit(Session *session, uint32_t reg, Area area, Found *found) {
             if (found && (y <= found->row || found->def == NOWHERE))
                 found->def = (*segment)->def;
             if (area_shows(area, y))
-                draw_value(session, area, y, *segment);
+                draw_value(scene, area, y, *segment);
             if (area_cell(strip, 0, y))
-                draw_strip(session->snapshot, strip, y, range, *segment);
+                draw_strip(scene->snapshot, strip, y, range, *segment);
             y++;
         }
     } while (liveness_next_range(liveness, reg, &range));
     return y;
 }
 
-static int draw(Session *session, uint32_t reg, Area area) {
-    return visit(session, reg, area, NULL);
+static int draw(const Scene *scene, uint32_t reg, Area area) {
+    return visit(scene, reg, area, NULL);
 }
 
-static void decorate(Session *session, const Window *window) {
+static void decorate(const Scene *scene, const Window *window) {
     Area heading = window->heading;
     area_text(heading, 2, 0, FAINT, "value");
-    area_text(heading, def_column(session) - 3, 0, FAINT, "def");
+    area_text(heading, def_column(scene) - 3, 0, FAINT, "def");
     int start = heading.width - strip_width(heading.width) - 1;
     Line line = {0};
     line_format(&line, FAINT, "live from 0 to %u",
-                snapshot_number(session->snapshot, session->trace->entries.count - 1));
+                snapshot_number(scene->snapshot, scene->trace->entries.count - 1));
     area_line(heading, start, 0, &line);
 }
 
-static bool choose(Session *session, Place place, Error *error) {
-    (void)error;
+static void choose(const Scene *scene, Place place, Jump *jump) {
     Found found = {place.row, NOWHERE};
-    visit(session, place.item, (Area){0}, &found);
-    session_select(session, place.item);
-    session_show_position(session, point_position(found.def));
-    return true;
+    visit(scene, place.item, (Area){0}, &found);
+    jump->reg = place.item;
+    jump->position = point_position(found.def);
 }
 
 const View values_view = {

@@ -15,7 +15,7 @@ typedef struct Memory {
 
 // One block, as it is being drawn.
 typedef struct Drawing {
-    Session *session;
+    const Scene *scene;
     const Memory *memory;
     const CfgBlock *blocks;
     uint32_t place, chosen;
@@ -42,23 +42,23 @@ static void choose_columns(Memory *memory, const Snapshot *snapshot) {
 }
 
 // With no width, whichever it had last.
-static const Memory *memory_of(Session *session, int width) {
-    Memory *memory = view_memory(session, &cfg_view, sizeof *memory, free_memory);
-    if (memory->step == session->snapshot->step + 1 && (!width || width == memory->width))
+static const Memory *memory_of(const Scene *scene, int width) {
+    Memory *memory = view_memory(scene, &cfg_view, sizeof *memory, free_memory);
+    if (memory->step == scene->snapshot->step + 1 && (!width || width == memory->width))
         return memory;
-    memory->step = session->snapshot->step + 1;
+    memory->step = scene->snapshot->step + 1;
     memory->width = width ? width : memory->width;
-    cfg_lay_out(&memory->layout, session->snapshot, MAXIMUM(memory->width / 12, 1));
-    choose_columns(memory, session->snapshot);
+    cfg_lay_out(&memory->layout, scene->snapshot, MAXIMUM(memory->width / 12, 1));
+    choose_columns(memory, scene->snapshot);
     return memory;
 }
 
-static uint32_t count(Session *session) {
-    return memory_of(session, 0)->layout.blocks.count;
+static uint32_t count(const Scene *scene) {
+    return memory_of(scene, 0)->layout.blocks.count;
 }
 
 static const BlockRow *row_of(const Drawing *drawing, uint32_t place) {
-    return &drawing->session->snapshot->blocks[drawing->blocks[place].id];
+    return &drawing->scene->snapshot->blocks[drawing->blocks[place].id];
 }
 
 static bool leads_to(const CfgBlock *block, uint32_t place) {
@@ -137,14 +137,14 @@ static void draw_ports(const Drawing *drawing, Route side, Style border) {
 // The box holds the block's last instruction, which chooses the edge. Returns the column where
 // the count of the others starts.
 static int draw_last_instruction(const Drawing *drawing, Area inside) {
-    const Session *session = drawing->session;
-    const Trace *trace = session->trace;
+    const Scene *scene = drawing->scene;
+    const Trace *trace = scene->trace;
     uint32_t last = NOWHERE, count = 0;
     for (uint32_t at = trace->positions.items[row_of(drawing, drawing->place)->label] + 1;
          at < trace->entries.count &&
          trace->entries.items[at].row.block == drawing->blocks[drawing->place].id;
          at++) {
-        const InstructionRow *row = snapshot_line(session->snapshot, at);
+        const InstructionRow *row = snapshot_line(scene->snapshot, at);
         if (!row || !*row->opcode || !trace->entries.items[at].numbered)
             continue;
         // A plain jump after a branch says less than the branch.
@@ -154,8 +154,7 @@ static int draw_last_instruction(const Drawing *drawing, Area inside) {
     }
     Line line = {0};
     if (last != NOWHERE)
-        add_code(&line, session, session->snapshot, last, PLAIN,
-                 session->snapshot->lines[last].brief);
+        add_code(&line, scene, scene->snapshot, last, PLAIN, scene->snapshot->lines[last].brief);
     area_line(inside, drawing->memory->box + 2, 1, &line);
     if (count > 1)
         line_format(&line, FAINT, " and %u more ", count - 1);
@@ -266,19 +265,18 @@ static void draw_tree(const Drawing *drawing) {
     }
 }
 
-static int draw(Session *session, uint32_t place, Area area) {
+static int draw(const Scene *scene, uint32_t place, Area area) {
     if (!area.height && !area.finder)
         return ROWS_PER_BLOCK;
-    const Memory *memory = memory_of(session, area.width);
-    Drawing drawing = {session,
+    const Memory *memory = memory_of(scene, area.width);
+    Drawing drawing = {scene,
                        memory,
                        memory->layout.blocks.items,
                        place,
-                       session->batch ? NOWHERE
-                                      : session_state(session, &cfg_view)->scroll.cursor.item,
+                       scene->batch ? NOWHERE : view_state(scene, &cfg_view)->scroll.cursor.item,
                        area};
     Style border =
-        row_of(&drawing, place)->life.since == session->snapshot->step && session->snapshot->step
+        row_of(&drawing, place)->life.since == scene->snapshot->step && scene->snapshot->step
             ? CHANGED
         : place == drawing.chosen ? ACCENT | BOLD
                                   : FAINT;
@@ -294,8 +292,8 @@ static int draw(Session *session, uint32_t place, Area area) {
     return ROWS_PER_BLOCK;
 }
 
-static void decorate(Session *session, const Window *window) {
-    const Memory *memory = memory_of(session, window->body.width);
+static void decorate(const Scene *scene, const Window *window) {
+    const Memory *memory = memory_of(scene, window->body.width);
     Line line = {0};
     line_add_count(&line, FAINT, memory->layout.blocks.count, "block · ", "blocks · ");
     line_add_count(&line, FAINT, memory->layout.loops, "loop · ", "loops · ");
@@ -306,25 +304,22 @@ static void decorate(Session *session, const Window *window) {
         area_text(window->heading, memory->tree, 0, FAINT, "dominator tree");
 }
 
-static uint32_t focus(Session *session) {
-    const Trace *trace = session->trace;
-    const Numbers *entries = &session->snapshot->reason.entries;
-    const CfgLayout *layout = &memory_of(session, 0)->layout;
-    uint32_t position = entries->count           ? trace->positions.items[entries->items[0]]
-                        : session->changed.count ? session->changed.items[0]
-                                                 : NOWHERE;
+static uint32_t focus(const Scene *scene) {
+    const Trace *trace = scene->trace;
+    const Numbers *entries = &scene->snapshot->reason.entries;
+    const CfgLayout *layout = &memory_of(scene, 0)->layout;
+    uint32_t position = entries->count         ? trace->positions.items[entries->items[0]]
+                        : scene->changed.count ? scene->changed.items[0]
+                                               : NOWHERE;
     for (uint32_t place = 0; position != NOWHERE && place < layout->blocks.count; place++)
         if (layout->blocks.items[place].id == trace->entries.items[position].row.block)
             return place;
     return NOWHERE;
 }
 
-static bool choose(Session *session, Place place, Error *error) {
-    (void)error;
-    uint32_t id = memory_of(session, 0)->layout.blocks.items[place.item].id;
-    session_show_position(session,
-                          session->trace->positions.items[session->snapshot->blocks[id].label]);
-    return true;
+static void choose(const Scene *scene, Place place, Jump *jump) {
+    uint32_t id = memory_of(scene, 0)->layout.blocks.items[place.item].id;
+    jump->position = scene->trace->positions.items[scene->snapshot->blocks[id].label];
 }
 
 const View cfg_view = {

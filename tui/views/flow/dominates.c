@@ -1,5 +1,5 @@
 // The items are the verdicts, and then the rows of the tree.
-#include "tui/views/flow/dominates.h"
+#include "tui/views/view.h"
 
 #include "tui/views/flow/dominance.h"
 #include "tui/views/shared/places.h"
@@ -16,7 +16,6 @@ typedef struct TreeRow {
 } TreeRow;
 
 typedef struct Asked {
-    bool asked;
     Topic above;
     uint32_t below;
     uint32_t step; // 1 + the step that it was answered at
@@ -30,19 +29,6 @@ static void free_asked(void *memory) {
     dominance_free(&asked->dominance);
     vector_free(&asked->tree);
     free(asked);
-}
-
-static Asked *kept(Session *session) {
-    return view_memory(session, &dominates_view, sizeof(Asked), free_asked);
-}
-
-void dominates_ask(Session *session, Topic above, uint32_t below) {
-    Asked *asked = kept(session);
-    asked->asked = true;
-    asked->above = above;
-    asked->below = below;
-    asked->step = 0;
-    session_state(session, &dominates_view)->scroll.placed = false;
 }
 
 // A large tree is cut down to the blocks in question and their dominators.
@@ -76,16 +62,18 @@ static void mark_tree(Asked *asked) {
 }
 
 // It follows the step.
-static const Asked *answered(Session *session) {
-    const Snapshot *snapshot = session->snapshot;
-    Asked *asked = kept(session);
+static const Asked *answered(const Scene *scene) {
+    const Snapshot *snapshot = scene->snapshot;
+    Asked *asked = view_memory(scene, &dominates_view, sizeof *asked, free_asked);
     if (asked->step == snapshot->step + 1)
         return asked;
     asked->step = snapshot->step + 1;
     asked->tree.count = asked->hidden = 0;
     dominance_free(&asked->dominance);
-    Topic above = asked->above;
-    if (!asked->asked || !snapshot_line(snapshot, above.position) ||
+    const Inquiry *inquiry = &view_state(scene, &dominates_view)->inquiry;
+    Topic above = asked->above = inquiry->topic;
+    asked->below = inquiry->position;
+    if (!inquiry->made || !snapshot_line(snapshot, above.position) ||
         (above.reg && !numbers_contain(&snapshot->lines[above.position].writes, above.reg)) ||
         (asked->below != NOWHERE && !snapshot_line(snapshot, asked->below)))
         return asked;
@@ -94,45 +82,44 @@ static const Asked *answered(Session *session) {
     return asked;
 }
 
-static uint32_t count(Session *session) {
-    const Asked *asked = answered(session);
+static uint32_t count(const Scene *scene) {
+    const Asked *asked = answered(scene);
     return asked->dominance.verdicts.count + asked->tree.count;
 }
 
-static const BlockRow *block_at(const Session *session, const Asked *asked, uint32_t place) {
-    return &session->snapshot->blocks[asked->dominance.layout.blocks.items[place].id];
+static const BlockRow *block_at(const Scene *scene, const Asked *asked, uint32_t place) {
+    return &scene->snapshot->blocks[asked->dominance.layout.blocks.items[place].id];
 }
 
-static void add_subject(Line *line, const Session *session, uint32_t position) {
-    const TraceEntry *entry = &session->trace->entries.items[position];
+static void add_subject(Line *line, const Scene *scene, uint32_t position) {
+    const TraceEntry *entry = &scene->trace->entries.items[position];
     if (entry->label)
-        line_format(line, PLAIN, "block %s", session->snapshot->blocks[entry->row.block].name);
+        line_format(line, PLAIN, "block %s", scene->snapshot->blocks[entry->row.block].name);
     else
-        add_place(line, session, position);
+        add_place(line, scene, position);
 }
 
 // Verdicts
 
-static void add_bypass(Line *line, const Session *session, const Asked *asked, uint32_t place) {
+static void add_bypass(Line *line, const Scene *scene, const Asked *asked, uint32_t place) {
     OWNED Numbers path = {0};
     for (; place != NOWHERE; place = asked->dominance.bypass.items[place])
         vector_push(&path, place);
     for (uint32_t index = 0; index < path.count; index++) {
         bool skipped = index >= MOST_IN_PATH / 2 && index + MOST_IN_PATH / 2 < path.count;
         if (!skipped || index == MOST_IN_PATH / 2)
-            line_format(
-                line, FAINT, "%s%s", index ? " → " : "",
-                skipped ? "…" : block_at(session, asked, path.items[path.count - 1 - index])->name);
+            line_format(line, FAINT, "%s%s", index ? " → " : "",
+                        skipped ? "…"
+                                : block_at(scene, asked, path.items[path.count - 1 - index])->name);
     }
 }
 
-static void add_reason(Line *line, const Session *session, const Asked *asked,
-                       const Verdict *verdict) {
-    const char *above = block_at(session, asked, asked->dominance.above_place)->name;
-    const char *below = block_at(session, asked, verdict->place)->name;
+static void add_reason(Line *line, const Scene *scene, const Asked *asked, const Verdict *verdict) {
+    const char *above = block_at(scene, asked, asked->dominance.above_place)->name;
+    const char *below = block_at(scene, asked, verdict->place)->name;
     if (verdict->source)
         line_format(line, FAINT, "The PHI reads %s at the end of %s. ",
-                    register_name(session->trace, verdict->source), below);
+                    register_name(scene->trace, verdict->source), below);
     switch (verdict->rule) {
     case RULE_BELOW_UNREACHED:
         line_format(line, FAINT, "No path reaches %s, so anything dominates it.", below);
@@ -145,7 +132,7 @@ static void add_reason(Line *line, const Session *session, const Asked *asked,
         break;
     case RULE_BYPASSED:
         line_format(line, FAINT, "This path avoids %s: ", above);
-        add_bypass(line, session, asked, verdict->place);
+        add_bypass(line, scene, asked, verdict->place);
         break;
     case RULE_OWN_BLOCK:
         line_add(line, FAINT, "A block dominates itself, and all that is in it.");
@@ -166,15 +153,14 @@ static void add_reason(Line *line, const Session *session, const Asked *asked,
     }
 }
 
-static int draw_verdict(const Session *session, const Asked *asked, const Verdict *verdict,
-                        Area area) {
+static int draw_verdict(const Scene *scene, const Asked *asked, const Verdict *verdict, Area area) {
     bool holds = verdict_holds(verdict);
     Line line = {0};
     line_add(&line, CHANGED | BOLD, "B ");
     line_add(&line, (holds ? ADDED : REMOVED) | BOLD, holds ? "✓ " : "✗ ");
-    add_subject(&line, session, verdict->position);
+    add_subject(&line, scene, verdict->position);
     area_line(area, 2, 0, &line);
-    add_reason(&line, session, asked, verdict);
+    add_reason(&line, scene, asked, verdict);
     return area_wrap(area, 6, 1, 6, &line);
 }
 
@@ -203,7 +189,7 @@ static int draw_branches(const Asked *asked, uint32_t place, Area area, int y) {
     return 2 + 2 * (int)MINIMUM(blocks[place].tree_depth, deepest + 1);
 }
 
-static int draw_tree_row(const Session *session, const Asked *asked, uint32_t place, Area area) {
+static int draw_tree_row(const Scene *scene, const Asked *asked, uint32_t place, Area area) {
     const Dominance *dominance = &asked->dominance;
     const TreeRow *row = &asked->tree.items[place];
     if (!row->shown)
@@ -216,7 +202,7 @@ static int draw_tree_row(const Session *session, const Asked *asked, uint32_t pl
             line_format(&line, FAINT, ", without the %u blocks that play no part", asked->hidden);
         area_line(area, 2, 1, &line);
     }
-    line_add(&line, row->lit ? ACCENT | BOLD : PLAIN, block_at(session, asked, place)->name);
+    line_add(&line, row->lit ? ACCENT | BOLD : PLAIN, block_at(scene, asked, place)->name);
     if (place == dominance->above_place)
         line_add(&line, ACCENT | BOLD, "  A");
     if (row->has_below) {
@@ -232,22 +218,22 @@ static int draw_tree_row(const Session *session, const Asked *asked, uint32_t pl
     return y + 1;
 }
 
-static int draw(Session *session, uint32_t item, Area area) {
-    const Asked *asked = answered(session);
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    const Asked *asked = answered(scene);
     uint32_t verdicts = asked->dominance.verdicts.count;
     return item < verdicts
-               ? draw_verdict(session, asked, &asked->dominance.verdicts.items[item], area)
-               : draw_tree_row(session, asked, item - verdicts, area);
+               ? draw_verdict(scene, asked, &asked->dominance.verdicts.items[item], area)
+               : draw_tree_row(scene, asked, item - verdicts, area);
 }
 
-static int heading_rows(Session *session) {
-    return count(session) ? HEADING_ROWS : 0;
+static int heading_rows(const Scene *scene) {
+    return count(scene) ? HEADING_ROWS : 0;
 }
 
-static void decorate(Session *session, const Window *window) {
-    const Asked *asked = answered(session);
+static void decorate(const Scene *scene, const Window *window) {
+    const Asked *asked = answered(scene);
     uint32_t total = asked->dominance.verdicts.count, failed = 0;
-    const char *name = register_name(session->trace, asked->above.reg);
+    const char *name = register_name(scene->trace, asked->above.reg);
     vector_each (const Verdict, verdict, &asked->dominance.verdicts)
         failed += !verdict_holds(verdict);
     Line line = {0};
@@ -261,27 +247,26 @@ static void decorate(Session *session, const Window *window) {
                     name);
     area_line(window->heading, 2, 0, &line);
     line_add(&line, ACCENT | BOLD, "A   ");
-    add_subject(&line, session, asked->above.position);
+    add_subject(&line, scene, asked->above.position);
     area_line(window->heading, 2, 2, &line);
 }
 
-static bool topic_at(Session *session, Place place, Topic *topic) {
-    const Asked *asked = answered(session);
+static bool topic_at(const Scene *scene, Place place, Topic *topic) {
+    const Asked *asked = answered(scene);
     uint32_t verdicts = asked->dominance.verdicts.count;
-    *topic = (Topic){0, place.item < verdicts
-                            ? asked->dominance.verdicts.items[place.item].position
-                            : session->trace->positions
-                                  .items[block_at(session, asked, place.item - verdicts)->label]};
+    *topic = (Topic){
+        0,
+        place.item < verdicts
+            ? asked->dominance.verdicts.items[place.item].position
+            : scene->trace->positions.items[block_at(scene, asked, place.item - verdicts)->label]};
     return true;
 }
 
-static bool choose(Session *session, Place place, Error *error) {
-    (void)error;
+static void choose(const Scene *scene, Place place, Jump *jump) {
     Topic topic;
-    topic_at(session, place, &topic);
-    session_show_position(session, topic.position);
-    session->followed_from = &dominates_view;
-    return true;
+    topic_at(scene, place, &topic);
+    jump->position = topic.position;
+    jump->returns = true;
 }
 
 const View dominates_view = {

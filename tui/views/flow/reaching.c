@@ -1,4 +1,4 @@
-#include "tui/views/flow/reaching.h"
+#include "tui/views/view.h"
 
 #include "db/query/reaching.h"
 #include "tui/views/shared/places.h"
@@ -18,18 +18,6 @@ static void free_asked(void *memory) {
     free(memory);
 }
 
-static Asked *kept(Session *session) {
-    return view_memory(session, &reaching_view, sizeof(Asked), free_asked);
-}
-
-void reaching_ask(Session *session, uint32_t reg, uint32_t position) {
-    Asked *asked = kept(session);
-    asked->reg = reg;
-    asked->position = position;
-    asked->step = 0;
-    session_state(session, &reaching_view)->scroll.placed = false;
-}
-
 static bool writes_virtuals(const Snapshot *snapshot) {
     for (uint32_t at = 0; at < snapshot->trace->entries.count; at++)
         vector_each (const uint32_t, reg, &snapshot->lines[at].writes)
@@ -39,12 +27,15 @@ static bool writes_virtuals(const Snapshot *snapshot) {
 }
 
 // It follows the step.
-static const Asked *answered(Session *session) {
-    const Snapshot *snapshot = session->snapshot;
-    Asked *asked = kept(session);
+static const Asked *answered(const Scene *scene) {
+    const Snapshot *snapshot = scene->snapshot;
+    Asked *asked = view_memory(scene, &reaching_view, sizeof *asked, free_asked);
     if (asked->step == snapshot->step + 1)
         return asked;
     asked->step = snapshot->step + 1;
+    Topic topic = view_state(scene, &reaching_view)->inquiry.topic;
+    asked->reg = topic.reg;
+    asked->position = topic.position;
     asked->virtuals_left = writes_virtuals(snapshot);
     reaching_free(&asked->reaching);
     if (asked->reg && snapshot_line(snapshot, asked->position))
@@ -52,12 +43,12 @@ static const Asked *answered(Session *session) {
     return asked;
 }
 
-static uint32_t count(Session *session) {
-    return answered(session)->reaching.defs.count;
+static uint32_t count(const Scene *scene) {
+    return answered(scene)->reaching.defs.count;
 }
 
-static uint32_t block_at(const Session *session, uint32_t position) {
-    return session->trace->entries.items[position].row.block;
+static uint32_t block_at(const Scene *scene, uint32_t position) {
+    return scene->trace->entries.items[position].row.block;
 }
 
 // A register of one unit needs no column for them.
@@ -66,7 +57,7 @@ static int code_column(const Asked *asked) {
     return BLOCK_COLUMN + BLOCK_WIDTH + (units > 1 ? units + 1 + NAME_WIDTH : 0);
 }
 
-static void add_units(Line *line, const Session *session, const Asked *asked, const Reach *reach) {
+static void add_units(Line *line, const Scene *scene, const Asked *asked, const Reach *reach) {
     const Reaching *reaching = &asked->reaching;
     for (uint32_t unit = 0; unit < reaching->units.count; unit++) {
         bool has = bits_has(&reach->units, unit);
@@ -74,55 +65,54 @@ static void add_units(Line *line, const Session *session, const Asked *asked, co
     }
     uint32_t part = bits_count(&reach->units) == reaching->units.count
                         ? asked->reg
-                        : reach_register(reaching, reach, session->trace);
-    line_format(line, FAINT, " %s", part ? register_name(session->trace, part) : "");
+                        : reach_register(reaching, reach, scene->trace);
+    line_format(line, FAINT, " %s", part ? register_name(scene->trace, part) : "");
 }
 
-static void add_def(Line *line, const Session *session, const Reach *reach) {
-    const Snapshot *snapshot = session->snapshot;
+static void add_def(Line *line, const Scene *scene, const Reach *reach) {
+    const Snapshot *snapshot = scene->snapshot;
     if (reach->kind == REACH_ENTRY) {
         line_add(line, FAINT, "as the caller left it");
         return;
     }
     if (reach->kind == REACH_CLOBBER)
         line_add(line, REMOVED, "clobbered by ");
-    add_code(line, session, snapshot, reach->position, PLAIN,
-             chosen_text(session, &snapshot->lines[reach->position]));
+    add_code(line, scene, snapshot, reach->position, PLAIN,
+             chosen_text(scene, &snapshot->lines[reach->position]));
 }
 
-static int draw(Session *session, uint32_t item, Area area) {
-    const Asked *asked = answered(session);
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    const Asked *asked = answered(scene);
     const Reach *reach = &asked->reaching.defs.items[item];
     Line line = {0};
     line_format(&line, BOLD, "%8u", reach->distance);
     area_line(area, 2, 0, &line);
-    add_slot_link(&line, session->snapshot, reach->position);
+    add_slot_link(&line, scene->snapshot, reach->position);
     area_line_before(area, SLOT_END, 0, &line);
-    line_add(&line, PLAIN,
-             snapshot_block_name(session->snapshot, block_at(session, reach->position)));
+    line_add(&line, PLAIN, snapshot_block_name(scene->snapshot, block_at(scene, reach->position)));
     line_add(&line, PLAIN, " ");
     line_pad(&line, BLOCK_WIDTH);
     if (asked->reaching.units.count > 1) {
-        add_units(&line, session, asked, reach);
+        add_units(&line, scene, asked, reach);
         line_add(&line, PLAIN, " ");
     }
     line_pad(&line, code_column(asked) - BLOCK_COLUMN);
-    add_def(&line, session, reach);
+    add_def(&line, scene, reach);
     return area_wrap(area, BLOCK_COLUMN, 0, MINIMUM(code_column(asked), area.width * 2 / 3), &line);
 }
 
-static int heading_rows(Session *session) {
-    return count(session) ? HEADING_ROWS : 0;
+static int heading_rows(const Scene *scene) {
+    return count(scene) ? HEADING_ROWS : 0;
 }
 
-static void decorate(Session *session, const Window *window) {
-    const Asked *asked = answered(session);
+static void decorate(const Scene *scene, const Window *window) {
+    const Asked *asked = answered(scene);
     Area area = window->heading;
     Line line = {0};
     line_add(&line, BOLD, "Defs of ");
-    add_register(&line, session, session->snapshot, asked->reg);
+    add_register(&line, scene, scene->snapshot, asked->reg);
     line_add(&line, BOLD, " that reach ");
-    add_place(&line, session, asked->position);
+    add_place(&line, scene, asked->position);
     area_line(area, 2, 0, &line);
     line_format(&line, FAINT, "The nearest is %u back; that is the clearance.",
                 asked->reaching.defs.items[0].distance);
@@ -135,18 +125,16 @@ static void decorate(Session *session, const Window *window) {
     area_text(area, code_column(asked), 3, FAINT, "def");
 }
 
-static bool topic_at(Session *session, Place place, Topic *topic) {
-    *topic = (Topic){0, answered(session)->reaching.defs.items[place.item].position};
+static bool topic_at(const Scene *scene, Place place, Topic *topic) {
+    *topic = (Topic){0, answered(scene)->reaching.defs.items[place.item].position};
     return true;
 }
 
-static bool choose(Session *session, Place place, Error *error) {
-    (void)error;
-    const Asked *asked = answered(session);
-    session_select(session, asked->reg);
-    session_show_position(session, asked->reaching.defs.items[place.item].position);
-    session->followed_from = &reaching_view;
-    return true;
+static void choose(const Scene *scene, Place place, Jump *jump) {
+    const Asked *asked = answered(scene);
+    jump->reg = asked->reg;
+    jump->position = asked->reaching.defs.items[place.item].position;
+    jump->returns = true;
 }
 
 const View reaching_view = {

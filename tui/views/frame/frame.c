@@ -23,9 +23,9 @@ static Area inset(Area area, int columns) {
     return area;
 }
 
-static void draw_side_panel(Session *session, Area rule, Area *body) {
-    int width = session->view->panel_leads ? body->width * 6 / 10
-                                           : MINIMUM(body->width * 34 / 100, WIDEST_PANEL);
+static void draw_side_panel(const Scene *scene, Area rule, Area *body) {
+    int width = scene->view->panel_leads ? body->width * 6 / 10
+                                         : MINIMUM(body->width * 34 / 100, WIDEST_PANEL);
     Area panel = area_take_right(body, width);
     rule = area_take_right(&rule, width);
     area_put(rule, 0, 0, RULE, L'┬');
@@ -33,20 +33,20 @@ static void draw_side_panel(Session *session, Area rule, Area *body) {
         area_put(panel, 0, y, RULE, L'│');
     area_take_left(&panel, 1);
     area_take_left(&rule, 1);
-    pager_draw(session, *body);
-    session->view->panel(session, rule, inset(panel, 1));
+    pager_draw(scene, *body);
+    scene->view->panel(scene, rule, inset(panel, 1));
 }
 
-static void draw_bottom_panel(Session *session, Area *body) {
-    int rows = session->view->panel_leads ? body->height / 2 : MAXIMUM(body->height * 36 / 100, 3);
-    if (session->view->panel == reason_panel)
-        rows = MAXIMUM(quiz_is_asking(session) ? 4 : rows,
-                       MINIMUM(reason_rows_wanted(session, body->width - 4) + 1, body->height / 2));
+static void draw_bottom_panel(const Scene *scene, Area *body) {
+    int rows = scene->view->panel_leads ? body->height / 2 : MAXIMUM(body->height * 36 / 100, 3);
+    if (scene->view->panel == reason_panel)
+        rows = MAXIMUM(quiz_is_asking(scene) ? 4 : rows,
+                       MINIMUM(reason_rows_wanted(scene, body->width - 4) + 1, body->height / 2));
     Area panel = area_take_bottom(body, rows), rule = area_take_top(&panel, 1);
     draw_rule(rule);
     area_take_left(&rule, 1);
-    pager_draw(session, *body);
-    session->view->panel(session, rule, inset(panel, 2));
+    pager_draw(scene, *body);
+    scene->view->panel(scene, rule, inset(panel, 2));
 }
 
 void frame_draw_notice(Grid *grid, Style style, const char *lines) {
@@ -70,30 +70,29 @@ void frame_draw_notice(Grid *grid, Style style, const char *lines) {
     }
 }
 
-Area frame_draw(Session *session, Grid *grid, int width, int height) {
+Area frame_draw(const Scene *scene, const Prompt *prompt, Grid *grid, int width, int height) {
     Area area = grid_clear(grid, width, height);
     Area last_line = area_take_bottom(&area, 1);
-    hints_draw(session, last_line);
+    hints_draw(scene, last_line);
     if (width < LEAST_WIDTH || height < LEAST_HEIGHT) {
         Line line = {0};
         line_add(&line, PLAIN, "The window is too small.");
         area_wrap(area, 0, 0, 0, &line);
         return last_line;
     }
-    header_draw_title(session, &area);
-    if (session->trace && session->view->shows == SHOWS_TRACE)
-        header_draw_timeline(session, &area, height >= TALL);
+    header_draw_title(scene, &area);
+    if (scene->trace && scene->view->shows == SHOWS_TRACE)
+        header_draw_timeline(scene, &area, height >= TALL);
     Area rule = area_take_top(&area, 1);
     draw_rule(rule);
-    if (!session->view->panel)
-        pager_draw(session, area);
+    if (!scene->view->panel)
+        pager_draw(scene, area);
     else if (width >= WIDE)
-        draw_side_panel(session, rule, &area);
+        draw_side_panel(scene, rule, &area);
     else
-        draw_bottom_panel(session, &area);
-    header_draw_tabs(session, area_take_left(&rule, area.width));
-    if (session->message.length)
-        frame_draw_notice(grid, session->message_is_error ? REMOVED : PLAIN,
-                          session->message.bytes);
+        draw_bottom_panel(scene, &area);
+    header_draw_tabs(scene, area_take_left(&rule, area.width));
+    if (prompt && prompt->message.length)
+        frame_draw_notice(grid, prompt->message_is_error ? REMOVED : PLAIN, prompt->message.bytes);
     return last_line;
 }

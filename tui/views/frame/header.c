@@ -1,40 +1,40 @@
 // The rows above the view.
-#include "tui/commands/input.h"
+#include "tui/session/input.h"
 #include "tui/views/frame/frame.h"
 #include "tui/views/view.h"
 
 #include <string.h>
 
-static void add_run_number(Line *line, const Session *session) {
+static void add_run_number(Line *line, const Scene *scene) {
     OWNED Text words = {0};
-    text_format(&words, "run %u of %u", session->shown_run + 1, session->runs.count);
+    text_format(&words, "run %u of %u", scene->shown_run + 1, scene->workspace->runs.count);
     line_add(line, BAR_FAINT, " · ");
     line_add_link(line, BAR | BOLD, words.bytes, (Link){"show", "runs"});
 }
 
-void header_draw_title(const Session *session, Area *area) {
+void header_draw_title(const Scene *scene, Area *area) {
     Area bar = area_take_top(area, 1), left = bar;
-    const Trace *trace = session->trace;
+    const Trace *trace = scene->trace;
     Line line = {0};
     if (trace) {
-        if (session->playing)
-            line_format(&line, BAR, "▶ %u a second   ", session->speed);
+        if (scene->playing)
+            line_format(&line, BAR, "▶ %u a second   ", scene->speed);
         line_add(&line, BAR_FAINT, "step ");
-        line_format(&line, BAR | BOLD, "%u", session->snapshot->step);
+        line_format(&line, BAR | BOLD, "%u", scene->snapshot->step);
         line_format(&line, BAR_FAINT, " of %u ", trace->heading.last_step);
         left.width = area_line_before(bar, bar.width, 0, &line) - 2;
     }
     line_add_link(&line, BAR_FAINT, " passwalk ", (Link){"show", "samples"});
     line_add(&line, BAR_FAINT, "› ");
     if (trace) {
-        const char *path = session->runs.items[session->shown_run].file;
-        path = path ? path : session->file;
+        const char *path = scene->workspace->runs.items[scene->shown_run].file;
+        path = path ? path : scene->workspace->file;
         const char *file = strrchr(path, '/');
         line_add_link(&line, BAR | BOLD, trace->title, (Link){"show", "functions"});
-        if (session->runs.count > 1)
-            add_run_number(&line, session);
-        else if (lesson_number(session->file))
-            line_format(&line, BAR, " · lesson %u of %u", lesson_number(session->file),
+        if (scene->workspace->runs.count > 1)
+            add_run_number(&line, scene);
+        else if (lesson_number(scene->workspace->file))
+            line_format(&line, BAR, " · lesson %u of %u", lesson_number(scene->workspace->file),
                         lesson_count());
         const char *facts[] = {trace->heading.observed ? "observed in LLVM" : "",
                                trace->heading.target, trace->heading.options,
@@ -43,7 +43,8 @@ void header_draw_title(const Session *session, Area *area) {
             if (*facts[index])
                 line_format(&line, BAR_FAINT, " · %s", facts[index]);
     } else {
-        const char *file = session->file ? session->file : session->options->file;
+        const char *file =
+            scene->workspace->file ? scene->workspace->file : scene->workspace->options->file;
         line_add(&line, BAR, file ? file : "a debugger for compiler back ends");
     }
     area_line(left, 0, 0, &line);
@@ -54,10 +55,10 @@ void header_draw_title(const Session *session, Area *area) {
 
 typedef enum Density { TICKED, SPACED, TIGHT } Density;
 
-static Line pass_label(const Session *session, const PassRow *pass, Density density) {
-    uint32_t step = session->snapshot->step;
-    bool current = pass == trace_pass_of(session->trace, step);
-    bool failed = *session->trace->heading.failure && pass == &vector_last(&session->trace->passes);
+static Line pass_label(const Scene *scene, const PassRow *pass, Density density) {
+    uint32_t step = scene->snapshot->step;
+    bool current = pass == trace_pass_of(scene->trace, step);
+    bool failed = *scene->trace->heading.failure && pass == &vector_last(&scene->trace->passes);
     Style style = current ? PILL | BOLD : failed ? REMOVED : pass->last_step < step ? PLAIN : FAINT;
     Line line = {0};
     line_format(&line, style, current || density != TIGHT ? " %s" : "%s", pass->name);
@@ -74,18 +75,18 @@ static Line pass_label(const Session *session, const PassRow *pass, Density dens
     return line;
 }
 
-static int label_width(const Session *session, const PassRow *pass, Density density) {
-    Line line = pass_label(session, pass, density);
+static int label_width(const Scene *scene, const PassRow *pass, Density density) {
+    Line line = pass_label(scene, pass, density);
     int width = line_width(&line) + (density == TIGHT);
     vector_free(&line);
     return width;
 }
 
-static int labels_width(const Session *session, const PassRow *first, const PassRow *last,
+static int labels_width(const Scene *scene, const PassRow *first, const PassRow *last,
                         Density density) {
     int width = 0;
     for (; first <= last; first++)
-        width += label_width(session, first, density);
+        width += label_width(scene, first, density);
     return width;
 }
 
@@ -100,8 +101,8 @@ static Density density_for(const Trace *trace, int width) {
     return spare >= passes * 4 ? TICKED : spare >= passes * 2 + 2 ? SPACED : TIGHT;
 }
 
-static void draw_track(const Session *session, const PassRow *pass, Area area) {
-    uint64_t step = session->snapshot->step, steps = pass->last_step + 1 - pass->first_step;
+static void draw_track(const Scene *scene, const PassRow *pass, Area area) {
+    uint64_t step = scene->snapshot->step, steps = pass->last_step + 1 - pass->first_step;
     uint64_t done = step < pass->first_step ? 0 : MINIMUM(step + 1 - pass->first_step, steps);
     int filled = (int)((done * (uint64_t)area.width + steps - 1) / steps);
     for (int x = 0; x < area.width; x++) {
@@ -110,35 +111,34 @@ static void draw_track(const Session *session, const PassRow *pass, Area area) {
     }
 }
 
-void header_draw_timeline(const Session *session, Area *area, bool with_track) {
+void header_draw_timeline(const Scene *scene, Area *area, bool with_track) {
     Area rows = area_take_top(area, with_track ? 3 : 1);
-    const PassRow *first = session->trace->passes.items,
-                  *last = &vector_last(&session->trace->passes);
-    const PassRow *current = trace_pass_of(session->trace, session->snapshot->step);
-    Density density = density_for(session->trace, rows.width);
+    const PassRow *first = scene->trace->passes.items, *last = &vector_last(&scene->trace->passes);
+    const PassRow *current = trace_pass_of(scene->trace, scene->snapshot->step);
+    Density density = density_for(scene->trace, rows.width);
     while (first < current &&
-           labels_width(session, first, MINIMUM(current + 1, last), density) >= rows.width)
+           labels_width(scene, first, MINIMUM(current + 1, last), density) >= rows.width)
         first++;
     if (first->id)
         area_put(rows, 0, 0, FAINT, L'‹');
     area_take_left(&rows, density == TIGHT || with_track);
-    if (labels_width(session, first, last, density) > rows.width + 1) {
+    if (labels_width(scene, first, last, density) > rows.width + 1) {
         area_put(rows, rows.width - 1, 0, FAINT, L'›');
         rows.width--;
-        while (last > current && labels_width(session, first, last, density) > rows.width + 1)
+        while (last > current && labels_width(scene, first, last, density) > rows.width + 1)
             last--;
     }
     // With a track, the passes share the width equally if they can.
     int share = with_track ? rows.width / (int)(last - first + 1) : 0;
     for (const PassRow *pass = first; pass <= last; pass++)
-        share = label_width(session, pass, density) < share ? share : 0;
+        share = label_width(scene, pass, density) < share ? share : 0;
     for (const PassRow *pass = first; pass <= last; pass++) {
-        Area cell = area_take_left(&rows, share ? share : label_width(session, pass, density));
-        Line label = pass_label(session, pass, density);
+        Area cell = area_take_left(&rows, share ? share : label_width(scene, pass, density));
+        Line label = pass_label(scene, pass, density);
         area_line(cell, 0, 0, &label);
         cell.width--;
         if (with_track)
-            draw_track(session, pass, cell);
+            draw_track(scene, pass, cell);
     }
 }
 
@@ -152,27 +152,27 @@ static void add_tab(Line *line, const View *view, bool current, bool tight) {
 }
 
 // Returns where the current one ends.
-static int add_tabs(Line *line, const Session *session, bool tight) {
+static int add_tabs(Line *line, const Scene *scene, bool tight) {
     const View *view;
     int current_end = 0;
     line->count = 0;
     for (uint32_t index = 0; (view = view_at(index)); index++) {
-        if (view == session->view || (view->has_tab && session->view->has_tab))
-            add_tab(line, view, view == session->view, tight);
-        current_end = view == session->view ? line_width(line) : current_end;
+        if (view == scene->view || (view->has_tab && scene->view->has_tab))
+            add_tab(line, view, view == scene->view, tight);
+        current_end = view == scene->view ? line_width(line) : current_end;
     }
     line_add(line, FAINT, tight ? " " : "");
     return current_end;
 }
 
-void header_draw_tabs(const Session *session, Area rule) {
+void header_draw_tabs(const Scene *scene, Area rule) {
     Line line = {0};
-    int current_end = add_tabs(&line, session, false);
+    int current_end = add_tabs(&line, scene, false);
     if (line_width(&line) >= rule.width)
-        current_end = add_tabs(&line, session, true);
+        current_end = add_tabs(&line, scene, true);
     if (current_end >= rule.width - 2) {
         line.count = 0;
-        add_tab(&line, session->view, true, false);
+        add_tab(&line, scene->view, true, false);
     }
     area_line(rule, 1, 0, &line);
 }

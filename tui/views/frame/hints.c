@@ -1,6 +1,6 @@
 // The last line: the keys that matter now, the most useful first.
-#include "tui/commands/input.h"
-#include "tui/commands/keys.h"
+#include "tui/session/input.h"
+#include "tui/session/keys.h"
 #include "tui/views/frame/frame.h"
 #include "tui/views/runs/runs.h"
 #include "tui/views/trace/breakpoints.h"
@@ -20,30 +20,30 @@ static void offer(Hints *hints, bool wanted, const char *keys, const char *actio
         vector_push(hints, (Hint){keys, action, command});
 }
 
-static void offer_for_lists(Hints *hints, const Session *session) {
-    const View *view = session->view;
+static void offer_for_lists(Hints *hints, const Scene *scene) {
+    const View *view = scene->view;
     offer(hints, view->choose, "enter", view->choice, "choose");
     offer(hints, true, "↑/↓", view->choose ? "move" : "scroll", "down");
     offer(hints, view == &samples_view, ">", "real code", "down all");
     offer(hints, true, "/", "search", "search");
-    offer(hints, session->trace || session->search.length || view == &help_view, "esc",
-          session->search.length ? "clear" : "back", "close");
+    offer(hints, scene->trace || scene->search.length || view == &help_view, "esc",
+          scene->search.length ? "clear" : "back", "close");
 }
 
-static void offer_for_trace(Hints *hints, const Session *session) {
-    const View *view = session->view;
-    bool selected = session->selected && view->lists_code, searching = session->search.length;
-    bool ended = session->snapshot->step == session->trace->heading.last_step;
-    uint32_t lesson = lesson_number(session->file);
-    bool quiz = session->quiz.on;
-    offer(hints, session->playing, "p", "pause", "play");
-    offer(hints, session->playing, "+/-", "speed", "play faster");
+static void offer_for_trace(Hints *hints, const Scene *scene) {
+    const View *view = scene->view;
+    bool selected = scene->selected && view->lists_code, searching = scene->search.length;
+    bool ended = scene->snapshot->step == scene->trace->heading.last_step;
+    uint32_t lesson = lesson_number(scene->workspace->file);
+    bool quiz = scene->quiz.on;
+    offer(hints, scene->playing, "p", "pause", "play");
+    offer(hints, scene->playing, "+/-", "speed", "play faster");
     offer(hints, view->moves_by_item, "enter", view->choice, "choose");
     offer(hints, view->moves_by_item, "↑/↓", "move", "down");
     offer(hints, view == &breakpoints_view, "b", "delete", "break here");
     offer(hints, !view->moves_by_item, "←/→", "step", "step");
-    offer(hints, session->followed_from && !searching, "esc", "back", "close");
-    bool runs = session->runs.count > 1;
+    offer(hints, scene->followed_from && !searching, "esc", "back", "close");
+    bool runs = scene->workspace->runs.count > 1;
     offer(hints, runs, "C", "compare", "compare");
     offer(hints, runs, "R", "next run", "runs next");
     offer(hints, lesson && ended, "x", lesson < lesson_count() ? "next lesson" : "real code",
@@ -54,12 +54,12 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     offer(hints, !view->has_tab, "esc", "back", "close");
     offer(hints, searching, "n/N", "next match", "next");
     offer(hints, selected && !searching, "n/N", "next mention", "next");
-    offer(hints, view->has_tab && (searching || (selected && !session->followed_from)), "esc",
+    offer(hints, view->has_tab && (searching || (selected && !scene->followed_from)), "esc",
           "clear", "close");
     offer(hints, !quiz && (view->has_tab || view->lists_code || view->topic), "w", "why", "why");
     offer(hints, !quiz && (selected || view->topic), "W", "history", "history");
-    offer(hints, session->trace->has_source && view->has_tab, "S", "source", "show source");
-    offer(hints, session->breakpoints.count, "c/r", "breakpoint", "continue");
+    offer(hints, scene->trace->has_source && view->has_tab, "S", "source", "show source");
+    offer(hints, scene->workspace->breakpoints.count, "c/r", "breakpoint", "continue");
     offer(hints, ended, "home", "rewind", "goto start");
     offer(hints, selected, "d", "def", "next def");
     offer(hints, selected, "u", "use", "next use");
@@ -68,14 +68,13 @@ static void offer_for_trace(Hints *hints, const Session *session) {
     offer(hints, view->has_tab, "tab", "view", "show next");
     offer(hints, !view->moves_by_item, "↑/↓", view->choose ? "move" : "scroll", "down");
     offer(hints, view->choose && !view->moves_by_item && !ended, "enter", view->choice, "choose");
-    offer(hints, !session->playing && !ended, "p", "play", "play");
-    offer(hints, session->module && session->module->functions.count > 1, "f", "functions",
-          "show functions");
-    offer(hints, !lesson && !quiz && !ended && question_from(session->trace, 0), "z", "quiz",
-          "quiz");
+    offer(hints, !scene->playing && !ended, "p", "play", "play");
+    offer(hints, scene->workspace->module && scene->workspace->module->functions.count > 1, "f",
+          "functions", "show functions");
+    offer(hints, !lesson && !quiz && !ended && question_from(scene->trace, 0), "z", "quiz", "quiz");
     offer(hints, true, "s", "samples", "show samples");
     offer(hints, true, "/", "search", "search");
-    offer(hints, view->lists_code, "t", session->full_text ? "brief text" : "full text", "full");
+    offer(hints, view->lists_code, "t", scene->full_text ? "brief text" : "full text", "full");
     offer(hints, view != &step_view, "e", "explain", "show step");
 }
 
@@ -105,18 +104,18 @@ static void add_hint(Line *line, const Hint *hint) {
     text_free(&keys);
 }
 
-void hints_draw(const Session *session, Area area) {
+void hints_draw(const Scene *scene, Area area) {
     Line line = {0}, always = {0};
-    if (area.width >= 100 || !session->trace)
+    if (area.width >= 100 || !scene->trace)
         add_hint(&always, &(Hint){":", "command", "prompt"});
-    if (area.width >= 30 && session->view != &help_view)
+    if (area.width >= 30 && scene->view != &help_view)
         add_hint(&always, &(Hint){"?", "help", "help"});
     add_hint(&always, &(Hint){"q", "quit", "quit"});
     int room = area_line_before(area, area.width - 1, 0, &always) - 1 - GAP;
     OWNED Hints hints = {0};
-    bool of_runs = session->view == &runs_view || session->view == &compare_view;
-    (session->view->shows == SHOWS_TRACE && !of_runs ? offer_for_trace : offer_for_lists)(&hints,
-                                                                                          session);
+    bool of_runs = scene->view == &runs_view || scene->view == &compare_view;
+    (scene->view->shows == SHOWS_TRACE && !of_runs ? offer_for_trace : offer_for_lists)(&hints,
+                                                                                        scene);
     vector_each (Hint, hint, &hints) {
         uint32_t fitting = line.count;
         add_hint(&line, hint);

@@ -59,18 +59,18 @@ static void choose_steps(Comparison *comparison, const char *pass) {
     }
 }
 
-static Compared *compared_of(Session *session) {
-    Compared *compared = view_memory(session, &compare_view, sizeof *compared, free_compared);
-    const RunChoice *choice = &session->compared;
+static Compared *compared_of(const Scene *scene) {
+    Compared *compared = view_memory(scene, &compare_view, sizeof *compared, free_compared);
+    const RunChoice *choice = &scene->compared;
     if (compared->made && compared->choice.runs[0] == choice->runs[0] &&
         compared->choice.runs[1] == choice->runs[1] && compared->choice.pass == choice->pass)
         return compared;
     clear_compared(compared);
     *compared = (Compared){.choice = *choice, .made = true};
     Comparison *comparison = &compared->comparison;
-    comparison_begin(comparison, session->runs.items[choice->runs[0]].trace,
-                     session->runs.items[choice->runs[1]].trace,
-                     session_same_input(session, choice->runs[0], choice->runs[1]));
+    comparison_begin(comparison, scene->workspace->runs.items[choice->runs[0]].trace,
+                     scene->workspace->runs.items[choice->runs[1]].trace,
+                     runs_share_input(scene, choice->runs[0], choice->runs[1]));
     choose_steps(comparison, choice->pass);
     comparison_line_up(comparison);
     list_rows(compared);
@@ -82,8 +82,8 @@ static Compared *compared_of(Session *session) {
     return compared;
 }
 
-static uint32_t count(Session *session) {
-    return session->runs.count > 1 ? FIRST_LINE + compared_of(session)->rows.count : 0;
+static uint32_t count(const Scene *scene) {
+    return scene->workspace->runs.count > 1 ? FIRST_LINE + compared_of(scene)->rows.count : 0;
 }
 
 static void add_run_name(Line *line, const Compared *compared, int side) {
@@ -125,7 +125,7 @@ static int draw_incomplete(const Compared *compared, Area area, int y) {
     return area_wrap(area, 2, y, 2, &line);
 }
 
-static int draw_costs(const Session *session, const Compared *compared, Area area) {
+static int draw_costs(const Scene *scene, const Compared *compared, Area area) {
     static const char *const names[] = {"instructions", "copies", "spills",
                                         "reloads",      "remats", "cost"};
     double figures[2][COUNT_OF(names)];
@@ -149,7 +149,7 @@ static int draw_costs(const Session *session, const Compared *compared, Area are
             add_run_name(&line, compared, side);
             line_add(&line, PLAIN, "   ");
         }
-        add_run_description(beside ? table_next_cell(&table) : &line, session,
+        add_run_description(beside ? table_next_cell(&table) : &line, scene,
                             compared->choice.runs[side]);
         y = beside ? y : area_wrap(area, 2, y, 10, &line);
     }
@@ -189,7 +189,7 @@ static bool asks_for_verdict(const Compared *compared) {
            !*traces[0]->heading.failure && !*traces[1]->heading.failure;
 }
 
-static int draw_verdict(const Session *session, const Compared *compared, Area area) {
+static int draw_verdict(const Scene *scene, const Compared *compared, Area area) {
     uint32_t different = compared->comparison.different_lines;
     Line line = {0};
     if (different) {
@@ -202,7 +202,7 @@ static int draw_verdict(const Session *session, const Compared *compared, Area a
     for (int side = 0; side < 2; side++) {
         add_run_name(&line, compared, side);
         line_add(&line, PLAIN, "   ");
-        add_run_description(&line, session, compared->choice.runs[side]);
+        add_run_description(&line, scene, compared->choice.runs[side]);
         y = area_wrap(area, 2, y, 10, &line);
     }
     return y;
@@ -234,11 +234,11 @@ static int draw_parting_heading(const Compared *compared, Area area, int y) {
     return area_wrap(area, 2, y, 2, &line);
 }
 
-// The session as it would be with that run shown, for the colours of its registers.
-static Session seen_from(const Session *session, const Compared *compared, int side) {
-    return (Session){.options = session->options,
-                     .trace = compared->comparison.traces[side],
-                     .snapshot = compared->comparison.snapshots[side]};
+// The scene as it would be with that run shown, for the colours of its registers.
+static Scene seen_from(const Scene *scene, const Compared *compared, int side) {
+    return (Scene){.workspace = scene->workspace,
+                   .trace = compared->comparison.traces[side],
+                   .snapshot = compared->comparison.snapshots[side]};
 }
 
 static int draw_parting(const Compared *compared, int side, Area area) {
@@ -291,7 +291,7 @@ static int draw_code_heading(const Compared *compared, Area area) {
     return area_wrap(area, 2, 2, 2, &line);
 }
 
-static int draw_line(const Session *session, const Compared *compared, const LinePair *pair,
+static int draw_line(const Scene *scene, const Compared *compared, const LinePair *pair,
                      Area area) {
     const InstructionRow *rows[2];
     for (int side = 0; side < 2; side++)
@@ -300,13 +300,13 @@ static int draw_line(const Session *session, const Compared *compared, const Lin
                 ? NULL
                 : snapshot_line(compared->comparison.snapshots[side], pair->positions[side]);
     // A difference that the brief text hides is shown in full.
-    bool full = session->full_text ||
+    bool full = scene->full_text ||
                 (rows[0] && rows[1] && !pair->same && !strcmp(rows[0]->brief, rows[1]->brief));
     int height = 1;
     for (int side = 0; side < 2; side++) {
         if (!rows[side])
             continue;
-        Session seen = seen_from(session, compared, side);
+        Scene seen = seen_from(scene, compared, side);
         Area half = half_of(area, side);
         uint32_t position = pair->positions[side];
         const TraceEntry *entry = &seen.trace->entries.items[position];
@@ -340,26 +340,26 @@ static int draw_line(const Session *session, const Compared *compared, const Lin
     return height;
 }
 
-static int draw(Session *session, uint32_t item, Area area) {
-    const Compared *compared = compared_of(session);
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    const Compared *compared = compared_of(scene);
     if (item < CODE_HEADING && asks_for_verdict(compared))
-        return item == COSTS ? draw_verdict(session, compared, area) : 0;
+        return item == COSTS ? draw_verdict(scene, compared, area) : 0;
     if (item == COSTS)
-        return draw_parting_heading(compared, area, draw_costs(session, compared, area) + 1);
+        return draw_parting_heading(compared, area, draw_costs(scene, compared, area) + 1);
     if (item < CODE_HEADING)
         return draw_parting(compared, item == SECOND_PARTING, area);
     if (item == CODE_HEADING)
         return draw_code_heading(compared, area);
     uint32_t index = compared->rows.items[item - FIRST_LINE];
     if (index != NOWHERE)
-        return draw_line(session, compared, &compared->comparison.pairs.items[index], area);
+        return draw_line(scene, compared, &compared->comparison.pairs.items[index], area);
     area_fill(area, 2, area.width - 1, 0, RULE, L'╌');
     return 1;
 }
 
 // Only once, so that the cursor is still where it was after a link has been followed.
-static uint32_t focus(Session *session) {
-    Compared *compared = count(session) ? compared_of(session) : NULL;
+static uint32_t focus(const Scene *scene) {
+    Compared *compared = count(scene) ? compared_of(scene) : NULL;
     if (!compared || compared->focused)
         return NOWHERE;
     compared->focused = true;
@@ -368,9 +368,8 @@ static uint32_t focus(Session *session) {
 }
 
 // A line leads to the code of the second run, if that has it; all else to where they part.
-static bool choose(Session *session, Place place, Error *error) {
-    (void)error;
-    const Compared *compared = compared_of(session);
+static void choose(const Scene *scene, Place place, Jump *jump) {
+    const Compared *compared = compared_of(scene);
     const Comparison *comparison = &compared->comparison;
     int side = place.item != FIRST_PARTING;
     uint32_t position = NOWHERE;
@@ -383,11 +382,11 @@ static bool choose(Session *session, Place place, Error *error) {
     }
     if (place.item >= CODE_HEADING)
         step = comparison->snapshots[side]->step;
-    session_show_run(session, compared->choice.runs[side]);
-    follow_step(session, step);
+    jump->run = compared->choice.runs[side];
+    jump->step = step;
+    jump->returns = true;
     if (position != NOWHERE)
-        session_show_position(session, position);
-    return true;
+        jump->position = position;
 }
 
 const View compare_view = {

@@ -5,38 +5,39 @@
 
 enum { NAME_COLUMN = 16 };
 
-static uint32_t count(Session *session) {
-    return session->module->functions.count;
+static uint32_t count(const Scene *scene) {
+    return scene->workspace->module->functions.count;
 }
 
-static int draw(Session *session, uint32_t item, Area area) {
-    const ModuleFunction *function = &session->module->functions.items[item];
-    const char *readable = symbols_readable(&session->module->symbols, function->name);
-    if (!session_matches(session, function->name) && !session_matches(session, readable))
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    const ModuleFunction *function = &scene->workspace->module->functions.items[item];
+    const char *readable = symbols_readable(&scene->workspace->module->symbols, function->name);
+    if (!scene_matches(scene, function->name) && !scene_matches(scene, readable))
         return 0;
-    bool open = session->trace && !strcmp(session->trace->heading.function, function->name);
+    bool open = scene->trace && !strcmp(scene->trace->heading.function, function->name);
     Line line = {0};
     line_format(&line, FAINT, "%u", function->size);
     area_line_before(area, NAME_COLUMN - 2, 0, &line);
     line_add_link(&line, open ? ACCENT | BOLD : PLAIN, readable,
                   (Link){"function", function->name});
-    if (session->batch && readable != function->name)
+    if (scene->batch && readable != function->name)
         line_format(&line, FAINT, "  %s", function->name);
     return area_wrap(area, NAME_COLUMN, 0, NAME_COLUMN + 2, &line);
 }
 
-static void decorate(Session *session, const Window *window) {
+static void decorate(const Scene *scene, const Window *window) {
     Line line = {0};
     line_add(&line, FAINT, "instructions");
     line_pad(&line, NAME_COLUMN - 2);
-    line_add_count(&line, FAINT, count(session), "function", "functions");
-    if (session->search.length)
-        line_format(&line, FAINT, "; these match '%s'", session->search.bytes);
+    line_add_count(&line, FAINT, count(scene), "function", "functions");
+    if (scene->search.length)
+        line_format(&line, FAINT, "; these match '%s'", scene->search.bytes);
     area_line(window->heading, 2, 0, &line);
 }
 
-static bool choose(Session *session, Place place, Error *error) {
-    return session_open_function(session, place.item, error);
+static void choose(const Scene *scene, Place place, Jump *jump) {
+    jump->command = "function";
+    text_add(&jump->argument, scene->workspace->module->functions.items[place.item].name);
 }
 
 const View functions_view = {

@@ -13,14 +13,13 @@ static void free_output(void *memory) {
     free(output);
 }
 
-static Output *output_of(Session *session) {
-    return view_memory(session, &output_view, sizeof(Output), free_output);
+static Output *output_of(const Scene *scene) {
+    return view_memory(scene, &output_view, sizeof(Output), free_output);
 }
 
-Output *output_begin(Session *session) {
-    free_output(output_of(session));
-    session_state(session, &output_view)->memory = NULL;
-    return output_of(session);
+Output *output_begin(const Scene *scene) {
+    view_ask(scene, &output_view, (Inquiry){0});
+    return output_of(scene);
 }
 
 void output_add_line(Output *output, const Text *line) {
@@ -36,13 +35,13 @@ void output_add_line(Output *output, const Text *line) {
 // The heading, the counts and any failure come first, so that they are always on screen.
 enum { ITEM_HEADING, ITEM_COUNTS, ITEM_FAILURE, ITEM_DROPPED, FIRST_LINE };
 
-static uint32_t count(Session *session) {
-    const Output *output = output_of(session);
+static uint32_t count(const Scene *scene) {
+    const Output *output = output_of(scene);
     return output->heading.length ? FIRST_LINE + output->lines.count : 0;
 }
 
-static int draw(Session *session, uint32_t item, Area area) {
-    const Output *output = output_of(session);
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    const Output *output = output_of(scene);
     Line line = {0};
     if (item == ITEM_FAILURE && !output->failure.length)
         return 0;
@@ -59,19 +58,20 @@ static int draw(Session *session, uint32_t item, Area area) {
         line_add(&line, FAINT, output->lines.count ? "It printed:" : "It printed nothing.");
     else
         line_add(&line, PLAIN, output->printed.bytes + output->lines.items[item - FIRST_LINE]);
-    area_take_left(&area, session->batch ? 0 : 2);
+    area_take_left(&area, scene->batch ? 0 : 2);
     int rows = area_wrap(area, 0, 0, 2, &line);
     return MAXIMUM(rows, 1);
 }
 
-static uint32_t focus(Session *session) {
-    (void)session;
+static uint32_t focus(const Scene *scene) {
+    (void)scene;
     return ITEM_HEADING;
 }
 
 const View output_view = {
     .name = "output",
     .summary = "what the last `run` printed, and what it cost",
+    .holds_answer = true,
     .count = count,
     .draw = draw,
     .empty = "Nothing has been run. Type :run, and any arguments.",

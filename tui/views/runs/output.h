@@ -12,5 +12,5 @@ typedef struct Output {
 } Output;
 
 // Empties it first.
-Output *output_begin(Session *session);
+Output *output_begin(const Scene *scene);
 void output_add_line(Output *output, const Text *line);

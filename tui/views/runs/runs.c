@@ -27,12 +27,12 @@ void add_exactly(Line *line, Style style, double figure) {
         add_real(line, style, figure);
 }
 
-void add_run_description(Line *line, const Session *session, uint32_t index) {
-    const SessionRun *run = &session->runs.items[index];
+void add_run_description(Line *line, const Scene *scene, uint32_t index) {
+    const SessionRun *run = &scene->workspace->runs.items[index];
     const TraceRow *heading = &run->trace->heading;
-    const SessionRun *first = session->runs.items;
+    const SessionRun *first = scene->workspace->runs.items;
     bool several_files = false, several_functions = false;
-    vector_each (const SessionRun, other, &session->runs) {
+    vector_each (const SessionRun, other, &scene->workspace->runs) {
         bool one_file = other->file == first->file &&
                         !strcmp(other->trace->heading.file, first->trace->heading.file);
         several_files |= !one_file;
@@ -53,42 +53,40 @@ void add_run_description(Line *line, const Session *session, uint32_t index) {
         line_add(line, REMOVED, " ✗ cut off");
 }
 
-static uint32_t count(Session *session) {
-    return session->runs.count;
+static uint32_t count(const Scene *scene) {
+    return scene->workspace->runs.count;
 }
 
-static int draw(Session *session, uint32_t item, Area area) {
-    const PassRow *last = &vector_last(&session->runs.items[item].trace->passes);
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    const PassRow *last = &vector_last(&scene->workspace->runs.items[item].trace->passes);
     const double figures[] = {last->copies, last->spills, last->reloads, pass_cost(last)};
     Line line = {0};
-    line_format(&line, item == session->shown_run ? PILL | BOLD : ACCENT, "%c%u ",
-                item == session->shown_run ? '*' : ' ', item + 1);
+    line_format(&line, item == scene->shown_run ? PILL | BOLD : ACCENT, "%c%u ",
+                item == scene->shown_run ? '*' : ' ', item + 1);
     area_line_before(area, 6, 0, &line);
     for (int column = 0; column < (int)COUNT_OF(figures); column++) {
         add_real(&line, figures[column] > 0 ? PLAIN : FAINT, figures[column]);
         area_line_before(area, 5 + (column + 1) * FIGURE_WIDTH, 0, &line);
     }
-    add_run_description(&line, session, item);
+    add_run_description(&line, scene, item);
     return area_wrap(area, FIGURES_END + 2, 0, FIGURES_END + 4, &line);
 }
 
-static void decorate(Session *session, const Window *window) {
-    (void)session;
+static void decorate(const Scene *scene, const Window *window) {
+    (void)scene;
     Line line = {0};
     line_format(&line, FAINT, "run%*s%*s%*s%*s  options", FIGURE_WIDTH, "copies", FIGURE_WIDTH,
                 "spills", FIGURE_WIDTH, "reloads", FIGURE_WIDTH, "cost");
     area_line(window->heading, 2, 0, &line);
 }
 
-static uint32_t focus(Session *session) {
-    return session->shown_run;
+static uint32_t focus(const Scene *scene) {
+    return scene->shown_run;
 }
 
-static bool choose(Session *session, Place place, Error *error) {
-    (void)error;
-    session_show_run(session, place.item);
-    session_show(session, session->tab);
-    return true;
+static void choose(const Scene *scene, Place place, Jump *jump) {
+    (void)scene;
+    jump->run = place.item;
 }
 
 const View runs_view = {

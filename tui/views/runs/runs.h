@@ -13,4 +13,4 @@ Costs costs_shown(const PassRow *pass);
 void add_exactly(Line *line, Style style, double figure);
 
 // Its options; and its file, if the runs are of several.
-void add_run_description(Line *line, const Session *session, uint32_t index);
+void add_run_description(Line *line, const Scene *scene, uint32_t index);

@@ -1,5 +1,5 @@
 // The samples built into the program, with a preview of the one at the cursor.
-#include "tui/commands/input.h"
+#include "tui/session/input.h"
 #include "tui/views/pager.h"
 #include "tui/views/shared/words.h"
 
@@ -45,12 +45,12 @@ static Sample describe_sample(const EmbeddedFile *file) {
     return sample;
 }
 
-static Samples *samples_of(Session *session) {
-    Samples *samples = view_memory(session, &samples_view, sizeof *samples, free_samples);
-    if (samples->preview.options)
+static Samples *samples_of(const Scene *scene) {
+    Samples *samples = view_memory(scene, &samples_view, sizeof *samples, free_samples);
+    if (samples->all.count)
         return samples;
     samples->previewed = NOWHERE;
-    session_begin(&samples->preview, session->options, NULL);
+    session_begin(&samples->preview, scene->workspace->catalogue, scene->workspace->options, NULL);
     for (uint32_t index = 0; sample_at(index); index++) {
         vector_push(&samples->all, describe_sample(sample_at(index)));
         int width = text_width(vector_last(&samples->all).name.bytes);
@@ -59,17 +59,16 @@ static Samples *samples_of(Session *session) {
     return samples;
 }
 
-static uint32_t count(Session *session) {
-    return samples_of(session)->all.count;
+static uint32_t count(const Scene *scene) {
+    return samples_of(scene)->all.count;
 }
 
-static int draw(Session *session, uint32_t item, Area area) {
-    const Samples *samples = samples_of(session);
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    const Samples *samples = samples_of(scene);
     const Sample *sample = &samples->all.items[item];
-    if (!session_matches(session, sample->name.bytes) &&
-        !session_matches(session, sample->title.bytes))
+    if (!scene_matches(scene, sample->name.bytes) && !scene_matches(scene, sample->title.bytes))
         return 0;
-    bool current = session_state(session, &samples_view)->scroll.cursor.item == item;
+    bool current = view_state(scene, &samples_view)->scroll.cursor.item == item;
     Line line = {0};
     line_add(&line, current ? ACCENT | BOLD : ACCENT, sample->name.bytes);
     line_pad(&line, samples->name_width + 2);
@@ -77,20 +76,20 @@ static int draw(Session *session, uint32_t item, Area area) {
     return area_wrap(area, 2, 0, samples->name_width + 4, &line);
 }
 
-static void decorate(Session *session, const Window *window) {
-    if (session->batch)
+static void decorate(const Scene *scene, const Window *window) {
+    if (scene->batch)
         return;
     Line line = {0};
     line_format(&line, FAINT, "%u lessons, then ", lesson_count());
     line_add_link(&line, ACCENT | BOLD, ">", (Link){"down", "all"});
     line_format(&line, FAINT, " %u compiled functions. Your own code: passwalk FILE",
-                count(session) - lesson_count());
+                count(scene) - lesson_count());
     area_line(window->heading, 2, 0, &line);
 }
 
-static void panel(Session *session, Area rule, Area area) {
-    Samples *samples = samples_of(session);
-    uint32_t item = pager_scroll(session)->cursor.item;
+static void panel(const Scene *scene, Area rule, Area area) {
+    Samples *samples = samples_of(scene);
+    uint32_t item = pager_scroll(scene)->cursor.item;
     if (item == NOWHERE)
         return;
     const Sample *sample = &samples->all.items[item];
@@ -103,10 +102,11 @@ static void panel(Session *session, Area rule, Area area) {
     area_line(rule, 0, 0, &line);
     if (samples->previewed != item)
         return;
-    area_take_top(&area, draw_prose(preview, area, 0, PLAIN, sample->introduction.bytes) + 1);
+    area_take_top(&area,
+                  draw_prose(&preview->scene, area, 0, PLAIN, sample->introduction.bytes) + 1);
     if (area.height < LEAST_PREVIEW)
         return;
-    pager_draw(preview, area);
+    pager_draw(&preview->scene, area);
     for (int y = 0; y < area.height; y++) {
         area_put(area, 0, y, PLAIN, ' ');
         for (int x = 0; x < area.width; x++)
@@ -115,17 +115,17 @@ static void panel(Session *session, Area rule, Area area) {
 }
 
 // The open sample.
-static uint32_t first_item(Session *session) {
-    const Samples *samples = samples_of(session);
-    for (uint32_t item = 0; session->file && item < samples->all.count; item++)
-        if (!strcmp(samples->all.items[item].file.bytes, session->file))
+static uint32_t first_item(const Scene *scene) {
+    const Samples *samples = samples_of(scene);
+    for (uint32_t item = 0; scene->workspace->file && item < samples->all.count; item++)
+        if (!strcmp(samples->all.items[item].file.bytes, scene->workspace->file))
             return item;
     return NOWHERE;
 }
 
-static bool choose(Session *session, Place place, Error *error) {
-    return session_open_file(session, samples_of(session)->all.items[place.item].file.bytes, NULL,
-                             error);
+static void choose(const Scene *scene, Place place, Jump *jump) {
+    jump->command = "open";
+    text_add(&jump->argument, samples_of(scene)->all.items[place.item].file.bytes);
 }
 
 const View samples_view = {

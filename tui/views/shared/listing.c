@@ -7,30 +7,30 @@
 
 enum { MOST_SUCCESSORS_SHOWN = 3 };
 
-uint32_t listing_count(Session *session) {
-    return session->trace->entries.count - 1;
+uint32_t listing_count(const Scene *scene) {
+    return scene->trace->entries.count - 1;
 }
 
-uint32_t listing_focus(Session *session) {
-    const Trace *trace = session->trace;
-    const StepRow *reason = &session->snapshot->reason;
+uint32_t listing_focus(const Scene *scene) {
+    const Trace *trace = scene->trace;
+    const StepRow *reason = &scene->snapshot->reason;
     uint32_t instruction = NOWHERE, label = NOWHERE;
     vector_each (uint32_t, entry, &reason->entries) {
         uint32_t position = trace->positions.items[*entry];
         uint32_t *first = trace->entries.items[position].label ? &label : &instruction;
-        if (session_changed(session, position) && first == &instruction)
+        if (scene_changed(scene, position) && first == &instruction)
             return position;
-        if (*first == NOWHERE && snapshot_line(session->snapshot, position))
+        if (*first == NOWHERE && snapshot_line(scene->snapshot, position))
             *first = position;
     }
     if (instruction != NOWHERE)
         return instruction;
-    if (session->changed.count)
-        return session->changed.items[0];
+    if (scene->changed.count)
+        return scene->changed.items[0];
     if (label != NOWHERE)
         return label;
     vector_each (uint32_t, reg, &reason->registers) {
-        LiveRange range = liveness_main_range(&session->snapshot->liveness, *reg);
+        LiveRange range = liveness_main_range(&scene->snapshot->liveness, *reg);
         if (range.count)
             return point_position(range.items[0]->start);
     }
@@ -54,28 +54,26 @@ static void offer(const Trace *trace, Numbers *choices, const Numbers *registers
 }
 
 // Selects each of the line's registers in turn, and then none.
-bool listing_choose(Session *session, Place place, Error *error) {
-    (void)error;
-    const InstructionRow *row = &session->snapshot->lines[place.item];
+void listing_choose(const Scene *scene, Place place, Jump *jump) {
+    const InstructionRow *row = &scene->snapshot->lines[place.item];
     uint32_t original = row->subject;
     OWNED Numbers choices = {0};
-    offer(session->trace, &choices, &row->writes);
-    offer(session->trace, &choices, &row->reads);
-    offer(session->trace, &choices, &(Numbers){.items = &original, .count = original != 0});
+    offer(scene->trace, &choices, &row->writes);
+    offer(scene->trace, &choices, &row->reads);
+    offer(scene->trace, &choices, &(Numbers){.items = &original, .count = original != 0});
     uint32_t next = 0;
     for (uint32_t index = 0; index < choices.count; index++)
-        next = choices.items[index] == session->selected ? index + 1 : next;
+        next = choices.items[index] == scene->selected ? index + 1 : next;
     if (!choices.count)
-        session_say(session, "This line has no register to select.");
-    session_select(session, next < choices.count ? choices.items[next] : 0);
-    return true;
+        jump->remark = "This line has no register to select.";
+    jump->reg = next < choices.count ? choices.items[next] : 0;
 }
 
 int listing_number_width(const Trace *trace) {
     return digit_count(trace->entries.count * SLOT_DISTANCE);
 }
 
-void listing_add_role(Line *line, const Session *session, const Snapshot *snapshot,
+void listing_add_role(Line *line, const Scene *scene, const Snapshot *snapshot,
                       const InstructionRow *row) {
     static const struct {
         const char *role, *tag;
@@ -92,7 +90,7 @@ void listing_add_role(Line *line, const Session *session, const Snapshot *snapsh
     line_add(line, row->subject ? CHANGED : FAINT, tag);
     if (*tag && row->subject) {
         line_add(line, PLAIN, " ");
-        add_register(line, session, snapshot, row->subject);
+        add_register(line, scene, snapshot, row->subject);
     }
 }
 
@@ -122,37 +120,37 @@ static void add_block_facts(Line *line, const Snapshot *snapshot, uint32_t block
     line->count = line_width(line) <= room ? line->count : fitting;
 }
 
-static void draw_mark(const Session *session, uint32_t position, Area area) {
-    const EntryRow *entry = &session->trace->entries.items[position].row;
-    if (!session_changed(session, position))
+static void draw_mark(const Scene *scene, uint32_t position, Area area) {
+    const EntryRow *entry = &scene->trace->entries.items[position].row;
+    if (!scene_changed(scene, position))
         return;
-    if (!snapshot_line(session->snapshot, position))
+    if (!snapshot_line(scene->snapshot, position))
         area_put(area, 1, 0, REMOVED | BOLD, '-');
-    else if (entry->first_step == session->snapshot->step)
+    else if (entry->first_step == scene->snapshot->step)
         area_put(area, 1, 0, ADDED | BOLD, '+');
     else
         area_put(area, 1, 0, CHANGED | BOLD, '~');
 }
 
-int listing_draw(Session *session, uint32_t position, Area area, int width) {
-    const Snapshot *snapshot = session->snapshot;
-    const TraceEntry *entry = &session->trace->entries.items[position];
+int listing_draw(const Scene *scene, uint32_t position, Area area, int width) {
+    const Snapshot *snapshot = scene->snapshot;
+    const TraceEntry *entry = &scene->trace->entries.items[position];
     const InstructionRow *row = snapshot_line(snapshot, position);
-    bool wraps = session->full_text || session->batch;
-    if (!row && !session_changed(session, position))
+    bool wraps = scene->full_text || scene->batch;
+    if (!row && !scene_changed(scene, position))
         return 0;
     if (!area_shows(area, 0) && !wraps)
         return 1;
     InstructionRow ghost = {0};
     if (!row)
-        trace_instruction(session->trace, position, snapshot->step, &ghost);
+        trace_instruction(scene->trace, position, snapshot->step, &ghost);
     if (!row && !ghost.text)
         return 1;
     bool subject = numbers_contain(&snapshot->reason.entries, entry->row.id);
     area = area_take_left(&area, width - 1);
-    draw_mark(session, position, area);
+    draw_mark(scene, position, area);
     Line line = {0}, role = {0};
-    int x = 2 + listing_number_width(session->trace);
+    int x = 2 + listing_number_width(scene->trace);
     if (row && entry->numbered)
         line_format(&line, subject ? ACCENT | BOLD : FAINT, "%u",
                     snapshot_number(snapshot, position));
@@ -163,11 +161,11 @@ int listing_draw(Session *session, uint32_t position, Area area, int width) {
                   : !strcmp(entry->row.kind, "debug") ? FAINT
                   : entry->label || subject           ? BOLD
                                                       : PLAIN;
-    add_code(&line, session, snapshot, position, style, chosen_text(session, row ? row : &ghost));
+    add_code(&line, scene, snapshot, position, style, chosen_text(scene, row ? row : &ghost));
     if (entry->label)
         add_block_facts(&line, snapshot, entry->row.block, area.width - x);
     if (row)
-        listing_add_role(&role, session, snapshot, row);
+        listing_add_role(&role, scene, snapshot, row);
     if (role.count)
         area.width = area_line_before(area, area.width, 0, &role) - 1;
     row_free(TABLE_INSTRUCTIONS, &ghost);
@@ -177,23 +175,23 @@ int listing_draw(Session *session, uint32_t position, Area area, int width) {
     return 1;
 }
 
-void listing_draw_heading(Session *session, const Window *window, int width, uint32_t left_out) {
-    const Snapshot *snapshot = session->snapshot;
+void listing_draw_heading(const Scene *scene, const Window *window, int width, uint32_t left_out) {
+    const Snapshot *snapshot = scene->snapshot;
     uint32_t first = window->rows.items[0].item, last = vector_last(&window->rows).item;
-    const TraceEntry *top = &session->trace->entries.items[first];
-    uint32_t above = session_changes_before(session, first);
-    uint32_t below = session->changed.count - session_changes_before(session, last + 1);
+    const TraceEntry *top = &scene->trace->entries.items[first];
+    uint32_t above = scene_changes_before(scene, first);
+    uint32_t below = scene->changed.count - scene_changes_before(scene, last + 1);
     Area area = window->heading;
     area.width = MINIMUM(area.width, width - 1);
     Line line = {0};
     if (left_out) {
-        if (session->batch)
+        if (scene->batch)
             line_add_count(&line, FAINT, left_out, "register not drawn", "registers not drawn");
         else
             line_format(&line, FAINT, "%u more ›", left_out);
         area.width = area_line_before(area, area.width, 0, &line) - 2;
     }
-    if ((above || below) && !session->batch) {
+    if ((above || below) && !scene->batch) {
         line_add_link(&line, FAINT, "changes", (Link){"focus", ""});
         if (above)
             line_format(&line, CHANGED, " ↑%u", above);
@@ -201,7 +199,7 @@ void listing_draw_heading(Session *session, const Window *window, int width, uin
             line_format(&line, CHANGED, " ↓%u", below);
         area.width = area_line_before(area, area.width, 0, &line) - 1;
     }
-    int x = 3 + listing_number_width(session->trace);
+    int x = 3 + listing_number_width(scene->trace);
     if (top->label)
         return;
     line_format(&line, FAINT, "in %s", snapshot_block_name(snapshot, top->row.block));

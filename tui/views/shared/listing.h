@@ -4,19 +4,19 @@
 #include "tui/views/view.h"
 
 // These three serve as a View's operations.
-uint32_t listing_count(Session *session);
-uint32_t listing_focus(Session *session);
-bool listing_choose(Session *session, Place place, Error *error);
+uint32_t listing_count(const Scene *scene);
+uint32_t listing_focus(const Scene *scene);
+void listing_choose(const Scene *scene, Place place, Jump *jump);
 
 // Draws in the first `width` columns. What the step removed is still shown, as a ghost.
-int listing_draw(Session *session, uint32_t position, Area area, int width);
+int listing_draw(const Scene *scene, uint32_t position, Area area, int width);
 // Says which block the window is in, whether the step changed lines outside it, and how many
 // registers the chart had no room for.
-void listing_draw_heading(Session *session, const Window *window, int width, uint32_t left_out);
+void listing_draw_heading(const Scene *scene, const Window *window, int width, uint32_t left_out);
 
 // How many columns the slot numbers need.
 int listing_number_width(const Trace *trace);
 // "φ copy", "spill %3" and the like; nothing for an instruction of the input.
-void listing_add_role(Line *line, const Session *session, const Snapshot *snapshot,
+void listing_add_role(Line *line, const Scene *scene, const Snapshot *snapshot,
                       const InstructionRow *row);
 bool mentions_register(const Trace *trace, const Numbers *operands, uint32_t reg);

@@ -8,9 +8,9 @@ void add_slot_link(Line *line, const Snapshot *snapshot, uint32_t position) {
     line_add_link(line, ACCENT | UNDERLINED, number.bytes, (Link){.command = "line"});
 }
 
-void add_place(Line *line, const Session *session, uint32_t position) {
-    const Snapshot *snapshot = session->snapshot;
-    const TraceEntry *entry = &session->trace->entries.items[position];
+void add_place(Line *line, const Scene *scene, uint32_t position) {
+    const Snapshot *snapshot = scene->snapshot;
+    const TraceEntry *entry = &scene->trace->entries.items[position];
     const char *block = snapshot_block_name(snapshot, entry->row.block);
     if (entry->label) {
         line_format(line, PLAIN, "the top of %s", block);
@@ -18,5 +18,5 @@ void add_place(Line *line, const Session *session, uint32_t position) {
     }
     add_slot_link(line, snapshot, position);
     line_format(line, PLAIN, " in %s: ", block);
-    add_code(line, session, snapshot, position, PLAIN, snapshot->lines[position].brief);
+    add_code(line, scene, snapshot, position, PLAIN, snapshot->lines[position].brief);
 }

@@ -3,19 +3,18 @@
 #include "tui/draw/table.h"
 #include "tui/views/shared/glossary.h"
 #include "tui/views/shared/words.h"
-#include "tui/views/trace/bookmarks.h"
 
 #include <string.h>
 
 enum { ROOMY = 14, LONGEST_EXCERPT = 4, MOST_REGISTERS_DESCRIBED = 4, MOST_EARLIER_STEPS = 6 };
 
-void add_table_row(TextTable *table, const Session *session, const DetailRow *detail) {
+void add_table_row(TextTable *table, const Scene *scene, const DetailRow *detail) {
     Style style = strcmp(detail->kind, "heading") ? PLAIN : FAINT;
     char *cells = memory_string(detail->text);
     for (char *cell = cells, *tab = cells; tab; cell = tab ? tab + 1 : NULL) {
         if ((tab = strchr(cell, '\t')))
             *tab = '\0';
-        add_words(cell == cells ? table_start_row(table) : table_next_cell(table), session, style,
+        add_words(cell == cells ? table_start_row(table) : table_next_cell(table), scene, style,
                   cell);
     }
     free(cells);
@@ -26,21 +25,21 @@ static bool is_remark(const DetailRow *detail) {
 }
 
 // Beside a bar, which sets a teacher's words apart from the pass's.
-static int draw_remarks(const Session *session, Area area, int y, int gap) {
+static int draw_remarks(const Scene *scene, Area area, int y, int gap) {
     Area words = area;
     area_take_left(&words, 2);
-    vector_each (DetailRow, detail, &session->snapshot->details) {
+    vector_each (DetailRow, detail, &scene->snapshot->details) {
         if (!is_remark(detail))
             continue;
         y += gap;
-        for (int end = draw_prose(session, words, y, PLAIN, detail->text); y < end; y++)
+        for (int end = draw_prose(scene, words, y, PLAIN, detail->text); y < end; y++)
             area_put(area, 0, y, ACCENT | BOLD, L'┃');
     }
     return y;
 }
 
-static int draw_quiz_comment(const Session *session, Area area, int y, int gap) {
-    const Quiz *quiz = &session->quiz;
+static int draw_quiz_comment(const Scene *scene, Area area, int y, int gap) {
+    const Quiz *quiz = &scene->quiz;
     if (!quiz->comment.length)
         return y;
     Line line = {0};
@@ -57,26 +56,26 @@ static int draw_quiz_comment(const Session *session, Area area, int y, int gap) 
     return area_wrap(area, 0, y, 2, &line) + gap;
 }
 
-static int draw_question(const Session *session, Area area, int y, int gap) {
-    if (session->snapshot->details.count)
-        y = draw_remarks(session, area, y, 0) + gap;
-    y = draw_prose(session, area, y, BOLD, session->snapshot->reason.text) + gap;
-    if (session->quiz.comment.length)
-        return draw_quiz_comment(session, area, y, 0);
-    return draw_prose(session, area, y, FAINT, quiz_instructions(session));
+static int draw_question(const Scene *scene, Area area, int y, int gap) {
+    if (scene->snapshot->details.count)
+        y = draw_remarks(scene, area, y, 0) + gap;
+    y = draw_prose(scene, area, y, BOLD, scene->snapshot->reason.text) + gap;
+    if (scene->quiz.comment.length)
+        return draw_quiz_comment(scene, area, y, 0);
+    return draw_prose(scene, area, y, FAINT, quiz_instructions(scene));
 }
 
-static int draw_details(const Session *session, Area area, int y, int gap) {
+static int draw_details(const Scene *scene, Area area, int y, int gap) {
     TextTable table = {0};
-    vector_each (DetailRow, detail, &session->snapshot->details) {
+    vector_each (DetailRow, detail, &scene->snapshot->details) {
         if (is_remark(detail))
             continue;
         if (strcmp(detail->kind, "row") != 0)
             y = table_draw(area, 0, y, &table) + gap;
         if (!strcmp(detail->kind, "note"))
-            y = draw_prose(session, area, y, PLAIN, detail->text);
+            y = draw_prose(scene, area, y, PLAIN, detail->text);
         else
-            add_table_row(&table, session, detail);
+            add_table_row(&table, scene, detail);
     }
     return table_draw(area, 0, y, &table);
 }
@@ -92,13 +91,13 @@ static int draw_warnings(Area area, int y, Style style, const char *lines) {
     return y;
 }
 
-static int draw_introduction(const Session *session, Area area, int y, int gap) {
-    const TraceRow *heading = &session->trace->heading;
-    if (*heading->failure && !session->batch) {
+static int draw_introduction(const Scene *scene, Area area, int y, int gap) {
+    const TraceRow *heading = &scene->trace->heading;
+    if (*heading->failure && !scene->batch) {
         y = draw_warnings(area, y, REMOVED | BOLD, "A pass failed; End goes to that step.");
         y = draw_warnings(area, y, REMOVED, heading->failure) + gap;
     }
-    if (*heading->notices && !session->batch)
+    if (*heading->notices && !scene->batch)
         y = draw_warnings(area, y, CHANGED, heading->notices) + gap;
     size_t title = strcspn(heading->introduction, "\n");
     if (title) {
@@ -106,54 +105,55 @@ static int draw_introduction(const Session *session, Area area, int y, int gap) 
         line_add_bytes(&line, BOLD, heading->introduction, title);
         y = area_wrap(area, 0, y, 0, &line) + gap;
         const char *rest = heading->introduction + title;
-        y = draw_prose(session, area, y, PLAIN, rest + strspn(rest, "\n")) + gap;
+        y = draw_prose(scene, area, y, PLAIN, rest + strspn(rest, "\n")) + gap;
     }
     return y;
 }
 
 // `gap` is the blank rows between parts: none where rows are scarce.
-static int draw_reason(const Session *session, Area area, int y, int gap) {
-    const StepRow *reason = &session->snapshot->reason;
-    if (quiz_is_asking(session))
-        return draw_question(session, area, y, gap);
-    y = draw_bookmark(session, area, y, gap);
-    int start = y = draw_quiz_comment(session, area, y, gap);
+static int draw_reason(const Scene *scene, Area area, int y, int gap) {
+    const StepRow *reason = &scene->snapshot->reason;
+    if (quiz_is_asking(scene))
+        return draw_question(scene, area, y, gap);
+    const Bookmark *bookmark = bookmark_at(&scene->trace->bookmarks, scene->snapshot->step);
+    y = bookmark ? draw_note(scene, bookmark, area, y) + gap : y;
+    int start = y = draw_quiz_comment(scene, area, y, gap);
     if (!reason->step)
-        y = draw_introduction(session, area, y, gap);
+        y = draw_introduction(scene, area, y, gap);
     Style style = !strcmp(reason->kind, "failure") ? REMOVED | BOLD : y > start ? FAINT : PLAIN;
-    y = draw_remarks(session, area, draw_prose(session, area, y, style, reason->text), gap);
-    return draw_details(session, area, y, gap);
+    y = draw_remarks(scene, area, draw_prose(scene, area, y, style, reason->text), gap);
+    return draw_details(scene, area, y, gap);
 }
 
-int reason_rows_wanted(const Session *session, int width) {
-    const Snapshot *snapshot = session->snapshot;
-    bool teaches = !snapshot->step || quiz_is_asking(session) || session->quiz.comment.length ||
+int reason_rows_wanted(const Scene *scene, int width) {
+    const Snapshot *snapshot = scene->snapshot;
+    bool teaches = !snapshot->step || quiz_is_asking(scene) || scene->quiz.comment.length ||
                    (snapshot->details.count && is_remark(&vector_last(&snapshot->details)));
-    return teaches ? draw_reason(session, (Area){.width = width}, 0, 0) : 0;
+    return teaches ? draw_reason(scene, (Area){.width = width}, 0, 0) : 0;
 }
 
-int reason_draw(const Session *session, Area area, int y) {
-    return draw_reason(session, area, y, 1);
+int reason_draw(const Scene *scene, Area area, int y) {
+    return draw_reason(scene, area, y, 1);
 }
 
-static void add_related(Line *line, const Session *session, const char *relation, uint32_t reg) {
+static void add_related(Line *line, const Scene *scene, const char *relation, uint32_t reg) {
     if (!reg)
         return;
     line_format(line, FAINT, " · %s ", relation);
-    add_register(line, session, session->snapshot, reg);
+    add_register(line, scene, scene->snapshot, reg);
 }
 
-void add_register_facts(Line *line, const Session *session, uint32_t reg) {
-    const VirtualRow *virtual = &session->snapshot->virtuals[reg];
-    add_register(line, session, session->snapshot, reg);
+void add_register_facts(Line *line, const Scene *scene, uint32_t reg) {
+    const VirtualRow *virtual = &scene->snapshot->virtuals[reg];
+    add_register(line, scene, scene->snapshot, reg);
     if (!virtual->life.until)
         return;
-    const char *class = session->trace->classes.items[virtual->class].name;
+    const char *class = scene->trace->classes.items[virtual->class].name;
     line_format(line, FAINT, " %s", *class ? class : "no class");
-    add_related(line, session, "in", virtual->assigned);
-    add_related(line, session, "spilled to", virtual->spill_slot);
-    add_related(line, session, "from", virtual->parent);
-    add_related(line, session, "merged into", virtual->merged_into);
+    add_related(line, scene, "in", virtual->assigned);
+    add_related(line, scene, "spilled to", virtual->spill_slot);
+    add_related(line, scene, "from", virtual->parent);
+    add_related(line, scene, "merged into", virtual->merged_into);
     if (virtual->weight > 0) {
         line_add(line, FAINT, " · weight ");
         add_real(line, FAINT, virtual->weight);
@@ -183,72 +183,71 @@ static int draw_subtitle(Area area, int y, const char *title) {
     return y + 2;
 }
 
-static const InstructionRow *line_at_cursor(Session *session) {
-    uint32_t position = session->view->lists_code ? session_code_position(session) : NOWHERE;
-    return position == NOWHERE ? NULL : snapshot_line(session->snapshot, position);
+static const InstructionRow *line_at_cursor(const Scene *scene) {
+    uint32_t position = scene->view->lists_code ? scene_code_position(scene) : NOWHERE;
+    return position == NOWHERE ? NULL : snapshot_line(scene->snapshot, position);
 }
 
-static int draw_cursor_line(Session *session, Area area, int y) {
-    const InstructionRow *row = line_at_cursor(session);
+static int draw_cursor_line(const Scene *scene, Area area, int y) {
+    const InstructionRow *row = line_at_cursor(scene);
     if (!row || y + 3 > area.height)
         return y;
-    uint32_t position = session_code_position(session);
+    uint32_t position = scene_code_position(scene);
     y = draw_subtitle(area, y, "this line in full");
     Line line = {0};
-    add_code(&line, session, session->snapshot, position, PLAIN, row->text);
+    add_code(&line, scene, scene->snapshot, position, PLAIN, row->text);
     y = draw_excerpt(area, y, 2, &line);
-    uint32_t made = session->trace->entries.items[position].row.first_step;
+    uint32_t made = scene->trace->entries.items[position].row.first_step;
     if (made < row->life.since && y < area.height) {
         InstructionRow old;
-        trace_instruction(session->trace, position, row->life.since - 1, &old);
+        trace_instruction(scene->trace, position, row->life.since - 1, &old);
         line_format(&line, FAINT, "before step %u: %s", row->life.since, old.text ? old.text : "");
         y = draw_excerpt(area, y, 2, &line);
         row_free(TABLE_INSTRUCTIONS, &old);
     }
     if (made && y < area.height) {
-        line_format(&line, FAINT, "added by %s at step %u",
-                    trace_pass_of(session->trace, made)->name, made);
+        line_format(&line, FAINT, "added by %s at step %u", trace_pass_of(scene->trace, made)->name,
+                    made);
         area_line(area, 0, y++, &line);
     }
     return y;
 }
 
-static int draw_register(const Session *session, Area area, int y, uint32_t reg) {
+static int draw_register(const Scene *scene, Area area, int y, uint32_t reg) {
     Line line = {0};
-    add_register_facts(&line, session, reg);
+    add_register_facts(&line, scene, reg);
     area_line(area, 0, y++, &line);
-    if (!liveness_main_range(&session->snapshot->liveness, reg).count || y >= area.height)
+    if (!liveness_main_range(&scene->snapshot->liveness, reg).count || y >= area.height)
         return y;
     OWNED Text interval = {0};
-    snapshot_print_interval(&interval, session->snapshot, reg);
+    snapshot_print_interval(&interval, scene->snapshot, reg);
     line_add(&line, PLAIN, "  ");
     line_add_bytes(&line, PLAIN, interval.bytes,
                    MINIMUM(interval.length, (size_t)area.width * LONGEST_EXCERPT));
     return draw_excerpt(area, y, 2, &line);
 }
 
-static int draw_registers(const Session *session, Area area, int y) {
-    const Numbers *subjects = &session->snapshot->reason.registers;
+static int draw_registers(const Scene *scene, Area area, int y) {
+    const Numbers *subjects = &scene->snapshot->reason.registers;
     int described = 0;
     for (uint32_t index = 0; index <= subjects->count; index++) {
-        uint32_t reg = index ? subjects->items[index - 1] : session->selected;
-        if (register_kind(session->trace, reg) != REGISTER_VIRTUAL ||
-            (index && reg == session->selected) || y + (described ? 2 : 4) > area.height ||
+        uint32_t reg = index ? subjects->items[index - 1] : scene->selected;
+        if (register_kind(scene->trace, reg) != REGISTER_VIRTUAL ||
+            (index && reg == scene->selected) || y + (described ? 2 : 4) > area.height ||
             described == MOST_REGISTERS_DESCRIBED)
             continue;
-        y = draw_register(session, area, described++ ? y : draw_subtitle(area, y, "registers"),
-                          reg);
+        y = draw_register(scene, area, described++ ? y : draw_subtitle(area, y, "registers"), reg);
     }
     return y;
 }
 
-static void draw_earlier_steps(const Session *session, Area area, int y) {
-    uint32_t step = session->snapshot->step;
+static void draw_earlier_steps(const Scene *scene, Area area, int y) {
+    uint32_t step = scene->snapshot->step;
     int rows = MINIMUM(MINIMUM(area.height - y - 2, MOST_EARLIER_STEPS), (int)step - 1);
     y = rows > 0 ? draw_subtitle(area, y, "before this") : y;
     for (; rows > 0; rows--) {
         StepRow row;
-        trace_step(session->trace, --step, &row);
+        trace_step(scene->trace, --step, &row);
         Line line = {0};
         line_format(&line, FAINT, "%u %s", step, row.text ? row.text : "");
         area_line(area, 0, y++, &line);
@@ -256,15 +255,15 @@ static void draw_earlier_steps(const Session *session, Area area, int y) {
     }
 }
 
-static bool in_legend(const Session *session, const Symbol *symbol) {
-    return symbol->view == session->view && symbol->brief;
+static bool in_legend(const Scene *scene, const Symbol *symbol) {
+    return symbol->view == scene->view && symbol->brief;
 }
 
 // At the bottom of the area, which it shortens.
-static void draw_legend(const Session *session, Area *area, int y) {
+static void draw_legend(const Scene *scene, Area *area, int y) {
     TextTable table = {0};
     for (const Symbol *symbol = symbols; symbol->glyph; symbol++) {
-        if (!in_legend(session, symbol))
+        if (!in_legend(scene, symbol))
             continue;
         bool first = table.cells.count % 4 == 0;
         line_add(first ? table_start_row(&table) : table_next_cell(&table), symbol->style,
@@ -276,10 +275,10 @@ static void draw_legend(const Session *session, Area *area, int y) {
     table_draw(legend, 0, draw_subtitle(legend, 0, "marks"), &table);
 }
 
-static void draw_short_legend(const Session *session, Area area) {
+static void draw_short_legend(const Scene *scene, Area area) {
     Line line = {0};
     for (const Symbol *symbol = symbols; symbol->glyph; symbol++) {
-        if (!in_legend(session, symbol))
+        if (!in_legend(scene, symbol))
             continue;
         uint32_t fitting = line.count;
         line_format(&line, symbol->style, "%s%s", fitting ? "  " : "", symbol->glyph);
@@ -290,55 +289,55 @@ static void draw_short_legend(const Session *session, Area area) {
 }
 
 // A row each, from the bottom up.
-static void draw_footnotes(Session *session, Area area) {
+static void draw_footnotes(const Scene *scene, Area area) {
     Line line = {0};
-    const InstructionRow *row = line_at_cursor(session);
+    const InstructionRow *row = line_at_cursor(scene);
     if (row && (strcmp(row->text, row->brief) != 0 || text_width(row->text) > area.width / 3) &&
-        !session->full_text) {
+        !scene->full_text) {
         line_add(&line, FAINT, "▶ ");
-        add_words(&line, session, FAINT, row->text);
+        add_words(&line, scene, FAINT, row->text);
         area_line(area_take_bottom(&area, 1), 0, 0, &line);
     }
-    if (session->selected) {
-        add_register_facts(&line, session, session->selected);
+    if (scene->selected) {
+        add_register_facts(&line, scene, scene->selected);
         area_line(area_take_bottom(&area, 1), 0, 0, &line);
     }
-    draw_short_legend(session, area_take_bottom(&area, 1));
+    draw_short_legend(scene, area_take_bottom(&area, 1));
 }
 
-static void draw_panel_title(const Session *session, Area rule, int hidden_rows) {
-    const StepRow *reason = &session->snapshot->reason;
+static void draw_panel_title(const Scene *scene, Area rule, int hidden_rows) {
+    const StepRow *reason = &scene->snapshot->reason;
     Line line = {0};
     if (hidden_rows > 0) {
         line_add_link(&line, ACCENT | BOLD, " e ", (Link){"show", "step"});
         line_add_count(&line, PLAIN, (uint32_t)hidden_rows, "more line ", "more lines ");
         rule.width = area_line_before(rule, rule.width - 1, 0, &line);
     }
-    if (session->quiz.on) {
+    if (scene->quiz.on) {
         OWNED Text score = {0};
-        quiz_print_score(&score, &session->quiz);
+        quiz_print_score(&score, &scene->quiz);
         line_format(&line, FAINT, " %s ", score.bytes);
         rule.width = area_line_before(rule, rule.width - 1, 0, &line);
     }
-    const char *title = quiz_is_asking(session) ? " quiz " : reason->step ? " why " : " about ";
+    const char *title = quiz_is_asking(scene) ? " quiz " : reason->step ? " why " : " about ";
     line_add_link(&line, ACCENT | BOLD, title, (Link){"show", "step"});
-    if (reason->step && !quiz_is_asking(session))
+    if (reason->step && !quiz_is_asking(scene))
         line_format(&line, FAINT, "%s · %s ", reason->kind, reason->rule);
     area_line(rule, 0, 0, &line);
 }
 
-void reason_panel(Session *session, Area rule, Area area) {
+void reason_panel(const Scene *scene, Area rule, Area area) {
     bool roomy = area.height >= ROOMY;
-    int y = draw_reason(session, area, 0, roomy);
-    draw_panel_title(session, rule, y - area.height);
-    if (quiz_hides_intervals(session))
+    int y = draw_reason(scene, area, 0, roomy);
+    draw_panel_title(scene, rule, y - area.height);
+    if (quiz_hides_intervals(scene))
         return;
     if (!roomy) {
         area_take_top(&area, y);
-        draw_footnotes(session, area);
+        draw_footnotes(scene, area);
         return;
     }
-    y = draw_cursor_line(session, area, draw_registers(session, area, y));
-    draw_legend(session, &area, y);
-    draw_earlier_steps(session, area, y);
+    y = draw_cursor_line(scene, area, draw_registers(scene, area, y));
+    draw_legend(scene, &area, y);
+    draw_earlier_steps(scene, area, y);
 }

@@ -3,24 +3,24 @@
 
 #include "db/query/why/causes.h"
 #include "engine/formats/demangle.h"
+#include "tui/views/shared/chronicle.h"
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/reason.h"
 #include "tui/views/shared/words.h"
-#include "tui/views/trace/chain.h"
 
 static void free_source(void *memory) {
     source_free(memory);
     free(memory);
 }
 
-const Source *session_source(Session *session) {
-    Source *source = view_memory(session, &source_view, sizeof *source, free_source);
+const Source *scene_source(const Scene *scene) {
+    Source *source = view_memory(scene, &source_view, sizeof *source, free_source);
     // A saved trace's input no longer has what the first run knew of its source.
-    const Trace *knowing = session_same_input(session, 0, session->shown_run)
-                               ? session->runs.items[0].trace
-                               : session->trace;
+    const Trace *knowing = runs_share_input(scene, 0, scene->shown_run)
+                               ? scene->workspace->runs.items[0].trace
+                               : scene->trace;
     if (!source->locations.count)
-        source_load(source, session->trace, knowing->database);
+        source_load(source, scene->trace, knowing->database);
     return source;
 }
 
@@ -32,32 +32,32 @@ void add_source_line(Line *line, const SourceRow *row) {
 }
 
 // `shown` is the name to give the register. See print_variables() for the rest.
-static void add_variable(Line *line, Session *session, uint32_t reg, uint32_t shown, uint32_t step,
-                         const Numbers *among) {
-    const Source *source = session_source(session);
+static void add_variable(Line *line, const Scene *scene, uint32_t reg, uint32_t shown,
+                         uint32_t step, const Numbers *among) {
+    const Source *source = scene_source(scene);
     OWNED Text names = {0};
     if (source->variables.count)
-        print_variables(&names, source, session_chronicle(session), reg, step, among);
+        print_variables(&names, source, scene_chronicle(scene), reg, step, among);
     if (names.length) {
         line_add(line, PLAIN, line->count ? "  " : "");
-        add_register(line, session, session->snapshot, shown);
+        add_register(line, scene, scene->snapshot, shown);
         line_format(line, PLAIN, " %s", names.bytes);
     }
 }
 
-void add_variables(Line *line, Session *session, const Numbers *registers) {
+void add_variables(Line *line, const Scene *scene, const Numbers *registers) {
     vector_each (uint32_t, reg, registers)
-        add_variable(line, session, *reg, *reg, NO_STEP, NULL);
+        add_variable(line, scene, *reg, *reg, NO_STEP, NULL);
 }
 
 // Joins give a register many variables. The instruction as it was in the input says which it has
 // here.
-static void add_operands(Line *line, Session *session, uint32_t position) {
-    const Snapshot *snapshot = session->snapshot;
-    const Chronicle *chronicle = session_chronicle(session);
+static void add_operands(Line *line, const Scene *scene, uint32_t position) {
+    const Snapshot *snapshot = scene->snapshot;
+    const Chronicle *chronicle = scene_chronicle(scene);
     const InstructionRow *row = &snapshot->lines[position];
-    const EntryRow *entry = &session->trace->entries.items[position].row;
-    uint32_t first = entry->origin ? session->trace->positions.items[entry->origin] : position;
+    const EntryRow *entry = &scene->trace->entries.items[position].row;
+    uint32_t first = entry->origin ? scene->trace->positions.items[entry->origin] : position;
     Numbers input = last_virtual_operands(chronicle, first, 0);
     Numbers operands = last_virtual_operands(chronicle, position, snapshot->step);
     bool folded = row->subject && !entry->first_step && !row->incoming.count &&
@@ -66,21 +66,21 @@ static void add_operands(Line *line, Session *session, uint32_t position) {
         uint32_t assigned = snapshot->virtuals[*reg].assigned;
         bool rewritten =
             !numbers_contain(&row->writes, *reg) && !numbers_contain(&row->reads, *reg);
-        add_variable(line, session, *reg, rewritten && assigned ? assigned : *reg, snapshot->step,
+        add_variable(line, scene, *reg, rewritten && assigned ? assigned : *reg, snapshot->step,
                      input.count ? &input : NULL);
     }
     if (!numbers_contain(&operands, row->subject) && (folded || (row->subject && !line->count)))
-        add_variable(line, session, row->subject, row->subject, snapshot->step,
+        add_variable(line, scene, row->subject, row->subject, snapshot->step,
                      input.count ? &input : NULL);
     vector_free(&input);
     vector_free(&operands);
 }
 
-static void add_remarks(Line *line, Session *session, uint32_t position) {
-    const Source *source = session_source(session);
-    const InstructionRow *row = &session->snapshot->lines[position];
-    if (source->variables.count && !session->trace->entries.items[position].label)
-        add_operands(line, session, position);
+static void add_remarks(Line *line, const Scene *scene, uint32_t position) {
+    const Source *source = scene_source(scene);
+    const InstructionRow *row = &scene->snapshot->lines[position];
+    if (source->variables.count && !scene->trace->entries.items[position].label)
+        add_operands(line, scene, position);
     size_t length;
     for (const char *rest = row->text, *name; (name = next_mentioned(&rest, &length));)
         if (source_demangled(source, name, length))
@@ -99,8 +99,8 @@ static bool begins_run(const Source *source, const Snapshot *snapshot, uint32_t 
     return own->source;
 }
 
-static int draw_source_line(Session *session, uint32_t position, Area area) {
-    const Source *source = session_source(session);
+static int draw_source_line(const Scene *scene, uint32_t position, Area area) {
+    const Source *source = scene_source(scene);
     const SourceRow *caller = source_caller_of(source, position);
     Line line = {0};
     add_source_line(&line, source_line_of(source, position));
@@ -109,34 +109,34 @@ static int draw_source_line(Session *session, uint32_t position, Area area) {
         print_source_place(&place, caller);
         line_format(&line, FAINT, "  inlined at %s", place.bytes);
     }
-    int x = 3 + listing_number_width(session->trace);
-    if (session->batch)
+    int x = 3 + listing_number_width(scene->trace);
+    if (scene->batch)
         return area_wrap(area, x, 0, x + 4, &line);
     area_line(area, x, 0, &line);
     return 1;
 }
 
-static int draw(Session *session, uint32_t position, Area area) {
-    bool exists = snapshot_line(session->snapshot, position);
-    int above = exists && begins_run(session_source(session), session->snapshot, position)
-                    ? draw_source_line(session, position, area)
+static int draw(const Scene *scene, uint32_t position, Area area) {
+    bool exists = snapshot_line(scene->snapshot, position);
+    int above = exists && begins_run(scene_source(scene), scene->snapshot, position)
+                    ? draw_source_line(scene, position, area)
                     : 0;
     int width = MINIMUM(area.width * 62 / 100, 72);
     area.scrolled -= above; // what follows is drawn that many rows down
-    int rows = listing_draw(session, position, area, width);
-    if (!exists || !(session->batch || area_shows(area, 0)))
+    int rows = listing_draw(scene, position, area, width);
+    if (!exists || !(scene->batch || area_shows(area, 0)))
         return above + rows;
     Line line = {0};
-    add_remarks(&line, session, position);
-    int remark_rows = session->batch ? area_wrap(area, width + 1, 0, width + 3, &line) : 1;
+    add_remarks(&line, scene, position);
+    int remark_rows = scene->batch ? area_wrap(area, width + 1, 0, width + 3, &line) : 1;
     area_line(area, width + 1, 0, &line);
     return above + MAXIMUM(rows, remark_rows);
 }
 
-static uint32_t count(Session *session) {
-    const Source *source = session_source(session);
+static uint32_t count(const Scene *scene) {
+    const Source *source = scene_source(scene);
     return source->lines.count || source->variables.count || source->symbols.count
-               ? listing_count(session)
+               ? listing_count(scene)
                : 0;
 }
 

@@ -5,8 +5,8 @@
 #include "tui/views/view.h"
 
 // The shown run's, loaded when it is first wanted.
-const Source *session_source(Session *session);
+const Source *scene_source(const Scene *scene);
 // "gcd.c:12  t = a % b;"
 void add_source_line(Line *line, const SourceRow *row);
 // "%3 n  %7 sum": each of these virtual registers that holds a variable when the run ends.
-void add_variables(Line *line, Session *session, const Numbers *registers);
+void add_variables(Line *line, const Scene *scene, const Numbers *registers);

@@ -40,15 +40,15 @@ Style register_style(const Snapshot *snapshot, uint32_t reg) {
     return range.count ? segment_style(snapshot, range.items[0]) : PLAIN;
 }
 
-static void add_name(Line *line, const Session *session, uint32_t reg, Style style) {
-    const char *name = register_name(session->trace, reg);
-    if (session->selected && trace_related(session->trace, reg, session->selected))
+static void add_name(Line *line, const Scene *scene, uint32_t reg, Style style) {
+    const char *name = register_name(scene->trace, reg);
+    if (scene->selected && trace_related(scene->trace, reg, scene->selected))
         style |= INVERSE | BOLD;
     line_add_link(line, style, name, (Link){"select", name});
 }
 
-void add_register(Line *line, const Session *session, const Snapshot *snapshot, uint32_t reg) {
-    add_name(line, session, reg, register_style(snapshot, reg));
+void add_register(Line *line, const Scene *scene, const Snapshot *snapshot, uint32_t reg) {
+    add_name(line, scene, reg, register_style(snapshot, reg));
 }
 
 static bool continues_name(char character) {
@@ -84,23 +84,23 @@ static Style mention_style(const Colouring *colouring, uint32_t reg, const char 
     return segment ? segment_style(snapshot, segment) : register_style(snapshot, reg);
 }
 
-static void add_coloured(Line *line, const Session *session, const Colouring *colouring,
-                         Style style, const char *text) {
+static void add_coloured(Line *line, const Scene *scene, const Colouring *colouring, Style style,
+                         const char *text) {
     bool muted = style == FAINT || style == REMOVED;
     while (*text) {
         size_t length = 1;
         if (*text == '%' || *text == '$' || continues_name(*text))
             while (continues_name(text[length]))
                 length++;
-        uint32_t reg = register_starting(session->trace, text, length);
+        uint32_t reg = register_starting(scene->trace, text, length);
         // In prose, a plain word is a register only if the step is about it.
         if (reg && colouring->position == NOWHERE && isalpha((unsigned char)*text) &&
             !numbers_contain(&colouring->snapshot->reason.registers, reg))
             reg = 0;
         if (reg) {
-            length = strlen(register_name(session->trace, reg));
-            add_name(line, session, reg,
-                     muted || quiz_hides_intervals(session)
+            length = strlen(register_name(scene->trace, reg));
+            add_name(line, scene, reg,
+                     muted || quiz_hides_intervals(scene)
                          ? style
                          : mention_style(colouring, reg, text) | (style & BOLD));
         } else {
@@ -113,14 +113,14 @@ static void add_coloured(Line *line, const Session *session, const Colouring *co
     }
 }
 
-void add_words(Line *line, const Session *session, Style style, const char *text) {
-    add_coloured(line, session, &(Colouring){session->snapshot, NOWHERE, text}, style, text);
+void add_words(Line *line, const Scene *scene, Style style, const char *text) {
+    add_coloured(line, scene, &(Colouring){scene->snapshot, NOWHERE, text}, style, text);
 }
 
-void add_code(Line *line, const Session *session, const Snapshot *snapshot, uint32_t position,
+void add_code(Line *line, const Scene *scene, const Snapshot *snapshot, uint32_t position,
               Style style, const char *text) {
     const char *results = strstr(text, " = ");
-    add_coloured(line, session, &(Colouring){snapshot, position, results ? results : text}, style,
+    add_coloured(line, scene, &(Colouring){snapshot, position, results ? results : text}, style,
                  text);
 }
 
@@ -139,11 +139,11 @@ void add_real(Line *line, Style style, double real) {
         line_format(line, style, fabs(real) >= 100 && fabs(real) < 1e7 ? "%.0f" : "%.3g", real);
 }
 
-const char *chosen_text(const Session *session, const InstructionRow *row) {
-    return session->full_text ? row->text : row->brief;
+const char *chosen_text(const Scene *scene, const InstructionRow *row) {
+    return scene->full_text ? row->text : row->brief;
 }
 
-int draw_prose(const Session *session, Area area, int y, Style style, const char *text) {
+int draw_prose(const Scene *scene, Area area, int y, Style style, const char *text) {
     OWNED Text paragraph = {0};
     while (*text) {
         size_t length = strcspn(text, "\n");
@@ -154,9 +154,19 @@ int draw_prose(const Session *session, Area area, int y, Style style, const char
         if (!kept && *text && *text != '\n' && *text != ' ')
             continue;
         Line line = {0};
-        add_words(&line, session, style, paragraph.bytes);
+        add_words(&line, scene, style, paragraph.bytes);
         y = area_wrap(area, 0, y, 0, &line);
         text_truncate(&paragraph, 0);
     }
     return y;
+}
+
+int draw_note(const Scene *scene, const Bookmark *bookmark, Area area, int y) {
+    Line line = {0};
+    line_add(&line, CHANGED | BOLD, "◆ ");
+    line_add(&line, CHANGED | BOLD,
+             *bookmark->name || *bookmark->note ? bookmark->name : "bookmark");
+    line_add(&line, CHANGED, *bookmark->name && *bookmark->note ? ": " : "");
+    add_words(&line, scene, CHANGED, bookmark->note);
+    return area_wrap(area, 0, y, 2, &line);
 }

@@ -7,19 +7,21 @@
 Style segment_style(const Snapshot *snapshot, const LiveSegment *segment);
 Style register_style(const Snapshot *snapshot, uint32_t reg);
 
-void add_register(Line *line, const Session *session, const Snapshot *snapshot, uint32_t reg);
+void add_register(Line *line, const Scene *scene, const Snapshot *snapshot, uint32_t reg);
 // Any text that may name registers.
-void add_words(Line *line, const Session *session, Style style, const char *text);
+void add_words(Line *line, const Scene *scene, Style style, const char *text);
 // The text of the entry at this position. Faint and removed code has no other colours.
-void add_code(Line *line, const Session *session, const Snapshot *snapshot, uint32_t position,
+void add_code(Line *line, const Scene *scene, const Snapshot *snapshot, uint32_t position,
               Style style, const char *text);
 void add_point(Line *line, const Snapshot *snapshot, Style style, Point point);
 // Three digits or so.
 void add_real(Line *line, Style style, double real);
 
 // The full text or the brief, as the user has asked.
-const char *chosen_text(const Session *session, const InstructionRow *row);
+const char *chosen_text(const Scene *scene, const InstructionRow *row);
 
 // Text whose paragraphs are set apart by blank lines; an indented line is kept as it is.
-// `session` may have no function open. Returns the next row.
-int draw_prose(const Session *session, Area area, int y, Style style, const char *text);
+// `scene` may have no function open. Returns the next row.
+int draw_prose(const Scene *scene, Area area, int y, Style style, const char *text);
+// A bookmark's name and note. Returns the next row.
+int draw_note(const Scene *scene, const Bookmark *bookmark, Area area, int y);

@@ -2,8 +2,8 @@
 #include "tui/views/trace/breakpoints.h"
 
 #include "db/query/breakpoints.h"
+#include "tui/views/shared/chronicle.h"
 #include "tui/views/shared/links.h"
-#include "tui/views/trace/chain.h"
 
 enum { MOST_STOPS_LISTED = 8, WORDS_COLUMN = 6 };
 
@@ -17,24 +17,24 @@ static void free_stops(void *memory) {
     free(stops);
 }
 
-const Bits *breakpoint_stops(Session *session, const Breakpoint *breakpoint) {
-    Stops *stops = view_memory(session, &breakpoints_view, sizeof *stops, free_stops);
+const Bits *breakpoint_stops(const Scene *scene, const Breakpoint *breakpoint) {
+    Stops *stops = view_memory(scene, &breakpoints_view, sizeof *stops, free_stops);
     vector_extend(stops, breakpoint->number + 1);
     Bits *steps = &stops->items[breakpoint->number];
     Error absent; // what it names may be missing from this run: then it stops nowhere
     if (!steps->count)
-        breakpoint_steps(session_chronicle(session), breakpoint->words, steps, NULL, &absent);
+        breakpoint_steps(scene_chronicle(scene), breakpoint->words, steps, NULL, &absent);
     vector_extend(steps, 1);
     return steps;
 }
 
-static uint32_t count(Session *session) {
-    return session->breakpoints.count;
+static uint32_t count(const Scene *scene) {
+    return scene->workspace->breakpoints.count;
 }
 
-static int draw(Session *session, uint32_t item, Area area) {
-    const Breakpoint *breakpoint = &session->breakpoints.items[item];
-    const Bits *steps = breakpoint_stops(session, breakpoint);
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    const Breakpoint *breakpoint = &scene->workspace->breakpoints.items[item];
+    const Bits *steps = breakpoint_stops(scene, breakpoint);
     Line line = {0};
     line_format(&line, FAINT, "%u", breakpoint->number);
     area_line_before(area, WORDS_COLUMN - 2, 0, &line);
@@ -47,19 +47,17 @@ static int draw(Session *session, uint32_t item, Area area) {
             line_add(&line, FAINT, "…");
             break;
         }
-        add_step_link(&line, session, step);
+        add_step_link(&line, scene, step);
     }
     return area_wrap(area, WORDS_COLUMN, 0, WORDS_COLUMN + 2, &line);
 }
 
-static bool choose(Session *session, Place place, Error *error) {
-    const Bits *steps = breakpoint_stops(session, &session->breakpoints.items[place.item]);
-    uint32_t step = bits_next(steps, session->snapshot->step + 1);
-    step = step == BITS_END ? bits_next(steps, 0) : step;
-    if (step == BITS_END)
-        return fail_usage(error, "no step of this run fits that breakpoint");
-    follow_step(session, step);
-    return true;
+static void choose(const Scene *scene, Place place, Jump *jump) {
+    const Bits *steps = breakpoint_stops(scene, &scene->workspace->breakpoints.items[place.item]);
+    uint32_t step = bits_next(steps, scene->snapshot->step + 1);
+    jump->step = step == BITS_END ? bits_next(steps, 0) : step;
+    jump->refusal = jump->step == BITS_END ? "no step of this run fits that breakpoint" : NULL;
+    jump->returns = true;
 }
 
 const View breakpoints_view = {

@@ -11,50 +11,29 @@
 
 enum { DEEPEST_INDENT = 6, INDENT = 2, MOST_IN_LEGEND = 8, WIDEST_TEXT = 110 };
 
-typedef struct Shown {
-    Chain chain;
-    Chronicle chronicle; // only the why view's is used
-} Shown;
-
-static void free_shown(void *memory) {
-    Shown *shown = memory;
-    chain_free(&shown->chain);
-    chronicle_free(&shown->chronicle);
-    free(shown);
+static void free_chain(void *memory) {
+    chain_free(memory);
+    free(memory);
 }
 
-static Shown *shown_in(Session *session, const View *view) {
-    return view_memory(session, view, sizeof(Shown), free_shown);
+Chain *chain_begin(const Scene *scene, const View *view) {
+    view_ask(scene, view, (Inquiry){0});
+    return view_memory(scene, view, sizeof(Chain), free_chain);
 }
 
-const Chronicle *session_chronicle(Session *session) {
-    Chronicle *chronicle = &shown_in(session, &why_view)->chronicle;
-    if (!chronicle->trace)
-        chronicle_build(chronicle, session->trace);
-    return chronicle;
-}
-
-Chain *chain_begin(Session *session, const View *view) {
-    Chain *chain = &shown_in(session, view)->chain;
-    Scroll *scroll = &session_state(session, view)->scroll;
-    chain_free(chain);
-    scroll->top = scroll->cursor = (Place){0};
-    return chain;
-}
-
-static const Chain *chain_of(Session *session) {
-    return &shown_in(session, session->view)->chain;
+static const Chain *chain_of(const Scene *scene) {
+    return view_memory(scene, scene->view, sizeof(Chain), free_chain);
 }
 
 // The links, and then what follows them.
-static uint32_t count(Session *session) {
-    const Chain *chain = chain_of(session);
+static uint32_t count(const Scene *scene) {
+    const Chain *chain = chain_of(scene);
     return chain->title.length ? chain->links.count + 1 : 0;
 }
 
 // Off screen it takes the rows it needs; on screen, at most `rows`.
-static int draw_fact(const Session *session, Area area, int y, int rows, Line *line) {
-    if (!session->batch)
+static int draw_fact(const Scene *scene, Area area, int y, int rows, Line *line) {
+    if (!scene->batch)
         line_cut(line, rows * (area.width - 3) - (rows - 1) * 16);
     if (line->count)
         return area_wrap(area, 2, y, 2, line);
@@ -62,69 +41,69 @@ static int draw_fact(const Session *session, Area area, int y, int rows, Line *l
     return y;
 }
 
-static void add_source(Line *line, Session *session, const Chain *chain) {
+static void add_source(Line *line, const Scene *scene, const Chain *chain) {
     const SourceRow *row = chain->topic.position == NOWHERE
                                ? NULL
-                               : source_line_of(session_source(session), chain->topic.position);
+                               : source_line_of(scene_source(scene), chain->topic.position);
     if (row)
         add_source_line(line, row);
 }
 
-static void add_legend(Line *line, Session *session, const Chain *chain) {
+static void add_legend(Line *line, const Scene *scene, const Chain *chain) {
     OWNED Numbers registers = {0};
     OWNED Line names = {0};
     vector_each (const ChainLink, link, &chain->links)
         if (link->about.reg && registers.count < MOST_IN_LEGEND &&
             !numbers_contain(&registers, link->about.reg))
             vector_push(&registers, link->about.reg);
-    add_variables(&names, session, &registers);
+    add_variables(&names, scene, &registers);
     line_add(line, FAINT, names.count ? "Variables: " : "");
     vector_each (Cell, cell, &names)
         vector_push(line, *cell);
 }
 
-static int draw_heading(Session *session, Area area) {
-    const Chain *chain = chain_of(session);
+static int draw_heading(const Scene *scene, Area area) {
+    const Chain *chain = chain_of(scene);
     Line line = {0};
-    add_words(&line, session, BOLD, text_string(&chain->title));
-    int y = draw_fact(session, area, 0, 2, &line);
-    add_words(&line, session, PLAIN, text_string(&chain->outcome));
-    y = draw_fact(session, area, y, 2, &line);
-    add_source(&line, session, chain);
-    y = draw_fact(session, area, y, 1, &line);
-    add_legend(&line, session, chain);
-    return draw_fact(session, area, y, 1, &line);
+    add_words(&line, scene, BOLD, text_string(&chain->title));
+    int y = draw_fact(scene, area, 0, 2, &line);
+    add_words(&line, scene, PLAIN, text_string(&chain->outcome));
+    y = draw_fact(scene, area, y, 2, &line);
+    add_source(&line, scene, chain);
+    y = draw_fact(scene, area, y, 1, &line);
+    add_legend(&line, scene, chain);
+    return draw_fact(scene, area, y, 1, &line);
 }
 
-static int draw_evidence(Session *session, uint32_t step, Area area, int y) {
+static int draw_evidence(const Scene *scene, uint32_t step, Area area, int y) {
     Line line = {0};
     line_add(&line, FAINT, "What stood in the way at step ");
-    add_step_link(&line, session, step);
+    add_step_link(&line, scene, step);
     line_add(&line, FAINT, ":");
     y = area_wrap(area, 2, y, 2, &line);
     TextTable table = {0};
     bool wanted = false;
-    Query query = database_rows(session->trace->database, TABLE_DETAILS,
+    Query query = database_rows(scene->trace->database, TABLE_DETAILS,
                                 "WHERE step = ?1 ORDER BY position", step, 0);
     for (DetailRow row; query_row(&query, &row); row_free(TABLE_DETAILS, &row)) {
         if (strcmp(row.kind, "row") != 0)
             wanted = obstacle_words(&row);
         if (wanted)
-            add_table_row(&table, session, &row);
+            add_table_row(&table, scene, &row);
     }
     return table_draw(area, 2, y, &table);
 }
 
-static int draw_link(Session *session, const ChainLink *link, Area area, int y) {
-    bool causes = session->view == &why_view;
-    int margin = 4 + digit_count(session->trace->heading.last_step);
+static int draw_link(const Scene *scene, const ChainLink *link, Area area, int y) {
+    bool causes = scene->view == &why_view;
+    int margin = 4 + digit_count(scene->trace->heading.last_step);
     int x = margin + INDENT * (int)MINIMUM(link->depth, MINIMUM(DEEPEST_INDENT, area.width / 16U));
     StepRow row;
-    trace_step(session->trace, link->step, &row);
+    trace_step(scene->trace, link->step, &row);
     Line line = {0};
-    add_step_link(&line, session, link->step);
+    add_step_link(&line, scene, link->step);
     area_line_before(area, margin - 2, y, &line);
-    line_add(&line, FAINT, trace_pass_of(session->trace, link->step)->name);
+    line_add(&line, FAINT, trace_pass_of(scene->trace, link->step)->name);
     if (link->step && row.kind)
         line_format(&line, FAINT, " · %s", row.kind);
     Area claim = area;
@@ -134,69 +113,64 @@ static int draw_link(Session *session, const ChainLink *link, Area area, int y) 
     if (link->depth)
         area_put(area, x - INDENT, y, RULE, L'└');
     if (link->claim.length) {
-        add_words(&line, session, BOLD, link->claim.bytes);
+        add_words(&line, scene, BOLD, link->claim.bytes);
         y = area_wrap(claim, x, y, x, &line);
     }
-    bool repeated = link != chain_of(session)->links.items && link[-1].step == link->step;
+    bool repeated = link != chain_of(scene)->links.items && link[-1].step == link->step;
     if (link->step && row.text && !repeated) {
-        add_words(&line, session, PLAIN, row.text);
+        add_words(&line, scene, PLAIN, row.text);
         y = area_wrap(link->claim.length ? area : claim, x, y, x, &line);
     }
     row_free(TABLE_STEPS, &row);
-    return y + (causes && session->batch);
+    return y + (causes && scene->batch);
 }
 
 // In print the heading goes with the first link, or it would be repeated on each page.
-static int draw(Session *session, uint32_t item, Area area) {
-    const Chain *chain = chain_of(session);
-    area.width = session->batch ? area.width : MINIMUM(area.width, WIDEST_TEXT);
-    int y = !item && session->batch ? draw_heading(session, area) + 1 : 0;
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    const Chain *chain = chain_of(scene);
+    area.width = scene->batch ? area.width : MINIMUM(area.width, WIDEST_TEXT);
+    int y = !item && scene->batch ? draw_heading(scene, area) + 1 : 0;
     if (item < chain->links.count)
-        return draw_link(session, &chain->links.items[item], area, y);
+        return draw_link(scene, &chain->links.items[item], area, y);
     Line line = {0};
     line_add(&line, FAINT, text_string(&chain->remark));
-    int gap = item && !session->batch;
+    int gap = item && !scene->batch;
     if (line.count)
         y = area_wrap(area, 2, y + gap, 2, &line);
     vector_free(&line);
-    if (item && !session->batch) {
+    if (item && !scene->batch) {
         line_add(&line, FAINT, "A step's sentence gives slot indexes as they were at that step.");
         y = area_wrap(area, 2, y + gap, 2, &line);
     }
     if (chain->evidence)
-        y = draw_evidence(session, chain->evidence, area, y + gap);
+        y = draw_evidence(scene, chain->evidence, area, y + gap);
     return item ? y : MAXIMUM(y, 1);
 }
 
-static int heading_rows(Session *session) {
-    Area measure = {.width = session_state(session, session->view)->scroll.width};
-    return session->batch || !count(session) ? 0 : draw_heading(session, measure) + 1;
+static int heading_rows(const Scene *scene) {
+    Area measure = {.width = view_state(scene, scene->view)->scroll.width};
+    return scene->batch || !count(scene) ? 0 : draw_heading(scene, measure) + 1;
 }
 
-static void decorate(Session *session, const Window *window) {
-    draw_heading(session, window->heading);
+static void decorate(const Scene *scene, const Window *window) {
+    draw_heading(scene, window->heading);
 }
 
-static bool choose(Session *session, Place place, Error *error) {
-    (void)error;
-    const Chain *chain = chain_of(session);
-    if (place.item >= chain->links.count) {
-        if (chain->evidence)
-            follow_step(session, chain->evidence);
-        return true;
+static void choose(const Scene *scene, Place place, Jump *jump) {
+    const Chain *chain = chain_of(scene);
+    if (place.item < chain->links.count) {
+        const ChainLink *link = &chain->links.items[place.item];
+        jump->step = link->step;
+        jump->reg = link->about.reg;
+        jump->position = link->about.position;
+    } else if (chain->evidence) {
+        jump->step = chain->evidence;
     }
-    const ChainLink *link = &chain->links.items[place.item];
-    follow_step(session, link->step);
-    session_select(session, link->about.reg);
-    uint32_t position = link->about.position;
-    if (position != NOWHERE &&
-        (snapshot_line(session->snapshot, position) || session_changed(session, position)))
-        session_show_position(session, position);
-    return true;
+    jump->returns = jump->step != NOWHERE;
 }
 
-static bool topic_at(Session *session, Place place, Topic *topic) {
-    const Chain *chain = chain_of(session);
+static bool topic_at(const Scene *scene, Place place, Topic *topic) {
+    const Chain *chain = chain_of(scene);
     if (place.item >= chain->links.count)
         return false;
     *topic = chain->links.items[place.item].about;
@@ -208,6 +182,7 @@ const View why_view = {
     .name = "why",
     .summary = "the answer to the last `why`: a chain of decisions",
     .moves_by_item = true,
+    .holds_answer = true,
     .count = count,
     .draw = draw,
     .empty = "Nothing has been asked. Press {w} on a line of the code, or on a selected register.",
@@ -222,6 +197,7 @@ const View history_view = {
     .name = "history",
     .summary = "the answer to the last `history`: every step that touched a value",
     .moves_by_item = true,
+    .holds_answer = true,
     .count = count,
     .draw = draw,
     .empty = "Nothing has been asked. Press {W} on a line of the code, or on a selected register.",

@@ -4,7 +4,5 @@
 #include "db/query/why/chain.h"
 #include "tui/views/view.h"
 
-// The shown run's, built when it is first wanted.
-const Chronicle *session_chronicle(Session *session);
 // Gives the view a new chain, which is to be filled.
-Chain *chain_begin(Session *session, const View *view);
+Chain *chain_begin(const Scene *scene, const View *view);

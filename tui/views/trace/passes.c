@@ -5,12 +5,12 @@
 
 enum { LEAST_NAME_WIDTH = 16, STEPS_WIDTH = 16 };
 
-static uint32_t count(Session *session) {
-    return session->trace->passes.count;
+static uint32_t count(const Scene *scene) {
+    return scene->trace->passes.count;
 }
 
-static uint32_t focus(Session *session) {
-    return trace_pass_of(session->trace, session->snapshot->step)->id;
+static uint32_t focus(const Scene *scene) {
+    return trace_pass_of(scene->trace, scene->snapshot->step)->id;
 }
 
 static int name_width(const Trace *trace) {
@@ -20,13 +20,13 @@ static int name_width(const Trace *trace) {
     return width;
 }
 
-static int draw(Session *session, uint32_t item, Area area) {
-    const PassRow *pass = &session->trace->passes.items[item];
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    const PassRow *pass = &scene->trace->passes.items[item];
     // The summary starts no further right than the middle.
-    int steps_column = MINIMUM(name_width(session->trace), area.width / 2 - 2 - STEPS_WIDTH);
+    int steps_column = MINIMUM(name_width(scene->trace), area.width / 2 - 2 - STEPS_WIDTH);
     steps_column = MAXIMUM(steps_column, LEAST_NAME_WIDTH);
     Line line = {0};
-    line_add(&line, item == focus(session) ? ACCENT | BOLD : BOLD, pass->name);
+    line_add(&line, item == focus(scene) ? ACCENT | BOLD : BOLD, pass->name);
     line_add(&line, PLAIN, " ");
     line_pad(&line, steps_column);
     if (pass->first_step == pass->last_step)
@@ -42,11 +42,8 @@ static int draw(Session *session, uint32_t item, Area area) {
     return area_wrap(area, 4, rows, 4, &line);
 }
 
-static bool choose(Session *session, Place place, Error *error) {
-    (void)error;
-    session_go(session, session->trace->passes.items[place.item].last_step);
-    session_show(session, session->tab);
-    return true;
+static void choose(const Scene *scene, Place place, Jump *jump) {
+    jump->step = scene->trace->passes.items[place.item].last_step;
 }
 
 const View passes_view = {

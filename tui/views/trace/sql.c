@@ -21,12 +21,12 @@ static void free_result(void *memory) {
     free(result);
 }
 
-static SqlResult *result_of(Session *session) {
-    return view_memory(session, &sql_view, sizeof(SqlResult), free_result);
+static SqlResult *result_of(const Scene *scene) {
+    return view_memory(scene, &sql_view, sizeof(SqlResult), free_result);
 }
 
-const SqlResult *sql_result(Session *session) {
-    return result_of(session);
+const SqlResult *sql_result(const Scene *scene) {
+    return result_of(scene);
 }
 
 static uint32_t row_count(const SqlResult *result) {
@@ -77,20 +77,19 @@ static bool keep_row(void *context, const SqlValue *values, uint32_t count) {
     return true;
 }
 
-bool sql_ask(Session *session, const char *query, Error *error) {
+bool sql_ask(const Scene *scene, const char *query, Error *error) {
     SqlResult *result = memory_allocate(1, sizeof *result);
     result->query = query ? arena_string(&result->arena, query, strlen(query)) : NULL;
-    result->step = session->snapshot->step;
+    result->step = scene->snapshot->step;
     SqlQuery asked = {.text = query, .take_row = keep_row, .context = result};
-    if (!session_query(session, result->step, &asked, error)) {
+    if (!scene_query(scene, result->step, &asked, error)) {
         free_result(result);
         return false;
     }
     result->depends_on_step = asked.depends_on_step;
-    free_result(result_of(session));
-    ViewState *state = session_state(session, &sql_view);
-    state->memory = result;
-    state->scroll.placed = false;
+    view_ask(scene, &sql_view, (Inquiry){0});
+    *result_of(scene) = *result;
+    free(result);
     return true;
 }
 
@@ -111,28 +110,27 @@ static uint32_t number_named(const SqlResult *result, const SqlValue *row, const
     return NOWHERE;
 }
 
-static uint32_t run_of(const Session *session, const SqlResult *result, const SqlValue *row) {
+static uint32_t run_of(const Scene *scene, const SqlResult *result, const SqlValue *row) {
     uint32_t index = number_named(result, row, "run") - 1;
-    return index < session->runs.count ? index : session->shown_run;
+    return index < scene->workspace->runs.count ? index : scene->shown_run;
 }
 
 // The step that a cell names, or NOWHERE.
-static uint32_t step_in(const Session *session, const SqlResult *result, const SqlValue *row,
+static uint32_t step_in(const Scene *scene, const SqlResult *result, const SqlValue *row,
                         uint32_t column) {
     uint32_t step;
     bool names_step = row[column].kind == VALUE_INTEGER && parse_number(row[column].text, &step) &&
                       (is_named(result, column, "step") || is_named(result, column, "since") ||
                        is_named(result, column, "until"));
     const Trace *trace =
-        names_step ? session->runs.items[run_of(session, result, row)].trace : NULL;
+        names_step ? scene->workspace->runs.items[run_of(scene, result, row)].trace : NULL;
     return trace && step <= trace->heading.last_step ? step : NOWHERE;
 }
 
-static uint32_t first_step_in(const Session *session, const SqlResult *result,
-                              const SqlValue *row) {
+static uint32_t first_step_in(const Scene *scene, const SqlResult *result, const SqlValue *row) {
     uint32_t step = NOWHERE;
     for (uint32_t column = 0; step == NOWHERE && column < result->column_count; column++)
-        step = step_in(session, result, row, column);
+        step = step_in(scene, result, row, column);
     return step;
 }
 
@@ -159,21 +157,21 @@ static const Numbers *fit_columns(SqlResult *result, int width) {
     return fitted;
 }
 
-static Line cell_line(Session *session, const SqlValue *row, uint32_t column) {
-    const SqlResult *result = result_of(session);
-    uint32_t step = step_in(session, result, row, column);
+static Line cell_line(const Scene *scene, const SqlValue *row, uint32_t column) {
+    const SqlResult *result = result_of(scene);
+    uint32_t step = step_in(scene, result, row, column);
     Line line = {0};
-    if (step != NOWHERE && run_of(session, result, row) == session->shown_run)
-        add_step_link(&line, session, step);
+    if (step != NOWHERE && run_of(scene, result, row) == scene->shown_run)
+        add_step_link(&line, scene, step);
     else if (row[column].kind == VALUE_TEXT && result->query)
-        add_words(&line, session, PLAIN, row[column].text);
+        add_words(&line, scene, PLAIN, row[column].text);
     else
         line_add(&line, result->query || column ? PLAIN : BOLD, row[column].text);
     return line;
 }
 
-static int draw_record(Session *session, const SqlValue *row, Area area) {
-    const SqlResult *result = result_of(session);
+static int draw_record(const Scene *scene, const SqlValue *row, Area area) {
+    const SqlResult *result = result_of(scene);
     int indent = 0, y = 0;
     for (uint32_t column = 0; column < result->column_count; column++)
         indent = MAXIMUM(indent, text_width(result->values.items[column].text));
@@ -183,7 +181,7 @@ static int draw_record(Session *session, const SqlValue *row, Area area) {
         if (row[column].kind == VALUE_NULL)
             continue;
         area_text(names, 0, y, FAINT, result->values.items[column].text);
-        Line line = cell_line(session, row, column);
+        Line line = cell_line(scene, row, column);
         int end = area_wrap(area, GAP, y, GAP, &line);
         y = MAXIMUM(end, y + 1);
     }
@@ -196,12 +194,12 @@ static Area take_column(Area *area, uint32_t width) {
     return column;
 }
 
-static int draw_row(Session *session, const SqlValue *row, Area area, const Numbers *widths) {
+static int draw_row(const Scene *scene, const SqlValue *row, Area area, const Numbers *widths) {
     int height = 1;
     area_take_left(&area, MARGIN);
     for (uint32_t column = 0; column < widths->count; column++) {
         Area cell = take_column(&area, widths->items[column]);
-        Line line = cell_line(session, row, column);
+        Line line = cell_line(scene, row, column);
         int x = is_number(&row[column]) ? cell.width - line_width(&line) : 0;
         int end = area_wrap(cell, x, 0, 0, &line);
         height = MAXIMUM(height, end);
@@ -232,66 +230,57 @@ static void draw_summary(const SqlResult *result, Area area) {
     area_line(area, MARGIN, 0, &line);
 }
 
-static uint32_t count(Session *session) {
-    return MAXIMUM(row_count(result_of(session)), result_of(session)->column_count > 0);
+static uint32_t count(const Scene *scene) {
+    return MAXIMUM(row_count(result_of(scene)), result_of(scene)->column_count > 0);
 }
 
 // In print, the names of the columns come once, with the first row.
-static int draw(Session *session, uint32_t item, Area area) {
-    SqlResult *result = result_of(session);
+static int draw(const Scene *scene, uint32_t item, Area area) {
+    SqlResult *result = result_of(scene);
     if (!row_count(result)) {
         area_text(area, MARGIN, 0, FAINT, "No rows.");
         return 1;
     }
     const Numbers *widths = fit_columns(result, area.width);
     if (!widths->count)
-        return draw_record(session, row_at(result, item), area);
-    bool named = session->batch && !item;
+        return draw_record(scene, row_at(result, item), area);
+    bool named = scene->batch && !item;
     if (named)
         draw_column_names(result, area);
     area.scrolled -= named;
-    return named + draw_row(session, row_at(result, item), area, widths);
+    return named + draw_row(scene, row_at(result, item), area, widths);
 }
 
-static int heading_rows(Session *session) {
-    return session->batch ? 0 : 2;
+static int heading_rows(const Scene *scene) {
+    return scene->batch ? 0 : 2;
 }
 
-static void decorate(Session *session, const Window *window) {
+static void decorate(const Scene *scene, const Window *window) {
     Area heading = window->heading;
-    draw_summary(result_of(session), area_take_top(&heading, 1));
-    if (row_count(result_of(session)))
-        draw_column_names(result_of(session), heading);
-}
-
-static bool open_view(Session *session, const char *name, Error *error) {
-    OWNED Text query = {0};
-    text_format(&query, "SELECT * FROM %s", name);
-    return sql_ask(session, query.bytes, error);
+    draw_summary(result_of(scene), area_take_top(&heading, 1));
+    if (row_count(result_of(scene)))
+        draw_column_names(result_of(scene), heading);
 }
 
 // Goes to the first step that the row names; failing that, to its slot.
-static bool choose(Session *session, Place place, Error *error) {
-    const SqlResult *result = result_of(session);
+static void choose(const Scene *scene, Place place, Jump *jump) {
+    const SqlResult *result = result_of(scene);
     if (!row_count(result))
-        return true;
+        return;
     const SqlValue *row = row_at(result, place.item);
-    if (!result->query)
-        return open_view(session, row->text, error);
-    uint32_t step = first_step_in(session, result, row), slot = number_named(result, row, "slot");
-    if (step == NOWHERE && slot == NOWHERE)
-        return fail_usage(error, "this row names no step and no slot to go to");
-    uint32_t run = step == NOWHERE ? session->shown_run : run_of(session, result, row);
-    uint32_t asked_at = result->step;
-    if (run != session->shown_run) {
-        session_show_run(session, run); // which frees the result
-        session_show(session, session->tab);
+    uint32_t step = first_step_in(scene, result, row), run = run_of(scene, result, row);
+    jump->returns = step == NOWHERE || run == scene->shown_run; // another run drops the result
+    if (!result->query) {
+        jump->command = "sql";
+        text_format(&jump->argument, "SELECT * FROM %s", row->text);
+    } else if (step != NOWHERE) {
+        jump->run = jump->returns ? NOWHERE : run;
+        jump->step = step;
+    } else if ((jump->slot = number_named(result, row, "slot")) != NOWHERE) {
+        jump->step = result->step;
+    } else {
+        jump->refusal = "this row names no step and no slot to go to";
     }
-    follow_step(session, step == NOWHERE ? asked_at : step);
-    uint32_t position = snapshot_position_numbered(session->snapshot, slot);
-    if (step == NOWHERE && position != NOWHERE)
-        session_show_position(session, position);
-    return true;
 }
 
 // What `why` is about
@@ -355,25 +344,26 @@ static bool is_something(Topic topic) {
 }
 
 bool sql_go_to_topic(Session *session, uint32_t item, Topic *topic, Error *error) {
-    const SqlResult *result = result_of(session);
+    const SqlResult *result = result_of(&session->scene);
     if (!result->query || item >= row_count(result))
         return fail_usage(error, "there is no row of a result here to explain");
     const SqlValue *row = row_at(result, item);
-    uint32_t step = first_step_in(session, result, row), run = run_of(session, result, row);
-    uint32_t before = session->snapshot->step;
+    uint32_t step = first_step_in(&session->scene, result, row),
+             run = run_of(&session->scene, result, row);
+    uint32_t before = session->scene.snapshot->step;
     *topic = (Topic){0, NOWHERE};
-    if (step != NOWHERE && run != session->shown_run) {
+    if (step != NOWHERE && run != session->scene.shown_run) {
         session_show_run(session, run); // which frees the result
-        session_show(session, session->tab);
+        session_show(session, session->scene.tab);
         session_go(session, before = step);
     } else {
         // Such a slot is numbered as at the step of the query.
         bool stays = result->depends_on_step && number_named(result, row, "slot") != NOWHERE;
         session_go(session, step == NOWHERE || stays ? result->step : step);
-        *topic = topic_in_row(session->snapshot, result, row);
+        *topic = topic_in_row(session->scene.snapshot, result, row);
     }
     if (!is_something(*topic) && step != NOWHERE)
-        *topic = topic_of_step(session->snapshot);
+        *topic = topic_of_step(session->scene.snapshot);
     if (is_something(*topic))
         return true;
     session_go(session, before);
@@ -383,6 +373,7 @@ bool sql_go_to_topic(Session *session, uint32_t item, Topic *topic, Error *error
 const View sql_view = {
     .name = "sql",
     .summary = "the result of the last `sql` query",
+    .holds_answer = true,
     .count = count,
     .draw = draw,
     .empty = "Nothing has been asked. :sql lists the views, and :sql SELECT ... asks.",

@@ -19,8 +19,8 @@ typedef struct SqlResult {
 } SqlResult;
 
 // Runs the query at the step shown. If it fails, the last result stays.
-bool sql_ask(Session *session, const char *query, Error *error);
+bool sql_ask(const Scene *scene, const char *query, Error *error);
 // It has no columns if nothing has been asked.
-const SqlResult *sql_result(Session *session);
+const SqlResult *sql_result(const Scene *scene);
 // What a row is about: its register or instruction, or else its step's. Goes to the row's step.
 bool sql_go_to_topic(Session *session, uint32_t item, Topic *topic, Error *error);

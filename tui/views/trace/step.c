@@ -1,20 +1,20 @@
 // The step's reason, in full.
 #include "tui/views/shared/reason.h"
 
-static int draw(Session *session, uint32_t item, Area area) {
+static int draw(const Scene *scene, uint32_t item, Area area) {
     (void)item;
-    const StepRow *reason = &session->snapshot->reason;
-    area_take_left(&area, session->batch ? 0 : 2);
+    const StepRow *reason = &scene->snapshot->reason;
+    area_take_left(&area, scene->batch ? 0 : 2);
     Line line = {0};
-    line_format(&line, BOLD, "step %u of %u", reason->step, session->trace->heading.last_step);
-    line_format(&line, FAINT, " · %s", trace_pass_of(session->trace, reason->step)->name);
-    if (reason->step && !quiz_is_asking(session))
+    line_format(&line, BOLD, "step %u of %u", reason->step, scene->trace->heading.last_step);
+    line_format(&line, FAINT, " · %s", trace_pass_of(scene->trace, reason->step)->name);
+    if (reason->step && !quiz_is_asking(scene))
         line_format(&line, FAINT, " · %s · %s", reason->kind, reason->rule);
-    return reason_draw(session, area, area_wrap(area, 0, 0, 2, &line) + !session->batch);
+    return reason_draw(scene, area, area_wrap(area, 0, 0, 2, &line) + !scene->batch);
 }
 
-static uint32_t focus(Session *session) {
-    (void)session;
+static uint32_t focus(const Scene *scene) {
+    (void)scene;
     return 0;
 }
 

@@ -2,7 +2,20 @@
 // those of `bindings`. There is one keyboard, so its state is this module's own.
 #pragma once
 
-#include "tui/commands/commands.h"
+#include "tui/session/session.h"
+
+typedef struct Binding {
+    const char *keys; // their names, with a space between
+    const char *command;
+    const char *label;   // for help, if not the keys
+    const char *meaning; // NULL if an earlier row's covers it
+} Binding;
+
+// Ends with a zeroed row.
+extern const Binding bindings[];
+
+// What the key does unless the settings say otherwise; NULL for nothing.
+const char *command_for_key(const char *key);
 
 // With no command, the key does nothing. The strings are copied.
 void keys_bind(const char *key, const char *command);

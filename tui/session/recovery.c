@@ -1,4 +1,4 @@
-#include "tui/commands/recovery.h"
+#include "tui/session/recovery.h"
 
 #include "tui/session/recovery_file.h"
 #include "tui/session/run_options.h"
@@ -12,9 +12,9 @@ typedef struct Recovery {
 } Recovery;
 
 static Recovery *recovery_of(Session *session) {
-    if (!session->recovery)
-        session->recovery = memory_allocate(1, sizeof *session->recovery);
-    return session->recovery;
+    if (!session->saving.recovery)
+        session->saving.recovery = memory_allocate(1, sizeof *session->saving.recovery);
+    return session->saving.recovery;
 }
 
 // The same for every spelling of a path. A sample keeps its name.
@@ -38,8 +38,8 @@ static const char *sentence_of(Trace *trace, uint32_t step, Arena *arena) {
 
 static bool find_left(const Session *session, RecoveryFile *file, Unsaved *unsaved) {
     Arena arena = {0};
-    bool found =
-        session->file && recovery_file_find(identity_of(session->file, &arena), file, unsaved);
+    bool found = session->workspace.file &&
+                 recovery_file_find(identity_of(session->workspace.file, &arena), file, unsaved);
     arena_free(&arena);
     return found;
 }
@@ -78,11 +78,11 @@ static void offer(Session *session) {
 static bool write_own(Session *session, Error *error) {
     Unsaved unsaved = {0};
     Arena *arena = &unsaved.work.arena;
-    unsaved.input = identity_of(session->file, arena);
-    unsaved.saved_as = identity_of(session->saved_as, arena);
+    unsaved.input = identity_of(session->workspace.file, arena);
+    unsaved.saved_as = identity_of(session->saving.saved_as, arena);
     session_add_work(session, &unsaved.work);
     vector_each (const WorkItem, item, &unsaved.work) {
-        const SessionRun *run = &session->runs.items[item->run];
+        const SessionRun *run = &session->workspace.runs.items[item->run];
         vector_push(&unsaved.contexts, item->kind == WORK_BOOKMARK
                                            ? sentence_of(run->trace, item->step, arena)
                                        : item->kind == WORK_RUN ? identity_of(run->file, arena)
@@ -111,23 +111,24 @@ void recovery_update(Session *session) {
         session_say(session, "No recovery file can be kept, so `save` soon (%s%s%s).", error.file,
                     *error.file ? ": " : "", error.message);
     recovery->failing = !safe;
-    if (session->file && (!recovery->input || strcmp(recovery->input, session->file) != 0)) {
+    if (session->workspace.file &&
+        (!recovery->input || strcmp(recovery->input, session->workspace.file) != 0)) {
         free(recovery->input);
-        recovery->input = memory_string(session->file);
+        recovery->input = memory_string(session->workspace.file);
         offer(session);
     }
 }
 
 void recovery_leave_function(Session *session) {
-    Recovery *recovery = session->recovery;
-    if (recovery && session->saved_as && !session_unsaved(session))
+    Recovery *recovery = session->saving.recovery;
+    if (recovery && session->saving.saved_as && !session_unsaved(session))
         delete_restored(recovery);
     while (recovery && recovery->restored.count)
         recovery_file_close(&vector_pop(&recovery->restored));
 }
 
 void recovery_end(Session *session) {
-    Recovery *recovery = session->recovery;
+    Recovery *recovery = session->saving.recovery;
     if (!recovery)
         return;
     recovery_leave_function(session);
@@ -135,19 +136,19 @@ void recovery_end(Session *session) {
     recovery_file_close(&recovery->own);
     free(recovery->input);
     free(recovery);
-    session->recovery = NULL;
+    session->saving.recovery = NULL;
 }
 
 // Restoring
 
 static bool is_run(const Session *session, uint32_t index, const WorkItem *item, const char *file) {
-    const SessionRun *run = &session->runs.items[index];
+    const SessionRun *run = &session->workspace.runs.items[index];
     Arena arena = {0};
     // A saved trace does not tell which file a run was read from.
     bool same = !strcmp(run->trace->heading.function, item->name) &&
                 !strcmp(run->trace->heading.options, item->text) &&
                 (!strcmp(identity_of(run->file, &arena), file) ||
-                 (session->reopened && index == item->run));
+                 (session->saving.reopened && index == item->run));
     arena_free(&arena);
     return same;
 }
@@ -157,23 +158,24 @@ static uint32_t restore_run(Session *session, const Unsaved *unsaved, const Numb
                             Error *error) {
     const WorkItem *item = &unsaved->work.items[places->count];
     const char *file = unsaved->contexts.items[item->run];
-    for (uint32_t index = 0; index < session->runs.count; index++)
+    for (uint32_t index = 0; index < session->workspace.runs.count; index++)
         if (!numbers_contain(places, index) && is_run(session, index, item, file))
             return index;
     uint32_t base = item->run ? places->items[item->step] : NOWHERE;
     session_show_run(session, base == NOWHERE ? 0 : base);
     bool other_file =
         *file && (base == NOWHERE || strcmp(file, unsaved->contexts.items[item->step]) != 0);
-    if (other_file || strcmp(item->name, session->trace->heading.function) != 0) {
+    if (other_file || strcmp(item->name, session->scene.trace->heading.function) != 0) {
         if (!session_add_file(session, other_file ? file : item->name, error))
             return NOWHERE;
-        if (!strcmp(session->trace->heading.options, item->text))
-            return session->shown_run;
+        if (!strcmp(session->scene.trace->heading.options, item->text))
+            return session->scene.shown_run;
     }
     PassOptions options = {0};
-    return run_options_change(&options, item->text, &(Subject){0}, &session->arena, error) &&
+    return run_options_change(&options, item->text, &(Subject){0}, &session->workspace.arena,
+                              error) &&
                    session_rerun(session, &options, error)
-               ? session->shown_run
+               ? session->scene.shown_run
                : NOWHERE;
 }
 
@@ -205,11 +207,13 @@ static bool restore_bookmark(Trace *trace, const WorkItem *item, const char *sen
 
 static bool open_its_function(Session *session, const char *name, Error *error) {
     uint32_t index;
-    if (session->trace && !strcmp(session->runs.items->trace->heading.function, name))
+    if (session->scene.trace &&
+        !strcmp(session->workspace.runs.items->trace->heading.function, name))
         return true;
-    if (session->module && module_find_function(session->module, name, &index, &(Error){0}))
+    if (session->workspace.module &&
+        module_find_function(session->workspace.module, name, &index, &(Error){0}))
         return session_open_function(session, index, error);
-    return session->trace ||
+    return session->scene.trace ||
            fail(error, "there is no function %s here; open the one that is to have its notes",
                 name);
 }
@@ -217,7 +221,8 @@ static bool open_its_function(Session *session, const char *name, Error *error) 
 // Ends at the first bookmark.
 static bool restore_work(Session *session, const Unsaved *unsaved, Error *error) {
     OWNED Numbers places = {0};
-    uint32_t moved = 0, marks = 0, shown = session->shown_run, step = session->snapshot->step;
+    uint32_t moved = 0, marks = 0, shown = session->scene.shown_run,
+             step = session->scene.snapshot->step;
     Error failure = {0};
     for (uint32_t index = 0; index < unsaved->work.count && !failure.cancelled; index++) {
         const WorkItem *item = &unsaved->work.items[index];
@@ -229,7 +234,7 @@ static bool restore_work(Session *session, const Unsaved *unsaved, Error *error)
                             failure.message);
         } else if (item->kind == WORK_BOOKMARK) {
             uint32_t run = places.items[item->run] == NOWHERE ? 0 : places.items[item->run];
-            moved += !restore_bookmark(session->runs.items[run].trace, item,
+            moved += !restore_bookmark(session->workspace.runs.items[run].trace, item,
                                        unsaved->contexts.items[index]);
             if (!marks++)
                 shown = run, step = item->step;
@@ -238,8 +243,8 @@ static bool restore_work(Session *session, const Unsaved *unsaved, Error *error)
         }
     }
     session_show_run(session, shown);
-    session_go(session, MINIMUM(step, session->trace->heading.last_step));
-    session_show(session, session->tab);
+    session_go(session, MINIMUM(step, session->scene.trace->heading.last_step));
+    session_show(session, session->scene.tab);
     if (moved)
         session_say(session,
                     "The steps have changed under %u of the bookmarks; their notes say "

@@ -1,4 +1,4 @@
-#include "tui/commands/input.h"
+#include "tui/session/input.h"
 #include "engine/driver/formats.h"
 
 #include <string.h>

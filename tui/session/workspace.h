@@ -1,0 +1,34 @@
+// What the user has open: a file, and the runs of one of its functions.
+#pragma once
+
+#include "db/snapshot/snapshot.h"
+#include "tui/session/options.h"
+
+// One recording of the open function. A what-if is another run, with other options.
+typedef struct SessionRun {
+    Trace *trace;
+    PassOptions options; // its strings are in the workspace's arena
+    Module *module;      // one of the workspace's other modules; NULL for its own
+    const char *file;    // as it was named, if the run is of another file than the workspace's
+    uint32_t base;       // the index of the run that was shown when it was made
+    uint32_t step;       // where it was left
+} SessionRun;
+
+typedef struct Breakpoint {
+    uint32_t number;
+    char *words; // see db/query/breakpoints.h
+} Breakpoint;
+
+typedef struct Workspace {
+    const struct Catalogue *catalogue;
+    const Options *options;
+    const Progress *progress;
+    char *file;                // NULL until one is open
+    Module *module;            // likewise; a saved trace may have none
+    VECTOR(char *) files_read; // every one that has been opened or compared
+    VECTOR(SessionRun) runs;
+    VECTOR(Module *) other_modules; // other files, and this one read for other teaching machines
+    Arena arena;                    // goes with the runs
+    VECTOR(Breakpoint) breakpoints; // they outlast the run and the function
+    uint32_t breakpoints_made;
+} Workspace;
