@@ -1,6 +1,7 @@
 // Tells a file that was edited or has decayed from one that is as it was saved. It is no signature.
 #include "db/saved/saved.h"
 
+#include <sqlite3.h>
 #include <string.h>
 
 static uint64_t mix(uint64_t hash, uint64_t word) {
@@ -14,7 +15,7 @@ static uint64_t mix_string(uint64_t hash, const char *string) {
     return hash;
 }
 
-static uint64_t value_hash(sqlite3_stmt *row, int index) {
+static uint64_t value_hash(SqlStatement *row, int index) {
     int type = sqlite3_column_type(row, index);
     if (type == SQLITE_FLOAT) {
         double real = sqlite3_column_double(row, index) + 0.0; // SQLite does not keep -0
@@ -28,7 +29,7 @@ static uint64_t value_hash(sqlite3_stmt *row, int index) {
     return strcmp(text, "[]") ? mix_string(0, text) : 0;
 }
 
-uint64_t row_checksum(sqlite3_stmt *row, const char *table) {
+uint64_t row_checksum(SqlStatement *row, const char *table) {
     uint64_t sum = mix_string(1, table);
     for (int index = 0, count = sqlite3_column_count(row); index < count; index++) {
         uint64_t hash = value_hash(row, index);

@@ -12,15 +12,6 @@
 enum { SAVED_APPLICATION_ID = 0x70776462, SAVED_VERSION = 2, MOST_SAVED_RUNS = 1000 };
 enum { MOST_SAVED_BREAKPOINTS = 10000 };
 
-// What the runs were made from. No string is NULL.
-typedef struct SavedInput {
-    const char *name, *text;
-    const char *format;      // one that is read with no compiler; empty if no text was kept
-    const char *target;      // as --target named it
-    const char *description; // its text, if it is not built in
-    uint32_t lanes, register_count;
-} SavedInput;
-
 typedef struct Saved {
     StoredRuns runs;
     SavedInput input;
@@ -44,4 +35,4 @@ bool saved_read_work(const char *path, Work *work, Error *error);
 
 // The file's checksum is the sum of this over the rows of its input and its runs. A column that is
 // empty or 0 does not count, so adding one to a table leaves the sums of earlier files true.
-uint64_t row_checksum(sqlite3_stmt *row, const char *table);
+uint64_t row_checksum(SqlStatement *row, const char *table);

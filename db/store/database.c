@@ -1,32 +1,100 @@
 #include "db/store/database.h"
 
 #include "engine/base/embedded.h"
-#include "engine/base/names.h"
 
 #include <math.h>
 #include <sqlite3.h>
 #include <string.h>
 
-struct Database {
-    sqlite3 *connection;
-    char *failure;
-    sqlite3_stmt *inserts[TABLE_COUNT];
-    VECTOR(sqlite3_stmt *) statements;
-    NameTable statement_numbers; // by their SQL
-    Arena arena;
-    Text scratch;
-};
+enum { INSTRUCTIONS_BETWEEN_REPORTS = 10000 };
 
-static bool check(Database *database, int status) {
-    if (status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE && !database->failure)
-        database->failure = memory_string(sqlite3_errmsg(database->connection));
-    return !database->failure;
+bool database_check(Database *database, int status) {
+    if (status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE && !database->status) {
+        database->status = status;
+        database->failure = memory_string(sqlite3_errcode(database->handle) == status
+                                              ? sqlite3_errmsg(database->handle)
+                                              : sqlite3_errstr(status));
+    }
+    return !database->status;
 }
 
-static void execute(Database *database, const char *sql) {
-    if (!database->failure)
-        check(database, sqlite3_exec(database->connection, sql, NULL, NULL, NULL));
+bool database_ok(const Database *database, Error *error) {
+    if (database->cancelled)
+        return fail_cancelled(error);
+    return !database->status || fail(error, "the trace's database failed: %s", database->failure);
 }
+
+void database_execute(Database *database, const char *format, ...) {
+    OWNED Text sql = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(&sql, format, arguments);
+    va_end(arguments);
+    if (!database->status)
+        database_check(database, sqlite3_exec(database->handle, sql.bytes, NULL, NULL, NULL));
+}
+
+// Opening and closing
+
+Database *database_open(void) {
+    Database *database = memory_allocate(1, sizeof *database);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
+    database_check(database, sqlite3_open_v2("", &database->handle, flags, NULL));
+    return database;
+}
+
+Database *database_temporary(void) {
+    Database *database = database_open();
+    // Nothing is ever rolled back, and most traces never leave these 48 MB of cache.
+    database_execute(database, "PRAGMA journal_mode = OFF; PRAGMA cache_size = -48000; BEGIN");
+    for (TableId table = 0; table < TABLE_COUNT; table++)
+        database_create(database, table, FORM_PLAIN);
+    return database;
+}
+
+Database *database_borrow(const Database *owner) {
+    Database *database = memory_allocate(1, sizeof *database);
+    *database = (Database){.handle = owner->handle, .borrowed = true};
+    return database;
+}
+
+void database_finish(Database *database) {
+    database_execute(database, "%s COMMIT", embedded_find("db/store/indexes.sql")->text);
+}
+
+void database_close(Database *database) {
+    vector_each (SqlStatement *, statement, &database->statements)
+        sqlite3_finalize(*statement);
+    if (database->borrowed)
+        sqlite3_progress_handler(database->handle, 0, NULL, NULL);
+    else
+        sqlite3_close(database->handle);
+    vector_free(&database->statements);
+    names_free(&database->statement_numbers);
+    arena_free(&database->arena);
+    text_free(&database->scratch);
+    free(database->failure);
+    free(database);
+}
+
+static int should_stop(void *context) {
+    Database *database = context;
+    database->cancelled |=
+        !progress_continue(database->progress, database->activity, database->done, database->total);
+    database->allowance -= MINIMUM(database->allowance, INSTRUCTIONS_BETWEEN_REPORTS);
+    return database->cancelled || !database->allowance;
+}
+
+void database_watch(Database *database, const Progress *progress, const char *activity) {
+    database->progress = progress;
+    database->activity = activity;
+    database->allowance = UINT64_MAX;
+    if (!database->status)
+        sqlite3_progress_handler(database->handle, INSTRUCTIONS_BETWEEN_REPORTS, should_stop,
+                                 database);
+}
+
+// Writing
 
 static const char *sql_type(const Column *column) {
     if (column->type == COLUMN_STRING || column->type == COLUMN_LIST)
@@ -36,69 +104,37 @@ static const char *sql_type(const Column *column) {
 }
 
 // `since` and `until` go in front, where a search finds them without reading a long text.
-static void create_table(Database *database, const Table *table) {
-    OWNED Text sql = {0};
-    text_format(&sql, "CREATE TABLE %s (", table->name);
+void database_create(Database *database, TableId id, TableForm form) {
+    const Table *table = table_of(id);
+    bool runs = form == FORM_ALL_RUNS;
+    OWNED Text columns = {0};
+    text_add(&columns, runs ? "run INTEGER" : "");
     uint32_t count = table->column_count, first = table->key_count ? count - LIFETIME_COLUMNS : 0;
     for (uint32_t index = 0; index < count; index++) {
         const Column *column = &table->columns[(first + index) % count];
-        text_format(&sql, "%s%s %s", index ? ", " : "", column->name, sql_type(column));
+        text_format(&columns, "%s%s %s", columns.length ? ", " : "", column->name,
+                    sql_type(column));
     }
     if (table->primary_key)
-        text_format(&sql, ", PRIMARY KEY (%s)", table->primary_key);
+        text_format(&columns, ", PRIMARY KEY (%s%s)", runs ? "run, " : "", table->primary_key);
     // A key of one number becomes the rowid, which is the quickest to search.
-    bool without_rowid = table->by_key && (strchr(table->primary_key, ',') ||
+    bool without_rowid = table->by_key && (runs || strchr(table->primary_key, ',') ||
                                            table->columns[0].type != COLUMN_NUMBER);
-    text_add(&sql, without_rowid ? ") WITHOUT ROWID" : ")");
-    execute(database, sql.bytes);
-}
-
-Database *database_temporary(void) {
-    Database *database = memory_allocate(1, sizeof *database);
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    check(database, sqlite3_open_v2("", &database->connection, flags, NULL));
-    // Nothing is ever rolled back, and most traces never leave these 48 MB of cache.
-    execute(database, "PRAGMA journal_mode = OFF; PRAGMA cache_size = -48000; BEGIN");
-    for (TableId table = 0; table < TABLE_COUNT; table++)
-        create_table(database, table_of(table));
-    return database;
-}
-
-void database_finish(Database *database) {
-    execute(database, embedded_find("db/store/indexes.sql")->text);
-    execute(database, "COMMIT");
-}
-
-void database_close(Database *database) {
-    vector_each (sqlite3_stmt *, statement, &database->statements)
-        sqlite3_finalize(*statement);
-    sqlite3_close(database->connection);
-    vector_free(&database->statements);
-    names_free(&database->statement_numbers);
-    arena_free(&database->arena);
-    text_free(&database->scratch);
-    free(database->failure);
-    free(database);
-}
-
-bool database_ok(const Database *database, Error *error) {
-    return !database->failure || fail(error, "the trace's database failed: %s", database->failure);
-}
-
-sqlite3 *database_connection(Database *database) {
-    return database->connection;
+    database_execute(database, "CREATE %sTABLE %s%s (%s)%s", form == FORM_TEMPORARY ? "TEMP " : "",
+                     runs ? "stored_" : "", table->name, columns.bytes,
+                     without_rowid ? " WITHOUT ROWID" : "");
 }
 
 // NULL after a failure.
-static sqlite3_stmt *prepare(Database *database, const char *sql) {
-    if (database->failure)
+static SqlStatement *prepare(Database *database, const char *sql) {
+    if (database->status)
         return NULL;
     size_t length = strlen(sql);
     uint32_t number = names_find(&database->statement_numbers, sql, length);
     if (number != NAME_ABSENT)
         return database->statements.items[number];
-    sqlite3_stmt *statement = NULL;
-    if (!check(database, sqlite3_prepare_v2(database->connection, sql, -1, &statement, NULL)))
+    SqlStatement *statement = NULL;
+    if (!database_check(database, sqlite3_prepare_v2(database->handle, sql, -1, &statement, NULL)))
         return NULL;
     // Not sqlite3_sql()'s copy: that moves when SQLite prepares the statement again.
     names_set(&database->statement_numbers, arena_string(&database->arena, sql, length), length,
@@ -114,7 +150,7 @@ static void add_column_names(Text *sql, const Table *table, uint32_t count) {
     }
 }
 
-static sqlite3_stmt *prepare_insert(Database *database, const Table *table) {
+static SqlStatement *prepare_insert(Database *database, const Table *table) {
     Text *sql = &database->scratch;
     text_truncate(sql, 0);
     text_format(sql, "INSERT INTO %s (", table->name);
@@ -125,7 +161,7 @@ static sqlite3_stmt *prepare_insert(Database *database, const Table *table) {
     return prepare(database, sql->bytes);
 }
 
-static int bind_list(sqlite3_stmt *statement, int index, const Numbers *list, Text *json) {
+static int bind_list(SqlStatement *statement, int index, const Numbers *list, Text *json) {
     if (!list->count)
         return sqlite3_bind_text(statement, index, "[]", 2, SQLITE_STATIC);
     text_truncate(json, 0);
@@ -137,7 +173,7 @@ static int bind_list(sqlite3_stmt *statement, int index, const Numbers *list, Te
     return sqlite3_bind_text(statement, index, json->bytes, (int)json->length, SQLITE_TRANSIENT);
 }
 
-static int bind(sqlite3_stmt *statement, int index, ColumnType type, const void *member,
+static int bind(SqlStatement *statement, int index, ColumnType type, const void *member,
                 Text *scratch) {
     switch (type) {
     case COLUMN_NUMBER:
@@ -157,24 +193,35 @@ static int bind(sqlite3_stmt *statement, int index, ColumnType type, const void 
 void database_insert(Database *database, TableId table, const void *row) {
     if (!database->inserts[table])
         database->inserts[table] = prepare_insert(database, table_of(table));
-    if (database->failure)
+    if (database->status)
         return;
-    sqlite3_stmt *statement = database->inserts[table];
+    SqlStatement *statement = database->inserts[table];
     for (uint32_t index = 0; index < table_of(table)->column_count; index++) {
         const Column *column = &table_of(table)->columns[index];
-        check(database, bind(statement, (int)index + 1, column->type, row_member(row, column),
-                             &database->scratch));
+        database_check(database, bind(statement, (int)index + 1, column->type,
+                                      row_member(row, column), &database->scratch));
     }
-    if (!database->failure)
-        check(database, sqlite3_step(statement));
+    if (!database->status)
+        database_check(database, sqlite3_step(statement));
     sqlite3_reset(statement);
 }
 
+// Reading
+
 Query database_query(Database *database, const char *sql, uint32_t first, uint32_t second) {
-    sqlite3_stmt *statement = prepare(database, sql);
+    SqlStatement *statement = prepare(database, sql);
     for (int index = 1; statement && index <= sqlite3_bind_parameter_count(statement); index++)
-        check(database, sqlite3_bind_int64(statement, index, index == 1 ? first : second));
+        database_check(database, sqlite3_bind_int64(statement, index, index == 1 ? first : second));
     return (Query){.database = database, .statement = statement};
+}
+
+Query database_select(Database *database, uint32_t first, const char *format, ...) {
+    OWNED Text sql = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(&sql, format, arguments);
+    va_end(arguments);
+    return database_query(database, sql.bytes, first, 0);
 }
 
 static Query select_columns(Database *database, const Table *table, uint32_t count,
@@ -201,67 +248,78 @@ Query database_keys(Database *database, TableId table, const char *clauses, uint
                           second);
 }
 
-static bool advance(Query *query) {
-    int status = query->statement ? sqlite3_step(query->statement) : SQLITE_DONE;
-    if (check(query->database, status) && status == SQLITE_ROW)
+bool query_next(Query *query) {
+    int status = query->database->status ? SQLITE_DONE : sqlite3_step(query->statement);
+    if (database_check(query->database, status) && status == SQLITE_ROW)
         return true;
     sqlite3_reset(query->statement);
     return false;
 }
 
-static const char *column_text(sqlite3_stmt *statement, int index) {
+const char *column_string(SqlStatement *statement, int index) {
     const char *text = (const char *)sqlite3_column_text(statement, index);
     return text ? text : "";
 }
 
-static Numbers read_list(const char *json) {
-    Numbers list = {0};
-    while (*json == '[' || *json == ',') {
+// "[" [NUMBER {"," NUMBER}] "]"
+static bool read_list(const char *json, Numbers *list) {
+    list->count = 0;
+    if (!strcmp(json, "[]"))
+        return true;
+    for (char before = '['; *json == before && json[1] >= '0' && json[1] <= '9'; before = ',') {
         char *end;
-        uint32_t number = (uint32_t)strtoul(++json, &end, 10);
-        if (end != json)
-            vector_push(&list, number);
+        unsigned long long number = strtoull(json + 1, &end, 10);
+        if (number >= UINT32_MAX)
+            return false;
+        vector_push(list, (uint32_t)number);
         json = end;
     }
-    return list;
+    return list->count && !strcmp(json, "]");
 }
 
-static void read_member(sqlite3_stmt *statement, int index, const Column *column, void *member) {
+bool column_read(SqlStatement *statement, int index, const Column *column, void *row) {
+    void *member = row_member(row, column);
+    int found = sqlite3_column_type(statement, index);
     switch (column->type) {
-    case COLUMN_NUMBER:
-        *(uint32_t *)member = (uint32_t)sqlite3_column_int64(statement, index);
-        break;
+    case COLUMN_NUMBER: {
+        int64_t value = sqlite3_column_int64(statement, index);
+        *(uint32_t *)member = (uint32_t)value;
+        return found == SQLITE_INTEGER && value >= 0 && value < UINT32_MAX;
+    }
     case COLUMN_BITS:
         *(int64_t *)member = sqlite3_column_int64(statement, index);
-        break;
+        return found == SQLITE_INTEGER;
     case COLUMN_REAL:
-        *(double *)member =
-            column->meaning & OR_NONE && sqlite3_column_type(statement, index) == SQLITE_NULL
-                ? NAN
-                : sqlite3_column_double(statement, index);
-        break;
+        *(double *)member = found == SQLITE_NULL && column->meaning & OR_NONE
+                                ? NAN
+                                : sqlite3_column_double(statement, index);
+        return found != SQLITE_TEXT && found != SQLITE_BLOB;
     case COLUMN_STRING:
-        *(char **)member = memory_string(column_text(statement, index));
-        break;
+        *(const char **)member = (const char *)sqlite3_column_text(statement, index);
+        return found == SQLITE_TEXT || found == SQLITE_NULL;
     case COLUMN_LIST:
-        *(Numbers *)member = read_list(column_text(statement, index));
-        break;
+        return read_list(column_string(statement, index), member) && found == SQLITE_TEXT;
     }
+    return false;
 }
 
 bool query_row(Query *query, void *row) {
-    if (!advance(query))
+    if (!query_next(query))
         return false;
     memset(row, 0, query->table->row_size);
     for (int index = 0, count = sqlite3_column_count(query->statement); index < count; index++) {
         const Column *column = &query->table->columns[index];
-        read_member(query->statement, index, column, row_member(row, column));
+        if (column->type == COLUMN_STRING)
+            *(char **)row_member(row, column) =
+                memory_string(column_string(query->statement, index));
+        else
+            column_read(query->statement, index, column, row);
     }
     return true;
 }
 
 bool query_number(Query *query, uint32_t *number) {
-    if (!advance(query))
+    if (!query_next(query))
         return false;
     *number = (uint32_t)sqlite3_column_int64(query->statement, 0);
     return true;
@@ -275,5 +333,5 @@ uint32_t database_number(Database *database, const char *sql, uint32_t first, ui
 }
 
 const char *query_text(Query *query) {
-    return advance(query) ? column_text(query->statement, 0) : NULL;
+    return query_next(query) ? column_string(query->statement, 0) : NULL;
 }

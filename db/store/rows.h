@@ -52,7 +52,8 @@ typedef enum Meaning {
 typedef enum TableId {
 #define TABLE(id, ...) id,
 #include "db/store/tables.h"
-    TABLE_COUNT,
+    ALL_TABLE_COUNT,
+    TABLE_COUNT = TABLE_SLOT_COUNTS, // of those that are recorded
     FIRST_VERSIONED_TABLE = TABLE_INSTRUCTIONS,
 } TableId;
 #undef TABLE

@@ -8,7 +8,7 @@
 // A VERSIONED table holds every version of its things, and also has the columns `since` and
 // `until`. The state at step N is the rows with since <= N AND N < until. Its first columns, as
 // many as it says, tell which thing a row is a version of. A row is written when it ends, which is
-// the key's order. These tables come last.
+// the key's order. These are the last of a run's tables.
 //
 // Registers, classes, sub-register indexes, masks and entries count from 1, so 0 means "none".
 
@@ -130,4 +130,38 @@ VERSIONED(TABLE_ACCESSES, accesses, AccessRow, BY_KEY("until, entry"), 1,
     NUMBER(number, ANY_NUMBER)
     NUMBER(state, AN_ENTRY) // that a use or a def reads; its own entry until that is found
     LIST(states, AN_ENTRY) LIST(predecessors, A_BLOCK)) // a phi's inputs
+
+// The rest are not recorded. The SQL views need them, or a saved file does.
+
+// The Fenwick tree that a snapshot keeps, with a row for each step at which a node changes.
+TABLE(TABLE_SLOT_COUNTS, slot_counts, SlotCountRow, BY_KEY("node, step"),
+    NUMBER(node, ANY_NUMBER) NUMBER(step, A_STEP) NUMBER(count, A_COUNT))
+
+// Runs count from 1. `base` is the run that a what-if started from, and `step` where the run was
+// left. The other columns repeat the run's own tables, for the view `runs`.
+TABLE(TABLE_RUNS, stored_runs, RunRow, BY_KEY("run"),
+    NUMBER(run, ANY_NUMBER) NUMBER(base, ANY_NUMBER) NUMBER(step, A_STEP)
+    STRING(function) STRING(file) STRING(target) STRING(options) STRING(failure)
+    NUMBER(last_step, A_STEP) NUMBER(instructions, A_COUNT) NUMBER(copies, A_COUNT)
+    REAL(spills, A_COUNT | OR_NONE) REAL(reloads, A_COUNT | OR_NONE) REAL(copy_cost, ANY_NUMBER)
+    REAL(spill_cost, ANY_NUMBER | OR_NONE) REAL(reload_cost, ANY_NUMBER | OR_NONE)
+    NUMBER(observed, ANY_NUMBER))
+
+TABLE(TABLE_SHOWN, stored_shown, ShownRow, AS_WRITTEN(NULL),
+    NUMBER(run, ANY_NUMBER) NUMBER(step, A_STEP))
+
+TABLE(TABLE_BOOKMARKS, stored_bookmarks, BookmarkRow, BY_KEY("run, step"),
+    NUMBER(run, ANY_NUMBER) NUMBER(step, A_STEP) STRING(name) STRING(note))
+
+TABLE(TABLE_BREAKPOINTS, stored_breakpoints, BreakpointRow, AS_WRITTEN(NULL), STRING(words))
+
+// What the runs were made from. No string is NULL.
+TABLE(TABLE_INPUT, stored_input, SavedInput, AS_WRITTEN(NULL),
+    STRING(name) STRING(text)
+    STRING(format)      // one that is read with no compiler; empty if no text was kept
+    STRING(target)      // as --target named it
+    STRING(description) // its text, if it is not built in
+    NUMBER(lanes, ANY_NUMBER) NUMBER(register_count, ANY_NUMBER))
+
+TABLE(TABLE_CHECKSUM, stored_checksum, ChecksumRow, AS_WRITTEN(NULL), BITS(sum))
 // clang-format on

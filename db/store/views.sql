@@ -1,8 +1,8 @@
 -- The views that users query. docs/sql.md describes them, and they are a permanent interface:
 -- views and columns may be added, but none renamed or removed. Those named raw_* are not part of it.
 --
--- They stand on session.sql, and on a view raw_T of the shown run's rows for each table T of
--- tables.h. A saved file holds them too, so they use only what every SQLite client has.
+-- They stand on the stored_* tables of tables.h, and on a view raw_T of the shown run's rows for each
+-- other table T. A saved file holds them too, so they use only what every SQLite client has.
 
 CREATE VIEW shown AS SELECT run, step FROM stored_shown;
 

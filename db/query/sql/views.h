@@ -1,7 +1,6 @@
 // Sets up the views of db/store/views.sql: over an open trace for one query, or in a saved file.
 #pragma once
 
-#include "db/query/sql/connection.h"
 #include "db/snapshot/trace.h"
 
 typedef struct StoredRun {
@@ -17,12 +16,9 @@ typedef struct StoredRuns {
     uint32_t shown;
 } StoredRuns;
 
-// The tables of a run that the views stand on: those of rows.h, and then slot_counts. NULL past
-// the last.
-const char *viewed_table_at(uint32_t index);
+// Adds slot_counts to the trace's own database, unless it is there. `borrowed` is a way into that.
+// A trace has no journal, so this must not be cancelled: call it before database_watch().
+void views_prepare_trace(Database *borrowed, const Trace *trace);
 
-// Adds slot_counts to the trace's own database, unless it is there. `connection` is to that.
-void views_prepare_trace(Connection *connection, const Trace *trace);
-
-// Makes and fills the tables of db/store/session.sql, then makes the views.
-void views_create(Connection *connection, const StoredRuns *runs, bool temporary);
+// Makes and fills the tables of the runs, the step shown and the bookmarks, then makes the views.
+void views_create(Database *database, const StoredRuns *runs, bool temporary);
