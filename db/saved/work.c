@@ -24,11 +24,11 @@ static Loss loss_of(const WorkItem *item) {
 static int compare_items(const void *first, const void *second) {
     const WorkItem *left = first, *right = second;
     if (left->kind != right->kind)
-        return left->kind < right->kind ? -1 : 1;
+        return COMPARE(left->kind, right->kind);
     if (left->run != right->run)
-        return left->run < right->run ? -1 : 1;
+        return COMPARE(left->run, right->run);
     if (left->step != right->step)
-        return left->step < right->step ? -1 : 1;
+        return COMPARE(left->step, right->step);
     int order = strcmp(left->name, right->name);
     return order ? order : strcmp(left->text, right->text);
 }
@@ -49,7 +49,7 @@ static WorkItems comparable(const Work *work, bool scripted) {
 
 bool work_describe_loss(const Work *stored, const Work *held, bool scripted, Text *loss) {
     static const char *const nouns[] = {"note", "bookmark", "what-if", "breakpoint"};
-    WorkItems old = comparable(stored, scripted), kept = comparable(held, scripted);
+    OWNED WorkItems old = comparable(stored, scripted), kept = comparable(held, scripted);
     uint32_t lost[LOSS_KINDS] = {0}, next = 0, kinds = 0;
     vector_each (const WorkItem, item, &old) {
         while (next < kept.count && compare_items(&kept.items[next], item) < 0)
@@ -65,7 +65,5 @@ bool work_describe_loss(const Work *stored, const Work *held, bool scripted, Tex
         text_format(loss, "%u %s%s", lost[kind], nouns[kind], lost[kind] == 1 ? "" : "s");
         text_add(loss, --left > 1 ? ", " : left ? " and " : "");
     }
-    vector_free(&old);
-    vector_free(&kept);
     return kinds;
 }

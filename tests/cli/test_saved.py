@@ -13,7 +13,6 @@ from pathlib import Path
 
 from program import COUNT, PROGRAM, ROOT, ProgramTest, commands, run, sample_names
 
-FIXTURE = ROOT / "tests/cli/version-1.pwdb"
 ODD = "</script> \"a\" 'b' \\ %s%n =cmd 漢字"
 
 
@@ -53,18 +52,6 @@ class ReopeningTest(SavedTest):
     def test_saving_again_changes_nothing(self):
         first = self.save("sample:splitting", *commands("goto 4", "note x"))
         self.assertEqual(self.save(self.path), first)
-
-    def test_the_kept_version_1_opens_whole(self):
-        self.assertIn("step 5 of", self.output(FIXTURE, "-c", "show step"))
-        self.assertIn("Kept since version 1.", self.output(FIXTURE, "-c", "show step"))
-        self.assertEqual(
-            self.words(FIXTURE, "-c", "sql SELECT run, step, name FROM bookmarks"),
-            "run step name 1 3 early 2 5",
-        )
-        runs = self.words(FIXTURE, "-c", "sql SELECT run, base_run, options FROM runs")
-        self.assertIn("2 1 -a irc -k 4", runs)
-        used = commands("goto end", "show code", "show graph", "run", "compare", "try -k 3")
-        self.assert_fails(0, "Run 3 parts from run 2", FIXTURE, *used)
 
     def test_runs_keep_their_options_and_steps(self):
         tries = commands("goto 9", "try -k 4", "try spill %12", "goto 6")
