@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/check/interpreter/interpreter.h"
+#include "engine/formats/module.h"
 
 typedef struct MemoryProgram {
     uint32_t seed;

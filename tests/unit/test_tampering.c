@@ -8,6 +8,7 @@
 #include "tui/views/pager.h"
 
 #include <locale.h>
+#include <sqlite3.h>
 #include <string.h>
 #include <unistd.h>
 
