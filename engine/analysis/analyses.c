@@ -7,6 +7,7 @@ static void free_analyses(Analyses *analyses) {
     vector_free(&flow->order);
     vector_free(&flow->order_position);
     vector_free(&flow->dominator);
+    vector_free(&flow->preorder);
     vector_free(&flow->enter);
     vector_free(&flow->leave);
     vector_free(&analyses->loops);

@@ -80,7 +80,8 @@ static void find_dominators(Search *search, Flow *flow) {
 
 // Gives each block a span of numbers that encloses those of the blocks that it dominates.
 static void number_tree(Flow *flow, uint32_t block_count) {
-    uint32_t *size = memory_allocate(block_count, sizeof *size);
+    vector_extend(&flow->preorder, flow->order.count);
+    OWNED uint32_t *size = memory_allocate(block_count, sizeof *size);
     for (uint32_t index = flow->order.count; index--;) {
         uint32_t id = flow->order.items[index]->id;
         size[id]++;
@@ -92,10 +93,10 @@ static void number_tree(Flow *flow, uint32_t block_count) {
         const Block *above = flow->dominator.items[id];
         flow->enter.items[id] = flow->leave.items[id] =
             above ? flow->leave.items[above->id] + 1 : 0;
+        flow->preorder.items[flow->enter.items[id]] = *block;
         if (above)
             flow->leave.items[above->id] += size[id];
     }
-    free(size);
 }
 
 const Flow *layout_of(Function *function) {
@@ -126,7 +127,7 @@ const Flow *flow_of(Function *function) {
         flow->order_position.items[id] = flow->enter.items[id] = UNREACHED;
         flow->dominator.items[id] = NULL;
     }
-    flow->order.count = 0;
+    flow->order.count = flow->preorder.count = 0;
     if (!function->first->block)
         return flow;
 

@@ -19,6 +19,7 @@ typedef struct Flow {
     Blocks order;           // reverse post-order; blocks that cannot be reached are left out
     Numbers order_position; // or UNREACHED
     Blocks dominator;       // the immediate one; NULL for the entry and for unreached blocks
+    Blocks preorder;        // of the dominator tree
     Numbers enter, leave;   // when a walk of the dominator tree enters and leaves the block
 } Flow;
 

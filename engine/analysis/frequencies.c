@@ -108,7 +108,7 @@ static const Loop *region_around(Function *function, const Block *block) {
 static void find_frequencies(Function *function, double *frequencies) {
     const Blocks *order = &flow_of(function)->order;
     uint32_t count = function->blocks.count;
-    Node *nodes = memory_allocate(count + 1, sizeof *nodes);
+    OWNED Node *nodes = memory_allocate(count + 1, sizeof *nodes);
     vector_each (Block *, block, order) {
         const Loop *around = region_around(function, *block);
         vector_push(&nodes[around ? around->header->id : count].members, *block);
@@ -129,7 +129,6 @@ static void find_frequencies(Function *function, double *frequencies) {
         vector_free(&nodes[id].members);
         vector_free(&nodes[id].exits);
     }
-    free(nodes);
 }
 
 const double *block_frequencies(Function *function) {

@@ -7,7 +7,6 @@
 
 typedef struct Walk {
     const Flow *flow;
-    Blocks preorder;
     Numbers depths; // by block id, like the sets
     Bits queued, walked, found;
     Keys roots; // a heap, by depth
@@ -22,7 +21,7 @@ static void add_root(Walk *walk, const Block *block) {
 static void walk_subtree(Walk *walk, uint32_t root) {
     const uint32_t *leave = walk->flow->leave.items;
     for (uint32_t at = walk->flow->enter.items[root]; at <= leave[root]; at++) {
-        const Block *block = walk->preorder.items[at];
+        const Block *block = walk->flow->preorder.items[at];
         if (bits_has(&walk->walked, block->id)) {
             at = leave[block->id];
             continue;
@@ -40,12 +39,10 @@ static void walk_subtree(Walk *walk, uint32_t root) {
 void iterated_frontier(Function *function, const Blocks *blocks, Blocks *found) {
     const Flow *flow = flow_of(function);
     Walk walk = {.flow = flow};
-    vector_extend(&walk.preorder, flow->order.count);
     vector_extend(&walk.depths, function->blocks.count);
     vector_each (Block *, block, &flow->order) {
         const Block *above = flow->dominator.items[(*block)->id];
         walk.depths.items[(*block)->id] = above ? walk.depths.items[above->id] + 1 : 0;
-        walk.preorder.items[flow->enter.items[(*block)->id]] = *block;
     }
     vector_each (Block *, block, blocks)
         add_root(&walk, *block);
@@ -55,7 +52,6 @@ void iterated_frontier(Function *function, const Blocks *blocks, Blocks *found) 
     each_block (block, function)
         if (bits_has(&walk.found, block->id))
             vector_push(found, block);
-    vector_free(&walk.preorder);
     vector_free(&walk.depths);
     vector_free(&walk.queued);
     vector_free(&walk.walked);

@@ -63,10 +63,8 @@ void range_store(Function *function, Range *range, const Range *built) {
 
 static void compute_range(Function *function, Register reg, Lanes lanes, Range *range) {
     RangeBuilder *builder = &analyses_of(function)->builder;
-    const Instructions *use_list = register_uses(function, reg);
     Effect effect = {0};
-    vector_each (Instruction *, user, use_list) {
-        const Instruction *instruction = *user;
+    each_user (instruction, function, reg) {
         if (instruction->debug)
             continue;
         if (!instruction->bundled || !effect.instruction ||
@@ -74,9 +72,8 @@ static void compute_range(Function *function, Register reg, Lanes lanes, Range *
             add_effect(builder, &effect);
             effect = (Effect){.instruction = instruction};
         }
-        each_operand (operand, instruction)
-            if (register_in(operand) == reg)
-                note_operand(function, builder, &effect, instruction, operand, lanes);
+        each_use (operand, instruction, reg)
+            note_operand(function, builder, &effect, instruction, operand, lanes);
     }
     add_effect(builder, &effect);
     range_build(function, builder);
@@ -100,13 +97,11 @@ static void refine(Keys *partition, Lanes lanes) {
 
 // Lanes that no operand tells apart share a subrange. With no part named there are none.
 static void partition_lanes(Function *function, Register reg, Keys *partition) {
-    const Instructions *use_list = register_uses(function, reg);
     bool has_subregisters = false;
     partition->count = 0;
-    vector_each (Instruction *, user, use_list) {
-        each_operand (operand, *user) {
-            if (register_in(operand) != reg || (*user)->debug ||
-                !(operand_writes(operand) || operand_reads(operand)))
+    each_user (user, function, reg) {
+        each_use (operand, user, reg) {
+            if (user->debug || !(operand_writes(operand) || operand_reads(operand)))
                 continue;
             has_subregisters |= operand->subregister != 0;
             refine(partition, operand_lanes(function, operand));
@@ -201,9 +196,19 @@ uint32_t range_value_defined(const Function *function, const Range *range, const
     return here ? value : NO_VALUE;
 }
 
+bool live_at_slot(Function *function, Register reg, Slot slot) {
+    return range_value_at(function, &interval_of(function, reg)->main, slot) != NO_VALUE;
+}
+
 bool live_into(Function *function, Register reg, const Block *block) {
-    return range_value_at(function, &interval_of(function, reg)->main, block_start(block)) !=
-           NO_VALUE;
+    return live_at_slot(function, reg, block_start(block));
+}
+
+Instruction *def_reaching(Function *function, Register reg, const Instruction *instruction) {
+    const Range *range = &interval_of(function, reg)->main;
+    uint32_t value = range_value_at(function, range, slot_at(instruction, SLOT_BLOCK));
+    bool defined = value != NO_VALUE && !is_phi_def(range->values.items[value]);
+    return defined ? slot_entry(function, range->values.items[value]) : NULL;
 }
 
 bool live_out_of(Function *function, Register reg, const Block *block) {

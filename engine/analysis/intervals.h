@@ -56,10 +56,14 @@ uint32_t range_values_before(const Function *function, const Range *range, Slot 
 // The value whose def is in this instruction, or NO_VALUE.
 uint32_t range_value_defined(const Function *function, const Range *range, const Instruction *at);
 
+bool live_at_slot(Function *function, Register reg, Slot slot);
 bool live_into(Function *function, Register reg, const Block *block);
 bool live_out_of(Function *function, Register reg, const Block *block);
 // Whether the value that the instruction reads is read by nothing later.
 bool dies_at(Function *function, Register reg, const Instruction *instruction);
+
+// The def of the value that the instruction reads; NULL if that is a PHI-def, or there is none.
+Instruction *def_reaching(Function *function, Register reg, const Instruction *instruction);
 
 // Where an operand reads its register; for a PHI's source, the end of the predecessor.
 Slot read_slot(const Instruction *instruction, const Operand *operand);

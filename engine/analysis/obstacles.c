@@ -30,6 +30,16 @@ bool has_virtual_registers(const Function *function) {
     return false;
 }
 
+bool find_redefined(const Function *function, Bits *redefined) {
+    OWNED Bits defined = {0};
+    each_entry (entry, function)
+        each_operand (operand, entry)
+            if (operand_writes(operand) && is_virtual(operand->reg))
+                bits_add(bits_has(&defined, virtual_index(operand->reg)) ? redefined : &defined,
+                         virtual_index(operand->reg));
+    return defined.count;
+}
+
 bool lacks_description(const Function *function, const char *need, Text *reason) {
     const Target *target = function->target;
     if (target->described)

@@ -7,6 +7,8 @@ bool has_phis(const Function *function);
 // Whether two-address lowering has anything to do here.
 bool needs_lowering(const Instruction *instruction);
 bool has_virtual_registers(const Function *function);
+// Adds the indexes of the virtual registers that have several defs. False if none has even one.
+bool find_redefined(const Function *function, Bits *redefined);
 
 // Each says what is missing from the description, and returns true, if something is.
 // `need` finishes the sentence "without it passwalk cannot tell ...".

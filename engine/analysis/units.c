@@ -227,11 +227,10 @@ void name_unit_families(Function *function, Numbers *names) {
         each_operand (operand, entry)
             if (is_physical(register_in(operand)))
                 bits_add(&named, operand->reg);
-    Register *by_family = memory_allocate(target->registers.count, sizeof *by_family);
+    OWNED Register *by_family = memory_allocate(target->registers.count, sizeof *by_family);
     bits_each (reg, &named)
         offer_name(function, reg, by_family);
     names->count = 0;
     vector_each (Unit, unit, &target->units)
         vector_push(names, by_family[unit->family] ? by_family[unit->family] : unit->family);
-    free(by_family);
 }

@@ -16,7 +16,7 @@ void *memory_allocate(size_t count, size_t size);
 void *memory_resize(void *block, size_t count, size_t size);
 char *memory_string(const char *string);
 
-// Marks a local vector or Text that is freed when it goes out of scope. Each begins with its block.
+// Marks a local vector, Text, NameTable or heap pointer that is freed when it goes out of scope.
 #define OWNED __attribute__((cleanup(release_owned)))
 static inline void release_owned(void *owner) {
     void *block;

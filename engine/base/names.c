@@ -45,6 +45,14 @@ void names_set(NameTable *table, const char *name, size_t length, uint32_t numbe
     *entry = (NameEntry){.name = name, .length = (uint32_t)length, .number = number};
 }
 
+uint32_t names_intern(NameTable *table, const char *name, uint32_t number) {
+    size_t length = strlen(name);
+    uint32_t known = names_find(table, name, length);
+    if (known == NAME_ABSENT)
+        names_set(table, name, length, known = number);
+    return known;
+}
+
 void names_free(NameTable *table) {
     free(table->entries);
     *table = (NameTable){0};

@@ -85,6 +85,15 @@ const char *text_keep(Text *text, Arena *arena) {
     return kept;
 }
 
+const char *arena_format(Arena *arena, const char *format, ...) {
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(&text, format, arguments);
+    va_end(arguments);
+    return text_keep(&text, arena);
+}
+
 bool string_starts_with(const char *string, const char *prefix) {
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
@@ -93,11 +102,13 @@ bool string_is(const char *string, const char *start, size_t length) {
     return strnlen(string, length + 1) == length && !memcmp(string, start, length);
 }
 
-bool words_contain(const char *words, const char *word) {
-    for (size_t length; *words; words += length + (words[length] == ' ')) {
-        length = strcspn(words, " ");
-        if (string_is(word, words, length))
+bool words_contain_bytes(const char *words, const char *start, size_t length) {
+    for (size_t size; *words; words += size + (words[size] == ' '))
+        if ((size = strcspn(words, " ")) == length && !memcmp(words, start, length))
             return true;
-    }
     return false;
+}
+
+bool words_contain(const char *words, const char *word) {
+    return words_contain_bytes(words, word, strlen(word));
 }

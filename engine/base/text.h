@@ -24,6 +24,7 @@ void text_truncate(Text *text, size_t length);
 void text_free(Text *text);
 // Moves it into the arena, and leaves it empty.
 const char *text_keep(Text *text, Arena *arena);
+const char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
 // Never NULL, and valid until the text next changes.
 static inline const char *text_string(const Text *text) {
@@ -35,3 +36,4 @@ bool string_starts_with(const char *string, const char *prefix);
 bool string_is(const char *string, const char *start, size_t length);
 // Whether it is one of the words, which have a space between them.
 bool words_contain(const char *words, const char *word);
+bool words_contain_bytes(const char *words, const char *start, size_t length);

@@ -2,8 +2,8 @@
 
 #include "engine/base/file.h"
 #include "engine/driver/pipeline.h"
+#include "engine/driver/recognise.h"
 #include "engine/formats/mir/fragment.h"
-#include "engine/formats/recognise.h"
 #include "engine/formats/textbook/textbook.h"
 #include "engine/llvm/compiled.h"
 #include "engine/llvm/log/log.h"
@@ -80,7 +80,7 @@ const Format *format_at(uint32_t index) {
 
 // By the extension that ends the first `length` bytes of the name; NULL if none has it.
 static const Format *format_by_extension(const char *name, size_t length) {
-    for (const Format *format = formats; format < formats + COUNT_OF(formats); format++)
+    array_each (const Format, format, formats)
         for (const char *at = format->extensions; *at; at = strchr(at, ' ') + 1) {
             size_t size = strcspn(at, " ");
             if (size <= length && !strncasecmp(at, name + length - size, size))
@@ -90,7 +90,7 @@ static const Format *format_by_extension(const char *name, size_t length) {
 }
 
 static const Format *format_named(const char *name) {
-    for (const Format *format = formats; format < formats + COUNT_OF(formats); format++)
+    array_each (const Format, format, formats)
         if (!strcasecmp(name, format->name))
             return format;
     return NULL;
@@ -105,7 +105,7 @@ static const Format *format_told(const char *name, const InputOptions *options) 
 // `content` has the formats that it could be, if any are more likely than the rest.
 static Module *fail_format(const char *name, const char *asked, unsigned content, Error *error) {
     OWNED Text names = {0};
-    for (const Format *format = formats; format < formats + COUNT_OF(formats); format++)
+    array_each (const Format, format, formats)
         if (!content || format->content & content)
             text_add_listed(&names, format->name);
     if (asked)
@@ -193,9 +193,19 @@ static void demangle_names(Module *module, const Progress *progress) {
     symbols_demangle(&module->symbols, progress);
 }
 
+typedef struct Opening {
+    const char *name, *path; // the path is NULL for standard input
+    const InputOptions *options;
+    const Progress *progress;
+    Error *error;
+} Opening;
+
 // Takes the text over.
-static Module *open_module(const Format *format, const char *name, const char *path, Text text,
-                           const InputOptions *options, const Progress *progress, Error *error) {
+static Module *open_module(const Opening *opening, const Format *format, const char *path,
+                           Text text) {
+    const char *name = opening->name;
+    const InputOptions *options = opening->options;
+    Error *error = opening->error;
     Module *module = memory_allocate(1, sizeof *module);
     module->file = arena_string(&module->arena, name, strlen(name));
     module->text = text;
@@ -211,8 +221,8 @@ static Module *open_module(const Format *format, const char *name, const char *p
     module->compiled_at = path && !stat(path, &status) ? status.st_mtime : time(NULL);
     if (opened) {
         read_introduction(module);
-        opened =
-            module_load_named_target(module, error) && format->open(module, path, progress, error);
+        opened = module_load_named_target(module, error) &&
+                 format->open(module, path, opening->progress, error);
     }
     if (opened && module->read_function == log_read_function)
         module->format = format_named("log");
@@ -221,7 +231,7 @@ static Module *open_module(const Format *format, const char *name, const char *p
     if (opened && !module->functions.count)
         opened = fail_at(error, (Location){name, 1, 1}, "this file defines no function");
     if (opened && (options->for_reading || options->function))
-        demangle_names(module, progress);
+        demangle_names(module, opening->progress);
     if (opened)
         return module;
     if (module->text.length && !strcmp(error->file, module->file) && !error->excerpt[0])
@@ -231,13 +241,6 @@ static Module *open_module(const Format *format, const char *name, const char *p
 }
 
 // Opening by content
-
-typedef struct Opening {
-    const char *name, *path; // the path is NULL for standard input
-    const InputOptions *options;
-    const Progress *progress;
-    Error *error;
-} Opening;
 
 static Text copy_of(const char *bytes, size_t length) {
     Text copy = {0};
@@ -270,8 +273,7 @@ static Module *open_unwrapped(const Opening *opening, const Format *format, cons
     const char *path = same_text(&code, text) ? opening->path : NULL;
     if (path && format->streamed)
         text_free(&code);
-    Module *module = open_module(format, opening->name, path, code, opening->options,
-                                 opening->progress, opening->error);
+    Module *module = open_module(opening, format, path, code);
     if (module && format->streamed)
         text_free(&module->text);
     return module;
@@ -297,10 +299,9 @@ static Module *open_mir_or_fragment(const Opening *opening, const Text *text) {
     Error ignored;
     Opening again = *opening;
     again.error = &ignored;
-    Text code = copy_of(text->bytes, text->length);
+    OWNED Text code = copy_of(text->bytes, text->length);
     unwrap_report(&code, HOLDS_MIR);
     Module *part = open_unwrapped(&again, format_named("fragment"), &code);
-    text_free(&code);
     bool opens = part && reads_first_function(part);
     module_free(opens ? whole : part);
     return opens ? part : whole;
@@ -312,9 +313,8 @@ static Module *open_recognised(const Opening *opening, Text *text) {
     const Format *inner = dot ? format_by_extension(name, (size_t)(dot - name)) : NULL;
     if (string_starts_with(text_string(text), "BC\xC0\xDE") ||
         string_starts_with(text_string(text), "\xDE\xC0\x17\x0B"))
-        return open_module(format_named("bc"), name, opening->path,
-                           copy_of(text->bytes, text->length), opening->options, opening->progress,
-                           opening->error);
+        return open_module(opening, format_named("bc"), opening->path,
+                           copy_of(text->bytes, text->length));
     if (string_starts_with(text_string(text), "SQLite format 3")) {
         fail_usage(opening->error,
                    "'%s' is a database; if it is a saved trace, give it a name "
@@ -345,8 +345,7 @@ static Module *open_unnamed(const Opening *opening) {
                      recognise(text.bytes) == HOLDS_LOG;
     text_free(&text);
     if (large_log)
-        return open_module(format_named("log"), opening->name, opening->path, text,
-                           opening->options, opening->progress, opening->error);
+        return open_module(opening, format_named("log"), opening->path, text);
     if (file_read(opening->path ? opening->path : "-", &text, opening->error))
         module = open_recognised(opening, &text);
     text_free(&text);
@@ -364,10 +363,9 @@ static Module *open_as_report(const Opening *opening, const Format *format, Text
                         (format->open == log_open && !strstr(text->bytes, "*** IR Dump "));
     if (holds_blocks && recognise(text->bytes) & HOLDS_FRAGMENT)
         return open_unwrapped(opening, format_named("fragment"), text);
-    Text code = copy_of(text->bytes, text->length);
+    OWNED Text code = copy_of(text->bytes, text->length);
     unwrap_report(&code, format->content);
     bool differs = !same_text(&code, text);
-    text_free(&code);
     return differs ? open_unwrapped(opening, format, text) : NULL;
 }
 
@@ -388,8 +386,7 @@ Module *module_open(const char *path, const InputOptions *options, const Progres
         again = copy_of(text.bytes, text.length);
     if (format->open == fragment_open && text_normalise(&text, opening.name, error))
         unwrap_report(&text, HOLDS_FRAGMENT);
-    Module *module =
-        open_module(format, opening.name, opening.path, text, options, progress, error);
+    Module *module = open_module(&opening, format, opening.path, text);
     if (!module && (!format->streamed || read_head(opening.path, &again)))
         module = open_as_report(&opening, format, &again);
     text_free(&again);
@@ -399,6 +396,7 @@ Module *module_open(const char *path, const InputOptions *options, const Progres
 Module *module_open_text(const char *name, const char *text, size_t length,
                          const InputOptions *options, const Progress *progress, Error *error) {
     const Format *format = format_told(name, options);
-    return format ? open_module(format, name, NULL, copy_of(text, length), options, progress, error)
+    Opening opening = {name, NULL, options, progress, error};
+    return format ? open_module(&opening, format, NULL, copy_of(text, length))
                   : fail_format(name, options->format, 0, error);
 }

@@ -10,15 +10,7 @@
 static bool emit_code(Text *text, const Module *module, uint32_t index, Function *function,
                       bool first, Error *error) {
     text_format(text, "%sfunction %s\n", first ? "" : "\n", function->name);
-    each_block (block, function) {
-        function->syntax->print_label(text, function, block, PRINT_FULL);
-        text_add_character(text, '\n');
-        each_instruction (instruction, block) {
-            text_add(text, instruction->bundled ? "      " : "    ");
-            function->syntax->print_instruction(text, function, instruction, PRINT_FULL);
-            text_add_character(text, '\n');
-        }
-    }
+    print_blocks(text, function);
     return true;
 }
 

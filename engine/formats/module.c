@@ -1,6 +1,6 @@
 #include "engine/formats/module.h"
 
-#include "engine/formats/limits.h"
+#include "engine/analysis/flow.h"
 
 #include <string.h>
 #include <strings.h>
@@ -71,9 +71,27 @@ bool module_find_function(const Module *module, const char *name, uint32_t *inde
                         : list_all ? "; it has "
                                    : "; close names: ",
                         symbols_readable(&module->symbols, function->name));
-    fail_at(error, (Location){.file = module->file}, "there is no function '%s'%s", name,
-            found ? close.bytes : "; `-c 'show functions'` lists them");
-    return false;
+    return fail_at(error, (Location){.file = module->file}, "there is no function '%s'%s", name,
+                   found ? close.bytes : "; `-c 'show functions'` lists them");
+}
+
+// Dominance frontiers grow with the square of the first, and coalescing a PHI with that of the
+// second.
+enum { DEEPEST_LOOP = 2000, MOST_EDGES_AT_BLOCK = 10000 };
+
+// Whichever reader made it. docs/limits.md lists all the limits.
+static bool function_within_limits(Function *function, Error *error) {
+    if (function->blocks.count <= DEEPEST_LOOP)
+        return true;
+    each_block (block, function) {
+        Location location = {function->file, MAXIMUM(block->label->line, function->line), 0};
+        if (MAXIMUM(block->predecessors.count, block->successors.count) > MOST_EDGES_AT_BLOCK)
+            return fail_at(error, location, "more than %d edges enter or leave %s",
+                           MOST_EDGES_AT_BLOCK, block->name);
+        if (loop_depth(function, block) > DEEPEST_LOOP)
+            return fail_at(error, location, "loops nest more than %d deep here", DEEPEST_LOOP);
+    }
+    return true;
 }
 
 Function *module_read_function(Module *module, uint32_t index, Error *error) {

@@ -21,11 +21,9 @@ static bool is_plain(const char *value) {
 }
 
 static void add_flag(Collector *collector, const char *name, const char *value) {
-    if (!is_plain(value))
-        return;
-    Text flag = {0};
-    text_format(&flag, "-%s=%s", name, value);
-    vector_push_in(collector->arena, &collector->command, text_keep(&flag, collector->arena));
+    if (is_plain(value))
+        vector_push_in(collector->arena, &collector->command,
+                       arena_format(collector->arena, "-%s=%s", name, value));
 }
 
 static void add_word(Collector *collector, const char *word) {

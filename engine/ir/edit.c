@@ -19,16 +19,10 @@ enum { MOST_OPERANDS_COMPARED = 16 };
 
 // Registers
 
-static const char *numbered_name(Function *function, const char *prefix, uint32_t number) {
-    char name[32];
-    int length = snprintf(name, sizeof name, "%s%u", prefix, number);
-    return arena_string(&function->arena, name, (size_t)length);
-}
-
 static const char *new_register_name(Function *function, Register parent) {
     const Naming *naming = function->syntax->naming;
     return naming ? naming->name_register(function, parent)
-                  : numbered_name(function, "%", function->next_register_number++);
+                  : arena_format(&function->arena, "%%%u", function->next_register_number++);
 }
 
 Register edit_new_register(Function *function, const char *name, uint32_t register_class) {
@@ -63,10 +57,10 @@ void edit_set_class(Function *function, Register reg, uint32_t register_class) {
     if (function->tracks_lanes)
         edit_forget_interval(function, reg);
     // A def is printed with its class.
-    const Instructions *use_list = function->reporter ? register_uses(function, reg) : NULL;
-    for (uint32_t index = 0; use_list && index < use_list->count; index++)
-        if (instruction_writes(use_list->items[index], reg))
-            NOTE(function, entries, use_list->items[index]->id);
+    if (function->reporter)
+        each_user (user, function, reg)
+            if (instruction_writes(user, reg))
+                NOTE(function, entries, user->id);
 }
 
 Placement *edit_placement(Function *function, Register reg) {
@@ -75,11 +69,8 @@ Placement *edit_placement(Function *function, Register reg) {
 }
 
 void edit_merge_register(Function *function, Register from, Register into, uint32_t subregister) {
-    const Instructions *use_list = register_uses(function, from);
-    vector_each (Instruction *, user, use_list) {
-        each_operand (operand, *user) {
-            if (register_in(operand) != from)
-                continue;
+    each_user (user, function, from) {
+        each_use (operand, user, from) {
             Operand renamed = *operand;
             renamed.flags &= (uint16_t) ~(IS_KILLED | IS_DEAD);
             renamed.reg = into;
@@ -89,7 +80,7 @@ void edit_merge_register(Function *function, Register from, Register into, uint3
                 renamed.reg = target_sub_register(function->target, into, renamed.subregister);
                 renamed.subregister = 0;
             }
-            edit_operand(function, *user, (uint32_t)(operand - (*user)->operands), renamed);
+            edit_operand(function, user, (uint32_t)(operand - user->operands), renamed);
         }
     }
     virtual_of(function, from)->merged_into = into;
@@ -102,7 +93,7 @@ Register edit_rename_register(Function *function, Register reg, const char *name
     virtual->type = virtual_of(function, reg)->type;
     virtual->preferred = virtual_of(function, reg)->preferred;
     if (function->syntax->naming)
-        naming_reserve(&function->register_names, virtual->name);
+        names_intern(&function->register_names, virtual->name, 0);
     edit_merge_register(function, reg, renamed, 0);
     return renamed;
 }
@@ -202,6 +193,12 @@ Instruction *edit_insert(Function *function, Instruction *next, const Instructio
     return instruction;
 }
 
+Instruction *edit_insert_new(Function *function, Instruction *next, uint32_t opcode,
+                             Operand *operands, uint32_t count) {
+    Instruction model = {.opcode = opcode, .operands = operands, .operand_count = count};
+    return edit_insert(function, next, &model);
+}
+
 static Instruction *insert_plain(Function *function, Instruction *next, Instruction model) {
     model.operands[0].flags = (model.operands[0].flags & IS_UNDEF) | IS_DEF;
     if (model.operand_count > 1)
@@ -260,6 +257,14 @@ void edit_operand(Function *function, Instruction *instruction, uint32_t index, 
     NOTE(function, entries, instruction->id);
 }
 
+void edit_flags(Function *function, Instruction *instruction, const Operand *operand,
+                unsigned flags) {
+    Operand flagged = *operand;
+    flagged.flags = (uint16_t)flags;
+    if (flagged.flags != operand->flags)
+        edit_operand(function, instruction, (uint32_t)(operand - instruction->operands), flagged);
+}
+
 // The first operand from `index` on that bears on physical liveness.
 static uint32_t next_physical(const Instruction *instruction, uint32_t index) {
     while (index < instruction->operand_count &&
@@ -282,14 +287,6 @@ static bool same_physical_operands(const Instruction *left, const Instruction *r
     return at_left == left->operand_count && at_right == right->operand_count;
 }
 
-static const Operand *next_naming(const Instruction *instruction, const Operand *from,
-                                  Register reg) {
-    for (; from < instruction->operands + instruction->operand_count; from++)
-        if (register_in(from) == reg)
-            return from;
-    return NULL;
-}
-
 static bool is_early(const Instruction *instruction, const Operand *operand) {
     return (operand->tie ? instruction->operands[operand->tie - 1].flags : 0) & IS_EARLY_CLOBBER;
 }
@@ -299,13 +296,13 @@ static bool same_effect(const Instruction *left, const Instruction *right, Regis
     if (is_phi(left) || is_phi(right) || left->operand_count > MOST_OPERANDS_COMPARED ||
         right->operand_count > MOST_OPERANDS_COMPARED)
         return false;
-    const Operand *first = next_naming(left, left->operands, reg);
-    const Operand *second = next_naming(right, right->operands, reg);
+    Operand *first = next_use(left, left->operands, reg);
+    Operand *second = next_use(right, right->operands, reg);
     while (first && second && first->subregister == second->subregister &&
            !((first->flags ^ second->flags) & ~HINT_FLAGS) &&
            is_early(left, first) == is_early(right, second)) {
-        first = next_naming(left, first + 1, reg);
-        second = next_naming(right, second + 1, reg);
+        first = next_use(left, first + 1, reg);
+        second = next_use(right, second + 1, reg);
     }
     return !first && !second;
 }
@@ -325,6 +322,13 @@ void edit_replace(Function *function, Instruction *instruction, const Instructio
             attach(function, instruction, operand);
 }
 
+void edit_set_operands(Function *function, Instruction *instruction, const Operands *operands) {
+    Instruction model = *instruction;
+    model.operands = operands->items;
+    model.operand_count = operands->count;
+    edit_replace(function, instruction, &model);
+}
+
 // Blocks
 
 void edit_forget_spanning_intervals(Function *function) {
@@ -338,7 +342,7 @@ static Block *add_block(Function *function, Block *previous, const Block *to, ui
     block->id = function->blocks.count;
     block->number = number;
     block->name = naming && previous ? naming->name_block(function, previous, to)
-                                     : numbered_name(function, "bb.", number);
+                                     : arena_format(&function->arena, "bb.%u", number);
     block->end = previous ? previous->end : function->end;
     block->label = link_entry(function, block->end, (Instruction){.block = block});
     vector_push(&function->blocks, block);
@@ -363,13 +367,13 @@ void edit_rename_block(Function *function, Block *block, const char *name, uint3
     block->name = arena_string(&function->arena, name, strlen(name));
     block->number = number;
     if (function->syntax->naming)
-        naming_reserve(&function->block_names, block->name);
+        names_intern(&function->block_names, block->name, 0);
     NOTE(function, blocks, block->id);
 }
 
 void edit_label(Function *function, Block *block, const Block *model) {
     if (block->number != model->number)
-        block->name = numbered_name(function, "bb.", model->number);
+        block->name = arena_format(&function->arena, "bb.%u", model->number);
     block->number = model->number;
     block->title = model->title;
     block->attributes = model->attributes;

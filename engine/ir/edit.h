@@ -11,9 +11,9 @@ Register edit_derive_register(Function *function, Register parent);
 void edit_set_class(Function *function, Register reg, uint32_t register_class);
 // The register's placement, to be changed before the step ends.
 Placement *edit_placement(Function *function, Register reg);
-// Turns every mention of `from` into `part` of `into`, which may be physical.
+// Turns every operand that names `from` into that sub-register of `into`, which may be physical.
 void edit_merge_register(Function *function, Register from, Register into, uint32_t subregister);
-// Moves all its mentions to a new register that is like it but for the name, which is copied.
+// Moves all its uses to a new register that is like it but for the name, which is copied.
 Register edit_rename_register(Function *function, Register reg, const char *name);
 // Returns its number.
 uint32_t edit_new_spill_slot(Function *function, uint32_t size, uint32_t alignment);
@@ -21,6 +21,8 @@ uint32_t edit_new_spill_slot(Function *function, uint32_t size, uint32_t alignme
 // Inserts a copy of `model` before `next`, which may be a block's end. It takes the operands'
 // ties from the opcode's description too. Strings must outlive the function.
 Instruction *edit_insert(Function *function, Instruction *next, const Instruction *model);
+Instruction *edit_insert_new(Function *function, Instruction *next, uint32_t opcode,
+                             Operand *operands, uint32_t count);
 Instruction *edit_insert_copy(Function *function, Instruction *next, Operand destination,
                               Operand source, Role role, const Instruction *origin);
 Instruction *edit_insert_implicit_def(Function *function, Instruction *next, Operand destination,
@@ -29,8 +31,12 @@ Instruction *edit_insert_implicit_def(Function *function, Instruction *next, Ope
 void edit_remove(Function *function, Instruction *instruction);
 // Replaces one operand, keeping its tie.
 void edit_operand(Function *function, Instruction *instruction, uint32_t index, Operand operand);
+// The same for one of its own operands, of which only the flags change.
+void edit_flags(Function *function, Instruction *instruction, const Operand *operand,
+                unsigned flags);
 // Gives the instruction the opcode, operands, role and strings of `model`, keeping its identity.
 void edit_replace(Function *function, Instruction *instruction, const Instruction *model);
+void edit_set_operands(Function *function, Instruction *instruction, const Operands *operands);
 
 // An empty block, laid out after `previous`, or last if that is NULL.
 Block *edit_new_block(Function *function, Block *previous, uint32_t number);

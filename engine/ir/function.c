@@ -46,15 +46,15 @@ uint32_t function_instruction_count(const Function *function) {
 }
 
 bool instruction_reads(const Instruction *instruction, Register reg) {
-    each_operand (operand, instruction)
-        if (register_in(operand) == reg && operand_reads(operand))
+    each_use (operand, instruction, reg)
+        if (operand_reads(operand))
             return true;
     return false;
 }
 
 bool instruction_writes(const Instruction *instruction, Register reg) {
-    each_operand (operand, instruction)
-        if (register_in(operand) == reg && operand_writes(operand))
+    each_use (operand, instruction, reg)
+        if (operand_writes(operand))
             return true;
     return false;
 }
@@ -129,6 +129,18 @@ void print_register(Text *text, const Function *function, Register reg) {
     }
     text_add_character(text, '$');
     text_add(text, reg ? physical_of(function, reg)->name : "noreg");
+}
+
+void print_blocks(Text *text, const Function *function) {
+    each_block (block, function) {
+        function->syntax->print_label(text, function, block, PRINT_FULL);
+        text_add_character(text, '\n');
+        each_instruction (instruction, block) {
+            text_add(text, instruction->bundled ? "      " : "    ");
+            function->syntax->print_instruction(text, function, instruction, PRINT_FULL);
+            text_add_character(text, '\n');
+        }
+    }
 }
 
 const char *role_name(Role role) {

@@ -57,6 +57,8 @@ typedef struct Operand {
     const char *text; // all of a text operand; an immediate's comment; a register's type; or NULL
 } Operand;
 
+typedef VECTOR(Operand) Operands;
+
 // Why an instruction is there.
 typedef enum Role {
     ROLE_INPUT,
@@ -138,7 +140,7 @@ typedef struct Placement {
     const char *stage;    // a string constant, or NULL
 } Placement;
 
-// See mentions.h.
+// See use_list.h.
 typedef struct UseList {
     Instructions list;
     uint32_t in_order; // how many of them, from the first
@@ -155,7 +157,7 @@ typedef struct VirtualRegister {
     Register merged_into;    // the register that took its place, or 0
     Placement placement;
 
-    // Kept by edit.c and intervals.c. Read through register_mentions() and interval_of().
+    // Kept by edit.c and intervals.c. Read through register_uses() and interval_of().
     UseList use_list;
     bool interval_current;
     struct Interval *interval;
@@ -269,6 +271,16 @@ struct Function {
 #define each_operand(operand, instruction)                                                         \
     for (Operand *operand = (instruction)->operands;                                               \
          (operand) != (instruction)->operands + (instruction)->operand_count; (operand)++)
+#define each_phi(phi, block)                                                                       \
+    for (Instruction *phi = (block)->label->next; is_phi(phi); (phi) = (phi)->next)
+// The instructions of register_uses(), which the body may edit.
+#define each_user(user, function, reg)                                                             \
+    for (Instruction * user, **user##_at = register_uses(function, reg)->items;                    \
+         ((user) = listed_user(function, reg, user##_at)); user##_at++)
+// The instruction's operands that name the register.
+#define each_use(operand, instruction, reg)                                                        \
+    for (Operand *operand = next_use(instruction, (instruction)->operands, reg); operand;          \
+         (operand) = next_use(instruction, (operand) + 1, reg))
 #define each_virtual(reg, function)                                                                \
     for (Register reg = VIRTUAL_BIT; (reg)-VIRTUAL_BIT < (function)->virtuals.count; (reg)++)
 
@@ -360,6 +372,22 @@ static inline Operand def_of(Register reg, uint32_t subregister) {
                      .subregister = (uint16_t)subregister};
 }
 
+static inline Operand block_operand(Block *block) {
+    return (Operand){.kind = OPERAND_BLOCK, .block = block};
+}
+
+// Of an instruction whose first operand is its def.
+static inline Register result_register(const Instruction *def) {
+    return def->operands[0].reg;
+}
+
+static inline Operand *next_use(const Instruction *instruction, Operand *from, Register reg) {
+    for (; from != instruction->operands + instruction->operand_count; from++)
+        if (register_in(from) == reg)
+            return from;
+    return NULL;
+}
+
 bool instruction_reads(const Instruction *instruction, Register reg);
 bool instruction_writes(const Instruction *instruction, Register reg);
 bool is_identity_copy(const Instruction *instruction);
@@ -379,6 +407,13 @@ static inline const Instructions *register_uses(Function *function, Register reg
     return &use_list->list;
 }
 
+static inline Instruction *listed_user(const Function *function, Register reg, Instruction **at) {
+    const Instructions *list = &virtual_of(function, reg)->use_list.list;
+    return at && at < list->items + list->count ? *at : NULL;
+}
+
+// How many of them have a lower order key.
+uint32_t register_uses_before(Function *function, Register reg, uint32_t key);
 // The instruction that defines it, if there is exactly one.
 Instruction *register_only_def(Function *function, Register reg);
 // The same, if it also writes the whole register, as in SSA.
@@ -394,4 +429,6 @@ bool block_has_successor(const Block *block, const Block *successor);
 
 // "%7", "$eax" or "$noreg".
 void print_register(Text *text, const Function *function, Register reg);
+// In its own syntax, and in full.
+void print_blocks(Text *text, const Function *function);
 const char *role_name(Role role);

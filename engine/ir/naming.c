@@ -4,11 +4,6 @@
 
 enum { MOST_PRIMES = 2 };
 
-void naming_reserve(NameTable *taken, const char *name) {
-    if (names_find(taken, name, strlen(name)) == NAME_ABSENT)
-        names_set(taken, name, strlen(name), 0);
-}
-
 // Adds `mark` and a number to the stem until the name is new. The table also keeps the last number
 // tried, under the stem and the mark and a space, so that making many names takes linear time.
 static const char *first_free(Function *function, NameTable *taken, Text *name, char mark,
@@ -29,7 +24,7 @@ static const char *first_free(Function *function, NameTable *taken, Text *name, 
     }
     names_set(taken, key, stem + 2, number);
     const char *kept = text_keep(name, &function->arena);
-    naming_reserve(taken, kept);
+    names_intern(taken, kept, 0);
     return kept;
 }
 
@@ -37,7 +32,7 @@ const char *naming_numbered(Function *function, NameTable *taken, const char *st
                             uint32_t first) {
     if (!first && names_find(taken, stem, strlen(stem)) == NAME_ABSENT) {
         const char *kept = arena_string(&function->arena, stem, strlen(stem));
-        naming_reserve(taken, kept);
+        names_intern(taken, kept, 0);
         return kept;
     }
     Text name = {0};

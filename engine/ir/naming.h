@@ -7,10 +7,8 @@
 // b' for a register made from b, loop.done for a block between those two, and $stack.0.
 extern const Naming readable_naming;
 
-// Keeps a name from being made up later. It must outlive the function.
-void naming_reserve(NameTable *taken, const char *name);
-
-// `stem` if it is free and `first` is 0; else the first free one of stem.N, from N = `first`.
+// `taken` has the names that are not to be made up. Gives `stem` if it is free and `first` is 0;
+// else the first free one of stem.N, from N = `first`.
 const char *naming_numbered(Function *function, NameTable *taken, const char *stem, uint32_t first);
 
 // "%stack.3", or what the function's syntax calls it.

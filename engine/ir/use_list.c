@@ -23,13 +23,6 @@ void use_list_note_dropped(Function *function, Register reg, const Instruction *
     use_list->doubts++;
 }
 
-static bool still_names(const Instruction *instruction, Register reg) {
-    each_operand (operand, instruction)
-        if (register_in(operand) == reg)
-            return !instruction->removed;
-    return false;
-}
-
 // With few doubts, the other instructions need not be looked into.
 static void drop_lost(UseList *use_list, Register reg) {
     Instructions *list = &use_list->list;
@@ -38,7 +31,8 @@ static void drop_lost(UseList *use_list, Register reg) {
     uint32_t kept = 0, in_order = use_list->in_order;
     for (uint32_t index = 0; index < list->count; index++) {
         Instruction *user = list->items[index];
-        if ((all || user == first || user == second) && !still_names(user, reg))
+        if ((all || user == first || user == second) &&
+            (user->removed || !next_use(user, user->operands, reg)))
             in_order -= index < use_list->in_order;
         else
             list->items[kept++] = user;
@@ -95,26 +89,29 @@ void use_list_put_right(Function *function, Register reg) {
         sort_in_latecomers(function, use_list);
 }
 
+uint32_t register_uses_before(Function *function, Register reg, uint32_t key) {
+    use_list_put_right(function, reg);
+    return count_before(function, &virtual_of(function, reg)->use_list, 0, key);
+}
+
 Instruction *register_only_def(Function *function, Register reg) {
-    const Instructions *use_list = register_uses(function, reg);
     Instruction *found = NULL;
-    vector_each (Instruction *, user, use_list) {
-        if (!instruction_writes(*user, reg))
+    each_user (user, function, reg) {
+        if (!instruction_writes(user, reg))
             continue;
         if (found)
             return NULL;
-        found = *user;
+        found = user;
     }
     return found;
 }
 
 Instruction *register_whole_def(Function *function, Register reg) {
     Instruction *def = register_only_def(function, reg);
-    for (uint32_t index = 0; def && index < def->operand_count; index++) {
-        const Operand *operand = &def->operands[index];
-        if (operand_writes(operand) && operand->reg == reg && operand->subregister)
-            return NULL;
-    }
+    if (def)
+        each_use (operand, def, reg)
+            if (operand_writes(operand) && operand->subregister)
+                return NULL;
     return def;
 }
 

@@ -67,12 +67,8 @@ static bool undisturbed(Function *function, Register reg, const Block *from, con
 }
 
 static void add_jump(Function *function, Block *from, Block *to) {
-    Operand target = {.kind = OPERAND_BLOCK, .block = to};
-    edit_insert(function, from->end,
-                &(Instruction){.opcode = function->target->jump,
-                               .operands = &target,
-                               .operand_count = 1,
-                               .role = ROLE_JUMP});
+    Operand target = block_operand(to);
+    edit_insert_new(function, from->end, function->target->jump, &target, 1)->role = ROLE_JUMP;
 }
 
 static void replace_block(Function *function, Instruction *instruction, const Block *old,
@@ -80,8 +76,12 @@ static void replace_block(Function *function, Instruction *instruction, const Bl
     for (uint32_t index = 0; index < instruction->operand_count; index++)
         if (instruction->operands[index].kind == OPERAND_BLOCK &&
             instruction->operands[index].block == old)
-            edit_operand(function, instruction, index,
-                         (Operand){.kind = OPERAND_BLOCK, .block = new});
+            edit_operand(function, instruction, index, block_operand(new));
+}
+
+void redirect_branches(Function *function, const Block *from, const Block *old_to, Block *new_to) {
+    for (Instruction *at = block_first_terminator(function, from); at != from->end; at = at->next)
+        replace_block(function, at, old_to, new_to);
 }
 
 void forget_if_disturbed(Function *function, Register reg, const Block *from, const Block *to) {
@@ -97,8 +97,7 @@ Block *branch_through_new_block(Function *function, Block *from, Block *to) {
         block_falls_through(function, from) && next != to && block_has_successor(from, next);
     Block *middle = edit_block_on_edge(function, from, to);
 
-    for (Instruction *at = block_first_terminator(function, from); at != from->end; at = at->next)
-        replace_block(function, at, to, middle);
+    redirect_branches(function, from, to, middle);
     for (uint32_t index = 0; table && index < table->blocks.count; index++)
         if (table->blocks.items[index] == to)
             table->blocks.items[index] = middle;
@@ -118,7 +117,7 @@ Block *split_edge(Function *function, Block *from, Block *to) {
             edit_forget_interval(function, index | VIRTUAL_BIT);
     }
     Block *middle = branch_through_new_block(function, from, to);
-    for (Instruction *phi = to->label->next; is_phi(phi); phi = phi->next)
+    each_phi (phi, to)
         replace_block(function, phi, from, middle);
     return middle;
 }

@@ -12,7 +12,6 @@
 #include "engine/check/witness.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/question.h"
-#include "engine/passes/edits/editor.h"
 #include "engine/passes/passes.h"
 #include "engine/passes/textbook.h"
 #include "engine/target/teaching.h"
@@ -51,10 +50,6 @@ typedef struct Numberer {
 
 static uint32_t operation_of(const Function *function, const Instruction *instruction) {
     return teaching_operation(function->target, instruction->opcode);
-}
-
-static Register result_of(const Instruction *def) {
-    return def->operands[0].reg;
 }
 
 // Expressions
@@ -144,26 +139,20 @@ static void make_key(Numberer *numberer, const Instruction *def, uint32_t operat
     }
 }
 
-// Keeps a string that lies in the text, and frees the text.
-static const char *keep_text(Numberer *numberer, Text *text, const char *string) {
-    const char *kept = arena_string(&numberer->arena, string, strlen(string));
-    text_free(text);
-    return kept;
-}
-
 // The instruction's own right-hand side, with numbers in place of names.
 static const char *spell(Numberer *numberer, const Instruction *def) {
     Function *function = numberer->function;
     if (!explaining(function))
         return "";
-    Text text = {0};
+    OWNED Text text = {0};
     uint32_t operation = operation_of(function, def);
     const char *name = function->syntax->operator_name(operation);
     const char *infix = is_bril(function) ? NULL : name;
     if (operation >= DO_INTEGER && operation <= DO_CHARACTER) {
         function->syntax->print_instruction(&text, function, def, PRINT_BRIEF);
-        const char *constant = text.bytes + strlen(virtual_of(function, result_of(def))->name);
-        return keep_text(numberer, &text, constant + strlen(" = "));
+        const char *constant =
+            text.bytes + strlen(virtual_of(function, result_register(def))->name);
+        return arena_format(&numberer->arena, "%s", constant + strlen(" = "));
     }
     text_add(&text, is_phi(def) ? "phi " : operation == DO_NEGATE ? "-" : "");
     if (is_bril(function) && !is_phi(def))
@@ -178,7 +167,7 @@ static const char *spell(Numberer *numberer, const Instruction *def) {
             text_format(&text, "%s%lld", atom.kind == ATOM_NUMBERED ? "#" : "",
                         (long long)atom.value);
     }
-    return keep_text(numberer, &text, text.bytes);
+    return text_keep(&text, &numberer->arena);
 }
 
 // The table
@@ -196,7 +185,7 @@ static void explain_table(Numberer *numberer, uint32_t kept, const Row *marked, 
     for (uint32_t index = numberer->table.count; index + far > older; index--) {
         const Row *row = index > older ? &rows[index - 1] : marked;
         explain_row(function, "#{}\t{}\t{r}\t{}\t{}", row->number, row->expression,
-                    result_of(row->def), row->def->block,
+                    result_register(row->def), row->def->block,
                     row == marked || row >= rows + kept ? mark : "");
     }
     if (older > far)
@@ -217,7 +206,7 @@ static void add_row(Numberer *numberer, const Instruction *def, const char *opaq
         row.key = arena_string(&numberer->arena, numberer->key.bytes, numberer->key.length);
         names_set(&numberer->rows, row.key, numberer->key.length, numberer->table.count);
     }
-    numberer->numbers.items[virtual_index(result_of(def))] = row.number;
+    numberer->numbers.items[virtual_index(result_register(def))] = row.number;
     vector_push(&numberer->table, row);
     if (numberer->round > 1)
         return;
@@ -225,16 +214,16 @@ static void add_row(Numberer *numberer, const Instruction *def, const char *opaq
     explain_about(function, def);
     if (opaque)
         explain(function, STEP_NEW_VALUE, "opaque", "{r} gets a number of its own, #{}: {}.",
-                result_of(def), row.number, opaque);
+                result_register(def), row.number, opaque);
     else
         explain(function, STEP_NEW_VALUE, "not-in-table",
-                "{r} gets the new number #{}: {} is not in the table.", result_of(def), row.number,
-                row.expression);
+                "{r} gets the new number #{}: {} is not in the table.", result_register(def),
+                row.number, row.expression);
 }
 
 static const Row *row_of(const Numberer *numberer, Register holder) {
     for (uint32_t index = numberer->table.count; explaining(numberer->function) && index--;)
-        if (result_of(numberer->table.items[index].def) == holder)
+        if (result_register(numberer->table.items[index].def) == holder)
             return &numberer->table.items[index];
     return NULL;
 }
@@ -242,12 +231,10 @@ static const Row *row_of(const Numberer *numberer, Register holder) {
 static void replace(Numberer *numberer, Instruction *def, Register holder, const char *rule,
                     const char *cause) {
     Function *function = numberer->function;
-    Register result = result_of(def);
+    Register result = result_register(def);
     edit_remove(function, def);
-    const Instructions *readers = register_uses(function, result);
-    vector_each (Instruction *, reader, readers)
-        numberer->phi_changed |=
-            is_phi(*reader) && bits_has(&numberer->visited, (*reader)->block->id);
+    each_user (reader, function, result)
+        numberer->phi_changed |= is_phi(reader) && bits_has(&numberer->visited, reader->block->id);
     edit_merge_register(function, result, holder, 0);
     explain_table(numberer, numberer->table.count, row_of(numberer, holder), "match");
     explain_about(function, def);
@@ -264,9 +251,9 @@ static Register only_source(const Instruction *def) {
     Register only = 0;
     for (uint32_t index = 1; index < def->operand_count; index += 2) {
         Register source = register_in(&def->operands[index]);
-        if (!is_virtual(source) || (only && source != only && source != result_of(def)))
+        if (!is_virtual(source) || (only && source != only && source != result_register(def)))
             return 0;
-        only = source == result_of(def) ? only : source;
+        only = source == result_register(def) ? only : source;
     }
     return only;
 }
@@ -291,7 +278,7 @@ static void number_def(Numberer *numberer, Instruction *def) {
         add_row(numberer, def, opaque);
         return;
     }
-    replace(numberer, def, result_of(row->def), is_phi(def) ? "same-phi" : "in-table",
+    replace(numberer, def, result_register(row->def), is_phi(def) ? "same-phi" : "in-table",
             is_phi(def) ? "their PHIs choose the same on every edge"
                         : phrase(function, "{} is in the table", row->expression));
 }
@@ -334,17 +321,12 @@ static bool walk(Numberer *numberer, const Blocks *preorder) {
 static bool run(Run *run) {
     Function *function = run->function;
     Numberer numberer = {.function = function, .round = 1};
-    const Flow *flow = flow_of(function);
-    OWNED Blocks preorder = {0};
-    vector_extend(&preorder, flow->order.count);
-    vector_each (Block *, block, &flow->order)
-        preorder.items[flow->enter.items[(*block)->id]] = *block;
     vector_extend(&numberer.defs, function->virtuals.count);
     each_entry (entry, function)
         if (defines_variable(entry))
-            numberer.defs.items[virtual_index(result_of(entry))] = entry;
+            numberer.defs.items[virtual_index(result_register(entry))] = entry;
 
-    while (walk(&numberer, &preorder)) {
+    while (walk(&numberer, &flow_of(function)->preorder)) {
         numberer.round++;
         explain(function, STEP_ROUND, "phi-changed",
                 "A PHI's source changed after the PHI was numbered, so number everything again. "

@@ -3,7 +3,7 @@
 #include "engine/analysis/intervals.h"
 #include "engine/analysis/units.h"
 #include "engine/ir/question.h"
-#include "engine/passes/lanes/lane_names.h"
+#include "engine/passes/lane_names.h"
 #include "engine/passes/passes.h"
 
 enum { MOST_BLOCKS_NAMED = 6, MOST_VALUE_STEPS = 16 };
@@ -55,14 +55,13 @@ static const char *blocks_searched(Function *function, const Range *range, uint3
 }
 
 static void explain_reads(Function *function, Register reg, const Range *range) {
-    const Instructions *use_list = register_uses(function, reg);
     bool headed = false;
-    vector_each (Instruction *, user, use_list) {
+    each_user (user, function, reg) {
         Slot previous = 0;
-        each_operand (operand, *user) {
-            if (register_in(operand) != reg || !operand_reads(operand) || (*user)->debug)
+        each_use (operand, user, reg) {
+            if (!operand_reads(operand) || user->debug)
                 continue;
-            Slot slot = read_slot(*user, operand);
+            Slot slot = read_slot(user, operand);
             uint32_t value = range_value_before(function, range, slot);
             if (value == NO_VALUE || slot == previous)
                 continue;
@@ -72,7 +71,7 @@ static void explain_reads(Function *function, Register reg, const Range *range) 
             previous = slot;
             explain_row(function, "{s}\t{}@{s}\t{}", slot, value, range->values.items[value],
                         blocks_searched(function, range, value,
-                                        is_phi(*user) ? operand[1].block : (*user)->block));
+                                        is_phi(user) ? operand[1].block : user->block));
         }
     }
 }
@@ -139,8 +138,7 @@ static void explain_lanes(Function *function, Register reg, const Interval *inte
 static void ask_for_blocks(Function *function, Register reg) {
     ask_set(function, "At the top of which blocks is {r} live?", reg);
     each_block (block, function) {
-        if (range_value_at(function, &interval_of(function, reg)->main, block_start(block)) !=
-            NO_VALUE)
+        if (live_into(function, reg, block))
             answer_right(function, "{}\ta path from there reads {r} before any def of it", block,
                          reg);
         else

@@ -81,7 +81,7 @@ static void find_uses_and_defs(Solver *solver) {
         Sets *sets = &solver->sets[block->id];
         for (const Instruction *at = block->end->previous; at != block->label; at = at->previous)
             step_back(function, at, &sets->use, &sets->def);
-        for (const Instruction *phi = block->label->next; is_phi(phi); phi = phi->next)
+        each_phi (phi, block)
             each_operand (source, phi)
                 if (is_followed(function, source) && operand_reads(source))
                     bits_add(&solver->sets[source[1].block->id].phi_use,

@@ -8,4 +8,3 @@ enum { MOST_REGISTERS = 32767, MOST_SUBREGISTERS = 1023, MOST_CLASSES = 2047 };
 
 // Makes the cache, once all that a description says is in the target.
 void target_index(Target *target);
-void target_free_index(Target *target);

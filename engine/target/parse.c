@@ -17,11 +17,10 @@ enum {
 static const char *declare(Reader *reader, NameTable *table, uint32_t number, uint32_t most,
                            const char *kind) {
     const char *name = reader_string(reader);
-    if (names_find(table, name, strlen(name)) != NAME_ABSENT)
+    if (names_intern(table, name, number) != number)
         reader_fail(reader, "there is already a %s '%s'", kind, name);
     if (number > most)
         reader_fail(reader, "this %s is past the limit of %u", kind, most);
-    names_set(table, name, strlen(name), number);
     return name;
 }
 
@@ -95,7 +94,7 @@ static void parse_register_subregisters(Reader *reader, uint32_t whole) {
         if (subregister.physical == whole ||
             physical->subregisters.count >= target->subregisters.count)
             reader_fail(reader, "a register has each part once, and is no part of itself");
-        vector_push(&physical->subregisters, subregister);
+        vector_push_in(&reader->target->arena, &physical->subregisters, subregister);
     } while (reader_accept(reader, ","));
 }
 
@@ -104,13 +103,12 @@ static void parse_register(Reader *reader) {
     uint32_t number = reader_register(reader);
     PhysicalRegister *physical = &reader->target->registers.items[number];
     physical->constant = reader_accept(reader, "constant");
-    if (reader_field(reader, "cost"))
-        physical->cost = (uint8_t)reader_number(reader, 0, UINT8_MAX);
+    physical->cost = (uint8_t)reader_count(reader, "cost", UINT8_MAX);
     reader_expect(reader, "units=");
     do {
         RegisterUnit unit = {.unit = reader_name(reader, &reader->unit_names, "unit")};
         unit.lanes = reader_accept(reader, ":") ? reader_lanes(reader) : ALL_LANES;
-        vector_push(&physical->units, unit);
+        vector_push_in(&reader->target->arena, &physical->units, unit);
     } while (reader_accept(reader, ","));
     if (reader_field(reader, "parts"))
         parse_register_subregisters(reader, number);
@@ -119,11 +117,10 @@ static void parse_register(Reader *reader) {
 static uint32_t parse_bank(Reader *reader) {
     Target *target = reader->target;
     const char *name = reader_string(reader);
-    if (names_find(&reader->bank_names, name, strlen(name)) == NAME_ABSENT) {
-        names_set(&reader->bank_names, name, strlen(name), target->banks.count);
+    uint32_t bank = names_intern(&reader->bank_names, name, target->banks.count);
+    if (bank == target->banks.count)
         vector_push(&target->banks, name);
-    }
-    return names_find(&reader->bank_names, name, strlen(name));
+    return bank;
 }
 
 static Numbers keep_list(Reader *reader) {
@@ -155,18 +152,14 @@ static void parse_class(Reader *reader) {
         parsed->lanes = reader_lanes(reader);
     if (reader_field(reader, "bank"))
         parsed->bank = parse_bank(reader);
-    if (reader_field(reader, "priority"))
-        parsed->priority = (uint32_t)reader_number(reader, 0, UINT8_MAX);
-    if (reader_field(reader, "size"))
-        parsed->spill_size = (uint32_t)reader_number(reader, 0, MOST_SIZE);
+    parsed->priority = reader_count(reader, "priority", UINT8_MAX);
+    parsed->spill_size = reader_count(reader, "size", MOST_SIZE);
     if (reader_field(reader, "alignment"))
         parsed->spill_alignment = parse_alignment(reader);
     if (parsed->spill_alignment > target->stack_alignment)
         reader_fail(reader, "this is more alignment than the stack has");
-    if (reader_field(reader, "members")) {
-        reader_register_set(reader, &parsed->members);
+    if (reader_register_set(reader, "members", &parsed->members))
         reader->member_orders[number] = keep_list(reader);
-    }
     bits_each (member, &parsed->members)
         target->registers.items[member].allocatable |= parsed->allocatable;
     bits_add(&parsed->subclasses, number);
@@ -183,17 +176,14 @@ static void parse_mask(Reader *reader) {
     mask.name = declare(reader, &target->mask_names, target->masks.count, MOST_MASKS, "mask");
     if (reader_accept(reader, "usual"))
         target->usual_mask = target->masks.count;
-    if (reader_field(reader, "preserves"))
-        reader_register_set(reader, &mask.preserved);
+    reader_register_set(reader, "preserves", &mask.preserved);
     vector_push(&target->masks, mask);
 }
 
 // frame [frame-pointer=REGISTERS] [base-pointer=REGISTERS] [largest-plain-call=BYTES]
 static void parse_frame(Reader *reader) {
-    if (reader_field(reader, "frame-pointer"))
-        reader_register_set(reader, &reader->target->frame_pointer);
-    if (reader_field(reader, "base-pointer"))
-        reader_register_set(reader, &reader->target->base_pointer);
+    reader_register_set(reader, "frame-pointer", &reader->target->frame_pointer);
+    reader_register_set(reader, "base-pointer", &reader->target->base_pointer);
     if (reader_field(reader, "largest-plain-call"))
         reader->target->largest_plain_call = (uint32_t)reader_number(reader, 1, MOST_SIZE);
 }
@@ -207,10 +197,9 @@ static void parse_jump(Reader *reader) {
 }
 
 static void parse_names(Reader *reader, NameList *names) {
-    do {
-        const char *name = reader_string(reader);
-        vector_push(names, name);
-    } while (reader_accept(reader, ","));
+    do
+        vector_push_in(&reader->target->arena, names, reader_string(reader));
+    while (reader_accept(reader, ","));
 }
 
 // when CAUSE=NAME,... [uncovered] [reserved=REGISTERS] [if-realigned=REGISTERS]
@@ -234,10 +223,8 @@ static void parse_when(Reader *reader) {
     }
     parse_names(reader, &rule.names);
     rule.uncovered = reader_accept(reader, "uncovered");
-    if (reader_field(reader, "reserved"))
-        reader_register_set(reader, &rule.reserved);
-    if (reader_field(reader, "if-realigned"))
-        reader_register_set(reader, &rule.if_realigned);
+    reader_register_set(reader, "reserved", &rule.reserved);
+    reader_register_set(reader, "if-realigned", &rule.if_realigned);
     if (reader_field(reader, "saved"))
         rule.saved_mask = reader_name(reader, &target->mask_names, "mask");
     if (reader_field(reader, "stack-alignment"))
@@ -254,8 +241,9 @@ static void parse_variant(Reader *reader) {
     Variant *variant = &vector_last(&target->variants);
     bool first = !reader->variant_count++;
     for (uint32_t number = 0; number < target->classes.count; number++)
-        vector_push(&variant->classes,
-                    first ? plain_allocation(reader, number) : variant[-1].classes.items[number]);
+        vector_push_in(&reader->target->arena, &variant->classes,
+                       first ? plain_allocation(reader, number)
+                             : variant[-1].classes.items[number]);
     if (!first) {
         reader_expect(reader, "feature=");
         variant->feature = reader_string(reader);
@@ -264,8 +252,7 @@ static void parse_variant(Reader *reader) {
         parse_names(reader, &variant->implied_by);
     if (!first && reader_field(reader, "implies"))
         parse_names(reader, &variant->implies);
-    if (reader_field(reader, "reserved"))
-        reader_register_set(reader, &variant->reserved);
+    reader_register_set(reader, "reserved", &variant->reserved);
 }
 
 static Numbers parse_order(Reader *reader, const RegisterClass *whole) {
@@ -304,14 +291,10 @@ static const struct {
     const char *keyword;
     void (*parse)(Reader *reader);
 } line_kinds[] = {
-    {"target", parse_target},     {"part", parse_subregister},
-    {"unit", parse_unit},         {"register", parse_register},
-    {"class", parse_class},       {"mask", parse_mask},
-    {"frame", parse_frame},       {"opcodes", parse_opcodes},
-    {"jump", parse_jump},         {"variant", parse_variant},
-    {"allocate", parse_allocate}, {"commute", parse_commute},
-    {"fold", parse_fold},         {"three-address", parse_three_address},
-    {"when", parse_when},
+    {"target", parse_target},     {"part", parse_subregister},  {"unit", parse_unit},
+    {"register", parse_register}, {"class", parse_class},       {"mask", parse_mask},
+    {"frame", parse_frame},       {"opcodes", parse_opcodes},   {"jump", parse_jump},
+    {"variant", parse_variant},   {"allocate", parse_allocate}, {"when", parse_when},
 };
 
 static void parse_line(Reader *reader) {
@@ -320,6 +303,8 @@ static void parse_line(Reader *reader) {
             line_kinds[kind].parse(reader);
             return;
         }
+    if (accept_rewrite(reader))
+        return;
     Word word = reader_word(reader);
     reader_fail(reader, "no line begins with '%.*s'", (int)word.length, word.start);
 }
@@ -379,7 +364,7 @@ Target *target_parse(const char *file, const char *text, Error *error) {
                      .common_opcode_count = target->opcodes.count};
     if (string_starts_with(text, "\xEF\xBB\xBF"))
         text += 3;
-    names_set(&reader.bank_names, target->banks.items[0], strlen(target->banks.items[0]), 0);
+    names_intern(&reader.bank_names, target->banks.items[0], 0);
 
     parse_version(&reader, text);
     while (reader_next_line(&reader))

@@ -58,8 +58,7 @@ static Opcode parse_signature(Reader *reader) {
     for (size_t index = 0; index < COUNT_OF(flags); index++)
         if (reader_accept(reader, flags[index].name))
             opcode.flags |= flags[index].flag;
-    if (reader_field(reader, "defs"))
-        opcode.def_count = (uint32_t)reader_number(reader, 0, MOST_OPERANDS);
+    opcode.def_count = reader_count(reader, "defs", MOST_OPERANDS);
     if (reader_field(reader, "operands"))
         parse_rules(reader, &opcode);
     if (opcode.def_count > opcode.operand_count)
@@ -180,7 +179,12 @@ void finish_rewrites(Reader *reader) {
 // commute       OPCODE operands=N,N [when=N:VALUE] "->" FORM
 // three-address OPCODE [when=N:VALUE] "->" FORM
 // fold          OPCODE operands=N,... [when=N:VALUE] size=BYTES "->" FORM
-static void parse_rewrite(Reader *reader, RewriteKind kind) {
+bool accept_rewrite(Reader *reader) {
+    RewriteKind kind = reader_accept(reader, "commute") ? REWRITE_COMMUTE
+                       : reader_accept(reader, "fold")  ? REWRITE_FOLD
+                                                        : REWRITE_THREE_ADDRESS;
+    if (kind == REWRITE_THREE_ADDRESS && !reader_accept(reader, "three-address"))
+        return false;
     Target *target = reader->target;
     uint32_t number = reader_name(reader, &target->opcode_names, "opcode");
     if (number != reader->rewritten)
@@ -211,16 +215,5 @@ static void parse_rewrite(Reader *reader, RewriteKind kind) {
     reader_expect(reader, "->");
     rewrite.form = parse_form(reader, opcode->operand_count, kind == REWRITE_FOLD);
     vector_push(&reader->rewrites, rewrite);
-}
-
-void parse_commute(Reader *reader) {
-    parse_rewrite(reader, REWRITE_COMMUTE);
-}
-
-void parse_three_address(Reader *reader) {
-    parse_rewrite(reader, REWRITE_THREE_ADDRESS);
-}
-
-void parse_fold(Reader *reader) {
-    parse_rewrite(reader, REWRITE_FOLD);
+    return true;
 }

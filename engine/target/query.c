@@ -17,7 +17,7 @@ typedef struct TargetCache {
 
 // Part `inner` of part `outer` is whichever part names that same register in the whole.
 static void index_compositions(const Target *target, TargetCache *cache) {
-    uint16_t *subregister_of = memory_allocate(cache->register_count, sizeof *subregister_of);
+    OWNED uint16_t *subregister_of = memory_allocate(cache->register_count, sizeof *subregister_of);
     vector_each (const PhysicalRegister, whole, &target->registers) {
         vector_each (const RegisterSubregister, subregister, &whole->subregisters)
             subregister_of[subregister->physical] = (uint16_t)subregister->subregister;
@@ -30,33 +30,22 @@ static void index_compositions(const Target *target, TargetCache *cache) {
         vector_each (const RegisterSubregister, subregister, &whole->subregisters)
             subregister_of[subregister->physical] = 0;
     }
-    free(subregister_of);
 }
 
 void target_index(Target *target) {
-    target_free_index(target);
-    TargetCache *cache = target->cache = memory_allocate(1, sizeof *cache);
+    TargetCache *cache = target->cache = ARENA_NEW(&target->arena, TargetCache, 1);
     cache->register_count = target->registers.count;
     cache->subregister_count = target->subregisters.count;
     cache->class_count = target->classes.count;
     size_t row = cache->subregister_count * sizeof(uint16_t);
-    cache->sub_registers = memory_allocate(cache->register_count, row);
-    cache->compositions = memory_allocate(cache->subregister_count, row);
+    cache->sub_registers = arena_allocate(&target->arena, cache->register_count * row);
+    cache->compositions = arena_allocate(&target->arena, cache->subregister_count * row);
     for (uint32_t whole = 0; whole < cache->register_count; whole++)
         vector_each (const RegisterSubregister, subregister,
                      &target->registers.items[whole].subregisters)
             cache->sub_registers[whole * cache->subregister_count + subregister->subregister] =
                 (uint16_t)subregister->physical;
     index_compositions(target, cache);
-}
-
-void target_free_index(Target *target) {
-    if (!target->cache)
-        return;
-    free(target->cache->sub_registers);
-    free(target->cache->compositions);
-    free(target->cache);
-    target->cache = NULL;
 }
 
 uint32_t target_sub_register(const Target *target, uint32_t physical, uint32_t subregister) {

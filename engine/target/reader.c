@@ -143,8 +143,15 @@ const Numbers *reader_registers(Reader *reader) {
     return &reader->list;
 }
 
-void reader_register_set(Reader *reader, Bits *set) {
+bool reader_register_set(Reader *reader, const char *key, Bits *set) {
+    if (!reader_field(reader, key))
+        return false;
     const Numbers *list = reader_registers(reader);
     vector_each (const uint32_t, physical, list)
         bits_add(set, *physical);
+    return true;
+}
+
+uint32_t reader_count(Reader *reader, const char *key, uint32_t most) {
+    return reader_field(reader, key) ? (uint32_t)reader_number(reader, 0, most) : 0;
 }

@@ -50,13 +50,13 @@ uint32_t reader_register(Reader *reader);
 uint32_t reader_class(Reader *reader);
 // A list of registers and ranges of them. Valid until the next call.
 const Numbers *reader_registers(Reader *reader);
-void reader_register_set(Reader *reader, Bits *set);
+// Fields that may be left out. The first says whether it is there; the second then gives 0.
+bool reader_register_set(Reader *reader, const char *key, Bits *set);
+uint32_t reader_count(Reader *reader, const char *key, uint32_t most);
 
 // In parse_opcodes.c. Each reads the rest of a line, after its first word.
 void parse_opcodes(Reader *reader);
-void parse_commute(Reader *reader);
-void parse_three_address(Reader *reader);
-void parse_fold(Reader *reader);
+bool accept_rewrite(Reader *reader); // takes that word too, if it is one of the three
 void finish_rewrites(Reader *reader);
 // The form of a spill or a reload.
 Form parse_spill_form(Reader *reader);

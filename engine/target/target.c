@@ -42,25 +42,23 @@ static const struct {
     {"CFI_INSTRUCTION", LABEL, 0, 1},
 };
 
-// Gives the name the number `next` if it has none, and then returns the target's own copy of it.
-static const char *add_name(Target *target, NameTable *table, const char *name, size_t length,
-                            uint32_t next, uint32_t *number) {
-    *number = names_find(table, name, length);
-    if (*number != NAME_ABSENT)
-        return NULL;
-    const char *copy = arena_string(&target->arena, name, length);
-    names_set(table, copy, length, next);
-    *number = next;
-    return copy;
+// Gives the name the next number if it has none; then `*name` becomes the target's own copy of it.
+static uint32_t number_name(Target *target, NameTable *table, const char **name, size_t length,
+                            uint32_t next) {
+    uint32_t number = names_find(table, *name, length);
+    if (number == NAME_ABSENT)
+        names_set(table, *name = arena_string(&target->arena, *name, length), length,
+                  number = next);
+    return number;
 }
 
 uint32_t target_register(Target *target, const char *name, size_t length) {
-    uint32_t number;
-    name =
-        add_name(target, &target->register_names, name, length, target->registers.count, &number);
-    if (name) {
+    uint32_t number =
+        number_name(target, &target->register_names, &name, length, target->registers.count);
+    if (number == target->registers.count) {
         PhysicalRegister added = {.name = name};
-        vector_push(&added.units, (RegisterUnit){.unit = target->units.count, .lanes = ALL_LANES});
+        vector_push_in(&target->arena, &added.units,
+                       (RegisterUnit){target->units.count, ALL_LANES});
         vector_push(&target->units, (Unit){.name = name, .family = number});
         vector_push(&target->registers, added);
     }
@@ -68,18 +66,17 @@ uint32_t target_register(Target *target, const char *name, size_t length) {
 }
 
 uint32_t target_subregister(Target *target, const char *name, size_t length) {
-    uint32_t number;
-    name = add_name(target, &target->subregister_names, name, length, target->subregisters.count,
-                    &number);
-    if (name)
+    uint32_t number =
+        number_name(target, &target->subregister_names, &name, length, target->subregisters.count);
+    if (number == target->subregisters.count)
         vector_push(&target->subregisters, (Subregister){.name = name, .lanes = ALL_LANES});
     return number;
 }
 
 uint32_t target_class(Target *target, const char *name, size_t length) {
-    uint32_t number;
-    name = add_name(target, &target->class_names, name, length, target->classes.count, &number);
-    if (name) {
+    uint32_t number =
+        number_name(target, &target->class_names, &name, length, target->classes.count);
+    if (number == target->classes.count) {
         vector_push(&target->classes, (RegisterClass){.name = name, .lanes = ALL_LANES});
         bits_add(&vector_last(&target->classes).subclasses, number);
     }
@@ -87,17 +84,16 @@ uint32_t target_class(Target *target, const char *name, size_t length) {
 }
 
 uint32_t target_mask(Target *target, const char *name, size_t length) {
-    uint32_t number;
-    name = add_name(target, &target->mask_names, name, length, target->masks.count, &number);
-    if (name)
+    uint32_t number = number_name(target, &target->mask_names, &name, length, target->masks.count);
+    if (number == target->masks.count)
         vector_push(&target->masks, (Mask){.name = name});
     return number;
 }
 
 uint32_t target_opcode(Target *target, const char *name, size_t length) {
-    uint32_t number;
-    name = add_name(target, &target->opcode_names, name, length, target->opcodes.count, &number);
-    if (name)
+    uint32_t number =
+        number_name(target, &target->opcode_names, &name, length, target->opcodes.count);
+    if (number == target->opcodes.count)
         vector_push(&target->opcodes, (Opcode){.name = name});
     return number;
 }
@@ -133,11 +129,10 @@ Target *target_undescribed(const char *name) {
     return target;
 }
 
-static void free_registers(Target *target) {
-    vector_each (PhysicalRegister, physical, &target->registers) {
-        vector_free(&physical->units);
-        vector_free(&physical->subregisters);
-    }
+// Forms, allocation orders and the lists within a register, a variant or a rule are in the arena.
+void target_free(Target *target) {
+    if (!target)
+        return;
     vector_each (RegisterClass, register_class, &target->classes) {
         vector_free(&register_class->members);
         vector_free(&register_class->subclasses);
@@ -152,22 +147,10 @@ static void free_registers(Target *target) {
     vector_free(&target->masks);
     vector_free(&target->frame_pointer);
     vector_free(&target->base_pointer);
-}
-
-// Forms and allocation orders are in the arena, since variants share them.
-void target_free(Target *target) {
-    if (!target)
-        return;
-    free_registers(target);
-    vector_each (Variant, variant, &target->variants) {
-        vector_free(&variant->implied_by);
-        vector_free(&variant->implies);
+    vector_each (Variant, variant, &target->variants)
         vector_free(&variant->reserved);
-        vector_free(&variant->classes);
-    }
     vector_free(&target->variants);
     vector_each (AbiRule, rule, &target->abi_rules) {
-        vector_free(&rule->names);
         vector_free(&rule->reserved);
         vector_free(&rule->if_realigned);
     }
@@ -178,7 +161,6 @@ void target_free(Target *target) {
     names_free(&target->class_names);
     names_free(&target->mask_names);
     names_free(&target->opcode_names);
-    target_free_index(target);
     arena_free(&target->arena);
     free(target);
 }

@@ -63,9 +63,8 @@ Target *target_built_in(const char *name_or_triple) {
     if (!*system)
         system =
             !strcmp(architecture, "arm64ec") ? "-pc-windows-msvc" : strchr(target->triple, '-');
-    Text triple = {0};
-    text_format(&triple, "%.*s%s", (int)strcspn(architecture, "-"), architecture, system);
-    target->triple = text_keep(&triple, &target->arena);
+    target->triple = arena_format(&target->arena, "%.*s%s", (int)strcspn(architecture, "-"),
+                                  architecture, system);
     return target;
 }
 

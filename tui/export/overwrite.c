@@ -5,7 +5,7 @@
 #include "engine/base/whole_file.h"
 #include "engine/driver/formats.h"
 #include "engine/driver/pipeline.h"
-#include "engine/formats/recognise.h"
+#include "engine/driver/recognise.h"
 #include "tui/export/export.h"
 #include "tui/session/saved.h"
 

@@ -158,7 +158,7 @@ void memory_ssa_build(MemorySsa *ssa) {
         if (kind && !is_reached(flow, entry->block))
             memory_link(ssa, entry->id, LIVE_ON_ENTRY);
     }
-    MemoryState *leaving = memory_allocate(function->blocks.count, sizeof *leaving);
+    OWNED MemoryState *leaving = memory_allocate(function->blocks.count, sizeof *leaving);
     vector_each (Block *, block, &flow->order) {
         const Block *above = flow->dominator.items[(*block)->id];
         leaving[(*block)->id] = link_block(ssa, *block, above ? leaving[above->id] : LIVE_ON_ENTRY);
@@ -167,7 +167,6 @@ void memory_ssa_build(MemorySsa *ssa) {
         vector_each (const Edge, edge, &block->successors)
             if (is_reached(flow, block) && access_at(ssa, edge->block->label->id)->kind)
                 add_input(ssa, edge->block, block, leaving[block->id]);
-    free(leaving);
 }
 
 void memory_ssa_free(MemorySsa *ssa) {

@@ -156,12 +156,6 @@ static void read_comment(DebugReader *reader, const Instruction *instruction, co
 
 // Variables
 
-static bool spells(const Function *function, Register reg, const char *name, size_t length) {
-    OWNED Text spelt = {0};
-    print_register(&spelt, function, reg);
-    return string_is(text_string(&spelt), name, length);
-}
-
 // An argument is described by its physical register, just above the copies that take those over.
 static Register register_named(const DebugReader *reader, const char *name) {
     const Function *function = reader->function;
@@ -174,7 +168,8 @@ static Register register_named(const DebugReader *reader, const char *name) {
             continue;
         if (!is_virtual(at->operands[0].reg))
             break;
-        if (spells(function, at->operands[1].reg, name, length))
+        if (is_physical(at->operands[1].reg) &&
+            string_is(physical_of(function, at->operands[1].reg)->name, name + 1, length - 1))
             return at->operands[0].reg;
     }
     return 0;
@@ -249,7 +244,8 @@ static void resolve_references(DebugReader *reader) {
 }
 
 // A result that arrives in a physical register, as a call's does, is copied out just after.
-static Register result_of(const Function *function, const Instruction *instruction, Register reg) {
+static Register virtual_result(const Function *function, const Instruction *instruction,
+                               Register reg) {
     for (const Instruction *at = instruction->next; is_physical(reg) && at->opcode != OP_NONE;
          at = at->next) {
         if (at->opcode == OP_COPY && at->operand_count == 2 && at->operands[1].reg == reg)
@@ -273,10 +269,11 @@ static void read_instruction_line(DebugReader *reader, const char *line) {
     for (uint32_t index = 0; number && index < instruction->operand_count; index++) {
         const Operand *operand = &instruction->operands[index];
         if (operand_writes(operand) && !(operand->flags & IS_DEAD))
-            vector_push(&reader->numbered,
-                        (Numbered){.number = number,
-                                   .operand = index,
-                                   .reg = result_of(reader->function, instruction, operand->reg)});
+            vector_push(
+                &reader->numbered,
+                (Numbered){.number = number,
+                           .operand = index,
+                           .reg = virtual_result(reader->function, instruction, operand->reg)});
     }
 }
 

@@ -103,8 +103,9 @@ static void tidy_lines(Completion *completion) {
     const MirDocument *document = &completion->fragment->document;
     Text *text = &completion->code;
     completion->last_line = document->line - 1;
-    for (const char *at = document->text.start; at < document->text.end; at++) {
-        Span code = {after_slot_index(at), at + strcspn(at, "\n")};
+    each_line (line, document->text) {
+        const char *at = line.start;
+        Span code = {after_slot_index(at), line.end};
         completion->last_line++;
         if (is_elision(at) && !completion->elision_line)
             completion->elision_line = completion->last_line;
@@ -118,22 +119,14 @@ static void tidy_lines(Completion *completion) {
             text_add(text, opens ? "{" : "");
         }
         text_add_character(text, '\n');
-        at = code.end;
     }
-}
-
-static int compare_numbers(const void *first, const void *second) {
-    uint32_t left = *(const uint32_t *)first, right = *(const uint32_t *)second;
-    return (left > right) - (left < right);
 }
 
 // Leaves in `named` the blocks that have no label, once each.
 static void find_outside_blocks(Completion *completion) {
     Numbers *named = &completion->named, *labelled = &completion->labelled;
-    if (named->count)
-        qsort(named->items, named->count, sizeof(uint32_t), compare_numbers);
-    if (labelled->count)
-        qsort(labelled->items, labelled->count, sizeof(uint32_t), compare_numbers);
+    vector_sort(named, numbers_compare);
+    vector_sort(labelled, numbers_compare);
     uint32_t kept = 0, next = 0;
     vector_each (uint32_t, number, named) {
         while (next < labelled->count && labelled->items[next] < *number)
@@ -236,19 +229,15 @@ static void add_unlabelled_sources(Completion *completion) {
     vector_each (Edge, edge, &completion->unlabelled->successors) {
         if (is_phi(edge->block->label->next))
             list_name(&blocks, edge->block->name);
-        for (Instruction *phi = edge->block->label->next; is_phi(phi); phi = phi->next) {
-            Instruction model = *phi;
+        each_phi (phi, edge->block) {
             reader->operands.count = 0;
             each_operand (operand, phi)
                 vector_push(&reader->operands, *operand);
             Operand source = use_of(phi->operands[0].reg, 0);
             source.flags = IS_UNDEF;
             vector_push(&reader->operands, source);
-            vector_push(&reader->operands,
-                        (Operand){.kind = OPERAND_BLOCK, .block = completion->unlabelled});
-            model.operands = reader->operands.items;
-            model.operand_count = reader->operands.count;
-            edit_replace(reader->function, phi, &model);
+            vector_push(&reader->operands, block_operand(completion->unlabelled));
+            edit_set_operands(reader->function, phi, &reader->operands);
         }
     }
     tell(completion, "the PHIs of ", &blocks,
@@ -328,11 +317,8 @@ static void define_outside(Completion *completion) {
         list_name(interval->main.values.count ? &sometimes : &never,
                   virtual_of(function, reg)->name);
     }
-    vector_each (Register, reg, &undefined) {
-        Operand def = def_of(*reg, 0);
-        edit_insert(function, completion->before->end,
-                    &(Instruction){.opcode = opcode, .operands = &def, .operand_count = 1});
-    }
+    vector_each (Register, reg, &undefined)
+        edit_insert_new(function, completion->before->end, opcode, (Operand[]){def_of(*reg, 0)}, 1);
     tell(completion, "it reads but does not define ", &never,
          "; " OUTSIDE_DEF " stands for a def that is assumed to come before it");
     tell(completion, "some path reads ", &sometimes,

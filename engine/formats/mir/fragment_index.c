@@ -11,10 +11,6 @@
 #define DUMP_OPENING "# Machine code for function "
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz-"
 
-static Span line_at(const char *start) {
-    return (Span){start, start + strcspn(start, "\n")};
-}
-
 const char *after_slot_index(const char *line) {
     line += strspn(line, " \t");
     size_t digits = strspn(line, "0123456789");
@@ -32,7 +28,7 @@ bool is_elision(const char *line) {
 
 static bool is_label(const char *code) {
     return string_starts_with(code, "bb.") && isdigit((unsigned char)code[3]) &&
-           (*after_name(code) == ':' || line_at(code).end[-1] == ':' ||
+           (*after_name(code) == ':' || code[strcspn(code, "\n") - 1] == ':' ||
             string_starts_with(after_name(code), " (") ||
             string_starts_with(after_name(code), " :"));
 }
@@ -51,11 +47,10 @@ static bool starts_operands(const char *at) {
     size_t number = strspn(at, "-0123456789"), word = strspn(at, LOWER_CASE);
     if (number)
         return strchr(",\n;/:", at[number + strspn(at + number, " ")]);
-    char first[16];
-    (void)snprintf(first, sizeof first, "%.*s", (int)MINIMUM(word, sizeof first - 1), at);
-    return word ? words_contain("implicit implicit-def def killed undef dead renamable internal "
-                                "early-clobber debug-use debug-location target-flags",
-                                first)
+    return word ? words_contain_bytes(
+                      "implicit implicit-def def killed undef dead renamable internal "
+                      "early-clobber debug-use debug-location target-flags",
+                      at, word)
                 : strchr("$%@&!<{;\n", *at) != NULL;
 }
 
@@ -108,7 +103,6 @@ typedef struct Finder {
 static void end_fragment(Finder *finder) {
     finder->open = NULL;
     names_free(&finder->labels);
-    finder->labels = (NameTable){0};
 }
 
 static void begin_fragment(Finder *finder, const char *start, uint32_t line) {
@@ -189,11 +183,9 @@ bool fragment_open(Module *module, const char *path, const Progress *progress, E
     (void)progress;
     Finder finder = {.module = module};
     uint32_t number = 1;
-    for (const char *at = text_string(&module->text); *at; at += *at == '\n') {
-        Span line = line_at(at);
+    Span text = span_of(text_string(&module->text));
+    each_line (line, text)
         note_line(&finder, line, number++);
-        at = line.end;
-    }
     names_free(&finder.labels);
     names_free(&finder.names);
     if (!module->functions.count)

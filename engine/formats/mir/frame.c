@@ -111,12 +111,11 @@ static Abi reserve_for_command(Reserver *reserver, const LlcCommand *command) {
     const MirMachine *machine = reserver->machine;
     const char *triple = llc_command_machine(command),
                *name = llc_command_value(command, "target-abi");
-    Text triples = {0};
-    text_format(&triples, "%s %s", machine->triples, triple ? triple : "");
     Circumstances circumstances = {{
         [ABI_BY_FEATURE] = features_of(reserver, command),
         [ABI_BY_ATTRIBUTE] = reserver->attributes,
-        [ABI_BY_SYSTEM] = text_keep(&triples, &reserver->arena),
+        [ABI_BY_SYSTEM] =
+            arena_format(&reserver->arena, "%s %s", machine->triples, triple ? triple : ""),
         [ABI_BY_NAME] = name ? name : machine->abi,
         [ABI_BY_CONVENTION] = reserver->convention,
     }};
@@ -142,16 +141,16 @@ const char *reserve_registers(Function *function, const MirDocument *document, c
     Variant *variant = arena_copy(&function->arena, abi.variant, sizeof *variant);
     variant->saved_mask = abi.saved_mask;
     function->variant = variant;
-    Text gap = {0};
+    const char *gap = NULL;
     if (abi.uncovered)
-        text_format(&gap,
-                    "the description of %s does not cover %s; give --target one that "
-                    "describe-target wrote for it",
-                    function->target->name, abi.uncovered);
+        gap = arena_format(&function->arena,
+                           "the description of %s does not cover %s; give --target one that "
+                           "describe-target wrote for it",
+                           function->target->name, abi.uncovered);
     else if (reserver.spill_alignment > abi.stack_alignment &&
              strstr(reserver.attributes, "\"no-realign-stack\""))
-        text_add(&gap, "spill code would need a better aligned stack than \"no-realign-stack\" "
-                       "allows; leave that out");
+        gap = "spill code would need a better aligned stack than \"no-realign-stack\" allows; "
+              "leave that out";
     arena_free(&reserver.arena);
-    return gap.length ? text_keep(&gap, &function->arena) : NULL;
+    return gap;
 }

@@ -18,10 +18,8 @@ typedef struct Document {
 } Document;
 
 // Made anew by the writer, or left out because edits would make them false.
-static const char *const keys_not_kept[] = {
-    "registers", "liveins", "stack",   "jumpTable", "body",
-    "isSSA",     "noPhis",  "noVRegs", "callSites", "calledGlobals",
-};
+static const char keys_not_kept[] =
+    "registers liveins stack jumpTable body isSSA noPhis noVRegs callSites calledGlobals";
 
 // Visits the items of a sequence. A node that is absent or no sequence has none.
 #define each_item(item, document, list)                                                            \
@@ -68,15 +66,8 @@ static uint32_t number_field(Document *document, const yaml_node_t *node, const 
     return parse_number(field(document, node, key), &number) ? number : 0;
 }
 
-static bool any_true(Document *document, const yaml_node_t *node, const char *const *keys) {
-    for (; *keys; keys++)
-        if (words_contain("true True TRUE yes Yes YES y Y on On ON", field(document, node, *keys)))
-            return true;
-    return false;
-}
-
-static Span whole(const char *string) {
-    return (Span){string, string + strlen(string)};
+static bool is_true(Document *document, const yaml_node_t *node, const char *key) {
+    return words_contain("true True TRUE yes Yes YES y Y on On ON", field(document, node, key));
 }
 
 static bool fail_node(Document *document, const yaml_node_t *node, const char *message) {
@@ -95,11 +86,12 @@ static bool read_registers(Document *document, yaml_node_t *root) {
         if (!parse_number(field(document, item, "id"), &id) || !*name ||
             snprintf(spelled, sizeof spelled, "%%%u", id) > 1 + MOST_DIGITS)
             return fail_node(document, item, "a register needs a numeric 'id' and a 'class'");
-        Register reg = virtual_named(reader, whole(spelled));
+        Register reg = virtual_named(reader, span_of(spelled));
         const char *hint = field(document, item, "preferred-register");
-        virtual_of(reader->function, reg)->register_class = class_named(reader, whole(name));
+        virtual_of(reader->function, reg)->register_class = class_named(reader, span_of(name));
         if (*hint == '$')
-            virtual_of(reader->function, reg)->preferred = physical_named(reader, whole(hint + 1));
+            virtual_of(reader->function, reg)->preferred =
+                physical_named(reader, span_of(hint + 1));
     }
     return true;
 }
@@ -143,10 +135,7 @@ static void keep_keys(Document *document, yaml_node_t *root) {
     const yaml_node_pair_t *top = root->data.mapping.pairs.top;
     for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start; pair < top; pair++) {
         const yaml_node_t *key = yaml_document_get_node(&document->yaml, pair->key);
-        bool kept = true;
-        for (size_t index = 0; index < COUNT_OF(keys_not_kept); index++)
-            kept &= strcmp(scalar(key), keys_not_kept[index]) != 0;
-        if (!kept)
+        if (words_contain(keys_not_kept, scalar(key)))
             continue;
         Span span = {cursor_seek(&document->cursor, key->start_mark.index),
                      document->source->text.end};
@@ -173,17 +162,16 @@ static void read_frame(Document *document, yaml_node_t *root) {
     Function *function = document->reader.function;
     const yaml_node_t *info = member(document, root, "frameInfo");
     Frame frame = {
-        .has_calls = any_true(document, info, (const char *[]){"hasCalls", "adjustsStack", NULL}),
-        .variable_sized =
-            any_true(document, info, (const char *[]){"hasOpaqueSPAdjustment", NULL}) ||
-            any_true(document, root, (const char *[]){"hasEHFunclets", NULL}),
-        .needs_pointer =
-            any_true(
-                document, info,
-                (const char *[]){"isFrameAddressTaken", "hasStackMap", "hasPatchPoint", NULL}) ||
-            any_true(document, root, (const char *[]){"callsUnwindInit", "callsEHReturn", NULL}) ||
-            any_true(document, member(document, root, "machineFunctionInfo"),
-                     (const char *[]){"hasStreamingModeChanges", NULL}),
+        .has_calls = is_true(document, info, "hasCalls") || is_true(document, info, "adjustsStack"),
+        .variable_sized = is_true(document, info, "hasOpaqueSPAdjustment") ||
+                          is_true(document, root, "hasEHFunclets"),
+        .needs_pointer = is_true(document, info, "isFrameAddressTaken") ||
+                         is_true(document, info, "hasStackMap") ||
+                         is_true(document, info, "hasPatchPoint") ||
+                         is_true(document, root, "callsUnwindInit") ||
+                         is_true(document, root, "callsEHReturn") ||
+                         is_true(document, member(document, root, "machineFunctionInfo"),
+                                 "hasStreamingModeChanges"),
         .alignment = number_field(document, info, "maxAlignment"),
         .call_frame_size = number_field(document, info, "maxCallFrameSize"),
     };
@@ -196,8 +184,7 @@ static void read_frame(Document *document, yaml_node_t *root) {
     const char *gap = reserve_registers(function, document->source, &frame);
     if (gap)
         add_flaw(&document->reader, function->line, gap);
-    function->returns_twice =
-        any_true(document, root, (const char *[]){"exposesReturnsTwice", NULL});
+    function->returns_twice = is_true(document, root, "exposesReturnsTwice");
     // LLVM does not say so of __builtin_setjmp, though that returns twice too.
     each_entry (entry, function)
         function->returns_twice |=
@@ -223,7 +210,7 @@ static bool read_jump_tables(Document *document, yaml_node_t *root) {
     const yaml_node_t *tables = member(document, root, "jumpTable");
     if (*field(document, tables, "kind"))
         document->kept->jump_table_kind =
-            keep(&document->reader, whole(field(document, tables, "kind")));
+            keep(&document->reader, span_of(field(document, tables, "kind")));
     each_item (entry, document, member(document, tables, "entries")) {
         JumpTable table = {.number = number_field(document, entry, "id")};
         if (!read_table_blocks(document, entry, &table))
@@ -240,7 +227,7 @@ static bool read_body_text(Reader *reader, Span text, uint32_t line) {
 
 // A body in quotes has other lines than the file, so all of it counts as on its first.
 static bool read_quoted_body(Reader *reader, const char *text, uint32_t line) {
-    if (!read_body_text(reader, whole(text), line + 1)) {
+    if (!read_body_text(reader, span_of(text), line + 1)) {
         reader->error->line = line;
         reader->error->column = 0;
         return false;
@@ -276,9 +263,9 @@ static bool verify_document(Document *document, const yaml_node_t *root) {
     if (verify_input(reader->function, &flaw))
         return true;
     add_flaw(reader, flaw.line, flaw.message);
-    bool tracks = any_true(document, root, (const char *[]){"tracksRegLiveness", NULL});
+    bool tracks = is_true(document, root, "tracksRegLiveness");
     // llc does not verify a function that it has given up on.
-    return any_true(document, root, (const char *[]){"failedISel", NULL}) ||
+    return is_true(document, root, "failedISel") ||
            verify_as_llc(reader->function, tracks, reader->error);
 }
 

@@ -155,11 +155,10 @@ static void defined_name(Span line, Text *name) {
 // Where there is only IR, llc gives each of its functions an empty body.
 static void list_definitions(Module *module, Span ir) {
     Text name = {0};
-    uint32_t number =
+    uint32_t next_number =
         location_in("", module->text.bytes, (size_t)(ir.start - module->text.bytes)).line;
-    for (Span line = {ir.start, ir.start}; line.start < ir.end;
-         line.start = line.end + 1, number++) {
-        line.end = line.start + strcspn(line.start, "\n");
+    each_line (line, ir) {
+        uint32_t number = next_number++;
         if (!string_starts_with(line.start + strspn(line.start, " "), "define "))
             continue;
         defined_name(line, &name);
@@ -168,8 +167,7 @@ static void list_definitions(Module *module, Span ir) {
         for (const char *at = text_string(&name); *at; at++)
             text_format(&keys, *at == '\'' ? "%c'" : "%c", *at);
         text_add(&keys, "'\n");
-        const char *kept = text_keep(&keys, &module->arena);
-        MirDocument document = {.text = {kept, kept + strlen(kept)}, .line = number};
+        MirDocument document = {.text = span_of(text_keep(&keys, &module->arena)), .line = number};
         vector_push(
             &module->functions,
             (ModuleFunction){.name = text_keep(&name, &module->arena),
@@ -197,14 +195,9 @@ static Span named_groups(Module *module, Span definition, const NameTable *numbe
         if (group >= lines->count)
             continue;
         Span line = lines->items[group];
-        if (count++) {
-            Text both = {0};
-            text_format(&both, "%.*s %.*s", (int)span_length(all), all.start,
-                        (int)span_length(line), line.start);
-            line.start = text_keep(&both, &module->arena);
-            line.end = line.start + strlen(line.start);
-        }
-        all = line;
+        all = count++ ? span_of(arena_format(&module->arena, "%.*s %.*s", (int)span_length(all),
+                                             all.start, (int)span_length(line), line.start))
+                      : line;
     }
     return all;
 }

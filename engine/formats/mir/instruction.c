@@ -14,22 +14,9 @@ enum { DEEPEST_BRACKETS = 64 };
 
 #define TIE_RULE "a tie must join a read to a def that has no other tie"
 
-static const struct {
-    const char *word;
-    uint16_t flags;
-} register_flags[] = {
-    {"killed", IS_KILLED},     {"implicit-def", IS_IMPLICIT | IS_DEF},
-    {"implicit", IS_IMPLICIT}, {"dead", IS_DEAD},
-    {"undef", IS_UNDEF},       {"def", IS_DEF},
-    {"internal", IS_INTERNAL}, {"early-clobber", IS_EARLY_CLOBBER},
-    {"debug-use", IS_DEBUG},   {"renamable", IS_RENAMABLE},
-};
-
-static const char *const annotation_words[] = {
-    "debug-location",      "debug-instr-number", "pre-instr-symbol", "post-instr-symbol",
-    "heap-alloc-marker",   "pcsections",         "cfi-type",         "mmra",
-    "deactivation-symbol",
-};
+static const char annotation_words[] =
+    "debug-location debug-instr-number pre-instr-symbol post-instr-symbol heap-alloc-marker "
+    "pcsections cfi-type mmra deactivation-symbol";
 
 // What begins with % and is neither a register, a block nor a part.
 static const char *const text_prefixes[] = {
@@ -38,14 +25,10 @@ static const char *const text_prefixes[] = {
 
 static uint16_t take_register_flags(Reader *reader) {
     uint16_t flags = 0;
-    for (size_t index = 0;
-         index < COUNT_OF(register_flags) && islower((unsigned char)*reader->at);) {
-        if (take(reader, register_flags[index].word)) {
-            flags |= register_flags[index].flags;
-            index = 0;
-        } else {
-            index++;
-        }
+    for (const FlagWord *flag = flag_words; flag->word && islower((unsigned char)*reader->at);) {
+        bool taken = take(reader, flag->word);
+        flags |= taken ? flag->flags : 0;
+        flag = taken ? flag_words : flag + 1;
     }
     return flags;
 }
@@ -310,9 +293,9 @@ static void take_block_flags(Reader *reader, Operand *operand) {
 
 static bool read_operand(Reader *reader, uint32_t opcode, Operand *operand) {
     // The registers that a CFI_INSTRUCTION names are not read.
-    bool use_list =
+    bool only_named =
         reader->target->opcodes.items[opcode].flags & OPCODE_LABEL && *reader->at == '$';
-    if (!use_list && at_register(reader))
+    if (!only_named && at_register(reader))
         return read_register(reader, operand);
     take_block_flags(reader, operand);
     if (string_starts_with(reader->at, "%bb.")) {
@@ -336,12 +319,9 @@ static bool add_operand(Reader *reader, Operand operand) {
 }
 
 static bool at_annotation(Reader *reader) {
-    const char *start = reader->at;
-    bool found = false;
-    for (size_t index = 0; index < COUNT_OF(annotation_words) && !found; index++)
-        found = take(reader, annotation_words[index]);
-    reader->at = start;
-    return found;
+    Span word = take_word(reader, "-_");
+    reader->at = word.start;
+    return words_contain_bytes(annotation_words, word.start, span_length(word));
 }
 
 // operands: [operand (',' operand)* [',']] [annotation ...] ['::' memory operands]
@@ -454,7 +434,7 @@ static void move_implicit_last(Reader *reader) {
         at++;
     if (at >= count)
         return;
-    OWNED VECTOR(Operand) implicit = {0};
+    OWNED Operands implicit = {0};
     for (at = 0; at < count; at++)
         if (operands[at].flags & IS_IMPLICIT)
             vector_push(&implicit, operands[at]);

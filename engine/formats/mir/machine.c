@@ -131,10 +131,9 @@ bool mir_choose_machine(Module *module, Span ir, Error *error) {
         if (is_for(module->target, llc_command_machine(command)))
             vector_push_in(&module->arena, &machine->commands, *command);
     const char *own = word_after(module, ir, "target triple");
-    Text triples = {0};
-    text_format(&triples, "%s %s", module->target->triple ? module->target->triple : "",
-                own && is_for(module->target, own) ? own : "");
-    machine->triples = text_keep(&triples, &module->arena);
+    machine->triples =
+        arena_format(&module->arena, "%s %s", module->target->triple ? module->target->triple : "",
+                     own && is_for(module->target, own) ? own : "");
     return true;
 }
 

@@ -26,10 +26,8 @@ static int64_t number_after(Span item, const char *key) {
 
 static int compare_depths(const void *left, const void *right) {
     const LocalObject *first = left, *second = right;
-    return first->offset != second->offset
-               ? (first->offset < second->offset) - (first->offset > second->offset)
-               : (first->item.start > second->item.start) -
-                     (first->item.start < second->item.start);
+    return first->offset != second->offset ? COMPARE(second->offset, first->offset)
+                                           : COMPARE(first->item.start, second->item.start);
 }
 
 // The stack protector's slot goes above all the others, wherever it is listed.
@@ -96,13 +94,10 @@ void write_stack_objects(Text *text, const Function *function) {
 // available elsewhere is left for the linker to find.
 
 static const char *after_linkage(const char *at) {
-    static const char *const linkages[] = {"private ",  "internal ",     "available_externally ",
-                                           "linkonce ", "linkonce_odr ", "weak ",
-                                           "weak_odr ", "external "};
-    for (size_t index = 0; index < COUNT_OF(linkages); index++)
-        if (string_starts_with(at, linkages[index]))
-            return at + strlen(linkages[index]);
-    return at;
+    static const char linkages[] =
+        "private internal available_externally linkonce linkonce_odr weak weak_odr external";
+    size_t length = strcspn(at, " ");
+    return at[length] && words_contain_bytes(linkages, at, length) ? at + length + 1 : at;
 }
 
 static void write_as_external(Text *text, Span line, const char *after_define) {

@@ -6,8 +6,8 @@
 #define DIGITS "0123456789"
 
 void metadata_index(Metadata *metadata, Span ir) {
-    for (const char *line = ir.start; line && line < ir.end; line += strcspn(line, "\n") + 1) {
-        line += strspn(line, " ");
+    each_line (whole, ir) {
+        const char *line = whole.start + strspn(whole.start, " ");
         size_t digits = *line == '!' ? strspn(line + 1, DIGITS) : 0;
         if (!digits || !string_starts_with(line + 1 + digits, " = "))
             continue;

@@ -14,6 +14,13 @@
 
 extern const Syntax mir_syntax;
 
+// What may stand before a register, in the order that LLVM prints them, up to one with no word.
+typedef struct FlagWord {
+    const char *word;
+    uint16_t flags;
+} FlagWord;
+extern const FlagWord flag_words[];
+
 bool mir_open(Module *module, const char *path, const Progress *progress, Error *error);
 bool mir_read_function(Module *module, uint32_t index, Function **function, Error *error);
 bool mir_apply_directives(const Module *module, Function *function, Error *error);
@@ -46,6 +53,19 @@ typedef struct MirKept {
 static inline size_t span_length(Span span) {
     return (size_t)(span.end - span.start);
 }
+
+static inline Span span_of(const char *string) {
+    return (Span){string, string + strlen(string)};
+}
+
+// The line that starts here, without its \n; empty at the limit.
+static inline Span line_within(const char *start, const char *limit) {
+    return (Span){start, start < limit ? start + strcspn(start, "\n") : start};
+}
+
+#define each_line(line, text)                                                                      \
+    for (Span line = line_within((text).start, (text).end); (line).start < (text).end;             \
+         (line) = line_within((line).end + 1, (text).end))
 
 // Where `wanted` first stands in the span, or NULL.
 const char *span_find(Span span, const char *wanted);

@@ -22,25 +22,30 @@ static bool has_unlisted_tie(const Function *function, const Instruction *instru
     return false;
 }
 
-static void print_flags(const Printer *printer, uint16_t flags, bool before_equals) {
-    static const struct {
-        const char *word;
-        uint16_t flag;
-        bool brief;
-    } words[] = {{"internal ", IS_INTERNAL, false},
-                 {"dead ", IS_DEAD, false},
-                 {"killed ", IS_KILLED, false},
-                 {"undef ", IS_UNDEF, true},
-                 {"early-clobber ", IS_EARLY_CLOBBER, true},
-                 {"renamable ", IS_RENAMABLE, false},
-                 {"debug-use ", IS_DEBUG, false}};
-    if (flags & IS_IMPLICIT)
-        text_add(printer->text, flags & IS_DEF ? "implicit-def " : "implicit ");
-    else if (flags & IS_DEF && !before_equals)
-        text_add(printer->text, "def ");
-    for (size_t index = 0; index < COUNT_OF(words); index++)
-        if (flags & words[index].flag && (printer->full || words[index].brief))
-            text_add(printer->text, words[index].word);
+const FlagWord flag_words[] = {
+    {"implicit-def", IS_IMPLICIT | IS_DEF},
+    {"implicit", IS_IMPLICIT},
+    {"def", IS_DEF},
+    {"internal", IS_INTERNAL},
+    {"dead", IS_DEAD},
+    {"killed", IS_KILLED},
+    {"undef", IS_UNDEF},
+    {"early-clobber", IS_EARLY_CLOBBER},
+    {"renamable", IS_RENAMABLE},
+    {"debug-use", IS_DEBUG},
+    {0},
+};
+
+static void print_flags(const Printer *printer, unsigned flags, bool before_equals) {
+    flags &= printer->full ? flags : IS_IMPLICIT | IS_DEF | IS_UNDEF | IS_EARLY_CLOBBER;
+    flags &= before_equals && !(flags & IS_IMPLICIT) ? ~(unsigned)IS_DEF : flags;
+    for (const FlagWord *flag = flag_words; flags && flag->word; flag++) {
+        if ((flags & flag->flags) != flag->flags)
+            continue;
+        text_add(printer->text, flag->word);
+        text_add_character(printer->text, ' ');
+        flags &= ~(unsigned)flag->flags;
+    }
 }
 
 static void print_register_operand(const Printer *printer, const Operand *operand,

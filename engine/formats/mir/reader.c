@@ -103,9 +103,7 @@ void add_flaw(Reader *reader, uint32_t line, const char *cause) {
         return;
     add_notice(reader, line, "%s. The passes that would change %s are left out", cause,
                function->name);
-    Text flaw = {0};
-    text_format(&flaw, "on line %u, %s", line, cause);
-    function->flaw = text_keep(&flaw, &function->arena);
+    function->flaw = arena_format(&function->arena, "on line %u, %s", line, cause);
 }
 
 void skip_spaces(Reader *reader) {
@@ -171,7 +169,7 @@ Register virtual_named(Reader *reader, Span name) {
         Span digits = digits_at(name.start + 1);
         text_truncate(&reader->scratch, 0);
         text_format(&reader->scratch, "%%%.*s", (int)span_length(digits), digits.start);
-        name = (Span){reader->scratch.bytes, reader->scratch.bytes + reader->scratch.length};
+        name = span_of(reader->scratch.bytes);
     }
     uint32_t index = names_find(&reader->registers, name.start, span_length(name));
     if (index != NAME_ABSENT)

@@ -17,7 +17,7 @@ typedef struct Reader {
 
     NameTable registers; // "%7" to its index
     NameTable blocks;    // "7" to its place in the layout, which is also its id
-    VECTOR(Operand) operands;
+    Operands operands;
     Text scratch;
     Text notices;
 } Reader;

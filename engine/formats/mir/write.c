@@ -75,8 +75,7 @@ static void write_block_lists(Text *text, const Function *function, const Block 
 // Whether a def of a virtual register is marked dead, and is so no longer.
 static bool lives_on(Function *function, const Instruction *instruction, const Operand *def) {
     return def->flags & IS_DEAD && is_virtual(register_in(def)) &&
-           range_value_at(function, &interval_of(function, def->reg)->main,
-                          slot_at(instruction, SLOT_DEAD)) != NO_VALUE;
+           live_at_slot(function, def->reg, slot_at(instruction, SLOT_DEAD));
 }
 
 static void write_asm_goto(Text *text, const Function *function, const Instruction *instruction,

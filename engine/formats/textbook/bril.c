@@ -168,11 +168,7 @@ static bool add_constant(Program *program, const BrilInstruction *instruction, S
 
 // The shadow variable of x, which `set` writes and `get` reads, is the ordinary variable x'.
 static Term shadow_of(Program *program, Term variable) {
-    size_t length = strlen(variable.text);
-    char *name = arena_allocate(&program->module->arena, length + 2);
-    memcpy(name, variable.text, length + 1);
-    name[length] = '\'';
-    variable.text = name;
+    variable.text = arena_format(&program->module->arena, "%s'", variable.text);
     return variable;
 }
 

@@ -77,12 +77,9 @@ static Term term_from(Reader *reader, const yaml_node_t *node, TermKind kind) {
         reject(reader, node, "the name %s is kept for speculation", scalar_of(node));
     if (!node || reader->failed)
         return (Term){.text = ""};
-    OWNED Text name = {0};
-    text_format(&name, "%s%s", kind == TERM_LABEL ? "." : "", scalar_of(node));
-    Term term = {.kind = kind,
-                 .text = arena_string(&reader->program->module->arena, name.bytes, name.length),
-                 .location = location_at(reader, node->start_mark)};
-    return term;
+    const char *name = arena_format(&reader->program->module->arena, "%s%s",
+                                    kind == TERM_LABEL ? "." : "", scalar_of(node));
+    return (Term){.kind = kind, .text = name, .location = location_at(reader, node->start_mark)};
 }
 
 static Terms terms_from(Reader *reader, const yaml_node_t *list, TermKind kind) {

@@ -86,13 +86,10 @@ static void find_variables(Speculation *speculation) {
         int64_t depth = (int64_t)speculation->depths.items[index] - 1;
         if (!result->kind || depth < 1)
             continue;
-        size_t length = strlen(result->text);
-        uint32_t place = names_find(&speculation->assigned, result->text, length);
-        if (place == NAME_ABSENT) {
-            names_set(&speculation->assigned, result->text, length,
-                      place = speculation->variables.count);
+        uint32_t count = speculation->variables.count;
+        uint32_t place = names_intern(&speculation->assigned, result->text, count);
+        if (place == count)
             vector_push(&speculation->variables, *result);
-        }
         Term *variable = &speculation->variables.items[place];
         variable->number = MAXIMUM(variable->number, depth);
     }
@@ -100,9 +97,8 @@ static void find_variables(Speculation *speculation) {
 
 // A name that has a quote and then a number in it, which the text format cannot spell.
 static Term made_up(Speculation *speculation, Term model, const char *suffix, uint32_t number) {
-    Text name = {0};
-    text_format(&name, "%s'%s%u", model.text, suffix, number);
-    model.text = text_keep(&name, &speculation->program->module->arena);
+    model.text =
+        arena_format(&speculation->program->module->arena, "%s'%s%u", model.text, suffix, number);
     return model;
 }
 

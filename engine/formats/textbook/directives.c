@@ -138,8 +138,8 @@ static bool fail_unknown(const char *name, Location location, Error *error) {
     OWNED Text names = {0};
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
         text_add_listed(&names, kinds[kind].name);
-    fail_at(error, location, "there is no directive %s; the directives are %s", name, names.bytes);
-    return false;
+    return fail_at(error, location, "there is no directive %s; the directives are %s", name,
+                   names.bytes);
 }
 
 bool program_read_directive(Program *program, const char *text, Location location, Error *error) {

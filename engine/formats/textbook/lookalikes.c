@@ -26,11 +26,9 @@ static bool check_name(Scope *scope, const Term *term, bool defines) {
     if (term->kind != TERM_NAME && term->kind != TERM_LABEL)
         return true;
     NameTable *table = term->kind == TERM_NAME ? &scope->variables : &scope->labels;
-    uint32_t index = names_find(table, term->text, strlen(term->text));
-    if (index == NAME_ABSENT) {
-        names_set(table, term->text, strlen(term->text), index = scope->names.count);
+    uint32_t index = names_intern(table, term->text, scope->names.count);
+    if (index == scope->names.count)
         vector_push(&scope->names, (Spellings){.first = term});
-    }
     Spellings *name = &scope->names.items[index];
     if (defines && spelled_apart(name->definition, term))
         return fail_at(scope->error, term->location,

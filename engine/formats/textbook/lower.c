@@ -9,8 +9,6 @@
 
 #include <string.h>
 
-typedef VECTOR(Operand) Operands;
-
 typedef struct Lowering {
     const Program *program;
     const Routine *routine;
@@ -34,13 +32,12 @@ static Register register_for(Lowering *lowering, const Term *term) {
         bits_add(&lowering->named, (uint32_t)term->number);
         return (Register)term->number;
     }
-    size_t length = strlen(term->text);
-    uint32_t index = names_find(&lowering->variables, term->text, length);
-    if (index != NAME_ABSENT)
+    uint32_t count = lowering->function->virtuals.count;
+    uint32_t index = names_intern(&lowering->variables, term->text, count);
+    if (index != count)
         return index | VIRTUAL_BIT;
     Register reg = edit_new_register(lowering->function, term->text, TEACHING_CLASS);
-    names_set(&lowering->variables, term->text, length, virtual_index(reg));
-    naming_reserve(&lowering->function->register_names, term->text);
+    names_intern(&lowering->function->register_names, term->text, 0);
     vector_push(&lowering->appearances, reg);
     return reg;
 }
@@ -84,7 +81,7 @@ static void make_blocks(Lowering *lowering) {
     const Stretch *stretches = lowering->outline.stretches.items;
     vector_each (const Stretch, stretch, &lowering->outline.stretches)
         if (stretch->label)
-            naming_reserve(&function->block_names, stretch->label->text);
+            names_intern(&function->block_names, stretch->label->text, 0);
     vector_each (Stretch, stretch, &lowering->outline.stretches) {
         if (!stretch->reached && stretch->first != stretch->end && !lowering->routine->lowered)
             text_format(&lowering->program->module->notices,
@@ -107,10 +104,8 @@ static void make_blocks(Lowering *lowering) {
 
 static Operand slot_for(Lowering *lowering, const Term *term) {
     Function *function = lowering->function;
-    uint32_t number = names_find(&lowering->slots, term->text, strlen(term->text));
-    if (number == NAME_ABSENT)
-        names_set(&lowering->slots, term->text, strlen(term->text),
-                  number = lowering->signature->own_slots++);
+    uint32_t number = names_intern(&lowering->slots, term->text, lowering->slots.count);
+    lowering->signature->own_slots = lowering->slots.count;
     function->next_stack_number = MAXIMUM(function->next_stack_number, (uint32_t)term->number + 1);
     return (Operand){.kind = OPERAND_TEXT, .number = number, .text = term->text};
 }
@@ -141,12 +136,10 @@ static Operand typed_def(Register reg, const char *type) {
 
 static Instruction *insert(Lowering *lowering, Instruction *next, uint32_t operation,
                            Operand *operands, uint32_t count, uint32_t line) {
-    Function *function = lowering->function;
-    return edit_insert(function, next,
-                       &(Instruction){.opcode = teaching_opcode(function->target, operation),
-                                      .operands = operands,
-                                      .operand_count = count,
-                                      .line = line});
+    uint32_t opcode = teaching_opcode(lowering->function->target, operation);
+    Instruction *made = edit_insert_new(lowering->function, next, opcode, operands, count);
+    made->line = line;
+    return made;
 }
 
 // Pushes the first values of a call, print or return, until the rest fit in the registers that
@@ -253,11 +246,9 @@ static bool index_sources(Lowering *lowering, const Block *block, const Statemen
                            label->text, block->name);
         }
         const Block *from = lowering->outline.stretches.items[head].block;
-        if (from && names_find(sources, from->name, strlen(from->name)) != NAME_ABSENT)
+        if (from && names_intern(sources, from->name, index) != index)
             return fail_at(lowering->error, label->location, "this phi already has a value for %s",
                            label->text);
-        if (from)
-            names_set(sources, from->name, strlen(from->name), index);
     }
     return true;
 }
@@ -274,7 +265,7 @@ static bool add_phi_sources(Lowering *lowering, const Block *block, const Statem
                            "this phi has no value for the edge from %s", label);
         const Term *source = index == NAME_ABSENT ? NULL : &phi->terms.items[index];
         vector_push(&lowering->operands, phi_source(lowering, phi, result, source, *from));
-        vector_push(&lowering->operands, (Operand){.kind = OPERAND_BLOCK, .block = *from});
+        vector_push(&lowering->operands, block_operand(*from));
     }
     return true;
 }
@@ -306,10 +297,9 @@ static bool lower_phi(Lowering *lowering, Block *block, const Statement *phi, In
     }
     lowering->operands.count = 0;
     vector_push(&lowering->operands, typed_def(result, phi->result.type));
-    NameTable sources = {0};
+    OWNED NameTable sources = {0};
     bool good = index_sources(lowering, block, phi, &sources) &&
                 add_phi_sources(lowering, block, phi, &sources);
-    names_free(&sources);
     if (good)
         insert(lowering, *top, OP_PHI, lowering->operands.items, lowering->operands.count, line);
     return good;
@@ -346,10 +336,9 @@ static bool is_read_first(Function *function, Register reg) {
 }
 
 static const char *type_of(Function *function, Register reg) {
-    const Instructions *use_list = register_uses(function, reg);
-    vector_each (Instruction *, user, use_list)
-        if (instruction_writes(*user, reg))
-            return (*user)->operands[0].text;
+    each_user (user, function, reg)
+        if (instruction_writes(user, reg))
+            return user->operands[0].text;
     return NULL;
 }
 
@@ -397,7 +386,7 @@ static void read_saved_at_returns(Lowering *lowering) {
     Function *function = lowering->function;
     Operands *operands = &lowering->operands;
     each_block (block, function) {
-        Instruction *last = block->end->previous, model = *last;
+        Instruction *last = block->end->previous;
         if (!has_flag(function, last, OPCODE_RETURN))
             continue;
         operands->count = 0;
@@ -407,9 +396,7 @@ static void read_saved_at_returns(Lowering *lowering) {
             if (!instruction_reads(last, *reg))
                 vector_push(operands,
                             (Operand){.kind = OPERAND_REGISTER, .flags = IS_IMPLICIT, .reg = *reg});
-        model.operands = operands->items;
-        model.operand_count = operands->count;
-        edit_replace(function, last, &model);
+        edit_set_operands(function, last, operands);
     }
     complete_live_ins(function);
 }

@@ -30,11 +30,11 @@ static bool starts_with_entry_label(const Routine *routine) {
 
 static bool add_labelled(Outline *outline, const Statement *statement, Error *error) {
     const Term *label = &statement->terms.items[0];
-    uint32_t twin = outline_find(outline, label->text), index = outline->stretches.count;
-    if (twin != NAME_ABSENT)
+    uint32_t index = outline->stretches.count;
+    uint32_t twin = names_intern(&outline->labels, label->text, index);
+    if (twin != index)
         return fail_at(error, label->location, "there is already a label %s, on line %u",
                        label->text, outline->stretches.items[twin].label->location.line);
-    names_set(&outline->labels, label->text, strlen(label->text), index);
     vector_push(
         &outline->stretches,
         (Stretch){.first = statement + 1, .end = statement + 1, .label = label, .head = index});

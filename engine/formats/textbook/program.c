@@ -102,14 +102,13 @@ static bool build_machine(Program *program, Error *error) {
 static bool list_routines(Program *program, NameTable *routines, Error *error) {
     Module *module = program->module;
     vector_each (Routine, routine, &program->routines) {
-        uint32_t twin = names_find(routines, routine->name, strlen(routine->name));
-        if (twin != NAME_ABSENT)
+        uint32_t twin = names_intern(routines, routine->name, module->functions.count);
+        if (twin != module->functions.count)
             return fail_at(error, routine->location, "there is already a function %s, on line %u",
                            routine->name, program->routines.items[twin].location.line);
         if (routine->statements.count > MOST_INSTRUCTIONS)
             return fail_at(error, routine->location, "%s is past the limit of %d instructions",
                            routine->name, MOST_INSTRUCTIONS);
-        names_set(routines, routine->name, strlen(routine->name), module->functions.count);
         vector_push(&module->functions, (ModuleFunction){.name = routine->name,
                                                          .line = routine->location.line,
                                                          .size = routine->statements.count,
@@ -182,9 +181,7 @@ bool program_finish(Program *program, Error *error) {
                           module->file);
     module->source = program;
     module->read_function = read_function;
-    NameTable routines = {0};
-    bool good = list_routines(program, &routines, error) && check_subscripts(program, error) &&
-                check_statements(program, &routines, error) && build_machine(program, error);
-    names_free(&routines);
-    return good;
+    OWNED NameTable routines = {0};
+    return list_routines(program, &routines, error) && check_subscripts(program, error) &&
+           check_statements(program, &routines, error) && build_machine(program, error);
 }

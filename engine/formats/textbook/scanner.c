@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 #include <utf8proc.h>
 
 enum { LONG_SLASH = 0x338, FIRST_EMOJI = 0x1F000 };
@@ -76,6 +77,12 @@ size_t scanner_word_length(const Scanner *scanner, const char *text) {
         if (!is_alphanumeric(code) && !strchr(scanner->marks, *at))
             break;
     return (size_t)(at - text);
+}
+
+bool scanner_at_keyword(Scanner *scanner, const char *keyword) {
+    const char *at = scanner_peek(scanner);
+    size_t length = scanner_word_length(scanner, at);
+    return length == strlen(keyword) && !strncasecmp(at, keyword, length);
 }
 
 Term scanner_take(Scanner *scanner, TermKind kind, size_t length) {

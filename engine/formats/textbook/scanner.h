@@ -23,6 +23,8 @@ Location scanner_location(Scanner *scanner);
 
 bool scanner_accept(Scanner *scanner, const char *token);
 void scanner_expect(Scanner *scanner, const char *token);
+// Whether the next word is this one, in any letter case.
+bool scanner_at_keyword(Scanner *scanner, const char *keyword);
 // The length of the run of name characters that starts at `text`.
 size_t scanner_word_length(const Scanner *scanner, const char *text);
 // Takes the next `length` bytes as a term.

@@ -3,16 +3,10 @@
 #include <string.h>
 #include <strings.h>
 
-static bool at_keyword(Scanner *scanner, const char *keyword) {
-    const char *at = scanner_peek(scanner);
-    size_t length = scanner_word_length(scanner, at);
-    return length == strlen(keyword) && !strncasecmp(at, keyword, length);
-}
-
 // Whether a name or a number follows the word, which as a variable it could not have.
 static bool at_prefix(const Scanner *scanner, const char *word) {
     Scanner ahead = *scanner;
-    if (!at_keyword(&ahead, word))
+    if (!scanner_at_keyword(&ahead, word))
         return false;
     scanner_advance(&ahead, strlen(word));
     return scanner_word_length(&ahead, scanner_peek(&ahead));
@@ -64,16 +58,17 @@ void refuse_foreign_statement(Scanner *scanner, bool like_call) {
     if (*scanner_peek(scanner) == '*')
         advise(scanner, WRITE_ADVICE);
     for (size_t index = 0; index < COUNT_OF(words); index++)
-        if (at_keyword(scanner, words[index].word) && (words[index].takes_condition || !like_call))
+        if (scanner_at_keyword(scanner, words[index].word) &&
+            (words[index].takes_condition || !like_call))
             advise(scanner, words[index].advice);
 }
 
 void refuse_foreign_branch(Scanner *scanner) {
-    if (!at_keyword(scanner, "goto"))
+    if (!scanner_at_keyword(scanner, "goto"))
         advise(scanner, "an 'if' only jumps: write 'if x < y goto A', and put the rest after 'A:'");
 }
 
 void refuse_else(Scanner *scanner) {
-    if (at_keyword(scanner, "else"))
+    if (scanner_at_keyword(scanner, "else"))
         advise(scanner, ELSE_ADVICE);
 }

@@ -62,7 +62,8 @@ static bool resolve_cell(Program *program, Statement *statement, NameTable *vari
 }
 
 static bool resolve_cells(Program *program, Routine *routine, Error *error) {
-    NameTable variables = {0}; // those that are called as memory is, to whether that has been said
+    OWNED NameTable variables = {
+        0}; // those that are called as memory is, to whether that has been said
     vector_each (const Term, parameter, &routine->parameters)
         note_variable(&variables, parameter);
     vector_each (const Statement, statement, &routine->statements) {
@@ -73,7 +74,6 @@ static bool resolve_cells(Program *program, Routine *routine, Error *error) {
     bool good = true;
     vector_each (Statement, statement, &routine->statements)
         good = good && (!is_cell(statement) || resolve_cell(program, statement, &variables, error));
-    names_free(&variables);
     return good;
 }
 

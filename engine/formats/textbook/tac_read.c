@@ -18,16 +18,19 @@ static bool is_digit(char character) {
     return character >= '0' && character <= '9';
 }
 
+static void add_term(Scanner *scanner, Statement *statement, Term term) {
+    program_add_term(scanner->program, &statement->terms, term);
+}
+
 static size_t name_length(Scanner *scanner) {
     const char *at = scanner_peek(scanner);
     return is_digit(*at) || *at == '.' || *at == '\'' ? 0 : scanner_word_length(scanner, at);
 }
 
 static bool accept_keyword(Scanner *scanner, const char *keyword) {
-    size_t length = name_length(scanner);
-    bool found = length == strlen(keyword) && !strncasecmp(scanner->at, keyword, length);
+    bool found = scanner_at_keyword(scanner, keyword);
     if (found)
-        scanner_advance(scanner, length);
+        scanner_advance(scanner, strlen(keyword));
     return found;
 }
 
@@ -124,15 +127,15 @@ static Term parse_number(Scanner *scanner) {
 
 // value = variable | number
 static void parse_value(Scanner *scanner, Statement *statement) {
-    program_add_term(scanner->program, &statement->terms,
-                     at_number(scanner) ? parse_number(scanner)
-                                        : parse_variable(scanner, "a name or a number"));
+    add_term(scanner, statement,
+             at_number(scanner) ? parse_number(scanner)
+                                : parse_variable(scanner, "a name or a number"));
 }
 
 // source = value | slot
 static void parse_source(Scanner *scanner, Statement *statement) {
     if (at_slot(scanner))
-        program_add_term(scanner->program, &statement->terms, parse_slot(scanner));
+        add_term(scanner, statement, parse_slot(scanner));
     else
         parse_value(scanner, statement);
 }
@@ -140,18 +143,13 @@ static void parse_source(Scanner *scanner, Statement *statement) {
 // values = ("..." | value) {"," value}
 static void parse_values(Scanner *scanner, Statement *statement) {
     if (scanner_accept(scanner, "...")) {
-        program_add_term(scanner->program, &statement->terms, (Term){.kind = TERM_PUSHED});
+        add_term(scanner, statement, (Term){.kind = TERM_PUSHED});
         if (!scanner_accept(scanner, ","))
             return;
     }
     do
         parse_value(scanner, statement);
     while (scanner_accept(scanner, ","));
-}
-
-static void add_number(Scanner *scanner, Statement *statement, int64_t number) {
-    program_add_term(scanner->program, &statement->terms,
-                     (Term){.kind = TERM_NUMBER, .number = number});
 }
 
 // The longest operator that stands here, or 0. A typesetter's signs count too.
@@ -193,7 +191,7 @@ static void parse_cell(Scanner *scanner, Statement *statement) {
     if (minus || scanner_accept(scanner, "+"))
         parse_value(scanner, statement);
     else
-        add_number(scanner, statement, 0);
+        add_term(scanner, statement, (Term){.kind = TERM_NUMBER, .number = 0});
     scanner_expect(scanner, "]");
 }
 
@@ -204,8 +202,7 @@ static bool at_call(const Scanner *scanner) {
 // call = NAME "(" [values] ")"
 static void parse_call(Scanner *scanner, Statement *statement) {
     statement->operation = DO_CALL;
-    program_add_term(scanner->program, &statement->terms,
-                     parse_name(scanner, TERM_FUNCTION, "a function"));
+    add_term(scanner, statement, parse_name(scanner, TERM_FUNCTION, "a function"));
     scanner_expect(scanner, "(");
     if (scanner_accept(scanner, ")"))
         return;
@@ -220,7 +217,7 @@ static void parse_phi(Scanner *scanner, Statement *statement) {
         parse_source(scanner, statement);
         if (!scanner_accept(scanner, ":"))
             scanner_fail_expecting(scanner, "':' and the label that this value comes from");
-        program_add_term(scanner->program, &statement->terms, parse_label(scanner));
+        add_term(scanner, statement, parse_label(scanner));
     } while (scanner_accept(scanner, ","));
     scanner_expect(scanner, ")");
 }
@@ -291,7 +288,7 @@ static void parse_if(Scanner *scanner, Statement *statement) {
         scanner_fail(scanner, location, "an 'if' only compares; compute this on a line of its own");
     statement->operation = comparison ? DO_IF_COMPARE : DO_IF;
     if (comparison) {
-        add_number(scanner, statement, comparison);
+        add_term(scanner, statement, (Term){.kind = TERM_NUMBER, .number = comparison});
         parse_value(scanner, statement);
     }
     if (bracketed)
@@ -300,7 +297,7 @@ static void parse_if(Scanner *scanner, Statement *statement) {
         refuse_foreign_branch(scanner);
     if (!accept_keyword(scanner, "goto"))
         scanner_fail_expecting(scanner, "'goto'");
-    program_add_term(scanner->program, &statement->terms, parse_label(scanner));
+    add_term(scanner, statement, parse_label(scanner));
     refuse_else(scanner);
 }
 
@@ -337,8 +334,8 @@ static void parse_spill(Scanner *scanner, Statement *statement) {
         return;
     }
     statement->operation = DO_SPILL;
-    program_add_term(scanner->program, &statement->terms, parse_variable(scanner, "a name"));
-    program_add_term(scanner->program, &statement->terms, slot);
+    add_term(scanner, statement, parse_variable(scanner, "a name"));
+    add_term(scanner, statement, slot);
 }
 
 // statement = "goto" label | if | ("print" | "return") [values] | cell "=" value | call
@@ -349,7 +346,7 @@ static void parse_action(Scanner *scanner, Statement *statement) {
         refuse_foreign_statement(scanner, at_call(scanner));
     if (keyword && accept_keyword(scanner, "goto")) {
         statement->operation = DO_JUMP;
-        program_add_term(scanner->program, &statement->terms, parse_label(scanner));
+        add_term(scanner, statement, parse_label(scanner));
     } else if (keyword && accept_keyword(scanner, "if")) {
         parse_if(scanner, statement);
     } else if (keyword && accept_keyword(scanner, "print")) {

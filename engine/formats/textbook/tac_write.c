@@ -23,12 +23,5 @@ void tac_write_function(Text *text, const Function *function) {
     for (uint32_t index = 0; index < signature->parameters.count; index++)
         text_format(text, "%s%s", index ? ", " : "", signature->parameters.items[index].name);
     text_add(text, "):\n");
-    each_block (block, function) {
-        text_format(text, "%s:\n", block->name);
-        each_instruction (instruction, block) {
-            text_add(text, "    ");
-            function->syntax->print_instruction(text, function, instruction, PRINT_FULL);
-            text_add_character(text, '\n');
-        }
-    }
+    print_blocks(text, function);
 }

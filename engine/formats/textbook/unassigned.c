@@ -6,11 +6,11 @@
 
 // The ids of the blocks that the variable is live into, along a path that does not assign it.
 static Bits blocks_entered_unassigned(Function *function, Register variable) {
-    Bits assigning = {0}, entered = {0};
-    const Instructions *use_list = register_uses(function, variable);
-    vector_each (Instruction *, user, use_list)
-        if (instruction_writes(*user, variable))
-            bits_add(&assigning, (*user)->block->id);
+    OWNED Bits assigning = {0};
+    Bits entered = {0};
+    each_user (user, function, variable)
+        if (instruction_writes(user, variable))
+            bits_add(&assigning, user->block->id);
     OWNED Blocks pending = {0};
     vector_push(&pending, function->first->block);
     bits_add(&entered, function->first->block->id);
@@ -25,28 +25,23 @@ static Bits blocks_entered_unassigned(Function *function, Register variable) {
             vector_push(&pending, edge->block);
         }
     }
-    vector_free(&assigning);
     return entered;
 }
 
 void check_unassigned_copies(Function *function, Register variable) {
-    Bits unassigned = blocks_entered_unassigned(function, variable);
+    OWNED Bits unassigned = blocks_entered_unassigned(function, variable);
     OWNED Instructions copies = {0};
-    const Instructions *use_list = register_uses(function, variable);
-    vector_each (Instruction *, user, use_list) {
+    each_user (user, function, variable) {
         // The copies that the program itself has are those with a spelling.
-        if ((*user)->opcode == OP_COPY && (*user)->flags && instruction_reads(*user, variable) &&
-            bits_has(&unassigned, (*user)->block->id))
-            vector_push(&copies, *user);
-        if (instruction_writes(*user, variable))
-            bits_remove(&unassigned, (*user)->block->id);
+        if (user->opcode == OP_COPY && user->flags && instruction_reads(user, variable) &&
+            bits_has(&unassigned, user->block->id))
+            vector_push(&copies, user);
+        if (instruction_writes(user, variable))
+            bits_remove(&unassigned, user->block->id);
     }
     vector_each (Instruction *, copy, &copies) {
-        Operand operands[] = {(*copy)->operands[0], (*copy)->operands[1]};
         Instruction model = **copy;
         model.opcode = teaching_opcode(function->target, DO_CHECKED_COPY);
-        model.operands = operands;
         edit_replace(function, *copy, &model);
     }
-    vector_free(&unassigned);
 }

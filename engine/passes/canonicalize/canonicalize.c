@@ -43,14 +43,10 @@ static void find_sole_defs(Canon *canon) {
 static void clear_flags(Function *function) {
     uint32_t count = 0;
     each_entry (entry, function) {
-        for (uint32_t index = 0; index < entry->operand_count; index++) {
-            Operand operand = entry->operands[index];
-            uint16_t hints = is_virtual(register_in(&operand)) ? IS_KILLED | IS_DEAD : IS_KILLED;
-            if (!(operand.flags & hints))
-                continue;
-            operand.flags &= (uint16_t)~hints;
-            edit_operand(function, entry, index, operand);
-            count++;
+        each_operand (operand, entry) {
+            unsigned hints = is_virtual(register_in(operand)) ? IS_KILLED | IS_DEAD : IS_KILLED;
+            count += (operand->flags & hints) != 0;
+            edit_flags(function, entry, operand, operand->flags & ~hints);
         }
     }
     if (count)

@@ -220,10 +220,9 @@ static int compare_constants(const void *left, const void *right) {
 static Constant rank_constant(const Order *order, Instruction *def) {
     Register reg = def->operands[0].reg;
     Constant constant = {order->canon->prints.items[virtual_index(reg)], UINT32_MAX, def};
-    const Instructions *use_list = register_uses(order->function, reg);
-    vector_each (Instruction *, user, use_list)
-        if (*user != def && !(*user)->debug && constant.first_read == UINT32_MAX)
-            constant.first_read = slot_key(order->function, slot_at(*user, SLOT_BLOCK));
+    each_user (user, order->function, reg)
+        if (user != def && !user->debug && constant.first_read == UINT32_MAX)
+            constant.first_read = slot_key(order->function, slot_at(user, SLOT_BLOCK));
     return constant;
 }
 

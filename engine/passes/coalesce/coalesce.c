@@ -12,7 +12,7 @@
 #include "engine/passes/coalesce/join.h"
 #include "engine/passes/passes.h"
 
-enum { SHORT_JOIN = 48 }; // in mentions
+enum { SHORT_JOIN = 48 }; // in uses
 
 typedef struct Candidate {
     Instruction *copy; // NULL once it is settled
@@ -45,21 +45,10 @@ static bool is_worth_trying(const Coalescer *coalescer, const Candidate *candida
     return !candidate->tried;
 }
 
-static bool is_dead_def(Function *function, Register reg, const Instruction *instruction) {
-    Slot dead = slot_at(instruction, SLOT_DEAD);
-    return range_value_at(function, &interval_of(function, reg)->main, dead) == NO_VALUE;
-}
-
 // The def of the value that the copy reads, unless that is a PHI-def.
 static Instruction *source_def(Function *function, const Instruction *copy, Register source) {
     Instruction *only = register_only_def(function, source);
-    if (only)
-        return only;
-    const Range *range = &interval_of(function, source)->main;
-    uint32_t value = range_value_at(function, range, slot_at(copy, SLOT_BLOCK));
-    return value == NO_VALUE || is_phi_def(range->values.items[value])
-               ? NULL
-               : slot_entry(function, range->values.items[value]);
+    return only ? only : def_reaching(function, source, copy);
 }
 
 static bool rematerialise(Coalescer *coalescer, Instruction *copy, Register source,
@@ -91,11 +80,9 @@ static bool join_constant(Function *function, Instruction *copy, Operand destina
         !bits_has(&class_of(function, destination.reg)->members, constant) ||
         register_only_def(function, destination.reg) != copy)
         return false;
-    const Instructions *use_list = register_uses(function, destination.reg);
-    vector_each (Instruction *, user, use_list)
-        each_operand (operand, *user)
-            if (register_in(operand) == destination.reg &&
-                (operand->tie ||
+    each_user (user, function, destination.reg)
+        each_use (operand, user, destination.reg)
+            if ((operand->tie ||
                  (operand->subregister &&
                   !target_sub_register(function->target, constant, operand->subregister))))
                 return false;
@@ -182,7 +169,8 @@ static bool remove_trivial(Coalescer *coalescer, Instruction *copy, Operand dest
         edit_remove(function, copy);
         explain(function, STEP_REMOVE_COPY, "identity", "Remove the copy of {r} to itself in {}.",
                 source.reg, copy->block);
-    } else if (is_virtual(destination.reg) && is_dead_def(function, destination.reg, copy)) {
+    } else if (is_virtual(destination.reg) &&
+               !live_at_slot(function, destination.reg, slot_at(copy, SLOT_DEAD))) {
         edit_remove(function, copy);
         explain(function, STEP_REMOVE_COPY, "dead-copy",
                 "Remove the copy into {r} in {}: nothing reads it.", destination.reg, copy->block);
@@ -384,15 +372,10 @@ static void tidy(Coalescer *coalescer) {
 
 // A join moves where values die, so the input's hints about that no longer hold.
 static void clear_kill_flags(Function *function) {
-    each_entry (entry, function) {
-        for (uint32_t index = 0; index < entry->operand_count; index++) {
-            Operand operand = entry->operands[index];
-            if (!is_virtual(register_in(&operand)) || !(operand.flags & IS_KILLED))
-                continue;
-            operand.flags &= (uint16_t)~IS_KILLED;
-            edit_operand(function, entry, index, operand);
-        }
-    }
+    each_entry (entry, function)
+        each_operand (operand, entry)
+            if (is_virtual(register_in(operand)))
+                edit_flags(function, entry, operand, operand->flags & ~IS_KILLED);
 }
 
 static bool run(Run *run) {

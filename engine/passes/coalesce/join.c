@@ -3,7 +3,7 @@
 #include "engine/analysis/flow.h"
 #include "engine/ir/edit.h"
 
-// Below this many mentions, it matters more to keep the input's name than to rename few.
+// Below this many uses, it matters more to keep the input's name than to rename few.
 enum { FEW_USES = 32 };
 
 static bool has_usable_register(const Function *function, uint32_t register_class) {
@@ -72,17 +72,14 @@ static void mend_undef_flags(const Join *join, const Side *side, uint32_t value)
                         range_value_at(function, &other->interval->main,
                                        slot_at(instruction, SLOT_BLOCK)) != NO_VALUE);
     bool reads = instruction_reads(instruction, side->reg);
-    for (uint32_t index = 0; index < instruction->operand_count; index++) {
-        Operand def = instruction->operands[index];
-        if (register_in(&def) != side->reg || !operand_writes(&def))
-            continue;
+    each_use (def, instruction, side->reg) {
+        unsigned flags = def->flags & ~IS_DEAD;
         if (keeps_lanes)
-            def.flags &= (uint16_t)~IS_UNDEF;
-        else if (side->subregister && !def.subregister && !reads)
-            def.flags |= IS_UNDEF;
-        def.flags &= (uint16_t)~IS_DEAD;
-        if (def.flags != instruction->operands[index].flags)
-            edit_operand(function, instruction, index, def);
+            flags &= ~(unsigned)IS_UNDEF;
+        else if (side->subregister && !def->subregister && !reads)
+            flags |= IS_UNDEF;
+        if (operand_writes(def))
+            edit_flags(function, instruction, def, flags);
     }
 }
 

@@ -64,9 +64,8 @@ static Lanes joined_lanes(const Join *join, const Side *side, uint32_t subregist
 static Lanes lanes_named(const Join *join, const Side *side, const Instruction *instruction,
                          bool written) {
     Lanes lanes = 0;
-    each_operand (operand, instruction)
-        if (register_in(operand) == side->reg && operand_writes(operand) == written &&
-            (written || operand_reads(operand)))
+    each_use (operand, instruction, side->reg)
+        if (operand_writes(operand) == written && (written || operand_reads(operand)))
             lanes |= joined_lanes(join, side, operand->subregister);
     return lanes;
 }

@@ -10,17 +10,15 @@
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
 #include "engine/passes/copy_source/trail.h"
-#include "engine/passes/lanes/lane_names.h"
+#include "engine/passes/lane_names.h"
 #include "engine/passes/passes.h"
 
 // The new source lives longer than its kill flags say.
 static void clear_kills(Function *function, Register reg) {
-    const Instructions *use_list = register_uses(function, reg);
-    vector_each (Instruction *, user, use_list)
-        for (uint32_t index = 0; index < (*user)->operand_count; index++)
-            if (register_in(&(*user)->operands[index]) == reg &&
-                (*user)->operands[index].flags & IS_KILLED)
-                rename_operand(function, *user, index, reg);
+    each_user (user, function, reg)
+        each_use (operand, user, reg)
+            if (operand->flags & IS_KILLED)
+                edit_flags(function, user, operand, operand->flags & ~(IS_KILLED | IS_DEAD));
 }
 
 // A PHI like the link's own, of the better sources.
@@ -32,9 +30,7 @@ static Operand twin_phi(Function *function, const TrailLink *link, const Operand
     operands[0] = def_of(edit_new_register(function, NULL, register_class), 0);
     for (uint32_t index = link->first; index < link->end; index++)
         operands[1 + 2 * (index - link->first)] = better[index];
-    Instruction model = {
-        .opcode = OP_PHI, .operands = operands, .operand_count = phi->operand_count, .origin = phi};
-    edit_insert(function, phi, &model);
+    edit_insert_new(function, phi, OP_PHI, operands, phi->operand_count)->origin = phi;
     return use_of(operands[0].reg, 0);
 }
 

@@ -1,7 +1,7 @@
 #include "engine/passes/copy_source/trail.h"
 
 #include "engine/ir/explain.h"
-#include "engine/passes/lanes/lane_names.h"
+#include "engine/passes/lane_names.h"
 
 static const struct {
     const char *rule, *reason;
@@ -29,9 +29,8 @@ bool trail_accepts(Trail *trail, ClassSubregister destination, Register reg, uin
 }
 
 bool has_upper_bits_promised(Function *function, Register reg) {
-    const Instructions *use_list = register_uses(function, reg);
-    vector_each (Instruction *, user, use_list)
-        if ((*user)->opcode == OP_SUBREG_TO_REG && instruction_reads(*user, reg))
+    each_user (user, function, reg)
+        if (user->opcode == OP_SUBREG_TO_REG && instruction_reads(user, reg))
             return true;
     return false;
 }

@@ -9,12 +9,7 @@
 bool refuse_with(Editor *editor, const Word *words) {
     OWNED Text text = {0};
     describe_words(&text, editor->function, words);
-    fail_usage(editor->error, "%s: %s", editor->kind->name, text.bytes);
-    return false;
-}
-
-bool is_bril(const Function *function) {
-    return !strcmp(function->syntax->name, "bril");
+    return fail_usage(editor->error, "%s: %s", editor->kind->name, text.bytes);
 }
 
 // Bril's labels may be given without their dot.
@@ -116,8 +111,8 @@ static bool refuse_name(Editor *editor, const char *name, const Block *block,
             has_value_at(function, reg, block, next))
             text_format(&versions, "%s%s", versions.length ? " or " : "; in SSA form, use ", other);
     }
-    refuse(editor, "{} has no value at that place in {}{}", name, block, text_string(&versions));
-    return false;
+    return refuse(editor, "{} has no value at that place in {}{}", name, block,
+                  text_string(&versions));
 }
 
 bool take_value(Editor *editor, const char *name, const char *type, const Block *block,

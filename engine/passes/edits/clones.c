@@ -10,8 +10,7 @@ static void clone_instruction(Editor *editor, const Instruction *model, const In
     Function *function = editor->function;
     Instruction *clone = append_copy_of(function, block, model);
     updater_note_inserted(&editor->updater, clone);
-    if (!clone->operand_count || !operand_writes(clone->operands) ||
-        !is_virtual(clone->operands[0].reg))
+    if (!defines_variable(clone))
         return;
     edit_operand(function, clone, 0, new_version(function, original));
     vector_push(twins, (Twin){original, clone});
@@ -97,15 +96,13 @@ bool single_back_edge(Editor *editor, const char *const *arguments) {
     if (!loop)
         return false;
     Block *header = loop->header;
-    Blocks latches = edges_to_header(editor->function, loop, true);
-    bool several = latches.count > 1;
-    if (several) {
-        Block *latch = gather_edges(editor, &latches, header, vector_last(&latches), "back");
-        explain_edit(editor, "The new block {} gathers the {n edge} back to {}.", latch,
-                     latches.count, header);
-    }
-    vector_free(&latches);
-    return several || refuse(editor, "the loop at {} has only one back edge", header);
+    OWNED Blocks latches = edges_to_header(editor->function, loop, true);
+    if (latches.count < 2)
+        return refuse(editor, "the loop at {} has only one back edge", header);
+    Block *latch = gather_edges(editor, &latches, header, vector_last(&latches), "back");
+    explain_edit(editor, "The new block {} gathers the {n edge} back to {}.", latch, latches.count,
+                 header);
+    return true;
 }
 
 typedef struct LoopCopy {
@@ -156,9 +153,7 @@ static void connect_guard(Editor *editor, const LoopCopy *copy, const Operand *c
         phis_drop_lost_sources(function, copy->header);
         return;
     }
-    Operand operands[] = {*condition,
-                          {.kind = OPERAND_BLOCK, .block = twin},
-                          {.kind = OPERAND_BLOCK, .block = copy->header}};
+    Operand operands[] = {*condition, block_operand(twin), block_operand(copy->header)};
     bool bril = is_bril(function);
     remove_branches(function, guard);
     append_operation(function, guard, bril ? DO_BRANCH : DO_IF, operands, bril ? 3 : 2);
@@ -172,10 +167,9 @@ static void add_guard(Editor *editor, LoopCopy *copy, const Loop *loop) {
     each_block (block, function)
         if (loop_contains(function, loop, block))
             vector_push(&copy->members, block);
-    Blocks entries = edges_to_header(function, loop, false);
+    OWNED Blocks entries = edges_to_header(function, loop, false);
     copy->guard = gather_edges(editor, &entries, copy->header,
                                copy->members.items[0]->label->previous->block, "enter");
-    vector_free(&entries);
     explain_edit(editor, "Before it is cloned, the loop at {} gets one way in: {}.", copy->header,
                  copy->guard);
     updater_repair(&editor->updater);

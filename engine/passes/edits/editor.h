@@ -4,6 +4,7 @@
 #include "engine/ir/explain.h"
 #include "engine/passes/edits/edits.h"
 #include "engine/passes/edits/updater.h"
+#include "engine/passes/textbook.h"
 
 struct Editor {
     Function *function;
@@ -29,13 +30,7 @@ Instruction *take_line(Editor *editor, const char *name, Block **block);
 bool take_value(Editor *editor, const char *name, const char *type, const Block *block,
                 const Instruction *next, Operand *value);
 
-bool is_bril(const Function *function);
-
 // surgery.c
-
-static inline Operand block_operand(Block *block) {
-    return (Operand){.kind = OPERAND_BLOCK, .block = block};
-}
 
 // Ends the block with a jump if it falls through, so that blocks can be put after it or its ending
 // copied. finish_surgery() takes the jump out again if it is still not needed.
@@ -56,8 +51,6 @@ Block *gather_edges(Editor *editor, const Blocks *from, Block *to, Block *previo
 Instruction *append_copy_of(Function *function, Block *block, const Instruction *original);
 // A register like the one that `def` writes, and an operand that writes it.
 Operand new_version(Function *function, const Instruction *def);
-
-typedef VECTOR(Operand) Operands;
 
 // The PHI's source for that edge.
 Operand phi_source(const Instruction *phi, const Block *from);

@@ -2,7 +2,6 @@
 #include "engine/check/witness.h"
 #include "engine/passes/edits/editor.h"
 #include "engine/passes/passes.h"
-#include "engine/passes/textbook.h"
 
 #include <string.h>
 
@@ -25,11 +24,11 @@ const EditKind *edit_kind_at(uint32_t index) {
 }
 
 const EditKind *edit_kind_named(const char *name, Error *error) {
-    for (const EditKind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
+    array_each (const EditKind, kind, kinds)
         if (!strcmp(kind->name, name))
             return kind;
     OWNED Text names = {0};
-    for (const EditKind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
+    array_each (const EditKind, kind, kinds)
         text_add_listed(&names, kind->name);
     fail_usage(error, "there is no edit '%s'; the edits are %s", name, names.bytes);
     return NULL;
@@ -81,10 +80,8 @@ static bool make_from_words(Editor *editor, char *words) {
 bool editor_make(Editor *editor, const char *edit) {
     Updater *updater = &editor->updater;
     updater->added = updater->removed = 0;
-    char *words = memory_string(edit);
-    bool made = make_from_words(editor, words);
-    free(words);
-    if (!made)
+    OWNED char *words = memory_string(edit);
+    if (!make_from_words(editor, words))
         return false;
     updater_repair(updater);
     explain(editor->function, STEP_REPAIRED, editor->kind->name,

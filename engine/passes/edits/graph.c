@@ -123,7 +123,7 @@ bool merge_blocks(Editor *editor, const char *const *arguments) {
     pin_exit(editor, second);
     remove_branches(function, first);
     edit_remove_edge(function, first, second);
-    for (Instruction *phi = second->label->next; is_phi(phi); phi = phi->next) {
+    each_phi (phi, second) {
         edit_insert_copy(function, first->end, phi->operands[0], phi->operands[1], ROLE_INPUT,
                          NULL);
         edit_remove(function, phi);

@@ -9,13 +9,11 @@
 static bool take_address(Editor *editor, const char *address, const Block *block,
                          const Instruction *next, Operand *operands) {
     size_t length = 1 + strcspn(address + 1, "+-");
-    char *base = memory_string(address);
+    OWNED char *base = memory_string(address);
     base[length] = '\0';
     const char *offset = address[length] ? address + length + (address[length] == '+') : "0";
-    bool good = take_value(editor, base, NULL, block, next, &operands[0]) &&
-                take_value(editor, offset, NULL, block, next, &operands[1]);
-    free(base);
-    return good;
+    return take_value(editor, base, NULL, block, next, &operands[0]) &&
+           take_value(editor, offset, NULL, block, next, &operands[1]);
 }
 
 bool insert_new_store(Editor *editor, const char *const *arguments) {
@@ -31,9 +29,7 @@ bool insert_new_store(Editor *editor, const char *const *arguments) {
         !take_value(editor, arguments[2], NULL, block, next, &operands[count - 1]))
         return false;
     uint32_t opcode = teaching_opcode(function->target, bril ? DO_STORE : DO_WRITE_CELL);
-    Instruction *store =
-        edit_insert(function, next,
-                    &(Instruction){.opcode = opcode, .operands = operands, .operand_count = count});
+    Instruction *store = edit_insert_new(function, next, opcode, operands, count);
     updater_note_inserted(&editor->updater, store);
     explain_edit(editor, "Insert `{}` in {}. It makes the state {}, from one yet to be found.",
                  store, block, state_name(&editor->updater, store->id));

@@ -2,6 +2,7 @@
 #include "engine/analysis/units.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/naming.h"
+#include "engine/passes/edges.h"
 #include "engine/passes/edits/editor.h"
 #include "engine/target/teaching.h"
 
@@ -11,10 +12,8 @@
 
 Instruction *append_operation(Function *function, Block *block, uint32_t operation,
                               Operand *operands, uint32_t count) {
-    return edit_insert(function, block->end,
-                       &(Instruction){.opcode = teaching_opcode(function->target, operation),
-                                      .operands = operands,
-                                      .operand_count = count});
+    uint32_t opcode = teaching_opcode(function->target, operation);
+    return edit_insert_new(function, block->end, opcode, operands, count);
 }
 
 void append_jump(Editor *editor, Block *block, Block *to) {
@@ -51,20 +50,16 @@ void remove_branches(Function *function, const Block *block) {
 void retarget(Editor *editor, Block *from, Block *old_to, Block *new_to) {
     Function *function = editor->function;
     pin_exit(editor, from);
-    for (Instruction *at = block_first_terminator(function, from); at != from->end; at = at->next)
-        for (uint32_t index = 0; index < at->operand_count; index++)
-            if (at->operands[index].kind == OPERAND_BLOCK && at->operands[index].block == old_to)
-                edit_operand(function, at, index, block_operand(new_to));
+    redirect_branches(function, from, old_to, new_to);
     edit_redirect_edge(function, from, old_to, new_to);
 }
 
 // Blocks and instructions
 
 Block *new_block(Function *function, Block *previous, const Block *model, const char *suffix) {
-    OWNED Text stem = {0};
-    text_format(&stem, "%s.%s", model->name, suffix);
+    const char *stem = arena_format(&function->arena, "%s.%s", model->name, suffix);
     Block *block = edit_new_block(function, previous, function->next_block_number);
-    block->name = naming_numbered(function, &function->block_names, stem.bytes, 0);
+    block->name = naming_numbered(function, &function->block_names, stem, 0);
     return block;
 }
 
@@ -76,12 +71,12 @@ Instruction *append_copy_of(Function *function, Block *block, const Instruction 
 
 Operand new_version(Function *function, const Instruction *def) {
     Operand version = def->operands[0];
-    char *stem = memory_string(virtual_of(function, version.reg)->name), *dot = strrchr(stem, '.');
+    OWNED char *stem = memory_string(virtual_of(function, version.reg)->name);
+    char *dot = strrchr(stem, '.');
     if (dot && dot != stem && !dot[1 + strspn(dot + 1, "0123456789")])
         *dot = '\0';
     version.reg = edit_new_register(
         function, naming_numbered(function, &function->register_names, stem, 1), TEACHING_CLASS);
-    free(stem);
     return version;
 }
 
@@ -124,7 +119,7 @@ void phi_add_source(Function *function, Instruction *phi, Operand source, Block 
 }
 
 void phis_drop_lost_sources(Function *function, const Block *block) {
-    for (Instruction *phi = block->label->next; is_phi(phi); phi = phi->next) {
+    each_phi (phi, block) {
         OWNED Operands kept = {0};
         for (uint32_t index = 1; index < phi->operand_count; index += 2)
             if (block_has_successor(phi->operands[index + 1].block, block))
@@ -135,7 +130,7 @@ void phis_drop_lost_sources(Function *function, const Block *block) {
 }
 
 void phis_copy_source(Function *function, const Block *block, const Block *original, Block *clone) {
-    for (Instruction *phi = block->label->next; is_phi(phi); phi = phi->next)
+    each_phi (phi, block)
         phi_add_source(function, phi, phi_source(phi, original), clone);
 }
 
@@ -161,7 +156,7 @@ Block *gather_edges(Editor *editor, const Blocks *from, Block *to, Block *previo
     Function *function = editor->function;
     pin_exit(editor, previous);
     Block *middle = new_block(function, previous, to, suffix);
-    for (Instruction *phi = to->label->next; is_phi(phi); phi = phi->next)
+    each_phi (phi, to)
         phi_add_source(function, phi, gather_sources(function, phi, from, middle), middle);
     append_jump(editor, middle, to);
     edit_add_edge(function, middle, to, CERTAIN);

@@ -17,10 +17,6 @@ typedef struct Repair {
     uint32_t made;
 } Repair;
 
-static Register result_of(const Instruction *def) {
-    return def->operands[0].reg;
-}
-
 static bool versions_meet(Repair *repair, const Block *block) {
     if (repair->joins_of != repair->twin->clone->block) {
         repair->joins_of = repair->twin->clone->block;
@@ -38,8 +34,8 @@ static Register phi_in(Repair *repair, const Block *block) {
     Register *result = &repair->entering.items[block->id];
     if (!*result) {
         Operand def = new_version(repair->function, repair->twin->original);
-        Instruction model = {.opcode = OP_PHI, .operands = &def, .operand_count = 1};
-        vector_push(&repair->phis, edit_insert(repair->function, block->label->next, &model));
+        vector_push(&repair->phis,
+                    edit_insert_new(repair->function, block->label->next, OP_PHI, &def, 1));
         *result = def.reg;
     }
     return *result;
@@ -54,11 +50,11 @@ static Register version_at(Repair *repair, const Block *block, const Instruction
         for (uint32_t index = 0; index < COUNT_OF(defs); index++)
             if (defs[index]->block == block &&
                 (!reader || entry_key(function, defs[index]) < entry_key(function, reader)))
-                return result_of(defs[index]);
+                return result_register(defs[index]);
         if (versions_meet(repair, block))
             return phi_in(repair, block);
     }
-    return result_of(defs[0]); // no path leads here, so any will do
+    return result_register(defs[0]); // no path leads here, so any will do
 }
 
 // The copies that stand for a block's PHIs read as one, before the first of them writes.
@@ -73,11 +69,10 @@ static const Instruction *moment_of(const Repair *repair, const Twins *twins,
 
 static void repair_reads(Repair *repair, const Twins *twins) {
     Function *function = repair->function;
-    Register old = result_of(repair->twin->original);
+    Register old = result_register(repair->twin->original);
     OWNED Instructions readers = {0};
-    const Instructions *use_list = register_uses(function, old);
-    vector_each (Instruction *, user, use_list)
-        vector_push(&readers, *user);
+    each_user (user, function, old)
+        vector_push(&readers, user);
     vector_each (Instruction *, reader, &readers) {
         for (uint32_t index = 0; index < (*reader)->operand_count; index++) {
             Operand read = (*reader)->operands[index];

@@ -9,8 +9,8 @@
 #include "engine/analysis/obstacles.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
+#include "engine/passes/lane_names.h"
 #include "engine/passes/lanes/lane_flow.h"
-#include "engine/passes/lanes/lane_names.h"
 #include "engine/passes/passes.h"
 
 // The flow
@@ -45,14 +45,13 @@ static void explain_used(const LaneFlow *flow, Register reg) {
         return;
     bool passed_on = false;
     explain_heading(function, "at\treader\tuses");
-    const Instructions *use_list = register_uses(function, reg);
-    vector_each (Instruction *, reader, use_list) {
-        each_operand (operand, *reader) {
-            if (register_in(operand) != reg || !operand_reads(operand) || (*reader)->debug)
+    each_user (reader, function, reg) {
+        each_use (operand, reader, reg) {
+            if (!operand_reads(operand) || reader->debug)
                 continue;
-            passed_on |= channel_at(flow, *reader, operand) != NULL;
-            explain_row(function, "{i}\t{}\t{}", *reader, opcode_of(function, *reader)->name,
-                        lanes_phrase(function, reg, operand_uses(flow, *reader, operand)));
+            passed_on |= channel_at(flow, reader, operand) != NULL;
+            explain_row(function, "{i}\t{}\t{}", reader, opcode_of(function, reader)->name,
+                        lanes_phrase(function, reg, operand_uses(flow, reader, operand)));
         }
     }
     explain_about(function, lanes->def);
@@ -81,9 +80,7 @@ static void explain_flow(const LaneFlow *flow) {
 static void add_flag(const LaneFlow *flow, Instruction *instruction, const Operand *operand,
                      uint16_t flag) {
     Function *function = flow->function;
-    Operand flagged = *operand;
-    flagged.flags = (flagged.flags & (uint16_t)~IS_KILLED) | flag;
-    edit_operand(function, instruction, (uint32_t)(operand - instruction->operands), flagged);
+    edit_flags(function, instruction, operand, (operand->flags & ~IS_KILLED) | flag);
     const Channel *channel = flag == IS_UNDEF ? channel_at(flow, instruction, operand) : NULL;
     Register shown[] = {operand->reg, channel ? instruction->operands[0].reg : 0};
     explain_heading(function, "register\tdefined\tused");
@@ -174,18 +171,9 @@ static bool obstacle(Function *function, Text *reason) {
 // Once registers are written twice, it is too late to learn much.
 static bool wanted(const Function *function, const PassOptions *options) {
     (void)options;
-    OWNED Bits written = {0};
-    bool once = function->tracks_lanes && function->target->described;
-    for (const Instruction *entry = function->first; entry && once; entry = entry->next) {
-        each_operand (operand, entry) {
-            if (!operand_writes(operand) || !is_virtual(operand->reg))
-                continue;
-            once &= !bits_has(&written, virtual_index(operand->reg));
-            bits_add(&written, virtual_index(operand->reg));
-        }
-    }
-    once &= written.count > 0;
-    return once;
+    OWNED Bits twice = {0};
+    return function->tracks_lanes && function->target->described &&
+           find_redefined(function, &twice) && !twice.count;
 }
 
 const Pass dead_lanes_pass = {

@@ -3,12 +3,9 @@
 // empty and grow until nothing changes, so a lane that only goes round a loop is in neither.
 #include "engine/passes/lanes/lane_flow.h"
 
-static Register result_of(const Channel *channel) {
-    return channel->move->operands[0].reg;
-}
-
 static Lanes result_lanes_used(const LaneFlow *flow, const Channel *channel) {
-    return channel->hidden ? ALL_LANES : lanes_of(flow, result_of(channel))->used & channel->shown;
+    return channel->hidden ? ALL_LANES
+                           : lanes_of(flow, result_register(channel->move))->used & channel->shown;
 }
 
 bool channel_is_used(const LaneFlow *flow, const Channel *channel) {
@@ -122,7 +119,7 @@ static void spread(LaneFlow *flow) {
         vector_push(&waiting, index);
     while (waiting.count) {
         const Channel *channel = &flow->channels.items[vector_pop(&waiting)];
-        RegisterLanes *result = lanes_of(flow, result_of(channel));
+        RegisterLanes *result = lanes_of(flow, result_register(channel->move));
         if (grow(&result->defined, channel_gives(flow, channel)))
             vector_each (uint32_t, onward, &result->channels_from)
                 vector_push(&waiting, *onward);

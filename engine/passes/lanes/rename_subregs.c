@@ -12,7 +12,7 @@
 #include "engine/analysis/obstacles.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
-#include "engine/passes/lanes/lane_names.h"
+#include "engine/passes/lane_names.h"
 #include "engine/passes/passes.h"
 
 typedef struct Renamer {
@@ -72,11 +72,10 @@ static uint32_t find_components(Renamer *renamer) {
     each_subrange (index, renamer)
         count -= connect_values(renamer->function, subrange_at(renamer, index), &renamer->groups,
                                 renamer->firsts.items[index]);
-    const Instructions *use_list = register_uses(renamer->function, renamer->reg);
-    vector_each (Instruction *, user, use_list)
-        each_operand (operand, *user)
-            if (register_in(operand) == renamer->reg && !(*user)->debug)
-                count -= connect_operand(renamer, *user, operand);
+    each_user (user, renamer->function, renamer->reg)
+        each_use (operand, user, renamer->reg)
+            if (!user->debug)
+                count -= connect_operand(renamer, user, operand);
     return count;
 }
 
@@ -151,10 +150,8 @@ static Operand renamed(Renamer *renamer, const Instruction *instruction, const O
 }
 
 static void rename_operands(Renamer *renamer, Instruction *instruction) {
-    for (uint32_t index = 0; index < instruction->operand_count; index++) {
-        const Operand *operand = &instruction->operands[index];
-        if (register_in(operand) != renamer->reg)
-            continue;
+    each_use (operand, instruction, renamer->reg) {
+        uint32_t index = (uint32_t)(operand - instruction->operands);
         if (instruction->debug && !owner_touched(renamer, instruction, operand))
             drop_debug_operand(renamer->function, instruction, index);
         else
@@ -208,9 +205,8 @@ static void define_on_every_path(Function *function, Register reg) {
 
 // A bundle reads its own defs unseen, and a physical register cannot be shared out.
 static bool can_rename(Function *function, Register reg) {
-    const Instructions *use_list = register_uses(function, reg);
-    vector_each (Instruction *, user, use_list)
-        if ((*user)->bundled || (*user)->next->bundled || is_kept_phi(*user))
+    each_user (user, function, reg)
+        if (user->bundled || user->next->bundled || is_kept_phi(user))
             return false;
     return !virtual_of(function, reg)->placement.assigned;
 }

@@ -67,7 +67,7 @@ bool keeping_phis_obstacle(Function *function, Text *reason) {
 
 // Leaves one source for each edge. `places` goes by block id, and is all zero between uses.
 static void keep_phi(Function *function, Instruction *phi, uint32_t *places) {
-    OWNED VECTOR(Operand) operands = {0};
+    OWNED Operands operands = {0};
     vector_push(&operands, phi->operands[0]);
     for (const Operand *source = phi->operands + 1; source < phi->operands + phi->operand_count;
          source += 2) {

@@ -65,7 +65,7 @@ static bool is_unread(const Instruction *phi) {
 static void gather_arrivals(Late *late, const Block *block) {
     OWNED Keys order = {0};
     OWNED Arrivals found = {0};
-    for (Instruction *phi = block->label->next; is_phi(phi); phi = phi->next) {
+    each_phi (phi, block) {
         for (uint32_t index = 1; index < phi->operand_count && !is_unread(phi); index += 2) {
             uint64_t key = entry_key(late->function, phi->operands[index + 1].block->label);
             vector_push(&order, key << 32 | found.count);

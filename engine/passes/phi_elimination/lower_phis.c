@@ -305,9 +305,8 @@ void lower_phis_early(Function *function, const Bits *blocks) {
 
 // Whether the source's def may write the incoming register instead: only this edge reads it.
 static bool can_retarget(Function *function, const Instruction *phi, const Operand *source) {
-    each_operand (other, phi)
-        if (register_in(other) == source->reg &&
-            (other == phi->operands || other[1].block != source[1].block))
+    each_use (other, phi, source->reg)
+        if ((other == phi->operands || other[1].block != source[1].block))
             return false;
     return register_use_count(function, source->reg) == 2 && !source->subregister;
 }
@@ -328,7 +327,7 @@ static bool source_obstacle(Function *function, const Instruction *phi, const Op
 }
 
 bool early_lowering_obstacle(Function *function, const Block *block, Text *reason) {
-    for (const Instruction *phi = block->label->next; is_phi(phi); phi = phi->next)
+    each_phi (phi, block)
         for (uint32_t index = 1; index < phi->operand_count; index += 2)
             if (source_obstacle(function, phi, &phi->operands[index], reason))
                 return true;

@@ -11,8 +11,7 @@ const char *home_name(Function *function, const Operand *operand) {
         return phrase(function, "{r}", operand->reg);
     OWNED Text text = {0};
     print_spill_slot(&text, function, operand->number);
-    const char *name = phrase(function, "{}", text.bytes);
-    return name;
+    return phrase(function, "{}", text.bytes);
 }
 
 static const char *destination_name(Function *function, const Arrival *arrival) {

@@ -86,7 +86,7 @@ static EdgeRule judge(Function *function, Source *source) {
 static void judge_block(Function *function, const Block *block, Sources *sources) {
     OWNED Keys order = {0};
     OWNED Sources found = {0};
-    for (Instruction *phi = block->label->next; is_phi(phi); phi = phi->next) {
+    each_phi (phi, block) {
         for (uint32_t index = 1; index < phi->operand_count; index += 2) {
             Source source = {.phi = phi,
                              .operand = index,
@@ -155,8 +155,7 @@ static const Block *split(Function *function, const Source *first, const Source 
         forget_if_disturbed(function, leaving[from->id].items[index], from, to);
     Block *middle = branch_through_new_block(function, from, to);
     for (const Source *source = first; source < end; source++)
-        edit_operand(function, source->phi, source->operand + 1,
-                     (Operand){.kind = OPERAND_BLOCK, .block = middle});
+        edit_operand(function, source->phi, source->operand + 1, block_operand(middle));
     return middle;
 }
 

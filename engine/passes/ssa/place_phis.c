@@ -23,13 +23,12 @@ typedef struct Placing {
 } Placing;
 
 static void queue_assignments(Placing *placing, Register reg) {
-    const Instructions *use_list = register_uses(placing->construction->function, reg);
-    vector_each (Instruction *, user, use_list) {
-        Block *block = (*user)->block;
-        if (!instruction_writes(*user, reg))
+    each_user (user, placing->construction->function, reg) {
+        Block *block = user->block;
+        if (!instruction_writes(user, reg))
             continue;
-        placing->type = (*user)->operands[0].text;
-        if (is_phi(*user))
+        placing->type = user->operands[0].text;
+        if (is_phi(user))
             placing->merged.items[block->id] = reg;
         if (placing->queued.items[block->id] != reg)
             vector_push(&placing->sites, (Site){.block = block, .cause = ASSIGNS});
@@ -54,18 +53,15 @@ static void queue_frontiers(Placing *placing, Register reg) {
 
 static const Instruction *insert_phi(Placing *placing, Block *block, Register reg) {
     Function *function = placing->construction->function;
-    OWNED VECTOR(Operand) operands = {0};
+    OWNED Operands operands = {0};
     vector_push(&operands, def_of(reg, 0));
     operands.items[0].text = placing->type;
     vector_each (Block *, predecessor, &block->predecessors) {
         vector_push(&operands, use_of(reg, 0));
-        vector_push(&operands, (Operand){.kind = OPERAND_BLOCK, .block = *predecessor});
+        vector_push(&operands, block_operand(*predecessor));
     }
-    const Instruction *phi = edit_insert(function, block_after_phis(function, block),
-                                         &(Instruction){.opcode = OP_PHI,
-                                                        .operands = operands.items,
-                                                        .operand_count = operands.count});
-    return phi;
+    return edit_insert_new(function, block_after_phis(function, block), OP_PHI, operands.items,
+                           operands.count);
 }
 
 static void decide(Placing *placing, const Site *site, Register reg, Series *series) {

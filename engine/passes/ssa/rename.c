@@ -1,16 +1,13 @@
 // With the PHIs placed, each read is reached by just one assignment: the nearest above it in the
 // dominator tree. One walk of that tree, with a stack of assignments for each variable, pairs them
 // up. Then each assignment is renamed together with its reads, so the code is right at every step.
+#include "engine/alloc/code/components.h"
 #include "engine/analysis/flow.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/naming.h"
 #include "engine/ir/question.h"
 #include "engine/passes/ssa/ssa.h"
-
-typedef struct Use {
-    Instruction *instruction;
-    uint32_t operand;
-} Use;
+#include "engine/passes/textbook.h"
 
 typedef struct Assignment {
     Use def;
@@ -73,25 +70,15 @@ static void walk_block(Renaming *renaming, const Block *block) {
 
 static void walk_dominator_tree(Renaming *renaming) {
     Function *function = renaming->function;
-    OWNED Keys preorder = {0};
-    each_block (block, function) {
-        vector_push(&preorder, (uint64_t)renaming->flow->enter.items[block->id] << 32 | block->id);
-        for (Instruction *phi = block->label->next; is_phi(phi); phi = phi->next)
+    each_block (block, function)
+        each_phi (phi, block)
             for (uint32_t index = 1; index < phi->operand_count; index += 2)
                 if (names_variable(renaming, &phi->operands[index]))
                     vector_push_in(&renaming->arena,
                                    &renaming->phi_reads[phi->operands[index + 1].block->id],
                                    (Use){phi, index});
-    }
-    keys_sort(&preorder);
-    vector_each (const uint64_t, key, &preorder)
-        walk_block(renaming, function->blocks.items[(uint32_t)*key]);
-}
-
-static void rename_use(Function *function, Use user, Register version) {
-    Operand operand = user.instruction->operands[user.operand];
-    operand.reg = version;
-    edit_operand(function, user.instruction, user.operand, operand);
+    vector_each (Block *, block, &renaming->flow->preorder)
+        walk_block(renaming, *block);
 }
 
 static void ask_for_reads(Function *function, const Assignment *assignment, Register variable) {
@@ -101,10 +88,9 @@ static void ask_for_reads(Function *function, const Assignment *assignment, Regi
             assignment->def.instruction);
     vector_each (const Use, read, &assignment->reads)
         answer_right(function, "{i}\tno other assignment lies on the way there", read->instruction);
-    const Instructions *use_list = register_uses(function, variable);
-    vector_each (Instruction *, user, use_list)
-        if (instruction_reads(*user, variable))
-            answer_wrong(function, "{i}\tit reads another assignment of {r}", *user, variable);
+    each_user (user, function, variable)
+        if (instruction_reads(user, variable))
+            answer_wrong(function, "{i}\tit reads another assignment of {r}", user, variable);
 }
 
 static void explain_reads(Function *function, const Assignment *assignment) {
@@ -124,9 +110,9 @@ static void rename_assignment(Function *function, const Assignment *assignment, 
     Register version = edit_new_register(
         function, naming_numbered(function, &function->register_names, old->name, 1),
         old->register_class);
-    rename_use(function, assignment->def, version);
+    rename_operand(function, assignment->def.instruction, assignment->def.operand, version);
     vector_each (const Use, read, &assignment->reads)
-        rename_use(function, *read, version);
+        rename_operand(function, read->instruction, read->operand, version);
 
     explain_about(function, def);
     explain_about_register(function, version);

@@ -16,12 +16,8 @@
 #include "engine/passes/textbook.h"
 
 static void find_variables(const Function *function, Numbers *variables) {
-    OWNED Bits once = {0}, twice = {0};
-    each_entry (entry, function)
-        each_operand (operand, entry)
-            if (operand_writes(operand) && is_virtual(operand->reg))
-                bits_add(bits_has(&once, virtual_index(operand->reg)) ? &twice : &once,
-                         virtual_index(operand->reg));
+    OWNED Bits twice = {0};
+    find_redefined(function, &twice);
     bits_each (index, &twice)
         vector_push(variables, index | VIRTUAL_BIT);
 }
@@ -37,10 +33,9 @@ static void explain_variables(Construction *construction) {
     Function *function = construction->function;
     explain_heading(function, "name\tassignments");
     vector_each (const Register, reg, &construction->variables) {
-        const Instructions *use_list = register_uses(function, *reg);
         uint32_t assignments = 0;
-        vector_each (Instruction *, user, use_list)
-            assignments += instruction_writes(*user, *reg);
+        each_user (user, function, *reg)
+            assignments += instruction_writes(user, *reg);
         explain_row(function, "{r}\t{}", *reg, assignments);
         explain_about_register(function, *reg);
     }

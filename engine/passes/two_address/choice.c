@@ -23,31 +23,15 @@ static bool is_copy_like(const Instruction *instruction) {
     return opcode == OP_COPY || opcode == OP_SUBREG_TO_REG || opcode == OP_INSERT_SUBREG;
 }
 
-// The nearest mention of the register in the same block, above or below the instruction.
+// The nearest use of the register in the same block, above or below the instruction.
 static const Instruction *neighbour(Function *function, Register reg,
                                     const Instruction *instruction, bool below) {
     const Instructions *use_list = register_uses(function, reg);
-    uint32_t low = 0, high = use_list->count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (entry_key(function, use_list->items[middle]) < entry_key(function, instruction) + below)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    uint32_t low = register_uses_before(function, reg, entry_key(function, instruction) + below);
     for (uint32_t at = below ? low : low - 1; at < use_list->count; at += below ? 1 : UINT32_MAX)
         if (!use_list->items[at]->debug)
             return use_list->items[at]->block == instruction->block ? use_list->items[at] : NULL;
     return NULL;
-}
-
-// The def of the value that the instruction reads, unless that is a PHI-def.
-static const Instruction *reaching_def(Function *function, Register reg,
-                                       const Instruction *instruction) {
-    const Range *range = &interval_of(function, reg)->main;
-    uint32_t value = range_value_at(function, range, slot_at(instruction, SLOT_BLOCK));
-    bool defined = value != NO_VALUE && !is_phi_def(range->values.items[value]);
-    return defined ? slot_entry(function, range->values.items[value]) : NULL;
 }
 
 // A copy will probably be joined with its source, so that must die too.
@@ -55,7 +39,7 @@ static bool really_dies(Function *function, Register reg, const Instruction *ins
     for (uint32_t depth = 0; is_virtual(reg); depth++) {
         if (!dies_at(function, reg, instruction))
             return false;
-        instruction = reaching_def(function, reg, instruction);
+        instruction = def_reaching(function, reg, instruction);
         if (!instruction || !is_copy_like(instruction) || depth == LONGEST_CHAIN)
             break;
         reg = passed_on(instruction);
@@ -66,7 +50,7 @@ static bool really_dies(Function *function, Register reg, const Instruction *ins
 // The physical register that the value was copied from in this block, or 0.
 static Register physical_origin(Function *function, Register reg, const Instruction *instruction) {
     for (uint32_t depth = 0; is_virtual(reg); depth++) {
-        const Instruction *def = reaching_def(function, reg, instruction);
+        const Instruction *def = def_reaching(function, reg, instruction);
         if (!def || def->block != instruction->block || depth == LONGEST_CHAIN)
             return 0;
         reg = passed_on(instruction = def);
@@ -93,7 +77,7 @@ static Register destination(Function *function, const Instruction *instruction, 
 static bool comes_from_result(Function *function, Register reg, const Instruction *instruction) {
     const Instruction *reader = instruction;
     for (uint32_t depth = 0; depth < LONGEST_CHAIN; depth++) {
-        reader = reaching_def(function, reg, reader);
+        reader = def_reaching(function, reg, reader);
         if (!reader || !is_virtual(reg = passed_on(reader)))
             return false;
         if (!is_copy_like(reader) || reader->role != ROLE_PHI_RESULT)

@@ -85,10 +85,8 @@ static Instruction *compute(Function *function, Block *block, const char *stem, 
     operands[0].text = is_bril(function) ? type : NULL;
     for (uint32_t index = 0; index < count; index++)
         operands[1 + index] = inputs[index];
-    return edit_insert(function, block_first_terminator(function, block),
-                       &(Instruction){.opcode = teaching_opcode(function->target, operation),
-                                      .operands = operands,
-                                      .operand_count = 1 + count});
+    return edit_insert_new(function, block_first_terminator(function, block),
+                           teaching_opcode(function->target, operation), operands, 1 + count);
 }
 
 static Operand result_of(const Instruction *def) {
@@ -120,9 +118,9 @@ static Operand undefined(Function *function, Exit *exit, const char *type) {
 static Operand join_in_guard(Unifier *unifier, const Instruction *def, Operands *sources) {
     Function *function = unifier->function;
     Operand result = new_version(function, def);
+    Block *guard = unifier->guard;
     Instruction *phi =
-        edit_insert(function, block_after_phis(function, unifier->guard),
-                    &(Instruction){.opcode = OP_PHI, .operands = &result, .operand_count = 1});
+        edit_insert_new(function, block_after_phis(function, guard), OP_PHI, &result, 1);
     phi_set_sources(function, phi, sources);
     return result_of(phi);
 }
@@ -163,7 +161,7 @@ static Operand gather_sources(Unifier *unifier, const Instruction *phi, uint32_t
 static void connect_target(Unifier *unifier, Block *test, uint32_t target) {
     Block *to = unifier->targets.items[target];
     edit_add_edge(unifier->function, test, to, CERTAIN / 2);
-    for (Instruction *phi = to->label->next; is_phi(phi); phi = phi->next)
+    each_phi (phi, to)
         phi_add_source(unifier->function, phi, gather_sources(unifier, phi, target), test);
 }
 
@@ -228,31 +226,21 @@ static void make_guard(Unifier *unifier) {
 
 // Values that escape
 
-typedef struct Read {
-    Instruction *reader;
-    uint32_t index;
-} Read;
-
-typedef VECTOR(Read) Reads;
+typedef VECTOR(Use) Reads;
 
 // A PHI reads at the end of the block that the source comes from.
 static Reads reads_outside(const Unifier *unifier, Register reg) {
     Reads reads = {0};
-    const Instructions *use_list = register_uses(unifier->function, reg);
-    vector_each (Instruction *, reader, use_list) {
-        each_operand (operand, *reader) {
-            if (register_in(operand) != reg || operand_writes(operand))
+    each_user (reader, unifier->function, reg) {
+        each_use (operand, reader, reg) {
+            if (operand_writes(operand))
                 continue;
-            const Block *block = is_phi(*reader) ? operand[1].block : (*reader)->block;
+            const Block *block = is_phi(reader) ? operand[1].block : reader->block;
             if (!bits_has(&unifier->inside, block->id))
-                vector_push(&reads, (Read){*reader, (uint32_t)(operand - (*reader)->operands)});
+                vector_push(&reads, (Use){reader, (uint32_t)(operand - reader->operands)});
         }
     }
     return reads;
-}
-
-static bool dominates_exits(const Unifier *unifier, const Instruction *def) {
-    return dominates(flow_of(unifier->function), def->block, unifier->guard);
 }
 
 static void repair_reads(Unifier *unifier, const Instruction *def, const Reads *reads) {
@@ -267,22 +255,21 @@ static void repair_reads(Unifier *unifier, const Instruction *def, const Reads *
                     has ? "dominates" : "does not dominate");
     }
     Operand joined = join_in_guard(unifier, def, &sources);
-    vector_each (const Read, read, reads)
-        edit_operand(function, read->reader, read->index, joined);
+    vector_each (const Use, read, reads)
+        edit_operand(function, read->instruction, read->operand, joined);
     explain(function, STEP_ESCAPE, "needs-phi",
             "{r} is read after the loop, but its def does not dominate {}. Read the PHI {r} there.",
             result_of(def).reg, unifier->guard, joined.reg);
 }
 
 static void repair_value(Unifier *unifier, const Instruction *def) {
-    Reads reads = reads_outside(unifier, result_of(def).reg);
-    if (reads.count && dominates_exits(unifier, def))
+    OWNED Reads reads = reads_outside(unifier, result_of(def).reg);
+    if (reads.count && dominates(flow_of(unifier->function), def->block, unifier->guard))
         explain(unifier->function, STEP_ESCAPE, "still-dominates",
                 "{r} is read after the loop, and needs no PHI: its def dominates {}.",
                 result_of(def).reg, unifier->guard);
     else if (reads.count)
         repair_reads(unifier, def, &reads);
-    vector_free(&reads);
 }
 
 static void unify(Unifier *unifier) {

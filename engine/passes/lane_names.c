@@ -1,4 +1,4 @@
-#include "engine/passes/lanes/lane_names.h"
+#include "engine/passes/lane_names.h"
 
 #include "engine/ir/explain.h"
 #include "engine/target/lanes.h"

@@ -1,4 +1,4 @@
-#include "engine/formats/recognise.h"
+#include "engine/driver/recognise.h"
 
 #include "engine/formats/mir/fragment.h"
 
@@ -18,14 +18,10 @@ typedef struct Evidence {
 } Evidence;
 
 static bool first_word_among(const char *line, const char *words) {
-    char word[16];
     size_t length = 0;
-    for (;
-         (isalnum((unsigned char)line[length]) || line[length] == '_') && length + 1 < sizeof word;
-         length++)
-        word[length] = line[length];
-    word[length] = '\0';
-    return words_contain(words, word);
+    while (isalnum((unsigned char)line[length]) || line[length] == '_')
+        length++;
+    return words_contain_bytes(words, line, length);
 }
 
 // A test quotes what it expects of llc after a prefix, as in `# CHECK-NEXT:`.
@@ -109,9 +105,8 @@ static unsigned settle(unsigned content) {
 
 static unsigned recognise_piece(Span text) {
     Evidence evidence = {0};
-    for (const char *at = text.start; at < text.end; at += *at == '\n') {
-        Span line = {at + strspn(at, " \t"), at + strcspn(at, "\n")};
-        at = line.end;
+    each_line (line, text) {
+        line.start += strspn(line.start, " \t");
         if (line.start < line.end)
             weigh_line(&evidence, line);
     }
@@ -232,9 +227,9 @@ static size_t common_indentation(Span text) {
 static void add_piece(Text *text, Span piece, bool kept, unsigned wanted) {
     bool is_mir = wanted & (HOLDS_MIR | HOLDS_FRAGMENT);
     size_t indentation = wanted & HOLDS_MIR ? common_indentation(piece) : 0;
-    for (const char *at = piece.start; at < piece.end; at++) {
-        Span line = {at, at + strcspn(at, "\n")};
-        if (is_mir && at == piece.start && text->length && (!kept || line.start == line.end))
+    each_line (line, piece) {
+        if (is_mir && line.start == piece.start && text->length &&
+            (!kept || line.start == line.end))
             text_add(text, "--- ");
         if (kept)
             line.start += MINIMUM(indentation, span_length(line));
@@ -244,7 +239,6 @@ static void add_piece(Text *text, Span piece, bool kept, unsigned wanted) {
             line.start = line.end;
         text_add_bytes(text, line.start, span_length(line));
         text_add_character(text, '\n');
-        at = line.end;
     }
 }
 
