@@ -98,8 +98,12 @@ static bool refuse(Session *session, const char *argument, Error *error) {
     return fail(error, "the fuzzer does not run this command");
 }
 
-const Command __wrap_edit_command = {.name = "edit", .summary = "", .run = refuse};
+const Command __wrap_edit_commands[] = {{"edit", NULL, "", .run = refuse}, {0}};
 
 // Recovery files are outside the folder.
-const Command __wrap_recover_command = {.name = "recover", .summary = "", .run = refuse};
+bool __wrap_recovery_take(Session *session, bool wanted, Error *error);
+bool __wrap_recovery_take(Session *session, bool wanted, Error *error) {
+    (void)wanted;
+    return refuse(session, "", error);
+}
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

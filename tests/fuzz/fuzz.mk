@@ -8,7 +8,7 @@ FUZZ_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tests/fuzz/fuzz_%,$(FUZ
 FUZZ_FLAGS := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link \
 	-fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp,stack-depth,indirect-calls
 # What confine.c and shared_targets.c stand in for.
-FUZZ_WRAPPED := process_run file_read file_write_whole module_open edit_command recover_command \
+FUZZ_WRAPPED := process_run file_read file_write_whole module_open edit_commands recovery_take \
 	target_built_in target_free
 
 .PHONY: fuzz fuzzers setup-fuzz

@@ -124,9 +124,7 @@ static void any_keys_at_any_size_leave_the_cursor_in_view(void **state) {
     unsigned seed = 1;
     Options options = {.width = 100, .input.lanes = LANES_ON, .passes.register_limit = 6};
     for (uint32_t index = 0; sample_at(index); index++) {
-        Text name = {0};
-        text_add(&name, SAMPLE_PREFIX);
-        sample_print_name(&name, sample_at(index));
+        Text name = sample_name(index);
         Session session;
         Error error;
         session_begin(&session, &catalogue, &options, NULL);

@@ -119,12 +119,12 @@ bool batch_emit(const Options *options, Error *error) {
         done = module_find_function(module, options->input.function, &first, error);
         end = first + 1;
     }
-    Bits met = {0}, *shared = end - first > 1 ? &met : NULL;
+    OWNED Bits met = {0};
+    Bits *shared = end - first > 1 ? &met : NULL;
     done = done && emit_functions(options, module, first, end, shared, error);
     if (done && shared && !ferror(stdout))
         done = overrides_all_met(options->passes.overrides, options->passes.override_count, shared,
                                  error);
-    vector_free(&met);
     done = done && (options->input.function || log_succeeded(module, error));
     // Last, since reading a function may add to them.
     batch_report("passwalk: ", text_string(&module->notices));

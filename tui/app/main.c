@@ -1,5 +1,6 @@
 #include "engine/base/exhaustion.h"
 #include "tui/app/batch.h"
+#include "tui/app/command_line.h"
 #include "tui/app/usage.h"
 #include "tui/app/version.h"
 #include "tui/draw/line.h"
@@ -51,7 +52,7 @@ int main(int count, char **arguments) {
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing}, NULL);
     Options options;
     Error error = {0};
-    bool done = options_parse(&options, count, arguments, &error) && run(&options, &error);
+    bool done = command_line_read(&options, count, arguments, &error) && run(&options, &error);
     if (done && (fflush(stdout) || ferror(stdout)))
         done = fail(&error, "cannot write the output: %s", strerror(errno));
     options_free(&options);

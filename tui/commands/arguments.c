@@ -62,20 +62,21 @@ static Topic topic_in_code(const Scene *scene) {
 }
 
 Topic topic_at_cursor(Session *session) {
-    const View *view = session->scene.view;
-    Place cursor = pager_scroll(&session->scene)->cursor;
+    Scene *scene = &session->scene;
+    const View *view = scene->view;
+    Place cursor = pager_scroll(scene)->cursor;
     Topic topic;
     if (view->lists_code || cursor.item == NOWHERE)
-        return topic_in_code(&session->scene);
-    if (view->topic && view->topic(&session->scene, cursor, &topic))
+        return topic_in_code(scene);
+    if (view->topic && view->topic(scene, cursor, &topic))
         return topic;
     // In the other views of the function, it is whatever Enter would lead to.
     if (view->choose && view != &steps_view && (view->has_tab || view == &intervals_view)) {
-        Jump jump = jump_from(&session->scene, cursor);
+        Jump jump = jump_from(scene, cursor);
         session_select(session, jump.reg == NOWHERE ? 0 : jump.reg);
-        scene_place_cursor(&session->scene, jump.position);
+        scene_place_cursor(scene, jump.position);
     }
-    return topic_in_code(&session->scene);
+    return topic_in_code(scene);
 }
 
 // "%7:1"
@@ -110,29 +111,29 @@ static bool variable_named(const Scene *scene, const char *name, uint32_t *reg, 
         text_add_listed(&names, register_name(scene->trace, holder));
         vector_push(&holders, *reg = holder);
     }
-    bool clear = holders.count < 2 ||
-                 fail(error, "the variable %s is in %s; name one of them", name, names.bytes);
-    return clear;
+    return holders.count < 2 ||
+           fail(error, "the variable %s is in %s; name one of them", name, names.bytes);
 }
 
 // A bare number is a slot index, so %7 needs its sign.
 bool topic_named(Session *session, const char *name, Topic *topic, Error *error) {
+    Scene *scene = &session->scene;
     *topic = *name ? register_topic(0) : topic_at_cursor(session);
     if (!*name)
         return true;
     if (strchr(name, ':'))
-        return value_named(&session->scene, name, topic, error);
+        return value_named(scene, name, topic, error);
     if (!isdigit((unsigned char)*name))
-        topic->reg = trace_register_called(session->scene.trace, name);
+        topic->reg = trace_register_called(scene->trace, name);
     if (!topic->reg)
-        topic->position = position_named(session->scene.snapshot, name);
+        topic->position = position_named(scene->snapshot, name);
     if (!topic->reg && topic->position == NOWHERE &&
-        !variable_named(&session->scene, name, &topic->reg, error))
+        !variable_named(scene, name, &topic->reg, error))
         return false;
     if (!topic->reg && topic->position == NOWHERE)
         return fail(error, "there is no register, block or slot index '%s' at step %u", name,
-                    session->scene.snapshot->step);
-    uint32_t number = topic->reg ? 0 : snapshot_number(session->scene.snapshot, topic->position);
+                    scene->snapshot->step);
+    uint32_t number = topic->reg ? 0 : snapshot_number(scene->snapshot, topic->position);
     if (isdigit((unsigned char)*name) && number != strtoul(name, NULL, 10))
         return fail(error, "no line has the slot index %s; a register is written %%%s", name, name);
     return true;
@@ -158,10 +159,4 @@ void complete_bookmark(const Scene *scene, Strings *words) {
     vector_each (const Bookmark, bookmark, &scene->trace->bookmarks)
         if (*bookmark->name)
             vector_push(words, bookmark->name);
-}
-
-void complete_direction(const Scene *scene, Strings *words) {
-    (void)scene;
-    vector_push(words, "next");
-    vector_push(words, "previous");
 }

@@ -22,5 +22,3 @@ void complete_register(const Scene *scene, Strings *words);
 void complete_block(const Scene *scene, Strings *words);
 void complete_pass(const Scene *scene, Strings *words);
 void complete_bookmark(const Scene *scene, Strings *words);
-// Completes "next" and "previous".
-void complete_direction(const Scene *scene, Strings *words);

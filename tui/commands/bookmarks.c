@@ -27,14 +27,6 @@ static bool run_unmark(Session *session, const char *argument, Error *error) {
     return true;
 }
 
-const Command unmark_command = {
-    .name = "unmark",
-    .arguments = "[N|NAME]",
-    .summary = "remove a step's bookmark, and its note",
-    .run = run_unmark,
-    .complete = complete_bookmark,
-};
-
 static bool run_bookmark(Session *session, const char *name, Error *error) {
     Bookmarks *bookmarks = &session->scene.trace->bookmarks;
     uint32_t step = session->scene.snapshot->step;
@@ -53,13 +45,6 @@ static bool run_bookmark(Session *session, const char *name, Error *error) {
     return true;
 }
 
-const Command bookmark_command = {
-    .name = "bookmark",
-    .arguments = "[NAME]",
-    .summary = "mark this step, or stop; `goto NAME` returns to it",
-    .run = run_bookmark,
-};
-
 static bool run_note(Session *session, const char *text, Error *error) {
     Bookmarks *bookmarks = &session->scene.trace->bookmarks;
     if (*text) {
@@ -75,54 +60,36 @@ static bool run_note(Session *session, const char *text, Error *error) {
     return true;
 }
 
-const Command note_command = {
-    .name = "note",
-    .arguments = "[TEXT]",
-    .summary = "write this step's note; alone, edit it at the prompt",
-    .run = run_note,
-};
-
 static bool run_save(Session *session, const char *argument, Error *error) {
     if (!*argument && !session->saving.saved_as)
         return fail_usage(error, "save needs a FILE the first time");
-    Text path = path_for(*argument ? argument : session->saving.saved_as);
+    OWNED Text path = path_for(*argument ? argument : session->saving.saved_as);
     const char *folder_end = strrchr(path.bytes, '/');
     const char *name = folder_end ? folder_end + 1 : path.bytes;
     if (*name && !strchr(name, '.'))
         text_add(&path, SAVED_EXTENSION);
-    bool done = is_saved_trace(path.bytes, NULL)
-                    ? export_file(session, path.bytes, &(ExportChoices){0}, error)
-                    : fail_usage(error, "a saved trace's name ends with " SAVED_EXTENSION
-                                        "; `export` writes the other formats");
-    text_free(&path);
-    return done;
+    return is_saved_trace(path.bytes, NULL)
+               ? export_file(session, path.bytes, &(ExportChoices){0}, error)
+               : fail_usage(error, "a saved trace's name ends with " SAVED_EXTENSION
+                                   "; `export` writes the other formats");
 }
-
-const Command save_command = {
-    .name = "save",
-    .arguments = "[FILE]",
-    .summary = "save every run, with notes and breakpoints, as FILE.pwdb",
-    .run = run_save,
-    .takes_file = true,
-};
 
 static bool run_recover(Session *session, const char *argument, Error *error) {
-    if (!*argument)
-        return recovery_restore(session, error);
-    return !strcmp(argument, "discard") ? recovery_discard(session, error)
-                                        : fail_usage(error, "recover takes `discard`, or nothing");
+    if (*argument && strcmp(argument, "discard") != 0)
+        return fail_usage(error, "recover takes `discard`, or nothing");
+    return recovery_take(session, !*argument, error);
 }
 
-static void complete_recover(const Scene *scene, Strings *words) {
-    (void)scene;
-    vector_push(words, "discard");
-}
-
-const Command recover_command = {
-    .name = "recover",
-    .arguments = "[discard]",
-    .summary = "bring back the notes and what-ifs that were left unsaved, or delete them",
-    .needs = SHOWS_ITSELF,
-    .run = run_recover,
-    .complete = complete_recover,
+const Command bookmarks_commands[] = {
+    {"unmark", "[N|NAME]", "remove a step's bookmark, and its note", .run = run_unmark,
+     .complete = complete_bookmark},
+    {"bookmark", "[NAME]", "mark this step, or stop; `goto NAME` returns to it",
+     .run = run_bookmark},
+    {"note", "[TEXT]", "write this step's note; alone, edit it at the prompt", .run = run_note},
+    {"save", "[FILE]", "save every run, with notes and breakpoints, as FILE.pwdb", .run = run_save,
+     .takes_file = true},
+    {"recover", "[discard]",
+     "bring back the notes and what-ifs that were left unsaved, or delete them", .run = run_recover,
+     .needs = SHOWS_ITSELF},
+    {0},
 };

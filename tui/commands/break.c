@@ -26,7 +26,8 @@ static bool set_breakpoint(Session *session, const char *words, Error *error) {
     bool understood =
         breakpoint_steps(scene_chronicle(&session->scene), words, &steps, &meaning, error);
     uint32_t stops = bits_count(&steps);
-    const Breakpoint *set = understood ? session_add_breakpoint(session, meaning.bytes) : NULL;
+    const Breakpoint *set =
+        understood ? workspace_add_breakpoint(&session->workspace, meaning.bytes) : NULL;
     OWNED Text advice = {0};
     keys_add_sentence(&advice, stops ? " Press {c} to continue, or {r} to reverse." : "");
     if (set && (!session->scene.batch || !stops))
@@ -37,24 +38,23 @@ static bool set_breakpoint(Session *session, const char *words, Error *error) {
 
 // On the selected register, or else the cursor's block; in the list, on the one at the cursor.
 static bool toggle_here(Session *session, Error *error) {
-    if (session->scene.view == &breakpoints_view && session->workspace.breakpoints.count) {
-        remove_breakpoint(
-            session,
-            &session->workspace.breakpoints.items[pager_scroll(&session->scene)->cursor.item]);
+    Scene *scene = &session->scene;
+    if (scene->view == &breakpoints_view && session->workspace.breakpoints.count) {
+        remove_breakpoint(session,
+                          &session->workspace.breakpoints.items[pager_scroll(scene)->cursor.item]);
         return true;
     }
     Topic topic = topic_at_cursor(session);
     const char *block =
-        topic.reg ? NULL
-                  : session->scene.snapshot
-                        ->blocks[session->scene.trace->entries.items[topic.position].row.block]
-                        .name;
+        topic.reg
+            ? NULL
+            : scene->snapshot->blocks[scene->trace->entries.items[topic.position].row.block].name;
     if (!topic.reg && !block)
         return fail(error, "the cursor is in no block; select a register");
     OWNED Text words = {0};
     text_format(&words, block ? "block %s" : "register %s",
-                block ? block : register_name(session->scene.trace, topic.reg));
-    Breakpoint *set = session_find_breakpoint(session, words.bytes);
+                block ? block : register_name(scene->trace, topic.reg));
+    Breakpoint *set = workspace_find_breakpoint(&session->workspace, words.bytes);
     bool done = set || set_breakpoint(session, words.bytes, error);
     if (set)
         remove_breakpoint(session, set);
@@ -76,14 +76,6 @@ static void complete_break(const Scene *scene, Strings *words) {
     complete_register(scene, words);
 }
 
-const Command break_command = {
-    .name = "break",
-    .arguments = "[WHAT ...|here]",
-    .summary = "stop at a register, block, pass or kind of step; alone, list the breakpoints",
-    .run = run_break,
-    .complete = complete_break,
-};
-
 static bool run_delete(Session *session, const char *argument, Error *error) {
     uint32_t number;
     if (!strcmp(argument, "all")) {
@@ -101,17 +93,15 @@ static bool run_delete(Session *session, const char *argument, Error *error) {
     return fail(error, "there is no breakpoint %u; `break` lists them", number);
 }
 
-const Command delete_command = {
-    .name = "delete", .arguments = "N|all", .summary = "delete a breakpoint", .run = run_delete};
-
 static bool run_to_breakpoint(Session *session, const char *argument, bool forward, Error *error) {
-    uint32_t count, step = session->scene.snapshot->step;
-    uint32_t end = forward ? session->scene.trace->heading.last_step : 0;
+    Scene *scene = &session->scene;
+    uint32_t count, step = scene->snapshot->step;
+    uint32_t end = forward ? scene->trace->heading.last_step : 0;
     if (!take_count(argument, &count, error))
         return false;
     OWNED Bits stops = {0};
     vector_each (const Breakpoint, breakpoint, &session->workspace.breakpoints)
-        bits_unite(&stops, breakpoint_stops(&session->scene, breakpoint));
+        bits_unite(&stops, breakpoint_stops(scene, breakpoint));
     while (count && step != end) {
         step = forward ? step + 1 : step - 1;
         count -= bits_has(&stops, step);
@@ -123,8 +113,8 @@ static bool run_to_breakpoint(Session *session, const char *argument, bool forwa
         session_say(session, "No %s step fits a breakpoint, so this is the %s.",
                     forward ? "later" : "earlier", forward ? "last step" : "input");
     session_go(session, step);
-    if (!session->scene.view->has_tab && session->scene.view != &step_view)
-        session_show(session, session->scene.tab);
+    if (!scene->view->has_tab && scene->view != &step_view)
+        session_show(session, scene->tab);
     return true;
 }
 
@@ -132,16 +122,16 @@ static bool run_continue(Session *session, const char *argument, Error *error) {
     return run_to_breakpoint(session, argument, true, error);
 }
 
-const Command continue_command = {.name = "continue",
-                                  .arguments = "[N]",
-                                  .summary = "go forward to the next breakpoint, or the Nth",
-                                  .run = run_continue};
-
 static bool run_reverse(Session *session, const char *argument, Error *error) {
     return run_to_breakpoint(session, argument, false, error);
 }
 
-const Command reverse_command = {.name = "reverse",
-                                 .arguments = "[N]",
-                                 .summary = "go back to the last breakpoint, or the Nth",
-                                 .run = run_reverse};
+const Command break_commands[] = {
+    {"break", "[WHAT ...|here]",
+     "stop at a register, block, pass or kind of step; alone, list the breakpoints",
+     .run = run_break, .complete = complete_break},
+    {"delete", "N|all", "delete a breakpoint", .run = run_delete},
+    {"continue", "[N]", "go forward to the next breakpoint, or the Nth", .run = run_continue},
+    {"reverse", "[N]", "go back to the last breakpoint, or the Nth", .run = run_reverse},
+    {0},
+};

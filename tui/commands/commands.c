@@ -6,62 +6,62 @@
 
 #define BLANKS " \t\r\n"
 
-extern const Command about_command, step_command, back_command, goto_command, pass_command,
-    play_command, show_command, help_command, full_command, close_command, quit_command,
-    down_command, up_command, line_command, focus_command, choose_command, search_command,
-    next_command, previous_command, select_command, pin_command, prompt_command, open_command,
-    function_command, export_command, run_command, edit_command, quiz_command, answer_command,
-    lesson_command, follow_command, why_command, history_command, pressure_command, break_command,
-    delete_command, continue_command, reverse_command, sql_command, save_command, bookmark_command,
-    note_command, unmark_command, try_command, runs_command, compare_command, modify_command,
-    origin_command, reaching_command, dominates_command, recover_command;
+// Each file's commands, ending with a zeroed row.
+extern const Command travel_commands[], show_commands[], cursor_commands[], find_commands[],
+    files_commands[], export_commands[], run_commands[], edit_commands[], learn_commands[],
+    why_commands[], origin_commands[], flow_commands[], break_commands[], sql_commands[],
+    bookmarks_commands[], what_if_commands[], modify_commands[];
 
-static const Command *const commands[] = {
-    &step_command,     &back_command,     &goto_command,     &pass_command,     &about_command,
-    &play_command,     &show_command,     &full_command,     &down_command,     &up_command,
-    &line_command,     &focus_command,    &choose_command,   &select_command,   &pin_command,
-    &search_command,   &next_command,     &previous_command, &open_command,     &function_command,
-    &export_command,   &run_command,      &edit_command,     &quiz_command,     &answer_command,
-    &lesson_command,   &prompt_command,   &help_command,     &close_command,    &quit_command,
-    &follow_command,   &why_command,      &history_command,  &pressure_command, &break_command,
-    &delete_command,   &continue_command, &reverse_command,  &sql_command,      &save_command,
-    &bookmark_command, &note_command,     &unmark_command,   &try_command,      &runs_command,
-    &compare_command,  &modify_command,   &origin_command,   &reaching_command, &dominates_command,
-    &recover_command,
+static const Command *const groups[] = {
+    travel_commands,  show_commands,   cursor_commands, find_commands,  files_commands,
+    export_commands,  run_commands,    edit_commands,   learn_commands, why_commands,
+    origin_commands,  flow_commands,   break_commands,  sql_commands,   bookmarks_commands,
+    what_if_commands, modify_commands,
 };
 
 const Command *command_at(uint32_t index) {
-    return index < COUNT_OF(commands) ? commands[index] : NULL;
+    for (uint32_t group = 0; group < COUNT_OF(groups); group++)
+        for (const Command *command = groups[group]; command->name; command++)
+            if (!index--)
+                return command;
+    return NULL;
+}
+
+// How well the beginning of a name fits; 0 if it does not. An older command outranks a newer one,
+// so that a beginning keeps its meaning as commands are added.
+static int rank(const char *name, const char *start, size_t length) {
+    static const char first[] =
+        "step back goto pass about play show full down up line focus choose select pin search next "
+        "previous open function export run edit quiz answer lesson prompt help close quit";
+    static const char second[] = "follow why history pressure break delete continue reverse sql "
+                                 "save bookmark note unmark try runs compare modify";
+    if (strncmp(name, start, length) != 0)
+        return 0;
+    if (!name[length] || (length == 1 && !strcmp(name, "quit"))) // a habit too strong for `quiz`
+        return 4;
+    return words_contain(first, name) ? 3 : words_contain(second, name) ? 2 : 1;
 }
 
 const Command *command_named(const char *name, size_t length, Error *error) {
-    if (length == 1 && *name == 'q') // a habit too strong for `quiz` to break
-        return &quit_command;
-    const Command *found = NULL;
+    const Command *found = NULL, *command;
     OWNED Text names = {0};
-    uint32_t matches = 0;
-    bool settled = false;
-    for (uint32_t index = 0; index < COUNT_OF(commands); index++) {
-        // A beginning that fits a command up to `quit`, or up to `modify`, keeps its meaning as
-        // others are added.
-        settled |= matches && index &&
-                   (commands[index - 1] == &quit_command || commands[index - 1] == &modify_command);
-        if (strncmp(commands[index]->name, name, length) != 0 ||
-            (settled && commands[index]->name[length]))
+    int best = 1;
+    for (uint32_t index = 0; (command = command_at(index)); index++) {
+        int fit = rank(command->name, name, length);
+        if (fit > best)
+            text_truncate(&names, 0);
+        if (fit < best)
             continue;
-        found = commands[index];
-        text_format(&names, "%s%s", matches++ ? " or " : "", found->name);
-        if (!found->name[length]) {
-            matches = 1;
-            break;
-        }
+        best = fit;
+        found = names.length ? NULL : command;
+        text_format(&names, "%s%s", found ? "" : " or ", command->name);
     }
-    if (!matches)
+    if (!names.length)
         fail_usage(error, "there is no command '%.*s'; `help commands` lists them", (int)length,
                    name);
-    else if (matches > 1)
+    else if (!found)
         fail_usage(error, "'%.*s' could be %s", (int)length, name, names.bytes);
-    return matches == 1 ? found : NULL;
+    return found;
 }
 
 const Catalogue catalogue = {&code_view, &functions_view, &samples_view, command_at, command_named};
@@ -81,13 +81,12 @@ bool command_run(Session *session, const char *line, Error *error) {
     const Command *command = command_named(line, length, error);
     if (!command || !require(&session->scene, command->needs, error))
         return false;
-    session->saving.commands_run += command != &prompt_command;
-    char *argument = memory_string(line + length + strspn(line + length, BLANKS));
+    session->saving.commands_run += strcmp(command->name, "prompt") != 0;
+    OWNED char *argument = memory_string(line + length + strspn(line + length, BLANKS));
     for (length = strlen(argument); length && strchr(BLANKS, argument[length - 1]);)
         argument[--length] = '\0';
-    bool done = command_accepts(command, length, error) && command->run(session, argument, error);
-    free(argument);
-    return done && (!session->scene.trace || database_ok(session->scene.trace->database, error));
+    return command_accepts(command, length, error) && command->run(session, argument, error) &&
+           (!session->scene.trace || database_ok(session->scene.trace->database, error));
 }
 
 bool may_answer(const Scene *scene, Error *error) {

@@ -1,4 +1,4 @@
-// The commands. Their one table serves the prompt, -c, keys, clicks, completion and help.
+// The commands. Their tables serve the prompt, -c, keys, clicks, completion and help.
 #pragma once
 
 #include "tui/views/view.h"

@@ -19,21 +19,9 @@ static bool run_down(Session *session, const char *argument, Error *error) {
     return move(&session->scene, argument, 1, error);
 }
 
-const Command down_command = {.name = "down",
-                              .arguments = "[N|page|all]",
-                              .summary = "move the cursor down",
-                              .needs = SHOWS_ITSELF,
-                              .run = run_down};
-
 static bool run_up(Session *session, const char *argument, Error *error) {
     return move(&session->scene, argument, -1, error);
 }
-
-const Command up_command = {.name = "up",
-                            .arguments = "[N|page|all]",
-                            .summary = "move the cursor up",
-                            .needs = SHOWS_ITSELF,
-                            .run = run_up};
 
 static bool run_line(Session *session, const char *argument, Error *error) {
     uint32_t position = position_named(session->scene.snapshot, argument);
@@ -43,28 +31,20 @@ static bool run_line(Session *session, const char *argument, Error *error) {
     return true;
 }
 
-const Command line_command = {
-    .name = "line",
-    .arguments = "SLOT|BLOCK",
-    .summary = "put the cursor at a slot index, such as 96r, or at a block",
-    .run = run_line,
-    .complete = complete_block,
-};
-
 static bool run_focus(Session *session, const char *argument, Error *error) {
+    Scene *scene = &session->scene;
     (void)argument, (void)error;
     OWNED Numbers lines = {0};
-    vector_each (uint32_t, position, &session->scene.changed)
+    vector_each (uint32_t, position, &scene->changed)
         vector_push(&lines, *position);
-    vector_each (uint32_t, entry, &session->scene.snapshot->reason.entries)
-        if (snapshot_line(session->scene.snapshot, session->scene.trace->positions.items[*entry]))
-            vector_push(&lines, session->scene.trace->positions.items[*entry]);
+    vector_each (uint32_t, entry, &scene->snapshot->reason.entries)
+        if (snapshot_line(scene->snapshot, scene->trace->positions.items[*entry]))
+            vector_push(&lines, scene->trace->positions.items[*entry]);
     vector_sort(&lines, numbers_compare);
-    uint32_t cursor = scene_code_position(&session->scene), next = 0;
+    uint32_t cursor = scene_code_position(scene), next = 0;
     while (next < lines.count && lines.items[next] <= cursor)
         next++;
-    uint32_t position =
-        lines.count ? lines.items[next % lines.count] : code_view.focus(&session->scene);
+    uint32_t position = lines.count ? lines.items[next % lines.count] : code_view.focus(scene);
     if (position == NOWHERE)
         session_say(session, "This step is about no line in particular.");
     else
@@ -72,18 +52,15 @@ static bool run_focus(Session *session, const char *argument, Error *error) {
     return true;
 }
 
-const Command focus_command = {.name = "focus",
-                               .summary = "go to the next line that the step changed or is about",
-                               .run = run_focus};
-
 static bool run_choose(Session *session, const char *argument, Error *error) {
+    Scene *scene = &session->scene;
     (void)argument;
-    Place cursor = pager_scroll(&session->scene)->cursor;
-    if (!session->scene.view->choose)
+    Place cursor = pager_scroll(scene)->cursor;
+    if (!scene->view->choose)
         return command_run(session, "close", error);
     if (cursor.item == NOWHERE)
         return true;
-    Jump jump = jump_from(&session->scene, cursor);
+    Jump jump = jump_from(scene, cursor);
     OWNED Text its_argument = jump.argument;
     if (jump.refusal)
         return fail_usage(error, "%s", jump.refusal);
@@ -92,14 +69,19 @@ static bool run_choose(Session *session, const char *argument, Error *error) {
             ->run(session, its_argument.bytes, error);
     if (jump.remark)
         session_say(session, "%s", jump.remark);
-    Bits *unfolded = &view_state(&session->scene, session->scene.view)->unfolded;
+    Bits *unfolded = &view_state(scene, scene->view)->unfolded;
     if (jump.unfolds)
         (bits_has(unfolded, cursor.item) ? bits_remove : bits_add)(unfolded, cursor.item);
     session_jump(session, &jump);
     return true;
 }
 
-const Command choose_command = {.name = "choose",
-                                .summary = "act on the line at the cursor",
-                                .needs = SHOWS_ITSELF,
-                                .run = run_choose};
+const Command cursor_commands[] = {
+    {"down", "[N|page|all]", "move the cursor down", .run = run_down, .needs = SHOWS_ITSELF},
+    {"up", "[N|page|all]", "move the cursor up", .run = run_up, .needs = SHOWS_ITSELF},
+    {"line", "SLOT|BLOCK", "put the cursor at a slot index, such as 96r, or at a block",
+     .run = run_line, .complete = complete_block},
+    {"focus", NULL, "go to the next line that the step changed or is about", .run = run_focus},
+    {"choose", NULL, "act on the line at the cursor", .run = run_choose, .needs = SHOWS_ITSELF},
+    {0},
+};

@@ -75,32 +75,28 @@ static bool edit(Session *session, const char *path, Error *error) {
 }
 
 static bool run_edit(Session *session, const char *argument, Error *error) {
+    Workspace *workspace = &session->workspace;
     if (!session_may_close(session, error))
         return false;
-    bool has_file = !session->saving.reopened && !is_saved_trace(session->workspace.file, NULL) &&
-                    strcmp(session->workspace.file, "-") != 0 &&
-                    !string_starts_with(session->workspace.file, SAMPLE_PREFIX);
+    bool has_file = !session->saving.reopened && !is_saved_trace(workspace->file, NULL) &&
+                    strcmp(workspace->file, "-") != 0 &&
+                    !string_starts_with(workspace->file, SAMPLE_PREFIX);
     if (has_file && *argument)
         return fail_usage(error, "`edit` alone edits %s; `open` another file first",
-                          session->workspace.file);
+                          workspace->file);
     if (has_file)
-        return edit(session, session->workspace.file, error);
-    const char *kept_as = session->workspace.module->format->kept_as;
+        return edit(session, workspace->file, error);
+    const char *kept_as = workspace->module->format->kept_as;
     if (!*argument)
         return fail_usage(error, "this has no file of its own; `edit mine.%s` edits a copy there",
-                          kept_as ? kept_as : session->workspace.module->format->name);
-    Text path = path_for(argument);
-    bool done = copy_source(session->workspace.module, path.bytes, error) &&
-                edit(session, path.bytes, error);
-    text_free(&path);
-    return done;
+                          kept_as ? kept_as : workspace->module->format->name);
+    OWNED Text path = path_for(argument);
+    return copy_source(workspace->module, path.bytes, error) && edit(session, path.bytes, error);
 }
 
-const Command edit_command = {
-    .name = "edit",
-    .arguments = "[FILE]",
-    .summary = "edit the source in $EDITOR and read it again; a sample is first copied to FILE",
-    .needs = SHOWS_FILE,
-    .run = run_edit,
-    .takes_file = true,
+const Command edit_commands[] = {
+    {"edit", "[FILE]",
+     "edit the source in $EDITOR and read it again; a sample is first copied to FILE",
+     .run = run_edit, .needs = SHOWS_FILE, .takes_file = true},
+    {0},
 };

@@ -44,19 +44,10 @@ static bool take_choices(char *words, ExportChoices *choices, Error *error) {
 }
 
 static bool run_export(Session *session, const char *argument, Error *error) {
-    Text path = path_for(argument);
+    OWNED Text path = path_for(argument);
     ExportChoices choices = {0};
-    bool done = take_choices(split_after_name(path.bytes), &choices, error) &&
-                export_file(session, path.bytes, &choices, error);
-    text_free(&path);
-    return done;
-}
-
-static void offer_places(const Scene *scene, Strings *words) {
-    vector_push(words, "start");
-    vector_push(words, "here");
-    vector_push(words, "end");
-    complete_pass(scene, words);
+    return take_choices(split_after_name(path.bytes), &choices, error) &&
+           export_file(session, path.bytes, &choices, error);
 }
 
 static void offer_choices(const Exporter *exporter, Strings *words) {
@@ -69,30 +60,29 @@ static void offer_choices(const Exporter *exporter, Strings *words) {
 }
 
 static bool complete_choices(const Scene *scene, const char *typed, Strings *words) {
-    char *name = memory_string(typed), *rest;
-    const char *last = "";
-    for (char *word = strtok_r(split_after_name(name), BLANKS, &rest); word;
-         word = strtok_r(NULL, BLANKS, &rest))
-        last = word;
+    OWNED char *name = memory_string(typed);
+    OWNED Strings choices = split_words(split_after_name(name), BLANKS);
+    const char *last = choices.count ? vector_last(&choices) : "";
     Error unused;
     const Exporter *exporter = exporter_for(name, &unused);
     if (exporter && !strcmp(last, "view")) {
         for (uint32_t index = 0; exporter_view(exporter, index); index++)
             vector_push(words, exporter_view(exporter, index));
     } else if (exporter && !strcmp(last, "at")) {
-        offer_places(scene, words);
+        vector_push(words, "start");
+        vector_push(words, "here");
+        vector_push(words, "end");
+        complete_pass(scene, words);
     } else if (exporter && strcmp(last, "size") != 0) {
         offer_choices(exporter, words);
     }
-    free(name);
+
     return exporter;
 }
 
-const Command export_command = {
-    .name = "export",
-    .arguments = "FILE [view V] [at A..B]",
-    .summary = "write the trace, some steps or a view; the extension picks the format",
-    .run = run_export,
-    .takes_file = true,
-    .complete_rest = complete_choices,
+const Command export_commands[] = {
+    {"export", "FILE [view V] [at A..B]",
+     "write the trace, some steps or a view; the extension picks the format", .run = run_export,
+     .takes_file = true, .complete_rest = complete_choices},
+    {0},
 };

@@ -3,20 +3,9 @@
 #include "tui/commands/commands.h"
 
 static bool run_open(Session *session, const char *argument, Error *error) {
-    Text path = path_for(argument);
-    bool done = session_open_file(session, path.bytes, NULL, error);
-    text_free(&path);
-    return done;
+    OWNED Text path = path_for(argument);
+    return session_open_file(session, path.bytes, NULL, error);
 }
-
-const Command open_command = {
-    .name = "open",
-    .arguments = "FILE",
-    .summary = "open a file, or sample:NAME",
-    .needs = SHOWS_ITSELF,
-    .run = run_open,
-    .takes_file = true,
-};
 
 static bool run_function(Session *session, const char *argument, Error *error) {
     uint32_t index;
@@ -33,11 +22,10 @@ static void complete_function(const Scene *scene, Strings *words) {
     }
 }
 
-const Command function_command = {
-    .name = "function",
-    .arguments = "NAME",
-    .summary = "open another function of the file",
-    .needs = SHOWS_FILE,
-    .run = run_function,
-    .complete = complete_function,
+const Command files_commands[] = {
+    {"open", "FILE", "open a file, or sample:NAME", .run = run_open, .needs = SHOWS_ITSELF,
+     .takes_file = true},
+    {"function", "NAME", "open another function of the file", .run = run_function,
+     .complete = complete_function, .needs = SHOWS_FILE},
+    {0},
 };

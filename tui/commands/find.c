@@ -40,63 +40,48 @@ static void go_to_mention(Session *session, uint32_t start, bool backwards, bool
 }
 
 static bool run_select(Session *session, const char *argument, Error *error) {
-    uint32_t reg = *argument ? register_named(&session->scene, argument, error) : 0;
+    Scene *scene = &session->scene;
+    uint32_t reg = *argument ? register_named(scene, argument, error) : 0;
     if (*argument && !reg)
         return false;
     session_select(session, reg);
-    const Scroll *scroll = pager_scroll(&session->scene);
-    if (!reg || !session->scene.view->lists_code)
+    const Scroll *scroll = pager_scroll(scene);
+    if (!reg || !scene->view->lists_code)
         return true;
     // The cursor stays if the register is in sight.
     int rows = 0;
-    for (uint32_t at = scroll->top.item;
-         at < listing_count(&session->scene) && rows < scroll->shown.height; at++) {
-        if (is_mention(&session->scene, at, true, true))
+    for (uint32_t at = scroll->top.item; at < listing_count(scene) && rows < scroll->shown.height;
+         at++) {
+        if (is_mention(scene, at, true, true))
             return true;
-        rows += snapshot_line(session->scene.snapshot, at) != NULL;
+        rows += snapshot_line(scene->snapshot, at) != NULL;
     }
     go_to_mention(session, NOWHERE, false, true, true);
     return true;
 }
-
-const Command select_command = {
-    .name = "select",
-    .arguments = "[REGISTER]",
-    .summary = "highlight a register, or none",
-    .run = run_select,
-    .complete = complete_register,
-};
 
 static bool require_selection(const Scene *scene, Error *error) {
     return scene->selected || fail_usage(error, "select a register first, with Enter or a click");
 }
 
 static bool run_pin(Session *session, const char *argument, Error *error) {
-    uint32_t reg =
-        *argument ? register_named(&session->scene, argument, error) : session->scene.selected;
-    if (*argument ? !reg : !require_selection(&session->scene, error))
+    Scene *scene = &session->scene;
+    uint32_t reg = *argument ? register_named(scene, argument, error) : scene->selected;
+    if (*argument ? !reg : !require_selection(scene, error))
         return false;
-    Numbers *pinned = &session->scene.pinned;
+    Numbers *pinned = &scene->pinned;
     uint32_t count = pinned->count;
     for (uint32_t index = 0; index < pinned->count; index++)
         if (pinned->items[index] == reg)
             pinned->items[index] = vector_pop(pinned);
     if (pinned->count == count)
         vector_push(pinned, reg);
-    if (!session->scene.batch)
-        session_say(session, "%s is %s.", register_name(session->scene.trace, reg),
+    if (!scene->batch)
+        session_say(session, "%s is %s.", register_name(scene->trace, reg),
                     pinned->count > count ? "pinned: the chart shows it wherever it is live"
                                           : "no longer pinned");
     return true;
 }
-
-const Command pin_command = {
-    .name = "pin",
-    .arguments = "[REGISTER]",
-    .summary = "always keep a register in the chart, or stop",
-    .run = run_pin,
-    .complete = complete_register,
-};
 
 static bool find_text(Session *session, bool backwards) {
     if (!pager_find(&session->scene, backwards))
@@ -113,14 +98,6 @@ static bool run_search(Session *session, const char *argument, Error *error) {
     return !*argument || session->scene.view->filters || find_text(session, false);
 }
 
-const Command search_command = {
-    .name = "search",
-    .arguments = "[TEXT]",
-    .summary = "find text in the view; a list to pick from keeps only the matches",
-    .needs = SHOWS_ITSELF,
-    .run = run_search,
-};
-
 static bool find_again(Session *session, const char *what, bool backwards, Error *error) {
     bool defs = strcmp(what, "use") != 0, uses = strcmp(what, "def") != 0;
     if (*what && defs && uses)
@@ -133,34 +110,23 @@ static bool find_again(Session *session, const char *what, bool backwards, Error
     return true;
 }
 
-static void complete_mention(const Scene *scene, Strings *words) {
-    (void)scene;
-    vector_push(words, "def");
-    vector_push(words, "use");
-}
-
 static bool run_next(Session *session, const char *argument, Error *error) {
     return find_again(session, argument, false, error);
 }
-
-const Command next_command = {
-    .name = "next",
-    .arguments = "[def|use]",
-    .summary = "go to the next match, or mention of the selected register",
-    .needs = SHOWS_ITSELF,
-    .run = run_next,
-    .complete = complete_mention,
-};
 
 static bool run_previous(Session *session, const char *argument, Error *error) {
     return find_again(session, argument, true, error);
 }
 
-const Command previous_command = {
-    .name = "previous",
-    .arguments = "[def|use]",
-    .summary = "the same, backwards",
-    .needs = SHOWS_ITSELF,
-    .run = run_previous,
-    .complete = complete_mention,
+const Command find_commands[] = {
+    {"select", "[REGISTER]", "highlight a register, or none", .run = run_select,
+     .complete = complete_register},
+    {"pin", "[REGISTER]", "always keep a register in the chart, or stop", .run = run_pin,
+     .complete = complete_register},
+    {"search", "[TEXT]", "find text in the view; a list to pick from keeps only the matches",
+     .run = run_search, .needs = SHOWS_ITSELF},
+    {"next", "[def|use]", "go to the next match, or mention of the selected register",
+     .run = run_next, .needs = SHOWS_ITSELF},
+    {"previous", "[def|use]", "the same, backwards", .run = run_previous, .needs = SHOWS_ITSELF},
+    {0},
 };

@@ -7,19 +7,17 @@
 
 // Up to two words, each named as for `why`. One that is missing has no register and no position.
 static bool take_topics(Session *session, const char *argument, Topic topics[2], Error *error) {
-    char *words = memory_string(argument), *rest;
-    const char *word = strtok_r(words, " \t", &rest);
-    bool good = true;
-    for (uint32_t index = 0; index < 2; index++) {
-        topics[index] = (Topic){0, NOWHERE};
-        good = good && (!word || topic_named(session, word, &topics[index], error));
-        word = word ? strtok_r(NULL, " \t", &rest) : NULL;
-        if (good && topics[index].position == session->scene.trace->entries.count - 1)
-            good = fail(error, "that slot index is the function's end, where there is no line");
+    OWNED Strings words = split_words(argument, " \t");
+    topics[0] = topics[1] = (Topic){0, NOWHERE};
+    for (uint32_t index = 0; index < words.count; index++) {
+        if (index == 2)
+            return fail_usage(error, "'%s' is one argument too many", words.items[index]);
+        if (!topic_named(session, words.items[index], &topics[index], error))
+            return false;
+        if (topics[index].position == session->scene.trace->entries.count - 1)
+            return fail(error, "that slot index is the function's end, where there is no line");
     }
-    good = good && (!word || fail_usage(error, "'%s' is one argument too many", word));
-    free(words);
-    return good;
+    return true;
 }
 
 static void complete_register_or_block(const Scene *scene, Strings *words) {
@@ -49,30 +47,22 @@ static uint32_t line_at_cursor(const Scene *scene) {
 }
 
 static bool run_reaching(Session *session, const char *argument, Error *error) {
+    Scene *scene = &session->scene;
     Topic topics[2];
     if (!take_topics(session, argument, topics, error))
         return false;
-    uint32_t reg = *argument ? topics[0].reg : session->scene.selected;
-    if (!require_physical(&session->scene, reg, error))
+    uint32_t reg = *argument ? topics[0].reg : scene->selected;
+    if (!require_physical(scene, reg, error))
         return false;
     if (topics[1].reg)
         return fail(error, "%s is a register; give a slot index or a block",
-                    register_name(session->scene.trace, topics[1].reg));
-    uint32_t position =
-        topics[1].position == NOWHERE ? line_at_cursor(&session->scene) : topics[1].position;
+                    register_name(scene->trace, topics[1].reg));
+    uint32_t position = topics[1].position == NOWHERE ? line_at_cursor(scene) : topics[1].position;
     if (position == NOWHERE)
         return fail(error, "the cursor is on no line; give a slot index or a block");
-    view_ask(&session->scene, &reaching_view, (Inquiry){.topic = {reg, position}});
+    view_ask(scene, &reaching_view, (Inquiry){.topic = {reg, position}});
     return present_answer(session, &reaching_view);
 }
-
-const Command reaching_command = {
-    .name = "reaching",
-    .arguments = "[REGISTER [SLOT|BLOCK]]",
-    .summary = "the defs of a physical register that reach a line, and how far back each is",
-    .run = run_reaching,
-    .complete = complete_register_or_block,
-};
 
 // A register stands for its one def. A value that is a PHI-def stands for its block.
 static bool find_def(const Scene *scene, Topic *topic, Error *error) {
@@ -100,9 +90,8 @@ static bool find_def(const Scene *scene, Topic *topic, Error *error) {
         return true;
     OWNED Text versions = {0};
     bool renamed = print_versions(&versions, scene->snapshot, topic->reg);
-    fail(error, "%s has no def at this step%s%s", name,
-         renamed ? "; in SSA form it is called " : "", text_string(&versions));
-    return false;
+    return fail(error, "%s has no def at this step%s%s", name,
+                renamed ? "; in SSA form it is called " : "", text_string(&versions));
 }
 
 static bool run_dominates(Session *session, const char *argument, Error *error) {
@@ -120,10 +109,12 @@ static bool run_dominates(Session *session, const char *argument, Error *error) 
     return present_answer(session, &dominates_view);
 }
 
-const Command dominates_command = {
-    .name = "dominates",
-    .arguments = "A [B]",
-    .summary = "whether a block, line or register's def dominates another, or all its own reads",
-    .run = run_dominates,
-    .complete = complete_register_or_block,
+const Command flow_commands[] = {
+    {"reaching", "[REGISTER [SLOT|BLOCK]]",
+     "the defs of a physical register that reach a line, and how far back each is",
+     .run = run_reaching, .complete = complete_register_or_block},
+    {"dominates", "A [B]",
+     "whether a block, line or register's def dominates another, or all its own reads",
+     .run = run_dominates, .complete = complete_register_or_block},
+    {0},
 };

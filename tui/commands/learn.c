@@ -47,20 +47,6 @@ static bool run_quiz(Session *session, const char *argument, Error *error) {
     return print_step(session);
 }
 
-static void complete_quiz(const Scene *scene, Strings *words) {
-    (void)scene;
-    vector_push(words, "off");
-    vector_push(words, "again");
-}
-
-const Command quiz_command = {
-    .name = "quiz",
-    .arguments = "[off|again]",
-    .summary = "ask for the next decision before showing it; stop; or start afresh",
-    .run = run_quiz,
-    .complete = complete_quiz,
-};
-
 static bool run_answer(Session *session, const char *argument, Error *error) {
     if (!quiz_is_asking(&session->scene))
         return fail_usage(error, "no question is open; `quiz` asks one");
@@ -68,13 +54,6 @@ static bool run_answer(Session *session, const char *argument, Error *error) {
         return fail_usage(error, "%s", session->scene.quiz.comment.bytes);
     return print_step(session);
 }
-
-const Command answer_command = {
-    .name = "answer",
-    .arguments = "[TEXT]",
-    .summary = "reply to the quiz's question, or skip it",
-    .run = run_answer,
-};
 
 static bool run_lesson(Session *session, const char *argument, Error *error) {
     uint32_t current = lesson_number(session->workspace.file), number = current + 1;
@@ -95,17 +74,14 @@ static bool run_lesson(Session *session, const char *argument, Error *error) {
         session_say(session, "That was the last lesson. The samples after it are real functions.");
         return true;
     }
-    OWNED Text file = {0};
-    text_add(&file, SAMPLE_PREFIX);
-    sample_print_name(&file, sample_at(number - 1));
+    OWNED Text file = sample_name(number - 1);
     return session_open_file(session, file.bytes, NULL, error);
 }
 
-const Command lesson_command = {
-    .name = "lesson",
-    .arguments = "[N|next|previous]",
-    .summary = "open a lesson",
-    .needs = SHOWS_ITSELF,
-    .run = run_lesson,
-    .complete = complete_direction,
+const Command learn_commands[] = {
+    {"quiz", "[off|again]", "ask for the next decision before showing it; stop; or start afresh",
+     .run = run_quiz},
+    {"answer", "[TEXT]", "reply to the quiz's question, or skip it", .run = run_answer},
+    {"lesson", "[N|next|previous]", "open a lesson", .run = run_lesson, .needs = SHOWS_ITSELF},
+    {0},
 };

@@ -66,18 +66,17 @@ static Text plain_words(const char *at) {
 }
 
 static bool add_edit(Text *edits, const Scene *scene, const char *argument, Error *error) {
-    Text words = plain_words(argument);
-    char *rest;
-    const char *word = strtok_r(words.bytes, " ", &rest);
-    const EditKind *kind = edit_kind_named(word ? word : "", error);
-    bool good = kind, line = kind && string_starts_with(kind->arguments, "LINE");
-    text_add(edits, kind ? kind->name : "");
-    for (; good && (word = strtok_r(NULL, " ", &rest)); line = false)
-        good = add_argument(edits, scene, word, line, error);
-    if (good && line && !strchr(kind->arguments, ' '))
-        good = add_argument(edits, scene, "here", true, error);
-    text_free(&words);
-    return good;
+    OWNED Text plain = plain_words(argument);
+    OWNED Strings words = split_words(plain.bytes, " ");
+    const EditKind *kind = edit_kind_named(words.count ? words.items[0] : "", error);
+    if (!kind)
+        return false;
+    bool line = string_starts_with(kind->arguments, "LINE");
+    text_add(edits, kind->name);
+    for (uint32_t index = 1; index < words.count; index++, line = false)
+        if (!add_argument(edits, scene, words.items[index], line, error))
+            return false;
+    return !line || strchr(kind->arguments, ' ') || add_argument(edits, scene, "here", true, error);
 }
 
 // `run` compiles every function with these options, and only this one is to be edited.
@@ -135,19 +134,16 @@ static bool run_modify(Session *session, const char *argument, Error *error) {
 
 static void complete_modify(const Scene *scene, Strings *words) {
     (void)scene;
-    for (uint32_t index = 0; edit_kind_at(index); index++)
-        vector_push(words, edit_kind_at(index)->name);
+    ADD_NAMES(words, edit_kind_at);
 }
 
-const Command modify_command = {
-    .name = "modify",
-    .arguments = "[EDIT ...]",
-    .summary =
-        "edit .tac or Bril in a new run, and watch memory SSA be repaired: insert-store LINE "
-        "ADDRESS VALUE, remove-store LINE, split-block LINE; remove-edge, "
-        "remove-duplicate-edge, split-edge or merge-blocks FROM TO; remove-unreachable; "
-        "single-back-edge HEADER; clone-block BLOCK PREDECESSOR; clone-loop HEADER "
-        "[CONDITION]",
-    .run = run_modify,
-    .complete = complete_modify,
+const Command modify_commands[] = {
+    {"modify", "[EDIT ...]",
+     "edit .tac or Bril in a new run, and watch memory SSA be repaired: insert-store LINE "
+     "ADDRESS VALUE, remove-store LINE, split-block LINE; remove-edge, "
+     "remove-duplicate-edge, split-edge or merge-blocks FROM TO; remove-unreachable; "
+     "single-back-edge HEADER; clone-block BLOCK PREDECESSOR; clone-loop HEADER "
+     "[CONDITION]",
+     .run = run_modify, .complete = complete_modify},
+    {0},
 };

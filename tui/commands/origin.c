@@ -41,26 +41,25 @@ static uint32_t place_meant(const Scene *scene, uint32_t reg, uint32_t position)
 }
 
 static bool run_origin(Session *session, const char *argument, Error *error) {
-    if (!may_answer(&session->scene, error))
+    Scene *scene = &session->scene;
+    if (!may_answer(scene, error))
         return false;
-    uint32_t position = scene_code_position(&session->scene), reg = session->scene.selected,
-             subregister = 0;
-    position = position < session->scene.trace->entries.count ? position : 0;
-    const Numbers *writes = &session->scene.snapshot->lines[position].writes;
-    if (*argument && !name_source(&session->scene, argument, &reg, &subregister, error))
+    uint32_t position = scene_code_position(scene), reg = scene->selected, subregister = 0;
+    position = position < scene->trace->entries.count ? position : 0;
+    const Numbers *writes = &scene->snapshot->lines[position].writes;
+    if (*argument && !name_source(scene, argument, &reg, &subregister, error))
         return false;
     if (!reg && !writes->count)
         return fail_usage(error, "name a register, select one, or move to a line that writes one");
     reg = reg ? reg : writes->items[0];
-    Topic topic = {reg, place_meant(&session->scene, reg, position)};
-    view_ask(&session->scene, &origin_view, (Inquiry){.topic = topic, .subregister = subregister});
+    Topic topic = {reg, place_meant(scene, reg, position)};
+    view_ask(scene, &origin_view, (Inquiry){.topic = topic, .subregister = subregister});
     return present_answer(session, &origin_view);
 }
 
-const Command origin_command = {
-    .name = "origin",
-    .arguments = "[REGISTER[.PART]]",
-    .summary = "follow a value back through copies, PHIs and spills to where it is made",
-    .run = run_origin,
-    .complete = complete_register,
+const Command origin_commands[] = {
+    {"origin", "[REGISTER[.PART]]",
+     "follow a value back through copies, PHIs and spills to where it is made", .run = run_origin,
+     .complete = complete_register},
+    {0},
 };

@@ -12,9 +12,8 @@ static bool run_sql(Session *session, const char *argument, Error *error) {
     return command_run(session, "show sql", error);
 }
 
-const Command sql_command = {
-    .name = "sql",
-    .arguments = "[QUERY]",
-    .summary = "query the trace with a SELECT; alone, list the views and their columns",
-    .run = run_sql,
+const Command sql_commands[] = {
+    {"sql", "[QUERY]", "query the trace with a SELECT; alone, list the views and their columns",
+     .run = run_sql},
+    {0},
 };

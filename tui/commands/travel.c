@@ -3,7 +3,7 @@
 #include "tui/commands/commands.h"
 #include "tui/session/input.h"
 #include "tui/session/keys.h"
-#include "tui/session/missing_pass.h"
+#include "tui/session/places.h"
 #include "tui/views/shared/links.h"
 
 #include <string.h>
@@ -40,63 +40,27 @@ static bool run_step(Session *session, const char *argument, Error *error) {
     return true;
 }
 
-const Command step_command = {
-    .name = "step", .arguments = "[N]", .summary = "go forward N steps", .run = run_step};
-
 static bool run_back(Session *session, const char *argument, Error *error) {
     uint32_t count;
     return take_count(argument, &count, error) &&
            travel(session, (int64_t)session->scene.snapshot->step - count);
 }
 
-const Command back_command = {
-    .name = "back", .arguments = "[N]", .summary = "go back N steps", .run = run_back};
-
 static bool run_goto(Session *session, const char *argument, Error *error) {
-    uint32_t step;
-    if (!strcmp(argument, "start") || !strcmp(argument, "end"))
-        return travel(session, *argument == 's' ? 0 : last_step(&session->scene));
-    if (parse_number(argument, &step))
-        return step <= last_step(&session->scene)
-                   ? travel(session, step)
-                   : fail(error, "there is no step %s; the last is %u", argument,
-                          last_step(&session->scene));
-    const PassRow *named = trace_pass_named(session->scene.trace, argument);
-    if (named)
-        return travel(session, named->last_step);
-    const Bookmark *bookmark = bookmark_named(&session->scene.trace->bookmarks, argument);
-    if (bookmark)
-        return travel(session, bookmark->step);
-    const PassRow *earlier = trace_pass_before_unchanged(session->scene.trace, argument);
-    if (earlier) {
-        travel(session, earlier->last_step);
-        session_say(session, "%s changes nothing; this is the code after %s", argument,
-                    earlier->name);
-        return true;
-    }
-    if (advise_running(&session->scene, argument, error))
+    Steps steps;
+    if (!steps_named(&session->scene, argument, "start, end or a step's number", &steps, error))
         return false;
-    OWNED Text names = {0};
-    vector_each (PassRow, pass, &session->scene.trace->passes)
-        text_format(&names, "%s, ", pass->name);
-    fail(error, "no pass '%s' ran; give %sstart, end or a step's number", argument, names.bytes);
-    return false;
+    if (steps.earlier)
+        session_say(session, "%s changes nothing; this is the code after %s", argument,
+                    steps.earlier->name);
+    return travel(session, steps.last);
 }
 
 static void complete_goto(const Scene *scene, Strings *words) {
-    vector_push(words, "start");
-    vector_push(words, "end");
+
     complete_pass(scene, words);
     complete_bookmark(scene, words);
 }
-
-const Command goto_command = {
-    .name = "goto",
-    .arguments = "N|PASS|start|end",
-    .summary = "go to a step, a pass's last, or a bookmark by its name",
-    .run = run_goto,
-    .complete = complete_goto,
-};
 
 static bool run_follow(Session *session, const char *argument, Error *error) {
     uint32_t step;
@@ -106,13 +70,6 @@ static bool run_follow(Session *session, const char *argument, Error *error) {
     session_follow(session, step);
     return true;
 }
-
-const Command follow_command = {
-    .name = "follow",
-    .arguments = "N",
-    .summary = "go to a step from a list, to which `close` returns",
-    .run = run_follow,
-};
 
 static bool run_pass(Session *session, const char *argument, Error *error) {
     uint32_t step = session->scene.snapshot->step;
@@ -124,37 +81,64 @@ static bool run_pass(Session *session, const char *argument, Error *error) {
     return fail_usage(error, "pass takes next or previous; `goto %s` goes to a pass", argument);
 }
 
-const Command pass_command = {
-    .name = "pass",
-    .arguments = "next|previous",
-    .summary = "go to the next end of a pass, or the previous",
-    .run = run_pass,
-    .complete = complete_direction,
-};
-
 static bool run_play(Session *session, const char *argument, Error *error) {
-    uint32_t speed = session->scene.speed;
+    Scene *scene = &session->scene;
+    uint32_t speed = scene->speed;
     if (!strcmp(argument, "faster") || !strcmp(argument, "slower")) {
         speed = *argument == 'f' ? speed * 2 : speed / 2;
-        session->scene.speed = MAXIMUM(MINIMUM(speed, FASTEST), 1);
-        if (!session->scene.playing)
-            session_say(session, "Steps a second when playing: %u.", session->scene.speed);
+        scene->speed = MAXIMUM(MINIMUM(speed, FASTEST), 1);
+        if (!scene->playing)
+            session_say(session, "Steps a second when playing: %u.", scene->speed);
         return true;
     }
     if (*argument && (!parse_number(argument, &speed) || speed < 1 || speed > FASTEST))
         return fail_usage(error, "play takes faster, slower, or 1 to %d steps a second", FASTEST);
-    if (session->scene.batch)
+    if (scene->batch)
         return fail_usage(error, "play needs the screen; `show steps` prints every step");
-    bool again = session->scene.snapshot->step == last_step(&session->scene);
-    travel(session, again ? 0 : session->scene.snapshot->step);
-    session->scene.speed = speed;
-    session->scene.playing = *argument || !session->scene.playing;
+    bool again = scene->snapshot->step == last_step(scene);
+    travel(session, again ? 0 : scene->snapshot->step);
+    scene->speed = speed;
+    scene->playing = *argument || !scene->playing;
     return true;
 }
 
-const Command play_command = {
-    .name = "play",
-    .arguments = "[N|faster|slower]",
-    .summary = "play at N steps a second, or pause",
-    .run = run_play,
+static bool run_about(Session *session, const char *argument, Error *error) {
+    Scene *scene = &session->scene;
+    bool forward = !strcmp(argument, "next");
+    if (!forward && strcmp(argument, "previous") != 0)
+        return fail_usage(error,
+                          "about takes next or previous; `select` or `line` says about what");
+    uint32_t position = scene_code_position(scene), now = scene->snapshot->step, found = now;
+    OWNED Numbers steps = {0};
+    if (scene->selected)
+        trace_steps_about_register(scene->trace, scene->selected, &steps);
+    else if (position < scene->trace->entries.count)
+        trace_steps_about_entry(scene->trace, position, &steps);
+    vector_each (uint32_t, step, &steps)
+        if (forward ? *step > now && found == now : *step < now)
+            found = *step;
+    if (found == now) {
+        session_say(session, "No %s step is about %s.", forward ? "later" : "earlier",
+                    scene->selected ? register_name(scene->trace, scene->selected) : "this line");
+        return true;
+    }
+    session_go(session, found);
+    if (!scene->selected)
+        session_show_position(session, position);
+    else if (scene->view->shows != SHOWS_TRACE)
+        session_show(session, scene->tab);
+    return true;
+}
+
+const Command travel_commands[] = {
+    {"step", "[N]", "go forward N steps", .run = run_step},
+    {"back", "[N]", "go back N steps", .run = run_back},
+    {"goto", "N|PASS|start|end", "go to a step, a pass's last, or a bookmark by its name",
+     .run = run_goto, .complete = complete_goto},
+    {"follow", "N", "go to a step from a list, to which `close` returns", .run = run_follow},
+    {"pass", "next|previous", "go to the next end of a pass, or the previous", .run = run_pass},
+    {"play", "[N|faster|slower]", "play at N steps a second, or pause", .run = run_play},
+    {"about", "next|previous", "go to a step about the selected register, or the cursor's line",
+     .run = run_about},
+    {0},
 };

@@ -4,7 +4,7 @@
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/session/keys.h"
-#include "tui/session/missing_pass.h"
+#include "tui/session/places.h"
 #include "tui/session/run_options.h"
 #include "tui/views/pager.h"
 #include "tui/views/runs/runs.h"
@@ -30,35 +30,35 @@ static Subject subject_of(const Scene *scene) {
 }
 
 static void report_run(Session *session, uint32_t base, uint32_t parting) {
+    Scene *scene = &session->scene;
     Trace *before = session->workspace.runs.items[base].trace;
-    const PassRow *old = &vector_last(&before->passes),
-                  *new = &vector_last(&session->scene.trace->passes);
+    const PassRow *old = &vector_last(&before->passes), *new = &vector_last(&scene->trace->passes);
     int decimals = fabs(pass_cost(new) - pass_cost(old)) < 10;
     OWNED Text text = {0};
-    text_format(&text, "Run %u ", session->scene.shown_run + 1);
+    text_format(&text, "Run %u ", scene->shown_run + 1);
     if (parting == NOWHERE)
         text_format(&text, "takes the same steps as run %u", base + 1);
     else
         text_format(&text, "parts from run %u at step %u", base + 1, parting);
-    if (*session->scene.trace->heading.failure)
+    if (*scene->trace->heading.failure)
         text_add(&text, ", and fails");
-    else if (parting != NOWHERE && !*before->heading.failure &&
-             costs_compare(before, session->scene.trace))
+    else if (parting != NOWHERE && !*before->heading.failure && costs_compare(before, scene->trace))
         text_format(&text, ", and costs %.*f against %.*f", decimals, pass_cost(new), decimals,
                     pass_cost(old));
-    keys_add_sentence(&text, session->scene.batch ? "." : ". {C} compares.");
+    keys_add_sentence(&text, scene->batch ? "." : ". {C} compares.");
     session_say(session, "%s", text.bytes);
 }
 
 static bool run_try(Session *session, const char *argument, Error *error) {
-    PassOptions options = scene_run_options(&session->scene);
+    Scene *scene = &session->scene;
+    PassOptions options = scene_run_options(scene);
     const PassOptions old = options;
-    Subject subject = subject_of(&session->scene);
-    uint32_t base = session->scene.shown_run;
-    if (pass_named(argument) && trace_pass_named(session->scene.trace, argument))
+    Subject subject = subject_of(scene);
+    uint32_t base = scene->shown_run;
+    if (pass_named(argument) && trace_pass_named(scene->trace, argument))
         return fail_usage(error, "this run has %s already; `goto %s` goes there", argument,
                           argument);
-    if (advise_running(&session->scene, argument, error))
+    if (advise_running(scene, argument, error))
         return false;
     if (!run_options_change(&options, argument, &subject, &session->workspace.arena, error))
         return false;
@@ -71,33 +71,26 @@ static bool run_try(Session *session, const char *argument, Error *error) {
         return inherited &&
                fail_usage(error, "%s; `try plain ...` drops earlier overrides", error->message);
     }
-    uint32_t parting =
-        first_parting(session->workspace.runs.items[base].trace, session->scene.trace, true);
-    session_go(session, MINIMUM(parting, session->scene.trace->heading.last_step));
-    session_show(session, session->scene.tab);
+    uint32_t parting = first_parting(session->workspace.runs.items[base].trace, scene->trace, true);
+    session_go(session, MINIMUM(parting, scene->trace->heading.last_step));
+    session_show(session, scene->tab);
     report_run(session, base, parting);
     return true;
 }
 
 static void complete_try(const Scene *scene, Strings *words) {
-    static const char *const verbs[] = {"assign", "spill", "refuse", "plain",      "k",      "phi",
-                                        "early",  "late",  "passes", "stop-after", "default"};
+    static const char *const verbs[] = {"assign", "spill", "refuse", "plain",
+                                        "k",      "early", "late",   "default"};
     for (uint32_t index = 0; index < COUNT_OF(verbs); index++)
         vector_push(words, verbs[index]);
-    for (uint32_t index = 0; allocator_at(index); index++)
-        vector_push(words, allocator_at(index)->name);
+    for (const OptionRow *row = option_rows; row->name; row++)
+        if (row->scope == OF_RUN && !row->letter)
+            vector_push(words, row->name);
+    ADD_NAMES(words, allocator_at);
     for (uint32_t reg = 1; reg < scene->trace->registers.count; reg++)
         if (register_kind(scene->trace, reg) != REGISTER_SLOT)
             vector_push(words, register_name(scene->trace, reg));
 }
-
-const Command try_command = {
-    .name = "try",
-    .arguments = "CHANGE ...",
-    .summary = "run again with: irc, k 3, phi late, passes A,B, assign X REG, spill X, refuse X Y",
-    .run = run_try,
-    .complete = complete_try,
-};
 
 // The next word, which lasts as long as the runs; `*text` moves on to the one after.
 static const char *take_word(Session *session, const char **text) {
@@ -136,14 +129,6 @@ static bool run_runs(Session *session, const char *argument, Error *error) {
     return true;
 }
 
-const Command runs_command = {
-    .name = "runs",
-    .arguments = "[N|next|previous [STEP]]",
-    .summary = "list this function's runs, or show one",
-    .run = run_runs,
-    .complete = complete_direction,
-};
-
 static bool starts_with_run(const char *text) {
     size_t digits = strspn(text, "0123456789");
     return digits && strchr(" \t", text[digits]);
@@ -159,9 +144,8 @@ static uint32_t usual_partner(const Scene *scene) {
 static bool take_runs(Session *session, const char *text, uint32_t runs[2], Error *error) {
     uint32_t shown = session->scene.shown_run, other = usual_partner(&session->scene);
     if (*text && !starts_with_run(text)) {
-        Text path = path_for(text);
+        OWNED Text path = path_for(text);
         bool added = session_add_file(session, path.bytes, error);
-        text_free(&path);
         if (!added)
             return false;
         other = session->scene.shown_run;
@@ -215,10 +199,13 @@ static bool run_compare(Session *session, const char *argument, Error *error) {
     return true;
 }
 
-const Command compare_command = {
-    .name = "compare",
-    .arguments = "[after PASS|canonical] [N [M]|FILE|FUNCTION]",
-    .summary = "put this run beside the one it came from, another run, file or function",
-    .run = run_compare,
-    .takes_file = true,
+const Command what_if_commands[] = {
+    {"try", "CHANGE ...",
+     "run again with: irc, k 3, phi late, passes A,B, assign X REG, spill X, refuse X Y",
+     .run = run_try, .complete = complete_try},
+    {"runs", "[N|next|previous [STEP]]", "list this function's runs, or show one", .run = run_runs},
+    {"compare", "[after PASS|canonical] [N [M]|FILE|FUNCTION]",
+     "put this run beside the one it came from, another run, file or function", .run = run_compare,
+     .takes_file = true},
+    {0},
 };

@@ -10,16 +10,17 @@
 #include <string.h>
 
 static bool ask_about(Session *session, const View *view, const char *argument, Error *error) {
+    Scene *scene = &session->scene;
     Topic topic;
-    if (!may_answer(&session->scene, error))
+    if (!may_answer(scene, error))
         return false;
-    if (session->scene.view == &sql_view && !*argument
-            ? !sql_go_to_topic(session, pager_scroll(&session->scene)->cursor.item, &topic, error)
+    if (scene->view == &sql_view && !*argument
+            ? !sql_go_to_topic(session, pager_scroll(scene)->cursor.item, &topic, error)
             : !topic_named(session, argument, &topic, error))
         return false;
-    const Chronicle *chronicle = scene_chronicle(&session->scene);
-    (view == &why_view ? find_why : find_history)(chain_begin(&session->scene, view), chronicle,
-                                                  session->scene.snapshot, topic);
+    const Chronicle *chronicle = scene_chronicle(scene);
+    (view == &why_view ? find_why : find_history)(chain_begin(scene, view), chronicle,
+                                                  scene->snapshot, topic);
     return present_answer(session, view);
 }
 
@@ -27,25 +28,9 @@ static bool run_why(Session *session, const char *argument, Error *error) {
     return ask_about(session, &why_view, argument, error);
 }
 
-const Command why_command = {
-    .name = "why",
-    .arguments = "[REGISTER|VALUE|SLOT]",
-    .summary = "the decisions behind a register's location, a spill, a reload or a copy",
-    .run = run_why,
-    .complete = complete_register,
-};
-
 static bool run_history(Session *session, const char *argument, Error *error) {
     return ask_about(session, &history_view, argument, error);
 }
-
-const Command history_command = {
-    .name = "history",
-    .arguments = "[REGISTER|VALUE|SLOT]",
-    .summary = "every step that touched a value, under each of its names",
-    .run = run_history,
-    .complete = complete_register,
-};
 
 static void complete_class(const Scene *scene, Strings *words) {
     vector_each (const Bank, bank, &scene->trace->banks)
@@ -83,10 +68,13 @@ static bool run_pressure(Session *session, const char *argument, Error *error) {
     return present_answer(session, &pressure_view);
 }
 
-const Command pressure_command = {
-    .name = "pressure",
-    .arguments = "[CLASS]",
-    .summary = "go to the highest pressure in a class, and list what is live there",
-    .run = run_pressure,
-    .complete = complete_class,
+const Command why_commands[] = {
+    {"why", "[REGISTER|VALUE|SLOT]",
+     "the decisions behind a register's location, a spill, a reload or a copy", .run = run_why,
+     .complete = complete_register},
+    {"history", "[REGISTER|VALUE|SLOT]", "every step that touched a value, under each of its names",
+     .run = run_history, .complete = complete_register},
+    {"pressure", "[CLASS]", "go to the highest pressure in a class, and list what is live there",
+     .run = run_pressure, .complete = complete_class},
+    {0},
 };

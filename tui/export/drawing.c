@@ -18,9 +18,7 @@ bool export_visit(Scene *scene, const Request *request, uint32_t step, Error *er
 }
 
 bool export_show_view(Scene *scene, const Request *request, Error *error) {
-    for (uint32_t index = 0; view_at(index); index++)
-        if (!strcmp(view_at(index)->name, request->view))
-            scene->view = view_at(index);
+    scene->view = view_named(request->view, error);
     return require(scene, scene->view->shows, error);
 }
 

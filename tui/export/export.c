@@ -70,7 +70,7 @@ typedef struct Job {
 static bool write_contents(const Job *job, Scene *scene, FILE *file, Error *error) {
     if (job->exporter->span != SPAN_END_OF_PASS)
         return job->exporter->write(scene, &job->request, file, error);
-    char *code = NULL;
+    OWNED char *code = NULL;
     size_t length = 0;
     FILE *memory = open_memstream(&code, &length);
     if (!memory)
@@ -79,7 +79,6 @@ static bool write_contents(const Job *job, Scene *scene, FILE *file, Error *erro
     if (ferror(memory) || fclose(memory) || !code)
         memory_exhausted();
     export_seal(code, length, file);
-    free(code);
     return done;
 }
 

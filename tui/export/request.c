@@ -1,6 +1,6 @@
 // From what the user chose to what an exporter gets. A refusal says what the format does take.
 #include "tui/export/export.h"
-#include "tui/session/missing_pass.h"
+#include "tui/session/places.h"
 #include "tui/views/view.h"
 
 #include <string.h>
@@ -30,8 +30,8 @@ static bool check_view(const Exporter *exporter, const char *name, Error *error)
     OWNED Text names = {0};
     for (uint32_t index = 0; exporter_view(exporter, index); index++)
         text_add_listed(&names, exporter_view(exporter, index));
-    fail_usage(error, "%s has no view '%s'; it has %s", exporter->extension, name, names.bytes);
-    return false;
+    return fail_usage(error, "%s has no view '%s'; it has %s", exporter->extension, name,
+                      names.bytes);
 }
 
 // COLUMNS "x" ROWS
@@ -64,52 +64,23 @@ bool request_check(const Exporter *exporter, const ExportChoices *choices, Error
 
 // Steps
 
-typedef struct Steps {
-    uint32_t first, last;
-} Steps;
-
-// N | PASS | "start" | "end" | "here"
 static bool take_place(const Scene *scene, const char *word, Steps *steps, Error *error) {
-    const Trace *trace = scene->trace;
-    uint32_t step, last = trace->heading.last_step;
-    const PassRow *named = trace_pass_named(trace, word);
-    if (named) {
-        *steps = (Steps){named->first_step, named->last_step};
-        return true;
-    }
-    const PassRow *earlier = trace_pass_before_unchanged(trace, word);
-    if (earlier) {
-        step = earlier->last_step;
-    } else if (!strcmp(word, "start") || !strcmp(word, "end")) {
-        step = *word == 's' ? 0 : last;
-    } else if (!strcmp(word, "here")) {
-        step = scene->snapshot->step;
-    } else if (advise_running(scene, word, error)) {
-        return false;
-    } else if (!parse_number(word, &step)) {
-        OWNED Text names = {0};
-        vector_each (const PassRow, pass, &trace->passes)
-            text_format(&names, "%s, ", pass->name);
-        fail_usage(error,
-                   "no pass '%s' ran; give %sstart, end, here, a step's number, or two of these "
-                   "as A..B",
-                   word, names.bytes);
-        return false;
-    }
-    *steps = (Steps){step, step};
-    return step <= last || fail_usage(error, "there is no step %s; the last is %u", word, last);
+    const char *others = "start, end, here, a step's number, or two of these as A..B";
+    return steps_named(scene, word, others, steps, error) ||
+           fail_usage(error, "%s", error->message);
 }
 
 // PLACE | [PLACE] ".." [PLACE]
 static bool take_steps(Request *request, const Scene *scene, const char *at, Error *error) {
-    char *first = memory_string(at), *dots = strstr(first, "..");
+    OWNED char *first = memory_string(at);
+    char *dots = strstr(first, "..");
     const char *last = dots ? dots + 2 : first;
     if (dots)
         *dots = '\0';
     Steps from = {0}, to = {0};
     bool done = take_place(scene, dots && !*first ? "start" : first, &from, error) &&
                 take_place(scene, dots && !*last ? "end" : last, &to, error);
-    free(first);
+
     request->from = from.first;
     request->to = to.last;
     return done && (from.first <= to.last ||

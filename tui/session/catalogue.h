@@ -61,11 +61,11 @@ typedef struct Command {
     const char *name;
     const char *arguments; // as help shows them; in brackets if optional; NULL if there are none
     const char *summary;
-    Shows needs;
     // The argument is the rest of the line, trimmed; it may be empty.
     bool (*run)(Session *session, const char *argument, Error *error);
-    // Lists what the argument may be. NULL: nothing to offer.
+    // Lists what the argument may be, beside the words that `arguments` spells. May be NULL.
     void (*complete)(const Scene *scene, Strings *words);
+    Shows needs;
     bool takes_file;
     // For one that takes more after its file: lists what may follow `typed`, the argument up to the
     // word being completed. False if that is still the file's name.

@@ -12,10 +12,23 @@ const EmbeddedFile *sample_at(uint32_t index) {
     return NULL;
 }
 
-void sample_print_name(Text *text, const EmbeddedFile *sample) {
-    const char *name = sample->path + strlen(SAMPLE_FOLDER);
+Text sample_name(uint32_t index) {
+    const char *name = sample_at(index)->path + strlen(SAMPLE_FOLDER);
     name += strspn(name, "0123456789-");
-    text_add_bytes(text, name, strcspn(name, "."));
+    Text text = {0};
+    text_format(&text, SAMPLE_PREFIX "%.*s", (int)strcspn(name, "."), name);
+    return text;
+}
+
+// Counting from 1; 0 if there is none. Lists the names that it passes over.
+static uint32_t sample_number(const char *wanted, Text *others) {
+    for (uint32_t index = 0; sample_at(index); index++) {
+        OWNED Text name = sample_name(index);
+        if (!strcmp(name.bytes, wanted))
+            return index + 1;
+        text_add_listed(others, name.bytes + strlen(SAMPLE_PREFIX));
+    }
+    return 0;
 }
 
 uint32_t lesson_count(void) {
@@ -27,39 +40,22 @@ uint32_t lesson_count(void) {
 }
 
 uint32_t lesson_number(const char *name) {
-    OWNED Text lesson = {0};
-    uint32_t number = name ? lesson_count() : 0;
-    for (; number; number--) {
-        text_truncate(&lesson, 0);
-        text_add(&lesson, SAMPLE_PREFIX);
-        sample_print_name(&lesson, sample_at(number - 1));
-        if (!strcmp(lesson.bytes, name))
-            break;
-    }
-    return number;
-}
-
-static const EmbeddedFile *sample_named(const char *wanted, Error *error) {
-    OWNED Text names = {0};
-    const EmbeddedFile *sample;
-    for (uint32_t index = 0; (sample = sample_at(index)); index++) {
-        text_add(&names, index ? ", " : "");
-        size_t start = names.length;
-        sample_print_name(&names, sample);
-        if (!strcmp(names.bytes + start, wanted))
-            break;
-    }
-    if (!sample)
-        fail(error, "there is no sample '%s'; the samples are %s", wanted, text_string(&names));
-    return sample;
+    OWNED Text others = {0};
+    uint32_t number =
+        name && string_starts_with(name, SAMPLE_PREFIX) ? sample_number(name, &others) : 0;
+    return number <= lesson_count() ? number : 0;
 }
 
 Module *input_open(const char *name, const InputOptions *options, const Progress *progress,
                    Error *error) {
     if (!string_starts_with(name, SAMPLE_PREFIX))
         return module_open(name, options, progress, error);
-    const EmbeddedFile *sample = sample_named(name + strlen(SAMPLE_PREFIX), error);
-    return sample ? module_open_text(sample->path, sample->text, sample->length, options, progress,
-                                     error)
-                  : NULL;
+    OWNED Text others = {0};
+    const EmbeddedFile *sample = sample_at(sample_number(name, &others) - 1);
+    if (sample)
+        return module_open_text(sample->path, sample->text, sample->length, options, progress,
+                                error);
+    fail(error, "there is no sample '%s'; the samples are %s", name + strlen(SAMPLE_PREFIX),
+         others.bytes);
+    return NULL;
 }

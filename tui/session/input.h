@@ -8,8 +8,8 @@
 
 // In the order of their files; NULL past the last.
 const EmbeddedFile *sample_at(uint32_t index);
-// Its file's name, without the number that orders it and the extension.
-void sample_print_name(Text *text, const EmbeddedFile *sample);
+// As input_open() takes it: "sample:gcd" for samples/20-gcd.mir.
+Text sample_name(uint32_t index);
 
 // The lessons are the first samples, and count from 1.
 uint32_t lesson_count(void);

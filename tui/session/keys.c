@@ -64,11 +64,9 @@ const Binding bindings[] = {
 };
 
 const char *command_for_key(const char *key) {
-    size_t length = strlen(key);
-    for (const Binding *binding = bindings; length && binding->keys; binding++)
-        for (const char *at = binding->keys; *at; at += strcspn(at, " "), at += *at == ' ')
-            if (strcspn(at, " ") == length && !strncmp(at, key, length))
-                return binding->command;
+    for (const Binding *binding = bindings; *key && binding->keys; binding++)
+        if (words_contain(binding->keys, key))
+            return binding->command;
     return NULL;
 }
 
@@ -148,11 +146,11 @@ void keys_list(Text *text, const char *command) {
         if (same(binding->command, command))
             add_label(text, start, binding->keys);
     for (const Binding *binding = bindings; binding->keys; binding++) {
-        char *names = memory_string(same(binding->command, command) ? binding->keys : ""), *rest;
-        for (char *key = strtok_r(names, " ", &rest); key; key = strtok_r(NULL, " ", &rest))
-            if (!change_to(key))
-                add_label(text, start, key);
-        free(names);
+        OWNED Strings names =
+            split_words(same(binding->command, command) ? binding->keys : "", " ");
+        vector_each (const char *, key, &names)
+            if (!change_to(*key))
+                add_label(text, start, *key);
     }
 }
 

@@ -11,27 +11,29 @@ uint32_t quiz_next(const Scene *scene) {
 }
 
 void quiz_ask(Session *session, uint32_t step) {
+    Scene *scene = &session->scene;
     session_go(session, step - 1);
-    question_pose(session->scene.snapshot);
-    session->scene.changed.count = 0;
-    session->scene.quiz.on = true;
-    session->scene.playing = false;
-    session->prompt.kind = session->scene.batch ? '\0' : PROMPT_ANSWER;
-    if (quiz_hides_intervals(&session->scene))
+    question_pose(scene->snapshot);
+    scene->changed.count = 0;
+    scene->quiz.on = true;
+    scene->playing = false;
+    session->prompt.kind = scene->batch ? '\0' : PROMPT_ANSWER;
+    if (quiz_hides_intervals(scene))
         session_select(session, 0);
-    session_show(session, quiz_hides_intervals(&session->scene) ? session->workspace.catalogue->code
-                                                                : session->scene.tab);
+    session_show(session,
+                 quiz_hides_intervals(scene) ? session->workspace.catalogue->code : scene->tab);
 }
 
 Grade quiz_reply(Session *session, const char *reply) {
-    Quiz *quiz = &session->scene.quiz;
+    Scene *scene = &session->scene;
+    Quiz *quiz = &scene->quiz;
     Text comment = {0};
-    Grade grade = question_judge(session->scene.snapshot, reply, &comment);
+    Grade grade = question_judge(scene->snapshot, reply, &comment);
     if (grade != GRADE_UNREADABLE) {
-        session_go(session, session->scene.snapshot->step + 1);
-        bits_add(&quiz->graded, session->scene.snapshot->step);
+        session_go(session, scene->snapshot->step + 1);
+        bits_add(&quiz->graded, scene->snapshot->step);
         quiz->counts[grade]++;
-    } else if (!session->scene.batch) {
+    } else if (!scene->batch) {
         session->prompt.kind = PROMPT_ANSWER;
     }
     text_free(&quiz->comment);

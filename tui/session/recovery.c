@@ -19,10 +19,9 @@ static Recovery *recovery_of(Session *session) {
 
 // The same for every spelling of a path. A sample keeps its name.
 static const char *identity_of(const char *file, Arena *arena) {
-    char *real = file && strcmp(file, "-") != 0 ? realpath(file, NULL) : NULL;
+    OWNED char *real = file && strcmp(file, "-") != 0 ? realpath(file, NULL) : NULL;
     const char *name = real ? real : file ? file : "";
     name = arena_string(arena, name, strlen(name));
-    free(real);
     return name;
 }
 
@@ -62,13 +61,12 @@ static void offer(Session *session) {
     struct tm local = {0};
     localtime_r(&file.written_at, &local);
     (void)strftime(when, sizeof when, "%Y-%m-%d %H:%M", &local);
-    Text work = describe(&unsaved);
+    OWNED Text work = describe(&unsaved);
     session_say(
         session,
         "Unsaved work from %s was kept: %s.\n`:recover` brings it back, and `:recover discard` "
         "deletes it.",
         when, work.bytes);
-    text_free(&work);
     unsaved_free(&unsaved);
     recovery_file_close(&file);
 }
@@ -239,7 +237,7 @@ static bool restore_work(Session *session, const Unsaved *unsaved, Error *error)
             if (!marks++)
                 shown = run, step = item->step;
         } else {
-            session_add_breakpoint(session, item->text);
+            workspace_add_breakpoint(&session->workspace, item->text);
         }
     }
     session_show_run(session, shown);
@@ -253,14 +251,14 @@ static bool restore_work(Session *session, const Unsaved *unsaved, Error *error)
     return !failure.cancelled || fail_cancelled(error);
 }
 
-static bool take_left(Session *session, bool wanted, Error *error) {
+bool recovery_take(Session *session, bool wanted, Error *error) {
     RecoveryFile file = {0};
     Unsaved unsaved = {0};
     if (!find_left(session, &file, &unsaved))
         return fail(error, "nothing was left unsaved on this input");
     bool done = !wanted || (open_its_function(session, unsaved.work.items->name, error) &&
                             restore_work(session, &unsaved, error));
-    Text work = describe(&unsaved);
+    OWNED Text work = describe(&unsaved);
     if (!done)
         recovery_file_close(&file);
     else if (wanted)
@@ -272,15 +270,6 @@ static bool take_left(Session *session, bool wanted, Error *error) {
                     work.bytes);
         offer(session);
     }
-    text_free(&work);
     unsaved_free(&unsaved);
     return done;
-}
-
-bool recovery_restore(Session *session, Error *error) {
-    return take_left(session, true, error);
-}
-
-bool recovery_discard(Session *session, Error *error) {
-    return take_left(session, false, error);
 }

@@ -12,6 +12,5 @@ void recovery_leave_function(Session *session);
 // Leaves the file, if there is one, to be offered next time.
 void recovery_end(Session *session);
 
-// Adds the work that is on offer to what is open.
-bool recovery_restore(Session *session, Error *error);
-bool recovery_discard(Session *session, Error *error);
+// Adds the work that is on offer to what is open; or deletes it, if it is not wanted.
+bool recovery_take(Session *session, bool wanted, Error *error);

@@ -160,7 +160,7 @@ static bool take_if_left(RecoveryFile *file, const char *input, Unsaved *unsaved
 }
 
 bool recovery_file_find(const char *input, RecoveryFile *file, Unsaved *unsaved) {
-    Text folder = user_state_path(FOLDER);
+    OWNED Text folder = user_state_path(FOLDER);
     DIR *listing = opendir(text_string(&folder));
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         RecoveryFile other = {.lock = -1};
@@ -175,6 +175,5 @@ bool recovery_file_find(const char *input, RecoveryFile *file, Unsaved *unsaved)
     }
     if (listing)
         (void)closedir(listing);
-    text_free(&folder);
     return file->path.length;
 }

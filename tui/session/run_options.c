@@ -47,7 +47,7 @@ static const char *read_quoted(const char *at, Text *word) {
 }
 
 // Only a word's first character opens a quotation, since b' is a register's name.
-static void split_words(Change *change, const char *at) {
+static void read_words(Change *change, const char *at) {
     OWNED Text word = {0};
     while (*(at += strspn(at, BLANKS))) {
         text_truncate(&word, 0);
@@ -132,42 +132,22 @@ static bool take_refusal(Change *change) {
 }
 
 // The value "default" takes an option back.
-static bool take_setting(Change *change, const char *name) {
-    PassOptions *passes = &change->taken.passes;
-    const char *value = next_word(change);
-    if (!value)
+static bool take_option(Change *change, const OptionRow *row, const char *name) {
+    const char *value = row->argument ? next_word(change) : NULL;
+    if (row->argument && !value)
         return fail_usage(change->error, "%s needs a value", name);
-    if (strcmp(value, "default") != 0)
-        return options_take(&change->taken, name, value, change->error);
-    if (!strcmp(name, "passes"))
-        passes->passes = NULL;
-    else if (!strcmp(name, "stop-after"))
-        passes->stop_after = NULL;
-    else if (!strcmp(name, "edits"))
-        passes->edits = NULL;
-    else if (!strcmp(name, "phi"))
-        passes->late_phis = passes->early_phis = false;
-    else if (*name == 'a')
-        passes->allocator = NULL;
-    else
-        passes->register_limit = 0;
-    return true;
+    return option_take(&change->taken, row, value && strcmp(value, "default") ? value : NULL,
+                       change->error);
 }
 
 static bool take_word(Change *change, const char *typed) {
-    static const char *const settings[] = {"a",   "allocator", "k",          "registers",
-                                           "phi", "passes",    "stop-after", "edits"};
     const char *word = strcmp(typed, "K") ? typed + strspn(typed, "-") : "k";
-    for (uint32_t index = 0; index < COUNT_OF(settings); index++)
-        if (!strcmp(word, settings[index]))
-            return take_setting(change, word);
+    const OptionRow *row = option_named(word);
+    if (row && row->scope == OF_RUN)
+        return take_option(change, row, word);
     for (uint32_t index = 0; allocator_at(index); index++)
         if (!strcmp(word, allocator_at(index)->name))
-            return options_take(&change->taken, "a", word, change->error);
-    if (!strcmp(word, "override") && words_left(change))
-        return options_take(&change->taken, word, next_word(change), change->error);
-    if (!strcmp(word, "no-check"))
-        return options_take(&change->taken, word, NULL, change->error);
+            return option_take(&change->taken, option_named("allocator"), word, change->error);
     if (!strcmp(word, "spill"))
         return take_spill(change);
     if (!strcmp(word, "assign"))
@@ -189,7 +169,7 @@ bool run_options_change(PassOptions *options, const char *words, const Subject *
     Strings *overrides = &change.taken.overrides;
     for (uint32_t index = 0; index < options->override_count; index++)
         vector_push(overrides, options->overrides[index]);
-    split_words(&change, words);
+    read_words(&change, words);
     bool good = true;
     while (good && words_left(&change))
         good = take_word(&change, next_word(&change));

@@ -81,21 +81,21 @@ bool scene_write_saved(const Scene *scene, FILE *file, Error *error) {
 }
 
 static void adopt_runs(Session *session, StoredRuns *runs) {
+    Workspace *workspace = &session->workspace;
     vector_each (StoredRun, stored, runs) {
         SessionRun run = {.trace = stored->trace, .base = stored->base, .step = stored->step};
         Error ignored = {0}; // a log's trace has no options of ours
         if (!run_options_change(&run.options, run.trace->heading.options, &(Subject){0},
-                                &session->workspace.arena, &ignored))
+                                &workspace->arena, &ignored))
             run.options = (PassOptions){0};
-        vector_push(&session->workspace.runs, run);
-        if (session->workspace.module &&
-            runs_share_input(&session->scene, 0, session->workspace.runs.count - 1))
-            vector_last(&session->workspace.runs).module = session_resize_machine(
-                session, session->workspace.module, run.options.register_limit, &ignored);
+        vector_push(&workspace->runs, run);
+        if (workspace->module && runs_share_input(&session->scene, 0, workspace->runs.count - 1))
+            vector_last(&workspace->runs).module = workspace_resize_machine(
+                workspace, workspace->module, run.options.register_limit, &ignored);
         stored->trace = NULL;
     }
-    session->scene.compared = (RunChoice){
-        {vector_last(&session->workspace.runs).base, session->workspace.runs.count - 1}, NULL};
+    session->scene.compared =
+        (RunChoice){{vector_last(&workspace->runs).base, workspace->runs.count - 1}, NULL};
     session_show_run(session, runs->shown);
 }
 
@@ -117,7 +117,7 @@ bool session_open_saved(Session *session, const char *file, const char *function
     session->saving.reopened = true;
     adopt_runs(session, &saved.runs);
     vector_each (const char *, words, &saved.breakpoints)
-        session_add_breakpoint(session, *words);
+        workspace_add_breakpoint(&session->workspace, *words);
     session_note_saved(session, is_saved_trace(file, NULL) ? file : NULL);
     if (saved.altered)
         session_say(session, "This trace was changed after passwalk saved it, so what it shows "
@@ -160,14 +160,14 @@ const char *session_unsaved(const Session *session) {
 }
 
 bool session_may_close(Session *session, Error *error) {
+    Saving *saving = &session->saving;
     const char *unsaved = session_unsaved(session);
-    bool insists =
-        session->saving.warned_at && session->saving.commands_run - session->saving.warned_at <= 1;
+    bool insists = saving->warned_at && saving->commands_run - saving->warned_at <= 1;
     if (!unsaved || insists || session->scene.batch)
         return true;
-    session->saving.warned_at = session->saving.commands_run;
+    saving->warned_at = saving->commands_run;
     return fail_usage(error, "%s are not saved. `save%s` keeps them; do this again to lose them",
-                      unsaved, session->saving.saved_as ? "" : " FILE.pwdb");
+                      unsaved, saving->saved_as ? "" : " FILE.pwdb");
 }
 
 void session_note_saved(Session *session, const char *path) {

@@ -1,3 +1,4 @@
+#include "engine/passes/passes.h"
 #include "tui/session/catalogue.h"
 
 #include <strings.h>
@@ -159,4 +160,43 @@ bool scene_matches(const Scene *scene, const char *text) {
             return true;
     while (*text++);
     return false;
+}
+
+bool runs_share_input(const Scene *scene, uint32_t first, uint32_t second) {
+    const SessionRun *runs = scene->workspace->runs.items;
+    return runs[first].file == runs[second].file &&
+           !strcmp(runs[first].trace->heading.file, runs[second].trace->heading.file) &&
+           !strcmp(runs[first].trace->heading.function, runs[second].trace->heading.function);
+}
+
+PassOptions scene_run_options(const Scene *scene) {
+    return scene->workspace->runs.items[scene->shown_run].options;
+}
+
+// The trace's passes up to the current one are named one by one, since a list may repeat a pass.
+// With the default pipeline, though, each function has its own.
+PassOptions scene_options_so_far(const Scene *scene, Text *list) {
+    const Trace *trace = scene->trace;
+    const PassRow *current = trace_pass_of(trace, scene->snapshot->step);
+    PassOptions options = scene_run_options(scene);
+    options.overridden = trace->heading.function;
+    options.overrides_may_lapse = true;
+    bool edited = false;
+    for (const PassRow *pass = trace->passes.items; pass <= current; pass++)
+        edited |= !strcmp(pass->name, memory_ssa_pass.name);
+    options.edits = edited ? options.edits : NULL;
+    options.stop_after = scene->snapshot->step ? current->name : NULL;
+    if (options.stop_after && !options.passes)
+        return options;
+    for (const PassRow *pass = trace->passes.items + 1; pass <= current; pass++)
+        text_format(list, "%s,", pass->name);
+    options.passes = list->length ? list->bytes : "none";
+    options.stop_after = NULL;
+    return options;
+}
+
+Module *scene_run_module(const Scene *scene) {
+    const SessionRun *run = &scene->workspace->runs.items[scene->shown_run];
+    return run->module || !runs_share_input(scene, 0, scene->shown_run) ? run->module
+                                                                        : scene->workspace->module;
 }

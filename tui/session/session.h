@@ -47,15 +47,8 @@ void session_adopt_file(Session *session, const char *file, Module *module);
 void session_show_run(Session *session, uint32_t index);
 // Records the open function again, and adds that as a run. If it fails, nothing is added.
 bool session_rerun(Session *session, const PassOptions *options, Error *error);
-// The module itself; or, if its teaching machine has another size, one that is read again from its
-// text and lasts as long as the runs. NULL if that fails.
-Module *session_resize_machine(Session *session, Module *module, uint32_t count, Error *error);
 // Adds a run: the same function in another input, log or saved trace, or another function by name.
 bool session_add_file(Session *session, const char *file, Error *error);
-
-// Adds one, unless there is one with these words.
-const Breakpoint *session_add_breakpoint(Session *session, const char *words);
-Breakpoint *session_find_breakpoint(const Session *session, const char *words); // or NULL
 
 // viewing.c
 

@@ -6,17 +6,18 @@ void session_go(Session *session, uint32_t step) {
 }
 
 void session_show(Session *session, const View *view) {
-    if (view != session->scene.view && (view->filters || session->scene.view->filters))
-        text_truncate(&session->scene.search, 0);
+    Scene *scene = &session->scene;
+    if (view != scene->view && (view->filters || scene->view->filters))
+        text_truncate(&scene->search, 0);
     if (!view->choose)
-        view_state(&session->scene, view)->scroll.placed = false;
-    session->scene.view = view;
+        view_state(scene, view)->scroll.placed = false;
+    scene->view = view;
     if (view->has_tab)
-        session->scene.tab = view;
+        scene->tab = view;
     else
-        session->scene.playing = false;
+        scene->playing = false;
     if (!view->has_tab)
-        session->scene.followed_from = NULL;
+        scene->followed_from = NULL;
 }
 
 void session_select(Session *session, uint32_t reg) {

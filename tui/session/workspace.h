@@ -32,3 +32,15 @@ typedef struct Workspace {
     VECTOR(Breakpoint) breakpoints; // they outlast the run and the function
     uint32_t breakpoints_made;
 } Workspace;
+
+// Runs the passes on one of the module's functions. The trace is the caller's; NULL if that fails.
+Trace *workspace_record(const Workspace *workspace, Module *module, uint32_t index,
+                        const PassOptions *options, Error *error);
+// The module itself; or, if its teaching machine has another size, one that is read again from its
+// text and lasts as long as the runs. NULL if that fails.
+Module *workspace_resize_machine(Workspace *workspace, Module *module, uint32_t count,
+                                 Error *error);
+
+// Adds a breakpoint, unless there is one with these words.
+const Breakpoint *workspace_add_breakpoint(Workspace *workspace, const char *words);
+Breakpoint *workspace_find_breakpoint(const Workspace *workspace, const char *words); // or NULL

@@ -23,7 +23,7 @@ static struct {
     Text entered, completions, history_path;
     Strings words; // what may complete the word at hand
     uint32_t next_word;
-    Arena sample_names;
+    Arena made_words;
 } prompt;
 
 // Keys
@@ -85,10 +85,8 @@ static char *next_completion(const char *start, int state) {
 
 static void offer_samples(void) {
     for (uint32_t index = 0; sample_at(index); index++) {
-        OWNED Text name = {0};
-        text_add(&name, SAMPLE_PREFIX);
-        sample_print_name(&name, sample_at(index));
-        vector_push(&prompt.words, arena_string(&prompt.sample_names, name.bytes, name.length));
+        Text name = sample_name(index);
+        vector_push(&prompt.words, text_keep(&name, &prompt.made_words));
     }
 }
 
@@ -108,7 +106,7 @@ static char **complete(const char *word, int start, int end) {
     Error error;
     rl_attempted_completion_over = true;
     prompt.words.count = 0;
-    arena_free(&prompt.sample_names);
+    arena_free(&prompt.made_words);
     if (prompt.session->prompt.kind != ':')
         return NULL;
     bool first = rl_line_buffer + start <= line;
@@ -124,6 +122,8 @@ static char **complete(const char *word, int start, int end) {
     else if (command && command->complete &&
              has_what_it_needs(&prompt.session->scene, command->needs))
         command->complete(&prompt.session->scene, &prompt.words);
+    if (command)
+        add_literal_words(&prompt.words, command->arguments, &prompt.made_words);
     return rl_completion_matches(word, next_completion);
 }
 
@@ -180,7 +180,7 @@ void prompt_end(void) {
     text_free(&prompt.completions);
     text_free(&prompt.history_path);
     vector_free(&prompt.words);
-    arena_free(&prompt.sample_names);
+    arena_free(&prompt.made_words);
 }
 
 void prompt_open(void) {

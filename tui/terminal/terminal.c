@@ -289,12 +289,11 @@ static void read_after_escape(void) {
 }
 
 static Event read_key(int code) {
-    char *sequence = code >= KEY_MIN ? keybound(code, 0) : NULL;
+    OWNED char *sequence = code >= KEY_MIN ? keybound(code, 0) : NULL;
     if (sequence)
         text_add(&terminal.bytes, sequence);
     else if (code < KEY_MIN)
         text_add_character(&terminal.bytes, (char)code);
-    free(sequence);
     if (code == ESCAPE)
         read_after_escape();
     else

@@ -11,6 +11,7 @@ extern const View code_view, values_view, phis_view, registers_view, graph_view,
 
 // NULL past the last.
 const View *view_at(uint32_t index);
+const View *view_named(const char *name, Error *error);
 
 // Whether the scene has open what a view or a command needs.
 bool has_what_it_needs(const Scene *scene, Shows needs);

@@ -14,6 +14,17 @@ const View *view_at(uint32_t index) {
     return index < COUNT_OF(views) ? views[index] : NULL;
 }
 
+const View *view_named(const char *name, Error *error) {
+    OWNED Text names = {0};
+    for (uint32_t index = 0; index < COUNT_OF(views); index++) {
+        if (!strcmp(views[index]->name, name))
+            return views[index];
+        text_add_listed(&names, views[index]->name);
+    }
+    fail_usage(error, "there is no view '%s'; the views are %s", name, names.bytes);
+    return NULL;
+}
+
 bool has_what_it_needs(const Scene *scene, Shows needs) {
     return needs == SHOWS_ITSELF ||
            (needs == SHOWS_FILE ? !!scene->workspace->module : !!scene->trace);

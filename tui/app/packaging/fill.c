@@ -1,6 +1,8 @@
 // A program for the build: copies a template from its input to its output, and fills in each @NAME@
 // from passwalk's own tables. So the manual page and the completions cannot fall behind them.
+#include "db/saved/saved.h"
 #include "engine/base/file.h"
+#include "engine/driver/formats.h"
 #include "tui/app/usage.h"
 #include "tui/app/version.h"
 #include "tui/commands/commands.h"
@@ -10,25 +12,12 @@
 
 #include <string.h>
 
-static bool has_letter(const OptionRow *option) {
-    return option->code < FIRST_CODE_WITHOUT_LETTER;
-}
-
 static bool takes_file(const OptionRow *option) {
     return option->argument && strstr(option->argument, "FILE");
 }
 
 static bool takes_list(const OptionRow *option) {
     return option->argument && strchr(option->argument, ',');
-}
-
-// With a space between each two.
-static Text values_of(const OptionRow *option) {
-    Text all = {0}, values = {0};
-    usage_add_values(&all, option);
-    text_add(&values, all.length ? all.bytes + 1 : "");
-    text_free(&all);
-    return values;
 }
 
 // Words
@@ -39,16 +28,18 @@ static void add_version(Text *text) {
 
 static void add_samples(Text *text) {
     for (uint32_t index = 0; sample_at(index); index++) {
-        text_add(text, index ? " " SAMPLE_PREFIX : SAMPLE_PREFIX);
-        sample_print_name(text, sample_at(index));
+        OWNED Text name = sample_name(index);
+        text_format(text, "%s%s", index ? " " : "", name.bytes);
     }
 }
 
 // As the alternatives of a pattern: mir|c|...
 static void add_extensions(Text *text) {
     OWNED Text words = {0};
-    usage_add_extensions(&words);
-    for (const char *at = words.bytes + strlen(" ."); *at; at++)
+    for (uint32_t index = 0; format_at(index); index++)
+        text_add(&words, format_at(index)->extensions);
+    text_add(&words, SAVED_EXTENSION);
+    for (const char *at = words.bytes; *at; at++)
         if (*at != '.')
             text_add_character(text, (char)(*at == ' ' ? '|' : *at));
 }
@@ -84,11 +75,10 @@ static void add_entry(Text *text, const char *name, const char *arguments, const
 }
 
 static void add_manual_options(Text *text) {
-    const OptionRow *option;
-    for (uint32_t index = 0; (option = option_at(index)); index++) {
-        Text name = {0}, values = values_of(option);
-        if (has_letter(option))
-            text_format(&name, "-%c`, `", option->code);
+    for (const OptionRow *option = option_rows; option->name; option++) {
+        OWNED Text name = {0}, values = usage_values(option);
+        if (option->letter)
+            text_format(&name, "-%c`, `", option->letter);
         text_format(&name, "--%s", option->name);
         add_entry(text, name.bytes, option->argument, option->summary);
         // The longer lists have sections of their own.
@@ -97,8 +87,6 @@ static void add_manual_options(Text *text) {
             text_add(text, ".br\nValues:\n");
             add_roff(text, values.bytes);
         }
-        text_free(&name);
-        text_free(&values);
     }
 }
 
@@ -126,21 +114,19 @@ static void add_manual_passes(Text *text) {
 // The shells
 
 static void add_option_names(Text *text) {
-    for (uint32_t index = 0; option_at(index); index++)
-        text_format(text, "%s--%s", index ? " " : "", option_at(index)->name);
+    for (const OptionRow *option = option_rows; option->name; option++)
+        text_format(text, "%s--%s", option > option_rows ? " " : "", option->name);
 }
 
 // A line for each spelling of an option that takes a value: its name, its kind, and its words.
 static void add_bash_values(Text *text) {
-    const OptionRow *option;
-    for (uint32_t index = 0; (option = option_at(index)); index++) {
-        Text values = values_of(option);
+    for (const OptionRow *option = option_rows; option->name; option++) {
+        OWNED Text values = usage_values(option);
         const char *kind = takes_file(option) ? "file" : takes_list(option) ? "list" : "word";
-        if (option->argument && has_letter(option))
-            text_format(text, "-%c %s %s\n", option->code, kind, values.bytes);
+        if (option->argument && option->letter)
+            text_format(text, "-%c %s %s\n", option->letter, kind, values.bytes);
         if (option->argument)
             text_format(text, "--%s %s %s\n", option->name, kind, values.bytes);
-        text_free(&values);
     }
 }
 
@@ -154,7 +140,7 @@ static void add_zsh_words(Text *text, const char *words) {
 }
 
 static void add_zsh_value(Text *text, const OptionRow *option) {
-    Text values = values_of(option);
+    OWNED Text values = usage_values(option);
     text_add_character(text, ':');
     add_zsh_words(text, option->argument);
     if (takes_file(option))
@@ -163,18 +149,16 @@ static void add_zsh_value(Text *text, const OptionRow *option) {
         text_format(text, takes_list(option) ? ":_sequence compadd - %s" : ":(%s)", values.bytes);
     else
         text_add(text, ": ");
-    text_free(&values);
 }
 
 static void add_zsh_options(Text *text) {
-    const OptionRow *option;
-    for (uint32_t index = 0; (option = option_at(index)); index++) {
+    for (const OptionRow *option = option_rows; option->name; option++) {
         // Those with a value may all be repeated; for most, the last one counts.
         text_add(text, option->argument ? "\n    '*'" : "\n    ");
-        if (has_letter(option))
-            text_format(text, "{-%c%s,", option->code, option->argument ? "+" : "");
+        if (option->letter)
+            text_format(text, "{-%c%s,", option->letter, option->argument ? "+" : "");
         text_format(text, "--%s%s%s'[", option->name, option->argument ? "=" : "",
-                    has_letter(option) ? "}" : "");
+                    option->letter ? "}" : "");
         add_zsh_words(text, option->summary);
         text_add_character(text, ']');
         if (option->argument)

@@ -94,14 +94,13 @@ static Text keys_now(const char *usual) {
 
 static void add_hint(Line *line, const Hint *hint) {
     Link link = {hint->command, ""};
-    Text keys = keys_now(hint->keys);
+    OWNED Text keys = keys_now(hint->keys);
     if (keys.length) {
         line_pad(line, line->count ? line_width(line) + GAP : 0);
         line_add_link(line, ACCENT | BOLD, keys.bytes, link);
         line_add_link(line, PLAIN, " ", link);
         line_add_link(line, PLAIN, hint->action, link);
     }
-    text_free(&keys);
 }
 
 void hints_draw(const Scene *scene, Area area) {

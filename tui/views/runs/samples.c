@@ -8,11 +8,12 @@
 enum { LEAST_PREVIEW = 6 };
 
 typedef struct Sample {
-    Text name, file, title, introduction;
+    const char *name, *file, *title, *introduction;
 } Sample;
 
 typedef struct Samples {
     VECTOR(Sample) all;
+    Arena arena;
     int name_width;
     Session preview;
     uint32_t previewed;
@@ -20,27 +21,22 @@ typedef struct Samples {
 
 static void free_samples(void *memory) {
     Samples *samples = memory;
-    vector_each (Sample, sample, &samples->all) {
-        text_free(&sample->name);
-        text_free(&sample->file);
-        text_free(&sample->title);
-        text_free(&sample->introduction);
-    }
     vector_free(&samples->all);
+    arena_free(&samples->arena);
     session_end(&samples->preview);
     free(samples);
 }
 
-static Sample describe_sample(const EmbeddedFile *file) {
-    Sample sample = {0};
+static Sample describe_sample(uint32_t index, Arena *arena) {
     Error error;
-    sample_print_name(&sample.name, file);
-    text_format(&sample.file, SAMPLE_PREFIX "%s", sample.name.bytes);
-    Module *module = input_open(sample.file.bytes, &(InputOptions){0}, NULL, &error);
+    Text name = sample_name(index);
+    const char *file = text_keep(&name, arena);
+    Module *module = input_open(file, &(InputOptions){0}, NULL, &error);
     const char *words = module ? module->introduction : error.message;
-    size_t title = strcspn(words, "\n");
-    text_add_bytes(&sample.title, words, title);
-    text_add(&sample.introduction, words + title + strspn(words + title, "\n"));
+    const char *rest = words + strcspn(words, "\n");
+    Sample sample = {file + strlen(SAMPLE_PREFIX), file,
+                     arena_string(arena, words, (size_t)(rest - words)),
+                     arena_string(arena, rest, strlen(rest)) + strspn(rest, "\n")};
     module_free(module);
     return sample;
 }
@@ -52,8 +48,8 @@ static Samples *samples_of(const Scene *scene) {
     samples->previewed = NOWHERE;
     session_begin(&samples->preview, scene->workspace->catalogue, scene->workspace->options, NULL);
     for (uint32_t index = 0; sample_at(index); index++) {
-        vector_push(&samples->all, describe_sample(sample_at(index)));
-        int width = text_width(vector_last(&samples->all).name.bytes);
+        vector_push(&samples->all, describe_sample(index, &samples->arena));
+        int width = text_width(vector_last(&samples->all).name);
         samples->name_width = MAXIMUM(samples->name_width, width);
     }
     return samples;
@@ -66,13 +62,13 @@ static uint32_t count(const Scene *scene) {
 static int draw(const Scene *scene, uint32_t item, Area area) {
     const Samples *samples = samples_of(scene);
     const Sample *sample = &samples->all.items[item];
-    if (!scene_matches(scene, sample->name.bytes) && !scene_matches(scene, sample->title.bytes))
+    if (!scene_matches(scene, sample->name) && !scene_matches(scene, sample->title))
         return 0;
     bool current = view_state(scene, &samples_view)->scroll.cursor.item == item;
     Line line = {0};
-    line_add(&line, current ? ACCENT | BOLD : ACCENT, sample->name.bytes);
+    line_add(&line, current ? ACCENT | BOLD : ACCENT, sample->name);
     line_pad(&line, samples->name_width + 2);
-    line_add(&line, current ? BOLD : PLAIN, sample->title.bytes);
+    line_add(&line, current ? BOLD : PLAIN, sample->title);
     return area_wrap(area, 2, 0, samples->name_width + 4, &line);
 }
 
@@ -95,15 +91,14 @@ static void panel(const Scene *scene, Area rule, Area area) {
     const Sample *sample = &samples->all.items[item];
     Session *preview = &samples->preview;
     Error error;
-    if (samples->previewed != item && session_open_file(preview, sample->file.bytes, NULL, &error))
+    if (samples->previewed != item && session_open_file(preview, sample->file, NULL, &error))
         samples->previewed = item;
     Line line = {0};
-    line_format(&line, ACCENT | BOLD, " %s ", sample->name.bytes);
+    line_format(&line, ACCENT | BOLD, " %s ", sample->name);
     area_line(rule, 0, 0, &line);
     if (samples->previewed != item)
         return;
-    area_take_top(&area,
-                  draw_prose(&preview->scene, area, 0, PLAIN, sample->introduction.bytes) + 1);
+    area_take_top(&area, draw_prose(&preview->scene, area, 0, PLAIN, sample->introduction) + 1);
     if (area.height < LEAST_PREVIEW)
         return;
     pager_draw(&preview->scene, area);
@@ -118,14 +113,14 @@ static void panel(const Scene *scene, Area rule, Area area) {
 static uint32_t first_item(const Scene *scene) {
     const Samples *samples = samples_of(scene);
     for (uint32_t item = 0; scene->workspace->file && item < samples->all.count; item++)
-        if (!strcmp(samples->all.items[item].file.bytes, scene->workspace->file))
+        if (!strcmp(samples->all.items[item].file, scene->workspace->file))
             return item;
     return NOWHERE;
 }
 
 static void choose(const Scene *scene, Place place, Jump *jump) {
     jump->command = "open";
-    text_add(&jump->argument, samples_of(scene)->all.items[place.item].file.bytes);
+    text_add(&jump->argument, samples_of(scene)->all.items[place.item].file);
 }
 
 const View samples_view = {

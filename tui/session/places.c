@@ -1,4 +1,4 @@
-#include "tui/session/missing_pass.h"
+#include "tui/session/places.h"
 
 // The passes before it that the run has or that the function needs, and then itself.
 static void list_passes(Text *list, const Scene *scene, const Function *function,
@@ -31,4 +31,29 @@ bool advise_running(const Scene *scene, const char *name, Error *error) {
                name, list.bytes, stops ? " stop-after default" : "", list.bytes);
     function_free(function);
     return true;
+}
+
+bool steps_named(const Scene *scene, const char *word, const char *others, Steps *steps,
+                 Error *error) {
+    const Trace *trace = scene->trace;
+    uint32_t step, last = trace->heading.last_step;
+    const PassRow *named = trace_pass_named(trace, word), *earlier = NULL;
+    const Bookmark *bookmark = bookmark_named(&trace->bookmarks, word);
+    if (!strcmp(word, "start") || !strcmp(word, "end")) {
+        step = *word == 's' ? 0 : last;
+    } else if (named || bookmark) {
+        step = named ? named->last_step : bookmark->step;
+    } else if (!strcmp(word, "here")) {
+        step = scene->snapshot->step;
+    } else if ((earlier = trace_pass_before_unchanged(trace, word))) {
+        step = earlier->last_step;
+    } else if (!parse_number(word, &step)) {
+        OWNED Text names = {0};
+        vector_each (const PassRow, pass, &trace->passes)
+            text_add_listed(&names, pass->name);
+        return !advise_running(scene, word, error) &&
+               fail(error, "no pass '%s' ran; give %s, %s", word, names.bytes, others);
+    }
+    *steps = (Steps){named ? named->first_step : step, step, earlier};
+    return step <= last || fail(error, "there is no step %s; the last is %u", word, last);
 }
