@@ -1,25 +1,14 @@
 #include "db/query/compare_code.h"
 
+#include "db/store/operands.h"
 #include "engine/match/align.h"
-
-#include <ctype.h>
-#include <string.h>
-
-typedef enum TokenKind { TOKEN_END, TOKEN_TEXT, TOKEN_NAME, TOKEN_PHYSICAL } TokenKind;
-
-typedef struct Token {
-    TokenKind kind;
-    const char *start;
-    size_t length;
-    uint32_t name; // a register's id, or the count of those + a block's
-} Token;
 
 typedef struct Side {
     const Trace *trace;
     const Snapshot *snapshot;
-    NameTable blocks;
+    bool partial;     // its rows lack some operands
     Numbers lines;    // positions
-    Numbers partners; // by name: 1 + the other side's name that it has stood against, or 0
+    Numbers partners; // by register id, and then by block id: 1 + its partner, or 0
 } Side;
 
 static void side_begin(Side *side, const Snapshot *snapshot) {
@@ -29,76 +18,13 @@ static void side_begin(Side *side, const Snapshot *snapshot) {
         if (snapshot_line(snapshot, position) &&
             strcmp(trace->entries.items[position].row.kind, "debug") != 0)
             vector_push(&side->lines, position);
-    for (uint32_t block = 0; block < trace->block_count; block++) {
-        const BlockRow *row = &snapshot->blocks[block];
-        if (row->life.until)
-            names_set(&side->blocks, row->name, strlen(row->name), block);
-    }
+    side->partial = snapshot->lines[trace->entries.count - 1].traits & TRAIT_PARTIAL;
     vector_extend(&side->partners, trace->registers.count + trace->block_count);
 }
 
 static void side_end(Side *side) {
-    names_free(&side->blocks);
     vector_free(&side->lines);
     vector_free(&side->partners);
-}
-
-static bool in_word(char character) {
-    return isalnum((unsigned char)character) || character & 0x80 ||
-           (character && strchr("_.'", character));
-}
-
-// Whether the token is a register or a block. A block is mentioned as %bb.7 or .loop.
-static bool recognise(const Side *side, Token *token) {
-    const Trace *trace = side->trace;
-    uint32_t reg = trace_register_named(trace, token->start, token->length);
-    bool marked = strchr("%.", *token->start);
-    uint32_t block = names_find(&side->blocks, token->start, token->length);
-    if (block == NAME_ABSENT && marked)
-        block = names_find(&side->blocks, token->start + 1, token->length - 1);
-    if (!reg && block == NAME_ABSENT)
-        return false;
-    token->kind =
-        reg && register_kind(trace, reg) == REGISTER_PHYSICAL ? TOKEN_PHYSICAL : TOKEN_NAME;
-    token->name = reg ? reg : trace->registers.count + block;
-    return true;
-}
-
-// What says nothing about the code: where it came from, and the numbers of metadata.
-static const char *skip_asides(const char *at) {
-    static const char *const asides[] = {", debug-location !", " debug-location !", "!"};
-    for (uint32_t index = 0; index < COUNT_OF(asides); index++) {
-        if (string_starts_with(at, asides[index]) &&
-            isdigit((unsigned char)at[strlen(asides[index])])) {
-            at += strlen(asides[index]);
-            return at + strspn(at, "0123456789");
-        }
-    }
-    return at;
-}
-
-static Token next_token(const Side *side, const char **text) {
-    const char *start = skip_asides(*text);
-    size_t length = *start != '\0';
-    if (length && (strchr("%$", *start) || in_word(*start)))
-        while (in_word(start[length]))
-            length++;
-    Token token = {length ? TOKEN_TEXT : TOKEN_END, start, length, 0};
-    // A name may be only the word's beginning, as in %7.sub_32bit or at the end of a sentence.
-    while (token.length &&
-           !((token.length == length || start[token.length] == '.') && recognise(side, &token)))
-        token.length--;
-    token.length = token.length ? token.length : length;
-    *text = start + token.length;
-    // What follows a block's name is the title that the IR gave it.
-    if (token.kind == TOKEN_NAME && token.name >= side->trace->registers.count)
-        *text = start + length;
-    return token;
-}
-
-static const char *text_at(const Side *side, uint32_t position) {
-    const InstructionRow *row = snapshot_line(side->snapshot, position);
-    return side->trace->entries.items[position].label ? row->brief : row->text;
 }
 
 // Two names correspond from when they first stand against each other.
@@ -113,25 +39,100 @@ static bool correspond(Side sides[2], uint32_t first, uint32_t second) {
     return *forth == second + 1;
 }
 
-static bool same_text(Side sides[2], const char *left, const char *right) {
-    for (;;) {
-        Token first = next_token(&sides[0], &left), second = next_token(&sides[1], &right);
-        if (first.kind != second.kind || first.kind == TOKEN_END)
-            return first.kind == second.kind;
-        if (first.kind == TOKEN_NAME ? !correspond(sides, first.name, second.name)
-                                     : first.length != second.length ||
-                                           memcmp(first.start, second.start, first.length) != 0)
-            return false;
+static bool same_block(Side sides[2], uint32_t first, uint32_t second) {
+    return correspond(sides, sides[0].trace->registers.count + first,
+                      sides[1].trace->registers.count + second);
+}
+
+static const char *class_name(const Side *side, uint32_t reg) {
+    uint32_t class = side->snapshot ? side->snapshot->virtuals[reg].class : 0;
+    return class ? side->trace->classes.items[class].name : "";
+}
+
+static bool same_register(Side sides[2], uint32_t first, uint32_t second) {
+    RegisterKind kind = register_kind(sides[0].trace, first);
+    if (!first || !second || kind != register_kind(sides[1].trace, second))
+        return !first && !second;
+    return kind == REGISTER_PHYSICAL ? !strcmp(register_name(sides[0].trace, first),
+                                               register_name(sides[1].trace, second))
+                                     : correspond(sides, first, second);
+}
+
+static bool same_subregister(const Side sides[2], uint32_t first, uint32_t second) {
+    return !strcmp(trace_subregister(sides[0].trace, first).name,
+                   trace_subregister(sides[1].trace, second).name);
+}
+
+static bool same_operand(Side sides[2], const Operand *first, const Operand *second) {
+    uint32_t left = first->number, right = second->number;
+    if (first->kind != second->kind || first->flags != second->flags || first->tie != second->tie)
+        return false;
+    switch (first->kind) {
+    case OPERAND_REGISTER:
+    case OPERAND_STACK:
+        return same_register(sides, left, right) &&
+               same_subregister(sides, first->subregister, second->subregister) &&
+               (!operand_writes(first) ||
+                !strcmp(class_name(&sides[0], left), class_name(&sides[1], right)));
+    case OPERAND_BLOCK:
+        return same_block(sides, left, right);
+    case OPERAND_SUBREGISTER:
+        return same_subregister(sides, left, right);
+    case OPERAND_MASK:
+        return !strcmp(sides[0].trace->masks.items[left].name,
+                       sides[1].trace->masks.items[right].name);
+    default:
+        return first->kind == OPERAND_TEXT || first->immediate == second->immediate;
     }
 }
 
+// A row that lacks some operands is the same only if it reads the same.
+static bool same_row(Side sides[2], const InstructionRow *left, const InstructionRow *right) {
+    if ((left->traits | right->traits) & TRAIT_PARTIAL)
+        return !strcmp(left->text, right->text);
+    MemoryReference references[] = {unpack_reference(&left->reference),
+                                    unpack_reference(&right->reference)};
+    bool same = !strcmp(left->opcode, right->opcode) && !strcmp(left->symbols, right->symbols) &&
+                references[0].kind == references[1].kind &&
+                references[0].address.size == references[1].address.size &&
+                references[0].address.offset == references[1].address.offset;
+    uint32_t at = 0;
+    Operand other;
+    each_packed(operand, &left->operands) same = same &&
+                                                 unpack_operand(&right->operands, &at, &other) &&
+                                                 same_operand(sides, &operand, &other);
+    return same && at == right->operands.count;
+}
+
 static bool same_line(Side sides[2], uint32_t left, uint32_t right) {
-    return same_text(sides, text_at(&sides[0], left), text_at(&sides[1], right));
+    const TraceEntry *first = &sides[0].trace->entries.items[left],
+                     *second = &sides[1].trace->entries.items[right];
+    if (first->label || second->label)
+        return first->label == second->label &&
+               same_block(sides, first->row.block, second->row.block);
+    return same_row(sides, &sides[0].snapshot->lines[left], &sides[1].snapshot->lines[right]);
 }
 
 bool same_but_for_names(Trace *const traces[2], const StepRow rows[2]) {
     Side sides[] = {{.trace = traces[0]}, {.trace = traces[1]}};
-    return same_text(sides, rows[0].text, rows[1].text);
+    if (!strcmp(rows[0].text, rows[1].text))
+        return true;
+    bool same = !strcmp(rows[0].kind, rows[1].kind) && !strcmp(rows[0].rule, rows[1].rule) &&
+                rows[0].registers.count == rows[1].registers.count &&
+                rows[0].entries.count == rows[1].entries.count;
+    for (uint32_t index = 0; same && index < rows[0].registers.count; index++)
+        same = same_register(sides, rows[0].registers.items[index], rows[1].registers.items[index]);
+    for (uint32_t index = 0; same && index < rows[0].entries.count; index++) {
+        InstructionRow lines[2];
+        for (int side = 0; side < 2; side++)
+            trace_instruction(traces[side],
+                              traces[side]->positions.items[rows[side].entries.items[index]],
+                              rows[side].step, &lines[side]);
+        same = !lines[0].text || !lines[1].text || same_row(sides, &lines[0], &lines[1]);
+        row_free(TABLE_INSTRUCTIONS, &lines[0]);
+        row_free(TABLE_INSTRUCTIONS, &lines[1]);
+    }
+    return same;
 }
 
 bool same_code(Snapshot *const snapshots[2]) {
@@ -146,18 +147,22 @@ bool same_code(Snapshot *const snapshots[2]) {
     return same;
 }
 
-// Lines are paired by their shape: the brief text without its registers and blocks. In two runs
-// on one file, an instruction of the input goes by its line there instead.
-static void list_shapes(const Side *side, bool one_file, Keys *shapes) {
+static uint32_t mix(uint32_t shape, const char *text) {
+    while (*text)
+        shape = shape * 31 + (unsigned char)*text++;
+    return shape;
+}
+
+// Lines are paired by their shape: the opcode and, if both runs have them, the constants. In two
+// runs on one file, an instruction of the input goes by its line there instead.
+static void list_shapes(const Side *side, bool one_file, bool constants, Keys *shapes) {
     vector_each (uint32_t, position, &side->lines) {
         const InstructionRow *row = snapshot_line(side->snapshot, *position);
-        uint32_t line = side->trace->entries.items[*position].row.line;
-        uint32_t shape = one_file ? line : 0;
-        const char *text = shape ? "" : row->brief;
-        for (Token token; (token = next_token(side, &text)).kind != TOKEN_END;)
-            for (size_t index = 0; token.kind == TOKEN_TEXT && index < token.length; index++)
-                shape = shape * 31 + (unsigned char)token.start[index];
-        vector_push(shapes, shape + UINT64_C(1)); // 0 would fit nothing
+        uint32_t line = one_file ? side->trace->entries.items[*position].row.line : 0;
+        uint32_t shape = mix(mix(0, row->opcode), constants ? row->symbols : "");
+        each_packed(operand, &row->operands) if (constants && operand.kind == OPERAND_IMMEDIATE)
+            shape = shape * 31 + (uint32_t)operand.immediate;
+        vector_push(shapes, (line ? line : shape) + UINT64_C(1)); // 0 would fit nothing
     }
 }
 
@@ -165,9 +170,10 @@ void pair_lines(Snapshot *const snapshots[2], bool one_file, LinePairs *pairs) {
     Side sides[2];
     Keys shapes[2] = {0};
     Numbers partners[2] = {0};
+    side_begin(&sides[0], snapshots[0]);
+    side_begin(&sides[1], snapshots[1]);
     for (int side = 0; side < 2; side++) {
-        side_begin(&sides[side], snapshots[side]);
-        list_shapes(&sides[side], one_file, &shapes[side]);
+        list_shapes(&sides[side], one_file, !sides[0].partial && !sides[1].partial, &shapes[side]);
         while (partners[side].count < shapes[side].count)
             vector_push(&partners[side], NO_PARTNER);
     }

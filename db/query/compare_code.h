@@ -1,5 +1,5 @@
 // The code of two snapshots, line against line. The names of virtual registers, spill slots and
-// blocks, and the numbers of metadata, make no difference, so long as they correspond one to one.
+// blocks make no difference, so long as they correspond one to one. Nor does metadata.
 #pragma once
 
 #include "db/snapshot/snapshot.h"
@@ -16,5 +16,5 @@ bool same_code(Snapshot *const snapshots[2]);
 // `one_file`: both runs started from the very same text.
 void pair_lines(Snapshot *const snapshots[2], bool one_file, LinePairs *pairs);
 
-// Whether two steps' sentences differ in such names at the most.
+// Whether two steps decide the same about the same code, but for such names.
 bool same_but_for_names(Trace *const traces[2], const StepRow rows[2]);

@@ -33,6 +33,7 @@ bool call_clobbers(const Trace *trace, const InstructionRow *call, uint32_t reg)
 // What lies along a candidate's interval.
 typedef struct Obstacles {
     uint32_t *units; // by family
+    bool by_virtuals;
     Bits masks;
     LiveSegments nearby;
 } Obstacles;
@@ -41,7 +42,8 @@ static void note_obstacles(Obstacles *obstacles, const Snapshot *snapshot, const
     uint32_t first = point_position(own->start), last = point_position(own->end);
     liveness_between(&snapshot->liveness, first, last, &obstacles->nearby);
     vector_each (LiveSegment *, other, &obstacles->nearby) {
-        if ((*other)->reg == own->reg || (*other)->start >= own->end || (*other)->end <= own->start)
+        if ((*other)->reg == own->reg || !((*other)->units || obstacles->by_virtuals) ||
+            (*other)->start >= own->end || (*other)->end <= own->start)
             continue;
         uint32_t physical = physical_holding(snapshot, *other);
         vector_each (uint32_t, family, &snapshot->trace->registers.items[physical].row.families)
@@ -54,9 +56,11 @@ static void note_obstacles(Obstacles *obstacles, const Snapshot *snapshot, const
     }
 }
 
-void find_blocked_registers(const Snapshot *snapshot, uint32_t candidate, Bits *blocked) {
+void find_blocked_registers(const Snapshot *snapshot, uint32_t candidate, bool by_virtuals,
+                            Bits *blocked) {
     const Trace *trace = snapshot->trace;
-    Obstacles obstacles = {.units = memory_allocate(trace->registers.count, sizeof(uint32_t))};
+    Obstacles obstacles = {.by_virtuals = by_virtuals,
+                           .units = memory_allocate(trace->registers.count, sizeof(uint32_t))};
     LiveRange range = liveness_main_range(&snapshot->liveness, candidate);
     vector_each (LiveSegment *, segment, &range)
         note_obstacles(&obstacles, snapshot, *segment);

@@ -15,5 +15,6 @@ bool segment_occupies(const Snapshot *snapshot, const LiveSegment *segment, uint
 bool call_clobbers(const Trace *trace, const InstructionRow *call, uint32_t reg);
 
 // Replaces `blocked` with the registers of the candidate's class that are taken or clobbered
-// somewhere in its interval.
-void find_blocked_registers(const Snapshot *snapshot, uint32_t candidate, Bits *blocked);
+// somewhere in its interval. Other virtual registers count only if `by_virtuals`.
+void find_blocked_registers(const Snapshot *snapshot, uint32_t candidate, bool by_virtuals,
+                            Bits *blocked);

@@ -1,12 +1,8 @@
 #include "db/query/interference.h"
 
-#include "engine/ir/slots.h"
-
-#include <string.h>
-
-static LiveRange range_of(const InterferenceGraph *graph, uint32_t reg) {
-    return liveness_main_range(&graph->snapshot->liveness, reg);
-}
+#include "db/query/conflicts.h"
+#include "db/snapshot/rebuild.h"
+#include "engine/analysis/interference.h"
 
 static uint32_t find_node(const Snapshot *snapshot, uint32_t reg) {
     // Counted, since a damaged trace could lead round in a circle.
@@ -16,13 +12,57 @@ static uint32_t find_node(const Snapshot *snapshot, uint32_t reg) {
     return trace_family(snapshot->trace, reg);
 }
 
+static bool within_a_bank(void *trace, const Instruction *copy) {
+    const TraceRegister *registers = ((const Trace *)trace)->registers.items;
+    return registers[place_id(&copy->operands[0])].bank ==
+           registers[place_id(&copy->operands[1])].bank;
+}
+
+static bool code_differs(Trace *trace, uint32_t step, uint32_t other) {
+    return database_number(trace->database,
+                           "SELECT EXISTS (SELECT 1 FROM instructions " BEGINS_BETWEEN
+                           ") OR EXISTS (SELECT 1 FROM instructions " ENDS_BETWEEN ")",
+                           MINIMUM(step, other), MAXIMUM(step, other));
+}
+
+static void read_edges(InterferenceGraph *graph) {
+    const Snapshot *snapshot = graph->snapshot;
+    Trace *trace = snapshot->trace;
+    uint32_t built = database_number(
+        trace->database, "SELECT max(step) FROM edges WHERE step <= ?1", snapshot->step, 0);
+    bool recorded = built && !code_differs(trace, built, snapshot->step);
+    if (graph->neighbours.count && recorded == graph->recorded &&
+        (recorded ? built == graph->edges_step
+                  : !code_differs(trace, graph->edges_step, snapshot->step)))
+        return;
+    graph->recorded = recorded;
+    graph->edges_step = recorded ? built : snapshot->step;
+    vector_extend(&graph->neighbours, trace->registers.count);
+    Numbers *neighbours = graph->neighbours.items;
+    vector_each (Numbers, list, &graph->neighbours)
+        list->count = 0;
+    if (!recorded) {
+        find_interference(snapshot_rebuild(snapshot)->function,
+                          (InterferenceRules){trace, within_a_bank, NULL}, neighbours);
+        return;
+    }
+    Query query = database_rows(trace->database, TABLE_EDGES, "WHERE step = ?1", built, 0);
+    for (EdgeRow row; query_row(&query, &row); row_free(TABLE_EDGES, &row)) {
+        vector_each (uint32_t, other, &row.neighbours) {
+            vector_push(&neighbours[row.reg], *other);
+            vector_push(&neighbours[*other], row.reg);
+        }
+    }
+}
+
 void interference_graph_read(InterferenceGraph *graph, const Snapshot *snapshot) {
     const Trace *trace = snapshot->trace;
     graph->snapshot = snapshot;
-    graph->virtuals.count = graph->nodes.count = graph->next.count = graph->calls.count = 0;
+    graph->virtuals.count = graph->nodes.count = graph->next.count = 0;
     vector_extend(&graph->next, trace->registers.count);
     for (uint32_t reg = 0; reg < trace->registers.count; reg++) {
-        bool live = register_kind(trace, reg) == REGISTER_VIRTUAL && range_of(graph, reg).count;
+        bool live = register_kind(trace, reg) == REGISTER_VIRTUAL &&
+                    liveness_main_range(&snapshot->liveness, reg).count;
         vector_push(&graph->nodes, live ? find_node(snapshot, reg) : reg);
         if (live)
             vector_push(&graph->virtuals, reg);
@@ -34,102 +74,82 @@ void interference_graph_read(InterferenceGraph *graph, const Snapshot *snapshot)
         graph->next.items[reg] = graph->next.items[node];
         graph->next.items[node] = reg;
     }
-    for (uint32_t position = 0; position < trace->entries.count; position++)
-        if (snapshot->lines[position].mask)
-            vector_push(&graph->calls, position);
+    read_edges(graph);
 }
 
 void interference_graph_free(InterferenceGraph *graph) {
+    vector_each (Numbers, list, &graph->neighbours)
+        vector_free(list);
+    vector_free(&graph->neighbours);
     vector_free(&graph->virtuals);
     vector_free(&graph->nodes);
     vector_free(&graph->next);
-    vector_free(&graph->calls);
-    vector_free(&graph->found);
 }
 
-// In MIR a part follows its register after a dot.
-static bool is_move(const Trace *trace, const InstructionRow *row) {
-    return row->life.until && !strcmp(row->opcode, "COPY") && row->writes.count == 1 &&
-           row->reads.count == 1 && !(strchr(row->brief, '%') && strchr(row->brief, '.')) &&
-           trace->registers.items[row->writes.items[0]].bank ==
-               trace->registers.items[row->reads.items[0]].bank;
-}
-
-// Whether `segment` begins at a def that interferes with `other`.
-static bool def_meets(const Snapshot *snapshot, const LiveSegment *segment,
-                      const LiveSegment *other) {
-    if (segment->start != segment->def || segment->start < other->start ||
-        segment->start >= other->end)
-        return false;
-    uint32_t position = point_position(segment->start);
-    if (slot_kind(segment->start) != SLOT_BLOCK)
-        return !is_move(snapshot->trace, &snapshot->lines[position]) ||
-               snapshot->lines[position].reads.items[0] != other->reg;
-    // A PHI-def writes nothing, unless the block still has its PHIs.
-    while (++position + 1 < snapshot->trace->entries.count && !snapshot_line(snapshot, position))
-        continue;
-    return position < snapshot->trace->entries.count && snapshot->lines[position].incoming.count;
-}
-
-static void add_if_colour(const Trace *trace, const Numbers *colours, uint32_t physical,
-                          Numbers *others) {
-    vector_each (uint32_t, colour, colours)
-        if (trace_related(trace, *colour, physical))
-            vector_push(others, trace_family(trace, *colour));
-}
-
-static void add_clobbered(const InterferenceGraph *graph, uint32_t reg, const Numbers *colours,
-                          Numbers *others) {
-    const Snapshot *snapshot = graph->snapshot;
-    OWNED Bits masks = {0};
-    vector_each (uint32_t, position, &graph->calls) {
-        Point call = point_at(*position, SLOT_REGISTER);
-        const LiveSegment *segment = live_at(range_of(graph, reg), call);
-        if (segment && segment->start < call)
-            bits_add(&masks, snapshot->lines[*position].mask);
-    }
-    bits_each (mask, &masks)
-        vector_each (uint32_t, colour, colours)
-            if (numbers_contain(&snapshot->trace->masks.items[mask].clobbered, *colour))
-                vector_push(others, trace_family(snapshot->trace, *colour));
+static void add_neighbours(const InterferenceGraph *graph, uint32_t reg, Numbers *others) {
+    OWNED Bits fixed = {0};
+    if (!graph->recorded)
+        find_blocked_registers(graph->snapshot, reg, false, &fixed);
+    vector_each (const uint32_t, other, &graph->neighbours.items[reg])
+        vector_push(others, *other);
+    bits_each (colour, &fixed)
+        vector_push(others, colour);
 }
 
 void add_interfering(InterferenceGraph *graph, uint32_t reg, Numbers *others) {
-    const Snapshot *snapshot = graph->snapshot;
-    const Trace *trace = snapshot->trace;
-    const Numbers *colours = &trace->classes.items[snapshot->virtuals[reg].class].allocatable;
-    LiveRange range = range_of(graph, reg);
-    for (uint32_t index = 0; index < range.count; index++) {
-        const LiveSegment *mine = range.items[index];
-        liveness_between(&snapshot->liveness, point_position(mine->start),
-                         point_position(mine->end), &graph->found);
-        vector_each (LiveSegment *, found, &graph->found) {
-            const LiveSegment *other = *found;
-            if (other->reg == reg || other->start >= mine->end || mine->start >= other->end)
-                continue;
-            if (register_kind(trace, other->reg) == REGISTER_PHYSICAL)
-                add_if_colour(trace, colours, other->reg, others);
-            else if (register_kind(trace, other->reg) == REGISTER_VIRTUAL &&
-                     trace->registers.items[other->reg].bank == trace->registers.items[reg].bank &&
-                     (def_meets(snapshot, mine, other) || def_meets(snapshot, other, mine)))
-                vector_push(others, other->reg);
-        }
-    }
-    add_clobbered(graph, reg, colours, others);
+    uint32_t index = others->count;
+    for (add_neighbours(graph, reg, others); index < others->count; index++)
+        others->items[index] = trace_family(graph->snapshot->trace, others->items[index]);
 }
 
 void add_move_partners(const InterferenceGraph *graph, uint32_t reg, Numbers *others) {
+    Trace *trace = graph->snapshot->trace;
+    const Instructions *users =
+        register_uses(snapshot_rebuild(graph->snapshot)->function, reg | VIRTUAL_BIT);
+    vector_each (Instruction *, user, users)
+        if (is_plain_copy(*user) && within_a_bank(trace, *user))
+            vector_push(
+                others,
+                trace_family(trace,
+                             place_id(&(*user)->operands[place_id((*user)->operands) == reg])));
+}
+
+static const Numbers *colours_of(const Snapshot *snapshot, uint32_t reg) {
+    return &snapshot->trace->classes.items[snapshot->virtuals[reg].class].allocatable;
+}
+
+uint32_t node_degree(InterferenceGraph *graph, uint32_t node, const Numbers *adjacent) {
     const Snapshot *snapshot = graph->snapshot;
-    LiveRange range = range_of(graph, reg);
-    for (uint32_t index = 0; index < range.count; index++) {
-        for (uint32_t position = point_position(range.items[index]->start);
-             position <= point_position(range.items[index]->end); position++) {
-            const InstructionRow *row = &snapshot->lines[position];
-            bool writes = row->writes.count && row->writes.items[0] == reg;
-            if ((writes || (row->reads.count && row->reads.items[0] == reg)) &&
-                is_move(snapshot->trace, row))
-                vector_push(others, trace_family(snapshot->trace,
-                                                 (writes ? row->reads : row->writes).items[0]));
-        }
+    const Trace *trace = snapshot->trace;
+    const Numbers *colours = colours_of(snapshot, node);
+    if (!colours->count)
+        return adjacent->count;
+    OWNED Bits closed = {0};
+    OWNED Numbers others = {0}, shares = {0}; // the latter by class: 1 + what a neighbour takes
+    for (uint32_t member = node; member; member = graph->next.items[member]) {
+        add_neighbours(graph, member, &others);
+        vector_each (const uint32_t, colour, colours)
+            if (!numbers_contain(colours_of(snapshot, member), *colour))
+                bits_add(&closed, *colour);
     }
+    vector_each (const uint32_t, other, &others) {
+        if (register_kind(trace, graph->nodes.items[*other]) != REGISTER_PHYSICAL)
+            continue;
+        vector_each (const uint32_t, colour, colours)
+            if (*colour == *other ||
+                trace_related(trace, *colour, snapshot->virtuals[*other].assigned))
+                bits_add(&closed, *colour);
+    }
+    uint32_t degree = bits_count(&closed);
+    vector_extend(&shares, trace->classes.count);
+    vector_each (const uint32_t, other, adjacent) {
+        if (register_kind(trace, *other) != REGISTER_VIRTUAL)
+            continue;
+        uint32_t *share = &shares.items[snapshot->virtuals[*other].class];
+        if (!*share)
+            *share = 1 + colours_excluded(snapshot_rebuild(snapshot)->target, colours,
+                                          colours_of(snapshot, *other));
+        degree += *share - 1;
+    }
+    return degree;
 }

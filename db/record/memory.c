@@ -10,7 +10,8 @@ void record_opcodes(Recorder *recorder) {
         const Opcode *opcode = &function->target->opcodes.items[number];
         const char *memory =
             opcode->known ? access_kind_names[opcode_access(function, number)] : "unknown";
-        database_insert(recorder->database, TABLE_OPCODES, &(OpcodeRow){opcode->name, memory});
+        database_insert(recorder->database, TABLE_OPCODES,
+                        &(OpcodeRow){opcode->name, memory, opcode->flags});
     }
     vector_free(&recorder->opcodes);
 }
@@ -22,7 +23,7 @@ void record_access(Recorder *recorder, uint32_t entry) {
     AccessRow row = {0};
     bool exists = access && access->kind;
     if (exists)
-        row = access_row(access, entry, NULL, NULL);
+        row = access_row(access, entry);
     update_row(recorder, TABLE_ACCESSES, &recorder->accesses.items[entry], exists ? &row : NULL);
     access_row_free(&row);
 }

@@ -112,6 +112,7 @@ static bool record_step(void *context, Function *function, const Step *step) {
     Recorder *recorder = context;
     recorder->step++;
     record_changes(recorder, &step->changes);
+    record_edges(recorder, &step->edges);
     record_reason(recorder, step);
     if (step->question.text)
         record_question(recorder, &step->question);
@@ -197,6 +198,8 @@ static void finish(Recorder *recorder) {
     register_ids_finish(recorder);
     text_free(&recorder->text);
     text_free(&recorder->brief);
+    text_free(&recorder->symbols);
+    names_free(&recorder->bases);
     for (uint32_t index = 0; index < COUNT_OF(recorder->lists); index++)
         vector_free(&recorder->lists[index]);
     vector_free(&recorder->pieces);

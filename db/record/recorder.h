@@ -55,11 +55,12 @@ typedef struct Recorder {
     VECTOR(RecordedBlock) blocks;
     VECTOR(RecordedVirtual) virtuals;
     VECTOR(AccessRow) accesses; // by entry id
+    NameTable bases;            // numbers the pointers that memory operands name
     Bits opcodes;               // those met
 
     // Scratch space.
-    Text text, brief;
-    Numbers lists[6];
+    Text text, brief, symbols;
+    Numbers lists[8];
     MovePieces pieces;
     SegmentRows fresh;
     UnitSegments unit_segments;
@@ -111,6 +112,7 @@ void record_last_remark(Recorder *recorder, Text *notices);
 
 void record_whole_function(Recorder *recorder);
 void record_changes(Recorder *recorder, const Changes *changes);
+void record_edges(Recorder *recorder, const Keys *edges);
 void record_frequencies(Recorder *recorder);
 // Ends every version at the current step, writes the order of the entries, and frees them all.
 void record_last_versions(Recorder *recorder);

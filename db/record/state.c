@@ -1,12 +1,15 @@
 // Turns the function's instructions, blocks, registers and intervals into rows.
 #include "db/record/recorder.h"
 
+#include "db/store/operands.h"
 #include "engine/analysis/flow.h"
 #include "engine/analysis/intervals.h"
+#include "engine/formats/mir/memory.h"
 
 static void empty_scratch(Recorder *recorder) {
     text_truncate(&recorder->text, 0);
     text_truncate(&recorder->brief, 0);
+    text_truncate(&recorder->symbols, 0);
     for (uint32_t index = 0; index < COUNT_OF(recorder->lists); index++)
         recorder->lists[index].count = 0;
 }
@@ -50,6 +53,31 @@ static void list_operands(Recorder *recorder, const Instruction *instruction, In
     record_pieces(recorder, instruction, row, &recorder->lists[5]);
 }
 
+static void pack_operands(Recorder *recorder, const Instruction *instruction, InstructionRow *row) {
+    Numbers *operands = &recorder->lists[6], *reference = &recorder->lists[7];
+    each_operand (operand, instruction) {
+        Operand packed = *operand;
+        if (operand->kind == OPERAND_REGISTER) {
+            packed.number = register_id(recorder, operand->reg);
+        } else if (operand->kind == OPERAND_STACK) {
+            packed.number = spill_slot_id(recorder, operand->number);
+        } else if (operand->kind == OPERAND_BLOCK) {
+            packed.number = operand->block->id;
+        } else if (operand->kind == OPERAND_TEXT) {
+            // The number of a piece of metadata says nothing about the code.
+            text_add(&recorder->symbols, *operand->text == '!' ? "!" : operand->text);
+            text_add_character(&recorder->symbols, '\n');
+        }
+        pack_operand(operands, packed);
+    }
+    text_add(&recorder->symbols, instruction->flags ? instruction->flags : "");
+    pack_reference(reference, read_memory_operands(instruction, &recorder->bases));
+    row->operands = *operands;
+    row->symbols = text_string(&recorder->symbols);
+    row->reference = *reference;
+    row->traits = instruction->folded ? TRAIT_FOLDED : 0;
+}
+
 static void record_entry(Recorder *recorder, const Instruction *entry) {
     const Function *function = recorder->function;
     RecordedEntry *recorded = &recorder->entries.items[entry->id];
@@ -69,6 +97,7 @@ static void record_entry(Recorder *recorder, const Instruction *entry) {
         function->syntax->print_instruction(&recorder->text, function, entry, PRINT_FULL);
         function->syntax->print_instruction(&recorder->brief, function, entry, PRINT_BRIEF);
         list_operands(recorder, entry, &row);
+        pack_operands(recorder, entry, &row);
     } else if (entry->block) {
         function->syntax->print_label(&recorder->text, function, entry->block, PRINT_FULL);
         function->syntax->print_label(&recorder->brief, function, entry->block, PRINT_BRIEF);
@@ -200,6 +229,18 @@ static void record_virtual(Recorder *recorder, Register reg) {
     row.spill_slot = placement->spill_slot ? spill_slot_id(recorder, placement->spill_slot - 1) : 0;
     bits_add(&recorder->ids.classes, row.class);
     update_row(recorder, TABLE_VIRTUALS, &recorder->virtuals.items[virtual_index(reg)].row, &row);
+}
+
+void record_edges(Recorder *recorder, const Keys *edges) {
+    OWNED Numbers others = {0};
+    vector_each (const uint64_t, edge, edges) {
+        vector_push(&others, register_id(recorder, (Register)*edge));
+        if (edge != &vector_last(edges) && edge[1] >> 32 == *edge >> 32)
+            continue;
+        database_insert(recorder->database, TABLE_EDGES,
+                        &(EdgeRow){recorder->step, register_id(recorder, *edge >> 32), others});
+        others.count = 0;
+    }
 }
 
 // The whole

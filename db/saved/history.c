@@ -3,6 +3,8 @@
 // The ids in these rows are already known to exist.
 #include "db/saved/validator.h"
 
+#include "db/store/operands.h"
+
 static bool lives(const Validator *validator, TableId table, uint32_t thing, Lifetime life) {
     return spans_cover(&validator->lives[table], thing, life);
 }
@@ -51,6 +53,41 @@ static bool check_pieces(Validator *validator, const InstructionRow *move) {
     return expect(validator, sound, "one has the wrong parts or pieces");
 }
 
+static bool is_sound_operand(const Validator *validator, const Operand *operand) {
+    uint32_t id = operand->number;
+    switch (operand->kind) {
+    case OPERAND_REGISTER:
+        return !id || bits_has(&validator->virtuals, id) || bits_has(&validator->physicals, id);
+    case OPERAND_STACK:
+        return bits_has(&validator->slots, id);
+    case OPERAND_BLOCK:
+        return bits_has(&validator->blocks, id);
+    case OPERAND_MASK:
+        return bits_has(&validator->masks, id);
+    case OPERAND_SUBREGISTER:
+        return id <= validator->subregister_count;
+    default:
+        return operand->kind == OPERAND_IMMEDIATE || operand->kind == OPERAND_TEXT;
+    }
+}
+
+// A PHI has its result, and then a source and a block for each edge.
+static bool check_operands(Validator *validator, const InstructionRow *line, bool instruction) {
+    bool phi = !strcmp(line->opcode, "PHI") || !strcmp(line->opcode, "G_PHI");
+    bool sound = instruction == (*line->opcode != '\0');
+    uint32_t count = 0;
+    each_packed(operand, &line->operands) {
+        bool is_register = operand.kind == OPERAND_REGISTER;
+        sound &= is_sound_operand(validator, &operand) &&
+                 operand.subregister <= (is_register ? validator->subregister_count : 0) &&
+                 (!phi || (count && count % 2 == 0 ? operand.kind == OPERAND_BLOCK
+                                                   : is_register || operand.kind == OPERAND_STACK));
+        count++;
+    }
+    each_packed(operand, &line->operands) sound &= operand.tie <= count;
+    return expect(validator, sound && (!phi || count % 2), "one has the wrong operands");
+}
+
 // While it exists, no other label may stand between an instruction and its block's.
 static bool lies_in_its_block(const Validator *validator, const KnownEntry *entry, Lifetime life) {
     for (const KnownEntry *at = entry; !at->label || at->block != entry->block;
@@ -74,7 +111,8 @@ bool check_instruction(Validator *validator, const void *row) {
            registers_live(validator, &line->writes, line->life) &&
            registers_live(validator, &line->reads, line->life) &&
            register_lives(validator, line->subject, line->life) &&
-           check_incoming(validator, line) && check_pieces(validator, line);
+           check_incoming(validator, line) && check_pieces(validator, line) &&
+           check_operands(validator, line, line->entry && !entry->label);
 }
 
 bool check_block(Validator *validator, const void *row) {

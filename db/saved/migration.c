@@ -28,4 +28,5 @@ void migrate_run(Database *run, uint32_t version) {
     if (version > 1)
         return;
     clear_unknown_figures(run);
+    make_up_operands(run);
 }

@@ -10,14 +10,6 @@ const Numbers *register_subregisters(const Snapshot *snapshot, uint32_t reg) {
                : &none;
 }
 
-uint64_t subregister_lanes(const Snapshot *snapshot, uint32_t reg, uint32_t subregister) {
-    uint64_t lanes = 0;
-    if (!subregister)
-        vector_each (const uint32_t, inner, register_subregisters(snapshot, reg))
-            lanes |= trace_subregister(snapshot->trace, *inner).lanes;
-    return lanes ? lanes : trace_subregister(snapshot->trace, subregister).lanes;
-}
-
 void print_lanes(Text *text, const Snapshot *snapshot, uint32_t reg, uint64_t lanes) {
     size_t start = text->length;
     vector_each (const uint32_t, id, register_subregisters(snapshot, reg)) {

@@ -5,8 +5,6 @@
 
 // Those of its class, outermost first. Any other kind of register has none.
 const Numbers *register_subregisters(const Snapshot *snapshot, uint32_t reg);
-// For part 0, all the lanes that the register has.
-uint64_t subregister_lanes(const Snapshot *snapshot, uint32_t reg, uint32_t subregister);
 // "qsub0+qsub2", with a mask for what no part names.
 void print_lanes(Text *text, const Snapshot *snapshot, uint32_t reg, uint64_t lanes);
 // Where the lanes stand among the register's, from its low end. Their bits are in no such order.

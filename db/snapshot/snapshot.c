@@ -1,5 +1,6 @@
 #include "db/snapshot/snapshot.h"
 
+#include "db/snapshot/rebuild.h"
 #include "engine/ir/slots.h"
 
 #include <inttypes.h>
@@ -88,6 +89,7 @@ static void arrive(Snapshot *snapshot, uint32_t step) {
 Snapshot *snapshot_new(Trace *trace, uint32_t step) {
     Snapshot *snapshot = memory_allocate(1, sizeof *snapshot);
     snapshot->trace = trace;
+    snapshot->rebuilt = memory_allocate(1, sizeof(Rebuilt));
     snapshot->lines = memory_allocate(trace->entries.count, sizeof(InstructionRow));
     snapshot->accesses = memory_allocate(trace->entries.count, sizeof(AccessRow));
     snapshot->counts = memory_allocate(trace->entries.count + 1, sizeof(uint32_t));
@@ -173,6 +175,7 @@ void snapshot_free(Snapshot *snapshot) {
     liveness_free(&snapshot->liveness);
     vector_free(&snapshot->details);
     vector_free(&snapshot->waiting);
+    rebuilt_free(snapshot->rebuilt);
     free(snapshot->lines);
     free(snapshot->accesses);
     free(snapshot->counts);

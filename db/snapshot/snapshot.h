@@ -21,9 +21,10 @@ typedef struct Snapshot {
     uint32_t access_count;
     Liveness liveness;
 
-    uint32_t placed_count; // the virtual registers that have a register or a spill slot
-    Bits waiting;          // those on a worklist
-    uint32_t *counts;      // a Fenwick tree over the positions that take a slot index
+    uint32_t placed_count;   // the virtual registers that have a register or a spill slot
+    Bits waiting;            // those on a worklist
+    uint32_t *counts;        // a Fenwick tree over the positions that take a slot index
+    struct Rebuilt *rebuilt; // read through snapshot_rebuild()
 } Snapshot;
 
 Snapshot *snapshot_new(Trace *trace, uint32_t step);

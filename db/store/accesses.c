@@ -2,19 +2,14 @@
 
 #include <string.h>
 
-static uint32_t mapped(const uint32_t *ids, uint32_t id) {
-    return ids ? ids[id] : id;
-}
-
-AccessRow access_row(const Access *access, uint32_t entry, const uint32_t *entries,
-                     const uint32_t *blocks) {
-    AccessRow row = {.entry = mapped(entries, entry),
+AccessRow access_row(const Access *access, uint32_t entry) {
+    AccessRow row = {.entry = entry,
                      .kind = access_kind_names[access->kind],
                      .number = access->number,
-                     .state = mapped(entries, access->reads == NO_STATE ? entry : access->reads)};
+                     .state = access->reads == NO_STATE ? entry : access->reads};
     vector_each (const PhiInput, input, &access->inputs) {
-        vector_push(&row.states, mapped(entries, input->state));
-        vector_push(&row.predecessors, mapped(blocks, input->from->id));
+        vector_push(&row.states, input->state);
+        vector_push(&row.predecessors, input->from->id);
     }
     return row;
 }

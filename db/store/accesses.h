@@ -4,10 +4,8 @@
 #include "db/store/rows.h"
 #include "engine/analysis/memory/ssa.h"
 
-// `entries` and `blocks` give the trace's ids by the function's; NULL if they are the same. The row
-// owns its lists, and no string.
-AccessRow access_row(const Access *access, uint32_t entry, const uint32_t *entries,
-                     const uint32_t *blocks);
+// The row owns its lists, and no string.
+AccessRow access_row(const Access *access, uint32_t entry);
 void access_row_free(AccessRow *row);
 
 // ACCESS_NONE for a zeroed row, or a name that is none of theirs.

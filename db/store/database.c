@@ -269,7 +269,7 @@ static bool read_list(const char *json, Numbers *list) {
     for (char before = '['; *json == before && json[1] >= '0' && json[1] <= '9'; before = ',') {
         char *end;
         unsigned long long number = strtoull(json + 1, &end, 10);
-        if (number >= UINT32_MAX)
+        if (number > UINT32_MAX)
             return false;
         vector_push(list, (uint32_t)number);
         json = end;

@@ -73,7 +73,12 @@ TABLE(TABLE_MASKS, masks, MaskRow, BY_KEY("id"),
 
 TABLE(TABLE_OPCODES, opcodes, OpcodeRow, AS_WRITTEN(NULL),
     STRING(name)
-    STRING(memory)) // "none", "use", "def" or "unknown"
+    STRING(memory) // "none", "use", "def" or "unknown"
+    NUMBER(flags, ANY_NUMBER)) // OpcodeFlags
+
+// The interference graph that an allocator built at a step. An edge is listed at one end only.
+TABLE(TABLE_EDGES, edges, EdgeRow, AS_WRITTEN("step, register"),
+    NUMBER(step, A_STEP) REGISTER(A_VIRTUAL) LIST(neighbours, A_REGISTER))
 
 // These four come from debug information.
 TABLE(TABLE_SOURCES, sources, SourceRow, BY_KEY("id"),
@@ -100,7 +105,9 @@ VERSIONED(TABLE_INSTRUCTIONS, instructions, InstructionRow, AS_WRITTEN("until, e
     COLUMN(Numbers, written_subregisters, "written_parts", A_SUBREGISTER)
     COLUMN(Numbers, read_subregisters, "read_parts", A_SUBREGISTER)
     // Of a move, in threes: a part of the result, a source, and a part of that.
-    LIST(pieces, ANY_NUMBER))
+    LIST(pieces, ANY_NUMBER)
+    // See operands.h. `symbols` has a line for each text operand, and then the instruction's flags.
+    LIST(operands, ANY_NUMBER) STRING(symbols) LIST(reference, ANY_NUMBER) NUMBER(traits, ANY_NUMBER))
 
 VERSIONED(TABLE_BLOCKS, blocks, BlockRow, BY_KEY("until, block"), 1,
     NUMBER(block, A_BLOCK) STRING(name) NUMBER(label, AN_ENTRY) LIST(successors, A_BLOCK)

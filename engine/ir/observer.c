@@ -8,6 +8,7 @@ void function_observe(Function *function, const Observer *observer) {
     if (reporter) {
         Step *step = &reporter->step;
         vector_free(&step->details);
+        vector_free(&step->edges);
         vector_free(&step->decisions);
         vector_free(&reporter->chain_ends);
         vector_free(&step->question.registers);
@@ -69,6 +70,7 @@ void observer_end_step(Function *function) {
         function->cancelled = true;
     step->details.count = step->registers.count = step->entries.count = 0;
     step->question.text = NULL;
+    step->edges.count = 0;
     step->decisions.count = 0;
     step->compared.given = false;
     step->changes.insertions.count = step->question.answers.count = 0;

@@ -91,6 +91,7 @@ typedef struct Step {
     Numbers entries;   // ids of the instructions and labels that it is about, likewise
     VECTOR(Decision) decisions;
     Compared compared;
+    Keys edges; // see report_edge(); each has its Registers in the high and the low half
     Changes changes;
     Question question;
 } Step;

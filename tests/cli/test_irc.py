@@ -189,6 +189,28 @@ class IrcTest(ProgramTest):
         wanted = "briggs george unsafe constrained freeze optimistic no-colour"
         self.assertEqual([word for word in wanted.split() if not seen[word]], [])
 
+    def test_the_view_gives_each_node_the_degree_that_the_steps_do(self):
+        checked = 0
+        for sample in "pixels", "machine", "pressure", "colouring":
+            run = [f"sample:{sample}", "-a", "irc", "--width", 200]
+            trace = self.folder / f"{sample}.jsonl"
+            self.output(*run, "-o", trace)
+            steps = [json.loads(line) for line in trace.read_text().splitlines()[1:]]
+            claims = [
+                (step["step"] - 1, *claim.groups())
+                for step in steps
+                if (claim := re.match(r"Simplify ([%\w.]+)\S*: its degree (\d+)", step["text"]))
+            ]
+            script = [each for step, _, _ in claims for each in (f"goto {step}", "show graph")]
+            shown = self.output(*run, *commands(*script))
+            rows = iter(shown.split("  simplify  ")[1:])
+            for step, node, degree in claims:
+                pattern = rf"(?m)^(?:.{{12}})?{re.escape(node)}(?:&\S*)? +(\d+) "
+                row = re.search(pattern, next(rows))
+                self.assertEqual(row[1], degree, f"{node} at step {step} of {sample}")
+                checked += 1
+        self.assertGreater(checked, 30)
+
     def test_a_move_between_spilled_nodes_costs_nothing(self):
         # Every node has significant degree, and each of a and b has a neighbour of its own.
         busy = "{0} = M[1]\n{1} = M[2]\n{2}: print {0}, {1}\nif {0} < {1} goto {2}\n"

@@ -4,8 +4,9 @@
 // Each time that a load runs, it is compared with the latest run of each access that it was asked
 // about: "no alias" must mean another cell, and "must alias" the same. And whatever last wrote its
 // cell must not have come after the access that the load is said to depend on.
-#include "db/query/memory/memory.h"
 #include "db/record/record.h"
+#include "db/snapshot/rebuild.h"
+#include "engine/formats/mir/memory.h"
 #include "tests/unit/memory_program.h"
 
 #include "tests/unit/fixture.h"
@@ -21,8 +22,9 @@ typedef struct Touch {
 typedef struct Watch {
     const MemoryProgram *program;
     const char *passes;
+    const Snapshot *snapshot;
     const MemoryMap *map;
-    Touch *latest; // by position
+    Touch *latest; // by entry id
     VECTOR(Touch) writes;
     uint64_t time, checked[ALIAS_MUST + 1];
 } Watch;
@@ -31,9 +33,13 @@ static bool same_cell(const Touch *first, const Touch *second) {
     return first->region == second->region && first->cell == second->cell;
 }
 
+static const char *text_of(const Watch *watch, uint32_t entry) {
+    return watch->snapshot->lines[watch->snapshot->trace->positions.items[entry]].text;
+}
+
 static void check_answers(Watch *watch, uint32_t load, const Dependence *found) {
     vector_each (const AliasAnswer, each, &found->answers) {
-        const Touch *other = &watch->latest[each->position];
+        const Touch *other = &watch->latest[each->entry];
         Aliasing answer = each->alias.answer;
         if (!other->time)
             continue; // a call, or an allocation
@@ -41,8 +47,7 @@ static void check_answers(Watch *watch, uint32_t load, const Dependence *found) 
         if (answer == (same_cell(&watch->latest[load], other) ? ALIAS_NO : ALIAS_MUST))
             fail_msg("%s\nseed %u after %s: `%s` and `%s` are not \"%s: %s\"",
                      watch->program->source.bytes, watch->program->seed, watch->passes,
-                     watch->map->snapshot->lines[load].text,
-                     watch->map->snapshot->lines[each->position].text, aliasing_name(answer),
+                     text_of(watch, load), text_of(watch, each->entry), aliasing_name(answer),
                      each->alias.reason);
     }
 }
@@ -51,7 +56,7 @@ static void check_load(Watch *watch, uint32_t load) {
     Dependence found = memory_dependence(watch->map, load);
     check_answers(watch, load, &found);
     bool decided = found.kind == DEPENDS_ON_DEF || found.kind == DEPENDS_ON_CLOBBER;
-    uint64_t since = decided ? watch->latest[found.position].time : 0;
+    uint64_t since = decided ? watch->latest[found.entry].time : 0;
     if (since || found.kind == DEPENDS_ON_CALLER)
         vector_each (const Touch, write, &watch->writes)
             assert_false(write->time > since && same_cell(write, &watch->latest[load]));
@@ -67,14 +72,13 @@ static void touch(void *context, const Function *function, const Instruction *ac
             vector_push(&watch->writes, now);
         return;
     }
-    uint32_t position = watch->map->snapshot->trace->positions.items[access->id];
-    watch->latest[position] = now;
-    assert_int_equal(watch->map->lines.items[position].kind,
+    watch->latest[access->id] = now;
+    assert_int_equal(watch->map->lines.items[access->id].kind,
                      has_flag(function, access, OPCODE_STORES) ? ACCESS_DEF : ACCESS_USE);
     if (has_flag(function, access, OPCODE_STORES))
         vector_push(&watch->writes, now);
     else
-        check_load(watch, position);
+        check_load(watch, access->id);
 }
 
 static void check_program(Watch *watch, MemoryProgram *program) {
@@ -87,7 +91,9 @@ static void check_program(Watch *watch, MemoryProgram *program) {
     assert_string_equal(trace->heading.failure, "");
     Snapshot *snapshot = snapshot_new(trace, trace->heading.last_step);
     MemoryMap map = {0};
-    memory_map_build(&map, snapshot);
+    const Rebuilt *rebuilt = snapshot_rebuild(snapshot);
+    memory_map_build(&map, rebuilt->function, rebuilt->references);
+    watch->snapshot = snapshot;
     watch->program = program;
     watch->map = &map;
     watch->latest = memory_allocate(map.lines.count, sizeof(Touch));
@@ -148,12 +154,12 @@ static void machine_code_is_judged_by_its_memory_operands(void **state) {
     };
     for (uint32_t index = 0; index < COUNT_OF(cases); index++) {
         Text load = {0}, store = {0};
-        text_format(&load, "%%0 = LOAD %%1 :: (load %s)", cases[index].load);
-        text_format(&store, "STORE %%0, %%1 :: (store %s)", cases[index].store);
-        MemoryLine reader = {0}, writer = {0};
+        text_format(&load, "(load %s)", cases[index].load);
+        text_format(&store, "(store %s)", cases[index].store);
         NameTable bases = {0};
-        read_machine_access(&reader, load.bytes, &bases);
-        read_machine_access(&writer, store.bytes, &bases);
+        MemoryReference reader = read_memory_operands(&(Instruction){.memory = load.bytes}, &bases);
+        MemoryReference writer =
+            read_memory_operands(&(Instruction){.memory = store.bytes}, &bases);
         if (reader.kind != ACCESS_USE || writer.kind != ACCESS_DEF ||
             alias(&reader.address, &writer.address).answer != cases[index].answer ||
             alias(&writer.address, &reader.address).answer != cases[index].answer)

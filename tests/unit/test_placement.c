@@ -45,7 +45,7 @@ static uint32_t check_verdicts(const Snapshot *snapshot) {
     const VirtualRow *candidate = &snapshot->virtuals[snapshot->reason.registers.items[0]];
     const Numbers *order = &snapshot->trace->classes.items[candidate->class].allocatable;
     Bits blocked = {0};
-    find_blocked_registers(snapshot, candidate->reg, &blocked);
+    find_blocked_registers(snapshot, candidate->reg, true, &blocked);
     if (given) {
         assert_true(numbers_contain(order, candidate->assigned));
         assert_false(bits_has(&blocked, candidate->assigned));

@@ -3,7 +3,7 @@
 // The engine's side comes from a second run, whose observer walks the whole function at each step
 // and never looks at the list of changes that the recorder relies on.
 #include "db/record/record.h"
-#include "db/snapshot/snapshot.h"
+#include "db/snapshot/rebuild.h"
 #include "engine/analysis/intervals.h"
 #include "engine/analysis/statistics.h"
 #include "engine/analysis/units.h"
@@ -39,6 +39,35 @@ static void free_facts(Facts *facts) {
 
 static const char *or_empty(const char *string) {
     return string ? string : "";
+}
+
+// Of the engine's own function, and of the one that is rebuilt from the trace.
+static void note_structure(Facts *facts, Function *function) {
+    Text fact = {0};
+    each_entry (entry, function) {
+        text_format(&fact, "entry %u is %s", entry->id, opcode_of(function, entry)->name);
+        each_operand (operand, entry) {
+            text_format(&fact, ", %d %d %d %d ", operand->kind, operand->flags,
+                        operand->subregister, operand->tie);
+            if (operand->kind == OPERAND_REGISTER)
+                print_register(&fact, function, operand->reg);
+            else if (operand->kind == OPERAND_IMMEDIATE)
+                text_add_number(&fact, operand->immediate);
+            else if (operand->kind == OPERAND_BLOCK)
+                text_add(&fact, operand->block->name);
+            else if (operand->kind == OPERAND_TEXT && *operand->text != '!')
+                text_add(&fact, operand->text);
+        }
+        add_fact(facts, &fact);
+    }
+    each_virtual (reg, function) {
+        Interval main = {.main = interval_of(function, reg)->main};
+        if (!main.main.segments.count)
+            continue;
+        text_format(&fact, "%s is computed as ", virtual_of(function, reg)->name);
+        print_interval(&fact, function, &main);
+        add_fact(facts, &fact);
+    }
 }
 
 // The engine's side
@@ -129,6 +158,7 @@ static bool note_step(void *context, Function *function, const Step *step) {
     Text fact = {0};
     note_entries(&facts, function);
     note_virtuals(&facts, function);
+    note_structure(&facts, function);
     each_block (block, function)
         note_block(&facts, function, account, block);
     if (step) {
@@ -215,6 +245,7 @@ static Facts read_facts(const Snapshot *snapshot) {
     Facts facts = {0};
     Text fact = {0};
     read_lines(&facts, snapshot);
+    note_structure(&facts, snapshot_rebuild(snapshot)->function);
     for (uint32_t reg = 1; reg < trace->registers.count; reg++)
         read_register(&facts, snapshot, reg);
     for (const BlockRow *row = snapshot->blocks; row < snapshot->blocks + trace->block_count;

@@ -1,5 +1,5 @@
 // Commands that ask about the paths through the code, as it stands at this step.
-#include "db/query/origins.h"
+#include "db/query/versions.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 

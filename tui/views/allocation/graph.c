@@ -161,7 +161,7 @@ static void add_state(Line *line, const Scene *scene, Memory *memory, Row *row) 
         OWNED Numbers neighbours = {0};
         if (!row->degree) {
             find_adjacent(&memory->graph, reg, EDGE_INTERFERENCE, &neighbours);
-            row->degree = 1 + neighbours.count;
+            row->degree = 1 + node_degree(&memory->graph, reg, &neighbours);
         }
         line_format(line, PLAIN, "%u", row->degree - 1);
     }

@@ -346,7 +346,7 @@ static uint32_t candidate_of(const Scene *scene) {
 static int draw_homes(const Plan *plan, Area verdicts, int x) {
     OWNED Bits blocked = {0};
     if (plan->candidate)
-        find_blocked_registers(plan->scene->snapshot, plan->candidate, &blocked);
+        find_blocked_registers(plan->scene->snapshot, plan->candidate, true, &blocked);
     vector_each (Home, home, &plan->homes) {
         if (!home->shown)
             continue;

@@ -1,7 +1,8 @@
 // Memory SSA beside the code, and what each load depends on.
 #include "tui/views/code/memory.h"
 
-#include "db/query/memory/memory.h"
+#include "db/snapshot/rebuild.h"
+#include "db/store/accesses.h"
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/reason.h"
 #include "tui/views/shared/words.h"
@@ -10,12 +11,21 @@ enum { ACCESS_WIDTH = 17, LEAST_LISTING = 30, MOST_LISTING = 64 };
 
 typedef struct MemoryView {
     MemoryMap map;
-    Numbers ended; // by position: the number of a phi or def that the step removed, or 0
+    uint32_t serial;        // of the function that it maps
+    VECTOR(AccessRow) rows; // by position
+    Numbers ended;          // by position: the number of a phi or def that the step removed, or 0
 } MemoryView;
+
+static void forget_rows(MemoryView *view) {
+    while (view->rows.count)
+        access_row_free(&vector_pop(&view->rows));
+}
 
 static void free_view(void *memory) {
     MemoryView *view = memory;
     memory_map_free(&view->map);
+    forget_rows(view);
+    vector_free(&view->rows);
     vector_free(&view->ended);
     free(view);
 }
@@ -37,16 +47,30 @@ static void find_removed_phis(const Scene *scene, MemoryView *view) {
 
 static MemoryView *view_of(const Scene *scene) {
     MemoryView *view = view_memory(scene, &memory_view, sizeof *view, free_view);
-    if (!view->map.lines.count || view->map.step != scene->snapshot->step) {
-        memory_map_build(&view->map, scene->snapshot);
-        find_removed_phis(scene, view);
-    }
+    const Rebuilt *rebuilt = snapshot_rebuild(scene->snapshot);
+    if (view->serial == rebuilt->serial)
+        return view;
+    view->serial = rebuilt->serial;
+    memory_map_build(&view->map, rebuilt->function, rebuilt->references);
+    forget_rows(view);
+    vector_each (const TraceEntry, entry, &scene->trace->entries)
+        vector_push(&view->rows,
+                    access_row(access_at(&view->map.ssa, entry->row.id), entry->row.id));
+    find_removed_phis(scene, view);
     return view;
+}
+
+static uint32_t entry_at(const Scene *scene, uint32_t position) {
+    return scene->trace->entries.items[position].row.id;
+}
+
+static bool is_load(const Scene *scene, uint32_t entry) {
+    return view_of(scene)->map.lines.items[entry].kind == ACCESS_USE;
 }
 
 static const AccessRow *access_shown(const Scene *scene, uint32_t position) {
     return memory_is_updating(scene) ? &scene->snapshot->accesses[position]
-                                     : &view_of(scene)->map.lines.items[position].row;
+                                     : &view_of(scene)->rows.items[position];
 }
 
 static void add_state(Line *line, const Scene *scene, MemoryState state, Style weight) {
@@ -86,7 +110,8 @@ static void add_access(Line *line, const Scene *scene, const AccessRow *row, Acc
     line_add(line, FAINT, ")");
 }
 
-static void add_place(Line *line, const Scene *scene, uint32_t position) {
+static void add_place(Line *line, const Scene *scene, uint32_t entry) {
+    uint32_t position = scene->trace->positions.items[entry];
     uint32_t first = line->count;
     line_format(line, PLAIN, "%u",
                 snapshot_number(scene->snapshot, snapshot_slot_holder(scene->snapshot, position)));
@@ -109,11 +134,11 @@ static void add_dependence(Line *line, const Scene *scene, const Dependence *fou
         line_add(line, FAINT, decided && room < 36 ? "↑ " : "non-local, ");
     if (decided) {
         line_add(line, (def ? ADDED : CHANGED) | BOLD, def ? "def " : "clobber ");
-        add_place(line, scene, found->position);
+        add_place(line, scene, found->entry);
         line_add(line, FAINT, " · ");
         add_alias(line, vector_last(&found->answers).alias, room);
     } else if (found->kind == DEPENDS_ON_JOIN) {
-        uint32_t block = scene->trace->entries.items[found->position].row.block;
+        uint32_t block = view_of(scene)->map.ssa.function->entries.items[found->entry]->block->id;
         line_format(line, PLAIN, "φ of %s", snapshot_block_name(scene->snapshot, block));
     } else if (found->kind == DEPENDS_ON_UNKNOWN) {
         line_add(line, BOLD, "unknown");
@@ -125,10 +150,10 @@ static void add_dependence(Line *line, const Scene *scene, const Dependence *fou
 
 static int draw_answers(const Scene *scene, const Dependence *found, Area area, int x, int y) {
     vector_each (const AliasAnswer, answer, &found->answers) {
-        bool load = view_of(scene)->map.lines.items[answer->position].kind == ACCESS_USE;
+        bool load = is_load(scene, answer->entry);
         Line line = {0};
         line_add(&line, RULE, answer == &vector_last(&found->answers) ? "└ " : "├ ");
-        add_place(&line, scene, answer->position);
+        add_place(&line, scene, answer->entry);
         line_add(&line, FAINT, load ? " (a load) " : " ");
         add_alias(&line, answer->alias, INT32_MAX);
         area_line(area, MAXIMUM(MINIMUM(x, area.width - 1 - line_width(&line)), 2), y++, &line);
@@ -146,7 +171,7 @@ static int draw_load(const Scene *scene, uint32_t position, Area area, int rows)
     if (!opened && !area_shows(area, 0))
         return rows;
     int start = listing_width(area.width) + 2, x = start + ACCESS_WIDTH;
-    Dependence found = memory_dependence(&view->map, position);
+    Dependence found = memory_dependence(&view->map, entry_at(scene, position));
     Line line = {0};
     add_dependence(&line, scene, &found, area.width - x);
     area_line(area, x, 0, &line);
@@ -176,15 +201,13 @@ Line memory_access_line(const Scene *scene, uint32_t position) {
 }
 
 static int draw(const Scene *scene, uint32_t position, Area area) {
-    const MemoryView *view = view_of(scene);
     int x = listing_width(area.width), rows = listing_draw(scene, position, area, x);
     Line line = memory_access_line(scene, position);
     if (scene->batch && access_kind_named(access_shown(scene, position)->kind) >= ACCESS_PHI)
         return MAXIMUM(rows, area_wrap(area, x, 0, x + 4, &line));
     area_line(area, x, 0, &line);
-    return view->map.lines.items[position].kind == ACCESS_USE
-               ? draw_load(scene, position, area, rows)
-               : rows;
+    return is_load(scene, entry_at(scene, position)) ? draw_load(scene, position, area, rows)
+                                                     : rows;
 }
 
 static void decorate(const Scene *scene, const Window *window) {
@@ -215,11 +238,11 @@ static uint32_t focus(const Scene *scene) {
 
 static void choose(const Scene *scene, Place place, Jump *jump) {
     MemoryView *view = view_of(scene);
-    if (view->map.lines.items[place.item].kind != ACCESS_USE) {
+    if (!is_load(scene, entry_at(scene, place.item))) {
         listing_choose(scene, place, jump);
         return;
     }
-    Dependence found = memory_dependence(&view->map, place.item);
+    Dependence found = memory_dependence(&view->map, entry_at(scene, place.item));
     if (!found.answers.count)
         jump->remark = "The search met no other access, so it asked about no alias.";
     vector_free(&found.answers);

@@ -1,7 +1,9 @@
 // A value's chain of defs, from the register that was asked about back to where it is made.
 #include "tui/views/view.h"
 
-#include "db/query/origins.h"
+#include "db/query/versions.h"
+#include "db/snapshot/rebuild.h"
+#include "engine/analysis/origins.h"
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/words.h"
 
@@ -9,7 +11,7 @@ enum { DEEPEST_INDENT = 8, WIDEST_NAME = 34, WIDEST_CLASS = 12 };
 
 typedef struct Asked {
     uint32_t reg, subregister, at;
-    uint32_t step; // that the answer is for; NOWHERE if there is none yet
+    uint32_t serial; // of the function that the answer is for
     Origins origins;
     bool complete;
     int name_width, class_width;
@@ -58,9 +60,9 @@ static void add_branches(Line *line, const Origins *origins, uint32_t item, bool
 static void add_source(Line *line, const Scene *scene, const Origins *origins, uint32_t item) {
     const Origin *origin = &origins->items[item];
     add_branches(line, origins, item, true);
-    if (origin->edge != NOWHERE)
-        line_format(line, FAINT, "%s: ", snapshot_block_name(scene->snapshot, origin->edge));
-    add_name(line, scene, origin->reg, origin->subregister);
+    if (origin->edge)
+        line_format(line, FAINT, "%s: ", origin->edge->name);
+    add_name(line, scene, place_id(&origin->place), origin->place.subregister);
 }
 
 static const char *class_name(const Scene *scene, uint32_t reg) {
@@ -74,18 +76,22 @@ static const Asked *answer(const Scene *scene) {
     Asked *asked = view_memory(scene, &origin_view, sizeof *asked, free_asked);
     const Inquiry *inquiry = &view_state(scene, &origin_view)->inquiry;
     if (!asked->reg)
-        *asked = (Asked){inquiry->topic.reg, inquiry->subregister, inquiry->topic.position,
-                         .step = NOWHERE};
-    if (!asked->reg || asked->step == scene->snapshot->step)
+        *asked =
+            (Asked){inquiry->topic.reg, inquiry->subregister, inquiry->topic.position, .serial = 0};
+    const Rebuilt *rebuilt = snapshot_rebuild(scene->snapshot);
+    if (!asked->reg || asked->serial == rebuilt->serial)
         return asked;
-    asked->step = scene->snapshot->step;
-    asked->complete =
-        find_origins(scene->snapshot, asked->reg, asked->subregister, asked->at, &asked->origins);
+    asked->serial = rebuilt->serial;
+    asked->complete = find_origins(
+        rebuilt->function, rebuilt->subregisters,
+        place_with_id(scene->trace, asked->reg, asked->subregister),
+        asked->at == NOWHERE ? NULL : rebuilt_entry(scene->snapshot, asked->at), &asked->origins);
     asked->name_width = asked->class_width = 0;
     for (uint32_t item = 0; item < asked->origins.count; item++) {
         OWNED Line line = {0};
         add_source(&line, scene, &asked->origins, item);
-        int class_width = text_width(class_name(scene, asked->origins.items[item].reg));
+        int class_width =
+            text_width(class_name(scene, place_id(&asked->origins.items[item].place)));
         asked->name_width = MAXIMUM(asked->name_width, MINIMUM(line_width(&line), WIDEST_NAME));
         asked->class_width = MAXIMUM(asked->class_width, MINIMUM(class_width, WIDEST_CLASS));
     }
@@ -104,7 +110,7 @@ static int draw_title(const Scene *scene, const Asked *asked, Area area) {
     add_name(&line, scene, asked->reg, asked->subregister);
     if (asked->at != NOWHERE)
         line_format(&line, BOLD, " at %u", snapshot_number(scene->snapshot, asked->at));
-    line_format(&line, BOLD, " comes from, at step %u", asked->step);
+    line_format(&line, BOLD, " comes from, at step %u", scene->snapshot->step);
     return area_wrap(area, 2, 0, 2, &line) + 1;
 }
 
@@ -135,24 +141,26 @@ static int draw_origin(const Scene *scene, const Asked *asked, uint32_t item, Ar
     const Origin *origin = &asked->origins.items[item];
     int x = listing_number_width(scene->trace) + 4, y = 1;
     Line line = {0};
-    if (origin->position != NOWHERE)
-        line_format(&line, FAINT, "%u", snapshot_number(scene->snapshot, origin->position));
+    if (origin->def)
+        line_format(&line, FAINT, "%u",
+                    snapshot_number(scene->snapshot, position_of(scene->trace, origin->def)));
     area_line_before(area, x - 2, 0, &line);
     add_source(&line, scene, &asked->origins, item);
     line_pad(&line, asked->name_width);
-    line_format(&line, FAINT, "  %s", class_name(scene, origin->reg));
+    line_format(&line, FAINT, "  %s", class_name(scene, place_id(&origin->place)));
     line_pad(&line, asked->name_width + (asked->class_width ? asked->class_width + 2 : 0));
     line_add(&line, PLAIN, asked->class_width ? "  " : "");
     int code = x + line_width(&line);
     area_line(area, x, 0, &line);
-    if (origin->position != NOWHERE) {
-        add_code(&line, scene, scene->snapshot, origin->position, PLAIN,
-                 chosen_text(scene, snapshot_line(scene->snapshot, origin->position)));
+    if (origin->def) {
+        add_code(&line, scene, scene->snapshot, position_of(scene->trace, origin->def), PLAIN,
+                 chosen_text(scene, snapshot_line(scene->snapshot,
+                                                  position_of(scene->trace, origin->def))));
         y = area_wrap(area, code, 0, code + 2, &line);
     }
     if (origin->end) {
         line_format(&line, ACCENT, "stop: %s", endings[origin->end]);
-        y = area_wrap(area, code, origin->position == NOWHERE ? 0 : y, code + 2, &line);
+        y = area_wrap(area, code, origin->def ? y : 0, code + 2, &line);
     }
     for (int row = 1; row < y; row++) {
         add_branches(&line, &asked->origins, item, false);
@@ -173,9 +181,9 @@ static void choose(const Scene *scene, Place place, Jump *jump) {
     const Origins *origins = &answer(scene)->origins;
     const Origin *origin =
         place.item && place.item <= origins->count ? &origins->items[place.item - 1] : NULL;
-    if (origin && origin->position != NOWHERE) {
-        jump->reg = origin->reg;
-        jump->position = origin->position;
+    if (origin && origin->def) {
+        jump->reg = place_id(&origin->place);
+        jump->position = position_of(scene->trace, origin->def);
         jump->returns = true;
     }
 }

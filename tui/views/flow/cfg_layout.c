@@ -1,55 +1,21 @@
 #include "tui/views/flow/cfg_layout.h"
 
+#include "db/snapshot/rebuild.h"
 #include "engine/analysis/flow.h"
-#include "engine/ir/edit.h"
 
-// A function of empty blocks in the snapshot's shape, for the engine to find dominators and loops.
-typedef struct Skeleton {
-    Function *function;
-    Numbers ids;    // by its own block ids, the snapshot's
-    Numbers places; // likewise, their places in the column
-} Skeleton;
-
-static void build_skeleton(Skeleton *skeleton, const Snapshot *snapshot) {
-    const Trace *trace = snapshot->trace;
-    Function *function = skeleton->function;
-    OWNED Blocks made = {0};
-    vector_extend(&made, trace->block_count);
-    for (uint32_t position = 0; position + 1 < trace->entries.count; position++) {
-        uint32_t id = trace->entries.items[position].row.block;
-        if (!trace->entries.items[position].label || !snapshot->blocks[id].life.until)
-            continue;
-        made.items[id] = edit_new_block(function, NULL, skeleton->ids.count);
-        vector_push(&skeleton->ids, id);
-    }
-    // Searching later blocks first keeps the reverse post-order close to that of the code.
-    OWNED Numbers targets = {0};
-    vector_each (uint32_t, id, &skeleton->ids) {
-        vector_each (uint32_t, successor, &snapshot->blocks[*id].successors)
-            if (made.items[*successor])
-                vector_push(&targets, made.items[*successor]->id);
-        vector_sort(&targets, numbers_compare);
-        while (targets.count)
-            edit_add_edge(function, made.items[*id], function->blocks.items[vector_pop(&targets)],
-                          0);
-    }
-}
-
-static void place_blocks(Skeleton *skeleton, CfgLayout *layout) {
-    Function *function = skeleton->function;
+static void place_blocks(Function *function, CfgLayout *layout) {
     const Flow *flow = flow_of(function);
     uint32_t unreached = flow->order.count;
-    vector_each (Block *, block, &function->blocks)
-        vector_push(&skeleton->places, flow->order_position.items[(*block)->id] == UNREACHED
-                                           ? unreached++
-                                           : flow->enter.items[(*block)->id]);
-    vector_extend(&layout->blocks, function->blocks.count);
-    const uint32_t *places = skeleton->places.items;
-    for (uint32_t id = 0; id < function->blocks.count; id++) {
-        const Block *block = function->blocks.items[id], *above = flow->dominator.items[id];
+    uint32_t *places = memory_allocate(function->blocks.count, sizeof *places);
+    each_block (block, function)
+        places[block->id] = is_reached(flow, block) ? flow->enter.items[block->id] : unreached++;
+    vector_extend(&layout->blocks, unreached);
+    each_block (block, function) {
+        uint32_t id = block->id;
+        const Block *above = flow->dominator.items[id];
         const Loop *loop = loop_of(function, block);
         CfgBlock *placed = &layout->blocks.items[places[id]];
-        *placed = (CfgBlock){.id = skeleton->ids.items[id],
+        *placed = (CfgBlock){.id = id,
                              .predecessor_count = block->predecessors.count,
                              .dominator = above ? places[above->id] : NOWHERE,
                              .tree_end = MAXIMUM(flow->leave.items[id], places[id]) + 1,
@@ -59,6 +25,7 @@ static void place_blocks(Skeleton *skeleton, CfgLayout *layout) {
             vector_push(&placed->successors, places[edge->block->id]);
         vector_sort(&placed->successors, numbers_compare);
     }
+    free(places);
     vector_each (CfgBlock, block, &layout->blocks)
         if (block->dominator != NOWHERE)
             block->tree_depth = layout->blocks.items[block->dominator].tree_depth + 1;
@@ -128,18 +95,10 @@ static void count_totals(CfgLayout *layout) {
 }
 
 void cfg_lay_out(CfgLayout *layout, const Snapshot *snapshot, int most_lanes) {
-    static const Syntax no_syntax = {.name = ""};
     cfg_layout_free(layout);
-    Target *target = target_undescribed("");
-    Skeleton skeleton = {.function = function_new("", target, &no_syntax)};
-    build_skeleton(&skeleton, snapshot);
-    place_blocks(&skeleton, layout);
+    place_blocks(snapshot_rebuild(snapshot)->function, layout);
     route_edges(layout, ROUTE_UP, most_lanes);
     route_edges(layout, ROUTE_DOWN, most_lanes);
-    function_free(skeleton.function);
-    target_free(target);
-    vector_free(&skeleton.ids);
-    vector_free(&skeleton.places);
     count_totals(layout);
 }
 

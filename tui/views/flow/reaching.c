@@ -1,6 +1,7 @@
 #include "tui/views/view.h"
 
-#include "db/query/reaching.h"
+#include "db/snapshot/rebuild.h"
+#include "engine/analysis/reaching.h"
 #include "tui/views/shared/places.h"
 #include "tui/views/shared/words.h"
 
@@ -8,13 +9,14 @@ enum { HEADING_ROWS = 4, SLOT_END = 18, BLOCK_COLUMN = 20, BLOCK_WIDTH = 11, NAM
 
 typedef struct Asked {
     uint32_t reg, position;
-    uint32_t step;      // 1 + the step that it was answered at
-    bool virtuals_left; // then
-    Reaching reaching;
+    uint32_t serial; // of the function that it was answered in
+    uint32_t units;
+    bool virtuals_left;
+    Reaches defs;
 } Asked;
 
 static void free_asked(void *memory) {
-    reaching_free(&((Asked *)memory)->reaching);
+    vector_free(&((Asked *)memory)->defs);
     free(memory);
 }
 
@@ -30,42 +32,44 @@ static bool writes_virtuals(const Snapshot *snapshot) {
 static const Asked *answered(const Scene *scene) {
     const Snapshot *snapshot = scene->snapshot;
     Asked *asked = view_memory(scene, &reaching_view, sizeof *asked, free_asked);
-    if (asked->step == snapshot->step + 1)
+    const Rebuilt *rebuilt = snapshot_rebuild(snapshot);
+    if (asked->serial == rebuilt->serial)
         return asked;
-    asked->step = snapshot->step + 1;
+    asked->serial = rebuilt->serial;
     Topic topic = view_state(scene, &reaching_view)->inquiry.topic;
     asked->reg = topic.reg;
     asked->position = topic.position;
     asked->virtuals_left = writes_virtuals(snapshot);
-    reaching_free(&asked->reaching);
-    if (asked->reg && snapshot_line(snapshot, asked->position))
-        find_reaching(&asked->reaching, snapshot, asked->reg, asked->position);
+    asked->defs.count = 0;
+    if (!asked->reg || !snapshot_line(snapshot, asked->position))
+        return asked;
+    const Instruction *line =
+        rebuilt_entry(snapshot, snapshot_slot_holder(snapshot, asked->position));
+    asked->units = MINIMUM(physical_of(rebuilt->function, asked->reg)->units.count, 64);
+    find_reaching(rebuilt->function, use_of(asked->reg, 0),
+                  line->opcode == OP_NONE ? line : line->previous, false, &asked->defs);
     return asked;
 }
 
 static uint32_t count(const Scene *scene) {
-    return answered(scene)->reaching.defs.count;
-}
-
-static uint32_t block_at(const Scene *scene, uint32_t position) {
-    return scene->trace->entries.items[position].row.block;
+    return answered(scene)->defs.count;
 }
 
 // A register of one unit needs no column for them.
 static int code_column(const Asked *asked) {
-    int units = (int)asked->reaching.units.count;
+    int units = (int)asked->units;
     return BLOCK_COLUMN + BLOCK_WIDTH + (units > 1 ? units + 1 + NAME_WIDTH : 0);
 }
 
 static void add_units(Line *line, const Scene *scene, const Asked *asked, const Reach *reach) {
-    const Reaching *reaching = &asked->reaching;
-    for (uint32_t unit = 0; unit < reaching->units.count; unit++) {
-        bool has = bits_has(&reach->units, unit);
+    for (uint32_t unit = 0; unit < asked->units; unit++) {
+        bool has = reach->lanes >> unit & 1;
         line_add(line, has ? ACCENT : FAINT, has ? "■" : "·");
     }
-    uint32_t part = bits_count(&reach->units) == reaching->units.count
+    uint32_t part = (uint32_t)__builtin_popcountll(reach->lanes) == asked->units
                         ? asked->reg
-                        : reach_register(reaching, reach, scene->trace);
+                        : register_of_units(snapshot_rebuild(scene->snapshot)->function, asked->reg,
+                                            reach->lanes);
     line_format(line, FAINT, " %s", part ? register_name(scene->trace, part) : "");
 }
 
@@ -77,22 +81,22 @@ static void add_def(Line *line, const Scene *scene, const Reach *reach) {
     }
     if (reach->kind == REACH_CLOBBER)
         line_add(line, REMOVED, "clobbered by ");
-    add_code(line, scene, snapshot, reach->position, PLAIN,
-             chosen_text(scene, &snapshot->lines[reach->position]));
+    add_code(line, scene, snapshot, position_of(scene->trace, reach->def), PLAIN,
+             chosen_text(scene, &snapshot->lines[position_of(scene->trace, reach->def)]));
 }
 
 static int draw(const Scene *scene, uint32_t item, Area area) {
     const Asked *asked = answered(scene);
-    const Reach *reach = &asked->reaching.defs.items[item];
+    const Reach *reach = &asked->defs.items[item];
     Line line = {0};
     line_format(&line, BOLD, "%8u", reach->distance);
     area_line(area, 2, 0, &line);
-    add_slot_link(&line, scene->snapshot, reach->position);
+    add_slot_link(&line, scene->snapshot, position_of(scene->trace, reach->def));
     area_line_before(area, SLOT_END, 0, &line);
-    line_add(&line, PLAIN, snapshot_block_name(scene->snapshot, block_at(scene, reach->position)));
+    line_add(&line, PLAIN, reach->def->block->name);
     line_add(&line, PLAIN, " ");
     line_pad(&line, BLOCK_WIDTH);
-    if (asked->reaching.units.count > 1) {
+    if (asked->units > 1) {
         add_units(&line, scene, asked, reach);
         line_add(&line, PLAIN, " ");
     }
@@ -115,25 +119,25 @@ static void decorate(const Scene *scene, const Window *window) {
     add_place(&line, scene, asked->position);
     area_line(area, 2, 0, &line);
     line_format(&line, FAINT, "The nearest is %u back; that is the clearance.",
-                asked->reaching.defs.items[0].distance);
+                asked->defs.items[0].distance);
     area_line(area, 2, 1, &line);
     if (asked->virtuals_left)
         area_text(area, 2, 2, CHANGED, "Virtual registers are left, and their defs do not count.");
     area_text(area, 2, 3, FAINT, "distance    slot  block");
-    if (asked->reaching.units.count > 1)
+    if (asked->units > 1)
         area_text(area, BLOCK_COLUMN + BLOCK_WIDTH, 3, FAINT, "units");
     area_text(area, code_column(asked), 3, FAINT, "def");
 }
 
 static bool topic_at(const Scene *scene, Place place, Topic *topic) {
-    *topic = (Topic){0, answered(scene)->reaching.defs.items[place.item].position};
+    *topic = (Topic){0, position_of(scene->trace, answered(scene)->defs.items[place.item].def)};
     return true;
 }
 
 static void choose(const Scene *scene, Place place, Jump *jump) {
     const Asked *asked = answered(scene);
     jump->reg = asked->reg;
-    jump->position = asked->reaching.defs.items[place.item].position;
+    jump->position = position_of(scene->trace, asked->defs.items[place.item].def);
     jump->returns = true;
 }
 

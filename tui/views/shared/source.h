@@ -1,7 +1,7 @@
 // The code under its source lines.
 #pragma once
 
-#include "db/snapshot/source.h"
+#include "db/query/source.h"
 #include "tui/views/view.h"
 
 // The shown run's, loaded when it is first wanted.

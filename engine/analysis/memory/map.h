@@ -1,29 +1,31 @@
-// What the code of a snapshot does to memory: its memory SSA, built from scratch, the address of
-// each access, and what each load depends on. It needs nothing but the trace's rows.
+// What a function does to memory: its memory SSA, built from scratch, the address of each access,
+// and what each load depends on.
 #pragma once
 
-#include "db/snapshot/snapshot.h"
-#include "db/store/accesses.h"
 #include "engine/analysis/memory/alias.h"
+#include "engine/analysis/memory/ssa.h"
+
+// What an instruction's memory operands say. It is zeroed if there are none.
+typedef struct MemoryReference {
+    AccessKind kind;
+    Address address;
+} MemoryReference;
 
 typedef struct MemoryLine {
     AccessKind kind;
-    AccessRow row;
     Address address;
-    bool reached;   // some path leads to it
     bool allocates; // it makes the object at its address
 } MemoryLine;
 
 typedef struct MemoryMap {
-    const Snapshot *snapshot;
-    uint32_t step;
-    VECTOR(MemoryLine) lines; // by position
+    MemorySsa ssa;
+    VECTOR(MemoryLine) lines; // by entry id
     uint32_t counts[ACCESS_KIND_COUNT];
     uint32_t undescribed; // instructions taken to leave memory alone, for lack of a description
 } MemoryMap;
 
-// Replaces the map, which may be zeroed. It is good until the snapshot moves.
-void memory_map_build(MemoryMap *map, const Snapshot *snapshot);
+// Replaces the map, which may be zeroed. `references` goes by entry id.
+void memory_map_build(MemoryMap *map, Function *function, const MemoryReference *references);
 void memory_map_free(MemoryMap *map);
 
 // A search gives up after so many instructions of the load's block, or so many defs above that.
@@ -39,14 +41,14 @@ typedef enum DependenceKind {
 } DependenceKind;
 
 typedef struct AliasAnswer {
-    uint32_t position;
+    uint32_t entry;
     Alias alias;
 } AliasAnswer;
 
 typedef struct Dependence {
     DependenceKind kind;
-    bool non_local;    // the search left the load's block
-    uint32_t position; // of the def, the clobber or the phi
+    bool non_local; // the search left the load's block
+    uint32_t entry; // of the def, the clobber or the phi
     // In the order that they were asked. The last decided a def or a clobber.
     VECTOR(AliasAnswer) answers;
 } Dependence;
@@ -54,9 +56,5 @@ typedef struct Dependence {
 // The caller frees the answers.
 Dependence memory_dependence(const MemoryMap *map, uint32_t load);
 
-// For memory_map_build(): each fills in the lines' addresses.
-
-// `order` has the positions that can be reached, each after those that dominate it.
-void find_teaching_addresses(MemoryMap *map, const Numbers *order);
-// From its memory operands, which may also tell its kind. `bases` numbers the pointers' names.
-void read_machine_access(MemoryLine *line, const char *text, NameTable *bases);
+// For memory_map_build().
+void find_teaching_addresses(MemoryMap *map);

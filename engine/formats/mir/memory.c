@@ -1,7 +1,7 @@
 // The addresses of machine code, as its memory operands give them:
 //
 //     MOV32mr %stack.0, 1, $noreg, 4, $noreg, %1 :: (volatile store (s32) into %ir.x + 4, align 4)
-#include "db/query/memory/memory.h"
+#include "engine/formats/mir/memory.h"
 
 #include <string.h>
 
@@ -97,29 +97,36 @@ static bool is_ordered(Piece piece) {
 }
 
 // An instruction with one memory operand and one stack slot touches that slot.
-static void find_slot_operand(Address *address, const char *text, const char *memory) {
-    const char *slot = strstr(text, " %stack.");
-    const char *second = slot ? strstr(slot + 1, " %stack.") : NULL;
-    if (!address->kind && slot && slot < memory && (!second || second > memory))
-        find_object(address, slot + 1);
+static void find_slot_operand(Address *address, const Instruction *instruction) {
+    const char *slot = NULL;
+    uint32_t count = 0;
+    each_operand (operand, instruction) {
+        if (operand->kind == OPERAND_TEXT && string_starts_with(operand->text, "%stack.")) {
+            slot = operand->text;
+            count++;
+        }
+    }
+    if (!address->kind && count == 1)
+        find_object(address, slot);
 }
 
-void read_machine_access(MemoryLine *line, const char *text, NameTable *bases) {
-    const char *memory = strstr(text, " :: ");
-    bool one_place = true, first = true;
-    for (Piece piece = {.end = memory}; memory && next_piece(&piece); first = false) {
+MemoryReference read_memory_operands(const Instruction *instruction, NameTable *bases) {
+    MemoryReference reference = {0};
+    bool one_place = true;
+    for (Piece piece = {.end = instruction->memory}; piece.end && next_piece(&piece);) {
         const char *load = after_word(piece, "load"), *store = after_word(piece, "store");
         if (!load && !store)
             continue;
         bool ordered = is_ordered(piece);
-        line->kind = store || ordered ? ACCESS_DEF : MAXIMUM(line->kind, ACCESS_USE);
         Address address = address_in(piece, store ? store : load, bases);
-        one_place &= !ordered && (first || alias(&line->address, &address).answer == ALIAS_MUST);
-        line->address = address;
+        one_place &= !ordered &&
+                     (!reference.kind || alias(&reference.address, &address).answer == ALIAS_MUST);
+        reference.kind = store || ordered ? ACCESS_DEF : MAXIMUM(reference.kind, ACCESS_USE);
+        reference.address = address;
     }
-    // If only its opcode says that it writes, it may write anywhere.
-    if (!one_place || (line->kind == ACCESS_DEF && memory && !strstr(memory, "store ")))
-        line->address = (Address){0};
-    else if (memory)
-        find_slot_operand(&line->address, text, memory);
+    if (!one_place)
+        reference.address = (Address){0};
+    else if (reference.kind)
+        find_slot_operand(&reference.address, instruction);
+    return reference;
 }

@@ -1,4 +1,4 @@
-#include "db/snapshot/source.h"
+#include "db/query/source.h"
 
 #include <string.h>
 
