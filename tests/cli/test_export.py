@@ -115,6 +115,17 @@ class Export(ProgramTest):
         self.assertEqual(self.output("sample:gcd", *before, *commands(*exports), *after),
                          self.output("sample:gcd", *before, *after))
 
+    def test_an_answer_is_exported_at_another_step_and_stays_as_it_was(self):
+        for question in ("why %3", "sql SELECT 1", "origin %3", "dominates %3", "pressure"):
+            with self.subTest(question):
+                show, path = f"show {question.split()[0]}", self.write("", "answer.txt")
+                asked = self.output("sample:gcd", *commands(question))
+                both = self.output("sample:gcd",
+                                   *commands(question, f"export {path} view {show[5:]} at 9", show))
+                self.assertEqual(both, 2 * asked)
+                moved = self.output("sample:gcd", *commands(question, "goto 9", show))
+                self.assertEqual(asked + Path(path).read_text(encoding="utf-8"), moved)
+
     def test_files_are_the_same_in_any_locale(self):
         for end in ("svg", "cast", "txt", "tex", "dot"):
             path, written = self.folder / f"a.{end}", set()

@@ -93,8 +93,14 @@ bool may_answer(const Scene *scene, Error *error) {
     return !scene->quiz.on || fail_usage(error, "that would give the quiz away; Esc leaves it");
 }
 
+bool present(Session *session, const View *view) {
+    session_show(session, view);
+    if (session->scene.batch)
+        pager_print(&session->scene, (int)session->workspace.options->width, stdout);
+    return true;
+}
+
 bool present_answer(Session *session, const View *view) {
     text_truncate(&session->scene.search, 0);
-    pager_present(session, view);
-    return true;
+    return present(session, view);
 }

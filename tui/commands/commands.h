@@ -13,6 +13,8 @@ const Command *command_named(const char *name, size_t length, Error *error);
 bool command_accepts(const Command *command, bool has_argument, Error *error);
 bool command_run(Session *session, const char *line, Error *error);
 
+// Shows the view; with no screen, that is to print it. Always true.
+bool present(Session *session, const View *view);
 // For the commands that answer a question about the code. The first fails during a quiz; the
 // second drops the search and presents the view, and is always true.
 bool may_answer(const Scene *scene, Error *error);

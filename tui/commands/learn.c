@@ -9,7 +9,7 @@
 
 static bool print_step(Session *session) {
     if (session->scene.batch)
-        pager_present(session, &step_view);
+        present(session, &step_view);
     return true;
 }
 

@@ -29,7 +29,7 @@ static bool run_program(Session *session, Execution *execution, Error *error) {
         text_add(&output->failure, "It was interrupted.");
     else if (!done && !scene->batch)
         text_format(&output->failure, "It stopped on line %u, %s.", error->line, error->message);
-    pager_present(session, &output_view);
+    present(session, &output_view);
     return done || !scene->batch;
 }
 

@@ -33,8 +33,7 @@ static bool run_show(Session *session, const char *argument, Error *error) {
         view = tab_beside(view, *argument == 'n');
     if (!view || !require(&session->scene, view->shows, error))
         return false;
-    pager_present(session, view);
-    return true;
+    return present(session, view);
 }
 
 static bool run_help(Session *session, const char *argument, Error *error) {
@@ -42,8 +41,7 @@ static bool run_help(Session *session, const char *argument, Error *error) {
     session_show(session, &help_view);
     text_truncate(&session->scene.search, 0);
     text_add(&session->scene.search, argument);
-    pager_present(session, &help_view);
-    return true;
+    return present(session, &help_view);
 }
 
 static void complete_help(const Scene *scene, Strings *words) {

@@ -195,8 +195,7 @@ static bool run_compare(Session *session, const char *argument, Error *error) {
             return fail_usage(error, "run %u has no pass '%s'", runs[side] + 1, pass);
     session->scene.compared = (RunChoice){{runs[0], runs[1]}, canonical ? "canonicalize" : pass};
     view_state(&session->scene, &compare_view)->scroll.placed = false;
-    pager_present(session, &compare_view);
-    return true;
+    return present(session, &compare_view);
 }
 
 const Command what_if_commands[] = {

@@ -171,3 +171,12 @@ int area_text(Area area, int x, int y, Style style, const char *text) {
     line_add(&line, style, text);
     return area_line(area, x, y, &line);
 }
+
+int area_wrap_text(Area area, int x, int y, int indent, Style style, const char *text) {
+    for (size_t length; *text; text += length + (text[length] == '\n')) {
+        Line line = {0};
+        line_add_bytes(&line, style, text, length = strcspn(text, "\n"));
+        y = area_wrap(area, x, y, indent, &line);
+    }
+    return y;
+}

@@ -57,3 +57,5 @@ int area_line_before(Area area, int end, int y, Line *line);
 // Broken between words, with later rows starting at column `indent`. Returns the row after it.
 int area_wrap(Area area, int x, int y, int indent, Line *line);
 int area_text(Area area, int x, int y, Style style, const char *text);
+// Each line of the text starts a row, and is wrapped.
+int area_wrap_text(Area area, int x, int y, int indent, Style style, const char *text);

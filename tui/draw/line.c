@@ -95,6 +95,11 @@ void line_add_count(Line *line, Style style, uint32_t count, const char *one, co
     line_format(line, style, "%u %s", count, count == 1 ? one : many);
 }
 
+void line_append(Line *line, const Line *more) {
+    vector_each (Cell, cell, more)
+        vector_push(line, *cell);
+}
+
 void line_pad(Line *line, int column) {
     while (line_width(line) < column)
         vector_push(line, (Cell){.character = ' '});

@@ -58,6 +58,7 @@ void line_format(Line *line, Style style, const char *format, ...) PRINTF_LIKE(3
 void line_add_link(Line *line, Style style, const char *text, Link link);
 // "1 copy" or "2 copies".
 void line_add_count(Line *line, Style style, uint32_t count, const char *one, const char *many);
+void line_append(Line *line, const Line *more);
 // Adds spaces up to the column.
 void line_pad(Line *line, int column);
 // Shortens it to the width, ending it with an ellipsis.

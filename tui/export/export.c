@@ -1,6 +1,7 @@
 #include "tui/export/export.h"
 
 #include "db/query/jsonl.h"
+#include "db/saved/saved.h"
 #include "engine/base/exhaustion.h"
 #include "engine/base/whole_file.h"
 #include "tui/session/saved.h"
@@ -18,8 +19,16 @@ static bool write_jsonl(Scene *scene, const Request *request, FILE *file, Error 
 static const Exporter jsonl_exporter = {
     .extension = ".jsonl", .span = SPAN_RANGE, .write = write_jsonl};
 
+static bool write_saved(Scene *scene, const Request *request, FILE *file, Error *error) {
+    (void)request;
+    return scene_write_saved(scene, file, error);
+}
+
+static const Exporter saved_exporter = {
+    .extension = SAVED_EXTENSION, .span = SPAN_WHOLE, .write = write_saved};
+
 extern const Exporter svg_exporter, dot_exporter, beamer_exporter, cast_exporter, text_exporter,
-    markdown_exporter, mir_exporter, tac_exporter, html_exporter, saved_exporter, csv_exporter;
+    markdown_exporter, mir_exporter, tac_exporter, html_exporter, csv_exporter;
 
 static const Exporter *const exporters[] = {
     &svg_exporter,  &dot_exporter,      &beamer_exporter, &cast_exporter,

@@ -75,22 +75,15 @@ static struct {
     Arena names;
 } keys;
 
-static const struct {
-    const char *name, *label;
-} labels[] = {{"right", "→"}, {"left", "←"}, {"up", "↑"}, {"down", "↓"}, {"escape", "esc"}};
+static const char *const labels[][2] = {
+    {"right", "→"}, {"left", "←"}, {"up", "↑"}, {"down", "↓"}, {"escape", "esc"}};
 
-static const char *label_of(const char *key) {
+// From a key's name to its label on screen, or back.
+static const char *translate(const char *key, bool to_label) {
     for (uint32_t index = 0; index < COUNT_OF(labels); index++)
-        if (!strcmp(labels[index].name, key))
-            return labels[index].label;
+        if (!strcmp(labels[index][!to_label], key))
+            return labels[index][to_label];
     return key;
-}
-
-static const char *name_of(const char *label) {
-    for (uint32_t index = 0; index < COUNT_OF(labels); index++)
-        if (!strcmp(labels[index].label, label))
-            return labels[index].name;
-    return label;
 }
 
 static const char *keep(const char *name) {
@@ -137,7 +130,7 @@ const char *keys_command(const char *key) {
 }
 
 static void add_label(Text *text, size_t start, const char *key) {
-    text_format(text, "%s%s", text->length > start ? " " : "", label_of(key));
+    text_format(text, "%s%s", text->length > start ? " " : "", translate(key, true));
 }
 
 void keys_list(Text *text, const char *command) {
@@ -155,7 +148,7 @@ void keys_list(Text *text, const char *command) {
 }
 
 bool keys_add_in_place_of(Text *text, const char *usual) {
-    const char *command = command_for_key(name_of(usual));
+    const char *command = command_for_key(translate(usual, false));
     OWNED Text all = {0};
     keys_list(&all, command);
     size_t length = strcspn(text_string(&all), " ");
@@ -170,7 +163,7 @@ void keys_add_sentence(Text *text, const char *sentence) {
         text_add_bytes(&usual, open + 1, strcspn(open + 1, "}"));
         if (!keys_add_in_place_of(text, usual.bytes)) {
             keys_add_in_place_of(text, ":");
-            text_add(text, command_for_key(name_of(usual.bytes)));
+            text_add(text, command_for_key(translate(usual.bytes, false)));
         }
         sentence = strchr(open, '}') + 1;
     }

@@ -1,21 +1,7 @@
 #include "tui/session/recovery.h"
 
-#include "tui/session/recovery_file.h"
 #include "tui/session/run_options.h"
 #include "tui/session/saved.h"
-
-typedef struct Recovery {
-    RecoveryFile own;
-    VECTOR(RecoveryFile) restored; // each stays until its work is safe elsewhere
-    char *input;                   // the one last looked up
-    bool failing;                  // and the user has been told
-} Recovery;
-
-static Recovery *recovery_of(Session *session) {
-    if (!session->saving.recovery)
-        session->saving.recovery = memory_allocate(1, sizeof *session->saving.recovery);
-    return session->saving.recovery;
-}
 
 // The same for every spelling of a path. A sample keeps its name.
 static const char *identity_of(const char *file, Arena *arena) {
@@ -86,7 +72,7 @@ static bool write_own(Session *session, Error *error) {
                                        : item->kind == WORK_RUN ? identity_of(run->file, arena)
                                                                 : "");
     }
-    bool written = recovery_file_write(&recovery_of(session)->own, &unsaved, error);
+    bool written = recovery_file_write(&session->saving.recovery.own, &unsaved, error);
     unsaved_free(&unsaved);
     return written;
 }
@@ -97,7 +83,7 @@ static void delete_restored(Recovery *recovery) {
 }
 
 void recovery_update(Session *session) {
-    Recovery *recovery = recovery_of(session);
+    Recovery *recovery = &session->saving.recovery;
     Error error = {0};
     bool needed = !session->finished && session_unsaved(session);
     bool safe = !needed || write_own(session, &error);
@@ -118,23 +104,18 @@ void recovery_update(Session *session) {
 }
 
 void recovery_leave_function(Session *session) {
-    Recovery *recovery = session->saving.recovery;
-    if (recovery && session->saving.saved_as && !session_unsaved(session))
+    Recovery *recovery = &session->saving.recovery;
+    if (session->saving.saved_as && !session_unsaved(session))
         delete_restored(recovery);
-    while (recovery && recovery->restored.count)
+    while (recovery->restored.count)
         recovery_file_close(&vector_pop(&recovery->restored));
 }
 
 void recovery_end(Session *session) {
-    Recovery *recovery = session->saving.recovery;
-    if (!recovery)
-        return;
-    recovery_leave_function(session);
+    Recovery *recovery = &session->saving.recovery;
     vector_free(&recovery->restored);
     recovery_file_close(&recovery->own);
     free(recovery->input);
-    free(recovery);
-    session->saving.recovery = NULL;
 }
 
 // Restoring
@@ -262,7 +243,7 @@ bool recovery_take(Session *session, bool wanted, Error *error) {
     if (!done)
         recovery_file_close(&file);
     else if (wanted)
-        vector_push(&recovery_of(session)->restored, file);
+        vector_push(&session->saving.recovery.restored, file);
     else
         recovery_file_delete(&file);
     if (done) {

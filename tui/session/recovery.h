@@ -9,7 +9,7 @@
 void recovery_update(Session *session);
 // Before the runs are closed. What was restored to them and not saved goes back on offer.
 void recovery_leave_function(Session *session);
-// Leaves the file, if there is one, to be offered next time.
+// After that. Leaves the file, if there is one, to be offered next time.
 void recovery_end(Session *session);
 
 // Adds the work that is on offer to what is open; or deletes it, if it is not wanted.

@@ -23,6 +23,14 @@ typedef struct RecoveryFile {
     time_t written_at;
 } RecoveryFile;
 
+// A session's; see recovery.h.
+typedef struct Recovery {
+    RecoveryFile own;
+    VECTOR(RecoveryFile) restored; // each stays until its work is safe elsewhere
+    char *input;                   // the one last looked up
+    bool failing;                  // and the user has been told
+} Recovery;
+
 void unsaved_free(Unsaved *unsaved);
 
 // Makes the file if there is none yet, and does nothing if it is up to date.

@@ -38,11 +38,11 @@ static void close_function(Session *session) {
 
 void session_end(Session *session) {
     Workspace *workspace = &session->workspace;
+    close_function(session);
     recovery_end(session);
     vector_each (char *, file, &workspace->files_read)
         free(*file);
     vector_free(&workspace->files_read);
-    close_function(session);
     module_free(workspace->module);
     free(workspace->file);
     scene_free(&session->scene);

@@ -1,8 +1,8 @@
 // All that commands act on: what is open, what is being looked at, the prompt and what is saved.
 #pragma once
 
-#include "db/saved/work.h"
 #include "tui/session/catalogue.h"
+#include "tui/session/recovery_file.h"
 
 enum { PROMPT_ANSWER = '?' };
 
@@ -15,7 +15,7 @@ typedef struct Prompt {
 
 // How much of the runs is safe in a file.
 typedef struct Saving {
-    struct Recovery *recovery;        // see recovery.h
+    Recovery recovery;
     bool reopened;                    // they were read from the open file, which is a saved trace
     const char *saved_as;             // where they were last saved, or NULL
     uint32_t saved_runs;              // how many there were then

@@ -76,6 +76,8 @@ void session_jump(Session *session, const Jump *jump) {
     if (position != NOWHERE &&
         (!moved || snapshot_line(scene->snapshot, position) || scene_changed(scene, position)))
         session_show_position(session, position);
+    else if (!moved && jump->reg != NOWHERE && !scene->view->lists_code)
+        session_show(session, session->workspace.catalogue->code);
     if (jump->returns)
         scene->followed_from = list;
 }

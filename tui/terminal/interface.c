@@ -223,16 +223,12 @@ static bool open_first_file(Interface *interface, const Options *options, Error 
     return false;
 }
 
-static void lend_screen(bool lent) {
-    (lent ? terminal_lend : terminal_reclaim)();
-}
-
 static bool run_on_terminal(const Options *options, const Settings *settings, Error *error) {
     if (!terminal_open(settings, error))
         return false;
     Interface interface = {.progress = {report_progress, &interface}};
     session_begin(&interface.session, &catalogue, options, &interface.progress);
-    interface.session.lend_screen = lend_screen;
+    interface.session.lend_screen = terminal_lend;
     interface.ascii = line_use_ascii(false);
     line_use_ascii(interface.ascii);
     bool opened = !options->file || open_first_file(&interface, options, error);

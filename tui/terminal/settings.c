@@ -152,18 +152,14 @@ static bool check_prompt(const char *path, Error *error) {
 
 bool settings_read(Settings *settings, Error *error) {
     *settings = (Settings){0};
-    Text path = user_settings_path("settings"), text = {0};
+    OWNED Text path = user_settings_path("settings"), text = {0};
     // That includes a home that cannot be entered, as after `su`.
     bool absent = !path.length || access(path.bytes, F_OK) != 0;
-    bool read =
-        absent || (file_read(path.bytes, &text, error) &&
-                   (text.length <= LARGEST_SETTINGS ||
-                    fail_at(error, (Location){.file = path.bytes},
-                            "it is larger than the limit of %d kB", LARGEST_SETTINGS >> 10)) &&
-                   text_normalise(&text, path.bytes, error) &&
-                   read_lines(settings, path.bytes, text_string(&text), error) &&
-                   check_prompt(path.bytes, error));
-    text_free(&path);
-    text_free(&text);
-    return read;
+    return absent || (file_read(path.bytes, &text, error) &&
+                      (text.length <= LARGEST_SETTINGS ||
+                       fail_at(error, (Location){.file = path.bytes},
+                               "it is larger than the limit of %d kB", LARGEST_SETTINGS >> 10)) &&
+                      text_normalise(&text, path.bytes, error) &&
+                      read_lines(settings, path.bytes, text_string(&text), error) &&
+                      check_prompt(path.bytes, error));
 }

@@ -178,16 +178,14 @@ void terminal_show(const Grid *grid, int cursor) {
     refresh();
 }
 
-void terminal_lend(void) {
-    leave_screen();
-    handle(SIGTSTP, SIG_DFL);
-}
-
-void terminal_reclaim(void) {
-    interrupted = false; // that was meant for the other program
-    handle(SIGTSTP, note_signal);
+void terminal_lend(bool lent) {
+    if (lent)
+        leave_screen();
+    else
+        interrupted = false; // that was meant for the other program
+    handle(SIGTSTP, lent ? SIG_DFL : note_signal);
     // `kill` wakes a stopped job in the background, where taking the terminal would stop it again.
-    if (fatal_signal)
+    if (lent || fatal_signal)
         return;
     refresh();
     send(PASTE_ON);
@@ -195,9 +193,9 @@ void terminal_reclaim(void) {
 
 static void suspend(void) {
     suspended = false;
-    terminal_lend();
+    terminal_lend(true);
     (void)raise(SIGTSTP);
-    terminal_reclaim();
+    terminal_lend(false);
 }
 
 bool terminal_interrupted(void) {

@@ -32,9 +32,8 @@ void terminal_close(void);
 // Restores the terminal, if it is open, for a program that must end at once.
 void terminal_abandon(void);
 
-// Gives the terminal to another program, and takes it back.
-void terminal_lend(void);
-void terminal_reclaim(void);
+// Gives the terminal to another program, or takes it back.
+void terminal_lend(bool lent);
 
 void terminal_size(int *width, int *height);
 // The cursor is shown on the last line, unless `cursor` is negative.

@@ -156,26 +156,22 @@ static Window window_in(Pager *pager, Area area) {
     return window;
 }
 
-static Line what_is_missing(const Pager *pager) {
-    Line line = {0};
+static int draw_absence(const Pager *pager, Area area, int x, int y) {
     OWNED Text words = {0};
     if (pager->view->filters && pager->scene->search.length)
         text_format(&words, "Nothing matches '%s'.", pager->scene->search.bytes);
     else
         keys_add_sentence(&words,
                           pager->view->empty ? pager->view->empty : "There is nothing here.");
-    line_add(&line, FAINT, words.bytes);
-    return line;
+    return area_wrap_text(area, x, y, x, FAINT, words.bytes);
 }
 
 void pager_draw(const Scene *scene, Area area) {
     Pager pager = open_pager(scene, MAXIMUM(area.width, 1));
     Window window = window_in(&pager, area);
     pager.scroll->shown = window.body;
-    if (pager.scroll->cursor.item == NOWHERE) {
-        Line line = what_is_missing(&pager);
-        area_wrap(area, 2, 1, 2, &line);
-    }
+    if (pager.scroll->cursor.item == NOWHERE)
+        draw_absence(&pager, area, 2, 1);
     if (pager.scroll->cursor.item == NOWHERE || !window.body.height)
         return;
     keep_cursor_in_view(&pager, window.body.height);
@@ -196,8 +192,7 @@ void pager_each_page(const Scene *scene, int width, PageTaker *take, void *conte
         Area area = grid_clear(&grid, width, PRINTED_PAGE);
         Window window = window_in(&pager, area);
         if (place.item == NOWHERE) {
-            Line line = what_is_missing(&pager);
-            grid.height = area_wrap(area, 0, 0, 0, &line);
+            grid.height = draw_absence(&pager, area, 0, 0);
             more = false;
         } else {
             more = draw_window(&pager, &window, &place, NULL);
@@ -218,12 +213,6 @@ static bool print_page(void *file, const Grid *page) {
 
 void pager_print(const Scene *scene, int width, FILE *file) {
     pager_each_page(scene, width, print_page, file);
-}
-
-void pager_present(Session *session, const View *view) {
-    session_show(session, view);
-    if (session->scene.batch)
-        pager_print(&session->scene, (int)session->workspace.options->width, stdout);
 }
 
 // Of the rows where the finder saw its text, the first past `from` in the direction; or -1.

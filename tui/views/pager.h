@@ -9,8 +9,6 @@ typedef bool PageTaker(void *context, const Grid *page);
 void pager_each_page(const Scene *scene, int width, PageTaker *take, void *context);
 // The whole view, as plain text.
 void pager_print(const Scene *scene, int width, FILE *file);
-// Shows the view; with no screen, that is to print it.
-void pager_present(Session *session, const View *view);
 
 // Its cursor is on a row that shows, unless none does: then the item is NOWHERE.
 Scroll *pager_scroll(const Scene *scene);

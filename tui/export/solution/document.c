@@ -133,8 +133,7 @@ void document_heading(Document *document, int level, const char *title) {
 // Frees the line.
 static void add_wrapped(Text *text, Line *line, int width, bool quoted) {
     Line copy = {0};
-    vector_each (Cell, cell, line)
-        vector_push(&copy, *cell);
+    line_append(&copy, line);
     int indent = quoted ? 2 * INDENT : INDENT;
     Grid grid = {0};
     Area area =
@@ -177,11 +176,8 @@ static void free_table(TextTable *table) {
 // Drawing a table frees it, so a copy is drawn to find its height.
 static int table_height(const TextTable *table, int width) {
     TextTable copy = {0};
-    vector_each (const TableCell, cell, &table->cells) {
-        Line *line = cell->column ? table_next_cell(&copy) : table_start_row(&copy);
-        vector_each (const Cell, letter, &cell->line)
-            vector_push(line, *letter);
-    }
+    vector_each (const TableCell, cell, &table->cells)
+        line_append(cell->column ? table_next_cell(&copy) : table_start_row(&copy), &cell->line);
     return table_draw((Area){.width = width}, 2 * INDENT, 0, &copy);
 }
 

@@ -158,7 +158,7 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
 
 static void decorate(const Scene *scene, const Window *window) {
     const Difference *difference = difference_of(scene);
-    Line what = {0}, line = {0};
+    OWNED Line what = {0}, line = {0};
     if (scene->view == &pass_diff_view)
         line_add(&what, BOLD, trace_pass_of(scene->trace, difference->after->step)->name);
     else
@@ -166,12 +166,10 @@ static void decorate(const Scene *scene, const Window *window) {
     for (int side = 0; side < 2; side++) {
         line_pad(&line, window->body.width >= SIDE_BY_SIDE ? side * (window->body.width / 2) : 0);
         line_add(&line, side ? ADDED : REMOVED, side ? " + after " : " - before ");
-        vector_each (Cell, cell, &what)
-            vector_push(&line, *cell);
+        line_append(&line, &what);
         line_add(&line, PLAIN, "  ");
     }
     area_line(window->heading, 0, 0, &line);
-    vector_free(&what);
 }
 
 static uint32_t focus(const Scene *scene) {

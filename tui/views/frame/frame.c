@@ -51,23 +51,11 @@ static void draw_bottom_panel(const Scene *scene, Area *body) {
 
 void frame_draw_notice(Grid *grid, Style style, const char *lines) {
     Area screen = {.grid = grid, .width = grid->width, .height = grid->height - 1};
-    Area box = {.width = grid->width};
-    // Once to measure it, and once to draw.
-    for (int round = 0; round < 2; round++) {
-        int y = 1;
-        for (const char *at = lines; *at; at += *at == '\n') {
-            size_t length = strcspn(at, "\n");
-            Line line = {0};
-            line_add_bytes(&line, style, at, length);
-            y = area_wrap(inset(box, 2), 0, y, 0, &line);
-            at += length;
-        }
-        if (round)
-            return;
-        box = area_take_bottom(&screen, y);
-        area_clear(box);
-        area_fill(box, 0, box.width, 0, style == PLAIN ? RULE : style, L'─');
-    }
+    int rows = area_wrap_text(inset((Area){.width = grid->width}, 2), 0, 1, 0, style, lines);
+    Area box = area_take_bottom(&screen, rows);
+    area_clear(box);
+    area_fill(box, 0, box.width, 0, style == PLAIN ? RULE : style, L'─');
+    area_wrap_text(inset(box, 2), 0, 1, 0, style, lines);
 }
 
 Area frame_draw(const Scene *scene, const Prompt *prompt, Grid *grid, int width, int height) {
@@ -75,9 +63,7 @@ Area frame_draw(const Scene *scene, const Prompt *prompt, Grid *grid, int width,
     Area last_line = area_take_bottom(&area, 1);
     hints_draw(scene, last_line);
     if (width < LEAST_WIDTH || height < LEAST_HEIGHT) {
-        Line line = {0};
-        line_add(&line, PLAIN, "The window is too small.");
-        area_wrap(area, 0, 0, 0, &line);
+        area_wrap_text(area, 0, 0, 0, PLAIN, "The window is too small.");
         return last_line;
     }
     header_draw_title(scene, &area);

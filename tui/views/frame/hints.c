@@ -80,7 +80,8 @@ static void offer_for_trace(Hints *hints, const Scene *scene) {
 
 // The hints name the usual keys, one or a pair such as "n/N".
 static Text keys_now(const char *usual) {
-    Text keys = {0}, first = {0};
+    Text keys = {0};
+    OWNED Text first = {0};
     const char *slash = strchr(usual + 1, '/');
     text_add_bytes(&first, usual, slash ? (size_t)(slash - usual) : strlen(usual));
     keys_add_in_place_of(&keys, first.bytes);
@@ -88,7 +89,6 @@ static Text keys_now(const char *usual) {
     text_add(&keys, slash && length ? "/" : "");
     if (slash && !keys_add_in_place_of(&keys, slash + 1))
         text_truncate(&keys, length);
-    text_free(&first);
     return keys;
 }
 

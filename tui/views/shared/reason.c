@@ -42,17 +42,10 @@ static int draw_quiz_comment(const Scene *scene, Area area, int y, int gap) {
     const Quiz *quiz = &scene->quiz;
     if (!quiz->comment.length)
         return y;
+    bool right = quiz->grade == GRADE_RIGHT, wrong = quiz->grade == GRADE_WRONG;
+    Style style = right ? ADDED : wrong ? REMOVED : CHANGED;
     Line line = {0};
-    line_format(&line,
-                (quiz->grade == GRADE_RIGHT   ? ADDED
-                 : quiz->grade == GRADE_WRONG ? REMOVED
-                                              : CHANGED) |
-                    BOLD,
-                "%s%s",
-                quiz->grade == GRADE_RIGHT   ? "✓ "
-                : quiz->grade == GRADE_WRONG ? "✗ "
-                                             : "",
-                quiz->comment.bytes);
+    line_format(&line, style | BOLD, "%s%s", right ? "✓ " : wrong ? "✗ " : "", quiz->comment.bytes);
     return area_wrap(area, 0, y, 2, &line) + gap;
 }
 
@@ -80,25 +73,14 @@ static int draw_details(const Scene *scene, Area area, int y, int gap) {
     return table_draw(area, 0, y, &table);
 }
 
-static int draw_warnings(Area area, int y, Style style, const char *lines) {
-    while (*lines) {
-        size_t length = strcspn(lines, "\n");
-        Line line = {0};
-        line_add_bytes(&line, style, lines, length);
-        y = area_wrap(area, 0, y, 2, &line);
-        lines += length + (lines[length] == '\n');
-    }
-    return y;
-}
-
 static int draw_introduction(const Scene *scene, Area area, int y, int gap) {
     const TraceRow *heading = &scene->trace->heading;
     if (*heading->failure && !scene->batch) {
-        y = draw_warnings(area, y, REMOVED | BOLD, "A pass failed; End goes to that step.");
-        y = draw_warnings(area, y, REMOVED, heading->failure) + gap;
+        y = area_wrap_text(area, 0, y, 2, REMOVED | BOLD, "A pass failed; End goes to that step.");
+        y = area_wrap_text(area, 0, y, 2, REMOVED, heading->failure) + gap;
     }
     if (*heading->notices && !scene->batch)
-        y = draw_warnings(area, y, CHANGED, heading->notices) + gap;
+        y = area_wrap_text(area, 0, y, 2, CHANGED, heading->notices) + gap;
     size_t title = strcspn(heading->introduction, "\n");
     if (title) {
         Line line = {0};
