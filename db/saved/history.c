@@ -11,7 +11,7 @@ static bool lives(const Validator *validator, TableId table, uint32_t thing, Lif
 
 static bool register_lives(Validator *validator, uint32_t reg, Lifetime life) {
     return expect(validator,
-                  !bits_has(&validator->virtuals, reg) ||
+                  !is_allowed(validator, A_VIRTUAL, reg) ||
                       lives(validator, TABLE_VIRTUALS, reg, life),
                   "a register is named while it does not exist");
 }
@@ -38,7 +38,7 @@ static bool check_incoming(Validator *validator, const InstructionRow *phi) {
     bool sound = incoming->count % 2 == 0 && (!incoming->count || phi->writes.count);
     for (uint32_t index = 0; sound && index < incoming->count; index += 2)
         sound = incoming->items[index] <= validator->register_count &&
-                bits_has(&validator->blocks, incoming->items[index + 1]);
+                is_allowed(validator, A_BLOCK, incoming->items[index + 1]);
     return expect(validator, sound, "a PHI has the wrong operands");
 }
 
@@ -57,13 +57,13 @@ static bool is_sound_operand(const Validator *validator, const Operand *operand)
     uint32_t id = operand->number;
     switch (operand->kind) {
     case OPERAND_REGISTER:
-        return !id || bits_has(&validator->virtuals, id) || bits_has(&validator->physicals, id);
+        return !id || is_allowed(validator, A_VIRTUAL, id) || is_allowed(validator, A_PHYSICAL, id);
     case OPERAND_STACK:
-        return bits_has(&validator->slots, id);
+        return is_allowed(validator, A_SPILL_SLOT, id);
     case OPERAND_BLOCK:
-        return bits_has(&validator->blocks, id);
+        return is_allowed(validator, A_BLOCK, id);
     case OPERAND_MASK:
-        return bits_has(&validator->masks, id);
+        return is_allowed(validator, A_MASK, id);
     case OPERAND_SUBREGISTER:
         return id <= validator->subregister_count;
     default:
@@ -144,7 +144,7 @@ bool check_virtual(Validator *validator, const void *row) {
     return register_lives(validator, virtual->reg, rest) &&
            register_lives(validator, virtual->parent, rest) &&
            register_lives(validator, virtual->merged_into, rest) &&
-           expect(validator, !bits_has(&validator->slots, virtual->merged_into),
+           expect(validator, !is_allowed(validator, A_SPILL_SLOT, virtual->merged_into),
                   "one is merged into a spill slot");
 }
 
@@ -161,8 +161,8 @@ static bool chain_ends(const Validator *validator, const uint32_t *next, uint32_
 // A cycle must pass through a link that has just changed.
 bool check_links(Validator *validator) {
     vector_sort(&validator->links, compare_links);
-    uint32_t *parents = memory_allocate(validator->register_count + 1, sizeof *parents);
-    uint32_t *merges = memory_allocate(validator->register_count + 1, sizeof *merges);
+    OWNED uint32_t *parents = memory_allocate(validator->register_count + 1, sizeof *parents);
+    OWNED uint32_t *merges = memory_allocate(validator->register_count + 1, sizeof *merges);
     const RegisterLink *links = validator->links.items;
     bool ends = true, wanted = true;
     for (uint32_t first = 0, end = 0; ends && wanted && first < validator->links.count;) {
@@ -176,8 +176,6 @@ bool check_links(Validator *validator) {
             wanted = progress_continue(validator->progress, "checking the trace", 0, 0);
         }
     }
-    free(parents);
-    free(merges);
     validator->table = "virtuals";
     return wanted ? expect(validator, ends, "one comes from itself, or is merged into itself")
                   : fail_cancelled(validator->error);
@@ -196,8 +194,8 @@ bool check_segment(Validator *validator, const void *row) {
     placed.end_slot = point_of_slot(validator, segment->end_slot);
     placed.def_slot = point_of_slot(validator, segment->def_slot);
     vector_push(&validator->segments, placed);
-    bool physical = bits_has(&validator->physicals, segment->reg) && !segment->lanes;
-    return expect(validator, physical || bits_has(&validator->virtuals, segment->reg),
+    bool physical = is_allowed(validator, A_PHYSICAL, segment->reg) && !segment->lanes;
+    return expect(validator, physical || is_allowed(validator, A_VIRTUAL, segment->reg),
                   "one belongs to the wrong kind of register") &&
            expect(validator, placed.start_slot < placed.end_slot && segment->start_slot >> 2,
                   "one ends before it starts") &&
@@ -218,11 +216,6 @@ static int compare_segments(const void *left, const void *right) {
     return order ? order : COMPARE(first->start_slot, second->start_slot);
 }
 
-// The nearest member below `from`, or BITS_END, is found in a mirror image of the set.
-typedef struct Present {
-    Bits rising, falling;
-} Present;
-
 // Replays the range's history. A segment that begins need only clear its two neighbours.
 static bool is_disjoint(const SegmentRow *range, uint32_t count) {
     const uint32_t begins = UINT32_C(1) << 31;
@@ -232,25 +225,23 @@ static bool is_disjoint(const SegmentRow *range, uint32_t count) {
         vector_push(&events, (uint64_t)range[index].life.until << 32 | index);
     }
     keys_sort(&events);
-    Present present = {0};
+    OWNED Bits rising = {0}, falling = {0}; // a mirror image, to find the nearest member below
     bool disjoint = true;
     vector_each (uint64_t, event, &events) {
         uint32_t index = (uint32_t)*event & ~begins, mirrored = count - 1 - index;
         if (!(*event & begins)) {
-            bits_remove(&present.rising, index);
-            bits_remove(&present.falling, mirrored);
+            bits_remove(&rising, index);
+            bits_remove(&falling, mirrored);
             continue;
         }
-        uint32_t after = bits_next(&present.rising, index);
-        uint32_t before = bits_next(&present.falling, mirrored);
+        uint32_t after = bits_next(&rising, index);
+        uint32_t before = bits_next(&falling, mirrored);
         disjoint &= after == BITS_END || range[index].end_slot <= range[after].start_slot;
         disjoint &=
             before == BITS_END || range[count - 1 - before].end_slot <= range[index].start_slot;
-        bits_add(&present.rising, index);
-        bits_add(&present.falling, mirrored);
+        bits_add(&rising, index);
+        bits_add(&falling, mirrored);
     }
-    vector_free(&present.rising);
-    vector_free(&present.falling);
     return disjoint;
 }
 

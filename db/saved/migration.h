@@ -6,5 +6,3 @@
 // `run` has today's tables, with the rows of a file of this version. A table or a column that the
 // file lacks is empty. The rows have their columns' types, but are otherwise not yet validated.
 void migrate_run(Database *run, uint32_t version);
-// One step of that, in old_operands.c.
-void make_up_operands(Database *run);

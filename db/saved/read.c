@@ -7,6 +7,7 @@
 #include "db/saved/validate.h"
 #include "engine/base/file.h"
 
+#include <math.h>
 #include <sqlite3.h>
 #include <string.h>
 
@@ -133,6 +134,8 @@ static bool read_column(Reader *reader, SqlStatement *row, int index, const Colu
                         void *members) {
     if (index >= 0 && !column_read(row, index, column, members))
         return false;
+    if (index < 0 && column->type == COLUMN_REAL && column->meaning & OR_NONE)
+        *(double *)row_member(members, column) = NAN;
     const char **string = row_member(members, column);
     if (column->type == COLUMN_STRING && !reader->run && !*string)
         *string = "";

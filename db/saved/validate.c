@@ -2,6 +2,7 @@
 // against that.
 #include "db/saved/validator.h"
 
+#include <math.h>
 #include <sqlite3.h>
 #include <string.h>
 
@@ -44,7 +45,7 @@ static bool learn_question(Validator *validator, const void *row) {
     uint32_t step = ((const QuestionRow *)row)->step;
     if (!expect(validator, step && step <= validator->last_step, "one is about no step"))
         return false;
-    bits_add(&validator->questions, step);
+    bits_add(&validator->ids[A_QUESTION], step);
     return true;
 }
 
@@ -63,8 +64,8 @@ static bool learn_entry(Validator *validator, const void *row) {
                 entry->id < count + MOST_UNUSED_IDS && !known_entry(validator, entry->id),
                 "an id is too great, or is used twice") ||
         !expect(validator,
-                label ? entry->block < count && !bits_has(&validator->blocks, entry->block)
-                      : last || bits_has(&validator->blocks, entry->block),
+                label ? entry->block < count && !is_allowed(validator, A_BLOCK, entry->block)
+                      : last || is_allowed(validator, A_BLOCK, entry->block),
                 "one is in the wrong block"))
         return false;
     vector_extend(&validator->entries, entry->id + 1);
@@ -76,7 +77,7 @@ static bool learn_entry(Validator *validator, const void *row) {
                                                        entry->origin,
                                                        validator->last_label};
     if (label)
-        bits_add(&validator->blocks, entry->block);
+        bits_add(&validator->ids[A_BLOCK], entry->block);
     validator->last_label = label ? entry->id : validator->last_label;
     return true;
 }
@@ -93,10 +94,7 @@ static bool learn_register(Validator *validator, const void *row) {
     bool virtual = !strcmp(reg->kind, "virtual"), physical = !strcmp(reg->kind, "physical");
     if (!expect(validator, reg->id == ++validator->register_count, "the ids have a gap"))
         return false;
-    bits_add(virtual    ? &validator->virtuals
-             : physical ? &validator->physicals
-                        : &validator->slots,
-             reg->id);
+    bits_add(&validator->ids[virtual ? A_VIRTUAL : physical ? A_PHYSICAL : A_SPILL_SLOT], reg->id);
     return expect(validator, virtual || physical || !strcmp(reg->kind, "slot"),
                   "one is of no known kind") &&
            expect(validator, *reg->name, "one has no name") &&
@@ -118,7 +116,7 @@ static bool learn_id(Validator *validator, Bits *ids, uint32_t id, const Numbers
 
 static bool learn_class(Validator *validator, const void *row) {
     const ClassRow *class = row;
-    return learn_id(validator, &validator->classes, class->id, &class->allocatable) &&
+    return learn_id(validator, &validator->ids[A_CLASS], class->id, &class->allocatable) &&
            learn_bank(validator, class->bank);
 }
 
@@ -129,7 +127,7 @@ static bool learn_subregister(Validator *validator, const void *row) {
 
 static bool learn_mask(Validator *validator, const void *row) {
     const MaskRow *mask = row;
-    return learn_id(validator, &validator->masks, mask->id, &mask->clobbered);
+    return learn_id(validator, &validator->ids[A_MASK], mask->id, &mask->clobbered);
 }
 
 static const struct {
@@ -151,6 +149,59 @@ static const struct {
     [TABLE_ACCESSES] = {.check = check_access},
 };
 
+bool is_allowed(const Validator *validator, unsigned meaning, uint32_t number) {
+    if (!number && meaning & OR_NONE)
+        return true;
+    switch (meaning &= ~(unsigned)OR_NONE) {
+    case ANY_NUMBER:
+        return true;
+    case A_STEP:
+        return number <= validator->last_step;
+    case A_STEP_OR_END:
+        return number <= validator->last_step + 1;
+    case A_PASS:
+        return number < validator->pass_ends.count;
+    case A_COUNT:
+        return number <= validator->entry_count;
+    case AN_ENTRY:
+        return known_entry(validator, number);
+    case A_SLOT:
+        return known_entry(validator, number >> 2);
+    case A_SUBREGISTER:
+        return number <= validator->subregister_count;
+    case A_REGISTER:
+        return number && number <= validator->register_count;
+    default:
+        return bits_has(&validator->ids[meaning], number);
+    }
+}
+
+static bool is_allowed_real(const Validator *validator, unsigned meaning, double real) {
+    if (isnan(real))
+        return meaning & OR_NONE;
+    return real >= 0 && (meaning != (A_COUNT | OR_NONE) ||
+                         (real <= validator->entry_count && real == floor(real)));
+}
+
+static bool check_columns(Validator *validator, const Table *table, const void *row) {
+    for (uint32_t index = 0; index < table->column_count; index++) {
+        const Column *column = &table->columns[index];
+        void *member = row_member(row, column);
+        if (column->type == COLUMN_REAL &&
+            !is_allowed_real(validator, column->meaning, *(const double *)member))
+            return fail(validator->error, "%s.%s cannot be %g", table->name, column->name,
+                        *(const double *)member);
+        Numbers numbers = column->type == COLUMN_LIST
+                              ? *(const Numbers *)member
+                              : (Numbers){.items = member, .count = column->type == COLUMN_NUMBER};
+        vector_each (uint32_t, number, &numbers)
+            if (!is_allowed(validator, column->meaning, *number))
+                return fail(validator->error, "%s.%s cannot be %u", table->name, column->name,
+                            *number);
+    }
+    return true;
+}
+
 static bool keep_going(Validator *validator, TableId id) {
     return progress_continue(validator->progress, "checking the trace", id, TABLE_COUNT) ||
            fail_cancelled(validator->error);
@@ -161,7 +212,7 @@ static bool check_rows(Validator *validator, TableId id, bool columns, RowCheck 
     const Table *table = table_of(id);
     Query query =
         database_rows(validator->database, id, table->key_count ? "" : "ORDER BY 1", 0, 0);
-    void *row = memory_allocate(1, table->row_size);
+    OWNED void *row = memory_allocate(1, table->row_size);
     bool sound = true;
     validator->table = table->name;
     for (validator->row = 0; sound && query_row(&query, row); validator->row++) {
@@ -173,15 +224,12 @@ static bool check_rows(Validator *validator, TableId id, bool columns, RowCheck 
         row_free(id, row);
     }
     sqlite3_reset(query.statement); // it may not have been read to its end
-    free(row);
     return sound;
 }
 
 static bool learn_lives(Validator *validator, TableId id) {
-    OWNED Text sql = {0};
-    text_format(&sql, "SELECT %s, since, until FROM %s", table_of(id)->columns[0].name,
-                table_of(id)->name);
-    Query query = database_query(validator->database, sql.bytes, 0, 0);
+    Query query = database_select(validator->database, 0, "SELECT %s, since, until FROM %s",
+                                  table_of(id)->columns[0].name, table_of(id)->name);
     for (uint32_t thing; query_number(&query, &thing);)
         vector_push(&validator->lives[id],
                     (LifeSpan){thing,
@@ -193,7 +241,7 @@ static bool learn_lives(Validator *validator, TableId id) {
 
 // Following origins must come to an end. Each chain is marked with where it was entered.
 static bool check_origins(Validator *validator) {
-    uint32_t *entered = memory_allocate(validator->entries.count, sizeof *entered);
+    OWNED uint32_t *entered = memory_allocate(validator->entries.count, sizeof *entered);
     bool circular = false;
     for (uint32_t first = 1; !circular && first < validator->entries.count; first++) {
         uint32_t id = first;
@@ -201,7 +249,6 @@ static bool check_origins(Validator *validator) {
             entered[id] = first;
         circular = entered[id] == first;
     }
-    free(entered);
     validator->table = "entries";
     return expect(validator, !circular, "one is its own origin");
 }
@@ -223,7 +270,7 @@ static bool check_outline(Validator *validator) {
                   validator->entry_count > 1 && validator->entry_count <= MOST_ENTRIES &&
                       spans_cover(lines, 0, (Lifetime){0, validator->last_step + 1}),
                   "its code has no end") &&
-           expect(validator, bits_count(&validator->physicals) <= MOST_PHYSICALS,
+           expect(validator, bits_count(&validator->ids[A_PHYSICAL]) <= MOST_PHYSICALS,
                   "it has too many physical registers");
 }
 
@@ -243,11 +290,8 @@ static bool validate(Validator *validator) {
 bool trace_validate(Database *database, const Progress *progress, Error *error) {
     Validator validator = {.database = database, .progress = progress, .error = error};
     bool sound = validate(&validator);
-    Bits *sets[] = {&validator.virtuals, &validator.physicals, &validator.slots,
-                    &validator.classes,  &validator.masks,     &validator.blocks,
-                    &validator.questions};
-    for (uint32_t index = 0; index < COUNT_OF(sets); index++)
-        vector_free(sets[index]);
+    for (Meaning meaning = 0; meaning < MEANING_COUNT; meaning++)
+        vector_free(&validator.ids[meaning]);
     for (TableId id = 0; id < TABLE_COUNT; id++)
         vector_free(&validator.lives[id]);
     vector_free(&validator.pass_ends);

@@ -29,7 +29,7 @@ typedef struct Validator {
     Numbers pass_ends;
     VECTOR(KnownEntry) entries; // by id
     uint32_t last_label;
-    Bits virtuals, physicals, slots, classes, masks, blocks, questions;
+    Bits ids[MEANING_COUNT]; // those that exist, for each meaning that has no rule of its own
     NameTable banks;
     Arena arena;
 
@@ -46,8 +46,8 @@ static inline const KnownEntry *known_entry(const Validator *validator, uint32_t
     return known ? &validator->entries.items[id] : NULL;
 }
 
-// columns.c: that each id and count names something that exists.
-bool check_columns(Validator *validator, const Table *table, const void *row);
+// Whether the number is one that the meaning allows.
+bool is_allowed(const Validator *validator, unsigned meaning, uint32_t number);
 
 // history.c: that what the rows say agrees at every step.
 bool check_instruction(Validator *validator, const void *row);

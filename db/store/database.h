@@ -51,7 +51,7 @@ typedef enum TableForm {
     FORM_ALL_RUNS, // T becomes stored_T, with a column `run` in front
 } TableForm;
 
-void database_create(Database *database, TableId table, TableForm form);
+void database_create(Database *database, TableId id, TableForm form);
 void database_insert(Database *database, TableId table, const void *row);
 // Ends the writing of a trace.
 void database_finish(Database *database);

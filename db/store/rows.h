@@ -28,6 +28,7 @@ typedef enum Meaning {
     A_VIRTUAL,
     A_PHYSICAL,
     A_SPILL_SLOT,
+    MEANING_COUNT,
     OR_NONE = 1 << 8, // 0 too; for a real, NAN, which is NULL in the table
 } Meaning;
 
