@@ -47,6 +47,10 @@ void allocation_end(Allocation *allocation) {
     free(allocation->orders);
     vector_free(&allocation->originals);
     vector_free(&allocation->pieces);
+    vector_free(&allocation->hints);
+    vector_free(&allocation->holders);
+    vector_free(&allocation->to_spill);
+    vector_free(&allocation->to_place);
 }
 
 bool is_callee_saved(const Function *function, Register physical) {

@@ -17,7 +17,8 @@ typedef struct Original {
 
 typedef struct Piece {
     Register original;
-    bool temporary; // made by the spiller, for one instruction
+    bool temporary;       // made by the spiller, for one instruction
+    uint8_t recolourings; // how often it was evicted although it cannot be spilled
 } Piece;
 
 typedef struct Hint {
@@ -38,6 +39,14 @@ typedef struct Allocation {
     Numbers *orders;            // by class, filled in when first needed
     VECTOR(Original) originals; // by virtual index
     VECTOR(Piece) pieces;       // likewise; read through piece_of()
+
+    // Of the register whose turn it is; see choice.h.
+    Hints hints;
+    Conflicts holders;
+    Numbers to_spill, to_place;
+    // If not NULL, adds the allocator's own state to the step of each choice.
+    void (*explain_state)(void *state, Register reg);
+    void *state;
 } Allocation;
 
 void allocation_begin(Allocation *allocation, const Run *run);

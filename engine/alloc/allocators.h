@@ -13,8 +13,6 @@ typedef struct Allocator {
     bool (*allocate)(struct Allocation *allocation);
 } Allocator;
 
-extern const Allocator greedy_allocator, irc_allocator, linear_scan_allocator;
-
 // The default comes first; NULL past the last.
 const Allocator *allocator_at(uint32_t index);
 bool allocator_check_options(const PassOptions *options, Error *error);

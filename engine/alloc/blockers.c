@@ -6,6 +6,7 @@
 #include "engine/alloc/spiller.h"
 #include "engine/ir/question.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MOST_HOLDERS_NAMED = 3 };
@@ -20,20 +21,22 @@ static void describe_conflict(Text *text, Function *function, const Conflict *co
                  virtual_of(function, conflict->holder)->placement.weight, conflict->start);
 }
 
+// Leaves in `conflicts` those that the text speaks of.
 static void describe_blockers(Text *text, Allocation *allocation, Register reg, Register physical,
                               Conflicts *conflicts) {
     Function *function = allocation->function;
-    Obstruction obstruction =
-        find_holders(&allocation->interference, &interval_of(function, reg)->main, physical,
-                     MOST_HOLDERS_NAMED, conflicts);
-    if (obstruction == FREE) {
+    if (find_holders(&allocation->interference, &interval_of(function, reg)->main, physical,
+                     MOST_HOLDERS_NAMED, conflicts) == FREE) {
         text_add(text, "free");
         return;
     }
-    bool fixed = !is_virtual(vector_last(conflicts).holder);
-    for (uint32_t index = fixed ? conflicts->count - 1 : 0; index < conflicts->count; index++) {
-        text_add(text, index && !fixed ? ", " : "");
-        if (!fixed && index == MOST_HOLDERS_NAMED)
+    if (!is_virtual(vector_last(conflicts).holder)) {
+        conflicts->items[0] = vector_last(conflicts);
+        conflicts->count = 1;
+    }
+    for (uint32_t index = 0; index < conflicts->count; index++) {
+        text_add(text, index ? ", " : "");
+        if (index == MOST_HOLDERS_NAMED)
             text_add(text, "...");
         else
             describe_conflict(text, function, &conflicts->items[index]);
@@ -49,30 +52,43 @@ static const char *name_run(Function *function, const Register *run, uint32_t co
     return names;
 }
 
+static void explain_blocked_run(Function *function, Numbers run, const char *words,
+                                const Conflicts *conflicts) {
+    Register holders[MOST_HOLDERS_NAMED];
+    uint32_t count = MINIMUM(conflicts->count, MOST_HOLDERS_NAMED);
+    float weight = 0;
+    for (uint32_t index = 0; index < count; index++) {
+        Register holder = holders[index] = conflicts->items[index].holder;
+        weight = MAXIMUM(weight, is_virtual(holder) ? weight_of(function, holder) : INFINITY);
+    }
+    explain_row(function, "{}\t{}", name_run(function, run.items, run.count), words);
+    explain_blocked(function, run, (Numbers){.items = holders, .count = count}, weight);
+}
+
 void explain_blockers(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     if (!explaining(function))
         return;
     const Numbers *order = register_order(allocation, reg);
-    OWNED Conflicts conflicts = {0};
-    Text row = {0}, previous = {0};
+    Conflicts conflicts[2] = {0};
+    Text rows[2] = {0};
     explain_heading(function, "register\tblocked by (weight)");
     // Neighbours with the same answer, as after a call, share a row.
     for (uint32_t index = 0, first = 0; index <= order->count; index++) {
-        text_truncate(&row, 0);
+        uint32_t now = index % 2, before = !now;
+        text_truncate(&rows[now], 0);
         if (index < order->count)
-            describe_blockers(&row, allocation, reg, order->items[index], &conflicts);
-        if (index > first && strcmp(text_string(&row), text_string(&previous)) != 0) {
-            explain_row(function, "{}\t{}", name_run(function, order->items + first, index - first),
-                        previous.bytes);
+            describe_blockers(&rows[now], allocation, reg, order->items[index], &conflicts[now]);
+        if (index > first && strcmp(text_string(&rows[now]), rows[before].bytes) != 0) {
+            Numbers run = {.items = order->items + first, .count = index - first};
+            explain_blocked_run(function, run, rows[before].bytes, &conflicts[before]);
             first = index;
         }
-        Text swapped = previous;
-        previous = row;
-        row = swapped;
     }
-    text_free(&row);
-    text_free(&previous);
+    for (int side = 0; side < 2; side++) {
+        text_free(&rows[side]);
+        vector_free(&conflicts[side]);
+    }
 }
 
 void ask_for_free_register(Allocation *allocation, Register reg) {
@@ -103,7 +119,7 @@ void ask_for_free_register(Allocation *allocation, Register reg) {
                          slot_entry(function, conflict->start), reg);
     }
     if (!any)
-        answer_right(function, "none");
+        answer_chosen(function, "none");
 }
 
 // Of the instructions that name the register, the one that names most others of its bank.

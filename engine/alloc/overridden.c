@@ -3,8 +3,6 @@
 #include "engine/alloc/spiller.h"
 #include "engine/ir/explain.h"
 
-enum { MOST_EVICTED_NAMED = 4 };
-
 // Frees the reason.
 static bool refuse(Allocation *allocation, const Override *override, Register reg, Text *reason) {
     if (override->named[0] != reg)
@@ -80,9 +78,9 @@ bool refuse_for_rival(Allocation *allocation, const Override *override, Register
     return refuse(allocation, override, reg, &reason);
 }
 
-Register overridden_register(Allocation *allocation, const Override *override, Register reg,
-                             Conflicts *holders) {
+Register overridden_register(Allocation *allocation, const Override *override, Register reg) {
     Function *function = allocation->function;
+    Conflicts *holders = &allocation->holders;
     Register asked = override->named[1];
     Register physical = is_physical(asked) ? in_order(allocation, reg, asked) : 0;
     Text reason = {0};
@@ -112,35 +110,4 @@ bool overridden_spill_is_legal(Allocation *allocation, const Override *override,
     Text reason = {0};
     text_add(&reason, obstacle);
     return refuse(allocation, override, reg, &reason);
-}
-
-static const char *name_evicted(Function *function, const Conflicts *evicted) {
-    if (!evicted || !evicted->count)
-        return "";
-    const char *names = "";
-    for (uint32_t index = 0; index < evicted->count; index++) {
-        explain_about_register(function, evicted->items[index].holder);
-        if (index < MOST_EVICTED_NAMED)
-            names =
-                phrase(function, "{}{}{r}", names, index ? ", " : "", evicted->items[index].holder);
-    }
-    if (evicted->count > MOST_EVICTED_NAMED)
-        names = phrase(function, "{} and {} more", names, evicted->count - MOST_EVICTED_NAMED);
-    return phrase(function, " That evicts {}.", names);
-}
-
-void explain_override(Allocation *allocation, const Override *override, Register reg,
-                      Register physical, const Conflicts *evicted) {
-    Function *function = allocation->function;
-    explain_about_register(function, reg);
-    if (override->named[0] != reg)
-        explain_note(function, "The override names {r}, which has been joined into {r}.",
-                     override->named[0], reg);
-    if (physical)
-        explain(function, evicted && evicted->count ? STEP_EVICT : STEP_ASSIGN, "override",
-                "Override: assign {r} to {r}, as you asked, and let nothing move it.{}", reg,
-                physical, name_evicted(function, evicted));
-    else
-        explain(function, STEP_SPILL, "override",
-                "Override: spill {r}, as you asked, whether or not a register is free.", reg);
 }

@@ -231,7 +231,8 @@ static Instruction spill_code(Allocation *allocation, Register spilled, const Fo
     return model;
 }
 
-static Instruction *insert_spill_code(Allocation *allocation, Operand moved, Instruction *next) {
+static Instruction *insert_store_or_reload(Allocation *allocation, Operand moved,
+                                           Instruction *next) {
     Function *function = allocation->function;
     const ClassVariant *code = spill_code_of(function, moved.reg);
     Operand operands[MOST_FORM_OPERANDS];
@@ -244,7 +245,7 @@ static Instruction *insert_spill_code(Allocation *allocation, Operand moved, Ins
 }
 
 Instruction *insert_store(Allocation *allocation, Register reg, Instruction *next) {
-    return insert_spill_code(allocation, use_of(reg, 0), next);
+    return insert_store_or_reload(allocation, use_of(reg, 0), next);
 }
 
 static Register make_temporary(const Spiller *spiller, Instruction *instruction) {
@@ -296,9 +297,10 @@ static void spill_in_phi(const Spiller *spiller, Instruction *phi) {
 static void reload_for(const Spiller *spiller, Instruction *reader, Register temporary) {
     Allocation *allocation = spiller->allocation;
     Instruction *next = place_before(spiller->function, reader);
-    const Instruction *reload = is_spilled_in_subregisters(allocation, temporary)
-                                    ? reload_subregisters(allocation, temporary, reader, next)
-                                    : insert_spill_code(allocation, def_of(temporary, 0), next);
+    const Instruction *reload =
+        is_spilled_in_subregisters(allocation, temporary)
+            ? reload_subregisters(allocation, temporary, reader, next)
+            : insert_store_or_reload(allocation, def_of(temporary, 0), next);
     if (reload)
         report(spiller, reload, "reload");
 }
@@ -477,4 +479,11 @@ void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries) 
     else
         explain(function, STEP_SPILL_CODE, "never-read",
                 "{r} needs no stack slot, since no value of it is read; {}.", reg, rest);
+}
+
+void insert_spill_code(Allocation *allocation, Register reg, Numbers *made) {
+    uint32_t before = made->count;
+    edit_placement(allocation->function, reg)->worklist = NULL;
+    spill_register(allocation, reg, made);
+    end_spill_step(allocation, reg, made->count - before);
 }

@@ -17,6 +17,8 @@ double spill_cost_at(Allocation *allocation, Register reg, const Instruction *in
 // Takes the unassigned register out of the code. Appends the temporaries that stand in for it to
 // `made`, and a table of what was done to the open step, which end_spill_step() ends.
 void spill_register(Allocation *allocation, Register reg, Numbers *made);
+// The same as a step of its own.
+void insert_spill_code(Allocation *allocation, Register reg, Numbers *made);
 // The same with no table of what was done.
 void spill_quietly(Allocation *allocation, Register reg, Numbers *made);
 void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries);

@@ -164,6 +164,16 @@ const char *keep_words(Function *function, const Word *words, const Subjects *su
     return arena_string(&reporter->arena, reporter->words.bytes, reporter->words.length);
 }
 
+void list_append(Function *function, WordList *list, const char *item) {
+    list->named = list->named ? phrase(function, "{}, {}", list->named, item) : item;
+}
+
+const char *list_phrase(Function *function, const WordList *list) {
+    if (list->count > list->most)
+        return phrase(function, "{} and {} more", list->named, list->count - list->most);
+    return list->named ? list->named : "none";
+}
+
 static void add_detail(Function *function, DetailKind kind, const Word *words) {
     StepDetail detail = {.kind = kind, .text = keep_words(function, words, NULL)};
     vector_push(&function->reporter->step.details, detail);

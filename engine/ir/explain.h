@@ -33,6 +33,19 @@ static inline bool explaining(const Function *function) {
 #define phrase(function, ...)                                                                      \
     (explaining(function) ? keep_words(function, WORDS(__VA_ARGS__), NULL) : "")
 
+// "a, b and 3 more", built an item at a time. Set `most`, and leave the rest zeroed.
+typedef struct WordList {
+    uint32_t most, count;
+    const char *named;
+} WordList;
+
+#define list_add(function, list, ...)                                                              \
+    (explaining(function) && (list)->count++ < (list)->most                                        \
+         ? list_append(function, list, phrase(function, __VA_ARGS__))                              \
+         : (void)0)
+// "none" if it is empty.
+const char *list_phrase(Function *function, const WordList *list);
+
 // A series of like decisions that each change the same long thing, such as a PHI with a thousand
 // sources. A step for each would record that thing a thousand times, so they share a few steps.
 typedef struct Series {
@@ -121,6 +134,7 @@ typedef struct Subjects {
 void explain_step(Function *function, StepKind kind, const char *rule, const Word *words);
 void explain_series(Function *function, Series *series, StepKind kind, const char *rule,
                     const Word *words);
+void list_append(Function *function, WordList *list, const char *item);
 bool explain_has_room(Function *function, DetailKind kind);
 void explain_detail(Function *function, DetailKind kind, const Word *words);
 void describe_words(Text *text, Function *function, const Word *words);

@@ -11,25 +11,24 @@
 #include "engine/alloc/greedy/greedy.h"
 
 #include "engine/alloc/allocators.h"
-#include "engine/alloc/overridden.h"
 #include "engine/alloc/spiller.h"
 #include "engine/base/heap.h"
 #include "engine/ir/edit.h"
-#include "engine/ir/question.h"
+#include "engine/ir/explain.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { QUEUE_SHOWN = 5, INDEX_BITS = 28, ORDER_BITS = 26 };
+enum { INDEX_BITS = 28, ORDER_BITS = 26 };
 
 static const char *const stage_names[] = {"assign", "split", "local", "spill", "done"};
 
-Standing *standing_of(Greedy *greedy, Register reg) {
-    vector_extend(&greedy->standings, virtual_index(reg) + 1);
-    return &greedy->standings.items[virtual_index(reg)];
+RangeInfo *info_of(Greedy *greedy, Register reg) {
+    vector_extend(&greedy->infos, virtual_index(reg) + 1);
+    return &greedy->infos.items[virtual_index(reg)];
 }
 
-static Register queued_register(uint64_t priority) {
+Register queued_register(uint64_t priority) {
     return (Register)(~priority & ((1U << INDEX_BITS) - 1)) | VIRTUAL_BIT;
 }
 
@@ -70,9 +69,9 @@ static uint64_t priority_of(Greedy *greedy, Register reg, Stage stage, uint32_t 
 }
 
 void enqueue(Greedy *greedy, Register reg, Stage stage) {
-    Weight weight = standing_of(greedy, reg)->weight = weigh_register(greedy->allocation, reg);
+    Weight weight = info_of(greedy, reg)->weight = weigh_register(greedy->allocation, reg);
     uint64_t priority = priority_of(greedy, reg, stage, weight.size);
-    standing_of(greedy, reg)->stage = stage;
+    info_of(greedy, reg)->stage = stage;
     Placement *placement = edit_placement(greedy->function, reg);
     placement->worklist = "queue";
     placement->priority = priority;
@@ -80,162 +79,57 @@ void enqueue(Greedy *greedy, Register reg, Stage stage) {
     heap_push(&greedy->queue, priority);
 }
 
-void explain_queue(Greedy *greedy) {
-    Function *function = greedy->function;
-    uint64_t next[QUEUE_SHOWN];
-    uint32_t count = 0;
-    const char *names = "";
-    for (; explaining(function) && count < QUEUE_SHOWN && greedy->queue.count; count++) {
-        next[count] = heap_pop(&greedy->queue);
-        names = phrase(function, "{} {r}", names, queued_register(next[count]));
-    }
-    uint32_t more = greedy->queue.count;
-    explain_note(function, "Queue:{}{}", count ? names : " empty",
-                 more ? phrase(function, " and {} more", more) : "");
-    while (count)
-        heap_push(&greedy->queue, next[--count]);
+void place(Greedy *greedy, const Choice *choice) {
+    const Hints *hints = &greedy->allocation->hints;
+    take_register(greedy->allocation, choice);
+    info_of(greedy, choice->reg)->in_hint =
+        hints->count && hints->items[0].physical == choice->physical;
 }
 
-void explain_turn(Greedy *greedy, Register reg) {
-    if (!explaining(greedy->function))
-        return;
-    Weight weight = standing_of(greedy, reg)->weight;
-    explain_about_register(greedy->function, reg);
-    explain_blockers(greedy->allocation, reg);
-    explain_weight(greedy->function, &weight);
-    explain_queue(greedy);
-}
-
-void place(Greedy *greedy, Register reg, Register physical) {
-    assign_register(&greedy->allocation->interference, reg, physical);
-    standing_of(greedy, reg)->in_hint =
-        greedy->hints.count && greedy->hints.items[0].physical == physical;
-}
-
-static bool assign_free(Greedy *greedy, Register reg) {
-    Function *function = greedy->function;
-    Interference *interference = &greedy->allocation->interference;
-    const Range *range = &interval_of(function, reg)->main;
-    const Numbers *order = register_order(greedy->allocation, reg);
-    const Hint *hint = NULL;
-    vector_each (Hint, offered, &greedy->hints)
-        if (!hint && is_free_for(interference, range, offered->physical))
-            hint = offered;
-    Register physical = hint ? hint->physical : 0;
-    for (uint32_t index = 0; !physical && index < order->count; index++)
-        physical = is_free_for(interference, range, order->items[index]) ? order->items[index] : 0;
-    if (!physical)
-        return false;
-    if (greedy->hints.count && hint != greedy->hints.items &&
-        evict_for_hint(greedy, reg, greedy->hints.items[0].physical))
-        return true;
-
-    explain_turn(greedy, reg);
-    answer_chosen(function, "{r}", physical);
-    place(greedy, reg, physical);
-    if (hint)
-        explain(function, STEP_ASSIGN, "hint",
-                "Assign {r} to {r}: it is free, and a copy with {r} can then go.", reg, physical,
-                hint->partner);
-    else
-        explain(function, STEP_ASSIGN, "first-free",
-                "Assign {r} to {r}, the first register that is free for its whole interval.", reg,
-                physical);
-    return true;
-}
-
-// Why each physical register was no good: how many calls destroy, and who is lightest on the rest.
-static const char *spill_reason(Greedy *greedy, Register reg) {
-    Function *function = greedy->function;
-    const Numbers *order = register_order(greedy->allocation, reg);
-    uint32_t destroyed = 0;
-    Register lightest = 0;
-    Slot call = 0;
-    vector_each (uint32_t, physical, order) {
-        Obstruction obstruction =
-            find_holders(&greedy->allocation->interference, &interval_of(function, reg)->main,
-                         *physical, MOST_VICTIMS, &greedy->conflicts);
-        Register heaviest = obstruction == HELD ? greedy->conflicts.items[0].holder : 0;
-        vector_each (Conflict, conflict, &greedy->conflicts) {
-            destroyed += !conflict->holder;
-            call = conflict->holder ? call : conflict->start;
-            if (heaviest && weight_of(function, conflict->holder) > weight_of(function, heaviest))
-                heaviest = conflict->holder;
-        }
-        if (heaviest &&
-            (!lightest || weight_of(function, heaviest) < weight_of(function, lightest)))
-            lightest = heaviest;
-    }
-    if (destroyed && destroyed == order->count)
-        return phrase(
-            function,
-            "it is live across the call at {i}, which destroys every register that it could have",
-            slot_entry(function, call));
-    const char *taken = destroyed ? phrase(function,
-                                           "the call at {i} destroys {} of the {n register} that "
-                                           "it could have and the rest are taken",
-                                           slot_entry(function, call), destroyed, order->count)
-                                  : "every register that it could have is taken";
-    if (!lightest)
-        return phrase(function, "{}, by the code itself or by too many others to evict", taken);
-    explain_about_register(function, lightest);
-    return phrase(
-        function,
-        weight_of(function, lightest) >= weight_of(function, reg)
-            ? "{}; its weight {} is no higher than that of {r} ({}), the cheapest to evict"
-            : "{}; its weight {} is above that of {r} ({}), but having waited or been split "
-              "it may no longer evict",
-        taken, weight_of(function, reg), lightest, weight_of(function, lightest));
-}
-
-static void insert_spill_code(Greedy *greedy, Register reg) {
-    Function *function = greedy->function;
+static void spill(Greedy *greedy, Register reg) {
     OWNED Numbers made = {0};
     spill_register(greedy->allocation, reg, &made);
     vector_each (Register, temporary, &made)
         enqueue(greedy, *temporary, STAGE_DONE);
-    if (standing_of(greedy, reg)->splits)
-        explain_note(function,
-                     "{r} is only one piece of a split: the other pieces are placed apart.", reg);
-    end_spill_step(greedy->allocation, reg, made.count);
+    explain_spill_code(greedy, reg, made.count);
 }
 
-static void spill(Greedy *greedy, Register reg) {
-    Function *function = greedy->function;
-    explain_turn(greedy, reg);
-    const char *reason = explaining(function) ? spill_reason(greedy, reg) : "";
-    if (greedy->allocation->options->register_limit ==
-        register_order(greedy->allocation, reg)->count)
-        explain_note(function, "Only the first {n register} of the class count, because of -k.",
-                     greedy->allocation->options->register_limit);
-    bool repeated = original_of(greedy->allocation, reg)->repeatable;
-    // Two steps, because the spill code changes the slot numbers that the first one names.
-    explain(function, STEP_SPILL, repeated ? "rematerialisable" : "no-register",
-            "Spill {r}, as no split is cheaper: {}.", reg, reason);
-    insert_spill_code(greedy, reg);
+// A free register, or what an override asks for.
+static void carry_out(Greedy *greedy, const Choice *choice) {
+    place(greedy, choice);
+    vector_each (Register, victim, &greedy->allocation->to_place)
+        enqueue(greedy, *victim, info_of(greedy, *victim)->stage);
+    explain_choice(greedy->allocation, choice);
+    if (!choice->physical)
+        spill(greedy, choice->reg);
 }
 
-static bool obey(Greedy *greedy, Register reg, const Override *override) {
-    Allocation *allocation = greedy->allocation;
-    if (override->kind == OVERRIDE_SPILL) {
-        if (!overridden_spill_is_legal(allocation, override, reg))
-            return false;
-        explain_turn(greedy, reg);
-        explain_override(allocation, override, reg, 0, NULL);
-        insert_spill_code(greedy, reg);
+static bool take_turn(Greedy *greedy, Register reg) {
+    Choice choice;
+    if (!choose_register(greedy->allocation, reg, &choice))
+        return false;
+    if (choice.physical || choice.override) {
+        if (choice.override || !evict_for_hint(greedy, &choice))
+            carry_out(greedy, &choice);
         return true;
     }
-    Register physical = overridden_register(allocation, override, reg, &greedy->conflicts);
-    if (!physical)
-        return false;
-    explain_turn(greedy, reg);
-    vector_each (Conflict, conflict, &greedy->conflicts) {
-        unassign_register(&allocation->interference, conflict->holder);
-        enqueue(greedy, conflict->holder, standing_of(greedy, conflict->holder)->stage);
+    Stage stage = info_of(greedy, reg)->stage;
+    bool unspillable = isinf(weight_of(greedy->function, reg));
+    if ((stage == STAGE_ASSIGN || unspillable) && evict_cheapest(greedy, reg))
+        return true;
+    if (spill_obstacle(greedy->allocation, reg))
+        return no_allocation(greedy->allocation, reg);
+    if (stage == STAGE_ASSIGN && !unspillable) {
+        enqueue(greedy, reg, STAGE_SPLIT);
+        explain_deferral(greedy, reg);
+        return true;
     }
-    assign_register(&allocation->interference, reg, physical);
-    bits_add(&allocation->interference.pinned, virtual_index(reg));
-    explain_override(allocation, override, reg, physical, &greedy->conflicts);
+    if ((stage == STAGE_SPLIT && split_by_region(greedy, reg)) ||
+        ((stage == STAGE_SPLIT || stage == STAGE_LOCAL) && split_within_blocks(greedy, reg)))
+        return true;
+    // Two steps, because the spill code changes the slot numbers that the first one names.
+    explain_spill(greedy, reg);
+    spill(greedy, reg);
     return true;
 }
 
@@ -251,53 +145,23 @@ static bool obey_for_placed_pieces(Greedy *greedy, uint32_t first_index) {
         if (!override)
             continue;
         unassign_register(&greedy->allocation->interference, reg);
-        if (!obey(greedy, reg, override))
+        Choice choice;
+        if (!choose_by_override(greedy->allocation, reg, override, &choice))
             return false;
+        carry_out(greedy, &choice);
     }
-    return true;
-}
-
-static bool take_turn(Greedy *greedy, Register reg) {
-    Function *function = greedy->function;
-    const Override *override = override_for_register(greedy->allocation->overrides, function, reg);
-    if (override)
-        return obey(greedy, reg, override);
-    Stage stage = standing_of(greedy, reg)->stage;
-    bool unspillable = isinf(weight_of(function, reg));
-    ask_for_free_register(greedy->allocation, reg);
-    find_hints(greedy->allocation, reg, &greedy->hints);
-    if (assign_free(greedy, reg) ||
-        ((stage == STAGE_ASSIGN || unspillable) && evict_cheapest(greedy, reg)))
-        return true;
-    if (spill_obstacle(greedy->allocation, reg))
-        return no_allocation(greedy->allocation, reg);
-    if (stage == STAGE_ASSIGN && !unspillable) {
-        explain_turn(greedy, reg);
-        enqueue(greedy, reg, STAGE_SPLIT);
-        explain(function, STEP_DEFER, "cannot-evict",
-                "{r} waits: no register is free, and it may evict from none. Once the others are "
-                "placed it can be split to fit round them.",
-                reg);
-        return true;
-    }
-    if ((stage == STAGE_SPLIT && split_by_region(greedy, reg)) ||
-        ((stage == STAGE_SPLIT || stage == STAGE_LOCAL) && split_within_blocks(greedy, reg)))
-        return true;
-    spill(greedy, reg);
     return true;
 }
 
 static bool allocate(Allocation *allocation) {
     Function *function = allocation->function;
     Greedy greedy = {.allocation = allocation, .function = function, .next_cascade = 1};
+    allocation->explain_state = explain_turn;
+    allocation->state = &greedy;
     each_virtual (reg, function)
         if (register_use_count(function, reg))
             enqueue(&greedy, reg, STAGE_ASSIGN);
-    explain_queue(&greedy);
-    explain(function, STEP_QUEUE, "priority",
-            "Queue {n register}: those copied to or from a physical register first, then long ones "
-            "by size, then short ones in the order they start.",
-            greedy.queue.count);
+    explain_first_queue(&greedy);
 
     bool good = true;
     for (uint64_t done = 0; good && greedy.queue.count &&
@@ -313,8 +177,7 @@ static bool allocate(Allocation *allocation) {
         reassign(&greedy);
 
     vector_free(&greedy.queue);
-    vector_free(&greedy.standings);
-    vector_free(&greedy.hints);
+    vector_free(&greedy.infos);
     vector_free(&greedy.conflicts);
     vector_free(&greedy.bundles);
     vector_free(&greedy.nodes);

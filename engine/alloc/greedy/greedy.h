@@ -1,7 +1,7 @@
 // The greedy allocator's state, shared by its parts. greedy.c tells the story.
 #pragma once
 
-#include "engine/alloc/allocation.h"
+#include "engine/alloc/choice.h"
 #include "engine/base/cut.h"
 
 // What is left to try for a register.
@@ -13,22 +13,20 @@ typedef enum Stage {
     STAGE_DONE,   // a spill's temporary, which must get a register
 } Stage;
 
-typedef struct Standing {
+typedef struct RangeInfo {
     Stage stage;
-    Weight weight;        // as of when it was last queued
-    uint32_t cascade;     // it may only evict registers with a lower one, which then take it on
-    uint8_t splits;       // how many it has come through
-    uint8_t recolourings; // how often it was moved although it cannot be spilled
+    Weight weight;    // as of when it was last queued
+    uint32_t cascade; // it may only evict registers with a lower one, which then take it on
+    uint8_t splits;   // how many it has come through
     bool in_hint;
-} Standing;
+} RangeInfo;
 
 typedef struct Greedy {
     Allocation *allocation;
     Function *function;
     Keys queue; // a heap of priorities, each of which holds its register's index
-    VECTOR(Standing) standings;
+    VECTOR(RangeInfo) infos;
     uint32_t next_cascade;
-    Hints hints; // of the register in hand
     Conflicts conflicts;
     Numbers bundles; // by block id * 2, + 1 for its exit: the edges that must agree on a place
     Numbers nodes;   // by bundle: its node in the cut; all zero between splits
@@ -39,21 +37,33 @@ typedef struct Greedy {
 // More holders than this are not worth evicting.
 enum { MOST_VICTIMS = 9 };
 
-Standing *standing_of(Greedy *greedy, Register reg);
+RangeInfo *info_of(Greedy *greedy, Register reg);
 // Weighs the register and puts it in the queue.
 void enqueue(Greedy *greedy, Register reg, Stage stage);
-void place(Greedy *greedy, Register reg, Register physical);
-
-// These add to the open step: who is next; and that, with what blocks the register and its weight.
-void explain_queue(Greedy *greedy);
-void explain_turn(Greedy *greedy, Register reg);
+Register queued_register(uint64_t priority);
+void place(Greedy *greedy, const Choice *choice);
 
 // Each of these ends a step and returns true if it did anything.
 
-bool evict_for_hint(Greedy *greedy, Register reg, Register hint);
+bool evict_for_hint(Greedy *greedy, const Choice *choice);
 bool evict_cheapest(Greedy *greedy, Register reg);
 bool split_by_region(Greedy *greedy, Register reg);
 bool split_within_blocks(Greedy *greedy, Register reg);
 
 // Moves assigned registers about where that saves copies or callee-saved registers.
 void reassign(Greedy *greedy);
+
+// narration.c
+
+// These add to the open step: who is next; that and the register's weight; what a split made.
+void explain_queue(Greedy *greedy);
+void explain_turn(void *greedy, Register reg);
+void explain_pieces(Greedy *greedy, const Numbers *inner, const Numbers *outer);
+
+// These end it.
+void explain_first_queue(Greedy *greedy);
+// `partner` is the other side of the copy that it was done for, or 0.
+void explain_eviction(Greedy *greedy, Register reg, Register partner);
+void explain_deferral(Greedy *greedy, Register reg);
+void explain_spill(Greedy *greedy, Register reg);
+void explain_spill_code(Greedy *greedy, Register reg, uint32_t temporaries);

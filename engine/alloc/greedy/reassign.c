@@ -31,7 +31,7 @@ static Register assigned_to(const Function *function, Register reg) {
 // What it is worth to have the register there, as things stand with nothing assigned to it.
 static double worth(const Trial *trial, Register physical) {
     double value = 0;
-    vector_each (Hint, hint, &trial->greedy->hints)
+    vector_each (Hint, hint, &trial->greedy->allocation->hints)
         value += hint->physical == physical ? hint->weight : 0;
     bool opens =
         is_callee_saved(trial->function, physical) && is_untouched(trial->interference, physical);
@@ -42,7 +42,7 @@ static void lift(Trial *trial, Register reg) {
     Register from = assigned_to(trial->function, reg);
     vector_push(&trial->moves, (Move){reg, from});
     unassign_register(trial->interference, reg);
-    find_hints(trial->greedy->allocation, reg, &trial->greedy->hints);
+    find_hints(trial->greedy->allocation, reg, &trial->greedy->allocation->hints);
     trial->gain -= worth(trial, from);
 }
 
@@ -71,9 +71,9 @@ static bool is_barred(const Trial *trial, Register physical) {
 static bool seat_anywhere(Trial *trial, Register reg) {
     const Numbers *order = register_order(trial->greedy->allocation, reg);
     const Range *range = &interval_of(trial->function, reg)->main;
-    const Hints *hints = &trial->greedy->hints;
+    const Hints *hints = &trial->greedy->allocation->hints;
     Register best = 0;
-    find_hints(trial->greedy->allocation, reg, &trial->greedy->hints);
+    find_hints(trial->greedy->allocation, reg, &trial->greedy->allocation->hints);
     double most = 0;
     vector_each (uint32_t, physical, order) {
         if (best && most >= 0 && (!hints->count || most >= hints->items[0].weight))
@@ -100,7 +100,7 @@ static bool seat_by_displacing(Trial *trial, Register reg, Register physical) {
         return false;
     vector_each (Conflict, conflict, conflicts)
         lift(trial, conflict->holder);
-    find_hints(trial->greedy->allocation, reg, &trial->greedy->hints);
+    find_hints(trial->greedy->allocation, reg, &trial->greedy->allocation->hints);
     seat_as_hinted(trial, reg, physical);
     vector_each (Conflict, conflict, conflicts) {
         if (!seat_anywhere(trial, conflict->holder)) {
@@ -132,8 +132,8 @@ static bool settle(Trial *trial, bool complete) {
 static bool try_hints(Trial *trial, Register reg) {
     Function *function = trial->function;
     for (uint32_t index = 0; index < HINTS_TRIED; index++) {
-        const Hints *hints = &trial->greedy->hints;
-        find_hints(trial->greedy->allocation, reg, &trial->greedy->hints);
+        const Hints *hints = &trial->greedy->allocation->hints;
+        find_hints(trial->greedy->allocation, reg, &trial->greedy->allocation->hints);
         if (index >= hints->count || hints->items[index].physical == assigned_to(function, reg))
             return false;
         Hint hint = hints->items[index];

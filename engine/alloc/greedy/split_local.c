@@ -125,7 +125,7 @@ static bool is_one_run(Function *function, Register reg, const Stops *stops) {
 
 bool split_within_blocks(Greedy *greedy, Register reg) {
     Function *function = greedy->function;
-    if (standing_of(greedy, reg)->splits >= MOST_SPLITS)
+    if (info_of(greedy, reg)->splits >= MOST_SPLITS)
         return false;
     OWNED Stops stops = {0};
     find_busy_stops(greedy, reg, &stops);

@@ -352,6 +352,7 @@ static void carry_out(Region *region, Register reg, Register physical, double co
     vector_each (Register, piece, &outer)
         enqueue(greedy, *piece, STAGE_SPLIT);
     explain_pieces(greedy, &inner, &outer);
+    explain_compared(function, cost, spill_cost);
     explain(function, STEP_SPLIT, rule,
             "Split {r} with {n copy}, so that it has {r} {}: that costs {} instructions per run, "
             "against {} for spilling it whole.",
@@ -364,7 +365,7 @@ static double cost_after(double spill_cost, double saved, double noise) {
 
 bool split_by_region(Greedy *greedy, Register reg) {
     Function *function = greedy->function;
-    if (standing_of(greedy, reg)->splits >= MOST_REGION_SPLITS)
+    if (info_of(greedy, reg)->splits >= MOST_REGION_SPLITS)
         return false;
     Region region = {.greedy = greedy};
     vector_reserve(&region.stops, USUAL_STOPS);

@@ -270,7 +270,8 @@ static void gather_pieces(Greedy *greedy, Register reg, uint8_t splits, Numbers 
     separate_components(function, reg, pieces);
     vector_each (Register, piece, pieces) {
         relax_class(greedy->allocation, *piece);
-        *standing_of(greedy, *piece) = (Standing){.splits = splits};
+        *info_of(greedy, *piece) = (RangeInfo){.splits = splits};
+        piece_of(greedy->allocation, *piece)->recolourings = 0;
     }
 }
 
@@ -278,7 +279,7 @@ uint32_t split_at_stops(Greedy *greedy, Register reg, const Stops *stops, Number
                         Numbers *outer) {
     Function *function = greedy->function;
     Register piece = edit_derive_register(function, reg);
-    uint8_t splits = (uint8_t)(standing_of(greedy, reg)->splits + 1);
+    uint8_t splits = (uint8_t)(info_of(greedy, reg)->splits + 1);
     uint32_t copies = 0;
     rename_inner(function, reg, piece, stops);
     vector_each (const Stop, stop, stops) {
@@ -293,25 +294,4 @@ uint32_t split_at_stops(Greedy *greedy, Register reg, const Stops *stops, Number
     gather_pieces(greedy, piece, splits, inner);
     gather_pieces(greedy, reg, splits, outer);
     return copies;
-}
-
-static void explain_piece(Function *function, Register piece) {
-    const Range *range = &interval_of(function, piece)->main;
-    const Placement *placement = &virtual_of(function, piece)->placement;
-    explain_about_register(function, piece);
-    if (range->segments.count)
-        explain_row(function, "{r}\t{s}-{s}\t{}\t{}", piece, range->segments.items[0].start,
-                    vector_last(&range->segments).end, placement->weight,
-                    placement->assigned ? phrase(function, "{r}", placement->assigned)
-                                        : phrase(function, "queued, to {}", placement->stage));
-}
-
-void explain_pieces(Greedy *greedy, const Numbers *inner, const Numbers *outer) {
-    if (!explaining(greedy->function))
-        return;
-    explain_heading(greedy->function, "piece\tspan\tweight\tnow");
-    vector_each (Register, piece, inner)
-        explain_piece(greedy->function, *piece);
-    vector_each (Register, piece, outer)
-        explain_piece(greedy->function, *piece);
 }

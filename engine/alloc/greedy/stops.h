@@ -40,5 +40,3 @@ void mark_blocked(const Greedy *greedy, Stop *first, const Stop *end, uint32_t *
 // to `outer`. Returns how many copies it took.
 uint32_t split_at_stops(Greedy *greedy, Register reg, const Stops *stops, Numbers *inner,
                         Numbers *outer);
-// Adds the pieces to the open step.
-void explain_pieces(Greedy *greedy, const Numbers *inner, const Numbers *outer);

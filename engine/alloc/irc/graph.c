@@ -1,15 +1,13 @@
 // The interference graph. A def interferes with every register that is live just after it, except
 // that a move's destination does not interfere with its source: they hold one value.
-#include "engine/alloc/irc/irc.h"
+#include "engine/alloc/irc/narration.h"
 
 #include "engine/alloc/spiller.h"
 #include "engine/ir/edit.h"
-#include "engine/ir/explain.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { MOST_EDGES = 50000000, MOST_MEMBERS_NAMED = 3, MOST_NEIGHBOURS_NAMED = 8 };
+enum { MOST_EDGES = 50000000 };
 
 #define BEGINS_AT_DEF (UINT32_C(1) << 31)
 
@@ -93,37 +91,12 @@ void paint(const Irc *irc, const Node *node, Register colour) {
         edit_placement(irc->function, member->reg)->assigned = colour;
 }
 
-const char *node_name(const Irc *irc, const Node *node) {
-    const char *name = phrase(irc->function, "{r}", node->reg);
-    for (uint32_t named = 1; (node = node->next); named++) {
-        if (named == MOST_MEMBERS_NAMED)
-            return phrase(irc->function, "{}&...", name);
-        name = phrase(irc->function, "{}&{r}", name, node->reg);
-    }
-    return name;
-}
-
-const char *neighbour_names(const Irc *irc, const Node *node) {
-    Function *function = irc->function;
-    const char *names = "";
-    uint32_t count = 0;
-    each_neighbour (neighbour, irc, node)
-        if (count++ < MOST_NEIGHBOURS_NAMED)
-            names = phrase(function, "{}, {}", names, node_name(irc, neighbour));
-    const Numbers *colours = colours_of(irc, node);
-    vector_each (uint32_t, colour, colours)
-        if (!bits_has(&node->open, *colour) && count++ < MOST_NEIGHBOURS_NAMED)
-            names = phrase(function, "{}, {r}", names, *colour);
-    if (count > MOST_NEIGHBOURS_NAMED)
-        names = phrase(function, "{} and {} more", names, count - MOST_NEIGHBOURS_NAMED);
-    return *names ? names + strlen(", ") : "none";
-}
-
 static void make_node(Irc *irc, Register reg) {
     Allocation *allocation = irc->allocation;
     Function *function = irc->function;
     Node *node = node_of(irc, reg);
     *node = (Node){.reg = reg, .place = UNSORTED, .last = node};
+    explain_fresh_start(function, reg);
     if (!register_use_count(function, reg))
         return;
     node->palette = node->common_class = virtual_of(function, reg)->register_class;
@@ -265,31 +238,6 @@ static bool find_edges(Irc *irc) {
            fail_at(irc->allocation->error, (Location){function->file, function->line, 0},
                    "%s has over %d interferences, too many for irc; choose another allocator",
                    function->name, MOST_EDGES);
-}
-
-static void explain_graph(Irc *irc) {
-    Function *function = irc->function;
-    uint32_t nodes = 0, ends = 0, precoloured = 0;
-    explain_heading(function, "node\tdegree\tworklist\tneighbours");
-    vector_each (Node, node, &irc->nodes) {
-        if (!in_graph(node))
-            continue;
-        nodes++;
-        ends += node->neighbours.count;
-        precoloured += colours_of(irc, node)->count - bits_count(&node->open);
-        explain_row(function, "{r}\t{}\t{}\t{}", node->reg, node->degree,
-                    virtual_of(function, node->reg)->placement.worklist,
-                    neighbour_names(irc, node));
-    }
-    if (precoloured)
-        explain_note(function,
-                     "Edges to precoloured registers: {}. The code names such a register, or a "
-                     "call clobbers it, while the node is live.",
-                     precoloured);
-    explain(function, STEP_BUILD, "live-at-def",
-            "Build the interference graph: {n node}, {n edge} and {n move}. Each def interferes "
-            "with all that is live after it, except the source of a move.",
-            nodes, ends / 2 + precoloured, irc->moves.count);
 }
 
 bool build_graph(Irc *irc) {

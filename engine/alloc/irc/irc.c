@@ -10,13 +10,12 @@
 //
 // Select then pops each node and colours it. One that finds no colour is an actual spill: it gets
 // spill code, and another round begins. Until a round ends, coalescing changes only the graph.
-#include "engine/alloc/irc/irc.h"
+#include "engine/alloc/irc/narration.h"
 
 #include "engine/alloc/allocators.h"
 #include "engine/alloc/spiller.h"
 #include "engine/base/groups.h"
 #include "engine/ir/edit.h"
-#include "engine/ir/explain.h"
 
 static bool take_one_step(Irc *irc) {
     uint32_t simple = bits_next(&irc->worklists[TO_SIMPLIFY], 0);
@@ -104,48 +103,25 @@ static void clear_placements(const Irc *irc) {
     }
 }
 
-static Register survivor_of(const Function *function, Register reg) {
-    Register into = virtual_of(function, reg)->merged_into;
-    return into ? into : reg;
-}
-
-static void insert_spill_code(Irc *irc) {
-    Function *function = irc->function;
+static void rewrite_program(Irc *irc) {
     OWNED Numbers made = {0};
     vector_each (Register, spilled, &irc->spilled) {
-        Register reg = survivor_of(function, *spilled);
+        Register reg = register_survivor(irc->function, *spilled);
         if (node_of(irc, *spilled)->next)
             *original_of(irc->allocation, reg) = study_original(irc->allocation, reg);
-        made.count = 0;
-        spill_register(irc->allocation, reg, &made);
-        edit_placement(function, reg)->worklist = NULL;
-        end_spill_step(irc->allocation, reg, made.count);
+        insert_spill_code(irc->allocation, reg, &made);
     }
 }
 
 static void end_round(Irc *irc) {
-    Function *function = irc->function;
     coalesce_spills(irc);
     clear_placements(irc);
     uint32_t removed = merge_in_code(irc);
-    if (!irc->incomplete) {
-        explain(function, STEP_ROUND, "coloured", "Round {} has coloured every node.{}", irc->round,
-                removed ? phrase(function,
-                                 " Registers that a move joins and that have one colour become "
-                                 "one, which removes {n move}.",
-                                 removed)
-                        : "");
-        return;
-    }
-    vector_each (Register, spilled, &irc->spilled) {
-        edit_placement(function, survivor_of(function, *spilled))->worklist = "spilled";
-        explain_about_register(function, survivor_of(function, *spilled));
-    }
-    explain(function, STEP_ROUND, "spills",
-            "Round {} ends with {n node} to spill. Spill code changes the graph, so the colours "
-            "and the other nodes' coalescing are dropped, and round {} starts over.",
-            irc->round, irc->spilled.count, irc->round + 1);
-    insert_spill_code(irc);
+    vector_each (Register, spilled, &irc->spilled)
+        edit_placement(irc->function, register_survivor(irc->function, *spilled))->worklist =
+            "spilled";
+    explain_round(irc, removed);
+    rewrite_program(irc);
 }
 
 static bool allocate(Allocation *allocation) {
@@ -155,9 +131,9 @@ static bool allocate(Allocation *allocation) {
     bool good = true;
     for (bool again = true; again;) {
         irc.round++;
-        good = obey_spills(&irc);
+        good = obey(&irc, OVERRIDE_SPILL);
         vector_extend(&irc.failures, function->virtuals.count);
-        good = good && build_graph(&irc) && obey_assignments(&irc) && colour_graph(&irc);
+        good = good && build_graph(&irc) && obey(&irc, OVERRIDE_ASSIGN) && colour_graph(&irc);
         if (good && !function->cancelled)
             end_round(&irc);
         again = good && !function->cancelled && irc.incomplete;

@@ -1,7 +1,9 @@
 // What the parts of iterated register coalescing share. irc.c tells the story.
 #pragma once
 
-#include "engine/alloc/allocation.h"
+#include "engine/alloc/choice.h"
+
+#include <math.h>
 
 // A node is in exactly one place. The first three are the worklists, and make up the graph.
 typedef enum NodePlace {
@@ -82,6 +84,14 @@ static inline bool is_significant(const Irc *irc, const Node *node) {
     return node->degree >= colours_of(irc, node)->count;
 }
 
+static inline Register colour_of(const Irc *irc, const Node *node) {
+    return virtual_of(irc->function, node->reg)->placement.assigned;
+}
+
+static inline double spill_priority(const Node *node) {
+    return node->too_short ? INFINITY : MAXIMUM(node->cost, 0) / MAXIMUM(node->degree, 1);
+}
+
 // The neighbours that are still in the graph.
 #define each_neighbour(neighbour, irc, node)                                                       \
     vector_each (uint32_t, neighbour##_index, &(node)->neighbours)                                 \
@@ -100,10 +110,6 @@ Node *leader_of(const Irc *irc, Register reg);
 // That node's register, or the physical one that it was coalesced with.
 Register alias_of(const Irc *irc, Register reg);
 void paint(const Irc *irc, const Node *node, Register colour);
-// "a&b" for a node that two registers share.
-const char *node_name(const Irc *irc, const Node *node);
-// Its neighbours in the graph, the precoloured ones too: "b, c, $r1", or "none".
-const char *neighbour_names(const Irc *irc, const Node *node);
 
 // worklists.c
 void move_node(Irc *irc, Node *node, NodePlace place);
@@ -116,8 +122,19 @@ void sort_ends(Irc *irc, const Move *move);
 void simplify(Irc *irc, Node *node);
 void freeze(Irc *irc);
 void choose_potential_spill(Irc *irc);
+// Takes it off the heap; NULL if there is none.
+Node *pop_best_spill(Irc *irc);
+void offer_for_spilling(Irc *irc, Node *node);
 
 // coalesce.c
+// George's test looks at the neighbours of one of the two.
+typedef enum SafetyTest { UNSAFE, BRIGGS, GEORGE_FOR_FIRST, GEORGE_FOR_SECOND } SafetyTest;
+uint32_t degree_after_join(Irc *irc, const Node *neighbour, const Node *kept, const Node *gone);
+// The joined node's neighbours of significant degree. It stops counting once it has enough.
+uint32_t briggs_count(Irc *irc, const Node *kept, const Node *gone, uint32_t enough);
+bool interferes(Irc *irc, const Node *node, Register other);
+// The neighbour of `node` that fails George's test against `other`, or 0 if none does.
+Register george_obstacle(Irc *irc, const Node *node, Register other);
 void coalesce(Irc *irc, Move *move);
 bool have_common_class(const Irc *irc, const Node *node, const Node *other);
 // Makes the one's registers members of the other. Edges and moves are the caller's to mend.
@@ -127,8 +144,7 @@ void absorb(Irc *irc, Node *kept, Node *gone);
 void precolour(Irc *irc, Node *gone, Register physical);
 
 // obey.c
-bool obey_spills(Irc *irc);
-bool obey_assignments(Irc *irc);
+bool obey(Irc *irc, OverrideKind kind);
 bool must_stay_apart(Irc *irc, Register first, Register second);
 
 // spills.c

@@ -17,47 +17,36 @@ static Register subject_of(Irc *irc, const Override *override, OverrideKind kind
         if (later > override && later->kind != OVERRIDE_REFUSE &&
             register_survivor(function, later->named[0]) == reg)
             return 0;
-    return override_for_register(overrides, function, reg) ? reg : 0;
+    return reg;
 }
 
-bool obey_spills(Irc *irc) {
-    Allocation *allocation = irc->allocation;
-    vector_each (const Override, override, &allocation->overrides->list) {
-        Register reg = subject_of(irc, override, OVERRIDE_SPILL);
-        if (!reg)
-            continue;
-        if (!overridden_spill_is_legal(allocation, override, reg))
-            return false;
-        explain_override(allocation, override, reg, 0, NULL);
-        OWNED Numbers made = {0};
-        spill_register(allocation, reg, &made);
-        end_spill_step(allocation, reg, made.count);
-    }
-    return true;
-}
-
-static bool obey_assignment(Irc *irc, const Override *override, Node *node) {
-    Allocation *allocation = irc->allocation;
-    OWNED Conflicts none = {0}; // irc tells the shared record of no holders
-    Register physical = overridden_register(allocation, override, node->reg, &none);
-    if (!physical)
-        return false;
+static bool precolour_as_told(Irc *irc, const Choice *choice) {
+    Node *node = node_of(irc, choice->reg);
     vector_each (uint32_t, index, &node->neighbours) {
         const Node *neighbour = &irc->nodes.items[*index];
-        if (neighbour->alias && share_family(&allocation->interference, neighbour->alias, physical))
-            return refuse_for_rival(allocation, override, node->reg, neighbour->reg);
+        if (neighbour->alias &&
+            share_family(&irc->allocation->interference, neighbour->alias, choice->physical))
+            return refuse_for_rival(irc->allocation, choice->override, node->reg, neighbour->reg);
     }
     node->unspillable = true;
-    precolour(irc, node, physical);
-    explain_override(allocation, override, node->reg, physical, NULL);
+    precolour(irc, node, choice->physical);
     return true;
 }
 
-bool obey_assignments(Irc *irc) {
-    vector_each (const Override, override, &irc->allocation->overrides->list) {
-        Register reg = subject_of(irc, override, OVERRIDE_ASSIGN);
-        if (reg && !obey_assignment(irc, override, node_of(irc, reg)))
+bool obey(Irc *irc, OverrideKind kind) {
+    Allocation *allocation = irc->allocation;
+    OWNED Numbers made = {0};
+    vector_each (const Override, override, &allocation->overrides->list) {
+        Register reg = subject_of(irc, override, kind);
+        if (!reg)
+            continue;
+        Choice choice;
+        if (!choose_register(allocation, reg, &choice) ||
+            (choice.physical && !precolour_as_told(irc, &choice)))
             return false;
+        explain_choice(allocation, &choice);
+        if (!choice.physical)
+            insert_spill_code(allocation, reg, &made);
     }
     return true;
 }

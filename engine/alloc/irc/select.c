@@ -1,14 +1,9 @@
 // Select: a node comes off the stack, and takes a colour that none of its neighbours has.
-#include "engine/alloc/irc/irc.h"
+#include "engine/alloc/irc/narration.h"
 
 #include "engine/ir/edit.h"
-#include "engine/ir/question.h"
 
 enum { MOST_FAILURES = 4 };
-
-static Register colour_of(const Irc *irc, const Node *node) {
-    return virtual_of(irc->function, node->reg)->placement.assigned;
-}
 
 static Bits free_colours(const Irc *irc, const Node *node) {
     Bits taken = {0}, left = {0};
@@ -22,40 +17,6 @@ static Bits free_colours(const Irc *irc, const Node *node) {
                 bits_remove(&left, colour);
     vector_free(&taken);
     return left;
-}
-
-// Why the node cannot have the colour, or NULL if it can.
-static const char *why_taken(const Irc *irc, const Node *node, Register colour) {
-    vector_each (uint32_t, index, &node->neighbours) {
-        const Node *neighbour = leader_of(irc, *index | VIRTUAL_BIT);
-        Register held = colour_of(irc, neighbour);
-        if (held && share_family(&irc->allocation->interference, colour, held))
-            return phrase(irc->function, "its neighbour {} has {r}", node_name(irc, neighbour),
-                          held);
-    }
-    return bits_has(&node->open, colour) ? NULL : "it interferes with this precoloured register";
-}
-
-static void explain_colours(const Irc *irc, const Node *node, Register chosen) {
-    Function *function = irc->function;
-    const Numbers *colours = colours_of(irc, node);
-    ask(function, "{} comes off the stack. Which colour can it have, or none?",
-        node_name(irc, node));
-    if (chosen) {
-        answer_chosen(function, "{r}", chosen);
-        answer_wrong(function, "none\t{r} is free", chosen);
-    } else {
-        answer_chosen(function, "none");
-    }
-    explain_heading(function, "colour\tfor {}", node_name(irc, node));
-    vector_each (uint32_t, colour, colours) {
-        const char *reason = why_taken(irc, node, *colour);
-        explain_row(function, "{r}\t{}", *colour, reason ? reason : "free");
-        if (reason)
-            answer_wrong(function, "{r}\t{}", *colour, reason);
-        else
-            answer_right(function, "{r}\tno neighbour has it", *colour);
-    }
 }
 
 // A copy that was not coalesced still goes if its two ends get one colour.
@@ -112,35 +73,18 @@ static bool give_up(const Irc *irc, const Node *node) {
 }
 
 static bool leave_uncoloured(Irc *irc, Node *node) {
-    Function *function = irc->function;
     Node *victim = choose_victim(irc, node);
     if (!victim && ++irc->failures.items[virtual_index(node->reg)] > MOST_FAILURES)
         return give_up(irc, node);
     irc->incomplete = true;
-    if (explaining(function))
-        explain_colours(irc, node, 0);
+    explain_colours(irc, node, 0);
     if (victim && victim->place != SPILLED) {
         paint(irc, victim, 0);
         move_node(irc, victim, SPILLED);
         vector_push(&irc->spilled, victim->reg);
+        explain_victim(irc, node, victim);
     }
-    if (victim)
-        explain_about_register(function, victim->reg);
-    if (victim == node)
-        explain(function, STEP_ACTUAL_SPILL, "no-colour",
-                "Actual spill {}: its neighbours have taken all {n colour}. It will live in "
-                "memory, and select goes on, to find any other spills.",
-                node_name(irc, node), colours_of(irc, node)->count);
-    else if (victim)
-        explain(function, STEP_ACTUAL_SPILL, "neighbour",
-                "{} finds no colour, but spilling it would free nothing. Its neighbour {} is "
-                "spilled to make room.",
-                node_name(irc, node), node_name(irc, victim));
-    else
-        explain(function, STEP_ACTUAL_SPILL, "unspillable",
-                "{} finds no colour, and neither it nor a neighbour with one can be spilled. In "
-                "the next round it chooses before them.",
-                node_name(irc, node));
+    explain_actual_spill(irc, node, victim);
     return true;
 }
 
@@ -153,19 +97,8 @@ bool select_colour(Irc *irc, Node *node) {
     move_node(irc, node, COLOURED);
     if (!choice.physical)
         return leave_uncoloured(irc, node);
-    if (explaining(function))
-        explain_colours(irc, node, choice.physical);
+    explain_colours(irc, node, choice.physical);
     paint(irc, node, choice.physical);
-    bool optimistic = is_significant(irc, node);
-    explain(function, STEP_SELECT,
-            optimistic       ? "optimistic"
-            : choice.partner ? "hint"
-                             : "first-free",
-            "Select {r} for {}: {}.{}", choice.physical, node_name(irc, node),
-            choice.partner
-                ? phrase(function, "no neighbour has it, and a copy with {r} can then go",
-                         choice.partner)
-                : "it is the first colour that no neighbour has",
-            optimistic ? " It was a potential spill, so optimistic colouring has paid off." : "");
+    explain_select(irc, node, choice);
     return true;
 }

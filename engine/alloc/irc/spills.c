@@ -1,8 +1,6 @@
 // Coalescing the spills. A move between two spilled nodes would become a load and a store, unless
 // they share a stack slot. Slots never run out, so any two that do not interfere may be joined.
-#include "engine/alloc/irc/irc.h"
-
-#include "engine/ir/explain.h"
+#include "engine/alloc/irc/narration.h"
 
 static bool any_members_interfere(const Irc *irc, const Node *node, const Node *other) {
     for (const Node *member = node; member; member = member->next)

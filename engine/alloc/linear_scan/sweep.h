@@ -3,18 +3,19 @@
 
 #include "engine/analysis/intervals.h"
 
-typedef enum Standing {
+typedef enum Activity {
     OUTSIDE,  // the position is before its start or past its end
     ACTIVE,   // it is live at the position
     INACTIVE, // the position is in one of its holes
-} Standing;
+} Activity;
 
 // The code must not change between sweep_add() and sweep_clear().
 typedef struct Sweep {
     Function *function;
     Slot position;
-    Keys alarms;           // a heap: where each interval's standing may next change
+    Keys alarms;           // a heap: where each interval's activity may next change
     Bits active, inactive; // by virtual index
+    Numbers changed;       // the registers that the last advance moved to another set
 } Sweep;
 
 // Sorts by a slot's key, then by register, with the earliest the greatest.
@@ -29,12 +30,6 @@ static inline Register register_of_key(uint64_t key) {
 // Follows a register for as long as it stays assigned.
 void sweep_add(Sweep *sweep, Register reg);
 void sweep_remove(Sweep *sweep, Register reg);
-// Returns the first register whose standing changes, or 0. If `told`, each gets a row in the step.
-Register sweep_advance(Sweep *sweep, Slot position, bool told);
+void sweep_advance(Sweep *sweep, Slot position);
 // Empties both sets and goes back to the top.
 void sweep_clear(Sweep *sweep);
-
-// An inactive interval that has the register, or 0. It looks through them all.
-Register inactive_holder(const Sweep *sweep, Register physical);
-// Adds both sets to the open step.
-void explain_sets(const Sweep *sweep);

@@ -11,11 +11,16 @@
 
 #include <strings.h>
 
-static const Allocator *const allocators[] = {
-    &greedy_allocator,
-    &irc_allocator,
-    &linear_scan_allocator,
-};
+// The default comes first.
+#define ALLOCATORS(ROW)                                                                            \
+    ROW(greedy_allocator)                                                                          \
+    ROW(irc_allocator)                                                                             \
+    ROW(linear_scan_allocator)
+
+#define DECLARATION(allocator) extern const Allocator allocator;
+#define ADDRESS(allocator) &(allocator),
+ALLOCATORS(DECLARATION)
+static const Allocator *const allocators[] = {ALLOCATORS(ADDRESS)};
 
 const Allocator *allocator_at(uint32_t index) {
     return index < COUNT_OF(allocators) ? allocators[index] : NULL;
