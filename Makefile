@@ -58,9 +58,11 @@ picture: $(BUILD)/passwalk
 clean:
 	rm -rf $(BUILD)
 
+# link-flags lets a test build the architecture page's example into the program.
 $(BUILD)/passwalk: $(BUILD)/tui/app/main.o $(BUILD)/libpasswalk.a
 	@echo "  LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+	@printf '%s\n' '$(CC) $(COMPILE_FLAGS) $(CFLAGS) $(LDFLAGS)' '$(LIBRARIES)' >$(BUILD)/link-flags
 
 $(BUILD)/libpasswalk.a: $(OBJECTS)
 	@rm -f $@

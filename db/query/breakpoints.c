@@ -14,15 +14,16 @@ static bool find_pass(const Chronicle *chronicle, const char *name, Bits *steps)
 
 static bool find_kind(const Chronicle *chronicle, const char *name, Bits *steps) {
     for (uint32_t step = 0; step <= chronicle->trace->heading.last_step; step++)
-        if (step_is(chronicle, step, name))
+        if (!strcmp(step_kind_name(chronicle->steps[step].kind), name))
             bits_add(steps, step);
     return steps->count;
 }
 
 static bool find_rule(const Chronicle *chronicle, const char *name, Bits *steps) {
-    for (uint32_t step = 0; step <= chronicle->trace->heading.last_step; step++)
-        if (!strcmp(chronicle->decisions[step].rule, name))
-            bits_add(steps, step);
+    Query query = database_rows(chronicle->trace->database, TABLE_STEPS, "", 0, 0);
+    for (StepRow row; query_row(&query, &row); row_free(TABLE_STEPS, &row))
+        if (!strcmp(row.rule, name))
+            bits_add(steps, row.step);
     return steps->count;
 }
 
@@ -30,7 +31,7 @@ static void add_block_steps(const Chronicle *chronicle, uint32_t block, Bits *st
     const Trace *trace = chronicle->trace;
     for (uint32_t position = 0; position < trace->entries.count; position++)
         if (trace->entries.items[position].row.block == block)
-            vector_each (uint32_t, step, &chronicle->mentions[position])
+            vector_each (uint32_t, step, &chronicle->entries[position].steps)
                 bits_add(steps, *step);
 #define IN_BLOCK "FROM instructions WHERE entry IN (SELECT id FROM entries WHERE block = ?1)"
     Query query = database_query(
@@ -55,16 +56,16 @@ static bool find_register(const Chronicle *chronicle, const char *name, Bits *st
     const Trace *trace = chronicle->trace;
     uint32_t wanted = trace_register_called(trace, name);
     for (uint32_t reg = 1; wanted && reg < trace->registers.count; reg++) {
-        const Career *career = &chronicle->careers[reg];
-        bool version = career->variable == wanted;
+        const RegisterHistory *history = &chronicle->registers[reg];
+        bool version = history->variable == wanted;
         if (version || trace_related(trace, reg, wanted))
-            vector_each (uint32_t, step, &career->steps)
+            vector_each (uint32_t, step, &history->steps)
                 bits_add(steps, *step);
         bool was_in = false;
-        vector_each (const Standing, standing, &career->standings) {
-            bool is_in = stands_in(trace, *standing, wanted);
-            if (standing->since && (reg == wanted || version || is_in != was_in))
-                bits_add(steps, standing->since);
+        vector_each (const LocationVersion, location, &history->locations) {
+            bool is_in = is_located_in(trace, *location, wanted);
+            if (location->since && (reg == wanted || version || is_in != was_in))
+                bits_add(steps, location->since);
             was_in = is_in;
         }
     }
@@ -104,8 +105,8 @@ static uint32_t find_word(const Chronicle *chronicle, uint32_t wanted, const cha
 static bool fail_for_word(const Chronicle *chronicle, uint32_t sort, const char *word,
                           Error *error) {
     OWNED Text kinds = {0};
-    vector_each (const char *, kind, &chronicle->kinds)
-        text_add_listed(&kinds, *kind);
+    vector_each (uint32_t, kind, &chronicle->kinds)
+        text_add_listed(&kinds, step_kind_name(*kind));
     if (sort == ANY_SORT)
         fail(error, "this run has no pass, block, register or kind of step '%s'; its kinds are %s",
              word, text_string(&kinds));

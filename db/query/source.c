@@ -71,7 +71,7 @@ void print_source_place(Text *text, const SourceRow *line) {
 void print_variables(Text *text, const Source *source, const Chronicle *chronicle, uint32_t reg,
                      uint32_t step, const Numbers *among) {
     OWNED VECTOR(const char *) names = {0};
-    for (; reg && !names.count; reg = elder_of(chronicle, reg))
+    for (; reg && !names.count; reg = parent_register(chronicle, reg))
         vector_each (const VariableRow, variable, &source->variables) {
             bool wanted =
                 (!among || numbers_contain(among, variable->reg)) &&

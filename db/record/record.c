@@ -45,9 +45,9 @@ static void begin_pass(void *context, Function *function, const char *name) {
     recorder->pass.first_step = recorder->step + 1;
 }
 
-// The list lasts until the next use of the recorder's.
-static Numbers ids_of(Recorder *recorder, const Numbers *registers) {
-    Numbers *ids = &recorder->lists[0];
+// The list lasts until the next use of the recorder's that has this index.
+static Numbers ids_of(Recorder *recorder, uint32_t list, const Numbers *registers) {
+    Numbers *ids = &recorder->lists[list];
     ids->count = 0;
     vector_each (uint32_t, reg, registers)
         vector_push(ids, register_id(recorder, *reg));
@@ -61,12 +61,31 @@ static void record_question(Recorder *recorder, const Question *question) {
         [ANSWER_CHOSEN] = "chosen", [ANSWER_RIGHT] = "right", [ANSWER_WRONG] = "wrong"};
     database_insert(recorder->database, TABLE_QUESTIONS,
                     &(QuestionRow){recorder->step, forms[question->form], question->text,
-                                   ids_of(recorder, &question->registers), question->entries});
+                                   ids_of(recorder, 0, &question->registers), question->entries});
     for (uint32_t position = 0; position < question->answers.count; position++) {
         const Answer *answer = &question->answers.items[position];
         database_insert(recorder->database, TABLE_ANSWERS,
                         &(AnswerRow){recorder->step, position, verdicts[answer->verdict],
                                      answer->text, answer->reason});
+    }
+}
+
+static void record_decisions(Recorder *recorder, const Step *step) {
+    Numbers *steps = &recorder->decision_steps;
+    vector_each (const Decision, decision, &step->decisions) {
+        vector_push(steps, recorder->step);
+        database_insert(
+            recorder->database, TABLE_DECISIONS,
+            &(DecisionRow){.step = recorder->step,
+                           .id = decision->id,
+                           .kind = decision_name(decision->kind),
+                           .reg = register_id(recorder, decision->reg),
+                           .other = register_id(recorder, decision->other),
+                           .entry = decision->entry,
+                           .cause = decision->cause,
+                           .cause_step = decision->cause ? steps->items[decision->cause - 1] : 0,
+                           .own = step->compared.given ? step->compared.own : NAN,
+                           .rival = step->compared.given ? step->compared.rival : NAN});
     }
 }
 
@@ -79,13 +98,17 @@ static void record_reason(Recorder *recorder, const Step *step) {
                                .kind = step_kind_name(step->kind),
                                .rule = step->rule,
                                .text = step->text,
-                               .registers = ids_of(recorder, &step->registers),
+                               .registers = ids_of(recorder, 0, &step->registers),
                                .entries = step->entries});
     for (uint32_t position = 0; position < step->details.count; position++) {
         const StepDetail *detail = &step->details.items[position];
         database_insert(recorder->database, TABLE_DETAILS,
-                        &(DetailRow){recorder->step, position, kinds[detail->kind], detail->text});
+                        &(DetailRow){recorder->step, position, kinds[detail->kind], detail->text,
+                                     ids_of(recorder, 0, &detail->candidates),
+                                     ids_of(recorder, 1, &detail->holders),
+                                     detail->holders.count ? detail->weight : NAN});
     }
+    record_decisions(recorder, step);
     recorder->stopped = step->kind == STEP_FAILURE || !strcmp(step->rule, "cannot-run");
     recorder->detail_count = step->details.count;
     record_remark(recorder, step_kind_name(step->kind), step->rule);
@@ -189,6 +212,7 @@ static void record_heading(Recorder *recorder, const Recording *recording, const
                                 .notices = text_string(notices),
                                 .failure = message.bytes,
                                 .last_step = recorder->step,
+                                .causes = true,
                                 .observed = function->observed != NULL});
 }
 
@@ -198,6 +222,7 @@ static void finish(Recorder *recorder) {
     register_ids_finish(recorder);
     text_free(&recorder->text);
     text_free(&recorder->brief);
+    vector_free(&recorder->decision_steps);
     text_free(&recorder->symbols);
     names_free(&recorder->bases);
     for (uint32_t index = 0; index < COUNT_OF(recorder->lists); index++)

@@ -60,6 +60,7 @@ typedef struct Recorder {
 
     // Scratch space.
     Text text, brief, symbols;
+    Numbers decision_steps; // by id - 1
     Numbers lists[8];
     MovePieces pieces;
     SegmentRows fresh;

@@ -6,6 +6,7 @@
 // the next step that fits its cue.
 #include "db/record/recorder.h"
 
+#include <math.h>
 #include <string.h>
 
 static bool has_cue(const char *remark, const char *kind, const char *rule) {
@@ -30,9 +31,12 @@ void record_remark(Recorder *recorder, const char *kind, const char *rule) {
         text_add_bytes(&words, at, length);
         at += length;
     }
-    database_insert(
-        recorder->database, TABLE_DETAILS,
-        &(DetailRow){recorder->step, recorder->detail_count++, "remark", text_string(&words)});
+    database_insert(recorder->database, TABLE_DETAILS,
+                    &(DetailRow){.step = recorder->step,
+                                 .position = recorder->detail_count++,
+                                 .kind = "remark",
+                                 .text = text_string(&words),
+                                 .weight = NAN});
     recorder->remarks = next ? next + 1 : NULL;
 }
 

@@ -17,6 +17,7 @@ TABLE(TABLE_TRACE, trace, TraceRow, AS_WRITTEN(NULL),
     STRING(function) STRING(file) STRING(target) STRING(options)
     STRING(introduction) STRING(notices) STRING(failure)
     NUMBER(last_step, A_STEP)
+    NUMBER(causes, ANY_NUMBER) // 1 if `decisions` was recorded
     NUMBER(observed, ANY_NUMBER)) // 1 if the steps are changes seen in a log, not decisions
 
 TABLE(TABLE_PASSES, passes, PassRow, BY_KEY("id"),
@@ -34,7 +35,17 @@ TABLE(TABLE_STEPS, steps, StepRow, BY_KEY("step"),
     LIST(registers, A_REGISTER) LIST(entries, AN_ENTRY))
 
 TABLE(TABLE_DETAILS, details, DetailRow, BY_KEY("step, position"),
-    NUMBER(step, A_STEP) NUMBER(position, ANY_NUMBER) STRING(kind) STRING(text))
+    NUMBER(step, A_STEP) NUMBER(position, ANY_NUMBER) STRING(kind) STRING(text)
+    // What a row of obstacles stands for; see explain_blocked().
+    LIST(candidates, A_PHYSICAL) LIST(holders, A_REGISTER | OR_NONE)
+    REAL(weight, ANY_NUMBER | OR_NONE))
+
+// The links that `why` follows; see engine/ir/causes.h.
+TABLE(TABLE_DECISIONS, decisions, DecisionRow, BY_KEY("step, id"),
+    NUMBER(step, A_STEP) NUMBER(id, ANY_NUMBER) STRING(kind)
+    REGISTER(A_VIRTUAL | OR_NONE) NUMBER(other, A_REGISTER | OR_NONE) NUMBER(entry, AN_ENTRY)
+    NUMBER(cause, ANY_NUMBER) NUMBER(cause_step, A_STEP)
+    REAL(own, ANY_NUMBER | OR_NONE) REAL(rival, ANY_NUMBER | OR_NONE))
 
 // A step's decision as the quiz asks for it, in terms of the step before.
 TABLE(TABLE_QUESTIONS, questions, QuestionRow, BY_KEY("step"),

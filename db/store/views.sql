@@ -32,6 +32,12 @@ CREATE VIEW step_registers AS
 SELECT s.step, (SELECT name FROM raw_registers WHERE id = each.value) AS register
 FROM raw_steps AS s, json_each(s.registers) AS each;
 
+CREATE VIEW causes AS
+SELECT step, kind AS decision, (SELECT name FROM raw_registers WHERE id = d.register) AS register,
+       (SELECT name FROM raw_registers WHERE id = d.other) AS other,
+       nullif(cause_step, 0) AS cause_step, own, rival
+FROM raw_decisions AS d;
+
 CREATE VIEW step_details AS SELECT step, position + 1 AS line, kind, text FROM raw_details;
 
 -- Every step

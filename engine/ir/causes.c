@@ -55,7 +55,7 @@ const char *decision_name(DecisionKind kind) {
     return decision_names[kind];
 }
 
-DecisionKind kind_named(const char *name) {
+DecisionKind decision_named(const char *name) {
     return index_of(decision_names, DECISION_KIND_COUNT, name);
 }
 

@@ -26,7 +26,7 @@ void explain_blocked(Function *function, Numbers candidates, Numbers holders, do
 // Traces hold these names.
 const char *decision_name(DecisionKind kind);
 // DECISION_NONE if no kind has the name.
-DecisionKind kind_named(const char *name);
+DecisionKind decision_named(const char *name);
 
 // For observer_end_step(): adds the decisions that need no call.
 void add_implied_decisions(Function *function);

@@ -47,7 +47,7 @@ class WhyTest(ProgramTest):
             for chain in self.chains(*arguments, "-a", allocator, "--phi", mode)
         ]
         claims = "\n".join(link.claim for chain in chains for link in chain)
-        for words in ("evicted", "was split", "no colour", "refused", "for a PHI", "blocked by"):
+        for words in ("evicted", "was split", "no colour", "refused", "for a PHI", "was blocked"):
             self.assertIn(words, claims)
         self.assertLessEqual(max(map(len, chains)), 12)
 
@@ -93,6 +93,16 @@ class WhyTest(ProgramTest):
         number = re.search(r"(\d+) +%\d+ = COPY %\d+ +φ copy", number)[1]
         links = parse(self.ask(("sample:gcd",), "goto phi-elim", f"why {number}"))
         self.assertEqual([export.steps[link.step]["kind"] for link in links], ["merge", "phi-copy"])
+
+    def test_a_trace_with_no_causes_gives_the_history_and_can_be_recorded_again(self):
+        old = (ROOT / "tests/cli/version-1.pwdb",)
+        name = self.ask(old, "sql SELECT min(register) FROM steps WHERE kind = 'spill-code'")
+        name = name.split()[-1]
+        answer = self.ask(old, f"why {name}")
+        self.assertIn("`try plain`", answer)
+        self.assertEqual(parse(answer), parse(self.ask(old, f"history {name}")))
+        again = run(*old, "--width", 200, *commands("try plain", f"why {name}")).stdout
+        self.assertIn("└", again)
 
     def test_a_link_leads_to_its_step_and_back(self):
         shown = self.ask(("sample:splitting",), "why k", "down", "choose", "show step")

@@ -70,8 +70,8 @@ static bool run_break(Session *session, const char *argument, Error *error) {
 
 static void complete_break(const Scene *scene, Strings *words) {
     complete_pass(scene, words);
-    vector_each (const char *, kind, &scene_chronicle(scene)->kinds)
-        vector_push(words, *kind);
+    vector_each (uint32_t, kind, &scene_chronicle(scene)->kinds)
+        vector_push(words, step_kind_name(*kind));
     complete_block(scene, words);
     complete_register(scene, words);
 }

@@ -16,21 +16,6 @@ bool has_link(const Chain *chain, uint32_t step) {
     return false;
 }
 
-const char *obstacle_words(const DetailRow *heading) {
-    return string_starts_with(heading->text, "register\tblocked by") ? "was blocked by"
-           : string_starts_with(heading->text, "colour\t")           ? "was out:"
-                                                                     : NULL;
-}
-
-bool lists_obstacles(Trace *trace, uint32_t step) {
-    bool found = false;
-    Query query = database_rows(trace->database, TABLE_DETAILS,
-                                "WHERE step = ?1 AND kind = 'heading'", step, 0);
-    for (DetailRow row; query_row(&query, &row); row_free(TABLE_DETAILS, &row))
-        found = found || obstacle_words(&row);
-    return found;
-}
-
 void chain_free(Chain *chain) {
     vector_each (ChainLink, link, &chain->links)
         text_free(&link->claim);
@@ -44,15 +29,15 @@ void chain_free(Chain *chain) {
 void print_fate(Text *text, const Chronicle *chronicle, uint32_t reg) {
     const Trace *trace = chronicle->trace;
     uint32_t survivor = survivor_at(chronicle, reg, trace->heading.last_step);
-    Standing last = standing_at(chronicle, survivor, trace->heading.last_step);
-    bool split = last_decision(chronicle, survivor, "split") != NO_STEP;
+    LocationVersion last = location_at(chronicle, survivor, trace->heading.last_step);
+    bool split = last_step_of_kind(chronicle, survivor, STEP_SPLIT) != NO_STEP;
     if (register_kind(trace, survivor) == REGISTER_PHYSICAL)
         last.assigned = survivor;
     if (last.assigned)
         text_format(text, "in %s", register_name(trace, last.assigned));
     else if (last.spill_slot)
         text_format(text, "on the stack, in %s", register_name(trace, last.spill_slot));
-    else if (last_decision(chronicle, survivor, "spill-code") != NO_STEP)
+    else if (last_step_of_kind(chronicle, survivor, STEP_SPILL_CODE) != NO_STEP)
         text_add(text, "spilled, with no need of a slot");
     else
         text_add(text, split ? "split into pieces" : "with no location");

@@ -31,10 +31,6 @@ void chain_free(Chain *chain);
 // Where a virtual register is when the run ends: "in $eax", "on the stack, in %stack.0".
 void print_fate(Text *text, const Chronicle *chronicle, uint32_t reg);
 
-// If this is the heading of an allocator's table of what stands in each register's way, the words
-// that lead from a register into its cell. Otherwise NULL.
-const char *obstacle_words(const DetailRow *heading);
-
 // For those who build chains.
 
 static inline Topic register_topic(uint32_t reg) {
@@ -56,4 +52,3 @@ static inline uint32_t end_of(const Chain *chain) {
 void add_link(Chain *chain, uint32_t depth, uint32_t step, Topic about, const char *format, ...)
     PRINTF_LIKE(5, 6);
 bool has_link(const Chain *chain, uint32_t step);
-bool lists_obstacles(Trace *trace, uint32_t step);

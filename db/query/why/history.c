@@ -2,7 +2,7 @@
 //
 // A value goes by many names. Each is followed only while it carries the value: a register that
 // it is joined into from the join on, one that it was split off until the split.
-#include "db/query/why/causes.h"
+#include "db/query/why/links.h"
 
 #include <string.h>
 
@@ -15,8 +15,8 @@ typedef struct Span {
 typedef struct Search {
     Chain *chain;
     const Chronicle *chronicle;
-    Span *spans;    // by register
-    Numbers *heirs; // by register: those made from it, and the sides of its copies in the input
+    Span *spans;       // by register
+    Numbers *children; // by register: those made from it, and the sides of its copies in the input
     Numbers pending;
     Versions input; // the input's instructions that write a register
 } Search;
@@ -34,18 +34,18 @@ static bool is_whole_copy(const InstructionRow *row) {
     return !strcmp(row->opcode, "COPY") && row->writes.count == 1 && row->reads.count == 1;
 }
 
-static void find_heirs(Search *search) {
+static void find_children(Search *search) {
     const Trace *trace = search->chronicle->trace;
     for (uint32_t reg = 1; reg < trace->registers.count; reg++)
-        vector_push(&search->heirs[elder_of(search->chronicle, reg)], reg);
+        vector_push(&search->children[parent_register(search->chronicle, reg)], reg);
     Query query = database_rows(trace->database, TABLE_INSTRUCTIONS,
                                 "WHERE since = 0 AND writes != '[]' ORDER BY entry", 0, 0);
     for (InstructionRow row; query_row(&query, &row);) {
         vector_push(&search->input, row);
         if (!is_whole_copy(&row))
             continue;
-        vector_push(&search->heirs[row.reads.items[0]], row.writes.items[0]);
-        vector_push(&search->heirs[row.writes.items[0]], row.reads.items[0]);
+        vector_push(&search->children[row.reads.items[0]], row.writes.items[0]);
+        vector_push(&search->children[row.writes.items[0]], row.reads.items[0]);
     }
 }
 
@@ -54,20 +54,21 @@ static void follow_names(Search *search, uint32_t reg) {
     follow(search, reg, 0);
     while (search->pending.count) {
         uint32_t name = vector_pop(&search->pending), from = search->spans[name].from;
-        vector_each (uint32_t, heir, &search->heirs[name])
-            if (birth_of(chronicle, *heir) >= from)
-                follow(search, *heir, birth_of(chronicle, *heir));
-        // irc's trial joins are undone between rounds, and so are not followed.
+        vector_each (uint32_t, child, &search->children[name])
+            if (birth_of(chronicle, *child) >= from)
+                follow(search, *child, birth_of(chronicle, *child));
+        // An alias that is undone later is not followed.
         uint32_t joined = last_change(chronicle, name, ITS_NAME, NO_STEP);
-        follow(search, standing_at(chronicle, name, NO_STEP).merged_into, MAXIMUM(joined, from));
+        follow(search, location_at(chronicle, name, NO_STEP).merged_into, MAXIMUM(joined, from));
     }
-    for (uint32_t elder; (elder = elder_of(chronicle, reg)); reg = elder) {
-        Span *span = &search->spans[elder];
+    for (uint32_t parent; (parent = parent_register(chronicle, reg)); reg = parent) {
+        Span *span = &search->spans[parent];
         *span = (Span){0, span->followed ? NO_STEP : birth_of(chronicle, reg), true};
     }
 }
 
-static void link_standing(Chain *chain, uint32_t reg, Standing before, Standing now) {
+static void link_relocation(Chain *chain, uint32_t reg, LocationVersion before,
+                            LocationVersion now) {
     const char *name = name_in(chain, reg);
     Topic about = register_topic(reg);
     if (now.merged_into && now.merged_into != before.merged_into)
@@ -81,19 +82,19 @@ static void link_standing(Chain *chain, uint32_t reg, Standing before, Standing 
         add_link(chain, 0, now.since, about, "%s loses %s", name, name_in(chain, before.assigned));
 }
 
-static void link_career(Chain *chain, uint32_t reg, Span span) {
+static void link_history(Chain *chain, uint32_t reg, Span span) {
     const Chronicle *chronicle = chain->chronicle;
-    uint32_t birth = birth_of(chronicle, reg), elder = elder_of(chronicle, reg);
+    uint32_t birth = birth_of(chronicle, reg), parent = parent_register(chronicle, reg);
     if (birth && birth >= span.from)
         add_link(chain, 0, birth, register_topic(reg), "%s is made%s%s", name_in(chain, reg),
-                 elder ? " from " : "", elder ? name_in(chain, elder) : "");
-    Standing before = {0};
-    vector_each (const Standing, standing, &chronicle->careers[reg].standings) {
-        if (span.from <= standing->since && standing->since <= span.to)
-            link_standing(chain, reg, before, *standing);
-        before = *standing;
+                 parent ? " from " : "", parent ? name_in(chain, parent) : "");
+    LocationVersion before = {0};
+    vector_each (const LocationVersion, location, &chronicle->registers[reg].locations) {
+        if (span.from <= location->since && location->since <= span.to)
+            link_relocation(chain, reg, before, *location);
+        before = *location;
     }
-    vector_each (uint32_t, step, &chronicle->careers[reg].steps)
+    vector_each (uint32_t, step, &chronicle->registers[reg].steps)
         if (span.from <= *step && *step <= span.to)
             add_link(chain, 0, *step, register_topic(reg), "%s", "");
 }
@@ -102,8 +103,8 @@ static void sum_up(const Search *search, uint32_t asked) {
     Chain *chain = search->chain;
     OWNED Text names = {0}, places = {0};
     OWNED Bits seen = {0};
-    for (uint32_t reg = 1; reg < search->chronicle->career_count; reg++) {
-        Standing last = standing_at(search->chronicle, reg, NO_STEP);
+    for (uint32_t reg = 1; reg < search->chronicle->register_count; reg++) {
+        LocationVersion last = location_at(search->chronicle, reg, NO_STEP);
         uint32_t place = last.assigned ? last.assigned : last.spill_slot;
         if (search->spans[reg].followed && reg != asked)
             text_add_listed(&names, name_in(chain, reg));
@@ -123,8 +124,8 @@ static void link_virtual(Chain *chain, uint32_t reg) {
     Search search = {.chain = chain,
                      .chronicle = chain->chronicle,
                      .spans = memory_allocate(trace->registers.count, sizeof(Span)),
-                     .heirs = memory_allocate(trace->registers.count, sizeof(Numbers))};
-    find_heirs(&search);
+                     .children = memory_allocate(trace->registers.count, sizeof(Numbers))};
+    find_children(&search);
     follow_names(&search, reg);
     vector_each (const InstructionRow, row, &search.input) {
         Span span = search.spans[row->writes.items[0]];
@@ -134,32 +135,32 @@ static void link_virtual(Chain *chain, uint32_t reg) {
     }
     for (uint32_t name = 0; name < trace->registers.count; name++) {
         if (search.spans[name].followed)
-            link_career(chain, name, search.spans[name]);
-        vector_free(&search.heirs[name]);
+            link_history(chain, name, search.spans[name]);
+        vector_free(&search.children[name]);
     }
     sum_up(&search, reg);
     versions_free(&search.input);
     vector_free(&search.pending);
     free(search.spans);
-    free(search.heirs);
+    free(search.children);
 }
 
 static void link_place(Chain *chain, uint32_t place) {
     const Chronicle *chronicle = chain->chronicle;
     const Trace *trace = chronicle->trace;
     for (uint32_t reg = 1; reg < trace->registers.count; reg++) {
-        Standing before = {0};
-        vector_each (const Standing, standing, &chronicle->careers[reg].standings) {
-            if (stands_in(trace, before, place) != stands_in(trace, *standing, place))
-                link_standing(chain, reg, before, *standing);
-            before = *standing;
+        LocationVersion before = {0};
+        vector_each (const LocationVersion, location, &chronicle->registers[reg].locations) {
+            if (is_located_in(trace, before, place) != is_located_in(trace, *location, place))
+                link_relocation(chain, reg, before, *location);
+            before = *location;
         }
         if (trace_related(trace, reg, place))
-            link_career(chain, reg, (Span){0, NO_STEP, true});
+            link_history(chain, reg, (Span){0, NO_STEP, true});
     }
 }
 
-static void link_instruction(Chain *chain, uint32_t position) {
+static void link_versions(Chain *chain, uint32_t position) {
     Versions versions = versions_through_moves(chain->chronicle->trace, position);
     vector_each (const InstructionRow, row, &versions) {
         Topic about = topic_of_version(chain, row);
@@ -171,7 +172,7 @@ static void link_instruction(Chain *chain, uint32_t position) {
         if (row == &vector_last(&versions) && row->life.until <= end_of(chain))
             add_link(chain, 0, row->life.until, about, "it is removed");
         if (first || moved)
-            vector_each (uint32_t, step, &chain->chronicle->mentions[about.position])
+            vector_each (uint32_t, step, &chain->chronicle->entries[about.position].steps)
                 add_link(chain, 0, *step, about, "%s", "");
     }
     versions_free(&versions);
@@ -211,7 +212,7 @@ void find_history(Chain *chain, const Chronicle *chronicle, const Snapshot *snap
     if (!reg) {
         text_format(&chain->title, "The history of the line at %u",
                     snapshot_number(snapshot, topic.position));
-        link_instruction(chain, topic.position);
+        link_versions(chain, topic.position);
     } else {
         text_format(&chain->title, "The history of %s", name_in(chain, reg));
         (register_kind(trace, reg) == REGISTER_VIRTUAL ? link_virtual : link_place)(chain, reg);

@@ -1,5 +1,5 @@
 // Why an instruction is there: who made it and, for a copy, why nothing removed it.
-#include "db/query/why/causes.h"
+#include "db/query/why/links.h"
 
 #include <string.h>
 
@@ -42,8 +42,8 @@ static uint32_t step_of_becoming(const Versions *versions) {
     return row->life.since;
 }
 
-static void link_making(Chain *chain, uint32_t depth, const Versions *versions, uint32_t step,
-                        const char *name) {
+static void link_version_making(Chain *chain, uint32_t depth, const Versions *versions,
+                                uint32_t step, const char *name) {
     const InstructionRow *row = &vector_last(versions);
     while (row > versions->items && row->life.since > step)
         row--;
@@ -54,10 +54,10 @@ static void link_making(Chain *chain, uint32_t depth, const Versions *versions, 
              name);
 }
 
-void explain_making(Chain *chain, uint32_t depth, uint32_t position, const char *name) {
+void link_making(Chain *chain, uint32_t depth, uint32_t position, const char *name) {
     Versions versions = versions_through_moves(chain->chronicle->trace, position);
     if (versions.count)
-        link_making(chain, depth, &versions, versions.items[0].life.since, name);
+        link_version_making(chain, depth, &versions, versions.items[0].life.since, name);
     versions_free(&versions);
 }
 
@@ -72,7 +72,7 @@ static void link_past(const Inquiry *inquiry, uint32_t made) {
     for (const InstructionRow *row = inquiry->last;
          row > inquiry->versions.items && row->life.since > made; row--)
         link_move(inquiry->chain, row);
-    link_making(inquiry->chain, 0, &inquiry->versions, made, inquiry->name);
+    link_version_making(inquiry->chain, 0, &inquiry->versions, made, inquiry->name);
 }
 
 // The two sides
@@ -121,32 +121,23 @@ static Ends ends_of_move(const Inquiry *inquiry, uint32_t step) {
 
 static uint32_t register_in_the_end(const Chronicle *chronicle, uint32_t reg) {
     reg = survivor_at(chronicle, reg, NO_STEP);
-    return is_virtual_in(chronicle, reg) ? standing_at(chronicle, reg, NO_STEP).assigned : reg;
+    return is_virtual_in(chronicle, reg) ? location_at(chronicle, reg, NO_STEP).assigned : reg;
 }
 
-// The register among the words of the row's first cell that is related to `wanted`, or 0.
-static uint32_t named_in_row(const Trace *trace, const char *row, uint32_t wanted) {
-    for (size_t length; (length = strcspn(row, " \t")); row += length + (row[length] == ' ')) {
-        uint32_t reg = trace_register_named(trace, row, length);
-        if (reg && trace_related(trace, reg, wanted))
-            return reg;
-    }
-    return 0;
+static const char *last_cell(const DetailRow *row) {
+    const char *tab = strrchr(row->text, '\t');
+    return tab ? tab + 1 : row->text;
 }
 
-// Quotes what the step's own table says stood in the way of the other side's register.
+// Quotes what the step recorded as standing in the way of the other side's register.
 static void add_obstacle(ChainLink *link, Trace *trace, uint32_t wanted) {
-    Query query = database_rows(trace->database, TABLE_DETAILS, "WHERE step = ?1 ORDER BY position",
-                                link->step, 0);
-    const char *joint = NULL; // how to lead into a cell of this table, if it lists obstacles
-    for (DetailRow row; query_row(&query, &row); row_free(TABLE_DETAILS, &row)) {
-        const char *cell = strchr(row.text, '\t');
-        if (!strcmp(row.kind, "heading"))
-            joint = obstacle_words(&row);
-        uint32_t named = joint && cell ? named_in_row(trace, row.text, wanted) : 0;
-        if (named && cell[1] && !string_starts_with(cell, "\tfree"))
-            text_format(&link->claim, "; %s %s %s", register_name(trace, named), joint, cell + 1);
-    }
+    Query query = database_rows(trace->database, TABLE_DETAILS,
+                                "WHERE step = ?1 AND holders != '[]'", link->step, 0);
+    for (DetailRow row; query_row(&query, &row); row_free(TABLE_DETAILS, &row))
+        vector_each (uint32_t, physical, &row.candidates)
+            if (trace_related(trace, *physical, wanted))
+                text_format(&link->claim, "; %s was blocked: %s", register_name(trace, *physical),
+                            last_cell(&row));
 }
 
 // Which tuple would have lined up with the other side is not recorded, so tuples are left out.
@@ -156,7 +147,7 @@ static bool could_be_one(const Trace *trace, uint32_t reg, uint32_t other) {
            !trace_related(trace, reg, other);
 }
 
-static void explain_end(const Inquiry *inquiry, uint32_t depth, uint32_t reg, uint32_t other) {
+static void link_end(const Inquiry *inquiry, uint32_t depth, uint32_t reg, uint32_t other) {
     Chain *chain = inquiry->chain;
     const Chronicle *chronicle = inquiry->chronicle;
     if (!is_virtual_in(chronicle, reg))
@@ -164,90 +155,76 @@ static void explain_end(const Inquiry *inquiry, uint32_t depth, uint32_t reg, ui
     uint32_t own = register_in_the_end(chronicle, reg);
     uint32_t wanted = register_in_the_end(chronicle, other);
     if (!own)
-        explain_spill(chain, depth, survivor_at(chronicle, reg, NO_STEP));
-    else if (explain_placement(chain, depth, reg) != NO_STEP &&
+        link_spill(chain, depth, survivor_at(chronicle, reg, NO_STEP));
+    else if (link_placement(chain, depth, reg) != NO_STEP &&
              could_be_one(chronicle->trace, own, wanted))
         add_obstacle(&vector_last(&chain->links), chronicle->trace, wanted);
 }
 
-static void explain_ends(const Inquiry *inquiry, uint32_t depth, Ends ends) {
-    explain_end(inquiry, depth, ends.destination, ends.source);
+static void link_ends(const Inquiry *inquiry, uint32_t depth, Ends ends) {
+    link_end(inquiry, depth, ends.destination, ends.source);
     if (ends.source != ends.destination)
-        explain_end(inquiry, depth, ends.source, ends.destination);
+        link_end(inquiry, depth, ends.source, ends.destination);
 }
 
 // Copies
 
-// irc gives up the moves of a node that it freezes, or picks as a potential spill.
-static bool is_refusal(const StepSummary *decision) {
-    return !strcmp(decision->kind, "refuse-join") || !strcmp(decision->kind, "freeze") ||
-           !strcmp(decision->kind, "potential-spill") ||
-           (!strcmp(decision->kind, "coalesce") &&
-            (!strcmp(decision->rule, "unsafe") || !strcmp(decision->rule, "constrained") ||
-             !strcmp(decision->rule, "override")));
-}
-
-// Only the last word counts: a join may be tried again.
 static bool link_refusal(const Inquiry *inquiry, uint32_t depth) {
-    const Chronicle *chronicle = inquiry->chronicle;
-    uint32_t found = NO_STEP;
-    vector_each (uint32_t, step, &chronicle->mentions[inquiry->position])
-        if (is_refusal(&chronicle->decisions[*step]))
-            found = *step;
-    if (found != NO_STEP)
+    uint32_t found = inquiry->chronicle->entries[inquiry->position].refusal;
+    if (found)
         add_link(inquiry->chain, depth, found, entry_topic(inquiry->position),
                  "joining its two sides was refused");
-    return found != NO_STEP;
+    return found;
 }
 
-static void explain_copy(const Inquiry *inquiry, uint32_t made) {
+static void link_copy(const Inquiry *inquiry, uint32_t made) {
     Chain *chain = inquiry->chain;
     const Chronicle *chronicle = inquiry->chronicle;
-    bool split = step_is(chronicle, made, "split");
+    bool split = step_is(chronicle, made, STEP_SPLIT);
     if (!link_refusal(inquiry, 0) && !split)
         text_add(&chain->remark, "No step tried to join its two sides.");
-    explain_ends(inquiry, 0, ends_of_copy(inquiry));
+    link_ends(inquiry, 0, ends_of_copy(inquiry));
     link_past(inquiry, made);
     if (split)
-        explain_hardship(chain, 1, chronicle->decisions[made].chief, made);
+        link_causes(chain, 1, chronicle->steps[made].chief, made);
 }
 
 // Spill code
 
 static bool descends_from(const Chronicle *chronicle, uint32_t reg, uint32_t ancestor) {
     while (reg && reg != ancestor)
-        reg = elder_of(chronicle, reg);
+        reg = parent_register(chronicle, reg);
     return reg != 0;
 }
 
 // A store that was moved serves all the spilled pieces of its register; the first one explains it.
-static void explain_first_spill(const Inquiry *inquiry, uint32_t before) {
+static void link_first_spill(const Inquiry *inquiry, uint32_t before) {
     const Chronicle *chronicle = inquiry->chronicle;
     for (uint32_t step = 0; step < before; step++) {
-        uint32_t reg = chronicle->decisions[step].chief;
-        if (step_is(chronicle, step, "spill-code") &&
-            standing_at(chronicle, reg, step).spill_slot &&
+        uint32_t reg = chronicle->steps[step].chief;
+        if (step_is(chronicle, step, STEP_SPILL_CODE) &&
+            location_at(chronicle, reg, step).spill_slot &&
             descends_from(chronicle, reg, inquiry->last->subject)) {
-            explain_spill(inquiry->chain, 1, reg);
+            link_spill(inquiry->chain, 1, reg);
             return;
         }
     }
 }
 
-static void explain_spill_code(const Inquiry *inquiry, uint32_t made) {
+static void link_spill_code(const Inquiry *inquiry, uint32_t made) {
     Chain *chain = inquiry->chain;
     const Chronicle *chronicle = inquiry->chronicle;
-    uint32_t reg = chronicle->decisions[made].chief;
-    if (reg && step_is(chronicle, made, "spill-code")) {
+    uint32_t reg = chronicle->steps[made].chief;
+    if (reg && step_is(chronicle, made, STEP_SPILL_CODE)) {
         add_link(chain, 0, made, (Topic){reg, inquiry->position}, "%s was made when %s was spilled",
                  inquiry->name, name_in(chain, reg));
-        explain_hardship(chain, 1, reg, made);
+        link_causes(chain, 1, reg, made);
         return;
     }
     link_past(inquiry, made);
-    if (step_is(chronicle, made, "move-stores"))
-        explain_first_spill(inquiry, made);
-    else if (step_is(chronicle, made, "rematerialise"))
+    if (step_is(chronicle, made, STEP_MOVE_STORES))
+        link_first_spill(inquiry, made);
+    else if (step_is(chronicle, made, STEP_REMATERIALISE))
         link_refusal(inquiry, 1);
 }
 
@@ -256,7 +233,7 @@ static void explain_spill_code(const Inquiry *inquiry, uint32_t made) {
 static void link_changes(const Inquiry *inquiry) {
     for (const InstructionRow *row = inquiry->last; row > inquiry->versions.items; row--)
         if (strcmp(row->opcode, row[-1].opcode) != 0 ||
-            step_is(inquiry->chronicle, row->life.since, "commute"))
+            step_is(inquiry->chronicle, row->life.since, STEP_COMMUTE))
             add_link(inquiry->chain, 0, row->life.since, topic_of_version(inquiry->chain, row),
                      "it became `%s`", row->brief);
         else
@@ -289,13 +266,13 @@ uint32_t virtual_behind(const Chronicle *chronicle, uint32_t position, uint32_t 
     return found;
 }
 
-static void explain_ordinary(const Inquiry *inquiry) {
+static void link_ordinary(const Inquiry *inquiry) {
     Numbers operands = last_virtual_operands(inquiry->chronicle, inquiry->position, NO_STEP);
     vector_each (uint32_t, reg, &operands)
-        explain_placement(inquiry->chain, 0, *reg);
+        link_placement(inquiry->chain, 0, *reg);
     vector_free(&operands);
     link_changes(inquiry);
-    explain_making(inquiry->chain, 0, inquiry->position, inquiry->name);
+    link_making(inquiry->chain, 0, inquiry->position, inquiry->name);
 }
 
 static const char *name_for(const TraceEntry *entry, const InstructionRow *row) {
@@ -308,7 +285,7 @@ static const char *name_for(const TraceEntry *entry, const InstructionRow *row) 
                                              : "the instruction";
 }
 
-static void explain_presence(const Inquiry *inquiry) {
+static void link_presence(const Inquiry *inquiry) {
     const Chronicle *chronicle = inquiry->chronicle;
     const InstructionRow *last = inquiry->last;
     uint32_t made = step_of_becoming(&inquiry->versions);
@@ -318,24 +295,24 @@ static void explain_presence(const Inquiry *inquiry) {
                  "%s was removed", inquiry->name);
     // In a log, a `move` step moves an instruction, and not a PHI's value.
     if (!chronicle->trace->heading.observed &&
-        (step_is(chronicle, made, "move") || step_is(chronicle, made, "break-cycle"))) {
+        (step_is(chronicle, made, STEP_MOVE) || step_is(chronicle, made, STEP_BREAK_CYCLE))) {
         add_link(inquiry->chain, 0, made, entry_topic(inquiry->position),
                  "%s was made for a PHI, whose two sides are in different places", inquiry->name);
-        explain_ends(inquiry, 1, ends_of_move(inquiry, made));
+        link_ends(inquiry, 1, ends_of_move(inquiry, made));
     } else if (is_spill_code(last) && !is_copy(last)) {
-        explain_spill_code(inquiry, made);
+        link_spill_code(inquiry, made);
     } else if (removed) {
-        if (step_is(chronicle, last->life.until, "rewrite"))
-            explain_ends(inquiry, 1, ends_of_copy(inquiry));
+        if (step_is(chronicle, last->life.until, STEP_REWRITE))
+            link_ends(inquiry, 1, ends_of_copy(inquiry));
         link_past(inquiry, inquiry->versions.items[0].life.since);
     } else if (is_copy(last)) {
-        explain_copy(inquiry, made);
+        link_copy(inquiry, made);
     } else {
-        explain_ordinary(inquiry);
+        link_ordinary(inquiry);
     }
 }
 
-void explain_instruction(Chain *chain, const Snapshot *snapshot, uint32_t position) {
+void link_instruction(Chain *chain, const Snapshot *snapshot, uint32_t position) {
     Trace *trace = chain->chronicle->trace;
     Inquiry inquiry = {chain, chain->chronicle, position,
                        .versions = versions_through_moves(trace, position)};
@@ -354,6 +331,6 @@ void explain_instruction(Chain *chain, const Snapshot *snapshot, uint32_t positi
         text_add(&chain->outcome, "A later step removes it.");
     else if (now && strcmp(now->brief, inquiry.last->brief) != 0)
         text_format(&chain->outcome, "It ends as `%s`.", inquiry.last->brief);
-    explain_presence(&inquiry);
+    link_presence(&inquiry);
     versions_free(&inquiry.versions);
 }

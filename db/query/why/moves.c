@@ -1,6 +1,6 @@
 // No entry ever moves: a pass that moves an instruction removes it and makes another, whose origin
 // it is. To the user they are one instruction, so here their versions are strung together.
-#include "db/query/why/causes.h"
+#include "db/query/why/links.h"
 
 #include <string.h>
 
@@ -66,6 +66,7 @@ Topic topic_of_version(const Chain *chain, const InstructionRow *row) {
 const char *move_words(const Chain *chain, const InstructionRow *row) {
     const Trace *trace = chain->chronicle->trace;
     bool label = trace->entries.items[trace->positions.items[row->entry]].label;
-    return !label && step_is(chain->chronicle, row->life.since, "blocks") ? "moved with its block"
-                                                                          : "moved";
+    return !label && step_is(chain->chronicle, row->life.since, STEP_BLOCKS)
+               ? "moved with its block"
+               : "moved";
 }

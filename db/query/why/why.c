@@ -1,19 +1,19 @@
 // `why`, for each kind of thing that can be asked about.
-#include "db/query/why/causes.h"
+#include "db/query/why/links.h"
 
 #include "engine/ir/slots.h"
 
 // A variable that `ssa` has renamed ends wherever its versions do.
-static bool explain_variable(Chain *chain, uint32_t variable) {
+static bool link_variable(Chain *chain, uint32_t variable) {
     uint32_t versions = 0;
-    for (uint32_t reg = 1; reg < chain->chronicle->career_count; reg++) {
-        if (chain->chronicle->careers[reg].variable != variable)
+    for (uint32_t reg = 1; reg < chain->chronicle->register_count; reg++) {
+        if (chain->chronicle->registers[reg].variable != variable)
             continue;
         text_format(
             &chain->outcome, "%s%s ends ",
             versions++ ? "; " : "Each assignment has a name of its own: ", name_in(chain, reg));
         print_fate(&chain->outcome, chain->chronicle, reg);
-        explain_location(chain, 0, reg);
+        link_location(chain, 0, reg);
     }
     if (versions) {
         text_add(&chain->outcome, ".");
@@ -22,24 +22,24 @@ static bool explain_variable(Chain *chain, uint32_t variable) {
     return versions;
 }
 
-static void explain_virtual(Chain *chain, uint32_t reg) {
-    if (explain_variable(chain, reg))
+static void link_virtual(Chain *chain, uint32_t reg) {
+    if (link_variable(chain, reg))
         return;
     text_format(&chain->title, "Why does %s end ", name_in(chain, reg));
     print_fate(&chain->title, chain->chronicle, reg);
     text_add(&chain->title, "?");
     uint32_t survivor = survivor_at(chain->chronicle, reg, NO_STEP);
-    if (last_decision(chain->chronicle, survivor, "split") != NO_STEP)
+    if (last_step_of_kind(chain->chronicle, survivor, STEP_SPLIT) != NO_STEP)
         text_format(&chain->outcome, "%sPieces were split off it; its history has their places.",
                     chain->outcome.length ? " " : "");
-    explain_location(chain, 0, reg);
+    link_location(chain, 0, reg);
 }
 
 // A value comes from its def or, at the top of a block, from those of the values that meet there.
 static void link_defs(Chain *chain, const Snapshot *snapshot, const LiveSegment *value) {
     const Trace *trace = snapshot->trace;
     if (slot_kind(value->def) != SLOT_BLOCK) {
-        explain_making(chain, 0, point_position(value->def), "its def");
+        link_making(chain, 0, point_position(value->def), "its def");
         return;
     }
     uint32_t block = trace->entries.items[point_position(value->def)].row.block;
@@ -58,13 +58,13 @@ static void link_defs(Chain *chain, const Snapshot *snapshot, const LiveSegment 
             text_truncate(&name, 0);
             text_format(&name, "the def of value %u, which comes from %s,", brought->value,
                         snapshot->blocks[from].name);
-            explain_making(chain, 0, point_position(brought->def), name.bytes);
+            link_making(chain, 0, point_position(brought->def), name.bytes);
         }
         from = entry->row.block;
     }
 }
 
-static void explain_value(Chain *chain, const Snapshot *snapshot, const LiveSegment *value) {
+static void link_value(Chain *chain, const Snapshot *snapshot, const LiveSegment *value) {
     uint32_t position = point_position(value->def);
     text_format(&chain->title, "Why has %s value %u, from ", name_in(chain, value->reg),
                 value->value);
@@ -75,7 +75,7 @@ static void explain_value(Chain *chain, const Snapshot *snapshot, const LiveSegm
     else if (snapshot_line(snapshot, position))
         text_format(&chain->outcome, "`%s` defines it.", snapshot->lines[position].brief);
     link_defs(chain, snapshot, value);
-    explain_location(chain, 0, value->reg);
+    link_location(chain, 0, value->reg);
 }
 
 static const LiveSegment *value_defined(const Snapshot *snapshot, Topic topic) {
@@ -87,33 +87,33 @@ static const LiveSegment *value_defined(const Snapshot *snapshot, Topic topic) {
 }
 
 // A physical register or a slot is explained by all that end in it.
-static void explain_place(Chain *chain, uint32_t place) {
+static void link_place(Chain *chain, uint32_t place) {
     const Chronicle *chronicle = chain->chronicle;
     const Trace *trace = chronicle->trace;
     uint32_t holders = 0;
     text_format(&chain->title, "Why is %s used?", name_in(chain, place));
     for (uint32_t reg = 1; reg < trace->registers.count; reg++) {
-        Standing last = standing_at(chronicle, reg, NO_STEP);
-        if (last.merged_into || !stands_in(trace, last, place))
+        LocationVersion last = location_at(chronicle, reg, NO_STEP);
+        if (last.merged_into || !is_located_in(trace, last, place))
             continue;
         holders++;
         if (last.assigned)
-            explain_placement(chain, 0, reg);
+            link_placement(chain, 0, reg);
         else
-            explain_location(chain, 0, reg);
+            link_location(chain, 0, reg);
     }
     if (holders)
         text_format(&chain->outcome, "%u virtual register%s in it.", holders,
                     holders == 1 ? " ends" : "s end");
     else
         text_add(&chain->outcome, "No virtual register ends in it.");
-    const Numbers *steps = &chronicle->careers[place].steps;
+    const Numbers *steps = &chronicle->registers[place].steps;
     if (!holders && steps->count)
         add_link(chain, 0, steps->items[0], register_topic(place), "%s is first spoken of",
                  name_in(chain, place));
 }
 
-static void explain_register(Chain *chain, const Snapshot *snapshot, Topic topic) {
+static void link_register(Chain *chain, const Snapshot *snapshot, Topic topic) {
     RegisterKind kind = register_kind(snapshot->trace, topic.reg);
     const LiveSegment *value = kind == REGISTER_VIRTUAL ? value_defined(snapshot, topic) : NULL;
     uint32_t behind = kind == REGISTER_PHYSICAL && topic.position != NOWHERE
@@ -124,20 +124,28 @@ static void explain_register(Chain *chain, const Snapshot *snapshot, Topic topic
                     snapshot_number(snapshot, topic.position), name_in(chain, topic.reg),
                     name_in(chain, behind));
     if (value)
-        explain_value(chain, snapshot, value);
+        link_value(chain, snapshot, value);
     else if (behind || kind == REGISTER_VIRTUAL)
-        explain_virtual(chain, behind ? behind : topic.reg);
+        link_virtual(chain, behind ? behind : topic.reg);
     else
-        explain_place(chain, topic.reg);
+        link_place(chain, topic.reg);
 }
 
 void find_why(Chain *chain, const Chronicle *chronicle, const Snapshot *snapshot, Topic topic) {
+    if (!chronicle->trace->heading.causes) {
+        find_history(chain, chronicle, snapshot, topic);
+        text_truncate(&chain->remark, 0);
+        text_add(&chain->remark,
+                 "This run was saved without causes, so here is the history instead. "
+                 "`try plain` records the kept input again, with causes and no overrides.");
+        return;
+    }
     chain->chronicle = chronicle;
     chain->topic = topic;
     if (topic.reg)
-        explain_register(chain, snapshot, topic);
+        link_register(chain, snapshot, topic);
     else
-        explain_instruction(chain, snapshot, topic.position);
+        link_instruction(chain, snapshot, topic.position);
     if (chronicle->trace->heading.observed) {
         text_truncate(&chain->remark, 0);
         text_add(&chain->remark, "These are changes seen in LLVM's log, which gives no reasons.");

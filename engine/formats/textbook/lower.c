@@ -67,7 +67,7 @@ static bool declare_registers(Lowering *lowering) {
     return true;
 }
 
-static const char *name_stretch(Lowering *lowering, const Stretch *stretch) {
+static const char *name_stretch(Lowering *lowering, const SourceBlock *stretch) {
     Function *function = lowering->function;
     if (stretch->label)
         return stretch->label->text;
@@ -78,11 +78,11 @@ static const char *name_stretch(Lowering *lowering, const Stretch *stretch) {
 
 static void make_blocks(Lowering *lowering) {
     Function *function = lowering->function;
-    const Stretch *stretches = lowering->outline.stretches.items;
-    vector_each (const Stretch, stretch, &lowering->outline.stretches)
+    const SourceBlock *stretches = lowering->outline.stretches.items;
+    vector_each (const SourceBlock, stretch, &lowering->outline.stretches)
         if (stretch->label)
             names_intern(&function->block_names, stretch->label->text, 0);
-    vector_each (Stretch, stretch, &lowering->outline.stretches) {
+    vector_each (SourceBlock, stretch, &lowering->outline.stretches) {
         if (!stretch->reached && stretch->first != stretch->end && !lowering->routine->lowered)
             text_format(&lowering->program->module->notices,
                         "%s:%u: no path leads to this code, so it is left out\n", function->file,
@@ -95,7 +95,7 @@ static void make_blocks(Lowering *lowering) {
         stretch->block->label->line = stretch->label ? stretch->label->location.line : 0;
         vector_push(&lowering->heads, stretch->head);
     }
-    vector_each (const Stretch, stretch, &lowering->outline.stretches)
+    vector_each (const SourceBlock, stretch, &lowering->outline.stretches)
         for (uint32_t index = 0; stretch->reached && index < stretch->successors.count; index++)
             edit_add_edge(function, stretch->block,
                           stretches[stretch->successors.items[index]].block,
@@ -222,7 +222,7 @@ static Operand phi_source(Lowering *lowering, const Statement *phi, Register res
 }
 
 static bool leads_to(const Lowering *lowering, uint32_t head, const Block *block) {
-    const Stretch *stretches = lowering->outline.stretches.items;
+    const SourceBlock *stretches = lowering->outline.stretches.items;
     for (uint32_t at = head; at < lowering->outline.stretches.count && stretches[at].head == head;
          at++)
         vector_each (const uint32_t, successor, &stretches[at].successors)
@@ -305,7 +305,7 @@ static bool lower_phi(Lowering *lowering, Block *block, const Statement *phi, In
     return good;
 }
 
-static bool lower_body(Lowering *lowering, const Stretch *stretch) {
+static bool lower_body(Lowering *lowering, const SourceBlock *stretch) {
     for (const Statement *at = stretch->first; at != stretch->end; at++) {
         if (at->operation != OP_PHI)
             lower_statement(lowering, stretch->block, at);
@@ -318,7 +318,7 @@ static bool lower_body(Lowering *lowering, const Stretch *stretch) {
     return true;
 }
 
-static bool lower_phis(Lowering *lowering, const Stretch *stretch) {
+static bool lower_phis(Lowering *lowering, const SourceBlock *stretch) {
     Instruction *top = stretch->block->label->next;
     for (const Statement *at = stretch->first; at != stretch->end && at->operation == OP_PHI; at++)
         if (!lower_phi(lowering, stretch->block, at, &top))
@@ -406,10 +406,10 @@ static bool lower(Lowering *lowering) {
         !outline_routine(&lowering->outline, lowering->routine, lowering->error))
         return false;
     make_blocks(lowering);
-    vector_each (const Stretch, stretch, &lowering->outline.stretches)
+    vector_each (const SourceBlock, stretch, &lowering->outline.stretches)
         if (stretch->reached && !lower_body(lowering, stretch))
             return false;
-    vector_each (const Stretch, stretch, &lowering->outline.stretches)
+    vector_each (const SourceBlock, stretch, &lowering->outline.stretches)
         if (stretch->reached && !lower_phis(lowering, stretch))
             return false;
     define_at_entry(lowering);

@@ -37,14 +37,14 @@ static bool add_labelled(Outline *outline, const Statement *statement, Error *er
                        label->text, outline->stretches.items[twin].label->location.line);
     vector_push(
         &outline->stretches,
-        (Stretch){.first = statement + 1, .end = statement + 1, .label = label, .head = index});
+        (SourceBlock){.first = statement + 1, .end = statement + 1, .label = label, .head = index});
     return true;
 }
 
 static bool cut(Outline *outline, const Routine *routine, Error *error) {
     const Statement *first = routine->statements.items;
     if (!starts_with_entry_label(routine))
-        vector_push(&outline->stretches, (Stretch){.first = first, .end = first});
+        vector_push(&outline->stretches, (SourceBlock){.first = first, .end = first});
     vector_each (const Statement, at, &routine->statements) {
         if (at->operation == OP_NONE) {
             if (!add_labelled(outline, at, error))
@@ -55,25 +55,25 @@ static bool cut(Outline *outline, const Routine *routine, Error *error) {
         if (at != first &&
             (never_falls_through(at - 1) || (is_conditional(at - 1) && at->operation != DO_JUMP))) {
             uint32_t head = vector_last(&outline->stretches).head;
-            vector_push(&outline->stretches, (Stretch){.first = at, .head = head});
+            vector_push(&outline->stretches, (SourceBlock){.first = at, .head = head});
         }
         vector_last(&outline->stretches).end = at + 1;
     }
     // A last `if` falls into the return that ends every routine.
     if (routine->statements.count && is_conditional(&vector_last(&routine->statements))) {
         uint32_t head = vector_last(&outline->stretches).head;
-        vector_push(&outline->stretches, (Stretch){.head = head});
+        vector_push(&outline->stretches, (SourceBlock){.head = head});
     }
     return true;
 }
 
-static void add_successor(Stretch *stretch, uint32_t successor) {
+static void add_successor(SourceBlock *stretch, uint32_t successor) {
     if (!numbers_contain(&stretch->successors, successor))
         vector_push(&stretch->successors, successor);
 }
 
 static bool link_stretch(Outline *outline, const Routine *routine, uint32_t index, Error *error) {
-    Stretch *stretch = &outline->stretches.items[index];
+    SourceBlock *stretch = &outline->stretches.items[index];
     for (const Statement *at = stretch->first; at != stretch->end; at++) {
         vector_each (const Term, term, &at->terms) {
             if (term->kind != TERM_LABEL || at->operation == OP_PHI)
@@ -97,7 +97,7 @@ static void mark_reached(Outline *outline) {
     OWNED Numbers pending = {0};
     vector_push(&pending, 0);
     while (pending.count) {
-        Stretch *stretch = &outline->stretches.items[vector_pop(&pending)];
+        SourceBlock *stretch = &outline->stretches.items[vector_pop(&pending)];
         if (stretch->reached)
             continue;
         stretch->reached = true;
@@ -117,7 +117,7 @@ bool outline_routine(Outline *outline, const Routine *routine, Error *error) {
 }
 
 void outline_free(Outline *outline) {
-    vector_each (Stretch, stretch, &outline->stretches)
+    vector_each (SourceBlock, stretch, &outline->stretches)
         vector_free(&stretch->successors);
     vector_free(&outline->stretches);
     names_free(&outline->labels);

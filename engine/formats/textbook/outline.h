@@ -4,7 +4,7 @@
 #include "engine/formats/textbook/program.h"
 
 // What will be a block. The first has no predecessor.
-typedef struct Stretch {
+typedef struct SourceBlock {
     const Statement *first, *end; // its label aside
     const Term *label;            // its own, or NULL
     // The stretch with the last label at or above it, by which a PHI names it; or the first.
@@ -13,10 +13,10 @@ typedef struct Stretch {
     bool runs_off_end; // of the routine, so that it needs a return
     bool reached;
     Block *block; // for the caller to fill in
-} Stretch;
+} SourceBlock;
 
 typedef struct Outline {
-    VECTOR(Stretch) stretches;
+    VECTOR(SourceBlock) stretches;
     NameTable labels; // to stretches
 } Outline;
 

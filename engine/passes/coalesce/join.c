@@ -64,7 +64,7 @@ bool join_align(Join *join, Operand destination, Operand source) {
 static void mend_undef_flags(const Join *join, const Side *side, uint32_t value) {
     Function *function = join->function;
     Instruction *instruction = slot_entry(function, side->interval->main.values.items[value]);
-    const Verdict *verdict = &side->verdicts.items[value];
+    const ValueAnalysis *verdict = &side->verdicts.items[value];
     const Side *other = &join->sides[side == join->sides];
     Resolution resolution = verdict_resolution(verdict);
     bool keeps_lanes = resolution == RESOLVE_REPLACE ||
@@ -90,7 +90,7 @@ static bool list_folds(Join *join) {
     vector_each (uint64_t, key, &join->order) {
         JoinedValue value = join->sequence.items[(uint32_t)*key];
         const Side *side = &join->sides[value & 1];
-        const Verdict *verdict = &side->verdicts.items[value >> 1];
+        const ValueAnalysis *verdict = &side->verdicts.items[value >> 1];
         Resolution resolution = verdict_resolution(verdict);
         if (resolution == RESOLVE_KEEP || (verdict->rule == RULE_BOTH_PHIS && side == join->sides))
             continue;
@@ -111,7 +111,7 @@ static void mend_defs(const Join *join) {
             mend_undef_flags(join, merged, value);
     vector_each (JoinedValue, value, &join->sequence) {
         const Side *side = &join->sides[*value & 1];
-        const Verdict *verdict = &side->verdicts.items[*value >> 1];
+        const ValueAnalysis *verdict = &side->verdicts.items[*value >> 1];
         if (verdict_resolution(verdict) != RESOLVE_ERASE &&
             (side->subregister || verdict->rule != RULE_NO_OVERLAP))
             mend_undef_flags(join, side, *value >> 1);

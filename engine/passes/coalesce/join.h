@@ -36,17 +36,18 @@ typedef enum ValueRule {
 } ValueRule;
 
 // Lanes are those of the joined register.
-typedef struct Verdict {
+typedef struct ValueAnalysis {
     ValueRule rule;
     uint32_t other; // the other register's value at this one's def, or NO_VALUE
     Lanes written, valid;
-} Verdict;
+} ValueAnalysis;
 
 typedef struct Side {
     Register reg;
     uint32_t subregister; // where it lies in the joined register; 0 for the survivor
     const Interval *interval;
-    VECTOR(Verdict) verdicts; // by value; RULE_UNSEEN where the other register is nowhere near
+    // By value; RULE_UNSEEN where the other register is nowhere near
+    VECTOR(ValueAnalysis) verdicts;
 } Side;
 
 typedef struct Join {
@@ -69,7 +70,7 @@ bool join_resolve(Join *join);
 uint32_t join_apply(Join *join);
 void join_free(Join *join);
 
-Resolution verdict_resolution(const Verdict *verdict);
+Resolution verdict_resolution(const ValueAnalysis *verdict);
 void explain_interval(Function *function, Register reg);
 void explain_verdicts(const Join *join);
 // Ends a step that says which two values conflict, and where.

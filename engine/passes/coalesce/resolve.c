@@ -45,7 +45,7 @@ static const struct {
                             "it spoils lanes of the other that leave the block"},
 };
 
-Resolution verdict_resolution(const Verdict *verdict) {
+Resolution verdict_resolution(const ValueAnalysis *verdict) {
     return rules[verdict->rule].resolution;
 }
 
@@ -98,7 +98,7 @@ static Lanes valid_lanes(const Join *join, const Side *side, uint32_t value) {
     return valid;
 }
 
-static void find_lanes(const Join *join, const Side *side, Slot def, Verdict *verdict) {
+static void find_lanes(const Join *join, const Side *side, Slot def, ValueAnalysis *verdict) {
     verdict->written = written_lanes(join, side, def);
     verdict->valid = valid_lanes(join, side, value_kept(join, side, def));
     if (slot_entry(join->function, def)->opcode != OP_IMPLICIT_DEF)
@@ -145,20 +145,20 @@ static ValueRule judge_subranges(const Join *join, const Side *other, Slot def, 
 
 // Both registers get a value from one instruction, or at one block's start.
 static ValueRule judge_simultaneous(const Join *join, const Side *side, Slot def,
-                                    Verdict *verdict) {
+                                    ValueAnalysis *verdict) {
     const Side *other = other_side(join, side);
     if (is_phi_def(def))
         return RULE_BOTH_PHIS;
     if (slot_kind(def) == SLOT_EARLY && range_value_at(join->function, &other->interval->main,
                                                        slot_with_kind(def, SLOT_BLOCK)) != NO_VALUE)
         return RULE_EARLY_CLOBBER;
-    Verdict twin = {0};
+    ValueAnalysis twin = {0};
     find_lanes(join, other, other->interval->main.values.items[verdict->other], &twin);
     return verdict->written & (twin.valid | twin.written) ? RULE_SAME_LANES : RULE_SAME_INSTRUCTION;
 }
 
 // The first rule that fits decides.
-static ValueRule judge(const Join *join, const Side *side, Slot def, Verdict *verdict) {
+static ValueRule judge(const Join *join, const Side *side, Slot def, ValueAnalysis *verdict) {
     Function *function = join->function;
     const Side *other = other_side(join, side);
     const Range *range = &other->interval->main;
@@ -203,7 +203,7 @@ static ValueRule judge(const Join *join, const Side *side, Slot def, Verdict *ve
 
 // Follows the other register down the block. Each def of it cleans the lanes that it writes.
 static ValueRule follow_taint(const Join *join, const Side *side, Slot def,
-                              const Verdict *verdict) {
+                              const ValueAnalysis *verdict) {
     Function *function = join->function;
     const Side *other = other_side(join, side);
     Lanes tainted = verdict->written & valid_lanes(join, other, verdict->other);
@@ -296,7 +296,7 @@ bool join_resolve(Join *join) {
         uint32_t entry = join->sequence.items[(uint32_t)*key], value = entry >> 1;
         Side *side = &join->sides[entry & 1];
         Slot def = side->interval->main.values.items[value];
-        Verdict *verdict = &side->verdicts.items[value];
+        ValueAnalysis *verdict = &side->verdicts.items[value];
         find_lanes(join, side, def, verdict);
         verdict->rule = judge(join, side, def, verdict);
         if (note_conflict(join, side, value) && !explaining(function))
@@ -305,7 +305,7 @@ bool join_resolve(Join *join) {
     for (uint32_t index = 0; index < join->sequence.count && !join->conflict; index++) {
         Side *side = &join->sides[join->sequence.items[index] & 1];
         uint32_t value = join->sequence.items[index] >> 1;
-        Verdict *verdict = &side->verdicts.items[value];
+        ValueAnalysis *verdict = &side->verdicts.items[value];
         if (verdict->rule == RULE_TAINT)
             verdict->rule =
                 follow_taint(join, side, side->interval->main.values.items[value], verdict);
@@ -318,7 +318,7 @@ static void explain_verdict(const Join *join, const Side *side, uint32_t value) 
     static const char *const names[] = {"keep",    "erase",      "merge",
                                         "replace", "unresolved", "impossible"};
     Function *function = join->function;
-    const Verdict *verdict = &side->verdicts.items[value];
+    const ValueAnalysis *verdict = &side->verdicts.items[value];
     Slot def = side->interval->main.values.items[value];
     explain_row(function, "{r}:{}\t{s}\t{}\t{}\t{}", side->reg, value, def,
                 verdict->other == NO_VALUE
@@ -368,7 +368,7 @@ void explain_verdicts(const Join *join) {
 void explain_conflict(const Join *join, const Instruction *copy) {
     Function *function = join->function;
     const Side *side = join->conflict, *other = other_side(join, side);
-    const Verdict *verdict = &side->verdicts.items[join->conflict_value];
+    const ValueAnalysis *verdict = &side->verdicts.items[join->conflict_value];
     Slot def = side->interval->main.values.items[join->conflict_value];
     explain_verdicts(join);
     explain_about(function, copy);

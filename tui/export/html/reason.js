@@ -44,6 +44,16 @@ function introduction(viewer) {
     ];
 }
 
+/** The earlier steps that the trace records as having led to this one. @param {Viewer} viewer */
+function causes(viewer) {
+    const { decisions, step } = viewer.snapshot.reason;
+    const earlier = new Set(decisions.map((decision) => decision.cause_step));
+    const links = [...earlier]
+        .filter((cause) => cause && cause !== step)
+        .flatMap((cause) => [" ", stepLink(viewer, cause)]);
+    return links.length > 0 && html("p", { id: "causes", class: "facts" }, "Follows from", links);
+}
+
 /** A heading starts a table, and a note ends one. @param {Viewer} viewer */
 function details(viewer) {
     /** @type {HTMLElement[]} */
@@ -231,6 +241,7 @@ export function drawReason(viewer) {
             },
             prose(viewer, reason.text),
         ),
+        causes(viewer),
         reason.details
             .filter(({ kind }) => kind === "remark")
             .map(({ text }) => html("blockquote", "", paragraphs(viewer, text))),

@@ -41,7 +41,7 @@
  * @typedef {{name: string, summary: string, first_step: number, last_step: number}} Pass
  * @typedef {{kind: string, text: string}} Detail
  * @typedef {{step: number, kind: string, rule: string, text: string, registers: number[],
- *     entries: number[], details: Detail[]}} Reason
+ *     entries: number[], details: Detail[], decisions: {cause_step: number}[]}} Reason
  * @typedef {Reason & {began: Version[], ended: Version[]}} Step
  * @typedef {Reason & Record<"began" | "ended", Record<Version["table"], Version[]>>} StepLine
  * @typedef {{function: string, file: string, target: string, options: string,

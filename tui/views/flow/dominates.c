@@ -38,7 +38,7 @@ static void mark_tree(Asked *asked) {
     vector_extend(&asked->tree, dominance->layout.blocks.count);
     TreeRow *tree = asked->tree.items;
     tree[dominance->above_place].shown = true;
-    vector_each (const Verdict, verdict, &dominance->verdicts) {
+    vector_each (const DominanceCheck, verdict, &dominance->verdicts) {
         tree[verdict->place].has_below = tree[verdict->place].shown = true;
         tree[verdict->place].lit |= verdict->rule == RULE_ANCESTOR;
         tree[verdict->place].failed |= !verdict_holds(verdict);
@@ -114,7 +114,8 @@ static void add_bypass(Line *line, const Scene *scene, const Asked *asked, uint3
     }
 }
 
-static void add_reason(Line *line, const Scene *scene, const Asked *asked, const Verdict *verdict) {
+static void add_reason(Line *line, const Scene *scene, const Asked *asked,
+                       const DominanceCheck *verdict) {
     const char *above = block_at(scene, asked, asked->dominance.above_place)->name;
     const char *below = block_at(scene, asked, verdict->place)->name;
     if (verdict->source)
@@ -153,7 +154,8 @@ static void add_reason(Line *line, const Scene *scene, const Asked *asked, const
     }
 }
 
-static int draw_verdict(const Scene *scene, const Asked *asked, const Verdict *verdict, Area area) {
+static int draw_verdict(const Scene *scene, const Asked *asked, const DominanceCheck *verdict,
+                        Area area) {
     bool holds = verdict_holds(verdict);
     Line line = {0};
     line_add(&line, CHANGED | BOLD, "B ");
@@ -234,7 +236,7 @@ static void decorate(const Scene *scene, const Window *window) {
     const Asked *asked = answered(scene);
     uint32_t total = asked->dominance.verdicts.count, failed = 0;
     const char *name = register_name(scene->trace, asked->above.reg);
-    vector_each (const Verdict, verdict, &asked->dominance.verdicts)
+    vector_each (const DominanceCheck, verdict, &asked->dominance.verdicts)
         failed += !verdict_holds(verdict);
     Line line = {0};
     line_add(&line, (failed ? REMOVED : ADDED) | BOLD, failed ? "No: " : "Yes: ");

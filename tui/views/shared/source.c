@@ -1,7 +1,7 @@
 // A source line stands above each run of its instructions, and variables stand beside them.
 #include "tui/views/shared/source.h"
 
-#include "db/query/why/causes.h"
+#include "db/query/why/links.h"
 #include "engine/formats/demangle.h"
 #include "tui/views/shared/chronicle.h"
 #include "tui/views/shared/listing.h"

@@ -7,8 +7,6 @@
 #include "tui/views/shared/source.h"
 #include "tui/views/shared/words.h"
 
-#include <string.h>
-
 enum { DEEPEST_INDENT = 6, INDENT = 2, MOST_IN_LEGEND = 8, WIDEST_TEXT = 110 };
 
 static void free_chain(void *memory) {
@@ -82,15 +80,15 @@ static int draw_evidence(const Scene *scene, uint32_t step, Area area, int y) {
     line_add(&line, FAINT, ":");
     y = area_wrap(area, 2, y, 2, &line);
     TextTable table = {0};
-    bool wanted = false;
-    Query query = database_rows(scene->trace->database, TABLE_DETAILS,
-                                "WHERE step = ?1 ORDER BY position", step, 0);
-    for (DetailRow row; query_row(&query, &row); row_free(TABLE_DETAILS, &row)) {
-        if (strcmp(row.kind, "row") != 0)
-            wanted = obstacle_words(&row);
-        if (wanted)
-            add_table_row(&table, scene, &row);
-    }
+    // The rows that name candidates, and the heading above them.
+    Query query =
+        database_rows(scene->trace->database, TABLE_DETAILS,
+                      "WHERE step = ?1 AND (candidates != '[]' OR position + 1 IN (SELECT "
+                      "position FROM details WHERE step = ?1 AND candidates != '[]')) "
+                      "ORDER BY position",
+                      step, 0);
+    for (DetailRow row; query_row(&query, &row); row_free(TABLE_DETAILS, &row))
+        add_table_row(&table, scene, &row);
     return table_draw(area, 2, y, &table);
 }
 

@@ -4,13 +4,13 @@
 #include "db/query/why/chain.h"
 
 // Why a virtual register ends where it does.
-void explain_location(Chain *chain, uint32_t depth, uint32_t reg);
+void link_location(Chain *chain, uint32_t depth, uint32_t reg);
 // The same in brief: the one step that placed it. Returns that step, or NO_STEP.
-uint32_t explain_placement(Chain *chain, uint32_t depth, uint32_t reg);
-// Why it could not simply have a register, going back from the step that spilled or split it.
-void explain_hardship(Chain *chain, uint32_t depth, uint32_t reg, uint32_t step);
-// Its spill code, and then its hardship.
-void explain_spill(Chain *chain, uint32_t depth, uint32_t reg);
+uint32_t link_placement(Chain *chain, uint32_t depth, uint32_t reg);
+// The recorded causes of what the step decided about the register, the nearest first.
+void link_causes(Chain *chain, uint32_t depth, uint32_t reg, uint32_t step);
+// Its spill code, and then the causes of that.
+void link_spill(Chain *chain, uint32_t depth, uint32_t reg);
 
 // Every version of an instruction, the oldest first, in all the places that passes move it to. It
 // has moved where a row's `entry` is not that of the row before.
@@ -20,9 +20,9 @@ Topic topic_of_version(const Chain *chain, const InstructionRow *row);
 const char *move_words(const Chain *chain, const InstructionRow *row);
 
 // Where an instruction came from; `name` is what to call it.
-void explain_making(Chain *chain, uint32_t depth, uint32_t position, const char *name);
+void link_making(Chain *chain, uint32_t depth, uint32_t position, const char *name);
 // Also fills in the title and the outcome.
-void explain_instruction(Chain *chain, const Snapshot *snapshot, uint32_t position);
+void link_instruction(Chain *chain, const Snapshot *snapshot, uint32_t position);
 // Those of its last version, up to the step, to have any; each once. The caller frees them.
 Numbers last_virtual_operands(const Chronicle *chronicle, uint32_t position, uint32_t step);
 // The virtual register that stood where the instruction now has this physical one, or 0.
