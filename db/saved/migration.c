@@ -125,7 +125,11 @@ static void upgrade_row(Upgrade *upgrade) {
     bool transfers = words_contain("spill reload", row->role) && !row->incoming.count;
     bool moves = row->pieces.count && !transfers;
     row->traits = TRAIT_PARTIAL | (transfers && !row->pieces.count ? TRAIT_FOLDED : 0);
-    upgrade->reads_taken = moves ? row->reads.count : 0;
+    // What a COPY reads after its source is implicit.
+    bool copies = !strcmp(row->opcode, "COPY");
+    upgrade->reads_taken = !moves   ? 0
+                           : copies ? 1 + !!row->written_subregisters.count
+                                    : row->reads.count;
     for (uint32_t index = 0; index < row->writes.count; index++) {
         uint32_t reg = row->writes.items[index],
                  part = subregister_listed(&row->written_subregisters, index);
