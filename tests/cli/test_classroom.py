@@ -91,14 +91,14 @@ class Exports(ClassroomTest):
 
     def test_a_merged_node_is_short_and_a_note_spells_it_out(self):
         arguments = ["-k", 3, "-a", "irc", "--view", "graph", "--at", "allocate"]
-        frames = [plain(frame) for frame in self.frames(*arguments)]
-        nodes = {node for frame in frames
-                 for node in re.findall(r"\\pwname([\w.']+)\^\+(\d+)", frame)}
-        self.assertTrue(nodes)
-        notes = re.findall(r"([\w.']+)\^\+(\d+) is ([^;\n]+)", "".join(frames))
-        self.assertEqual({note[:2] for note in notes}, nodes)
-        for name, more, members in notes:
-            self.assertEqual((members.split(", ")[0], members.count(",")), (name, int(more)))
+        cut_short = 0
+        for frame in self.frames(*arguments):
+            picture, _, notes = frame.replace("\\allowbreak{}", "").partition("\\end{tikzpicture}")
+            merged = "".join(re.findall(r"\\pwnote\{Merged: (.*)", notes))
+            for name in re.findall(r"\{([\w.']+\\&[\w.'\\&]*)\$\\ldots", picture):
+                self.assertIn("{" + name, merged)
+                cut_short += 1
+        self.assertTrue(cut_short)
 
     def test_a_dropped_view_is_told_of(self):
         for extension, words in {".tex": "has no cfg view", ".md": "`view cfg`"}.items():

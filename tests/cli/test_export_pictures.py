@@ -50,13 +50,22 @@ def dot_graph(dot):
 
 class Pictures(ExportTest):
     def test_an_svg_has_each_letter_of_the_view_in_its_cell(self):
-        for view in ("code", "values", "phis", "registers", "graph", "cfg", "diff", "stats"):
+        for view in ("code", "values", "phis", "registers", "cfg", "diff", "stats"):
             with self.subTest(view):
                 shown = self.output("sample:gcd", *commands("goto 7", f"show {view}"))
                 wanted = [SHAPES.sub(" ", row).rstrip() for row in shown.splitlines()]
                 rows = svg_rows(self.export(".svg", "sample:gcd", "--at", 7, "--view", view))
                 rows = [SHAPES.sub(" ", row).rstrip() for row in rows]
                 self.assertEqual(rows[:len(wanted)], wanted)
+
+    def test_an_svg_of_the_graph_has_a_line_for_each_edge_and_a_box_for_each_node(self):
+        arguments = ["sample:gcd", "-a", "irc", "--at", 20, "--view", "graph"]
+        nodes, edges = dot_graph(self.export(".dot", *arguments))
+        picture = ElementTree.fromstring(self.export(".svg", *arguments))
+        kinds = [each.get("class", "").partition(" ")[0] for each in picture.iter()]
+        self.assertGreater(len(edges), 3)
+        self.assertEqual((kinds.count("box"), kinds.count("line")), (len(nodes), len(edges)))
+        self.assertLessEqual(nodes, {each.text for each in picture.iter(SVG + "tspan")})
 
     def test_control_flow_and_dominators(self):
         blocks = self.replay("phi-elim", "sample:search").rows["blocks"]
@@ -94,13 +103,13 @@ class Pictures(ExportTest):
     def test_a_frame_of_the_graph_loses_the_edges_of_the_stack(self):
         tex = self.export(".tex", "sample:colouring", "--view", "graph", "--at", "1..10")
         frames = tex.split("\\begin{frame}")[1:]
-        self.assertEqual([frame.count("[pw edge") for frame in frames],
+        self.assertEqual([len(re.findall("pw line(?!, pw dashed)", frame)) for frame in frames],
                          [4, 2, 1, 0, 0, 0, 1, 2, 4, 4])
 
     def test_a_frame_of_the_chart_has_a_bar_for_each_segment(self):
         replay = self.replay("end", "sample:holes")
         tex = self.export(".tex", "sample:holes", "--at", "end")
-        bars = re.findall(r"\\draw\[pw (?:live|new), \w+\] \(\d+,(\S+)\) -- \(\d+,([^)]+)\)", tex)
+        bars = re.findall(r"pw bar[^]]*\] \([\d.]+,(\S+)\) -- \([\d.]+,([^)]+)\)", tex)
         heights = {"B": -0.5, "r": 0, "d": 0.3}
         wanted = [(int(a) / 16 + heights[b], int(c) / 16 + heights[d]) for a, b, c, d
                   in re.findall(r"\[(\d+)(\w),(\d+)(\w):", " ".join(replay.intervals()))]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import corpus
 from browser import Browser
-from html_against_show import ENDS, compare_step, expect
+from html_against_show import compare_step, drawn_edges, expect
 
 SOURCES = (
     ("sample:gcd",),
@@ -86,8 +86,9 @@ def check_stepping(bench: Bench) -> None:
     expect("the end of a pass", browser.each("#passes .current"), ["phi-elim13/13"])
     browser.press("5")
     edges = ["bb.0 bb.1", "bb.0 bb.4", "bb.1 bb.2", "bb.2 bb.2", "bb.2 bb.3", "bb.4 bb.3"]
-    expect("the control flow", sorted(browser.each(".route", ENDS)), edges)
-    expect("critical edges", sorted(browser.each(".route.critical", ENDS)), edges[3:5])
+    flow, critical = (drawn_edges(browser, kind, "position") for kind in (".line", ".line.dashed"))
+    expect("the control flow", sorted(map(" ".join, flow)), edges)
+    expect("critical edges", sorted(map(" ".join, critical)), edges[3:5])
 
 
 def check_selecting(bench: Bench) -> None:

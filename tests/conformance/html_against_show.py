@@ -10,7 +10,6 @@ ROW = """({
     words: ['.sign', '.slot', 'code'].map(part => each.querySelector(part).textContent),
     live: each.querySelector('.pressure')?.textContent,
     top: each.offsetTop, height: each.offsetHeight})"""
-ENDS = "each.dataset.ends"
 BAR = """[each.firstChild.textContent, each.querySelector('.value')?.textContent,
     ...['y1', 'y2'].map(end => Number(each.querySelector('.bar').getAttribute(end)))]"""
 
@@ -74,16 +73,33 @@ def listed_intervals(browser: Browser) -> dict[str, str]:
         browser.press(">")
 
 
+def drawn_names(browser: Browser, key: str, within: str = "") -> dict[str, str]:
+    """By number, the first words of each block or node. `key` is "position" or "register"."""
+    pair = f"[each.dataset.{key}, each.firstChild.textContent]"
+    named = browser.each(f".shapes [data-{key}]:has(.words:not(.small)){within}", pair)
+    return {number: name.split("&")[0] for number, name in named}
+
+
+def drawn_edges(browser: Browser, kind: str, key: str) -> list[list[str]]:
+    names = drawn_names(browser, key)
+    edges = browser.each(f"[data-ends]:has({kind})", "each.dataset.ends")
+    return [[names[end] for end in ends.split()] for ends in edges]
+
+
 def compare_graph(browser: Browser, printed: list[str]) -> None:
-    """A large graph is drawn in part: the edges between the nodes that are drawn are compared."""
-    nodes = {name.split("&")[0] for name in browser.each(".node title")}
-    drawn = {frozenset(ends.split()) for ends in browser.each(".edge:not(.move, .gone)", ENDS)}
-    stacked = set(name.split("&")[0] for name in browser.each(".node.stacked title"))
+    """Of a large graph one node is drawn: its edges to those drawn are compared."""
+    nodes = set(drawn_names(browser, "register").values())
+    drawn = set(map(frozenset, drawn_edges(browser, ".line:not(.dashed, .faded)", "register")))
+    stacked = set(drawn_names(browser, "register", ":has(.dashed)").values())
+    partial = "one node of a large graph" in "".join(browser.each(".shapes .words"))
+    hubs = set(browser.each(".shapes [data-register]:has(.heavy) title") if partial else nodes)
+    hubs = {name.split("&")[0] for name in hubs}
+    stacked -= hubs if partial else set()
     wanted = set()
     for line in printed:
         if found := re.match(r".{12}([^\s&]+).* interferes with ([^·]*)", line):
             wanted |= {frozenset((found[1], other.split("&")[0])) for other in found[2].split()}
-    expect("edges", drawn, {edge for edge in wanted if edge <= nodes - stacked})
+    expect("edges", drawn, {edge for edge in wanted if edge <= nodes - stacked and edge & hubs})
     expect("whether there is a graph", bool(nodes), "No virtual register" not in printed[0])
 
 

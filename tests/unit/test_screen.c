@@ -1,6 +1,6 @@
 // Drawing with no terminal: lines and grids, and every view under seeded keys at any size.
 #include "tui/commands/commands.h"
-#include "tui/draw/stroke.h"
+#include "tui/draw/picture.h"
 #include "tui/session/input.h"
 #include "tui/session/keys.h"
 #include "tui/views/frame/frame.h"
@@ -37,7 +37,10 @@ static void a_stroke_from_outside_is_clipped(void **state) {
     (void)state;
     Grid grid = {0};
     Text printed = {0};
-    area_stroke(grid_clear(&grid, 4, 1), (Spot){-3, 0}, (Spot){1, 0}, PLAIN, false);
+    Picture picture = {0};
+    picture_add(&picture, (Shape){.kind = SHAPE_LINE, .from = {-3, 0}, .to = {1, 0}});
+    picture_draw(&picture, grid_clear(&grid, 4, 1));
+    picture_free(&picture);
     grid_print(&printed, &grid);
     assert_string_equal(printed.bytes, "⠒\n");
     text_free(&printed);

@@ -45,3 +45,7 @@ uint32_t colour_rgb(short colour, uint32_t own) {
     return brightness(cube / LEVELS / LEVELS) << 16 | brightness(cube / LEVELS % LEVELS) << 8 |
            brightness(cube % LEVELS);
 }
+
+uint32_t rgb_on_paper(Style style) {
+    return colour_rgb(style_colours(style, ON_LIGHT).foreground, PAPER_INK);
+}

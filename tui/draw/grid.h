@@ -8,6 +8,12 @@ typedef struct Grid {
     VECTOR(Cell) cells;
 } Grid;
 
+// A row of a list whose items are each some rows tall.
+typedef struct Place {
+    uint32_t item;
+    int row;
+} Place;
+
 // Text to look for, whatever its case, in the lines that are drawn.
 typedef struct Finder {
     Line wanted;

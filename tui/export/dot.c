@@ -1,9 +1,9 @@
 // The control-flow graph, the dominator tree and the interference graph, for Graphviz. Nodes go by
 // number, so that users' names appear only in labels.
+#include "tui/draw/cfg_layout.h"
 #include "tui/draw/colours.h"
+#include "tui/draw/nodes.h"
 #include "tui/export/drawing.h"
-#include "tui/export/graph_nodes.h"
-#include "tui/views/flow/cfg_layout.h"
 #include "tui/views/shared/words.h"
 
 #include <string.h>
@@ -15,15 +15,10 @@ enum {
     MOST_EDGES = 20000,
     MOST_IN_A_CIRCLE = 30,
     MOST_ON_SPRINGS = 300, // beyond this, only sfdp is quick
-    INK = 0x1f2328,
 };
 
 #define MONOSPACE "\"DejaVu Sans Mono,monospace\""
 #define ROW_START "    <tr><td align=\"left\""
-
-static uint32_t rgb_of(Style style) {
-    return colour_rgb(style_colours(style, ON_LIGHT).foreground, INK);
-}
 
 // Even in a label of markup, Graphviz takes \N for the node's name.
 static void add_label_character(Text *dot, wchar_t character) {
@@ -37,9 +32,9 @@ static void add_label_character(Text *dot, wchar_t character) {
 static void add_label_line(Text *dot, Line *line) {
     line_cut(line, WIDEST_LINE);
     for (uint32_t at = 0; at < line->count;) {
-        uint32_t rgb = rgb_of(line->items[at].style);
+        uint32_t rgb = rgb_on_paper(line->items[at].style);
         text_format(dot, "<font color=\"#%06x\">", rgb);
-        for (; at < line->count && rgb_of(line->items[at].style) == rgb; at++)
+        for (; at < line->count && rgb_on_paper(line->items[at].style) == rgb; at++)
             if (line->items[at].character)
                 add_label_character(dot, line->items[at].character);
         text_add(dot, "</font>");
@@ -96,7 +91,7 @@ static void add_flow_edges(Text *dot, const CfgLayout *layout, uint32_t from) {
         bool back = *to <= from && from < blocks[*to].tree_end;
         text_format(dot, "  b%u -> b%u", blocks[from].id, blocks[*to].id);
         if (back)
-            text_format(dot, " [color=\"#%06x\" penwidth=1.6]", rgb_of(ACCENT));
+            text_format(dot, " [color=\"#%06x\" penwidth=1.6]", rgb_on_paper(ACCENT));
         if (is_critical(layout, from, *to))
             text_add(dot, " [style=dashed]");
         text_add_character(dot, '\n');
@@ -142,12 +137,12 @@ static void add_dominators(Text *dot, const Scene *scene, const CfgLayout *layou
 
 static void add_graph_node(Text *dot, const InterferenceGraph *graph, uint32_t node) {
     NodeState state = node_state(graph->snapshot, node);
-    uint32_t rgb = rgb_of(state == NODE_SPILLED ? REMOVED : node_style(graph->snapshot, node));
+    uint32_t rgb = rgb_on_paper(node_style(graph->snapshot, node));
     text_format(dot, "  r%u [color=\"#%06x\"%s%s", node, rgb,
                 state == NODE_PRECOLOURED ? " shape=box"
                 : state == NODE_ON_STACK  ? " style=dashed"
                                           : "",
-                node_is_subject(graph, node) ? " penwidth=3" : "");
+                node == subject_node(graph) ? " penwidth=3" : "");
     if (state != NODE_WAITING && state != NODE_ON_STACK)
         text_format(dot, " fillcolor=\"#%06x40\"", rgb);
     text_add(dot, " label=<");
@@ -178,15 +173,18 @@ static void add_graph(Text *dot, const InterferenceGraph *graph, const Numbers *
     vector_each (const uint32_t, node, nodes)
         bits_add(&drawn, *node);
     vector_each (const GraphEdge, edge, edges)
-        bits_add(&drawn, edge->to);
+        if (!edge->stacked)
+            bits_add(&drawn, edge->to);
     add_layout(dot, bits_count(&drawn));
     text_add(dot, "  node [style=filled fillcolor=white width=0.5 margin=0.04]\n");
     bits_each (node, &drawn)
         add_graph_node(dot, graph, node);
     vector_each (const GraphEdge, edge, edges) {
+        if (edge->stacked)
+            continue;
         text_format(dot, "  r%u -- r%u", edge->from, edge->to);
         if (edge->kind == EDGE_MOVE)
-            text_format(dot, " [style=dashed color=\"#%06x\"]", rgb_of(CHANGED));
+            text_format(dot, " [style=dashed color=\"#%06x\"]", rgb_on_paper(CHANGED));
         text_add_character(dot, '\n');
     }
 }

@@ -1,6 +1,7 @@
 // What a view and a command are. Their tables lie in higher layers, and a session is handed them.
 #pragma once
 
+#include "tui/draw/picture.h"
 #include "tui/session/scene.h"
 
 typedef enum Shows { SHOWS_TRACE, SHOWS_FILE, SHOWS_ITSELF } Shows;
@@ -44,6 +45,8 @@ typedef struct View {
 
     // Draws what depends on the whole window: a heading, or a chart beside the items.
     void (*decorate)(const Scene *scene, const Window *window);
+    // For a pen: what .svg draws in place of the first item, and .tex puts on a slide.
+    Picture (*picture)(const Scene *scene);
     int (*heading_rows)(const Scene *scene);
     // What stands beside or below the view, under its own rule.
     void (*panel)(const Scene *scene, Area rule, Area area);

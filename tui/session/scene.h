@@ -8,12 +8,6 @@
 
 typedef struct View View;
 
-// A view is a list of items, each some rows tall.
-typedef struct Place {
-    uint32_t item;
-    int row;
-} Place;
-
 typedef struct Scroll {
     Place top, cursor;
     bool placed;       // if not, the cursor goes to what the step is about

@@ -1,5 +1,6 @@
 // A Beamer document with a frame for each step: a picture in TikZ, and the reason beside it.
 #include "engine/base/embedded.h"
+#include "tui/draw/nodes.h"
 #include "tui/export/beamer/tex.h"
 #include "tui/views/code/memory.h"
 
@@ -7,6 +8,7 @@
 
 // TeX fails on a box that is metres tall, so prose is cut well short of that.
 enum { MOST_FRAMES = 500, LONGEST_PROSE = 1200, WIDEST_TITLE = 60 };
+enum { MOST_OF_STACK = 30, MOST_MERGED = 6, WIDEST_NAME = 10, WIDEST_MERGED = 60 };
 
 static Text shortened(const char *words, int width) {
     OWNED Line line = {0};
@@ -62,20 +64,60 @@ static void add_titles(Text *tex, const Scene *scene) {
     text_free(&cut);
 }
 
+// Names the nodes, up to `most` of them. Those whose keys are highest come first.
+static void add_node_list(Text *notes, const char *title, const InterferenceGraph *graph,
+                          Keys *nodes, uint32_t most, int width) {
+    if (!nodes->count)
+        return;
+    keys_sort(nodes);
+    text_format(notes, "\\pwnote{%s:", title);
+    for (uint32_t shown = 0; nodes->count && shown < most; shown++) {
+        OWNED Line name = {0};
+        add_node(&name, graph, (uint32_t)vector_pop(nodes), PLAIN, width);
+        text_add(notes, shown ? ", " : " ");
+        tex_add_code(notes, &name);
+    }
+    if (nodes->count)
+        text_format(notes, " and %u more", nodes->count);
+    text_add(notes, "}\n");
+}
+
+// The merged nodes whose names the picture cuts short, and the stack.
+static void add_graph_notes(Text *notes, const Snapshot *snapshot, const Picture *picture) {
+    InterferenceGraph graph = {0};
+    interference_graph_read(&graph, snapshot);
+    OWNED Keys merged = {0}, stack = {0};
+    vector_each (const Shape, node, &picture->shapes)
+        if (node->kind == SHAPE_NODE && graph.next.items[node->subjects[0]] &&
+            vector_last(&node->text).character == L'…')
+            vector_push(&merged, node->subjects[0]);
+    vector_each (const uint32_t, reg, &graph.virtuals)
+        if (is_on_stack(snapshot, *reg))
+            vector_push(&stack, snapshot->virtuals[*reg].priority << 32 | *reg);
+    add_node_list(notes, "Merged", &graph, &merged, MOST_MERGED, WIDEST_MERGED);
+    add_node_list(notes, "The stack, from the top", &graph, &stack, MOST_OF_STACK, WIDEST_NAME);
+    interference_graph_free(&graph);
+}
+
 // False if its picture is empty.
 static bool add_frame(Text *tex, Scene *scene, const Request *request, ChartPlace *place) {
-    bool graph = !strcmp(request->view, "graph"), drawn = true;
     bool memory =
         !strcmp(request->view, "memory") || (!request->view_chosen && memory_is_updating(scene));
     OWNED Text notes = {0};
     text_add(tex, "\n\\begin{frame}\n");
     add_titles(tex, scene);
-    text_format(tex, "\\pwstep{\\begin{tikzpicture}[pw %s]\n", graph ? "graph" : "chart");
-    if (graph)
-        drawn = tex_add_graph(tex, &notes, scene);
+    Picture picture = scene->view->picture ? scene->view->picture(scene)
+                                           : slide_of_code(&notes, scene, place, memory);
+    bool drawn = picture.shapes.count || scene->view != &graph_view;
+    if (scene->view == &graph_view)
+        add_graph_notes(&notes, scene->snapshot, &picture);
+    text_add(tex, "\\pwstep{");
+    if (drawn)
+        tex_add_picture(tex, &picture);
     else
-        tex_add_chart(tex, &notes, scene, place, memory);
-    text_add(tex, "\\end{tikzpicture}}{%\n");
+        text_add(tex, "\\textcolor{pwFaint}{No virtual register is live.}");
+    picture_free(&picture);
+    text_add(tex, "}{%\n");
     add_reason(tex, scene);
     text_format(tex, "%s}\n\\end{frame}\n", text_string(&notes));
     return drawn;
@@ -87,12 +129,13 @@ static bool write_beamer(Scene *scene, const Request *request, FILE *file, Error
     tex_define_colours(&tex);
     text_add(&tex, "\n\\begin{document}\n");
     ChartPlace place = {0};
-    bool done = true, drawn = false;
+    bool done = export_show_view(scene, request, error), drawn = false;
     for (uint32_t step = request->from; done && step <= request->to; step++) {
         done = export_visit(scene, request, step, error);
         drawn |= add_frame(&tex, scene, request, &place);
         export_flush(&tex, file);
     }
+    vector_free(&place.tracks.stints);
     (void)fputs("\n\\end{document}\n", file);
     return done &&
            (drawn ||

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { INK = 0x1f2328 };
-
 static const char *const colour_names[COLOUR_COUNT] = {[PLAIN] = "pwPlain",
                                                        [FAINT] = "pwFaint",
                                                        [ACCENT] = "pwAccent",
@@ -32,7 +30,7 @@ void tex_define_colours(Text *tex) {
     for (int colour = 0; colour < COLOUR_COUNT; colour++)
         if (colour_names[colour])
             text_format(tex, "\\definecolor{%s}{HTML}{%06X}\n", colour_names[colour],
-                        colour_rgb(style_colours((Style)colour, ON_LIGHT).foreground, INK));
+                        rgb_on_paper((Style)colour));
 }
 
 // What passwalk's own sentences and a teacher's names are likely to hold.
@@ -134,12 +132,11 @@ static void add_cells(Text *tex, const Cell *cell, const Cell *end) {
     }
 }
 
-void tex_add_code(Text *tex, Line *line) {
+void tex_add_code(Text *tex, const Line *line) {
     text_add(tex, "\\texttt{");
     if (line->count)
         add_cells(tex, line->items, line->items + line->count);
     text_add_character(tex, '}');
-    vector_free(line);
 }
 
 static void add_prose(Text *tex, const Scene *scene, const char *words) {
@@ -166,7 +163,7 @@ void tex_add_sentence(Text *tex, const Scene *scene, const char *words) {
          rest = close + 1) {
         *open = *close = '\0';
         add_prose(tex, scene, rest);
-        Line code = {0};
+        OWNED Line code = {0};
         add_words(&code, scene, PLAIN, open + 1);
         tex_add_code(tex, &code);
     }

@@ -1,13 +1,21 @@
 // Live intervals as bars that run down beside the code.
-import { byId, classes, countWhile, fill, shorten, svg } from "./elements.js";
+import { byId, cellCount, classes, countWhile, fill, shorten, svg } from "./elements.js";
 import { liveAt } from "./snapshot.js";
 import { SLOT } from "./trace.js";
-import { LANE_WIDTH, LONGEST_NAME, MOST_LANES, arrangeTracks } from "./tracks.js";
 import { hueOf } from "./words.js";
 /** @import { Screenful } from "./listing.js" */
 /** @import { Viewer } from "./viewer.js" */
 
-const DEF_RADIUS = 0.58; // in units of the text's size
+const LONGEST_NAME = 9;
+const MOST_LANES = 8;
+const DEF_RADIUS = 0.58; // these are in units of the text's size
+const NAME_CELL = 0.45;
+const LANE_WIDTH = 0.26;
+const NARROWEST_TRACK = 1.55;
+const ROOMY_TRACKS = [3.8, 3, 2.4]; // widths come in few sizes, so that they seldom change
+
+/** @type {Map<number, number>} each register's track when last drawn, which it keeps if it can */
+let trackOf = new Map();
 
 /**
  * How far down a point is. One off screen is a row beyond the edge.
@@ -190,20 +198,88 @@ function callLines({ snapshot }, { positions, rowHeight, width }) {
     });
 }
 
+/** @param {Viewer} viewer @param {number} register */
+function widthNeeded({ trace, snapshot }, register) {
+    const names = [register, snapshot.location(register)].map((id) => cellCount(trace.name(id)));
+    const lanes = Math.min(snapshot.ranges(register).length - 1, MOST_LANES);
+    const forName = Math.min(Math.max(...names), LONGEST_NAME) * NAME_CELL + 0.3;
+    return Math.max(forName, NARROWEST_TRACK + 2 * lanes * LANE_WIDTH);
+}
+
+/**
+ * The registers on screen, those that the reader cares most about first. The flags and the like are
+ * shown only when asked for.
+ * @param {Viewer} viewer
+ * @param {number[]} positions
+ * @param {Segment[]} segments
+ */
+function candidates(viewer, positions, segments) {
+    const { trace, snapshot, cursor } = viewer;
+    const live = new Set(segments.map(({ register }) => register));
+    const named = [...positions]
+        .sort((left, right) => Math.abs(left - cursor) - Math.abs(right - cursor))
+        .flatMap((at) =>
+            [snapshot.lines[at]?.writes ?? [], snapshot.lines[at]?.reads ?? []].flat(),
+        );
+    const others = [...named, ...live].filter(
+        (id) => trace.registers[id].bank || trace.isVirtual(id),
+    );
+    const families = [...viewer.subjects(), ...others].map((id) => trace.family(id));
+    return [...new Set(families)].filter((id) => live.has(id));
+}
+
+/**
+ * Gives each register the first track that is free from the row of its name down to its last.
+ * @param {Viewer} viewer
+ * @param {Screenful} screenful
+ * @param {number[]} registers
+ * @param {number} count of tracks
+ * @param {Map<number, number>} wishes
+ */
+function giveTracks({ snapshot }, screenful, registers, count, wishes) {
+    /** @type {number[][][]} by track, the top and bottom of each register in it */
+    const tracks = Array.from({ length: count }, () => []);
+    const given = new Map();
+    const wishers = registers.filter((id) => wishes.has(id));
+    for (const id of new Set([...wishers, ...registers])) {
+        const segments = segmentsOnScreen(screenful, snapshot.mainRange(id));
+        const top = depthOf(screenful, segments[0].start) - 1.9 * screenful.rowHeight;
+        const bottom = depthOf(screenful, segments[segments.length - 1].end);
+        const track = [wishes.get(id) ?? 0, ...tracks.keys()].find((each) =>
+            tracks[each]?.every(([above, below]) => below <= top || bottom <= above),
+        );
+        if (track === undefined) continue;
+        tracks[track].push([top, bottom]);
+        given.set(id, track);
+    }
+    return given;
+}
+
 /**
  * @param {Viewer} viewer
  * @param {Screenful} screenful
  * @param {Segment[]} segments those on screen
  */
 export function drawChart(viewer, screenful, segments) {
-    const { stints, trackWidth, leftOut } = arrangeTracks(viewer, screenful, segments);
-    const tracks = stints.map(({ register, track }) => ({
-        place: { transform: `translate(${Math.round((track + 0.5) * trackWidth)})` },
-        ...drawTrack(viewer, screenful, register),
-    }));
-    const { selected } = viewer;
-    const lit = selected && stints.some(({ register }) => viewer.isSelected(register));
-    byId("chart").classList.toggle("has-selection", Boolean(lit));
+    const wanted = candidates(viewer, screenful.positions, segments);
+    const room = screenful.width / screenful.size;
+    const needed = Math.max(NARROWEST_TRACK, ...wanted.map((id) => widthNeeded(viewer, id)));
+    const roomy = ROOMY_TRACKS.find((each) => each >= needed && each * wanted.length <= room);
+    const count = Math.max(Math.floor(room / (roomy ?? needed)), 0);
+    /** @type {(id: number) => number} */
+    const start = (id) => segmentsOnScreen(screenful, viewer.snapshot.mainRange(id))[0].start;
+    const downward = [...wanted].sort((left, right) => start(left) - start(right) || left - right);
+    trackOf = giveTracks(viewer, screenful, downward, count, trackOf);
+    if (trackOf.size < wanted.length)
+        trackOf = giveTracks(viewer, screenful, wanted, count, new Map());
+    const leftOut = wanted.length - trackOf.size;
+    const drawn = downward.filter((id) => trackOf.has(id));
+    const tracks = drawn.map((id) => {
+        const x = Math.round((((trackOf.get(id) ?? 0) + 0.5) * screenful.width) / count);
+        return { place: { transform: `translate(${x})` }, ...drawTrack(viewer, screenful, id) };
+    });
+    const lit = drawn.some((id) => viewer.isSelected(id));
+    byId("chart").classList.toggle("has-selection", lit);
     fill(
         byId("chart"),
         callLines(viewer, screenful),

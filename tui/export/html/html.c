@@ -1,6 +1,6 @@
 // One page that holds the .jsonl export's lines and the viewer in this folder. It is page.html,
 // with each line that starts with @ replaced by the part of that name.
-#include "tui/export/export.h"
+#include "tui/export/html/pictures.h"
 
 #include "db/query/jsonl.h"
 #include "engine/base/embedded.h"
@@ -92,7 +92,8 @@ static bool write_data(Scene *scene, const Request *request, FILE *file, Error *
 
 static bool write_page(Scene *scene, const Request *request, FILE *file, Error *error) {
     const char *page = embedded_find(FOLDER "page.html")->text;
-    for (const char *line = page; *line; line += line_length(line)) {
+    bool done = true;
+    for (const char *line = page; done && *line; line += line_length(line)) {
         if (*line != '@')
             (void)fwrite(line, 1, line_length(line), file);
         else if (string_starts_with(line, "@styles"))
@@ -103,10 +104,12 @@ static bool write_page(Scene *scene, const Request *request, FILE *file, Error *
             write_terms(file);
         else if (string_starts_with(line, "@bookmarks"))
             write_bookmarks(scene, request, file);
-        else if (!write_data(scene, request, file, error))
-            return false;
+        else if (string_starts_with(line, "@pictures"))
+            done = html_write_pictures(scene, request, file, error);
+        else
+            done = write_data(scene, request, file, error);
     }
-    return true;
+    return done;
 }
 
 const Exporter html_exporter = {.extension = ".html", .span = SPAN_RANGE, .write = write_page};

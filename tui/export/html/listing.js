@@ -10,7 +10,7 @@ import { code, printLoop, registerName, textOf } from "./words.js";
  */
 
 const ROW_HEIGHT = 1.55; // these are in units of the text's size
-export const CELL_WIDTH = 0.605;
+const CELL_WIDTH = 0.605;
 const WIDE_PANE = 45;
 const MOST_SUCCESSORS_SHOWN = 3;
 

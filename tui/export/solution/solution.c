@@ -2,7 +2,7 @@
 // its reason and what it changed, and the code as the pass leaves it.
 #include "tui/export/drawing.h"
 #include "tui/export/solution/document.h"
-#include "tui/views/code/chart.h"
+#include "tui/views/code/chart_area.h"
 #include "tui/views/code/memory.h"
 #include "tui/views/pager.h"
 #include "tui/views/shared/glossary.h"
@@ -239,12 +239,13 @@ static void write_placements(Solution *solution) {
     const Trace *trace = scene->trace;
     TextTable table = {0};
     for (uint32_t reg = 0; reg < trace->registers.count; reg++) {
-        if (register_kind(trace, reg) != REGISTER_VIRTUAL || !chart_location(scene, reg))
+        if (register_kind(trace, reg) != REGISTER_VIRTUAL || !chart_location(scene->snapshot, reg))
             continue;
         if (!table.rows)
             add_table_row(&table, "virtual register\tis kept in");
         line_add(table_start_row(&table), PLAIN, register_name(trace, reg));
-        line_add(table_next_cell(&table), PLAIN, register_name(trace, chart_location(scene, reg)));
+        line_add(table_next_cell(&table), PLAIN,
+                 register_name(trace, chart_location(scene->snapshot, reg)));
     }
     document_table(&solution->document, &table, true);
 }

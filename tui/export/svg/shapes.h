@@ -1,7 +1,7 @@
 // Lines, dots and marks as shapes rather than letters, so that they meet exactly in any font.
 #pragma once
 
-#include "tui/draw/line.h"
+#include "tui/draw/picture.h"
 
 enum { CELL_WIDTH = 9, CELL_HEIGHT = 19 };
 
@@ -16,3 +16,8 @@ typedef struct Shapes {
 bool shapes_add(Shapes *shapes, wchar_t character, int column, int row);
 // Writes a path for each pen that was used, and frees them.
 void shapes_write(Shapes *shapes, uint32_t rgb, Text *svg);
+
+// vectors.c: a shape of a picture, as elements whose classes are those of html/picture.css.
+void svg_add_shape(Text *svg, const Shape *shape);
+// All of it, with the style sheet that it needs on white paper.
+void svg_add_picture(Text *svg, const Picture *picture);

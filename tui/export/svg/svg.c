@@ -19,7 +19,7 @@ typedef struct Theme {
     Background background;
 } Theme;
 
-static const Theme page_theme = {.ink = 0x1f2328, .paper = 0xffffff, .background = ON_LIGHT};
+static const Theme page_theme = {.ink = PAPER_INK, .paper = 0xffffff, .background = ON_LIGHT};
 static const Theme screen_theme = {.ink = 0xdcdee2, .paper = 0x181a1f, .background = ON_DARK};
 
 static Theme look_of(Style style, Theme theme) {
@@ -98,9 +98,14 @@ static void add_cells(Text *svg, const Grid *grid, Theme theme) {
                          look_of((Style)(colour | inverse * INVERSE), theme).ink, svg);
 }
 
-static void write_picture(const Scene *scene, const Grid *grid, Theme theme, FILE *file) {
-    int width = grid->width * CELL_WIDTH + 2 * MARGIN;
-    int height = grid->height * CELL_HEIGHT + 2 * MARGIN;
+// The picture, which may be empty, stands above the cells.
+static void write_picture(const Scene *scene, const Picture *picture, const Grid *grid, Theme theme,
+                          FILE *file) {
+    int across = (int)((picture->most.x - picture->least.x) * CELL_WIDTH);
+    int down = (int)((picture->most.y - picture->least.y) * CELL_HEIGHT);
+    down += down ? CELL_HEIGHT : 0;
+    int width = MAXIMUM(grid->width * CELL_WIDTH, across) + 2 * MARGIN;
+    int height = down + grid->height * CELL_HEIGHT + 2 * MARGIN;
     OWNED Text svg = {0};
     text_format(&svg,
                 "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
@@ -109,10 +114,16 @@ static void write_picture(const Scene *scene, const Grid *grid, Theme theme, FIL
     add_escaped(&svg, scene->trace->heading.function, add_markup_character);
     text_format(&svg,
                 ": %s at step %u</title>\n"
-                "<rect width=\"%d\" height=\"%d\" rx=\"8\" fill=\"#%06x\"/>\n"
-                "<g transform=\"translate(%d %d)\">\n",
-                scene->view->name, scene->snapshot->step, width, height, theme.paper, MARGIN,
-                MARGIN);
+                "<rect width=\"%d\" height=\"%d\" rx=\"8\" fill=\"#%06x\"/>\n",
+                scene->view->name, scene->snapshot->step, width, height, theme.paper);
+    if (picture->shapes.count) {
+        text_format(&svg, "<g class=\"shapes\" transform=\"translate(%g %g)\">\n",
+                    (width - across) / 2.0 - picture->least.x * CELL_WIDTH,
+                    MARGIN - picture->least.y * CELL_HEIGHT);
+        svg_add_picture(&svg, picture);
+        text_add(&svg, "</g>\n");
+    }
+    text_format(&svg, "<g transform=\"translate(%d %d)\">\n", MARGIN, MARGIN + down);
     add_cells(&svg, grid, theme);
     text_add(&svg, "</g>\n</svg>\n");
     export_flush(&svg, file);
@@ -138,9 +149,16 @@ static int draw_caption(const Scene *scene, Area area) {
     return area_wrap(area, 0, 1, 0, &line);
 }
 
-static void draw_whole_view(Scene *scene, Grid *grid) {
+static void draw_whole_view(Scene *scene, Picture *picture, Grid *grid) {
     scene->batch = true;
     export_each_page(scene, append_page, grid);
+    if (scene->view->picture && grid->height <= MOST_ROWS) {
+        *picture = scene->view->picture(scene);
+        int rows = MINIMUM(scene->view->draw(scene, 0, (Area){.width = grid->width}), grid->height);
+        grid->height -= rows;
+        grid->cells.count = (uint32_t)(grid->width * grid->height);
+        memmove(grid->cells.items, grid_cell(grid, 0, rows), grid->cells.count * sizeof(Cell));
+    }
     if (!scene->view->panel)
         return;
     Grid caption = {0};
@@ -171,14 +189,16 @@ static bool write_svg(Scene *scene, const Request *request, FILE *file, Error *e
         !export_show_view(scene, request, error) || !require_something(scene, error))
         return false;
     Grid grid = {0};
+    Picture picture = {0};
     scene->batch = false;
     if (request->width)
         frame_draw(scene, NULL, &grid, request->width, request->height);
     else
-        draw_whole_view(scene, &grid);
+        draw_whole_view(scene, &picture, &grid);
     bool fits = grid.height <= MOST_ROWS;
     if (fits)
-        write_picture(scene, &grid, request->width ? screen_theme : page_theme, file);
+        write_picture(scene, &picture, &grid, request->width ? screen_theme : page_theme, file);
+    picture_free(&picture);
     grid_free(&grid);
     return fits || fail_usage(error,
                               "the %s view is over %d rows tall, too much for a picture; "

@@ -1,9 +1,9 @@
 // The interference graph: its nodes, worklist by worklist, beside a picture that follows the
 // cursor.
-#include "tui/views/allocation/graph.h"
-
+#include "tui/draw/ring.h"
 #include "tui/views/shared/reason.h"
 #include "tui/views/shared/words.h"
+#include "tui/views/view.h"
 
 #include <string.h>
 
@@ -25,52 +25,6 @@ typedef struct Memory {
     int name_width;
     bool in_quiz; // the worklists would give the answer away, so they are shown as one
 } Memory;
-
-bool is_on_stack(const Snapshot *snapshot, uint32_t reg) {
-    return snapshot->virtuals[reg].life.until && !strcmp(snapshot->virtuals[reg].worklist, "stack");
-}
-
-void find_adjacent(InterferenceGraph *graph, uint32_t node, EdgeKind kind, Numbers *nodes) {
-    const Trace *trace = graph->snapshot->trace;
-    OWNED Bits found = {0};
-    for (uint32_t member = node; member; member = graph->next.items[member]) {
-        nodes->count = 0;
-        if (register_kind(trace, member) != REGISTER_VIRTUAL)
-            continue;
-        if (kind == EDGE_MOVE)
-            add_move_partners(graph, member, nodes);
-        else
-            add_interfering(graph, member, nodes);
-        vector_each (uint32_t, other, nodes)
-            bits_add(&found, graph->nodes.items[*other]);
-    }
-    nodes->count = 0;
-    bits_each (other, &found)
-        if (other != node && !is_on_stack(graph->snapshot, other))
-            vector_push(nodes, other);
-}
-
-Style node_style(const Snapshot *snapshot, uint32_t node) {
-    if (register_kind(snapshot->trace, node) == REGISTER_PHYSICAL ||
-        snapshot->virtuals[node].assigned)
-        return register_style(snapshot, node);
-    return is_on_stack(snapshot, node) ? FAINT : PLAIN;
-}
-
-void add_node(Line *line, const InterferenceGraph *graph, uint32_t node, Style style, int width) {
-    int end = line_width(line) + width;
-    for (uint32_t member = node; member; member = graph->next.items[member]) {
-        const char *name = register_name(graph->snapshot->trace, member);
-        line_add(line, style, member == node ? "" : "&");
-        if (member != node &&
-            line_width(line) + text_width(name) + (graph->next.items[member] ? 2 : 0) > end) {
-            line_add(line, style, "…");
-            break;
-        }
-        line_add_link(line, style, name, (Link){"select", name});
-    }
-    line_cut(line, end);
-}
 
 static Row row_for(const Snapshot *snapshot, uint32_t reg, bool in_quiz, Arena *names) {
     static const char *const order[] = {"simplify", "freeze", "spill", "stack"};
@@ -183,22 +137,29 @@ static void add_edges(Line *line, Memory *memory, uint32_t node) {
     }
 }
 
-static int print_picture(const Scene *scene, Memory *memory, Area area) {
-    Grid grid = {0};
-    int rows = draw_graph_picture(&memory->graph, node_at(memory, focus(scene)),
-                                  grid_clear(&grid, area.width, PRINTED_PICTURE));
-    for (int y = 0; y < rows; y++)
-        for (int x = 0; x < area.width; x++)
-            if (area_cell(area, x, y))
-                *area_cell(area, x, y) = *grid_cell(&grid, x, y);
-    grid_free(&grid);
-    return rows + 1;
+// Returns the rows that it takes.
+static int draw_ring(Memory *memory, uint32_t node, Area area, int height) {
+    if (area.width <= 0)
+        return 0;
+    Picture ring = ring_picture(&memory->graph, (RingRequest){node, area.width, height, false});
+    picture_draw(&ring, area);
+    picture_free(&ring);
+    return (int)ring.most.y;
+}
+
+static Picture picture(const Scene *scene) {
+    InterferenceGraph *graph = &memory_of(scene)->graph;
+    uint32_t reg = focus_on_register(scene);
+    return ring_picture(graph,
+                        (RingRequest){.chosen = reg == NOWHERE ? 0 : graph->nodes.items[reg]});
 }
 
 static int draw(const Scene *scene, uint32_t item, Area area) {
     Memory *memory = memory_of(scene);
     if (!item)
-        return scene->batch && memory->rows.count ? print_picture(scene, memory, area) : 0;
+        return scene->batch && memory->rows.count
+                   ? draw_ring(memory, node_at(memory, focus(scene)), area, PRINTED_PICTURE) + 1
+                   : 0;
     if (!scene->batch && !area_shows(area, 0))
         return 1;
     Row *row = &memory->rows.items[item - 1];
@@ -247,10 +208,10 @@ static void decorate(const Scene *scene, const Window *window) {
     line_add(&line, PLAIN, " ");
     add_edges(&line, memory, node);
     area_line(window->heading, list_width(memory) + 1, 0, &line);
-    Area picture = window->body;
-    area_take_left(&picture, list_width(memory));
-    area_take_top(&picture, picture.height > PRINTED_PICTURE);
-    draw_graph_picture(&memory->graph, node, picture);
+    Area beside = window->body;
+    area_take_left(&beside, list_width(memory));
+    area_take_top(&beside, beside.height > PRINTED_PICTURE);
+    draw_ring(memory, node, beside, beside.height);
 }
 
 static void choose(const Scene *scene, Place place, Jump *jump) {
@@ -266,6 +227,7 @@ const View graph_view = {
     .draw = draw,
     .empty = "No virtual register is live at this step. There is a graph until the rewrite pass.",
     .decorate = decorate,
+    .picture = picture,
     .heading_rows = heading_rows,
     .panel = reason_panel,
     .focus = focus,

@@ -2,7 +2,7 @@
 
 #include "db/query/pressure.h"
 #include "db/query/why/chain.h"
-#include "tui/views/code/chart.h"
+#include "tui/views/code/chart_area.h"
 #include "tui/views/shared/chronicle.h"
 #include "tui/views/shared/words.h"
 

@@ -3,7 +3,7 @@
 #include "db/query/conflicts.h"
 #include "db/query/spill_slots.h"
 #include "engine/ir/slots.h"
-#include "tui/views/code/chart.h"
+#include "tui/views/code/chart_area.h"
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/reason.h"
 #include "tui/views/shared/words.h"
@@ -165,7 +165,7 @@ static int rank_of(const Plan *plan, const Home *home) {
         candidate->spill_slot == home->reg)
         return 0;
     for (uint32_t y = 0; home->slot != NOWHERE && y < plan->window->rows.count; y++) {
-        const InstructionRow *line = chart_line(scene, plan->window->rows.items[y]);
+        const InstructionRow *line = chart_line(scene->snapshot, plan->window->rows.items[y]);
         if (line &&
             (numbers_contain(&line->reads, home->reg) || numbers_contain(&line->writes, home->reg)))
             return 1;
@@ -212,8 +212,8 @@ typedef struct Holding {
 static Holding holding_at(const Plan *plan, const Home *home, Place row) {
     const Scene *scene = plan->scene;
     const Snapshot *snapshot = scene->snapshot;
-    const InstructionRow *line = chart_line(scene, row);
-    Point point = chart_point(scene, row), top = point_at(row.item, SLOT_BLOCK);
+    const InstructionRow *line = chart_line(scene->snapshot, row);
+    Point point = chart_point(scene->snapshot, row), top = point_at(row.item, SLOT_BLOCK);
     const LiveSegment *own =
         home->offered ? live_at(liveness_main_range(&snapshot->liveness, plan->candidate), point)
                       : NULL;
@@ -268,7 +268,7 @@ static void draw_slot_home(const Plan *plan, const Home *home, int x) {
     uint32_t holder = plan->slots->holders.items[home->slot];
     bool above = false;
     for (int y = 0; y < (int)plan->window->rows.count; y++) {
-        const InstructionRow *line = chart_line(plan->scene, plan->window->rows.items[y]);
+        const InstructionRow *line = chart_line(plan->scene->snapshot, plan->window->rows.items[y]);
         bool live = bits_has(&plan->slots_live[y], home->slot);
         bool stored = line && numbers_contain(&line->writes, home->reg);
         bool loaded = line && numbers_contain(&line->reads, home->reg);
@@ -382,15 +382,18 @@ static void decorate(const Scene *scene, const Window *whole) {
                  .slots = slot_liveness_of(scene),
                  .slots_live = memory_allocate(window.rows.count, sizeof(Bits))};
     int start = listing_width(scene, window.body.width), x = start;
+    Chart chart = chart_of(scene, &window);
     if (plan.candidate) {
         int width = MINIMUM(text_width(register_name(scene->trace, plan.candidate)), LONGEST_NAME);
-        chart_draw_name(scene, window.heading, x, 0, width, plan.candidate);
-        chart_draw_range(scene, &window, x, plan.candidate);
+        Picture picture = {0};
+        chart_add_name(&picture, &chart, plan.candidate, (Spot){x, -1}, width);
+        chart_add_range(&picture, &chart, plan.candidate, x);
+        chart_draw(&window, &picture);
         x += MAXIMUM(width, 3) + 1;
         queue.width = above.height ? queue.width : MINIMUM(queue.width, x - 1);
     }
     draw_queue(scene, queue);
-    LiveSegments segments = chart_segments(scene, &window);
+    LiveSegments segments = chart_segments(&chart);
     find_register_homes(&plan, &segments);
     find_slot_homes(&plan);
     listing_draw_heading(scene, &window, start, choose_homes(&plan, window.body.width - x));

@@ -3,8 +3,8 @@
 
 #include "db/query/pressure.h"
 #include "db/snapshot/lanes.h"
-#include "tui/views/code/chart.h"
-#include "tui/views/code/tracks.h"
+#include "tui/draw/tracks.h"
+#include "tui/views/code/chart_area.h"
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/reason.h"
 #include "tui/views/shared/words.h"
@@ -37,58 +37,10 @@ static int draw(const Scene *scene, uint32_t position, Area area) {
 
 // Intervals
 
-// Beside the line, on the first row that has room.
-static void draw_location(const Scene *scene, const Window *window, int x, int width,
-                          const Stint *stint) {
-    uint32_t location = chart_location(scene, stint->reg);
-    for (int y = stint->first; location && y <= stint->last; y++) {
-        const Cell *mark = area_cell(window->body, x, y),
-                   *beside = area_cell(window->body, x + 1, y);
-        if (!beside || mark->character == ' ' || beside->character != ' ' ||
-            chart_lane_count(scene, stint->reg))
-            continue;
-        const char *name = register_name(scene->trace, location);
-        Line line = {0};
-        line_add_link(&line, register_style(scene->snapshot, location), name + (*name == '$'),
-                      (Link){"select", name});
-        line_cut(&line, width - 1);
-        area_line(window->body, x + 1, y, &line);
-        return;
-    }
-}
-
-// Above the first row, and again wherever it comes back after a hole.
-static void draw_names(const Scene *scene, const Window *window, int x, int width,
-                       const Stint *stint) {
-    if (!stint->first)
-        chart_draw_name(scene, window->heading, x, 0, width, stint->reg);
-    for (int y = MAXIMUM(stint->first, 1); y <= stint->last; y++) {
-        const Cell *above = area_cell(window->body, x, y - 1),
-                   *mark = area_cell(window->body, x, y);
-        if (mark && above->character == ' ' && mark->character != ' ')
-            chart_draw_name(scene, window->body, x, y - 1, width, stint->reg);
-    }
-}
-
-// Returns how many registers there was no room for.
-static uint32_t draw_intervals(const Scene *scene, const Window *window, int start, int end,
-                               const LiveSegments *segments) {
-    Tracks *tracks = &view_of(scene)->tracks;
-    tracks_arrange(tracks, scene, window, segments, end - start);
-    vector_each (Stint, stint, &tracks->stints) {
-        int x = start + stint->track * tracks->width;
-        chart_draw_range(scene, window, x, stint->reg);
-        chart_draw_lanes(scene, window, x + chart_lanes_offset(scene, stint->reg), stint->reg);
-        draw_location(scene, window, x, tracks->width - 1, stint);
-        draw_names(scene, window, x, tracks->width - 1, stint);
-    }
-    return tracks->left_out;
-}
-
 // Names the selected register's lanes in their colours, in place of the listing's heading.
 static void draw_lane_names(const Scene *scene, const Window *window, int end) {
-    LiveRange lanes[MOST_LANES];
-    int count = chart_lanes(scene, scene->selected, lanes);
+    LiveRange lanes[MOST_SUBRANGES];
+    int count = chart_lanes(scene->snapshot, scene->selected, lanes);
     if (!count)
         return;
     Line line = {0};
@@ -132,9 +84,9 @@ static void draw_pressure(const Scene *scene, const Window *window, int end,
         line_format(&line, FAINT, "of %u", limit);
     area_line(window->heading, end + 1, 0, &line);
     for (int y = 0; y < (int)window->rows.count; y++) {
-        if (!chart_line(scene, window->rows.items[y]))
+        if (!chart_line(scene->snapshot, window->rows.items[y]))
             continue;
-        Point point = chart_point(scene, window->rows.items[y]);
+        Point point = chart_point(scene->snapshot, window->rows.items[y]);
         uint32_t count = 0;
         vector_each (LiveSegment *, segment, segments)
             if ((*segment)->start <= point && point < (*segment)->end &&
@@ -159,13 +111,18 @@ static void decorate(const Scene *scene, const Window *window) {
         area_text(window->heading, start, 0, FAINT, "the chart is hidden until you answer");
         return;
     }
-    LiveSegments segments = chart_segments(scene, window);
-    uint32_t left_out = draw_intervals(scene, window, start, end, &segments);
-    listing_draw_heading(scene, window, start, left_out);
+    Chart chart = chart_of(scene, window);
+    Picture picture = {0};
+    Tracks *tracks = &view_of(scene)->tracks;
+    if (scene->batch)
+        tracks->stints.count = 0;
+    tracks_add(&picture, tracks, &chart, start, end);
+    chart_draw(window, &picture);
+    listing_draw_heading(scene, window, start, tracks->left_out);
     draw_lane_names(scene, window, start);
     chart_draw_guides(scene, window, start, end);
+    OWNED LiveSegments segments = chart_segments(&chart);
     draw_pressure(scene, window, pressure_end, &segments);
-    vector_free(&segments);
 }
 
 static bool page_is_whole(void *view, const Grid *page) {

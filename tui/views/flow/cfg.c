@@ -1,15 +1,18 @@
 // The control-flow graph: a box for each block, edges up on the left and down on the right, then
 // what is known of the block, and the dominator tree if there is room.
-#include "tui/views/flow/cfg_layout.h"
+#include "tui/draw/cfg_layout.h"
 #include "tui/views/shared/reason.h"
 #include "tui/views/shared/words.h"
 
-enum { STEM = 2, LEAST_FACTS = 24, WIDEST_FACTS = 40, NARROWEST_BOX = 20, WIDEST_BOX = 36 };
+enum { ROWS_PER_BLOCK = 3, TITLE_COLUMN = 4, MOST_LANES = 12 };
+enum { LEAST_FACTS = 24, WIDEST_FACTS = 40, NARROWEST_BOX = 20, WIDEST_BOX = 36 };
 
 typedef struct Memory {
     uint32_t step; // 1 + the step that it was laid out at
     int width;
     CfgLayout layout;
+    Picture picture;               // of the boxes and edges; empty until it is needed
+    uint32_t lit;                  // the block that is chosen in it
     int box, box_end, facts, tree; // columns; the tree's is the width if it has no room
 } Memory;
 
@@ -24,6 +27,7 @@ typedef struct Drawing {
 
 static void free_memory(void *memory) {
     cfg_layout_free(&((Memory *)memory)->layout);
+    picture_free(&((Memory *)memory)->picture);
     free(memory);
 }
 
@@ -42,13 +46,15 @@ static void choose_columns(Memory *memory, const Snapshot *snapshot) {
 }
 
 // With no width, whichever it had last.
-static const Memory *memory_of(const Scene *scene, int width) {
+static Memory *memory_of(const Scene *scene, int width) {
     Memory *memory = view_memory(scene, &cfg_view, sizeof *memory, free_memory);
     if (memory->step == scene->snapshot->step + 1 && (!width || width == memory->width))
         return memory;
     memory->step = scene->snapshot->step + 1;
     memory->width = width ? width : memory->width;
-    cfg_lay_out(&memory->layout, scene->snapshot, MAXIMUM(memory->width / 12, 1));
+    cfg_lay_out(&memory->layout, scene->snapshot,
+                MINIMUM(MAXIMUM(memory->width / 12, 1), MOST_LANES));
+    picture_free(&memory->picture);
     choose_columns(memory, scene->snapshot);
     return memory;
 }
@@ -61,82 +67,8 @@ static const BlockRow *row_of(const Drawing *drawing, uint32_t place) {
     return &drawing->scene->snapshot->blocks[drawing->blocks[place].id];
 }
 
-static bool leads_to(const CfgBlock *block, uint32_t place) {
-    return block->successors.count &&
-           bsearch(&place, block->successors.items, block->successors.count, sizeof place,
-                   numbers_compare);
-}
-
-static Style edge_style(const Drawing *drawing, uint32_t from, uint32_t to) {
-    return from == drawing->chosen || to == drawing->chosen ? ACCENT | BOLD : FAINT;
-}
-
-// A lane is lit where it carries an edge of the chosen block.
-static Style lane_style(const Drawing *drawing, Route side, uint32_t to, uint32_t row) {
-    uint32_t chosen = drawing->chosen, start = chosen * ROWS_PER_BLOCK + 1;
-    bool carries = chosen != NOWHERE && route_between(chosen, to) == side &&
-                   (side == ROUTE_UP ? row <= start : row >= start) &&
-                   leads_to(&drawing->blocks[chosen], to);
-    return edge_style(drawing, carries ? chosen : to, to);
-}
-
-// The column that is so many cells out from the box.
-static int column_out(const Drawing *drawing, Route side, int cells) {
-    return side == ROUTE_UP ? drawing->memory->box - cells : drawing->memory->box_end - 1 + cells;
-}
-
-static wchar_t junction(bool up, bool down, bool left, bool right) {
-    return L" ╶╴─╷╭╮┬╵╰╯┴│├┤┼"[up << 3 | down << 2 | left << 1 | right];
-}
-
-// From the outermost lane inwards, so that a line to the box crosses those that it passes.
-static void draw_lanes(const Drawing *drawing, Route side, int y) {
-    const CfgLayout *layout = &drawing->memory->layout;
-    uint32_t place = drawing->place, row = place * ROWS_PER_BLOCK + (uint32_t)y;
-    Style crossing = PLAIN;
-    for (int lane = layout->lane_counts[side]; lane; lane--) {
-        uint32_t to = drawing->blocks[place].lanes[side][y][lane - 1] - 1;
-        int x = column_out(drawing, side, 2 * lane + 1);
-        bool leaves = y == 1 && to != NOWHERE && route_between(place, to) == side &&
-                      leads_to(&drawing->blocks[place], to);
-        if (leaves || (y == 0 && to == place)) {
-            bool critical = leaves && is_critical(layout, place, to);
-            Style style = lane_style(drawing, side, to, row);
-            area_put(drawing->area, x, y, critical ? CHANGED : style,
-                     critical
-                         ? L'◆'
-                         : junction(row > drawing->blocks[to].arrivals[side].first,
-                                    row < drawing->blocks[to].arrivals[side].last,
-                                    side == ROUTE_DOWN || crossing, side == ROUTE_UP || crossing));
-            crossing = leaves ? edge_style(drawing, place, to) : style;
-        } else if (crossing || to != NOWHERE) {
-            area_put(drawing->area, x, y, crossing ? crossing : lane_style(drawing, side, to, row),
-                     crossing ? L'─' : L'│');
-        }
-        if (crossing)
-            area_put(drawing->area, column_out(drawing, side, 2 * lane), y, crossing, L'─');
-    }
-    if (crossing)
-        area_put(drawing->area, column_out(drawing, side, 1), y, crossing, y ? L'─' : L"►◄"[side]);
-}
-
-// Where edges meet the box's side. One that got no lane is only a stub.
-static void draw_ports(const Drawing *drawing, Route side, Style border) {
-    const CfgBlock *block = &drawing->blocks[drawing->place];
-    if (block->arrivals[side].first != block->arrivals[side].last && !block->arrivals[side].lane)
-        area_put(drawing->area, column_out(drawing, side, 1), 0, FAINT, L'┅');
-    vector_each (uint32_t, to, &block->successors) {
-        if (route_between(drawing->place, *to) != side)
-            continue;
-        area_put(drawing->area, column_out(drawing, side, 0), 1, border, L"┤├"[side]);
-        if (!drawing->blocks[*to].arrivals[side].lane)
-            area_put(drawing->area, column_out(drawing, side, 1), 1, FAINT, L'┅');
-    }
-}
-
-// The box holds the block's last instruction, which chooses the edge. Returns the column where
-// the count of the others starts.
-static int draw_last_instruction(const Drawing *drawing, Area inside) {
+// The box holds the block's last instruction, which chooses the edge, and a count of the others.
+static void draw_contents(const Drawing *drawing) {
     const Scene *scene = drawing->scene;
     const Trace *trace = scene->trace;
     uint32_t last = NOWHERE, count = 0;
@@ -152,38 +84,33 @@ static int draw_last_instruction(const Drawing *drawing, Area inside) {
             drawing->blocks[drawing->place].successors.count < 2)
             last = at;
     }
+    Area inside = drawing->area;
+    inside.width = MINIMUM(inside.width, drawing->memory->box_end - 2);
     Line line = {0};
+    line_format(&line, BOLD, " %s ", row_of(drawing, drawing->place)->name);
+    area_line(inside, drawing->memory->box + TITLE_COLUMN, 0, &line);
     if (last != NOWHERE)
         add_code(&line, scene, scene->snapshot, last, PLAIN, scene->snapshot->lines[last].brief);
     area_line(inside, drawing->memory->box + 2, 1, &line);
     if (count > 1)
         line_format(&line, FAINT, " and %u more ", count - 1);
-    return area_line_before(inside, inside.width, 2, &line);
+    area_line_before(inside, inside.width, 2, &line);
 }
 
-static void draw_box(const Drawing *drawing, Style border) {
-    const Memory *memory = drawing->memory;
-    Area area = drawing->area, inside = area;
-    uint32_t place = drawing->place;
-    inside.width = MINIMUM(area.width, memory->box_end - 2);
-    Line line = {0};
-    line_format(&line, BOLD, " %s ", row_of(drawing, place)->name);
-    int title_end = area_line(inside, memory->box + STEM + 2, 0, &line);
-    int count_start = draw_last_instruction(drawing, inside);
-    for (int y = 0; y < ROWS_PER_BLOCK; y++) {
-        area_put(area, memory->box, y, border, L"╭│╰"[y]);
-        area_put(area, memory->box_end - 1, y, border, L"╮│╯"[y]);
+static void lay_out_boxes(Memory *memory, const Snapshot *snapshot, uint32_t chosen) {
+    picture_free(&memory->picture);
+    memory->lit = chosen;
+    for (uint32_t place = 0; place < memory->layout.blocks.count; place++) {
+        uint32_t since = snapshot->blocks[memory->layout.blocks.items[place].id].life.since;
+        Shape box = {.kind = SHAPE_BOX,
+                     .style = since && since == snapshot->step ? CHANGED
+                              : place == chosen                ? ACCENT | BOLD
+                                                               : FAINT,
+                     .from = {memory->box, place * ROWS_PER_BLOCK},
+                     .to = {memory->box_end - 1, (place + 1) * ROWS_PER_BLOCK - 1}};
+        picture_add(&memory->picture, box);
     }
-    if (place && leads_to(&drawing->blocks[place - 1], place))
-        area_put(area, memory->box + STEM, 0, edge_style(drawing, place - 1, place), L'▼');
-    if (leads_to(&drawing->blocks[place], place + 1)) {
-        bool critical = is_critical(&memory->layout, place, place + 1);
-        area_put(area, memory->box + STEM, 2, critical ? CHANGED : border, critical ? L'◆' : L'┬');
-    }
-    area_fill(area, memory->box, memory->box + STEM + 2, 0, border, L'─');
-    area_fill(area, title_end, memory->box_end, 0, border, L'─');
-    area_fill(area, memory->box, count_start, 2, border, L'─');
-    area_fill(area, inside.width, memory->box_end, 2, border, L'─');
+    cfg_add_edges(&memory->picture, &memory->layout, chosen);
 }
 
 static void add_loop(Line *line, const Drawing *drawing) {
@@ -265,27 +192,17 @@ static void draw_tree(const Drawing *drawing) {
     }
 }
 
+static uint32_t chosen_block(const Scene *scene) {
+    return scene->batch ? NOWHERE : view_state(scene, &cfg_view)->scroll.cursor.item;
+}
+
 static int draw(const Scene *scene, uint32_t place, Area area) {
     if (!area.height && !area.finder)
         return ROWS_PER_BLOCK;
     const Memory *memory = memory_of(scene, area.width);
-    Drawing drawing = {scene,
-                       memory,
-                       memory->layout.blocks.items,
-                       place,
-                       scene->batch ? NOWHERE : view_state(scene, &cfg_view)->scroll.cursor.item,
+    Drawing drawing = {scene, memory, memory->layout.blocks.items, place, chosen_block(scene),
                        area};
-    Style border =
-        row_of(&drawing, place)->life.since == scene->snapshot->step && scene->snapshot->step
-            ? CHANGED
-        : place == drawing.chosen ? ACCENT | BOLD
-                                  : FAINT;
-    draw_box(&drawing, border);
-    for (Route side = ROUTE_UP; side < SIDE_COUNT; side++) {
-        for (int y = 0; y < ROWS_PER_BLOCK; y++)
-            draw_lanes(&drawing, side, y);
-        draw_ports(&drawing, side, border);
-    }
+    draw_contents(&drawing);
     draw_facts(&drawing);
     if (memory->tree < memory->width)
         draw_tree(&drawing);
@@ -293,7 +210,12 @@ static int draw(const Scene *scene, uint32_t place, Area area) {
 }
 
 static void decorate(const Scene *scene, const Window *window) {
-    const Memory *memory = memory_of(scene, window->body.width);
+    Memory *memory = memory_of(scene, window->body.width);
+    if (!memory->picture.shapes.count || memory->lit != chosen_block(scene))
+        lay_out_boxes(memory, scene->snapshot, chosen_block(scene));
+    Area body = window->body;
+    body.scrolled = (int)window->rows.items[0].item * ROWS_PER_BLOCK + window->rows.items[0].row;
+    picture_draw(&memory->picture, body);
     Line line = {0};
     line_add_count(&line, FAINT, memory->layout.blocks.count, "block · ", "blocks · ");
     line_add_count(&line, FAINT, memory->layout.loops, "loop · ", "loops · ");

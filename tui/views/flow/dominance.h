@@ -1,7 +1,7 @@
 // Whether a block or a def dominates a block, an instruction or a read. The rules are LLVM's.
 #pragma once
 
-#include "tui/views/flow/cfg_layout.h"
+#include "tui/draw/cfg_layout.h"
 
 // In the order in which they are tried.
 typedef enum DominanceRule {

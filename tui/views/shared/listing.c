@@ -37,13 +37,6 @@ uint32_t listing_focus(const Scene *scene) {
     return reason->step ? NOWHERE : 0;
 }
 
-bool mentions_register(const Trace *trace, const Numbers *operands, uint32_t reg) {
-    vector_each (uint32_t, operand, operands)
-        if (trace_related(trace, *operand, reg))
-            return true;
-    return false;
-}
-
 static void offer(const Trace *trace, Numbers *choices, const Numbers *registers) {
     vector_each (uint32_t, reg, registers) {
         bool incidental = register_kind(trace, *reg) == REGISTER_PHYSICAL &&

@@ -1,6 +1,7 @@
 // The code as a column of lines, for the views that draw a chart beside it.
 #pragma once
 
+#include "tui/draw/chart.h"
 #include "tui/views/view.h"
 
 // These three serve as a View's operations.
@@ -19,4 +20,3 @@ int listing_number_width(const Trace *trace);
 // "φ copy", "spill %3" and the like; nothing for an instruction of the input.
 void listing_add_role(Line *line, const Scene *scene, const Snapshot *snapshot,
                       const InstructionRow *row);
-bool mentions_register(const Trace *trace, const Numbers *operands, uint32_t reg);

@@ -1,11 +1,8 @@
 // Code and prose as styled lines, with each register in its colour and ready to be clicked.
 #pragma once
 
+#include "tui/draw/hues.h"
 #include "tui/session/session.h"
-
-// Colour follows the value, and the physical register once there is one.
-Style segment_style(const Snapshot *snapshot, const LiveSegment *segment);
-Style register_style(const Snapshot *snapshot, uint32_t reg);
 
 void add_register(Line *line, const Scene *scene, const Snapshot *snapshot, uint32_t reg);
 // Any text that may name registers.
