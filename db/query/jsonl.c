@@ -45,21 +45,21 @@ static void build_heading_query(Text *sql) {
 
 static void build_step_query(Text *sql, const char *ended, const char *began) {
     text_truncate(sql, 0);
-    text_add(sql,
-             "SELECT json_object('step', step, "
-             "'pass', (SELECT name FROM passes WHERE id = pass), "
-             "'kind', kind, 'rule', rule, 'text', text, "
-             "'registers', json(registers), 'entries', json(entries), "
-             "'details', json((SELECT json_group_array(json_object('kind', kind, 'text', text, "
-             "'candidates', json(candidates), 'holders', json(holders)))"
-             " FROM details WHERE step = ?1)), "
-             "'decisions', json((SELECT json_group_array(json_object('kind', kind, 'register', "
-             "register, 'other', other, 'entry', entry, 'cause_step', cause_step))"
-             " FROM decisions WHERE step = ?1)), "
-             "'question', json((SELECT json_object('form', form, 'text', text, 'answers', "
-             "json((SELECT json_group_array(json_object('verdict', verdict, 'text', text, "
-             "'reason', reason)) FROM answers WHERE step = ?1))) FROM questions WHERE step = ?1)), "
-             "'ended', json_object(");
+    text_add(
+        sql,
+        "SELECT json_object('step', step, "
+        "'pass', (SELECT name FROM passes WHERE id = pass), "
+        "'kind', kind, 'rule', rule, 'text', text, "
+        "'registers', json(registers), 'entries', json(entries), "
+        "'details', json((SELECT json_group_array(json_object('kind', kind, 'text', text, "
+        "'candidates', json(candidates), 'holders', json(holders)))"
+        " FROM details WHERE step = ?1)), "
+        "'question', json((SELECT json_object('form', form, 'text', text, 'answers', "
+        "json((SELECT json_group_array(json_object('verdict', verdict, 'text', text, "
+        "'reason', reason)) FROM answers WHERE step = ?1))) FROM questions WHERE step = ?1)), ");
+    jsonl_add_rows(sql, TABLE_DECISIONS, table_of(TABLE_DECISIONS)->column_count,
+                   "WHERE step = ?1");
+    text_add(sql, ", 'ended', json_object(");
     for (TableId table = FIRST_VERSIONED_TABLE; table < TABLE_COUNT; table++) {
         text_add(sql, table == FIRST_VERSIONED_TABLE ? "" : ", ");
         jsonl_add_rows(sql, table, table_of(table)->key_count, ended);

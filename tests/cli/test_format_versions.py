@@ -80,5 +80,9 @@ class Version1(KeptFile, ProgramTest):
 class Version2(KeptFile, ProgramTest):
     version = 2
 
+    def test_it_has_causes_and_operands(self):
+        for rows in "causes", "raw_instructions WHERE operands != '[]'":
+            self.assertTrue(self.ours(self.path, "SELECT * FROM " + rows))
+
     def test_its_breakpoint_comes_back(self):
         self.assertIn("kind spill", self.output(self.path, "-c", "show breakpoints"))

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import sqlite3
 from contextlib import closing
@@ -64,6 +65,22 @@ class ViewsTest(SqlTest):
                 ]
                 self.assertTrue(ours)
                 self.assertEqual(ours, theirs)
+
+    def test_causes_are_earlier_steps_and_agree_with_jsonl(self):
+        path = self.folder / "trace.jsonl"
+        self.output(*PRESSURE, "-o", path)
+        heading, *steps = map(json.loads, path.read_text(encoding="utf-8").splitlines())
+        names = {register["id"]: register["name"] for register in heading["registers"]}
+        exported = [
+            (step["step"], row["kind"], names.get(row["register"]), row["cause_step"] or None)
+            for step in steps
+            for row in step["decisions"]
+        ]
+        database = self.saved(PRESSURE)
+        query = "SELECT step, decision, register, cause_step FROM causes"
+        self.assertEqual(database.execute(query).fetchall(), exported)
+        delays = [step - cause for step, _, _, cause in exported if cause]
+        self.assertTrue(min(delays) >= 0 and max(delays) > 0)
 
     def test_another_client_finds_entries_by_their_index(self):
         plan = self.saved(PRESSURE).execute("EXPLAIN QUERY PLAN SELECT * FROM intervals")
