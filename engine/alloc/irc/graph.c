@@ -1,38 +1,22 @@
-// The interference graph. A def interferes with every register that is live just after it, except
-// that a move's destination does not interfere with its source: they hold one value.
+// The nodes, their edges and their moves.
 #include "engine/alloc/irc/narration.h"
 
 #include "engine/alloc/spiller.h"
+#include "engine/analysis/interference.h"
 #include "engine/ir/edit.h"
 
 #include <math.h>
 
-enum { MOST_EDGES = 50000000 };
-
-#define BEGINS_AT_DEF (UINT32_C(1) << 31)
-
-typedef struct Life {
-    Node *node;
-    Slot start;
-    uint32_t end; // a key
-} Life;
-
-typedef VECTOR(Life) Lives;
+enum { MOST_EDGES_REPORTED = 100000 };
 
 uint32_t reach(Irc *irc, const Node *node, const Node *other) {
     uint32_t *known =
         &irc->reaches.items[node->palette * irc->function->target->classes.count + other->palette];
-    if (*known)
-        return *known - 1;
-    uint32_t most = 0;
-    vector_each (uint32_t, taken, &irc->allocation->orders[other->palette]) {
-        uint32_t lost = 0;
-        vector_each (uint32_t, colour, &irc->allocation->orders[node->palette])
-            lost += share_family(&irc->allocation->interference, *colour, *taken);
-        most = MAXIMUM(most, lost);
-    }
-    *known = most + 1;
-    return most;
+    if (!*known)
+        *known =
+            1 + colours_excluded(irc->function->target, &irc->allocation->orders[node->palette],
+                                 &irc->allocation->orders[other->palette]);
+    return *known - 1;
 }
 
 // Where the other is in the node's list, or would be.
@@ -131,11 +115,10 @@ static bool can_share(Irc *irc, Register reg, Register other) {
 
 // Any other copy is left to the hints that select follows. After setjmp returns again, a shared
 // register would have been overwritten.
-static bool is_move(Irc *irc, const Instruction *copy) {
+static bool is_move(void *context, const Instruction *copy) {
+    Irc *irc = context;
     const Operand *operands = copy->operands;
-    return copy->opcode == OP_COPY && copy->operand_count == 2 && !operands[0].subregister &&
-           !operands[1].subregister && operand_reads(&operands[1]) &&
-           operands[0].reg != operands[1].reg && !irc->function->returns_twice &&
+    return is_plain_copy(copy) && !irc->function->returns_twice &&
            can_share(irc, operands[0].reg, operands[1].reg) &&
            can_share(irc, operands[1].reg, operands[0].reg);
 }
@@ -163,78 +146,42 @@ static void gather_moves(Irc *irc) {
     }
 }
 
-// Every segment, and their order: by start, and at one slot those that begin at a def last.
-static void gather_lives(Irc *irc, Lives *lives, Keys *order) {
-    Function *function = irc->function;
+static bool compete(void *irc, Register reg, Register other) {
+    return reach(irc, node_of(irc, reg), node_of(irc, other));
+}
+
+// Past a limit they would swell the trace, and the graph view finds them again from the code.
+static void report_edges(Irc *irc) {
+    size_t ends = 0;
+    vector_each (Node, node, &irc->nodes)
+        ends += node->neighbours.count;
     vector_each (Node, node, &irc->nodes) {
-        const Range *range = &interval_of(function, node->reg)->main;
-        vector_each (const Segment, segment, &range->segments) {
-            bool at_def = !is_phi_def(segment->start) ||
-                          (range->values.items[segment->value] == segment->start &&
-                           is_phi(slot_entry(function, segment->start)->next));
-            vector_push(order, (uint64_t)slot_key(function, segment->start) << 32 |
-                                   (at_def ? BEGINS_AT_DEF : 0) | lives->count);
-            vector_push(lives, (Life){node, segment->start, slot_key(function, segment->end)});
-        }
-    }
-    keys_sort(order);
-}
-
-// Two of one bank may have no colour in common, but could still be given one stack slot.
-static bool compete(Irc *irc, const Node *node, const Node *other) {
-    const RegisterClass *classes = irc->function->target->classes.items;
-    return classes[node->palette].bank == classes[other->palette].bank || reach(irc, node, other);
-}
-
-// Also drops from `live` what has ended. Returns how many edges it noted.
-static uint32_t note_def(Irc *irc, const Life *def, Lives *live, Numbers *noted) {
-    const Instruction *instruction = slot_entry(irc->function, def->start);
-    Register source = is_move(irc, instruction) ? instruction->operands[1].reg : 0;
-    uint32_t now = slot_key(irc->function, def->start), kept = 0, count = 0;
-    vector_each (Life, other, live) {
-        if (other->end <= now)
+        if (!node->palette || ends / 2 > MOST_EDGES_REPORTED)
             continue;
-        if (other->node->reg != source && compete(irc, def->node, other->node)) {
-            vector_push(&noted[virtual_index(def->node->reg)], virtual_index(other->node->reg));
-            vector_push(&noted[virtual_index(other->node->reg)], virtual_index(def->node->reg));
-            count++;
-        }
-        live->items[kept++] = *other;
-    }
-    live->count = kept;
-    return count;
-}
-
-// Handing each node in turn to its neighbours leaves every list sorted, with repeats side by side.
-static void list_neighbours(Irc *irc, Numbers *noted) {
-    for (uint32_t index = 0; index < irc->nodes.count; index++) {
-        vector_each (uint32_t, other, &noted[index]) {
-            Node *node = &irc->nodes.items[*other];
-            if (node->neighbours.count && vector_last(&node->neighbours) == index)
-                continue;
-            vector_push(&node->neighbours, index);
-            node->degree += reach(irc, node, &irc->nodes.items[index]);
-        }
-        vector_free(&noted[index]);
+        vector_each (uint32_t, other, &node->neighbours)
+            if (*other < virtual_index(node->reg))
+                report_edge(irc->function, node->reg, *other | VIRTUAL_BIT);
+        const Numbers *colours = colours_of(irc, node);
+        vector_each (uint32_t, colour, colours)
+            if (!bits_has(&node->open, *colour))
+                report_edge(irc->function, node->reg, *colour);
     }
 }
 
 static bool find_edges(Irc *irc) {
     Function *function = irc->function;
-    OWNED Lives lives = {0}, live = {0};
-    OWNED Keys order = {0};
-    Numbers *noted = memory_allocate(irc->nodes.count, sizeof *noted);
-    uint32_t count = 0;
-    gather_lives(irc, &lives, &order);
-    for (uint32_t index = 0; index < order.count && count <= MOST_EDGES; index++) {
-        const Life *life = &lives.items[order.items[index] & (BEGINS_AT_DEF - 1)];
-        if (order.items[index] & BEGINS_AT_DEF)
-            count += note_def(irc, life, &live, noted);
-        vector_push(&live, *life);
+    Numbers *neighbours = memory_allocate(irc->nodes.count, sizeof *neighbours);
+    bool whole =
+        find_interference(function, (InterferenceRules){irc, is_move, compete}, neighbours);
+    vector_each (Node, node, &irc->nodes) {
+        node->neighbours = neighbours[virtual_index(node->reg)];
+        vector_each (uint32_t, other, &node->neighbours)
+            node->degree += reach(irc, node, &irc->nodes.items[*other]);
     }
-    list_neighbours(irc, noted);
-    free(noted);
-    return count <= MOST_EDGES ||
+    free(neighbours);
+    if (explaining(function))
+        report_edges(irc);
+    return whole ||
            fail_at(irc->allocation->error, (Location){function->file, function->line, 0},
                    "%s has over %d interferences, too many for irc; choose another allocator",
                    function->name, MOST_EDGES);
