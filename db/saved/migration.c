@@ -182,9 +182,21 @@ static void make_up_operands(Database *run) {
     arena_free(&upgrade.arena);
 }
 
+// Version 1 tells the versions of a variable x only by their names: x.1, x.2 and so on.
+static void record_versions(Database *run) {
+    database_execute(
+        run, "INSERT INTO decisions (step, id, kind, register, other, entry, cause, cause_step) "
+             "SELECT born, made.id, 'version', made.id, variable.id, 0, 0, 0 "
+             "FROM (SELECT register, min(since) AS born FROM virtuals GROUP BY 1) "
+             "JOIN passes ON passes.name = 'ssa' AND born BETWEEN first_step AND last_step "
+             "JOIN registers AS made ON made.id = register JOIN registers AS variable ON "
+             "variable.name = substr(made.name, 1, length(rtrim(made.name, '0123456789')) - 1)");
+}
+
 void migrate_run(Database *run, uint32_t version) {
     if (version > 1)
         return;
     clear_unknown_figures(run);
+    record_versions(run);
     make_up_operands(run);
 }

@@ -28,7 +28,7 @@ bool share_family(Interference *interference, Register physical, Register other)
     return false;
 }
 
-// Segments come in order, but those of one family's units overlap, and make one stay.
+// Segments come in order, but those of one family's units overlap, and make one segment.
 static void hold_fixed(Interference *interference, const UnitSegment *segment) {
     const Function *function = interference->function;
     if (!physical_of(function, segment->reg)->allocatable &&
@@ -140,7 +140,7 @@ bool is_free_for(Interference *interference, const Range *range, Register physic
     return !destroying_call(interference, range, physical);
 }
 
-// Walks the overlaps of a range and one family's stays.
+// Walks the overlaps of a range and one family's segments.
 typedef struct Overlaps {
     const Function *function;
     const Range *range;
@@ -155,14 +155,14 @@ static inline bool next_overlap(Overlaps *walk, Conflict *conflict) {
         uint32_t start = slot_key(function, segment->start), end = slot_key(function, segment->end);
         if (walk->from >= end)
             continue;
-        const HeldSegment *stay = union_seek(function, &walk->cursor, MAXIMUM(start, walk->from));
-        if (!stay)
+        const HeldSegment *held = union_seek(function, &walk->cursor, MAXIMUM(start, walk->from));
+        if (!held)
             return false;
-        if (slot_key(function, stay->start) >= end)
+        if (slot_key(function, held->start) >= end)
             continue;
         *conflict = (Conflict){
-            stay->holder, slot_key(function, stay->start) > start ? stay->start : segment->start,
-            slot_key(function, stay->end) < end ? stay->end : segment->end};
+            held->holder, slot_key(function, held->start) > start ? held->start : segment->start,
+            slot_key(function, held->end) < end ? held->end : segment->end};
         walk->from = slot_key(function, conflict->end);
         return true;
     }
@@ -185,7 +185,7 @@ Obstruction find_holders(Interference *interference, const Range *range, Registe
     vector_each (uint32_t, family, families) {
         Overlaps walk = {.function = interference->function,
                          .range = range,
-                         .cursor = {.occupancy = &interference->held[*family]}};
+                         .cursor = {.set = &interference->held[*family]}};
         for (Conflict conflict; next_overlap(&walk, &conflict);) {
             bool seen = false;
             vector_each (Conflict, earlier, conflicts)
@@ -226,9 +226,9 @@ static void add_calls_crossed(const Function *function, const CallGroup *group, 
             vector_push(conflicts, call_conflict(calls[index]));
 }
 
-static void add_stays_met(const Function *function, const IntervalUnion *held, const Range *range,
-                          Conflicts *conflicts) {
-    Overlaps walk = {.function = function, .range = range, .cursor = {.occupancy = held}};
+static void add_overlaps(const Function *function, const IntervalUnion *held, const Range *range,
+                         Conflicts *conflicts) {
+    Overlaps walk = {.function = function, .range = range, .cursor = {.set = held}};
     for (Conflict conflict; next_overlap(&walk, &conflict);)
         vector_push(conflicts, conflict);
 }
@@ -239,7 +239,7 @@ void find_all_conflicts(Interference *interference, const Range *range, Register
     const Numbers *families = families_of(interference, physical);
     vector_each (uint32_t, family, families) {
         uint32_t middle = conflicts->count;
-        add_stays_met(interference->function, &interference->held[*family], range, conflicts);
+        add_overlaps(interference->function, &interference->held[*family], range, conflicts);
         merge_conflicts(interference, conflicts, middle);
     }
     add_call_conflicts(interference, range, physical, conflicts);
@@ -274,12 +274,12 @@ bool list_holders(Interference *interference, Register physical, uint32_t most, 
     const Function *function = interference->function;
     const Numbers *families = families_of(interference, physical);
     vector_each (uint32_t, family, families) {
-        UnionCursor cursor = {.occupancy = &interference->held[*family]};
-        for (const HeldSegment *stay = union_seek(function, &cursor, 0); stay;
-             stay = union_seek(function, &cursor, slot_key(function, stay->end))) {
-            if (!numbers_contain(holders, stay->holder))
-                vector_push(holders, stay->holder);
-            if (is_pinned(interference, stay->holder) || holders->count > most)
+        UnionCursor cursor = {.set = &interference->held[*family]};
+        for (const HeldSegment *held = union_seek(function, &cursor, 0); held;
+             held = union_seek(function, &cursor, slot_key(function, held->end))) {
+            if (!numbers_contain(holders, held->holder))
+                vector_push(holders, held->holder);
+            if (is_pinned(interference, held->holder) || holders->count > most)
                 return false;
         }
     }

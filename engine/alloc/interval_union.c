@@ -7,21 +7,21 @@ static bool chunk_ends_by(const Function *function, const UnionChunk *chunk, uin
 }
 
 const HeldSegment *union_search(const Function *function, UnionCursor *cursor, uint32_t key) {
-    const IntervalUnion *occupancy = cursor->occupancy;
-    if (chunk_ends_by(function, occupancy->items[cursor->chunk], key)) {
-        uint32_t low = cursor->chunk + 1, high = occupancy->count;
+    const IntervalUnion *set = cursor->set;
+    if (chunk_ends_by(function, set->items[cursor->chunk], key)) {
+        uint32_t low = cursor->chunk + 1, high = set->count;
         while (low < high) {
             uint32_t middle = (low + high) / 2;
-            if (chunk_ends_by(function, occupancy->items[middle], key))
+            if (chunk_ends_by(function, set->items[middle], key))
                 low = middle + 1;
             else
                 high = middle;
         }
         cursor->index = 0;
-        if ((cursor->chunk = low) == occupancy->count)
+        if ((cursor->chunk = low) == set->count)
             return NULL;
     }
-    const UnionChunk *chunk = occupancy->items[cursor->chunk];
+    const UnionChunk *chunk = set->items[cursor->chunk];
     uint32_t low = cursor->index, high = chunk->count - 1;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
@@ -33,59 +33,59 @@ const HeldSegment *union_search(const Function *function, UnionCursor *cursor, u
     return &chunk->segments[cursor->index = low];
 }
 
-static UnionChunk *insert_chunk(IntervalUnion *occupancy, uint32_t place) {
-    vector_push(occupancy, NULL);
-    memmove((void *)&occupancy->items[place + 1], (void *)&occupancy->items[place],
-            (occupancy->count - 1 - place) * sizeof(UnionChunk *));
-    return occupancy->items[place] = memory_allocate(1, sizeof(UnionChunk));
+static UnionChunk *insert_chunk(IntervalUnion *set, uint32_t place) {
+    vector_push(set, NULL);
+    memmove((void *)&set->items[place + 1], (void *)&set->items[place],
+            (set->count - 1 - place) * sizeof(UnionChunk *));
+    return set->items[place] = memory_allocate(1, sizeof(UnionChunk));
 }
 
-// Leaves the cursor at or before the new stay.
-static void add_from(const Function *function, IntervalUnion *occupancy, UnionCursor *at,
-                     HeldSegment stay) {
-    if (!union_seek(function, at, slot_key(function, stay.start))) {
-        if (!occupancy->count)
-            insert_chunk(occupancy, 0);
-        at->chunk = occupancy->count - 1;
-        at->index = vector_last(occupancy)->count;
+// Leaves the cursor at or before the new segment.
+static void add_from(const Function *function, IntervalUnion *set, UnionCursor *at,
+                     HeldSegment held) {
+    if (!union_seek(function, at, slot_key(function, held.start))) {
+        if (!set->count)
+            insert_chunk(set, 0);
+        at->chunk = set->count - 1;
+        at->index = vector_last(set)->count;
     }
-    UnionChunk *chunk = occupancy->items[at->chunk];
+    UnionChunk *chunk = set->items[at->chunk];
     memmove(&chunk->segments[at->index + 1], &chunk->segments[at->index],
-            (chunk->count++ - at->index) * sizeof stay);
-    chunk->segments[at->index] = stay;
+            (chunk->count++ - at->index) * sizeof held);
+    chunk->segments[at->index] = held;
     if (chunk->count < SEGMENTS_PER_CHUNK)
         return;
-    UnionChunk *upper = insert_chunk(occupancy, at->chunk + 1);
+    UnionChunk *upper = insert_chunk(set, at->chunk + 1);
     upper->count = chunk->count = SEGMENTS_PER_CHUNK / 2;
-    memcpy(upper->segments, &chunk->segments[chunk->count], upper->count * sizeof stay);
+    memcpy(upper->segments, &chunk->segments[chunk->count], upper->count * sizeof held);
     at->index = MINIMUM(at->index, chunk->count - 1);
 }
 
-void union_add(const Function *function, IntervalUnion *occupancy, HeldSegment stay) {
-    add_from(function, occupancy, &(UnionCursor){.occupancy = occupancy}, stay);
+void union_add(const Function *function, IntervalUnion *set, HeldSegment held) {
+    add_from(function, set, &(UnionCursor){.set = set}, held);
 }
 
-// Segments that touch make one stay, whatever their values.
-static HeldSegment next_stay(const Range *range, uint32_t *index, Register holder) {
+// Segments that touch make one segment, whatever their values.
+static HeldSegment next_held(const Range *range, uint32_t *index, Register holder) {
     const Segment *segments = range->segments.items;
-    HeldSegment stay = {segments[*index].start, segments[*index].end, holder};
-    while (++*index < range->segments.count && segments[*index].start == stay.end)
-        stay.end = segments[*index].end;
-    return stay;
+    HeldSegment held = {segments[*index].start, segments[*index].end, holder};
+    while (++*index < range->segments.count && segments[*index].start == held.end)
+        held.end = segments[*index].end;
+    return held;
 }
 
-void union_add_range(const Function *function, IntervalUnion *occupancy, const Range *range,
+void union_add_range(const Function *function, IntervalUnion *set, const Range *range,
                      Register holder) {
-    UnionCursor at = {.occupancy = occupancy};
+    UnionCursor at = {.set = set};
     for (uint32_t index = 0; index < range->segments.count;)
-        add_from(function, occupancy, &at, next_stay(range, &index, holder));
+        add_from(function, set, &at, next_held(range, &index, holder));
 }
 
-void union_remove_range(const Function *function, IntervalUnion *occupancy, const Range *range) {
-    UnionCursor at = {.occupancy = occupancy};
+void union_remove_range(const Function *function, IntervalUnion *set, const Range *range) {
+    UnionCursor at = {.set = set};
     for (uint32_t index = 0; index < range->segments.count;) {
-        union_seek(function, &at, slot_key(function, next_stay(range, &index, 0).start));
-        UnionChunk *chunk = occupancy->items[at.chunk];
+        union_seek(function, &at, slot_key(function, next_held(range, &index, 0).start));
+        UnionChunk *chunk = set->items[at.chunk];
         memmove(&chunk->segments[at.index], &chunk->segments[at.index + 1],
                 (--chunk->count - at.index) * sizeof(HeldSegment));
         if (chunk->count) {
@@ -93,23 +93,23 @@ void union_remove_range(const Function *function, IntervalUnion *occupancy, cons
             continue;
         }
         free(chunk);
-        memmove((void *)&occupancy->items[at.chunk], (void *)&occupancy->items[at.chunk + 1],
-                (--occupancy->count - at.chunk) * sizeof(UnionChunk *));
+        memmove((void *)&set->items[at.chunk], (void *)&set->items[at.chunk + 1],
+                (--set->count - at.chunk) * sizeof(UnionChunk *));
     }
 }
 
-bool union_overlaps(const Function *function, const IntervalUnion *occupancy, const Range *range) {
-    UnionCursor cursor = {.occupancy = occupancy};
+bool union_overlaps(const Function *function, const IntervalUnion *set, const Range *range) {
+    UnionCursor cursor = {.set = set};
     vector_each (Segment, segment, &range->segments) {
-        const HeldSegment *stay = union_seek(function, &cursor, slot_key(function, segment->start));
-        if (!stay || slot_before(function, stay->start, segment->end))
-            return stay;
+        const HeldSegment *held = union_seek(function, &cursor, slot_key(function, segment->start));
+        if (!held || slot_before(function, held->start, segment->end))
+            return held;
     }
     return false;
 }
 
-void union_free(IntervalUnion *occupancy) {
-    while (occupancy->count)
-        free(vector_pop(occupancy));
-    vector_free(occupancy);
+void union_free(IntervalUnion *set) {
+    while (set->count)
+        free(vector_pop(set));
+    vector_free(set);
 }

@@ -22,6 +22,7 @@ static const char *const decision_names[DECISION_KIND_COUNT] = {
     [DECISION_PIECE] = "piece",
     [DECISION_TEMPORARY] = "temporary",
     [DECISION_JOINED] = "joined",
+    [DECISION_VERSION] = "version",
     [DECISION_NOT_JOINED] = "not-joined",
 };
 
@@ -78,8 +79,8 @@ void explain_decision(Function *function, Register reg, DecisionKind kind, Regis
     uint32_t cause = is_virtual(led) ? chain_end(function, led)->latest : 0;
     uint32_t id = add_decision(
         function->reporter, (Decision){.kind = kind, .reg = reg, .other = other, .cause = cause});
-    // An assignment is the end of a chain, and no setback: a later move has the same causes.
-    if (kind != DECISION_ASSIGNED)
+    // These two lead to nothing: after an assignment, a later move has the same causes.
+    if (kind != DECISION_ASSIGNED && kind != DECISION_VERSION)
         chain_end(function, kind == DECISION_JOINED ? other : reg)->latest = id;
     if (derived)
         chain_end(function, reg)->birth = id;

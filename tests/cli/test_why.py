@@ -104,6 +104,11 @@ class WhyTest(ProgramTest):
         again = run(*old, "--width", 200, *commands("try plain", f"why {name}")).stdout
         self.assertIn("└", again)
 
+    def test_a_variable_is_explained_by_its_versions(self):
+        path = self.write("x = 1\nprint x\nx = 2\nprint x\n")
+        answer = self.ask((path, "--passes", "ssa"), "why x")
+        self.assertEqual(re.findall(r"(x\.\d) ends", answer), ["x.1", "x.2"])
+
     def test_a_link_leads_to_its_step_and_back(self):
         shown = self.ask(("sample:splitting",), "why k", "down", "choose", "show step")
         self.assertIn("step 8 of", shown)

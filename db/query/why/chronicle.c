@@ -1,7 +1,5 @@
 #include "db/query/why/chronicle.h"
 
-#include <string.h>
-
 static void read_steps(Chronicle *chronicle) {
     const Trace *trace = chronicle->trace;
     Query query = database_rows(trace->database, TABLE_STEPS, "ORDER BY step", 0, 0);
@@ -28,10 +26,13 @@ static void read_decisions(Chronicle *chronicle) {
         DecisionKind kind = decision_named(row.kind);
         vector_push(&chronicle->decisions, (RecordedDecision){kind, row.step, row.reg, row.other,
                                                               row.cause < id ? row.cause : 0});
-        if (kind == DECISION_NOT_JOINED)
+        RegisterHistory *history = &chronicle->registers[row.reg];
+        if (kind == DECISION_VERSION)
+            history->parent = history->variable = row.other;
+        else if (kind == DECISION_NOT_JOINED)
             chronicle->entries[trace->positions.items[row.entry]].refusal = row.step;
         else
-            vector_push(&chronicle->registers[row.reg].decisions, id);
+            vector_push(&history->decisions, id);
     }
 }
 
@@ -50,20 +51,6 @@ static void read_locations(Chronicle *chronicle) {
     }
 }
 
-// `ssa` calls the versions of x x.1, x.2 and so on, and makes no other registers.
-static void find_versions(Chronicle *chronicle) {
-    const Trace *trace = chronicle->trace;
-    for (uint32_t reg = 1; reg < trace->registers.count; reg++) {
-        uint32_t birth = birth_of(chronicle, reg);
-        const char *name = register_name(trace, reg), *dot = strrchr(name, '.');
-        if (!dot || !step_is(chronicle, birth, STEP_RENAME) || trace->heading.observed)
-            continue;
-        RegisterHistory *history = &chronicle->registers[reg];
-        history->parent = history->variable =
-            trace_register_named(trace, name, (size_t)(dot - name));
-    }
-}
-
 void chronicle_build(Chronicle *chronicle, Trace *trace) {
     *chronicle = (Chronicle){
         .trace = trace,
@@ -74,9 +61,8 @@ void chronicle_build(Chronicle *chronicle, Trace *trace) {
         .entry_count = trace->entries.count,
     };
     read_steps(chronicle);
-    read_decisions(chronicle);
     read_locations(chronicle);
-    find_versions(chronicle);
+    read_decisions(chronicle);
 }
 
 void chronicle_free(Chronicle *chronicle) {

@@ -55,8 +55,10 @@ void link_causes(Chain *chain, uint32_t depth, uint32_t reg, uint32_t step) {
         const RecordedDecision *cause = &all[id];
         // Past an eviction the story is the evictor's, and matters only if that is spill code.
         bool aside = shown && shown->kind == DECISION_EVICTED;
-        if (aside && (cause->kind != DECISION_TEMPORARY || has_link(chain, cause->step)))
+        if (aside && (cause->reg != shown->other || has_link(chain, cause->step)))
             return;
+        if (aside && cause->kind != DECISION_TEMPORARY)
+            continue;
         if (!claims[cause->kind].before || (shown && adds_nothing(cause, shown)))
             continue;
         link_decision(chain, depth++, shown = cause);

@@ -11,15 +11,15 @@ enum { MOST_ROUNDS = 2, MOST_DISPLACED = 4, MOST_TO_VACATE = 12, HINTS_TRIED = 2
 #define SAVE_COST 2.0
 #define LEAST_GAIN 1e-6
 
-typedef struct Move {
+typedef struct Reassignment {
     Register reg, from;
-} Move;
+} Reassignment;
 
 typedef struct Trial {
     Greedy *greedy;
     Function *function;
     Interference *interference;
-    VECTOR(Move) moves;
+    VECTOR(Reassignment) moves;
     double gain;
     Register barred; // nothing may move here
 } Trial;
@@ -40,7 +40,7 @@ static double worth(const Trial *trial, Register physical) {
 
 static void lift(Trial *trial, Register reg) {
     Register from = assigned_to(trial->function, reg);
-    vector_push(&trial->moves, (Move){reg, from});
+    vector_push(&trial->moves, (Reassignment){reg, from});
     unassign_register(trial->interference, reg);
     find_hints(trial->greedy->allocation, reg, &trial->greedy->allocation->hints);
     trial->gain -= worth(trial, from);
@@ -49,13 +49,13 @@ static void lift(Trial *trial, Register reg) {
 // The hints in hand must be the register's.
 static void seat_as_hinted(Trial *trial, Register reg, Register physical) {
     trial->gain += worth(trial, physical);
-    vector_push(&trial->moves, (Move){reg, 0});
+    vector_push(&trial->moves, (Reassignment){reg, 0});
     assign_register(trial->interference, reg, physical);
 }
 
 static void undo(Trial *trial, uint32_t kept, double gain) {
     while (trial->moves.count > kept) {
-        Move move = vector_pop(&trial->moves);
+        Reassignment move = vector_pop(&trial->moves);
         if (move.from)
             assign_register(trial->interference, move.reg, move.from);
         else
@@ -119,7 +119,7 @@ static bool settle(Trial *trial, bool complete) {
         return false;
     }
     explain_heading(function, "register\twas in\tis in");
-    vector_each (Move, move, &trial->moves) {
+    vector_each (Reassignment, move, &trial->moves) {
         explain_about_register(function, move->reg);
         if (move->from && move->from != assigned_to(function, move->reg))
             explain_row(function, "{r}\t{r}\t{r}", move->reg, move->from,

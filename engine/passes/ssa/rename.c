@@ -116,6 +116,7 @@ static void rename_assignment(Function *function, const Assignment *assignment, 
 
     explain_about(function, def);
     explain_about_register(function, version);
+    explain_decision(function, version, DECISION_VERSION, variable);
     if (!assignment->reads.count) {
         explain_in_series(function, series, STEP_RENAME, "unread",
                           "The {r} assigned at {i} becomes {r}; nothing reads it.", variable, def,
