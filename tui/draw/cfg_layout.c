@@ -83,13 +83,15 @@ static void add_edge(Picture *picture, const CfgLayout *layout, uint32_t from, u
         arrow.from = (Spot){arrow.lane, source.to.y};
         arrow.to = (Spot){arrow.lane, target.from.y};
     }
-    if (lane || side == ROUTE_STRAIGHT)
+    if (lane || side == ROUTE_STRAIGHT) {
         picture_add(picture, arrow);
-    for (int end = 0; end < 2 && !lane && side != ROUTE_STRAIGHT; end++) {
-        Line stub = {0};
-        line_add(&stub, FAINT, "┅");
-        picture_add_label(picture, (Spot){arrow.lane, end ? arrow.to.y : arrow.from.y}, 0, stub);
+        return;
     }
+    Line leaving = {0}, arriving = {0};
+    line_add(&leaving, FAINT, side == ROUTE_UP ? "┅┤" : "├┅");
+    line_add(&arriving, FAINT, "┅");
+    picture_add_label(picture, (Spot){MINIMUM(x, arrow.lane), arrow.from.y}, 0, leaving);
+    picture_add_label(picture, (Spot){arrow.lane, arrow.to.y}, 0, arriving);
 }
 
 void cfg_add_edges(Picture *picture, const CfgLayout *layout, uint32_t chosen) {
