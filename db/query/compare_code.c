@@ -3,17 +3,17 @@
 #include "db/store/operands.h"
 #include "engine/match/align.h"
 
-typedef struct Side {
+typedef struct ComparedSide {
     const Trace *trace;
     const Snapshot *snapshot;
     bool partial;     // its rows lack some operands
     Numbers lines;    // positions
     Numbers partners; // by register id, and then by block id: 1 + its partner, or 0
-} Side;
+} ComparedSide;
 
-static void side_begin(Side *side, const Snapshot *snapshot) {
+static void side_begin(ComparedSide *side, const Snapshot *snapshot) {
     const Trace *trace = snapshot->trace;
-    *side = (Side){.trace = trace, .snapshot = snapshot};
+    *side = (ComparedSide){.trace = trace, .snapshot = snapshot};
     for (uint32_t position = 0; position + 1 < trace->entries.count; position++)
         if (snapshot_line(snapshot, position) &&
             strcmp(trace->entries.items[position].row.kind, "debug") != 0)
@@ -22,13 +22,13 @@ static void side_begin(Side *side, const Snapshot *snapshot) {
     vector_extend(&side->partners, trace->registers.count + trace->block_count);
 }
 
-static void side_end(Side *side) {
+static void side_end(ComparedSide *side) {
     vector_free(&side->lines);
     vector_free(&side->partners);
 }
 
 // Two names correspond from when they first stand against each other.
-static bool correspond(Side sides[2], uint32_t first, uint32_t second) {
+static bool correspond(ComparedSide sides[2], uint32_t first, uint32_t second) {
     if (!sides[0].partners.count)
         return true;
     uint32_t *forth = &sides[0].partners.items[first], *back = &sides[1].partners.items[second];
@@ -39,17 +39,17 @@ static bool correspond(Side sides[2], uint32_t first, uint32_t second) {
     return *forth == second + 1;
 }
 
-static bool same_block(Side sides[2], uint32_t first, uint32_t second) {
+static bool same_block(ComparedSide sides[2], uint32_t first, uint32_t second) {
     return correspond(sides, sides[0].trace->registers.count + first,
                       sides[1].trace->registers.count + second);
 }
 
-static const char *class_name(const Side *side, uint32_t reg) {
+static const char *class_name(const ComparedSide *side, uint32_t reg) {
     uint32_t class = side->snapshot ? side->snapshot->virtuals[reg].class : 0;
     return class ? side->trace->classes.items[class].name : "";
 }
 
-static bool same_register(Side sides[2], uint32_t first, uint32_t second) {
+static bool same_register(ComparedSide sides[2], uint32_t first, uint32_t second) {
     RegisterKind kind = register_kind(sides[0].trace, first);
     if (!first || !second || kind != register_kind(sides[1].trace, second))
         return !first && !second;
@@ -58,12 +58,12 @@ static bool same_register(Side sides[2], uint32_t first, uint32_t second) {
                                      : correspond(sides, first, second);
 }
 
-static bool same_subregister(const Side sides[2], uint32_t first, uint32_t second) {
+static bool same_subregister(const ComparedSide sides[2], uint32_t first, uint32_t second) {
     return !strcmp(trace_subregister(sides[0].trace, first).name,
                    trace_subregister(sides[1].trace, second).name);
 }
 
-static bool same_operand(Side sides[2], const Operand *first, const Operand *second) {
+static bool same_operand(ComparedSide sides[2], const Operand *first, const Operand *second) {
     uint32_t left = first->number, right = second->number;
     if (first->kind != second->kind || first->flags != second->flags || first->tie != second->tie)
         return false;
@@ -87,7 +87,8 @@ static bool same_operand(Side sides[2], const Operand *first, const Operand *sec
 }
 
 // A row that lacks some operands is the same only if it reads the same.
-static bool same_row(Side sides[2], const InstructionRow *left, const InstructionRow *right) {
+static bool same_row(ComparedSide sides[2], const InstructionRow *left,
+                     const InstructionRow *right) {
     if ((left->traits | right->traits) & TRAIT_PARTIAL)
         return !strcmp(left->text, right->text);
     MemoryReference references[] = {unpack_reference(&left->reference),
@@ -104,7 +105,7 @@ static bool same_row(Side sides[2], const InstructionRow *left, const Instructio
     return same && at == right->operands.count;
 }
 
-static bool same_line(Side sides[2], uint32_t left, uint32_t right) {
+static bool same_line(ComparedSide sides[2], uint32_t left, uint32_t right) {
     const TraceEntry *first = &sides[0].trace->entries.items[left],
                      *second = &sides[1].trace->entries.items[right];
     if (first->label || second->label)
@@ -114,7 +115,7 @@ static bool same_line(Side sides[2], uint32_t left, uint32_t right) {
 }
 
 bool same_but_for_names(Trace *const traces[2], const StepRow rows[2]) {
-    Side sides[] = {{.trace = traces[0]}, {.trace = traces[1]}};
+    ComparedSide sides[] = {{.trace = traces[0]}, {.trace = traces[1]}};
     if (!strcmp(rows[0].text, rows[1].text))
         return true;
     bool same = !strcmp(rows[0].kind, rows[1].kind) && !strcmp(rows[0].rule, rows[1].rule) &&
@@ -136,7 +137,7 @@ bool same_but_for_names(Trace *const traces[2], const StepRow rows[2]) {
 }
 
 bool same_code(Snapshot *const snapshots[2]) {
-    Side sides[2];
+    ComparedSide sides[2];
     side_begin(&sides[0], snapshots[0]);
     side_begin(&sides[1], snapshots[1]);
     bool same = sides[0].lines.count == sides[1].lines.count;
@@ -155,7 +156,7 @@ static uint32_t mix(uint32_t shape, const char *text) {
 
 // Lines are paired by their shape: the opcode and, if both runs have them, the constants. In two
 // runs on one file, an instruction of the input goes by its line there instead.
-static void list_shapes(const Side *side, bool one_file, bool constants, Keys *shapes) {
+static void list_shapes(const ComparedSide *side, bool one_file, bool constants, Keys *shapes) {
     vector_each (uint32_t, position, &side->lines) {
         const InstructionRow *row = snapshot_line(side->snapshot, *position);
         uint32_t line = one_file ? side->trace->entries.items[*position].row.line : 0;
@@ -167,7 +168,7 @@ static void list_shapes(const Side *side, bool one_file, bool constants, Keys *s
 }
 
 void pair_lines(Snapshot *const snapshots[2], bool one_file, LinePairs *pairs) {
-    Side sides[2];
+    ComparedSide sides[2];
     Keys shapes[2] = {0};
     Numbers partners[2] = {0};
     side_begin(&sides[0], snapshots[0]);

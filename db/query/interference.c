@@ -104,14 +104,11 @@ void add_interfering(InterferenceGraph *graph, uint32_t reg, Numbers *others) {
 
 void add_move_partners(const InterferenceGraph *graph, uint32_t reg, Numbers *others) {
     Trace *trace = graph->snapshot->trace;
-    const Instructions *users =
-        register_uses(snapshot_rebuild(graph->snapshot)->function, reg | VIRTUAL_BIT);
-    vector_each (Instruction *, user, users)
-        if (is_plain_copy(*user) && within_a_bank(trace, *user))
+    each_user (user, snapshot_rebuild(graph->snapshot)->function, reg | VIRTUAL_BIT)
+        if (is_plain_copy(user) && within_a_bank(trace, user))
             vector_push(
                 others,
-                trace_family(trace,
-                             place_id(&(*user)->operands[place_id((*user)->operands) == reg])));
+                trace_family(trace, place_id(&user->operands[place_id(user->operands) == reg])));
 }
 
 static const Numbers *colours_of(const Snapshot *snapshot, uint32_t reg) {

@@ -63,14 +63,13 @@ static Bits classes_within(const Pool *pool, const Trace *trace) {
 
 static Numbers list_competitors(const Pool *pool, const Snapshot *snapshot) {
     const Trace *trace = snapshot->trace;
-    Bits classes = classes_within(pool, trace);
+    OWNED Bits classes = classes_within(pool, trace);
     Numbers found = {0};
     for (uint32_t reg = 1; reg < trace->registers.count; reg++)
         if (register_kind(trace, reg) != REGISTER_VIRTUAL ? bits_has(&pool->families, reg)
             : pool->class ? bits_has(&classes, snapshot->virtuals[reg].class)
                           : trace->registers.items[reg].bank == pool->bank)
             vector_push(&found, reg);
-    vector_free(&classes);
     return found;
 }
 
@@ -85,7 +84,7 @@ static double frequency_of(const Snapshot *snapshot, uint32_t position) {
 
 static void sweep(Peak *peak, const Snapshot *snapshot, const Numbers *competitors) {
     const Trace *trace = snapshot->trace;
-    int32_t *changes = memory_allocate(point_at(trace->entries.count, 0), sizeof *changes);
+    OWNED int32_t *changes = memory_allocate(point_at(trace->entries.count, 0), sizeof *changes);
     vector_each (uint32_t, reg, competitors) {
         LiveRange range = liveness_main_range(&snapshot->liveness, *reg);
         int32_t width = (int32_t)register_width(snapshot, *reg);
@@ -108,7 +107,6 @@ static void sweep(Peak *peak, const Snapshot *snapshot, const Numbers *competito
         most = live;
     }
     peak->demand = (uint32_t)most;
-    free(changes);
 }
 
 bool find_peak(Peak *peak, const Snapshot *snapshot, const char *name) {
@@ -116,13 +114,12 @@ bool find_peak(Peak *peak, const Snapshot *snapshot, const char *name) {
     if (!find_pool(&pool, snapshot->trace, name))
         return false;
     *peak = (Peak){.position = NOWHERE, .limit = pool.size};
-    Numbers competitors = list_competitors(&pool, snapshot);
+    OWNED Numbers competitors = list_competitors(&pool, snapshot);
     sweep(peak, snapshot, &competitors);
     vector_each (uint32_t, reg, &competitors)
         if (peak->position != NOWHERE && live_at(liveness_main_range(&snapshot->liveness, *reg),
                                                  point_after(snapshot->trace, peak->position)))
             vector_push(&peak->live, *reg);
-    vector_free(&competitors);
     vector_free(&pool.families);
     return true;
 }

@@ -18,14 +18,8 @@ static void note_accesses(SlotLiveness *liveness, const Snapshot *snapshot, uint
 }
 
 static uint32_t accesses_up_to(const SlotLiveness *liveness, uint32_t position) {
-    uint32_t low = 0, high = liveness->accesses.count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (liveness->accesses.items[middle].position <= position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    uint32_t low = 0;
+    bisect(low, liveness->accesses.count, liveness->accesses.items[low].position <= position);
     return low;
 }
 

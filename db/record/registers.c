@@ -9,10 +9,9 @@ void register_ids_begin(Recorder *recorder) {
     RegisterIds *ids = &recorder->ids;
     const Target *target = recorder->function->target;
     name_unit_families(recorder->function, &ids->family_names);
-    uint32_t *units_seen = memory_allocate(target->registers.count, sizeof *units_seen);
+    OWNED uint32_t *units_seen = memory_allocate(target->registers.count, sizeof *units_seen);
     vector_each (uint32_t, family, &ids->family_names)
         vector_push(&ids->unit_bits, UINT32_C(1) << units_seen[*family]++ % 32);
-    free(units_seen);
     vector_extend(&ids->physicals, target->registers.count);
     each_virtual (reg, recorder->function)
         register_id(recorder, reg);

@@ -17,7 +17,7 @@ enum { AT_PAGE_SIZE = 16, AT_JOURNAL = 18, AT_PAGE_COUNT = 28, AT_VERSION = 60, 
 
 static const char magic[] = "SQLite format 3";
 
-typedef struct Reader {
+typedef struct SavedReader {
     Database *file;
     Location location;
     Saved *saved;
@@ -29,10 +29,10 @@ typedef struct Reader {
     uint64_t checksum;
     int64_t bytes_left; // pages that share others could otherwise hold far more than the file does
     Error *error;
-} Reader;
+} SavedReader;
 
-static bool damaged(Reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
-static bool damaged(Reader *reader, const char *format, ...) {
+static bool damaged(SavedReader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
+static bool damaged(SavedReader *reader, const char *format, ...) {
     OWNED Text cause = {0};
     if (reader->run)
         text_format(&cause, "in run %u, ", reader->run);
@@ -40,11 +40,10 @@ static bool damaged(Reader *reader, const char *format, ...) {
     va_start(arguments, format);
     text_format_list(&cause, format, arguments);
     va_end(arguments);
-    fail_at(reader->error, reader->location, "this saved trace is damaged: %s", cause.bytes);
-    return false;
+    return fail_at(reader->error, reader->location, "this saved trace is damaged: %s", cause.bytes);
 }
 
-static bool still_well(Reader *reader) {
+static bool still_well(SavedReader *reader) {
     if (reader->file->cancelled)
         return fail_cancelled(reader->error);
     if (!reader->file->allowance || reader->bytes_left < 0)
@@ -61,7 +60,7 @@ static uint32_t big_endian(const Text *bytes, size_t offset, size_t length) {
     return number;
 }
 
-static bool check_header(Reader *reader, const Text *bytes) {
+static bool check_header(SavedReader *reader, const Text *bytes) {
     Error *error = reader->error;
     if (!bytes->length || memcmp(bytes->bytes, magic, MINIMUM(bytes->length, sizeof magic)) != 0)
         return fail_at(error, reader->location, "this is not a saved trace: it is %s",
@@ -85,7 +84,7 @@ static bool check_header(Reader *reader, const Text *bytes) {
                                              bytes->length, (unsigned long long)whole);
 }
 
-static void open_copy(Reader *reader, Text *bytes, const Progress *progress) {
+static void open_copy(SavedReader *reader, Text *bytes, const Progress *progress) {
     Database *file = reader->file = database_open();
     sqlite3 *handle = file->handle;
     database_watch(file, progress, "reading the trace");
@@ -109,10 +108,10 @@ static void open_copy(Reader *reader, Text *bytes, const Progress *progress) {
 // Rows
 
 // Takes in a row whose strings last only for the call. False if the file is damaged.
-typedef bool RowTaker(Reader *reader, const void *row);
+typedef bool RowTaker(SavedReader *reader, const void *row);
 
 // A computed column would run the file's SQL.
-static bool has_table(Reader *reader, const char *name) {
+static bool has_table(SavedReader *reader, const char *name) {
     enum { HIDDEN = 6 };
     bool found = false;
     Query column = database_select(reader->file, 0, "PRAGMA table_xinfo(stored_%s)", name);
@@ -130,7 +129,7 @@ static int column_named(SqlStatement *row, const char *name) {
     return index;
 }
 
-static bool read_column(Reader *reader, SqlStatement *row, int index, const Column *column,
+static bool read_column(SavedReader *reader, SqlStatement *row, int index, const Column *column,
                         void *members) {
     if (index >= 0 && !column_read(row, index, column, members))
         return false;
@@ -147,7 +146,7 @@ static bool read_column(Reader *reader, SqlStatement *row, int index, const Colu
 }
 
 // In the order in which they were saved. A table or a column that the file lacks reads as empty.
-static bool read_table(Reader *reader, TableId id, RowTaker *take) {
+static bool read_table(SavedReader *reader, TableId id, RowTaker *take) {
     const Table *table = table_of(reader->table = id);
     const char *name = table->name + (reader->run ? 0 : strlen("stored_"));
     if (!has_table(reader, name))
@@ -178,11 +177,11 @@ static bool read_table(Reader *reader, TableId id, RowTaker *take) {
 
 // The user's work
 
-static const char *kept(Reader *reader, const char *string) {
+static const char *kept(SavedReader *reader, const char *string) {
     return arena_string(&reader->saved->arena, string, strlen(string));
 }
 
-static bool take_run(Reader *reader, const void *row) {
+static bool take_run(SavedReader *reader, const void *row) {
     const RunRow *run = row;
     StoredRuns *runs = &reader->saved->runs;
     if (run->run != runs->count + 1 || run->run > MOST_SAVED_RUNS ||
@@ -194,14 +193,14 @@ static bool take_run(Reader *reader, const void *row) {
     return true;
 }
 
-static bool take_bookmark(Reader *reader, const void *row) {
+static bool take_bookmark(SavedReader *reader, const void *row) {
     const BookmarkRow *mark = row;
     work_add(reader->work,
              (WorkItem){WORK_BOOKMARK, mark->run - 1, mark->step, mark->name, mark->note});
     return true;
 }
 
-static bool take_breakpoint(Reader *reader, const void *row) {
+static bool take_breakpoint(SavedReader *reader, const void *row) {
     const char *words = ((const BreakpointRow *)row)->words;
     if (!*words || reader->saved->breakpoints.count == MOST_SAVED_BREAKPOINTS)
         return damaged(reader, "a breakpoint is wrong");
@@ -210,7 +209,7 @@ static bool take_breakpoint(Reader *reader, const void *row) {
     return true;
 }
 
-static bool read_work(Reader *reader) {
+static bool read_work(SavedReader *reader) {
     return read_table(reader, TABLE_RUNS, take_run) &&
            (reader->saved->runs.count || damaged(reader, "it has no runs")) &&
            read_table(reader, TABLE_BOOKMARKS, take_bookmark) &&
@@ -219,12 +218,12 @@ static bool read_work(Reader *reader) {
 
 // The rest of the file
 
-static bool take_recorded(Reader *reader, const void *row) {
+static bool take_recorded(SavedReader *reader, const void *row) {
     database_insert(reader->copy, reader->table, row);
     return true;
 }
 
-static Trace *read_trace(Reader *reader) {
+static Trace *read_trace(SavedReader *reader) {
     Database *copy = reader->copy = database_temporary();
     bool copied = true;
     for (TableId table = 0; copied && table < TABLE_COUNT; table++)
@@ -245,13 +244,13 @@ static Trace *read_trace(Reader *reader) {
 }
 
 // NULL unless the file has that run, and the run that step.
-static StoredRun *run_with_step(Reader *reader, uint32_t index, uint32_t step) {
+static StoredRun *run_with_step(SavedReader *reader, uint32_t index, uint32_t step) {
     StoredRuns *runs = &reader->saved->runs;
     bool exists = index < runs->count && step <= runs->items[index].trace->heading.last_step;
     return exists ? &runs->items[index] : NULL;
 }
 
-static bool read_traces(Reader *reader) {
+static bool read_traces(SavedReader *reader) {
     vector_each (StoredRun, run, &reader->saved->runs) {
         reader->run++;
         if (!(run->trace = read_trace(reader)))
@@ -273,7 +272,7 @@ static bool read_traces(Reader *reader) {
     return true;
 }
 
-static bool take_shown(Reader *reader, const void *row) {
+static bool take_shown(SavedReader *reader, const void *row) {
     const ShownRow *shown = row;
     StoredRun *run = run_with_step(reader, shown->run - 1, shown->step);
     if (!run)
@@ -283,7 +282,7 @@ static bool take_shown(Reader *reader, const void *row) {
     return true;
 }
 
-static bool take_input(Reader *reader, const void *row) {
+static bool take_input(SavedReader *reader, const void *row) {
     SavedInput *input = &reader->saved->input;
     *input = *(const SavedInput *)row;
     const char **strings[] = {&input->name, &input->text, &input->format, &input->target,
@@ -293,12 +292,12 @@ static bool take_input(Reader *reader, const void *row) {
     return true;
 }
 
-static bool take_checksum(Reader *reader, const void *row) {
+static bool take_checksum(SavedReader *reader, const void *row) {
     reader->saved->altered = ((const ChecksumRow *)row)->sum != reader->checksum;
     return true;
 }
 
-static bool read_whole(Reader *reader) {
+static bool read_whole(SavedReader *reader) {
     Saved *saved = reader->saved;
     saved->altered = true;
     saved->runs.shown = NOWHERE;
@@ -310,7 +309,8 @@ static bool read_whole(Reader *reader) {
            read_table(reader, TABLE_CHECKSUM, take_checksum);
 }
 
-static bool read_file(Reader *reader, bool (*read)(Reader *reader), const Progress *progress) {
+static bool read_file(SavedReader *reader, bool (*read)(SavedReader *reader),
+                      const Progress *progress) {
     OWNED Text bytes = {0};
     if (!file_read(reader->location.file, &bytes, reader->error) || !check_header(reader, &bytes))
         return false;
@@ -322,7 +322,7 @@ static bool read_file(Reader *reader, bool (*read)(Reader *reader), const Progre
 
 bool saved_read(const char *path, Saved *saved, const Progress *progress, Error *error) {
     Work work = {0};
-    Reader reader = {.location.file = path, .saved = saved, .work = &work, .error = error};
+    SavedReader reader = {.location.file = path, .saved = saved, .work = &work, .error = error};
     bool done = read_file(&reader, read_whole, progress);
     work_free(&work);
     if (!done)
@@ -332,7 +332,7 @@ bool saved_read(const char *path, Saved *saved, const Progress *progress, Error 
 
 bool saved_read_work(const char *path, Work *work, Error *error) {
     Saved saved = {0};
-    Reader reader = {.location.file = path, .saved = &saved, .work = work, .error = error};
+    SavedReader reader = {.location.file = path, .saved = &saved, .work = work, .error = error};
     bool done = read_file(&reader, read_work, NULL);
     saved_free(&saved);
     return done;

@@ -26,7 +26,6 @@
 
 const Table *table_of(TableId id) {
     switch (id) {
-#include "db/store/tables.h"
     default:
         abort();
     }

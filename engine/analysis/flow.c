@@ -5,34 +5,34 @@
 #include "engine/analysis/analyses.h"
 
 // A block in the depth-first tree. Nodes go by their pre-order numbers.
-typedef struct Node {
+typedef struct DepthFirstNode {
     Block *block;
     uint32_t parent, next_edge;
     uint32_t semidominator, dominator;
     uint32_t ancestor, best; // the compressed forest, and the least semidominator on the way up
-} Node;
+} DepthFirstNode;
 
-typedef struct Search {
-    Node *nodes;
+typedef struct DepthFirstSearch {
+    DepthFirstNode *nodes;
     uint32_t count;
     uint32_t *numbers; // by block id: 1 + its node
     Numbers path;
-} Search;
+} DepthFirstSearch;
 
-static uint32_t add_node(Search *search, Block *block, uint32_t parent) {
+static uint32_t add_node(DepthFirstSearch *search, Block *block, uint32_t parent) {
     uint32_t number = search->count++;
     search->numbers[block->id] = number + 1;
-    search->nodes[number] = (Node){.block = block,
-                                   .parent = parent,
-                                   .semidominator = number,
-                                   .ancestor = parent,
-                                   .best = number};
+    search->nodes[number] = (DepthFirstNode){.block = block,
+                                             .parent = parent,
+                                             .semidominator = number,
+                                             .ancestor = parent,
+                                             .best = number};
     return number;
 }
 
-static void search_depth_first(Search *search, Block *entry, Blocks *post_order) {
+static void search_depth_first(DepthFirstSearch *search, Block *entry, Blocks *post_order) {
     for (uint32_t at = add_node(search, entry, UNREACHED); at != UNREACHED;) {
-        Node *node = &search->nodes[at];
+        DepthFirstNode *node = &search->nodes[at];
         if (node->next_edge == node->block->successors.count) {
             vector_push(post_order, node->block);
             at = node->parent;
@@ -45,22 +45,22 @@ static void search_depth_first(Search *search, Block *entry, Blocks *post_order)
 }
 
 // The least semidominator between `start` and its first ancestor numbered `limit` or less.
-static uint32_t least_above(Search *search, uint32_t start, uint32_t limit) {
-    Node *nodes = search->nodes;
+static uint32_t least_above(DepthFirstSearch *search, uint32_t start, uint32_t limit) {
+    DepthFirstNode *nodes = search->nodes;
     if (start <= limit)
         return start;
     for (uint32_t at = start; nodes[at].ancestor > limit; at = nodes[at].ancestor)
         vector_push(&search->path, at);
     while (search->path.count) {
-        Node *node = &nodes[vector_pop(&search->path)];
+        DepthFirstNode *node = &nodes[vector_pop(&search->path)];
         node->best = MINIMUM(node->best, nodes[node->ancestor].best);
         node->ancestor = nodes[node->ancestor].ancestor;
     }
     return nodes[start].best;
 }
 
-static void find_dominators(Search *search, Flow *flow) {
-    Node *nodes = search->nodes;
+static void find_dominators(DepthFirstSearch *search, Flow *flow) {
+    DepthFirstNode *nodes = search->nodes;
     for (uint32_t at = search->count - 1; at > 0; at--) {
         vector_each (Block *, predecessor, &nodes[at].block->predecessors) {
             uint32_t number = search->numbers[(*predecessor)->id];
@@ -131,8 +131,8 @@ const Flow *flow_of(Function *function) {
     if (!function->first->block)
         return flow;
 
-    Search search = {.nodes = memory_allocate(count, sizeof(Node)),
-                     .numbers = memory_allocate(count, sizeof(uint32_t))};
+    DepthFirstSearch search = {.nodes = memory_allocate(count, sizeof(DepthFirstNode)),
+                               .numbers = memory_allocate(count, sizeof(uint32_t))};
     OWNED Blocks post_order = {0};
     search_depth_first(&search, function->first->block, &post_order);
     while (post_order.count) {

@@ -16,21 +16,21 @@ typedef struct Exit {
 } Exit;
 
 // By block id. The region fields are used at a loop's header, and one past the end for the body.
-typedef struct Node {
+typedef struct FlowNode {
     double flow;    // per entry to the region that it is a member of
     double delayed; // arrived after it was visited; counts in the next sweep
     Blocks members; // in reverse post-order; an inner loop is there as its header
     VECTOR(Exit) exits;
     double repeats;
-} Node;
+} FlowNode;
 
-typedef struct Sweep {
+typedef struct RegionSweep {
     Function *function;
-    Node *nodes, *region;
+    FlowNode *nodes, *region;
     const Loop *loop;
     uint32_t position;
     double returned, delayed;
-} Sweep;
+} RegionSweep;
 
 static double guessed_weight(Function *function, const Block *block, const Edge *edge) {
     const Loop *loop = loop_of(function, block);
@@ -49,7 +49,7 @@ static double edge_probability(Function *function, const Block *block, const Edg
     return guessed_weight(function, block, edge) / total;
 }
 
-static void send(Sweep *sweep, const Block *to, double flow) {
+static void send(RegionSweep *sweep, const Block *to, double flow) {
     if (sweep->loop && to == sweep->loop->header) {
         sweep->returned += flow;
     } else if (sweep->loop && !loop_contains(sweep->function, sweep->loop, to)) {
@@ -62,7 +62,7 @@ static void send(Sweep *sweep, const Block *to, double flow) {
     }
 }
 
-static void visit(Sweep *sweep, const Block *block, double flow) {
+static void visit(RegionSweep *sweep, const Block *block, double flow) {
     sweep->position = flow_of(sweep->function)->order_position.items[block->id];
     if (loop_of(sweep->function, block) != sweep->loop) {
         vector_each (Exit, exit, &sweep->nodes[block->id].exits)
@@ -73,9 +73,9 @@ static void visit(Sweep *sweep, const Block *block, double flow) {
         send(sweep, edge->block, flow * edge_probability(sweep->function, block, edge));
 }
 
-static void solve_region(Function *function, Node *nodes, const Loop *loop) {
-    Node *region = &nodes[loop ? loop->header->id : function->blocks.count];
-    Sweep sweep = {.function = function, .nodes = nodes, .region = region, .loop = loop};
+static void solve_region(Function *function, FlowNode *nodes, const Loop *loop) {
+    FlowNode *region = &nodes[loop ? loop->header->id : function->blocks.count];
+    RegionSweep sweep = {.function = function, .nodes = nodes, .region = region, .loop = loop};
     for (uint32_t round = 0; round < MOST_SWEEPS && (!round || sweep.delayed > 0); round++) {
         sweep.returned = sweep.delayed = 0;
         region->exits.count = 0;
@@ -108,7 +108,7 @@ static const Loop *region_around(Function *function, const Block *block) {
 static void find_frequencies(Function *function, double *frequencies) {
     const Blocks *order = &flow_of(function)->order;
     uint32_t count = function->blocks.count;
-    OWNED Node *nodes = memory_allocate(count + 1, sizeof *nodes);
+    OWNED FlowNode *nodes = memory_allocate(count + 1, sizeof *nodes);
     vector_each (Block *, block, order) {
         const Loop *around = region_around(function, *block);
         vector_push(&nodes[around ? around->header->id : count].members, *block);
@@ -120,7 +120,7 @@ static void find_frequencies(Function *function, double *frequencies) {
 
     vector_each (Block *, block, order) {
         const Loop *around = region_around(function, *block);
-        const Node *node = &nodes[(*block)->id];
+        const FlowNode *node = &nodes[(*block)->id];
         double frequency = node->flow * (around ? frequencies[around->header->id] : 1) *
                            (is_header(function, *block) ? node->repeats : 1);
         frequencies[(*block)->id] = MINIMUM(frequency, HIGHEST_FREQUENCY);

@@ -65,7 +65,7 @@ static uint32_t note_def(const Function *function, const InterferenceRules *rule
 bool find_interference(Function *function, InterferenceRules rules, Numbers *neighbours) {
     OWNED Lives lives = {0}, live = {0};
     OWNED Keys order = {0};
-    Numbers *noted = memory_allocate(function->virtuals.count, sizeof *noted);
+    OWNED Numbers *noted = memory_allocate(function->virtuals.count, sizeof *noted);
     uint32_t count = 0;
     gather_lives(function, &lives, &order);
     for (uint32_t index = 0; index < order.count && count <= MOST_EDGES; index++) {
@@ -81,7 +81,6 @@ bool find_interference(Function *function, InterferenceRules rules, Numbers *nei
                 vector_push(&neighbours[*other], index);
         vector_free(&noted[index]);
     }
-    free(noted);
     return count <= MOST_EDGES;
 }
 

@@ -148,15 +148,9 @@ const Interval *interval_compute(Function *function, Register reg) {
 
 static const Segment *first_ending_after(const Function *function, const Range *range,
                                          uint32_t key) {
-    uint32_t low = 0, high = range->segments.count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (slot_key(function, range->segments.items[middle].end) <= key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < range->segments.count ? &range->segments.items[low] : NULL;
+    uint32_t at = 0;
+    bisect(at, range->segments.count, slot_key(function, range->segments.items[at].end) <= key);
+    return at < range->segments.count ? &range->segments.items[at] : NULL;
 }
 
 static uint32_t value_at_key(const Function *function, const Range *range, uint32_t key) {
@@ -177,15 +171,9 @@ uint32_t range_value_before(const Function *function, const Range *range, Slot s
 }
 
 uint32_t range_values_before(const Function *function, const Range *range, Slot slot) {
-    uint32_t low = 0, key = slot_key(function, slot);
-    for (uint32_t high = range->values.count; low < high;) {
-        uint32_t middle = (low + high) / 2;
-        if (slot_key(function, range->values.items[middle]) < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t at = 0, key = slot_key(function, slot);
+    bisect(at, range->values.count, slot_key(function, range->values.items[at]) < key);
+    return at;
 }
 
 uint32_t range_value_defined(const Function *function, const Range *range, const Instruction *at) {

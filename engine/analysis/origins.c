@@ -3,12 +3,12 @@
 #include "engine/analysis/pieces.h"
 #include "engine/analysis/reaching.h"
 
-typedef struct Finder {
+typedef struct OriginFinder {
     Function *function;
     const Numbers *subregisters;
     MovePieces pieces;
     Origins found; // the sources of one row
-} Finder;
+} OriginFinder;
 
 static bool same_place(const Operand *first, const Operand *second) {
     return first->kind == second->kind && first->number == second->number;
@@ -23,7 +23,7 @@ static bool is_listed(const Origins *origins, const Origin *origin, bool by_edge
     return false;
 }
 
-static void add_found(Finder *finder, Origin origin, const Instruction *def, OriginEnd end) {
+static void add_found(OriginFinder *finder, Origin origin, const Instruction *def, OriginEnd end) {
     origin.def = def;
     origin.end = end;
     if (finder->found.count <= MOST_ORIGINS && !is_listed(&finder->found, &origin, true))
@@ -31,7 +31,7 @@ static void add_found(Finder *finder, Origin origin, const Instruction *def, Ori
 }
 
 // A spill or a reload is a copy to or from its slot.
-static void find_pieces(Finder *finder, const Instruction *move) {
+static void find_pieces(OriginFinder *finder, const Instruction *move) {
     list_pieces(finder->function, move, &finder->pieces);
     const Operand *written = first_written(move);
     bool reload = move->role == ROLE_RELOAD;
@@ -49,7 +49,7 @@ static void find_pieces(Finder *finder, const Instruction *move) {
 }
 
 // A def goes by its own name for what it writes, if that is only some of what was sought.
-static Operand place_written(Finder *finder, Operand sought, const Reach *reach) {
+static Operand place_written(OriginFinder *finder, Operand sought, const Reach *reach) {
     const Function *function = finder->function;
     const Operand *written = reach->written;
     if (is_physical(register_in(written))) {
@@ -64,7 +64,7 @@ static Operand place_written(Finder *finder, Operand sought, const Reach *reach)
     return sought;
 }
 
-static void find_defs(Finder *finder, Origin sought, const Instruction *last) {
+static void find_defs(OriginFinder *finder, Origin sought, const Instruction *last) {
     OWNED Reaches reaches = {0};
     find_reaching(finder->function, sought.place, last, true, &reaches);
     vector_each (const Reach, reach, &reaches) {
@@ -82,7 +82,7 @@ static void find_defs(Finder *finder, Origin sought, const Instruction *last) {
 
 // Sources
 
-static OriginEnd follow_piece(Finder *finder, const Instruction *move, const MovePiece *piece,
+static OriginEnd follow_piece(OriginFinder *finder, const Instruction *move, const MovePiece *piece,
                               uint32_t subregister) {
     const Function *function = finder->function;
     Hop hop =
@@ -106,7 +106,7 @@ static OriginEnd follow_piece(Finder *finder, const Instruction *move, const Mov
 }
 
 // Lists the row's sources in `found`, or says why it has none.
-static OriginEnd follow(Finder *finder, const Origin *origin) {
+static OriginEnd follow(OriginFinder *finder, const Origin *origin) {
     const Instruction *move = origin->def;
     find_pieces(finder, move);
     OWNED MovePieces pieces = finder->pieces;
@@ -127,7 +127,7 @@ static OriginEnd follow(Finder *finder, const Origin *origin) {
 
 // The tree
 
-static void push_found(Finder *finder, Origins *waiting, const Origin *parent) {
+static void push_found(OriginFinder *finder, Origins *waiting, const Origin *parent) {
     uint32_t count = finder->found.count;
     while (finder->found.count) {
         Origin source = vector_pop(&finder->found);
@@ -141,7 +141,7 @@ static void push_found(Finder *finder, Origins *waiting, const Origin *parent) {
 
 bool find_origins(Function *function, const Numbers *subregisters, Operand place,
                   const Instruction *last, Origins *origins) {
-    Finder finder = {.function = function, .subregisters = subregisters};
+    OriginFinder finder = {.function = function, .subregisters = subregisters};
     Origin root = {.place = place};
     OWNED Origins waiting = {0};
     find_defs(&finder, root, last);

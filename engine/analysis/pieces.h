@@ -25,7 +25,7 @@ bool is_plain_bitcast(const Function *function, const Instruction *instruction);
 void list_pieces(const Function *function, const Instruction *instruction, MovePieces *pieces);
 
 typedef enum HopKind {
-    HOP_SOURCE,    // the wanted part is `part` of that piece's source
+    HOP_SOURCE,    // what is wanted is `subregister` of that piece's source
     HOP_SEVERAL,   // it is made of that piece and more
     HOP_COMPOSED,  // it is a part of a part of that piece's source
     HOP_UNWRITTEN, // no piece touches it

@@ -3,16 +3,16 @@
 
 #include "engine/analysis/intervals.h"
 
-typedef enum EventKind {
+typedef enum RangeEventKind {
     EVENT_READ,
     EVENT_DEF,
     EVENT_ABANDON, // an undef def of other lanes, after which these hold nothing
-} EventKind;
+} RangeEventKind;
 
 typedef struct Event {
     const Instruction *instruction;
     Slot slot;
-    EventKind kind;
+    RangeEventKind kind;
 } Event;
 
 // What the builder knows about a block. Only good while `epoch` is the builder's.

@@ -12,13 +12,13 @@ typedef struct Probe {
     Lanes lanes;
 } Probe;
 
-typedef struct Search {
+typedef struct ReachingSearch {
     Function *function;
     Operand place;
     bool follows_value;
     Reaches *found;
     Keys destroyed; // by mask: the lanes that a call does not preserve
-} Search;
+} ReachingSearch;
 
 static bool writes_place(const Instruction *instruction, const Operand *operand) {
     if (operand->kind != OPERAND_STACK)
@@ -52,7 +52,7 @@ Register register_of_units(const Function *function, Register reg, Lanes units) 
 }
 
 // The lanes of the place that the operand names.
-static Lanes lanes_named(const Search *search, const Operand *operand) {
+static Lanes lanes_named(const ReachingSearch *search, const Operand *operand) {
     Register reg = register_in(&search->place);
     if (is_physical(reg) && is_physical(register_in(operand)))
         return shared_units(search->function, reg, operand->reg);
@@ -62,7 +62,7 @@ static Lanes lanes_named(const Search *search, const Operand *operand) {
 }
 
 // A mask lists whole registers. AArch64 clobbers the value in $q8, but keeps the unit that is $d8.
-static void find_destroyed(Search *search) {
+static void find_destroyed(ReachingSearch *search) {
     Register reg = register_in(&search->place);
     vector_each (const Mask, mask, &search->function->target->masks) {
         Lanes lanes = is_physical(reg) && !bits_has(&mask->preserved, reg) ? ALL_LANES : 0;
@@ -83,7 +83,8 @@ static bool keeps_value(const Function *function, const Instruction *at, const O
              target_overlap(function->target, def->reg, first->reg)));
 }
 
-static void note(Search *search, Probe *probe, ReachKind kind, Lanes lanes, const Operand *def) {
+static void note(ReachingSearch *search, Probe *probe, ReachKind kind, Lanes lanes,
+                 const Operand *def) {
     Reach reach = {.kind = kind,
                    .def = probe->last,
                    .key = entry_key(search->function, probe->last),
@@ -97,7 +98,7 @@ static void note(Search *search, Probe *probe, ReachKind kind, Lanes lanes, cons
 }
 
 // A def of a virtual register that reads nothing abandons the other lanes.
-static void pass_instruction(Search *search, Probe *probe) {
+static void pass_instruction(ReachingSearch *search, Probe *probe) {
     const Instruction *at = probe->last;
     Register reg = register_in(&search->place);
     each_operand (operand, at)
@@ -111,7 +112,7 @@ static void pass_instruction(Search *search, Probe *probe) {
         probe->lanes = 0;
 }
 
-static void search_upward(Search *search, Probe start) {
+static void search_upward(ReachingSearch *search, Probe start) {
     const Function *function = search->function;
     OWNED VECTOR(Probe) probes = {0};
     OWNED Keys pending = {0};  // a heap of probes, the nearest on top
@@ -151,7 +152,7 @@ static int compare_reaches(const void *left_item, const void *right_item) {
 
 void find_reaching(Function *function, Operand place, const Instruction *last, bool follows_value,
                    Reaches *found) {
-    Search search = {function, place, follows_value, found, {0}};
+    ReachingSearch search = {function, place, follows_value, found, {0}};
     Lanes lanes = lanes_named(&search, &place);
     found->count = 0;
     find_destroyed(&search);

@@ -13,14 +13,14 @@ static bool stores_lanes(const RegisterUnit *unit, Lanes lanes) {
     return lanes == ALL_LANES || unit->lanes & lanes;
 }
 
-typedef struct Walk {
+typedef struct UnitWalk {
     const Function *function;
     const Block *block;
     UnitSegments *segments;
     uint32_t *open; // by unit: 1 + the index of its latest segment
-} Walk;
+} UnitWalk;
 
-static void begin(Walk *walk, uint32_t unit, Register reg, Slot start) {
+static void begin(UnitWalk *walk, uint32_t unit, Register reg, Slot start) {
     if (walk->open[unit]) {
         UnitSegment *latest = &walk->segments->items[walk->open[unit] - 1];
         if (slot_entry_id(latest->start) == slot_entry_id(start)) {
@@ -34,7 +34,7 @@ static void begin(Walk *walk, uint32_t unit, Register reg, Slot start) {
     walk->open[unit] = walk->segments->count;
 }
 
-static void read_units(Walk *walk, LiveIn read, Slot slot) {
+static void read_units(UnitWalk *walk, LiveIn read, Slot slot) {
     vector_each (RegisterUnit, unit, &physical_of(walk->function, read.reg)->units) {
         // A unit that nothing has written holds nothing: the upper half of a wider read, say.
         if (!walk->open[unit->unit] || !stores_lanes(unit, read.lanes))
@@ -45,13 +45,13 @@ static void read_units(Walk *walk, LiveIn read, Slot slot) {
     }
 }
 
-static void write_units(Walk *walk, LiveIn written, Slot slot) {
+static void write_units(UnitWalk *walk, LiveIn written, Slot slot) {
     vector_each (RegisterUnit, unit, &physical_of(walk->function, written.reg)->units)
         if (stores_lanes(unit, written.lanes))
             begin(walk, unit->unit, written.reg, slot);
 }
 
-static void walk_instruction(Walk *walk, const Instruction *instruction) {
+static void walk_instruction(UnitWalk *walk, const Instruction *instruction) {
     each_operand (operand, instruction)
         if (tracked(walk->function, operand) && operand_reads(operand) && !is_phi(instruction))
             read_units(walk, (LiveIn){operand->reg, ALL_LANES}, read_slot(instruction, operand));
@@ -74,7 +74,7 @@ static bool set_by_unwinder(const Function *function, const Block *thrower, Regi
 }
 
 // Between `rewrite` and late lowering, PHIs read physical registers.
-static void read_for_phis(Walk *walk, const Block *successor) {
+static void read_for_phis(UnitWalk *walk, const Block *successor) {
     for (const Instruction *phi = successor->label->next; is_kept_phi(phi); phi = phi->next)
         for (const Operand *source = phi->operands + 1; source < phi->operands + phi->operand_count;
              source += 2)
@@ -86,7 +86,8 @@ static void read_for_phis(Walk *walk, const Block *successor) {
 void block_unit_segments(Function *function, const Block *block, UnitSegments *segments) {
     Numbers *open = &analyses_of(function)->open_segments;
     vector_extend(open, function->target->units.count);
-    Walk walk = {.function = function, .block = block, .segments = segments, .open = open->items};
+    UnitWalk walk = {
+        .function = function, .block = block, .segments = segments, .open = open->items};
     segments->count = 0;
     vector_each (LiveIn, live_in, &block->live_ins)
         if (!is_reserved(function, live_in->reg))

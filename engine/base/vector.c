@@ -66,13 +66,7 @@ void keys_sort(Keys *keys) {
 }
 
 uint32_t keys_below(const Keys *keys, uint64_t key) {
-    uint32_t low = 0;
-    for (uint32_t high = keys->count; low < high;) {
-        uint32_t middle = (low + high) / 2;
-        if (keys->items[middle] < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t at = 0;
+    bisect(at, keys->count, keys->items[at] < key);
+    return at;
 }

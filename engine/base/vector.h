@@ -66,6 +66,13 @@ typedef VECTOR(uint32_t) Numbers;
     (vector_reserve_in(arena, vector, (vector)->count + 1),                                        \
      (vector)->items[(vector)->count] = (__VA_ARGS__), (void)(vector)->count++)
 
+// Binary search: raises `at` to the first index for which `before`, an expression of `at`, fails,
+// or else to `end`.
+#define bisect(at, end, before)                                                                    \
+    for (uint32_t at##_low = (at), at##_end = (end);                                               \
+         ((at) = (at##_low + at##_end) / 2) < at##_end;)                                           \
+    (before) ? (void)(at##_low = (at) + 1) : (void)(at##_end = (at))
+
 // A three-way comparison for sorting.
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 

@@ -1,14 +1,14 @@
 #include "engine/check/needed.h"
 
 // In the order in which they are dealt with, for one cell.
-typedef enum Event {
+typedef enum NeedEvent {
     WRITTEN,
     WRITTEN_LATE, // only after control may have left for a landing pad or an asm goto's target
     WRITTEN_BY_PHI,
     READ_BY_PHI, // on an edge that leaves the block at its end
     READ_EARLY_BY_PHI,
     READ_FIRST,
-} Event;
+} NeedEvent;
 
 enum { BLOCK_BITS = 29 };
 
@@ -25,7 +25,7 @@ typedef struct Search {
     Numbers stack;
 } Search;
 
-static void note(Search *search, const Cells *cells, Event event, const Block *block) {
+static void note(Search *search, const Cells *cells, NeedEvent event, const Block *block) {
     for (uint32_t index = 0; index < cells->count; index++) {
         Cell cell = cells->items[index];
         bool local = event == WRITTEN || event == WRITTEN_LATE || event == READ_FIRST;
@@ -53,7 +53,7 @@ static void scan_phi(Search *search, const Instruction *phi) {
 }
 
 static void scan_block(Search *search, const WitnessBlock *block) {
-    Event written = WRITTEN;
+    NeedEvent written = WRITTEN;
     Cells cells;
     for (const Instruction *input = block->first; input != block->end; input++) {
         if (is_phi(input)) {
@@ -113,7 +113,7 @@ Numbers *find_needed(Storage *storage) {
     keys_sort(&search.events);
     vector_each (const uint64_t, key, &search.events) {
         Cell cell = (Cell)(*key >> 32);
-        Event event = (Event)((uint32_t)*key >> BLOCK_BITS);
+        NeedEvent event = (NeedEvent)((uint32_t)*key >> BLOCK_BITS);
         uint32_t block = *key & ((1U << BLOCK_BITS) - 1);
         if (event == WRITTEN)
             search.marks[block].written = cell;

@@ -6,11 +6,11 @@
 enum { MOST_TERMS = 32, MOST_SHAPES = 32 };
 
 // What one explicit operand must be: an operand of the input, or one that a rewrite brought.
-typedef struct Term {
+typedef struct ReadingTerm {
     const Operand *input;
     uint32_t subregister; // where a widened register holds the input
     Operand fixed;
-} Term;
+} ReadingTerm;
 
 // The input instruction after some rewrites.
 typedef struct Shape {
@@ -18,15 +18,15 @@ typedef struct Shape {
     bool drops_implicit;
     const struct Shape *unfolded; // for a folded shape: what was folded, and how
     const Rewrite *fold;
-    Term terms[MOST_TERMS];
+    ReadingTerm terms[MOST_TERMS];
 } Shape;
 
-typedef struct Comparison {
+typedef struct ReadingComparison {
     Matching *matching;
     const Instruction *input, *final;
     Pair *pairs;
     uint32_t count;
-} Comparison;
+} ReadingComparison;
 
 static bool same_constant(const Witness *witness, const Operand *input, const Operand *final) {
     if (input->kind != final->kind)
@@ -45,8 +45,8 @@ static bool same_constant(const Witness *witness, const Operand *input, const Op
     }
 }
 
-static bool compare_operand(Comparison *comparison, const Operand *input, uint32_t subregister,
-                            const Operand *final) {
+static bool compare_operand(ReadingComparison *comparison, const Operand *input,
+                            uint32_t subregister, const Operand *final) {
     if (!register_in(input))
         return same_constant(comparison->matching->witness, input, final);
     comparison->pairs[comparison->count++] = (Pair){input, final, subregister};
@@ -54,7 +54,7 @@ static bool compare_operand(Comparison *comparison, const Operand *input, uint32
 }
 
 // The final instruction may end in more implicit operands, which tell LLVM what is live.
-static bool compare_rest(Comparison *comparison, uint32_t from, uint32_t at) {
+static bool compare_rest(ReadingComparison *comparison, uint32_t from, uint32_t at) {
     const Instruction *input = comparison->input, *final = comparison->final;
     if (at + input->operand_count - from > final->operand_count)
         return false;
@@ -67,13 +67,13 @@ static bool compare_rest(Comparison *comparison, uint32_t from, uint32_t at) {
     return true;
 }
 
-static bool compare_slot(Comparison *comparison, const Shape *shape, const Operand *final) {
+static bool compare_slot(ReadingComparison *comparison, const Shape *shape, const Operand *final) {
     const Function *function = comparison->matching->function;
     if (final->kind != OPERAND_STACK ||
         function->spill_slots.items[final->number].size < shape->fold->size)
         return false;
     for (uint32_t index = 0; index < shape->unfolded->count; index++) {
-        const Term *term = &shape->unfolded->terms[index];
+        const ReadingTerm *term = &shape->unfolded->terms[index];
         if (!(shape->fold->operands >> index & 1))
             continue;
         if (!term->input || !register_in(term->input))
@@ -83,13 +83,13 @@ static bool compare_slot(Comparison *comparison, const Shape *shape, const Opera
     return true;
 }
 
-static bool compare_shape(Comparison *comparison, const Shape *shape) {
+static bool compare_shape(ReadingComparison *comparison, const Shape *shape) {
     const Instruction *input = comparison->input, *final = comparison->final;
     const Matching *matching = comparison->matching;
     if (shape->count > final->operand_count)
         return false;
     for (uint32_t index = 0; index < shape->count; index++) {
-        const Term *term = &shape->terms[index];
+        const ReadingTerm *term = &shape->terms[index];
         const Operand *operand = &final->operands[index];
         if (!(term->input ? compare_operand(comparison, term->input, term->subregister, operand)
               : term->fixed.kind == OPERAND_STACK
@@ -104,12 +104,12 @@ static bool compare_shape(Comparison *comparison, const Shape *shape) {
     return compare_rest(comparison, rest, shape->count);
 }
 
-static const Operand *term_operand(const Term *term) {
+static const Operand *term_operand(const ReadingTerm *term) {
     return term->input ? term->input : &term->fixed;
 }
 
-static bool rewrite_term(const Shape *shape, const FormOperand *wanted, Term *term) {
-    *term = (Term){.fixed = {.kind = OPERAND_IMMEDIATE, .immediate = wanted->value}};
+static bool rewrite_term(const Shape *shape, const FormOperand *wanted, ReadingTerm *term) {
+    *term = (ReadingTerm){.fixed = {.kind = OPERAND_IMMEDIATE, .immediate = wanted->value}};
     if (wanted->kind == FORM_PHYSICAL)
         term->fixed = use_of((Register)wanted->value, 0);
     if (wanted->kind == FORM_SLOT)
@@ -149,7 +149,7 @@ static bool same_shape(const Witness *witness, const Shape *left, const Shape *r
     if (left->opcode != right->opcode || left->count != right->count || left->fold != right->fold)
         return false;
     for (uint32_t index = 0; index < left->count; index++) {
-        const Term *one = &left->terms[index], *other = &right->terms[index];
+        const ReadingTerm *one = &left->terms[index], *other = &right->terms[index];
         if (!(one->input && register_in(one->input)
                   ? one->input == other->input
                   : same_constant(witness, term_operand(one), term_operand(other))))
@@ -159,7 +159,7 @@ static bool same_shape(const Witness *witness, const Shape *left, const Shape *r
 }
 
 // Only commuting can lead on to other shapes, so the other rewrites must give the opcode at once.
-static uint32_t find_shapes(const Comparison *comparison, Shape shapes[MOST_SHAPES]) {
+static uint32_t find_shapes(const ReadingComparison *comparison, Shape shapes[MOST_SHAPES]) {
     const Target *target = comparison->matching->function->target;
     uint32_t count = 1;
     for (const Shape *shape = shapes; shape < shapes + count; shape++) {
@@ -179,7 +179,8 @@ static uint32_t find_shapes(const Comparison *comparison, Shape shapes[MOST_SHAP
 }
 
 // With no shape, compares the input as it was.
-static const Reading *add_reading(Comparison *comparison, const Shape *shape, const Reading *next) {
+static const Reading *add_reading(ReadingComparison *comparison, const Shape *shape,
+                                  const Reading *next) {
     Arena *arena = &comparison->matching->arena;
     if ((shape ? shape->opcode : comparison->input->opcode) != comparison->final->opcode)
         return next;
@@ -194,7 +195,7 @@ static const Reading *add_reading(Comparison *comparison, const Shape *shape, co
 
 const Reading *find_readings(Matching *matching, const Instruction *input,
                              const Instruction *final) {
-    Comparison comparison = {.matching = matching, .input = input, .final = final};
+    ReadingComparison comparison = {.matching = matching, .input = input, .final = final};
     const Opcode *opcode = opcode_of(matching->function, input);
     const Reading *readings = NULL;
     if (opcode->rewrite_count &&

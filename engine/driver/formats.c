@@ -193,15 +193,15 @@ static void demangle_names(Module *module, const Progress *progress) {
     symbols_demangle(&module->symbols, progress);
 }
 
-typedef struct Opening {
+typedef struct InputSource {
     const char *name, *path; // the path is NULL for standard input
     const InputOptions *options;
     const Progress *progress;
     Error *error;
-} Opening;
+} InputSource;
 
 // Takes the text over.
-static Module *open_module(const Opening *opening, const Format *format, const char *path,
+static Module *open_module(const InputSource *opening, const Format *format, const char *path,
                            Text text) {
     const char *name = opening->name;
     const InputOptions *options = opening->options;
@@ -267,7 +267,7 @@ static bool read_head(const char *path, Text *head) {
 }
 
 // Opens the code of this format that the text is, or that it holds as a report.
-static Module *open_unwrapped(const Opening *opening, const Format *format, const Text *text) {
+static Module *open_unwrapped(const InputSource *opening, const Format *format, const Text *text) {
     Text code = copy_of(text->bytes, text->length);
     unwrap_report(&code, format->content);
     const char *path = same_text(&code, text) ? opening->path : NULL;
@@ -290,14 +290,14 @@ static bool reads_first_function(Module *module) {
 }
 
 // People paste a function's `name:` and `body:` with only some of its blocks.
-static Module *open_mir_or_fragment(const Opening *opening, const Text *text) {
+static Module *open_mir_or_fragment(const InputSource *opening, const Text *text) {
     Module *whole = open_unwrapped(opening, format_named("mir"), text);
     if (strstr(text->bytes, "--- |") ||
         (whole ? whole->functions.count > 1 || reads_first_function(whole)
                : opening->error->cancelled || opening->error->usage))
         return whole;
     Error ignored;
-    Opening again = *opening;
+    InputSource again = *opening;
     again.error = &ignored;
     OWNED Text code = copy_of(text->bytes, text->length);
     unwrap_report(&code, HOLDS_MIR);
@@ -308,7 +308,7 @@ static Module *open_mir_or_fragment(const Opening *opening, const Text *text) {
 }
 
 // An attachment called f.ll.txt is taken for what that says, unless it is plainly llc's output.
-static Module *open_recognised(const Opening *opening, Text *text) {
+static Module *open_recognised(const InputSource *opening, Text *text) {
     const char *name = opening->name, *dot = strrchr(name, '.');
     const Format *inner = dot ? format_by_extension(name, (size_t)(dot - name)) : NULL;
     if (string_starts_with(text_string(text), "BC\xC0\xDE") ||
@@ -337,7 +337,7 @@ static Module *open_recognised(const Opening *opening, Text *text) {
                                                        : open_unwrapped(opening, format, text);
 }
 
-static Module *open_unnamed(const Opening *opening) {
+static Module *open_unnamed(const InputSource *opening) {
     Text text = {0};
     Module *module = NULL;
     // A log may be larger than any text that is read whole.
@@ -353,7 +353,7 @@ static Module *open_unnamed(const Opening *opening) {
 }
 
 // What failed to open as it stands may be a report, or bare blocks. If not, the error stays.
-static Module *open_as_report(const Opening *opening, const Format *format, Text *text) {
+static Module *open_as_report(const InputSource *opening, const Format *format, Text *text) {
     Error ignored;
     if (opening->error->cancelled || opening->error->usage || format->binary || !text->length ||
         text->length > LARGEST_REPORT || !text_normalise(text, opening->name, &ignored))
@@ -372,7 +372,7 @@ static Module *open_as_report(const Opening *opening, const Format *format, Text
 Module *module_open(const char *path, const InputOptions *options, const Progress *progress,
                     Error *error) {
     bool piped = !strcmp(path, "-");
-    Opening opening = {piped ? "<stdin>" : path, piped ? NULL : path, options, progress, error};
+    InputSource opening = {piped ? "<stdin>" : path, piped ? NULL : path, options, progress, error};
     const Format *format = format_told(path, options);
     if (!format)
         return options->format ? fail_format(path, options->format, 0, error)
@@ -396,7 +396,7 @@ Module *module_open(const char *path, const InputOptions *options, const Progres
 Module *module_open_text(const char *name, const char *text, size_t length,
                          const InputOptions *options, const Progress *progress, Error *error) {
     const Format *format = format_told(name, options);
-    Opening opening = {name, NULL, options, progress, error};
+    InputSource opening = {name, NULL, options, progress, error};
     return format ? open_module(&opening, format, NULL, copy_of(text, length))
                   : fail_format(name, options->format, 0, error);
 }

@@ -48,7 +48,7 @@ static const PassRule rules[] = {
     {.pass = &check_pass, .needs_witness = true},
 };
 
-typedef VECTOR(const PassRule *) Plan;
+typedef VECTOR(const PassRule *) PassPlan;
 
 const Pass *pass_at(uint32_t index) {
     return index < COUNT_OF(rules) ? rules[index].pass : NULL;
@@ -74,7 +74,7 @@ static bool fail_pass_name(const char *name, size_t length, Error *error) {
                       names.bytes);
 }
 
-static bool plan_named(const char *list, Plan *plan, Error *error) {
+static bool plan_named(const char *list, PassPlan *plan, Error *error) {
     if (!strcasecmp(list, "none"))
         return true;
     do {
@@ -90,7 +90,7 @@ static bool plan_named(const char *list, Plan *plan, Error *error) {
     return true;
 }
 
-static void plan_every_pass(bool late_phis, Plan *plan) {
+static void plan_every_pass(bool late_phis, PassPlan *plan) {
     array_each (const PassRule, rule, rules) {
         if (!late_phis || !rule->late_after)
             vector_push(plan, rule);
@@ -100,7 +100,7 @@ static void plan_every_pass(bool late_phis, Plan *plan) {
     }
 }
 
-static bool stop_after(const char *name, Plan *plan, Error *error) {
+static bool stop_after(const char *name, PassPlan *plan, Error *error) {
     const PassRule *last = find_rule(name, strlen(name));
     if (!last)
         return fail_pass_name(name, strlen(name), error);
@@ -113,7 +113,7 @@ static bool stop_after(const char *name, Plan *plan, Error *error) {
     return fail_usage(error, "--stop-after names %s, which is not among the --passes", name);
 }
 
-static void keep_wanted(const Function *function, const PassOptions *options, Plan *plan) {
+static void keep_wanted(const Function *function, const PassOptions *options, PassPlan *plan) {
     uint32_t kept = 0;
     vector_each (const PassRule *, rule, plan)
         if ((*rule)->pass->wanted && (*rule)->pass->wanted(function, options))
@@ -122,12 +122,12 @@ static void keep_wanted(const Function *function, const PassOptions *options, Pl
 }
 
 // Edits are made on SSA form, before any other pass, unless the plan has a place for them.
-static void plan_edits(const Function *function, Plan *plan) {
+static void plan_edits(const Function *function, PassPlan *plan) {
     vector_each (const PassRule *, rule, plan)
         if ((*rule)->makes_edits)
             return;
     bool has_ssa = plan->count && plan->items[0]->makes_ssa;
-    Plan whole = {0};
+    PassPlan whole = {0};
     array_each (const PassRule, rule, rules)
         if (rule->makes_edits || (rule->makes_ssa && (has_ssa || needs_ssa(function))))
             vector_push(&whole, rule);
@@ -138,7 +138,7 @@ static void plan_edits(const Function *function, Plan *plan) {
 }
 
 // With no function, the default plan has every pass.
-static bool make_plan(const Function *function, const PassOptions *options, Plan *plan,
+static bool make_plan(const Function *function, const PassOptions *options, PassPlan *plan,
                       Error *error) {
     if (!options->passes)
         plan_every_pass(options->late_phis, plan);
@@ -162,7 +162,7 @@ static bool read_overrides(const PassOptions *options, Overrides *overrides, Err
 }
 
 bool pipeline_check_options(const PassOptions *options, Error *error) {
-    OWNED Plan plan = {0};
+    OWNED PassPlan plan = {0};
     Overrides overrides = {0};
     bool good = allocator_check_options(options, error) && make_plan(NULL, options, &plan, error) &&
                 read_overrides(options, &overrides, error);
@@ -216,7 +216,7 @@ static void note_turn(Run *run, bool runs) {
         text_add_listed(&run->witness->passes, run->pass->name);
 }
 
-static bool run_plan(Run *run, const Plan *plan, Text *notices) {
+static bool run_plan(Run *run, const PassPlan *plan, Text *notices) {
     Function *function = run->function;
     uint32_t promises = 0;
     if (!verify_after(run, "reading", promises))
@@ -262,7 +262,7 @@ PassOptions pipeline_options(const Function *function, const PassOptions *option
 
 bool pipeline_run(Function *function, const PassOptions *options, const Progress *progress,
                   Text *notices, Error *error) {
-    OWNED Plan plan = {0};
+    OWNED PassPlan plan = {0};
     PassOptions merged = pipeline_options(function, options);
     Overrides overrides = {.met = merged.overrides_met};
     Run run = {.function = function, .options = &merged, .error = error, .overrides = &overrides};

@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 // Evidence, line by line
 
@@ -130,15 +129,15 @@ static unsigned recognise_piece(Span text) {
 // Reports
 
 // A run of lines that are all in one fence, all quoted, or all neither.
-typedef struct Piece {
+typedef struct ReportPiece {
     size_t start, end; // in the report's plain text
     bool wrapped;
     unsigned content;
-} Piece;
+} ReportPiece;
 
 typedef struct Report {
     Text plain; // with no quoting, and an empty line for each fence
-    VECTOR(Piece) pieces;
+    VECTOR(ReportPiece) pieces;
 } Report;
 
 static const char *after_quoting(const char *line) {
@@ -161,7 +160,7 @@ static void add_plain_line(Text *text, Span line) {
 static Report read_report(const char *text) {
     Report report = {0};
     bool fenced = false, was_quoted = false;
-    vector_push(&report.pieces, (Piece){0});
+    vector_push(&report.pieces, (ReportPiece){0});
     for (const char *at = text; *at; at += *at == '\n') {
         Span line = {after_quoting(at), at + strcspn(at, "\n")};
         const char *first = line.start + strspn(line.start, " ");
@@ -175,8 +174,8 @@ static Report read_report(const char *text) {
         else if (fence)
             fenced = !fenced;
         if (fence || (quoted != was_quoted && !fenced))
-            vector_push(&report.pieces, (Piece){.start = report.plain.length,
-                                                .wrapped = fenced || quoted || close});
+            vector_push(&report.pieces, (ReportPiece){.start = report.plain.length,
+                                                      .wrapped = fenced || quoted || close});
         if (!fence || close)
             add_plain_line(&report.plain, line);
         text_add_character(&report.plain, '\n');
@@ -185,7 +184,7 @@ static Report read_report(const char *text) {
         at += strcspn(at, "\n");
     }
     const char *plain = text_string(&report.plain);
-    vector_each (Piece, piece, &report.pieces)
+    vector_each (ReportPiece, piece, &report.pieces)
         piece->content = recognise_piece((Span){plain + piece->start, plain + piece->end});
     return report;
 }
@@ -198,7 +197,7 @@ static void report_free(Report *report) {
 // Source may have a fence in a comment, or a line that begins with `>`; then it is no report.
 static unsigned content_of(const Report *report, bool *is_report) {
     unsigned bare = 0, wrapped = 0;
-    vector_each (const Piece, piece, &report->pieces)
+    vector_each (const ReportPiece, piece, &report->pieces)
         *(piece->wrapped ? &wrapped : &bare) |= piece->content;
     const char *plain = text_string(&report->plain);
     *is_report = wrapped && !(bare & (HOLDS_C | HOLDS_CXX | HOLDS_LOG));
@@ -246,7 +245,7 @@ void unwrap_report(Text *text, unsigned wanted) {
     Report report = read_report(text_string(text));
     bool is_report;
     unsigned content = content_of(&report, &is_report), found = 0;
-    vector_each (const Piece, piece, &report.pieces)
+    vector_each (const ReportPiece, piece, &report.pieces)
         found |= piece->content & wanted;
     // What llc says of a dump may stand anywhere in a log.
     bool whole = wanted & HOLDS_LOG || !is_report;
@@ -254,7 +253,7 @@ void unwrap_report(Text *text, unsigned wanted) {
     const char *plain = text_string(&report.plain);
     if (changes)
         text_truncate(text, 0);
-    vector_each (const Piece, piece, &report.pieces)
+    vector_each (const ReportPiece, piece, &report.pieces)
         if (changes)
             add_piece(text, (Span){plain + piece->start, plain + piece->end},
                       whole || piece->content & wanted, wanted);

@@ -1,6 +1,5 @@
 #include "engine/ir/edit.h"
 
-#include "engine/ir/naming.h"
 #include "engine/ir/observer.h"
 #include "engine/ir/slots.h"
 #include "engine/ir/use_list.h"

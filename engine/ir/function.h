@@ -412,8 +412,6 @@ static inline Instruction *listed_user(const Function *function, Register reg, I
     return at && at < list->items + list->count ? *at : NULL;
 }
 
-// How many of them have a lower order key.
-uint32_t register_uses_before(Function *function, Register reg, uint32_t key);
 // The instruction that defines it, if there is exactly one.
 Instruction *register_only_def(Function *function, Register reg);
 // The same, if it also writes the whole register, as in SSA.

@@ -128,19 +128,19 @@ const Override *override_for_register(Overrides *overrides, Function *function, 
 }
 
 // A register, to a pass that may join without changing the code.
-typedef struct Node {
+typedef struct JoinedNode {
     const Function *function;
     Register reg;
     Alias alias;
     const void *context;
-} Node;
+} JoinedNode;
 
-static bool node_has(Node node, Register reg) {
+static bool node_has(JoinedNode node, Register reg) {
     reg = register_survivor(node.function, reg);
     return (node.alias ? node.alias(node.context, reg) : reg) == node.reg;
 }
 
-static bool node_is_named(Node node, const Override *override, int side) {
+static bool node_is_named(JoinedNode node, const Override *override, int side) {
     vector_each (const Register, version, &override->versions[side])
         if (node_has(node, *version))
             return true;
@@ -155,7 +155,7 @@ static bool is_made_from(const Function *function, Register reg, const Numbers *
 
 // No two versions of a variable are live at once, so one register can hold them all. That stops
 // being so if one is joined with another variable.
-static bool would_mix(const Override *override, Node first, Node second) {
+static bool would_mix(const Override *override, JoinedNode first, JoinedNode second) {
     return override->kind == OVERRIDE_ASSIGN && !override->for_version && !first.alias &&
            is_made_from(first.function, first.reg, override->versions) !=
                is_made_from(first.function, second.reg, override->versions);
@@ -163,7 +163,7 @@ static bool would_mix(const Override *override, Node first, Node second) {
 
 bool override_keeps_apart(Overrides *overrides, Function *function, Register first, Register second,
                           Alias alias, const void *context) {
-    Node one = {function, first, alias, context}, other = {function, second, alias, context};
+    JoinedNode one = {function, first, alias, context}, other = {function, second, alias, context};
     bool apart = false;
     overrides_find_registers(overrides, function);
     vector_each (Override, override, &overrides->list) {

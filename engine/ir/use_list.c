@@ -42,18 +42,6 @@ static void drop_lost(UseList *use_list, Register reg) {
     use_list->doubts = 0;
 }
 
-static uint32_t count_before(const Function *function, const UseList *use_list, uint32_t low,
-                             uint32_t key) {
-    for (uint32_t high = use_list->in_order; low < high;) {
-        uint32_t middle = (low + high) / 2;
-        if (entry_key(function, use_list->list.items[middle]) < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static void sort_in_latecomers(Function *function, UseList *use_list) {
     Instruction **items = use_list->list.items;
     Keys *late = &function->sorting;
@@ -66,7 +54,7 @@ static void sort_in_latecomers(Function *function, UseList *use_list) {
     uint32_t count = 0, place = 0;
     vector_each (uint64_t, key, late) {
         uint32_t id = (uint32_t)*key;
-        place = count_before(function, use_list, place, (uint32_t)(*key >> 32));
+        bisect(place, use_list->in_order, entry_key(function, items[place]) < *key >> 32);
         if ((place == use_list->in_order || items[place]->id != id) &&
             (!count || (uint32_t)late->items[count - 1] != id))
             late->items[count++] = (uint64_t)place << 32 | id;
@@ -87,11 +75,6 @@ void use_list_put_right(Function *function, Register reg) {
         drop_lost(use_list, reg);
     if (use_list->in_order < use_list->list.count)
         sort_in_latecomers(function, use_list);
-}
-
-uint32_t register_uses_before(Function *function, Register reg, uint32_t key) {
-    use_list_put_right(function, reg);
-    return count_before(function, &virtual_of(function, reg)->use_list, 0, key);
 }
 
 Instruction *register_only_def(Function *function, Register reg) {

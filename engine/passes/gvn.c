@@ -24,23 +24,23 @@ typedef struct Atom {
     int64_t value; // the integer, the value number or the register
 } Atom;
 
-typedef struct Row {
+typedef struct ValueRow {
     const Instruction *def;
     uint32_t number;
     const char *key;        // NULL if nothing can match it
     const char *expression; // as it is shown
-} Row;
+} ValueRow;
 
 typedef struct Numberer {
     Function *function;
     Instructions defs; // by virtual index
     uint32_t round, numbers_given;
-    Numbers numbers;   // by virtual index; 0 until its def is met
-    VECTOR(Row) table; // a stack, with the entry block's rows at the bottom
-    NameTable rows;    // from a key to the place that its row had last
-    Arena arena;       // the rows' strings
-    Bits visited;      // ids of blocks
-    bool phi_changed;  // in one of those
+    Numbers numbers;        // by virtual index; 0 until its def is met
+    VECTOR(ValueRow) table; // a stack, with the entry block's rows at the bottom
+    NameTable rows;         // from a key to the place that its row had last
+    Arena arena;            // the rows' strings
+    Bits visited;           // ids of blocks
+    bool phi_changed;       // in one of those
 
     // Of the expression in hand.
     VECTOR(Atom) atoms;
@@ -174,16 +174,17 @@ static const char *spell(Numberer *numberer, const Instruction *def) {
 
 // The newest rows come first, since a small screen shows only a few. All but the `kept` oldest are
 // about to be dropped.
-static void explain_table(Numberer *numberer, uint32_t kept, const Row *marked, const char *mark) {
+static void explain_table(Numberer *numberer, uint32_t kept, const ValueRow *marked,
+                          const char *mark) {
     Function *function = numberer->function;
     if (!explaining(function) || !numberer->table.count)
         return;
     explain_heading(function, "number\texpression\theld by\tfrom\t");
-    const Row *rows = numberer->table.items;
+    const ValueRow *rows = numberer->table.items;
     uint32_t older = numberer->table.count - MINIMUM(numberer->table.count, MOST_ROWS_SHOWN);
     bool far = marked && marked < rows + older;
     for (uint32_t index = numberer->table.count; index + far > older; index--) {
-        const Row *row = index > older ? &rows[index - 1] : marked;
+        const ValueRow *row = index > older ? &rows[index - 1] : marked;
         explain_row(function, "#{}\t{}\t{r}\t{}\t{}", row->number, row->expression,
                     result_register(row->def), row->def->block,
                     row == marked || row >= rows + kept ? mark : "");
@@ -192,16 +193,16 @@ static void explain_table(Numberer *numberer, uint32_t kept, const Row *marked, 
         explain_note(function, "The table has {n older row} too.", older - far);
 }
 
-static const Row *look_up(const Numberer *numberer) {
+static const ValueRow *look_up(const Numberer *numberer) {
     uint32_t index = names_find(&numberer->rows, numberer->key.bytes, numberer->key.length);
-    const Row *row = index < numberer->table.count ? &numberer->table.items[index] : NULL;
+    const ValueRow *row = index < numberer->table.count ? &numberer->table.items[index] : NULL;
     return row && row->key && !strcmp(row->key, numberer->key.bytes) ? row : NULL;
 }
 
 // `opaque` is why it has no key, or NULL.
 static void add_row(Numberer *numberer, const Instruction *def, const char *opaque) {
     Function *function = numberer->function;
-    Row row = {def, ++numberer->numbers_given, NULL, opaque ? "?" : spell(numberer, def)};
+    ValueRow row = {def, ++numberer->numbers_given, NULL, opaque ? "?" : spell(numberer, def)};
     if (!opaque) {
         row.key = arena_string(&numberer->arena, numberer->key.bytes, numberer->key.length);
         names_set(&numberer->rows, row.key, numberer->key.length, numberer->table.count);
@@ -221,7 +222,7 @@ static void add_row(Numberer *numberer, const Instruction *def, const char *opaq
                 row.number, row.expression);
 }
 
-static const Row *row_of(const Numberer *numberer, Register holder) {
+static const ValueRow *row_of(const Numberer *numberer, Register holder) {
     for (uint32_t index = numberer->table.count; explaining(numberer->function) && index--;)
         if (result_register(numberer->table.items[index].def) == holder)
             return &numberer->table.items[index];
@@ -267,7 +268,7 @@ static void number_def(Numberer *numberer, Instruction *def) {
         return;
     }
     const char *opaque = why_opaque(function, def);
-    const Row *row = NULL;
+    const ValueRow *row = NULL;
     if (!opaque) {
         make_key(numberer, def, normalise(numberer, def));
         row = look_up(numberer);

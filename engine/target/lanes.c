@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-// Each single-lane part inside `part` says where one lane goes. The lanes that none of them names
+// Each single-lane part inside this one says where one lane goes. The lanes that none of them names
 // go together, as the one lane of a part with no parts does.
 static Lanes translate(const Target *target, uint32_t subregister, Lanes lanes, bool outward) {
     if (!subregister)

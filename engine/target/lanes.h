@@ -3,7 +3,7 @@
 
 #include "engine/target/target.h"
 
-// A register's `part` numbers its own lanes afresh. These translate a mask between the two.
+// A sub-register numbers its own lanes afresh. These translate a mask between the two.
 Lanes lanes_in_whole(const Target *target, uint32_t subregister, Lanes of_subregister);
 Lanes lanes_in_subregister(const Target *target, uint32_t subregister, Lanes of_whole);
 

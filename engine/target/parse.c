@@ -3,8 +3,6 @@
 #include "engine/target/cache.h"
 #include "engine/target/reader.h"
 
-#include <string.h>
-
 enum {
     FORMAT_VERSION = 1,
     MOST_VARIANTS = 64,
@@ -14,7 +12,7 @@ enum {
 };
 
 // Gives the next word the next number of its table, and returns the word.
-static const char *declare(Reader *reader, NameTable *table, uint32_t number, uint32_t most,
+static const char *declare(TargetReader *reader, NameTable *table, uint32_t number, uint32_t most,
                            const char *kind) {
     const char *name = reader_string(reader);
     if (names_intern(table, name, number) != number)
@@ -24,7 +22,7 @@ static const char *declare(Reader *reader, NameTable *table, uint32_t number, ui
     return name;
 }
 
-static void declare_line(Reader *reader) {
+static void declare_line(TargetReader *reader) {
     Target *target = reader->target;
     if (reader_accept(reader, "register")) {
         const char *name = declare(reader, &target->register_names, target->registers.count,
@@ -38,7 +36,7 @@ static void declare_line(Reader *reader) {
     }
 }
 
-static uint32_t parse_alignment(Reader *reader) {
+static uint32_t parse_alignment(TargetReader *reader) {
     uint32_t alignment = (uint32_t)reader_number(reader, 1, MOST_SIZE);
     if (alignment & (alignment - 1))
         reader_fail(reader, "an alignment must be a power of two");
@@ -46,7 +44,7 @@ static uint32_t parse_alignment(Reader *reader) {
 }
 
 // target NAME [triple=TRIPLE] [stack-alignment=BYTES] [tracks-lanes]
-static void parse_target(Reader *reader) {
+static void parse_target(TargetReader *reader) {
     Target *target = reader->target;
     target->name = reader_string(reader);
     target->described = true;
@@ -58,7 +56,7 @@ static void parse_target(Reader *reader) {
 }
 
 // part NAME lanes=MASK [offset=BITS size=BITS]
-static void parse_subregister(Reader *reader) {
+static void parse_subregister(TargetReader *reader) {
     Target *target = reader->target;
     Subregister subregister = {.known = true};
     subregister.name = declare(reader, &target->subregister_names, target->subregisters.count,
@@ -74,7 +72,7 @@ static void parse_subregister(Reader *reader) {
 }
 
 // unit NAME family=REGISTER
-static void parse_unit(Reader *reader) {
+static void parse_unit(TargetReader *reader) {
     Target *target = reader->target;
     Unit unit = {0};
     unit.name = declare(reader, &reader->unit_names, target->units.count, MOST_REGISTERS, "unit");
@@ -83,7 +81,7 @@ static void parse_unit(Reader *reader) {
     vector_push(&target->units, unit);
 }
 
-static void parse_register_subregisters(Reader *reader, uint32_t whole) {
+static void parse_register_subregisters(TargetReader *reader, uint32_t whole) {
     Target *target = reader->target;
     PhysicalRegister *physical = &target->registers.items[whole];
     do {
@@ -99,7 +97,7 @@ static void parse_register_subregisters(Reader *reader, uint32_t whole) {
 }
 
 // register NAME [constant] [cost=N] units=UNIT[:MASK],... [parts=PART:REGISTER,...]
-static void parse_register(Reader *reader) {
+static void parse_register(TargetReader *reader) {
     uint32_t number = reader_register(reader);
     PhysicalRegister *physical = &reader->target->registers.items[number];
     physical->constant = reader_accept(reader, "constant");
@@ -114,7 +112,7 @@ static void parse_register(Reader *reader) {
         parse_register_subregisters(reader, number);
 }
 
-static uint32_t parse_bank(Reader *reader) {
+static uint32_t parse_bank(TargetReader *reader) {
     Target *target = reader->target;
     const char *name = reader_string(reader);
     uint32_t bank = names_intern(&reader->bank_names, name, target->banks.count);
@@ -123,7 +121,7 @@ static uint32_t parse_bank(Reader *reader) {
     return bank;
 }
 
-static Numbers keep_list(Reader *reader) {
+static Numbers keep_list(TargetReader *reader) {
     const Numbers *list = &reader->list;
     return (Numbers){
         .items = arena_copy(&reader->target->arena, list->items, list->count * sizeof(uint32_t)),
@@ -131,14 +129,14 @@ static Numbers keep_list(Reader *reader) {
 }
 
 // What a class is like where no `allocate` line says otherwise.
-static ClassVariant plain_allocation(const Reader *reader, uint32_t number) {
+static ClassVariant plain_allocation(const TargetReader *reader, uint32_t number) {
     return (ClassVariant){
         .order = reader->member_orders[number], .spill_class = number, .widest = number};
 }
 
 // class NAME [allocatable] [disjoint-parts] [covered] [scalable] [lanes=MASK] [bank=NAME]
 //       [priority=N] [size=BYTES] [alignment=BYTES] [members=REGISTERS] [subclasses=CLASS,...]
-static void parse_class(Reader *reader) {
+static void parse_class(TargetReader *reader) {
     Target *target = reader->target;
     if (reader->variant_count)
         reader_fail(reader, "classes must come before variants");
@@ -170,7 +168,7 @@ static void parse_class(Reader *reader) {
 }
 
 // mask NAME [usual] [preserves=REGISTERS]
-static void parse_mask(Reader *reader) {
+static void parse_mask(TargetReader *reader) {
     Target *target = reader->target;
     Mask mask = {.known = true};
     mask.name = declare(reader, &target->mask_names, target->masks.count, MOST_MASKS, "mask");
@@ -181,7 +179,7 @@ static void parse_mask(Reader *reader) {
 }
 
 // frame [frame-pointer=REGISTERS] [base-pointer=REGISTERS] [largest-plain-call=BYTES]
-static void parse_frame(Reader *reader) {
+static void parse_frame(TargetReader *reader) {
     reader_register_set(reader, "frame-pointer", &reader->target->frame_pointer);
     reader_register_set(reader, "base-pointer", &reader->target->base_pointer);
     if (reader_field(reader, "largest-plain-call"))
@@ -189,14 +187,14 @@ static void parse_frame(Reader *reader) {
 }
 
 // jump OPCODE
-static void parse_jump(Reader *reader) {
+static void parse_jump(TargetReader *reader) {
     Target *target = reader->target;
     target->jump = reader_name(reader, &target->opcode_names, "opcode");
     if (!(target->opcodes.items[target->jump].flags & OPCODE_TERMINATOR))
         reader_fail(reader, "the jump must be a terminator");
 }
 
-static void parse_names(Reader *reader, NameList *names) {
+static void parse_names(TargetReader *reader, NameList *names) {
     do
         vector_push_in(&reader->target->arena, names, reader_string(reader));
     while (reader_accept(reader, ","));
@@ -204,7 +202,7 @@ static void parse_names(Reader *reader, NameList *names) {
 
 // when CAUSE=NAME,... [uncovered] [reserved=REGISTERS] [if-realigned=REGISTERS]
 //      [saved=MASK] [stack-alignment=BYTES]
-static void parse_when(Reader *reader) {
+static void parse_when(TargetReader *reader) {
     static const char *const causes[ABI_CAUSES] = {[ABI_BY_FEATURE] = "feature",
                                                    [ABI_BY_ATTRIBUTE] = "attribute",
                                                    [ABI_BY_SYSTEM] = "system",
@@ -233,7 +231,7 @@ static void parse_when(Reader *reader) {
 }
 
 // variant [feature=NAME [implied-by=NAME,...] [implies=NAME,...]] [reserved=REGISTERS]
-static void parse_variant(Reader *reader) {
+static void parse_variant(TargetReader *reader) {
     Target *target = reader->target;
     if (reader->variant_count >= MOST_VARIANTS)
         reader_fail(reader, "this variant is past the limit of %d", MOST_VARIANTS);
@@ -255,7 +253,7 @@ static void parse_variant(Reader *reader) {
     reader_register_set(reader, "reserved", &variant->reserved);
 }
 
-static Numbers parse_order(Reader *reader, const RegisterClass *whole) {
+static Numbers parse_order(TargetReader *reader, const RegisterClass *whole) {
     const Numbers *order = reader_registers(reader);
     vector_each (const uint32_t, physical, order)
         if (!bits_has(&whole->members, *physical))
@@ -265,7 +263,7 @@ static Numbers parse_order(Reader *reader, const RegisterClass *whole) {
 }
 
 // allocate CLASS [order=REGISTERS] [widest=CLASS] [needs=CLASS] ["->" SPILL "->" RELOAD]
-static void parse_allocate(Reader *reader) {
+static void parse_allocate(TargetReader *reader) {
     Target *target = reader->target;
     if (!reader->variant_count) {
         reader_fail(reader, "an 'allocate' line must follow a 'variant' line");
@@ -289,7 +287,7 @@ static void parse_allocate(Reader *reader) {
 
 static const struct {
     const char *keyword;
-    void (*parse)(Reader *reader);
+    void (*parse)(TargetReader *reader);
 } line_kinds[] = {
     {"target", parse_target},     {"part", parse_subregister},  {"unit", parse_unit},
     {"register", parse_register}, {"class", parse_class},       {"mask", parse_mask},
@@ -297,7 +295,7 @@ static const struct {
     {"variant", parse_variant},   {"allocate", parse_allocate}, {"when", parse_when},
 };
 
-static void parse_line(Reader *reader) {
+static void parse_line(TargetReader *reader) {
     for (size_t kind = 0; kind < COUNT_OF(line_kinds); kind++)
         if (reader_accept(reader, line_kinds[kind].keyword)) {
             line_kinds[kind].parse(reader);
@@ -305,12 +303,12 @@ static void parse_line(Reader *reader) {
         }
     if (accept_rewrite(reader))
         return;
-    Word word = reader_word(reader);
+    TargetWord word = reader_word(reader);
     reader_fail(reader, "no line begins with '%.*s'", (int)word.length, word.start);
 }
 
 // Steps to the next line that says something, once all of this one has been read.
-static bool finish_line(Reader *reader) {
+static bool finish_line(TargetReader *reader) {
     if (reader_more(reader)) {
         reader->word = reader->at;
         reader_fail(reader, "this is no field of the line, or is out of order");
@@ -321,7 +319,7 @@ static bool finish_line(Reader *reader) {
     return false;
 }
 
-static void parse_version(Reader *reader, const char *text) {
+static void parse_version(TargetReader *reader, const char *text) {
     reader_start(reader, text);
     if (!reader_more(reader))
         finish_line(reader);
@@ -333,7 +331,7 @@ static void parse_version(Reader *reader, const char *text) {
 }
 
 // The `end` line shows that the file was not cut short.
-static void parse_lines(Reader *reader) {
+static void parse_lines(TargetReader *reader) {
     while (finish_line(reader)) {
         if (!reader_accept(reader, "end")) {
             parse_line(reader);
@@ -358,10 +356,10 @@ static void close_subclasses(Target *target) {
 
 Target *target_parse(const char *file, const char *text, Error *error) {
     Target *target = target_undescribed("");
-    Reader reader = {.target = target,
-                     .file = file,
-                     .error = error,
-                     .common_opcode_count = target->opcodes.count};
+    TargetReader reader = {.target = target,
+                           .file = file,
+                           .error = error,
+                           .common_opcode_count = target->opcodes.count};
     if (string_starts_with(text, "\xEF\xBB\xBF"))
         text += 3;
     names_intern(&reader.bank_names, target->banks.items[0], 0);

@@ -27,7 +27,7 @@ static const struct {
 };
 
 // rule = (CLASS | "_") [":" DEF] [":" "early"]
-static OperandRule parse_rule(Reader *reader, uint32_t index) {
+static OperandRule parse_rule(TargetReader *reader, uint32_t index) {
     OperandRule rule = {.tied_to = -1};
     if (!reader_accept(reader, "_"))
         rule.register_class = (uint16_t)reader_class(reader);
@@ -41,7 +41,7 @@ static OperandRule parse_rule(Reader *reader, uint32_t index) {
     return rule;
 }
 
-static void parse_rules(Reader *reader, Opcode *opcode) {
+static void parse_rules(TargetReader *reader, Opcode *opcode) {
     OperandRule rules[MOST_OPERANDS + 1];
     do {
         if (opcode->operand_count == MOST_OPERANDS)
@@ -53,7 +53,7 @@ static void parse_rules(Reader *reader, Opcode *opcode) {
         arena_copy(&reader->target->arena, rules, opcode->operand_count * sizeof *rules);
 }
 
-static Opcode parse_signature(Reader *reader) {
+static Opcode parse_signature(TargetReader *reader) {
     Opcode opcode = {.known = true};
     for (size_t index = 0; index < COUNT_OF(flags); index++)
         if (reader_accept(reader, flags[index].name))
@@ -73,12 +73,12 @@ static Opcode parse_signature(Reader *reader) {
 }
 
 // opcodes {FLAG} [defs=N] [operands=RULE,...] [clobbers=REGISTERS] "->" {NAME}
-void parse_opcodes(Reader *reader) {
+void parse_opcodes(TargetReader *reader) {
     Target *target = reader->target;
     Opcode signature = parse_signature(reader);
     reader_expect(reader, "->");
     while (reader_more(reader)) {
-        Word word = reader_word(reader);
+        TargetWord word = reader_word(reader);
         uint32_t number = target_opcode(target, word.start, word.length);
         if (number < reader->common_opcode_count)
             continue; // the passes rely on these being the same everywhere
@@ -93,14 +93,15 @@ void parse_opcodes(Reader *reader) {
     }
 }
 
-static uint32_t parse_operand_number(Reader *reader, uint32_t count) {
+static uint32_t parse_operand_number(TargetReader *reader, uint32_t count) {
     if (!count)
         reader_fail(reader, "the opcode has no operands");
     return (uint32_t)reader_number(reader, 0, (int64_t)MINIMUM(count, MOST_REWRITTEN_OPERANDS) - 1);
 }
 
 // operand = "%" N [":" PART] | "-%" N | "$" REGISTER | "slot" | NUMBER
-static FormOperand parse_form_operand(Reader *reader, uint32_t original_count, bool has_slot) {
+static FormOperand parse_form_operand(TargetReader *reader, uint32_t original_count,
+                                      bool has_slot) {
     Target *target = reader->target;
     FormOperand operand = {.kind = FORM_IMMEDIATE};
     if (reader_accept(reader, "%")) {
@@ -125,7 +126,7 @@ static FormOperand parse_form_operand(Reader *reader, uint32_t original_count, b
 }
 
 // form = OPCODE {operand}, with as many as the opcode has
-static Form parse_form(Reader *reader, uint32_t original_count, bool has_slot) {
+static Form parse_form(TargetReader *reader, uint32_t original_count, bool has_slot) {
     Target *target = reader->target;
     Form form = {.opcode = reader_name(reader, &target->opcode_names, "opcode")};
     form.operands.count = target->opcodes.items[form.opcode].operand_count;
@@ -141,7 +142,7 @@ static Form parse_form(Reader *reader, uint32_t original_count, bool has_slot) {
 }
 
 // {("implicit" | "implicit-def") "$" REGISTER}
-static void parse_implicit_operands(Reader *reader, Form *form) {
+static void parse_implicit_operands(TargetReader *reader, Form *form) {
     for (bool writes;
          (writes = reader_accept(reader, "implicit-def")) || reader_accept(reader, "implicit");) {
         reader_expect(reader, "$");
@@ -151,7 +152,7 @@ static void parse_implicit_operands(Reader *reader, Form *form) {
     }
 }
 
-Form parse_spill_form(Reader *reader) {
+Form parse_spill_form(TargetReader *reader) {
     Form form = parse_form(reader, 1, true);
     form.operands.capacity = form.operands.count;
     parse_implicit_operands(reader, &form);
@@ -166,7 +167,7 @@ Form parse_spill_form(Reader *reader) {
     return form;
 }
 
-void finish_rewrites(Reader *reader) {
+void finish_rewrites(TargetReader *reader) {
     if (!reader->rewrites.count)
         return;
     Opcode *opcode = &reader->target->opcodes.items[reader->rewritten];
@@ -179,7 +180,7 @@ void finish_rewrites(Reader *reader) {
 // commute       OPCODE operands=N,N [when=N:VALUE] "->" FORM
 // three-address OPCODE [when=N:VALUE] "->" FORM
 // fold          OPCODE operands=N,... [when=N:VALUE] size=BYTES "->" FORM
-bool accept_rewrite(Reader *reader) {
+bool accept_rewrite(TargetReader *reader) {
     RewriteKind kind = reader_accept(reader, "commute") ? REWRITE_COMMUTE
                        : reader_accept(reader, "fold")  ? REWRITE_FOLD
                                                         : REWRITE_THREE_ADDRESS;

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-void reader_fail(Reader *reader, const char *format, ...) {
+void reader_fail(TargetReader *reader, const char *format, ...) {
     if (reader->failed)
         return;
     reader->failed = true;
@@ -18,12 +18,12 @@ void reader_fail(Reader *reader, const char *format, ...) {
     va_end(arguments);
 }
 
-void reader_start(Reader *reader, const char *text) {
+void reader_start(TargetReader *reader, const char *text) {
     reader->at = reader->line_start = reader->word = text;
     reader->line = 1;
 }
 
-bool reader_next_line(Reader *reader) {
+bool reader_next_line(TargetReader *reader) {
     const char *end = strchr(reader->at, '\n');
     if (!end || reader->failed)
         return false;
@@ -32,7 +32,7 @@ bool reader_next_line(Reader *reader) {
     return true;
 }
 
-bool reader_more(Reader *reader) {
+bool reader_more(TargetReader *reader) {
     while (*reader->at == ' ' || *reader->at == '\t' || *reader->at == '\r')
         reader->at++;
     return !reader->failed && *reader->at && *reader->at != '\n' && *reader->at != '#';
@@ -44,7 +44,7 @@ static bool in_word(const char *at) {
            *at == '~' || *at == '/' || (*at == '-' && at[1] != '>') || (*at == '.' && at[1] != '.');
 }
 
-bool reader_accept(Reader *reader, const char *expected) {
+bool reader_accept(TargetReader *reader, const char *expected) {
     if (!reader_more(reader) || *reader->at != *expected)
         return false;
     size_t length = strlen(expected);
@@ -58,37 +58,37 @@ bool reader_accept(Reader *reader, const char *expected) {
     return true;
 }
 
-void reader_expect(Reader *reader, const char *expected) {
+void reader_expect(TargetReader *reader, const char *expected) {
     if (reader_accept(reader, expected))
         return;
     reader->word = reader->at;
     reader_fail(reader, "expected '%s'", expected);
 }
 
-bool reader_field(Reader *reader, const char *key) {
+bool reader_field(TargetReader *reader, const char *key) {
     if (!reader_accept(reader, key))
         return false;
     reader_expect(reader, "=");
     return true;
 }
 
-Word reader_word(Reader *reader) {
+TargetWord reader_word(TargetReader *reader) {
     reader_more(reader);
     reader->word = reader->at;
     while (in_word(reader->at))
         reader->at++;
     if (reader->at == reader->word)
         reader_fail(reader, "expected a name or a number");
-    return (Word){.start = reader->word, .length = (size_t)(reader->at - reader->word)};
+    return (TargetWord){.start = reader->word, .length = (size_t)(reader->at - reader->word)};
 }
 
-const char *reader_string(Reader *reader) {
-    Word word = reader_word(reader);
+const char *reader_string(TargetReader *reader) {
+    TargetWord word = reader_word(reader);
     return arena_string(&reader->target->arena, word.start, word.length);
 }
 
-int64_t reader_number(Reader *reader, int64_t least, int64_t most) {
-    Word word = reader_word(reader);
+int64_t reader_number(TargetReader *reader, int64_t least, int64_t most) {
+    TargetWord word = reader_word(reader);
     char *end;
     errno = 0;
     int64_t number = strtoll(word.start, &end, 10);
@@ -97,8 +97,8 @@ int64_t reader_number(Reader *reader, int64_t least, int64_t most) {
     return reader->failed ? 0 : number;
 }
 
-Lanes reader_lanes(Reader *reader) {
-    Word word = reader_word(reader);
+Lanes reader_lanes(TargetReader *reader) {
+    TargetWord word = reader_word(reader);
     char *end;
     errno = 0;
     Lanes lanes = strtoull(word.start, &end, 16);
@@ -107,28 +107,28 @@ Lanes reader_lanes(Reader *reader) {
     return lanes;
 }
 
-uint32_t reader_name(Reader *reader, const NameTable *table, const char *kind) {
-    Word word = reader_word(reader);
+uint32_t reader_name(TargetReader *reader, const NameTable *table, const char *kind) {
+    TargetWord word = reader_word(reader);
     uint32_t number = names_find(table, word.start, word.length);
     if (number == NAME_ABSENT)
         reader_fail(reader, "there is no %s '%.*s'", kind, (int)word.length, word.start);
     return reader->failed ? 0 : number;
 }
 
-uint32_t reader_register(Reader *reader) {
+uint32_t reader_register(TargetReader *reader) {
     uint32_t physical = reader_name(reader, &reader->target->register_names, "register");
     if (!physical)
         reader_fail(reader, "'noreg' is not a register");
     return physical;
 }
 
-uint32_t reader_class(Reader *reader) {
+uint32_t reader_class(TargetReader *reader) {
     return reader_name(reader, &reader->target->class_names, "class");
 }
 
 // registers = range {"," range}
 // range     = NAME [".." NAME]
-const Numbers *reader_registers(Reader *reader) {
+const Numbers *reader_registers(TargetReader *reader) {
     reader->list.count = 0;
     do {
         uint32_t first = reader_register(reader);
@@ -143,7 +143,7 @@ const Numbers *reader_registers(Reader *reader) {
     return &reader->list;
 }
 
-bool reader_register_set(Reader *reader, const char *key, Bits *set) {
+bool reader_register_set(TargetReader *reader, const char *key, Bits *set) {
     if (!reader_field(reader, key))
         return false;
     const Numbers *list = reader_registers(reader);
@@ -152,6 +152,6 @@ bool reader_register_set(Reader *reader, const char *key, Bits *set) {
     return true;
 }
 
-uint32_t reader_count(Reader *reader, const char *key, uint32_t most) {
+uint32_t reader_count(TargetReader *reader, const char *key, uint32_t most) {
     return reader_field(reader, key) ? (uint32_t)reader_number(reader, 0, most) : 0;
 }

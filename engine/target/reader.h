@@ -6,12 +6,12 @@
 
 #include "engine/target/target.h"
 
-typedef struct Word {
+typedef struct TargetWord {
     const char *start;
     size_t length;
-} Word;
+} TargetWord;
 
-typedef struct Reader {
+typedef struct TargetReader {
     Target *target;
     const char *file;
     const char *at, *line_start;
@@ -26,37 +26,37 @@ typedef struct Reader {
     Numbers list;             // what reader_registers last read
     VECTOR(Rewrite) rewrites; // those of `rewritten`, which are still being read
     uint32_t rewritten;
-} Reader;
+} TargetReader;
 
-void reader_fail(Reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
-void reader_start(Reader *reader, const char *text);
-bool reader_next_line(Reader *reader); // false at the end of the text
+void reader_fail(TargetReader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
+void reader_start(TargetReader *reader, const char *text);
+bool reader_next_line(TargetReader *reader); // false at the end of the text
 
 // Whether the line has more to read.
-bool reader_more(Reader *reader);
+bool reader_more(TargetReader *reader);
 // Steps over a whole word, or over punctuation, if it is next.
-bool reader_accept(Reader *reader, const char *expected);
-void reader_expect(Reader *reader, const char *expected);
+bool reader_accept(TargetReader *reader, const char *expected);
+void reader_expect(TargetReader *reader, const char *expected);
 // Steps over "key=" if it is next.
-bool reader_field(Reader *reader, const char *key);
+bool reader_field(TargetReader *reader, const char *key);
 
-Word reader_word(Reader *reader);
-const char *reader_string(Reader *reader); // a word, copied into the target
-int64_t reader_number(Reader *reader, int64_t least, int64_t most);
-Lanes reader_lanes(Reader *reader);
+TargetWord reader_word(TargetReader *reader);
+const char *reader_string(TargetReader *reader); // a word, copied into the target
+int64_t reader_number(TargetReader *reader, int64_t least, int64_t most);
+Lanes reader_lanes(TargetReader *reader);
 // The number of a name that is in the table. `kind` is for the message if it is not.
-uint32_t reader_name(Reader *reader, const NameTable *table, const char *kind);
-uint32_t reader_register(Reader *reader);
-uint32_t reader_class(Reader *reader);
+uint32_t reader_name(TargetReader *reader, const NameTable *table, const char *kind);
+uint32_t reader_register(TargetReader *reader);
+uint32_t reader_class(TargetReader *reader);
 // A list of registers and ranges of them. Valid until the next call.
-const Numbers *reader_registers(Reader *reader);
+const Numbers *reader_registers(TargetReader *reader);
 // Fields that may be left out. The first says whether it is there; the second then gives 0.
-bool reader_register_set(Reader *reader, const char *key, Bits *set);
-uint32_t reader_count(Reader *reader, const char *key, uint32_t most);
+bool reader_register_set(TargetReader *reader, const char *key, Bits *set);
+uint32_t reader_count(TargetReader *reader, const char *key, uint32_t most);
 
 // In parse_opcodes.c. Each reads the rest of a line, after its first word.
-void parse_opcodes(Reader *reader);
-bool accept_rewrite(Reader *reader); // takes that word too, if it is one of the three
-void finish_rewrites(Reader *reader);
+void parse_opcodes(TargetReader *reader);
+bool accept_rewrite(TargetReader *reader); // takes that word too, if it is one of the three
+void finish_rewrites(TargetReader *reader);
 // The form of a spill or a reload.
-Form parse_spill_form(Reader *reader);
+Form parse_spill_form(TargetReader *reader);

@@ -14,7 +14,7 @@
 typedef uint64_t Lanes;
 #define ALL_LANES (~(Lanes)0)
 
-// A part is what LLVM calls a sub-register index. Part 0 is the whole, with ALL_LANES.
+// A sub-register index names a part of a register. Index 0 is the whole, with ALL_LANES.
 typedef struct Subregister {
     const char *name;
     bool known; // an unknown part has ALL_LANES
@@ -49,9 +49,9 @@ typedef struct PhysicalRegister {
 
 // An instruction to build from the operands of another: a spill, a commuted form, a folded load.
 typedef enum FormOperandKind {
-    FORM_OPERAND,   // the original's operand number `value`
-    FORM_NEGATED,   // the same, which must be an immediate above INT32_MIN, negated
-    FORM_WIDENED,   // a register of the new operand's class that holds operand `value` in `part`
+    FORM_OPERAND, // the original's operand number `value`
+    FORM_NEGATED, // the same, which must be an immediate above INT32_MIN, negated
+    FORM_WIDENED, // a register of the new operand's class that has operand `value` as `subregister`
     FORM_IMMEDIATE, // `value` itself
     FORM_PHYSICAL,  // physical register `value`; 0 is $noreg
     FORM_SLOT,      // the stack slot
@@ -259,16 +259,16 @@ uint32_t target_opcode(Target *target, const char *name, size_t length);
 // Queries. Each returns 0 for "there is none", and is quick enough for an inner loop.
 
 uint32_t target_sub_register(const Target *target, uint32_t physical, uint32_t subregister);
-// The member of the class whose `part` is `physical`.
+// The member of the class whose `subregister` is `physical`.
 uint32_t target_super_register(const Target *target, uint32_t physical, uint32_t subregister,
                                uint32_t register_class);
 bool target_overlap(const Target *target, uint32_t physical, uint32_t other);
-// Part `inner` of part `outer`. Either may be 0, the whole.
+// Sub-register `inner` of sub-register `outer`. Either may be 0, the whole.
 uint32_t target_compose(const Target *target, uint32_t outer, uint32_t inner);
 // The largest class inside both.
 uint32_t target_common_class(const Target *target, uint32_t first, uint32_t second);
-// The largest subclass of `whole` in which every member's `part` is in `piece`; with `piece` 0,
-// in which every member has that part. With `part` 0 it is target_common_class.
+// The largest subclass of `whole` in which every member's `subregister` is in `piece`; with `piece`
+// 0, in which every member has one. With `subregister` 0 it is target_common_class.
 uint32_t target_class_with_subregister(const Target *target, uint32_t whole, uint32_t subregister,
                                        uint32_t piece);
 // `features` is a "target-features" list such as "+avx,-sse4a", or NULL. It may begin with a

@@ -1,7 +1,6 @@
 // Marking steps, writing about them, and saving all that with the trace.
 #include "db/saved/saved.h"
 #include "tui/commands/arguments.h"
-#include "tui/commands/commands.h"
 #include "tui/export/export.h"
 #include "tui/session/recovery.h"
 #include "tui/session/saved.h"

@@ -1,7 +1,6 @@
 // Opens the source in the user's editor, then reads it again.
 #include "engine/base/whole_file.h"
 #include "tui/commands/arguments.h"
-#include "tui/commands/commands.h"
 #include "tui/session/input.h"
 #include "tui/session/saved.h"
 

@@ -1,7 +1,6 @@
 // export FILE [view VIEW] [at STEPS] [size WxH]
 #include "tui/export/export.h"
 #include "tui/commands/arguments.h"
-#include "tui/commands/commands.h"
 
 #include <string.h>
 

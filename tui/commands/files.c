@@ -1,6 +1,5 @@
 // Commands that read and write files.
 #include "tui/commands/arguments.h"
-#include "tui/commands/commands.h"
 
 static bool run_open(Session *session, const char *argument, Error *error) {
     OWNED Text path = path_for(argument);

@@ -1,6 +1,5 @@
 // Commands that select a register or search for text, and go from one find to the next.
 #include "tui/commands/arguments.h"
-#include "tui/commands/commands.h"
 #include "tui/views/pager.h"
 #include "tui/views/shared/listing.h"
 

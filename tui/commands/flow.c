@@ -3,8 +3,6 @@
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 
-#include <string.h>
-
 // Up to two words, each named as for `why`. One that is missing has no register and no position.
 static bool take_topics(Session *session, const char *argument, Topic topics[2], Error *error) {
     OWNED Strings words = split_words(argument, " \t");

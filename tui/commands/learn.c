@@ -1,9 +1,7 @@
 // Commands for students: the quiz, and going from lesson to lesson.
 #include "engine/ir/question.h"
-#include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/session/input.h"
-#include "tui/views/pager.h"
 
 #include <string.h>
 

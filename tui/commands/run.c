@@ -4,8 +4,6 @@
 #include "tui/views/pager.h"
 #include "tui/views/runs/output.h"
 
-#include <string.h>
-
 static bool keep_line(void *context, const Text *line, Error *error) {
     (void)error;
     output_add_line(context, line);

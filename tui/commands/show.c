@@ -1,10 +1,7 @@
 // Commands that change what is on screen.
 #include "tui/commands/commands.h"
 #include "tui/session/saved.h"
-#include "tui/views/pager.h"
 #include "tui/views/shared/glossary.h"
-
-#include <string.h>
 
 static const View *tab_beside(const View *tab, bool after) {
     const View *first = NULL, *previous = NULL, *view;

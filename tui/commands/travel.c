@@ -1,10 +1,8 @@
 // Commands that move from step to step.
 #include "tui/commands/arguments.h"
-#include "tui/commands/commands.h"
 #include "tui/session/input.h"
 #include "tui/session/keys.h"
 #include "tui/session/places.h"
-#include "tui/views/shared/links.h"
 
 #include <string.h>
 

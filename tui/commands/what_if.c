@@ -6,9 +6,6 @@
 #include "tui/session/keys.h"
 #include "tui/session/places.h"
 #include "tui/session/run_options.h"
-#include "tui/views/pager.h"
-#include "tui/views/runs/runs.h"
-#include "tui/views/shared/links.h"
 
 #include <math.h>
 #include <string.h>

@@ -36,17 +36,16 @@ static Numbers column_widths(const TextTable *table, int room) {
 }
 
 int table_width(const TextTable *table) {
-    Numbers widths = column_widths(table, INT_MAX / 2);
+    OWNED Numbers widths = column_widths(table, INT_MAX / 2);
     int total = -GAP;
     vector_each (uint32_t, width, &widths)
         total += (int)*width + GAP;
-    vector_free(&widths);
     return MAXIMUM(total, 0);
 }
 
 int table_draw(Area area, int x, int y, TextTable *table) {
     area_take_left(&area, x);
-    Numbers widths = column_widths(table, area.width);
+    OWNED Numbers widths = column_widths(table, area.width);
     Area rest = area;
     int next = y;
     vector_each (TableCell, cell, &table->cells) {
@@ -61,7 +60,6 @@ int table_draw(Area area, int x, int y, TextTable *table) {
         int end = area_wrap(column, start, y, 0, &cell->line);
         next = MAXIMUM(next, end);
     }
-    vector_free(&widths);
     vector_free(&table->cells);
     table->rows = 0;
     return next;

@@ -9,14 +9,14 @@
 #include <string.h>
 
 // How far code has come along llc's pipeline.
-typedef enum Stage {
+typedef enum CodeStage {
     STAGE_UNKNOWN,
     STAGE_SSA,
     STAGE_TIED,
     STAGE_UNTIED,
     STAGE_COALESCED,
     STAGE_ALLOCATED,
-} Stage;
+} CodeStage;
 
 // These names are the same in every version of llc, which the coalescer's own is not.
 static const char *const llc_flags[] = {
@@ -32,7 +32,7 @@ typedef struct Writing {
     Module *module;
     const PassRow *pass;
     Text code;
-    Stage stage; // the earliest of any function
+    CodeStage stage; // the earliest of any function
 } Writing;
 
 typedef bool FunctionWriter(Writing *writing, Function *function, Error *error);
@@ -109,7 +109,7 @@ static void write_title(const Writing *writing, FILE *file) {
 
 // MIR
 
-static Stage stage_of(const Writing *writing, Function *function) {
+static CodeStage stage_of(const Writing *writing, Function *function) {
     if (!has_virtual_registers(function))
         return has_run(writing, &rewrite_pass) ? STAGE_ALLOCATED : STAGE_UNKNOWN;
     each_virtual (reg, function)

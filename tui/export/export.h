@@ -16,16 +16,16 @@ typedef struct Request {
 } Request;
 
 // Which steps a format holds.
-typedef enum Span {
+typedef enum StepSpan {
     SPAN_WHOLE,       // always all
     SPAN_RANGE,       // all, unless the user narrows them
     SPAN_STEP,        // one: the current step, or the one chosen, which for a pass is its last
     SPAN_END_OF_PASS, // likewise, but it must end a pass
-} Span;
+} StepSpan;
 
 typedef struct Exporter {
     const char *extension; // with its dot
-    Span span;
+    StepSpan span;
     uint32_t most_steps; // more would be absurd; 0 for no limit
     bool any_view;       // it takes every view, and by default the one on screen
     // Otherwise those that it takes, ending with NULL; the default is the one on screen if that is

@@ -7,14 +7,14 @@
 
 #define BLANKS " \t"
 
-typedef struct Change {
+typedef struct OptionChange {
     Options taken;
     Strings words;
     uint32_t next;
     const Subject *subject;
     Arena *arena;
     Error *error;
-} Change;
+} OptionChange;
 
 static const char *kept(const char *string, Arena *arena) {
     return string ? arena_string(arena, string, strlen(string)) : NULL;
@@ -47,7 +47,7 @@ static const char *read_quoted(const char *at, Text *word) {
 }
 
 // Only a word's first character opens a quotation, since b' is a register's name.
-static void read_words(Change *change, const char *at) {
+static void read_words(OptionChange *change, const char *at) {
     OWNED Text word = {0};
     while (*(at += strspn(at, BLANKS))) {
         text_truncate(&word, 0);
@@ -62,16 +62,16 @@ static void read_words(Change *change, const char *at) {
     }
 }
 
-static uint32_t words_left(const Change *change) {
+static uint32_t words_left(const OptionChange *change) {
     return change->words.count - change->next;
 }
 
-static const char *next_word(Change *change) {
+static const char *next_word(OptionChange *change) {
     return words_left(change) ? change->words.items[change->next++] : NULL;
 }
 
 // Passes over a word that only makes the command read well, unless it is needed as a name.
-static void skip_filler(Change *change, const char *filler, uint32_t names_to_come) {
+static void skip_filler(OptionChange *change, const char *filler, uint32_t names_to_come) {
     change->next +=
         words_left(change) > names_to_come && !strcmp(change->words.items[change->next], filler);
 }
@@ -83,7 +83,8 @@ static bool places(const char *override, const char *name) {
            strchr(" ", named[strlen(name)]);
 }
 
-static void add_override(Change *change, const char *verb, const char *first, const char *second) {
+static void add_override(OptionChange *change, const char *verb, const char *first,
+                         const char *second) {
     OWNED Text words = {0};
     text_format(&words, "%s %s%s%s", verb, first, second ? " " : "", second ? second : "");
     Strings *overrides = &change->taken.overrides;
@@ -96,7 +97,7 @@ static void add_override(Change *change, const char *verb, const char *first, co
 }
 
 // spill [X]
-static bool take_spill(Change *change) {
+static bool take_spill(OptionChange *change) {
     const char *name = words_left(change) ? next_word(change) : change->subject->reg;
     if (name)
         add_override(change, "spill", name, NULL);
@@ -104,7 +105,7 @@ static bool take_spill(Change *change) {
 }
 
 // assign [X] [to] REGISTER
-static bool take_assignment(Change *change) {
+static bool take_assignment(OptionChange *change) {
     bool named = words_left(change) > 1 &&
                  (words_left(change) > 2 || strcmp(change->words.items[change->next], "to") != 0);
     const char *name = named ? next_word(change) : change->subject->reg;
@@ -119,7 +120,7 @@ static bool take_assignment(Change *change) {
 }
 
 // refuse [join] [X [and] Y]
-static bool take_refusal(Change *change) {
+static bool take_refusal(OptionChange *change) {
     skip_filler(change, "join", words_left(change) == 1 ? 0 : 2);
     bool named = words_left(change);
     const char *first = named ? next_word(change) : change->subject->joined[0];
@@ -132,7 +133,7 @@ static bool take_refusal(Change *change) {
 }
 
 // The value "default" takes an option back.
-static bool take_option(Change *change, const OptionRow *row, const char *name) {
+static bool take_option(OptionChange *change, const OptionRow *row, const char *name) {
     const char *value = row->argument ? next_word(change) : NULL;
     if (row->argument && !value)
         return fail_usage(change->error, "%s needs a value", name);
@@ -140,7 +141,7 @@ static bool take_option(Change *change, const OptionRow *row, const char *name) 
                        change->error);
 }
 
-static bool take_word(Change *change, const char *typed) {
+static bool take_word(OptionChange *change, const char *typed) {
     const char *word = strcmp(typed, "K") ? typed + strspn(typed, "-") : "k";
     const OptionRow *row = option_named(word);
     if (row && row->scope == OF_RUN)
@@ -165,7 +166,8 @@ static bool take_word(Change *change, const char *typed) {
 
 bool run_options_change(PassOptions *options, const char *words, const Subject *subject,
                         Arena *arena, Error *error) {
-    Change change = {.taken.passes = *options, .subject = subject, .arena = arena, .error = error};
+    OptionChange change = {
+        .taken.passes = *options, .subject = subject, .arena = arena, .error = error};
     Strings *overrides = &change.taken.overrides;
     for (uint32_t index = 0; index < options->override_count; index++)
         vector_push(overrides, options->overrides[index]);

@@ -22,10 +22,9 @@ static StoredRuns stored_runs(const Scene *scene, uint32_t step) {
 }
 
 bool scene_query(const Scene *scene, uint32_t step, SqlQuery *query, Error *error) {
-    StoredRuns runs = stored_runs(scene, step);
+    OWNED StoredRuns runs = stored_runs(scene, step);
     query->progress = scene->workspace->progress;
     bool done = sql_run(&runs, query, error);
-    vector_free(&runs);
     return done;
 }
 

@@ -137,14 +137,8 @@ void scene_place_cursor(const Scene *scene, uint32_t position) {
 }
 
 uint32_t scene_changes_before(const Scene *scene, uint32_t position) {
-    uint32_t low = 0, high = scene->changed.count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (scene->changed.items[middle] < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    uint32_t low = 0;
+    bisect(low, scene->changed.count, scene->changed.items[low] < position);
     return low;
 }
 

@@ -1,8 +1,6 @@
 // Opening a file and a function, and adding runs.
 #include "tui/session/session.h"
 
-#include "engine/driver/formats.h"
-
 #include "tui/session/input.h"
 #include "tui/session/recovery.h"
 #include "tui/session/run_options.h"

@@ -89,7 +89,7 @@ static void run_with(Interface *interface, const char *command, const char *argu
 }
 
 // In a list to pick from, the search narrows it as it is typed, and the arrows and Enter pick.
-static void handle_at_prompt(Interface *interface, const Event *event) {
+static void handle_at_prompt(Interface *interface, const TerminalEvent *event) {
     Session *session = &interface->session;
     bool searching = session->prompt.kind == '/',
          picking = searching && session->scene.view->filters;
@@ -120,7 +120,7 @@ static void handle_at_prompt(Interface *interface, const Event *event) {
 }
 
 // While a question is open, the student may still look around.
-static void handle_at_question(Interface *interface, const Event *event) {
+static void handle_at_question(Interface *interface, const TerminalEvent *event) {
     Session *session = &interface->session;
     const char *key = event->kind == EVENT_KEY ? event->name : "";
     bool leaving = event->kind == EVENT_INTERRUPT || !strcmp(key, "escape");
@@ -166,7 +166,7 @@ static void handle_click(Interface *interface, int x, int y) {
         run(interface, "choose");
 }
 
-static void handle(Interface *interface, const Event *event) {
+static void handle(Interface *interface, const TerminalEvent *event) {
     Session *session = &interface->session;
     text_truncate(&session->prompt.message, 0);
     session->prompt.message_is_error = false;
@@ -196,7 +196,7 @@ static void run_events(Interface *interface) {
     while (!session->finished) {
         draw(interface);
         bool playing = session->scene.playing && !session->prompt.kind;
-        Event event = terminal_event(
+        TerminalEvent event = terminal_event(
             playing ? (int)MAXIMUM(interface->next_move - milliseconds_now(), 0) : FOR_EVER);
         if (event.kind == EVENT_END)
             return;

@@ -14,17 +14,17 @@
 
 enum { LARGEST_SETTINGS = 1 << 16 };
 
-typedef struct Reader {
+typedef struct SettingsReader {
     Settings *settings;
     const char *path;
     char *text;        // a copy, which is cut into words as it is read
     char *word, *rest; // the last word taken, and what is left of its line
     const char *whole;
     Error *error;
-} Reader;
+} SettingsReader;
 
 // Empty at the end of the line.
-static const char *take_word(Reader *reader) {
+static const char *take_word(SettingsReader *reader) {
     reader->word = reader->rest + strspn(reader->rest, BLANKS);
     reader->rest = reader->word + strcspn(reader->word, BLANKS);
     if (*reader->rest)
@@ -32,17 +32,17 @@ static const char *take_word(Reader *reader) {
     return reader->word;
 }
 
-static Location at_word(const Reader *reader) {
+static Location at_word(const SettingsReader *reader) {
     return location_in(reader->path, reader->whole, (size_t)(reader->word - reader->text));
 }
 
-static bool take_end(Reader *reader) {
+static bool take_end(SettingsReader *reader) {
     return !*take_word(reader) ||
            fail_at(reader->error, at_word(reader),
                    "expected the end of the line; a comment needs a line of its own");
 }
 
-static bool read_background(Reader *reader) {
+static bool read_background(SettingsReader *reader) {
     static const char *const names[] = {[ON_ANY] = "any", [ON_DARK] = "dark", [ON_LIGHT] = "light"};
     const char *word = take_word(reader);
     for (uint32_t index = 0; index < COUNT_OF(names); index++)
@@ -53,7 +53,7 @@ static bool read_background(Reader *reader) {
     return fail_at(reader->error, at_word(reader), "background takes dark, light or any");
 }
 
-static bool read_mouse(Reader *reader) {
+static bool read_mouse(SettingsReader *reader) {
     const char *word = take_word(reader);
     reader->settings->no_mouse = !strcmp(word, "off");
     return reader->settings->no_mouse || !strcmp(word, "on")
@@ -61,7 +61,7 @@ static bool read_mouse(Reader *reader) {
                : fail_at(reader->error, at_word(reader), "mouse takes on or off");
 }
 
-static bool take_key(Reader *reader) {
+static bool take_key(SettingsReader *reader) {
     if (key_is_reserved(take_word(reader)))
         return fail_at(reader->error, at_word(reader),
                        "%s cannot be bound: the terminal keeps it, or sends it as another key",
@@ -73,7 +73,7 @@ static bool take_key(Reader *reader) {
 }
 
 // Adds it in full and with single spaces, so that it can be compared with the usual bindings.
-static bool take_command(Reader *reader, Text *line) {
+static bool take_command(SettingsReader *reader, Text *line) {
     const char *name = take_word(reader);
     name += *name == ':';
     if (!*name)
@@ -91,7 +91,7 @@ static bool take_command(Reader *reader, Text *line) {
            fail_at(reader->error, at_word(reader), "%s", cause.message);
 }
 
-static bool read_bind(Reader *reader) {
+static bool read_bind(SettingsReader *reader) {
     if (!take_key(reader))
         return false;
     const char *key = reader->word;
@@ -102,17 +102,17 @@ static bool read_bind(Reader *reader) {
     return read;
 }
 
-static bool read_unbind(Reader *reader) {
+static bool read_unbind(SettingsReader *reader) {
     if (!take_key(reader))
         return false;
     keys_bind(reader->word, NULL);
     return take_end(reader);
 }
 
-static bool read_line(Reader *reader) {
+static bool read_line(SettingsReader *reader) {
     static const struct {
         const char *name;
-        bool (*read)(Reader *reader);
+        bool (*read)(SettingsReader *reader);
     } kinds[] = {{"background", read_background},
                  {"mouse", read_mouse},
                  {"bind", read_bind},
@@ -128,7 +128,7 @@ static bool read_line(Reader *reader) {
 }
 
 static bool read_lines(Settings *settings, const char *path, const char *whole, Error *error) {
-    Reader reader = {settings, path, memory_string(whole), .whole = whole, .error = error};
+    SettingsReader reader = {settings, path, memory_string(whole), .whole = whole, .error = error};
     bool read = true;
     char *later;
     for (char *line = strtok_r(reader.text, "\n", &later); read && line;

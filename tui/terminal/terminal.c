@@ -4,7 +4,6 @@
 #include "tui/terminal/palette.h"
 
 #include <signal.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/select.h>
 #include <time.h>
@@ -238,7 +237,7 @@ static int next_code(void) {
     return code == KEY_ENTER ? '\r' : code; // readline does not know the keypad's
 }
 
-static Event read_paste(void) {
+static TerminalEvent read_paste(void) {
     for (int code; (code = next_code()) != KEY_PASTE_END && !terminal.lost && !interrupted &&
                    !fatal_signal && !suspended;) {
         if (code == ERR && !wait_for_input(PASTE_PATIENCE))
@@ -246,20 +245,20 @@ static Event read_paste(void) {
         if (code > 0 && code < KEY_MIN)
             text_add_character(&terminal.bytes, (char)(code < ' ' || code == 0x7F ? ' ' : code));
     }
-    return (Event){.kind = EVENT_PASTE, .bytes = text_string(&terminal.bytes)};
+    return (TerminalEvent){.kind = EVENT_PASTE, .bytes = text_string(&terminal.bytes)};
 }
 
-static Event read_mouse(void) {
+static TerminalEvent read_mouse(void) {
     MEVENT mouse;
     if (getmouse(&mouse) != OK)
-        return (Event){.kind = EVENT_REDRAW};
+        return (TerminalEvent){.kind = EVENT_REDRAW};
     if (mouse.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
-        return (Event){.kind = EVENT_KEY,
-                       .name = mouse.bstate & BUTTON4_PRESSED ? "wheel-up" : "wheel-down",
-                       .bytes = ""};
-    return (Event){.kind = mouse.bstate & BUTTON1_PRESSED ? EVENT_CLICK : EVENT_REDRAW,
-                   .x = mouse.x,
-                   .y = mouse.y};
+        return (TerminalEvent){.kind = EVENT_KEY,
+                               .name = mouse.bstate & BUTTON4_PRESSED ? "wheel-up" : "wheel-down",
+                               .bytes = ""};
+    return (TerminalEvent){.kind = mouse.bstate & BUTTON1_PRESSED ? EVENT_CLICK : EVENT_REDRAW,
+                           .x = mouse.x,
+                           .y = mouse.y};
 }
 
 // A byte that came right behind an escape, or else ERR.
@@ -286,7 +285,7 @@ static void read_after_escape(void) {
     while (code != ERR && code < '@');
 }
 
-static Event read_key(int code) {
+static TerminalEvent read_key(int code) {
     OWNED char *sequence = code >= KEY_MIN ? keybound(code, 0) : NULL;
     if (sequence)
         text_add(&terminal.bytes, sequence);
@@ -296,27 +295,27 @@ static Event read_key(int code) {
         read_after_escape();
     else
         key_add_name(&terminal.name, code, false);
-    return (Event){.kind = EVENT_KEY,
-                   .name = text_string(&terminal.name),
-                   .bytes = text_string(&terminal.bytes)};
+    return (TerminalEvent){.kind = EVENT_KEY,
+                           .name = text_string(&terminal.name),
+                           .bytes = text_string(&terminal.bytes)};
 }
 
-Event terminal_event(int patience) {
+TerminalEvent terminal_event(int patience) {
     text_truncate(&terminal.bytes, 0);
     text_truncate(&terminal.name, 0);
     int code = ERR;
     while (!interrupted && !suspended && !fatal_signal && !terminal.lost &&
            (code = next_code()) == ERR)
         if (!wait_for_input(patience))
-            return (Event){.kind = EVENT_NONE};
+            return (TerminalEvent){.kind = EVENT_NONE};
     if (fatal_signal || terminal.lost)
-        return (Event){.kind = EVENT_END};
+        return (TerminalEvent){.kind = EVENT_END};
     if (code == ERR)
-        return (Event){.kind = terminal_interrupted() ? EVENT_INTERRUPT : EVENT_REDRAW};
+        return (TerminalEvent){.kind = terminal_interrupted() ? EVENT_INTERRUPT : EVENT_REDRAW};
     if (code == '\f')
         clearok(curscr, true);
     if (code == '\f' || code == KEY_RESIZE)
-        return (Event){.kind = EVENT_REDRAW};
+        return (TerminalEvent){.kind = EVENT_REDRAW};
     return code == KEY_PASTE_START ? read_paste()
            : code == KEY_MOUSE     ? read_mouse()
                                    : read_key(code);

@@ -17,12 +17,12 @@ typedef enum EventKind {
 } EventKind;
 
 // Its strings last until the next event.
-typedef struct Event {
+typedef struct TerminalEvent {
     EventKind kind;
     const char *name;  // a key's: see key_names.h
     const char *bytes; // what the terminal sent for a key; the text of a paste
     int x, y;
-} Event;
+} TerminalEvent;
 
 enum { FOR_EVER = -1 };
 
@@ -40,7 +40,7 @@ void terminal_size(int *width, int *height);
 void terminal_show(const Grid *grid, int cursor);
 
 // Waits at most that many milliseconds.
-Event terminal_event(int patience);
+TerminalEvent terminal_event(int patience);
 // For long work: whether it should stop. Keys stay where they are, for later.
 bool terminal_interrupted(void);
 

@@ -3,10 +3,10 @@
 
 #include "db/query/sql/views.h"
 
-typedef enum ValueKind { VALUE_NULL, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT } ValueKind;
+typedef enum SqlValueKind { VALUE_NULL, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT } SqlValueKind;
 
 typedef struct SqlValue {
-    ValueKind kind;
+    SqlValueKind kind;
     const char *text; // as SQLite spells it; empty for a null, and x'..' for a blob
 } SqlValue;
 

@@ -19,23 +19,23 @@ static const char *why_apart(const Address *first, const Address *second) {
     return first->kind == second->kind ? "different allocations" : "only one is local";
 }
 
-Alias alias(const Address *first, const Address *second) {
+AliasResult alias(const Address *first, const Address *second) {
     const char *apart = why_apart(first, second);
     if (apart)
-        return (Alias){ALIAS_NO, apart};
+        return (AliasResult){ALIAS_NO, apart};
     if (!first->known || !second->known)
-        return (Alias){ALIAS_MAY, "an address is not known"};
+        return (AliasResult){ALIAS_MAY, "an address is not known"};
     if (first->terms[0] != second->terms[0] || first->terms[1] != second->terms[1])
-        return (Alias){ALIAS_MAY, "unrelated addresses"};
+        return (AliasResult){ALIAS_MAY, "unrelated addresses"};
     if (!first->size || !second->size)
-        return (Alias){ALIAS_MAY, "same base, and a size is not known"};
+        return (AliasResult){ALIAS_MAY, "same base, and a size is not known"};
     uint64_t distance = second->offset - first->offset;
     if (!distance && first->size == second->size)
-        return (Alias){ALIAS_MUST, "same address"};
+        return (AliasResult){ALIAS_MUST, "same address"};
     if (distance < first->size || -distance < second->size)
-        return (Alias){ALIAS_PARTLY, "same base, overlapping bytes"};
-    return (Alias){ALIAS_NO, first->terms[0] ? "same base, different offsets"
-                                             : "different constant addresses"};
+        return (AliasResult){ALIAS_PARTLY, "same base, overlapping bytes"};
+    return (AliasResult){ALIAS_NO, first->terms[0] ? "same base, different offsets"
+                                                   : "different constant addresses"};
 }
 
 const char *aliasing_name(Aliasing answer) {

@@ -26,12 +26,12 @@ typedef struct Address {
 
 typedef enum Aliasing { ALIAS_NO, ALIAS_MAY, ALIAS_PARTLY, ALIAS_MUST } Aliasing;
 
-typedef struct Alias {
+typedef struct AliasResult {
     Aliasing answer;
     const char *reason;
-} Alias;
+} AliasResult;
 
-Alias alias(const Address *first, const Address *second);
+AliasResult alias(const Address *first, const Address *second);
 // "no alias", "may alias" and so on.
 const char *aliasing_name(Aliasing answer);
 

@@ -7,19 +7,19 @@
 #include "engine/analysis/flow.h"
 #include "engine/ir/slots.h"
 
-static Alias ask(const MemoryLine *load, const MemoryLine *other) {
+static AliasResult ask(const MemoryLine *load, const MemoryLine *other) {
     if (other->kind == ACCESS_DEF && load->address.kind == OBJECT_CONSTANT)
-        return (Alias){ALIAS_NO, "nothing writes constant memory"};
+        return (AliasResult){ALIAS_NO, "nothing writes constant memory"};
     if (other->allocates && load->address.known &&
         load->address.terms[0] == other->address.terms[0] && !load->address.terms[1])
-        return (Alias){ALIAS_MUST, "it allocates that memory"};
+        return (AliasResult){ALIAS_MUST, "it allocates that memory"};
     return alias(&load->address, &other->address);
 }
 
 // Whether the access settles the matter. A load changes nothing, so it only can by being the same.
 static bool settles(Dependence *found, const MemoryMap *map, uint32_t load, uint32_t entry) {
     const MemoryLine *other = &map->lines.items[entry];
-    Alias answer = ask(&map->lines.items[load], other);
+    AliasResult answer = ask(&map->lines.items[load], other);
     vector_push(&found->answers, (AliasAnswer){entry, answer});
     found->entry = entry;
     found->kind = answer.answer == ALIAS_MUST ? DEPENDS_ON_DEF : DEPENDS_ON_CLOBBER;

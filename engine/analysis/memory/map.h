@@ -42,7 +42,7 @@ typedef enum DependenceKind {
 
 typedef struct AliasAnswer {
     uint32_t entry;
-    Alias alias;
+    AliasResult alias;
 } AliasAnswer;
 
 typedef struct Dependence {

@@ -4,12 +4,13 @@
 
 #include <string.h>
 
-void layout_function(Layout *layout, Function *function) {
+void layout_function(FrameLayout *layout, Function *function) {
     const Target *target = function->target;
-    *layout = (Layout){.function = function,
-                       .cells = memory_allocate(function->virtuals.count, sizeof(uint32_t)),
-                       .first_slot = target->registers.count,
-                       .first_own_slot = target->registers.count + function->spill_slots.count};
+    *layout =
+        (FrameLayout){.function = function,
+                      .cells = memory_allocate(function->virtuals.count, sizeof(uint32_t)),
+                      .first_slot = target->registers.count,
+                      .first_own_slot = target->registers.count + function->spill_slots.count};
     uint32_t next = layout->first_own_slot + function->signature->own_slots;
     OWNED Bits saved = {0};
     each_entry (entry, function) {
@@ -75,7 +76,7 @@ static bool check_result_type(Machine *machine, const Function *callee) {
                          value_kind_name(given), taken));
 }
 
-bool machine_enter(Machine *machine, const Layout *layout) {
+bool machine_enter(Machine *machine, const FrameLayout *layout) {
     const Signature *signature = layout->function->signature;
     uint32_t base = machine->stack.count;
     if (machine->pushed.count != signature->parameters.count)

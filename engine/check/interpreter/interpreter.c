@@ -233,7 +233,7 @@ static bool run_to_end(Machine *machine) {
         if (!execute(machine))
             return false;
     }
-    const Region *leak = memory_leak(&machine->memory);
+    const MemoryRegion *leak = memory_leak(&machine->memory);
     return !leak ||
            fail_at(machine->error, (Location){machine->layouts->function->file, leak->line, 0},
                    "the program ends without freeing the memory that is allocated here");
@@ -266,8 +266,9 @@ static bool push_arguments(Machine *machine, const Function *function) {
 }
 
 bool interpret(Function *const *functions, uint32_t count, Execution *execution, Error *error) {
-    Machine machine = {
-        .execution = execution, .error = error, .layouts = memory_allocate(count, sizeof(Layout))};
+    Machine machine = {.execution = execution,
+                       .error = error,
+                       .layouts = memory_allocate(count, sizeof(FrameLayout))};
     for (uint32_t index = 0; index < count; index++) {
         const char *name = functions[index]->name;
         layout_function(&machine.layouts[index], functions[index]);

@@ -7,15 +7,15 @@
 
 // Where a function keeps things in its frame: the registers from cell 1, the spill slots, then
 // the virtual registers that have no physical one yet, and last its arguments.
-typedef struct Layout {
+typedef struct FrameLayout {
     Function *function;
     uint32_t *cells; // by virtual register
     uint32_t first_slot, first_own_slot, first_argument, size;
     uint32_t saves; // how many callee-saved registers its prologue saves
-} Layout;
+} FrameLayout;
 
 typedef struct Frame {
-    const Layout *layout;
+    const FrameLayout *layout;
     uint32_t base;         // in the stack
     const Instruction *at; // being executed
 } Frame;
@@ -23,7 +23,7 @@ typedef struct Frame {
 typedef struct Machine {
     Execution *execution;
     Error *error;
-    Layout *layouts;
+    FrameLayout *layouts;
     NameTable functions; // to layouts
     VECTOR(Frame) frames;
     Frame *frame; // the last; NULL once the program has ended
@@ -35,7 +35,7 @@ typedef struct Machine {
 
 // The cell that a register or a spill slot is kept in.
 static inline Value *machine_cell(const Machine *machine, const Operand *operand) {
-    const Layout *layout = machine->frame->layout;
+    const FrameLayout *layout = machine->frame->layout;
     uint32_t cell = operand->kind == OPERAND_STACK  ? layout->first_slot + operand->number
                     : operand->kind == OPERAND_TEXT ? layout->first_own_slot + operand->number
                     : is_virtual(operand->reg)      ? layout->cells[virtual_index(operand->reg)]
@@ -62,9 +62,9 @@ const char *declared_type(const Instruction *instruction);
 // As kind_of_type(), but fails if there is no such type.
 bool machine_kind_of(Machine *machine, const char *type, ValueKind *kind);
 
-void layout_function(Layout *layout, Function *function);
+void layout_function(FrameLayout *layout, Function *function);
 // Enters the function, with what has been pushed as its arguments.
-bool machine_enter(Machine *machine, const Layout *layout);
+bool machine_enter(Machine *machine, const FrameLayout *layout);
 bool machine_call(Machine *machine);
 bool machine_return(Machine *machine);
 bool machine_print(Machine *machine);

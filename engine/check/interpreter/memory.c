@@ -34,14 +34,15 @@ const char *memory_new_region(Memory *memory, int64_t size, uint32_t line, Value
     if ((memory->used += (uint64_t)size + 1) > MOST_MEMORY_CELLS)
         return full;
     *pointer = (Value){.kind = VALUE_POINTER, .region = memory->regions.count};
-    vector_push(&memory->regions, (Region){.cells = memory_allocate((size_t)size, sizeof(Value)),
-                                           .size = (uint32_t)size,
-                                           .line = line});
+    vector_push(&memory->regions,
+                (MemoryRegion){.cells = memory_allocate((size_t)size, sizeof(Value)),
+                               .size = (uint32_t)size,
+                               .line = line});
     return NULL;
 }
 
 const char *memory_free_region(Memory *memory, Value pointer) {
-    Region *region = &memory->regions.items[pointer.region];
+    MemoryRegion *region = &memory->regions.items[pointer.region];
     if (!region->cells)
         return "the region has already been freed";
     if (pointer.number)
@@ -53,7 +54,7 @@ const char *memory_free_region(Memory *memory, Value pointer) {
 }
 
 const char *memory_find(const Memory *memory, Value pointer, Value **cell) {
-    const Region *region = &memory->regions.items[pointer.region];
+    const MemoryRegion *region = &memory->regions.items[pointer.region];
     if (!region->cells)
         return "the region has been freed";
     if (pointer.number < 0 || pointer.number >= region->size)
@@ -62,15 +63,15 @@ const char *memory_find(const Memory *memory, Value pointer, Value **cell) {
     return NULL;
 }
 
-const Region *memory_leak(const Memory *memory) {
-    vector_each (const Region, region, &memory->regions)
+const MemoryRegion *memory_leak(const Memory *memory) {
+    vector_each (const MemoryRegion, region, &memory->regions)
         if (region->cells)
             return region;
     return NULL;
 }
 
 void memory_release(Memory *memory) {
-    vector_each (Region, region, &memory->regions)
+    vector_each (MemoryRegion, region, &memory->regions)
         free(region->cells);
     vector_free(&memory->regions);
     vector_free(&memory->cells);

@@ -18,7 +18,6 @@
 #include "engine/ir/edit.h"
 #include "engine/ir/slots.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -31,7 +30,7 @@ typedef struct NamedEdge {
     uint32_t from, to; // block numbers
 } NamedEdge;
 
-typedef struct Completion {
+typedef struct FragmentReader {
     Reader reader;
     const Fragment *fragment;
     Text body, copy; // `code` with surroundings; the reader's table of blocks points into these
@@ -42,7 +41,7 @@ typedef struct Completion {
     bool starts_unlabelled;
     Block *before, *unlabelled, *after;
     Bits reached; // by block id
-} Completion;
+} FragmentReader;
 
 // Some names, and a count of the rest.
 typedef struct Listing {
@@ -55,7 +54,7 @@ static void list_name(Listing *listing, const char *name) {
         text_add_listed(&listing->text, name);
 }
 
-static void tell(Completion *completion, const char *lead, Listing *listing, const char *rest) {
+static void tell(FragmentReader *completion, const char *lead, Listing *listing, const char *rest) {
     if (listing->count > MOST_LISTED)
         text_format(&listing->text, " and %u more", listing->count - MOST_LISTED);
     if (listing->count)
@@ -77,7 +76,7 @@ static bool find_number(Span *text, const char *prefix, uint32_t *number) {
     return false;
 }
 
-static void note_numbers(Completion *completion, Span code) {
+static void note_numbers(FragmentReader *completion, Span code) {
     Function *function = completion->reader.function;
     bool lists_predecessors = string_starts_with(code.start, "; predecessors:");
     if (!lists_predecessors)
@@ -99,7 +98,7 @@ static void note_numbers(Completion *completion, Span code) {
 }
 
 // Lines and columns stay as they were.
-static void tidy_lines(Completion *completion) {
+static void tidy_lines(FragmentReader *completion) {
     const MirDocument *document = &completion->fragment->document;
     Text *text = &completion->code;
     completion->last_line = document->line - 1;
@@ -123,7 +122,7 @@ static void tidy_lines(Completion *completion) {
 }
 
 // Leaves in `named` the blocks that have no label, once each.
-static void find_outside_blocks(Completion *completion) {
+static void find_outside_blocks(FragmentReader *completion) {
     Numbers *named = &completion->named, *labelled = &completion->labelled;
     vector_sort(named, numbers_compare);
     vector_sort(labelled, numbers_compare);
@@ -141,7 +140,7 @@ static void find_outside_blocks(Completion *completion) {
                 labelled->count ? labelled->items[labelled->count - 1] + 1 : 0);
 }
 
-static Block *block_numbered(const Completion *completion, uint32_t number) {
+static Block *block_numbered(const FragmentReader *completion, uint32_t number) {
     char digits[16];
     size_t length = (size_t)snprintf(digits, sizeof digits, "%u", number);
     uint32_t id = names_find(&completion->reader.blocks, digits, length);
@@ -149,7 +148,7 @@ static Block *block_numbered(const Completion *completion, uint32_t number) {
 }
 
 // Its number is made up, so it goes by a word.
-static Block *name_added_block(Completion *completion, uint32_t offset, const char *name) {
+static Block *name_added_block(FragmentReader *completion, uint32_t offset, const char *name) {
     Block *block = block_numbered(completion, completion->unused_number + offset);
     if (block) {
         edit_rename_block(completion->reader.function, block, name, block->number);
@@ -158,7 +157,7 @@ static Block *name_added_block(Completion *completion, uint32_t offset, const ch
     return block;
 }
 
-static bool read_with_surroundings(Completion *completion) {
+static bool read_with_surroundings(FragmentReader *completion) {
     Reader *reader = &completion->reader;
     uint32_t unused = completion->unused_number;
     Text *body = &completion->body;
@@ -185,17 +184,17 @@ static bool read_with_surroundings(Completion *completion) {
 
 // The edges
 
-static bool is_outside(const Completion *completion, const Block *block) {
+static bool is_outside(const FragmentReader *completion, const Block *block) {
     return block->id > completion->after->id;
 }
 
-static void join(Completion *completion, Block *from, Block *to) {
+static void join(FragmentReader *completion, Block *from, Block *to) {
     if (!block_has_successor(from, to))
         edit_add_edge(completion->reader.function, from, to, 0);
 }
 
 // A dump lists every edge, but the list may have been cut off.
-static void add_unlisted_edges(Completion *completion, Block *block) {
+static void add_unlisted_edges(FragmentReader *completion, Block *block) {
     each_instruction (instruction, block)
         each_operand (operand, instruction)
             if (operand->kind == OPERAND_BLOCK && !is_phi(instruction))
@@ -205,7 +204,7 @@ static void add_unlisted_edges(Completion *completion, Block *block) {
         join(completion, block, block->end->block);
 }
 
-static void add_edges_from_outside(Completion *completion) {
+static void add_edges_from_outside(FragmentReader *completion) {
     Function *function = completion->reader.function;
     vector_each (NamedEdge, edge, &completion->from_comments) {
         Block *from = block_numbered(completion, edge->from);
@@ -223,7 +222,7 @@ static void add_edges_from_outside(Completion *completion) {
 }
 
 // A PHI knows the unlabelled block by a number, and nothing tells which.
-static void add_unlabelled_sources(Completion *completion) {
+static void add_unlabelled_sources(FragmentReader *completion) {
     Reader *reader = &completion->reader;
     Listing blocks = {0};
     vector_each (Edge, edge, &completion->unlabelled->successors) {
@@ -244,7 +243,7 @@ static void add_unlabelled_sources(Completion *completion) {
          " are given an undef source for the first block, whose label is missing");
 }
 
-static void enter(Completion *completion, Block *block) {
+static void enter(FragmentReader *completion, Block *block) {
     join(completion, completion->before, block);
     OWNED Blocks pending = {0};
     bits_add(&completion->reached, block->id);
@@ -260,7 +259,7 @@ static void enter(Completion *completion, Block *block) {
 }
 
 // First the blocks that nothing leads to; then cycles, by way of a block outside if they have one.
-static void enter_unreached_blocks(Completion *completion) {
+static void enter_unreached_blocks(FragmentReader *completion) {
     for (int round = 0; round < 3; round++)
         each_block (block, completion->reader.function) {
             bool fits = round == 0 ? !block->predecessors.count
@@ -271,7 +270,7 @@ static void enter_unreached_blocks(Completion *completion) {
         }
 }
 
-static void complete_edges(Completion *completion) {
+static void complete_edges(FragmentReader *completion) {
     Function *function = completion->reader.function;
     Block *after = completion->after;
     each_block (block, function)
@@ -302,7 +301,7 @@ static void complete_edges(Completion *completion) {
 
 // The registers
 
-static void define_outside(Completion *completion) {
+static void define_outside(FragmentReader *completion) {
     Function *function = completion->reader.function;
     uint32_t opcode = target_opcode(function->target, OUTSIDE_DEF, strlen(OUTSIDE_DEF));
     function->target->opcodes.items[opcode] = (Opcode){
@@ -326,7 +325,7 @@ static void define_outside(Completion *completion) {
          "come before it");
 }
 
-static void complete(Completion *completion) {
+static void complete(FragmentReader *completion) {
     Reader *reader = &completion->reader;
     Function *function = reader->function;
     const MirDocument *document = &completion->fragment->document;
@@ -339,7 +338,7 @@ static void complete(Completion *completion) {
                    "code is left out here; it is assumed to touch no register");
     if (reader->from_log)
         mir_read_listed_masks(function);
-    const char *gap = reserve_registers(function, document, &(Frame){.needs_pointer = true});
+    const char *gap = reserve_registers(function, document, &(FrameInfo){.needs_pointer = true});
     if (gap)
         add_flaw(reader, document->line, gap);
     slots_spread(function);
@@ -356,7 +355,7 @@ static void complete(Completion *completion) {
 }
 
 bool fragment_read_function(Module *module, uint32_t index, Function **function, Error *error) {
-    Completion completion = {.fragment = module->functions.items[index].source};
+    FragmentReader completion = {.fragment = module->functions.items[index].source};
     bool read = reader_begin(&completion.reader, module, index, error);
     *function = completion.reader.function;
     completion.reader.from_log = completion.fragment->from_dump;

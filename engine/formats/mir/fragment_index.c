@@ -5,7 +5,6 @@
 #include "engine/formats/mir/reader.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
 #define DUMP_OPENING "# Machine code for function "
@@ -89,7 +88,7 @@ bool is_machine_code(const char *line) {
                               code[strcspn(code, "$%\n")]);
 }
 
-typedef struct Finder {
+typedef struct FragmentFinder {
     Module *module;
     Fragment *open;     // the one that the last line of code was in, unless something has ended it
     NameTable labels;   // its blocks' numbers
@@ -98,14 +97,14 @@ typedef struct Finder {
     bool in_dump;       // likewise
     size_t indentation; // of the last line of code
     bool after_code;    // the line above is one
-} Finder;
+} FragmentFinder;
 
-static void end_fragment(Finder *finder) {
+static void end_fragment(FragmentFinder *finder) {
     finder->open = NULL;
     names_free(&finder->labels);
 }
 
-static void begin_fragment(Finder *finder, const char *start, uint32_t line) {
+static void begin_fragment(FragmentFinder *finder, const char *start, uint32_t line) {
     Module *module = finder->module;
     end_fragment(finder);
     Text name = {0};
@@ -123,7 +122,7 @@ static void begin_fragment(Finder *finder, const char *start, uint32_t line) {
 }
 
 // What could be prose elsewhere is code here. A mistyped instruction must be reported, not skipped.
-static bool continues_code(const Finder *finder, Span line, const char *code) {
+static bool continues_code(const FragmentFinder *finder, Span line, const char *code) {
     size_t indentation = (size_t)(code - line.start);
     return finder->open &&
            (*code == '}' || after_results(code) || (is_instruction(code) && indentation) ||
@@ -140,7 +139,7 @@ static bool is_dump_syntax(Span line, const char *code) {
            span_find(line, "$0:[") || span_find(line, "[attdialect]");
 }
 
-static void add_code(Finder *finder, Span line, const char *code, uint32_t number) {
+static void add_code(FragmentFinder *finder, Span line, const char *code, uint32_t number) {
     bool labels = is_label(code);
     Span digits = labels ? digits_at(code + strlen("bb.")) : line;
     if (!finder->open ||
@@ -154,7 +153,7 @@ static void add_code(Finder *finder, Span line, const char *code, uint32_t numbe
     finder->indentation = (size_t)(code - line.start);
 }
 
-static void note_line(Finder *finder, Span line, uint32_t number) {
+static void note_line(FragmentFinder *finder, Span line, uint32_t number) {
     const char *code = after_slot_index(line.start);
     bool is_code = false;
     if (string_starts_with(code, DUMP_OPENING) || string_starts_with(code, "name:")) {
@@ -181,7 +180,7 @@ static void note_line(Finder *finder, Span line, uint32_t number) {
 bool fragment_open(Module *module, const char *path, const Progress *progress, Error *error) {
     (void)path;
     (void)progress;
-    Finder finder = {.module = module};
+    FragmentFinder finder = {.module = module};
     uint32_t number = 1;
     Span text = span_of(text_string(&module->text));
     each_line (line, text)

@@ -9,7 +9,7 @@
 typedef struct Reserver {
     Function *function;
     const MirMachine *machine;
-    Frame frame;
+    FrameInfo frame;
     Arena arena;
     const char *convention;   // the words before the function's name
     const char *attributes;   // those after it, and those of its groups
@@ -69,7 +69,7 @@ static const char *features_of(Reserver *reserver, const LlcCommand *command) {
 // What the frame's description leaves out, llc finds in the code.
 static void study_code(Reserver *reserver) {
     const Function *function = reserver->function;
-    Frame *frame = &reserver->frame;
+    FrameInfo *frame = &reserver->frame;
     frame->call_frame_size = frame->call_frame_size == UINT32_MAX ? 0 : frame->call_frame_size;
     each_entry (entry, function) {
         const Opcode *opcode = opcode_of(function, entry);
@@ -90,7 +90,7 @@ static void reserve_for_frame(Reserver *reserver, const LlcCommand *command,
                               uint32_t stack_alignment, const Bits *if_realigned) {
     Function *function = reserver->function;
     const Target *target = function->target;
-    const Frame *frame = &reserver->frame;
+    const FrameInfo *frame = &reserver->frame;
     const char *policy = setting(reserver, "\"frame-pointer\"=\"", command, "frame-pointer");
     bool asked = *policy && strcmp(policy, "none") != 0 &&
                  (frame->has_calls || strcmp(policy, "non-leaf-no-reserve") != 0);
@@ -128,7 +128,8 @@ static Abi reserve_for_command(Reserver *reserver, const LlcCommand *command) {
     return abi;
 }
 
-const char *reserve_registers(Function *function, const MirDocument *document, const Frame *frame) {
+const char *reserve_registers(Function *function, const MirDocument *document,
+                              const FrameInfo *frame) {
     Reserver reserver = {.function = function, .machine = document->machine, .frame = *frame};
     const LlcCommands *commands = &document->machine->commands;
     read_definition(&reserver, document);

@@ -9,13 +9,13 @@
 #include <string.h>
 #include <yaml.h>
 
-typedef struct Document {
+typedef struct DocumentReader {
     Reader reader;
     const MirDocument *source;
     yaml_document_t yaml;
     Cursor cursor;
     MirKept *kept;
-} Document;
+} DocumentReader;
 
 // Made anew by the writer, or left out because edits would make them false.
 static const char keys_not_kept[] =
@@ -26,7 +26,7 @@ static const char keys_not_kept[] =
     for (yaml_node_t * item, *sequence = (list); sequence; sequence = NULL)                        \
         for (size_t place = 0; ((item) = item_at(document, sequence, place)); place++)
 
-static yaml_node_t *item_at(Document *document, const yaml_node_t *node, size_t index) {
+static yaml_node_t *item_at(DocumentReader *document, const yaml_node_t *node, size_t index) {
     if (node->type != YAML_SEQUENCE_NODE ||
         index >= (size_t)(node->data.sequence.items.top - node->data.sequence.items.start))
         return NULL;
@@ -37,7 +37,7 @@ static const char *scalar(const yaml_node_t *node) {
     return node && node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : "";
 }
 
-static yaml_node_t *member(Document *document, const yaml_node_t *node, const char *key) {
+static yaml_node_t *member(DocumentReader *document, const yaml_node_t *node, const char *key) {
     if (!node || node->type != YAML_MAPPING_NODE)
         return NULL;
     // Of two entries with one key, llc takes the last.
@@ -48,7 +48,7 @@ static yaml_node_t *member(Document *document, const yaml_node_t *node, const ch
     return NULL;
 }
 
-static const char *field(Document *document, const yaml_node_t *node, const char *key) {
+static const char *field(DocumentReader *document, const yaml_node_t *node, const char *key) {
     return scalar(member(document, node, key));
 }
 
@@ -61,23 +61,23 @@ static bool parse_number(const char *string, uint32_t *number) {
     return end > string && !*end && value <= UINT32_MAX;
 }
 
-static uint32_t number_field(Document *document, const yaml_node_t *node, const char *key) {
+static uint32_t number_field(DocumentReader *document, const yaml_node_t *node, const char *key) {
     uint32_t number;
     return parse_number(field(document, node, key), &number) ? number : 0;
 }
 
-static bool is_true(Document *document, const yaml_node_t *node, const char *key) {
+static bool is_true(DocumentReader *document, const yaml_node_t *node, const char *key) {
     return words_contain("true True TRUE yes Yes YES y Y on On ON", field(document, node, key));
 }
 
-static bool fail_node(Document *document, const yaml_node_t *node, const char *message) {
+static bool fail_node(DocumentReader *document, const yaml_node_t *node, const char *message) {
     Location location = {document->reader.module->file,
                          document->source->line + (uint32_t)node->start_mark.line,
                          (uint32_t)node->start_mark.column + 1};
     return fail_at(document->reader.error, location, "%s", message);
 }
 
-static bool read_registers(Document *document, yaml_node_t *root) {
+static bool read_registers(DocumentReader *document, yaml_node_t *root) {
     Reader *reader = &document->reader;
     each_item (item, document, member(document, root, "registers")) {
         const char *name = field(document, item, "class");
@@ -97,7 +97,7 @@ static bool read_registers(Document *document, yaml_node_t *root) {
 }
 
 // A mapping of scalars, as one line of a list.
-static void write_item(Document *document, Text *text, const yaml_node_t *item,
+static void write_item(DocumentReader *document, Text *text, const yaml_node_t *item,
                        const char *skipped) {
     const char *separator = "";
     text_add(text, "  - {");
@@ -123,14 +123,14 @@ static void write_item(Document *document, Text *text, const yaml_node_t *item,
     text_add(text, " }\n");
 }
 
-static const char *keep_list(Document *document, yaml_node_t *list, const char *skipped) {
+static const char *keep_list(DocumentReader *document, yaml_node_t *list, const char *skipped) {
     Text text = {0};
     each_item (item, document, list)
         write_item(document, &text, item, skipped);
     return text_keep(&text, &document->reader.function->arena);
 }
 
-static void keep_keys(Document *document, yaml_node_t *root) {
+static void keep_keys(DocumentReader *document, yaml_node_t *root) {
     Text text = {0};
     const yaml_node_pair_t *top = root->data.mapping.pairs.top;
     for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start; pair < top; pair++) {
@@ -158,10 +158,10 @@ static void keep_keys(Document *document, yaml_node_t *root) {
     document->kept->stack = keep_list(document, member(document, root, "stack"), "");
 }
 
-static void read_frame(Document *document, yaml_node_t *root) {
+static void read_frame(DocumentReader *document, yaml_node_t *root) {
     Function *function = document->reader.function;
     const yaml_node_t *info = member(document, root, "frameInfo");
-    Frame frame = {
+    FrameInfo frame = {
         .has_calls = is_true(document, info, "hasCalls") || is_true(document, info, "adjustsStack"),
         .variable_sized = is_true(document, info, "hasOpaqueSPAdjustment") ||
                           is_true(document, root, "hasEHFunclets"),
@@ -191,7 +191,8 @@ static void read_frame(Document *document, yaml_node_t *root) {
             entry->opcode != OP_NONE && !strcmp(opcode_of(function, entry)->name, "EH_SjLj_Setup");
 }
 
-static bool read_table_blocks(Document *document, const yaml_node_t *entry, JumpTable *table) {
+static bool read_table_blocks(DocumentReader *document, const yaml_node_t *entry,
+                              JumpTable *table) {
     Function *function = document->reader.function;
     each_item (item, document, member(document, entry, "blocks")) {
         const char *name = scalar(item) + strspn(scalar(item), " ");
@@ -205,7 +206,7 @@ static bool read_table_blocks(Document *document, const yaml_node_t *entry, Jump
     return true;
 }
 
-static bool read_jump_tables(Document *document, yaml_node_t *root) {
+static bool read_jump_tables(DocumentReader *document, yaml_node_t *root) {
     Function *function = document->reader.function;
     const yaml_node_t *tables = member(document, root, "jumpTable");
     if (*field(document, tables, "kind"))
@@ -238,7 +239,7 @@ static bool read_quoted_body(Reader *reader, const char *text, uint32_t line) {
 }
 
 // The body is read from the file's own text, so that errors have their true columns.
-static bool read_body_node(Document *document, yaml_node_t *root) {
+static bool read_body_node(DocumentReader *document, yaml_node_t *root) {
     const yaml_node_t *body = member(document, root, "body");
     uint32_t line = document->source->line + (uint32_t)(body ? body : root)->start_mark.line;
     if (body && body->type != YAML_SCALAR_NODE)
@@ -257,7 +258,7 @@ static bool read_body_node(Document *document, yaml_node_t *root) {
 }
 
 // llc reads some code that breaks the rules which the passes rely on. That opens, to be looked at.
-static bool verify_document(Document *document, const yaml_node_t *root) {
+static bool verify_document(DocumentReader *document, const yaml_node_t *root) {
     Reader *reader = &document->reader;
     Error flaw;
     if (verify_input(reader->function, &flaw))
@@ -269,7 +270,7 @@ static bool verify_document(Document *document, const yaml_node_t *root) {
            verify_as_llc(reader->function, tracks, reader->error);
 }
 
-static bool read_document(Document *document) {
+static bool read_document(DocumentReader *document) {
     Function *function = document->reader.function;
     yaml_node_t *root = yaml_document_get_root_node(&document->yaml);
     if (!read_registers(document, root) || !read_body_node(document, root) ||
@@ -284,7 +285,7 @@ static bool read_document(Document *document) {
 
 bool mir_read_function(Module *module, uint32_t index, Function **function, Error *error) {
     const ModuleFunction *listed = &module->functions.items[index];
-    Document document = {.source = listed->source};
+    DocumentReader document = {.source = listed->source};
     bool begun = reader_begin(&document.reader, module, index, error);
     Function *made = *function = document.reader.function;
     if (!begun)

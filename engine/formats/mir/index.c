@@ -7,7 +7,7 @@
 
 enum { DEEPEST_YAML = 32, MOST_GROUPS = 16 };
 
-typedef struct Indexer {
+typedef struct MirIndexer {
     Module *module;
     Error *error;
     Cursor cursor;
@@ -16,9 +16,9 @@ typedef struct Indexer {
     char key[8]; // the start of the latest top-level key
     MirDocument document;
     ModuleFunction function;
-} Indexer;
+} MirIndexer;
 
-static Location location_of(const Indexer *indexer, yaml_mark_t mark) {
+static Location location_of(const MirIndexer *indexer, yaml_mark_t mark) {
     return (Location){indexer->module->file, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
 }
 
@@ -34,7 +34,7 @@ static uint32_t estimate_size(const char *body) {
     return count;
 }
 
-static bool on_scalar(Indexer *indexer, const yaml_event_t *event) {
+static bool on_scalar(MirIndexer *indexer, const yaml_event_t *event) {
     Module *module = indexer->module;
     const char *value = (const char *)event->data.scalar.value;
     if (!indexer->depth && *value) {
@@ -59,7 +59,7 @@ static bool on_scalar(Indexer *indexer, const yaml_event_t *event) {
     return true;
 }
 
-static bool on_open(Indexer *indexer, const yaml_event_t *event) {
+static bool on_open(MirIndexer *indexer, const yaml_event_t *event) {
     if (++indexer->depth > DEEPEST_YAML)
         return fail_at(indexer->error, location_of(indexer, event->start_mark),
                        "YAML nests more than %d deep", DEEPEST_YAML);
@@ -73,7 +73,7 @@ static bool on_open(Indexer *indexer, const yaml_event_t *event) {
     return true;
 }
 
-static bool on_close(Indexer *indexer, const yaml_event_t *event) {
+static bool on_close(MirIndexer *indexer, const yaml_event_t *event) {
     Module *module = indexer->module;
     if (--indexer->depth) {
         indexer->at_value = false;
@@ -88,7 +88,7 @@ static bool on_close(Indexer *indexer, const yaml_event_t *event) {
     return true;
 }
 
-static bool on_event(Indexer *indexer, const yaml_event_t *event) {
+static bool on_event(MirIndexer *indexer, const yaml_event_t *event) {
     switch (event->type) {
     case YAML_SCALAR_EVENT:
         return on_scalar(indexer, event);
@@ -106,7 +106,7 @@ static bool on_event(Indexer *indexer, const yaml_event_t *event) {
     }
 }
 
-static bool fail_yaml(Indexer *indexer, const yaml_parser_t *parser) {
+static bool fail_yaml(MirIndexer *indexer, const yaml_parser_t *parser) {
     Location location = location_of(indexer, parser->problem_mark);
     // A fault in the encoding is found ahead of the parser, and comes with a byte offset only.
     if (parser->error == YAML_READER_ERROR)
@@ -118,7 +118,7 @@ static bool fail_yaml(Indexer *indexer, const yaml_parser_t *parser) {
 
 static bool index_documents(Module *module, const Progress *progress, Error *error) {
     const char *text = text_string(&module->text);
-    Indexer indexer = {.module = module, .error = error, .cursor = {.at = text}};
+    MirIndexer indexer = {.module = module, .error = error, .cursor = {.at = text}};
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
     OWNED Text strict = {0};
@@ -182,11 +182,11 @@ static const char *end_of_line_with(const char *start, char brace, const char *l
     return found ? found + strcspn(found, "\n") : MAXIMUM(limit, start + strcspn(start, "\n"));
 }
 
-typedef VECTOR(Span) Spans;
+typedef VECTOR(Span) AttributeGroups;
 
 // The groups of attributes that the definition names, as one text. llc itself writes only one.
 static Span named_groups(Module *module, Span definition, const NameTable *numbers,
-                         const Spans *lines) {
+                         const AttributeGroups *lines) {
     Span all = {0};
     uint32_t count = 0;
     for (const char *at = definition.start; at < definition.end && count < MOST_GROUPS; at++) {
@@ -205,7 +205,7 @@ static Span named_groups(Module *module, Span definition, const NameTable *numbe
 // Finds each function's lines in the IR, whose attributes decide which registers it may use.
 static void index_ir(Module *module, Span ir) {
     NameTable functions = {0}, groups = {0};
-    OWNED Spans group_lines = {0};
+    OWNED AttributeGroups group_lines = {0};
     OWNED Text name = {0};
     for (uint32_t index = 0; index < module->functions.count; index++)
         names_set(&functions, module->functions.items[index].name,

@@ -6,9 +6,9 @@
 #include <string.h>
 
 // One of them, without its parentheses.
-typedef struct Piece {
+typedef struct MemoryPiece {
     const char *start, *end;
-} Piece;
+} MemoryPiece;
 
 // Where the character after this one is, or after the quoted name that starts here.
 static const char *step_over(const char *at) {
@@ -17,7 +17,7 @@ static const char *step_over(const char *at) {
 }
 
 // Finds a whole word outside quotes, and returns what follows it; or NULL.
-static const char *after_word(Piece piece, const char *word) {
+static const char *after_word(MemoryPiece piece, const char *word) {
     size_t length = strlen(word);
     for (const char *at = piece.start; at + length < piece.end; at = step_over(at))
         if (*at == *word && (at == piece.start || at[-1] == ' ') && !strncmp(at, word, length) &&
@@ -27,7 +27,7 @@ static const char *after_word(Piece piece, const char *word) {
 }
 
 // False if there is no other.
-static bool next_piece(Piece *piece) {
+static bool next_piece(MemoryPiece *piece) {
     const char *at = strchr(piece->end, '(');
     if (!at)
         return false;
@@ -63,7 +63,7 @@ static void find_object(Address *address, const char *base) {
             string_starts_with(base, constants[index]) ? OBJECT_CONSTANT : address->kind;
 }
 
-static Address address_in(Piece piece, const char *type, NameTable *bases) {
+static Address address_in(MemoryPiece piece, const char *type, NameTable *bases) {
     const char *base = after_word(piece, "from");
     base = base ? base : after_word(piece, "into");
     base = base ? base : after_word(piece, "on");
@@ -87,7 +87,7 @@ static Address address_in(Piece piece, const char *type, NameTable *bases) {
 }
 
 // Others may not be moved across it, whatever their addresses.
-static bool is_ordered(Piece piece) {
+static bool is_ordered(MemoryPiece piece) {
     static const char *const words[] = {"volatile", "monotonic", "acquire",
                                         "release",  "acq_rel",   "seq_cst"};
     for (uint32_t index = 0; index < COUNT_OF(words); index++)
@@ -113,7 +113,7 @@ static void find_slot_operand(Address *address, const Instruction *instruction) 
 MemoryReference read_memory_operands(const Instruction *instruction, NameTable *bases) {
     MemoryReference reference = {0};
     bool one_place = true;
-    for (Piece piece = {.end = instruction->memory}; piece.end && next_piece(&piece);) {
+    for (MemoryPiece piece = {.end = instruction->memory}; piece.end && next_piece(&piece);) {
         const char *load = after_word(piece, "load"), *store = after_word(piece, "store");
         if (!load && !store)
             continue;

@@ -14,17 +14,17 @@ enum { MOST_INSTRUCTIONS_WITH_SHORT_TABLES = 50000 };
 
 #define NO_REMEDY "let llc compile this function whole, and choose others with -f"
 
-typedef struct Subject {
+typedef struct WrittenFunction {
     const Function *function;
     const MirDocument *document;
     const MirKept *kept;
     Span ir;
-} Subject;
+} WrittenFunction;
 
 typedef struct Rule {
     const char *triples; // how the target's triple may begin, as words; NULL for every target
     const char *opcodes; // how the opcode may begin, as words; NULL for any entry
-    bool (*applies)(const Subject *subject, const Instruction *entry); // NULL: it does
+    bool (*applies)(const WrittenFunction *subject, const Instruction *entry); // NULL: it does
     const char *attributes; // instead of those two: words, of which its IR definition has one
     const char *lost, *remedy;
 } Rule;
@@ -50,12 +50,12 @@ static bool span_has_word(Span span, const char *words) {
     return false;
 }
 
-static bool is_defined_with(const Subject *subject, const char *words) {
+static bool is_defined_with(const WrittenFunction *subject, const char *words) {
     return span_has_word(subject->document->definition, words) ||
            span_has_word(subject->document->attributes, words);
 }
 
-static bool key_is_true(const Subject *subject, const char *key) {
+static bool key_is_true(const WrittenFunction *subject, const char *key) {
     const char *at = strstr(subject->kept->keys, key);
     at = at ? at + strlen(key) : "";
     return string_starts_with(at + strspn(at, ": "), "true");
@@ -67,11 +67,11 @@ static bool is_nonzero(const Instruction *instruction, uint32_t index) {
            instruction->operands[index].immediate;
 }
 
-static bool catches(const Subject *subject, const Instruction *entry) {
+static bool catches(const WrittenFunction *subject, const Instruction *entry) {
     return entry->block->landing_pad && is_defined_with(subject, "personality");
 }
 
-static bool has_nameless_label(const Subject *subject, const Instruction *entry) {
+static bool has_nameless_label(const WrittenFunction *subject, const Instruction *entry) {
     (void)subject;
     each_operand (operand, entry)
         if (operand->kind == OPERAND_TEXT && strstr(operand->text, "<mcsymbol >"))
@@ -80,19 +80,19 @@ static bool has_nameless_label(const Subject *subject, const Instruction *entry)
 }
 
 // The third operand counts the bytes that the sequence pushes itself.
-static bool pushes_arguments(const Subject *subject, const Instruction *entry) {
+static bool pushes_arguments(const WrittenFunction *subject, const Instruction *entry) {
     (void)subject;
     return is_nonzero(entry, 2);
 }
 
-static bool may_use_red_zone(const Subject *subject, const Instruction *entry) {
+static bool may_use_red_zone(const WrittenFunction *subject, const Instruction *entry) {
     (void)entry;
     return (*subject->kept->stack || subject->function->spill_slots.count) &&
            !key_is_true(subject, "adjustsStack") && !is_defined_with(subject, "noredzone");
 }
 
 // The distance is the operand before the mask.
-static bool moves_arguments(const Subject *subject, const Instruction *entry) {
+static bool moves_arguments(const WrittenFunction *subject, const Instruction *entry) {
     (void)subject;
     for (uint32_t index = 1; index < entry->operand_count; index++)
         if (entry->operands[index].kind == OPERAND_MASK)
@@ -100,23 +100,23 @@ static bool moves_arguments(const Subject *subject, const Instruction *entry) {
     return false;
 }
 
-static bool callee_pops(const Subject *subject, const Instruction *entry) {
+static bool callee_pops(const WrittenFunction *subject, const Instruction *entry) {
     (void)subject;
     return is_nonzero(entry, 1);
 }
 
-static bool pops_arguments(const Subject *subject, const Instruction *entry) {
+static bool pops_arguments(const WrittenFunction *subject, const Instruction *entry) {
     const char *fixed = entry->previous ? NULL : strstr(subject->kept->keys, "fixedStack:");
     fixed = fixed ? fixed + strlen("fixedStack:") : "[]";
     return fixed[strspn(fixed, " ")] != '[' && is_defined_with(subject, "tailcc swifttailcc");
 }
 
-static bool sets_up_frame(const Subject *subject, const Instruction *entry) {
+static bool sets_up_frame(const WrittenFunction *subject, const Instruction *entry) {
     (void)subject;
     return entry->flags && strstr(entry->flags, "frame-setup");
 }
 
-static bool destroys_frame_register(const Subject *subject, const Instruction *entry) {
+static bool destroys_frame_register(const WrittenFunction *subject, const Instruction *entry) {
     static const char *const names[] = {"rbp", "rbx"};
     const Function *function = subject->function;
     const Mask *mask = instruction_mask(function, entry);
@@ -129,7 +129,7 @@ static bool destroys_frame_register(const Subject *subject, const Instruction *e
     return false;
 }
 
-static bool has_long_jump_tables(const Subject *subject, const Instruction *entry) {
+static bool has_long_jump_tables(const WrittenFunction *subject, const Instruction *entry) {
     const Function *function = subject->function;
     if (!function->jump_tables.count)
         return false;
@@ -140,14 +140,14 @@ static bool has_long_jump_tables(const Subject *subject, const Instruction *entr
 }
 
 // llc adds them as empty functions, which only instruction selection can give a first block.
-static bool needs_thunks(const Subject *subject, const Instruction *entry) {
+static bool needs_thunks(const WrittenFunction *subject, const Instruction *entry) {
     Span features = subject->document->attributes;
     return !entry->previous &&
            (span_find(features, "+lvi-cfi") || (span_find(features, "+retpoline-indirect-") &&
                                                 !span_find(features, "+retpoline-external-thunk")));
 }
 
-static bool has_windows_varargs(const Subject *subject, const Instruction *entry) {
+static bool has_windows_varargs(const WrittenFunction *subject, const Instruction *entry) {
     if (entry->previous || !span_find(subject->document->definition, "...)"))
         return false;
     const char *triple = span_find(subject->ir, "target triple");
@@ -206,7 +206,7 @@ static const Rule rules[] = {
 };
 
 // The first entry that the rule applies to, or NULL.
-static const Instruction *find_offender(const Subject *subject, const Rule *rule) {
+static const Instruction *find_offender(const WrittenFunction *subject, const Rule *rule) {
     const Function *function = subject->function;
     const Target *target = function->target;
     if (rule->triples &&
@@ -225,8 +225,8 @@ static const Instruction *find_offender(const Subject *subject, const Rule *rule
 
 bool mir_records_enough(const Module *module, uint32_t index, const Function *function,
                         Error *error) {
-    Subject subject = {function, module->functions.items[index].source, function->source,
-                       *(const Span *)module->source};
+    WrittenFunction subject = {function, module->functions.items[index].source, function->source,
+                               *(const Span *)module->source};
     for (const Rule *rule = rules; rule < rules + COUNT_OF(rules); rule++) {
         const Instruction *offender = find_offender(&subject, rule);
         if (offender)

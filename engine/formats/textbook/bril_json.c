@@ -8,19 +8,20 @@
 
 enum { DEEPEST_JSON = 2 * DEEPEST_TYPE, ESCAPE_LENGTH = 6 };
 
-typedef struct Reader {
+typedef struct JsonReader {
     Program *program;
     yaml_document_t document;
     Error *error;
     bool failed; // after which every question has an empty answer
-} Reader;
+} JsonReader;
 
-static Location location_at(const Reader *reader, yaml_mark_t mark) {
+static Location location_at(const JsonReader *reader, yaml_mark_t mark) {
     return (Location){reader->program->module->file, (uint32_t)mark.line + 1,
                       (uint32_t)mark.column + 1};
 }
 
-static void reject(Reader *reader, const yaml_node_t *node, const char *format, const char *word) {
+static void reject(JsonReader *reader, const yaml_node_t *node, const char *format,
+                   const char *word) {
     if (!reader->failed)
         fail_at(reader->error, location_at(reader, node->start_mark), format, word);
     reader->failed = true;
@@ -35,7 +36,7 @@ static bool is_string(const yaml_node_t *node) {
 }
 
 // NULL if the object lacks the key, or has null for it.
-static yaml_node_t *member(Reader *reader, const yaml_node_t *object, const char *key) {
+static yaml_node_t *member(JsonReader *reader, const yaml_node_t *object, const char *key) {
     if (object->type != YAML_MAPPING_NODE)
         reject(reader, object, "expected an object, with a key such as \"%s\"", key);
     // As in JavaScript, the last of two like keys counts.
@@ -51,7 +52,7 @@ static yaml_node_t *member(Reader *reader, const yaml_node_t *object, const char
     return NULL;
 }
 
-static yaml_node_t *required(Reader *reader, const yaml_node_t *object, const char *key) {
+static yaml_node_t *required(JsonReader *reader, const yaml_node_t *object, const char *key) {
     yaml_node_t *value = member(reader, object, key);
     if (!value)
         reject(reader, object, "this has no \"%s\", as it would in a Bril program", key);
@@ -59,7 +60,7 @@ static yaml_node_t *required(Reader *reader, const yaml_node_t *object, const ch
 }
 
 // NULL past the last item, or if there is no list.
-static yaml_node_t *item(Reader *reader, const yaml_node_t *list, uint32_t index) {
+static yaml_node_t *item(JsonReader *reader, const yaml_node_t *list, uint32_t index) {
     if (list && list->type != YAML_SEQUENCE_NODE)
         reject(reader, list, "expected %s", "a list");
     if (!list || reader->failed ||
@@ -68,7 +69,7 @@ static yaml_node_t *item(Reader *reader, const yaml_node_t *list, uint32_t index
     return yaml_document_get_node(&reader->document, list->data.sequence.items.start[index]);
 }
 
-static Term term_from(Reader *reader, const yaml_node_t *node, TermKind kind) {
+static Term term_from(JsonReader *reader, const yaml_node_t *node, TermKind kind) {
     if (node && (!is_string(node) || !*scalar_of(node)))
         reject(reader, node, "expected %s", "a name in quotes");
     else if (node && strcspn(scalar_of(node), "\n\t") != node->data.scalar.length)
@@ -82,7 +83,7 @@ static Term term_from(Reader *reader, const yaml_node_t *node, TermKind kind) {
     return (Term){.kind = kind, .text = name, .location = location_at(reader, node->start_mark)};
 }
 
-static Terms terms_from(Reader *reader, const yaml_node_t *list, TermKind kind) {
+static Terms terms_from(JsonReader *reader, const yaml_node_t *list, TermKind kind) {
     Terms terms = {0};
     for (const yaml_node_t *node; (node = item(reader, list, terms.count));)
         program_add_term(reader->program, &terms, term_from(reader, node, kind));
@@ -90,7 +91,7 @@ static Terms terms_from(Reader *reader, const yaml_node_t *list, TermKind kind) 
 }
 
 // {"ptr": "int"} is "ptr<int>".
-static const char *type_from(Reader *reader, const yaml_node_t *node) {
+static const char *type_from(JsonReader *reader, const yaml_node_t *node) {
     if (!node)
         return NULL;
     Text type = {0};
@@ -108,7 +109,7 @@ static const char *type_from(Reader *reader, const yaml_node_t *node) {
     return text_keep(&type, &reader->program->module->arena);
 }
 
-static Term literal_from(Reader *reader, const yaml_node_t *node) {
+static Term literal_from(JsonReader *reader, const yaml_node_t *node) {
     const char *text = scalar_of(node);
     if (node && !text)
         reject(reader, node, "expected %s", "a number, true, false or a character");
@@ -124,7 +125,7 @@ static Term literal_from(Reader *reader, const yaml_node_t *node) {
                   .location = location_at(reader, node->start_mark)};
 }
 
-static void read_instruction(Reader *reader, const yaml_node_t *node) {
+static void read_instruction(JsonReader *reader, const yaml_node_t *node) {
     if (!member(reader, node, "op") && member(reader, node, "label")) {
         bril_add_label(reader->program,
                        term_from(reader, member(reader, node, "label"), TERM_LABEL));
@@ -142,7 +143,7 @@ static void read_instruction(Reader *reader, const yaml_node_t *node) {
         reader->failed || !bril_add_instruction(reader->program, &instruction, reader->error);
 }
 
-static void read_function(Reader *reader, const yaml_node_t *function) {
+static void read_function(JsonReader *reader, const yaml_node_t *function) {
     Routine *routine = bril_add_function(
         reader->program, term_from(reader, required(reader, function, "name"), TERM_FUNCTION));
     routine->result_type = type_from(reader, member(reader, function, "type"));
@@ -157,7 +158,7 @@ static void read_function(Reader *reader, const yaml_node_t *function) {
         read_instruction(reader, node);
 }
 
-static void read_program(Reader *reader) {
+static void read_program(JsonReader *reader) {
     const yaml_node_t *root = yaml_document_get_root_node(&reader->document), *node;
     if (!root)
         return;
@@ -236,7 +237,7 @@ static bool adapt_to_yaml(const Module *module, Text *yaml, Error *error) {
 }
 
 // yaml_parser_load() stops after one document, and would leave what follows unnoticed.
-static void expect_end(Reader *reader, yaml_parser_t *parser) {
+static void expect_end(JsonReader *reader, yaml_parser_t *parser) {
     yaml_document_t next;
     bool loaded = yaml_parser_load(parser, &next);
     if (!loaded || yaml_document_get_root_node(&next))
@@ -249,7 +250,7 @@ static void expect_end(Reader *reader, yaml_parser_t *parser) {
 bool bril_open_json(Module *module, const char *path, const Progress *progress, Error *error) {
     (void)path;
     (void)progress;
-    Reader reader = {.program = program_new(module, &bril_dialect), .error = error};
+    JsonReader reader = {.program = program_new(module, &bril_dialect), .error = error};
     OWNED Text yaml = {0};
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);

@@ -1,7 +1,6 @@
 #include "engine/formats/textbook/tac_foreign.h"
 
 #include <string.h>
-#include <strings.h>
 
 // Whether a name or a number follows the word, which as a variable it could not have.
 static bool at_prefix(const Scanner *scanner, const char *word) {

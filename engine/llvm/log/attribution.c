@@ -15,9 +15,9 @@ typedef struct Fits {
     uint32_t count, offset;
 } Fits;
 
-typedef struct Search {
+typedef struct AttributionSearch {
     Fits by_text, by_index, by_source, by_assembly, label, any_assembly;
-} Search;
+} AttributionSearch;
 
 static void note_fit(Fits *fits, bool does, uint32_t offset) {
     if (does)
@@ -66,7 +66,7 @@ static bool has_assembly(const char *code, const char *quoted, bool whole) {
     return found && (!operands || found < operands);
 }
 
-static void consider(Search *search, const LlvmMessage *message, const char *line,
+static void consider(AttributionSearch *search, const LlvmMessage *message, const char *line,
                      uint32_t offset) {
     const char *code = after_slot_index(line), *named = message->instruction;
     if (named) {
@@ -90,8 +90,9 @@ static void consider(Search *search, const LlvmMessage *message, const char *lin
     }
 }
 
-static Search search_dump(const Log *log, const DumpPlace *place, const LlvmMessage *message) {
-    Search search = {0};
+static AttributionSearch search_dump(const Log *log, const DumpPlace *place,
+                                     const LlvmMessage *message) {
+    AttributionSearch search = {0};
     LineReader lines = {.file = log->file};
     const char *block = message->block, *line;
     bool found = !fseeko(log->file, place->offset, SEEK_SET), inside = false;
@@ -112,7 +113,7 @@ static Search search_dump(const Log *log, const DumpPlace *place, const LlvmMess
 
 // The line that alone fits the best description that any one line fits; 0 if there is none.
 static uint32_t find_offset(const Log *log, const LlvmMessage *message) {
-    Search search = search_dump(log, message->shown, message);
+    AttributionSearch search = search_dump(log, message->shown, message);
     const Fits ranked[] = {search.by_index,    search.by_text, search.by_source,
                            search.by_assembly, search.label,   search.any_assembly};
     for (size_t index = 0; index < COUNT_OF(ranked); index++)
@@ -158,7 +159,7 @@ static const ModuleFunction *find_by_name(const Module *module, const LlvmMessag
 static bool could_be_about(const Log *log, const DumpPlace *place, const LlvmMessage *message) {
     if (!place)
         return false;
-    Search search = search_dump(log, place, message);
+    AttributionSearch search = search_dump(log, place, message);
     return message->assembly
                ? search.by_assembly.count || search.by_source.count
                : search.any_assembly.count || !strstr(message->words, "inline assembly");

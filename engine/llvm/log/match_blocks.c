@@ -6,11 +6,11 @@
 
 typedef enum Clue { BY_NUMBER, BY_CODE, BY_TITLE, BY_NOTHING } Clue;
 
-typedef struct Layout {
+typedef struct BlockLayout {
     Blocks blocks;
     Keys titles, code, keys;
     Numbers partners;
-} Layout;
+} BlockLayout;
 
 // Its name in the IR, or the 7 of "%ir-block.7"; 0 for a block that the back end made.
 static uint64_t title_key(const Block *block) {
@@ -33,8 +33,8 @@ static uint64_t code_key(const Function *function, const Block *block) {
     return key | 1;
 }
 
-static Layout lay_out(const Function *function) {
-    Layout layout = {0};
+static BlockLayout lay_out(const Function *function) {
+    BlockLayout layout = {0};
     each_block (block, function) {
         vector_push(&layout.blocks, block);
         vector_push(&layout.titles, title_key(block));
@@ -45,7 +45,7 @@ static Layout lay_out(const Function *function) {
     return layout;
 }
 
-static void layout_free(Layout *layout) {
+static void layout_free(BlockLayout *layout) {
     vector_free(&layout->blocks);
     vector_free(&layout->titles);
     vector_free(&layout->code);
@@ -54,7 +54,7 @@ static void layout_free(Layout *layout) {
 }
 
 // All but the entry block, which stays the entry block.
-static Stretch keyed(Layout *layout, Clue clue) {
+static Stretch keyed(BlockLayout *layout, Clue clue) {
     for (uint32_t place = 0; place < layout->blocks.count; place++)
         layout->keys.items[place] = clue == BY_NUMBER  ? layout->blocks.items[place]->number + 1
                                     : clue == BY_CODE  ? layout->code.items[place]
@@ -63,13 +63,13 @@ static Stretch keyed(Layout *layout, Clue clue) {
     return (Stretch){layout->keys.items, layout->partners.items, 1, layout->blocks.count};
 }
 
-static void unpair(Layout *layout) {
+static void unpair(BlockLayout *layout) {
     vector_each (uint32_t, partner, &layout->partners)
         *partner = NO_PARTNER;
 }
 
 // Pairs them by number, unless titles or code show that the numbers have changed hands.
-static bool match_by_number(Layout *old, Layout *fresh) {
+static bool match_by_number(BlockLayout *old, BlockLayout *fresh) {
     uint32_t same = 0, different = 0;
     align_in_any_order(keyed(old, BY_CODE), keyed(fresh, BY_CODE), PAIR_UNIQUE);
     for (uint32_t place = 1; place < fresh->blocks.count; place++) {
@@ -94,7 +94,7 @@ static bool match_by_number(Layout *old, Layout *fresh) {
     return kept;
 }
 
-static void note_partners(Blocks *blocks, const Layout *old, const Layout *fresh) {
+static void note_partners(Blocks *blocks, const BlockLayout *old, const BlockLayout *fresh) {
     for (uint32_t place = 1; place < fresh->blocks.count; place++)
         if (fresh->partners.items[place] != NO_PARTNER)
             blocks->items[fresh->blocks.items[place]->id] =
@@ -102,7 +102,7 @@ static void note_partners(Blocks *blocks, const Layout *old, const Layout *fresh
 }
 
 // A block that is known to have moved takes no part in what follows.
-static Stretch keyed_unless(Layout *layout, Clue clue, const Numbers *taken) {
+static Stretch keyed_unless(BlockLayout *layout, Clue clue, const Numbers *taken) {
     Stretch stretch = keyed(layout, clue);
     for (uint32_t place = 0; place < taken->count; place++)
         if (taken->items[place] != NO_PARTNER)
@@ -118,7 +118,7 @@ static Numbers copy_of(const Numbers *numbers) {
 }
 
 void match_blocks(Replay *replay) {
-    Layout old = lay_out(replay->function), fresh = lay_out(replay->dump.code);
+    BlockLayout old = lay_out(replay->function), fresh = lay_out(replay->dump.code);
     replay->blocks.count = replay->sources.count = 0;
     vector_extend(&replay->blocks, fresh.blocks.count);
     vector_extend(&replay->sources, fresh.blocks.count);

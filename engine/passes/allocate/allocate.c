@@ -39,9 +39,8 @@ bool allocator_check_options(const PassOptions *options, Error *error) {
     OWNED Text names = {0};
     for (size_t index = 0; index < COUNT_OF(allocators); index++)
         text_add_listed(&names, allocators[index]->name);
-    fail_usage(error, "there is no allocator '%s'; choose from %s", options->allocator,
-               names.bytes);
-    return false;
+    return fail_usage(error, "there is no allocator '%s'; choose from %s", options->allocator,
+                      names.bytes);
 }
 
 // From here on there is one kind of copy.

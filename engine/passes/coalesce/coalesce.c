@@ -29,7 +29,7 @@ typedef struct Coalescer {
     Numbers changed; // by virtual index: the clock at its last change
 } Coalescer;
 
-typedef enum Outcome { SETTLED, REFUSED } Outcome;
+typedef enum JoinOutcome { SETTLED, REFUSED } JoinOutcome;
 
 static void note_change(Coalescer *coalescer, Register reg) {
     vector_extend(&coalescer->changed, virtual_index(reg) + 1);
@@ -182,7 +182,7 @@ static bool remove_trivial(Coalescer *coalescer, Instruction *copy, Operand dest
     return true;
 }
 
-static Outcome try_copy(Coalescer *coalescer, Instruction *copy) {
+static JoinOutcome try_copy(Coalescer *coalescer, Instruction *copy) {
     Function *function = coalescer->function;
     Join *join = &coalescer->join;
     Operand destination, source;

@@ -44,7 +44,7 @@ static bool comes_from_itself(const Trail *trail, uint32_t index) {
 }
 
 // Adds the link for one input of a link's def.
-static Stop add_link(Trail *trail, uint32_t parent, const MovePiece *piece, uint32_t wanted) {
+static TrailStop add_link(Trail *trail, uint32_t parent, const MovePiece *piece, uint32_t wanted) {
     const Function *function = trail->function;
     TrailLink from = trail->links.items[parent];
     Hop hop = hop_back(piece, 1, wanted, function->target->subregisters.items[wanted].lanes);
@@ -64,15 +64,15 @@ static Stop add_link(Trail *trail, uint32_t parent, const MovePiece *piece, uint
     return STOP_NONE;
 }
 
-static Stop follow_phi(Trail *trail, uint32_t index) {
-    Stop stop = ++trail->phis > MOST_PHIS ? STOP_MANY_PHIS : STOP_NONE;
+static TrailStop follow_phi(Trail *trail, uint32_t index) {
+    TrailStop stop = ++trail->phis > MOST_PHIS ? STOP_MANY_PHIS : STOP_NONE;
     for (uint32_t edge = 0; !stop && edge < trail->pieces.count; edge++)
         stop = add_link(trail, index, &trail->pieces.items[edge],
                         trail->links.items[index].subregister);
     return stop;
 }
 
-static Stop follow_def(Trail *trail, uint32_t index, bool through_phis) {
+static TrailStop follow_def(Trail *trail, uint32_t index, bool through_phis) {
     Function *function = trail->function;
     TrailLink *link = &trail->links.items[index];
     link->first = link->end = trail->links.count;
@@ -90,7 +90,8 @@ static Stop follow_def(Trail *trail, uint32_t index, bool through_phis) {
 }
 
 // A register with one def holds the same value wherever the copy's own source does.
-static Stop visit(Trail *trail, uint32_t index, ClassSubregister destination, bool through_phis) {
+static TrailStop visit(Trail *trail, uint32_t index, ClassSubregister destination,
+                       bool through_phis) {
     TrailLink *link = &trail->links.items[index];
     if (link->undefined)
         return STOP_UNDEFINED;

@@ -7,7 +7,7 @@
 enum { MOST_PHIS = 9, MOST_LINKS = 64 };
 
 // Why a walk was abandoned.
-typedef enum Stop {
+typedef enum TrailStop {
     STOP_NONE,
     STOP_COMPUTED,
     STOP_UNDEFINED,
@@ -21,7 +21,7 @@ typedef enum Stop {
     STOP_CYCLE,
     STOP_MANY_PHIS,
     STOP_TOO_LONG,
-} Stop;
+} TrailStop;
 
 // A register, or a part of one, that holds the value.
 typedef struct TrailLink {
@@ -37,7 +37,7 @@ typedef struct TrailLink {
 typedef struct Trail {
     Function *function;
     VECTOR(TrailLink) links; // breadth first, from the copy's own source
-    Stop stop;
+    TrailStop stop;
     uint32_t stopped_at, phis;
     MovePieces pieces;
     FileAnswers files;

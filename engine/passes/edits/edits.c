@@ -1,4 +1,3 @@
-#include "engine/analysis/obstacles.h"
 #include "engine/check/witness.h"
 #include "engine/passes/edits/editor.h"
 #include "engine/passes/passes.h"

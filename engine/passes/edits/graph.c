@@ -3,7 +3,6 @@
 #include "engine/ir/edit.h"
 #include "engine/passes/edges.h"
 #include "engine/passes/edits/editor.h"
-#include "engine/target/teaching.h"
 
 static bool has_test(const Function *function, const Block *block) {
     const Instruction *first = block_first_terminator(function, block);

@@ -9,17 +9,17 @@
 #include "engine/passes/edits/updater.h"
 
 // A join whose predecessors are being asked.
-typedef struct Join {
+typedef struct OpenJoin {
     const Block *block;
     uint32_t next;        // the predecessor to ask
-    uint32_t first_reply; // in Search.replies
-} Join;
+    uint32_t first_reply; // in StateSearch.replies
+} OpenJoin;
 
-typedef struct Search {
+typedef struct StateSearch {
     Updater *updater;
-    VECTOR(Join) joins;
+    VECTOR(OpenJoin) joins;
     VECTOR(PhiInput) replies;
-} Search;
+} StateSearch;
 
 // An answer may name a placeholder that has gone since.
 static MemoryState surviving(Updater *updater, MemoryState state) {
@@ -42,7 +42,7 @@ static const Block *lone_predecessor(Function *function, const Block *block) {
 }
 
 // At the top of a block with no phi, where the way up ends or forks. NO_STATE: it forks.
-static MemoryState arrive(Search *search, const Block *block, const char *start) {
+static MemoryState arrive(StateSearch *search, const Block *block, const char *start) {
     Updater *updater = search->updater;
     Function *function = updater->function;
     if (block->label == function->first) {
@@ -67,7 +67,7 @@ static MemoryState arrive(Search *search, const Block *block, const char *start)
         return block->label->id;
     }
     bits_add(&updater->searching, block->id);
-    vector_push(&search->joins, (Join){block, 0, search->replies.count});
+    vector_push(&search->joins, (OpenJoin){block, 0, search->replies.count});
     explain(function, STEP_SEARCH, "join",
             "Search up from {}: paths meet in {}, which has no phi, so ask each predecessor.",
             start, block);
@@ -84,7 +84,7 @@ static void explain_found(Updater *updater, const char *start, const Instruction
                 start, state_name(updater, maker->id), maker);
 }
 
-static MemoryState climb(Search *search, const Instruction *entry) {
+static MemoryState climb(StateSearch *search, const Instruction *entry) {
     Updater *updater = search->updater;
     Function *function = updater->function;
     bool at_end = entry->next == entry->block->end;
@@ -109,7 +109,7 @@ static MemoryState climb(Search *search, const Instruction *entry) {
     }
 }
 
-static bool replies_agree(const Search *search, const Join *join) {
+static bool replies_agree(const StateSearch *search, const OpenJoin *join) {
     for (uint32_t index = join->first_reply; index < search->replies.count; index++)
         if (search->replies.items[index].state != vector_last(&search->replies).state)
             return false;
@@ -117,7 +117,7 @@ static bool replies_agree(const Search *search, const Join *join) {
 }
 
 // Every predecessor has replied.
-static MemoryState settle(Search *search, const Join *join) {
+static MemoryState settle(StateSearch *search, const OpenJoin *join) {
     Updater *updater = search->updater;
     Function *function = updater->function;
     const Block *block = join->block;
@@ -148,10 +148,10 @@ static MemoryState settle(Search *search, const Join *join) {
 }
 
 MemoryState search_state(Updater *updater, const Instruction *entry) {
-    Search search = {.updater = updater};
+    StateSearch search = {.updater = updater};
     MemoryState state = climb(&search, entry);
     while (search.joins.count) {
-        Join *join = &vector_last(&search.joins);
+        OpenJoin *join = &vector_last(&search.joins);
         Block **predecessors = join->block->predecessors.items;
         if (state != NO_STATE)
             vector_push(&search.replies, (PhiInput){state, predecessors[join->next - 1]});

@@ -19,11 +19,11 @@
 #include "engine/target/teaching.h"
 
 // A block of a loop has two successors at most and one of them is in the loop, so it has one exit.
-typedef struct Exit {
+typedef struct ExitEdge {
     Block *from;
     uint32_t target;         // an index into the targets
     Instructions undefineds; // those made in `from`, one for each type
-} Exit;
+} ExitEdge;
 
 typedef struct Unifier {
     Function *function;
@@ -31,7 +31,7 @@ typedef struct Unifier {
     Block *header, *guard;
     Blocks members; // in layout order, like the exits
     Bits inside;    // their ids
-    VECTOR(Exit) exits;
+    VECTOR(ExitEdge) exits;
     Blocks targets;
 } Unifier;
 
@@ -70,7 +70,7 @@ static void find_exits(Unifier *unifier) {
                 target++;
             if (target == targets->count)
                 vector_push(targets, edge->block);
-            vector_push(&unifier->exits, (Exit){.from = *member, .target = target});
+            vector_push(&unifier->exits, (ExitEdge){.from = *member, .target = target});
         }
     }
 }
@@ -103,7 +103,7 @@ static Operand constant(Function *function, Block *block, const char *stem, uint
 }
 
 // What an edge brings to a PHI whose result will not be read after that edge.
-static Operand undefined(Function *function, Exit *exit, const char *type) {
+static Operand undefined(Function *function, ExitEdge *exit, const char *type) {
     vector_each (Instruction *, made, &exit->undefineds) {
         const char *own = (*made)->operands[0].text;
         if (!own || !type || !strcmp(own, type))
@@ -130,7 +130,7 @@ static Operand join_in_guard(Unifier *unifier, const Instruction *def, Operands 
 static Operand make_selector(Unifier *unifier) {
     Function *function = unifier->function;
     Operands sources = {0};
-    vector_each (const Exit, exit, &unifier->exits)
+    vector_each (const ExitEdge, exit, &unifier->exits)
         add_phi_source(&sources, constant(function, exit->from, "exit", exit->target), exit->from);
     return join_in_guard(unifier, register_only_def(function, sources.items[0].reg), &sources);
 }
@@ -139,7 +139,7 @@ static Operand make_selector(Unifier *unifier) {
 static Operand gather_sources(Unifier *unifier, const Instruction *phi, uint32_t target) {
     Operand only = {0};
     bool same = true;
-    vector_each (const Exit, exit, &unifier->exits) {
+    vector_each (const ExitEdge, exit, &unifier->exits) {
         if (exit->target != target)
             continue;
         Operand source = phi_source(phi, exit->from);
@@ -149,7 +149,7 @@ static Operand gather_sources(Unifier *unifier, const Instruction *phi, uint32_t
     if (same)
         return only;
     Operands sources = {0};
-    vector_each (Exit, exit, &unifier->exits)
+    vector_each (ExitEdge, exit, &unifier->exits)
         add_phi_source(&sources,
                        exit->target == target
                            ? phi_source(phi, exit->from)
@@ -200,7 +200,7 @@ static void make_tests(Unifier *unifier, Operand selector) {
 
 static void explain_exits(const Unifier *unifier) {
     explain_heading(unifier->function, "leaves from\tfor\texit number");
-    vector_each (const Exit, exit, &unifier->exits)
+    vector_each (const ExitEdge, exit, &unifier->exits)
         explain_row(unifier->function, "{}\t{}\t{}", exit->from,
                     unifier->targets.items[exit->target], exit->target);
 }
@@ -212,7 +212,7 @@ static void make_guard(Unifier *unifier) {
     unifier->guard = new_block(function, last, unifier->header, "exit");
     Operand selector = make_selector(unifier);
     make_tests(unifier, selector);
-    vector_each (const Exit, exit, &unifier->exits)
+    vector_each (const ExitEdge, exit, &unifier->exits)
         retarget(&unifier->editor, exit->from, unifier->targets.items[exit->target],
                  unifier->guard);
     vector_each (Block *, target, &unifier->targets)
@@ -247,7 +247,7 @@ static void repair_reads(Unifier *unifier, const Instruction *def, const Reads *
     Function *function = unifier->function;
     Operands sources = {0};
     explain_heading(function, "from\tinput\tbecause");
-    vector_each (Exit, exit, &unifier->exits) {
+    vector_each (ExitEdge, exit, &unifier->exits) {
         bool has = dominates(flow_of(function), def->block, exit->from);
         Operand source = has ? result_of(def) : undefined(function, exit, def->operands[0].text);
         add_phi_source(&sources, source, exit->from);
@@ -295,7 +295,7 @@ static void visit_loop(Function *function, Block *header) {
                 header, unifier.targets.items[0]);
     else
         explain(function, STEP_EXITS, "no-exit", "Nothing leaves the loop at {}.", header);
-    vector_each (Exit, exit, &unifier.exits)
+    vector_each (ExitEdge, exit, &unifier.exits)
         vector_free(&exit->undefineds);
     vector_free(&unifier.exits);
     vector_free(&unifier.targets);

@@ -21,54 +21,55 @@
 // A PHI with more sources than this has all its copies in one step, as rows of a table.
 enum { MOST_SEPARATE_COPIES = 24 };
 
-typedef struct Lowering {
+typedef struct PhiLowering {
     Function *function;
     Bits defined;      // virtuals that have some def other than IMPLICIT_DEF
     Numbers undefined; // sources that have none
     Numbers served;    // by block id: the incoming register that it filled last
     NameTable lowered; // a PHI's sources, as bytes, to its id
     Arena signatures;
-} Lowering;
+} PhiLowering;
 
-typedef struct Place {
+typedef struct InsertionPoint {
     Instruction *next;
     const char *rule, *reason;
-} Place;
+} InsertionPoint;
 
-static bool is_undefined(const Lowering *lowering, const Operand *source) {
+static bool is_undefined(const PhiLowering *lowering, const Operand *source) {
     return source->flags & IS_UNDEF || !bits_has(&lowering->defined, virtual_index(source->reg));
 }
 
 // Control leaves for a landing pad in the middle of a call, and for an asm goto's target in the
 // middle of the assembly, so a copy at the block's end would come too late.
-static Place place_before_early_exit(const Function *function, const Block *from, const Block *to,
-                                     Register source) {
-    Place place = {block_after_phis(function, from), "block-top",
-                   "at its top, as nothing in it can leave early"};
+static InsertionPoint place_before_early_exit(const Function *function, const Block *from,
+                                              const Block *to, Register source) {
+    InsertionPoint place = {block_after_phis(function, from), "block-top",
+                            "at its top, as nothing in it can leave early"};
     for (Instruction *at = from->end->previous; at != from->label && !is_phi(at);
          at = at->previous) {
         if (instruction_writes(at, source))
-            return (Place){
+            return (InsertionPoint){
                 at->next, "after-def",
                 "just after the source's def, as control may leave before the block's end"};
         if (to->landing_pad && has_flag(function, at, OPCODE_CALL))
-            return (Place){at, "before-call",
-                           "before the call, which may throw to the landing pad"};
+            return (InsertionPoint){at, "before-call",
+                                    "before the call, which may throw to the landing pad"};
         if (at->opcode == OP_INLINEASM_BR)
-            return (Place){at, "before-asm-goto", "before the inline assembly, which may jump"};
+            return (InsertionPoint){at, "before-asm-goto",
+                                    "before the inline assembly, which may jump"};
     }
     return place;
 }
 
-static Place place_copy(const Function *function, const Block *from, const Block *to,
-                        Register source) {
-    Place place = {block_first_terminator(function, from), "before-terminator",
-                   "just before its branch, the last point on the way to the PHI"};
+static InsertionPoint place_copy(const Function *function, const Block *from, const Block *to,
+                                 Register source) {
+    InsertionPoint place = {block_first_terminator(function, from), "before-terminator",
+                            "just before its branch, the last point on the way to the PHI"};
     if (to->landing_pad || to->asm_target)
         place = place_before_early_exit(function, from, to, source);
     else if (place.next == from->end)
-        place = (Place){from->end, "block-end",
-                        "at its end, as it runs on into the next block with no jump"};
+        place = (InsertionPoint){from->end, "block-end",
+                                 "at its end, as it runs on into the next block with no jump"};
     while (place.next->bundled)
         place.next = place.next->previous;
     return place;
@@ -105,7 +106,7 @@ static void ask_for_block(Function *function, const Instruction *phi, const Oper
     answer_wrong(function, "{}\tby then it is too late to tell which edge was taken", phi->block);
 }
 
-static Served serve(Lowering *lowering, Instruction *phi, uint32_t index) {
+static Served serve(PhiLowering *lowering, Instruction *phi, uint32_t index) {
     Function *function = lowering->function;
     Operand source = phi->operands[index];
     const Block *from = phi->operands[index + 1].block;
@@ -130,7 +131,7 @@ static Served serve(Lowering *lowering, Instruction *phi, uint32_t index) {
                                "that defines {r} instead",
                                from, source.reg, incoming)};
     }
-    Place place = place_copy(function, from, phi->block, source.reg);
+    InsertionPoint place = place_copy(function, from, phi->block, source.reg);
     if (is_undefined(lowering, &source)) {
         vector_push(&lowering->undefined, source.reg);
         return (Served){edit_insert_implicit_def(function, place.next, def_of(incoming, 0),
@@ -148,14 +149,14 @@ static Served serve(Lowering *lowering, Instruction *phi, uint32_t index) {
 }
 
 // Where a predecessor is named twice, a defined source must be the one that is copied.
-static void order_sources(const Lowering *lowering, const Instruction *phi, Numbers *order) {
+static void order_sources(const PhiLowering *lowering, const Instruction *phi, Numbers *order) {
     for (int undefined = 0; undefined <= 1; undefined++)
         for (uint32_t end = phi->operand_count; end > 1; end -= 2)
             if (is_undefined(lowering, &phi->operands[end - 2]) == undefined)
                 vector_push(order, end - 2);
 }
 
-static void fill_incoming(Lowering *lowering, Instruction *phi) {
+static void fill_incoming(PhiLowering *lowering, Instruction *phi) {
     Function *function = lowering->function;
     Register incoming = phi->operands[0].reg;
     OWNED Numbers order = {0};
@@ -186,7 +187,7 @@ static void fill_incoming(Lowering *lowering, Instruction *phi) {
 }
 
 // The incoming register of an earlier PHI with the same sources, or 0 if this is the first.
-static Register shared_incoming(Lowering *lowering, const Instruction *phi) {
+static Register shared_incoming(PhiLowering *lowering, const Instruction *phi) {
     const Function *function = lowering->function;
     const Block *block = phi->block;
     uint32_t *signature = ARENA_NEW(&lowering->signatures, uint32_t, phi->operand_count * 2),
@@ -220,7 +221,7 @@ void keep_debug_number(Function *function, const Instruction *phi, Register resu
                                    .origin = phi});
 }
 
-static void lower_phi(Lowering *lowering, Instruction *phi, Instruction **top) {
+static void lower_phi(PhiLowering *lowering, Instruction *phi, Instruction **top) {
     Function *function = lowering->function;
     Register result = phi->operands[0].reg;
     bool all_undefined = true;
@@ -268,7 +269,7 @@ static void lower_phi(Lowering *lowering, Instruction *phi, Instruction **top) {
     fill_incoming(lowering, phi);
 }
 
-static void remove_unread_implicit_defs(Lowering *lowering) {
+static void remove_unread_implicit_defs(PhiLowering *lowering) {
     Function *function = lowering->function;
     vector_each (Register, reg, &lowering->undefined) {
         Instruction *def = register_only_def(function, *reg);
@@ -281,7 +282,7 @@ static void remove_unread_implicit_defs(Lowering *lowering) {
 }
 
 void lower_phis_early(Function *function, const Bits *blocks) {
-    Lowering lowering = {.function = function};
+    PhiLowering lowering = {.function = function};
     vector_extend(&lowering.served, function->blocks.count);
     each_entry (entry, function)
         each_operand (operand, entry)

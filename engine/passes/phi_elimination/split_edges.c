@@ -46,16 +46,16 @@ static const struct {
 };
 
 // One PHI's source on one edge.
-typedef struct Source {
+typedef struct PhiSource {
     Instruction *phi;
     uint32_t operand;
     Block *from;
     Register reg;
     EdgeRule rule;
     bool live_out, live_in;
-} Source;
+} PhiSource;
 
-typedef VECTOR(Source) Sources;
+typedef VECTOR(PhiSource) PhiSources;
 
 static bool live_out_past_phis(Function *function, Register reg, const Block *block) {
     vector_each (Edge, edge, &block->successors)
@@ -64,7 +64,7 @@ static bool live_out_past_phis(Function *function, Register reg, const Block *bl
     return false;
 }
 
-static EdgeRule judge(Function *function, Source *source) {
+static EdgeRule judge(Function *function, PhiSource *source) {
     const Block *from = source->from, *to = source->phi->block;
     if (to->landing_pad)
         return KEEP_LANDING_PAD;
@@ -83,15 +83,15 @@ static EdgeRule judge(Function *function, Source *source) {
 }
 
 // Appends the block's sources, grouped by edge.
-static void judge_block(Function *function, const Block *block, Sources *sources) {
+static void judge_block(Function *function, const Block *block, PhiSources *sources) {
     OWNED Keys order = {0};
-    OWNED Sources found = {0};
+    OWNED PhiSources found = {0};
     each_phi (phi, block) {
         for (uint32_t index = 1; index < phi->operand_count; index += 2) {
-            Source source = {.phi = phi,
-                             .operand = index,
-                             .from = phi->operands[index + 1].block,
-                             .reg = phi->operands[index].reg};
+            PhiSource source = {.phi = phi,
+                                .operand = index,
+                                .from = phi->operands[index + 1].block,
+                                .reg = phi->operands[index].reg};
             source.rule = judge(function, &source);
             vector_push(&order,
                         (uint64_t)entry_key(function, source.from->label) << 32 | found.count);
@@ -103,12 +103,12 @@ static void judge_block(Function *function, const Block *block, Sources *sources
         vector_push(sources, found.items[(uint32_t)*key]);
 }
 
-static void explain_sources(Function *function, const Source *first, const Source *end) {
+static void explain_sources(Function *function, const PhiSource *first, const PhiSource *end) {
     if (first->rule < KEEP_SOURCES_DIE)
         return;
     explain_heading(function, "PHI\tsource\tlive after {}\tlive into {}", first->from,
                     first->phi->block);
-    for (const Source *source = first; source < end; source++)
+    for (const PhiSource *source = first; source < end; source++)
         if (source == first || source->phi != source[-1].phi)
             explain_row(function, "{r}\t{r}\t{}\t{}", source->phi->operands[0].reg, source->reg,
                         source->live_out ? "yes" : "no", source->live_in ? "yes" : "no");
@@ -127,10 +127,10 @@ static void ask_about_edge(Function *function, const Block *from, const Block *t
 }
 
 // By block id, for those with an edge to split: the registers that are live out of it.
-static Numbers *find_leaving(Function *function, const Sources *sources) {
+static Numbers *find_leaving(Function *function, const PhiSources *sources) {
     Numbers *leaving = memory_allocate(function->blocks.count, sizeof *leaving);
     OWNED Keys ends = {0};
-    vector_each (const Source, source, sources)
+    vector_each (const PhiSource, source, sources)
         if (source->rule >= SPLIT_LOOP_EXIT)
             vector_push(&ends,
                         (uint64_t)entry_key(function, source->from->end) << 32 | source->from->id);
@@ -148,21 +148,21 @@ static Numbers *find_leaving(Function *function, const Sources *sources) {
 }
 
 // Without `leaving`, no interval is known.
-static const Block *split(Function *function, const Source *first, const Source *end,
+static const Block *split(Function *function, const PhiSource *first, const PhiSource *end,
                           const Numbers *leaving) {
     Block *from = first->from, *to = first->phi->block;
     for (uint32_t index = 0; leaving && index < leaving[from->id].count; index++)
         forget_if_disturbed(function, leaving[from->id].items[index], from, to);
     Block *middle = branch_through_new_block(function, from, to);
-    for (const Source *source = first; source < end; source++)
+    for (const PhiSource *source = first; source < end; source++)
         edit_operand(function, source->phi, source->operand + 1, block_operand(middle));
     return middle;
 }
 
-static void decide_edge(Function *function, const Source *first, const Source *end,
+static void decide_edge(Function *function, const PhiSource *first, const PhiSource *end,
                         const Numbers *leaving, Series *series) {
-    const Source *deciding = first;
-    for (const Source *source = first; source < end; source++)
+    const PhiSource *deciding = first;
+    for (const PhiSource *source = first; source < end; source++)
         deciding = source->rule > deciding->rule ? source : deciding;
     Block *from = first->from, *to = first->phi->block;
     const char *rule = rules[deciding->rule].name;
@@ -176,7 +176,7 @@ static void decide_edge(Function *function, const Source *first, const Source *e
     if (!shares_steps(series))
         explain_sources(function, first, end);
     explain_about_register(function, deciding->reg);
-    for (const Source *source = first; source < end; source++)
+    for (const PhiSource *source = first; source < end; source++)
         explain_about_register(function, source->reg);
     if (deciding->rule < SPLIT_LOOP_EXIT) {
         explain_about(function, deciding->phi);
@@ -197,18 +197,18 @@ static void decide_edge(Function *function, const Source *first, const Source *e
     }
 }
 
-static const Source *next_edge(const Source *source, const Source *end) {
-    const Source *first = source;
+static const PhiSource *next_edge(const PhiSource *source, const PhiSource *end) {
+    const PhiSource *first = source;
     while (source < end && source->from == first->from && source->phi->block == first->phi->block)
         source++;
     return source;
 }
 
 // Each split rewrites all the block's PHIs, so its edges are a series. Returns the next block's.
-static const Source *decide_block(Function *function, const Source *first, const Source *end,
-                                  const Numbers *leaving) {
+static const PhiSource *decide_block(Function *function, const PhiSource *first,
+                                     const PhiSource *end, const Numbers *leaving) {
     Series series = {0};
-    for (const Source *edge = first; edge < end && edge->phi->block == first->phi->block;
+    for (const PhiSource *edge = first; edge < end && edge->phi->block == first->phi->block;
          edge = next_edge(edge, end))
         series.count++;
     for (uint32_t index = 0; index < series.count; index++, first = next_edge(first, end))
@@ -217,7 +217,7 @@ static const Source *decide_block(Function *function, const Source *first, const
 }
 
 void split_phi_edges(Function *function) {
-    OWNED Sources sources = {0};
+    OWNED PhiSources sources = {0};
     each_block (block, function)
         judge_block(function, block, &sources);
     if (!sources.count)
@@ -227,7 +227,7 @@ void split_phi_edges(Function *function) {
     Numbers *leaving = explaining(function) ? find_leaving(function, &sources) : NULL;
     if (!leaving)
         edit_forget_spanning_intervals(function);
-    for (const Source *next = sources.items, *end = next + sources.count;
+    for (const PhiSource *next = sources.items, *end = next + sources.count;
          next < end &&
          keep_going(function, "phi-elim", (uint64_t)(next - sources.items), sources.count);)
         next = decide_block(function, next, end, leaving);

@@ -67,7 +67,7 @@ static void add_join(Construction *construction, const Flow *flow, Block *join) 
             Blocks *frontier = &construction->frontiers[at->id];
             if (frontier->count && vector_last(frontier) == join)
                 break;
-            vector_push(frontier, join);
+            vector_push_in(&construction->arena, frontier, join);
             vector_push(&gained, at);
         }
         explain_row(

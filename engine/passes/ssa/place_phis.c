@@ -9,15 +9,15 @@
 // Why a block is on the worklist.
 typedef enum Cause { ASSIGNS, HAS_PHI, HAS_PRUNED_PHI } Cause;
 
-typedef struct Site {
+typedef struct DefSite {
     Block *block;
     Cause cause;
     uint32_t from; // unless it assigns: the site whose frontier it is in
-} Site;
+} DefSite;
 
 typedef struct Placing {
     Construction *construction;
-    VECTOR(Site) sites;     // the worklist, kept whole
+    VECTOR(DefSite) sites;  // the worklist, kept whole
     Numbers queued, merged; // by block id: the last variable that it was queued for, or has a PHI
     const char *type;
 } Placing;
@@ -31,7 +31,7 @@ static void queue_assignments(Placing *placing, Register reg) {
         if (is_phi(user))
             placing->merged.items[block->id] = reg;
         if (placing->queued.items[block->id] != reg)
-            vector_push(&placing->sites, (Site){.block = block, .cause = ASSIGNS});
+            vector_push(&placing->sites, (DefSite){.block = block, .cause = ASSIGNS});
         placing->queued.items[block->id] = reg;
     }
 }
@@ -46,7 +46,7 @@ static void queue_frontiers(Placing *placing, Register reg) {
                 continue;
             placing->merged.items[(*join)->id] = reg;
             bool live = live_into(construction->function, reg, *join);
-            vector_push(&placing->sites, (Site){*join, live ? HAS_PHI : HAS_PRUNED_PHI, index});
+            vector_push(&placing->sites, (DefSite){*join, live ? HAS_PHI : HAS_PRUNED_PHI, index});
         }
     }
 }
@@ -64,12 +64,12 @@ static const Instruction *insert_phi(Placing *placing, Block *block, Register re
                            operands.count);
 }
 
-static void decide(Placing *placing, const Site *site, Register reg, Series *series) {
+static void decide(Placing *placing, const DefSite *site, Register reg, Series *series) {
     static const char *const causes[] = {[ASSIGNS] = "assigns it",
                                          [HAS_PHI] = "has a PHI that assigns it",
                                          [HAS_PRUNED_PHI] = "is where two of its values meet"};
     Function *function = placing->construction->function;
-    const Site *from = &placing->sites.items[site->from];
+    const DefSite *from = &placing->sites.items[site->from];
     if (site->cause == HAS_PRUNED_PHI) {
         explain_in_series(
             function, series, STEP_SKIP_PHI, "not-live",
@@ -91,7 +91,7 @@ static void ask_for_places(const Placing *placing, Register reg) {
     if (!asking(function) || vector_last(&placing->sites).cause == ASSIGNS)
         return;
     ask_set(function, "Which blocks need a new PHI for {r}?", reg);
-    vector_each (const Site, site, &placing->sites) {
+    vector_each (const DefSite, site, &placing->sites) {
         if (site->cause == HAS_PHI)
             answer_right(function, "{}\ttwo values of {r} meet there, and it is read later",
                          site->block, reg);

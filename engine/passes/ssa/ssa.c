@@ -50,7 +50,7 @@ static bool run(Run *run) {
     find_variables(function, &construction.variables);
     if (!construction.variables.count)
         return true;
-    construction.frontiers = memory_allocate(function->blocks.count, sizeof(Blocks));
+    construction.frontiers = ARENA_NEW(&construction.arena, Blocks, function->blocks.count);
     explain_variables(&construction);
     find_frontiers(&construction);
     place_phis(&construction);
@@ -58,9 +58,7 @@ static bool run(Run *run) {
     rename_variables(&construction);
     overrides_follow_versions(run->overrides, function, first_version);
 
-    for (uint32_t id = 0; id < function->blocks.count; id++)
-        vector_free(&construction.frontiers[id]);
-    free(construction.frontiers);
+    arena_free(&construction.arena);
     vector_free(&construction.variables);
     return true;
 }

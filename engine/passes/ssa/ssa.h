@@ -7,6 +7,7 @@ typedef struct Construction {
     Function *function;
     Numbers variables; // the registers that are assigned more than once
     Blocks *frontiers; // by block id
+    Arena arena;       // for those
 } Construction;
 
 void find_frontiers(Construction *construction);

@@ -27,7 +27,8 @@ static bool is_copy_like(const Instruction *instruction) {
 static const Instruction *neighbour(Function *function, Register reg,
                                     const Instruction *instruction, bool below) {
     const Instructions *use_list = register_uses(function, reg);
-    uint32_t low = register_uses_before(function, reg, entry_key(function, instruction) + below);
+    uint32_t low = 0, key = entry_key(function, instruction) + below;
+    bisect(low, use_list->count, entry_key(function, use_list->items[low]) < key);
     for (uint32_t at = below ? low : low - 1; at < use_list->count; at += below ? 1 : UINT32_MAX)
         if (!use_list->items[at]->debug)
             return use_list->items[at]->block == instruction->block ? use_list->items[at] : NULL;

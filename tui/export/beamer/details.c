@@ -37,11 +37,10 @@ static int measure_columns(const DetailRow *row, const DetailRow *end, int width
     for (; row < end; row++) {
         const char *cells = row->text;
         for (int column = 0; *cells && column < MOST_COLUMNS; column++) {
-            Line cell = take_cell(&cells);
+            OWNED Line cell = take_cell(&cells);
             total += MAXIMUM(line_width(&cell) - widths[column], 0);
             widths[column] = MAXIMUM(widths[column], line_width(&cell));
             count = MAXIMUM(count, column + 1);
-            vector_free(&cell);
         }
     }
     for (; total + 2 * count > TABLE_WIDTH; total--) {

@@ -1,7 +1,6 @@
 // Copies, spills and reloads after each pass, and what they cost.
 #include "tui/draw/table.h"
 #include "tui/views/runs/runs.h"
-#include "tui/views/shared/reason.h"
 
 #include <math.h>
 

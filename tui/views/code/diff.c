@@ -175,15 +175,10 @@ static void decorate(const Scene *scene, const Window *window) {
 static uint32_t focus(const Scene *scene) {
     const Numbers *lines = &difference_of(scene)->lines;
     uint32_t wanted = scene->view == &pass_diff_view ? listing_focus(scene) : 0;
-    uint32_t low = 0, high = wanted == NOWHERE ? 0 : lines->count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        // A gap sorts with the line after it.
-        if (lines->items[middle + (lines->items[middle] == NOWHERE)] < wanted)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    uint32_t low = 0;
+    // A gap sorts with the line after it.
+    bisect(low, wanted == NOWHERE ? 0 : lines->count,
+           lines->items[low + (lines->items[low] == NOWHERE)] < wanted);
     return low < lines->count ? low : 0;
 }
 

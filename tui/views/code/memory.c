@@ -5,7 +5,6 @@
 #include "db/store/accesses.h"
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/reason.h"
-#include "tui/views/shared/words.h"
 
 enum { ACCESS_WIDTH = 17, LEAST_LISTING = 30, MOST_LISTING = 64 };
 
@@ -120,7 +119,7 @@ static void add_place(Line *line, const Scene *scene, uint32_t entry) {
 }
 
 // The reason is left out where it would not fit.
-static void add_alias(Line *line, Alias alias, int room) {
+static void add_alias(Line *line, AliasResult alias, int room) {
     Style style = alias.answer == ALIAS_MUST ? ADDED : alias.answer == ALIAS_NO ? FAINT : CHANGED;
     line_add(line, style, aliasing_name(alias.answer));
     if (line_width(line) + 2 + text_width(alias.reason) <= room)

@@ -9,13 +9,13 @@
 
 enum { DEEPEST_INDENT = 8, WIDEST_NAME = 34, WIDEST_CLASS = 12 };
 
-typedef struct Asked {
+typedef struct AskedOrigin {
     uint32_t reg, subregister, at;
     uint32_t serial; // of the function that the answer is for
     Origins origins;
     bool complete;
     int name_width, class_width;
-} Asked;
+} AskedOrigin;
 
 static const char *const endings[] = {
     [ORIGIN_COMPUTED] = "it is computed here, not copied",
@@ -29,7 +29,7 @@ static const char *const endings[] = {
 };
 
 static void free_asked(void *memory) {
-    vector_free(&((Asked *)memory)->origins);
+    vector_free(&((AskedOrigin *)memory)->origins);
     free(memory);
 }
 
@@ -72,12 +72,12 @@ static const char *class_name(const Scene *scene, uint32_t reg) {
     return named ? scene->trace->classes.items[class].name : "";
 }
 
-static const Asked *answer(const Scene *scene) {
-    Asked *asked = view_memory(scene, &origin_view, sizeof *asked, free_asked);
+static const AskedOrigin *answer(const Scene *scene) {
+    AskedOrigin *asked = view_memory(scene, &origin_view, sizeof *asked, free_asked);
     const Inquiry *inquiry = &view_state(scene, &origin_view)->inquiry;
     if (!asked->reg)
-        *asked =
-            (Asked){inquiry->topic.reg, inquiry->subregister, inquiry->topic.position, .serial = 0};
+        *asked = (AskedOrigin){inquiry->topic.reg, inquiry->subregister, inquiry->topic.position,
+                               .serial = 0};
     const Rebuilt *rebuilt = snapshot_rebuild(scene->snapshot);
     if (!asked->reg || asked->serial == rebuilt->serial)
         return asked;
@@ -100,11 +100,11 @@ static const Asked *answer(const Scene *scene) {
 
 // The title, the rows and a remark.
 static uint32_t count(const Scene *scene) {
-    const Asked *asked = answer(scene);
+    const AskedOrigin *asked = answer(scene);
     return asked->reg ? asked->origins.count + 2 : 0;
 }
 
-static int draw_title(const Scene *scene, const Asked *asked, Area area) {
+static int draw_title(const Scene *scene, const AskedOrigin *asked, Area area) {
     Line line = {0};
     line_add(&line, BOLD, "Where ");
     add_name(&line, scene, asked->reg, asked->subregister);
@@ -114,7 +114,7 @@ static int draw_title(const Scene *scene, const Asked *asked, Area area) {
     return area_wrap(area, 2, 0, 2, &line) + 1;
 }
 
-static int draw_remark(const Scene *scene, const Asked *asked, Area area) {
+static int draw_remark(const Scene *scene, const AskedOrigin *asked, Area area) {
     const Snapshot *snapshot = scene->snapshot;
     const VirtualRow *virtual = &snapshot->virtuals[asked->reg];
     uint32_t successor = virtual->merged_into ? virtual->merged_into : virtual->assigned;
@@ -137,7 +137,7 @@ static int draw_remark(const Scene *scene, const Asked *asked, Area area) {
     return line.count ? area_wrap(area, 2, 0, 2, &line) : 0;
 }
 
-static int draw_origin(const Scene *scene, const Asked *asked, uint32_t item, Area area) {
+static int draw_origin(const Scene *scene, const AskedOrigin *asked, uint32_t item, Area area) {
     const Origin *origin = &asked->origins.items[item];
     int x = listing_number_width(scene->trace) + 4, y = 1;
     Line line = {0};
@@ -170,7 +170,7 @@ static int draw_origin(const Scene *scene, const Asked *asked, uint32_t item, Ar
 }
 
 static int draw(const Scene *scene, uint32_t item, Area area) {
-    const Asked *asked = answer(scene);
+    const AskedOrigin *asked = answer(scene);
     if (!item)
         return draw_title(scene, asked, area);
     return item > asked->origins.count ? draw_remark(scene, asked, area)

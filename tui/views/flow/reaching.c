@@ -7,16 +7,16 @@
 
 enum { HEADING_ROWS = 4, SLOT_END = 18, BLOCK_COLUMN = 20, BLOCK_WIDTH = 11, NAME_WIDTH = 8 };
 
-typedef struct Asked {
+typedef struct AskedDefs {
     uint32_t reg, position;
     uint32_t serial; // of the function that it was answered in
     uint32_t units;
     bool virtuals_left;
     Reaches defs;
-} Asked;
+} AskedDefs;
 
 static void free_asked(void *memory) {
-    vector_free(&((Asked *)memory)->defs);
+    vector_free(&((AskedDefs *)memory)->defs);
     free(memory);
 }
 
@@ -29,9 +29,9 @@ static bool writes_virtuals(const Snapshot *snapshot) {
 }
 
 // It follows the step.
-static const Asked *answered(const Scene *scene) {
+static const AskedDefs *answered(const Scene *scene) {
     const Snapshot *snapshot = scene->snapshot;
-    Asked *asked = view_memory(scene, &reaching_view, sizeof *asked, free_asked);
+    AskedDefs *asked = view_memory(scene, &reaching_view, sizeof *asked, free_asked);
     const Rebuilt *rebuilt = snapshot_rebuild(snapshot);
     if (asked->serial == rebuilt->serial)
         return asked;
@@ -56,12 +56,12 @@ static uint32_t count(const Scene *scene) {
 }
 
 // A register of one unit needs no column for them.
-static int code_column(const Asked *asked) {
+static int code_column(const AskedDefs *asked) {
     int units = (int)asked->units;
     return BLOCK_COLUMN + BLOCK_WIDTH + (units > 1 ? units + 1 + NAME_WIDTH : 0);
 }
 
-static void add_units(Line *line, const Scene *scene, const Asked *asked, const Reach *reach) {
+static void add_units(Line *line, const Scene *scene, const AskedDefs *asked, const Reach *reach) {
     for (uint32_t unit = 0; unit < asked->units; unit++) {
         bool has = reach->lanes >> unit & 1;
         line_add(line, has ? ACCENT : FAINT, has ? "■" : "·");
@@ -86,7 +86,7 @@ static void add_def(Line *line, const Scene *scene, const Reach *reach) {
 }
 
 static int draw(const Scene *scene, uint32_t item, Area area) {
-    const Asked *asked = answered(scene);
+    const AskedDefs *asked = answered(scene);
     const Reach *reach = &asked->defs.items[item];
     Line line = {0};
     line_format(&line, BOLD, "%8u", reach->distance);
@@ -110,7 +110,7 @@ static int heading_rows(const Scene *scene) {
 }
 
 static void decorate(const Scene *scene, const Window *window) {
-    const Asked *asked = answered(scene);
+    const AskedDefs *asked = answered(scene);
     Area area = window->heading;
     Line line = {0};
     line_add(&line, BOLD, "Defs of ");
@@ -135,7 +135,7 @@ static bool topic_at(const Scene *scene, Place place, Topic *topic) {
 }
 
 static void choose(const Scene *scene, Place place, Jump *jump) {
-    const Asked *asked = answered(scene);
+    const AskedDefs *asked = answered(scene);
     jump->reg = asked->reg;
     jump->position = position_of(scene->trace, asked->defs.items[place.item].def);
     jump->returns = true;

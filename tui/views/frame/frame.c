@@ -3,8 +3,6 @@
 #include "tui/views/pager.h"
 #include "tui/views/shared/reason.h"
 
-#include <string.h>
-
 enum {
     LEAST_WIDTH = 30,
     LEAST_HEIGHT = 8,

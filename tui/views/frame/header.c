@@ -76,9 +76,8 @@ static Line pass_label(const Scene *scene, const PassRow *pass, Density density)
 }
 
 static int label_width(const Scene *scene, const PassRow *pass, Density density) {
-    Line line = pass_label(scene, pass, density);
+    OWNED Line line = pass_label(scene, pass, density);
     int width = line_width(&line) + (density == TIGHT);
-    vector_free(&line);
     return width;
 }
 

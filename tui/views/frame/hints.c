@@ -2,25 +2,24 @@
 #include "tui/session/input.h"
 #include "tui/session/keys.h"
 #include "tui/views/frame/frame.h"
-#include "tui/views/runs/runs.h"
 #include "tui/views/trace/breakpoints.h"
 
 enum { GAP = 2 };
 
-typedef struct Hint {
+typedef struct KeyHint {
     const char *keys, *action;
     const char *command; // what a click on it runs
-} Hint;
+} KeyHint;
 
-typedef VECTOR(Hint) Hints;
+typedef VECTOR(KeyHint) KeyHints;
 
-static void offer(Hints *hints, bool wanted, const char *keys, const char *action,
+static void offer(KeyHints *hints, bool wanted, const char *keys, const char *action,
                   const char *command) {
     if (wanted)
-        vector_push(hints, (Hint){keys, action, command});
+        vector_push(hints, (KeyHint){keys, action, command});
 }
 
-static void offer_for_lists(Hints *hints, const Scene *scene) {
+static void offer_for_lists(KeyHints *hints, const Scene *scene) {
     const View *view = scene->view;
     offer(hints, view->choose, "enter", view->choice, "choose");
     offer(hints, true, "↑/↓", view->choose ? "move" : "scroll", "down");
@@ -30,7 +29,7 @@ static void offer_for_lists(Hints *hints, const Scene *scene) {
           scene->search.length ? "clear" : "back", "close");
 }
 
-static void offer_for_trace(Hints *hints, const Scene *scene) {
+static void offer_for_trace(KeyHints *hints, const Scene *scene) {
     const View *view = scene->view;
     bool selected = scene->selected && view->lists_code, searching = scene->search.length;
     bool ended = scene->snapshot->step == scene->trace->heading.last_step;
@@ -92,7 +91,7 @@ static Text keys_now(const char *usual) {
     return keys;
 }
 
-static void add_hint(Line *line, const Hint *hint) {
+static void add_hint(Line *line, const KeyHint *hint) {
     Link link = {hint->command, ""};
     OWNED Text keys = keys_now(hint->keys);
     if (keys.length) {
@@ -106,16 +105,16 @@ static void add_hint(Line *line, const Hint *hint) {
 void hints_draw(const Scene *scene, Area area) {
     Line line = {0}, always = {0};
     if (area.width >= 100 || !scene->trace)
-        add_hint(&always, &(Hint){":", "command", "prompt"});
+        add_hint(&always, &(KeyHint){":", "command", "prompt"});
     if (area.width >= 30 && scene->view != &help_view)
-        add_hint(&always, &(Hint){"?", "help", "help"});
-    add_hint(&always, &(Hint){"q", "quit", "quit"});
+        add_hint(&always, &(KeyHint){"?", "help", "help"});
+    add_hint(&always, &(KeyHint){"q", "quit", "quit"});
     int room = area_line_before(area, area.width - 1, 0, &always) - 1 - GAP;
-    OWNED Hints hints = {0};
+    OWNED KeyHints hints = {0};
     bool of_runs = scene->view == &runs_view || scene->view == &compare_view;
     (scene->view->shows == SHOWS_TRACE && !of_runs ? offer_for_trace : offer_for_lists)(&hints,
                                                                                         scene);
-    vector_each (Hint, hint, &hints) {
+    vector_each (KeyHint, hint, &hints) {
         uint32_t fitting = line.count;
         add_hint(&line, hint);
         line.count = line_width(&line) <= room ? line.count : fitting;

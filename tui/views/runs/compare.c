@@ -2,7 +2,6 @@
 #include "db/query/compare.h"
 #include "tui/draw/table.h"
 #include "tui/views/runs/runs.h"
-#include "tui/views/shared/links.h"
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/words.h"
 
@@ -15,15 +14,15 @@ enum { CONTEXT = 2, OPTIONS_BESIDE = 110 };
 // The items. Each run's step is an item of its own, so that Enter can follow either.
 enum { COSTS, FIRST_PARTING, SECOND_PARTING, CODE_HEADING, FIRST_LINE };
 
-typedef struct Compared {
+typedef struct ComparedRuns {
     Comparison comparison;
     RunChoice choice;
     bool made, focused, incomplete[2];
     Numbers rows;      // indexes of the pairs that differ or are near one; NOWHERE for a gap
     char links[2][24]; // "RUN STEP", for a click on each run's parting step
-} Compared;
+} ComparedRuns;
 
-static void clear_compared(Compared *compared) {
+static void clear_compared(ComparedRuns *compared) {
     comparison_end(&compared->comparison);
     vector_free(&compared->rows);
 }
@@ -33,7 +32,7 @@ static void free_compared(void *memory) {
     free(memory);
 }
 
-static void list_rows(Compared *compared) {
+static void list_rows(ComparedRuns *compared) {
     const LinePairs *pairs = &compared->comparison.pairs;
     for (uint32_t index = 0, next = 0; index < pairs->count; index++) {
         if (pairs->items[index].same)
@@ -59,14 +58,14 @@ static void choose_steps(Comparison *comparison, const char *pass) {
     }
 }
 
-static Compared *compared_of(const Scene *scene) {
-    Compared *compared = view_memory(scene, &compare_view, sizeof *compared, free_compared);
+static ComparedRuns *compared_of(const Scene *scene) {
+    ComparedRuns *compared = view_memory(scene, &compare_view, sizeof *compared, free_compared);
     const RunChoice *choice = &scene->compared;
     if (compared->made && compared->choice.runs[0] == choice->runs[0] &&
         compared->choice.runs[1] == choice->runs[1] && compared->choice.pass == choice->pass)
         return compared;
     clear_compared(compared);
-    *compared = (Compared){.choice = *choice, .made = true};
+    *compared = (ComparedRuns){.choice = *choice, .made = true};
     Comparison *comparison = &compared->comparison;
     comparison_begin(comparison, scene->workspace->runs.items[choice->runs[0]].trace,
                      scene->workspace->runs.items[choice->runs[1]].trace,
@@ -86,7 +85,7 @@ static uint32_t count(const Scene *scene) {
     return scene->workspace->runs.count > 1 ? FIRST_LINE + compared_of(scene)->rows.count : 0;
 }
 
-static void add_run_name(Line *line, const Compared *compared, int side) {
+static void add_run_name(Line *line, const ComparedRuns *compared, int side) {
     line_format(line, BOLD, "run %u", compared->choice.runs[side] + 1);
 }
 
@@ -111,7 +110,7 @@ static const PassRow *pass_reached(const Trace *trace) {
     return last - (last->id && !*trace->heading.failure);
 }
 
-static int draw_incomplete(const Compared *compared, Area area, int y) {
+static int draw_incomplete(const ComparedRuns *compared, Area area, int y) {
     Line line = {0};
     for (int side = 0; side < 2; side++) {
         const Trace *trace = compared->comparison.traces[side];
@@ -125,7 +124,7 @@ static int draw_incomplete(const Compared *compared, Area area, int y) {
     return area_wrap(area, 2, y, 2, &line);
 }
 
-static int draw_costs(const Scene *scene, const Compared *compared, Area area) {
+static int draw_costs(const Scene *scene, const ComparedRuns *compared, Area area) {
     static const char *const names[] = {"instructions", "copies", "spills",
                                         "reloads",      "remats", "cost"};
     double figures[2][COUNT_OF(names)];
@@ -162,7 +161,7 @@ static int draw_costs(const Scene *scene, const Compared *compared, Area area) {
 }
 
 // What the other run has in the place of the first pass that differs, unless it is the same pass.
-static void add_counterpart(Line *line, const Compared *compared) {
+static void add_counterpart(Line *line, const ComparedRuns *compared) {
     const Comparison *comparison = &compared->comparison;
     const PassRow *const *differing = comparison->differing;
     int side = differing[0] != NULL;
@@ -183,13 +182,13 @@ static void add_counterpart(Line *line, const Compared *compared) {
 }
 
 // Then all that matters is whether the results are the same, and not how each got there.
-static bool asks_for_verdict(const Compared *compared) {
+static bool asks_for_verdict(const ComparedRuns *compared) {
     Trace *const *traces = compared->comparison.traces;
     return compared->choice.pass && !strcmp(compared->choice.pass, "canonicalize") &&
            !*traces[0]->heading.failure && !*traces[1]->heading.failure;
 }
 
-static int draw_verdict(const Scene *scene, const Compared *compared, Area area) {
+static int draw_verdict(const Scene *scene, const ComparedRuns *compared, Area area) {
     uint32_t different = compared->comparison.different_lines;
     Line line = {0};
     if (different) {
@@ -208,7 +207,7 @@ static int draw_verdict(const Scene *scene, const Compared *compared, Area area)
     return y;
 }
 
-static int draw_parting_heading(const Compared *compared, Area area, int y) {
+static int draw_parting_heading(const ComparedRuns *compared, Area area, int y) {
     const Comparison *comparison = &compared->comparison;
     Line line = {0};
     if (comparison->parting == NOWHERE) {
@@ -235,13 +234,13 @@ static int draw_parting_heading(const Compared *compared, Area area, int y) {
 }
 
 // The scene as it would be with that run shown, for the colours of its registers.
-static Scene seen_from(const Scene *scene, const Compared *compared, int side) {
+static Scene seen_from(const Scene *scene, const ComparedRuns *compared, int side) {
     return (Scene){.workspace = scene->workspace,
                    .trace = compared->comparison.traces[side],
                    .snapshot = compared->comparison.snapshots[side]};
 }
 
-static int draw_parting(const Compared *compared, int side, Area area) {
+static int draw_parting(const ComparedRuns *compared, int side, Area area) {
     Trace *trace = compared->comparison.traces[side];
     uint32_t step = compared->comparison.parting;
     if (step == NOWHERE)
@@ -269,7 +268,7 @@ static Area half_of(Area area, int side) {
     return side ? area : left;
 }
 
-static int draw_code_heading(const Compared *compared, Area area) {
+static int draw_code_heading(const ComparedRuns *compared, Area area) {
     const Comparison *comparison = &compared->comparison;
     Line line = {0};
     for (int side = 0; side < 2; side++) {
@@ -291,7 +290,7 @@ static int draw_code_heading(const Compared *compared, Area area) {
     return area_wrap(area, 2, 2, 2, &line);
 }
 
-static int draw_line(const Scene *scene, const Compared *compared, const LinePair *pair,
+static int draw_line(const Scene *scene, const ComparedRuns *compared, const LinePair *pair,
                      Area area) {
     const InstructionRow *rows[2];
     for (int side = 0; side < 2; side++)
@@ -341,7 +340,7 @@ static int draw_line(const Scene *scene, const Compared *compared, const LinePai
 }
 
 static int draw(const Scene *scene, uint32_t item, Area area) {
-    const Compared *compared = compared_of(scene);
+    const ComparedRuns *compared = compared_of(scene);
     if (item < CODE_HEADING && asks_for_verdict(compared))
         return item == COSTS ? draw_verdict(scene, compared, area) : 0;
     if (item == COSTS)
@@ -359,7 +358,7 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
 
 // Only once, so that the cursor is still where it was after a link has been followed.
 static uint32_t focus(const Scene *scene) {
-    Compared *compared = count(scene) ? compared_of(scene) : NULL;
+    ComparedRuns *compared = count(scene) ? compared_of(scene) : NULL;
     if (!compared || compared->focused)
         return NOWHERE;
     compared->focused = true;
@@ -369,7 +368,7 @@ static uint32_t focus(const Scene *scene) {
 
 // A line leads to the code of the second run, if that has it; all else to where they part.
 static void choose(const Scene *scene, Place place, Jump *jump) {
-    const Compared *compared = compared_of(scene);
+    const ComparedRuns *compared = compared_of(scene);
     const Comparison *comparison = &compared->comparison;
     int side = place.item != FIRST_PARTING;
     uint32_t position = NOWHERE;

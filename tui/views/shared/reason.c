@@ -10,14 +10,13 @@ enum { ROOMY = 14, LONGEST_EXCERPT = 4, MOST_REGISTERS_DESCRIBED = 4, MOST_EARLI
 
 void add_table_row(TextTable *table, const Scene *scene, const DetailRow *detail) {
     Style style = strcmp(detail->kind, "heading") ? PLAIN : FAINT;
-    char *cells = memory_string(detail->text);
+    OWNED char *cells = memory_string(detail->text);
     for (char *cell = cells, *tab = cells; tab; cell = tab ? tab + 1 : NULL) {
         if ((tab = strchr(cell, '\t')))
             *tab = '\0';
         add_words(cell == cells ? table_start_row(table) : table_next_cell(table), scene, style,
                   cell);
     }
-    free(cells);
 }
 
 static bool is_remark(const DetailRow *detail) {
