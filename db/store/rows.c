@@ -26,6 +26,7 @@
 
 const Table *table_of(TableId id) {
     switch (id) {
+#include "db/store/tables.h"
     default:
         abort();
     }
