@@ -53,8 +53,8 @@ typedef struct Dependence {
     VECTOR(AliasAnswer) answers;
 } Dependence;
 
-// The caller frees the answers.
-Dependence memory_dependence(const MemoryMap *map, uint32_t load);
+// Of the load with this id. The caller frees the answers.
+Dependence memory_dependence(const MemoryMap *map, uint32_t entry);
 
 // For memory_map_build().
 void find_teaching_addresses(MemoryMap *map);
