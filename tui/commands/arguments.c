@@ -62,17 +62,17 @@ static Topic topic_in_code(const Scene *scene) {
 }
 
 Topic topic_at_cursor(Session *session) {
-    Scene *scene = &session->scene;
+    const Scene *scene = &session->scene;
     const View *view = scene->view;
     Place cursor = pager_scroll(scene)->cursor;
-    Topic topic;
-    if (view->lists_code || cursor.item == NOWHERE)
+    if (view->lists_code || !view->choose || cursor.item == NOWHERE)
         return topic_in_code(scene);
-    if (view->topic && view->topic(scene, cursor, &topic))
-        return topic;
+    Jump jump = jump_from(scene, cursor);
+    text_free(&jump.argument);
+    if (jump.topic.reg || jump.topic.position != NOWHERE)
+        return jump.topic;
     // In the other views of the function, it is whatever Enter would lead to.
-    if (view->choose && view != &steps_view && (view->has_tab || view == &intervals_view)) {
-        Jump jump = jump_from(scene, cursor);
+    if (view != &steps_view && (view->has_tab || view == &intervals_view)) {
         session_select(session, jump.reg == NOWHERE ? 0 : jump.reg);
         scene_place_cursor(scene, jump.position);
     }

@@ -1,7 +1,6 @@
 // Runs textbook code as it stands at the end of the current pass.
 #include "engine/driver/execute.h"
 #include "tui/commands/commands.h"
-#include "tui/views/pager.h"
 #include "tui/views/runs/output.h"
 
 static bool keep_line(void *context, const Text *line, Error *error) {

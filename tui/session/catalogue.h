@@ -19,6 +19,7 @@ typedef struct Jump {
     uint32_t position, slot;       // for the cursor in the code, by either name
     bool returns;                  // Esc is to come back to the view
     bool unfolds;                  // the item joins the view's unfolded ones, or leaves them
+    Topic topic;                   // for `why`, in a view that names topics
     const char *remark;            // to be said
     const char *refusal, *command; // an error to report, or a command to run, instead of all that
     Text argument;
@@ -36,6 +37,7 @@ typedef struct View {
     bool moves_by_item; // the cursor skips an item's later rows
     bool spans_runs;    // what it keeps stays when another run is shown
     bool holds_answer;  // a command fills what it keeps, so a copy of the scene borrows that
+    bool names_topics;  // its jumps say what `why` is to be about
     bool panel_leads;   // its panel needs more room than it does
 
     uint32_t (*count)(const Scene *scene);
@@ -47,7 +49,8 @@ typedef struct View {
     void (*decorate)(const Scene *scene, const Window *window);
     // For a pen: what .svg draws in place of the first item, and .tex puts on a slide.
     Picture (*picture)(const Scene *scene);
-    int (*heading_rows)(const Scene *scene);
+    int heading;                             // how many rows that has, if not one
+    int (*heading_rows)(const Scene *scene); // likewise, if it varies
     // What stands beside or below the view, under its own rule.
     void (*panel)(const Scene *scene, Area rule, Area area);
 
@@ -56,8 +59,6 @@ typedef struct View {
     // Where Enter leads. A view without it has no cursor, and only scrolls.
     void (*choose)(const Scene *scene, Place place, Jump *jump);
     const char *choice; // a word for that, for the hints
-    // What `why` is to be about, for a view that is not one of the function. May be false.
-    bool (*topic)(const Scene *scene, Place place, Topic *topic);
 } View;
 
 typedef struct Command {

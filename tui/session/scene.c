@@ -119,7 +119,7 @@ void view_ask(const Scene *scene, const View *view, Inquiry inquiry) {
 }
 
 Jump jump_from(const Scene *scene, Place place) {
-    Jump jump = {NOWHERE, NOWHERE, NOWHERE, NOWHERE, .slot = NOWHERE};
+    Jump jump = {NOWHERE, NOWHERE, NOWHERE, NOWHERE, .slot = NOWHERE, .topic = {0, NOWHERE}};
     scene->view->choose(scene, place, &jump);
     return jump;
 }

@@ -151,8 +151,10 @@ static bool draw_window(Pager *pager, Window *window, Place *place, Finder *find
 static Window window_in(Pager *pager, Area area) {
     Window window = {.body = area, .cursor = -1};
     pager->scroll->height = area.height;
-    window.heading = area_take_top(
-        &window.body, pager->view->heading_rows ? pager->view->heading_rows(pager->scene) : 0);
+    const View *view = pager->view;
+    int rows = view->decorate ? MAXIMUM(view->heading, 1) : 0;
+    window.heading =
+        area_take_top(&window.body, view->heading_rows ? view->heading_rows(pager->scene) : rows);
     return window;
 }
 

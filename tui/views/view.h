@@ -18,7 +18,6 @@ bool has_what_it_needs(const Scene *scene, Shows needs);
 bool require(const Scene *scene, Shows needs, Error *error);
 
 // Operations that several views share.
-int one_heading_row(const Scene *scene);
 uint32_t one_item(const Scene *scene);
 uint32_t register_count(const Scene *scene);
 // The selected register, or else the step's first virtual one.

@@ -37,11 +37,6 @@ bool require(const Scene *scene, Shows needs, Error *error) {
                                                         : "open a file or a sample first");
 }
 
-int one_heading_row(const Scene *scene) {
-    (void)scene;
-    return 1;
-}
-
 uint32_t one_item(const Scene *scene) {
     (void)scene;
     return 1;

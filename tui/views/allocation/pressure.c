@@ -91,13 +91,6 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
     return area_wrap(area, 2, 0, MINIMUM(FATE_COLUMN, area.width * 2 / 3), &line);
 }
 
-enum { HEADING_ROWS = 4 };
-
-static int heading_rows(const Scene *scene) {
-    (void)scene;
-    return HEADING_ROWS;
-}
-
 static void decorate(const Scene *scene, const Window *window) {
     const Snapshot *snapshot = scene->snapshot;
     const Pressure *pressure = pressure_now(scene);
@@ -141,15 +134,9 @@ static void decorate(const Scene *scene, const Window *window) {
     area_text(window->heading, FATE_COLUMN, 3, FAINT, "ends");
 }
 
-static bool topic_at(const Scene *scene, Place place, Topic *topic) {
-    const Peak *peak = &pressure_now(scene)->peak;
-    *topic = register_topic(peak->live.items[place.item]);
-    return true;
-}
-
 static void choose(const Scene *scene, Place place, Jump *jump) {
     const Peak *peak = &pressure_now(scene)->peak;
-    jump->reg = peak->live.items[place.item];
+    jump->reg = jump->topic.reg = peak->live.items[place.item];
     jump->position = peak->position;
     jump->returns = true;
 }
@@ -158,13 +145,13 @@ const View pressure_view = {
     .name = "pressure",
     .summary = "what is live where the pressure in a class is highest",
     .moves_by_item = true,
+    .names_topics = true,
     .holds_answer = true,
     .count = count,
     .draw = draw,
     .empty = "No register of this class is live at this step.",
     .decorate = decorate,
-    .heading_rows = heading_rows,
+    .heading = 4,
     .choose = choose,
     .choice = "see in code",
-    .topic = topic_at,
 };

@@ -193,9 +193,8 @@ static void choose(const Scene *scene, Place place, Jump *jump) {
 }
 
 #define DIFF_OPERATIONS                                                                            \
-    .has_tab = true, .count = count, .draw = draw, .decorate = decorate,                           \
-    .heading_rows = one_heading_row, .panel = reason_panel, .focus = focus, .choose = choose,      \
-    .choice = "see in code"
+    .has_tab = true, .count = count, .draw = draw, .decorate = decorate, .panel = reason_panel,    \
+    .focus = focus, .choose = choose, .choice = "see in code"
 
 const View diff_view = {
     .name = "diff",

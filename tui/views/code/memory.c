@@ -257,7 +257,6 @@ const View memory_view = {
     .count = listing_count,
     .draw = draw,
     .decorate = decorate,
-    .heading_rows = one_heading_row,
     .panel = reason_panel,
     .focus = focus,
     .choose = choose,

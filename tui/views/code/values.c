@@ -124,7 +124,6 @@ const View values_view = {
     .draw = draw,
     .empty = "No virtual register is live at this step.",
     .decorate = decorate,
-    .heading_rows = one_heading_row,
     .panel = reason_panel,
     .focus = focus_on_register,
     .choose = choose,

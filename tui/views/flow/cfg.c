@@ -252,7 +252,6 @@ const View cfg_view = {
     .draw = draw,
     .empty = "This function has no blocks.",
     .decorate = decorate,
-    .heading_rows = one_heading_row,
     .panel = reason_panel,
     .focus = focus,
     .choose = choose,

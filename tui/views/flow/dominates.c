@@ -3,9 +3,8 @@
 
 #include "tui/views/flow/dominance.h"
 #include "tui/views/shared/places.h"
-#include "tui/views/shared/words.h"
 
-enum { MOST_IN_WHOLE_TREE = 16, MOST_IN_PATH = 12, HEADING_ROWS = 3, DEEPEST_DRAWN = 40 };
+enum { MOST_IN_WHOLE_TREE = 16, MOST_IN_PATH = 12, DEEPEST_DRAWN = 40 };
 
 typedef struct TreeRow {
     bool has_below; // a verdict is about it
@@ -228,10 +227,6 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
                : draw_tree_row(scene, asked, item - verdicts, area);
 }
 
-static int heading_rows(const Scene *scene) {
-    return count(scene) ? HEADING_ROWS : 0;
-}
-
 static void decorate(const Scene *scene, const Window *window) {
     const Asked *asked = answered(scene);
     uint32_t total = asked->dominance.verdicts.count, failed = 0;
@@ -253,21 +248,13 @@ static void decorate(const Scene *scene, const Window *window) {
     area_line(window->heading, 2, 2, &line);
 }
 
-static bool topic_at(const Scene *scene, Place place, Topic *topic) {
+static void choose(const Scene *scene, Place place, Jump *jump) {
     const Asked *asked = answered(scene);
     uint32_t verdicts = asked->dominance.verdicts.count;
-    *topic = (Topic){
-        0,
+    jump->position = jump->topic.position =
         place.item < verdicts
             ? asked->dominance.verdicts.items[place.item].position
-            : scene->trace->positions.items[block_at(scene, asked, place.item - verdicts)->label]};
-    return true;
-}
-
-static void choose(const Scene *scene, Place place, Jump *jump) {
-    Topic topic;
-    topic_at(scene, place, &topic);
-    jump->position = topic.position;
+            : scene->trace->positions.items[block_at(scene, asked, place.item - verdicts)->label];
     jump->returns = true;
 }
 
@@ -275,12 +262,12 @@ const View dominates_view = {
     .name = "dominates",
     .summary = "the answer to the last `dominates`, on the dominator tree",
     .moves_by_item = true,
+    .names_topics = true,
     .count = count,
     .draw = draw,
     .empty = "Nothing has been asked about lines that are there at this step. Try `dominates A B`.",
     .decorate = decorate,
-    .heading_rows = heading_rows,
+    .heading = 3,
     .choose = choose,
     .choice = "see in code",
-    .topic = topic_at,
 };

@@ -5,7 +5,7 @@
 #include "tui/views/shared/places.h"
 #include "tui/views/shared/words.h"
 
-enum { HEADING_ROWS = 4, SLOT_END = 18, BLOCK_COLUMN = 20, BLOCK_WIDTH = 11, NAME_WIDTH = 8 };
+enum { SLOT_END = 18, BLOCK_COLUMN = 20, BLOCK_WIDTH = 11, NAME_WIDTH = 8 };
 
 typedef struct AskedDefs {
     uint32_t reg, position;
@@ -105,10 +105,6 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
     return area_wrap(area, BLOCK_COLUMN, 0, MINIMUM(code_column(asked), area.width * 2 / 3), &line);
 }
 
-static int heading_rows(const Scene *scene) {
-    return count(scene) ? HEADING_ROWS : 0;
-}
-
 static void decorate(const Scene *scene, const Window *window) {
     const AskedDefs *asked = answered(scene);
     Area area = window->heading;
@@ -129,15 +125,11 @@ static void decorate(const Scene *scene, const Window *window) {
     area_text(area, code_column(asked), 3, FAINT, "def");
 }
 
-static bool topic_at(const Scene *scene, Place place, Topic *topic) {
-    *topic = (Topic){0, position_of(scene->trace, answered(scene)->defs.items[place.item].def)};
-    return true;
-}
-
 static void choose(const Scene *scene, Place place, Jump *jump) {
     const AskedDefs *asked = answered(scene);
     jump->reg = asked->reg;
-    jump->position = position_of(scene->trace, asked->defs.items[place.item].def);
+    jump->position = jump->topic.position =
+        position_of(scene->trace, asked->defs.items[place.item].def);
     jump->returns = true;
 }
 
@@ -145,13 +137,13 @@ const View reaching_view = {
     .name = "reaching",
     .summary = "the answer to the last `reaching`: a physical register's defs, nearest first",
     .moves_by_item = true,
+    .names_topics = true,
     .count = count,
     .draw = draw,
     .empty = "No def reaches the line, or it is not there at this step. `reaching REGISTER` asks "
              "about the cursor's line.",
     .decorate = decorate,
-    .heading_rows = heading_rows,
+    .heading = 4,
     .choose = choose,
     .choice = "see in code",
-    .topic = topic_at,
 };

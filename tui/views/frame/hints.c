@@ -55,8 +55,9 @@ static void offer_for_trace(KeyHints *hints, const Scene *scene) {
     offer(hints, selected && !searching, "n/N", "next mention", "next");
     offer(hints, view->has_tab && (searching || (selected && !scene->followed_from)), "esc",
           "clear", "close");
-    offer(hints, !quiz && (view->has_tab || view->lists_code || view->topic), "w", "why", "why");
-    offer(hints, !quiz && (selected || view->topic), "W", "history", "history");
+    offer(hints, !quiz && (view->has_tab || view->lists_code || view->names_topics), "w", "why",
+          "why");
+    offer(hints, !quiz && (selected || view->names_topics), "W", "history", "history");
     offer(hints, scene->trace->has_source && view->has_tab, "S", "source", "show source");
     offer(hints, scene->workspace->breakpoints.count, "c/r", "breakpoint", "continue");
     offer(hints, ended, "home", "rewind", "goto start");

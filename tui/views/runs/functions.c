@@ -48,7 +48,6 @@ const View functions_view = {
     .count = count,
     .draw = draw,
     .decorate = decorate,
-    .heading_rows = one_heading_row,
     .choose = choose,
     .choice = "open",
 };

@@ -96,7 +96,6 @@ const View runs_view = {
     .count = count,
     .draw = draw,
     .decorate = decorate,
-    .heading_rows = one_heading_row,
     .focus = focus,
     .choose = choose,
     .choice = "show it",

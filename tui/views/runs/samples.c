@@ -132,7 +132,6 @@ const View samples_view = {
     .count = count,
     .draw = draw,
     .decorate = decorate,
-    .heading_rows = one_heading_row,
     .panel = panel,
     .focus = first_item,
     .choose = choose,

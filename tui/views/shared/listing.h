@@ -20,3 +20,8 @@ int listing_number_width(const Trace *trace);
 // "φ copy", "spill %3" and the like; nothing for an instruction of the input.
 void listing_add_role(Line *line, const Scene *scene, const Snapshot *snapshot,
                       const InstructionRow *row);
+
+// The operations of a view whose items are the lines of the code.
+#define LISTS_CODE(count_lines)                                                                    \
+    .lists_code = true, .count = count_lines, .panel = reason_panel, .focus = listing_focus,       \
+    .choose = listing_choose, .choice = "select"

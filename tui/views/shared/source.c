@@ -58,8 +58,8 @@ static void add_operands(Line *line, const Scene *scene, uint32_t position) {
     const InstructionRow *row = &snapshot->lines[position];
     const EntryRow *entry = &scene->trace->entries.items[position].row;
     uint32_t first = entry->origin ? scene->trace->positions.items[entry->origin] : position;
-    Numbers input = last_virtual_operands(chronicle, first, 0);
-    Numbers operands = last_virtual_operands(chronicle, position, snapshot->step);
+    OWNED Numbers input = last_virtual_operands(chronicle, first, 0);
+    OWNED Numbers operands = last_virtual_operands(chronicle, position, snapshot->step);
     bool folded = row->subject && !entry->first_step && !row->incoming.count &&
                   snapshot->virtuals[row->subject].spill_slot;
     vector_each (uint32_t, reg, &operands) {
@@ -72,8 +72,6 @@ static void add_operands(Line *line, const Scene *scene, uint32_t position) {
     if (!numbers_contain(&operands, row->subject) && (folded || (row->subject && !line->count)))
         add_variable(line, scene, row->subject, row->subject, snapshot->step,
                      input.count ? &input : NULL);
-    vector_free(&input);
-    vector_free(&operands);
 }
 
 static void add_remarks(Line *line, const Scene *scene, uint32_t position) {
@@ -143,13 +141,8 @@ static uint32_t count(const Scene *scene) {
 const View source_view = {
     .name = "source",
     .summary = "the code under its source lines, with the variables that its registers hold",
-    .lists_code = true,
-    .count = count,
     .draw = draw,
     .empty =
         "This function has no debug information. Open C or C++, or MIR, IR or a log made with -g.",
-    .panel = reason_panel,
-    .focus = listing_focus,
-    .choose = listing_choose,
-    .choice = "select",
+    LISTS_CODE(count),
 };

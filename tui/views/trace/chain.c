@@ -56,8 +56,7 @@ static void add_legend(Line *line, const Scene *scene, const Chain *chain) {
             vector_push(&registers, link->about.reg);
     add_variables(&names, scene, &registers);
     line_add(line, FAINT, names.count ? "Variables: " : "");
-    vector_each (Cell, cell, &names)
-        vector_push(line, *cell);
+    line_append(line, &names);
 }
 
 static int draw_heading(const Scene *scene, Area area) {
@@ -161,25 +160,18 @@ static void choose(const Scene *scene, Place place, Jump *jump) {
         jump->step = link->step;
         jump->reg = link->about.reg;
         jump->position = link->about.position;
+        jump->topic = (Topic){jump->reg, jump->reg ? NOWHERE : jump->position};
     } else if (chain->evidence) {
         jump->step = chain->evidence;
     }
     jump->returns = jump->step != NOWHERE;
 }
 
-static bool topic_at(const Scene *scene, Place place, Topic *topic) {
-    const Chain *chain = chain_of(scene);
-    if (place.item >= chain->links.count)
-        return false;
-    *topic = chain->links.items[place.item].about;
-    topic->position = topic->reg ? NOWHERE : topic->position;
-    return true;
-}
-
 const View why_view = {
     .name = "why",
     .summary = "the answer to the last `why`: a chain of decisions",
     .moves_by_item = true,
+    .names_topics = true,
     .holds_answer = true,
     .count = count,
     .draw = draw,
@@ -188,13 +180,13 @@ const View why_view = {
     .heading_rows = heading_rows,
     .choose = choose,
     .choice = "go to the step",
-    .topic = topic_at,
 };
 
 const View history_view = {
     .name = "history",
     .summary = "the answer to the last `history`: every step that touched a value",
     .moves_by_item = true,
+    .names_topics = true,
     .holds_answer = true,
     .count = count,
     .draw = draw,
@@ -203,5 +195,4 @@ const View history_view = {
     .heading_rows = heading_rows,
     .choose = choose,
     .choice = "go to the step",
-    .topic = topic_at,
 };

@@ -344,26 +344,26 @@ static bool is_something(Topic topic) {
 }
 
 bool sql_go_to_topic(Session *session, uint32_t item, Topic *topic, Error *error) {
-    const SqlResult *result = result_of(&session->scene);
+    Scene *scene = &session->scene;
+    const SqlResult *result = result_of(scene);
     if (!result->query || item >= row_count(result))
         return fail_usage(error, "there is no row of a result here to explain");
     const SqlValue *row = row_at(result, item);
-    uint32_t step = first_step_in(&session->scene, result, row),
-             run = run_of(&session->scene, result, row);
-    uint32_t before = session->scene.snapshot->step;
+    uint32_t step = first_step_in(scene, result, row), run = run_of(scene, result, row);
+    uint32_t before = scene->snapshot->step;
     *topic = (Topic){0, NOWHERE};
-    if (step != NOWHERE && run != session->scene.shown_run) {
+    if (step != NOWHERE && run != scene->shown_run) {
         session_show_run(session, run); // which frees the result
-        session_show(session, session->scene.tab);
+        session_show(session, scene->tab);
         session_go(session, before = step);
     } else {
         // Such a slot is numbered as at the step of the query.
         bool stays = result->depends_on_step && number_named(result, row, "slot") != NOWHERE;
         session_go(session, step == NOWHERE || stays ? result->step : step);
-        *topic = topic_in_row(session->scene.snapshot, result, row);
+        *topic = topic_in_row(scene->snapshot, result, row);
     }
     if (!is_something(*topic) && step != NOWHERE)
-        *topic = topic_of_step(session->scene.snapshot);
+        *topic = topic_of_step(scene->snapshot);
     if (is_something(*topic))
         return true;
     session_go(session, before);
