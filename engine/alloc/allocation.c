@@ -14,10 +14,9 @@ Original study_original(const Allocation *allocation, Register reg) {
         original.repeatable = repeat_model(function, def);
     if (def && def->opcode == OP_COPY)
         original.copy_of = def->operands[1].reg;
-    const Instructions *use_list = register_uses(function, reg);
-    vector_each (Instruction *, user, use_list)
+    each_user (user, function, reg)
         original.def_frequency +=
-            instruction_writes(*user, reg) ? frequency_at(allocation, *user) : 0;
+            instruction_writes(user, reg) ? frequency_at(allocation, user) : 0;
     return original;
 }
 
@@ -111,12 +110,11 @@ void relax_class(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     uint32_t current = virtual_of(function, reg)->register_class;
     uint32_t allowed = function->variant->classes.items[current].widest;
-    const Instructions *use_list = register_uses(function, reg);
-    vector_each (Instruction *, user, use_list)
-        for (uint32_t index = 0; index < (*user)->operand_count && allowed && allowed != current;
+    each_user (user, function, reg)
+        for (uint32_t index = 0; index < user->operand_count && allowed && allowed != current;
              index++)
-            if (register_in(&(*user)->operands[index]) == reg && !(*user)->debug)
-                allowed = class_allowed(function, *user, index, allowed);
+            if (register_in(&user->operands[index]) == reg && !user->debug)
+                allowed = class_allowed(function, user, index, allowed);
     if (allowed &&
         function->target->classes.items[allowed].spill_size ==
             class_of(function, reg)->spill_size &&

@@ -9,27 +9,15 @@ static bool chunk_ends_by(const Function *function, const UnionChunk *chunk, uin
 const HeldSegment *union_search(const Function *function, UnionCursor *cursor, uint32_t key) {
     const IntervalUnion *set = cursor->set;
     if (chunk_ends_by(function, set->items[cursor->chunk], key)) {
-        uint32_t low = cursor->chunk + 1, high = set->count;
-        while (low < high) {
-            uint32_t middle = (low + high) / 2;
-            if (chunk_ends_by(function, set->items[middle], key))
-                low = middle + 1;
-            else
-                high = middle;
-        }
+        uint32_t low = cursor->chunk + 1;
+        bisect(low, set->count, chunk_ends_by(function, set->items[low], key));
         cursor->index = 0;
         if ((cursor->chunk = low) == set->count)
             return NULL;
     }
     const UnionChunk *chunk = set->items[cursor->chunk];
-    uint32_t low = cursor->index, high = chunk->count - 1;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (slot_key(function, chunk->segments[middle].end) <= key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    uint32_t low = cursor->index;
+    bisect(low, chunk->count - 1, slot_key(function, chunk->segments[low].end) <= key);
     return &chunk->segments[cursor->index = low];
 }
 

@@ -11,8 +11,6 @@
 // Past this, blocks share steps: each step shortens every long interval, which is then built anew.
 enum { MOST_SEPARATE_BLOCKS = 256 };
 
-typedef VECTOR(LiveIn) LiveIns;
-
 typedef struct Rewriter {
     Function *function;
     LiveIns *live_ins; // by block id

@@ -132,8 +132,8 @@ Instruction *store_subregisters(Allocation *allocation, Register temporary,
     const Target *target = allocation->function->target;
     SpilledSubregisters subregisters = subregisters_of(allocation, temporary);
     Lanes written = 0;
-    each_operand (operand, writer)
-        if (register_in(operand) == temporary && operand_writes(operand))
+    each_use (operand, writer, temporary)
+        if (operand_writes(operand))
             written |= target->subregisters.items[operand->subregister].lanes;
     Instruction *last = NULL;
     for (uint32_t index = 0; index < subregisters.count; index++)

@@ -84,8 +84,7 @@ static const char *store_obstacle(Function *function, Register reg, const Instru
                 !is_private_label(function, def->block, edge->block))
                 return "an asm goto defines it, and a label that needs it has another way in";
     } else if (has_flag(function, def, OPCODE_TERMINATOR) &&
-               range_value_at(function, &interval_of(function, reg)->main,
-                              slot_at(def, SLOT_DEAD)) != NO_VALUE) {
+               live_at_slot(function, reg, slot_at(def, SLOT_DEAD))) {
         return "a branch defines it, and no store can follow a branch";
     }
     return NULL;
@@ -397,12 +396,11 @@ static Instructions copy_uses(Function *function, Register reg) {
 }
 
 static void rematerialise_reads(const Spiller *spiller, const Instruction *def) {
-    Instructions use_list = copy_uses(spiller->function, spiller->reg);
+    OWNED Instructions use_list = copy_uses(spiller->function, spiller->reg);
     vector_each (Instruction *, user, &use_list)
         if (!(*user)->debug && !is_phi(*user) && instruction_reads(*user, spiller->reg) &&
             !is_own_spill_code(spiller->allocation, spiller->reg, *user))
             rematerialise_read(spiller, def, *user);
-    vector_free(&use_list);
 }
 
 static void spill(Allocation *allocation, Register reg, Numbers *made, Actions *actions) {
@@ -419,7 +417,7 @@ static void spill(Allocation *allocation, Register reg, Numbers *made, Actions *
     vector_each (const Segment, segment, &interval_of(function, reg)->main.segments)
         if (slot_kind(segment->end) == SLOT_DEAD)
             bits_add(&spiller.dead, slot_entry_id(segment->end));
-    Instructions use_list = copy_uses(function, reg);
+    OWNED Instructions use_list = copy_uses(function, reg);
     vector_each (Instruction *, user, &use_list)
         if ((*user)->opcode == OP_INLINEASM_BR)
             vector_each (const Edge, edge, &(*user)->block->successors)
@@ -444,7 +442,6 @@ static void spill(Allocation *allocation, Register reg, Numbers *made, Actions *
     const Original *original = original_of(allocation, reg);
     edit_placement(function, reg)->spill_slot =
         original->subregister_slots ? original->subregister_slots : original->spill_slot;
-    vector_free(&use_list);
     vector_free(&spiller.dead);
     vector_free(&spiller.labels);
     vector_free(&spiller.lifted);

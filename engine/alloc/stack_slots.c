@@ -141,8 +141,7 @@ static bool can_store_after(Allocation *allocation, const Instruction *def, Regi
     const VirtualRegister *virtual = virtual_of(function, piece);
     const ClassVariant *code = &function->variant->classes.items[virtual->register_class];
     // A PHI's unread result may share its register with the next one's.
-    if (is_phi(def) && range_value_at(function, &interval_of(allocation->function, piece)->main,
-                                      slot_at(def, SLOT_DEAD)) == NO_VALUE)
+    if (is_phi(def) && !live_at_slot(allocation->function, piece, slot_at(def, SLOT_DEAD)))
         return false;
     return code->spill.opcode && def->opcode != OP_INLINEASM_BR &&
            !has_flag(function, def, OPCODE_TERMINATOR) &&
@@ -276,7 +275,7 @@ static void list_phi_partners(const Tidier *tidier, uint32_t slot, Numbers *part
 static void share_slots(Tidier *tidier) {
     Function *function = tidier->function;
     SpillSlot *slots = function->spill_slots.items;
-    IntervalUnion *held = memory_allocate(function->spill_slots.count, sizeof *held);
+    OWNED IntervalUnion *held = memory_allocate(function->spill_slots.count, sizeof *held);
     OWNED Numbers kept = {0}, partners = {0};
     for (uint32_t slot = 0; slot < function->spill_slots.count && !function->returns_twice;
          slot++) {
@@ -301,7 +300,6 @@ static void share_slots(Tidier *tidier) {
     }
     vector_each (uint32_t, slot, &kept)
         union_free(&held[*slot]);
-    free(held);
 }
 
 // Removing a store can leave a reload or a copy that feeds nothing.
@@ -311,8 +309,7 @@ static void remove_unread_moves(Allocation *allocation) {
         bool plain_reload = at->role == ROLE_RELOAD && !at->folded;
         if (!(plain_reload || at->role == ROLE_SPLIT || at->role == ROLE_REMATERIALISED) ||
             !is_virtual(register_in(at->operands)) ||
-            range_value_at(function, &interval_of(function, at->operands[0].reg)->main,
-                           slot_at(at, SLOT_DEAD)) != NO_VALUE)
+            live_at_slot(function, at->operands[0].reg, slot_at(at, SLOT_DEAD)))
             continue;
         edit_remove(function, at);
         explain_about(function, at);

@@ -13,13 +13,13 @@ typedef struct ReadingTerm {
 } ReadingTerm;
 
 // The input instruction after some rewrites.
-typedef struct Shape {
+typedef struct ReadingShape {
     uint32_t opcode, count;
     bool drops_implicit;
-    const struct Shape *unfolded; // for a folded shape: what was folded, and how
+    const struct ReadingShape *unfolded; // for a folded shape: what was folded, and how
     const Rewrite *fold;
     ReadingTerm terms[MOST_TERMS];
-} Shape;
+} ReadingShape;
 
 typedef struct ReadingComparison {
     Matching *matching;
@@ -67,7 +67,8 @@ static bool compare_rest(ReadingComparison *comparison, uint32_t from, uint32_t 
     return true;
 }
 
-static bool compare_slot(ReadingComparison *comparison, const Shape *shape, const Operand *final) {
+static bool compare_slot(ReadingComparison *comparison, const ReadingShape *shape,
+                         const Operand *final) {
     const Function *function = comparison->matching->function;
     if (final->kind != OPERAND_STACK ||
         function->spill_slots.items[final->number].size < shape->fold->size)
@@ -83,7 +84,7 @@ static bool compare_slot(ReadingComparison *comparison, const Shape *shape, cons
     return true;
 }
 
-static bool compare_shape(ReadingComparison *comparison, const Shape *shape) {
+static bool compare_shape(ReadingComparison *comparison, const ReadingShape *shape) {
     const Instruction *input = comparison->input, *final = comparison->final;
     const Matching *matching = comparison->matching;
     if (shape->count > final->operand_count)
@@ -108,7 +109,7 @@ static const Operand *term_operand(const ReadingTerm *term) {
     return term->input ? term->input : &term->fixed;
 }
 
-static bool rewrite_term(const Shape *shape, const FormOperand *wanted, ReadingTerm *term) {
+static bool rewrite_term(const ReadingShape *shape, const FormOperand *wanted, ReadingTerm *term) {
     *term = (ReadingTerm){.fixed = {.kind = OPERAND_IMMEDIATE, .immediate = wanted->value}};
     if (wanted->kind == FORM_PHYSICAL)
         term->fixed = use_of((Register)wanted->value, 0);
@@ -127,7 +128,7 @@ static bool rewrite_term(const Shape *shape, const FormOperand *wanted, ReadingT
     return true;
 }
 
-static bool rewrite_shape(const Shape *shape, const Rewrite *rewrite, Shape *result) {
+static bool rewrite_shape(const ReadingShape *shape, const Rewrite *rewrite, ReadingShape *result) {
     const Operand *condition =
         rewrite->when < 0 ? NULL : term_operand(&shape->terms[rewrite->when]);
     if (rewrite->form.operands.count > MOST_TERMS ||
@@ -145,7 +146,8 @@ static bool rewrite_shape(const Shape *shape, const Rewrite *rewrite, Shape *res
     return true;
 }
 
-static bool same_shape(const Witness *witness, const Shape *left, const Shape *right) {
+static bool same_shape(const Witness *witness, const ReadingShape *left,
+                       const ReadingShape *right) {
     if (left->opcode != right->opcode || left->count != right->count || left->fold != right->fold)
         return false;
     for (uint32_t index = 0; index < left->count; index++) {
@@ -159,10 +161,10 @@ static bool same_shape(const Witness *witness, const Shape *left, const Shape *r
 }
 
 // Only commuting can lead on to other shapes, so the other rewrites must give the opcode at once.
-static uint32_t find_shapes(const ReadingComparison *comparison, Shape shapes[MOST_SHAPES]) {
+static uint32_t find_shapes(const ReadingComparison *comparison, ReadingShape shapes[MOST_SHAPES]) {
     const Target *target = comparison->matching->function->target;
     uint32_t count = 1;
-    for (const Shape *shape = shapes; shape < shapes + count; shape++) {
+    for (const ReadingShape *shape = shapes; shape < shapes + count; shape++) {
         const Opcode *opcode = &target->opcodes.items[shape->opcode];
         for (uint32_t index = 0;
              !shape->fold && index < opcode->rewrite_count && count < MOST_SHAPES; index++) {
@@ -179,7 +181,7 @@ static uint32_t find_shapes(const ReadingComparison *comparison, Shape shapes[MO
 }
 
 // With no shape, compares the input as it was.
-static const Reading *add_reading(ReadingComparison *comparison, const Shape *shape,
+static const Reading *add_reading(ReadingComparison *comparison, const ReadingShape *shape,
                                   const Reading *next) {
     Arena *arena = &comparison->matching->arena;
     if ((shape ? shape->opcode : comparison->input->opcode) != comparison->final->opcode)
@@ -200,8 +202,8 @@ const Reading *find_readings(Matching *matching, const Instruction *input,
     const Reading *readings = NULL;
     if (opcode->rewrite_count &&
         opcode->operand_count <= MINIMUM(input->operand_count, MOST_TERMS)) {
-        Shape shapes[MOST_SHAPES];
-        shapes[0] = (Shape){.opcode = input->opcode, .count = opcode->operand_count};
+        ReadingShape shapes[MOST_SHAPES];
+        shapes[0] = (ReadingShape){.opcode = input->opcode, .count = opcode->operand_count};
         for (uint32_t index = 0; index < opcode->operand_count; index++)
             shapes[0].terms[index].input = &input->operands[index];
         for (uint32_t index = find_shapes(&comparison, shapes) - 1; index > 0; index--)

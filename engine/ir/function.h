@@ -108,6 +108,8 @@ typedef struct LiveIn {
     Lanes lanes;
 } LiveIn;
 
+typedef VECTOR(LiveIn) LiveIns;
+
 struct Block {
     uint32_t id;
     uint32_t number;        // the 7 of bb.7
@@ -118,8 +120,8 @@ struct Block {
     Instruction *end; // the next block's label, or the function's end label
     VECTOR(Edge) successors;
     VECTOR(Block *) predecessors;
-    VECTOR(LiveIn) live_ins; // physical registers
-    bool has_probabilities;  // else its edges' are an even guess
+    LiveIns live_ins;       // physical registers
+    bool has_probabilities; // else its edges' are an even guess
     bool landing_pad;
     bool asm_target; // an asm goto may jump here
     bool address_taken;

@@ -116,7 +116,8 @@ static void damage_is_found(void **state) {
 }
 
 typedef struct Saboteur {
-    const char *pass, *last_kind;
+    const char *pass;
+    StepKind last_kind;
 } Saboteur;
 
 static void sabotage(void *context, Function *function, const char *pass) {
@@ -144,7 +145,7 @@ static void it_runs_after_every_pass(void **state) {
         if (options.verify) {
             text_format(&fixture.code, "the verifier rejects f after %s:", saboteur.pass);
             fixture_check_contains(error.message, fixture.code.bytes);
-            assert_string_equal(saboteur.last_kind, "failure");
+            assert_int_equal(saboteur.last_kind, STEP_FAILURE);
         }
         fixture_free(&fixture);
     }

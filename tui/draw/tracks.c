@@ -2,16 +2,16 @@
 
 enum { NARROWEST = 4 };
 
-typedef struct Choice {
+typedef struct TrackChoice {
     const Chart *chart;
     Tracks *tracks;
     Bits unoffered; // the registers live on screen that have not had their turn
     int room;
     int *load; // by row, from the heading: how many tracks are taken
     int heaviest;
-} Choice;
+} TrackChoice;
 
-static void offer(Choice *choice, uint32_t named) {
+static void offer(TrackChoice *choice, uint32_t named) {
     Tracks *tracks = choice->tracks;
     Stint stint = {.reg = trace_family(choice->chart->snapshot->trace, named), .track = -1};
     if (!bits_has(&choice->unoffered, stint.reg))
@@ -35,12 +35,12 @@ static void offer(Choice *choice, uint32_t named) {
 }
 
 // The flags and the like are shown only when asked for.
-static void offer_if_allocatable(Choice *choice, uint32_t reg) {
+static void offer_if_allocatable(TrackChoice *choice, uint32_t reg) {
     if (choice->chart->snapshot->trace->registers.items[reg].bank != NO_BANK)
         offer(choice, reg);
 }
 
-static void offer_row(Choice *choice, int y) {
+static void offer_row(TrackChoice *choice, int y) {
     const InstructionRow *line = y >= 0 && y < choice->chart->row_count
                                      ? chart_line(choice->chart->snapshot, choice->chart->rows[y])
                                      : NULL;
@@ -49,7 +49,7 @@ static void offer_row(Choice *choice, int y) {
             offer_if_allocatable(choice, *reg);
 }
 
-static void choose(Choice *choice) {
+static void choose(TrackChoice *choice) {
     const Chart *chart = choice->chart;
     offer(choice, chart->selected);
     vector_each (uint32_t, reg, &chart->snapshot->reason.registers)
@@ -104,8 +104,8 @@ static int compare_stints(const void *left, const void *right) {
 int tracks_add(Picture *picture, Tracks *tracks, const Chart *chart, int start, int end) {
     OWNED Stints previous = tracks->stints;
     *tracks = (Tracks){.width = NARROWEST};
-    Choice choice = {chart, tracks, .room = end - start,
-                     .load = memory_allocate((size_t)chart->row_count + 1, sizeof(int))};
+    TrackChoice choice = {chart, tracks, .room = end - start,
+                          .load = memory_allocate((size_t)chart->row_count + 1, sizeof(int))};
     OWNED LiveSegments segments = chart_segments(chart);
     vector_each (LiveSegment *, segment, &segments)
         bits_add(&choice.unoffered, (*segment)->reg);

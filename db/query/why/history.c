@@ -7,26 +7,26 @@
 #include <string.h>
 
 // Steps, both included. A zeroed span is empty, by `followed`.
-typedef struct Span {
+typedef struct HistorySpan {
     uint32_t from, to;
     bool followed;
-} Span;
+} HistorySpan;
 
-typedef struct Search {
+typedef struct HistorySearch {
     Chain *chain;
     const Chronicle *chronicle;
-    Span *spans;       // by register
-    Numbers *children; // by register: those made from it, and the sides of its copies in the input
+    HistorySpan *spans; // by register
+    Numbers *children;  // by register: those made from it, and the sides of its copies in the input
     Numbers pending;
     Versions input; // the input's instructions that write a register
-} Search;
+} HistorySearch;
 
-static void follow(Search *search, uint32_t reg, uint32_t from) {
-    Span *span = &search->spans[reg];
+static void follow(HistorySearch *search, uint32_t reg, uint32_t from) {
+    HistorySpan *span = &search->spans[reg];
     if (!reg || register_kind(search->chronicle->trace, reg) != REGISTER_VIRTUAL ||
         (span->followed && span->from <= from))
         return;
-    *span = (Span){from, NO_STEP, true};
+    *span = (HistorySpan){from, NO_STEP, true};
     vector_push(&search->pending, reg);
 }
 
@@ -34,7 +34,7 @@ static bool is_whole_copy(const InstructionRow *row) {
     return !strcmp(row->opcode, "COPY") && row->writes.count == 1 && row->reads.count == 1;
 }
 
-static void find_children(Search *search) {
+static void find_children(HistorySearch *search) {
     const Trace *trace = search->chronicle->trace;
     for (uint32_t reg = 1; reg < trace->registers.count; reg++)
         vector_push(&search->children[parent_register(search->chronicle, reg)], reg);
@@ -49,7 +49,7 @@ static void find_children(Search *search) {
     }
 }
 
-static void follow_names(Search *search, uint32_t reg) {
+static void follow_names(HistorySearch *search, uint32_t reg) {
     const Chronicle *chronicle = search->chronicle;
     follow(search, reg, 0);
     while (search->pending.count) {
@@ -62,8 +62,8 @@ static void follow_names(Search *search, uint32_t reg) {
         follow(search, location_at(chronicle, name, NO_STEP).merged_into, MAXIMUM(joined, from));
     }
     for (uint32_t parent; (parent = parent_register(chronicle, reg)); reg = parent) {
-        Span *span = &search->spans[parent];
-        *span = (Span){0, span->followed ? NO_STEP : birth_of(chronicle, reg), true};
+        HistorySpan *span = &search->spans[parent];
+        *span = (HistorySpan){0, span->followed ? NO_STEP : birth_of(chronicle, reg), true};
     }
 }
 
@@ -82,7 +82,7 @@ static void link_relocation(Chain *chain, uint32_t reg, LocationVersion before,
         add_link(chain, 0, now.since, about, "%s loses %s", name, name_in(chain, before.assigned));
 }
 
-static void link_history(Chain *chain, uint32_t reg, Span span) {
+static void link_history(Chain *chain, uint32_t reg, HistorySpan span) {
     const Chronicle *chronicle = chain->chronicle;
     uint32_t birth = birth_of(chronicle, reg), parent = parent_register(chronicle, reg);
     if (birth && birth >= span.from)
@@ -99,7 +99,7 @@ static void link_history(Chain *chain, uint32_t reg, Span span) {
             add_link(chain, 0, *step, register_topic(reg), "%s", "");
 }
 
-static void sum_up(const Search *search, uint32_t asked) {
+static void sum_up(const HistorySearch *search, uint32_t asked) {
     Chain *chain = search->chain;
     OWNED Text names = {0}, places = {0};
     OWNED Bits seen = {0};
@@ -121,14 +121,14 @@ static void sum_up(const Search *search, uint32_t asked) {
 
 static void link_virtual(Chain *chain, uint32_t reg) {
     const Trace *trace = chain->chronicle->trace;
-    Search search = {.chain = chain,
-                     .chronicle = chain->chronicle,
-                     .spans = memory_allocate(trace->registers.count, sizeof(Span)),
-                     .children = memory_allocate(trace->registers.count, sizeof(Numbers))};
+    HistorySearch search = {.chain = chain,
+                            .chronicle = chain->chronicle,
+                            .spans = memory_allocate(trace->registers.count, sizeof(HistorySpan)),
+                            .children = memory_allocate(trace->registers.count, sizeof(Numbers))};
     find_children(&search);
     follow_names(&search, reg);
     vector_each (const InstructionRow, row, &search.input) {
-        Span span = search.spans[row->writes.items[0]];
+        HistorySpan span = search.spans[row->writes.items[0]];
         if (span.followed && !span.from)
             add_link(chain, 0, 0, (Topic){row->writes.items[0], trace->positions.items[row->entry]},
                      "`%s`", row->brief);
@@ -156,7 +156,7 @@ static void link_place(Chain *chain, uint32_t place) {
             before = *location;
         }
         if (trace_related(trace, reg, place))
-            link_history(chain, reg, (Span){0, NO_STEP, true});
+            link_history(chain, reg, (HistorySpan){0, NO_STEP, true});
     }
 }
 

@@ -3,14 +3,14 @@
 
 #include <string.h>
 
-typedef struct Inquiry {
+typedef struct InstructionInquiry {
     Chain *chain;
     const Chronicle *chronicle;
     uint32_t position;
     Versions versions;
     const InstructionRow *last;
     const char *name; // "the reload"
-} Inquiry;
+} InstructionInquiry;
 
 // The two sides of a copy or of a PHI's move, by their last virtual names if they had any.
 typedef struct Ends {
@@ -68,7 +68,7 @@ static void link_move(Chain *chain, const InstructionRow *row) {
 }
 
 // Its moves since it was made, the latest first, and then its making.
-static void link_past(const Inquiry *inquiry, uint32_t made) {
+static void link_past(const InstructionInquiry *inquiry, uint32_t made) {
     for (const InstructionRow *row = inquiry->last;
          row > inquiry->versions.items && row->life.since > made; row--)
         link_move(inquiry->chain, row);
@@ -82,7 +82,7 @@ static void keep_virtual(const Chronicle *chronicle, uint32_t *kept, uint32_t re
         *kept = reg;
 }
 
-static Ends ends_of_copy(const Inquiry *inquiry) {
+static Ends ends_of_copy(const InstructionInquiry *inquiry) {
     Ends ends = {0};
     vector_each (const InstructionRow, row, &inquiry->versions) {
         if (!is_copy(row) || !row->writes.count)
@@ -97,7 +97,7 @@ static Ends ends_of_copy(const Inquiry *inquiry) {
 }
 
 // The step of a late PHI's move also rewrites the operand that it serves, which tells the edge.
-static Ends ends_of_move(const Inquiry *inquiry, uint32_t step) {
+static Ends ends_of_move(const InstructionInquiry *inquiry, uint32_t step) {
     Trace *trace = inquiry->chronicle->trace;
     uint32_t origin = trace->entries.items[inquiry->position].row.origin;
     Versions phi = origin ? versions_of(trace, trace->positions.items[origin]) : (Versions){0};
@@ -147,7 +147,8 @@ static bool could_be_one(const Trace *trace, uint32_t reg, uint32_t other) {
            !trace_related(trace, reg, other);
 }
 
-static void link_end(const Inquiry *inquiry, uint32_t depth, uint32_t reg, uint32_t other) {
+static void link_end(const InstructionInquiry *inquiry, uint32_t depth, uint32_t reg,
+                     uint32_t other) {
     Chain *chain = inquiry->chain;
     const Chronicle *chronicle = inquiry->chronicle;
     if (!is_virtual_in(chronicle, reg))
@@ -161,7 +162,7 @@ static void link_end(const Inquiry *inquiry, uint32_t depth, uint32_t reg, uint3
         add_obstacle(&vector_last(&chain->links), chronicle->trace, wanted);
 }
 
-static void link_ends(const Inquiry *inquiry, uint32_t depth, Ends ends) {
+static void link_ends(const InstructionInquiry *inquiry, uint32_t depth, Ends ends) {
     link_end(inquiry, depth, ends.destination, ends.source);
     if (ends.source != ends.destination)
         link_end(inquiry, depth, ends.source, ends.destination);
@@ -169,7 +170,7 @@ static void link_ends(const Inquiry *inquiry, uint32_t depth, Ends ends) {
 
 // Copies
 
-static bool link_refusal(const Inquiry *inquiry, uint32_t depth) {
+static bool link_refusal(const InstructionInquiry *inquiry, uint32_t depth) {
     uint32_t found = inquiry->chronicle->entries[inquiry->position].refusal;
     if (found)
         add_link(inquiry->chain, depth, found, entry_topic(inquiry->position),
@@ -177,7 +178,7 @@ static bool link_refusal(const Inquiry *inquiry, uint32_t depth) {
     return found;
 }
 
-static void link_copy(const Inquiry *inquiry, uint32_t made) {
+static void link_copy(const InstructionInquiry *inquiry, uint32_t made) {
     Chain *chain = inquiry->chain;
     const Chronicle *chronicle = inquiry->chronicle;
     bool split = step_is(chronicle, made, STEP_SPLIT);
@@ -198,7 +199,7 @@ static bool descends_from(const Chronicle *chronicle, uint32_t reg, uint32_t anc
 }
 
 // A store that was moved serves all the spilled pieces of its register; the first one explains it.
-static void link_first_spill(const Inquiry *inquiry, uint32_t before) {
+static void link_first_spill(const InstructionInquiry *inquiry, uint32_t before) {
     const Chronicle *chronicle = inquiry->chronicle;
     for (uint32_t step = 0; step < before; step++) {
         uint32_t reg = chronicle->steps[step].chief;
@@ -211,7 +212,7 @@ static void link_first_spill(const Inquiry *inquiry, uint32_t before) {
     }
 }
 
-static void link_spill_code(const Inquiry *inquiry, uint32_t made) {
+static void link_spill_code(const InstructionInquiry *inquiry, uint32_t made) {
     Chain *chain = inquiry->chain;
     const Chronicle *chronicle = inquiry->chronicle;
     uint32_t reg = chronicle->steps[made].chief;
@@ -230,7 +231,7 @@ static void link_spill_code(const Inquiry *inquiry, uint32_t made) {
 
 // Any other instruction
 
-static void link_changes(const Inquiry *inquiry) {
+static void link_changes(const InstructionInquiry *inquiry) {
     for (const InstructionRow *row = inquiry->last; row > inquiry->versions.items; row--)
         if (strcmp(row->opcode, row[-1].opcode) != 0 ||
             step_is(inquiry->chronicle, row->life.since, STEP_COMMUTE))
@@ -256,21 +257,19 @@ Numbers last_virtual_operands(const Chronicle *chronicle, uint32_t position, uin
 }
 
 uint32_t virtual_behind(const Chronicle *chronicle, uint32_t position, uint32_t physical) {
-    Numbers operands = last_virtual_operands(chronicle, position, NO_STEP);
+    OWNED Numbers operands = last_virtual_operands(chronicle, position, NO_STEP);
     uint32_t found = 0;
     vector_each (uint32_t, reg, &operands)
         if (!found &&
             trace_related(chronicle->trace, register_in_the_end(chronicle, *reg), physical))
             found = *reg;
-    vector_free(&operands);
     return found;
 }
 
-static void link_ordinary(const Inquiry *inquiry) {
-    Numbers operands = last_virtual_operands(inquiry->chronicle, inquiry->position, NO_STEP);
+static void link_ordinary(const InstructionInquiry *inquiry) {
+    OWNED Numbers operands = last_virtual_operands(inquiry->chronicle, inquiry->position, NO_STEP);
     vector_each (uint32_t, reg, &operands)
         link_placement(inquiry->chain, 0, *reg);
-    vector_free(&operands);
     link_changes(inquiry);
     link_making(inquiry->chain, 0, inquiry->position, inquiry->name);
 }
@@ -285,7 +284,7 @@ static const char *name_for(const TraceEntry *entry, const InstructionRow *row) 
                                              : "the instruction";
 }
 
-static void link_presence(const Inquiry *inquiry) {
+static void link_presence(const InstructionInquiry *inquiry) {
     const Chronicle *chronicle = inquiry->chronicle;
     const InstructionRow *last = inquiry->last;
     uint32_t made = step_of_becoming(&inquiry->versions);
@@ -314,8 +313,8 @@ static void link_presence(const Inquiry *inquiry) {
 
 void link_instruction(Chain *chain, const Snapshot *snapshot, uint32_t position) {
     Trace *trace = chain->chronicle->trace;
-    Inquiry inquiry = {chain, chain->chronicle, position,
-                       .versions = versions_through_moves(trace, position)};
+    InstructionInquiry inquiry = {chain, chain->chronicle, position,
+                                  .versions = versions_through_moves(trace, position)};
     if (!inquiry.versions.count)
         return;
     const TraceEntry *entry = &trace->entries.items[position];

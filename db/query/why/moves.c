@@ -49,10 +49,9 @@ Versions versions_through_moves(Trace *trace, uint32_t position) {
     Versions all = {0};
     while (places.count) {
         uint32_t at = vector_pop(&places);
-        Versions own = versions_of(trace, at);
+        OWNED Versions own = versions_of(trace, at);
         vector_each (const InstructionRow, row, &own)
             vector_push(&all, *row);
-        vector_free(&own);
         if (!places.count && (at = place_after(trace, at)) != NOWHERE)
             vector_push(&places, at);
     }

@@ -51,7 +51,7 @@ void separate_components(Function *function, Register reg, Numbers *made) {
         vector_free(&groups);
         return;
     }
-    Register *owners = memory_allocate(range->values.count, sizeof *owners);
+    OWNED Register *owners = memory_allocate(range->values.count, sizeof *owners);
     owners[groups_leader(&groups, 0)] = reg;
     // The range stays as it is while nobody asks for the interval again, and so does the list.
     Instructions use_list = *register_uses(function, reg);
@@ -69,7 +69,6 @@ void separate_components(Function *function, Register reg, Numbers *made) {
                 rename_operand(function, *user, (uint32_t)(operand - (*user)->operands), *owner);
         }
     }
-    free(owners);
 }
 
 void drop_debug_operand(Function *function, Instruction *instruction, uint32_t index) {
@@ -85,8 +84,7 @@ void drop_stale_debug_operands(Function *function) {
     each_entry (entry, function) {
         for (uint32_t index = 0; entry->debug && index < entry->operand_count; index++) {
             Register reg = register_in(&entry->operands[index]);
-            if (is_virtual(reg) && range_value_at(function, &interval_of(function, reg)->main,
-                                                  slot_at(entry, SLOT_BLOCK)) == NO_VALUE)
+            if (is_virtual(reg) && !live_at_slot(function, reg, slot_at(entry, SLOT_BLOCK)))
                 drop_debug_operand(function, entry, index);
         }
     }

@@ -33,10 +33,9 @@ Register queued_register(uint64_t priority) {
 }
 
 static bool is_copied_with_physical(Function *function, Register reg) {
-    const Instructions *use_list = register_uses(function, reg);
-    vector_each (Instruction *, user, use_list)
-        if ((*user)->opcode == OP_COPY &&
-            (is_physical((*user)->operands[0].reg) || is_physical((*user)->operands[1].reg)))
+    each_user (user, function, reg)
+        if (user->opcode == OP_COPY &&
+            (is_physical(user->operands[0].reg) || is_physical(user->operands[1].reg)))
             return true;
     return false;
 }

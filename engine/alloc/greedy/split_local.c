@@ -116,10 +116,8 @@ static bool is_one_run(Function *function, Register reg, const Stops *stops) {
     vector_each (const Stop, stop, stops)
         for (const Instruction *at = stop->first; at != stop->after; at = at->next)
             named += !at->debug && (instruction_reads(at, reg) || instruction_writes(at, reg));
-    const Instructions *use_list = register_uses(function, reg);
-    vector_each (Instruction *, user, use_list)
-        named -=
-            !(*user)->debug && (instruction_reads(*user, reg) || instruction_writes(*user, reg));
+    each_user (user, function, reg)
+        named -= !user->debug && (instruction_reads(user, reg) || instruction_writes(user, reg));
     return !named;
 }
 

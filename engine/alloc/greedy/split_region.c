@@ -300,9 +300,8 @@ static const char *name_split(const Region *region, const char **shape) {
 }
 
 static bool is_idle(Allocation *allocation, Register piece) {
-    const Instructions *use_list = register_uses(allocation->function, piece);
-    vector_each (Instruction *, user, use_list)
-        if (!is_sibling_copy(allocation, *user))
+    each_user (user, allocation->function, piece)
+        if (!is_sibling_copy(allocation, user))
             return false;
     return true;
 }

@@ -5,7 +5,7 @@
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
 
-typedef struct Finder {
+typedef struct StopFinder {
     Allocation *allocation;
     Function *function;
     Register reg;
@@ -14,11 +14,11 @@ typedef struct Finder {
     Stops *stops;
     Instruction **usual_places;
     Instruction *const *user, *const *uses_end;
-} Finder;
+} StopFinder;
 
 // A copy must come before the branches, and before whatever may leave for a landing pad or an asm
 // goto's target that needs the value.
-static Instruction *last_copy_place(const Finder *finder, const Block *block) {
+static Instruction *last_copy_place(const StopFinder *finder, const Block *block) {
     Function *function = finder->function;
     if (finder->usual_places[block->id])
         return finder->usual_places[block->id];
@@ -38,7 +38,7 @@ static Instruction *last_copy_place(const Finder *finder, const Block *block) {
 }
 
 // Questions come in the order of the code, give or take an instruction.
-static inline bool is_live_at_key(Finder *finder, uint32_t key) {
+static inline bool is_live_at_key(StopFinder *finder, uint32_t key) {
     const Function *function = finder->function;
     const Segment *first = finder->range->segments.items;
     const Segment *last = &vector_last(&finder->range->segments);
@@ -50,13 +50,13 @@ static inline bool is_live_at_key(Finder *finder, uint32_t key) {
            key < slot_key(function, finder->segment->end);
 }
 
-static bool is_live_at(Finder *finder, Slot slot) {
+static bool is_live_at(StopFinder *finder, Slot slot) {
     return is_live_at_key(finder, slot_key(finder->function, slot));
 }
 
 // The next instruction that names the register, if it comes before `limit`. A PHI's read belongs to
 // its predecessor's exit instead.
-static inline Instruction *take_use(Finder *finder, const Instruction *limit) {
+static inline Instruction *take_use(StopFinder *finder, const Instruction *limit) {
     for (; finder->user < finder->uses_end &&
            entry_key(finder->function, *finder->user) < entry_key(finder->function, limit);
          finder->user++) {
@@ -68,7 +68,7 @@ static inline Instruction *take_use(Finder *finder, const Instruction *limit) {
     return NULL;
 }
 
-static Stop instruction_stop(Finder *finder, Instruction *instruction) {
+static Stop instruction_stop(StopFinder *finder, Instruction *instruction) {
     const Function *function = finder->function;
     uint32_t key = entry_key(function, instruction);
     Stop stop = {.kind = STOP_INSTRUCTION,
@@ -92,7 +92,7 @@ static Stop instruction_stop(Finder *finder, Instruction *instruction) {
     return stop;
 }
 
-static void add_block_stops(Finder *finder, Block *block) {
+static void add_block_stops(StopFinder *finder, Block *block) {
     Function *function = finder->function;
     bool live_out = is_live_at_key(finder, entry_key(function, block->end) - 1);
     Instruction *tail =
@@ -131,25 +131,25 @@ static void add_block_stops(Finder *finder, Block *block) {
         vector_push(finder->stops, last);
 }
 
-static Finder begin_finding(Greedy *greedy, Register reg, Stops *stops) {
+static StopFinder begin_finding(Greedy *greedy, Register reg, Stops *stops) {
     const Range *range = &interval_of(greedy->function, reg)->main;
     const Instructions *use_list = register_uses(greedy->function, reg);
     stops->count = 0;
     vector_extend(&greedy->last_copy_places, greedy->function->blocks.count);
-    return (Finder){.usual_places = greedy->last_copy_places.items,
-                    .allocation = greedy->allocation,
-                    .function = greedy->function,
-                    .reg = reg,
-                    .range = range,
-                    .segment = range->segments.items,
-                    .stops = stops,
-                    .user = use_list->items,
-                    .uses_end = use_list->items + use_list->count};
+    return (StopFinder){.usual_places = greedy->last_copy_places.items,
+                        .allocation = greedy->allocation,
+                        .function = greedy->function,
+                        .reg = reg,
+                        .range = range,
+                        .segment = range->segments.items,
+                        .stops = stops,
+                        .user = use_list->items,
+                        .uses_end = use_list->items + use_list->count};
 }
 
 void find_stops(Greedy *greedy, Register reg, Stops *stops) {
     Function *function = greedy->function;
-    Finder finder = begin_finding(greedy, reg, stops);
+    StopFinder finder = begin_finding(greedy, reg, stops);
     const Block *done = NULL;
     vector_each (const Segment, segment, &finder.range->segments) {
         for (Block *block = slot_entry(function, segment->start)->block;
@@ -163,7 +163,7 @@ void find_stops(Greedy *greedy, Register reg, Stops *stops) {
 }
 
 void find_busy_stops(Greedy *greedy, Register reg, Stops *stops) {
-    Finder finder = begin_finding(greedy, reg, stops);
+    StopFinder finder = begin_finding(greedy, reg, stops);
     while (finder.segment && finder.uses_end - finder.user >= 2) {
         Block *block = finder.user[0]->block;
         if (finder.user[1]->block != block) {
@@ -220,15 +220,10 @@ static void insert_split_copy(Greedy *greedy, Instruction *next, Register to, Re
 }
 
 static bool leaves_inner(const Function *function, const Stops *stops, const Block *block) {
-    uint32_t low = 0, high = stops->count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (entry_key(function, stops->items[middle].block->label) <=
-            entry_key(function, block->label))
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    uint32_t low = 0;
+    bisect(low, stops->count,
+           entry_key(function, stops->items[low].block->label) <=
+               entry_key(function, block->label));
     const Stop *last = low ? &stops->items[low - 1] : NULL;
     return last && last->block == block && last->kind == STOP_EXIT && last->inner;
 }

@@ -22,13 +22,7 @@ uint32_t reach(Irc *irc, const Node *node, const Node *other) {
 // Where the other is in the node's list, or would be.
 static uint32_t place_among_neighbours(const Node *node, const Node *other) {
     uint32_t low = 0;
-    for (uint32_t high = node->neighbours.count; low < high;) {
-        uint32_t middle = (low + high) / 2;
-        if (node->neighbours.items[middle] < virtual_index(other->reg))
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    bisect(low, node->neighbours.count, node->neighbours.items[low] < virtual_index(other->reg));
     return low;
 }
 
@@ -86,10 +80,9 @@ static void make_node(Irc *irc, Register reg) {
     node->palette = node->common_class = virtual_of(function, reg)->register_class;
     node->unspillable = spill_obstacle(allocation, reg);
     node->too_short = weigh_register(allocation, reg).unspillable;
-    const Instructions *use_list = register_uses(function, reg);
-    vector_each (Instruction *, user, use_list)
-        node->cost += (instruction_reads(*user, reg) + instruction_writes(*user, reg)) *
-                      frequency_at(allocation, *user);
+    each_user (user, function, reg)
+        node->cost += (instruction_reads(user, reg) + instruction_writes(user, reg)) *
+                      frequency_at(allocation, user);
     edit_placement(function, reg)->weight = node->too_short ? INFINITY : (float)node->cost;
 
     const Numbers *colours = colours_of(irc, node);
@@ -170,7 +163,7 @@ static void report_edges(Irc *irc) {
 
 static bool find_edges(Irc *irc) {
     Function *function = irc->function;
-    Numbers *neighbours = memory_allocate(irc->nodes.count, sizeof *neighbours);
+    OWNED Numbers *neighbours = memory_allocate(irc->nodes.count, sizeof *neighbours);
     bool whole =
         find_interference(function, (InterferenceRules){irc, is_move, compete}, neighbours);
     vector_each (Node, node, &irc->nodes) {
@@ -178,7 +171,6 @@ static bool find_edges(Irc *irc) {
         vector_each (uint32_t, other, &node->neighbours)
             node->degree += reach(irc, node, &irc->nodes.items[*other]);
     }
-    free(neighbours);
     if (explaining(function))
         report_edges(irc);
     return whole ||

@@ -1,8 +1,6 @@
 // Select: a node comes off the stack, and takes a colour that none of its neighbours has.
 #include "engine/alloc/irc/narration.h"
 
-#include "engine/ir/edit.h"
-
 enum { MOST_FAILURES = 4 };
 
 static Bits free_colours(const Irc *irc, const Node *node) {
@@ -90,9 +88,8 @@ static bool leave_uncoloured(Irc *irc, Node *node) {
 
 bool select_colour(Irc *irc, Node *node) {
     Function *function = irc->function;
-    Bits left = free_colours(irc, node);
+    OWNED Bits left = free_colours(irc, node);
     Hint choice = choose_colour(irc, node, &left);
-    vector_free(&left);
     explain_about_register(function, node->reg);
     move_node(irc, node, COLOURED);
     if (!choice.physical)

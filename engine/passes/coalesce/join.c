@@ -61,11 +61,11 @@ bool join_align(Join *join, Operand destination, Operand source) {
 
 // A def that now writes only a part must keep the other lanes if the other register's value is
 // in them, and must not read them if nothing is.
-static void mend_undef_flags(const Join *join, const Side *side, uint32_t value) {
+static void mend_undef_flags(const Join *join, const JoinSide *side, uint32_t value) {
     Function *function = join->function;
     Instruction *instruction = slot_entry(function, side->interval->main.values.items[value]);
     const ValueAnalysis *verdict = &side->verdicts.items[value];
-    const Side *other = &join->sides[side == join->sides];
+    const JoinSide *other = &join->sides[side == join->sides];
     Resolution resolution = verdict_resolution(verdict);
     bool keeps_lanes = resolution == RESOLVE_REPLACE ||
                        (resolution == RESOLVE_MERGE &&
@@ -89,7 +89,7 @@ static bool list_folds(Join *join) {
     join->joining.folds.count = 0;
     vector_each (uint64_t, key, &join->order) {
         JoinedValue value = join->sequence.items[(uint32_t)*key];
-        const Side *side = &join->sides[value & 1];
+        const JoinSide *side = &join->sides[value & 1];
         const ValueAnalysis *verdict = &side->verdicts.items[value >> 1];
         Resolution resolution = verdict_resolution(verdict);
         if (resolution == RESOLVE_KEEP || (verdict->rule == RULE_BOTH_PHIS && side == join->sides))
@@ -104,13 +104,13 @@ static bool list_folds(Join *join) {
 }
 
 static void mend_defs(const Join *join) {
-    const Side *merged = &join->sides[1];
+    const JoinSide *merged = &join->sides[1];
     for (uint32_t value = 0; merged->subregister && value < merged->interval->main.values.count;
          value++)
         if (merged->verdicts.items[value].rule == RULE_UNSEEN)
             mend_undef_flags(join, merged, value);
     vector_each (JoinedValue, value, &join->sequence) {
-        const Side *side = &join->sides[*value & 1];
+        const JoinSide *side = &join->sides[*value & 1];
         const ValueAnalysis *verdict = &side->verdicts.items[*value >> 1];
         if (verdict_resolution(verdict) != RESOLVE_ERASE &&
             (side->subregister || verdict->rule != RULE_NO_OVERLAP))
@@ -127,7 +127,7 @@ uint32_t join_apply(Join *join) {
     mend_defs(join);
     uint32_t erased = 0;
     vector_each (JoinedValue, value, &join->sequence) {
-        const Side *side = &join->sides[*value & 1];
+        const JoinSide *side = &join->sides[*value & 1];
         if (verdict_resolution(&side->verdicts.items[*value >> 1]) != RESOLVE_ERASE)
             continue;
         edit_remove(function, slot_entry(function, side->interval->main.values.items[*value >> 1]));

@@ -42,19 +42,19 @@ typedef struct ValueAnalysis {
     Lanes written, valid;
 } ValueAnalysis;
 
-typedef struct Side {
+typedef struct JoinSide {
     Register reg;
     uint32_t subregister; // where it lies in the joined register; 0 for the survivor
     const Interval *interval;
     // By value; RULE_UNSEEN where the other register is nowhere near
     VECTOR(ValueAnalysis) verdicts;
-} Side;
+} JoinSide;
 
 typedef struct Join {
     Function *function;
-    Side sides[2]; // the survivor, then the register that goes
+    JoinSide sides[2]; // the survivor, then the register that goes
     uint32_t register_class;
-    const Side *conflict; // with `conflict_value`, the first value that is impossible
+    const JoinSide *conflict; // with `conflict_value`, the first value that is impossible
     uint32_t conflict_value;
     Numbers sequence; // the JoinedValues that were judged, in layout order
     Keys order;       // each one's block's place in reverse post-order, then its index there

@@ -49,11 +49,11 @@ Resolution verdict_resolution(const ValueAnalysis *verdict) {
     return rules[verdict->rule].resolution;
 }
 
-static const Side *other_side(const Join *join, const Side *side) {
+static const JoinSide *other_side(const Join *join, const JoinSide *side) {
     return &join->sides[side == join->sides];
 }
 
-static Lanes joined_lanes(const Join *join, const Side *side, uint32_t subregister) {
+static Lanes joined_lanes(const Join *join, const JoinSide *side, uint32_t subregister) {
     const Target *target = join->function->target;
     return target->subregisters.items[target_compose(target, side->subregister, subregister)]
                .lanes &
@@ -61,7 +61,7 @@ static Lanes joined_lanes(const Join *join, const Side *side, uint32_t subregist
 }
 
 // The lanes that the instruction writes, or those that it reads as an input.
-static Lanes lanes_named(const Join *join, const Side *side, const Instruction *instruction,
+static Lanes lanes_named(const Join *join, const JoinSide *side, const Instruction *instruction,
                          bool written) {
     Lanes lanes = 0;
     each_use (operand, instruction, side->reg)
@@ -70,20 +70,20 @@ static Lanes lanes_named(const Join *join, const Side *side, const Instruction *
     return lanes;
 }
 
-static Lanes written_lanes(const Join *join, const Side *side, Slot def) {
+static Lanes written_lanes(const Join *join, const JoinSide *side, Slot def) {
     return is_phi_def(def) ? joined_lanes(join, side, 0)
                            : lanes_named(join, side, slot_entry(join->function, def), true);
 }
 
 // A def of a part keeps what the other lanes held, unless it is marked undef. Returns that value.
-static uint32_t value_kept(const Join *join, const Side *side, Slot def) {
+static uint32_t value_kept(const Join *join, const JoinSide *side, Slot def) {
     each_operand (operand, slot_entry(join->function, def))
         if (register_in(operand) == side->reg && operand_writes(operand) && operand_reads(operand))
             return range_value_before(join->function, &side->interval->main, def);
     return NO_VALUE;
 }
 
-static Lanes valid_lanes(const Join *join, const Side *side, uint32_t value) {
+static Lanes valid_lanes(const Join *join, const JoinSide *side, uint32_t value) {
     Lanes valid = 0;
     for (uint32_t depth = 0; value != NO_VALUE; depth++) {
         if (side->verdicts.items[value].rule != RULE_UNSEEN)
@@ -98,15 +98,16 @@ static Lanes valid_lanes(const Join *join, const Side *side, uint32_t value) {
     return valid;
 }
 
-static void find_lanes(const Join *join, const Side *side, Slot def, ValueAnalysis *verdict) {
+static void find_lanes(const Join *join, const JoinSide *side, Slot def, ValueAnalysis *verdict) {
     verdict->written = written_lanes(join, side, def);
     verdict->valid = valid_lanes(join, side, value_kept(join, side, def));
     if (slot_entry(join->function, def)->opcode != OP_IMPLICIT_DEF)
         verdict->valid |= verdict->written;
 }
 
-static bool copies_other_side(const Join *join, const Side *side, const Instruction *instruction) {
-    const Side *other = other_side(join, side);
+static bool copies_other_side(const Join *join, const JoinSide *side,
+                              const Instruction *instruction) {
+    const JoinSide *other = other_side(join, side);
     const Target *target = join->function->target;
     Operand destination, source;
     return copy_operands(join->function, instruction, &destination, &source) &&
@@ -135,7 +136,7 @@ static uint64_t first_source(Function *function, Register reg, Slot def) {
     return (uint64_t)reg << 32 | def;
 }
 
-static ValueRule judge_subranges(const Join *join, const Side *other, Slot def, Lanes written) {
+static ValueRule judge_subranges(const Join *join, const JoinSide *other, Slot def, Lanes written) {
     vector_each (Range, subrange, &other->interval->subranges)
         if (subrange->lanes & written &&
             range_value_at(join->function, subrange, slot_with_kind(def, SLOT_DEAD)) != NO_VALUE)
@@ -144,9 +145,9 @@ static ValueRule judge_subranges(const Join *join, const Side *other, Slot def, 
 }
 
 // Both registers get a value from one instruction, or at one block's start.
-static ValueRule judge_simultaneous(const Join *join, const Side *side, Slot def,
+static ValueRule judge_simultaneous(const Join *join, const JoinSide *side, Slot def,
                                     ValueAnalysis *verdict) {
-    const Side *other = other_side(join, side);
+    const JoinSide *other = other_side(join, side);
     if (is_phi_def(def))
         return RULE_BOTH_PHIS;
     if (slot_kind(def) == SLOT_EARLY && range_value_at(join->function, &other->interval->main,
@@ -158,9 +159,9 @@ static ValueRule judge_simultaneous(const Join *join, const Side *side, Slot def
 }
 
 // The first rule that fits decides.
-static ValueRule judge(const Join *join, const Side *side, Slot def, ValueAnalysis *verdict) {
+static ValueRule judge(const Join *join, const JoinSide *side, Slot def, ValueAnalysis *verdict) {
     Function *function = join->function;
-    const Side *other = other_side(join, side);
+    const JoinSide *other = other_side(join, side);
     const Range *range = &other->interval->main;
     const Instruction *instruction = slot_entry(function, def);
     Slot base = slot_with_kind(def, SLOT_BLOCK);
@@ -202,10 +203,10 @@ static ValueRule judge(const Join *join, const Side *side, Slot def, ValueAnalys
 }
 
 // Follows the other register down the block. Each def of it cleans the lanes that it writes.
-static ValueRule follow_taint(const Join *join, const Side *side, Slot def,
+static ValueRule follow_taint(const Join *join, const JoinSide *side, Slot def,
                               const ValueAnalysis *verdict) {
     Function *function = join->function;
-    const Side *other = other_side(join, side);
+    const JoinSide *other = other_side(join, side);
     Lanes tainted = verdict->written & valid_lanes(join, other, verdict->other);
     const Instruction *start = slot_entry(function, def);
     for (const Instruction *at = start->next; at != start->block->end; at = at->next) {
@@ -222,7 +223,7 @@ static ValueRule follow_taint(const Join *join, const Side *side, Slot def,
     return RULE_TAINT_ESCAPES;
 }
 
-static void list_value(Join *join, const Side *side, uint32_t value) {
+static void list_value(Join *join, const JoinSide *side, uint32_t value) {
     uint64_t key = slot_key(join->function, side->interval->main.values.items[value]);
     vector_push(&join->order, key << 32 | value << 1 | (uint32_t)(side - join->sides));
 }
@@ -236,8 +237,8 @@ static bool has_few_values(const Join *join) {
 // All the values of the shorter register, and those of the longer that are defined beside it.
 // A few are all listed, for the table.
 static void list_values(Join *join) {
-    const Side *longer = &join->sides[join->sides[1].interval->main.segments.count >
-                                      join->sides[0].interval->main.segments.count];
+    const JoinSide *longer = &join->sides[join->sides[1].interval->main.segments.count >
+                                          join->sides[0].interval->main.segments.count];
     const Range *many = &longer->interval->main, *few = &other_side(join, longer)->interval->main;
     for (uint32_t value = 0; value < few->values.count; value++)
         list_value(join, other_side(join, longer), value);
@@ -272,7 +273,7 @@ static void order_values(Join *join) {
     keys_sort(&join->order);
 }
 
-static bool note_conflict(Join *join, const Side *side, uint32_t value) {
+static bool note_conflict(Join *join, const JoinSide *side, uint32_t value) {
     if (join->conflict || verdict_resolution(&side->verdicts.items[value]) != RESOLVE_IMPOSSIBLE)
         return join->conflict;
     join->conflict = side;
@@ -287,14 +288,14 @@ bool join_resolve(Join *join) {
         JoinedValue judged = vector_pop(&join->sequence);
         join->sides[judged & 1].verdicts.items[judged >> 1].rule = RULE_UNSEEN;
     }
-    for (Side *side = join->sides; side < join->sides + 2; side++) {
+    for (JoinSide *side = join->sides; side < join->sides + 2; side++) {
         side->interval = interval_of(function, side->reg);
         vector_extend(&side->verdicts, side->interval->main.values.count);
     }
     order_values(join);
     vector_each (uint64_t, key, &join->order) {
         uint32_t entry = join->sequence.items[(uint32_t)*key], value = entry >> 1;
-        Side *side = &join->sides[entry & 1];
+        JoinSide *side = &join->sides[entry & 1];
         Slot def = side->interval->main.values.items[value];
         ValueAnalysis *verdict = &side->verdicts.items[value];
         find_lanes(join, side, def, verdict);
@@ -303,7 +304,7 @@ bool join_resolve(Join *join) {
             return false;
     }
     for (uint32_t index = 0; index < join->sequence.count && !join->conflict; index++) {
-        Side *side = &join->sides[join->sequence.items[index] & 1];
+        JoinSide *side = &join->sides[join->sequence.items[index] & 1];
         uint32_t value = join->sequence.items[index] >> 1;
         ValueAnalysis *verdict = &side->verdicts.items[value];
         if (verdict->rule == RULE_TAINT)
@@ -314,7 +315,7 @@ bool join_resolve(Join *join) {
     return !join->conflict;
 }
 
-static void explain_verdict(const Join *join, const Side *side, uint32_t value) {
+static void explain_verdict(const Join *join, const JoinSide *side, uint32_t value) {
     static const char *const names[] = {"keep",    "erase",      "merge",
                                         "replace", "unresolved", "impossible"};
     Function *function = join->function;
@@ -352,7 +353,7 @@ void explain_verdicts(const Join *join) {
     if (join->conflict)
         explain_verdict(join, join->conflict, join->conflict_value);
     vector_each (uint32_t, entry, &join->sequence) {
-        const Side *side = &join->sides[*entry & 1];
+        const JoinSide *side = &join->sides[*entry & 1];
         bool quiet = side->verdicts.items[*entry >> 1].rule == RULE_NO_OVERLAP;
         skipped += !all && quiet;
         if ((all || !quiet) && (side != join->conflict || *entry >> 1 != join->conflict_value))
@@ -367,7 +368,7 @@ void explain_verdicts(const Join *join) {
 
 void explain_conflict(const Join *join, const Instruction *copy) {
     Function *function = join->function;
-    const Side *side = join->conflict, *other = other_side(join, side);
+    const JoinSide *side = join->conflict, *other = other_side(join, side);
     const ValueAnalysis *verdict = &side->verdicts.items[join->conflict_value];
     Slot def = side->interval->main.values.items[join->conflict_value];
     explain_verdicts(join);

@@ -16,8 +16,6 @@
 #include "engine/passes/edges.h"
 #include "engine/passes/phi_elimination/move_graph.h"
 
-typedef VECTOR(LiveIn) LiveIns;
-
 // The slot that stands for one of the resolver's spares, at one size.
 typedef struct Spare {
     Home home;
