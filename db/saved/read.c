@@ -230,8 +230,12 @@ static Trace *read_trace(SavedReader *reader) {
         copied = read_table(reader, table, take_recorded);
     Error fault = {0};
     if (copied) {
-        database_finish(copy);
+        // The migration works on rows that are not yet validated, so it too has an allowance.
+        database_watch(copy, reader->file->progress, reader->file->activity);
+        copy->allowance = reader->file->allowance;
         migrate_run(copy, reader->version);
+        database_watch(copy, NULL, NULL);
+        database_finish(copy);
         if (trace_validate(copy, reader->file->progress, &fault))
             return trace_open(copy, reader->error);
         if (fault.cancelled)

@@ -76,6 +76,19 @@ class KeptFile:
 class Version1(KeptFile, ProgramTest):
     version = 1
 
+    def test_its_migration_may_work_only_as_long_as_its_size_warrants(self):
+        many = "WITH RECURSIVE n(i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n WHERE i < 9000) "
+        with closing(sqlite3.connect(self.path)) as database:
+            database.executescript(
+                f"{many} INSERT INTO stored_passes (run, id, name, first_step, last_step, "
+                "instructions, phis, copies) SELECT 1, i, 'ssa', 9, 9, 0, 0, 0 FROM n; "
+                f"{many} INSERT INTO stored_virtuals (run, until, register, since, class, parent, "
+                "merged_into, assigned, spill_slot, priority) "
+                "SELECT 1, 1, i, 0, 1, 0, 0, 0, 0, 0 FROM n; "
+                f"{many} INSERT INTO stored_registers SELECT 1, i, 'x.1', '', '', '[]', '[]' FROM n"
+            )
+        self.assert_fails(1, "interrupted", self.path, "-c", "show step")
+
 
 class Version2(KeptFile, ProgramTest):
     version = 2
