@@ -1,19 +1,19 @@
 // All that a key or a button can do. One table feeds the keys, the buttons and the help.
 import { byId, clamp, countWhile } from "./elements.js";
-import { viewsOf } from "./views.js";
+import { snapshot, trace, viewer } from "./viewer.js";
+import { offeredViews } from "./views.js";
 import { textOf } from "./words.js";
-/** @import { Viewer } from "./viewer.js" */
 
-/** @param {Viewer} viewer @param {number} rows */
-function moveCursor(viewer, rows) {
+/** @param {number} rows */
+function moveCursor(rows) {
     const positions = viewer.listedPositions();
     const row = countWhile(positions, (at) => at < viewer.cursor) + rows;
     viewer.showPosition(positions[clamp(row, 0, positions.length - 1)] ?? 0);
 }
 
-/** Selects each of the line's registers in turn, and then none. @param {Viewer} viewer */
-function selectOnLine(viewer) {
-    const { writes = [], reads = [] } = viewer.snapshot.lines[viewer.cursor] ?? {};
+/** Selects each of the line's registers in turn, and then none. */
+function selectOnLine() {
+    const { writes = [], reads = [] } = snapshot.lines[viewer.cursor] ?? {};
     const choices = [...new Set([...writes, ...reads])];
     const register = choices[choices.indexOf(viewer.selected?.register ?? 0) + 1];
     viewer.select(register ? { register, def: -1 } : undefined);
@@ -25,15 +25,14 @@ export function searchBox() {
 
 /**
  * To the next line that holds the search's text, or else names the selected register.
- * @param {Viewer} viewer
  * @param {number} direction
  */
-export function findNext(viewer, direction) {
+export function findNext(direction) {
     const wanted = searchBox().value.toLowerCase();
     const found = viewer.listedPositions().filter((at) => {
-        const line = viewer.snapshot.lines[at];
+        const line = snapshot.lines[at];
         if (!line) return false;
-        if (wanted) return textOf(viewer, line).toLowerCase().includes(wanted);
+        if (wanted) return textOf(line).toLowerCase().includes(wanted);
         return [...line.writes, ...line.reads].some((id) => viewer.isSelected(id));
     });
     const ahead = found.filter((at) => (at - viewer.cursor) * direction > 0);
@@ -42,26 +41,26 @@ export function findNext(viewer, direction) {
     viewer.showPosition(ahead.at(nearest) ?? found.at(nearest) ?? viewer.cursor);
 }
 
-/** @param {Viewer} viewer @param {number} direction */
-function cycleView(viewer, direction) {
-    const names = viewsOf(viewer).map(({ name }) => name);
+/** @param {number} direction */
+function cycleView(direction) {
+    const names = offeredViews().map(({ name }) => name);
     viewer.showView(names[(names.indexOf(viewer.view) + direction + names.length) % names.length]);
 }
 
-/** @param {Viewer} viewer @param {number} direction */
-function turnPage(viewer, direction) {
+/** @param {number} direction */
+function turnPage(direction) {
     viewer.pageTurns += direction;
     viewer.showPosition(viewer.cursor);
 }
 
-/** @param {Viewer} viewer @param {"fullText" | "codeBeside"} setting */
-function toggleSetting(viewer, setting) {
+/** @param {"fullText" | "codeBeside"} setting */
+function toggleSetting(setting) {
     viewer[setting] = !viewer[setting];
     viewer.showPosition(viewer.cursor);
 }
 
-/** @param {Viewer} viewer @param {number} direction */
-function resizeText(viewer, direction) {
+/** @param {number} direction */
+function resizeText(direction) {
     const { style } = document.documentElement;
     const zoom = Number(style.getPropertyValue("--zoom") || 1) + direction / 10;
     style.setProperty("--zoom", String(clamp(zoom, 0.6, 2)));
@@ -76,8 +75,7 @@ function switchTheme() {
     style.colorScheme = dark ? "light" : "dark";
 }
 
-/** @param {Viewer} viewer */
-function dropSelection(viewer) {
+function dropSelection() {
     searchBox().value = "";
     searchBox().ariaInvalid = "false";
     viewer.select(undefined);
@@ -90,8 +88,8 @@ export function helpDialog() {
 /**
  * An action that has a direction takes two names and two lists of keys: backward, then forward.
  * Page Up and Page Down step, since a presenter's remote control sends those.
- * @type {{names: string[], keys: string[][], help: string,
- *     run: (viewer: Viewer, direction: number) => void}[]}
+ * @type {{names?: string[], keys: string[][], help: string,
+ *     run: (direction: number) => void}[]}
  */
 export const ACTIONS = [
     {
@@ -101,51 +99,46 @@ export const ACTIONS = [
             ["ArrowRight", "l", "PageDown", " "],
         ],
         help: "one step",
-        run: (viewer, direction) => viewer.go(viewer.step + direction),
+        run: (direction) => viewer.go(viewer.step + direction),
     },
     {
-        names: [],
         keys: [
             ["H", "Shift+ArrowLeft"],
             ["L", "Shift+ArrowRight"],
         ],
         help: "ten steps",
-        run: (viewer, direction) => viewer.go(viewer.step + 10 * direction),
+        run: (direction) => viewer.go(viewer.step + 10 * direction),
     },
     {
         names: ["previous-pass", "next-pass"],
         keys: [["["], ["]"]],
         help: "to the end of a pass",
-        run: (viewer, direction) => viewer.goByPass(direction),
+        run: (direction) => viewer.goByPass(direction),
     },
     {
-        names: [],
         keys: [
             ["Home", "g"],
             ["End", "G"],
         ],
         help: "to the first step, or the last",
-        run: (viewer, direction) => viewer.go(direction * Infinity),
+        run: (direction) => viewer.go(direction * Infinity),
     },
     {
-        names: [],
         keys: [["{"], ["}"]],
         help: "to a step about the selection, or the cursor's line",
-        run: (viewer, direction) => viewer.goAmong(viewer.stepsAbout(), direction),
+        run: (direction) => viewer.goAmong(viewer.stepsAbout(), direction),
     },
     {
-        names: [],
         keys: [["B"], ["b"]],
         help: "to a bookmark or a note",
-        run: (viewer, direction) =>
+        run: (direction) =>
             viewer.goAmong(
-                viewer.trace.bookmarks.map(({ step }) => step),
+                trace.bookmarks.map(({ step }) => step),
                 direction,
             ),
     },
-    { names: ["play"], keys: [["p"]], help: "play or pause", run: (viewer) => viewer.togglePlay() },
+    { names: ["play"], keys: [["p"]], help: "play or pause", run: () => viewer.togglePlay() },
     {
-        names: [],
         keys: [
             ["ArrowUp", "k"],
             ["ArrowDown", "j"],
@@ -153,26 +146,11 @@ export const ACTIONS = [
         help: "move the cursor",
         run: moveCursor,
     },
-    {
-        names: [],
-        keys: [["Enter"]],
-        help: "select each register of the line in turn",
-        run: selectOnLine,
-    },
-    { names: [], keys: [["/"]], help: "search the code", run: () => searchBox().select() },
-    {
-        names: [],
-        keys: [["N"], ["n"]],
-        help: "to a match, or a mention of the selection",
-        run: findNext,
-    },
-    {
-        names: [],
-        keys: [["Escape"]],
-        help: "drop the search and the selection",
-        run: dropSelection,
-    },
-    { names: [], keys: [["V"], ["v"]], help: "another view; so do the digits", run: cycleView },
+    { keys: [["Enter"]], help: "select each register of the line in turn", run: selectOnLine },
+    { keys: [["/"]], help: "search the code", run: () => searchBox().select() },
+    { keys: [["N"], ["n"]], help: "to a match, or a mention of the selection", run: findNext },
+    { keys: [["Escape"]], help: "drop the search and the selection", run: dropSelection },
+    { keys: [["V"], ["v"]], help: "another view; so do the digits", run: cycleView },
     {
         names: ["earlier-page", "later-page"],
         keys: [["<"], [">"]],
@@ -183,13 +161,13 @@ export const ACTIONS = [
         names: ["code-beside"],
         keys: [["c"]],
         help: "keep the code beside the view",
-        run: (viewer) => toggleSetting(viewer, "codeBeside"),
+        run: () => toggleSetting("codeBeside"),
     },
     {
         names: ["full-text"],
         keys: [["t"]],
         help: "instructions in full",
-        run: (viewer) => toggleSetting(viewer, "fullText"),
+        run: () => toggleSetting("fullText"),
     },
     {
         names: ["smaller", "larger"],

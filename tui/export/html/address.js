@@ -1,22 +1,19 @@
 // The address's fragment holds where the reader is: #step=34&view=graph&select=%251&value=2
-import { viewsOf } from "./views.js";
-/** @import { Viewer } from "./viewer.js" */
+import { snapshot, trace, viewer } from "./viewer.js";
+import { offeredViews } from "./views.js";
 
 // Browsers limit how often the address may change, which a held key would exceed.
 const QUIET_MILLISECONDS = 200;
 let addressTimer = 0;
 
-/** What it cannot use, it ignores. @param {Viewer} viewer */
-export function readAddress(viewer) {
-    const { trace, snapshot } = viewer;
+/** What it cannot use, it ignores. */
+export function readAddress() {
     clearTimeout(addressTimer);
     const fields = new URLSearchParams(location.hash.slice(1).replace(/^\d+$/, "step=$&"));
     const step = fields.get("step") ?? "";
     const pass = trace.passes.find(({ name }) => name === step);
     viewer.go(/^\d+$/.test(step) ? Number(step) : (pass?.last_step ?? trace.first));
-    viewer.showView(
-        viewsOf(viewer).find(({ name }) => name === fields.get("view"))?.name ?? "code",
-    );
+    viewer.showView(offeredViews().find(({ name }) => name === fields.get("view"))?.name ?? "code");
     const register = trace.registerIds.get(fields.get("select") ?? "");
     const defs =
         register && trace.isVirtual(register)
@@ -27,8 +24,8 @@ export function readAddress(viewer) {
     if (def >= 0) viewer.showPosition(def >> 2);
 }
 
-/** @param {Viewer} viewer */
-export function writeAddress({ trace, snapshot, step, view, selected }) {
+export function writeAddress() {
+    const { step, view, selected } = viewer;
     const fields = new URLSearchParams({ step: String(step) });
     if (view !== "code") fields.set("view", view);
     if (selected) {

@@ -53,7 +53,7 @@ export class Changes {
         snapshot.move(snapshot.step - 1);
         this.intervals = [...this.registers].slice(0, MOST_INTERVALS_COMPARED).map((register) => ({
             register,
-            before: snapshot.held[register].size ? snapshot.printInterval(register) : "",
+            before: snapshot.printInterval(register),
         }));
         snapshot.move(snapshot.step + 1);
     }

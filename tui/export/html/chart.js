@@ -2,9 +2,9 @@
 import { byId, cellCount, classes, countWhile, fill, shorten, svg } from "./elements.js";
 import { liveAt } from "./snapshot.js";
 import { SLOT } from "./trace.js";
+import { snapshot, trace, viewer } from "./viewer.js";
 import { hueOf } from "./words.js";
 /** @import { Screenful } from "./listing.js" */
-/** @import { Viewer } from "./viewer.js" */
 
 const LONGEST_NAME = 9;
 const MOST_LANES = 8;
@@ -30,11 +30,10 @@ function depthOf({ positions, rowHeight }, point) {
 
 /**
  * The mark where a value is made, with its number.
- * @param {Viewer} viewer
  * @param {Screenful} screenful
  * @param {Segment} segment
  */
-function defMark({ snapshot, trace }, screenful, { register, start, end, def }) {
+function defMark(screenful, { register, start, end, def }) {
     const slot = start & 3;
     const radius = DEF_RADIUS * screenful.size;
     const y = depthOf(screenful, start - slot + SLOT.register);
@@ -57,11 +56,10 @@ function defMark({ snapshot, trace }, screenful, { register, start, end, def }) 
 
 /**
  * A tick at each read.
- * @param {Viewer} viewer
  * @param {Screenful} screenful
  * @param {Segment} segment
  */
-function readMarks({ snapshot, trace }, screenful, { register, start, end }) {
+function readMarks(screenful, { register, start, end }) {
     const half = 0.45 * screenful.size;
     return screenful.positions.flatMap((position, row) => {
         const line = snapshot.lines[position];
@@ -82,9 +80,8 @@ function readMarks({ snapshot, trace }, screenful, { register, start, end }) {
     });
 }
 
-/** @param {Viewer} viewer @param {Screenful} screenful @param {Segment} segment */
-function segmentBar(viewer, screenful, segment) {
-    const { snapshot, trace } = viewer;
+/** @param {Screenful} screenful @param {Segment} segment */
+function segmentBar(screenful, segment) {
     const { register, start, end } = segment;
     const def = trace.isVirtual(register) ? segment.def : -1;
     const span = { y1: depthOf(screenful, start), y2: depthOf(screenful, end) };
@@ -96,31 +93,29 @@ function segmentBar(viewer, screenful, segment) {
     return svg(
         "g",
         {
-            class: classes("segment", hueOf(snapshot, register, def), selected),
+            class: classes("segment", hueOf(register, def), selected),
             "data-register": register,
             "data-def": def,
         },
         svg("title", "", title),
         svg("line", { class: classes("halo", fresh && "fresh"), ...span }),
         svg("line", { class: "bar", ...span }),
-        readMarks(viewer, screenful, segment),
-        start >> 2 >= screenful.positions[0] && defMark(viewer, screenful, segment),
+        readMarks(screenful, segment),
+        start >> 2 >= screenful.positions[0] && defMark(screenful, segment),
     );
 }
 
 /**
  * The register's name, over its location if it has one.
- * @param {Viewer} viewer
  * @param {number} register
  * @param {number} bottom
  * @param {number} size
  */
-function trackName(viewer, register, bottom, size) {
-    const { snapshot, trace } = viewer;
+function trackName(register, bottom, size) {
     const subject = viewer.subjects().some((id) => trace.related(id, register)) && "subject";
     const names = [register, snapshot.location(register)].filter(Boolean);
     return names.map((id, index) => {
-        const style = classes("name", hueOf(snapshot, register), index ? "location" : subject);
+        const style = classes("name", hueOf(register), index ? "location" : subject);
         const y = bottom - (names.length - 1 - index) * 0.72 * size;
         return svg(
             "text",
@@ -138,11 +133,10 @@ function segmentsOnScreen({ positions }, range) {
 
 /**
  * Thin lines beside the bar.
- * @param {Viewer} viewer
  * @param {Screenful} screenful
  * @param {number} register
  */
-function laneLines({ snapshot }, screenful, register) {
+function laneLines(screenful, register) {
     const subranges = snapshot.ranges(register).slice(1, 1 + MOST_LANES);
     return subranges.flatMap((range, index) =>
         segmentsOnScreen(screenful, range).map(({ start, end, def }) => {
@@ -154,20 +148,19 @@ function laneLines({ snapshot }, screenful, register) {
                 y2: depthOf(screenful, end),
             };
             const title = svg("title", "", `lanes 0x${range.lanes.toString(16)}`);
-            return svg("line", { class: `lane ${hueOf(snapshot, register, def)}`, ...span }, title);
+            return svg("line", { class: `lane ${hueOf(register, def)}`, ...span }, title);
         }),
     );
 }
 
 /**
  * A name stands above the first bar, and again after each hole that has room.
- * @param {Viewer} viewer
  * @param {Screenful} screenful
  * @param {number} register
  */
-function drawTrack(viewer, screenful, register) {
+function drawTrack(screenful, register) {
     const { positions, rowHeight, size } = screenful;
-    const segments = segmentsOnScreen(screenful, viewer.snapshot.mainRange(register));
+    const segments = segmentsOnScreen(screenful, snapshot.mainRange(register));
     const atTop = segments[0].start >> 2 <= positions[Math.min(1, positions.length - 1)];
     const names = segments.flatMap(({ start }, index) => {
         const top = depthOf(screenful, start);
@@ -175,20 +168,20 @@ function drawTrack(viewer, screenful, register) {
             ? top - depthOf(screenful, segments[index - 1].end) >= 2 * rowHeight
             : !atTop;
         const clearance = (start & 3) === SLOT.block ? 0.2 : DEF_RADIUS + 0.22;
-        return room ? trackName(viewer, register, top - clearance * size, size) : [];
+        return room ? trackName(register, top - clearance * size, size) : [];
     });
     return {
-        heading: atTop ? trackName(viewer, register, 1.75 * size, size) : [],
+        heading: atTop ? trackName(register, 1.75 * size, size) : [],
         body: [
-            ...laneLines(viewer, screenful, register),
-            ...segments.map((each) => segmentBar(viewer, screenful, each)),
+            ...laneLines(screenful, register),
+            ...segments.map((each) => segmentBar(screenful, each)),
             ...names,
         ],
     };
 }
 
-/** @param {Viewer} viewer @param {Screenful} screenful */
-function callLines({ snapshot }, { positions, rowHeight, width }) {
+/** @param {Screenful} screenful */
+function callLines({ positions, rowHeight, width }) {
     return positions.map((position, row) => {
         const y = (row + 0.5) * rowHeight;
         return (
@@ -198,8 +191,8 @@ function callLines({ snapshot }, { positions, rowHeight, width }) {
     });
 }
 
-/** @param {Viewer} viewer @param {number} register */
-function widthNeeded({ trace, snapshot }, register) {
+/** @param {number} register */
+function widthNeeded(register) {
     const names = [register, snapshot.location(register)].map((id) => cellCount(trace.name(id)));
     const lanes = Math.min(snapshot.ranges(register).length - 1, MOST_LANES);
     const forName = Math.min(Math.max(...names), LONGEST_NAME) * NAME_CELL + 0.3;
@@ -209,12 +202,11 @@ function widthNeeded({ trace, snapshot }, register) {
 /**
  * The registers on screen, those that the reader cares most about first. The flags and the like are
  * shown only when asked for.
- * @param {Viewer} viewer
  * @param {number[]} positions
  * @param {Segment[]} segments
  */
-function candidates(viewer, positions, segments) {
-    const { trace, snapshot, cursor } = viewer;
+function candidates(positions, segments) {
+    const { cursor } = viewer;
     const live = new Set(segments.map(({ register }) => register));
     const named = [...positions]
         .sort((left, right) => Math.abs(left - cursor) - Math.abs(right - cursor))
@@ -230,13 +222,12 @@ function candidates(viewer, positions, segments) {
 
 /**
  * Gives each register the first track that is free from the row of its name down to its last.
- * @param {Viewer} viewer
  * @param {Screenful} screenful
  * @param {number[]} registers
  * @param {number} count of tracks
  * @param {Map<number, number>} wishes
  */
-function giveTracks({ snapshot }, screenful, registers, count, wishes) {
+function giveTracks(screenful, registers, count, wishes) {
     /** @type {number[][][]} by track, the top and bottom of each register in it */
     const tracks = Array.from({ length: count }, () => []);
     const given = new Map();
@@ -255,34 +246,29 @@ function giveTracks({ snapshot }, screenful, registers, count, wishes) {
     return given;
 }
 
-/**
- * @param {Viewer} viewer
- * @param {Screenful} screenful
- * @param {Segment[]} segments those on screen
- */
-export function drawChart(viewer, screenful, segments) {
-    const wanted = candidates(viewer, screenful.positions, segments);
+/** @param {Screenful} screenful @param {Segment[]} segments those on screen */
+export function drawChart(screenful, segments) {
+    const wanted = candidates(screenful.positions, segments);
     const room = screenful.width / screenful.size;
-    const needed = Math.max(NARROWEST_TRACK, ...wanted.map((id) => widthNeeded(viewer, id)));
+    const needed = Math.max(NARROWEST_TRACK, ...wanted.map((id) => widthNeeded(id)));
     const roomy = ROOMY_TRACKS.find((each) => each >= needed && each * wanted.length <= room);
     const count = Math.max(Math.floor(room / (roomy ?? needed)), 0);
     /** @type {(id: number) => number} */
-    const start = (id) => segmentsOnScreen(screenful, viewer.snapshot.mainRange(id))[0].start;
+    const start = (id) => segmentsOnScreen(screenful, snapshot.mainRange(id))[0].start;
     const downward = [...wanted].sort((left, right) => start(left) - start(right) || left - right);
-    trackOf = giveTracks(viewer, screenful, downward, count, trackOf);
-    if (trackOf.size < wanted.length)
-        trackOf = giveTracks(viewer, screenful, wanted, count, new Map());
+    trackOf = giveTracks(screenful, downward, count, trackOf);
+    if (trackOf.size < wanted.length) trackOf = giveTracks(screenful, wanted, count, new Map());
     const leftOut = wanted.length - trackOf.size;
     const drawn = downward.filter((id) => trackOf.has(id));
     const tracks = drawn.map((id) => {
         const x = Math.round((((trackOf.get(id) ?? 0) + 0.5) * screenful.width) / count);
-        return { place: { transform: `translate(${x})` }, ...drawTrack(viewer, screenful, id) };
+        return { place: { transform: `translate(${x})` }, ...drawTrack(screenful, id) };
     });
     const lit = drawn.some((id) => viewer.isSelected(id));
     byId("chart").classList.toggle("has-selection", lit);
     fill(
         byId("chart"),
-        callLines(viewer, screenful),
+        callLines(screenful),
         tracks.map(({ place, body }) => svg("g", place, body)),
     );
     fill(

@@ -52,6 +52,11 @@ export function svg(tag, attributes, ...children) {
     return fill(withAttributes(element, attributes), ...children);
 }
 
+/** Says how many a list leaves out, if any. @param {number} count @param {string} things */
+export function andMore(count, things) {
+    return count > 0 && html("p", "facts", `and ${count} more ${things}`);
+}
+
 /** @param {(string | false | undefined)[]} names */
 export function classes(...names) {
     return names.filter(Boolean).join(" ");

@@ -2,12 +2,12 @@
 import { fill, html, reveal, svg } from "./elements.js";
 import { numbersOf, pictureAt, showPicture } from "./pictures.js";
 import { liveAt } from "./snapshot.js";
+import { snapshot, trace, viewer } from "./viewer.js";
 import { hueOf } from "./words.js";
-/** @import { Viewer } from "./viewer.js" */
 
-/** @param {Viewer} viewer @param {Element} shape @param {Set<number>} changed blocks */
-function markBlock(viewer, shape, changed) {
-    const { snapshot, trace, selected } = viewer;
+/** @param {Element} shape @param {Set<number>} changed blocks */
+function markBlock(shape, changed) {
+    const { selected } = viewer;
     const box = shape.querySelector("rect");
     if (!box) return;
     const [position] = numbersOf(shape, "position");
@@ -18,15 +18,15 @@ function markBlock(viewer, shape, changed) {
         selected && liveAt(snapshot.mainRange(trace.family(selected.register)), 4 * position);
     if (!live || !viewer.isSelected(live.register, live.def)) return;
     const corner = { cx: box.x.baseVal.value + 12, cy: box.y.baseVal.value + 12, r: 7 };
-    shape.append(svg("circle", { class: hueOf(snapshot, live.register, live.def), ...corner }));
+    shape.append(svg("circle", { class: hueOf(live.register, live.def), ...corner }));
 }
 
-/** @param {Viewer} viewer @param {HTMLElement} pane */
-export function drawFlow(viewer, pane) {
-    const { trace, selected } = viewer;
+/** @param {HTMLElement} pane */
+export function drawFlow(pane) {
+    const { selected } = viewer;
     const { shapes, stale } = pictureAt("cfg", viewer.step);
     const changed = new Set(viewer.changes.positions.map((at) => trace.entries[at].block));
-    for (const shape of shapes) markBlock(viewer, shape, changed);
+    for (const shape of shapes) markBlock(shape, changed);
     const key = html(
         "p",
         "facts",

@@ -2,18 +2,16 @@
 import { addToList, fill, html, shorten } from "./elements.js";
 import { numbersOf, pictureAt, showPicture } from "./pictures.js";
 import { unsigned } from "./snapshot.js";
+import { snapshot, trace, viewer } from "./viewer.js";
 import { registerName } from "./words.js";
-/** @import { Viewer } from "./viewer.js" */
 
 const MOST_NAMES_LISTED = 24;
 const LONGEST_LABEL = 9;
 const WORKLIST_ORDER = ["simplify", "freeze", "spill", "queue", "stack"];
 
-/** @param {Viewer} viewer @param {string} title @param {number[]} registers */
-function nameList(viewer, title, registers) {
-    const names = registers
-        .slice(0, MOST_NAMES_LISTED)
-        .flatMap((id) => [registerName(viewer, id), " "]);
+/** @param {string} title @param {number[]} registers */
+function nameList(title, registers) {
+    const names = registers.slice(0, MOST_NAMES_LISTED).flatMap((id) => [registerName(id), " "]);
     const more = registers.length - MOST_NAMES_LISTED;
     return [
         html("dt", "", title),
@@ -21,41 +19,29 @@ function nameList(viewer, title, registers) {
     ];
 }
 
-/** Each in the order that it will be taken from. @param {Viewer} viewer */
-function worklists(viewer) {
+/** Each in the order that it will be taken from. */
+function worklists() {
     /** @type {Map<string, Virtual[]>} */
     const lists = new Map(WORKLIST_ORDER.map((name) => [name, []]));
-    for (const row of viewer.snapshot.virtuals.values())
+    for (const row of snapshot.virtuals.values())
         if (row.worklist) addToList(lists, row.worklist, row);
     return [...lists].flatMap(([name, rows]) => {
-        const ranked = rows.map(({ register, priority }) => ({
-            register,
-            rank: unsigned(priority),
-        }));
-        ranked.sort((left, right) =>
-            left.rank === right.rank
-                ? left.register - right.register
-                : left.rank < right.rank
-                  ? 1
-                  : -1,
+        rows.sort(
+            (left, right) =>
+                Number(unsigned(right.priority) - unsigned(left.priority)) ||
+                left.register - right.register,
         );
-        return rows.length
-            ? nameList(
-                  viewer,
-                  name,
-                  ranked.map(({ register }) => register),
-              )
-            : [];
+        const registers = rows.map(({ register }) => register);
+        return rows.length ? nameList(name, registers) : [];
     });
 }
 
 /**
  * Lights the node and its edges, and lists the neighbours that are drawn.
- * @param {Viewer} viewer
  * @param {Element[]} shapes
  * @param {number} node
  */
-function lightNode(viewer, shapes, node) {
+function lightNode(shapes, node) {
     const lit = shapes.filter((shape) =>
         [...numbersOf(shape, "register"), ...numbersOf(shape, "ends")].includes(node),
     );
@@ -63,21 +49,21 @@ function lightNode(viewer, shapes, node) {
     const neighbours = lit
         .filter((shape) => shape.querySelector(".line:not(.dashed, .faded)"))
         .flatMap((shape) => numbersOf(shape, "ends").filter((id) => id !== node));
-    const title = `${shorten(viewer.trace.name(node), LONGEST_LABEL)} meets here`;
-    return lit.length ? nameList(viewer, title, neighbours) : [];
+    const title = `${shorten(trace.name(node), LONGEST_LABEL)} meets here`;
+    return lit.length ? nameList(title, neighbours) : [];
 }
 
-/** @param {Viewer} viewer @param {HTMLElement} pane */
-export function drawGraph(viewer, pane) {
+/** @param {HTMLElement} pane */
+export function drawGraph(pane) {
     const { shapes, stale } = pictureAt("graph", viewer.step);
     if (!shapes.length) {
         fill(pane, html("p", "empty", stale, "No virtual register is live, so there is no graph."));
         return;
     }
-    const neighbours = lightNode(viewer, shapes, viewer.trace.family(viewer.subjects()[0] ?? 0));
+    const neighbours = lightNode(shapes, trace.family(viewer.subjects()[0] ?? 0));
     const key = [html("i", "key"), " interference ", html("i", "key move"), " move"];
     const frame = html("div", "picture");
-    const lists = html("dl", "lists", neighbours, worklists(viewer));
+    const lists = html("dl", "lists", neighbours, worklists());
     fill(pane, html("p", "facts", stale, key), frame, lists);
     showPicture(frame, shapes, 0);
 }

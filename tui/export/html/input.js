@@ -4,8 +4,8 @@ import { readAddress } from "./address.js";
 import { byId, fill, html } from "./elements.js";
 import { drawListing } from "./listing.js";
 import { slider } from "./timeline.js";
-import { viewsOf } from "./views.js";
-/** @import { Viewer } from "./viewer.js" */
+import { trace, viewer } from "./viewer.js";
+import { offeredViews } from "./views.js";
 
 const KEY_CAPS = new Map([
     ["ArrowLeft", "←"],
@@ -17,52 +17,47 @@ const KEY_CAPS = new Map([
 
 /**
  * Runs the action in which `find` gives a direction's index.
- * @param {Viewer} viewer
  * @param {(action: typeof ACTIONS[0]) => number} find
  */
-function runAction(viewer, find) {
+function runAction(find) {
     const action = ACTIONS.find((each) => find(each) >= 0);
-    action?.run(viewer, find(action) ? 1 : -1);
+    action?.run(find(action) ? 1 : -1);
     return Boolean(action);
 }
 
-/** @param {Viewer} viewer @param {KeyboardEvent} event */
-function onSearchKey(viewer, event) {
+/** @param {KeyboardEvent} event */
+function onSearchKey(event) {
     if (event.key !== "Enter" && event.key !== "Escape") return;
-    const register = viewer.trace.registerIds.get(searchBox().value);
+    const register = trace.registerIds.get(searchBox().value);
     searchBox().blur();
     if (event.key === "Escape") return;
     if (register) {
         searchBox().value = "";
         viewer.select({ register, def: -1 });
     }
-    findNext(viewer, 1);
+    findNext(1);
 }
 
-/** @param {Viewer} viewer @param {KeyboardEvent} event */
-function onKey(viewer, event) {
+/** @param {KeyboardEvent} event */
+function onKey(event) {
     // Some keyboards need Option, or AltGr, which may arrive as Ctrl and Alt, to type a bracket.
     const typed = event.altKey && "[]{}".includes(event.key);
     if (helpDialog().open || (!typed && (event.ctrlKey || event.metaKey || event.altKey))) return;
     if (event.target === searchBox()) {
-        onSearchKey(viewer, event);
+        onSearchKey(event);
         return;
     }
     const onControl = event.target instanceof Element && event.target.matches("button, a");
     if (onControl && (event.key === "Enter" || event.key === " ")) return;
     const key = event.shiftKey && event.key.startsWith("Arrow") ? `Shift+${event.key}` : event.key;
-    const view = viewsOf(viewer)[Number(key) - 1];
+    const view = offeredViews()[Number(key) - 1];
     if (view) viewer.showView(view.name);
-    if (view || runAction(viewer, ({ keys }) => keys.findIndex((list) => list.includes(key))))
+    if (view || runAction(({ keys }) => keys.findIndex((list) => list.includes(key))))
         event.preventDefault();
 }
 
-/**
- * An element says in its data attributes what a click on it does.
- * @param {Viewer} viewer
- * @param {MouseEvent} event
- */
-function onClick(viewer, event) {
+/** An element says in its data attributes what a click on it does. @param {MouseEvent} event */
+function onClick(event) {
     const selector = "[data-action], [data-view], [data-step], [data-register], [data-position]";
     const target = event.target instanceof Element && event.target.closest(selector);
     if (event.target === helpDialog()) helpDialog().close();
@@ -77,7 +72,7 @@ function onClick(viewer, event) {
     if (position && !register && !getSelection()?.isCollapsed) return;
     event.preventDefault();
     if (event.detail) target.blur(); // so that the space bar steps, rather than pressing it again
-    if (action) runAction(viewer, ({ names }) => names.indexOf(action));
+    if (action) runAction(({ names = [] }) => names.indexOf(action));
     if (view) viewer.showView(view);
     if (step) viewer.go(Number(step));
     if (position) viewer.showPosition(Number(position));
@@ -100,13 +95,12 @@ function listKeys() {
     fill(byId("keys"), rows);
 }
 
-/** @param {Viewer} viewer */
-export function listen(viewer) {
+export function listen() {
     listKeys();
-    addEventListener("keydown", (event) => onKey(viewer, event));
-    addEventListener("click", (event) => onClick(viewer, event));
-    addEventListener("hashchange", () => readAddress(viewer));
+    addEventListener("keydown", onKey);
+    addEventListener("click", onClick);
+    addEventListener("hashchange", () => readAddress());
     addEventListener("resize", () => viewer.refresh());
     slider().addEventListener("input", () => viewer.go(slider().valueAsNumber));
-    byId("code").addEventListener("scroll", () => viewer.frame || drawListing(viewer));
+    byId("code").addEventListener("scroll", () => viewer.frame || drawListing());
 }

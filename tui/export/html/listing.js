@@ -1,8 +1,8 @@
 // The code, a row for each line on screen. The chart is drawn over the same rows.
 import { drawChart } from "./chart.js";
 import { byId, cellCount, clamp, classes, countWhile, fill, html, textSize } from "./elements.js";
+import { snapshot, trace, viewer } from "./viewer.js";
 import { code, printLoop, registerName, textOf } from "./words.js";
-/** @import { Viewer } from "./viewer.js" */
 
 /**
  * The rows on screen, and their measures in pixels.
@@ -26,15 +26,15 @@ const ROLE_TAGS = new Map([
     ["rematerialised", "remat"],
 ]);
 
-/** @param {Viewer} viewer @param {Instruction} line */
-function roleTag(viewer, line) {
+/** @param {Instruction} line */
+function roleTag(line) {
     const tag = ROLE_TAGS.get(line.role) ?? line.role;
-    const subject = line.subject ? [" ", registerName(viewer, line.subject)] : [];
+    const subject = line.subject ? [" ", registerName(line.subject)] : [];
     return tag && html("span", { class: "tag", "data-role": line.role }, tag, subject);
 }
 
-/** @param {Viewer} viewer @param {number} block */
-function blockFacts({ snapshot, trace }, block) {
+/** @param {number} block */
+function blockFacts(block) {
     const successors = snapshot.blocks.get(block)?.successors ?? [];
     const links = successors.slice(0, MOST_SUCCESSORS_SHOWN).flatMap((id) => {
         const label = snapshot.blocks.get(id)?.label;
@@ -55,12 +55,11 @@ function blockFacts({ snapshot, trace }, block) {
 
 /**
  * How many of the bank's registers are live after the line.
- * @param {Viewer} viewer
  * @param {number} position
  * @param {Segment[]} rivals
  * @param {number} limit
  */
-function pressureCell({ trace, snapshot }, position, rivals, limit) {
+function pressureCell(position, rivals, limit) {
     const point = 4 * position + (trace.entries[position].kind === "label" ? 0 : 2);
     const count = rivals
         .filter(({ start, end }) => start <= point && point < end)
@@ -75,10 +74,10 @@ function pressureCell({ trace, snapshot }, position, rivals, limit) {
     );
 }
 
-/** @param {Viewer} viewer @param {number} position */
-function listingRow(viewer, position) {
-    const { snapshot, changes } = viewer;
-    const entry = viewer.trace.entries[position];
+/** @param {number} position */
+function listingRow(position) {
+    const { changes } = viewer;
+    const entry = trace.entries[position];
     const line = snapshot.lines[position];
     const shown = /** @type {Instruction} */ (line ?? changes.lines.get(position)?.before);
     const change = changes.kindAt(position);
@@ -101,25 +100,21 @@ function listingRow(viewer, position) {
             html(
                 "span",
                 "cut",
-                html("code", "", line ? code(viewer, line) : textOf(viewer, shown)),
-                line && entry.kind === "label" && blockFacts(viewer, entry.block),
+                html("code", "", line ? code(line) : textOf(shown)),
+                line && entry.kind === "label" && blockFacts(entry.block),
             ),
-            line && roleTag(viewer, line),
+            line && roleTag(line),
         ),
     );
 }
 
-/** @type {WeakMap<object, number[]>} */
-const usualLengths = new WeakMap();
+/** @type {number[]} for brief text, and for full */
+const usualLengths = [];
 
-/**
- * Cells enough for nearly every line of any step, so that the chart stays put.
- * @param {Viewer} viewer
- */
-function usualLength({ trace, fullText }) {
-    const lengths = usualLengths.get(trace) ?? [];
-    usualLengths.set(trace, lengths);
-    if (!lengths[Number(fullText)]) {
+/** Cells enough for nearly every line of any step, so that the chart stays put. */
+function usualLength() {
+    const { fullText } = viewer;
+    if (!usualLengths[Number(fullText)]) {
         const lines = [...trace.versions.values()].flat();
         const stride = Math.ceil(lines.length / 2000);
         const sample = lines
@@ -129,19 +124,19 @@ function usualLength({ trace, fullText }) {
                 return cellCount(fullText ? line.text : line.brief) + tag;
             });
         sample.sort((left, right) => left - right);
-        lengths[Number(fullText)] = Math.max(sample[Math.floor(sample.length * 0.95)] ?? 0, 18) + 4;
+        usualLengths[Number(fullText)] =
+            Math.max(sample[Math.floor(sample.length * 0.95)] ?? 0, 18) + 4;
     }
-    return lengths[Number(fullText)];
+    return usualLengths[Number(fullText)];
 }
 
 /**
  * Scrolls to the cursor, and to as much of the rest of the change as fits.
- * @param {Viewer} viewer
  * @param {HTMLElement} pane
  * @param {number[]} positions
  * @param {number} rowHeight
  */
-function scrollToCursor(viewer, pane, positions, rowHeight) {
+function scrollToCursor(pane, positions, rowHeight) {
     /** @type {(position: number) => number} */
     const rowOf = (position) => countWhile(positions, (each) => each < position);
     const room = (pane.clientHeight - byId("code-heading").offsetHeight) / rowHeight;
@@ -158,10 +153,10 @@ function scrollToCursor(viewer, pane, positions, rowHeight) {
 
 /**
  * The block that the top row is in, and the changes that are off screen.
- * @param {Viewer} viewer
  * @param {number[]} positions
  */
-function whereabouts({ snapshot, trace, changes }, positions) {
+function whereabouts(positions) {
+    const { changes } = viewer;
     const top = trace.entries[positions[0]];
     const above = changes.positions.filter((at) => at < top.position);
     const below = changes.positions.filter((at) => at > positions[positions.length - 1]);
@@ -176,9 +171,8 @@ function whereabouts({ snapshot, trace, changes }, positions) {
     ];
 }
 
-/** @param {Viewer} viewer @param {number[]} positions @param {Segment[]} segments */
-function drawRows(viewer, positions, segments) {
-    const { trace, snapshot } = viewer;
+/** @param {number[]} positions @param {Segment[]} segments */
+function drawRows(positions, segments) {
     const bank = viewer.bank();
     const families = trace.banks.get(bank) ?? [];
     const rivals = segments.filter(({ register }) =>
@@ -187,18 +181,16 @@ function drawRows(viewer, positions, segments) {
             : families.includes(register),
     );
     const rows = positions.map((position) => {
-        const row = listingRow(viewer, position);
-        if (snapshot.lines[position])
-            row.append(pressureCell(viewer, position, rivals, families.length));
+        const row = listingRow(position);
+        if (snapshot.lines[position]) row.append(pressureCell(position, rivals, families.length));
         return row;
     });
     fill(byId("rows"), rows);
     fill(byId("pressure-heading"), "live", families.length > 0 && `\nof ${families.length}`);
-    fill(byId("whereabouts"), whereabouts(viewer, positions));
+    fill(byId("whereabouts"), whereabouts(positions));
 }
 
-/** @param {Viewer} viewer */
-export function drawListing(viewer) {
+export function drawListing() {
     const pane = byId("code");
     const all = viewer.listedPositions();
     if (!pane.clientWidth || !all.length) {
@@ -207,25 +199,25 @@ export function drawListing(viewer) {
     }
     const size = textSize();
     const rowHeight = Math.round(ROW_HEIGHT * size);
-    const digits = String(16 * viewer.trace.entries.length).length;
+    const digits = String(16 * trace.entries.length).length;
     const wide = pane.clientWidth > WIDE_PANE * size;
     const pressureWidth = (wide ? 4.4 : 2.2) * size;
-    const wanted = (usualLength(viewer) + digits + (wide ? 8 : 3)) * CELL_WIDTH * size;
+    const wanted = (usualLength() + digits + (wide ? 8 : 3)) * CELL_WIDTH * size;
     const widest = pane.clientWidth * (viewer.fullText ? 0.72 : wide ? 0.46 : 0.6);
     const listingWidth = Math.round(Math.min(wanted, widest));
     const height = (all.length + 0.5) * rowHeight + byId("code-heading").offsetHeight;
     pane.style.cssText = `--row: ${rowHeight}px; --digits: ${digits}; --listing: ${listingWidth}px;
         --pressure: ${pressureWidth}px; --screen: ${pane.clientHeight}px; --height: ${height}px`;
     pane.classList.toggle("narrow", !wide);
-    if (viewer.following) scrollToCursor(viewer, pane, all, rowHeight);
+    if (viewer.following) scrollToCursor(pane, all, rowHeight);
 
     const first = clamp(Math.floor(pane.scrollTop / rowHeight), 0, all.length - 1);
     const room = pane.clientHeight - byId("code-heading").offsetHeight;
     const hidden = pane.scrollTop - first * rowHeight;
     const positions = all.slice(first, first + Math.max(1, Math.ceil((room + hidden) / rowHeight)));
-    const segments = viewer.snapshot.segmentsBetween(positions[0], positions[positions.length - 1]);
+    const segments = snapshot.segmentsBetween(positions[0], positions[positions.length - 1]);
     const width = pane.clientWidth - listingWidth - pressureWidth;
     byId("code-body").style.translate = `0 ${-hidden}px`;
-    drawRows(viewer, positions, segments);
-    drawChart(viewer, { positions, rowHeight, size, width }, segments);
+    drawRows(positions, segments);
+    drawChart({ positions, rowHeight, size, width }, segments);
 }

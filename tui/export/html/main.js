@@ -5,7 +5,7 @@ import { byId } from "./elements.js";
 import { listen } from "./input.js";
 import { buildTimeline } from "./timeline.js";
 import { Trace } from "./trace.js";
-import { Viewer } from "./viewer.js";
+import { openViewer, trace } from "./viewer.js";
 import { buildTabs, drawEverything } from "./views.js";
 
 const FEW_LINES = 22; // so few leave room for larger text
@@ -22,15 +22,12 @@ function readBookmarks() {
 export function start() {
     const [extras, ...lines] = Array.from(byId("data").children, (line) => line.textContent ?? "");
     byId("data").remove();
-    const viewer = new Viewer(
-        new Trace(lines, JSON.parse(extras), readBookmarks()),
-        drawEverything,
-    );
+    openViewer(new Trace(lines, JSON.parse(extras), readBookmarks()), drawEverything);
     byId("loading").remove();
-    if (viewer.trace.entries.length <= FEW_LINES && innerWidth > innerHeight)
+    if (trace.entries.length <= FEW_LINES && innerWidth > innerHeight)
         document.documentElement.style.setProperty("--zoom", "1.2");
-    buildTimeline(viewer);
-    buildTabs(viewer);
-    listen(viewer);
-    readAddress(viewer);
+    buildTimeline();
+    buildTabs();
+    listen();
+    readAddress();
 }

@@ -1,17 +1,16 @@
 // A long list is drawn a page at a time, starting with the page that the step is about.
 import { clamp, fill, html, reveal } from "./elements.js";
-/** @import { Viewer } from "./viewer.js" */
+import { viewer } from "./viewer.js";
 
 const PAGE_LENGTH = 50;
 
 /**
  * @template T
- * @param {Viewer} viewer
  * @param {HTMLElement} pane
  * @param {{items: T[], focus: number, empty: string, draw: (item: T) => HTMLElement}} list
  *     `focus` is an index, or -1
  */
-export function drawPage(viewer, pane, { items, focus, empty, draw }) {
+export function drawPage(pane, { items, focus, empty, draw }) {
     const home = Math.floor(Math.max(focus, 0) / PAGE_LENGTH);
     const page = clamp(home + viewer.pageTurns, 0, Math.ceil(items.length / PAGE_LENGTH) - 1);
     const start = page * PAGE_LENGTH;

@@ -1,39 +1,34 @@
 // Each PHI, edge by edge, with the copies that it became and what happened to them.
-import { classes, html } from "./elements.js";
+import { andMore, classes, html } from "./elements.js";
 import { drawPage } from "./pages.js";
+import { snapshot, trace, viewer } from "./viewer.js";
 import { code, registerName, stepLink, textOf } from "./words.js";
-/** @import { Viewer } from "./viewer.js" */
 
 const MOST_EDGES_LISTED = 8;
 
-/** @param {Viewer} viewer @param {string} fate @param {number} step */
-function fateOf(viewer, fate, step) {
-    return html(
-        "span",
-        "facts fate",
-        `${fate} by ${viewer.trace.passOf(step).name}, `,
-        stepLink(viewer, step),
-    );
+/** @param {string} fate @param {number} step */
+function fateOf(fate, step) {
+    return html("span", "facts fate", `${fate} by ${trace.passOf(step).name}, `, stepLink(step));
 }
 
 /**
  * Lowering rewrites a PHI as it goes, so it is shown as it stood before its first copy.
- * @param {Viewer} viewer
  * @param {Entry} phi
  */
-function beforeLowering({ trace, step }, phi) {
+function beforeLowering(phi) {
+    const { step } = viewer;
     const copies = trace.made.get(phi.id) ?? [];
     return trace.instruction(phi, Math.min(step, ...copies.map((copy) => copy.first_step - 1)));
 }
 
 /**
  * What was made so far in a block. Of several instructions it is the last, which writes the result.
- * @param {Viewer} viewer
  * @param {Entry} phi
  * @param {number} block
  * @param {boolean} result
  */
-function copyFor({ trace, snapshot, step }, phi, block, result) {
+function copyFor(phi, block, result) {
+    const { step } = viewer;
     const copies = (trace.made.get(phi.id) ?? []).filter((copy) => {
         if (copy.block !== block || copy.first_step > step || !snapshot.numbered[copy.position])
             return false;
@@ -44,11 +39,9 @@ function copyFor({ trace, snapshot, step }, phi, block, result) {
 
 /**
  * One that is gone is shown as it was made, before any join renamed its registers.
- * @param {Viewer} viewer
  * @param {Entry} copy
  */
-function copyCell(viewer, copy) {
-    const { snapshot, trace } = viewer;
+function copyCell(copy) {
     const line = snapshot.lines[copy.position];
     const style = classes("copy", viewer.changes.kindAt(copy.position));
     if (line) {
@@ -57,7 +50,7 @@ function copyCell(viewer, copy) {
             "td",
             { class: style, "data-position": copy.position },
             slot,
-            html("code", "", code(viewer, line)),
+            html("code", "", code(line)),
         );
     }
     const [made, last] = [copy.first_step, viewer.step].map((step) =>
@@ -66,18 +59,18 @@ function copyCell(viewer, copy) {
     return html(
         "td",
         style,
-        made && html("s", "", textOf(viewer, made)),
+        made && html("s", "", textOf(made)),
         " ",
-        last && fateOf(viewer, "removed", last.until),
+        last && fateOf("removed", last.until),
     );
 }
 
 /**
  * Each source with its block. An interpreter's PHI may have hundreds: those nearest the cursor.
- * @param {Viewer} viewer
  * @param {number[]} incoming
  */
-function edgesListed({ snapshot, trace, cursor }, incoming) {
+function edgesListed(incoming) {
+    const { cursor } = viewer;
     const edges = incoming.flatMap((source, at) => (at % 2 ? [] : [[source, incoming[at + 1]]]));
     if (edges.length <= MOST_EDGES_LISTED) return edges;
     /** @type {(edge: number[]) => number} */
@@ -90,10 +83,9 @@ function edgesListed({ snapshot, trace, cursor }, incoming) {
     return edges.slice(0, MOST_EDGES_LISTED);
 }
 
-/** @param {Viewer} viewer @param {Entry} phi */
-function phiCard(viewer, phi) {
-    const { snapshot, trace } = viewer;
-    const { incoming, writes } = /** @type {Instruction} */ (beforeLowering(viewer, phi));
+/** @param {Entry} phi */
+function phiCard(phi) {
+    const { incoming, writes } = /** @type {Instruction} */ (beforeLowering(phi));
     const ended = !snapshot.lines[phi.position] && trace.instruction(phi, viewer.step)?.until;
     /** @type {(title: string, source: number, copy: Entry | undefined) => HTMLElement} */
     const edgeRow = (title, source, copy) =>
@@ -101,22 +93,14 @@ function phiCard(viewer, phi) {
             "tr",
             "",
             html("td", "facts", title),
-            html("td", "", source > 0 && registerName(viewer, source)),
+            html("td", "", source > 0 && registerName(source)),
             copy
-                ? copyCell(viewer, copy)
+                ? copyCell(copy)
                 : html("td", "copy facts", ended ? "no copy of its own" : "no copy yet"),
         );
-    const edges = [];
-    for (const [source, block] of edgesListed(viewer, incoming)) {
-        edges.push(
-            edgeRow(
-                `from ${snapshot.blockName(block)}`,
-                source,
-                copyFor(viewer, phi, block, false),
-            ),
-        );
-    }
-    const more = incoming.length / 2 - edges.length;
+    const edges = edgesListed(incoming).map(([source, block]) =>
+        edgeRow(`from ${snapshot.blockName(block)}`, source, copyFor(phi, block, false)),
+    );
     return html(
         "article",
         "card phi",
@@ -124,19 +108,19 @@ function phiCard(viewer, phi) {
             "header",
             "",
             html("b", "", "φ "),
-            writes.map((id) => registerName(viewer, id)),
+            writes.map((id) => registerName(id)),
             ` in ${snapshot.blockName(phi.block)} `,
-            ended && fateOf(viewer, "replaced", ended),
+            ended && fateOf("replaced", ended),
         ),
-        html("table", "", edges, edgeRow("then", 0, copyFor(viewer, phi, phi.block, true))),
-        more > 0 && html("p", "facts", `and ${more} more edges, further from the cursor`),
+        html("table", "", edges, edgeRow("then", 0, copyFor(phi, phi.block, true))),
+        andMore(incoming.length / 2 - edges.length, "edges, further from the cursor"),
     );
 }
 
-/** @param {Viewer} viewer @param {HTMLElement} pane */
-export function drawPhis(viewer, pane) {
-    const { trace, snapshot, changes, cursor } = viewer;
-    const items = trace.phis.filter((phi) => beforeLowering(viewer, phi)?.incoming.length);
+/** @param {HTMLElement} pane */
+export function drawPhis(pane) {
+    const { changes, cursor } = viewer;
+    const items = trace.phis.filter((phi) => beforeLowering(phi)?.incoming.length);
     const indexes = new Map(items.map(({ id }, index) => [id, index]));
     const about = [
         trace.entries[cursor],
@@ -146,10 +130,10 @@ export function drawPhis(viewer, pane) {
     const focus = about
         .map(({ id, origin }) => indexes.get(origin || id))
         .find((index) => index !== undefined);
-    drawPage(viewer, pane, {
+    drawPage(pane, {
         items,
         focus: focus ?? -1,
         empty: "There has been no PHI up to this step.",
-        draw: (phi) => phiCard(viewer, phi),
+        draw: phiCard,
     });
 }

@@ -1,22 +1,18 @@
 // The panel that says why the step happened, what it changed, and what is selected.
-import { byId, classes, fill, html, shorten } from "./elements.js";
+import { andMore, byId, classes, fill, html, shorten } from "./elements.js";
 import { CHANGE_SIGNS } from "./listing.js";
+import { snapshot, trace, viewer } from "./viewer.js";
 import { code, prose, registerFacts, registerName, stepLink, textOf } from "./words.js";
-/** @import { Viewer } from "./viewer.js" */
 
 const MOST_CHANGES_LISTED = 12;
 const MOST_REGISTERS_DESCRIBED = 4;
 const LONGEST_INTERVAL = 400;
 
-/**
- * Lines are joined into paragraphs, unless they are indented.
- * @param {Viewer} viewer
- * @param {string} text
- */
-function paragraphs(viewer, text) {
+/** Lines are joined into paragraphs, unless they are indented. @param {string} text */
+function paragraphs(text) {
     const blocks = text.split(/\n{2,}|\n(?= )|(?<=^ .*)\n/m).filter((block) => block.trim());
     return blocks.map((block) =>
-        html(block.startsWith(" ") ? "pre" : "p", "", prose(viewer, block.replaceAll("\n", " "))),
+        html(block.startsWith(" ") ? "pre" : "p", "", prose(block.replaceAll("\n", " "))),
     );
 }
 
@@ -25,51 +21,50 @@ function section(title, children) {
     return children.some(Boolean) && html("section", "", html("h3", "", title), children);
 }
 
-/** @param {Viewer} viewer */
-function introduction(viewer) {
-    const { heading } = viewer.trace;
+function introduction() {
+    const { heading } = trace;
     const [title, ...rest] = heading.introduction.split("\n");
     return [
         title && html("h2", "", title),
-        ...paragraphs(viewer, rest.join("\n")),
+        ...paragraphs(rest.join("\n")),
         heading.notices && html("p", "warning", heading.notices),
         heading.failure &&
             html(
                 "p",
                 "warning failure",
                 "A pass failed at ",
-                stepLink(viewer, heading.last_step),
+                stepLink(heading.last_step),
                 `: ${heading.failure}`,
             ),
     ];
 }
 
-/** The earlier steps that the trace records as having led to this one. @param {Viewer} viewer */
-function causes(viewer) {
-    const { decisions, step } = viewer.snapshot.reason;
+/** The earlier steps that the trace records as having led to this one. */
+function causes() {
+    const { decisions, step } = snapshot.reason;
     const earlier = new Set(decisions.map((decision) => decision.cause_step));
     const links = [...earlier]
         .filter((cause) => cause && cause !== step)
-        .flatMap((cause) => [" ", stepLink(viewer, cause)]);
+        .flatMap((cause) => [" ", stepLink(cause)]);
     return links.length > 0 && html("p", { id: "causes", class: "facts" }, "Follows from", links);
 }
 
-/** A heading starts a table, and a note ends one. @param {Viewer} viewer */
-function details(viewer) {
+/** A heading starts a table, and a note ends one. */
+function details() {
     /** @type {HTMLElement[]} */
     const parts = [];
     /** @type {HTMLElement | undefined} */
     let table;
-    for (const { kind, text } of viewer.snapshot.reason.details) {
+    for (const { kind, text } of snapshot.reason.details) {
         if (kind !== "row") table = undefined;
-        if (kind === "note") parts.push(html("div", "note", paragraphs(viewer, text)));
+        if (kind === "note") parts.push(html("div", "note", paragraphs(text)));
         if (kind !== "row" && kind !== "heading") continue;
         if (!table) parts.push(html("div", "table", (table = html("table", ""))));
         const cells = text
             .split("\t")
             .map((cell) =>
                 kind === "row"
-                    ? html("td", cell.includes(" ") ? "words" : "", prose(viewer, cell))
+                    ? html("td", cell.includes(" ") ? "words" : "", prose(cell))
                     : html("th", "", cell),
             );
         table.append(html("tr", "", cells));
@@ -84,37 +79,26 @@ function details(viewer) {
  */
 function differenceRow(kind, children, position) {
     const attributes = { class: `difference ${kind}`, "data-position": position };
-    return html(
-        "div",
-        attributes,
-        html("span", "sign", CHANGE_SIGNS[kind]),
-        html("code", "", children),
-    );
+    const sign = html("span", "sign", CHANGE_SIGNS[kind]);
+    return html("div", attributes, sign, html("code", "", children));
 }
 
-/** @param {number} count @param {string} things */
-function andMore(count, things) {
-    return count > 0 && html("p", "facts", `and ${count} more ${things}`);
-}
-
-/** @param {Viewer} viewer */
-function changedLines(viewer) {
+function changedLines() {
     const { positions, lines } = viewer.changes;
     const rows = positions.slice(0, MOST_CHANGES_LISTED).flatMap((position) => {
         const { before, after } = lines.get(position) ?? {};
         // A change of flags shows only in the full text.
         /** @type {(line: Instruction) => string} */
-        const text = (line) => (before?.brief === after?.brief ? line.text : textOf(viewer, line));
+        const text = (line) => (before?.brief === after?.brief ? line.text : textOf(line));
         return [
             before && differenceRow("removed", [text(before)], position),
-            after && differenceRow("added", code(viewer, after, text(after)), position),
+            after && differenceRow("added", code(after, text(after)), position),
         ];
     });
     return [...rows, andMore(positions.length - MOST_CHANGES_LISTED, "lines")];
 }
 
-/** @param {Viewer} viewer */
-function changedLocations(viewer) {
+function changedLocations() {
     /** @type {(row: Virtual | undefined) => number} */
     const place = (row) => row?.assigned || row?.spill_slot || 0;
     const moved = [...viewer.changes.virtuals].filter(
@@ -124,49 +108,40 @@ function changedLocations(viewer) {
         .slice(0, MOST_CHANGES_LISTED)
         .map(([register, { before, after }]) =>
             differenceRow("rewritten", [
-                registerName(viewer, register),
+                registerName(register),
                 place(after) ? " is now in " : " leaves ",
-                registerName(viewer, place(after) || place(before)),
+                registerName(place(after) || place(before)),
             ]),
         );
     return [...rows, andMore(moved.length - MOST_CHANGES_LISTED, "registers")];
 }
 
-/** @param {Viewer} viewer */
-function changedIntervals(viewer) {
-    const { snapshot, changes } = viewer;
+function changedIntervals() {
+    const { changes } = viewer;
     const rows = changes.intervals.flatMap(({ register, before }) => {
-        const after = snapshot.held[register].size ? snapshot.printInterval(register) : "";
+        const after = snapshot.printInterval(register);
         /** @type {(kind: "added" | "removed", text: string) => Child} */
         const row = (kind, text) =>
             text &&
-            differenceRow(kind, [
-                registerName(viewer, register),
-                " ",
-                shorten(text, LONGEST_INTERVAL),
-            ]);
+            differenceRow(kind, [registerName(register), " ", shorten(text, LONGEST_INTERVAL)]);
         return before === after ? [] : [row("removed", before), row("added", after)];
     });
     return [...rows, andMore(changes.registers.size - changes.intervals.length, "intervals")];
 }
 
-/** @param {Viewer} viewer @param {number} register */
-function describeRegister(viewer, register) {
-    const { snapshot, trace } = viewer;
-    const family = trace.family(register);
-    const interval =
-        snapshot.held[family].size > 0 && shorten(snapshot.printInterval(family), LONGEST_INTERVAL);
+/** @param {number} register */
+function describeRegister(register) {
+    const interval = shorten(snapshot.printInterval(trace.family(register)), LONGEST_INTERVAL);
     return html(
         "div",
         "described",
-        html("div", "", registerFacts(viewer, register)),
+        html("div", "", registerFacts(register)),
         html("code", "interval", interval),
     );
 }
 
-/** @param {Viewer} viewer */
-function selection(viewer) {
-    const { snapshot, selected } = viewer;
+function selection() {
+    const { selected } = viewer;
     if (!selected) return [];
     const { register, def } = selected;
     const line = snapshot.lines[def >> 2];
@@ -177,16 +152,16 @@ function selection(viewer) {
     );
     const links = steps
         .slice(next, next + MOST_CHANGES_LISTED)
-        .flatMap((step) => [" ", stepLink(viewer, step, String(step))]);
+        .flatMap((step) => [" ", stepLink(step, String(step))]);
     return [
-        describeRegister(viewer, register),
+        describeRegister(register),
         line &&
             html(
                 "p",
                 { id: "selected-value", "data-position": def >> 2 },
                 `Value ${snapshot.mainRange(register).values.get(def)} is made at `,
                 snapshot.printPoint(def),
-                def & 3 ? [" by ", html("code", "", code(viewer, line))] : ", where paths meet.",
+                def & 3 ? [" by ", html("code", "", code(line))] : ", where paths meet.",
             ),
         links.length > 0 &&
             html(
@@ -200,23 +175,20 @@ function selection(viewer) {
     ];
 }
 
-/** @param {Viewer} viewer */
-function cursorLine(viewer) {
-    const { snapshot, trace, cursor } = viewer;
+function cursorLine() {
+    const { cursor } = viewer;
     const line = snapshot.lines[cursor];
     const made = trace.entries[cursor].first_step;
     if (!line || (line.text === line.brief && !made)) return [];
     return [
-        html("code", "whole", code(viewer, line, line.text)),
-        made > 0 &&
-            html("p", "facts", `added by ${trace.passOf(made).name} at `, stepLink(viewer, made)),
+        html("code", "whole", code(line, line.text)),
+        made > 0 && html("p", "facts", `added by ${trace.passOf(made).name} at `, stepLink(made)),
     ];
 }
 
-/** @param {Viewer} viewer */
-export function drawReason(viewer) {
-    const { trace, step } = viewer;
-    const { reason } = viewer.snapshot;
+export function drawReason() {
+    const { step } = viewer;
+    const { reason } = snapshot;
     const title = step ? (trace.heading.observed ? "Observed" : "Why") : "About";
     fill(
         byId("reason-title"),
@@ -232,19 +204,19 @@ export function drawReason(viewer) {
     pane.dataset.shown = String(step);
     fill(
         pane,
-        step === 0 && introduction(viewer),
+        step === 0 && introduction(),
         html(
             "p",
             {
                 id: "sentence",
                 class: classes(reason.kind === "failure" && "failure", !step && "facts"),
             },
-            prose(viewer, reason.text),
+            prose(reason.text),
         ),
-        causes(viewer),
+        causes(),
         reason.details
             .filter(({ kind }) => kind === "remark")
-            .map(({ text }) => html("blockquote", "", paragraphs(viewer, text))),
+            .map(({ text }) => html("blockquote", "", paragraphs(text))),
         bookmark &&
             html(
                 "blockquote",
@@ -252,17 +224,13 @@ export function drawReason(viewer) {
                 html("b", "", bookmark.name || (bookmark.note ? "Note" : "Bookmark")),
                 html("p", "", bookmark.note),
             ),
-        section("Selected", selection(viewer)),
-        details(viewer),
-        section("What changed", [
-            ...changedLines(viewer),
-            ...changedLocations(viewer),
-            ...changedIntervals(viewer),
-        ]),
+        section("Selected", selection()),
+        details(),
+        section("What changed", [...changedLines(), ...changedLocations(), ...changedIntervals()]),
         section(
             "Registers",
-            subjects.slice(0, MOST_REGISTERS_DESCRIBED).map((id) => describeRegister(viewer, id)),
+            subjects.slice(0, MOST_REGISTERS_DESCRIBED).map((id) => describeRegister(id)),
         ),
-        section("This line in full", cursorLine(viewer)),
+        section("This line in full", cursorLine()),
     );
 }

@@ -168,8 +168,9 @@ export class Snapshot {
         return this.number(point >> 2) + "Berd"[point & 3];
     }
 
-    /** In LLVM's notation. A physical register has no value numbers. @param {number} register */
+    /** In LLVM's notation, or "" if it is live nowhere. @param {number} register */
     printInterval(register) {
+        if (!this.held[register].size) return "";
         const ranges = this.ranges(register).map(({ lanes, segments, values }) => {
             const valued = this.trace.isVirtual(register);
             const spans = segments.map(({ start, end, def }) => {

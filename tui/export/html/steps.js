@@ -1,7 +1,7 @@
 // Lists that lead to steps: every step's sentence, and the bookmarks and notes.
 import { html } from "./elements.js";
 import { drawPage } from "./pages.js";
-/** @import { Viewer } from "./viewer.js" */
+import { trace, viewer } from "./viewer.js";
 
 /** @param {number} step @param {Child} tag @param {string} text */
 function stepRow(step, tag, text) {
@@ -13,10 +13,9 @@ function stepRow(step, tag, text) {
     );
 }
 
-/** @param {Viewer} viewer @param {HTMLElement} pane */
-export function drawSteps(viewer, pane) {
-    const { trace } = viewer;
-    drawPage(viewer, pane, {
+/** @param {HTMLElement} pane */
+export function drawSteps(pane) {
+    drawPage(pane, {
         items: trace.steps.slice(trace.first - trace.heading.from_step),
         focus: viewer.step - trace.first,
         empty: "",
@@ -25,13 +24,13 @@ export function drawSteps(viewer, pane) {
     });
 }
 
-/** @param {Viewer} viewer @param {HTMLElement} pane */
-export function drawBookmarks(viewer, pane) {
-    const items = viewer.trace.bookmarks;
-    drawPage(viewer, pane, {
+/** @param {HTMLElement} pane */
+export function drawBookmarks(pane) {
+    const items = trace.bookmarks;
+    drawPage(pane, {
         items,
         focus: items.findIndex(({ step }) => step === viewer.step),
         empty: "This trace has no bookmarks or notes.",
-        draw: ({ step, name, note }) => stepRow(step, name, note || viewer.trace.step(step).text),
+        draw: ({ step, name, note }) => stepRow(step, name, note || trace.step(step).text),
     });
 }

@@ -1,13 +1,13 @@
 // The top of the page: the function, the passes, and the slider with its bookmarks.
 import { byId, clamp, classes, fill, html, printable, reveal } from "./elements.js";
-/** @import { Viewer } from "./viewer.js" */
+import { trace, viewer } from "./viewer.js";
 
 export function slider() {
     return /** @type {HTMLInputElement} */ (byId("slider"));
 }
 
-/** What stays the same at every step. @param {Viewer} viewer */
-export function buildTimeline({ trace }) {
+/** What stays the same at every step. */
+export function buildTimeline() {
     const { heading, first, last } = trace;
     const part = (first > 0 || last < heading.last_step) && `steps ${first} to ${last}`;
     document.title = printable(`${heading.function} · passwalk`);
@@ -41,9 +41,8 @@ export function buildTimeline({ trace }) {
     fill(byId("passes"), passes);
 }
 
-/** @param {Viewer} viewer */
-export function drawTimeline(viewer) {
-    const { trace, step } = viewer;
+export function drawTimeline() {
+    const { step } = viewer;
     const strip = byId("passes");
     trace.passes.forEach((pass, index) => {
         const button = /** @type {HTMLElement} */ (strip.children[index]);

@@ -7,14 +7,27 @@ import { Snapshot } from "./snapshot.js";
 const SHORT_FUNCTION = 100;
 const PLAY_MILLISECONDS = 1200;
 
-export class Viewer {
-    /** @param {Trace} trace @param {(viewer: Viewer) => void} draw */
-    constructor(trace, draw) {
-        this.trace = trace;
+// A page shows one trace, so there is one of each. They are set once, by openViewer().
+/** @type {Trace} */
+export let trace;
+/** @type {Snapshot} */
+export let snapshot;
+/** @type {Viewer} */
+export let viewer;
+
+/** @param {Trace} recorded @param {() => void} draw */
+export function openViewer(recorded, draw) {
+    trace = recorded;
+    snapshot = new Snapshot(trace);
+    snapshot.move(trace.first);
+    viewer = new Viewer(draw);
+}
+
+class Viewer {
+    /** @param {() => void} draw */
+    constructor(draw) {
         this.draw = draw;
-        this.snapshot = new Snapshot(trace);
-        this.snapshot.move(trace.first);
-        this.changes = new Changes(this.snapshot);
+        this.changes = new Changes(snapshot);
         this.view = "code";
         /** @type {Chosen | undefined} */
         this.selected = undefined;
@@ -31,25 +44,25 @@ export class Viewer {
     }
 
     get step() {
-        return this.snapshot.step;
+        return snapshot.step;
     }
 
     /** Draws once before the next frame, however many keys arrive until then. */
     refresh() {
         this.frame ||= requestAnimationFrame(() => {
             this.frame = 0;
-            this.draw(this);
+            this.draw();
         });
     }
 
     /** @param {number} step */
     go(step) {
-        this.snapshot.move(clamp(step, this.trace.first, this.trace.last));
-        this.changes = new Changes(this.snapshot);
+        snapshot.move(clamp(step, trace.first, trace.last));
+        this.changes = new Changes(snapshot);
         this.pageTurns = 0;
         if (
             this.selected &&
-            !this.snapshot.mainRange(this.selected.register).values.has(this.selected.def)
+            !snapshot.mainRange(this.selected.register).values.has(this.selected.def)
         )
             this.selected = { register: this.selected.register, def: -1 };
         this.showPosition(this.focusPosition() ?? this.cursor);
@@ -67,15 +80,12 @@ export class Viewer {
 
     /** @param {number} direction */
     goByPass(direction) {
-        this.goAmong(
-            [this.trace.first, ...this.trace.passes.map((pass) => pass.last_step)],
-            direction,
-        );
+        this.goAmong([trace.first, ...trace.passes.map((pass) => pass.last_step)], direction);
     }
 
     /** The steps about the selected register, or else about the cursor's line. */
     stepsAbout() {
-        const { trace, selected } = this;
+        const { selected } = this;
         const entry = trace.entries[this.cursor];
         /** @type {(step: Step) => boolean} */
         const about = selected
@@ -90,9 +100,9 @@ export class Viewer {
         clearInterval(this.player);
         const advance = () => {
             this.go(this.step + 1);
-            if (this.step === this.trace.last) this.togglePlay();
+            if (this.step === trace.last) this.togglePlay();
         };
-        if (!this.player && this.step === this.trace.last) this.go(this.trace.first);
+        if (!this.player && this.step === trace.last) this.go(trace.first);
         this.player = this.player ? 0 : setInterval(advance, PLAY_MILLISECONDS);
         this.refresh();
     }
@@ -111,7 +121,7 @@ export class Viewer {
      */
     isSelected(register, def = -1) {
         const { selected } = this;
-        if (!selected || !this.trace.related(register, selected.register)) return false;
+        if (!selected || !trace.related(register, selected.register)) return false;
         return def < 0 || selected.def < 0 || def === selected.def;
     }
 
@@ -132,7 +142,7 @@ export class Viewer {
     /** The positions that the listing has a row for: what exists, and what the step removed. */
     listedPositions() {
         const positions = [];
-        const { lines } = this.snapshot;
+        const { lines } = snapshot;
         const removed = this.changes.positions.filter((position) => !lines[position]);
         for (let position = 0, next = 0; position < lines.length - 1; position++) {
             if (removed[next] === position) positions.push(removed[next++]);
@@ -143,13 +153,13 @@ export class Viewer {
 
     /** The selected register, then those that the step is about. */
     subjects() {
-        const { registers } = this.snapshot.reason;
+        const { registers } = snapshot.reason;
         return this.selected ? [this.selected.register, ...registers] : registers;
     }
 
     /** The bank that pressure and the graph are shown for. */
     bank() {
-        const { registers, banks } = this.trace;
+        const { registers, banks } = trace;
         const named = this.subjects().find((id) => registers[id].bank);
         if (named) return registers[named].bank;
         /** @type {(bank: string) => number} */
@@ -160,7 +170,7 @@ export class Viewer {
 
     /** The line that the step is chiefly about. @returns {number | undefined} */
     focusPosition() {
-        const { trace, snapshot, changes } = this;
+        const { changes } = this;
         const named = snapshot.reason.entries.map((id) => trace.positionOf(id));
         const instructions = named.filter((at) => trace.entries[at].kind !== "label");
         const starts = snapshot.reason.registers.flatMap((id) => {

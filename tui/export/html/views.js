@@ -9,11 +9,11 @@ import { drawReason } from "./reason.js";
 import { drawBookmarks, drawSteps } from "./steps.js";
 import { drawTimeline } from "./timeline.js";
 import { drawValues } from "./values.js";
-/** @import { Viewer } from "./viewer.js" */
+import { trace, viewer } from "./viewer.js";
 
-/** @type {{name: string, title: string, draw: (viewer: Viewer, pane: HTMLElement) => void}[]} */
+/** @type {{name: string, title: string, draw: (pane: HTMLElement) => void}[]} */
 const VIEWS = [
-    { name: "code", title: "Code", draw: (_, pane) => fill(pane) },
+    { name: "code", title: "Code", draw: fill },
     { name: "values", title: "Values", draw: drawValues },
     { name: "phis", title: "PHIs", draw: drawPhis },
     { name: "graph", title: "Interference", draw: drawGraph },
@@ -22,34 +22,31 @@ const VIEWS = [
     { name: "bookmarks", title: "Bookmarks", draw: drawBookmarks },
 ];
 
-/** @param {Viewer} viewer */
-export function viewsOf({ trace }) {
+export function offeredViews() {
     return VIEWS.filter(({ name }) => name !== "bookmarks" || trace.bookmarks.length);
 }
 
-/** @param {Viewer} viewer */
-export function buildTabs(viewer) {
-    const tabs = viewsOf(viewer).map(({ name, title }, index) =>
+export function buildTabs() {
+    const tabs = offeredViews().map(({ name, title }, index) =>
         html("button", { "data-view": name, title: `Key ${index + 1}` }, title),
     );
     fill(byId("tabs"), tabs);
 }
 
-/** @param {Viewer} viewer */
-export function drawEverything(viewer) {
+export function drawEverything() {
     const stage = byId("stage");
     if (stage.dataset.shown !== viewer.view) fill(byId("view"));
     stage.dataset.shown = viewer.view;
     stage.classList.toggle("beside", viewer.codeBeside);
     byId("full-text").ariaPressed = String(viewer.fullText);
     byId("code-beside").ariaPressed = String(viewer.codeBeside);
-    viewsOf(viewer).forEach(({ name }, index) => {
+    offeredViews().forEach(({ name }, index) => {
         byId("tabs").children[index].ariaPressed = String(name === viewer.view);
     });
-    drawTimeline(viewer);
-    drawListing(viewer);
-    VIEWS.find(({ name }) => name === viewer.view)?.draw(viewer, byId("view"));
-    drawReason(viewer);
+    drawTimeline();
+    drawListing();
+    VIEWS.find(({ name }) => name === viewer.view)?.draw(byId("view"));
+    drawReason();
     viewer.following = false;
-    writeAddress(viewer);
+    writeAddress();
 }

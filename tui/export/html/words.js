@@ -3,14 +3,13 @@
 import { classes, html } from "./elements.js";
 import { liveAt } from "./snapshot.js";
 import { SLOT } from "./trace.js";
-/** @import { Snapshot } from "./snapshot.js" */
-/** @import { Viewer } from "./viewer.js" */
+import { snapshot, trace, viewer } from "./viewer.js";
 
 const HUE_COUNT = 8;
 const WORD = /[%$]?[\w.'\u0080-\uffff]+/g;
 
-/** @param {Snapshot} snapshot @param {number} register */
-function physicalHue({ trace }, register) {
+/** @param {number} register */
+function physicalHue(register) {
     const family = trace.family(register);
     const index = trace.banks.get(trace.registers[family].bank)?.indexOf(family) ?? -1;
     return index < 0 ? "hue-none" : `hue-${index % HUE_COUNT}`;
@@ -18,15 +17,13 @@ function physicalHue({ trace }, register) {
 
 /**
  * The class that colours a value, or by default the register's first.
- * @param {Snapshot} snapshot
  * @param {number} register
  * @param {number} def
  */
-export function hueOf(snapshot, register, def = -1) {
-    const { trace } = snapshot;
+export function hueOf(register, def = -1) {
     const virtual = snapshot.virtuals.get(register);
-    if (trace.registers[register].kind === "physical") return physicalHue(snapshot, register);
-    if (virtual?.assigned) return physicalHue(snapshot, virtual.assigned);
+    if (trace.registers[register].kind === "physical") return physicalHue(register);
+    if (virtual?.assigned) return physicalHue(virtual.assigned);
     if (!trace.isVirtual(register) || virtual?.spill_slot) return "hue-spilled";
     const point = def < 0 ? snapshot.mainRange(register).segments[0]?.def : def;
     if (point === undefined) return "hue-none";
@@ -35,20 +32,19 @@ export function hueOf(snapshot, register, def = -1) {
     return `hue-${((point & 3) === SLOT.block ? id + register : id) % HUE_COUNT}`;
 }
 
-/** @param {Viewer} viewer @param {number} register @param {number} def */
-export function registerName(viewer, register, def = -1) {
+/** @param {number} register @param {number} def */
+export function registerName(register, def = -1) {
     const selected = viewer.isSelected(register, def) && "selected";
-    const style = classes("register", hueOf(viewer.snapshot, register, def), selected);
+    const style = classes("register", hueOf(register, def), selected);
     const attributes = { class: style, "data-register": register, "data-def": def };
-    return html("span", attributes, viewer.trace.name(register));
+    return html("span", attributes, trace.name(register));
 }
 
 /**
  * The register that a word names or starts with: %7 in "%7.sub_32bit" and "%7's".
- * @param {Viewer} viewer
  * @param {string} word
  */
-function registerStarting({ trace }, word) {
+function registerStarting(word) {
     for (let end = word.length; end; end--) {
         const boundary = end === word.length || ".'".includes(word[end]);
         const register = boundary && trace.registerIds.get(word.slice(0, end));
@@ -57,64 +53,57 @@ function registerStarting({ trace }, word) {
     return 0;
 }
 
-/**
- * @param {Viewer} viewer
- * @param {string} text
- * @param {(register: number, at: number) => Child} mention
- */
-function withMentions(viewer, text, mention) {
+/** @param {string} text @param {(register: number, at: number) => Child} mention */
+function withMentions(text, mention) {
     /** @type {Child[]} */
     const pieces = [];
     let done = 0;
     for (const { 0: word, index } of text.matchAll(WORD)) {
-        const register = registerStarting(viewer, word);
+        const register = registerStarting(word);
         const piece = register && mention(register, index);
         if (!piece) continue;
         pieces.push(text.slice(done, index), piece);
-        done = index + viewer.trace.name(register).length;
+        done = index + trace.name(register).length;
     }
     return [...pieces, text.slice(done)];
 }
 
-/**
- * A plain word is a register only if the step is about it.
- * @param {Viewer} viewer
- * @param {string} text
- */
-export function prose(viewer, text) {
-    const { registers } = viewer.snapshot.reason;
-    return withMentions(viewer, text, (register, at) => {
+/** A plain word is a register only if the step is about it. @param {string} text */
+export function prose(text) {
+    const { registers } = snapshot.reason;
+    return withMentions(text, (register, at) => {
         if (/[a-z]/i.test(text[at]) && !registers.includes(register)) return undefined;
-        const value = /^:(\d+)/.exec(text.slice(at + viewer.trace.name(register).length));
-        const defs = value ? [...viewer.snapshot.mainRange(register).values.keys()] : [];
+        const value = /^:(\d+)/.exec(text.slice(at + trace.name(register).length));
+        const defs = value ? [...snapshot.mainRange(register).values.keys()] : [];
         // A step that changed the interval speaks of values as they were numbered before.
         const current = value && !viewer.changes.registers.has(register);
-        return registerName(viewer, register, current ? defs[Number(value[1])] : -1);
+        return registerName(register, current ? defs[Number(value[1])] : -1);
     });
 }
 
-/** @param {Viewer} viewer @param {Instruction} line */
-export function textOf(viewer, line) {
+/** @param {Instruction} line */
+export function textOf(line) {
     return viewer.fullText ? line.text : line.brief;
 }
 
 /**
  * An instruction that exists at this step, each operand in its value's colour.
- * @param {Viewer} viewer
  * @param {Instruction} line
  * @param {string} text
  */
-export function code(viewer, line, text = textOf(viewer, line)) {
-    const { snapshot, trace } = viewer;
+export function code(line, text = textOf(line)) {
     const position = snapshot.slotHolder(trace.positionOf(line.entry));
     if (trace.entries[position].kind === "label") return [text];
-    const results = text.indexOf(" = ");
-    return withMentions(viewer, text, (register, at) => {
-        const point = 4 * position + (at < results ? SLOT.register : SLOT.block);
+    // Results are printed first, so a written register's first mention is its def.
+    const results = [...line.writes];
+    return withMentions(text, (register) => {
+        const written = results.includes(register);
+        if (written) results.splice(results.indexOf(register), 1);
+        const point = 4 * position + (written ? SLOT.register : SLOT.block);
         const segment = trace.isVirtual(register)
             ? liveAt(snapshot.mainRange(register), point)
             : undefined;
-        return registerName(viewer, register, segment?.def);
+        return registerName(register, segment?.def);
     });
 }
 
@@ -133,31 +122,25 @@ export function printLoop(row) {
 
 /**
  * A link, unless the page does not hold that step.
- * @param {Viewer} viewer
  * @param {number} step
  * @param {string} text
  */
-export function stepLink({ trace }, step, text = `step ${step}`) {
+export function stepLink(step, text = `step ${step}`) {
     if (step < trace.first || step > trace.last) return text;
     return html("a", { href: `#step=${step}`, "data-step": step }, text);
 }
 
-/**
- * A register's name, class, place and weight.
- * @param {Viewer} viewer
- * @param {number} register
- */
-export function registerFacts(viewer, register) {
-    const virtual = viewer.snapshot.virtuals.get(register);
-    const name = registerName(viewer, register);
+/** A register's name, class, place and weight. @param {number} register */
+export function registerFacts(register) {
+    const virtual = snapshot.virtuals.get(register);
+    const name = registerName(register);
     if (!virtual) return [name];
     /** @type {(relation: string, other: number) => Child[]} */
-    const related = (relation, other) =>
-        other ? [` · ${relation} `, registerName(viewer, other)] : [];
+    const related = (relation, other) => (other ? [` · ${relation} `, registerName(other)] : []);
     const facts = html(
         "span",
         "facts",
-        ` ${viewer.trace.classes[virtual.class]?.name || "no class"}`,
+        ` ${trace.classes[virtual.class]?.name || "no class"}`,
         related("in", virtual.assigned),
         related("spilled to", virtual.spill_slot),
         related("from", virtual.parent),
