@@ -38,6 +38,7 @@ lint-format:
 
 lint-includes:
 	@python3 tests/includes.py
+	@python3 tests/type_names.py
 
 lint-shell:
 	@shellcheck .ci/run samples/source/compile.sh $(call find_files,sh)

@@ -45,7 +45,7 @@ static void complete_help(const Scene *scene, Strings *words) {
     complete_show(scene, words);
     ADD_NAMES(words, command_at);
     ADD_NAMES(words, pass_at);
-    for (const Term *term = terms; term->name; term++)
+    for (const GlossaryTerm *term = terms; term->name; term++)
         vector_push(words, term->name);
 }
 

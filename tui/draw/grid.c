@@ -8,7 +8,7 @@ Area grid_clear(Grid *grid, int width, int height) {
     grid->height = height;
     grid->cells.count = 0;
     vector_extend(&grid->cells, (uint32_t)(width * height));
-    vector_each (Cell, cell, &grid->cells)
+    vector_each (GridCell, cell, &grid->cells)
         cell->character = ' ';
     return (Area){.grid = grid, .width = width, .height = height};
 }
@@ -68,15 +68,15 @@ bool area_shows(Area area, int y) {
     return area.finder || (y >= area.scrolled && y < area.scrolled + area.height);
 }
 
-Cell *area_cell(Area area, int x, int y) {
+GridCell *area_cell(Area area, int x, int y) {
     y -= area.scrolled;
     bool inside = x >= 0 && x < area.width && y >= 0 && y < area.height;
     return inside ? grid_cell(area.grid, area.left + x, area.top + y) : NULL;
 }
 
 // Half of a wide character cannot stay.
-static void set_cell(Area area, int x, int y, Cell fresh) {
-    Cell *cell = area_cell(area, x, y);
+static void set_cell(Area area, int x, int y, GridCell fresh) {
+    GridCell *cell = area_cell(area, x, y);
     if (!cell)
         return;
     if (!cell->character && fresh.character && area.left + x > 0)
@@ -87,7 +87,7 @@ static void set_cell(Area area, int x, int y, Cell fresh) {
 }
 
 void area_put(Area area, int x, int y, Style style, wchar_t character) {
-    set_cell(area, x, y, (Cell){.character = glyph(character), .style = style});
+    set_cell(area, x, y, (GridCell){.character = glyph(character), .style = style});
 }
 
 void area_clear(Area area) {
@@ -97,14 +97,14 @@ void area_clear(Area area) {
 }
 
 void area_link(Area area, int x, int y, Link link) {
-    Cell *cell = area_cell(area, x, y);
+    GridCell *cell = area_cell(area, x, y);
     if (cell)
         cell->link = link;
 }
 
 void area_fill(Area area, int x, int end, int y, Style style, wchar_t character) {
     for (; x < end; x++) {
-        const Cell *cell = area_cell(area, x, y);
+        const GridCell *cell = area_cell(area, x, y);
         if (cell && cell->character == ' ' && cell->style == PLAIN)
             area_put(area, x, y, style, character);
     }
@@ -128,7 +128,7 @@ static void mark_matches(Finder *finder, Line *line, int y) {
 int area_line(Area area, int x, int y, Line *line) {
     mark_matches(area.finder, line, y);
     line_cut(line, area.width - x);
-    vector_each (Cell, cell, line)
+    vector_each (GridCell, cell, line)
         set_cell(area, x++, y, *cell);
     vector_free(line);
     return x;

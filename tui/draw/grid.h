@@ -5,7 +5,7 @@
 
 typedef struct Grid {
     int width, height;
-    VECTOR(Cell) cells;
+    VECTOR(GridCell) cells;
 } Grid;
 
 // A row of a list whose items are each some rows tall.
@@ -34,7 +34,7 @@ void grid_free(Grid *grid);
 // With no spaces at the ends of lines.
 void grid_print(Text *text, const Grid *grid);
 
-static inline Cell *grid_cell(const Grid *grid, int x, int y) {
+static inline GridCell *grid_cell(const Grid *grid, int x, int y) {
     return &grid->cells.items[y * grid->width + x];
 }
 
@@ -47,7 +47,7 @@ Area area_take_right(Area *area, int columns);
 // Whether drawing on the row would be seen, by the user or by a finder.
 bool area_shows(Area area, int y);
 // NULL outside the area.
-Cell *area_cell(Area area, int x, int y);
+GridCell *area_cell(Area area, int x, int y);
 void area_put(Area area, int x, int y, Style style, wchar_t character);
 void area_clear(Area area);
 void area_link(Area area, int x, int y, Link link);

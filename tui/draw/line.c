@@ -55,9 +55,9 @@ static void add_character(Line *line, Style style, wchar_t character) {
         line_add(line, style, stand_in_for(character));
         return;
     }
-    vector_push(line, (Cell){.character = character, .style = style});
+    vector_push(line, (GridCell){.character = character, .style = style});
     if (width > 1)
-        vector_push(line, (Cell){.style = style});
+        vector_push(line, (GridCell){.style = style});
 }
 
 void line_add_bytes(Line *line, Style style, const char *text, size_t length) {
@@ -96,13 +96,13 @@ void line_add_count(Line *line, Style style, uint32_t count, const char *one, co
 }
 
 void line_append(Line *line, const Line *more) {
-    vector_each (Cell, cell, more)
+    vector_each (GridCell, cell, more)
         vector_push(line, *cell);
 }
 
 void line_pad(Line *line, int column) {
     while (line_width(line) < column)
-        vector_push(line, (Cell){.character = ' '});
+        vector_push(line, (GridCell){.character = ' '});
 }
 
 void line_cut(Line *line, int width) {
@@ -116,7 +116,7 @@ void line_cut(Line *line, int width) {
 }
 
 void line_print(Text *text, const Line *line) {
-    vector_each (const Cell, cell, line)
+    vector_each (const GridCell, cell, line)
         if (cell->character)
             utf8_encode(text, (uint32_t)cell->character);
 }

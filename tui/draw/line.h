@@ -37,13 +37,13 @@ typedef struct Link {
     const char *command, *argument;
 } Link;
 
-typedef struct Cell {
+typedef struct GridCell {
     wchar_t character; // 0 in the second column of a wide character
     Style style;
     Link link;
-} Cell;
+} GridCell;
 
-typedef VECTOR(Cell) Line;
+typedef VECTOR(GridCell) Line;
 
 // Text is UTF-8 whatever the locale; outside a UTF-8 locale it is drawn in ASCII.
 void line_adopt_locale(void);

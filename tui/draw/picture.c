@@ -71,7 +71,7 @@ static void draw_mark(const Shape *mark, PartDrawer *draw, Text *output) {
         return;
     OWNED Line number = {0};
     line_add(&number, mark->style, mark->sign == L'φ' ? "φ" : "");
-    vector_each (const Cell, digit, &mark->text)
+    vector_each (const GridCell, digit, &mark->text)
         vector_push(&number, *digit);
     unsigned fill = wcschr(L"○φ┬", mark->sign) ? 0 : SOLID;
     Shape parts[] = {disc(mark, number.count ? DEF_RADIUS : DOT_RADIUS, number.count,

@@ -16,7 +16,7 @@ static void put_dot(Area area, int x, int y, Style style) {
     static const wchar_t bits[DOTS_DOWN][DOTS_ACROSS] = {{1, 8}, {2, 16}, {4, 32}, {64, 128}};
     if (x < 0 || y < 0)
         return;
-    const Cell *cell = area_cell(area, x / DOTS_ACROSS, y / DOTS_DOWN);
+    const GridCell *cell = area_cell(area, x / DOTS_ACROSS, y / DOTS_DOWN);
     wchar_t dots = cell && (cell->character & ~0xFF) == NO_DOTS ? cell->character : NO_DOTS;
     area_put(area, x / DOTS_ACROSS, y / DOTS_DOWN, style,
              dots | bits[y % DOTS_DOWN][x % DOTS_ACROSS]);
@@ -108,7 +108,7 @@ static void draw_outlines(const Picture *picture, Area area) {
 // Arrows share lanes, so a dashed one is told by a sign where it joins its lane.
 static void draw_arrow_signs(Area area, const Shape *arrow) {
     Spot head = head_of(arrow);
-    const Cell *cell = area_cell(area, whole(head.x), whole(head.y));
+    const GridCell *cell = area_cell(area, whole(head.x), whole(head.y));
     bool straight = arrow->lane == head.x;
     if (cell)
         area_put(area, whole(head.x), whole(head.y), straight ? arrow->style : cell->style,

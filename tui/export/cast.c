@@ -32,7 +32,7 @@ static void add_style(Text *text, Style style) {
 
 // It starts and ends in the plain style.
 static void add_row(Text *text, const Grid *screen, int y) {
-    const Cell *row = grid_cell(screen, 0, y);
+    const GridCell *row = grid_cell(screen, 0, y);
     int end = screen->width;
     while (end && row[end - 1].character == ' ' && row[end - 1].style == PLAIN)
         end--;
@@ -51,7 +51,7 @@ static void add_row(Text *text, const Grid *screen, int y) {
 
 static bool same_row(const Grid *screen, const Grid *before, int y) {
     for (int x = 0; before->height && x < screen->width; x++) {
-        const Cell *cell = grid_cell(screen, x, y), *old = grid_cell(before, x, y);
+        const GridCell *cell = grid_cell(screen, x, y), *old = grid_cell(before, x, y);
         if (cell->character != old->character || cell->style != old->style)
             return false;
     }

@@ -50,7 +50,7 @@ void add_markup_character(Text *text, wchar_t character) {
 void add_escaped(Text *text, const char *words, void (*add)(Text *text, wchar_t character)) {
     OWNED Line line = {0};
     line_add(&line, PLAIN, words);
-    vector_each (Cell, cell, &line)
+    vector_each (GridCell, cell, &line)
         if (cell->character)
             add(text, cell->character);
 }

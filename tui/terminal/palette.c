@@ -2,12 +2,12 @@
 
 enum { DEFAULT = OWN_COLOUR, DIRECT_COLOURS = 1 << 24 };
 
-typedef struct Look {
+typedef struct TerminalLook {
     Colours basic;  // where there are only 8
     attr_t without; // what stands in for a colour that the terminal cannot show
-} Look;
+} TerminalLook;
 
-static const Look looks[COLOUR_COUNT] = {
+static const TerminalLook looks[COLOUR_COUNT] = {
     [PLAIN] = {{DEFAULT, DEFAULT}, A_NORMAL},
     [FAINT] = {{DEFAULT, DEFAULT}, A_DIM},
     [RULE] = {{DEFAULT, DEFAULT}, A_DIM},

@@ -161,7 +161,7 @@ void terminal_show(const Grid *grid, int cursor) {
         return;
     for (int y = 0; y < grid->height; y++) {
         for (int x = 0; x < grid->width; x++) {
-            const Cell *cell = grid_cell(grid, x, y);
+            const GridCell *cell = grid_cell(grid, x, y);
             if (!cell->character)
                 continue;
             attr_t attributes;

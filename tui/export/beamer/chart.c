@@ -57,7 +57,7 @@ static Line code_of(const Scene *scene, uint32_t position) {
 // A wide character is printed as its code, which takes more room.
 static int printed_width(const Line *line) {
     int width = line_width(line);
-    vector_each (const Cell, cell, line)
+    vector_each (const GridCell, cell, line)
         width += !cell->character ? 3 : cell->character == L'\uFFFD' ? 4 : 0;
     return width;
 }

@@ -111,7 +111,7 @@ void tex_add(Text *tex, const char *words) {
     add_escaped(tex, words, add_character);
 }
 
-static void add_cells(Text *tex, const Cell *cell, const Cell *end) {
+static void add_cells(Text *tex, const GridCell *cell, const GridCell *end) {
     enum { LONGEST_WORD = 24 };
     int word = 0;
     while (cell < end) {
@@ -143,7 +143,7 @@ static void add_prose(Text *tex, const Scene *scene, const char *words) {
     OWNED Line line = {0};
     add_words(&line, scene, PLAIN, words);
     for (uint32_t at = 0, end = 0; at < line.count; at = end) {
-        const Cell *cells = line.items;
+        const GridCell *cells = line.items;
         while (end < line.count && cells[end].link.argument == cells[at].link.argument)
             end++;
         // A name of plain letters may as well be a word, such as "a".

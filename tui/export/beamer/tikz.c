@@ -15,10 +15,11 @@ static void add_options(Text *tex, const Shape *shape, const char *kind) {
 static void add_label(Text *tex, const Shape *label) {
     // TeX would take the blanks that it starts with for one.
     OWNED Line text = {0};
-    vector_each (Cell, cell, &label->text)
+    vector_each (GridCell, cell, &label->text)
         if (text.count || cell->character != ' ')
-            vector_push(&text,
-                        (Cell){cell->character, label->looks & SOLID ? PLAIN : cell->style, {0}});
+            vector_push(
+                &text,
+                (GridCell){cell->character, label->looks & SOLID ? PLAIN : cell->style, {0}});
     if (!text.count)
         return;
     double x = label->from.x + (label->looks & CENTRED ? 0 : label->text.count - text.count - 0.5);

@@ -51,7 +51,7 @@ static void write_sources(const char *extension, FILE *file) {
 }
 
 static void write_terms(FILE *file) {
-    for (const Term *term = terms; term->name; term++) {
+    for (const GlossaryTerm *term = terms; term->name; term++) {
         (void)fputs("<dt>", file);
         write_escaped(term->name, file);
         (void)fputs("</dt><dd>", file);

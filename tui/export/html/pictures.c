@@ -66,7 +66,7 @@ static void add_frame(Film *film, Picture *picture, const Snapshot *snapshot,
             OWNED Line name = {0};
             add_node(&name, graph, ends[0], PLAIN, LONGEST_TITLE);
             text_format(&markup, " data-register=\"%u\"><title>", ends[0]);
-            vector_each (const Cell, cell, &name)
+            vector_each (const GridCell, cell, &name)
                 if (cell->character)
                     add_markup_character(&markup, cell->character);
             text_add(&markup, "</title>");

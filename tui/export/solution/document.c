@@ -23,7 +23,7 @@ static bool is_letter(wchar_t character) {
 
 // How many cells make a name such as %7.sub_8bit or $stack.0, which reads best as code.
 static uint32_t register_length(const Line *line, uint32_t start) {
-    const Cell *cells = line->items;
+    const GridCell *cells = line->items;
     uint32_t end = start + 1;
     if ((cells[start].character != '%' && cells[start].character != '$') ||
         (start && !wcschr(L" (&,", cells[start - 1].character)))

@@ -27,7 +27,7 @@ static bool append_page(void *text, const Grid *page) {
 // Heavy lines are what the last step changed.
 static bool append_light_page(void *text, const Grid *page) {
     static const wchar_t heavy[] = L"┃╋┻┳", light[] = L"│┼┴┬";
-    vector_each (Cell, cell, &page->cells)
+    vector_each (GridCell, cell, &page->cells)
         if (cell->character && wcschr(heavy, cell->character))
             cell->character = light[wcschr(heavy, cell->character) - heavy];
     return append_page(text, page);

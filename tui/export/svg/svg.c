@@ -29,7 +29,7 @@ static Theme look_of(Style style, Theme theme) {
     return style & INVERSE ? (Theme){look.paper, look.ink, theme.background} : look;
 }
 
-static void add_backgrounds(Text *svg, const Cell *row, int width, int y, Theme theme) {
+static void add_backgrounds(Text *svg, const GridCell *row, int width, int y, Theme theme) {
     for (int x = 0, end = 0; x < width; x = end) {
         uint32_t paper = look_of(row[x].style, theme).paper;
         while (end < width && look_of(row[end].style, theme).paper == paper)
@@ -41,13 +41,13 @@ static void add_backgrounds(Text *svg, const Cell *row, int width, int y, Theme 
     }
 }
 
-static bool is_ascii_letter(const Cell *cell) {
+static bool is_ascii_letter(const GridCell *cell) {
     return cell->character > ' ' && cell->character <= '~';
 }
 
 // A run is ASCII in one style with single spaces, or one other character, which may come from a
 // font of another width.
-static int run_end(const Cell *row, int width, int start) {
+static int run_end(const GridCell *row, int width, int start) {
     int end = start + 1;
     if (!is_ascii_letter(&row[start]))
         return end + (end < width && !row[end].character);
@@ -60,7 +60,7 @@ static int run_end(const Cell *row, int width, int start) {
     return end;
 }
 
-static void add_run(Text *svg, const Cell *row, int start, int end, int y, Theme theme) {
+static void add_run(Text *svg, const GridCell *row, int start, int end, int y, Theme theme) {
     Style style = row[start].style;
     text_format(svg, "<text y=\"%d\" ", y * CELL_HEIGHT + BASELINE);
     if (end - start > 1 && is_ascii_letter(&row[start]))
@@ -81,7 +81,7 @@ static void add_run(Text *svg, const Cell *row, int start, int end, int y, Theme
 static void add_cells(Text *svg, const Grid *grid, Theme theme) {
     Shapes shapes[2][COLOUR_COUNT] = {0}; // by whether they are inverse, and by colour
     for (int y = 0; y < grid->height; y++) {
-        const Cell *row = grid_cell(grid, 0, y);
+        const GridCell *row = grid_cell(grid, 0, y);
         add_backgrounds(svg, row, grid->width, y, theme);
         for (int x = 0, end; x < grid->width; x = end) {
             Style style = row[x].style;
@@ -157,7 +157,7 @@ static void draw_whole_view(Scene *scene, Picture *picture, Grid *grid) {
         int rows = MINIMUM(scene->view->draw(scene, 0, (Area){.width = grid->width}), grid->height);
         grid->height -= rows;
         grid->cells.count = (uint32_t)(grid->width * grid->height);
-        memmove(grid->cells.items, grid_cell(grid, 0, rows), grid->cells.count * sizeof(Cell));
+        memmove(grid->cells.items, grid_cell(grid, 0, rows), grid->cells.count * sizeof(GridCell));
     }
     if (!scene->view->panel)
         return;

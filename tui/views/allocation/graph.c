@@ -17,14 +17,14 @@ typedef struct Row {
 } Row;
 
 // Item 0 is the picture, when it is printed. The rows follow.
-typedef struct Memory {
+typedef struct GraphMemory {
     uint32_t step; // 1 + the step that it was read at
     InterferenceGraph graph;
     VECTOR(Row) rows;
     Arena names; // of their groups
     int name_width;
     bool in_quiz; // the worklists would give the answer away, so they are shown as one
-} Memory;
+} GraphMemory;
 
 static Row row_for(const Snapshot *snapshot, uint32_t reg, bool in_quiz, Arena *names) {
     static const char *const order[] = {"simplify", "freeze", "spill", "stack"};
@@ -50,16 +50,16 @@ static int compare_rows(const void *left, const void *right) {
 }
 
 static void free_memory(void *kept) {
-    Memory *memory = kept;
+    GraphMemory *memory = kept;
     interference_graph_free(&memory->graph);
     vector_free(&memory->rows);
     arena_free(&memory->names);
     free(memory);
 }
 
-static Memory *memory_of(const Scene *scene) {
+static GraphMemory *memory_of(const Scene *scene) {
     const Snapshot *snapshot = scene->snapshot;
-    Memory *memory = view_memory(scene, &graph_view, sizeof *memory, free_memory);
+    GraphMemory *memory = view_memory(scene, &graph_view, sizeof *memory, free_memory);
     if (memory->step == snapshot->step + 1 && memory->in_quiz == quiz_is_asking(scene))
         return memory;
     memory->step = snapshot->step + 1;
@@ -85,7 +85,7 @@ static uint32_t count(const Scene *scene) {
 }
 
 static uint32_t focus(const Scene *scene) {
-    const Memory *memory = memory_of(scene);
+    const GraphMemory *memory = memory_of(scene);
     uint32_t reg = focus_on_register(scene);
     for (uint32_t index = 0; reg != NOWHERE && index < memory->rows.count; index++)
         if (memory->rows.items[index].reg == reg ||
@@ -94,17 +94,17 @@ static uint32_t focus(const Scene *scene) {
     return NOWHERE;
 }
 
-static uint32_t node_at(const Memory *memory, uint32_t item) {
+static uint32_t node_at(const GraphMemory *memory, uint32_t item) {
     uint32_t index = item - 1 < memory->rows.count ? item - 1 : 0;
     return memory->graph.nodes.items[memory->rows.items[index].reg];
 }
 
-static int list_width(const Memory *memory) {
+static int list_width(const GraphMemory *memory) {
     return NAME_COLUMN + memory->name_width + WIDEST_STATE + 2;
 }
 
 // Its colour, or its degree while it is in the graph.
-static void add_state(Line *line, const Scene *scene, Memory *memory, Row *row) {
+static void add_state(Line *line, const Scene *scene, GraphMemory *memory, Row *row) {
     uint32_t reg = row->reg;
     const VirtualRow *virtual = &scene->snapshot->virtuals[reg];
     if (virtual->assigned) {
@@ -121,7 +121,7 @@ static void add_state(Line *line, const Scene *scene, Memory *memory, Row *row) 
     }
 }
 
-static void add_edges(Line *line, Memory *memory, uint32_t node) {
+static void add_edges(Line *line, GraphMemory *memory, uint32_t node) {
     OWNED Numbers others = {0};
     for (EdgeKind kind = EDGE_INTERFERENCE; kind <= EDGE_MOVE; kind++) {
         find_adjacent(&memory->graph, node, kind, &others);
@@ -138,7 +138,7 @@ static void add_edges(Line *line, Memory *memory, uint32_t node) {
 }
 
 // Returns the rows that it takes.
-static int draw_ring(Memory *memory, uint32_t node, Area area, int height) {
+static int draw_ring(GraphMemory *memory, uint32_t node, Area area, int height) {
     if (area.width <= 0)
         return 0;
     Picture ring = ring_picture(&memory->graph, (RingRequest){node, area.width, height, false});
@@ -155,7 +155,7 @@ static Picture picture(const Scene *scene) {
 }
 
 static int draw(const Scene *scene, uint32_t item, Area area) {
-    Memory *memory = memory_of(scene);
+    GraphMemory *memory = memory_of(scene);
     if (!item)
         return scene->batch && memory->rows.count
                    ? draw_ring(memory, node_at(memory, focus(scene)), area, PRINTED_PICTURE) + 1
@@ -190,7 +190,7 @@ static int heading_rows(const Scene *scene) {
 }
 
 static void decorate(const Scene *scene, const Window *window) {
-    Memory *memory = memory_of(scene);
+    GraphMemory *memory = memory_of(scene);
     if (window->cursor < 0)
         return;
     Place top = window->rows.items[0];

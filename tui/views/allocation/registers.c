@@ -13,20 +13,20 @@
 enum { LONGEST_NAME = 7, MOST_QUEUED = 24, TALL = 18 };
 
 // A column: a family of physical registers, or a spill slot.
-typedef struct Home {
+typedef struct RegisterHome {
     uint32_t reg;
     uint32_t slot;        // its index in Trace.slots, or NOWHERE
     uint32_t offered;     // the member of the family that the candidate could have, or 0
     LiveSegments holders; // those on screen
     int width;
     bool shown;
-} Home;
+} RegisterHome;
 
 typedef struct Plan {
     const Scene *scene;
     const Window *window;
     uint32_t candidate;
-    VECTOR(Home) homes;
+    VECTOR(RegisterHome) homes;
     const SlotLiveness *slots;
     Bits *slots_live; // by row
 } Plan;
@@ -73,11 +73,11 @@ static const SlotLiveness *slot_liveness_of(const Scene *scene) {
     return &kept->liveness;
 }
 
-static Home *home_of(Plan *plan, uint32_t reg) {
-    vector_each (Home, home, &plan->homes)
+static RegisterHome *home_of(Plan *plan, uint32_t reg) {
+    vector_each (RegisterHome, home, &plan->homes)
         if (home->reg == reg)
             return home;
-    vector_push(&plan->homes, (Home){.reg = reg, .slot = NOWHERE});
+    vector_push(&plan->homes, (RegisterHome){.reg = reg, .slot = NOWHERE});
     return &vector_last(&plan->homes);
 }
 
@@ -101,7 +101,7 @@ static void find_register_homes(Plan *plan, const LiveSegments *segments) {
         vector_each (uint32_t, family, &physical->row.families) {
             if (physical->bank == NO_BANK)
                 continue;
-            Home *home = home_of(plan, *family);
+            RegisterHome *home = home_of(plan, *family);
             vector_push(&home->holders, *segment);
         }
     }
@@ -120,10 +120,10 @@ static void find_slot_homes(Plan *plan) {
             access->position <= vector_last(&plan->window->rows).item)
             bits_add(&seen, access->slot);
     bits_each (slot, &seen)
-        vector_push(&plan->homes, (Home){.reg = trace->slots.items[slot], .slot = slot});
+        vector_push(&plan->homes, (RegisterHome){.reg = trace->slots.items[slot], .slot = slot});
 }
 
-static Line title_of(const Plan *plan, const Home *home) {
+static Line title_of(const Plan *plan, const RegisterHome *home) {
     const Scene *scene = plan->scene;
     const char *name = register_name(scene->trace, home->reg);
     Style style = register_style(scene->snapshot, home->reg);
@@ -133,7 +133,7 @@ static Line title_of(const Plan *plan, const Home *home) {
     else
         line_add(&line, plan->candidate && !home->offered ? FAINT : style, name + (*name == '$'));
     uint32_t assigned = scene->snapshot->virtuals[plan->candidate].assigned;
-    vector_each (Cell, cell, &line) {
+    vector_each (GridCell, cell, &line) {
         cell->link = (Link){"select", name};
         if (assigned && trace_related(scene->trace, assigned, home->reg))
             cell->style |= BOLD | INVERSE;
@@ -141,7 +141,7 @@ static Line title_of(const Plan *plan, const Home *home) {
     return line;
 }
 
-static int width_of(const Plan *plan, const Home *home) {
+static int width_of(const Plan *plan, const RegisterHome *home) {
     const Trace *trace = plan->scene->trace;
     Line title = title_of(plan, home);
     int width = MAXIMUM(line_width(&title), 2);
@@ -156,7 +156,7 @@ static int width_of(const Plan *plan, const Home *home) {
 }
 
 // Lower ranks get a column first.
-static int rank_of(const Plan *plan, const Home *home) {
+static int rank_of(const Plan *plan, const RegisterHome *home) {
     const Scene *scene = plan->scene;
     const VirtualRow *candidate = &scene->snapshot->virtuals[plan->candidate];
     if (mentions_register(scene->trace, &scene->snapshot->reason.registers, home->reg) ||
@@ -183,7 +183,7 @@ static uint32_t choose_homes(Plan *plan, int room) {
     keys_sort(&ranked);
     uint32_t left_out = 0;
     vector_each (uint64_t, key, &ranked) {
-        Home *home = &plan->homes.items[(uint32_t)*key];
+        RegisterHome *home = &plan->homes.items[(uint32_t)*key];
         home->width = room > 0 ? width_of(plan, home) : 1;
         room -= home->width;
         home->shown = room >= 0;
@@ -194,10 +194,10 @@ static uint32_t choose_homes(Plan *plan, int room) {
 
 // Drawing
 
-static void draw_name(const Plan *plan, const Home *home, int x, int y, uint32_t reg) {
+static void draw_name(const Plan *plan, const RegisterHome *home, int x, int y, uint32_t reg) {
     Line line = {0};
     add_register(&line, plan->scene, plan->scene->snapshot, reg);
-    vector_each (Cell, cell, &line)
+    vector_each (GridCell, cell, &line)
         cell->style |= reg == plan->candidate ? BOLD | INVERSE : 0;
     line_cut(&line, home->width - 1);
     area_line(plan->window->body, x, y, &line);
@@ -209,7 +209,7 @@ typedef struct Holding {
     bool clobbered, conflict;
 } Holding;
 
-static Holding holding_at(const Plan *plan, const Home *home, Place row) {
+static Holding holding_at(const Plan *plan, const RegisterHome *home, Place row) {
     const Scene *scene = plan->scene;
     const Snapshot *snapshot = scene->snapshot;
     const InstructionRow *line = chart_line(scene->snapshot, row);
@@ -240,7 +240,7 @@ static void draw_conflict(Area body, int x, int end, int y, bool continued) {
     area_put(body, x, y, continued ? REMOVED : REMOVED | BOLD, continued ? L'┊' : L'✗');
 }
 
-static void draw_register_home(const Plan *plan, const Home *home, int x) {
+static void draw_register_home(const Plan *plan, const RegisterHome *home, int x) {
     const Snapshot *snapshot = plan->scene->snapshot;
     Area body = plan->window->body;
     Holding above = {0};
@@ -264,7 +264,7 @@ static void draw_register_home(const Plan *plan, const Home *home, int x) {
     }
 }
 
-static void draw_slot_home(const Plan *plan, const Home *home, int x) {
+static void draw_slot_home(const Plan *plan, const RegisterHome *home, int x) {
     uint32_t holder = plan->slots->holders.items[home->slot];
     bool above = false;
     for (int y = 0; y < (int)plan->window->rows.count; y++) {
@@ -347,7 +347,7 @@ static int draw_homes(const Plan *plan, Area verdicts, int x) {
     OWNED Bits blocked = {0};
     if (plan->candidate)
         find_blocked_registers(plan->scene->snapshot, plan->candidate, true, &blocked);
-    vector_each (Home, home, &plan->homes) {
+    vector_each (RegisterHome, home, &plan->homes) {
         if (!home->shown)
             continue;
         Line title = title_of(plan, home);
@@ -366,7 +366,7 @@ static void free_plan(Plan *plan) {
     for (uint32_t y = 0; y < plan->window->rows.count; y++)
         vector_free(&plan->slots_live[y]);
     free(plan->slots_live);
-    vector_each (Home, home, &plan->homes)
+    vector_each (RegisterHome, home, &plan->homes)
         vector_free(&home->holders);
     vector_free(&plan->homes);
 }

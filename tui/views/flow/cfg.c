@@ -7,31 +7,31 @@
 enum { ROWS_PER_BLOCK = 3, TITLE_COLUMN = 4, MOST_LANES = 12 };
 enum { LEAST_FACTS = 24, WIDEST_FACTS = 40, NARROWEST_BOX = 20, WIDEST_BOX = 36 };
 
-typedef struct Memory {
+typedef struct CfgMemory {
     uint32_t step; // 1 + the step that it was laid out at
     int width;
     CfgLayout layout;
     Picture picture;               // of the boxes and edges; empty until it is needed
     uint32_t lit;                  // the block that is chosen in it
     int box, box_end, facts, tree; // columns; the tree's is the width if it has no room
-} Memory;
+} CfgMemory;
 
 // One block, as it is being drawn.
 typedef struct Drawing {
     const Scene *scene;
-    const Memory *memory;
+    const CfgMemory *memory;
     const CfgBlock *blocks;
     uint32_t place, chosen;
     Area area;
 } Drawing;
 
 static void free_memory(void *memory) {
-    cfg_layout_free(&((Memory *)memory)->layout);
-    picture_free(&((Memory *)memory)->picture);
+    cfg_layout_free(&((CfgMemory *)memory)->layout);
+    picture_free(&((CfgMemory *)memory)->picture);
     free(memory);
 }
 
-static void choose_columns(Memory *memory, const Snapshot *snapshot) {
+static void choose_columns(CfgMemory *memory, const Snapshot *snapshot) {
     const CfgLayout *layout = &memory->layout;
     int tree_width = text_width("dominator tree");
     vector_each (const CfgBlock, block, &layout->blocks)
@@ -46,8 +46,8 @@ static void choose_columns(Memory *memory, const Snapshot *snapshot) {
 }
 
 // With no width, whichever it had last.
-static Memory *memory_of(const Scene *scene, int width) {
-    Memory *memory = view_memory(scene, &cfg_view, sizeof *memory, free_memory);
+static CfgMemory *memory_of(const Scene *scene, int width) {
+    CfgMemory *memory = view_memory(scene, &cfg_view, sizeof *memory, free_memory);
     if (memory->step == scene->snapshot->step + 1 && (!width || width == memory->width))
         return memory;
     memory->step = scene->snapshot->step + 1;
@@ -97,7 +97,7 @@ static void draw_contents(const Drawing *drawing) {
     area_line_before(inside, inside.width, 2, &line);
 }
 
-static void lay_out_boxes(Memory *memory, const Snapshot *snapshot, uint32_t chosen) {
+static void lay_out_boxes(CfgMemory *memory, const Snapshot *snapshot, uint32_t chosen) {
     picture_free(&memory->picture);
     memory->lit = chosen;
     for (uint32_t place = 0; place < memory->layout.blocks.count; place++) {
@@ -147,7 +147,7 @@ static Line list_successors(const Drawing *drawing, const char *critical_mark) {
 }
 
 static void draw_facts(const Drawing *drawing) {
-    const Memory *memory = drawing->memory;
+    const CfgMemory *memory = drawing->memory;
     const CfgBlock *block = &drawing->blocks[drawing->place];
     Area rest = drawing->area, area = area_take_left(&rest, memory->tree - 1);
     area_take_left(&area, memory->facts);
@@ -199,7 +199,7 @@ static uint32_t chosen_block(const Scene *scene) {
 static int draw(const Scene *scene, uint32_t place, Area area) {
     if (!area.height && !area.finder)
         return ROWS_PER_BLOCK;
-    const Memory *memory = memory_of(scene, area.width);
+    const CfgMemory *memory = memory_of(scene, area.width);
     Drawing drawing = {scene, memory, memory->layout.blocks.items, place, chosen_block(scene),
                        area};
     draw_contents(&drawing);
@@ -210,7 +210,7 @@ static int draw(const Scene *scene, uint32_t place, Area area) {
 }
 
 static void decorate(const Scene *scene, const Window *window) {
-    Memory *memory = memory_of(scene, window->body.width);
+    CfgMemory *memory = memory_of(scene, window->body.width);
     if (!memory->picture.shapes.count || memory->lit != chosen_block(scene))
         lay_out_boxes(memory, scene->snapshot, chosen_block(scene));
     Area body = window->body;

@@ -70,7 +70,7 @@ static Line pass_label(const Scene *scene, const PassRow *pass, Density density)
     else if (!current && density == TICKED)
         line_add(&line, ADDED, pass->last_step < step ? " ✓" : "  ");
     line_add(&line, style, current || density != TIGHT ? " " : "");
-    vector_each (Cell, cell, &line)
+    vector_each (GridCell, cell, &line)
         cell->link = (Link){"goto", pass->name};
     return line;
 }

@@ -89,7 +89,7 @@ static void list_topics(Help *help) {
     }
     for (uint32_t index = 0; pass_at(index); index++)
         add_topic(help, "Passes", pass_at(index)->name, pass_at(index)->summary);
-    for (const Term *term = terms; term->name; term++)
+    for (const GlossaryTerm *term = terms; term->name; term++)
         add_topic(help, "Terms", term->name, term->meaning);
 }
 

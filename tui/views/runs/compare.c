@@ -331,7 +331,7 @@ static int draw_line(const Scene *scene, const ComparedRuns *compared, const Lin
         }
         while (line.count && vector_last(&line).character == ' ')
             line.count--;
-        vector_each (Cell, cell, &line)
+        vector_each (GridCell, cell, &line)
             cell->link = (Link){0}; // a name may mean something else in the run that is shown
         int end = area_wrap(half, x + (entry->label ? 1 : 3), 0, x + 5, &line);
         height = MAXIMUM(height, end);

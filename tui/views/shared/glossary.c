@@ -57,7 +57,7 @@ const Symbol symbols[] = {
     {0},
 };
 
-const Term terms[] = {
+const GlossaryTerm terms[] = {
     {"step",
      "One decision of a pass, with its reason. A refusal is a step too. Step 0 is the input."},
     {"pass", "One stage of the compiler, which works on the whole function."},

@@ -11,10 +11,10 @@ typedef struct Symbol {
     const char *meaning;
 } Symbol;
 
-typedef struct Term {
+typedef struct GlossaryTerm {
     const char *name, *meaning;
-} Term;
+} GlossaryTerm;
 
 // Each ends with a zeroed item.
 extern const Symbol symbols[];
-extern const Term terms[];
+extern const GlossaryTerm terms[];

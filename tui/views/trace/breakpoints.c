@@ -7,10 +7,11 @@
 
 enum { MOST_STOPS_LISTED = 8, WORDS_COLUMN = 6 };
 
-typedef VECTOR(Bits) Stops; // by a breakpoint's number; one that is worked out has a word at least
+typedef VECTOR(Bits)
+    BreakpointStops; // by a breakpoint's number; one that is worked out has a word at least
 
 static void free_stops(void *memory) {
-    Stops *stops = memory;
+    BreakpointStops *stops = memory;
     vector_each (Bits, steps, stops)
         vector_free(steps);
     vector_free(stops);
@@ -18,7 +19,7 @@ static void free_stops(void *memory) {
 }
 
 const Bits *breakpoint_stops(const Scene *scene, const Breakpoint *breakpoint) {
-    Stops *stops = view_memory(scene, &breakpoints_view, sizeof *stops, free_stops);
+    BreakpointStops *stops = view_memory(scene, &breakpoints_view, sizeof *stops, free_stops);
     vector_extend(stops, breakpoint->number + 1);
     Bits *steps = &stops->items[breakpoint->number];
     Error absent; // what it names may be missing from this run: then it stops nowhere
