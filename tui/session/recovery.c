@@ -105,7 +105,7 @@ void recovery_update(Session *session) {
 
 void recovery_leave_function(Session *session) {
     Recovery *recovery = &session->saving.recovery;
-    if (session->saving.saved_as && !session_unsaved(session))
+    if (recovery->restored.count && session->saving.saved_as && !session_unsaved(session))
         delete_restored(recovery);
     while (recovery->restored.count)
         recovery_file_close(&vector_pop(&recovery->restored));
