@@ -64,9 +64,12 @@ static bool take_phi(Options *options, const char *value, Error *error) {
 }
 
 // The field's type tells how the value is read.
+#define IS(field, Type) __builtin_types_compatible_p(__typeof__((Options){0}.field), Type)
 #define SETS(field)                                                                                \
-    .offset = offsetof(Options, field), \
-    .kind = _Generic((Options){0}.field, bool: OPTION_FLAG, const char *: OPTION_TEXT, uint32_t: OPTION_NUMBER, Strings: OPTION_LIST)
+    .offset = offsetof(Options, field), .kind = IS(field, bool)       ? OPTION_FLAG                \
+                                                : IS(field, uint32_t) ? OPTION_NUMBER              \
+                                                : IS(field, Strings)  ? OPTION_LIST                \
+                                                                      : OPTION_TEXT
 
 const OptionRow option_rows[] = {
     {'f', "function", "NAME", "take this function alone", SETS(input.function)},

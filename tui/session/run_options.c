@@ -137,7 +137,7 @@ static bool take_option(OptionChange *change, const OptionRow *row, const char *
     const char *value = row->argument ? next_word(change) : NULL;
     if (row->argument && !value)
         return fail_usage(change->error, "%s needs a value", name);
-    return option_take(&change->taken, row, value && strcmp(value, "default") ? value : NULL,
+    return option_take(&change->taken, row, value && strcmp(value, "default") != 0 ? value : NULL,
                        change->error);
 }
 
