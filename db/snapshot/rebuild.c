@@ -20,7 +20,8 @@ static void add_registers(Target *target, const Trace *trace) {
                 vector_push(&target->units, (Unit){physical.name, family});
             for (uint32_t bit = 0; bit < FAMILY_UNITS; bit++)
                 if (row->units.items[index] >> bit & 1)
-                    vector_push(&physical.units, (RegisterUnit){*first - 1 + bit, ALL_LANES});
+                    vector_push_in(&target->arena, &physical.units,
+                                   (RegisterUnit){*first - 1 + bit, ALL_LANES});
         }
         vector_push(&target->registers, physical);
     }
