@@ -167,9 +167,7 @@ int area_wrap(Area area, int x, int y, int indent, Line *line) {
 }
 
 int area_text(Area area, int x, int y, Style style, const char *text) {
-    Line line = {0};
-    line_add(&line, style, text);
-    return area_line(area, x, y, &line);
+    return area_line(area, x, y, STYLED(style, "%s", text));
 }
 
 int area_wrap_text(Area area, int x, int y, int indent, Style style, const char *text) {

@@ -75,24 +75,44 @@ void line_add(Line *line, Style style, const char *text) {
     line_add_bytes(line, style, text, strlen(text));
 }
 
-void line_format(Line *line, Style style, const char *format, ...) {
-    OWNED Text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&text, format, arguments);
-    va_end(arguments);
-    line_add(line, style, text_string(&text));
+static Style marked_style(const char *mark) {
+    static const char *const colours[] = {"plain}", "faint}",   "rule}",   "accent}",
+                                          "added}", "removed}", "changed}"};
+    bool bold = string_starts_with(mark, "{bold");
+    for (uint32_t colour = 0; colour < COUNT_OF(colours); colour++)
+        if (string_starts_with(mark + strlen(bold ? "{bold " : "{"), colours[colour]))
+            return (Style)(colour | (bold ? BOLD : 0));
+    return BOLD;
+}
+
+// A va_list cannot be resumed, so the format is printed afresh up to each mark.
+Line *line_format(Line *line, Style style, const char *format, ...) {
+    const char *rest = format;
+    OWNED Text unmarked = {0}, text = {0};
+    for (;; rest = strchr(rest, '}') + 1) {
+        size_t length = strcspn(rest, "{"), added = text.length;
+        text_add_bytes(&unmarked, rest, length);
+        text_truncate(&text, 0);
+        va_list arguments;
+        va_start(arguments, format);
+        text_format_list(&text, text_string(&unmarked), arguments);
+        va_end(arguments);
+        line_add(line, style, text_string(&text) + added);
+        if (!*(rest += length))
+            return line;
+        style = marked_style(rest);
+    }
 }
 
 void line_add_link(Line *line, Style style, const char *text, Link link) {
     uint32_t start = line->count;
     line_add(line, style, text);
-    while (start < line->count)
-        line->items[start++].link = link;
+    line_link(line, start, link);
 }
 
-void line_add_count(Line *line, Style style, uint32_t count, const char *one, const char *many) {
-    line_format(line, style, "%u %s", count, count == 1 ? one : many);
+void line_link(Line *line, uint32_t start, Link link) {
+    while (start < line->count)
+        line->items[start++].link = link;
 }
 
 void line_append(Line *line, const Line *more) {

@@ -54,10 +54,16 @@ wchar_t glyph(wchar_t character);
 
 void line_add(Line *line, Style style, const char *text);
 void line_add_bytes(Line *line, Style style, const char *text, size_t length);
-void line_format(Line *line, Style style, const char *format, ...) PRINTF_LIKE(3, 4);
+// A mark in the format, such as {faint} or {bold accent}, sets the style of what follows it. Braces
+// in the arguments are only text. Returns the line.
+Line *line_format(Line *line, Style style, const char *format, ...) PRINTF_LIKE(3, 4);
+// A new line, for a function that frees it.
+#define STYLED(...) line_format(&(Line){0}, __VA_ARGS__)
+// The arguments for a format such as "%u line%s".
+#define COUNTED(count) (count), (count) == 1 ? "" : "s"
 void line_add_link(Line *line, Style style, const char *text, Link link);
-// "1 copy" or "2 copies".
-void line_add_count(Line *line, Style style, uint32_t count, const char *one, const char *many);
+// Gives the link to the cells from `start` on.
+void line_link(Line *line, uint32_t start, Link link);
 void line_append(Line *line, const Line *more);
 // Adds spaces up to the column.
 void line_pad(Line *line, int column);

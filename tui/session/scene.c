@@ -109,6 +109,14 @@ void *view_memory(const Scene *scene, const View *view, size_t size,
     return state->memory;
 }
 
+bool view_renew(const Scene *scene, const View *view, uint64_t key) {
+    ViewState *state = view_state(scene, view);
+    if (state->key != key)
+        forget(state);
+    state->key = key;
+    return !state->memory;
+}
+
 void view_ask(const Scene *scene, const View *view, Inquiry inquiry) {
     ViewState *state = view_state(scene, view);
     forget(state);

@@ -29,6 +29,7 @@ typedef struct ViewState {
     Inquiry inquiry;
     Bits unfolded; // items
     void *memory;
+    uint64_t key;                      // see view_renew()
     void (*free_memory)(void *memory); // NULL if it is borrowed
 } ViewState;
 
@@ -75,6 +76,18 @@ ViewState *view_state(const Scene *scene, const View *view);
 // What a view keeps between drawings; zeroed at first, and again when another run is shown.
 void *view_memory(const Scene *scene, const View *view, size_t size,
                   void (*free_memory)(void *memory));
+// Defines `Type *name(scene)`, which gets that. The other arguments release the parts of `memory`.
+#define VIEW_MEMORY(name, Type, view, ...)                                                         \
+    static void free_##name(void *block) {                                                         \
+        Type *memory = block;                                                                      \
+        __VA_ARGS__;                                                                               \
+        free(memory);                                                                              \
+    }                                                                                              \
+    static Type *name(const Scene *scene) {                                                        \
+        return view_memory(scene, view, sizeof(Type), free_##name);                                \
+    }
+// Has the view forget what it keeps, unless that was made for this key. True if it has nothing now.
+bool view_renew(const Scene *scene, const View *view, uint64_t key);
 // Has the view forget what it keeps, and start from its top.
 void view_ask(const Scene *scene, const View *view, Inquiry inquiry);
 

@@ -20,5 +20,6 @@ bool require(const Scene *scene, Shows needs, Error *error);
 // Operations that several views share.
 uint32_t one_item(const Scene *scene);
 uint32_t register_count(const Scene *scene);
+uint32_t focus_on_top(const Scene *scene);
 // The selected register, or else the step's first virtual one.
 uint32_t focus_on_register(const Scene *scene);

@@ -42,6 +42,11 @@ uint32_t one_item(const Scene *scene) {
     return 1;
 }
 
+uint32_t focus_on_top(const Scene *scene) {
+    (void)scene;
+    return 0;
+}
+
 uint32_t register_count(const Scene *scene) {
     return scene->trace->registers.count;
 }

@@ -112,7 +112,7 @@ static void add_captions(Picture *picture, const Snapshot *snapshot, uint32_t bl
     Line lines[2] = {{0}};
     line_add(&lines[0], PLAIN, snapshot->blocks[block].name);
     line_cut(&lines[0], BOX_WIDTH - 2);
-    line_add_count(&lines[1], FAINT, count, "line", "lines");
+    line_format(&lines[1], FAINT, "%u line%s", COUNTED(count));
     const FrequencyRow *loop = &snapshot->frequencies[block];
     if (loop->loop_depth) {
         line_format(&lines[1], FAINT, loop->loop_depth > 1 ? " · loop %u deep ×" : " · loop ×",

@@ -18,12 +18,10 @@ typedef struct Row {
 
 // Item 0 is the picture, when it is printed. The rows follow.
 typedef struct GraphMemory {
-    uint32_t step; // 1 + the step that it was read at
     InterferenceGraph graph;
     VECTOR(Row) rows;
     Arena names; // of their groups
     int name_width;
-    bool in_quiz; // the worklists would give the answer away, so they are shown as one
 } GraphMemory;
 
 static Row row_for(const Snapshot *snapshot, uint32_t reg, bool in_quiz, Arena *names) {
@@ -49,23 +47,16 @@ static int compare_rows(const void *left, const void *right) {
     return order ? order : COMPARE(first->reg, second->reg);
 }
 
-static void free_memory(void *kept) {
-    GraphMemory *memory = kept;
-    interference_graph_free(&memory->graph);
-    vector_free(&memory->rows);
-    arena_free(&memory->names);
-    free(memory);
-}
+VIEW_MEMORY(kept, GraphMemory, &graph_view, interference_graph_free(&memory->graph),
+            vector_free(&memory->rows), arena_free(&memory->names))
 
 static GraphMemory *memory_of(const Scene *scene) {
     const Snapshot *snapshot = scene->snapshot;
-    GraphMemory *memory = view_memory(scene, &graph_view, sizeof *memory, free_memory);
-    if (memory->step == snapshot->step + 1 && memory->in_quiz == quiz_is_asking(scene))
-        return memory;
-    memory->step = snapshot->step + 1;
-    memory->in_quiz = quiz_is_asking(scene);
-    memory->rows.count = 0;
-    arena_free(&memory->names);
+    bool in_quiz =
+        quiz_is_asking(scene); // the worklists would tell the answer, so they show as one
+    if (!view_renew(scene, &graph_view, (uint64_t)snapshot->step << 1 | in_quiz))
+        return kept(scene);
+    GraphMemory *memory = kept(scene);
     interference_graph_read(&memory->graph, snapshot);
     // Room for "a&b", and the same all through a round, so that the picture stays put.
     memory->name_width = text_width("node");
@@ -74,7 +65,7 @@ static GraphMemory *memory_of(const Scene *scene) {
         int width = 2 * text_width(register_name(scene->trace, *reg)) + 3;
         memory->name_width = MINIMUM(MAXIMUM(memory->name_width, width), WIDEST_NAME);
         if (node == *reg || register_kind(scene->trace, node) == REGISTER_PHYSICAL)
-            vector_push(&memory->rows, row_for(snapshot, *reg, memory->in_quiz, &memory->names));
+            vector_push(&memory->rows, row_for(snapshot, *reg, in_quiz, &memory->names));
     }
     vector_sort(&memory->rows, compare_rows);
     return memory;

@@ -12,16 +12,8 @@ typedef struct Pressure {
     Peak peak;
 } Pressure;
 
-static void free_pressure(void *memory) {
-    Pressure *pressure = memory;
-    text_free(&pressure->name);
-    vector_free(&pressure->peak.live);
-    free(pressure);
-}
-
-static Pressure *kept(const Scene *scene) {
-    return view_memory(scene, &pressure_view, sizeof(Pressure), free_pressure);
-}
+VIEW_MEMORY(kept, Pressure, &pressure_view, text_free(&memory->name),
+            vector_free(&memory->peak.live))
 
 bool pressure_choose_class(const Scene *scene, const char *name, uint32_t *position) {
     Pressure *pressure = kept(scene);
@@ -100,19 +92,14 @@ static void decorate(const Scene *scene, const Window *window) {
     line_format(&line, BOLD, "Highest pressure in %s: ", pressure->name.bytes);
     line_format(&line, peak->limit && peak->demand > peak->limit ? REMOVED | BOLD : BOLD, "%u live",
                 peak->demand);
-    if (!peak->limit) {
+    if (peak->limit)
+        line_format(&line, BOLD, ", for %u register%s", COUNTED(peak->limit));
+    else
         line_add(&line, BOLD, peak->demand == 1 ? " value" : " values");
-    } else {
-        line_add(&line, BOLD, ", for ");
-        line_add_count(&line, BOLD, peak->limit, "register", "registers");
-    }
-    if (peak->demand != peak->live.count) {
-        line_add(&line, PLAIN, ", in ");
-        line_add_count(&line, PLAIN, peak->live.count, "value", "values");
-    }
+    if (peak->demand != peak->live.count)
+        line_format(&line, PLAIN, ", in %u value%s", COUNTED(peak->live.count));
     if (peak->ties)
-        line_format(&line, FAINT, " (as on %u more %s)", peak->ties,
-                    peak->ties == 1 ? "line" : "lines");
+        line_format(&line, FAINT, " (as on %u more line%s)", COUNTED(peak->ties));
     area_line(window->heading, 2, 0, &line);
     bool top = scene->trace->entries.items[peak->position].label;
     line_format(&line, PLAIN, top ? "at %u, the top of %s" : "after %u, in %s: ",

@@ -57,13 +57,10 @@ typedef struct KeptSlots {
     uint32_t step;
 } KeptSlots;
 
-static void free_kept_slots(void *memory) {
-    slot_liveness_free(&((KeptSlots *)memory)->liveness);
-    free(memory);
-}
+VIEW_MEMORY(kept_slots, KeptSlots, &registers_view, slot_liveness_free(&memory->liveness))
 
 static const SlotLiveness *slot_liveness_of(const Scene *scene) {
-    KeptSlots *kept = view_memory(scene, &registers_view, sizeof *kept, free_kept_slots);
+    KeptSlots *kept = kept_slots(scene);
     uint32_t step = scene->snapshot->step;
     bool current = kept->liveness.live_out.count &&
                    (kept->step == step || (kept->step + 1 == step && !scene->changed.count));
@@ -143,9 +140,8 @@ static Line title_of(const Plan *plan, const RegisterHome *home) {
 
 static int width_of(const Plan *plan, const RegisterHome *home) {
     const Trace *trace = plan->scene->trace;
-    Line title = title_of(plan, home);
+    OWNED Line title = title_of(plan, home);
     int width = MAXIMUM(line_width(&title), 2);
-    vector_free(&title);
     vector_each (LiveSegment *, segment, &home->holders)
         if (register_kind(trace, (*segment)->reg) == REGISTER_VIRTUAL)
             width = MAXIMUM(width, text_width(register_name(trace, (*segment)->reg)));
@@ -393,13 +389,12 @@ static void decorate(const Scene *scene, const Window *whole) {
         queue.width = above.height ? queue.width : MINIMUM(queue.width, x - 1);
     }
     draw_queue(scene, queue);
-    LiveSegments segments = chart_segments(&chart);
+    OWNED LiveSegments segments = chart_segments(&chart);
     find_register_homes(&plan, &segments);
     find_slot_homes(&plan);
     listing_draw_heading(scene, &window, start, choose_homes(&plan, window.body.width - x));
     chart_draw_guides(scene, &window, start, draw_homes(&plan, verdicts, x));
     free_plan(&plan);
-    vector_free(&segments);
 }
 
 const View registers_view = {

@@ -85,10 +85,9 @@ static int draw_costs(const Scene *scene, Area area, int y) {
 static int draw(const Scene *scene, uint32_t item, Area area) {
     (void)item;
     int y = draw_counts(scene, area, 0) + 1;
-    Line line = {0};
-    line_add(&line, BOLD, "Cost");
-    line_add(&line, FAINT, "  how often they are expected to run in one call of the function");
-    return draw_costs(scene, area, area_wrap(area, 2, y, 2, &line));
+    Line *title =
+        STYLED(BOLD, "Cost{faint}  how often they are expected to run in one call of the function");
+    return draw_costs(scene, area, area_wrap(area, 2, y, 2, title));
 }
 
 const View stats_view = {

@@ -16,14 +16,7 @@ typedef struct CodeView {
     int added_width; // columns that the page has been given for the chart alone
 } CodeView;
 
-static void free_view(void *memory) {
-    vector_free(&((CodeView *)memory)->tracks.stints);
-    free(memory);
-}
-
-static CodeView *view_of(const Scene *scene) {
-    return view_memory(scene, &code_view, sizeof(CodeView), free_view);
-}
+VIEW_MEMORY(view_of, CodeView, &code_view, vector_free(&memory->tracks.stints))
 
 static int listing_width(const Scene *scene, int width) {
     width -= view_of(scene)->added_width;
@@ -44,10 +37,9 @@ static void draw_lane_names(const Scene *scene, const Window *window, int end) {
     if (!count)
         return;
     Line line = {0};
-    OWNED Text name = {0};
     add_register(&line, scene, scene->snapshot, scene->selected);
     for (int lane = 0; lane < count; lane++) {
-        text_truncate(&name, 0);
+        OWNED Text name = {0};
         print_lanes(&name, scene->snapshot, scene->selected, lanes[lane].lanes);
         line_format(&line, FIRST_HUE + (Style)(lane % HUE_COUNT), " ┊%s", name.bytes);
     }
@@ -79,10 +71,8 @@ static void draw_pressure(const Scene *scene, const Window *window, int end,
     uint32_t bank = chart_bank(scene);
     uint32_t limit = bank == NO_BANK ? 0 : trace->banks.items[bank].families.count;
     area_text(window->heading, end - 4, 0, FAINT, "live");
-    Line line = {0};
     if (limit && end + 1 < window->body.width)
-        line_format(&line, FAINT, "of %u", limit);
-    area_line(window->heading, end + 1, 0, &line);
+        area_line(window->heading, end + 1, 0, STYLED(FAINT, "of %u", limit));
     for (int y = 0; y < (int)window->rows.count; y++) {
         if (!chart_line(scene->snapshot, window->rows.items[y]))
             continue;
@@ -93,8 +83,8 @@ static void draw_pressure(const Scene *scene, const Window *window, int end,
                 competes(trace, (*segment)->reg, bank))
                 count += register_width(scene->snapshot, (*segment)->reg);
         bool excess = limit && count > limit;
-        line_format(&line, excess ? REMOVED | BOLD : FAINT, "%u", count);
-        area_line_before(window->body, end, y, &line);
+        area_line_before(window->body, end, y,
+                         STYLED(excess ? REMOVED | BOLD : FAINT, "%u", count));
         if (excess)
             area_put(window->body, end, y, REMOVED | BOLD, '!');
         if (limit)

@@ -14,14 +14,9 @@ typedef struct Difference {
     Numbers registers; // those whose segments differ
 } Difference;
 
-static void free_difference(void *memory) {
-    Difference *difference = memory;
-    snapshot_free(difference->before);
-    snapshot_free(difference->after);
-    vector_free(&difference->lines);
-    vector_free(&difference->registers);
-    free(difference);
-}
+VIEW_MEMORY(kept, Difference, &diff_view, snapshot_free(memory->before),
+            snapshot_free(memory->after), vector_free(&memory->lines),
+            vector_free(&memory->registers))
 
 static bool on_either_side(const Difference *difference, uint32_t position) {
     return snapshot_line(difference->before, position) ||
@@ -63,7 +58,7 @@ static Difference *difference_of(const Scene *scene) {
     bool whole = scene->view == &pass_diff_view;
     uint32_t first = whole ? pass->first_step : scene->snapshot->step;
     uint32_t from = first ? first - 1 : 0, to = whole ? pass->last_step : first;
-    Difference *difference = view_memory(scene, &diff_view, sizeof *difference, free_difference);
+    Difference *difference = kept(scene);
     if (!difference->before) {
         *difference = (Difference){snapshot_new(trace, from), snapshot_new(trace, to), {0}, {0}};
     } else if (difference->before->step == from && difference->after->step == to) {
@@ -128,11 +123,7 @@ static int draw_interval(const Scene *scene, const Snapshot *snapshot, uint32_t 
                          int y, wchar_t mark) {
     if (!liveness_main_range(&snapshot->liveness, reg).count)
         return y;
-    Line line = {0};
-    OWNED Text interval = {0};
-    snapshot_print_interval(&interval, snapshot, reg);
-    add_register(&line, scene, snapshot, reg);
-    line_format(&line, PLAIN, " %s", interval.bytes);
+    Line line = interval_line(scene, snapshot, reg);
     return draw_side(area, y, mark, 3, &line);
 }
 

@@ -1,15 +1,12 @@
 // Every register's interval in LLVM's notation.
+#include "tui/views/shared/listing.h"
 #include "tui/views/shared/reason.h"
 #include "tui/views/shared/words.h"
 
 static int draw(const Scene *scene, uint32_t reg, Area area) {
     if (!liveness_main_range(&scene->snapshot->liveness, reg).count)
         return 0;
-    Line line = {0};
-    OWNED Text interval = {0};
-    add_register(&line, scene, scene->snapshot, reg);
-    snapshot_print_interval(&interval, scene->snapshot, reg);
-    line_format(&line, PLAIN, " %s", interval.bytes);
+    Line line = interval_line(scene, scene->snapshot, reg);
     return area_wrap(area, 2, 0, 6, &line);
 }
 

@@ -10,7 +10,6 @@ enum { ACCESS_WIDTH = 17, LEAST_LISTING = 30, MOST_LISTING = 64 };
 
 typedef struct MemoryView {
     MemoryMap map;
-    uint32_t serial;        // of the function that it maps
     VECTOR(AccessRow) rows; // by position
     Numbers ended;          // by position: the number of a phi or def that the step removed, or 0
 } MemoryView;
@@ -18,16 +17,11 @@ typedef struct MemoryView {
 static void forget_rows(MemoryView *view) {
     while (view->rows.count)
         access_row_free(&vector_pop(&view->rows));
+    vector_free(&view->rows);
 }
 
-static void free_view(void *memory) {
-    MemoryView *view = memory;
-    memory_map_free(&view->map);
-    forget_rows(view);
-    vector_free(&view->rows);
-    vector_free(&view->ended);
-    free(view);
-}
+VIEW_MEMORY(kept, MemoryView, &memory_view, memory_map_free(&memory->map), forget_rows(memory),
+            vector_free(&memory->ended))
 
 bool memory_is_updating(const Scene *scene) {
     return scene->snapshot->access_count;
@@ -35,7 +29,6 @@ bool memory_is_updating(const Scene *scene) {
 
 static void find_removed_phis(const Scene *scene, MemoryView *view) {
     const Trace *trace = scene->trace;
-    view->ended.count = 0;
     vector_extend(&view->ended, trace->entries.count);
     Query query = database_rows(trace->database, TABLE_ACCESSES, "WHERE until = ?1",
                                 scene->snapshot->step, 0);
@@ -45,13 +38,11 @@ static void find_removed_phis(const Scene *scene, MemoryView *view) {
 }
 
 static MemoryView *view_of(const Scene *scene) {
-    MemoryView *view = view_memory(scene, &memory_view, sizeof *view, free_view);
     const Rebuilt *rebuilt = snapshot_rebuild(scene->snapshot);
-    if (view->serial == rebuilt->serial)
-        return view;
-    view->serial = rebuilt->serial;
+    if (!view_renew(scene, &memory_view, rebuilt->serial))
+        return kept(scene);
+    MemoryView *view = kept(scene);
     memory_map_build(&view->map, rebuilt->function, rebuilt->references);
-    forget_rows(view);
     vector_each (const TraceEntry, entry, &scene->trace->entries)
         vector_push(&view->rows,
                     access_row(access_at(&view->map.ssa, entry->row.id), entry->row.id));
@@ -79,8 +70,7 @@ static void add_state(Line *line, const Scene *scene, MemoryState state, Style w
 }
 
 static void add_phi(Line *line, const Scene *scene, const AccessRow *row, bool finished) {
-    line_add(line, ACCENT | BOLD, "φ");
-    line_add(line, FAINT, "(");
+    line_format(line, ACCENT | BOLD, "φ{faint}(");
     for (uint32_t index = 0; index < row->states.count; index++) {
         line_add(line, FAINT, index ? ", " : "");
         add_state(line, scene, row->states.items[index], 0);
@@ -114,8 +104,7 @@ static void add_place(Line *line, const Scene *scene, uint32_t entry) {
     uint32_t first = line->count;
     line_format(line, PLAIN, "%u",
                 snapshot_number(scene->snapshot, snapshot_slot_holder(scene->snapshot, position)));
-    while (first < line->count)
-        line->items[first++].link = (Link){"line", NULL};
+    line_link(line, first, (Link){"line", NULL});
 }
 
 // The reason is left out where it would not fit.
@@ -140,8 +129,8 @@ static void add_dependence(Line *line, const Scene *scene, const Dependence *fou
         uint32_t block = view_of(scene)->map.ssa.function->entries.items[found->entry]->block->id;
         line_format(line, PLAIN, "φ of %s", snapshot_block_name(scene->snapshot, block));
     } else if (found->kind == DEPENDS_ON_UNKNOWN) {
-        line_add(line, BOLD, "unknown");
-        line_format(line, FAINT, " after %d %s", MOST_SCANNED, found->non_local ? "defs" : "lines");
+        line_format(line, BOLD, "unknown{faint} after %d %s", MOST_SCANNED,
+                    found->non_local ? "defs" : "lines");
     } else {
         line_add(line, PLAIN, found->kind == DEPENDS_ON_CALLER ? "the caller" : "never runs");
     }

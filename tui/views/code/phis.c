@@ -20,15 +20,12 @@ static uint32_t count(const Scene *scene) {
 }
 
 static void measure_edges(const Scene *scene, Phi *phi) {
-    for (const uint32_t *edge = phi->row.incoming.items;
-         edge && edge < phi->row.incoming.items + phi->row.incoming.count; edge += 2) {
-        OWNED Line line = {0};
-        line_add(&line, PLAIN, snapshot_block_name(scene->snapshot, edge[1]));
-        int block = line_width(&line);
-        if (edge[0])
-            add_register(&line, scene, scene->snapshot, edge[0]);
+    for (uint32_t index = 0; index < phi->row.incoming.count; index += 2) {
+        const uint32_t *edge = &phi->row.incoming.items[index];
+        int block = text_width(snapshot_block_name(scene->snapshot, edge[1]));
+        int source = edge[0] ? text_width(register_name(scene->trace, edge[0])) : 0;
         phi->block_width = MAXIMUM(phi->block_width, block);
-        phi->source_width = MAXIMUM(phi->source_width, line_width(&line) - block);
+        phi->source_width = MAXIMUM(phi->source_width, source);
     }
 }
 
@@ -115,8 +112,7 @@ static void draw_edge(const Scene *scene, const Phi *phi, int edge, Area area) {
     int copy =
         source + MAXIMUM(3 + digit_count(scene->trace->registers.count), phi->source_width + 1);
     Line line = {0};
-    line_add(&line, RULE, result ? "└ " : "├ ");
-    line_add(&line, FAINT, result ? "then " : "from ");
+    line_format(&line, RULE, result ? "└ {faint}then " : "├ {faint}from ");
     if (!result)
         line_add(&line, PLAIN,
                  snapshot_block_name(snapshot, phi->row.incoming.items[2 * edge + 1]));
@@ -146,9 +142,8 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
         line_add(&line, FAINT, " for ");
         add_register(&line, scene, scene->snapshot, phi.row.subject);
     }
-    line_add(&line, FAINT, " in ");
-    line_add(&line, BOLD, snapshot_block_name(scene->snapshot, phi.block));
-    line_add(&line, PLAIN, "  ");
+    line_format(&line, FAINT, " in {bold}%s{plain}  ",
+                snapshot_block_name(scene->snapshot, phi.block));
     if (phi.lowered)
         add_fate(&line, scene, "replaced", phi.row.life.until);
     area_line(area, 3, 0, &line);
@@ -162,11 +157,9 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
 static uint32_t item_for(const Trace *trace, uint32_t position) {
     uint32_t origin = trace->entries.items[position].row.origin;
     uint32_t wanted = origin ? trace->positions.items[origin] : position;
-    const uint32_t *found =
-        trace->phis.count
-            ? bsearch(&wanted, trace->phis.items, trace->phis.count, sizeof wanted, numbers_compare)
-            : NULL;
-    return found ? (uint32_t)(found - trace->phis.items) : NOWHERE;
+    uint32_t item = 0;
+    bisect(item, trace->phis.count, trace->phis.items[item] < wanted);
+    return item < trace->phis.count && trace->phis.items[item] == wanted ? item : NOWHERE;
 }
 
 static uint32_t focus(const Scene *scene) {

@@ -37,17 +37,15 @@ static int def_column(const Scene *scene) {
 static void draw_value(const Scene *scene, Area area, int y, const LiveSegment *first) {
     const Snapshot *snapshot = scene->snapshot;
     uint32_t position = point_position(first->def);
+    area_line_before(area, 7, y, STYLED(segment_style(snapshot, first) | BOLD, "%u", first->value));
     Line line = {0};
-    line_format(&line, segment_style(snapshot, first) | BOLD, "%u", first->value);
-    area_line_before(area, 7, y, &line);
     add_point(&line, snapshot, FAINT, first->def);
     area_line_before(area, def_column(scene), y, &line);
     if (slot_kind(first->def) == SLOT_BLOCK)
         line_format(&line, PLAIN, "PHI-def: paths meet in %s",
                     snapshot_block_name(snapshot, scene->trace->entries.items[position].row.block));
     else
-        add_code(&line, scene, snapshot, position, PLAIN,
-                 chosen_text(scene, &snapshot->lines[position]));
+        add_instruction(&line, scene, position);
     area_line(area, def_column(scene) + 2, y, &line);
 }
 
@@ -103,10 +101,8 @@ static void decorate(const Scene *scene, const Window *window) {
     area_text(heading, 2, 0, FAINT, "value");
     area_text(heading, def_column(scene) - 3, 0, FAINT, "def");
     int start = heading.width - strip_width(heading.width) - 1;
-    Line line = {0};
-    line_format(&line, FAINT, "live from 0 to %u",
-                snapshot_number(scene->snapshot, scene->trace->entries.count - 1));
-    area_line(heading, start, 0, &line);
+    uint32_t end = snapshot_number(scene->snapshot, listing_count(scene));
+    area_line(heading, start, 0, STYLED(FAINT, "live from 0 to %u", end));
 }
 
 static void choose(const Scene *scene, Place place, Jump *jump) {

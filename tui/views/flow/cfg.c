@@ -25,11 +25,8 @@ typedef struct Drawing {
     Area area;
 } Drawing;
 
-static void free_memory(void *memory) {
-    cfg_layout_free(&((CfgMemory *)memory)->layout);
-    picture_free(&((CfgMemory *)memory)->picture);
-    free(memory);
-}
+VIEW_MEMORY(kept, CfgMemory, &cfg_view, cfg_layout_free(&memory->layout),
+            picture_free(&memory->picture))
 
 static void choose_columns(CfgMemory *memory, const Snapshot *snapshot) {
     const CfgLayout *layout = &memory->layout;
@@ -47,7 +44,7 @@ static void choose_columns(CfgMemory *memory, const Snapshot *snapshot) {
 
 // With no width, whichever it had last.
 static CfgMemory *memory_of(const Scene *scene, int width) {
-    CfgMemory *memory = view_memory(scene, &cfg_view, sizeof *memory, free_memory);
+    CfgMemory *memory = kept(scene);
     if (memory->step == scene->snapshot->step + 1 && (!width || width == memory->width))
         return memory;
     memory->step = scene->snapshot->step + 1;
@@ -86,15 +83,14 @@ static void draw_contents(const Drawing *drawing) {
     }
     Area inside = drawing->area;
     inside.width = MINIMUM(inside.width, drawing->memory->box_end - 2);
+    area_line(inside, drawing->memory->box + TITLE_COLUMN, 0,
+              STYLED(BOLD, " %s ", row_of(drawing, drawing->place)->name));
     Line line = {0};
-    line_format(&line, BOLD, " %s ", row_of(drawing, drawing->place)->name);
-    area_line(inside, drawing->memory->box + TITLE_COLUMN, 0, &line);
     if (last != NOWHERE)
         add_code(&line, scene, scene->snapshot, last, PLAIN, scene->snapshot->lines[last].brief);
     area_line(inside, drawing->memory->box + 2, 1, &line);
     if (count > 1)
-        line_format(&line, FAINT, " and %u more ", count - 1);
-    area_line_before(inside, inside.width, 2, &line);
+        area_line_before(inside, inside.width, 2, STYLED(FAINT, " and %u more ", count - 1));
 }
 
 static void lay_out_boxes(CfgMemory *memory, const Snapshot *snapshot, uint32_t chosen) {
@@ -138,8 +134,8 @@ static Line list_successors(const Drawing *drawing, const char *critical_mark) {
     const CfgBlock *block = &drawing->blocks[drawing->place];
     Line line = {0};
     vector_each (uint32_t, to, &block->successors) {
-        line_add(&line, FAINT, to == block->successors.items ? "→ " : ", ");
-        line_add(&line, PLAIN, row_of(drawing, *to)->name);
+        line_format(&line, FAINT, "%s{plain}%s", line.count ? ", " : "→ ",
+                    row_of(drawing, *to)->name);
         if (is_critical(&drawing->memory->layout, drawing->place, *to))
             line_add(&line, CHANGED, critical_mark);
     }
@@ -164,8 +160,8 @@ static void draw_facts(const Drawing *drawing) {
     }
     if (memory->tree == memory->width && block->dominator != NOWHERE) {
         area_line(area, 0, 1, &line);
-        line_format(&line, FAINT, "dominator %s", row_of(drawing, block->dominator)->name);
-        area_line(area, 0, 2, &line);
+        area_line(area, 0, 2,
+                  STYLED(FAINT, "dominator %s", row_of(drawing, block->dominator)->name));
     } else {
         line_cut(&line, area.width * 3 / 2);
         area_wrap(area_take_top(&area, ROWS_PER_BLOCK - area.scrolled), 0, 1, 2, &line);
@@ -216,12 +212,11 @@ static void decorate(const Scene *scene, const Window *window) {
     Area body = window->body;
     body.scrolled = (int)window->rows.items[0].item * ROWS_PER_BLOCK + window->rows.items[0].row;
     picture_draw(&memory->picture, body);
-    Line line = {0};
-    line_add_count(&line, FAINT, memory->layout.blocks.count, "block · ", "blocks · ");
-    line_add_count(&line, FAINT, memory->layout.loops, "loop · ", "loops · ");
-    line_add_count(&line, FAINT, memory->layout.edges, "edge", "edges");
-    line_format(&line, FAINT, ", %u critical", memory->layout.critical_edges);
-    area_line(window->heading, memory->box, 0, &line);
+    const CfgLayout *layout = &memory->layout;
+    area_line(window->heading, memory->box, 0,
+              STYLED(FAINT, "%u block%s · %u loop%s · %u edge%s, %u critical",
+                     COUNTED(layout->blocks.count), COUNTED(layout->loops), COUNTED(layout->edges),
+                     layout->critical_edges));
     if (memory->tree < memory->width)
         area_text(window->heading, memory->tree, 0, FAINT, "dominator tree");
 }

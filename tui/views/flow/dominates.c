@@ -17,18 +17,13 @@ typedef struct TreeRow {
 typedef struct Asked {
     Topic above;
     uint32_t below;
-    uint32_t step; // 1 + the step that it was answered at
     Dominance dominance;
     VECTOR(TreeRow) tree; // by place
     uint32_t hidden;
 } Asked;
 
-static void free_asked(void *memory) {
-    Asked *asked = memory;
-    dominance_free(&asked->dominance);
-    vector_free(&asked->tree);
-    free(asked);
-}
+VIEW_MEMORY(kept, Asked, &dominates_view, dominance_free(&memory->dominance),
+            vector_free(&memory->tree))
 
 // A large tree is cut down to the blocks in question and their dominators.
 static void mark_tree(Asked *asked) {
@@ -63,12 +58,9 @@ static void mark_tree(Asked *asked) {
 // It follows the step.
 static const Asked *answered(const Scene *scene) {
     const Snapshot *snapshot = scene->snapshot;
-    Asked *asked = view_memory(scene, &dominates_view, sizeof *asked, free_asked);
-    if (asked->step == snapshot->step + 1)
-        return asked;
-    asked->step = snapshot->step + 1;
-    asked->tree.count = asked->hidden = 0;
-    dominance_free(&asked->dominance);
+    if (!view_renew(scene, &dominates_view, snapshot->step))
+        return kept(scene);
+    Asked *asked = kept(scene);
     const Inquiry *inquiry = &view_state(scene, &dominates_view)->inquiry;
     Topic above = asked->above = inquiry->topic;
     asked->below = inquiry->position;
@@ -113,6 +105,18 @@ static void add_bypass(Line *line, const Scene *scene, const Asked *asked, uint3
     }
 }
 
+// Each may name one block.
+static const char *const reasons[] = {
+    [RULE_BELOW_UNREACHED] = "No path reaches %s, so anything dominates it.",
+    [RULE_ABOVE_UNREACHED] = "No path reaches %s, so it dominates nothing that runs.",
+    [RULE_BYPASSED] = "This path avoids %s: ",
+    [RULE_OWN_BLOCK] = "A block dominates itself, and all that is in it.",
+    [RULE_ITSELF] = "An instruction reads before it writes, so it does not dominate itself.",
+    [RULE_BOTH_PHIS] = "The PHIs of a block take effect together, so neither is first.",
+    [RULE_EARLIER] = "A comes earlier in %s.",
+    [RULE_LATER] = "A comes later in %s.",
+};
+
 static void add_reason(Line *line, const Scene *scene, const Asked *asked,
                        const DominanceCheck *verdict) {
     const char *above = block_at(scene, asked, asked->dominance.above_place)->name;
@@ -120,45 +124,20 @@ static void add_reason(Line *line, const Scene *scene, const Asked *asked,
     if (verdict->source)
         line_format(line, FAINT, "The PHI reads %s at the end of %s. ",
                     register_name(scene->trace, verdict->source), below);
-    switch (verdict->rule) {
-    case RULE_BELOW_UNREACHED:
-        line_format(line, FAINT, "No path reaches %s, so anything dominates it.", below);
-        break;
-    case RULE_ABOVE_UNREACHED:
-        line_format(line, FAINT, "No path reaches %s, so it dominates nothing that runs.", above);
-        break;
-    case RULE_ANCESTOR:
+    if (verdict->rule == RULE_ANCESTOR)
         line_format(line, FAINT, "Every path to %s passes through %s.", below, above);
-        break;
-    case RULE_BYPASSED:
-        line_format(line, FAINT, "This path avoids %s: ", above);
+    else
+        line_format(line, FAINT, reasons[verdict->rule],
+                    verdict->rule == RULE_BELOW_UNREACHED ? below : above);
+    if (verdict->rule == RULE_BYPASSED)
         add_bypass(line, scene, asked, verdict->place);
-        break;
-    case RULE_OWN_BLOCK:
-        line_add(line, FAINT, "A block dominates itself, and all that is in it.");
-        break;
-    case RULE_ITSELF:
-        line_add(line, FAINT,
-                 "An instruction reads before it writes, so it does not dominate itself.");
-        break;
-    case RULE_BOTH_PHIS:
-        line_add(line, FAINT, "The PHIs of a block take effect together, so neither is first.");
-        break;
-    case RULE_EARLIER:
-        line_format(line, FAINT, "A comes earlier in %s.", above);
-        break;
-    case RULE_LATER:
-        line_format(line, FAINT, "A comes later in %s.", above);
-        break;
-    }
 }
 
 static int draw_verdict(const Scene *scene, const Asked *asked, const DominanceCheck *verdict,
                         Area area) {
     bool holds = verdict_holds(verdict);
     Line line = {0};
-    line_add(&line, CHANGED | BOLD, "B ");
-    line_add(&line, (holds ? ADDED : REMOVED) | BOLD, holds ? "✓ " : "✗ ");
+    line_format(&line, CHANGED | BOLD, holds ? "B {bold added}✓ " : "B {bold removed}✗ ");
     add_subject(&line, scene, verdict->position);
     area_line(area, 2, 0, &line);
     add_reason(&line, scene, asked, verdict);
@@ -206,10 +185,9 @@ static int draw_tree_row(const Scene *scene, const Asked *asked, uint32_t place,
     line_add(&line, row->lit ? ACCENT | BOLD : PLAIN, block_at(scene, asked, place)->name);
     if (place == dominance->above_place)
         line_add(&line, ACCENT | BOLD, "  A");
-    if (row->has_below) {
-        line_add(&line, CHANGED | BOLD, "  B ");
-        line_add(&line, (row->failed ? REMOVED : ADDED) | BOLD, row->failed ? "✗" : "✓");
-    }
+    if (row->has_below)
+        line_format(&line, CHANGED | BOLD,
+                    row->failed ? "  B {bold removed}✗" : "  B {bold added}✓");
     uint32_t depth = dominance->layout.blocks.items[place].tree_depth;
     if (!place_is_reached(&dominance->layout, place))
         line_add(&line, REMOVED, "  never reached");

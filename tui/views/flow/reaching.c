@@ -2,6 +2,7 @@
 
 #include "db/snapshot/rebuild.h"
 #include "engine/analysis/reaching.h"
+#include "tui/views/shared/listing.h"
 #include "tui/views/shared/places.h"
 #include "tui/views/shared/words.h"
 
@@ -9,16 +10,12 @@ enum { SLOT_END = 18, BLOCK_COLUMN = 20, BLOCK_WIDTH = 11, NAME_WIDTH = 8 };
 
 typedef struct AskedDefs {
     uint32_t reg, position;
-    uint32_t serial; // of the function that it was answered in
     uint32_t units;
     bool virtuals_left;
     Reaches defs;
 } AskedDefs;
 
-static void free_asked(void *memory) {
-    vector_free(&((AskedDefs *)memory)->defs);
-    free(memory);
-}
+VIEW_MEMORY(kept, AskedDefs, &reaching_view, vector_free(&memory->defs))
 
 static bool writes_virtuals(const Snapshot *snapshot) {
     for (uint32_t at = 0; at < snapshot->trace->entries.count; at++)
@@ -31,16 +28,12 @@ static bool writes_virtuals(const Snapshot *snapshot) {
 // It follows the step.
 static const AskedDefs *answered(const Scene *scene) {
     const Snapshot *snapshot = scene->snapshot;
-    AskedDefs *asked = view_memory(scene, &reaching_view, sizeof *asked, free_asked);
     const Rebuilt *rebuilt = snapshot_rebuild(snapshot);
-    if (asked->serial == rebuilt->serial)
-        return asked;
-    asked->serial = rebuilt->serial;
+    if (!view_renew(scene, &reaching_view, rebuilt->serial))
+        return kept(scene);
     Topic topic = view_state(scene, &reaching_view)->inquiry.topic;
-    asked->reg = topic.reg;
-    asked->position = topic.position;
-    asked->virtuals_left = writes_virtuals(snapshot);
-    asked->defs.count = 0;
+    AskedDefs *asked = kept(scene);
+    *asked = (AskedDefs){topic.reg, topic.position, .virtuals_left = writes_virtuals(snapshot)};
     if (!asked->reg || !snapshot_line(snapshot, asked->position))
         return asked;
     const Instruction *line =
@@ -70,38 +63,26 @@ static void add_units(Line *line, const Scene *scene, const AskedDefs *asked, co
                         ? asked->reg
                         : register_of_units(snapshot_rebuild(scene->snapshot)->function, asked->reg,
                                             reach->lanes);
-    line_format(line, FAINT, " %s", part ? register_name(scene->trace, part) : "");
-}
-
-static void add_def(Line *line, const Scene *scene, const Reach *reach) {
-    const Snapshot *snapshot = scene->snapshot;
-    if (reach->kind == REACH_ENTRY) {
-        line_add(line, FAINT, "as the caller left it");
-        return;
-    }
-    if (reach->kind == REACH_CLOBBER)
-        line_add(line, REMOVED, "clobbered by ");
-    add_code(line, scene, snapshot, position_of(scene->trace, reach->def), PLAIN,
-             chosen_text(scene, &snapshot->lines[position_of(scene->trace, reach->def)]));
+    line_format(line, FAINT, " %s{plain} ", part ? register_name(scene->trace, part) : "");
 }
 
 static int draw(const Scene *scene, uint32_t item, Area area) {
     const AskedDefs *asked = answered(scene);
     const Reach *reach = &asked->defs.items[item];
+    area_line(area, 2, 0, STYLED(BOLD, "%8u", reach->distance));
     Line line = {0};
-    line_format(&line, BOLD, "%8u", reach->distance);
-    area_line(area, 2, 0, &line);
     add_slot_link(&line, scene->snapshot, position_of(scene->trace, reach->def));
     area_line_before(area, SLOT_END, 0, &line);
-    line_add(&line, PLAIN, reach->def->block->name);
-    line_add(&line, PLAIN, " ");
+    line_format(&line, PLAIN, "%s ", reach->def->block->name);
     line_pad(&line, BLOCK_WIDTH);
-    if (asked->units > 1) {
+    if (asked->units > 1)
         add_units(&line, scene, asked, reach);
-        line_add(&line, PLAIN, " ");
-    }
     line_pad(&line, code_column(asked) - BLOCK_COLUMN);
-    add_def(&line, scene, reach);
+    line_add(&line, REMOVED, reach->kind == REACH_CLOBBER ? "clobbered by " : "");
+    if (reach->kind == REACH_ENTRY)
+        line_add(&line, FAINT, "as the caller left it");
+    else
+        add_instruction(&line, scene, position_of(scene->trace, reach->def));
     return area_wrap(area, BLOCK_COLUMN, 0, MINIMUM(code_column(asked), area.width * 2 / 3), &line);
 }
 
@@ -114,9 +95,8 @@ static void decorate(const Scene *scene, const Window *window) {
     line_add(&line, BOLD, " that reach ");
     add_place(&line, scene, asked->position);
     area_line(area, 2, 0, &line);
-    line_format(&line, FAINT, "The nearest is %u back; that is the clearance.",
-                asked->defs.items[0].distance);
-    area_line(area, 2, 1, &line);
+    uint32_t nearest = asked->defs.items[0].distance;
+    area_line(area, 2, 1, STYLED(FAINT, "The nearest is %u back; that is the clearance.", nearest));
     if (asked->virtuals_left)
         area_text(area, 2, 2, CHANGED, "Virtual registers are left, and their defs do not count.");
     area_text(area, 2, 3, FAINT, "distance    slot  block");

@@ -6,10 +6,10 @@
 #include <string.h>
 
 static void add_run_number(Line *line, const Scene *scene) {
-    OWNED Text words = {0};
-    text_format(&words, "run %u of %u", scene->shown_run + 1, scene->workspace->runs.count);
-    line_add(line, BAR_FAINT, " · ");
-    line_add_link(line, BAR | BOLD, words.bytes, (Link){"show", "runs"});
+    uint32_t start = line_format(line, BAR_FAINT, " · ")->count;
+    line_format(line, BAR | BOLD, "run %u of %u", scene->shown_run + 1,
+                scene->workspace->runs.count);
+    line_link(line, start, (Link){"show", "runs"});
 }
 
 void header_draw_title(const Scene *scene, Area *area) {
@@ -39,9 +39,9 @@ void header_draw_title(const Scene *scene, Area *area) {
         const char *facts[] = {trace->heading.observed ? "observed in LLVM" : "",
                                trace->heading.target, trace->heading.options,
                                file ? file + 1 : path};
-        for (uint32_t index = 0; index < COUNT_OF(facts); index++)
-            if (*facts[index])
-                line_format(&line, BAR_FAINT, " · %s", facts[index]);
+        array_each (const char *, fact, facts)
+            if (**fact)
+                line_format(&line, BAR_FAINT, " · %s", *fact);
     } else {
         const char *file =
             scene->workspace->file ? scene->workspace->file : scene->workspace->options->file;
@@ -70,15 +70,13 @@ static Line pass_label(const Scene *scene, const PassRow *pass, Density density)
     else if (!current && density == TICKED)
         line_add(&line, ADDED, pass->last_step < step ? " ✓" : "  ");
     line_add(&line, style, current || density != TIGHT ? " " : "");
-    vector_each (GridCell, cell, &line)
-        cell->link = (Link){"goto", pass->name};
+    line_link(&line, 0, (Link){"goto", pass->name});
     return line;
 }
 
 static int label_width(const Scene *scene, const PassRow *pass, Density density) {
     OWNED Line line = pass_label(scene, pass, density);
-    int width = line_width(&line) + (density == TIGHT);
-    return width;
+    return line_width(&line) + (density == TIGHT);
 }
 
 static int labels_width(const Scene *scene, const PassRow *first, const PassRow *last,
@@ -146,8 +144,7 @@ static void add_tab(Line *line, const View *view, bool current, bool tight) {
     line_format(line, FAINT, " %s%s", view->name, tight ? "" : " ");
     for (uint32_t at = start + 1; current && at + !tight < line->count; at++)
         line->items[at].style = ACCENT | BOLD | UNDERLINED;
-    while (start < line->count)
-        line->items[start++].link = (Link){"show", view->name};
+    line_link(line, start, (Link){"show", view->name});
 }
 
 // Returns where the current one ends.

@@ -15,12 +15,7 @@ typedef struct Help {
     Arena arena;
 } Help;
 
-static void free_help(void *memory) {
-    Help *help = memory;
-    vector_free(&help->topics);
-    arena_free(&help->arena);
-    free(help);
-}
+VIEW_MEMORY(kept, Help, &help_view, vector_free(&memory->topics), arena_free(&memory->arena))
 
 static void add_topic(Help *help, const char *section, const char *name, const char *meaning) {
     vector_push(&help->topics, (HelpTopic){section, name, meaning, BOLD});
@@ -29,7 +24,7 @@ static void add_topic(Help *help, const char *section, const char *name, const c
 static const char keys_section[] = "Keys";
 
 static void add_keys_of(Help *help, const char *line) {
-    OWNED Text keys = {0}, meaning = {0};
+    OWNED Text keys = {0};
     keys_list(&keys, line);
     bool listed = !keys.length;
     vector_each (HelpTopic, topic, &help->topics)
@@ -37,9 +32,8 @@ static void add_keys_of(Help *help, const char *line) {
     if (listed)
         return;
     const Command *command = help->catalogue->command_named(line, strcspn(line, " "), &(Error){0});
-    text_format(&meaning, "%s: %s", line, command->summary);
     add_topic(help, keys_section, text_keep(&keys, &help->arena),
-              text_keep(&meaning, &help->arena));
+              arena_format(&help->arena, "%s: %s", line, command->summary));
 }
 
 // One topic covers a row and those after it that have no meaning of their own. Its words would be
@@ -82,10 +76,9 @@ static void list_topics(Help *help) {
         add_topic(help, "Views", view_at(index)->name, view_at(index)->summary);
     const Command *command;
     for (uint32_t index = 0; (command = help->catalogue->command_at(index)); index++) {
-        Text name = {0};
-        text_format(&name, "%s %s", command->name, command->arguments ? command->arguments : "");
-        add_topic(help, "Commands, typed after :", text_keep(&name, &help->arena),
-                  command->summary);
+        const char *name = arena_format(&help->arena, "%s %s", command->name,
+                                        command->arguments ? command->arguments : "");
+        add_topic(help, "Commands, typed after :", name, command->summary);
     }
     for (uint32_t index = 0; pass_at(index); index++)
         add_topic(help, "Passes", pass_at(index)->name, pass_at(index)->summary);
@@ -94,7 +87,7 @@ static void list_topics(Help *help) {
 }
 
 static const Help *help_of(const Scene *scene) {
-    Help *help = view_memory(scene, &help_view, sizeof *help, free_help);
+    Help *help = kept(scene);
     help->catalogue = scene->workspace->catalogue;
     if (!help->topics.count)
         list_topics(help);
@@ -130,12 +123,9 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
         y += item > 0;
         area_text(area, 1, y++, ACCENT | BOLD, topic->section);
     }
-    Line line = {0};
-    line_add(&line, topic->style, topic->name);
     int x = meaning_column(help_of(scene), topic->section);
-    y += area_line(area, NAME_COLUMN, y, &line) >= x;
-    line_add(&line, PLAIN, topic->meaning);
-    return area_wrap(area, x, y, x, &line);
+    y += area_line(area, NAME_COLUMN, y, STYLED(topic->style, "%s", topic->name)) >= x;
+    return area_wrap(area, x, y, x, STYLED(PLAIN, "%s", topic->meaning));
 }
 
 const View help_view = {

@@ -22,15 +22,8 @@ typedef struct ComparedRuns {
     char links[2][24]; // "RUN STEP", for a click on each run's parting step
 } ComparedRuns;
 
-static void clear_compared(ComparedRuns *compared) {
-    comparison_end(&compared->comparison);
-    vector_free(&compared->rows);
-}
-
-static void free_compared(void *memory) {
-    clear_compared(memory);
-    free(memory);
-}
+VIEW_MEMORY(kept, ComparedRuns, &compare_view, comparison_end(&memory->comparison),
+            vector_free(&memory->rows))
 
 static void list_rows(ComparedRuns *compared) {
     const LinePairs *pairs = &compared->comparison.pairs;
@@ -59,12 +52,13 @@ static void choose_steps(Comparison *comparison, const char *pass) {
 }
 
 static ComparedRuns *compared_of(const Scene *scene) {
-    ComparedRuns *compared = view_memory(scene, &compare_view, sizeof *compared, free_compared);
+    ComparedRuns *compared = kept(scene);
     const RunChoice *choice = &scene->compared;
     if (compared->made && compared->choice.runs[0] == choice->runs[0] &&
         compared->choice.runs[1] == choice->runs[1] && compared->choice.pass == choice->pass)
         return compared;
-    clear_compared(compared);
+    comparison_end(&compared->comparison);
+    vector_free(&compared->rows);
     *compared = (ComparedRuns){.choice = *choice, .made = true};
     Comparison *comparison = &compared->comparison;
     comparison_begin(comparison, scene->workspace->runs.items[choice->runs[0]].trace,
@@ -85,23 +79,28 @@ static uint32_t count(const Scene *scene) {
     return scene->workspace->runs.count > 1 ? FIRST_LINE + compared_of(scene)->rows.count : 0;
 }
 
-static void add_run_name(Line *line, const ComparedRuns *compared, int side) {
-    line_format(line, BOLD, "run %u", compared->choice.runs[side] + 1);
+static uint32_t run_number(const ComparedRuns *compared, int side) {
+    return compared->choice.runs[side] + 1;
+}
+
+static int draw_descriptions(const Scene *scene, const ComparedRuns *compared, Area area, int y) {
+    for (int side = 0; side < 2; side++) {
+        Line *line = STYLED(BOLD, "run %u{plain}   ", run_number(compared, side));
+        add_run_description(line, scene, compared->choice.runs[side]);
+        y = area_wrap(area, 2, y, 10, line);
+    }
+    return y;
 }
 
 static void add_change(Line *line, double before, double after) {
     double change = after - before;
-    if (isnan(change)) {
-        add_real(line, FAINT, change);
-        return;
-    }
-    if (fabs(change) <= 1e-9 * before) {
-        line_add(line, FAINT, "0");
-        return;
-    }
     Style style = (change < 0 ? ADDED : REMOVED) | BOLD;
-    line_add(line, style, change < 0 ? "-" : "+");
-    add_exactly(line, style, fabs(change));
+    if (isnan(change))
+        add_real(line, FAINT, change);
+    else if (fabs(change) <= 1e-9 * before)
+        line_add(line, FAINT, "0");
+    else
+        add_exactly(line_format(line, style, change < 0 ? "-" : "+"), style, fabs(change));
 }
 
 // The last pass to have changed its code; a log's `check` is not one of LLVM's.
@@ -129,7 +128,7 @@ static int draw_costs(const Scene *scene, const ComparedRuns *compared, Area are
                                         "reloads",      "remats", "cost"};
     double figures[2][COUNT_OF(names)];
     bool beside = area.width >= OPTIONS_BESIDE;
-    int y = 0;
+    int y = beside ? 0 : draw_descriptions(scene, compared, area, 0);
     TextTable table = {.right_aligned = ((1U << COUNT_OF(names)) - 1) << 1};
     table_start_row(&table);
     for (uint32_t column = 0; column < COUNT_OF(names); column++)
@@ -140,17 +139,11 @@ static int draw_costs(const Scene *scene, const ComparedRuns *compared, Area are
                (double[]){last->instructions, last->copies, last->spills, last->reloads,
                           last->rematerialised, costs_shown(last).all},
                sizeof figures[side]);
-        add_run_name(table_start_row(&table), compared, side);
+        line_format(table_start_row(&table), BOLD, "run %u", run_number(compared, side));
         for (uint32_t column = 0; column < COUNT_OF(names); column++)
             add_exactly(table_next_cell(&table), PLAIN, figures[side][column]);
-        Line line = {0};
-        if (!beside) {
-            add_run_name(&line, compared, side);
-            line_add(&line, PLAIN, "   ");
-        }
-        add_run_description(beside ? table_next_cell(&table) : &line, scene,
-                            compared->choice.runs[side]);
-        y = beside ? y : area_wrap(area, 2, y, 10, &line);
+        if (beside)
+            add_run_description(table_next_cell(&table), scene, compared->choice.runs[side]);
     }
     if (compared->incomplete[0] || compared->incomplete[1])
         return draw_incomplete(compared, area, table_draw(area, 2, y, &table));
@@ -175,9 +168,8 @@ static void add_counterpart(Line *line, const ComparedRuns *compared) {
                                               : ", which run %u lacks",
                     compared->choice.runs[side] + 1);
     } else if (strcmp(differing[0]->name, differing[1]->name) != 0) {
-        line_format(line, PLAIN, " in run %u and ", compared->choice.runs[0] + 1);
-        line_add(line, ACCENT | BOLD, differing[1]->name);
-        line_format(line, PLAIN, " in run %u", compared->choice.runs[1] + 1);
+        line_format(line, PLAIN, " in run %u and {bold accent}%s{plain} in run %u",
+                    run_number(compared, 0), differing[1]->name, run_number(compared, 1));
     }
 }
 
@@ -190,43 +182,29 @@ static bool asks_for_verdict(const ComparedRuns *compared) {
 
 static int draw_verdict(const Scene *scene, const ComparedRuns *compared, Area area) {
     uint32_t different = compared->comparison.different_lines;
-    Line line = {0};
-    if (different) {
-        line_add(&line, CHANGED | BOLD, "They differ in canonical form, in ");
-        line_add_count(&line, CHANGED | BOLD, different, "line.", "lines.");
-    } else {
-        line_add(&line, ADDED | BOLD, "They are the same in canonical form.");
-    }
-    int y = area_wrap(area, 2, 0, 2, &line);
-    for (int side = 0; side < 2; side++) {
-        add_run_name(&line, compared, side);
-        line_add(&line, PLAIN, "   ");
-        add_run_description(&line, scene, compared->choice.runs[side]);
-        y = area_wrap(area, 2, y, 10, &line);
-    }
-    return y;
+    Line *verdict = different
+                        ? STYLED(CHANGED | BOLD, "They differ in canonical form, in %u line%s.",
+                                 COUNTED(different))
+                        : STYLED(ADDED | BOLD, "They are the same in canonical form.");
+    return draw_descriptions(scene, compared, area, area_wrap(area, 2, 0, 2, verdict));
 }
 
 static int draw_parting_heading(const ComparedRuns *compared, Area area, int y) {
     const Comparison *comparison = &compared->comparison;
+    const PassRow *pass = comparison->differing[!comparison->differing[0]];
     Line line = {0};
-    if (comparison->parting == NOWHERE) {
-        bool same = !comparison->differing[0] && !comparison->differing[1];
-        line_add(&line, BOLD,
-                 same ? "Every step is the same in both."
-                      : "They differ, though their steps read alike.");
-    } else {
+    if (comparison->parting != NOWHERE)
         line_format(&line, BOLD, "They part at step %u.", comparison->parting);
-    }
-    const PassRow *const *differing = comparison->differing;
-    const PassRow *pass = differing[0] ? differing[0] : differing[1];
+    else if (pass)
+        line_add(&line, BOLD, "They differ, though their steps read alike.");
+    else
+        line_add(&line, BOLD, "Every step is the same in both.");
     if (!pass) {
         line_add(&line, PLAIN, " The code is the same after every pass.");
     } else if (pass == comparison->traces[0]->passes.items) {
         line_add(&line, PLAIN, " The code differs from the start.");
     } else {
-        line_add(&line, PLAIN, " The code first differs after ");
-        line_add(&line, ACCENT | BOLD, pass->name);
+        line_format(&line, PLAIN, " The code first differs after {bold accent}%s", pass->name);
         add_counterpart(&line, compared);
         line_add(&line, PLAIN, ".");
     }
@@ -248,8 +226,7 @@ static int draw_parting(const ComparedRuns *compared, int side, Area area) {
     StepRow row;
     trace_step(trace, step, &row);
     Line line = {0};
-    add_run_name(&line, compared, side);
-    line_add(&line, PLAIN, "   ");
+    line_format(&line, BOLD, "run %u{plain}   ", run_number(compared, side));
     if (row.text) {
         line_add_link(&line, ACCENT | UNDERLINED, trace_pass_of(trace, step)->name,
                       (Link){"runs", compared->links[side]});
@@ -273,7 +250,7 @@ static int draw_code_heading(const ComparedRuns *compared, Area area) {
     Line line = {0};
     for (int side = 0; side < 2; side++) {
         Area half = half_of(area, side);
-        add_run_name(&line, compared, side);
+        line_format(&line, BOLD, "run %u", run_number(compared, side));
         uint32_t step = comparison->snapshots[side]->step;
         if (!step)
             line_add(&line, FAINT, " as it was read ");
@@ -314,25 +291,16 @@ static int draw_line(const Scene *scene, const ComparedRuns *compared, const Lin
         if (entry->numbered)
             line_format(&line, FAINT, "%u", snapshot_number(seen.snapshot, position));
         area_line_before(half, x, 0, &line);
+        Style change = rows[!side] ? CHANGED : side ? ADDED : REMOVED;
         if (!pair->same)
-            area_put(half, 1, 0,
-                     (rows[!side] ? CHANGED
-                      : side      ? ADDED
-                                  : REMOVED) |
-                         BOLD,
-                     rows[!side] ? '~'
-                     : side      ? '+'
-                                 : '-');
+            area_put(half, 1, 0, change | BOLD, rows[!side] ? '~' : "-+"[side]);
         add_code(&line, &seen, seen.snapshot, position, pair->same ? FAINT : PLAIN,
                  full ? rows[side]->text : rows[side]->brief);
-        if (!pair->same && !entry->label) {
-            line_add(&line, PLAIN, "  ");
-            listing_add_role(&line, &seen, seen.snapshot, rows[side]);
-        }
+        if (!pair->same && !entry->label)
+            listing_add_role(line_format(&line, PLAIN, "  "), &seen, seen.snapshot, rows[side]);
         while (line.count && vector_last(&line).character == ' ')
             line.count--;
-        vector_each (GridCell, cell, &line)
-            cell->link = (Link){0}; // a name may mean something else in the run that is shown
+        line_link(&line, 0, (Link){0}); // a name may mean something else in the run that is shown
         int end = area_wrap(half, x + (entry->label ? 1 : 3), 0, x + 5, &line);
         height = MAXIMUM(height, end);
     }
@@ -371,21 +339,18 @@ static void choose(const Scene *scene, Place place, Jump *jump) {
     const ComparedRuns *compared = compared_of(scene);
     const Comparison *comparison = &compared->comparison;
     int side = place.item != FIRST_PARTING;
-    uint32_t position = NOWHERE;
     uint32_t step = MINIMUM(comparison->parting, comparison->traces[side]->heading.last_step);
     if (place.item >= FIRST_LINE) {
         const uint32_t *index = &compared->rows.items[place.item - FIRST_LINE];
         const LinePair *pair = &comparison->pairs.items[index[*index == NOWHERE]];
         side = pair->positions[1] != NOWHERE;
-        position = pair->positions[side];
+        jump->position = pair->positions[side];
     }
     if (place.item >= CODE_HEADING)
         step = comparison->snapshots[side]->step;
     jump->run = compared->choice.runs[side];
     jump->step = step;
     jump->returns = true;
-    if (position != NOWHERE)
-        jump->position = position;
 }
 
 const View compare_view = {

@@ -15,9 +15,8 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
     if (!scene_matches(scene, function->name) && !scene_matches(scene, readable))
         return 0;
     bool open = scene->trace && !strcmp(scene->trace->heading.function, function->name);
+    area_line_before(area, NAME_COLUMN - 2, 0, STYLED(FAINT, "%u", function->size));
     Line line = {0};
-    line_format(&line, FAINT, "%u", function->size);
-    area_line_before(area, NAME_COLUMN - 2, 0, &line);
     line_add_link(&line, open ? ACCENT | BOLD : PLAIN, readable,
                   (Link){"function", function->name});
     if (scene->batch && readable != function->name)
@@ -27,9 +26,7 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
 
 static void decorate(const Scene *scene, const Window *window) {
     Line line = {0};
-    line_add(&line, FAINT, "instructions");
-    line_pad(&line, NAME_COLUMN - 2);
-    line_add_count(&line, FAINT, count(scene), "function", "functions");
+    line_format(&line, FAINT, "instructions{plain}  {faint}%u function%s", COUNTED(count(scene)));
     if (scene->search.length)
         line_format(&line, FAINT, "; these match '%s'", scene->search.bytes);
     area_line(window->heading, 2, 0, &line);

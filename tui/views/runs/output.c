@@ -3,19 +3,9 @@
 // An endless loop may print without end.
 enum { MOST_LINES = 10000, MOST_BYTES = 1 << 22 };
 
-static void free_output(void *memory) {
-    Output *output = memory;
-    text_free(&output->heading);
-    text_free(&output->printed);
-    text_free(&output->failure);
-    text_free(&output->counts);
-    vector_free(&output->lines);
-    free(output);
-}
-
-static Output *output_of(const Scene *scene) {
-    return view_memory(scene, &output_view, sizeof(Output), free_output);
-}
+VIEW_MEMORY(output_of, Output, &output_view, text_free(&memory->heading),
+            text_free(&memory->printed), text_free(&memory->failure), text_free(&memory->counts),
+            vector_free(&memory->lines))
 
 Output *output_begin(const Scene *scene) {
     view_ask(scene, &output_view, (Inquiry){0});
@@ -63,11 +53,6 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
     return MAXIMUM(rows, 1);
 }
 
-static uint32_t focus(const Scene *scene) {
-    (void)scene;
-    return ITEM_HEADING;
-}
-
 const View output_view = {
     .name = "output",
     .summary = "what the last `run` printed, and what it cost",
@@ -75,5 +60,5 @@ const View output_view = {
     .count = count,
     .draw = draw,
     .empty = "Nothing has been run. Type :run, and any arguments.",
-    .focus = focus,
+    .focus = focus_on_top,
 };

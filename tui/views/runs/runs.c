@@ -74,10 +74,7 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
 
 static void decorate(const Scene *scene, const Window *window) {
     (void)scene;
-    Line line = {0};
-    line_format(&line, FAINT, "run%*s%*s%*s%*s  options", FIGURE_WIDTH, "copies", FIGURE_WIDTH,
-                "spills", FIGURE_WIDTH, "reloads", FIGURE_WIDTH, "cost");
-    area_line(window->heading, 2, 0, &line);
+    area_text(window->heading, 2, 0, FAINT, "run  copies  spills reloads    cost  options");
 }
 
 static uint32_t focus(const Scene *scene) {

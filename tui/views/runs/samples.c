@@ -19,13 +19,8 @@ typedef struct Samples {
     uint32_t previewed;
 } Samples;
 
-static void free_samples(void *memory) {
-    Samples *samples = memory;
-    vector_free(&samples->all);
-    arena_free(&samples->arena);
-    session_end(&samples->preview);
-    free(samples);
-}
+VIEW_MEMORY(kept, Samples, &samples_view, vector_free(&memory->all), arena_free(&memory->arena),
+            session_end(&memory->preview))
 
 static Sample describe_sample(uint32_t index, Arena *arena) {
     Error error;
@@ -42,7 +37,7 @@ static Sample describe_sample(uint32_t index, Arena *arena) {
 }
 
 static Samples *samples_of(const Scene *scene) {
-    Samples *samples = view_memory(scene, &samples_view, sizeof *samples, free_samples);
+    Samples *samples = kept(scene);
     if (samples->all.count)
         return samples;
     samples->previewed = NOWHERE;
@@ -93,9 +88,7 @@ static void panel(const Scene *scene, Area rule, Area area) {
     Error error;
     if (samples->previewed != item && session_open_file(preview, sample->file, NULL, &error))
         samples->previewed = item;
-    Line line = {0};
-    line_format(&line, ACCENT | BOLD, " %s ", sample->name);
-    area_line(rule, 0, 0, &line);
+    area_line(rule, 0, 0, STYLED(ACCENT | BOLD, " %s ", sample->name));
     if (samples->previewed != item)
         return;
     area_take_top(&area, draw_prose(&preview->scene, area, 0, PLAIN, sample->introduction) + 1);

@@ -62,6 +62,19 @@ void listing_choose(const Scene *scene, Place place, Jump *jump) {
     jump->reg = next < choices.count ? choices.items[next] : 0;
 }
 
+void add_instruction(Line *line, const Scene *scene, uint32_t position) {
+    add_code(line, scene, scene->snapshot, position, PLAIN,
+             chosen_text(scene, &scene->snapshot->lines[position]));
+}
+
+Line interval_line(const Scene *scene, const Snapshot *snapshot, uint32_t reg) {
+    Line line = {0};
+    OWNED Text interval = {0};
+    snapshot_print_interval(&interval, snapshot, reg);
+    add_register(&line, scene, snapshot, reg);
+    return *line_format(&line, PLAIN, " %s", interval.bytes);
+}
+
 int listing_number_width(const Trace *trace) {
     return digit_count(trace->entries.count * SLOT_DISTANCE);
 }
@@ -81,10 +94,8 @@ void listing_add_role(Line *line, const Scene *scene, const Snapshot *snapshot,
     for (uint32_t index = 0; index < COUNT_OF(tags); index++)
         tag = strcmp(row->role, tags[index].role) ? tag : tags[index].tag;
     line_add(line, row->subject ? CHANGED : FAINT, tag);
-    if (*tag && row->subject) {
-        line_add(line, PLAIN, " ");
-        add_register(line, scene, snapshot, row->subject);
-    }
+    if (*tag && row->subject)
+        add_register(line_format(line, PLAIN, " "), scene, snapshot, row->subject);
 }
 
 static void add_loop(Line *line, const FrequencyRow *frequency) {
@@ -177,13 +188,12 @@ void listing_draw_heading(const Scene *scene, const Window *window, int width, u
     Area area = window->heading;
     area.width = MINIMUM(area.width, width - 1);
     Line line = {0};
-    if (left_out) {
-        if (scene->batch)
-            line_add_count(&line, FAINT, left_out, "register not drawn", "registers not drawn");
-        else
-            line_format(&line, FAINT, "%u more ›", left_out);
+    if (left_out && scene->batch)
+        line_format(&line, FAINT, "%u register%s not drawn", COUNTED(left_out));
+    else if (left_out)
+        line_format(&line, FAINT, "%u more ›", left_out);
+    if (left_out)
         area.width = area_line_before(area, area.width, 0, &line) - 2;
-    }
     if ((above || below) && !scene->batch) {
         line_add_link(&line, FAINT, "changes", (Link){"focus", ""});
         if (above)

@@ -15,6 +15,11 @@ int listing_draw(const Scene *scene, uint32_t position, Area area, int width);
 // registers the chart had no room for.
 void listing_draw_heading(const Scene *scene, const Window *window, int width, uint32_t left_out);
 
+// A line that is there at this step, in the text that the user has chosen.
+void add_instruction(Line *line, const Scene *scene, uint32_t position);
+// The register, and its interval in LLVM's notation.
+Line interval_line(const Scene *scene, const Snapshot *snapshot, uint32_t reg);
+
 // How many columns the slot numbers need.
 int listing_number_width(const Trace *trace);
 // "φ copy", "spill %3" and the like; nothing for an instruction of the input.

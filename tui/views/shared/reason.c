@@ -43,9 +43,8 @@ static int draw_quiz_comment(const Scene *scene, Area area, int y, int gap) {
         return y;
     bool right = quiz->grade == GRADE_RIGHT, wrong = quiz->grade == GRADE_WRONG;
     Style style = right ? ADDED : wrong ? REMOVED : CHANGED;
-    Line line = {0};
-    line_format(&line, style | BOLD, "%s%s", right ? "✓ " : wrong ? "✗ " : "", quiz->comment.bytes);
-    return area_wrap(area, 0, y, 2, &line) + gap;
+    const char *sign = right ? "✓ " : wrong ? "✗ " : "";
+    return area_wrap(area, 0, y, 2, STYLED(style | BOLD, "%s%s", sign, quiz->comment.bytes)) + gap;
 }
 
 static int draw_question(const Scene *scene, Area area, int y, int gap) {
@@ -82,9 +81,7 @@ static int draw_introduction(const Scene *scene, Area area, int y, int gap) {
         y = area_wrap_text(area, 0, y, 2, CHANGED, heading->notices) + gap;
     size_t title = strcspn(heading->introduction, "\n");
     if (title) {
-        Line line = {0};
-        line_add_bytes(&line, BOLD, heading->introduction, title);
-        y = area_wrap(area, 0, y, 0, &line) + gap;
+        y = area_wrap(area, 0, y, 0, STYLED(BOLD, "%.*s", (int)title, heading->introduction)) + gap;
         const char *rest = heading->introduction + title;
         y = draw_prose(scene, area, y, PLAIN, rest + strspn(rest, "\n")) + gap;
     }
@@ -118,10 +115,8 @@ int reason_draw(const Scene *scene, Area area, int y) {
 }
 
 static void add_related(Line *line, const Scene *scene, const char *relation, uint32_t reg) {
-    if (!reg)
-        return;
-    line_format(line, FAINT, " · %s ", relation);
-    add_register(line, scene, scene->snapshot, reg);
+    if (reg)
+        add_register(line_format(line, FAINT, " · %s ", relation), scene, scene->snapshot, reg);
 }
 
 void add_register_facts(Line *line, const Scene *scene, uint32_t reg) {
@@ -135,16 +130,12 @@ void add_register_facts(Line *line, const Scene *scene, uint32_t reg) {
     add_related(line, scene, "spilled to", virtual->spill_slot);
     add_related(line, scene, "from", virtual->parent);
     add_related(line, scene, "merged into", virtual->merged_into);
-    if (virtual->weight > 0) {
-        line_add(line, FAINT, " · weight ");
-        add_real(line, FAINT, virtual->weight);
-    }
+    if (virtual->weight > 0)
+        add_real(line_format(line, FAINT, " · weight "), FAINT, virtual->weight);
+    bool named =
+        words_contain("queue stack", virtual->worklist) || strstr(virtual->worklist, " list");
     if (*virtual->worklist)
-        line_format(line, FAINT, " · on the %s%s", virtual->worklist,
-                    !strcmp(virtual->worklist, "queue") || !strcmp(virtual->worklist, "stack") ||
-                            strstr(virtual->worklist, " list")
-                        ? ""
-                        : " list");
+        line_format(line, FAINT, " · on the %s%s", virtual->worklist, named ? "" : " list");
 }
 
 // What follows the reason, as far as it fits
@@ -229,9 +220,7 @@ static void draw_earlier_steps(const Scene *scene, Area area, int y) {
     for (; rows > 0; rows--) {
         StepRow row;
         trace_step(scene->trace, --step, &row);
-        Line line = {0};
-        line_format(&line, FAINT, "%u %s", step, row.text ? row.text : "");
-        area_line(area, 0, y++, &line);
+        area_line(area, 0, y++, STYLED(FAINT, "%u %s", step, row.text ? row.text : ""));
         row_free(TABLE_STEPS, &row);
     }
 }
@@ -262,8 +251,8 @@ static void draw_short_legend(const Scene *scene, Area area) {
         if (!in_legend(scene, symbol))
             continue;
         uint32_t fitting = line.count;
-        line_format(&line, symbol->style, "%s%s", fitting ? "  " : "", symbol->glyph);
-        line_format(&line, FAINT, " %s", symbol->brief);
+        line_format(&line, symbol->style, "%s%s{faint} %s", fitting ? "  " : "", symbol->glyph,
+                    symbol->brief);
         line.count = line_width(&line) <= area.width ? line.count : fitting;
     }
     area_line(area, 0, 0, &line);
@@ -291,14 +280,13 @@ static void draw_panel_title(const Scene *scene, Area rule, int hidden_rows) {
     Line line = {0};
     if (hidden_rows > 0) {
         line_add_link(&line, ACCENT | BOLD, " e ", (Link){"show", "step"});
-        line_add_count(&line, PLAIN, (uint32_t)hidden_rows, "more line ", "more lines ");
+        line_format(&line, PLAIN, "%d more line%s ", COUNTED(hidden_rows));
         rule.width = area_line_before(rule, rule.width - 1, 0, &line);
     }
     if (scene->quiz.on) {
         OWNED Text score = {0};
         quiz_print_score(&score, &scene->quiz);
-        line_format(&line, FAINT, " %s ", score.bytes);
-        rule.width = area_line_before(rule, rule.width - 1, 0, &line);
+        rule.width = area_line_before(rule, rule.width - 1, 0, STYLED(FAINT, " %s ", score.bytes));
     }
     const char *title = quiz_is_asking(scene) ? " quiz " : reason->step ? " why " : " about ";
     line_add_link(&line, ACCENT | BOLD, title, (Link){"show", "step"});

@@ -8,13 +8,10 @@
 #include "tui/views/shared/reason.h"
 #include "tui/views/shared/words.h"
 
-static void free_source(void *memory) {
-    source_free(memory);
-    free(memory);
-}
+VIEW_MEMORY(kept, Source, &source_view, source_free(memory))
 
 const Source *scene_source(const Scene *scene) {
-    Source *source = view_memory(scene, &source_view, sizeof *source, free_source);
+    Source *source = kept(scene);
     // A saved trace's input no longer has what the first run knew of its source.
     const Trace *knowing = runs_share_input(scene, 0, scene->shown_run)
                                ? scene->workspace->runs.items[0].trace
@@ -27,8 +24,7 @@ const Source *scene_source(const Scene *scene) {
 void add_source_line(Line *line, const SourceRow *row) {
     OWNED Text place = {0};
     print_source_place(&place, row);
-    line_format(line, ACCENT, "%s  ", place.bytes);
-    line_add(line, BOLD, row->text);
+    line_format(line, ACCENT, "%s  {bold}%s", place.bytes, row->text);
 }
 
 // `shown` is the name to give the register. See print_variables() for the rest.

@@ -10,16 +10,12 @@ enum { MOST_STOPS_LISTED = 8, WORDS_COLUMN = 6 };
 typedef VECTOR(Bits)
     BreakpointStops; // by a breakpoint's number; one that is worked out has a word at least
 
-static void free_stops(void *memory) {
-    BreakpointStops *stops = memory;
-    vector_each (Bits, steps, stops)
-        vector_free(steps);
-    vector_free(stops);
-    free(stops);
-}
+VIEW_MEMORY(kept, BreakpointStops, &breakpoints_view,
+            vector_each (Bits, steps, memory) vector_free(steps);
+            vector_free(memory))
 
 const Bits *breakpoint_stops(const Scene *scene, const Breakpoint *breakpoint) {
-    BreakpointStops *stops = view_memory(scene, &breakpoints_view, sizeof *stops, free_stops);
+    BreakpointStops *stops = kept(scene);
     vector_extend(stops, breakpoint->number + 1);
     Bits *steps = &stops->items[breakpoint->number];
     Error absent; // what it names may be missing from this run: then it stops nowhere
@@ -36,11 +32,9 @@ static uint32_t count(const Scene *scene) {
 static int draw(const Scene *scene, uint32_t item, Area area) {
     const Breakpoint *breakpoint = &scene->workspace->breakpoints.items[item];
     const Bits *steps = breakpoint_stops(scene, breakpoint);
+    area_line_before(area, WORDS_COLUMN - 2, 0, STYLED(FAINT, "%u", breakpoint->number));
     Line line = {0};
-    line_format(&line, FAINT, "%u", breakpoint->number);
-    area_line_before(area, WORDS_COLUMN - 2, 0, &line);
-    line_format(&line, BOLD, "%s  ", breakpoint->words);
-    line_add_count(&line, FAINT, bits_count(steps), "step", "steps");
+    line_format(&line, BOLD, "%s  {faint}%u step%s", breakpoint->words, COUNTED(bits_count(steps)));
     uint32_t listed = 0;
     bits_each (step, steps) {
         line_add(&line, FAINT, listed ? " " : ": ");

@@ -129,16 +129,12 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
     int y = !item && scene->batch ? draw_heading(scene, area) + 1 : 0;
     if (item < chain->links.count)
         return draw_link(scene, &chain->links.items[item], area, y);
-    Line line = {0};
-    line_add(&line, FAINT, text_string(&chain->remark));
     int gap = item && !scene->batch;
-    if (line.count)
-        y = area_wrap(area, 2, y + gap, 2, &line);
-    vector_free(&line);
-    if (item && !scene->batch) {
-        line_add(&line, FAINT, "A step's sentence gives slot indexes as they were at that step.");
-        y = area_wrap(area, 2, y + gap, 2, &line);
-    }
+    if (chain->remark.length)
+        y = area_wrap(area, 2, y + gap, 2, STYLED(FAINT, "%s", chain->remark.bytes));
+    if (gap)
+        y = area_wrap_text(area, 2, y + gap, 2, FAINT,
+                           "A step's sentence gives slot indexes as they were at that step.");
     if (chain->evidence)
         y = draw_evidence(scene, chain->evidence, area, y + gap);
     return item ? y : MAXIMUM(y, 1);
@@ -167,32 +163,21 @@ static void choose(const Scene *scene, Place place, Jump *jump) {
     jump->returns = jump->step != NOWHERE;
 }
 
+#define CHAIN_OPERATIONS                                                                           \
+    .moves_by_item = true, .names_topics = true, .holds_answer = true, .count = count,             \
+    .draw = draw, .decorate = decorate, .heading_rows = heading_rows, .choose = choose,            \
+    .choice = "go to the step"
+
 const View why_view = {
     .name = "why",
     .summary = "the answer to the last `why`: a chain of decisions",
-    .moves_by_item = true,
-    .names_topics = true,
-    .holds_answer = true,
-    .count = count,
-    .draw = draw,
     .empty = "Nothing has been asked. Press {w} on a line of the code, or on a selected register.",
-    .decorate = decorate,
-    .heading_rows = heading_rows,
-    .choose = choose,
-    .choice = "go to the step",
+    CHAIN_OPERATIONS,
 };
 
 const View history_view = {
     .name = "history",
     .summary = "the answer to the last `history`: every step that touched a value",
-    .moves_by_item = true,
-    .names_topics = true,
-    .holds_answer = true,
-    .count = count,
-    .draw = draw,
     .empty = "Nothing has been asked. Press {W} on a line of the code, or on a selected register.",
-    .decorate = decorate,
-    .heading_rows = heading_rows,
-    .choose = choose,
-    .choice = "go to the step",
+    CHAIN_OPERATIONS,
 };

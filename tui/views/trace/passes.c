@@ -26,8 +26,7 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
     int steps_column = MINIMUM(name_width(scene->trace), area.width / 2 - 2 - STEPS_WIDTH);
     steps_column = MAXIMUM(steps_column, LEAST_NAME_WIDTH);
     Line line = {0};
-    line_add(&line, item == focus(scene) ? ACCENT | BOLD : BOLD, pass->name);
-    line_add(&line, PLAIN, " ");
+    line_format(&line, item == focus(scene) ? ACCENT | BOLD : BOLD, "%s{plain} ", pass->name);
     line_pad(&line, steps_column);
     if (pass->first_step == pass->last_step)
         line_format(&line, FAINT, "step %u ", pass->first_step);
@@ -38,8 +37,7 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
     int rows = area_wrap(area, 2, 0, 2 + steps_column + STEPS_WIDTH, &line);
     if (!*pass->unchanged)
         return rows;
-    line_format(&line, FAINT, "no change: %s", pass->unchanged);
-    return area_wrap(area, 4, rows, 4, &line);
+    return area_wrap(area, 4, rows, 4, STYLED(FAINT, "no change: %s", pass->unchanged));
 }
 
 static void choose(const Scene *scene, Place place, Jump *jump) {

@@ -11,19 +11,9 @@
 enum { MOST_ROWS = 100000, MOST_BYTES = 64 << 20, LONGEST_SHOWN = 4000 };
 enum { MARGIN = 2, GAP = 2, NARROWEST_TEXT = 12, WIDEST_NAME = 24 };
 
-static void free_result(void *memory) {
-    SqlResult *result = memory;
-    vector_free(&result->values);
-    vector_free(&result->widths);
-    vector_free(&result->least_widths);
-    vector_free(&result->fitted);
-    arena_free(&result->arena);
-    free(result);
-}
-
-static SqlResult *result_of(const Scene *scene) {
-    return view_memory(scene, &sql_view, sizeof(SqlResult), free_result);
-}
+VIEW_MEMORY(result_of, SqlResult, &sql_view, vector_free(&memory->values),
+            vector_free(&memory->widths), vector_free(&memory->least_widths),
+            vector_free(&memory->fitted), arena_free(&memory->arena))
 
 const SqlResult *sql_result(const Scene *scene) {
     return result_of(scene);
@@ -83,7 +73,7 @@ bool sql_ask(const Scene *scene, const char *query, Error *error) {
     result->step = scene->snapshot->step;
     SqlQuery asked = {.text = query, .take_row = keep_row, .context = result};
     if (!scene_query(scene, result->step, &asked, error)) {
-        free_result(result);
+        free_result_of(result);
         return false;
     }
     result->depends_on_step = asked.depends_on_step;
@@ -220,8 +210,8 @@ static void draw_column_names(const SqlResult *result, Area area) {
 
 static void draw_summary(const SqlResult *result, Area area) {
     Line line = {0};
-    line_add(&line, CHANGED, result->cut_short ? "only the first " : "");
-    line_add_count(&line, result->cut_short ? CHANGED : FAINT, row_count(result), "row", "rows");
+    line_format(&line, FAINT, result->cut_short ? "{changed}only the first %u row%s" : "%u row%s",
+                COUNTED(row_count(result)));
     if (result->depends_on_step)
         line_format(&line, FAINT, " at step %u", result->step);
     area.width = area_line_before(area, area.width - 1, 0, &line) - GAP;

@@ -18,26 +18,21 @@ static int draw(const Scene *scene, uint32_t step, Area area) {
         area_line(area, 2, y++, &line);
     }
     if (scene->quiz.on && step > scene->snapshot->step) {
-        line_format(&line, FAINT, "%u  hidden during the quiz", step);
-        area_line(area, 3, y, &line);
+        area_line(area, 3, y, STYLED(FAINT, "%u  hidden during the quiz", step));
         return y + 1;
     }
     StepRow row;
     trace_step(scene->trace, step, &row);
     uint32_t current = scene->batch ? NOWHERE : scene->snapshot->step;
     int x = 3 + digit_count(scene->trace->heading.last_step);
-    line_format(&line, step == current ? PILL | BOLD : FAINT, " %u ", step);
-    area_line_before(area, x + 1, y, &line);
+    area_line_before(area, x + 1, y, STYLED(step == current ? PILL | BOLD : FAINT, " %u ", step));
     if (bookmark_at(&scene->trace->bookmarks, step))
         area_put(area, 1, y, CHANGED | BOLD, L'◆');
     line_add(&line, FAINT, row.kind ? row.kind : "");
     line_cut(&line, scene->batch ? area.width : KIND_WIDTH - 1);
     line_pad(&line, MAXIMUM(KIND_WIDTH, line_width(&line) + 1));
-    add_words(&line, scene,
-              step == current  ? BOLD
-              : step < current ? PLAIN
-                               : FAINT,
-              row.text ? row.text : "");
+    Style style = step == current ? BOLD : step < current ? PLAIN : FAINT;
+    add_words(&line, scene, style, row.text ? row.text : "");
     row_free(TABLE_STEPS, &row);
     return area_wrap(area, x + 2, y, x + 2 + KIND_WIDTH, &line);
 }
