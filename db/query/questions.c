@@ -188,11 +188,9 @@ Grade question_judge(const Snapshot *snapshot, const char *reply, Text *comment)
     const char *form = snapshot->reason.rule;
     OWNED Text said = {0};
     Judging judging = {.snapshot = snapshot, .comment = &said};
-    Query query =
-        database_rows(snapshot->trace->database, TABLE_ANSWERS,
-                      "WHERE step = ?1 ORDER BY verdict, position", snapshot->reason.step, 0);
-    for (AnswerRow row; query_row(&query, &row);)
-        vector_push(&judging.answers, row);
+    rows_read(&judging.answers, database_rows(snapshot->trace->database, TABLE_ANSWERS,
+                                              "WHERE step = ?1 ORDER BY verdict, position",
+                                              snapshot->reason.step, 0));
     char *copy = memory_string(reply), *rest;
     for (char *word = strtok_r(copy, SEPARATORS, &rest); word;
          word = strtok_r(NULL, SEPARATORS, &rest))
@@ -202,9 +200,7 @@ Grade question_judge(const Snapshot *snapshot, const char *reply, Text *comment)
 
     Grade grade = judge(&judging, form);
     text_add(comment, said.bytes);
-    vector_each (AnswerRow, answer, &judging.answers)
-        row_free(TABLE_ANSWERS, answer);
-    vector_free(&judging.answers);
+    rows_free(TABLE_ANSWERS, &judging.answers);
     vector_free(&judging.words);
     free(copy);
     return grade;

@@ -25,30 +25,19 @@ static void load_locations(Source *source, const Trace *trace, Database *databas
 }
 
 void source_load(Source *source, const Trace *trace, Database *database) {
-    Query query = database_rows(database, TABLE_SOURCES, "ORDER BY id", 0, 0);
-    for (SourceRow row; query_row(&query, &row);)
-        vector_push(&source->lines, row);
+    rows_read(&source->lines, database_rows(database, TABLE_SOURCES, "ORDER BY id", 0, 0));
     load_locations(source, trace, database);
-    query = database_rows(database, TABLE_VARIABLES, "WHERE register BETWEEN 1 AND ?1",
-                          trace->registers.count - 1, 0);
-    for (VariableRow row; query_row(&query, &row);)
-        vector_push(&source->variables, row);
-    query = database_rows(database, TABLE_SYMBOLS, "", 0, 0);
-    for (SymbolRow row; query_row(&query, &row);)
-        vector_push(&source->symbols, row);
+    rows_read(&source->variables,
+              database_rows(database, TABLE_VARIABLES, "WHERE register BETWEEN 1 AND ?1",
+                            trace->registers.count - 1, 0));
+    rows_read(&source->symbols, database_rows(database, TABLE_SYMBOLS, "", 0, 0));
 }
 
 void source_free(Source *source) {
-    vector_each (SourceRow, row, &source->lines)
-        row_free(TABLE_SOURCES, row);
-    vector_each (VariableRow, row, &source->variables)
-        row_free(TABLE_VARIABLES, row);
-    vector_each (SymbolRow, row, &source->symbols)
-        row_free(TABLE_SYMBOLS, row);
-    vector_free(&source->lines);
+    rows_free(TABLE_SOURCES, &source->lines);
+    rows_free(TABLE_VARIABLES, &source->variables);
+    rows_free(TABLE_SYMBOLS, &source->symbols);
     vector_free(&source->locations);
-    vector_free(&source->variables);
-    vector_free(&source->symbols);
 }
 
 static const SourceRow *line_numbered(const Source *source, uint32_t number) {

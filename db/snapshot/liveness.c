@@ -28,16 +28,11 @@ static Point point_of(const Liveness *liveness, uint32_t slot) {
 
 // How many of the segments sort before these lanes and this start.
 static uint32_t rank(LiveSegment *const *segments, uint32_t count, uint64_t lanes, Point start) {
-    uint32_t low = 0, high = count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        const LiveSegment *segment = segments[middle];
-        if (segment->lanes != lanes ? segment->lanes < lanes : segment->start < start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t at = 0;
+    bisect(at, count,
+           segments[at]->lanes != lanes ? segments[at]->lanes < lanes
+                                        : segments[at]->start < start);
+    return at;
 }
 
 static uint32_t centre_of(const LiveSegment *segment) {

@@ -71,8 +71,7 @@ static void apply_all(Snapshot *snapshot, TableId table, Query query) {
 
 static void forget_reason(Snapshot *snapshot) {
     row_free(TABLE_STEPS, &snapshot->reason);
-    while (snapshot->details.count)
-        row_free(TABLE_DETAILS, &vector_pop(&snapshot->details));
+    rows_free(TABLE_DETAILS, &snapshot->details);
 }
 
 static void arrive(Snapshot *snapshot, uint32_t step) {
@@ -80,10 +79,8 @@ static void arrive(Snapshot *snapshot, uint32_t step) {
     liveness_number_values(&snapshot->liveness);
     forget_reason(snapshot);
     trace_step(snapshot->trace, step, &snapshot->reason);
-    Query query = database_rows(snapshot->trace->database, TABLE_DETAILS,
-                                "WHERE step = ?1 ORDER BY position", step, 0);
-    for (DetailRow row; query_row(&query, &row);)
-        vector_push(&snapshot->details, row);
+    rows_read(&snapshot->details, database_rows(snapshot->trace->database, TABLE_DETAILS,
+                                                "WHERE step = ?1 ORDER BY position", step, 0));
 }
 
 Snapshot *snapshot_new(Trace *trace, uint32_t step) {
@@ -161,19 +158,9 @@ void snapshot_move(Snapshot *snapshot, uint32_t step) {
 void snapshot_free(Snapshot *snapshot) {
     if (!snapshot)
         return;
-    const Trace *trace = snapshot->trace;
-    for (uint32_t position = 0; position < trace->entries.count; position++)
-        row_free(TABLE_INSTRUCTIONS, &snapshot->lines[position]);
-    for (uint32_t block = 0; block < trace->block_count; block++)
-        row_free(TABLE_BLOCKS, &snapshot->blocks[block]);
-    for (uint32_t reg = 0; reg < trace->registers.count; reg++)
-        row_free(TABLE_VIRTUALS, &snapshot->virtuals[reg]);
-    for (uint32_t position = 0; snapshot->access_count && position < trace->entries.count;
-         position++)
-        row_free(TABLE_ACCESSES, &snapshot->accesses[position]);
+    keep_only(snapshot, NOWHERE);
     forget_reason(snapshot);
     liveness_free(&snapshot->liveness);
-    vector_free(&snapshot->details);
     vector_free(&snapshot->waiting);
     rebuilt_free(snapshot->rebuilt);
     free(snapshot->lines);

@@ -6,12 +6,6 @@ static Query all_rows(Trace *trace, TableId table) {
     return database_rows(trace->database, table, "ORDER BY 1", 0, 0);
 }
 
-static void load_passes(Trace *trace) {
-    Query query = all_rows(trace, TABLE_PASSES);
-    for (PassRow row; query_row(&query, &row);)
-        vector_push(&trace->passes, row);
-}
-
 static void load_entries(Trace *trace) {
     Query query = all_rows(trace, TABLE_ENTRIES);
     for (EntryRow row; query_row(&query, &row);) {
@@ -96,9 +90,7 @@ static void load_title(Trace *trace) {
                        0, 0);
     for (const char *title; (title = query_text(&query));)
         trace->title = memory_string(title);
-    query = database_query(trace->database, "SELECT 1 FROM sources LIMIT 1", 0, 0);
-    while (query_text(&query))
-        trace->has_source = true;
+    trace->has_source = database_number(trace->database, "SELECT 1 FROM sources LIMIT 1", 0, 0);
 }
 
 Trace *trace_open(Database *database, Error *error) {
@@ -107,18 +99,14 @@ Trace *trace_open(Database *database, Error *error) {
     Query query = database_rows(database, TABLE_TRACE, "LIMIT 1", 0, 0);
     while (query_row(&query, &trace->heading))
         continue;
-    load_passes(trace);
-    query = all_rows(trace, TABLE_SUBREGISTERS);
-    for (SubregisterRow row; query_row(&query, &row);)
-        vector_push(&trace->subregisters, row);
+    rows_read(&trace->passes, all_rows(trace, TABLE_PASSES));
+    rows_read(&trace->subregisters, all_rows(trace, TABLE_SUBREGISTERS));
     query = all_rows(trace, TABLE_MASKS);
     for (MaskRow row; query_row(&query, &row);) {
         vector_extend(&trace->masks, row.id + 1);
         trace->masks.items[row.id] = row;
     }
-    query = all_rows(trace, TABLE_OPCODES);
-    for (OpcodeRow row; query_row(&query, &row);)
-        vector_push(&trace->opcodes, row);
+    rows_read(&trace->opcodes, all_rows(trace, TABLE_OPCODES));
     load_title(trace);
     load_entries(trace);
     load_ended_blocks(trace);
@@ -135,35 +123,19 @@ void trace_close(Trace *trace) {
         return;
     row_free(TABLE_TRACE, &trace->heading);
     free(trace->title);
-    vector_each (PassRow, pass, &trace->passes)
-        row_free(TABLE_PASSES, pass);
-    vector_each (TraceEntry, entry, &trace->entries)
-        row_free(TABLE_ENTRIES, &entry->row);
-    vector_each (TraceRegister, reg, &trace->registers)
-        row_free(TABLE_REGISTERS, &reg->row);
-    vector_each (ClassRow, class, &trace->classes)
-        row_free(TABLE_CLASSES, class);
-    vector_each (SubregisterRow, subregister, &trace->subregisters)
-        row_free(TABLE_SUBREGISTERS, subregister);
-    vector_each (MaskRow, mask, &trace->masks)
-        row_free(TABLE_MASKS, mask);
+    rows_free(TABLE_PASSES, &trace->passes);
+    rows_free(TABLE_ENTRIES, &trace->entries);
+    rows_free(TABLE_REGISTERS, &trace->registers);
+    rows_free(TABLE_CLASSES, &trace->classes);
+    rows_free(TABLE_SUBREGISTERS, &trace->subregisters);
+    rows_free(TABLE_MASKS, &trace->masks);
     vector_each (Bank, bank, &trace->banks)
         vector_free(&bank->families);
-    vector_each (BlockRow, block, &trace->ended_blocks)
-        row_free(TABLE_BLOCKS, block);
-    vector_free(&trace->ended_blocks);
-    vector_each (OpcodeRow, opcode, &trace->opcodes)
-        row_free(TABLE_OPCODES, opcode);
-    vector_free(&trace->opcodes);
-    vector_free(&trace->passes);
-    vector_free(&trace->entries);
+    rows_free(TABLE_BLOCKS, &trace->ended_blocks);
+    rows_free(TABLE_OPCODES, &trace->opcodes);
     vector_free(&trace->positions);
     vector_free(&trace->phis);
     vector_free(&trace->slots);
-    vector_free(&trace->registers);
-    vector_free(&trace->classes);
-    vector_free(&trace->subregisters);
-    vector_free(&trace->masks);
     vector_free(&trace->banks);
     names_free(&trace->register_ids);
     bookmarks_free(&trace->bookmarks);
@@ -245,32 +217,15 @@ void trace_instruction(Trace *trace, uint32_t position, uint32_t step, Instructi
         continue;
 }
 
-static void list_numbers(Query query, Numbers *numbers) {
-    numbers->count = 0;
-    for (uint32_t number; query_number(&query, &number);)
-        vector_push(numbers, number);
-}
-
-#define STEPS_NAMING(column) "SELECT step FROM steps, json_each(" column ") WHERE value = ?1"
-
-void trace_steps_about_register(Trace *trace, uint32_t reg, Numbers *steps) {
-    list_numbers(database_query(trace->database, STEPS_NAMING("registers") " ORDER BY 1", reg, 0),
-                 steps);
-}
-
-void trace_steps_about_entry(Trace *trace, uint32_t position, Numbers *steps) {
-    const char *sql = STEPS_NAMING(
-        "entries") " UNION SELECT min(since) FROM instructions WHERE entry = ?1 ORDER BY 1";
-    list_numbers(database_query(trace->database, sql, trace->entries.items[position].row.id, 0),
-                 steps);
-}
-
 static void changed_keys(Trace *trace, TableId table, uint32_t from, uint32_t to, Numbers *keys) {
     OWNED Text sql = {0};
     const char *key = table_of(table)->columns[0].name, *name = table_of(table)->name;
     text_format(&sql, "SELECT %s FROM %s " ENDS_BETWEEN " UNION SELECT %s FROM %s " BEGINS_BETWEEN,
                 key, name, key, name);
-    list_numbers(database_query(trace->database, sql.bytes, from, to), keys);
+    Query query = database_query(trace->database, sql.bytes, from, to);
+    keys->count = 0;
+    for (uint32_t changed; query_number(&query, &changed);)
+        vector_push(keys, changed);
 }
 
 void trace_changed_positions(Trace *trace, uint32_t from, uint32_t to, Numbers *positions) {

@@ -55,7 +55,7 @@ typedef struct Trace {
     Numbers slots;            // the ids of the spill slots, rising
     VECTOR(ClassRow) classes; // by id, like registers and masks; zeroed where there is none
     VECTOR(MaskRow) masks;
-    VECTOR(SubregisterRow) subregisters; // read through trace_part()
+    VECTOR(SubregisterRow) subregisters; // read through trace_subregister()
     VECTOR(OpcodeRow) opcodes;
     VECTOR(Bank) banks;
     uint32_t block_count;
@@ -118,7 +118,3 @@ void trace_instruction(Trace *trace, uint32_t position, uint32_t step, Instructi
 // What differs between two steps, `from` the earlier, in rising order.
 void trace_changed_positions(Trace *trace, uint32_t from, uint32_t to, Numbers *positions);
 void trace_changed_intervals(Trace *trace, uint32_t from, uint32_t to, Numbers *registers);
-
-// The steps that name it, in rising order; for an entry, also the one that made it.
-void trace_steps_about_register(Trace *trace, uint32_t reg, Numbers *steps);
-void trace_steps_about_entry(Trace *trace, uint32_t position, Numbers *steps);

@@ -79,6 +79,13 @@ Query database_keys(Database *database, TableId table, const char *clauses, uint
 bool query_next(Query *query);
 // Fills a row, which must own nothing. A string that is NULL in the table is read as "".
 bool query_row(Query *query, void *row);
+// Adds all its rows to a vector of them.
+#define rows_read(rows, ...)                                                                       \
+    do {                                                                                           \
+        Query rows_query = (__VA_ARGS__);                                                          \
+        for (__typeof__(*(rows)->items) rows_next; query_row(&rows_query, &rows_next);)            \
+            vector_push(rows, rows_next);                                                          \
+    } while (0)
 // These give the first column. The text lasts until the next call, and is NULL at the end.
 bool query_number(Query *query, uint32_t *number);
 const char *query_text(Query *query);

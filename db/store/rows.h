@@ -105,3 +105,10 @@ bool row_same(TableId table, const void *left, const void *right);
 void row_copy(TableId table, void *row, const void *original);
 // Leaves the row zeroed.
 void row_free(TableId table, void *row);
+// Frees a vector whose items each begin with a row.
+#define rows_free(table, rows)                                                                     \
+    do {                                                                                           \
+        while ((rows)->count)                                                                      \
+            row_free(table, &vector_pop(rows));                                                    \
+        vector_free(rows);                                                                         \
+    } while (0)

@@ -60,6 +60,13 @@ DecisionKind decision_named(const char *name) {
     return index_of(decision_names, DECISION_KIND_COUNT, name);
 }
 
+Role role_named(const char *name) {
+    Role role = ROLE_REMATERIALISED;
+    while (role != ROLE_INPUT && strcmp(role_name(role), name) != 0)
+        role--;
+    return role;
+}
+
 static ChainEnd *chain_end(const Function *function, Register reg) {
     vector_extend(&function->reporter->chain_ends, function->virtuals.count);
     return &function->reporter->chain_ends.items[virtual_index(reg)];

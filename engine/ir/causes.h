@@ -27,6 +27,8 @@ void explain_blocked(Function *function, Numbers candidates, Numbers holders, do
 const char *decision_name(DecisionKind kind);
 // DECISION_NONE if no kind has the name.
 DecisionKind decision_named(const char *name);
+// ROLE_INPUT if no role has the name.
+Role role_named(const char *name);
 
 // For observer_end_step(): adds the decisions that need no call.
 void add_implied_decisions(Function *function);

@@ -1,7 +1,8 @@
 // Commands that ask about the paths through the code, as it stands at this step.
-#include "db/query/versions.h"
+#include "db/query/why/chain.h"
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
+#include "tui/views/shared/chronicle.h"
 
 // Up to two words, each named as for `why`. One that is missing has no register and no position.
 static bool take_topics(Session *session, const char *argument, Topic topics[2], Error *error) {
@@ -87,7 +88,7 @@ static bool find_def(const Scene *scene, Topic *topic, Error *error) {
     if (defs)
         return true;
     OWNED Text versions = {0};
-    bool renamed = print_versions(&versions, scene->snapshot, topic->reg);
+    bool renamed = print_versions(&versions, scene_chronicle(scene), scene->snapshot, topic->reg);
     return fail(error, "%s has no def at this step%s%s", name,
                 renamed ? "; in SSA form it is called " : "", text_string(&versions));
 }

@@ -3,6 +3,7 @@
 #include "tui/session/input.h"
 #include "tui/session/keys.h"
 #include "tui/session/places.h"
+#include "tui/views/shared/chronicle.h"
 
 #include <string.h>
 
@@ -107,11 +108,14 @@ static bool run_about(Session *session, const char *argument, Error *error) {
         return fail_usage(error,
                           "about takes next or previous; `select` or `line` says about what");
     uint32_t position = scene_code_position(scene), now = scene->snapshot->step, found = now;
-    OWNED Numbers steps = {0};
-    if (scene->selected)
-        trace_steps_about_register(scene->trace, scene->selected, &steps);
-    else if (position < scene->trace->entries.count)
-        trace_steps_about_entry(scene->trace, position, &steps);
+    Numbers steps = {0};
+    if (scene->selected) {
+        steps = scene_chronicle(scene)->registers[scene->selected].steps;
+    } else if (position < scene->trace->entries.count) {
+        steps = scene_chronicle(scene)->entries[position].steps;
+        uint32_t made = scene->trace->entries.items[position].row.first_step;
+        found = (forward ? made > now : made < now) ? made : now;
+    }
     vector_each (uint32_t, step, &steps)
         if (forward ? *step > now && found == now : *step < now)
             found = *step;

@@ -42,3 +42,16 @@ void print_fate(Text *text, const Chronicle *chronicle, uint32_t reg) {
     else
         text_add(text, split ? "split into pieces" : "with no location");
 }
+
+bool print_versions(Text *text, const Chronicle *chronicle, const Snapshot *snapshot,
+                    uint32_t variable) {
+    enum { MOST_VERSIONS = 8 };
+    uint32_t count = 0;
+    for (uint32_t reg = 1; reg < chronicle->register_count; reg++)
+        if (chronicle->registers[reg].variable == variable &&
+            liveness_main_range(&snapshot->liveness, reg).count && count++ < MOST_VERSIONS)
+            text_format(text, "%s%s", count > 1 ? ", " : "", register_name(chronicle->trace, reg));
+    if (count > MOST_VERSIONS)
+        text_format(text, " and %u more", count - MOST_VERSIONS);
+    return count;
+}

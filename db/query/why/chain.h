@@ -30,6 +30,10 @@ void chain_free(Chain *chain);
 
 // Where a virtual register is when the run ends: "in $eax", "on the stack, in %stack.0".
 void print_fate(Text *text, const Chronicle *chronicle, uint32_t reg);
+// The names that `ssa` has given to the variable's assignments, such as "sum.1, sum.2", as far as
+// they are written at this step. False, with nothing added, if there is none.
+bool print_versions(Text *text, const Chronicle *chronicle, const Snapshot *snapshot,
+                    uint32_t variable);
 
 // For those who build chains.
 

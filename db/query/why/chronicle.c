@@ -149,16 +149,12 @@ uint32_t last_step_of_kind(const Chronicle *chronicle, uint32_t reg, StepKind ki
 
 Versions versions_of(Trace *trace, uint32_t position) {
     Versions versions = {0};
-    Query query =
-        database_rows(trace->database, TABLE_INSTRUCTIONS, "WHERE entry = ?1 ORDER BY +until",
-                      trace->entries.items[position].row.id, 0);
-    for (InstructionRow row; query_row(&query, &row);)
-        vector_push(&versions, row);
+    rows_read(&versions,
+              database_rows(trace->database, TABLE_INSTRUCTIONS, "WHERE entry = ?1 ORDER BY +until",
+                            trace->entries.items[position].row.id, 0));
     return versions;
 }
 
 void versions_free(Versions *versions) {
-    vector_each (InstructionRow, row, versions)
-        row_free(TABLE_INSTRUCTIONS, row);
-    vector_free(versions);
+    rows_free(TABLE_INSTRUCTIONS, versions);
 }

@@ -21,12 +21,13 @@ static bool is_virtual_in(const Chronicle *chronicle, uint32_t reg) {
     return reg && register_kind(chronicle->trace, reg) == REGISTER_VIRTUAL;
 }
 
-static bool has_role(const InstructionRow *row, const char *role) {
-    return !strcmp(row->role, role);
+static bool has_role(const InstructionRow *row, Role role) {
+    return role_named(row->role) == role;
 }
 
 static bool is_spill_code(const InstructionRow *row) {
-    return has_role(row, "spill") || has_role(row, "reload") || has_role(row, "rematerialised");
+    return has_role(row, ROLE_SPILL) || has_role(row, ROLE_RELOAD) ||
+           has_role(row, ROLE_REMATERIALISED);
 }
 
 static bool is_copy(const InstructionRow *row) {
@@ -36,7 +37,7 @@ static bool is_copy(const InstructionRow *row) {
 // The step since which it has been the kind of instruction that it ends as.
 static uint32_t step_of_becoming(const Versions *versions) {
     const InstructionRow *last = &vector_last(versions), *row = last;
-    while (row > versions->items && has_role(row - 1, last->role) &&
+    while (row > versions->items && has_role(row - 1, role_named(last->role)) &&
            is_copy(row - 1) == is_copy(last))
         row--;
     return row->life.since;
@@ -96,19 +97,18 @@ static Ends ends_of_copy(const InstructionInquiry *inquiry) {
     return ends;
 }
 
-// The step of a late PHI's move also rewrites the operand that it serves, which tells the edge.
-static Ends ends_of_move(const InstructionInquiry *inquiry, uint32_t step) {
+// A late PHI is the origin of its moves, and each stands in the block that its source comes from.
+static Ends ends_of_move(const InstructionInquiry *inquiry) {
     Trace *trace = inquiry->chronicle->trace;
-    uint32_t origin = trace->entries.items[inquiry->position].row.origin;
-    Versions phi = origin ? versions_of(trace, trace->positions.items[origin]) : (Versions){0};
-    uint32_t operand = NOWHERE;
-    for (uint32_t index = 1; index < phi.count; index++) {
-        const Numbers *now = &phi.items[index].incoming, *before = &phi.items[index - 1].incoming;
-        for (uint32_t at = 0; at < MINIMUM(now->count, before->count); at += 2)
-            if (phi.items[index].life.since == step && now->items[at] != before->items[at])
-                operand = at;
-    }
+    const EntryRow *move = &trace->entries.items[inquiry->position].row;
     Ends ends = {0};
+    if (!move->origin)
+        return ends;
+    Versions phi = versions_of(trace, trace->positions.items[move->origin]);
+    Numbers edges = phi.count ? vector_last(&phi).incoming : (Numbers){0};
+    uint32_t operand = 0;
+    while (operand < edges.count && edges.items[operand + 1] != move->block)
+        operand += 2;
     vector_each (const InstructionRow, row, &phi) {
         if (operand >= row->incoming.count || !row->writes.count)
             continue;
@@ -275,13 +275,13 @@ static void link_ordinary(const InstructionInquiry *inquiry) {
 }
 
 static const char *name_for(const TraceEntry *entry, const InstructionRow *row) {
-    return entry->label                      ? "the block"
-           : has_role(row, "spill")          ? "the spill"
-           : has_role(row, "reload")         ? "the reload"
-           : is_copy(row)                    ? "the copy"
-           : has_role(row, "rematerialised") ? "the repeated def"
-           : row->incoming.count             ? "the PHI"
-                                             : "the instruction";
+    return entry->label                         ? "the block"
+           : has_role(row, ROLE_SPILL)          ? "the spill"
+           : has_role(row, ROLE_RELOAD)         ? "the reload"
+           : is_copy(row)                       ? "the copy"
+           : has_role(row, ROLE_REMATERIALISED) ? "the repeated def"
+           : row->incoming.count                ? "the PHI"
+                                                : "the instruction";
 }
 
 static void link_presence(const InstructionInquiry *inquiry) {
@@ -297,7 +297,7 @@ static void link_presence(const InstructionInquiry *inquiry) {
         (step_is(chronicle, made, STEP_MOVE) || step_is(chronicle, made, STEP_BREAK_CYCLE))) {
         add_link(inquiry->chain, 0, made, entry_topic(inquiry->position),
                  "%s was made for a PHI, whose two sides are in different places", inquiry->name);
-        link_ends(inquiry, 1, ends_of_move(inquiry, made));
+        link_ends(inquiry, 1, ends_of_move(inquiry));
     } else if (is_spill_code(last) && !is_copy(last)) {
         link_spill_code(inquiry, made);
     } else if (removed) {

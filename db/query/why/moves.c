@@ -9,10 +9,11 @@ static bool carries_on(const Trace *trace, const InstructionRow *last, const Ins
     if (last->life.until != next->life.since)
         return false;
     // In a log, a pass may also change what it moves.
-    if (!strcmp(last->role, next->role))
+    Role role = role_named(next->role);
+    if (role == role_named(last->role))
         return trace->heading.observed || !strcmp(last->text, next->text);
-    return trace->heading.observed && strcmp(next->role, "phi-source") != 0 &&
-           strcmp(next->role, "tie-copy") != 0 && strcmp(next->role, "rematerialised") != 0;
+    return trace->heading.observed && role != ROLE_PHI_SOURCE && role != ROLE_TIE_COPY &&
+           role != ROLE_REMATERIALISED;
 }
 
 static bool moved_to(Trace *trace, uint32_t from, uint32_t to) {

@@ -1,9 +1,10 @@
 // A value's chain of defs, from the register that was asked about back to where it is made.
 #include "tui/views/view.h"
 
-#include "db/query/versions.h"
+#include "db/query/why/chain.h"
 #include "db/snapshot/rebuild.h"
 #include "engine/analysis/origins.h"
+#include "tui/views/shared/chronicle.h"
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/words.h"
 
@@ -129,7 +130,8 @@ static int draw_remark(const Scene *scene, const AskedOrigin *asked, Area area) 
         line_add(&line, PLAIN, ".");
     }
     OWNED Text versions = {0};
-    if (!asked->origins.count && print_versions(&versions, snapshot, asked->reg)) {
+    if (!asked->origins.count &&
+        print_versions(&versions, scene_chronicle(scene), snapshot, asked->reg)) {
         line_add(&line, PLAIN, " In SSA form it is called ");
         add_words(&line, scene, PLAIN, versions.bytes);
         line_add(&line, PLAIN, ".");

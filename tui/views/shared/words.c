@@ -29,21 +29,32 @@ static uint32_t register_starting(const Trace *trace, const char *word, size_t l
 // How a text's registers get their colours.
 typedef struct Colouring {
     const Snapshot *snapshot;
-    uint32_t position;   // NOWHERE in prose
-    const char *results; // where they end in an instruction's text
+    uint32_t position; // NOWHERE in prose
+    Numbers results;   // those of the instruction that its text has yet to mention
 } Colouring;
 
-static Style mention_style(const Colouring *colouring, uint32_t reg, const char *at) {
+// Results are printed first, so a written register's first mention is its def.
+static bool take_result(Colouring *colouring, uint32_t reg) {
+    vector_each (uint32_t, result, &colouring->results) {
+        if (*result == reg) {
+            *result = 0;
+            return true;
+        }
+    }
+    return false;
+}
+
+static Style mention_style(Colouring *colouring, uint32_t reg) {
     const Snapshot *snapshot = colouring->snapshot;
     const LiveSegment *segment = NULL;
     if (colouring->position != NOWHERE && register_kind(snapshot->trace, reg) == REGISTER_VIRTUAL)
         segment = live_at(liveness_main_range(&snapshot->liveness, reg),
                           point_at(snapshot_slot_holder(snapshot, colouring->position),
-                                   at < colouring->results ? SLOT_REGISTER : SLOT_BLOCK));
+                                   take_result(colouring, reg) ? SLOT_REGISTER : SLOT_BLOCK));
     return segment ? segment_style(snapshot, segment) : register_style(snapshot, reg);
 }
 
-static void add_coloured(Line *line, const Scene *scene, const Colouring *colouring, Style style,
+static void add_coloured(Line *line, const Scene *scene, Colouring *colouring, Style style,
                          const char *text) {
     bool muted = style == FAINT || style == REMOVED;
     while (*text) {
@@ -61,7 +72,7 @@ static void add_coloured(Line *line, const Scene *scene, const Colouring *colour
             add_register_name(line, scene->trace, reg,
                               muted || quiz_hides_intervals(scene)
                                   ? style
-                                  : mention_style(colouring, reg, text) | (style & BOLD),
+                                  : mention_style(colouring, reg) | (style & BOLD),
                               scene->selected);
         } else {
             bool filler =
@@ -74,14 +85,15 @@ static void add_coloured(Line *line, const Scene *scene, const Colouring *colour
 }
 
 void add_words(Line *line, const Scene *scene, Style style, const char *text) {
-    add_coloured(line, scene, &(Colouring){scene->snapshot, NOWHERE, text}, style, text);
+    add_coloured(line, scene, &(Colouring){scene->snapshot, NOWHERE, {0}}, style, text);
 }
 
 void add_code(Line *line, const Scene *scene, const Snapshot *snapshot, uint32_t position,
               Style style, const char *text) {
-    const char *results = strstr(text, " = ");
-    add_coloured(line, scene, &(Colouring){snapshot, position, results ? results : text}, style,
-                 text);
+    OWNED Numbers results = {0};
+    vector_each (const uint32_t, reg, &snapshot->lines[position].writes)
+        vector_push(&results, *reg);
+    add_coloured(line, scene, &(Colouring){snapshot, position, results}, style, text);
 }
 
 void add_point(Line *line, const Snapshot *snapshot, Style style, Point point) {
