@@ -80,7 +80,7 @@ static const Op ops[] = {
 const char *bril_op_name(uint32_t operation) {
     if (operation >= DO_INTEGER && operation <= DO_CHARACTER)
         return "const";
-    for (const Op *op = ops; op < ops + COUNT_OF(ops); op++)
+    array_each (const Op, op, ops)
         if (op->operation == operation)
             return op->name;
     return NULL;
@@ -220,7 +220,8 @@ static bool is_spelled(const Statement *statement, const char *op) {
 
 // A shadow variable has one `get`. In JSON, the program may have taken its name.
 static bool check_shadows(const Routine *routine, Error *error) {
-    NameTable own = {0}, read = {0};
+    OWNED NameTable own = {0};
+    OWNED NameTable read = {0};
     vector_each (const Term, parameter, &routine->parameters)
         names_set(&own, parameter->text, strlen(parameter->text), 0);
     vector_each (const Statement, statement, &routine->statements)
@@ -243,8 +244,6 @@ static bool check_shadows(const Routine *routine, Error *error) {
         else if (gets)
             names_set(&read, shadow, strlen(shadow), statement->location.line);
     }
-    names_free(&own);
-    names_free(&read);
     return good;
 }
 

@@ -28,6 +28,9 @@ Routine *bril_add_function(Program *program, Term name);
 bool bril_finish(Program *program, Error *error);
 // Replaces speculate, guard and commit with copies and branches.
 bool lower_speculation(Program *program, Routine *routine, Error *error);
+// Turns each `id`, `set` and `get` that some path reaches with the variable unassigned into a
+// DO_CHECKED_COPY.
+void check_unassigned_copies(Function *function, Register variable);
 
 // "add" for DO_ADD; NULL if Bril has no such operation.
 const char *bril_op_name(uint32_t operation);

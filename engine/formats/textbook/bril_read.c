@@ -171,11 +171,7 @@ bool bril_open(Module *module, const char *path, const Progress *progress, Error
     if (!read_comments(program, error))
         return false;
     Scanner scanner = scanner_start(program, "_%.", true, error);
-    while (*scanner_peek(&scanner)) {
-        if (!progress_continue(progress, "reading", (uint64_t)(scanner.at - module->text.bytes),
-                               module->text.length))
-            return fail_cancelled(error);
+    while (scanner_continues(&scanner, progress))
         parse_function(&scanner);
-    }
     return !scanner.failed && bril_finish(program, error);
 }

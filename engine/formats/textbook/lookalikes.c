@@ -1,6 +1,5 @@
-#include "engine/formats/textbook/lookalikes.h"
-
-#include <string.h>
+// Names that a reader of the program could take for something else.
+#include "engine/formats/textbook/program.h"
 
 typedef struct Spellings {
     const Term *first, *definition;
@@ -82,12 +81,9 @@ static bool notice_lookalike(Module *module, const Term *term) {
 
 void notice_register_lookalikes(const Program *program) {
     vector_each (const Routine, routine, &program->routines) {
-        vector_each (const Statement, statement, &routine->statements) {
-            vector_each (const Term, term, &statement->terms)
-                if (notice_lookalike(program->module, term))
-                    return;
-            if (notice_lookalike(program->module, &statement->result))
+        OWNED TermList terms = routine_terms(routine);
+        for (uint32_t index = routine->parameters.count; index < terms.count; index++)
+            if (notice_lookalike(program->module, terms.items[index]))
                 return;
-        }
     }
 }

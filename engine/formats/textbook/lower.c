@@ -2,8 +2,8 @@
 // as the machine allows.
 #include "engine/analysis/intervals.h"
 #include "engine/analysis/units.h"
+#include "engine/formats/textbook/bril.h"
 #include "engine/formats/textbook/outline.h"
-#include "engine/formats/textbook/unassigned.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/naming.h"
 
@@ -42,11 +42,6 @@ static Register register_for(Lowering *lowering, const Term *term) {
     return reg;
 }
 
-static void declare(Lowering *lowering, const Term *term) {
-    if (term->kind == TERM_NAME || term->kind == TERM_REGISTER)
-        register_for(lowering, term);
-}
-
 // All the user's names come first, so that none that is made up can take one.
 static bool declare_registers(Lowering *lowering) {
     vector_each (const Term, parameter, &lowering->routine->parameters) {
@@ -59,11 +54,10 @@ static bool declare_registers(Lowering *lowering) {
             return fail_at(lowering->error, parameter->location,
                            "%s is callee-saved, so it cannot bring an argument", parameter->text);
     }
-    vector_each (const Statement, statement, &lowering->routine->statements) {
-        vector_each (const Term, term, &statement->terms)
-            declare(lowering, term);
-        declare(lowering, &statement->result);
-    }
+    OWNED TermList terms = routine_terms(lowering->routine);
+    vector_each (Term *, term, &terms)
+        if ((*term)->kind == TERM_NAME || (*term)->kind == TERM_REGISTER)
+            register_for(lowering, *term);
     return true;
 }
 

@@ -1,9 +1,5 @@
 #include "engine/formats/textbook/program.h"
 
-#include "engine/formats/textbook/lookalikes.h"
-
-#include <string.h>
-
 enum { USUAL_REGISTER_COUNT = 4 };
 
 Program *program_new(Module *module, const Dialect *dialect) {
@@ -30,6 +26,18 @@ void program_add_term(Program *program, Terms *terms, Term term) {
     vector_push_in(&program->module->arena, terms, term);
 }
 
+TermList routine_terms(const Routine *routine) {
+    TermList list = {0};
+    vector_each (Term, parameter, &routine->parameters)
+        vector_push(&list, parameter);
+    vector_each (Statement, statement, &routine->statements) {
+        vector_each (Term, term, &statement->terms)
+            vector_push(&list, term);
+        vector_push(&list, &statement->result);
+    }
+    return list;
+}
+
 uint32_t machine_register_number(const char *text, size_t length) {
     size_t letter = text[0] == '$';
     if (length < letter + 2 || (text[letter] != 'r' && text[letter] != 'R'))
@@ -41,22 +49,6 @@ uint32_t machine_register_number(const char *text, size_t length) {
         number = number * 10 + (uint32_t)(text[index] - '0');
     }
     return number <= MOST_TEACHING_REGISTERS ? number : 0;
-}
-
-// The machine registers that the code names.
-typedef struct Named {
-    Bits registers;
-    Term highest;
-} Named;
-
-static void note_registers(Named *named, const Term *terms, uint32_t count) {
-    for (uint32_t index = 0; index < count; index++) {
-        if (terms[index].kind != TERM_REGISTER)
-            continue;
-        bits_add(&named->registers, (uint32_t)terms[index].number);
-        if (terms[index].number > named->highest.number)
-            named->highest = terms[index];
-    }
 }
 
 static bool choose_register_count(const Program *program, Term highest, uint32_t *count,
@@ -77,26 +69,27 @@ static bool choose_register_count(const Program *program, Term highest, uint32_t
 }
 
 static bool build_machine(Program *program, Error *error) {
-    Named named = {0};
+    OWNED Bits named = {0};
+    OWNED Bits saved = {0};
+    Term highest = {0};
     vector_each (const Routine, routine, &program->routines) {
-        note_registers(&named, routine->parameters.items, routine->parameters.count);
-        vector_each (const Statement, statement, &routine->statements) {
-            note_registers(&named, &statement->result, 1);
-            note_registers(&named, statement->terms.items, statement->terms.count);
+        OWNED TermList terms = routine_terms(routine);
+        vector_each (Term *, term, &terms) {
+            if ((*term)->kind != TERM_REGISTER)
+                continue;
+            bits_add(&named, (uint32_t)(*term)->number);
+            highest = (*term)->number > highest.number ? **term : highest;
         }
     }
     uint32_t count;
-    OWNED Bits saved = {0};
-    if (choose_register_count(program, named.highest, &count, error)) {
-        vector_each (const Term, term, &program->callee_saved)
-            bits_add(&saved, (uint32_t)term->number);
-        for (uint32_t number = count; number > count - count / 2; number--)
-            if (!program->lists_callee_saved && !bits_has(&named.registers, number))
-                bits_add(&saved, number);
-        program->module->target = target_teaching(count, &saved, error);
-    }
-    vector_free(&named.registers);
-    return program->module->target;
+    if (!choose_register_count(program, highest, &count, error))
+        return false;
+    vector_each (const Term, term, &program->callee_saved)
+        bits_add(&saved, (uint32_t)term->number);
+    for (uint32_t number = count; number > count - count / 2; number--)
+        if (!program->lists_callee_saved && !bits_has(&named, number))
+            bits_add(&saved, number);
+    return (program->module->target = target_teaching(count, &saved, error));
 }
 
 static bool list_routines(Program *program, NameTable *routines, Error *error) {

@@ -26,6 +26,7 @@ typedef struct Term {
 } Term;
 
 typedef VECTOR(Term) Terms;
+typedef VECTOR(Term *) TermList;
 
 typedef struct Statement {
     uint32_t operation; // an Operation, OP_COPY, OP_PHI, or OP_NONE for a label
@@ -74,6 +75,8 @@ Routine *program_add_routine(Program *program, const char *name, Location locati
 // Appends to the last routine.
 void program_add_statement(Program *program, const Statement *statement);
 void program_add_term(Program *program, Terms *terms, Term term);
+// Its parameters, then what each statement reads and writes. The caller frees the list.
+TermList routine_terms(const Routine *routine);
 
 // Whether the text starts with the name of one.
 bool is_directive(const char *text);
@@ -84,6 +87,10 @@ void program_read_arguments(Program *program, const char *text);
 
 // Checks the program, builds its machine, and fills in the module.
 bool program_finish(Program *program, Error *error);
+// x₁ and x1 are one name, with a notice. Fails if a function defines both.
+bool check_subscripts(const Program *program, Error *error);
+// Says once that a variable such as r1 is not the machine's $r1. The machine must be built.
+void notice_register_lookalikes(const Program *program);
 
 // The number of "$r3" or "r3", or 0 if that is no machine register.
 uint32_t machine_register_number(const char *text, size_t length);

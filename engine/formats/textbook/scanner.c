@@ -41,6 +41,15 @@ const char *scanner_peek(Scanner *scanner) {
     return "";
 }
 
+bool scanner_continues(Scanner *scanner, const Progress *progress) {
+    const Text *text = &scanner->program->module->text;
+    if (*scanner_peek(scanner) &&
+        !progress_continue(progress, "reading", (uint64_t)(scanner->at - text->bytes),
+                           text->length))
+        scanner->failed = !fail_cancelled(scanner->error);
+    return *scanner_peek(scanner);
+}
+
 Location scanner_location(Scanner *scanner) {
     scanner_peek(scanner);
     return scanner->location;

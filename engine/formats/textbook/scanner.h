@@ -15,6 +15,8 @@ typedef struct Scanner {
 } Scanner;
 
 Scanner scanner_start(Program *program, const char *marks, bool spans_lines, Error *error);
+// Reports progress. Whether there is more to read, and the user has not stopped it.
+bool scanner_continues(Scanner *scanner, const Progress *progress);
 void scanner_advance(Scanner *scanner, size_t length);
 // Passes over space and comments, and returns the text from there on; "" after a failure.
 const char *scanner_peek(Scanner *scanner);

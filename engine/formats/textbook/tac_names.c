@@ -1,6 +1,6 @@
-#include "engine/formats/textbook/tac_names.h"
+// What a name in .tac means, where that depends on the rest of the function or the file.
+#include "engine/formats/textbook/tac.h"
 
-#include <string.h>
 #include <strings.h>
 
 static bool is_cell(const Statement *statement) {
@@ -62,8 +62,8 @@ static bool resolve_cell(Program *program, Statement *statement, NameTable *vari
 }
 
 static bool resolve_cells(Program *program, Routine *routine, Error *error) {
-    OWNED NameTable variables = {
-        0}; // those that are called as memory is, to whether that has been said
+    // Those that are called as memory is, to whether that has been said.
+    OWNED NameTable variables = {0};
     vector_each (const Term, parameter, &routine->parameters)
         note_variable(&variables, parameter);
     vector_each (const Statement, statement, &routine->statements) {
@@ -77,20 +77,12 @@ static bool resolve_cells(Program *program, Routine *routine, Error *error) {
     return good;
 }
 
-static void find_register(Term *term) {
-    if (term->kind == TERM_NAME &&
-        (term->number = machine_register_number(term->text, strlen(term->text))))
-        term->kind = TERM_REGISTER;
-}
-
-static void find_registers(Routine *routine) {
-    vector_each (Term, parameter, &routine->parameters)
-        find_register(parameter);
-    vector_each (Statement, statement, &routine->statements) {
-        find_register(&statement->result);
-        vector_each (Term, term, &statement->terms)
-            find_register(term);
-    }
+static void find_registers(const Routine *routine) {
+    OWNED TermList terms = routine_terms(routine);
+    vector_each (Term *, term, &terms)
+        if ((*term)->kind == TERM_NAME &&
+            ((*term)->number = machine_register_number((*term)->text, strlen((*term)->text))))
+            (*term)->kind = TERM_REGISTER;
 }
 
 bool tac_resolve_names(Program *program, Error *error) {

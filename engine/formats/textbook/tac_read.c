@@ -1,10 +1,8 @@
 // Reads three-address code as a teacher would write it on a board. See docs/textbook.md.
-#include "engine/formats/textbook/lookalikes.h"
 #include "engine/formats/textbook/pasted.h"
 #include "engine/formats/textbook/scanner.h"
 #include "engine/formats/textbook/tac.h"
 #include "engine/formats/textbook/tac_foreign.h"
-#include "engine/formats/textbook/tac_names.h"
 #include "engine/formats/textbook/textbook.h"
 
 #include <errno.h>
@@ -432,11 +430,9 @@ bool tac_open(Module *module, const char *path, const Progress *progress, Error 
     Program *program = program_new(module, &tac_dialect);
     respell_pasted(&module->text, false);
     Scanner scanner = scanner_start(program, "_.'", false, error);
-    for (const char *at; *(at = scanner_peek(&scanner));) {
+    while (scanner_continues(&scanner, progress)) {
+        const char *at = scanner.at;
         Location location = scanner.location;
-        if (!progress_continue(progress, "reading", (uint64_t)(at - module->text.bytes),
-                               module->text.length))
-            return fail_cancelled(error);
         if (*at == '\n' || *at == ';') {
             scanner_advance(&scanner, 1);
         } else if (accept_bullet(&scanner)) {

@@ -1,8 +1,8 @@
-#include "engine/formats/textbook/unassigned.h"
-
+// In Bril it is an error to copy a variable that has not been assigned. Passes remove copies, so
+// one that might fail in this way must be an operation of its own.
 #include "engine/analysis/intervals.h"
+#include "engine/formats/textbook/bril.h"
 #include "engine/ir/edit.h"
-#include "engine/target/teaching.h"
 
 // The ids of the blocks that the variable is live into, along a path that does not assign it.
 static Bits blocks_entered_unassigned(Function *function, Register variable) {
