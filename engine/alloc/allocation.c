@@ -8,7 +8,7 @@
 Original study_original(const Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     const Instruction *def = register_only_def(function, reg);
-    Original original = {.register_class = virtual_of(function, reg)->register_class};
+    Original original = {.register_class = class_number_of(function, reg)};
     // A copy, since the def itself may be renamed or turned into something else.
     if (def && is_repeatable(function, def))
         original.repeatable = repeat_model(function, def);
@@ -32,7 +32,7 @@ void allocation_begin(Allocation *allocation, const Run *run) {
                      .orders = memory_allocate(function->target->classes.count, sizeof(Numbers))};
     interference_begin(&allocation->interference, function);
     each_virtual (reg, function) {
-        if (virtual_of(function, reg)->placement.assigned)
+        if (assigned_to(function, reg))
             edit_placement(function, reg)->assigned = 0;
         vector_push(&allocation->originals, study_original(allocation, reg));
         vector_push(&allocation->pieces, (Piece){.original = reg});
@@ -44,12 +44,8 @@ void allocation_end(Allocation *allocation) {
     for (uint32_t index = 0; index < allocation->function->target->classes.count; index++)
         vector_free(&allocation->orders[index]);
     free(allocation->orders);
-    vector_free(&allocation->originals);
-    vector_free(&allocation->pieces);
-    vector_free(&allocation->hints);
-    vector_free(&allocation->holders);
-    vector_free(&allocation->to_spill);
-    vector_free(&allocation->to_place);
+    vector_free(&allocation->originals, &allocation->pieces, &allocation->hints,
+                &allocation->holders, &allocation->to_spill, &allocation->to_place);
 }
 
 bool is_callee_saved(const Function *function, Register physical) {
@@ -61,10 +57,10 @@ bool is_callee_saved(const Function *function, Register physical) {
 void list_class_order(const Function *function, uint32_t register_class, uint32_t limit,
                       Numbers *order) {
     for (int saved = 0; saved <= 1; saved++)
-        vector_each (uint32_t, physical, &function->variant->classes.items[register_class].order)
-            if (!is_reserved(function, *physical) &&
-                is_callee_saved(function, *physical) == saved && (!limit || order->count < limit))
-                vector_push(order, *physical);
+        each_item (uint32_t, physical, &function->variant->classes.items[register_class].order)
+            if (!is_reserved(function, physical) && is_callee_saved(function, physical) == saved &&
+                (!limit || order->count < limit))
+                vector_push(order, physical);
 }
 
 const Numbers *class_order(Allocation *allocation, uint32_t register_class) {
@@ -76,7 +72,7 @@ const Numbers *class_order(Allocation *allocation, uint32_t register_class) {
 }
 
 const Numbers *register_order(Allocation *allocation, Register reg) {
-    return class_order(allocation, virtual_of(allocation->function, reg)->register_class);
+    return class_order(allocation, class_number_of(allocation->function, reg));
 }
 
 Piece *piece_of(Allocation *allocation, Register reg) {
@@ -108,7 +104,7 @@ static uint32_t class_allowed(const Function *function, const Instruction *instr
 
 void relax_class(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
-    uint32_t current = virtual_of(function, reg)->register_class;
+    uint32_t current = class_number_of(function, reg);
     uint32_t allowed = function->variant->classes.items[current].widest;
     each_user (user, function, reg)
         for (uint32_t index = 0; index < user->operand_count && allowed && allowed != current;

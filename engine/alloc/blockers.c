@@ -25,8 +25,8 @@ static void describe_conflict(Text *text, Function *function, const Conflict *co
 static void describe_blockers(Text *text, Allocation *allocation, Register reg, Register physical,
                               Conflicts *conflicts) {
     Function *function = allocation->function;
-    if (find_holders(&allocation->interference, &interval_of(function, reg)->main, physical,
-                     MOST_HOLDERS_NAMED, conflicts) == FREE) {
+    if (find_holders(&allocation->interference, reg, physical, MOST_HOLDERS_NAMED, conflicts) ==
+        FREE) {
         text_add(text, "free");
         return;
     }
@@ -95,27 +95,25 @@ void ask_for_free_register(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     if (!asking(function))
         return;
-    const Numbers *order = register_order(allocation, reg);
     OWNED Conflicts conflicts = {0};
     bool any = false;
     ask(function, "It is the turn of {r}. Which register is free for its whole interval, or none?",
         reg);
-    vector_each (uint32_t, physical, order) {
-        if (find_holders(&allocation->interference, &interval_of(function, reg)->main, *physical, 1,
-                         &conflicts) == FREE) {
-            answer_right(function, "{r}\tit is free", *physical);
+    each_item (uint32_t, physical, register_order(allocation, reg)) {
+        if (find_holders(&allocation->interference, reg, physical, 1, &conflicts) == FREE) {
+            answer_right(function, "{r}\tit is free", physical);
             any = true;
             continue;
         }
         const Conflict *conflict = conflicts.items;
         if (conflict->holder)
-            answer_wrong(function, "{r}\t{} at {s}, where {r} is live", *physical,
+            answer_wrong(function, "{r}\t{} at {s}, where {r} is live", physical,
                          is_virtual(conflict->holder)
                              ? phrase(function, "{r} holds it", conflict->holder)
                              : "the code itself uses it",
                          conflict->start, reg);
         else
-            answer_wrong(function, "{r}\tthe call at {i} destroys it while {r} is live", *physical,
+            answer_wrong(function, "{r}\tthe call at {i} destroys it while {r} is live", physical,
                          slot_entry(function, conflict->start), reg);
     }
     if (!any)
@@ -127,14 +125,14 @@ static const Instruction *neediest_instruction(Function *function, Register reg)
     const Instructions *use_list = register_uses(function, reg);
     const Instruction *needy = use_list->items[0];
     uint32_t most = 0;
-    vector_each (Instruction *, user, use_list) {
+    each_item (Instruction *, user, use_list) {
         uint32_t count = 0;
-        each_operand (operand, *user)
-            count += !(*user)->debug && is_virtual(register_in(operand)) &&
+        each_operand (operand, user)
+            count += !user->debug && is_virtual(register_in(operand)) &&
                      class_of(function, operand->reg)->bank == class_of(function, reg)->bank;
-        if (count > most || (count == most && !spill_slot_operand(*user))) {
+        if (count > most || (count == most && !spill_slot_operand(user))) {
             most = count;
-            needy = *user;
+            needy = user;
         }
     }
     return needy;
@@ -148,19 +146,18 @@ static const char *why_not_spilled(Allocation *allocation, Register reg) {
 // Returns the instruction that is at fault.
 static const Instruction *describe_failure(Text *text, Allocation *allocation, Register reg) {
     Function *function = allocation->function;
-    const Instructions *use_list = register_uses(function, reg);
-    uint32_t register_class = virtual_of(function, reg)->register_class;
+    uint32_t register_class = class_number_of(function, reg);
     uint32_t size = register_order(allocation, reg)->count;
-    vector_each (Instruction *, user, use_list) {
+    each_user (user, function, reg) {
         Shortage shortage;
-        if (!find_shortage(allocation, *user, &shortage))
+        if (!find_shortage(allocation, user, &shortage))
             continue;
         describe(text, function,
                  "no allocation exists for {}: `{}` at {i} needs {n register} at once and can have "
                  "only {}. {r} is in class {c}, which has {}",
-                 function->name, *user, *user, shortage.needed, shortage.available, reg,
+                 function->name, user, user, shortage.needed, shortage.available, reg,
                  register_class, size);
-        return *user;
+        return user;
     }
     const Instruction *needy = neediest_instruction(function, reg);
     describe(

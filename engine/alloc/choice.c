@@ -6,19 +6,13 @@
 
 #include <math.h>
 
-static const Range *range_of(const Allocation *allocation, Register reg) {
-    return &interval_of(allocation->function, reg)->main;
-}
-
 static Hint find_free(Allocation *allocation, Register reg) {
-    const Range *range = range_of(allocation, reg);
-    const Numbers *order = register_order(allocation, reg);
     vector_each (Hint, hint, &allocation->hints)
-        if (is_free_for(&allocation->interference, range, hint->physical))
+        if (is_free_for(&allocation->interference, reg, hint->physical))
             return *hint;
-    vector_each (Register, physical, order)
-        if (is_free_for(&allocation->interference, range, *physical))
-            return (Hint){.physical = *physical};
+    each_item (Register, physical, register_order(allocation, reg))
+        if (is_free_for(&allocation->interference, reg, physical))
+            return (Hint){.physical = physical};
     return (Hint){0};
 }
 
@@ -47,8 +41,8 @@ bool choose_register(Allocation *allocation, Register reg, Choice *choice) {
 
 bool find_price(Allocation *allocation, Register reg, Register physical, Price *price) {
     *price = (Price){0};
-    if (find_holders(&allocation->interference, range_of(allocation, reg), physical, UINT32_MAX,
-                     &allocation->holders) != HELD)
+    if (find_holders(&allocation->interference, reg, physical, UINT32_MAX, &allocation->holders) !=
+        HELD)
         return false;
     vector_each (Conflict, conflict, &allocation->holders) {
         float weight = weight_of(allocation->function, conflict->holder);
@@ -100,8 +94,8 @@ bool choose_eviction(Allocation *allocation, Choice *choice) {
 
 static void evict_holders(Allocation *allocation, const Choice *choice) {
     Function *function = allocation->function;
-    find_holders(&allocation->interference, range_of(allocation, choice->reg), choice->physical,
-                 UINT32_MAX, &allocation->holders);
+    find_holders(&allocation->interference, choice->reg, choice->physical, UINT32_MAX,
+                 &allocation->holders);
     vector_each (Conflict, conflict, &allocation->holders) {
         Register victim = conflict->holder;
         bool unspillable = isinf(weight_of(function, victim));

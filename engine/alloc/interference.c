@@ -10,7 +10,7 @@ static const Numbers *find_families(Interference *interference, Register physica
     vector_each (RegisterUnit, unit, &physical_of(interference->function, physical)->units) {
         uint32_t family = interference->function->target->units.items[unit->unit].family;
         if (!numbers_contain(families, family))
-            vector_push(families, family);
+            vector_push_in(&interference->arena, families, family);
     }
     return families;
 }
@@ -21,9 +21,8 @@ static inline const Numbers *families_of(Interference *interference, Register ph
 }
 
 bool share_family(Interference *interference, Register physical, Register other) {
-    const Numbers *families = families_of(interference, physical);
-    vector_each (uint32_t, family, families)
-        if (numbers_contain(families_of(interference, other), *family))
+    each_item (uint32_t, family, families_of(interference, physical))
+        if (numbers_contain(families_of(interference, other), family))
             return true;
     return false;
 }
@@ -49,15 +48,16 @@ static void note_call(Interference *interference, const Instruction *call, const
     while (group < interference->calls.count && interference->calls.items[group].mask != mask)
         group++;
     if (group == interference->calls.count)
-        vector_push(&interference->calls, (CallGroup){.mask = mask});
-    vector_push(&interference->calls.items[group].slots, slot_at(call, SLOT_REGISTER));
+        vector_push_in(&interference->arena, &interference->calls, (CallGroup){.mask = mask});
+    vector_push_in(&interference->arena, &interference->calls.items[group].slots,
+                   slot_at(call, SLOT_REGISTER));
 }
 
 void interference_begin(Interference *interference, Function *function) {
     uint32_t count = function->target->registers.count;
-    *interference = (Interference){.function = function,
-                                   .held = memory_allocate(count, sizeof(IntervalUnion)),
-                                   .families = memory_allocate(count, sizeof(Numbers))};
+    *interference = (Interference){.function = function};
+    interference->held = ARENA_NEW(&interference->arena, IntervalUnion, count);
+    interference->families = ARENA_NEW(&interference->arena, Numbers, count);
     OWNED UnitSegments segments = {0};
     OWNED Keys order = {0};
     each_block (block, function) {
@@ -67,8 +67,8 @@ void interference_begin(Interference *interference, Function *function) {
             vector_push(&order,
                         (uint64_t)slot_key(function, segments.items[index].start) << 32 | index);
         keys_sort(&order);
-        vector_each (uint64_t, key, &order)
-            hold_fixed(interference, &segments.items[(uint32_t)*key]);
+        each_item (uint64_t, key, &order)
+            hold_fixed(interference, &segments.items[(uint32_t)key]);
         each_instruction (instruction, block) {
             const Mask *mask = instruction_mask(function, instruction);
             if (mask)
@@ -79,17 +79,10 @@ void interference_begin(Interference *interference, Function *function) {
 
 void interference_end(Interference *interference) {
     for (uint32_t physical = 0; physical < interference->function->target->registers.count;
-         physical++) {
+         physical++)
         union_free(&interference->held[physical]);
-        vector_free(&interference->families[physical]);
-    }
-    vector_each (CallGroup, group, &interference->calls)
-        vector_free(&group->slots);
-    vector_free(&interference->calls);
-    vector_free(&interference->pinned);
-    vector_free(&interference->merging);
-    free(interference->held);
-    free(interference->families);
+    vector_free(&interference->pinned, &interference->merging);
+    arena_free(&interference->arena);
 }
 
 // The index of the group's first call after the slot, looking from `low` on; or their count.
@@ -99,13 +92,7 @@ static inline uint32_t first_call_after(const Function *function, const CallGrou
     uint32_t key = slot_key(function, slot), high = group->slots.count;
     if (low < high && slot_key(function, calls[low]) > key)
         return low;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (slot_key(function, calls[middle]) > key)
-            high = middle;
-        else
-            low = middle + 1;
-    }
+    bisect(low, high, slot_key(function, calls[low]) <= key);
     return low;
 }
 
@@ -128,14 +115,14 @@ static Slot destroying_call(const Interference *interference, const Range *range
     return 0;
 }
 
-bool crosses_call(const Interference *interference, const Range *range) {
-    return destroying_call(interference, range, 0);
+bool crosses_call(const Interference *interference, Register reg) {
+    return destroying_call(interference, range_of(interference->function, reg), 0);
 }
 
-bool is_free_for(Interference *interference, const Range *range, Register physical) {
-    const Numbers *families = families_of(interference, physical);
-    vector_each (uint32_t, family, families)
-        if (union_overlaps(interference->function, &interference->held[*family], range))
+bool is_free_for(Interference *interference, Register reg, Register physical) {
+    const Range *range = range_of(interference->function, reg);
+    each_item (uint32_t, family, families_of(interference, physical))
+        if (union_overlaps(interference->function, &interference->held[family], range))
             return false;
     return !destroying_call(interference, range, physical);
 }
@@ -173,19 +160,18 @@ static Conflict call_conflict(Slot call) {
     return (Conflict){0, call, slot_with_kind(call, SLOT_DEAD)};
 }
 
-Obstruction find_holders(Interference *interference, const Range *range, Register physical,
-                         uint32_t most, Conflicts *conflicts) {
+Obstruction find_holders(Interference *interference, Register reg, Register physical, uint32_t most,
+                         Conflicts *conflicts) {
+    const Range *range = range_of(interference->function, reg);
     conflicts->count = 0;
     Slot call = destroying_call(interference, range, physical);
     if (call) {
         vector_push(conflicts, call_conflict(call));
         return BLOCKED;
     }
-    const Numbers *families = families_of(interference, physical);
-    vector_each (uint32_t, family, families) {
-        Overlaps walk = {.function = interference->function,
-                         .range = range,
-                         .cursor = {.set = &interference->held[*family]}};
+    each_item (uint32_t, family, families_of(interference, physical)) {
+        Overlaps walk = {interference->function, range,
+                         .cursor = {.set = &interference->held[family]}};
         for (Conflict conflict; next_overlap(&walk, &conflict);) {
             bool seen = false;
             vector_each (Conflict, earlier, conflicts)
@@ -215,31 +201,15 @@ static void merge_conflicts(Interference *interference, Conflicts *conflicts, ui
                     : later->items[--right];
 }
 
-static void add_calls_crossed(const Function *function, const CallGroup *group, const Range *range,
-                              Conflicts *conflicts) {
-    const Slot *calls = group->slots.items;
-    uint32_t index = 0;
-    vector_each (const Segment, segment, &range->segments)
-        for (index = first_call_after(function, group, index, segment->start);
-             index < group->slots.count && slot_before(function, calls[index], segment->end);
-             index++)
-            vector_push(conflicts, call_conflict(calls[index]));
-}
-
-static void add_overlaps(const Function *function, const IntervalUnion *held, const Range *range,
-                         Conflicts *conflicts) {
-    Overlaps walk = {.function = function, .range = range, .cursor = {.set = held}};
-    for (Conflict conflict; next_overlap(&walk, &conflict);)
-        vector_push(conflicts, conflict);
-}
-
 void find_all_conflicts(Interference *interference, const Range *range, Register physical,
                         Conflicts *conflicts) {
     conflicts->count = 0;
-    const Numbers *families = families_of(interference, physical);
-    vector_each (uint32_t, family, families) {
+    each_item (uint32_t, family, families_of(interference, physical)) {
         uint32_t middle = conflicts->count;
-        add_overlaps(interference->function, &interference->held[*family], range, conflicts);
+        Overlaps walk = {interference->function, range,
+                         .cursor = {.set = &interference->held[family]}};
+        for (Conflict conflict; next_overlap(&walk, &conflict);)
+            vector_push(conflicts, conflict);
         merge_conflicts(interference, conflicts, middle);
     }
     add_call_conflicts(interference, range, physical, conflicts);
@@ -254,27 +224,32 @@ bool same_calls_destroy(const Interference *interference, Register physical, Reg
 
 void add_call_conflicts(Interference *interference, const Range *range, Register physical,
                         Conflicts *conflicts) {
+    const Function *function = interference->function;
     vector_each (CallGroup, group, &interference->calls) {
-        uint32_t middle = conflicts->count;
-        if (!bits_has(&group->mask->preserved, physical))
-            add_calls_crossed(interference->function, group, range, conflicts);
+        if (bits_has(&group->mask->preserved, physical))
+            continue;
+        const Slot *calls = group->slots.items;
+        uint32_t middle = conflicts->count, index = 0;
+        vector_each (const Segment, segment, &range->segments)
+            for (index = first_call_after(function, group, index, segment->start);
+                 index < group->slots.count && slot_before(function, calls[index], segment->end);
+                 index++)
+                vector_push(conflicts, call_conflict(calls[index]));
         merge_conflicts(interference, conflicts, middle);
     }
 }
 
 bool is_untouched(Interference *interference, Register physical) {
-    const Numbers *families = families_of(interference, physical);
-    vector_each (uint32_t, family, families)
-        if (interference->held[*family].count)
+    each_item (uint32_t, family, families_of(interference, physical))
+        if (interference->held[family].count)
             return false;
     return true;
 }
 
 bool list_holders(Interference *interference, Register physical, uint32_t most, Numbers *holders) {
     const Function *function = interference->function;
-    const Numbers *families = families_of(interference, physical);
-    vector_each (uint32_t, family, families) {
-        UnionCursor cursor = {.set = &interference->held[*family]};
+    each_item (uint32_t, family, families_of(interference, physical)) {
+        UnionCursor cursor = {.set = &interference->held[family]};
         for (const HeldSegment *held = union_seek(function, &cursor, 0); held;
              held = union_seek(function, &cursor, slot_key(function, held->end))) {
             if (!numbers_contain(holders, held->holder))
@@ -288,19 +263,14 @@ bool list_holders(Interference *interference, Register physical, uint32_t most, 
 
 void assign_register(Interference *interference, Register reg, Register physical) {
     Function *function = interference->function;
-    const Numbers *families = families_of(interference, physical);
-    vector_each (uint32_t, family, families)
-        union_add_range(function, &interference->held[*family], &interval_of(function, reg)->main,
-                        reg);
+    each_item (uint32_t, family, families_of(interference, physical))
+        union_add_range(function, &interference->held[family], range_of(function, reg), reg);
     edit_placement(function, reg)->assigned = physical;
 }
 
 void unassign_register(Interference *interference, Register reg) {
     Function *function = interference->function;
-    const Numbers *families =
-        families_of(interference, virtual_of(function, reg)->placement.assigned);
-    vector_each (uint32_t, family, families)
-        union_remove_range(function, &interference->held[*family],
-                           &interval_of(function, reg)->main);
+    each_item (uint32_t, family, families_of(interference, assigned_to(function, reg)))
+        union_remove_range(function, &interference->held[family], range_of(function, reg));
     edit_placement(function, reg)->assigned = 0;
 }

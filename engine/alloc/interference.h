@@ -27,6 +27,7 @@ typedef struct Interference {
     VECTOR(CallGroup) calls;
     Bits pinned;       // indexes of the virtual registers that an override has placed, for good
     Conflicts merging; // scratch space
+    Arena arena;       // what lasts as long as the allocation, and never shrinks
 } Interference;
 
 typedef enum Obstruction {
@@ -45,10 +46,10 @@ static inline bool is_pinned(const Interference *interference, Register holder) 
 // Whether two physical registers cannot hold different values at once.
 bool share_family(Interference *interference, Register physical, Register other);
 
-bool is_free_for(Interference *interference, const Range *range, Register physical);
+bool is_free_for(Interference *interference, Register reg, Register physical);
 // Replaces `conflicts` with each holder's first conflict. When BLOCKED, the last is the cause.
-Obstruction find_holders(Interference *interference, const Range *range, Register physical,
-                         uint32_t most, Conflicts *conflicts);
+Obstruction find_holders(Interference *interference, Register reg, Register physical, uint32_t most,
+                         Conflicts *conflicts);
 // Replaces `conflicts` with every one, cut to the range, by rising start. They may overlap.
 void find_all_conflicts(Interference *interference, const Range *range, Register physical,
                         Conflicts *conflicts);
@@ -56,7 +57,7 @@ void find_all_conflicts(Interference *interference, const Range *range, Register
 void add_call_conflicts(Interference *interference, const Range *range, Register physical,
                         Conflicts *conflicts);
 bool same_calls_destroy(const Interference *interference, Register physical, Register other);
-bool crosses_call(const Interference *interference, const Range *range);
+bool crosses_call(const Interference *interference, Register reg);
 // Whether nothing at all uses the physical register.
 bool is_untouched(Interference *interference, Register physical);
 // Appends all that have it anywhere. False if the code names it, or there are more than `most`.

@@ -22,10 +22,7 @@ const HeldSegment *union_search(const Function *function, UnionCursor *cursor, u
 }
 
 static UnionChunk *insert_chunk(IntervalUnion *set, uint32_t place) {
-    vector_push(set, NULL);
-    memmove((void *)&set->items[place + 1], (void *)&set->items[place],
-            (set->count - 1 - place) * sizeof(UnionChunk *));
-    return set->items[place] = memory_allocate(1, sizeof(UnionChunk));
+    return vector_insert(set, place, memory_allocate(1, sizeof(UnionChunk)));
 }
 
 // Leaves the cursor at or before the new segment.
@@ -81,8 +78,7 @@ void union_remove_range(const Function *function, IntervalUnion *set, const Rang
             continue;
         }
         free(chunk);
-        memmove((void *)&set->items[at.chunk], (void *)&set->items[at.chunk + 1],
-                (--set->count - at.chunk) * sizeof(UnionChunk *));
+        vector_remove(set, at.chunk);
     }
 }
 

@@ -38,7 +38,6 @@ static float total_weight(Price price) {
 static void ask_who_is_spilled(Allocation *allocation, const Choice *choice, const char *rivals) {
     Function *function = allocation->function;
     Register reg = choice->reg;
-    const Numbers *order = register_order(allocation, reg);
     float own = weight_of(function, reg), least = MINIMUM(own, choice->price.weight);
     ask(function, "Going by weight, which of these is spilled? {r} ({}){}.", reg, own, rivals);
     if (choice->evicts)
@@ -46,18 +45,18 @@ static void ask_who_is_spilled(Allocation *allocation, const Choice *choice, con
                      least);
     else
         answer_chosen(function, "{r}", reg);
-    vector_each (Register, physical, order) {
+    each_item (Register, physical, register_order(allocation, reg)) {
         Price price;
-        if (!find_price(allocation, reg, *physical, &price))
+        if (!find_price(allocation, reg, physical, &price))
             continue;
         vector_each (Conflict, conflict, &allocation->holders) {
-            if (*physical == choice->physical && conflict == allocation->holders.items)
+            if (physical == choice->physical && conflict == allocation->holders.items)
                 answer_chosen(function, "{r}", conflict->holder);
             else if (total_weight(price) <= least)
                 answer_right(function, "{r}", conflict->holder);
             else
                 answer_wrong(function, "{r}\tclearing {r} costs {}, and the least is {}",
-                             conflict->holder, *physical, total_weight(price), least);
+                             conflict->holder, physical, total_weight(price), least);
         }
     }
 }
@@ -66,15 +65,14 @@ void explain_prices(Allocation *allocation, const Choice *choice) {
     Function *function = allocation->function;
     if (!explaining(function) || !choice->cheapest)
         return;
-    const Numbers *order = register_order(allocation, choice->reg);
     const char *rivals = "";
     explain_heading(function, "register\theld by\tweight in all");
-    vector_each (Register, physical, order) {
+    each_item (Register, physical, register_order(allocation, choice->reg)) {
         Price price;
-        if (!find_price(allocation, choice->reg, *physical, &price))
+        if (!find_price(allocation, choice->reg, physical, &price))
             continue;
         const char *names = name_holders(allocation);
-        explain_row(function, "{r}\t{}\t{}", *physical, names, total_weight(price));
+        explain_row(function, "{r}\t{}\t{}", physical, names, total_weight(price));
         if (asking(function))
             rivals = phrase(function, "{}; {} ({})", rivals, names, total_weight(price));
     }

@@ -3,13 +3,11 @@
 #include "engine/alloc/spiller.h"
 #include "engine/ir/explain.h"
 
-// Frees the reason.
 static bool refuse(Allocation *allocation, const Override *override, Register reg, Text *reason) {
     if (override->named[0] != reg)
         describe(reason, allocation->function, " ({r} has been joined into {r})",
                  override->named[0], reg);
     override_refuse(override, reason->bytes, allocation->error);
-    text_free(reason);
     return false;
 }
 
@@ -20,9 +18,9 @@ static Register in_order(Allocation *allocation, Register reg, Register asked) {
         return asked;
     Register found = 0;
     uint32_t count = 0;
-    vector_each (uint32_t, physical, order) {
-        if (target_overlap(allocation->function->target, *physical, asked)) {
-            found = *physical;
+    each_item (uint32_t, physical, order) {
+        if (target_overlap(allocation->function->target, physical, asked)) {
+            found = physical;
             count++;
         }
     }
@@ -46,19 +44,18 @@ static void describe_misfit(Text *text, Allocation *allocation, const Override *
         describe(text, function, "{r} is reserved", asked);
     else if (!class_overlaps(function, reg, asked))
         describe(text, function, "{r} is not in {c}, the class of {r}", asked,
-                 virtual_of(function, reg)->register_class, reg);
+                 class_number_of(function, reg), reg);
     else
         describe(text, function, "{r} is not allocated from in this run", asked);
-    const Numbers *order = register_order(allocation, reg);
     describe(text, function, "; {r} can have", reg);
-    vector_each (uint32_t, physical, order)
-        describe(text, function, " {r}", *physical);
+    each_item (uint32_t, physical, register_order(allocation, reg))
+        describe(text, function, " {r}", physical);
 }
 
 // The first slot at which both are live.
 static Slot first_meeting(Function *function, Register reg, Register other) {
-    const Range *range = &interval_of(function, reg)->main;
-    const Range *others = &interval_of(function, other)->main;
+    const Range *range = range_of(function, reg);
+    const Range *others = range_of(function, other);
     vector_each (const Segment, segment, &range->segments) {
         const Segment *met = range_find(function, others, segment->start);
         if (met && slot_before(function, met->start, segment->end))
@@ -70,11 +67,10 @@ static Slot first_meeting(Function *function, Register reg, Register other) {
 bool refuse_for_rival(Allocation *allocation, const Override *override, Register reg,
                       Register rival) {
     Function *function = allocation->function;
-    Text reason = {0};
+    OWNED Text reason = {0};
     describe(&reason, function,
              "two overrides would give {r} to both {r} and {r}, which are live at {s}",
-             virtual_of(function, rival)->placement.assigned, rival, reg,
-             first_meeting(function, reg, rival));
+             assigned_to(function, rival), rival, reg, first_meeting(function, reg, rival));
     return refuse(allocation, override, reg, &reason);
 }
 
@@ -83,13 +79,12 @@ Register overridden_register(Allocation *allocation, const Override *override, R
     Conflicts *holders = &allocation->holders;
     Register asked = override->named[1];
     Register physical = is_physical(asked) ? in_order(allocation, reg, asked) : 0;
-    Text reason = {0};
+    OWNED Text reason = {0};
     if (!physical) {
         describe_misfit(&reason, allocation, override, reg);
         return refuse(allocation, override, reg, &reason);
     }
-    if (find_holders(&allocation->interference, &interval_of(function, reg)->main, physical,
-                     UINT32_MAX, holders) != BLOCKED)
+    if (find_holders(&allocation->interference, reg, physical, UINT32_MAX, holders) != BLOCKED)
         return physical;
     const Conflict *cause = &vector_last(holders);
     if (is_virtual(cause->holder))
@@ -107,7 +102,7 @@ bool overridden_spill_is_legal(Allocation *allocation, const Override *override,
     const char *obstacle = spill_obstacle(allocation, reg);
     if (!obstacle)
         return true;
-    Text reason = {0};
+    OWNED Text reason = {0};
     text_add(&reason, obstacle);
     return refuse(allocation, override, reg, &reason);
 }

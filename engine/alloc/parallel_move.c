@@ -90,7 +90,9 @@ void parallel_move_add(ParallelMove *parallel, Home to, Home from, const Numbers
     if (to == from)
         return;
     parallel->pending++;
-    each_site(site, parallel, to) site->writer = parallel->moves.count;
+    each_site(site, parallel, to) {
+        site->writer = parallel->moves.count;
+    }
 }
 
 // In a heap, the highest rank comes first, and then the earliest move.
@@ -108,10 +110,10 @@ static void see_if_ready(ParallelMove *parallel, uint32_t index) {
     PendingMove *move = &parallel->moves.items[index];
     if (move->ready || move->done)
         return;
-    each_site(site, parallel,
-              move->to) if (site->readers >
-                            times_in(target, move->from,
-                                     site_number(target, move->to, site_index))) return;
+    each_site(site, parallel, move->to) {
+        if (site->readers > times_in(target, move->from, site_number(target, move->to, site_index)))
+            return;
+    }
     move->ready = true;
     // Stores free registers and loads fill them, so slot-to-slot moves are best off in between.
     push_move(&parallel->ready, 2U * !is_register_home(move->to) + is_register_home(move->from),
@@ -129,29 +131,38 @@ void parallel_move_start(ParallelMove *parallel) {
 }
 
 static void release(ParallelMove *parallel, Home source) {
-    each_site(site, parallel, source) site->readers--;
-    each_site(site, parallel, source) if (site->writer) see_if_ready(parallel, site->writer - 1);
+    each_site(site, parallel, source) {
+        site->readers--;
+    }
+    each_site(site, parallel, source) {
+        if (site->writer)
+            see_if_ready(parallel, site->writer - 1);
+    }
     if (source & HOME_SPARE && !--parallel->spares_unread)
         parallel->spares = 0;
 }
 
 // With `for_long`, no pending move may write it either.
 static uint32_t free_register(ParallelMove *parallel, const Numbers *registers, bool for_long) {
-    vector_each (const uint32_t, physical, registers) {
+    each_item (uint32_t, physical, registers) {
         bool taken = false;
-        each_site(site, parallel, *physical) taken |= is_in_use(site) || (for_long && site->writer);
+        each_site(site, parallel, physical) {
+            taken |= is_in_use(site) || (for_long && site->writer);
+        }
         if (!taken)
-            return *physical;
+            return physical;
     }
     return 0;
 }
 
 static uint32_t register_to_borrow(ParallelMove *parallel, const Numbers *registers) {
-    vector_each (const uint32_t, physical, registers) {
+    each_item (uint32_t, physical, registers) {
         bool mixed = false;
-        each_site(site, parallel, *physical) mixed |= is_in_use(site) && site->mixed;
+        each_site(site, parallel, physical) {
+            mixed |= is_in_use(site) && site->mixed;
+        }
         if (!mixed)
-            return *physical;
+            return physical;
     }
     return 0;
 }
@@ -194,8 +205,10 @@ static bool plan_transfers(ParallelMove *parallel, const Numbers *registers) {
 
 static bool holds_up_another(ParallelMove *parallel, uint32_t index) {
     const PendingMove *move = &parallel->moves.items[index];
-    each_site(site, parallel,
-              move->from) if (!move->done && site->writer && site->writer != index + 1) return true;
+    each_site(site, parallel, move->from) {
+        if (!move->done && site->writer && site->writer != index + 1)
+            return true;
+    }
     return false;
 }
 
@@ -234,14 +247,13 @@ bool parallel_move_next(ParallelMove *parallel) {
     parallel->pending--;
     release(parallel, move->from);
     fill(parallel, move->to, true);
-    each_site(site, parallel, move->to) site->writer = 0;
+    each_site(site, parallel, move->to) {
+        site->writer = 0;
+    }
     return true;
 }
 
 void parallel_move_free(ParallelMove *parallel) {
-    vector_free(&parallel->moves);
-    vector_free(&parallel->turn.transfers);
-    vector_free(&parallel->sites);
-    vector_free(&parallel->ready);
-    vector_free(&parallel->unsaved);
+    vector_free(&parallel->moves, &parallel->turn.transfers, &parallel->sites, &parallel->ready,
+                &parallel->unsaved);
 }

@@ -13,6 +13,7 @@ enum { MOST_SEPARATE_BLOCKS = 256 };
 
 typedef struct Rewriter {
     Function *function;
+    Arena *arena;
     LiveIns *live_ins; // by block id
     Bits dead;         // ids of the instructions whose first operand is a def that nothing reads
     VECTOR(Operand) operands, extra;
@@ -25,7 +26,8 @@ static void note_live_ins(Rewriter *rewriter, const Segment *segment, Register p
     for (block = is_phi_def(segment->start) ? block : block->end->block;
          block && slot_before(function, block_start(block), segment->end);
          block = block->end->block)
-        vector_push(&rewriter->live_ins[block->id], (LiveIn){physical, ALL_LANES});
+        vector_push_in(rewriter->arena, &rewriter->live_ins[block->id],
+                       (LiveIn){physical, ALL_LANES});
 }
 
 // What the intervals say is needed after they are gone.
@@ -33,13 +35,13 @@ static void read_intervals(Rewriter *rewriter) {
     Function *function = rewriter->function;
     each_block (block, function)
         vector_each (LiveIn, live_in, &block->live_ins)
-            vector_push(&rewriter->live_ins[block->id], *live_in);
+            vector_push_in(rewriter->arena, &rewriter->live_ins[block->id], *live_in);
     each_virtual (reg, function) {
         if (!register_uses(function, reg)->count)
             continue;
-        const Range *range = &interval_of(function, reg)->main;
+        const Range *range = range_of(function, reg);
         vector_each (const Segment, segment, &range->segments) {
-            note_live_ins(rewriter, segment, virtual_of(function, reg)->placement.assigned);
+            note_live_ins(rewriter, segment, assigned_to(function, reg));
             const Instruction *last = slot_entry(function, segment->end);
             if (slot_kind(segment->end) == SLOT_DEAD && register_in(last->operands) == reg)
                 bits_add(&rewriter->dead, last->id);
@@ -59,7 +61,7 @@ static void add_implicit(Rewriter *rewriter, Operand whole) {
 static Operand rewrite_operand(Rewriter *rewriter, const Instruction *instruction, Operand operand,
                                bool dead) {
     const Function *function = rewriter->function;
-    Register whole = virtual_of(function, operand.reg)->placement.assigned;
+    Register whole = assigned_to(function, operand.reg);
     if (operand.subregister && operand_writes(&operand)) {
         if (operand_reads(&operand))
             add_implicit(rewriter, use_of(whole, 0));
@@ -108,7 +110,7 @@ static void explain_renaming(Function *function, const Instruction *instruction,
             numbers_contain(listed, reg))
             continue;
         vector_push(listed, reg);
-        explain_row(function, "{r}\t{r}", reg, virtual_of(function, reg)->placement.assigned);
+        explain_row(function, "{r}\t{r}", reg, assigned_to(function, reg));
     }
 }
 
@@ -147,27 +149,23 @@ static void rewrite_block(Rewriter *rewriter, Block *block) {
 
 static bool run(Run *run) {
     Function *function = run->function;
-    Rewriter rewriter = {.function = function,
-                         .live_ins = memory_allocate(function->blocks.count, sizeof(LiveIns))};
+    SCRATCH Arena arena = {0};
+    Rewriter rewriter = {function, &arena,
+                         .live_ins = ARENA_NEW(&arena, LiveIns, function->blocks.count)};
     uint32_t block_count = layout_of(function)->layout.count;
     rewriter.series.count = block_count > MOST_SEPARATE_BLOCKS ? block_count : 0;
     drop_stale_debug_operands(function);
     read_intervals(&rewriter);
-    each_block (block, function) {
+    each_block (block, function)
         if (keep_going(function, "rewrite", block->id, function->blocks.count))
             rewrite_block(&rewriter, block);
-        vector_free(&rewriter.live_ins[block->id]);
-    }
-    free(rewriter.live_ins);
-    vector_free(&rewriter.dead);
-    vector_free(&rewriter.operands);
-    vector_free(&rewriter.extra);
+    vector_free(&rewriter.dead, &rewriter.operands, &rewriter.extra);
     return true;
 }
 
 static bool obstacle(Function *function, Text *reason) {
     each_virtual (reg, function) {
-        if (virtual_of(function, reg)->placement.assigned || !register_use_count(function, reg))
+        if (assigned_to(function, reg) || !register_use_count(function, reg))
             continue;
         describe(reason, function, "{r} has no physical register, which allocate gives", reg);
         return true;

@@ -58,7 +58,7 @@ static uint32_t class_needed(const Function *function, const Instruction *instru
                                     (uint32_t)(operand - instruction->operands));
     if (instruction->opcode == OP_INLINEASM || instruction->opcode == OP_INLINEASM_BR)
         needed = class_in_assembly(function, instruction, operand);
-    uint32_t own = virtual_of(function, operand->reg)->register_class;
+    uint32_t own = class_number_of(function, operand->reg);
     uint32_t widest = function->variant->classes.items[own].widest;
     return needed ? needed : widest ? widest : own;
 }
@@ -66,10 +66,9 @@ static uint32_t class_needed(const Function *function, const Instruction *instru
 static void add_units(Allocation *allocation, Demand *demand, uint32_t register_class,
                       uint32_t subregister, Slot start, Slot end) {
     const Function *function = allocation->function;
-    const Numbers *order = class_order(allocation, register_class);
-    vector_each (const uint32_t, whole, order) {
+    each_item (uint32_t, whole, class_order(allocation, register_class)) {
         Register physical =
-            subregister ? target_sub_register(function->target, *whole, subregister) : *whole;
+            subregister ? target_sub_register(function->target, whole, subregister) : whole;
         if (physical && !is_fixed_at(allocation, physical, start, end))
             bits_add(&demand->units, physical_of(function, physical)->units.items[0].unit);
     }
@@ -105,7 +104,7 @@ static void list_demands(Allocation *allocation, const Instruction *instruction,
             listed |= other->value == demand.value;
         if (listed)
             continue;
-        uint32_t own = virtual_of(function, operand->reg)->register_class;
+        uint32_t own = class_number_of(function, operand->reg);
         uint32_t needed = class_needed(function, instruction, operand);
         // Under -k a class need not have the registers of its subclasses.
         add_units(allocation, &demand, own, operand->subregister, start, end);
@@ -133,9 +132,7 @@ static bool match(Demands *demands, uint32_t value) {
 
 // The units that a failed search has tried are all that it and their takers could have.
 static void measure(const Demands *demands, Shortage *shortage) {
-    *shortage = (Shortage){0};
-    bits_each (unit, &demands->tried)
-        shortage->available++;
+    *shortage = (Shortage){.available = bits_count(&demands->tried)};
     vector_each (const Demand, demand, &demands->values) {
         bool confined = true;
         bits_each (unit, &demand->units)
@@ -157,9 +154,7 @@ static bool find_shortage_while(Allocation *allocation, const Instruction *instr
         measure(&demands, shortage);
     vector_each (Demand, demand, &demands.values)
         vector_free(&demand->units);
-    vector_free(&demands.values);
-    vector_free(&demands.takers);
-    vector_free(&demands.tried);
+    vector_free(&demands.values, &demands.takers, &demands.tried);
     return found;
 }
 

@@ -79,17 +79,15 @@ static Instruction *move_subregister(Allocation *allocation,
     Function *function = allocation->function;
     const ClassVariant *code =
         &function->variant->classes.items[subregisters->items[index].register_class];
-    uint32_t narrowed = target_class_with_subregister(
-        function->target, virtual_of(function, moved.reg)->register_class, moved.subregister,
-        code->spill_class);
+    uint32_t narrowed =
+        target_class_with_subregister(function->target, class_number_of(function, moved.reg),
+                                      moved.subregister, code->spill_class);
     if (narrowed)
         edit_set_class(function, moved.reg, narrowed);
     Operand operands[MOST_FORM_OPERANDS];
-    Instruction model = form_instruction(
-        operand_writes(&moved) ? &code->reload : &code->spill, moved,
-        original_of(allocation, moved.reg)->subregister_slots - 1 + index, operands);
-    model.role = operand_writes(&moved) ? ROLE_RELOAD : ROLE_SPILL;
-    model.subject = piece_of(allocation, moved.reg)->original;
+    uint32_t slot = original_of(allocation, moved.reg)->subregister_slots - 1 + index;
+    Instruction model =
+        spill_instruction(code, moved, slot, piece_of(allocation, moved.reg)->original, operands);
     return edit_insert(function, next, &model);
 }
 

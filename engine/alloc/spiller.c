@@ -25,8 +25,6 @@ typedef struct Action {
     const char *words;
 } Action;
 
-typedef VECTOR(Action) Actions;
-
 // An assigned register that is out of the interference while its interval changes.
 typedef struct Lifted {
     Register reg, physical;
@@ -37,14 +35,14 @@ typedef struct Spiller {
     Function *function;
     Register reg;
     Numbers *made;
-    Actions *actions;
+    VECTOR(Action) actions;
     Bits dead;   // ids of its defs that nothing reads
     Bits labels; // ids of the blocks that an asm goto must bring it to
     VECTOR(Lifted) lifted;
 } Spiller;
 
 static const ClassVariant *spill_code_of(const Function *function, Register reg) {
-    return &function->variant->classes.items[virtual_of(function, reg)->register_class];
+    return &function->variant->classes.items[class_number_of(function, reg)];
 }
 
 static bool is_spilled_in_subregisters(Allocation *allocation, Register reg) {
@@ -96,13 +94,12 @@ const char *spill_obstacle(Allocation *allocation, Register reg) {
         return "it is a temporary that spilling made";
     if (!spill_code_of(function, reg)->spill.opcode && !is_spilled_in_subregisters(allocation, reg))
         return "its class has no plain store and load";
-    const Instructions *use_list = register_uses(function, reg);
     const char *obstacle = NULL;
-    vector_each (Instruction *, user, use_list)
+    each_user (user, function, reg)
         if (!obstacle &&
-            ((*user)->opcode == OP_INLINEASM_BR || has_flag(function, *user, OPCODE_TERMINATOR)) &&
-            instruction_writes(*user, reg))
-            obstacle = store_obstacle(function, reg, *user);
+            (user->opcode == OP_INLINEASM_BR || has_flag(function, user, OPCODE_TERMINATOR)) &&
+            instruction_writes(user, reg))
+            obstacle = store_obstacle(function, reg, user);
     return obstacle;
 }
 
@@ -127,7 +124,7 @@ static bool is_own_spill_code(Allocation *allocation, Register reg,
 static bool fits_as_it_is(const Function *function, const Operand *operand, uint32_t opcode,
                           uint32_t index) {
     uint32_t narrowed = class_as_operand(function, operand, opcode, index);
-    return is_virtual(operand->reg) ? narrowed == virtual_of(function, operand->reg)->register_class
+    return is_virtual(operand->reg) ? narrowed == class_number_of(function, operand->reg)
                                     : narrowed;
 }
 
@@ -138,19 +135,18 @@ static uint32_t register_place(const Form *form) {
     return index;
 }
 
-// The spill or reload that can take the place of this copy, or NULL.
-static const Form *form_for_copy(const Function *function, Register reg, const Instruction *copy) {
+// Whether a spill or a reload can take the place of this copy.
+static bool becomes_spill_code(const Function *function, Register reg, const Instruction *copy) {
     if (copy->opcode != OP_COPY || copy->operand_count != 2)
-        return NULL;
+        return false;
     bool stores = copy->operands[0].reg == reg;
     const Operand *mine = &copy->operands[!stores], *other = &copy->operands[stores];
     const Form *form =
         stores ? &spill_code_of(function, reg)->spill : &spill_code_of(function, reg)->reload;
-    bool fits = form->opcode && !mine->subregister && other->reg && other->reg != reg &&
-                operand_reads(&copy->operands[1]) &&
-                operand_class(function->target, form->opcode, register_place(form)) &&
-                fits_as_it_is(function, other, form->opcode, register_place(form));
-    return fits ? form : NULL;
+    return form->opcode && !mine->subregister && other->reg && other->reg != reg &&
+           operand_reads(&copy->operands[1]) &&
+           operand_class(function->target, form->opcode, register_place(form)) &&
+           fits_as_it_is(function, other, form->opcode, register_place(form));
 }
 
 static const Rewrite *fold_for(const Function *function, Register reg,
@@ -205,7 +201,7 @@ double spill_cost_at(Allocation *allocation, Register reg, const Instruction *in
         return writes ? -1 : -store_cost(allocation, reg, instruction->block);
     if (instruction->opcode == OP_IMPLICIT_DEF)
         return 0;
-    if (form_for_copy(function, reg, instruction) || fold_for(function, reg, instruction))
+    if (becomes_spill_code(function, reg, instruction) || fold_for(function, reg, instruction))
         return FOLDED_COST * (reads + writes);
     return reads + writes;
 }
@@ -221,13 +217,12 @@ static uint32_t slot_for(Allocation *allocation, Register reg) {
     return original->spill_slot - 1;
 }
 
-static Instruction spill_code(Allocation *allocation, Register spilled, const Form *form,
-                              Operand moved, Operand *operands) {
+static Instruction spill_code(Allocation *allocation, Register spilled, Operand moved,
+                              Operand *operands) {
     moved.flags &= IS_DEF | (operand_writes(&moved) ? IS_UNDEF : 0);
-    Instruction model = form_instruction(form, moved, slot_for(allocation, spilled), operands);
-    model.role = operand_writes(&moved) ? ROLE_RELOAD : ROLE_SPILL;
-    model.subject = piece_of(allocation, spilled)->original;
-    return model;
+    return spill_instruction(spill_code_of(allocation->function, spilled), moved,
+                             slot_for(allocation, spilled), piece_of(allocation, spilled)->original,
+                             operands);
 }
 
 static Instruction *insert_store_or_reload(Allocation *allocation, Operand moved,
@@ -235,9 +230,7 @@ static Instruction *insert_store_or_reload(Allocation *allocation, Operand moved
     Function *function = allocation->function;
     const ClassVariant *code = spill_code_of(function, moved.reg);
     Operand operands[MOST_FORM_OPERANDS];
-    Instruction model =
-        spill_code(allocation, moved.reg, operand_writes(&moved) ? &code->reload : &code->spill,
-                   moved, operands);
+    Instruction model = spill_code(allocation, moved.reg, moved, operands);
     if (code->spill_class)
         edit_set_class(function, moved.reg, code->spill_class);
     return edit_insert(function, next, &model);
@@ -247,7 +240,7 @@ Instruction *insert_store(Allocation *allocation, Register reg, Instruction *nex
     return insert_store_or_reload(allocation, use_of(reg, 0), next);
 }
 
-static Register make_temporary(const Spiller *spiller, Instruction *instruction) {
+static Register make_temporary(Spiller *spiller, Instruction *instruction) {
     Register temporary = edit_derive_register(spiller->function, spiller->reg);
     piece_of(spiller->allocation, temporary)->temporary = true;
     rename_register(spiller->function, instruction, spiller->reg, temporary);
@@ -263,14 +256,13 @@ static Instruction *place_before(const Function *function, Instruction *instruct
                : instruction;
 }
 
-static void report(const Spiller *spiller, const Instruction *instruction, const char *action) {
+static void report(Spiller *spiller, const Instruction *instruction, const char *action) {
     explain_about(spiller->function, instruction);
-    if (spiller->actions && explaining(spiller->function))
-        vector_push(spiller->actions, (Action){instruction, action});
+    if (explaining(spiller->function))
+        vector_push(&spiller->actions, (Action){instruction, action});
 }
 
-static void rematerialise_read(const Spiller *spiller, const Instruction *def,
-                               Instruction *reader) {
+static void rematerialise_read(Spiller *spiller, const Instruction *def, Instruction *reader) {
     Function *function = spiller->function;
     if (reader->opcode == OP_COPY && repeat_for_copy(function, def, reader)) {
         report(spiller, reader, "the copy computes it again");
@@ -283,7 +275,7 @@ static void rematerialise_read(const Spiller *spiller, const Instruction *def,
     report(spiller, repeat_before(function, def, def_of(temporary, 0), next), "computed again");
 }
 
-static void spill_in_phi(const Spiller *spiller, Instruction *phi) {
+static void spill_in_phi(Spiller *spiller, Instruction *phi) {
     for (uint32_t index = 0; index < phi->operand_count; index++)
         if (register_in(&phi->operands[index]) == spiller->reg)
             edit_operand(spiller->function, phi, index,
@@ -293,7 +285,7 @@ static void spill_in_phi(const Spiller *spiller, Instruction *phi) {
     report(spiller, phi, "the PHI names the slot");
 }
 
-static void reload_for(const Spiller *spiller, Instruction *reader, Register temporary) {
+static void reload_for(Spiller *spiller, Instruction *reader, Register temporary) {
     Allocation *allocation = spiller->allocation;
     Instruction *next = place_before(spiller->function, reader);
     const Instruction *reload =
@@ -304,14 +296,14 @@ static void reload_for(const Spiller *spiller, Instruction *reader, Register tem
         report(spiller, reload, "reload");
 }
 
-static Instruction *store_for(const Spiller *spiller, const Instruction *writer, Register temporary,
+static Instruction *store_for(Spiller *spiller, const Instruction *writer, Register temporary,
                               Instruction *next) {
     return is_spilled_in_subregisters(spiller->allocation, temporary)
                ? store_subregisters(spiller->allocation, temporary, writer, next)
                : insert_store(spiller->allocation, temporary, next);
 }
 
-static void store_at_labels(const Spiller *spiller, const Instruction *writer, Register output) {
+static void store_at_labels(Spiller *spiller, const Instruction *writer, Register output) {
     vector_each (const Edge, edge, &writer->block->successors)
         if (bits_has(&spiller->labels, edge->block->id))
             report(spiller,
@@ -320,17 +312,15 @@ static void store_at_labels(const Spiller *spiller, const Instruction *writer, R
                    "store, where the asm goto may jump");
 }
 
-static void spill_at(const Spiller *spiller, Instruction *instruction) {
+static void spill_at(Spiller *spiller, Instruction *instruction) {
     Allocation *allocation = spiller->allocation;
     Function *function = spiller->function;
     Register reg = spiller->reg;
-    const Form *form = form_for_copy(function, reg, instruction);
     const Rewrite *fold = fold_for(function, reg, instruction);
     bool reads = instruction_reads(instruction, reg), writes = instruction_writes(instruction, reg);
-    if (form) {
+    if (becomes_spill_code(function, reg, instruction)) {
         Operand operands[MOST_FORM_OPERANDS];
-        Instruction model =
-            spill_code(allocation, reg, form, instruction->operands[writes], operands);
+        Instruction model = spill_code(allocation, reg, instruction->operands[writes], operands);
         edit_replace(function, instruction, &model);
         report(spiller, instruction,
                writes ? "the copy becomes a store" : "the copy becomes a reload");
@@ -364,7 +354,7 @@ bool is_sibling_copy(Allocation *allocation, const Instruction *instruction) {
 }
 
 // Instructions that only move the value to where it will be anyway, or whose result is unread.
-static bool is_needless(const Spiller *spiller, const Instruction *instruction) {
+static bool is_needless(Spiller *spiller, const Instruction *instruction) {
     Allocation *allocation = spiller->allocation;
     return is_own_spill_code(allocation, spiller->reg, instruction) ||
            is_identity_copy(instruction) ||
@@ -377,10 +367,9 @@ static bool is_needless(const Spiller *spiller, const Instruction *instruction) 
 static void remove_needless(Spiller *spiller, Instruction *instruction) {
     each_operand (operand, instruction) {
         Register reg = register_in(operand);
-        if (!is_virtual(reg) || !virtual_of(spiller->function, reg)->placement.assigned)
+        if (!is_virtual(reg) || !assigned_to(spiller->function, reg))
             continue;
-        vector_push(&spiller->lifted,
-                    (Lifted){reg, virtual_of(spiller->function, reg)->placement.assigned});
+        vector_push(&spiller->lifted, (Lifted){reg, assigned_to(spiller->function, reg)});
         unassign_register(&spiller->allocation->interference, reg);
     }
     edit_remove(spiller->function, instruction);
@@ -388,28 +377,23 @@ static void remove_needless(Spiller *spiller, Instruction *instruction) {
 }
 
 static Instructions copy_uses(Function *function, Register reg) {
-    const Instructions *use_list = register_uses(function, reg);
     Instructions copied = {0};
-    vector_each (Instruction *, user, use_list)
-        vector_push(&copied, *user);
+    each_user (user, function, reg)
+        vector_push(&copied, user);
     return copied;
 }
 
-static void rematerialise_reads(const Spiller *spiller, const Instruction *def) {
+static void rematerialise_reads(Spiller *spiller, const Instruction *def) {
     OWNED Instructions use_list = copy_uses(spiller->function, spiller->reg);
-    vector_each (Instruction *, user, &use_list)
-        if (!(*user)->debug && !is_phi(*user) && instruction_reads(*user, spiller->reg) &&
-            !is_own_spill_code(spiller->allocation, spiller->reg, *user))
-            rematerialise_read(spiller, def, *user);
+    each_item (Instruction *, user, &use_list)
+        if (!user->debug && !is_phi(user) && instruction_reads(user, spiller->reg) &&
+            !is_own_spill_code(spiller->allocation, spiller->reg, user))
+            rematerialise_read(spiller, def, user);
 }
 
-static void spill(Allocation *allocation, Register reg, Numbers *made, Actions *actions) {
+void spill_register(Allocation *allocation, Register reg, Numbers *made, bool tabulate) {
     Function *function = allocation->function;
-    Spiller spiller = {.allocation = allocation,
-                       .function = function,
-                       .reg = reg,
-                       .made = made,
-                       .actions = actions};
+    Spiller spiller = {.allocation = allocation, .function = function, .reg = reg, .made = made};
     explain_about_register(function, reg);
     if (original_of(allocation, reg)->repeatable)
         rematerialise_reads(&spiller, original_of(allocation, reg)->repeatable);
@@ -418,13 +402,12 @@ static void spill(Allocation *allocation, Register reg, Numbers *made, Actions *
         if (slot_kind(segment->end) == SLOT_DEAD)
             bits_add(&spiller.dead, slot_entry_id(segment->end));
     OWNED Instructions use_list = copy_uses(function, reg);
-    vector_each (Instruction *, user, &use_list)
-        if ((*user)->opcode == OP_INLINEASM_BR)
-            vector_each (const Edge, edge, &(*user)->block->successors)
+    each_item (Instruction *, user, &use_list)
+        if (user->opcode == OP_INLINEASM_BR)
+            vector_each (const Edge, edge, &user->block->successors)
                 if (is_needed_at_label(function, reg, edge->block))
                     bits_add(&spiller.labels, edge->block->id);
-    vector_each (Instruction *, user, &use_list) {
-        Instruction *instruction = *user;
+    each_item (Instruction *, instruction, &use_list) {
         if (instruction->debug) {
             for (uint32_t index = 0; index < instruction->operand_count; index++)
                 if (register_in(&instruction->operands[index]) == reg)
@@ -442,21 +425,12 @@ static void spill(Allocation *allocation, Register reg, Numbers *made, Actions *
     const Original *original = original_of(allocation, reg);
     edit_placement(function, reg)->spill_slot =
         original->subregister_slots ? original->subregister_slots : original->spill_slot;
-    vector_free(&spiller.dead);
-    vector_free(&spiller.labels);
-    vector_free(&spiller.lifted);
-}
-
-void spill_quietly(Allocation *allocation, Register reg, Numbers *made) {
-    spill(allocation, reg, made, NULL);
-}
-
-void spill_register(Allocation *allocation, Register reg, Numbers *made) {
-    OWNED Actions actions = {0};
-    spill(allocation, reg, made, &actions);
-    explain_heading(allocation->function, "at\tspill code");
-    vector_each (Action, action, &actions)
-        explain_row(allocation->function, "{i}\t{}", action->instruction, action->words);
+    if (tabulate) {
+        explain_heading(function, "at\tspill code");
+        vector_each (Action, action, &spiller.actions)
+            explain_row(function, "{i}\t{}", action->instruction, action->words);
+    }
+    vector_free(&spiller.actions, &spiller.dead, &spiller.labels, &spiller.lifted);
 }
 
 void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries) {
@@ -481,6 +455,6 @@ void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries) 
 void insert_spill_code(Allocation *allocation, Register reg, Numbers *made) {
     uint32_t before = made->count;
     edit_placement(allocation->function, reg)->worklist = NULL;
-    spill_register(allocation, reg, made);
+    spill_register(allocation, reg, made, true);
     end_spill_step(allocation, reg, made->count - before);
 }

@@ -15,12 +15,10 @@ double store_cost(Allocation *allocation, Register reg, const Block *block);
 double spill_cost_at(Allocation *allocation, Register reg, const Instruction *instruction);
 
 // Takes the unassigned register out of the code. Appends the temporaries that stand in for it to
-// `made`, and a table of what was done to the open step, which end_spill_step() ends.
-void spill_register(Allocation *allocation, Register reg, Numbers *made);
+// `made` and, if asked, a table of what was done to the open step, which end_spill_step() ends.
+void spill_register(Allocation *allocation, Register reg, Numbers *made, bool tabulate);
 // The same as a step of its own.
 void insert_spill_code(Allocation *allocation, Register reg, Numbers *made);
-// The same with no table of what was done.
-void spill_quietly(Allocation *allocation, Register reg, Numbers *made);
 void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries);
 
 // Once all is assigned: removes needless stores, and lets values share stack slots.

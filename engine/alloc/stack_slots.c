@@ -2,6 +2,7 @@
 // defs are its stores, so the range builder tells where it is live.
 #include "engine/alloc/spiller.h"
 
+#include "engine/alloc/code/components.h"
 #include "engine/analysis/analyses.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
@@ -21,6 +22,7 @@ typedef struct Tidier {
     SlotUse *uses;   // by slot
     uint8_t *leaves; // by block id: the Freshness that its own instructions leave
     Bits stale_in;
+    Arena *arena;
 } Tidier;
 
 static bool is_slot(const Operand *operand, uint32_t slot) {
@@ -56,11 +58,6 @@ static bool is_sibling_store(Allocation *allocation, const Instruction *instruct
            piece_of(allocation, moved->reg)->original == original;
 }
 
-static void note_use(SlotUse *use, Instruction *instruction) {
-    if (!use->instructions.count || vector_last(&use->instructions) != instruction)
-        vector_push(&use->instructions, instruction);
-}
-
 static void gather_uses(Tidier *tidier) {
     Allocation *allocation = tidier->allocation;
     for (uint32_t slot = 0; slot < tidier->function->spill_slots.count; slot++)
@@ -71,8 +68,9 @@ static void gather_uses(Tidier *tidier) {
                             : operand_writes(operand) && is_virtual(operand->reg)
                                 ? original_of(allocation, operand->reg)->spill_slot
                                 : 0;
-            if (slot)
-                note_use(&tidier->uses[slot - 1], entry);
+            Instructions *listed = slot ? &tidier->uses[slot - 1].instructions : NULL;
+            if (listed && (!listed->count || vector_last(listed) != entry))
+                vector_push_in(tidier->arena, listed, entry);
         }
     }
 }
@@ -89,12 +87,11 @@ static void spread_staleness(Tidier *tidier, uint32_t slot) {
     const Instructions *instructions = &tidier->uses[slot].instructions;
     OWNED Blocks pending = {0};
     bits_clear(&tidier->stale_in);
-    vector_each (Instruction *, use, instructions) {
-        Freshness after = freshness_after(tidier, *use, slot);
-        tidier->leaves[(*use)->block->id] =
-            after ? (uint8_t)after : tidier->leaves[(*use)->block->id];
-        if (after == STALE && (!pending.count || vector_last(&pending) != (*use)->block))
-            vector_push(&pending, (*use)->block);
+    each_item (Instruction *, use, instructions) {
+        Freshness after = freshness_after(tidier, use, slot);
+        tidier->leaves[use->block->id] = after ? (uint8_t)after : tidier->leaves[use->block->id];
+        if (after == STALE && (!pending.count || vector_last(&pending) != use->block))
+            vector_push(&pending, use->block);
     }
     while (pending.count) {
         const Block *block = vector_pop(&pending);
@@ -108,8 +105,8 @@ static void spread_staleness(Tidier *tidier, uint32_t slot) {
             vector_push(&pending, edge->block);
         }
     }
-    vector_each (Instruction *, use, instructions)
-        tidier->leaves[(*use)->block->id] = UNCHANGED;
+    each_item (Instruction *, use, instructions)
+        tidier->leaves[use->block->id] = UNCHANGED;
 }
 
 static void remove_store(Function *function, Instruction *store, const char *rule,
@@ -125,12 +122,12 @@ static void remove_repeated_stores(Tidier *tidier, uint32_t slot) {
     spread_staleness(tidier, slot);
     const Block *block = NULL;
     bool stale = false;
-    vector_each (Instruction *, at, &use->instructions) {
-        if ((*at)->block != block)
-            stale = bits_has(&tidier->stale_in, (block = (*at)->block)->id);
-        Freshness after = freshness_after(tidier, *at, slot);
-        if (!stale && is_sibling_store(tidier->allocation, *at, slot, use->original))
-            remove_store(tidier->function, *at, "already-stored",
+    each_item (Instruction *, at, &use->instructions) {
+        if (at->block != block)
+            stale = bits_has(&tidier->stale_in, (block = at->block)->id);
+        Freshness after = freshness_after(tidier, at, slot);
+        if (!stale && is_sibling_store(tidier->allocation, at, slot, use->original))
+            remove_store(tidier->function, at, "already-stored",
                          "on every path here, its slot holds this value already");
         stale = after ? after == STALE : stale;
     }
@@ -157,26 +154,25 @@ static void store_at_defs(Tidier *tidier, uint32_t slot) {
     Function *function = tidier->function;
     const SlotUse *use = &tidier->uses[slot];
     double as_placed = 0, at_defs = 0;
-    vector_each (Instruction *, at, &use->instructions) {
-        Register piece = (*at)->removed ? 0 : new_value_in(allocation, *at, use->original);
-        if (piece && !can_store_after(allocation, *at, piece))
+    each_item (Instruction *, at, &use->instructions) {
+        Register piece = at->removed ? 0 : new_value_in(allocation, at, use->original);
+        if (piece && !can_store_after(allocation, at, piece))
             return;
-        at_defs += piece && (*at)->opcode != OP_IMPLICIT_DEF ? frequency_at(allocation, *at) : 0;
-        as_placed += !(*at)->removed && is_sibling_store(allocation, *at, slot, use->original)
-                         ? frequency_at(allocation, *at)
+        at_defs += piece && at->opcode != OP_IMPLICIT_DEF ? frequency_at(allocation, at) : 0;
+        as_placed += !at->removed && is_sibling_store(allocation, at, slot, use->original)
+                         ? frequency_at(allocation, at)
                          : 0;
     }
     if (at_defs >= as_placed * 0.99) // frequencies that should tie differ by rounding
         return;
-    vector_each (Instruction *, at, &use->instructions) {
-        Register piece = (*at)->removed ? 0 : new_value_in(allocation, *at, use->original);
-        if (piece && (*at)->opcode != OP_IMPLICIT_DEF)
-            explain_about(
-                function,
-                insert_store(allocation, piece,
-                             is_phi(*at) ? block_after_phis(function, (*at)->block) : (*at)->next));
-        else if (!(*at)->removed && is_sibling_store(allocation, *at, slot, use->original))
-            edit_remove(function, *at);
+    each_item (Instruction *, at, &use->instructions) {
+        Register piece = at->removed ? 0 : new_value_in(allocation, at, use->original);
+        if (piece && at->opcode != OP_IMPLICIT_DEF)
+            explain_about(function, insert_store(allocation, piece,
+                                                 is_phi(at) ? block_after_phis(function, at->block)
+                                                            : at->next));
+        else if (!at->removed && is_sibling_store(allocation, at, slot, use->original))
+            edit_remove(function, at);
     }
     explain(function, STEP_MOVE_STORES, "defs-are-rarer",
             "Store {r} where it is defined, instead of where it leaves a register: stores per run "
@@ -188,18 +184,17 @@ static void store_at_defs(Tidier *tidier, uint32_t slot) {
 static void add_phi_events(RangeBuilder *builder, const Instruction *phi, uint32_t slot) {
     if (writes_slot(phi, slot))
         vector_push(&builder->events, (Event){phi, block_start(phi->block), EVENT_DEF});
-    for (const Operand *source = phi->operands + 1; source < phi->operands + phi->operand_count;
-         source += 2)
+    each_source(source, phi) {
         if (is_slot(source, slot) && !(source->flags & IS_UNDEF))
             vector_push(&builder->phi_reads, (PhiRead){phi, source[1].block});
+    }
 }
 
 // The result lasts until the next interval is computed.
 static const Range *slot_range(const Tidier *tidier, uint32_t slot) {
     Function *function = tidier->function;
     RangeBuilder *builder = &analyses_of(function)->builder;
-    vector_each (Instruction *, use, &tidier->uses[slot].instructions) {
-        const Instruction *instruction = *use;
+    each_item (Instruction *, instruction, &tidier->uses[slot].instructions) {
         if (!instruction->removed && is_phi(instruction))
             add_phi_events(builder, instruction, slot);
         if (instruction->removed || is_phi(instruction) ||
@@ -234,25 +229,25 @@ static void remove_unread_stores(const Tidier *tidier, uint32_t slot) {
             !may_leave_early(store->block))
             vector_push(&unread, store);
     }
-    vector_each (Instruction *, store, &unread)
-        remove_store(tidier->function, *store, "never-reloaded", "no reload can follow it");
+    each_item (Instruction *, store, &unread)
+        remove_store(tidier->function, store, "never-reloaded", "no reload can follow it");
 }
 
 static void move_to_slot(Tidier *tidier, uint32_t slot, uint32_t shared) {
     Function *function = tidier->function;
-    vector_each (Instruction *, use, &tidier->uses[slot].instructions) {
-        for (uint32_t index = 0; !(*use)->removed && index < (*use)->operand_count; index++) {
-            Operand operand = (*use)->operands[index];
+    each_item (Instruction *, use, &tidier->uses[slot].instructions) {
+        for (uint32_t index = 0; !use->removed && index < use->operand_count; index++) {
+            Operand operand = use->operands[index];
             if (!is_slot(&operand, slot))
                 continue;
             operand.number = shared;
-            edit_operand(function, *use, index, operand);
-            explain_about(function, *use);
+            edit_operand(function, use, index, operand);
+            explain_about(function, use);
         }
     }
     function->spill_slots.items[slot].size = 0;
-    vector_each (Register, piece, &tidier->uses[slot].spilled)
-        edit_placement(function, *piece)->spill_slot = shared + 1;
+    each_item (Register, piece, &tidier->uses[slot].spilled)
+        edit_placement(function, piece)->spill_slot = shared + 1;
     explain(function, STEP_SHARE_SLOT, "never-overlap",
             "Keep {r} in the stack slot of {r}: their stays on the stack never overlap.",
             tidier->uses[slot].original, tidier->uses[shared].original);
@@ -261,11 +256,11 @@ static void move_to_slot(Tidier *tidier, uint32_t slot, uint32_t shared) {
 // The earlier slots that a PHI moves to or from this one: sharing with one saves the move.
 static void list_phi_partners(const Tidier *tidier, uint32_t slot, Numbers *partners) {
     partners->count = 0;
-    vector_each (Instruction *, use, &tidier->uses[slot].instructions) {
-        uint32_t count = (*use)->removed || !is_phi(*use) ? 0
-                         : writes_slot(*use, slot)        ? (*use)->operand_count
-                                                          : 1;
-        for (const Operand *other = (*use)->operands; other < (*use)->operands + count; other++)
+    each_item (Instruction *, use, &tidier->uses[slot].instructions) {
+        uint32_t count = use->removed || !is_phi(use) ? 0
+                         : writes_slot(use, slot)     ? use->operand_count
+                                                      : 1;
+        for (const Operand *other = use->operands; other < use->operands + count; other++)
             if (other->kind == OPERAND_STACK && other->number < slot)
                 vector_push(partners, other->number);
     }
@@ -298,8 +293,8 @@ static void share_slots(Tidier *tidier) {
         else
             move_to_slot(tidier, slot, home);
     }
-    vector_each (uint32_t, slot, &kept)
-        union_free(&held[*slot]);
+    each_item (uint32_t, slot, &kept)
+        union_free(&held[slot]);
 }
 
 // Removing a store can leave a reload or a copy that feeds nothing.
@@ -311,27 +306,23 @@ static void remove_unread_moves(Allocation *allocation) {
             !is_virtual(register_in(at->operands)) ||
             live_at_slot(function, at->operands[0].reg, slot_at(at, SLOT_DEAD)))
             continue;
-        edit_remove(function, at);
-        explain_about(function, at);
-        explain(function, STEP_REMOVE_DEF, "no-longer-read",
-                "Remove a def of {r} from {}: nothing reads it any more.", at->operands[0].reg,
-                at->block);
+        remove_unread_def(function, at);
     }
 }
 
 void finish_spills(Allocation *allocation) {
     Function *function = allocation->function;
     uint32_t count = function->spill_slots.count;
-    Tidier tidier = {.allocation = allocation,
-                     .function = function,
-                     .uses = memory_allocate(count, sizeof(SlotUse)),
-                     .leaves = memory_allocate(function->blocks.count, 1)};
+    SCRATCH Arena arena = {0};
+    Tidier tidier = {allocation, function, .arena = &arena,
+                     .uses = ARENA_NEW(&arena, SlotUse, count),
+                     .leaves = ARENA_NEW(&arena, uint8_t, function->blocks.count)};
     each_virtual (reg, function) {
         uint32_t slot = original_of(allocation, reg)->spill_slot;
         if (slot)
             tidier.uses[slot - 1].original = piece_of(allocation, reg)->original;
         if (slot && virtual_of(function, reg)->placement.spill_slot)
-            vector_push(&tidier.uses[slot - 1].spilled, reg);
+            vector_push_in(&arena, &tidier.uses[slot - 1].spilled, reg);
     }
     gather_uses(&tidier);
     for (uint32_t slot = 0; slot < count && keep_going(function, "allocate", slot, count); slot++) {
@@ -346,12 +337,5 @@ void finish_spills(Allocation *allocation) {
         if (tidier.uses[slot].original)
             remove_unread_stores(&tidier, slot);
     share_slots(&tidier);
-
-    for (uint32_t slot = 0; slot < count; slot++) {
-        vector_free(&tidier.uses[slot].instructions);
-        vector_free(&tidier.uses[slot].spilled);
-    }
     vector_free(&tidier.stale_in);
-    free(tidier.leaves);
-    free(tidier.uses);
 }

@@ -8,23 +8,6 @@
 
 #include <math.h>
 
-static Register hint_from_copy(Allocation *allocation, Register reg, const Operand *mine,
-                               const Operand *other) {
-    const Function *function = allocation->function;
-    const Target *target = function->target;
-    Register physical =
-        is_virtual(other->reg) ? virtual_of(function, other->reg)->placement.assigned : other->reg;
-    if (physical && other->subregister)
-        physical = target_sub_register(target, physical, other->subregister);
-    if (physical && mine->subregister)
-        physical = target_super_register(target, physical, mine->subregister,
-                                         virtual_of(function, reg)->register_class);
-    return physical && other->reg != reg &&
-                   numbers_contain(register_order(allocation, reg), physical)
-               ? physical
-               : 0;
-}
-
 static void add_hint(Hints *hints, Hint hint) {
     uint32_t place = 0;
     while (place < hints->count && hints->items[place].physical != hint.physical)
@@ -41,42 +24,41 @@ static void add_hint(Hints *hints, Hint hint) {
     hints->items[place] = hint;
 }
 
-// Each edge is a copy from its source to the result.
-static void add_phi_hints(Allocation *allocation, Register reg, const Instruction *phi,
-                          Hints *hints) {
-    const Operand *result = phi->operands;
-    for (const Operand *source = result + 1; source < result + phi->operand_count; source += 2) {
-        const Operand *mine = register_in(result) == reg ? result : source;
-        const Operand *other = mine == result ? source : result;
-        Register physical = register_in(mine) == reg && register_in(other) && operand_reads(source)
-                                ? hint_from_copy(allocation, reg, mine, other)
-                                : 0;
-        if (physical)
-            add_hint(hints, (Hint){physical, other->reg, edge_frequency(allocation, phi, source)});
-    }
+// The hint that one copy gives, if the register is on one side and the other has its place.
+static void add_copy_hint(Allocation *allocation, Register reg, const Operand *result,
+                          const Operand *source, double frequency, Hints *hints) {
+    const Function *function = allocation->function;
+    const Operand *mine = register_in(result) == reg ? result : source;
+    const Operand *other = mine == result ? source : result;
+    Register partner = register_in(other);
+    if (register_in(mine) != reg || partner == reg)
+        return;
+    Register physical = is_virtual(partner) ? assigned_to(function, partner) : partner;
+    if (physical && other->subregister)
+        physical = target_sub_register(function->target, physical, other->subregister);
+    if (physical && mine->subregister)
+        physical = target_super_register(function->target, physical, mine->subregister,
+                                         class_number_of(function, reg));
+    if (physical && numbers_contain(register_order(allocation, reg), physical))
+        add_hint(hints, (Hint){physical, partner, frequency});
 }
 
 void find_hints(Allocation *allocation, Register reg, Hints *hints) {
-    Function *function = allocation->function;
-    const Instructions *use_list = register_uses(function, reg);
-    Register preferred = virtual_of(function, reg)->preferred;
+    Register preferred = virtual_of(allocation->function, reg)->preferred;
     hints->count = 0;
     if (preferred && numbers_contain(register_order(allocation, reg), preferred))
         add_hint(hints, (Hint){.physical = preferred, .partner = preferred});
-    vector_each (Instruction *, user, use_list) {
-        if (is_phi(*user))
-            add_phi_hints(allocation, reg, *user, hints);
-        if ((*user)->opcode != OP_COPY)
-            continue;
-        const Operand *operands = (*user)->operands;
-        bool is_source = operands[0].reg != reg;
-        Register physical =
-            operands[is_source].reg == reg
-                ? hint_from_copy(allocation, reg, &operands[is_source], &operands[!is_source])
-                : 0;
-        if (physical)
-            add_hint(hints,
-                     (Hint){physical, operands[!is_source].reg, frequency_at(allocation, *user)});
+    each_user (user, allocation->function, reg) {
+        if (user->opcode == OP_COPY)
+            add_copy_hint(allocation, reg, user->operands, &user->operands[1],
+                          frequency_at(allocation, user), hints);
+        // Each edge is a copy from its source to the result.
+        if (is_phi(user))
+            each_source(source, user) {
+                if (operand_reads(source))
+                    add_copy_hint(allocation, reg, user->operands, source,
+                                  edge_frequency(allocation, user, source), hints);
+            }
     }
 }
 
@@ -101,21 +83,20 @@ static bool has_instruction_inside(const Function *function, const Range *range)
 
 static double uses_in_phi(const Allocation *allocation, Register reg, const Instruction *phi) {
     double uses = register_in(phi->operands) == reg ? frequency_at(allocation, phi) : 0;
-    for (uint32_t index = 1; index < phi->operand_count; index += 2)
-        if (register_in(&phi->operands[index]) == reg)
-            uses += edge_frequency(allocation, phi, &phi->operands[index]);
+    each_source(source, phi) {
+        if (register_in(source) == reg)
+            uses += edge_frequency(allocation, phi, source);
+    }
     return uses;
 }
 
 Weight weigh_register(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
-    const Range *range = &interval_of(function, reg)->main;
-    const Instructions *use_list = register_uses(function, reg);
+    const Range *range = range_of(function, reg);
     Weight weight = {.factor = original_of(allocation, reg)->repeatable ? 0.5 : 1,
                      .unspillable = spill_obstacle(allocation, reg)};
     bool copied = false, in_phi = false;
-    vector_each (Instruction *, user, use_list) {
-        const Instruction *instruction = *user;
+    each_user (instruction, function, reg) {
         if (instruction->debug || instruction->opcode == OP_IMPLICIT_DEF ||
             is_identity_copy(instruction))
             continue;
@@ -142,7 +123,7 @@ Weight weigh_register(Allocation *allocation, Register reg) {
     weight.factor *= copied ? 1.01 : 1;
     // A PHI needs no register for what is on the stack.
     if (!weight.unspillable && !in_phi && !has_instruction_inside(function, range) &&
-        !crosses_call(&allocation->interference, range))
+        !crosses_call(&allocation->interference, reg))
         weight.unspillable = "no instruction lies inside it, so spilling it would free nothing";
     weight.value = weight.unspillable
                        ? INFINITY

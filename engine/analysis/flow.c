@@ -62,8 +62,8 @@ static uint32_t least_above(DepthFirstSearch *search, uint32_t start, uint32_t l
 static void find_dominators(DepthFirstSearch *search, Flow *flow) {
     DepthFirstNode *nodes = search->nodes;
     for (uint32_t at = search->count - 1; at > 0; at--) {
-        vector_each (Block *, predecessor, &nodes[at].block->predecessors) {
-            uint32_t number = search->numbers[(*predecessor)->id];
+        each_item (Block *, predecessor, &nodes[at].block->predecessors) {
+            uint32_t number = search->numbers[predecessor->id];
             uint32_t candidate = number ? least_above(search, number - 1, at) : at;
             nodes[at].semidominator = MINIMUM(nodes[at].semidominator, candidate);
         }
@@ -88,12 +88,12 @@ static void number_tree(Flow *flow, uint32_t block_count) {
         if (index)
             size[flow->dominator.items[id]->id] += size[id];
     }
-    vector_each (Block *, block, &flow->order) {
-        uint32_t id = (*block)->id;
+    each_item (Block *, block, &flow->order) {
+        uint32_t id = block->id;
         const Block *above = flow->dominator.items[id];
         flow->enter.items[id] = flow->leave.items[id] =
             above ? flow->leave.items[above->id] + 1 : 0;
-        flow->preorder.items[flow->enter.items[id]] = *block;
+        flow->preorder.items[flow->enter.items[id]] = block;
         if (above)
             flow->leave.items[above->id] += size[id];
     }
@@ -131,8 +131,9 @@ const Flow *flow_of(Function *function) {
     if (!function->first->block)
         return flow;
 
-    DepthFirstSearch search = {.nodes = memory_allocate(count, sizeof(DepthFirstNode)),
-                               .numbers = memory_allocate(count, sizeof(uint32_t))};
+    SCRATCH Arena arena = {0};
+    DepthFirstSearch search = {.nodes = ARENA_NEW(&arena, DepthFirstNode, count),
+                               .numbers = ARENA_NEW(&arena, uint32_t, count)};
     OWNED Blocks post_order = {0};
     search_depth_first(&search, function->first->block, &post_order);
     while (post_order.count) {
@@ -142,9 +143,6 @@ const Flow *flow_of(Function *function) {
     }
     find_dominators(&search, flow);
     number_tree(flow, count);
-
     vector_free(&search.path);
-    free(search.nodes);
-    free(search.numbers);
     return flow;
 }

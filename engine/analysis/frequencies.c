@@ -79,16 +79,16 @@ static void solve_region(Function *function, FlowNode *nodes, const Loop *loop) 
     for (uint32_t round = 0; round < MOST_SWEEPS && (!round || sweep.delayed > 0); round++) {
         sweep.returned = sweep.delayed = 0;
         region->exits.count = 0;
-        vector_each (Block *, member, &region->members) {
-            nodes[(*member)->id].flow = nodes[(*member)->id].delayed;
-            nodes[(*member)->id].delayed = 0;
+        each_item (Block *, member, &region->members) {
+            nodes[member->id].flow = nodes[member->id].delayed;
+            nodes[member->id].delayed = 0;
         }
         if (loop)
             visit(&sweep, loop->header, 1);
         else
             nodes[function->first->block->id].flow += 1;
-        vector_each (Block *, member, &region->members)
-            visit(&sweep, *member, nodes[(*member)->id].flow);
+        each_item (Block *, member, &region->members)
+            visit(&sweep, member, nodes[member->id].flow);
     }
     region->repeats = 1 / MAXIMUM(1 - sweep.returned, 1.0 / MOST_REPEATS);
     vector_each (Exit, exit, &region->exits)
@@ -109,25 +109,24 @@ static void find_frequencies(Function *function, double *frequencies) {
     const Blocks *order = &flow_of(function)->order;
     uint32_t count = function->blocks.count;
     OWNED FlowNode *nodes = memory_allocate(count + 1, sizeof *nodes);
-    vector_each (Block *, block, order) {
-        const Loop *around = region_around(function, *block);
-        vector_push(&nodes[around ? around->header->id : count].members, *block);
+    each_item (Block *, block, order) {
+        const Loop *around = region_around(function, block);
+        vector_push(&nodes[around ? around->header->id : count].members, block);
     }
     for (uint32_t index = order->count; index--;)
         if (is_header(function, order->items[index]))
             solve_region(function, nodes, loop_of(function, order->items[index]));
     solve_region(function, nodes, NULL);
 
-    vector_each (Block *, block, order) {
-        const Loop *around = region_around(function, *block);
-        const FlowNode *node = &nodes[(*block)->id];
+    each_item (Block *, block, order) {
+        const Loop *around = region_around(function, block);
+        const FlowNode *node = &nodes[block->id];
         double frequency = node->flow * (around ? frequencies[around->header->id] : 1) *
-                           (is_header(function, *block) ? node->repeats : 1);
-        frequencies[(*block)->id] = MINIMUM(frequency, HIGHEST_FREQUENCY);
+                           (is_header(function, block) ? node->repeats : 1);
+        frequencies[block->id] = MINIMUM(frequency, HIGHEST_FREQUENCY);
     }
     for (uint32_t id = 0; id <= count; id++) {
-        vector_free(&nodes[id].members);
-        vector_free(&nodes[id].exits);
+        vector_free(&nodes[id].members, &nodes[id].exits);
     }
 }
 

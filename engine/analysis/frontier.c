@@ -40,21 +40,17 @@ void iterated_frontier(Function *function, const Blocks *blocks, Blocks *found) 
     const Flow *flow = flow_of(function);
     Walk walk = {.flow = flow};
     vector_extend(&walk.depths, function->blocks.count);
-    vector_each (Block *, block, &flow->order) {
-        const Block *above = flow->dominator.items[(*block)->id];
-        walk.depths.items[(*block)->id] = above ? walk.depths.items[above->id] + 1 : 0;
+    each_item (Block *, block, &flow->order) {
+        const Block *above = flow->dominator.items[block->id];
+        walk.depths.items[block->id] = above ? walk.depths.items[above->id] + 1 : 0;
     }
-    vector_each (Block *, block, blocks)
-        add_root(&walk, *block);
+    each_item (Block *, block, blocks)
+        add_root(&walk, block);
     while (walk.roots.count)
         walk_subtree(&walk, (uint32_t)heap_pop(&walk.roots));
     found->count = 0;
     each_block (block, function)
         if (bits_has(&walk.found, block->id))
             vector_push(found, block);
-    vector_free(&walk.depths);
-    vector_free(&walk.queued);
-    vector_free(&walk.walked);
-    vector_free(&walk.found);
-    vector_free(&walk.roots);
+    vector_free(&walk.depths, &walk.queued, &walk.walked, &walk.found, &walk.roots);
 }

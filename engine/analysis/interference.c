@@ -25,7 +25,7 @@ bool is_plain_copy(const Instruction *instruction) {
 // Every segment, and their order: by start, and at one slot those that begin at a def last.
 static void gather_lives(Function *function, Lives *lives, Keys *order) {
     each_virtual (reg, function) {
-        const Range *range = &interval_of(function, reg)->main;
+        const Range *range = range_of(function, reg);
         vector_each (const Segment, segment, &range->segments) {
             bool at_def = !is_phi_def(segment->start) ||
                           (range->values.items[segment->value] == segment->start &&
@@ -76,9 +76,9 @@ bool find_interference(Function *function, InterferenceRules rules, Numbers *nei
     }
     // Handing each in turn to its neighbours leaves every list sorted, with repeats side by side.
     for (uint32_t index = 0; index < function->virtuals.count; index++) {
-        vector_each (uint32_t, other, &noted[index])
-            if (!neighbours[*other].count || vector_last(&neighbours[*other]) != index)
-                vector_push(&neighbours[*other], index);
+        each_item (uint32_t, other, &noted[index])
+            if (!neighbours[other].count || vector_last(&neighbours[other]) != index)
+                vector_push(&neighbours[other], index);
         vector_free(&noted[index]);
     }
     return count <= MOST_EDGES;
@@ -94,10 +94,10 @@ static bool in_one_family(const Target *target, Register physical, Register othe
 
 uint32_t colours_excluded(const Target *target, const Numbers *colours, const Numbers *neighbours) {
     uint32_t most = 0;
-    vector_each (const uint32_t, taken, neighbours) {
+    each_item (uint32_t, taken, neighbours) {
         uint32_t lost = 0;
-        vector_each (const uint32_t, colour, colours)
-            lost += in_one_family(target, *colour, *taken);
+        each_item (uint32_t, colour, colours)
+            lost += in_one_family(target, colour, taken);
         most = MAXIMUM(most, lost);
     }
     return most;

@@ -116,9 +116,9 @@ static void compute_subranges(Function *function, Register reg, Interval *interv
     Keys *partition = &analyses_of(function)->builder.partition;
     partition_lanes(function, reg, partition);
     vector_reserve_in(&function->arena, &interval->subranges, partition->count);
-    vector_each (Lanes, lanes, partition) {
+    each_item (Lanes, lanes, partition) {
         Range *subrange = &interval->subranges.items[interval->subranges.count];
-        compute_range(function, reg, *lanes, subrange);
+        compute_range(function, reg, lanes, subrange);
         interval->subranges.count += subrange->segments.count > 0;
     }
 }
@@ -185,7 +185,7 @@ uint32_t range_value_defined(const Function *function, const Range *range, const
 }
 
 bool live_at_slot(Function *function, Register reg, Slot slot) {
-    return range_value_at(function, &interval_of(function, reg)->main, slot) != NO_VALUE;
+    return range_value_at(function, range_of(function, reg), slot) != NO_VALUE;
 }
 
 bool live_into(Function *function, Register reg, const Block *block) {
@@ -193,20 +193,19 @@ bool live_into(Function *function, Register reg, const Block *block) {
 }
 
 Instruction *def_reaching(Function *function, Register reg, const Instruction *instruction) {
-    const Range *range = &interval_of(function, reg)->main;
+    const Range *range = range_of(function, reg);
     uint32_t value = range_value_at(function, range, slot_at(instruction, SLOT_BLOCK));
     bool defined = value != NO_VALUE && !is_phi_def(range->values.items[value]);
     return defined ? slot_entry(function, range->values.items[value]) : NULL;
 }
 
 bool live_out_of(Function *function, Register reg, const Block *block) {
-    return range_value_before(function, &interval_of(function, reg)->main, block_end(block)) !=
-           NO_VALUE;
+    return range_value_before(function, range_of(function, reg), block_end(block)) != NO_VALUE;
 }
 
 bool dies_at(Function *function, Register reg, const Instruction *instruction) {
     Slot slot = slot_at(instruction, SLOT_BLOCK);
-    const Segment *segment = range_find(function, &interval_of(function, reg)->main, slot);
+    const Segment *segment = range_find(function, range_of(function, reg), slot);
     return segment && slot_before(function, segment->start, slot) &&
            slot_entry_id(segment->end) == slot_entry_id(slot);
 }

@@ -37,6 +37,10 @@ static inline const Interval *interval_of(Function *function, Register reg) {
     return virtual->interval_current ? virtual->interval : interval_compute(function, reg);
 }
 
+static inline const Range *range_of(Function *function, Register reg) {
+    return &interval_of(function, reg)->main;
+}
+
 // For joined.c. The first copies `built` into the function's arena.
 void range_store(Function *function, Range *range, const Range *built);
 void interval_mark_current(Function *function, Register reg);

@@ -111,11 +111,3 @@ void interval_join(Function *function, Register survivor, Register merged, Joini
     range_store(function, &interval->main, &joining->range);
     interval_mark_current(function, survivor);
 }
-
-void joining_free(Joining *joining) {
-    vector_free(&joining->folds);
-    vector_free(&joining->range.segments);
-    vector_free(&joining->range.values);
-    vector_free(&joining->renumbered[0]);
-    vector_free(&joining->renumbered[1]);
-}

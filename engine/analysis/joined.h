@@ -24,4 +24,3 @@ typedef struct Joining {
 // that simple, the survivor's is left to be computed again. A PHI-def stays, with what leads
 // to it, even if its inputs have become one value or only the erased copies read it.
 void interval_join(Function *function, Register survivor, Register merged, Joining *joining);
-void joining_free(Joining *joining);

@@ -23,9 +23,9 @@ static void gather_loop(Analyses *analyses, Block *header, Blocks *pending) {
         } else {
             loops[block->id] = loop;
         }
-        vector_each (Block *, predecessor, &block->predecessors)
-            if (analyses->flow.order_position.items[(*predecessor)->id] != UNREACHED)
-                vector_push(pending, *predecessor);
+        each_item (Block *, predecessor, &block->predecessors)
+            if (is_reached(&analyses->flow, predecessor))
+                vector_push(pending, predecessor);
     }
 }
 
@@ -37,16 +37,15 @@ static void find_loops(Function *function, Analyses *analyses) {
     OWNED Blocks pending = {0};
     for (uint32_t index = flow->order.count; index--;) {
         Block *header = flow->order.items[index];
-        vector_each (Block *, latch, &header->predecessors)
-            if (flow->order_position.items[(*latch)->id] != UNREACHED &&
-                dominates(flow, header, *latch))
-                vector_push(&pending, *latch);
+        each_item (Block *, latch, &header->predecessors)
+            if (is_reached(flow, latch) && dominates(flow, header, latch))
+                vector_push(&pending, latch);
         if (pending.count)
             gather_loop(analyses, header, &pending);
     }
-    vector_each (Block *, block, &flow->order) {
-        Loop *loop = analyses->loops.items[(*block)->id];
-        if (loop && loop->header == *block)
+    each_item (Block *, block, &flow->order) {
+        Loop *loop = analyses->loops.items[block->id];
+        if (loop && loop->header == block)
             loop->depth = loop->parent ? loop->parent->depth + 1 : 1;
     }
 }

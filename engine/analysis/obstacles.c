@@ -67,7 +67,7 @@ static bool lacks_name(const Function *function, const Instruction *instruction,
     const Target *target = function->target;
     Register reg = register_in(operand);
     const char *kind = NULL, *name = NULL;
-    if (is_virtual(reg) && !virtual_of(function, reg)->register_class) {
+    if (is_virtual(reg) && !class_number_of(function, reg)) {
         text_format(reason, "%s (line %u) has no register class", virtual_of(function, reg)->name,
                     instruction->line);
         return true;
@@ -122,7 +122,7 @@ static bool instruction_obstacle(const Function *function, const Instruction *in
             operand->kind == OPERAND_SUBREGISTER && instruction->opcode == OP_SUBREG_TO_REG;
         Register reg = register_in(of_result ? instruction->operands : operand);
         uint32_t subregister = of_result ? operand->number : operand->subregister;
-        uint32_t register_class = is_virtual(reg) ? virtual_of(function, reg)->register_class : 0;
+        uint32_t register_class = is_virtual(reg) ? class_number_of(function, reg) : 0;
         if (register_class && subregister &&
             target_class_with_subregister(function->target, register_class, subregister, 0) !=
                 register_class) {
@@ -137,7 +137,7 @@ static bool instruction_obstacle(const Function *function, const Instruction *in
 
 bool allocated_already(Function *function, Text *reason) {
     each_virtual (reg, function) {
-        if (virtual_of(function, reg)->placement.assigned && register_use_count(function, reg)) {
+        if (assigned_to(function, reg) && register_use_count(function, reg)) {
             describe(reason, function,
                      "{r} has its physical register already, so it must come before allocate", reg);
             return true;

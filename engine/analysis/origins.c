@@ -97,8 +97,7 @@ static OriginEnd follow_piece(OriginFinder *finder, const Instruction *move, con
     if (!reg && read->kind != OPERAND_STACK)
         add_found(finder, source, NULL, ORIGIN_UNDEFINED);
     else if (part && part != piece->source_subregister &&
-             !numbers_contain(&finder->subregisters[virtual_of(function, reg)->register_class],
-                              part))
+             !numbers_contain(&finder->subregisters[class_number_of(function, reg)], part))
         return ORIGIN_NO_SUCH_SUBREGISTER;
     else
         find_defs(finder, source, source.edge ? source.edge->end->previous : move->previous);
@@ -157,7 +156,6 @@ bool find_origins(Function *function, const Numbers *subregisters, Operand place
         vector_push(origins, origin);
         push_found(&finder, &waiting, &origin);
     }
-    vector_free(&finder.pieces);
-    vector_free(&finder.found);
+    vector_free(&finder.pieces, &finder.found);
     return !waiting.count;
 }

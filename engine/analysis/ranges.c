@@ -67,8 +67,8 @@ static bool search_backward(Function *function, RangeBuilder *builder) {
         if (block == function->first->block)
             builder->undefined_read = reader;
         undefined |= block == function->first->block || !block->predecessors.count;
-        vector_each (Block *, predecessor, &block->predecessors)
-            need_on_exit(builder, *predecessor, reader);
+        each_item (Block *, predecessor, &block->predecessors)
+            need_on_exit(builder, predecessor, reader);
     }
     vector_each (Event, event, &builder->events)
         undefined |= event->kind == EVENT_ABANDON;
@@ -77,9 +77,9 @@ static bool search_backward(Function *function, RangeBuilder *builder) {
 
 // Keeps, of the blocks that need the register, only those that some def reaches.
 static void drop_undefined_blocks(RangeBuilder *builder) {
-    vector_each (Block *, block, &builder->touched)
-        if (known(builder, *block)->leaving != NO_VALUE)
-            vector_push(&builder->pending, *block);
+    each_item (Block *, block, &builder->touched)
+        if (known(builder, block)->leaving != NO_VALUE)
+            vector_push(&builder->pending, block);
     builder->live_in.count = 0;
     while (builder->pending.count) {
         const Block *block = vector_pop(&builder->pending);
@@ -106,8 +106,8 @@ static bool values_meet(Function *function, const Flow *flow, const RangeBuilder
     if (!above || !above->live_out)
         return true;
     uint32_t inherited = value_leaving(above);
-    vector_each (Block *, predecessor, &block->predecessors) {
-        const BlockLiveness *state = known(builder, *predecessor);
+    each_item (Block *, predecessor, &block->predecessors) {
+        const BlockLiveness *state = known(builder, predecessor);
         uint32_t value = value_leaving(state);
         if (value == inherited)
             continue;
@@ -130,11 +130,11 @@ static void give_phi(RangeBuilder *builder, const Block *block, BlockLiveness *s
 static void place_phis(Function *function, RangeBuilder *builder) {
     const Flow *flow = flow_of(function);
     bits_clear(&builder->positions);
-    vector_each (Block *, block, &builder->live_in) {
-        if (flow->order_position.items[(*block)->id] == UNREACHED)
-            give_phi(builder, *block, known(builder, *block));
+    each_item (Block *, block, &builder->live_in) {
+        if (flow->order_position.items[block->id] == UNREACHED)
+            give_phi(builder, block, known(builder, block));
         else
-            bits_add(&builder->positions, flow->order_position.items[(*block)->id]);
+            bits_add(&builder->positions, flow->order_position.items[block->id]);
     }
     // Dominators come first in this order, so only a new PHI-def calls for another round.
     for (uint32_t before = 0; before != builder->definitions.count;) {
@@ -157,8 +157,8 @@ static void place_phis(Function *function, RangeBuilder *builder) {
 // The one value that the search found, or NO_VALUE if it found several.
 static uint32_t only_reaching_value(const RangeBuilder *builder) {
     uint32_t only = NO_VALUE;
-    vector_each (Block *, block, &builder->touched) {
-        const BlockLiveness *state = known(builder, *block);
+    each_item (Block *, block, &builder->touched) {
+        const BlockLiveness *state = known(builder, block);
         if (!state->live_out || !state->overwrites)
             continue;
         if (only != NO_VALUE)
@@ -171,8 +171,8 @@ static uint32_t only_reaching_value(const RangeBuilder *builder) {
 static void choose_entering_values(Function *function, RangeBuilder *builder) {
     uint32_t only = builder->partly_undefined ? NO_VALUE : only_reaching_value(builder);
     if (only != NO_VALUE) {
-        vector_each (Block *, block, &builder->live_in)
-            known(builder, *block)->entering = only;
+        each_item (Block *, block, &builder->live_in)
+            known(builder, block)->entering = only;
         return;
     }
     if (builder->partly_undefined ||
@@ -233,8 +233,8 @@ static void write_segments(Function *function, RangeBuilder *builder) {
     } else {
         const Flow *flow = layout_of(function);
         bits_clear(&builder->positions);
-        vector_each (Block *, block, &builder->touched)
-            bits_add(&builder->positions, flow->layout_position.items[(*block)->id]);
+        each_item (Block *, block, &builder->touched)
+            bits_add(&builder->positions, flow->layout_position.items[block->id]);
         bits_each (position, &builder->positions)
             write_block(builder, flow->layout.items[position], &next_def);
     }
@@ -259,16 +259,8 @@ void range_build(Function *function, RangeBuilder *builder) {
 }
 
 void range_builder_free(RangeBuilder *builder) {
-    vector_free(&builder->events);
-    vector_free(&builder->phi_reads);
-    vector_free(&builder->range.segments);
-    vector_free(&builder->range.values);
-    vector_free(&builder->blocks);
-    vector_free(&builder->touched);
-    vector_free(&builder->live_in);
-    vector_free(&builder->pending);
-    vector_free(&builder->definitions);
-    vector_free(&builder->renumbered);
-    vector_free(&builder->positions);
-    vector_free(&builder->partition);
+    vector_free(&builder->events, &builder->phi_reads, &builder->range.segments,
+                &builder->range.values, &builder->blocks, &builder->touched);
+    vector_free(&builder->live_in, &builder->pending, &builder->definitions, &builder->renumbered,
+                &builder->positions, &builder->partition);
 }

@@ -76,11 +76,11 @@ static bool set_by_unwinder(const Function *function, const Block *thrower, Regi
 // Between `rewrite` and late lowering, PHIs read physical registers.
 static void read_for_phis(UnitWalk *walk, const Block *successor) {
     for (const Instruction *phi = successor->label->next; is_kept_phi(phi); phi = phi->next)
-        for (const Operand *source = phi->operands + 1; source < phi->operands + phi->operand_count;
-             source += 2)
+        each_source(source, phi) {
             if (tracked(walk->function, source) && operand_reads(source) &&
                 source[1].block == walk->block)
                 read_units(walk, (LiveIn){source->reg, ALL_LANES}, block_end(walk->block));
+        }
 }
 
 void block_unit_segments(Function *function, const Block *block, UnitSegments *segments) {
@@ -146,12 +146,12 @@ static void require_live_in(Completion *completion, Block *block, Register reg) 
         block = vector_pop(&completion->pending);
         vector_push_in(&function->arena, &block->live_ins, (LiveIn){reg, ALL_LANES});
         edit_set_live_ins(function, block, block->live_ins.items, block->live_ins.count);
-        vector_each (Block *, predecessor, &block->predecessors) {
-            Bits *provided = &completion->provided[(*predecessor)->id];
+        each_item (Block *, predecessor, &block->predecessors) {
+            Bits *provided = &completion->provided[predecessor->id];
             if (block->landing_pad || shares_unit(function, reg, provided))
                 continue;
             add_units(function, reg, provided);
-            vector_push(&completion->pending, *predecessor);
+            vector_push(&completion->pending, predecessor);
         }
     }
 }
@@ -165,10 +165,10 @@ static void require_listed_live_ins(Completion *completion) {
              function->virtuals.count && !block->landing_pad && index < block->live_ins.count;
              index++) {
             Register reg = block->live_ins.items[index].reg;
-            vector_each (Block *, predecessor, &block->predecessors)
+            each_item (Block *, predecessor, &block->predecessors)
                 if (!is_reserved(function, reg) &&
-                    !shares_unit(function, reg, &completion->provided[(*predecessor)->id]))
-                    require_live_in(completion, *predecessor, reg);
+                    !shares_unit(function, reg, &completion->provided[predecessor->id]))
+                    require_live_in(completion, predecessor, reg);
         }
 }
 
@@ -221,7 +221,7 @@ void name_unit_families(Function *function, Numbers *names) {
     const Target *target = function->target;
     OWNED Bits classes = {0}, named = {0};
     each_virtual (reg, function)
-        bits_add(&classes, virtual_of(function, reg)->register_class);
+        bits_add(&classes, class_number_of(function, reg));
     bits_each (register_class, &classes)
         bits_unite(&named, &target->classes.items[register_class].members);
     each_entry (entry, function)

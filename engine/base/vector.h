@@ -35,6 +35,12 @@ typedef VECTOR(uint32_t) Numbers;
 #define vector_pop(vector) ((vector)->items[--(vector)->count])
 #define vector_last(vector) ((vector)->items[(vector)->count - 1])
 
+#define vector_insert(vector, index, item)                                                         \
+    (vector_reserve(vector, (vector)->count + 1),                                                  \
+     memmove((void *)((vector)->items + (index) + 1), (void *)((vector)->items + (index)),         \
+             ((vector)->count++ - (index)) * sizeof *(vector)->items),                             \
+     (vector)->items[index] = (item))
+
 // Takes out one item and keeps the order of the rest.
 #define vector_remove(vector, index)                                                               \
     ((void)memmove((void *)((vector)->items + (index)), (void *)((vector)->items + (index) + 1),   \
@@ -45,13 +51,22 @@ typedef VECTOR(uint32_t) Numbers;
          ? qsort((vector)->items, (vector)->count, sizeof *(vector)->items, compare)               \
          : (void)0)
 
-#define vector_free(vector)                                                                        \
+// Takes up to nine vectors, and leaves each empty and ready.
+#define vector_free(...) ((void)(EACH_ARGUMENT(VECTOR_FREE, __VA_ARGS__)))
+#define VECTOR_FREE(vector)                                                                        \
     (free((void *)(vector)->items), (vector)->items = NULL,                                        \
      (void)((vector)->count = (vector)->capacity = 0))
 
 // `item` points at each element in turn. The body must not push to the vector.
 #define vector_each(Type, item, vector)                                                            \
     for (Type *item = (vector)->items; item && item < (vector)->items + (vector)->count; item++)
+// `item` is a copy of each number or pointer in turn, and `vector` is evaluated only once.
+#define each_item(Type, item, vector)                                                              \
+    for (__typeof__(vector) item##_in = (vector); item##_in; item##_in = NULL)                     \
+        for (__typeof__(Type) item, *item##_at = item##_in->items;                                 \
+             item##_at && item##_at < item##_in->items + item##_in->count &&                       \
+             ((item) = *item##_at, true);                                                          \
+             item##_at++)
 #define array_each(Type, item, array)                                                              \
     for (Type *item = (array); item < (array) + COUNT_OF(array); item++)
 

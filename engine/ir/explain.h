@@ -107,20 +107,7 @@ Word word_instruction(const Instruction *instruction);
         Instruction *: word_instruction, const Instruction *: word_instruction,                    \
         default: word_integer)(value)
 // clang-format on
-#define WORDS_1(first) WORD(first)
-#define WORDS_2(first, ...) WORD(first), WORDS_1(__VA_ARGS__)
-#define WORDS_3(first, ...) WORD(first), WORDS_2(__VA_ARGS__)
-#define WORDS_4(first, ...) WORD(first), WORDS_3(__VA_ARGS__)
-#define WORDS_5(first, ...) WORD(first), WORDS_4(__VA_ARGS__)
-#define WORDS_6(first, ...) WORD(first), WORDS_5(__VA_ARGS__)
-#define WORDS_7(first, ...) WORD(first), WORDS_6(__VA_ARGS__)
-#define WORDS_8(first, ...) WORD(first), WORDS_7(__VA_ARGS__)
-#define WORDS_9(first, ...) WORD(first), WORDS_8(__VA_ARGS__)
-#define TENTH(a, b, c, d, e, f, g, h, i, tenth, ...) tenth
-#define WORDS(...)                                                                                 \
-    ((const Word[]){TENTH(__VA_ARGS__, WORDS_9, WORDS_8, WORDS_7, WORDS_6, WORDS_5, WORDS_4,       \
-                          WORDS_3, WORDS_2, WORDS_1, none)(__VA_ARGS__),                           \
-                    {.kind = WORD_END}})
+#define WORDS(...) ((const Word[]){EACH_ARGUMENT(WORD, __VA_ARGS__), {.kind = WORD_END}})
 #define EXPLAIN_DETAIL(function, kind, ...)                                                        \
     (explaining(function) && explain_has_room(function, kind)                                      \
          ? explain_detail(function, kind, WORDS(__VA_ARGS__))                                      \

@@ -275,6 +275,10 @@ struct Function {
          (operand) != (instruction)->operands + (instruction)->operand_count; (operand)++)
 #define each_phi(phi, block)                                                                       \
     for (Instruction *phi = (block)->label->next; is_phi(phi); (phi) = (phi)->next)
+// A PHI's sources. The operand after each names its block.
+#define each_source(source, phi)                                                                   \
+    for (Operand *source = (phi)->operands + 1; (source) < (phi)->operands + (phi)->operand_count; \
+         (source) += 2)
 // The instructions of register_uses(), which the body may edit.
 #define each_user(user, function, reg)                                                             \
     for (Instruction * user, **user##_at = register_uses(function, reg)->items;                    \
@@ -311,6 +315,15 @@ static inline VirtualRegister *virtual_of(const Function *function, Register reg
 
 static inline const RegisterClass *class_of(const Function *function, Register reg) {
     return &function->target->classes.items[virtual_of(function, reg)->register_class];
+}
+
+static inline uint32_t class_number_of(const Function *function, Register reg) {
+    return virtual_of(function, reg)->register_class;
+}
+
+// The physical register that an allocator has given it, or 0.
+static inline Register assigned_to(const Function *function, Register reg) {
+    return virtual_of(function, reg)->placement.assigned;
 }
 
 static inline const PhysicalRegister *physical_of(const Function *function, Register reg) {

@@ -282,9 +282,9 @@ static Trial through_a_slot(const char *name, const char *class_name, uint32_t s
     uint32_t slot = edit_new_spill_slot(function, size, size);
     Operand operands[MOST_FORM_OPERANDS];
     Register reg = physical(&trial, name);
-    Instruction model = form_instruction(&forms->spill, use_of(reg, 0), slot, operands);
+    Instruction model = spill_instruction(forms, use_of(reg, 0), slot, 0, operands);
     edit_insert(function, at(&trial, 1), &model);
-    model = form_instruction(&forms->reload, def_of(reg, 0), slot, operands);
+    model = spill_instruction(forms, def_of(reg, 0), slot, 0, operands);
     edit_insert(function, at(&trial, 2), &model);
     return trial;
 }

@@ -1,6 +1,7 @@
 #include "engine/alloc/code/components.h"
 
 #include "engine/ir/edit.h"
+#include "engine/ir/explain.h"
 
 void rename_operand(Function *function, Instruction *instruction, uint32_t index, Register to) {
     Operand operand = instruction->operands[index];
@@ -24,8 +25,8 @@ uint32_t connect_values(Function *function, const Range *range, Groups *groups, 
             joins += before != NO_VALUE && groups_join(groups, first + value, first + before);
             continue;
         }
-        vector_each (Block *, predecessor, &slot_entry(function, def)->block->predecessors) {
-            uint32_t arriving = range_value_before(function, range, block_end(*predecessor));
+        each_item (Block *, predecessor, &slot_entry(function, def)->block->predecessors) {
+            uint32_t arriving = range_value_before(function, range, block_end(predecessor));
             joins += arriving != NO_VALUE && groups_join(groups, first + value, first + arriving);
         }
     }
@@ -42,23 +43,21 @@ static uint32_t value_named(const Function *function, const Range *range,
 }
 
 void separate_components(Function *function, Register reg, Numbers *made) {
-    const Range *range = &interval_of(function, reg)->main;
+    const Range *range = range_of(function, reg);
     if (range->values.count < 2)
         return;
     OWNED Groups groups = {0};
     groups_reset(&groups, range->values.count);
-    if (range->values.count - connect_values(function, range, &groups, 0) < 2) {
-        vector_free(&groups);
+    if (range->values.count - connect_values(function, range, &groups, 0) < 2)
         return;
-    }
     OWNED Register *owners = memory_allocate(range->values.count, sizeof *owners);
     owners[groups_leader(&groups, 0)] = reg;
     // The range stays as it is while nobody asks for the interval again, and so does the list.
     Instructions use_list = *register_uses(function, reg);
-    vector_each (Instruction *, user, &use_list) {
-        each_operand (operand, *user) {
+    each_item (Instruction *, user, &use_list) {
+        each_operand (operand, user) {
             uint32_t value = register_in(operand) == reg
-                                 ? value_named(function, range, *user, operand)
+                                 ? value_named(function, range, user, operand)
                                  : NO_VALUE;
             if (value == NO_VALUE)
                 continue;
@@ -66,9 +65,17 @@ void separate_components(Function *function, Register reg, Numbers *made) {
             if (!*owner)
                 vector_push(made, *owner = edit_derive_register(function, reg));
             if (*owner != reg)
-                rename_operand(function, *user, (uint32_t)(operand - (*user)->operands), *owner);
+                rename_operand(function, user, (uint32_t)(operand - user->operands), *owner);
         }
     }
+}
+
+void remove_unread_def(Function *function, Instruction *def) {
+    edit_remove(function, def);
+    explain_about(function, def);
+    explain(function, STEP_REMOVE_DEF, "no-longer-read",
+            "Remove a def of {r} from {}: nothing reads it any more.", result_register(def),
+            def->block);
 }
 
 void drop_debug_operand(Function *function, Instruction *instruction, uint32_t index) {

@@ -12,6 +12,9 @@ uint32_t connect_values(Function *function, const Range *range, Groups *groups, 
 // appends those to `made`.
 void separate_components(Function *function, Register reg, Numbers *made);
 
+// Removes an instruction whose result nothing reads, as a step of its own.
+void remove_unread_def(Function *function, Instruction *def);
+
 // Makes a debug operand name no register, which debuggers show as "optimised out". A DBG_PHI goes.
 void drop_debug_operand(Function *function, Instruction *instruction, uint32_t index);
 // Drops those that name a register where it is not live, as it may soon hold something else there.

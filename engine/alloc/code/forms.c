@@ -17,7 +17,7 @@ uint32_t class_as_operand(const Function *function, const Operand *operand, uint
     if (!is_virtual(operand->reg))
         return !needed || !operand->reg ||
                bits_has(&target->classes.items[needed].members, operand->reg);
-    uint32_t has = virtual_of(function, operand->reg)->register_class;
+    uint32_t has = class_number_of(function, operand->reg);
     return needed ? target_class_with_subregister(target, has, operand->subregister, needed) : has;
 }
 
@@ -105,12 +105,17 @@ static Operand build_operand(const FormOperand *wanted, const Operand *originals
     }
 }
 
-Instruction form_instruction(const Form *form, Operand reg, uint32_t spill_slot,
-                             Operand operands[MOST_FORM_OPERANDS]) {
+Instruction spill_instruction(const ClassVariant *code, Operand moved, uint32_t spill_slot,
+                              Register subject, Operand operands[MOST_FORM_OPERANDS]) {
+    const Form *form = operand_writes(&moved) ? &code->reload : &code->spill;
     uint32_t count = MINIMUM(form->operands.count, MOST_FORM_OPERANDS);
     for (uint32_t index = 0; index < count; index++)
-        operands[index] = build_operand(&form->operands.items[index], &reg, spill_slot);
-    return (Instruction){.opcode = form->opcode, .operands = operands, .operand_count = count};
+        operands[index] = build_operand(&form->operands.items[index], &moved, spill_slot);
+    return (Instruction){.opcode = form->opcode,
+                         .operands = operands,
+                         .operand_count = count,
+                         .role = operand_writes(&moved) ? ROLE_RELOAD : ROLE_SPILL,
+                         .subject = subject};
 }
 
 // Copies a narrow input into part of a new wide register, unless the copy just above did that.

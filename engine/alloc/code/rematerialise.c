@@ -97,8 +97,7 @@ bool can_repeat_at(const Function *function, const Instruction *def, Operand res
     uint32_t narrowed = written.reg ? class_as_operand(function, &written, def->opcode, 0) : 0;
     if (!narrowed || operand_reads(&result))
         return false;
-    Register assigned =
-        is_virtual(written.reg) ? virtual_of(function, written.reg)->placement.assigned : 0;
+    Register assigned = is_virtual(written.reg) ? assigned_to(function, written.reg) : 0;
     if (assigned && !bits_has(&function->target->classes.items[narrowed].members, assigned))
         return false;
     each_operand (operand, def)

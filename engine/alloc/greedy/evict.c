@@ -40,11 +40,9 @@ static bool may_evict(Greedy *greedy, Register reg, Register victim, Cost *cost)
 
 // Leaves the holders in greedy->conflicts.
 static bool can_clear(Greedy *greedy, Register reg, Register physical, Cost *cost) {
-    Function *function = greedy->function;
-    uint32_t most = isinf(weight_of(function, reg)) ? UINT32_MAX : MOST_VICTIMS;
+    uint32_t most = isinf(weight_of(greedy->function, reg)) ? UINT32_MAX : MOST_VICTIMS;
     *cost = (Cost){0};
-    if (find_holders(&greedy->allocation->interference, &interval_of(function, reg)->main, physical,
-                     most, &greedy->conflicts) != HELD)
+    if (find_holders(greedy->interference, reg, physical, most, &greedy->conflicts) != HELD)
         return false;
     vector_each (Conflict, conflict, &greedy->conflicts)
         if (!may_evict(greedy, reg, conflict->holder, cost))
@@ -53,11 +51,9 @@ static bool can_clear(Greedy *greedy, Register reg, Register physical, Cost *cos
 }
 
 static bool has_other_free_register(Greedy *greedy, Register reg, Register taken) {
-    const Numbers *order = register_order(greedy->allocation, reg);
-    vector_each (uint32_t, physical, order)
-        if (!target_overlap(greedy->function->target, *physical, taken) &&
-            is_free_for(&greedy->allocation->interference,
-                        &interval_of(greedy->function, reg)->main, *physical))
+    each_item (uint32_t, physical, register_order(greedy->allocation, reg))
+        if (!target_overlap(greedy->function->target, physical, taken) &&
+            is_free_for(greedy->interference, reg, physical))
             return true;
     return false;
 }
@@ -75,13 +71,9 @@ static void evict(Greedy *greedy, Register reg, Register physical) {
 }
 
 bool evict_for_hint(Greedy *greedy, const Choice *choice) {
-    Function *function = greedy->function;
-    const Hints *hints = &greedy->allocation->hints;
-    if (!hints->count || hints->items[0].physical == choice->physical)
-        return false;
-    Register reg = choice->reg, hint = hints->items[0].physical;
-    if (find_holders(&greedy->allocation->interference, &interval_of(function, reg)->main, hint,
-                     MOST_VICTIMS, &greedy->conflicts) != HELD)
+    Register reg = choice->reg, hint = best_hint(greedy);
+    if (!hint || hint == choice->physical ||
+        find_holders(greedy->interference, reg, hint, MOST_VICTIMS, &greedy->conflicts) != HELD)
         return false;
     // Weight does not matter here, since no victim will be worse off.
     vector_each (Conflict, conflict, &greedy->conflicts) {
@@ -91,22 +83,19 @@ bool evict_for_hint(Greedy *greedy, const Choice *choice) {
             return false;
     }
     evict(greedy, reg, hint);
-    explain_eviction(greedy, reg, hints->items[0].partner);
+    explain_eviction(greedy, reg, greedy->allocation->hints.items[0].partner);
     return true;
 }
 
 bool evict_cheapest(Greedy *greedy, Register reg) {
-    const Hints *hints = &greedy->allocation->hints;
-    const Numbers *order = register_order(greedy->allocation, reg);
     Register best = 0;
     Cost least = {0}, cost;
-    vector_each (uint32_t, physical, order) {
-        if (!can_clear(greedy, reg, *physical, &cost))
+    each_item (uint32_t, physical, register_order(greedy->allocation, reg)) {
+        if (!can_clear(greedy, reg, physical, &cost))
             continue;
-        bool hinted = hints->count && hints->items[0].physical == *physical;
-        cost.broken_hints += !hinted;
+        cost.broken_hints += physical != best_hint(greedy);
         if (!best || is_cheaper(cost, least)) {
-            best = *physical;
+            best = physical;
             least = cost;
         }
     }

@@ -45,7 +45,7 @@ static bool is_copied_with_physical(Function *function, Register reg) {
 // that wait to be split by weight, so that the heaviest has the first pick of the gaps.
 static uint64_t priority_of(Greedy *greedy, Register reg, Stage stage, uint32_t size) {
     Function *function = greedy->function;
-    const Range *range = &interval_of(function, reg)->main;
+    const Range *range = range_of(function, reg);
     const uint64_t most = (1U << ORDER_BITS) - 1;
     uint64_t rank = 0, order = MINIMUM(size, most);
     if (stage == STAGE_SPLIT) {
@@ -79,25 +79,24 @@ void enqueue(Greedy *greedy, Register reg, Stage stage) {
 }
 
 void place(Greedy *greedy, const Choice *choice) {
-    const Hints *hints = &greedy->allocation->hints;
     take_register(greedy->allocation, choice);
     info_of(greedy, choice->reg)->in_hint =
-        hints->count && hints->items[0].physical == choice->physical;
+        choice->physical && choice->physical == best_hint(greedy);
 }
 
 static void spill(Greedy *greedy, Register reg) {
     OWNED Numbers made = {0};
-    spill_register(greedy->allocation, reg, &made);
-    vector_each (Register, temporary, &made)
-        enqueue(greedy, *temporary, STAGE_DONE);
+    spill_register(greedy->allocation, reg, &made, true);
+    each_item (Register, temporary, &made)
+        enqueue(greedy, temporary, STAGE_DONE);
     explain_spill_code(greedy, reg, made.count);
 }
 
 // A free register, or what an override asks for.
 static void carry_out(Greedy *greedy, const Choice *choice) {
     place(greedy, choice);
-    vector_each (Register, victim, &greedy->allocation->to_place)
-        enqueue(greedy, *victim, info_of(greedy, *victim)->stage);
+    each_item (Register, victim, &greedy->allocation->to_place)
+        enqueue(greedy, victim, info_of(greedy, victim)->stage);
     explain_choice(greedy->allocation, choice);
     if (!choice->physical)
         spill(greedy, choice->reg);
@@ -137,13 +136,13 @@ static bool obey_for_placed_pieces(Greedy *greedy, uint32_t first_index) {
     Function *function = greedy->function;
     for (Register reg = first_index | VIRTUAL_BIT; virtual_index(reg) < function->virtuals.count;
          reg++) {
-        if (!virtual_of(function, reg)->placement.assigned)
+        if (!assigned_to(function, reg))
             continue;
         const Override *override =
             override_for_register(greedy->allocation->overrides, function, reg);
         if (!override)
             continue;
-        unassign_register(&greedy->allocation->interference, reg);
+        unassign_register(greedy->interference, reg);
         Choice choice;
         if (!choose_by_override(greedy->allocation, reg, override, &choice))
             return false;
@@ -154,7 +153,10 @@ static bool obey_for_placed_pieces(Greedy *greedy, uint32_t first_index) {
 
 static bool allocate(Allocation *allocation) {
     Function *function = allocation->function;
-    Greedy greedy = {.allocation = allocation, .function = function, .next_cascade = 1};
+    Greedy greedy = {.allocation = allocation,
+                     .function = function,
+                     .interference = &allocation->interference,
+                     .next_cascade = 1};
     allocation->explain_state = explain_turn;
     allocation->state = &greedy;
     each_virtual (reg, function)
@@ -175,12 +177,8 @@ static bool allocate(Allocation *allocation) {
     if (good && !function->cancelled)
         reassign(&greedy);
 
-    vector_free(&greedy.queue);
-    vector_free(&greedy.infos);
-    vector_free(&greedy.conflicts);
-    vector_free(&greedy.bundles);
-    vector_free(&greedy.nodes);
-    vector_free(&greedy.last_copy_places);
+    vector_free(&greedy.queue, &greedy.infos, &greedy.conflicts, &greedy.bundles, &greedy.nodes,
+                &greedy.last_copy_places);
     cut_free(&greedy.cut);
     return good;
 }

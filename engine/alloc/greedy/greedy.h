@@ -24,6 +24,7 @@ typedef struct RangeInfo {
 typedef struct Greedy {
     Allocation *allocation;
     Function *function;
+    Interference *interference;
     Keys queue; // a heap of priorities, each of which holds its register's index
     VECTOR(RangeInfo) infos;
     uint32_t next_cascade;
@@ -36,6 +37,11 @@ typedef struct Greedy {
 
 // More holders than this are not worth evicting.
 enum { MOST_VICTIMS = 9 };
+
+// Of the register whose turn it is; 0 if it has none.
+static inline Register best_hint(const Greedy *greedy) {
+    return greedy->allocation->hints.count ? greedy->allocation->hints.items[0].physical : 0;
+}
 
 RangeInfo *info_of(Greedy *greedy, Register reg);
 // Weighs the register and puts it in the queue.

@@ -40,7 +40,7 @@ void explain_turn(void *greedy, Register reg) {
 
 void explain_eviction(Greedy *greedy, Register reg, Register partner) {
     Function *function = greedy->function;
-    Register physical = virtual_of(function, reg)->placement.assigned;
+    Register physical = assigned_to(function, reg);
     float weight = weight_of(function, reg), heaviest = 0;
     WordList victims = {.most = UINT32_MAX};
     vector_each (Conflict, conflict, &greedy->allocation->holders) {
@@ -90,10 +90,9 @@ static const char *spill_reason(Greedy *greedy, Register reg) {
     uint32_t destroyed = 0;
     Register lightest = 0;
     Slot call = 0;
-    vector_each (uint32_t, physical, order) {
+    each_item (uint32_t, physical, order) {
         Obstruction obstruction =
-            find_holders(&greedy->allocation->interference, &interval_of(function, reg)->main,
-                         *physical, MOST_VICTIMS, &greedy->conflicts);
+            find_holders(greedy->interference, reg, physical, MOST_VICTIMS, &greedy->conflicts);
         Register heaviest = obstruction == HELD ? greedy->conflicts.items[0].holder : 0;
         vector_each (Conflict, conflict, &greedy->conflicts) {
             destroyed += !conflict->holder;
@@ -149,7 +148,7 @@ void explain_spill_code(Greedy *greedy, Register reg, uint32_t temporaries) {
 }
 
 static void explain_piece(Function *function, Register piece) {
-    const Range *range = &interval_of(function, piece)->main;
+    const Range *range = range_of(function, piece);
     const Placement *placement = &virtual_of(function, piece)->placement;
     explain_about_register(function, piece);
     if (range->segments.count)
@@ -163,8 +162,8 @@ void explain_pieces(Greedy *greedy, const Numbers *inner, const Numbers *outer) 
     if (!explaining(greedy->function))
         return;
     explain_heading(greedy->function, "piece\tspan\tweight\tnow");
-    vector_each (Register, piece, inner)
-        explain_piece(greedy->function, *piece);
-    vector_each (Register, piece, outer)
-        explain_piece(greedy->function, *piece);
+    each_item (Register, piece, inner)
+        explain_piece(greedy->function, piece);
+    each_item (Register, piece, outer)
+        explain_piece(greedy->function, piece);
 }

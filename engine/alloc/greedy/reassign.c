@@ -16,22 +16,20 @@ typedef struct Reassignment {
 } Reassignment;
 
 typedef struct Trial {
-    Greedy *greedy;
+    Allocation *allocation;
     Function *function;
     Interference *interference;
+    Hints hints; // of the register in hand
+    Conflicts conflicts;
     VECTOR(Reassignment) moves;
     double gain;
     Register barred; // nothing may move here
 } Trial;
 
-static Register assigned_to(const Function *function, Register reg) {
-    return virtual_of(function, reg)->placement.assigned;
-}
-
 // What it is worth to have the register there, as things stand with nothing assigned to it.
 static double worth(const Trial *trial, Register physical) {
     double value = 0;
-    vector_each (Hint, hint, &trial->greedy->allocation->hints)
+    vector_each (Hint, hint, &trial->hints)
         value += hint->physical == physical ? hint->weight : 0;
     bool opens =
         is_callee_saved(trial->function, physical) && is_untouched(trial->interference, physical);
@@ -42,7 +40,7 @@ static void lift(Trial *trial, Register reg) {
     Register from = assigned_to(trial->function, reg);
     vector_push(&trial->moves, (Reassignment){reg, from});
     unassign_register(trial->interference, reg);
-    find_hints(trial->greedy->allocation, reg, &trial->greedy->allocation->hints);
+    find_hints(trial->allocation, reg, &trial->hints);
     trial->gain -= worth(trial, from);
 }
 
@@ -69,19 +67,17 @@ static bool is_barred(const Trial *trial, Register physical) {
 }
 
 static bool seat_anywhere(Trial *trial, Register reg) {
-    const Numbers *order = register_order(trial->greedy->allocation, reg);
-    const Range *range = &interval_of(trial->function, reg)->main;
-    const Hints *hints = &trial->greedy->allocation->hints;
+    const Hints *hints = &trial->hints;
     Register best = 0;
-    find_hints(trial->greedy->allocation, reg, &trial->greedy->allocation->hints);
+    find_hints(trial->allocation, reg, &trial->hints);
     double most = 0;
-    vector_each (uint32_t, physical, order) {
+    each_item (uint32_t, physical, register_order(trial->allocation, reg)) {
         if (best && most >= 0 && (!hints->count || most >= hints->items[0].weight))
             break;
-        double value = worth(trial, *physical);
-        if ((!best || value > most) && is_free_for(trial->interference, range, *physical) &&
-            !is_barred(trial, *physical)) {
-            best = *physical;
+        double value = worth(trial, physical);
+        if ((!best || value > most) && is_free_for(trial->interference, reg, physical) &&
+            !is_barred(trial, physical)) {
+            best = physical;
             most = value;
         }
     }
@@ -92,15 +88,14 @@ static bool seat_anywhere(Trial *trial, Register reg) {
 
 // Puts a lifted register in `physical`, and the few that were there wherever they fit.
 static bool seat_by_displacing(Trial *trial, Register reg, Register physical) {
-    Conflicts *conflicts = &trial->greedy->conflicts;
+    Conflicts *conflicts = &trial->conflicts;
     uint32_t kept = trial->moves.count;
     double gain = trial->gain;
-    if (find_holders(trial->interference, &interval_of(trial->function, reg)->main, physical,
-                     MOST_DISPLACED, conflicts) == BLOCKED)
+    if (find_holders(trial->interference, reg, physical, MOST_DISPLACED, conflicts) == BLOCKED)
         return false;
     vector_each (Conflict, conflict, conflicts)
         lift(trial, conflict->holder);
-    find_hints(trial->greedy->allocation, reg, &trial->greedy->allocation->hints);
+    find_hints(trial->allocation, reg, &trial->hints);
     seat_as_hinted(trial, reg, physical);
     vector_each (Conflict, conflict, conflicts) {
         if (!seat_anywhere(trial, conflict->holder)) {
@@ -132,13 +127,13 @@ static bool settle(Trial *trial, bool complete) {
 static bool try_hints(Trial *trial, Register reg) {
     Function *function = trial->function;
     for (uint32_t index = 0; index < HINTS_TRIED; index++) {
-        const Hints *hints = &trial->greedy->allocation->hints;
-        find_hints(trial->greedy->allocation, reg, &trial->greedy->allocation->hints);
+        const Hints *hints = &trial->hints;
+        find_hints(trial->allocation, reg, &trial->hints);
         if (index >= hints->count || hints->items[index].physical == assigned_to(function, reg))
             return false;
         Hint hint = hints->items[index];
-        if (find_holders(trial->interference, &interval_of(function, reg)->main, hint.physical,
-                         MOST_DISPLACED, &trial->greedy->conflicts) == BLOCKED)
+        if (find_holders(trial->interference, reg, hint.physical, MOST_DISPLACED,
+                         &trial->conflicts) == BLOCKED)
             continue;
         trial->gain = 0;
         lift(trial, reg);
@@ -156,9 +151,8 @@ static bool try_hints(Trial *trial, Register reg) {
 static bool move_out(Trial *trial, Register reg) {
     if (seat_anywhere(trial, reg))
         return true;
-    const Numbers *order = register_order(trial->greedy->allocation, reg);
-    vector_each (uint32_t, physical, order)
-        if (!is_barred(trial, *physical) && seat_by_displacing(trial, reg, *physical))
+    each_item (uint32_t, physical, register_order(trial->allocation, reg))
+        if (!is_barred(trial, physical) && seat_by_displacing(trial, reg, physical))
             return true;
     return false;
 }
@@ -186,8 +180,9 @@ static bool try_vacating(Trial *trial, Register saved) {
 
 void reassign(Greedy *greedy) {
     Function *function = greedy->function;
-    Trial trial = {
-        .greedy = greedy, .function = function, .interference = &greedy->allocation->interference};
+    Trial trial = {.allocation = greedy->allocation,
+                   .function = function,
+                   .interference = greedy->interference};
     OWNED Bits saved = {0};
     bool moved = true;
     for (uint32_t round = 0; moved && round < MOST_ROUNDS; round++) {
@@ -204,5 +199,5 @@ void reassign(Greedy *greedy) {
         bits_each (physical, &saved)
             moved |= !round && try_vacating(&trial, physical);
     }
-    vector_free(&trial.moves);
+    vector_free(&trial.moves, &trial.hints, &trial.conflicts);
 }

@@ -56,7 +56,7 @@ static double mark_runs(Stop *first, const Stop *end, double store) {
 
 static double try_register(Greedy *greedy, const Range *here, Register physical, Stop *first,
                            Stop *end, double store) {
-    find_all_conflicts(&greedy->allocation->interference, here, physical, &greedy->conflicts);
+    find_all_conflicts(greedy->interference, here, physical, &greedy->conflicts);
     mark_blocked(greedy, first, end, &(uint32_t){0}, expected_weight(greedy, first, end));
     return mark_runs(first, end, store);
 }
@@ -64,7 +64,7 @@ static double try_register(Greedy *greedy, const Range *here, Register physical,
 // The segments that lie between the block's first use and its last, cut to that stretch.
 static void find_stretch(Function *function, Register reg, const Stop *first, const Stop *end,
                          Range *here) {
-    const Range *range = &interval_of(function, reg)->main;
+    const Range *range = range_of(function, reg);
     Slot from = slot_at(first[first->kind == STOP_ENTRY].first, SLOT_BLOCK);
     Slot to = slot_at(end[end[-1].kind == STOP_EXIT ? -2 : -1].after, SLOT_BLOCK);
     here->segments.count = 0;
@@ -134,10 +134,10 @@ bool split_within_blocks(Greedy *greedy, Register reg) {
         explain_about_register(function, reg);
         explain_queue(greedy);
         split_at_stops(greedy, reg, &stops, &inner, &outer);
-        vector_each (Register, piece, &inner)
-            enqueue(greedy, *piece, STAGE_ASSIGN);
-        vector_each (Register, piece, &outer)
-            enqueue(greedy, *piece, STAGE_SPILL);
+        each_item (Register, piece, &inner)
+            enqueue(greedy, piece, STAGE_ASSIGN);
+        each_item (Register, piece, &outer)
+            enqueue(greedy, piece, STAGE_SPILL);
         explain_pieces(greedy, &inner, &outer);
         explain(function, STEP_SPLIT, "within-block",
                 "Split {n run} of nearby uses off {r}: each can share one register, which saves {} "

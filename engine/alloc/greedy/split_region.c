@@ -95,8 +95,8 @@ static void find_passages(Region *region, Register reg) {
             passage.spill_cost += stop->cost * passage.frequency;
         vector_push(&region->passages, passage);
     }
-    vector_each (uint32_t, bundle, &region->bundles)
-        greedy->nodes.items[*bundle] = 0;
+    each_item (uint32_t, bundle, &region->bundles)
+        greedy->nodes.items[bundle] = 0;
     vector_extend(&region->forbidden, region->bundles.count);
     vector_extend(&region->surplus, region->bundles.count);
     vector_reserve(&region->openings, region->passages.count);
@@ -250,19 +250,18 @@ static double plan_round_conflicts(Region *region, double wanted) {
 
 static double plan_region(Region *region, Register reg, Register physical, double wanted) {
     Greedy *greedy = region->greedy;
-    find_all_conflicts(&greedy->allocation->interference, &interval_of(greedy->function, reg)->main,
-                       physical, &greedy->conflicts);
+    find_all_conflicts(greedy->interference, range_of(greedy->function, reg), physical,
+                       &greedy->conflicts);
     return plan_round_conflicts(region, wanted);
 }
 
 // No register saves more than it would if only calls were in its way, and most fare alike there.
 static bool is_worth_planning(Region *region, Register reg, Register physical, double wanted) {
     Greedy *greedy = region->greedy;
-    Interference *interference = &greedy->allocation->interference;
-    if (!region->bounded || !same_calls_destroy(interference, physical, region->bounded)) {
+    if (!region->bounded || !same_calls_destroy(greedy->interference, physical, region->bounded)) {
         region->bounded = physical;
         greedy->conflicts.count = 0;
-        add_call_conflicts(interference, &interval_of(greedy->function, reg)->main, physical,
+        add_call_conflicts(greedy->interference, range_of(greedy->function, reg), physical,
                            &greedy->conflicts);
         region->bound = greedy->conflicts.count ? plan_round_conflicts(region, wanted) : INFINITY;
     }
@@ -311,19 +310,19 @@ static bool is_idle(Allocation *allocation, Register piece) {
 static void drop_idle_pieces(Greedy *greedy, Numbers *pieces) {
     OWNED Numbers made = {0};
     uint32_t kept = 0;
-    vector_each (Register, piece, pieces) {
-        if (is_idle(greedy->allocation, *piece))
-            spill_quietly(greedy->allocation, *piece, &made);
+    each_item (Register, piece, pieces) {
+        if (is_idle(greedy->allocation, piece))
+            spill_register(greedy->allocation, piece, &made, false);
         else
-            pieces->items[kept++] = *piece;
+            pieces->items[kept++] = piece;
     }
     if (kept < pieces->count)
         explain_note(greedy->function,
                      "The value is computed again in place of {n piece} that would only carry it.",
                      pieces->count - kept);
     pieces->count = kept;
-    vector_each (Register, temporary, &made)
-        enqueue(greedy, *temporary, STAGE_DONE);
+    each_item (Register, temporary, &made)
+        enqueue(greedy, temporary, STAGE_DONE);
 }
 
 static void carry_out(Region *region, Register reg, Register physical, double cost,
@@ -338,18 +337,17 @@ static void carry_out(Region *region, Register reg, Register physical, double co
     uint32_t copies = split_at_stops(greedy, reg, &region->stops, &inner, &outer);
     if (original_of(greedy->allocation, reg)->repeatable && outer.count > MOST_IDLE_PIECES)
         drop_idle_pieces(greedy, &outer);
-    vector_each (Register, piece, &inner) {
-        if (!numbers_contain(register_order(greedy->allocation, *piece), physical) ||
-            !is_free_for(&greedy->allocation->interference, &interval_of(function, *piece)->main,
-                         physical)) {
-            enqueue(greedy, *piece, STAGE_SPLIT);
+    each_item (Register, piece, &inner) {
+        if (!numbers_contain(register_order(greedy->allocation, piece), physical) ||
+            !is_free_for(greedy->interference, piece, physical)) {
+            enqueue(greedy, piece, STAGE_SPLIT);
             continue;
         }
-        weigh_register(greedy->allocation, *piece);
-        assign_register(&greedy->allocation->interference, *piece, physical);
+        weigh_register(greedy->allocation, piece);
+        assign_register(greedy->interference, piece, physical);
     }
-    vector_each (Register, piece, &outer)
-        enqueue(greedy, *piece, STAGE_SPLIT);
+    each_item (Register, piece, &outer)
+        enqueue(greedy, piece, STAGE_SPLIT);
     explain_pieces(greedy, &inner, &outer);
     explain_compared(function, cost, spill_cost);
     explain(function, STEP_SPLIT, rule,
@@ -403,11 +401,7 @@ bool split_by_region(Greedy *greedy, Register reg) {
         explain_queue(greedy);
         carry_out(&region, reg, best, cost_after(spill_cost, most, noise), spill_cost);
     }
-    vector_free(&region.openings);
-    vector_free(&region.surplus);
-    vector_free(&region.stops);
-    vector_free(&region.passages);
-    vector_free(&region.bundles);
-    vector_free(&region.forbidden);
+    vector_free(&region.openings, &region.surplus, &region.stops, &region.passages, &region.bundles,
+                &region.forbidden);
     return best;
 }

@@ -132,7 +132,7 @@ static void add_block_stops(StopFinder *finder, Block *block) {
 }
 
 static StopFinder begin_finding(Greedy *greedy, Register reg, Stops *stops) {
-    const Range *range = &interval_of(greedy->function, reg)->main;
+    const Range *range = range_of(greedy->function, reg);
     const Instructions *use_list = register_uses(greedy->function, reg);
     stops->count = 0;
     vector_extend(&greedy->last_copy_places, greedy->function->blocks.count);
@@ -243,17 +243,17 @@ static void rename_in_phi(Function *function, Register reg, Register piece, cons
 static void rename_inner(Function *function, Register reg, Register piece, const Stops *stops) {
     Instructions use_list = *register_uses(function, reg);
     const Stop *stop = stops->items, *end = stop + stops->count;
-    vector_each (Instruction *, user, &use_list) {
-        uint32_t key = entry_key(function, *user);
+    each_item (Instruction *, user, &use_list) {
+        uint32_t key = entry_key(function, user);
         while (stop < end && entry_key(function, stop->after) <= key)
             stop++;
-        if (is_phi(*user))
-            rename_in_phi(function, reg, piece, stops, stop == end ? NULL : stop, *user);
-        if (is_phi(*user) || stop == end || !stop->inner)
+        if (is_phi(user))
+            rename_in_phi(function, reg, piece, stops, stop == end ? NULL : stop, user);
+        if (is_phi(user) || stop == end || !stop->inner)
             continue;
         bool within = entry_key(function, stop->first) <= key;
-        if (within || ((*user)->debug && stop->receives && stop[-1].inner && !stop->cut))
-            rename_register(function, *user, reg, piece);
+        if (within || (user->debug && stop->receives && stop[-1].inner && !stop->cut))
+            rename_register(function, user, reg, piece);
     }
 }
 
@@ -263,10 +263,10 @@ static void gather_pieces(Greedy *greedy, Register reg, uint8_t splits, Numbers 
         return;
     vector_push(pieces, reg);
     separate_components(function, reg, pieces);
-    vector_each (Register, piece, pieces) {
-        relax_class(greedy->allocation, *piece);
-        *info_of(greedy, *piece) = (RangeInfo){.splits = splits};
-        piece_of(greedy->allocation, *piece)->recolourings = 0;
+    each_item (Register, piece, pieces) {
+        relax_class(greedy->allocation, piece);
+        *info_of(greedy, piece) = (RangeInfo){.splits = splits};
+        piece_of(greedy->allocation, piece)->recolourings = 0;
     }
 }
 

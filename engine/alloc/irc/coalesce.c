@@ -26,7 +26,7 @@ static uint32_t colours_in_common(const Node *node, const Node *other) {
 static uint32_t colours_lost(Irc *irc, const Node *node, Register physical) {
     uint32_t count = 0;
     bits_each (colour, &node->open)
-        count += share_family(&irc->allocation->interference, colour, physical);
+        count += share_family(irc->interference, colour, physical);
     return count;
 }
 
@@ -92,9 +92,9 @@ void absorb(Irc *irc, Node *kept, Node *gone) {
 static void combine(Irc *irc, Node *kept, Node *gone, const Move *move) {
     enable_moves(irc, gone, 0);
     absorb(irc, kept, gone);
-    vector_each (uint32_t, index, &gone->moves)
-        if (irc->moves.items[*index].state != MOVE_SETTLED)
-            vector_push(&kept->moves, *index);
+    each_item (uint32_t, index, &gone->moves)
+        if (irc->moves.items[index].state != MOVE_SETTLED)
+            vector_push(&kept->moves, index);
     kept->pending += gone->pending;
     kept->cost += gone->cost - 2 * move->frequency;
     kept->too_short = kept->unspillable = kept->unspillable || gone->unspillable;
@@ -116,7 +116,7 @@ void precolour(Irc *irc, Node *gone, Register physical) {
     each_neighbour (neighbour, irc, gone) {
         neighbour->degree += colours_lost(irc, neighbour, physical) - reach(irc, neighbour, gone);
         bits_each (colour, &neighbour->open)
-            if (share_family(&irc->allocation->interference, colour, physical))
+            if (share_family(irc->interference, colour, physical))
                 bits_remove(&neighbour->open, colour);
         enable_moves(irc, neighbour, physical);
         sort_node(irc, neighbour);

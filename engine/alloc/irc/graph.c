@@ -33,12 +33,8 @@ bool are_adjacent(const Node *node, const Node *other) {
 }
 
 static void add_neighbour(Irc *irc, Node *node, const Node *other) {
-    Numbers *list = &node->neighbours;
     uint32_t place = place_among_neighbours(node, other);
-    vector_push(list, 0);
-    memmove(list->items + place + 1, list->items + place,
-            (list->count - 1 - place) * sizeof *list->items);
-    list->items[place] = virtual_index(other->reg);
+    vector_insert(&node->neighbours, place, virtual_index(other->reg));
     node->degree += reach(irc, node, other);
 }
 
@@ -77,7 +73,7 @@ static void make_node(Irc *irc, Register reg) {
     explain_fresh_start(function, reg);
     if (!register_use_count(function, reg))
         return;
-    node->palette = node->common_class = virtual_of(function, reg)->register_class;
+    node->palette = node->common_class = class_number_of(function, reg);
     node->unspillable = spill_obstacle(allocation, reg);
     node->too_short = weigh_register(allocation, reg).unspillable;
     each_user (user, function, reg)
@@ -85,10 +81,9 @@ static void make_node(Irc *irc, Register reg) {
                       frequency_at(allocation, user);
     edit_placement(function, reg)->weight = node->too_short ? INFINITY : (float)node->cost;
 
-    const Numbers *colours = colours_of(irc, node);
-    vector_each (uint32_t, colour, colours)
-        if (is_free_for(&allocation->interference, &interval_of(function, reg)->main, *colour))
-            bits_add(&node->open, *colour);
+    each_item (uint32_t, colour, colours_of(irc, node))
+        if (is_free_for(&allocation->interference, reg, colour))
+            bits_add(&node->open, colour);
         else
             node->degree++;
 }
@@ -100,10 +95,9 @@ static bool can_share(Irc *irc, Register reg, Register other) {
         return is_virtual(other);
     if (piece_of(irc->allocation, reg)->temporary)
         return false;
-    return is_virtual(other)
-               ? target_common_class(function->target, virtual_of(function, reg)->register_class,
-                                     virtual_of(function, other)->register_class)
-               : numbers_contain(register_order(irc->allocation, reg), other);
+    return is_virtual(other) ? target_common_class(function->target, class_number_of(function, reg),
+                                                   class_number_of(function, other))
+                             : numbers_contain(register_order(irc->allocation, reg), other);
 }
 
 // Any other copy is left to the hints that select follows. After setjmp returns again, a shared
@@ -151,13 +145,12 @@ static void report_edges(Irc *irc) {
     vector_each (Node, node, &irc->nodes) {
         if (!node->palette || ends / 2 > MOST_EDGES_REPORTED)
             continue;
-        vector_each (uint32_t, other, &node->neighbours)
-            if (*other < virtual_index(node->reg))
-                report_edge(irc->function, node->reg, *other | VIRTUAL_BIT);
-        const Numbers *colours = colours_of(irc, node);
-        vector_each (uint32_t, colour, colours)
-            if (!bits_has(&node->open, *colour))
-                report_edge(irc->function, node->reg, *colour);
+        each_item (uint32_t, other, &node->neighbours)
+            if (other < virtual_index(node->reg))
+                report_edge(irc->function, node->reg, other | VIRTUAL_BIT);
+        each_item (uint32_t, colour, colours_of(irc, node))
+            if (!bits_has(&node->open, colour))
+                report_edge(irc->function, node->reg, colour);
     }
 }
 
@@ -168,8 +161,8 @@ static bool find_edges(Irc *irc) {
         find_interference(function, (InterferenceRules){irc, is_move, compete}, neighbours);
     vector_each (Node, node, &irc->nodes) {
         node->neighbours = neighbours[virtual_index(node->reg)];
-        vector_each (uint32_t, other, &node->neighbours)
-            node->degree += reach(irc, node, &irc->nodes.items[*other]);
+        each_item (uint32_t, other, &node->neighbours)
+            node->degree += reach(irc, node, &irc->nodes.items[other]);
     }
     if (explaining(function))
         report_edges(irc);
@@ -196,17 +189,11 @@ bool build_graph(Irc *irc) {
 
 void free_graph(Irc *irc) {
     vector_each (Node, node, &irc->nodes) {
-        vector_free(&node->open);
-        vector_free(&node->neighbours);
-        vector_free(&node->moves);
+        vector_free(&node->open, &node->neighbours, &node->moves);
     }
     for (int list = 0; list < WORKLIST_COUNT; list++)
         vector_free(&irc->worklists[list]);
-    vector_free(&irc->nodes);
-    vector_free(&irc->moves);
-    vector_free(&irc->waiting_moves);
-    vector_free(&irc->spill_heap);
-    vector_free(&irc->stack);
-    vector_free(&irc->spilled);
+    vector_free(&irc->nodes, &irc->moves, &irc->waiting_moves, &irc->spill_heap, &irc->stack,
+                &irc->spilled);
     irc->incomplete = false;
 }

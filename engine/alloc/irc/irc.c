@@ -50,17 +50,15 @@ static bool have_one_home(const Irc *irc, Register first, Register second) {
     if (irc->incomplete)
         return leader_of(irc, first) == leader_of(irc, second) &&
                leader_of(irc, first)->place == SPILLED;
-    return virtual_of(irc->function, first)->placement.assigned ==
-           virtual_of(irc->function, second)->placement.assigned;
+    return assigned_to(irc->function, first) == assigned_to(irc->function, second);
 }
 
 static void join_groups(Function *function, Groups *groups, Register first, Register second) {
     first = groups_leader(groups, virtual_index(first)) | VIRTUAL_BIT;
     second = groups_leader(groups, virtual_index(second)) | VIRTUAL_BIT;
-    Register colour = virtual_of(function, first)->placement.assigned;
-    uint32_t common =
-        target_common_class(function->target, virtual_of(function, first)->register_class,
-                            virtual_of(function, second)->register_class);
+    Register colour = assigned_to(function, first);
+    uint32_t common = target_common_class(function->target, class_number_of(function, first),
+                                          class_number_of(function, second));
     if (common && (!colour || bits_has(&function->target->classes.items[common].members, colour)) &&
         groups_join(groups, virtual_index(first), virtual_index(second)))
         edit_set_class(function, MINIMUM(first, second), common);
@@ -105,9 +103,9 @@ static void clear_placements(const Irc *irc) {
 
 static void rewrite_program(Irc *irc) {
     OWNED Numbers made = {0};
-    vector_each (Register, spilled, &irc->spilled) {
-        Register reg = register_survivor(irc->function, *spilled);
-        if (node_of(irc, *spilled)->next)
+    each_item (Register, spilled, &irc->spilled) {
+        Register reg = register_survivor(irc->function, spilled);
+        if (node_of(irc, spilled)->next)
             *original_of(irc->allocation, reg) = study_original(irc->allocation, reg);
         insert_spill_code(irc->allocation, reg, &made);
     }
@@ -117,8 +115,8 @@ static void end_round(Irc *irc) {
     coalesce_spills(irc);
     clear_placements(irc);
     uint32_t removed = merge_in_code(irc);
-    vector_each (Register, spilled, &irc->spilled)
-        edit_placement(irc->function, register_survivor(irc->function, *spilled))->worklist =
+    each_item (Register, spilled, &irc->spilled)
+        edit_placement(irc->function, register_survivor(irc->function, spilled))->worklist =
             "spilled";
     explain_round(irc, removed);
     rewrite_program(irc);
@@ -126,7 +124,8 @@ static void end_round(Irc *irc) {
 
 static bool allocate(Allocation *allocation) {
     Function *function = allocation->function;
-    Irc irc = {.allocation = allocation, .function = function};
+    Irc irc = {
+        .allocation = allocation, .function = function, .interference = &allocation->interference};
     vector_extend(&irc.reaches, function->target->classes.count * function->target->classes.count);
     bool good = true;
     for (bool again = true; again;) {
@@ -139,8 +138,7 @@ static bool allocate(Allocation *allocation) {
         again = good && !function->cancelled && irc.incomplete;
         free_graph(&irc);
     }
-    vector_free(&irc.reaches);
-    vector_free(&irc.failures);
+    vector_free(&irc.reaches, &irc.failures);
     return good;
 }
 

@@ -55,6 +55,7 @@ typedef struct Move {
 typedef struct Irc {
     Allocation *allocation;
     Function *function;
+    Interference *interference;
     uint32_t round;
     Numbers reaches;  // by two classes: 1 + what reach() returns, or 0 until it is asked
     Numbers failures; // by virtual index: the rounds in which only unspillables kept it out
@@ -85,7 +86,7 @@ static inline bool is_significant(const Irc *irc, const Node *node) {
 }
 
 static inline Register colour_of(const Irc *irc, const Node *node) {
-    return virtual_of(irc->function, node->reg)->placement.assigned;
+    return assigned_to(irc->function, node->reg);
 }
 
 static inline double spill_priority(const Node *node) {

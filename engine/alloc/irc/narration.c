@@ -21,10 +21,9 @@ static const char *neighbour_names(const Irc *irc, const Node *node) {
     WordList names = {.most = MOST_NEIGHBOURS_NAMED};
     each_neighbour (neighbour, irc, node)
         list_add(irc->function, &names, "{}", node_name(irc, neighbour));
-    const Numbers *colours = colours_of(irc, node);
-    vector_each (uint32_t, colour, colours)
-        if (!bits_has(&node->open, *colour))
-            list_add(irc->function, &names, "{r}", *colour);
+    each_item (uint32_t, colour, colours_of(irc, node))
+        if (!bits_has(&node->open, colour))
+            list_add(irc->function, &names, "{r}", colour);
     return list_phrase(irc->function, &names);
 }
 
@@ -64,11 +63,11 @@ void explain_round(const Irc *irc, uint32_t removed) {
                         : "");
         return;
     }
-    vector_each (Register, spilled, &irc->spilled) {
-        Register survivor = register_survivor(function, *spilled);
+    each_item (Register, spilled, &irc->spilled) {
+        Register survivor = register_survivor(function, spilled);
         explain_about_register(function, survivor);
-        if (survivor != *spilled)
-            explain_decision(function, *spilled, DECISION_JOINED, survivor);
+        if (survivor != spilled)
+            explain_decision(function, spilled, DECISION_JOINED, survivor);
     }
     explain(function, STEP_ROUND, "spills",
             "Round {} ends with {n node} to spill. Spill code changes the graph, so the colours "
@@ -208,12 +207,11 @@ static void explain_george(Irc *irc, const Node *node, Register other) {
 }
 
 static void explain_briggs(Irc *irc, const Node *kept, const Node *gone) {
-    const Numbers *colours = colours_of(irc, kept);
     const Node *both[] = {kept, gone};
     explain_heading(irc->function, "neighbour\tdegree after\tsignificant");
-    vector_each (uint32_t, colour, colours)
-        if (!bits_has(&kept->open, *colour) || !bits_has(&gone->open, *colour))
-            explain_row(irc->function, "{r}\tprecoloured\tyes", *colour);
+    each_item (uint32_t, colour, colours_of(irc, kept))
+        if (!bits_has(&kept->open, colour) || !bits_has(&gone->open, colour))
+            explain_row(irc->function, "{r}\tprecoloured\tyes", colour);
     for (int side = 0; side < 2; side++) {
         each_neighbour (neighbour, irc, both[side]) {
             uint32_t degree = degree_after_join(irc, neighbour, kept, gone);
@@ -322,10 +320,10 @@ void explain_settled(const Irc *irc, const Move *move, Register first, Register 
 
 // A neighbour that keeps the node from having the colour, or NULL.
 static const Node *holder_of(const Irc *irc, const Node *node, Register colour) {
-    vector_each (uint32_t, index, &node->neighbours) {
-        const Node *neighbour = leader_of(irc, *index | VIRTUAL_BIT);
+    each_item (uint32_t, index, &node->neighbours) {
+        const Node *neighbour = leader_of(irc, index | VIRTUAL_BIT);
         Register held = colour_of(irc, neighbour);
-        if (held && share_family(&irc->allocation->interference, colour, held))
+        if (held && share_family(irc->interference, colour, held))
             return neighbour;
     }
     return NULL;
@@ -351,15 +349,14 @@ void explain_colours(const Irc *irc, const Node *node, Register chosen) {
     Function *function = irc->function;
     if (!explaining(function))
         return;
-    const Numbers *colours = colours_of(irc, node);
     ask(function, "{} comes off the stack. Which colour can it have, or none?",
         node_name(irc, node));
     answer_chosen(function, chosen ? "{r}" : "none", chosen);
     if (chosen)
         answer_wrong(function, "none\t{r} is free", chosen);
     explain_heading(function, "colour\tfor {}", node_name(irc, node));
-    vector_each (uint32_t, colour, colours)
-        explain_colour(irc, node, *colour);
+    each_item (uint32_t, colour, colours_of(irc, node))
+        explain_colour(irc, node, colour);
 }
 
 void explain_select(const Irc *irc, const Node *node, Hint choice) {

@@ -22,10 +22,9 @@ static Register subject_of(Irc *irc, const Override *override, OverrideKind kind
 
 static bool precolour_as_told(Irc *irc, const Choice *choice) {
     Node *node = node_of(irc, choice->reg);
-    vector_each (uint32_t, index, &node->neighbours) {
-        const Node *neighbour = &irc->nodes.items[*index];
-        if (neighbour->alias &&
-            share_family(&irc->allocation->interference, neighbour->alias, choice->physical))
+    each_item (uint32_t, index, &node->neighbours) {
+        const Node *neighbour = &irc->nodes.items[index];
+        if (neighbour->alias && share_family(irc->interference, neighbour->alias, choice->physical))
             return refuse_for_rival(irc->allocation, choice->override, node->reg, neighbour->reg);
     }
     node->unspillable = true;

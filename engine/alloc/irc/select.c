@@ -4,16 +4,16 @@
 enum { MOST_FAILURES = 4 };
 
 static Bits free_colours(const Irc *irc, const Node *node) {
-    Bits taken = {0}, left = {0};
-    vector_each (uint32_t, index, &node->neighbours)
-        bits_add(&taken, colour_of(irc, &irc->nodes.items[*index]));
+    OWNED Bits taken = {0};
+    each_item (uint32_t, index, &node->neighbours)
+        bits_add(&taken, colour_of(irc, &irc->nodes.items[index]));
     bits_remove(&taken, 0);
+    Bits left = {0};
     bits_copy(&left, &node->open);
     bits_each (physical, &taken)
         bits_each (colour, &left)
-            if (share_family(&irc->allocation->interference, colour, physical))
+            if (share_family(irc->interference, colour, physical))
                 bits_remove(&left, colour);
-    vector_free(&taken);
     return left;
 }
 
@@ -27,10 +27,9 @@ static Hint choose_colour(const Irc *irc, const Node *node, const Bits *left) {
             if (bits_has(left, hint->physical) && (!best.physical || hint->weight > best.weight))
                 best = *hint;
     }
-    const Numbers *colours = colours_of(irc, node);
-    vector_each (uint32_t, colour, colours)
-        if (!best.physical && bits_has(left, *colour))
-            best.physical = *colour;
+    each_item (uint32_t, colour, colours_of(irc, node))
+        if (!best.physical && bits_has(left, colour))
+            best.physical = colour;
     return best;
 }
 
@@ -45,8 +44,8 @@ static Node *choose_victim(Irc *irc, Node *node) {
     if (!node->too_short)
         return node;
     Node *victim = node->unspillable ? NULL : node;
-    vector_each (uint32_t, index, &node->neighbours) {
-        Node *neighbour = leader_of(irc, *index | VIRTUAL_BIT);
+    each_item (uint32_t, index, &node->neighbours) {
+        Node *neighbour = leader_of(irc, index | VIRTUAL_BIT);
         if (!reach(irc, node, neighbour))
             continue;
         if (neighbour->place == SPILLED)
@@ -58,14 +57,12 @@ static Node *choose_victim(Irc *irc, Node *node) {
 }
 
 static bool give_up(const Irc *irc, const Node *node) {
-    Interference *interference = &irc->allocation->interference;
     // The message names the holders that the shared record knows.
-    vector_each (uint32_t, index, &node->neighbours) {
-        const Node *neighbour = &irc->nodes.items[*index];
+    each_item (uint32_t, index, &node->neighbours) {
+        const Node *neighbour = &irc->nodes.items[index];
         Register colour = colour_of(irc, neighbour);
-        if (colour &&
-            is_free_for(interference, &interval_of(irc->function, neighbour->reg)->main, colour))
-            assign_register(interference, neighbour->reg, colour);
+        if (colour && is_free_for(irc->interference, neighbour->reg, colour))
+            assign_register(irc->interference, neighbour->reg, colour);
     }
     return no_allocation(irc->allocation, node->reg);
 }

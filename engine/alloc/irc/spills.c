@@ -4,8 +4,8 @@
 
 static bool any_members_interfere(const Irc *irc, const Node *node, const Node *other) {
     for (const Node *member = node; member; member = member->next)
-        vector_each (uint32_t, index, &member->neighbours)
-            if (leader_of(irc, *index | VIRTUAL_BIT) == other)
+        each_item (uint32_t, index, &member->neighbours)
+            if (leader_of(irc, index | VIRTUAL_BIT) == other)
                 return true;
     return false;
 }
@@ -41,8 +41,8 @@ void coalesce_spills(Irc *irc) {
     vector_each (const Move, move, &irc->moves)
         coalesce_spill(irc, move->copy);
     uint32_t kept = 0;
-    vector_each (Register, reg, &irc->spilled)
-        if (node_of(irc, *reg)->place == SPILLED)
-            irc->spilled.items[kept++] = *reg;
+    each_item (Register, reg, &irc->spilled)
+        if (node_of(irc, reg)->place == SPILLED)
+            irc->spilled.items[kept++] = reg;
     irc->spilled.count = kept;
 }

@@ -95,8 +95,8 @@ void sort_ends(Irc *irc, const Move *move) {
 }
 
 static void freeze_moves(Irc *irc, const Node *node) {
-    vector_each (uint32_t, index, &node->moves) {
-        Move *move = &irc->moves.items[*index];
+    each_item (uint32_t, index, &node->moves) {
+        Move *move = &irc->moves.items[index];
         if (move->state == MOVE_SETTLED)
             continue;
         explain_frozen(irc, move);
@@ -123,9 +123,9 @@ void simplify(Irc *irc, Node *node) {
 
 static double pending_frequency(const Irc *irc, const Node *node) {
     double sum = 0;
-    vector_each (uint32_t, index, &node->moves)
-        if (irc->moves.items[*index].state != MOVE_SETTLED)
-            sum += irc->moves.items[*index].frequency;
+    each_item (uint32_t, index, &node->moves)
+        if (irc->moves.items[index].state != MOVE_SETTLED)
+            sum += irc->moves.items[index].frequency;
     return sum;
 }
 

@@ -18,7 +18,7 @@
 
 // A register that is only ever read as undef has no segments.
 Slot interval_start(const Scan *scan, Register reg) {
-    const Range *range = &interval_of(scan->function, reg)->main;
+    const Range *range = range_of(scan->function, reg);
     return range->segments.count ? range->segments.items[0].start
                                  : block_start(scan->function->first->block);
 }
@@ -35,10 +35,10 @@ static bool take_turn(Scan *scan, Register reg) {
     take_register(allocation, &choice);
     vector_each (Conflict, evicted, &allocation->holders)
         sweep_remove(&scan->sweep, evicted->holder);
-    vector_each (Register, spilled, &allocation->to_spill) {
-        vector_push(&scan->spilled, *spilled);
-        edit_placement(scan->function, *spilled)->worklist = "spill list";
-        edit_placement(scan->function, *spilled)->priority = 0;
+    each_item (Register, spilled, &allocation->to_spill) {
+        vector_push(&scan->spilled, spilled);
+        edit_placement(scan->function, spilled)->worklist = "spill list";
+        edit_placement(scan->function, spilled)->priority = 0;
     }
     if (choice.physical) {
         edit_placement(scan->function, reg)->worklist = NULL;
@@ -53,7 +53,7 @@ static bool begin_scan(Scan *scan) {
     Function *function = scan->function;
     scan->number++;
     each_virtual (reg, function) {
-        if (virtual_of(function, reg)->placement.assigned || !register_use_count(function, reg))
+        if (assigned_to(function, reg) || !register_use_count(function, reg))
             continue;
         uint64_t key = earliest_first(slot_key(function, interval_start(scan, reg)), reg);
         weigh_register(scan->allocation, reg);
@@ -65,7 +65,7 @@ static bool begin_scan(Scan *scan) {
         return false;
     keys_sort(&scan->unhandled);
     each_virtual (reg, function)
-        if (virtual_of(function, reg)->placement.assigned)
+        if (assigned_to(function, reg))
             sweep_add(&scan->sweep, reg);
     explain_scan(scan);
     return true;
@@ -75,9 +75,9 @@ static void end_scan(Scan *scan) {
     sweep_clear(&scan->sweep);
     explain_scan_end(scan);
     OWNED Numbers made = {0};
-    vector_each (Register, reg, &scan->spilled)
+    each_item (Register, reg, &scan->spilled)
         if (keep_going(scan->function, "allocate", 0, scan->spilled.count))
-            insert_spill_code(scan->allocation, *reg, &made);
+            insert_spill_code(scan->allocation, reg, &made);
     scan->spilled.count = 0;
 }
 
@@ -97,8 +97,7 @@ static bool allocate(Allocation *allocation) {
             end_scan(&scan);
     }
     sweep_clear(&scan.sweep);
-    vector_free(&scan.unhandled);
-    vector_free(&scan.spilled);
+    vector_free(&scan.unhandled, &scan.spilled);
     return good;
 }
 

@@ -9,7 +9,7 @@ static void explain_set(Function *function, const char *title, const Bits *set) 
     WordList members = {.most = MOST_LISTED};
     bits_each (index, set)
         list_add(function, &members, "{r} in {r}", index | VIRTUAL_BIT,
-                 function->virtuals.items[index].placement.assigned);
+                 assigned_to(function, index | VIRTUAL_BIT));
     explain_note(function, "{}: {}.", title, list_phrase(function, &members));
 }
 
@@ -25,7 +25,7 @@ void explain_scan(const Scan *scan) {
     explain_heading(function, "interval\tfrom\tto\tweight");
     for (uint32_t left = scan->unhandled.count; left && explaining(function); left--) {
         Register reg = register_of_key(scan->unhandled.items[left - 1]);
-        const Range *range = &interval_of(function, reg)->main;
+        const Range *range = range_of(function, reg);
         if (range->segments.count)
             explain_row(function, "{r}\t{s}\t{s}\t{}", reg, interval_start(scan, reg),
                         vector_last(&range->segments).end, weight_of(function, reg));
@@ -43,7 +43,7 @@ void explain_scan(const Scan *scan) {
 
 static const char *change_phrase(const Sweep *sweep, Register reg) {
     Function *function = sweep->function;
-    const Range *range = &interval_of(function, reg)->main;
+    const Range *range = range_of(function, reg);
     const Segment *next = range_find(function, range, sweep->position);
     if (!next)
         return phrase(function, "finished: it ends at {s}", vector_last(&range->segments).end);
@@ -59,11 +59,10 @@ void explain_advance(Scan *scan, Register reg) {
     if (!explaining(function) || !sweep->changed.count || scan->number > 1)
         return;
     explain_heading(function, "interval\tin\tis now");
-    vector_each (Register, changed, &sweep->changed) {
-        explain_about_register(function, *changed);
-        explain_row(function, "{r}\t{r}\t{}", *changed,
-                    virtual_of(function, *changed)->placement.assigned,
-                    change_phrase(sweep, *changed));
+    each_item (Register, changed, &sweep->changed) {
+        explain_about_register(function, changed);
+        explain_row(function, "{r}\t{r}\t{}", changed, assigned_to(function, changed),
+                    change_phrase(sweep, changed));
     }
     explain_about(function, slot_entry(function, sweep->position));
     explain_sets(scan, reg);
@@ -77,8 +76,7 @@ void explain_advance(Scan *scan, Register reg) {
 static Register inactive_holder(const Sweep *sweep, Register physical) {
     const Function *function = sweep->function;
     bits_each (index, &sweep->inactive)
-        if (target_overlap(function->target, function->virtuals.items[index].placement.assigned,
-                           physical))
+        if (target_overlap(function->target, assigned_to(function, index | VIRTUAL_BIT), physical))
             return index | VIRTUAL_BIT;
     return 0;
 }

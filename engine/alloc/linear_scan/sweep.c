@@ -27,7 +27,7 @@ static void set_activity(Sweep *sweep, Register reg, Activity activity) {
 
 void sweep_add(Sweep *sweep, Register reg) {
     Function *function = sweep->function;
-    const Range *range = &interval_of(function, reg)->main;
+    const Range *range = range_of(function, reg);
     const Segment *next = range_find(function, range, sweep->position);
     bool live = next && !slot_before(function, sweep->position, next->start);
     set_activity(sweep, reg,
@@ -50,7 +50,7 @@ void sweep_advance(Sweep *sweep, Slot position) {
     while (sweep->alarms.count && sweep->alarms.items[0] >= due) {
         Register reg = register_of_key(heap_pop(&sweep->alarms));
         Activity before = activity_of(sweep, reg);
-        if (virtual_of(sweep->function, reg)->placement.assigned)
+        if (assigned_to(sweep->function, reg))
             sweep_add(sweep, reg);
         if (activity_of(sweep, reg) != before)
             vector_push(&sweep->changed, reg);
@@ -58,11 +58,8 @@ void sweep_advance(Sweep *sweep, Slot position) {
 }
 
 void sweep_clear(Sweep *sweep) {
-    vector_each (uint64_t, alarm, &sweep->alarms)
-        sweep_remove(sweep, register_of_key(*alarm));
-    vector_free(&sweep->alarms);
-    vector_free(&sweep->changed);
-    vector_free(&sweep->active);
-    vector_free(&sweep->inactive);
+    each_item (uint64_t, alarm, &sweep->alarms)
+        sweep_remove(sweep, register_of_key(alarm));
+    vector_free(&sweep->alarms, &sweep->changed, &sweep->active, &sweep->inactive);
     sweep->position = block_start(sweep->function->first->block);
 }

@@ -32,7 +32,7 @@ static Slot def_read(const Evaluator *evaluator, Register reg) {
         Slot def = evaluator->last_defs[reg];
         return slot_entry(function, def)->block == block ? def : block_start(block);
     }
-    const Range *range = &interval_of(function, reg)->main;
+    const Range *range = range_of(function, reg);
     uint32_t value = range_value_at(function, range, slot_at(evaluator->at, SLOT_BLOCK));
     return value == NO_VALUE ? 0 : range->values.items[value];
 }
@@ -89,8 +89,8 @@ void find_teaching_addresses(MemoryMap *map) {
     Evaluator evaluator = {function, memory_allocate(function->entries.count, sizeof(Address)),
                            memory_allocate(function->target->registers.count, sizeof(Slot)), NULL};
     const Flow *flow = flow_of(function);
-    vector_each (Block *, block, &flow->order) {
-        each_instruction (instruction, *block) {
+    each_item (Block *, block, &flow->order) {
+        each_instruction (instruction, block) {
             evaluator.at = instruction;
             evaluate(&evaluator, &map->lines.items[instruction->id]);
         }

@@ -106,15 +106,14 @@ void memory_remove(MemorySsa *ssa, uint32_t entry, MemoryState heir, Numbers *us
     Access *access = memory_change(ssa, entry), *inheriting = access_at(ssa, heir);
     Access removed = *access;
     *access = (Access){.number = removed.number, .reads = NO_STATE, .heir = heir};
-    vector_each (const uint32_t, user, &removed.users) {
-        if (!replace_state(access_at(ssa, *user), entry, heir))
+    each_item (uint32_t, user, &removed.users) {
+        if (!replace_state(access_at(ssa, user), entry, heir))
             continue;
-        memory_change(ssa, *user);
-        vector_push(&inheriting->users, *user);
-        vector_push(users, *user);
+        memory_change(ssa, user);
+        vector_push(&inheriting->users, user);
+        vector_push(users, user);
     }
-    vector_free(&removed.inputs);
-    vector_free(&removed.users);
+    vector_free(&removed.inputs, &removed.users);
 }
 
 MemoryState memory_state_within(MemorySsa *ssa, const Instruction *entry) {
@@ -132,8 +131,8 @@ static void place_phis(MemorySsa *ssa) {
         if (memory_state_within(ssa, block->end->previous) != NO_STATE)
             vector_push(&writing, block);
     iterated_frontier(ssa->function, &writing, &joins);
-    vector_each (Block *, join, &joins)
-        access_at(ssa, (*join)->label->id)->kind = ACCESS_PHI;
+    each_item (Block *, join, &joins)
+        access_at(ssa, join->label->id)->kind = ACCESS_PHI;
 }
 
 // Returns the state that leaves the block.
@@ -159,9 +158,9 @@ void memory_ssa_build(MemorySsa *ssa) {
             memory_link(ssa, entry->id, LIVE_ON_ENTRY);
     }
     OWNED MemoryState *leaving = memory_allocate(function->blocks.count, sizeof *leaving);
-    vector_each (Block *, block, &flow->order) {
-        const Block *above = flow->dominator.items[(*block)->id];
-        leaving[(*block)->id] = link_block(ssa, *block, above ? leaving[above->id] : LIVE_ON_ENTRY);
+    each_item (Block *, block, &flow->order) {
+        const Block *above = flow->dominator.items[block->id];
+        leaving[block->id] = link_block(ssa, block, above ? leaving[above->id] : LIVE_ON_ENTRY);
     }
     each_block (block, function)
         vector_each (const Edge, edge, &block->successors)
@@ -171,8 +170,7 @@ void memory_ssa_build(MemorySsa *ssa) {
 
 void memory_ssa_free(MemorySsa *ssa) {
     vector_each (Access, access, &ssa->accesses) {
-        vector_free(&access->inputs);
-        vector_free(&access->users);
+        vector_free(&access->inputs, &access->users);
     }
     vector_free(&ssa->accesses);
 }

@@ -22,7 +22,7 @@ static const char keys_not_kept[] =
     "registers liveins stack jumpTable body isSSA noPhis noVRegs callSites calledGlobals";
 
 // Visits the items of a sequence. A node that is absent or no sequence has none.
-#define each_item(item, document, list)                                                            \
+#define each_yaml_item(item, document, list)                                                       \
     for (yaml_node_t * item, *sequence = (list); sequence; sequence = NULL)                        \
         for (size_t place = 0; ((item) = item_at(document, sequence, place)); place++)
 
@@ -79,7 +79,7 @@ static bool fail_node(DocumentReader *document, const yaml_node_t *node, const c
 
 static bool read_registers(DocumentReader *document, yaml_node_t *root) {
     Reader *reader = &document->reader;
-    each_item (item, document, member(document, root, "registers")) {
+    each_yaml_item(item, document, member(document, root, "registers")) {
         const char *name = field(document, item, "class");
         uint32_t id;
         char spelled[16];
@@ -125,8 +125,9 @@ static void write_item(DocumentReader *document, Text *text, const yaml_node_t *
 
 static const char *keep_list(DocumentReader *document, yaml_node_t *list, const char *skipped) {
     Text text = {0};
-    each_item (item, document, list)
+    each_yaml_item(item, document, list) {
         write_item(document, &text, item, skipped);
+    }
     return text_keep(&text, &document->reader.function->arena);
 }
 
@@ -175,7 +176,7 @@ static void read_frame(DocumentReader *document, yaml_node_t *root) {
         .alignment = number_field(document, info, "maxAlignment"),
         .call_frame_size = number_field(document, info, "maxCallFrameSize"),
     };
-    each_item (object, document, member(document, root, "stack")) {
+    each_yaml_item(object, document, member(document, root, "stack")) {
         frame.variable_sized |= !strcmp(field(document, object, "type"), "variable-sized");
         frame.alignment = MAXIMUM(frame.alignment, number_field(document, object, "alignment"));
         function->next_stack_number =
@@ -194,7 +195,7 @@ static void read_frame(DocumentReader *document, yaml_node_t *root) {
 static bool read_table_blocks(DocumentReader *document, const yaml_node_t *entry,
                               JumpTable *table) {
     Function *function = document->reader.function;
-    each_item (item, document, member(document, entry, "blocks")) {
+    each_yaml_item(item, document, member(document, entry, "blocks")) {
         const char *name = scalar(item) + strspn(scalar(item), " ");
         Span number = digits_at(string_starts_with(name, "%bb.") ? name + 4 : "");
         uint32_t id = names_find(&document->reader.blocks, number.start, span_length(number));
@@ -212,7 +213,7 @@ static bool read_jump_tables(DocumentReader *document, yaml_node_t *root) {
     if (*field(document, tables, "kind"))
         document->kept->jump_table_kind =
             keep(&document->reader, span_of(field(document, tables, "kind")));
-    each_item (entry, document, member(document, tables, "entries")) {
+    each_yaml_item(entry, document, member(document, tables, "entries")) {
         JumpTable table = {.number = number_field(document, entry, "id")};
         if (!read_table_blocks(document, entry, &table))
             return false;

@@ -95,7 +95,7 @@ static bool obstacle(Function *function, Text *reason) {
     OWNED Bits checked = {0};
     bool found = false;
     each_virtual (reg, function) {
-        uint32_t register_class = virtual_of(function, reg)->register_class;
+        uint32_t register_class = class_number_of(function, reg);
         if (found || bits_has(&checked, register_class) || !register_use_count(function, reg))
             continue;
         bits_add(&checked, register_class);

@@ -118,9 +118,9 @@ static void merge(Coalescer *coalescer, const Instruction *copy) {
     Join *join = &coalescer->join;
     Register survivor = join->sides[0].reg, merged = join->sides[1].reg;
     uint32_t subregister = join->sides[1].subregister,
-             old_class = virtual_of(function, survivor)->register_class;
+             old_class = class_number_of(function, survivor);
     bool crosses = old_class != join->register_class ||
-                   (!subregister && virtual_of(function, merged)->register_class != old_class);
+                   (!subregister && class_number_of(function, merged) != old_class);
     explain_verdicts(join);
     explain(function, STEP_JOIN,
             subregister ? "part"
@@ -131,9 +131,8 @@ static void merge(Coalescer *coalescer, const Instruction *copy) {
             survivor, merged, copy, subregister ? " in the same lanes" : "");
 
     uint32_t pruned = 0;
-    vector_each (JoinedValue, value, &join->sequence)
-        pruned += verdict_resolution(&join->sides[*value & 1].verdicts.items[*value >> 1]) ==
-                  RESOLVE_REPLACE;
+    each_item (ValueAnalysis *, verdict, &join->sequence)
+        pruned += verdict_resolution(verdict) == RESOLVE_REPLACE;
     explain_about(function, copy);
     uint32_t erased = join_apply(join);
     note_change(coalescer, survivor);
@@ -204,8 +203,8 @@ static JoinOutcome try_copy(Coalescer *coalescer, Instruction *copy) {
                            "no register class suits both sides"))
             explain(function, STEP_REFUSE_JOIN, "no-common-class",
                     "Keep the copy at {i}: no register class suits both {r} ({c}) and {r} ({c}).",
-                    copy, destination.reg, virtual_of(function, destination.reg)->register_class,
-                    source.reg, virtual_of(function, source.reg)->register_class);
+                    copy, destination.reg, class_number_of(function, destination.reg), source.reg,
+                    class_number_of(function, source.reg));
         return SETTLED;
     }
     bool agree = join_resolve(join);
@@ -259,9 +258,9 @@ static void gather_candidates(Coalescer *coalescer) {
         }
     }
     keys_sort(&order);
-    vector_each (uint64_t, key, &order)
-        vector_push(&coalescer->candidates, (Candidate){.copy = copies.items[(uint32_t)*key],
-                                                        .urgency = (uint32_t)(~*key >> 32)});
+    each_item (uint64_t, key, &order)
+        vector_push(&coalescer->candidates, (Candidate){.copy = copies.items[(uint32_t)key],
+                                                        .urgency = (uint32_t)(~key >> 32)});
 }
 
 static uint32_t user_count(Function *function, const Instruction *copy) {
@@ -314,7 +313,7 @@ static bool run_round(Coalescer *coalescer) {
 
 static void remove_dead_defs(Function *function, Register reg) {
     OWNED Instructions dead = {0};
-    const Range *range = &interval_of(function, reg)->main;
+    const Range *range = range_of(function, reg);
     vector_each (Segment, segment, &range->segments) {
         Instruction *def = slot_entry(function, segment->start);
         if (slot_kind(segment->end) == SLOT_DEAD &&
@@ -322,18 +321,14 @@ static void remove_dead_defs(Function *function, Register reg) {
              is_repeatable(function, def)))
             vector_push(&dead, def);
     }
-    vector_each (Instruction *, def, &dead) {
-        edit_remove(function, *def);
-        explain_about(function, *def);
-        explain(function, STEP_REMOVE_DEF, "no-longer-read",
-                "Remove a def of {r} from {}: nothing reads it any more.", reg, (*def)->block);
-    }
+    each_item (Instruction *, def, &dead)
+        remove_unread_def(function, def);
 }
 
 // A joined interval keeps its PHI-defs, although the values that met there may now be one, or
 // unread.
 static void drop_needless_phi_defs(Function *function, Register reg) {
-    const Range *range = &interval_of(function, reg)->main;
+    const Range *range = range_of(function, reg);
     uint32_t count = range->values.count, value = 0;
     while (value < count && !is_phi_def(range->values.items[value]))
         value++;
@@ -360,8 +355,8 @@ static void tidy(Coalescer *coalescer) {
         made.count = 0;
         separate_components(function, reg, &made);
         explain_about_register(function, made.count ? reg : 0);
-        vector_each (Register, other, &made)
-            explain_about_register(function, *other);
+        each_item (Register, other, &made)
+            explain_about_register(function, other);
         if (made.count)
             explain(function, STEP_SEPARATE, "disconnected",
                     "{r} has fallen into {} groups of values that never meet, so each gets a "
@@ -401,8 +396,7 @@ static bool run(Run *run) {
     while (run_round(&coalescer))
         continue;
     tidy(&coalescer);
-    vector_free(&coalescer.candidates);
-    vector_free(&coalescer.changed);
+    vector_free(&coalescer.candidates, &coalescer.changed);
     join_free(&coalescer.join);
     return true;
 }

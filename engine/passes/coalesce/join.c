@@ -7,8 +7,8 @@
 enum { FEW_USES = 32 };
 
 static bool has_usable_register(const Function *function, uint32_t register_class) {
-    vector_each (uint32_t, physical, &function->variant->classes.items[register_class].order)
-        if (!is_reserved(function, *physical))
+    each_item (uint32_t, physical, &function->variant->classes.items[register_class].order)
+        if (!is_reserved(function, physical))
             return true;
     return false;
 }
@@ -17,8 +17,8 @@ static bool has_usable_register(const Function *function, uint32_t register_clas
 static bool align_inside(Join *join, Operand wide, Operand narrow) {
     const Function *function = join->function;
     const Target *target = function->target;
-    uint32_t wide_class = virtual_of(function, wide.reg)->register_class;
-    uint32_t narrow_class = virtual_of(function, narrow.reg)->register_class;
+    uint32_t wide_class = class_number_of(function, wide.reg);
+    uint32_t narrow_class = class_number_of(function, narrow.reg);
     uint32_t end = narrow.subregister ? target->subregisters.count : wide.subregister + 1U;
     for (uint32_t subregister = narrow.subregister ? 0 : wide.subregister; subregister < end;
          subregister++) {
@@ -65,11 +65,10 @@ static void mend_undef_flags(const Join *join, const JoinSide *side, uint32_t va
     Function *function = join->function;
     Instruction *instruction = slot_entry(function, side->interval->main.values.items[value]);
     const ValueAnalysis *verdict = &side->verdicts.items[value];
-    const JoinSide *other = &join->sides[side == join->sides];
     Resolution resolution = verdict_resolution(verdict);
     bool keeps_lanes = resolution == RESOLVE_REPLACE ||
                        (resolution == RESOLVE_MERGE &&
-                        range_value_at(function, &other->interval->main,
+                        range_value_at(function, &other_side(join, side)->interval->main,
                                        slot_at(instruction, SLOT_BLOCK)) != NO_VALUE);
     bool reads = instruction_reads(instruction, side->reg);
     each_use (def, instruction, side->reg) {
@@ -87,18 +86,19 @@ static void mend_undef_flags(const Join *join, const JoinSide *side, uint32_t va
 static bool list_folds(Join *join) {
     const Function *function = join->function;
     join->joining.folds.count = 0;
-    vector_each (uint64_t, key, &join->order) {
-        JoinedValue value = join->sequence.items[(uint32_t)*key];
-        const JoinSide *side = &join->sides[value & 1];
-        const ValueAnalysis *verdict = &side->verdicts.items[value >> 1];
+    each_item (uint64_t, key, &join->order) {
+        const ValueAnalysis *verdict = join->sequence.items[(uint32_t)key];
+        const JoinSide *side = verdict->side;
+        bool merged = side != join->sides;
         Resolution resolution = verdict_resolution(verdict);
-        if (resolution == RESOLVE_KEEP || (verdict->rule == RULE_BOTH_PHIS && side == join->sides))
+        if (resolution == RESOLVE_KEEP || (verdict->rule == RULE_BOTH_PHIS && !merged))
             continue;
-        Slot dead = slot_with_kind(side->interval->main.values.items[value >> 1], SLOT_DEAD);
+        Slot dead = slot_with_kind(verdict->def, SLOT_DEAD);
         if (range_value_at(function, &side->interval->main, dead) == NO_VALUE ||
             (resolution != RESOLVE_ERASE && verdict->rule != RULE_BOTH_PHIS))
             return false;
-        vector_push(&join->joining.folds, (Fold){value, verdict->other << 1 | (~value & 1)});
+        vector_push(&join->joining.folds,
+                    (Fold){verdict->value << 1 | merged, verdict->other << 1 | !merged});
     }
     return flow_of(join->function)->order.count == flow_of(join->function)->layout.count;
 }
@@ -109,13 +109,10 @@ static void mend_defs(const Join *join) {
          value++)
         if (merged->verdicts.items[value].rule == RULE_UNSEEN)
             mend_undef_flags(join, merged, value);
-    vector_each (JoinedValue, value, &join->sequence) {
-        const JoinSide *side = &join->sides[*value & 1];
-        const ValueAnalysis *verdict = &side->verdicts.items[*value >> 1];
+    each_item (ValueAnalysis *, verdict, &join->sequence)
         if (verdict_resolution(verdict) != RESOLVE_ERASE &&
-            (side->subregister || verdict->rule != RULE_NO_OVERLAP))
-            mend_undef_flags(join, side, *value >> 1);
-    }
+            (verdict->side->subregister || verdict->rule != RULE_NO_OVERLAP))
+            mend_undef_flags(join, verdict->side, verdict->value);
 }
 
 // The values that a replacing def cuts short need no pruning by hand: then the joined interval is
@@ -126,11 +123,10 @@ uint32_t join_apply(Join *join) {
     bool adds_up = list_folds(join);
     mend_defs(join);
     uint32_t erased = 0;
-    vector_each (JoinedValue, value, &join->sequence) {
-        const JoinSide *side = &join->sides[*value & 1];
-        if (verdict_resolution(&side->verdicts.items[*value >> 1]) != RESOLVE_ERASE)
+    each_item (ValueAnalysis *, verdict, &join->sequence) {
+        if (verdict_resolution(verdict) != RESOLVE_ERASE)
             continue;
-        edit_remove(function, slot_entry(function, side->interval->main.values.items[*value >> 1]));
+        edit_remove(function, slot_entry(function, verdict->def));
         erased++;
     }
     edit_merge_register(function, merged, survivor, join->sides[1].subregister);
@@ -141,9 +137,8 @@ uint32_t join_apply(Join *join) {
 }
 
 void join_free(Join *join) {
-    vector_free(&join->sides[0].verdicts);
-    vector_free(&join->sides[1].verdicts);
-    vector_free(&join->sequence);
-    vector_free(&join->order);
-    joining_free(&join->joining);
+    vector_free(&join->sides[0].verdicts, &join->sides[1].verdicts, &join->sequence, &join->order);
+    Joining *joining = &join->joining;
+    vector_free(&joining->folds, &joining->range.segments, &joining->range.values,
+                &joining->renumbered[0], &joining->renumbered[1]);
 }

@@ -37,6 +37,9 @@ typedef enum ValueRule {
 
 // Lanes are those of the joined register.
 typedef struct ValueAnalysis {
+    const struct JoinSide *side;
+    uint32_t value;
+    Slot def;
     ValueRule rule;
     uint32_t other; // the other register's value at this one's def, or NO_VALUE
     Lanes written, valid;
@@ -54,12 +57,15 @@ typedef struct Join {
     Function *function;
     JoinSide sides[2]; // the survivor, then the register that goes
     uint32_t register_class;
-    const JoinSide *conflict; // with `conflict_value`, the first value that is impossible
-    uint32_t conflict_value;
-    Numbers sequence; // the JoinedValues that were judged, in layout order
-    Keys order;       // each one's block's place in reverse post-order, then its index there
+    const ValueAnalysis *conflict;    // the first value that is impossible
+    VECTOR(ValueAnalysis *) sequence; // the values that were judged, in layout order
+    Keys order; // each one's block's place in reverse post-order, then its index there
     Joining joining;
 } Join;
+
+static inline const JoinSide *other_side(const Join *join, const JoinSide *side) {
+    return &join->sides[side == join->sides];
+}
 
 // Lays the copy's two registers over each other. False if no class has room for both that way.
 bool join_align(Join *join, Operand destination, Operand source);

@@ -49,10 +49,6 @@ Resolution verdict_resolution(const ValueAnalysis *verdict) {
     return rules[verdict->rule].resolution;
 }
 
-static const JoinSide *other_side(const Join *join, const JoinSide *side) {
-    return &join->sides[side == join->sides];
-}
-
 static Lanes joined_lanes(const Join *join, const JoinSide *side, uint32_t subregister) {
     const Target *target = join->function->target;
     return target->subregisters.items[target_compose(target, side->subregister, subregister)]
@@ -126,7 +122,7 @@ static uint64_t first_source(Function *function, Register reg, Slot def) {
         if (!is_virtual(source->reg) || source->subregister || copy->operands[0].subregister ||
             !operand_reads(source))
             break;
-        const Range *range = &interval_of(function, source->reg)->main;
+        const Range *range = range_of(function, source->reg);
         uint32_t value = range_value_before(function, range, def);
         if (value == NO_VALUE)
             break;
@@ -203,12 +199,11 @@ static ValueRule judge(const Join *join, const JoinSide *side, Slot def, ValueAn
 }
 
 // Follows the other register down the block. Each def of it cleans the lanes that it writes.
-static ValueRule follow_taint(const Join *join, const JoinSide *side, Slot def,
-                              const ValueAnalysis *verdict) {
+static ValueRule follow_taint(const Join *join, const ValueAnalysis *verdict) {
     Function *function = join->function;
-    const JoinSide *other = other_side(join, side);
+    const JoinSide *other = other_side(join, verdict->side);
     Lanes tainted = verdict->written & valid_lanes(join, other, verdict->other);
-    const Instruction *start = slot_entry(function, def);
+    const Instruction *start = slot_entry(function, verdict->def);
     for (const Instruction *at = start->next; at != start->block->end; at = at->next) {
         if (at->debug)
             continue;
@@ -264,64 +259,54 @@ static void order_values(Join *join) {
     list_values(join);
     keys_sort(&join->order);
     vector_each (uint64_t, key, &join->order) {
-        JoinedValue value = (uint32_t)*key;
-        Slot def = join->sides[value & 1].interval->main.values.items[value >> 1];
+        JoinSide *side = &join->sides[*key & 1];
+        uint32_t value = (uint32_t)*key >> 1;
+        Slot def = side->interval->main.values.items[value];
+        side->verdicts.items[value] = (ValueAnalysis){.side = side, .value = value, .def = def};
         uint64_t position = flow->order_position.items[slot_entry(join->function, def)->block->id];
         *key = position << 32 | join->sequence.count;
-        vector_push(&join->sequence, value);
+        vector_push(&join->sequence, &side->verdicts.items[value]);
     }
     keys_sort(&join->order);
 }
 
-static bool note_conflict(Join *join, const JoinSide *side, uint32_t value) {
-    if (join->conflict || verdict_resolution(&side->verdicts.items[value]) != RESOLVE_IMPOSSIBLE)
-        return join->conflict;
-    join->conflict = side;
-    join->conflict_value = value;
-    return true;
+static bool note_conflict(Join *join, const ValueAnalysis *verdict) {
+    if (!join->conflict && verdict_resolution(verdict) == RESOLVE_IMPOSSIBLE)
+        join->conflict = verdict;
+    return join->conflict;
 }
 
 bool join_resolve(Join *join) {
     Function *function = join->function;
     join->conflict = NULL;
-    while (join->sequence.count) {
-        JoinedValue judged = vector_pop(&join->sequence);
-        join->sides[judged & 1].verdicts.items[judged >> 1].rule = RULE_UNSEEN;
-    }
+    while (join->sequence.count)
+        vector_pop(&join->sequence)->rule = RULE_UNSEEN;
     for (JoinSide *side = join->sides; side < join->sides + 2; side++) {
         side->interval = interval_of(function, side->reg);
         vector_extend(&side->verdicts, side->interval->main.values.count);
     }
     order_values(join);
-    vector_each (uint64_t, key, &join->order) {
-        uint32_t entry = join->sequence.items[(uint32_t)*key], value = entry >> 1;
-        JoinSide *side = &join->sides[entry & 1];
-        Slot def = side->interval->main.values.items[value];
-        ValueAnalysis *verdict = &side->verdicts.items[value];
-        find_lanes(join, side, def, verdict);
-        verdict->rule = judge(join, side, def, verdict);
-        if (note_conflict(join, side, value) && !explaining(function))
+    each_item (uint64_t, key, &join->order) {
+        ValueAnalysis *verdict = join->sequence.items[(uint32_t)key];
+        find_lanes(join, verdict->side, verdict->def, verdict);
+        verdict->rule = judge(join, verdict->side, verdict->def, verdict);
+        if (note_conflict(join, verdict) && !explaining(function))
             return false;
     }
-    for (uint32_t index = 0; index < join->sequence.count && !join->conflict; index++) {
-        JoinSide *side = &join->sides[join->sequence.items[index] & 1];
-        uint32_t value = join->sequence.items[index] >> 1;
-        ValueAnalysis *verdict = &side->verdicts.items[value];
-        if (verdict->rule == RULE_TAINT)
-            verdict->rule =
-                follow_taint(join, side, side->interval->main.values.items[value], verdict);
-        note_conflict(join, side, value);
+    each_item (ValueAnalysis *, verdict, &join->sequence) {
+        if (!join->conflict && verdict->rule == RULE_TAINT)
+            verdict->rule = follow_taint(join, verdict);
+        note_conflict(join, verdict);
     }
     return !join->conflict;
 }
 
-static void explain_verdict(const Join *join, const JoinSide *side, uint32_t value) {
+static void explain_verdict(const Join *join, const ValueAnalysis *verdict) {
     static const char *const names[] = {"keep",    "erase",      "merge",
                                         "replace", "unresolved", "impossible"};
     Function *function = join->function;
-    const ValueAnalysis *verdict = &side->verdicts.items[value];
-    Slot def = side->interval->main.values.items[value];
-    explain_row(function, "{r}:{}\t{s}\t{}\t{}\t{}", side->reg, value, def,
+    const JoinSide *side = verdict->side;
+    explain_row(function, "{r}:{}\t{s}\t{}\t{}\t{}", side->reg, verdict->value, verdict->def,
                 verdict->other == NO_VALUE
                     ? "-"
                     : phrase(function, "{r}:{}", other_side(join, side)->reg, verdict->other),
@@ -329,7 +314,7 @@ static void explain_verdict(const Join *join, const JoinSide *side, uint32_t val
 }
 
 void explain_interval(Function *function, Register reg) {
-    const Range *range = &interval_of(function, reg)->main;
+    const Range *range = range_of(function, reg);
     const char *shown = "";
     for (uint32_t index = 0; index < range->segments.count && index < MOST_SEGMENTS_SHOWN;
          index++) {
@@ -351,13 +336,12 @@ void explain_verdicts(const Join *join) {
                        join->sides[1].interval->main.values.count - join->sequence.count;
     explain_heading(function, "value\tdef\tmeets\tverdict\tbecause");
     if (join->conflict)
-        explain_verdict(join, join->conflict, join->conflict_value);
-    vector_each (uint32_t, entry, &join->sequence) {
-        const JoinSide *side = &join->sides[*entry & 1];
-        bool quiet = side->verdicts.items[*entry >> 1].rule == RULE_NO_OVERLAP;
-        skipped += !all && quiet;
-        if ((all || !quiet) && (side != join->conflict || *entry >> 1 != join->conflict_value))
-            explain_verdict(join, side, *entry >> 1);
+        explain_verdict(join, join->conflict);
+    each_item (ValueAnalysis *, verdict, &join->sequence) {
+        if (!all && verdict->rule == RULE_NO_OVERLAP)
+            skipped++;
+        else if (verdict != join->conflict)
+            explain_verdict(join, verdict);
     }
     if (skipped)
         explain_note(function, "Kept, as the other register is not live there: {n value}.",
@@ -368,16 +352,14 @@ void explain_verdicts(const Join *join) {
 
 void explain_conflict(const Join *join, const Instruction *copy) {
     Function *function = join->function;
-    const JoinSide *side = join->conflict, *other = other_side(join, side);
-    const ValueAnalysis *verdict = &side->verdicts.items[join->conflict_value];
-    Slot def = side->interval->main.values.items[join->conflict_value];
+    const ValueAnalysis *verdict = join->conflict;
+    const JoinSide *side = verdict->side, *other = other_side(join, side);
     explain_verdicts(join);
     explain_about(function, copy);
-    explain_about(function, slot_entry(function, def));
+    explain_about(function, slot_entry(function, verdict->def));
     explain(function, STEP_REFUSE_JOIN, rules[verdict->rule].name,
             "Keep the copy at {i}: value {} of {r}, defined at {s}, conflicts with value {} of "
-            "{r}, defined at {s}, "
-            "because {}.",
-            copy, join->conflict_value, side->reg, def, verdict->other, other->reg,
+            "{r}, defined at {s}, because {}.",
+            copy, verdict->value, side->reg, verdict->def, verdict->other, other->reg,
             other->interval->main.values.items[verdict->other], rules[verdict->rule].reason);
 }

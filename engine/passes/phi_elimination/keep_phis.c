@@ -23,8 +23,8 @@ bool edge_is_block_end(const Function *function, const Block *from) {
 }
 
 static const char *source_misfit(const Function *function, Register result, const Operand *source) {
-    uint32_t wanted = virtual_of(function, result)->register_class;
-    uint32_t given = virtual_of(function, source->reg)->register_class;
+    uint32_t wanted = class_number_of(function, result);
+    uint32_t given = class_number_of(function, source->reg);
     if (source->subregister)
         return "its source is only a part of a register";
     if (class_of(function, result)->spill_size != class_of(function, source->reg)->spill_size ||
@@ -39,19 +39,17 @@ static Hindrance find_hindrance(const Function *function, const Block *block) {
     const Instruction *first = block->label->next;
     if (!is_phi(first) || is_kept_phi(first))
         return (Hindrance){0};
-    vector_each (Block *, from, &block->predecessors) {
+    each_item (Block *, from, &block->predecessors) {
         const char *words =
-            edge_is_block_end(function, *from) ? NULL : edge_split_obstacle(function, *from, block);
+            edge_is_block_end(function, from) ? NULL : edge_split_obstacle(function, from, block);
         if (words)
-            return (Hindrance){"cannot-split", words, NULL, *from};
+            return (Hindrance){"cannot-split", words, NULL, from};
     }
-    for (const Instruction *phi = first; is_phi(phi); phi = phi->next) {
-        for (uint32_t index = 1; index < phi->operand_count; index += 2) {
-            const char *words =
-                source_misfit(function, phi->operands[0].reg, &phi->operands[index]);
+    each_phi (phi, block) {
+        each_source(source, phi) {
+            const char *words = source_misfit(function, phi->operands[0].reg, source);
             if (words)
-                return (Hindrance){"source-does-not-fit", words, phi,
-                                   phi->operands[index + 1].block};
+                return (Hindrance){"source-does-not-fit", words, phi, source[1].block};
         }
     }
     return (Hindrance){0};
@@ -69,8 +67,7 @@ bool keeping_phis_obstacle(Function *function, Text *reason) {
 static void keep_phi(Function *function, Instruction *phi, uint32_t *places) {
     OWNED Operands operands = {0};
     vector_push(&operands, phi->operands[0]);
-    for (const Operand *source = phi->operands + 1; source < phi->operands + phi->operand_count;
-         source += 2) {
+    each_source(source, phi) {
         uint32_t *place = &places[source[1].block->id];
         if (!*place) {
             *place = operands.count;
@@ -86,7 +83,7 @@ static void keep_phi(Function *function, Instruction *phi, uint32_t *places) {
     model.operands = operands.items;
     model.operand_count = operands.count;
     model.subject = phi->operands[0].reg;
-    model.kept_class = (uint16_t)virtual_of(function, model.subject)->register_class;
+    model.kept_class = (uint16_t)class_number_of(function, model.subject);
     edit_replace(function, phi, &model);
 }
 
@@ -108,12 +105,12 @@ void keep_phis_for_later(Function *function) {
     if (early.count)
         lower_phis_early(function, &early);
 
-    uint32_t *places = memory_allocate(function->blocks.count, sizeof *places), kept = 0;
+    OWNED uint32_t *places = memory_allocate(function->blocks.count, sizeof *places);
+    uint32_t kept = 0;
     each_block (block, function)
         for (Instruction *phi = block->label->next; is_phi(phi) && !is_kept_phi(phi);
              phi = phi->next, kept++)
             keep_phi(function, phi, places);
-    free(places);
     if (kept)
         explain(function, STEP_KEEP_PHIS, "late",
                 "Keep {n PHI} through allocation. A PHI's result and sources are hints for each "

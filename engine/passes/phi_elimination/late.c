@@ -33,14 +33,6 @@ typedef struct Late {
     Instruction *next; // where its code goes
 } Late;
 
-static const Operand *source_of(const Arrival *arrival) {
-    return &arrival->phi->operands[arrival->index];
-}
-
-static Block *edge_of(const Arrival *arrival) {
-    return source_of(arrival)[1].block;
-}
-
 static Home home_of(const Operand *operand) {
     return operand->kind == OPERAND_STACK ? HOME_SLOT | operand->number : operand->reg;
 }
@@ -61,19 +53,11 @@ static bool is_unread(const Instruction *phi) {
 }
 
 static void gather_arrivals(Late *late, const Block *block) {
-    OWNED Keys order = {0};
-    OWNED Arrivals found = {0};
-    each_phi (phi, block) {
-        for (uint32_t index = 1; index < phi->operand_count && !is_unread(phi); index += 2) {
-            uint64_t key = entry_key(late->function, phi->operands[index + 1].block->label);
-            vector_push(&order, key << 32 | found.count);
-            vector_push(&found, (Arrival){phi, index});
-        }
-    }
-    keys_sort(&order);
+    OWNED Arrivals all = arrivals_by_edge(late->function, block);
     late->arrivals.count = 0;
-    vector_each (uint64_t, key, &order)
-        vector_push(&late->arrivals, found.items[(uint32_t)*key]);
+    vector_each (Arrival, arrival, &all)
+        if (!is_unread(arrival->phi))
+            vector_push(&late->arrivals, *arrival);
 }
 
 static const Arrival *edge_end(const Late *late, const Arrival *first) {
@@ -81,13 +65,6 @@ static const Arrival *edge_end(const Late *late, const Arrival *first) {
     while (end < late->arrivals.items + late->arrivals.count && edge_of(end) == edge_of(first))
         end++;
     return end;
-}
-
-static uint32_t count_needing_code(const Arrival *first, const Arrival *end) {
-    uint32_t count = 0;
-    for (; first < end; first++)
-        count += needs_code(first);
-    return count;
 }
 
 static void add_live_in(LiveIns *live_ins, Register reg) {
@@ -108,7 +85,10 @@ static void extend_live_ins(Function *function, Block *block, LiveIns *more) {
 static void give_edge_a_block(Late *late, const Arrival *first, const Arrival *end) {
     Function *function = late->function;
     Block *from = edge_of(first), *to = first->phi->block;
-    if (!count_needing_code(first, end) || edge_is_block_end(function, from))
+    bool needed = false;
+    for (const Arrival *arrival = first; arrival < end; arrival++)
+        needed |= needs_code(arrival);
+    if (!needed || edge_is_block_end(function, from))
         return;
     Block *middle = split_edge(function, from, to);
     LiveIns sources = {0};
@@ -179,11 +159,9 @@ static Instruction *insert_transfer(Late *late, const Transfer *transfer, const 
     const ClassVariant *code = &function->variant->classes.items[chosen];
     Operand slot = operand_for(late, stores ? transfer->to : transfer->from, like ? like : chosen);
     Operand operands[MOST_FORM_OPERANDS];
-    Instruction model =
-        form_instruction(stores ? &code->spill : &code->reload, reg, slot.number, operands);
-    model.role = stores ? ROLE_SPILL : ROLE_RELOAD;
+    Instruction model = spill_instruction(code, reg, slot.number,
+                                          transfer->borrows ? reg.reg : phi->subject, operands);
     model.origin = transfer->borrows ? NULL : phi;
-    model.subject = transfer->borrows ? reg.reg : phi->subject;
     return edit_insert(function, late->next, &model);
 }
 
@@ -364,9 +342,7 @@ bool lower_phis_late(const Run *run) {
     for (uint32_t index = 0; index < class_count; index++)
         vector_free(&late.orders[index]);
     free(late.orders);
-    vector_free(&late.spares);
-    vector_free(&late.arrivals);
-    vector_free(&late.moving);
+    vector_free(&late.spares, &late.arrivals, &late.moving);
     parallel_move_free(&late.parallel);
     return good;
 }

@@ -94,15 +94,14 @@ static void ask_for_block(Function *function, const Instruction *phi, const Oper
     ask(function, "The PHI at {i} needs a copy of {r}. Which block does that go in?", phi,
         source->reg);
     answer_chosen(function, "{}", source[1].block);
-    for (uint32_t index = 1; asking(function) && index < phi->operand_count; index += 2)
-        if (phi->operands[index].reg == source->reg)
-            answer_right(function, "{}\tits edge brings {r}", phi->operands[index + 1].block,
-                         source->reg);
-        else if (phi->operands[index].reg == phi->operands[0].reg)
-            answer_wrong(function, "{}\tit has its copy already", phi->operands[index + 1].block);
+    each_source(other, phi) {
+        if (other->reg == source->reg)
+            answer_right(function, "{}\tits edge brings {r}", other[1].block, other->reg);
+        else if (other->reg == phi->operands[0].reg)
+            answer_wrong(function, "{}\tit has its copy already", other[1].block);
         else
-            answer_wrong(function, "{}\tits edge brings {r}", phi->operands[index + 1].block,
-                         phi->operands[index].reg);
+            answer_wrong(function, "{}\tits edge brings {r}", other[1].block, other->reg);
+    }
     answer_wrong(function, "{}\tby then it is too late to tell which edge was taken", phi->block);
 }
 
@@ -192,10 +191,9 @@ static Register shared_incoming(PhiLowering *lowering, const Instruction *phi) {
     const Block *block = phi->block;
     uint32_t *signature = ARENA_NEW(&lowering->signatures, uint32_t, phi->operand_count * 2),
              *at = signature;
-    *at++ = virtual_of(function, phi->operands[0].reg)->register_class;
+    *at++ = class_number_of(function, phi->operands[0].reg);
     *at++ = block->landing_pad || block->asm_target ? block->id + 1 : 0;
-    for (uint32_t index = 1; index < phi->operand_count; index += 2) {
-        const Operand *source = &phi->operands[index];
+    each_source(source, phi) {
         *at++ = source->reg;
         *at++ = source->subregister | (source->flags & IS_UNDEF) << 16;
         *at++ = source[1].block->id;
@@ -225,11 +223,13 @@ static void lower_phi(PhiLowering *lowering, Instruction *phi, Instruction **top
     Function *function = lowering->function;
     Register result = phi->operands[0].reg;
     bool all_undefined = true;
-    for (uint32_t index = 1; index < phi->operand_count; index += 2)
-        all_undefined &= is_undefined(lowering, &phi->operands[index]);
+    each_source(source, phi) {
+        all_undefined &= is_undefined(lowering, source);
+    }
     if (all_undefined) {
-        for (uint32_t index = 1; index < phi->operand_count; index += 2)
-            vector_push(&lowering->undefined, phi->operands[index].reg);
+        each_source(source, phi) {
+            vector_push(&lowering->undefined, source->reg);
+        }
         *top = edit_insert_implicit_def(function, *top, def_of(result, 0), ROLE_PHI_RESULT, phi);
         edit_remove(function, phi);
         if (register_only_def(function, result))
@@ -271,13 +271,13 @@ static void lower_phi(PhiLowering *lowering, Instruction *phi, Instruction **top
 
 static void remove_unread_implicit_defs(PhiLowering *lowering) {
     Function *function = lowering->function;
-    vector_each (Register, reg, &lowering->undefined) {
-        Instruction *def = register_only_def(function, *reg);
-        if (!def || def->opcode != OP_IMPLICIT_DEF || register_use_count(function, *reg) > 1)
+    each_item (Register, reg, &lowering->undefined) {
+        Instruction *def = register_only_def(function, reg);
+        if (!def || def->opcode != OP_IMPLICIT_DEF || register_use_count(function, reg) > 1)
             continue;
         edit_remove(function, def);
         explain(function, STEP_REMOVE_DEF, "unread-implicit-def",
-                "Remove the IMPLICIT_DEF of {r} from {}: only PHIs read it.", *reg, def->block);
+                "Remove the IMPLICIT_DEF of {r} from {}: only PHIs read it.", reg, def->block);
     }
 }
 
@@ -297,9 +297,7 @@ void lower_phis_early(Function *function, const Bits *blocks) {
     }
     remove_unread_implicit_defs(&lowering);
 
-    vector_free(&lowering.defined);
-    vector_free(&lowering.undefined);
-    vector_free(&lowering.served);
+    vector_free(&lowering.defined, &lowering.undefined, &lowering.served);
     names_free(&lowering.lowered);
     arena_free(&lowering.signatures);
 }
@@ -329,8 +327,9 @@ static bool source_obstacle(Function *function, const Instruction *phi, const Op
 
 bool early_lowering_obstacle(Function *function, const Block *block, Text *reason) {
     each_phi (phi, block)
-        for (uint32_t index = 1; index < phi->operand_count; index += 2)
-            if (source_obstacle(function, phi, &phi->operands[index], reason))
+        each_source(source, phi) {
+            if (source_obstacle(function, phi, source, reason))
                 return true;
+        }
     return false;
 }

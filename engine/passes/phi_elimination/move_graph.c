@@ -19,7 +19,7 @@ static const char *destination_name(Function *function, const Arrival *arrival) 
 }
 
 static const char *source_name(Function *function, const Arrival *arrival) {
-    return home_name(function, &arrival->phi->operands[arrival->index]);
+    return home_name(function, source_of(arrival));
 }
 
 // The first pending move, from `other` on, that reads this one's destination; else the count.

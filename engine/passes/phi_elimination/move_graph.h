@@ -2,15 +2,7 @@
 #pragma once
 
 #include "engine/alloc/parallel_move.h"
-#include "engine/ir/function.h"
-
-// One source of a PHI.
-typedef struct Arrival {
-    Instruction *phi;
-    uint32_t index; // of its operand
-} Arrival;
-
-typedef VECTOR(Arrival) Arrivals;
+#include "engine/passes/phi_elimination/phi_elimination.h"
 
 // In these, `arrivals` go by move, and each PHI's operands say where its value is now.
 

@@ -4,6 +4,25 @@
 
 #include "engine/ir/pass.h"
 
+// One source of a PHI.
+typedef struct Arrival {
+    Instruction *phi;
+    uint32_t index; // of its operand
+} Arrival;
+
+typedef VECTOR(Arrival) Arrivals;
+
+static inline const Operand *source_of(const Arrival *arrival) {
+    return &arrival->phi->operands[arrival->index];
+}
+
+static inline Block *edge_of(const Arrival *arrival) {
+    return source_of(arrival)[1].block;
+}
+
+// The sources of all the block's PHIs, with those of one edge together.
+Arrivals arrivals_by_edge(const Function *function, const Block *block);
+
 // split_edges.c, lower_phis.c: early.
 
 void split_phi_edges(Function *function);

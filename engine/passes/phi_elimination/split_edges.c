@@ -82,25 +82,21 @@ static EdgeRule judge(Function *function, PhiSource *source) {
     return loop && !loop_contains(function, loop, to) ? SPLIT_LOOP_EXIT : KEEP_LIVE_ANYWAY;
 }
 
-// Appends the block's sources, grouped by edge.
-static void judge_block(Function *function, const Block *block, PhiSources *sources) {
+Arrivals arrivals_by_edge(const Function *function, const Block *block) {
     OWNED Keys order = {0};
-    OWNED PhiSources found = {0};
+    OWNED Arrivals found = {0};
     each_phi (phi, block) {
-        for (uint32_t index = 1; index < phi->operand_count; index += 2) {
-            PhiSource source = {.phi = phi,
-                                .operand = index,
-                                .from = phi->operands[index + 1].block,
-                                .reg = phi->operands[index].reg};
-            source.rule = judge(function, &source);
+        each_source(source, phi) {
             vector_push(&order,
-                        (uint64_t)entry_key(function, source.from->label) << 32 | found.count);
-            vector_push(&found, source);
+                        (uint64_t)entry_key(function, source[1].block->label) << 32 | found.count);
+            vector_push(&found, (Arrival){phi, (uint32_t)(source - phi->operands)});
         }
     }
     keys_sort(&order);
-    vector_each (uint64_t, key, &order)
-        vector_push(sources, found.items[(uint32_t)*key]);
+    Arrivals sorted = {0};
+    each_item (uint64_t, key, &order)
+        vector_push(&sorted, found.items[(uint32_t)key]);
+    return sorted;
 }
 
 static void explain_sources(Function *function, const PhiSource *first, const PhiSource *end) {
@@ -127,8 +123,8 @@ static void ask_about_edge(Function *function, const Block *from, const Block *t
 }
 
 // By block id, for those with an edge to split: the registers that are live out of it.
-static Numbers *find_leaving(Function *function, const PhiSources *sources) {
-    Numbers *leaving = memory_allocate(function->blocks.count, sizeof *leaving);
+static Numbers *find_leaving(Function *function, const PhiSources *sources, Arena *arena) {
+    Numbers *leaving = ARENA_NEW(arena, Numbers, function->blocks.count);
     OWNED Keys ends = {0};
     vector_each (const PhiSource, source, sources)
         if (source->rule >= SPLIT_LOOP_EXIT)
@@ -141,7 +137,7 @@ static Numbers *find_leaving(Function *function, const PhiSources *sources) {
             for (uint32_t at = keys_below(&ends, start << 32);
                  at < ends.count && ends.items[at] >> 32 <= slot_key(function, segment->end);
                  at = keys_below(&ends, ends.items[at] + 1))
-                vector_push(&leaving[(uint32_t)ends.items[at]], reg);
+                vector_push_in(arena, &leaving[(uint32_t)ends.items[at]], reg);
         }
     }
     return leaving;
@@ -218,20 +214,24 @@ static const PhiSource *decide_block(Function *function, const PhiSource *first,
 
 void split_phi_edges(Function *function) {
     OWNED PhiSources sources = {0};
-    each_block (block, function)
-        judge_block(function, block, &sources);
+    each_block (block, function) {
+        OWNED Arrivals arrivals = arrivals_by_edge(function, block);
+        vector_each (Arrival, arrival, &arrivals) {
+            PhiSource source = {arrival->phi, arrival->index, edge_of(arrival),
+                                .reg = source_of(arrival)->reg};
+            source.rule = judge(function, &source);
+            vector_push(&sources, source);
+        }
+    }
     if (!sources.count)
         return;
     // A watcher asks for every forgotten interval at once, so it pays to keep those that stand.
-    uint32_t block_count = function->blocks.count;
-    Numbers *leaving = explaining(function) ? find_leaving(function, &sources) : NULL;
+    SCRATCH Arena arena = {0};
+    Numbers *leaving = explaining(function) ? find_leaving(function, &sources, &arena) : NULL;
     if (!leaving)
         edit_forget_spanning_intervals(function);
     for (const PhiSource *next = sources.items, *end = next + sources.count;
          next < end &&
          keep_going(function, "phi-elim", (uint64_t)(next - sources.items), sources.count);)
         next = decide_block(function, next, end, leaving);
-    for (uint32_t id = 0; leaving && id < block_count; id++)
-        vector_free(&leaving[id]);
-    free(leaving);
 }

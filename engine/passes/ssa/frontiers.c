@@ -43,8 +43,8 @@ static void ask_for_frontiers(Function *function, const Flow *flow, const Block 
     ask_set(function, "Edges meet at {}. Which blocks have it in their dominance frontier?", join);
     each_block (block, function) {
         const Block *dominated = NULL;
-        vector_each (Block *, predecessor, &join->predecessors)
-            dominated = dominates(flow, block, *predecessor) ? *predecessor : dominated;
+        each_item (Block *, predecessor, &join->predecessors)
+            dominated = dominates(flow, block, predecessor) ? predecessor : dominated;
         if (!dominated)
             answer_wrong(function, "{}\tit dominates no predecessor of {}", block, join);
         else if (block != join && dominates(flow, block, join))
@@ -61,9 +61,9 @@ static void add_join(Construction *construction, const Flow *flow, Block *join) 
     OWNED Blocks gained = {0};
     ask_for_frontiers(function, flow, join);
     explain_heading(function, "edge from\tfrontiers that gain {}", join);
-    vector_each (Block *, predecessor, &join->predecessors) {
+    each_item (Block *, predecessor, &join->predecessors) {
         uint32_t before = gained.count;
-        for (Block *at = *predecessor; at != stop; at = flow->dominator.items[at->id]) {
+        for (Block *at = predecessor; at != stop; at = flow->dominator.items[at->id]) {
             Blocks *frontier = &construction->frontiers[at->id];
             if (frontier->count && vector_last(frontier) == join)
                 break;
@@ -71,7 +71,7 @@ static void add_join(Construction *construction, const Flow *flow, Block *join) 
             vector_push(&gained, at);
         }
         explain_row(
-            function, "{}\t{}", *predecessor,
+            function, "{}\t{}", predecessor,
             listed(function, gained.count ? gained.items + before : NULL, gained.count - before));
     }
     explain_note(function,

@@ -40,13 +40,12 @@ static void queue_assignments(Placing *placing, Register reg) {
 static void queue_frontiers(Placing *placing, Register reg) {
     Construction *construction = placing->construction;
     for (uint32_t index = 0; index < placing->sites.count; index++) {
-        const Blocks *frontier = &construction->frontiers[placing->sites.items[index].block->id];
-        vector_each (Block *, join, frontier) {
-            if (placing->merged.items[(*join)->id] == reg)
+        each_item (Block *, join, &construction->frontiers[placing->sites.items[index].block->id]) {
+            if (placing->merged.items[join->id] == reg)
                 continue;
-            placing->merged.items[(*join)->id] = reg;
-            bool live = live_into(construction->function, reg, *join);
-            vector_push(&placing->sites, (DefSite){*join, live ? HAS_PHI : HAS_PRUNED_PHI, index});
+            placing->merged.items[join->id] = reg;
+            bool live = live_into(construction->function, reg, join);
+            vector_push(&placing->sites, (DefSite){join, live ? HAS_PHI : HAS_PRUNED_PHI, index});
         }
     }
 }
@@ -56,9 +55,9 @@ static const Instruction *insert_phi(Placing *placing, Block *block, Register re
     OWNED Operands operands = {0};
     vector_push(&operands, def_of(reg, 0));
     operands.items[0].text = placing->type;
-    vector_each (Block *, predecessor, &block->predecessors) {
+    each_item (Block *, predecessor, &block->predecessors) {
         vector_push(&operands, use_of(reg, 0));
-        vector_push(&operands, block_operand(*predecessor));
+        vector_push(&operands, block_operand(predecessor));
     }
     return edit_insert_new(function, block_after_phis(function, block), OP_PHI, operands.items,
                            operands.count);
@@ -111,19 +110,17 @@ void place_phis(Construction *construction) {
     Placing placing = {.construction = construction};
     vector_extend(&placing.queued, function->blocks.count);
     vector_extend(&placing.merged, function->blocks.count);
-    vector_each (const Register, reg, &construction->variables) {
-        if (!keep_going(function, "ssa", virtual_index(*reg), function->virtuals.count))
+    each_item (Register, reg, &construction->variables) {
+        if (!keep_going(function, "ssa", virtual_index(reg), function->virtuals.count))
             break;
         placing.sites.count = 0;
-        queue_assignments(&placing, *reg);
+        queue_assignments(&placing, reg);
         uint32_t assigning = placing.sites.count;
-        queue_frontiers(&placing, *reg);
-        ask_for_places(&placing, *reg);
+        queue_frontiers(&placing, reg);
+        ask_for_places(&placing, reg);
         Series series = {.count = placing.sites.count - assigning};
         for (uint32_t index = assigning; index < placing.sites.count; index++)
-            decide(&placing, &placing.sites.items[index], *reg, &series);
+            decide(&placing, &placing.sites.items[index], reg, &series);
     }
-    vector_free(&placing.sites);
-    vector_free(&placing.queued);
-    vector_free(&placing.merged);
+    vector_free(&placing.sites, &placing.queued, &placing.merged);
 }

@@ -77,8 +77,8 @@ static void walk_dominator_tree(Renaming *renaming) {
                     vector_push_in(&renaming->arena,
                                    &renaming->phi_reads[phi->operands[index + 1].block->id],
                                    (Use){phi, index});
-    vector_each (Block *, block, &renaming->flow->preorder)
-        walk_block(renaming, *block);
+    each_item (Block *, block, &renaming->flow->preorder)
+        walk_block(renaming, block);
 }
 
 static void ask_for_reads(Function *function, const Assignment *assignment, Register variable) {
@@ -162,12 +162,10 @@ void rename_variables(Construction *construction) {
     renaming.phi_reads =
         arena_allocate(&renaming.arena, function->blocks.count * sizeof *renaming.phi_reads);
     vector_extend(&renaming.tops, function->virtuals.count);
-    vector_each (const Register, reg, &construction->variables)
-        bits_add(&renaming.variables, virtual_index(*reg));
+    each_item (Register, reg, &construction->variables)
+        bits_add(&renaming.variables, virtual_index(reg));
     walk_dominator_tree(&renaming);
     rename_assignments(&renaming);
-    vector_free(&renaming.variables);
-    vector_free(&renaming.assignments);
-    vector_free(&renaming.tops);
+    vector_free(&renaming.variables, &renaming.assignments, &renaming.tops);
     arena_free(&renaming.arena);
 }

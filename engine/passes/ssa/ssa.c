@@ -32,12 +32,12 @@ bool needs_ssa(const Function *function) {
 static void explain_variables(Construction *construction) {
     Function *function = construction->function;
     explain_heading(function, "name\tassignments");
-    vector_each (const Register, reg, &construction->variables) {
+    each_item (Register, reg, &construction->variables) {
         uint32_t assignments = 0;
-        each_user (user, function, *reg)
-            assignments += instruction_writes(user, *reg);
-        explain_row(function, "{r}\t{}", *reg, assignments);
-        explain_about_register(function, *reg);
+        each_user (user, function, reg)
+            assignments += instruction_writes(user, reg);
+        explain_row(function, "{r}\t{}", reg, assignments);
+        explain_about_register(function, reg);
     }
     explain(function, STEP_VARIABLES, "assigned-again",
             "In SSA form each name is assigned once. This code assigns {n name} more than once.",

@@ -59,9 +59,8 @@ static void rename_other_reads(Function *function, Instruction *instruction, Ope
     if (result.flags & IS_EARLY_CLOBBER || result.subregister || !is_virtual(result.reg) ||
         !is_virtual(source.reg))
         return;
-    uint32_t result_class = virtual_of(function, result.reg)->register_class;
-    bool same_class =
-        !source.subregister && virtual_of(function, source.reg)->register_class == result_class;
+    uint32_t result_class = class_number_of(function, result.reg);
+    bool same_class = !source.subregister && class_number_of(function, source.reg) == result_class;
     for (uint32_t index = 0; index < instruction->operand_count; index++) {
         Operand read = instruction->operands[index], renamed = use_of(result.reg, 0);
         if (register_in(&read) != source.reg || read.subregister != source.subregister ||
