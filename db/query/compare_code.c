@@ -23,8 +23,7 @@ static void side_begin(ComparedSide *side, const Snapshot *snapshot) {
 }
 
 static void side_end(ComparedSide *side) {
-    vector_free(&side->lines);
-    vector_free(&side->partners);
+    vector_free(&side->lines, &side->partners);
 }
 
 // Two names correspond from when they first stand against each other.
@@ -193,7 +192,6 @@ void pair_lines(Snapshot *const snapshots[2], bool one_file, LinePairs *pairs) {
     }
     for (int side = 0; side < 2; side++) {
         side_end(&sides[side]);
-        vector_free(&shapes[side]);
-        vector_free(&partners[side]);
+        vector_free(&shapes[side], &partners[side]);
     }
 }

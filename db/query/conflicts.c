@@ -75,6 +75,5 @@ void find_blocked_registers(const Snapshot *snapshot, uint32_t candidate, bool b
                 bits_add(blocked, *reg);
     }
     free(obstacles.units);
-    vector_free(&obstacles.masks);
-    vector_free(&obstacles.nearby);
+    vector_free(&obstacles.masks, &obstacles.nearby);
 }

@@ -80,10 +80,7 @@ void interference_graph_read(InterferenceGraph *graph, const Snapshot *snapshot)
 void interference_graph_free(InterferenceGraph *graph) {
     vector_each (Numbers, list, &graph->neighbours)
         vector_free(list);
-    vector_free(&graph->neighbours);
-    vector_free(&graph->virtuals);
-    vector_free(&graph->nodes);
-    vector_free(&graph->next);
+    vector_free(&graph->neighbours, &graph->virtuals, &graph->nodes, &graph->next);
 }
 
 static void add_neighbours(const InterferenceGraph *graph, uint32_t reg, Numbers *others) {

@@ -72,7 +72,5 @@ void slot_liveness_compute(SlotLiveness *liveness, const Snapshot *snapshot) {
 void slot_liveness_free(SlotLiveness *liveness) {
     vector_each (Bits, live, &liveness->live_out)
         vector_free(live);
-    vector_free(&liveness->live_out);
-    vector_free(&liveness->accesses);
-    vector_free(&liveness->holders);
+    vector_free(&liveness->live_out, &liveness->accesses, &liveness->holders);
 }

@@ -227,12 +227,9 @@ static void finish(Recorder *recorder) {
     names_free(&recorder->bases);
     for (uint32_t index = 0; index < COUNT_OF(recorder->lists); index++)
         vector_free(&recorder->lists[index]);
-    vector_free(&recorder->pieces);
-    vector_free(&recorder->fresh);
-    vector_free(&recorder->unit_segments);
-    vector_free(&recorder->latest_of_family);
-    vector_free(&recorder->first_starting_at);
-    vector_free(&recorder->next_starting_there);
+    vector_free(&recorder->pieces, &recorder->fresh, &recorder->unit_segments,
+                &recorder->latest_of_family, &recorder->first_starting_at,
+                &recorder->next_starting_there);
 }
 
 Database *record_function(Function *function, const Recording *recording, Error *error) {

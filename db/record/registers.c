@@ -67,8 +67,7 @@ static void add_register(Recorder *recorder, Register reg, uint32_t id) {
         describe_storage(recorder, reg, &row);
     }
     database_insert(recorder->database, TABLE_REGISTERS, &row);
-    vector_free(&row.families);
-    vector_free(&row.units);
+    vector_free(&row.families, &row.units);
 }
 
 uint32_t register_id(Recorder *recorder, Register reg) {
@@ -107,8 +106,7 @@ static void add_class(Recorder *recorder, uint32_t number) {
         *reg = register_id(recorder, *reg);
     list_class_subregisters(function->target, number, &row.subregisters);
     database_insert(recorder->database, TABLE_CLASSES, &row);
-    vector_free(&row.subregisters);
-    vector_free(&row.allocatable);
+    vector_free(&row.subregisters, &row.allocatable);
 }
 
 static void add_mask(Recorder *recorder, uint32_t number) {
@@ -143,11 +141,6 @@ void register_ids_finish(Recorder *recorder) {
     record_subregisters(recorder);
     bits_each (number, &ids->masks)
         add_mask(recorder, number);
-    vector_free(&ids->virtuals);
-    vector_free(&ids->physicals);
-    vector_free(&ids->slots);
-    vector_free(&ids->family_names);
-    vector_free(&ids->unit_bits);
-    vector_free(&ids->classes);
-    vector_free(&ids->masks);
+    vector_free(&ids->virtuals, &ids->physicals, &ids->slots, &ids->family_names, &ids->unit_bits,
+                &ids->classes, &ids->masks);
 }

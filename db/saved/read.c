@@ -354,7 +354,6 @@ bool saved_is_database(const char *path) {
 void saved_free(Saved *saved) {
     vector_each (StoredRun, run, &saved->runs)
         trace_close(run->trace);
-    vector_free(&saved->runs);
-    vector_free(&saved->breakpoints);
+    vector_free(&saved->runs, &saved->breakpoints);
     arena_free(&saved->arena);
 }

@@ -294,10 +294,7 @@ bool trace_validate(Database *database, const Progress *progress, Error *error) 
         vector_free(&validator.ids[meaning]);
     for (TableId id = 0; id < TABLE_COUNT; id++)
         vector_free(&validator.lives[id]);
-    vector_free(&validator.pass_ends);
-    vector_free(&validator.entries);
-    vector_free(&validator.links);
-    vector_free(&validator.segments);
+    vector_free(&validator.pass_ends, &validator.entries, &validator.links, &validator.segments);
     names_free(&validator.banks);
     arena_free(&validator.arena);
     return database_ok(database, error) && sound;

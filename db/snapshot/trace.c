@@ -133,10 +133,7 @@ void trace_close(Trace *trace) {
         vector_free(&bank->families);
     rows_free(TABLE_BLOCKS, &trace->ended_blocks);
     rows_free(TABLE_OPCODES, &trace->opcodes);
-    vector_free(&trace->positions);
-    vector_free(&trace->phis);
-    vector_free(&trace->slots);
-    vector_free(&trace->banks);
+    vector_free(&trace->positions, &trace->phis, &trace->slots, &trace->banks);
     names_free(&trace->register_ids);
     bookmarks_free(&trace->bookmarks);
     database_close(trace->database);

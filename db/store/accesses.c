@@ -15,8 +15,7 @@ AccessRow access_row(const Access *access, uint32_t entry) {
 }
 
 void access_row_free(AccessRow *row) {
-    vector_free(&row->states);
-    vector_free(&row->predecessors);
+    vector_free(&row->states, &row->predecessors);
 }
 
 AccessKind access_kind_named(const char *name) {

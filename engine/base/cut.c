@@ -89,8 +89,5 @@ void cut_solve(Cut *cut) {
 }
 
 void cut_free(Cut *cut) {
-    vector_free(&cut->nodes);
-    vector_free(&cut->arcs);
-    vector_free(&cut->queue);
-    vector_free(&cut->path);
+    vector_free(&cut->nodes, &cut->arcs, &cut->queue, &cut->path);
 }

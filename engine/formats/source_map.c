@@ -88,9 +88,6 @@ void source_map_read(SourceMap *map, const Module *module, uint32_t index, Funct
 }
 
 void source_map_free(SourceMap *map) {
-    vector_free(&map->lines);
-    vector_free(&map->places);
-    vector_free(&map->variables);
-    vector_free(&map->symbols);
+    vector_free(&map->lines, &map->places, &map->variables, &map->symbols);
     arena_free(&map->arena);
 }

@@ -335,12 +335,8 @@ static bool run(Run *run) {
                 numberer.round);
     }
     retake_witness(run);
-    vector_free(&numberer.defs);
-    vector_free(&numberer.numbers);
-    vector_free(&numberer.table);
-    vector_free(&numberer.atoms);
-    vector_free(&numberer.order);
-    vector_free(&numberer.visited);
+    vector_free(&numberer.defs, &numberer.numbers, &numberer.table, &numberer.atoms,
+                &numberer.order, &numberer.visited);
     text_free(&numberer.key);
     return true;
 }

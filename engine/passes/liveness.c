@@ -218,11 +218,7 @@ static bool run(Run *run) {
             block->label->next != block->end)
             explain_instructions(&solver, block);
     for (Sets *sets = solver.sets; sets < solver.sets + function->blocks.count; sets++) {
-        vector_free(&sets->use);
-        vector_free(&sets->def);
-        vector_free(&sets->in);
-        vector_free(&sets->out);
-        vector_free(&sets->phi_use);
+        vector_free(&sets->use, &sets->def, &sets->in, &sets->out, &sets->phi_use);
     }
     free(solver.sets);
     vector_free(&solver.scratch);

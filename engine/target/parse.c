@@ -375,8 +375,7 @@ Target *target_parse(const char *file, const char *text, Error *error) {
     names_free(&reader.unit_names);
     names_free(&reader.bank_names);
     free(reader.member_orders);
-    vector_free(&reader.list);
-    vector_free(&reader.rewrites);
+    vector_free(&reader.list, &reader.rewrites);
     if (reader.failed) {
         error_quote(error, text);
         target_free(target);

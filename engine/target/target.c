@@ -134,28 +134,19 @@ void target_free(Target *target) {
     if (!target)
         return;
     vector_each (RegisterClass, register_class, &target->classes) {
-        vector_free(&register_class->members);
-        vector_free(&register_class->subclasses);
+        vector_free(&register_class->members, &register_class->subclasses);
     }
     vector_each (Mask, mask, &target->masks)
         vector_free(&mask->preserved);
-    vector_free(&target->registers);
-    vector_free(&target->units);
-    vector_free(&target->subregisters);
-    vector_free(&target->classes);
-    vector_free(&target->banks);
-    vector_free(&target->masks);
-    vector_free(&target->frame_pointer);
-    vector_free(&target->base_pointer);
+    vector_free(&target->registers, &target->units, &target->subregisters, &target->classes,
+                &target->banks, &target->masks, &target->frame_pointer, &target->base_pointer);
     vector_each (Variant, variant, &target->variants)
         vector_free(&variant->reserved);
     vector_free(&target->variants);
     vector_each (AbiRule, rule, &target->abi_rules) {
-        vector_free(&rule->reserved);
-        vector_free(&rule->if_realigned);
+        vector_free(&rule->reserved, &rule->if_realigned);
     }
-    vector_free(&target->abi_rules);
-    vector_free(&target->opcodes);
+    vector_free(&target->abi_rules, &target->opcodes);
     names_free(&target->register_names);
     names_free(&target->subregister_names);
     names_free(&target->class_names);

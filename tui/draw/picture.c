@@ -17,8 +17,7 @@ void picture_add_label(Picture *picture, Spot spot, unsigned looks, Line text) {
 
 void picture_free(Picture *picture) {
     vector_each (Shape, shape, &picture->shapes) {
-        vector_free(&shape->text);
-        vector_free(&shape->note);
+        vector_free(&shape->text, &shape->note);
     }
     vector_free(&picture->shapes);
 }

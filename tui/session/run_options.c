@@ -179,7 +179,6 @@ bool run_options_change(PassOptions *options, const char *words, const Subject *
     change.taken.passes.override_count = overrides->count;
     if (good)
         *options = run_options_copy(&change.taken.passes, arena);
-    vector_free(overrides);
-    vector_free(&change.words);
+    vector_free(overrides, &change.words);
     return good && pipeline_check_options(options, error);
 }

@@ -74,8 +74,7 @@ bool scene_write_saved(const Scene *scene, FILE *file, Error *error) {
     vector_each (const Breakpoint, breakpoint, &scene->workspace->breakpoints)
         vector_push(&saved.breakpoints, breakpoint->words);
     bool written = saved_write(&saved, file, scene->workspace->progress, error);
-    vector_free(&saved.runs);
-    vector_free(&saved.breakpoints);
+    vector_free(&saved.runs, &saved.breakpoints);
     return written;
 }
 

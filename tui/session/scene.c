@@ -47,8 +47,7 @@ void scene_free(Scene *scene) {
     scene_leave_run(scene, true);
     vector_free(scene->states);
     free(scene->states);
-    vector_free(&scene->changed);
-    vector_free(&scene->pinned);
+    vector_free(&scene->changed, &scene->pinned);
     text_free(&scene->search);
 }
 

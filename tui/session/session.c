@@ -24,8 +24,7 @@ static void close_function(Session *session) {
         trace_close(run->trace);
     vector_each (Module *, module, &workspace->other_modules)
         module_free(*module);
-    vector_free(&workspace->other_modules);
-    vector_free(&workspace->runs);
+    vector_free(&workspace->other_modules, &workspace->runs);
     arena_free(&workspace->arena);
     session->scene.shown_run = 0;
     session->saving.reopened = false;

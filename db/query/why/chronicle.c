@@ -67,17 +67,15 @@ void chronicle_build(Chronicle *chronicle, Trace *trace) {
 
 void chronicle_free(Chronicle *chronicle) {
     for (uint32_t reg = 0; reg < chronicle->register_count; reg++) {
-        vector_free(&chronicle->registers[reg].steps);
-        vector_free(&chronicle->registers[reg].decisions);
-        vector_free(&chronicle->registers[reg].locations);
+        vector_free(&chronicle->registers[reg].steps, &chronicle->registers[reg].decisions,
+                    &chronicle->registers[reg].locations);
     }
     for (uint32_t position = 0; position < chronicle->entry_count; position++)
         vector_free(&chronicle->entries[position].steps);
     free(chronicle->steps);
     free(chronicle->registers);
     free(chronicle->entries);
-    vector_free(&chronicle->decisions);
-    vector_free(&chronicle->kinds);
+    vector_free(&chronicle->decisions, &chronicle->kinds);
 }
 
 bool step_is(const Chronicle *chronicle, uint32_t step, StepKind kind) {

@@ -341,8 +341,6 @@ bool read_body(Reader *reader, Span text, uint32_t line) {
     }
     if (read)
         connect_blocks(&body);
-    vector_free(&body.edges);
-    vector_free(&body.listed);
-    vector_free(&body.edge_place);
+    vector_free(&body.edges, &body.listed, &body.edge_place);
     return read;
 }

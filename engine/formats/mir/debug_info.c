@@ -309,8 +309,7 @@ static void end_reading(DebugReader *reader) {
     names_free(&reader->registers);
     names_free(&reader->lines);
     names_free(&reader->variables);
-    vector_free(&reader->numbered);
-    vector_free(&reader->references);
+    vector_free(&reader->numbered, &reader->references);
     text_free(&reader->scratch);
 }
 

@@ -368,9 +368,7 @@ bool fragment_read_function(Module *module, uint32_t index, Function **function,
     text_free(&completion.code);
     text_free(&completion.body);
     text_free(&completion.copy);
-    vector_free(&completion.labelled);
-    vector_free(&completion.named);
-    vector_free(&completion.from_comments);
-    vector_free(&completion.reached);
+    vector_free(&completion.labelled, &completion.named, &completion.from_comments,
+                &completion.reached);
     return read;
 }

@@ -175,8 +175,6 @@ bool lower_speculation(Program *program, Routine *routine, Error *error) {
     }
     names_free(&speculation.labels);
     names_free(&speculation.assigned);
-    vector_free(&speculation.depths);
-    vector_free(&speculation.pending);
-    vector_free(&speculation.variables);
+    vector_free(&speculation.depths, &speculation.pending, &speculation.variables);
     return good;
 }

@@ -432,10 +432,7 @@ bool lower_routine(const Program *program, Routine *routine, Function **made, Er
     outline_free(&lowering.outline);
     names_free(&lowering.variables);
     names_free(&lowering.slots);
-    vector_free(&lowering.heads);
-    vector_free(&lowering.chosen);
-    vector_free(&lowering.appearances);
-    vector_free(&lowering.named);
-    vector_free(&lowering.operands);
+    vector_free(&lowering.heads, &lowering.chosen, &lowering.appearances, &lowering.named,
+                &lowering.operands);
     return good;
 }

@@ -131,9 +131,7 @@ static bool run(Run *run) {
     // The checker follows instructions in their order, so it must start from the new one.
     if (has_virtuals)
         retake_witness(run);
-    vector_free(&canon.blocks);
-    vector_free(&canon.defs);
-    vector_free(&canon.prints);
+    vector_free(&canon.blocks, &canon.defs, &canon.prints);
     return true;
 }
 

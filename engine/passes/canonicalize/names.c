@@ -147,7 +147,5 @@ void rename_registers(Canon *canon) {
     for (int defined = 1; defined >= 0; defined--)
         vector_each (Block *, block, &canon->blocks)
             rename_in_block(&namer, *block, defined);
-    vector_free(&namer.opcodes);
-    vector_free(&namer.uses);
-    vector_free(&namer.named);
+    vector_free(&namer.opcodes, &namer.uses, &namer.named);
 }

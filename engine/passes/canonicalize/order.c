@@ -276,9 +276,5 @@ void order_block(Canon *canon, Block *block) {
     plan_sinking(&order);
     sink(&order);
     lift_constants(&order);
-    vector_free(&order.quiet);
-    vector_free(&order.loose);
-    vector_free(&order.constants);
-    vector_free(&order.stack);
-    vector_free(&order.plan);
+    vector_free(&order.quiet, &order.loose, &order.constants, &order.stack, &order.plan);
 }

@@ -151,7 +151,5 @@ const char *trail_stop_reason(const Trail *trail) {
 }
 
 void trail_free(Trail *trail) {
-    vector_free(&trail->links);
-    vector_free(&trail->pieces);
-    vector_free(&trail->files);
+    vector_free(&trail->links, &trail->pieces, &trail->files);
 }

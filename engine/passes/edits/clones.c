@@ -198,8 +198,6 @@ bool clone_loop(Editor *editor, const char *const *arguments) {
                 ? "{} starts a copy of the loop's {n block}, which runs in its place if {} holds."
                 : "{} starts a copy of the loop's {n block}, which runs the first round{}.",
             copy.clones.items[copy.header->id], copy.members.count, chosen ? arguments[1] : "");
-    vector_free(&copy.members);
-    vector_free(&copy.clones);
-    vector_free(&copy.twins);
+    vector_free(&copy.members, &copy.clones, &copy.twins);
     return true;
 }

@@ -168,7 +168,6 @@ MemoryState search_state(Updater *updater, const Instruction *entry) {
         search.replies.count = join->first_reply;
         search.joins.count--;
     }
-    vector_free(&search.joins);
-    vector_free(&search.replies);
+    vector_free(&search.joins, &search.replies);
     return state;
 }

@@ -297,11 +297,8 @@ static void visit_loop(Function *function, Block *header) {
         explain(function, STEP_EXITS, "no-exit", "Nothing leaves the loop at {}.", header);
     vector_each (ExitEdge, exit, &unifier.exits)
         vector_free(&exit->undefineds);
-    vector_free(&unifier.exits);
-    vector_free(&unifier.targets);
-    vector_free(&unifier.members);
-    vector_free(&unifier.inside);
-    vector_free(&unifier.editor.pinned);
+    vector_free(&unifier.exits, &unifier.targets, &unifier.members, &unifier.inside,
+                &unifier.editor.pinned);
 }
 
 // Inner loops come first, since a guard may itself be a way out of the loop around it.

@@ -45,12 +45,8 @@ void updater_end(Updater *updater) {
             memory_change(&updater->ssa, entry->id);
     updater->function->memory = NULL;
     memory_ssa_free(&updater->ssa);
-    vector_free(&updater->unlinked);
-    vector_free(&updater->writing);
-    vector_free(&updater->sources);
-    vector_free(&updater->suspects);
-    vector_free(&updater->answers);
-    vector_free(&updater->searching);
+    vector_free(&updater->unlinked, &updater->writing, &updater->sources, &updater->suspects,
+                &updater->answers, &updater->searching);
 }
 
 // What an edit did
@@ -258,8 +254,7 @@ static void carry_down(Updater *updater, MemoryState state) {
         explain(updater->function, STEP_REPOINT, "first-on-path",
                 "Carry {} down each path, as far as the first def or phi: it has {n new reader}.",
                 state_name(updater, state), descent.changed);
-    vector_free(&descent.pending);
-    vector_free(&descent.entered);
+    vector_free(&descent.pending, &descent.entered);
 }
 
 void updater_repair(Updater *updater) {

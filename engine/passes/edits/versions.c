@@ -112,7 +112,5 @@ void repair_registers(Function *function, const Twins *twins) {
         repair_reads(&repair, twins);
         fill_phis(&repair);
     }
-    vector_free(&repair.joins);
-    vector_free(&repair.phis);
-    vector_free(&repair.entering);
+    vector_free(&repair.joins, &repair.phis, &repair.entering);
 }

@@ -149,6 +149,5 @@ void lane_flow_solve(LaneFlow *flow) {
 
 void lane_flow_free(LaneFlow *flow) {
     arena_free(&flow->arena);
-    vector_free(&flow->channels);
-    vector_free(&flow->files);
+    vector_free(&flow->channels, &flow->files);
 }

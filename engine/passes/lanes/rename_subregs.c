@@ -248,10 +248,7 @@ static bool run(Run *run) {
     for (uint32_t index = 0; index < count && keep_going(function, "rename-subregs", index, count);
          index++)
         rename_register_subregisters(&renamer, index | VIRTUAL_BIT);
-    vector_free(&renamer.firsts);
-    vector_free(&renamer.groups);
-    vector_free(&renamer.owners);
-    vector_free(&renamer.made);
+    vector_free(&renamer.firsts, &renamer.groups, &renamer.owners, &renamer.made);
     return true;
 }
 

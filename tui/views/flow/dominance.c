@@ -87,7 +87,5 @@ void find_dominance(Dominance *dominance, const Snapshot *snapshot, uint32_t abo
 
 void dominance_free(Dominance *dominance) {
     cfg_layout_free(&dominance->layout);
-    vector_free(&dominance->places);
-    vector_free(&dominance->verdicts);
-    vector_free(&dominance->bypass);
+    vector_free(&dominance->places, &dominance->verdicts, &dominance->bypass);
 }
