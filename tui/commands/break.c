@@ -14,26 +14,23 @@ static void remove_breakpoint(Session *session, Breakpoint *breakpoint) {
         session_say(session, "Deleted breakpoint %u, on %s.", breakpoint->number,
                     breakpoint->words);
     free(breakpoint->words);
-    memmove(breakpoint, breakpoint + 1,
-            (size_t)(&vector_last(&session->workspace.breakpoints) - breakpoint) *
-                sizeof *breakpoint);
-    session->workspace.breakpoints.count--;
+    vector_remove(&session->workspace.breakpoints,
+                  breakpoint - session->workspace.breakpoints.items);
 }
 
 static bool set_breakpoint(Session *session, const char *words, Error *error) {
     OWNED Bits steps = {0};
     OWNED Text meaning = {0};
-    bool understood =
-        breakpoint_steps(scene_chronicle(&session->scene), words, &steps, &meaning, error);
+    if (!breakpoint_steps(scene_chronicle(&session->scene), words, &steps, &meaning, error))
+        return false;
     uint32_t stops = bits_count(&steps);
-    const Breakpoint *set =
-        understood ? workspace_add_breakpoint(&session->workspace, meaning.bytes) : NULL;
+    const Breakpoint *set = workspace_add_breakpoint(&session->workspace, meaning.bytes);
     OWNED Text advice = {0};
     keys_add_sentence(&advice, stops ? " Press {c} to continue, or {r} to reverse." : "");
-    if (set && (!session->scene.batch || !stops))
+    if (!session->scene.batch || !stops)
         session_say(session, "Breakpoint %u, on %s, stops at %u step%s.%s", set->number,
-                    meaning.bytes, stops, stops == 1 ? "" : "s", text_string(&advice));
-    return understood;
+                    meaning.bytes, COUNTED(stops), text_string(&advice));
+    return true;
 }
 
 // On the selected register, or else the cursor's block; in the list, on the one at the cursor.

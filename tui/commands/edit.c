@@ -44,13 +44,11 @@ static bool run_editor(const char *path, Error *error) {
 static bool reload(Session *session, const char *file, Error *error) {
     const char *given = session->workspace.options->file;
     file = given && !strcmp(file, given) ? given : file; // so that --format applies
-    char *function =
+    OWNED char *function =
         session->scene.trace ? memory_string(session->scene.trace->heading.function) : NULL;
-    bool done = session_open_file(session, file, function, error);
-    if (!done && function && !error->line && !error->cancelled)
-        done = session_open_file(session, file, NULL, error);
-    free(function);
-    return done;
+    return session_open_file(session, file, function, error) ||
+           (function && !error->line && !error->cancelled &&
+            session_open_file(session, file, NULL, error));
 }
 
 static bool write_source(void *module, FILE *file, Error *error) {

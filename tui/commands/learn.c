@@ -6,9 +6,7 @@
 #include <string.h>
 
 static bool print_step(Session *session) {
-    if (session->scene.batch)
-        present(session, &step_view);
-    return true;
+    return !session->scene.batch || present(session, &step_view);
 }
 
 static bool report_score(Session *session, const char *lead) {

@@ -55,9 +55,8 @@ static bool run_try(Session *session, const char *argument, Error *error) {
     if (pass_named(argument) && trace_pass_named(scene->trace, argument))
         return fail_usage(error, "this run has %s already; `goto %s` goes there", argument,
                           argument);
-    if (advise_running(scene, argument, error))
-        return false;
-    if (!run_options_change(&options, argument, &subject, &session->workspace.arena, error))
+    if (advise_running(scene, argument, error) ||
+        !run_options_change(&options, argument, &subject, &session->workspace.arena, error))
         return false;
     if (!session_rerun(session, &options, error)) {
         bool inherited = false;
@@ -142,8 +141,7 @@ static bool take_runs(Session *session, const char *text, uint32_t runs[2], Erro
     uint32_t shown = session->scene.shown_run, other = usual_partner(&session->scene);
     if (*text && !starts_with_run(text)) {
         OWNED Text path = path_for(text);
-        bool added = session_add_file(session, path.bytes, error);
-        if (!added)
+        if (!session_add_file(session, path.bytes, error))
             return false;
         other = session->scene.shown_run;
         session_show_run(session, shown);

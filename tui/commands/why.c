@@ -51,11 +51,9 @@ static bool fail_for_class(const Scene *scene, const char *name, Error *error) {
     complete_class(scene, &classes);
     vector_each (const char *, class, &classes)
         text_add_listed(&names, *class);
-    if (names.length)
-        fail(error, "there is no class '%s' here; give one of %s", name, names.bytes);
-    else
-        fail(error, "no register of this function has a class");
-    return false;
+    return names.length
+               ? fail(error, "there is no class '%s' here; give one of %s", name, names.bytes)
+               : fail(error, "no register of this function has a class");
 }
 
 static bool run_pressure(Session *session, const char *argument, Error *error) {

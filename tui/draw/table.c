@@ -15,7 +15,27 @@ Line *table_next_cell(TextTable *table) {
     return &vector_last(&table->cells).line;
 }
 
-static Numbers column_widths(const TextTable *table, int room) {
+void table_add_row(TextTable *table, Style style, const char *format, ...) {
+    OWNED Text cells = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(&cells, format, arguments);
+    va_end(arguments);
+    for (size_t at = 0, length; at <= cells.length; at += length + 1) {
+        length = strcspn(cells.bytes + at, "\t");
+        line_add_bytes(at ? table_next_cell(table) : table_start_row(table), style,
+                       cells.bytes + at, length);
+    }
+}
+
+void table_free(TextTable *table) {
+    vector_each (TableCell, cell, &table->cells)
+        vector_free(&cell->line);
+    vector_free(&table->cells);
+    table->rows = 0;
+}
+
+Numbers table_column_widths(const TextTable *table, int room, uint32_t narrowest) {
     Numbers widths = {0};
     vector_each (TableCell, cell, &table->cells) {
         vector_extend(&widths, (uint32_t)cell->column + 1);
@@ -28,7 +48,7 @@ static Numbers column_widths(const TextTable *table, int room) {
         uint32_t *widest = widths.items;
         vector_each (uint32_t, width, &widths)
             widest = *width > *widest ? width : widest;
-        if (*widest <= NARROWEST)
+        if (*widest <= narrowest)
             break;
         --*widest;
     }
@@ -36,7 +56,7 @@ static Numbers column_widths(const TextTable *table, int room) {
 }
 
 int table_width(const TextTable *table) {
-    OWNED Numbers widths = column_widths(table, INT_MAX / 2);
+    OWNED Numbers widths = table_column_widths(table, INT_MAX / 2, 0);
     int total = -GAP;
     vector_each (uint32_t, width, &widths)
         total += (int)*width + GAP;
@@ -45,7 +65,7 @@ int table_width(const TextTable *table) {
 
 int table_draw(Area area, int x, int y, TextTable *table) {
     area_take_left(&area, x);
-    OWNED Numbers widths = column_widths(table, area.width);
+    OWNED Numbers widths = table_column_widths(table, area.width, NARROWEST);
     Area rest = area;
     int next = y;
     vector_each (TableCell, cell, &table->cells) {
@@ -60,7 +80,6 @@ int table_draw(Area area, int x, int y, TextTable *table) {
         int end = area_wrap(column, start, y, 0, &cell->line);
         next = MAXIMUM(next, end);
     }
-    vector_free(&table->cells);
-    table->rows = 0;
+    table_free(table);
     return next;
 }

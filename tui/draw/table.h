@@ -19,6 +19,12 @@ typedef struct TextTable {
 Line *table_start_row(TextTable *table);
 Line *table_next_cell(TextTable *table);
 
+// A whole row, whose cells have tabs between them.
+void table_add_row(TextTable *table, Style style, const char *format, ...) PRINTF_LIKE(3, 4);
+void table_free(TextTable *table);
+
+// The widest columns are narrowed until all fit the room, but not below `narrowest`.
+Numbers table_column_widths(const TextTable *table, int room, uint32_t narrowest);
 // With nothing narrowed.
 int table_width(const TextTable *table);
 // Narrows the widest columns to fit, wrapping their text. Frees the table; returns the next row.

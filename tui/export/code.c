@@ -74,7 +74,6 @@ static bool add_functions(Writing *writing, FunctionWriter *add, Error *error) {
     const Scene *scene = writing->scene;
     OWNED Text list = {0};
     PassOptions options = scene_options_so_far(scene, &list);
-    options.overridden = scene->trace->heading.function;
     bool done = true;
     for (uint32_t index = 0; done && index < writing->module->functions.count; index++) {
         if (!strcmp(writing->module->functions.items[index].name, scene->trace->heading.function)) {
@@ -100,11 +99,14 @@ static bool begin(Writing *writing, Scene *scene, const Request *request, Error 
     return export_visit(scene, request, request->to, error);
 }
 
-static void write_title(const Writing *writing, FILE *file) {
-    if (writing->pass->id)
-        (void)fprintf(file, "# The code after %s\n", writing->pass->name);
-    else
-        (void)fputs("# The code as it was read\n", file);
+// Writes the code under its title, and frees it.
+static void finish(Writing *writing, FILE *file) {
+    (void)fprintf(file, writing->pass->id ? "# The code after %s\n" : "# The code as it was read\n",
+                  writing->pass->name);
+    if (writing->module->write_mir && writing->stage)
+        (void)fprintf(file, "# Go on with llc %s\n", llc_flags[writing->stage]);
+    export_flush(&writing->code, file);
+    text_free(&writing->code);
 }
 
 // MIR
@@ -162,11 +164,7 @@ static bool write_mir(Scene *scene, const Request *request, FILE *file, Error *e
     bool done = add_functions(&writing, add_mir, error);
     if (writing.stage == STAGE_ALLOCATED && !has_run(&writing, &rewrite_pass))
         writing.stage = STAGE_UNKNOWN;
-    write_title(&writing, file);
-    if (writing.stage)
-        (void)fprintf(file, "# Go on with llc %s\n", llc_flags[writing.stage]);
-    export_flush(&writing.code, file);
-    text_free(&writing.code);
+    finish(&writing, file);
     return done;
 }
 
@@ -200,9 +198,7 @@ static bool write_tac(Scene *scene, const Request *request, FILE *file, Error *e
         return fail_usage(error,
                           "Bril has types and operations that .tac lacks; `--emit code` prints it");
     bool done = add_functions(&writing, add_tac, error);
-    write_title(&writing, file);
-    export_flush(&writing.code, file);
-    text_free(&writing.code);
+    finish(&writing, file);
     return done;
 }
 

@@ -4,7 +4,7 @@
 #include "tui/draw/colours.h"
 #include "tui/draw/nodes.h"
 #include "tui/export/drawing.h"
-#include "tui/views/shared/words.h"
+#include "tui/views/shared/listing.h"
 
 #include <string.h>
 
@@ -69,14 +69,12 @@ static void add_instructions(Text *dot, const Scene *scene, uint32_t block) {
     const Trace *trace = scene->trace;
     for (uint32_t position = trace->positions.items[snapshot->blocks[block].label] + 1;
          position + 1 < trace->entries.count; position++) {
-        const InstructionRow *row = snapshot_line(snapshot, position);
-        if (!row)
+        if (!snapshot_line(snapshot, position))
             continue;
         if (trace->entries.items[position].label)
             return;
         Line line = {0};
-        line_add(&line, PLAIN, " ");
-        add_code(&line, scene, snapshot, position, PLAIN, chosen_text(scene, row));
+        add_instruction(line_format(&line, PLAIN, " "), scene, position);
         line_add(&line, PLAIN, " ");
         text_format(dot, ROW_START "%s>",
                     scene_changed(scene, position) ? " bgcolor=\"#fff3c4\"" : "");

@@ -36,13 +36,10 @@ void export_flush(Text *text, FILE *file) {
 }
 
 void add_markup_character(Text *text, wchar_t character) {
-    const char *entity = character == '<'   ? "&lt;"
-                         : character == '>' ? "&gt;"
-                         : character == '&' ? "&amp;"
-                         : character == '"' ? "&quot;"
-                                            : NULL;
-    if (entity)
-        text_add(text, entity);
+    static const char *const entities[] = {
+        ['<'] = "&lt;", ['>'] = "&gt;", ['&'] = "&amp;", ['"'] = "&quot;"};
+    if ((size_t)character < COUNT_OF(entities) && entities[character])
+        text_add(text, entities[character]);
     else
         utf8_encode(text, (uint32_t)character);
 }

@@ -58,14 +58,13 @@ const Exporter *exporter_for(const char *path, Error *error) {
     for (uint32_t index = 0; extension && index < COUNT_OF(exporters); index++)
         if (!strcasecmp(extension, exporters[index]->extension))
             return exporters[index];
-    if (extension && way_to_convert(extension)) {
-        fail_usage(error, "passwalk does not write %s; %s", extension, way_to_convert(extension));
-        return NULL;
-    }
     OWNED Text known = {0};
     exporters_print_extensions(&known);
-    fail_usage(error, "the name '%s' does not tell a format to export; end it with %s", path,
-               known.bytes);
+    if (extension && way_to_convert(extension))
+        fail_usage(error, "passwalk does not write %s; %s", extension, way_to_convert(extension));
+    else
+        fail_usage(error, "the name '%s' does not tell a format to export; end it with %s", path,
+                   known.bytes);
     return NULL;
 }
 

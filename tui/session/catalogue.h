@@ -58,7 +58,7 @@ typedef struct View {
     uint32_t (*focus)(const Scene *scene);
     // Where Enter leads. A view without it has no cursor, and only scrolls.
     void (*choose)(const Scene *scene, Place place, Jump *jump);
-    const char *choice; // a word for that, for the hints
+    const char *choice; // a word for that, for the hints, if not "see in code"
 } View;
 
 typedef struct Command {

@@ -206,6 +206,11 @@ void pager_each_page(const Scene *scene, int width, PageTaker *take, void *conte
     grid_free(&grid);
 }
 
+bool page_append(void *text, const Grid *page) {
+    grid_print(text, page);
+    return true;
+}
+
 static bool print_page(void *file, const Grid *page) {
     OWNED Text text = {0};
     grid_print(&text, page);

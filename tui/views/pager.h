@@ -7,6 +7,8 @@ void pager_draw(const Scene *scene, Area area);
 // Draws the whole view, a page at a time, for as long as `take` returns true.
 typedef bool PageTaker(void *context, const Grid *page);
 void pager_each_page(const Scene *scene, int width, PageTaker *take, void *context);
+// A PageTaker that adds the page to a Text.
+bool page_append(void *text, const Grid *page);
 // The whole view, as plain text.
 void pager_print(const Scene *scene, int width, FILE *file);
 

@@ -20,9 +20,8 @@ static Text shortened(const char *words, int width) {
 }
 
 void tex_add_prose(Text *tex, const Scene *scene, const char *words) {
-    Text cut = shortened(words, LONGEST_PROSE);
+    OWNED Text cut = shortened(words, LONGEST_PROSE);
     tex_add_sentence(tex, scene, text_string(&cut));
-    text_free(&cut);
 }
 
 static void add_remark(Text *tex, const Scene *scene, const char *remark) {
@@ -51,7 +50,7 @@ static void add_titles(Text *tex, const Scene *scene) {
     const StepRow *reason = &scene->snapshot->reason;
     OWNED Text title = {0};
     add_trace_title(&title, scene->trace);
-    Text cut = shortened(text_string(&title), WIDEST_TITLE);
+    OWNED Text cut = shortened(text_string(&title), WIDEST_TITLE);
     text_add(tex, "\\frametitle{");
     tex_add(tex, trace_pass_of(scene->trace, reason->step)->name);
     if (reason->step) {
@@ -61,7 +60,6 @@ static void add_titles(Text *tex, const Scene *scene) {
     text_add(tex, "}\n\\framesubtitle{");
     tex_add(tex, text_string(&cut));
     text_format(tex, " $\\cdot$ step %u of %u}\n", reason->step, scene->trace->heading.last_step);
-    text_free(&cut);
 }
 
 // Names the nodes, up to `most` of them. Those whose keys are highest come first.

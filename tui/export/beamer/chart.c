@@ -86,9 +86,7 @@ static void add_row(Picture *picture, const Scene *scene, uint32_t position, dou
 
 // Returns the column after them.
 static int add_accesses(Picture *picture, Scene *scene, const Places *rows, int x) {
-    Line heading = {0};
-    line_add(&heading, FAINT, "memory SSA");
-    picture_add_label(picture, (Spot){x + INDENT, -1}, SMALL, heading);
+    picture_add_label(picture, (Spot){x + INDENT, -1}, SMALL, *STYLED(FAINT, "memory SSA"));
     int width = 0;
     for (uint32_t y = 0; y < rows->count; y++) {
         Line line = memory_access_line(scene, rows->items[y].item);

@@ -1,4 +1,5 @@
 // A step's tables and notes, as far as a slide has room for them.
+#include "tui/draw/table.h"
 #include "tui/export/beamer/tex.h"
 
 #include <string.h>
@@ -31,27 +32,17 @@ static Line take_cell(const char **cells) {
     return line;
 }
 
-// Narrows the widest columns until the table fits. Returns how many there are.
-static int measure_columns(const DetailRow *row, const DetailRow *end, int widths[MOST_COLUMNS]) {
-    int count = 1, total = 0;
+static Numbers measure_columns(const DetailRow *row, const DetailRow *end) {
+    TextTable table = {0};
     for (; row < end; row++) {
         const char *cells = row->text;
-        for (int column = 0; *cells && column < MOST_COLUMNS; column++) {
-            OWNED Line cell = take_cell(&cells);
-            total += MAXIMUM(line_width(&cell) - widths[column], 0);
-            widths[column] = MAXIMUM(widths[column], line_width(&cell));
-            count = MAXIMUM(count, column + 1);
-        }
+        *table_start_row(&table) = take_cell(&cells);
+        for (int column = 1; *cells && column < MOST_COLUMNS; column++)
+            *table_next_cell(&table) = take_cell(&cells);
     }
-    for (; total + 2 * count > TABLE_WIDTH; total--) {
-        int *widest = widths;
-        for (int column = 1; column < count; column++)
-            widest = widths[column] > *widest ? &widths[column] : widest;
-        if (*widest <= NARROWEST_WRAP)
-            break;
-        --*widest;
-    }
-    return count;
+    Numbers widths = table_column_widths(&table, TABLE_WIDTH - 2, NARROWEST_WRAP);
+    table_free(&table);
+    return widths;
 }
 
 // Where the line that starts there ends: at a space, or with the cell.
@@ -81,12 +72,12 @@ static int add_cell(const Details *details, Line *cell, int width) {
     return lines;
 }
 
-static void add_row(Details *details, const char *cells, const int *widths, int columns) {
+static void add_row(Details *details, const char *cells, const Numbers *widths) {
     int height = 1;
-    for (int column = 0; column < columns; column++) {
+    for (uint32_t column = 0; column < widths->count; column++) {
         Line cell = take_cell(&cells);
         text_add(details->tex, column ? " &\n  " : "");
-        int lines = add_cell(details, &cell, widths[column]);
+        int lines = add_cell(details, &cell, (int)widths->items[column]);
         height = MAXIMUM(height, lines);
     }
     text_add(details->tex, "\\\\\n");
@@ -98,11 +89,10 @@ static bool add_table(Details *details, const DetailRow *row, const DetailRow *e
     bool headed = is_kind(row, "heading");
     if (details->lines + headed >= MOST_LINES)
         return false;
-    int widths[MOST_COLUMNS] = {0};
-    int columns = measure_columns(row, row + MINIMUM(end - row, MOST_LINES), widths);
-    text_format(details->tex, "\\pwtable{%d}{%%\n", columns);
+    OWNED Numbers widths = measure_columns(row, row + MINIMUM(end - row, MOST_LINES));
+    text_format(details->tex, "\\pwtable{%u}{%%\n", widths.count);
     for (; row < end && details->lines < MOST_LINES; row++) {
-        add_row(details, row->text, widths, columns);
+        add_row(details, row->text, &widths);
         text_add(details->tex, is_kind(row, "heading") ? "\\hline\n" : "");
     }
     text_add(details->tex, "}\n");

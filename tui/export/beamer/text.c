@@ -6,30 +6,23 @@
 
 #include <string.h>
 
-static const char *const colour_names[COLOUR_COUNT] = {[PLAIN] = "pwPlain",
-                                                       [FAINT] = "pwFaint",
-                                                       [ACCENT] = "pwAccent",
-                                                       [ADDED] = "pwAdded",
-                                                       [REMOVED] = "pwRemoved",
-                                                       [CHANGED] = "pwChanged",
-                                                       [FIRST_HUE] = "pwA",
-                                                       "pwB",
-                                                       "pwC",
-                                                       "pwD",
-                                                       "pwE",
-                                                       "pwF",
-                                                       "pwG",
-                                                       "pwH"};
+static const char *const colour_names[FIRST_HUE] = {
+    [PLAIN] = "pwPlain", [FAINT] = "pwFaint",     [ACCENT] = "pwAccent",
+    [ADDED] = "pwAdded", [REMOVED] = "pwRemoved", [CHANGED] = "pwChanged",
+};
+static const char *const hue_names[HUE_COUNT] = {"pwA", "pwB", "pwC", "pwD",
+                                                 "pwE", "pwF", "pwG", "pwH"};
 
 const char *tex_colour(Style style) {
-    const char *name = colour_names[style & COLOUR_MASK];
+    int colour = style & COLOUR_MASK;
+    const char *name = colour < FIRST_HUE ? colour_names[colour] : hue_names[colour - FIRST_HUE];
     return name ? name : colour_names[FAINT];
 }
 
 void tex_define_colours(Text *tex) {
     for (int colour = 0; colour < COLOUR_COUNT; colour++)
-        if (colour_names[colour])
-            text_format(tex, "\\definecolor{%s}{HTML}{%06X}\n", colour_names[colour],
+        if (colour >= FIRST_HUE || colour_names[colour])
+            text_format(tex, "\\definecolor{%s}{HTML}{%06X}\n", tex_colour((Style)colour),
                         rgb_on_paper((Style)colour));
 }
 
@@ -157,7 +150,8 @@ static void add_prose(Text *tex, const Scene *scene, const char *words) {
 }
 
 void tex_add_sentence(Text *tex, const Scene *scene, const char *words) {
-    char *copy = memory_string(words), *rest = copy;
+    OWNED char *copy = memory_string(words);
+    char *rest = copy;
     for (char *open, *close;
          (open = strchr(rest, '`')) && (close = strchr(open + 1, '`')) && close > open + 1;
          rest = close + 1) {
@@ -168,5 +162,4 @@ void tex_add_sentence(Text *tex, const Scene *scene, const char *words) {
         tex_add_code(tex, &code);
     }
     add_prose(tex, scene, rest);
-    free(copy);
 }

@@ -77,12 +77,6 @@ static void add_markdown(Text *text, const Line *line) {
     }
 }
 
-static void add_markdown_rule(Text *text, int columns) {
-    for (int column = 0; column < columns; column++)
-        text_add(text, "|---");
-    text_add(text, "|\n");
-}
-
 static void add_markdown_table(Text *text, TextTable *table, bool headed) {
     int columns = 0;
     vector_each (TableCell, cell, &table->cells)
@@ -97,8 +91,8 @@ static void add_markdown_table(Text *text, TextTable *table, bool headed) {
             text_add_character(text, ' ');
         }
         text_add(text, "|\n");
-        if (row == (headed ? 0 : -1))
-            add_markdown_rule(text, columns);
+        for (int column = 0; row == (headed ? 0 : -1) && column <= columns; column++)
+            text_add(text, column < columns ? "|---" : "|\n");
     }
 }
 
@@ -113,10 +107,9 @@ static void add_fence(Text *text, const Text *lines) {
 
 // Both
 
-void document_heading(Document *document, int level, const char *title) {
-    OWNED Line line = {0};
+void document_heading(Document *document, int level, Line *title) {
+    OWNED Line line = *title;
     Text text = {0};
-    line_add(&line, PLAIN, title);
     if (document->markdown) {
         text_format(&text, "%.*s ", level, "###");
         add_markdown(&text, &line);
@@ -166,13 +159,6 @@ void document_prose(Document *document, const char *words, bool quoted) {
     }
 }
 
-static void free_table(TextTable *table) {
-    vector_each (TableCell, cell, &table->cells)
-        vector_free(&cell->line);
-    vector_free(&table->cells);
-    table->rows = 0;
-}
-
 // Drawing a table frees it, so a copy is drawn to find its height.
 static int table_height(const TextTable *table, int width) {
     TextTable copy = {0};
@@ -192,7 +178,7 @@ void document_table(Document *document, TextTable *table, bool headed) {
         grid_print(&text, &grid);
         grid_free(&grid);
     }
-    free_table(table);
+    table_free(table);
     write_block(document, &text);
 }
 

@@ -12,8 +12,8 @@ typedef struct Document {
     bool started;
 } Document;
 
-// The level is from 1, for the title, to 3.
-void document_heading(Document *document, int level, const char *title);
+// The level is from 1, for the title, to 3. Frees the line.
+void document_heading(Document *document, int level, Line *title);
 // Paragraphs are set apart by blank lines. `quoted` marks them as a teacher's words.
 void document_prose(Document *document, const char *words, bool quoted);
 // Frees the table. If it is `headed`, its first row names the columns.

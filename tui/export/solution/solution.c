@@ -19,18 +19,13 @@ typedef struct Solution {
     bool stale; // the code, an interval or a placement has changed since the code was last listed
 } Solution;
 
-static bool append_page(void *text, const Grid *page) {
-    grid_print(text, page);
-    return true;
-}
-
 // Heavy lines are what the last step changed.
 static bool append_light_page(void *text, const Grid *page) {
     static const wchar_t heavy[] = L"┃╋┻┳", light[] = L"│┼┴┬";
     vector_each (GridCell, cell, &page->cells)
         if (cell->character && wcschr(heavy, cell->character))
             cell->character = light[wcschr(heavy, cell->character) - heavy];
-    return append_page(text, page);
+    return page_append(text, page);
 }
 
 static void write_view(Solution *solution, const View *view, PageTaker *append) {
@@ -59,17 +54,6 @@ static void write_teaching(Solution *solution, const char *words, bool quoted) {
     document_prose(&solution->document, text_string(&kept), quoted);
 }
 
-// Cells have tabs between them.
-static void add_table_row(TextTable *table, const char *cells) {
-    for (Line *line = table_start_row(table);; line = table_next_cell(table)) {
-        size_t length = strcspn(cells, "\t");
-        line_add_bytes(line, PLAIN, cells, length);
-        if (!cells[length])
-            return;
-        cells += length + 1;
-    }
-}
-
 // The opening
 
 static void write_title(Solution *solution) {
@@ -77,12 +61,12 @@ static void write_title(Solution *solution) {
     const Request *request = solution->request;
     const char *introduction = trace->heading.introduction;
     size_t title = strcspn(introduction, "\n");
+    if (title)
+        document_heading(&solution->document, 1, STYLED(PLAIN, "%.*s", (int)title, introduction));
+    else
+        document_heading(&solution->document, 1,
+                         STYLED(PLAIN, "%s, step by step", trace->heading.function));
     OWNED Text text = {0};
-    text_add_bytes(&text, introduction, title);
-    if (!title)
-        text_format(&text, "%s, step by step", trace->heading.function);
-    document_heading(&solution->document, 1, text.bytes);
-    text_truncate(&text, 0);
     text_add(&text, "Worked solution · ");
     add_trace_title(&text, trace);
     if (request->from == request->to)
@@ -121,7 +105,7 @@ static void write_details(Solution *solution) {
             headed = heading;
         }
         if (heading || row)
-            add_table_row(&table, detail->text);
+            table_add_row(&table, PLAIN, "%s", detail->text);
         else if (!strcmp(detail->kind, "remark"))
             write_teaching(solution, detail->text, true);
         else
@@ -173,10 +157,8 @@ static void write_changes(Solution *solution) {
 }
 
 static bool has_access(Scene *scene, uint32_t position) {
-    Line line = memory_access_line(scene, position);
-    bool has = line.count && vector_last(&line).character != ' ';
-    vector_free(&line);
-    return has;
+    OWNED Line line = memory_access_line(scene, position);
+    return line.count && vector_last(&line).character != ' ';
 }
 
 static void add_access_row(TextTable *table, Scene *scene, uint32_t position) {
@@ -206,7 +188,7 @@ static void write_accesses(Solution *solution) {
     uint32_t first = MINIMUM(before - MINIMUM(before, shown / 2), positions.count - shown);
     TextTable table = {0};
     if (shown)
-        add_table_row(&table, "at\tblock\tcode\tmemory SSA");
+        table_add_row(&table, PLAIN, "at\tblock\tcode\tmemory SSA");
     for (uint32_t index = first; index < first + shown; index++)
         add_access_row(&table, scene, positions.items[index]);
     document_table(&solution->document, &table, true);
@@ -218,14 +200,13 @@ static void write_accesses(Solution *solution) {
 static void write_step(Solution *solution, const View *view) {
     const Scene *scene = solution->scene;
     const StepRow *reason = &scene->snapshot->reason;
-    OWNED Text title = {0};
-    text_format(&title, "Step %u: %s", reason->step, reason->kind);
-    document_heading(&solution->document, 3, title.bytes);
+    document_heading(&solution->document, 3,
+                     STYLED(PLAIN, "Step %u: %s", reason->step, reason->kind));
     document_prose(&solution->document, reason->text, false);
     write_details(solution);
     solution->stale |= scene->changed.count != 0;
     if (view)
-        write_view(solution, view, append_page);
+        write_view(solution, view, page_append);
     else
         write_changes(solution);
     if (!view && memory_is_updating(scene))
@@ -242,7 +223,7 @@ static void write_placements(Solution *solution) {
         if (register_kind(trace, reg) != REGISTER_VIRTUAL || !chart_location(scene->snapshot, reg))
             continue;
         if (!table.rows)
-            add_table_row(&table, "virtual register\tis kept in");
+            table_add_row(&table, PLAIN, "virtual register\tis kept in");
         line_add(table_start_row(&table), PLAIN, register_name(trace, reg));
         line_add(table_next_cell(&table), PLAIN,
                  register_name(trace, chart_location(scene->snapshot, reg)));
@@ -255,12 +236,11 @@ static void write_outcome(Solution *solution, const PassRow *pass) {
     bool placed = snapshot->placed_count && !strcmp(pass->name, "allocate");
     if (!solution->stale && !placed)
         return;
-    OWNED Text title = {0};
     if (snapshot->step == pass->last_step)
-        text_format(&title, "The code after %s", pass->name);
+        document_heading(&solution->document, 3, STYLED(PLAIN, "The code after %s", pass->name));
     else
-        text_format(&title, "The code after step %u", snapshot->step);
-    document_heading(&solution->document, 3, title.bytes);
+        document_heading(&solution->document, 3,
+                         STYLED(PLAIN, "The code after step %u", snapshot->step));
     write_code(solution);
     if (placed)
         write_placements(solution);
@@ -268,17 +248,14 @@ static void write_outcome(Solution *solution, const PassRow *pass) {
 
 static void write_summary(Solution *solution) {
     TextTable table = {0};
-    OWNED Text row = {0};
-    add_table_row(&table, "after\tinstructions\tPHIs\tcopies\tspills\treloads");
+    table_add_row(&table, PLAIN, "after\tinstructions\tPHIs\tcopies\tspills\treloads");
     vector_each (const PassRow, pass, &solution->scene->trace->passes) {
-        text_truncate(&row, 0);
-        text_format(&row, "%s\t%u\t%u\t%u", pass->name, pass->instructions, pass->phis,
-                    pass->copies);
-        text_format(&row, isnan(pass->spills) ? "\t–\t–" : "\t%.0f\t%.0f", pass->spills,
-                    pass->reloads);
-        add_table_row(&table, row.bytes);
+        table_add_row(&table, PLAIN,
+                      isnan(pass->spills) ? "%s\t%u\t%u\t%u\t–\t–" : "%s\t%u\t%u\t%u\t%.0f\t%.0f",
+                      pass->name, pass->instructions, pass->phis, pass->copies, pass->spills,
+                      pass->reloads);
     }
-    document_heading(&solution->document, 2, "Summary");
+    document_heading(&solution->document, 2, STYLED(PLAIN, "Summary"));
     document_table(&solution->document, &table, true);
 }
 
@@ -291,7 +268,7 @@ static bool write_steps(Solution *solution, const View *view, Error *error) {
         if (!export_visit(scene, request, step, error))
             return false;
         if (step == first || step == pass->first_step) {
-            document_heading(&solution->document, 2, pass->name);
+            document_heading(&solution->document, 2, STYLED(PLAIN, "%s", pass->name));
             document_prose(&solution->document, pass->summary, false);
         }
         write_step(solution, view);
@@ -306,7 +283,8 @@ static bool write_whole(Solution *solution, const View *view, Error *error) {
     const Request *request = solution->request;
     scene_go(scene, request->from ? request->from - 1 : 0);
     write_title(solution);
-    document_heading(&solution->document, 2, request->from > 1 ? "The code so far" : "The code");
+    document_heading(&solution->document, 2,
+                     STYLED(PLAIN, request->from > 1 ? "The code so far" : "The code"));
     if (!scene->snapshot->step) {
         document_prose(&solution->document, scene->snapshot->reason.text, false);
         write_details(solution);
@@ -320,9 +298,12 @@ static bool write_whole(Solution *solution, const View *view, Error *error) {
     return true;
 }
 
-static bool write_solution(Scene *scene, const Request *request, Document document, Error *error) {
-    Solution solution = {.scene = scene, .request = request, .document = document};
-    solution.document.width = (int)scene->workspace->options->width;
+extern const Exporter markdown_exporter;
+
+static bool write_solution(Scene *scene, const Request *request, FILE *file, Error *error) {
+    Solution solution = {scene, request,
+                         .document = {file, .width = (int)scene->workspace->options->width}};
+    solution.document.markdown = exporter_for(request->path, error) == &markdown_exporter;
     scene->batch = true;
     if (!request->view_chosen)
         return write_whole(&solution, NULL, error);
@@ -339,25 +320,17 @@ static bool write_solution(Scene *scene, const Request *request, Document docume
     if (steps > 1)
         return write_whole(&solution, view, error);
     bool done = export_visit(scene, request, request->to, error);
-    write_view(&solution, view, append_page);
+    write_view(&solution, view, page_append);
     return done;
-}
-
-static bool write_text(Scene *scene, const Request *request, FILE *file, Error *error) {
-    return write_solution(scene, request, (Document){.file = file}, error);
-}
-
-static bool write_markdown(Scene *scene, const Request *request, FILE *file, Error *error) {
-    return write_solution(scene, request, (Document){.file = file, .markdown = true}, error);
 }
 
 const Exporter text_exporter = {.extension = ".txt",
                                 .span = SPAN_RANGE,
                                 .most_steps = MOST_STEPS,
                                 .any_view = true,
-                                .write = write_text};
+                                .write = write_solution};
 const Exporter markdown_exporter = {.extension = ".md",
                                     .span = SPAN_RANGE,
                                     .most_steps = MOST_STEPS,
                                     .any_view = true,
-                                    .write = write_markdown};
+                                    .write = write_solution};

@@ -142,9 +142,8 @@ static bool append_page(void *context, const Grid *page) {
 static int draw_caption(const Scene *scene, Area area) {
     area_fill(area, 0, area.width, 0, RULE, L'─');
     Line line = {0};
-    line_add(&line, BOLD, scene->trace->heading.function);
-    line_format(&line, FAINT, " · step %u · %s  ", scene->snapshot->step,
-                trace_pass_of(scene->trace, scene->snapshot->step)->name);
+    line_format(&line, BOLD, "%s{faint} · step %u · %s  ", scene->trace->heading.function,
+                scene->snapshot->step, trace_pass_of(scene->trace, scene->snapshot->step)->name);
     add_words(&line, scene, PLAIN, scene->snapshot->reason.text);
     return area_wrap(area, 0, 1, 0, &line);
 }
@@ -168,20 +167,15 @@ static void draw_whole_view(Scene *scene, Picture *picture, Grid *grid) {
     grid_free(&caption);
 }
 
-static bool print_page(void *text, const Grid *page) {
-    grid_print(text, page);
-    return true;
-}
-
 // An empty view says why it is so, and that is the error.
 static bool require_something(Scene *scene, Error *error) {
     if (pager_scroll(scene)->cursor.item != NOWHERE)
         return true;
     OWNED Text why = {0};
-    pager_each_page(scene, ONE_LINE, print_page, &why);
-    fail_usage(error, "the %s view has nothing to draw at step %u. %.*s", scene->view->name,
-               scene->snapshot->step, (int)strcspn(text_string(&why), "\n"), text_string(&why));
-    return false;
+    pager_each_page(scene, ONE_LINE, page_append, &why);
+    return fail_usage(error, "the %s view has nothing to draw at step %u. %.*s", scene->view->name,
+                      scene->snapshot->step, (int)strcspn(text_string(&why), "\n"),
+                      text_string(&why));
 }
 
 static bool write_svg(Scene *scene, const Request *request, FILE *file, Error *error) {

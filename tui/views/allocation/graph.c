@@ -223,5 +223,4 @@ const View graph_view = {
     .panel = reason_panel,
     .focus = focus,
     .choose = choose,
-    .choice = "see in code",
 };

@@ -140,5 +140,4 @@ const View pressure_view = {
     .decorate = decorate,
     .heading = 4,
     .choose = choose,
-    .choice = "see in code",
 };

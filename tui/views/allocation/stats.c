@@ -12,13 +12,6 @@ static void start_pass_row(TextTable *table, const Scene *scene, const PassRow *
                   (Link){"goto", pass->name});
 }
 
-static void add_headings(TextTable *table, const char *const *names) {
-    table->right_aligned = ~UINT64_C(1);
-    line_add(table_start_row(table), FAINT, "after");
-    while (*names)
-        line_add(table_next_cell(table), FAINT, *names++);
-}
-
 // A figure stands out where the pass changed it.
 static void add_figure(TextTable *table, double figure, double previous) {
     previous = isnan(previous) ? 0 : previous;
@@ -29,9 +22,9 @@ static void add_figure(TextTable *table, double figure, double previous) {
 }
 
 static int draw_counts(const Scene *scene, Area area, int y) {
-    TextTable table = {0};
-    add_headings(&table, (const char *[]){"steps", "instructions", "PHIs", "copies", "spills",
-                                          "reloads", "remats", NULL});
+    TextTable table = {.right_aligned = ~UINT64_C(1)};
+    table_add_row(&table, FAINT,
+                  "after\tsteps\tinstructions\tPHIs\tcopies\tspills\treloads\tremats");
     vector_each (const PassRow, pass, &scene->trace->passes) {
         const PassRow *previous = pass->id ? pass - 1 : pass;
         start_pass_row(&table, scene, pass);
@@ -62,9 +55,8 @@ static int draw_costs(const Scene *scene, Area area, int y) {
     double most = 0;
     vector_each (const PassRow, pass, &scene->trace->passes)
         most = MAXIMUM(most, fmax(pass->copy_cost, pass_cost(pass)));
-    TextTable table = {0};
-    add_headings(&table, (const char *[]){"■ copies", "▒ spills", "█ reloads", "all", NULL});
-    table.right_aligned = 0x1E;
+    TextTable table = {.right_aligned = 0x1E};
+    table_add_row(&table, FAINT, "after\t■ copies\t▒ spills\t█ reloads\tall");
     vector_each (const PassRow, pass, &scene->trace->passes) {
         Costs costs = costs_shown(pass), previous = costs_shown(pass->id ? pass - 1 : pass);
         start_pass_row(&table, scene, pass);

@@ -91,16 +91,11 @@ static int draw_code(const Scene *scene, const Snapshot *snapshot, uint32_t posi
     if (!row)
         return y;
     Line line = {0};
-    int x = 2 + listing_number_width(scene->trace);
-    if (entry->numbered)
-        line_format(&line, FAINT, "%u", snapshot_number(snapshot, position));
-    area_line_before(area, x, y, &line);
+    int x = listing_draw_number(snapshot, position, area, y, FAINT);
     Style style = mark == ' ' ? FAINT : mark == '-' ? REMOVED : ADDED;
     add_code(&line, scene, snapshot, position, style, full ? row->text : row->brief);
-    if (mark == '+') {
-        line_add(&line, PLAIN, "  ");
-        listing_add_role(&line, scene, snapshot, row);
-    }
+    if (mark == '+')
+        listing_add_role(line_format(&line, PLAIN, "  "), scene, snapshot, row);
     return draw_side(area, y, mark, x + (entry->label ? 1 : 3), &line);
 }
 
@@ -185,7 +180,7 @@ static void choose(const Scene *scene, Place place, Jump *jump) {
 
 #define DIFF_OPERATIONS                                                                            \
     .has_tab = true, .count = count, .draw = draw, .decorate = decorate, .panel = reason_panel,    \
-    .focus = focus, .choose = choose, .choice = "see in code"
+    .focus = focus, .choose = choose
 
 const View diff_view = {
     .name = "diff",

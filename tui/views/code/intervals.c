@@ -25,5 +25,4 @@ const View intervals_view = {
     .panel = reason_panel,
     .focus = focus_on_register,
     .choose = choose,
-    .choice = "see in code",
 };

@@ -3,6 +3,7 @@
 
 #include "db/snapshot/rebuild.h"
 #include "db/store/accesses.h"
+#include "tui/views/shared/links.h"
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/reason.h"
 
@@ -99,14 +100,6 @@ static void add_access(Line *line, const Scene *scene, const AccessRow *row, Acc
     line_add(line, FAINT, ")");
 }
 
-static void add_place(Line *line, const Scene *scene, uint32_t entry) {
-    uint32_t position = scene->trace->positions.items[entry];
-    uint32_t first = line->count;
-    line_format(line, PLAIN, "%u",
-                snapshot_number(scene->snapshot, snapshot_slot_holder(scene->snapshot, position)));
-    line_link(line, first, (Link){"line", NULL});
-}
-
 // The reason is left out where it would not fit.
 static void add_alias(Line *line, AliasResult alias, int room) {
     Style style = alias.answer == ALIAS_MUST ? ADDED : alias.answer == ALIAS_NO ? FAINT : CHANGED;
@@ -122,7 +115,7 @@ static void add_dependence(Line *line, const Scene *scene, const Dependence *fou
         line_add(line, FAINT, decided && room < 36 ? "↑ " : "non-local, ");
     if (decided) {
         line_add(line, (def ? ADDED : CHANGED) | BOLD, def ? "def " : "clobber ");
-        add_place(line, scene, found->entry);
+        add_slot_link(line, scene->snapshot, PLAIN, scene->trace->positions.items[found->entry]);
         line_add(line, FAINT, " · ");
         add_alias(line, vector_last(&found->answers).alias, room);
     } else if (found->kind == DEPENDS_ON_JOIN) {
@@ -141,7 +134,7 @@ static int draw_answers(const Scene *scene, const Dependence *found, Area area, 
         bool load = is_load(scene, answer->entry);
         Line line = {0};
         line_add(&line, RULE, answer == &vector_last(&found->answers) ? "└ " : "├ ");
-        add_place(&line, scene, answer->entry);
+        add_slot_link(&line, scene->snapshot, PLAIN, scene->trace->positions.items[answer->entry]);
         line_add(&line, FAINT, load ? " (a load) " : " ");
         add_alias(&line, answer->alias, INT32_MAX);
         area_line(area, MAXIMUM(MINIMUM(x, area.width - 1 - line_width(&line)), 2), y++, &line);

@@ -12,7 +12,6 @@ enum { DEEPEST_INDENT = 8, WIDEST_NAME = 34, WIDEST_CLASS = 12 };
 
 typedef struct AskedOrigin {
     uint32_t reg, subregister, at;
-    uint32_t serial; // of the function that the answer is for
     Origins origins;
     bool complete;
     int name_width, class_width;
@@ -29,10 +28,7 @@ static const char *const endings[] = {
     [ORIGIN_SEEN] = "it is followed above",
 };
 
-static void free_asked(void *memory) {
-    vector_free(&((AskedOrigin *)memory)->origins);
-    free(memory);
-}
+VIEW_MEMORY(kept, AskedOrigin, &origin_view, vector_free(&memory->origins))
 
 static void add_name(Line *line, const Scene *scene, uint32_t reg, uint32_t subregister) {
     if (reg)
@@ -74,20 +70,16 @@ static const char *class_name(const Scene *scene, uint32_t reg) {
 }
 
 static const AskedOrigin *answer(const Scene *scene) {
-    AskedOrigin *asked = view_memory(scene, &origin_view, sizeof *asked, free_asked);
     const Inquiry *inquiry = &view_state(scene, &origin_view)->inquiry;
-    if (!asked->reg)
-        *asked = (AskedOrigin){inquiry->topic.reg, inquiry->subregister, inquiry->topic.position,
-                               .serial = 0};
     const Rebuilt *rebuilt = snapshot_rebuild(scene->snapshot);
-    if (!asked->reg || asked->serial == rebuilt->serial)
-        return asked;
-    asked->serial = rebuilt->serial;
+    if (!view_renew(scene, &origin_view, rebuilt->serial) || !inquiry->topic.reg)
+        return kept(scene);
+    AskedOrigin *asked = kept(scene);
+    *asked = (AskedOrigin){inquiry->topic.reg, inquiry->subregister, .at = inquiry->topic.position};
     asked->complete = find_origins(
         rebuilt->function, rebuilt->subregisters,
         place_with_id(scene->trace, asked->reg, asked->subregister),
         asked->at == NOWHERE ? NULL : rebuilt_entry(scene->snapshot, asked->at), &asked->origins);
-    asked->name_width = asked->class_width = 0;
     for (uint32_t item = 0; item < asked->origins.count; item++) {
         OWNED Line line = {0};
         add_source(&line, scene, &asked->origins, item);
@@ -142,11 +134,11 @@ static int draw_remark(const Scene *scene, const AskedOrigin *asked, Area area) 
 static int draw_origin(const Scene *scene, const AskedOrigin *asked, uint32_t item, Area area) {
     const Origin *origin = &asked->origins.items[item];
     int x = listing_number_width(scene->trace) + 4, y = 1;
-    Line line = {0};
+    uint32_t def = origin->def ? position_of(scene->trace, origin->def) : NOWHERE;
     if (origin->def)
-        line_format(&line, FAINT, "%u",
-                    snapshot_number(scene->snapshot, position_of(scene->trace, origin->def)));
-    area_line_before(area, x - 2, 0, &line);
+        area_line_before(area, x - 2, 0,
+                         STYLED(FAINT, "%u", snapshot_number(scene->snapshot, def)));
+    Line line = {0};
     add_source(&line, scene, &asked->origins, item);
     line_pad(&line, asked->name_width);
     line_format(&line, FAINT, "  %s", class_name(scene, place_id(&origin->place)));
@@ -155,9 +147,7 @@ static int draw_origin(const Scene *scene, const AskedOrigin *asked, uint32_t it
     int code = x + line_width(&line);
     area_line(area, x, 0, &line);
     if (origin->def) {
-        add_code(&line, scene, scene->snapshot, position_of(scene->trace, origin->def), PLAIN,
-                 chosen_text(scene, snapshot_line(scene->snapshot,
-                                                  position_of(scene->trace, origin->def))));
+        add_instruction(&line, scene, def);
         y = area_wrap(area, code, 0, code + 2, &line);
     }
     if (origin->end) {
@@ -199,5 +189,4 @@ const View origin_view = {
     .empty =
         "Nothing has been asked. Select a register and press {o}, or type :origin and its name.",
     .choose = choose,
-    .choice = "see in code",
 };

@@ -189,5 +189,4 @@ const View phis_view = {
     .panel = reason_panel,
     .focus = focus,
     .choose = choose,
-    .choice = "see in code",
 };

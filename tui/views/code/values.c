@@ -123,5 +123,4 @@ const View values_view = {
     .panel = reason_panel,
     .focus = focus_on_register,
     .choose = choose,
-    .choice = "see in code",
 };

@@ -250,5 +250,4 @@ const View cfg_view = {
     .panel = reason_panel,
     .focus = focus,
     .choose = choose,
-    .choice = "see in code",
 };

@@ -2,7 +2,7 @@
 #include "tui/views/view.h"
 
 #include "tui/views/flow/dominance.h"
-#include "tui/views/shared/places.h"
+#include "tui/views/shared/links.h"
 
 enum { MOST_IN_WHOLE_TREE = 16, MOST_IN_PATH = 12, DEEPEST_DRAWN = 40 };
 
@@ -247,5 +247,4 @@ const View dominates_view = {
     .decorate = decorate,
     .heading = 3,
     .choose = choose,
-    .choice = "see in code",
 };

@@ -2,8 +2,8 @@
 
 #include "db/snapshot/rebuild.h"
 #include "engine/analysis/reaching.h"
+#include "tui/views/shared/links.h"
 #include "tui/views/shared/listing.h"
-#include "tui/views/shared/places.h"
 #include "tui/views/shared/words.h"
 
 enum { SLOT_END = 18, BLOCK_COLUMN = 20, BLOCK_WIDTH = 11, NAME_WIDTH = 8 };
@@ -71,7 +71,8 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
     const Reach *reach = &asked->defs.items[item];
     area_line(area, 2, 0, STYLED(BOLD, "%8u", reach->distance));
     Line line = {0};
-    add_slot_link(&line, scene->snapshot, position_of(scene->trace, reach->def));
+    add_slot_link(&line, scene->snapshot, ACCENT | UNDERLINED,
+                  position_of(scene->trace, reach->def));
     area_line_before(area, SLOT_END, 0, &line);
     line_format(&line, PLAIN, "%s ", reach->def->block->name);
     line_pad(&line, BLOCK_WIDTH);
@@ -125,5 +126,4 @@ const View reaching_view = {
     .decorate = decorate,
     .heading = 4,
     .choose = choose,
-    .choice = "see in code",
 };

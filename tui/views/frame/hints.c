@@ -19,9 +19,13 @@ static void offer(KeyHints *hints, bool wanted, const char *keys, const char *ac
         vector_push(hints, (KeyHint){keys, action, command});
 }
 
+static const char *choice_of(const View *view) {
+    return view->choice ? view->choice : "see in code";
+}
+
 static void offer_for_lists(KeyHints *hints, const Scene *scene) {
     const View *view = scene->view;
-    offer(hints, view->choose, "enter", view->choice, "choose");
+    offer(hints, view->choose, "enter", choice_of(view), "choose");
     offer(hints, true, "↑/↓", view->choose ? "move" : "scroll", "down");
     offer(hints, view == &samples_view, ">", "real code", "down all");
     offer(hints, true, "/", "search", "search");
@@ -37,7 +41,7 @@ static void offer_for_trace(KeyHints *hints, const Scene *scene) {
     bool quiz = scene->quiz.on;
     offer(hints, scene->playing, "p", "pause", "play");
     offer(hints, scene->playing, "+/-", "speed", "play faster");
-    offer(hints, view->moves_by_item, "enter", view->choice, "choose");
+    offer(hints, view->moves_by_item, "enter", choice_of(view), "choose");
     offer(hints, view->moves_by_item, "↑/↓", "move", "down");
     offer(hints, view == &breakpoints_view, "b", "delete", "break here");
     offer(hints, !view->moves_by_item, "←/→", "step", "step");
@@ -67,7 +71,8 @@ static void offer_for_trace(KeyHints *hints, const Scene *scene) {
     offer(hints, true, "[/]", "pass", "pass next");
     offer(hints, view->has_tab, "tab", "view", "show next");
     offer(hints, !view->moves_by_item, "↑/↓", view->choose ? "move" : "scroll", "down");
-    offer(hints, view->choose && !view->moves_by_item && !ended, "enter", view->choice, "choose");
+    offer(hints, view->choose && !view->moves_by_item && !ended, "enter", choice_of(view),
+          "choose");
     offer(hints, !scene->playing && !ended, "p", "play", "play");
     offer(hints, scene->workspace->module && scene->workspace->module->functions.count > 1, "f",
           "functions", "show functions");

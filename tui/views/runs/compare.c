@@ -124,15 +124,12 @@ static int draw_incomplete(const ComparedRuns *compared, Area area, int y) {
 }
 
 static int draw_costs(const Scene *scene, const ComparedRuns *compared, Area area) {
-    static const char *const names[] = {"instructions", "copies", "spills",
-                                        "reloads",      "remats", "cost"};
-    double figures[2][COUNT_OF(names)];
+    enum { FIGURES = 6 };
+    double figures[2][FIGURES];
     bool beside = area.width >= OPTIONS_BESIDE;
     int y = beside ? 0 : draw_descriptions(scene, compared, area, 0);
-    TextTable table = {.right_aligned = ((1U << COUNT_OF(names)) - 1) << 1};
-    table_start_row(&table);
-    for (uint32_t column = 0; column < COUNT_OF(names); column++)
-        line_add(table_next_cell(&table), FAINT, names[column]);
+    TextTable table = {.right_aligned = ((1U << FIGURES) - 1) << 1};
+    table_add_row(&table, FAINT, "\tinstructions\tcopies\tspills\treloads\tremats\tcost");
     for (int side = 0; side < 2; side++) {
         const PassRow *last = &vector_last(&compared->comparison.traces[side]->passes);
         memcpy(figures[side],
@@ -140,7 +137,7 @@ static int draw_costs(const Scene *scene, const ComparedRuns *compared, Area are
                           last->rematerialised, costs_shown(last).all},
                sizeof figures[side]);
         line_format(table_start_row(&table), BOLD, "run %u", run_number(compared, side));
-        for (uint32_t column = 0; column < COUNT_OF(names); column++)
+        for (uint32_t column = 0; column < FIGURES; column++)
             add_exactly(table_next_cell(&table), PLAIN, figures[side][column]);
         if (beside)
             add_run_description(table_next_cell(&table), scene, compared->choice.runs[side]);
@@ -148,7 +145,7 @@ static int draw_costs(const Scene *scene, const ComparedRuns *compared, Area are
     if (compared->incomplete[0] || compared->incomplete[1])
         return draw_incomplete(compared, area, table_draw(area, 2, y, &table));
     line_add(table_start_row(&table), FAINT, "change");
-    for (uint32_t column = 0; column < COUNT_OF(names); column++)
+    for (uint32_t column = 0; column < FIGURES; column++)
         add_change(table_next_cell(&table), figures[0][column], figures[1][column]);
     return table_draw(area, 2, y, &table);
 }
@@ -286,11 +283,8 @@ static int draw_line(const Scene *scene, const ComparedRuns *compared, const Lin
         Area half = half_of(area, side);
         uint32_t position = pair->positions[side];
         const TraceEntry *entry = &seen.trace->entries.items[position];
-        int x = 2 + listing_number_width(seen.trace);
+        int x = listing_draw_number(seen.snapshot, position, half, 0, FAINT);
         Line line = {0};
-        if (entry->numbered)
-            line_format(&line, FAINT, "%u", snapshot_number(seen.snapshot, position));
-        area_line_before(half, x, 0, &line);
         Style change = rows[!side] ? CHANGED : side ? ADDED : REMOVED;
         if (!pair->same)
             area_put(half, 1, 0, change | BOLD, rows[!side] ? '~' : "-+"[side]);

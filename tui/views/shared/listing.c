@@ -79,6 +79,14 @@ int listing_number_width(const Trace *trace) {
     return digit_count(trace->entries.count * SLOT_DISTANCE);
 }
 
+int listing_draw_number(const Snapshot *snapshot, uint32_t position, Area area, int y,
+                        Style style) {
+    int end = 2 + listing_number_width(snapshot->trace);
+    if (snapshot_line(snapshot, position) && snapshot->trace->entries.items[position].numbered)
+        area_line_before(area, end, y, STYLED(style, "%u", snapshot_number(snapshot, position)));
+    return end;
+}
+
 void listing_add_role(Line *line, const Scene *scene, const Snapshot *snapshot,
                       const InstructionRow *row) {
     static const struct {
@@ -124,18 +132,6 @@ static void add_block_facts(Line *line, const Snapshot *snapshot, uint32_t block
     line->count = line_width(line) <= room ? line->count : fitting;
 }
 
-static void draw_mark(const Scene *scene, uint32_t position, Area area) {
-    const EntryRow *entry = &scene->trace->entries.items[position].row;
-    if (!scene_changed(scene, position))
-        return;
-    if (!snapshot_line(scene->snapshot, position))
-        area_put(area, 1, 0, REMOVED | BOLD, '-');
-    else if (entry->first_step == scene->snapshot->step)
-        area_put(area, 1, 0, ADDED | BOLD, '+');
-    else
-        area_put(area, 1, 0, CHANGED | BOLD, '~');
-}
-
 int listing_draw(const Scene *scene, uint32_t position, Area area, int width) {
     const Snapshot *snapshot = scene->snapshot;
     const TraceEntry *entry = &scene->trace->entries.items[position];
@@ -152,13 +148,18 @@ int listing_draw(const Scene *scene, uint32_t position, Area area, int width) {
         return 1;
     bool subject = numbers_contain(&snapshot->reason.entries, entry->row.id);
     area = area_take_left(&area, width - 1);
-    draw_mark(scene, position, area);
+    bool added = entry->row.first_step == snapshot->step;
+    if (scene_changed(scene, position))
+        area_put(area, 1, 0,
+                 (!row    ? REMOVED
+                  : added ? ADDED
+                          : CHANGED) |
+                     BOLD,
+                 !row    ? '-'
+                 : added ? '+'
+                         : '~');
     Line line = {0}, role = {0};
-    int x = 2 + listing_number_width(scene->trace);
-    if (row && entry->numbered)
-        line_format(&line, subject ? ACCENT | BOLD : FAINT, "%u",
-                    snapshot_number(snapshot, position));
-    area_line_before(area, x, 0, &line);
+    int x = listing_draw_number(snapshot, position, area, 0, subject ? ACCENT | BOLD : FAINT);
     x += entry->label ? 1 : 3;
 
     Style style = !row                                ? REMOVED

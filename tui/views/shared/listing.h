@@ -22,6 +22,8 @@ Line interval_line(const Scene *scene, const Snapshot *snapshot, uint32_t reg);
 
 // How many columns the slot numbers need.
 int listing_number_width(const Trace *trace);
+// Draws the line's, if it has one, and returns the column after them.
+int listing_draw_number(const Snapshot *snapshot, uint32_t position, Area area, int y, Style style);
 // "φ copy", "spill %3" and the like; nothing for an instruction of the input.
 void listing_add_role(Line *line, const Scene *scene, const Snapshot *snapshot,
                       const InstructionRow *row);

@@ -135,10 +135,9 @@ int draw_prose(const Scene *scene, Area area, int y, Style style, const char *te
 
 int draw_note(const Scene *scene, const Bookmark *bookmark, Area area, int y) {
     Line line = {0};
-    line_add(&line, CHANGED | BOLD, "◆ ");
-    line_add(&line, CHANGED | BOLD,
-             *bookmark->name || *bookmark->note ? bookmark->name : "bookmark");
-    line_add(&line, CHANGED, *bookmark->name && *bookmark->note ? ": " : "");
+    line_format(&line, CHANGED | BOLD, "◆ %s{changed}%s",
+                *bookmark->name || *bookmark->note ? bookmark->name : "bookmark",
+                *bookmark->name && *bookmark->note ? ": " : "");
     add_words(&line, scene, CHANGED, bookmark->note);
     return area_wrap(area, 0, y, 2, &line);
 }
