@@ -1,6 +1,7 @@
 #include "db/snapshot/rebuild.h"
 
 #include "db/store/operands.h"
+#include "engine/ir/causes.h"
 #include "engine/ir/edit.h"
 #include "engine/target/teaching.h"
 
@@ -131,9 +132,8 @@ static void add_instruction(Function *function, const Snapshot *snapshot, uint32
                          .folded = row->traits & TRAIT_FOLDED,
                          .subject = register_with_id(trace, row->subject),
                          .flags = *symbol ? keep(function, symbol, strlen(symbol)) : NULL,
+                         .role = role_named(row->role),
                          .line = entry->line};
-    for (Role role = ROLE_INPUT; role <= ROLE_REMATERIALISED; role++)
-        model.role = strcmp(row->role, role_name(role)) ? model.role : role;
     edit_insert(function, function->end, &model);
 }
 

@@ -4,6 +4,7 @@
 
 #include "engine/alloc/code/components.h"
 #include "engine/analysis/analyses.h"
+#include "engine/ir/causes.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
 
@@ -174,6 +175,9 @@ static void store_at_defs(Tidier *tidier, uint32_t slot) {
         else if (!at->removed && is_sibling_store(allocation, at, slot, use->original))
             edit_remove(function, at);
     }
+    // The stores serve all the spilled pieces, so the first will do to explain them.
+    if (use->spilled.count)
+        explain_decision(function, use->spilled.items[0], DECISION_STORES_MOVED, use->original);
     explain(function, STEP_MOVE_STORES, "defs-are-rarer",
             "Store {r} where it is defined, instead of where it leaves a register: stores per run "
             "are then {}, against {}.",

@@ -23,6 +23,7 @@ static const char *const decision_names[DECISION_KIND_COUNT] = {
     [DECISION_TEMPORARY] = "temporary",
     [DECISION_JOINED] = "joined",
     [DECISION_VERSION] = "version",
+    [DECISION_STORES_MOVED] = "stores-moved",
     [DECISION_NOT_JOINED] = "not-joined",
 };
 
@@ -86,8 +87,8 @@ void explain_decision(Function *function, Register reg, DecisionKind kind, Regis
     uint32_t cause = is_virtual(led) ? chain_end(function, led)->latest : 0;
     uint32_t id = add_decision(
         function->reporter, (Decision){.kind = kind, .reg = reg, .other = other, .cause = cause});
-    // These two lead to nothing: after an assignment, a later move has the same causes.
-    if (kind != DECISION_ASSIGNED && kind != DECISION_VERSION)
+    // These lead to nothing: after an assignment, a later move has the same causes.
+    if (kind != DECISION_ASSIGNED && kind != DECISION_VERSION && kind != DECISION_STORES_MOVED)
         chain_end(function, kind == DECISION_JOINED ? other : reg)->latest = id;
     if (derived)
         chain_end(function, reg)->birth = id;

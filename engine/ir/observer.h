@@ -31,6 +31,7 @@ typedef enum DecisionKind {
     DECISION_TEMPORARY,       // it stands in for the other, which was spilled
     DECISION_JOINED,          // the other took its place, and takes over its causes
     DECISION_VERSION,         // it is a version of the other, a variable that `ssa` renamed
+    DECISION_STORES_MOVED,    // it is a spilled piece of the other, whose stores went to its defs
     DECISION_NOT_JOINED,      // about a copy, and not a register
     DECISION_KIND_COUNT,
 } DecisionKind;

@@ -192,26 +192,6 @@ static void link_copy(const InstructionInquiry *inquiry, uint32_t made) {
 
 // Spill code
 
-static bool descends_from(const Chronicle *chronicle, uint32_t reg, uint32_t ancestor) {
-    while (reg && reg != ancestor)
-        reg = parent_register(chronicle, reg);
-    return reg != 0;
-}
-
-// A store that was moved serves all the spilled pieces of its register; the first one explains it.
-static void link_first_spill(const InstructionInquiry *inquiry, uint32_t before) {
-    const Chronicle *chronicle = inquiry->chronicle;
-    for (uint32_t step = 0; step < before; step++) {
-        uint32_t reg = chronicle->steps[step].chief;
-        if (step_is(chronicle, step, STEP_SPILL_CODE) &&
-            location_at(chronicle, reg, step).spill_slot &&
-            descends_from(chronicle, reg, inquiry->last->subject)) {
-            link_spill(inquiry->chain, 1, reg);
-            return;
-        }
-    }
-}
-
 static void link_spill_code(const InstructionInquiry *inquiry, uint32_t made) {
     Chain *chain = inquiry->chain;
     const Chronicle *chronicle = inquiry->chronicle;
@@ -223,9 +203,10 @@ static void link_spill_code(const InstructionInquiry *inquiry, uint32_t made) {
         return;
     }
     link_past(inquiry, made);
-    if (step_is(chronicle, made, STEP_MOVE_STORES))
-        link_first_spill(inquiry, made);
-    else if (step_is(chronicle, made, STEP_REMATERIALISE))
+    vector_each (const RecordedDecision, decision, &chronicle->decisions)
+        if (decision->step == made && decision->kind == DECISION_STORES_MOVED)
+            link_spill(chain, 1, decision->reg);
+    if (step_is(chronicle, made, STEP_REMATERIALISE))
         link_refusal(inquiry, 1);
 }
 
