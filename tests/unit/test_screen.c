@@ -27,6 +27,18 @@ static void assert_drawn(const char *text, int width, bool wrapped, const char *
     grid_free(&grid);
 }
 
+static void marks_style_a_format_but_not_its_arguments(void **state) {
+    (void)state;
+    OWNED Line line = {0};
+    OWNED Text text = {0};
+    line_print(&text,
+               line_format(&line, RULE, "%d{bold}%s{bold added}%c{faint}", 7, "{rule}", 'x'));
+    assert_string_equal(text.bytes, "7{rule}x");
+    assert_int_equal(line.items[0].style, RULE);
+    assert_int_equal(line.items[6].style, BOLD);
+    assert_int_equal(line.items[7].style, ADDED | BOLD);
+}
+
 static void control_characters_and_bad_bytes_are_harmless(void **state) {
     (void)state;
     assert_drawn("a\033[2Jb\a\xC2\x9B\xFF\tc", 20, false, "a�[2Jb��� c\n");
@@ -141,6 +153,7 @@ static void any_keys_at_any_size_leave_the_cursor_in_view(void **state) {
 int main(void) {
     (void)setlocale(LC_CTYPE, "C.UTF-8");
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(marks_style_a_format_but_not_its_arguments),
         cmocka_unit_test(control_characters_and_bad_bytes_are_harmless),
         cmocka_unit_test(a_stroke_from_outside_is_clipped),
         cmocka_unit_test(a_wide_character_is_never_halved),

@@ -177,8 +177,7 @@ void pager_draw(const Scene *scene, Area area) {
     if (pager.scroll->cursor.item == NOWHERE || !window.body.height)
         return;
     keep_cursor_in_view(&pager, window.body.height);
-    Finder finder = {0};
-    line_add(&finder.wanted, PLAIN, text_string(&scene->search));
+    Finder finder = {.wanted = *STYLED(PLAIN, "%s", text_string(&scene->search))};
     Place place = pager.scroll->top;
     draw_window(&pager, &window, &place, finder.wanted.count ? &finder : NULL);
     vector_free(&finder.wanted);
@@ -236,8 +235,7 @@ static int row_found(const Finder *finder, int from, int direction) {
 bool pager_find(const Scene *scene, bool backwards) {
     Pager pager = open_pager(scene, 0);
     Place at = pager.scroll->cursor;
-    Finder finder = {0};
-    line_add(&finder.wanted, PLAIN, text_string(&scene->search));
+    Finder finder = {.wanted = *STYLED(PLAIN, "%s", text_string(&scene->search))};
     int found = -1;
     for (uint32_t tried = 0; at.item != NOWHERE && found < 0 && tried <= pager.count; tried++) {
         finder.rows.count = 0;

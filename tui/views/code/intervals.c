@@ -1,7 +1,6 @@
 // Every register's interval in LLVM's notation.
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/reason.h"
-#include "tui/views/shared/words.h"
 
 static int draw(const Scene *scene, uint32_t reg, Area area) {
     if (!liveness_main_range(&scene->snapshot->liveness, reg).count)

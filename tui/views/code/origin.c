@@ -114,21 +114,16 @@ static int draw_remark(const Scene *scene, const AskedOrigin *asked, Area area) 
     Line line = {0};
     if (!asked->complete)
         line_format(&line, FAINT, "Only the first %d rows are shown.", MOST_ORIGINS);
-    if (!asked->origins.count)
-        line_add(&line, PLAIN, "Nothing writes it at this step.");
-    if (!asked->origins.count && successor) {
-        line_add(&line, PLAIN, " It has become ");
-        add_register(&line, scene, snapshot, successor);
-        line_add(&line, PLAIN, ".");
-    }
+    if (asked->origins.count)
+        return line.count ? area_wrap(area, 2, 0, 2, &line) : 0;
+    line_add(&line, PLAIN, "Nothing writes it at this step");
+    if (successor)
+        add_register(line_format(&line, PLAIN, ". It has become "), scene, snapshot, successor);
     OWNED Text versions = {0};
-    if (!asked->origins.count &&
-        print_versions(&versions, scene_chronicle(scene), snapshot, asked->reg)) {
-        line_add(&line, PLAIN, " In SSA form it is called ");
-        add_words(&line, scene, PLAIN, versions.bytes);
-        line_add(&line, PLAIN, ".");
-    }
-    return line.count ? area_wrap(area, 2, 0, 2, &line) : 0;
+    if (print_versions(&versions, scene_chronicle(scene), snapshot, asked->reg))
+        add_words(line_format(&line, PLAIN, ". In SSA form it is called "), scene, PLAIN,
+                  versions.bytes);
+    return area_wrap(area, 2, 0, 2, line_format(&line, PLAIN, "."));
 }
 
 static int draw_origin(const Scene *scene, const AskedOrigin *asked, uint32_t item, Area area) {
@@ -150,10 +145,9 @@ static int draw_origin(const Scene *scene, const AskedOrigin *asked, uint32_t it
         add_instruction(&line, scene, def);
         y = area_wrap(area, code, 0, code + 2, &line);
     }
-    if (origin->end) {
-        line_format(&line, ACCENT, "stop: %s", endings[origin->end]);
-        y = area_wrap(area, code, origin->def ? y : 0, code + 2, &line);
-    }
+    if (origin->end)
+        y = area_wrap(area, code, origin->def ? y : 0, code + 2,
+                      STYLED(ACCENT, "stop: %s", endings[origin->end]));
     for (int row = 1; row < y; row++) {
         add_branches(&line, &asked->origins, item, false);
         area_line(area, x, row, &line);

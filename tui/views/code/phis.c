@@ -72,6 +72,7 @@ static uint32_t copy_for(const Scene *scene, const Phi *phi, int edge) {
 }
 
 static void add_fate(Line *line, const Scene *scene, const char *fate, uint32_t step) {
+    line_add(line, PLAIN, "  ");
     line_format(line, step == scene->snapshot->step ? CHANGED : FAINT, "%s by %s, step %u", fate,
                 trace_pass_of(scene->trace, step)->name, step);
 }
@@ -91,16 +92,13 @@ static void draw_copy(const Scene *scene, Area area, int x, int y, uint32_t posi
     Line line = {0};
     if (scene_changed(scene, position))
         area_put(area, 1, y, (alive ? ADDED : REMOVED) | BOLD, alive ? '+' : '-');
-    if (alive)
-        line_format(&line, FAINT, "%u", snapshot_number(snapshot, position));
     x += listing_number_width(scene->trace);
-    area_line_before(area, x, y, &line);
+    if (alive)
+        area_line_before(area, x, y, STYLED(FAINT, "%u", snapshot_number(snapshot, position)));
     add_code(&line, scene, snapshot, position, alive ? PLAIN : FAINT,
              row.text ? chosen_text(scene, &row) : "");
-    if (!alive) {
-        line_add(&line, PLAIN, "  ");
+    if (!alive)
         add_fate(&line, scene, "removed", removed);
-    }
     area_line(area, x + 1, y, &line);
     row_free(TABLE_INSTRUCTIONS, &row);
 }
@@ -142,8 +140,7 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
         line_add(&line, FAINT, " for ");
         add_register(&line, scene, scene->snapshot, phi.row.subject);
     }
-    line_format(&line, FAINT, " in {bold}%s{plain}  ",
-                snapshot_block_name(scene->snapshot, phi.block));
+    line_format(&line, FAINT, " in {bold}%s", snapshot_block_name(scene->snapshot, phi.block));
     if (phi.lowered)
         add_fate(&line, scene, "replaced", phi.row.life.until);
     area_line(area, 3, 0, &line);

@@ -2,7 +2,7 @@
 #include "tui/session/input.h"
 #include "tui/session/keys.h"
 #include "tui/views/frame/frame.h"
-#include "tui/views/trace/breakpoints.h"
+#include "tui/views/view.h"
 
 enum { GAP = 2 };
 

@@ -260,8 +260,8 @@ static int draw_code_heading(const ComparedRuns *compared, Area area) {
     }
     if (comparison->different_lines)
         return 2;
-    line_add(&line, FAINT, "No line differs, except perhaps in names and numbering.");
-    return area_wrap(area, 2, 2, 2, &line);
+    return area_wrap_text(area, 2, 2, 2, FAINT,
+                          "No line differs, except perhaps in names and numbering.");
 }
 
 static int draw_line(const Scene *scene, const ComparedRuns *compared, const LinePair *pair,

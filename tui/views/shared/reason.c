@@ -177,11 +177,9 @@ static int draw_cursor_line(const Scene *scene, Area area, int y) {
         y = draw_excerpt(area, y, 2, &line);
         row_free(TABLE_INSTRUCTIONS, &old);
     }
-    if (made && y < area.height) {
-        line_format(&line, FAINT, "added by %s at step %u", trace_pass_of(scene->trace, made)->name,
-                    made);
-        area_line(area, 0, y++, &line);
-    }
+    const char *pass = trace_pass_of(scene->trace, made)->name;
+    if (made && y < area.height)
+        area_line(area, 0, y++, STYLED(FAINT, "added by %s at step %u", pass, made));
     return y;
 }
 
@@ -193,10 +191,8 @@ static int draw_register(const Scene *scene, Area area, int y, uint32_t reg) {
         return y;
     OWNED Text interval = {0};
     snapshot_print_interval(&interval, scene->snapshot, reg);
-    line_add(&line, PLAIN, "  ");
-    line_add_bytes(&line, PLAIN, interval.bytes,
-                   MINIMUM(interval.length, (size_t)area.width * LONGEST_EXCERPT));
-    return draw_excerpt(area, y, 2, &line);
+    return draw_excerpt(area, y, 2,
+                        STYLED(PLAIN, "  %.*s", area.width * LONGEST_EXCERPT, interval.bytes));
 }
 
 static int draw_registers(const Scene *scene, Area area, int y) {

@@ -39,14 +39,6 @@ static int draw_fact(const Scene *scene, Area area, int y, int rows, Line *line)
     return y;
 }
 
-static void add_source(Line *line, const Scene *scene, const Chain *chain) {
-    const SourceRow *row = chain->topic.position == NOWHERE
-                               ? NULL
-                               : source_line_of(scene_source(scene), chain->topic.position);
-    if (row)
-        add_source_line(line, row);
-}
-
 static void add_legend(Line *line, const Scene *scene, const Chain *chain) {
     OWNED Numbers registers = {0};
     OWNED Line names = {0};
@@ -66,7 +58,9 @@ static int draw_heading(const Scene *scene, Area area) {
     int y = draw_fact(scene, area, 0, 2, &line);
     add_words(&line, scene, PLAIN, text_string(&chain->outcome));
     y = draw_fact(scene, area, y, 2, &line);
-    add_source(&line, scene, chain);
+    uint32_t position = chain->topic.position;
+    if (position != NOWHERE && source_line_of(scene_source(scene), position))
+        add_source_line(&line, source_line_of(scene_source(scene), position));
     y = draw_fact(scene, area, y, 1, &line);
     add_legend(&line, scene, chain);
     return draw_fact(scene, area, y, 1, &line);
@@ -76,8 +70,7 @@ static int draw_evidence(const Scene *scene, uint32_t step, Area area, int y) {
     Line line = {0};
     line_add(&line, FAINT, "What stood in the way at step ");
     add_step_link(&line, scene, step);
-    line_add(&line, FAINT, ":");
-    y = area_wrap(area, 2, y, 2, &line);
+    y = area_wrap(area, 2, y, 2, line_format(&line, FAINT, ":"));
     TextTable table = {0};
     // The rows that name candidates, and the heading above them.
     Query query =

@@ -201,10 +201,9 @@ static void draw_column_names(const SqlResult *result, Area area) {
     area_take_left(&area, MARGIN);
     for (uint32_t column = 0; column < result->fitted.count; column++) {
         Area cell = take_column(&area, result->fitted.items[column]);
-        Line line = {0};
-        line_add(&line, FAINT | UNDERLINED, result->values.items[column].text);
-        int x = is_number(&row_at(result, 0)[column]) ? cell.width - line_width(&line) : 0;
-        area_line(cell, MAXIMUM(x, 0), 0, &line);
+        const char *name = result->values.items[column].text;
+        int x = is_number(&row_at(result, 0)[column]) ? cell.width - text_width(name) : 0;
+        area_text(cell, MAXIMUM(x, 0), 0, FAINT | UNDERLINED, name);
     }
 }
 
@@ -227,10 +226,8 @@ static uint32_t count(const Scene *scene) {
 // In print, the names of the columns come once, with the first row.
 static int draw(const Scene *scene, uint32_t item, Area area) {
     SqlResult *result = result_of(scene);
-    if (!row_count(result)) {
-        area_text(area, MARGIN, 0, FAINT, "No rows.");
-        return 1;
-    }
+    if (!row_count(result))
+        return area_wrap_text(area, MARGIN, 0, MARGIN, FAINT, "No rows.");
     const Numbers *widths = fit_columns(result, area.width);
     if (!widths->count)
         return draw_record(scene, row_at(result, item), area);
