@@ -30,11 +30,13 @@ COMPILE_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -I. $(WARNINGS) \
 	$(filter-out -D_XOPEN_SOURCE%,$(shell pkg-config --cflags $(PACKAGES)))
 LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
 
+WATCHER_SOURCES := $(wildcard engine/llvm/watcher/*.c)
 SOURCES := $(sort $(shell find engine db tui -name '*.c'))
 EMBEDDED := $(sort $(wildcard engine/target/*.target samples/*.* db/store/*.sql \
 	tui/export/beamer/*.tex $(addprefix tui/export/html/*.,html css js)))
 MAINS := tui/app/main.c tui/app/packaging/fill.c
-OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAINS),$(SOURCES))) $(BUILD)/embedded.o
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAINS) $(WATCHER_SOURCES),$(SOURCES))) \
+	$(BUILD)/embedded.o
 
 .PHONY: all setup run samples picture clean
 .SECONDARY:
@@ -72,6 +74,15 @@ $(BUILD)/%.o: %.c | $(READY)
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(CC) $(COMPILE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# llc loads this, so it takes none of the flags that are for passwalk, such as a sanitizer's.
+$(BUILD)/watcher.so: $(wildcard engine/llvm/watcher/*) | $(READY)
+	@mkdir -p $(@D)
+	@echo "  LINK $@"
+	@$(CC) $(COMPILE_FLAGS) -O2 -fPIC -fvisibility=hidden -shared -s -o $@ $(WATCHER_SOURCES) -ldl
+
+$(BUILD)/engine/llvm/watch.o: $(BUILD)/watcher.so
+$(BUILD)/engine/llvm/watch.o: override CPPFLAGS += -Wa,-I$(BUILD)
 
 # The folders are listed so that removing a file rebuilds too.
 $(BUILD)/embedded.o: engine/base/embed.sh $(EMBEDDED) $(wildcard samples/. engine/target tui/export/html) | $(READY)

@@ -24,6 +24,7 @@ typedef struct RecordedEntry {
     uint32_t previous; // in the order of all entries; the end label, entry 0, closes the ring
     uint32_t first_step, origin;
     InstructionRow row;
+    GapRow gap;
 } RecordedEntry;
 
 typedef struct RecordedBlock {

@@ -107,6 +107,30 @@ static void record_entry(Recorder *recorder, const Instruction *entry) {
     update_row(recorder, TABLE_INSTRUCTIONS, &recorded->row, &row);
 }
 
+static void record_gap(Recorder *recorder, const Instruction *entry) {
+    const Function *function = recorder->function;
+    const Instruction *next = entry->next;
+    while (next && !is_numbered(next))
+        next = next->next;
+    bool given =
+        !entry->removed && next && given_index(function, entry) && given_index(function, next);
+    GapRow row = {.entry = entry->id,
+                  .distance = given ? given_index(function, next) - given_index(function, entry)
+                                    : SLOT_DISTANCE};
+    update_row(recorder, TABLE_GAPS, &recorder->entries.items[entry->id].gap,
+               row.distance == SLOT_DISTANCE ? NULL : &row);
+}
+
+// A new index changes the distances on both sides.
+static void record_gaps(Recorder *recorder, const Instruction *entry) {
+    record_gap(recorder, entry);
+    do
+        entry = entry->previous;
+    while (entry && (entry->removed || !is_numbered(entry)));
+    if (entry)
+        record_gap(recorder, entry);
+}
+
 static void record_insertion(Recorder *recorder, Insertion insertion) {
     RecordedEntry *entries = recorder->entries.items;
     entries[insertion.entry].first_step = recorder->step;
@@ -279,6 +303,8 @@ void record_changes(Recorder *recorder, const Changes *changes) {
         record_virtual(recorder, *reg);
     vector_each (uint32_t, id, &changes->entries)
         record_entry(recorder, function->entries.items[*id]);
+    vector_each (uint32_t, id, &changes->indexes)
+        record_gaps(recorder, function->entries.items[*id]);
     vector_each (uint32_t, id, &changes->accesses)
         record_access(recorder, *id);
     vector_each (uint32_t, id, &changes->blocks)
@@ -298,8 +324,10 @@ void record_last_versions(Recorder *recorder) {
     record_entry_order(recorder);
     record_opcodes(recorder);
     record_last_accesses(recorder);
-    vector_each (RecordedEntry, entry, &recorder->entries)
+    vector_each (RecordedEntry, entry, &recorder->entries) {
         update_row(recorder, TABLE_INSTRUCTIONS, &entry->row, NULL);
+        update_row(recorder, TABLE_GAPS, &entry->gap, NULL);
+    }
     vector_each (RecordedVirtual, virtual, &recorder->virtuals) {
         update_row(recorder, TABLE_VIRTUALS, &virtual->row, NULL);
         end_segments(recorder, &virtual->segments);

@@ -82,13 +82,21 @@ static bool is_recorded(const SegmentRow *row, const Range *range, uint32_t inde
 
 static void add_rows(Recorder *recorder, uint32_t id, const Range *range, uint32_t first,
                      uint32_t end) {
-    for (const Segment *segment = range->segments.items + first; first < end; first++, segment++)
-        vector_push(&recorder->fresh,
-                    (SegmentRow){.reg = id,
-                                 .lanes = range->lanes == ALL_LANES ? 0 : range->lanes,
-                                 .start_slot = segment->start,
-                                 .end_slot = segment->end,
-                                 .def_slot = range->values.items[segment->value]});
+    const Function *function = recorder->function;
+    for (const Segment *segment = range->segments.items + first; first < end; first++, segment++) {
+        SegmentRow row = {.reg = id,
+                          .lanes = range->lanes == ALL_LANES ? 0 : range->lanes,
+                          .start_slot = segment->start,
+                          .end_slot = segment->end,
+                          .def_slot = range->values.items[segment->value]};
+        // A value may come round a loop and run on through its own PHI-def. A row starts there.
+        if (slot_before(function, row.start_slot, row.def_slot) &&
+            slot_before(function, row.def_slot, row.end_slot)) {
+            vector_push(&recorder->fresh, row);
+            row.start_slot = vector_last(&recorder->fresh).end_slot = row.def_slot;
+        }
+        vector_push(&recorder->fresh, row);
+    }
 }
 
 // Most of a long interval is as it was, before and after the place of the change.

@@ -17,13 +17,14 @@ typedef union AnyRow {
     VirtualRow virtual;
     SegmentRow segment;
     AccessRow access;
+    GapRow gap;
 } AnyRow;
 
-static void count_position(Snapshot *snapshot, uint32_t position, int change) {
+static void count_position(Snapshot *snapshot, uint32_t position, uint32_t change) {
     if (!snapshot->trace->entries.items[position].numbered)
         return;
     for (uint32_t node = position + 1; node <= snapshot->trace->entries.count; node += node & -node)
-        snapshot->counts[node] += (uint32_t)change;
+        snapshot->counts[node] += change;
 }
 
 static void count_virtual(Snapshot *snapshot, const VirtualRow *row, int change) {
@@ -45,8 +46,13 @@ static void apply(Snapshot *snapshot, TableId table, const AnyRow *row) {
     }
     if (table == TABLE_INSTRUCTIONS) {
         uint32_t position = snapshot->trace->positions.items[row->instruction.entry];
-        count_position(snapshot, position, change);
+        count_position(snapshot, position, (uint32_t)change * SLOT_DISTANCE);
         current = &snapshot->lines[position];
+    } else if (table == TABLE_GAPS) {
+        uint32_t position = snapshot->trace->positions.items[row->gap.entry];
+        const GapRow *gap = change > 0 ? &row->gap : &snapshot->gaps[position];
+        count_position(snapshot, position, (uint32_t)change * (gap->distance - SLOT_DISTANCE));
+        current = &snapshot->gaps[position];
     } else if (table == TABLE_VIRTUALS) {
         current = &snapshot->virtuals[row->virtual.reg];
         count_virtual(snapshot, change > 0 ? &row->virtual : current, change);
@@ -89,6 +95,7 @@ Snapshot *snapshot_new(Trace *trace, uint32_t step) {
     snapshot->rebuilt = memory_allocate(1, sizeof(Rebuilt));
     snapshot->lines = memory_allocate(trace->entries.count, sizeof(InstructionRow));
     snapshot->accesses = memory_allocate(trace->entries.count, sizeof(AccessRow));
+    snapshot->gaps = memory_allocate(trace->entries.count, sizeof(GapRow));
     snapshot->counts = memory_allocate(trace->entries.count + 1, sizeof(uint32_t));
     snapshot->blocks = memory_allocate(trace->block_count, sizeof(BlockRow));
     snapshot->frequencies = memory_allocate(trace->block_count, sizeof(FrequencyRow));
@@ -113,6 +120,8 @@ static void keep_only(Snapshot *snapshot, uint32_t step) {
         uint32_t entry = trace->entries.items[position].row.id;
         if (is_outdated(&snapshot->lines[position], step))
             apply(snapshot, TABLE_INSTRUCTIONS, &(AnyRow){.instruction.entry = entry});
+        if (is_outdated(&snapshot->gaps[position], step))
+            apply(snapshot, TABLE_GAPS, &(AnyRow){.gap.entry = entry});
         if (is_outdated(&snapshot->accesses[position], step))
             apply(snapshot, TABLE_ACCESSES, &(AnyRow){.access.entry = entry});
     }
@@ -165,6 +174,7 @@ void snapshot_free(Snapshot *snapshot) {
     rebuilt_free(snapshot->rebuilt);
     free(snapshot->lines);
     free(snapshot->accesses);
+    free(snapshot->gaps);
     free(snapshot->counts);
     free(snapshot->blocks);
     free(snapshot->frequencies);
@@ -182,11 +192,11 @@ uint32_t snapshot_number(const Snapshot *snapshot, uint32_t position) {
     uint32_t count = 0;
     for (uint32_t node = position; node; node &= node - 1)
         count += snapshot->counts[node];
-    return count * SLOT_DISTANCE;
+    return count;
 }
 
 uint32_t snapshot_position_numbered(const Snapshot *snapshot, uint32_t number) {
-    uint32_t position = 0, rank = number / SLOT_DISTANCE, count = snapshot->trace->entries.count;
+    uint32_t position = 0, rank = number, count = snapshot->trace->entries.count;
     for (uint32_t stride = UINT32_C(1) << 30; stride; stride /= 2) {
         if (position + stride <= count && snapshot->counts[position + stride] <= rank) {
             position += stride;

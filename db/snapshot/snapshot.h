@@ -19,11 +19,12 @@ typedef struct Snapshot {
     VirtualRow *virtuals;
     AccessRow *accesses; // by position
     uint32_t access_count;
+    GapRow *gaps; // by position
     Liveness liveness;
 
     uint32_t placed_count;   // the virtual registers that have a register or a spill slot
     Bits waiting;            // those on a worklist
-    uint32_t *counts;        // a Fenwick tree over the positions that take a slot index
+    uint32_t *counts;        // a Fenwick tree over the distances between slot indexes
     struct Rebuilt *rebuilt; // read through snapshot_rebuild()
 } Snapshot;
 
@@ -39,7 +40,7 @@ static inline const InstructionRow *snapshot_line(const Snapshot *snapshot, uint
 // A block that has been removed goes by the name that it had last.
 const char *snapshot_block_name(const Snapshot *snapshot, uint32_t block);
 
-// The printed slot index: 16 for each numbered entry before the position.
+// The printed slot index: 16 for each numbered entry before the position, but for `gaps`.
 uint32_t snapshot_number(const Snapshot *snapshot, uint32_t position);
 // The entry with that index, or NOWHERE.
 uint32_t snapshot_position_numbered(const Snapshot *snapshot, uint32_t number);

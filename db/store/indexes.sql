@@ -7,3 +7,4 @@ CREATE INDEX frequencies_by_since ON frequencies (since);
 CREATE INDEX virtuals_by_since ON virtuals (since);
 CREATE INDEX segments_by_since ON segments (since, end_slot, def_slot, units);
 CREATE INDEX accesses_by_since ON accesses (since);
+CREATE INDEX gaps_by_since ON gaps (since);

@@ -140,6 +140,10 @@ VERSIONED(TABLE_SEGMENTS, segments, SegmentRow, BY_KEY("until, register, lanes, 
     NUMBER(start_slot, A_SLOT) NUMBER(end_slot, A_SLOT) NUMBER(def_slot, A_SLOT)
     NUMBER(units, ANY_NUMBER))
 
+// While entries have LLVM's own slot indexes: the distance from one to the next, unless it is 16.
+VERSIONED(TABLE_GAPS, gaps, GapRow, BY_KEY("until, entry"), 1,
+    NUMBER(entry, AN_ENTRY) NUMBER(distance, ANY_NUMBER))
+
 // The updater's memory SSA, during the memory-ssa pass alone. A state of memory goes by the entry
 // that makes it; 0 is the state on entry.
 VERSIONED(TABLE_ACCESSES, accesses, AccessRow, BY_KEY("until, entry"), 1,
@@ -151,9 +155,9 @@ VERSIONED(TABLE_ACCESSES, accesses, AccessRow, BY_KEY("until, entry"), 1,
 
 // The rest are not recorded. The SQL views need them, or a saved file does.
 
-// The Fenwick tree that a snapshot keeps, with a row for each step at which a node changes.
+// The Fenwick tree of distances that a snapshot keeps, with a row for each step at which a node changes.
 TABLE(TABLE_SLOT_COUNTS, slot_counts, SlotCountRow, BY_KEY("node, step"),
-    NUMBER(node, ANY_NUMBER) NUMBER(step, A_STEP) NUMBER(count, A_COUNT))
+    NUMBER(node, ANY_NUMBER) NUMBER(step, A_STEP) NUMBER(count, ANY_NUMBER))
 
 // Runs count from 1. `base` is the run that a what-if started from, and `step` where the run was
 // left. The other columns repeat the run's own tables, for the view `runs`.

@@ -42,7 +42,7 @@ CREATE VIEW step_details AS SELECT step, position + 1 AS line, kind, text FROM r
 
 -- Every step
 
--- An entry's slot number at some step is 16 times the sum of the nodes of slot_counts, a Fenwick
+-- An entry's slot number at some step is the sum of the nodes of slot_counts, a Fenwick
 -- tree with versions, that its position selects: one for each bit that is set.
 CREATE VIEW raw_nodes AS
 SELECT e.id AS entry, e.position >> bit.value << bit.value AS node
@@ -59,7 +59,7 @@ CREATE VIEW raw_block_names AS SELECT block, name, max(until) FROM raw_blocks GR
 
 CREATE VIEW instruction_history AS
 SELECT i.since, i.until,
-       CASE i.kind WHEN 'debug' THEN NULL ELSE 16 * (
+       CASE i.kind WHEN 'debug' THEN NULL ELSE (
            SELECT coalesce(sum((SELECT count FROM raw_slot_counts
                                 WHERE node = n.node AND step <= i.since ORDER BY step DESC)), 0)
            FROM raw_nodes AS n WHERE n.entry = i.entry) - 16 * (i.kind = 'bundled') END AS slot,
@@ -71,15 +71,15 @@ WHERE i.kind NOT IN ('label', 'end');
 
 CREATE VIEW raw_segment_history AS
 SELECT s.since, s.until, r.name AS register, r.kind,
-       16 * (SELECT coalesce(sum((SELECT count FROM raw_slot_counts
-                                  WHERE node = n.node AND step <= s.since ORDER BY step DESC)), 0)
-             FROM raw_nodes AS n WHERE n.entry = s.start_slot >> 2) AS start_slot,
-       16 * (SELECT coalesce(sum((SELECT count FROM raw_slot_counts
-                                  WHERE node = n.node AND step <= s.since ORDER BY step DESC)), 0)
-             FROM raw_nodes AS n WHERE n.entry = s.end_slot >> 2) AS end_slot,
-       16 * (SELECT coalesce(sum((SELECT count FROM raw_slot_counts
-                                  WHERE node = n.node AND step <= s.since ORDER BY step DESC)), 0)
-             FROM raw_nodes AS n WHERE n.entry = s.def_slot >> 2) AS def_slot,
+       (SELECT coalesce(sum((SELECT count FROM raw_slot_counts
+                             WHERE node = n.node AND step <= s.since ORDER BY step DESC)), 0)
+        FROM raw_nodes AS n WHERE n.entry = s.start_slot >> 2) AS start_slot,
+       (SELECT coalesce(sum((SELECT count FROM raw_slot_counts
+                             WHERE node = n.node AND step <= s.since ORDER BY step DESC)), 0)
+        FROM raw_nodes AS n WHERE n.entry = s.end_slot >> 2) AS end_slot,
+       (SELECT coalesce(sum((SELECT count FROM raw_slot_counts
+                             WHERE node = n.node AND step <= s.since ORDER BY step DESC)), 0)
+        FROM raw_nodes AS n WHERE n.entry = s.def_slot >> 2) AS def_slot,
        substr('Berd', (s.start_slot & 3) + 1, 1) AS start_letter,
        substr('Berd', (s.end_slot & 3) + 1, 1) AS end_letter,
        substr('Berd', (s.def_slot & 3) + 1, 1) AS def_letter
@@ -108,8 +108,11 @@ FROM raw_virtuals AS v;
 -- Labels too. A bundled instruction has the slot of its bundle's first.
 CREATE VIEW raw_slots AS
 SELECT e.id AS entry, i.until, e.position,
-       16 * (sum(e.kind NOT IN ('debug', 'bundled')) OVER (ORDER BY e.position) - 1) AS slot
+       16 * (sum(e.kind NOT IN ('debug', 'bundled')) OVER (ORDER BY e.position) - 1) +
+       coalesce(sum(g.extra) OVER (ORDER BY e.position), 0) - coalesce(g.extra, 0) AS slot
 FROM raw_instructions AS i CROSS JOIN raw_entries AS e ON e.id = i.entry
+LEFT JOIN (SELECT entry, distance - 16 AS extra FROM raw_gaps, shown
+           WHERE since <= step AND step < until GROUP BY entry) AS g ON g.entry = e.id
 WHERE i.until > (SELECT step FROM shown) AND +i.since <= (SELECT step FROM shown);
 
 CREATE VIEW raw_shown_blocks AS

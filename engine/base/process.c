@@ -83,7 +83,14 @@ static int spawn(Process *process, const Streams *streams, const sigset_t *usual
     vector_push(&process->arguments, NULL);
     process->arguments.count--;
     char *const *arguments = (char *const *)process->arguments.items;
-    int problem = posix_spawnp(child, arguments[0], &actions, &attributes, arguments, environ);
+    OWNED VECTOR(const char *) settings = {0};
+    if (process->setting)
+        vector_push(&settings, process->setting);
+    for (char **setting = environ; *setting; setting++)
+        vector_push(&settings, *setting);
+    vector_push(&settings, NULL);
+    int problem = posix_spawnp(child, arguments[0], &actions, &attributes, arguments,
+                               (char *const *)settings.items);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return problem;

@@ -10,6 +10,12 @@
 
 typedef enum LaneTracking { LANES_AS_TARGET, LANES_ON, LANES_OFF } LaneTracking;
 
+typedef enum LlvmPasses {
+    LLVM_MACHINE_PASSES,
+    LLVM_LATE_PASSES,       // from PHI elimination on, which is all that statistics rest on
+    LLVM_ALLOCATION_PASSES, // --passes regalloc: from there to the rewriter
+} LlvmPasses;
+
 // Zeroed options are the defaults. The strings must outlive the module.
 typedef struct InputOptions {
     const char *format;      // --format: a Format's name; NULL to go by extension or content
@@ -19,6 +25,7 @@ typedef struct InputOptions {
     LaneTracking lanes;      // --lanes
     uint32_t register_count; // -k: the size of the teaching machine; 0 for what the file says
     bool llvm;               // --llvm: source becomes a log of llc's own passes
+    LlvmPasses llvm_passes;  // which of them
     bool for_reading;        // a person will look: find source lines, and demangle names
     const char *clang, *llc;
     const char *const *clang_flags, *const *llc_flags;

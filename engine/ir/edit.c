@@ -235,6 +235,20 @@ void edit_remove(Function *function, Instruction *instruction) {
     instruction->next->previous = instruction->previous;
     instruction->removed = true;
     NOTE(function, entries, instruction->id);
+    if (given_index(function, instruction))
+        NOTE(function, indexes, instruction->id);
+}
+
+void edit_give_index(Function *function, const Instruction *entry, uint32_t index) {
+    vector_extend(&function->given_indexes, entry->id + 1);
+    function->given_indexes.items[entry->id] = index + 1;
+    NOTE(function, indexes, entry->id);
+}
+
+void edit_forget_indexes(Function *function) {
+    for (uint32_t id = 0; id < function->given_indexes.count; id++)
+        NOTE(function, indexes, id);
+    function->given_indexes.count = 0;
 }
 
 void edit_operand(Function *function, Instruction *instruction, uint32_t index, Operand operand) {

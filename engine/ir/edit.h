@@ -38,6 +38,11 @@ void edit_flags(Function *function, Instruction *instruction, const Operand *ope
 void edit_replace(Function *function, Instruction *instruction, const Instruction *model);
 void edit_set_operands(Function *function, Instruction *instruction, const Operands *operands);
 
+// Has the entry go by LLVM's slot index. When the step ends, all must have one, and in rising
+// order.
+void edit_give_index(Function *function, const Instruction *entry, uint32_t index);
+void edit_forget_indexes(Function *function);
+
 // An empty block, laid out after `previous`, or last if that is NULL.
 Block *edit_new_block(Function *function, Block *previous, uint32_t number);
 // `name` is copied. The instructions that name the block are the caller's to touch.

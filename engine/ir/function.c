@@ -30,6 +30,7 @@ void function_free(Function *function) {
     vector_free(&function->virtuals);
     vector_free(&function->spill_slots);
     vector_free(&function->order);
+    vector_free(&function->given_indexes);
     vector_free(&function->sorting);
     vector_free(&function->spanning);
     names_free(&function->register_names);

@@ -248,6 +248,7 @@ struct Function {
 
     Numbers order;               // by entry id; see slots.h
     Keys sorting;                // scratch space
+    Numbers given_indexes;       // by entry id: 1 + the slot index that LLVM has given it; or empty
     struct Numbering *numbering; // slots.c
     struct Reporter *reporter;   // observer.h; NULL when nobody watches
     const struct Progress *progress;

@@ -29,6 +29,8 @@ void function_observe(Function *function, const Observer *observer) {
         vector_free(&reporter->physical_blocks);
         vector_free(&step->changes.accesses);
         vector_free(&reporter->accesses);
+        vector_free(&step->changes.indexes);
+        vector_free(&reporter->indexes);
         arena_free(&reporter->arena);
         text_free(&reporter->words);
         free(reporter);
@@ -76,6 +78,7 @@ void observer_end_step(Function *function) {
     step->changes.insertions.count = step->question.answers.count = 0;
     forget(&step->changes.entries, &reporter->entries);
     forget(&step->changes.accesses, &reporter->accesses);
+    forget(&step->changes.indexes, &reporter->indexes);
     forget(&step->changes.blocks, &reporter->blocks);
     forget(&step->changes.registers, &reporter->registers);
     forget(&step->changes.intervals, &reporter->intervals);

@@ -64,6 +64,7 @@ typedef struct Changes {
     Numbers intervals;       // virtual Registers whose interval may have changed
     Numbers physical_blocks; // ids of blocks where physical liveness may have changed
     Numbers accesses;        // ids of entries whose access in Function.memory changed
+    Numbers indexes;         // ids of entries whose given index changed, or went
 } Changes;
 
 // A decision put as a question, about the code as it stood before the step.
@@ -127,7 +128,7 @@ typedef struct Reporter {
     uint64_t steps;                     // ended so far
     uint32_t decisions, known_virtuals; // likewise
     VECTOR(ChainEnd) chain_ends;        // by virtual index
-    Bits entries, blocks, registers, intervals, physical_blocks,
+    Bits indexes, entries, blocks, registers, intervals, physical_blocks,
         accesses; // what step.changes holds
 } Reporter;
 

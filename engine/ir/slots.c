@@ -33,6 +33,9 @@ uint32_t slot_number(Function *function, Slot slot) {
     const Instruction *entry = slot_entry(function, slot);
     while (entry->removed)
         entry = entry->next;
+    for (const Instruction *next = entry; next && function->given_indexes.count; next = next->next)
+        if (given_index(function, next))
+            return given_index(function, next) - 1;
     uint32_t counted = numbering->rank.items[entry->id], rank = counted;
     vector_each (uint32_t, removed, &numbering->removed)
         rank -= *removed < counted;

@@ -2,7 +2,8 @@
 //
 // A Slot names an entry, so it survives edits. Entries are compared by order keys, which are
 // sparse and private. The number that people see is derived: it is the one that LLVM would give
-// the code as it stands, 16 for each label and instruction before it.
+// the code as it stands, 16 for each label and instruction before it. Only while LLVM's allocator
+// is followed do entries have the indexes that it gave them, gaps and all.
 #pragma once
 
 #include "engine/ir/function.h"
@@ -66,6 +67,11 @@ static inline bool slot_before(const Function *function, Slot left, Slot right) 
 
 static inline bool is_numbered(const Instruction *entry) {
     return !entry->debug && !entry->bundled;
+}
+
+// 1 + the index that LLVM gave it, or 0.
+static inline uint32_t given_index(const Function *function, const Instruction *entry) {
+    return entry->id < function->given_indexes.count ? function->given_indexes.items[entry->id] : 0;
 }
 
 uint32_t slot_number(Function *function, Slot slot);

@@ -21,6 +21,9 @@ static bool open_as_log(Module *module, const char *path, SourceLanguage languag
                         ToolchainOptions *options, const Progress *progress, Error *error) {
     if (!(options->log = tmpfile()))
         return fail(error, "cannot make a temporary file: %s", strerror(errno));
+    OWNED Text unwatched = {0};
+    options->passes = module->options.llvm_passes;
+    options->unwatched = module->options.for_reading ? &unwatched : NULL;
     bool compiled = toolchain_compile(path, text_string(&module->text), module->text.length,
                                       language, options, progress, NULL, error);
     if (!compiled && error->cancelled) {
@@ -40,6 +43,10 @@ static bool open_as_log(Module *module, const char *path, SourceLanguage languag
                        options->function ? options->function : "any function");
     }
     ((Log *)module->source)->hides_debug_info = options->debug_info;
+    if (unwatched.length)
+        text_format(&module->notices,
+                    "llc's allocator cannot be watched, so only its dumps are shown: %s\n",
+                    unwatched.bytes);
     if (!compiled)
         log_note_failure(module, error->message);
     text_free(&module->text);

@@ -4,6 +4,7 @@
 #include "engine/formats/demangle.h"
 #include "engine/formats/run_lines.h"
 #include "engine/llvm/llvm_tools.h"
+#include "engine/llvm/watch.h"
 #include "engine/target/triple.h"
 
 #include <string.h>
@@ -11,6 +12,12 @@
 
 // Without it calls push their arguments, which MIR cannot record, and the code no longer runs.
 #define NO_PUSHES "no-x86-call-frame-opt"
+
+// llc passes over a name that it does not know, such as the coalescer's in another version.
+#define ALLOCATION_DUMPS                                                                           \
+    "phi-node-elimination,twoaddressinstruction,simple-register-coalescing,register-coalescer,"    \
+    "rename-independent-subregs,machine-scheduler,greedy,regallocbasic,regallocfast,"              \
+    "virtregrewriter"
 
 typedef struct Compilation {
     const ToolchainOptions *options;
@@ -291,13 +298,17 @@ static bool log_llc(Compilation *compilation, const char *source, const char *tr
     add_code_generation_flags(compilation, &llc);
     if (triple && !user_sets(options, "mtriple"))
         ADD(&llc, join(compilation, "-mtriple=", triple));
-    if (!user_sets(options, "print-after") && !user_sets(options, "print-before"))
+    bool chooses_dumps = user_sets(options, "print-after") || user_sets(options, "print-before");
+    if (!chooses_dumps && options->passes == LLVM_ALLOCATION_PASSES)
+        ADD(&llc, "-print-before=phi-node-elimination", "-print-after=" ALLOCATION_DUMPS);
+    else if (!chooses_dumps)
         ADD(&llc, "-print-after-all");
     if (options->function && !user_sets(options, "filter-print-funcs"))
         ADD(&llc, filter_flag(compilation, source));
     add_arguments(&llc, options->llc_flags, options->llc_flag_count);
     ADD(&llc, "-o", "/dev/null", compilation->argument);
-    bool ran = process_run(&llc, "running llc", compilation->tools.progress, compilation->error);
+    bool ran = watch_llc(&llc, !chooses_dumps && options->passes == LLVM_LATE_PASSES,
+                         options->unwatched, compilation->tools.progress, compilation->error);
     if (ran && llc.status) {
         char last[LONGEST_MESSAGES];
         if (fseek(options->log, -LONGEST_MESSAGES, SEEK_END))

@@ -1,8 +1,7 @@
 // Turns C, C++ and LLVM IR into MIR by running the installed clang and llc.
 #pragma once
 
-#include "engine/base/error.h"
-#include "engine/base/progress.h"
+#include "engine/formats/module.h"
 
 #include <stdio.h>
 
@@ -26,6 +25,8 @@ typedef struct ToolchainOptions {
     Text *used_llc;       // if not NULL, is given the name of the llc that ran
     // If not NULL, llc runs all its passes and writes its log here, and there is no MIR.
     FILE *log;
+    LlvmPasses passes; // those that the log has
+    Text *unwatched;   // if not NULL, llc's allocator is watched, or this is told why it is not
 } ToolchainOptions;
 
 // Adds to `mir` the source's MIR, stopped before PHI elimination. With `path` NULL, the source is

@@ -1,11 +1,12 @@
 """Measures passwalk beside llc-22 and prints each ratio with its target.
 
-    bench.py MEASURE_PROGRAM [passes] [recording] [growth] [picking]
+    bench.py MEASURE_PROGRAM [passes] [recording] [growth] [picking] [watching]
 
 Times are CPU seconds, and each is the best of several rounds.
 """
 
 import json
+import os
 import re
 import resource
 import subprocess
@@ -15,7 +16,8 @@ from pathlib import Path
 from typing import Callable, Optional, Sequence
 
 import shapes
-from corpus import CACHE, LLC_FLAGS, PASSWALK, Build, csmith_source, library_sources, run
+from corpus import (CACHE, LLC_FLAGS, PASSWALK, PROGRAMS, Build, csmith_source, library_sources,
+                    run)
 
 ROUNDS = 5
 CSMITH_SEEDS = range(1, 21)
@@ -143,11 +145,26 @@ def bench_picking() -> None:
     report_times(f"one of {len(copies)} functions in 50 MB, to all", one, every)
 
 
+def bench_watching() -> None:
+    """Each time includes that of the llc which passwalk runs."""
+    os.environ["PASSWALK_LLC"] = "llc-22"
+    large = str(interpreter(LARGE_CASES).llvm_ir())
+    module = str(Build(PROGRAMS / "stb_truetype.c", "x86-64").llvm_ir())
+    for what, path, options, target in (
+        ("--llvm on the large function", large, ["-c", "goto end"], 12),
+        ("the same with --passes regalloc", large, ["--passes", "regalloc", "-c", "goto end"], 5),
+        ("--llvm --emit stats on stb_truetype", module, ["--emit", "stats"], 5),
+    ):
+        plain = command_time(["llc-22", "-O2", "-relocation-model=pic", path, "-o", "/dev/null"])
+        report_times(what, command_time([PASSWALK, "--llvm", path, *options]), plain, target)
+
+
 BENCHES: dict[str, Callable[[], None]] = {
     "passes": bench_passes,
     "recording": bench_recording,
     "growth": bench_growth,
     "picking": bench_picking,
+    "watching": bench_watching,
 }
 
 if __name__ == "__main__":

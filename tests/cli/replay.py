@@ -6,11 +6,13 @@ usage: replay.py FILE.jsonl
 
 import json
 import sys
+from itertools import accumulate
 
 KEYS = {
     "instructions": ["entry"],
     "blocks": ["block"],
     "frequencies": ["block"],
+    "gaps": ["entry"],
     "virtuals": ["register"],
     "segments": ["register", "lanes", "start_slot"],
 }
@@ -39,7 +41,8 @@ class Replay:
     def intervals(self, in_full=False):
         """Each virtual register's segments in LLVM's notation; in full, values and subranges."""
         numbered = [e["id"] for e in self.entries() if e["kind"] not in ("debug", "bundled")]
-        numbers = {entry: 16 * rank for rank, entry in enumerate(numbered)}
+        distances = [self.rows["gaps"].get((entry,), {"distance": 16}) for entry in numbered]
+        numbers = dict(zip(numbered, accumulate((row["distance"] for row in distances), initial=0)))
 
         def order(slot):
             return numbers[slot // 4], slot % 4

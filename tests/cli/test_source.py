@@ -80,7 +80,7 @@ class SourceTest(ProgramTest):
         self.assertEqual(shown.count("return half(doubled);"), 1)
         self.assertNotIn("offset", shown)
         self.assertRegex(self.shown("goto end", "show source"), r"\$eax doubled")
-        self.assertIn("Variables: %1 doubled", self.shown("why %1"))
+        self.assertIn("doubled (%1) got $eax", self.shown("why %1"))
 
     def test_a_saved_trace_needs_neither_the_source_nor_the_demangler(self):
         lines = ("goto end", "show source", "why 32", "history %1", "pressure")

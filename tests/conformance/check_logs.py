@@ -96,10 +96,10 @@ def check_llvm_option() -> Problems:
     command = [corpus.PASSWALK, "--llvm", str(SOURCES / "20-gcd.c"), "-c", "show steps"]
     variants: list[list[str]] = [[], ["-f", "gcd"], ["--llc-flag=-print-before-all"]]
     after, alone, before = (
-        re.findall(r"LLVM (?:joins|puts|turns) .*", corpus.run([*command, *more]).stdout.decode())
+        re.findall(r"LLVM (?:joins|turns) .*", corpus.run([*command, *more]).stdout.decode())
         for more in variants
     )
-    problems = [] if any("puts" in step for step in after) else ["no register is placed"]
+    problems = [] if any("joins" in step for step in after) else ["no register is joined"]
     return problems + [f"{other} is not {after}" for other in (alone, before) if other != after]
 
 

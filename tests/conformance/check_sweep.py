@@ -123,10 +123,14 @@ class Outcome:
     problems: list[str] = field(default_factory=list)
 
 
-def prepare() -> None:
+def write_headers() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     for name, text in HEADERS.items():
         (FOLDER / name).write_text(text)
+
+
+def prepare() -> None:
+    write_headers()
     for name in "clang", "llc":
         shutil.copy(SWEEP / "remember.sh", FOLDER / name)
     corpus.run(["cc", "-O2", "-shared", "-fPIC", "-o", "buffer.so", f"{SWEEP}/buffer.c"], FOLDER)

@@ -49,6 +49,8 @@ def log() -> Iterator[str]:
     for whole in files("tests/cli/logs/*.log"):
         dumps = re.split(r"(?m)^(?=# \*\*\* IR Dump)", whole)[1:]
         yield from map(str.__add__, dumps, dumps[1:])
+    for whole in files("tests/cli/logs/watched.log"):
+        yield from re.findall(r"(?s)watched: begin.*?\(virtregrewriter\).*?# End .*?\n", whole)
     yield from files("tests/fuzz/seeds/*.log")
 
 

@@ -1,12 +1,13 @@
 #include "tui/app/command_line.h"
 
 #include "engine/driver/formats.h"
-
+#include "engine/llvm/log/log.h"
 #include "tui/export/export.h"
 #include "tui/session/saved.h"
 
 #include <getopt.h>
 #include <string.h>
+#include <strings.h>
 
 // getopt's code for a long option is FIRST_CODE plus its place in the table.
 enum { USUAL_WIDTH = 100, FIRST_CODE = 256 };
@@ -79,10 +80,21 @@ static bool check_saved_trace(const Options *options, Error *error) {
            fail_usage(error, "a saved trace keeps its own options; `try` runs it with others");
 }
 
+static LlvmPasses llvm_passes_needed(const Options *options) {
+    const PassOptions *passes = &options->passes;
+    if (passes->passes)
+        return strcasecmp(passes->passes, ALLOCATION_PASSES) ? LLVM_MACHINE_PASSES
+                                                             : LLVM_ALLOCATION_PASSES;
+    return options->emitter && !strcmp(options->emitter->name, "stats") && !passes->stop_after
+               ? LLVM_LATE_PASSES
+               : LLVM_MACHINE_PASSES;
+}
+
 bool command_line_read(Options *options, int count, char **arguments, Error *error) {
     *options = (Options){.width = USUAL_WIDTH};
     if (!take_arguments(options, count, arguments, error))
         return false;
+    options->input.llvm_passes = llvm_passes_needed(options);
     options->input.register_count = options->passes.register_limit;
     options->passes.overrides = options->overrides.items;
     options->passes.override_count = options->overrides.count;

@@ -23,6 +23,7 @@ static void list_passes(Strings *values) {
 static void list_passes_or_none(Strings *values) {
     list_passes(values);
     vector_push(values, "none");
+    vector_push(values, "regalloc");
 }
 
 static void list_places(Strings *values) {
@@ -94,8 +95,8 @@ const OptionRow option_rows[] = {
      SETS(input.llvm)},
     {0, "clang-flag", "FLAG", "pass a flag to clang; may be repeated", SETS(clang_flags)},
     {0, "llc-flag", "FLAG", "pass a flag to llc; may be repeated", SETS(llc_flags)},
-    {0, "passes", "A,B,...", "run exactly these passes, or `none`", OF_RUN, SETS(passes.passes),
-     .list = list_passes_or_none},
+    {0, "passes", "A,B,...", "run exactly these passes, or `none`; with --llvm, `regalloc`", OF_RUN,
+     SETS(passes.passes), .list = list_passes_or_none},
     {0, "stop-after", "PASS", "end the pipeline there", OF_RUN, SETS(passes.stop_after),
      .list = list_passes, .heading = "passes"},
     {0, "edits", "A,B,...", "edit .tac or Bril first, as in split-edge:loop:done", OF_RUN,

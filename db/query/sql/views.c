@@ -9,9 +9,12 @@
 static void count_slots(Database *database, const Trace *trace) {
     Query changes = database_query(
         database,
-        "SELECT step, entry, sum(change) FROM (SELECT since AS step, entry, 1 AS change FROM "
-        "main.instructions UNION ALL SELECT until, entry, -1 FROM main.instructions WHERE until <= "
-        "?1) GROUP BY 1, 2 HAVING sum(change) ORDER BY 1",
+        "SELECT step, entry, sum(change) FROM (SELECT since AS step, entry, 16 AS change FROM "
+        "main.instructions UNION ALL SELECT until, entry, -16 FROM main.instructions WHERE until "
+        "<= "
+        "?1 UNION ALL SELECT since, entry, distance - 16 FROM main.gaps UNION ALL SELECT until, "
+        "entry, 16 - distance FROM main.gaps WHERE until <= ?1) GROUP BY 1, 2 HAVING sum(change) "
+        "ORDER BY 1",
         trace->heading.last_step, 0);
     OWNED uint32_t *counts = memory_allocate(trace->entries.count + 1, sizeof *counts);
     OWNED Bits changed = {0};

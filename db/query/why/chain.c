@@ -17,8 +17,10 @@ bool has_link(const Chain *chain, uint32_t step) {
 }
 
 void chain_free(Chain *chain) {
-    vector_each (ChainLink, link, &chain->links)
+    vector_each (ChainLink, link, &chain->links) {
         text_free(&link->claim);
+        vector_free(&link->calls);
+    }
     vector_free(&chain->links);
     text_free(&chain->title);
     text_free(&chain->outcome);

@@ -43,11 +43,16 @@ static uint32_t step_of_becoming(const Versions *versions) {
     return row->life.since;
 }
 
-static void link_version_making(Chain *chain, uint32_t depth, const Versions *versions,
-                                uint32_t step, const char *name) {
+static const InstructionRow *version_at(const Versions *versions, uint32_t step) {
     const InstructionRow *row = &vector_last(versions);
     while (row > versions->items && row->life.since > step)
         row--;
+    return row;
+}
+
+static void link_version_making(Chain *chain, uint32_t depth, const Versions *versions,
+                                uint32_t step, const char *name) {
+    const InstructionRow *row = version_at(versions, step);
     add_link(chain, depth, step, topic_of_version(chain, row),
              !step                   ? "%s is in the input"
              : row > versions->items ? "%s was made out of an earlier instruction"
@@ -192,6 +197,28 @@ static void link_copy(const InstructionInquiry *inquiry, uint32_t made) {
 
 // Spill code
 
+static void link_spill_code(const InstructionInquiry *inquiry, uint32_t made);
+
+// One of LLVM's later passes may make spill code after the pattern of some that it has already.
+static void link_model(const InstructionInquiry *inquiry, uint32_t made) {
+    Trace *trace = inquiry->chronicle->trace;
+    uint32_t entry = version_at(&inquiry->versions, made)->entry;
+    uint32_t origin = trace->entries.items[trace->positions.items[entry]].row.origin;
+    if (!origin)
+        return;
+    InstructionInquiry model = *inquiry;
+    model.position = trace->positions.items[origin];
+    model.versions = versions_through_moves(trace, model.position);
+    model.name = has_role(inquiry->last, ROLE_SPILL) ? "the earlier spill" : "the earlier reload";
+    Versions all = model.versions;
+    while (model.versions.count && vector_last(&model.versions).life.since >= made)
+        model.versions.count--;
+    model.last = model.versions.count ? &vector_last(&model.versions) : NULL;
+    if (model.last && !strcmp(model.last->role, inquiry->last->role))
+        link_spill_code(&model, step_of_becoming(&model.versions));
+    versions_free(&all);
+}
+
 static void link_spill_code(const InstructionInquiry *inquiry, uint32_t made) {
     Chain *chain = inquiry->chain;
     const Chronicle *chronicle = inquiry->chronicle;
@@ -203,11 +230,17 @@ static void link_spill_code(const InstructionInquiry *inquiry, uint32_t made) {
         return;
     }
     link_past(inquiry, made);
+    // LLVM moves the stores to all its slots in one step.
+    const Numbers *written = &version_at(&inquiry->versions, made)->writes;
     vector_each (const RecordedDecision, decision, &chronicle->decisions)
-        if (decision->step == made && decision->kind == DECISION_STORES_MOVED)
+        if (decision->step == made && decision->kind == DECISION_STORES_MOVED &&
+            (!chronicle->trace->heading.observed ||
+             numbers_contain(written, location_at(chronicle, decision->reg, made).spill_slot)))
             link_spill(chain, 1, decision->reg);
     if (step_is(chronicle, made, STEP_REMATERIALISE))
         link_refusal(inquiry, 1);
+    else if (chronicle->trace->heading.observed)
+        link_model(inquiry, made);
 }
 
 // Any other instruction

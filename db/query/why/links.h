@@ -27,3 +27,5 @@ void link_instruction(Chain *chain, const Snapshot *snapshot, uint32_t position)
 Numbers last_virtual_operands(const Chronicle *chronicle, uint32_t position, uint32_t step);
 // The virtual register that stood where the instruction now has this physical one, or 0.
 uint32_t virtual_behind(const Chronicle *chronicle, uint32_t position, uint32_t physical);
+// Whether the step's table has a call keep its register out of some.
+bool calls_blocked(const Chain *chain, uint32_t step);

@@ -1,6 +1,8 @@
 // Why a virtual register is where it is: the recorded decisions, followed from each to its cause.
 #include "db/query/why/links.h"
 
+enum { MOST_LINKS_TO_PIECES = 200 };
+
 // What a decision says of its register: the words before the other's name, and those after it.
 static const struct {
     const char *before, *after;
@@ -18,6 +20,11 @@ static const struct {
     [DECISION_TEMPORARY] = {"is a temporary for ", ", which was spilled"},
     [DECISION_JOINED] = {"was joined into ", ""},
 };
+
+bool calls_blocked(const Chain *chain, uint32_t step) {
+    return database_number(chain->chronicle->trace->database,
+                           "SELECT 1 FROM details WHERE step = ?1 AND holders = '[0]'", step, 0);
+}
 
 static void link_decision(Chain *chain, uint32_t depth, const RecordedDecision *decision) {
     uint32_t step = decision->step, reg = decision->reg;
@@ -140,6 +147,19 @@ static void link_alias(Chain *chain, uint32_t depth, uint32_t reg, uint32_t step
                  name_in(chain, reg), name_in(chain, node));
 }
 
+// Where each of the registers that were split off it ends, and each of theirs.
+static void link_pieces(Chain *chain, uint32_t depth, uint32_t reg) {
+    if (last_step_of_kind(chain->chronicle, reg, STEP_SPLIT) == NO_STEP)
+        return;
+    vector_each (const RecordedDecision, decision, &chain->chronicle->decisions) {
+        if (decision->kind != DECISION_PIECE || decision->other != reg ||
+            chain->links.count >= MOST_LINKS_TO_PIECES)
+            continue;
+        if (link_settling(chain, depth + 1, decision->reg) != NO_STEP)
+            link_pieces(chain, depth + 1, decision->reg);
+    }
+}
+
 void link_location(Chain *chain, uint32_t depth, uint32_t reg) {
     const Chronicle *chronicle = chain->chronicle;
     uint32_t asked = reg, first = chain->links.count;
@@ -148,6 +168,9 @@ void link_location(Chain *chain, uint32_t depth, uint32_t reg) {
     if (step != NO_STEP && location_at(chronicle, reg, step).assigned)
         link_alias(chain, depth + 1, reg, step);
     link_causes(chain, depth + 1, reg, step);
+    if (step != NO_STEP && !chain->evidence && calls_blocked(chain, step))
+        chain->evidence = step;
+    link_pieces(chain, depth, reg);
     uint32_t shared = last_change(chronicle, reg, ITS_SLOT, NO_STEP);
     if (step_is(chronicle, shared, STEP_SHARE_SLOT))
         add_link(chain, depth, shared, register_topic(reg), "%s moved to %s", name_in(chain, reg),

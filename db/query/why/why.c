@@ -28,10 +28,6 @@ static void link_virtual(Chain *chain, uint32_t reg) {
     text_format(&chain->title, "Why does %s end ", name_in(chain, reg));
     print_fate(&chain->title, chain->chronicle, reg);
     text_add(&chain->title, "?");
-    uint32_t survivor = survivor_at(chain->chronicle, reg, NO_STEP);
-    if (last_step_of_kind(chain->chronicle, survivor, STEP_SPLIT) != NO_STEP)
-        text_format(&chain->outcome, "%sPieces were split off it; its history has their places.",
-                    chain->outcome.length ? " " : "");
     link_location(chain, 0, reg);
 }
 
@@ -131,6 +127,26 @@ static void link_register(Chain *chain, const Snapshot *snapshot, Topic topic) {
         link_place(chain, topic.reg);
 }
 
+static void add_calls(Chain *chain) {
+    Trace *trace = chain->chronicle->trace;
+    OWNED Numbers named = {0};
+    vector_each (ChainLink, link, &chain->links) {
+        if (!calls_blocked(chain, link->step))
+            continue;
+        StepRow step;
+        trace_step(trace, link->step, &step);
+        vector_each (uint32_t, entry, &step.entries) {
+            if (numbers_contain(&named, *entry) ||
+                !database_number(trace->database,
+                                 "SELECT 1 FROM instructions WHERE entry = ?1 AND mask", *entry, 0))
+                continue;
+            vector_push(&named, *entry);
+            vector_push(&link->calls, trace->positions.items[*entry]);
+        }
+        row_free(TABLE_STEPS, &step);
+    }
+}
+
 void find_why(Chain *chain, const Chronicle *chronicle, const Snapshot *snapshot, Topic topic) {
     if (!chronicle->trace->heading.causes) {
         find_history(chain, chronicle, snapshot, topic);
@@ -146,8 +162,13 @@ void find_why(Chain *chain, const Chronicle *chronicle, const Snapshot *snapshot
         link_register(chain, snapshot, topic);
     else
         link_instruction(chain, snapshot, topic.position);
+    add_calls(chain);
     if (chronicle->trace->heading.observed) {
         text_truncate(&chain->remark, 0);
-        text_add(&chain->remark, "These are changes seen in LLVM's log, which gives no reasons.");
+        text_add(&chain->remark,
+                 numbers_contain(&chronicle->kinds, STEP_QUEUE)
+                     ? "The allocator's steps are LLVM's own decisions, but for what is marked as "
+                       "derived. Other steps are changes seen in its dumps."
+                     : "These are changes seen in LLVM's log, which gives no reasons.");
     }
 }

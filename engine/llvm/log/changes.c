@@ -21,7 +21,7 @@ typedef struct Editor {
 
 // Edits
 
-static Instruction model_of(Replay *replay, Instruction *fresh) {
+Instruction model_of(Replay *replay, Instruction *fresh) {
     introduce_registers(replay, fresh);
     each_operand (operand, fresh)
         operand->text = replay_keep(replay, operand->text);
@@ -48,6 +48,8 @@ static void remove_bundle(Function *function, Instruction *head) {
 static Instruction *insert(Editor *editor, uint32_t place) {
     Replay *replay = editor->replay;
     Instruction *fresh = replay->fresh.heads.items[place];
+    if (!fresh->debug)
+        edit_forget_indexes(editor->function);
     const Block *block = replay->blocks.items[fresh->block->id];
     uint32_t after = place;
     while (after > replay->fresh.first_in.items[block->id] && !editor->made.items[after - 1])

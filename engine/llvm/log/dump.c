@@ -121,6 +121,31 @@ bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *d
     return read;
 }
 
+bool dump_read_instruction(Module *module, const char *text, Dump *dump, Error *error) {
+    *dump = (Dump){.code = function_new("", module->target, &mir_syntax), .first_line = 1};
+    OWNED Text body = {0};
+    OWNED Numbers named = {0};
+    for (const char *at = text; (at = strstr(at, "%bb.")); at++) {
+        uint32_t number = (uint32_t)strtoul(at + strlen("%bb."), NULL, 10);
+        if (!numbers_contain(&named, number))
+            text_format(&body, "bb.%u:\n", number);
+        vector_push(&named, number);
+    }
+    text_add(&body, named.count ? "" : "bb.0:\n");
+    OWNED Text line = {0};
+    for (const char *at = text; *at; at += *at == '\n') {
+        text_truncate(&line, 0);
+        text_format(&line, "  %.*s", (int)strcspn(at, "\n"), at);
+        add_body_line(&body, line.bytes);
+        text_add_character(&body, '\n');
+        at += strcspn(at, "\n");
+    }
+    if (!read_code(module, &body, dump, error))
+        return false;
+    mir_read_listed_masks(dump->code);
+    return true;
+}
+
 void log_read_debug_info(SourceMap *map, const Module *module, uint32_t index, Function *function) {
     const Log *log = module->source;
     const DumpPlace *first = ((const DumpPlaces *)module->functions.items[index].source)->items;

@@ -10,6 +10,7 @@
 
 #include "engine/formats/mir/metadata.h"
 #include "engine/llvm/log/messages.h"
+#include "engine/llvm/watcher/protocol.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -29,6 +30,20 @@ static const char introduction[] =
     "last step is code that LLVM printed. Intervals and value numbers are computed from the "
     "code.\n";
 
+static const char watched_introduction[] =
+    "LLVM's own passes\n"
+    "passwalk watched llc's register allocator, so its steps are LLVM's own decisions, in LLVM's\n"
+    "order. What passwalk works out from them is marked as derived. In any other pass a step is a\n"
+    "change between two dumps, and only the last is code that LLVM printed.\n";
+
+// A run of an allocator, as far as the watcher has reported it.
+typedef struct WatchedRun {
+    enum { RUN_NONE, RUN_BEGUN, RUN_DECIDING, RUN_ENDED } state;
+    DumpPlace given; // the dump that follows its beginning
+    uint32_t function;
+    off_t events;
+} WatchedRun;
+
 typedef struct Indexer {
     Module *module;
     Log *log;
@@ -41,9 +56,11 @@ typedef struct Indexer {
     VECTOR(const char *) kept; // those words
     NameTable functions;
     Bits allocated; // the functions whose latest dump has no virtual register
-    DumpPlace banner, dump;
+    DumpPlace banner, dump, last_dump;
+    uint32_t repeatable;  // 1 + the function of the last dump, or 0
     const char *verified; // the title of the pass that the verifier says its coming dump is after
     MessageReader messages;
+    WatchedRun run;
     Text name;    // of the function whose dump is open
     bool repeats; // the open dump is the verifier's, and may show nothing new
     bool open, has_no_virtuals, has_banners;
@@ -158,22 +175,49 @@ static uint32_t function_of_dump(Indexer *indexer) {
     return module->functions.count - 1;
 }
 
+// A run counts only if the allocator's own dump comes next.
+static void add_dump(Indexer *indexer, uint32_t index) {
+    DumpPlaces *places = indexer->module->functions.items[index].source;
+    WatchedRun *run = &indexer->run;
+    if (run->state == RUN_ENDED && run->function == index && run->given.line_count &&
+        is_allocator(&indexer->dump)) {
+        run->given.pass = indexer->dump.pass;
+        run->given.title = indexer->dump.title;
+        run->given.before = true;
+        vector_push_in(&indexer->module->arena, places, run->given);
+        indexer->dump.events = run->events;
+    }
+    run->state = RUN_NONE;
+    vector_push_in(&indexer->module->arena, places, indexer->dump);
+}
+
 // Before instruction selection there are no blocks. Such a dump is kept for its pass's name.
 static void end_dump(Indexer *indexer) {
+    indexer->dump.line_count = indexer->blocks ? indexer->line + 1 - indexer->dump.line : 0;
+    indexer->last_closing = indexer->line;
+    indexer->open = false;
+    if (indexer->run.state == RUN_BEGUN) {
+        const Text *name = &indexer->name;
+        uint32_t known = names_find(&indexer->functions, text_string(name), name->length);
+        indexer->run =
+            (WatchedRun){RUN_DECIDING, indexer->dump,
+                         known == NAME_ABSENT ? indexer->module->functions.count : known,
+                         indexer->spools ? ftello(indexer->log->file) : indexer->lines.offset};
+        return;
+    }
     uint32_t index = function_of_dump(indexer);
     ModuleFunction *function = &indexer->module->functions.items[index];
-    indexer->dump.line_count = indexer->blocks ? indexer->line + 1 - indexer->dump.line : 0;
     function->size = function->size ? function->size : indexer->instructions;
     DumpPlaces *places = function->source;
+    indexer->last_dump = indexer->dump;
     if (!indexer->repeats || !places->count ||
         vector_last(places).code_hash != indexer->dump.code_hash)
-        vector_push_in(&indexer->module->arena, places, indexer->dump);
+        add_dump(indexer, index);
     messages_note_dump(&indexer->messages, function);
+    indexer->repeatable = index + 1;
     if (indexer->has_no_virtuals && indexer->blocks)
         bits_add(&indexer->allocated, index);
-    indexer->last_closing = indexer->line;
     indexer->latest = index + 1;
-    indexer->open = false;
 }
 
 // Only the dumps of LLVM IR name the triple, and a log of chosen passes may have none.
@@ -233,7 +277,41 @@ static void note_source_file(Indexer *indexer, const char *line) {
     }
 }
 
+// The watcher prints a word in place of a dump that would be the same as the last.
+static void repeat_dump(Indexer *indexer) {
+    if (!indexer->repeatable || !indexer->banner.pass)
+        return;
+    indexer->dump = indexer->last_dump;
+    indexer->dump.pass = indexer->banner.pass;
+    indexer->dump.title = indexer->banner.title;
+    indexer->dump.before = indexer->banner.before;
+    indexer->dump.line = indexer->line;
+    add_dump(indexer, indexer->repeatable - 1);
+    messages_note_dump(&indexer->messages,
+                       &indexer->module->functions.items[indexer->repeatable - 1]);
+    indexer->latest = indexer->repeatable;
+}
+
+static void note_watched_line(Indexer *indexer, const char *line) {
+    const char *words = line + strlen(WATCHER_PREFIX);
+    if (indexer->spools)
+        (void)fprintf(indexer->log->file, "%s\n", line);
+    if (!strcmp(words, "begin"))
+        indexer->run.state = RUN_BEGUN;
+    else if (!strcmp(words, "end") && indexer->run.state == RUN_DECIDING)
+        indexer->run.state = RUN_ENDED;
+    else if (!strcmp(words, "unchanged"))
+        repeat_dump(indexer);
+    indexer->banner = (DumpPlace){0};
+    indexer->log->has_runs |= indexer->run.state == RUN_BEGUN;
+    indexer->log->watched |= !strcmp(words, "ready");
+}
+
 static void note_line(Indexer *indexer, char *line, off_t offset) {
+    if (!indexer->open && string_starts_with(line, WATCHER_PREFIX)) {
+        note_watched_line(indexer, line);
+        return;
+    }
     messages_note_line(&indexer->messages, line, indexer->line, indexer->open);
     line += strspn(line, " \t");
     char *banner = *line && strchr("#;*", *line) ? line + strspn(line, "#; ") : line;
@@ -309,7 +387,7 @@ static bool walk(Indexer *indexer, uint64_t size, const Progress *progress, Erro
 static void settle_places(DumpPlaces *places, bool complete) {
     for (uint32_t index = places->count; complete && index-- > 1;) {
         DumpPlace *place = &places->items[index];
-        if (place->before && place[-1].before) {
+        if (place->before && place[-1].before && !(index + 1 < places->count && place[1].events)) {
             place->pass = place[-1].pass;
             place->title = place[-1].title;
             place->before = false;
@@ -346,11 +424,27 @@ static void mark_early_ends(Indexer *indexer) {
     }
 }
 
+// Leaves the dump before PHI elimination, and those from there to the last of an allocator's.
+static void keep_allocation_passes(DumpPlaces *places) {
+    uint32_t first = 0, end = places->count;
+    for (uint32_t index = 0; index < places->count; index++) {
+        const DumpPlace *place = &places->items[index];
+        if (index && !place->before && !strcmp(place->pass, "phi-node-elimination"))
+            first = index - 1;
+        if (is_allocator(place) || is_rewriter(place))
+            end = index + 1;
+    }
+    places->items += first < end ? first : 0;
+    places->capacity = places->count = end - (first < end ? first : 0);
+}
+
 static void settle_functions(Module *module, bool complete) {
     uint32_t kept = 0;
     vector_each (ModuleFunction, function, &module->functions) {
         DumpPlaces *places = function->source;
         settle_places(places, complete);
+        if (module->options.llvm_passes == LLVM_ALLOCATION_PASSES)
+            keep_allocation_passes(places);
         if (places->count)
             module->functions.items[kept++] = *function;
     }
@@ -412,7 +506,7 @@ static bool finish(Indexer *indexer, Error *error) {
     note_losses(indexer);
     messages_attribute(module);
     choose_target(indexer);
-    module->introduction = introduction;
+    module->introduction = indexer->log->watched ? watched_introduction : introduction;
     module->read_function = log_read_function;
     module->read_debug_info = log_read_debug_info;
     return true;

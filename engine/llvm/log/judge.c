@@ -75,13 +75,19 @@ static const Instruction *instruction_on_line(const Function *function, uint32_t
     return function->first;
 }
 
+void judge_before_decisions(Replay *replay) {
+    if (replay->checks && replay->place->plain_hash != replay->place[-1].plain_hash)
+        proving_begin(replay, &replay->judge->proving);
+}
+
 void judge_before(Replay *replay) {
     Judge *judge = replay->judge;
-    if (!replay->checks)
+    if (!replay->checks || follows_decisions(replay))
         return;
     if (can_verify(&replay->dump) && replay->follows_on)
         find_overwrite(replay, &judge->fault, &judge->doubt);
-    proving_begin(replay, &judge->proving);
+    if (is_allocated_here(replay))
+        proving_begin(replay, &judge->proving);
 }
 
 static void note_verdict(Replay *replay) {

@@ -153,6 +153,72 @@ static void find_repeated_copies(Replay *replay) {
     }
 }
 
+// Whether they have a memory operand with the same words for one slot, as "into %stack.3".
+static bool share_access(const Instruction *fresh, const Instruction *old) {
+    const char *words = fresh->role == ROLE_SPILL ? "into %stack." : "from %stack.";
+    for (const char *at = fresh->memory;
+         old->role == fresh->role && old->memory && (at = strstr(at, words)); at++)
+        for (const char *other = old->memory; (other = strstr(other, words)); other++)
+            if (strtoul(at + strlen(words), NULL, 10) == strtoul(other + strlen(words), NULL, 10))
+                return true;
+    return false;
+}
+
+static const Instruction *access_within(const Instruction *head, const Instruction *fresh,
+                                        bool same) {
+    for (const Instruction *member = head; member == head || member->bundled; member = member->next)
+        if (share_access(fresh, member) && (!same || member_key(fresh) == member_key(member)))
+            return member;
+    return NULL;
+}
+
+// The access that `fresh` stands for, once a later pass has lowered, paired, bundled or duplicated
+// it. That is the first like one to go from its block after the last instruction to stay, or else
+// the one before; or else one in any block that reads the same.
+static const Instruction *earlier_access(const Replay *replay, uint32_t place,
+                                         const Instruction *fresh) {
+    const Version *old = &replay->old;
+    const Instruction *found = NULL;
+    uint32_t block = replay->blocks.items[fresh->block->id]->id, from = 0;
+    while (!from && place-- > replay->fresh.first_in.items[block])
+        from = kept_as(replay, place) ? replay->fresh.partners.items[place] + 1 : 0;
+    for (uint32_t at = old->first_in.items[block]; at < old->end_in.items[block]; at++) {
+        const Instruction *access = access_within(old->heads.items[at], fresh, false);
+        uint32_t partner = old->partners.items[at];
+        // One that is lowered to several instructions may have been matched with another of them.
+        if (!access ||
+            (partner != NO_PARTNER &&
+             are_alike(old->heads.items[at], replay->fresh.heads.items[partner], LIKE_IN_SHAPE)))
+            continue;
+        found = access;
+        if (at + 1 >= from)
+            break;
+    }
+    for (uint32_t at = 0; !found && at < old->heads.count; at++)
+        found = access_within(old->heads.items[at], fresh, true);
+    return found;
+}
+
+// `before` is the instruction that it was, or NULL. False if it is no spill code.
+static bool give_access_role(const Replay *replay, uint32_t place, Instruction *fresh,
+                             const Instruction *before) {
+    if (accesses_slot(replay, fresh, "into %stack."))
+        fresh->role = ROLE_SPILL;
+    else if (accesses_slot(replay, fresh, "from %stack."))
+        fresh->role = ROLE_RELOAD;
+    else
+        return false;
+    const Instruction *earlier =
+        is_allocator(replay->place) || (before && before->role == fresh->role)
+            ? NULL
+            : earlier_access(replay, place, fresh);
+    if (earlier) {
+        fresh->origin = earlier;
+        fresh->subject = earlier->subject;
+    }
+    return true;
+}
+
 static void give_role(const Replay *replay, uint32_t place) {
     Instruction *fresh = replay->fresh.heads.items[place];
     const Instruction *kept = kept_as(replay, place);
@@ -169,12 +235,13 @@ static void give_role(const Replay *replay, uint32_t place) {
     fresh->folded =
         kept && (kept->folded || (kept->opcode != OP_COPY && !spill_slot_operand(kept) &&
                                   spill_slot_operand(fresh)));
-    if (accesses_slot(replay, fresh, "into %stack."))
-        fresh->role = ROLE_SPILL;
-    else if (accesses_slot(replay, fresh, "from %stack."))
-        fresh->role = ROLE_RELOAD;
-    else if (!before)
+    if (!give_access_role(replay, place, fresh, before) && !before)
         give_new_role(replay, fresh);
+    for (Instruction *member = fresh->next; member->bundled; member = member->next) {
+        kept = kept && kept->next->bundled ? kept->next : NULL;
+        member->subject = kept ? kept->subject : 0;
+        give_access_role(replay, place, member, kept);
+    }
     fresh->was_copy = is_lowered_copy(before, fresh);
 }
 

@@ -11,6 +11,12 @@
 #include "engine/formats/source_map.h"
 #include "engine/llvm/log/lines.h"
 
+// For --passes: only LLVM's passes from PHI elimination to the rewriter.
+#define ALLOCATION_PASSES "regalloc"
+// The remedy, where an llc's allocator cannot be watched.
+#define WATCHABLE_LLC                                                                              \
+    "set PASSWALK_LLC to an llc from 14 to 22 that uses libLLVM.so, as Debian's do"
+
 bool log_open(Module *module, const char *path, const Progress *progress, Error *error);
 // The same for a stream, which the module takes over.
 bool log_open_stream(Module *module, FILE *stream, const Progress *progress, Error *error);
@@ -29,7 +35,13 @@ typedef struct DumpPlace {
     uint64_t plain_hash;               // of those without their debug instructions
     bool ends_early;                   // it is its function's last, but more passes were to come
     bool allocated, failed_allocation; // LLVM marks it NoVRegs; FailedRegAlloc
+    // For an allocator that was watched, where its events begin; else 0. The dump before it is then
+    // the code that it was given.
+    off_t events;
 } DumpPlace;
+
+bool is_allocator(const DumpPlace *place);
+bool is_rewriter(const DumpPlace *place);
 
 // ModuleFunction.source.
 typedef VECTOR(DumpPlace) DumpPlaces;
@@ -39,6 +51,8 @@ typedef struct Log {
     FILE *file;            // it can seek
     bool complete;         // every pass has a dump, so what changes between two is one pass's work
     bool hides_debug_info; // passwalk asked for it, and only to find source lines
+    bool watched;          // it has the watcher's word that it is ready
+    bool has_runs;         // and at least one allocator was seen to begin
     NameTable sources;     // by a source file's name: its place in `paths`
     VECTOR(const char *) paths;
     VECTOR(struct LlvmMessage) messages;
@@ -60,6 +74,8 @@ typedef struct Dump {
 
 // Free it after a failure too.
 bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *dump, Error *error);
+// One instruction or bundle, as the last block of a function that has those that it names too.
+bool dump_read_instruction(Module *module, const char *text, Dump *dump, Error *error);
 void dump_free(Dump *dump);
 // Fills in the map from the function's first dump, but for the text of its lines.
 void log_read_debug_info(SourceMap *map, const Module *module, uint32_t index, Function *function);

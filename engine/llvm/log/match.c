@@ -158,6 +158,16 @@ static uint64_t by_folded_operation(Replay *replay, const Instruction *head, boo
     return fits && is_allocator(replay->place) ? operation_key(replay, head, 0) : 0;
 }
 
+// Slots are shared out anew, and all else in their spill code stays.
+static uint64_t by_spill_code(Replay *replay, const Instruction *head, bool in_dump) {
+    if (!is_single(head) || !spill_slot_operand(head))
+        return 0;
+    uint64_t key = head->opcode;
+    each_operand (operand, head)
+        key = hash_number(key, register_in(operand));
+    return key | 1;
+}
+
 // PHIs stay at the top of their block, where what replaces them may not go.
 static uint64_t by_result(Replay *replay, const Instruction *head, bool in_dump) {
     return is_phi(head) ? 0 : family_of(replay, result_of(head));
@@ -243,6 +253,8 @@ static bool indexes_hold(const Replay *replay) {
 }
 
 static void match_by_likeness(Replay *replay) {
+    if (!strcmp(replay->place->pass, "stack-slot-coloring"))
+        match_in_place(replay, by_spill_code);
     match_in_place(replay, by_essence);
     match_anywhere(replay, by_essence_and_block, PAIR_IN_TURN);
     match_anywhere(replay, by_essence_unless_branch, PAIR_UNIQUE);

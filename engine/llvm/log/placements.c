@@ -200,7 +200,8 @@ bool replay_assignments(Replay *replay) {
     OWNED Numbers placed = {0}, unplaced = {0};
     each_virtual (reg, function) {
         Register home = homes[virtual_index(reg)];
-        if (!bits_has(&replay->mentioned, virtual_index(reg)) && register_use_count(function, reg))
+        if (!bits_has(&replay->mentioned, virtual_index(reg)) &&
+            register_use_count(function, reg) && !virtual_of(function, reg)->placement.assigned)
             vector_push(home ? &placed : &unplaced, reg);
     }
     assign(replay, &placed, homes, &inferred);

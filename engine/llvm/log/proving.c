@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static bool is_allocated_here(const Replay *replay) {
+bool is_allocated_here(const Replay *replay) {
     if (!is_allocator(replay->place) && !is_rewriter(replay->place))
         return false;
     bool changed = replay->old.heads.count != replay->fresh.heads.count;
@@ -32,7 +32,7 @@ static bool find_obstacle(Replay *replay, Text *reason) {
 }
 
 void proving_begin(Replay *replay, Proving *proving) {
-    if (is_allocated_here(replay) && !find_obstacle(replay, &proving->obstacle))
+    if (!find_obstacle(replay, &proving->obstacle))
         proving->witness = witness_new(replay->function);
 }
 
@@ -64,6 +64,12 @@ static bool match_is_certain(const Replay *replay) {
     const Function *function = replay->function;
     if (replay->by_index)
         return true;
+    if (follows_decisions(replay)) {
+        each_entry (entry, function)
+            if (entry->role == ROLE_REMATERIALISED)
+                return false;
+        return true;
+    }
     vector_each (Instruction *, head, &replay->old.heads)
         if (bits_has(&replay->leaving, (*head)->id) && !(*head)->debug && !is_move(function, *head))
             return false;

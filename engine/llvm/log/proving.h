@@ -10,6 +10,9 @@ typedef struct Proving {
     Text obstacle; // why the checker cannot judge the pass
 } Proving;
 
+// Whether the dump in hand, once matched, shows an allocator or the rewriter change the code.
+bool is_allocated_here(const Replay *replay);
+
 // Once the dump is matched, and before the function's instructions are edited.
 void proving_begin(Replay *replay, Proving *proving);
 // After the edits. The pass is proved unless this finds a fault or an obstacle.

@@ -37,6 +37,17 @@ void introduce_registers(Replay *replay, const Instruction *model) {
 // The frame objects that an allocator adds are spill slots.
 static void adopt_slots(Replay *replay) {
     Function *function = replay->function;
+    // A watched allocator's slots are made before any dump gives their sizes.
+    for (uint32_t number = 0;
+         replay->place->events && number < MINIMUM(replay->slots.count, replay->dump.objects.count);
+         number++) {
+        uint32_t slot = replay->slots.items[number];
+        if (!slot)
+            continue;
+        function->spill_slots.items[slot - 1].size = replay->dump.objects.items[number].size;
+        function->spill_slots.items[slot - 1].alignment =
+            replay->dump.objects.items[number].alignment;
+    }
     for (uint32_t number = replay->slots.count; number < replay->dump.objects.count; number++) {
         const FrameObject *object = &replay->dump.objects.items[number];
         bool spills = replay->announced != replay->place &&
@@ -57,13 +68,10 @@ static void adopt_slot_operand(const Replay *replay, Operand *operand) {
         *operand = (Operand){.kind = OPERAND_STACK, .number = replay->slots.items[number] - 1};
 }
 
-void adopt_registers(Replay *replay) {
-    const Function *code = replay->dump.code;
+void adopt_operands(Replay *replay, const Function *code) {
     Register *adopted = memory_allocate(code->virtuals.count, sizeof *adopted);
     each_virtual (reg, code)
         adopted[virtual_index(reg)] = adopt_register(replay, virtual_of(code, reg));
-    adopt_slots(replay);
-    bits_clear(&replay->mentioned);
     each_entry (entry, code) {
         each_operand (operand, entry) {
             adopt_slot_operand(replay, operand);
@@ -75,6 +83,12 @@ void adopt_registers(Replay *replay) {
         }
     }
     free(adopted);
+}
+
+void adopt_registers(Replay *replay) {
+    adopt_slots(replay);
+    bits_clear(&replay->mentioned);
+    adopt_operands(replay, replay->dump.code);
 }
 
 void replay_classes(Replay *replay) {

@@ -1,6 +1,7 @@
 // A function of a log is its first dump. In place of passes, it has the dumps that follow.
 #include "engine/llvm/log/replay.h"
 
+#include "engine/ir/edit.h"
 #include "engine/llvm/log/failure.h"
 #include "engine/passes/passes.h"
 #include "engine/target/abi.h"
@@ -15,6 +16,7 @@ enum { STEP_BUDGET = 500000, FEWEST_STEPS = 8 };
 typedef struct LoggedFunction {
     Module *module;
     const DumpPlaces *places;
+    bool decides; // its allocator was watched, and the dumps agree
 } LoggedFunction;
 
 bool is_allocator(const DumpPlace *place) {
@@ -46,7 +48,7 @@ bool replay_goes_on(Replay *replay) {
 
 // The last allocator before the rewriter has the `assign` steps, even if it leaves the code alone.
 static bool does_work(const DumpPlaces *places, const DumpPlace *place) {
-    if (place == places->items || place->plain_hash != place[-1].plain_hash)
+    if (place == places->items || place->plain_hash != place[-1].plain_hash || place->events)
         return true;
     for (const DumpPlace *later = place + 1;
          is_allocator(place) && later <= &vector_last(places) && !is_allocator(later); later++)
@@ -118,6 +120,8 @@ static bool follows_on(const Replay *replay, const DumpPlace *place) {
 void replay_announce(Replay *replay, const DumpPlace *place) {
     if (replay->announced == place)
         return;
+    if (!is_rewriter(place))
+        edit_forget_indexes(replay->function);
     note_unchanged(replay, place);
     begin_pass(replay, name_of(replay->function, place),
                summary_of(replay->function, place, follows_on(replay, place)));
@@ -144,11 +148,15 @@ static bool replay_dump(Replay *replay) {
     adopt_registers(replay);
     match_blocks(replay);
     replay_flow(replay);
+    if (replay->disagreement && follows_decisions(replay))
+        compare_decided_code(replay);
     if (adopt_numbering(replay)) {
         take_lines(replay);
         return true;
     }
     match_instructions(replay);
+    if (replay->disagreement && is_rewriter(replay->place))
+        compare_assignments(replay);
     note_losses(replay);
     trace_lineage(replay);
     judge_before(replay);
@@ -177,9 +185,14 @@ static bool reject_dump(Replay *replay) {
 
 // All of them
 
+static bool runs_no_pass(const PassOptions *options) {
+    return options->passes && !strcasecmp(options->passes, "none");
+}
+
 static bool refuse_options(const Function *function, const PassOptions *options, Error *error) {
     const char *given = NULL;
-    if (options->passes && strcasecmp(options->passes, "none") != 0)
+    if (options->passes && !runs_no_pass(options) &&
+        strcasecmp(options->passes, ALLOCATION_PASSES) != 0)
         given = "a list of passes";
     if (options->late_phis || options->early_phis)
         given = "a time to lower PHIs";
@@ -219,7 +232,7 @@ static const DumpPlace *last_wanted(Function *function, const DumpPlaces *places
     const char *stop = options->stop_after;
     const DumpPlace *place = places->items, *last = &vector_last(places);
     if (!stop)
-        return options->passes ? place : last;
+        return runs_no_pass(options) ? place : last;
     if (!strcasecmp(stop, intervals_pass.name)) {
         while (place < last && !is_allocator(place + 1) && !is_rewriter(place + 1))
             place++;
@@ -248,7 +261,9 @@ static bool replay_dumps(Replay *replay, const DumpPlace *first, const DumpPlace
              (message->kind == MESSAGE_BAD_CODE && place->code_hash == message->shown->code_hash)))
             replay->checks = false;
         bool good = true;
-        if (place == first || place->hash != place[-1].hash) {
+        if (follows_decisions(replay))
+            replay_decisions(replay);
+        if (place == first || place->hash != place[-1].hash || follows_decisions(replay)) {
             good = dump_read(replay->module, replay->function->name, place, &replay->dump,
                              replay->error)
                        ? replay_dump(replay)
@@ -274,7 +289,7 @@ static bool replay_dumps(Replay *replay, const DumpPlace *first, const DumpPlace
 static const LlvmMessage *message_reached(const LoggedFunction *logged, const PassOptions *options,
                                           const DumpPlace *last) {
     const LlvmMessage *message = message_about(logged->module, logged->places);
-    if (!message || (!options->stop_after && options->passes))
+    if (!message || (!options->stop_after && runs_no_pass(options)))
         return NULL;
     bool to_the_end = !options->stop_after || !strcasecmp(options->stop_after, check_pass.name);
     return to_the_end || last > message->shown || last == message->during ? message : NULL;
@@ -311,6 +326,18 @@ static void replay_free(Replay *replay) {
     vector_free(&replay->owners);
 }
 
+static void replay_begin(Replay *replay) {
+    Function *function = replay->function;
+    const char *name = function->observed->first_pass;
+    names_set(&replay->uses, name, strlen(name), 1);
+    each_virtual (reg, function) {
+        name = virtual_of(function, reg)->name;
+        names_set(&replay->register_names, name, strlen(name), virtual_index(reg));
+        bits_add(&replay->introduced, virtual_index(reg));
+    }
+    judge_begin(replay);
+}
+
 static bool replay_log(Function *function, const PassOptions *options, Error *error) {
     const LoggedFunction *logged = function->source;
     const DumpPlace *first = logged->places->items;
@@ -328,15 +355,9 @@ static bool replay_log(Function *function, const PassOptions *options, Error *er
                      .observed = function->observed,
                      .error = error,
                      .checks = !options->no_check,
+                     .decides = logged->decides,
                      .announced = first};
-    const char *name = function->observed->first_pass;
-    names_set(&replay.uses, name, strlen(name), 1);
-    each_virtual (reg, function) {
-        name = virtual_of(function, reg)->name;
-        names_set(&replay.register_names, name, strlen(name), virtual_index(reg));
-        bits_add(&replay.introduced, virtual_index(reg));
-    }
-    judge_begin(&replay);
+    replay_begin(&replay);
     bool done = replay_dumps(&replay, first, last, message) &&
                 (!message || end_with_message(&replay, logged->places, message));
     if (done && (replay.checks || replay.renumbered || last->ends_early)) {
@@ -352,14 +373,12 @@ static bool replay_log(Function *function, const PassOptions *options, Error *er
     return done;
 }
 
-bool log_read_function(Module *module, uint32_t index, Function **function, Error *error) {
-    const ModuleFunction *listed = &module->functions.items[index];
-    LoggedFunction logged = {module, listed->source};
-    const DumpPlace *first = logged.places->items;
-    if (!logged.places->count)
-        return fail_with_message(module, message_about(module, logged.places), error);
+// The function as one of its dumps has it. It is there to be freed even if this fails.
+static bool read_function_at(LoggedFunction logged, const char *name, const DumpPlace *first,
+                             Function **function, Error *error) {
+    Module *module = logged.module;
     Dump dump;
-    bool read = dump_read(module, listed->name, first, &dump, error);
+    bool read = dump_read(module, name, first, &dump, error);
     Function *made = *function = dump.code;
     dump.code = NULL;
     dump_free(&dump);
@@ -374,5 +393,69 @@ bool log_read_function(Module *module, uint32_t index, Function **function, Erro
     // Of all that may reserve a register, a log names only the system.
     Circumstances known = {{[ABI_BY_SYSTEM] = module->target->triple}};
     target_abi(module->target, &known, &made->reserved, NULL);
+    return read;
+}
+
+// Whether an allocator that can be watched has left the rewriter anything to do.
+static bool shows_allocation(const DumpPlaces *places) {
+    bool ran = false;
+    vector_each (const DumpPlace, place, places) {
+        if (ran && is_rewriter(place) && place->plain_hash != place[-1].plain_hash)
+            return true;
+        ran |= !place->before && words_contain("greedy regallocbasic", place->pass);
+    }
+    return false;
+}
+
+// Makes the watched decisions on a copy, and compares what comes of them with the dumps.
+static void try_decisions(LoggedFunction logged, const char *name, Text *disagreement) {
+    const DumpPlace *first = NULL, *last = NULL;
+    vector_each (const DumpPlace, place, logged.places) {
+        first = first || !place->events ? first : place - 1;
+        last = place->events || (first && is_rewriter(place)) ? place : last;
+    }
+    const Log *log = logged.module->source;
+    if (log->watched && !log->has_runs && shows_allocation(logged.places))
+        text_add(disagreement, "it was not seen to run");
+    if (!first)
+        return;
+    Function *function;
+    Error error;
+    Replay replay = {.module = logged.module,
+                     .places = logged.places,
+                     .error = &error,
+                     .decides = true,
+                     .disagreement = disagreement,
+                     .announced = first};
+    bool read = read_function_at(logged, name, first, &function, &error);
+    replay.function = function;
+    replay.observed = function->observed;
+    replay_begin(&replay);
+    if (!(read && replay_dumps(&replay, first, last, NULL)) && !disagreement->length)
+        text_add(disagreement, "a dump beside them cannot be read");
+    replay_free(&replay);
+    function_free(function);
+}
+
+bool log_read_function(Module *module, uint32_t index, Function **function, Error *error) {
+    const ModuleFunction *listed = &module->functions.items[index];
+    LoggedFunction logged = {.module = module, .places = listed->source};
+    const LlvmMessage *message = message_about(module, logged.places);
+    if (!logged.places->count)
+        return fail_with_message(module, message, error);
+    // An allocator that has failed goes on with made-up assignments.
+    bool failed = message && is_out_of_registers(message);
+    OWNED Text disagreement = {0};
+    if (!failed)
+        try_decisions(logged, listed->name, &disagreement);
+    logged.decides = !failed && !disagreement.length;
+    bool read = read_function_at(logged, listed->name, logged.places->items, function, error);
+    Text notice = {0};
+    if (disagreement.length)
+        text_format(&notice,
+                    "%s: what was watched of LLVM's allocator does not agree with the dumps (%s), "
+                    "so only they are shown; " WATCHABLE_LLC "\n",
+                    listed->name, disagreement.bytes);
+    (*function)->notices = notice.length ? text_keep(&notice, &(*function)->arena) : NULL;
     return read;
 }

@@ -6,7 +6,7 @@
 //   lineage.c       which register came of which  registers.c   the steps for registers
 //   placements.c    where LLVM put each register  judge.c       the verifier, and the verdicts
 //   renumbering.c   dumps that only renumber      faults.c, overwrites.c  what it also looks for
-//                                                 proving.c     runs the checker
+//   watched.c       an allocator's own decisions  proving.c     runs the checker
 //
 // A wrong match makes the steps less apt, never the code wrong: a pass always ends as its dump.
 #pragma once
@@ -41,6 +41,8 @@ typedef struct Replay {
     Observed *observed;
     Error *error;
     bool checks;
+    bool decides;       // it follows the decisions of an allocator that was watched
+    Text *disagreement; // if not NULL, it is a trial of those against the dumps: the first cause
 
     // What lasts from dump to dump.
     NameTable register_names;
@@ -69,14 +71,17 @@ typedef struct Replay {
     Numbers owners;                     // by spill slot: the register that it was made for, or 0
 } Replay;
 
+// Whether the dump in hand comes after a watched allocator, whose decisions make its edits.
+static inline bool follows_decisions(const Replay *replay) {
+    return replay->decides && replay->place->events;
+}
+
 // replay.c
 
 // Call before each edit. Puts the dump's pass on the timeline, unless it is there.
 void replay_announce(Replay *replay, const DumpPlace *place);
 // Reports progress. False once the work is cancelled.
 bool replay_goes_on(Replay *replay);
-bool is_allocator(const DumpPlace *place);
-bool is_rewriter(const DumpPlace *place);
 // How many of `count` changes go into each step, so that a huge pass is still recorded quickly.
 uint32_t changes_per_step(const Replay *replay, uint32_t count);
 // A copy that lasts as long as the function; NULL for NULL.
@@ -139,6 +144,8 @@ void trace_lineage(Replay *replay);
 
 // Has the dump's operands name the function's registers and spill slots.
 void adopt_registers(Replay *replay);
+// The same for the operands of any code, which then names the function's registers and slots.
+void adopt_operands(Replay *replay, const Function *code);
 // Call for an instruction that is about to join the function.
 void introduce_registers(Replay *replay, const Instruction *model);
 void replay_classes(Replay *replay);
@@ -153,8 +160,18 @@ void replay_spill_slots(Replay *replay);
 // False if the pass puts no physical register in the place of a virtual one.
 bool replay_assignments(Replay *replay);
 
+// watched.c
+
+// Before the dump after an allocator that was watched: its decisions, and their edits.
+void replay_decisions(Replay *replay);
+// In a trial, once the dump's blocks are matched; and once a rewriter's instructions are.
+void compare_decided_code(Replay *replay);
+void compare_assignments(Replay *replay);
+
 // changes.c
 
+// The dump's instruction, with strings that last as long as the function.
+Instruction model_of(Replay *replay, Instruction *fresh);
 // Makes the function's instruction, or bundle, what the dump's is.
 void rewrite_as(Replay *replay, Instruction *kept, Instruction *fresh);
 void replay_instructions(Replay *replay);
@@ -164,6 +181,8 @@ void take_lines(Replay *replay);
 // judge.c
 
 void judge_begin(Replay *replay);
+// Before a watched allocator's first decision.
+void judge_before_decisions(Replay *replay);
 // Once the dump is matched, and before the function's instructions are edited.
 void judge_before(Replay *replay);
 // False if the code is now broken, after a last step that says where.

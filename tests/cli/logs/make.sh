@@ -17,3 +17,10 @@ postrapseudos,block-placement"
 log gcd-arm 14 armv7-linux-gnueabihf 20-gcd.c \
     finalize-isel,phi-node-elimination,simple-register-coalescing,greedy,virtregrewriter,if-converter
 log gcd-debug 22 x86_64-linux-gnu 20-gcd.c x86-isel,machine-scheduler,greedy,virtregrewriter -g
+
+# What --llvm reads: the dumps, and between them the lines of the watcher that `make` builds.
+clang-22 --target=x86_64-linux-gnu -O2 -g -fno-strict-aliasing -fdebug-compilation-dir=. -S \
+    -emit-llvm evictions.c -o - |
+    PASSWALK_WATCHER=decisions llc-22 -O2 -load=../../../build/watcher.so -o /dev/null \
+        -print-after=finalize-isel,phi-node-elimination,register-coalescer,machine-scheduler \
+        -print-after=greedy,virtregrewriter,stack-slot-coloring,prologepilog 2> watched.log

@@ -5,6 +5,11 @@ name=$(basename "$0")
 tool=$name-$VERSION
 kept=$KEPT/$name
 [ "$1" = --version ] && exec "$tool" --version
+# With no watcher in llc, the log has every dump in full.
+for argument; do
+    shift
+    case $argument in -load=*) ;; *) set -- "$@" "$argument" ;; esac
+done
 if [ -e "$kept.status" ]; then
     cat > /dev/null
 else

@@ -49,6 +49,8 @@ export class Snapshot {
         this.blocks = new Map();
         /** @type {Map<number, Frequency>} */
         this.frequencies = new Map();
+        /** @type {Map<number, Gap>} by position */
+        this.gaps = new Map();
         /** @type {Map<number, Virtual>} */
         this.virtuals = new Map();
         /** @type {Set<Segment>} those of main ranges */
@@ -90,6 +92,9 @@ export class Snapshot {
         if (row.table === "instructions") {
             this.lines[this.trace.positionOf(row.entry)] = holds ? row : undefined;
             this.renumber = true;
+        } else if (row.table === "gaps") {
+            keep(this.gaps, this.trace.positionOf(row.entry), row);
+            this.renumber = true;
         } else if (row.table === "segments") {
             const change = holds ? "add" : "delete";
             this.held[row.register][change](row);
@@ -105,7 +110,8 @@ export class Snapshot {
         if (this.renumber) {
             for (let at = 0, number = 0; at < this.numbers.length; at++) {
                 this.numbers[at] = number;
-                if (this.lines[at] && this.numbered[at]) number += SLOT_DISTANCE;
+                if (this.lines[at] && this.numbered[at])
+                    number += this.gaps.get(at)?.distance ?? SLOT_DISTANCE;
             }
             this.renumber = false;
         }

@@ -90,7 +90,7 @@ export class Trace {
     /** Gives each row its lifetime, so that a step can be undone too. @param {string[]} lines */
     readSteps(lines) {
         /** @type {Version["table"][]} */
-        const tables = ["instructions", "blocks", "frequencies", "virtuals", "segments"];
+        const tables = ["instructions", "blocks", "frequencies", "virtuals", "segments", "gaps"];
         /** @type {Map<unknown, Version>[]} */
         const current = tables.map(() => new Map());
         for (const text of lines) {

@@ -13,7 +13,8 @@
  * @typedef {Lifetime & {table: "virtuals", register: number, class: number, parent: number,
  *     merged_into: number, assigned: number, spill_slot: number, weight: Real, worklist: string,
  *     priority: Bits, stage: string}} Virtual
- * @typedef {Instruction | Block | Frequency | Virtual | Segment} Version
+ * @typedef {Lifetime & {table: "gaps", entry: number, distance: number}} Gap
+ * @typedef {Instruction | Block | Frequency | Gap | Virtual | Segment} Version
  * @typedef {number | "infinite"} Real
  * @typedef {number | string} Bits 64 of them; a string where a number would lose some
  */

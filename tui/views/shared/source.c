@@ -41,9 +41,26 @@ static void add_variable(Line *line, const Scene *scene, uint32_t reg, uint32_t 
     }
 }
 
-void add_variables(Line *line, const Scene *scene, const Numbers *registers) {
-    vector_each (uint32_t, reg, registers)
-        add_variable(line, scene, *reg, *reg, NO_STEP, NULL);
+void name_variables(Text *named, const Scene *scene, const char *text) {
+    const Source *source = scene_source(scene);
+    OWNED Text names = {0};
+    for (bool quoted = false; *text;) {
+        size_t length = *text == '%' ? 1 + strspn(text + 1, "0123456789") : 1;
+        uint32_t reg = length > 1 && !quoted && source->variables.count
+                           ? trace_register_named(scene->trace, text, length)
+                           : 0;
+        text_truncate(&names, 0);
+        print_variables(&names, source, scene_chronicle(scene), reg, NO_STEP, NULL);
+        // "%7 (0.26)" becomes "sum (%7, 0.26)".
+        bool joins = names.length && string_starts_with(text + length, " (");
+        text_format(named, "%s%s%.*s%s", text_string(&names), names.length ? " (" : "", (int)length,
+                    text,
+                    joins          ? ", "
+                    : names.length ? ")"
+                                   : "");
+        quoted ^= *text == '`';
+        text += length + (joins ? strlen(" (") : 0);
+    }
 }
 
 // Joins give a register many variables. The instruction as it was in the input says which it has

@@ -8,5 +8,5 @@
 const Source *scene_source(const Scene *scene);
 // "gcd.c:12  t = a % b;"
 void add_source_line(Line *line, const SourceRow *row);
-// "%3 n  %7 sum": each of these virtual registers that holds a variable when the run ends.
-void add_variables(Line *line, const Scene *scene, const Numbers *registers);
+// Copies a sentence, with "sum (%7)" for each %7 that holds a variable. Quoted code is left alone.
+void name_variables(Text *named, const Scene *scene, const char *text);

@@ -7,7 +7,7 @@
 #include "tui/views/shared/source.h"
 #include "tui/views/shared/words.h"
 
-enum { DEEPEST_INDENT = 6, INDENT = 2, MOST_IN_LEGEND = 8, WIDEST_TEXT = 110 };
+enum { DEEPEST_INDENT = 6, INDENT = 2, WIDEST_TEXT = 110 };
 
 static void free_chain(void *memory) {
     chain_free(memory);
@@ -39,30 +39,23 @@ static int draw_fact(const Scene *scene, Area area, int y, int rows, Line *line)
     return y;
 }
 
-static void add_legend(Line *line, const Scene *scene, const Chain *chain) {
-    OWNED Numbers registers = {0};
-    OWNED Line names = {0};
-    vector_each (const ChainLink, link, &chain->links)
-        if (link->about.reg && registers.count < MOST_IN_LEGEND &&
-            !numbers_contain(&registers, link->about.reg))
-            vector_push(&registers, link->about.reg);
-    add_variables(&names, scene, &registers);
-    line_add(line, FAINT, names.count ? "Variables: " : "");
-    line_append(line, &names);
+// As add_words(), with each register that holds a variable called by that.
+static void add_named(Line *line, const Scene *scene, Style style, const char *text) {
+    OWNED Text named = {0};
+    name_variables(&named, scene, text);
+    add_words(line, scene, style, text_string(&named));
 }
 
 static int draw_heading(const Scene *scene, Area area) {
     const Chain *chain = chain_of(scene);
     Line line = {0};
-    add_words(&line, scene, BOLD, text_string(&chain->title));
+    add_named(&line, scene, BOLD, text_string(&chain->title));
     int y = draw_fact(scene, area, 0, 2, &line);
-    add_words(&line, scene, PLAIN, text_string(&chain->outcome));
+    add_named(&line, scene, PLAIN, text_string(&chain->outcome));
     y = draw_fact(scene, area, y, 2, &line);
     uint32_t position = chain->topic.position;
     if (position != NOWHERE && source_line_of(scene_source(scene), position))
         add_source_line(&line, source_line_of(scene_source(scene), position));
-    y = draw_fact(scene, area, y, 1, &line);
-    add_legend(&line, scene, chain);
     return draw_fact(scene, area, y, 1, &line);
 }
 
@@ -79,8 +72,11 @@ static int draw_evidence(const Scene *scene, uint32_t step, Area area, int y) {
                       "position FROM details WHERE step = ?1 AND candidates != '[]')) "
                       "ORDER BY position",
                       step, 0);
-    for (DetailRow row; query_row(&query, &row); row_free(TABLE_DETAILS, &row))
-        add_table_row(&table, scene, &row);
+    for (DetailRow row; query_row(&query, &row); row_free(TABLE_DETAILS, &row)) {
+        OWNED Text named = {0};
+        name_variables(&named, scene, row.text);
+        add_table_row(&table, scene, &(DetailRow){.kind = row.kind, .text = text_string(&named)});
+    }
     return table_draw(area, 2, y, &table);
 }
 
@@ -103,15 +99,28 @@ static int draw_link(const Scene *scene, const ChainLink *link, Area area, int y
     if (link->depth)
         area_put(area, x - INDENT, y, RULE, L'└');
     if (link->claim.length) {
-        add_words(&line, scene, BOLD, link->claim.bytes);
+        add_named(&line, scene, BOLD, link->claim.bytes);
         y = area_wrap(claim, x, y, x, &line);
     }
     bool repeated = link != chain_of(scene)->links.items && link[-1].step == link->step;
     if (link->step && row.text && !repeated) {
-        add_words(&line, scene, PLAIN, row.text);
+        add_named(&line, scene, PLAIN, row.text);
         y = area_wrap(link->claim.length ? area : claim, x, y, x, &line);
     }
     row_free(TABLE_STEPS, &row);
+    vector_each (uint32_t, call, &link->calls) {
+        const SourceRow *source = source_line_of(scene_source(scene), *call);
+        const InstructionRow *code = snapshot_line(scene->snapshot, *call);
+        if (!source && !code)
+            continue;
+        line_add(&line, FAINT, "Derived: it is live across the call at ");
+        if (source)
+            add_source_line(&line, source);
+        else
+            line_format(&line, PLAIN, "%u  %s", snapshot_number(scene->snapshot, *call),
+                        code->brief);
+        y = area_wrap(area, x, y, x, &line);
+    }
     return y + (causes && scene->batch);
 }
 

@@ -1,0 +1,85 @@
+// The watcher is built into passwalk, and reaches llc as a file that exists only in memory.
+#define _GNU_SOURCE
+#include "engine/llvm/watch.h"
+
+#include "engine/llvm/log/log.h"
+#include "engine/llvm/watcher/protocol.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+__asm__(".section .rodata\n"
+        "watcher_image: .incbin \"watcher.so\"\n"
+        "watcher_image_end:\n"
+        ".previous");
+extern const char watcher_image[] __attribute__((visibility("hidden")));
+extern const char watcher_image_end[] __attribute__((visibility("hidden")));
+
+// Passes on how much of the log there is, since llc itself tells nothing of how far it has come.
+typedef struct LogProgress {
+    const Progress *progress;
+    int log;
+} LogProgress;
+
+static bool report_log_size(void *context, const char *activity, uint64_t done, uint64_t total) {
+    const LogProgress *watched = context;
+    char words[64];
+    (void)snprintf(words, sizeof words, "%s (%lld MB of dumps)", activity,
+                   (long long)lseek(watched->log, 0, SEEK_CUR) >> 20);
+    return progress_continue(watched->progress, words, done, total);
+}
+
+// Its messages replace any that follow `start` in the log.
+static bool run_from(Process *llc, off_t start, const Progress *progress, Error *error) {
+    if (lseek(llc->message_file, start, SEEK_SET) < 0 || ftruncate(llc->message_file, start))
+        return fail(error, "cannot write llc's log: %s", strerror(errno));
+    LogProgress watched = {progress, llc->message_file};
+    return process_run(llc, "running llc", &(Progress){report_log_size, &watched}, error);
+}
+
+// From the watcher's first line; NULL if it is ready.
+static const char *find_obstacle(int log, off_t start) {
+    char head[4096] = "";
+    if (pread(log, head, sizeof head - 1, start) > 0 && strstr(head, WATCHER_PREFIX "ready\n"))
+        return NULL;
+    if (strstr(head, WATCHER_PREFIX "lacks permission"))
+        return "this system lets no program write to its own code; allow llc that (execmod, in "
+               "SELinux)";
+    if (strstr(head, WATCHER_PREFIX "lacks processor"))
+        return "that needs an x86-64 machine, though the code may be for any target";
+    if (strstr(head, WATCHER_PREFIX "lacks symbols"))
+        return "it does not export the allocator's functions; " WATCHABLE_LLC;
+    return "it does not load passwalk's watcher; " WATCHABLE_LLC;
+}
+
+bool watch_llc(Process *llc, bool skips_ssa, Text *unwatched, const Progress *progress,
+               Error *error) {
+    off_t start = lseek(llc->message_file, 0, SEEK_CUR);
+    int image = memfd_create("passwalk-watcher", 0);
+    ssize_t size = watcher_image_end - watcher_image;
+    char flag[32];
+    (void)snprintf(flag, sizeof flag, "-load=/dev/fd/%d", image);
+    vector_push(&llc->arguments, flag);
+    char tasks[64];
+    (void)snprintf(tasks, sizeof tasks, WATCHER_TASKS "=%s %s", unwatched ? TASK_DECISIONS : "",
+                   skips_ssa ? TASK_SKIP_SSA : "");
+    llc->setting = tasks;
+    bool ran = image >= 0 && write(image, watcher_image, (size_t)size) == size
+                   ? run_from(llc, start, progress, error)
+                   : fail(error, "cannot make a temporary file: %s", strerror(errno));
+    close(image);
+    llc->arguments.count--;
+    llc->setting = NULL;
+    const char *obstacle = find_obstacle(llc->message_file, start);
+    // The fault may be the watcher's. If it is LLVM's own, it comes again.
+    if (ran && llc->status < 0) {
+        ran = run_from(llc, start, progress, error);
+        obstacle = llc->status < 0 ? NULL : "it crashes when it is; " WATCHABLE_LLC;
+    }
+    if (unwatched && obstacle)
+        text_add(unwatched, obstacle);
+    return ran;
+}

@@ -1,0 +1,9 @@
+// What passwalk and its watcher in llc agree on.
+#pragma once
+
+// Begins each line that the watcher prints.
+#define WATCHER_PREFIX "watched: "
+// In llc's environment, this lists what the watcher is to do besides making dumps cheap.
+#define WATCHER_TASKS "PASSWALK_WATCHER"
+#define TASK_DECISIONS "decisions" // report the allocator's
+#define TASK_SKIP_SSA "skip-ssa"   // leave out the dumps before PHI elimination
