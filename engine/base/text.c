@@ -95,7 +95,9 @@ const char *arena_format(Arena *arena, const char *format, ...) {
 }
 
 bool string_starts_with(const char *string, const char *prefix) {
-    return strncmp(string, prefix, strlen(prefix)) == 0;
+    for (; *prefix && *string == *prefix; prefix++)
+        string++;
+    return !*prefix;
 }
 
 bool string_is(const char *string, const char *start, size_t length) {

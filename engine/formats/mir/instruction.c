@@ -321,7 +321,8 @@ static bool add_operand(Reader *reader, Operand operand) {
 static bool at_annotation(Reader *reader) {
     Span word = take_word(reader, "-_");
     reader->at = word.start;
-    return words_contain_bytes(annotation_words, word.start, span_length(word));
+    return *word.start >= 'a' && *word.start != 'i' && // which spares most operands the search
+           words_contain_bytes(annotation_words, word.start, span_length(word));
 }
 
 // operands: [operand (',' operand)* [',']] [annotation ...] ['::' memory operands]

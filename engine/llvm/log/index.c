@@ -238,12 +238,13 @@ static void note_dump_line(Indexer *indexer, const char *line) {
         (void)fprintf(indexer->log->file, "%s\n", line);
     if (!indexer->triple.length && !indexer->clue)
         indexer->clue = target_given_away(line);
-    indexer->dump.hash = hash_string(indexer->dump.hash, line);
     const char *code = line + strspn(line, "0123456789B \t");
+    uint64_t hash = hash_string(0, code);
+    indexer->dump.hash =
+        hash_number(hash_number(indexer->dump.hash, hash), strtoul(line, NULL, 10));
     bool is_label = string_starts_with(code, "bb.");
     bool is_debug = string_starts_with(code, "DBG_");
     if (is_label || indexer->blocks) {
-        uint64_t hash = hash_string(0, code);
         indexer->dump.code_hash = hash_number(indexer->dump.code_hash, hash);
         if (*code && !is_debug)
             indexer->dump.plain_hash = hash_number(indexer->dump.plain_hash, hash);

@@ -7,12 +7,12 @@ static uint64_t add_register(uint64_t key, const Operand *operand, Likeness like
     if (likeness == LIKE_IN_SHAPE)
         return hash_number(key, operand_writes(operand) * 2 + !operand->reg);
     uint64_t flags = likeness == LIKE_EXACTLY ? operand->flags : operand->flags & ~HINTS;
-    return hash_number(hash_number(key, operand->reg),
-                       flags << 32 | (uint64_t)operand->subregister << 16 | operand->tie);
+    return hash_number(operand->tie ? hash_number(key, operand->tie) : key,
+                       flags << 48 | (uint64_t)operand->subregister << 32 | operand->reg);
 }
 
 static uint64_t add_operand(uint64_t key, const Operand *operand, Likeness likeness) {
-    key = hash_number(key, operand->kind);
+    key += (uint64_t)operand->kind << 61;
     switch ((OperandKind)operand->kind) {
     case OPERAND_REGISTER:
         return add_register(key, operand, likeness);

@@ -72,12 +72,19 @@ static void note_substitutions(Replay *replay, uint32_t place, const Instruction
     }
 }
 
+static bool registers_differ(const Instruction *one, const Instruction *other) {
+    for (uint32_t index = 0; index < MINIMUM(one->operand_count, other->operand_count); index++)
+        if (register_in(&one->operands[index]) != register_in(&other->operands[index]))
+            return true;
+    return false;
+}
+
 static void find_substitutions(Replay *replay) {
     replay->substitutions.count = 0;
     for (uint32_t place = 0; place < replay->fresh.heads.count; place++) {
         const Instruction *kept = kept_as(replay, place), *fresh = replay->fresh.heads.items[place];
         // The rewriter turns a copy that it does not need into a KILL.
-        if (kept && !kept->debug && !kept->next->bundled &&
+        if (kept && !kept->debug && !kept->next->bundled && registers_differ(kept, fresh) &&
             (are_alike(kept, fresh, LIKE_IN_SHAPE) ||
              (replay->by_index && kept->opcode == OP_COPY && fresh->opcode == OP_KILL)))
             note_substitutions(replay, place, kept);
