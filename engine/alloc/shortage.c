@@ -4,8 +4,8 @@
 #include "engine/alloc/shortage.h"
 
 #include "engine/alloc/code/forms.h"
-#include "engine/check/witness.h"
 #include "engine/ir/slots.h"
+#include "engine/match/listing.h"
 
 #include <string.h>
 #include <strings.h>

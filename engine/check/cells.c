@@ -1,11 +1,14 @@
 #include "engine/check/cells.h"
 
+#include "engine/target/teaching.h"
+
 enum { PIECES = 8 }; // the cells of a family: the widest register that is not a tuple
 
 // A physical register's cells, each as family * PIECES + piece.
 typedef struct Layout {
     uint32_t count;
     bool tuple;
+    bool clears, promises; // as the idioms say of its index in its family
     uint32_t items[];
 } Layout;
 
@@ -71,7 +74,7 @@ static void add_member(const Target *target, Register reg, Cells *found) {
 static const Layout *layout_of_register(Storage *storage, Register reg) {
     if (storage->layouts.items[reg])
         return storage->layouts.items[reg];
-    const Target *target = storage->function->target;
+    const Target *target = storage->target;
     Cells found = {0};
     add_member(target, reg, &found);
     bool tuple = !found.count;
@@ -85,6 +88,13 @@ static const Layout *layout_of_register(Storage *storage, Register reg) {
             add_member(target, target->units.items[unit->unit].family, &found);
     Layout *layout = arena_allocate(&storage->arena, sizeof *layout + found.count * sizeof(Cell));
     layout->tuple = tuple;
+    const Idioms *idioms = &storage->listings->idioms;
+    vector_each (const RegisterSubregister, part,
+                 &target->registers.items[tuple ? 0 : found.items[0] / PIECES].subregisters) {
+        layout->clears |= part->physical == reg && bits_has(&idioms->clearing, part->subregister);
+        layout->promises |=
+            part->physical == reg && bits_has(&idioms->promising, part->subregister);
+    }
     for (; layout->count < found.count; layout->count++)
         layout->items[layout->count] = found.items[layout->count];
     return storage->layouts.items[reg] = layout;
@@ -92,23 +102,23 @@ static const Layout *layout_of_register(Storage *storage, Register reg) {
 
 static Cell add_cells(Storage *storage, CellKind kind, uint32_t number, uint32_t count) {
     for (uint32_t position = 0; position < count; position++)
-        vector_push(&storage->owners, (CellOwner){(uint8_t)kind, (uint8_t)position, number});
+        vector_push(&storage->owners, (CellOwner){(uint8_t)kind, (uint8_t)position, false, number});
     return storage->owners.count - count;
 }
 
-Cell storage_add_constant(Storage *storage, uint32_t count) {
-    return add_cells(storage, CELL_CONSTANT, 0, count);
+Cell storage_add_expression(Storage *storage, uint32_t count) {
+    return add_cells(storage, CELL_EXPRESSION, 0, count);
 }
 
 static Cell family_start(Storage *storage, Side side, Register family) {
-    bool constant = physical_of(storage->function, family)->constant;
+    bool constant = storage->target->registers.items[family].constant;
     Cell *first = &storage->families.items[family];
     if (!*first) {
         *first = add_cells(storage, constant ? CELL_CONSTANT : CELL_NAME, family, PIECES);
         if (!constant)
             add_cells(storage, CELL_PLACE, family, PIECES);
     }
-    return *first + (side == SIDE_FINAL && !constant ? PIECES : 0);
+    return *first + (side == SIDE_AFTER && !constant ? PIECES : 0);
 }
 
 Cell cell_twin(const Storage *storage, Cell name) {
@@ -122,137 +132,213 @@ static void set_run(Cells *cells, Cell first, uint32_t count) {
 
 static void physical_cells(Storage *storage, Side side, Register reg, Cells *cells) {
     const Layout *layout = layout_of_register(storage, reg);
+    bool zero = bits_has(&storage->listings->idioms.zero_registers, reg);
     cells->count = layout->count;
     for (uint32_t index = 0; index < layout->count; index++)
-        cells->items[index] = family_start(storage, side, layout->items[index] / PIECES) +
-                              layout->items[index] % PIECES;
+        cells->items[index] = zero ? ZERO
+                                   : family_start(storage, side, layout->items[index] / PIECES) +
+                                         layout->items[index] % PIECES;
 }
 
 // A virtual register is laid out like any member of its class that has the part.
 static Register model_of(const Target *target, const RegisterClass *members, uint32_t subregister) {
     bits_each (member, &members->members)
-        if (target_sub_register(target, member, subregister))
+        if (target_sub_register(target, member, subregister) &&
+            !target->registers.items[member].constant)
             return member;
     return 0;
 }
 
 static uint32_t count_in_class(Storage *storage, const RegisterClass *members) {
-    Register model = model_of(storage->function->target, members, 0);
-    if (!model)
-        return 1;
-    const Layout *layout = layout_of_register(storage, model);
-    return layout->tuple || !members->spill_size
-               ? layout->count
-               : MINIMUM(layout->count, pieces_in(members->spill_size));
+    uint32_t *count = &storage->class_counts.items[members - storage->target->classes.items];
+    if (*count)
+        return *count;
+    Register model = model_of(storage->target, members, 0);
+    const Layout *layout = model ? layout_of_register(storage, model) : NULL;
+    return *count = !layout ? 1
+                    : layout->tuple || !members->spill_size
+                        ? layout->count
+                        : MINIMUM(layout->count, pieces_in(members->spill_size));
 }
 
 static const RegisterClass *class_on(const Storage *storage, Side side, Register reg) {
-    if (side == SIDE_FINAL)
-        return class_of(storage->function, reg);
-    uint32_t number = storage->witness->classes.items[virtual_index(reg)];
-    return &storage->function->target->classes.items[number];
+    return class_of(storage->listings->sides[side].function, reg);
+}
+
+// The pieces of its family that an instruction clears as it writes the register.
+static Pieces pieces_above(Storage *storage, Register reg) {
+    const Layout *layout = layout_of_register(storage, reg);
+    if (!layout->clears)
+        return (Pieces){0};
+    return (Pieces){layout->count, layout_of_register(storage, layout->items[0] / PIECES)->count};
+}
+
+// The earlier version's has hidden cells above its own, if SUBREG_TO_REG may count on them.
+static Cell virtual_start(Storage *storage, Side side, Register reg) {
+    Cell *first = &storage->virtuals[side].items[virtual_index(reg)];
+    if (*first)
+        return *first;
+    const RegisterClass *members = class_on(storage, side, reg);
+    uint32_t count = count_in_class(storage, members);
+    Register model = model_of(storage->target, members, 0);
+    bool hides = side == SIDE_BEFORE && model && layout_of_register(storage, model)->promises;
+    Pieces hidden = hides ? pieces_above(storage, model) : (Pieces){0};
+    *first = add_cells(storage, side == SIDE_BEFORE ? CELL_NAME : CELL_PLACE, reg,
+                       count + hidden.end - hidden.first);
+    for (Cell cell = *first + count; cell < storage->owners.count; cell++)
+        storage->owners.items[cell].hidden = true;
+    return *first;
+}
+
+static void add_hidden(Storage *storage, Side side, Register reg, Cells *cells) {
+    Cell cell =
+        virtual_start(storage, side, reg) + count_in_class(storage, class_on(storage, side, reg));
+    for (; cell < storage->owners.count && storage->owners.items[cell].hidden; cell++)
+        cells->items[cells->count++] = cell;
+}
+
+// Adds the register's cell that lies where this piece does in its model.
+static void add_piece(Storage *storage, Side side, Register reg, Register model, uint32_t item,
+                      Cells *cells) {
+    const Layout *whole = layout_of_register(storage, model);
+    uint32_t count = MINIMUM(whole->count, count_in_class(storage, class_on(storage, side, reg)));
+    for (uint32_t position = 0; position < count; position++)
+        if (whole->items[position] == item)
+            cells->items[cells->count++] = virtual_start(storage, side, reg) + position;
 }
 
 static void virtual_cells(Storage *storage, Side side, Register reg, uint32_t subregister,
                           Cells *cells) {
-    const Target *target = storage->function->target;
     const RegisterClass *members = class_on(storage, side, reg);
-    uint32_t count = count_in_class(storage, members);
-    Cell *first = &storage->virtuals[side].items[virtual_index(reg)];
-    if (!*first)
-        *first = add_cells(storage, side == SIDE_INPUT ? CELL_NAME : CELL_PLACE, reg, count);
-    Register model = subregister ? model_of(target, members, subregister) : 0;
+    Register model = subregister ? model_of(storage->target, members, subregister) : 0;
     if (!model) {
-        set_run(cells, *first, count);
+        set_run(cells, virtual_start(storage, side, reg), count_in_class(storage, members));
         return;
     }
-    const Layout *whole = layout_of_register(storage, model);
     const Layout *inner =
-        layout_of_register(storage, target_sub_register(target, model, subregister));
-    cells->count = 0;
+        layout_of_register(storage, target_sub_register(storage->target, model, subregister));
     for (uint32_t index = 0; index < inner->count; index++)
-        for (uint32_t position = 0; position < MINIMUM(count, whole->count); position++)
-            if (whole->items[position] == inner->items[index])
-                cells->items[cells->count++] = *first + position;
+        add_piece(storage, side, reg, model, inner->items[index], cells);
 }
 
 // No cell is smaller than a byte, so a cell for each byte is enough for any register that fits.
 static void slot_cells(Storage *storage, uint32_t slot, Cells *cells) {
-    uint32_t size = storage->function->spill_slots.items[slot].size;
-    uint32_t count = size ? MINIMUM(size, MOST_CELLS) : PIECES;
+    uint32_t size = storage->listings->slots.items[slot].size;
+    uint32_t count = size ? MINIMUM(MAXIMUM(size, PIECES), MOST_CELLS) : MOST_CELLS / 2;
     if (!storage->slots.items[slot])
         storage->slots.items[slot] = add_cells(storage, CELL_SLOT, slot, count);
     set_run(cells, storage->slots.items[slot], count);
 }
 
-Operand operand_placed(const Function *function, const Operand *operand) {
-    Operand placed = *operand;
-    Register reg = register_in(operand);
-    if (is_virtual(reg) && virtual_of(function, reg)->placement.assigned)
-        reg = virtual_of(function, reg)->placement.assigned;
-    Register inner =
-        is_physical(reg) ? target_sub_register(function->target, reg, placed.subregister) : 0;
-    if (inner) {
-        placed.reg = inner;
-        placed.subregister = 0;
-    }
-    return placed;
+// Integers share the cell for a piece in which they agree.
+static Cell integer_cell(Storage *storage, int64_t value, uint32_t piece) {
+    static const uint8_t shifts[] = {0, 8, 16, 32}, widths[] = {8, 8, 16, 32};
+    uint64_t bits = (uint64_t)value >> shifts[piece] & ((UINT64_C(1) << widths[piece]) - 1);
+    if (!bits)
+        return ZERO;
+    uint64_t key = bits << 8 | widths[piece];
+    Cell cell = names_find(&storage->integers, (const char *)&key, sizeof key);
+    if (cell == NAME_ABSENT)
+        names_set(&storage->integers, arena_copy(&storage->arena, &key, sizeof key), sizeof key,
+                  cell = add_cells(storage, CELL_CONSTANT, 0, 1));
+    return cell;
+}
+
+static void constant_cells(Storage *storage, uint32_t number, Cells *cells) {
+    const ListedConstant *constant = &storage->listings->constants.items[number];
+    Numbers *kept = &storage->constants.items[number];
+    uint32_t count = constant->is_integer ? pieces_in(sizeof constant->value) : PIECES;
+    for (uint32_t piece = kept->count; piece < count; piece++)
+        vector_push_in(&storage->arena, kept,
+                       constant->is_integer ? integer_cell(storage, constant->value, piece)
+                                            : add_cells(storage, CELL_CONSTANT, 0, 1));
+    memcpy(cells->items, kept->items, count * sizeof(Cell));
+    cells->count = count;
 }
 
 void cells_of(Storage *storage, Side side, const Operand *operand, uint32_t subregister,
               Cells *cells) {
-    const Target *target = storage->function->target;
-    Operand placed = side == SIDE_FINAL ? operand_placed(storage->function, operand) : *operand;
-    Register reg = register_in(&placed);
-    subregister = target_compose(target, placed.subregister, subregister);
+    Register reg = register_in(operand);
+    subregister = subregister ? target_compose(storage->target, operand->subregister, subregister)
+                              : operand->subregister;
     cells->count = 0;
-    if (placed.kind == OPERAND_STACK && side == SIDE_FINAL)
-        slot_cells(storage, placed.number, cells);
+    if (operand->kind == OPERAND_STACK)
+        slot_cells(storage, operand->number, cells);
+    else if (operand->kind == OPERAND_CONSTANT)
+        constant_cells(storage, operand->number, cells);
+    else if (operand->kind == OPERAND_LOADED)
+        set_run(cells, storage->loaded[side], PIECES);
     else if (is_virtual(reg))
         virtual_cells(storage, side, reg, subregister, cells);
     else if (reg)
-        physical_cells(storage, side, target_sub_register(target, reg, subregister), cells);
+        physical_cells(storage, side, target_sub_register(storage->target, reg, subregister),
+                       cells);
+}
+
+void cells_above(Storage *storage, Side side, const Operand *operand, uint32_t subregister,
+                 Cells *cells) {
+    const Target *target = storage->target;
+    Register reg = register_in(operand);
+    subregister = target_compose(target, operand->subregister, subregister);
+    Register model =
+        is_virtual(reg) ? model_of(target, class_on(storage, side, reg), subregister) : reg;
+    Register inner = model ? target_sub_register(target, model, subregister) : 0;
+    Pieces above = inner ? pieces_above(storage, inner) : (Pieces){0};
+    cells->count = 0;
+    if (above.first == above.end)
+        return;
+    Register family = layout_of_register(storage, inner)->items[0] / PIECES;
+    for (uint32_t piece = above.first; piece < above.end; piece++) {
+        if (is_virtual(reg))
+            add_piece(storage, side, reg, model, family * PIECES + piece, cells);
+        else
+            cells->items[cells->count++] = family_start(storage, side, family) + piece;
+    }
+    if (is_virtual(reg))
+        add_hidden(storage, side, reg, cells);
 }
 
 void cells_disturbed(Storage *storage, Side side, const Operand *operand, Cells *cells) {
-    const Function *function = storage->function;
-    Operand whole = side == SIDE_FINAL ? operand_placed(function, operand) : *operand;
+    const Target *target = storage->target;
+    Operand whole = *operand;
     Register reg = register_in(&whole);
-    Register family = is_physical(reg) ? family_of(function->target, reg) : 0;
+    Register family = is_physical(reg) ? family_of(target, reg) : 0;
     if (family &&
-        physical_of(function, family)->units.count == physical_of(function, reg)->units.count)
+        (layout_of_register(storage, reg)->clears ||
+         target->registers.items[family].units.count == target->registers.items[reg].units.count))
         whole.reg = family;
     if (whole.flags & IS_UNDEF ||
         (is_virtual(reg) && !(class_on(storage, side, reg)->lanes &
-                              ~function->target->subregisters.items[whole.subregister].lanes)))
+                              ~target->subregisters.items[whole.subregister].lanes)))
         whole.subregister = 0;
     cells_of(storage, side, &whole, 0, cells);
+    if (is_virtual(reg) && !whole.subregister)
+        add_hidden(storage, side, reg, cells);
 }
 
-void cells_looked_at(Storage *storage, const Instruction *input, const Operand *operand,
-                     Cells *cells) {
-    const Opcode *opcode = opcode_of(storage->function, input);
-    uint32_t index = (uint32_t)(operand - input->operands);
-    uint32_t taken = opcode->operands && index < opcode->operand_count && is_virtual(operand->reg)
-                         ? opcode->operands[index].register_class
-                         : 0;
-    cells_of(storage, SIDE_INPUT, operand, 0, cells);
-    if (taken) {
-        uint32_t count = count_in_class(storage, &storage->function->target->classes.items[taken]);
-        cells->count = MINIMUM(cells->count, count);
-    }
+void cells_used(Storage *storage, Side side, const Instruction *code, const Operand *operand,
+                Cells *cells) {
+    const Opcode *opcode = &storage->target->opcodes.items[code->opcode];
+    uint32_t index = (uint32_t)(operand - code->operands);
+    uint32_t taken =
+        opcode->operands && index < opcode->operand_count && operand->kind != OPERAND_STACK
+            ? opcode->operands[index].register_class
+            : 0;
+    const RegisterClass *members = &storage->target->classes.items[taken];
+    cells_of(storage, side, operand, 0, cells);
+    if (taken && (!is_physical(register_in(operand)) || bits_has(&members->members, operand->reg)))
+        cells->count = MINIMUM(cells->count, count_in_class(storage, members));
 }
 
-void cells_truncate(const Storage *storage, const Operand *operand, uint32_t bytes, Cells *cells) {
-    const Function *function = storage->function;
-    Operand placed = operand_placed(function, operand);
-    Register reg = register_in(&placed);
-    if (is_virtual(reg))
+void cells_truncate(const Storage *storage, Side side, const Operand *operand, uint32_t bytes,
+                    Cells *cells) {
+    const Target *target = storage->target;
+    Register reg = register_in(operand);
+    if (bytes && is_virtual(reg))
         reg = target_sub_register(
-            function->target,
-            model_of(function->target, class_of(function, reg), placed.subregister),
-            placed.subregister);
-    if (bytes && reg && family_of(function->target, reg))
+            target, model_of(target, class_on(storage, side, reg), operand->subregister),
+            operand->subregister);
+    if (bytes && (operand->kind == OPERAND_CONSTANT || (reg && family_of(target, reg))))
         cells->count = MINIMUM(cells->count, pieces_in(bytes));
 }
 
@@ -272,9 +358,9 @@ static uint32_t pieces_preserved(const Function *function, const Mask *mask, Reg
     return fixed && !usable ? UINT32_MAX : preserved;
 }
 
-const Numbers *cells_clobbered(Storage *storage, uint32_t mask) {
-    const Function *function = storage->function;
-    Numbers *cells = &storage->clobbered.items[mask];
+const Numbers *cells_clobbered(Storage *storage, Side side, uint32_t mask) {
+    const Function *function = storage->listings->sides[SIDE_AFTER].function;
+    Numbers *cells = &storage->clobbered[side].items[mask];
     if (cells->capacity)
         return cells;
     vector_reserve_in(&storage->arena, cells, PIECES);
@@ -283,57 +369,79 @@ const Numbers *cells_clobbered(Storage *storage, uint32_t mask) {
             continue;
         uint32_t kept = pieces_preserved(function, &function->target->masks.items[mask], family);
         for (uint32_t piece = 0; piece < layout_of_register(storage, family)->count; piece++)
-            for (Side side = SIDE_INPUT; side <= SIDE_FINAL && !(kept >> piece & 1); side++)
+            if (!(kept >> piece & 1))
                 vector_push_in(&storage->arena, cells, family_start(storage, side, family) + piece);
     }
     return cells;
 }
 
-static void mention(Storage *storage, Side side, const Instruction *instruction) {
+static void mention_side(Storage *storage, Side side) {
+    const CodeListing *listing = &storage->listings->sides[side];
+    const Function *function = listing->function;
     Cells cells;
-    each_operand (operand, instruction)
-        cells_of(storage, side, operand, 0, &cells);
+    storage->loaded[side] =
+        add_cells(storage, side == SIDE_BEFORE ? CELL_NAME : CELL_PLACE, 0, PIECES);
+    vector_extend(&storage->virtuals[side], function->virtuals.count);
+    vector_extend(&storage->clobbered[side], storage->target->masks.count);
+    vector_each (const CodeAction, action, &listing->actions) {
+        each_operand (operand, &action->code) {
+            cells_of(storage, side, operand, 0, &cells);
+            if (is_virtual(register_in(operand)))
+                virtual_start(storage, side, operand->reg);
+            else
+                cells_above(storage, side, operand, 0, &cells);
+        }
+    }
+    each_block (block, function)
+        vector_each (const LiveIn, live_in, &block->live_ins)
+            physical_cells(storage, side, live_in->reg, &cells);
+    if (function->signature)
+        vector_each (const Parameter, parameter, &function->signature->parameters)
+            cells_of(storage, side, &(Operand){.reg = parameter->reg}, 0, &cells);
 }
 
-void storage_open(Storage *storage, const Function *function, const Witness *witness) {
-    *storage = (Storage){.function = function, .witness = witness};
-    vector_extend(&storage->owners, FIRST_CELL);
-    vector_extend(&storage->virtuals[SIDE_INPUT], witness->classes.count);
-    vector_extend(&storage->virtuals[SIDE_FINAL], function->virtuals.count);
-    vector_extend(&storage->families, function->target->registers.count);
-    vector_extend(&storage->layouts, function->target->registers.count);
-    vector_extend(&storage->slots, function->spill_slots.count);
-    vector_extend(&storage->clobbered, function->target->masks.count);
-    vector_each (const Instruction, instruction, &witness->code)
-        mention(storage, SIDE_INPUT, instruction);
-    each_entry (entry, function)
-        mention(storage, SIDE_FINAL, entry);
+void storage_open(Storage *storage, const Listings *listings) {
+    const Target *target = listings->target;
+    *storage = (Storage){.listings = listings, .target = target};
+    vector_extend(&storage->owners, ZERO);
+    add_cells(storage, CELL_CONSTANT, 0, 1);
+    vector_extend(&storage->families, target->registers.count);
+    vector_extend(&storage->layouts, target->registers.count);
+    vector_extend(&storage->class_counts, target->classes.count);
+    vector_extend(&storage->slots, listings->slots.count);
+    vector_extend(&storage->constants, listings->constants.count);
     Cells cells;
-    vector_each (const WitnessBlock, block, &witness->blocks)
-        vector_each (const LiveIn, live_in, &block->live_ins)
-            physical_cells(storage, SIDE_INPUT, live_in->reg, &cells);
+    for (uint32_t number = 0; number < listings->constants.count; number++)
+        constant_cells(storage, number, &cells);
+    for (Side side = SIDE_BEFORE; side < SIDE_COUNT; side++)
+        mention_side(storage, side);
 }
 
 void storage_free(Storage *storage) {
+    for (Side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
+        vector_free(&storage->virtuals[side]);
+        vector_free(&storage->clobbered[side]);
+    }
     vector_free(&storage->owners);
-    vector_free(&storage->virtuals[SIDE_INPUT]);
-    vector_free(&storage->virtuals[SIDE_FINAL]);
     vector_free(&storage->families);
-    vector_free(&storage->layouts);
     vector_free(&storage->slots);
-    vector_free(&storage->clobbered);
+    vector_free(&storage->class_counts);
+    vector_free(&storage->constants);
+    vector_free(&storage->layouts);
+    names_free(&storage->integers);
     arena_free(&storage->arena);
 }
 
 void print_cell(Text *text, const Storage *storage, Cell cell, uint32_t count) {
-    const Function *function = storage->function;
     CellOwner owner = storage->owners.items[cell];
+    const Function *function =
+        storage->listings->sides[owner.kind == CELL_NAME ? SIDE_BEFORE : SIDE_AFTER].function;
     if (owner.kind == CELL_SLOT) {
-        text_format(text, "%%stack.%u", function->spill_slots.items[owner.number].number);
+        text_add(text, storage->listings->slots.items[owner.number].name);
         return;
     }
     if (!owner.number) {
-        text_add(text, "a constant");
+        text_add(text, "no register");
         return;
     }
     Register reg = owner.number;

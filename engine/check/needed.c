@@ -18,8 +18,11 @@ typedef struct Marks {
 
 typedef struct Search {
     Storage *storage;
+    Side side;
+    const CodeListing *listing;
     Keys events;  // cell, event, block
     Numbers seen; // by cell: 1 + the block that last mentioned it
+    Arena *arena;
     Marks *marks;
     Numbers *needed;
     Numbers stack;
@@ -29,7 +32,7 @@ static void note(Search *search, const Cells *cells, NeedEvent event, const Bloc
     for (uint32_t index = 0; index < cells->count; index++) {
         Cell cell = cells->items[index];
         bool local = event == WRITTEN || event == WRITTEN_LATE || event == READ_FIRST;
-        if (search->storage->owners.items[cell].kind != CELL_NAME ||
+        if (!is_followed(search->storage, cell) ||
             (local && search->seen.items[cell] == block->id + 1))
             continue;
         if (local)
@@ -39,41 +42,53 @@ static void note(Search *search, const Cells *cells, NeedEvent event, const Bloc
     }
 }
 
-static void scan_phi(Search *search, const Instruction *phi) {
+static void note_read(Search *search, const CodeAction *action, const Operand *operand,
+                      NeedEvent event, const Block *block) {
     Cells cells;
-    cells_of(search->storage, SIDE_INPUT, phi->operands, 0, &cells);
+    if (!holds_value(operand) || operand->flags & (IS_DEF | IS_UNDEF))
+        return;
+    cells_of(search->storage, search->side, operand, 0, &cells);
+    note(search, &cells, event, block);
+    if (action->kind != ACTION_MOVE || search->side != SIDE_BEFORE ||
+        !is_virtual(register_in(operand)) || operand->subregister)
+        return;
+    cells_above(search->storage, search->side, operand, 0, &cells);
+    note(search, &cells, event, block);
+}
+
+static void scan_phi(Search *search, const CodeAction *action) {
+    const Instruction *phi = &action->code;
+    Cells cells;
+    cells_disturbed(search->storage, search->side, phi->operands, &cells);
     note(search, &cells, WRITTEN_BY_PHI, phi->block);
     for (uint32_t index = 1; index < phi->operand_count; index += 2) {
         const Block *from = phi->operands[index + 1].block;
-        bool early = witness_early_exit(witness_block(search->storage->witness, from), phi->block);
-        cells_of(search->storage, SIDE_INPUT, &phi->operands[index], 0, &cells);
-        if (operand_reads(&phi->operands[index]))
-            note(search, &cells, early ? READ_EARLY_BY_PHI : READ_BY_PHI, from);
+        bool early = early_exit(&search->listing->blocks[from->id], phi->block);
+        note_read(search, action, &phi->operands[index], early ? READ_EARLY_BY_PHI : READ_BY_PHI,
+                  from);
     }
 }
 
-static void scan_block(Search *search, const WitnessBlock *block) {
+static void scan_block(Search *search, const ListedBlock *block) {
     NeedEvent written = WRITTEN;
     Cells cells;
-    for (const Instruction *input = block->first; input != block->end; input++) {
-        if (is_phi(input)) {
-            scan_phi(search, input);
+    for (const CodeAction *action = block->first; action != block->end; action++) {
+        const Instruction *code = &action->code;
+        if (is_phi(code)) {
+            scan_phi(search, action);
             continue;
         }
-        each_operand (operand, input) {
-            if (!register_in(operand) || operand->flags & (IS_DEF | IS_UNDEF))
+        each_operand (operand, code)
+            if (operand != action->to || action->kind == ACTION_SWAP)
+                note_read(search, action, operand, READ_FIRST, code->block);
+        written = action == block->throwing ? WRITTEN_LATE : written;
+        each_operand (operand, code) {
+            if ((!operand_writes(operand) && operand != action->to) || code->opcode == OP_KILL)
                 continue;
-            cells_of(search->storage, SIDE_INPUT, operand, 0, &cells);
-            note(search, &cells, READ_FIRST, input->block);
+            cells_disturbed(search->storage, search->side, operand, &cells);
+            note(search, &cells, written, code->block);
         }
-        written = input == block->throwing ? WRITTEN_LATE : written;
-        each_operand (operand, input) {
-            if (!operand_writes(operand))
-                continue;
-            cells_disturbed(search->storage, SIDE_INPUT, operand, &cells);
-            note(search, &cells, written, input->block);
-        }
-        written = input == block->jumping ? WRITTEN_LATE : written;
+        written = action == block->jumping ? WRITTEN_LATE : written;
     }
 }
 
@@ -81,7 +96,7 @@ static void need_at_top(Search *search, Cell cell, uint32_t block) {
     if (search->marks[block].needed == cell)
         return;
     search->marks[block].needed = cell;
-    vector_push(&search->needed[block], cell);
+    vector_push_in(search->arena, &search->needed[block], cell);
     if (search->marks[block].written_by_phi != cell)
         vector_push(&search->stack, block);
 }
@@ -93,23 +108,29 @@ static void need_on_leaving(Search *search, Cell cell, uint32_t block, bool earl
 }
 
 static void spread(Search *search, Cell cell) {
-    const Witness *witness = search->storage->witness;
+    const CodeListing *listing = search->listing;
     while (search->stack.count) {
-        const Block *block = search->storage->function->blocks.items[vector_pop(&search->stack)];
-        vector_each (Block *, from, &witness_block(witness, block)->predecessors)
+        const Block *block = listing->function->blocks.items[vector_pop(&search->stack)];
+        vector_each (Block *, from, &block->predecessors)
             need_on_leaving(search, cell, (*from)->id,
-                            witness_early_exit(witness_block(witness, *from), block));
+                            early_exit(&listing->blocks[(*from)->id], block));
     }
 }
 
-Numbers *find_needed(Storage *storage) {
-    uint32_t block_count = storage->witness->blocks.count;
+Numbers *find_needed(Storage *storage, Side side, const Keys *also, Arena *arena) {
+    const CodeListing *listing = &storage->listings->sides[side];
+    uint32_t block_count = listing->function->blocks.count;
     Search search = {.storage = storage,
+                     .side = side,
+                     .listing = listing,
+                     .arena = arena,
                      .marks = memory_allocate(block_count, sizeof(Marks)),
-                     .needed = memory_allocate(block_count, sizeof(Numbers))};
+                     .needed = ARENA_NEW(arena, Numbers, block_count)};
     vector_extend(&search.seen, storage->owners.count);
-    vector_each (const WitnessBlock, block, &storage->witness->blocks)
-        scan_block(&search, block);
+    each_block (block, listing->function)
+        scan_block(&search, &listing->blocks[block->id]);
+    vector_each (const uint64_t, key, also)
+        vector_push(&search.events, *key | (uint64_t)READ_FIRST << BLOCK_BITS);
     keys_sort(&search.events);
     vector_each (const uint64_t, key, &search.events) {
         Cell cell = (Cell)(*key >> 32);

@@ -1,48 +1,196 @@
-// What the parts of the checker share. checker.c tells how the proof goes.
+// What the parts of the checker share. check.c tells how the proof goes.
 #pragma once
 
-#include "engine/check/matching.h"
+#include "engine/check/check.h"
 #include "engine/check/state.h"
+#include "engine/ir/explain.h"
+#include "engine/match/readings.h"
+#include "engine/match/regions.h"
 
 // One source of a PHI.
 typedef struct EdgeMove {
-    const Instruction *phi;
+    const CodeAction *phi;
     const Operand *source;
-    Side side;
 } EdgeMove;
 
-typedef struct BlockProof {
-    Facts facts; // at its top
-    bool reached;
-    uint32_t reads;
-    VECTOR(EdgeMove) leaving;
-} BlockProof;
+typedef VECTOR(EdgeMove) EdgeMoves;
+
+// The tokens that one operand read or got: a run of Proof.tokens.
+typedef struct TokenRun {
+    uint32_t first, count;
+} TokenRun;
+
+// Work that the earlier version has done in the region being run, for the later one to match.
+typedef struct Task {
+    const CodeAction *action;
+    uint32_t operands; // its first in Proof.runs
+    uint32_t epoch;    // how many effects precede it
+    uint32_t same_as;  // the first task that is known to give the same results
+    bool done;         // the later version has done it
+    bool blamed;       // but with a wrong input
+} Task;
+
+// What a later action was last found to be, which spares working out its readings again.
+typedef struct Recollection {
+    const CodeAction *original;
+    const Reading *readings;
+} Recollection;
+
+typedef struct Expression {
+    const CodeAction *action;
+    Cell first; // of its cells
+    uint32_t count;
+    bool repeated;
+} Expression;
+
+// Work with no effect that the later version leaves out of a block.
+typedef struct Undone {
+    const CodeAction *action;
+    const Block *block;
+} Undone;
+
+// Later work that had no counterpart of its own, or misread.
+typedef struct Unexplained {
+    const CodeAction *work;
+    const PairedRegion *region;
+} Unexplained;
+
+typedef enum Phase {
+    PHASE_SOLVING,   // facts flow along the edges until they stop changing
+    PHASE_REPORTING, // one more run of each region lists what is wrong
+    PHASE_TRACING,   // a region is run for its history, up to Proof.stop_edge
+} Phase;
+
+// A read that fails.
+typedef struct Misread {
+    uint32_t finding;
+    const PairedRegion *region;
+    uint32_t moment; // how many writes of the region's history precede it
+    Token wanted;
+    Cell place;
+    uint32_t width;         // cells from there to the end of the value
+    bool partly;            // the cells below it are right
+    const Operand *operand; // the later version's
+} Misread;
 
 typedef struct Proof {
-    Function *function;
-    const Witness *witness;
-    Matching matching;
+    Listings listings;
+    Regions regions;
     Storage storage;
     State state;
-    Numbers *needed;    // by the id of an input block
-    BlockProof *blocks; // by id
-    Cell *constants;    // by the id of an input instruction: its result's first cell, if repeated
-    Bits waiting;       // the blocks whose facts have changed, by position in reverse post-order
+    Arena arena;
+    Numbers *needed[SIDE_COUNT];    // by block id
+    EdgeMoves *leaving[SIDE_COUNT]; // likewise
+    Knowledge *known;               // by region
+    Bits waiting;                   // the regions whose facts have changed
+    Bits assuming;                  // those whose last run took a misread for right, to go on
+    Phase phase;
+    const PairedRegion *stop_edge;
+    bool stopped;
+    PastWrites history;
+
+    // pairing.c
+    bool searches; // it does not count on the work being in order, even where that seems so
+    Recollection *recollections; // by the index of a later action
+    int64_t patience;            // how many more tasks it may try that are not close by
+    VECTOR(Unexplained) unexplained;
+
+    // The region being run.
+    const PairedRegion *region;
+    uint32_t ran; // of the earlier version's actions
+    VECTOR(Task) tasks;
+    VECTOR(TokenRun) runs;
+    Numbers tokens;
+    uint32_t next_task, epoch, effects;
+    NameTable results; // see number_results()
+    Arena scratch;
+    Text key;
+
+    // expressions.c
+    VECTOR(Expression) expressions;
+    Numbers expression_of;   // by the index of an earlier action: 1 + its index, or 0
+    Keys readers;            // a cell, then an expression that reads it
+    Bits read_by_expression; // those cells
+
+    Judgement judgement;
+    VECTOR(Misread) misreads;
+    VECTOR(Undone) undone;
+    bool doubtful; // some finding is a doubt
 } Proof;
 
-// effects.c: what each kind of instruction does to the state. All but the last only stage writes.
+static inline Function *version_of(const Proof *proof, Side side) {
+    return proof->listings.sides[side].function;
+}
 
-void stage_copy(Proof *proof, Side side, const Operand *to, uint32_t subregister,
-                const Operand *from);
-void stage_move(Proof *proof, Side side, const Instruction *move);
-void stage_transfer(Proof *proof, const Instruction *final);
-void stage_masks(Proof *proof, const Instruction *input);
-// Either may be NULL: `final` if the instruction was dropped, `input` for a clone.
-void stage_results(Proof *proof, const Instruction *input, const Instruction *final);
-bool check_reads(Proof *proof, const Instruction *final);
+static inline TokenRun run_of(const Proof *proof, const Task *task, const Operand *operand) {
+    return proof->runs.items[task->operands + (uint32_t)(operand - task->action->code.operands)];
+}
 
-// report.c
+// check.c
 
-// Fails, saying what the read should have got and what it gets.
-bool reject_read(Proof *proof, const Instruction *final, const Pair *pair);
-void explain_proof(Proof *proof);
+void run_region(Proof *proof, const PairedRegion *region);
+// Follows the edges that leave at this action of the earlier version, or with NULL at the end.
+void leave_region(Proof *proof, const CodeAction *early);
+void commit(Proof *proof, Side side, const CodeAction *action);
+
+// effects.c: what each kind of action does to the state. These only stage their writes.
+
+void stage_phi(Proof *proof, Side side, const EdgeMove *source);
+void stage_move(Proof *proof, Side side, const CodeAction *move);
+void stage_masks(Proof *proof, Side side, const CodeAction *work);
+// Forgets what its defs held, and clears what lies above them.
+void stage_losses(Proof *proof, Side side, const CodeAction *work);
+void stage_tokens(Proof *proof, const Cells *cells, TokenRun run);
+// The cells that the later version reads for this pair.
+void cells_read(Proof *proof, const OperandPair *pair, Cells *cells);
+
+// pairing.c
+
+// Notes what the earlier version's work reads, and gives its results their tokens.
+void add_task(Proof *proof, const CodeAction *work);
+// Finds what the later version's work is, checks its reads and stages its results. Returns the
+// earlier version's action that it stands for, or NULL.
+const CodeAction *pair_work(Proof *proof, const CodeAction *work);
+void close_tasks(Proof *proof);
+
+// expressions.c
+
+// For the earlier version's work that something unexplained may be a repeat of.
+void find_expressions(Proof *proof);
+// Adds to the staged writes those that follow from them.
+void stage_expressions(Proof *proof);
+// Stages the result of work that repeats what an earlier region did. False if it does not.
+bool repeat_expression(Proof *proof, const CodeAction *work);
+
+// rules.c: what the machine demands, whatever the values.
+
+void check_added(Proof *proof, const CodeAction *action);
+void check_paired(Proof *proof, const Task *task, const CodeAction *work, const Reading *reading);
+// Whether the descriptions say enough of both versions. Reports what they lack.
+bool check_described(Proof *proof);
+
+// findings.c
+
+// Lists a finding, if this is the phase for it and there is room. The words are as for explain().
+#define report(proof, kind, at, original, ...)                                                     \
+    ((proof)->phase == PHASE_REPORTING                                                             \
+         ? report_words(proof, kind, at, original, WORDS(__VA_ARGS__))                             \
+         : NULL)
+Finding *report_words(Proof *proof, FindingKind kind, const Instruction *at,
+                      const Instruction *original, const Word *words);
+// "line 4", or the code itself if it has no line.
+const char *mention(Proof *proof, const Instruction *instruction);
+// " on line 4", or nothing.
+const char *on_line(Proof *proof, const Instruction *instruction);
+const char *quote(Proof *proof, Side side, const Instruction *instruction);
+// An operand as the user knows it.
+const char *operand_name(Proof *proof, Side side, const Operand *operand);
+void note_whereabouts(Proof *proof, uint32_t reads);
+// Adds the doubts that matter only once the proof has failed.
+void doubt_failure(Proof *proof);
+void reach_verdict(Proof *proof);
+
+// trace.c
+
+// Finds how each misread came about, and completes its finding.
+void trace_misreads(Proof *proof);

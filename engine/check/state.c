@@ -1,6 +1,6 @@
 #include "engine/check/state.h"
 
-#include <string.h>
+#include "engine/check/needed.h"
 
 void state_open(State *state, const Storage *storage) {
     *state = (State){.storage = storage,
@@ -14,6 +14,13 @@ void state_free(State *state) {
     vector_free(&state->first_holder);
     vector_free(&state->staged);
     vector_free(&state->scratch);
+    vector_free(&state->dropped);
+}
+
+void knowledge_free(Knowledge *known) {
+    vector_free(&known->values);
+    vector_free(&known->constants);
+    known->reached = false;
 }
 
 static void copy_facts(Facts *to, const Facts *from) {
@@ -23,14 +30,41 @@ static void copy_facts(Facts *to, const Facts *from) {
         memcpy(to->items, from->items, from->count * sizeof(Fact));
 }
 
-// The facts are copied, since a block that loops to itself changes its own.
-void state_enter(State *state, const Facts *facts) {
-    copy_facts(&state->facts, facts);
+static bool is_constant(const State *state, Token token) {
+    return token < state->storage->owners.count &&
+           cell_kind(state->storage, token) == CELL_CONSTANT;
+}
+
+// Returns the token that was there.
+static Token write_cell(State *state, Write write) {
+    CellKind kind = cell_kind(state->storage, write.cell);
+    CellState *cell = &state->cells[write.cell];
+    Token old = state_token(state, write.cell);
+    if (kind == CELL_CONSTANT)
+        return old;
+    if (cell->visit != state->visit && kind != CELL_NAME)
+        vector_push(&state->written, write.cell);
+    cell->visit = state->visit;
+    cell->token = kind == CELL_NAME && write.token == NO_VALUE ? ANY_VALUE : write.token;
+    return old;
+}
+
+// The facts are copied, since a region that loops to itself changes its own.
+void state_enter(State *state, const Knowledge *known) {
+    copy_facts(&state->facts, &known->values);
     state->visit++;
     state->next_token = state->storage->owners.count;
     state->written.count = 0;
-    for (uint32_t index = facts->count; index-- > 0;)
-        state->cells[facts->items[index].name].first_fact = index;
+    state->effort += known->values.count;
+    if (state->history)
+        state->history->count = 0;
+    vector_each (const Fact, fact, &known->constants)
+        write_cell(state, (Write){.cell = fact->place, .token = fact->name});
+    for (uint32_t index = state->facts.count; index-- > 0;) {
+        Fact *fact = &state->facts.items[index];
+        state->cells[fact->name].first_fact = index;
+        fact->place = state_token(state, fact->place);
+    }
 }
 
 // The next fact about the value that a name had at the top, or NULL.
@@ -44,14 +78,7 @@ static const Fact *fact_about(const State *state, Token token, const Fact *previ
                : NULL;
 }
 
-bool state_undefined(const State *state, Cell name) {
-    Token token = state_token(state, name);
-    const Fact *fact = fact_about(state, token, NULL);
-    return token == ANY_VALUE || (fact && fact->place == ANY_VALUE);
-}
-
-bool state_holds(const State *state, Cell name, Cell place) {
-    Token wanted = state_token(state, name), held = state_token(state, place);
+bool state_gives(const State *state, Token held, Token wanted) {
     if (wanted == held || wanted == ANY_VALUE)
         return true;
     for (const Fact *fact = NULL; (fact = fact_about(state, wanted, fact));)
@@ -60,82 +87,139 @@ bool state_holds(const State *state, Cell name, Cell place) {
     return false;
 }
 
-// Returns the token that was there.
-static Token write_cell(State *state, Write write) {
-    CellKind kind = state->storage->owners.items[write.cell].kind;
-    CellState *cell = &state->cells[write.cell];
-    Token old = state_token(state, write.cell);
-    if (kind == CELL_CONSTANT)
-        return old;
-    if (cell->visit != state->visit) {
-        *cell = (CellState){.visit = state->visit, .first_fact = cell->first_fact};
-        if (kind != CELL_NAME)
-            vector_push(&state->written, write.cell);
-    }
-    cell->token = kind == CELL_NAME && write.token == NO_VALUE ? ANY_VALUE : write.token;
-    return old;
+Token state_leader(const State *state, Token token) {
+    Token leader = UINT32_MAX;
+    for (const Fact *fact = NULL; (fact = fact_about(state, token, fact));)
+        leader = MINIMUM(leader, fact->place);
+    return leader == UINT32_MAX ? token : leader;
 }
 
-void state_commit(State *state, const Instruction *writer) {
+void state_commit(State *state, const CodeAction *writer) {
     vector_each (const Write, write, &state->staged) {
-        write_cell(state, *write);
-        state->cells[write->cell].writer = writer;
+        Token old = write_cell(state, *write);
+        if (state->history)
+            vector_push(state->history, (PastWrite){*write, old, writer});
     }
     state->staged.count = 0;
 }
 
-static void add_holders(State *state, Cell name, Token token) {
+static bool is_needed(const State *state, Cell place) {
+    return state->cells[place].meeting == state->meeting || !is_followed(state->storage, place);
+}
+
+// One name's facts are listed together, so a place that has just been listed may be a repeat.
+static void add_fact(State *state, Cell name, Cell place) {
+    uint32_t *last = &state->cells[place].last_listed;
+    const Facts *facts = &state->scratch;
+    if (*last < facts->count && facts->items[*last].name == name &&
+        facts->items[*last].place == place)
+        return;
+    *last = facts->count;
+    vector_push(&state->scratch, (Fact){name, place});
+}
+
+// On the first edge, the places that hold a constant are listed with the constant.
+static void add_holders(State *state, Cell name, Token token, bool first) {
     const Storage *storage = state->storage;
-    if (token < storage->owners.count && storage->owners.items[token].kind != CELL_NAME &&
-        state->cells[token].visit != state->visit)
-        vector_push(&state->scratch, (Fact){name, token});
+    if (token < storage->owners.count && cell_kind(storage, token) != CELL_NAME &&
+        state->cells[token].visit != state->visit && is_needed(state, token))
+        add_fact(state, name, token);
+    if (first && is_constant(state, token))
+        return;
     for (Cell place = state->first_holder.items[token]; place;
          place = state->cells[place].next_holder)
-        vector_push(&state->scratch, (Fact){name, place});
+        add_fact(state, name, place);
 }
 
-static void add_all_facts(State *state, Cell name) {
-    if (state_undefined(state, name)) {
-        vector_push(&state->scratch, (Fact){name, ANY_VALUE});
+static void add_all_facts(State *state, Cell name, bool first) {
+    Token token = state_token(state, name);
+    if (state_undefined(state, token)) {
+        add_fact(state, name, ANY_VALUE);
         return;
     }
-    Token token = state_token(state, name);
-    add_holders(state, name, token);
+    add_holders(state, name, token, first);
     for (const Fact *fact = NULL; (fact = fact_about(state, token, fact));)
-        add_holders(state, name, fact->place);
+        add_holders(state, name, fact->place, first);
 }
 
-static bool narrow_facts(State *state, const Facts *facts) {
-    bool changed = false;
-    vector_each (const Fact, fact, facts) {
-        bool holds = fact->place == ANY_VALUE ? state_undefined(state, fact->name)
-                                              : state_holds(state, fact->name, fact->place);
+static int compare_facts(const void *left, const void *right) {
+    const Fact *one = left, *other = right;
+    return one->name != other->name ? COMPARE(one->name, other->name)
+                                    : COMPARE(one->place, other->place);
+}
+
+static void learn(State *state, const Numbers *names, Knowledge *known) {
+    vector_each (const Cell, name, names)
+        add_all_facts(state, *name, true);
+    vector_each (const Cell, place, &state->written)
+        if (is_constant(state, state->cells[*place].token) && is_needed(state, *place))
+            vector_push(&known->constants, (Fact){state->cells[*place].token, *place});
+    vector_sort(&known->constants, compare_facts);
+    known->reached = true;
+}
+
+// A name and a place that had one constant on the other paths may agree on this one too.
+static void add_former_holders(State *state, const Fact *fact) {
+    const Facts *dropped = &state->dropped;
+    uint32_t low = 0;
+    for (uint32_t high = dropped->count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (dropped->items[middle].name < fact->place)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < dropped->count && dropped->items[low].name == fact->place; low++)
+        if (state_holds(state, fact->name, dropped->items[low].place))
+            add_fact(state, fact->name, dropped->items[low].place);
+}
+
+static bool narrow(State *state, Knowledge *known) {
+    uint32_t kept = 0;
+    state->dropped.count = 0;
+    vector_each (const Fact, fact, &known->constants) {
+        if (state_token(state, fact->place) == fact->name)
+            known->constants.items[kept++] = *fact;
+        else
+            vector_push(&state->dropped, *fact);
+    }
+    known->constants.count = kept;
+    bool changed = state->dropped.count;
+    vector_each (const Fact, fact, &known->values) {
+        bool holds = state_holds(state, fact->name, fact->place);
         if (holds)
-            vector_push(&state->scratch, *fact);
+            add_fact(state, fact->name, fact->place);
         else if (fact->place == ANY_VALUE)
-            add_all_facts(state, fact->name);
+            add_all_facts(state, fact->name, false);
+        if (state->dropped.count && is_constant(state, fact->place))
+            add_former_holders(state, fact);
         changed |= !holds;
     }
     return changed;
 }
 
-bool state_meet(State *state, const Numbers *needed, bool first, Facts *facts) {
+bool state_meet(State *state, const Numbers *const needed[SIDE_COUNT], Knowledge *known) {
     vector_each (Write, write, &state->staged)
         write->token = write_cell(state, *write);
+    state->meeting++;
+    vector_each (const Cell, place, needed[SIDE_AFTER])
+        state->cells[*place].meeting = state->meeting;
     vector_extend(&state->first_holder, state->next_token);
     vector_each (const Cell, place, &state->written) {
         CellState *cell = &state->cells[*place];
+        if (!is_needed(state, *place))
+            continue;
         cell->next_holder = state->first_holder.items[cell->token];
         state->first_holder.items[cell->token] = *place;
     }
 
     state->scratch.count = 0;
-    if (first)
-        vector_each (const Cell, name, needed)
-            add_all_facts(state, *name);
-    bool changed = first || narrow_facts(state, facts);
+    bool changed = !known->reached || narrow(state, known);
+    if (!known->reached)
+        learn(state, needed[SIDE_BEFORE], known);
     if (changed)
-        copy_facts(facts, &state->scratch);
+        copy_facts(&known->values, &state->scratch);
+    state->effort += state->scratch.count;
 
     vector_each (const Cell, place, &state->written)
         state->first_holder.items[state->cells[*place].token] = 0;

@@ -1,7 +1,7 @@
 // What is known at one point: which places hold the values of which names.
 //
-// At the top of a block that is a list of facts. Within the block each cell has a value, so that a
-// move costs nothing but copying numbers: a cell's value starts as its own number, meaning
+// At the top of a region that is a list of facts. Within it each cell has a token for its value, so
+// that a move costs nothing but copying numbers: a cell's token starts as its own number, meaning
 // "what it had at the top", and an instruction's results get numbers past the last cell.
 #pragma once
 
@@ -10,61 +10,95 @@
 typedef uint32_t Token;
 
 // On every path here, the name is undefined or the place holds its value. A place of ANY_VALUE
-// says that it is undefined on all of them.
+// says that it is undefined on all of them. Either may be a constant.
 typedef struct Fact {
     Cell name, place;
 } Fact;
 
 typedef VECTOR(Fact) Facts; // in order of names
 
+// Many names and many places may have one constant, so each is listed with that, not with the rest.
+typedef struct Knowledge {
+    bool reached;
+    Facts values;
+    Facts constants; // their names are constants
+} Knowledge;
+
 typedef struct CellState {
     Token token;
-    uint32_t visit;      // the token counts only if this is the current visit
-    uint32_t first_fact; // may be stale
+    uint32_t visit;       // the token counts only if this is the current visit
+    uint32_t first_fact;  // may be stale
+    uint32_t meeting;     // the last in which it was needed
+    uint32_t last_listed; // may be stale
     Cell next_holder;
-    const Instruction *writer;
 } CellState;
 
 typedef struct Write {
     Cell cell;
     Token token;
+    Cell source; // if it is a copy of a cell
 } Write;
+
+// A write that has been made.
+typedef struct PastWrite {
+    Write write;
+    Token old;
+    const CodeAction *writer;
+} PastWrite;
+
+typedef VECTOR(PastWrite) PastWrites;
 
 typedef struct State {
     const Storage *storage;
     Facts facts;
     CellState *cells;
-    uint32_t visit;
+    uint32_t visit, meeting;
     Token next_token;
     Numbers written;      // the places that this visit has changed
     Numbers first_holder; // by token, during state_meet()
     VECTOR(Write) staged;
-    Facts scratch;
+    PastWrites *history; // where the visit's writes are listed, or NULL
+    Facts scratch, dropped;
+    uint64_t effort; // facts handled so far
 } State;
 
 void state_open(State *state, const Storage *storage);
 void state_free(State *state);
-void state_enter(State *state, const Facts *facts);
+void state_enter(State *state, const Knowledge *known);
 
 static inline Token state_token(const State *state, Cell cell) {
     return state->cells[cell].visit == state->visit ? state->cells[cell].token : cell;
 }
 
-// The instruction of this block that last wrote the cell, or NULL.
-static inline const Instruction *state_writer(const State *state, Cell cell) {
-    return state->cells[cell].visit == state->visit ? state->cells[cell].writer : NULL;
+static inline Token state_new_tokens(State *state, uint32_t count) {
+    return (state->next_token += count) - count;
 }
 
-bool state_undefined(const State *state, Cell name);
-bool state_holds(const State *state, Cell name, Cell place);
+// Whether a place with the token `held` has the value of a name with the token `wanted`.
+bool state_gives(const State *state, Token held, Token wanted);
+
+static inline bool state_undefined(const State *state, Token token) {
+    return state_gives(state, ANY_VALUE, token);
+}
+
+static inline bool state_holds(const State *state, Cell name, Cell place) {
+    return state_gives(state, state_token(state, place), state_token(state, name));
+}
+
+// A token that is the same for names which are known to be equal, as far as that is quick to tell.
+Token state_leader(const State *state, Token token);
 
 // Writes wait until they are committed, so that an instruction reads all before it writes any.
 // NO_VALUE leaves a name undefined.
 static inline void state_stage(State *state, Cell cell, Token token) {
-    vector_push(&state->staged, (Write){cell, token});
+    vector_push(&state->staged, (Write){cell, token, NO_VALUE});
 }
-void state_commit(State *state, const Instruction *writer);
+static inline void state_stage_copy(State *state, Cell cell, Cell source) {
+    vector_push(&state->staged, (Write){cell, state_token(state, source), source});
+}
+void state_commit(State *state, const CodeAction *writer);
 
-// Carries the state along an edge, with the staged writes done for that edge alone. `facts` keeps
-// only what holds here too, or if this is the `first` edge, gets all that does. True if it changed.
-bool state_meet(State *state, const Numbers *needed, bool first, Facts *facts);
+// Carries the state along an edge, with the staged writes done for that edge alone. `known` keeps
+// only what holds here too, or if this is its first edge, gets all that does. True if it changed.
+bool state_meet(State *state, const Numbers *const needed[SIDE_COUNT], Knowledge *known);
+void knowledge_free(Knowledge *known);

@@ -216,9 +216,9 @@ class Faults(LogTest):
 
     def test_the_checker_finds_a_wrong_read(self):
         self.assert_traced("virtregrewriter", "0), renamable $r12", "0), renamable $r13",
-                           "ADD64rr", "$r13 should hold the input's %2, but it holds %3")
+                           "ADD64rr", "reads $r13 for `%2`, but line 1006 overwrote it with `%3`")
         self.assert_traced("greedy", "MOV64rm %stack.1", "MOV64rm %stack.0", "CMP64rr",
-                           "should hold the input's %13")
+                           "reads %34 for `%13`")
 
     def test_a_physical_register_overwritten_after_allocation(self):
         for register, cause in ("$rcx", "is still to read"), ("$r14", "is live into bb."):

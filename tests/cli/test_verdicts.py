@@ -133,6 +133,9 @@ class Guesses(VerdictTest):
         code = ("ADJCALLSTACKDOWN32 0, 0, 0, implicit-def $esp, implicit $esp |"
                 "%0:gr64 = MOV64rm $rsp, 1, $noreg, 0, $noreg | RET 0, %0:gr64")
         log = self.rewriting("x86_64-linux-gnux32", code, {"%0:gr64": "$rax"})
+        self.assertIn("The checker proves", self.verdicts(log))
+        code = "%0:gr64 = MOV64ri 1 | $ecx = MOV32ri 2 | $edx = NOT32r $ecx | RET 0, %0:gr64"
+        log = self.rewriting("x86_64", code, {"%0:gr64": "$rax"})
         self.assertIn("cannot follow the dump before it either", self.verdicts(log))
 
     def test_a_mask_that_only_looks_like_a_described_one(self):
@@ -197,7 +200,7 @@ class Claims(VerdictTest):
 
     def test_the_last_step_names_the_passes_that_nothing_checked(self):
         last = self.verdicts(PRESSURE).splitlines()[-1]
-        self.assertRegex(last, "^Undecided: .*machine-sink.*register-coalescer.*prologepilog")
+        self.assertRegex(last, "^Undecided: .*machine-sink.*livevars, prologepilog")
         self.assertNotRegex(last, "opt-phis|greedy|virtregrewriter")
 
     def test_dumps_that_were_not_verified_are_not_counted(self):

@@ -26,8 +26,8 @@ class Fault:
     line: int
 
     def is_traced(self, message: str) -> bool:
-        """The checker blames a read that gets the wrong value, and not the def."""
-        at_line = f".log:{self.line}:" in message or " should hold " in message
+        """The checker stops at a read that gets the wrong value, and names the def."""
+        at_line = f".log:{self.line}:" in message or f" line {self.line} overwrote " in message
         return at_line and f"broken after {self.after}," in message
 
 

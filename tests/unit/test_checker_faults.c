@@ -1,9 +1,11 @@
 // The checker accepts every sample's allocation, and rejects it with a fault put in. Each kind of
 // fault is put in turn at every site where it is certain to change what some instruction reads.
-#include "engine/check/checker.h"
+#include "engine/check/check.h"
 #include "engine/driver/formats.h"
 #include "engine/driver/pipeline.h"
+#include "engine/ir/copy.h"
 #include "engine/ir/edit.h"
+#include "engine/match/listing.h"
 #include "tui/session/input.h"
 
 #include "tests/unit/fixture.h"
@@ -30,21 +32,25 @@ static void run_passes(Function *function, const char *passes, uint32_t limit) {
 static bool try_site(Module *module, const Fault *fault, uint32_t limit, uint32_t *id) {
     Error error = {0};
     Function *function = module_read_function(module, 0, &error);
-    Witness *witness = witness_new(function);
+    Function *input = function_copy(function);
     run_passes(function, fault->before, limit);
-    if (!check_against(function, witness, &error))
-        fail_msg("%s", error.message);
+    Judgement judgement = check(input, function);
+    if (judgement.verdict != VERDICT_PROVED)
+        fail_msg("%s", judgement.findings.items->sentence);
+    judgement_free(&judgement);
     bool found = false;
     for (; !found && *id < function->entries.count; ++*id) {
         Instruction *at = function->entries.items[*id];
         found = !at->removed && at->opcode != OP_NONE && fault->spoil(function, at);
     }
     run_passes(function, fault->after, limit);
-    if (found && check_against(function, witness, &error))
-        fail_msg("%s, -k %u: the fault at entry %u is accepted", function->name, limit, *id - 1);
+    judgement = check(input, function);
+    if (found && judgement.verdict != VERDICT_WRONG)
+        fail_msg("%s, -k %u: the fault at entry %u is missed", function->name, limit, *id - 1);
     if (found)
-        fixture_check_contains(error.message, " should hold ");
-    witness_free(witness);
+        assert_int_equal(judgement.findings.items->kind, FINDING_READ);
+    judgement_free(&judgement);
+    function_free(input);
     function_free(function);
     return found;
 }

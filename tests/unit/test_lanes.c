@@ -1,5 +1,6 @@
 // copy-source, dead-lanes and rename-subregs, a rule at a time. The checker judges each result.
-#include "engine/check/checker.h"
+#include "engine/check/check.h"
+#include "engine/ir/copy.h"
 #include "engine/ir/edit.h"
 #include "tests/unit/fixture.h"
 
@@ -85,14 +86,15 @@ static void the_checker_rejects_a_wrong_source_for_a_bitcast(void **state) {
                                        "%2:fr32 = MOVDI2SSrr %0\n%3:gr32 = MOVSS2DIrr %2\n"
                                        "RET 0, %3\n");
         Function *function = fixture.function;
-        Witness *witness = witness_new(function);
+        Function *input = function_copy(function);
         Instruction *bitcast = function->end->previous->previous;
         edit_insert_copy(function, bitcast, bitcast->operands[0], use_of(VIRTUAL_BIT | source, 0),
                          ROLE_INPUT, bitcast);
         edit_remove(function, bitcast);
-        Error error = {0};
-        assert_int_equal(check_against(function, witness, &error), source == 0);
-        witness_free(witness);
+        Judgement judgement = check(input, function);
+        assert_int_equal(judgement.verdict, source ? VERDICT_WRONG : VERDICT_PROVED);
+        judgement_free(&judgement);
+        function_free(input);
         fixture_free(&fixture);
     }
 }

@@ -1,5 +1,5 @@
-// Each dump that differs from the last goes to the verifier. Around an allocator and the rewriter,
-// the checker also compares the code after the pass with the code before it. A function is called
+// Each dump that differs from the last goes to the verifier. From PHI elimination to the rewriter,
+// the checker also compares the code after a pass with the code before it. A function is called
 // broken only on the evidence of the dumps. What rests on a guess is undecided, and the replay
 // goes on.
 #include "engine/llvm/log/replay.h"
@@ -10,14 +10,13 @@
 
 #include <string.h>
 
-typedef struct Verdict {
+typedef struct VerdictStep {
     const char *rule, *sentence;
-} Verdict;
+} VerdictStep;
 
 #define UNDECIDED "cannot-judge"
 
 typedef struct Judge {
-    Proving proving;
     Fault fault, doubt;
     Bits given;      // the units that need no def
     Bits named;      // those that the dumps so far have named
@@ -26,8 +25,8 @@ typedef struct Judge {
     Bits unverified; // those that it could not look at. Any other is as the one before
     Bits judged;     // those whose pass has a verdict of the checker's
     Bits changed;    // those whose pass has steps
-    VECTOR(Verdict) verdicts;
-    bool started, selects_again;
+    VECTOR(VerdictStep) verdicts;
+    bool started, selects_again, saw_allocation;
 } Judge;
 
 void judge_begin(Replay *replay) {
@@ -36,7 +35,6 @@ void judge_begin(Replay *replay) {
 
 void judge_end(Replay *replay) {
     Judge *judge = replay->judge;
-    proving_end(&judge->proving);
     text_free(&judge->fault.cause);
     vector_free(&judge->verdicts);
     text_free(&judge->doubt.cause);
@@ -65,7 +63,7 @@ static void add_verdict_words(Replay *replay, const char *rule, const Word *word
     Text text = {0};
     describe_words(&text, replay->function, words);
     vector_push(&replay->judge->verdicts,
-                (Verdict){rule, text_keep(&text, &replay->function->arena)});
+                (VerdictStep){rule, text_keep(&text, &replay->function->arena)});
 }
 
 static const Instruction *instruction_on_line(const Function *function, uint32_t line) {
@@ -75,30 +73,26 @@ static const Instruction *instruction_on_line(const Function *function, uint32_t
     return function->first;
 }
 
-void judge_before_decisions(Replay *replay) {
-    if (replay->checks && replay->place->plain_hash != replay->place[-1].plain_hash)
-        proving_begin(replay, &replay->judge->proving);
-}
-
 void judge_before(Replay *replay) {
     Judge *judge = replay->judge;
     if (!replay->checks || follows_decisions(replay))
         return;
     if (can_verify(&replay->dump) && replay->follows_on)
         find_overwrite(replay, &judge->fault, &judge->doubt);
-    if (is_allocated_here(replay))
-        proving_begin(replay, &judge->proving);
 }
 
-static void note_verdict(Replay *replay) {
+static void run_checker(Replay *replay) {
     Judge *judge = replay->judge;
     const DumpPlace *place = replay->place;
-    if (!judge->proving.obstacle.length && !judge->proving.witness)
+    OWNED Text obstacle = {0};
+    prove_pass(replay, &judge->fault, &obstacle);
+    if (judge->fault.line)
         return;
     bits_add(&judge->judged, place_number(replay));
-    if (judge->proving.obstacle.length)
+    judge->saw_allocation |= is_allocator(place) || is_rewriter(place);
+    if (obstacle.length)
         add_verdict(replay, UNDECIDED, "Undecided: the checker cannot judge {}: {}.", place->pass,
-                    judge->proving.obstacle.bytes);
+                    obstacle.bytes);
     else
         add_verdict(replay, "checker",
                     "The checker proves that after {} every read gets the value that it got in "
@@ -243,14 +237,13 @@ bool judge_after(Replay *replay) {
     note_doubt(replay, "The pass changed too much round it to be sure which instruction is which");
     if (replay->checks && !judge->fault.line)
         run_verifier(replay);
-    if (judge->proving.witness && !judge->fault.line)
-        proving_run(replay, &judge->proving, &judge->fault);
+    if (replay->checks && !judge->fault.line && only_moves_values(replay->place) &&
+        place_number(replay) && replay->place->plain_hash != replay->place[-1].plain_hash)
+        run_checker(replay);
     if (judge->fault.line)
         return stop_at_fault(replay);
-    note_verdict(replay);
     if (replay->announced == replay->place)
         bits_add(&judge->changed, place_number(replay));
-    proving_end(&judge->proving);
     judge->started = true;
     judge->selects_again = replay->dump.failed_selection;
     return true;
@@ -296,14 +289,27 @@ static void sum_up_unjudged(Replay *replay, uint32_t dumps) {
                 names.bytes);
 }
 
+// In a log of one pass, that it changed nothing is all that there is to say.
+static void sum_up_idle(Replay *replay, uint32_t dumps) {
+    const DumpPlace *places = replay->places->items;
+    for (const DumpPlace *place = places + 1; place < places + dumps; place++)
+        if (only_moves_values(place) && place[-1].before && place[-1].pass == place->pass &&
+            place->plain_hash == place[-1].plain_hash)
+            explain(replay->function, STEP_VERDICT, "checker",
+                    "The code after {} is proved, since the pass leaves it as it was.",
+                    place->pass);
+}
+
 void judge_sum_up(Replay *replay, uint32_t dumps) {
     const Judge *judge = replay->judge;
     if (!replay->checks)
         return;
     sum_up_verifier(replay, dumps);
-    vector_each (const Verdict, verdict, &judge->verdicts)
+    vector_each (const VerdictStep, verdict, &judge->verdicts)
         explain(replay->function, STEP_VERDICT, verdict->rule, "{}", verdict->sentence);
     if (!judge->judged.count)
+        sum_up_idle(replay, dumps);
+    if (!judge->saw_allocation)
         explain(replay->function, STEP_VERDICT, UNDECIDED,
                 "Undecided: the checker cannot judge the allocation: these dumps do not show an "
                 "allocator or the rewriter change the code.");

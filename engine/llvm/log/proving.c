@@ -1,175 +1,98 @@
 #include "engine/llvm/log/proving.h"
 
 #include "engine/analysis/obstacles.h"
-#include "engine/check/checker.h"
-#include "engine/check/matching.h"
+#include "engine/check/check.h"
 
-#include <string.h>
+#define LOWERING_PASSES                                                                            \
+    "phi-node-elimination twoaddressinstruction register-coalescer simple-register-coalescing"
 
-bool is_allocated_here(const Replay *replay) {
-    if (!is_allocator(replay->place) && !is_rewriter(replay->place))
+bool only_moves_values(const DumpPlace *place) {
+    return is_allocator(place) || is_rewriter(place) ||
+           (!place->before && words_contain(LOWERING_PASSES, place->pass));
+}
+
+// The dumps are read afresh, so that the verdict owes nothing to how the replay has paired them.
+static bool read_version(const Replay *replay, const DumpPlace *place, Dump *dump, Text *obstacle) {
+    Error error;
+    if (!dump_read(replay->module, replay->function->name, place, dump, &error)) {
+        text_add(obstacle, "a dump cannot be read");
         return false;
-    bool changed = replay->old.heads.count != replay->fresh.heads.count;
-    for (uint32_t place = 0; !changed && place < replay->fresh.heads.count; place++)
-        changed =
-            !kept_as(replay, place) ||
-            !are_alike(kept_as(replay, place), replay->fresh.heads.items[place], LIKE_IN_ESSENCE);
-    return changed;
-}
-
-static bool find_obstacle(Replay *replay, Text *reason) {
-    Function *function = replay->function;
-    if (lacks_description(function, "which registers overlap", reason))
-        return true;
-    if (!replay->follows_on || replay->flow_changed) {
-        text_add(reason, "the log has no dump from just before it");
-        return true;
     }
-    each_entry (entry, function)
-        if (lacks_names(function, entry, "what it does", reason))
-            return true;
-    return false;
-}
-
-void proving_begin(Replay *replay, Proving *proving) {
-    if (!find_obstacle(replay, &proving->obstacle))
-        proving->witness = witness_new(replay->function);
-}
-
-void proving_end(Proving *proving) {
-    witness_free(proving->witness);
-    text_free(&proving->obstacle);
-    *proving = (Proving){0};
-}
-
-// The log does not give the processor's features, so the spill code of any will do.
-static bool same_instructions(Function *function, const Witness *witness, Error *error) {
-    Error later;
-    bool same = false;
-    vector_each (const Variant, variant, &function->target->variants) {
-        function->variant = variant;
-        Matching matching = {.function = function,
-                             .witness = witness,
-                             .error = variant == function->target->variants.items ? error : &later};
-        same = match_code(&matching);
-        arena_free(&matching.arena);
-        if (same)
-            break;
-    }
-    return same;
-}
-
-// Whether every instruction that does more than move a value is matched beyond doubt.
-static bool match_is_certain(const Replay *replay) {
-    const Function *function = replay->function;
-    if (replay->by_index)
-        return true;
-    if (follows_decisions(replay)) {
-        each_entry (entry, function)
-            if (entry->role == ROLE_REMATERIALISED)
-                return false;
-        return true;
-    }
-    vector_each (Instruction *, head, &replay->old.heads)
-        if (bits_has(&replay->leaving, (*head)->id) && !(*head)->debug && !is_move(function, *head))
-            return false;
-    for (uint32_t place = 0; place < replay->fresh.heads.count; place++)
-        if (replay->fresh.heads.items[place]->role == ROLE_REMATERIALISED &&
-            !kept_as(replay, place))
+    Function *code = dump->code;
+    bits_copy(&code->reserved, &replay->function->reserved);
+    each_entry (entry, code)
+        if (lacks_names(code, entry, "what it does", obstacle))
             return false;
     return true;
 }
 
-// What follows "the checker rejects f".
-static const char *checker_cause(const Function *function, const Error *error) {
-    size_t lead = strlen("the checker rejects ") + strlen(function->name) + 1;
-    return error->message + MINIMUM(lead, strlen(error->message));
+// The log does not give the processor's features, but LLVM marks no reserved register renamable.
+static void release_renamable(Function *before, Function *after) {
+    each_entry (entry, after)
+        each_operand (operand, entry)
+            if (is_physical(register_in(operand)) && operand->flags & IS_RENAMABLE)
+                bits_remove(&after->reserved, operand->reg);
+    bits_copy(&before->reserved, &after->reserved);
 }
 
-// Whether the code breaks only a rule of the description, which is of one version of LLVM and one
-// ABI. The log may be of others.
-static bool rests_on_description(const char *cause) {
-    return strstr(cause, " is reserved") || strstr(cause, " is not in class ") ||
-           strstr(cause, " in the description ");
+static bool is_proved(Function *before, Function *after) {
+    Judgement judgement = check(before, after);
+    bool proved = judgement.verdict == VERDICT_PROVED;
+    judgement_free(&judgement);
+    return proved;
 }
 
-// A control: a checker that rejects the dump before against itself says nothing of the pass.
-static bool follows_dump_before(const Replay *replay) {
-    const Function *function = replay->function;
-    Dump before;
-    Error error;
-    bool follows = dump_read(replay->module, function->name, replay->place - 1, &before, &error);
-    if (follows) {
-        before.code->tracks_lanes = function->tracks_lanes;
-        bits_copy(&before.code->reserved, &function->reserved);
-        Witness *witness = witness_new(before.code);
-        follows = check_against(before.code, witness, &error);
-        witness_free(witness);
-    }
-    dump_free(&before);
-    return follows;
-}
-
-static bool passes_with_any_masks(Function *function, const Witness *witness) {
-    Error error;
-    GuessedMasks masks = suspend_guessed_masks(function);
-    bool passes = masks.count && check_against(function, witness, &error);
+static bool passes_with_any_masks(Function *before, Function *after) {
+    GuessedMasks masks = suspend_guessed_masks(after);
+    bool passes = masks.count && is_proved(before, after);
     restore_guessed_masks(&masks);
     return passes;
 }
 
-// Why the checker's complaint may be no fault of the pass's; NULL if it is one.
-static const char *excuse(const Replay *replay, const Witness *witness, bool same,
-                          const char *cause) {
-    if (!same && !replay->by_index)
+// Why an error that the checker finds may be no fault of the pass's; NULL if it is one.
+static const char *excuse(Function *before, Function *after, const Finding *finding) {
+    if (!finding->certain)
         return "it does more than the checker can follow";
-    if (!same && rests_on_description(cause))
+    // The description is of one version of LLVM and one ABI, and the log may be of others.
+    if (finding->kind == FINDING_RESERVED || finding->kind == FINDING_CLASS)
         return "the description may be for another ABI or version of LLVM";
-    if (!match_is_certain(replay))
-        return "it computes some values again, and the log does not say which; as paired here";
-    if (!follows_dump_before(replay))
+    if (!is_proved(before, before))
         return "the checker cannot follow the dump before it either";
-    if (same && passes_with_any_masks(replay->function, witness))
+    if (passes_with_any_masks(before, after))
         return "the log lists only part of what a call preserves; with the likeliest mask";
     return NULL;
 }
 
-// The log does not give the processor's features, but LLVM marks no reserved register renamable.
-static void release_renamable(Function *function) {
-    each_entry (entry, function)
-        each_operand (operand, entry)
-            if (is_physical(register_in(operand)) && operand->flags & IS_RENAMABLE)
-                bits_remove(&function->reserved, operand->reg);
+static void compare_versions(Function *before, Function *after, Fault *fault, Text *obstacle) {
+    release_renamable(before, after);
+    Judgement judgement = check(before, after);
+    const Finding *first = judgement.findings.count ? judgement.findings.items : NULL;
+    const char *reason = first ? excuse(before, after, first) : NULL;
+    if (reason) {
+        text_format(obstacle, "%s, ", reason);
+        if (first->at->opcode != OP_NONE)
+            describe(obstacle, after, "at `{}` ", first->at);
+        describe(obstacle, after, "in {}: ", first->at->block);
+        print_finding(obstacle, first);
+    } else if (first) {
+        fault->line = first->line;
+        fault->rule = "checker";
+        print_finding(&fault->cause, first);
+    }
+    judgement_free(&judgement);
 }
 
-void proving_run(Replay *replay, Proving *proving, Fault *fault) {
-    Function *function = replay->function;
-    each_entry (entry, function)
-        if (lacks_names(function, entry, "what it does", &proving->obstacle))
-            return;
-    // Its own steps would drown the log's.
-    Reporter *reporter = function->reporter;
-    const Variant *variant = function->variant;
-    OWNED Bits reserved = {0};
-    bits_copy(&reserved, &function->reserved);
-    release_renamable(function);
-    function->reporter = NULL;
-    Error error = {0};
-    bool same = same_instructions(function, proving->witness, &error);
-    if (!(same && check_against(function, proving->witness, &error)) && !error.cancelled) {
-        const char *cause = checker_cause(function, &error);
-        const char *reason = excuse(replay, proving->witness, same, cause);
-        const char *after_place = strstr(cause, " in bb.");
-        after_place = after_place ? strstr(after_place, ": ") : NULL;
-        if (reason) {
-            text_format(&proving->obstacle, "%s, %s", reason, cause);
-        } else {
-            fault->line = error.line;
-            fault->rule = "checker";
-            text_add(&fault->cause, after_place ? after_place + 2 : cause);
-        }
+void prove_pass(Replay *replay, Fault *fault, Text *obstacle) {
+    if (lacks_description(replay->function, "which registers overlap", obstacle))
+        return;
+    if (!replay->follows_on) {
+        text_add(obstacle, "the log has no dump from just before it");
+        return;
     }
-    bits_copy(&function->reserved, &reserved);
-    function->reporter = reporter;
-    function->variant = variant;
+    Dump before = {0}, after = {0};
+    if (read_version(replay, replay->place - 1, &before, obstacle) &&
+        read_version(replay, replay->place, &after, obstacle))
+        compare_versions(before.code, after.code, fault, obstacle);
+    dump_free(&before);
+    dump_free(&after);
 }

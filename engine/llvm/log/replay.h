@@ -181,8 +181,6 @@ void take_lines(Replay *replay);
 // judge.c
 
 void judge_begin(Replay *replay);
-// Before a watched allocator's first decision.
-void judge_before_decisions(Replay *replay);
 // Once the dump is matched, and before the function's instructions are edited.
 void judge_before(Replay *replay);
 // False if the code is now broken, after a last step that says where.

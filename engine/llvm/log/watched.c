@@ -87,7 +87,6 @@ void replay_decisions(Replay *replay) {
     Arena arena = {0};
     read_events(replay, &events, &arena);
     replay->flow_changed = false;
-    judge_before_decisions(replay);
     replay_announce(replay, replay->place);
     Translator translator = {replay, find_register, find_slot, read_instruction};
     if (!record_decisions(replay->function, &events, &translator, &replay->indexes, &cause) &&

@@ -1,0 +1,355 @@
+// Which of the earlier version's work each piece of the later one's is. It is the one that it can
+// be read as, and whose inputs it gets. If there is none, the next one that it can be read as is
+// taken to be meant, and its reads are the errors.
+#include "engine/check/proof.h"
+
+// So many tasks are always tried; more only while the proof's patience lasts.
+enum { NEARBY = 16 };
+
+// The later version's work, as one of the tasks.
+typedef struct TaskMatch {
+    Task *task;
+    const Reading *reading;
+    uint32_t misreads;
+} TaskMatch;
+
+// The earlier version
+
+static bool keeps_in_step(const Proof *proof) {
+    const RegionSide *sides = proof->region->sides;
+    return !proof->searches && sides[SIDE_BEFORE].work == sides[SIDE_AFTER].work;
+}
+
+// Tasks that compute the same from the same get the same tokens, so either will do for both.
+static uint32_t number_results(Proof *proof, const Task *task) {
+    const Instruction *code = &task->action->code;
+    uint32_t own = (uint32_t)(task - proof->tasks.items);
+    if (task->action->effect || keeps_in_step(proof))
+        return own;
+    Text *key = &proof->key;
+    text_truncate(key, 0);
+    uint32_t head[] = {code->opcode, task->action->loads ? task->epoch : 0};
+    text_add_bytes(key, (const char *)head, sizeof head);
+    each_operand (operand, code) {
+        TokenRun run = run_of(proof, task, operand);
+        text_add_bytes(key, (const char *)&run.count, sizeof run.count);
+        if (!holds_value(operand))
+            add_operand_key(key, operand);
+        for (uint32_t index = 0; !operand_writes(operand) && index < run.count; index++) {
+            Token leader = state_leader(&proof->state, proof->tokens.items[run.first + index]);
+            text_add_bytes(key, (const char *)&leader, sizeof leader);
+        }
+    }
+    uint32_t first = names_find(&proof->results, key->bytes, key->length);
+    if (first == NAME_ABSENT)
+        names_set(&proof->results, arena_copy(&proof->scratch, key->bytes, key->length),
+                  key->length, own);
+    return first == NAME_ABSENT ? own : first;
+}
+
+static void give_results(Proof *proof, const Task *task) {
+    const Instruction *code = &task->action->code;
+    const Task *twin = &proof->tasks.items[task->same_as];
+    uint32_t expression =
+        proof->expressions.count
+            ? proof->expression_of.items[action_index(&proof->listings, SIDE_BEFORE, task->action)]
+            : 0;
+    for (uint32_t index = 0; index < code->operand_count; index++) {
+        TokenRun run = proof->runs.items[task->operands + index];
+        for (uint32_t piece = 0; operand_writes(&code->operands[index]) && piece < run.count;
+             piece++) {
+            Token *token = &proof->tokens.items[run.first + piece];
+            Cell kept =
+                expression && !index ? proof->expressions.items[expression - 1].first + piece : 0;
+            if (twin != task)
+                *token =
+                    proof->tokens.items[proof->runs.items[twin->operands + index].first + piece];
+            else
+                *token =
+                    kept ? state_token(&proof->state, kept) : state_new_tokens(&proof->state, 1);
+            if (kept && twin != task)
+                state_stage(&proof->state, kept, *token);
+        }
+    }
+}
+
+void add_task(Proof *proof, const CodeAction *work) {
+    vector_push(&proof->tasks,
+                (Task){.action = work, .operands = proof->runs.count, .epoch = proof->effects});
+    proof->effects += work->effect;
+    each_operand (operand, &work->code) {
+        Cells cells;
+        cells.count = 0;
+        if (!(operand->flags & IS_MARKER) &&
+            (operand_writes(operand) || !(operand->flags & IS_UNDEF)))
+            cells_used(&proof->storage, SIDE_BEFORE, &work->code, operand, &cells);
+        vector_push(&proof->runs, (TokenRun){proof->tokens.count, cells.count});
+        for (uint32_t index = 0; index < cells.count; index++)
+            vector_push(&proof->tokens, state_token(&proof->state, cells.items[index]));
+    }
+    Task *task = &vector_last(&proof->tasks);
+    task->same_as = number_results(proof, task);
+    give_results(proof, task);
+}
+
+// Trying one task
+
+// A constant that a move to a reserved register takes is none of its operands.
+static TokenRun wanted_by(Proof *proof, const Task *task, const Operand *operand) {
+    if (operand != task->action->from || operand->kind != OPERAND_CONSTANT)
+        return run_of(proof, task, operand);
+    Cells cells;
+    cells_of(&proof->storage, SIDE_BEFORE, operand, 0, &cells);
+    TokenRun run = {proof->tokens.count,
+                    MINIMUM(cells.count, run_of(proof, task, task->action->to).count)};
+    for (uint32_t index = 0; index < run.count; index++)
+        vector_push(&proof->tokens, cells.items[index]);
+    return run;
+}
+
+// Fills in the misread, if the pair is one.
+static bool misreads(Proof *proof, const Task *task, const OperandPair *pair, Misread *misread) {
+    if (!is_read(pair))
+        return false;
+    TokenRun run = wanted_by(proof, task, pair->before);
+    Cells places;
+    cells_read(proof, pair, &places);
+    for (uint32_t index = 0; index < run.count; index++) {
+        Token wanted = proof->tokens.items[run.first + index];
+        Cell place = index < places.count ? places.items[index] : NO_VALUE;
+        if (state_gives(&proof->state, state_token(&proof->state, place), wanted))
+            continue;
+        *misread = (Misread){.wanted = wanted,
+                             .place = place,
+                             .width = run.count - index,
+                             .partly = index > 0,
+                             .operand = pair->after};
+        return true;
+    }
+    return false;
+}
+
+static const Reading *readings_of(Proof *proof, const Task *task, const CodeAction *work) {
+    const Recollection *recalled =
+        &proof->recollections[action_index(&proof->listings, SIDE_AFTER, work)];
+    return recalled->original == task->action
+               ? recalled->readings
+               : find_readings(&proof->listings, task->action, work, &proof->scratch);
+}
+
+// Effects keep their order, and a load its place among them.
+static bool may_be_now(const Proof *proof, const Task *task) {
+    return task->action->effect ? !task->done && task->epoch >= proof->epoch
+                                : !task->action->loads || task->epoch == proof->epoch;
+}
+
+// With no reading, the work cannot be that task. Another number in the code is no slip of the
+// allocation, but may be another way to compute the same.
+static TaskMatch try_task(Proof *proof, Task *task, const CodeAction *work) {
+    TaskMatch best = {task, NULL, UINT32_MAX};
+    bool is_last = work == vector_last(&proof->region->sides[SIDE_AFTER].actions) &&
+                   task->action == vector_last(&proof->region->sides[SIDE_BEFORE].actions);
+    const Reading *reading = may_be_now(proof, task) ? readings_of(proof, task, work) : NULL;
+    for (; reading && best.misreads; reading = reading->next) {
+        uint32_t count = 0;
+        bool fits = is_last || !reading->inverts;
+        for (const OperandPair *pair = reading->pairs; pair < reading->pairs + reading->count;
+             pair++) {
+            bool wrong = misreads(proof, task, pair, &(Misread){0});
+            count += wrong;
+            fits &= !wrong || (pair->before->kind != OPERAND_CONSTANT &&
+                               pair->after->kind != OPERAND_CONSTANT);
+        }
+        if (fits && count < best.misreads)
+            best = (TaskMatch){task, reading, count};
+    }
+    return best;
+}
+
+// Searching
+
+static bool has_patience(Proof *proof, uint32_t distance) {
+    return distance < NEARBY || proof->patience-- > 0;
+}
+
+static uint32_t effects_left(const Proof *proof, const CodeAction *work) {
+    const RegionSide *side = &proof->region->sides[SIDE_AFTER];
+    uint32_t count = 0;
+    for (uint32_t index = side->actions.count; side->actions.items[--index] != work;)
+        count +=
+            side->actions.items[index]->kind == ACTION_WORK && side->actions.items[index]->effect;
+    return count + 1;
+}
+
+// Whether an effect that lies beyond others may be meant, as it is if those were left out.
+static bool may_skip_to(Proof *proof, const Task *task, const CodeAction *work) {
+    if (!task->action->effect || task->epoch == proof->epoch)
+        return true;
+    proof->patience -= proof->region->sides[SIDE_AFTER].actions.count;
+    return proof->patience > 0 && proof->effects - task->epoch >= effects_left(proof, work);
+}
+
+// Tries the tasks that are yet to be done, onward from the last and then back. `likeliest` gets the
+// first that the work can be read as.
+static TaskMatch search_undone(Proof *proof, const CodeAction *work, TaskMatch *likeliest) {
+    Task *tasks = proof->tasks.items;
+    for (int step = 1; step >= -1; step -= 2) {
+        uint32_t distance = 0;
+        for (uint32_t index = proof->next_task - (step < 0);
+             index < proof->tasks.count && has_patience(proof, distance++);
+             index += (uint32_t)step) {
+            if (tasks[index].done)
+                continue;
+            TaskMatch found = try_task(proof, &tasks[index], work);
+            if (!found.reading || !may_skip_to(proof, &tasks[index], work))
+                continue;
+            if (!found.misreads)
+                return found;
+            *likeliest = likeliest->reading ? *likeliest : found;
+        }
+    }
+    return (TaskMatch){0};
+}
+
+static TaskMatch search_done(Proof *proof, const CodeAction *work) {
+    uint32_t distance = 0;
+    for (uint32_t index = proof->tasks.count; index-- > 0;) {
+        Task *task = &proof->tasks.items[index];
+        if (!task->done || task->action->effect)
+            continue;
+        if (!has_patience(proof, distance++))
+            break;
+        TaskMatch found = try_task(proof, task, work);
+        if (found.reading && !found.misreads)
+            return found;
+    }
+    return (TaskMatch){0};
+}
+
+// Taking one
+
+static void report_misreads(Proof *proof, const TaskMatch *found, const CodeAction *work) {
+    const Reading *reading = found->reading;
+    const Operand *reported = NULL;
+    for (const OperandPair *pair = reading->pairs; pair < reading->pairs + reading->count; pair++) {
+        Misread misread;
+        proof->judgement.reads += is_read(pair);
+        if (!misreads(proof, found->task, pair, &misread) ||
+            (reported && register_in(reported) == register_in(pair->before)))
+            continue;
+        reported = pair->before;
+        const char *place = operand_name(proof, SIDE_AFTER, pair->after);
+        Finding *finding = report(proof, FINDING_READ, work->source, found->task->action->source,
+                                  "{} reads {} for `{}`", mention(proof, work->source), place,
+                                  operand_name(proof, SIDE_BEFORE, pair->before));
+        if (!finding)
+            continue;
+        finding->wanted = register_in(pair->before);
+        finding->place = place;
+        misread.finding = proof->judgement.findings.count - 1;
+        misread.region = proof->region;
+        misread.moment = proof->state.history->count;
+        vector_push(&proof->misreads, misread);
+    }
+}
+
+static void take(Proof *proof, const TaskMatch *found, const CodeAction *work) {
+    Task *task = found->task;
+    Recollection *recalled =
+        &proof->recollections[action_index(&proof->listings, SIDE_AFTER, work)];
+    if (proof->phase == PHASE_REPORTING) {
+        report_misreads(proof, found, work);
+        check_paired(proof, task, work, found->reading);
+        *(task->done ? &proof->judgement.repeats : &proof->judgement.kept) += 1;
+        if (task->blamed)
+            report(proof, FINDING_UNPAIRED, work->source, task->action->source,
+                   "both {} and an earlier line may be meant for `{}`",
+                   mention(proof, work->source), quote(proof, SIDE_BEFORE, task->action->source));
+        if (found->misreads || task->done)
+            vector_push(&proof->unexplained, (Unexplained){work, proof->region});
+    }
+    if (found->misreads)
+        bits_add(&proof->assuming, proof->region->number);
+    if (!task->done) {
+        proof->next_task = (uint32_t)(task - proof->tasks.items) + 1;
+        proof->epoch = task->action->effect ? task->epoch + 1 : proof->epoch;
+        task->blamed = found->misreads;
+        task->done = true;
+    }
+    stage_masks(proof, SIDE_AFTER, work);
+    commit(proof, SIDE_AFTER, work);
+    if (!recalled->original)
+        *recalled = (Recollection){
+            task->action, find_readings(&proof->listings, task->action, work, &proof->arena)};
+}
+
+static void stage_results(Proof *proof, const TaskMatch *found, const CodeAction *work) {
+    const Reading *reading = found->reading;
+    stage_losses(proof, SIDE_AFTER, work);
+    for (const OperandPair *pair = reading->pairs; pair < reading->pairs + reading->count; pair++) {
+        if (!operand_writes(pair->before))
+            continue;
+        Cells places;
+        TokenRun run = run_of(proof, found->task, pair->before);
+        cells_of(&proof->storage, SIDE_AFTER, pair->after, pair->subregister, &places);
+        stage_tokens(proof, &places, run);
+    }
+}
+
+static void give_up(Proof *proof, const CodeAction *work) {
+    check_added(proof, work);
+    stage_masks(proof, SIDE_AFTER, work);
+    stage_losses(proof, SIDE_AFTER, work);
+    if (proof->phase != PHASE_REPORTING)
+        return;
+    vector_push(&proof->unexplained, (Unexplained){work, proof->region});
+    report(proof, FINDING_UNPAIRED, work->source, NULL,
+           "`{}`{} is nothing that the original does there, and no copy, spill or reload",
+           work->source, on_line(proof, work->source));
+}
+
+const CodeAction *pair_work(Proof *proof, const CodeAction *work) {
+    TaskMatch likeliest = {0}, found = {0};
+    if (keeps_in_step(proof) && proof->next_task < proof->tasks.count &&
+        !proof->tasks.items[proof->next_task].done)
+        found = try_task(proof, &proof->tasks.items[proof->next_task], work);
+    if (!found.reading || !may_skip_to(proof, found.task, work))
+        found = search_undone(proof, work, &likeliest);
+    if (!found.reading && !work->effect)
+        found = search_done(proof, work);
+    if (!found.reading && repeat_expression(proof, work))
+        return NULL;
+    found = found.reading ? found : likeliest;
+    if (!found.reading) {
+        give_up(proof, work);
+        return NULL;
+    }
+    take(proof, &found, work);
+    if (found.task->action ==
+        proof->listings.sides[SIDE_BEFORE].blocks[found.task->action->code.block->id].throwing)
+        leave_region(proof, found.task->action);
+    stage_results(proof, &found, work);
+    return found.task->action;
+}
+
+void close_tasks(Proof *proof) {
+    vector_each (const Task, task, &proof->tasks)
+        proof->tasks.items[task->same_as].done |= task->done;
+    vector_each (const Task, task, &proof->tasks) {
+        if (proof->phase != PHASE_REPORTING || proof->tasks.items[task->same_as].done)
+            continue;
+        const Instruction *original = task->action->source;
+        const Block *block = proof->region->sides[SIDE_AFTER].head;
+        proof->judgement.dropped++;
+        if (!task->action->effect)
+            vector_push(&proof->undone, (Undone){task->action, block});
+        else
+            report(proof, FINDING_LOST_EFFECT, block->label, original,
+                   "the original's `{}` has an effect, yet {} leaves it out",
+                   quote(proof, SIDE_BEFORE, original), block);
+    }
+    proof->tasks.count = proof->runs.count = proof->tokens.count = 0;
+    proof->next_task = proof->epoch = proof->effects = 0;
+    names_free(&proof->results);
+    arena_free(&proof->scratch);
+}
