@@ -156,9 +156,20 @@ static void record_input(Recorder *recorder) {
     vector_each (RecordedVirtual, virtual, &recorder->virtuals)
         registers += virtual->segments.count > 0;
     OWNED Text text = {0};
-    describe(&text, function, "{} has {n instruction} in {n block}, and {n virtual register}.",
-             function->name, function_instruction_count(function), function->blocks.count,
-             registers);
+    uint32_t edges = 0, moves = 0;
+    each_entry (entry, function) {
+        moves += entry->opcode == OP_COPY;
+        edges += entry->opcode != OP_COPY && entry->operand_count == 2;
+    }
+    if (function->problem == BARE_GRAPH)
+        describe(&text, function, "The graph has {n node}, {n edge} and {n move}.", registers,
+                 edges, moves);
+    else if (function->problem)
+        describe(&text, function, "The problem has {n interval}.", registers);
+    else
+        describe(&text, function, "{} has {n instruction} in {n block}, and {n virtual register}.",
+                 function->name, function_instruction_count(function), function->blocks.count,
+                 registers);
     record_reason(recorder, &(Step){.kind = STEP_INPUT, .rule = "input", .text = text.bytes});
 }
 
@@ -175,6 +186,12 @@ static void print_options(Text *text, const PassOptions *options) {
         text_format(text, " -a %s", options->allocator);
     if (options->register_limit)
         text_format(text, " -k %u", options->register_limit);
+    if (options->ssa)
+        text_format(text, " --ssa %s", options->ssa);
+    if (options->liveness)
+        text_format(text, " --liveness %s", options->liveness);
+    if (options->visit)
+        text_format(text, " --visit %s", options->visit);
     if (options->late_phis)
         text_add(text, " --phi late");
     if (options->early_phis)

@@ -40,6 +40,11 @@ void allocation_begin(Allocation *allocation, const Run *run) {
 }
 
 void allocation_end(Allocation *allocation) {
+    each_virtual (reg, allocation->function) {
+        const Piece *piece = piece_of(allocation, reg);
+        if (piece->original != reg && !piece->temporary)
+            virtual_of(allocation->function, reg)->variable = piece->original;
+    }
     interference_end(&allocation->interference);
     for (uint32_t index = 0; index < allocation->function->target->classes.count; index++)
         vector_free(&allocation->orders[index]);

@@ -69,6 +69,11 @@ Original study_original(const Allocation *allocation, Register reg);
 // Gives a piece the largest class that its instructions allow, now that it has fewer.
 void relax_class(Allocation *allocation, Register reg);
 
+// In a problem without code, a name that is spilled is still there.
+static inline bool needs_register(Function *function, Register reg) {
+    return register_use_count(function, reg) && !virtual_of(function, reg)->placement.spilled;
+}
+
 static inline double frequency_at(const Allocation *allocation, const Instruction *instruction) {
     return allocation->frequencies[instruction->block->id];
 }
@@ -82,8 +87,8 @@ static inline double edge_frequency(const Allocation *allocation, const Instruct
 // The registers of its order that would make one of its copies needless, best first.
 void find_hints(Allocation *allocation, Register reg, Hints *hints);
 
-// Added to every size, so that among short intervals the number of uses counts for more than
-// length.
+// On a real machine it is added to every size, so that among short intervals the number of uses
+// counts for more than length.
 enum { SIZE_BIAS = 400 };
 
 static inline float weight_of(const Function *function, Register reg) {
@@ -100,6 +105,11 @@ typedef struct Weight {
     float value;             // INFINITY if unspillable
 } Weight;
 
+// What the input says, or else its reads and writes, each times its block's frequency.
+double spill_cost(Allocation *allocation, Register reg);
+// How such a cost comes about, as a sentence.
+const char *spill_cost_rule(const Function *function);
+// On the teaching machine the weight is just that cost.
 // Also stores the value in the register's Placement.
 Weight weigh_register(Allocation *allocation, Register reg);
 void explain_weight(Function *function, const Weight *weight);

@@ -124,3 +124,23 @@ void take_register(Allocation *allocation, const Choice *choice) {
     if (choice->override)
         bits_add(&allocation->interference.pinned, virtual_index(choice->reg));
 }
+
+bool obey_overrides(Allocation *allocation) {
+    Function *function = allocation->function;
+    OWNED Numbers made = {0};
+    each_virtual (reg, function) {
+        if (assigned_to(function, reg) || !needs_register(function, reg))
+            continue;
+        const Override *override = override_for_register(allocation->overrides, function, reg);
+        Choice choice;
+        if (!override)
+            continue;
+        if (!choose_by_override(allocation, reg, override, &choice))
+            return false;
+        take_register(allocation, &choice);
+        explain_choice(allocation, &choice);
+        if (!choice.physical)
+            insert_spill_code(allocation, reg, &made);
+    }
+    return true;
+}

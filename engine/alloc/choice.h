@@ -42,6 +42,9 @@ bool choose_eviction(Allocation *allocation, Choice *choice);
 // placed again. That is the caller's to do.
 void take_register(Allocation *allocation, const Choice *choice);
 
+// Carries out every `assign` and `spill` now, for an allocator that has placed nothing else yet.
+bool obey_overrides(Allocation *allocation);
+
 // False if it cannot be cleared at any price. Leaves the holders in the allocation.
 bool find_price(Allocation *allocation, Register reg, Register physical, Price *price);
 

@@ -128,11 +128,15 @@ static void explain_override(Allocation *allocation, const Choice *choice) {
     if (choice->override->named[0] != reg)
         explain_note(function, "The override names {r}, which has been joined into {r}.",
                      choice->override->named[0], reg);
-    if (choice->physical)
+    const char *evicted =
+        evicts ? phrase(function, " That evicts {}.", name_holders(allocation)) : "";
+    if (choice->override->given)
+        explain(function, evicts ? STEP_EVICT : STEP_ASSIGN, "precoloured",
+                "{r} is precoloured: the problem gives it {r}.{}", reg, choice->physical, evicted);
+    else if (choice->physical)
         explain(function, evicts ? STEP_EVICT : STEP_ASSIGN, "override",
                 "Override: assign {r} to {r}, as you asked, and let nothing move it.{}", reg,
-                choice->physical,
-                evicts ? phrase(function, " That evicts {}.", name_holders(allocation)) : "");
+                choice->physical, evicted);
     else
         explain(function, STEP_SPILL, "override",
                 "Override: spill {r}, as you asked, whether or not a register is free.", reg);

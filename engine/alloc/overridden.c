@@ -11,8 +11,7 @@ static bool refuse(Allocation *allocation, const Override *override, Register re
     return false;
 }
 
-// The one of its order that is meant: after a join, $eax may have to be $rax. 0 if there is none.
-static Register in_order(Allocation *allocation, Register reg, Register asked) {
+Register register_like(Allocation *allocation, Register reg, Register asked) {
     const Numbers *order = register_order(allocation, reg);
     if (numbers_contain(order, asked))
         return asked;
@@ -25,6 +24,17 @@ static Register in_order(Allocation *allocation, Register reg, Register asked) {
         }
     }
     return count == 1 ? found : 0;
+}
+
+Override *wanted_register(Allocation *allocation, Register reg, Register *physical) {
+    Override *latest = NULL;
+    vector_each (Override, choice, overrides_choices(allocation->overrides, allocation->function))
+        if (choice->kind == OVERRIDE_SELECT && choice->named[0] == reg)
+            latest = choice;
+    *physical = latest && is_physical(latest->named[1])
+                    ? register_like(allocation, reg, latest->named[1])
+                    : 0;
+    return *physical ? latest : NULL;
 }
 
 static bool class_overlaps(const Function *function, Register reg, Register physical) {
@@ -78,7 +88,7 @@ Register overridden_register(Allocation *allocation, const Override *override, R
     Function *function = allocation->function;
     Conflicts *holders = &allocation->holders;
     Register asked = override->named[1];
-    Register physical = is_physical(asked) ? in_order(allocation, reg, asked) : 0;
+    Register physical = is_physical(asked) ? register_like(allocation, reg, asked) : 0;
     OWNED Text reason = {0};
     if (!physical) {
         describe_misfit(&reason, allocation, override, reg);

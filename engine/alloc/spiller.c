@@ -240,6 +240,10 @@ Instruction *insert_store(Allocation *allocation, Register reg, Instruction *nex
     return insert_store_or_reload(allocation, use_of(reg, 0), next);
 }
 
+Instruction *insert_reload(Allocation *allocation, Register reg, Instruction *next) {
+    return insert_store_or_reload(allocation, def_of(reg, 0), next);
+}
+
 static Register make_temporary(Spiller *spiller, Instruction *instruction) {
     Register temporary = edit_derive_register(spiller->function, spiller->reg);
     piece_of(spiller->allocation, temporary)->temporary = true;
@@ -288,10 +292,9 @@ static void spill_in_phi(Spiller *spiller, Instruction *phi) {
 static void reload_for(Spiller *spiller, Instruction *reader, Register temporary) {
     Allocation *allocation = spiller->allocation;
     Instruction *next = place_before(spiller->function, reader);
-    const Instruction *reload =
-        is_spilled_in_subregisters(allocation, temporary)
-            ? reload_subregisters(allocation, temporary, reader, next)
-            : insert_store_or_reload(allocation, def_of(temporary, 0), next);
+    const Instruction *reload = is_spilled_in_subregisters(allocation, temporary)
+                                    ? reload_subregisters(allocation, temporary, reader, next)
+                                    : insert_reload(allocation, temporary, next);
     if (reload)
         report(spiller, reload, "reload");
 }
@@ -423,6 +426,7 @@ void spill_register(Allocation *allocation, Register reg, Numbers *made, bool ta
     vector_each (Lifted, lifted, &spiller.lifted)
         assign_register(&allocation->interference, lifted->reg, lifted->physical);
     const Original *original = original_of(allocation, reg);
+    edit_placement(function, reg)->spilled = true;
     edit_placement(function, reg)->spill_slot =
         original->subregister_slots ? original->subregister_slots : original->spill_slot;
     if (tabulate) {
@@ -453,8 +457,22 @@ void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries) 
 }
 
 void insert_spill_code(Allocation *allocation, Register reg, Numbers *made) {
+    Function *function = allocation->function;
+    if (function->problem) {
+        uint32_t slot = 1 + slot_for(allocation, reg);
+        Placement *placement = edit_placement(function, reg);
+        *placement = (Placement){.alias = placement->alias,
+                                 .spill_slot = slot,
+                                 .weight = placement->weight,
+                                 .worklist = "spilled",
+                                 .spilled = true};
+        explain(function, STEP_SPILL_CODE, "no-code",
+                "{r} now lives in memory, at a cost of {}. The problem has no code to change.", reg,
+                spill_cost(allocation, reg));
+        return;
+    }
     uint32_t before = made->count;
-    edit_placement(allocation->function, reg)->worklist = NULL;
+    edit_placement(function, reg)->worklist = NULL;
     spill_register(allocation, reg, made, true);
     end_spill_step(allocation, reg, made->count - before);
 }

@@ -17,15 +17,16 @@ double spill_cost_at(Allocation *allocation, Register reg, const Instruction *in
 // Takes the unassigned register out of the code. Appends the temporaries that stand in for it to
 // `made` and, if asked, a table of what was done to the open step, which end_spill_step() ends.
 void spill_register(Allocation *allocation, Register reg, Numbers *made, bool tabulate);
-// The same as a step of its own.
+// The same as a step of its own. In a problem without code, it only marks the name.
 void insert_spill_code(Allocation *allocation, Register reg, Numbers *made);
 void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries);
 
 // Once all is assigned: removes needless stores, and lets values share stack slots.
 void finish_spills(Allocation *allocation);
 
-// For finish_spills().
+// Each uses the slot of the register's original.
 Instruction *insert_store(Allocation *allocation, Register reg, Instruction *next);
+Instruction *insert_reload(Allocation *allocation, Register reg, Instruction *next);
 // The plain store or reload's register; NULL for any other instruction, or a folded one.
 const Operand *spill_code_register(const Instruction *instruction);
 // A whole copy between two pieces of one original.

@@ -90,6 +90,25 @@ static double uses_in_phi(const Allocation *allocation, Register reg, const Inst
     return uses;
 }
 
+double spill_cost(Allocation *allocation, Register reg) {
+    double cost = virtual_of(allocation->function, reg)->cost;
+    if (cost)
+        return cost;
+    each_user (user, allocation->function, reg)
+        cost += is_phi(user) ? uses_in_phi(allocation, reg, user)
+                             : (instruction_reads(user, reg) + instruction_writes(user, reg)) *
+                                   frequency_at(allocation, user);
+    return cost;
+}
+
+const char *spill_cost_rule(const Function *function) {
+    return function->problem ? "A cost is what the problem gives, or else 1."
+           : function->signature
+               ? "A cost counts each line that reads the name and each that writes it, times 10 "
+                 "for every loop that the line is in, unless the file gives it."
+               : "A cost counts defs and uses, each by how often its block runs.";
+}
+
 Weight weigh_register(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     const Range *range = range_of(function, reg);
@@ -122,11 +141,12 @@ Weight weigh_register(Allocation *allocation, Register reg) {
         (uint32_t)((keys + KEY_DISTANCE / SLOT_DISTANCE / 2) / (KEY_DISTANCE / SLOT_DISTANCE));
     weight.factor *= copied ? 1.01 : 1;
     // A PHI needs no register for what is on the stack.
-    if (!weight.unspillable && !in_phi && !has_instruction_inside(function, range) &&
-        !crosses_call(&allocation->interference, reg))
+    if (!weight.unspillable && !in_phi && !function->problem &&
+        !has_instruction_inside(function, range) && !crosses_call(&allocation->interference, reg))
         weight.unspillable = "no instruction lies inside it, so spilling it would free nothing";
-    weight.value = weight.unspillable
-                       ? INFINITY
+    weight.value = weight.unspillable ? INFINITY
+                   : function->signature
+                       ? (float)spill_cost(allocation, reg)
                        : (float)(weight.uses * weight.factor / (weight.size + SIZE_BIAS));
     edit_placement(function, reg)->weight = weight.value;
     return weight;
@@ -135,12 +155,15 @@ Weight weigh_register(Allocation *allocation, Register reg) {
 void explain_weight(Function *function, const Weight *weight) {
     if (weight->unspillable)
         explain_note(function, "Its weight is infinite: {}.", weight->unspillable);
+    else if (function->signature)
+        explain_note(function, "Its weight is its spill cost, {}. {}", weight->value,
+                     spill_cost_rule(function));
     else
         explain_note(function, "Weight {} = {} reads and writes per run{} / (length {} + {}).",
                      weight->value, weight->uses,
                      weight->factor == 1 ? "" : phrase(function, " * {}", weight->factor),
                      weight->size, SIZE_BIAS);
-    if (weight->steps_loop && !weight->unspillable)
+    if (weight->steps_loop && !weight->unspillable && !function->signature)
         explain_note(
             function,
             "An instruction that writes it just before a loop's exit test counts three times.");

@@ -105,6 +105,17 @@ static const Loop *region_around(Function *function, const Block *block) {
     return is_header(function, block) ? loop->parent : loop;
 }
 
+// For the teaching machine, so that a cost can be worked out by hand.
+static void count_by_depth(Function *function, double *frequencies) {
+    each_block (block, function) {
+        double frequency = 1;
+        for (uint32_t depth = loop_depth(function, block); depth && frequency < HIGHEST_FREQUENCY;
+             depth--)
+            frequency *= STAYS_PER_EXIT + 1;
+        frequencies[block->id] = frequency;
+    }
+}
+
 static void find_frequencies(Function *function, double *frequencies) {
     const Blocks *order = &flow_of(function)->order;
     uint32_t count = function->blocks.count;
@@ -136,7 +147,8 @@ const double *block_frequencies(Function *function) {
         analyses->frequencies.count = 0;
         vector_extend(&analyses->frequencies, function->blocks.count);
         if (function->first->block)
-            find_frequencies(function, analyses->frequencies.items);
+            (function->signature ? count_by_depth : find_frequencies)(function,
+                                                                      analyses->frequencies.items);
     }
     return analyses->frequencies.items;
 }

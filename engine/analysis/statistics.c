@@ -6,7 +6,27 @@
 #include <stdio.h>
 #include <string.h>
 
+// A spill is a name, at its cost, and a copy is a move whose ends do not share a register.
+static Statistics problem_statistics(Function *function) {
+    Statistics totals = {.instructions = function_instruction_count(function)};
+    each_virtual (reg, function) {
+        const VirtualRegister *virtual = virtual_of(function, reg);
+        totals.spills += virtual->placement.spilled;
+        totals.spill_cost += virtual->placement.spilled ? virtual->cost : 0;
+    }
+    each_entry (entry, function) {
+        Register colour =
+            entry->opcode == OP_COPY ? assigned_to(function, entry->operands[0].reg) : 0;
+        totals.copies += entry->opcode == OP_COPY &&
+                         (!colour || colour != assigned_to(function, entry->operands[1].reg));
+    }
+    totals.copy_cost = totals.copies;
+    return totals;
+}
+
 Statistics function_statistics(Function *function) {
+    if (function->problem)
+        return problem_statistics(function);
     Statistics totals = {0};
     const double *frequencies = block_frequencies(function);
     each_block (block, function) {

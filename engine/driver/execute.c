@@ -9,6 +9,8 @@ static bool prepare(Module *module, uint32_t index, const PassOptions *options,
                     const Progress *progress, Function **function, Text *notices, Error *error) {
     if (!(*function = module_read_function(module, index, error)))
         return false;
+    if ((*function)->problem)
+        return fail_usage(error, "%s has no code to run", module->file);
     if (!(*function)->signature)
         return fail_usage(error,
                           "only .tac and Bril can be run, and %s is for a real machine; --emit mir "

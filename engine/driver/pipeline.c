@@ -26,6 +26,7 @@ typedef struct PassRule {
     bool adds_phis;         // and registers, so that earlier promises of having none lapse
     bool accepts_flaws;     // see Function.flaw
     bool needs_witness;     // which is taken before the first pass
+    bool takes_problems;    // that have no code
 } PassRule;
 
 // In the order of the default pipeline.
@@ -43,7 +44,7 @@ static const PassRule rules[] = {
     {.pass = &intervals_pass, .accepts_flaws = true},
     {.pass = &coalesce_pass, .phis = PHIS_FORBIDDEN},
     {.pass = &rename_subregs_pass},
-    {.pass = &allocate_pass, .phis = PHIS_IF_LATE},
+    {.pass = &allocate_pass, .phis = PHIS_IF_LATE, .takes_problems = true},
     {.pass = &rewrite_pass},
     {.pass = &check_pass, .needs_witness = true},
 };
@@ -116,7 +117,8 @@ static bool stop_after(const char *name, PassPlan *plan, Error *error) {
 static void keep_wanted(const Function *function, const PassOptions *options, PassPlan *plan) {
     uint32_t kept = 0;
     vector_each (const PassRule *, rule, plan)
-        if ((*rule)->pass->wanted && (*rule)->pass->wanted(function, options))
+        if ((!function->problem || (*rule)->takes_problems) && (*rule)->pass->wanted &&
+            (*rule)->pass->wanted(function, options))
             plan->items[kept++] = *rule;
     plan->count = kept;
 }
@@ -161,10 +163,18 @@ static bool read_overrides(const PassOptions *options, Overrides *overrides, Err
     return true;
 }
 
+static bool check_word(const char *option, const char *word, const char *words, Error *error) {
+    return !word || words_contain(words, word) ||
+           fail_usage(error, "%s takes one of: %s; not '%s'", option, words, word);
+}
+
 bool pipeline_check_options(const PassOptions *options, Error *error) {
     OWNED PassPlan plan = {0};
     Overrides overrides = {0};
-    bool good = allocator_check_options(options, error) && make_plan(NULL, options, &plan, error) &&
+    bool good = check_word("ssa", options->ssa, "pruned semi-pruned minimal", error) &&
+                check_word("liveness", options->liveness, "blocks statements", error) &&
+                check_word("visit", options->visit, "backward forward", error) &&
+                allocator_check_options(options, error) && make_plan(NULL, options, &plan, error) &&
                 read_overrides(options, &overrides, error);
     overrides_free(&overrides);
     return good;
@@ -183,6 +193,12 @@ static bool can_run(Run *run, const PassRule *rule, Text *notices, bool *failed)
     const Pass *pass = rule->pass;
     Function *function = run->function;
     OWNED Text reason = {0};
+    if (function->problem && !rule->takes_problems) {
+        *failed =
+            !fail_usage(run->error, "%s needs code, and %s has none; it can only be allocated",
+                        pass->name, function->file);
+        return false;
+    }
     bool flawed = function->flaw && !rule->accepts_flaws;
     text_add(&reason, flawed ? function->flaw : "");
     bool blocked = flawed || (pass->obstacle && pass->obstacle(function, &reason));
@@ -254,6 +270,9 @@ PassOptions pipeline_options(const Function *function, const PassOptions *option
     PassOptions merged = *options;
     merged.passes = options->passes ? options->passes : function->wishes.passes;
     merged.allocator = options->allocator ? options->allocator : function->wishes.allocator;
+    merged.ssa = options->ssa ? options->ssa : function->wishes.ssa;
+    merged.liveness = options->liveness ? options->liveness : function->wishes.liveness;
+    merged.visit = options->visit ? options->visit : function->wishes.visit;
     merged.late_phis |= function->wishes.late_phis && !options->early_phis;
     if (options->overridden && strcmp(options->overridden, function->name) != 0)
         merged.override_count = 0;
@@ -266,6 +285,7 @@ bool pipeline_run(Function *function, const PassOptions *options, const Progress
     PassOptions merged = pipeline_options(function, options);
     Overrides overrides = {.met = merged.overrides_met};
     Run run = {.function = function, .options = &merged, .error = error, .overrides = &overrides};
+    overrides_add_precolours(&overrides, function);
     function->progress = progress;
     if (function->notices && notices)
         text_add(notices, function->notices);

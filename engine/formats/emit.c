@@ -36,6 +36,72 @@ static bool emit_intervals(Text *text, const Module *module, uint32_t index, Fun
     return true;
 }
 
+// The registers that hold one variable's values, as lists: 1 + an index, or 0.
+typedef struct Relatives {
+    uint32_t first, next;
+    Register seen_for;
+} Relatives;
+
+// Gathers the physical registers of the name and of all its versions and pieces, with 0 for memory.
+static void find_places(const Function *function, Register name, Relatives *relatives,
+                        Bits *places) {
+    OWNED Numbers pending = {0};
+    vector_push(&pending, name);
+    while (pending.count) {
+        Register reg = vector_pop(&pending);
+        if (is_physical(reg)) {
+            bits_add(places, reg);
+            continue;
+        }
+        Relatives *own = &relatives[virtual_index(reg)];
+        const VirtualRegister *virtual = virtual_of(function, reg);
+        if (own->seen_for == name)
+            continue;
+        own->seen_for = name;
+        for (uint32_t link = own->first; link; link = relatives[link - 1].next)
+            vector_push(&pending, (link - 1) | VIRTUAL_BIT);
+        if (virtual->merged_into || virtual->placement.assigned)
+            vector_push(&pending,
+                        virtual->merged_into ? virtual->merged_into : virtual->placement.assigned);
+        if (virtual->placement.spilled)
+            bits_add(places, 0);
+    }
+}
+
+static bool emit_assignment(Text *text, const Module *module, uint32_t index, Function *function,
+                            bool first, Error *error) {
+    if (function->observed || !known_figures(function).spill_code)
+        return fail_usage(error, "there is no assignment of %s, since allocate has not run",
+                          function->name);
+    OWNED Relatives *relatives = memory_allocate(function->virtuals.count, sizeof *relatives);
+    each_virtual (reg, function) {
+        Register variable = virtual_of(function, reg)->variable;
+        if (!variable)
+            continue;
+        relatives[virtual_index(reg)].next = relatives[virtual_index(variable)].first;
+        relatives[virtual_index(variable)].first = virtual_index(reg) + 1;
+    }
+    if (module->functions.count > 1 && !module->options.function)
+        text_format(text, "# function %s\n", function->name);
+    for (Register name = VIRTUAL_BIT; virtual_index(name) < function->input_virtuals; name++) {
+        OWNED Bits places = {0};
+        find_places(function, name, relatives, &places);
+        if (!bits_count(&places))
+            continue;
+        print_register(text, function, name);
+        const char *before = " = ";
+        for (Register physical = 0; (physical = bits_next(&places, physical + 1)) != BITS_END;
+             before = ", ") {
+            text_add(text, before);
+            print_register(text, function, physical);
+        }
+        if (bits_has(&places, 0))
+            text_format(text, "%sspill", before);
+        text_add_character(text, '\n');
+    }
+    return true;
+}
+
 static void add_count(Text *text, const char *name, bool known, uint32_t count) {
     text_format(text, known ? ",\"%s\":%u" : ",\"%s\":null", name, count);
 }
@@ -76,7 +142,9 @@ static const Emitter emitters[] = {
     {.name = "mir", .for_compiler = true, .emit = emit_mir},
     // Allocation would leave no virtual register to list.
     {.name = "intervals", .usual_stop = "intervals", .emit = emit_intervals},
+
     {.name = "stats", .emit = emit_statistics},
+    {.name = "assignment", .emit = emit_assignment},
 };
 
 const Emitter *emitter_at(uint32_t index) {

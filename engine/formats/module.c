@@ -97,8 +97,10 @@ static bool function_within_limits(Function *function, Error *error) {
 Function *module_read_function(Module *module, uint32_t index, Error *error) {
     Function *function = NULL;
     if (module->read_function(module, index, &function, error) &&
-        function_within_limits(function, error))
+        function_within_limits(function, error)) {
+        function->input_virtuals = function->virtuals.count;
         return function;
+    }
     if (module->text.length)
         error_quote(error, text_string(&module->text));
     function_free(function);

@@ -78,6 +78,15 @@ static void print_quote(Text *text, const Function *function, const Instruction 
     text_add(text, " ...");
 }
 
+// Bare intervals have points of their own, which their lines end with.
+static void print_point(Text *text, Function *function, Slot slot) {
+    const Instruction *line = slot_entry(function, slot);
+    if (function->problem == BARE_INTERVALS && line->operand_count)
+        text_add(text, line->operands[line->operand_count - 1].text);
+    else
+        print_slot(text, function, slot);
+}
+
 static void print_integer(Text *text, Function *function, const char *style, size_t length,
                           uint64_t integer) {
     switch (*style) {
@@ -85,7 +94,7 @@ static void print_integer(Text *text, Function *function, const char *style, siz
         print_register(text, function, (Register)integer);
         break;
     case 's':
-        print_slot(text, function, (Slot)integer);
+        print_point(text, function, (Slot)integer);
         break;
     case 'l':
         text_format(text, "0x%" PRIX64, integer);

@@ -140,6 +140,7 @@ typedef struct Placement {
     const char *worklist; // a string constant, such as "queue"; NULL if it is on none
     uint64_t priority;    // its place there: the greatest comes out first
     const char *stage;    // a string constant, or NULL
+    bool spilled;         // its value has left the registers, for a slot or to be computed again
 } Placement;
 
 // See use_list.h.
@@ -157,6 +158,9 @@ typedef struct VirtualRegister {
     Register preferred;      // the input's hint, or 0
     Register parent;         // the register that it was made for or split from, or 0
     Register merged_into;    // the register that took its place, or 0
+    Register variable;  // the one that it is a version or a piece of, and holds the value of; or 0
+    Register precolour; // what a problem gives it, or 0
+    double cost;        // of spilling it, if the input says; else 0
     Placement placement;
 
     // Kept by edit.c and intervals.c. Read through register_uses() and interval_of().
@@ -201,9 +205,13 @@ typedef struct Syntax {
 
 // The pipeline that the input asks for, where the command line does not say. NULL for no wish.
 typedef struct Wishes {
-    const char *passes, *allocator;
+    const char *passes, *allocator, *ssa, *liveness, *visit;
     bool late_phis;
 } Wishes;
+
+// What a function stands for, if it was read from a problem without code. There is then nothing
+// to rewrite, and a spill only marks its name.
+typedef enum ProblemKind { NO_PROBLEM, BARE_GRAPH, BARE_INTERVALS } ProblemKind;
 
 // The passes of a function from a log, which another compiler ran and passwalk only replays.
 struct PassOptions;
@@ -224,6 +232,8 @@ struct Function {
     const void *source; // what its reader kept for writing it back
     // NULL unless it is for the teaching machine, where registers are a program's variables.
     const struct Signature *signature;
+    ProblemKind problem;
+    uint32_t input_virtuals; // how many it had when it was read
     Wishes wishes;
     VECTOR(const char *) passes_run; // their names, in order; in the arena
     const char *notices; // what its reader had to assume or found wrong, a line each; or NULL

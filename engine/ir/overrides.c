@@ -4,28 +4,60 @@
 
 #include <string.h>
 
+OverrideKind override_kind_named(const char *verb) {
+    static const char *const verbs[] = {"assign",   "spill",  "refuse",   "order",
+                                        "simplify", "freeze", "coalesce", "select"};
+    OverrideKind kind = 0;
+    while (kind < OVERRIDE_KIND_COUNT && strcmp(verb, verbs[kind]) != 0)
+        kind++;
+    return kind;
+}
+
 bool overrides_add(Overrides *overrides, const char *words, Error *error) {
-    static const char *const verbs[] = {
-        [OVERRIDE_ASSIGN] = "assign", [OVERRIDE_SPILL] = "spill", [OVERRIDE_REFUSE] = "refuse"};
     char *rest, *copy = arena_string(&overrides->arena, words, strlen(words));
-    const char *verb = strtok_r(copy, " ", &rest), *first = strtok_r(NULL, " ", &rest);
-    const char *second = strtok_r(NULL, " ", &rest), *extra = strtok_r(NULL, " ", &rest);
-    for (OverrideKind kind = 0; first && !extra && kind < COUNT_OF(verbs); kind++) {
-        if (!strcmp(verb, verbs[kind]) && !second == (kind == OVERRIDE_SPILL)) {
-            Override override = {.words = words,
-                                 .kind = kind,
-                                 .names = {first, second},
-                                 .number = overrides->list.count};
-            vector_push(&overrides->list, override);
-            return true;
-        }
+    const char *verb = strtok_r(copy, " ", &rest),
+               *first = verb ? strtok_r(NULL, " ,", &rest) : NULL;
+    Override override = {.words = words,
+                         .kind = first ? override_kind_named(verb) : OVERRIDE_KIND_COUNT,
+                         .number = overrides->added++};
+    if (override_takes_list(override.kind)) {
+        for (override.names[0] = first; override.names[0];
+             override.names[0] = strtok_r(NULL, " ,", &rest))
+            vector_push(&overrides->choices, override);
+        return true;
     }
-    return fail_usage(
-        error, "an override is `assign X REGISTER`, `spill X` or `refuse X Y`, not `%s`", words);
+    override.names[0] = first;
+    override.names[1] = first ? strtok_r(NULL, " ,", &rest) : NULL;
+    if (override.kind == OVERRIDE_KIND_COUNT || strtok_r(NULL, " ", &rest) ||
+        !override.names[1] != (override.kind == OVERRIDE_SPILL))
+        return fail_usage(error,
+                          "an override is `assign X REGISTER`, `spill X` or `refuse X Y`, or a "
+                          "choice: `order X ...`, `simplify X ...`, `freeze X ...`, `coalesce X Y` "
+                          "or `select X REGISTER`; not `%s`",
+                          words);
+    OverrideList *list = override.kind < OVERRIDE_ORDER ? &overrides->list : &overrides->choices;
+    vector_push(list, override);
+    return true;
+}
+
+void overrides_add_precolours(Overrides *overrides, const Function *function) {
+    each_virtual (reg, function) {
+        const VirtualRegister *virtual = virtual_of(function, reg);
+        if (!virtual->precolour)
+            continue;
+        const char *words = arena_format(&overrides->arena, "%s = $%s", virtual->name,
+                                         physical_of(function, virtual->precolour)->name);
+        vector_push(&overrides->list, (Override){.words = words,
+                                                 .kind = OVERRIDE_ASSIGN,
+                                                 .named = {reg, virtual->precolour},
+                                                 .number = UINT32_MAX,
+                                                 .given = true,
+                                                 .applied = true});
+    }
 }
 
 void overrides_free(Overrides *overrides) {
-    vector_free(&overrides->list);
+    vector_free(&overrides->list, &overrides->choices);
     arena_free(&overrides->arena);
 }
 
@@ -48,20 +80,33 @@ static Register physical_named(const Function *function, const char *name) {
     return found;
 }
 
+static bool has_two_virtuals(const Override *override) {
+    return override->kind == OVERRIDE_REFUSE || override->kind == OVERRIDE_COALESCE;
+}
+
+static void find_names(Override *override, const Function *function, uint32_t first) {
+    for (int side = 0; side < 2; side++) {
+        const char *name = override->names[side];
+        if (name && !override->named[side])
+            override->named[side] = *name == '$' || (side && !has_two_virtuals(override))
+                                        ? physical_named(function, name)
+                                        : virtual_named(function, name, first);
+    }
+}
+
 void overrides_find_registers(Overrides *overrides, const Function *function) {
     if (overrides->virtuals_seen == function->virtuals.count)
         return;
-    vector_each (Override, override, &overrides->list) {
-        for (int side = 0; side < 2; side++) {
-            const char *name = override->names[side];
-            if (name && !override->named[side])
-                override->named[side] =
-                    *name == '$' || (side && override->kind == OVERRIDE_ASSIGN)
-                        ? physical_named(function, name)
-                        : virtual_named(function, name, overrides->virtuals_seen);
-        }
-    }
+    vector_each (Override, override, &overrides->list)
+        find_names(override, function, overrides->virtuals_seen);
+    vector_each (Override, choice, &overrides->choices)
+        find_names(choice, function, overrides->virtuals_seen);
     overrides->virtuals_seen = function->virtuals.count;
+}
+
+OverrideList *overrides_choices(Overrides *overrides, const Function *function) {
+    overrides_find_registers(overrides, function);
+    return &overrides->choices;
 }
 
 // Whether `ssa` gave this name to a version of that side's variable: x.1 for x. If it runs again,
@@ -189,7 +234,7 @@ bool override_refuse(const Override *override, const char *reason, Error *error)
 }
 
 static bool lacks_register(const Override *override) {
-    return !override->named[0] || (override->kind == OVERRIDE_REFUSE && !override->named[1]);
+    return !override->named[0] || (has_two_virtuals(override) && !override->named[1]);
 }
 
 static void describe_lapse(Text *text, Function *function, const Override *override) {
@@ -197,6 +242,11 @@ static void describe_lapse(Text *text, Function *function, const Override *overr
     bool joins = override->kind == OVERRIDE_REFUSE;
     if (lacks_register(override))
         describe(text, function, "this run has no register {}", override->names[reg != 0]);
+    else if (override->kind == OVERRIDE_SELECT)
+        describe(text, function, "{r} never has a turn at which {} is free to choose", reg,
+                 override->names[1]);
+    else if (override->kind >= OVERRIDE_ORDER)
+        describe(text, function, "this run never has that choice for {r}", reg);
     else if (joins)
         text_add(text, "this run would not join the two anyway");
     else if (is_physical(reg))
@@ -210,6 +260,19 @@ static void describe_lapse(Text *text, Function *function, const Override *overr
                  reg);
 }
 
+static bool has_not_lapsed(const Overrides *overrides, const Override *override, Function *function,
+                           Error *error) {
+    if (override->for_version || override->given || (overrides->met && lacks_register(override)))
+        return true;
+    if (overrides->met)
+        bits_add(overrides->met, override->number);
+    if (override->applied)
+        return true;
+    OWNED Text reason = {0};
+    describe_lapse(&reason, function, override);
+    return override_refuse(override, reason.bytes, error);
+}
+
 bool overrides_all_applied(Overrides *overrides, Function *function, Error *error) {
     overrides_find_registers(overrides, function);
     // A variable's override has been applied if that of any version has.
@@ -218,18 +281,12 @@ bool overrides_all_applied(Overrides *overrides, Function *function, Error *erro
         if (override->for_version)
             override[-1].applied |= override->applied;
     }
-    vector_each (const Override, override, &overrides->list) {
-        if (override->for_version || (overrides->met && lacks_register(override)))
-            continue;
-        if (overrides->met)
-            bits_add(overrides->met, override->number);
-        if (override->applied)
-            continue;
-        OWNED Text reason = {0};
-        describe_lapse(&reason, function, override);
-        override_refuse(override, reason.bytes, error);
-        return false;
-    }
+    vector_each (const Override, override, &overrides->list)
+        if (!has_not_lapsed(overrides, override, function, error))
+            return false;
+    vector_each (const Override, choice, &overrides->choices)
+        if (!has_not_lapsed(overrides, choice, function, error))
+            return false;
     return true;
 }
 

@@ -10,6 +10,9 @@ typedef struct PassOptions {
     const char *stop_after;  // --stop-after
     const char *edits;       // --edits: see edits/edits.h
     const char *allocator;   // -a
+    const char *ssa;         // --ssa: "pruned", "semi-pruned" or "minimal"
+    const char *liveness;    // --liveness: "blocks" or "statements"
+    const char *visit;       // --visit: "backward" or "forward"
     uint32_t register_limit; // -k; 0 for all that there are
     bool late_phis;          // --phi late
     bool early_phis;         // --phi early, which overrides what the input asks for

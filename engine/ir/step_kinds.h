@@ -26,6 +26,7 @@
     KIND(REFUSE_JOIN, "refuse-join") \
     KIND(REMOVE_DEF, "remove-def") \
     KIND(REMOVE_STORE, "remove-store") \
+    KIND(RESULT, "result") \
     KIND(REWRITE, "rewrite") \
     KIND(ROUND, "round") \
     KIND(SCAN, "scan") \
@@ -36,6 +37,7 @@
     KIND(SPILL, "spill") \
     KIND(SPILL_CODE, "spill-code") \
     KIND(SPLIT, "split") \
+    KIND(VISIT, "visit") \
     /* The other passes */ \
     KIND(ADD_PHI, "add-phi") \
     KIND(BREAK_CYCLE, "break-cycle") \

@@ -1,4 +1,4 @@
-// Liveness as it is done by hand: solve, for every block,
+// Liveness as it is done by hand: solve, for every block or else for every statement,
 //
 //     out = the union of its successors' in
 //     in  = use + (out - def)
@@ -8,25 +8,32 @@
 //
 // A PHI defines its result at the top of its block, and reads each source at the end of the
 // predecessor that it comes from.
-#include "engine/analysis/flow.h"
+
 #include "engine/analysis/obstacles.h"
 #include "engine/ir/question.h"
 #include "engine/passes/passes.h"
 
-// Past these, a set is cut short, and a round is one step rather than one for each block.
-enum { MOST_MEMBERS = 24, MOST_STEPPED_BLOCKS = 24 };
+// Past these, a set is cut short, and a round is one step rather than one for each unit.
+enum { MOST_MEMBERS = 24, MOST_STEPPED_UNITS = 24 };
+enum { MOST_UNITS_BY_HAND = 5000 };
 // The sets take a bit for each block and register.
 #define MOST_BITS (UINT64_C(1) << 30)
 
-// A member is a physical register's number, or a virtual one's index counted on from those.
-typedef struct Sets {
+// A block or a statement. A member of a set is a physical register's number, or a virtual one's
+// index counted on from those.
+typedef struct FlowUnit {
+    const Block *block;
+    const Instruction *statement; // NULL if it is the whole block
     Bits use, def, in, out;
     Bits phi_use; // what its successors' PHIs read from it
-} Sets;
+} FlowUnit;
 
 typedef struct Solver {
     Function *function;
-    Sets *sets; // by block id
+    const char *noun; // "block" or "statement"
+    bool by_statement, forward;
+    VECTOR(FlowUnit) units; // in layout order
+    Numbers firsts, lasts;  // by block id: the indexes of its units
     uint32_t round;
     Bits scratch;
 } Solver;
@@ -74,122 +81,186 @@ static void step_back(const Function *function, const Instruction *instruction, 
             bits_add(live, member_for(function, operand->reg));
 }
 
+static const char *name_of(Function *function, const FlowUnit *unit) {
+    return unit->statement ? phrase(function, "{i}", unit->statement) : unit->block->name;
+}
+
+static const char *title_of(Function *function, const FlowUnit *unit) {
+    return unit->statement ? phrase(function, "{i}  {}", unit->statement, unit->statement)
+                           : unit->block->name;
+}
+
+static uint32_t successor_count(const Solver *solver, const FlowUnit *unit) {
+    return unit == &solver->units.items[solver->lasts.items[unit->block->id]]
+               ? unit->block->successors.count
+               : 1;
+}
+
+static const FlowUnit *successor_of(const Solver *solver, const FlowUnit *unit, uint32_t index) {
+    if (unit != &solver->units.items[solver->lasts.items[unit->block->id]])
+        return unit + 1;
+    return &solver->units
+                .items[solver->firsts.items[unit->block->successors.items[index].block->id]];
+}
+
+// A block with no statement stands for itself.
+static void list_units(Solver *solver) {
+    vector_extend(&solver->firsts, solver->function->blocks.count);
+    vector_extend(&solver->lasts, solver->function->blocks.count);
+    each_block (block, solver->function) {
+        uint32_t first = solver->firsts.items[block->id] = solver->units.count;
+        each_instruction (instruction, block)
+            if (solver->by_statement && !instruction->debug)
+                vector_push(&solver->units, (FlowUnit){.block = block, .statement = instruction});
+        if (solver->units.count == first)
+            vector_push(&solver->units, (FlowUnit){.block = block});
+        solver->lasts.items[block->id] = solver->units.count - 1;
+    }
+}
+
 static void find_uses_and_defs(Solver *solver) {
     Function *function = solver->function;
-    explain_heading(function, "block\tuse\tdef");
-    each_block (block, function) {
-        Sets *sets = &solver->sets[block->id];
-        for (const Instruction *at = block->end->previous; at != block->label; at = at->previous)
-            step_back(function, at, &sets->use, &sets->def);
+    explain_heading(function, "{}\tuse\tdef", solver->noun);
+    vector_each (FlowUnit, unit, &solver->units) {
+        const Instruction *above = unit->statement ? unit->statement->previous : unit->block->label;
+        for (const Instruction *at = unit->statement ? unit->statement : unit->block->end->previous;
+             at != above; at = at->previous)
+            step_back(function, at, &unit->use, &unit->def);
+        explain_row(function, "{}\t{}\t{}", title_of(function, unit), shown(function, &unit->use),
+                    shown(function, &unit->def));
+    }
+    each_block (block, function)
         each_phi (phi, block)
             each_operand (source, phi)
                 if (is_followed(function, source) && operand_reads(source))
-                    bits_add(&solver->sets[source[1].block->id].phi_use,
+                    bits_add(&solver->units.items[solver->lasts.items[source[1].block->id]].phi_use,
                              member_for(function, source->reg));
-        explain_row(function, "{}\t{}\t{}", block, shown(function, &sets->use),
-                    shown(function, &sets->def));
-    }
     if (has_phis(function))
-        explain_note(function, "A PHI's source is not in use: it joins the out set of the block "
-                               "that it comes from.");
+        explain_note(
+            function,
+            "A PHI's source is not in use: it joins the out set of the block that it comes from.");
     explain_note(function, "Every in and out set starts empty.");
+    if (solver->forward)
+        explain_note(function, "Going forward, each in set is worked out before its out set, and "
+                               "so from the out set of the round before.");
     explain(function, STEP_USE_DEF, "local",
-            "List each block's use set, the names that it reads before writing them, and its def "
-            "set, those that it writes.");
+            "List each {}'s use set, the names that it reads before writing them, and its def set, "
+            "those that it writes.",
+            solver->noun);
 }
 
-static void ask_for_in_set(Solver *solver, const Block *block) {
+static void ask_for_in_set(Solver *solver, const FlowUnit *unit) {
     Function *function = solver->function;
-    const Sets *sets = &solver->sets[block->id];
-    ask_set(function,
-            "Round {}: the out set of {}, what is known to be live at its end, is {}. So what is "
-            "live at its top, in its in set?",
-            solver->round, block, bits_count(&sets->out) ? shown(function, &sets->out) : "empty");
-    bits_each (member, &sets->in)
-        answer_right(function, "{r}\t{}", register_for(function, member),
-                     bits_has(&sets->use, member)
-                         ? "the block reads it before writing it"
-                         : "it is in the out set, and the block does not write it");
+    const Instruction *statement = unit->statement;
+    const char *out = bits_count(&unit->out) ? shown(function, &unit->out) : "empty";
+    if (statement)
+        ask_set(function,
+                "Round {}: the out set of {i}, what is known to be live after it, is {}. So what "
+                "is live before it, in its in set?",
+                solver->round, statement, out);
+    else
+        ask_set(function,
+                "Round {}: the out set of {}, what is known to be live at its end, is {}. So what "
+                "is live at its top, in its in set?",
+                solver->round, unit->block, out);
+    bits_each (member, &unit->in)
+        answer_right(function,
+                     bits_has(&unit->use, member)
+                         ? "{r}\tthe {} reads it before writing it"
+                         : "{r}\tit is in the out set, and the {} does not write it",
+                     register_for(function, member), solver->noun);
     for (uint32_t member = 1; member < member_for(function, VIRTUAL_BIT) + function->virtuals.count;
          member++)
-        if (bits_has(&sets->def, member) && !bits_has(&sets->in, member))
-            answer_wrong(function, "{r}\tthe block writes it before any read",
-                         register_for(function, member));
-        else if (is_virtual(register_for(function, member)) && !bits_has(&sets->in, member))
-            answer_wrong(function, "{r}\tthe block does not read it, and it is not in the out set",
-                         register_for(function, member));
+        if (bits_has(&unit->def, member) && !bits_has(&unit->in, member))
+            answer_wrong(function, "{r}\tthe {} writes it before any read",
+                         register_for(function, member), solver->noun);
+        else if (is_virtual(register_for(function, member)) && !bits_has(&unit->in, member))
+            answer_wrong(function, "{r}\tthe {} does not read it, and it is not in the out set",
+                         register_for(function, member), solver->noun);
 }
 
-static void explain_block(Solver *solver, const Block *block, const Bits *gained, bool changed) {
+static void explain_unit(Solver *solver, const FlowUnit *unit, const Bits *gained, bool changed) {
     Function *function = solver->function;
-    const Sets *sets = &solver->sets[block->id];
-    if (asking(function) && changed && bits_count(&sets->out) <= MOST_MEMBERS)
-        ask_for_in_set(solver, block);
     explain_heading(function, "out\tdef\tuse\tin");
-    explain_row(function, "{}\t{}\t{}\t{}", shown(function, &sets->out),
-                shown(function, &sets->def), shown(function, &sets->use),
-                shown(function, &sets->in));
-    const char *successors = "";
-    for (uint32_t index = 0; index < MINIMUM(block->successors.count, MOST_MEMBERS); index++)
+    explain_row(function, "{}\t{}\t{}\t{}", shown(function, &unit->out),
+                shown(function, &unit->def), shown(function, &unit->use),
+                shown(function, &unit->in));
+    const char *successors = "", *name = name_of(function, unit);
+    uint32_t count = successor_count(solver, unit);
+    for (uint32_t index = 0; index < MINIMUM(count, MOST_MEMBERS); index++)
         successors = phrase(function, index ? "{} + in({})" : "{}in({})", successors,
-                            block->successors.items[index].block);
+                            name_of(function, successor_of(solver, unit, index)));
     explain_note(function, "out = {}{}{}",
-                 *successors ? successors : "nothing, as no block follows",
-                 block->successors.count > MOST_MEMBERS ? " + ..." : "",
-                 bits_count(&sets->phi_use) ? " + what PHIs read from here" : "");
-    explain_note(function, "in = use + (out - def)");
+                 count ? successors : phrase(function, "nothing, as no {} follows", solver->noun),
+                 count > MOST_MEMBERS ? " + ..." : "",
+                 bits_count(&unit->phi_use) ? " + what PHIs read from here" : "");
+    explain_note(function, solver->forward ? "in = use + (out - def), with out as it was before"
+                                           : "in = use + (out - def)");
     bits_each (member, gained)
         explain_about_register(function, register_for(function, member));
+    explain_about(function, unit->statement ? unit->statement : unit->block->label);
     if (bits_count(gained))
         explain(function, STEP_LIVE_SETS, "in-grows", "Round {}, {}: its in set gains {}.",
-                solver->round, block, shown(function, gained));
+                solver->round, name, shown(function, gained));
     else
         explain(function, STEP_LIVE_SETS, changed ? "out-grows" : "unchanged", "Round {}, {}: {}.",
-                solver->round, block,
+                solver->round, name,
                 changed ? "its out set grows, but its in set stays as it was" : "nothing changes");
 }
 
-// Returns whether either set grew.
-static bool update_block(Solver *solver, const Block *block) {
-    Sets *sets = &solver->sets[block->id];
-    Bits *gained = &solver->scratch;
-    bool changed = bits_unite(&sets->out, &sets->phi_use);
-    vector_each (const Edge, edge, &block->successors)
-        changed |= bits_unite(&sets->out, &solver->sets[edge->block->id].in);
-    bits_copy(gained, &sets->out);
-    bits_subtract(gained, &sets->def);
-    bits_unite(gained, &sets->use);
-    bits_subtract(gained, &sets->in);
-    changed |= bits_unite(&sets->in, gained);
-    if (explaining(solver->function) && solver->function->blocks.count <= MOST_STEPPED_BLOCKS)
-        explain_block(solver, block, gained, changed);
+static bool update_out(const Solver *solver, FlowUnit *unit) {
+    bool changed = bits_unite(&unit->out, &unit->phi_use);
+    for (uint32_t index = 0; index < successor_count(solver, unit); index++)
+        changed |= bits_unite(&unit->out, &successor_of(solver, unit, index)->in);
     return changed;
 }
 
-// Goes from the last block to the first, the way that liveness flows, to need few rounds.
+// Returns whether either set grew.
+static bool update_unit(Solver *solver, FlowUnit *unit) {
+    Function *function = solver->function;
+    bool stepped = explaining(function) && solver->units.count <= MOST_STEPPED_UNITS;
+    bool changed = !solver->forward && update_out(solver, unit);
+    Bits *gained = &solver->scratch;
+    bits_copy(gained, &unit->out);
+    bits_subtract(gained, &unit->def);
+    bits_unite(gained, &unit->use);
+    bits_subtract(gained, &unit->in);
+    changed |= bits_unite(&unit->in, gained);
+    if (stepped && asking(function) && changed && bits_count(&unit->out) <= MOST_MEMBERS)
+        ask_for_in_set(solver, unit);
+    changed |= solver->forward && update_out(solver, unit);
+    if (stepped)
+        explain_unit(solver, unit, gained, changed);
+    return changed;
+}
+
+// From the last to the first is the way that liveness flows, and so needs the fewer rounds.
 static bool run_round(Solver *solver) {
     Function *function = solver->function;
-    const Blocks *layout = &layout_of(function)->layout;
-    uint32_t changed = 0;
+    uint32_t changed = 0, count = solver->units.count;
     solver->round++;
-    for (uint32_t left = layout->count; left; left--)
-        changed += update_block(solver, layout->items[left - 1]);
-    explain_heading(function, "block\tin\tout");
-    each_block (block, function)
-        explain_row(function, "{}\t{}\t{}", block, shown(function, &solver->sets[block->id].in),
-                    shown(function, &solver->sets[block->id].out));
+    for (uint32_t turn = 0; turn < count; turn++)
+        changed +=
+            update_unit(solver, &solver->units.items[solver->forward ? turn : count - 1 - turn]);
+    explain_heading(function, "{}\tin\tout", solver->noun);
+    vector_each (const FlowUnit, unit, &solver->units)
+        explain_row(function, "{}\t{}\t{}", title_of(function, unit), shown(function, &unit->in),
+                    shown(function, &unit->out));
     if (changed)
         explain(function, STEP_ROUND, "changed",
-                "Round {} changed the sets of {n block}, so go again.", solver->round, changed);
+                solver->by_statement ? "Round {} changed the sets of {n statement}, so go again."
+                                     : "Round {} changed the sets of {n block}, so go again.",
+                solver->round, changed);
     else
         explain(function, STEP_ROUND, "fixed-point",
                 "Round {} changed nothing, so these sets are the answer.", solver->round);
     return changed;
 }
 
-static void explain_instructions(Solver *solver, const Block *block) {
+static void explain_instructions(Solver *solver, const FlowUnit *unit) {
     Function *function = solver->function;
-    bits_copy(&solver->scratch, &solver->sets[block->id].out);
+    const Block *block = unit->block;
+    bits_copy(&solver->scratch, &unit->out);
     OWNED VECTOR(const char *) after = {0};
     for (const Instruction *at = block->end->previous; at != block->label; at = at->previous) {
         vector_push(&after, shown(function, &solver->scratch));
@@ -206,23 +277,41 @@ static void explain_instructions(Solver *solver, const Block *block) {
             block);
 }
 
+static bool is_option(const char *option, const char *word) {
+    return option && !strcmp(option, word);
+}
+
 static bool run(Run *run) {
     Function *function = run->function;
     Solver solver = {.function = function,
-                     .sets = memory_allocate(function->blocks.count, sizeof(Sets))};
+                     .by_statement = is_option(run->options->liveness, "statements"),
+                     .forward = is_option(run->options->visit, "forward")};
+    solver.noun = solver.by_statement ? "statement" : "block";
+    // Going forward, a round may carry a name only one unit further.
+    uint32_t units =
+        solver.by_statement ? function_instruction_count(function) : function->blocks.count;
+    if ((solver.by_statement || solver.forward) && units > MOST_UNITS_BY_HAND)
+        return fail_at(run->error, (Location){function->file, function->line, 0},
+                       "%s is past the limit of %d %ss for liveness by statement or going forward",
+                       function->name, MOST_UNITS_BY_HAND, solver.noun);
+    list_units(&solver);
     find_uses_and_defs(&solver);
     while (run_round(&solver) && keep_going(function, "liveness", solver.round, 0))
         continue;
-    each_block (block, function)
-        if (explaining(function) && function->blocks.count <= MOST_STEPPED_BLOCKS &&
-            block->label->next != block->end)
-            explain_instructions(&solver, block);
-    for (Sets *sets = solver.sets; sets < solver.sets + function->blocks.count; sets++) {
-        vector_free(&sets->use, &sets->def, &sets->in, &sets->out, &sets->phi_use);
+    vector_each (FlowUnit, unit, &solver.units) {
+        if (explaining(function) && !solver.by_statement &&
+            solver.units.count <= MOST_STEPPED_UNITS &&
+            unit->block->label->next != unit->block->end)
+            explain_instructions(&solver, unit);
+        vector_free(&unit->use, &unit->def, &unit->in, &unit->out, &unit->phi_use);
     }
-    free(solver.sets);
-    vector_free(&solver.scratch);
+    vector_free(&solver.units, &solver.firsts, &solver.lasts, &solver.scratch);
     return true;
+}
+
+static bool wanted(const Function *function, const PassOptions *options) {
+    (void)function;
+    return options->liveness || options->visit;
 }
 
 static bool obstacle(Function *function, Text *reason) {
@@ -235,6 +324,7 @@ static bool obstacle(Function *function, Text *reason) {
 const Pass liveness_pass = {
     .name = "liveness",
     .summary = "Solves the liveness equations round by round, as one would by hand.",
+    .wanted = wanted,
     .obstacle = obstacle,
     .run = run,
     .only_looks = true,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/analysis/obstacles.h"
+#include "engine/ir/pass.h"
 
 typedef struct Use {
     Instruction *instruction;
@@ -18,7 +19,9 @@ static inline bool is_bril(const Function *function) {
     return !strcmp(function->syntax->name, "bril");
 }
 
-// Whether the default pipeline starts with `ssa`, so that PHIs may be coming.
+// Whether some variable is assigned more than once.
 bool needs_ssa(const Function *function);
+// Whether the default pipeline starts with `ssa`, so that PHIs may be coming.
+bool wants_ssa(const Function *function, const PassOptions *options);
 // Their obstacle.
 bool not_textbook_ssa(Function *function, Text *reason);

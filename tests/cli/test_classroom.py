@@ -90,7 +90,7 @@ class Exports(ClassroomTest):
                 self.assertLessEqual(set(states), set(re.findall(r"(M\d+) = ", page)))
 
     def test_a_merged_node_is_short_and_a_note_spells_it_out(self):
-        arguments = ["-k", 3, "-a", "irc", "--view", "graph", "--at", "allocate"]
+        arguments = ["-k", 3, "-a", "irc", "--ssa", "pruned", "--view", "graph", "--at", "allocate"]
         cut_short = 0
         for frame in self.frames(*arguments):
             picture, _, notes = frame.replace("\\allowbreak{}", "").partition("\\end{tikzpicture}")

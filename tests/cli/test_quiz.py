@@ -95,7 +95,7 @@ class Quiz(ProgramTest):
 
     def test_the_answer_is_not_shown_while_the_question_is_open(self):
         shown = self.quiz("ssa", "goto 4", "quiz", "show code", "show steps")
-        self.assertIn("Which blocks need a new PHI for x?", shown)
+        self.assertIn("which blocks get a new PHI for x?", shown)
         self.assertNotRegex(shown, r"φ|phi\(|Place a PHI")
 
     def test_nor_do_the_views_of_allocation_show_it(self):

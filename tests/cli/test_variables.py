@@ -52,7 +52,8 @@ class Renamed(SourceTest):
             with self.subTest(allocator):
                 self.assertNotIn("$stack", self.code(GCD, "-a", allocator))
                 self.assertIn("$stack", self.code(GCD, "-a", allocator, "--override", "spill a"))
-                _, steps = self.trace(self.write(GCD), "-a", allocator, "--override", "refuse b t")
+                options = "-a", allocator, "--ssa", "pruned", "--override", "refuse b t"
+                _, steps = self.trace(self.write(GCD), *options)
                 self.assertIn(("refuse-join", "override"), [(s["kind"], s["rule"]) for s in steps])
 
     def test_the_users_own_dotted_name_is_no_version(self):

@@ -224,7 +224,7 @@ static void read_in_ssa_form(Trial *trial, uint32_t registers, Error *error) {
 // The same edits, as a run's options give them, and then the whole pipeline.
 static void allocate_edited(Trial *trial, uint32_t registers, Text *expected, bool ends) {
     uint32_t allocators = 0;
-    while (allocator_at(allocators))
+    while (allocator_at(allocators) && !allocator_at(allocators)->misfit)
         allocators++;
     PassOptions options = {.edits = trial->edits.bytes,
                            .allocator =

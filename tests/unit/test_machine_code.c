@@ -181,6 +181,9 @@ static void check_seed(const Machine *machine, uint32_t seed) {
     Fixture fixture = fixture_read(machine->target, "", writer.text.bytes);
     fixture.module->options.lanes = seed % 3 ? LANES_OFF : LANES_ON;
     for (uint32_t index = 0; allocator_at(index); index++) {
+        // Past the first three, each takes a third of the seeds.
+        if (allocator_at(index)->misfit || (index >= 3 && (index + seed / COUNT_OF(machines)) % 3))
+            continue;
         PassOptions options = {.allocator = allocator_at(index)->name,
                                .register_limit = machine->fewest_registers + seed % 9,
                                .late_phis = writer.has_phis && seed % 5,

@@ -165,16 +165,34 @@ static bool is_irreducible(Function *function) {
     return false;
 }
 
-static void make_program(Trial *trial) {
+// Leaves out every jump, label and PHI, and the returns but for each function's last line.
+static void straighten(Text *source) {
+    Text straight = {0};
+    for (char *rest, *line = strtok_r(source->bytes, "\n", &rest); line;
+         line = strtok_r(NULL, "\n", &rest)) {
+        bool label = line[strlen(line) - 1] == ':' && !strstr(line, "func ");
+        bool early = strstr(line, "return") && *rest &&
+                     !string_starts_with(rest + strspn(rest, "\n"), "func ");
+        if (!label && !early && !strstr(line, "goto") && !strstr(line, "phi("))
+            text_format(&straight, "%s\n", line);
+    }
+    text_free(source);
+    *source = straight;
+}
+
+static void make_program(Trial *trial, bool straight) {
     text_truncate(&trial->source, 0);
     text_truncate(&trial->expected, 0);
     random_program(&trial->source, trial->seed);
+    if (straight)
+        straighten(&trial->source);
     // With so many registers, the reader pushes no operand.
     trial->options = (PassOptions){.register_limit = 32, .allocator = "none", .verify = true};
     Module *module = read_program(trial);
     run_program(trial, &trial->expected);
     trial->coverage.irreducible += is_irreducible(trial->functions.items[0]);
-    trial->coverage.failures += trial->expected.bytes[trial->expected.length - 1] != '\n';
+    trial->coverage.failures +=
+        !straight && trial->expected.bytes[trial->expected.length - 1] != '\n';
     free_program(trial, module);
 }
 
@@ -184,17 +202,32 @@ static void free_trial(Trial *trial) {
     vector_free(&trial->functions);
 }
 
-static void try_program(Trial *trial) {
-    make_program(trial);
-    for (uint32_t index = 0; allocator_at(index); index++) {
-        for (uint32_t variant = 0; variant < 2 * (MOST_REGISTERS - FEWEST_REGISTERS + 1);
-             variant++) {
-            trial->options.allocator = allocator_at(index)->name;
-            trial->options.register_limit = FEWEST_REGISTERS + variant / 2;
-            trial->options.late_phis = variant % 2;
-            compile_and_compare(trial, variant == trial->seed % 29);
-        }
+// The textbook allocators take a fifth of the variants each, in turn, and some of them a form of
+// SSA.
+static void try_variants(Trial *trial, const Allocator *allocator) {
+    static const char *const forms[] = {NULL, "minimal", NULL, "semi-pruned"};
+    bool sampled = allocator->textbook && strcmp(allocator->name, "irc") != 0;
+    for (uint32_t variant = 0; variant < 2 * (MOST_REGISTERS - FEWEST_REGISTERS + 1); variant++) {
+        if (sampled && (variant + trial->seed) % 5)
+            continue;
+        trial->options.allocator = allocator->name;
+        trial->options.register_limit = FEWEST_REGISTERS + variant / 2;
+        trial->options.late_phis = variant % 2;
+        trial->options.ssa = sampled ? forms[(variant / 2 + trial->seed) % COUNT_OF(forms)] : NULL;
+        compile_and_compare(trial, variant == trial->seed * (sampled ? 4 : 1) % 29);
     }
+    trial->options.ssa = NULL;
+}
+
+static void try_program(Trial *trial) {
+    make_program(trial, true);
+    try_variants(trial, allocator_chosen(&(PassOptions){.allocator = "belady"}));
+    make_program(trial, false);
+    for (uint32_t index = 0; allocator_at(index); index++)
+        if (!allocator_at(index)->misfit)
+            try_variants(trial, allocator_at(index));
+    trial->options.allocator = "linear-scan";
+    trial->options.register_limit = MOST_REGISTERS;
     trial->options.late_phis = false;
     trial->options.passes =
         "canonicalize,ssa,canonicalize,phi-elim,canonicalize,allocate,rewrite,check";
@@ -223,10 +256,10 @@ static void gvn_and_unify_exits_do_their_jobs(void **state) {
     (void)state;
     uint32_t count = fixture_setting("PASSWALK_PROGRAMS", 3 * USUAL_PROGRAMS), allocators = 0;
     Trial trial = {.seed = fixture_setting("PASSWALK_SEED", 0)};
-    while (allocator_at(allocators))
+    while (allocator_at(allocators) && !allocator_at(allocators)->misfit)
         allocators++;
     for (uint32_t done = 0; done < count; done++, trial.seed++) {
-        make_program(&trial);
+        make_program(&trial, false);
         trial.options.allocator = allocator_at(trial.seed % MAXIMUM(allocators, 1))->name;
         trial.options.register_limit = FEWEST_REGISTERS + trial.seed % 7;
         trial.options.passes = "ssa,gvn,unify-exits,phi-elim,coalesce,allocate,rewrite,check";

@@ -75,8 +75,9 @@ static bool run_try(Session *session, const char *argument, Error *error) {
 }
 
 static void complete_try(const Scene *scene, Strings *words) {
-    static const char *const verbs[] = {"assign", "spill", "refuse", "plain",
-                                        "k",      "early", "late",   "default"};
+    static const char *const verbs[] = {"assign", "spill",    "refuse", "order", "simplify",
+                                        "freeze", "coalesce", "select", "plain", "k",
+                                        "early",  "late",     "default"};
     for (uint32_t index = 0; index < COUNT_OF(verbs); index++)
         vector_push(words, verbs[index]);
     for (const OptionRow *row = option_rows; row->name; row++)

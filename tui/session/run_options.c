@@ -1,6 +1,7 @@
 #include "tui/session/run_options.h"
 
 #include "engine/alloc/allocators.h"
+#include "engine/ir/overrides.h"
 #include "tui/session/options.h"
 
 #include <string.h>
@@ -26,6 +27,9 @@ PassOptions run_options_copy(const PassOptions *options, Arena *arena) {
     copy.stop_after = kept(options->stop_after, arena);
     copy.edits = kept(options->edits, arena);
     copy.allocator = kept(options->allocator, arena);
+    copy.ssa = kept(options->ssa, arena);
+    copy.liveness = kept(options->liveness, arena);
+    copy.visit = kept(options->visit, arena);
     copy.overridden = kept(options->overridden, arena);
     const char **overrides = ARENA_NEW(arena, const char *, options->override_count + 1);
     for (uint32_t index = 0; index < options->override_count; index++)
@@ -79,8 +83,9 @@ static void skip_filler(OptionChange *change, const char *filler, uint32_t names
 // Whether the override is an assignment or a spill of the register.
 static bool places(const char *override, const char *name) {
     const char *named = strchr(override, ' ');
-    return named && !string_starts_with(override, "refuse") && string_starts_with(++named, name) &&
-           strchr(" ", named[strlen(name)]);
+    return named &&
+           (string_starts_with(override, "assign ") || string_starts_with(override, "spill ")) &&
+           string_starts_with(++named, name) && strchr(" ", named[strlen(name)]);
 }
 
 static void add_override(OptionChange *change, const char *verb, const char *first,
@@ -132,6 +137,19 @@ static bool take_refusal(OptionChange *change) {
            fail_usage(change->error, "name the two registers to keep apart, or go to their join");
 }
 
+// A list of names runs to the next override's verb. The other choices take two words.
+static bool take_choice(OptionChange *change, const char *verb) {
+    bool lists = override_takes_list(override_kind_named(verb));
+    OWNED Text names = {0};
+    for (uint32_t count = 0; words_left(change) && (lists || count < 2); count++) {
+        if (count && override_kind_named(change->words.items[change->next]) != OVERRIDE_KIND_COUNT)
+            break;
+        text_format(&names, count ? " %s" : "%s", next_word(change));
+    }
+    add_override(change, verb, text_string(&names), NULL);
+    return true;
+}
+
 // The value "default" takes an option back.
 static bool take_option(OptionChange *change, const OptionRow *row, const char *name) {
     const char *value = row->argument ? next_word(change) : NULL;
@@ -155,10 +173,12 @@ static bool take_word(OptionChange *change, const char *typed) {
         return take_assignment(change);
     if (!strcmp(word, "refuse"))
         return take_refusal(change);
+    if (override_kind_named(word) != OVERRIDE_KIND_COUNT)
+        return take_choice(change, word);
     if (strcmp(word, "plain") != 0)
         return fail_usage(change->error,
-                          "cannot try '%s'; try greedy, irc, linear-scan, k N, phi early|late, "
-                          "passes A,B, assign X REG, spill X, refuse X Y or plain",
+                          "cannot try '%s'; try an allocator such as irc, k N, phi early|late, "
+                          "passes A,B, assign X REG, spill X, refuse X Y, order X Y or plain",
                           typed);
     change->taken.overrides.count = 0;
     return true;

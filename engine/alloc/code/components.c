@@ -62,8 +62,10 @@ void separate_components(Function *function, Register reg, Numbers *made) {
             if (value == NO_VALUE)
                 continue;
             Register *owner = &owners[groups_leader(&groups, value)];
-            if (!*owner)
+            if (!*owner) {
                 vector_push(made, *owner = edit_derive_register(function, reg));
+                virtual_of(function, *owner)->variable = reg;
+            }
             if (*owner != reg)
                 rename_operand(function, user, (uint32_t)(operand - user->operands), *owner);
         }

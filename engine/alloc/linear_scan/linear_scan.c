@@ -53,7 +53,7 @@ static bool begin_scan(Scan *scan) {
     Function *function = scan->function;
     scan->number++;
     each_virtual (reg, function) {
-        if (assigned_to(function, reg) || !register_use_count(function, reg))
+        if (assigned_to(function, reg) || !needs_register(function, reg))
             continue;
         uint64_t key = earliest_first(slot_key(function, interval_start(scan, reg)), reg);
         weigh_register(scan->allocation, reg);
@@ -104,5 +104,6 @@ static bool allocate(Allocation *allocation) {
 const Allocator linear_scan_allocator = {
     .name = "linear-scan",
     .summary = "Takes intervals in the order they start, and gives each a register or the stack.",
+    .needs = NEEDS_INTERVALS,
     .allocate = allocate,
 };

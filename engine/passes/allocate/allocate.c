@@ -5,6 +5,7 @@
 #include "engine/alloc/code/components.h"
 #include "engine/alloc/spiller.h"
 #include "engine/analysis/obstacles.h"
+#include "engine/analysis/statistics.h"
 #include "engine/ir/explain.h"
 #include "engine/passes/passes.h"
 #include "engine/passes/phi_elimination/phi_elimination.h"
@@ -15,7 +16,14 @@
 #define ALLOCATORS(ROW)                                                                            \
     ROW(greedy_allocator)                                                                          \
     ROW(irc_allocator)                                                                             \
-    ROW(linear_scan_allocator)
+    ROW(linear_scan_allocator)                                                                     \
+    ROW(chaitin_allocator)                                                                         \
+    ROW(briggs_allocator)                                                                          \
+    ROW(dsatur_allocator)                                                                          \
+    ROW(chordal_allocator)                                                                         \
+    ROW(optimal_allocator)                                                                         \
+    ROW(poletto_allocator)                                                                         \
+    ROW(belady_allocator)
 
 #define DECLARATION(allocator) extern const Allocator allocator;
 #define ADDRESS(allocator) &(allocator),
@@ -43,6 +51,43 @@ bool allocator_check_options(const PassOptions *options, Error *error) {
                       names.bytes);
 }
 
+const char *allocator_misfit(const Allocator *allocator, const Function *function) {
+    if (function->problem == BARE_GRAPH && allocator->needs != NEEDS_GRAPH)
+        return allocator->needs == NEEDS_CODE ? "it needs code, and this is a bare graph"
+                                              : "it needs intervals, and this is a bare graph";
+    if (function->problem && allocator->needs == NEEDS_CODE)
+        return "it needs code, and these are bare intervals";
+    return allocator->misfit ? allocator->misfit(function) : NULL;
+}
+
+static bool check_fit(const Allocator *allocator, const Function *function, Error *error) {
+    const char *misfit = allocator_misfit(allocator, function);
+    OWNED Text names = {0};
+    for (size_t index = 0; misfit && index < COUNT_OF(allocators); index++)
+        if (!allocator_misfit(allocators[index], function))
+            text_add_listed(&names, allocators[index]->name);
+    return !misfit || fail_usage(error, "%s cannot allocate %s: %s; choose from %s",
+                                 allocator->name, function->name, misfit, names.bytes);
+}
+
+static void explain_answer(Function *function) {
+    OWNED Bits used = {0};
+    explain_heading(function, "name\tis in\tcost");
+    each_virtual (reg, function) {
+        Register physical = assigned_to(function, reg);
+        explain_row(function, "{r}\t{}\t{}", reg,
+                    physical ? phrase(function, "{r}", physical) : "memory",
+                    virtual_of(function, reg)->cost);
+        if (physical)
+            bits_add(&used, physical);
+    }
+    Statistics totals = function_statistics(function);
+    explain(function, STEP_RESULT, totals.spills ? "spills" : "no-spills",
+            totals.spills ? "The answer uses {n register}, and spills {n name} at a cost of {}."
+                          : "The answer uses {n register}, and spills nothing.",
+            bits_count(&used), totals.spills, totals.spill_cost);
+}
+
 // From here on there is one kind of copy.
 static void lower_remaining_subregister_moves(Function *function) {
     each_entry (entry, function) {
@@ -60,13 +105,18 @@ static void lower_remaining_subregister_moves(Function *function) {
 
 static bool run(Run *run) {
     Function *function = run->function;
+    const Allocator *allocator = allocator_chosen(run->options);
+    if (!check_fit(allocator, function, run->error))
+        return false;
     drop_stale_debug_operands(function);
     lower_remaining_subregister_moves(function);
     keep_phis_for_later(function);
     Allocation allocation;
     allocation_begin(&allocation, run);
-    bool done = allocator_chosen(run->options)->allocate(&allocation);
-    if (done && !function->cancelled)
+    bool done = allocator->allocate(&allocation);
+    if (done && !function->cancelled && function->problem)
+        explain_answer(function);
+    else if (done && !function->cancelled)
         finish_spills(&allocation);
     allocation_end(&allocation);
     return done;

@@ -406,7 +406,7 @@ static bool obstacle(Function *function, Text *reason) {
 }
 
 static bool wanted(const Function *function, const PassOptions *options) {
-    return has_virtual_registers(function) && !allocator_chosen(options)->coalesces &&
+    return has_virtual_registers(function) && !allocator_chosen(options)->textbook &&
            !options->late_phis;
 }
 

@@ -39,7 +39,7 @@ static bool obstacle(Function *function, Text *reason) {
 }
 
 static bool wanted(const Function *function, const PassOptions *options) {
-    return has_phis(function) || needs_ssa(function) || options->edits;
+    return has_phis(function) || wants_ssa(function, options) || options->edits;
 }
 
 const Pass phi_elimination_pass = {

@@ -110,6 +110,7 @@ static void rename_assignment(Function *function, const Assignment *assignment, 
     Register version = edit_new_register(
         function, naming_numbered(function, &function->register_names, old->name, 1),
         old->register_class);
+    virtual_of(function, version)->variable = variable;
     rename_operand(function, assignment->def.instruction, assignment->def.operand, version);
     vector_each (const Use, read, &assignment->reads)
         rename_operand(function, read->instruction, read->operand, version);

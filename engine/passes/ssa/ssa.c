@@ -9,6 +9,7 @@
 // as the readers of textbook code see to.
 #include "engine/passes/ssa/ssa.h"
 
+#include "engine/alloc/allocators.h"
 #include "engine/analysis/obstacles.h"
 #include "engine/ir/explain.h"
 #include "engine/ir/overrides.h"
@@ -29,6 +30,12 @@ bool needs_ssa(const Function *function) {
     return variables.count;
 }
 
+bool wants_ssa(const Function *function, const PassOptions *options) {
+    if (options->ssa)
+        return function->signature;
+    return needs_ssa(function) && (options->late_phis || !allocator_chosen(options)->textbook);
+}
+
 static void explain_variables(Construction *construction) {
     Function *function = construction->function;
     explain_heading(function, "name\tassignments");
@@ -46,21 +53,30 @@ static void explain_variables(Construction *construction) {
 
 static bool run(Run *run) {
     Function *function = run->function;
-    Construction construction = {.function = function};
+    const char *form = run->options->ssa ? run->options->ssa : "pruned";
+    Construction construction = {.function = function,
+                                 .form = !strcmp(form, "minimal")       ? SSA_MINIMAL
+                                         : !strcmp(form, "semi-pruned") ? SSA_SEMI_PRUNED
+                                                                        : SSA_PRUNED};
     find_variables(function, &construction.variables);
-    if (!construction.variables.count)
+    if (!construction.variables.count && construction.form == SSA_PRUNED)
         return true;
     construction.frontiers = ARENA_NEW(&construction.arena, Blocks, function->blocks.count);
     explain_variables(&construction);
     find_frontiers(&construction);
-    place_phis(&construction);
+    bool fits = place_phis(&construction);
     uint32_t first_version = function->virtuals.count;
-    rename_variables(&construction);
+    construction.variables.count = 0;
+    find_variables(function, &construction.variables);
+    if (fits)
+        rename_variables(&construction);
     overrides_follow_versions(run->overrides, function, first_version);
 
     arena_free(&construction.arena);
     vector_free(&construction.variables);
-    return true;
+    return fits || fail_at(run->error, (Location){function->file, function->line, 0},
+                           "in %s SSA, the PHIs of %s are past the limit of %d", form,
+                           function->name, MOST_INSTRUCTIONS);
 }
 
 static bool obstacle(Function *function, Text *reason) {
@@ -70,15 +86,10 @@ static bool obstacle(Function *function, Text *reason) {
     return !function->signature;
 }
 
-static bool wanted(const Function *function, const PassOptions *options) {
-    (void)options;
-    return needs_ssa(function);
-}
-
 const Pass ssa_pass = {
     .name = "ssa",
     .summary = "Gives each assignment a name of its own, with a PHI where two of them meet.",
-    .wanted = wanted,
+    .wanted = wants_ssa,
     .obstacle = obstacle,
     .run = run,
 };

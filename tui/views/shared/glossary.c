@@ -62,7 +62,7 @@ const GlossaryTerm terms[] = {
      "One decision of a pass, with its reason. A refusal is a step too. Step 0 is the input."},
     {"pass", "One stage of the compiler, which works on the whole function."},
     {"allocation", "Giving each virtual register a physical one, or a place on the stack. The "
-                   "allocator is the algorithm: greedy, irc or linear-scan."},
+                   "allocator is the algorithm, such as greedy or irc."},
     {"round",
      "One repetition: of a loop, of the liveness equations over all blocks, or of colouring."},
     {"virtual register",
@@ -93,6 +93,9 @@ const GlossaryTerm terms[] = {
     {"use set, def set",
      "The names that a block reads before writing them; and those that it writes."},
     {"SSA", "Static single assignment: each virtual register has one def."},
+    {"pruned",
+     "SSA form with a PHI only where its name is live. Minimal SSA has one wherever two values "
+     "meet; semi-pruned does too, but not for a name whose values never leave a block."},
     {"dominate, dominator",
      "A dominator of a block lies on every path from the start to it. Each block "
      "dominates itself."},
@@ -175,7 +178,8 @@ const GlossaryTerm terms[] = {
     {"interfere, conflict",
      "Be live at once with different values, so as to need different registers."},
     {"hint", "A register that would make a copy needless, and so is tried first."},
-    {"weight", "How much spilling would cost, for the interval's length; the heavier one stays. It "
+    {"weight", "How much spilling would cost; the heavier one stays. In textbook code it is just "
+               "the reads and writes per run. For a real machine it "
                "is the reads and writes per run, times 1.01 if a copy gives a hint and 0.5 if the "
                "value can be computed again, over the length plus 400. Length counts 16 for each "
                "instruction; the 400 keeps very short intervals from outweighing all others."},
@@ -236,6 +240,11 @@ const GlossaryTerm terms[] = {
     {"optimistic colouring",
      "Trying to colour a potential spill anyway, since its neighbours may share colours."},
     {"actual spill", "A node that select finds no colour for. It is spilled, and a round follows."},
+    {"saturation", "How many different colours a node's neighbours have."},
+    {"clique", "Nodes that are all neighbours of each other, and so need a colour each."},
+    {"chordal", "A graph in which every cycle of four nodes or more has an edge across it. "
+                "Intervals with no holes make one, and so does SSA form."},
+    {"expire", "Take an interval that has ended off the active list, and free its register."},
     {"memory SSA", "All of memory as one variable in SSA form. A store or a call is a def, which "
                    "makes a new state such as M3; a load is a use; states meet in a phi."},
     {"alias", "Two accesses alias if they touch the same memory. The answer is no, may, partial or "

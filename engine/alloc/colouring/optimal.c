@@ -1,0 +1,206 @@
+// The colouring whose spilled nodes cost the least in all.
+//
+//  1. Simplify while that is possible, since a node of low degree never has to be spilled.
+//  2. Search each connected part of what is left: see search.c.
+//  3. Colour or spill its nodes as the search says, and then select for the stack.
+//
+// A part that is too large to search is left to Briggs's method.
+#include "engine/alloc/allocators.h"
+#include "engine/alloc/colouring/narration.h"
+#include "engine/alloc/colouring/search.h"
+#include "engine/analysis/intervals.h"
+
+// The first round, which makes the real choice, gets the most. A part gets the least, however much
+// the earlier ones took.
+enum { MOST_WORK = 50000000, LEAST_WORK = 100000 };
+
+typedef struct Part {
+    Node *nodes[MOST_SEARCHED];
+    Register colours[MOST_SEARCHED]; // one of each family
+    SpillSearch search;
+} Part;
+
+// For a node of the graph, by virtual index.
+typedef struct Fate {
+    bool seen, searched;
+    Register colour; // 0 to spill it
+} Fate;
+
+static void gather_part(Graph *graph, const Node *first, Fate *fates, Numbers *members) {
+    fates[virtual_index(first->reg)].seen = true;
+    vector_push(members, first->reg);
+    for (uint32_t next = 0; next < members->count; next++) {
+        const Node *member = node_of(graph, members->items[next]);
+        each_neighbour (neighbour, graph, member) {
+            if (!fates[virtual_index(neighbour->reg)].seen)
+                vector_push(members, neighbour->reg);
+            fates[virtual_index(neighbour->reg)].seen = true;
+        }
+    }
+}
+
+// The dearest first and then the least connected, which lets the search rule out the most.
+static void order_nodes(Graph *graph, Numbers *members, Part *part) {
+    while (members->count) {
+        uint32_t best = 0, fewest = 0;
+        double dearest = -1;
+        for (uint32_t index = 0; index < members->count; index++) {
+            const Node *node = node_of(graph, members->items[index]);
+            double cost = node->too_short ? INFINITY : node->cost;
+            uint32_t degree = 0;
+            each_item (Register, other, members)
+                degree += are_adjacent(node, node_of(graph, other));
+            if (cost > dearest || (cost == dearest && degree < fewest)) {
+                best = index;
+                dearest = cost;
+                fewest = degree;
+            }
+        }
+        part->nodes[part->search.node_count++] = node_of(graph, members->items[best]);
+        vector_remove(members, best);
+    }
+}
+
+static uint32_t colour_number(Graph *graph, const Part *part, Register physical) {
+    uint32_t number = 0;
+    while (number < part->search.colour_count &&
+           !share_family(graph->interference, part->colours[number], physical))
+        number++;
+    return number;
+}
+
+// False if it has too many colours, or one that rules out several of a neighbour's.
+static bool describe_part(Graph *graph, Part *part) {
+    SpillSearch *search = &part->search;
+    double total = 1;
+    for (uint32_t index = 0; index < search->node_count; index++)
+        total += part->nodes[index]->too_short ? 0 : part->nodes[index]->cost;
+    for (uint32_t index = 0; index < search->node_count; index++) {
+        const Node *node = part->nodes[index];
+        search->costs[index] = node->too_short ? total : node->cost;
+        for (uint32_t other = 0; other < search->node_count; other++) {
+            if (reach(graph, node, part->nodes[other]) > 1)
+                return false;
+            search->neighbours[index] |= (NodeSet)are_adjacent(node, part->nodes[other]) << other;
+        }
+        bits_each (physical, &node->open) {
+            uint32_t number = colour_number(graph, part, physical);
+            if (number == MOST_SEARCHED)
+                return false;
+            if (number == search->colour_count)
+                part->colours[search->colour_count++] = physical;
+            search->allowed[number] |= UINT64_C(1) << index;
+        }
+    }
+    return true;
+}
+
+// An instruction needs a register for each operand on one side of it, spilled or not. That leaves
+// so many fewer for the others that are live there.
+static void limit_colours(Graph *graph, Part *part, const Instruction *at, bool after) {
+    SpillSearch *search = &part->search;
+    NodeSet live = 0, operands = 0;
+    for (uint32_t index = 0; index < search->node_count; index++) {
+        Register reg = part->nodes[index]->reg;
+        Slot slot = slot_at(at, after ? SLOT_REGISTER : SLOT_EARLY);
+        live |= (NodeSet)live_at_slot(graph->function, reg, slot) << index;
+    }
+    for (uint32_t index = 0; index < search->node_count; index++) {
+        Register reg = part->nodes[index]->reg;
+        bool needed =
+            after ? instruction_writes(at, reg) && !original_of(graph->allocation, reg)->repeatable
+                  : instruction_reads(at, reg);
+        if (needed && (live & ~search->neighbours[index]) == UINT64_C(1) << index)
+            operands |= UINT64_C(1) << index;
+    }
+    uint32_t colours = colours_of(graph, part->nodes[0])->count;
+    uint32_t taken = (uint32_t)__builtin_popcountll(operands);
+    ColourLimit limit = {live & ~operands, colours - taken};
+    bool adds = taken && taken <= colours && (uint32_t)__builtin_popcountll(live) > colours;
+    vector_each (const ColourLimit, known, &search->limits)
+        adds &= limit.nodes & ~known->nodes || limit.most < known->most;
+    if (adds)
+        vector_push(&search->limits, limit);
+}
+
+// On the teaching machine only a copy or a PHI can work on the stack.
+static void leave_room_for_spill_code(Graph *graph, Part *part) {
+    for (uint32_t index = 0; index < part->search.node_count; index++) {
+        Register reg = part->nodes[index]->reg;
+        each_user (user, graph->function, reg)
+            for (int after = 0; after < 2; after++)
+                if (user->opcode != OP_COPY && user->opcode != OP_IMPLICIT_DEF && !is_phi(user))
+                    limit_colours(graph, part, user, after);
+    }
+}
+
+static void note_fates(Graph *graph, const Part *part, Fate *fates) {
+    for (uint32_t index = 0; index < part->search.node_count; index++) {
+        Fate *fate = &fates[virtual_index(part->nodes[index]->reg)];
+        fate->searched = true;
+        bits_each (physical, &part->nodes[index]->open)
+            if (part->search.given[colour_number(graph, part, physical)] >> index & 1)
+                fate->colour = physical;
+    }
+}
+
+static SearchOutcome search_part(Graph *graph, const Node *first, Fate *fates, uint64_t *work) {
+    OWNED Numbers members = {0};
+    Part part = {.search.work_left = MAXIMUM(*work, LEAST_WORK)};
+    gather_part(graph, first, fates, &members);
+    if (members.count > MOST_SEARCHED)
+        return SEARCH_TOO_LARGE;
+    order_nodes(graph, &members, &part);
+    if (!describe_part(graph, &part))
+        return SEARCH_TOO_LARGE;
+    if (graph->function->signature && !graph->function->problem)
+        leave_room_for_spill_code(graph, &part);
+    bool proved = search_spills(&part.search);
+    *work = part.search.work_left;
+    note_fates(graph, &part, fates);
+    vector_free(&part.search.limits);
+    return proved ? SEARCH_PROVED : SEARCH_RAN_OUT;
+}
+
+static bool colour(Graph *graph) {
+    while (has_nodes_left(graph) && simplify(graph))
+        continue;
+    OWNED Fate *fates = memory_allocate(graph->nodes.count, sizeof *fates);
+    OWNED Numbers left_out = {0};
+    uint64_t work = MOST_WORK / (graph->round == 1 ? 1 : 50);
+    SearchOutcome outcome = SEARCH_PROVED;
+    each_in_graph (node, graph) {
+        const Fate *fate = &fates[virtual_index(node->reg)];
+        if (!fate->seen && has_nodes_left(graph)) {
+            SearchOutcome own = search_part(graph, node, fates, &work);
+            outcome = MAXIMUM(outcome, own);
+        }
+        if (fate->searched && !fate->colour)
+            vector_push(&left_out, node->reg);
+    }
+    explain_search(graph, outcome, &left_out);
+    each_in_graph (node, graph)
+        if (fates[virtual_index(node->reg)].colour)
+            select_colour(graph, node, fates[virtual_index(node->reg)].colour);
+    each_item (Register, reg, &left_out) {
+        if (!node_of(graph, reg)->too_short)
+            spill_as_planned(graph, node_of(graph, reg));
+    }
+    each_item (Register, reg, &left_out)
+        if (in_graph(node_of(graph, reg)) && !select_colour(graph, node_of(graph, reg), 0))
+            return false;
+    return colour_optimistically(graph);
+}
+
+static bool allocate(Allocation *allocation) {
+    return colour_in_rounds(allocation, BY_SIMPLIFYING, colour);
+}
+
+const Allocator optimal_allocator = {
+    .name = "optimal",
+    .summary =
+        "Searches for the colouring whose spills cost the least, and says if that is proved.",
+    .textbook = true,
+    .needs = NEEDS_GRAPH,
+    .allocate = allocate,
+};

@@ -1,0 +1,210 @@
+#include "engine/formats/problems/problem.h"
+
+#include <errno.h>
+#include <string.h>
+
+Problem *problem_new(Module *module, ProblemKind kind, Error *error) {
+    Problem *problem = ARENA_NEW(&module->arena, Problem, 1);
+    problem->kind = kind;
+    problem->scanner = scanner_start(program_new(module, &tac_dialect), "_.'%", false, error);
+    return problem;
+}
+
+static Arena *arena_of(const Problem *problem) {
+    return &problem->scanner.program->module->arena;
+}
+
+uint32_t problem_name(Problem *problem, Term name) {
+    if (problem->scanner.failed)
+        return 0;
+    uint32_t index = names_intern(&problem->indexes, name.text, problem->names.count);
+    if (index == MOST_PROBLEM_NAMES)
+        scanner_fail(&problem->scanner, name.location, "this is past the limit of %d names",
+                     MOST_PROBLEM_NAMES);
+    else if (index == problem->names.count)
+        vector_push_in(arena_of(problem), &problem->names, (ProblemName){.name = name});
+    return index;
+}
+
+static bool is_new_edge(Problem *problem, Given edge) {
+    uint32_t ends[] = {MINIMUM(edge.name, edge.other), MAXIMUM(edge.name, edge.other)};
+    if (names_find(&problem->edges, (const char *)ends, sizeof ends) != NAME_ABSENT)
+        return false;
+    names_set(&problem->edges, arena_copy(arena_of(problem), ends, sizeof ends), sizeof ends, 0);
+    return true;
+}
+
+void problem_add(Problem *problem, Given given) {
+    Scanner *scanner = &problem->scanner;
+    Location location = {scanner->location.file, given.line, 0};
+    if (scanner->failed)
+        return;
+    if (problem->kind == BARE_GRAPH && given.name == given.other)
+        scanner_fail(scanner, location, "%s cannot be joined to itself",
+                     problem->names.items[given.name].name.text);
+    else if (problem->facts.count == MOST_PROBLEM_FACTS)
+        scanner_fail(scanner, location, "this is past the limit of %d %s", MOST_PROBLEM_FACTS,
+                     problem->kind == BARE_GRAPH ? "edges and moves" : "starts and ends");
+    else if (given.kind != GIVEN_EDGE || is_new_edge(problem, given))
+        vector_push_in(arena_of(problem), &problem->facts, given);
+}
+
+Term problem_read_word(Problem *problem, const char *what) {
+    Scanner *scanner = &problem->scanner;
+    size_t length = scanner_word_length(scanner, scanner_peek(scanner));
+    if (!length)
+        scanner_fail_expecting(scanner, what);
+    return scanner_take_name(scanner, TERM_NAME, length);
+}
+
+int64_t problem_read_integer(Problem *problem, const char *what) {
+    Scanner *scanner = &problem->scanner;
+    const char *at = scanner_peek(scanner);
+    char *end;
+    errno = 0;
+    int64_t number = strtoll(at, &end, 10);
+    if (*at < '0' || *at > '9' || errno ||
+        (scanner_word_length(scanner, end) && !string_starts_with(end, "..")))
+        scanner_fail_expecting(scanner, what);
+    else
+        scanner_advance(scanner, (size_t)(end - at));
+    return number;
+}
+
+double parse_cost(const char *text) {
+    char *end;
+    double cost = strtod(text, &end);
+    return !*end && !text[strspn(text, "0123456789.")] && cost >= 1e-6 && cost <= 1e12 ? cost : 0;
+}
+
+void problem_set_cost(Problem *problem, uint32_t name, Term cost) {
+    Scanner *scanner = &problem->scanner;
+    if (scanner->failed)
+        return;
+    ProblemName *named = &problem->names.items[name];
+    if (!parse_cost(cost.text))
+        scanner_fail(scanner, cost.location, "a cost is a number above 0, and at most 10^12");
+    else if (named->cost.kind)
+        scanner_fail(scanner, cost.location, "%s already has a cost, on line %u", named->name.text,
+                     named->cost.location.line);
+    named->cost = cost;
+}
+
+// colour = ["$"] "r" DIGITS
+static void read_colour(Problem *problem, uint32_t name) {
+    Scanner *scanner = &problem->scanner;
+    const char *at = scanner_peek(scanner);
+    size_t length = (*at == '$') + scanner_word_length(scanner, at + (*at == '$'));
+    uint32_t number = machine_register_number(at, length);
+    if (!number)
+        scanner_fail_expecting(scanner, "a machine register, such as $r1");
+    if (scanner->failed)
+        return;
+    ProblemName *named = &problem->names.items[name];
+    if (named->colour.kind)
+        scanner_fail(scanner, scanner->location, "%s already has a register, on line %u",
+                     named->name.text, named->colour.location.line);
+    if (++problem->precoloured > MOST_PRECOLOURED)
+        scanner_fail(scanner, scanner->location, "this is past the limit of %d precoloured names",
+                     MOST_PRECOLOURED);
+    named->colour = scanner_take(scanner, TERM_REGISTER, length);
+    named->colour.number = number;
+}
+
+bool problem_accept_keyword(Problem *problem, const char *keyword) {
+    Scanner ahead = problem->scanner;
+    if (!scanner_at_keyword(&ahead, keyword))
+        return false;
+    scanner_advance(&ahead, strlen(keyword));
+    bool found = scanner_word_length(&ahead, scanner_peek(&ahead));
+    if (found)
+        problem->scanner = ahead;
+    return found;
+}
+
+bool problem_at_line_end(Problem *problem) {
+    const char *at = scanner_peek(&problem->scanner);
+    return !*at || *at == '\n' || *at == ';';
+}
+
+static bool at_colouring(const Problem *problem) {
+    Scanner ahead = problem->scanner;
+    scanner_advance(&ahead, scanner_word_length(&ahead, scanner_peek(&ahead)));
+    return scanner_accept(&ahead, "=") && !scanner_accept(&ahead, "[");
+}
+
+// line = DIRECTIVE | "cost" NAME ["="] NUMBER | NAME "=" colour | the format's own
+static void read_any_line(Problem *problem, void (*read_line)(Problem *problem)) {
+    Scanner *scanner = &problem->scanner;
+    const char *at = scanner_peek(scanner);
+    if (*at == '.') {
+        scanner->failed =
+            !program_read_directive(scanner->program, at, scanner->location, scanner->error);
+        scanner_advance(scanner, strcspn(at, "\n"));
+    } else if (problem_accept_keyword(problem, "cost")) {
+        uint32_t name = problem_name(problem, problem_read_word(problem, "a name"));
+        scanner_accept(scanner, "=");
+        problem_set_cost(problem, name, problem_read_word(problem, "its cost"));
+    } else if (at_colouring(problem)) {
+        uint32_t name = problem_name(problem, problem_read_word(problem, "a name"));
+        scanner_expect(scanner, "=");
+        read_colour(problem, name);
+    } else {
+        read_line(problem);
+    }
+}
+
+bool problem_read_lines(Problem *problem, void (*read_line)(Problem *problem),
+                        const Progress *progress) {
+    Scanner *scanner = &problem->scanner;
+    const Text *text = &scanner->program->module->text;
+    for (const char *at; *(at = scanner_peek(scanner));) {
+        if (!progress_continue(progress, "reading", (uint64_t)(at - text->bytes), text->length)) {
+            scanner->failed = !fail_cancelled(scanner->error);
+        } else if (problem_at_line_end(problem)) {
+            scanner_advance(scanner, 1);
+        } else {
+            read_any_line(problem, read_line);
+            if (!problem_at_line_end(problem))
+                scanner_fail_expecting(scanner, "the end of the line");
+        }
+    }
+    return problem_finish(problem);
+}
+
+static int compare_points(const void *left, const void *right) {
+    const Given *first = left, *second = right;
+    int order = COMPARE(first->point, second->point);
+    order = order ? order : COMPARE(first->kind, second->kind);
+    return order ? order : COMPARE(first->name, second->name);
+}
+
+bool problem_finish(Problem *problem) {
+    Scanner *scanner = &problem->scanner;
+    Program *program = scanner->program;
+    Module *module = program->module;
+    Location start = {module->file, 1, 1};
+
+    names_free(&problem->indexes);
+    names_free(&problem->edges);
+    if (!problem->names.count)
+        scanner_fail(scanner, start, "this file has no %s",
+                     problem->kind == BARE_GRAPH ? "node" : "interval");
+    if (scanner->failed)
+        return false;
+    if (problem->kind == BARE_INTERVALS)
+        vector_sort(&problem->facts, compare_points);
+
+    // The machine is built for a routine that names the same registers, and makes no call.
+    Routine *routine = program_add_routine(program, "main", start);
+    vector_each (const ProblemName, name, &problem->names)
+        program_add_term(program, &routine->parameters, name->colour);
+    program->lists_callee_saved = true;
+
+    if (!program_finish(program, scanner->error))
+        return false;
+    module->functions.items[0].size = problem->facts.count;
+    module->source = problem;
+    module->read_function = problem_lower;
+    return true;
+}
