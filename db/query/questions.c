@@ -40,14 +40,15 @@ void question_pose(Snapshot *snapshot) {
     keep_unseen_remarks(snapshot);
     Query query = database_rows(snapshot->trace->database, TABLE_QUESTIONS, "WHERE step = ?1",
                                 snapshot->step + 1, 0);
-    for (QuestionRow row; query_row(&query, &row);) {
+    for (QuestionRow row; query_row(&query, &row); row_free(TABLE_QUESTIONS, &row)) {
         row_free(TABLE_STEPS, &snapshot->reason);
-        snapshot->reason = (StepRow){.step = row.step,
-                                     .kind = memory_string("question"),
-                                     .rule = row.form,
-                                     .text = row.text,
-                                     .registers = row.registers,
-                                     .entries = row.entries};
+        row_copy(TABLE_STEPS, &snapshot->reason,
+                 &(StepRow){.step = row.step,
+                            .kind = "question",
+                            .rule = row.form,
+                            .text = row.text,
+                            .registers = row.registers,
+                            .entries = row.entries});
     }
 }
 

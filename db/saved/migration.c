@@ -163,9 +163,11 @@ static void make_up_operands(Database *run) {
     database_execute(run, "DELETE FROM instructions");
     vector_each (InstructionRow, row, &rows) {
         upgrade.row = *row;
+        upgrade.row.operands = upgrade.row.reference = (Numbers){0};
         upgrade_row(&upgrade);
         database_insert(run, TABLE_INSTRUCTIONS, &upgrade.row);
-        row_free(TABLE_INSTRUCTIONS, &upgrade.row);
+        vector_free(&upgrade.row.operands, &upgrade.row.reference);
+        row_free(TABLE_INSTRUCTIONS, row);
     }
     // A label's opcode was NULL until it was read.
     database_execute(run, "UPDATE instructions SET opcode = NULL WHERE opcode = ''");

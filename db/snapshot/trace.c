@@ -144,8 +144,10 @@ void trace_mark_read_again(Trace *trace) {
     Query query = database_query(
         trace->database, "UPDATE trace SET file = file || ' (read again)' RETURNING file", 0, 0);
     for (const char *file; (file = query_text(&query));) {
-        free((void *)trace->heading.file);
-        trace->heading.file = memory_string(file);
+        TraceRow old = trace->heading;
+        trace->heading.file = file;
+        row_copy(TABLE_TRACE, &trace->heading, &trace->heading);
+        row_free(TABLE_TRACE, &old);
     }
 }
 

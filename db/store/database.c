@@ -73,6 +73,10 @@ void database_close(Database *database) {
     names_free(&database->statement_numbers);
     arena_free(&database->arena);
     text_free(&database->scratch);
+    array_each (Numbers, list, database->lists)
+        vector_free(list);
+    array_each (Text, list, database->written_lists)
+        text_free(list);
     free(database->failure);
     free(database);
 }
@@ -161,6 +165,7 @@ static SqlStatement *prepare_insert(Database *database, const Table *table) {
     return prepare(database, sql->bytes);
 }
 
+// The text must last until the statement has run.
 static int bind_list(SqlStatement *statement, int index, const Numbers *list, Text *json) {
     if (!list->count)
         return sqlite3_bind_text(statement, index, "[]", 2, SQLITE_STATIC);
@@ -170,7 +175,7 @@ static int bind_list(SqlStatement *statement, int index, const Numbers *list, Te
         text_add_number(json, *number);
     }
     text_add_character(json, ']');
-    return sqlite3_bind_text(statement, index, json->bytes, (int)json->length, SQLITE_TRANSIENT);
+    return sqlite3_bind_text(statement, index, json->bytes, (int)json->length, SQLITE_STATIC);
 }
 
 static int bind(SqlStatement *statement, int index, ColumnType type, const void *member,
@@ -196,10 +201,11 @@ void database_insert(Database *database, TableId table, const void *row) {
     if (database->status)
         return;
     SqlStatement *statement = database->inserts[table];
-    for (uint32_t index = 0; index < table_of(table)->column_count; index++) {
-        const Column *column = &table_of(table)->columns[index];
+    const Table *described = table_of(table);
+    for (uint32_t index = 0; index < described->column_count; index++) {
+        const Column *column = &described->columns[index];
         database_check(database, bind(statement, (int)index + 1, column->type,
-                                      row_member(row, column), &database->scratch));
+                                      row_member(row, column), &database->written_lists[index]));
     }
     if (!database->status)
         database_check(database, sqlite3_step(statement));
@@ -224,28 +230,27 @@ Query database_select(Database *database, uint32_t first, const char *format, ..
     return database_query(database, sql.bytes, first, 0);
 }
 
-static Query select_columns(Database *database, const Table *table, uint32_t count,
-                            const char *clauses, uint32_t first, uint32_t second) {
+static Query select_columns(Database *database, TableId id, uint32_t count, const char *clauses,
+                            uint32_t first, uint32_t second) {
+    const Table *table = table_of(id);
     Text *sql = &database->scratch;
     text_truncate(sql, 0);
     text_add(sql, "SELECT ");
     add_column_names(sql, table, count);
     text_format(sql, " FROM %s %s", table->name, clauses);
     Query query = database_query(database, sql->bytes, first, second);
-    query.table = table;
+    query.table = id;
     return query;
 }
 
 Query database_rows(Database *database, TableId table, const char *clauses, uint32_t first,
                     uint32_t second) {
-    return select_columns(database, table_of(table), table_of(table)->column_count, clauses, first,
-                          second);
+    return select_columns(database, table, table_of(table)->column_count, clauses, first, second);
 }
 
 Query database_keys(Database *database, TableId table, const char *clauses, uint32_t first,
                     uint32_t second) {
-    return select_columns(database, table_of(table), table_of(table)->key_count, clauses, first,
-                          second);
+    return select_columns(database, table, table_of(table)->key_count, clauses, first, second);
 }
 
 bool query_next(Query *query) {
@@ -267,12 +272,12 @@ static bool read_list(const char *json, Numbers *list) {
     if (!strcmp(json, "[]"))
         return true;
     for (char before = '['; *json == before && json[1] >= '0' && json[1] <= '9'; before = ',') {
-        char *end;
-        unsigned long long number = strtoull(json + 1, &end, 10);
+        uint64_t number = 0;
+        for (json++; *json >= '0' && *json <= '9' && number <= UINT32_MAX; json++)
+            number = number * 10 + (uint64_t)(*json - '0');
         if (number > UINT32_MAX)
             return false;
         vector_push(list, (uint32_t)number);
-        json = end;
     }
     return list->count && !strcmp(json, "]");
 }
@@ -306,15 +311,23 @@ bool column_read(SqlStatement *statement, int index, const Column *column, void 
 bool query_row(Query *query, void *row) {
     if (!query_next(query))
         return false;
-    memset(row, 0, query->table->row_size);
+    const Table *table = table_of(query->table);
+    memset(row, 0, table->row_size);
     for (int index = 0, count = sqlite3_column_count(query->statement); index < count; index++) {
-        const Column *column = &query->table->columns[index];
-        if (column->type == COLUMN_STRING)
-            *(char **)row_member(row, column) =
-                memory_string(column_string(query->statement, index));
-        else
+        const Column *column = &table->columns[index];
+        void *member = row_member(row, column);
+        if (column->type == COLUMN_NUMBER) {
+            *(uint32_t *)member = (uint32_t)sqlite3_column_int64(query->statement, index);
+        } else if (column->type == COLUMN_STRING) {
+            *(const char **)member = column_string(query->statement, index);
+        } else if (column->type == COLUMN_LIST) {
+            read_list(column_string(query->statement, index), &query->database->lists[index]);
+            *(Numbers *)member = query->database->lists[index];
+        } else {
             column_read(query->statement, index, column, row);
+        }
     }
+    row_copy(query->table, row, row);
     return true;
 }
 

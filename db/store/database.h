@@ -28,6 +28,8 @@ typedef struct Database {
     NameTable statement_numbers; // by their SQL
     Arena arena;
     Text scratch;
+    Numbers lists[MOST_STORED_COLUMNS];      // by column, while a row is read
+    Text written_lists[MOST_STORED_COLUMNS]; // and while one is written
 } Database;
 
 // An empty database, in a file that SQLite removes by itself.
@@ -60,7 +62,7 @@ void database_finish(Database *database);
 typedef struct Query {
     Database *database;
     SqlStatement *statement; // NULL after a failure
-    const Table *table;
+    TableId table;
 } Query;
 
 // `first` and `second` are the values of ?1 and ?2.

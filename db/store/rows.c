@@ -14,6 +14,7 @@
     case id: {                                                                                     \
         typedef Row Described;                                                                     \
         static const Column columns[] = {__VA_ARGS__};                                             \
+        _Static_assert(COUNT_OF(columns) <= MOST_STORED_COLUMNS, "too many columns");               \
         static const Table table = {#name, sizeof(Row), columns, COUNT_OF(columns), keys, key,     \
                                     by_key};                                                       \
         return &table;                                                                             \
@@ -62,33 +63,52 @@ bool row_same(TableId table, const void *left, const void *right) {
     return true;
 }
 
-static Numbers copy_list(const Numbers *list) {
-    Numbers copy = {0};
-    vector_reserve(&copy, list->count);
-    vector_each (uint32_t, number, list)
-        vector_push(&copy, *number);
-    return copy;
-}
-
-void row_copy(TableId table, void *row, const void *original) {
-    memcpy(row, original, table_of(table)->row_size);
-    for (uint32_t index = 0; index < table_of(table)->column_count; index++) {
-        const Column *column = &table_of(table)->columns[index];
-        void *member = row_member(row, column);
-        if (column->type == COLUMN_STRING && *(char **)member)
-            *(char **)member = memory_string(*(char **)member);
-        else if (column->type == COLUMN_LIST)
-            *(Numbers *)member = copy_list(member);
+// Where a string or a list is, and how many bytes it has. Other members have none.
+static size_t member_bytes(const Column *column, const void *row, const void **bytes) {
+    const void *member = row_member(row, column);
+    if (column->type == COLUMN_LIST) {
+        *bytes = ((const Numbers *)member)->items;
+        return ((const Numbers *)member)->count * sizeof(uint32_t);
     }
+    *bytes = column->type == COLUMN_STRING ? *(const char *const *)member : NULL;
+    return *bytes ? strlen(*bytes) + 1 : 0;
 }
 
-void row_free(TableId table, void *row) {
-    for (uint32_t index = 0; index < table_of(table)->column_count; index++) {
-        const Column *column = &table_of(table)->columns[index];
+static size_t rounded_for_list(size_t size) {
+    return (size + sizeof(uint32_t) - 1) / sizeof(uint32_t) * sizeof(uint32_t);
+}
+
+// A jump reads and drops tens of thousands of rows, so each has one block for all that it owns.
+void row_copy(TableId id, void *row, const void *original) {
+    const Table *table = table_of(id);
+    const void *bytes[MOST_STORED_COLUMNS];
+    size_t sizes[MOST_STORED_COLUMNS], total = 0;
+    for (uint32_t index = 0; index < table->column_count; index++) {
+        sizes[index] = member_bytes(&table->columns[index], original, &bytes[index]);
+        total += rounded_for_list(sizes[index]);
+    }
+    memmove(row, original, table->row_size);
+    char *block = total ? memory_resize(NULL, total, 1) : NULL;
+    for (uint32_t index = 0; index < table->column_count; index++) {
+        const Column *column = &table->columns[index];
+        void *copy = NULL;
+        if (sizes[index]) {
+            copy = memcpy(block, bytes[index], sizes[index]);
+            block += rounded_for_list(sizes[index]);
+        }
+        uint32_t count = (uint32_t)(sizes[index] / sizeof(uint32_t));
         if (column->type == COLUMN_STRING)
-            free(*(char **)row_member(row, column));
+            *(char **)row_member(row, column) = copy;
         else if (column->type == COLUMN_LIST)
-            free(((Numbers *)row_member(row, column))->items);
+            *(Numbers *)row_member(row, column) = (Numbers){copy, count, count};
     }
-    memset(row, 0, table_of(table)->row_size);
+}
+
+void row_free(TableId id, void *row) {
+    const Table *table = table_of(id);
+    const void *block = NULL;
+    for (uint32_t index = 0; !block && index < table->column_count; index++)
+        member_bytes(&table->columns[index], row, &block);
+    free((void *)block);
+    memset(row, 0, table->row_size);
 }

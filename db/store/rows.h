@@ -91,7 +91,7 @@ typedef struct Table {
     bool by_key;             // or else its rows are kept in the order of their writing
 } Table;
 
-enum { LIFETIME_COLUMNS = 2 };
+enum { LIFETIME_COLUMNS = 2, MOST_STORED_COLUMNS = 24 };
 
 const Table *table_of(TableId id);
 
@@ -101,10 +101,11 @@ static inline void *row_member(const void *row, const Column *column) {
 
 // Whether two versions say the same, whatever their lifetimes.
 bool row_same(TableId table, const void *left, const void *right);
-// Makes `row`, which must own nothing, a copy with strings and lists of its own.
-void row_copy(TableId table, void *row, const void *original);
+// Makes `row`, which must own nothing, a copy with strings and lists of its own. They share one
+// block, so none can be replaced, grown or freed alone. `original` may be the row itself.
+void row_copy(TableId id, void *row, const void *original);
 // Leaves the row zeroed.
-void row_free(TableId table, void *row);
+void row_free(TableId id, void *row);
 // Frees a vector whose items each begin with a row.
 #define rows_free(table, rows)                                                                     \
     do {                                                                                           \

@@ -50,7 +50,7 @@ static void deliver_rows(Database *database, SqlStatement *statement, const SqlQ
         values[index] = (SqlValue){VALUE_TEXT, name ? name : ""};
     }
     bool wanted = query->take_row(query->context, values, (uint32_t)count);
-    while (wanted && query_next(&(Query){database, statement, NULL})) {
+    while (wanted && query_next(&(Query){.database = database, .statement = statement})) {
         Arena blobs = {0};
         for (int index = 0; index < count; index++)
             values[index] = value_at(statement, index, &blobs);
