@@ -8,12 +8,15 @@ typedef struct Pool {
     uint32_t class, bank; // the class is 0 for a whole bank
     Bits families;
     uint32_t size;
+    bool outlined;
 } Pool;
 
 uint32_t register_width(const Snapshot *snapshot, uint32_t reg) {
     const Trace *trace = snapshot->trace;
     uint32_t class =
         register_kind(trace, reg) == REGISTER_VIRTUAL ? snapshot->virtuals[reg].class : 0;
+    if (class && trace->classes.items[class].width)
+        return trace->classes.items[class].width;
     const Numbers *members = class ? &trace->classes.items[class].allocatable : NULL;
     uint32_t width = UINT32_MAX;
     for (uint32_t index = 0; members && index < members->count && width > 1; index++)
@@ -33,12 +36,19 @@ static bool find_pool(Pool *pool, const Trace *trace, const char *name) {
     for (uint32_t bank = 0; bank < trace->banks.count; bank++)
         if (!strcmp(trace->banks.items[bank].name, name)) {
             pool->bank = bank;
+            pool->outlined = trace->banks.items[bank].outlined;
             pool->size = trace->banks.items[bank].families.count;
             add_families(trace, &trace->banks.items[bank].families, &pool->families);
+            for (uint32_t reg = 1;
+                 trace->banks.items[bank].outlined && reg < trace->registers.count; reg++)
+                if (trace->registers.items[reg].bank == bank)
+                    bits_add(&pool->families, reg);
             return true;
         }
     vector_each (const ClassRow, class, &trace->classes)
         if (class->name && !strcmp(class->name, name)) {
+            if (class->width && strcmp(class->bank, name) != 0)
+                return find_pool(pool, trace, class->bank);
             pool->class = class->id;
             add_families(trace, &class->allocatable, &pool->families);
             pool->size = bits_count(&pool->families);
@@ -113,7 +123,7 @@ bool find_peak(Peak *peak, const Snapshot *snapshot, const char *name) {
     Pool pool = {0};
     if (!find_pool(&pool, snapshot->trace, name))
         return false;
-    *peak = (Peak){.position = NOWHERE, .limit = pool.size};
+    *peak = (Peak){.position = NOWHERE, .limit = pool.size, .outlined = pool.outlined};
     OWNED Numbers competitors = list_competitors(&pool, snapshot);
     sweep(peak, snapshot, &competitors);
     vector_each (uint32_t, reg, &competitors)

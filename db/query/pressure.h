@@ -9,6 +9,7 @@ typedef struct Peak {
     uint32_t limit;    // how many the class has to give; 0 if that is unknown
     uint32_t demand;   // how many of those the live ones take
     Numbers live;      // virtual registers and physical families, rising
+    bool outlined;     // there is no limit, but the demand is in registers
 } Peak;
 
 // How many of its bank's registers a value takes: 8 for a group of eight, 2 for a pair. With no

@@ -34,6 +34,8 @@ static const char *bank_name(const Target *target, uint32_t bank) {
 
 // NULL for a register that is never allocated, such as the flags.
 static const char *physical_bank(const Function *function, Register reg) {
+    if (physical_of(function, reg)->bank)
+        return bank_name(function->target, physical_of(function, reg)->bank);
     vector_each (RegisterClass, class, &function->target->classes)
         if (class->allocatable && class->bank && bits_has(&class->members, reg))
             return bank_name(function->target, class->bank);
@@ -98,8 +100,10 @@ uint32_t spill_slot_id(Recorder *recorder, uint32_t slot) {
 static void add_class(Recorder *recorder, uint32_t number) {
     const Function *function = recorder->function;
     const RegisterClass *class = &function->target->classes.items[number];
-    ClassRow row = {
-        .id = number, .name = class->name, .bank = bank_name(function->target, class->bank)};
+    ClassRow row = {.id = number,
+                    .name = class->name,
+                    .bank = bank_name(function->target, class->bank),
+                    .width = class->width};
     if (function->variant && number < function->variant->classes.count)
         list_class_order(function, number, recorder->register_limit, &row.allocatable);
     vector_each (uint32_t, reg, &row.allocatable)

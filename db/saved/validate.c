@@ -116,7 +116,8 @@ static bool learn_id(Validator *validator, Bits *ids, uint32_t id, const Numbers
 
 static bool learn_class(Validator *validator, const void *row) {
     const ClassRow *class = row;
-    return learn_id(validator, &validator->ids[A_CLASS], class->id, &class->allocatable) &&
+    return expect(validator, class->width <= MOST_FAMILIES, "a class is too wide") &&
+           learn_id(validator, &validator->ids[A_CLASS], class->id, &class->allocatable) &&
            learn_bank(validator, class->bank);
 }
 

@@ -74,6 +74,7 @@ static void load_classes(Trace *trace) {
         vector_extend(&trace->classes, row.id + 1);
         trace->classes.items[row.id] = row;
         uint32_t bank = bank_named(trace, row.bank);
+        trace->banks.items[bank].outlined |= row.width != 0;
         Numbers *families = &trace->banks.items[bank].families;
         vector_each (uint32_t, reg, &row.allocatable)
             vector_each (uint32_t, family, &trace->registers.items[*reg].row.families)

@@ -39,6 +39,7 @@ typedef struct Bank {
     const char *name;
     uint32_t virtual_count;
     Numbers families; // those that its classes can be given, in allocation order
+    bool outlined;    // its registers are not listed, so each one that the code names counts
 } Bank;
 
 typedef struct Trace {

@@ -74,7 +74,8 @@ TABLE(TABLE_REGISTERS, registers, RegisterRow, BY_KEY("id"),
 
 TABLE(TABLE_CLASSES, classes, ClassRow, BY_KEY("id"),
     NUMBER(id, ANY_NUMBER) STRING(name) STRING(bank) LIST(allocatable, A_PHYSICAL)
-    COLUMN(Numbers, subregisters, "parts", A_SUBREGISTER))
+    COLUMN(Numbers, subregisters, "parts", A_SUBREGISTER)
+    NUMBER(width, ANY_NUMBER)) // in registers, where the target is an outline; else 0
 
 TABLE(TABLE_SUBREGISTERS, parts, SubregisterRow, BY_KEY("id"),
     NUMBER(id, ANY_NUMBER) STRING(name) BITS(lanes))

@@ -5,6 +5,8 @@
 
 static const char flags_with_values[] =
     "mtriple march mcpu mattr target-abi frame-pointer reserve-regs-for-regalloc";
+// The relocation models that take a register for themselves.
+static const char reserving_models[] = "rwpi ropi-rwpi";
 
 typedef struct Collector {
     Arena *arena;
@@ -38,7 +40,9 @@ static void add_word(Collector *collector, const char *word) {
     const char *value = strchr(word, '=');
     if (!strcmp(name, "stackrealign") && (!value || words_contain("1 true", value + 1)))
         add_flag(collector, name, "true");
-    else if (value && words_contain(flags_with_values, name))
+    else if (value &&
+             (words_contain(flags_with_values, name) ||
+              (!strcmp(name, "relocation-model") && words_contain(reserving_models, value + 1))))
         add_flag(collector, name, value + 1);
     else if (words_contain(flags_with_values, name))
         collector->awaiting = name;

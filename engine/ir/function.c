@@ -102,6 +102,16 @@ Instruction *block_first_terminator(const Function *function, const Block *block
     return first;
 }
 
+bool is_plain_jump(const Function *function, const Instruction *instruction) {
+    if (instruction->opcode == OP_NONE || (instruction->opcode != function->target->jump &&
+                                           !has_flag(function, instruction, OPCODE_JUMP)))
+        return false;
+    each_operand (operand, instruction)
+        if (register_in(operand))
+            return false;
+    return instruction->operand_count && instruction->operands[0].kind == OPERAND_BLOCK;
+}
+
 bool block_falls_through(const Function *function, const Block *block) {
     const Instruction *last = block->end->previous;
     while (last->debug)

@@ -448,6 +448,8 @@ uint32_t register_use_count(Function *function, Register reg);
 // Where to insert at the top of a block, and before it branches. Either may be block->end.
 Instruction *block_after_phis(const Function *function, const Block *block);
 Instruction *block_first_terminator(const Function *function, const Block *block);
+// An unconditional branch: the target's jump, with no register to make it conditional.
+bool is_plain_jump(const Function *function, const Instruction *instruction);
 bool block_falls_through(const Function *function, const Block *block);
 bool block_has_successor(const Block *block, const Block *successor);
 

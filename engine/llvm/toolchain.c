@@ -70,6 +70,9 @@ static bool try_clang(Compilation *compilation, SourceLanguage language, bool fo
         language == SOURCE_CXX ? "c++" : "c");
     if (options->triple)
         ADD(&clang, join(compilation, "--target=", options->triple));
+    // On most systems clang takes a Thumb triple for an ARM one.
+    if (options->triple && string_starts_with(options->triple, "thumb"))
+        ADD(&clang, "-mthumb");
     if (options->debug_info)
         ADD(&clang, "-g");
     // A dump names a file without its folder, so none of the path is to be split off as one.

@@ -12,9 +12,7 @@ static const Instruction *closing_jump(const Function *function, const Block *bl
     const Instruction *last = block->end->previous;
     while (last->debug)
         last = last->previous;
-    bool plain = last->opcode == function->target->jump && last->operand_count == 1 &&
-                 last->operands[0].kind == OPERAND_BLOCK;
-    return plain ? last : NULL;
+    return is_plain_jump(function, last) ? last : NULL;
 }
 
 static const Block *block_onward(const Function *function, const Block *block) {

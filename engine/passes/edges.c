@@ -1,5 +1,6 @@
 #include "engine/passes/edges.h"
 
+#include "engine/alloc/code/forms.h"
 #include "engine/analysis/intervals.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
@@ -67,8 +68,9 @@ static bool undisturbed(Function *function, Register reg, const Block *from, con
 }
 
 static void add_jump(Function *function, Block *from, Block *to) {
-    Operand target = block_operand(to);
-    edit_insert_new(function, from->end, function->target->jump, &target, 1)->role = ROLE_JUMP;
+    Operand operands[MOST_FORM_OPERANDS];
+    Instruction model = jump_instruction(function, to, operands);
+    edit_insert(function, from->end, &model);
 }
 
 static void replace_block(Function *function, Instruction *instruction, const Block *old,

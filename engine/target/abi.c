@@ -30,19 +30,23 @@ static bool is_listed(const NameList *names, const Feature *feature) {
 }
 
 // As in LLVM, a later entry in the list overrides an earlier one.
-static bool has_feature(const Variant *variant, const char *features) {
+static bool has_feature(const FeatureTest *test, const char *features) {
     bool enabled = false;
     for (Feature entry = {.name = features}; next_feature(&entry);)
-        if (string_is(variant->feature, entry.name, entry.length) ||
-            is_listed(entry.enabled ? &variant->implied_by : &variant->implies, &entry))
+        if (string_is(test->name, entry.name, entry.length) ||
+            is_listed(entry.enabled ? &test->implied_by : &test->implies, &entry))
             enabled = entry.enabled;
     return enabled;
 }
 
 const Variant *target_variant(const Target *target, const char *features) {
-    for (uint32_t index = target->variants.count - 1; features && index > 0; index--)
-        if (has_feature(&target->variants.items[index], features))
-            return &target->variants.items[index];
+    for (uint32_t index = target->variants.count - 1; features && index > 0; index--) {
+        const Variant *variant = &target->variants.items[index];
+        if (has_feature(&variant->feature, features) &&
+            (!variant->with ||
+             has_feature(&target->variants.items[variant->with].feature, features)))
+            return variant;
+    }
     return target->variants.items;
 }
 
@@ -63,9 +67,11 @@ static bool has_word(const char *words, const char *word, bool may_have_version)
 
 // The first of its names that the function has, or NULL.
 static const char *name_met(const AbiRule *rule, const char *words) {
+    if (rule->unless.name)
+        return has_feature(&rule->unless, words) ? NULL : rule->unless.name;
     for (uint32_t index = 0; index < rule->names.count; index++) {
         const char *name = rule->names.items[index];
-        if (rule->cause == ABI_BY_FEATURE ? has_feature(&(Variant){.feature = name}, words)
+        if (rule->cause == ABI_BY_FEATURE ? has_feature(&(FeatureTest){.name = name}, words)
                                           : has_word(words, name, rule->cause == ABI_BY_SYSTEM))
             return name;
     }
@@ -91,7 +97,7 @@ static void reserve_by_name(const Target *target, const char *features, Bits *re
 }
 
 Abi target_abi(const Target *target, const Circumstances *circumstances, Bits *reserved,
-               Bits *if_realigned) {
+               FrameRegisters *frame) {
     const char *features = circumstances->words[ABI_BY_FEATURE];
     features = features ? features : "";
     Abi abi = {.variant = target_variant(target, features),
@@ -105,8 +111,10 @@ Abi target_abi(const Target *target, const Circumstances *circumstances, Bits *r
             continue;
         abi.uncovered = rule->uncovered ? name : abi.uncovered;
         bits_unite(reserved, &rule->reserved);
-        if (if_realigned)
-            bits_unite(if_realigned, &rule->if_realigned);
+        if (frame) {
+            bits_unite(&frame->if_framed, &rule->if_framed);
+            bits_unite(&frame->if_realigned, &rule->if_realigned);
+        }
         abi.saved_mask = rule->saved_mask ? rule->saved_mask : abi.saved_mask;
         abi.stack_alignment = rule->stack_alignment ? rule->stack_alignment : abi.stack_alignment;
     }

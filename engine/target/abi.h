@@ -16,8 +16,12 @@ typedef struct Abi {
     const char *uncovered; // a name for which the description does not hold, or NULL
 } Abi;
 
-// Adds to `reserved` all that is reserved whatever the stack frame is like, and to `if_realigned`
-// what a frame that is aligned more than the stack reserves beside its frame pointer, unless that
-// is NULL.
+// What is also reserved with a frame pointer, and in a frame that is aligned more than the stack.
+typedef struct FrameRegisters {
+    Bits if_framed, if_realigned;
+} FrameRegisters;
+
+// Adds to `reserved` all that is reserved whatever the stack frame is like, and to `frame` the
+// rest, unless that is NULL.
 Abi target_abi(const Target *target, const Circumstances *circumstances, Bits *reserved,
-               Bits *if_realigned);
+               FrameRegisters *frame);

@@ -83,7 +83,7 @@ void parse_opcodes(TargetReader *reader) {
         if (number < reader->common_opcode_count)
             continue; // the passes rely on these being the same everywhere
         Opcode *opcode = &target->opcodes.items[number];
-        if (opcode->known)
+        if (opcode->known && !reader->model)
             reader_fail(reader, "there is already an opcode '%s'", opcode->name);
         // NAME/COUNT is an older LLVM's NAME, which had another number of operands.
         size_t length = strcspn(opcode->name, "/");
@@ -139,6 +139,33 @@ static Form parse_form(TargetReader *reader, uint32_t original_count, bool has_s
     if (has_slot && slots != 1)
         reader_fail(reader, "this instruction needs one 'slot' operand");
     return form;
+}
+
+// jump OPCODE {operand}, with those that follow the block
+void parse_jump(TargetReader *reader) {
+    Target *target = reader->target;
+    Form jump = {.opcode = reader_name(reader, &target->opcode_names, "opcode")};
+    Opcode *opcode = &target->opcodes.items[jump.opcode];
+    if (!(opcode->flags & OPCODE_TERMINATOR))
+        reader_fail(reader, "the jump must be a terminator");
+    opcode->flags |= OPCODE_JUMP;
+    vector_push_in(&target->arena, &jump.operands, (FormOperand){.kind = FORM_OPERAND});
+    while (jump.operands.count < opcode->operand_count)
+        vector_push_in(&target->arena, &jump.operands, parse_form_operand(reader, 0, false));
+    vector_last(&target->variants).jump = jump;
+    target->jump = target->variants.items->jump.opcode;
+}
+
+// mark ("call-setup" | "nominal-defs") {OPCODE}
+void parse_mark(TargetReader *reader) {
+    OpcodeFlag flag = reader_accept(reader, "call-setup") ? OPCODE_CALL_SETUP : OPCODE_NOMINAL_DEFS;
+    if (flag == OPCODE_NOMINAL_DEFS && !reader_accept(reader, "nominal-defs")) {
+        reader_word(reader);
+        reader_fail(reader, "expected call-setup or nominal-defs");
+    }
+    while (reader_more(reader))
+        reader->target->opcodes.items[reader_name(reader, &reader->target->opcode_names, "opcode")]
+            .flags |= flag;
 }
 
 // {("implicit" | "implicit-def") "$" REGISTER}

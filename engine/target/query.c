@@ -96,8 +96,12 @@ uint32_t target_common_class(const Target *target, uint32_t first, uint32_t seco
 
 static bool all_have_subregister(const Target *target, const Bits *members, uint32_t subregister,
                                  uint32_t piece) {
+    const Bits *reserved = &target->variants.items->reserved;
     bits_each (member, members) {
         uint32_t inside = target_sub_register(target, member, subregister);
+        // In 32-bit code $esi is there, but not $sil.
+        if (bits_has(reserved, inside) && !bits_has(reserved, member))
+            return false;
         if (!inside || (piece && !bits_has(&target->classes.items[piece].members, inside)))
             return false;
     }

@@ -32,6 +32,10 @@ bool reader_next_line(TargetReader *reader) {
     return true;
 }
 
+void reader_skip_line(TargetReader *reader) {
+    reader->at += strcspn(reader->at, "\n");
+}
+
 bool reader_more(TargetReader *reader) {
     while (*reader->at == ' ' || *reader->at == '\t' || *reader->at == '\r')
         reader->at++;

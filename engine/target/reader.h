@@ -20,6 +20,11 @@ typedef struct TargetReader {
     bool failed;
     Error *error;
 
+    // With a `like` line: the other description's text, and whether this one has variants of its
+    // own.
+    const char *model;
+    bool has_variants, in_model;
+
     NameTable unit_names, bank_names;
     uint32_t common_opcode_count, variant_count;
     Numbers *member_orders;   // by class: its members as they were listed
@@ -31,6 +36,8 @@ typedef struct TargetReader {
 void reader_fail(TargetReader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 void reader_start(TargetReader *reader, const char *text);
 bool reader_next_line(TargetReader *reader); // false at the end of the text
+
+void reader_skip_line(TargetReader *reader);
 
 // Whether the line has more to read.
 bool reader_more(TargetReader *reader);
@@ -58,5 +65,7 @@ uint32_t reader_count(TargetReader *reader, const char *key, uint32_t most);
 void parse_opcodes(TargetReader *reader);
 bool accept_rewrite(TargetReader *reader); // takes that word too, if it is one of the three
 void finish_rewrites(TargetReader *reader);
+void parse_jump(TargetReader *reader);
+void parse_mark(TargetReader *reader);
 // The form of a spill or a reload.
 Form parse_spill_form(TargetReader *reader);

@@ -1,12 +1,16 @@
 // Making and freeing targets, and numbering names.
 #include "engine/target/cache.h"
 
+#include "engine/base/text.h"
+
 #include <string.h>
 
 static const OperandRule insert_rules[] = {
     {.tied_to = -1}, {.tied_to = 0}, {.tied_to = -1}, {.tied_to = -1}};
 static const OperandRule free_rules[] = {
     {.tied_to = -1}, {.tied_to = -1}, {.tied_to = -1}, {.tied_to = -1}};
+
+enum { LONGEST_TUPLE_NAME = 512 };
 
 enum {
     DEBUG = OPCODE_DEBUG | OPCODE_VARIADIC,
@@ -52,15 +56,55 @@ static uint32_t number_name(Target *target, NameTable *table, const char **name,
     return number;
 }
 
-uint32_t target_register(Target *target, const char *name, size_t length) {
+// In an outline, a register is named by its bank and a number, and a tuple by its members with
+// underscores between. 0 for any other name.
+static uint32_t outlined_bank(const Target *target, const char *name) {
+    for (uint32_t bank = 1; target->outline && bank < target->banks.count; bank++) {
+        size_t length = strlen(target->banks.items[bank]), digits;
+        for (const char *at = name; !strncmp(at, target->banks.items[bank], length) &&
+                                    (digits = strspn(at + length, "0123456789"));) {
+            at += length + digits;
+            if (!*at)
+                return bank;
+            if (*at++ != '_')
+                break;
+        }
+    }
+    return 0;
+}
+
+static uint32_t add_register(Target *target, const char *name, size_t length) {
     uint32_t number =
         number_name(target, &target->register_names, &name, length, target->registers.count);
-    if (number == target->registers.count) {
-        PhysicalRegister added = {.name = name};
-        vector_push_in(&target->arena, &added.units,
+    if (number == target->registers.count)
+        vector_push(&target->registers,
+                    (PhysicalRegister){.name = name, .bank = outlined_bank(target, name)});
+    return number;
+}
+
+static RegisterUnit own_unit(Target *target, uint32_t number) {
+    PhysicalRegister *physical = &target->registers.items[number];
+    if (!physical->units.count) {
+        vector_push_in(&target->arena, &physical->units,
                        (RegisterUnit){target->units.count, ALL_LANES});
-        vector_push(&target->units, (Unit){.name = name, .family = number});
-        vector_push(&target->registers, added);
+        vector_push(&target->units, (Unit){.name = physical->name, .family = number});
+    }
+    return physical->units.items[0];
+}
+
+uint32_t target_register(Target *target, const char *name, size_t length) {
+    uint32_t count = target->registers.count, number = add_register(target, name, length);
+    if (number != count)
+        return number;
+    name = target->registers.items[number].name;
+    if (!target->registers.items[number].bank || !strchr(name, '_') ||
+        length > LONGEST_TUPLE_NAME) {
+        own_unit(target, number);
+        return number;
+    }
+    for (const char *at = name; at < name + length; at += strcspn(at, "_") + 1) {
+        RegisterUnit unit = own_unit(target, add_register(target, at, strcspn(at, "_")));
+        vector_push_in(&target->arena, &target->registers.items[number].units, unit);
     }
     return number;
 }
@@ -73,11 +117,24 @@ uint32_t target_subregister(Target *target, const char *name, size_t length) {
     return number;
 }
 
+// TableGen names the classes that it derives from A as A_with_... and A_and_...
+static uint32_t outlined_class(const Target *target, const char *name) {
+    for (const char *at = name; target->outline && (at = strchr(at, '_')); at++)
+        if (string_starts_with(at, "_with_") || string_starts_with(at, "_and_")) {
+            uint32_t number = names_find(&target->class_names, name, (size_t)(at - name));
+            return number == NAME_ABSENT ? 0 : number;
+        }
+    return 0;
+}
+
 uint32_t target_class(Target *target, const char *name, size_t length) {
     uint32_t number =
         number_name(target, &target->class_names, &name, length, target->classes.count);
     if (number == target->classes.count) {
-        vector_push(&target->classes, (RegisterClass){.name = name, .lanes = ALL_LANES});
+        const RegisterClass *model = &target->classes.items[outlined_class(target, name)];
+        RegisterClass added = {
+            .name = name, .lanes = ALL_LANES, .bank = model->bank, .width = model->width};
+        vector_push(&target->classes, added);
         bits_add(&vector_last(&target->classes).subclasses, number);
     }
     return number;
@@ -139,12 +196,12 @@ void target_free(Target *target) {
     vector_each (Mask, mask, &target->masks)
         vector_free(&mask->preserved);
     vector_free(&target->registers, &target->units, &target->subregisters, &target->classes,
-                &target->banks, &target->masks, &target->frame_pointer, &target->base_pointer);
+                &target->banks, &target->masks);
     vector_each (Variant, variant, &target->variants)
         vector_free(&variant->reserved);
     vector_free(&target->variants);
     vector_each (AbiRule, rule, &target->abi_rules) {
-        vector_free(&rule->reserved, &rule->if_realigned);
+        vector_free(&rule->reserved, &rule->if_framed, &rule->if_realigned);
     }
     vector_free(&target->abi_rules, &target->opcodes);
     names_free(&target->register_names);

@@ -42,6 +42,7 @@ typedef struct PhysicalRegister {
     bool known;       // an unknown register has one unit of its own, and is its own family
     bool constant;    // always reads the same, like a zero register
     bool allocatable; // in some allocatable class
+    uint32_t bank;    // only where the target is an outline
     uint8_t cost;     // extra encoding cost of each use
     VECTOR(RegisterUnit) units;
     VECTOR(RegisterSubregister) subregisters; // every sub-register, however deep
@@ -93,7 +94,8 @@ typedef struct RegisterClass {
     bool covered;  // every bit of its registers is in some part, unlike the top of $rax
     bool scalable; // its size is not known until the program runs
     Lanes lanes;
-    uint32_t bank; // classes that compete for the same registers share a bank
+    uint32_t bank;  // classes that compete for the same registers share a bank
+    uint32_t width; // in an outline, how many of the bank's registers a value takes; else 0
     uint32_t priority;
     uint32_t spill_size, spill_alignment; // bytes; never aligned beyond what the stack gives
     Bits members;
@@ -110,14 +112,32 @@ typedef struct ClassVariant {
 
 typedef VECTOR(const char *) NameList;
 
+// A feature that a function may have.
+typedef struct FeatureTest {
+    const char *name;    // as in "target-features", without the +
+    NameList implied_by; // features, processors and architectures that bring it with them
+    NameList implies;    // features that it cannot do without
+} FeatureTest;
+
+// The registers that a stack frame takes.
+typedef struct FrameRules {
+    Numbers frame_pointer, base_pointer;
+    // A call with more bytes of arguments on the stack needs the frame pointer, or makes the frame
+    // variable-sized. 0: no call does.
+    uint32_t largest_plain_call, largest_fixed_call;
+} FrameRules;
+
 // A reserved tuple does not reserve its members: ask about a register, not about its units.
 typedef struct Variant {
-    const char *feature;          // as in "target-features", without the +; NULL for the first
-    NameList implied_by;          // features and processors that bring `feature` with them
-    NameList implies;             // features that it cannot do without
+    FeatureTest feature;          // no name for the first
+    uint32_t with;                // an earlier variant whose feature is needed too, or 0
     Bits reserved;                // physical registers, in a function with no frame pointer
     VECTOR(ClassVariant) classes; // by class number, for the known ones
-    uint32_t saved_mask;          // what a function must itself preserve; 0 for the usual mask
+    FrameRules frame;
+    Form jump; // the unconditional branch, whose first operand is the block
+    // These two are set in a function's own copy.
+    uint32_t saved_mask; // what the function must itself preserve; 0 for the usual mask
+    uint32_t stack_alignment;
 } Variant;
 
 // What about a function may change the registers that it can use.
@@ -134,8 +154,10 @@ typedef enum AbiCause {
 typedef struct AbiRule {
     AbiCause cause;
     NameList names;
-    bool uncovered; // the description does not hold for such a function
+    FeatureTest unless; // in place of `names`: it holds for a function that lacks this
+    bool uncovered;     // the description does not hold for such a function
     Bits reserved;
+    Bits if_framed;    // also reserved beside the frame pointer
     Bits if_realigned; // also reserved in a frame that is aligned more than the stack
     uint32_t saved_mask, stack_alignment; // 0: as they were
 } AbiRule;
@@ -165,6 +187,9 @@ typedef enum OpcodeFlag {
     OPCODE_BITCAST = 1 << 14,
     OPCODE_MAY_TRAP = 1 << 15, // may raise a floating-point exception
     OPCODE_NOT_DUPLICABLE = 1 << 16,
+    OPCODE_JUMP = 1 << 17,         // some variant's unconditional branch
+    OPCODE_CALL_SETUP = 1 << 18,   // its first operand counts a call's bytes on the stack
+    OPCODE_NOMINAL_DEFS = 1 << 19, // it may leave its implicit defs as they were
 } OpcodeFlag;
 
 typedef struct OperandRule {
@@ -214,8 +239,9 @@ typedef struct Target {
     const char *name;   // "x86-64"; for an undescribed target, what the input called it, or ""
     const char *triple; // one that llc accepts for it, or NULL
     bool described;
+    bool outline;      // not described, but the banks and widths of its classes are known
     bool tracks_lanes; // LLVM tracks sub-register liveness on this target by default
-    uint32_t jump;     // the unconditional branch, whose one operand is the block
+    uint32_t jump;     // the opcode of the first variant's jump
     uint32_t stack_alignment;
 
     VECTOR(PhysicalRegister) registers;
@@ -228,10 +254,7 @@ typedef struct Target {
     VECTOR(Variant) variants; // at least one; the last whose feature a function has applies
     VECTOR(AbiRule) abi_rules;
 
-    Bits frame_pointer;  // also reserved in a function that keeps a frame pointer
-    Bits base_pointer;   // also reserved when the frame is both variable-sized and over-aligned
     uint32_t usual_mask; // that of the C calling convention
-    uint32_t largest_plain_call; // with more bytes of arguments, the frame pointer is kept; 0: any
 
     NameTable register_names, subregister_names, class_names, mask_names, opcode_names;
     struct TargetCache *cache; // answers to the queries below
@@ -244,6 +267,8 @@ Target *target_parse(const char *file, const char *text, Error *error);
 
 // The built-in description for a name or an LLVM triple; NULL if there is none.
 Target *target_built_in(const char *name_or_triple);
+// The name of the built-in target whose clues are in this code; NULL if there is none.
+const char *target_given_away(const char *code);
 // Their names in turn; NULL past the last.
 const char *target_built_in_name(uint32_t index);
 void target_free(Target *target);
@@ -272,5 +297,5 @@ uint32_t target_common_class(const Target *target, uint32_t first, uint32_t seco
 uint32_t target_class_with_subregister(const Target *target, uint32_t whole, uint32_t subregister,
                                        uint32_t piece);
 // `features` is a "target-features" list such as "+avx,-sse4a", or NULL. It may begin with a
-// processor, written like a feature.
+// processor or an architecture, written like a feature.
 const Variant *target_variant(const Target *target, const char *features);

@@ -162,10 +162,19 @@ class Input(ProgramTest):
         text = "name: any\nbody: |\n  bb.0:\n---\nname: f\nbody: |\n  bb.0:\n    RET_ReallyLR\n"
         self.assertIn("assuming aarch64", self.run_on(text, "--emit", "code").stderr)
 
+    def test_an_opcode_of_another_version_is_allocated_where_its_tie_is_sure(self):
+        result = self.run_on(BY_HAND.replace("DEC32r", "FROB"), "--verify", "--emit", "mir")
+        self.assertIn("opcode FROB is not in the description of x86-64; assuming", result.stderr)
+        self.assertRegex(result.stdout, r"(\$\w+) = FROB renamable \1,")
+
+    def test_the_instruction_set_is_recognised(self):
+        text = "name: f\nbody: |\n  bb.0:\n    $r0 = t2MOVi 1, 14, $noreg, $noreg\n"
+        self.assertIn("assuming thumb2", self.run_on(text, "--emit", "code").stderr)
+
     def test_unknown_names_still_give_intervals(self):
         for text, message in (
             (BY_HAND.replace("x86_64--", "m68k"), "there is no description of m68k"),
-            (BY_HAND.replace("DEC32r", "FROB"), "opcode FROB (line 13) is not in the description"),
+            (BY_HAND.replace("JCC_1", "FROB"), "opcode FROB (line 14) is not in the description"),
         ):
             with self.subTest(message):
                 self.assertEqual(self.emit("intervals", text), BY_HAND_INTERVALS)

@@ -10,6 +10,7 @@ from replay import Replay
 
 PRESSURE = (ROOT / "tests/cli/logs/pressure.log").read_text()
 ARM = (ROOT / "tests/cli/logs/gcd-arm.log").read_text()
+NAMELESS = ARM.replace("BX_RET", "RETURN").replace("MOVi", "SET")  # with no clue to its target
 DEBUG = 'target triple = "x86_64-linux-gnu"\n'
 DEBUG += (ROOT / "tests/cli/logs/gcd-debug.log").read_text()
 
@@ -270,7 +271,8 @@ class Faults(LogTest):
 
         self.assertRegex(verdicts(PRESSURE), "no fault in 17 dumps.*proves that after greedy.*"
                                              "proves that after virtregrewriter")
-        self.assertIn("cannot judge virtregrewriter: the input names no target", verdicts(ARM))
+        self.assertIn("proves that after virtregrewriter", verdicts(ARM))
+        self.assertIn("cannot judge virtregrewriter: the input names no target", verdicts(NAMELESS))
         far_apart = dump_after("x86-isel") + dump_after("virtregrewriter")
         self.assertIn("cannot judge virtregrewriter: the log has no dump", verdicts(far_apart))
 
@@ -313,9 +315,9 @@ class Reading(LogTest):
 
     def test_what_is_unknown_is_said(self):
         self.assertIn("lanes, overlaps between physical registers and what calls clobber are "
-                      "unknown", self.export(ARM)[0]["notices"])
-        triple = 'target triple = "armv7-unknown-linux"\n'
-        self.assertIn("no description of armv7", self.export(triple + ARM)[0]["notices"])
+                      "unknown", self.export(NAMELESS)[0]["notices"])
+        triple = 'target triple = "armebv7-unknown-linux"\n'
+        self.assertIn("no description of armebv7", self.export(triple + ARM)[0]["notices"])
         self.assertIn("not why the pass changed it", self.shown(PRESSURE, "show step"))
 
     def test_a_described_mask_is_recognised(self):

@@ -38,7 +38,14 @@ class Pressure(ProgramTest):
         self.assertIn(": 2 live, for ", self.shown("aarch64", log, "pressure general"))
         self.assertIn(": 2 live, for 32", self.shown("aarch64", log, "pressure vector"))
 
+    def test_an_outline_has_banks_and_widths(self):
+        log = dump("one", ["vreg_128", "vgpr_32", "vreg_64_with_sub0_in_x", "sreg_64", "sgpr_256"])
+        log = log.replace("bb.0:\n", "bb.0:\n  $vgpr2_vgpr3 = IMPLICIT_DEF\n")
+        log = log.replace("KILL ", "KILL implicit $vgpr2, implicit $vgpr3, ")
+        self.assertIn("vgpr: 9 live registers", self.shown("amdgcn", log, "pressure vgpr"))
+        self.assertIn("sgpr: 10 live registers, in 2", self.shown("amdgcn", log, "pressure sgpr"))
+
     def test_with_no_description_it_counts_values_and_says_so(self):
-        said = self.shown("amdgcn", dump("one", ["vreg_128", "sreg_64"]), "pressure")
+        said = self.shown("hexagon", dump("one", ["doubleregs", "intregs"]), "pressure")
         self.assertIn("2 live values", said)
         self.assertIn("no count of registers", said)

@@ -155,7 +155,7 @@ class Figures(ProgramTest):
         self.assertRegex(self.output(*arguments, "-c", "show runs"), r"\*1 +\d+ +– +– +–")
 
     def test_code_that_cannot_be_allocated_has_no_spill_figures(self):
-        source = function("bb.0:\n%0:gr32 = MOV32ri 1\n$eax = COPY %0\nRET 0, $eax", triple="i386")
+        source = function("bb.0:\n%0:gr32 = MOV32ri 1\n$eax = COPY %0\nRET 0, $eax", triple="m68k")
         self.assert_no_spill_figures(self.write(source, "f.mir"))
 
     def test_nor_has_a_run_that_stops_early(self):

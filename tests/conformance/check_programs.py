@@ -16,6 +16,7 @@ from corpus import Build, CommandFailed
 from execution import VARIANTS
 
 CSMITH_PER_TARGET = 200
+CSMITH_PER_SMALL_TARGET = 100
 CSMITH_PER_VARIANT = 24
 QUICK_CSMITH = 3
 DOCUMENT = re.compile(r"^(?=---)", re.MULTILINE)
@@ -39,6 +40,10 @@ def cases(variant: str, quick: bool) -> Iterator[Case]:
     if quick:
         programs = ["features", "printf", "hash"] if is_target else ["features"]
         count = QUICK_CSMITH
+    if variant in corpus.SMALL_TRIPLES:
+        count = 1 if quick else CSMITH_PER_SMALL_TARGET
+    if variant.startswith(("arm", "thumb")) and not quick:
+        programs = ["features", "font", "hash"]  # the others take variable arguments
     if quick and variant in execution.OTHER_WAYS:
         programs, count = ["features", "printf"], 1
     if quick and variant in (*execution.DEF_USE, *execution.LANES):
@@ -50,7 +55,10 @@ def cases(variant: str, quick: bool) -> Iterator[Case]:
 
 
 def compare_output(build: Build, allocated: Path) -> None:
-    command = execution.run_command(build, execution.finish(build, allocated))
+    program = execution.finish(build, allocated)
+    if build.target in execution.UNLINKED:
+        return
+    command = execution.run_command(build, program)
     expected = (execution.expected_output(build) or b"").splitlines()
     for theirs, ours in itertools.zip_longest(expected, corpus.run(command).stdout.splitlines()):
         if theirs != ours:
@@ -124,7 +132,9 @@ def main() -> int:
         ):
             print(problem, end="", flush=True)
             failed[bool(problem)] += 1
-        print(f"{variant}: {failed[False]} of {failed.total()} programs ran right", flush=True)
+        unlinked = VARIANTS[variant].target in execution.UNLINKED
+        outcome = "passed llc's verifier" if unlinked else "ran right"
+        print(f"{variant}: {failed[False]} of {failed.total()} programs {outcome}", flush=True)
         total.update(failed)
     print(f"programs: {total[False]} passed, {total[True]} failed")
     return bool(total[True])

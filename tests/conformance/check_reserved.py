@@ -9,7 +9,7 @@ import re
 import sys
 import tempfile
 import unittest
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import corpus
@@ -121,6 +121,23 @@ RISCV = (
     features("+v", since=19, frame=ALIGNED),
 )
 LP64D = ("-mattr=+m,+f,+d", "-target-abi=lp64d")
+# ARM has few conventions, and 32-bit x86 keeps no register across some.
+SMALL = tuple(shape for shape in COMMON if not re.search("graal|ghc|hardened", shape.name))
+I386 = (
+    *SMALL,
+    *callers("x86_stdcallcc", "x86_fastcallcc", "x86_thiscallcc", "x86_regcallcc", "fastcc"),
+    features("+avx512f,+avx512vl"),
+)
+ARM = (
+    *SMALL,
+    Shape("large_call", callee="", arguments=700, spare=2),
+    Shape("large_call_aligned", callee="", arguments=700, frame=ALIGNED),
+    features("+reserve-r9"),
+    features("-d32"),
+    features("+vfp3d16,-neon"),
+)
+FRAMED = (*PLAIN, *COMMON[2:4])
+CHAINED = Shape("chain", '"frame-pointer"="all" "target-features"="+aapcs-frame-chain"', spare=1)
 LOW_STACK = '!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"override-stack-alignment", i32 8}'
 
 
@@ -132,6 +149,14 @@ class Machine:
     since: int = 14
     until: int = 22
     module: str = ""
+
+    @property
+    def word(self) -> str:
+        return "i64" if "64" in self.triple else "i32"
+
+
+def sparing(spare: int) -> tuple[Shape, ...]:
+    return tuple(replace(shape, spare=spare) for shape in FRAMED)
 
 
 SYSTEMS = "linux-android29 fuchsia apple-ios17 apple-watchos none-elf freebsd w64-mingw32"
@@ -160,12 +185,26 @@ MACHINES = (
         ("-mattr=+e", "-target-abi=lp64e"),
         since=19,
     ),
+    Machine("i686-linux-gnu", PLAIN if QUICK else I386, ("-mattr=+sse2",)),
+    Machine("i686-pc-windows-msvc", sparing(1), ("-mattr=+sse2",)),
+    Machine("armv7-linux-gnueabihf", FRAMED if QUICK else (*ARM, features("+thumb-mode"))),
+    Machine("thumbv7-linux-gnueabihf", FRAMED if QUICK else (*ARM, features("-thumb-mode"))),
+    Machine("thumbv6m-none-eabi", FRAMED if QUICK else ARM[:-3]),
+    Machine("thumbv7-linux-gnueabihf", (CHAINED,), since=19),
+    Machine("thumbv7-pc-windows-msvc", sparing(1)),
+    Machine("armv7-apple-ios", sparing(3)),
+    Machine("thumbv7-none-eabi", flags=("-mcpu=cortex-m0",)),
+    Machine("thumbv7em-none-eabihf", flags=("-mcpu=cortex-m7",)),
+    Machine("armv6-linux-gnueabihf", flags=("-mattr=+vfp2",)),
+    Machine("armv7-none-eabihf", flags=("-relocation-model=rwpi",)),
+    Machine("riscv32-linux-gnu", PLAIN if QUICK else RISCV, (LP64D[0], "-target-abi=ilp32d")),
+    Machine("riscv32-unknown-elf", PLAIN, ("-mattr=+e", "-target-abi=ilp32e"), since=19),
 )
 
 
 # llc marks as renamable what its allocator chose.
 CHOSEN = r"renamable \$(\w+)"
-LOADED = r"\$(\w+) = .*volatile load \(s64\) from %ir.(?:at|p\b)"
+LOADED = r"\$(\w+) = .*volatile load \(s(?:32|64)\) from %ir.(?:at|p\b)"
 MENTIONED = r"\$(\w+)"
 
 
@@ -185,7 +224,8 @@ def compare(job: tuple[Machine, int]) -> list[str]:
     passwalk = ["env", f"PASSWALK_LLC={llc[0]}", corpus.PASSWALK, "f.ll", "--emit", "mir"]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "f.ll").write_text("\n".join([*lines, *map(Shape.text, shapes), machine.module]))
+        source = "\n".join([*lines, *map(Shape.text, shapes), machine.module])
+        (folder / "f.ll").write_text(source.replace("i64", machine.word))
         try:
             theirs = corpus.run([*llc, "-stop-before=prologepilog", "f.ll", "-o", "-"], folder)
             ours = corpus.run(passwalk, folder)

@@ -41,6 +41,8 @@ class Description:
             fields = dict(word.partition("=")[::2] for word in words)
             if kind in self.lines:
                 self.lines[kind][words[0]] = fields
+            elif kind == "alias":
+                self.lines["class"][words[0]] = self.lines["class"][words[1]]
             elif kind == "opcodes":
                 self.opcodes.update(dict.fromkeys(tail.split(), fields))
             elif kind in ("commute", "three-address", "fold"):

@@ -39,6 +39,7 @@ SPILLED = (
     (special("pairs.c", "aarch64", "-march=armv8.1-a"), "STRXui"),
     (special("pairs.c", "riscv64"), "SD"),
     (special("x87.c", "x86-64"), "ST_FpP80m"),
+    (special("x87.c", "i386"), "ST_FpP80m"),
     (replace(special("x87.c", "x86-64"), llvm=14), "ST_FpP80m"),
 )
 SPILL_RUNS = ((), ("-a", "irc", "--lanes", "on"), ("-a", "linear-scan", "--phi", "late"))
@@ -57,6 +58,9 @@ REFUSED = (
     (special("tail_calls.ll", "x86-64"), "tail call"),
     (special("tail_calls.ll", "aarch64"), "tail call"),
     (special("unrecorded.c", "aarch64", "-DTABLE_AND_ASSEMBLY"), "-fno-jump-tables"),
+    (special("saved_arguments.c", "arm", "-DVARIABLE"), "variable or by-value arguments"),
+    (special("saved_arguments.c", "thumb1", "-mthumb", "-DBY_VALUE"), "by-value arguments"),
+    (special("saved_arguments.c", "thumb2", "-mthumb"), "thread-local"),
     *((special("landing_pads.cpp", target), "-fno-exceptions") for target in corpus.TRIPLES),
 )
 # llc's own builds of builtin_setjmp.c and asm_goto_outputs.c are wrong. These are what gcc's print.
@@ -73,6 +77,9 @@ RUN = (
     (special("far_locals.c", "aarch64"), FAR_LOCALS),
     (special("far_locals.c", "aarch64", "-fstack-protector-all"), FAR_LOCALS),
     (special("far_locals.c", "riscv64"), FAR_LOCALS),
+    (special("far_locals.c", "arm"), FAR_LOCALS),
+    (special("far_locals.c", "thumb1", "-mthumb"), FAR_LOCALS),
+    (special("far_locals.c", "thumb2", "-mthumb", "-fstack-protector-all"), FAR_LOCALS),
     (
         replace(special("far_locals.c", "x86-64", *HARDENED), llc_flags=("-save-temp-labels",)),
         FAR_LOCALS,

@@ -1,8 +1,10 @@
 # The checks against real LLVM. Each tests/conformance/check_*.py is one, and takes --quick.
 CONFORMANCE_PACKAGES := $(foreach version,14 19 22,clang-$(version) llvm-$(version)) \
 	libstb-dev libxxhash-dev csmith libcsmith-dev qemu-user sqlite3 valgrind g++ fonts-dejavu-core \
-	$(foreach machine,arm64 riscv64,libc6-dev-$(machine)-cross libgcc-12-dev-$(machine)-cross) \
-	binutils-aarch64-linux-gnu binutils-riscv64-linux-gnu chromium git dpkg-dev \
+	$(foreach machine,arm64 riscv64 i386 armhf armel, \
+		libc6-dev-$(machine)-cross libgcc-12-dev-$(machine)-cross) \
+	$(addprefix binutils-,aarch64-linux-gnu riscv64-linux-gnu i686-linux-gnu arm-linux-gnueabihf \
+		arm-linux-gnueabi) chromium git dpkg-dev \
 	graphviz librsvg2-bin poppler-utils texlive-latex-recommended texlive-pictures
 CHECKS ?= $(patsubst tests/conformance/check_%.py,%,$(wildcard tests/conformance/check_*.py))
 

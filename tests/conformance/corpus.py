@@ -26,6 +26,14 @@ TRIPLES = {
     "aarch64": "aarch64-linux-gnu",
     "riscv64": "riscv64-linux-gnu",
 }
+# Only the checks of whole programs and of reserved registers cover these.
+SMALL_TRIPLES = {
+    "i386": "i686-linux-gnu",
+    "arm": "armv7-linux-gnueabihf",
+    "thumb2": "thumbv7-linux-gnueabihf",
+    "thumb1": "thumbv6-linux-gnueabi",
+    "riscv32": "riscv32-linux-gnu",
+}
 LLC_FLAGS = ("-O2", "-relocation-model=pic", "-no-x86-call-frame-opt")
 BEFORE_PHI_ELIMINATION = "-stop-before=phi-node-elimination"
 AFTER_COALESCER = "-stop-after=register-coalescer"
@@ -107,8 +115,12 @@ class Build:
     def name(self) -> str:
         return f"{self.source.name.partition('.')[0]}-{self.target}"
 
+    @property
+    def triple(self) -> str:
+        return {**TRIPLES, **SMALL_TRIPLES}[self.target]
+
     def llvm_ir(self) -> Path:
-        command = [f"clang-{self.llvm}", f"--target={TRIPLES[self.target]}", "-fPIC", "-w"]
+        command = [f"clang-{self.llvm}", f"--target={self.triple}", "-fPIC", "-w"]
         command += ["-I/usr/include/csmith", *self.clang_flags, "-S", "-emit-llvm", "-o", "-"]
         return cached(f"{self.name}.ll", command, self.source)
 

@@ -1,6 +1,7 @@
 """Whole programs, and how to take one from MIR to what it prints."""
 
 import itertools
+import re
 import shlex
 import tempfile
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ CSMITH_OPTIONS = ("--max-funcs", "4", "--max-array-dim", "2", "--max-array-len-p
 CSMITH_BYTES = range(12_000, 60_000)
 AFTER_REWRITER = "-stop-after=virtregrewriter"
 CSMITH_SECONDS = 1
+UNLINKED = ("riscv32",)
 SECONDS_BEFORE_HUNG = 30
 
 
@@ -38,6 +40,13 @@ VARIANTS = {
     "x86-64": Variant(),
     "aarch64": Variant("aarch64"),
     "riscv64": Variant("riscv64"),
+    # On the x87 stack, a result depends on whether a value was spilled and so rounded.
+    "i386": Variant("i386", ("-O2", "-march=pentium4")),
+    "arm": Variant("arm"),
+    "thumb2": Variant("thumb2", ("-O2", "-mthumb")),
+    "thumb1": Variant("thumb1", ("-O2", "-mthumb")),
+    # Debian has no C library for it. ARM's headers suit, but its programs cannot be linked.
+    "riscv32": Variant("riscv32", ("-O2", "-isystem/usr/arm-linux-gnueabi/include")),
     "llvm14": Variant(llvm=14),
     "llvm19": Variant(llvm=19),
     "O0": Variant(clang_flags=("-O0",)),
@@ -84,15 +93,21 @@ def source_named(name: str) -> Path:
     return csmith_source(int(seed)) if seed.isdigit() else RUNNABLE / f"{name}.c"
 
 
+def system_of(build: Build) -> str:
+    """Debian's name for the machine and its C library."""
+    return re.sub(r"^(arm|thumb)v\d", "arm", build.triple)
+
+
 def link(build: Build, object_file: Path, program: Path) -> Path:
-    triple = corpus.TRIPLES[build.target]
-    corpus.run(["clang-22", f"--target={triple}", str(object_file), "-lm", "-o", str(program)])
+    command = ["clang-22", f"--target={system_of(build)}", str(object_file), "-lm"]
+    corpus.run([*command, "-o", str(program)])
     return program
 
 
 def run_command(build: Build, program: Path, seconds: int = SECONDS_BEFORE_HUNG) -> list[str]:
     """The limit is on processor time, so that a busy machine changes nothing."""
-    emulator = [f"qemu-{build.target}", "-L", f"/usr/{corpus.TRIPLES[build.target]}"]
+    machine = "arm" if build.target.startswith("thumb") else build.target
+    emulator = [f"qemu-{machine}", "-L", f"/usr/{system_of(build)}"]
     limits = ["prlimit", f"--cpu={seconds}", "--core=0"]
     return [*limits, *(emulator if build.target != "x86-64" else []), str(program)]
 
@@ -129,7 +144,8 @@ def csmith_programs(variant: Variant) -> Iterator[str]:
         if source.stat().st_size not in CSMITH_BYTES:
             continue
         # Asking the native build first spares two more waits for a program that never ends.
-        if all(expected_output(each.build(source)) for each in (Variant(), variant)):
+        runnable = (Variant(),) if variant.target in UNLINKED else (Variant(), variant)
+        if all(expected_output(each.build(source)) for each in runnable):
             yield f"csmith{seed}"
 
 
@@ -145,11 +161,11 @@ def allocate(build: Build, flags: Sequence[str], folder: Path) -> Path:
 
 
 def finish(build: Build, allocated: Path) -> Path:
-    """The program, beside the MIR."""
+    """The program, beside the MIR; or only its object file, if it cannot be linked."""
     flags = ["-start-after=virtregrewriter", "-verify-machineinstrs"]
     # Older versions take code with no virtual registers for SSA, and may then make new ones.
     flags += ["-disable-postra-machine-licm"] if build.llvm < 22 else []
     output = allocated.with_suffix(".o")
     flags += ["-filetype=obj"]
     corpus.run([f"llc-{build.llvm}", *corpus.LLC_FLAGS, *flags, str(allocated), "-o", str(output)])
-    return link(build, output, allocated.with_suffix(""))
+    return output if build.target in UNLINKED else link(build, output, allocated.with_suffix(""))

@@ -60,8 +60,11 @@ static void names_and_triples_find_their_target(void **state) {
         {"arm64-apple-macosx14.0", "aarch64"},
         {"aarch64--", "aarch64"},
         {"riscv64-unknown-elf", "riscv64"},
-        {"i386-linux-gnu", NULL},
-        {"riscv32", NULL},
+        {"i386-linux-gnu", "i386"},
+        {"riscv32", "riscv32"},
+        {"thumbv8.1m.main-none-eabi", "arm"},
+        {"thumb1", "arm"},
+        {"armeb-linux", NULL},
         {"aarch64_32-apple", NULL},
         {"arm64_32", NULL},
         {"", NULL},
@@ -72,7 +75,7 @@ static void names_and_triples_find_their_target(void **state) {
                             cases[index][1] ? cases[index][1] : "none");
         target_free(target);
     }
-    assert_null(target_built_in_name(3));
+    assert_null(target_built_in_name(9));
 }
 
 static void x86_registers(void **state) {
@@ -105,8 +108,8 @@ static void x86_registers(void **state) {
     const Bits *preserved = &target->masks.items[target->usual_mask].preserved;
     assert_true(bits_has(preserved, REGISTER("ebx")));
     assert_false(bits_has(preserved, REGISTER("rdi")));
-    assert_true(bits_has(&target->frame_pointer, REGISTER("bpl")));
-    assert_true(bits_has(&target->base_pointer, REGISTER("rbx")));
+    assert_true(numbers_contain(&target->variants.items->frame.frame_pointer, REGISTER("bpl")));
+    assert_true(numbers_contain(&target->variants.items->frame.base_pointer, REGISTER("rbx")));
     target_free(target);
 }
 
@@ -194,8 +197,8 @@ static void aarch64(void **state) {
     assert_false(bits_has(preserved, REGISTER("q8")));
     assert_int_equal(usable(target, NULL, "gpr64"), 31);
     assert_true(target->registers.items[REGISTER("wzr")].constant);
-    assert_true(bits_has(&target->frame_pointer, REGISTER("w29")));
-    assert_true(bits_has(&target->base_pointer, REGISTER("x19")));
+    assert_true(numbers_contain(&target->variants.items->frame.frame_pointer, REGISTER("w29")));
+    assert_true(numbers_contain(&target->variants.items->frame.base_pointer, REGISTER("x19")));
     assert_int_equal(target->variants.items->classes.items[CLASS("gpr64sp")].spill_class,
                      CLASS("gpr64common"));
     assert_true(target->classes.items[CLASS("zpr")].scalable);
@@ -216,8 +219,52 @@ static void riscv(void **state) {
     assert_string_equal(bank(target, CLASS("fpr32")), "float");
     assert_true(target->classes.items[CLASS("vrm2")].scalable);
     assert_true(bits_has(&target->masks.items[target->usual_mask].preserved, REGISTER("f8_d")));
-    assert_true(bits_has(&target->frame_pointer, REGISTER("x8")));
+    assert_true(numbers_contain(&target->variants.items->frame.frame_pointer, REGISTER("x8")));
     target_free(target);
+}
+
+static void i386_differs_from_its_model(void **state) {
+    (void)state;
+    Target *target = target_built_in("i386");
+    assert_int_equal(OPCODE("MOV32rm")->operands[1].register_class, CLASS("gr32"));
+    assert_int_equal(usable(target, "", "gr32"), 7);
+    assert_int_equal(target_class_with_subregister(target, CLASS("gr32"),
+                                                   target_subregister(target, "sub_8bit", 8), 0),
+                     CLASS("gr32_abcd"));
+    assert_string_equal(target->masks.items[target->usual_mask].name, "csr_32");
+    target_free(target);
+}
+
+static void arm_has_three_instruction_sets(void **state) {
+    (void)state;
+    Target *target = target_built_in("arm");
+    static const char *const cases[][2] = {
+        {"armv7", "STRi12"},
+        {"armv7,+thumb-mode", "t2STRi12"},
+        {"thumbv7,-thumb-mode", "STRi12"},
+        {"thumbv6m", "tSTRspi"},
+        {"thumbv8m.base", "tSTRspi"},
+        {"arm,cortex-m4", "t2STRi12"},
+    };
+    for (size_t index = 0; index < COUNT_OF(cases); index++)
+        assert_string_equal(spill(target, cases[index][0], "gpr"), cases[index][1]);
+    target_free(target);
+}
+
+static void a_description_may_add_to_a_built_in_one(void **state) {
+    (void)state;
+    Error error;
+    Target *target = target_parse("mine",
+                                  "passwalk-target 1\ntarget mine\nlike x86-64\n"
+                                  "opcodes defs=1 operands=gr32,gr32,gr32:0 -> FROB ADD32rr\nend\n",
+                                  &error);
+    assert_string_equal(target->name, "mine");
+    assert_int_equal(OPCODE("FROB")->operands[2].tied_to, 0);
+    assert_int_equal(OPCODE("ADD32rr")->rewrite_count, 0);
+    assert_string_equal(spill(target, "+avx", "vr128"), "VMOVAPSmr");
+    target_free(target);
+    assert_null(target_parse("mine", "passwalk-target 1\ntarget mine\nlike i386\nend\n", &error));
+    assert_int_equal(error.line, 3);
 }
 
 // The description lists only direct subclasses, and says nothing of how parts compose.
@@ -393,6 +440,9 @@ int main(void) {
         cmocka_unit_test(riscv),
         cmocka_unit_test(derived_facts_agree_with_the_registers),
         cmocka_unit_test(unknown_names_are_added),
+        cmocka_unit_test(i386_differs_from_its_model),
+        cmocka_unit_test(arm_has_three_instruction_sets),
+        cmocka_unit_test(a_description_may_add_to_a_built_in_one),
         cmocka_unit_test(untidy_text_reads_like_clean_text),
         cmocka_unit_test(mistakes_are_placed_and_explained),
         cmocka_unit_test(any_damage_gives_a_target_or_a_placed_error),

@@ -121,7 +121,7 @@ static void inserting_and_extracting_subregisters(void **state) {
 static void refusals(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {START " %c:gr32 = FROB %a", "opcode FROB (line 6) is not in the description"},
+        {START " %c:gr32 = FROB %a, %b", "opcode FROB (line 6) is not in the description"},
         {START " BUNDLE {\n %c:gr32 = NOT32r %a\n }", "is in a bundle"},
         {START " %c:gr16 = EXTRACT_SUBREG %a, 4", "index as a number"},
         {START " $eax = SUB32rr %a, $eax" FLAGS, "that another input needs"},

@@ -53,6 +53,9 @@ static bool rewrite_fits(const Function *function, const Instruction *instructio
         return false;
     for (uint32_t index = 0; index < instruction->operand_count; index++) {
         const Operand *operand = &instruction->operands[index];
+        // The assembler may need this very opcode for such an operand, as for i386's GOT address.
+        if (operand->kind == OPERAND_TEXT && string_starts_with(operand->text, "target-flags"))
+            return false;
         bool implicit = operand->flags & IS_IMPLICIT;
         bool droppable =
             operand_writes(operand) && operand->flags & IS_DEAD && is_physical(operand->reg);
@@ -116,6 +119,20 @@ Instruction spill_instruction(const ClassVariant *code, Operand moved, uint32_t 
                          .operand_count = count,
                          .role = operand_writes(&moved) ? ROLE_RELOAD : ROLE_SPILL,
                          .subject = subject};
+}
+
+// A function that is rebuilt from a trace has only the jump's opcode.
+Instruction jump_instruction(const Function *function, Block *to,
+                             Operand operands[MOST_FORM_OPERANDS]) {
+    const Form *form = &function->variant->jump;
+    uint32_t count = 1;
+    operands[0] = block_operand(to);
+    for (; count < MINIMUM(form->operands.count, MOST_FORM_OPERANDS); count++)
+        operands[count] = build_operand(&form->operands.items[count], operands, 0);
+    return (Instruction){.opcode = form->opcode ? form->opcode : function->target->jump,
+                         .operands = operands,
+                         .operand_count = count,
+                         .role = ROLE_JUMP};
 }
 
 // Copies a narrow input into part of a new wide register, unless the copy just above did that.

@@ -22,6 +22,10 @@ const Rewrite *find_rewrite(const Function *function, const Instruction *instruc
 void apply_rewrite(Function *function, Instruction *instruction, const Rewrite *rewrite,
                    uint32_t spill_slot);
 
+// An unconditional branch to the block. `operands` is its storage.
+Instruction jump_instruction(const Function *function, Block *to,
+                             Operand operands[MOST_FORM_OPERANDS]);
+
 // The class's reload if `moved` is a def, or else its store. `operands` is its storage.
 Instruction spill_instruction(const ClassVariant *code, Operand moved, uint32_t spill_slot,
                               Register subject, Operand operands[MOST_FORM_OPERANDS]);

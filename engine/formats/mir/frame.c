@@ -53,10 +53,23 @@ static void add_withheld(Text *features, const char *names) {
     }
 }
 
+// An architecture such as thumbv7 brings features, but a processor overrides those of its version.
+static void add_architecture(Text *features, const char *triple, const char *processor) {
+    bool versioned = !*processor || !strcmp(processor, "generic");
+    for (const char *at = triple;
+         at && *at && *at != '-' && (versioned || *at != 'v' || !isdigit((unsigned char)at[1]));
+         at++)
+        text_add_character(features, *at);
+}
+
 // llc puts its -mattr after the function's own features.
 static const char *features_of(Reserver *reserver, const LlcCommand *command) {
     Text features = {0};
-    text_format(&features, "%s,%s", setting(reserver, "\"target-cpu\"=\"", command, "mcpu"),
+    const char *processor = setting(reserver, "\"target-cpu\"=\"", command, "mcpu");
+    const char *triple = llc_command_machine(command),
+               *model = llc_command_value(command, "relocation-model");
+    add_architecture(&features, triple ? triple : reserver->function->target->triple, processor);
+    text_format(&features, ",%s,%s,%s", processor, model ? model : "",
                 setting(reserver, "\"target-features\"=\"", command, NULL));
     for (uint32_t index = 0; index < command->count; index++) {
         const char *more = llc_flag_value(command->items[index], "mattr");
@@ -76,7 +89,7 @@ static void study_code(Reserver *reserver) {
         frame->has_calls |= (opcode->flags & (OPCODE_CALL | OPCODE_RETURN)) == OPCODE_CALL;
         frame->needs_pointer |=
             opcode->flags & OPCODE_CALL && words_contain("STACKMAP PATCHPOINT", opcode->name);
-        if (string_starts_with(opcode->name, "ADJCALLSTACKDOWN") && entry->operand_count &&
+        if (opcode->flags & OPCODE_CALL_SETUP && entry->operand_count &&
             entry->operands->kind == OPERAND_IMMEDIATE &&
             entry->operands->immediate > frame->call_frame_size)
             frame->call_frame_size = (uint32_t)MINIMUM(entry->operands->immediate, INT32_MAX);
@@ -86,25 +99,38 @@ static void study_code(Reserver *reserver) {
             MAXIMUM(reserver->spill_alignment, class_of(function, reg)->spill_alignment);
 }
 
-static void reserve_for_frame(Reserver *reserver, const LlcCommand *command,
-                              uint32_t stack_alignment, const Bits *if_realigned) {
+static void reserve_all(Function *function, const Numbers *registers) {
+    vector_each (const uint32_t, reg, registers)
+        bits_add(&function->reserved, *reg);
+}
+
+static bool exceeds(uint32_t size, uint32_t limit) {
+    return limit && size > limit;
+}
+
+static void reserve_for_frame(Reserver *reserver, const LlcCommand *command, const Abi *abi,
+                              const FrameRegisters *further) {
     Function *function = reserver->function;
-    const Target *target = function->target;
+    const FrameRules *rules = &abi->variant->frame;
     const FrameInfo *frame = &reserver->frame;
     const char *policy = setting(reserver, "\"frame-pointer\"=\"", command, "frame-pointer");
     bool asked = *policy && strcmp(policy, "none") != 0 &&
                  (frame->has_calls || strcmp(policy, "non-leaf-no-reserve") != 0);
-    bool realigned = MAXIMUM(frame->alignment, reserver->spill_alignment) > stack_alignment ||
+    bool realigned = MAXIMUM(frame->alignment, reserver->spill_alignment) > abi->stack_alignment ||
                      strstr(reserver->attributes, "\"stackrealign\"") ||
                      strstr(reserver->attributes, "alignstack") ||
                      llc_command_value(command, "stackrealign");
-    if (asked || realigned || frame->variable_sized || frame->needs_pointer ||
-        (target->largest_plain_call && frame->call_frame_size > target->largest_plain_call))
-        bits_unite(&function->reserved, &target->frame_pointer);
+    bool variable_sized =
+        frame->variable_sized || exceeds(frame->call_frame_size, rules->largest_fixed_call);
+    if (asked || realigned || variable_sized || frame->needs_pointer ||
+        exceeds(frame->call_frame_size, rules->largest_plain_call)) {
+        reserve_all(function, &rules->frame_pointer);
+        bits_unite(&function->reserved, &further->if_framed);
+    }
     if (realigned)
-        bits_unite(&function->reserved, if_realigned);
-    if (frame->variable_sized)
-        bits_unite(&function->reserved, &target->base_pointer);
+        bits_unite(&function->reserved, &further->if_realigned);
+    if (variable_sized)
+        reserve_all(function, &rules->base_pointer);
 }
 
 static Abi reserve_for_command(Reserver *reserver, const LlcCommand *command) {
@@ -119,12 +145,13 @@ static Abi reserve_for_command(Reserver *reserver, const LlcCommand *command) {
         [ABI_BY_NAME] = name ? name : machine->abi,
         [ABI_BY_CONVENTION] = reserver->convention,
     }};
-    OWNED Bits if_realigned = {0};
+    FrameRegisters further = {0};
     Abi abi = target_abi(reserver->function->target, &circumstances, &reserver->function->reserved,
-                         &if_realigned);
+                         &further);
     if (machine->stack_alignment)
         abi.stack_alignment = machine->stack_alignment;
-    reserve_for_frame(reserver, command, abi.stack_alignment, &if_realigned);
+    reserve_for_frame(reserver, command, &abi, &further);
+    vector_free(&further.if_framed, &further.if_realigned);
     return abi;
 }
 
@@ -141,6 +168,7 @@ const char *reserve_registers(Function *function, const MirDocument *document,
 
     Variant *variant = arena_copy(&function->arena, abi.variant, sizeof *variant);
     variant->saved_mask = abi.saved_mask;
+    variant->stack_alignment = abi.stack_alignment;
     function->variant = variant;
     const char *gap = NULL;
     if (abi.uncovered)

@@ -1,5 +1,5 @@
 // One function's YAML document. Keys that passwalk has no use for are kept as they stand.
-#include "engine/formats/mir/reader.h"
+#include "engine/formats/mir/unlisted.h"
 
 #include "engine/analysis/units.h"
 #include "engine/check/verifier.h"
@@ -277,6 +277,7 @@ static bool read_document(DocumentReader *document) {
     if (!read_registers(document, root) || !read_body_node(document, root) ||
         !read_jump_tables(document, root))
         return false;
+    assume_unlisted_opcodes(&document->reader);
     keep_keys(document, root);
     read_frame(document, root);
     slots_spread(function);

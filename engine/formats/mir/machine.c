@@ -8,7 +8,15 @@ enum { MOST_SAMPLED = 8, MOST_COMMANDS = 256 };
 
 void mir_note_llc_flags(Module *module) {
     OWNED Text line = {0};
-    run_line_write(&line, module->options.llc_flags, module->options.llc_flag_count);
+    const InputOptions *options = &module->options;
+    OWNED LlcCommand flags = {0};
+    // This model takes a register for itself, and leaves no other trace.
+    for (uint32_t index = 0; index < options->clang_flag_count; index++)
+        if (!strcmp(options->clang_flags[index], "-frwpi"))
+            vector_push(&flags, "-relocation-model=rwpi");
+    for (uint32_t index = 0; index < options->llc_flag_count; index++)
+        vector_push(&flags, options->llc_flags[index]);
+    run_line_write(&line, flags.items, flags.count);
     if (line.length && !strstr(text_string(&module->text), line.bytes))
         text_format(&module->text, "\n%s", line.bytes);
 }
@@ -60,22 +68,30 @@ static uint32_t sample_functions(Module *module) {
     return read;
 }
 
-// The built-in target that knows every name in the first functions.
-static void recognise_target(Module *module) {
-    for (uint32_t index = 0; target_built_in_name(index); index++) {
-        Target *target = module->target = target_built_in(target_built_in_name(index));
-        uint32_t known = name_count(target), read = sample_functions(module);
-        if (name_count(target) != known) {
-            target_free(target);
-            continue;
-        }
-        if (read || module->functions.count > MOST_SAMPLED)
-            text_format(&module->notices,
-                        "%s names no target; assuming %s, which has its opcodes and registers "
-                        "(--target chooses)\n",
-                        module->file, target->name);
-        return;
+static bool try_target(Module *module, const char *name) {
+    Target *target = module->target = target_built_in(name);
+    uint32_t known = name_count(target), read = sample_functions(module);
+    if (name_count(target) != known) {
+        target_free(target);
+        return false;
     }
+    if (read || module->functions.count > MOST_SAMPLED)
+        text_format(&module->notices,
+                    "%s names no target; assuming %s, which has its opcodes and registers "
+                    "(--target chooses)\n",
+                    module->file, name);
+    return true;
+}
+
+// The built-in target that knows every name in the first functions. Related targets know the same
+// names, so a clue comes first.
+static void recognise_target(Module *module) {
+    const char *clue = target_given_away(text_string(&module->text));
+    if (clue && try_target(module, clue))
+        return;
+    for (uint32_t index = 0; target_built_in_name(index); index++)
+        if (try_target(module, target_built_in_name(index)))
+            return;
     module->target = target_undescribed("");
 }
 

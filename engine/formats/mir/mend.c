@@ -1,16 +1,18 @@
 #include "engine/formats/mir/mend.h"
 
+#include "engine/ir/edit.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 // Local stack objects
 //
-// On AArch64 and RISC-V, llc gives the locals their places in one block before allocation, and may
-// then reach one at a fixed distance from another. MIR lists the places but not that they bind, so
-// a second llc lays the objects out afresh: in the order listed, each just below the last.
+// On ARM, AArch64 and RISC-V, llc gives the locals their places in one block before allocation, and
+// may then reach one at a fixed distance from another. MIR lists the places but not that they bind,
+// so a second llc lays the objects out afresh: in the order listed, each just below the last.
 
-enum { SPARE_SAVE_SLOT = 8, STACK_ALIGNMENT = 16 };
+enum { SPARE_SAVE_SLOT = 8 };
 
 typedef struct LocalObject {
     Span item, place; // its line, and the `local-offset` entry in that
@@ -43,13 +45,13 @@ static void write_filler(Text *text, uint32_t *id, int64_t size, int64_t alignme
 }
 
 static void write_local_block(Text *text, const Function *function, LocalObjects *locals) {
-    int64_t alignment = STACK_ALIGNMENT, top = 0;
+    int64_t alignment = function->variant->stack_alignment, top = 0;
     vector_each (const LocalObject, local, locals)
         alignment = MAXIMUM(alignment, number_after(local->item, ", alignment: "));
     qsort(locals->items, locals->count, sizeof *locals->items, compare_depths);
     uint32_t id = function->next_stack_number;
     // The first object that fits is moved into any spare slot among the saved registers.
-    write_filler(text, &id, SPARE_SAVE_SLOT, SPARE_SAVE_SLOT);
+    write_filler(text, &id, SPARE_SAVE_SLOT, MINIMUM(SPARE_SAVE_SLOT, alignment));
     write_filler(text, &id, 1, alignment);
     vector_each (const LocalObject, local, locals) {
         int64_t gap;
@@ -157,6 +159,40 @@ void write_ir_for_one(Text *text, Span ir, const MirDocument *document) {
             text_add_bytes(text, line.start, span_length(line));
         }
     }
+}
+
+// Implicit defs
+//
+// Selection takes the def of the flags from an ARM add-with-carry that does not set them, and llc
+// then refuses to read it. A def of a register that the instruction also reads hides no value.
+
+static bool only_reads(const Instruction *instruction, Register reg) {
+    bool reads = false;
+    each_operand (operand, instruction) {
+        if (register_in(operand) == reg && operand_writes(operand))
+            return false;
+        reads |= register_in(operand) == reg && operand->flags & IS_IMPLICIT;
+    }
+    return reads;
+}
+
+void write_with_implicit_defs(Text *text, const Function *function,
+                              const Instruction *instruction) {
+    const Opcode *opcode = opcode_of(function, instruction);
+    Instruction copy = *instruction;
+    OWNED Operands operands = {0};
+    for (uint32_t index = 0; index < opcode->implicit_def_count; index++) {
+        // llc does not look at a call's implicit operands.
+        if (opcode->flags & OPCODE_CALL || !only_reads(instruction, opcode->implicit_defs[index]))
+            continue;
+        for (uint32_t place = operands.count; place < instruction->operand_count; place++)
+            vector_push(&operands, instruction->operands[place]);
+        vector_push(&operands, def_of(opcode->implicit_defs[index], 0));
+        vector_last(&operands).flags |= IS_IMPLICIT;
+        copy.operands = operands.items;
+        copy.operand_count = operands.count;
+    }
+    mir_syntax.print_instruction(text, function, &copy, PRINT_FULL);
 }
 
 // Labels of asm goto

@@ -4,6 +4,7 @@
 #include "engine/formats/mir/unrecorded.h"
 
 #include "engine/formats/mir/mir.h"
+#include "engine/target/triple.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -22,7 +23,7 @@ typedef struct WrittenFunction {
 } WrittenFunction;
 
 typedef struct Rule {
-    const char *triples; // how the target's triple may begin, as words; NULL for every target
+    const char *targets; // the built-in targets whose triples it is for; NULL for every target
     const char *opcodes; // how the opcode may begin, as words; NULL for any entry
     bool (*applies)(const WrittenFunction *subject, const Instruction *entry); // NULL: it does
     const char *attributes; // instead of those two: words, of which its IR definition has one
@@ -56,9 +57,12 @@ static bool is_defined_with(const WrittenFunction *subject, const char *words) {
 }
 
 static bool key_is_true(const WrittenFunction *subject, const char *key) {
-    const char *at = strstr(subject->kept->keys, key);
-    at = at ? at + strlen(key) : "";
-    return string_starts_with(at + strspn(at, ": "), "true");
+    for (const char *at = subject->kept->keys; (at = strstr(at, key));) {
+        at += strlen(key);
+        if (string_starts_with(at + strspn(at, ": "), "true"))
+            return true;
+    }
+    return false;
 }
 
 static bool is_nonzero(const Instruction *instruction, uint32_t index) {
@@ -117,16 +121,32 @@ static bool sets_up_frame(const WrittenFunction *subject, const Instruction *ent
 }
 
 static bool destroys_frame_register(const WrittenFunction *subject, const Instruction *entry) {
-    static const char *const names[] = {"rbp", "rbx"};
     const Function *function = subject->function;
+    const FrameRules *frame = &function->variant->frame;
+    const Numbers *pointers[] = {&frame->frame_pointer, &frame->base_pointer};
     const Mask *mask = instruction_mask(function, entry);
-    for (size_t index = 0; mask && mask->known && index < COUNT_OF(names); index++) {
-        uint32_t reg =
-            names_find(&function->target->register_names, names[index], strlen(names[index]));
-        if (reg != NAME_ABSENT && is_reserved(function, reg) && !bits_has(&mask->preserved, reg))
+    for (size_t index = 0; mask && mask->known && index < COUNT_OF(pointers); index++) {
+        // A 32-bit convention preserves only the lower half of a pointer's registers.
+        bool preserved = false;
+        vector_each (const uint32_t, reg, pointers[index])
+            preserved |= !is_reserved(function, *reg) || bits_has(&mask->preserved, *reg);
+        if (pointers[index]->count && !preserved)
             return true;
     }
     return false;
+}
+
+// Arguments that come in registers, but are needed in memory, are stored just below the others.
+static bool stores_argument_registers(const WrittenFunction *subject, const Instruction *entry) {
+    const char *at = entry->previous ? NULL : strstr(subject->kept->keys, "fixedStack:");
+    for (; at && (at = strchr(at, '\n')) && strchr(" -", at[1]) && at[1]; at++)
+        if (span_find((Span){at, at + 1 + strcspn(at + 1, "\n")}, " offset: -"))
+            return true;
+    return false;
+}
+
+static bool has_target_constants(const WrittenFunction *subject, const Instruction *entry) {
+    return !entry->previous && key_is_true(subject, "isTargetSpecific");
 }
 
 static bool has_long_jump_tables(const WrittenFunction *subject, const Instruction *entry) {
@@ -155,8 +175,9 @@ static bool has_windows_varargs(const WrittenFunction *subject, const Instructio
            (triple && span_find((Span){triple, triple + strcspn(triple, "\n")}, "-windows"));
 }
 
-#define X86 "x86 amd64 i386 i686"
-#define AARCH64 "aarch64 arm64"
+#define X86 "x86-64 i386"
+#define AARCH64 "aarch64"
+#define ARM "arm"
 
 static const Rule rules[] = {
     {.applies = catches,
@@ -170,11 +191,11 @@ static const Rule rules[] = {
     {X86, "RDFLAGS WRFLAGS PUSHF POPF", may_use_red_zone,
      .lost = "that the flags are pushed, over anything that is kept in the red zone",
      .remedy = "compile it with clang -mno-red-zone"},
-    {X86 " " AARCH64, "TCRETURN", moves_arguments,
+    {X86 " " AARCH64 " " ARM, "TCRETURN", moves_arguments,
      .lost = "the room that this tail call needs for its arguments", .remedy = NO_REMEDY},
     {AARCH64, "ADJCALLSTACKUP", callee_pops, .lost = "how many bytes of arguments a callee pops",
      .remedy = NO_REMEDY},
-    {AARCH64, NULL, pops_arguments, .lost = "how many bytes of arguments it pops",
+    {AARCH64 " " ARM, NULL, pops_arguments, .lost = "how many bytes of arguments it pops",
      .remedy = NO_REMEDY},
     {X86, "PLEA", .lost = "that its arguments are reached through a saved stack pointer",
      .remedy = "keep its inline assembly from clobbering the base pointer"},
@@ -196,6 +217,11 @@ static const Rule rules[] = {
      .remedy = "compile it without -fsanitize=memtag"},
     {AARCH64, "MSRpstate COALESCER_BARRIER", .lost = "its changes of streaming mode and ZA state",
      .remedy = NO_REMEDY},
+    {ARM, NULL, stores_argument_registers,
+     .lost = "the area where its variable or by-value arguments are saved", .remedy = NO_REMEDY},
+    {ARM, NULL, has_target_constants,
+     .lost = "its constants for thread-local or position-independent addresses",
+     .remedy = NO_REMEDY},
     {.attributes = "swiftasync", .lost = "its frame's Swift context", .remedy = NO_REMEDY},
     {.attributes = "\"split-stack\"",
      .lost = "the size of its arguments, which a split stack copies",
@@ -205,12 +231,19 @@ static const Rule rules[] = {
      .remedy = NO_REMEDY},
 };
 
+static bool is_among(const char *triple, const char *targets) {
+    for (uint32_t index = 0; target_built_in_name(index); index++)
+        if (words_contain(targets, target_built_in_name(index)) &&
+            target_same_architecture(target_built_in_name(index), triple))
+            return true;
+    return false;
+}
+
 // The first entry that the rule applies to, or NULL.
 static const Instruction *find_offender(const WrittenFunction *subject, const Rule *rule) {
     const Function *function = subject->function;
     const Target *target = function->target;
-    if (rule->triples &&
-        !starts_with_any(target->triple ? target->triple : target->name, rule->triples))
+    if (rule->targets && !is_among(target->triple ? target->triple : target->name, rule->targets))
         return NULL;
     if (rule->attributes)
         return is_defined_with(subject, rule->attributes) ? function->first : NULL;

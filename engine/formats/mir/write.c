@@ -95,7 +95,7 @@ static void write_asm_goto(Text *text, const Function *function, const Instructi
 }
 
 static void write_instruction(Text *text, Function *function, Instruction *instruction,
-                              const Bits *addressed) {
+                              const Bits *addressed, bool allocated) {
     // llc never allocates a DBG_PHI's register, and then crashes on it.
     if (instruction->opcode == OP_DBG_PHI && instruction->operand_count &&
         is_virtual(register_in(instruction->operands)) && !instruction->line)
@@ -107,6 +107,8 @@ static void write_instruction(Text *text, Function *function, Instruction *instr
     text_add(text, instruction->bundled ? "      " : "    ");
     if (instruction->opcode == OP_INLINEASM_BR)
         write_asm_goto(text, function, instruction, addressed);
+    else if (allocated)
+        write_with_implicit_defs(text, function, instruction);
     else
         mir_syntax.print_instruction(text, function, instruction, PRINT_FULL);
     if (instruction->bundled != instruction->next->bundled)
@@ -141,7 +143,7 @@ static void write_body(Text *text, Function *function, bool has_ir) {
         text_add_character(text, '\n');
         write_block_lists(text, function, block);
         each_instruction (instruction, block)
-            write_instruction(text, function, instruction, &addressed);
+            write_instruction(text, function, instruction, &addressed, allocated);
     }
     vector_free(&addressed);
 }

@@ -44,6 +44,8 @@ typedef struct WatchedRun {
     off_t events;
 } WatchedRun;
 
+enum { MOST_SAMPLED_BYTES = 1 << 18 };
+
 typedef struct Indexer {
     Module *module;
     Log *log;
@@ -51,7 +53,7 @@ typedef struct Indexer {
     bool spools; // the input cannot seek, so its dumps are copied to log->file
     uint32_t line;
     Text triple;
-    const char *clue;          // the target that the code gives away, or NULL
+    Text sample;               // the first dumps, in which to look for clues to the target
     NameTable words;           // the names and titles of passes, each kept once
     VECTOR(const char *) kept; // those words
     NameTable functions;
@@ -220,24 +222,12 @@ static void end_dump(Indexer *indexer) {
     indexer->latest = index + 1;
 }
 
-// Only the dumps of LLVM IR name the triple, and a log of chosen passes may have none.
-static const char *target_given_away(const char *line) {
-    static const struct {
-        const char *clue, *target;
-    } clues[] = {{":gr64", "x86-64"},          {"$rsp", "x86-64"},     {"$rdi", "x86-64"},
-                 {"$rax", "x86-64"},           {"$nzcv", "aarch64"},   {"RET_ReallyLR", "aarch64"},
-                 {"RET undef $lr", "aarch64"}, {" ADDIW ", "riscv64"}, {" ADDW ", "riscv64"}};
-    for (size_t index = 0; index < COUNT_OF(clues); index++)
-        if (strstr(line, clues[index].clue))
-            return clues[index].target;
-    return NULL;
-}
-
 static void note_dump_line(Indexer *indexer, const char *line) {
     if (indexer->spools)
         (void)fprintf(indexer->log->file, "%s\n", line);
-    if (!indexer->triple.length && !indexer->clue)
-        indexer->clue = target_given_away(line);
+    // Only the dumps of LLVM IR name the triple, and a log of chosen passes may have none.
+    if (!indexer->triple.length && indexer->sample.length < MOST_SAMPLED_BYTES)
+        text_format(&indexer->sample, "%s\n", line);
     const char *code = line + strspn(line, "0123456789B \t");
     uint64_t hash = hash_string(0, code);
     indexer->dump.hash =
@@ -454,7 +444,8 @@ static void settle_functions(Module *module, bool complete) {
 
 static void choose_target(Indexer *indexer) {
     Module *module = indexer->module;
-    const char *name = indexer->triple.length ? indexer->triple.bytes : indexer->clue;
+    const char *name = indexer->triple.length ? indexer->triple.bytes
+                                              : target_given_away(text_string(&indexer->sample));
     if (module->target || (name && (module->target = target_built_in(name))))
         return;
     module->target = target_undescribed(name);
@@ -536,6 +527,7 @@ bool log_open_stream(Module *module, FILE *stream, const Progress *progress, Err
         (void)fclose(stream);
     free(indexer.lines.line);
     text_free(&indexer.triple);
+    text_free(&indexer.sample);
     text_free(&indexer.name);
     text_free(&indexer.messages.defined);
     names_free(&indexer.words);

@@ -117,11 +117,13 @@ static void note_doubt(Replay *replay, const char *reason) {
 // The function may have reserved these.
 static void give_frame_registers(Replay *replay) {
     const Function *function = replay->function;
-    bits_each (reg, &function->target->frame_pointer)
-        add_units_of(function, reg, &replay->judge->given);
-    bits_each (reg, &function->target->base_pointer)
-        if (replay->dump.variable_sized)
-            add_units_of(function, reg, &replay->judge->given);
+    vector_each (const Variant, variant, &function->target->variants) {
+        vector_each (const uint32_t, reg, &variant->frame.frame_pointer)
+            add_units_of(function, *reg, &replay->judge->given);
+        vector_each (const uint32_t, reg, &variant->frame.base_pointer)
+            if (replay->dump.variable_sized)
+                add_units_of(function, *reg, &replay->judge->given);
+    }
 }
 
 // A log does not say what an ABI, a feature or an attribute reserves. That may be a register which

@@ -157,11 +157,9 @@ static void unsettle(Watch *watch, Instruction *head, const Instruction *unless)
             bits_remove(&watch->settled, unit->unit);
 }
 
-// AArch64's MRS is said to write the flags because a few system registers do. LLVM puts those that
-// do not, such as the thread pointer's, where the flags are live.
 static bool is_nominal(const Function *function, const Instruction *instruction,
                        const Operand *def) {
-    return def->flags & IS_IMPLICIT && !strcmp(opcode_of(function, instruction)->name, "MRS");
+    return def->flags & IS_IMPLICIT && has_flag(function, instruction, OPCODE_NOMINAL_DEFS);
 }
 
 // The move that a copy becomes may write more than the copy did, where the rest is of no use.

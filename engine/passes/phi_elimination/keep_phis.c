@@ -16,7 +16,7 @@ typedef struct Hindrance {
 bool edge_is_block_end(const Function *function, const Block *from) {
     for (const Instruction *at = block_first_terminator(function, from); at != from->end;
          at = at->next)
-        if (!at->debug && at->opcode != function->target->jump)
+        if (!at->debug && !is_plain_jump(function, at))
             return false;
     return from->successors.count == 1 && !from->successors.items[0].block->landing_pad &&
            !from->successors.items[0].block->asm_target;

@@ -97,18 +97,8 @@ int Machine::new_slot(const TargetRegisterClass *register_class) {
                                                           spill_alignment(register_class));
 }
 
-BitVector reserved_when_realigned(const TargetMachine &target, const std::string &features,
-                                  bool variable_sized) {
-    Machine machine(target, features, true);
-    MachineFrameInfo &frame = machine.function.getFrameInfo();
-    if (variable_sized)
-        frame.CreateVariableSizedObject(Align(1), nullptr);
-    frame.CreateStackObject(256, Align(256), false);
-    frame.setMaxCallFrameSize(16);
-    // Realigning is only possible while the reserved registers are not yet frozen, or hold these.
-    for (unsigned physical = 1; physical < machine.registers.getNumRegs(); physical++)
-        machine.function.getRegInfo().reserveReg(physical, &machine.registers);
-    return machine.registers.getReservedRegs(machine.function);
+std::string Machine::with(StringRef more) const {
+    return features + (features.empty() || more.empty() ? "" : ",") + more.str();
 }
 
 std::unique_ptr<TargetMachine> retarget(const TargetMachine &target, const Triple &triple,

@@ -34,6 +34,7 @@ class Machine {
     std::string list(const llvm::BitVector &members) const;
     llvm::Align spill_alignment(const llvm::TargetRegisterClass *register_class) const;
     llvm::BitVector reserved() const;
+    std::string with(llvm::StringRef more) const; // its features, and then these
     int new_slot(const llvm::TargetRegisterClass *register_class);
 
     const llvm::TargetMachine &target;
@@ -59,7 +60,10 @@ Words probe_each(unsigned count, const std::function<std::string(unsigned)> &pro
 
 // What is reserved in an over-aligned frame that makes a call with arguments on the stack.
 llvm::BitVector reserved_when_realigned(const llvm::TargetMachine &target,
-                                        const std::string &features, bool variable_sized);
+                                        const std::string &features, bool variable_sized,
+                                        unsigned call_size = 16);
+llvm::BitVector frame_pointer(const llvm::TargetMachine &target, const std::string &features);
+std::string frame_line(const Machine &machine);
 
 // The same back end for another triple, processor or ABI.
 std::unique_ptr<llvm::TargetMachine> retarget(const llvm::TargetMachine &target,
@@ -72,14 +76,21 @@ std::string field(const std::string &key, const Words &values);
 
 // What may reserve registers, but is in no list that LLVM keeps.
 struct Unlisted {
-    Words abis, architectures;
+    Words abis, triples;
     Words attributes; // NAME, or NAME:FEATURES for one that needs features
     Words reserving;  // FEATURE:REGISTER
+    Words variants;   // FEATURE, or EARLIER+FEATURE
+    Words optional;   // features without which more is reserved
+    Words architectures;
 };
+
+// The features that a variant adds, as in "+a,+b".
+std::string features_of_variant(llvm::StringRef variant);
 
 void write_registers(Machine &machine);
 void write_opcodes(Machine &machine);
-void write_variants(Machine &machine, const Words &features, const llvm::Regex &unfit);
+void write_outline(const Machine &machine);
+void write_variants(Machine &machine, const Unlisted &unlisted, const llvm::Regex &unfit);
 void write_rules(Machine &machine, const Unlisted &unlisted);
 void write_rewrites(Machine &machine, const llvm::Regex &skipped);
 

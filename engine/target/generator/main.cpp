@@ -1,6 +1,7 @@
 // Writes the description of one of LLVM's back ends to standard output. See docs/targets.md.
 #include "engine/target/generator/machine.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
@@ -21,9 +22,18 @@ static cl::list<std::string> variants("variants", cl::CommaSeparated,
 static cl::list<std::string> abis("other-abis", cl::CommaSeparated,
                                   cl::desc("Other values of -target-abi to cover"),
                                   cl::cat(category));
-static cl::list<std::string> architectures("other-architectures", cl::CommaSeparated,
-                                           cl::desc("Other beginnings of a triple to cover"),
+static cl::list<std::string> triples("other-architectures", cl::CommaSeparated,
+                                     cl::desc("Other triples to cover"), cl::cat(category));
+static cl::list<std::string> architectures("architectures", cl::CommaSeparated,
+                                           cl::desc("How the triples that it serves begin"),
                                            cl::cat(category));
+static cl::list<std::string> optional("optional", cl::CommaSeparated,
+                                      cl::desc("Features without which there are fewer registers"),
+                                      cl::cat(category));
+static cl::list<std::string> lines("line", cl::desc("A line to add, for what LLVM cannot be asked"),
+                                   cl::cat(category));
+static cl::opt<bool> outline("outline", cl::desc("Only the bank and width of each class"),
+                             cl::cat(category));
 static cl::list<std::string> attributes("attributes", cl::CommaSeparated,
                                         cl::desc("Quoted attributes of a function to cover"),
                                         cl::cat(category));
@@ -36,6 +46,13 @@ static cl::opt<std::string> skipped("no-rewrites", cl::init("^$"),
 static cl::opt<std::string> unfit("no-spills", cl::init("^$"),
                                   cl::desc("A pattern for spill code to leave out"),
                                   cl::cat(category));
+
+// Clues stand at the top, where they are found without reading the rest.
+static void write_lines(bool clues) {
+    for (StringRef line : lines)
+        if (line.starts_with("clues ") == clues)
+            outs() << line << "\n";
+}
 
 int main(int count, char **arguments) {
     InitializeAllTargetInfos();
@@ -62,14 +79,25 @@ int main(int count, char **arguments) {
            << "target " << (name.empty() ? triple.getArchName() : StringRef(name))
            << " triple=" << triple.str()
            << " stack-alignment=" << machine.subtarget.getFrameLowering()->getStackAlign().value()
-           << (machine.subtarget.enableSubRegLiveness() ? " tracks-lanes" : "") << "\n\n";
+           << (machine.subtarget.enableSubRegLiveness() && !outline ? " tracks-lanes" : "") << "\n";
+    if (!architectures.empty())
+        outs() << "architectures " << join(architectures, " ") << "\n";
+    write_lines(true);
+    if (outline) {
+        write_outline(machine);
+        outs() << "end\n";
+        return 0;
+    }
+    Unlisted unlisted = {abis, triples, attributes, reserving, variants, optional, architectures};
+    outs() << "\n";
     write_registers(machine);
     outs() << "\n";
     write_opcodes(machine);
-    write_variants(machine, variants, Regex(unfit));
+    write_variants(machine, unlisted, Regex(unfit));
     outs() << "\n";
-    write_rules(machine, {abis, architectures, attributes, reserving});
+    write_rules(machine, unlisted);
     outs() << "\n";
+    write_lines(false);
     write_rewrites(machine, Regex(skipped));
     outs() << "end\n";
     return 0;

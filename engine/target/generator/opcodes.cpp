@@ -8,7 +8,9 @@
 
 using namespace llvm;
 
-static std::string signature(const Machine &machine, const MCInstrDesc &opcode) {
+using Aliases = std::map<std::string, std::string>;
+
+static std::string signature(const Machine &machine, const MCInstrDesc &opcode, Aliases &aliases) {
     // A target-independent opcode leaves its pointer class for each target to replace.
     bool generic = opcode.getOpcode() <= TargetOpcode::GENERIC_OP_END;
     Words classes;
@@ -16,6 +18,12 @@ static std::string signature(const Machine &machine, const MCInstrDesc &opcode) 
         const TargetRegisterClass *needed =
             generic ? nullptr : machine.instructions.getRegClass(opcode, index);
         classes.push_back(needed ? machine.name(needed) : "_");
+        // With a name of its own for such a class, the opcode reads alike in 32 and in 64 bits.
+        if (const MCOperandInfo &operand = opcode.operands()[index];
+            needed && operand.isLookupRegClassByHwMode()) {
+            std::string alias = "mode/" + std::to_string(operand.RegClass);
+            aliases[alias] = std::exchange(classes.back(), alias);
+        }
     }
     return signature(opcode, classes, machine.list(opcode.implicit_defs()));
 }
@@ -23,16 +31,11 @@ static std::string signature(const Machine &machine, const MCInstrDesc &opcode) 
 void write_opcodes(Machine &machine) {
     const TargetInstrInfo &info = machine.instructions;
     MapVector<std::string, std::string, std::map<std::string, unsigned>> groups;
+    Aliases aliases;
     for (unsigned opcode = 0; opcode < info.getNumOpcodes(); opcode++)
-        groups[signature(machine, info.get(opcode))] += " " + info.getName(opcode).str();
+        groups[signature(machine, info.get(opcode), aliases)] += " " + info.getName(opcode).str();
+    for (const auto &[alias, name] : aliases)
+        outs() << "alias " << alias << " " << name << "\n";
     for (const auto &[shared, names] : groups)
         outs() << "opcodes" << shared << " ->" << names << "\n";
-
-    Words jump = probe_each(1, [&](unsigned) {
-        info.insertUnconditionalBranch(machine.block, &machine.block, DebugLoc());
-        bool plain = machine.block.size() == 1 && machine.block.front().getNumOperands() == 1;
-        return plain ? info.getName(machine.block.front().getOpcode()).str() : "";
-    });
-    if (!jump[0].empty())
-        outs() << "jump " << jump[0] << "\n";
 }

@@ -179,32 +179,6 @@ static void write_masks(const Machine &machine) {
     }
 }
 
-// How many bytes of arguments a call may put on the stack before the frame needs its pointer.
-static std::string largest_plain_call(const Machine &machine) {
-    Machine caller(machine.target, machine.features);
-    for (unsigned size = 1; size <= UINT16_MAX; size++) {
-        caller.function.getFrameInfo().setMaxCallFrameSize(size);
-        if (caller.subtarget.getFrameLowering()->hasFP(caller.function))
-            return std::to_string(size - 1);
-    }
-    return "";
-}
-
-static void write_frame_registers(const Machine &machine) {
-    Machine framed(machine.target, machine.features, true);
-    BitVector without = framed.registers.getReservedRegs(framed.function);
-    framed.function.getFunction().addFnAttr("frame-pointer", "all");
-    framed.function.getFrameInfo().CreateVariableSizedObject(Align(1), nullptr);
-    BitVector frame = framed.registers.getReservedRegs(framed.function);
-
-    BitVector base = reserved_when_realigned(machine.target, machine.features, true);
-    base.reset(frame);
-    frame.reset(without);
-    outs() << "frame" << field("frame-pointer", machine.list(frame))
-           << field("base-pointer", machine.list(base))
-           << field("largest-plain-call", largest_plain_call(machine)) << "\n";
-}
-
 void write_registers(Machine &machine) {
     const TargetRegisterInfo &info = machine.registers;
     write_subregisters(machine);
@@ -222,5 +196,4 @@ void write_registers(Machine &machine) {
     write_classes(machine, find_banks(machine, families));
     outs() << "\n";
     write_masks(machine);
-    write_frame_registers(machine);
 }

@@ -26,11 +26,15 @@ static std::string saved_mask(const Machine &usual, const Machine &other) {
     return "";
 }
 
+static TypeSize pointer_size(const Machine &machine) {
+    return machine.registers.getRegSizeInBits(*machine.registers.getPointerRegClass());
+}
+
 // The fields of a `when` line. A mask is asked for only where it is the function's own, since for
 // some features and attributes LLVM has none.
 static std::string difference(const Machine &usual, const Machine &other, bool with_mask) {
     // Then the operands of most instructions have other classes too.
-    if (other.registers.getPointerRegClass() != usual.registers.getPointerRegClass())
+    if (pointer_size(other) != pointer_size(usual))
         return " uncovered";
     BitVector added = other.reserved();
     added.reset(usual.reserved());
@@ -38,6 +42,7 @@ static std::string difference(const Machine &usual, const Machine &other, bool w
     bool lower = alignment < usual.subtarget.getFrameLowering()->getStackAlign();
     BitVector realigned = reserved_when_realigned(other.target, other.features, false);
     realigned.reset(reserved_when_realigned(usual.target, usual.features, false));
+    realigned.reset(frame_pointer(other.target, other.features));
     realigned.reset(other.registers.getReservedRegs(other.function));
     return field("reserved", usual.list(added)) + field("if-realigned", usual.list(realigned)) +
            field("saved", with_mask ? saved_mask(usual, other) : "") +
@@ -61,8 +66,17 @@ static std::string try_target(const Machine &usual, const Triple &triple, String
     return difference(usual, Machine(*target, usual.features), with_mask);
 }
 
-static std::string with_features(const Machine &usual, StringRef more) {
-    return usual.features + (usual.features.empty() || more.empty() ? "" : ",") + more.str();
+// The frame pointer that `other` has in place of the usual one, in any variant.
+static std::string if_framed(const Machine &usual, const TargetMachine &other, StringRef feature,
+                             const Words &variants) {
+    BitVector added(usual.registers.getNumRegs());
+    for (size_t index = 0; index <= variants.size(); index++) {
+        std::string features = usual.with(index ? features_of_variant(variants[index - 1]) : "");
+        BitVector pointer = frame_pointer(
+            other, features + (features.empty() || feature.empty() ? "" : ",") + feature.str());
+        added |= pointer.reset(frame_pointer(usual.target, features));
+    }
+    return field("if-framed", usual.list(added));
 }
 
 // passwalk needs no line to tell what a feature such as reserve-x18 does.
@@ -74,7 +88,7 @@ static bool names_its_register(const Machine &usual, StringRef feature) {
     return false;
 }
 
-static void write_features(const Machine &usual) {
+static void write_features(const Machine &usual, const Words &variants) {
     Words names;
     for (const SubtargetFeatureKV &feature : usual.subtarget.getAllProcessorFeatures())
         if (!names_its_register(usual, feature.Key))
@@ -84,10 +98,12 @@ static void write_features(const Machine &usual) {
         names.push_back(processor.Key);
     const TargetMachine &target = usual.target;
     write_lines("feature", names, [&](unsigned index) {
+        std::string feature = "+" + names[index];
         if (index >= feature_count)
             return try_target(usual, target.getTargetTriple(), names[index],
                               target.Options.MCOptions.ABIName, false);
-        return difference(usual, Machine(target, with_features(usual, "+" + names[index])), false);
+        return difference(usual, Machine(target, usual.with(feature)), false) +
+               if_framed(usual, target, feature, variants);
     });
 }
 
@@ -114,7 +130,7 @@ static void write_attributes(const Machine &usual, const Words &quoted) {
     write_lines("attribute", names, [&](unsigned index) {
         bool is_quoted = index < quoted.size();
         std::string features =
-            with_features(usual, is_quoted ? StringRef(quoted[index]).split(':').second : "");
+            usual.with(is_quoted ? StringRef(quoted[index]).split(':').second : "");
         Machine other(usual.target, features, false, [&](Function &function) {
             if (is_quoted)
                 function.addFnAttr(names[index]);
@@ -126,7 +142,7 @@ static void write_attributes(const Machine &usual, const Words &quoted) {
 }
 
 // Any word of a triple may matter: the architecture, the operating system or the environment.
-static void write_systems(const Machine &usual, const Words &architectures) {
+static void write_systems(const Machine &usual, const Unlisted &unlisted) {
     const Triple &own = usual.target.getTargetTriple();
     std::string start = own.getArchName().str() + "-unknown-";
     Words names, triples;
@@ -145,11 +161,14 @@ static void write_systems(const Machine &usual, const Words &architectures) {
         add(name, start + own.getOSName() + "-" + name);
     }
     add("androideabi", start + own.getOSName() + "-androideabi");
-    for (const std::string &triple : architectures)
+    for (const std::string &triple : unlisted.triples)
         add(StringRef(triple).split('-').first, triple);
     write_lines("system", names, [&](unsigned index) {
-        return try_target(usual, Triple(triples[index]), usual.target.getTargetCPU(),
-                          usual.target.Options.MCOptions.ABIName, true);
+        std::unique_ptr<TargetMachine> target =
+            retarget(usual.target, Triple(triples[index]), usual.target.getTargetCPU(),
+                     usual.target.Options.MCOptions.ABIName);
+        return difference(usual, Machine(*target, usual.features), true) +
+               if_framed(usual, *target, "", unlisted.variants);
     });
 }
 
@@ -182,11 +201,11 @@ static void write_conventions(const Machine &usual) {
 
 void write_rules(Machine &machine, const Unlisted &unlisted) {
     const TargetMachine &target = machine.target;
-    write_features(machine);
+    write_features(machine, unlisted.variants);
     for (const std::string &pair : unlisted.reserving)
         write_reserving(machine, pair);
     write_attributes(machine, unlisted.attributes);
-    write_systems(machine, unlisted.architectures);
+    write_systems(machine, unlisted);
     write_lines("abi", unlisted.abis, [&](unsigned index) {
         return try_target(machine, target.getTargetTriple(), target.getTargetCPU(),
                           unlisted.abis[index], true);

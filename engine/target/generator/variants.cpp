@@ -93,10 +93,28 @@ static std::string spill_code(Machine &machine, const TargetRegisterClass *membe
            reload;
 }
 
+// A class that LLVM cannot spill as it stands may use the code of another of its size, if that has
+// every register that it would be given. Thumb 1 spills only from its low registers.
+static std::string borrowed_code(const Machine &machine, const TargetRegisterClass *members,
+                                 const Words &codes) {
+    const TargetRegisterInfo &info = machine.registers;
+    for (const TargetRegisterClass *other : info.regclasses()) {
+        const TargetRegisterClass *common = info.getCommonSubClass(members, other);
+        if (common && StringRef(codes[other->getID()]).starts_with(" ->") &&
+            info.getSpillSize(*other) == info.getSpillSize(*members) &&
+            all_of(members->getRawAllocationOrder(machine.function),
+                   [&](MCPhysReg physical) { return common->contains(physical); }))
+            return field("needs", common == members ? "" : machine.name(common)) +
+                   codes[other->getID()];
+    }
+    return "";
+}
+
 // For each class, what follows its name on an `allocate` line.
 static Words allocation_lines(Machine &machine, const Regex &unfit) {
     const TargetRegisterInfo &info = machine.registers;
-    Words lines = probe_each(info.getNumRegClasses(), [&](unsigned number) {
+    Words lines(info.getNumRegClasses());
+    Words codes = probe_each(info.getNumRegClasses(), [&](unsigned number) {
         std::string code = spill_code(machine, info.getRegClass(number));
         return unfit.match(code) ? "" : code;
     });
@@ -107,6 +125,8 @@ static Words allocation_lines(Machine &machine, const Regex &unfit) {
         const TargetRegisterClass *widest =
             info.getLargestLegalSuperClass(members, machine.function);
         std::string &line = lines[members->getID()];
+        line = codes[members->getID()].empty() ? borrowed_code(machine, members, codes)
+                                               : codes[members->getID()];
         line = field("order", order == members->getRegisters() ? "" : machine.list(order)) +
                field("widest", !widest || widest == members ? "" : machine.name(widest)) + line;
     }
@@ -119,8 +139,10 @@ static std::unique_ptr<MCSubtargetInfo> subtarget_with(const Machine &machine, S
         machine.target.getTargetTriple(), processor, features));
 }
 
-// The features and processors that bring this feature with them, and the features that it brings.
-static std::string implications(const Machine &machine, const std::string &feature) {
+// The features, processors and architectures that bring this feature with them, and the features
+// that it brings.
+static std::string implications(const Machine &machine, const std::string &feature,
+                                const Words &architectures) {
     StringRef usual = machine.target.getTargetCPU();
     Words implying, implied;
     for (const SubtargetFeatureKV &other : machine.subtarget.getAllProcessorFeatures()) {
@@ -136,7 +158,40 @@ static std::string implications(const Machine &machine, const std::string &featu
     for (const SubtargetSubTypeKV &processor : machine.subtarget.getAllProcessorDescriptions())
         if (subtarget_with(machine, processor.Key, "")->checkFeatures("+" + feature))
             implying.push_back(processor.Key);
-    return field("implied-by", implying) + field("implies", implied);
+    for (const std::string &architecture : architectures) {
+        Triple triple = machine.target.getTargetTriple();
+        triple.setArchName(architecture);
+        std::unique_ptr<MCSubtargetInfo> info(
+            machine.target.getTarget().createMCSubtargetInfo(triple, "", ""));
+        if (info->checkFeatures("+" + feature) && !is_contained(implying, architecture))
+            implying.push_back(architecture);
+    }
+    return field("feature", feature) + field("implied-by", implying) + field("implies", implied);
+}
+
+static std::string jump_line(Machine &machine) {
+    return probe_each(1, [&](unsigned) -> std::string {
+        machine.instructions.insertUnconditionalBranch(machine.block, &machine.block, DebugLoc());
+        if (machine.block.size() != 1 || !machine.block.front().getOperand(0).isMBB())
+            return "";
+        const MachineInstr &jump = machine.block.front();
+        std::string line = "jump " + machine.instructions.getName(jump.getOpcode()).str();
+        for (const MachineOperand &operand : drop_begin(jump.operands()))
+            if (operand.isImm())
+                line += " " + std::to_string(operand.getImm());
+            else if (operand.isReg() && !operand.getReg())
+                line += " $noreg";
+            else
+                return "";
+        return line + "\n";
+    })[0];
+}
+
+static std::string call_setup_line(const Machine &machine) {
+    const TargetInstrInfo &info = machine.instructions;
+    unsigned opcode = info.getCallFrameSetupOpcode();
+    return opcode < info.getNumOpcodes() ? "mark call-setup " + info.getName(opcode).str() + "\n"
+                                         : "";
 }
 
 // Writes the lines that differ from `previous`, and brings that up to date.
@@ -147,16 +202,35 @@ static void write_variant(Machine &machine, const std::string &heading, const Re
     for (const TargetRegisterClass *members : machine.registers.regclasses())
         if (lines[members->getID()] != previous[members->getID()])
             outs() << "allocate " << machine.name(members) << lines[members->getID()] << "\n";
+    for (const std::string &line :
+         {frame_line(machine), jump_line(machine), call_setup_line(machine)}) {
+        if (!is_contained(previous, line))
+            outs() << line;
+        lines.push_back(line);
+    }
     previous = lines;
 }
 
-void write_variants(Machine &machine, const Words &features, const Regex &unfit) {
+std::string features_of_variant(StringRef variant) {
+    auto [first, second] = variant.split('+');
+    return "+" + first.str() + (second.empty() ? "" : ",+" + second.str());
+}
+
+void write_variants(Machine &machine, const Unlisted &unlisted, const Regex &unfit) {
     Words previous(machine.registers.getNumRegClasses());
     write_variant(machine, "", unfit, previous);
-    for (const std::string &feature : features) {
-        Machine variant(machine.target,
-                        machine.features + (machine.features.empty() ? "+" : ",+") + feature);
-        write_variant(variant, field("feature", feature) + implications(machine, feature), unfit,
-                      previous);
+    for (StringRef name : unlisted.variants) {
+        Machine variant(machine.target, machine.with(features_of_variant(name)));
+        auto [earlier, feature] =
+            name.contains('+') ? name.split('+') : std::pair(StringRef(), name);
+        write_variant(variant,
+                      implications(machine, feature.str(), unlisted.architectures) +
+                          field("with", earlier.str()),
+                      unfit, previous);
+    }
+    for (const std::string &feature : unlisted.optional) {
+        BitVector lost = Machine(machine.target, machine.with("-" + feature)).reserved();
+        outs() << "\nunless" << implications(machine, feature, unlisted.architectures)
+               << field("reserved", machine.list(lost.reset(machine.reserved()))) << "\n";
     }
 }

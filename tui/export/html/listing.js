@@ -175,8 +175,9 @@ function whereabouts(positions) {
 function drawRows(positions, segments) {
     const bank = viewer.bank();
     const families = trace.banks.get(bank) ?? [];
+    const outlined = trace.heading.classes.some((each) => each.bank === bank && each.width);
     const rivals = segments.filter(({ register }) =>
-        trace.isVirtual(register)
+        outlined || trace.isVirtual(register)
             ? trace.registers[register].bank === bank
             : families.includes(register),
     );

@@ -82,8 +82,9 @@ export class Trace {
 
     /** How many of its bank's registers a value takes. @param {Virtual | undefined} virtual */
     width(virtual) {
-        const members = this.classes[virtual?.class ?? 0]?.allocatable ?? [];
-        const widths = members.map((id) => this.registers[id].families.length || 1);
+        const { allocatable = [], width = 0 } = this.classes[virtual?.class ?? 0] ?? {};
+        if (width) return width;
+        const widths = allocatable.map((id) => this.registers[id].families.length || 1);
         return widths.length ? Math.min(...widths) : 1;
     }
 

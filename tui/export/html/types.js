@@ -37,7 +37,8 @@
  * @typedef {{id: number, position: number, kind: string, block: number, first_step: number,
  *     origin: number}} Entry
  * @typedef {{id: number, name: string, kind: string, bank: string, families: number[]}} Register
- * @typedef {{id: number, name: string, bank: string, allocatable: number[]}} RegisterClass
+ * @typedef {{id: number, name: string, bank: string, allocatable: number[],
+ *     width: number}} RegisterClass
  * @typedef {{id: number, clobbered: number[]}} Mask
  * @typedef {{name: string, summary: string, first_step: number, last_step: number}} Pass
  * @typedef {{kind: string, text: string}} Detail

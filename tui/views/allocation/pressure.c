@@ -94,6 +94,8 @@ static void decorate(const Scene *scene, const Window *window) {
                 peak->demand);
     if (peak->limit)
         line_format(&line, BOLD, ", for %u register%s", COUNTED(peak->limit));
+    else if (peak->outlined)
+        line_add(&line, BOLD, peak->demand == 1 ? " register" : " registers");
     else
         line_add(&line, BOLD, peak->demand == 1 ? " value" : " values");
     if (peak->demand != peak->live.count)
@@ -108,7 +110,7 @@ static void decorate(const Scene *scene, const Window *window) {
         add_code(&line, scene, snapshot, peak->position, PLAIN,
                  snapshot->lines[peak->position].brief);
     area_line(window->heading, 2, 1, &line);
-    if (!peak->limit)
+    if (!peak->limit && !peak->outlined)
         area_text(window->heading, 2, 2, FAINT,
                   "No description tells their banks or widths, so this is no count of registers.");
     else if (snapshot->placed_count)

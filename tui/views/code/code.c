@@ -61,7 +61,7 @@ static void draw_bar(Area area, int x, int y, Style style, uint32_t count, uint3
 // A physical register that is never allocated, as under -k, is in nobody's way.
 static bool competes(const Trace *trace, uint32_t reg, uint32_t bank) {
     return bank != NO_BANK && trace->registers.items[reg].bank == bank &&
-           (register_kind(trace, reg) == REGISTER_VIRTUAL ||
+           (register_kind(trace, reg) == REGISTER_VIRTUAL || trace->banks.items[bank].outlined ||
             numbers_contain(&trace->banks.items[bank].families, reg));
 }
 

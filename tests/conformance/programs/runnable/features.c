@@ -5,6 +5,7 @@
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stddef.h>
 #include <string.h>
 #ifdef __aarch64__
 #include <arm_neon.h>
@@ -95,6 +96,8 @@ FEATURE void tuples(uint8_t *bytes, int rounds) {
 }
 #endif
 
+// On ARM, MIR cannot record where these two save their arguments.
+#ifndef __arm__
 FEATURE double variable_arguments(const char *kinds, ...) {
     va_list arguments;
     va_start(arguments, kinds);
@@ -111,11 +114,12 @@ FEATURE Large stack_arguments(long a, int b, short c, char d, long e, long f, lo
         large.items[index] += disturb(a + index) * b - c * d + (e ^ f) + g * h + i * (long)j + k;
     return large;
 }
+#endif
 
 FEATURE long fill(long *items, int count) {
     for (int index = 0; index < count; index++)
         items[index] = numbers[index % 64] + index;
-    return (uintptr_t)items % 16;
+    return (uintptr_t)items % _Alignof(max_align_t);
 }
 
 FEATURE long sized_at_run_time(int count) {
@@ -141,16 +145,21 @@ FEATURE long over_aligned(int count) {
     return last;
 }
 
-#if defined __x86_64__
+#if defined __x86_64__ || defined __i386__
 #define ADD_TO "add %1, %0"
 #define SUM_OF_THREE "mov %1, %0; add %2, %0; add %3, %0"
 #define JUMP_IF_ZERO "test %0, %0; jz %l1"
-#define CLOBBER "xor %%ebx, %%ebx; xor %%ecx, %%ecx" :: : "rbx", "rcx", "cc"
+#define CLOBBER "xor %%ebx, %%ebx; xor %%ecx, %%ecx" :: : "ebx", "ecx", "cc"
 #elif defined __aarch64__
 #define ADD_TO "add %0, %0, %1"
 #define SUM_OF_THREE "mov %0, %1; add %0, %0, %2; add %0, %0, %3"
 #define JUMP_IF_ZERO "cbz %0, %l1"
 #define CLOBBER "mov x20, 0; mov x9, 0" :: : "x20", "x9"
+#elif defined __arm__
+#define ADD_TO "adds %0, %0, %1"
+#define SUM_OF_THREE "movs %0, %1; adds %0, %0, %2; adds %0, %0, %3"
+#define JUMP_IF_ZERO "cmp %0, #0; bne 1f; b %l1; 1:"
+#define CLOBBER "movs r4, #0; movs r2, #0" :: : "r4", "r2", "cc"
 #else
 #define ADD_TO "add %0, %0, %1"
 #define SUM_OF_THREE "mv %0, %1; add %0, %0, %2; add %0, %0, %3"
@@ -238,9 +247,15 @@ FEATURE long switch_table(long a, long b) {
     return a - b;
 }
 
-FEATURE unsigned __int128 wide_integers(unsigned __int128 a, unsigned __int128 b) {
+#ifdef __SIZEOF_INT128__
+typedef unsigned __int128 Wide;
+#else
+typedef uint64_t Wide;
+#endif
+
+FEATURE Wide wide_integers(Wide a, Wide b) {
     for (int index = 1; index < 100; index += 7) {
-        a = a * b + (a >> index) + numbers[index % 64];
+        a = a * b + (a >> index % (8 * sizeof a)) + numbers[index % 64];
         b = (b << (index & 63)) - a / (b | 1) + (a < b);
     }
     return a ^ b;
@@ -258,17 +273,19 @@ int main(void) {
     tuples(bytes, 9);
     print_digest("tuples", bytes, sizeof bytes);
 #endif
+#ifndef __arm__
     printf("variable arguments: %a\n",
            variable_arguments("dldldldldldldldldld", 1.0, a, 2.0, b, 3.0, 4L, 5.0, 6L, 7.0, a, 8.0,
                               b, 9.0, 10L, 11.0, 12L, 13.0, a, 14.0));
     Large large = stack_arguments(a, 2, -3, 4, b, 6, 7, 8, 9, (Large){{a, b, 3, 4, 5}}, 10.5f, 11);
     print_digest("stack arguments", &large, sizeof large);
+#endif
     printf("frames: %ld %ld\n", sized_at_run_time(23), over_aligned(4));
     printf("assembly: %ld\n", assembly(a, b, 5));
     printf("bit scans: %ld\n", bit_scans((unsigned long *)numbers, (unsigned)a));
     printf("jumps: %ld %ld %ld\n", computed_goto("0102110203", a, b), returns_twice(a, b),
            switch_table(a, b));
-    unsigned __int128 wide = wide_integers(a, b);
+    Wide wide = wide_integers(a, b);
     print_digest("wide", &wide, sizeof wide);
     return 0;
 }
