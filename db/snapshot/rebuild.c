@@ -69,7 +69,8 @@ static uint32_t opcode_named(Target *target, const char *name) {
 // The teaching machine's opcodes have their meaning by number.
 static void add_opcodes(Target *target, const Trace *trace) {
     if (!strcmp(target->name, TEACHING_TARGET)) {
-        Target *teaching = target_teaching(FEWEST_TEACHING_REGISTERS, &(Bits){0}, &(Error){0});
+        TeachingMachine least = {.names = {(const char *[]){"r1"}, 1, 1}, .allocatable = 1};
+        Target *teaching = target_teaching(&least, &(Error){0});
         vector_each (const Opcode, opcode, &teaching->opcodes)
             opcode_named(target, opcode->name);
         target->jump = teaching->jump;

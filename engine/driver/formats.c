@@ -60,6 +60,18 @@ static const Format formats[] = {
      .content = HOLDS_TAC,
      .open = tac_open,
      .teaching = true},
+    {.name = "iloc",
+     .extensions = ".iloc ",
+     .kept_as = "iloc",
+     .content = HOLDS_ILOC,
+     .open = iloc_open,
+     .teaching = true},
+    {.name = "x86",
+     .extensions = ".x86 .s ",
+     .kept_as = "x86",
+     .content = HOLDS_X86,
+     .open = x86_open,
+     .teaching = true},
     {.name = "bril",
      .extensions = ".bril ",
      .kept_as = "bril",
@@ -216,7 +228,7 @@ static Module *open_module(const InputSource *opening, const Format *format, con
     if (opened && format->teaching && module->text.length > LARGEST_TEXTBOOK_MB << 20)
         opened =
             fail_at(error, (Location){.file = name},
-                    "it is larger than the limit of %d MB for .tac and Bril", LARGEST_TEXTBOOK_MB);
+                    "it is larger than the limit of %d MB for textbook code", LARGEST_TEXTBOOK_MB);
     struct stat status;
     module->compiled_at = path && !stat(path, &status) ? status.st_mtime : time(NULL);
     if (opened) {

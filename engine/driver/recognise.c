@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 // Evidence, line by line
 
@@ -14,6 +15,8 @@ typedef struct Evidence {
     uint32_t whole_dumps, elided_dumps;
     bool declares, is_cxx;
     uint32_t lines, statements, actions; // of .tac; an action is no label or directive
+    unsigned dialects;                   // of .tac, whose instructions it has
+    bool has_braces;                     // other than round a set of live names
 } Evidence;
 
 static bool first_word_among(const char *line, const char *words) {
@@ -63,16 +66,35 @@ static void weigh_as_c(Evidence *evidence, Span line) {
         (!strchr("/*", *at) && (span_find(line, "std::") || span_find(line, "catch (")));
 }
 
+// The dialect of .tac whose instruction this is, after any number and label; or 0.
+static unsigned dialect_of(Span line) {
+    const char *colon = span_find(line, ":");
+    const char *at = colon && colon[1] != '=' ? colon + 1 : line.start;
+    at += strspn(at, " \t0123456789().");
+    if (span_find(line, "=>") || span_find(line, "⇒") || span_find(line, "->") ||
+        span_find(line, "→") || first_word_among(at, "output"))
+        return first_word_among(at, "load loadI loadAI loadAO store storeAI storeAO add addI sub "
+                                    "subI mult multI lshift rshift i2i cbr jumpI output")
+                   ? HOLDS_ILOC
+                   : 0;
+    return first_word_among(at, "movq addq subq negq imulq xorq cmpq callq retq") ? HOLDS_X86 : 0;
+}
+
 static void weigh_as_tac(Evidence *evidence, Span line) {
     if (*line.start == '#' || string_starts_with(line.start, "//"))
         return;
-    bool acts = span_find(line, "=") || span_find(line, "<-") || span_find(line, "←") ||
+    unsigned dialect = dialect_of(line);
+    bool lists_live = !strncasecmp(line.start, "live", strlen("live"));
+    bool acts = dialect || span_find(line, "=") || span_find(line, "<-") || span_find(line, "←") ||
                 span_find(line, "goto ") || span_find(line, "GOTO ") ||
-                first_word_among(line.start, "return print Return Print RETURN PRINT");
+                first_word_among(line.start, "return print Return Print RETURN PRINT jmp");
+    evidence->dialects |= dialect;
+    evidence->has_braces |= !lists_live && (span_find(line, "{") || span_find(line, "}"));
     evidence->lines++;
     evidence->actions += acts;
-    evidence->statements +=
-        acts || *line.start == '.' || line.end[-1] == ':' || line.end[-1] == ')';
+    evidence->statements += acts || lists_live || *line.start == '.' || line.end[-1] == ':' ||
+                            line.end[-1] == ')' ||
+                            first_word_among(line.start, "LABEL param call pushq popq");
 }
 
 static void weigh_line(Evidence *evidence, Span line) {
@@ -94,12 +116,14 @@ static void weigh_line(Evidence *evidence, Span line) {
 }
 
 // MIR and logs hold IR and blocks as parts of themselves, and nearly anything looks like .tac.
+// Assembly that stands beside other code is only what came of that.
 static unsigned settle(unsigned content) {
     if (content & (HOLDS_LOG | HOLDS_MIR))
         return content & HOLDS_LOG ? HOLDS_LOG : HOLDS_MIR;
     if (content & HOLDS_CXX)
         content &= ~(unsigned)HOLDS_C;
-    return content == HOLDS_TAC ? content : content & ~(unsigned)HOLDS_TAC;
+    unsigned dialects = HOLDS_ILOC | HOLDS_X86, others = content & ~(dialects | HOLDS_TAC);
+    return others ? others : content & dialects ? content & dialects : content;
 }
 
 static unsigned recognise_piece(Span text) {
@@ -121,8 +145,8 @@ static unsigned recognise_piece(Span text) {
     if (evidence.lines && text.start[strspn(text.start, " \n")] == '{' &&
         span_find(text, "\"functions\""))
         content |= HOLDS_JSON;
-    if (evidence.actions && 2 * evidence.statements > evidence.lines && !has_braces)
-        content |= HOLDS_TAC;
+    if (evidence.actions && 2 * evidence.statements > evidence.lines && !evidence.has_braces)
+        content |= evidence.dialects ? evidence.dialects : HOLDS_TAC;
     return settle(content);
 }
 

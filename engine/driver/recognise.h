@@ -14,6 +14,8 @@ typedef enum Content {
     HOLDS_TAC = 1 << 6,
     HOLDS_BRIL = 1 << 7,
     HOLDS_JSON = 1 << 8,
+    HOLDS_ILOC = 1 << 9,
+    HOLDS_X86 = 1 << 10,
 } Content;
 
 // What it plainly holds: nothing, one format, or several that stand side by side.

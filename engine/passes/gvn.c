@@ -149,10 +149,14 @@ static const char *spell(Numberer *numberer, const Instruction *def) {
     const char *name = function->syntax->operator_name(operation);
     const char *infix = is_bril(function) ? NULL : name;
     if (operation >= DO_INTEGER && operation <= DO_CHARACTER) {
+        const Operand *constant = &def->operands[1];
+        if (!is_bril(function))
+            return constant->text
+                       ? constant->text
+                       : arena_format(&numberer->arena, "%lld", (long long)constant->immediate);
         function->syntax->print_instruction(&text, function, def, PRINT_BRIEF);
-        const char *constant =
-            text.bytes + strlen(virtual_of(function, result_register(def))->name);
-        return arena_format(&numberer->arena, "%s", constant + strlen(" = "));
+        size_t result = strlen(virtual_of(function, result_register(def))->name);
+        return arena_format(&numberer->arena, "%s", text.bytes + result + strlen(" = "));
     }
     text_add(&text, is_phi(def) ? "phi " : operation == DO_NEGATE ? "-" : "");
     if (is_bril(function) && !is_phi(def))

@@ -1,7 +1,7 @@
 // The teaching machine, on which textbook code and Bril run. To the passes it is a target like any
 // other; only its readers, its printers and the interpreter know what the opcodes do.
 //
-// It has registers $r1 to $rK, each of which holds any value. Arguments and results travel on the
+// Its registers, usually $r1 to $rK, each hold any value. Arguments and results travel on the
 // stack: a call, a print or a return pushes its own operands, and those that K registers cannot
 // hold at once are pushed ahead of it. A call destroys every register that is not callee-saved. A
 // function's prologue saves the callee-saved ones that it writes, as on a real machine.
@@ -29,8 +29,10 @@ typedef enum Operation {
     DO_UNDEFINED,    // Bril's own `undef` has that word as its flags
     DO_CHECKED_COPY, // a copy in Bril, which fails if its source has never been assigned
     DO_NOTHING,
-    DO_SPILL,  // value, slot
-    DO_RELOAD, // slot
+    DO_SPILL,      // value, slot
+    DO_RELOAD,     // slot
+    DO_INPUT,      // gives the run's next argument, as does a DO_IF whose condition is the text "?"
+    DO_PRINT_CELL, // address
 
     // Constants: the value's bits.
     DO_INTEGER,
@@ -55,6 +57,7 @@ typedef enum Operation {
     DO_GREATER,
     DO_AT_LEAST,
     DO_NEGATE,
+    DO_LOW_BYTE,
     DO_READ_CELL,  // base, offset
     DO_WRITE_CELL, // base, offset, value
 
@@ -93,7 +96,7 @@ typedef enum Operation {
     OPERATION_END,
 } Operation;
 
-// The machine's one class, and the mask of every call. Register $rN has number N.
+// The machine's one class, and the mask of every call. Registers are numbered from 1.
 enum { TEACHING_CLASS = 1, TEACHING_MASK = 1 };
 
 typedef struct Parameter {
@@ -115,7 +118,14 @@ typedef struct Signature {
     bool hides_results; // a run that starts here does not print what it returns
 } Signature;
 
-Target *target_teaching(uint32_t register_count, const Bits *callee_saved, Error *error);
+typedef struct TeachingMachine {
+    VECTOR(const char *) names; // of its registers
+    uint32_t allocatable;       // how many of them, from the first, may be given to variables
+    Bits callee_saved;
+    bool two_address; // arithmetic overwrites its first operand
+} TeachingMachine;
+
+Target *target_teaching(const TeachingMachine *machine, Error *error);
 
 // The jump is the first of the machine's own opcodes.
 static inline uint32_t teaching_operation(const Target *target, uint32_t opcode) {
@@ -126,8 +136,9 @@ static inline uint32_t teaching_opcode(const Target *target, uint32_t operation)
     return operation < DO_JUMP ? operation : operation - DO_JUMP + target->jump;
 }
 
+// K: how many may be given to variables.
 static inline uint32_t teaching_register_count(const Target *target) {
-    return target->registers.count - 1;
+    return target->variants.items[0].classes.items[TEACHING_CLASS].order.count;
 }
 
 static inline bool is_callee_saved(const Target *target, uint32_t physical) {

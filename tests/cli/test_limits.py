@@ -54,7 +54,7 @@ class PastALimit(CappedTest):
         self.assert_fails(1, "limit of 1024 MB", path, "--emit", "code", **capped(100))
         endless = "/dev/zero", "--format", "log", "--emit", "code"
         self.assert_fails(1, ":1:1: this line is past the limit of 64 MB", *endless, **capped(200))
-        for name in "f.tac", "f.bril", "f.json":
+        for name in "f.tac", "f.iloc", "f.x86", "f.bril", "f.json":
             self.assert_refused(name, "a:\n" * 6_000_000, "limit of 16 MB")
 
     def test_counts(self):
@@ -66,6 +66,10 @@ class PastALimit(CappedTest):
         self.assert_refused("f.mir", mir(wide), "at most 60000 operands", *X86)
         self.assert_refused("f.log", log(wide), "at most 60000 operands", *X86)
         self.assert_refused("f.tac", "print " + "1, " * 60_000 + "1", "limit of 60000 operands")
+        self.assert_refused("f.tac", "x = " + "1+" * 2 * past + "1", "1000000 instructions")
+        self.assert_refused("f.tac", "x = " + "-(a[f(" * past, "nest more than 64 deep")
+        names = " ".join(f"v{number}" for number in range(1001))
+        self.assert_refused("f.tac", f"live-out: {names}\n" + "return\n" * 1000, "of 1000000")
         self.assert_refused("f.bril", "@f { print" + " x" * 60_001 + "; }", "60000 operands")
 
     def test_edges(self):

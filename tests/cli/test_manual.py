@@ -36,6 +36,9 @@ class Manual(ProgramTest):
             shutil.copy(sorted((ROOT / "tests/cli/logs").glob("*.log"))[0], path)
         elif path.suffix == ".tac":
             path.write_text(GCD if name == "gcd.tac" else "s = n * n\nreturn s\n")
+        elif path.suffix in (".iloc", ".x86"):
+            page = (ROOT / "docs/iloc-and-x86.md").read_text(encoding="utf-8")
+            path.write_text(re.search(rf"```\n(\S+ {name}[^`]*)", page)[1])
 
     def test_every_command_line_works(self):
         lines = list(command_lines())

@@ -59,6 +59,14 @@ def tac() -> Iterator[str]:
     yield from (text for text in test_strings() if re.search(r"(?m)^\s*(return|goto)\b", text))
 
 
+def iloc() -> Iterator[str]:
+    yield from (text for text in test_strings() if re.search(r"(=>|⇒) r", text))
+
+
+def x86() -> Iterator[str]:
+    yield from (text for text in test_strings() if re.search(r"(?m)^\s*(movq|cmpq) ", text))
+
+
 def bril() -> Iterator[str]:
     yield from files("tests/fuzz/seeds/*.bril")
     yield from (text for text in test_strings() if re.match(r"\s*@\w+.*{", text))
@@ -115,7 +123,9 @@ def prompt() -> Iterator[str]:
 FUZZERS: dict[str, tuple[Callable[[], Iterator[str]], list[str]]] = {
     "mir": (mir, ["engine/formats/mir/*.c", "engine/target/target.c"]),
     "log": (log, ["engine/llvm/log/[di]*.c", "engine/formats/mir/instruction.c"]),
-    "tac": (tac, ["engine/formats/textbook/tac_read.c", "engine/formats/textbook/directives.c"]),
+    "tac": (tac, ["engine/formats/textbook/tac_*.c", "engine/formats/textbook/directives.c"]),
+    "iloc": (iloc, ["engine/formats/textbook/iloc.c", "engine/formats/textbook/tac_read.c"]),
+    "x86": (x86, ["engine/formats/textbook/x86_*.c", "engine/formats/textbook/tac_read.c"]),
     "bril": (bril, ["engine/formats/textbook/bril*.c", "engine/target/teaching.c"]),
     "json": (bril_json, ["engine/formats/textbook/bril*.c", "engine/target/teaching.c"]),
     "target": (target, ["engine/target/parse*.c"]),

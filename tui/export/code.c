@@ -1,5 +1,5 @@
-// The code at the end of a pass, as MIR or .tac. A trace holds only text, so the passes are run
-// again up to there; the engine is deterministic, and they do the same.
+// The code at the end of a pass, as MIR or textbook code. A trace holds only text, so the passes
+// are run again up to there; the engine is deterministic, and they do the same.
 #include "engine/analysis/obstacles.h"
 #include "engine/formats/mir/unrecorded.h"
 #include "engine/formats/textbook/tac.h"
@@ -100,9 +100,10 @@ static bool begin(Writing *writing, Scene *scene, const Request *request, Error 
 }
 
 // Writes the code under its title, and frees it.
-static void finish(Writing *writing, FILE *file) {
-    (void)fprintf(file, writing->pass->id ? "# The code after %s\n" : "# The code as it was read\n",
-                  writing->pass->name);
+static void finish(Writing *writing, const char *mark, FILE *file) {
+    (void)fprintf(file,
+                  writing->pass->id ? "%s The code after %s\n" : "%s The code as it was read\n",
+                  mark, writing->pass->name);
     if (writing->module->write_mir && writing->stage)
         (void)fprintf(file, "# Go on with llc %s\n", llc_flags[writing->stage]);
     export_flush(&writing->code, file);
@@ -164,7 +165,7 @@ static bool write_mir(Scene *scene, const Request *request, FILE *file, Error *e
     bool done = add_functions(&writing, add_mir, error);
     if (writing.stage == STAGE_ALLOCATED && !has_run(&writing, &rewrite_pass))
         writing.stage = STAGE_UNKNOWN;
-    finish(&writing, file);
+    finish(&writing, "#", file);
     return done;
 }
 
@@ -178,28 +179,47 @@ static bool add_tac(Writing *writing, Function *function, Error *error) {
         PassOptions options = scene_run_options(writing->scene);
         options = pipeline_options(function, &options);
         tac_write_directives(
-            &writing->code, writing->module,
+            &writing->code, writing->module, function,
             (Wishes){.allocator = options.allocator, .late_phis = options.late_phis});
     }
-    tac_write_function(&writing->code, function);
+    tac_write_function(&writing->code, writing->module, function);
     return true;
 }
 
-static bool write_tac(Scene *scene, const Request *request, FILE *file, Error *error) {
+static bool write_textbook(Scene *scene, const Request *request, const char *wanted, FILE *file,
+                           Error *error) {
     Writing writing;
     if (!begin(&writing, scene, request, error))
         return false;
     const Format *format = writing.module->format;
     if (!format->teaching)
-        return fail_usage(error, "this is code for a real machine, which .tac cannot hold; %s",
-                          writing.module->write_mir ? ".mir does"
-                                                    : "`view code` in a .txt has it as text");
-    if (strcmp(format->name, "tac") != 0)
-        return fail_usage(error,
-                          "Bril has types and operations that .tac lacks; `--emit code` prints it");
+        return fail_usage(
+            error, "this is code for a real machine, which .%s cannot hold; %s", wanted,
+            writing.module->write_mir ? ".mir does" : "`view code` in a .txt has it as text");
+    if (!words_contain("tac iloc x86", format->name))
+        return fail_usage(
+            error, "Bril has types and operations that .%s lacks; `--emit code` prints it", wanted);
+    if (strcmp(format->name, wanted) != 0)
+        return fail_usage(error, "code is written in the notation that it came in, so choose .%s",
+                          format->name);
     bool done = add_functions(&writing, add_tac, error);
-    finish(&writing, file);
+    finish(&writing, tac_comment_mark(writing.module), file);
     return done;
 }
 
+static bool write_tac(Scene *scene, const Request *request, FILE *file, Error *error) {
+    return write_textbook(scene, request, "tac", file, error);
+}
+
+static bool write_iloc(Scene *scene, const Request *request, FILE *file, Error *error) {
+    return write_textbook(scene, request, "iloc", file, error);
+}
+
+static bool write_x86(Scene *scene, const Request *request, FILE *file, Error *error) {
+    return write_textbook(scene, request, "x86", file, error);
+}
+
 const Exporter tac_exporter = {.extension = ".tac", .span = SPAN_END_OF_PASS, .write = write_tac};
+const Exporter iloc_exporter = {
+    .extension = ".iloc", .span = SPAN_END_OF_PASS, .write = write_iloc};
+const Exporter x86_exporter = {.extension = ".x86", .span = SPAN_END_OF_PASS, .write = write_x86};

@@ -28,12 +28,13 @@ static const Exporter saved_exporter = {
     .extension = SAVED_EXTENSION, .span = SPAN_WHOLE, .write = write_saved};
 
 extern const Exporter svg_exporter, dot_exporter, beamer_exporter, cast_exporter, text_exporter,
-    markdown_exporter, mir_exporter, tac_exporter, html_exporter, csv_exporter;
+    markdown_exporter, mir_exporter, tac_exporter, iloc_exporter, x86_exporter, html_exporter,
+    csv_exporter;
 
 static const Exporter *const exporters[] = {
-    &svg_exporter,  &dot_exporter,      &beamer_exporter, &cast_exporter,
-    &text_exporter, &markdown_exporter, &mir_exporter,    &tac_exporter,
-    &html_exporter, &saved_exporter,    &csv_exporter,    &jsonl_exporter,
+    &svg_exporter,      &dot_exporter,   &beamer_exporter, &cast_exporter,  &text_exporter,
+    &markdown_exporter, &mir_exporter,   &tac_exporter,    &iloc_exporter,  &x86_exporter,
+    &html_exporter,     &saved_exporter, &csv_exporter,    &jsonl_exporter,
 };
 
 void exporters_print_extensions(Text *text) {

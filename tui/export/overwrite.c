@@ -13,7 +13,7 @@
 #include <string.h>
 
 #define TITLE "# The code "
-#define SEAL "# Exported by passwalk, which replaces it unless it is edited: "
+#define SEAL " Exported by passwalk, which replaces it unless it is edited: "
 #define FOREIGN "this is source that passwalk did not write"
 #define ADVICE "choose another name, or delete it first"
 
@@ -30,7 +30,8 @@ static uint32_t seal_of(const char *start, const char *end) {
 
 void export_seal(const char *code, size_t length, FILE *file) {
     (void)fwrite(code, 1, length, file);
-    (void)fprintf(file, SEAL "%08x\n", seal_of(code, code + length));
+    (void)fprintf(file, "%s" SEAL "%08x\n", *code == '/' ? "//" : "#",
+                  seal_of(code, code + length));
 }
 
 static bool has_title(const char *code) {
@@ -48,8 +49,11 @@ static const char *reason_to_keep_code(const char *code) {
         seal = at;
     if (!seal)
         return has_title(code) ? NULL : FOREIGN;
+    const char *mark = seal;
+    while (mark > code && strchr("#/", mark[-1]))
+        mark--;
     char *end;
-    bool intact = strtoul(seal + strlen(SEAL), &end, 16) == seal_of(code, seal);
+    bool intact = strtoul(seal + strlen(SEAL), &end, 16) == seal_of(code, mark);
     return intact && !end[strspn(end, "\r\n")] ? NULL : "this was edited after it was exported";
 }
 

@@ -11,6 +11,7 @@ const char *const access_kind_names[] = {"none", "use", "def", "phi", "placehold
 static AccessKind teaching_access(uint32_t operation) {
     switch (operation) {
     case DO_READ_CELL:
+    case DO_PRINT_CELL:
     case DO_LOAD:
     case DO_RELOAD:
         return ACCESS_USE;

@@ -4,6 +4,13 @@
 
 #include <string.h>
 
+static bool takes_input(const Function *function, const Instruction *instruction) {
+    uint32_t operation = teaching_operation(function->target, instruction->opcode);
+    const Operand *operands = instruction->operands;
+    return operation == DO_INPUT || (operation == DO_IF && operands->kind == OPERAND_TEXT) ||
+           (operation == DO_CALL && !strcmp(operands[operand_writes(operands)].text, "read_int"));
+}
+
 void layout_function(FrameLayout *layout, Function *function) {
     const Target *target = function->target;
     *layout =
@@ -14,6 +21,7 @@ void layout_function(FrameLayout *layout, Function *function) {
     uint32_t next = layout->first_own_slot + function->signature->own_slots;
     OWNED Bits saved = {0};
     each_entry (entry, function) {
+        layout->takes_input |= takes_input(function, entry);
         each_operand (operand, entry) {
             Register reg = register_in(operand);
             if (is_virtual(reg)) {
@@ -110,7 +118,11 @@ static bool push_operands(Machine *machine, bool returning) {
             operand->flags & (IS_DEF | IS_IMPLICIT))
             continue;
         // A return may name what it has put back; that is no result.
-        if (returning && machine_fetch(machine, operand).kind == VALUE_CALLERS)
+        ValueKind kind = machine_fetch(machine, operand).kind;
+        if (returning && kind == VALUE_CALLERS)
+            continue;
+        // x86's own return, which has a spelling, reads %rax whether or not there is a result.
+        if (returning && !kind && machine->frame->at->flags)
             continue;
         Value value;
         if (!machine_read(machine, operand, VALUE_NOTHING, &value))
@@ -118,15 +130,6 @@ static bool push_operands(Machine *machine, bool returning) {
         vector_push(&machine->pushed, value);
     }
     return true;
-}
-
-bool machine_call(Machine *machine) {
-    const Operand *operands = machine->frame->at->operands;
-    const char *name = operands[operand_writes(operands)].text;
-    uint32_t callee = names_find(&machine->functions, name, strlen(name));
-    if (callee == NAME_ABSENT)
-        return machine_fail(machine, "the file has no function {}", name);
-    return push_operands(machine, false) && machine_enter(machine, &machine->layouts[callee]);
 }
 
 static bool write_pushed(Machine *machine) {
@@ -143,6 +146,59 @@ static bool write_pushed(Machine *machine) {
 
 bool machine_print(Machine *machine) {
     return push_operands(machine, false) && write_pushed(machine);
+}
+
+bool machine_print_cell(Machine *machine) {
+    int64_t number = memory_read_cell(&machine->memory, machine->frame->at->operands->immediate);
+    vector_push(&machine->pushed, (Value){.kind = VALUE_INTEGER, .number = number});
+    return write_pushed(machine);
+}
+
+bool machine_input(Machine *machine, Value *value) {
+    const Execution *execution = machine->execution;
+    if (machine->arguments_taken == execution->argument_count)
+        return machine_fail(machine, "this takes the run's next argument, and there is none left");
+    const char *argument = execution->arguments[machine->arguments_taken++];
+    return parse_value(argument, NULL, value) ||
+           machine_fail(machine, "the input must be a whole number, not '{}'", argument);
+}
+
+// Gives the call what was pushed as its result.
+static void finish_call(Machine *machine) {
+    const Function *caller = machine->frame->layout->function;
+    const Instruction *call = machine->frame->at;
+    for (Register reg = 1; reg < caller->target->registers.count; reg++)
+        if (!is_callee_saved(caller->target, reg))
+            machine->stack.items[machine->frame->base + reg] = (Value){.number = DESTROYED_BY_CALL};
+    if (operand_writes(call->operands))
+        *machine_cell(machine, call->operands) =
+            machine->pushed.count ? machine->pushed.items[0] : (Value){.number = NOT_RETURNED};
+    machine->pushed.count = 0;
+}
+
+// Siek's book has these two in its run-time library.
+static bool call_library(Machine *machine, const char *name) {
+    bool reads = !strcmp(name, "read_int");
+    if (machine->frame->layout->function->signature->typed ||
+        (!reads && strcmp(name, "print_int") != 0))
+        return machine_fail(machine, "the file has no function {}", name);
+    Value value;
+    if (reads ? !machine_input(machine, &value) : !machine_print(machine))
+        return false;
+    machine->pushed.count = 0;
+    if (reads)
+        vector_push(&machine->pushed, value);
+    finish_call(machine);
+    return true;
+}
+
+bool machine_call(Machine *machine) {
+    const Operand *operands = machine->frame->at->operands;
+    const char *name = operands[operand_writes(operands)].text;
+    uint32_t callee = names_find(&machine->functions, name, strlen(name));
+    if (callee == NAME_ABSENT)
+        return call_library(machine, name);
+    return push_operands(machine, false) && machine_enter(machine, &machine->layouts[callee]);
 }
 
 static bool check_saved_by_hand(Machine *machine) {
@@ -165,15 +221,6 @@ bool machine_return(Machine *machine) {
         return callee->signature->hides_results || !machine->pushed.count || write_pushed(machine);
     if (callee->signature->typed && !check_result_type(machine, callee))
         return false;
-
-    const Function *caller = machine->frame->layout->function;
-    const Instruction *call = machine->frame->at;
-    for (Register reg = 1; reg < caller->target->registers.count; reg++)
-        if (!is_callee_saved(caller->target, reg))
-            machine->stack.items[machine->frame->base + reg] = (Value){.number = DESTROYED_BY_CALL};
-    if (operand_writes(call->operands))
-        *machine_cell(machine, call->operands) =
-            machine->pushed.count ? machine->pushed.items[0] : (Value){.number = NOT_RETURNED};
-    machine->pushed.count = 0;
+    finish_call(machine);
     return true;
 }

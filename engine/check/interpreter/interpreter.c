@@ -110,8 +110,11 @@ static bool branch(Machine *machine, Operation operation) {
     const Instruction *at = machine->frame->at;
     const Operand *operands = at->operands;
     Value inputs[MOST_INPUTS] = {0};
-    if (!machine_read(machine, operands, operation == DO_BRANCH ? VALUE_BOOLEAN : VALUE_INTEGER,
-                      inputs))
+    ValueKind kind = operation == DO_BRANCH && machine->frame->layout->function->signature->typed
+                         ? VALUE_BOOLEAN
+                         : VALUE_INTEGER;
+    if (operands->kind == OPERAND_TEXT ? !machine_input(machine, inputs)
+                                       : !machine_read(machine, operands, kind, inputs))
         return false;
     Value condition = inputs[0];
     if (operation == DO_IF_COMPARE) {
@@ -195,6 +198,10 @@ static bool execute(Machine *machine) {
         return machine_call(machine);
     case DO_PRINT:
         return machine_print(machine);
+    case DO_PRINT_CELL:
+        return machine_print_cell(machine);
+    case DO_INPUT:
+        return machine_input(machine, machine_cell(machine, operands));
     case DO_PUSH:
         if (!machine_read(machine, operands, VALUE_NOTHING, &value))
             return false;
@@ -249,11 +256,12 @@ static bool fail_argument_count(const Function *function, uint32_t given, Error 
     return false;
 }
 
-static bool push_arguments(Machine *machine, const Function *function) {
+static bool push_arguments(Machine *machine, const Function *function, bool takes_input) {
     const Execution *execution = machine->execution;
-    if (execution->argument_count != function->signature->parameters.count)
+    uint32_t count = machine->arguments_taken = function->signature->parameters.count;
+    if (takes_input ? execution->argument_count < count : execution->argument_count != count)
         return fail_argument_count(function, execution->argument_count, machine->error);
-    for (uint32_t index = 0; index < execution->argument_count; index++) {
+    for (uint32_t index = 0; index < count; index++) {
         const Parameter *parameter = &function->signature->parameters.items[index];
         Value value;
         if (!parse_value(execution->arguments[index], parameter->type, &value))
@@ -269,16 +277,18 @@ bool interpret(Function *const *functions, uint32_t count, Execution *execution,
     Machine machine = {.execution = execution,
                        .error = error,
                        .layouts = memory_allocate(count, sizeof(FrameLayout))};
+    bool takes_input = false;
     for (uint32_t index = 0; index < count; index++) {
         const char *name = functions[index]->name;
         layout_function(&machine.layouts[index], functions[index]);
+        takes_input |= machine.layouts[index].takes_input;
         names_set(&machine.functions, name, strlen(name), index);
     }
     const char *name = execution->start ? execution->start : "main";
     uint32_t start = names_find(&machine.functions, name, strlen(name));
     start = start == NAME_ABSENT ? 0 : start;
     execution->counts = (Counts){0};
-    bool done = push_arguments(&machine, functions[start]) &&
+    bool done = push_arguments(&machine, functions[start], takes_input) &&
                 machine_enter(&machine, &machine.layouts[start]) && run_to_end(&machine);
 
     for (uint32_t index = 0; index < count; index++)

@@ -12,6 +12,7 @@ typedef struct FrameLayout {
     uint32_t *cells; // by virtual register
     uint32_t first_slot, first_own_slot, first_argument, size;
     uint32_t saves; // how many callee-saved registers its prologue saves
+    bool takes_input;
 } FrameLayout;
 
 typedef struct Frame {
@@ -28,7 +29,8 @@ typedef struct Machine {
     VECTOR(Frame) frames;
     Frame *frame; // the last; NULL once the program has ended
     Values stack;
-    Values pushed; // for the next call, print or return
+    Values pushed;            // for the next call, print or return
+    uint32_t arguments_taken; // of the run's: those after the parameters are its input
     Memory memory;
     Text line;
 } Machine;
@@ -68,3 +70,6 @@ bool machine_enter(Machine *machine, const FrameLayout *layout);
 bool machine_call(Machine *machine);
 bool machine_return(Machine *machine);
 bool machine_print(Machine *machine);
+bool machine_print_cell(Machine *machine);
+// Takes the run's next argument.
+bool machine_input(Machine *machine, Value *value);

@@ -37,6 +37,8 @@ static int64_t compute_integer(Operation operation, int64_t left, int64_t right)
         return left | right;
     case DO_XOR:
         return left ^ right;
+    case DO_LOW_BYTE:
+        return left & UINT8_MAX;
     case DO_NOT:
         return !left;
     case DO_SHIFT_LEFT:

@@ -63,10 +63,11 @@ static void add_name(Function *function, const ProblemName *named) {
                  (Operand[]){words(arena_format(arena, "cost %s %s", name, named->cost.text))}, 1,
                  named->cost.location.line);
     if (named->colour.kind)
-        add_line(
-            function, DO_NOTHING,
-            (Operand[]){words(arena_format(arena, "%s = $r%d", name, (int)named->colour.number))},
-            1, named->colour.location.line);
+        add_line(function, DO_NOTHING,
+                 (Operand[]){words(
+                     arena_format(arena, "%s = $%s", name,
+                                  physical_of(function, (Register)named->colour.number)->name))},
+                 1, named->colour.location.line);
 }
 
 static bool fail_clash(const Function *function, Register reg, Register other, uint32_t line,

@@ -146,29 +146,12 @@ static void parse_function(Scanner *scanner) {
     }
 }
 
-// Directives stand in comments, so that Bril's own tools still read the file.
-static bool read_comments(Program *program, Error *error) {
-    Location location = {program->module->file, 1, 1};
-    for (const char *line = text_string(&program->module->text); *line; location.line++) {
-        const char *at = line + strspn(line, " ");
-        if (*at == '#') {
-            at += 1 + strspn(at + 1, " \t");
-            location.column = 1 + (uint32_t)(at - line);
-            if (string_starts_with(at, "ARGS:"))
-                program_read_arguments(program, at + strlen("ARGS:"));
-            else if (is_directive(at) && !program_read_directive(program, at, location, error))
-                return false;
-        }
-        line = strchr(at, '\n') + 1;
-    }
-    return true;
-}
-
 bool bril_open(Module *module, const char *path, const Progress *progress, Error *error) {
     (void)path;
     Program *program = program_new(module, &bril_dialect);
     respell_pasted(&module->text, true);
-    if (!read_comments(program, error))
+    // Directives stand in comments, so that Bril's own tools still read the file.
+    if (!program_read_comments(program, error))
         return false;
     Scanner scanner = scanner_start(program, "_%.", true, error);
     while (scanner_continues(&scanner, progress))

@@ -29,26 +29,24 @@ static Terms split_words(Program *program, const char *text, Location location) 
     return words;
 }
 
-static uint32_t read_register(Program *program, const Term *word) {
-    uint32_t number = machine_register_number(word->text, strlen(word->text));
-    program->plain_registers |= number && *word->text != '$';
-    return number;
+static void add_register(Program *program, Terms *list, const Term *word) {
+    program->plain_registers |= *word->text != '$';
+    program_add_term(program, list, *word);
 }
 
 // A count, or all the registers by name.
 static bool read_registers(Directive *directive) {
+    Program *program = directive->program;
     const Term *word = &directive->words.items[0];
     char *end;
     long count = strtol(word->text, &end, 10);
+    program->registers.count = 0;
     if (*end || directive->words.count > 1) {
-        count = 0;
+        count = directive->words.count;
         vector_each (const Term, name, &directive->words)
-            if (read_register(directive->program, name) != ++count)
-                return fail_at(directive->error, name->location,
-                               "expected a number of registers, or all their names in order: r1, "
-                               "r2 and so on");
+            add_register(program, &program->registers, name);
     }
-    directive->program->register_count = (uint32_t)count;
+    program->register_count = (uint32_t)count;
     return (count >= FEWEST_TEACHING_REGISTERS && count <= MOST_TEACHING_REGISTERS) ||
            fail_at(directive->error, word->location, "the machine has from %d to %d registers",
                    FEWEST_TEACHING_REGISTERS, MOST_TEACHING_REGISTERS);
@@ -57,14 +55,9 @@ static bool read_registers(Directive *directive) {
 static bool read_callee_saved(Directive *directive) {
     Program *program = directive->program;
     program->lists_callee_saved = true;
-    vector_each (Term, word, &directive->words) {
-        if (!strcasecmp(word->text, "none"))
-            continue;
-        if (!(word->number = read_register(program, word)))
-            return fail_at(directive->error, word->location,
-                           "expected a machine register such as $r3, or 'none'");
-        program_add_term(program, &program->callee_saved, *word);
-    }
+    vector_each (const Term, word, &directive->words)
+        if (strcasecmp(word->text, "none") != 0)
+            add_register(program, &program->callee_saved, word);
     return true;
 }
 
@@ -117,11 +110,6 @@ static const struct {
     {".arguments", "12, 18", true, read_arguments},
 };
 
-void program_read_arguments(Program *program, const char *text) {
-    read_arguments(
-        &(Directive){.program = program, .words = split_words(program, text, (Location){0})});
-}
-
 static size_t find_kind(const char *text) {
     size_t length = strcspn(text, " \t\n;#"), kind = 0;
     while (kind < COUNT_OF(kinds) &&
@@ -155,4 +143,24 @@ bool program_read_directive(Program *program, const char *text, Location locatio
                        kinds[kind].takes_list ? "one value or more" : "one value", kinds[kind].name,
                        kinds[kind].example);
     return kinds[kind].read(&directive);
+}
+
+bool program_read_comments(Program *program, Error *error) {
+    Location location = {program->module->file, 1, 1};
+    for (const char *line = text_string(&program->module->text); *line; location.line++) {
+        const char *at = line + strspn(line, " \t");
+        if (*at == '#' || string_starts_with(at, "//")) {
+            at += *at == '#' ? 1 : 2;
+            at += strspn(at, " \t");
+            location.column = 1 + (uint32_t)(at - line);
+            if (string_starts_with(at, "ARGS:"))
+                read_arguments(
+                    &(Directive){.program = program,
+                                 .words = split_words(program, at + strlen("ARGS:"), location)});
+            else if (is_directive(at) && !program_read_directive(program, at, location, error))
+                return false;
+        }
+        line = strchr(at, '\n') + 1;
+    }
+    return true;
 }

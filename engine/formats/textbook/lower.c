@@ -50,7 +50,8 @@ static bool declare_registers(Lowering *lowering) {
         if (lowering->appearances.count == before)
             return fail_at(lowering->error, parameter->location, "there is already a parameter %s",
                            parameter->text);
-        if (is_physical(reg) && is_callee_saved(lowering->function->target, reg))
+        if (is_physical(reg) && is_callee_saved(lowering->function->target, reg) &&
+            !lowering->routine->infers_parameters)
             return fail_at(lowering->error, parameter->location,
                            "%s is callee-saved, so it cannot bring an argument", parameter->text);
     }
@@ -116,6 +117,7 @@ static Operand operand_for(Lowering *lowering, const Term *term) {
     case TERM_SLOT:
         return slot_for(lowering, term);
     case TERM_FUNCTION:
+    case TERM_UNKNOWN:
         return (Operand){.kind = OPERAND_TEXT, .text = term->text};
     default:
         return use_of(register_for(lowering, term), 0);
@@ -144,7 +146,8 @@ static uint32_t push_excess(Lowering *lowering, Block *block, const Statement *s
         first < statement->terms.count && statement->terms.items[first].kind == TERM_PUSHED;
     first += by_hand;
     uint32_t room = teaching_register_count(lowering->function->target);
-    room -= bits_count(&lowering->named);
+    for (uint32_t reg = room; reg; reg--)
+        room -= bits_has(&lowering->named, reg);
     OWNED Numbers held = {0};
     uint32_t kept = statement->terms.count;
     for (; kept > first; kept--) {
@@ -225,9 +228,19 @@ static bool leads_to(const Lowering *lowering, uint32_t head, const Block *block
     return false;
 }
 
+// With no labels, its sources are for the predecessors in the order of the text.
+static bool is_positional(const Statement *phi) {
+    return phi->terms.count && !phi->terms.items[1].kind;
+}
+
 // Maps the bytes of each label's name to the index of its source among the PHI's terms.
 static bool index_sources(Lowering *lowering, const Block *block, const Statement *phi,
                           NameTable *sources) {
+    uint32_t edges = block->predecessors.count;
+    if (is_positional(phi))
+        return phi->terms.count == 2 * edges ||
+               fail_at(lowering->error, phi->location,
+                       "a phi has a value for each edge, and %s has %u", block->name, edges);
     for (uint32_t index = 0; index < phi->terms.count; index += 2) {
         const Term *label = &phi->terms.items[index + 1];
         uint32_t head = head_named(lowering, label);
@@ -253,7 +266,8 @@ static bool add_phi_sources(Lowering *lowering, const Block *block, const Statem
     vector_each (Block *, from, &block->predecessors) {
         const char *label =
             lowering->outline.stretches.items[lowering->heads.items[(*from)->id]].block->name;
-        uint32_t index = names_find(sources, label, strlen(label));
+        uint32_t index = is_positional(phi) ? 2 * (uint32_t)(from - block->predecessors.items)
+                                            : names_find(sources, label, strlen(label));
         if (index == NAME_ABSENT && !lowering->program->dialect->loose_phis)
             return fail_at(lowering->error, phi->location,
                            "this phi has no value for the edge from %s", label);

@@ -2,15 +2,6 @@
 
 #include <string.h>
 
-static bool never_falls_through(const Statement *statement) {
-    uint32_t operation = statement->operation;
-    return operation == DO_JUMP || operation == DO_BRANCH || operation == DO_RETURN;
-}
-
-static bool is_conditional(const Statement *statement) {
-    return statement->operation == DO_IF || statement->operation == DO_IF_COMPARE;
-}
-
 uint32_t outline_find(const Outline *outline, const char *label) {
     return names_find(&outline->labels, label, strlen(label));
 }

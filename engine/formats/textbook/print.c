@@ -32,3 +32,10 @@ void print_textbook_label(Text *text, const Function *function, const Block *blo
     (void)detail;
     text_format(text, "%s:", block->name);
 }
+
+int stack_slot_number(const Function *function, const Operand *operand) {
+    if (operand->kind == OPERAND_STACK)
+        return (int)function->spill_slots.items[operand->number].number;
+    bool own = operand->kind == OPERAND_TEXT && string_starts_with(operand->text, "$stack.");
+    return own ? (int)strtol(operand->text + strlen("$stack."), NULL, 10) : -1;
+}

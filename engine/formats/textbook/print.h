@@ -1,4 +1,4 @@
-// What the printers of .tac and Bril share.
+// What the printers of textbook code share.
 #pragma once
 
 #include "engine/ir/function.h"
@@ -11,6 +11,9 @@ void print_textbook_operands(Text *text, const Function *function, const Instruc
                              uint32_t first, const char *before, const char *between);
 
 void print_textbook_label(Text *text, const Function *function, const Block *block, Detail detail);
+
+// The 3 of $stack.3; -1 if the operand is no such slot.
+int stack_slot_number(const Function *function, const Operand *operand);
 
 // Whether operand 0 is written. A PHI that is lowered late may write a spill slot.
 static inline bool has_result(const Instruction *instruction) {

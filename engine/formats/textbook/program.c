@@ -1,7 +1,5 @@
 #include "engine/formats/textbook/program.h"
 
-enum { USUAL_REGISTER_COUNT = 4 };
-
 Program *program_new(Module *module, const Dialect *dialect) {
     Program *program = ARENA_NEW(&module->arena, Program, 1);
     program->module = module;
@@ -36,60 +34,6 @@ TermList routine_terms(const Routine *routine) {
         vector_push(&list, &statement->result);
     }
     return list;
-}
-
-uint32_t machine_register_number(const char *text, size_t length) {
-    size_t letter = text[0] == '$';
-    if (length < letter + 2 || (text[letter] != 'r' && text[letter] != 'R'))
-        return 0;
-    uint32_t number = 0;
-    for (size_t index = letter + 1; index < length; index++) {
-        if (text[index] < '0' || text[index] > '9' || number > MOST_TEACHING_REGISTERS)
-            return 0;
-        number = number * 10 + (uint32_t)(text[index] - '0');
-    }
-    return number <= MOST_TEACHING_REGISTERS ? number : 0;
-}
-
-static bool choose_register_count(const Program *program, Term highest, uint32_t *count,
-                                  Error *error) {
-    uint32_t asked = program->module->options.register_count;
-    // -k may cut the list of callee-saved registers short; the file's own count may not.
-    vector_each (const Term, saved, &program->callee_saved)
-        highest = !asked && saved->number > highest.number ? *saved : highest;
-    *count = asked                     ? asked
-             : program->register_count ? program->register_count
-                                       : MAXIMUM(USUAL_REGISTER_COUNT, (uint32_t)highest.number);
-    if (*count < FEWEST_TEACHING_REGISTERS)
-        return fail_usage(error, "-k must be at least %d here: x = y + z reads two registers",
-                          FEWEST_TEACHING_REGISTERS);
-    return highest.number <= *count ||
-           fail_at(error, highest.location, "there is no %s: %s gives the machine %u registers",
-                   highest.text, asked ? "-k" : ".registers", *count);
-}
-
-static bool build_machine(Program *program, Error *error) {
-    OWNED Bits named = {0};
-    OWNED Bits saved = {0};
-    Term highest = {0};
-    vector_each (const Routine, routine, &program->routines) {
-        OWNED TermList terms = routine_terms(routine);
-        vector_each (Term *, term, &terms) {
-            if ((*term)->kind != TERM_REGISTER)
-                continue;
-            bits_add(&named, (uint32_t)(*term)->number);
-            highest = (*term)->number > highest.number ? **term : highest;
-        }
-    }
-    uint32_t count;
-    if (!choose_register_count(program, highest, &count, error))
-        return false;
-    vector_each (const Term, term, &program->callee_saved)
-        bits_add(&saved, (uint32_t)term->number);
-    for (uint32_t number = count; number > count - count / 2; number--)
-        if (!program->lists_callee_saved && !bits_has(&named, number))
-            bits_add(&saved, number);
-    return (program->module->target = target_teaching(count, &saved, error));
 }
 
 static bool list_routines(Program *program, NameTable *routines, Error *error) {

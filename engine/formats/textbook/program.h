@@ -1,5 +1,5 @@
-// A program as it was written, before it has blocks or registers. The readers of .tac and Bril
-// each make one, and lower.c turns its routines into functions. All is in the module's arena.
+// A program as it was written, before it has blocks or registers. Each reader of textbook code
+// makes one, and lower.c turns its routines into functions. All is in the module's arena.
 #pragma once
 
 #include "engine/formats/module.h"
@@ -8,12 +8,14 @@
 typedef enum TermKind {
     TERM_NONE,
     TERM_NAME,
-    TERM_REGISTER, // $rN, with N in `number`
-    TERM_SLOT,     // $stack.N, likewise
+    TERM_REGISTER, // the machine's, with its `number` once the machine is built
+    TERM_SLOT,     // $stack.N, with N in `number`
     TERM_PUSHED,   // "...": the values that were pushed ahead of the statement
     TERM_NUMBER,
     TERM_LABEL,
     TERM_FUNCTION,
+    TERM_UNKNOWN,   // "?": a condition that the code does not show
+    TERM_TEMPORARY, // until it has a name: `number` is the index of the statement that computes it
 } TermKind;
 
 typedef struct Term {
@@ -36,16 +38,28 @@ typedef struct Statement {
     Location location;
 } Statement;
 
+static inline bool never_falls_through(const Statement *statement) {
+    uint32_t operation = statement->operation;
+    return operation == DO_JUMP || operation == DO_BRANCH || operation == DO_RETURN;
+}
+
+static inline bool is_conditional(const Statement *statement) {
+    return statement->operation == DO_IF || statement->operation == DO_IF_COMPARE;
+}
+
 typedef struct Routine {
     const char *name;
     Location location;
     Terms parameters;
-    bool infers_parameters;  // they are whatever it reads before writing
+    bool infers_parameters;  // they go on with whatever else it reads before writing
     bool hides_results;      // as in its Signature
     const char *result_type; // in Bril
+    Terms live_out;
     VECTOR(Statement) statements;
     bool lowered; // before now, so its notices have been given
 } Routine;
+
+struct Scanner;
 
 // What a syntax adds to how its programs are lowered.
 typedef struct Dialect {
@@ -53,6 +67,17 @@ typedef struct Dialect {
     const char *entry_label;
     bool typed;      // a run checks the types of calls, and that what is copied has been assigned
     bool loose_phis; // a PHI may leave out an edge, or name a label that leads elsewhere
+
+    // For a dialect of .tac.
+    const char *title;
+    const char *comment; // its mark. Directives may stand in one, so that other tools read the file
+    bool (*parse_instruction)(struct Scanner *scanner); // false if none of its own stands there
+    void (*finish_routine)(struct Scanner *scanner);
+
+    // For one with a machine of its own: names with a space between them.
+    const char *registers, *callee_saved;
+    uint32_t allocatable; // how many of the first registers are, unless the user says
+    bool two_address;
 } Dialect;
 
 typedef struct Program {
@@ -61,10 +86,11 @@ typedef struct Program {
     VECTOR(Routine) routines;
 
     uint32_t register_count; // 0 unless a directive gives it
+    Terms registers;         // if it lists them
     Terms callee_saved;
     bool lists_callee_saved;
     bool plain_registers; // a directive writes r1 for $r1, so the code may too
-    bool has_subscripts;
+    bool has_subscripts, skips_frame_code;
     Wishes wishes;
 } Program;
 
@@ -82,11 +108,13 @@ TermList routine_terms(const Routine *routine);
 bool is_directive(const char *text);
 // Takes in the line that starts with the directive's dot at `text`.
 bool program_read_directive(Program *program, const char *text, Location location, Error *error);
-// The words up to the end of the line or a comment, as the default arguments of a run.
-void program_read_arguments(Program *program, const char *text);
+// Takes in the directives that stand in comments, and "ARGS:".
+bool program_read_comments(Program *program, Error *error);
 
 // Checks the program, builds its machine, and fills in the module.
 bool program_finish(Program *program, Error *error);
+// Makes the module's target, and numbers the registers in the code.
+bool build_machine(Program *program, Error *error);
 // x₁ and x1 are one name, with a notice. Fails if a function defines both.
 bool check_subscripts(const Program *program, Error *error);
 // Says once that a variable such as r1 is not the machine's $r1. The machine must be built.

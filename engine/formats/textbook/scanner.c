@@ -90,8 +90,15 @@ size_t scanner_word_length(const Scanner *scanner, const char *text) {
 
 bool scanner_at_keyword(Scanner *scanner, const char *keyword) {
     const char *at = scanner_peek(scanner);
-    size_t length = scanner_word_length(scanner, at);
-    return length == strlen(keyword) && !strncasecmp(at, keyword, length);
+    size_t length = strlen(keyword);
+    return !strncasecmp(at, keyword, length) && scanner_word_length(scanner, at) == length;
+}
+
+bool scanner_accept_keyword(Scanner *scanner, const char *keyword) {
+    bool found = scanner_at_keyword(scanner, keyword);
+    if (found)
+        scanner_advance(scanner, strlen(keyword));
+    return found;
 }
 
 Term scanner_take(Scanner *scanner, TermKind kind, size_t length) {

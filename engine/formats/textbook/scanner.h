@@ -12,6 +12,12 @@ typedef struct Scanner {
     const char *marks; // what a name may hold besides letters and digits
     Error *error;
     bool failed;
+
+    // For .tac and its dialects.
+    Location statement; // where the one that is being read starts
+    uint32_t depth;     // of the expression
+    bool closed;        // a live-out line has ended the routine
+    NameTable *symbols; // the names after @, to their numbers from 1
 } Scanner;
 
 Scanner scanner_start(Program *program, const char *marks, bool spans_lines, Error *error);
@@ -27,6 +33,7 @@ bool scanner_accept(Scanner *scanner, const char *token);
 void scanner_expect(Scanner *scanner, const char *token);
 // Whether the next word is this one, in any letter case.
 bool scanner_at_keyword(Scanner *scanner, const char *keyword);
+bool scanner_accept_keyword(Scanner *scanner, const char *keyword);
 // The length of the run of name characters that starts at `text`.
 size_t scanner_word_length(const Scanner *scanner, const char *text);
 // Takes the next `length` bytes as a term.

@@ -32,6 +32,10 @@ static const char *pattern_of(uint32_t operation) {
     case DO_UNDEFINED:
     case OP_IMPLICIT_DEF:
         return "undef";
+    case DO_INPUT:
+        return "...";
+    case DO_NOTHING:
+        return "nop";
     case DO_SPILL:
         return "1 = 0";
     case DO_NEGATE:
@@ -48,7 +52,8 @@ static const char *pattern_of(uint32_t operation) {
 static void print_address(Text *text, const Function *function, const Operand *operands) {
     const Operand *offset = &operands[1];
     print_textbook_operand(text, function, &operands[0]);
-    if (offset->kind == OPERAND_IMMEDIATE && offset->immediate < 0 && !offset->text) {
+    if (offset->kind == OPERAND_IMMEDIATE && offset->immediate < 0 &&
+        offset->immediate > INT64_MIN && !offset->text) {
         text_format(text, " - %llu", -(unsigned long long)offset->immediate);
     } else if (offset->kind != OPERAND_IMMEDIATE || offset->immediate) {
         text_add(text, " + ");
@@ -67,8 +72,8 @@ static void print_phi(Text *text, const Function *function, const Instruction *p
     text_add_character(text, ')');
 }
 
-static void print_instruction(Text *text, const Function *function, const Instruction *instruction,
-                              Detail detail) {
+void tac_print_instruction(Text *text, const Function *function, const Instruction *instruction,
+                           Detail detail) {
     (void)detail;
     uint32_t operation = teaching_operation(function->target, instruction->opcode);
     uint32_t first = has_result(instruction);
@@ -102,32 +107,89 @@ static void print_instruction(Text *text, const Function *function, const Instru
 
 const Dialect tac_dialect = {.syntax = {.name = "tac",
                                         .naming = &readable_naming,
-                                        .print_instruction = print_instruction,
+                                        .print_instruction = tac_print_instruction,
                                         .print_label = print_textbook_label,
                                         .operator_name = tac_operator},
                              .entry_label = "entry"};
 
-void tac_write_directives(Text *text, const Module *module, Wishes wishes) {
-    uint32_t count = teaching_register_count(module->target), saved = 0;
-    text_format(text, ".registers %u\n.callee-saved", count);
-    for (Register reg = 1; reg <= count; reg++)
-        if (is_callee_saved(module->target, reg))
-            text_format(text, "%s $r%u", saved++ ? "," : "", reg);
-    text_add(text, saved ? "\n" : " none\n");
+static const Dialect *dialect_of(const Module *module) {
+    return ((const Program *)module->source)->dialect;
+}
+
+const char *tac_comment_mark(const Module *module) {
+    return dialect_of(module)->comment ? dialect_of(module)->comment : "#";
+}
+
+// ILOC has no mark for a machine register, and needs none once no variable is left.
+static bool writes_plain_registers(const Module *module, const Function *function) {
+    if (!dialect_of(module)->title || dialect_of(module)->registers || module->functions.count > 1)
+        return false;
+    each_entry (entry, function)
+        each_operand (operand, entry)
+            if (is_virtual(register_in(operand)))
+                return false;
+    vector_each (const Parameter, parameter, &function->signature->parameters)
+        if (!parameter->reg && names_find(&function->target->register_names, parameter->name,
+                                          strlen(parameter->name)) != NAME_ABSENT)
+            return false;
+    return true;
+}
+
+static void write_machine(Text *text, const Target *target, const char *mark, const char *sign) {
+    uint32_t count = teaching_register_count(target);
+    OWNED Text names = {0};
+    OWNED Text saved = {0};
+    bool usual = *sign == '$';
+    for (Register reg = 1; reg < target->registers.count; reg++) {
+        const char *name = target->registers.items[reg].name;
+        usual &= machine_register_number(name, strlen(name)) == reg;
+        if (reg <= count)
+            text_format(&names, "%s%s%s", names.length ? ", " : "", sign, name);
+        if (is_callee_saved(target, reg))
+            text_format(&saved, "%s%s%s", saved.length ? ", " : "", sign, name);
+    }
+    if (usual)
+        text_format(text, "%s.registers %u\n", mark, count);
+    else
+        text_format(text, "%s.registers %s\n", mark, names.bytes);
+    text_format(text, "%s.callee-saved %s\n", mark, saved.length ? saved.bytes : "none");
+}
+
+void tac_write_directives(Text *text, const Module *module, const Function *function,
+                          Wishes wishes) {
+    const Dialect *dialect = dialect_of(module);
+    OWNED Text mark = {0};
+    text_format(&mark, "%s%s", dialect->comment ? dialect->comment : "",
+                dialect->comment ? " " : "");
+    write_machine(text, module->target, text_string(&mark),
+                  dialect->registers                         ? "%"
+                  : writes_plain_registers(module, function) ? ""
+                                                             : "$");
     if (wishes.allocator)
-        text_format(text, ".allocator %s\n", wishes.allocator);
+        text_format(text, "%s.allocator %s\n", text_string(&mark), wishes.allocator);
     if (wishes.late_phis)
-        text_add(text, ".phi late\n");
+        text_format(text, "%s.phi late\n", text_string(&mark));
     for (uint32_t index = 0; index < module->arguments.count; index++)
-        text_format(text, "%s %s", index ? "," : ".arguments", module->arguments.items[index]);
+        text_format(text, "%s%s %s", index ? "" : text_string(&mark), index ? "," : ".arguments",
+                    module->arguments.items[index]);
     text_add(text, module->arguments.count ? "\n" : "");
 }
 
-void tac_write_function(Text *text, const Function *function) {
+void tac_write_function(Text *text, const Module *module, const Function *function) {
+    const Program *program = module->source;
     const Signature *signature = function->signature;
-    text_format(text, "\nfunc %s(", function->name);
-    for (uint32_t index = 0; index < signature->parameters.count; index++)
-        text_format(text, "%s%s", index ? ", " : "", signature->parameters.items[index].name);
-    text_add(text, "):\n");
-    print_blocks(text, function);
+    OWNED Text code = {0};
+    text_add_character(&code, '\n');
+    if (!program->dialect->title || !program->routines.items[0].infers_parameters ||
+        signature->parameters.count) {
+        text_format(&code, "func %s(", function->name);
+        for (uint32_t index = 0; index < signature->parameters.count; index++)
+            text_format(&code, "%s%s", index ? ", " : "", signature->parameters.items[index].name);
+        text_add(&code, "):\n");
+    }
+    print_blocks(&code, function);
+    bool plain = writes_plain_registers(module, function);
+    for (const char *at = code.bytes; *at; at++)
+        if (!plain || *at != '$' || string_starts_with(at, "$stack."))
+            text_add_character(text, *at);
 }

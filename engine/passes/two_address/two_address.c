@@ -310,10 +310,11 @@ static bool obstacle(Function *function, Text *reason) {
     return false;
 }
 
+// Textbook code has its ties met as it is written, until `ssa` renames the results.
 static bool wanted(const Function *function, const PassOptions *options) {
-    (void)options;
+    bool renamed = ssa_pass.wanted(function, options);
     each_entry (entry, function)
-        if (needs_lowering(entry) ||
+        if (needs_lowering(entry) || (renamed && entry->operand_count && entry->operands->tie) ||
             (entry->opcode != OP_NONE && !opcode_of(function, entry)->known))
             return has_virtual_registers(function);
     return false;

@@ -23,7 +23,12 @@ static uint32_t register_starting(const Trace *trace, const char *word, size_t l
         if (reg)
             return reg;
     }
-    return 0;
+    // x86 with variables writes %rax for $rax.
+    char respelled[sizeof "$rax"] = "$";
+    if (!trace || *word != '%' || length < 3 || length > strlen("%rax") || word[1] != 'r')
+        return 0;
+    memcpy(respelled + 1, word + 1, length - 1);
+    return trace_register_named(trace, respelled, length);
 }
 
 // How a text's registers get their colours.
@@ -69,11 +74,14 @@ static void add_coloured(Line *line, const Scene *scene, Colouring *colouring, S
             reg = 0;
         if (reg) {
             length = strlen(register_name(scene->trace, reg));
+            uint32_t first = line->count;
             add_register_name(line, scene->trace, reg,
                               muted || quiz_hides_intervals(scene)
                                   ? style
                                   : mention_style(colouring, reg) | (style & BOLD),
                               scene->selected);
+            if (*text == '%')
+                line->items[first].character = '%';
         } else {
             bool filler =
                 colouring->position != NOWHERE && !muted &&
