@@ -8,7 +8,9 @@
 static void end_version(Recorder *recorder, TableId table, void *row) {
     Lifetime *life = row;
     life->until = recorder->step;
-    if (life->since < life->until)
+    if (life->since < life->until && table == TABLE_SEGMENTS)
+        database_queue_segment(recorder->database, row);
+    else if (life->since < life->until)
         database_insert(recorder->database, table, row);
 }
 

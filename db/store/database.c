@@ -6,7 +6,7 @@
 #include <sqlite3.h>
 #include <string.h>
 
-enum { INSTRUCTIONS_BETWEEN_REPORTS = 10000 };
+enum { INSTRUCTIONS_BETWEEN_REPORTS = 10000, ROWS_AT_ONCE = 32 };
 
 bool database_check(Database *database, int status) {
     if (status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE && !database->status) {
@@ -59,6 +59,9 @@ Database *database_borrow(const Database *owner) {
 }
 
 void database_finish(Database *database) {
+    vector_each (const SegmentRow, row, &database->queued)
+        database_insert(database, TABLE_SEGMENTS, row);
+    database->queued.count = 0;
     database_execute(database, "%s COMMIT", embedded_find("db/store/indexes.sql")->text);
 }
 
@@ -69,7 +72,7 @@ void database_close(Database *database) {
         sqlite3_progress_handler(database->handle, 0, NULL, NULL);
     else
         sqlite3_close(database->handle);
-    vector_free(&database->statements);
+    vector_free(&database->statements, &database->queued);
     names_free(&database->statement_numbers);
     arena_free(&database->arena);
     text_free(&database->scratch);
@@ -154,13 +157,13 @@ static void add_column_names(Text *sql, const Table *table, uint32_t count) {
     }
 }
 
-static SqlStatement *prepare_insert(Database *database, const Table *table) {
+static SqlStatement *prepare_insert(Database *database, const Table *table, uint32_t rows) {
     Text *sql = &database->scratch;
     text_truncate(sql, 0);
     text_format(sql, "INSERT INTO %s (", table->name);
     add_column_names(sql, table, table->column_count);
-    for (uint32_t index = 0; index < table->column_count; index++)
-        text_add(sql, index ? ", ?" : ") VALUES (?");
+    for (uint32_t index = 0; index < rows * table->column_count; index++)
+        text_add(sql, index % table->column_count ? ", ?" : index ? "), (?" : ") VALUES (?");
     text_add_character(sql, ')');
     return prepare(database, sql->bytes);
 }
@@ -195,21 +198,37 @@ static int bind(SqlStatement *statement, int index, ColumnType type, const void 
     return SQLITE_MISUSE;
 }
 
-void database_insert(Database *database, TableId table, const void *row) {
-    if (!database->inserts[table])
-        database->inserts[table] = prepare_insert(database, table_of(table));
+// The statement is prepared when first needed. Only a single row may have lists.
+static void insert_rows(Database *database, SqlStatement **statement, const Table *table,
+                        const void *rows, uint32_t count) {
+    if (!*statement)
+        *statement = prepare_insert(database, table, count);
     if (database->status)
         return;
-    SqlStatement *statement = database->inserts[table];
-    const Table *described = table_of(table);
-    for (uint32_t index = 0; index < described->column_count; index++) {
-        const Column *column = &described->columns[index];
-        database_check(database, bind(statement, (int)index + 1, column->type,
-                                      row_member(row, column), &database->written_lists[index]));
-    }
+    int parameter = 1;
+    for (const char *row = rows; count--; row += table->row_size)
+        for (uint32_t index = 0; index < table->column_count; index++) {
+            const Column *column = &table->columns[index];
+            database_check(database,
+                           bind(*statement, parameter++, column->type, row_member(row, column),
+                                &database->written_lists[index]));
+        }
     if (!database->status)
-        database_check(database, sqlite3_step(statement));
-    sqlite3_reset(statement);
+        database_check(database, sqlite3_step(*statement));
+    sqlite3_reset(*statement);
+}
+
+void database_insert(Database *database, TableId table, const void *row) {
+    insert_rows(database, &database->inserts[table], table_of(table), row, 1);
+}
+
+void database_queue_segment(Database *database, const SegmentRow *row) {
+    vector_push(&database->queued, *row);
+    if (database->queued.count < ROWS_AT_ONCE)
+        return;
+    insert_rows(database, &database->insert_queued, table_of(TABLE_SEGMENTS),
+                database->queued.items, ROWS_AT_ONCE);
+    database->queued.count = 0;
 }
 
 // Reading

@@ -23,7 +23,8 @@ typedef struct Database {
     uint64_t allowance;   // about how many instructions SQLite may still run
     bool cancelled;
 
-    SqlStatement *inserts[ALL_TABLE_COUNT];
+    SqlStatement *inserts[ALL_TABLE_COUNT], *insert_queued;
+    VECTOR(SegmentRow) queued;
     VECTOR(SqlStatement *) statements;
     NameTable statement_numbers; // by their SQL
     Arena arena;
@@ -55,6 +56,9 @@ typedef enum TableForm {
 
 void database_create(Database *database, TableId id, TableForm form);
 void database_insert(Database *database, TableId table, const void *row);
+// Segments are most of a trace's rows, so they go in many at a time; database_finish() adds the
+// last.
+void database_queue_segment(Database *database, const SegmentRow *row);
 // Ends the writing of a trace.
 void database_finish(Database *database);
 

@@ -9,7 +9,7 @@ typedef struct Numbering {
     uint32_t counted_ids; // entries with lower ids were there for the count
     Numbers rank;         // by id: how many counted entries lie before it
     Numbers removed;      // the ranks of counted entries that have gone
-    Instructions inserted;
+    Numbers inserted;     // the ids of entries that came since, and are still there
 } Numbering;
 
 static void count_entries(Function *function, Numbering *numbering) {
@@ -39,9 +39,9 @@ uint32_t slot_number(Function *function, Slot slot) {
     uint32_t counted = numbering->rank.items[entry->id], rank = counted;
     vector_each (uint32_t, removed, &numbering->removed)
         rank -= *removed < counted;
-    vector_each (Instruction *, inserted, &numbering->inserted)
-        rank +=
-            !(*inserted)->removed && entry_key(function, *inserted) < entry_key(function, entry);
+    const uint32_t *keys = function->order.items;
+    vector_each (const uint32_t, inserted, &numbering->inserted)
+        rank += keys[*inserted] < keys[entry->id];
     return rank * SLOT_DISTANCE;
 }
 
@@ -103,13 +103,18 @@ void slots_note_inserted(Function *function, Instruction *entry) {
     vector_extend(&numbering->rank, entry->id + 1);
     numbering->rank.items[entry->id] = numbering->rank.items[entry->next->id];
     if (is_numbered(entry))
-        vector_push(&numbering->inserted, entry);
+        vector_push(&numbering->inserted, entry->id);
 }
 
 void slots_note_removed(Function *function, Instruction *entry) {
     Numbering *numbering = numbering_to_correct(function);
-    if (numbering && is_numbered(entry) && entry->id < numbering->counted_ids)
+    if (!numbering || !is_numbered(entry))
+        return;
+    if (entry->id < numbering->counted_ids)
         vector_push(&numbering->removed, numbering->rank.items[entry->id]);
+    for (uint32_t index = numbering->inserted.count; index--;)
+        if (numbering->inserted.items[index] == entry->id)
+            vector_remove(&numbering->inserted, index);
 }
 
 void slots_free(Function *function) {
