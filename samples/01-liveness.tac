@@ -21,6 +21,7 @@
 
 func squares(n):
 Start:
+    n = param 1
     s = 0
     i = 1
 Loop:

@@ -16,6 +16,7 @@
 
 func pick(n):
 Start:
+    n = param 1
     x = n + 1
     if n < 0 goto Else
 Then:

@@ -15,6 +15,7 @@
 
 func excess(n):
 Start:
+    n = param 1
     x = 0
     t = n * n
     if t < 9 goto Exit

@@ -14,6 +14,8 @@
 
 func distance(p, q):
 Start:
+    p = param 1
+    q = param 2
     if p < q goto Less
 More:
     u = p - q

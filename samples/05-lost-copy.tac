@@ -12,6 +12,7 @@
 
 func power(n):
 Start:
+    n = param 1
     w = 1
 Loop:
     x = phi(w: Start, y: Loop)

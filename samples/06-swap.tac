@@ -13,6 +13,8 @@
 
 func sort(p, q):
 Start:
+    p = param 1
+    q = param 2
 Test:
     x = phi(p: Start, y: Again)
     y = phi(q: Start, x: Again)

@@ -13,6 +13,7 @@
 
 func widen(n):
 Start:
+    n = param 1
     if n > 9 goto Exit
 Small:
     y = n * 2

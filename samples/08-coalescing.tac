@@ -12,6 +12,7 @@
 
 func product(n):
 Start:
+    n = param 1
     x = n
     print n, x
     y = x

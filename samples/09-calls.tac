@@ -16,6 +16,8 @@
 
 func caller(p, q):
 Start:
+    p = param 1
+    q = param 2
     $r1 = p
     x = square($r1)
     y = x + q

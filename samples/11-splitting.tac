@@ -18,6 +18,8 @@
 
 func twice(k, m):
 Start:
+    k = param 1
+    m = param 2
     i = 0
 Up:
     i = i + k

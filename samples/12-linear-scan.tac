@@ -5,8 +5,8 @@
 #
 # @advance: An interval that has a register is active while it is live, and inactive in a hole.
 # @assign/in-hole: t ends before n is live again, so n can lend its register.
-# @evict: m is long and rarely read, so it has the least weight. This allocator never splits, so all
-# of m is spilled.
+# @evict: m is written once and read once, so its weight, 2, is the least. This allocator never
+# splits, so all of m is spilled.
 # @end: m waits on the stack, and comes back only for the return.
 .registers 2
 .callee-saved none
@@ -16,6 +16,8 @@
 
 func scan(n, m):
 Start:
+    n = param 1
+    m = param 2
     print n
     t = 7
     print t

@@ -17,6 +17,9 @@
 
 func rotate(p, q, r):
 Start:
+    p = param 1
+    q = param 2
+    r = param 3
 Test:
     x = phi(p: Start, y: Again)
     y = phi(q: Start, z: Again)

@@ -9,6 +9,8 @@
 
 func tally(p, n):
 start:
+    p = param 1
+    n = param 2
     M[p] = 1
     M[p + 1] = 0
     step = M[p]

@@ -74,8 +74,8 @@ static bool is_claimed(BottomUp *walk, Register physical) {
     return false;
 }
 
-// Returns the end of the step's sentence.
-static const char *evict(BottomUp *walk, Register physical) {
+// Carries out the spill that the last step chose.
+static void evict(BottomUp *walk, Register physical) {
     Function *function = walk->function;
     Register reg = walk->holders[physical];
     Instruction *reader = next_read(walk, reg);
@@ -86,8 +86,9 @@ static const char *evict(BottomUp *walk, Register physical) {
     explain_about(function, insert_reload(walk->allocation, piece, reader));
     edit_placement(function, piece)->spilled = true;
     walk->holders[physical] = 0;
-    return phrase(function, "It is {}, and comes back as {r} before {i}.",
-                  stored ? "in memory already" : "stored", piece, reader);
+    explain(function, STEP_SPILL_CODE, stored ? "already-stored" : "until-next-use",
+            "{r} is {}, and comes back as {r} just before {i}.", reg,
+            stored ? "in memory already" : "stored", piece, reader);
 }
 
 static void free_registers(BottomUp *walk) {
@@ -101,10 +102,11 @@ static void free_registers(BottomUp *walk) {
         if (starts_value(walk->at, reg) || !next_read(walk, reg)) {
             walk->holders[physical] = 0;
         } else if (destroyed || is_claimed(walk, physical)) {
-            const char *rest = evict(walk, physical);
-            explain(function, STEP_SPLIT, destroyed ? "call" : "register-needed",
-                    "{r} leaves {r}, which the {} at {i} {}. {}", reg, physical,
-                    destroyed ? "call" : "line", walk->at, destroyed ? "destroys" : "writes", rest);
+            explain_fresh_start(function, reg);
+            explain(function, STEP_SPILL, destroyed ? "call" : "register-needed",
+                    "{r} must leave {r}, which the {} at {i} {}.", reg, physical,
+                    destroyed ? "call" : "line", walk->at, destroyed ? "destroys" : "writes");
+            evict(walk, physical);
         }
     }
 }
@@ -168,11 +170,12 @@ static Register evict_furthest(BottomUp *walk, Register reg) {
     Register freed = wanted ? wanted : best, victim = walk->holders[freed];
     if (explaining(function) && !wanted)
         explain_next_uses(walk, reg, victim);
-    const char *rest = evict(walk, freed);
-    explain(function, STEP_SPLIT, wanted ? "override" : "furthest-use",
-            wanted ? "Override: {r} leaves {r} to {r}, as you asked. {}"
-                   : "{r} leaves {r} to {r}, since its next use is the furthest away. {}",
-            victim, freed, reg, rest);
+    explain_fresh_start(function, victim);
+    explain(function, STEP_SPILL, wanted ? "override" : "furthest-use",
+            wanted ? "Override: {r} leaves {r} to {r}, as you asked."
+                   : "{r} leaves {r} to {r}, since its next use is the furthest away.",
+            victim, freed, reg);
+    evict(walk, freed);
     return freed;
 }
 

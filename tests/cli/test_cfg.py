@@ -16,10 +16,10 @@ def random_graph(seed):
 
 
 def source(graph):
-    lines = ["func main(x):"]
+    lines = ["func main($r1):"]
     for at, successors in graph.items():
-        lines.append(f"B{at}: print x")
-        lines += [f"if x goto B{to}" for to in successors - {at + 1}]
+        lines.append(f"B{at}: print $r1")
+        lines += [f"if $r1 goto B{to}" for to in successors - {at + 1}]
     return "\n".join([*lines, "return", ""])
 
 

@@ -10,6 +10,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BATCH_OPTIONS = {"-c", "-o", "--emit", "--run"}
 GCD = "func gcd(a, b):\nloop: if b == 0 goto done\nt = a % b\na = b\nb = t\ngoto loop\n" \
       "done: return a\n"
+PROBLEMS = {".graph": "a - b", ".intervals": "A 1 4", ".col": "p edge 2 1\ne 1 2"}
 
 
 def command_lines():
@@ -34,6 +35,8 @@ class Manual(ProgramTest):
             shutil.copy(ROOT / "samples/20-gcd.mir", path)
         elif path.suffix == ".log":
             shutil.copy(sorted((ROOT / "tests/cli/logs").glob("*.log"))[0], path)
+        elif path.suffix in PROBLEMS:
+            path.write_text(PROBLEMS[path.suffix])
         elif path.suffix == ".tac":
             path.write_text(GCD if name == "gcd.tac" else "s = n * n\nreturn s\n")
         elif path.suffix in (".iloc", ".x86"):

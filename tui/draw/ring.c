@@ -39,7 +39,8 @@ static bool seat_all(Ring *ring, uint32_t most, Links links) {
         others.count = 0;
         add_interfering(graph, reg, &others);
         add_move_partners(graph, reg, &others);
-        fits = give_seat(ring, reg, most);
+        // One that an override precolours may be all that names its physical register.
+        fits = give_seat(ring, reg, most) && give_seat(ring, graph->nodes.items[reg], most);
         vector_each (uint32_t, other, &others) {
             fits = fits && give_seat(ring, *other, most);
             if (fits)

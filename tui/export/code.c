@@ -2,6 +2,7 @@
 // are run again up to there; the engine is deterministic, and they do the same.
 #include "engine/analysis/obstacles.h"
 #include "engine/formats/mir/unrecorded.h"
+#include "engine/formats/problems/problem.h"
 #include "engine/formats/textbook/tac.h"
 #include "engine/passes/passes.h"
 #include "tui/export/drawing.h"
@@ -96,6 +97,9 @@ static bool begin(Writing *writing, Scene *scene, const Request *request, Error 
     if (!writing->module)
         return fail_usage(error, "this trace holds no source to run the passes on again; "
                                  "`view code` in a .txt has the code as text");
+    if (writing->module->read_function == problem_lower)
+        return fail_usage(
+            error, "this problem has no code to write; `--emit assignment` prints its answer");
     return export_visit(scene, request, request->to, error);
 }
 

@@ -4,6 +4,7 @@
 
 #include "engine/alloc/overridden.h"
 #include "engine/alloc/spiller.h"
+#include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
 
 // The register that the override is about, if that is in the code and no later one is about it.
@@ -31,6 +32,7 @@ static bool precolour_as_told(Graph *graph, const Choice *choice) {
     }
     node->unspillable = true;
     precolour(graph, node, choice->physical);
+    edit_placement(graph->function, node->reg)->worklist = "given";
     return true;
 }
 

@@ -10,9 +10,9 @@
 #include "engine/alloc/colouring/search.h"
 #include "engine/analysis/intervals.h"
 
-// The first round, which makes the real choice, gets the most. A part gets the least, however much
-// the earlier ones took.
-enum { MOST_WORK = 50000000, LEAST_WORK = 100000 };
+// A problem has one round; code may have several, of which the first makes the real choice. A part
+// gets the least, however much the earlier ones took.
+enum { PROBLEM_WORK = 200000000, FIRST_WORK = 40000000, LATER_WORK = 1000000, LEAST_WORK = 100000 };
 
 typedef struct Part {
     Node *nodes[MOST_SEARCHED];
@@ -167,7 +167,9 @@ static bool colour(Graph *graph) {
         continue;
     OWNED Fate *fates = memory_allocate(graph->nodes.count, sizeof *fates);
     OWNED Numbers left_out = {0};
-    uint64_t work = MOST_WORK / (graph->round == 1 ? 1 : 50);
+    uint64_t work = graph->function->problem ? PROBLEM_WORK
+                    : graph->round == 1      ? FIRST_WORK
+                                             : LATER_WORK;
     SearchOutcome outcome = SEARCH_PROVED;
     each_in_graph (node, graph) {
         const Fate *fate = &fates[virtual_index(node->reg)];

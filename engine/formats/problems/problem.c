@@ -71,19 +71,13 @@ int64_t problem_read_integer(Problem *problem, const char *what) {
     return number;
 }
 
-double parse_cost(const char *text) {
-    char *end;
-    double cost = strtod(text, &end);
-    return !*end && !text[strspn(text, "0123456789.")] && cost >= 1e-6 && cost <= 1e12 ? cost : 0;
-}
-
 void problem_set_cost(Problem *problem, uint32_t name, Term cost) {
     Scanner *scanner = &problem->scanner;
     if (scanner->failed)
         return;
     ProblemName *named = &problem->names.items[name];
     if (!parse_cost(cost.text))
-        scanner_fail(scanner, cost.location, "a cost is a number above 0, and at most 10^12");
+        scanner_fail(scanner, cost.location, COST_ADVICE);
     else if (named->cost.kind)
         scanner_fail(scanner, cost.location, "%s already has a cost, on line %u", named->name.text,
                      named->cost.location.line);
@@ -185,6 +179,9 @@ bool problem_finish(Problem *problem) {
     Module *module = program->module;
     Location start = {module->file, 1, 1};
 
+    for (uint32_t index = 0; index < program->costs.count; index += 2)
+        problem_set_cost(problem, problem_name(problem, program->costs.items[index]),
+                         program->costs.items[index + 1]);
     names_free(&problem->indexes);
     names_free(&problem->edges);
     if (!problem->names.count)

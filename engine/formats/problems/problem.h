@@ -41,9 +41,6 @@ Problem *problem_new(Module *module, ProblemKind kind, Error *error);
 // Fills in the module, unless the scanner has failed.
 bool problem_finish(Problem *problem);
 
-// 0 if it is none.
-double parse_cost(const char *text);
-
 // These report a fault to the scanner.
 
 // The name's index. The first mention makes it.

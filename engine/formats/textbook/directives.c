@@ -89,6 +89,37 @@ static bool read_phi(Directive *directive) {
            fail_at(directive->error, word->location, "expected 'early' or 'late'");
 }
 
+double parse_cost(const char *text) {
+    char *end;
+    double cost = strtod(text, &end);
+    return !*end && !text[strspn(text, "0123456789.")] && cost >= 1e-6 && cost <= 1e12 ? cost : 0;
+}
+
+static bool read_cost(Directive *directive) {
+    const Term *words = directive->words.items;
+    if (directive->words.count != 2)
+        return fail_at(directive->error, words->location, "expected a name and then its cost");
+    for (int index = 0; index < 2; index++)
+        program_add_term(directive->program, &directive->program->costs,
+                         (Term){TERM_NAME, words[index].text, .location = words[index].location});
+    return parse_cost(words[1].text) || fail_at(directive->error, words[1].location, COST_ADVICE);
+}
+
+static bool read_ssa(Directive *directive) {
+    const char *form = directive->program->wishes.ssa = directive->words.items[0].text;
+    return check_options(directive, &(PassOptions){.ssa = form});
+}
+
+static bool read_liveness(Directive *directive) {
+    const char *units = directive->program->wishes.liveness = directive->words.items[0].text;
+    return check_options(directive, &(PassOptions){.liveness = units});
+}
+
+static bool read_visit(Directive *directive) {
+    const char *order = directive->program->wishes.visit = directive->words.items[0].text;
+    return check_options(directive, &(PassOptions){.visit = order});
+}
+
 static bool read_arguments(Directive *directive) {
     Module *module = directive->program->module;
     module->arguments.count = 0;
@@ -108,6 +139,10 @@ static const struct {
     {".allocator", "greedy", false, read_allocator},
     {".phi", "late", false, read_phi},
     {".arguments", "12, 18", true, read_arguments},
+    {".cost", "x 10", true, read_cost},
+    {".ssa", "minimal", false, read_ssa},
+    {".liveness", "statements", false, read_liveness},
+    {".visit", "forward", false, read_visit},
 };
 
 static size_t find_kind(const char *text) {

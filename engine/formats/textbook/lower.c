@@ -23,6 +23,7 @@ typedef struct Lowering {
     Numbers appearances; // every register, in the order that the code first names them
     Bits named;          // the machine registers among those
     Operands operands;   // of the instruction being built
+    bool fetches;        // it has been given a `param` line
 } Lowering;
 
 static Register register_for(Lowering *lowering, const Term *term) {
@@ -379,6 +380,7 @@ static void define_at_entry(Lowering *lowering) {
             add_parameter(lowering, reg, type);
         if (!read || is_physical(reg))
             continue;
+        lowering->fetches |= parameter;
         if (!parameter && signature->typed)
             check_unassigned_copies(function, reg);
         Operand operands[] = {
@@ -409,10 +411,24 @@ static void read_saved_at_returns(Lowering *lowering) {
     complete_live_ins(function);
 }
 
+static void give_costs(Lowering *lowering) {
+    const Program *program = lowering->program;
+    for (uint32_t index = 0; index < program->costs.count; index += 2) {
+        const Term *name = &program->costs.items[index];
+        uint32_t variable = names_find(&lowering->variables, name->text, strlen(name->text));
+        if (variable != NAME_ABSENT)
+            virtual_of(lowering->function, variable | VIRTUAL_BIT)->cost = parse_cost(name[1].text);
+        else if (program->routines.count == 1 && !lowering->routine->lowered)
+            text_format(&program->module->notices, "%s:%u: there is no %s to have this cost\n",
+                        name->location.file, name->location.line, name->text);
+    }
+}
+
 static bool lower(Lowering *lowering) {
     if (!declare_registers(lowering) ||
         !outline_routine(&lowering->outline, lowering->routine, lowering->error))
         return false;
+    give_costs(lowering);
     make_blocks(lowering);
     vector_each (const SourceBlock, stretch, &lowering->outline.stretches)
         if (stretch->reached && !lower_body(lowering, stretch))
@@ -426,14 +442,18 @@ static bool lower(Lowering *lowering) {
     return true;
 }
 
-bool lower_routine(const Program *program, Routine *routine, Function **made, Error *error) {
+// Sets `*apart` if it must be done again with that, since `param` lines went under the user's
+// label.
+static bool lower_once(const Program *program, Routine *routine, bool *apart, Function **made,
+                       Error *error) {
     Function *function = *made =
         function_new(routine->name, program->module->target, &program->dialect->syntax);
     Lowering lowering = {.program = program,
                          .routine = routine,
                          .function = function,
                          .signature = ARENA_NEW(&function->arena, Signature, 1),
-                         .error = error};
+                         .error = error,
+                         .outline.starts_apart = *apart};
     function->file = program->module->file;
     function->line = routine->location.line;
     function->signature = lowering.signature;
@@ -443,10 +463,24 @@ bool lower_routine(const Program *program, Routine *routine, Function **made, Er
     function->wishes = program->wishes;
     bool good = lower(&lowering);
     routine->lowered = true;
+    const Term *label = good ? lowering.outline.stretches.items[0].label : NULL;
+    *apart = lowering.fetches && label && strcmp(label->text, program->dialect->entry_label) != 0;
     outline_free(&lowering.outline);
     names_free(&lowering.variables);
     names_free(&lowering.slots);
     vector_free(&lowering.heads, &lowering.chosen, &lowering.appearances, &lowering.named,
                 &lowering.operands);
     return good;
+}
+
+// A parameter is live into the user's first block, as on paper. Whether there is one to fetch shows
+// only once the code has been lowered.
+bool lower_routine(const Program *program, Routine *routine, Function **made, Error *error) {
+    bool apart = false;
+    if (!lower_once(program, routine, &apart, made, error))
+        return false;
+    if (!apart)
+        return true;
+    function_free(*made);
+    return lower_once(program, routine, &apart, made, error);
 }

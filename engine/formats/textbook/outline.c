@@ -34,7 +34,7 @@ static bool add_labelled(Outline *outline, const Statement *statement, Error *er
 
 static bool cut(Outline *outline, const Routine *routine, Error *error) {
     const Statement *first = routine->statements.items;
-    if (!starts_with_entry_label(routine))
+    if (outline->starts_apart || !starts_with_entry_label(routine))
         vector_push(&outline->stretches, (SourceBlock){.first = first, .end = first});
     vector_each (const Statement, at, &routine->statements) {
         if (at->operation == OP_NONE) {

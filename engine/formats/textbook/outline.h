@@ -17,7 +17,8 @@ typedef struct SourceBlock {
 
 typedef struct Outline {
     VECTOR(SourceBlock) stretches;
-    NameTable labels; // to stretches
+    NameTable labels;  // to stretches
+    bool starts_apart; // set beforehand: the first stretch is never one with a label
 } Outline;
 
 // Free the outline whether or not this fails.

@@ -91,6 +91,7 @@ typedef struct Program {
     bool lists_callee_saved;
     bool plain_registers; // a directive writes r1 for $r1, so the code may too
     bool has_subscripts, skips_frame_code;
+    Terms costs; // each name that a directive gives a cost, and then that cost
     Wishes wishes;
 } Program;
 
@@ -103,6 +104,10 @@ void program_add_statement(Program *program, const Statement *statement);
 void program_add_term(Program *program, Terms *terms, Term term);
 // Its parameters, then what each statement reads and writes. The caller frees the list.
 TermList routine_terms(const Routine *routine);
+
+// 0 if it is none.
+double parse_cost(const char *text);
+#define COST_ADVICE "a cost is a number above 0, and at most 10^12"
 
 // Whether the text starts with the name of one.
 bool is_directive(const char *text);

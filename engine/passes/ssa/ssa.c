@@ -33,7 +33,8 @@ bool needs_ssa(const Function *function) {
 bool wants_ssa(const Function *function, const PassOptions *options) {
     if (options->ssa)
         return function->signature;
-    return needs_ssa(function) && (options->late_phis || !allocator_chosen(options)->textbook);
+    bool by_hand = allocator_chosen(options)->textbook || options->liveness || options->visit;
+    return needs_ssa(function) && (options->late_phis || !by_hand);
 }
 
 static void explain_variables(Construction *construction) {
