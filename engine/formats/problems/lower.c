@@ -73,9 +73,9 @@ static void add_name(Function *function, const ProblemName *named) {
 static bool fail_clash(const Function *function, Register reg, Register other, uint32_t line,
                        Error *error) {
     return fail_at(error, (Location){function->file, line, 0},
-                   "%s and %s interfere, so they cannot both be given $r%u",
+                   "%s and %s interfere, so they cannot both be given $%s",
                    virtual_of(function, reg)->name, virtual_of(function, other)->name,
-                   virtual_of(function, reg)->precolour);
+                   physical_of(function, virtual_of(function, reg)->precolour)->name);
 }
 
 static bool add_graph(const Problem *problem, Function *function, Error *error) {

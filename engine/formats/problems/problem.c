@@ -84,13 +84,13 @@ void problem_set_cost(Problem *problem, uint32_t name, Term cost) {
     named->cost = cost;
 }
 
-// colour = ["$"] "r" DIGITS
+// colour = "$" NAME | "r" DIGITS, or any name if `.registers` has listed them so
 static void read_colour(Problem *problem, uint32_t name) {
     Scanner *scanner = &problem->scanner;
     const char *at = scanner_peek(scanner);
     size_t length = (*at == '$') + scanner_word_length(scanner, at + (*at == '$'));
-    uint32_t number = machine_register_number(at, length);
-    if (!number)
+    if (!length ||
+        (*at != '$' && !machine_register_number(at, length) && !scanner->program->plain_registers))
         scanner_fail_expecting(scanner, "a machine register, such as $r1");
     if (scanner->failed)
         return;
@@ -102,7 +102,6 @@ static void read_colour(Problem *problem, uint32_t name) {
         scanner_fail(scanner, scanner->location, "this is past the limit of %d precoloured names",
                      MOST_PRECOLOURED);
     named->colour = scanner_take(scanner, TERM_REGISTER, length);
-    named->colour.number = number;
 }
 
 bool problem_accept_keyword(Problem *problem, const char *keyword) {
@@ -200,6 +199,8 @@ bool problem_finish(Problem *problem) {
 
     if (!program_finish(program, scanner->error))
         return false;
+    for (uint32_t index = 0; index < problem->names.count; index++)
+        problem->names.items[index].colour = routine->parameters.items[index];
     for (uint32_t index = 0; index < problem->names.count; index++)
         problem->names.items[index].colour = routine->parameters.items[index];
     module->functions.items[0].size = problem->facts.count;
