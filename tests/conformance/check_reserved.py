@@ -196,7 +196,7 @@ MACHINES = (
     Machine("thumbv7-none-eabi", flags=("-mcpu=cortex-m0",)),
     Machine("thumbv7em-none-eabihf", flags=("-mcpu=cortex-m7",)),
     Machine("armv6-linux-gnueabihf", flags=("-mattr=+vfp2",)),
-    Machine("armv7-none-eabihf", flags=("-relocation-model=rwpi",)),
+    Machine("armv7-none-eabihf", flags=("-relocation-model=rwpi",), since=19),
     Machine("riscv32-linux-gnu", PLAIN if QUICK else RISCV, (LP64D[0], "-target-abi=ilp32d")),
     Machine("riscv32-unknown-elf", PLAIN, ("-mattr=+e", "-target-abi=ilp32e"), since=19),
 )

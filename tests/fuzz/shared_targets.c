@@ -71,6 +71,11 @@ void __wrap_target_free(Target *target) {
     for (Shared *one = shared; target && one < shared + MOST_SHARED; one++) {
         if (one->target != target)
             continue;
+        // An opcode that the reader made up is listed under another name than its own.
+        for (uint32_t number = one->as_parsed.opcodes.count; number < target->opcodes.count;
+             number++)
+            if (target->opcodes.items[number].known)
+                one->loans = LOANS_BEFORE_RENEWAL;
         forget_added_names(target, &one->as_parsed);
         one->lent = false;
         if (++one->loans < LOANS_BEFORE_RENEWAL)
