@@ -35,6 +35,7 @@ static const IdiomRow x86_rows[] = {
     {IDIOM_INTEGER | IDIOM_STORE, 8, "MOV64mi32"},
     {IDIOM_PARITY, 0, "JCC_1"},
     {IDIOM_FOLDS, 8, "CALL64r/CALL64m JMP64r/JMP64m TCRETURNri64/TCRETURNmi64"},
+    {IDIOM_FOLDS, 4, "CALL32r/CALL32m JMP32r/JMP32m TCRETURNri/TCRETURNmi"},
     {IDIOM_NARROW, 1,
      "ADD8rr/ADD32rr ADD8ri/ADD32ri ADD8rr_DB/ADD32rr ADD8ri_DB/ADD32ri INC8r/INC32r DEC8r/DEC32r "
      "SHL8ri/SHL32ri"},
@@ -60,7 +61,7 @@ static const IdiomRow riscv_rows[] = {
     {IDIOM_OPPOSITE | IDIOM_COMMUTES, 0, "BEQ/BNE"},
     {IDIOM_OPPOSITE, 0, "BLT/BGE BLTU/BGEU"},
     {IDIOM_FOLDS, 1, "ANDI/LBU SEXT_B/LB"},
-    {IDIOM_FOLDS, 2, "SEXT_H/LH ZEXT_H_RV64/LHU"},
+    {IDIOM_FOLDS, 2, "SEXT_H/LH ZEXT_H_RV64/LHU ZEXT_H_RV32/LHU"},
     {IDIOM_FOLDS, 4, "ADDIW/LW"},
     {0},
 };
@@ -80,7 +81,7 @@ static const IdiomRow teaching_rows[] = {
 };
 
 typedef struct MachineIdioms {
-    const char *target;
+    const char *opcode; // one that tells the family, whatever a description calls its target
     const IdiomRow *rows;
     const char *zero_registers, *clearing, *promising, *narrow[3];
     uint32_t address_width;
@@ -88,19 +89,19 @@ typedef struct MachineIdioms {
 
 // On AArch64, SUBREG_TO_REG also widens a scalar to a vector of which only that lane is read.
 static const MachineIdioms machines[] = {
-    {.target = "x86-64",
+    {.opcode = "MOV32rr",
      .rows = x86_rows,
      .clearing = "sub_32bit sub_xmm sub_ymm",
      .promising = "sub_32bit sub_xmm sub_ymm",
      .narrow = {NULL, "sub_8bit", "sub_16bit"},
      .address_width = 5},
-    {.target = "aarch64",
+    {.opcode = "MOVi64imm",
      .rows = aarch64_rows,
      .zero_registers = "wzr xzr",
      .clearing = "sub_32 bsub hsub ssub dsub",
      .promising = "sub_32"},
-    {.target = "riscv64", .rows = riscv_rows, .zero_registers = "x0"},
-    {.target = TEACHING_TARGET, .rows = teaching_rows},
+    {.opcode = "C_ADDIW", .rows = riscv_rows, .zero_registers = "x0"},
+    {.opcode = "IF_COMPARE", .rows = teaching_rows},
 };
 
 // The number of the name at `*at`, or 0. Moves on to the next name.
@@ -134,7 +135,9 @@ void idioms_open(Idioms *idioms, const Target *target) {
                        .numbers_are_values = !strcmp(target->name, TEACHING_TARGET)};
     idioms->opcodes[OP_IMPLICIT_DEF].flags = IDIOM_UNDEFINED;
     array_each (const MachineIdioms, machine, machines) {
-        if (strcmp(machine->target, target->name) != 0)
+        const char *telling = machine->opcode;
+        uint32_t opcode = take_name(&target->opcode_names, &telling);
+        if (!opcode || !target->opcodes.items[opcode].known)
             continue;
         for (const IdiomRow *row = machine->rows; row->names; row++)
             add_row(idioms, target, row);
