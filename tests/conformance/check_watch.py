@@ -6,6 +6,7 @@ the same. Then llc-19 is watched on the inputs of three real -debug-only=regallo
 """
 
 import argparse
+import itertools
 import lzma
 import os
 import re
@@ -155,7 +156,7 @@ def judge(saved: Path, runs: Sequence[tuple[Code, Code]], counts: Counter[str]) 
             "ON h.register = s.register AND h.since = s.step "
             "WHERE kind = 'assign' AND rule != 'observed' ORDER BY step"))
         seen = set().union(*(compare_assignments(*run, assigned) for run in runs))
-        last = next((before for before, _ in reversed(runs) if virtuals_in(before)), {})
+        last: Code = next((before for before, _ in reversed(runs) if virtuals_in(before)), {})
         assert virtuals_in(last) <= seen, f"nothing shows where {virtuals_in(last) - seen} went"
         counts["registers"] += len(seen)
         counts.update(kind for (kind,) in trace.execute(
@@ -172,12 +173,15 @@ def judge(saved: Path, runs: Sequence[tuple[Code, Code]], counts: Counter[str]) 
 
 def check(case: Case) -> Outcome:
     outcome = Outcome()
-    llvm_ir = case.llvm_ir()
+    refused = Outcome(Counter({"programs that LLVM refuses": 1}))
+    try:
+        llvm_ir = case.llvm_ir()
+    except corpus.CommandFailed:  # as for variadic functions on AMDGPU, in 14
+        return refused
     llc = [f"llc-{case.version}", *LLC_FLAGS, *case.llc_flags, str(llvm_ir), "-o", "-"]
     alone = run_with({}, *llc, "-print-before=virtregrewriter", "-print-after=virtregrewriter")
     if alone.returncode:
-        outcome.counts["programs that llc refuses"] += 1
-        return outcome
+        return refused
     watched = run_with({"PASSWALK_WATCHER": "decisions"}, *llc, f"-load={WATCHER}")
     if watched.stdout != alone.stdout or "watched: ready" not in watched.stderr:
         outcome.problems.append(f"{' '.join(llc)}: the watcher changes the assembly, or is absent")
@@ -240,14 +244,15 @@ def main() -> bool:
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     labels = [f"LLVM {case.version} {case.target}" for case in chosen]
     inputs = sorted(DEBUG_LOGS.glob("*.ll"))
-    outcomes = [*corpus.in_parallel(check, chosen), *map(check_debug_log, inputs)]
+    outcomes = itertools.chain(corpus.in_parallel(check, chosen), map(check_debug_log, inputs))
+    failed = 0
     for label, outcome in zip(labels + ["debug logs"] * len(inputs), outcomes):
         totals[label] += outcome.counts
+        failed += len(outcome.problems)
         for problem in outcome.problems:
-            print(problem)
+            print(problem, flush=True)
     for label, counts in sorted(totals.items()):
         print(f"  {label}: {describe(counts)}")
-    failed = sum(len(outcome.problems) for outcome in outcomes)
     total = sum(totals.values(), Counter[str]())
     print(f"watch: {failed} failed; {describe(total)}")
     return bool(failed) or not total["registers"] or not inputs

@@ -3,7 +3,7 @@
 # kept in the folder $KEPT. llc's verifier gets the same input apart, so that it adds no dump.
 name=$(basename "$0")
 tool=$name-$VERSION
-kept=$KEPT/$name
+kept=${KEPT:?}/$name
 [ "$1" = --version ] && exec "$tool" --version
 # With no watcher in llc, the log has every dump in full.
 for argument; do
