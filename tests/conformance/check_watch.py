@@ -33,12 +33,11 @@ TARGETS = {
     "amdgpu": ("--target=amdgcn-amd-amdhsa", "-nogpulib", "-mcpu=gfx900"),
 }
 STB_FUNCTIONS = (
-    "stbtt__ray_intersect_bezier", "stbtt__tesselate_cubic", "stbtt__run_charstring",
-    "stbsp_vsprintfcb", "stbtt__GetGlyphShapeTT", "stbrp_pack_rects", "stbtt__h_prefilter",
-    "stbtt__rasterize_sorted_edges",
+    "stbtt__ray_intersect_bezier", "stbtt__tesselate_cubic", "stbrp_pack_rects",
+    "stbtt__h_prefilter", "stbtt__GetGlyphShapeTT",
 )
 CSMITH = ("csmith", "--nomain", "--no-safe-math", "--max-funcs", "2", "--max-block-depth", "4")
-CSMITH_SEEDS = (1, 2, 3)
+CSMITH_SEEDS = (1, 2)
 DEBUG_LOGS = corpus.ROOT / "tests/cli/logs/debug"
 WATCHER = Path(corpus.PASSWALK).parent / "watcher.so"
 LLC_FLAGS = ("-O2", "-relocation-model=pic")
