@@ -252,7 +252,7 @@ static void report_regions(Proof *proof) {
 
 // One try at a proof, which leaves its judgement in `proof`. False if it did not come to an end.
 static bool attempt(Proof *proof, uint64_t most_effort) {
-    enum { LEAST_PATIENCE = 2000000, PATIENCE_PER_ACTION = 100 };
+    enum { LEAST_PATIENCE = 1000000, PATIENCE_PER_ACTION = 10 };
     int64_t patience = LEAST_PATIENCE + (int64_t)PATIENCE_PER_ACTION *
                                             proof->listings.sides[SIDE_AFTER].actions.count;
     state_free(&proof->state);

@@ -42,7 +42,7 @@ static uint32_t number_results(Proof *proof, const Task *task) {
     }
     uint32_t first = names_find(&proof->results, key->bytes, key->length);
     if (first == NAME_ABSENT)
-        names_set(&proof->results, arena_copy(&proof->scratch, key->bytes, key->length),
+        names_set(&proof->results, arena_copy(&proof->result_keys, key->bytes, key->length),
                   key->length, own);
     return first == NAME_ABSENT ? own : first;
 }
@@ -213,12 +213,10 @@ static TaskMatch search_undone(Proof *proof, const CodeAction *work, TaskMatch *
 
 static TaskMatch search_done(Proof *proof, const CodeAction *work) {
     uint32_t distance = 0;
-    for (uint32_t index = proof->tasks.count; index-- > 0;) {
+    for (uint32_t index = proof->done_end; index-- > 0 && has_patience(proof, distance++);) {
         Task *task = &proof->tasks.items[index];
         if (!task->done || task->action->effect)
             continue;
-        if (!has_patience(proof, distance++))
-            break;
         TaskMatch found = try_task(proof, task, work);
         if (found.reading && !found.misreads)
             return found;
@@ -275,6 +273,7 @@ static void take(Proof *proof, const TaskMatch *found, const CodeAction *work) {
         proof->epoch = task->action->effect ? task->epoch + 1 : proof->epoch;
         task->blamed = found->misreads;
         task->done = true;
+        proof->done_end = MAXIMUM(proof->done_end, proof->next_task);
     }
     stage_masks(proof, SIDE_AFTER, work);
     commit(proof, SIDE_AFTER, work);
@@ -310,6 +309,7 @@ static void give_up(Proof *proof, const CodeAction *work) {
 
 const CodeAction *pair_work(Proof *proof, const CodeAction *work) {
     TaskMatch likeliest = {0}, found = {0};
+    arena_free(&proof->scratch);
     if (keeps_in_step(proof) && proof->next_task < proof->tasks.count &&
         !proof->tasks.items[proof->next_task].done)
         found = try_task(proof, &proof->tasks.items[proof->next_task], work);
@@ -349,7 +349,8 @@ void close_tasks(Proof *proof) {
                    quote(proof, SIDE_BEFORE, original), block);
     }
     proof->tasks.count = proof->runs.count = proof->tokens.count = 0;
-    proof->next_task = proof->epoch = proof->effects = 0;
+    proof->next_task = proof->done_end = proof->epoch = proof->effects = 0;
     names_free(&proof->results);
+    arena_free(&proof->result_keys);
     arena_free(&proof->scratch);
 }

@@ -101,9 +101,9 @@ typedef struct Proof {
     VECTOR(Task) tasks;
     VECTOR(TokenRun) runs;
     Numbers tokens;
-    uint32_t next_task, epoch, effects;
-    NameTable results; // see number_results()
-    Arena scratch;
+    uint32_t next_task, done_end, epoch, effects; // no task is done from `done_end` on
+    NameTable results;                            // see number_results()
+    Arena result_keys, scratch;                   // the latter lasts while one action is paired
     Text key;
 
     // expressions.c

@@ -268,10 +268,9 @@ static bool find_constant(Lister *lister, CodeAction *action) {
             if (!(operand->flags & (IS_DEF | IS_IMPLICIT)))
                 add_operand_key(key, operand->flags & IS_UNDEF ? &(Operand){0} : operand);
     }
-    // The later version need not say again that the memory never changes.
+    // It is enough for one load in the earlier version to say that the memory never changes.
     if (action->loads &&
-        (lister->side == SIDE_BEFORE ||
-         names_find(&listings->constant_keys, key->bytes, key->length) == NAME_ABSENT))
+        names_find(&listings->constant_keys, key->bytes, key->length) == NAME_ABSENT)
         return false;
     action->bytes = load.bytes;
     ListedConstant constant = {.source = action->source, .is_new = lister->side == SIDE_AFTER};

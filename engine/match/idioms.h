@@ -5,17 +5,18 @@
 #include "engine/target/target.h"
 
 typedef enum IdiomFlag {
-    IDIOM_MOVE = 1 << 0,      // a real instruction that only copies a register
-    IDIOM_SWAP = 1 << 1,      // exchanges its two results' registers
-    IDIOM_XOR = 1 << 2,       // three of them can swap two registers
-    IDIOM_LOAD = 1 << 3,      // a plain load of `number` bytes
-    IDIOM_STORE = 1 << 4,     // a plain store of as many
-    IDIOM_INTEGER = 1 << 5,   // writes its immediate, or `number` if it has none
-    IDIOM_UNSIGNED = 1 << 6,  // that immediate has 32 bits, and zeros above them
-    IDIOM_COMMUTES = 1 << 7,  // its two inputs may change places, as it becomes its `partner`
-    IDIOM_OPPOSITE = 1 << 8,  // its `partner` branches just when it does not
-    IDIOM_PARITY = 1 << 9,    // so does itself, with the low bit of its immediate flipped
-    IDIOM_NARROW = 1 << 10,   // its `partner` gives its result in the low `number` bytes
+    IDIOM_MOVE = 1 << 0,     // a real instruction that only copies a register
+    IDIOM_SWAP = 1 << 1,     // exchanges its two results' registers
+    IDIOM_XOR = 1 << 2,      // three of them can swap two registers
+    IDIOM_LOAD = 1 << 3,     // a plain load of `number` bytes
+    IDIOM_STORE = 1 << 4,    // a plain store of as many
+    IDIOM_INTEGER = 1 << 5,  // writes its immediate, or `number` if it has none
+    IDIOM_UNSIGNED = 1 << 6, // that immediate has 32 bits, and zeros above them
+    IDIOM_COMMUTES = 1 << 7, // its two inputs may change places, as it becomes its `partner`
+    IDIOM_OPPOSITE = 1 << 8, // its `partner` branches just when it does not
+    IDIOM_PARITY = 1 << 9,   // so does itself, with the low bit of its immediate flipped
+    IDIOM_NARROW =
+        1 << 10, // its `partner` gives its result in the low `number` bytes; with 0, whole
     IDIOM_COMPARES = 1 << 11, // the teaching machine's `if a < b`
     IDIOM_UNDEFINED = 1 << 12,
     IDIOM_ARGUMENT = 1 << 13, // fetches an argument, which never changes

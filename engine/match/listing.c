@@ -225,6 +225,10 @@ void listings_open(Listings *listings, Function *before, Function *after) {
         vector_reserve(&listing->actions, 2 * lister.function->entries.count);
         each_block (block, lister.function)
             list_block(&lister, listing, block);
+        // A load may come before the one that shows its memory to be constant.
+        vector_each (CodeAction, action, &listing->actions)
+            if (action->kind == ACTION_WORK && action->loads && lister.side == SIDE_BEFORE)
+                classify(&lister, action);
     }
     free(lister.spare);
     vector_free(&lister.unfolded);

@@ -21,9 +21,16 @@ static bool read_version(const Replay *replay, const DumpPlace *place, Dump *dum
     Function *code = dump->code;
     bits_copy(&code->reserved, &replay->function->reserved);
     each_entry (entry, code)
-        if (lacks_names(code, entry, "what it does", obstacle))
+        if (lacks_opcode(code, entry, "what it does", obstacle))
             return false;
     return true;
+}
+
+static bool lacks_any_name(const Function *code, Text *obstacle) {
+    each_entry (entry, code)
+        if (lacks_names(code, entry, "what it does", obstacle))
+            return true;
+    return false;
 }
 
 // The log does not give the processor's features, but LLVM marks no reserved register renamable.
@@ -67,6 +74,9 @@ static void compare_versions(Function *before, Function *after, Fault *fault, Te
     release_renamable(before, after);
     Judgement judgement = check(before, after);
     const Finding *first = judgement.findings.count ? judgement.findings.items : NULL;
+    // A mask that is not described preserves at least what the log lists, which may do for a proof.
+    if (first && (lacks_any_name(before, obstacle) || lacks_any_name(after, obstacle)))
+        first = NULL;
     const char *reason = first ? excuse(before, after, first) : NULL;
     if (reason) {
         text_format(obstacle, "%s, ", reason);
