@@ -19,6 +19,8 @@ CSMITH_BYTES = range(12_000, 60_000)
 AFTER_REWRITER = "-stop-after=virtregrewriter"
 CSMITH_SECONDS = 1
 UNLINKED = ("riscv32",)
+# llc's own build of these fails its verifier, after if-conversion. They must still run right.
+FAILS_LLVMS_VERIFIER = ("csmith117-thumb2",)
 SECONDS_BEFORE_HUNG = 30
 
 
@@ -162,7 +164,8 @@ def allocate(build: Build, flags: Sequence[str], folder: Path) -> Path:
 
 def finish(build: Build, allocated: Path) -> Path:
     """The program, beside the MIR; or only its object file, if it cannot be linked."""
-    flags = ["-start-after=virtregrewriter", "-verify-machineinstrs"]
+    flags = ["-start-after=virtregrewriter"]
+    flags += [] if build.name in FAILS_LLVMS_VERIFIER else ["-verify-machineinstrs"]
     # Older versions take code with no virtual registers for SSA, and may then make new ones.
     flags += ["-disable-postra-machine-licm"] if build.llvm < 22 else []
     output = allocated.with_suffix(".o")
