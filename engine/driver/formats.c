@@ -142,6 +142,10 @@ static bool module_load_named_target(Module *module, Error *error) {
     InputOptions *options = &module->options;
     const char *name = options->target, *description = options->description;
     options->description = NULL;
+    if ((module->target = options->machine)) {
+        options->target = module->target->name;
+        return true;
+    }
     if (!name)
         return true;
     options->target = name = arena_string(&module->arena, name, strlen(name));

@@ -12,7 +12,7 @@ void module_free(Module *module) {
         return;
     if (module->close)
         module->close(module);
-    if (module->target)
+    if (module->target && !module->options.machine)
         target_free(module->target);
     vector_free(&module->functions);
     text_free(&module->text);

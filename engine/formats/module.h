@@ -21,6 +21,7 @@ typedef struct InputOptions {
     const char *format;      // --format: a Format's name; NULL to go by extension or content
     const char *target;      // --target: a built-in name or a description's path
     const char *description; // the text of that description, so that no file is read; or NULL
+    Target *machine;         // another module's, to use instead; it must outlive this one
     const char *function;    // -f: no other function will be read, which may save time
     LaneTracking lanes;      // --lanes
     uint32_t register_count; // -k: the size of the teaching machine; 0 for what the file says
@@ -55,6 +56,8 @@ typedef struct Module {
     const char *introduction;
     const char *remarks; // the rest of that comment, from its first line to start with @; or NULL
     VECTOR(const char *) arguments; // what the file suggests running it with; in the arena
+
+    bool any_register_count; // neither a textbook file nor -k says how many there are
 
     Symbols symbols;          // filled in for reading, or to find a function
     Text debug_text;          // if `text` was stripped of debug information: as it was before

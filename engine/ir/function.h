@@ -252,6 +252,7 @@ struct Function {
     Blocks blocks;            // by id, removed ones too; each_block gives layout order
     VECTOR(VirtualRegister) virtuals;
     VECTOR(SpillSlot) spill_slots;
+    VECTOR(SpillSlot) stack_objects; // that the input's own frame lists; in the arena
     VECTOR(JumpTable) jump_tables;
     uint32_t next_block_number, next_register_number, next_stack_number;
     NameTable register_names, block_names; // those in use, if the syntax has a Naming

@@ -44,6 +44,15 @@ static const char *slot_name(Lister *lister, const Operand *operand) {
     return text_keep(&name, &lister->listings->arena);
 }
 
+// They are nearly always listed by number.
+static const SpillSlot *find_stack_object(const Function *function, unsigned long number) {
+    uint32_t count = function->stack_objects.count;
+    for (uint32_t step = 0; step < count; step++)
+        if (function->stack_objects.items[(number + step) % count].number == number)
+            return &function->stack_objects.items[(number + step) % count];
+    return NULL;
+}
+
 // A stack object that the earlier version names is memory like any other.
 static void list_slot(Lister *lister, Operand *operand, const char *name) {
     Listings *listings = lister->listings;
@@ -56,8 +65,9 @@ static void list_slot(Lister *lister, Operand *operand, const char *name) {
         names_set(&lister->slots, name, length, number);
     }
     if (number == listings->slots.count) {
-        const SpillSlot *slot =
-            operand->kind == OPERAND_STACK ? &function->spill_slots.items[operand->number] : NULL;
+        const SpillSlot *slot = operand->kind == OPERAND_STACK
+                                    ? &function->spill_slots.items[operand->number]
+                                    : find_stack_object(function, strtoul(digits, NULL, 10));
         vector_push(&listings->slots,
                     (ListedSlot){name, slot ? slot->size : 0, slot ? slot->alignment : 0});
     }

@@ -1,6 +1,6 @@
 """Measures passwalk beside llc-22 and prints each ratio with its target.
 
-    bench.py MEASURE_PROGRAM [passes] [recording] [growth] [picking] [watching]
+    bench.py MEASURE_PROGRAM [passes] [recording] [growth] [picking] [watching] [checking]
 
 Times are CPU seconds, and each is the best of several rounds.
 """
@@ -159,12 +159,25 @@ def bench_watching() -> None:
         report_times(what, command_time([PASSWALK, "--llvm", path, *options]), plain, target)
 
 
+def bench_checking() -> None:
+    """Both read the same MIR, and passwalk llc's result too."""
+    build = interpreter(LARGE_CASES)
+    before, after = (str(build.mir(f"-stop-after={name}"))
+                     for name in ("machine-scheduler", "virtregrewriter"))
+    allocating = ["llc-22", *LLC_FLAGS, "-start-after=machine-scheduler",
+                  "-stop-after=virtregrewriter", before, "-o", "/dev/null"]
+    report_times("--check on the large function, to llc",
+                 command_time([PASSWALK, before, "--check", after], ROUNDS),
+                 command_time(allocating, ROUNDS), 1)
+
+
 BENCHES: dict[str, Callable[[], None]] = {
     "passes": bench_passes,
     "recording": bench_recording,
     "growth": bench_growth,
     "picking": bench_picking,
     "watching": bench_watching,
+    "checking": bench_checking,
 }
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import shutil
 from program import ROOT, ProgramTest, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BATCH_OPTIONS = {"-c", "-o", "--emit", "--run"}
+BATCH_OPTIONS = {"-c", "-o", "--emit", "--run", "--check"}
 GCD = "func gcd(a, b):\nloop: if b == 0 goto done\nt = a % b\na = b\nb = t\ngoto loop\n" \
       "done: return a\n"
 PROBLEMS = {".graph": "a - b", ".intervals": "A 1 4", ".col": "p edge 2 1\ne 1 2"}
@@ -49,6 +49,10 @@ class Manual(ProgramTest):
         for page, words in lines:
             with self.subTest(page=page, words=words):
                 self.provide(words[0])
+                if "--check" in words and words[-1].endswith(".tac"):
+                    self.write("$r1 = $r1 * $r1\nreturn $r1\n", words[-1])
+                elif "--check" in words:
+                    self.provide(words[-1])
                 more = [] if BATCH_OPTIONS & set(words) else ["-c", "goto end"]
                 result = run(*words, *more, cwd=self.folder)
                 self.assertEqual(result.returncode, 0, result.stderr)

@@ -1,6 +1,7 @@
 #include "tui/app/batch.h"
 
 #include "engine/base/utf8.h"
+#include "engine/driver/answer.h"
 #include "engine/driver/execute.h"
 #include "engine/formats/mir/unrecorded.h"
 #include "engine/ir/overrides.h"
@@ -128,6 +129,49 @@ bool batch_emit(const Options *options, Error *error) {
     done = done && (options->input.function || log_succeeded(module, error));
     // Last, since reading a function may add to them.
     batch_report("passwalk: ", text_string(&module->notices));
+    module_free(module);
+    return done;
+}
+
+// A function that cannot be read hides none of the later ones.
+static bool check_functions(const AllocatedAnswer *answer, uint32_t first, uint32_t end,
+                            Verdict *worst, Error *error) {
+    bool done = true;
+    for (uint32_t index = first; index < end && !ferror(stdout); index++) {
+        CheckedFunction checked;
+        Error failure = {0};
+        OWNED Text text = {0};
+        if (answer_check(answer, index, NULL, &checked, &failure)) {
+            print_checked_function(&text, &checked);
+            write_output(&text, isatty(STDOUT_FILENO));
+            if (*worst != VERDICT_WRONG && checked.judgement.verdict != VERDICT_PROVED)
+                *worst = checked.judgement.verdict;
+        } else {
+            if (!done)
+                batch_report_error(error);
+            done = false;
+            *error = failure;
+        }
+        checked_function_free(&checked);
+    }
+    return done;
+}
+
+bool batch_check(const Options *options, Verdict *worst, Error *error) {
+    Module *module = input_open(options->file, &options->input, NULL, error);
+    AllocatedAnswer answer;
+    if (!module || !answer_open(&answer, module, options->answer, error)) {
+        module_free(module);
+        return false;
+    }
+    const char *only = options->input.function;
+    uint32_t first = 0;
+    bool done =
+        (!only || module_find_function(module, only, &first, error)) &&
+        check_functions(&answer, first, only ? first + 1 : module->functions.count, worst, error);
+    batch_report("passwalk: ", text_string(&answer.problem->notices));
+    batch_report("passwalk: ", text_string(&answer.code->notices));
+    answer_free(&answer);
     module_free(module);
     return done;
 }

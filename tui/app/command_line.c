@@ -74,8 +74,9 @@ static bool check_export_choices(const Options *options, Error *error) {
 static bool check_saved_trace(const Options *options, Error *error) {
     if (!options->file || !is_saved_trace(options->file, options->input.format))
         return true;
-    if (options->emitter || options->run)
-        return fail_usage(error, "--emit and --run take source; for a saved trace, use -o or -c");
+    if (options->emitter || options->run || options->answer)
+        return fail_usage(error,
+                          "--check, --emit and --run take source; for a saved trace, use -o or -c");
     return !options->reshapes ||
            fail_usage(error, "a saved trace keeps its own options; `try` runs it with others");
 }
@@ -112,8 +113,11 @@ bool command_line_read(Options *options, int count, char **arguments, Error *err
                                  "what it prints, use > FILE");
     if (options->run && (options->emitter || options->commands.count || options->outputs.count))
         return fail_usage(error, "--run cannot go with --emit, -c or -o; -c has a `run` command");
-    if (!options->file &&
-        (options->run || options->emitter || options->outputs.count || options->input.function))
+    if (options->answer &&
+        (options->run || options->emitter || options->commands.count || options->outputs.count))
+        return fail_usage(error, "--check cannot go with --emit, --run, -c or -o");
+    if (!options->file && (options->run || options->answer || options->emitter ||
+                           options->outputs.count || options->input.function))
         return fail_usage(error, "give a file to read; `-c 'show samples'` lists the samples");
     return check_saved_trace(options, error) && check_export_choices(options, error) &&
            ((options->file && format_may_be_log(options->file, &options->input)) ||

@@ -11,7 +11,7 @@
 #include <signal.h>
 #include <string.h>
 
-enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
+enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2, EXIT_WRONG = 1, EXIT_UNDECIDED = 3 };
 
 void memory_exhausted(void) {
     terminal_abandon();
@@ -19,11 +19,13 @@ void memory_exhausted(void) {
     _Exit(EXIT_BAD_INPUT);
 }
 
-static bool run(const Options *options, Error *error) {
+static bool run(const Options *options, Verdict *verdict, Error *error) {
     if (options->help)
         usage_print(stdout);
     else if (options->version)
         puts("passwalk " PASSWALK_VERSION);
+    else if (options->answer)
+        return batch_check(options, verdict, error);
     else if (options->run)
         return batch_interpret(options, error);
     else if (options->emitter)
@@ -52,9 +54,15 @@ int main(int count, char **arguments) {
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing}, NULL);
     Options options;
     Error error = {0};
-    bool done = command_line_read(&options, count, arguments, &error) && run(&options, &error);
+    Verdict verdict = VERDICT_PROVED;
+    bool done =
+        command_line_read(&options, count, arguments, &error) && run(&options, &verdict, &error);
     if (done && (fflush(stdout) || ferror(stdout)))
         done = fail(&error, "cannot write the output: %s", strerror(errno));
     options_free(&options);
-    return done ? EXIT_SUCCESS : report_failure(&error);
+    if (!done)
+        return report_failure(&error);
+    return verdict == VERDICT_WRONG       ? EXIT_WRONG
+           : verdict == VERDICT_UNDECIDED ? EXIT_UNDECIDED
+                                          : EXIT_SUCCESS;
 }

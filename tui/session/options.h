@@ -24,6 +24,7 @@ typedef struct Options {
     Strings commands, outputs, arguments, clang_flags, llc_flags, overrides;
     ExportChoices choices;
     uint32_t width;
+    const char *answer; // --check
     bool run, help, version;
     bool reshapes; // one was given that bears on what is recorded
 } Options;

@@ -30,6 +30,10 @@ bool machine_read(Machine *machine, const Operand *operand, ValueKind kind, Valu
         [MADE_UNDEFINED] = "it is undef, which may only be copied",
     };
     *value = machine_fetch(machine, operand);
+    const Execution *execution = machine->execution;
+    bool is_value = value->kind != VALUE_NOTHING && value->kind != VALUE_CALLERS;
+    if (execution->read)
+        execution->read(execution->context, machine->frame->at, is_value ? &value->number : NULL);
     if (value->kind == VALUE_NOTHING)
         return machine_fail(machine, "{r} holds nothing: {}", operand->reg,
                             absences[value->number]);

@@ -26,6 +26,8 @@ typedef struct Execution {
     // which is 0 for .tac's M, SPILL_REGION for the frame's slots, and else 1 + one of Bril's.
     void (*touch)(void *context, const Function *function, const Instruction *access,
                   uint32_t region, int64_t cell);
+    // Hears of each value that is used, not merely copied; NULL for nothing. It may be NULL too.
+    void (*read)(void *context, const Instruction *reader, const int64_t *value);
     void *context;
     const Progress *progress; // may be NULL
 

@@ -179,6 +179,10 @@ static void read_frame(DocumentReader *document, yaml_node_t *root) {
     each_yaml_item(object, document, member(document, root, "stack")) {
         frame.variable_sized |= !strcmp(field(document, object, "type"), "variable-sized");
         frame.alignment = MAXIMUM(frame.alignment, number_field(document, object, "alignment"));
+        vector_push_in(&function->arena, &function->stack_objects,
+                       (SpillSlot){number_field(document, object, "id"),
+                                   number_field(document, object, "size"),
+                                   number_field(document, object, "alignment")});
         function->next_stack_number =
             MAXIMUM(function->next_stack_number, number_field(document, object, "id") + 1);
     }

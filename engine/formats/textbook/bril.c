@@ -2,6 +2,7 @@
 #include "engine/formats/textbook/bril.h"
 
 #include "engine/check/interpreter/values.h"
+#include "engine/formats/textbook/tac_reader.h"
 
 #include <math.h>
 #include <string.h>
@@ -75,6 +76,12 @@ static const Op ops[] = {
     {"speculate", BRIL_SPECULATE, NO_RESULT, 0, 0},
     {"commit", BRIL_COMMIT, NO_RESULT, 0, 0},
     {"guard", BRIL_GUARD, NO_RESULT, 1, 1},
+
+    // Bril lacks these, which allocated code needs.
+    VALUE_OP("param", DO_PARAMETER, 0),
+    VALUE_OP("reload", DO_RELOAD, 1),
+    {"spill", DO_SPILL, NO_RESULT, 2, 0},
+    {"push", DO_PUSH, NO_RESULT, 1, 0},
 };
 
 const char *bril_op_name(uint32_t operation) {
@@ -186,6 +193,47 @@ static void add_terms(Program *program, const BrilInstruction *instruction, Stat
             program_add_term(program, &statement->terms, *term);
 }
 
+// A name that starts with a dollar is a register or a slot of the machine.
+static bool find_place(Term *term, bool is_slot, Error *error) {
+    bool named = term->kind == TERM_NAME && term->text && *term->text == '$';
+    if (is_slot != (named && string_starts_with(term->text, SLOT_PREFIX)))
+        return fail_at(error, term->location,
+                       "a slot, such as $stack.0, is the last argument of spill and of reload, and "
+                       "of nothing else");
+    if (!named)
+        return true;
+    term->kind = is_slot ? TERM_SLOT : TERM_REGISTER;
+    return !is_slot || read_stack_number(term) ||
+           fail_at(error, term->location, NO_SUCH_SLOT, term->text);
+}
+
+static bool find_places(Statement *statement, Error *error) {
+    uint32_t operation = statement->operation;
+    bool has_slot = operation == DO_SPILL || operation == DO_RELOAD;
+    vector_each (Term, term, &statement->terms) {
+        if (term->kind == TERM_PUSHED && (term != statement->terms.items + (operation == DO_CALL) ||
+                                          (operation != DO_CALL && operation != DO_PRINT)))
+            return fail_at(error, statement->location,
+                           "'...' can only be the first argument of a call or a print");
+        if (!find_place(term, has_slot && term == &vector_last(&statement->terms), error))
+            return false;
+    }
+    return find_place(&statement->result, false, error);
+}
+
+static bool add_parameter_number(Program *program, const BrilInstruction *instruction,
+                                 Statement *statement, Error *error) {
+    const Routine *routine = &vector_last(&program->routines);
+    Term number = instruction->value;
+    Value value;
+    if (number.kind != TERM_NUMBER || !parse_value(number.text, "int", &value) ||
+        value.number < 1 || value.number > routine->parameters.count)
+        return fail_at(error, instruction->op.location, "%s has no such parameter", routine->name);
+    number.number = value.number;
+    program_add_term(program, &statement->terms, number);
+    return true;
+}
+
 bool bril_add_instruction(Program *program, const BrilInstruction *instruction, Error *error) {
     const Op *op = ops;
     while (op < ops + COUNT_OF(ops) && strcmp(op->name, instruction->op.text) != 0)
@@ -202,6 +250,9 @@ bool bril_add_instruction(Program *program, const BrilInstruction *instruction, 
     if (op->operation == DO_INTEGER) {
         if (!add_constant(program, instruction, &statement, error))
             return false;
+    } else if (op->operation == DO_PARAMETER) {
+        if (!add_parameter_number(program, instruction, &statement, error))
+            return false;
     } else if (!strcmp(op->name, "get")) {
         program_add_term(program, &statement.terms, shadow_of(program, instruction->dest));
     } else if (!strcmp(op->name, "set")) {
@@ -210,6 +261,8 @@ bool bril_add_instruction(Program *program, const BrilInstruction *instruction, 
     } else {
         add_terms(program, instruction, &statement);
     }
+    if (!find_places(&statement, error))
+        return false;
     program_add_statement(program, &statement);
     return true;
 }
@@ -248,8 +301,12 @@ static bool check_shadows(const Routine *routine, Error *error) {
 }
 
 bool bril_finish(Program *program, Error *error) {
-    vector_each (Routine, routine, &program->routines)
+    vector_each (Routine, routine, &program->routines) {
+        vector_each (Term, parameter, &routine->parameters)
+            if (!find_place(parameter, false, error))
+                return false;
         if (!check_shadows(routine, error) || !lower_speculation(program, routine, error))
             return false;
+    }
     return program_finish(program, error);
 }

@@ -9,14 +9,6 @@
 
 static const char *op_name(const Instruction *instruction, uint32_t operation) {
     switch (operation) {
-    case DO_PARAMETER:
-        return "param";
-    case DO_PUSH:
-        return "push";
-    case DO_SPILL:
-        return "spill";
-    case DO_RELOAD:
-        return "reload";
     case OP_IMPLICIT_DEF:
         return "undef";
     case OP_KILL:

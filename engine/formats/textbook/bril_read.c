@@ -63,7 +63,7 @@ static Term parse_literal(Scanner *scanner) {
     return scanner_take(scanner, TERM_NUMBER, length);
 }
 
-// operands = {NAME | "@" NAME | LABEL}
+// operands = {NAME | "@" NAME | LABEL | "..."}
 static void parse_operands(Scanner *scanner, BrilInstruction *instruction) {
     Program *program = scanner->program;
     for (Scanner before = *scanner; !scanner->failed; before = *scanner) {
@@ -71,6 +71,9 @@ static void parse_operands(Scanner *scanner, BrilInstruction *instruction) {
         if (scanner_accept(scanner, "@"))
             program_add_term(program, &instruction->funcs,
                              parse_word(scanner, TERM_FUNCTION, "a function's name"));
+        else if (scanner_accept(scanner, "..."))
+            program_add_term(program, &instruction->args,
+                             (Term){.kind = TERM_PUSHED, .text = "..."});
         else if (*at == '.')
             program_add_term(program, &instruction->labels,
                              parse_word(scanner, TERM_LABEL, "a label"));
@@ -87,7 +90,7 @@ static void parse_operands(Scanner *scanner, BrilInstruction *instruction) {
     }
 }
 
-// instruction = [NAME [":" type] "="] ("const" literal | NAME operands) ";"
+// instruction = [NAME [":" type] "="] (("const" | "param") literal | NAME operands) ";"
 static void parse_instruction(Scanner *scanner) {
     BrilInstruction instruction = {.location = scanner_location(scanner)};
     instruction.op = parse_word(scanner, TERM_NAME, "an instruction, a label or '}'");
@@ -99,7 +102,7 @@ static void parse_instruction(Scanner *scanner) {
         scanner_expect(scanner, "=");
         instruction.op = parse_word(scanner, TERM_NAME, "an operation");
     }
-    if (!strcmp(instruction.op.text, "const"))
+    if (words_contain("const param", instruction.op.text))
         instruction.value = parse_literal(scanner);
     else
         parse_operands(scanner, &instruction);
@@ -153,7 +156,7 @@ bool bril_open(Module *module, const char *path, const Progress *progress, Error
     // Directives stand in comments, so that Bril's own tools still read the file.
     if (!program_read_comments(program, error))
         return false;
-    Scanner scanner = scanner_start(program, "_%.", true, error);
+    Scanner scanner = scanner_start(program, "_%.$", true, error);
     while (scanner_continues(&scanner, progress))
         parse_function(&scanner);
     return !scanner.failed && bril_finish(program, error);

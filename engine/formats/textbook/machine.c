@@ -195,7 +195,33 @@ static bool choose_callee_saved(RegisterFile *file) {
     return true;
 }
 
+// An answer has its problem's machine, whatever its own directives say.
+static bool use_given_machine(Program *program, Error *error) {
+    const Target *target = program->module->target;
+    if (strcmp(target->name, TEACHING_TARGET) != 0)
+        return fail_at(error, (Location){.file = program->module->file},
+                       "this is for the teaching machine, and the problem is not");
+    RegisterFile file = {.program = program, .error = error};
+    for (uint32_t number = 1; number < target->registers.count; number++)
+        add_name(&file, target->registers.items[number].name);
+    bool good = find_named(&file);
+    vector_each (Term *, term, &file.named)
+        good = good && (((*term)->number = number_of(&file, (*term)->text)) ||
+                        fail_at(error, (*term)->location,
+                                "there is no %s: the problem's machine has %u registers",
+                                (*term)->text, file.machine.names.count));
+    vector_free(&file.machine.names);
+    names_free(&file.numbers);
+    vector_free(&file.named);
+    return good;
+}
+
 bool build_machine(Program *program, Error *error) {
+    Module *module = program->module;
+    if (module->options.machine)
+        return use_given_machine(program, error);
+    module->any_register_count =
+        !module->options.register_count && !program->register_count && !program->dialect->registers;
     RegisterFile file = {
         .program = program, .machine.two_address = program->dialect->two_address, .error = error};
     bool good = add_listed(&file);

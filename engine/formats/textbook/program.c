@@ -113,7 +113,7 @@ static bool read_function(Module *module, uint32_t index, Function **function, E
 
 bool program_finish(Program *program, Error *error) {
     Module *module = program->module;
-    if (module->target)
+    if (module->target && !module->options.machine)
         return fail_usage(error, "%s is for the teaching machine, so --target does not apply",
                           module->file);
     module->source = program;

@@ -5,6 +5,10 @@
 #include "engine/formats/textbook/scanner.h"
 
 #define SLOT_PREFIX "$stack."
+#define NO_SUCH_SLOT "there is no %s: the slots are $stack.0, $stack.1 and so on"
+
+// Fills in the number of a term that starts with SLOT_PREFIX. False if it has none.
+bool read_stack_number(Term *slot);
 
 // Operations that last only until their routine has been read.
 enum {

@@ -54,13 +54,18 @@ bool tac_at_slot(Scanner *scanner) {
 Term tac_parse_slot(Scanner *scanner) {
     Term term = scanner_take(scanner, TERM_SLOT, 1 + scanner_word_length(scanner, scanner->at + 1));
     const char *digits = term.text + strlen(SLOT_PREFIX);
-    char *end;
-    term.number = strtoll(digits, &end, 10);
-    if (*end || end == digits || (*digits == '0' && digits[1]) || term.number > MOST_INSTRUCTIONS)
-        scanner_fail(scanner, term.location,
-                     "there is no %s: the slots are $stack.0, $stack.1 and so on", term.text);
+    if (!read_stack_number(&term))
+        scanner_fail(scanner, term.location, NO_SUCH_SLOT, term.text);
     term.text = arena_format(&scanner->program->module->arena, SLOT_PREFIX "%s", digits);
     return term;
+}
+
+bool read_stack_number(Term *slot) {
+    const char *digits = slot->text + strlen(SLOT_PREFIX);
+    char *end;
+    slot->number = strtoll(digits, &end, 10);
+    return *digits >= '0' && *digits <= '9' && !*end && (*digits != '0' || !digits[1]) &&
+           slot->number <= MOST_INSTRUCTIONS;
 }
 
 bool tac_at_number(const Scanner *scanner) {

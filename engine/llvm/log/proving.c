@@ -19,6 +19,9 @@ static bool read_version(const Replay *replay, const DumpPlace *place, Dump *dum
         return false;
     }
     Function *code = dump->code;
+    vector_each (const FrameObject, object, &dump->objects)
+        vector_push_in(&code->arena, &code->stack_objects,
+                       (SpillSlot){code->stack_objects.count, object->size, object->alignment});
     bits_copy(&code->reserved, &replay->function->reserved);
     each_entry (entry, code)
         if (lacks_opcode(code, entry, "what it does", obstacle))
