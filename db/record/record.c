@@ -262,8 +262,6 @@ Database *record_function(Function *function, const Recording *recording, Error 
     text_add(&notices, recording->notices ? recording->notices : "");
     recorder.remarks = recording->remarks;
     record_input(&recorder);
-    if (recording->source)
-        record_source(&recorder, recording->source);
     function_observe(function, &(Observer){&recorder, begin_pass, record_step});
     bool passed = pipeline_run(function, recording->options, recording->progress, &notices, error);
     function_observe(function, NULL);
@@ -272,6 +270,8 @@ Database *record_function(Function *function, const Recording *recording, Error 
         wanted = fail_past_limit(&recorder, error);
     if (wanted) {
         end_pass(&recorder);
+        if (recording->source)
+            record_source(&recorder, recording->source);
         record_last_remark(&recorder, &notices);
         record_heading(&recorder, recording, &notices, passed ? NULL : error);
     }

@@ -11,7 +11,7 @@ typedef struct Recording {
     const PassOptions *options;
     const char *introduction, *notices;  // the input's; either may be NULL
     const char *remarks;                 // see remarks.c; may be NULL
-    const SourceMap *source;             // may be NULL
+    SourceMap *source;                   // may be NULL
     const Progress *progress;            // may be NULL
     uint32_t most_steps, most_megabytes; // 0 for the limits above
 } Recording;

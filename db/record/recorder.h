@@ -119,4 +119,4 @@ void record_frequencies(Recorder *recorder);
 // Ends every version at the current step, writes the order of the entries, and frees them all.
 void record_last_versions(Recorder *recorder);
 
-void record_source(Recorder *recorder, const SourceMap *map);
+void record_source(Recorder *recorder, SourceMap *map);

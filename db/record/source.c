@@ -1,8 +1,9 @@
-// What debug information says of the input, so that the trace needs no source file.
+// What debug information says of the code, so that the trace needs no source file.
 #include "db/record/recorder.h"
 
-void record_source(Recorder *recorder, const SourceMap *map) {
+void record_source(Recorder *recorder, SourceMap *map) {
     Database *database = recorder->database;
+    source_map_quote(map);
     for (uint32_t id = 1; id <= map->lines.count; id++) {
         const SourceLine *line = &map->lines.items[id - 1];
         database_insert(database, TABLE_SOURCES,

@@ -22,3 +22,12 @@ typedef struct KnownFigures {
 // Takes in a pass that has run to its end. The `first` is the one that made the input.
 void known_figures_add(KnownFigures *known, const char *pass, bool observed, bool first);
 KnownFigures known_figures(const Function *function);
+
+typedef struct FunctionFigures {
+    Statistics totals;
+    KnownFigures known;
+} FunctionFigures;
+
+static inline FunctionFigures function_figures(Function *function) {
+    return (FunctionFigures){function_statistics(function), known_figures(function)};
+}

@@ -1,3 +1,4 @@
+#define _GNU_SOURCE
 #include "engine/base/process.h"
 
 #include <errno.h>
@@ -9,9 +10,8 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
-
-extern char **environ;
 
 enum { STREAM_COUNT = 3, MILLISECONDS_BETWEEN_REPORTS = 40, MILLISECONDS_TO_TIDY_UP = 200 };
 
@@ -80,6 +80,10 @@ static int spawn(Process *process, const Streams *streams, const sigset_t *usual
         posix_spawn_file_actions_adddup2(&actions, streams->theirs[stream], stream);
     if (process->message_file)
         posix_spawn_file_actions_adddup2(&actions, process->message_file, STDERR_FILENO);
+    // It is looked for from here, since that folder may hold anything.
+    OWNED Text program = program_path(process->arguments.items[0]);
+    if (process->directory)
+        posix_spawn_file_actions_addchdir_np(&actions, process->directory);
     vector_push(&process->arguments, NULL);
     process->arguments.count--;
     char *const *arguments = (char *const *)process->arguments.items;
@@ -89,8 +93,13 @@ static int spawn(Process *process, const Streams *streams, const sigset_t *usual
     for (char **setting = environ; *setting; setting++)
         vector_push(&settings, *setting);
     vector_push(&settings, NULL);
-    int problem = posix_spawnp(child, arguments[0], &actions, &attributes, arguments,
-                               (char *const *)settings.items);
+    // clang finds its headers from the name that it is run by.
+    const char *name = process->arguments.items[0];
+    if (process->directory)
+        process->arguments.items[0] = text_string(&program);
+    int problem = posix_spawn(child, text_string(&program), &actions, &attributes, arguments,
+                              (char *const *)settings.items);
+    process->arguments.items[0] = name;
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return problem;
@@ -166,7 +175,22 @@ static void end_child(pid_t child) {
         continue;
 }
 
-static bool should_go_on(pid_t child, const char *activity, const Progress *progress) {
+double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+void add_time_since(Text *text, double started) {
+    if (seconds_now() - started >= 2)
+        text_format(text, " for %d s", (int)(seconds_now() - started));
+}
+
+static bool should_go_on(pid_t child, const char *doing, double started, const Progress *progress) {
+    OWNED Text words = {0};
+    text_add(&words, doing);
+    add_time_since(&words, started);
+    const char *activity = text_string(&words);
     int number = waiting_signal();
     if (number == SIGTSTP)
         return stop_together(child, activity, progress);
@@ -176,7 +200,7 @@ static bool should_go_on(pid_t child, const char *activity, const Progress *prog
 static bool await(Process *process, Streams *streams, pid_t child, const char *activity,
                   const Progress *progress) {
     size_t sent = 0;
-    while (should_go_on(child, activity, progress))
+    for (double started = seconds_now(); should_go_on(child, activity, started, progress);)
         if (attend(process, streams->ours, child, &sent))
             return true;
     end_child(child);
@@ -213,20 +237,25 @@ static bool is_program(const char *path) {
     return !stat(path, &status) && S_ISREG(status.st_mode) && !access(path, X_OK);
 }
 
-bool program_exists(const char *name) {
-    if (strchr(name, '/'))
-        return is_program(name);
-    const char *folders = getenv("PATH");
-    OWNED Text path = {0};
-    bool found = false;
-    for (const char *folder = folders ? folders : "/bin:/usr/bin"; !found; folder++) {
+Text program_path(const char *name) {
+    const char *folders = strchr(name, '/') ? "" : getenv("PATH");
+    OWNED char *here = getcwd(NULL, 0);
+    Text path = {0};
+    for (const char *folder = folders ? folders : "/bin:/usr/bin";; folder++) {
         int length = (int)strcspn(folder, ":");
-        text_truncate(&path, 0);
+        if (*(length ? folder : name) != '/' && here)
+            text_format(&path, "%s/", here);
         text_format(&path, "%.*s%s%s", length, folder, length ? "/" : "", name);
-        found = is_program(path.bytes);
+        if (is_program(path.bytes))
+            return path;
+        text_truncate(&path, 0);
         folder += length;
         if (!*folder)
-            break;
+            return path;
     }
-    return found;
+}
+
+bool program_exists(const char *name) {
+    OWNED Text path = program_path(name);
+    return path.length;
 }

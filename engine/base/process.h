@@ -8,6 +8,7 @@
 typedef struct Process {
     VECTOR(const char *) arguments; // the program first; a name with no slash is found on PATH
     const char *setting;            // if not NULL, NAME=VALUE to add to its environment
+    const char *directory;          // if not NULL, where it runs
     const char *input;              // its standard input
     size_t input_length;
     int message_file; // if not 0, a descriptor that takes its standard error
@@ -21,5 +22,12 @@ typedef struct Process {
 bool process_run(Process *process, const char *activity, const Progress *progress, Error *error);
 void process_free(Process *process);
 
+// From some moment in the past.
+double seconds_now(void);
+// " for 12 s", once that is long enough to be worth saying.
+void add_time_since(Text *text, double started);
+
+// The absolute path of the program that process_run would run by this name; empty if there is none.
+Text program_path(const char *name);
 // Whether process_run would find a program to run by this name.
 bool program_exists(const char *name);

@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/driver/pipeline.h"
+#include "engine/driver/project.h"
 #include "engine/driver/recognise.h"
 #include "engine/formats/mir/fragment.h"
 #include "engine/formats/textbook/textbook.h"
@@ -33,12 +34,20 @@ static const Format formats[] = {
      .extensions = ".c .i ",
      .kept_as = "mir",
      .content = HOLDS_C,
+     .takes_flags = true,
      .open = compiled_open_c},
     {.name = "cpp",
      .extensions = ".cpp .cc .cxx .c++ .ii ",
      .kept_as = "mir",
      .content = HOLDS_CXX,
+     .takes_flags = true,
      .open = compiled_open_cxx},
+    {.name = "rs",
+     .extensions = ".rs ",
+     .kept_as = "mir",
+     .takes_flags = true,
+     .open = compiled_open_rust},
+    {.name = "project", .extensions = DATABASE_NAME " ", .takes_flags = true, .open = project_open},
     {.name = "ll",
      .extensions = ".ll ",
      .kept_as = "mir",
@@ -136,6 +145,20 @@ static Module *fail_format(const char *name, const char *asked, unsigned content
 bool format_may_be_log(const char *name, const InputOptions *options) {
     const Format *format = format_told(name, options);
     return options->llvm || !format || format->open == log_open;
+}
+
+bool format_takes_flags(const char *name, const InputOptions *options) {
+    const Format *format = format_told(name, options);
+    return !format || format->takes_flags;
+}
+
+bool format_is_project(const char *name, const InputOptions *options) {
+    return format_told(name, options) == format_named("project");
+}
+
+bool format_is_for_clang(const char *name) {
+    const Format *format = format_by_extension(name, strlen(name));
+    return format && (format->open == compiled_open_c || format->open == compiled_open_cxx);
 }
 
 static bool module_load_named_target(Module *module, Error *error) {
@@ -242,8 +265,8 @@ static Module *open_module(const InputSource *opening, const Format *format, con
     }
     if (opened && module->read_function == log_read_function)
         module->format = format_named("log");
-    else if (opened && options->llvm)
-        opened = fail_usage(error, "--llvm takes C, C++ or LLVM IR, not %s", format->name);
+    else if (opened && options->llvm && !module->assembly.length && !module_is_project(module))
+        opened = fail_usage(error, "--llvm takes C, C++, Rust or LLVM IR, not %s", format->name);
     if (opened && !module->functions.count)
         opened = fail_at(error, (Location){name, 1, 1}, "this file defines no function");
     if (opened && (options->for_reading || options->function))
@@ -371,8 +394,10 @@ static Module *open_unnamed(const InputSource *opening) {
 // What failed to open as it stands may be a report, or bare blocks. If not, the error stays.
 static Module *open_as_report(const InputSource *opening, const Format *format, Text *text) {
     Error ignored;
-    if (opening->error->cancelled || opening->error->usage || format->binary || !text->length ||
-        text->length > LARGEST_REPORT || !text_normalise(text, opening->name, &ignored))
+    if (opening->error->cancelled || opening->error->usage || format->binary ||
+        format->open == project_open || opening->options->project || opening->options->command ||
+        !text->length || text->length > LARGEST_REPORT ||
+        !text_normalise(text, opening->name, &ignored))
         return NULL;
     // A log that was cut off has its own message.
     bool holds_blocks = format->open == mir_open ||

@@ -7,6 +7,11 @@
 const Format *format_at(uint32_t index);
 // Whether the file's passes will be LLVM's own, or may be, since only its content will tell.
 bool format_may_be_log(const char *name, const InputOptions *options);
+// Whether it is source for clang or rustc, or a project, or may be.
+bool format_takes_flags(const char *name, const InputOptions *options);
+bool format_is_project(const char *name, const InputOptions *options);
+// Whether its extension is that of C or C++.
+bool format_is_for_clang(const char *name);
 
 // A path of "-" reads standard input. Both return NULL on failure. Only the first looks at the
 // content for the format, or for code within a report.

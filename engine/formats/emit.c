@@ -110,18 +110,27 @@ static void add_cost(Text *text, const char *name, bool known, double cost) {
     text_format(text, known ? ",\"%s\":%.6g" : ",\"%s\":null", name, cost);
 }
 
-static bool emit_statistics(Text *text, const Module *module, uint32_t index, Function *function,
-                            bool first, Error *error) {
-    text_add(text, "{\"function\":\"");
-    for (const char *at = function->name; *at; at++) {
+static void add_string(Text *text, const char *string) {
+    text_add_character(text, '"');
+    for (const char *at = string; *at; at++) {
         if (*at == '"' || *at == '\\' || (unsigned char)*at < ' ')
             text_format(text, "\\u%04x", (unsigned)*at);
         else
             text_add_character(text, *at);
     }
-    Statistics totals = function_statistics(function);
-    KnownFigures known = known_figures(function);
     text_add_character(text, '"');
+}
+
+void emit_figures(Text *text, const char *function, const char *file,
+                  const FunctionFigures *figures) {
+    text_add(text, "{\"function\":");
+    add_string(text, function);
+    if (file) {
+        text_add(text, ",\"file\":");
+        add_string(text, file);
+    }
+    Statistics totals = figures->totals;
+    KnownFigures known = figures->known;
     add_count(text, "instructions", true, totals.instructions);
     add_count(text, "phis", true, totals.phis);
     add_count(text, "copies", true, totals.copies);
@@ -132,6 +141,12 @@ static bool emit_statistics(Text *text, const Module *module, uint32_t index, Fu
     add_cost(text, "spill_cost", known.spill_code, totals.spill_cost);
     add_cost(text, "reload_cost", known.spill_code, totals.reload_cost);
     text_add(text, "}\n");
+}
+
+static bool emit_statistics(Text *text, const Module *module, uint32_t index, Function *function,
+                            bool first, Error *error) {
+    FunctionFigures figures = function_figures(function);
+    emit_figures(text, function->name, NULL, &figures);
     return true;
 }
 
@@ -140,6 +155,7 @@ static bool emit_statistics(Text *text, const Module *module, uint32_t index, Fu
 static const Emitter emitters[] = {
     {.name = "code", .emit = emit_code},
     {.name = "mir", .for_compiler = true, .emit = emit_mir},
+    {.name = "asm", .for_compiler = true, .for_assembler = true, .emit = emit_mir},
     // Allocation would leave no virtual register to list.
     {.name = "intervals", .usual_stop = "intervals", .emit = emit_intervals},
 

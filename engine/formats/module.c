@@ -18,6 +18,7 @@ void module_free(Module *module) {
     text_free(&module->text);
     text_free(&module->notices);
     text_free(&module->llc);
+    text_free(&module->assembly);
     text_free(&module->debug_text);
     symbols_free(&module->symbols);
     arena_free(&module->arena);
@@ -31,30 +32,40 @@ static bool contains_ignoring_case(const char *string, const char *part) {
     return false;
 }
 
-// Returns how many fit, and lists some. A whole name is preferred to those that it abbreviates.
-static uint32_t find_demangled(const Module *module, const char *name, uint32_t *index,
-                               Text *fits) {
+// What follows "FILE:", if that is the function's file; else the name itself.
+static const char *without_file(const ModuleFunction *function, const char *name) {
+    size_t length = function->file ? strlen(function->file) : 0;
+    return length && !strncmp(name, function->file, length) && name[length] == ':'
+               ? name + length + 1
+               : name;
+}
+
+// Returns how many fit, and lists some. A symbol is preferred to a whole demangled name, and that
+// to those that it abbreviates.
+static uint32_t find_fitting(const Module *module, const char *name, uint32_t *index, Text *fits) {
+    enum { SYMBOL, WHOLE, SHORTENED };
     uint32_t found = 0;
-    for (int whole = 1; whole >= 0 && !found; whole--)
+    for (int form = SYMBOL; form <= SHORTENED && !found; form++)
         vector_each (const ModuleFunction, function, &module->functions) {
             const char *readable = symbols_readable(&module->symbols, function->name);
-            if (whole ? strcmp(readable, name) != 0 : !abbreviates_demangled(name, readable))
+            const char *own = without_file(function, name);
+            if (form == SHORTENED ? !abbreviates_demangled(own, readable)
+                                  : strcmp(form == SYMBOL ? function->name : readable, own) != 0)
                 continue;
             *index = (uint32_t)(function - module->functions.items);
             if (found++ < MOST_SUGGESTIONS)
-                text_format(fits, "%s%s", found > 1 ? " or " : "",
-                            whole ? function->name : readable);
+                text_format(fits, "%s%s%s%s", found > 1 ? " or " : "",
+                            function->file ? function->file : "", function->file ? ":" : "",
+                            form == SHORTENED ? readable : function->name);
+            if (form == SYMBOL && !function->file)
+                break;
         }
     return found;
 }
 
 bool module_find_function(const Module *module, const char *name, uint32_t *index, Error *error) {
-    const ModuleFunction *functions = module->functions.items;
-    for (*index = 0; *index < module->functions.count; ++*index)
-        if (!strcmp(functions[*index].name, name))
-            return true;
     OWNED Text close = {0};
-    uint32_t found = find_demangled(module, name, index, &close);
+    uint32_t found = find_fitting(module, name, index, &close);
     if (found > 1)
         fail_at(error, (Location){.file = module->file}, "'%s' could be %s%s", name, close.bytes,
                 found > MOST_SUGGESTIONS ? " or others" : "");

@@ -2,6 +2,7 @@
 // parsed when it is asked for.
 #pragma once
 
+#include "engine/analysis/statistics.h"
 #include "engine/base/progress.h"
 #include "engine/formats/demangle.h"
 #include "engine/ir/pass.h"
@@ -14,6 +15,7 @@ typedef enum LlvmPasses {
     LLVM_MACHINE_PASSES,
     LLVM_LATE_PASSES,       // from PHI elimination on, which is all that statistics rest on
     LLVM_ALLOCATION_PASSES, // --passes regalloc: from there to the rewriter
+    LLVM_NO_PASSES,         // only the assembly is wanted
 } LlvmPasses;
 
 // Zeroed options are the defaults. The strings must outlive the module.
@@ -28,6 +30,9 @@ typedef struct InputOptions {
     bool llvm;               // --llvm: source becomes a log of llc's own passes
     LlvmPasses llvm_passes;  // which of them
     bool for_reading;        // a person will look: find source lines, and demangle names
+    const char *project;     // -p: the database that has the file's flags, or its folder
+    const struct CompileCommand *command; // the file's entry there, if that is known already
+    const PassOptions *passes; // those that a project's functions are measured after; may be NULL
     const char *clang, *llc;
     const char *const *clang_flags, *const *llc_flags;
     uint32_t clang_flag_count, llc_flag_count;
@@ -38,6 +43,9 @@ typedef struct ModuleFunction {
     uint32_t line;
     uint32_t size; // about how many instructions, known without parsing it
     void *source;  // the format's own
+    // These two are a project's, and otherwise NULL. So are the figures if the passes fail.
+    const char *file;
+    const FunctionFigures *figures;
 } ModuleFunction;
 
 struct SourceMap;
@@ -51,6 +59,9 @@ typedef struct Module {
     Target *target;
     VECTOR(ModuleFunction) functions; // at least one
     Text llc;                         // the program that made the MIR, if passwalk ran it
+    VECTOR(const char *) llc_flags;   // those that it was given for the code; in the arena
+    Text assembly;                    // under --llvm, what LLVM printed in the end
+    VECTOR(const char *) failures;    // for a project: a file's name and its error; in the arena
     Text notices;                     // things that the user should know, a line each
     // The comment that opens the file, without its marks: a title line, then an introduction.
     const char *introduction;
@@ -61,6 +72,7 @@ typedef struct Module {
 
     Symbols symbols;          // filled in for reading, or to find a function
     Text debug_text;          // if `text` was stripped of debug information: as it was before
+    const char *directory;    // where the compiler ran, unless that was here
     time_t compiled_at;       // a source file that is newer may have other lines by now
     bool from_source;         // passwalk ran clang
     const char *piped_source; // what it gave clang, if that was no file
@@ -86,8 +98,9 @@ typedef struct Format {
     const char *kept_as;
     unsigned content; // by which recognise() knows it
     bool binary;
-    bool streamed; // `open` reads the file itself, and the module has no text
-    bool teaching; // its machine is made to the size that -k gives
+    bool takes_flags; // those after --, for clang or rustc
+    bool streamed;    // `open` reads the file itself, and the module has no text
+    bool teaching;    // its machine is made to the size that -k gives
     // Fills in the module from its text; `target` is set already if the options name one.
     // `path` is NULL unless the text came from a file.
     bool (*open)(Module *module, const char *path, const Progress *progress, Error *error);
@@ -96,7 +109,8 @@ typedef struct Format {
 // Free its functions first: they use its target.
 void module_free(Module *module);
 
-// By its symbol or its demangled name. The error suggests names that are close.
+// By its symbol or its demangled name; in a project, FILE:NAME too. The error suggests names that
+// are close.
 bool module_find_function(const Module *module, const char *name, uint32_t *index, Error *error);
 // A fresh copy each time, for function_free().
 Function *module_read_function(Module *module, uint32_t index, Error *error);

@@ -30,6 +30,29 @@ static bool read_source(const Module *module, const char *path, Text *text) {
            text_normalise(text, path, &ignored);
 }
 
+void source_text_read(SourceText *source, const Module *module, const char *path) {
+    OWNED Text placed = {0};
+    if (module->directory && *path != '/')
+        text_format(&placed, "%s/", module->directory);
+    text_add(&placed, path);
+    if (read_source(module, text_string(&placed), &source->text))
+        for (const char *at = text_string(&source->text); *at; at += *at == '\n') {
+            vector_push(&source->starts, (uint32_t)(at - source->text.bytes));
+            at += strcspn(at, "\n");
+        }
+}
+
+const char *source_text_line(const SourceText *source, uint32_t number) {
+    return number && number <= source->starts.count
+               ? source->text.bytes + source->starts.items[number - 1]
+               : NULL;
+}
+
+void source_text_free(SourceText *source) {
+    text_free(&source->text);
+    vector_free(&source->starts);
+}
+
 static const char *keep_line(SourceMap *map, const char *line) {
     line += strspn(line, " ");
     size_t length = strcspn(line, "\n");
@@ -43,20 +66,16 @@ static const char *keep_line(SourceMap *map, const char *line) {
 }
 
 static void quote_file(SourceMap *map, const Module *module, const char *file, Bits *done) {
-    OWNED Text text = {0};
-    OWNED Numbers starts = {0};
-    if (read_source(module, file, &text))
-        for (const char *at = text_string(&text); *at; at += *at == '\n') {
-            vector_push(&starts, (uint32_t)(at - text.bytes));
-            at += strcspn(at, "\n");
-        }
+    SourceText source = {0};
+    source_text_read(&source, module, file);
     vector_each (SourceLine, line, &map->lines) {
         if (strcmp(line->file, file) != 0)
             continue;
         bits_add(done, (uint32_t)(line - map->lines.items));
-        if (line->number <= starts.count)
-            line->text = keep_line(map, text.bytes + starts.items[line->number - 1]);
+        if (source_text_line(&source, line->number))
+            line->text = keep_line(map, source_text_line(&source, line->number));
     }
+    source_text_free(&source);
 }
 
 static void list_symbols(SourceMap *map, const Module *module, Function *function) {
@@ -81,13 +100,19 @@ void source_map_read(SourceMap *map, const Module *module, uint32_t index, Funct
         list_symbols(map, module, function);
     if (module->read_debug_info)
         module->read_debug_info(map, module, index, function);
+    map->module = module;
+}
+
+void source_map_quote(SourceMap *map) {
     OWNED Bits done = {0};
     for (uint32_t line = 0; line < map->lines.count; line++)
         if (!bits_has(&done, line))
-            quote_file(map, module, map->lines.items[line].file, &done);
+            quote_file(map, map->module, map->lines.items[line].file, &done);
 }
 
 void source_map_free(SourceMap *map) {
     vector_free(&map->lines, &map->places, &map->variables, &map->symbols);
+    names_free(&map->line_numbers);
+    vector_free(&map->placed);
     arena_free(&map->arena);
 }

@@ -28,10 +28,27 @@ typedef struct SourceMap {
     VECTOR(SourceVariable) variables;
     // The function's own and those it refers to, if they were demangled.
     VECTOR(MangledName) symbols;
+    NameTable line_numbers; // by "number file"
+    Numbers placed;         // by entry: 1 + its index in `places`, or 0
+    const Module *module;
     Arena arena;
 } SourceMap;
 
 // The function must be as it was read. The map must not outlive the module. What cannot be
-// understood is left out, so this never fails.
+// understood is left out, so this never fails. Replaying a log then adds what later dumps say.
 void source_map_read(SourceMap *map, const Module *module, uint32_t index, Function *function);
+// Fills in the text of the lines.
+void source_map_quote(SourceMap *map);
 void source_map_free(SourceMap *map);
+
+// A file that debug information names. A zeroed one is empty.
+typedef struct SourceText {
+    Text text;
+    Numbers starts; // of its lines
+} SourceText;
+
+// It stays empty if the file cannot be read, or may have changed since the module was compiled.
+void source_text_read(SourceText *source, const Module *module, const char *path);
+// The text from that line on, counting from 1; NULL if there is none.
+const char *source_text_line(const SourceText *source, uint32_t number);
+void source_text_free(SourceText *source);

@@ -218,9 +218,10 @@ struct PassOptions;
 typedef struct Observed {
     // Stands in for pipeline_run().
     bool (*replay)(Function *function, const struct PassOptions *options, Error *error);
-    const char *first_pass; // the one that left the function as it was read
-    const char *summary;    // of the pass that is beginning
-    const char *unchanged;  // as one ends: the passes after it that changed nothing, or NULL
+    const char *first_pass;   // the one that left the function as it was read
+    const char *summary;      // of the pass that is beginning
+    const char *unchanged;    // as one ends: the passes after it that changed nothing, or NULL
+    struct SourceMap *source; // if not NULL, takes the source lines that later dumps give
 } Observed;
 
 struct Function {

@@ -2,7 +2,9 @@
 
 #include "engine/formats/mir/debug_info.h"
 #include "engine/formats/run_lines.h"
+#include "engine/llvm/assembly/assembly.h"
 #include "engine/llvm/log/log.h"
+#include "engine/llvm/project/commands.h"
 #include "engine/llvm/toolchain.h"
 #include "engine/target/triple.h"
 
@@ -16,7 +18,27 @@ static void rename_file(Module *module, const char *form) {
     module->file = text_keep(&name, &module->arena);
 }
 
-// If llc fails on the way, the dumps up to there are what the user wants most.
+static bool fail_for_no_function(const char *file, Error *error) {
+    return fail_at(error, (Location){.file = file},
+                   NO_FUNCTION "; unused static and inline functions are dropped");
+}
+
+static bool keeps_no_code(Module *module, uint32_t index, Function **function, Error *error) {
+    (void)index, (void)function;
+    return fail(error, "%s was compiled only to assembly", module->file);
+}
+
+static bool list_assembly(Module *module, Error *error) {
+    const char *rest = text_string(&module->assembly);
+    for (Span name; (name = assembly_next_function(&rest)).start;)
+        vector_push(
+            &module->functions,
+            (ModuleFunction){.name = arena_string(&module->arena, name.start, span_length(name))});
+    module->read_function = keeps_no_code;
+    return module->functions.count || fail_for_no_function(module->file, error);
+}
+
+// If LLVM fails on the way, the dumps up to there are what the user wants most.
 static bool open_as_log(Module *module, const char *path, SourceLanguage language,
                         ToolchainOptions *options, const Progress *progress, Error *error) {
     if (!(options->log = tmpfile()))
@@ -25,10 +47,10 @@ static bool open_as_log(Module *module, const char *path, SourceLanguage languag
     options->passes = module->options.llvm_passes;
     options->unwatched = module->options.for_reading ? &unwatched : NULL;
     bool compiled = toolchain_compile(path, text_string(&module->text), module->text.length,
-                                      language, options, progress, NULL, error);
-    if (!compiled && error->cancelled) {
+                                      language, options, progress, &module->assembly, error);
+    if (options->passes == LLVM_NO_PASSES || (!compiled && error->cancelled)) {
         (void)fclose(options->log);
-        return false;
+        return compiled && list_assembly(module, error);
     }
     const char *source = module->file;
     Error cause;
@@ -38,14 +60,18 @@ static bool open_as_log(Module *module, const char *path, SourceLanguage languag
         module->file = source;
         if (cause.cancelled)
             return fail_cancelled(error);
+        const char *rest = text_string(&module->assembly);
+        if (compiled && !options->function && !assembly_next_function(&rest).start)
+            return fail_for_no_function(source, error);
         return compiled &&
-               fail_at(error, (Location){.file = source}, "llc printed no machine code for %s",
+               fail_at(error, (Location){.file = source}, "LLVM printed no machine code for %s",
                        options->function ? options->function : "any function");
     }
-    ((Log *)module->source)->hides_debug_info = options->debug_info;
+    ((Log *)module->source)->hides_debug_info =
+        options->debug_info || (options->project_flag_count && !module->options.for_reading);
     if (unwatched.length)
         text_format(&module->notices,
-                    "llc's allocator cannot be watched, so only its dumps are shown: %s\n",
+                    "LLVM's allocator cannot be watched, so only its dumps are shown: %s\n",
                     unwatched.bytes);
     if (!compiled)
         log_note_failure(module, error->message);
@@ -97,6 +123,31 @@ static void follow_run_line(Module *module) {
     }
 }
 
+// Under -p, the file is compiled as the project's command says, and in its folder.
+static bool follow_project(Module *module, const char **path, ToolchainOptions *options,
+                           Error *error) {
+    const InputOptions *input = &module->options;
+    const CompileCommand *command = input->command;
+    if (!*path || (!command && !input->project))
+        return true;
+    if (!command && !(command = command_look_up(&module->arena, input->project, *path, error)))
+        return false;
+    CommandWords flags = command_flags(command, &module->arena, &module->notices);
+    options->project_flags = flags.items;
+    options->project_flag_count = flags.count;
+    options->directory = module->directory = arena_format(&module->arena, "%s", command->directory);
+    *path = command->file;
+    uint32_t levels = 0; // command_flags() gives one of its own
+    each_item (const char *, flag, &flags)
+        levels += string_starts_with(flag, "-O");
+    for (uint32_t index = 0; index < input->clang_flag_count; index++)
+        levels += string_starts_with(input->clang_flags[index], "-O");
+    if (levels < 2)
+        text_add(&module->notices, "the project is built without -O, so every variable is on the "
+                                   "stack; to see optimised code, end with -- -O2\n");
+    return true;
+}
+
 static bool compile(Module *module, const char *path, SourceLanguage language,
                     const Progress *progress, Error *error) {
     const InputOptions *input = &module->options;
@@ -108,8 +159,12 @@ static bool compile(Module *module, const char *path, SourceLanguage language,
                                 .clang_flag_count = input->clang_flag_count,
                                 .llc_flags = input->llc_flags,
                                 .llc_flag_count = input->llc_flag_count,
-                                .used_llc = &module->llc,
+                                .notices = &module->notices,
+                                .module = module,
                                 .function = input->function};
+    if ((language == SOURCE_C || language == SOURCE_CXX) &&
+        !follow_project(module, &path, &options, error))
+        return false;
     module->from_source = language != SOURCE_LLVM_IR;
     options.debug_info = module->from_source && should_add_debug_info(input);
     if (module->from_source && !path)
@@ -135,9 +190,7 @@ static bool compile(Module *module, const char *path, SourceLanguage language,
     rename_file(module, "MIR");
     if (!mir_open(module, NULL, progress, error))
         return false;
-    return module->functions.count ||
-           fail_at(error, (Location){.file = source},
-                   "it compiles to no function; unused static and inline functions are dropped");
+    return module->functions.count || fail_for_no_function(source, error);
 }
 
 bool compiled_open_c(Module *module, const char *path, const Progress *progress, Error *error) {
@@ -146,6 +199,10 @@ bool compiled_open_c(Module *module, const char *path, const Progress *progress,
 
 bool compiled_open_cxx(Module *module, const char *path, const Progress *progress, Error *error) {
     return compile(module, path, SOURCE_CXX, progress, error);
+}
+
+bool compiled_open_rust(Module *module, const char *path, const Progress *progress, Error *error) {
+    return compile(module, path, SOURCE_RUST, progress, error);
 }
 
 bool compiled_open_ir(Module *module, const char *path, const Progress *progress, Error *error) {

@@ -8,9 +8,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { FILE_NAME = 1, LINE, COLUMN, FATAL, CAUSE, GROUP_COUNT };
+enum { FILE_NAME = 1, LINE, COLUMN, FATAL, CODE, CAUSE, GROUP_COUNT };
 
-static const char placed_error[] = "^(.+):([0-9]+):([0-9]+): (fatal )?error: (.*)";
+static const char placed_error[] = "^(.+):([0-9]+):([0-9]+): (fatal )?error(.E[0-9]+.)?: (.*)";
 
 // The line of the source, in the tool's standard input or in a file. False if it cannot be read.
 static bool read_line(const Process *process, const Location *place, Text *line) {
@@ -72,7 +72,11 @@ static bool fail_with_line(const Process *process, char *line, const char *file,
                        marker ? marker + strlen(": error: ") : line);
     }
     line[groups[FILE_NAME].rm_eo] = '\0';
-    Location place = {.file = line,
+    OWNED Text path = {0};
+    if (process->directory && *line != '/')
+        text_format(&path, "%s/", process->directory);
+    text_add(&path, line);
+    Location place = {.file = path.bytes,
                       .line = (uint32_t)strtoul(line + groups[LINE].rm_so, NULL, 10),
                       .column = (uint32_t)strtoul(line + groups[COLUMN].rm_so, NULL, 10)};
     fail_at(error, place, "%s", line + groups[CAUSE].rm_so);
@@ -89,7 +93,8 @@ static char *find_cause(char *messages, bool is_log) {
     for (char *line = strtok_r(messages, "\r\n", &rest); line;
          line = strtok_r(NULL, "\r\n", &rest)) {
         first = first ? first : line;
-        if (string_starts_with(line, "LLVM ERROR: ") || is_error_line(line))
+        if (string_starts_with(line, "LLVM ERROR: ") || is_error_line(line) ||
+            strstr(line, ": error[E"))
             return line;
     }
     return is_log ? NULL : first;

@@ -123,6 +123,14 @@ bool llvm_tools_find(LlvmTools *tools, bool needs_clang, Error *error) {
                                                                         : fail_cancelled(error);
 }
 
+bool llvm_tools_are_one_build(const LlvmTools *tools) {
+    OWNED Text clang = program_path(tools->clang), llc = program_path(tools->llc);
+    OWNED char *first = realpath(text_string(&clang), NULL);
+    OWNED char *second = realpath(text_string(&llc), NULL);
+    size_t length = first ? (size_t)(strrchr(first, '/') + 1 - first) : 0;
+    return first && second && !strncmp(first, second, length) && !strchr(second + length, '/');
+}
+
 const char *llvm_tools_extractor(LlvmTools *tools) {
     long version = version_of(tools, tools->llc);
     return version ? find_partner(tools, tools->llc, version, "llvm-extract") : NULL;

@@ -11,6 +11,8 @@ typedef struct LlvmTools {
 
 // Fills in whichever of the two is NULL, so that their versions match.
 bool llvm_tools_find(LlvmTools *tools, bool needs_clang, Error *error);
+// Whether clang and llc lie in one folder, once links are followed.
+bool llvm_tools_are_one_build(const LlvmTools *tools);
 // The llvm-extract that goes with llc, or NULL.
 const char *llvm_tools_extractor(LlvmTools *tools);
 // The triple that llc assumes for IR that names none, or NULL.

@@ -1,12 +1,14 @@
-// Source goes through clang, llvm-extract and llc in turn, each reading what the last one wrote.
-#include "engine/llvm/toolchain.h"
+// Source goes through a front end, llvm-extract and llc in turn, each reading what the last one
+// wrote. But for a log clang does it all, since llc does not make quite the same code of its IR.
+#include "engine/llvm/compilation.h"
 
 #include "engine/formats/demangle.h"
 #include "engine/formats/run_lines.h"
-#include "engine/llvm/llvm_tools.h"
+#include "engine/llvm/assembly/assembly.h"
 #include "engine/llvm/watch.h"
 #include "engine/target/triple.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,23 +21,7 @@
     "rename-independent-subregs,machine-scheduler,greedy,regallocbasic,regallocfast,"              \
     "virtregrewriter"
 
-typedef struct Compilation {
-    const ToolchainOptions *options;
-    LlvmTools tools;
-    Error *error;
-    const char *file;       // what errors are blamed on
-    const char *relocation; // llc's relocation model, where no flag chooses one
-
-    // The next tool's input: a file, or "-" for these bytes.
-    const char *argument;
-    Text bytes;
-} Compilation;
-
-#define ADD(process, ...)                                                                          \
-    add_arguments(process, (const char *const[]){__VA_ARGS__},                                     \
-                  COUNT_OF(((const char *const[]){__VA_ARGS__})))
-
-static void add_arguments(Process *process, const char *const *arguments, size_t count) {
+void add_arguments(Process *process, const char *const *arguments, size_t count) {
     for (size_t index = 0; index < count; index++)
         vector_push(&process->arguments, arguments[index]);
 }
@@ -46,63 +32,18 @@ static const char *join(Compilation *compilation, const char *first, const char 
     return text_keep(&text, &compilation->tools.arena);
 }
 
-static bool run(Compilation *compilation, Process *process, const char *activity) {
+bool compilation_run(Compilation *compilation, Process *process, const char *activity) {
     process->input = compilation->bytes.bytes;
     process->input_length = compilation->bytes.length;
     return process_run(process, activity, compilation->tools.progress, compilation->error) &&
            (!process->status || llvm_tools_fail(process, compilation->file, compilation->error));
 }
 
-static void pass_on(Compilation *compilation, Process *process) {
+void compilation_pass_on(Compilation *compilation, Process *process) {
     text_free(&compilation->bytes);
     compilation->bytes = process->output;
     compilation->argument = "-";
     process->output = (Text){0};
-}
-
-static bool try_clang(Compilation *compilation, SourceLanguage language, bool forces_pic) {
-    const ToolchainOptions *options = compilation->options;
-    Process clang = {0};
-    ADD(&clang, compilation->tools.clang, "-O2");
-    if (forces_pic)
-        ADD(&clang, "-fPIC");
-    ADD(&clang, "-fno-discard-value-names", "-fno-crash-diagnostics", "-x",
-        language == SOURCE_CXX ? "c++" : "c");
-    if (options->triple)
-        ADD(&clang, join(compilation, "--target=", options->triple));
-    // On most systems clang takes a Thumb triple for an ARM one.
-    if (options->triple && string_starts_with(options->triple, "thumb"))
-        ADD(&clang, "-mthumb");
-    if (options->debug_info)
-        ADD(&clang, "-g");
-    // A dump names a file without its folder, so none of the path is to be split off as one.
-    if (options->debug_info && options->log)
-        ADD(&clang, "-fdebug-compilation-dir=.");
-    add_arguments(&clang, options->clang_flags, options->clang_flag_count);
-    ADD(&clang, "-fno-color-diagnostics", "-fno-caret-diagnostics", "-S", "-emit-llvm", "-o", "-");
-    // clang hands itself the main file's bare name, and would take @NAME for a list of flags.
-    const char *slash = strrchr(compilation->argument, '/');
-    if (slash && slash[1] == '@')
-        ADD(&clang, "-include", compilation->argument, "-");
-    else
-        ADD(&clang, compilation->argument);
-    bool compiled = run(compilation, &clang, "running clang");
-    if (compiled)
-        pass_on(compilation, &clang);
-    process_free(&clang);
-    return compiled;
-}
-
-// Some targets and flags rule out -fPIC. clang says so before it reads a line of the source.
-static bool run_clang(Compilation *compilation, SourceLanguage language, bool prefers_pic) {
-    if (prefers_pic && try_clang(compilation, language, true))
-        return true;
-    if ((prefers_pic && (compilation->error->cancelled || compilation->error->line)) ||
-        !try_clang(compilation, language, false))
-        return false;
-    compilation->relocation =
-        strstr(text_string(&compilation->bytes), "!\"PIC Level\"") ? "pic" : "static";
-    return true;
 }
 
 // The triple that LLVM IR names in its text, or NULL.
@@ -121,7 +62,7 @@ static const char *triple_in_bitcode(Compilation *compilation) {
     Process llc = {0};
     ADD(&llc, compilation->tools.llc, "-O0", "-stop-after=pre-isel-intrinsic-lowering", "-o", "-",
         compilation->argument);
-    const char *triple = run(compilation, &llc, "running llc")
+    const char *triple = compilation_run(compilation, &llc, "running llc")
                              ? triple_in(compilation, text_string(&llc.output))
                              : NULL;
     process_free(&llc);
@@ -158,29 +99,27 @@ static bool run_extractor(Compilation *compilation) {
     Process extractor = {0};
     ADD(&extractor, program, join(compilation, "--func=", compilation->options->function),
         "--keep-const-init", "-S", "-o", "-", compilation->argument);
-    bool extracted = run(compilation, &extractor, "running llvm-extract");
+    bool extracted = compilation_run(compilation, &extractor, "running llvm-extract");
     if (extracted && compiles_alike_alone(compilation->options, &extractor.output))
-        pass_on(compilation, &extractor);
+        compilation_pass_on(compilation, &extractor);
     process_free(&extractor);
     return extracted || !compilation->error->cancelled;
 }
 
 // llc refuses some options when they are repeated, so a default gives way to the user's own.
-static bool user_sets(const ToolchainOptions *options, const char *name) {
-    for (uint32_t index = 0; index < options->llc_flag_count; index++) {
-        const char *flag = options->llc_flags[index];
+static bool user_sets(const Compilation *compilation, const char *name) {
+    each_item (const char *, flag, &compilation->back_end_flags)
         if (*flag == '-' && string_starts_with(flag + strspn(flag, "-"), name))
             return true;
-    }
     return false;
 }
 
 // VALUE in the user's -NAME=VALUE for llc, or NULL.
-static const char *value_given(const ToolchainOptions *options, const char *name) {
-    const char *value = NULL;
-    for (uint32_t index = 0; index < options->llc_flag_count && !value; index++)
-        value = llc_flag_value(options->llc_flags[index], name);
-    return value;
+static const char *value_given(const Compilation *compilation, const char *name) {
+    each_item (const char *, flag, &compilation->back_end_flags)
+        if (llc_flag_value(flag, name))
+            return llc_flag_value(flag, name);
+    return NULL;
 }
 
 // The llc flag that goes with each of clang's. The first row that fits applies.
@@ -205,36 +144,48 @@ static const char *later_relocation(const char *earlier, const char *later) {
 }
 
 static void add_code_generation_flags(Compilation *compilation, Process *llc) {
-    const ToolchainOptions *options = compilation->options;
-    const char *level = "-O2";
+    const char *level = compilation->language == SOURCE_RUST ? "-O3" : "-O2";
     const char *relocation = compilation->relocation;
-    for (uint32_t index = 0; index < options->clang_flag_count; index++)
+    for (uint32_t index = 0;
+         compilation->language != SOURCE_RUST && index < compilation->flags.count; index++)
         for (size_t row = 0; row < COUNT_OF(translations); row++)
-            if (string_starts_with(options->clang_flags[index], translations[row].clang_prefix)) {
+            if (string_starts_with(compilation->flags.items[index],
+                                   translations[row].clang_prefix)) {
                 level = translations[row].level ? translations[row].level : level;
                 relocation = later_relocation(relocation, translations[row].relocation);
                 break;
             }
-    if (!user_sets(options, "O"))
+    if (!user_sets(compilation, "O"))
         ADD(llc, level);
-    if (!user_sets(options, "relocation-model"))
+    if (!user_sets(compilation, "relocation-model"))
         ADD(llc, join(compilation, "-relocation-model=", relocation));
 }
 
 static bool try_llc(Compilation *compilation, Process *llc, const char *triple, bool has_x86) {
-    const ToolchainOptions *options = compilation->options;
     llc->arguments.count = 0;
     ADD(llc, compilation->tools.llc);
     add_code_generation_flags(compilation, llc);
-    if (has_x86 && !user_sets(options, NO_PUSHES))
+    if (has_x86 && !user_sets(compilation, NO_PUSHES))
         ADD(llc, "-" NO_PUSHES);
-    if (triple && !user_sets(options, "mtriple"))
+    if (triple && !user_sets(compilation, "mtriple"))
         ADD(llc, join(compilation, "-mtriple=", triple));
-    if (!user_sets(options, "stop-"))
+    if (!user_sets(compilation, "stop-"))
         ADD(llc, "-stop-before=phi-node-elimination");
-    add_arguments(llc, options->llc_flags, options->llc_flag_count);
+    add_arguments(llc, compilation->back_end_flags.items, compilation->back_end_flags.count);
     ADD(llc, "-o", "-", compilation->argument);
-    return run(compilation, llc, "running llc");
+    return compilation_run(compilation, llc, "running llc");
+}
+
+// What llc needs again to finish the code.
+static void keep_llc_command(Compilation *compilation, const Process *llc) {
+    Module *module = compilation->options->module;
+    text_add(&module->llc, compilation->tools.llc);
+    for (uint32_t index = 1; strcmp(llc->arguments.items[index], "-o") != 0; index++) {
+        const char *flag = llc->arguments.items[index], *name = flag + strspn(flag, "-");
+        if (!string_starts_with(name, "stop-") && !string_starts_with(name, "global-isel"))
+            vector_push_in(&module->arena, &module->llc_flags,
+                           arena_string(&module->arena, flag, strlen(flag)));
+    }
 }
 
 static bool run_llc(Compilation *compilation, const char *triple, Text *mir) {
@@ -246,7 +197,7 @@ static bool run_llc(Compilation *compilation, const char *triple, Text *mir) {
         compiled = try_llc(compilation, &llc, triple, has_x86);
     }
     // For IR with no triple llc assumes its own, but says so in the MIR only when told to use it.
-    if (compiled && !triple && !user_sets(compilation->options, "march") &&
+    if (compiled && !triple && !user_sets(compilation, "march") &&
         !strstr(text_string(&llc.output), "target triple = ") &&
         (triple = llvm_tools_default_triple(&compilation->tools)))
         compiled = try_llc(compilation, &llc, triple, has_x86);
@@ -259,110 +210,223 @@ static bool run_llc(Compilation *compilation, const char *triple, Text *mir) {
                 compilation->tools.llc, compilation->options->clang, error->message);
     if (compiled)
         text_add_bytes(mir, llc.output.bytes, llc.output.length);
+    if (compiled && compilation->options->module)
+        keep_llc_command(compilation, &llc);
     process_free(&llc);
     return compiled;
 }
 
 // The log of one function does not name the target, so the IR's line that does goes first.
-static void begin_log(Compilation *compilation, const char *source, const char *triple) {
-    const ToolchainOptions *options = compilation->options;
-    if (user_sets(options, "mtriple") || user_sets(options, "march"))
-        triple = value_given(options, "mtriple");
-    else if (!triple)
-        triple = own_triple(compilation, source);
-    if (triple)
-        (void)fprintf(options->log, "target triple = \"%s\"\n", triple);
-    (void)fflush(options->log);
+static bool begin_log(Compilation *compilation, const char *triple) {
+    FILE *log = compilation->options->log;
+    return (!fseek(log, 0, SEEK_SET) && !ftruncate(fileno(log), 0) &&
+            (!triple || fprintf(log, "target triple = \"%s\"\n", triple) > 0) && !fflush(log)) ||
+           fail(compilation->error, "cannot write the log: %s", strerror(errno));
 }
 
-// llc knows only symbols, so a demangled name stands for every one that it could mean.
-static const char *filter_flag(Compilation *compilation, const char *source) {
+// LLVM knows only symbols, so a demangled name stands for every one of these that it could mean.
+static const char *symbols_meant(Compilation *compilation, Symbols *symbols) {
     const char *wanted = compilation->options->function;
-    Symbols symbols = {0};
-    symbols_add_mentioned(&symbols, compilation->bytes.length ? compilation->bytes.bytes : source);
-    symbols_demangle(&symbols, compilation->tools.progress);
-    Text flag = {0};
-    text_format(&flag, "-filter-print-funcs=%s", wanted);
-    vector_each (const MangledName, symbol, &symbols.list)
+    symbols_demangle(symbols, compilation->tools.progress);
+    Text list = {0};
+    text_add(&list, wanted);
+    vector_each (const MangledName, symbol, &symbols->list)
         if (symbol->demangled && abbreviates_demangled(wanted, symbol->demangled))
-            text_format(&flag, ",%s", symbol->name);
-    symbols_free(&symbols);
-    return text_keep(&flag, &compilation->tools.arena);
+            text_format(&list, ",%s", symbol->name);
+    symbols_free(symbols);
+    return text_keep(&list, &compilation->tools.arena);
 }
 
-// If llc fails, its messages are the end of the log.
-static bool log_llc(Compilation *compilation, const char *source, const char *triple) {
+static void add_back_end_flag(Process *tool, bool is_clang, const char *flag) {
+    if (is_clang)
+        ADD(tool, "-mllvm");
+    ADD(tool, flag);
+}
+
+// `functions` lists those whose dumps are wanted, or is NULL for all. If the tool fails, its
+// messages are the end of the log.
+static bool run_for_log(Compilation *compilation, Process *tool, bool is_clang,
+                        const char *functions) {
     enum { LONGEST_MESSAGES = 1 << 16 };
     const ToolchainOptions *options = compilation->options;
-    Process llc = {.message_file = fileno(options->log),
-                   .input = compilation->bytes.bytes,
-                   .input_length = compilation->bytes.length};
-    ADD(&llc, compilation->tools.llc);
-    add_code_generation_flags(compilation, &llc);
-    if (triple && !user_sets(options, "mtriple"))
-        ADD(&llc, join(compilation, "-mtriple=", triple));
-    bool chooses_dumps = user_sets(options, "print-after") || user_sets(options, "print-before");
-    if (!chooses_dumps && options->passes == LLVM_ALLOCATION_PASSES)
-        ADD(&llc, "-print-before=phi-node-elimination", "-print-after=" ALLOCATION_DUMPS);
-    else if (!chooses_dumps)
-        ADD(&llc, "-print-after-all");
-    if (options->function && !user_sets(options, "filter-print-funcs"))
-        ADD(&llc, filter_flag(compilation, source));
-    add_arguments(&llc, options->llc_flags, options->llc_flag_count);
-    ADD(&llc, "-o", "/dev/null", compilation->argument);
-    bool ran = watch_llc(&llc, !chooses_dumps && options->passes == LLVM_LATE_PASSES,
-                         options->unwatched, compilation->tools.progress, compilation->error);
-    if (ran && llc.status) {
+    const char *activity = is_clang ? "running clang" : "running llc";
+    if (options->passes == LLVM_NO_PASSES)
+        return compilation_run(compilation, tool, activity);
+    tool->message_file = fileno(options->log);
+    tool->input = compilation->bytes.bytes;
+    tool->input_length = compilation->bytes.length;
+    bool chooses = user_sets(compilation, "print-after") || user_sets(compilation, "print-before");
+    if (!chooses && options->passes == LLVM_ALLOCATION_PASSES) {
+        add_back_end_flag(tool, is_clang, "-print-before=phi-node-elimination");
+        add_back_end_flag(tool, is_clang, "-print-after=" ALLOCATION_DUMPS);
+    } else if (!chooses) {
+        add_back_end_flag(tool, is_clang, "-print-after-all");
+    }
+    if (functions && !user_sets(compilation, "filter-print-funcs"))
+        add_back_end_flag(tool, is_clang, join(compilation, "-filter-print-funcs=", functions));
+    Watching watching = {.is_clang = is_clang,
+                         .skips_ssa = !chooses && options->passes == LLVM_LATE_PASSES,
+                         .unwatched = options->unwatched};
+    bool ran = watch_compiler(tool, &watching, compilation->tools.progress, compilation->error);
+    if (ran && tool->status) {
         char last[LONGEST_MESSAGES];
         if (fseek(options->log, -LONGEST_MESSAGES, SEEK_END))
             rewind(options->log);
-        text_add_bytes(&llc.messages, last, fread(last, 1, sizeof last, options->log));
-        ran = llvm_tools_fail(&llc, compilation->file, compilation->error);
+        text_add_bytes(&tool->messages, last, fread(last, 1, sizeof last, options->log));
+        ran = llvm_tools_fail(tool, compilation->file, compilation->error);
     }
+    return ran;
+}
+
+static bool log_llc(Compilation *compilation, const char *source, const char *triple,
+                    Text *assembly) {
+    const ToolchainOptions *options = compilation->options;
+    bool names_machine = user_sets(compilation, "mtriple") || user_sets(compilation, "march");
+    if (!begin_log(compilation, names_machine ? value_given(compilation, "mtriple")
+                                : triple      ? triple
+                                              : own_triple(compilation, source)))
+        return false;
+    Process llc = {0};
+    ADD(&llc, compilation->tools.llc);
+    add_code_generation_flags(compilation, &llc);
+    if (triple && !user_sets(compilation, "mtriple"))
+        ADD(&llc, join(compilation, "-mtriple=", triple));
+    add_arguments(&llc, compilation->back_end_flags.items, compilation->back_end_flags.count);
+    ADD(&llc, "-o", "-", compilation->argument);
+    Symbols symbols = {0};
+    if (options->function)
+        symbols_add_mentioned(&symbols,
+                              compilation->bytes.length ? compilation->bytes.bytes : source);
+    bool ran = run_for_log(compilation, &llc, false,
+                           options->function ? symbols_meant(compilation, &symbols) : NULL);
+    if (ran)
+        text_add(assembly, text_string(&llc.output));
     process_free(&llc);
     return ran;
 }
 
+// Asking for the triple is quick, and shows most of the flags that clang refuses.
+static bool log_clang_once(Compilation *compilation, Process *clang, const char *functions) {
+    *clang = (Process){0};
+    if (compilation->options->passes != LLVM_NO_PASSES) {
+        clang_prepare(compilation, clang, false, false);
+        ADD(clang, "-print-effective-triple");
+        if (!compilation_run(compilation, clang, "running clang"))
+            return false;
+        text_truncate(&clang->output, strcspn(text_string(&clang->output), "\n"));
+        if (!begin_log(compilation, text_string(&clang->output)))
+            return false;
+    }
+    clang_prepare(compilation, clang, false, false);
+    // With -flto it would stop at the IR.
+    each_item (const char *, flag, &compilation->flags)
+        if (string_starts_with(flag, "-flto"))
+            ADD(clang, "-fno-lto");
+    return run_for_log(compilation, clang, true, functions);
+}
+
+static bool log_clang(Compilation *compilation, const char *functions, Text *assembly) {
+    Process clang;
+    bool ran;
+    while (!(ran = log_clang_once(compilation, &clang, functions)) &&
+           clang_drop_refused(compilation, &clang))
+        process_free(&clang);
+    text_truncate(assembly, 0);
+    if (ran)
+        text_add(assembly, text_string(&clang.output));
+    process_free(&clang);
+    return ran;
+}
+
+// The symbols that a demangled name stands for are known only once clang has run.
+static bool log_clang_for_name(Compilation *compilation, Text *assembly) {
+    const ToolchainOptions *options = compilation->options;
+    if (!log_clang(compilation, options->function, assembly))
+        return false;
+    const char *rest = text_string(assembly);
+    if (!options->function || options->passes == LLVM_NO_PASSES ||
+        assembly_of_function(rest, options->function).start)
+        return true;
+    Symbols symbols = {0};
+    for (Span name; (name = assembly_next_function(&rest)).start;)
+        symbols_add(&symbols, name.start, span_length(name));
+    const char *meant = symbols_meant(compilation, &symbols);
+    return !strcmp(meant, options->function) || log_clang(compilation, meant, assembly);
+}
+
+// Flags for llc, or an llc of another build than clang, say that it is llc's code that is wanted.
+static bool clang_does_all(const Compilation *compilation) {
+    const ToolchainOptions *options = compilation->options;
+    return options->log && !options->llc_flag_count &&
+           (compilation->language == SOURCE_C || compilation->language == SOURCE_CXX) &&
+           (!options->llc || llvm_tools_are_one_build(&compilation->tools));
+}
+
+static bool run_tools(Compilation *compilation, const char *source, bool prefers_pic,
+                      Text *output) {
+    const ToolchainOptions *options = compilation->options;
+    bool is_source = compilation->language != SOURCE_LLVM_IR;
+    bool needs_clang = is_source && compilation->language != SOURCE_RUST;
+    bool needs_llc = !needs_clang || options->llc || !clang_does_all(compilation);
+    if ((needs_llc || !options->clang || !program_exists(options->clang)) &&
+        !llvm_tools_find(&compilation->tools, needs_clang, compilation->error))
+        return false;
+    if (clang_does_all(compilation))
+        return log_clang_for_name(compilation, output);
+    if ((is_source && !run_front_end(compilation, prefers_pic && !options->log)) ||
+        (options->function && !run_extractor(compilation)))
+        return false;
+    const char *triple = is_source ? NULL : overriding_triple(compilation, source);
+    if (options->log ? log_llc(compilation, source, triple, output)
+                     : run_llc(compilation, triple, output))
+        return true;
+    Error *error = compilation->error, cause = *error;
+    if (compilation->language == SOURCE_RUST && !strcmp(cause.file, "<stdin>"))
+        fail_at(
+            error, (Location){.file = compilation->file},
+            "%s cannot read what rustc made of it (%.1000s); set PASSWALK_LLC to an llc as new as "
+            "the LLVM that `rustc -vV` names",
+            compilation->tools.llc, cause.message);
+    return false;
+}
+
 static bool try_compiling(const char *path, const char *bytes, size_t length,
                           SourceLanguage language, const ToolchainOptions *options,
-                          bool prefers_pic, const Progress *progress, Text *mir, Error *error) {
+                          bool prefers_pic, const Progress *progress, Text *output, Error *error) {
     Compilation compilation = {
         .options = options,
+        .language = language,
         .tools = {.progress = progress, .clang = options->clang, .llc = options->llc},
         .error = error,
         .file = path ? path : "<stdin>",
         .relocation = prefers_pic ? "pic" : "static",
+        .project_count = options->project_flag_count,
         .argument = path ? path : "-",
+        .source = bytes,
     };
     if (!path)
         text_add_bytes(&compilation.bytes, bytes, length);
     else if (*path == '-' || *path == '@')
         compilation.argument = join(&compilation, "./", path);
-
-    bool is_source = language != SOURCE_LLVM_IR;
-    bool compiled = llvm_tools_find(&compilation.tools, is_source, error) &&
-                    (!is_source || run_clang(&compilation, language, prefers_pic)) &&
-                    (!options->function || run_extractor(&compilation));
-    const char *triple = is_source || !compiled ? NULL : overriding_triple(&compilation, bytes);
-    if (compiled && options->log)
-        begin_log(&compilation, bytes, triple);
-    compiled = compiled && (options->log ? log_llc(&compilation, bytes, triple)
-                                         : run_llc(&compilation, triple, mir));
-    if (compiled && options->used_llc)
-        text_add(options->used_llc, compilation.tools.llc);
+    for (uint32_t index = 0; index < options->project_flag_count; index++)
+        vector_push(&compilation.flags, options->project_flags[index]);
+    for (uint32_t index = 0; index < options->clang_flag_count; index++)
+        vector_push(&compilation.flags, options->clang_flags[index]);
+    translate_flags(&compilation);
+    for (uint32_t index = 0; index < options->llc_flag_count; index++)
+        vector_push(&compilation.back_end_flags, options->llc_flags[index]);
+    bool compiled = run_tools(&compilation, bytes, prefers_pic, output);
+    vector_free(&compilation.flags, &compilation.back_end_flags);
     text_free(&compilation.bytes);
     arena_free(&compilation.tools.arena);
     return compiled;
 }
 
 bool toolchain_compile(const char *path, const char *bytes, size_t length, SourceLanguage language,
-                       const ToolchainOptions *options, const Progress *progress, Text *mir,
+                       const ToolchainOptions *options, const Progress *progress, Text *output,
                        Error *error) {
-    if (try_compiling(path, bytes, length, language, options, true, progress, mir, error))
-        return true;
     // For some back ends it is llc that refuses position-independent code, and only part way.
-    if (error->cancelled || !strstr(error->message, "PIC reloc") ||
-        (options->log && (fseek(options->log, 0, SEEK_SET) || ftruncate(fileno(options->log), 0))))
-        return false;
-    return try_compiling(path, bytes, length, language, options, false, progress, mir, error);
+    return try_compiling(path, bytes, length, language, options, true, progress, output, error) ||
+           (!error->cancelled && strstr(error->message, "PIC reloc") &&
+            try_compiling(path, bytes, length, language, options, false, progress, output, error));
 }

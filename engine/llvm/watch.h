@@ -1,10 +1,16 @@
-// Runs llc with the watcher in it: see watcher/watcher.h.
+// Runs llc or clang with the watcher in it: see watcher/watcher.h.
 #pragma once
 
 #include "engine/base/process.h"
 
-// As process_run(), for an llc whose messages go to a file. The watcher makes the dumps cheap, and
-// may leave out those of SSA code. Unless `unwatched` is NULL it also reports the allocator's
-// decisions, or that is told why it does not, and what to do about it.
-bool watch_llc(Process *llc, bool skips_ssa, Text *unwatched, const Progress *progress,
-               Error *error);
+typedef struct Watching {
+    bool is_clang;
+    bool skips_ssa; // leave out the dumps of SSA code
+    // Unless NULL, the allocator's decisions are reported, or this is told why they are not, and
+    // what to do about it.
+    Text *unwatched;
+} Watching;
+
+// As process_run(), for a compiler whose messages go to a file. The watcher makes the dumps cheap.
+bool watch_compiler(Process *compiler, const Watching *watching, const Progress *progress,
+                    Error *error);

@@ -1,6 +1,6 @@
 """Measures passwalk beside llc-22 and prints each ratio with its target.
 
-    bench.py MEASURE_PROGRAM [passes] [recording] [growth] [picking] [watching] [checking]
+    bench.py MEASURE_PROGRAM [passes] [recording] [growth] [picking] [watching] [checking] [project]
 
 Times are CPU seconds, and each is the best of several rounds.
 """
@@ -9,6 +9,7 @@ import json
 import os
 import re
 import resource
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -171,6 +172,22 @@ def bench_checking() -> None:
                  command_time(allocating, ROUNDS), 1)
 
 
+def bench_project() -> None:
+    """Against the project's own commands. Both sides count the time of all their processes."""
+    os.environ.update(PASSWALK_CLANG="clang-22", PASSWALK_LLC="llc-22")
+    with tempfile.TemporaryDirectory() as folder:
+        run(["cmake", "-S", "/usr/src/googletest", "-B", folder, "-DCMAKE_BUILD_TYPE=Release",
+             "-DCMAKE_C_COMPILER=clang-22", "-DCMAKE_CXX_COMPILER=clang++-22", "-DBUILD_GMOCK=OFF",
+             "-Dgtest_build_samples=ON", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"])
+        entries = json.loads((Path(folder) / "compile_commands.json").read_text())
+        commands = {entry["file"]: entry["command"] for entry in reversed(entries)}
+        plain = sum(command_time([*shlex.split(command), "-o", "/dev/null"], rounds=1)
+                    for command in commands.values())
+        for way in (["--llvm"], []):
+            listing = command_time([PASSWALK, "-p", folder, *way, "-c", "show functions"], rounds=1)
+            report_times(f"googletest's list {' '.join(way)}, to compiling it", listing, plain, 2)
+
+
 BENCHES: dict[str, Callable[[], None]] = {
     "passes": bench_passes,
     "recording": bench_recording,
@@ -178,6 +195,7 @@ BENCHES: dict[str, Callable[[], None]] = {
     "picking": bench_picking,
     "watching": bench_watching,
     "checking": bench_checking,
+    "project": bench_project,
 }
 
 if __name__ == "__main__":

@@ -12,6 +12,11 @@ from program import COUNT, PROGRAM, ROOT, ProgramTest, run
 MODES = (["--emit", "code"], ["-c", "show code"], ["--llvm", "-o", "out.jsonl"])
 
 
+def mode_for(tool, mode):
+    """Under --llvm, llc runs only if there are flags for it."""
+    return [*mode, "--llc-flag=-O2"] if tool == "llc" else mode
+
+
 def full_disk():
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
@@ -35,7 +40,7 @@ class Endings(ProgramTest):
         for mode, number in zip(MODES, (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)):
             for tool in ("clang", "llc"):
                 with self.subTest(mode=mode, tool=tool):
-                    process, family = self.start(mode, **{tool: HANGS})
+                    process, family = self.start(mode_for(tool, mode), **{tool: HANGS})
                     process.send_signal(number)
                     mishaps.assert_nothing_left(self, family)
                     self.assertEqual(process.wait(), -number)
@@ -57,7 +62,7 @@ class Endings(ProgramTest):
                     with self.subTest(mode=mode, tool=tool, words=words):
                         tools = mishaps.mock_tools(self.folder, **{tool: body})
                         more = {"environment": tools, "cwd": self.folder}
-                        self.assert_fails(1, words, "f.c", *mode, **more)
+                        self.assert_fails(1, words, "f.c", *mode_for(tool, mode), **more)
                         mishaps.assert_nothing_left(self, [])
 
     def test_a_closed_pipe(self):

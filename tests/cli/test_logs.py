@@ -136,7 +136,7 @@ class Steps(LogTest):
     def test_passwalks_own_choices_are_refused(self):
         for option in ["-a", "irc"], ["-k", "4"], ["--phi", "late"], ["--passes", "coalesce"]:
             self.assert_fails(2, "are LLVM's", self.write(PRESSURE), *option, "-c", "step")
-        self.assert_fails(2, "--llvm takes C, C++ or LLVM IR", "sample:gcd", "--llvm", "-c", "step")
+        self.assert_fails(2, "--llvm takes C, C++, Rust or", "sample:gcd", "--llvm", "-c", "step")
 
 
 class Placements(LogTest):

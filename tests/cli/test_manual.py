@@ -18,7 +18,7 @@ def command_lines():
     for page in PAGES:
         for block in re.findall(r"^```.*?^```", page.read_text(encoding="utf-8"), re.M | re.S):
             for line in re.findall(r"^(?:\$ )?(?:build/)?passwalk (.*)", block, re.M):
-                if not re.search(r"FILE|\.(c|cpp|ll|rs|pwdb|target)\b|\|", line):
+                if not re.search(r"FILE|(^| )-p |\.(c|cpp|ll|rs|pwdb|target)\b|\|", line):
                     yield page.name, shlex.split(line.partition(" > ")[0], comments=True)
 
 

@@ -32,7 +32,7 @@ class Options(ProgramTest):
             ("-k takes a number", COUNT, "-k", "0"),
             ("-k takes a number", COUNT, "-k", "3x"),
             ("on or off", COUNT, "--lanes", "yes"),
-            ("code, mir, intervals, stats", COUNT, "--emit", "assembly"),
+            ("code, mir, asm, intervals, stats", COUNT, "--emit", "assembly"),
             ("phi-elim", COUNT, "--passes", "phi", "--emit", "code"),
             ("give one file", COUNT, COUNT),
             ("give a file", "--emit", "code"),

@@ -150,7 +150,7 @@ class Unwatchable(LogTest):
                      environment={"PASSWALK_LLC": str(llc)})
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertIn("observed", result.stdout)
-        self.assertRegex(result.stderr, r"\Apasswalk: llc's allocator cannot be watched[^\n]*\n\Z")
+        self.assertRegex(result.stderr, r"\Apasswalk: LLVM's allocator cannot be watched[^\n]*\n\Z")
         return result.stderr
 
     def test_each_obstacle_gets_one_line_with_its_remedy(self):

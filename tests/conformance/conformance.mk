@@ -4,7 +4,7 @@ CONFORMANCE_PACKAGES := $(foreach version,14 19 22,clang-$(version) llvm-$(versi
 	$(foreach machine,arm64 riscv64 i386 armhf armel, \
 		libc6-dev-$(machine)-cross libgcc-12-dev-$(machine)-cross) \
 	$(addprefix binutils-,aarch64-linux-gnu riscv64-linux-gnu i686-linux-gnu arm-linux-gnueabihf \
-		arm-linux-gnueabi) chromium git dpkg-dev \
+		arm-linux-gnueabi) chromium git dpkg-dev cmake googletest \
 	graphviz librsvg2-bin poppler-utils texlive-latex-recommended texlive-pictures
 CHECKS ?= $(patsubst tests/conformance/check_%.py,%,$(wildcard tests/conformance/check_*.py))
 

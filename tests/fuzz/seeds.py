@@ -128,6 +128,8 @@ FUZZERS: dict[str, tuple[Callable[[], Iterator[str]], list[str]]] = {
     "x86": (x86, ["engine/formats/textbook/x86_*.c", "engine/formats/textbook/tac_read.c"]),
     "bril": (bril, ["engine/formats/textbook/bril*.c", "engine/target/teaching.c"]),
     "json": (bril_json, ["engine/formats/textbook/bril*.c", "engine/target/teaching.c"]),
+    "project": (lambda: files("tests/fuzz/seeds/*.json"), ["engine/llvm/project/*.c"]),
+    "assembly": (lambda: files("tests/fuzz/seeds/*.s"), ["engine/llvm/assembly/*.c"]),
     "target": (target, ["engine/target/parse*.c"]),
     "prompt": (prompt, ["tui/commands/*.c", "tui/session/run_options.c",
                         "tui/export/*.c", "db/query/br*.c"]),

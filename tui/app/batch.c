@@ -1,10 +1,13 @@
 #include "tui/app/batch.h"
 
+#include "engine/base/process.h"
 #include "engine/base/utf8.h"
 #include "engine/driver/answer.h"
 #include "engine/driver/execute.h"
+#include "engine/driver/project.h"
 #include "engine/formats/mir/unrecorded.h"
 #include "engine/ir/overrides.h"
+#include "engine/llvm/finish.h"
 #include "engine/llvm/log/log.h"
 #include "tui/commands/commands.h"
 #include "tui/export/export.h"
@@ -54,6 +57,35 @@ static void write_output(const Text *text, bool to_terminal) {
         (void)fwrite(text_string(text), 1, text->length, stdout);
 }
 
+// A compiler that takes long, or hangs, is reported ever more rarely. Only a person is told soon.
+typedef struct Waiting {
+    Progress progress;
+    double started, patience;
+} Waiting;
+
+static bool report_waiting(void *context, const char *activity, uint64_t done, uint64_t total) {
+    (void)done, (void)total;
+    Waiting *waiting = context;
+    bool is_compiler = string_starts_with(activity, "running ") ||
+                       string_starts_with(activity, "compiling ") ||
+                       string_starts_with(activity, "looking for ");
+    if (is_compiler && seconds_now() - waiting->started >= waiting->patience) {
+        OWNED Text line = {0};
+        text_format(&line, "%s; Ctrl-C cancels", activity);
+        batch_report("passwalk: ", line.bytes);
+        waiting->patience = 1.5 * (seconds_now() - waiting->started) + 1;
+    }
+    return true;
+}
+
+static const Progress *begin_waiting(Waiting *waiting) {
+    enum { SECONDS_FOR_A_PERSON = 3, SECONDS_FOR_A_LOG = 60 };
+    *waiting = (Waiting){{report_waiting, waiting},
+                         seconds_now(),
+                         isatty(STDERR_FILENO) ? SECONDS_FOR_A_PERSON : SECONDS_FOR_A_LOG};
+    return &waiting->progress;
+}
+
 // The input as it was read, or made canonical, is for reading and comparing.
 static bool promises_a_program(const Options *options, const Module *module) {
     const char *passes = options->passes.passes;
@@ -73,6 +105,7 @@ static bool emit_function(const Options *options, Module *module, uint32_t index
         passes.stop_after = options->emitter->usual_stop;
     passes.all_or_nothing = options->emitter->for_compiler;
     bool done = pipeline_run(function, &passes, NULL, &notices, error) &&
+                (!options->emitter->for_assembler || assembly_is_ready(function, error)) &&
                 (!promises_a_program(options, module) ||
                  mir_records_enough(module, index, function, error)) &&
                 options->emitter->emit(&text, module, index, function, first, error);
@@ -83,10 +116,34 @@ static bool emit_function(const Options *options, Module *module, uint32_t index
     return done;
 }
 
+static void write_assembly(const Options *options, const Module *module, uint32_t index,
+                           const char *assembly) {
+    Span part = options->input.function
+                    ? assembly_of_function(assembly, module->functions.items[index].name)
+                    : span_of(assembly);
+    write_output(&(Text){(char *)part.start, .length = span_length(part)}, isatty(STDOUT_FILENO));
+}
+
+// Its functions were measured as it was opened.
+static void emit_project(const Module *module, uint32_t first, uint32_t end) {
+    OWNED Text output = {0};
+    for (const ModuleFunction *function = &module->functions.items[first]; first++ < end;
+         function++)
+        if (function->figures)
+            emit_figures(&output, function->name, function->file, function->figures);
+    write_output(&output, isatty(STDOUT_FILENO));
+}
+
+static bool report_project(const Module *module, Error *error) {
+    each_item (const char *, failure, &module->failures)
+        batch_report("", failure);
+    return project_succeeded(module, error);
+}
+
 // A function that fails hides none of the later ones, unless the output is of use only whole. The
 // last failure is the result, and the others are reported on the way.
 static bool emit_functions(const Options *options, Module *module, uint32_t first, uint32_t end,
-                           Bits *overrides_met, Error *error) {
+                           Bits *overrides_met, const Progress *progress, Error *error) {
     bool done = true, written = false;
     OWNED Text output = {0};
     for (uint32_t index = first; index < end && !ferror(stdout); index++) {
@@ -94,7 +151,11 @@ static bool emit_functions(const Options *options, Module *module, uint32_t firs
         if (emit_function(options, module, index, !written, overrides_met, &output, &failure)) {
             written = true;
             // llc would take part of a file, and leave the other functions empty.
-            if (!options->emitter->for_compiler || index + 1 == end) {
+            if (options->emitter->for_assembler && index + 1 == end) {
+                OWNED Text assembly = {0};
+                done = assembly_finish(&assembly, module, &output, progress, error);
+                write_assembly(options, module, first, text_string(&assembly));
+            } else if (!options->emitter->for_compiler || index + 1 == end) {
                 write_output(&output, isatty(STDOUT_FILENO));
                 text_truncate(&output, 0);
             }
@@ -111,7 +172,8 @@ static bool emit_functions(const Options *options, Module *module, uint32_t firs
 }
 
 bool batch_emit(const Options *options, Error *error) {
-    Module *module = input_open(options->file, &options->input, NULL, error);
+    Waiting waiting;
+    Module *module = input_open(options->file, &options->input, begin_waiting(&waiting), error);
     if (!module)
         return false;
     uint32_t first = 0, end = module->functions.count;
@@ -122,13 +184,22 @@ bool batch_emit(const Options *options, Error *error) {
     }
     OWNED Bits met = {0};
     Bits *shared = end - first > 1 ? &met : NULL;
-    done = done && emit_functions(options, module, first, end, shared, error);
-    if (done && shared && !ferror(stdout))
+    if (done && module_is_project(module))
+        emit_project(module, first, end);
+    else if (done && options->emitter->for_assembler && module->assembly.length)
+        write_assembly(options, module, first, module->assembly.bytes);
+    else if (done && options->emitter->for_assembler && !module->write_mir)
+        done = fail_usage(error, NO_ASSEMBLY);
+    else
+        done =
+            done && emit_functions(options, module, first, end, shared, &waiting.progress, error);
+    if (done && shared && !module_is_project(module) && !ferror(stdout))
         done = overrides_all_met(options->passes.overrides, options->passes.override_count, shared,
                                  error);
     done = done && (options->input.function || log_succeeded(module, error));
     // Last, since reading a function may add to them.
     batch_report("passwalk: ", text_string(&module->notices));
+    done = done && report_project(module, error);
     module_free(module);
     return done;
 }
@@ -219,7 +290,8 @@ static bool export_output(Session *session, const char *path, Error *error) {
 
 bool batch_run(const Options *options, Error *error) {
     Session session;
-    session_begin(&session, &catalogue, options, NULL);
+    Waiting waiting;
+    session_begin(&session, &catalogue, options, begin_waiting(&waiting));
     session.scene.batch = true;
     bool done = !options->file ||
                 session_open_file(&session, options->file, options->input.function, error);
@@ -239,6 +311,8 @@ bool batch_run(const Options *options, Error *error) {
     }
     if (done && session.workspace.module && !options->input.function)
         done = log_succeeded(session.workspace.module, error);
+    if (done && session.workspace.module)
+        done = report_project(workspace_listing(&session.workspace), error);
     session_end(&session);
     return done;
 }

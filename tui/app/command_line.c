@@ -2,12 +2,14 @@
 
 #include "engine/driver/formats.h"
 #include "engine/llvm/log/log.h"
+#include "engine/llvm/project/commands.h"
 #include "tui/export/export.h"
 #include "tui/session/saved.h"
 
 #include <getopt.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 // getopt's code for a long option is FIRST_CODE plus its place in the table.
 enum { USUAL_WIDTH = 100, FIRST_CODE = 256 };
@@ -38,10 +40,9 @@ static bool take_arguments(Options *options, int count, char **arguments, Error 
         if (code == ':')
             return fail_usage(error, "%s needs a value", arguments[at]);
         if (code == '?')
-            return fail_usage(error, "there is no option %s; --help lists them%s", arguments[at],
-                              strchr("OgDIm", arguments[at][1])
-                                  ? ", and --clang-flag passes one on to clang"
-                                  : "");
+            return fail_usage(
+                error, "there is no option %s; --help lists them%s", arguments[at],
+                strchr("OgDIm", arguments[at][1]) ? ", and clang's own flags follow --" : "");
         const OptionRow *row = code >= FIRST_CODE ? &option_rows[code - FIRST_CODE]
                                                   : option_named((char[]){(char)code, 0});
         if (!(row ? option_take(options, row, optarg, error) : take_file(options, optarg, error)))
@@ -50,9 +51,34 @@ static bool take_arguments(Options *options, int count, char **arguments, Error 
     for (; optind < count; optind++)
         if (options->run && options->file)
             vector_push(&options->arguments, arguments[optind]);
+        else if (options->file ? format_takes_flags(options->file, &options->input)
+                               : !!options->input.project)
+            vector_push(&options->clang_flags, arguments[optind]);
+        else if (options->file && *arguments[optind] == '-')
+            return fail_usage(error,
+                              "what follows -- is for clang or rustc, but %s is not their source",
+                              options->file);
         else if (!take_file(options, arguments[optind], error))
             return false;
     return true;
+}
+
+// With no file, -p stands for the database itself.
+static bool choose_project(Options *options, Error *error) {
+    if (options->input.project && !options->file) {
+        options->file = database_path(&options->arena, options->input.project);
+        options->input.format = "project";
+        if (access(options->file, F_OK))
+            return fail(
+                error,
+                "there is no %s; `cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON` or `bear -- make` "
+                "writes one",
+                options->file);
+    }
+    return !options->emitter || !options->file || !strcmp(options->emitter->name, "stats") ||
+           !format_is_project(options->file, &options->input) ||
+           fail_usage(error,
+                      "of a whole project, --emit prints only stats; name a file after -p DIR");
 }
 
 static const char *program_named_by(const char *variable) {
@@ -83,6 +109,8 @@ static bool check_saved_trace(const Options *options, Error *error) {
 
 static LlvmPasses llvm_passes_needed(const Options *options) {
     const PassOptions *passes = &options->passes;
+    if (options->emitter && options->emitter->for_assembler)
+        return LLVM_NO_PASSES;
     if (passes->passes)
         return strcasecmp(passes->passes, ALLOCATION_PASSES) ? LLVM_MACHINE_PASSES
                                                              : LLVM_ALLOCATION_PASSES;
@@ -96,6 +124,7 @@ bool command_line_read(Options *options, int count, char **arguments, Error *err
     if (!take_arguments(options, count, arguments, error))
         return false;
     options->input.llvm_passes = llvm_passes_needed(options);
+    options->input.passes = &options->passes;
     options->input.register_count = options->passes.register_limit;
     options->passes.overrides = options->overrides.items;
     options->passes.override_count = options->overrides.count;
@@ -108,6 +137,8 @@ bool command_line_read(Options *options, int count, char **arguments, Error *err
     options->input.llc_flag_count = options->llc_flags.count;
     if (options->help || options->version)
         return true;
+    if (!choose_project(options, error))
+        return false;
     if (options->emitter && (options->commands.count || options->outputs.count))
         return fail_usage(error, "--emit records no trace, so it cannot go with -c or -o; to save "
                                  "what it prints, use > FILE");

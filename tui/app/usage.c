@@ -64,6 +64,8 @@ static void print_options(FILE *file) {
 void usage_print(FILE *file) {
     (void)fputs("Walk through a compiler back end's passes, one decision at a time.\n\n"
                 "usage: passwalk [FILE]                  the interface; no FILE: the samples\n"
+                "       passwalk FILE -- FLAG ...        give flags to clang or rustc\n"
+                "       passwalk -p DIR [FILE]           a project, or one of its files\n"
                 "       passwalk FILE -c COMMAND ...     run prompt commands, print and exit\n"
                 "       passwalk FILE -o OUT             export the trace\n"
                 "       passwalk FILE --emit WHAT        print the result of the passes\n"

@@ -118,6 +118,13 @@ static bool variable_named(const Scene *scene, const char *name, uint32_t *reg, 
 // A bare number is a slot index, so %7 needs its sign.
 bool topic_named(Session *session, const char *name, Topic *topic, Error *error) {
     Scene *scene = &session->scene;
+    Place cursor = pager_scroll(scene)->cursor;
+    if (!*name && scene->view == &assembly_view && cursor.item != NOWHERE) {
+        Jump jump = jump_from(scene, cursor);
+        if (jump.refusal)
+            return fail(error, "%s", jump.refusal);
+        session_go(session, jump.step);
+    }
     *topic = *name ? register_topic(0) : topic_at_cursor(session);
     if (!*name)
         return true;

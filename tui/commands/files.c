@@ -7,14 +7,13 @@ static bool run_open(Session *session, const char *argument, Error *error) {
 }
 
 static bool run_function(Session *session, const char *argument, Error *error) {
-    uint32_t index;
-    return module_find_function(session->workspace.module, argument, &index, error) &&
-           session_open_function(session, index, error);
+    return session_open_named(session, argument, error);
 }
 
 static void complete_function(const Scene *scene, Strings *words) {
-    vector_each (ModuleFunction, function, &scene->workspace->module->functions) {
-        const char *readable = symbols_readable(&scene->workspace->module->symbols, function->name);
+    vector_each (ModuleFunction, function, &workspace_listing(scene->workspace)->functions) {
+        const char *readable =
+            symbols_readable(&workspace_listing(scene->workspace)->symbols, function->name);
         vector_push(words, function->name);
         if (readable != function->name)
             vector_push(words, readable);
@@ -24,7 +23,7 @@ static void complete_function(const Scene *scene, Strings *words) {
 const Command files_commands[] = {
     {"open", "FILE", "open a file, or sample:NAME", .run = run_open, .needs = SHOWS_ITSELF,
      .takes_file = true},
-    {"function", "NAME", "open another function of the file", .run = run_function,
+    {"function", "NAME", "open another function of the file or the project", .run = run_function,
      .complete = complete_function, .needs = SHOWS_FILE},
     {0},
 };

@@ -40,6 +40,8 @@ typedef struct View {
     bool names_topics;  // its jumps say what `why` is to be about
     bool panel_leads;   // its panel needs more room than it does
 
+    // Slow work that `show` does first, with progress, and that may refuse the view.
+    bool (*prepare)(const Scene *scene, Error *error);
     uint32_t (*count)(const Scene *scene);
     // Returns how many rows the item takes, 0 if it is hidden. Column 0 is for the cursor.
     int (*draw)(const Scene *scene, uint32_t item, Area area);

@@ -74,6 +74,8 @@ static bool take_phi(Options *options, const char *value, Error *error) {
 
 const OptionRow option_rows[] = {
     {'f', "function", "NAME", "take this function alone", SETS(input.function)},
+    {'p', "project", "DIR", "take FILE's flags from DIR/compile_commands.json, or open it all",
+     OF_INPUT, SETS(input.project)},
     {'c', "command", "COMMAND", "run a prompt command with no terminal; may be repeated",
      SETS(commands)},
     {'o', "output", "FILE", "export the trace; the extension picks the format", SETS(outputs)},
@@ -92,9 +94,10 @@ const OptionRow option_rows[] = {
     {0, "target", "NAME|FILE", "a built-in target, or a description", OF_INPUT, SETS(input.target),
      .list = list_targets, .heading = "targets"},
     {0, "lanes", "on|off", "track sub-register lanes, or not", OF_INPUT, .take = take_lanes},
-    {0, "llvm", NULL, "for C, C++ or LLVM IR: show llc's own passes instead", OF_INPUT,
+    {0, "llvm", NULL, "for source or LLVM IR: show LLVM's own passes instead", OF_INPUT,
      SETS(input.llvm)},
-    {0, "clang-flag", "FLAG", "pass a flag to clang; may be repeated", SETS(clang_flags)},
+    {0, "clang-flag", "FLAG", "pass a flag to clang or rustc, as -- does with all that follow",
+     SETS(clang_flags)},
     {0, "llc-flag", "FLAG", "pass a flag to llc; may be repeated", SETS(llc_flags)},
     {0, "passes", "A,B,...", "run exactly these passes, or `none`; with --llvm, `regalloc`", OF_RUN,
      SETS(passes.passes), .list = list_passes_or_none},
@@ -162,6 +165,7 @@ void options_free(Options *options) {
         if (row->kind == OPTION_LIST)
             vector_free((Strings *)(void *)((char *)options + row->offset));
     vector_free(&options->arguments);
+    arena_free(&options->arena);
 }
 
 bool parse_number(const char *string, uint32_t *number) {

@@ -1,6 +1,7 @@
 // Opening a file and a function, and adding runs.
 #include "tui/session/session.h"
 
+#include "engine/driver/project.h"
 #include "tui/session/input.h"
 #include "tui/session/recovery.h"
 #include "tui/session/run_options.h"
@@ -41,6 +42,7 @@ void session_end(Session *session) {
         free(*file);
     vector_free(&workspace->files_read);
     module_free(workspace->module);
+    module_free(workspace->project);
     free(workspace->file);
     scene_free(&session->scene);
     vector_each (Breakpoint, breakpoint, &workspace->breakpoints)
@@ -68,6 +70,8 @@ static void adopt_trace(Session *session, Trace *trace) {
                                 : session->workspace.catalogue->functions);
     if (trace && session->scene.batch)
         text_add(&session->prompt.message, trace->heading.notices);
+    else if (module_is_project(session->workspace.module))
+        text_add(&session->prompt.message, text_string(&session->workspace.module->notices));
 }
 
 bool session_open_function(Session *session, uint32_t index, Error *error) {
@@ -80,12 +84,24 @@ bool session_open_function(Session *session, uint32_t index, Error *error) {
     return trace;
 }
 
+bool session_open_named(Session *session, const char *function, Error *error) {
+    const Module *listing = workspace_listing(&session->workspace);
+    uint32_t index;
+    if (!module_find_function(listing, function, &index, error))
+        return false;
+    return module_is_project(listing)
+               ? session_open_file(session, project_path_of(listing, index),
+                                   listing->functions.items[index].name, error)
+               : session_open_function(session, index, error);
+}
+
 bool session_open_file(Session *session, const char *file, const char *function, Error *error) {
     Workspace *workspace = &session->workspace;
     InputOptions options = workspace->options->input;
     options.for_reading = true;
     // The user may go on to the others, but llc takes long to log them all.
     options.function = options.llvm ? function : NULL;
+    options.command = project_command(workspace_listing(workspace), file);
     if (file != workspace->options->file) {
         options.format = NULL;
         options.llvm = options.llvm && !string_starts_with(file, SAMPLE_PREFIX);
@@ -97,6 +113,11 @@ bool session_open_file(Session *session, const char *file, const char *function,
     Module *module = input_open(file, &options, workspace->progress, error);
     if (!module)
         return false;
+    if (module_is_project(module)) {
+        session_adopt_file(session, file, module);
+        adopt_trace(session, NULL);
+        return !function || session_open_named(session, function, error);
+    }
     uint32_t index = 0;
     Trace *trace = NULL;
     bool chosen =
@@ -117,7 +138,14 @@ void session_adopt_file(Session *session, const char *file, Module *module) {
     char *name = memory_string(file);
     vector_push(&workspace->files_read, memory_string(file));
     close_function(session);
-    module_free(workspace->module);
+    // A project stays open for as long as its files are.
+    Module *listing = workspace_listing(workspace);
+    if (listing != workspace->module)
+        module_free(workspace->module);
+    workspace->project =
+        module && !module_is_project(module) && project_command(listing, file) ? listing : NULL;
+    if (!workspace->project)
+        module_free(listing);
     free(workspace->file);
     workspace->module = module;
     workspace->file = name;
@@ -195,7 +223,9 @@ bool session_add_file(Session *session, const char *file, Error *error) {
     Session other;
     session_begin(&other, workspace->catalogue, &options, workspace->progress);
     other.scene.batch = true;
-    bool opened = open_counterpart(&other, file, session->scene.trace->heading.function, error);
+    bool opened = open_counterpart(&other, file, session->scene.trace->heading.function, error) &&
+                  (other.scene.trace || fail(error, "the project in %s has no function %s", file,
+                                             session->scene.trace->heading.function));
     if (opened) {
         SessionRun *run = &other.workspace.runs.items[other.scene.shown_run];
         Module *module = scene_run_module(&other.scene);
@@ -209,7 +239,8 @@ bool session_add_file(Session *session, const char *file, Error *error) {
         while (other.workspace.other_modules.count)
             vector_push(&workspace->other_modules, vector_pop(&other.workspace.other_modules));
         run->trace = NULL;
-        other.workspace.module = NULL;
+        vector_push(&workspace->other_modules, other.workspace.project);
+        other.workspace.module = other.workspace.project = NULL;
     }
     session_end(&other);
     return opened;

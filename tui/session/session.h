@@ -40,6 +40,8 @@ void session_end(Session *session);
 // opens on the list of them, or in batch mode on the first.
 bool session_open_file(Session *session, const char *file, const char *function, Error *error);
 bool session_open_function(Session *session, uint32_t index, Error *error);
+// One of those that workspace_listing() has, which may be in another file.
+bool session_open_named(Session *session, const char *function, Error *error);
 
 // Closes what is open, and takes the module over, which may be NULL. Runs are to be added next.
 void session_adopt_file(Session *session, const char *file, Module *module);

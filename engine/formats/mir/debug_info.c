@@ -60,7 +60,6 @@ typedef struct DebugReader {
     Metadata metadata;
     bool in_dump;
     NameTable registers; // by name
-    NameTable lines;     // by "number file"
     NameTable variables; // by "register name", to keep out repeats
     VECTOR(Numbered) numbered;
     VECTOR(Reference) references;
@@ -94,7 +93,7 @@ static const char *enter_scratch(DebugReader *reader, NameTable *table, uint32_t
 // The scratch text has its number and its file.
 static uint32_t enter_line(DebugReader *reader, uint32_t number) {
     uint32_t line = reader->map->lines.count + 1;
-    const char *path = enter_scratch(reader, &reader->lines, &line);
+    const char *path = enter_scratch(reader, &reader->map->line_numbers, &line);
     if (path)
         vector_push(&reader->map->lines, (SourceLine){.file = path, .number = number});
     return line;
@@ -117,6 +116,16 @@ static uint32_t line_of(DebugReader *reader, const char *location) {
     return enter_line(reader, number);
 }
 
+// It replaces any that an earlier dump gave.
+static void set_place(SourceMap *map, SourcePlace place) {
+    vector_extend(&map->placed, place.entry + 1);
+    if (!map->placed.items[place.entry]) {
+        vector_push(&map->places, place);
+        map->placed.items[place.entry] = map->places.count;
+    }
+    map->places.items[map->placed.items[place.entry] - 1] = place;
+}
+
 static void read_location(DebugReader *reader, const Instruction *instruction, const char *value) {
     const char *location = metadata_node(&reader->metadata, value), *outermost = location;
     for (int left = LONGEST_CHAIN; left && node_in(reader, outermost, "inlinedAt"); left--)
@@ -125,7 +134,7 @@ static void read_location(DebugReader *reader, const Instruction *instruction, c
     if (!place.line)
         return;
     place.caller = outermost == location ? 0 : line_of(reader, outermost);
-    vector_push(&reader->map->places, place);
+    set_place(reader->map, place);
 }
 
 // file ':' line [':' column]
@@ -151,7 +160,7 @@ static void read_comment(DebugReader *reader, const Instruction *instruction, co
     while ((comment = find_unquoted(comment + 1, " @[ ")))
         outermost = comment + strlen(" @[ ");
     place.caller = outermost ? line_in_comment(reader, outermost) : 0;
-    vector_push(&reader->map->places, place);
+    set_place(reader->map, place);
 }
 
 // Variables
@@ -307,7 +316,6 @@ static void end_reading(DebugReader *reader) {
     resolve_references(reader);
     metadata_free(&reader->metadata);
     names_free(&reader->registers);
-    names_free(&reader->lines);
     names_free(&reader->variables);
     vector_free(&reader->numbered, &reader->references);
     text_free(&reader->scratch);
@@ -337,4 +345,16 @@ void mir_read_dump_debug_info(SourceMap *map, const char *dump, Function *functi
     for (uint32_t number = function->line; *dump; dump = next_line_of(dump))
         read_line(&reader, dump, number++);
     end_reading(&reader);
+}
+
+void mir_read_dump_locations(SourceMap *map, const char *dump, Function *function) {
+    DebugReader reader = {.map = map, .function = function};
+    uint32_t number = function->line;
+    each_entry (entry, function) {
+        for (; number < entry->line && *dump; number++)
+            dump = next_line_of(dump);
+        if (number == entry->line && entry->opcode != OP_NONE && !entry->debug)
+            read_comment(&reader, entry, dump);
+    }
+    text_free(&reader.scratch);
 }

@@ -11,3 +11,5 @@ void mir_strip_debug_info(Text *plain, const char *mir);
 void mir_read_debug_info(SourceMap *map, const Module *module, uint32_t index, Function *function);
 // The same from a dump in a log, which has comments and names where MIR refers to metadata.
 void mir_read_dump_debug_info(SourceMap *map, const char *dump, Function *function);
+// Only the source lines, from a later dump that the function has been made to equal.
+void mir_read_dump_locations(SourceMap *map, const char *dump, Function *function);

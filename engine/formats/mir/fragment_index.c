@@ -114,7 +114,7 @@ static void begin_fragment(FragmentFinder *finder, const char *start, uint32_t l
         text_format(&name, "@%u", line);
     finder->open = ARENA_NEW(&module->arena, Fragment, 1);
     *finder->open = (Fragment){{.text = {start, start}, .line = line}, finder->in_dump};
-    ModuleFunction function = {text_keep(&name, &module->arena), line, 0, finder->open};
+    ModuleFunction function = {text_keep(&name, &module->arena), line, .source = finder->open};
     names_set(&finder->names, function.name, strlen(function.name), 0);
     vector_push(&module->functions, function);
     finder->name = (Span){0};

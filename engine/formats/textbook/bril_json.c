@@ -1,12 +1,12 @@
-// Reads Bril's JSON format, as the YAML that JSON is.
+// Reads Bril's JSON format.
 #include "engine/base/utf8.h"
+#include "engine/formats/json.h"
 #include "engine/formats/textbook/bril.h"
 #include "engine/formats/textbook/textbook.h"
 
 #include <string.h>
-#include <yaml.h>
 
-enum { DEEPEST_JSON = 2 * DEEPEST_TYPE, ESCAPE_LENGTH = 6 };
+enum { DEEPEST_JSON = 2 * DEEPEST_TYPE };
 
 typedef struct JsonReader {
     Program *program;
@@ -16,8 +16,7 @@ typedef struct JsonReader {
 } JsonReader;
 
 static Location location_at(const JsonReader *reader, yaml_mark_t mark) {
-    return (Location){reader->program->module->file, (uint32_t)mark.line + 1,
-                      (uint32_t)mark.column + 1};
+    return json_location(reader->program->module->file, mark);
 }
 
 static void reject(JsonReader *reader, const yaml_node_t *node, const char *format,
@@ -27,29 +26,11 @@ static void reject(JsonReader *reader, const yaml_node_t *node, const char *form
     reader->failed = true;
 }
 
-static const char *scalar_of(const yaml_node_t *node) {
-    return node && node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
-}
-
-static bool is_string(const yaml_node_t *node) {
-    return scalar_of(node) && node->data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
-}
-
 // NULL if the object lacks the key, or has null for it.
 static yaml_node_t *member(JsonReader *reader, const yaml_node_t *object, const char *key) {
     if (object->type != YAML_MAPPING_NODE)
         reject(reader, object, "expected an object, with a key such as \"%s\"", key);
-    // As in JavaScript, the last of two like keys counts.
-    for (const yaml_node_pair_t *pair = object->data.mapping.pairs.top;
-         !reader->failed && pair > object->data.mapping.pairs.start;) {
-        const yaml_node_t *name = yaml_document_get_node(&reader->document, (--pair)->key);
-        yaml_node_t *value = yaml_document_get_node(&reader->document, pair->value);
-        if (scalar_of(name) && string_is(key, scalar_of(name), name->data.scalar.length))
-            return scalar_of(value) && !is_string(value) && !strcmp(scalar_of(value), "null")
-                       ? NULL
-                       : value;
-    }
-    return NULL;
+    return reader->failed ? NULL : json_member(&reader->document, object, key);
 }
 
 static yaml_node_t *required(JsonReader *reader, const yaml_node_t *object, const char *key) {
@@ -63,23 +44,20 @@ static yaml_node_t *required(JsonReader *reader, const yaml_node_t *object, cons
 static yaml_node_t *item(JsonReader *reader, const yaml_node_t *list, uint32_t index) {
     if (list && list->type != YAML_SEQUENCE_NODE)
         reject(reader, list, "expected %s", "a list");
-    if (!list || reader->failed ||
-        index >= list->data.sequence.items.top - list->data.sequence.items.start)
-        return NULL;
-    return yaml_document_get_node(&reader->document, list->data.sequence.items.start[index]);
+    return reader->failed ? NULL : json_item(&reader->document, list, index);
 }
 
 static Term term_from(JsonReader *reader, const yaml_node_t *node, TermKind kind) {
-    if (node && (!is_string(node) || !*scalar_of(node)))
+    if (node && (!json_is_string(node) || !*json_scalar(node)))
         reject(reader, node, "expected %s", "a name in quotes");
-    else if (node && strcspn(scalar_of(node), "\n\t") != node->data.scalar.length)
+    else if (node && strcspn(json_scalar(node), "\n\t") != node->data.scalar.length)
         reject(reader, node, "%s", "a name cannot hold a zero character, a tab or a line break");
-    else if (node && (strstr(scalar_of(node), "'saved") || strstr(scalar_of(node), "guard'")))
-        reject(reader, node, "the name %s is kept for speculation", scalar_of(node));
+    else if (node && (strstr(json_scalar(node), "'saved") || strstr(json_scalar(node), "guard'")))
+        reject(reader, node, "the name %s is kept for speculation", json_scalar(node));
     if (!node || reader->failed)
         return (Term){.text = ""};
     const char *name = arena_format(&reader->program->module->arena, "%s%s",
-                                    kind == TERM_LABEL ? "." : "", scalar_of(node));
+                                    kind == TERM_LABEL ? "." : "", json_scalar(node));
     return (Term){.kind = kind, .text = name, .location = location_at(reader, node->start_mark)};
 }
 
@@ -110,16 +88,16 @@ static const char *type_from(JsonReader *reader, const yaml_node_t *node) {
 }
 
 static Term literal_from(JsonReader *reader, const yaml_node_t *node) {
-    const char *text = scalar_of(node);
+    const char *text = json_scalar(node);
     if (node && !text)
         reject(reader, node, "expected %s", "a number, true, false or a character");
     if (!text)
         return (Term){0};
     size_t length = node->data.scalar.length;
     uint32_t code = 0;
-    if (is_string(node) && (!length || MAXIMUM(utf8_decode(text, &code), 1) != length))
+    if (json_is_string(node) && (!length || MAXIMUM(utf8_decode(text, &code), 1) != length))
         reject(reader, node, "expected %s", "one character between the quotes");
-    return (Term){.kind = is_string(node) ? TERM_NAME : TERM_NUMBER,
+    return (Term){.kind = json_is_string(node) ? TERM_NAME : TERM_NUMBER,
                   .text = arena_string(&reader->program->module->arena, text, length),
                   .number = code,
                   .location = location_at(reader, node->start_mark)};
@@ -171,102 +149,14 @@ static void read_program(JsonReader *reader) {
         read_function(reader, node);
 }
 
-static uint32_t escaped_unit(const char *at) {
-    char digits[5] = {0};
-    if (at[0] != '\\' || at[1] != 'u' || strspn(at + 2, "0123456789abcdefABCDEF") < 4)
-        return 0;
-    return (uint32_t)strtoul(memcpy(digits, at + 2, 4), NULL, 16);
-}
-
-// Adds an escape for what JSON takes in a string and YAML does not, or takes for a line break.
-// Returns how many bytes that stands for; 0 if there is no such thing here.
-static int respell(Text *yaml, const char *at) {
-    const unsigned char *bytes = (const unsigned char *)at;
-    uint32_t high = escaped_unit(at);
-    uint32_t low = high >> 10 == 0xD800 >> 10 ? escaped_unit(at + ESCAPE_LENGTH) : 0;
-    if (low >> 10 == 0xDC00 >> 10) {
-        text_format(yaml, "\\U%08X", 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF)));
-        return 2 * ESCAPE_LENGTH;
-    }
-    if (bytes[0] == 0x7F || (bytes[0] == 0xC2 && bytes[1] >= 0x80 && bytes[1] < 0xA0)) {
-        text_format(yaml, "\\x%02X", bytes[bytes[0] == 0xC2]);
-        return 1 + (bytes[0] == 0xC2);
-    }
-    if (string_starts_with(at, "\u2028") || string_starts_with(at, "\u2029")) {
-        text_add(yaml, bytes[2] == 0xA8 ? "\\L" : "\\P");
-        return 3;
-    }
-    return 0;
-}
-
-// Where YAML differs: it wants a key's colon on the key's line, and allows what JSON does not, such
-// as aliases and any depth, which could make a small file take very long.
-static bool adapt_to_yaml(const Module *module, Text *yaml, Error *error) {
-    const char *text = text_string(&module->text);
-    bool quoted = false;
-    int depth = 0;
-    for (const char *at = text; *at; at++) {
-        int length = quoted ? respell(yaml, at) : 0;
-        if (length) {
-            at += length - 1;
-            continue;
-        }
-        quoted ^= *at == '"';
-        if (*at == '\\')
-            text_add_character(yaml, *at++);
-        text_add_character(yaml, *at);
-        if (quoted)
-            continue;
-        size_t gap = *at == '"' ? strspn(at + 1, " \t\n") : 0;
-        if (gap && at[1 + gap] == ':') {
-            text_format(yaml, ":%.*s", (int)gap, at + 1);
-            at += 1 + gap;
-        }
-        uint32_t code, size = utf8_decode(at, &code);
-        if (size > 1)
-            return fail_at(error, location_in(module->file, text, (size_t)(at - text)),
-                           "this is not JSON: '%.*s' stands outside the plain quotes of a string",
-                           (int)size, at);
-        depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
-        if (depth > DEEPEST_JSON || depth < 0 || strchr("*&'#/", *at))
-            return fail_at(error, location_in(module->file, text, (size_t)(at - text)), "%s",
-                           depth > DEEPEST_JSON ? "this is nested more deeply than any Bril program"
-                                                : "this is not JSON");
-    }
-    return true;
-}
-
-// yaml_parser_load() stops after one document, and would leave what follows unnoticed.
-static void expect_end(JsonReader *reader, yaml_parser_t *parser) {
-    yaml_document_t next;
-    bool loaded = yaml_parser_load(parser, &next);
-    if (!loaded || yaml_document_get_root_node(&next))
-        reader->failed = !fail_at(reader->error, location_at(reader, reader->document.end_mark),
-                                  "this is not JSON: more follows the program");
-    if (loaded)
-        yaml_document_delete(&next);
-}
-
 bool bril_open_json(Module *module, const char *path, const Progress *progress, Error *error) {
     (void)path;
     (void)progress;
     JsonReader reader = {.program = program_new(module, &bril_dialect), .error = error};
-    OWNED Text yaml = {0};
-    yaml_parser_t parser;
-    yaml_parser_initialize(&parser);
-    reader.failed = !adapt_to_yaml(module, &yaml, error);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text_string(&yaml), yaml.length);
-    if (!reader.failed && yaml_parser_load(&parser, &reader.document)) {
-        expect_end(&reader, &parser);
-        read_program(&reader);
-        yaml_document_delete(&reader.document);
-    } else if (!reader.failed) {
-        Location location = parser.error == YAML_READER_ERROR
-                                ? location_in(module->file, yaml.bytes, parser.problem_offset)
-                                : location_at(&reader, parser.problem_mark);
-        reader.failed = !fail_at(error, location, "this is not JSON: %s",
-                                 parser.problem ? parser.problem : "out of memory");
-    }
-    yaml_parser_delete(&parser);
+    if (!json_load(&reader.document, module->file, text_string(&module->text), DEEPEST_JSON,
+                   "Bril program", error))
+        return false;
+    read_program(&reader);
+    yaml_document_delete(&reader.document);
     return !reader.failed && bril_finish(reader.program, error);
 }

@@ -2,6 +2,7 @@
 // the copies that replace a PHI, and a run of instructions that another run replaces.
 #include "engine/llvm/log/replay.h"
 
+#include "engine/formats/mir/debug_info.h"
 #include "engine/ir/edit.h"
 
 #include <string.h>
@@ -316,6 +317,11 @@ void take_lines(Replay *replay) {
                 replay->dump.indexes.items[model->line - replay->dump.first_line];
             entry = entry->next;
         }
+    }
+    SourceMap *source = replay->observed->source;
+    if (source && source->lines.count) {
+        mir_read_dump_locations(source, text_string(&replay->dump.text), function);
+        log_place_sources(source, replay->module->source);
     }
 }
 

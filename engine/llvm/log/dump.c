@@ -74,12 +74,11 @@ static bool read_lines(LineReader *lines, const DumpPlace *place, Dump *dump, Te
     return true;
 }
 
-static bool read_code(Module *module, Text *body, Dump *dump, Error *error) {
+static bool read_code(Module *module, const Text *body, Dump *dump, Error *error) {
+    OWNED Text plain = {0};
     if (((const Log *)module->source)->hides_debug_info) {
-        Text plain = {0};
         mir_strip_debug_info(&plain, text_string(body));
-        text_free(body);
-        *body = plain;
+        body = &plain;
     }
     Reader reader = {.module = module,
                      .function = dump->code,
@@ -107,12 +106,12 @@ bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *d
     code->file = module->file;
     code->line = place->line;
     LineReader lines = {.file = ((Log *)module->source)->file};
-    OWNED Text body = {0};
     bool read =
-        ((!fseeko(lines.file, place->offset, SEEK_SET) && read_lines(&lines, place, dump, &body)) ||
+        ((!fseeko(lines.file, place->offset, SEEK_SET) &&
+          read_lines(&lines, place, dump, &dump->text)) ||
          fail_at(error, (Location){module->file, place->line, 0},
                  "this dump is no longer there; has the log changed since it was opened?")) &&
-        read_code(module, &body, dump, error);
+        read_code(module, &dump->text, dump, error);
     if (read) {
         mir_read_listed_masks(code);
         slots_spread(code);
@@ -159,16 +158,22 @@ void log_read_debug_info(SourceMap *map, const Module *module, uint32_t index, F
         text_format(&text, "%s\n", line);
     }
     mir_read_dump_debug_info(map, text_string(&text), function);
+    log_place_sources(map, log);
+    function->observed->source = map;
+    free(lines.line);
+}
+
+void log_place_sources(SourceMap *map, const Log *log) {
     vector_each (SourceLine, source, &map->lines) {
         uint32_t known = names_find(&log->sources, source->file, strlen(source->file));
         if (known != NAME_ABSENT && *log->paths.items[known])
             source->file = log->paths.items[known];
     }
-    free(lines.line);
 }
 
 void dump_free(Dump *dump) {
     function_free(dump->code);
+    text_free(&dump->text);
     vector_free(&dump->indexes);
     vector_free(&dump->objects);
     *dump = (Dump){0};

@@ -69,6 +69,7 @@ typedef struct Dump {
     bool variable_sized;          // its frame is
     uint32_t first_line;
     Numbers indexes;             // by line from the first: 1 + the slot index there, or 0
+    Text text;                   // a line for each of its own, with any debug information
     VECTOR(FrameObject) objects; // by number: the 3 of %stack.3
 } Dump;
 
@@ -77,8 +78,12 @@ bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *d
 // One instruction or bundle, as the last block of a function that has those that it names too.
 bool dump_read_instruction(Module *module, const char *text, Dump *dump, Error *error);
 void dump_free(Dump *dump);
-// Fills in the map from the function's first dump, but for the text of its lines.
+// Fills in the map from the function's first dump, but for the text of its lines. Replaying the
+// function will add to it.
 void log_read_debug_info(SourceMap *map, const Module *module, uint32_t index, Function *function);
+
+// Gives the lines that are known only by their file's name its folder, if the log tells that.
+void log_place_sources(SourceMap *map, const Log *log);
 
 bool log_read_function(Module *module, uint32_t index, Function **function, Error *error);
 

@@ -30,13 +30,14 @@ typedef struct StringRef {
 
 static Hook print_function, print_block, print_instruction, write_out;
 static Hook make_ir_printer, print_value, print_module, print_loop;
+static Hook optimiser_prints_before, optimiser_prints_after;
 static Procedure *print_operand, *print_intervals, *nulls, *name_of, *is_wanted;
 static Procedure *make_tracker, *track_function, *free_tracker;
 
 static Raw tracker[32], tracked; // a ModuleSlotTracker, and its function of the IR
 static Raw *asked; // if not NULL, a MachineFunction and its SlotIndexes go here, unprinted
 static uint64_t hash, last_hash;
-static bool skips_ssa, skipping; // the dump in hand
+static bool skips_ir, skips_ssa, skipping; // the dump in hand
 
 Raw dumps_tracker(void) {
     return (Raw)tracker;
@@ -100,7 +101,7 @@ static Raw on_print_block(PARAMETERS) {
     return hook_call_original(&print_block, ARGUMENTS);
 }
 
-static Raw on_print_loop(PARAMETERS) {
+static Raw do_nothing(PARAMETERS) {
     return 0;
 }
 
@@ -177,6 +178,8 @@ static Raw on_print_value(PARAMETERS) {
 }
 
 static Raw on_print_module(PARAMETERS) {
+    if (skips_ir)
+        return 0;
     output_open();
     Raw result = hook_call_original(&print_module, ARGUMENTS);
     output_close();
@@ -202,11 +205,15 @@ static const struct {
     {&print_value, on_print_value, true, "_ZNK4llvm5Value5print" STREAM "b"},
     {&print_module, on_print_module, true,
      "_ZNK4llvm6Module5print" STREAM "PNS_24AssemblyAnnotationWriterEbb"},
-    {&print_loop, on_print_loop, true,
+    {&print_loop, do_nothing, true,
      "_ZN4llvm9printLoopERNS_4Loop" STREAM STRING " _ZN4llvm9printLoopERKNS_4Loop" STREAM STRING},
+    // Only the optimiser's pass manager asks these.
+    {&optimiser_prints_before, do_nothing, false, "_ZN4llvm25shouldPrintBeforeSomePassEv"},
+    {&optimiser_prints_after, do_nothing, false, "_ZN4llvm24shouldPrintAfterSomePassEv"},
 };
 
-void dumps_start(bool skip_ssa) {
+void dumps_start(bool skip_ssa, bool skip_ir) {
+    skips_ir = skip_ir;
     skips_ssa = skip_ssa;
     print_operand = find_procedure(PRINT_OPERAND);
     print_intervals = find_procedure("_ZNK4llvm13LiveIntervals11printInstrs" STREAM);
@@ -223,4 +230,6 @@ void dumps_start(bool skip_ssa) {
                      exported[row].stand_in);
     for (size_t row = 0; row < count; row++)
         hook_arm(exported[row].hook, exported[row].always && !hook_obstacle());
+    hook_arm(&optimiser_prints_before, skip_ir && !hook_obstacle());
+    hook_arm(&optimiser_prints_after, skip_ir && !hook_obstacle());
 }

@@ -63,6 +63,7 @@ static void offer_for_trace(KeyHints *hints, const Scene *scene) {
           "why");
     offer(hints, !quiz && (selected || view->names_topics), "W", "history", "history");
     offer(hints, scene->trace->has_source && view->has_tab, "S", "source", "show source");
+    offer(hints, scene->trace->has_source && view->has_tab, "A", "assembly", "show asm");
     offer(hints, scene->workspace->breakpoints.count, "c/r", "breakpoint", "continue");
     offer(hints, ended, "home", "rewind", "goto start");
     offer(hints, selected, "d", "def", "next def");
@@ -74,7 +75,8 @@ static void offer_for_trace(KeyHints *hints, const Scene *scene) {
     offer(hints, view->choose && !view->moves_by_item && !ended, "enter", choice_of(view),
           "choose");
     offer(hints, !scene->playing && !ended, "p", "play", "play");
-    offer(hints, scene->workspace->module && scene->workspace->module->functions.count > 1, "f",
+    offer(hints,
+          scene->workspace->module && workspace_listing(scene->workspace)->functions.count > 1, "f",
           "functions", "show functions");
     offer(hints, !lesson && !quiz && !ended && question_from(scene->trace, 0), "z", "quiz", "quiz");
     offer(hints, true, "s", "samples", "show samples");

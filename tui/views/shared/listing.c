@@ -139,6 +139,8 @@ int listing_draw(const Scene *scene, uint32_t position, Area area, int width) {
     bool wraps = scene->full_text || scene->batch;
     if (!row && !scene_changed(scene, position))
         return 0;
+    if (!scene->full_text && !strcmp(entry->row.kind, "debug") && !scene_changed(scene, position))
+        return 0;
     if (!area_shows(area, 0) && !wraps)
         return 1;
     InstructionRow ghost = {0};

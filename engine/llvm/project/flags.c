@@ -1,0 +1,194 @@
+// A flag is taken only if it is of a sort listed here. That leaves out -Xclang, -B, --config and
+// whatever else names a program, a plugin or a file of more flags.
+#include "engine/llvm/project/commands.h"
+
+#include "engine/base/file.h"
+
+#include <sys/stat.h>
+
+enum { MOST_RESPONSE_FILES = 16, LARGEST_RESPONSE_FILE = 1 << 20 };
+
+// These take a value, joined or as the next word.
+#define PREPROCESSOR                                                                               \
+    "-I -D -U -isystem -iquote -idirafter -isysroot -imacros -iframework -F --sysroot= --sysroot " \
+    "--gcc-toolchain="
+// These mean nothing for the code. The first sort take the next word.
+#define IDLE_PAIRS "-o -MF -MT -MQ -MJ -L -l -u -z -T -Xlinker -Xassembler --serialize-diagnostics"
+#define IDLE                                                                                       \
+    "-o -c -S -M -W -w -v -L -l -pipe -pedantic -static -shared -rdynamic -pie -no-pie -Q "        \
+    "-fdiagnostics- -fcolor- -fno-color- -fmessage-length -fdebug-prefix-map -fdebug-compilation " \
+    "-fno-verbose-asm -fno-lto -fno-fat-lto"
+#define REFUSED_PAIRS "-Xclang -Xpreprocessor -B --config -wrapper -specs --param -include-pch"
+
+#define FOR_CODE "-f -m -O -g -std= --std= -stdlib= -nostdinc -nostdlibinc -pthread -ansi -pg"
+// Those among them that load, run or write something, or that give no machine code.
+#define NOT_FOR_CODE                                                                               \
+    "-fplugin -fpass-plugin -flto -ffat-lto -fthin -funified-lto -fwhole-program-vtables "         \
+    "-fmodule -fcxx-modules -fimplicit-module -fprebuilt -fdeps -fdepfile -foffload "              \
+    "-fopenmp-targets -fcuda -fhip -fgpu -fsycl -fuse-ld -fembed -femit-interface -fsyntax-only "  \
+    "-fdriver-only -fno-integrated -ftime- -fproc-stat -fcrash -fstack-usage -ftest-coverage "     \
+    "-fsave-optimization -foptimization-record -fdump -fcodegen-data -fcas -fapinotes -module "    \
+    "-multi-lib -mcpu=help -mtune=help -gen- -gcc- -gsplit-dwarf -gmodules"
+// Parts of the names of LLVM's own options that do the same.
+#define NOT_FOR_BACK_END "load exec view dot print dump file path dir output log stats help debug"
+
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.+"
+
+typedef struct FlagFilter {
+    Arena *arena;
+    CommandWords taken;
+    Text *notices;
+} FlagFilter;
+
+// The length of the first of the words that the flag starts with, or 0.
+static size_t prefix_among(const char *prefixes, const char *flag) {
+    for (size_t length; *prefixes; prefixes += length + (prefixes[length] == ' '))
+        if (!strncmp(flag, prefixes, length = strcspn(prefixes, " ")))
+            return length;
+    return 0;
+}
+
+static bool is_plain_name(const char *name) {
+    return *name && !name[strspn(name, NAME_LETTERS)];
+}
+
+static void take(FlagFilter *filter, const char *flag) {
+    vector_push_in(filter->arena, &filter->taken, flag);
+}
+
+static void refuse(FlagFilter *filter, const char *flag, const char *value) {
+    text_format(filter->notices,
+                "left out the project's flag %s%s%s; to have it, give it after --\n", flag,
+                value ? " " : "", value ? value : "");
+}
+
+// A switch or a number, or the name of an allocator or a scheduler.
+static bool is_safe_for_back_end(const char *option) {
+    size_t length = strcspn(option, "=");
+    for (size_t at = 0; at < length; at++)
+        if (option[at - (at > 0)] == '-' && prefix_among(NOT_FOR_BACK_END, option + at))
+            return false;
+    const char *value = option + length + 1;
+    return *option == '-' && strspn(option, NAME_LETTERS) == length &&
+           (!option[length] || !value[strspn(value, "0123456789")] ||
+            words_contain("true false", value) ||
+            (is_plain_name(value) &&
+             prefix_among("regalloc misched= pre-RA-sched= split-spill-mode= x86-asm-syntax=",
+                          option + strspn(option, "-"))));
+}
+
+// False if it is not such a flag. clang would read a value that starts with @ as a file of flags.
+static bool take_pair(FlagFilter *filter, const char *flag, const char *value) {
+    bool plain = is_plain_name(value), literal = *value && *value != '@';
+    if (!strcmp(flag, "-include") && literal) {
+        // Given to the driver, it would pick up a header that another compiler precompiled.
+        const char *const words[] = {"-Xclang", flag, "-Xclang", value};
+        array_each (const char *const, word, words)
+            take(filter, *word);
+    } else if (words_contain("-target --target", flag) && plain) {
+        take(filter, arena_format(filter->arena, "--target=%s", value));
+    } else if ((words_contain(PREPROCESSOR, flag) && literal) ||
+               (!strcmp(flag, "-arch") && plain) ||
+               (!strcmp(flag, "-x") && words_contain("c c++ c-header c++-header", value)) ||
+               (!strcmp(flag, "-mllvm") && is_safe_for_back_end(value))) {
+        take(filter, flag);
+        take(filter, value);
+    } else if (words_contain(REFUSED_PAIRS " -include -target --target -arch -x -mllvm", flag) ||
+               words_contain(PREPROCESSOR, flag)) {
+        refuse(filter, flag, value);
+    } else {
+        return words_contain(IDLE_PAIRS, flag);
+    }
+    return true;
+}
+
+static void take_single(FlagFilter *filter, const char *flag) {
+    size_t length = prefix_among(PREPROCESSOR, flag);
+    if (string_starts_with(flag, "-Wp,-D") || string_starts_with(flag, "-Wp,-U")) {
+        for (const char *at = flag + strlen("-Wp"); *at == ','; at += 1 + strcspn(at + 1, ","))
+            take_single(filter, arena_string(filter->arena, at + 1, strcspn(at + 1, ",")));
+    } else if (prefix_among("--target= -mllvm=", flag)) {
+        const char *value = strchr(flag, '=') + 1;
+        take_pair(filter, flag[1] == '-' ? "--target" : "-mllvm", value);
+    } else if (string_starts_with(flag, "-xc")) {
+        take_pair(filter, "-x", flag + strlen("-x"));
+    } else if (string_starts_with(flag, "-ffile-prefix-map=")) {
+        // The source is still to be found.
+        take_single(filter, arena_format(filter->arena, "-fmacro%s", flag + strlen("-ffile")));
+    } else if (prefix_among(IDLE, flag) || *flag != '-') {
+        return;
+    } else if (length ? flag[length] && flag[length] != '@'
+                      : prefix_among(FOR_CODE, flag) &&
+                            !prefix_among(NOT_FOR_CODE " -mllvm", flag) && !strchr(flag, '@')) {
+        take(filter, flag);
+    } else {
+        refuse(filter, flag, NULL);
+    }
+}
+
+static void expand(FlagFilter *filter, const char *directory, const CommandWords *words,
+                   CommandWords *expanded, uint32_t *files_left) {
+    each_item (const char *, word, words) {
+        if (*word != '@') {
+            vector_push_in(filter->arena, expanded, word);
+            continue;
+        }
+        const char *path = path_from(filter->arena, directory, word + 1);
+        OWNED Text text = {0};
+        struct stat status;
+        Error ignored;
+        CommandWords inner = {0};
+        if (*files_left && !stat(path, &status) && S_ISREG(status.st_mode) &&
+            status.st_size <= LARGEST_RESPONSE_FILE && file_read(path, &text, &ignored) &&
+            text_normalise(&text, path, &ignored)) {
+            --*files_left;
+            split_command(&inner, filter->arena, text_string(&text));
+            expand(filter, directory, &inner, expanded, files_left);
+        } else {
+            vector_push_in(filter->arena, expanded, word);
+            text_format(filter->notices, "left out the flags in %s, which cannot be read\n", word);
+        }
+    }
+}
+
+// The name aarch64-linux-gnu-g++-12 tells a target and a language. Wrappers may come before it.
+static void follow_compiler(FlagFilter *filter, const CommandWords *words) {
+    for (uint32_t index = 0; index < words->count && *words->items[index] != '-'; index++) {
+        const char *slash = strrchr(words->items[index], '/');
+        const char *name = slash ? slash + 1 : words->items[index], *own = name;
+        while (own && !(prefix_among("gcc g++ clang cc c++", own) && !strstr(own, "cache")))
+            own = strchr(own, '-') ? strchr(own, '-') + 1 : NULL;
+        if (!own || strchr(name, '='))
+            continue;
+        const char *triple = arena_string(filter->arena, name, (size_t)(own - name) - (own > name));
+        if (strchr(triple, '-'))
+            take_pair(filter, "--target", triple);
+        if (strstr(own, "++"))
+            take_pair(filter, "-x", "c++");
+        return;
+    }
+}
+
+CommandWords command_flags(const CompileCommand *command, Arena *arena, Text *notices) {
+    FlagFilter filter = {.arena = arena, .notices = notices};
+    CommandWords words = {0};
+    expand(&filter, command->directory, &command->words, &words, &(uint32_t){MOST_RESPONSE_FILES});
+    take(&filter, "-O0"); // as for any compiler that is told nothing else
+    // What is a warning to the project's compiler may be an error to clang.
+    take(&filter, "-Wno-everything");
+    take(&filter, "-Werror=ignored-optimization-argument");
+    follow_compiler(&filter, &words);
+    for (uint32_t index = 1; index < words.count; index++) {
+        const char *const *at = &words.items[index];
+        uint32_t left = words.count - index;
+        // CMake names a precompiled header and its source so, for clang.
+        if (left >= 4 && !strcmp(at[0], "-Xclang") && !strcmp(at[2], "-Xclang") &&
+            words_contain("-include -include-pch", at[1]))
+            index += 3 * take_pair(&filter, at[1], at[3]);
+        else if (left >= 2 && take_pair(&filter, at[0], at[1]))
+            index++;
+        else
+            take_single(&filter, at[0]);
+    }
+    return filter.taken;
+}
