@@ -5,6 +5,7 @@
 #include "engine/driver/project.h"
 #include "engine/driver/recognise.h"
 #include "engine/formats/mir/fragment.h"
+#include "engine/formats/problems/problems.h"
 #include "engine/formats/textbook/textbook.h"
 #include "engine/llvm/compiled.h"
 #include "engine/llvm/log/log.h"
@@ -92,6 +93,26 @@ static const Format formats[] = {
      .kept_as = "json",
      .content = HOLDS_JSON,
      .open = bril_open_json,
+     .teaching = true},
+    {.name = "graph",
+     .extensions = ".graph ",
+     .kept_as = "graph",
+     .open = graph_open,
+     .teaching = true},
+    {.name = "intervals",
+     .extensions = ".intervals ",
+     .kept_as = "intervals",
+     .open = intervals_open,
+     .teaching = true},
+    {.name = "dimacs",
+     .extensions = ".col .dimacs ",
+     .kept_as = "dimacs",
+     .open = dimacs_open,
+     .teaching = true},
+    {.name = "dot",
+     .extensions = ".dot .gv ",
+     .kept_as = "dot",
+     .open = dot_open,
      .teaching = true},
 };
 

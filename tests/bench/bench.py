@@ -1,10 +1,11 @@
 """Measures passwalk beside llc-22 and prints each ratio with its target.
 
-    bench.py MEASURE_PROGRAM [passes] [recording] [growth] [picking] [watching] [checking] [project]
+    bench.py MEASURE_PROGRAM [NAME ...]    those of BENCHES; all unless some are named
 
 Times are CPU seconds, and each is the best of several rounds.
 """
 
+import itertools
 import json
 import os
 import re
@@ -19,6 +20,7 @@ from typing import Callable, Optional, Sequence
 import shapes
 from corpus import (CACHE, LLC_FLAGS, PASSWALK, PROGRAMS, Build, csmith_source, library_sources,
                     run)
+from courses import dimacs
 
 ROUNDS = 5
 CSMITH_SEEDS = range(1, 21)
@@ -188,11 +190,28 @@ def bench_project() -> None:
             report_times(f"googletest's list {' '.join(way)}, to compiling it", listing, plain, 2)
 
 
+def bench_courses() -> None:
+    """Each is opened with every step recorded, and held against a second."""
+    large = str(written("large.col", dimacs(900, 19_000, 1)))
+    for allocator in "chaitin", "briggs", "dsatur", "chordal":
+        command = [PASSWALK, large, "-k", "16", "-a", allocator, "-c", "goto end"]
+        report_times(f"900 nodes, 19,000 edges, {allocator}", command_time(command), 1, 1)
+    times = []
+    for edges, colours, dearest in itertools.product((130, 220, 300, 390), range(2, 11), (1, 20)):
+        path = written("small.col", dimacs(30, edges, colours, dearest))
+        command = [PASSWALK, str(path), "-k", str(colours), "-a", "optimal", "-c", "show steps"]
+        if b"is proved" not in run(command).stdout:
+            sys.exit(f"optimal does not prove {edges} edges with {colours} colours")
+        times.append(command_time(command, rounds=1))
+    report_times(f"optimal, the slowest of {len(times)} with 30 nodes", max(times), 1, 1)
+
+
 BENCHES: dict[str, Callable[[], None]] = {
     "passes": bench_passes,
     "recording": bench_recording,
     "growth": bench_growth,
     "picking": bench_picking,
+    "courses": bench_courses,
     "watching": bench_watching,
     "checking": bench_checking,
     "project": bench_project,

@@ -119,6 +119,13 @@ def prompt() -> Iterator[str]:
     yield from "".join(files("tests/fuzz/seeds/*.commands")).split("\n\n")
 
 
+def problem() -> Iterator[str]:
+    """Each text is offered to all four readers, which its first byte chooses between."""
+    for test in files("tests/cli/test_problems.py"):
+        texts = [text for text in constants(ast.parse(test)) if "\n" in text]
+        yield from (reader + text for text in texts for reader in "0123")
+
+
 # Each fuzzer's seeds, and the source whose short strings are the words that it looks for.
 FUZZERS: dict[str, tuple[Callable[[], Iterator[str]], list[str]]] = {
     "mir": (mir, ["engine/formats/mir/*.c", "engine/target/target.c"]),
@@ -130,6 +137,7 @@ FUZZERS: dict[str, tuple[Callable[[], Iterator[str]], list[str]]] = {
     "json": (bril_json, ["engine/formats/textbook/bril*.c", "engine/target/teaching.c"]),
     "project": (lambda: files("tests/fuzz/seeds/*.json"), ["engine/llvm/project/*.c"]),
     "assembly": (lambda: files("tests/fuzz/seeds/*.s"), ["engine/llvm/assembly/*.c"]),
+    "problem": (problem, ["engine/formats/problems/*.c"]),
     "target": (target, ["engine/target/parse*.c"]),
     "prompt": (prompt, ["tui/commands/*.c", "tui/session/run_options.c",
                         "tui/export/*.c", "db/query/br*.c"]),

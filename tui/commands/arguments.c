@@ -115,7 +115,7 @@ static bool variable_named(const Scene *scene, const char *name, uint32_t *reg, 
            fail(error, "the variable %s is in %s; name one of them", name, names.bytes);
 }
 
-// A bare number is a slot index, so %7 needs its sign.
+// A bare number is a slot index, so %7 needs its sign; but a node of a problem may be called so.
 bool topic_named(Session *session, const char *name, Topic *topic, Error *error) {
     Scene *scene = &session->scene;
     Place cursor = pager_scroll(scene)->cursor;
@@ -130,6 +130,8 @@ bool topic_named(Session *session, const char *name, Topic *topic, Error *error)
         return true;
     if (strchr(name, ':'))
         return value_named(scene, name, topic, error);
+    if ((topic->reg = trace_register_named(scene->trace, name, strlen(name))))
+        return true;
     if (!isdigit((unsigned char)*name))
         topic->reg = trace_register_called(scene->trace, name);
     if (!topic->reg)

@@ -1,6 +1,8 @@
 // Opening a file and a function, and adding runs.
 #include "tui/session/session.h"
 
+#include "engine/formats/problems/problems.h"
+
 #include "engine/driver/project.h"
 #include "tui/session/input.h"
 #include "tui/session/recovery.h"
@@ -68,6 +70,8 @@ static void adopt_trace(Session *session, Trace *trace) {
         add_run(session, (SessionRun){trace, .options = session->workspace.options->passes});
     session_show(session, trace ? session->workspace.catalogue->code
                                 : session->workspace.catalogue->functions);
+    if (trace && !session->scene.batch && is_bare_graph(session->workspace.module))
+        session_show(session, session->workspace.catalogue->graph);
     if (trace && session->scene.batch)
         text_add(&session->prompt.message, trace->heading.notices);
     else if (module_is_project(session->workspace.module))

@@ -1,5 +1,7 @@
 #include "engine/formats/problems/problem.h"
 
+#include "engine/formats/problems/problems.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -207,4 +209,9 @@ bool problem_finish(Problem *problem) {
     module->source = problem;
     module->read_function = problem_lower;
     return true;
+}
+
+bool is_bare_graph(const Module *module) {
+    return module && module->read_function == problem_lower &&
+           ((const Problem *)module->source)->kind == BARE_GRAPH;
 }

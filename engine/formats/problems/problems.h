@@ -7,3 +7,6 @@ bool graph_open(Module *module, const char *path, const Progress *progress, Erro
 bool dimacs_open(Module *module, const char *path, const Progress *progress, Error *error);
 bool dot_open(Module *module, const char *path, const Progress *progress, Error *error);
 bool intervals_open(Module *module, const char *path, const Progress *progress, Error *error);
+
+// The module may be NULL.
+bool is_bare_graph(const Module *module);
