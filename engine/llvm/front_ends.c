@@ -25,7 +25,7 @@ void clang_prepare(Compilation *compilation, Process *clang, bool makes_ir, bool
     if (options->debug_info)
         ADD(clang, "-g");
     // A dump names a file without its folder, so none of the path is to be split off as one.
-    if (options->debug_info && options->log)
+    if (options->log && options->passes != LLVM_NO_PASSES)
         ADD(clang, "-fdebug-compilation-dir=.");
     for (uint32_t index = compilation->project_count; index < compilation->flags.count; index++)
         ADD(clang, compilation->flags.items[index]);

@@ -25,6 +25,7 @@ FLAG_SETS = (
     "-O2 -mllvm -regalloc=basic -mllvm -enable-misched=false",
     "-O2 -fstack-protector-strong -funroll-loops -fno-strict-aliasing",
 )
+WAYS: tuple[list[str], ...] = (["--llvm"], [])
 PRESSURE = corpus.ROOT / "samples/source/25-pressure.c"
 SMALL = """
 _Thread_local int calls;
@@ -155,7 +156,7 @@ class Assembly(unittest.TestCase):
         print(f"{len(cases)} views equal clang's, in {lines} lines with {marked} marked")
 
     def test_why_leads_from_a_reload_to_its_decision(self) -> None:
-        for version, way in product((14, 22) if QUICK else (14, 19, 22), (["--llvm"], [])):
+        for version, way in product((14, 22) if QUICK else (14, 19, 22), WAYS):
             os.environ["PASSWALK_CLANG"] = f"clang-{version}"
             shown = self.show(self.small, "f", *way)
             reload = next(line for line in shown if line.rest.startswith("reload "))
@@ -192,7 +193,7 @@ class Assembly(unittest.TestCase):
         entries = [{"directory": str(self.folder), "file": str(path),
                     "command": f"gcc {flags[path]} -c {path}"} for path in flags]
         (self.folder / "compile_commands.json").write_text(json.dumps(entries))
-        for way in (["--llvm"], []):
+        for way in WAYS:
             rows = passwalk("-p", self.folder, *way, "--emit", "stats").splitlines()
             alone = passwalk(self.small, *way, "--emit", "stats", "--", "-O1")
             alone += passwalk(PRESSURE, *way, "--emit", "stats")
@@ -205,7 +206,7 @@ class Assembly(unittest.TestCase):
     def test_rust(self) -> None:
         source = self.folder / "my-crate.rs"
         source.write_text("pub fn mix(left: u32, right: u32) -> u32 {\n    left ^ right >> 3\n}\n")
-        for way in (["--llvm"], []):
+        for way in WAYS:
             view = passwalk(source, *way, "-f", "my_crate::mix", "-c", "show source",
                             "-c", "show asm")
             self.assertRegex(view, r"(?s) right\b.*shrl +\$3, .*my-crate\.rs:2  left \^ right")

@@ -79,8 +79,9 @@ static bool make(const Scene *scene, const Progress *progress, Error *error) {
     return false;
 }
 
+// Where there is no assembly, the view itself says why.
 static bool prepare(const Scene *scene, Error *error) {
-    return make(scene, scene->workspace->progress, error);
+    return make(scene, scene->workspace->progress, error) || !error->cancelled;
 }
 
 // An export, or another run, comes to the view with no command to prepare it.
