@@ -12,6 +12,7 @@ typedef struct Evidence {
     unsigned content;
     bool has_name, has_body, has_document;    // MIR's keys and its `---`
     bool has_banner, in_dump, dump_is_elided; // a log's
+    bool has_intervals, has_entry;            // its INTERVALS section, and then the code's start
     uint32_t whole_dumps, elided_dumps;
     bool declares, is_cxx;
     uint32_t lines, statements, actions; // of .tac; an action is no label or directive
@@ -39,6 +40,10 @@ static void weigh_as_log(Evidence *evidence, Span line) {
         return;
     evidence->has_banner |=
         span_find(line, "*** IR Dump ") || span_find(line, "*** Bad machine code");
+    evidence->has_intervals |= span_find(line, "********** INTERVALS ") != 0;
+    evidence->has_entry |=
+        evidence->has_intervals && string_starts_with(line.start, "0B") &&
+        string_starts_with(line.start + 2 + strspn(line.start + 2, " \t"), "bb.0");
     evidence->dump_is_elided |= is_elision(line.start);
     if (span_find(line, "# Machine code for function ")) {
         evidence->in_dump = true;
@@ -138,6 +143,7 @@ static unsigned recognise_piece(Span text) {
     if (evidence.has_name && (evidence.has_body || evidence.has_document))
         content |= HOLDS_MIR;
     if (evidence.whole_dumps > evidence.elided_dumps ||
+        (evidence.has_entry && !evidence.in_dump && !evidence.dump_is_elided) ||
         (evidence.has_banner && !(content & (HOLDS_FRAGMENT | HOLDS_MIR))))
         content |= HOLDS_LOG;
     if (evidence.declares && has_braces && span_find(text, "(") && !(content & HOLDS_BRIL))

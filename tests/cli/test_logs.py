@@ -53,7 +53,8 @@ class Steps(LogTest):
         for log in PRESSURE, ARM, DEBUG:
             heading, steps = self.assert_replayed(log)
             self.assertEqual((heading["observed"], heading["failure"]), (1, None))
-            self.assertEqual({s["rule"] for s in steps[1:] if s["pass"] != "check"}, {"observed"})
+            self.assertEqual({s["rule"] for s in steps[1:] if s["pass"] != "check"
+                              and s["kind"] != "refuse-join"}, {"observed"})
 
     def test_intervals_are_those_of_each_dump_read_alone(self):
         heading, steps = self.export(PRESSURE)

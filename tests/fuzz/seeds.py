@@ -2,6 +2,7 @@
 
 import ast
 import json
+import lzma
 import re
 import sys
 import textwrap
@@ -51,6 +52,10 @@ def log() -> Iterator[str]:
         yield from map(str.__add__, dumps, dumps[1:])
     for whole in files("tests/cli/logs/watched.log"):
         yield from re.findall(r"(?s)watched: begin.*?\(virtregrewriter\).*?# End .*?\n", whole)
+    for packed in sorted((ROOT / "tests/cli/logs/debug").glob("evict*.log.xz")):
+        whole = lzma.decompress(packed.read_bytes()).decode()
+        yield whole
+        yield whole[:whole.index("********** REGISTER COALESCER")]
     yield from files("tests/fuzz/seeds/*.log")
 
 

@@ -176,7 +176,11 @@ static void link_ends(const InstructionInquiry *inquiry, uint32_t depth, Ends en
 // Copies
 
 static bool link_refusal(const InstructionInquiry *inquiry, uint32_t depth) {
-    uint32_t found = inquiry->chronicle->entries[inquiry->position].refusal;
+    const Chronicle *chronicle = inquiry->chronicle;
+    uint32_t found = 0;
+    vector_each (const InstructionRow, row, &inquiry->versions)
+        found = MAXIMUM(found,
+                        chronicle->entries[chronicle->trace->positions.items[row->entry]].refusal);
     if (found)
         add_link(inquiry->chain, depth, found, entry_topic(inquiry->position),
                  "joining its two sides was refused");
@@ -281,6 +285,9 @@ uint32_t virtual_behind(const Chronicle *chronicle, uint32_t position, uint32_t 
 }
 
 static void link_ordinary(const InstructionInquiry *inquiry) {
+    // LLVM lowers a copy that it keeps to one of the target's moves.
+    if (inquiry->chronicle->trace->heading.observed)
+        link_refusal(inquiry, 0);
     OWNED Numbers operands = last_virtual_operands(inquiry->chronicle, inquiry->position, NO_STEP);
     vector_each (uint32_t, reg, &operands)
         link_placement(inquiry->chain, 0, *reg);
@@ -315,6 +322,8 @@ static void link_presence(const InstructionInquiry *inquiry) {
     } else if (is_spill_code(last) && !is_copy(last)) {
         link_spill_code(inquiry, made);
     } else if (removed) {
+        if (chronicle->trace->heading.observed)
+            link_refusal(inquiry, 0);
         if (step_is(chronicle, last->life.until, STEP_REWRITE))
             link_ends(inquiry, 1, ends_of_copy(inquiry));
         link_past(inquiry, inquiry->versions.items[0].life.since);

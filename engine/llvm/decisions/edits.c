@@ -63,6 +63,12 @@ static uint32_t place_from(const DecisionRecorder *recorder, uint32_t index) {
     return low;
 }
 
+Instruction *instruction_at(const DecisionRecorder *recorder, uint32_t index) {
+    uint32_t place = place_from(recorder, index);
+    Instruction *found = place < recorder->numbered.count ? recorder->numbered.items[place] : NULL;
+    return found && given_index(recorder->function, found) == index + 1 ? found : NULL;
+}
+
 // Lineage
 
 static Register original_register(const DecisionRecorder *recorder, Register reg) {
@@ -127,7 +133,7 @@ static bool give_role(const Edits *edits, Instruction *model, const Instruction 
         model->folded = old->folded;
     }
     bool uses_slot = spill_slot_operand(model) && !(old && spill_slot_operand(old));
-    if (old && !uses_slot)
+    if (edits->recorder->joining || (old && !uses_slot))
         return false;
     model->subject =
         original_register(edits->recorder, edits->subject ? edits->subject : first_virtual(model));
@@ -209,9 +215,10 @@ static void change_instruction(Edits *edits, Instruction *old, Instruction *mode
 static bool make_edit(Edits *edits, const AllocatorEvent *event) {
     DecisionRecorder *recorder = edits->recorder;
     uint32_t place = place_from(recorder, event->index);
-    Instruction *old = place < recorder->numbered.count ? recorder->numbered.items[place] : NULL;
-    if (old && given_index(edits->function, old) != event->index + 1)
-        old = NULL;
+    Instruction *old = instruction_at(recorder, event->index);
+    // The coalescer may edit what it has added without a word.
+    if (recorder->joining && !old)
+        return true;
     if (event->kind == ALLOCATOR_RENUMBER) {
         if (old)
             edit_give_index(edits->function, old, event->new_index);

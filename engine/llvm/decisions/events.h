@@ -2,7 +2,7 @@
 // A source gives only what it saw. record.h turns that into steps.
 #pragma once
 
-#include "engine/base/vector.h"
+#include "engine/llvm/decisions/debug_text.h"
 
 typedef enum AllocatorEventKind {
     ALLOCATOR_QUEUE, // `name` joins the queue, with `weight`
@@ -14,6 +14,9 @@ typedef enum AllocatorEventKind {
     ALLOCATOR_SPILL,  // `name` is spilled, by the edits that follow
     ALLOCATOR_SLOT,   // before those edits: it goes to %stack.`index`
     ALLOCATOR_DONE,   // the queue is empty
+    // The coalescer tries the copy at `index`, with `outcome` and the edits that follow. It joins
+    // `name` into `other`, or `text` says which values conflict.
+    ALLOCATOR_JOIN,
 
     // The edits. An instruction is known by its slot index at that moment, and `text` is as in a
     // dump. Edits that follow neither a split nor a spill are the spiller's tidying up.
@@ -40,6 +43,19 @@ typedef enum EvictionReason {
     EVICTED_TO_RECOLOUR, // for its hints, once the queue is empty
 } EvictionReason;
 
+typedef enum TryOutcome {
+    JOIN_UNSEEN,
+    JOIN_MADE,
+    JOIN_REMATERIALISED,
+    JOIN_OTHER_WAY,
+    JOIN_NEEDLESS,
+    JOIN_INTERFERES,
+    JOIN_PHYSICAL,
+    JOIN_UNSUITED,
+    JOIN_DECLINED,
+} TryOutcome;
+
+// A turn's `obstacle` is OBSTACLE_UNSEEN if the source says that no register was free, and not why.
 // Registers go by LLVM's names, such as "%12" and "$rax". A weight of 0 is unknown.
 typedef struct AllocatorEvent {
     AllocatorEventKind kind;
@@ -48,6 +64,7 @@ typedef struct AllocatorEvent {
     uint32_t index, new_index;
     Obstacle obstacle;
     EvictionReason reason;
+    TryOutcome outcome;
 } AllocatorEvent;
 
 typedef VECTOR(AllocatorEvent) AllocatorEvents;
@@ -59,3 +76,9 @@ static inline bool is_edit(const AllocatorEvent *event) {
 // watched.c: adds the events of one line of the watcher's, less its prefix.
 // Strings go into the arena. What it does not know is passed over.
 void read_watched_line(AllocatorEvents *events, Arena *arena, const char *line);
+// debug_greedy.c: from greedy's INTERVALS section to its last decision. A turn's `other` is the
+// class.
+void read_debug_allocation(AllocatorEvents *events, Arena *arena, const DebugLines *lines,
+                           const Function *function);
+// debug_coalescer.c: the section JOINING INTERVALS.
+void read_debug_joins(AllocatorEvents *events, Arena *arena, const DebugLines *lines);

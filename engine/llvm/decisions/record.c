@@ -83,6 +83,7 @@ static Blockage introduce_turn(DecisionRecorder *recorder) {
     explain_note(function, "Turn of {r}: class {c}, weight {}, interval {}", reg,
                  virtual_of(function, reg)->register_class, weigh(function, reg, 0), shown.bytes);
     Blockage blockage = explain_attempts(recorder);
+    blockage.derived = recorder->turn->obstacle == OBSTACLE_UNSEEN;
     if (blockage.by_call)
         explain_calls_crossed(recorder, reg);
     return blockage;
@@ -97,11 +98,15 @@ static const char *sum_up(Function *function, Blockage blockage) {
         describe(&words, function, ", the code itself uses {}", blockage.by_code);
     if (blockage.by_holders)
         describe(&words, function, ", others hold {}", blockage.by_holders);
+    const char *mark = blockage.derived ? "" : "derived: ";
     if (blockage.by_heavier == blockage.by_holders && blockage.by_holders)
-        text_add(&words, " (derived: each has a holder at least as heavy)");
+        describe(&words, function, " ({}each has a holder at least as heavy)", mark);
     else if (blockage.by_heavier)
-        describe(&words, function, " (derived: {} with a holder at least as heavy)",
+        describe(&words, function, " ({}{} with a holder at least as heavy)", mark,
                  blockage.by_heavier);
+    if (words.length && blockage.derived)
+        return phrase(function, " Derived: of the {n register} of its class{}.", blockage.tried,
+                      words.bytes);
     if (words.length && blockage.tried > blockage.by_call + blockage.by_code + blockage.by_holders)
         text_add(&words, "; LLVM passes over what is free, as too costly");
     return words.length ? phrase(function, " Of the {n register} that it tried{}.", blockage.tried,
@@ -120,7 +125,7 @@ static void record_none_free(DecisionRecorder *recorder, EvictionReason reason) 
     if (reason == EVICTED_FOR_HINT)
         explain(function, STEP_NONE_FREE, "hint", "The register that {r} prefers is taken.",
                 recorder->current);
-    else if (all_taken)
+    else if (all_taken || blockage.derived)
         explain(function, STEP_NONE_FREE, "all-taken", "LLVM finds no register free for {r}.{}",
                 recorder->current, sum_up(function, blockage));
     else
@@ -362,6 +367,11 @@ static bool record_event(DecisionRecorder *recorder) {
     if (is_edit(recorder->next))
         return record_tidying(recorder);
     const AllocatorEvent *event = recorder->next++;
+    const Translator *translator = recorder->translator;
+    if (event->kind == ALLOCATOR_JOIN)
+        return record_join(recorder, event);
+    if (event->kind == ALLOCATOR_TURN && translator->make_register)
+        translator->make_register(translator->context, event->name, event->other);
     Register reg = register_called(recorder, event->name), physical;
     switch (reg ? event->kind : ALLOCATOR_DONE) {
     case ALLOCATOR_TURN:

@@ -18,6 +18,7 @@ typedef struct DecisionRecorder {
     const AllocatorEvent *turn, *turn_end; // NULL between turns
     Register current;
     bool introduced, evicted; // a step has given its interval; has taken a register for it
+    bool joining;             // the edits are the coalescer's, and so no spill code
     Register recoloured;      // the last to be evicted, if that was for its hints
 
     // edits.c
@@ -46,6 +47,13 @@ bool edits_begin(DecisionRecorder *recorder, const Numbers *indexes);
 // Makes the edits that come next, for `subject` or for nobody, and lists them in the open step.
 bool make_edits(DecisionRecorder *recorder, Register subject, EditCounts *counts);
 
+// NULL if none has that index.
+Instruction *instruction_at(const DecisionRecorder *recorder, uint32_t index);
+
+// joins.c
+
+bool record_join(DecisionRecorder *recorder, const AllocatorEvent *event);
+
 // blockers.c
 
 void blockers_begin(DecisionRecorder *recorder);
@@ -59,6 +67,7 @@ Register physical_called(Function *function, const char *name);
 typedef struct Blockage {
     uint32_t tried, by_call, by_code, by_holders, by_heavier; // the last is derived
     const Instruction *call;                                  // derived: the first in its way
+    bool derived; // all of it is, but that none was free
 } Blockage;
 
 // Adds a table of them to the open step, unless the first was free.

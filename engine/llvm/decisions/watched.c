@@ -27,7 +27,7 @@ static const char *const reasons[] = {[EVICTED_BY_WEIGHT] = "weight",
 // `count` if it is none of them.
 static uint32_t place_among(const char *const *words, uint32_t count, const char *word) {
     uint32_t place = 0;
-    while (place < count && strcmp(words[place], word) != 0)
+    while (place < count && (!words[place] || strcmp(words[place], word) != 0))
         place++;
     return place;
 }

@@ -106,8 +106,13 @@ bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *d
     code->file = module->file;
     code->line = place->line;
     LineReader lines = {.file = ((Log *)module->source)->file};
+    OWNED Text section = {0};
+    if (place->form == DUMP_TO_REWRITE || place->form == DUMP_REWRITTEN) {
+        read_rewriter_section(module, place, dump, &section);
+        lines.file = fmemopen(section.bytes, section.length, "r");
+    }
     bool read =
-        ((!fseeko(lines.file, place->offset, SEEK_SET) &&
+        ((lines.file && (section.length || !fseeko(lines.file, place->offset, SEEK_SET)) &&
           read_lines(&lines, place, dump, &dump->text)) ||
          fail_at(error, (Location){module->file, place->line, 0},
                  "this dump is no longer there; has the log changed since it was opened?")) &&
@@ -116,8 +121,27 @@ bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *d
         mir_read_listed_masks(code);
         slots_spread(code);
     }
+    if (section.length && lines.file)
+        (void)fclose(lines.file);
     free(lines.line);
     return read;
+}
+
+DebugLines log_read_section(const Module *module, off_t offset, bool past_dump, Arena *arena) {
+    DebugLines section = {0};
+    LineReader lines = {.file = ((const Log *)module->source)->file};
+    bool found = !fseeko(lines.file, offset, SEEK_SET);
+    for (const char *line; found && (line = log_next_line(&lines));) {
+        line += strspn(line, " \t");
+        if (section.count && !past_dump &&
+            (string_starts_with(line, SECTION) || string_starts_with(line, OPENING) ||
+             strstr(line, BANNER)))
+            break;
+        past_dump &= !string_starts_with(line, CLOSING);
+        vector_push(&section, arena_string(arena, line, strlen(line)));
+    }
+    free(lines.line);
+    return section;
 }
 
 bool dump_read_instruction(Module *module, const char *text, Dump *dump, Error *error) {

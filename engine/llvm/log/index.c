@@ -9,7 +9,7 @@
 #include "engine/llvm/log/log.h"
 
 #include "engine/formats/mir/metadata.h"
-#include "engine/llvm/log/messages.h"
+#include "engine/llvm/log/indexer.h"
 #include "engine/llvm/watcher/protocol.h"
 
 #include <ctype.h>
@@ -30,46 +30,20 @@ static const char introduction[] =
     "last step is code that LLVM printed. Intervals and value numbers are computed from the "
     "code.\n";
 
+static const char debug_introduction[] =
+    "LLVM's own passes\n"
+    "The steps of the coalescer and of greedy are LLVM's own decisions, as its debug output gives\n"
+    "them. What passwalk works out from them is marked as derived. A step whose rule is "
+    "`observed`\n"
+    "is a change between two dumps.\n";
+
 static const char watched_introduction[] =
     "LLVM's own passes\n"
     "passwalk watched llc's register allocator, so its steps are LLVM's own decisions, in LLVM's\n"
     "order. What passwalk works out from them is marked as derived. In any other pass a step is a\n"
     "change between two dumps, and only the last is code that LLVM printed.\n";
 
-// A run of an allocator, as far as the watcher has reported it.
-typedef struct WatchedRun {
-    enum { RUN_NONE, RUN_BEGUN, RUN_DECIDING, RUN_ENDED } state;
-    DumpPlace given; // the dump that follows its beginning
-    uint32_t function;
-    off_t events;
-} WatchedRun;
-
 enum { MOST_SAMPLED_BYTES = 1 << 18 };
-
-typedef struct Indexer {
-    Module *module;
-    Log *log;
-    LineReader lines;
-    bool spools; // the input cannot seek, so its dumps are copied to log->file
-    uint32_t line;
-    Text triple;
-    Text sample;               // the first dumps, in which to look for clues to the target
-    NameTable words;           // the names and titles of passes, each kept once
-    VECTOR(const char *) kept; // those words
-    NameTable functions;
-    Bits allocated; // the functions whose latest dump has no virtual register
-    DumpPlace banner, dump, last_dump;
-    uint32_t repeatable;  // 1 + the function of the last dump, or 0
-    const char *verified; // the title of the pass that the verifier says its coming dump is after
-    MessageReader messages;
-    WatchedRun run;
-    Text name;    // of the function whose dump is open
-    bool repeats; // the open dump is the verifier's, and may show nothing new
-    bool open, has_no_virtuals, has_banners;
-    uint32_t latest; // 1 + the function of the last dump, unless a dump of IR has followed it
-    uint32_t blocks, instructions, unfinished, first_unfinished, last_closing;
-    uint32_t stray_closing; // the first line that closes a dump when none is open
-} Indexer;
 
 uint64_t hash_string(uint64_t hash, const char *string) {
     size_t length = string ? strlen(string) : 0;
@@ -81,7 +55,7 @@ uint64_t hash_string(uint64_t hash, const char *string) {
     return hash_number(hash, length);
 }
 
-static const char *keep_word(Indexer *indexer, const char *start, size_t length) {
+const char *indexer_keep_word(Indexer *indexer, const char *start, size_t length) {
     uint32_t number = names_find(&indexer->words, start, length);
     if (number != NAME_ABSENT)
         return indexer->kept.items[number];
@@ -102,13 +76,15 @@ static void read_banner(Indexer *indexer, char *words) {
     bool has_argument = open && open > title && *close == ')' && close > open + 1;
     if (!has_argument && strstr(title, " on "))
         end = strstr(title, " on ");
-    indexer->banner = (DumpPlace){
-        .title = keep_word(indexer, title, (size_t)((has_argument ? open - 1 : end) - title)),
-        .before = before};
+    indexer->banner =
+        (DumpPlace){.title = indexer_keep_word(indexer, title,
+                                               (size_t)((has_argument ? open - 1 : end) - title)),
+                    .before = before};
     for (char *at = title; !has_argument && at < end; at++)
         *at = isalnum((unsigned char)*at) ? (char)tolower((unsigned char)*at) : '-';
-    indexer->banner.pass = has_argument ? keep_word(indexer, open + 1, (size_t)(close - open - 1))
-                                        : keep_word(indexer, title, (size_t)(end - title));
+    indexer->banner.pass = has_argument
+                               ? indexer_keep_word(indexer, open + 1, (size_t)(close - open - 1))
+                               : indexer_keep_word(indexer, title, (size_t)(end - title));
 }
 
 static void abandon_dump(Indexer *indexer) {
@@ -136,12 +112,16 @@ static void begin_dump(Indexer *indexer, const char *heading, off_t offset) {
     const char *colon = strrchr(heading, ':');
     text_truncate(&indexer->name, 0);
     text_add_bytes(&indexer->name, heading, colon ? (size_t)(colon - heading) : strlen(heading));
+    if (indexer->sections.intervals)
+        name_section_dump(indexer);
     indexer->repeats = !indexer->banner.pass && indexer->verified;
     if (indexer->repeats)
         indexer->banner = name_verifier_dump(indexer);
     indexer->verified = NULL;
     indexer->dump = indexer->banner.pass ? indexer->banner
                                          : (DumpPlace){.pass = "dump", .title = "An unnamed dump"};
+    indexer->dump.intervals = indexer->sections.intervals;
+    indexer->sections.intervals = 0;
     indexer->dump.line = indexer->line;
     indexer->dump.offset = indexer->spools ? ftello(indexer->log->file) : offset;
     indexer->banner = (DumpPlace){0};
@@ -178,7 +158,7 @@ static uint32_t function_of_dump(Indexer *indexer) {
 }
 
 // A run counts only if the allocator's own dump comes next.
-static void add_dump(Indexer *indexer, uint32_t index) {
+void indexer_add_dump(Indexer *indexer, uint32_t index) {
     DumpPlaces *places = indexer->module->functions.items[index].source;
     WatchedRun *run = &indexer->run;
     if (run->state == RUN_ENDED && run->function == index && run->given.line_count &&
@@ -190,6 +170,7 @@ static void add_dump(Indexer *indexer, uint32_t index) {
         indexer->dump.events = run->events;
     }
     run->state = RUN_NONE;
+    note_section_dump(indexer, index);
     vector_push_in(&indexer->module->arena, places, indexer->dump);
 }
 
@@ -212,9 +193,9 @@ static void end_dump(Indexer *indexer) {
     function->size = function->size ? function->size : indexer->instructions;
     DumpPlaces *places = function->source;
     indexer->last_dump = indexer->dump;
-    if (!indexer->repeats || !places->count ||
+    if (!indexer->repeats || !places->count || indexer->dump.intervals ||
         vector_last(places).code_hash != indexer->dump.code_hash)
-        add_dump(indexer, index);
+        indexer_add_dump(indexer, index);
     messages_note_dump(&indexer->messages, function);
     indexer->repeatable = index + 1;
     if (indexer->has_no_virtuals && indexer->blocks)
@@ -277,7 +258,7 @@ static void repeat_dump(Indexer *indexer) {
     indexer->dump.title = indexer->banner.title;
     indexer->dump.before = indexer->banner.before;
     indexer->dump.line = indexer->line;
-    add_dump(indexer, indexer->repeatable - 1);
+    indexer_add_dump(indexer, indexer->repeatable - 1);
     messages_note_dump(&indexer->messages,
                        &indexer->module->functions.items[indexer->repeatable - 1]);
     indexer->latest = indexer->repeatable;
@@ -298,6 +279,19 @@ static void note_watched_line(Indexer *indexer, const char *line) {
     indexer->log->watched |= !strcmp(words, "ready");
 }
 
+// People paste an INTERVALS section and its code without the lines that open and close a dump.
+static void note_pasted_line(Indexer *indexer, const char *line, off_t offset) {
+    Sections *sections = &indexer->sections;
+    SectionLine kind = classify_rewriter_line(line, &sections->rewriter.in_bundle);
+    if (!indexer->open && kind == SECTION_LABEL) {
+        begin_dump(indexer, "pasted", offset);
+        sections->pasted = true;
+    } else if (sections->pasted && kind == SECTION_OTHER && *line && *line != ';') {
+        end_dump(indexer);
+        sections->pasted = false;
+    }
+}
+
 static void note_line(Indexer *indexer, char *line, off_t offset) {
     if (!indexer->open && string_starts_with(line, WATCHER_PREFIX)) {
         note_watched_line(indexer, line);
@@ -305,6 +299,10 @@ static void note_line(Indexer *indexer, char *line, off_t offset) {
     }
     messages_note_line(&indexer->messages, line, indexer->line, indexer->open);
     line += strspn(line, " \t");
+    if (indexer->sections.pasted || indexer->sections.intervals)
+        note_pasted_line(indexer, line, offset);
+    if (!indexer->open)
+        note_section_line(indexer, line, offset);
     char *banner = *line && strchr("#;*", *line) ? line + strspn(line, "#; ") : line;
     if (string_starts_with(banner, BANNER)) {
         abandon_dump(indexer);
@@ -322,8 +320,8 @@ static void note_line(Indexer *indexer, char *line, off_t offset) {
         if (!indexer->stray_closing && string_starts_with(line, CLOSING))
             indexer->stray_closing = indexer->line;
         if (string_starts_with(line, "# After "))
-            indexer->verified =
-                keep_word(indexer, line + strlen("# After "), strlen(line) - strlen("# After "));
+            indexer->verified = indexer_keep_word(indexer, line + strlen("# After "),
+                                                  strlen(line) - strlen("# After "));
         if (*line == '!')
             note_source_file(indexer, line);
         const char *triple = string_starts_with(line, "target triple = \"") ? strchr(line, '"') : 0;
@@ -332,6 +330,8 @@ static void note_line(Indexer *indexer, char *line, off_t offset) {
     }
     if (indexer->open)
         note_dump_line(indexer, line);
+    else if (indexer->spools && indexer->sections.seen)
+        (void)fprintf(indexer->log->file, "%s\n", line);
 }
 
 // Why a log with this line cannot be read, or NULL.
@@ -363,6 +363,11 @@ static bool walk(Indexer *indexer, uint64_t size, const Progress *progress, Erro
                            obstacle);
         note_line(indexer, line, offset);
     }
+    if (indexer->sections.pasted) {
+        indexer->line++;
+        end_dump(indexer);
+    }
+    end_sections(indexer);
     Location location = {.file = indexer->module->file};
     if (indexer->lines.too_long)
         return fail_at(error, (Location){location.file, indexer->line + 1, 1},
@@ -410,7 +415,8 @@ static void mark_early_ends(Indexer *indexer) {
     for (uint32_t index = 0; index < indexer->module->functions.count; index++) {
         DumpPlace *last =
             &vector_last((DumpPlaces *)indexer->module->functions.items[index].source);
-        last->ends_early = (index == cut && !strstr(last->pass, "asm-printer")) ||
+        last->ends_early = last->form == DUMP_ABSENT ||
+                           (index == cut && !strstr(last->pass, "asm-printer")) ||
                            stops_before_allocation(indexer, index);
     }
 }
@@ -492,13 +498,17 @@ static bool finish(Indexer *indexer, Error *error) {
             "it: "
             "`passwalk --llvm f.c`",
             indexer->open ? "it is cut off before the end of its first dump of machine code"
+            : indexer->sections.seen ? "it has LLVM's debug output without the code that this is "
+                                       "about, which is under MACHINEINSTRS"
             : indexer->has_banners ? "it holds only dumps of LLVM IR and none of machine code, so "
                                      "it may end before instruction selection"
                                    : "it holds no dump of machine code");
     note_losses(indexer);
     messages_attribute(module);
     choose_target(indexer);
-    module->introduction = indexer->log->watched ? watched_introduction : introduction;
+    module->introduction = indexer->log->watched    ? watched_introduction
+                           : indexer->sections.seen ? debug_introduction
+                                                    : introduction;
     module->read_function = log_read_function;
     module->read_debug_info = log_read_debug_info;
     return true;

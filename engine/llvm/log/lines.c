@@ -86,13 +86,15 @@ static char *after_prefix(const char *prefix, char *line) {
     return *prefix && *line && !gap ? NULL : line + MINIMUM(gap, strlen(prefix));
 }
 
-// Where a banner or a dump's first line begins, unless it is in a string; else NULL.
+// Where a banner, a section or a dump's first line begins, unless it is in a string; else NULL.
 static char *find_opening(char *line, bool *is_banner) {
     char *start = strstr(line, BANNER);
     *is_banner = start;
     if (start && start - line >= 2 && start[-1] == ' ' && strchr("#;", start[-2]))
         start -= 2;
     start = start ? start : strstr(line, OPENING);
+    char *title = start ? NULL : strchr(line, '*');
+    start = title && string_starts_with(title, SECTION) ? title : start;
     return start && !memchr(line, '"', (size_t)(start - line)) ? start : NULL;
 }
 

@@ -8,6 +8,7 @@
 
 #define BANNER "*** IR Dump "
 #define OPENING "# Machine code for function "
+#define SECTION "********** "
 #define CLOSING "# End machine code for function "
 
 enum { LONGEST_LINE_MB = 64, LONGEST_PREFIX = 512 };

@@ -5,10 +5,12 @@
 //
 //   index.c   finds the dumps and the target        dump.c    reads one dump
 //   lines.c   takes off colours and prefixes        messages.c  what LLVM says of its failures
+//   sections.c  those of -debug-only=regalloc       rewritten.c  the two in its last section
 //   replay.c  goes through a function's dumps; replay.h lists its parts
 #pragma once
 
 #include "engine/formats/source_map.h"
+#include "engine/llvm/decisions/debug_text.h"
 #include "engine/llvm/log/lines.h"
 
 // For --passes: only LLVM's passes from PHI elimination to the rewriter.
@@ -26,6 +28,16 @@ void log_note_failure(Module *module, const char *cause);
 // False, with LLVM's words, if the module is a log in which LLVM reports any failure.
 bool log_succeeded(const Module *module, Error *error);
 
+typedef enum DumpForm {
+    DUMP_PLAIN,
+    DUMP_TO_REWRITE, // the rewriter's section of a debug log, for the code that it finds
+    DUMP_REWRITTEN,  // and for the code that it leaves
+    DUMP_ABSENT,     // the log has an allocator's decisions and not its code; this is its input
+} DumpForm;
+
+// A slot is made in each turn at most, so a number far beyond the last is no slot's.
+enum { MOST_UNSEEN_OBJECTS = 1 << 16 };
+
 typedef struct DumpPlace {
     const char *pass, *title; // "phi-node-elimination", "Eliminate PHI nodes for ..."
     bool before;              // it shows the code before that pass
@@ -38,10 +50,15 @@ typedef struct DumpPlace {
     // For an allocator that was watched, where its events begin; else 0. The dump before it is then
     // the code that it was given.
     off_t events;
+    bool debug_events; // they are debug output, perhaps the coalescer's, and begin one byte sooner
+    bool from_section; // it has no banner, and is named for its place in the debug output
+    DumpForm form;
+    off_t intervals; // 1 + where the INTERVALS section above it begins, or 0
 } DumpPlace;
 
 bool is_allocator(const DumpPlace *place);
 bool is_rewriter(const DumpPlace *place);
+bool is_coalescer(const DumpPlace *place);
 
 // ModuleFunction.source.
 typedef VECTOR(DumpPlace) DumpPlaces;
@@ -78,6 +95,22 @@ bool dump_read(Module *module, const char *name, const DumpPlace *place, Dump *d
 // One instruction or bundle, as the last block of a function that has those that it names too.
 bool dump_read_instruction(Module *module, const char *text, Dump *dump, Error *error);
 void dump_free(Dump *dump);
+// A section of debug output, up to the next; or `past_dump`, up to the one after its code.
+DebugLines log_read_section(const Module *module, off_t offset, bool past_dump, Arena *arena);
+
+typedef enum SectionLine {
+    SECTION_OTHER,
+    SECTION_LABEL,
+    SECTION_HEADING,
+    SECTION_INSTRUCTION,
+    SECTION_BRACE,
+    SECTION_REWRITTEN,
+} SectionLine;
+
+// rewritten.c. The line is not indented, and `in_bundle` lasts from one to the next.
+SectionLine classify_rewriter_line(const char *line, bool *in_bundle);
+// Gives the text of a plain dump, line for line, and the dump its spill slots.
+void read_rewriter_section(Module *module, const DumpPlace *place, Dump *dump, Text *text);
 // Fills in the map from the function's first dump, but for the text of its lines. Replaying the
 // function will add to it.
 void log_read_debug_info(SourceMap *map, const Module *module, uint32_t index, Function *function);

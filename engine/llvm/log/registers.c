@@ -9,7 +9,7 @@
 #define SLOT_PREFIX "%stack."
 
 // No observer hears of a new register until a step puts it in the code.
-static Register adopt_register(Replay *replay, const VirtualRegister *fresh) {
+Register adopt_register(Replay *replay, const VirtualRegister *fresh) {
     Function *function = replay->function;
     size_t length = strlen(fresh->name);
     uint32_t index = names_find(&replay->register_names, fresh->name, length);

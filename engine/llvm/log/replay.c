@@ -29,6 +29,11 @@ bool is_rewriter(const DumpPlace *place) {
     return !place->before && !strcmp(place->pass, "virtregrewriter");
 }
 
+bool is_coalescer(const DumpPlace *place) {
+    return !place->before &&
+           words_contain("register-coalescer simple-register-coalescing", place->pass);
+}
+
 uint32_t changes_per_step(const Replay *replay, uint32_t count) {
     uint32_t steps = MAXIMUM(FEWEST_STEPS, STEP_BUDGET / (replay->old.heads.count + 1));
     return count / steps + 1;
@@ -112,7 +117,7 @@ static void note_unchanged(Replay *replay, const DumpPlace *end) {
 }
 
 static bool follows_on(const Replay *replay, const DumpPlace *place) {
-    return ((const Log *)replay->module->source)->complete ||
+    return ((const Log *)replay->module->source)->complete || place->debug_events ||
            (place[-1].before && place[-1].pass == place->pass) ||
            (is_rewriter(place) && replay->allocator);
 }
@@ -127,6 +132,12 @@ void replay_announce(Replay *replay, const DumpPlace *place) {
                summary_of(replay->function, place, follows_on(replay, place)));
     replay->announced = place;
     replay->observed->unchanged = NULL;
+}
+
+void replay_announce_printed(Replay *replay) {
+    if (replay->place == replay->places->items)
+        begin_pass(replay, "printed-intervals", "LLVM's intervals, beside what the code implies.");
+    replay_announce(replay, replay->place);
 }
 
 // One dump
@@ -147,7 +158,11 @@ static void note_losses(Replay *replay) {
 static bool replay_dump(Replay *replay) {
     adopt_registers(replay);
     match_blocks(replay);
-    replay_flow(replay);
+    bool unprinted = false;
+    if (follows_decisions(replay) && replay->place->debug_events)
+        unprinted = begin_unprinted_edits(replay);
+    else
+        replay_flow(replay);
     if (replay->disagreement && follows_decisions(replay))
         compare_decided_code(replay);
     if (adopt_numbering(replay)) {
@@ -169,7 +184,13 @@ static bool replay_dump(Replay *replay) {
         return fail_cancelled(replay->error);
     take_lines(replay);
     remove_lost_blocks(replay);
-    replay_live_ins(replay);
+    // The rewriter has added its own by the time that it prints a block.
+    if (replay->place->form != DUMP_TO_REWRITE)
+        replay_live_ins(replay);
+    if (unprinted)
+        end_unprinted_edits(replay);
+    if (replay->place->intervals)
+        compare_printed_intervals(replay);
     return judge_after(replay);
 }
 
@@ -263,13 +284,16 @@ static bool replay_dumps(Replay *replay, const DumpPlace *first, const DumpPlace
         bool good = true;
         if (follows_decisions(replay))
             replay_decisions(replay);
-        if (place == first || place->hash != place[-1].hash || follows_decisions(replay)) {
+        if (place->form != DUMP_ABSENT && (place == first || place->hash != place[-1].hash ||
+                                           place->intervals || follows_decisions(replay))) {
             good = dump_read(replay->module, replay->function->name, place, &replay->dump,
                              replay->error)
                        ? replay_dump(replay)
                        : reject_dump(replay);
             dump_free(&replay->dump);
         }
+        if (good && is_coalescer(place) && !follows_decisions(replay))
+            explain_kept_copies(replay);
         if (!good && (!message || replay->error->cancelled))
             return false;
         if (!good) {
@@ -348,7 +372,7 @@ static bool replay_log(Function *function, const PassOptions *options, Error *er
         return false;
     const LlvmMessage *message = message_reached(logged, options, last);
     if (message && !options->no_check)
-        last = message->shown;
+        last = message->shown + (message->shown < last && message->shown[1].form == DUMP_ABSENT);
     Replay replay = {.module = logged->module,
                      .function = function,
                      .places = logged->places,
@@ -407,34 +431,48 @@ static bool shows_allocation(const DumpPlaces *places) {
     return false;
 }
 
+// Replays some dumps on a copy, for what `replay` is set to collect.
+static bool rehearse(LoggedFunction logged, const char *name, const DumpPlace *first,
+                     const DumpPlace *last, Replay replay) {
+    Error error;
+    replay.module = logged.module;
+    replay.places = logged.places;
+    replay.error = &error;
+    replay.announced = first;
+    bool read = read_function_at(logged, name, first, &replay.function, &error);
+    replay.observed = replay.function->observed;
+    replay_begin(&replay);
+    read = read && replay_dumps(&replay, first, last, NULL);
+    replay_free(&replay);
+    function_free(replay.function);
+    return read;
+}
+
 // Makes the watched decisions on a copy, and compares what comes of them with the dumps.
 static void try_decisions(LoggedFunction logged, const char *name, Text *disagreement) {
     const DumpPlace *first = NULL, *last = NULL;
     vector_each (const DumpPlace, place, logged.places) {
-        first = first || !place->events ? first : place - 1;
-        last = place->events || (first && is_rewriter(place)) ? place : last;
+        first = first || !place->events || !is_allocator(place) ? first : place - 1;
+        last = first && (place->events || is_rewriter(place)) ? place : last;
     }
     const Log *log = logged.module->source;
     if (log->watched && !log->has_runs && shows_allocation(logged.places))
         text_add(disagreement, "it was not seen to run");
-    if (!first)
-        return;
-    Function *function;
-    Error error;
-    Replay replay = {.module = logged.module,
-                     .places = logged.places,
-                     .error = &error,
-                     .decides = true,
-                     .disagreement = disagreement,
-                     .announced = first};
-    bool read = read_function_at(logged, name, first, &function, &error);
-    replay.function = function;
-    replay.observed = function->observed;
-    replay_begin(&replay);
-    if (!(read && replay_dumps(&replay, first, last, NULL)) && !disagreement->length)
+    Replay trial = {.decides = true, .disagreement = disagreement};
+    if (first && !rehearse(logged, name, first, last, trial) && !disagreement->length)
         text_add(disagreement, "a dump beside them cannot be read");
-    replay_free(&replay);
-    function_free(function);
+}
+
+// Intervals that end a log are what its sender wants looked at.
+static void note_odd_intervals(LoggedFunction logged, const char *name, Text *notice) {
+    const DumpPlace *last = &vector_last(logged.places);
+    OWNED Text differing = {0};
+    if (last->intervals && rehearse(logged, name, last, last, (Replay){.differing = &differing}) &&
+        differing.length)
+        text_format(notice,
+                    "%s: LLVM's printed intervals differ from what the code implies, for %.200s; "
+                    "`show steps` says where\n",
+                    name, differing.bytes);
 }
 
 bool log_read_function(Module *module, uint32_t index, Function **function, Error *error) {
@@ -444,14 +482,21 @@ bool log_read_function(Module *module, uint32_t index, Function **function, Erro
     if (!logged.places->count)
         return fail_with_message(module, message, error);
     // An allocator that has failed goes on with made-up assignments.
-    bool failed = message && is_out_of_registers(message);
+    bool failed =
+        message && is_out_of_registers(message) && vector_last(logged.places).form != DUMP_ABSENT;
     OWNED Text disagreement = {0};
     if (!failed)
         try_decisions(logged, listed->name, &disagreement);
     logged.decides = !failed && !disagreement.length;
     bool read = read_function_at(logged, listed->name, logged.places->items, function, error);
     Text notice = {0};
-    if (disagreement.length)
+    note_odd_intervals(logged, listed->name, &notice);
+    if (disagreement.length && !((const Log *)module->source)->watched)
+        text_format(&notice,
+                    "%s: the decisions in this log do not agree with its dumps (%s), so only those "
+                    "are shown; is a part of it missing?\n",
+                    listed->name, disagreement.bytes);
+    else if (disagreement.length)
         text_format(&notice,
                     "%s: what was watched of LLVM's allocator does not agree with the dumps (%s), "
                     "so only they are shown; " WATCHABLE_LLC "\n",

@@ -7,6 +7,7 @@
 //   placements.c    where LLVM put each register  judge.c       the verifier, and the verdicts
 //   renumbering.c   dumps that only renumber      faults.c, overwrites.c  what it also looks for
 //   watched.c       an allocator's own decisions  proving.c     runs the checker
+//   kept_copies.c   why the coalescer kept each   printed.c     LLVM's intervals beside passwalk's
 //
 // A wrong match makes the steps less apt, never the code wrong: a pass always ends as its dump.
 #pragma once
@@ -43,6 +44,7 @@ typedef struct Replay {
     bool checks;
     bool decides;       // it follows the decisions of an allocator that was watched
     Text *disagreement; // if not NULL, it is a trial of those against the dumps: the first cause
+    Text *differing;    // if not NULL, it gets the registers whose printed intervals are odd
 
     // What lasts from dump to dump.
     NameTable register_names;
@@ -80,6 +82,8 @@ static inline bool follows_decisions(const Replay *replay) {
 
 // Call before each edit. Puts the dump's pass on the timeline, unless it is there.
 void replay_announce(Replay *replay, const DumpPlace *place);
+// The same for steps about its printed intervals. The first dump has no pass to hold them.
+void replay_announce_printed(Replay *replay);
 // Reports progress. False once the work is cancelled.
 bool replay_goes_on(Replay *replay);
 // How many of `count` changes go into each step, so that a huge pass is still recorded quickly.
@@ -142,6 +146,8 @@ void trace_lineage(Replay *replay);
 
 // registers.c
 
+// The function's register of that name, made if need be.
+Register adopt_register(Replay *replay, const VirtualRegister *fresh);
 // Has the dump's operands name the function's registers and spill slots.
 void adopt_registers(Replay *replay);
 // The same for the operands of any code, which then names the function's registers and slots.
@@ -167,6 +173,17 @@ void replay_decisions(Replay *replay);
 // In a trial, once the dump's blocks are matched; and once a rewriter's instructions are.
 void compare_decided_code(Replay *replay);
 void compare_assignments(Replay *replay);
+// A debug log does not print every edit, so the dump may have more to show. Those steps go without
+// LLVM's slot indexes. Call the first in place of replay_flow(), and the second if that was true.
+bool begin_unprinted_edits(Replay *replay);
+void end_unprinted_edits(Replay *replay);
+
+// kept_copies.c and printed.c, once the function equals the dump
+
+void explain_kept_copies(Replay *replay);
+void compare_printed_intervals(Replay *replay);
+// Has the function go by the dump's slot indexes, if it has them all.
+bool take_printed_indexes(Replay *replay);
 
 // changes.c
 

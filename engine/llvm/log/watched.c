@@ -11,13 +11,27 @@
 
 // The translator
 
-// A slot is made in each turn at most, so a number far beyond the last is no slot's.
-enum { MOST_UNSEEN_OBJECTS = 1 << 16 };
-
 static Register find_register(void *context, const char *name) {
     const Replay *replay = context;
     uint32_t index = names_find(&replay->register_names, name, strlen(name));
     return index != NAME_ABSENT && bits_has(&replay->introduced, index) ? index | VIRTUAL_BIT : 0;
+}
+
+static Register make_register(void *context, const char *name, const char *register_class) {
+    Replay *replay = context;
+    if (!*name || !name[1])
+        return 0;
+    Function *function = replay->function;
+    uint32_t number = *register_class
+                          ? target_class(function->target, register_class, strlen(register_class))
+                          : 0;
+    Register reg =
+        adopt_register(replay, &(VirtualRegister){.name = name, .register_class = number});
+    introduce_registers(
+        replay, &(Instruction){.operands = (Operand[]){def_of(reg, 0)}, .operand_count = 1});
+    if (number && number != class_number_of(function, reg))
+        edit_set_class(function, reg, number);
+    return reg;
 }
 
 static uint32_t find_slot(void *context, uint32_t number) {
@@ -81,17 +95,38 @@ static void read_events(const Replay *replay, AllocatorEvents *events, Arena *ar
     free(lines.line);
 }
 
+static void read_debug_events(const Replay *replay, AllocatorEvents *events, Arena *arena) {
+    bool allocates = is_allocator(replay->place);
+    DebugLines lines =
+        log_read_section(replay->module, replay->place->events - 1, allocates, arena);
+    if (allocates)
+        read_debug_allocation(events, arena, &lines, replay->function);
+    else
+        read_debug_joins(events, arena, &lines);
+    vector_free(&lines);
+}
+
+static uint64_t steps_so_far(const Function *function) {
+    return explaining(function) ? function->reporter->steps : 0;
+}
+
 void replay_decisions(Replay *replay) {
     OWNED AllocatorEvents events = {0};
     OWNED Text cause = {0};
     Arena arena = {0};
-    read_events(replay, &events, &arena);
+    bool from_debug = replay->place->debug_events;
+    (from_debug ? read_debug_events : read_events)(replay, &events, &arena);
     replay->flow_changed = false;
     replay_announce(replay, replay->place);
-    Translator translator = {replay, find_register, find_slot, read_instruction};
+    Translator translator = {replay, find_register, from_debug ? make_register : NULL, find_slot,
+                             read_instruction};
+    uint64_t steps = steps_so_far(replay->function);
     if (!record_decisions(replay->function, &events, &translator, &replay->indexes, &cause) &&
         replay->disagreement && !replay->disagreement->length)
         text_add(replay->disagreement, cause.bytes);
+    if (from_debug && steps == steps_so_far(replay->function))
+        explain(replay->function, STEP_NOTHING, OBSERVED,
+                "The log gives no decision that passwalk can follow.");
     dump_free(&replay->dump);
     arena_free(&arena);
 }
@@ -103,7 +138,8 @@ void replay_decisions(Replay *replay) {
          ? (void)0                                                                                 \
          : describe((replay)->disagreement, (replay)->function, __VA_ARGS__))
 
-void compare_decided_code(Replay *replay) {
+// The first entry of the dump that the function lacks, or NULL.
+static const Instruction *first_difference(const Replay *replay) {
     const Instruction *entry = replay->function->first;
     const Dump *dump = &replay->dump;
     each_entry (fresh, dump->code) {
@@ -113,12 +149,37 @@ void compare_decided_code(Replay *replay) {
             continue;
         if (!entry || member_key(entry) != member_key(fresh) ||
             (fresh->block && given_index(replay->function, entry) !=
-                                 dump->indexes.items[fresh->line - dump->first_line])) {
-            disagree(replay, "they lead to other code than line {} of the log", fresh->line);
-            return;
-        }
+                                 dump->indexes.items[fresh->line - dump->first_line]))
+            return fresh;
         entry = entry->next;
     }
+    return NULL;
+}
+
+void compare_decided_code(Replay *replay) {
+    const Instruction *fresh = replay->place->debug_events ? NULL : first_difference(replay);
+    if (fresh)
+        disagree(replay, "they lead to other code than line {} of the log", fresh->line);
+}
+
+bool begin_unprinted_edits(Replay *replay) {
+    const Block *block = replay->function->first->block;
+    each_block (fresh, replay->dump.code) {
+        if (!block || replay->blocks.items[fresh->id] != block || replay->sources.items[fresh->id])
+            edit_forget_indexes(replay->function);
+        block = block ? block->end->block : NULL;
+    }
+    replay_flow(replay);
+    bool differs = first_difference(replay);
+    if (differs)
+        edit_forget_indexes(replay->function);
+    return differs;
+}
+
+void end_unprinted_edits(Replay *replay) {
+    if (take_printed_indexes(replay))
+        explain(replay->function, STEP_RENUMBER, OBSERVED,
+                "That is all that the log left unsaid. The slot indexes are LLVM's again.");
 }
 
 // With no description there is no telling which part is which.
