@@ -85,21 +85,53 @@ static bool take_passes(Trace *const traces[2], uint32_t next[2], const PassRow 
     return taken[0] || taken[1];
 }
 
+static void pair_passes(Comparison *comparison) {
+    const PassRow *starts[] = {comparison->traces[0]->passes.items,
+                               comparison->traces[1]->passes.items};
+    PassPair pair = {{starts[0], starts[1]}, {starts[0], starts[1]}};
+    uint32_t next[2] = {1, 1};
+    do {
+        for (int side = 0; side < 2; side++)
+            pair.reached[side] = pair.taken[side] ? pair.taken[side] : pair.reached[side];
+        vector_push(&comparison->passes, pair);
+    } while (take_passes(comparison->traces, next, pair.taken));
+}
+
+static void move_to(Comparison *comparison, const PassPair *pair) {
+    for (int side = 0; side < 2; side++)
+        snapshot_move(comparison->snapshots[side], pair->reached[side]->last_step);
+}
+
+// Two versions of LLVM may do one thing in different passes, so a difference that goes again
+// counts only if none lasts. NULL if the code never differs.
+static const PassPair *find_parting(Comparison *comparison) {
+    bool logs = comparison->traces[0]->heading.observed && comparison->traces[1]->heading.observed;
+    const PassPair *first = NULL, *lasting = NULL;
+    vector_each (const PassPair, pair, &comparison->passes) {
+        move_to(comparison, pair);
+        bool same = same_code(comparison->snapshots);
+        lasting = same ? NULL : lasting ? lasting : pair;
+        first = first ? first : lasting;
+        if (first && !logs)
+            break;
+    }
+    comparison->met_again = lasting && lasting != first;
+    return lasting ? lasting : first;
+}
+
 void comparison_begin(Comparison *comparison, Trace *first, Trace *second, bool one_file) {
     *comparison = (Comparison){.traces = {first, second},
                                .one_file = one_file,
                                .snapshots = {snapshot_new(first, 0), snapshot_new(second, 0)}};
     comparison->parting = first_parting(first, second, one_file);
-    uint32_t next[2] = {1, 1};
-    const PassRow **taken = comparison->differing;
-    taken[0] = first->passes.items;
-    taken[1] = second->passes.items;
-    while (same_code(comparison->snapshots) && take_passes(comparison->traces, next, taken))
-        for (int side = 0; side < 2; side++)
-            if (taken[side])
-                snapshot_move(comparison->snapshots[side], taken[side]->last_step);
-    for (int side = 0; side < 2; side++)
+    pair_passes(comparison);
+    const PassPair *parted = find_parting(comparison);
+    if (parted)
+        move_to(comparison, parted);
+    for (int side = 0; side < 2; side++) {
+        comparison->differing[side] = parted ? parted->taken[side] : NULL;
         comparison->reached[side] = comparison->snapshots[side]->step;
+    }
 }
 
 void comparison_line_up(Comparison *comparison) {
@@ -111,5 +143,5 @@ void comparison_line_up(Comparison *comparison) {
 void comparison_end(Comparison *comparison) {
     snapshot_free(comparison->snapshots[0]);
     snapshot_free(comparison->snapshots[1]);
-    vector_free(&comparison->pairs);
+    vector_free(&comparison->pairs, &comparison->passes);
 }

@@ -64,7 +64,9 @@ static bool same_subregister(const ComparedSide sides[2], uint32_t first, uint32
 
 static bool same_operand(ComparedSide sides[2], const Operand *first, const Operand *second) {
     uint32_t left = first->number, right = second->number;
-    if (first->kind != second->kind || first->flags != second->flags || first->tie != second->tie)
+    uint32_t hints = IS_KILLED | IS_DEAD | IS_RENAMABLE;
+    if (first->kind != second->kind || (first->flags | hints) != (second->flags | hints) ||
+        first->tie != second->tie)
         return false;
     switch (first->kind) {
     case OPERAND_REGISTER:
@@ -85,6 +87,12 @@ static bool same_operand(ComparedSide sides[2], const Operand *first, const Oper
     }
 }
 
+// Without the last line, which has the instruction's flags, such as nuw.
+static size_t symbols_length(const InstructionRow *row) {
+    const char *last = strrchr(row->symbols, '\n');
+    return last ? (size_t)(last - row->symbols) : 0;
+}
+
 // A row that lacks some operands is the same only if it reads the same.
 static bool same_row(ComparedSide sides[2], const InstructionRow *left,
                      const InstructionRow *right) {
@@ -92,7 +100,9 @@ static bool same_row(ComparedSide sides[2], const InstructionRow *left,
         return !strcmp(left->text, right->text);
     MemoryReference references[] = {unpack_reference(&left->reference),
                                     unpack_reference(&right->reference)};
-    bool same = !strcmp(left->opcode, right->opcode) && !strcmp(left->symbols, right->symbols) &&
+    bool same = !strcmp(left->opcode, right->opcode) &&
+                symbols_length(left) == symbols_length(right) &&
+                !strncmp(left->symbols, right->symbols, symbols_length(left)) &&
                 references[0].kind == references[1].kind &&
                 references[0].address.size == references[1].address.size &&
                 references[0].address.offset == references[1].address.offset;
@@ -147,8 +157,8 @@ bool same_code(Snapshot *const snapshots[2]) {
     return same;
 }
 
-static uint32_t mix(uint32_t shape, const char *text) {
-    while (*text)
+static uint32_t mix(uint32_t shape, const char *text, size_t length) {
+    while (length--)
         shape = shape * 31 + (unsigned char)*text++;
     return shape;
 }
@@ -159,7 +169,8 @@ static void list_shapes(const ComparedSide *side, bool one_file, bool constants,
     vector_each (uint32_t, position, &side->lines) {
         const InstructionRow *row = snapshot_line(side->snapshot, *position);
         uint32_t line = one_file ? side->trace->entries.items[*position].row.line : 0;
-        uint32_t shape = mix(mix(0, row->opcode), constants ? row->symbols : "");
+        uint32_t shape = mix(mix(0, row->opcode, strlen(row->opcode)), row->symbols,
+                             constants ? symbols_length(row) : 0);
         each_packed(operand, &row->operands) if (constants && operand.kind == OPERAND_IMMEDIATE)
             shape = shape * 31 + (uint32_t)operand.immediate;
         vector_push(shapes, (line ? line : shape) + UINT64_C(1)); // 0 would fit nothing

@@ -1,5 +1,6 @@
 // The code of two snapshots, line against line. The names of virtual registers, spill slots and
-// blocks make no difference, so long as they correspond one to one. Nor does metadata.
+// blocks make no difference, so long as they correspond one to one. Nor does metadata, or a flag
+// that only records a fact, such as nuw or killed.
 #pragma once
 
 #include "db/snapshot/snapshot.h"

@@ -17,6 +17,8 @@ static void end_pass(Recorder *recorder) {
     Statistics totals = function_statistics(recorder->function);
     if (!recorder->stopped)
         known_figures_add(&recorder->known, pass->name, recorder->function->observed, !pass->id);
+    pass->unchanged = recorder->function->observed ? recorder->function->observed->unchanged : NULL;
+    known_figures_add_unchanged(&recorder->known, pass->unchanged);
     KnownFigures known = recorder->known;
     pass->last_step = recorder->step;
     pass->instructions = totals.instructions;
@@ -28,7 +30,6 @@ static void end_pass(Recorder *recorder) {
     pass->copy_cost = totals.copy_cost;
     pass->spill_cost = known.spill_code ? totals.spill_cost : NAN;
     pass->reload_cost = known.spill_code ? totals.reload_cost : NAN;
-    pass->unchanged = recorder->function->observed ? recorder->function->observed->unchanged : NULL;
     database_insert(recorder->database, TABLE_PASSES, pass);
     record_frequencies(recorder);
     pass->id++;

@@ -75,7 +75,8 @@ static void pack_operands(Recorder *recorder, const Instruction *instruction, In
     row->operands = *operands;
     row->symbols = text_string(&recorder->symbols);
     row->reference = *reference;
-    row->traits = instruction->folded ? TRAIT_FOLDED : 0;
+    row->traits =
+        (instruction->folded ? TRAIT_FOLDED : 0) | (instruction->was_copy ? TRAIT_WAS_COPY : 0);
 }
 
 static void record_entry(Recorder *recorder, const Instruction *entry) {

@@ -18,6 +18,7 @@ static void clear_unknown_figures(Database *run) {
             "SELECT kind = 'failure' OR rule = 'cannot-run' FROM steps WHERE step = ?1";
         if (!database_number(run, stopped, pass.last_step, 0))
             known_figures_add(&known, pass.name, observed, !pass.id);
+        known_figures_add_unchanged(&known, pass.unchanged);
         if (!known.spill_code)
             database_number(run,
                             "UPDATE passes SET spills = NULL, reloads = NULL, spill_cost = NULL, "

@@ -8,7 +8,8 @@
 // For InstructionRow.traits.
 enum {
     TRAIT_FOLDED = 1 << 0,
-    TRAIT_PARTIAL = 1 << 1, // only the operands that bear on values and addresses are listed
+    TRAIT_PARTIAL = 1 << 1,  // only the operands that bear on values and addresses are listed
+    TRAIT_WAS_COPY = 1 << 2, // LLVM has lowered a COPY to it
 };
 
 void pack_operand(Numbers *list, Operand operand);

@@ -65,6 +65,15 @@ void known_figures_add(KnownFigures *known, const char *pass, bool observed, boo
     known->rematerialised |= allocates && !known->begins_allocated;
 }
 
+void known_figures_add_unchanged(KnownFigures *known, const char *passes) {
+    OWNED Text pass = {0};
+    for (const char *at = passes; at && *at; at += pass.length + (at[pass.length] == ' ')) {
+        text_truncate(&pass, 0);
+        text_add_bytes(&pass, at, strcspn(at, " "));
+        known_figures_add(known, text_string(&pass), true, false);
+    }
+}
+
 KnownFigures known_figures(const Function *function) {
     KnownFigures known = {0};
     if (function->observed)

@@ -21,6 +21,8 @@ typedef struct KnownFigures {
 
 // Takes in a pass that has run to its end. The `first` is the one that made the input.
 void known_figures_add(KnownFigures *known, const char *pass, bool observed, bool first);
+// The same for the passes of a log that changed nothing, with spaces between; NULL has none.
+void known_figures_add_unchanged(KnownFigures *known, const char *passes);
 KnownFigures known_figures(const Function *function);
 
 typedef struct FunctionFigures {

@@ -41,12 +41,13 @@ typedef struct InputOptions {
 typedef struct ModuleFunction {
     const char *name;
     uint32_t line;
-    uint32_t size; // about how many instructions, known without parsing it
-    void *source;  // the format's own
-    // These two are a project's, and otherwise NULL. So are the figures if the passes fail.
-    const char *file;
-    const FunctionFigures *figures;
+    uint32_t size;                  // about how many instructions, known without parsing it
+    void *source;                   // the format's own
+    const char *file;               // in a project; otherwise NULL
+    const FunctionFigures *figures; // NULL until it is measured, or if the passes fail
 } ModuleFunction;
+
+typedef VECTOR(ModuleFunction) ModuleFunctions;
 
 struct SourceMap;
 
@@ -57,12 +58,13 @@ typedef struct Module {
     const struct Format *format;
     InputOptions options;
     Target *target;
-    VECTOR(ModuleFunction) functions; // at least one
-    Text llc;                         // the program that made the MIR, if passwalk ran it
-    VECTOR(const char *) llc_flags;   // those that it was given for the code; in the arena
-    Text assembly;                    // under --llvm, what LLVM printed in the end
-    VECTOR(const char *) failures;    // for a project: a file's name and its error; in the arena
-    Text notices;                     // things that the user should know, a line each
+    ModuleFunctions functions;      // at least one
+    uint32_t measured_count;        // how many of them module_measure() has tried
+    Text llc;                       // the program that made the MIR, if passwalk ran it
+    VECTOR(const char *) llc_flags; // those that it was given for the code; in the arena
+    Text assembly;                  // under --llvm, what LLVM printed in the end
+    VECTOR(const char *) failures;  // for a project: a file's name and its error; in the arena
+    Text notices;                   // things that the user should know, a line each
     // The comment that opens the file, without its marks: a title line, then an introduction.
     const char *introduction;
     const char *remarks; // the rest of that comment, from its first line to start with @; or NULL

@@ -141,6 +141,7 @@ FUZZERS: dict[str, tuple[Callable[[], Iterator[str]], list[str]]] = {
     "bril": (bril, ["engine/formats/textbook/bril*.c", "engine/target/teaching.c"]),
     "json": (bril_json, ["engine/formats/textbook/bril*.c", "engine/target/teaching.c"]),
     "project": (lambda: files("tests/fuzz/seeds/*.json"), ["engine/llvm/project/*.c"]),
+    "baseline": (lambda: files("tests/fuzz/seeds/*.jsonl"), ["engine/driver/figures.c"]),
     "assembly": (lambda: files("tests/fuzz/seeds/*.s"), ["engine/llvm/assembly/*.c"]),
     "problem": (problem, ["engine/formats/problems/*.c"]),
     "target": (target, ["engine/target/parse*.c"]),

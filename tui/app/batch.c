@@ -9,6 +9,7 @@
 #include "engine/ir/overrides.h"
 #include "engine/llvm/finish.h"
 #include "engine/llvm/log/log.h"
+#include "tui/app/baseline.h"
 #include "tui/commands/commands.h"
 #include "tui/export/export.h"
 #include "tui/session/input.h"
@@ -171,6 +172,14 @@ static bool emit_functions(const Options *options, Module *module, uint32_t firs
     return done;
 }
 
+static bool emit_differences(const Options *options, Module *module, uint32_t first, uint32_t end,
+                             Error *error) {
+    OWNED Text report = {0};
+    bool done = baseline_check(options, module, first, end, &report, error);
+    write_output(&report, isatty(STDOUT_FILENO));
+    return done;
+}
+
 bool batch_emit(const Options *options, Error *error) {
     Waiting waiting;
     Module *module = input_open(options->file, &options->input, begin_waiting(&waiting), error);
@@ -184,7 +193,9 @@ bool batch_emit(const Options *options, Error *error) {
     }
     OWNED Bits met = {0};
     Bits *shared = end - first > 1 ? &met : NULL;
-    if (done && module_is_project(module))
+    if (done && options->baseline)
+        done = emit_differences(options, module, first, end, error);
+    else if (done && module_is_project(module))
         emit_project(module, first, end);
     else if (done && options->emitter->for_assembler && module->assembly.length)
         write_assembly(options, module, first, module->assembly.bytes);

@@ -142,6 +142,9 @@ bool command_line_read(Options *options, int count, char **arguments, Error *err
     if (options->emitter && (options->commands.count || options->outputs.count))
         return fail_usage(error, "--emit records no trace, so it cannot go with -c or -o; to save "
                                  "what it prints, use > FILE");
+    if (options->baseline && (!options->emitter || strcmp(options->emitter->name, "stats") != 0 ||
+                              options->overrides.count))
+        return fail_usage(error, "--baseline goes with --emit stats, and with no --override");
     if (options->run && (options->emitter || options->commands.count || options->outputs.count))
         return fail_usage(error, "--run cannot go with --emit, -c or -o; -c has a `run` command");
     if (options->answer &&

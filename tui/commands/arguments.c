@@ -119,7 +119,8 @@ static bool variable_named(const Scene *scene, const char *name, uint32_t *reg, 
 bool topic_named(Session *session, const char *name, Topic *topic, Error *error) {
     Scene *scene = &session->scene;
     Place cursor = pager_scroll(scene)->cursor;
-    if (!*name && scene->view == &assembly_view && cursor.item != NOWHERE) {
+    if (!*name && (scene->view == &assembly_view || scene->view == &spills_view) &&
+        cursor.item != NOWHERE) {
         Jump jump = jump_from(scene, cursor);
         if (jump.refusal)
             return fail(error, "%s", jump.refusal);

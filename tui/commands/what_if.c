@@ -6,6 +6,7 @@
 #include "tui/session/keys.h"
 #include "tui/session/places.h"
 #include "tui/session/run_options.h"
+#include "tui/session/variants.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,7 +34,9 @@ static void report_run(Session *session, uint32_t base, uint32_t parting) {
     int decimals = fabs(pass_cost(new) - pass_cost(old)) < 10;
     OWNED Text text = {0};
     text_format(&text, "Run %u ", scene->shown_run + 1);
-    if (parting == NOWHERE)
+    if (before->heading.observed != scene->trace->heading.observed)
+        text_format(&text, "has %s allocator", before->heading.observed ? "passwalk's" : "LLVM's");
+    else if (parting == NOWHERE)
         text_format(&text, "takes the same steps as run %u", base + 1);
     else
         text_format(&text, "parts from run %u at step %u", base + 1, parting);
@@ -46,8 +49,26 @@ static void report_run(Session *session, uint32_t base, uint32_t parting) {
     session_say(session, "%s", text.bytes);
 }
 
+static bool try_variant(Session *session, const char *words, Error *error) {
+    Scene *scene = &session->scene;
+    uint32_t base = scene->shown_run;
+    if (!session_add_variant(session, words, error))
+        return false;
+    Trace *before = session->workspace.runs.items[base].trace;
+    uint32_t parting = first_parting(before, scene->trace, false),
+             last = scene->trace->heading.last_step;
+    session_go(session, before->heading.observed == scene->trace->heading.observed
+                            ? MINIMUM(parting, last)
+                            : last);
+    session_show(session, scene->tab);
+    report_run(session, base, parting);
+    return true;
+}
+
 static bool run_try(Session *session, const char *argument, Error *error) {
     Scene *scene = &session->scene;
+    if (is_variant(scene, argument))
+        return try_variant(session, argument, error);
     PassOptions options = scene_run_options(scene);
     const PassOptions old = options;
     Subject subject = subject_of(scene);
@@ -75,9 +96,9 @@ static bool run_try(Session *session, const char *argument, Error *error) {
 }
 
 static void complete_try(const Scene *scene, Strings *words) {
-    static const char *const verbs[] = {"assign", "spill",    "refuse", "order", "simplify",
-                                        "freeze", "coalesce", "select", "plain", "k",
-                                        "early",  "late",     "default"};
+    static const char *const verbs[] = {"assign", "spill",    "refuse",  "order", "simplify",
+                                        "freeze", "coalesce", "select",  "plain", "k",
+                                        "early",  "late",     "default", "llvm",  "passwalk"};
     for (uint32_t index = 0; index < COUNT_OF(verbs); index++)
         vector_push(words, verbs[index]);
     for (const OptionRow *row = option_rows; row->name; row++)
@@ -137,12 +158,13 @@ static uint32_t usual_partner(const Scene *scene) {
                             : scene->workspace->runs.count - 1;
 }
 
-// [N [M]], FILE or FUNCTION. The older run comes first, unless both are named.
+// [N [M]], a variant, FILE or FUNCTION. The older run comes first, unless both are named.
 static bool take_runs(Session *session, const char *text, uint32_t runs[2], Error *error) {
     uint32_t shown = session->scene.shown_run, other = usual_partner(&session->scene);
     if (*text && !starts_with_run(text)) {
         OWNED Text path = path_for(text);
-        if (!session_add_file(session, path.bytes, error))
+        if (is_variant(&session->scene, text) ? !session_add_variant(session, text, error)
+                                              : !session_add_file(session, path.bytes, error))
             return false;
         other = session->scene.shown_run;
         session_show_run(session, shown);
@@ -177,7 +199,7 @@ static bool canonicalize_runs(Session *session, uint32_t runs[2], Error *error) 
     return good;
 }
 
-static bool run_compare(Session *session, const char *argument, Error *error) {
+static bool compare_runs(Session *session, const char *argument, Error *error) {
     const char *rest = argument, *word = take_word(session, &rest), *pass = NULL;
     bool canonical = !strcmp(word, "canonical");
     if (!strcmp(word, "after"))
@@ -194,13 +216,39 @@ static bool run_compare(Session *session, const char *argument, Error *error) {
     return present(session, &compare_view);
 }
 
+static bool compare_all(Session *session, const char *other, Error *error) {
+    if (!*other)
+        return fail_usage(error,
+                          "compare with what? Give a file, `llvm 19`, or flags, as in `-- -Os`");
+    OWNED Text path = path_for(other);
+    if (!require(&session->scene, SHOWS_FILE, error) ||
+        !session_compare_all(session, path.bytes, error))
+        return false;
+    view_ask(&session->scene, &changes_view, (Inquiry){0});
+    return present_answer(session, &changes_view);
+}
+
+static bool run_compare(Session *session, const char *argument, Error *error) {
+    const char *rest = argument, *word = take_word(session, &rest);
+    const ModuleComparison *comparison = &session->workspace.comparison;
+    if (!strcmp(word, "all") && (*rest || !session->scene.trace))
+        return compare_all(session, rest, error);
+    if (!strcmp(word, "changed") && *rest)
+        return (comparison->other || fail_usage(error, "`compare all` must come first")) &&
+               session_open_named(session, rest, error) &&
+               compare_runs(session, comparison->other, error);
+    if (!session->scene.trace && *argument)
+        return compare_all(session, argument, error);
+    return require(&session->scene, SHOWS_TRACE, error) && compare_runs(session, argument, error);
+}
+
 const Command what_if_commands[] = {
     {"try", "CHANGE ...",
-     "run again with: irc, k 3, phi late, passes A,B, assign X REG, spill X, refuse X Y",
+     "run again with: irc, k 3, phi late, assign X REG, spill X, refuse X Y, llvm, llvm 19",
      .run = run_try, .complete = complete_try},
     {"runs", "[N|next|previous [STEP]]", "list this function's runs, or show one", .run = run_runs},
-    {"compare", "[after PASS|canonical] [N [M]|FILE|FUNCTION]",
-     "put this run beside the one it came from, another run, file or function", .run = run_compare,
-     .takes_file = true},
+    {"compare", "[all|after PASS|canonical] [N [M]|FILE|FUNCTION|llvm]",
+     "put this run beside the one it came from, another run, file, function or compiler",
+     .run = run_compare, .needs = SHOWS_ITSELF, .takes_file = true},
     {0},
 };

@@ -86,6 +86,8 @@ const OptionRow option_rows[] = {
      SETS(choices.size)},
     {0, "emit", "WHAT", "run the passes on every function, unrecorded, and print",
      .take = take_emitter, .list = list_emitters, .heading = "--emit"},
+    {0, "baseline", "FILE", "with --emit stats: report what differs from that earlier output",
+     SETS(baseline)},
     {0, "run", NULL, "interpret .tac or Bril after the passes; arguments follow --", SETS(run)},
     {0, "check", "ANSWER", "judge someone else's allocation of the file", SETS(answer)},
     {0, "width", "N", "the width of what -c prints (100)", SETS(width), .least = 40, .most = 1000},

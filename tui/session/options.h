@@ -21,6 +21,7 @@ typedef struct Options {
     InputOptions input;
     PassOptions passes;
     const Emitter *emitter;
+    const char *baseline;
     Strings commands, outputs, arguments, clang_flags, llc_flags, overrides;
     ExportChoices choices;
     uint32_t width;

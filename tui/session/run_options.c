@@ -178,7 +178,7 @@ static bool take_word(OptionChange *change, const char *typed) {
     if (strcmp(word, "plain") != 0)
         return fail_usage(change->error,
                           "cannot try '%s'; try an allocator such as irc, k N, phi early|late, "
-                          "passes A,B, assign X REG, spill X, refuse X Y, order X Y or plain",
+                          "passes A,B, assign X REG, spill X, refuse X Y, order X Y, plain or llvm",
                           typed);
     change->taken.overrides.count = 0;
     return true;

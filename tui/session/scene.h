@@ -58,6 +58,7 @@ typedef struct Scene {
     uint32_t selected;         // a register, or 0
     Numbers pinned;
     bool full_text;
+    uint32_t function_order; // see tui/views/runs/functions.h
     Text search;
     Quiz quiz;
     bool playing;

@@ -45,6 +45,7 @@ void session_end(Session *session) {
     vector_free(&workspace->files_read);
     module_free(workspace->module);
     module_free(workspace->project);
+    arena_free(&workspace->comparison.arena);
     free(workspace->file);
     scene_free(&session->scene);
     vector_each (Breakpoint, breakpoint, &workspace->breakpoints)
@@ -54,8 +55,7 @@ void session_end(Session *session) {
     text_free(&session->prompt.message);
 }
 
-// Takes the run's trace over, and shows it.
-static void add_run(Session *session, SessionRun run) {
+void session_add_run(Session *session, SessionRun run) {
     Workspace *workspace = &session->workspace;
     run.base = session->scene.shown_run;
     run.options = run_options_copy(&run.options, &workspace->arena);
@@ -67,7 +67,8 @@ static void add_run(Session *session, SessionRun run) {
 static void adopt_trace(Session *session, Trace *trace) {
     close_function(session);
     if (trace)
-        add_run(session, (SessionRun){trace, .options = session->workspace.options->passes});
+        session_add_run(session,
+                        (SessionRun){trace, .options = session->workspace.options->passes});
     session_show(session, trace ? session->workspace.catalogue->code
                                 : session->workspace.catalogue->functions);
     if (trace && !session->scene.batch && is_bare_graph(session->workspace.module))
@@ -134,6 +135,9 @@ bool session_open_file(Session *session, const char *file, const char *function,
     }
     session_adopt_file(session, file, module);
     adopt_trace(session, trace);
+    // If the user cancels this, the list only lacks its figures.
+    if (!trace)
+        workspace->catalogue->functions->prepare(&session->scene, &(Error){0});
     return true;
 }
 
@@ -148,8 +152,11 @@ void session_adopt_file(Session *session, const char *file, Module *module) {
         module_free(workspace->module);
     workspace->project =
         module && !module_is_project(module) && project_command(listing, file) ? listing : NULL;
-    if (!workspace->project)
+    if (!workspace->project) {
         module_free(listing);
+        arena_free(&workspace->comparison.arena);
+        workspace->comparison = (ModuleComparison){0};
+    }
     free(workspace->file);
     workspace->module = module;
     workspace->file = name;
@@ -173,9 +180,10 @@ void session_show_run(Session *session, uint32_t index) {
 static bool record_run(Session *session, Module *module, uint32_t index, const PassOptions *options,
                        Error *error) {
     Trace *trace = workspace_record(&session->workspace, module, index, options, error);
-    const char *file = session->workspace.runs.items[session->scene.shown_run].file;
+    const SessionRun *shown = &session->workspace.runs.items[session->scene.shown_run];
     if (trace)
-        add_run(session, (SessionRun){trace, *options, module, .file = file});
+        session_add_run(
+            session, (SessionRun){trace, *options, module, shown->file, .variant = shown->variant});
     return trace;
 }
 
@@ -238,7 +246,7 @@ bool session_add_file(Session *session, const char *file, Error *error) {
         if (!strcmp(run->trace->heading.file, workspace->runs.items[0].trace->heading.file))
             trace_mark_read_again(run->trace);
         const char *name = arena_string(&workspace->arena, file, strlen(file));
-        add_run(session, (SessionRun){run->trace, run->options, module, .file = name});
+        session_add_run(session, (SessionRun){run->trace, run->options, module, .file = name});
         vector_push(&workspace->other_modules, other.workspace.module);
         while (other.workspace.other_modules.count)
             vector_push(&workspace->other_modules, vector_pop(&other.workspace.other_modules));

@@ -52,6 +52,9 @@ bool session_rerun(Session *session, const PassOptions *options, Error *error);
 // Adds a run: the same function in another input, log or saved trace, or another function by name.
 bool session_add_file(Session *session, const char *file, Error *error);
 
+// Takes the run's trace over, and shows it.
+void session_add_run(Session *session, SessionRun run);
+
 // viewing.c
 
 void session_go(Session *session, uint32_t step);

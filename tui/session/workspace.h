@@ -2,6 +2,7 @@
 #pragma once
 
 #include "db/snapshot/snapshot.h"
+#include "engine/driver/figures.h"
 #include "tui/session/options.h"
 
 // One recording of the open function. A what-if is another run, with other options.
@@ -10,6 +11,7 @@ typedef struct SessionRun {
     PassOptions options; // its strings are in the workspace's arena
     Module *module;      // one of the workspace's other modules; NULL for its own
     const char *file;    // as it was named, if the run is of another file than the workspace's
+    const char *variant; // how that was compiled differently, as in "llvm 19"; or NULL
     uint32_t base;       // the index of the run that was shown when it was made
     uint32_t step;       // where it was left
 } SessionRun;
@@ -18,6 +20,14 @@ typedef struct Breakpoint {
     uint32_t number;
     char *words; // see db/query/breakpoints.h
 } Breakpoint;
+
+// What `compare all` found. It outlasts the function.
+typedef struct ModuleComparison {
+    const char *other; // a file or a variant, as it was typed; NULL if there has been none
+    uint32_t function_count;
+    FigureChanges changes;
+    Arena arena;
+} ModuleComparison;
 
 typedef struct Workspace {
     const struct Catalogue *catalogue;
@@ -32,6 +42,7 @@ typedef struct Workspace {
     Arena arena;                    // goes with the runs
     VECTOR(Breakpoint) breakpoints; // they outlast the run and the function
     uint32_t breakpoints_made;
+    ModuleComparison comparison;
 } Workspace;
 
 // The one whose functions the user picks from: a project, or else the file. NULL if none is open.

@@ -110,9 +110,12 @@ static void begin_pass(Replay *replay, const char *name, const char *summary) {
 // Lists the passes after the last one announced, up to `end`.
 static void note_unchanged(Replay *replay, const DumpPlace *end) {
     Text names = {0};
-    for (const DumpPlace *place = replay->announced + 1; place < end; place++)
-        if (!place->before)
-            text_format(&names, "%s%s", names.length ? " " : "", place->pass);
+    for (const DumpPlace *place = replay->announced + 1; place < end; place++) {
+        if (place->before)
+            continue;
+        text_format(&names, "%s%s", names.length ? " " : "", place->pass);
+        vector_push_in(&replay->function->arena, &replay->function->passes_run, place->pass);
+    }
     replay->observed->unchanged = text_keep(&names, &replay->function->arena);
 }
 

@@ -3,6 +3,7 @@
 #include "tui/views/frame/frame.h"
 #include "tui/views/view.h"
 
+#include <math.h>
 #include <string.h>
 
 static void add_run_number(Line *line, const Scene *scene) {
@@ -10,6 +11,13 @@ static void add_run_number(Line *line, const Scene *scene) {
     line_format(line, BAR | BOLD, "run %u of %u", scene->shown_run + 1,
                 scene->workspace->runs.count);
     line_link(line, start, (Link){"show", "runs"});
+}
+
+static const char *whose_passes(const Trace *trace) {
+    bool allocates = !isnan(vector_last(&trace->passes).spills);
+    if (trace->heading.observed)
+        return allocates ? "LLVM's allocator" : "observed in LLVM";
+    return allocates ? "passwalk's allocator" : "";
 }
 
 void header_draw_title(const Scene *scene, Area *area) {
@@ -27,8 +35,8 @@ void header_draw_title(const Scene *scene, Area *area) {
     line_add_link(&line, BAR_FAINT, " passwalk ", (Link){"show", "samples"});
     line_add(&line, BAR_FAINT, "› ");
     if (trace) {
-        const char *path = scene->workspace->runs.items[scene->shown_run].file;
-        path = path ? path : scene->workspace->file;
+        const SessionRun *run = &scene->workspace->runs.items[scene->shown_run];
+        const char *path = run->file ? run->file : scene->workspace->file;
         const char *file = strrchr(path, '/');
         line_add_link(&line, BAR | BOLD, trace->title, (Link){"show", "functions"});
         if (scene->workspace->runs.count > 1)
@@ -36,7 +44,8 @@ void header_draw_title(const Scene *scene, Area *area) {
         else if (lesson_number(scene->workspace->file))
             line_format(&line, BAR, " · lesson %u of %u", lesson_number(scene->workspace->file),
                         lesson_count());
-        const char *facts[] = {trace->heading.observed ? "observed in LLVM" : "",
+        const char *facts[] = {lesson_number(scene->workspace->file) ? "" : whose_passes(trace),
+                               run->variant && strchr(run->variant, ' ') ? run->variant : "",
                                trace->heading.target, trace->heading.options,
                                file ? file + 1 : path};
         array_each (const char *, fact, facts)

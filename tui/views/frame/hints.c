@@ -27,6 +27,7 @@ static void offer_for_lists(KeyHints *hints, const Scene *scene) {
     const View *view = scene->view;
     offer(hints, view->choose, "enter", choice_of(view), "choose");
     offer(hints, true, "↑/↓", view->choose ? "move" : "scroll", "down");
+    offer(hints, view == &functions_view, "O", "sort", "sort");
     offer(hints, view == &samples_view, ">", "real code", "down all");
     offer(hints, true, "/", "search", "search");
     offer(hints, scene->trace || scene->search.length || view == &help_view, "esc",
@@ -62,6 +63,9 @@ static void offer_for_trace(KeyHints *hints, const Scene *scene) {
     offer(hints, !quiz && (view->has_tab || view->lists_code || view->names_topics), "w", "why",
           "why");
     offer(hints, !quiz && (selected || view->names_topics), "W", "history", "history");
+    offer(hints,
+          !lesson && !quiz && view->has_tab && vector_last(&scene->trace->passes).reloads > 0, "$",
+          "spills", "show spills");
     offer(hints, scene->trace->has_source && view->has_tab, "S", "source", "show source");
     offer(hints, scene->trace->has_source && view->has_tab, "A", "assembly", "show asm");
     offer(hints, scene->workspace->breakpoints.count, "c/r", "breakpoint", "continue");

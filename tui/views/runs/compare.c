@@ -2,6 +2,7 @@
 #include "db/query/compare.h"
 #include "tui/draw/table.h"
 #include "tui/views/runs/runs.h"
+#include "tui/views/runs/tallies.h"
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/words.h"
 
@@ -12,10 +13,11 @@
 enum { CONTEXT = 2, OPTIONS_BESIDE = 110 };
 
 // The items. Each run's step is an item of its own, so that Enter can follow either.
-enum { COSTS, FIRST_PARTING, SECOND_PARTING, CODE_HEADING, FIRST_LINE };
+enum { COSTS, FIRST_PARTING, SECOND_PARTING, PASS_TALLIES, FATES, CODE_HEADING, FIRST_LINE };
 
 typedef struct ComparedRuns {
     Comparison comparison;
+    VariableFates fates;
     RunChoice choice;
     bool made, focused, incomplete[2];
     Numbers rows;      // indexes of the pairs that differ or are near one; NOWHERE for a gap
@@ -23,7 +25,7 @@ typedef struct ComparedRuns {
 } ComparedRuns;
 
 VIEW_MEMORY(kept, ComparedRuns, &compare_view, comparison_end(&memory->comparison),
-            vector_free(&memory->rows))
+            vector_free(&memory->rows), fates_free(&memory->fates))
 
 static void list_rows(ComparedRuns *compared) {
     const LinePairs *pairs = &compared->comparison.pairs;
@@ -41,11 +43,16 @@ static void list_rows(ComparedRuns *compared) {
 
 // Runs on one file are asked what came of a change; different files, where the difference began.
 static void choose_steps(Comparison *comparison, const char *pass) {
-    if (!pass && !comparison->one_file)
+    if (!pass && !comparison->one_file && share_passes(comparison))
         return;
     for (int side = 0; side < 2; side++) {
         const Trace *trace = comparison->traces[side];
         const PassRow *named = pass ? trace_pass_named(trace, pass) : NULL;
+        // passwalk's passes end where LLVM's rewriter does, before the frame is laid out.
+        vector_each (const PassRow, row, &trace->passes)
+            if (!pass && !share_passes(comparison) &&
+                string_starts_with(row->name, "virtregrewriter"))
+                named = row;
         snapshot_move(comparison->snapshots[side],
                       named ? named->last_step : trace->heading.last_step);
     }
@@ -59,6 +66,7 @@ static ComparedRuns *compared_of(const Scene *scene) {
         return compared;
     comparison_end(&compared->comparison);
     vector_free(&compared->rows);
+    fates_free(&compared->fates);
     *compared = (ComparedRuns){.choice = *choice, .made = true};
     Comparison *comparison = &compared->comparison;
     comparison_begin(comparison, scene->workspace->runs.items[choice->runs[0]].trace,
@@ -67,6 +75,8 @@ static ComparedRuns *compared_of(const Scene *scene) {
     choose_steps(comparison, choice->pass);
     comparison_line_up(comparison);
     list_rows(compared);
+    if (costs_compare(comparison->traces[0], comparison->traces[1]))
+        compared->fates = fates_compare(comparison->traces);
     for (int side = 0; side < 2; side++) {
         compared->incomplete[side] = run_is_incomplete(comparison->traces[side]);
         (void)snprintf(compared->links[side], sizeof compared->links[side], "%u %u",
@@ -90,17 +100,6 @@ static int draw_descriptions(const Scene *scene, const ComparedRuns *compared, A
         y = area_wrap(area, 2, y, 10, line);
     }
     return y;
-}
-
-static void add_change(Line *line, double before, double after) {
-    double change = after - before;
-    Style style = (change < 0 ? ADDED : REMOVED) | BOLD;
-    if (isnan(change))
-        add_real(line, FAINT, change);
-    else if (fabs(change) <= 1e-9 * before)
-        line_add(line, FAINT, "0");
-    else
-        add_exactly(line_format(line, style, change < 0 ? "-" : "+"), style, fabs(change));
 }
 
 // The last pass to have changed its code; a log's `check` is not one of LLVM's.
@@ -190,6 +189,11 @@ static int draw_parting_heading(const ComparedRuns *compared, Area area, int y) 
     const Comparison *comparison = &compared->comparison;
     const PassRow *pass = comparison->differing[!comparison->differing[0]];
     Line line = {0};
+    if (!share_passes(comparison))
+        return area_wrap(
+            area, 2, y, 2,
+            STYLED(BOLD,
+                   "One run is LLVM's and one is passwalk's, so only their results compare."));
     if (comparison->parting != NOWHERE)
         line_format(&line, BOLD, "They part at step %u.", comparison->parting);
     else if (pass)
@@ -199,9 +203,14 @@ static int draw_parting_heading(const ComparedRuns *compared, Area area, int y) 
     if (!pass) {
         line_add(&line, PLAIN, " The code is the same after every pass.");
     } else if (pass == comparison->traces[0]->passes.items) {
-        line_add(&line, PLAIN, " The code differs from the start.");
+        line_add(&line, PLAIN, " The code differs from the start");
+        line_add(&line, PLAIN,
+                 comparison->traces[0]->heading.observed && strstr(pass->name, "isel")
+                     ? ": the IR or instruction selection is not the same."
+                     : ".");
     } else {
-        line_format(&line, PLAIN, " The code first differs after {bold accent}%s", pass->name);
+        line_format(&line, PLAIN, " The code %s after {bold accent}%s",
+                    comparison->met_again ? "differs for good" : "first differs", pass->name);
         add_counterpart(&line, compared);
         line_add(&line, PLAIN, ".");
     }
@@ -218,7 +227,7 @@ static Scene seen_from(const Scene *scene, const ComparedRuns *compared, int sid
 static int draw_parting(const ComparedRuns *compared, int side, Area area) {
     Trace *trace = compared->comparison.traces[side];
     uint32_t step = compared->comparison.parting;
-    if (step == NOWHERE)
+    if (step == NOWHERE || !share_passes(&compared->comparison))
         return 0;
     StepRow row;
     trace_step(trace, step, &row);
@@ -307,6 +316,10 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
         return item == COSTS ? draw_verdict(scene, compared, area) : 0;
     if (item == COSTS)
         return draw_parting_heading(compared, area, draw_costs(scene, compared, area) + 1);
+    if (item == PASS_TALLIES)
+        return draw_pass_tallies(&compared->comparison, area);
+    if (item == FATES)
+        return draw_fates(scene, &compared->fates, &compared->choice, area);
     if (item < CODE_HEADING)
         return draw_parting(compared, item == SECOND_PARTING, area);
     if (item == CODE_HEADING)
@@ -324,8 +337,10 @@ static uint32_t focus(const Scene *scene) {
     if (!compared || compared->focused)
         return NOWHERE;
     compared->focused = true;
-    return compared->comparison.parting == NOWHERE || asks_for_verdict(compared) ? COSTS
-                                                                                 : SECOND_PARTING;
+    return compared->comparison.parting == NOWHERE || !share_passes(&compared->comparison) ||
+                   asks_for_verdict(compared)
+               ? COSTS
+               : SECOND_PARTING;
 }
 
 // A line leads to the code of the second run, if that has it; all else to where they part.

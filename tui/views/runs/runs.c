@@ -27,24 +27,53 @@ void add_exactly(Line *line, Style style, double figure) {
         add_real(line, style, figure);
 }
 
+void add_change(Line *line, double before, double after) {
+    double change = after - before;
+    Style style = (change < 0 ? ADDED : REMOVED) | BOLD;
+    if (isnan(change))
+        add_real(line, FAINT, change);
+    else if (fabs(change) <= 1e-9 * before)
+        line_add(line, FAINT, "0");
+    else
+        add_exactly(line_format(line, style, change < 0 ? "-" : "+"), style, fabs(change));
+}
+
+void add_before_and_after(Line *line, double before, double after) {
+    bool same = before == after || (isnan(before) && isnan(after));
+    add_real(line, same ? FAINT : PLAIN, before);
+    if (!same)
+        add_real(line_format(line, FAINT, " → "),
+                 after > before   ? REMOVED
+                 : after < before ? ADDED
+                                  : PLAIN,
+                 after);
+}
+
 void add_run_description(Line *line, const Scene *scene, uint32_t index) {
     const SessionRun *run = &scene->workspace->runs.items[index];
     const TraceRow *heading = &run->trace->heading;
     const SessionRun *first = scene->workspace->runs.items;
-    bool several_files = false, several_functions = false;
+    bool several_files = false, several_functions = false, variants = false;
     vector_each (const SessionRun, other, &scene->workspace->runs) {
         bool one_file = other->file == first->file &&
                         !strcmp(other->trace->heading.file, first->trace->heading.file);
-        several_files |= !one_file;
+        variants |= other->variant != NULL;
+        several_files |=
+            !one_file && !(other->variant && !strcmp(other->file, scene->workspace->file));
         several_functions |=
             one_file && strcmp(other->trace->heading.function, first->trace->heading.function) != 0;
     }
     const char *slash = strrchr(heading->file, '/');
     if (several_files)
         line_format(line, PLAIN, "%s ", run->file ? run->file : slash ? slash + 1 : heading->file);
+    if (variants)
+        line_format(line, PLAIN, "%s ",
+                    run->variant        ? run->variant
+                    : heading->observed ? "llvm"
+                                        : "passwalk");
     if (several_functions)
         line_format(line, PLAIN, "%s ", run->trace->title);
-    if (*heading->options || !(several_files || several_functions))
+    if (*heading->options || !(several_files || several_functions || variants))
         line_add(line, *heading->options ? PLAIN : FAINT,
                  *heading->options ? heading->options : "no options");
     if (*heading->failure)

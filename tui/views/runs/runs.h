@@ -14,3 +14,7 @@ void add_exactly(Line *line, Style style, double figure);
 
 // Its options; and its file, if the runs are of several.
 void add_run_description(Line *line, const Scene *scene, uint32_t index);
+// "+1.5", in the colour of a loss or a gain.
+void add_change(Line *line, double before, double after);
+// "18 → 23", or one number if they are the same.
+void add_before_and_after(Line *line, double before, double after);

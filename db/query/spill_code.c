@@ -1,0 +1,151 @@
+#include "db/query/spill_code.h"
+
+#include "db/store/operands.h"
+
+#include <math.h>
+
+static bool kind_of(const InstructionRow *row, OverheadKind *kind) {
+    if (!strcmp(row->role, "reload"))
+        *kind = OVERHEAD_RELOAD;
+    else if (!strcmp(row->role, "spill"))
+        *kind = OVERHEAD_SPILL;
+    else if (!strcmp(row->opcode, "COPY") || row->traits & TRAIT_WAS_COPY)
+        *kind = OVERHEAD_COPY;
+    else if (row->traits & TRAIT_FOLDED)
+        *kind = OVERHEAD_FOLDED;
+    else
+        return false;
+    return true;
+}
+
+static int compare_overheads(const void *left, const void *right) {
+    const Overhead *first = left, *second = right;
+    int order = COMPARE(second->cost, first->cost);
+    order = order ? order : COMPARE(first->kind, second->kind);
+    return order ? order : COMPARE(first->position, second->position);
+}
+
+Overheads overheads_of(const Snapshot *snapshot) {
+    const Trace *trace = snapshot->trace;
+    Overheads overheads = {0};
+    for (uint32_t position = 0; position + 1 < trace->entries.count; position++) {
+        const TraceEntry *entry = &trace->entries.items[position];
+        const InstructionRow *row = snapshot_line(snapshot, position);
+        OverheadKind kind;
+        if (row && !entry->label && kind_of(row, &kind))
+            vector_push(&overheads, (Overhead){kind, position, entry->row.block,
+                                               snapshot->frequencies[entry->row.block].frequency});
+    }
+    vector_sort(&overheads, compare_overheads);
+    return overheads;
+}
+
+static uint32_t first_virtual(const Trace *trace, const Numbers *registers) {
+    each_item (uint32_t, reg, registers)
+        if (register_kind(trace, reg) == REGISTER_VIRTUAL)
+            return reg;
+    return 0;
+}
+
+uint32_t overhead_register(const Snapshot *snapshot, const Overhead *overhead) {
+    Trace *trace = snapshot->trace;
+    uint32_t reg = snapshot->lines[overhead->position].subject;
+    if (reg && register_kind(trace, reg) == REGISTER_VIRTUAL)
+        return reg;
+    reg = 0;
+    Versions versions = versions_of(trace, overhead->position);
+    for (uint32_t index = versions.count; !reg && overhead->kind != OVERHEAD_FOLDED && index--;) {
+        reg = first_virtual(trace, &versions.items[index].writes);
+        reg = reg ? reg : first_virtual(trace, &versions.items[index].reads);
+    }
+    versions_free(&versions);
+    return reg;
+}
+
+static VariableFate *fate_named(VariableFates *fates, NameTable *indexes, const char *name) {
+    uint32_t index = names_find(indexes, name, strlen(name));
+    if (index != NAME_ABSENT)
+        return &fates->items[index];
+    vector_push(fates, (VariableFate){.name = memory_string(name)});
+    names_intern(indexes, vector_last(fates).name, fates->count - 1);
+    return &vector_last(fates);
+}
+
+// A register that holds several variables counts for each of them.
+static void add_overhead(VariableFates *fates, NameTable *indexes, char *names,
+                         const Overhead *overhead, int side) {
+    for (char *name = names, *comma; name; name = comma ? comma + strlen(", ") : NULL) {
+        if ((comma = strstr(name, ", ")))
+            *comma = '\0';
+        if (!strcmp(name, "…"))
+            return;
+        VariableFate *fate = fate_named(fates, indexes, name);
+        fate->spills[side] += overhead->kind == OVERHEAD_SPILL;
+        fate->reloads[side] += overhead->kind == OVERHEAD_RELOAD;
+        fate->folded[side] += overhead->kind == OVERHEAD_FOLDED;
+        fate->costs[side] += overhead->cost;
+    }
+}
+
+static bool add_run(VariableFates *fates, NameTable *indexes, Trace *trace, int side) {
+    Source source = {0};
+    source_load(&source, trace, trace->database);
+    bool named = source.variables.count;
+    if (named) {
+        fate_named(fates, indexes, "")->exists[side] = true;
+        vector_each (const VariableRow, variable, &source.variables)
+            fate_named(fates, indexes, variable->name)->exists[side] = true;
+        Chronicle chronicle = {0};
+        chronicle_build(&chronicle, trace);
+        Snapshot *last = snapshot_new(trace, trace->heading.last_step);
+        OWNED Overheads overheads = overheads_of(last);
+        vector_each (const Overhead, overhead, &overheads) {
+            if (overhead->kind == OVERHEAD_COPY)
+                continue;
+            OWNED Text names = {0};
+            print_variables(&names, &source, &chronicle, overhead_register(last, overhead), NO_STEP,
+                            NULL);
+            add_overhead(fates, indexes, names.length ? names.bytes : (char[]){""}, overhead, side);
+        }
+        snapshot_free(last);
+        chronicle_free(&chronicle);
+    }
+    source_free(&source);
+    return named;
+}
+
+static double cost_change(const VariableFate *fate) {
+    return fabs(fate->costs[1] - fate->costs[0]);
+}
+
+static bool differs(const VariableFate *fate) {
+    return fate->spills[0] != fate->spills[1] || fate->reloads[0] != fate->reloads[1] ||
+           fate->folded[0] != fate->folded[1] || cost_change(fate) > 0.01 * fate->costs[0];
+}
+
+static int compare_fates(const void *left, const void *right) {
+    const VariableFate *first = left, *second = right;
+    int order = COMPARE(cost_change(second), cost_change(first));
+    return order ? order : strcmp(first->name, second->name);
+}
+
+VariableFates fates_compare(Trace *const traces[2]) {
+    OWNED VariableFates all = {0};
+    OWNED NameTable indexes = {0};
+    bool named = add_run(&all, &indexes, traces[0], 0) && add_run(&all, &indexes, traces[1], 1);
+    VariableFates fates = {0};
+    vector_each (VariableFate, fate, &all) {
+        if (named && differs(fate))
+            vector_push(&fates, *fate);
+        else
+            free(fate->name);
+    }
+    vector_sort(&fates, compare_fates);
+    return fates;
+}
+
+void fates_free(VariableFates *fates) {
+    vector_each (VariableFate, fate, fates)
+        free(fate->name);
+    vector_free(fates);
+}

@@ -1,0 +1,41 @@
+// What an allocation costs, line by line and variable by variable.
+#pragma once
+
+#include "db/query/source.h"
+#include "db/snapshot/snapshot.h"
+
+// A folded line uses a spill slot in passing. It is in no count or cost of the function.
+typedef enum OverheadKind {
+    OVERHEAD_RELOAD,
+    OVERHEAD_SPILL,
+    OVERHEAD_FOLDED,
+    OVERHEAD_COPY
+} OverheadKind;
+
+typedef struct Overhead {
+    OverheadKind kind;
+    uint32_t position, block;
+    double cost; // how often it runs for one call
+} Overhead;
+
+typedef VECTOR(Overhead) Overheads;
+
+// The spill code and the copies at the snapshot's step, the costliest first.
+Overheads overheads_of(const Snapshot *snapshot);
+// The virtual register that the line serves, or that a copy last named; 0 if there is none.
+uint32_t overhead_register(const Snapshot *snapshot, const Overhead *overhead);
+
+// Each pair has an item for each of two runs.
+typedef struct VariableFate {
+    char *name; // empty for all that no variable holds
+    bool exists[2];
+    uint32_t spills[2], reloads[2], folded[2];
+    double costs[2];
+} VariableFate;
+
+typedef VECTOR(VariableFate) VariableFates;
+
+// The source variables whose spill code differs at the end of two runs, the greatest change of
+// cost first. There are none unless both runs know their variables.
+VariableFates fates_compare(Trace *const traces[2]);
+void fates_free(VariableFates *fates);
