@@ -145,3 +145,8 @@ void comparison_end(Comparison *comparison) {
     snapshot_free(comparison->snapshots[1]);
     vector_free(&comparison->pairs, &comparison->passes);
 }
+
+uint32_t first_fault(Trace *trace) {
+    return database_number(trace->database,
+                           "SELECT step FROM steps WHERE kind = 'fault' ORDER BY step", 0, 0);
+}

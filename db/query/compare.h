@@ -42,3 +42,6 @@ void comparison_begin(Comparison *comparison, Trace *first, Trace *second, bool 
 // Fills in `pairs`, once the snapshots are where they are wanted.
 void comparison_line_up(Comparison *comparison);
 void comparison_end(Comparison *comparison);
+
+// The first step that tells of a fault in someone's answer; 0 if there is none.
+uint32_t first_fault(Trace *trace);

@@ -19,6 +19,7 @@ typedef enum FindingKind {
     FINDING_SLOT,          // a slot is too small, or not aligned
     FINDING_MISPLACED,     // added code stands where it may not run
     FINDING_UNALLOCATED,   // see require_allocation()
+    FINDING_WRITTEN,       // a claim in a written answer is false, or missing
     // Doubts.
     FINDING_UNPAIRED,    // an instruction of either version has no counterpart
     FINDING_FLOW,        // the two do not branch alike
@@ -73,8 +74,8 @@ typedef struct Judgement {
 // Both must have the same Target, and outlive the result. They need share no ids, names or lines.
 // An assigned register stands for its virtual one in `after`. Undecided if that is cancelled.
 Judgement check(Function *before, Function *after);
-// Makes it an error that `after` still has a virtual register.
-void require_allocation(Judgement *judgement, Function *after);
+// Makes it an error that `after` still has a virtual register, other than those of these indexes.
+void require_allocation(Judgement *judgement, Function *after, const Bits *excused);
 void judgement_free(Judgement *judgement);
 
 // "proved", "wrong" or "undecided".

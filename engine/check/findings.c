@@ -151,8 +151,9 @@ void reach_verdict(Proof *proof) {
     put_in_order(judgement);
 }
 
-void require_allocation(Judgement *judgement, Function *after) {
+void require_allocation(Judgement *judgement, Function *after, const Bits *excused) {
     OWNED Bits reported = {0};
+    bits_copy(&reported, excused);
     each_entry (entry, after) {
         each_operand (operand, entry) {
             Register reg = entry->debug ? 0 : register_in(operand);

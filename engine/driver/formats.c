@@ -4,6 +4,7 @@
 #include "engine/driver/pipeline.h"
 #include "engine/driver/project.h"
 #include "engine/driver/recognise.h"
+#include "engine/formats/jit/jit.h"
 #include "engine/formats/mir/fragment.h"
 #include "engine/formats/problems/problems.h"
 #include "engine/formats/textbook/textbook.h"
@@ -114,6 +115,7 @@ static const Format formats[] = {
      .kept_as = "dot",
      .open = dot_open,
      .teaching = true},
+    {.name = "jit", .extensions = "", .kept_as = "jit", .open = jit_open},
 };
 
 const Format *format_at(uint32_t index) {
@@ -266,6 +268,8 @@ static Module *open_module(const InputSource *opening, const Format *format, con
     const char *name = opening->name;
     const InputOptions *options = opening->options;
     Error *error = opening->error;
+    if (format->open == bril_open_json && looks_like_jit(text_string(&text)))
+        format = format_named("jit");
     Module *module = memory_allocate(1, sizeof *module);
     module->file = arena_string(&module->arena, name, strlen(name));
     module->text = text;

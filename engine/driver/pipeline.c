@@ -281,6 +281,10 @@ PassOptions pipeline_options(const Function *function, const PassOptions *option
 
 bool pipeline_run(Function *function, const PassOptions *options, const Progress *progress,
                   Text *notices, Error *error) {
+    if (options->narrate) {
+        options->narrate(options->narration, function);
+        return true;
+    }
     OWNED PassPlan plan = {0};
     PassOptions merged = pipeline_options(function, options);
     Overrides overrides = {.met = merged.overrides_met};

@@ -40,9 +40,10 @@ static bool emit_intervals(Text *text, const Module *module, uint32_t index, Fun
 typedef struct Relatives {
     uint32_t first, next;
     Register seen_for;
+    bool lost_def; // a pass removed one
 } Relatives;
 
-// Gathers the physical registers of the name and of all its versions and pieces, with 0 for memory.
+// Gathers the physical registers of the name and of all its versions and pieces, with 0 for none.
 static void find_places(const Function *function, Register name, Relatives *relatives,
                         Bits *places) {
     OWNED Numbers pending = {0};
@@ -63,7 +64,8 @@ static void find_places(const Function *function, Register name, Relatives *rela
         if (virtual->merged_into || virtual->placement.assigned)
             vector_push(&pending,
                         virtual->merged_into ? virtual->merged_into : virtual->placement.assigned);
-        if (virtual->placement.spilled)
+        bool unplaced = !own->first && !virtual->merged_into && !virtual->placement.assigned;
+        if (virtual->placement.spilled || (unplaced && own->lost_def))
             bits_add(places, 0);
     }
 }
@@ -81,6 +83,10 @@ static bool emit_assignment(Text *text, const Module *module, uint32_t index, Fu
         relatives[virtual_index(reg)].next = relatives[virtual_index(variable)].first;
         relatives[virtual_index(variable)].first = virtual_index(reg) + 1;
     }
+    each_item (Instruction *, entry, &function->entries)
+        each_operand (operand, entry)
+            if (entry->removed && operand_writes(operand) && is_virtual(register_in(operand)))
+                relatives[virtual_index(operand->reg)].lost_def = true;
     if (module->functions.count > 1 && !module->options.function)
         text_format(text, "# function %s\n", function->name);
     for (Register name = VIRTUAL_BIT; virtual_index(name) < function->input_virtuals; name++) {

@@ -24,6 +24,9 @@ typedef struct PassOptions {
     Bits *overrides_met;      // for a run on each of several functions: see Overrides.met
     bool overrides_may_lapse; // as when only the first passes of a run are repeated
     bool verify;              // run the IR verifier on the input and after every pass
+    // If not NULL, it makes the steps, and no pass runs.
+    void (*narrate)(const void *narration, Function *function);
+    const void *narration;
 } PassOptions;
 
 // What the passes of one run share.

@@ -116,6 +116,7 @@
     /* The checker */ \
     KIND(CHECK_BLOCK, "check-block") \
     KIND(CHECKED, "checked") \
+    KIND(FAULT, "fault") \
     /* LLVM's logs */ \
     KIND(BLOCKS, "blocks") \
     KIND(CHANGE, "change") \

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import subprocess
+import sys
 import tempfile
 import textwrap
 import unittest
@@ -38,6 +40,12 @@ def lesson_files():
     """Those numbered from 01 with no gap."""
     files = sorted((ROOT / "samples").glob("*.*"))
     return [path for number, path in enumerate(files, 1) if int(path.name[:2]) == number]
+
+
+def allocation_from_manual():
+    """The JSON that its Python allocator writes."""
+    source = re.search(r"(?s)```python\n(.*?)```", (ROOT / "docs/jit.md").read_text())[1]
+    return subprocess.check_output([sys.executable, "-c", source], text=True)
 
 
 class ProgramTest(unittest.TestCase):

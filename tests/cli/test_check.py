@@ -71,7 +71,8 @@ class Check(ProgramTest):
 
     def test_a_right_answer(self):
         self.assertRegex(self.check(PROBLEM, ANSWER.format("$r3"), 0),
-                         r"^main: proved\n    each read in \S+answer.tac gets .*problem.tac.*\n$")
+                         r"^main: proved\n    each read in \S+answer.tac gets .*problem.tac.*\n"
+                         r"    the answer costs 0: .*\n    passwalk's own costs 0: .*\n$")
 
     def test_a_wrong_answer(self):
         self.assertEqual(self.check(PROBLEM, ANSWER.format("$r1"), 1), "main: wrong\n"
@@ -101,7 +102,7 @@ class Check(ProgramTest):
 
     def test_the_worst_verdict_gives_the_status(self):
         problem = "".join(f"func {name}(a):\nreturn a\n" for name in "fgh")
-        right, doubtful = "func f($r1):\nreturn $r1\n", "func g($r1):\nprint 1\nreturn $r1\n"
+        right, doubtful = "func f($r1):\nreturn $r1\n", "func g($r1):\nM[0] = 1\nreturn $r1\n"
         said = self.check(problem, doubtful + right, 1)
         self.assertEqual(re.findall(r"(?m)^\w.*", said), ["f: proved", "g: undecided", "h: wrong"])
         self.check(problem, doubtful + right, 3, "-f", "g")

@@ -4,7 +4,7 @@ import re
 import shlex
 import shutil
 
-from program import ROOT, ProgramTest, run
+from program import ROOT, ProgramTest, allocation_from_manual, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BATCH_OPTIONS = {"-c", "-o", "--emit", "--run", "--check"}
@@ -35,6 +35,8 @@ class Manual(ProgramTest):
             shutil.copy(ROOT / "samples/20-gcd.mir", path)
         elif path.suffix == ".log":
             shutil.copy(sorted((ROOT / "tests/cli/logs").glob("*.log"))[0], path)
+        elif path.suffix == ".json":
+            path.write_text(allocation_from_manual())
         elif path.suffix in PROBLEMS:
             path.write_text(PROBLEMS[path.suffix])
         elif path.suffix == ".tac":

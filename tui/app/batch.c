@@ -2,7 +2,7 @@
 
 #include "engine/base/process.h"
 #include "engine/base/utf8.h"
-#include "engine/driver/answer.h"
+#include "engine/driver/answers/answer.h"
 #include "engine/driver/execute.h"
 #include "engine/driver/project.h"
 #include "engine/formats/mir/unrecorded.h"
@@ -85,6 +85,10 @@ static const Progress *begin_waiting(Waiting *waiting) {
                          seconds_now(),
                          isatty(STDERR_FILENO) ? SECONDS_FOR_A_PERSON : SECONDS_FOR_A_LOG};
     return &waiting->progress;
+}
+
+void batch_print(const Text *text) {
+    write_output(text, isatty(STDOUT_FILENO));
 }
 
 // The input as it was read, or made canonical, is for reading and comparing.
@@ -216,18 +220,19 @@ bool batch_emit(const Options *options, Error *error) {
 }
 
 // A function that cannot be read hides none of the later ones.
-static bool check_functions(const AllocatedAnswer *answer, uint32_t first, uint32_t end,
-                            Verdict *worst, Error *error) {
+static bool check_functions(const AllocatedAnswer *answer, const PassOptions *passes,
+                            uint32_t first, uint32_t end, Verdict *worst, Error *error) {
     bool done = true;
     for (uint32_t index = first; index < end && !ferror(stdout); index++) {
         CheckedFunction checked;
         Error failure = {0};
         OWNED Text text = {0};
         if (answer_check(answer, index, NULL, &checked, &failure)) {
-            print_checked_function(&text, &checked);
-            write_output(&text, isatty(STDOUT_FILENO));
-            if (*worst != VERDICT_WRONG && checked.judgement.verdict != VERDICT_PROVED)
-                *worst = checked.judgement.verdict;
+            Statistics own;
+            bool has_own = checked.has_cost && own_cost(answer->problem, index, passes, &own);
+            print_checked_function(&text, &checked, has_own ? &own : NULL);
+            batch_print(&text);
+            *worst = worse_verdict(*worst, checked.judgement.verdict);
         } else {
             if (!done)
                 batch_report_error(error);
@@ -248,9 +253,9 @@ bool batch_check(const Options *options, Verdict *worst, Error *error) {
     }
     const char *only = options->input.function;
     uint32_t first = 0;
-    bool done =
-        (!only || module_find_function(module, only, &first, error)) &&
-        check_functions(&answer, first, only ? first + 1 : module->functions.count, worst, error);
+    bool done = (!only || module_find_function(module, only, &first, error)) &&
+                check_functions(&answer, &options->passes, first,
+                                only ? first + 1 : module->functions.count, worst, error);
     batch_report("passwalk: ", text_string(&answer.problem->notices));
     batch_report("passwalk: ", text_string(&answer.code->notices));
     answer_free(&answer);

@@ -147,9 +147,10 @@ bool command_line_read(Options *options, int count, char **arguments, Error *err
         return fail_usage(error, "--baseline goes with --emit stats, and with no --override");
     if (options->run && (options->emitter || options->commands.count || options->outputs.count))
         return fail_usage(error, "--run cannot go with --emit, -c or -o; -c has a `run` command");
-    if (options->answer &&
-        (options->run || options->emitter || options->commands.count || options->outputs.count))
-        return fail_usage(error, "--check cannot go with --emit, --run, -c or -o");
+    if (options->answer && (options->run || options->emitter))
+        return fail_usage(error, "--check cannot go with --emit or --run");
+    if (options->opens_fault && !options->answer)
+        return fail_usage(error, "--open shows what --check finds; give --check ANSWER");
     if (!options->file && (options->run || options->answer || options->emitter ||
                            options->outputs.count || options->input.function))
         return fail_usage(error, "give a file to read; `-c 'show samples'` lists the samples");

@@ -1,6 +1,7 @@
 #include "engine/base/exhaustion.h"
 #include "tui/app/batch.h"
 #include "tui/app/command_line.h"
+#include "tui/app/grading.h"
 #include "tui/app/usage.h"
 #include "tui/app/version.h"
 #include "tui/draw/line.h"
@@ -24,7 +25,10 @@ static bool run(const Options *options, Verdict *verdict, Error *error) {
         usage_print(stdout);
     else if (options->version)
         puts("passwalk " PASSWALK_VERSION);
-    else if (options->answer)
+    else if (options->answer && is_folder(options->answer))
+        return grade_folder(options, verdict, error);
+    else if (options->answer && !options->opens_fault && !options->commands.count &&
+             !options->outputs.count)
         return batch_check(options, verdict, error);
     else if (options->run)
         return batch_interpret(options, error);

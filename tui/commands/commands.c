@@ -64,8 +64,8 @@ const Command *command_named(const char *name, size_t length, Error *error) {
     return found;
 }
 
-const Catalogue catalogue = {&code_view,  &functions_view, &samples_view,
-                             &graph_view, command_at,      command_named};
+const Catalogue catalogue = {&code_view,    &functions_view, &samples_view, &graph_view,
+                             &compare_view, command_at,      command_named};
 
 bool command_accepts(const Command *command, bool has_argument, Error *error) {
     if (has_argument)

@@ -7,7 +7,7 @@
 #include <string.h>
 
 // A spreadsheet takes a cell that starts like a formula for one, quoted or not.
-static void write_text(FILE *file, const char *text) {
+void csv_write_text(FILE *file, const char *text) {
     char first = text[strspn(text, " \t\r\n")];
     (void)fputs(first && strchr("=+-@", first) ? "\"'" : "\"", file);
     while (*text) {
@@ -30,7 +30,7 @@ static bool write_row(void *file, const SqlValue *values, uint32_t count) {
             (void)putc(',', file);
         // A row of one empty cell would be a blank line, which readers skip.
         if (values[column].kind == VALUE_TEXT || (count == 1 && values->kind == VALUE_NULL))
-            write_text(file, values[column].text);
+            csv_write_text(file, values[column].text);
         else
             (void)fputs(values[column].text, file);
     }

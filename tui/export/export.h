@@ -44,6 +44,9 @@ void exporters_print_extensions(Text *text);
 // The file is written whole or not at all, and only if export_may_replace() allows.
 bool export_file(Session *session, const char *path, const ExportChoices *choices, Error *error);
 
+// csv.c: one cell of text, quoted.
+void csv_write_text(FILE *file, const char *text);
+
 // overwrite.c
 
 // Whether nothing is lost by replacing the file, which exists. `saving`: with the session's runs.

@@ -81,6 +81,7 @@ typedef struct Command {
 typedef struct Catalogue {
     const View *code, *functions, *samples; // shown first for a function, a file, and nothing
     const View *graph;                      // and for a bare graph
+    const View *compare;                    // and for an answer
     const Command *(*command_at)(uint32_t index);
     const Command *(*command_named)(const char *name, size_t length, Error *error);
 } Catalogue;

@@ -26,6 +26,7 @@ typedef struct Options {
     ExportChoices choices;
     uint32_t width;
     const char *answer; // --check
+    bool opens_fault;   // --open
     bool run, help, version;
     Arena arena;   // for a string that is none of them
     bool reshapes; // one was given that bears on what is recorded

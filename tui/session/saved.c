@@ -114,6 +114,7 @@ bool session_open_saved(Session *session, const char *file, const char *function
     session_adopt_file(session, file, module);
     session->saving.reopened = true;
     adopt_runs(session, &saved.runs);
+    session_show_fault(session);
     vector_each (const char *, words, &saved.breakpoints)
         workspace_add_breakpoint(&session->workspace, *words);
     session_note_saved(session, is_saved_trace(file, NULL) ? file : NULL);

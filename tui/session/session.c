@@ -102,6 +102,8 @@ bool session_open_named(Session *session, const char *function, Error *error) {
 
 bool session_open_file(Session *session, const char *file, const char *function, Error *error) {
     Workspace *workspace = &session->workspace;
+    if (file == workspace->options->file && workspace->options->answer)
+        return session_open_answer(session, error);
     InputOptions options = workspace->options->input;
     options.for_reading = true;
     // The user may go on to the others, but llc takes long to log them all.

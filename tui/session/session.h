@@ -42,6 +42,10 @@ bool session_open_file(Session *session, const char *file, const char *function,
 bool session_open_function(Session *session, uint32_t index, Error *error);
 // One of those that workspace_listing() has, which may be in another file.
 bool session_open_named(Session *session, const char *function, Error *error);
+// answer.c: opens the options' file with their answer.
+bool session_open_answer(Session *session, Error *error);
+// Goes to the first fault, if the runs are those of a faulty answer.
+void session_show_fault(Session *session);
 
 // Closes what is open, and takes the module over, which may be NULL. Runs are to be added next.
 void session_adopt_file(Session *session, const char *file, Module *module);

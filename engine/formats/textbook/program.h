@@ -23,6 +23,7 @@ typedef struct Term {
     const char *text;        // as it was spelled; may be NULL for a number
     const char *subscripted; // "x₁" where `text` is "x1"; else NULL
     const char *type;        // of a result or a parameter in Bril
+    bool made_up;            // it was a temporary, and the reader has named it
     int64_t number;
     Location location;
 } Term;
@@ -55,6 +56,7 @@ typedef struct Routine {
     bool hides_results;      // as in its Signature
     const char *result_type; // in Bril
     Terms live_out;
+    Terms numbers; // of its statements, where the file gives them
     VECTOR(Statement) statements;
     bool lowered; // before now, so its notices have been given
 } Routine;

@@ -124,6 +124,7 @@ static void name_temporaries(Program *program, Routine *routine, const NameTable
             *result = statements[result->number].result;
         while (result->kind == TERM_TEMPORARY) {
             result->text = arena_format(&program->module->arena, "t%u", ++last);
+            result->made_up = true;
             result->kind = is_variable(variables, result->text) ? TERM_TEMPORARY : TERM_NAME;
         }
     }

@@ -422,6 +422,7 @@ static bool accept_statement_number(Scanner *scanner) {
         return false;
     *scanner = ahead;
     tac_add(scanner, TAC_NUMBER, (Term){0}, &number, 1);
+    program_add_term(scanner->program, &tac_routine(scanner)->numbers, number);
     return true;
 }
 

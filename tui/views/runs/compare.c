@@ -1,9 +1,11 @@
 // Two runs side by side: what they cost, where they part, and the lines that differ.
 #include "db/query/compare.h"
+#include "engine/ir/slots.h"
 #include "tui/draw/table.h"
 #include "tui/views/runs/runs.h"
 #include "tui/views/runs/tallies.h"
 #include "tui/views/shared/listing.h"
+#include "tui/views/shared/reason.h"
 #include "tui/views/shared/words.h"
 
 #include <math.h>
@@ -20,6 +22,7 @@ typedef struct ComparedRuns {
     VariableFates fates;
     RunChoice choice;
     bool made, focused, incomplete[2];
+    bool of_fault;     // they are an original and a faulty answer, each at its first fault
     Numbers rows;      // indexes of the pairs that differ or are near one; NOWHERE for a gap
     char links[2][24]; // "RUN STEP", for a click on each run's parting step
 } ComparedRuns;
@@ -30,7 +33,7 @@ VIEW_MEMORY(kept, ComparedRuns, &compare_view, comparison_end(&memory->compariso
 static void list_rows(ComparedRuns *compared) {
     const LinePairs *pairs = &compared->comparison.pairs;
     for (uint32_t index = 0, next = 0; index < pairs->count; index++) {
-        if (pairs->items[index].same)
+        if (pairs->items[index].same && !compared->of_fault)
             continue;
         if (index > next + CONTEXT + 1 && compared->rows.count)
             vector_push(&compared->rows, NOWHERE);
@@ -73,6 +76,9 @@ static ComparedRuns *compared_of(const Scene *scene) {
                      scene->workspace->runs.items[choice->runs[1]].trace,
                      runs_share_input(scene, choice->runs[0], choice->runs[1]));
     choose_steps(comparison, choice->pass);
+    compared->of_fault = first_fault(comparison->traces[0]) && first_fault(comparison->traces[1]);
+    for (int side = 0; compared->of_fault && side < 2; side++)
+        snapshot_move(comparison->snapshots[side], first_fault(comparison->traces[side]));
     comparison_line_up(comparison);
     list_rows(compared);
     if (costs_compare(comparison->traces[0], comparison->traces[1]))
@@ -258,7 +264,9 @@ static int draw_code_heading(const ComparedRuns *compared, Area area) {
         Area half = half_of(area, side);
         line_format(&line, BOLD, "run %u", run_number(compared, side));
         uint32_t step = comparison->snapshots[side]->step;
-        if (!step)
+        if (compared->of_fault)
+            line_add(&line, FAINT, side ? " the answer, by line " : " the original, by line ");
+        else if (!step)
             line_add(&line, FAINT, " as it was read ");
         else if (comparison->one_file && !compared->choice.pass)
             line_add(&line, FAINT, " at the end ");
@@ -271,6 +279,27 @@ static int draw_code_heading(const ComparedRuns *compared, Area area) {
         return 2;
     return area_wrap_text(area, 2, 2, 2, FAINT,
                           "No line differs, except perhaps in names and numbering.");
+}
+
+// A fault speaks of lines in the files. The lost value's interval is a bar beside their numbers.
+// Returns where that stands.
+static int draw_fault_margin(const Snapshot *snapshot, uint32_t position, Area area) {
+    const StepRow *fault = &snapshot->reason;
+    const EntryRow *entry = &snapshot->trace->entries.items[position].row;
+    int x = 3 + listing_number_width(snapshot->trace);
+    if (entry->line)
+        area_line_before(area, x - 1, 0, STYLED(FAINT, "%u", entry->line));
+    if (numbers_contain(&fault->entries, entry->id))
+        area_put(area, 1, 0, REMOVED | BOLD, '!');
+    uint32_t reg = fault->registers.count ? fault->registers.items[0] : 0;
+    if (!reg || register_kind(snapshot->trace, reg) != REGISTER_VIRTUAL)
+        return x;
+    LiveRange range = liveness_main_range(&snapshot->liveness, reg);
+    bool above = live_at(range, point_at(position, SLOT_BLOCK));
+    bool below = live_at(range, point_at(position, SLOT_DEAD));
+    if (above || below)
+        area_put(area, x, 0, ACCENT | BOLD, above && below ? L'│' : above ? L'┴' : L'┬');
+    return x;
 }
 
 static int draw_line(const Scene *scene, const ComparedRuns *compared, const LinePair *pair,
@@ -292,10 +321,11 @@ static int draw_line(const Scene *scene, const ComparedRuns *compared, const Lin
         Area half = half_of(area, side);
         uint32_t position = pair->positions[side];
         const TraceEntry *entry = &seen.trace->entries.items[position];
-        int x = listing_draw_number(seen.snapshot, position, half, 0, FAINT);
+        int x = compared->of_fault ? draw_fault_margin(seen.snapshot, position, half)
+                                   : listing_draw_number(seen.snapshot, position, half, 0, FAINT);
         Line line = {0};
         Style change = rows[!side] ? CHANGED : side ? ADDED : REMOVED;
-        if (!pair->same)
+        if (!pair->same && !compared->of_fault)
             area_put(half, 1, 0, change | BOLD, rows[!side] ? '~' : "-+"[side]);
         add_code(&line, &seen, seen.snapshot, position, pair->same ? FAINT : PLAIN,
                  full ? rows[side]->text : rows[side]->brief);
@@ -312,6 +342,11 @@ static int draw_line(const Scene *scene, const ComparedRuns *compared, const Lin
 
 static int draw(const Scene *scene, uint32_t item, Area area) {
     const ComparedRuns *compared = compared_of(scene);
+    if (item < CODE_HEADING && compared->of_fault) {
+        Scene seen = seen_from(scene, compared, 0);
+        area_take_left(&area, 2);
+        return item == COSTS ? reason_draw(&seen, area, 0) : 0;
+    }
     if (item < CODE_HEADING && asks_for_verdict(compared))
         return item == COSTS ? draw_verdict(scene, compared, area) : 0;
     if (item == COSTS)
@@ -338,7 +373,7 @@ static uint32_t focus(const Scene *scene) {
         return NOWHERE;
     compared->focused = true;
     return compared->comparison.parting == NOWHERE || !share_passes(&compared->comparison) ||
-                   asks_for_verdict(compared)
+                   asks_for_verdict(compared) || compared->of_fault
                ? COSTS
                : SECOND_PARTING;
 }
@@ -355,7 +390,9 @@ static void choose(const Scene *scene, Place place, Jump *jump) {
         side = pair->positions[1] != NOWHERE;
         jump->position = pair->positions[side];
     }
-    if (place.item >= CODE_HEADING)
+    if (compared->of_fault && place.item < CODE_HEADING)
+        side = 0;
+    if (place.item >= CODE_HEADING || compared->of_fault)
         step = comparison->snapshots[side]->step;
     jump->run = compared->choice.runs[side];
     jump->step = step;

@@ -1,0 +1,49 @@
+// Someone else's answer for a file's functions: allocated code, or written claims.
+#pragma once
+
+#include "engine/driver/answers/claims.h"
+#include "engine/driver/answers/evidence.h"
+
+// Both modules have one target, the problem's.
+typedef struct AllocatedAnswer {
+    Module *problem, *code;
+    bool written; // `code` holds only claims, and has no target
+    bool resized; // `problem` is a copy, for the number of registers that only the answer gives
+} AllocatedAnswer;
+
+// The problem must outlive the answer. There is nothing to free after a failure.
+bool answer_open(AllocatedAnswer *answer, Module *problem, const char *path, Error *error);
+void answer_free(AllocatedAnswer *answer);
+
+typedef struct CheckedFunction {
+    Function *before, *after;    // with no `after`, the answer lacks the function, which is wrong
+    uint32_t index, counterpart; // theirs, in the two modules
+    const char *file;            // the answer's
+    const WrittenClaims *claims; // if it is written; `after` is then the original, with its places
+    Judgement judgement;
+    Text counterexample; // a run that shows the fault, if one was found
+    bool has_cost;       // it is a right allocation
+    Statistics cost;
+} CheckedFunction;
+
+// Judges the problem's function of that index. False if either version cannot be read.
+bool answer_check(const AllocatedAnswer *answer, uint32_t index, const Progress *progress,
+                  CheckedFunction *checked, Error *error);
+// Free it after a failure too.
+void checked_function_free(CheckedFunction *checked);
+// "NAME: proved", "NAME: wrong" or "NAME: undecided", and the details indented below.
+// `own` is the cost of passwalk's allocation, or NULL.
+void print_checked_function(Text *text, const CheckedFunction *checked, const Statistics *own);
+
+static inline Verdict worse_verdict(Verdict one, Verdict other) {
+    return one == VERDICT_WRONG || other == VERDICT_PROVED ? one : other;
+}
+
+// narration.c: PassOptions.narrate, with a Narration for its context.
+
+typedef struct Narration {
+    const CheckedFunction *checked;
+    bool of_answer; // else the steps are the original's
+} Narration;
+
+void narrate_verdict(const void *context, Function *function);

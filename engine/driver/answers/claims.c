@@ -1,0 +1,137 @@
+#include "engine/driver/answers/claims.h"
+
+#include "engine/formats/textbook/pasted.h"
+#include "engine/formats/textbook/scanner.h"
+
+#define FUNCTION_LINE "# function "
+
+static bool at_line_end(Scanner *scanner) {
+    return strchr("\n;", *scanner_peek(scanner));
+}
+
+static Term parse_word(Scanner *scanner, const char *what) {
+    size_t length = scanner_word_length(scanner, scanner_peek(scanner));
+    if (length)
+        return scanner_take_name(scanner, TERM_NAME, length);
+    scanner_fail_expecting(scanner, what);
+    return (Term){.text = ""};
+}
+
+static void add_word(Scanner *scanner, WrittenClaim *claim, const char *what) {
+    program_add_term(scanner->program, &claim->terms, parse_word(scanner, what));
+}
+
+// set = "∅" | "-" | "{" {NAME [","]} "}" | {NAME [","]}
+static void parse_set(Scanner *scanner, WrittenClaim *claim) {
+    if (scanner_accept(scanner, "∅") || scanner_accept(scanner, "-"))
+        return;
+    bool braced = scanner_accept(scanner, "{");
+    while (!at_line_end(scanner) && *scanner_peek(scanner) != '}') {
+        add_word(scanner, claim, "a name");
+        scanner_accept(scanner, ",");
+    }
+    if (braced)
+        scanner_expect(scanner, "}");
+}
+
+// sets = ("in" | "out") ("(" NAME ")" | "[" NAME "]") "=" set
+static bool accept_sets(Scanner *scanner, WrittenClaim *claim) {
+    Scanner ahead = *scanner;
+    bool in = scanner_accept_keyword(&ahead, "in");
+    if ((!in && !scanner_accept_keyword(&ahead, "out")) || at_line_end(&ahead) ||
+        !strchr("([", *ahead.at))
+        return false;
+    const char *closing = *ahead.at == '(' ? ")" : "]";
+    scanner_advance(&ahead, 1);
+    *scanner = ahead;
+    *claim = (WrittenClaim){in ? CLAIM_IN : CLAIM_OUT,
+                            .subject = parse_word(scanner, "a label or a statement's number")};
+    scanner_expect(scanner, closing);
+    scanner_expect(scanner, "=");
+    parse_set(scanner, claim);
+    return true;
+}
+
+static bool accept_dash(Scanner *scanner) {
+    return scanner_accept(scanner, "--") || scanner_accept(scanner, "-");
+}
+
+// claim = sets | NAME "=" place {"," place} | NAME ":" set | chain {"," chain}
+// chain = NAME ("-" | "--") NAME {("-" | "--") NAME}
+static void parse_claim(Scanner *scanner, WrittenClaims *claims) {
+    WrittenClaim claim;
+    Arena *arena = &scanner->program->module->arena;
+    if (accept_sets(scanner, &claim)) {
+        vector_push_in(arena, claims, claim);
+        return;
+    }
+    claim = (WrittenClaim){CLAIM_EDGE, .subject = parse_word(scanner, "a name")};
+    if (scanner_accept(scanner, ":")) {
+        parse_set(scanner, &claim);
+    } else if (scanner_accept(scanner, "=")) {
+        claim.kind = CLAIM_PLACE;
+        if (*claim.subject.text == '$')
+            scanner_fail(scanner, claim.subject.location, "the name comes first, as in 'a = $r1'");
+        do
+            add_word(scanner, &claim, "a register, or 'spill'");
+        while (scanner_accept(scanner, ","));
+    } else if (!accept_dash(scanner)) {
+        scanner_fail_expecting(scanner, "'=' and a place, or '-' and a neighbour");
+    } else {
+        for (add_word(scanner, &claim, "a name"); !at_line_end(scanner);
+             add_word(scanner, &claim, "a name")) {
+            vector_push_in(arena, claims, claim);
+            Term next =
+                scanner_accept(scanner, ",") ? parse_word(scanner, "a name") : claim.terms.items[0];
+            claim = (WrittenClaim){CLAIM_EDGE, .subject = next};
+            if (!accept_dash(scanner))
+                scanner_fail_expecting(scanner, "'-' and a neighbour");
+        }
+    }
+    vector_push_in(arena, claims, claim);
+}
+
+static WrittenClaims *claims_of(Module *module, NameTable *names, const char *name, size_t length) {
+    name = arena_string(&module->arena, name, length);
+    uint32_t index = names_intern(names, name, module->functions.count);
+    if (index == module->functions.count)
+        vector_push(&module->functions,
+                    (ModuleFunction){name, .source = ARENA_NEW(&module->arena, WrittenClaims, 1)});
+    return module->functions.items[index].source;
+}
+
+// It goes on past a bad line, since the count of those tells a slip from a file of code.
+bool claims_read(Module *module, bool *likely, Error *error) {
+    respell_pasted(&module->text, false);
+    Scanner scanner = scanner_start(program_new(module, &tac_dialect), "_.'$%", false, error);
+    OWNED NameTable names = {0};
+    WrittenClaims *claims = NULL;
+    uint32_t good = 0, bad = 0;
+    Error later;
+    while (*scanner.at) {
+        if (string_starts_with(scanner.at, FUNCTION_LINE)) {
+            const char *name = scanner.at + strlen(FUNCTION_LINE);
+            size_t length = strcspn(name, " \t\n");
+            if (name[length + strspn(name + length, " \t")] == '\n')
+                claims = claims_of(module, &names, name, length);
+        }
+        if (!at_line_end(&scanner)) {
+            claims = claims ? claims : claims_of(module, &names, "", 0);
+            parse_claim(&scanner, claims);
+            if (!at_line_end(&scanner))
+                scanner_fail_expecting(&scanner, "the end of the line");
+            // A label alone would do as a node with no neighbours.
+            good += !scanner.failed &&
+                    (vector_last(claims).kind != CLAIM_EDGE || vector_last(claims).terms.count);
+        }
+        if (scanner.failed) {
+            bad++;
+            scanner.failed = false;
+            scanner.error = &later;
+            scanner_advance(&scanner, strcspn(scanner.at, "\n"));
+        }
+        scanner_advance(&scanner, *scanner.at != '\0');
+    }
+    *likely = good > bad;
+    return !bad;
+}

@@ -1,0 +1,29 @@
+// A written answer: places, live sets and edges, a claim to a line. See docs/checker.md.
+#pragma once
+
+#include "engine/check/check.h"
+#include "engine/formats/textbook/program.h"
+
+typedef enum ClaimKind { CLAIM_PLACE, CLAIM_IN, CLAIM_OUT, CLAIM_EDGE } ClaimKind;
+
+typedef struct WrittenClaim {
+    ClaimKind kind;
+    Term subject;
+    Terms terms; // its places, members or neighbours
+} WrittenClaim;
+
+typedef VECTOR(WrittenClaim) WrittenClaims;
+
+// claims.c
+
+// Reads the module's text, and lists the claims of each function as its `source`. Those under no
+// `# function` line have the name "". After a failure, `*likely` says whether most lines were good.
+bool claims_read(Module *module, bool *likely, Error *error);
+
+// marking.c
+
+// `after` is a second copy of `before`, and is given the answer's places. `routine` is what they
+// were read from, or NULL for a problem without code.
+Judgement mark_claims(const WrittenClaims *claims, Function *before, Function *after,
+                      const Routine *routine);
+bool claims_have(const WrittenClaims *claims, ClaimKind kind);

@@ -1,0 +1,268 @@
+// Marking the places of a written answer.
+//
+// Code goes to the checker with each name in its register, and a spilled name as a place of its
+// own. A problem without code has no reads to check, so there its interference is looked at. A name
+// with several registers may move between them: wherever it is live, one of them must be free.
+#include "engine/analysis/interference.h"
+#include "engine/analysis/intervals.h"
+#include "engine/driver/answers/marker.h"
+#include "engine/formats/textbook/tac_reader.h"
+#include "engine/ir/edit.h"
+
+#include <strings.h>
+
+typedef struct Seating {
+    Marker *marker;
+    Numbers *choices;             // by virtual index: its registers; none if it is spilled
+    Bits given, copied, reported; // virtual indexes
+    Register holders[MOST_TEACHING_REGISTERS + 1];
+    Bits tried, shared; // registers
+    bool moves;         // some name has a choice
+} Seating;
+
+static bool means_memory(const char *place) {
+    return !strcasecmp(place, "spill") || !strcasecmp(place, "spilled") ||
+           string_starts_with(place, SLOT_PREFIX);
+}
+
+static Register register_placed(Marker *marker, const Term *place) {
+    uint32_t count = teaching_register_count(marker->function->target);
+    char *end;
+    unsigned long long number = strtoull(place->text, &end, 10);
+    number = *end ? machine_register_called(marker, place->text) : number;
+    if (number >= 1 && number <= count)
+        return (Register)number;
+    mark_error(marker, NULL, 0, 0,
+               "line {} of the answer has `{}`, but the registers to give out are {r} to {r}",
+               place->location.line, place->text, 1, count);
+    return 0;
+}
+
+static void take_places(Seating *seating, const WrittenClaim *claim) {
+    Marker *marker = seating->marker;
+    Register reg = register_claimed(marker, &claim->subject);
+    uint32_t line = claim->subject.location.line;
+    if (is_physical(reg))
+        mark_error(marker, NULL, 0, 0, "line {} of the answer gives a place to the machine's {r}",
+                   line, reg);
+    if (!is_virtual(reg))
+        return;
+    if (bits_has(&seating->given, virtual_index(reg))) {
+        mark_error(marker, NULL, reg, 0, "line {} of the answer gives `{r}` a place again", line,
+                   reg);
+        return;
+    }
+    bits_add(&seating->given, virtual_index(reg));
+    Numbers *choices = &seating->choices[virtual_index(reg)];
+    Placement *placement = edit_placement(marker->function, reg);
+    vector_each (const Term, place, &claim->terms) {
+        placement->spilled |= means_memory(place->text);
+        Register physical = means_memory(place->text) ? 0 : register_placed(marker, place);
+        if (physical && !numbers_contain(choices, physical))
+            vector_push(choices, physical);
+    }
+    choices->count = placement->spilled ? 0 : choices->count;
+    placement->assigned = choices->count == 1 ? choices->items[0] : 0;
+    seating->moves |= choices->count > 1;
+    Register precolour = virtual_of(marker->function, reg)->precolour;
+    if (precolour && placement->assigned != precolour)
+        mark_error(marker, NULL, reg, 0, "line {} of the answer moves `{r}`, which must be in {r}",
+                   line, reg, precolour);
+}
+
+// A precoloured name has its place already.
+static void require_places(Seating *seating) {
+    Function *function = seating->marker->function;
+    each_virtual (reg, function) {
+        Register precolour = virtual_of(function, reg)->precolour;
+        if (bits_has(&seating->given, virtual_index(reg)) || !register_use_count(function, reg))
+            continue;
+        edit_placement(function, reg)->assigned = precolour;
+        if (precolour)
+            vector_push(&seating->choices[virtual_index(reg)], precolour);
+        else
+            mark_error(seating->marker, NULL, reg, 0, "`{r}` has no place", reg);
+    }
+}
+
+// Problems without code
+
+static void mark_clashes(Marker *marker) {
+    Function *function = marker->function;
+    live_at_end(marker, function->first->block);
+    OWNED VECTOR(Numbers) holders = {0}; // by register; some of them may be dead by now
+    vector_extend(&holders, function->target->registers.count);
+    for (const Instruction *at = function->end->previous; at != function->first;
+         at = at->previous) {
+        each_operand (operand, at)
+            if (operand_writes(operand) && !is_live(marker, operand->reg))
+                vector_push(&holders.items[assigned_to(function, operand->reg)], operand->reg);
+        each_operand (operand, at) {
+            Register reg = register_in(operand), colour = reg ? assigned_to(function, reg) : 0;
+            Numbers *others = &holders.items[colour];
+            if (!colour || !operand_writes(operand))
+                continue;
+            uint32_t kept = 0;
+            each_item (Register, other, others) {
+                if (other == reg)
+                    continue;
+                others->items[kept++] = other;
+                mark_error(marker, at, other, reg, "`{r}` and `{r}` are both in {r}, but they {}",
+                           reg, other, colour,
+                           function->problem == BARE_GRAPH ? "interfere" : "overlap");
+            }
+            others->count = marker->judgement->unlisted ? 0 : kept;
+        }
+        each_operand (operand, at)
+            if (operand_reads(operand))
+                vector_push(&holders.items[assigned_to(function, operand->reg)], operand->reg);
+        live_step_back(marker, at);
+    }
+    vector_each (Numbers, list, &holders)
+        vector_free(list);
+}
+
+// Names with several registers
+
+// Finds it a register, moving others if need be: an augmenting path.
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than there are registers
+static bool seat(Seating *seating, Register reg) {
+    each_item (Register, physical, &seating->choices[virtual_index(reg)]) {
+        if (!keep_marking(seating->marker, 1) || bits_has(&seating->tried, physical))
+            continue;
+        bits_add(&seating->tried, physical);
+        Register holder = seating->holders[physical];
+        if (!holder || (is_virtual(holder) && seat(seating, holder))) {
+            seating->holders[physical] = reg;
+            return true;
+        }
+    }
+    return false;
+}
+
+// The def that its value at the instruction comes from, through any copies.
+static uint64_t value_origin(Marker *marker, Register reg, const Instruction *at) {
+    Function *function = marker->function;
+    uint32_t value = range_value_at(function, range_of(function, reg), slot_at(at, SLOT_REGISTER));
+    while (value != NO_VALUE && keep_marking(marker, 4)) {
+        Slot slot = range_of(function, reg)->values.items[value];
+        const Instruction *def = slot_entry(function, slot);
+        if (!is_plain_copy(def) || !is_virtual(def->operands[1].reg))
+            break;
+        reg = def->operands[1].reg;
+        value = range_value_before(function, range_of(function, reg), slot);
+    }
+    return (uint64_t)reg << 32 | value;
+}
+
+// Two names of one value need only one register, which neither may then leave.
+static bool share_seat(Seating *seating, Register reg, const Instruction *at) {
+    each_item (Register, physical, &seating->choices[virtual_index(reg)]) {
+        Register holder = seating->holders[physical];
+        if (is_virtual(holder) &&
+            value_origin(seating->marker, holder, at) == value_origin(seating->marker, reg, at)) {
+            bits_add(&seating->shared, physical);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void report_unseated(Seating *seating, const Instruction *at, Register reg) {
+    Marker *marker = seating->marker;
+    Judgement *judgement = marker->judgement;
+    bool may_share = bits_has(&seating->copied, virtual_index(reg));
+    bits_each (physical, &seating->tried)
+        may_share |= is_virtual(seating->holders[physical]) &&
+                     bits_has(&seating->copied, virtual_index(seating->holders[physical]));
+    Verdict verdict = judgement->verdict;
+    bits_add(&seating->reported, virtual_index(reg));
+    mark_error(marker, at, reg, 0, "at line {}, none of the registers of `{r}` is free for it{}",
+               at->line, reg, may_share ? ", unless it shares one with a copy" : "");
+    if (may_share && !judgement->unlisted) {
+        vector_last(&judgement->findings).certain = false;
+        judgement->verdict = verdict ? verdict : VERDICT_UNDECIDED;
+    }
+}
+
+// Those with one register go first: the checker has judged them, so they may share it. With a mask,
+// this is during a call.
+static void seat_all(Seating *seating, const Instruction *at, const Mask *mask) {
+    Marker *marker = seating->marker;
+    Function *function = marker->function;
+    for (Register reg = 1; reg < function->target->registers.count; reg++)
+        seating->holders[reg] =
+            is_live(marker, reg) || (mask && !bits_has(&mask->preserved, reg)) ? reg : 0;
+    bits_clear(&seating->shared);
+    each_item (Register, reg, &marker->live.list)
+        if (is_virtual(reg) && assigned_to(function, reg))
+            seating->holders[assigned_to(function, reg)] = reg;
+    each_item (Register, reg, &marker->live.list) {
+        if (!is_virtual(reg) || seating->choices[virtual_index(reg)].count < 2 ||
+            bits_has(&seating->reported, virtual_index(reg)) ||
+            (mask && instruction_writes(at, reg)))
+            continue;
+        if (share_seat(seating, reg, at))
+            continue;
+        bits_copy(&seating->tried, &seating->shared);
+        if (!seat(seating, reg) && keep_marking(marker, 0))
+            report_unseated(seating, at, reg);
+    }
+    keep_marking(marker, function->target->registers.count + marker->live.list.count);
+}
+
+static void mark_choices(Seating *seating) {
+    Marker *marker = seating->marker;
+    each_entry (entry, marker->function)
+        each_operand (operand, entry)
+            if ((entry->opcode == OP_COPY || is_phi(entry)) && is_virtual(register_in(operand)))
+                bits_add(&seating->copied, virtual_index(operand->reg));
+    each_block (block, marker->function) {
+        if (keep_marking(marker, 0))
+            live_at_end(marker, block);
+        for (const Instruction *at = block->end->previous;
+             at != block->label && keep_marking(marker, 0); at = at->previous) {
+            if (instruction_mask(marker->function, at))
+                seat_all(seating, at, instruction_mask(marker->function, at));
+            live_add_results(marker, at);
+            seat_all(seating, at, NULL);
+            live_step_back(marker, at);
+        }
+    }
+}
+
+// The lines are those of the problem, which is all the code that there is.
+static void mark_code(Marker *marker, Function *before) {
+    Judgement *judgement = marker->judgement, checked = check(before, marker->function);
+    vector_each (const Finding, finding, &judgement->findings)
+        vector_push_in(&checked.arena, &checked.findings, *finding);
+    for (uint32_t index = checked.findings.count - judgement->findings.count;
+         index < checked.findings.count; index++)
+        checked.findings.items[index].sentence =
+            arena_format(&checked.arena, "%s", checked.findings.items[index].sentence);
+    checked.verdict = judgement->verdict ? judgement->verdict : checked.verdict;
+    checked.unlisted += judgement->unlisted;
+    judgement_free(judgement);
+    *judgement = checked;
+}
+
+void mark_places(Marker *marker, Function *before) {
+    Function *function = marker->function;
+    Seating seating = {.marker = marker,
+                       .choices = memory_allocate(function->virtuals.count, sizeof(Numbers))};
+    vector_each (const WrittenClaim, claim, marker->claims)
+        if (claim->kind == CLAIM_PLACE)
+            take_places(&seating, claim);
+    require_places(&seating);
+    if (function->problem)
+        mark_clashes(marker);
+    else
+        mark_code(marker, before);
+    if (seating.moves)
+        mark_choices(&seating);
+    each_virtual (reg, function)
+        vector_free(&seating.choices[virtual_index(reg)]);
+    free(seating.choices);
+    vector_free(&seating.given, &seating.copied, &seating.reported, &seating.tried,
+                &seating.shared);
+}
