@@ -6,7 +6,9 @@ echo '#include "engine/base/embedded.h"'
 number=0
 for path in "$@"; do
     echo "static const char file${number}[] = \"\""
-    od -An -v -to1 -w64 "$path" | sed 's/ /\\/g; s/.*/"&"/'
+    # Not in a pipeline, where its failure would go unnoticed.
+    bytes=$(od -An -v -to1 "$path")
+    printf '%s\n' "$bytes" | sed 's/ *$//; s/  */\\/g; s/.*/"&"/'
     echo ';'
     number=$((number + 1))
 done

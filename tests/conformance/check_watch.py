@@ -18,7 +18,7 @@ from collections import Counter, defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Iterator, Sequence
+from typing import Iterator, NamedTuple, Sequence
 
 import chains
 import check_sweep
@@ -83,15 +83,23 @@ def watch(version: int, llvm_ir: Path, saved: Path, *options: str) -> None:
     assert not result.returncode and "watched" not in result.stderr, result.stderr
 
 
-def allocations(log: str) -> dict[str, list[tuple[Code, Code]]]:
-    """For each function, the code before and after each run of the rewriter."""
-    found: dict[str, list[tuple[Code, Code]]] = defaultdict(list)
+class Allocation(NamedTuple):
+    allocated: Code
+    before: Code  # the rewriter; on AMDGPU other passes come between
+    after: Code
+
+
+def allocations(log: str) -> dict[str, list[Allocation]]:
+    found: dict[str, list[Allocation]] = defaultdict(list)
+    allocated: Code = {}
     before: Code = {}
     for dump in log.split("# *** IR Dump ")[1:]:
         name = re.findall(r"# Machine code for function (\S+):", dump)[0]
         code = {int(index): line for index, line in re.findall(r"(?m)^(\d+)B\t  (.*)", dump)}
-        if dump.startswith("After"):
-            found[name].append((before, code))
+        if dump.startswith("After Virtual Register Rewriter"):
+            found[name].append(Allocation(allocated, before, code))
+        elif dump.startswith("After"):
+            allocated = code
         before = code
     return found
 
@@ -147,15 +155,15 @@ def judge_chains(saved: Path, trace: sqlite3.Connection) -> int:
     return len(questions) // 2
 
 
-def judge(saved: Path, runs: Sequence[tuple[Code, Code]], counts: Counter[str]) -> None:
+def judge(saved: Path, runs: Sequence[Allocation], counts: Counter[str]) -> None:
     with closing(sqlite3.connect(saved)) as trace:
         counts["spills and reloads"] += judge_chains(saved, trace)
         assigned = dict(trace.execute(
             "SELECT s.register, h.assigned FROM steps AS s JOIN assignment_history AS h "
             "ON h.register = s.register AND h.since = s.step "
             "WHERE kind = 'assign' AND rule != 'observed' ORDER BY step"))
-        seen = set().union(*(compare_assignments(*run, assigned) for run in runs))
-        last: Code = next((before for before, _ in reversed(runs) if virtuals_in(before)), {})
+        seen = set().union(*(compare_assignments(*run[1:], assigned) for run in runs))
+        last: Code = next((run.allocated for run in runs[::-1] if virtuals_in(run.before)), {})
         assert virtuals_in(last) <= seen, f"nothing shows where {virtuals_in(last) - seen} went"
         counts["registers"] += len(seen)
         counts.update(kind for (kind,) in trace.execute(
@@ -178,7 +186,8 @@ def check(case: Case) -> Outcome:
     except corpus.CommandFailed:  # as for variadic functions on AMDGPU, in 14
         return refused
     llc = [f"llc-{case.version}", *LLC_FLAGS, *case.llc_flags, str(llvm_ir), "-o", "-"]
-    alone = run_with({}, *llc, "-print-before=virtregrewriter", "-print-after=virtregrewriter")
+    alone = run_with({}, *llc, "-print-before=virtregrewriter",
+                     "-print-after=greedy,regallocbasic,virtregrewriter")
     if alone.returncode:
         return refused
     watched = run_with({"PASSWALK_WATCHER": "decisions"}, *llc, f"-load={WATCHER}")

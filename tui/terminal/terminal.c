@@ -1,3 +1,6 @@
+// SIGWINCH is not in POSIX 2008, so macOS hides it without this.
+#define _DARWIN_C_SOURCE
+
 #include "tui/terminal/terminal.h"
 
 #include "tui/terminal/key_names.h"

@@ -223,6 +223,17 @@ static void link_model(const InstructionInquiry *inquiry, uint32_t made) {
     versions_free(&all);
 }
 
+// The pieces of a register share its slot. The register itself, if none of them was spilled.
+static uint32_t spilled_piece_of(const Chronicle *chronicle, uint32_t owner) {
+    vector_each (const RecordedDecision, decision, &chronicle->decisions)
+        for (uint32_t reg = decision->reg;
+             reg && step_is(chronicle, decision->step, STEP_SPILL_CODE);
+             reg = parent_register(chronicle, reg))
+            if (reg == owner)
+                return decision->reg;
+    return owner;
+}
+
 static void link_spill_code(const InstructionInquiry *inquiry, uint32_t made) {
     Chain *chain = inquiry->chain;
     const Chronicle *chronicle = inquiry->chronicle;
@@ -241,10 +252,15 @@ static void link_spill_code(const InstructionInquiry *inquiry, uint32_t made) {
             (!chronicle->trace->heading.observed ||
              numbers_contain(written, location_at(chronicle, decision->reg, made).spill_slot)))
             link_spill(chain, 1, decision->reg);
+    uint32_t linked = chain->links.count;
     if (step_is(chronicle, made, STEP_REMATERIALISE))
         link_refusal(inquiry, 1);
     else if (chronicle->trace->heading.observed)
         link_model(inquiry, made);
+    // Several accesses that are merged into one have no model, but still name their slot's owner.
+    if (chronicle->trace->heading.observed && linked == chain->links.count &&
+        !vector_last(&chain->links).depth && is_virtual_in(chronicle, inquiry->last->subject))
+        link_spill(chain, 1, spilled_piece_of(chronicle, inquiry->last->subject));
 }
 
 // Any other instruction
