@@ -13,6 +13,7 @@ typedef enum LaneTracking { LANES_AS_TARGET, LANES_ON, LANES_OFF } LaneTracking;
 
 typedef enum LlvmPasses {
     LLVM_MACHINE_PASSES,
+    LLVM_ALL_PASSES,        // --passes all: those on LLVM IR too
     LLVM_LATE_PASSES,       // from PHI elimination on, which is all that statistics rest on
     LLVM_ALLOCATION_PASSES, // --passes regalloc: from there to the rewriter
     LLVM_NO_PASSES,         // only the assembly is wanted

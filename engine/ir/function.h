@@ -213,6 +213,9 @@ typedef struct Wishes {
 // to rewrite, and a spill only marks its name.
 typedef enum ProblemKind { NO_PROBLEM, BARE_GRAPH, BARE_INTERVALS } ProblemKind;
 
+// The opcode of each line of LLVM IR, which a log may hold before there is machine code.
+#define IR_LINE "IR"
+
 // The passes of a function from a log, which another compiler ran and passwalk only replays.
 struct PassOptions;
 typedef struct Observed {

@@ -264,7 +264,10 @@ static bool run_for_log(Compilation *compilation, Process *tool, bool is_clang,
     }
     if (functions && !user_sets(compilation, "filter-print-funcs"))
         add_back_end_flag(tool, is_clang, join(compilation, "-filter-print-funcs=", functions));
+    if (is_clang && options->passes == LLVM_ALL_PASSES)
+        ADD(tool, "-fno-discard-value-names");
     Watching watching = {.is_clang = is_clang,
+                         .keeps_ir = options->passes == LLVM_ALL_PASSES,
                          .skips_ssa = !chooses && options->passes == LLVM_LATE_PASSES,
                          .unwatched = options->unwatched};
     bool ran = watch_compiler(tool, &watching, compilation->tools.progress, compilation->error);

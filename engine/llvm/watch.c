@@ -78,7 +78,9 @@ bool watch_compiler(Process *compiler, const Watching *watching, const Progress 
     char tasks[64];
     (void)snprintf(tasks, sizeof tasks, WATCHER_TASKS "=%s %s %s", unwatched ? TASK_DECISIONS : "",
                    watching->skips_ssa ? TASK_SKIP_SSA : "",
-                   watching->is_clang ? TASK_SKIP_IR : "");
+                   watching->keeps_ir   ? TASK_KEEP_IR
+                   : watching->is_clang ? TASK_SKIP_IR
+                                        : "");
     compiler->setting = tasks;
     bool ran = image >= 0 && write(image, watcher_image, (size_t)size) == size
                    ? run_from(compiler, activity, start, progress, error)

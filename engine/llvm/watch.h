@@ -5,6 +5,7 @@
 
 typedef struct Watching {
     bool is_clang;
+    bool keeps_ir;  // print the dumps of LLVM IR too
     bool skips_ssa; // leave out the dumps of SSA code
     // Unless NULL, the allocator's decisions are reported, or this is told why they are not, and
     // what to do about it.

@@ -287,7 +287,7 @@ class Reading(LogTest):
             self.assertIn("the log is cut off", self.export(PRESSURE[:cut])[0]["notices"])
 
     def test_a_log_with_no_machine_dump(self):
-        for log in "", "*** IR Dump After X (x) ***\ndefine void @f() {\n}\n", PRESSURE[:300]:
+        for log in "", "*** IR Dump After X (x) ***\ndefine void @f() {\n", PRESSURE[:300]:
             self.assert_fails(1, "llc -print-after-all", self.write(log), "-c", "step")
 
     def test_how_it_was_saved_makes_no_difference(self):

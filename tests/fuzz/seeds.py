@@ -56,6 +56,8 @@ def log() -> Iterator[str]:
         whole = lzma.decompress(packed.read_bytes()).decode()
         yield whole
         yield whole[:whole.index("********** REGISTER COALESCER")]
+    for title, body in ("SROAPass on f", "%a = add i32 1, 2"), ("DCEPass on [module]", "ret void"):
+        yield f"; *** IR Dump After {title} ***\ndefine void @f() #0 {{\n  {body}\n}}\n" * 2
     yield from files("tests/fuzz/seeds/*.log")
 
 

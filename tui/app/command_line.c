@@ -111,6 +111,8 @@ static LlvmPasses llvm_passes_needed(const Options *options) {
     const PassOptions *passes = &options->passes;
     if (options->emitter && options->emitter->for_assembler)
         return LLVM_NO_PASSES;
+    if (passes->passes && !strcasecmp(passes->passes, ALL_PASSES))
+        return LLVM_ALL_PASSES;
     if (passes->passes)
         return strcasecmp(passes->passes, ALLOCATION_PASSES) ? LLVM_MACHINE_PASSES
                                                              : LLVM_ALLOCATION_PASSES;

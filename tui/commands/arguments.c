@@ -129,6 +129,8 @@ bool topic_named(Session *session, const char *name, Topic *topic, Error *error)
     *topic = *name ? register_topic(0) : topic_at_cursor(session);
     if (!*name)
         return true;
+    if ((topic->position = find_ir_value(scene->trace, scene->snapshot, name)) != NOWHERE)
+        return true;
     if (strchr(name, ':'))
         return value_named(scene, name, topic, error);
     if ((topic->reg = trace_register_named(scene->trace, name, strlen(name))))

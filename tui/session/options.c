@@ -24,6 +24,7 @@ static void list_passes_or_none(Strings *values) {
     list_passes(values);
     vector_push(values, "none");
     vector_push(values, "regalloc");
+    vector_push(values, "all");
 }
 
 static void list_places(Strings *values) {
@@ -103,7 +104,8 @@ const OptionRow option_rows[] = {
     {0, "clang-flag", "FLAG", "pass a flag to clang or rustc, as -- does with all that follow",
      SETS(clang_flags)},
     {0, "llc-flag", "FLAG", "pass a flag to llc; may be repeated", SETS(llc_flags)},
-    {0, "passes", "A,B,...", "run exactly these passes, or `none`; with --llvm, `regalloc`", OF_RUN,
+    {0, "passes", "A,B,...",
+     "run exactly these passes, or `none`; with --llvm, `regalloc` or `all`", OF_RUN,
      SETS(passes.passes), .list = list_passes_or_none},
     {0, "stop-after", "PASS", "end the pipeline there", OF_RUN, SETS(passes.stop_after),
      .list = list_passes, .heading = "passes"},

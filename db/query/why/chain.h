@@ -27,6 +27,9 @@ typedef struct Chain {
 // answer covers the whole run.
 void find_why(Chain *chain, const Chronicle *chronicle, const Snapshot *snapshot, Topic topic);
 void find_history(Chain *chain, const Chronicle *chronicle, const Snapshot *snapshot, Topic topic);
+// The position of a line of LLVM IR that defines the value, such as %sum: the snapshot's own, or
+// for a value with a name, the first. NOWHERE if there is none.
+uint32_t find_ir_value(Trace *trace, const Snapshot *snapshot, const char *name);
 // Leaves it zeroed.
 void chain_free(Chain *chain);
 

@@ -172,6 +172,11 @@ bool dump_read_instruction(Module *module, const char *text, Dump *dump, Error *
 void log_read_debug_info(SourceMap *map, const Module *module, uint32_t index, Function *function) {
     const Log *log = module->source;
     const DumpPlace *first = ((const DumpPlaces *)module->functions.items[index].source)->items;
+    // Where IR comes first, the map is filled in once there is machine code.
+    if (log_ir_function(log, module->functions.items[index].name)) {
+        function->observed->source = map;
+        return;
+    }
     LineReader lines = {.file = log->file};
     OWNED Text text = {0};
     bool found = !fseeko(lines.file, first->offset, SEEK_SET);

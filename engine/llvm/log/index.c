@@ -303,6 +303,7 @@ static void note_line(Indexer *indexer, char *line, off_t offset) {
         note_pasted_line(indexer, line, offset);
     if (!indexer->open)
         note_section_line(indexer, line, offset);
+    bool in_stage = !indexer->open && note_stage_line(indexer, line, offset);
     char *banner = *line && strchr("#;*", *line) ? line + strspn(line, "#; ") : line;
     if (string_starts_with(banner, BANNER)) {
         abandon_dump(indexer);
@@ -330,7 +331,7 @@ static void note_line(Indexer *indexer, char *line, off_t offset) {
     }
     if (indexer->open)
         note_dump_line(indexer, line);
-    else if (indexer->spools && indexer->sections.seen)
+    else if (indexer->spools && (indexer->sections.seen || in_stage))
         (void)fprintf(indexer->log->file, "%s\n", line);
 }
 
@@ -455,6 +456,8 @@ static void choose_target(Indexer *indexer) {
     if (module->target || (name && (module->target = target_built_in(name))))
         return;
     module->target = target_undescribed(name);
+    if (!indexer->functions.count)
+        return;
     text_format(&module->notices,
                 "%s%s, so lanes, overlaps between physical registers and what calls clobber are "
                 "unknown; --target gives a description\n",
@@ -488,6 +491,10 @@ static bool finish(Indexer *indexer, Error *error) {
     indexer->log->complete = indexer->kept.count >= 2 * PASSES_OF_A_COMPLETE_LOG;
     mark_early_ends(indexer);
     settle_functions(module, indexer->log->complete);
+    if (module->functions.count)
+        messages_attribute(module);
+    if (module->options.llvm_passes == LLVM_ALL_PASSES || !indexer->log->messages.count)
+        list_ir_functions(indexer);
     if (!module->functions.count && indexer->log->messages.count)
         return fail_with_message(module, indexer->log->messages.items, error);
     if (!module->functions.count)
@@ -504,7 +511,6 @@ static bool finish(Indexer *indexer, Error *error) {
                                      "it may end before instruction selection"
                                    : "it holds no dump of machine code");
     note_losses(indexer);
-    messages_attribute(module);
     choose_target(indexer);
     module->introduction = indexer->log->watched    ? watched_introduction
                            : indexer->sections.seen ? debug_introduction
@@ -516,6 +522,7 @@ static bool finish(Indexer *indexer, Error *error) {
 
 static void close_log(Module *module) {
     names_free(&((Log *)module->source)->sources);
+    names_free(&((Log *)module->source)->ir_names);
     (void)fclose(((Log *)module->source)->file);
 }
 

@@ -47,6 +47,7 @@ typedef struct Indexer {
     MessageReader messages;
     WatchedRun run;
     Sections sections;
+    StageReader stages;
     Text name;    // of the function whose dump is open
     bool repeats; // the open dump is the verifier's, and may show nothing new
     bool open, has_no_virtuals, has_banners;
@@ -60,6 +61,13 @@ typedef struct Indexer {
 const char *indexer_keep_word(Indexer *indexer, const char *start, size_t length);
 // Adds indexer->dump to the function's.
 void indexer_add_dump(Indexer *indexer, uint32_t index);
+
+// stage_index.c
+
+// For each line outside a dump of machine code. True if it is in a dump of IR that is wanted.
+bool note_stage_line(Indexer *indexer, const char *line, off_t offset);
+// Adds the functions that have no machine code, where they are wanted.
+void list_ir_functions(Indexer *indexer);
 
 // sections.c
 

@@ -12,9 +12,12 @@
 #include "engine/formats/source_map.h"
 #include "engine/llvm/decisions/debug_text.h"
 #include "engine/llvm/log/lines.h"
+#include "engine/llvm/log/stages.h"
 
 // For --passes: only LLVM's passes from PHI elimination to the rewriter.
 #define ALLOCATION_PASSES "regalloc"
+// And those on LLVM IR as well as the machine passes.
+#define ALL_PASSES "all"
 // The remedy, where an llc's allocator cannot be watched.
 #define WATCHABLE_LLC                                                                              \
     "set PASSWALK_LLC to an llc from 14 to 22 that uses libLLVM.so, as Debian's do"
@@ -73,7 +76,12 @@ typedef struct Log {
     NameTable sources;     // by a source file's name: its place in `paths`
     VECTOR(const char *) paths;
     VECTOR(struct LlvmMessage) messages;
+    NameTable ir_names; // by a function's name: its place in `ir_functions`
+    VECTOR(IrFunction) ir_functions;
 } Log;
+
+// NULL unless the function's timeline begins with LLVM IR.
+const IrFunction *log_ir_function(const Log *log, const char *name);
 
 typedef struct FrameObject {
     uint32_t size, alignment;

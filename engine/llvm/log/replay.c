@@ -16,7 +16,8 @@ enum { STEP_BUDGET = 500000, FEWEST_STEPS = 8 };
 typedef struct LoggedFunction {
     Module *module;
     const DumpPlaces *places;
-    bool decides; // its allocator was watched, and the dumps agree
+    const IrFunction *ir; // the stages that come before those, or NULL
+    bool decides;         // its allocator was watched, and the dumps agree
 } LoggedFunction;
 
 bool is_allocator(const DumpPlace *place) {
@@ -92,7 +93,7 @@ static const char *summary_of(Function *function, const DumpPlace *place, bool a
 }
 
 // A pass that is on the timeline twice is machine-cp, then machine-cp.2.
-static void begin_pass(Replay *replay, const char *name, const char *summary) {
+const char *replay_begin_pass(Replay *replay, const char *name, const char *summary) {
     Function *function = replay->function;
     uint32_t uses = names_find(&replay->uses, name, strlen(name));
     uses = uses == NAME_ABSENT ? 1 : uses + 1;
@@ -100,11 +101,13 @@ static void begin_pass(Replay *replay, const char *name, const char *summary) {
     Text numbered = {0};
     text_format(&numbered, uses > 1 ? "%s.%u" : "%s", name, uses);
     replay->observed->summary = summary;
-    observer_begin_pass(function, text_keep(&numbered, &function->arena));
+    name = text_keep(&numbered, &function->arena);
+    observer_begin_pass(function, name);
     if (replay->renumbered)
         explain(function, STEP_RENUMBER, OBSERVED,
                 "LLVM has given blocks or registers new numbers, which changes nothing.");
     replay->renumbered = false;
+    return name;
 }
 
 // Lists the passes after the last one announced, up to `end`.
@@ -131,15 +134,16 @@ void replay_announce(Replay *replay, const DumpPlace *place) {
     if (!is_rewriter(place))
         edit_forget_indexes(replay->function);
     note_unchanged(replay, place);
-    begin_pass(replay, name_of(replay->function, place),
-               summary_of(replay->function, place, follows_on(replay, place)));
+    replay_begin_pass(replay, name_of(replay->function, place),
+                      summary_of(replay->function, place, follows_on(replay, place)));
     replay->announced = place;
     replay->observed->unchanged = NULL;
 }
 
 void replay_announce_printed(Replay *replay) {
     if (replay->place == replay->places->items)
-        begin_pass(replay, "printed-intervals", "LLVM's intervals, beside what the code implies.");
+        replay_begin_pass(replay, "printed-intervals",
+                          "LLVM's intervals, beside what the code implies.");
     replay_announce(replay, replay->place);
 }
 
@@ -216,7 +220,8 @@ static bool runs_no_pass(const PassOptions *options) {
 static bool refuse_options(const Function *function, const PassOptions *options, Error *error) {
     const char *given = NULL;
     if (options->passes && !runs_no_pass(options) &&
-        strcasecmp(options->passes, ALLOCATION_PASSES) != 0)
+        strcasecmp(options->passes, ALLOCATION_PASSES) != 0 &&
+        strcasecmp(options->passes, ALL_PASSES) != 0)
         given = "a list of passes";
     if (options->late_phis || options->early_phis)
         given = "a time to lower PHIs";
@@ -328,7 +333,7 @@ static bool end_with_message(Replay *replay, const DumpPlaces *places, const Llv
     if (during && during > places->items && during >= replay->place) {
         replay_announce(replay, during);
     } else {
-        begin_pass(replay, check_pass.name, "What LLVM itself reports.");
+        replay_begin_pass(replay, check_pass.name, "What LLVM itself reports.");
         replay->observed->unchanged = NULL;
     }
     return explain_failure(replay, places, message);
@@ -365,17 +370,47 @@ static void replay_begin(Replay *replay) {
     judge_begin(replay);
 }
 
-static bool replay_log(Function *function, const PassOptions *options, Error *error) {
+static bool replay_selection(Replay *replay, const DumpPlace *first) {
+    Function *function = replay->function;
+    replay->place = first;
+    bool read = dump_read(replay->module, function->name, first, &replay->dump, replay->error);
+    if (read) {
+        replay_begin_pass(replay, name_of(function, first), summary_of(function, first, true));
+        replay->observed->unchanged = NULL;
+        select_instructions(replay);
+    }
+    dump_free(&replay->dump);
+    return read;
+}
+
+static bool replay_machine_code(Replay *replay, const PassOptions *options) {
+    Function *function = replay->function;
     const LoggedFunction *logged = function->source;
     const DumpPlace *first = logged->places->items;
-    const DumpPlace *last = refuse_options(function, options, error)
-                                ? last_wanted(function, logged->places, options, error)
-                                : NULL;
-    if (!last)
+    const DumpPlace *last = last_wanted(function, logged->places, options, replay->error);
+    if (!last || (logged->ir && !replay_selection(replay, first)))
         return false;
     const LlvmMessage *message = message_reached(logged, options, last);
     if (message && !options->no_check)
         last = message->shown + (message->shown < last && message->shown[1].form == DUMP_ABSENT);
+    bool done = replay_dumps(replay, first, last, message) &&
+                (!message || end_with_message(replay, logged->places, message));
+    if (done && (replay->checks || replay->renumbered || last->ends_early)) {
+        replay_begin_pass(replay, check_pass.name, "passwalk's verdict on the dumps.");
+        replay->observed->unchanged = NULL;
+        judge_sum_up(replay, (uint32_t)(last + 1 - first));
+        if (last->ends_early)
+            explain(function, STEP_INCOMPLETE, OBSERVED,
+                    "The log ends {} {}, before LLVM has finished with this function.",
+                    last->before ? "before" : "after", last->pass);
+    }
+    return done;
+}
+
+static bool replay_log(Function *function, const PassOptions *options, Error *error) {
+    const LoggedFunction *logged = function->source;
+    if (!refuse_options(function, options, error))
+        return false;
     Replay replay = {.module = logged->module,
                      .function = function,
                      .places = logged->places,
@@ -383,19 +418,17 @@ static bool replay_log(Function *function, const PassOptions *options, Error *er
                      .error = error,
                      .checks = !options->no_check,
                      .decides = logged->decides,
-                     .announced = first};
+                     .announced = logged->places->items};
     replay_begin(&replay);
-    bool done = replay_dumps(&replay, first, last, message) &&
-                (!message || end_with_message(&replay, logged->places, message));
-    if (done && (replay.checks || replay.renumbered || last->ends_early)) {
-        begin_pass(&replay, check_pass.name, "passwalk's verdict on the dumps.");
-        replay.observed->unchanged = NULL;
-        judge_sum_up(&replay, (uint32_t)(last + 1 - first));
-        if (last->ends_early)
-            explain(function, STEP_INCOMPLETE, OBSERVED,
-                    "The log ends {} {}, before LLVM has finished with this function.",
-                    last->before ? "before" : "after", last->pass);
-    }
+    const char *stop = options->stop_after;
+    bool done = logged->ir && (runs_no_pass(options) || replay_stages(&replay, logged->ir, stop));
+    if (!done && logged->places->count)
+        done = replay_machine_code(&replay, options);
+    else if (!done)
+        done = !stop || fail_usage(error,
+                                   "no pass called '%s' changes the IR of %s, which has no machine "
+                                   "code; `-c 'show passes'` lists them",
+                                   stop, function->name);
     replay_free(&replay);
     return done;
 }
@@ -404,15 +437,16 @@ static bool replay_log(Function *function, const PassOptions *options, Error *er
 static bool read_function_at(LoggedFunction logged, const char *name, const DumpPlace *first,
                              Function **function, Error *error) {
     Module *module = logged.module;
-    Dump dump;
-    bool read = dump_read(module, name, first, &dump, error);
-    Function *made = *function = dump.code;
+    Dump dump = {0};
+    bool read = logged.ir || dump_read(module, name, first, &dump, error);
+    Function *made = *function = logged.ir ? read_first_stage(module, logged.ir) : dump.code;
     dump.code = NULL;
     dump_free(&dump);
     made->source = arena_copy(&made->arena, &logged, sizeof logged);
-    Observed observed = {.replay = replay_log,
-                         .first_pass = name_of(made, first),
-                         .summary = summary_of(made, first, true)};
+    Observed observed = {
+        .replay = replay_log,
+        .first_pass = logged.ir ? logged.ir->stages.items->pass : name_of(made, first),
+        .summary = logged.ir ? "The first IR that the log shows." : summary_of(made, first, true)};
     made->observed = arena_copy(&made->arena, &observed, sizeof observed);
     made->tracks_lanes = module->options.lanes == LANES_AS_TARGET
                              ? module->target->tracks_lanes
@@ -482,8 +516,12 @@ bool log_read_function(Module *module, uint32_t index, Function **function, Erro
     const ModuleFunction *listed = &module->functions.items[index];
     LoggedFunction logged = {.module = module, .places = listed->source};
     const LlvmMessage *message = message_about(module, logged.places);
-    if (!logged.places->count)
-        return fail_with_message(module, message, error);
+    const IrFunction *ir = log_ir_function(module->source, listed->name);
+    if (!logged.places->count) {
+        logged.ir = ir;
+        return ir ? read_function_at(logged, listed->name, NULL, function, error)
+                  : fail_with_message(module, message, error);
+    }
     // An allocator that has failed goes on with made-up assignments.
     bool failed =
         message && is_out_of_registers(message) && vector_last(logged.places).form != DUMP_ABSENT;
@@ -491,9 +529,10 @@ bool log_read_function(Module *module, uint32_t index, Function **function, Erro
     if (!failed)
         try_decisions(logged, listed->name, &disagreement);
     logged.decides = !failed && !disagreement.length;
-    bool read = read_function_at(logged, listed->name, logged.places->items, function, error);
     Text notice = {0};
     note_odd_intervals(logged, listed->name, &notice);
+    logged.ir = ir;
+    bool read = read_function_at(logged, listed->name, logged.places->items, function, error);
     if (disagreement.length && !((const Log *)module->source)->watched)
         text_format(&notice,
                     "%s: the decisions in this log do not agree with its dumps (%s), so only those "

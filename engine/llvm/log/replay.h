@@ -80,6 +80,8 @@ static inline bool follows_decisions(const Replay *replay) {
 
 // replay.c
 
+// Returns the name that it has on the timeline.
+const char *replay_begin_pass(Replay *replay, const char *name, const char *summary);
 // Call before each edit. Puts the dump's pass on the timeline, unless it is there.
 void replay_announce(Replay *replay, const DumpPlace *place);
 // The same for steps about its printed intervals. The first dump has no pass to hold them.
@@ -90,6 +92,14 @@ bool replay_goes_on(Replay *replay);
 uint32_t changes_per_step(const Replay *replay, uint32_t count);
 // A copy that lasts as long as the function; NULL for NULL.
 const char *replay_keep(Replay *replay, const char *string);
+
+// stages.c
+
+Function *read_first_stage(Module *module, const IrFunction *ir);
+// True if it has stopped after the pass that `stop` names, which may be NULL.
+bool replay_stages(Replay *replay, const IrFunction *ir, const char *stop);
+// Puts the dump in hand in place of the IR.
+void select_instructions(Replay *replay);
 
 // keys.c. None is 0. A bundle's key covers all of it, and its shape is its essence.
 

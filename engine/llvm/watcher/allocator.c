@@ -321,7 +321,7 @@ static const struct {
 __attribute__((constructor)) static void start(void) {
     output_start();
     const char *tasks = getenv(WATCHER_TASKS);
-    dumps_start(tasks && strstr(tasks, TASK_SKIP_SSA), tasks && strstr(tasks, TASK_SKIP_IR));
+    dumps_start(tasks ? tasks : "");
     if (!tasks || !strstr(tasks, TASK_DECISIONS))
         return;
     code_start();

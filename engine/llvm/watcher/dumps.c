@@ -6,9 +6,11 @@
 //   it. So a dump is first printed into a hash, with an instruction's bytes in place of its text.
 //   If that is as it was, one word stands for the dump.
 // - LLVM numbers a module's unnamed values anew for each dump. Here they are numbered once.
-// - Dumps of a function's IR, which passwalk passes over, are cut down to its name.
+// - Dumps of a function's IR, unless they are wanted, are cut down to its name.
 #define _GNU_SOURCE
 #include "engine/llvm/watcher/watcher.h"
+
+#include "engine/llvm/watcher/protocol.h"
 
 #include <string.h>
 
@@ -212,9 +214,9 @@ static const struct {
     {&optimiser_prints_after, do_nothing, false, "_ZN4llvm24shouldPrintAfterSomePassEv"},
 };
 
-void dumps_start(bool skip_ssa, bool skip_ir) {
-    skips_ir = skip_ir;
-    skips_ssa = skip_ssa;
+void dumps_start(const char *tasks) {
+    skips_ir = strstr(tasks, TASK_SKIP_IR);
+    skips_ssa = strstr(tasks, TASK_SKIP_SSA);
     print_operand = find_procedure(PRINT_OPERAND);
     print_intervals = find_procedure("_ZNK4llvm13LiveIntervals11printInstrs" STREAM);
     nulls = find_procedure("_ZN4llvm5nullsEv");
@@ -230,6 +232,10 @@ void dumps_start(bool skip_ssa, bool skip_ir) {
                      exported[row].stand_in);
     for (size_t row = 0; row < count; row++)
         hook_arm(exported[row].hook, exported[row].always && !hook_obstacle());
-    hook_arm(&optimiser_prints_before, skip_ir && !hook_obstacle());
-    hook_arm(&optimiser_prints_after, skip_ir && !hook_obstacle());
+    hook_arm(&optimiser_prints_before, skips_ir && !hook_obstacle());
+    hook_arm(&optimiser_prints_after, skips_ir && !hook_obstacle());
+    if (strstr(tasks, TASK_KEEP_IR)) {
+        hook_arm(&make_ir_printer, false);
+        hook_arm(&print_loop, false);
+    }
 }

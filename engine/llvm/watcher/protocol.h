@@ -7,4 +7,5 @@
 #define WATCHER_TASKS "PASSWALK_WATCHER"
 #define TASK_DECISIONS "decisions" // report the allocator's
 #define TASK_SKIP_SSA "skip-ssa"   // leave out the dumps before PHI elimination
+#define TASK_KEEP_IR "keep-ir"     // print the dumps of a function's IR in full
 #define TASK_SKIP_IR "skip-ir"     // and those of the optimiser, and of whole modules

@@ -76,7 +76,7 @@ void output_bytes(const char *bytes, size_t length);
 
 // dumps.c
 
-void dumps_start(bool skip_ssa, bool skip_ir);
+void dumps_start(const char *tasks);
 // The ModuleSlotTracker of the MachineFunction that was last dumped.
 Raw dumps_tracker(void);
 // Says `begin`, prints the LiveIntervals' function in full, and returns true, unless
