@@ -9,7 +9,7 @@
 # make fuzz         run each fuzzer for FUZZ_SECONDS
 # make bench        measure speed and memory beside llc
 # make samples      compile the samples' MIR anew; needs LLVM 22
-# make picture      draw the README's picture anew
+# make picture      draw the README's picture anew; needs LLVM 22
 # make targets      write the target descriptions anew
 
 BUILD ?= build
@@ -53,9 +53,10 @@ run: $(BUILD)/passwalk
 samples:
 	sh samples/source/compile.sh
 
-# The first eviction in real code: intervals, values, assignments and a reason with its numbers.
+# Why LLVM 22 reloads `e`: the keys $, down and w.
 picture: $(BUILD)/passwalk
-	$< sample:pressure -c 'break kind evict' -c continue -c 'export docs/screen.svg size 154x38'
+	PASSWALK_CLANG=clang-22 $< --llvm samples/source/25-pressure.c --target x86-64 -c 'goto end' \
+		-c 'why 864' -c 'export docs/screen.svg size 112x34' >/dev/null
 
 clean:
 	rm -rf $(BUILD)

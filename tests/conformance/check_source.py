@@ -65,7 +65,7 @@ def check_names(llvm: int) -> int:
 
 def check_walk() -> int:
     manual = (corpus.ROOT / "docs/debugging.md").read_text()
-    examples = re.findall(r"(?ms)^\$ build/passwalk (.*?)\n(.*?)^```", manual)
+    examples = re.findall(r"(?ms)^\$ (?:build/)?passwalk (.*?)\n(.*?)^```", manual)
     if not examples:
         raise CommandFailed("docs/debugging.md shows no command")
     for command, shown in examples:
