@@ -50,12 +50,14 @@ class Manual(ProgramTest):
         self.assertGreater(len(lines), 35)
         for page, words in lines:
             with self.subTest(page=page, words=words):
-                self.provide(words[0])
+                if words:
+                    self.provide(words[0])
                 if "--check" in words and words[-1].endswith(".tac"):
                     self.write("$r1 = $r1 * $r1\nreturn $r1\n", words[-1])
                 elif "--check" in words:
                     self.provide(words[-1])
-                more = [] if BATCH_OPTIONS & set(words) else ["-c", "goto end"]
+                start = "goto end" if words else "show samples"
+                more = [] if BATCH_OPTIONS & set(words) else ["-c", start]
                 result = run(*words, *more, cwd=self.folder)
                 self.assertEqual(result.returncode, 0, result.stderr)
 
