@@ -65,6 +65,7 @@ class Written(AnswerTest):
         kinds = ("graph", "txt")
         self.assertIn("the answer costs 5", self.check(GRAPH, "a=1\nc=3\nd=spill", 0, kinds=kinds))
         self.assertIn("both in $r3", self.check(GRAPH, "a=1\nc=3\nd=3", 1, kinds=kinds))
+        self.assertIn("several places", self.check(GRAPH, "a=1,3\nc=1,3\nd=2", 1, kinds=kinds))
         self.assertIn("must be in $r2", self.check(GRAPH, "a=2\nb=1\nc=3\nd=1", 1, kinds=kinds))
 
     def test_random_intervals_against_their_overlaps(self):

@@ -61,7 +61,13 @@ static void take_places(Seating *seating, const WrittenClaim *claim) {
         if (physical && !numbers_contain(choices, physical))
             vector_push(choices, physical);
     }
-    choices->count = placement->spilled ? 0 : choices->count;
+    bool must_stay = marker->function->problem && claim->terms.count > 1;
+    if (must_stay)
+        mark_error(
+            marker, NULL, reg, 0,
+            "line {} of the answer gives `{r}` several places, but with no code it cannot move",
+            line, reg);
+    choices->count = placement->spilled || must_stay ? 0 : choices->count;
     placement->assigned = choices->count == 1 ? choices->items[0] : 0;
     seating->moves |= choices->count > 1;
     Register precolour = virtual_of(marker->function, reg)->precolour;

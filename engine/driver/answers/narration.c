@@ -53,7 +53,9 @@ static void narrate_finding(const Narration *narration, const Finding *finding,
     const CheckedFunction *checked = narration->checked;
     const Instruction *at = narration->of_answer ? finding->at : finding->original;
     Register place = place_in_answer(checked, finding);
-    if (!narration->of_answer && place && (finding->kind == FINDING_READ || function->problem))
+    bool clashes = function->problem && is_virtual(finding->found) &&
+                   assigned_to(checked->after, finding->found) == place;
+    if (!narration->of_answer && place && (finding->kind == FINDING_READ || clashes))
         narrate_loss(finding, function, place);
     if (at)
         explain_about(function, function->entries.items[at->id]);
