@@ -74,6 +74,21 @@ def x86() -> Iterator[str]:
     yield from (text for text in test_strings() if re.search(r"(?m)^\s*(movq|cmpq) ", text))
 
 
+def answer() -> Iterator[str]:
+    yield "a = $r1\nb = 2, r3\nc = spill\n"
+    yield "in(L) = {a, c}\nout(3) = {b c}\na - b - c, a - c\nc: a b\n"
+    use = {"value": "a", "at": "r1"}
+    blocks = [
+        {"name": "top", "successors": ["end"], "instructions": [
+            {"op": "arg", "defs": [{"value": "a", "at": "r0", "fixed": "r0"}]},
+            {"move": "r0", "to": 0}, {"op": "call", "clobbers": ["r0"]}, {"move": 0, "to": "r1"}]},
+        {"name": "end", "instructions": [
+            {"op": "neg", "defs": [use], "uses": [{**use, "tied": 0}]},
+            {"op": "return", "uses": [use]}]}]
+    yield json.dumps({"classes": {"int": ["r0", "r1"]},
+                      "functions": [{"name": "f", "blocks": blocks}]}, indent=0)
+
+
 def bril() -> Iterator[str]:
     yield from files("tests/fuzz/seeds/*.bril")
     yield from (text for text in test_strings() if re.match(r"\s*@\w+.*{", text))
@@ -146,6 +161,7 @@ FUZZERS: dict[str, tuple[Callable[[], Iterator[str]], list[str]]] = {
     "baseline": (lambda: files("tests/fuzz/seeds/*.jsonl"), ["engine/driver/figures.c"]),
     "assembly": (lambda: files("tests/fuzz/seeds/*.s"), ["engine/llvm/assembly/*.c"]),
     "problem": (problem, ["engine/formats/problems/*.c"]),
+    "answer": (answer, ["engine/driver/answers/claims.c", "engine/formats/jit/read.c"]),
     "target": (target, ["engine/target/parse*.c"]),
     "prompt": (prompt, ["tui/commands/*.c", "tui/session/run_options.c",
                         "tui/export/*.c", "db/query/br*.c"]),
