@@ -83,7 +83,7 @@ def answer() -> Iterator[str]:
             {"op": "arg", "defs": [{"value": "a", "at": "r0", "fixed": "r0"}]},
             {"move": "r0", "to": 0}, {"op": "call", "clobbers": ["r0"]}, {"move": 0, "to": "r1"}]},
         {"name": "end", "instructions": [
-            {"op": "neg", "defs": [use], "uses": [{**use, "tied": 0}]},
+            {"op": "neg", "defs": [use], "uses": [{"value": "a", "at": "r1", "tied": 0}]},
             {"op": "return", "uses": [use]}]}]
     yield json.dumps({"classes": {"int": ["r0", "r1"]},
                       "functions": [{"name": "f", "blocks": blocks}]}, indent=0)
