@@ -41,6 +41,9 @@ bool text_normalise(Text *text, const char *file, Error *error) {
     const char *at = text_string(text);
     if (strlen(at) < text->length)
         return refuse_binary(at, at + strlen(at), file, error);
+    if (text->length && at[text->length - 1] == '\n' && *at != '\xEF' && !strchr(at, '\r') &&
+        !strchr(at, '\t'))
+        return true;
     Text plain = {0};
     for (at += string_starts_with(at, "\xEF\xBB\xBF") ? 3 : 0; *at;) {
         size_t indent = 0;

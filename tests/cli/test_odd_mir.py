@@ -27,6 +27,19 @@ class OddMir(ProgramTest):
                 with self.subTest(text):
                     self.assertEqual(self.meaning(text), expected)
 
+    def test_lines_that_bypass_libyaml_are_read_like_the_others(self):
+        head = "name: f\nregisters:\n  - { id: 0, class: gr32, preferred-register: '$ecx' }\n"
+        body = "body: |\n  bb.0:\n    %0 = MOV32ri 1\n    %1 = COPY %0\n    RET 0, %1\n"
+        options = "--target", "x86-64", "--passes", "none", "--emit", "mir"
+        usual, other = (self.opened(f"{head}  - {{ {item} }}\n{body}", *options).stdout
+                        for item in ("id: 1, class: gr32", "class: gr32, id: 0x1"))
+        self.assertIn("preferred-register: '$ecx'", usual)
+        self.assertEqual(usual, other)
+        quoted = self.opened(f"name: 'f\n{body}  g'\n", "--target", "x86-64", "--emit", "code")
+        self.assertIn("RET 0, %1 g\n", quoted.stdout)
+        for line, words in (("  ; \x01", "9:5: bad YAML: control"), (" NOOP", "9:2: bad YAML")):
+            self.assertIn(words, self.opened(f"{head}{body}{line}\n", *options).stderr)
+
     def test_a_register_in_call_frame_information_is_not_read(self):
         written = self.meaning(odd_mir.line("CFI_INSTRUCTION register $rbp, $rbx"))
         self.assertIn("liveins:$edi,$rsi\n", written)

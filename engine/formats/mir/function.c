@@ -3,17 +3,17 @@
 
 #include "engine/analysis/units.h"
 #include "engine/check/verifier.h"
+#include "engine/formats/mir/abridged.h"
 #include "engine/formats/mir/frame.h"
 #include "engine/ir/slots.h"
 
 #include <string.h>
-#include <yaml.h>
 
 typedef struct DocumentReader {
     Reader reader;
     const MirDocument *source;
     yaml_document_t yaml;
-    Cursor cursor;
+    Abridged abridged;
     MirKept *kept;
 } DocumentReader;
 
@@ -77,21 +77,34 @@ static bool fail_node(DocumentReader *document, const yaml_node_t *node, const c
     return fail_at(document->reader.error, location, "%s", message);
 }
 
+static void declare_register(Reader *reader, ListedRegister listed) {
+    char name[MOST_DIGITS + 2] = "%";
+    memcpy(name + 1, listed.id.start, span_length(listed.id));
+    Register reg = virtual_named(reader, span_of(name));
+    virtual_of(reader->function, reg)->register_class = class_named(reader, listed.class_name);
+    if (listed.preferred.start)
+        virtual_of(reader->function, reg)->preferred = physical_named(reader, listed.preferred);
+}
+
 static bool read_registers(DocumentReader *document, yaml_node_t *root) {
-    Reader *reader = &document->reader;
+    const yaml_node_t *list = member(document, root, "registers");
+    if (list && list->start_mark.index == list->end_mark.index) {
+        const char *line =
+            abridged_place(&document->abridged, (yaml_mark_t){.line = list->end_mark.line + 1});
+        for (ListedRegister listed; take_listed_register(&line, &listed);)
+            declare_register(&document->reader, listed);
+    }
     each_yaml_item(item, document, member(document, root, "registers")) {
         const char *name = field(document, item, "class");
         uint32_t id;
-        char spelled[16];
+        char digits[16];
         if (!parse_number(field(document, item, "id"), &id) || !*name ||
-            snprintf(spelled, sizeof spelled, "%%%u", id) > 1 + MOST_DIGITS)
+            snprintf(digits, sizeof digits, "%u", id) > MOST_DIGITS)
             return fail_node(document, item, "a register needs a numeric 'id' and a 'class'");
-        Register reg = virtual_named(reader, span_of(spelled));
         const char *hint = field(document, item, "preferred-register");
-        virtual_of(reader->function, reg)->register_class = class_named(reader, span_of(name));
-        if (*hint == '$')
-            virtual_of(reader->function, reg)->preferred =
-                physical_named(reader, span_of(hint + 1));
+        declare_register(&document->reader,
+                         (ListedRegister){span_of(digits), span_of(name),
+                                          *hint == '$' ? span_of(hint + 1) : (Span){0}});
     }
     return true;
 }
@@ -108,8 +121,8 @@ static void write_item(DocumentReader *document, Text *text, const yaml_node_t *
         if (!strcmp(key, skipped) || !*scalar(value))
             continue;
         text_format(text, "%s %s: ", separator, key);
-        const char *start = cursor_seek(&document->cursor, value->start_mark.index);
-        const char *end = cursor_seek(&document->cursor, value->end_mark.index);
+        const char *start = abridged_place(&document->abridged, value->start_mark);
+        const char *end = abridged_place(&document->abridged, value->end_mark);
         // When variables share a stack object, llc runs their metadata together and cannot read it
         // back. There is room for only one.
         const char *second =
@@ -138,16 +151,16 @@ static void keep_keys(DocumentReader *document, yaml_node_t *root) {
         const yaml_node_t *key = yaml_document_get_node(&document->yaml, pair->key);
         if (words_contain(keys_not_kept, scalar(key)))
             continue;
-        Span span = {cursor_seek(&document->cursor, key->start_mark.index),
+        Span span = {abridged_place(&document->abridged, key->start_mark),
                      document->source->text.end};
         if (root->data.mapping.style == YAML_FLOW_MAPPING_STYLE)
             span.end =
-                cursor_seek(&document->cursor,
-                            yaml_document_get_node(&document->yaml, pair->value)->end_mark.index);
+                abridged_place(&document->abridged,
+                               yaml_document_get_node(&document->yaml, pair->value)->end_mark);
         else if (pair + 1 < top)
             span.end =
-                cursor_seek(&document->cursor,
-                            yaml_document_get_node(&document->yaml, pair[1].key)->start_mark.index);
+                abridged_place(&document->abridged,
+                               yaml_document_get_node(&document->yaml, pair[1].key)->start_mark);
         while (span.end > span.start && (span.end[-1] == ' ' || span.end[-1] == '\n'))
             span.end--;
         text_add_bytes(&text, span.start, span_length(span));
@@ -252,8 +265,8 @@ static bool read_body_node(DocumentReader *document, yaml_node_t *root) {
     if (!body || (body->data.scalar.style != YAML_LITERAL_SCALAR_STYLE &&
                   body->data.scalar.style != YAML_FOLDED_SCALAR_STYLE))
         return read_quoted_body(&document->reader, scalar(body), line);
-    Span text = {cursor_seek(&document->cursor, body->start_mark.index), NULL};
-    text.end = cursor_seek(&document->cursor, body->end_mark.index);
+    Span text = {abridged_place(&document->abridged, body->start_mark), NULL};
+    text.end = abridged_place(&document->abridged, body->end_mark);
     // A tag may stand on a line above the `|`.
     for (; *text.start != '|' && *text.start != '>'; text.start++)
         line += *text.start == '\n';
@@ -296,15 +309,9 @@ bool mir_read_function(Module *module, uint32_t index, Function **function, Erro
     Function *made = *function = document.reader.function;
     if (!begun)
         return false;
-    Span text = document.source->text;
-    document.cursor.at = text.start;
     made->source = document.kept = ARENA_NEW(&made->arena, MirKept, 1);
-    yaml_parser_t parser;
-    yaml_parser_initialize(&parser);
-    OWNED Text strict = {0};
-    copy_for_libyaml(&strict, text);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)strict.bytes, strict.length);
-    bool loaded = yaml_parser_load(&parser, &document.yaml);
+    abridged_begin(&document.abridged, document.source->text);
+    bool loaded = yaml_parser_load(&document.abridged.parser, &document.yaml);
     const yaml_node_t *root = loaded ? yaml_document_get_root_node(&document.yaml) : NULL;
     bool read = root && root->type == YAML_MAPPING_NODE
                     ? read_document(&document)
@@ -312,7 +319,7 @@ bool mir_read_function(Module *module, uint32_t index, Function **function, Erro
                               "write a function's keys on lines of their own, below '---'");
     if (loaded)
         yaml_document_delete(&document.yaml);
-    yaml_parser_delete(&parser);
+    abridged_free(&document.abridged);
     reader_free(&document.reader);
     return read;
 }

@@ -1,16 +1,16 @@
 // Opens a MIR file: one pass over the YAML that notes where each function is, and parses none.
+#include "engine/formats/mir/abridged.h"
 #include "engine/formats/mir/debug_info.h"
 #include "engine/formats/mir/machine.h"
 
 #include <string.h>
-#include <yaml.h>
 
 enum { DEEPEST_YAML = 32, MOST_GROUPS = 16 };
 
 typedef struct MirIndexer {
     Module *module;
     Error *error;
-    Cursor cursor;
+    Abridged yaml;
     uint32_t depth;
     bool at_value;
     char key[8]; // the start of the latest top-level key
@@ -23,15 +23,22 @@ static Location location_of(const MirIndexer *indexer, yaml_mark_t mark) {
 }
 
 // Lines that are not blank, comments, labels or lists.
-static uint32_t estimate_size(const char *body) {
+static uint32_t estimate_size(Span body) {
     uint32_t count = 0;
-    while (*(body += strspn(body, " \n"))) {
-        count += *body != ';' && !string_starts_with(body, "bb.") &&
-                 !string_starts_with(body, "DBG_") && !string_starts_with(body, "successors:") &&
-                 !string_starts_with(body, "liveins:");
-        body += strcspn(body, "\n");
+    each_line (line, body) {
+        const char *at = line.start + strspn(line.start, " ");
+        count += at < line.end && *at != ';' && !string_starts_with(at, "bb.") &&
+                 !string_starts_with(at, "DBG_") && !string_starts_with(at, "successors:") &&
+                 !string_starts_with(at, "liveins:");
     }
     return count;
+}
+
+static Span body_of(MirIndexer *indexer, const yaml_event_t *event) {
+    if (event->data.scalar.style != YAML_LITERAL_SCALAR_STYLE)
+        return span_of((const char *)event->data.scalar.value);
+    const char *bar = strchr(abridged_place(&indexer->yaml, event->start_mark), '|');
+    return (Span){bar + strcspn(bar, "\n"), abridged_place(&indexer->yaml, event->end_mark)};
 }
 
 static bool on_scalar(MirIndexer *indexer, const yaml_event_t *event) {
@@ -44,8 +51,8 @@ static bool on_scalar(MirIndexer *indexer, const yaml_event_t *event) {
             ir->start || module->functions.count)
             return fail_at(indexer->error, location_of(indexer, event->start_mark),
                            "this is not MIR: expected a function, with 'name:' and 'body:'");
-        ir->start = cursor_seek(&indexer->cursor, event->start_mark.index);
-        ir->end = cursor_seek(&indexer->cursor, event->end_mark.index);
+        ir->start = abridged_place(&indexer->yaml, event->start_mark);
+        ir->end = abridged_place(&indexer->yaml, event->end_mark);
     }
     if (indexer->depth != 1)
         return true;
@@ -54,7 +61,7 @@ static bool on_scalar(MirIndexer *indexer, const yaml_event_t *event) {
     else if (!strcmp(indexer->key, "name"))
         indexer->function.name = arena_string(&module->arena, value, strlen(value));
     else if (!strcmp(indexer->key, "body"))
-        indexer->function.size = estimate_size(value);
+        indexer->function.size = estimate_size(body_of(indexer, event));
     indexer->at_value = !indexer->at_value;
     return true;
 }
@@ -68,7 +75,7 @@ static bool on_open(MirIndexer *indexer, const yaml_event_t *event) {
     indexer->function = (ModuleFunction){.line = (uint32_t)event->start_mark.line + 1};
     indexer->document.line = indexer->function.line;
     indexer->document.text.start =
-        cursor_seek(&indexer->cursor, event->start_mark.index - event->start_mark.column);
+        abridged_place(&indexer->yaml, (yaml_mark_t){.line = event->start_mark.line});
     indexer->at_value = false;
     return true;
 }
@@ -82,7 +89,7 @@ static bool on_close(MirIndexer *indexer, const yaml_event_t *event) {
     if (!indexer->function.name || event->type != YAML_MAPPING_END_EVENT)
         return fail_at(indexer->error, (Location){module->file, indexer->function.line, 1},
                        "this function has no 'name:'");
-    indexer->document.text.end = cursor_seek(&indexer->cursor, event->end_mark.index);
+    indexer->document.text.end = abridged_place(&indexer->yaml, event->end_mark);
     indexer->function.source = arena_copy(&module->arena, &indexer->document, sizeof(MirDocument));
     vector_push(&module->functions, indexer->function);
     return true;
@@ -110,7 +117,7 @@ static bool fail_yaml(MirIndexer *indexer, const yaml_parser_t *parser) {
     Location location = location_of(indexer, parser->problem_mark);
     // A fault in the encoding is found ahead of the parser, and comes with a byte offset only.
     if (parser->error == YAML_READER_ERROR)
-        location = location_in(location.file, indexer->module->text.bytes, parser->problem_offset);
+        location = location_in(location.file, indexer->yaml.copy.bytes, parser->problem_offset);
     return fail_at(indexer->error, location, "bad YAML: %s%s%s",
                    parser->problem ? parser->problem : "out of memory", parser->context ? " " : "",
                    parser->context ? parser->context : "");
@@ -118,24 +125,21 @@ static bool fail_yaml(MirIndexer *indexer, const yaml_parser_t *parser) {
 
 static bool index_documents(Module *module, const Progress *progress, Error *error) {
     const char *text = text_string(&module->text);
-    MirIndexer indexer = {.module = module, .error = error, .cursor = {.at = text}};
-    yaml_parser_t parser;
-    yaml_parser_initialize(&parser);
-    OWNED Text strict = {0};
-    copy_for_libyaml(&strict, (Span){text, text + module->text.length});
-    yaml_parser_set_input_string(&parser, (const unsigned char *)strict.bytes, strict.length);
+    MirIndexer indexer = {.module = module, .error = error};
+    abridged_begin(&indexer.yaml, (Span){text, text + module->text.length});
+    yaml_parser_t *parser = &indexer.yaml.parser;
     bool good = true;
     for (yaml_event_type_t type = YAML_NO_EVENT; good && type != YAML_STREAM_END_EVENT;) {
         yaml_event_t event;
-        good = yaml_parser_parse(&parser, &event) ? on_event(&indexer, &event)
-                                                  : fail_yaml(&indexer, &parser);
+        good = yaml_parser_parse(parser, &event) ? on_event(&indexer, &event)
+                                                 : fail_yaml(&indexer, parser);
         type = event.type;
         if (good && type == YAML_DOCUMENT_END_EVENT &&
-            !progress_continue(progress, "reading", event.end_mark.index, module->text.length))
+            !progress_continue(progress, "reading", event.end_mark.line, indexer.yaml.lines.count))
             good = fail_cancelled(error);
         yaml_event_delete(&event);
     }
-    yaml_parser_delete(&parser);
+    abridged_free(&indexer.yaml);
     return good;
 }
 

@@ -1,6 +1,7 @@
 // LLVM's machine IR, as llc 14 to 22 write it and as people do.
 //
 //   index.c        finds the functions in the YAML stream
+//   abridged.c     spares libyaml most of the text
 //   machine.c      the target, and the flags that llc would be given
 //   function.c     one function's YAML: registers, stack, jump tables, what is reserved
 //   body.c         its blocks and edges
@@ -69,15 +70,3 @@ static inline Span line_within(const char *start, const char *limit) {
 
 // Where `wanted` first stands in the span, or NULL.
 const char *span_find(Span span, const char *wanted);
-
-// LLVM's YAML is looser than libyaml's. Makes a copy that libyaml reads to the same effect, with
-// every character in its place.
-void copy_for_libyaml(Text *copy, Span text);
-
-// libyaml counts characters. This finds the byte, moving on from the last answer.
-typedef struct Cursor {
-    const char *at;
-    size_t character;
-} Cursor;
-
-const char *cursor_seek(Cursor *cursor, size_t character);

@@ -16,42 +16,6 @@ const char *span_find(Span span, const char *wanted) {
     return NULL;
 }
 
-void copy_for_libyaml(Text *copy, Span text) {
-    text_add(copy, "");
-    text_add_bytes(copy, text.start, span_length(text));
-    // For LLVM, a document may begin after any `...`, and these three characters end no line.
-    for (char *line = copy->bytes; *line; line += *line == '\n') {
-        if (string_starts_with(line, "...") && strchr(" \t\n", line[3]))
-            memset(line, '-', 3);
-        else if (string_starts_with(line, "%YAML") || string_starts_with(line, "%TAG"))
-            *line = '#';
-        bool names = string_starts_with(line, "name:");
-        // It also passes over a comma that follows no item.
-        for (char last = '\0'; *line && *line != '\n'; line++) {
-            if (*line == ',' && (last == ',' || last == '{' || last == '[') && !names)
-                *line = ' ';
-            last = *line == ' ' ? last : *line;
-        }
-    }
-    for (char *at = copy->bytes; (at = strpbrk(at, "\xC2\xE2")); at++)
-        if (string_starts_with(at, "\xC2\x85"))
-            at[1] = '\xA0';
-        else if (string_starts_with(at, "\xE2\x80\xA8") || string_starts_with(at, "\xE2\x80\xA9"))
-            at[2] = '\xA6';
-}
-
-const char *cursor_seek(Cursor *cursor, size_t character) {
-    for (; cursor->character < character && *cursor->at; cursor->character++)
-        do
-            cursor->at++;
-        while ((*cursor->at & 0xC0) == 0x80);
-    for (; cursor->character > character; cursor->character--)
-        do
-            cursor->at--;
-        while ((*cursor->at & 0xC0) == 0x80);
-    return cursor->at;
-}
-
 bool syntax_error(Reader *reader, const char *at, const char *format, ...) {
     Location location = {reader->module->file, reader->line, 1};
     for (const char *before = reader->line_start; before < at; before++)
