@@ -95,10 +95,13 @@ static bool report(const Jobs *jobs, const Worker *oldest, uint32_t done,
     return progress_continue(progress, words.bytes, done, jobs->count);
 }
 
+uint32_t processor_count(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (uint32_t)CPU_COUNT(&allowed);
+}
+
 bool jobs_run(const Jobs *jobs, const Progress *progress, Error *error) {
-    cpu_set_t processors;
-    uint32_t most =
-        sched_getaffinity(0, sizeof processors, &processors) ? 1 : (uint32_t)CPU_COUNT(&processors);
+    uint32_t most = processor_count();
     OWNED Workers workers = {0};
     bool good = true;
     for (uint32_t next = 0; good && (next < jobs->count || workers.count);) {

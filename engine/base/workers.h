@@ -15,5 +15,7 @@ typedef struct Jobs {
     void (*collect)(void *context, uint32_t job, Text *result);
 } Jobs;
 
+// Those that this process may run on.
+uint32_t processor_count(void);
 // As many at a time as there are processors. Cancelling ends those that have begun.
 bool jobs_run(const Jobs *jobs, const Progress *progress, Error *error);

@@ -2,6 +2,7 @@
 
 #include "engine/base/process.h"
 #include "engine/base/utf8.h"
+#include "engine/driver/ahead.h"
 #include "engine/driver/answers/answer.h"
 #include "engine/driver/execute.h"
 #include "engine/driver/project.h"
@@ -99,26 +100,32 @@ static bool promises_a_program(const Options *options, const Module *module) {
 }
 
 static bool emit_function(const Options *options, Module *module, uint32_t index, bool first,
-                          Bits *overrides_met, Text *output, Error *error) {
+                          Bits *overrides_met, Text *output, Text *notices, Error *error) {
     Function *function = module_read_function(module, index, error);
     if (!function)
         return false;
-    OWNED Text notices = {0}, text = {0};
+    OWNED Text text = {0};
     PassOptions passes = options->passes;
     passes.overrides_met = overrides_met;
     if (!passes.stop_after && !pipeline_options(function, &passes).passes)
         passes.stop_after = options->emitter->usual_stop;
     passes.all_or_nothing = options->emitter->for_compiler;
-    bool done = pipeline_run(function, &passes, NULL, &notices, error) &&
+    bool done = pipeline_run(function, &passes, NULL, notices, error) &&
                 (!options->emitter->for_assembler || assembly_is_ready(function, error)) &&
                 (!promises_a_program(options, module) ||
                  mir_records_enough(module, index, function, error)) &&
                 options->emitter->emit(&text, module, index, function, first, error);
-    batch_report("passwalk: ", text_string(&notices));
     if (done)
         text_add_bytes(output, text_string(&text), text.length);
     function_free(function);
     return done;
+}
+
+// It counts on the module's first function being the first to be written.
+static bool emit_ahead(const Ahead *ahead, uint32_t index, Text *output, Text *notices) {
+    Error ignored = {0};
+    return emit_function(ahead->context, ahead->module, index, !index, NULL, output, notices,
+                         &ignored);
 }
 
 static void write_assembly(const Options *options, const Module *module, uint32_t index,
@@ -151,9 +158,17 @@ static bool emit_functions(const Options *options, Module *module, uint32_t firs
                            Bits *overrides_met, const Progress *progress, Error *error) {
     bool done = true, written = false;
     OWNED Text output = {0};
+    Ahead ahead = {.module = module, .context = options, .work = emit_ahead};
+    if (end - first > 1 && !options->passes.override_count)
+        ahead_run(&ahead);
     for (uint32_t index = first; index < end && !ferror(stdout); index++) {
         Error failure = {0};
-        if (emit_function(options, module, index, !written, overrides_met, &output, &failure)) {
+        OWNED Text notices = {0};
+        bool emitted = ((written || !index) && ahead_take(&ahead, index, &output, &notices)) ||
+                       emit_function(options, module, index, !written, overrides_met, &output,
+                                     &notices, &failure);
+        batch_report("passwalk: ", text_string(&notices));
+        if (emitted) {
             written = true;
             // llc would take part of a file, and leave the other functions empty.
             if (options->emitter->for_assembler && index + 1 == end) {
@@ -173,6 +188,7 @@ static bool emit_functions(const Options *options, Module *module, uint32_t firs
         if (failure.usage || failure.cancelled || options->emitter->for_compiler)
             break;
     }
+    ahead_free(&ahead);
     return done;
 }
 
