@@ -36,6 +36,8 @@ bool take_value(Editor *editor, const char *name, const char *type, const Block 
 // copied. finish_surgery() takes the jump out again if it is still not needed.
 void pin_exit(Editor *editor, Block *block);
 void finish_surgery(Editor *editor);
+// As much of that as is needed where no block has live-ins.
+void unpin_exits(Editor *editor);
 Instruction *append_operation(Function *function, Block *block, uint32_t operation,
                               Operand *operands, uint32_t count);
 void append_jump(Editor *editor, Block *block, Block *to);

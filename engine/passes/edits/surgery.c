@@ -26,7 +26,7 @@ void pin_exit(Editor *editor, Block *block) {
         append_jump(editor, block, block->end->block);
 }
 
-void finish_surgery(Editor *editor) {
+void unpin_exits(Editor *editor) {
     Function *function = editor->function;
     while (editor->pinned.count) {
         const Block *block = vector_pop(&editor->pinned);
@@ -35,6 +35,11 @@ void finish_surgery(Editor *editor) {
             last->operands[0].block == block->end->block)
             edit_remove(function, last);
     }
+}
+
+void finish_surgery(Editor *editor) {
+    Function *function = editor->function;
+    unpin_exits(editor);
     // A new block lacks even the live-ins that only pass through it, so all are found anew.
     each_block (block, function)
         if (block->live_ins.count)

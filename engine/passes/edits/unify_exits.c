@@ -13,6 +13,7 @@
 #include "engine/check/witness.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/naming.h"
+#include "engine/ir/slots.h"
 #include "engine/passes/edits/editor.h"
 #include "engine/passes/passes.h"
 #include "engine/passes/textbook.h"
@@ -25,38 +26,71 @@ typedef struct ExitEdge {
     Instructions undefineds; // those made in `from`, one for each type
 } ExitEdge;
 
+// What is learnt once, so that a small loop costs no analysis of the whole function. Unifying a
+// loop does not change what a block outside it dominates, and a new block counts there as the
+// header.
+typedef struct Survey {
+    Numbers enter, leave; // by block id, as in Flow
+    bool has_live_ins;
+} Survey;
+
 typedef struct Unifier {
     Function *function;
+    Survey *survey;
     Editor editor;
     Block *header, *guard;
     Blocks members; // in layout order, like the exits
     Bits inside;    // their ids
     VECTOR(ExitEdge) exits;
     Blocks targets;
+    const Block *avoided;
+    Bits bypassed; // the ids of the blocks reached from the header without passing that
 } Unifier;
 
+// They are the blocks under the header that lead back to it.
 static void find_members(Unifier *unifier) {
-    Function *function = unifier->function;
-    const Loop *loop = loop_of(function, unifier->header);
-    const Flow *flow = flow_of(function);
+    const Function *function = unifier->function;
+    const uint32_t *enter = unifier->survey->enter.items, header = unifier->header->id;
     Blocks *members = &unifier->members;
-    OWNED Keys positions = {0};
+    OWNED Keys order = {0};
     vector_push(members, unifier->header);
-    bits_add(&unifier->inside, unifier->header->id);
+    bits_add(&unifier->inside, header);
     while (members->count) {
         const Block *member = vector_pop(members);
-        vector_push(&positions, flow->layout_position.items[member->id]);
-        vector_each (const Edge, edge, &member->successors) {
-            if (bits_has(&unifier->inside, edge->block->id) ||
-                !loop_contains(function, loop, edge->block))
+        vector_push(&order, (uint64_t)entry_key(function, member->label) << 32 | member->id);
+        each_item (Block *, from, &member->predecessors) {
+            if (bits_has(&unifier->inside, from->id) || enter[from->id] < enter[header] ||
+                enter[from->id] > unifier->survey->leave.items[header])
                 continue;
-            bits_add(&unifier->inside, edge->block->id);
-            vector_push(members, edge->block);
+            bits_add(&unifier->inside, from->id);
+            vector_push(members, from);
         }
     }
-    keys_sort(&positions);
-    vector_each (const uint64_t, position, &positions)
-        vector_push(members, flow->layout.items[*position]);
+    keys_sort(&order);
+    each_item (uint64_t, key, &order)
+        vector_push(members, function->blocks.items[(uint32_t)key]);
+}
+
+// Whether a member dominates another, or the guard. In a small loop, a search is cheapest.
+static bool member_dominates(Unifier *unifier, const Block *member, const Block *block) {
+    if ((uint64_t)unifier->members.count * unifier->members.count > unifier->function->blocks.count)
+        return dominates(flow_of(unifier->function), member, block);
+    OWNED Blocks pending = {0};
+    if (unifier->avoided != member) {
+        unifier->avoided = member;
+        bits_clear(&unifier->bypassed);
+        vector_push(&pending, unifier->header);
+    }
+    while (pending.count) {
+        const Block *reached = vector_pop(&pending);
+        if (reached == member || bits_has(&unifier->bypassed, reached->id))
+            continue;
+        bits_add(&unifier->bypassed, reached->id);
+        vector_each (const Edge, edge, &reached->successors)
+            if (reached != unifier->guard)
+                vector_push(&pending, edge->block);
+    }
+    return !bits_has(&unifier->bypassed, block->id);
 }
 
 static void find_exits(Unifier *unifier) {
@@ -217,7 +251,14 @@ static void make_guard(Unifier *unifier) {
                  unifier->guard);
     vector_each (Block *, target, &unifier->targets)
         phis_drop_lost_sources(function, *target);
-    finish_surgery(&unifier->editor);
+    if (unifier->survey->has_live_ins)
+        finish_surgery(&unifier->editor);
+    else
+        unpin_exits(&unifier->editor);
+    for (Numbers *enter = &unifier->survey->enter; enter->count < function->blocks.count;) {
+        uint32_t number = enter->items[unifier->header->id];
+        vector_push(enter, number);
+    }
     explain_exits(unifier);
     explain(function, STEP_GUARD, "one-way-out",
             "The new block {} takes the {n edge} out of the loop, and {r} tells it where to go on.",
@@ -248,7 +289,7 @@ static void repair_reads(Unifier *unifier, const Instruction *def, const Reads *
     Operands sources = {0};
     explain_heading(function, "from\tinput\tbecause");
     vector_each (ExitEdge, exit, &unifier->exits) {
-        bool has = dominates(flow_of(function), def->block, exit->from);
+        bool has = member_dominates(unifier, def->block, exit->from);
         Operand source = has ? result_of(def) : undefined(function, exit, def->operands[0].text);
         add_phi_source(&sources, source, exit->from);
         explain_row(function, "{}\t{r}\t{} {} it", exit->from, source.reg, def->block,
@@ -264,7 +305,7 @@ static void repair_reads(Unifier *unifier, const Instruction *def, const Reads *
 
 static void repair_value(Unifier *unifier, const Instruction *def) {
     OWNED Reads reads = reads_outside(unifier, result_of(def).reg);
-    if (reads.count && dominates(flow_of(unifier->function), def->block, unifier->guard))
+    if (reads.count && member_dominates(unifier, def->block, unifier->guard))
         explain(unifier->function, STEP_ESCAPE, "still-dominates",
                 "{r} is read after the loop, and needs no PHI: its def dominates {}.",
                 result_of(def).reg, unifier->guard);
@@ -284,8 +325,9 @@ static void unify(Unifier *unifier) {
                 repair_value(unifier, def);
 }
 
-static void visit_loop(Function *function, Block *header) {
-    Unifier unifier = {.function = function, .editor.function = function, .header = header};
+static void visit_loop(Function *function, Survey *survey, Block *header) {
+    Unifier unifier = {
+        .function = function, .survey = survey, .editor.function = function, .header = header};
     find_members(&unifier);
     find_exits(&unifier);
     if (unifier.targets.count > 1)
@@ -298,7 +340,7 @@ static void visit_loop(Function *function, Block *header) {
     vector_each (ExitEdge, exit, &unifier.exits)
         vector_free(&exit->undefineds);
     vector_free(&unifier.exits, &unifier.targets, &unifier.members, &unifier.inside,
-                &unifier.editor.pinned);
+                &unifier.editor.pinned, &unifier.bypassed);
 }
 
 // Inner loops come first, since a guard may itself be a way out of the loop around it.
@@ -309,9 +351,16 @@ static bool run(Run *run) {
     vector_each (Block *, block, &flow->order)
         if (loop_of(function, *block) && loop_of(function, *block)->header == *block)
             vector_push(&headers, *block);
+    Survey survey = {0};
+    each_item (Block *, block, &function->blocks) {
+        vector_push(&survey.enter, flow->enter.items[block->id]);
+        vector_push(&survey.leave, flow->leave.items[block->id]);
+        survey.has_live_ins |= block->live_ins.count;
+    }
     for (uint32_t total = headers.count;
          headers.count && keep_going(function, "unify-exits", total - headers.count, total);)
-        visit_loop(function, vector_pop(&headers));
+        visit_loop(function, &survey, vector_pop(&headers));
+    vector_free(&survey.enter, &survey.leave);
     retake_witness(run);
     return true;
 }
