@@ -85,11 +85,11 @@ void interference_end(Interference *interference) {
     arena_free(&interference->arena);
 }
 
-// The index of the group's first call after the slot, looking from `low` on; or their count.
+// The index of the group's first call after the key, looking from `low` on; or their count.
 static inline uint32_t first_call_after(const Function *function, const CallGroup *group,
-                                        uint32_t low, Slot slot) {
+                                        uint32_t low, uint32_t key) {
     const Slot *calls = group->slots.items;
-    uint32_t key = slot_key(function, slot), high = group->slots.count;
+    uint32_t high = group->slots.count;
     if (low < high && slot_key(function, calls[low]) > key)
         return low;
     bisect(low, high, slot_key(function, calls[low]) <= key);
@@ -105,7 +105,7 @@ static Slot destroying_call(const Interference *interference, const Range *range
             continue;
         uint32_t index = 0;
         vector_each (const Segment, segment, &range->segments) {
-            index = first_call_after(function, group, index, segment->start);
+            index = first_call_after(function, group, index, slot_key(function, segment->start));
             if (index == group->slots.count)
                 break;
             if (slot_before(function, group->slots.items[index], segment->end))
@@ -201,18 +201,39 @@ static void merge_conflicts(Interference *interference, Conflicts *conflicts, ui
                     : later->items[--right];
 }
 
-void find_all_conflicts(Interference *interference, const Range *range, Register physical,
-                        Conflicts *conflicts) {
+// The key up to which no conflict after the last is needed. While they are few, all are listed.
+static uint32_t end_of_stretch(const Function *function, const Stretches *stretches,
+                               const Conflicts *conflicts) {
+    uint32_t end = slot_key(function, vector_last(conflicts).end), cut = 0;
+    if (!stretches || conflicts->count < stretches->cuts.count / 2)
+        return end;
+    bisect(cut, stretches->cuts.count, stretches->cuts.items[cut] < end);
+    return cut < stretches->cuts.count ? (uint32_t)stretches->cuts.items[cut] : end;
+}
+
+void find_conflicts_in(Interference *interference, const Range *range, Register physical,
+                       const Stretches *stretches, Conflicts *conflicts) {
+    const Function *function = interference->function;
+    float least = stretches ? stretches->least_weight : 0;
     conflicts->count = 0;
     each_item (uint32_t, family, families_of(interference, physical)) {
         uint32_t middle = conflicts->count;
-        Overlaps walk = {interference->function, range,
-                         .cursor = {.set = &interference->held[family]}};
-        for (Conflict conflict; next_overlap(&walk, &conflict);)
+        Overlaps walk = {function, range, .cursor = {.set = &interference->held[family]}};
+        for (Conflict conflict; next_overlap(&walk, &conflict);) {
+            if (least > 0 && is_virtual(conflict.holder) &&
+                virtual_of(function, conflict.holder)->placement.weight < least)
+                continue;
             vector_push(conflicts, conflict);
+            walk.from = end_of_stretch(function, stretches, conflicts);
+        }
         merge_conflicts(interference, conflicts, middle);
     }
-    add_call_conflicts(interference, range, physical, conflicts);
+    add_call_conflicts(interference, range, physical, stretches, conflicts);
+}
+
+void find_all_conflicts(Interference *interference, const Range *range, Register physical,
+                        Conflicts *conflicts) {
+    find_conflicts_in(interference, range, physical, NULL, conflicts);
 }
 
 bool same_calls_destroy(const Interference *interference, Register physical, Register other) {
@@ -223,7 +244,7 @@ bool same_calls_destroy(const Interference *interference, Register physical, Reg
 }
 
 void add_call_conflicts(Interference *interference, const Range *range, Register physical,
-                        Conflicts *conflicts) {
+                        const Stretches *stretches, Conflicts *conflicts) {
     const Function *function = interference->function;
     vector_each (CallGroup, group, &interference->calls) {
         if (bits_has(&group->mask->preserved, physical))
@@ -231,10 +252,13 @@ void add_call_conflicts(Interference *interference, const Range *range, Register
         const Slot *calls = group->slots.items;
         uint32_t middle = conflicts->count, index = 0;
         vector_each (const Segment, segment, &range->segments)
-            for (index = first_call_after(function, group, index, segment->start);
-                 index < group->slots.count && slot_before(function, calls[index], segment->end);
-                 index++)
+            for (index =
+                     first_call_after(function, group, index, slot_key(function, segment->start));
+                 index < group->slots.count && slot_before(function, calls[index], segment->end);) {
                 vector_push(conflicts, call_conflict(calls[index]));
+                index = first_call_after(function, group, index + 1,
+                                         end_of_stretch(function, stretches, conflicts) - 1);
+            }
         merge_conflicts(interference, conflicts, middle);
     }
 }

@@ -20,6 +20,13 @@ typedef struct Conflict {
 
 typedef VECTOR(Conflict) Conflicts;
 
+// The code, cut at some keys. A long register with few uses may meet thousands of holders, when
+// one in each stretch between its uses says all that matters.
+typedef struct Stretches {
+    Keys cuts;          // rising
+    float least_weight; // lighter holders do not count
+} Stretches;
+
 typedef struct Interference {
     Function *function;
     IntervalUnion *held; // by the family's register; a physical holder is the code's own use
@@ -53,9 +60,12 @@ Obstruction find_holders(Interference *interference, Register reg, Register phys
 // Replaces `conflicts` with every one, cut to the range, by rising start. They may overlap.
 void find_all_conflicts(Interference *interference, const Range *range, Register physical,
                         Conflicts *conflicts);
+// The same, but only enough of them to tell which stretches are taken.
+void find_conflicts_in(Interference *interference, const Range *range, Register physical,
+                       const Stretches *stretches, Conflicts *conflicts);
 // Merges in only those that calls make.
 void add_call_conflicts(Interference *interference, const Range *range, Register physical,
-                        Conflicts *conflicts);
+                        const Stretches *stretches, Conflicts *conflicts);
 bool same_calls_destroy(const Interference *interference, Register physical, Register other);
 bool crosses_call(const Interference *interference, Register reg);
 // Whether nothing at all uses the physical register.

@@ -270,34 +270,71 @@ static void list_phi_partners(const Tidier *tidier, uint32_t slot, Numbers *part
     }
 }
 
-// First fit, among slots of one size. After setjmp returns again, a dead slot may be live.
+// Slots that are all in use during one segment. With thousands of values on the stack at once, that
+// rules them out together.
+typedef struct Crowd {
+    Segment common;
+    Numbers slots;
+} Crowd;
+
+typedef VECTOR(Crowd) Crowds;
+
+// Narrows the segment to its first overlap with the range, if there is one.
+static bool narrow(const Function *function, Segment *common, const Range *range) {
+    const Segment *segment = common->end ? range_find(function, range, common->start) : NULL;
+    if (!segment || !slot_before(function, segment->start, common->end))
+        return false;
+    if (slot_before(function, common->start, segment->start))
+        common->start = segment->start;
+    if (slot_before(function, segment->end, common->end))
+        common->end = segment->end;
+    return true;
+}
+
+static void join_crowd(const Tidier *tidier, Crowds *crowds, uint32_t slot, const Range *range) {
+    if (!crowds->count || !narrow(tidier->function, &vector_last(crowds).common, range))
+        vector_push(crowds, (Crowd){.common = range->segments.count ? range->segments.items[0]
+                                                                    : (Segment){0}});
+    vector_push_in(tidier->arena, &vector_last(crowds).slots, slot);
+}
+
+// The first of the others that the slot can share; else itself.
+static uint32_t first_fit(const Function *function, const IntervalUnion *held, uint32_t slot,
+                          const Range *range, const Numbers *others) {
+    const SpillSlot *slots = function->spill_slots.items;
+    each_item (uint32_t, other, others)
+        if (slots[other].size == slots[slot].size &&
+            slots[other].alignment == slots[slot].alignment &&
+            !union_overlaps(function, &held[other], range))
+            return other;
+    return slot;
+}
+
+// After setjmp returns again, a dead slot may be live.
 static void share_slots(Tidier *tidier) {
     Function *function = tidier->function;
-    SpillSlot *slots = function->spill_slots.items;
     OWNED IntervalUnion *held = memory_allocate(function->spill_slots.count, sizeof *held);
-    OWNED Numbers kept = {0}, partners = {0};
+    OWNED Numbers partners = {0};
+    OWNED Crowds crowds = {0};
     for (uint32_t slot = 0; slot < function->spill_slots.count && !function->returns_twice;
          slot++) {
         if (!tidier->uses[slot].original)
             continue;
         const Range *range = slot_range(tidier, slot);
-        uint32_t home = slot;
         list_phi_partners(tidier, slot, &partners);
-        for (uint32_t index = 0; index < partners.count + kept.count && home == slot; index++) {
-            uint32_t other =
-                index < partners.count ? partners.items[index] : kept.items[index - partners.count];
-            if (slots[other].size == slots[slot].size &&
-                slots[other].alignment == slots[slot].alignment &&
-                !union_overlaps(function, &held[other], range))
-                home = other;
+        uint32_t home = first_fit(function, held, slot, range, &partners);
+        for (uint32_t index = 0; index < crowds.count && home == slot; index++) {
+            Crowd crowd = crowds.items[index];
+            if (!narrow(function, &crowd.common, range))
+                home = first_fit(function, held, slot, range, &crowd.slots);
         }
         union_add_range(function, &held[home], range, 0);
         if (home == slot)
-            vector_push(&kept, slot);
+            join_crowd(tidier, &crowds, slot, range);
         else
             move_to_slot(tidier, slot, home);
     }
-    each_item (uint32_t, slot, &kept)
+    for (uint32_t slot = 0; slot < function->spill_slots.count; slot++)
         union_free(&held[slot]);
 }
 

@@ -55,7 +55,8 @@ void find_hints(Allocation *allocation, Register reg, Hints *hints) {
         // Each edge is a copy from its source to the result.
         if (is_phi(user))
             each_source(source, user) {
-                if (operand_reads(source))
+                if ((register_in(source) == reg || register_in(user->operands) == reg) &&
+                    operand_reads(source))
                     add_copy_hint(allocation, reg, user->operands, source,
                                   edge_frequency(allocation, user, source), hints);
             }

@@ -178,7 +178,7 @@ static bool allocate(Allocation *allocation) {
         reassign(&greedy);
 
     vector_free(&greedy.queue, &greedy.infos, &greedy.conflicts, &greedy.bundles, &greedy.nodes,
-                &greedy.last_copy_places);
+                &greedy.last_copy_places, &greedy.stretches.cuts);
     cut_free(&greedy.cut);
     return good;
 }

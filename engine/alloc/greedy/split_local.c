@@ -56,8 +56,8 @@ static double mark_runs(Stop *first, const Stop *end, double store) {
 
 static double try_register(Greedy *greedy, const Range *here, Register physical, Stop *first,
                            Stop *end, double store) {
-    find_all_conflicts(greedy->interference, here, physical, &greedy->conflicts);
-    mark_blocked(greedy, first, end, &(uint32_t){0}, expected_weight(greedy, first, end));
+    find_conflicts_in(greedy->interference, here, physical, &greedy->stretches, &greedy->conflicts);
+    mark_blocked(greedy, first, end, &(uint32_t){0});
     return mark_runs(first, end, store);
 }
 
@@ -87,6 +87,7 @@ static double choose_runs(Greedy *greedy, Register reg, Stops *stops) {
     for (Stop *first = stops->items, *end; first < stops->items + stops->count; first = end) {
         end = block_stops_end(stops, first);
         find_stretch(greedy->function, reg, first, end, &here);
+        cut_at_stops(greedy, first, end, expected_weight(greedy, first, end));
         double store = store_cost(greedy->allocation, reg, first->block), most = 0;
         Register best = 0;
         for (uint32_t index = 0; index < order->count; index++) {

@@ -162,7 +162,7 @@ static void find_openings(Region *region) {
             continue;
         }
         if (hindered) {
-            mark_blocked(region->greedy, passage->first, passage->end, &(uint32_t){next - 1}, 0);
+            mark_blocked(region->greedy, passage->first, passage->end, &(uint32_t){next - 1});
             forbidden[passage->nodes[0]] |= passage->first->blocked;
             forbidden[passage->nodes[1]] |= passage->end[-1].blocked;
         }
@@ -250,8 +250,8 @@ static double plan_round_conflicts(Region *region, double wanted) {
 
 static double plan_region(Region *region, Register reg, Register physical, double wanted) {
     Greedy *greedy = region->greedy;
-    find_all_conflicts(greedy->interference, range_of(greedy->function, reg), physical,
-                       &greedy->conflicts);
+    find_conflicts_in(greedy->interference, range_of(greedy->function, reg), physical,
+                      &greedy->stretches, &greedy->conflicts);
     return plan_round_conflicts(region, wanted);
 }
 
@@ -262,7 +262,7 @@ static bool is_worth_planning(Region *region, Register reg, Register physical, d
         region->bounded = physical;
         greedy->conflicts.count = 0;
         add_call_conflicts(greedy->interference, range_of(greedy->function, reg), physical,
-                           &greedy->conflicts);
+                           &greedy->stretches, &greedy->conflicts);
         region->bound = greedy->conflicts.count ? plan_round_conflicts(region, wanted) : INFINITY;
     }
     return region->bound > wanted;
@@ -271,7 +271,7 @@ static bool is_worth_planning(Region *region, Register reg, Register physical, d
 static void mark_plan(Region *region, Register reg, Register physical) {
     plan_region(region, reg, physical, 0);
     mark_blocked(region->greedy, region->stops.items, region->stops.items + region->stops.count,
-                 &(uint32_t){0}, 0);
+                 &(uint32_t){0});
     vector_each (const Passage, passage, &region->passages) {
         int choice = choice_in(region, passage);
         plan_passage(passage, choice & ENTERING, choice & LEAVING);
@@ -279,8 +279,11 @@ static void mark_plan(Region *region, Register reg, Register physical) {
 }
 
 // What kind of split the marked stops make, for the step.
-static const char *name_split(const Region *region, const char **shape) {
+static const char *name_split(const Region *region, Register reg, Register physical,
+                              const char **shape) {
     Function *function = region->greedy->function;
+    find_all_conflicts(region->greedy->interference, range_of(function, reg), physical,
+                       &region->greedy->conflicts);
     bool only_calls = true;
     vector_each (const Conflict, conflict, &region->greedy->conflicts)
         only_calls &= !is_virtual(conflict->holder);
@@ -332,7 +335,7 @@ static void carry_out(Region *region, Register reg, Register physical, double co
     OWNED Numbers inner = {0}, outer = {0};
     const char *shape = "";
     mark_plan(region, reg, physical);
-    const char *rule = explaining(function) ? name_split(region, &shape) : "";
+    const char *rule = explaining(function) ? name_split(region, reg, physical, &shape) : "";
     explain_about_register(function, reg);
     uint32_t copies = split_at_stops(greedy, reg, &region->stops, &inner, &outer);
     if (original_of(greedy->allocation, reg)->repeatable && outer.count > MOST_IDLE_PIECES)
@@ -368,6 +371,7 @@ bool split_by_region(Greedy *greedy, Register reg) {
     vector_reserve(&region.stops, USUAL_STOPS);
     find_stops(greedy, reg, &region.stops);
     find_passages(&region, reg);
+    cut_at_stops(greedy, region.stops.items, region.stops.items + region.stops.count, 0);
     double spill_cost = 0, scale = 0;
     vector_each (Passage, passage, &region.passages)
         spill_cost += passage->spill_cost;

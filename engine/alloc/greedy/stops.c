@@ -185,27 +185,35 @@ Stop *block_stops_end(const Stops *stops, Stop *first) {
     return end;
 }
 
-// Whether a conflict that counts lies between the keys. Those that end earlier are passed for good.
-static inline bool is_blocked(const Greedy *greedy, uint32_t *next, uint32_t start, uint32_t end,
-                              float weight) {
+void cut_at_stops(Greedy *greedy, const Stop *first, const Stop *end, float weight) {
+    Keys *cuts = &greedy->stretches.cuts;
+    cuts->count = 0;
+    for (const Stop *stop = first; stop < end; stop++) {
+        vector_push(cuts, stop->start);
+        vector_push(cuts, stop->end);
+    }
+    keys_sort(cuts);
+    greedy->stretches.least_weight = weight;
+}
+
+// Whether a conflict lies between the keys. Those that end earlier are passed for good.
+static inline bool is_blocked(const Greedy *greedy, uint32_t *next, uint32_t start, uint32_t end) {
     const Function *function = greedy->function;
     for (; start < end && *next < greedy->conflicts.count; ++*next) {
         const Conflict *conflict = &greedy->conflicts.items[*next];
         if (slot_key(function, conflict->start) >= end)
             return false;
-        if (slot_key(function, conflict->end) > start &&
-            (!is_virtual(conflict->holder) || weight_of(function, conflict->holder) >= weight))
+        if (slot_key(function, conflict->end) > start)
             return true;
     }
     return false;
 }
 
-void mark_blocked(const Greedy *greedy, Stop *first, const Stop *end, uint32_t *next_conflict,
-                  float weight) {
+void mark_blocked(const Greedy *greedy, Stop *first, const Stop *end, uint32_t *next_conflict) {
     for (Stop *stop = first; stop < end; stop++) {
         stop->gap_blocked =
-            stop->receives && is_blocked(greedy, next_conflict, stop[-1].end, stop->start, weight);
-        stop->blocked = is_blocked(greedy, next_conflict, stop->start, stop->end, weight);
+            stop->receives && is_blocked(greedy, next_conflict, stop[-1].end, stop->start);
+        stop->blocked = is_blocked(greedy, next_conflict, stop->start, stop->end);
     }
 }
 

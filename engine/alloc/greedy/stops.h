@@ -31,10 +31,11 @@ void find_busy_stops(Greedy *greedy, Register reg, Stops *stops);
 // One past the last stop of the same block.
 Stop *block_stops_end(const Stops *stops, Stop *first);
 
-// Sets `blocked` and `gap_blocked` from greedy->conflicts, overlooking holders lighter than
-// `weight`.
-void mark_blocked(const Greedy *greedy, Stop *first, const Stop *end, uint32_t *next_conflict,
-                  float weight);
+// Sets greedy->stretches to these stops and their gaps, with holders lighter than `weight`
+// overlooked.
+void cut_at_stops(Greedy *greedy, const Stop *first, const Stop *end, float weight);
+// Sets `blocked` and `gap_blocked` from greedy->conflicts.
+void mark_blocked(const Greedy *greedy, Stop *first, const Stop *end, uint32_t *next_conflict);
 
 // Splits the register as the stops say. Appends the new pieces to `inner`, and what is left of it
 // to `outer`. Returns how many copies it took.

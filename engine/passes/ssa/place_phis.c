@@ -18,8 +18,9 @@ typedef struct DefSite {
 
 typedef struct Placing {
     Construction *construction;
-    VECTOR(DefSite) sites;  // the worklist, kept whole
-    Numbers queued, merged; // by block id: the last variable that it was queued for, or has a PHI
+    VECTOR(DefSite) sites;   // the worklist, kept whole
+    Numbers queued, merged;  // by block id: the last variable that it was queued for, or has a PHI
+    Instructions after_phis; // by block id, once it is known
     const char *type;
 } Placing;
 
@@ -75,8 +76,10 @@ static const Instruction *insert_phi(Placing *placing, Block *block, Register re
         vector_push(&operands, use_of(reg, 0));
         vector_push(&operands, block_operand(predecessor));
     }
-    return edit_insert_new(function, block_after_phis(function, block), OP_PHI, operands.items,
-                           operands.count);
+    Instruction **next = &placing->after_phis.items[block->id];
+    if (!*next || block == function->first->block)
+        *next = block_after_phis(function, block);
+    return edit_insert_new(function, *next, OP_PHI, operands.items, operands.count);
 }
 
 // By form: why a PHI in the iterated frontier is placed, and why one is not.
@@ -168,6 +171,7 @@ bool place_phis(Construction *construction) {
     Placing placing = {.construction = construction};
     vector_extend(&placing.queued, function->blocks.count);
     vector_extend(&placing.merged, function->blocks.count);
+    vector_extend(&placing.after_phis, function->blocks.count);
     OWNED Numbers candidates = {0};
     list_candidates(construction, &candidates);
     uint32_t entries = function->entries.count;
@@ -186,6 +190,6 @@ bool place_phis(Construction *construction) {
         if (construction->form != SSA_PRUNED)
             define_at_entry(&placing, reg);
     }
-    vector_free(&placing.sites, &placing.queued, &placing.merged);
+    vector_free(&placing.sites, &placing.queued, &placing.merged, &placing.after_phis);
     return function->entries.count - entries <= MOST_INSTRUCTIONS;
 }
