@@ -3,10 +3,12 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 
-from program import ROOT, ProgramTest, allocation_from_manual, run
+from program import PROGRAM, ROOT, ProgramTest, allocation_from_manual, run
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BATCH_OPTIONS = {"-c", "-o", "--emit", "--run", "--check"}
 GCD = "func gcd(a, b):\nloop: if b == 0 goto done\nt = a % b\na = b\nb = t\ngoto loop\n" \
       "done: return a\n"
@@ -16,6 +18,8 @@ PROBLEMS = {".graph": "a - b", ".intervals": "A 1 4", ".col": "p edge 2 1\ne 1 2
 def command_lines():
     """Those for C or LLVM IR need a compiler; the conformance checks cover such input."""
     for page in PAGES:
+        if page.parent.name == "guide":
+            continue
         for block in re.findall(r"^```.*?^```", page.read_text(encoding="utf-8"), re.M | re.S):
             for line in re.findall(r"^(?:\$ )?(?:build/)?passwalk (.*)", block, re.M):
                 if not re.search(r"FILE|(^| )-p |\.(c|cpp|ll|rs|pwdb|target)\b|\|", line):
@@ -60,6 +64,22 @@ class Manual(ProgramTest):
                 more = [] if BATCH_OPTIONS & set(words) else ["-c", start]
                 result = run(*words, *more, cwd=self.folder)
                 self.assertEqual(result.returncode, 0, result.stderr)
+
+    def walk(self, page):
+        return subprocess.run([sys.executable, ROOT / "tests/cli/walk.py", page, PROGRAM],
+                              cwd=self.folder, capture_output=True, encoding="utf-8")
+
+    def test_the_guide_prints_what_it_shows(self):
+        """The engineer's page needs LLVM, so check_guide.py follows that."""
+        for name in ("course.md", "exporting.md"):
+            with self.subTest(name):
+                result = self.walk(ROOT / "docs/guide" / name)
+                self.assertEqual(result.returncode, 0, result.stderr)
+
+    def test_a_false_guide_is_noticed(self):
+        for example, words in (("$ passwalk --version\nllc", "does not print"),
+                               ("$ passwalk --fast", "status 2")):
+            self.assertIn(words, self.walk(self.write(f"```\n{example}\n```\n", "a.md")).stderr)
 
     def test_every_link_leads_somewhere(self):
         for page in PAGES:

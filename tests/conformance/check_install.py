@@ -23,6 +23,7 @@ PARTS = (
     "share/bash-completion/completions/passwalk",
     "share/zsh/*/_passwalk",
     "share/doc/passwalk/docs/interface.md",
+    "share/doc/passwalk/samples/source/25-pressure.c",
 )
 
 

@@ -1,12 +1,10 @@
 """Opening C asks clang for debug information. This checks that the code is the same for it, that
-lines and variables arrive, that real C++ names are demangled, and that the commands of
-docs/debugging.md print what it shows."""
+lines and variables arrive, and that real C++ names are demangled."""
 
 import argparse
 import json
 import os
 import re
-import shlex
 import sys
 import tempfile
 from functools import partial
@@ -63,20 +61,6 @@ def check_names(llvm: int) -> int:
     return 0
 
 
-def check_walk() -> int:
-    manual = (corpus.ROOT / "docs/debugging.md").read_text()
-    examples = re.findall(r"(?ms)^\$ (?:build/)?passwalk (.*?)\n(.*?)^```", manual)
-    if not examples:
-        raise CommandFailed("docs/debugging.md shows no command")
-    for command, shown in examples:
-        printed = " ".join(passwalk(22, "--target", "x86-64", *shlex.split(command)).split())
-        for excerpt in shown.split("...\n"):
-            _, found, printed = printed.partition(" ".join(excerpt.split()))
-            if not found:
-                raise CommandFailed(f"passwalk {command} does not print:\n{excerpt}")
-    return 0
-
-
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
@@ -89,7 +73,6 @@ def main() -> bool:
         jobs += [(llvm, corpus.PROGRAMS / "stb_image_write.c", "x86-64") for llvm in (14, 19)]
     checks = [partial(check_same_code, *job) for job in jobs]
     checks += [partial(check_names, llvm) for llvm in (14, 19, 22)]
-    checks.append(partial(check_walk))
     functions = failed = 0
     for check in checks:
         try:

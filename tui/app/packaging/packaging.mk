@@ -9,7 +9,9 @@ MAINTAINER ?= passwalk developers
 
 VERSION = $(shell sed -n 's/.*PASSWALK_VERSION "\(.*\)"/\1/p' tui/app/version.h)
 FILLED := $(addprefix $(BUILD)/,passwalk.1 passwalk.bash _passwalk)
-MANUAL := $(wildcard docs/*.*)
+# With the source file that the README and the guide open.
+MANUAL := README.md $(wildcard docs/*.* docs/*/*.md) samples/source/25-pressure.c
+MANUAL_FOLDERS := docs/guide docs/reference docs/internals docs samples/source samples
 
 .PHONY: install uninstall dist deb
 
@@ -24,19 +26,20 @@ $(FILLED) $(BUILD)/control: $(BUILD)/%: tui/app/packaging/%.in $(BUILD)/fill
 # `install -d` would change the permissions of folders that are there already.
 install: all
 	@umask 022 && mkdir -p "$(DESTDIR)$(BINDIR)" "$(DESTDIR)$(MANDIR)/man1" \
-		"$(DESTDIR)$(DOCDIR)/docs" "$(DESTDIR)$(BASH_COMPLETIONS)" "$(DESTDIR)$(ZSH_COMPLETIONS)"
+		"$(DESTDIR)$(BASH_COMPLETIONS)" "$(DESTDIR)$(ZSH_COMPLETIONS)" \
+		$(foreach folder,$(MANUAL_FOLDERS),"$(DESTDIR)$(DOCDIR)/$(folder)")
 	install -m 755 $(BUILD)/passwalk "$(DESTDIR)$(BINDIR)/passwalk"
 	install -m 644 $(BUILD)/passwalk.1 "$(DESTDIR)$(MANDIR)/man1/passwalk.1"
 	install -m 644 $(BUILD)/passwalk.bash "$(DESTDIR)$(BASH_COMPLETIONS)/passwalk"
 	install -m 644 $(BUILD)/_passwalk "$(DESTDIR)$(ZSH_COMPLETIONS)/_passwalk"
-	install -m 644 README.md "$(DESTDIR)$(DOCDIR)/README.md"
-	install -m 644 docs/*.* "$(DESTDIR)$(DOCDIR)/docs"
+	@for page in $(MANUAL); do install -m 644 $$page "$(DESTDIR)$(DOCDIR)/$$page" || exit; done
 
 uninstall:
 	rm -f "$(DESTDIR)$(BINDIR)/passwalk" "$(DESTDIR)$(MANDIR)/man1/passwalk.1"
 	rm -f "$(DESTDIR)$(BASH_COMPLETIONS)/passwalk" "$(DESTDIR)$(ZSH_COMPLETIONS)/_passwalk"
-	@for page in README.md $(MANUAL); do rm -f "$(DESTDIR)$(DOCDIR)/$$page"; done
-	@rmdir "$(DESTDIR)$(DOCDIR)/docs" "$(DESTDIR)$(DOCDIR)" 2> /dev/null || true
+	@for page in $(MANUAL); do rm -f "$(DESTDIR)$(DOCDIR)/$$page"; done
+	@rmdir $(foreach folder,$(MANUAL_FOLDERS),"$(DESTDIR)$(DOCDIR)/$(folder)") \
+		"$(DESTDIR)$(DOCDIR)" 2> /dev/null || true
 
 dist:
 	@mkdir -p $(BUILD)
