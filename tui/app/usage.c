@@ -63,19 +63,22 @@ static void print_options(FILE *file) {
 
 void usage_print(FILE *file) {
     (void)fputs("Walk through a compiler back end's passes, one decision at a time.\n\n"
-                "usage: passwalk [FILE]                  the interface; no FILE: the samples\n"
-                "       passwalk FILE -- FLAG ...        give flags to clang or rustc\n"
-                "       passwalk -p DIR [FILE]           a project, or one of its files\n"
-                "       passwalk FILE -c COMMAND ...     run prompt commands, print and exit\n"
-                "       passwalk FILE -o OUT             export the trace\n"
-                "       passwalk FILE --emit WHAT        print the result of the passes\n"
-                "       passwalk FILE --run [-- ARG ...] interpret that result\n\n"
-                "FILE is a path, sample:NAME, or - with --format.\n\n",
+                "To begin:\n"
+                "  passwalk                       lessons in register allocation, and samples\n"
+                "  passwalk --llvm f.c -- -Iinc   watch LLVM's own allocator on your code\n"
+                "  passwalk --llvm -p build       the same, for a compile_commands.json\n"
+                "  passwalk f.tac -k 3 -a irc     allocate textbook code with three registers\n"
+                "  passwalk f.tac --check ANSWER  prove an allocation right, or find its fault\n"
+                "  passwalk FILE -o trace.html    export the steps; also .tex, .md and more\n"
+                "In the interface, the arrows step, w says why, ? explains and q quits.\n\n"
+                "usage: passwalk [FILE] [OPTION ...] [-- FLAG or ARG ...]\n\n"
+                "FILE is a path, sample:NAME, or - for standard input. With -c, -o, --emit,\n"
+                "--check or --run, passwalk needs no terminal.\n\n",
                 file);
     print_options(file);
     (void)fputs("\nPASSWALK_CLANG and PASSWALK_LLC name the programs that compile source.\n"
                 "`passwalk -c help` lists the keys and commands, and explains the terms.\n"
                 "Keys and colours are set in ~/.config/passwalk/settings: see `man passwalk`.\n"
-                "Exit status: 0 done, 1 bad input or a failed check, 2 bad usage.\n",
+                "Exit status: 0 done, 1 bad input or a failed check, 2 bad usage, 3 undecided.\n",
                 file);
 }
