@@ -3,7 +3,7 @@
 #include "engine/llvm/project/commands.h"
 #include "tests/fuzz/fuzz.h"
 
-// The value of another flag may be anything but a file of more flags.
+// The value of another flag may be anything but a flag or a file of them.
 static void vet(const CommandWords *flags) {
     for (uint32_t index = 0; index < flags->count; index++) {
         const char *flag = flags->items[index];
@@ -16,10 +16,13 @@ static void vet(const CommandWords *flags) {
         else if (words_contain(
                      "-I -D -U -F -isystem -iquote -idirafter -isysroot -imacros -iframework "
                      "--sysroot --sysroot= --gcc-toolchain= -arch -x -mllvm",
-                     flag))
+                     flag) ||
+                 (words_contain("-mthread-model -meabi", flag) && index + 1 < flags->count &&
+                  *flags->items[index + 1] != '-'))
             index++;
-        if (*flags->items[index] == '@')
-            trial_fault("the file of flags %s was taken", flags->items[index]);
+        const char *value = flags->items[index];
+        if (*value == '@' || (*value == '-' && value != flag && strcmp(flag, "-mllvm") != 0))
+            trial_fault("%s was taken as a value", value);
     }
 }
 

@@ -1,5 +1,8 @@
 // A flag is taken only if it is of a sort listed here. That leaves out -Xclang, -B, --config and
 // whatever else names a program, a plugin or a file of more flags.
+//
+// clang must also split the words into flags as is done here. So no value looks like a flag, but
+// those of -mllvm. The -f and -m flags come after these, since one of them may take the next word.
 #include "engine/llvm/project/commands.h"
 
 #include "engine/base/file.h"
@@ -13,7 +16,9 @@ enum { MOST_RESPONSE_FILES = 16, LARGEST_RESPONSE_FILE = 1 << 20 };
     "-I -D -U -isystem -iquote -idirafter -isysroot -imacros -iframework -F --sysroot= --sysroot " \
     "--gcc-toolchain="
 // These mean nothing for the code. The first sort take the next word.
-#define IDLE_PAIRS "-o -MF -MT -MQ -MJ -L -l -u -z -T -Xlinker -Xassembler --serialize-diagnostics"
+#define IDLE_PAIRS                                                                                 \
+    "-o -MF -MT -MQ -MJ -L -l -u -z -T -Xlinker -Xassembler --serialize-diagnostics "              \
+    "-framework -filelist -force_load"
 #define IDLE                                                                                       \
     "-o -c -S -M -W -w -v -L -l -pipe -pedantic -static -shared -rdynamic -pie -no-pie -Q "        \
     "-fdiagnostics- -fcolor- -fno-color- -fmessage-length -fdebug-prefix-map -fdebug-compilation " \
@@ -21,22 +26,24 @@ enum { MOST_RESPONSE_FILES = 16, LARGEST_RESPONSE_FILE = 1 << 20 };
 #define REFUSED_PAIRS "-Xclang -Xpreprocessor -B --config -wrapper -specs --param -include-pch"
 
 #define FOR_CODE "-f -m -O -g -std= --std= -stdlib= -nostdinc -nostdlibinc -pthread -ansi -pg"
+#define PAIRS_FOR_CODE "-mthread-model -meabi"
 // Those among them that load, run or write something, or that give no machine code.
 #define NOT_FOR_CODE                                                                               \
     "-fplugin -fpass-plugin -flto -ffat-lto -fthin -funified-lto -fwhole-program-vtables "         \
     "-fmodule -fcxx-modules -fimplicit-module -fprebuilt -fdeps -fdepfile -foffload "              \
-    "-fopenmp-targets -fcuda -fhip -fgpu -fsycl -fuse-ld -fembed -femit-interface -fsyntax-only "  \
+    "-fopenmp-targets -fcuda -fhip -fgpu -fsycl -fuse-l -fembed -femit-interface -fsyntax-only "   \
     "-fdriver-only -fno-integrated -ftime- -fproc-stat -fcrash -fstack-usage -ftest-coverage "     \
     "-fsave-optimization -foptimization-record -fdump -fcodegen-data -fcas -fapinotes -module "    \
     "-multi-lib -mcpu=help -mtune=help -gen- -gcc- -gsplit-dwarf -gmodules"
 // Parts of the names of LLVM's own options that do the same.
-#define NOT_FOR_BACK_END "load exec view dot print dump file path dir output log stats help debug"
+#define NOT_FOR_BACK_END                                                                           \
+    "load exec view dot print dump write file path dir output log stats help debug"
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.+"
 
 typedef struct FlagFilter {
     Arena *arena;
-    CommandWords taken;
+    CommandWords taken, last;
     Text *notices;
 } FlagFilter;
 
@@ -50,6 +57,11 @@ static size_t prefix_among(const char *prefixes, const char *flag) {
 
 static bool is_plain_name(const char *name) {
     return *name && !name[strspn(name, NAME_LETTERS)];
+}
+
+// clang reads a word that starts with @ as a file of flags, and finds --driver-mode= anywhere.
+static bool is_plain_value(const char *value) {
+    return *value && *value != '@' && *value != '-';
 }
 
 static void take(FlagFilter *filter, const char *flag) {
@@ -77,9 +89,9 @@ static bool is_safe_for_back_end(const char *option) {
                           option + strspn(option, "-"))));
 }
 
-// False if it is not such a flag. clang would read a value that starts with @ as a file of flags.
+// False if it is not such a flag.
 static bool take_pair(FlagFilter *filter, const char *flag, const char *value) {
-    bool plain = is_plain_name(value), literal = *value && *value != '@';
+    bool literal = is_plain_value(value), plain = literal && is_plain_name(value);
     if (!strcmp(flag, "-include") && literal) {
         // Given to the driver, it would pick up a header that another compiler precompiled.
         const char *const words[] = {"-Xclang", flag, "-Xclang", value};
@@ -88,13 +100,13 @@ static bool take_pair(FlagFilter *filter, const char *flag, const char *value) {
     } else if (words_contain("-target --target", flag) && plain) {
         take(filter, arena_format(filter->arena, "--target=%s", value));
     } else if ((words_contain(PREPROCESSOR, flag) && literal) ||
-               (!strcmp(flag, "-arch") && plain) ||
+               (words_contain(PAIRS_FOR_CODE " -arch", flag) && plain) ||
                (!strcmp(flag, "-x") && words_contain("c c++ c-header c++-header", value)) ||
                (!strcmp(flag, "-mllvm") && is_safe_for_back_end(value))) {
         take(filter, flag);
         take(filter, value);
     } else if (words_contain(REFUSED_PAIRS " -include -target --target -arch -x -mllvm", flag) ||
-               words_contain(PREPROCESSOR, flag)) {
+               words_contain(PREPROCESSOR " " PAIRS_FOR_CODE, flag)) {
         refuse(filter, flag, value);
     } else {
         return words_contain(IDLE_PAIRS, flag);
@@ -117,10 +129,14 @@ static void take_single(FlagFilter *filter, const char *flag) {
         take_single(filter, arena_format(filter->arena, "-fmacro%s", flag + strlen("-ffile")));
     } else if (prefix_among(IDLE, flag) || *flag != '-') {
         return;
-    } else if (length ? flag[length] && flag[length] != '@'
-                      : prefix_among(FOR_CODE, flag) &&
-                            !prefix_among(NOT_FOR_CODE " -mllvm", flag) && !strchr(flag, '@')) {
+    } else if (length > strlen("-I") && flag[length - 1] != '=' && flag[length]) {
+        // Left joined, it might spell a longer flag.
+        take_pair(filter, arena_string(filter->arena, flag, length), flag + length);
+    } else if (length && is_plain_value(flag + length)) {
         take(filter, flag);
+    } else if (prefix_among(FOR_CODE, flag) && !prefix_among(NOT_FOR_CODE " -mllvm", flag) &&
+               !strchr(flag, '@')) {
+        vector_push_in(filter->arena, &filter->last, flag);
     } else {
         refuse(filter, flag, NULL);
     }
@@ -190,5 +206,7 @@ CommandWords command_flags(const CompileCommand *command, Arena *arena, Text *no
         else
             take_single(&filter, at[0]);
     }
+    each_item (const char *, flag, &filter.last)
+        take(&filter, flag);
     return filter.taken;
 }
