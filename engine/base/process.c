@@ -3,9 +3,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -13,7 +15,8 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { STREAM_COUNT = 3, MILLISECONDS_BETWEEN_REPORTS = 40, MILLISECONDS_TO_TIDY_UP = 200 };
+enum { STREAM_COUNT = 3, OPEN_FOLDERS = 8 };
+enum { MILLISECONDS_BETWEEN_REPORTS = 40, MILLISECONDS_TO_TIDY_UP = 200 };
 
 // The child has a process group of its own, so that all of it can be ended. What is meant for both
 // of us is held back while it runs, and passed on.
@@ -207,6 +210,11 @@ static bool await(Process *process, Streams *streams, pid_t child, const char *a
     return false;
 }
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
 bool process_run(Process *process, const char *activity, const Progress *progress, Error *error) {
     text_truncate(&process->output, 0);
     text_truncate(&process->messages, 0);
@@ -220,6 +228,9 @@ bool process_run(Process *process, const char *activity, const Progress *progres
     bool finished = !problem && await(process, &streams, child, activity, progress);
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         close_end(&streams.ours[stream].fd);
+    // Before a signal that was held back can end this program.
+    if (process->scratch)
+        (void)nftw(process->scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     sigprocmask(SIG_SETMASK, &usual, NULL);
     if (problem)
         return fail(error, "cannot run %s: %s", process->arguments.items[0], strerror(problem));

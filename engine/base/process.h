@@ -9,6 +9,7 @@ typedef struct Process {
     VECTOR(const char *) arguments; // the program first; a name with no slash is found on PATH
     const char *setting;            // if not NULL, NAME=VALUE to add to its environment
     const char *directory;          // if not NULL, where it runs
+    const char *scratch;            // if not NULL, a folder to remove once it has ended, however
     const char *input;              // its standard input
     size_t input_length;
     int message_file; // if not 0, a descriptor that takes its standard error

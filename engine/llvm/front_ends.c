@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <ftw.h>
 
 void clang_prepare(Compilation *compilation, Process *clang, bool makes_ir, bool forces_pic) {
     const ToolchainOptions *options = compilation->options;
@@ -100,11 +99,6 @@ static bool sets(const Compilation *compilation, const char *words) {
     return false;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
 static const char *crate_name(Compilation *compilation) {
     const char *slash = strrchr(compilation->file, '/');
     const char *stem = slash ? slash + 1 : compilation->file;
@@ -137,20 +131,18 @@ static void prepare_rustc(Compilation *compilation, Process *rustc, const char *
 }
 
 static bool run_rustc(Compilation *compilation) {
-    enum { OPEN_FOLDERS = 8 };
     if (!program_exists("rustc"))
         return fail(compilation->error, "reading Rust needs rustc; install it with rustup");
     OWNED Text folder = {0};
     text_format(&folder, "%s/passwalk-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
     if (!mkdtemp(folder.bytes))
         return fail(compilation->error, "cannot make a temporary folder: %s", strerror(errno));
-    Process rustc = {0};
+    Process rustc = {.scratch = folder.bytes};
     prepare_rustc(compilation, &rustc, folder.bytes);
     bool compiled = compilation_run(compilation, &rustc, "running rustc");
     if (compiled)
         compilation_pass_on(compilation, &rustc);
     process_free(&rustc);
-    (void)nftw(folder.bytes, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     return compiled;
 }
 
