@@ -41,6 +41,15 @@ class Source(OverwritingTest):
         self.write("# The code after lunch\n" + SOURCE, "b.tac")
         self.assert_spared("b.tac", "did not write", "a.tac", "-o", "b.tac")
 
+    def test_a_graph_is_replaced_only_as_it_was_exported(self):
+        for step in 1, 2:
+            self.passes("a.tac", "-c", f"export a.dot at {step}")
+        graph = self.folder / "a.dot"
+        graph.write_text(graph.read_text().replace("}\n#", "a -> b }\n#"))
+        self.assert_spared("a.dot", "was edited", "a.tac", "-o", "a.dot")
+        graph.write_text("graph { a -- b }\n")
+        self.assert_spared("a.dot", "did not write", "a.tac", "-o", "a.dot")
+
     def test_source_behind_a_link(self):
         for extension in "tac mir bril json c cpp ll log target h".split():
             self.write("mine\n", f"b.{extension}")

@@ -229,7 +229,8 @@ static bool write_dot(Scene *scene, const Request *request, FILE *file, Error *e
         cfg_layout_free(&layout);
     }
     text_add(&dot, "}\n");
-    export_flush(&dot, file);
+    // A graph can be read back as a problem, so its user may go on to edit it.
+    export_seal(dot.bytes, dot.length, file);
     return done;
 }
 
