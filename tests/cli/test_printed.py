@@ -350,6 +350,7 @@ class X86(PrintedTest):
             "movq $1, %eax": "1:10: there is no %eax: the registers are rcx",
             "movq x, -4(%rbp)": "1:9: the stack slots are -8(%rbp)",
             "pushq x": "1:1: pushq and popq are read only where",
+            "popq 8(%rbx)": "1:1: pushq and popq are read only where",
             "L: cmpq a, b\nmovq a, b\nje L": "3:1: this must come straight after its comparison",
             "cmpq a, b\nsete %rax": "2:6: expected a byte register",
             "callq f, 7": "1:1: a call has from 0 to 6 arguments",

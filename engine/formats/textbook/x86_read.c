@@ -157,8 +157,9 @@ static void parse_move(Scanner *scanner) {
 }
 
 static void parse_save(Scanner *scanner) {
-    Term saved = parse_operand(scanner).term;
-    if (saved.kind != TERM_REGISTER || !words_contain("rbp " CALLEE_SAVED, saved.text + 1))
+    X86Operand saved = parse_operand(scanner);
+    if (is_in_memory(saved) || saved.term.kind != TERM_REGISTER ||
+        !words_contain("rbp " CALLEE_SAVED, saved.term.text + 1))
         scanner_fail(scanner, scanner->statement,
                      "pushq and popq are read only where they save a callee-saved register; keep "
                      "other values in a variable, or in a slot such as -8(%%rbp)");
