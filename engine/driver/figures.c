@@ -4,6 +4,7 @@
 #include "engine/driver/project.h"
 #include "engine/formats/json.h"
 
+#include <float.h>
 #include <math.h>
 
 const char *figure_name(FigureKind kind) {
@@ -32,14 +33,18 @@ double figure_of(const FunctionFigures *figures, FigureKind kind) {
 
 // Measuring
 
+void input_for_figures(InputOptions *input, const PassOptions *passes) {
+    if (input->llvm_passes == LLVM_MACHINE_PASSES && !passes->passes && !passes->stop_after)
+        input->llvm_passes = LLVM_LATE_PASSES;
+}
+
 bool module_measure_function(Module *module, uint32_t index, const PassOptions *options,
-                             Error *error) {
+                             Text *notices, Error *error) {
     PassOptions passes = *options;
     passes.no_check = true;
     passes.override_count = 0;
-    OWNED Text notices = {0};
     Function *function = module_read_function(module, index, error);
-    bool done = function && pipeline_run(function, &passes, NULL, &notices, error);
+    bool done = function && pipeline_run(function, &passes, NULL, notices, error);
     if (done) {
         FunctionFigures figures = function_figures(function);
         module->functions.items[index].figures =
@@ -59,7 +64,7 @@ bool module_measure(Module *module, const PassOptions *options, const Progress *
         if (!progress_continue(progress, "measuring the functions", module->measured_count,
                                module->functions.count))
             return fail_cancelled(error);
-        module_measure_function(module, module->measured_count, options, &(Error){0});
+        module_measure_function(module, module->measured_count, options, NULL, &(Error){0});
     }
     return true;
 }
@@ -152,9 +157,9 @@ static bool take_line(ModuleFunctions *functions, Arena *arena, yaml_document_t 
     double copies = number_in(line, "copies", UINT32_MAX);
     double spills = number_in(line, "spills", UINT32_MAX);
     double reloads = number_in(line, "reloads", UINT32_MAX);
-    FunctionFigures figures = {.totals = {.copy_cost = number_in(line, "copy_cost", INFINITY),
-                                          .spill_cost = number_in(line, "spill_cost", INFINITY),
-                                          .reload_cost = number_in(line, "reload_cost", INFINITY)},
+    FunctionFigures figures = {.totals = {.copy_cost = number_in(line, "copy_cost", DBL_MAX),
+                                          .spill_cost = number_in(line, "spill_cost", DBL_MAX),
+                                          .reload_cost = number_in(line, "reload_cost", DBL_MAX)},
                                .known.spill_code = json_member(line, root, "spills") != NULL};
     Statistics *totals = &figures.totals;
     if (!name || isnan(instructions + copies + totals->copy_cost) ||

@@ -19,9 +19,12 @@ const char *figure_name(FigureKind kind); // "reload-cost"
 // NAN if it is not known, or there are no figures.
 double figure_of(const FunctionFigures *figures, FigureKind kind);
 
+// Has LLVM print only the passes that figures rest on, where `passes` lets it run to the end.
+void input_for_figures(InputOptions *input, const PassOptions *passes);
 // Runs the passes on a function, unrecorded and unchecked, and keeps its figures in the module.
+// `notices` may be NULL.
 bool module_measure_function(Module *module, uint32_t index, const PassOptions *options,
-                             Error *error);
+                             Text *notices, Error *error);
 // The same for each that has not been tried. One whose passes fail is left with no figures, so this
 // fails only when cancelled.
 bool module_measure(Module *module, const PassOptions *options, const Progress *progress,

@@ -1,10 +1,11 @@
 #include "engine/driver/project.h"
 
 #include "engine/base/workers.h"
+#include "engine/driver/figures.h"
 #include "engine/driver/formats.h"
-#include "engine/driver/pipeline.h"
 #include "engine/llvm/compiled.h"
 #include "engine/llvm/llvm_tools.h"
+#include "engine/llvm/log/log.h"
 
 // What a worker sends back is a series of these, each followed by a string.
 typedef struct UnitRecord {
@@ -58,16 +59,18 @@ static void measure_unit(void *context, uint32_t job, Text *records) {
         return;
     OWNED Text notices = {0};
     for (uint32_t index = 0; index < module->functions.count; index++) {
-        Function *function = module_read_function(module, index, &error);
-        UnitRecord record = {RECORD_FUNCTION, .size = module->functions.items[index].size};
-        record.measured = function && pipeline_run(function, &scan->passes, NULL, &notices, &error);
+        const ModuleFunction *function = &module->functions.items[index];
+        UnitRecord record = {RECORD_FUNCTION, .size = function->size};
+        record.measured = module_measure_function(module, index, &scan->passes, &notices, &error);
         if (record.measured)
-            record.figures = function_figures(function);
+            record.figures = *function->figures;
         else
             add_failure(records, unit, &error);
-        add_record(records, record, module->functions.items[index].name);
-        function_free(function);
+        add_record(records, record, function->name);
     }
+    // If LLVM failed on the way, the later functions are missing.
+    if (!log_succeeded(module, &error))
+        add_failure(records, unit, &error);
     text_add(&notices, text_string(&module->notices));
     add_record(records, (UnitRecord){.kind = RECORD_NOTICES}, text_string(&notices));
     module_free(module);
@@ -167,12 +170,9 @@ static bool choose_options(ProjectScan *scan, Module *module, const Progress *pr
     InputOptions *input = &scan->input;
     *input = module->options;
     scan->passes = input->passes ? *input->passes : (PassOptions){0};
-    scan->passes.no_check = true;
-    scan->passes.override_count = 0;
     input->format = input->function = NULL;
     input->for_reading = false;
-    if (input->llvm_passes != LLVM_ALLOCATION_PASSES && !scan->passes.stop_after)
-        input->llvm_passes = LLVM_LATE_PASSES;
+    input_for_figures(input, &scan->passes);
     LlvmTools tools = {
         .arena = module->arena, .progress = progress, .clang = input->clang, .llc = input->llc};
     bool found = llvm_tools_find(&tools, true, error);

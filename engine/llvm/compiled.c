@@ -38,6 +38,11 @@ static bool list_assembly(Module *module, Error *error) {
     return module->functions.count || fail_for_no_function(module->file, error);
 }
 
+// A list of figures needs neither source lines nor the allocator's decisions.
+static bool code_will_be_read(const InputOptions *input) {
+    return input->for_reading && !(input->llvm && input->llvm_passes == LLVM_LATE_PASSES);
+}
+
 // If LLVM fails on the way, the dumps up to there are what the user wants most.
 static bool open_as_log(Module *module, const char *path, SourceLanguage language,
                         ToolchainOptions *options, const Progress *progress, Error *error) {
@@ -45,7 +50,7 @@ static bool open_as_log(Module *module, const char *path, SourceLanguage languag
         return fail(error, "cannot make a temporary file: %s", strerror(errno));
     OWNED Text unwatched = {0};
     options->passes = module->options.llvm_passes;
-    options->unwatched = module->options.for_reading ? &unwatched : NULL;
+    options->unwatched = code_will_be_read(&module->options) ? &unwatched : NULL;
     bool compiled = toolchain_compile(path, text_string(&module->text), module->text.length,
                                       language, options, progress, &module->assembly, error);
     if (options->passes == LLVM_NO_PASSES || (!compiled && error->cancelled)) {
@@ -68,7 +73,8 @@ static bool open_as_log(Module *module, const char *path, SourceLanguage languag
                        options->function ? options->function : "any function");
     }
     ((Log *)module->source)->hides_debug_info =
-        options->debug_info || (options->project_flag_count && !module->options.for_reading);
+        options->debug_info ||
+        (options->project_flag_count && !code_will_be_read(&module->options));
     if (unwatched.length)
         text_format(&module->notices,
                     "LLVM's allocator cannot be watched, so only its dumps are shown: %s\n",
@@ -84,7 +90,7 @@ static bool should_add_debug_info(const InputOptions *input) {
     for (uint32_t index = 0; index < input->clang_flag_count; index++)
         if (string_starts_with(input->clang_flags[index], "-g"))
             return false;
-    return input->for_reading;
+    return code_will_be_read(input);
 }
 
 static bool names_flag(const InputOptions *input, const char *flag) {

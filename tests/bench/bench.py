@@ -185,9 +185,10 @@ def bench_project() -> None:
         commands = {entry["file"]: entry["command"] for entry in reversed(entries)}
         plain = sum(command_time([*shlex.split(command), "-o", "/dev/null"], rounds=1)
                     for command in commands.values())
-        for way in (["--llvm"], []):
-            listing = command_time([PASSWALK, "-p", folder, *way, "-c", "show functions"], rounds=1)
-            report_times(f"googletest's list {' '.join(way)}, to compiling it", listing, plain, 2)
+        for way in "--llvm", "":
+            listing = command_time([PASSWALK, "-p", folder, *way.split(), "-c", "show functions"],
+                                   rounds=1)
+            report_times(f"googletest's list {way}, to compiling it", listing, plain, 2)
 
 
 def bench_courses() -> None:

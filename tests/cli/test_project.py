@@ -73,7 +73,7 @@ class Project(ProgramTest):
         flags, notices = self.flags(
             r'''cc -DA="\"a b\"" -I ../inc -O3 @more -Wall -MD -MF f.d -o f.o -c ../f.c''',
             "--", "-DMINE")
-        self.assertEqual(flags, ['-DA="a b"', "-I", "../inc", "-O3", "-DFROM_FILE", "-I two words",
+        self.assertEqual(flags, ['-DA="a b"', "-I", "../inc", "-DFROM_FILE", "-I two words", "-O3",
                                  "-DMINE"])
         self.assertEqual((self.called()[0], notices), (str(self.build), ""))
 
@@ -91,12 +91,42 @@ class Project(ProgramTest):
             "--config=./x.cfg", "--config x.cfg", "-wrapper ./cc", "-specs=x", "@list", "-I@list",
             "-mcpu=@list", "--target=../x", "-ftime-trace=x", "-save-temps", "--driver-mode=cl",
             "-x cuda", "-flto", "-gen-cdb-fragment-path .", "-Xpreprocessor -load",
+            "-I -mllvm=-load=p.so", "-I-mllvm=-load=p.so", "-D --driver-mode=cl",
+            "-include -fplugin=p.so", "-isystem-after@list",
         ):
             with self.subTest(refused):
                 flags, notices = self.flags(f"./cc -O1 {refused} ../f.c; ./cc")
                 self.assertEqual(flags, ["-O1"])
                 self.assertIn("left out the project's flag", notices)
         self.assertFalse((self.folder / "ran").exists())
+
+    def test_no_flag_can_make_a_flag_of_the_value_after_it(self):
+        flags, _ = self.flags("cc -O1 -fnew-alignment -mllvm -MFvictim -iframeworkwithsysroot@list")
+        self.assertEqual(flags, ["-mllvm", "-MFvictim", "-iframework", "withsysroot@list", "-O1",
+                                 "-fnew-alignment"])
+        flags, notices = self.flags("cc -framework Cocoa -mthread-model single -O1 ../f.c")
+        self.assertEqual((flags, notices), (["-mthread-model", "single", "-O1"], ""))
+
+    def test_projects_are_compared_and_held_to_a_baseline(self):
+        self.database(a="cc -O2 ../a.c", c="cc -O2 ../c.c")
+        stats = ("-p", "build", "--emit", "stats")
+        check = (*stats, "--baseline", self.write(self.passwalk(*stats).stdout, "old.jsonl"))
+        result = self.passwalk(*check)
+        self.assertEqual((result.returncode, result.stdout), (0, ""))
+        self.database(a="cc -O2 ../a.c", d="cc -O2 ../d.c")
+        self.assertCountEqual(self.passwalk(*check).stdout.splitlines(),
+                              ["c.c:count: gone", "d.c:count: new", "c.c:same: gone",
+                               "d.c:same: new"])
+        result = self.passwalk("-p", "build", "-c", "compare all -- -DOTHER")
+        self.assertIn("no function's counts or costs change", result.stderr)
+        self.assertIn("-DOTHER", self.called())
+
+    def test_an_interrupted_rustc_leaves_no_folder(self):
+        self.write("#!/bin/sh\nkill -INT $PPID; exec sleep 60\n", "rustc").chmod(0o755)
+        path = f"{self.folder}:{os.environ['PATH']}"
+        result = run(self.write("fn f() {}\n", "f.rs"), "--emit", "stats",
+                     environment={**self.tools, "PATH": path, "TMPDIR": str(self.build)})
+        self.assertEqual((result.returncode, os.listdir(self.build)), (-signal.SIGINT, []))
 
     def test_a_flag_of_gcc_is_left_out_unless_the_user_gave_it(self):
         flags, notices = self.flags(["gcc", "-fconserve-stack", "-O2", "../f.c"])

@@ -145,3 +145,21 @@ class RankingTest(ProgramTest):
         basic = self.stats(*source, "--llvm", "--llc-flag", "-regalloc=basic")["pressure"]
         counts = " +".join(str(basic[name]) for name in ("copies", "spills", "reloads"))
         self.assertRegex(shown, rf"(?m)\*4 +{counts} +\S+ +llvm -regalloc=basic$")
+
+    @unittest.skipUnless(HAS_LLVM, "needs clang and llc")
+    def test_a_project_under_llvm(self):
+        entry = {"directory": ".", "file": str(SOURCE), "command": "cc -O2 --target=x86_64-linux"}
+        self.write(json.dumps([entry]), "compile_commands.json")
+        project = ("-p", self.folder, "--llvm")
+        old = self.write(self.shown(*project, "--emit", "stats"), "old.jsonl")
+        self.assert_fails(1, "rose in 1 function: pressure", *project, "--emit", "stats",
+                          "--baseline", old, "--", "-m32")
+        shown = self.shown(*project, *commands("compare all -- -m32", "choose"))
+        self.assertRegex(shown, r"(?s)1 function changed.*pressure  25-pressure.c.*gap changes")
+
+    @unittest.skipUnless(HAS_LLVM, "needs clang and llc")
+    def test_a_file_that_llvm_gives_up_on_is_a_failure(self):
+        self.write('int f(void) { return 1; }\nvoid g(void) { __asm__("no such thing"); }\n', "a.c")
+        entry = {"directory": ".", "file": "a.c", "command": "cc -O2 -fintegrated-as"}
+        self.write(json.dumps([entry]), "compile_commands.json")
+        self.assert_fails(1, "list is not whole", "-p", self.folder, "--llvm", "--emit", "stats")

@@ -103,7 +103,7 @@ static void compile(Trial *trial, Module *module, uint32_t index, Function *func
     bool checking = false;
     if (pipeline_run(function, &options, &(Progress){note_checking, &checking}, NULL, &error))
         emit(trial, module, index, function, options.verify);
-    else if (options.verify && !strstr(error.message, " cannot run on ") &&
+    else if (options.verify && !error.usage && !strstr(error.message, " cannot run on ") &&
              (checking || string_starts_with(error.message, "the verifier rejects")))
         trial_fault("%s", error.message);
 }

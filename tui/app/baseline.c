@@ -52,7 +52,7 @@ bool baseline_check(const Options *options, Module *module, uint32_t first, uint
     if (!read_baseline(options->baseline, &before, &arena, error))
         return false;
     for (uint32_t index = first; index < end && !module_is_project(module); index++)
-        if (!module_measure_function(module, index, &options->passes, error))
+        if (!module_measure_function(module, index, &options->passes, NULL, error))
             return false;
     FigureChanges changes = figures_compare(&before, &after, &arena);
     OWNED Text names = {0};

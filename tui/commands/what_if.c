@@ -225,6 +225,10 @@ static bool compare_all(Session *session, const char *other, Error *error) {
         !session_compare_all(session, path.bytes, error))
         return false;
     view_ask(&session->scene, &changes_view, (Inquiry){0});
+    if (!session->workspace.comparison.changes.count) {
+        session_say(session, "With %s, no function's counts or costs change.", other);
+        return true;
+    }
     return present_answer(session, &changes_view);
 }
 

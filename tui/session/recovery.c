@@ -192,6 +192,9 @@ static bool open_its_function(Session *session, const char *name, Error *error) 
     if (session->workspace.module &&
         module_find_function(session->workspace.module, name, &index, &(Error){0}))
         return session_open_function(session, index, error);
+    if (session->workspace.listing &&
+        module_find_function(session->workspace.listing, name, &index, &(Error){0}))
+        return session_open_named(session, name, error);
     return session->scene.trace ||
            fail(error, "there is no function %s here; open the one that is to have its notes",
                 name);

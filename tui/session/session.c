@@ -1,15 +1,17 @@
 // Opening a file and a function, and adding runs.
 #include "tui/session/session.h"
 
-#include "engine/formats/problems/problems.h"
-
+#include "engine/driver/formats.h"
 #include "engine/driver/project.h"
+#include "engine/formats/problems/problems.h"
+#include "engine/llvm/log/log.h"
 #include "tui/session/input.h"
 #include "tui/session/recovery.h"
 #include "tui/session/run_options.h"
 #include "tui/session/saved.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void session_begin(Session *session, const Catalogue *catalogue, const Options *options,
@@ -44,7 +46,7 @@ void session_end(Session *session) {
         free(*file);
     vector_free(&workspace->files_read);
     module_free(workspace->module);
-    module_free(workspace->project);
+    module_free(workspace->listing);
     arena_free(&workspace->comparison.arena);
     free(workspace->file);
     scene_free(&session->scene);
@@ -79,11 +81,70 @@ static void adopt_trace(Session *session, Trace *trace) {
         text_add(&session->prompt.message, text_string(&session->workspace.module->notices));
 }
 
+// LLVM takes long to log every pass of every function. So a file's list comes from a run that gives
+// only figures, and each function that is picked from another. NULL if there is nothing to pick
+// from, or a failure to look into.
+static Module *open_for_figures(const Workspace *workspace, const char *file, InputOptions options,
+                                Error *error) {
+    struct stat status;
+    input_for_figures(&options, &workspace->options->passes);
+    if (!options.llvm || options.llvm_passes != LLVM_LATE_PASSES || options.command ||
+        format_is_project(file, &options) || stat(file, &status) || !S_ISREG(status.st_mode))
+        return NULL;
+    Module *module = input_open(file, &options, workspace->progress, error);
+    if (module && module->functions.count > 1 && log_succeeded(module, error))
+        return module;
+    module_free(module);
+    return NULL;
+}
+
+static bool has_only_figures(const Module *module) {
+    return module && !module_is_project(module) && module->options.llvm &&
+           module->options.llvm_passes == LLVM_LATE_PASSES;
+}
+
+// `*index` is the function's place in the listing, and then in the result.
+static Module *compile_listed(const Workspace *workspace, uint32_t *index, Error *error) {
+    const Module *listing = workspace_listing(workspace);
+    InputOptions options = listing->options;
+    options.llvm_passes = LLVM_MACHINE_PASSES;
+    options.function = listing->functions.items[*index].name;
+    Module *module = input_open(workspace->file, &options, workspace->progress, error);
+    if (module && module_find_function(module, options.function, index, error))
+        return module;
+    module_free(module);
+    return NULL;
+}
+
+static bool open_listed(Session *session, uint32_t index, Error *error) {
+    Workspace *workspace = &session->workspace;
+    Module *module =
+        session_may_close(session, error) ? compile_listed(workspace, &index, error) : NULL;
+    Trace *trace =
+        module ? workspace_record(workspace, module, index, &workspace->options->passes, error)
+               : NULL;
+    if (!trace) {
+        module_free(module);
+        return false;
+    }
+    close_function(session);
+    if (workspace->listing)
+        module_free(workspace->module);
+    else
+        workspace->listing = workspace->module;
+    workspace->module = module;
+    adopt_trace(session, trace);
+    return true;
+}
+
 bool session_open_function(Session *session, uint32_t index, Error *error) {
+    Workspace *workspace = &session->workspace;
+    if (has_only_figures(workspace->module))
+        return open_listed(session, index, error);
     if (!session_may_close(session, error))
         return false;
-    Trace *trace = workspace_record(&session->workspace, session->workspace.module, index,
-                                    &session->workspace.options->passes, error);
+    Trace *trace =
+        workspace_record(workspace, workspace->module, index, &workspace->options->passes, error);
     if (trace)
         adopt_trace(session, trace);
     return trace;
@@ -94,6 +155,8 @@ bool session_open_named(Session *session, const char *function, Error *error) {
     uint32_t index;
     if (!module_find_function(listing, function, &index, error))
         return false;
+    if (has_only_figures(listing))
+        return open_listed(session, index, error);
     return module_is_project(listing)
                ? session_open_file(session, project_path_of(listing, index),
                                    listing->functions.items[index].name, error)
@@ -117,7 +180,14 @@ bool session_open_file(Session *session, const char *file, const char *function,
         return false;
     if (is_saved_trace(file, options.format))
         return session_open_saved(session, file, function, error);
-    Module *module = input_open(file, &options, workspace->progress, error);
+    Error first = {0};
+    Module *module = function || session->scene.batch
+                         ? NULL
+                         : open_for_figures(workspace, file, options, &first);
+    if (first.cancelled)
+        return fail_cancelled(error);
+    if (!module)
+        module = input_open(file, &options, workspace->progress, error);
     if (!module)
         return false;
     if (module_is_project(module)) {
@@ -152,9 +222,9 @@ void session_adopt_file(Session *session, const char *file, Module *module) {
     Module *listing = workspace_listing(workspace);
     if (listing != workspace->module)
         module_free(workspace->module);
-    workspace->project =
+    workspace->listing =
         module && !module_is_project(module) && project_command(listing, file) ? listing : NULL;
-    if (!workspace->project) {
+    if (!workspace->listing) {
         module_free(listing);
         arena_free(&workspace->comparison.arena);
         workspace->comparison = (ModuleComparison){0};
@@ -225,6 +295,12 @@ bool session_add_file(Session *session, const char *file, Error *error) {
     if (own && access(file, F_OK) != 0) {
         if (module_find_function(own, file, &index, &(Error){0}))
             return add_function(session, own, index, error);
+        if (own == workspace->module && has_only_figures(workspace->listing) &&
+            module_find_function(workspace->listing, file, &index, &(Error){0})) {
+            Module *module = compile_listed(workspace, &index, error);
+            vector_push(&workspace->other_modules, module);
+            return module && add_function(session, module, index, error);
+        }
         // Nor does it look like a file, a sample or the standard input, so say what there is.
         if (!strpbrk(file, "./:-"))
             return module_find_function(own, file, &index, error);
@@ -253,8 +329,8 @@ bool session_add_file(Session *session, const char *file, Error *error) {
         while (other.workspace.other_modules.count)
             vector_push(&workspace->other_modules, vector_pop(&other.workspace.other_modules));
         run->trace = NULL;
-        vector_push(&workspace->other_modules, other.workspace.project);
-        other.workspace.module = other.workspace.project = NULL;
+        vector_push(&workspace->other_modules, other.workspace.listing);
+        other.workspace.module = other.workspace.listing = NULL;
     }
     session_end(&other);
     return opened;

@@ -2,6 +2,7 @@
 
 #include "engine/base/process.h"
 #include "engine/driver/project.h"
+#include "engine/llvm/log/log.h"
 #include "tui/session/input.h"
 
 typedef struct CompileVariant {
@@ -173,8 +174,7 @@ static Module *open_other(const Session *session, const char *other, CompileVari
     input->function = own->options.function;
     input->for_reading = false;
     input->passes = &variant->passes;
-    if (input->llvm_passes == LLVM_MACHINE_PASSES && !variant->passes.stop_after)
-        input->llvm_passes = LLVM_LATE_PASSES;
+    input_for_figures(input, &variant->passes);
     return input_open(path, input, workspace->progress, error);
 }
 
@@ -184,7 +184,7 @@ bool session_compare_all(Session *session, const char *other, Error *error) {
     SCRATCH Arena words = {0};
     CompileVariant variant = {.passes = workspace->options->passes, .arena = &words};
     Module *module = open_other(session, other, &variant, error);
-    bool done = module &&
+    bool done = module && log_succeeded(module, error) &&
                 module_measure(own, &workspace->options->passes, workspace->progress, error) &&
                 module_measure(module, &variant.passes, workspace->progress, error);
     if (done) {

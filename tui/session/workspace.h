@@ -35,7 +35,7 @@ typedef struct Workspace {
     const Progress *progress;
     char *file;                // NULL until one is open
     Module *module;            // likewise; a saved trace may have none
-    Module *project;           // the one that the file was picked from, or NULL
+    Module *listing;           // the project or list that it was picked from, or NULL
     VECTOR(char *) files_read; // every one that has been opened or compared
     VECTOR(SessionRun) runs;
     VECTOR(Module *) other_modules; // other files, and this one read for other teaching machines
@@ -47,7 +47,7 @@ typedef struct Workspace {
 
 // The one whose functions the user picks from: a project, or else the file. NULL if none is open.
 static inline Module *workspace_listing(const Workspace *workspace) {
-    return workspace->project ? workspace->project : workspace->module;
+    return workspace->listing ? workspace->listing : workspace->module;
 }
 
 // Runs the passes on one of the module's functions. The trace is the caller's; NULL if that fails.

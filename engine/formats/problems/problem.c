@@ -203,8 +203,6 @@ bool problem_finish(Problem *problem) {
         return false;
     for (uint32_t index = 0; index < problem->names.count; index++)
         problem->names.items[index].colour = routine->parameters.items[index];
-    for (uint32_t index = 0; index < problem->names.count; index++)
-        problem->names.items[index].colour = routine->parameters.items[index];
     module->functions.items[0].size = problem->facts.count;
     module->source = problem;
     module->read_function = problem_lower;
