@@ -2,7 +2,10 @@
 
 #include "engine/target/teaching.h"
 
-enum { PIECES = 8 }; // the cells of a family: the widest register that is not a tuple
+enum {
+    PIECES = 8,          // the cells of a family: the widest register that is not a tuple
+    CONSTANT_CELLS = 12, // enough for four words side by side
+};
 
 // A physical register's cells, each as family * PIECES + piece.
 typedef struct Layout {
@@ -24,15 +27,49 @@ static uint32_t pieces_in(uint32_t bytes) {
     return piece_at(MAXIMUM(bytes, 1) - 1) + 1;
 }
 
+// Pieces grow as they go up, so they cannot tell apart registers that lie side by side, as ARM's
+// $s0 and $s1 do in $d0. Each of those is a family of its own here.
+static void find_unit_families(Storage *storage) {
+    enum { WORD_BITS = 32 };
+    const Target *target = storage->target;
+    const PhysicalRegister *registers = target->registers.items;
+    vector_each (const Unit, unit, &target->units) {
+        Register family = unit->family, own = family;
+        bool divided = false;
+        vector_each (const RegisterSubregister, part, &registers[family].subregisters) {
+            const PhysicalRegister *inner = &registers[part->physical];
+            divided |= inner->allocatable &&
+                       target->subregisters.items[part->subregister].offset >= WORD_BITS;
+            if (inner->units.count == 1 && &target->units.items[inner->units.items->unit] == unit)
+                own = part->physical;
+        }
+        vector_push(&storage->unit_families, divided ? own : family);
+    }
+}
+
 // 0 for a tuple.
-static Register family_of(const Target *target, Register reg) {
+static Register family_of(const Storage *storage, Register reg) {
     Register family = 0;
-    vector_each (const RegisterUnit, unit, &target->registers.items[reg].units) {
-        if (family && family != target->units.items[unit->unit].family)
+    vector_each (const RegisterUnit, unit, &storage->target->registers.items[reg].units) {
+        if (family && family != storage->unit_families.items[unit->unit])
             return 0;
-        family = target->units.items[unit->unit].family;
+        family = storage->unit_families.items[unit->unit];
     }
     return family;
+}
+
+// A divided register in one class with it, or 0. $d16 has no halves, yet its cells must line up
+// with $d0's.
+static Register divided_peer(const Storage *storage, Register reg) {
+    const Target *target = storage->target;
+    vector_each (const RegisterClass, candidate, &target->classes) {
+        Register first = bits_has(&candidate->members, reg) ? bits_next(&candidate->members, 0) : 0;
+        const PhysicalRegister *peer = &target->registers.items[first];
+        if (peer->units.count && target->units.items[peer->units.items->unit].family == first &&
+            !family_of(storage, first))
+            return first;
+    }
+    return 0;
 }
 
 static Pieces pieces_of_subregister(const Target *target, uint32_t number) {
@@ -58,15 +95,19 @@ static Pieces pieces_of(const Target *target, Register family, Register reg) {
     return whole;
 }
 
+static const Layout *layout_of_register(Storage *storage, Register reg);
+
 // Of a tuple's parts in one family the first is taken, since parts are listed outermost first.
-static void add_member(const Target *target, Register reg, Cells *found) {
-    Register family = family_of(target, reg);
+static void add_member(Storage *storage, Register reg, Cells *found) {
+    Register family = family_of(storage, reg);
     if (!family)
         return;
     for (uint32_t index = 0; index < found->count; index++)
         if (found->items[index] / PIECES == family)
             return;
-    Pieces pieces = pieces_of(target, family, reg);
+    Register model = divided_peer(storage, reg);
+    Pieces pieces = model ? (Pieces){0, MINIMUM(layout_of_register(storage, model)->count, PIECES)}
+                          : pieces_of(storage->target, family, reg);
     for (uint32_t piece = pieces.first; piece < pieces.end && found->count < MOST_CELLS; piece++)
         found->items[found->count++] = family * PIECES + piece;
 }
@@ -76,16 +117,16 @@ static const Layout *layout_of_register(Storage *storage, Register reg) {
         return storage->layouts.items[reg];
     const Target *target = storage->target;
     Cells found = {0};
-    add_member(target, reg, &found);
-    bool tuple = !found.count;
-    if (tuple)
+    add_member(storage, reg, &found);
+    bool tuple = !found.count || divided_peer(storage, reg);
+    if (!found.count)
         vector_each (const RegisterSubregister, subregister,
                      &target->registers.items[reg].subregisters)
-            add_member(target, subregister->physical, &found);
+            add_member(storage, subregister->physical, &found);
     // A pair that is described by its units alone.
     if (!found.count)
         vector_each (const RegisterUnit, unit, &target->registers.items[reg].units)
-            add_member(target, target->units.items[unit->unit].family, &found);
+            add_member(storage, storage->unit_families.items[unit->unit], &found);
     Layout *layout = arena_allocate(&storage->arena, sizeof *layout + found.count * sizeof(Cell));
     layout->tuple = tuple;
     const Idioms *idioms = &storage->listings->idioms;
@@ -247,7 +288,7 @@ static Cell integer_cell(Storage *storage, int64_t value, uint32_t piece) {
 static void constant_cells(Storage *storage, uint32_t number, Cells *cells) {
     const ListedConstant *constant = &storage->listings->constants.items[number];
     Numbers *kept = &storage->constants.items[number];
-    uint32_t count = constant->is_integer ? pieces_in(sizeof constant->value) : PIECES;
+    uint32_t count = constant->is_integer ? pieces_in(sizeof constant->value) : CONSTANT_CELLS;
     for (uint32_t piece = kept->count; piece < count; piece++)
         vector_push_in(&storage->arena, kept,
                        constant->is_integer ? integer_cell(storage, constant->value, piece)
@@ -302,7 +343,7 @@ void cells_disturbed(Storage *storage, Side side, const Operand *operand, Cells 
     const Target *target = storage->target;
     Operand whole = *operand;
     Register reg = register_in(&whole);
-    Register family = is_physical(reg) ? family_of(target, reg) : 0;
+    Register family = is_physical(reg) ? family_of(storage, reg) : 0;
     if (family &&
         (layout_of_register(storage, reg)->clears ||
          target->registers.items[family].units.count == target->registers.items[reg].units.count))
@@ -330,7 +371,7 @@ void cells_used(Storage *storage, Side side, const Instruction *code, const Oper
         cells->count = MINIMUM(cells->count, count_in_class(storage, members));
 }
 
-void cells_truncate(const Storage *storage, Side side, const Operand *operand, uint32_t bytes,
+void cells_truncate(Storage *storage, Side side, const Operand *operand, uint32_t bytes,
                     Cells *cells) {
     const Target *target = storage->target;
     Register reg = register_in(operand);
@@ -338,7 +379,8 @@ void cells_truncate(const Storage *storage, Side side, const Operand *operand, u
         reg = target_sub_register(
             target, model_of(target, class_on(storage, side, reg), operand->subregister),
             operand->subregister);
-    if (bytes && (operand->kind == OPERAND_CONSTANT || (reg && family_of(target, reg))))
+    if (bytes &&
+        (operand->kind == OPERAND_CONSTANT || (reg && !layout_of_register(storage, reg)->tuple)))
         cells->count = MINIMUM(cells->count, pieces_in(bytes));
 }
 
@@ -403,6 +445,7 @@ static void mention_side(Storage *storage, Side side) {
 void storage_open(Storage *storage, const Listings *listings) {
     const Target *target = listings->target;
     *storage = (Storage){.listings = listings, .target = target};
+    find_unit_families(storage);
     vector_extend(&storage->owners, ZERO);
     add_cells(storage, CELL_CONSTANT, 0, 1);
     vector_extend(&storage->families, target->registers.count);
@@ -422,12 +465,8 @@ void storage_free(Storage *storage) {
         vector_free(&storage->virtuals[side]);
         vector_free(&storage->clobbered[side]);
     }
-    vector_free(&storage->owners);
-    vector_free(&storage->families);
-    vector_free(&storage->slots);
-    vector_free(&storage->class_counts);
-    vector_free(&storage->constants);
-    vector_free(&storage->layouts);
+    vector_free(&storage->owners, &storage->families, &storage->unit_families, &storage->slots);
+    vector_free(&storage->class_counts, &storage->constants, &storage->layouts);
     names_free(&storage->integers);
     arena_free(&storage->arena);
 }

@@ -43,7 +43,7 @@ typedef struct Storage {
     Arena arena;
     Numbers virtuals[SIDE_COUNT], families, slots; // the first cell of each, or 0
     Cell loaded[SIDE_COUNT];
-    Numbers class_counts;
+    Numbers class_counts, unit_families;
     VECTOR(Numbers) constants;
     NameTable integers;
     VECTOR(const struct Layout *) layouts;
@@ -73,7 +73,7 @@ void cells_disturbed(Storage *storage, Side side, const Operand *operand, Cells 
 void cells_used(Storage *storage, Side side, const Instruction *code, const Operand *operand,
                 Cells *cells);
 // Keeps those of the operand's cells that fit in so many bytes; with 0, all.
-void cells_truncate(const Storage *storage, Side side, const Operand *operand, uint32_t bytes,
+void cells_truncate(Storage *storage, Side side, const Operand *operand, uint32_t bytes,
                     Cells *cells);
 // The cells that a call with this mask destroys.
 const Numbers *cells_clobbered(Storage *storage, Side side, uint32_t mask);

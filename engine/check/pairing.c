@@ -117,9 +117,12 @@ static bool misreads(Proof *proof, const Task *task, const OperandPair *pair, Mi
     for (uint32_t index = 0; index < run.count; index++) {
         Token wanted = proof->tokens.items[run.first + index];
         Cell place = index < places.count ? places.items[index] : NO_VALUE;
-        if (state_gives(&proof->state, state_token(&proof->state, place), wanted))
+        Token held = state_token(&proof->state, place);
+        if (state_gives(&proof->state, held, wanted))
             continue;
-        *misread = (Misread){.wanted = wanted,
+        *misread = (Misread){.original = task->action,
+                             .wanted = wanted,
+                             .held = held,
                              .place = place,
                              .width = run.count - index,
                              .partly = index > 0,
@@ -145,11 +148,11 @@ static bool may_be_now(const Proof *proof, const Task *task) {
 
 // With no reading, the work cannot be that task. Another number in the code is no slip of the
 // allocation, but may be another way to compute the same.
-static TaskMatch try_task(Proof *proof, Task *task, const CodeAction *work) {
+static TaskMatch match_task(Proof *proof, Task *task, const CodeAction *work) {
     TaskMatch best = {task, NULL, UINT32_MAX};
     bool is_last = work == vector_last(&proof->region->sides[SIDE_AFTER].actions) &&
                    task->action == vector_last(&proof->region->sides[SIDE_BEFORE].actions);
-    const Reading *reading = may_be_now(proof, task) ? readings_of(proof, task, work) : NULL;
+    const Reading *reading = readings_of(proof, task, work);
     for (; reading && best.misreads; reading = reading->next) {
         uint32_t count = 0;
         bool fits = is_last || !reading->inverts;
@@ -164,6 +167,10 @@ static TaskMatch try_task(Proof *proof, Task *task, const CodeAction *work) {
             best = (TaskMatch){task, reading, count};
     }
     return best;
+}
+
+static TaskMatch try_task(Proof *proof, Task *task, const CodeAction *work) {
+    return may_be_now(proof, task) ? match_task(proof, task, work) : (TaskMatch){0};
 }
 
 // Searching
@@ -251,6 +258,29 @@ static void report_misreads(Proof *proof, const TaskMatch *found, const CodeActi
     }
 }
 
+// Whether a scheduler could move it past an effect, knowing more of memory than the checker does.
+static bool may_be_scheduled(const Proof *proof, const CodeAction *action) {
+    return (action->effect || action->loads) && !action->to &&
+           !has_flag(version_of(proof, SIDE_BEFORE), &action->code,
+                     OPCODE_CALL | OPCODE_SIDE_EFFECTS | OPCODE_TERMINATOR);
+}
+
+// Work that misreads as the task in turn may be just right as one out of turn.
+static void doubt_order(Proof *proof, Task *taken, const CodeAction *work) {
+    uint32_t distance = 0;
+    for (Task *task = taken + 1;
+         task <= &vector_last(&proof->tasks) && !proof->doubtful && has_patience(proof, distance++);
+         task++) {
+        if (task->done || !may_be_scheduled(proof, task->action))
+            continue;
+        TaskMatch found = match_task(proof, task, work);
+        if (found.reading && !found.misreads)
+            report(proof, FINDING_UNPAIRED, work->source, task->action->source,
+                   "{} may be the original's `{}`, done out of turn", mention(proof, work->source),
+                   quote(proof, SIDE_BEFORE, task->action->source));
+    }
+}
+
 static void take(Proof *proof, const TaskMatch *found, const CodeAction *work) {
     Task *task = found->task;
     Recollection *recalled =
@@ -263,6 +293,8 @@ static void take(Proof *proof, const TaskMatch *found, const CodeAction *work) {
             report(proof, FINDING_UNPAIRED, work->source, task->action->source,
                    "both {} and an earlier line may be meant for `{}`",
                    mention(proof, work->source), quote(proof, SIDE_BEFORE, task->action->source));
+        if (found->misreads && may_be_scheduled(proof, task->action))
+            doubt_order(proof, task, work);
         if (found->misreads || task->done)
             vector_push(&proof->unexplained, (Unexplained){work, proof->region});
     }

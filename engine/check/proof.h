@@ -66,7 +66,8 @@ typedef struct Misread {
     uint32_t finding;
     const PairedRegion *region;
     uint32_t moment; // how many writes of the region's history precede it
-    Token wanted;
+    const CodeAction *original;
+    Token wanted, held;
     Cell place;
     uint32_t width;         // cells from there to the end of the value
     bool partly;            // the cells below it are right
@@ -189,6 +190,11 @@ void note_whereabouts(Proof *proof, uint32_t reads);
 // Adds the doubts that matter only once the proof has failed.
 void doubt_failure(Proof *proof);
 void reach_verdict(Proof *proof);
+
+// regrouping.c
+
+// Whether the misreads may be no slips, but the same work with its inputs grouped another way.
+bool may_be_regrouped(Proof *proof);
 
 // trace.c
 

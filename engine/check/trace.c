@@ -250,13 +250,16 @@ void trace_misreads(Proof *proof) {
     proof->phase = PHASE_TRACING;
     vector_each (const Misread, misread, &proof->misreads)
         trace(&tracer, misread);
+    bool regrouped = !proof->doubtful && may_be_regrouped(proof);
     proof->phase = PHASE_REPORTING;
+    if (regrouped)
+        report(proof, FINDING_UNPAIRED,
+               proof->judgement.findings.items[proof->misreads.items->finding].at, NULL,
+               "the same values are combined in another order, which may give the same result");
     vector_each (const Instruction *, culprit, &tracer.mistaken)
         report(proof, FINDING_UNPAIRED, *culprit, NULL,
                "{} is in a block that repeats some work, so it may compute another value than it "
                "seems to",
                mention(proof, *culprit));
-    vector_free(&tracer.mistaken);
-    vector_free(&tracer.leads);
-    vector_free(&tracer.moves);
+    vector_free(&tracer.mistaken, &tracer.leads, &tracer.moves);
 }

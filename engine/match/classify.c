@@ -338,7 +338,10 @@ void classify(Lister *lister, CodeAction *action) {
 void survey_instruction(Lister *lister, const Instruction *entry) {
     const Function *before = lister->before;
     const char *argument = fixed_stack_in(entry);
-    lister->stores_arguments |= argument && has_flag(before, entry, OPCODE_STORES);
+    // A push of an argument stores too, but elsewhere.
+    bool only_loaded =
+        says(entry->memory, "from " FIXED_STACK) && !says(entry->memory, "into " FIXED_STACK);
+    lister->stores_arguments |= argument && !only_loaded && has_flag(before, entry, OPCODE_STORES);
     if (argument && !has_flag(before, entry, OPCODE_LOADS))
         names_set(&lister->escaping, argument, strlen(argument), 0);
     each_operand (operand, entry)

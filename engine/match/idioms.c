@@ -4,7 +4,7 @@
 
 // A name may have a partner after a slash. One that the description lacks is passed over.
 typedef struct IdiomRow {
-    uint16_t flags;
+    uint32_t flags;
     int16_t number;
     const char *names;
 } IdiomRow;
@@ -34,8 +34,11 @@ static const IdiomRow x86_rows[] = {
     {IDIOM_INTEGER | IDIOM_STORE, 4, "MOV32mi"},
     {IDIOM_INTEGER | IDIOM_STORE, 8, "MOV64mi32"},
     {IDIOM_PARITY, 0, "JCC_1"},
-    {IDIOM_FOLDS, 8, "CALL64r/CALL64m JMP64r/JMP64m TCRETURNri64/TCRETURNmi64"},
-    {IDIOM_FOLDS, 4, "CALL32r/CALL32m JMP32r/JMP32m TCRETURNri/TCRETURNmi"},
+    {IDIOM_FOLDS, 8, "CALL64r/CALL64m JMP64r/JMP64m TCRETURNri64/TCRETURNmi64 PUSH64r/PUSH64rmm"},
+    {IDIOM_FOLDS, 4, "CALL32r/CALL32m JMP32r/JMP32m TCRETURNri/TCRETURNmi PUSH32r/PUSH32rmm"},
+    {IDIOM_FUNNELS, 16, "SHLD16rri8/SHRD16rri8"},
+    {IDIOM_FUNNELS, 32, "SHLD32rri8/SHRD32rri8"},
+    {IDIOM_FUNNELS, 64, "SHLD64rri8/SHRD64rri8"},
     {IDIOM_NARROW, 0,
      "ADD32ri8/ADD32ri ADD64ri8/ADD64ri32 ADD32ri8_DB/ADD32ri ADD64ri8_DB/ADD64ri32"},
     {IDIOM_NARROW, 1,
@@ -54,6 +57,15 @@ static const IdiomRow aarch64_rows[] = {
      "ADDWrr ADDXrr ANDWrr ANDXrr ORRWrr ORRXrr FADDSrr FADDDrr FMULSrr FMULDrr"},
     {IDIOM_PARITY, 0, "Bcc"},
     {IDIOM_OPPOSITE, 0, "CBZW/CBNZW CBZX/CBNZX TBZW/TBNZW TBZX/TBNZX"},
+    {0},
+};
+
+static const IdiomRow arm_rows[] = {
+    {IDIOM_COMMUTES, 0,
+     "ADDrr ANDrr ORRrr EORrr MUL t2ADDrr t2ANDrr t2ORRrr t2EORrr t2MUL tADDrr tAND tORR tEOR tMUL "
+     "VADDS VADDD VMULS VMULD"},
+    {IDIOM_SELECTS, 0, "MOVCCr t2MOVCCr"},
+    {IDIOM_PARITY, 0, "Bcc t2Bcc tBcc"},
     {0},
 };
 
@@ -102,6 +114,7 @@ static const MachineIdioms machines[] = {
      .zero_registers = "wzr xzr",
      .clearing = "sub_32 bsub hsub ssub dsub",
      .promising = "sub_32"},
+    {.opcode = "t2MOVi", .rows = arm_rows},
     {.opcode = "C_ADDIW", .rows = riscv_rows, .zero_registers = "x0"},
     {.opcode = "IF_COMPARE", .rows = teaching_rows},
 };
@@ -156,7 +169,5 @@ void idioms_open(Idioms *idioms, const Target *target) {
 
 void idioms_free(Idioms *idioms) {
     free(idioms->opcodes);
-    vector_free(&idioms->zero_registers);
-    vector_free(&idioms->clearing);
-    vector_free(&idioms->promising);
+    vector_free(&idioms->zero_registers, &idioms->clearing, &idioms->promising);
 }

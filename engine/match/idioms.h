@@ -21,11 +21,14 @@ typedef enum IdiomFlag {
     IDIOM_UNDEFINED = 1 << 12,
     IDIOM_ARGUMENT = 1 << 13, // fetches an argument, which never changes
     IDIOM_NOTHING = 1 << 14,
-    IDIOM_FOLDS = 1 << 15, // its `partner` takes `number` bytes of its first input from memory
+    IDIOM_FOLDS = 1 << 15,   // its `partner` takes `number` bytes of its first input from memory
+    IDIOM_SELECTS = 1 << 16, // it commutes if the low bit of its condition is flipped
+    IDIOM_FUNNELS =
+        1 << 17, // it commutes to its `partner`, which shifts by the rest of `number` bits
 } IdiomFlag;
 
 typedef struct Idiom {
-    uint16_t flags;
+    uint32_t flags;
     int16_t number;
     uint32_t partner; // an opcode
 } Idiom;

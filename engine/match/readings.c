@@ -262,6 +262,16 @@ static void add_idioms(Matcher *matcher, ReadingShape shape) {
         commuted.opcode = idiom->flags & IDIOM_OPPOSITE ? shape.opcode : idiom->partner;
         add_swapped(matcher, commuted, first, first + 1);
     }
+    if (idiom->flags & (IDIOM_SELECTS | IDIOM_FUNNELS) && shape.count > first + 2 &&
+        term_operand(&shape.terms[first + 2])->kind == OPERAND_IMMEDIATE) {
+        uint8_t number = (uint8_t)term_operand(&shape.terms[first + 2])->immediate;
+        bool selects = idiom->flags & IDIOM_SELECTS;
+        shape.opcode = idiom->partner;
+        shape.drops_implicit |= !selects;
+        shape.terms[first + 2] = immediate_term(selects ? number ^ 1 : idiom->number - number);
+        if (selects || (number && number < idiom->number))
+            add_swapped(matcher, shape, first, first + 1);
+    }
     if (!(idiom->flags & (IDIOM_OPPOSITE | IDIOM_PARITY)))
         return;
     for (uint32_t index = 0; idiom->flags & IDIOM_PARITY && index < shape.count; index++)
