@@ -267,9 +267,9 @@ static bool may_be_scheduled(const Proof *proof, const CodeAction *action) {
 
 // Work that misreads as the task in turn may be just right as one out of turn.
 static void doubt_order(Proof *proof, Task *taken, const CodeAction *work) {
-    uint32_t distance = 0;
-    for (Task *task = taken + 1;
-         task <= &vector_last(&proof->tasks) && !proof->doubtful && has_patience(proof, distance++);
+    enum { FURTHEST = 256 };
+    Task *last = taken + MINIMUM(&vector_last(&proof->tasks) - taken, FURTHEST);
+    for (Task *task = taken + 1; task <= last && !proof->doubtful && !proof->judgement.unlisted;
          task++) {
         if (task->done || !may_be_scheduled(proof, task->action))
             continue;

@@ -44,24 +44,24 @@ typedef enum HookName {
     HOOK_COUNT,
 } HookName;
 
-typedef struct Turn {
+typedef struct WatchedTurn {
     Raw interval;
     uint32_t reg;
     uint32_t evictor;
     const char *eviction; // why a register would now be taken back, or NULL
-    bool spilled, reported;
+    bool reported;
     uint32_t tried_count;
     struct {
         uint32_t physical, obstacle;
     } tried[MOST_TRIED];
-} Turn;
+} WatchedTurn;
 
 static Hook hooks[HOOK_COUNT];
 static Procedure *print_interval, *print_operand;
 static Raw allocator;
 static bool begun, editing, assigning;
 static int slot;
-static Turn turn;
+static WatchedTurn turn;
 
 static uint32_t register_of(Raw interval) {
     return FIELD(uint32_t, interval, INTERVAL_REGISTER) & VIRTUAL_INDEX;
@@ -121,7 +121,7 @@ static Raw on_select(PARAMETERS) {
     turn.interval = first;
     turn.reg = turn.evictor = register_of(first);
     turn.eviction = "weight";
-    turn.spilled = turn.reported = false;
+    turn.reported = false;
     turn.tried_count = 0;
     say_interval("turn", first);
     say_also(" ");
