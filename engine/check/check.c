@@ -19,6 +19,7 @@
 //   effects.c  what moves do           pairing.c      which work is which
 //   rules.c    what the machine bars   expressions.c  work that is repeated elsewhere
 //   trace.c    how a read went wrong   findings.c     the sentences and the verdict
+//   regrouping.c  misreads that may only be other arithmetic
 #include "engine/check/needed.h"
 #include "engine/check/proof.h"
 #include "engine/target/teaching.h"

@@ -19,6 +19,8 @@ LEAST_PROVED = 0.98
 MUTANTS, QUICK_MUTANTS = 10_000, 1_000
 CSMITH_SEEDS = range(1, 21)
 QUICK_LIBRARY, QUICK_SEED = "stb_sprintf", 2
+SMALL_TARGETS = {"i386": (), "arm": (), "thumb2": ("-mthumb",)}
+SMALL_LIBRARIES = "stb_truetype", "stb_image_write"
 MISCOMPILED = corpus.ROOT / "tests/conformance/coalescer-wrong-code.mir"
 SCHEDULED, REWRITTEN = "-stop-after=machine-scheduler", "-stop-after=virtregrewriter"
 
@@ -34,7 +36,9 @@ def stages(target: str) -> dict[str, tuple[str, str]]:
 def builds(quick: bool) -> list[Build]:
     sources = sorted(corpus.PROGRAMS.glob(f"{QUICK_LIBRARY if quick else 'stb_*'}.c"))
     sources += [corpus.csmith_source(seed) for seed in ([QUICK_SEED] if quick else CSMITH_SEEDS)]
-    return [Build(source, target) for target in corpus.TRIPLES for source in sources]
+    return [Build(source, target) for target in corpus.TRIPLES for source in sources] + [
+        Build(corpus.PROGRAMS / f"{library}.c", target, ("-O2", *flags))
+        for target, flags in SMALL_TARGETS.items() for library in SMALL_LIBRARIES if not quick]
 
 
 def passwalk(*arguments: object) -> "subprocess.CompletedProcess[str]":
