@@ -281,6 +281,38 @@ static void doubt_order(Proof *proof, Task *taken, const CodeAction *work) {
     }
 }
 
+// A description lists the ways to commute only an opcode that has a tie, and other rewrites.
+static bool is_known_not_to_commute(const Proof *proof, const Instruction *code) {
+    bool tied = false;
+    each_operand (operand, code)
+        tied |= operand->tie;
+    return proof->listings.idioms.numbers_are_values ||
+           idiom_of(&proof->listings, code->opcode)->flags ||
+           (tied && proof->listings.target->opcodes.items[code->opcode].rewrite_count);
+}
+
+static void doubt_exchange(Proof *proof, const TaskMatch *found, const CodeAction *work) {
+    const Instruction *original = &found->task->action->code;
+    OWNED VECTOR(OperandPair) pairs = {0};
+    for (uint32_t index = 0; index < found->reading->count; index++)
+        if (misreads(proof, found->task, &found->reading->pairs[index], &(Misread){0}))
+            vector_push(&pairs, found->reading->pairs[index]);
+    if (pairs.count != 2 || !operand_writes(original->operands) ||
+        is_known_not_to_commute(proof, original))
+        return;
+    for (uint32_t index = 0; index < 2; index++) {
+        OperandPair crossed = pairs.items[index];
+        crossed.before = pairs.items[!index].before;
+        if (crossed.before->flags & IS_IMPLICIT ||
+            misreads(proof, found->task, &crossed, &(Misread){0}))
+            return;
+    }
+    report(proof, FINDING_UNDESCRIBED, work->source, found->task->action->source,
+           "{} exchanges two inputs, and the description does not say whether {} commutes",
+           mention(proof, work->source),
+           proof->listings.target->opcodes.items[original->opcode].name);
+}
+
 static void take(Proof *proof, const TaskMatch *found, const CodeAction *work) {
     Task *task = found->task;
     Recollection *recalled =
@@ -293,6 +325,8 @@ static void take(Proof *proof, const TaskMatch *found, const CodeAction *work) {
             report(proof, FINDING_UNPAIRED, work->source, task->action->source,
                    "both {} and an earlier line may be meant for `{}`",
                    mention(proof, work->source), quote(proof, SIDE_BEFORE, task->action->source));
+        if (found->misreads)
+            doubt_exchange(proof, found, work);
         if (found->misreads && may_be_scheduled(proof, task->action))
             doubt_order(proof, task, work);
         if (found->misreads || task->done)

@@ -63,7 +63,7 @@ static const IdiomRow aarch64_rows[] = {
 static const IdiomRow arm_rows[] = {
     {IDIOM_COMMUTES, 0,
      "ADDrr ANDrr ORRrr EORrr MUL t2ADDrr t2ANDrr t2ORRrr t2EORrr t2MUL tADDrr tAND tORR tEOR tMUL "
-     "VADDS VADDD VMULS VMULD"},
+     "ADCrr t2ADCrr tADC VADDS VADDD VMULS VMULD"},
     {IDIOM_SELECTS, 0, "MOVCCr t2MOVCCr"},
     {IDIOM_PARITY, 0, "Bcc t2Bcc tBcc"},
     {0},

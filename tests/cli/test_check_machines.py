@@ -37,7 +37,8 @@ class Regrouped(Verdicts):
 
     def test_across_blocks(self):
         self.compare(UNDECIDED, "t = a * b; if a < 0 goto L; print a; L: u = t * c; return u",
-                     "$r4 = $r1 * $r3; if $r1 < 0 goto L; print $r1; L: $r1 = $r4 * $r2; return $r1")
+                     "$r4 = $r1 * $r3; if $r1 < 0 goto L; print $r1; "
+                     "L: $r1 = $r4 * $r2; return $r1")
 
     def test_a_lost_value_is_still_wrong(self):
         self.compare(WRONG, "t = a + b; u = t + c; return u",
@@ -46,6 +47,11 @@ class Regrouped(Verdicts):
     def test_values_exchanged_between_two_results_are_still_wrong(self):
         self.compare(WRONG, "t = a + c; u = b * c; print t; print u; return",
                      "$r2 = $r2 + $r3; $r1 = $r1 * $r3; print $r2; print $r1; return")
+
+    def test_a_run_shows_that_a_regrouping_is_wrong(self):
+        self.assertIn("with the arguments",
+                      self.compare(WRONG, "t = a - b; u = t - c; return u",
+                                   "$r2 = $r2 - $r3; $r1 = $r1 - $r2; return $r1"))
 
     def test_prints_out_of_turn_are_still_wrong(self):
         self.compare(WRONG, "print a; print b; return", "print $r2; print $r1; return")
@@ -88,8 +94,24 @@ class Arm(Verdicts):
         self.judge_mir(PROVED, ARM, before, code("$r0 = MOVCCr $r0, $r1, 3, $cpsr"))
         self.judge_mir(WRONG, ARM, before, code("$r0 = MOVCCr $r0, $r1, 2, $cpsr"))
 
+    def test_exchanged_inputs_of_an_opcode_that_may_commute(self):
+        def code(*lines):
+            return ["liveins: $r0, $r1", *lines, f"BX_RET {ALWAYS}, implicit $r0"]
+        before = code("%0:gprnopc = COPY $r0", "%1:gprnopc = COPY $r1",
+                      f"%2:gprnopc = SMULBB %0, %1, {ALWAYS}", "$r0 = COPY %2")
+        self.judge_mir(UNDECIDED, ARM, before, code(f"$r0 = SMULBB $r1, $r0, {ALWAYS}"))
+        self.judge_mir(WRONG, ARM, before, code(f"$r0 = SMULBB $r1, $r1, {ALWAYS}"))
+
 
 class X86(Verdicts):
+    def test_exchanged_inputs_of_a_subtraction(self):
+        flags = "implicit-def dead $eflags"
+        self.judge_mir(WRONG, I386,
+                       ["liveins: $eax, $edx", "%0:gr32 = COPY $eax", "%1:gr32 = COPY $edx",
+                        f"%2:gr32 = SUB32rr %1, %0, {flags}", "$eax = COPY %2", "RET 0, $eax"],
+                       ["liveins: $eax, $edx", f"$eax = SUB32rr $eax, $edx, {flags}",
+                        "RET 0, $eax"])
+
     def test_a_push_from_a_slot(self):
         stack, slot = "implicit-def $esp, implicit $esp", "%stack.{}, 1, $noreg, 0, $noreg"
         before = ["liveins: $eax", "%0:gr32 = COPY $eax", f"PUSH32r %0, {stack}", "RET 0"]
