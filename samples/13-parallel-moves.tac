@@ -7,8 +7,7 @@
 # @break-cycle: $r1 <- $r2 means that $r1 must get what $r2 holds now. A spare register breaks the
 # cycle, as x' did in lesson 6.
 # @move: Now each copy frees the register that the next one writes.
-# @end: Three values rotated with four copies. That was the last lesson: press x for functions from
-# a real compiler.
+# @end: Three values rotated with four copies.
 .registers 4
 .allocator linear-scan
 .phi late

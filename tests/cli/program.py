@@ -37,9 +37,8 @@ def sample_names(pattern="*.*"):
 
 
 def lesson_files():
-    """Those numbered from 01 with no gap."""
     files = sorted((ROOT / "samples").glob("*.*"))
-    return [path for number, path in enumerate(files, 1) if int(path.name[:2]) == number]
+    return [path for path in files if path.read_bytes().startswith(b"# Lesson ")]
 
 
 def allocation_from_manual():

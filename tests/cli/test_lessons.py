@@ -1,5 +1,6 @@
 """What each lesson teaches really happens in its trace."""
 
+import json
 import re
 
 from program import ROOT, ProgramTest, commands, lesson_files, run
@@ -171,3 +172,29 @@ class Lessons(ProgramTest):
         for destination, source in (copy.split(" = ") for copy in copies):
             registers[destination] = registers[source]
         self.assertEqual((len(copies), list(registers.values())[:3]), (4, ["y", "z", "x"]))
+
+    def costs(self, name, *allocators):
+        stats = [self.output(f"sample:{name}", "-a", one, "--emit", "stats") for one in allocators]
+        return [row["spill_cost"] + row["reload_cost"] for row in map(json.loads, stats)]
+
+    def test_the_pessimist_spills_what_the_optimist_colours(self):
+        (spill,) = Lesson(self, "chaitin").all("spill")
+        self.assertIn(["y", "20", "2", "10"], rows(spill))
+        self.assertEqual(self.costs("chaitin", "briggs"), [0])
+
+    def test_a_good_order_needs_two_registers_and_the_alphabet_more(self):
+        self.assertTrue(Lesson(self, "chordal").all("order", "simplicial"))
+        self.assertEqual(self.costs("chordal", "chordal", "dsatur"), [0, 0])
+        self.assertTrue(Lesson(self, "chordal", "--override", "order a b c d").all("actual-spill"))
+
+    def test_the_furthest_end_is_spilled_alone(self):
+        places = self.output("sample:poletto", "--emit", "assignment")
+        self.assertEqual(re.findall(r"(\w+) = spill", places), ["far"])
+
+    def test_one_reload_serves_two_reads(self):
+        self.assertEqual(self.costs("belady", "belady", "optimal"), [2, 3])
+
+    def test_the_comparison_quotes_the_true_costs(self):
+        costs = self.costs("comparison", "poletto", "briggs", "optimal", "belady")
+        quoted = re.findall(r"\d", remarked(Lesson(self, "comparison").steps[-1]))
+        self.assertEqual(costs, list(map(int, quoted)))

@@ -15,7 +15,7 @@ class Learning(TerminalTest):
         self.expect("enter open")
         self.press("Enter")
         for number, path in enumerate(sorted((ROOT / "samples").glob("*.tac")), 1):
-            if int(path.name[:2]) != number:
+            if not path.read_bytes().startswith(b"# Lesson "):
                 break
             self.expect(f"(?s)step 0 of.*Lesson {number}: .*q quit")
             seen = self.screen()

@@ -33,8 +33,7 @@ static uint32_t sample_number(const char *wanted, Text *others) {
 
 uint32_t lesson_count(void) {
     uint32_t count = 0;
-    while (sample_at(count) &&
-           strtol(sample_at(count)->path + strlen(SAMPLE_FOLDER), NULL, 10) == count + 1)
+    while (sample_at(count) && string_starts_with(sample_at(count)->text, "# Lesson "))
         count++;
     return count;
 }
