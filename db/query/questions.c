@@ -11,7 +11,7 @@ typedef struct Judging {
     const Snapshot *snapshot;
     VECTOR(AnswerRow) answers; // the chosen first, then the right, then the wrong
     VECTOR(const char *) words;
-    Text *comment;
+    Text *comment, *other_choice;
 } Judging;
 
 uint32_t question_from(Trace *trace, uint32_t step) {
@@ -73,20 +73,45 @@ static const char *plain_word(char *word, bool whether) {
     return strcmp(word, "-") ? word : "none";
 }
 
+static bool is_same_name(const char *name, const char *other, bool exactly) {
+    return exactly ? !strcmp(name, other) : !strcasecmp(bare(name), bare(other));
+}
+
+// An edge, "a-b", may be given from either end.
+static bool is_named_by(const char *answer, const char *word, bool exactly) {
+    const char *dash = strchr(word, '-');
+    OWNED Text turned = {0};
+    if (dash)
+        text_format(&turned, "%s-%.*s", dash + 1, (int)(dash - word), word);
+    return is_same_name(answer, word, exactly) ||
+           (dash && is_same_name(answer, turned.bytes, exactly));
+}
+
+// Makes one word of "a - b" and of "a -- b".
+static void close_up_edges(char *reply) {
+    char *end = reply;
+    for (const char *at = reply; *at; at++) {
+        bool after_dash = end > reply && end[-1] == '-';
+        if (!(*at == ' ' && at[strspn(at, " ")] == '-') && !(after_dash && strchr(" -", *at)))
+            *end++ = *at;
+    }
+    *end = '\0';
+}
+
 // Letter case counts only where it tells two answers apart.
 static const AnswerRow *answer_named(const Judging *judging, const char *word) {
-    vector_each (const AnswerRow, answer, &judging->answers)
-        if (!strcmp(answer->text, word))
-            return answer;
-    vector_each (const AnswerRow, answer, &judging->answers)
-        if (!strcasecmp(bare(answer->text), bare(word)))
-            return answer;
+    for (int exactly = 1; exactly >= 0; exactly--)
+        vector_each (const AnswerRow, answer, &judging->answers)
+            if (is_named_by(answer->text, word, exactly))
+                return answer;
     return NULL;
 }
 
 static bool could_be_answer(const Judging *judging, const char *word) {
     const Snapshot *snapshot = judging->snapshot;
     const Trace *trace = snapshot->trace;
+    if (judging->answers.count && strchr(judging->answers.items->text, '-'))
+        return answer_named(judging, word) || !strcasecmp(word, "none");
     bool known = answer_named(judging, word) || is_number(word) || !strcasecmp(word, "none");
     for (uint32_t reg = 1; !known && reg < trace->registers.count; reg++)
         known = !strcasecmp(bare(register_name(trace, reg)), bare(word));
@@ -144,8 +169,10 @@ static bool judge_one(const Judging *judging, bool whether) {
         return false;
     }
     text_format(judging->comment, "Right%s%s.", *answer->reason ? ": " : "", answer->reason);
-    if (answer != first && !strcmp(first->verdict, "chosen"))
+    if (answer != first && !strcmp(first->verdict, "chosen")) {
         text_format(judging->comment, " passwalk chose %s, which is as valid.", first->text);
+        text_add(judging->other_choice, answer->text);
+    }
     return true;
 }
 
@@ -185,14 +212,16 @@ static Grade judge(const Judging *judging, const char *form) {
     return judging->words.count ? GRADE_WRONG : GRADE_SKIPPED;
 }
 
-Grade question_judge(const Snapshot *snapshot, const char *reply, Text *comment) {
+Grade question_judge(const Snapshot *snapshot, const char *reply, Text *comment,
+                     Text *other_choice) {
     const char *form = snapshot->reason.rule;
     OWNED Text said = {0};
-    Judging judging = {.snapshot = snapshot, .comment = &said};
+    Judging judging = {.snapshot = snapshot, .comment = &said, .other_choice = other_choice};
     rows_read(&judging.answers, database_rows(snapshot->trace->database, TABLE_ANSWERS,
                                               "WHERE step = ?1 ORDER BY verdict, position",
                                               snapshot->reason.step, 0));
     char *copy = memory_string(reply), *rest;
+    close_up_edges(copy);
     for (char *word = strtok_r(copy, SEPARATORS, &rest); word;
          word = strtok_r(NULL, SEPARATORS, &rest))
         vector_push(&judging.words, plain_word(word, !strcmp(form, "whether")));

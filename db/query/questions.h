@@ -16,4 +16,6 @@ typedef enum Grade { GRADE_RIGHT, GRADE_WRONG, GRADE_SKIPPED, GRADE_UNREADABLE }
 
 // Judges a reply to the posed question, and adds a few sentences on it. An empty reply skips.
 // A reply that could be no answer at all, as after a slip of the finger, is unreadable.
-Grade question_judge(const Snapshot *snapshot, const char *reply, Text *comment);
+// If it is right, but not what the pass did, `other_choice` gets it as the trace spells it.
+Grade question_judge(const Snapshot *snapshot, const char *reply, Text *comment,
+                     Text *other_choice);

@@ -2,6 +2,7 @@
 // of which register each new one is a piece of.
 #pragma once
 
+#include "engine/alloc/allocators.h"
 #include "engine/alloc/interference.h"
 #include "engine/ir/pass.h"
 
@@ -107,8 +108,6 @@ typedef struct Weight {
 
 // What the input says, or else its reads and writes, each times its block's frequency.
 double spill_cost(Allocation *allocation, Register reg);
-// How such a cost comes about, as a sentence.
-const char *spill_cost_rule(const Function *function);
 // On the teaching machine the weight is just that cost.
 // Also stores the value in the register's Placement.
 Weight weigh_register(Allocation *allocation, Register reg);

@@ -27,3 +27,5 @@ bool allocator_check_options(const PassOptions *options, Error *error);
 const Allocator *allocator_chosen(const PassOptions *options);
 // Why it is not for such input, as a clause; NULL if it is.
 const char *allocator_misfit(const Allocator *allocator, const Function *function);
+// A sentence that says how the cost of a spill is worked out.
+const char *spill_cost_rule(const Function *function);

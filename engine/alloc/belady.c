@@ -167,8 +167,15 @@ static Register evict_furthest(BottomUp *walk, Register reg) {
     explain_about(function, walk->at);
     explain(function, STEP_NONE_FREE, "all-taken",
             "No register is free for {r}, so another value must leave its own.", reg);
+    Override *choice = override_for_step(walk->allocation->overrides, function);
+    each_item (Register, physical, &walk->registers)
+        if (choice && walk->holders[physical] == choice->named[0] &&
+            can_leave(walk, choice->named[0], reg)) {
+            wanted = physical;
+            choice->applied = true;
+        }
     Register freed = wanted ? wanted : best, victim = walk->holders[freed];
-    if (explaining(function) && !wanted)
+    if (explaining(function) && next_read(walk, victim) == next_read(walk, walk->holders[best]))
         explain_next_uses(walk, reg, victim);
     explain_fresh_start(function, victim);
     explain(function, STEP_SPILL, wanted ? "override" : "furthest-use",

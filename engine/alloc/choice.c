@@ -36,6 +36,12 @@ bool choose_register(Allocation *allocation, Register reg, Choice *choice) {
     find_hints(allocation, reg, &allocation->hints);
     Hint found = find_free(allocation, reg);
     *choice = (Choice){.reg = reg, .physical = found.physical, .partner = found.partner};
+    Register wanted;
+    Override *picked = wanted_register(allocation, reg, &wanted);
+    if (picked && is_free_for(&allocation->interference, reg, wanted)) {
+        *choice = (Choice){.reg = reg, .physical = wanted, .picked = true};
+        picked->applied = true;
+    }
     return true;
 }
 

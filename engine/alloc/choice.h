@@ -27,6 +27,7 @@ typedef struct Choice {
     Register partner;         // if that is a hint: the other side of the copy that it saves
     bool evicts;              // the physical register may have holders
     const Override *override; // if the user chose
+    bool picked;              // the user chose among the free registers
     bool priced;              // choose_eviction() has weighed the holders
     Register cheapest;        // then the register that costs least to clear, or 0
     Price price;              // and what that costs

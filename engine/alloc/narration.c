@@ -153,6 +153,10 @@ void explain_choice(Allocation *allocation, const Choice *choice) {
         explain_spill(allocation, choice);
     else if (choice->evicts)
         explain_eviction(allocation, choice);
+    else if (choice->picked)
+        explain(function, STEP_ASSIGN, "override",
+                "Override: assign {r} to {r}, which is free, as you asked.", choice->reg,
+                choice->physical);
     else if (choice->partner)
         explain(function, STEP_ASSIGN, "hint",
                 "Assign {r} to {r}: it is free, and a copy with {r} can then go.", choice->reg,

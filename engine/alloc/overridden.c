@@ -27,7 +27,11 @@ Register register_like(Allocation *allocation, Register reg, Register asked) {
 }
 
 Override *wanted_register(Allocation *allocation, Register reg, Register *physical) {
-    Override *latest = NULL;
+    Override *latest = override_for_step(allocation->overrides, allocation->function);
+    if (latest && is_physical(latest->named[0]) &&
+        (*physical = register_like(allocation, reg, latest->named[0])))
+        return latest;
+    latest = NULL;
     vector_each (Override, choice, overrides_choices(allocation->overrides, allocation->function))
         if (choice->kind == OVERRIDE_SELECT && choice->named[0] == reg)
             latest = choice;

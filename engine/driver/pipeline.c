@@ -279,6 +279,24 @@ PassOptions pipeline_options(const Function *function, const PassOptions *option
     return merged;
 }
 
+static bool ignore_step(void *context, Function *function, const Step *step) {
+    (void)context;
+    (void)function;
+    (void)step;
+    return true;
+}
+
+// A choice that names its step needs the steps to be made, even if nobody records them.
+static bool run_counting_steps(Run *run, const PassPlan *plan, Text *notices) {
+    bool listens = !explaining(run->function) && overrides_count_steps(run->overrides);
+    if (listens)
+        function_observe(run->function, &(Observer){.step = ignore_step});
+    bool done = run_plan(run, plan, notices);
+    if (listens)
+        function_observe(run->function, NULL);
+    return done;
+}
+
 bool pipeline_run(Function *function, const PassOptions *options, const Progress *progress,
                   Text *notices, Error *error) {
     if (options->narrate) {
@@ -297,7 +315,7 @@ bool pipeline_run(Function *function, const PassOptions *options, const Progress
                                    : allocator_check_options(&merged, error) &&
                                          make_plan(function, &merged, &plan, error) &&
                                          read_overrides(&merged, &overrides, error) &&
-                                         run_plan(&run, &plan, notices) &&
+                                         run_counting_steps(&run, &plan, notices) &&
                                          (merged.overrides_may_lapse ||
                                           overrides_all_applied(&overrides, function, error));
     overrides_free(&overrides);

@@ -4,9 +4,11 @@
 
 #include <string.h>
 
+enum { MOST_STEP_DIGITS = 9 };
+
 OverrideKind override_kind_named(const char *verb) {
-    static const char *const verbs[] = {"assign",   "spill",  "refuse",   "order",
-                                        "simplify", "freeze", "coalesce", "select"};
+    static const char *const verbs[] = {"assign", "spill",    "refuse", "order", "simplify",
+                                        "freeze", "coalesce", "select", "choose"};
     OverrideKind kind = 0;
     while (kind < OVERRIDE_KIND_COUNT && strcmp(verb, verbs[kind]) != 0)
         kind++;
@@ -28,13 +30,22 @@ bool overrides_add(Overrides *overrides, const char *words, Error *error) {
     }
     override.names[0] = first;
     override.names[1] = first ? strtok_r(NULL, " ,", &rest) : NULL;
+    if (override.kind == OVERRIDE_CHOOSE &&
+        (first[strspn(first, "0123456789")] || strlen(first) > MOST_STEP_DIGITS))
+        override.kind = OVERRIDE_KIND_COUNT;
     if (override.kind == OVERRIDE_KIND_COUNT || strtok_r(NULL, " ", &rest) ||
         !override.names[1] != (override.kind == OVERRIDE_SPILL))
-        return fail_usage(error,
-                          "an override is `assign X REGISTER`, `spill X` or `refuse X Y`, or a "
-                          "choice: `order X ...`, `simplify X ...`, `freeze X ...`, `coalesce X Y` "
-                          "or `select X REGISTER`; not `%s`",
-                          words);
+        return fail_usage(
+            error,
+            "an override is `assign X REGISTER`, `spill X` or `refuse X Y`, or a "
+            "choice: `order X ...`, `simplify X ...`, `freeze X ...`, `coalesce X Y`, "
+            "`select X REGISTER` or `choose STEP X`; not `%s`",
+            words);
+    if (override.kind == OVERRIDE_CHOOSE) {
+        override.step = (uint32_t)strtoul(first, NULL, 10);
+        override.names[0] = override.names[1];
+        override.names[1] = NULL;
+    }
     OverrideList *list = override.kind < OVERRIDE_ORDER ? &overrides->list : &overrides->choices;
     vector_push(list, override);
     return true;
@@ -107,6 +118,21 @@ void overrides_find_registers(Overrides *overrides, const Function *function) {
 OverrideList *overrides_choices(Overrides *overrides, const Function *function) {
     overrides_find_registers(overrides, function);
     return &overrides->choices;
+}
+
+Override *override_for_step(Overrides *overrides, const Function *function) {
+    vector_each (Override, choice, overrides_choices(overrides, function))
+        if (choice->kind == OVERRIDE_CHOOSE && function->reporter &&
+            choice->step == function->reporter->steps + 1)
+            return choice;
+    return NULL;
+}
+
+bool overrides_count_steps(const Overrides *overrides) {
+    vector_each (const Override, choice, &overrides->choices)
+        if (choice->kind == OVERRIDE_CHOOSE)
+            return true;
+    return false;
 }
 
 // Whether `ssa` gave this name to a version of that side's variable: x.1 for x. If it runs again,

@@ -17,6 +17,7 @@ typedef enum OverrideKind {
     OVERRIDE_FREEZE,
     OVERRIDE_COALESCE, // the move between these two is tried first
     OVERRIDE_SELECT,   // at its turn it takes this register, if that is free
+    OVERRIDE_CHOOSE,   // one step, given by its number, picks this node or register
     OVERRIDE_KIND_COUNT,
 } OverrideKind;
 
@@ -27,6 +28,7 @@ typedef struct Override {
     Register named[2];    // 0 until the function has a register of that name
     Numbers versions[2];  // what `ssa` has renamed those to
     uint32_t number;      // its place among the user's, from 0
+    uint32_t step;        // for OVERRIDE_CHOOSE
     bool for_version;     // it repeats the one before, for one version of that one's variable
     bool given;           // by a problem, and not by the user
     bool applied;
@@ -72,6 +74,9 @@ const Override *override_for_register(Overrides *overrides, Function *function, 
 
 // In the user's order. Whoever follows one marks it as applied.
 OverrideList *overrides_choices(Overrides *overrides, const Function *function);
+// The `choose` for the open step, or NULL. Only a function that is observed counts its steps.
+Override *override_for_step(Overrides *overrides, const Function *function);
+bool overrides_count_steps(const Overrides *overrides);
 
 // What a register counts as, to a pass that joins without changing the code.
 typedef Register (*Alias)(const void *context, Register reg);

@@ -1,9 +1,13 @@
 """The quiz, driven with -c."""
 
+import random
 import re
 
 from program import ProgramTest, commands, lesson_files
 from replay import Replay
+
+
+PAIR = ".registers 2\n.allocator irc\n.passes allocate, rewrite\np = M[0]\nq = M[1]\n"
 
 
 def texts(question, *verdicts):
@@ -79,6 +83,78 @@ class Quiz(ProgramTest):
     def test_another_valid_answer_is_accepted_and_told_apart(self):
         shown = self.quiz("calls", "goto 4", "quiz", "answer R2")
         self.assertIn("✓ Right: it is free. passwalk chose $r1, which is as valid.", shown)
+        self.assertRegex(shown, r"goes on with yours\.\s+Override: assign \S+ to \$r2")
+
+    def marks(self, source, *lines):
+        shown = self.output(self.write(source), "--width", "300", *commands(*lines))
+        return re.findall(r"(?m)^[✓✗].*", shown)
+
+    def test_a_parameter_is_live_into_the_first_block(self):
+        source = ".passes liveness\nOne: y = x + 1\nTwo: return y\n"
+        marks = self.marks(source, "quiz", "answer y", "quiz", "answer x")
+        self.assertEqual(marks, ["✓ Right."] * 2)
+
+    def test_the_next_question_follows_from_the_students_own_choice(self):
+        start = [PAIR + "return p, q\n", "goto 3", "quiz", "answer r2", "quiz"]
+        self.assertEqual([mark[0] for mark in self.marks(*start, "answer r1")], ["✓", "✓"])
+        self.assertIn("its neighbour q has $r2", self.marks(*start, "answer r2")[1])
+
+    def test_any_series_of_valid_choices_is_followed_in_one_run_that_can_be_repeated(self):
+        chance = random.Random(1)
+        for allocator in ("chaitin", "irc", "dsatur", "poletto", "belady", "linear-scan", "greedy"):
+            start = ["sample:comparison", "-k", "3", "-a", allocator]
+            lines, chosen, at = [], [], 0
+            while len(chosen) < 4:
+                steps = self.trace(*start, *commands(*lines))[1]
+                for step, reply in chosen:
+                    self.assertEqual(texts(steps[step]["question"], "chosen"), [reply], allocator)
+                open_choices = [
+                    (step["step"], chance.choice(others))
+                    for step in steps[at + 1:]
+                    if step["question"] and step["kind"] in ("simplify", "select", "assign")
+                    if (others := texts(step["question"], "right"))
+                ]
+                if not open_choices:
+                    break
+                at, reply = chance.choice(open_choices[:2])
+                chosen.append((at, reply))
+                lines += [f"goto {at - 1}", "quiz", f"answer {reply}"]
+            self.assertTrue(chosen, allocator)
+            code = self.folder / "followed.tac"
+            more = commands(*lines, "quiz off", "runs", "goto end", "show code")
+            shown = self.output(*start, *more, "-o", code)
+            self.assertIn(f"{len(chosen)} of {len(chosen)} right", shown)
+            self.assertRegex(shown, r"\*2 ")
+            self.output("sample:comparison", "-k", "3", "--check", code)
+
+    def test_a_spill_is_marked_by_the_rule_that_the_question_gives(self):
+        source = PAIR + "s = M[2]\np = p + s\nprint p\nprint q\nprint q\nprint p\n"
+        marks = self.marks(source, "quiz", "answer p-q p-s q-s", "quiz", "answer s")
+        self.assertEqual(marks, ["✓ Right.", "✓ Right: it has 2 / 2 = 1."])
+
+    def test_nodes_that_may_not_be_spilled_are_named_in_the_question(self):
+        steps = self.trace("sample:pressure", "-a", "briggs", "-k", "4")[1]
+        barred = [
+            (answer["text"], step["question"]["text"].partition("Leave out")[2])
+            for step in steps
+            for answer in (step["question"] or {"answers": []})["answers"]
+            if "too short" in answer["reason"] and answer["verdict"] == "wrong"
+        ]
+        self.assertTrue(barred)
+        for name, named in barred:
+            self.assertIn(name, re.findall(r"%\w+", named))
+
+    def test_the_edges_are_asked_for_and_may_be_written_in_any_way(self):
+        for reply, comment in [
+            ("w-x, x - y, z--y  W-z", "✓ Right."),
+            ("w-x x-y y-z", "You left out w-z"),
+            ("w-x x-y y-z z-w y-w", "Not w-y: neither is written while the other is live"),
+        ]:
+            self.assertIn(comment, self.quiz("colouring", "quiz", f"answer {reply}"))
+        self.assert_fails(2, "There is no 'w'", "sample:colouring", *commands("quiz", "answer w x"))
+        source = PAIR + "a = M[2]\nb = M[3]\nc = M[4]\nd = M[5]\n"
+        source += "print a, b\nprint c, d\nprint p, q\n"
+        self.assertEqual(self.marks(source, "quiz", "answer q a b c d"), ["✓ Right."])
 
     def test_a_wrong_answer_is_explained(self):
         shown = self.quiz("calls", "goto 3", "quiz", "answer $r2")

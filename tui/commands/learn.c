@@ -20,15 +20,12 @@ static bool report_score(Session *session, const char *lead) {
 }
 
 static bool run_quiz(Session *session, const char *argument, Error *error) {
-    Quiz *quiz = &session->scene.quiz;
     if (!strcmp(argument, "off")) {
         quiz_leave(session);
         return report_score(session, "The quiz is off");
     }
     if (!strcmp(argument, "again")) {
-        vector_free(&quiz->graded);
-        memset(quiz->counts, 0, sizeof quiz->counts);
-        session_go(session, 0);
+        quiz_restart(session);
     } else if (*argument) {
         return fail_usage(error, "quiz takes off, again or nothing");
     }

@@ -13,14 +13,19 @@ typedef struct Quiz {
     uint32_t counts[GRADE_UNREADABLE];
     Text comment; // on the last reply, until the next move
     Grade grade;
+    uint32_t own_run;       // the index of the run that follows the student's choices, or 0
+    const struct View *tab; // the one that the open question has put aside, or NULL
 } Quiz;
 
 // The first step after the current one whose question is still to be asked, or 0.
 uint32_t quiz_next(const Scene *scene);
 // Goes to the step before, and puts the question.
 void quiz_ask(Session *session, uint32_t step);
-// Unless the reply is unreadable, goes on to the step that was asked about.
+// Unless the reply is unreadable, goes on to the step that was asked about. A valid choice of the
+// student's own is followed, in another run.
 Grade quiz_reply(Session *session, const char *reply);
+// Clears the score, and goes to the start of the run that the quiz began with.
+void quiz_restart(Session *session);
 void quiz_leave(Session *session);
 
 bool quiz_is_asking(const Scene *scene);

@@ -143,7 +143,7 @@ void session_add_work(const Session *session, Work *work) {
         work_add(work, (WorkItem){WORK_BREAKPOINT, 0, 0, "", breakpoint->words});
 }
 
-// A run that `compare` read from another file or function is no what-if.
+// A run that `compare` read from another file or function is no what-if, nor is the quiz's own.
 const char *session_unsaved(const Session *session) {
     bool notes = false, what_ifs = false;
     for (uint32_t index = 0; index < session->workspace.runs.count; index++) {
@@ -151,6 +151,7 @@ const char *session_unsaved(const Session *session) {
         notes |= run->trace->bookmarks.unsaved &&
                  (run->trace->bookmarks.count || session->saving.saved_as);
         what_ifs |= index >= MAXIMUM(session->saving.saved_runs, 1) &&
+                    index != session->scene.quiz.own_run &&
                     runs_share_input(&session->scene, run->base, index);
     }
     if (what_ifs)

@@ -3,6 +3,7 @@
 #include "engine/ir/question.h"
 
 enum { MOST_MEMBERS_NAMED = 3, MOST_NEIGHBOURS_NAMED = 8, MOST_COSTS_SHOWN = 12 };
+enum { MOST_EDGES_ASKED = 10, MOST_NODES_ASKED = 12 };
 
 // The graph
 
@@ -27,6 +28,47 @@ static const char *neighbour_names(const Graph *graph, const Node *node) {
     return list_phrase(graph->function, &names);
 }
 
+static void answer_edge(const Graph *graph, const Node *node, const Node *other, const char *name) {
+    bool intervals = graph->function->problem;
+    if (are_adjacent(node, other))
+        answer_right(graph->function, "{}\t{}", name,
+                     intervals ? "they overlap" : "one is written while the other is live");
+    else
+        answer_wrong(graph->function, "{}\t{}", name,
+                     intervals
+                         ? "they do not overlap"
+                         : "neither is written while the other is live, except by a move from it");
+}
+
+// A small graph is asked for whole. Of a larger one, the node with the most neighbours will do.
+static void ask_for_edges(const Graph *graph, uint32_t nodes, uint32_t edges) {
+    Function *function = graph->function;
+    const Node *busiest = NULL;
+    vector_each (const Node, node, &graph->nodes)
+        if (in_graph(node) && (!busiest || node->neighbours.count > busiest->neighbours.count))
+            busiest = node;
+    if (!busiest)
+        return;
+    bool whole = nodes <= MOST_NODES_ASKED && edges <= MOST_EDGES_ASKED;
+    const char *rule = function->problem
+                           ? "Two intervals interfere if they share a point."
+                           : "A def interferes with all that is live after it, except the source "
+                             "of a move. Leave out the machine's registers.";
+    if (whole)
+        ask_set(function, "Which edges does the interference graph have? Write each as x-y. {}",
+                rule);
+    else
+        ask_set(function, "Which are the neighbours of {r} in the interference graph? {}",
+                busiest->reg, rule);
+    vector_each (const Node, node, &graph->nodes) {
+        if (!whole && in_graph(node) && node != busiest)
+            answer_edge(graph, busiest, node, phrase(function, "{r}", node->reg));
+        for (const Node *other = node + 1; whole && other <= &vector_last(&graph->nodes); other++)
+            if (in_graph(node) && in_graph(other))
+                answer_edge(graph, node, other, phrase(function, "{r}-{r}", node->reg, other->reg));
+    }
+}
+
 void explain_graph(Graph *graph) {
     Function *function = graph->function;
     uint32_t nodes = 0, ends = 0, precoloured = 0;
@@ -44,6 +86,10 @@ void explain_graph(Graph *graph) {
                                   : "",
                     neighbour_names(graph, node));
     }
+    // On a real machine edges also depend on classes and lanes, which no question could spell out.
+    if (asking(function) && function->signature && graph->round == 1 &&
+        function->problem != BARE_GRAPH)
+        ask_for_edges(graph, nodes, ends / 2);
     if (precoloured)
         explain_note(function,
                      "Edges to precoloured registers: {}. The code names such a register, or a "
@@ -159,8 +205,20 @@ void explain_freeze(const Graph *graph, const Node *node, uint32_t count) {
 
 static void ask_for_spill(const Graph *graph, const Node *chosen) {
     Function *function = graph->function;
-    ask(function, "Every node has significant degree. Which has the least cost / degree? {}",
-        spill_cost_rule(function));
+    WordList barred = {.most = UINT32_MAX};
+    bool merged = false;
+    bits_each (index, &graph->worklists[TO_SPILL]) {
+        const Node *node = &graph->nodes.items[index];
+        merged |= node->next != NULL;
+        if (node->too_short && !chosen->too_short)
+            list_add(function, &barred, "{}", node_name(graph, node));
+    }
+    ask(function, "Every node has significant degree. Which has the least cost / degree? {}{}{}",
+        spill_cost_rule(function),
+        merged ? " A coalesced node costs what its names do, less the moves between them." : "",
+        barred.count ? phrase(function, " Leave out {}, whose spilling would free nothing.",
+                              list_phrase(function, &barred))
+                     : "");
     answer_chosen(function, "{r}", chosen->reg);
     bits_each (index, &graph->worklists[TO_SPILL]) {
         const Node *node = &graph->nodes.items[index];
@@ -308,8 +366,9 @@ static void explain_move(const Graph *graph, const Move *move, Register first, R
 }
 
 static void ask_if_safe(const Graph *graph, bool safe, Register first, Register second) {
-    ask_whether(graph->function, safe, "Can {} and {} be coalesced safely?", end_name(graph, first),
-                end_name(graph, second));
+    ask_whether(graph->function, safe, "Can {} and {} be coalesced safely, by {} test?",
+                end_name(graph, first), end_name(graph, second),
+                is_virtual(first) && is_virtual(second) ? "Briggs's or George's" : "George's");
 }
 
 static const char *explain_precoloured(Graph *graph, const Node *node, Register physical) {

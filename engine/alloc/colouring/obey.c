@@ -54,20 +54,23 @@ bool obey(Graph *graph, OverrideKind kind) {
     return true;
 }
 
+// The node that the choice names, if it is in that place; the choice may be NULL.
+static Node *follow(Graph *graph, Override *choice, NodePlace place) {
+    Node *node = choice && is_virtual(choice->named[0]) ? leader_of(graph, choice->named[0]) : NULL;
+    if (!node || !in_graph(node) || (node->place != place && place != UNSORTED))
+        return NULL;
+    choice->applied = true;
+    return node;
+}
+
 Node *wanted_node(Graph *graph, OverrideKind kind, NodePlace place) {
-    graph->overridden = false;
-    vector_each (Override, choice,
-                 overrides_choices(graph->allocation->overrides, graph->function)) {
-        if ((choice->kind != kind && choice->kind != OVERRIDE_ORDER) ||
-            !is_virtual(choice->named[0]))
-            continue;
-        Node *node = leader_of(graph, choice->named[0]);
-        if (in_graph(node) && (node->place == place || place == UNSORTED)) {
-            graph->overridden = choice->applied = true;
-            return node;
-        }
-    }
-    return NULL;
+    Overrides *overrides = graph->allocation->overrides;
+    Node *node = follow(graph, override_for_step(overrides, graph->function), place);
+    vector_each (Override, choice, overrides_choices(overrides, graph->function))
+        if (!node && (choice->kind == kind || choice->kind == OVERRIDE_ORDER))
+            node = follow(graph, choice, place);
+    graph->overridden = node;
+    return node;
 }
 
 static bool joins(const Graph *graph, const Move *move, const Register named[2]) {

@@ -130,7 +130,10 @@ bool simplify(Graph *graph) {
     Node *node = wanted_node(graph, OVERRIDE_SIMPLIFY, TO_SIMPLIFY);
     node = node ? node : &graph->nodes.items[first];
     bool tied = bits_next(&graph->worklists[TO_SIMPLIFY], first + 1) != BITS_END;
-    ask_for_worklist(graph, node, "Which node can be simplified next?");
+    ask_for_worklist(graph, node,
+                     graph->moves.count
+                         ? "Which node can be simplified next? It must have no move pending."
+                         : "Which node can be simplified next?");
     remove_node(graph, node, ON_STACK);
     explain_simplify(graph, node, tied);
     return true;

@@ -102,8 +102,16 @@ void explain_ends(SimpleScan *scan, Register reg, Register last) {
     Function *function = scan->function;
     if (!explaining(function))
         return;
-    ask(function, "Of {r} and the active intervals that could make room for it, which ends last?",
-        reg);
+    WordList barred = {.most = UINT32_MAX};
+    for (uint32_t place = 0; asking(function) && place <= scan->active.count; place++) {
+        Register other = place < scan->active.count ? scan->active.items[place] : reg;
+        if (!can_give_way(scan, other, reg))
+            list_add(function, &barred, "{r}", other);
+    }
+    ask(function, "Of {r} and the active intervals, which ends last?{}", reg,
+        barred.count ? phrase(function, " Leave out {}, whose spilling would make no room.",
+                              list_phrase(function, &barred))
+                     : "");
     answer_chosen(function, "{r}", last);
     explain_heading(function, "interval\tends");
     explain_end(scan, reg, reg, last);
