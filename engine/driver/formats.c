@@ -330,6 +330,17 @@ static bool read_head(const char *path, Text *head) {
     return true;
 }
 
+// A graph looks much like labels, so a problem may say what it is: `# format: graph`. Or NULL.
+static const Format *format_declared(const Text *text) {
+    static const char mark[] = "\n# format: ";
+    const char *name = strstr(text_string(text), mark);
+    for (size_t index = 0; name && index < COUNT_OF(formats); index++)
+        if (formats[index].teaching && string_is(formats[index].name, name + strlen(mark),
+                                                 strcspn(name + strlen(mark), " \t\r\n")))
+            return &formats[index];
+    return NULL;
+}
+
 // Opens the code of this format that the text is, or that it holds as a report.
 static Module *open_unwrapped(const InputSource *opening, const Format *format, const Text *text) {
     Text code = copy_of(text->bytes, text->length);
@@ -388,6 +399,8 @@ static Module *open_recognised(const InputSource *opening, Text *text) {
     }
     if (!text_normalise(text, name, opening->error))
         return NULL;
+    if (format_declared(text))
+        return open_unwrapped(opening, format_declared(text), text);
     unsigned content = recognise(text_string(text));
     const Format *format = NULL;
     for (size_t index = 0; content && index < COUNT_OF(formats); index++)
@@ -448,6 +461,8 @@ Module *module_open(const char *path, const InputOptions *options, const Progres
         text_free(&text);
         return NULL;
     }
+    if (format->teaching && !options->format && format_declared(&text))
+        format = format_declared(&text);
     if (text.length <= LARGEST_REPORT)
         again = copy_of(text.bytes, text.length);
     if (format->open == fragment_open && text_normalise(&text, opening.name, error))

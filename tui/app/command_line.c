@@ -3,7 +3,7 @@
 #include "engine/driver/formats.h"
 #include "engine/llvm/log/log.h"
 #include "engine/llvm/project/commands.h"
-#include "tui/export/export.h"
+#include "tui/export/sheet.h"
 #include "tui/session/saved.h"
 
 #include <getopt.h>
@@ -91,8 +91,8 @@ static bool check_export_choices(const Options *options, Error *error) {
     if (!options->outputs.count && (choices->view || choices->at || choices->size))
         return fail_usage(error, "--view, --at and --size choose what -o writes; give -o FILE");
     vector_each (const char *, path, &options->outputs)
-        if (!exporter_for(*path, error) ||
-            !request_check(exporter_for(*path, error), choices, error))
+        if (!exporter_for(*path, error) || !(is_sheet(choices->view) ? sheet_check : request_check)(
+                                               exporter_for(*path, error), choices, error))
             return false;
     return true;
 }
@@ -121,6 +121,17 @@ static LlvmPasses llvm_passes_needed(const Options *options) {
                : LLVM_MACHINE_PASSES;
 }
 
+static bool check_problem(Options *options, Error *error) {
+    options->problem.registers = options->passes.register_limit;
+    if (!options->problem.kind)
+        return fail_usage(error, "--seed and --spills go with --problem KIND");
+    return !(options->file || options->outputs.count || options->commands.count ||
+             options->emitter || options->run || options->answer || options->choices.view ||
+             options->passes.allocator || options->passes.passes) ||
+           fail_usage(error, "--problem takes only --seed, -k and --spills, and prints an input "
+                             "file; save that with > FILE, and then open it");
+}
+
 bool command_line_read(Options *options, int count, char **arguments, Error *error) {
     *options = (Options){.width = USUAL_WIDTH};
     if (!take_arguments(options, count, arguments, error))
@@ -139,6 +150,8 @@ bool command_line_read(Options *options, int count, char **arguments, Error *err
     options->input.llc_flag_count = options->llc_flags.count;
     if (options->help || options->version)
         return true;
+    if (options->problem.kind || options->problem.has_seed || options->problem.has_spills)
+        return check_problem(options, error);
     if (!choose_project(options, error))
         return false;
     if (options->emitter && (options->commands.count || options->outputs.count))

@@ -20,11 +20,20 @@ void memory_exhausted(void) {
     _Exit(EXIT_BAD_INPUT);
 }
 
+static bool print_problem(const Options *options, Error *error) {
+    OWNED Text text = {0};
+    bool made = generate_problem(&text, options->problem, error);
+    (void)fputs(text_string(&text), stdout);
+    return made;
+}
+
 static bool run(const Options *options, Verdict *verdict, Error *error) {
     if (options->help)
         usage_print(stdout);
     else if (options->version)
         puts("passwalk " PASSWALK_VERSION);
+    else if (options->problem.kind)
+        return print_problem(options, error);
     else if (options->answer && is_folder(options->answer))
         return grade_folder(options, verdict, error);
     else if (options->answer && !options->opens_fault && !options->commands.count &&

@@ -4,6 +4,7 @@
 #include "db/saved/saved.h"
 #include "engine/base/exhaustion.h"
 #include "engine/base/whole_file.h"
+#include "tui/export/sheet.h"
 #include "tui/session/saved.h"
 #include "tui/views/view.h"
 
@@ -75,19 +76,24 @@ typedef struct Job {
     Request request;
 } Job;
 
-// Code can be read back, so its user may go on to edit it.
+// Code and Markdown sheets can be read back, so their user may go on to edit them.
 static bool write_contents(const Job *job, Scene *scene, FILE *file, Error *error) {
-    if (job->exporter->span != SPAN_END_OF_PASS)
+    bool sheet = is_sheet(job->request.view);
+    if (sheet && job->exporter != &markdown_exporter)
+        return write_sheet(scene, &job->request, file, error);
+    if (!sheet && job->exporter->span != SPAN_END_OF_PASS)
         return job->exporter->write(scene, &job->request, file, error);
     OWNED char *code = NULL;
     size_t length = 0;
     FILE *memory = open_memstream(&code, &length);
     if (!memory)
         memory_exhausted();
-    bool done = job->exporter->write(scene, &job->request, memory, error);
+    bool done = (sheet ? write_sheet : job->exporter->write)(scene, &job->request, memory, error);
+    (void)fputs(sheet ? "\n<!-- " : "", memory);
     if (ferror(memory) || fclose(memory) || !code)
         memory_exhausted();
     export_seal(code, length, file);
+    (void)fputs(sheet ? "-->\n" : "", file);
     return done;
 }
 
@@ -110,7 +116,8 @@ static void say_what_was_written(const Job *job, bool replaced) {
         text_format(&steps, "step %u", request->to);
     else
         text_format(&steps, "steps %u to %u", request->from, request->to);
-    if (job->exporter == &saved_exporter || (job->exporter == &csv_exporter && !request->narrowed))
+    if (job->exporter == &saved_exporter || is_sheet(request->view) ||
+        (job->exporter == &csv_exporter && !request->narrowed))
         session_say(job->session, "%s %s.", replaced ? "Replaced" : "Wrote", request->path);
     else if (replaced)
         session_say(job->session, "Replaced %s with %s.", request->path, steps.bytes);
@@ -145,8 +152,12 @@ bool export_file(Session *session, const char *path, const ExportChoices *choice
     Job job = {.exporter = exporter_for(path, error), .session = session, .request.path = path};
     struct stat old;
     bool replaced = !stat(path, &old) && S_ISREG(old.st_mode);
+    job.request.view = choices->view;
+    job.request.view_chosen = choices->view;
     bool done = job.exporter &&
-                request_resolve(&job.request, job.exporter, &session->scene, choices, error) &&
+                (is_sheet(choices->view) ? sheet_check(job.exporter, choices, error)
+                                         : request_resolve(&job.request, job.exporter,
+                                                           &session->scene, choices, error)) &&
                 file_write_whole(path, may_replace, write_from_copy, &job, error);
     if (done && job.exporter == &saved_exporter)
         session_note_saved(session, path);

@@ -3,6 +3,7 @@
 #include "db/saved/saved.h"
 #include "engine/base/file.h"
 #include "engine/base/whole_file.h"
+#include "engine/driver/answers/claims.h"
 #include "engine/driver/formats.h"
 #include "engine/driver/pipeline.h"
 #include "engine/driver/recognise.h"
@@ -54,7 +55,7 @@ static const char *reason_to_keep_code(const char *code) {
         mark--;
     char *end;
     bool intact = strtoul(seal + strlen(SEAL), &end, 16) == seal_of(code, mark);
-    return intact && !end[strspn(end, "\r\n")] ? NULL : "this was edited after it was exported";
+    return intact && !end[strspn(end, "\r\n->")] ? NULL : "this was edited after it was exported";
 }
 
 // Exported prose
@@ -70,8 +71,11 @@ static bool is_lone_view(const char *text) {
     return true;
 }
 
-// An attachment or a report is opened by its content, whatever its name.
+// An attachment or a report is opened by its content, whatever its name. A worksheet may have been
+// filled in.
 static const char *reason_to_keep_prose(const char *text) {
+    if (strstr(text, "```" ANSWER_BLOCK))
+        return reason_to_keep_code(text);
     return strstr(text, "Worked solution · ") || is_lone_view(text) || !recognise(text) ? NULL
                                                                                         : FOREIGN;
 }

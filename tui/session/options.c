@@ -42,6 +42,26 @@ static void list_emitters(Strings *values) {
     ADD_NAMES(values, emitter_at);
 }
 
+static void list_problems(Strings *values) {
+    for (uint32_t index = 0; problem_kind_name(index); index++)
+        vector_push(values, problem_kind_name(index));
+}
+
+// parse_number() gives its greatest number for all that are greater.
+static bool take_seed(Options *options, const char *value, Error *error) {
+    options->problem.has_seed = true;
+    return (parse_number(value, &options->problem.seed) && options->problem.seed < UINT32_MAX) ||
+           fail_usage(error, "--seed takes a number from 0 to %u, not '%s'", UINT32_MAX - 1, value);
+}
+
+static bool take_spills(Options *options, const char *value, Error *error) {
+    options->problem.has_spills = true;
+    return (parse_number(value, &options->problem.spills) &&
+            options->problem.spills <= MOST_ORDERED_SPILLS) ||
+           fail_usage(error, "--spills takes a number from 0 to %d, not '%s'", MOST_ORDERED_SPILLS,
+                      value);
+}
+
 static bool take_emitter(Options *options, const char *name, Error *error) {
     OWNED Text names = {0};
     for (uint32_t index = 0; (options->emitter = emitter_at(index)); index++) {
@@ -93,6 +113,10 @@ const OptionRow option_rows[] = {
     {0, "check", "ANSWER", "judge someone else's answer for the file, or a folder of them",
      SETS(answer)},
     {0, "open", NULL, "with --check: open the interface on the first fault", SETS(opens_fault)},
+    {0, "problem", "KIND", "print a new problem for homework", SETS(problem.kind),
+     .list = list_problems, .heading = "problems"},
+    {0, "seed", "N", "which problem; the same N always gives the same", .take = take_seed},
+    {0, "spills", "N", "how many names the problem must spill (1)", .take = take_spills},
     {0, "width", "N", "the width of what -c prints (100)", SETS(width), .least = 40, .most = 1000},
     {0, "format", "NAME", "the input's format, if its name does not tell", SETS(input.format),
      .list = list_formats, .heading = "formats"},

@@ -3,6 +3,7 @@
 
 #include "engine/driver/pipeline.h"
 #include "engine/formats/emit.h"
+#include "engine/formats/homework/homework.h"
 
 #include <stdio.h>
 
@@ -24,6 +25,7 @@ typedef struct Options {
     const char *baseline;
     Strings commands, outputs, arguments, clang_flags, llc_flags, overrides;
     ExportChoices choices;
+    ProblemOrder problem;
     uint32_t width;
     const char *answer; // --check
     bool opens_fault;   // --open

@@ -1,10 +1,13 @@
 #include "engine/driver/answers/answer.h"
 
 #include "engine/base/file.h"
+#include "engine/driver/answers/marker.h"
 #include "engine/driver/formats.h"
+#include "engine/driver/pipeline.h"
 #include "engine/formats/problems/problem.h"
 #include "engine/ir/explain.h"
 #include "engine/llvm/log/log.h"
+#include "engine/passes/passes.h"
 #include "engine/target/teaching.h"
 
 #include <sys/stat.h>
@@ -45,11 +48,12 @@ static bool open_textbook(AllocatedAnswer *answer, Module *alone, Error *error) 
     return answer->code;
 }
 
-// A pipe cannot be read again, so what came from one is taken to be in the problem's language.
-static Module *open_alone(const Module *problem, const char *path, const Text *text,
+// What came from a pipe or a worksheet cannot be read again, and is taken to be in the problem's
+// language.
+static Module *open_alone(const Module *problem, const char *path, const Text *text, bool in_sheet,
                           InputOptions options, Error *error) {
     struct stat status;
-    if (!stat(path, &status) && S_ISREG(status.st_mode))
+    if (!in_sheet && !stat(path, &status) && S_ISREG(status.st_mode))
         return module_open(path, &options, NULL, error);
     options.format = problem->format->kept_as;
     return module_open_text(path, text_string(text), text->length, &options, NULL, error);
@@ -57,6 +61,19 @@ static Module *open_alone(const Module *problem, const char *path, const Text *t
 
 static bool has_code(Module *problem) {
     return problem->read_function != problem_lower;
+}
+
+// `ssa` or `phi-elim`, if the passes that the problem or --passes lists end with that and do not
+// allocate; else NULL. The answer is then code that keeps its names.
+static const Pass *rewriting_asked(const Module *problem) {
+    const PassOptions *given = problem->options.passes;
+    const Program *program = problem->source;
+    const char *list = given && given->passes ? given->passes : program->wishes.passes;
+    if (!list || strstr(list, allocate_pass.name))
+        return NULL;
+    const char *name = strrchr(list, ',') ? strrchr(list, ',') + 1 : list;
+    const Pass *last = pass_named(name + strspn(name, " "));
+    return last == &ssa_pass || last == &phi_elimination_pass ? last : NULL;
 }
 
 // The answer is written if its lines are claims, whatever the file is called.
@@ -67,6 +84,7 @@ static bool open_written_or_textbook(AllocatedAnswer *answer, const char *path, 
     if (text.length > LARGEST_ANSWER_MB << 20)
         return fail_at(error, (Location){.file = path}, "it is larger than the limit of %d MB",
                        LARGEST_ANSWER_MB);
+    bool in_sheet = answer->in_sheet = keep_answer_blocks(&text);
     Module *written = answer->code = memory_allocate(1, sizeof *written);
     written->file = arena_format(&written->arena, "%s", path);
     text_add(&written->text, text_string(&text));
@@ -75,15 +93,15 @@ static bool open_written_or_textbook(AllocatedAnswer *answer, const char *path, 
         return (answer->written = written->functions.count) ||
                fail_at(error, (Location){.file = path}, "there is no answer in it");
     error_quote(error, text_string(&written->text));
-    if (likely || !has_code(answer->problem))
+    if (!has_code(answer->problem) || (likely && !rewriting_asked(answer->problem)))
         return false;
     module_free(written);
     answer->code = NULL;
     Error as_code = {0};
-    Module *alone = open_alone(answer->problem, path, &text, (InputOptions){0}, &as_code);
+    Module *alone = open_alone(answer->problem, path, &text, in_sheet, (InputOptions){0}, &as_code);
     // Its own directives may be all that is wrong, and the problem's machine overrides them.
     if (!alone)
-        alone = open_alone(answer->problem, path, &text,
+        alone = open_alone(answer->problem, path, &text, in_sheet,
                            (InputOptions){.machine = answer->problem->target}, &as_code);
     // Where nothing says that it is code, the fault in its claims stands.
     if (!alone && !as_code.usage)
@@ -135,7 +153,7 @@ static void release_if_renamable(Function *before, const Function *after, const 
             }
 }
 
-static const Routine *routine_of(const Module *module, uint32_t index) {
+const Routine *routine_of(const Module *module, uint32_t index) {
     return &((const Program *)module->source)->routines.items[index];
 }
 
@@ -158,6 +176,48 @@ static void require_registers(const AllocatedAnswer *answer, CheckedFunction *ch
     require_allocation(&checked->judgement, checked->after, &excused);
 }
 
+static const Instruction *first_to_write_a_place(const Function *function) {
+    each_entry (entry, function)
+        each_operand (operand, entry)
+            if (operand->kind == OPERAND_STACK ||
+                (operand_writes(operand) && is_physical(register_in(operand))))
+                return entry;
+    return NULL;
+}
+
+static void require_single_assignment(Judgement *judgement, const Function *before,
+                                      Function *after) {
+    Marker marker = {.function = after, .judgement = judgement};
+    each_virtual (reg, after) {
+        const Instruction *first = NULL;
+        each_user (user, after, reg) {
+            if (first && instruction_writes(user, reg))
+                mark_error(&marker, user, reg, 0, "line {} assigns `{r}`, as line {} did already",
+                           user->line, reg, first->line);
+            first = !first && instruction_writes(user, reg) ? user : first;
+        }
+    }
+    // Registers and slots are no way round that, unless the problem has them too.
+    const Instruction *placed = first_to_write_a_place(after);
+    if (placed && !first_to_write_a_place(before))
+        mark_error(&marker, placed, 0, 0, "line {} writes a register or a slot, and not a name",
+                   placed->line);
+}
+
+static void require_no_phis(Judgement *judgement, Function *after) {
+    Marker marker = {.function = after, .judgement = judgement};
+    each_entry (entry, after)
+        if (is_phi(entry))
+            mark_error(&marker, entry, 0, 0, "line {} is still a PHI", entry->line);
+}
+
+static bool has_variables(Function *function) {
+    each_virtual (reg, function)
+        if (register_use_count(function, reg))
+            return true;
+    return false;
+}
+
 static void check_code(const AllocatedAnswer *answer, CheckedFunction *checked) {
     Function *before = checked->before, *after = checked->after;
     release_if_renamable(before, after, &before->variant->frame.frame_pointer);
@@ -165,14 +225,26 @@ static void check_code(const AllocatedAnswer *answer, CheckedFunction *checked) 
     // The problem says which registers are reserved, whatever the answer's file leaves out.
     bits_copy(&after->reserved, &before->reserved);
     checked->judgement = check(before, after);
-    if (after->signature)
+    if (!after->signature)
+        return;
+    // Code with no variable left is an allocation, unless a worksheet asked for something else.
+    const Pass *last =
+        answer->in_sheet || has_variables(after) ? rewriting_asked(answer->problem) : NULL;
+    if (last == &ssa_pass)
+        require_single_assignment(&checked->judgement, before, after);
+    else if (last == &phi_elimination_pass)
+        require_no_phis(&checked->judgement, after);
+    else
         require_registers(answer, checked);
+    checked->needs_no_registers = last;
 }
 
 // A run that goes otherwise settles what the checker could not.
 static void add_evidence(const AllocatedAnswer *answer, CheckedFunction *checked) {
     Judgement *judgement = &checked->judgement;
     if (checked->claims && !claims_have(checked->claims, CLAIM_PLACE))
+        return;
+    if (checked->needs_no_registers && judgement->verdict == VERDICT_PROVED)
         return;
     if ((checked->has_cost = judgement->verdict == VERDICT_PROVED))
         checked->cost = allocation_cost(checked->before, checked->after);

@@ -7,13 +7,16 @@
 // Both modules have one target, the problem's.
 typedef struct AllocatedAnswer {
     Module *problem, *code;
-    bool written; // `code` holds only claims, and has no target
-    bool resized; // `problem` is a copy, for the number of registers that only the answer gives
+    bool written;  // `code` holds only claims, and has no target
+    bool in_sheet; // it was taken from the blocks of a worksheet or a key
+    bool resized;  // `problem` is a copy, for the number of registers that only the answer gives
 } AllocatedAnswer;
 
 // The problem must outlive the answer. There is nothing to free after a failure.
 bool answer_open(AllocatedAnswer *answer, Module *problem, const char *path, Error *error);
 void answer_free(AllocatedAnswer *answer);
+// What a function of textbook code was read from.
+const Routine *routine_of(const Module *module, uint32_t index);
 
 typedef struct CheckedFunction {
     Function *before, *after;    // with no `after`, the answer lacks the function, which is wrong
@@ -21,8 +24,9 @@ typedef struct CheckedFunction {
     const char *file;            // the answer's
     const WrittenClaims *claims; // if it is written; `after` is then the original, with its places
     Judgement judgement;
-    Text counterexample; // a run that shows the fault, if one was found
-    bool has_cost;       // it is a right allocation
+    Text counterexample;     // a run that shows the fault, if one was found
+    bool needs_no_registers; // the problem asks only for SSA form, or for the way out of it
+    bool has_cost;           // it is a right allocation
     Statistics cost;
 } CheckedFunction;
 

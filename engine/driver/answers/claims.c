@@ -109,8 +109,8 @@ bool claims_read(Module *module, bool *likely, Error *error) {
     uint32_t good = 0, bad = 0;
     Error later;
     while (*scanner.at) {
-        if (string_starts_with(scanner.at, FUNCTION_LINE)) {
-            const char *name = scanner.at + strlen(FUNCTION_LINE);
+        if (string_starts_with(scanner.at + strspn(scanner.at, " "), FUNCTION_LINE)) {
+            const char *name = scanner.at + strspn(scanner.at, " ") + strlen(FUNCTION_LINE);
             size_t length = strcspn(name, " \t\n");
             if (name[length + strspn(name + length, " \t")] == '\n')
                 claims = claims_of(module, &names, name, length);
@@ -134,4 +134,27 @@ bool claims_read(Module *module, bool *likely, Error *error) {
     }
     *likely = good > bad;
     return !bad;
+}
+
+// In a .tex file the blocks stand in comments.
+bool keep_answer_blocks(Text *text) {
+    Text kept = {0};
+    bool found = false, inside = false;
+    size_t margin = 0;
+    for (const char *at = text_string(text); *at; at += *at == '\n') {
+        const char *end = at + strcspn(at, "\n"), *first = at + strspn(at, "% \t");
+        size_t fence = strspn(first, "`");
+        if (fence >= strlen("```")) {
+            inside = !inside && string_starts_with(first + fence, ANSWER_BLOCK);
+            margin = *at == '%';
+            found |= inside;
+        } else if (inside && at < end) {
+            text_add_bytes(&kept, at + margin, (size_t)(end - at) - margin);
+        }
+        text_add_character(&kept, '\n');
+        at = end;
+    }
+    text_free(found ? text : &kept);
+    *text = found ? kept : *text;
+    return found;
 }

@@ -4,6 +4,9 @@
 #include "engine/check/check.h"
 #include "engine/formats/textbook/program.h"
 
+// The language of the fenced blocks in which a worksheet or a key holds its answers.
+#define ANSWER_BLOCK "answer"
+
 typedef enum ClaimKind { CLAIM_PLACE, CLAIM_IN, CLAIM_OUT, CLAIM_EDGE } ClaimKind;
 
 typedef struct WrittenClaim {
@@ -19,6 +22,8 @@ typedef VECTOR(WrittenClaim) WrittenClaims;
 // Reads the module's text, and lists the claims of each function as its `source`. Those under no
 // `# function` line have the name "". After a failure, `*likely` says whether most lines were good.
 bool claims_read(Module *module, bool *likely, Error *error);
+// If the text has such blocks, empties all its other lines.
+bool keep_answer_blocks(Text *text);
 
 // marking.c
 
@@ -27,3 +32,6 @@ bool claims_read(Module *module, bool *likely, Error *error);
 Judgement mark_claims(const WrittenClaims *claims, Function *before, Function *after,
                       const Routine *routine);
 bool claims_have(const WrittenClaims *claims, ClaimKind kind);
+// These write the right claims, for a key. The second is in live_sets.c.
+void print_true_edges(Text *text, Function *function);
+void print_true_sets(Text *text, Function *function, const Routine *routine, bool by_statement);

@@ -51,6 +51,8 @@ static void list_statements(const Marker *marker, SetSites *sites) {
     uint32_t closing = routine->live_out.count ? routine->live_out.items[0].location.line : 0;
     uint32_t line = 0, count = 0;
     SetSite *open = NULL;
+    vector_each (SetSite, block, &sites->list)
+        block->required = false;
     each_entry (entry, marker->function) {
         if (entry->opcode == OP_NONE || !entry->line || entry->line < line ||
             is_entry_def(marker->function, entry) || entry->line == closing)
@@ -82,11 +84,8 @@ static void list_sites(const Marker *marker, SetSites *sites) {
         by_statement |= (claim->kind == CLAIM_IN || claim->kind == CLAIM_OUT) &&
                         isdigit((unsigned char)*claim->subject.text) &&
                         !find_site(sites, claim->subject.text);
-    if (!by_statement)
-        return;
-    vector_each (SetSite, site, &sites->list)
-        site->required = false;
-    list_statements(marker, sites);
+    if (by_statement)
+        list_statements(marker, sites);
 }
 
 // Adds what is live before the instruction, or after it.
@@ -165,4 +164,33 @@ void mark_live_sets(Marker *marker, ClaimKind kind) {
             mark_error(marker, site->last, 0, 0, "{}({}) is missing", side, site->name);
     vector_free(&sites.list);
     names_free(&sites.indexes);
+}
+
+static void print_true_set(Text *text, Marker *marker, const SetSite *site, ClaimKind kind) {
+    Function *function = marker->function;
+    OWNED Bits live = true_set(marker, site, kind);
+    OWNED Numbers names = names_in_order(function);
+    OWNED Text members = {0};
+    for (Register reg = 1; reg < function->target->registers.count; reg++)
+        vector_push(&names, reg);
+    each_item (Register, reg, &names)
+        if (bits_has(&live, name_index(function, reg)))
+            describe(&members, function, members.length ? ", {r}" : "{r}", reg);
+    text_format(text, "%s(%s) = {%s}\n", kind == CLAIM_IN ? "in" : "out", site->name,
+                text_string(&members));
+}
+
+void print_true_sets(Text *text, Function *function, const Routine *routine, bool by_statement) {
+    Marker marker = marker_new(function, routine);
+    SetSites sites = {0};
+    list_blocks(function, &sites);
+    if (by_statement)
+        list_statements(&marker, &sites);
+    for (ClaimKind kind = CLAIM_IN; kind <= CLAIM_OUT; kind++)
+        vector_each (const SetSite, site, &sites.list)
+            if (site->required)
+                print_true_set(text, &marker, site, kind);
+    vector_free(&sites.list);
+    names_free(&sites.indexes);
+    marker_free(&marker);
 }

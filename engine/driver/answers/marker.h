@@ -31,6 +31,9 @@ static inline bool is_live(const Marker *marker, Register reg) {
 
 // marking.c
 
+// With no claims and no judgement yet.
+Marker marker_new(Function *function, const Routine *routine);
+void marker_free(Marker *marker);
 // Adds an error. `at` and the registers say what it is about, and may be NULL or 0.
 #define mark_error(marker, at, wanted, found, ...)                                                 \
     mark_words(marker, at, wanted, found, WORDS(__VA_ARGS__))
@@ -42,6 +45,8 @@ bool keep_marking(Marker *marker, uint64_t work);
 Register register_claimed(Marker *marker, const Term *term);
 // 0 if the machine has none of this name.
 Register machine_register_called(const Marker *marker, const char *name);
+// Those that the code names, by the alphabet. It is for a few hundred at most.
+Numbers names_in_order(Function *function);
 
 // These three walk `live` up a block.
 void live_at_end(Marker *marker, const Block *block);

@@ -7,6 +7,20 @@
 
 enum { PATIENCE = 400000000, WORK_PER_EDGE = 100 };
 
+Marker marker_new(Function *function, const Routine *routine) {
+    Marker marker = {.function = function, .routine = routine, .patience = PATIENCE};
+    vector_extend(&marker.live.positions,
+                  function->target->registers.count + function->virtuals.count);
+    each_virtual (reg, function)
+        names_intern(&marker.names, virtual_of(function, reg)->name, reg);
+    return marker;
+}
+
+void marker_free(Marker *marker) {
+    names_free(&marker->names);
+    vector_free(&marker->live.list, &marker->live.positions);
+}
+
 void mark_words(Marker *marker, const Instruction *at, Register wanted, Register found,
                 const Word *words) {
     Judgement *judgement = marker->judgement;
@@ -55,6 +69,22 @@ bool claims_have(const WrittenClaims *claims, ClaimKind kind) {
         if (claim->kind == kind)
             return true;
     return false;
+}
+
+Numbers names_in_order(Function *function) {
+    Numbers names = {0};
+    each_virtual (reg, function) {
+        if (!register_use_count(function, reg))
+            continue;
+        vector_push(&names, reg);
+        Register *at = &vector_last(&names);
+        for (; at > names.items &&
+               strcmp(virtual_of(function, at[-1])->name, virtual_of(function, reg)->name) > 0;
+             at--)
+            *at = at[-1];
+        *at = reg;
+    }
+    return names;
 }
 
 // Liveness
@@ -168,6 +198,12 @@ static void find_edges(Marker *marker, KnownEdges *edges) {
     }
 }
 
+static void free_edges(KnownEdges *edges) {
+    vector_free(&edges->list);
+    names_free(&edges->indexes);
+    arena_free(&edges->keys);
+}
+
 static void mark_claimed_edges(Marker *marker, const KnownEdges *edges, const WrittenClaim *claim) {
     Register one = register_claimed(marker, &claim->subject);
     vector_each (const Term, term, &claim->terms) {
@@ -203,18 +239,33 @@ static void mark_edges(Marker *marker) {
                        "the edge {r} - {r} is missing: line {} writes `{r}` while `{r}` is live",
                        edge->live, edge->written, edge->at->line, edge->written, edge->live);
     }
-    vector_free(&edges.list);
-    names_free(&edges.indexes);
-    arena_free(&edges.keys);
+    free_edges(&edges);
+}
+
+void print_true_edges(Text *text, Function *function) {
+    Marker marker = marker_new(function, NULL);
+    KnownEdges edges = {0};
+    find_edges(&marker, &edges);
+    OWNED Numbers names = names_in_order(function);
+    each_item (Register, reg, &names) {
+        describe(text, function, "{r}:", reg);
+        each_item (Register, other, &names) {
+            const KnownEdge *edge = find_edge(&edges, edge_key(reg, other));
+            if (edge && edge->required)
+                describe(text, function, " {r}", other);
+        }
+        text_add_character(text, '\n');
+    }
+    free_edges(&edges);
+    marker_free(&marker);
 }
 
 Judgement mark_claims(const WrittenClaims *claims, Function *before, Function *after,
                       const Routine *routine) {
     Judgement judgement = {0};
-    Marker marker = {claims, after, routine, &judgement, .patience = PATIENCE};
-    vector_extend(&marker.live.positions, after->target->registers.count + after->virtuals.count);
-    each_virtual (reg, after)
-        names_intern(&marker.names, virtual_of(after, reg)->name, reg);
+    Marker marker = marker_new(after, routine);
+    marker.claims = claims;
+    marker.judgement = &judgement;
     if (claims_have(claims, CLAIM_PLACE))
         mark_places(&marker, before);
     for (ClaimKind kind = CLAIM_IN; kind <= CLAIM_OUT; kind++)
@@ -229,7 +280,6 @@ Judgement mark_claims(const WrittenClaims *claims, Function *before, Function *a
                                  .sentence = "so much is live at once that the marking gave up"});
         judgement.verdict = judgement.verdict ? judgement.verdict : VERDICT_UNDECIDED;
     }
-    names_free(&marker.names);
-    vector_free(&marker.live.list, &marker.live.positions);
+    marker_free(&marker);
     return judgement;
 }
