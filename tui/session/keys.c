@@ -142,8 +142,9 @@ void keys_list(Text *text, const char *command) {
         if (same(binding->command, command))
             add_label(text, start, binding->keys);
     for (const Binding *binding = bindings; binding->keys; binding++) {
-        OWNED Strings names =
-            split_words(same(binding->command, command) ? binding->keys : "", " ");
+        if (!same(binding->command, command))
+            continue;
+        OWNED Strings names = split_words(binding->keys, " ");
         vector_each (const char *, key, &names)
             if (!change_to(*key))
                 add_label(text, start, *key);
