@@ -64,6 +64,10 @@ class Source(OverwritingTest):
                 (self.folder / name).write_text(text)
                 self.assert_spared(name, "did not write", "a.tac", "-o", name)
 
+    def test_source_that_is_all_indented(self):
+        (self.folder / "slide.txt").write_text("    x = M[0]\n    y = x + 2\n    return y\n")
+        self.assert_spared("slide.txt", "did not write", "a.tac", "-o", "slide.txt")
+
     def test_a_hard_link_leaves_the_source_its_contents(self):
         os.link(self.write(SOURCE, "b.tac"), self.folder / "b.svg")
         self.passes("a.tac", "-o", "b.svg")

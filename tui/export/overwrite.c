@@ -71,13 +71,28 @@ static bool is_lone_view(const char *text) {
     return true;
 }
 
+// Indented source leaves the first column empty too, but unlike a view it can be read.
+static bool is_textbook_code(const char *text) {
+    bool opens = false;
+    for (uint32_t index = 0; !opens && format_at(index); index++) {
+        InputOptions options = {.format = format_at(index)->name};
+        Module *module = format_at(index)->teaching ? module_open_text("text", text, strlen(text),
+                                                                       &options, NULL, &(Error){0})
+                                                    : NULL;
+        opens = module;
+        module_free(module);
+    }
+    return opens;
+}
+
 // An attachment or a report is opened by its content, whatever its name. A worksheet may have been
 // filled in.
 static const char *reason_to_keep_prose(const char *text) {
     if (strstr(text, "```" ANSWER_BLOCK))
         return reason_to_keep_code(text);
-    return strstr(text, "Worked solution · ") || is_lone_view(text) || !recognise(text) ? NULL
-                                                                                        : FOREIGN;
+    bool exported =
+        strstr(text, "Worked solution · ") || (is_lone_view(text) && !is_textbook_code(text));
+    return exported || !recognise(text) ? NULL : FOREIGN;
 }
 
 // Kinds of file
