@@ -1,8 +1,8 @@
 # Lesson 2: intervals, holes and value numbers
 # From here on a name is called a virtual register, and all the places where it is live are its
-# interval. Each write, or def, makes a new value, and the chart numbers them: ●0, ●1. Watch the
-# column of x, which has three values, and holes where its register is free for others. Press → to
-# step, and tab for a list of the values.
+# interval. Each write, or def, makes a new value, and the chart numbers them: ●0, ●1. Where two
+# meet, φ marks one more. Watch the column of x, which has three values, and holes where its
+# register is free for others. Press → to step, and tab for a list of the values.
 #
 # @number: A position is a line's number and a letter. 32r is where line 32 reads and writes, and
 # 64B is the top of the block at 64.

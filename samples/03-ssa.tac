@@ -6,6 +6,7 @@
 # @dominators: Big does not dominate Exit, because the jump at 64 goes round it. A block's dominance
 # frontier is where its dominance ends: one edge past the blocks that it dominates.
 # @frontier: So a name that Big writes may reach Exit with either its old value or its new one.
+# @frontiers: Type :show dominators and press enter to see them on the dominator tree.
 # @place-phi: The new line says: take x as Start left it if we came from Start, and as Big left it
 # if we came from Big. Renaming will tell the two apart.
 # @end: Now every read names the one line that wrote its value. But no machine has a PHI

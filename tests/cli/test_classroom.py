@@ -101,13 +101,13 @@ class Exports(ClassroomTest):
         self.assertTrue(cut_short)
 
     def test_a_dropped_view_is_told_of(self):
-        for extension, words in {".tex": "has no cfg view", ".md": "`view cfg`"}.items():
-            self.assertIn(words, self.said("show cfg", f"export {self.folder}/out{extension}"))
+        for extension, words in {".tex": "has no phis view", ".md": "`view phis`"}.items():
+            self.assertIn(words, self.said("show phis", f"export {self.folder}/out{extension}"))
 
     def test_an_empty_picture_is_refused(self):
         for name, view, words in [("z.svg", "dominates", "Try `dominates A B`"),
                                   ("z.svg", "graph", "nothing to draw"),
-                                  ("z.tex", "graph", "there is no graph")]:
+                                  ("z.tex", "graph", "nothing to draw")]:
             path = self.folder / name
             self.assert_fails(2, words, self.scale, "-o", path, "--view", view, "--at", "end")
             self.assertFalse(path.exists())

@@ -78,7 +78,7 @@ class Export(ProgramTest):
         for command, words in {
             "a.svg at 1..2": ".svg holds one step",
             "a.dot view code": "it has cfg, dominators, graph",
-            "a.tex view cfg": "it has code, graph",
+            "a.tex view values": "it has code, memory, graph, cfg",
             "a.jsonl view code": ".svg and .txt take any",
             "a.md size 80x24": ".svg and .cast do",
             "a.svg size 80": "from 40x10 to 400x200",

@@ -50,7 +50,7 @@ def dot_graph(dot):
 
 class Pictures(ExportTest):
     def test_an_svg_has_each_letter_of_the_view_in_its_cell(self):
-        for view in ("code", "values", "phis", "registers", "cfg", "diff", "stats"):
+        for view in ("code", "values", "phis", "registers", "diff", "stats"):
             with self.subTest(view):
                 shown = self.output("sample:gcd", *commands("goto 7", f"show {view}"))
                 wanted = [SHAPES.sub(" ", row).rstrip() for row in shown.splitlines()]
@@ -62,7 +62,8 @@ class Pictures(ExportTest):
         arguments = ["sample:gcd", "-a", "irc", "--at", 20, "--view", "graph"]
         nodes, edges = dot_graph(self.export(".dot", *arguments))
         picture = ElementTree.fromstring(self.export(".svg", *arguments))
-        kinds = [each.get("class", "").partition(" ")[0] for each in picture.iter()]
+        kinds = [each.get("class", "").partition(" ")[0] for each in picture.iter()
+                 if "faded" not in each.get("class", "")]
         self.assertGreater(len(edges), 3)
         self.assertEqual((kinds.count("box"), kinds.count("line")), (len(nodes), len(edges)))
         self.assertLessEqual(nodes, {each.text for each in picture.iter(SVG + "tspan")})
@@ -100,11 +101,12 @@ class Pictures(ExportTest):
             self.assertEqual({other for other in beside if "%" in other},
                              set(re.findall(r"%\d+", neighbours)))
 
-    def test_a_frame_of_the_graph_loses_the_edges_of_the_stack(self):
+    def test_a_frame_of_the_graph_fades_the_edges_of_the_stack(self):
         tex = self.export(".tex", "sample:colouring", "--view", "graph", "--at", "1..10")
         frames = tex.split("\\begin{frame}")[1:]
-        self.assertEqual([len(re.findall("pw line(?!, pw dashed)", frame)) for frame in frames],
-                         [4, 2, 1, 0, 0, 0, 1, 2, 4, 4])
+        self.assertEqual([frame.count("pw line") for frame in frames], [4] * 10)
+        self.assertEqual([frame.count("pw faded") for frame in frames],
+                         [0, 2, 3, 4, 4, 4, 3, 2, 0, 0])
 
     def test_a_frame_of_the_chart_has_a_bar_for_each_segment(self):
         replay = self.replay("end", "sample:holes")

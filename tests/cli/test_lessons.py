@@ -79,7 +79,8 @@ class Lessons(ProgramTest):
         self.assertEqual((first["Body"], last["Body"]), ("s, i", "n, s, i"))
         step = next(step for step in lesson.steps if "There it is" in remarked(step))
         self.assertEqual(step["text"], "Round 2, Body: its in set gains n.")
-        counts = re.findall(r"(?m) (\d) ━", self.output(lesson.sample, "-c", "show code"))
+        chart = self.output(lesson.sample, *commands("goto end", "show code"))
+        counts = re.findall(r"(?m) (\d) ━", chart)
         self.assertEqual(max(counts), "4")
 
     def test_an_interval_has_a_hole_and_three_values(self):

@@ -89,7 +89,7 @@ def drawn_edges(browser: Browser, kind: str, key: str) -> list[list[str]]:
 def compare_graph(browser: Browser, printed: list[str]) -> None:
     """Of a large graph one node is drawn: its edges to those drawn are compared."""
     nodes = set(drawn_names(browser, "register").values())
-    edges = drawn_edges(browser, ".line:not(.dashed, .faded)", "register")
+    edges = drawn_edges(browser, ".line:not(.dashed, .faded), .box.solid", "register")
     drawn = {frozenset(ends) for ends in edges}
     stacked = set(drawn_names(browser, "register", ":has(.dashed)").values())
     partial = "one node of a large graph" in "".join(browser.each(".shapes .words"))

@@ -31,8 +31,9 @@ uint32_t chart_location(const Snapshot *snapshot, uint32_t reg) {
 
 LiveSegments chart_segments(const Chart *chart) {
     LiveSegments segments = {0};
-    liveness_between(&chart->snapshot->liveness, chart->rows[0].item,
-                     chart->rows[chart->row_count - 1].item, &segments);
+    if (chart->row_count)
+        liveness_between(&chart->snapshot->liveness, chart->rows[0].item,
+                         chart->rows[chart->row_count - 1].item, &segments);
     return segments;
 }
 
@@ -50,12 +51,13 @@ static Mark mark_at(const Chart *chart, LiveRange range, uint32_t reg, int y) {
     const LiveSegment *after = live_at(range, chart_point(snapshot, row));
     const LiveSegment *before = live_at(range, point_at(row.item, SLOT_BLOCK));
     bool virtual = register_kind(snapshot->trace, reg) == REGISTER_VIRTUAL;
+    bool numbered = virtual && !chart->names_only;
     bool starts = line && after && point_position(after->start) == row.item;
     if (starts && slot_kind(after->start) == SLOT_BLOCK) {
-        if (virtual && after->start == after->def)
+        if (numbered && after->start == after->def)
             return (Mark){after, L'φ', true};
-        bool flows_in = !virtual && after->start && live_at(range, after->start - 1);
-        return (Mark){after, flows_in ? L'│' : L'┬', virtual};
+        bool flows_in = !numbered && after->start && live_at(range, after->start - 1);
+        return (Mark){after, flows_in ? L'│' : L'┬', numbered};
     }
     bool reads =
         line && !line->incoming.count && mentions_register(snapshot->trace, &line->reads, reg);
@@ -64,7 +66,7 @@ static Mark mark_at(const Chart *chart, LiveRange range, uint32_t reg, int y) {
                       : before && reads                           ? L'◆'
                       : slot_kind(after->start) == SLOT_EARLY     ? L'▲'
                                                                   : L'●';
-        return (Mark){after, def, virtual};
+        return (Mark){after, def, numbered};
     }
     if (line && before && !after)
         return (Mark){before, L'┴', false};
@@ -139,7 +141,9 @@ static Style bar_style(const Chart *chart, const LiveSegment *segment) {
     const Snapshot *snapshot = chart->snapshot;
     bool heavy = (segment->since && segment->since == snapshot->step) ||
                  (chart->selected && trace_related(snapshot->trace, segment->reg, chart->selected));
-    return segment_style(snapshot, segment) | (heavy ? BOLD : 0);
+    Style style = chart->names_only ? register_style(snapshot, segment->reg)
+                                    : segment_style(snapshot, segment);
+    return style | (heavy ? BOLD : 0);
 }
 
 // A subrange is drawn in `lane_style`.

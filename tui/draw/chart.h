@@ -14,6 +14,7 @@ typedef struct Chart {
     int cursor;        // a row, or -1
     uint32_t selected; // a register, or 0
     const Numbers *pinned;
+    bool names_only; // it tells no value from another, by number, φ or colour
 } Chart;
 
 bool mentions_register(const Trace *trace, const Numbers *operands, uint32_t reg);

@@ -13,6 +13,20 @@ bool is_on_stack(const Snapshot *snapshot, uint32_t reg) {
     return is_on_list(snapshot, reg, "stack");
 }
 
+bool is_potential_spill(const Snapshot *snapshot, uint32_t reg) {
+    return is_on_stack(snapshot, reg) && *snapshot->virtuals[reg].stage;
+}
+
+uint32_t stack_top(const InterferenceGraph *graph) {
+    const VirtualRow *virtuals = graph->snapshot->virtuals;
+    uint32_t top = 0;
+    vector_each (const uint32_t, reg, &graph->virtuals)
+        if (is_on_stack(graph->snapshot, *reg) &&
+            (!top || virtuals[*reg].priority > virtuals[top].priority))
+            top = *reg;
+    return top;
+}
+
 NodeState node_state(const Snapshot *snapshot, uint32_t node) {
     if (register_kind(snapshot->trace, node) == REGISTER_PHYSICAL)
         return NODE_PRECOLOURED;

@@ -13,6 +13,10 @@ typedef enum NodeState {
 } NodeState;
 
 bool is_on_stack(const Snapshot *snapshot, uint32_t reg);
+// It was pushed with no promise of a colour, and is still on the stack.
+bool is_potential_spill(const Snapshot *snapshot, uint32_t reg);
+// The node that was pushed last, or 0.
+uint32_t stack_top(const InterferenceGraph *graph);
 NodeState node_state(const Snapshot *snapshot, uint32_t node);
 // In its colour if it has one.
 Style node_style(const Snapshot *snapshot, uint32_t node);

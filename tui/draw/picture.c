@@ -15,6 +15,12 @@ void picture_add_label(Picture *picture, Spot spot, unsigned looks, Line text) {
     picture_add(picture, (Shape){.kind = SHAPE_LABEL, .looks = looks, .from = spot, .text = text});
 }
 
+void picture_append(Picture *picture, Picture *more) {
+    vector_each (const Shape, shape, &more->shapes)
+        picture_add(picture, *shape);
+    vector_free(&more->shapes);
+}
+
 void picture_free(Picture *picture) {
     vector_each (Shape, shape, &picture->shapes) {
         vector_free(&shape->text, &shape->note);

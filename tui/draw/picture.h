@@ -20,7 +20,7 @@ typedef enum ShapeKind {
 
 #define SMALL_WIDTH 0.8 // of a small letter, in cells
 
-// The grid has no way to show those from FADED on.
+// The grid has no way to show those after FADED.
 typedef enum Look {
     DASHED = 1 << 0,
     CENTRED = 1 << 1,  // text is centred on `from`
@@ -54,10 +54,14 @@ typedef struct Picture {
 
 void picture_add(Picture *picture, Shape shape);
 void picture_add_label(Picture *picture, Spot spot, unsigned looks, Line text);
+// Moves the shapes of `more`, which is left empty, to lie over the others.
+void picture_append(Picture *picture, Picture *more);
 void picture_free(Picture *picture);
 
 // raster.c. The area's `scrolled` is the picture's row that comes first.
 void picture_draw(const Picture *picture, Area area);
+// Also frees it, and returns how many rows it takes: none if it is empty.
+int picture_draw_whole(Picture picture, Area area);
 
 // For the outputs that draw with a pen.
 

@@ -33,6 +33,8 @@ static wchar_t letter_for(int across, int down, double height) {
 
 static void draw_line(Area area, const Shape *line) {
     bool dotted = glyph(NO_DOTS) == NO_DOTS, dashed = line->looks & DASHED;
+    bool faded = line->looks & FADED;
+    Style style = faded && line->style == FAINT ? RULE : line->style;
     int left = whole(line->from.x), top = whole(line->from.y);
     int across = whole(line->to.x) - left, down = whole(line->to.y) - top;
     int steps =
@@ -40,11 +42,15 @@ static void draw_line(Area area, const Shape *line) {
     for (int step = 1; step < steps; step++) {
         double x = left + 0.49 + (double)across * step / steps;
         double y = top + 0.49 + (double)down * step / steps;
+        if (faded && step % 2)
+            continue;
         if (!dotted)
-            area_put(area, (int)x, (int)y, line->style,
-                     dashed ? '~' : letter_for(across, down, y - floor(y)));
-        else if (!dashed || step / DASH % 2)
-            put_dot(area, (int)(x * DOTS_ACROSS), (int)(y * DOTS_DOWN), line->style);
+            area_put(area, (int)x, (int)y, style,
+                     faded    ? '.'
+                     : dashed ? '~'
+                              : letter_for(across, down, y - floor(y)));
+        else if (faded || !dashed || step / DASH % 2)
+            put_dot(area, (int)(x * DOTS_ACROSS), (int)(y * DOTS_DOWN), style);
     }
 }
 
@@ -141,9 +147,9 @@ static void draw_node(Area area, const Shape *node, int x, int y) {
         return;
     }
     append(&line, &node->text, 0);
-    if (node->sign == L'●') {
+    if (node->note.count && node->sign != L'✗') {
         line_add(&line, node->style & COLOUR_MASK, " ");
-        append(&line, &node->note, node->note.count && node->note.items[0].character == '$');
+        append(&line, &node->note, node->note.items[0].character == '$');
     }
     area_put(area, x, y, node->style | BOLD, node->sign);
     area_put(area, x + (node->looks & LEFTWARD ? -1 : 1), y, PLAIN, ' ');
@@ -189,4 +195,11 @@ void picture_draw(const Picture *picture, Area area) {
     draw_outlines(picture, area);
     vector_each (const Shape, shape, &picture->shapes)
         draw_shape(area, shape);
+}
+
+int picture_draw_whole(Picture picture, Area area) {
+    int rows = picture.shapes.count ? (int)picture.most.y : 0;
+    picture_draw(&picture, area);
+    picture_free(&picture);
+    return rows;
 }

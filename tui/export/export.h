@@ -31,6 +31,7 @@ typedef struct Exporter {
     // Otherwise those that it takes, ending with NULL; the default is the one on screen if that is
     // among them, or else the first. NULL: it takes none.
     const char *const *views;
+    bool takes_pictures; // it also takes every view that has a picture
     bool takes_size;
     // The scene is a copy of the user's, which it may take to any step and view. It need not look
     // for errors on the stream.

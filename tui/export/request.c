@@ -12,7 +12,14 @@ enum { LEAST_COLUMNS = 40, MOST_COLUMNS = 400, LEAST_ROWS = 10, MOST_ROWS = 200 
 const char *exporter_view(const Exporter *exporter, uint32_t index) {
     if (exporter->any_view)
         return view_at(index) ? view_at(index)->name : NULL;
-    return exporter->views ? exporter->views[index] : NULL;
+    const char *const *listed = exporter->views;
+    for (; listed && *listed; listed++)
+        if (!index--)
+            return *listed;
+    for (uint32_t at = 0; exporter->takes_pictures && view_at(at); at++)
+        if (view_at(at)->picture && !index--)
+            return view_at(at)->name;
+    return NULL;
 }
 
 static bool offers_view(const Exporter *exporter, const char *name) {

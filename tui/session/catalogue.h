@@ -49,7 +49,7 @@ typedef struct View {
 
     // Draws what depends on the whole window: a heading, or a chart beside the items.
     void (*decorate)(const Scene *scene, const Window *window);
-    // For a pen: what .svg draws in place of the first item, and .tex puts on a slide.
+    // For a pen: what .svg draws in place of the items, and .tex puts on a slide. It may be empty.
     Picture (*picture)(const Scene *scene);
     int heading;                             // how many rows that has, if not one
     int (*heading_rows)(const Scene *scene); // likewise, if it varies

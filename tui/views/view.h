@@ -7,7 +7,8 @@ extern const View code_view, values_view, phis_view, registers_view, graph_view,
     memory_view, diff_view, pass_diff_view, steps_view, stats_view, intervals_view, passes_view,
     step_view, source_view, assembly_view, why_view, history_view, pressure_view, reaching_view,
     dominates_view, origin_view, breakpoints_view, sql_view, bookmarks_view, output_view, runs_view,
-    compare_view, functions_view, changes_view, spills_view, samples_view, help_view;
+    compare_view, rounds_view, dominators_view, functions_view, changes_view, spills_view,
+    samples_view, help_view;
 
 // NULL past the last.
 const View *view_at(uint32_t index);

@@ -8,6 +8,8 @@
 
 // TeX fails on a box that is metres tall, so prose is cut well short of that.
 enum { MOST_FRAMES = 500, LONGEST_PROSE = 1200, WIDEST_TITLE = 60 };
+// The words go under a picture with more columns than this, in all and for each of its rows.
+enum { WIDEST_BESIDE = 48, FLATTEST_BESIDE = 6 };
 enum { MOST_OF_STACK = 30, MOST_MERGED = 6, WIDEST_NAME = 10, WIDEST_MERGED = 60 };
 
 static Text shortened(const char *words, int width) {
@@ -80,14 +82,20 @@ static void add_node_list(Text *notes, const char *title, const InterferenceGrap
     text_add(notes, "}\n");
 }
 
+static bool is_cut_short(const Line *name) {
+    vector_each (const GridCell, cell, name)
+        if (cell->character == L'…')
+            return true;
+    return false;
+}
+
 // The merged nodes whose names the picture cuts short, and the stack.
 static void add_graph_notes(Text *notes, const Snapshot *snapshot, const Picture *picture) {
     InterferenceGraph graph = {0};
     interference_graph_read(&graph, snapshot);
     OWNED Keys merged = {0}, stack = {0};
     vector_each (const Shape, node, &picture->shapes)
-        if (node->kind == SHAPE_NODE && graph.next.items[node->subjects[0]] &&
-            vector_last(&node->text).character == L'…')
+        if (graph.next.items[node->subjects[0]] && is_cut_short(&node->text))
             vector_push(&merged, node->subjects[0]);
     vector_each (const uint32_t, reg, &graph.virtuals)
         if (is_on_stack(snapshot, *reg))
@@ -106,14 +114,16 @@ static bool add_frame(Text *tex, Scene *scene, const Request *request, ChartPlac
     add_titles(tex, scene);
     Picture picture = scene->view->picture ? scene->view->picture(scene)
                                            : slide_of_code(&notes, scene, place, memory);
-    bool drawn = picture.shapes.count || scene->view != &graph_view;
+    bool drawn = picture.shapes.count || !scene->view->picture;
     if (scene->view == &graph_view)
         add_graph_notes(&notes, scene->snapshot, &picture);
-    text_add(tex, "\\pwstep{");
+    double across = picture.most.x - picture.least.x, down = picture.most.y - picture.least.y;
+    bool wide = scene->view->picture && across > MAXIMUM(WIDEST_BESIDE, FLATTEST_BESIDE * down);
+    text_add(tex, wide ? "\\pwwidestep{" : "\\pwstep{");
     if (drawn)
         tex_add_picture(tex, &picture);
     else
-        text_add(tex, "\\textcolor{pwFaint}{No virtual register is live.}");
+        text_add(tex, "\\textcolor{pwFaint}{There is nothing to draw at this step.}");
     picture_free(&picture);
     text_add(tex, "}{%\n");
     add_reason(tex, scene);
@@ -135,14 +145,15 @@ static bool write_beamer(Scene *scene, const Request *request, FILE *file, Error
     }
     vector_free(&place.tracks.stints);
     (void)fputs("\n\\end{document}\n", file);
-    return done &&
-           (drawn ||
-            fail_usage(error, "no virtual register is live at these steps, so "
-                              "there is no graph; choose earlier ones with `at` (for -o, --at)"));
+    return done && (drawn || fail_usage(error,
+                                        "the %s view has nothing to draw at these steps, or "
+                                        "too much for a slide; `at` (for -o, --at) chooses others",
+                                        request->view));
 }
 
 const Exporter beamer_exporter = {.extension = ".tex",
                                   .span = SPAN_RANGE,
                                   .most_steps = MOST_FRAMES,
-                                  .views = (const char *const[]){"code", "graph", "memory", NULL},
+                                  .views = (const char *const[]){"code", "memory", NULL},
+                                  .takes_pictures = true,
                                   .write = write_beamer};

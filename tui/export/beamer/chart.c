@@ -1,6 +1,7 @@
 // As much of the code around the step as a slide holds, with the interval chart beside it.
 #include "tui/export/beamer/tex.h"
 #include "tui/views/code/memory.h"
+#include "tui/views/flow/live_sets.h"
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/words.h"
 
@@ -125,17 +126,21 @@ Picture slide_of_code(Text *notes, Scene *scene, ChartPlace *place, bool memory)
         place->code_width = MAXIMUM(place->code_width, printed_width(&line));
     }
     Chart chart = {scene->snapshot, rows.items,      (int)rows.count,
-                   cursor,          scene->selected, &scene->pinned};
+                   cursor,          scene->selected, .pinned = &scene->pinned};
     Picture beside = {0};
     int start = INDENT + place->code_width + GAP;
+    if (!memory)
+        chart_keep_to_solved(&beside, &chart, scene, start, start + WIDEST_CODE);
+    int sets_end = start;
+    vector_each (const Shape, set, &beside.shapes)
+        sets_end = MAXIMUM(sets_end, start + line_width(&set->text));
     int end = memory ? add_accesses(&beside, scene, &rows, start)
                      : tracks_add(&beside, &place->tracks, &chart, start, start + WIDEST_CHART);
-    Picture picture = {.least = {NUMBERS - 0.5, -1.5}, .most = {end, rows.count}};
+    Picture picture = {.least = {NUMBERS - 0.5, -1.5},
+                       .most = {MAXIMUM(end, sets_end), rows.count}};
     for (uint32_t y = 0; y < rows.count; y++)
         add_row(&picture, scene, rows.items[y].item, y);
-    vector_each (Shape, shape, &beside.shapes)
-        picture_add(&picture, *shape);
-    vector_free(&beside.shapes);
+    picture_append(&picture, &beside);
     add_what_is_left_out(notes, scene, &rows, memory ? 0 : place->tracks.left_out);
     return picture;
 }

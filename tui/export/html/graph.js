@@ -9,9 +9,20 @@ const MOST_NAMES_LISTED = 24;
 const LONGEST_LABEL = 9;
 const WORKLIST_ORDER = ["simplify", "freeze", "spill", "queue", "stack"];
 
-/** @param {string} title @param {number[]} registers */
-function nameList(title, registers) {
-    const names = registers.slice(0, MOST_NAMES_LISTED).flatMap((id) => [registerName(id), " "]);
+/**
+ * A merged node goes by the name that the picture gives it, such as a&b.
+ * @param {Element[]} shapes
+ * @param {number} id
+ */
+function nodeName(shapes, id) {
+    const node = shapes.find((shape) => numbersOf(shape, "register").includes(id));
+    const name = node?.querySelector("title")?.textContent ?? "";
+    return [registerName(id), `${name.slice(trace.name(id).length)} `];
+}
+
+/** @param {Element[]} shapes @param {string} title @param {number[]} registers */
+function nameList(shapes, title, registers) {
+    const names = registers.slice(0, MOST_NAMES_LISTED).flatMap((id) => nodeName(shapes, id));
     const more = registers.length - MOST_NAMES_LISTED;
     return [
         html("dt", "", title),
@@ -19,8 +30,11 @@ function nameList(title, registers) {
     ];
 }
 
-/** Each in the order that it will be taken from. */
-function worklists() {
+/**
+ * Each in the order that it will be taken from.
+ * @param {Element[]} shapes
+ */
+function worklists(shapes) {
     /** @type {Map<string, Virtual[]>} */
     const lists = new Map(WORKLIST_ORDER.map((name) => [name, []]));
     for (const row of snapshot.virtuals.values())
@@ -32,7 +46,7 @@ function worklists() {
                 left.register - right.register,
         );
         const registers = rows.map(({ register }) => register);
-        return rows.length ? nameList(name, registers) : [];
+        return rows.length ? nameList(shapes, name, registers) : [];
     });
 }
 
@@ -47,10 +61,10 @@ function lightNode(shapes, node) {
     );
     for (const shape of lit) shape.classList.add("lit");
     const neighbours = lit
-        .filter((shape) => shape.querySelector(".line:not(.dashed, .faded)"))
+        .filter((shape) => shape.querySelector(".line:not(.dashed, .faded), .box.solid"))
         .flatMap((shape) => numbersOf(shape, "ends").filter((id) => id !== node));
     const title = `${shorten(trace.name(node), LONGEST_LABEL)} meets here`;
-    return lit.length ? nameList(title, neighbours) : [];
+    return lit.length ? nameList(shapes, title, [...new Set(neighbours)]) : [];
 }
 
 /** @param {HTMLElement} pane */
@@ -63,7 +77,7 @@ export function drawGraph(pane) {
     const neighbours = lightNode(shapes, trace.family(viewer.subjects()[0] ?? 0));
     const key = [html("i", "key"), " interference ", html("i", "key move"), " move"];
     const frame = html("div", "picture");
-    const lists = html("dl", "lists", neighbours, worklists());
+    const lists = html("dl", "lists", neighbours, worklists(shapes));
     fill(pane, html("p", "facts", stale, key), frame, lists);
     showPicture(frame, shapes, 0);
 }

@@ -2,7 +2,7 @@
 
 #include "engine/base/names.h"
 #include "tui/draw/cfg_layout.h"
-#include "tui/draw/ring.h"
+#include "tui/draw/graph_picture.h"
 #include "tui/draw/tracks.h"
 #include "tui/export/drawing.h"
 #include "tui/export/svg/shapes.h"
@@ -60,9 +60,9 @@ static void add_frame(Film *film, Picture *picture, const Snapshot *snapshot,
         for (int end = 0; end < 2 && !graph; end++)
             ends[end] = snapshot->trace->positions.items[snapshot->blocks[ends[end]].label];
         text_truncate(&markup, 0);
-        if (shape->kind == SHAPE_LINE || shape->kind == SHAPE_ARROW) {
+        if (graph ? ends[1] != 0 : shape->kind == SHAPE_ARROW) {
             text_format(&markup, " data-ends=\"%u %u\">", ends[0], ends[1]);
-        } else if (shape->kind == SHAPE_NODE) {
+        } else if (graph && ends[0]) {
             OWNED Line name = {0};
             add_node(&name, graph, ends[0], PLAIN, LONGEST_TITLE);
             text_format(&markup, " data-register=\"%u\"><title>", ends[0]);
@@ -76,7 +76,9 @@ static void add_frame(Film *film, Picture *picture, const Snapshot *snapshot,
             text_format(&markup, " data-position=\"%u\">", ends[0]);
         }
         svg_add_shape(&markup, shape);
-        add_element(film, &markup, shape->kind == SHAPE_NODE || shape->kind == SHAPE_LABEL);
+        add_element(film, &markup,
+                    shape->kind == SHAPE_NODE || shape->kind == SHAPE_LABEL ||
+                        shape->kind == SHAPE_MARK);
     }
     film->frame++;
     picture_free(picture);
@@ -148,25 +150,26 @@ static Picture flow_picture(const Snapshot *snapshot) {
 bool html_write_pictures(Scene *scene, const Request *request, FILE *file, Error *error) {
     uint64_t steps = request->to - request->from + 1;
     bool small = steps * scene->trace->entries.count <= MOST_WORK, done = true;
-    Film rings = {0}, flows = {0};
+    Film graphs = {0}, flows = {0};
     InterferenceGraph graph = {0};
+    Embedding embedding = {0};
     (void)fputs("<p id=\"frames\">", file);
     for (uint32_t step = request->from; done && step <= request->to; step++) {
-        bool all = small && rings.bytes + flows.bytes <= MOST_BYTES;
+        bool all = small && graphs.bytes + flows.bytes <= MOST_BYTES;
         if (!all && step != request->from && step != request->to &&
             step != trace_pass_of(scene->trace, step)->last_step)
             continue;
         done = export_visit(scene, request, step, error);
         (void)fprintf(file, "%c%u", step == request->from ? '[' : ',', step);
         interference_graph_read(&graph, scene->snapshot);
-        Picture ring =
-            ring_picture(&graph, (RingRequest){subject_node(&graph), .stack_edges = true});
+        Picture nodes =
+            graph_picture(&graph, &embedding, (GraphRequest){.chosen = subject_node(&graph)});
         Picture flow = flow_picture(scene->snapshot);
-        add_frame(&rings, &ring, scene->snapshot, &graph);
+        add_frame(&graphs, &nodes, scene->snapshot, &graph);
         add_frame(&flows, &flow, scene->snapshot, NULL);
     }
     (void)fputs("]</p>\n", file);
-    write_film(&rings, "graph", file);
+    write_film(&graphs, "graph", file);
     write_film(&flows, "cfg", file);
     interference_graph_free(&graph);
     return done;

@@ -117,7 +117,8 @@ static void write_picture(const Scene *scene, const Picture *picture, const Grid
                 "<rect width=\"%d\" height=\"%d\" rx=\"8\" fill=\"#%06x\"/>\n",
                 scene->view->name, scene->snapshot->step, width, height, theme.paper);
     if (picture->shapes.count) {
-        text_format(&svg, "<g class=\"shapes\" transform=\"translate(%g %g)\">\n",
+        text_format(&svg,
+                    "<g class=\"shapes\" xml:space=\"preserve\" transform=\"translate(%g %g)\">\n",
                     (width - across) / 2.0 - picture->least.x * CELL_WIDTH,
                     MARGIN - picture->least.y * CELL_HEIGHT);
         svg_add_picture(&svg, picture);
@@ -151,9 +152,13 @@ static int draw_caption(const Scene *scene, Area area) {
 static void draw_whole_view(Scene *scene, Picture *picture, Grid *grid) {
     scene->batch = true;
     export_each_page(scene, append_page, grid);
-    if (scene->view->picture && grid->height <= MOST_ROWS) {
+    if (scene->view->picture && grid->height <= MOST_ROWS)
         *picture = scene->view->picture(scene);
-        int rows = MINIMUM(scene->view->draw(scene, 0, (Area){.width = grid->width}), grid->height);
+    if (picture->shapes.count) {
+        // The graph's lists say more than its picture, so they stay.
+        int rows = grid->height;
+        if (scene->view == &graph_view)
+            rows = MINIMUM(graph_view.draw(scene, 0, (Area){.width = grid->width}), rows);
         grid->height -= rows;
         grid->cells.count = (uint32_t)(grid->width * grid->height);
         memmove(grid->cells.items, grid_cell(grid, 0, rows), grid->cells.count * sizeof(GridCell));

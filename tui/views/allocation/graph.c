@@ -1,6 +1,6 @@
 // The interference graph: its nodes, worklist by worklist, beside a picture that follows the
 // cursor.
-#include "tui/draw/ring.h"
+#include "tui/draw/graph_picture.h"
 #include "tui/views/shared/reason.h"
 #include "tui/views/shared/words.h"
 #include "tui/views/view.h"
@@ -18,6 +18,8 @@ typedef struct Row {
 
 // Item 0 is the picture, when it is printed. The rows follow.
 typedef struct GraphMemory {
+    uint64_t key; // of the step that the rest is for, but for the embedding, which outlasts it
+    Embedding embedding;
     InterferenceGraph graph;
     VECTOR(Row) rows;
     Arena names; // of their groups
@@ -54,9 +56,13 @@ static GraphMemory *memory_of(const Scene *scene) {
     const Snapshot *snapshot = scene->snapshot;
     bool in_quiz =
         quiz_is_asking(scene); // the worklists would tell the answer, so they show as one
-    if (!view_renew(scene, &graph_view, (uint64_t)snapshot->step << 1 | in_quiz))
-        return kept(scene);
+    uint64_t key = (snapshot->step + UINT64_C(1)) << 1 | in_quiz;
     GraphMemory *memory = kept(scene);
+    if (memory->key == key)
+        return memory;
+    memory->key = key;
+    memory->rows.count = 0;
+    arena_free(&memory->names);
     interference_graph_read(&memory->graph, snapshot);
     // Room for "a&b", and the same all through a round, so that the picture stays put.
     memory->name_width = text_width("node");
@@ -101,7 +107,7 @@ static void add_state(Line *line, const Scene *scene, GraphMemory *memory, Row *
     if (virtual->assigned) {
         add_register(line, scene, scene->snapshot, virtual->assigned);
     } else if (is_on_stack(scene->snapshot, reg)) {
-        line_add(line, CHANGED, *virtual->stage ? "spill?" : "");
+        line_add(line, CHANGED, is_potential_spill(scene->snapshot, reg) ? "spill?" : "");
     } else {
         OWNED Numbers neighbours = {0};
         if (!row->degree) {
@@ -128,28 +134,35 @@ static void add_edges(Line *line, GraphMemory *memory, uint32_t node) {
     }
 }
 
-// Returns the rows that it takes.
-static int draw_ring(GraphMemory *memory, uint32_t node, Area area, int height) {
+// Returns the rows that it takes: none if there is no room for a clear one.
+static int draw_picture(GraphMemory *memory, uint32_t node, Area area, int height) {
     if (area.width <= 0)
         return 0;
-    Picture ring = ring_picture(&memory->graph, (RingRequest){node, area.width, height, false});
-    picture_draw(&ring, area);
-    picture_free(&ring);
-    return (int)ring.most.y;
+    GraphRequest request = {node, area.width, height};
+    return picture_draw_whole(graph_picture(&memory->graph, &memory->embedding, request), area);
+}
+
+// Beside each row, in place of the picture.
+static void draw_lists(GraphMemory *memory, const Window *window) {
+    for (uint32_t y = 0; y < window->rows.count; y++) {
+        Line line = {0};
+        add_edges(&line, memory, node_at(memory, window->rows.items[y].item));
+        area_line(window->body, list_width(memory), (int)y, &line);
+    }
 }
 
 static Picture picture(const Scene *scene) {
-    InterferenceGraph *graph = &memory_of(scene)->graph;
+    GraphMemory *memory = memory_of(scene);
     uint32_t reg = focus_on_register(scene);
-    return ring_picture(graph,
-                        (RingRequest){.chosen = reg == NOWHERE ? 0 : graph->nodes.items[reg]});
+    GraphRequest request = {.chosen = reg == NOWHERE ? 0 : memory->graph.nodes.items[reg]};
+    return graph_picture(&memory->graph, &memory->embedding, request);
 }
 
 static int draw(const Scene *scene, uint32_t item, Area area) {
     GraphMemory *memory = memory_of(scene);
     if (!item)
         return scene->batch && memory->rows.count
-                   ? draw_ring(memory, node_at(memory, focus(scene)), area, PRINTED_PICTURE) + 1
+                   ? draw_picture(memory, node_at(memory, focus(scene)), area, PRINTED_PICTURE) + 1
                    : 0;
     if (!scene->batch && !area_shows(area, 0))
         return 1;
@@ -202,7 +215,8 @@ static void decorate(const Scene *scene, const Window *window) {
     Area beside = window->body;
     area_take_left(&beside, list_width(memory));
     area_take_top(&beside, beside.height > PRINTED_PICTURE);
-    draw_ring(memory, node, beside, beside.height);
+    if (!draw_picture(memory, node, beside, beside.height))
+        draw_lists(memory, window);
 }
 
 static void choose(const Scene *scene, Place place, Jump *jump) {

@@ -5,6 +5,7 @@
 #include "db/snapshot/lanes.h"
 #include "tui/draw/tracks.h"
 #include "tui/views/code/chart_area.h"
+#include "tui/views/flow/live_sets.h"
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/reason.h"
 #include "tui/views/shared/words.h"
@@ -106,13 +107,19 @@ static void decorate(const Scene *scene, const Window *window) {
     Tracks *tracks = &view_of(scene)->tracks;
     if (scene->batch)
         tracks->stints.count = 0;
+    chart_keep_to_solved(&picture, &chart, scene, start, width - 1);
     tracks_add(&picture, tracks, &chart, start, end);
     chart_draw(window, &picture);
     listing_draw_heading(scene, window, start, tracks->left_out);
     draw_lane_names(scene, window, start);
-    chart_draw_guides(scene, window, start, end);
+    // The guides and the pressure go with the chart, and end where it does.
+    Window charted = *window;
+    charted.rows.count = (uint32_t)chart.row_count;
+    if (!chart.row_count)
+        return;
+    chart_draw_guides(scene, &charted, start, end);
     OWNED LiveSegments segments = chart_segments(&chart);
-    draw_pressure(scene, window, pressure_end, &segments);
+    draw_pressure(scene, &charted, pressure_end, &segments);
 }
 
 static bool page_is_whole(void *view, const Grid *page) {

@@ -1,6 +1,8 @@
 // The control-flow graph: a box for each block, edges up on the left and down on the right, then
-// what is known of the block, and the dominator tree if there is room.
+// what is known of the block, and, as far as there is room, the dominator tree and the live sets.
 #include "tui/draw/cfg_layout.h"
+#include "tui/views/flow/cfg_picture.h"
+#include "tui/views/flow/live_sets.h"
 #include "tui/views/shared/reason.h"
 #include "tui/views/shared/words.h"
 
@@ -11,8 +13,9 @@ typedef struct CfgMemory {
     uint32_t step; // 1 + the step that it was laid out at
     int width;
     CfgLayout layout;
-    Picture picture;               // of the boxes and edges; empty until it is needed
-    uint32_t lit;                  // the block that is chosen in it
+    Picture picture; // of the boxes and edges; empty until it is needed
+    uint32_t lit;    // the block that is chosen in it
+    LiveSets live;
     int box, box_end, facts, tree; // columns; the tree's is the width if it has no room
 } CfgMemory;
 
@@ -26,7 +29,7 @@ typedef struct Drawing {
 } Drawing;
 
 VIEW_MEMORY(kept, CfgMemory, &cfg_view, cfg_layout_free(&memory->layout),
-            picture_free(&memory->picture))
+            picture_free(&memory->picture), live_sets_free(&memory->live))
 
 static void choose_columns(CfgMemory *memory, const Snapshot *snapshot) {
     const CfgLayout *layout = &memory->layout;
@@ -39,7 +42,9 @@ static void choose_columns(CfgMemory *memory, const Snapshot *snapshot) {
         memory->box + MINIMUM(MAXIMUM(memory->width * 3 / 10, NARROWEST_BOX), WIDEST_BOX);
     memory->facts = memory->box_end + 2 * layout->lane_counts[ROUTE_DOWN] + 3;
     int room = memory->width - memory->facts - tree_width - 1;
-    memory->tree = room < LEAST_FACTS ? memory->width : memory->facts + MINIMUM(room, WIDEST_FACTS);
+    memory->tree = room < LEAST_FACTS || memory->live.solving
+                       ? memory->width
+                       : memory->facts + MINIMUM(room, WIDEST_FACTS);
 }
 
 // With no width, whichever it had last.
@@ -52,6 +57,8 @@ static CfgMemory *memory_of(const Scene *scene, int width) {
     cfg_lay_out(&memory->layout, scene->snapshot,
                 MINIMUM(MAXIMUM(memory->width / 12, 1), MOST_LANES));
     picture_free(&memory->picture);
+    live_sets_free(&memory->live);
+    memory->live = live_sets_read(scene->snapshot);
     choose_columns(memory, scene->snapshot);
     return memory;
 }
@@ -142,6 +149,20 @@ static Line list_successors(const Drawing *drawing, const char *critical_mark) {
     return line;
 }
 
+static void add_set(Line *line, const Drawing *drawing, BlockEnd end) {
+    add_block_set(line, drawing->scene, &drawing->memory->live, drawing->blocks[drawing->place].id,
+                  end);
+}
+
+// While liveness is being solved, its sets take the place of the facts and the tree.
+static void draw_sets_so_far(const Drawing *drawing) {
+    for (BlockEnd end = BLOCK_TOP; end <= BLOCK_BOTTOM; end++) {
+        Line line = {0};
+        add_set(&line, drawing, end);
+        area_line(drawing->area, drawing->memory->facts, end == BLOCK_TOP ? 0 : 1, &line);
+    }
+}
+
 static void draw_facts(const Drawing *drawing) {
     const CfgMemory *memory = drawing->memory;
     const CfgBlock *block = &drawing->blocks[drawing->place];
@@ -162,6 +183,12 @@ static void draw_facts(const Drawing *drawing) {
         area_line(area, 0, 1, &line);
         area_line(area, 0, 2,
                   STYLED(FAINT, "dominator %s", row_of(drawing, block->dominator)->name));
+    } else if (line_width(&line) <= area.width) {
+        area_line(area, 0, 1, &line);
+        add_set(&line, drawing, BLOCK_TOP);
+        line_add(&line, PLAIN, "  ");
+        add_set(&line, drawing, BLOCK_BOTTOM);
+        area_line(area, 0, 2, &line);
     } else {
         line_cut(&line, area.width * 3 / 2);
         area_wrap(area_take_top(&area, ROWS_PER_BLOCK - area.scrolled), 0, 1, 2, &line);
@@ -199,7 +226,10 @@ static int draw(const Scene *scene, uint32_t place, Area area) {
     Drawing drawing = {scene, memory, memory->layout.blocks.items, place, chosen_block(scene),
                        area};
     draw_contents(&drawing);
-    draw_facts(&drawing);
+    if (memory->live.solving)
+        draw_sets_so_far(&drawing);
+    else
+        draw_facts(&drawing);
     if (memory->tree < memory->width)
         draw_tree(&drawing);
     return ROWS_PER_BLOCK;
@@ -241,12 +271,13 @@ static void choose(const Scene *scene, Place place, Jump *jump) {
 
 const View cfg_view = {
     .name = "cfg",
-    .summary = "blocks and edges as a graph, with loops, critical edges and the dominator tree",
+    .summary = "blocks and edges as a graph, with loops, critical edges, dominators and live sets",
     .has_tab = true,
     .count = count,
     .draw = draw,
     .empty = "This function has no blocks.",
     .decorate = decorate,
+    .picture = cfg_picture,
     .panel = reason_panel,
     .focus = focus,
     .choose = choose,

@@ -222,6 +222,12 @@ static void draw_earlier_steps(const Scene *scene, Area area, int y) {
 }
 
 static bool in_legend(const Scene *scene, const Symbol *symbol) {
+    // While liveness is being solved, the code view has sets, and then a chart with plainer marks.
+    const PassRow *liveness = trace_pass_named(scene->trace, "liveness");
+    uint32_t step = scene->snapshot->step;
+    if (scene->view == &code_view && liveness && step + 1 >= liveness->first_step &&
+        step <= liveness->last_step)
+        return false;
     return symbol->view == scene->view && symbol->brief;
 }
 
