@@ -5,7 +5,7 @@
 
 #include "engine/ir/explain.h"
 
-enum { MOST_ROUNDS = 2, MOST_DISPLACED = 4, MOST_TO_VACATE = 12, HINTS_TRIED = 2 };
+enum { MOST_ROUNDS = 2, MOST_DISPLACED = 4, MOST_TO_VACATE = 12, HINTS_TRIED = 2, HUB_USES = 32 };
 
 // A callee-saved register is pushed and popped once for each call of the function.
 #define SAVE_COST 2.0
@@ -14,6 +14,12 @@ enum { MOST_ROUNDS = 2, MOST_DISPLACED = 4, MOST_TO_VACATE = 12, HINTS_TRIED = 2
 typedef struct Reassignment {
     Register reg, from;
 } Reassignment;
+
+// A register with many uses, such as a wide PHI's. Each of its partners would like to displace it.
+typedef struct Hub {
+    Hints hints;
+    uint32_t as_of; // 1 + how many trials had been kept when they were found
+} Hub;
 
 typedef struct Trial {
     Allocation *allocation;
@@ -24,16 +30,22 @@ typedef struct Trial {
     VECTOR(Reassignment) moves;
     double gain;
     Register barred; // nothing may move here
+    uint32_t kept;
+    VECTOR(Hub) hubs; // by register
 } Trial;
+
+static double hinted(const Hints *hints, Register physical) {
+    vector_each (const Hint, hint, hints)
+        if (hint->physical == physical)
+            return hint->weight;
+    return 0;
+}
 
 // What it is worth to have the register there, as things stand with nothing assigned to it.
 static double worth(const Trial *trial, Register physical) {
-    double value = 0;
-    vector_each (Hint, hint, &trial->hints)
-        value += hint->physical == physical ? hint->weight : 0;
     bool opens =
         is_callee_saved(trial->function, physical) && is_untouched(trial->interference, physical);
-    return value - opens * SAVE_COST;
+    return hinted(&trial->hints, physical) - opens * SAVE_COST;
 }
 
 static void lift(Trial *trial, Register reg) {
@@ -121,7 +133,38 @@ static bool settle(Trial *trial, bool complete) {
                         assigned_to(function, move->reg));
     }
     trial->moves.count = 0;
+    trial->kept++;
     return true;
+}
+
+// The hints of the one holder in `conflicts`, if that is a hub; else NULL.
+static const Hints *hub_hints(Trial *trial, Register physical) {
+    Register holder = trial->conflicts.count == 1 ? trial->conflicts.items[0].holder : 0;
+    if (!holder || assigned_to(trial->function, holder) != physical ||
+        register_uses(trial->function, holder)->count < HUB_USES)
+        return NULL;
+    vector_extend(&trial->hubs, virtual_index(holder) + 1);
+    Hub *hub = &trial->hubs.items[virtual_index(holder)];
+    if (hub->as_of != trial->kept + 1)
+        find_hints(trial->allocation, holder, &hub->hints);
+    hub->as_of = trial->kept + 1;
+    return &hub->hints;
+}
+
+// Whether displacing the hub could gain anything for the lifted register. This never says less than
+// the trial would find, and does not take the hub's length to say it.
+static bool may_gain(Trial *trial, Register reg, Register physical, const Hints *hints) {
+    Register hub = trial->conflicts.items[0].holder;
+    Placement *placement = &virtual_of(trial->function, hub)->placement;
+    placement->assigned = 0;
+    find_hints(trial->allocation, reg, &trial->hints);
+    placement->assigned = physical;
+    double gain = trial->gain + hinted(&trial->hints, physical) - hinted(hints, physical);
+    each_item (uint32_t, other, register_order(trial->allocation, hub))
+        if (gain + hinted(hints, other) > LEAST_GAIN / 2 &&
+            is_free_for(trial->interference, hub, other))
+            return true;
+    return false;
 }
 
 static bool try_hints(Trial *trial, Register reg) {
@@ -135,9 +178,11 @@ static bool try_hints(Trial *trial, Register reg) {
         if (find_holders(trial->interference, reg, hint.physical, MOST_DISPLACED,
                          &trial->conflicts) == BLOCKED)
             continue;
+        const Hints *of_hub = hub_hints(trial, hint.physical);
         trial->gain = 0;
         lift(trial, reg);
-        if (!settle(trial, seat_by_displacing(trial, reg, hint.physical)))
+        if (!settle(trial, (!of_hub || may_gain(trial, reg, hint.physical, of_hub)) &&
+                               seat_by_displacing(trial, reg, hint.physical)))
             continue;
         explain(function, STEP_REASSIGN, "better-hint",
                 "Move {r} to {r}, so that a copy with {r} can go: in all that saves {} "
@@ -199,5 +244,7 @@ void reassign(Greedy *greedy) {
         bits_each (physical, &saved)
             moved |= !round && try_vacating(&trial, physical);
     }
-    vector_free(&trial.moves, &trial.hints, &trial.conflicts);
+    vector_each (Hub, hub, &trial.hubs)
+        vector_free(&hub->hints);
+    vector_free(&trial.hubs, &trial.moves, &trial.hints, &trial.conflicts);
 }
