@@ -14,6 +14,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Callable, Optional, Sequence
 
@@ -26,6 +27,7 @@ ROUNDS = 5
 CSMITH_SEEDS = range(1, 21)
 LARGE_CASES = 400
 SHAPE_SIZE = 1000
+RECORDED_SHAPES = "long blocks", "many blocks", "deep loops", "wide PHIs"
 LARGE_MODULE_BYTES = 50_000_000
 
 # By the name that -print-after takes, what -time-passes calls each.
@@ -124,7 +126,7 @@ def bench_recording() -> None:
 
 
 def bench_growth() -> None:
-    for shape in shapes.SHAPES:
+    for shape in RECORDED_SHAPES:
         for allocator in "greedy", "linear-scan":
             small, large = (
                 measure("record", written("shape.tac", shapes.textbook(shape, size)), allocator)
@@ -135,6 +137,40 @@ def bench_growth() -> None:
             for figure in "memory", "size":
                 report(f"{what}: {figure}", f"{large[figure] / 1e6:.1f} MB",
                        f"{small[figure] / 1e6:.1f} MB", large[figure] / small[figure], 15)
+
+
+def bench_batch_growth() -> None:
+    """A graph of ten times the nodes has a hundred times the edges."""
+    for shape, options, size, target in (
+        *((shape, [], SHAPE_SIZE * 3 // 2, 20) for shape in shapes.SHAPES),
+        ("one wide PHI", ["--phi", "late"], SHAPE_SIZE * 3 // 2, 20),
+        ("many exits", ["--passes", "ssa,unify-exits"], SHAPE_SIZE, 20),
+        ("many PHIs", ["-a", "irc"], SHAPE_SIZE // 2, 100),
+    ):
+        small, large = (
+            command_time([PASSWALK, str(written("shape.tac", shapes.textbook(shape, count))),
+                          *options, "--emit", "stats"]) for count in (size, size * 10))
+        report_times(f"{shape} x10 {' '.join(options)}", large, small, target)
+
+
+def wall_time(command: Sequence[str]) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+def bench_emitting() -> None:
+    """Both read the same MIR and write it after rewriting. llc has no checker, and one thread."""
+    for build in Build(PROGRAMS / "stb_image.c", "x86-64"), interpreter(LARGE_CASES):
+        theirs = ["llc-22", *LLC_FLAGS, "-enable-misched=false",
+                  "-start-before=phi-node-elimination", "-stop-after=virtregrewriter",
+                  str(build.mir()), "-o", "-"]
+        processor, wall = command_time(theirs), min(wall_time(theirs) for _ in range(3))
+        for options in [], ["--no-check"]:
+            ours = [PASSWALK, str(build.mir()), "--emit", "mir", *options]
+            what = " ".join(["--emit mir on", build.name, *options])
+            report_times(f"{what}: CPU", command_time(ours), processor, 0.35)
+            report_times(f"{what}: wall", min(wall_time(ours) for _ in range(3)), wall, 0.35)
 
 
 def bench_picking() -> None:
@@ -211,6 +247,8 @@ BENCHES: dict[str, Callable[[], None]] = {
     "passes": bench_passes,
     "recording": bench_recording,
     "growth": bench_growth,
+    "batch-growth": bench_batch_growth,
+    "emitting": bench_emitting,
     "picking": bench_picking,
     "courses": bench_courses,
     "watching": bench_watching,

@@ -65,11 +65,48 @@ def wide_phis(size: int, chance: random.Random) -> Iterator[str]:
     yield "done:"
 
 
+def many_live(size: int, _: random.Random) -> Iterator[str]:
+    yield from (f"v{number} = M[m + {number}]" for number in range(size // 2))
+    yield from (f"r0 = r0 + v{number}" for number in range(size // 2))
+
+
+def many_phis(size: int, _: random.Random) -> Iterator[str]:
+    count = size // 3
+    yield from (f"v{number} = r0 + {number}" for number in range(count))
+    yield "again:"
+    yield from (f"v{number} = v{number} + v{(number + 1) % count}" for number in range(count))
+    yield from ("r0 = r0 - 1", "if r0 goto again")
+    yield from (f"r0 = r0 + v{number}" for number in range(count))
+
+
+def many_calls(size: int, chance: random.Random) -> Iterator[str]:
+    for _ in range(size // 2):
+        yield "{} = g({})".format(*chance.sample(VARIABLES, 2))
+        yield arithmetic(chance)
+
+
+def one_wide_phi(size: int, _: random.Random) -> Iterator[str]:
+    for number in range(size // 3):
+        yield from ("r0 = r0 + r1", f"if r0 == {number} goto done")
+    yield "done:"
+
+
+def loops_with_exits(size: int, chance: random.Random) -> Iterator[str]:
+    for number in range(size // 5):
+        yield from (f"loop{number}: r0 = r0 + r1", f"if r0 == 3 goto left{number}", "r1 = r1 - 1")
+        yield from (f"if r1 goto loop{number}", arithmetic(chance), f"left{number}:")
+
+
 SHAPES: dict[str, Callable[[int, random.Random], Iterator[str]]] = {
     "long blocks": long_block,
     "many blocks": many_blocks,
     "deep loops": deep_loops,
     "wide PHIs": wide_phis,
+    "one wide PHI": one_wide_phi,
+    "many live": many_live,
+    "many PHIs": many_phis,
+    "many calls": many_calls,
+    "many exits": loops_with_exits,
 }
 
 

@@ -1,5 +1,6 @@
 """Whatever MIR llc reads opens, and means what it does there."""
 
+import os
 import re
 import unittest
 
@@ -39,6 +40,23 @@ class OddMir(ProgramTest):
         self.assertIn("RET 0, %1 g\n", quoted.stdout)
         for line, words in (("  ; \x01", "9:5: bad YAML: control"), (" NOOP", "9:2: bad YAML")):
             self.assertIn(words, self.opened(f"{head}{body}{line}\n", *options).stderr)
+
+    def test_more_processors_change_nothing(self):
+        def function(number, odd):
+            lines = [f"%{reg}:gr32 = MOV32ri {number}" for reg in range(1600)]
+            lines += [odd.get(number, "NOOP"), "RET 0, %5"]
+            return f"---\nname: f{number}\nbody: |\n  bb.0:\n    " + "\n    ".join(lines) + "\n"
+
+        def on_one():
+            os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+        for odd in {}, {0: "= 1", 3: "= 2"}, {1: "NOOP implicit $new", 4: "NOVEL implicit $newer"}:
+            path = self.folder / "f.mir"
+            path.write_text("".join(function(number, odd) for number in range(6)))
+            results = [run(str(path), "--target", "x86-64", "--emit", "code", **more)
+                       for more in ({}, {"preexec_fn": on_one})]
+            self.assertIn("function f5", results[0].stdout)
+            self.assertEqual(*((each.returncode, each.stdout, each.stderr) for each in results))
 
     def test_a_register_in_call_frame_information_is_not_read(self):
         written = self.meaning(odd_mir.line("CFI_INSTRUCTION register $rbp, $rbx"))
