@@ -4,6 +4,9 @@
 #include "db/snapshot/rebuild.h"
 #include "engine/analysis/interference.h"
 
+// A screen shows few nodes of a dense graph. Whoever asks for more than that wants them all.
+enum { MOST_EDGES_UNASKED = 300000, MOST_NODES_ONE_BY_ONE = 200 };
+
 static uint32_t find_node(const Snapshot *snapshot, uint32_t reg) {
     // Counted, since a damaged trace could lead round in a circle.
     for (uint32_t left = snapshot->trace->registers.count;
@@ -25,6 +28,37 @@ static bool code_differs(Trace *trace, uint32_t step, uint32_t other) {
                            MINIMUM(step, other), MAXIMUM(step, other));
 }
 
+static InterferenceRules rules_of(const InterferenceGraph *graph) {
+    return (InterferenceRules){graph->snapshot->trace, within_a_bank, NULL};
+}
+
+static void forget_edges(InterferenceGraph *graph) {
+    graph->partial = false;
+    bits_clear(&graph->found);
+    vector_each (Numbers, list, &graph->neighbours)
+        list->count = 0;
+}
+
+static bool find_edges(InterferenceGraph *graph, uint32_t most) {
+    return find_interference(snapshot_rebuild(graph->snapshot)->function, rules_of(graph), most,
+                             graph->neighbours.items);
+}
+
+static const Numbers *neighbours_of(InterferenceGraph *graph, uint32_t reg) {
+    Numbers *list = &graph->neighbours.items[reg];
+    if (!graph->partial || bits_has(&graph->found, reg))
+        return list;
+    if (bits_count(&graph->found) < MOST_NODES_ONE_BY_ONE) {
+        find_neighbours(snapshot_rebuild(graph->snapshot)->function, rules_of(graph),
+                        reg | VIRTUAL_BIT, list);
+        bits_add(&graph->found, reg);
+    } else {
+        forget_edges(graph);
+        find_edges(graph, MOST_EDGES);
+    }
+    return list;
+}
+
 static void read_edges(InterferenceGraph *graph) {
     const Snapshot *snapshot = graph->snapshot;
     Trace *trace = snapshot->trace;
@@ -39,13 +73,13 @@ static void read_edges(InterferenceGraph *graph) {
     graph->edges_step = recorded ? built : snapshot->step;
     vector_extend(&graph->neighbours, trace->registers.count);
     Numbers *neighbours = graph->neighbours.items;
-    vector_each (Numbers, list, &graph->neighbours)
-        list->count = 0;
-    if (!recorded) {
-        find_interference(snapshot_rebuild(snapshot)->function,
-                          (InterferenceRules){trace, within_a_bank, NULL}, neighbours);
-        return;
+    forget_edges(graph);
+    if (!recorded && !find_edges(graph, MOST_EDGES_UNASKED)) {
+        forget_edges(graph);
+        graph->partial = true;
     }
+    if (!recorded)
+        return;
     Query query = database_rows(trace->database, TABLE_EDGES, "WHERE step = ?1", built, 0);
     for (EdgeRow row; query_row(&query, &row); row_free(TABLE_EDGES, &row)) {
         vector_each (uint32_t, other, &row.neighbours) {
@@ -80,14 +114,15 @@ void interference_graph_read(InterferenceGraph *graph, const Snapshot *snapshot)
 void interference_graph_free(InterferenceGraph *graph) {
     vector_each (Numbers, list, &graph->neighbours)
         vector_free(list);
-    vector_free(&graph->neighbours, &graph->virtuals, &graph->nodes, &graph->next);
+    vector_free(&graph->neighbours, &graph->virtuals, &graph->nodes, &graph->next, &graph->found);
 }
 
-static void add_neighbours(const InterferenceGraph *graph, uint32_t reg, Numbers *others) {
+static void add_neighbours(InterferenceGraph *graph, uint32_t reg, Numbers *others) {
     OWNED Bits fixed = {0};
     if (!graph->recorded)
         find_blocked_registers(graph->snapshot, reg, false, &fixed);
-    vector_each (const uint32_t, other, &graph->neighbours.items[reg])
+    const Numbers *neighbours = neighbours_of(graph, reg);
+    vector_each (const uint32_t, other, neighbours)
         vector_push(others, *other);
     bits_each (colour, &fixed)
         vector_push(others, colour);

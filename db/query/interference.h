@@ -13,6 +13,8 @@ typedef struct InterferenceGraph {
     VECTOR(Numbers) neighbours; // by register
     uint32_t edges_step;
     bool recorded; // so `neighbours` has the physical ones too
+    bool partial;  // there are so many edges that only the lists in `found` are filled in
+    Bits found;
 } InterferenceGraph;
 
 // Brings the graph, which may be zeroed, to the snapshot's step.

@@ -62,13 +62,14 @@ static uint32_t note_def(const Function *function, const InterferenceRules *rule
     return count;
 }
 
-bool find_interference(Function *function, InterferenceRules rules, Numbers *neighbours) {
+bool find_interference(Function *function, InterferenceRules rules, uint32_t most,
+                       Numbers *neighbours) {
     OWNED Lives lives = {0}, live = {0};
     OWNED Keys order = {0};
     OWNED Numbers *noted = memory_allocate(function->virtuals.count, sizeof *noted);
     uint32_t count = 0;
     gather_lives(function, &lives, &order);
-    for (uint32_t index = 0; index < order.count && count <= MOST_EDGES; index++) {
+    for (uint32_t index = 0; index < order.count && count <= most; index++) {
         const Life *life = &lives.items[order.items[index] & (BEGINS_AT_DEF - 1)];
         if (order.items[index] & BEGINS_AT_DEF)
             count += note_def(function, &rules, life, &live, noted);
@@ -81,7 +82,28 @@ bool find_interference(Function *function, InterferenceRules rules, Numbers *nei
                 vector_push(&neighbours[other], index);
         vector_free(&noted[index]);
     }
-    return count <= MOST_EDGES;
+    return count <= most;
+}
+
+void find_neighbours(Function *function, InterferenceRules rules, Register reg,
+                     Numbers *neighbours) {
+    OWNED Lives lives = {0}, live = {0}, own = {0};
+    OWNED Keys order = {0};
+    OWNED Numbers *noted = memory_allocate(function->virtuals.count, sizeof *noted);
+    gather_lives(function, &lives, &order);
+    each_item (uint64_t, key, &order) {
+        const Life *life = &lives.items[key & (BEGINS_AT_DEF - 1)];
+        if (key & BEGINS_AT_DEF)
+            note_def(function, &rules, life, life->reg == reg ? &live : &own, noted);
+        vector_push(&live, *life);
+        if (life->reg == reg)
+            vector_push(&own, *life);
+    }
+    for (uint32_t index = 0; index < function->virtuals.count; index++) {
+        if (noted[index].count && index != virtual_index(reg))
+            vector_push(neighbours, index);
+        vector_free(&noted[index]);
+    }
 }
 
 static bool in_one_family(const Target *target, Register physical, Register other) {

@@ -14,8 +14,12 @@ typedef struct InterferenceRules {
 } InterferenceRules;
 
 // Fills in, by virtual index, the rising indexes of each register's neighbours. False if it gave up
-// after MOST_EDGES.
-bool find_interference(Function *function, InterferenceRules rules, Numbers *neighbours);
+// after `most` edges.
+bool find_interference(Function *function, InterferenceRules rules, uint32_t most,
+                       Numbers *neighbours);
+// The same for one register, in a time that does not grow with the others' edges.
+void find_neighbours(Function *function, InterferenceRules rules, Register reg,
+                     Numbers *neighbours);
 
 // A copy of one whole register to another.
 bool is_plain_copy(const Instruction *instruction);

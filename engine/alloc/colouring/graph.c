@@ -165,8 +165,8 @@ static void report_edges(Graph *graph) {
 static bool find_edges(Graph *graph) {
     Function *function = graph->function;
     OWNED Numbers *neighbours = memory_allocate(graph->nodes.count, sizeof *neighbours);
-    bool whole =
-        find_interference(function, (InterferenceRules){graph, is_move, compete}, neighbours);
+    bool whole = find_interference(function, (InterferenceRules){graph, is_move, compete},
+                                   MOST_EDGES, neighbours);
     vector_each (Node, node, &graph->nodes) {
         Numbers found = node->neighbours = neighbours[virtual_index(node->reg)];
         node->neighbours.count = 0;
