@@ -23,7 +23,9 @@ static NameEntry *locate(const NameTable *table, const char *name, size_t length
 static void grow(NameTable *table) {
     NameTable old = *table;
     table->capacity = old.capacity ? old.capacity * 4 : 64;
-    table->entries = memory_allocate(table->capacity, sizeof(NameEntry));
+    // A fresh page that is read before it is written would be faulted in twice.
+    table->entries = memset(memory_resize(NULL, table->capacity, sizeof(NameEntry)), 0,
+                            table->capacity * sizeof(NameEntry));
     for (uint32_t index = 0; index < old.capacity; index++)
         if (old.entries[index].name)
             *locate(table, old.entries[index].name, old.entries[index].length) = old.entries[index];
