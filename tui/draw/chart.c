@@ -49,7 +49,11 @@ static Mark mark_at(const Chart *chart, LiveRange range, uint32_t reg, int y) {
     Place row = chart->rows[y];
     const InstructionRow *line = chart_line(snapshot, row);
     const LiveSegment *after = live_at(range, chart_point(snapshot, row));
-    const LiveSegment *before = live_at(range, point_at(row.item, SLOT_BLOCK));
+    // Most rows lie within a segment, which spares the second search.
+    Point top = point_at(row.item, SLOT_BLOCK);
+    const LiveSegment *before = after && after->start <= top ? after : live_at(range, top);
+    if (!after && !before)
+        return (Mark){0};
     bool virtual = register_kind(snapshot->trace, reg) == REGISTER_VIRTUAL;
     bool numbered = virtual && !chart->names_only;
     bool starts = line && after && point_position(after->start) == row.item;
