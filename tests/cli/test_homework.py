@@ -142,6 +142,13 @@ class Homework(ProgramTest):
         for suffix in ("md", "tex"):
             self.output(file, *options, "--check", self.sheet(file, "key", *options, suffix=suffix))
 
+    def test_the_key_has_the_dominators_and_frontiers(self):
+        key = self.key(".passes ssa\nA: x = 1\nB: if x goto D\nC: x = 2\nD: if x goto B\nE:\n")
+        self.assertEqual(
+            re.findall(r"(\w): idom (\w+), frontier {(.*)}", key),
+            [("A", "none", ""), ("B", "A", "B"), ("C", "B", "D"), ("D", "B", "B"), ("E", "D", "")],
+        )
+
     def test_code_must_be_in_the_form_that_was_asked_for(self):
         problem = self.problem("ssa", 1)
         self.key(problem)

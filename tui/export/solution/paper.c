@@ -49,7 +49,8 @@ void paper_prose(Paper *paper, const char *format, ...) {
 }
 
 static void add_tex_line(Text *tex, const char *line, ListingUse use) {
-    text_add(tex, use == LISTING_TO_FILL_IN ? "\\pwblank{" : "\\pwline{");
+    text_add(tex,
+             use == LISTING_TO_FILL_IN || use == LISTING_TO_WRITE_ON ? "\\pwblank{" : "\\pwline{");
     size_t start = tex->length;
     tex_add(tex, line);
     for (char *at = tex->bytes + start; (at = strchr(at, ' '));)
@@ -86,7 +87,8 @@ void paper_listing(Paper *paper, const Text *lines, ListingUse use) {
         at += strcspn(at, "\n");
     }
     if (paper->document.markdown)
-        document_listing(&paper->document, &shown, use == LISTING_TO_READ ? "text" : ANSWER_BLOCK);
+        document_listing(&paper->document, &shown,
+                         use < LISTING_TO_FILL_IN ? "text" : ANSWER_BLOCK);
     else
         add_tex_listing(&paper->tex, &shown, use);
 }

@@ -12,6 +12,7 @@ typedef struct Paper {
 
 typedef enum ListingUse {
     LISTING_TO_READ,
+    LISTING_TO_WRITE_ON,
     LISTING_TO_FILL_IN, // --check reads these two
     LISTING_OF_ANSWERS,
 } ListingUse;

@@ -242,12 +242,12 @@ static void ask_for_frontiers(Sheet *sheet) {
             if (is_in_frontier(flow, block, join))
                 text_add_listed(&frontier, join->name);
         const Block *above = flow->dominator.items[block->id];
-        text_format(&lines, "%s: %s {%s}\n", block->name, above ? above->name : "none",
-                    text_string(&frontier));
+        text_format(&lines, "%s: idom %s, frontier {%s}\n", block->name,
+                    above ? above->name : "none", text_string(&frontier));
     }
     begin_part(sheet, "Immediate dominators and frontiers",
                "Give each block's immediate dominator, and then its dominance frontier.");
-    write_answers(sheet, &lines, ":", LISTING_TO_READ);
+    write_answers(sheet, &lines, ":", sheet->is_key ? LISTING_TO_READ : LISTING_TO_WRITE_ON);
 }
 
 static void ask_for_code(Sheet *sheet, const char *title, const char *question) {
