@@ -281,36 +281,45 @@ static void doubt_order(Proof *proof, Task *taken, const CodeAction *work) {
     }
 }
 
-// A description lists the ways to commute only an opcode that has a tie, and other rewrites.
-static bool is_known_not_to_commute(const Proof *proof, const Instruction *code) {
-    bool tied = false;
-    each_operand (operand, code)
-        tied |= operand->tie;
-    return proof->listings.idioms.numbers_are_values ||
-           idiom_of(&proof->listings, code->opcode)->flags ||
-           (tied && proof->listings.target->opcodes.items[code->opcode].rewrite_count);
+// Whether the description says what exchanging these two operands gives.
+static bool knows_exchange(const Opcode *opcode, const Instruction *code, const Operand *one,
+                           const Operand *other) {
+    for (uint32_t index = 0; index < opcode->rewrite_count; index++) {
+        const Rewrite *rewrite = &opcode->rewrites[index];
+        uint32_t exchanged = 0;
+        for (uint32_t at = 0; at < MINIMUM(code->operand_count, 32); at++)
+            exchanged |= (uint32_t)(one == &code->operands[at] || other == &code->operands[at])
+                         << at;
+        if (rewrite->kind == REWRITE_COMMUTE && rewrite->operands == exchanged &&
+            (rewrite->when < 0 || ((uint32_t)rewrite->when < code->operand_count &&
+                                   code->operands[rewrite->when].immediate == rewrite->when_value)))
+            return true;
+    }
+    return false;
 }
 
-static void doubt_exchange(Proof *proof, const TaskMatch *found, const CodeAction *work) {
-    const Instruction *original = &found->task->action->code;
-    OWNED VECTOR(OperandPair) pairs = {0};
-    for (uint32_t index = 0; index < found->reading->count; index++)
-        if (misreads(proof, found->task, &found->reading->pairs[index], &(Misread){0}))
-            vector_push(&pairs, found->reading->pairs[index]);
-    if (pairs.count != 2 || !operand_writes(original->operands) ||
-        is_known_not_to_commute(proof, original))
-        return;
-    for (uint32_t index = 0; index < 2; index++) {
-        OperandPair crossed = pairs.items[index];
-        crossed.before = pairs.items[!index].before;
-        if (crossed.before->flags & IS_IMPLICIT ||
-            misreads(proof, found->task, &crossed, &(Misread){0}))
-            return;
+// Whether it gets the right inputs in another order, and LLVM can commute it in some way that the
+// description does not spell out.
+static bool may_be_commuted(Proof *proof, const TaskMatch *found) {
+    const Instruction *code = &found->task->action->code;
+    const Opcode *opcode = opcode_of(version_of(proof, SIDE_BEFORE), code);
+    const OperandPair *pairs = found->reading->pairs, *end = pairs + found->reading->count;
+    Misread unused;
+    if (opcode->known && !(opcode->flags & OPCODE_COMMUTABLE))
+        return false;
+    for (const OperandPair *pair = pairs; pair < end; pair++) {
+        bool supplied = !misreads(proof, found->task, pair, &unused);
+        for (const OperandPair *other = pairs; !supplied && other < end; other++) {
+            OperandPair crossed = *other;
+            crossed.before = pair->before;
+            supplied = misreads(proof, found->task, other, &unused) &&
+                       !misreads(proof, found->task, &crossed, &unused) &&
+                       !knows_exchange(opcode, code, pair->before, other->before);
+        }
+        if (!supplied)
+            return false;
     }
-    report(proof, FINDING_UNDESCRIBED, work->source, found->task->action->source,
-           "{} exchanges two inputs, and the description does not say whether {} commutes",
-           mention(proof, work->source),
-           proof->listings.target->opcodes.items[original->opcode].name);
+    return true;
 }
 
 static void take(Proof *proof, const TaskMatch *found, const CodeAction *work) {
@@ -325,10 +334,13 @@ static void take(Proof *proof, const TaskMatch *found, const CodeAction *work) {
             report(proof, FINDING_UNPAIRED, work->source, task->action->source,
                    "both {} and an earlier line may be meant for `{}`",
                    mention(proof, work->source), quote(proof, SIDE_BEFORE, task->action->source));
-        if (found->misreads)
-            doubt_exchange(proof, found, work);
         if (found->misreads && may_be_scheduled(proof, task->action))
             doubt_order(proof, task, work);
+        if (found->misreads && may_be_commuted(proof, found))
+            report(proof, FINDING_UNDESCRIBED, work->source, task->action->source,
+                   "{} exchanges two inputs, and the description does not say how {} commutes",
+                   mention(proof, work->source),
+                   proof->listings.target->opcodes.items[task->action->code.opcode].name);
         if (found->misreads || task->done)
             vector_push(&proof->unexplained, (Unexplained){work, proof->region});
     }

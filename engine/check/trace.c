@@ -77,7 +77,10 @@ static Ending go_back(Tracer *tracer, uint32_t moment) {
         vector_push(&tracer->moves, passed);
         tracer->place = source;
     }
-    tracer->last = made;
+    // Anything that makes the same constant would pass for the def whose store is missing.
+    bool is_constant = !is_fresh && cell_kind(&proof->storage, tracer->wanted) == CELL_CONSTANT;
+    tracer->last =
+        is_constant && cell_kind(&proof->storage, tracer->place) == CELL_SLOT ? NULL : made;
     return !is_fresh && cell_kind(&proof->storage, tracer->wanted) == CELL_NAME ? ENDING_TOP
                                                                                 : ENDING_NOT_PUT;
 }
@@ -190,6 +193,20 @@ static void describe_culprit(Tracer *tracer, Finding *finding, const char *place
         describe(text, before, "{} overwrote {}", who, place);
 }
 
+static bool is_unwritten_slot(const Proof *proof, Cell cell) {
+    const CodeListing *after = &proof->listings.sides[SIDE_AFTER];
+    if (cell_kind(&proof->storage, cell) != CELL_SLOT)
+        return false;
+    vector_each (const CodeAction, action, &after->actions)
+        each_operand (operand, &action->code)
+            if (operand->kind == OPERAND_STACK && operand != action->from &&
+                operand->number == proof->storage.owners.items[cell].number &&
+                (operand == action->to || !has_flag(after->function, &action->code, OPCODE_LOADS) ||
+                 has_flag(after->function, &action->code, OPCODE_STORES)))
+                return false;
+    return true;
+}
+
 static void describe_ending(Tracer *tracer, Ending ending, const Misread *misread, Finding *finding,
                             Text *text) {
     Proof *proof = tracer->proof;
@@ -202,6 +219,10 @@ static void describe_ending(Tracer *tracer, Ending ending, const Misread *misrea
     }
     if (ending == ENDING_OVERWRITTEN && tracer->last->writer) {
         describe_culprit(tracer, finding, place, text);
+    } else if (is_unwritten_slot(proof, tracer->place)) {
+        text_add(text, "nothing writes ");
+        print_cell(text, &proof->storage, tracer->place, misread->width);
+        finding->path.count = 0;
     } else if (ending == ENDING_NOT_PUT && tracer->last && tracer->last->writer) {
         text_format(text, "%s put the value in ", mention(proof, tracer->last->writer->source));
         print_cell(text, &proof->storage, tracer->last->write.cell, misread->width);

@@ -24,6 +24,7 @@ static const struct {
     {"bitcast", OPCODE_BITCAST},
     {"may-trap", OPCODE_MAY_TRAP},
     {"not-duplicable", OPCODE_NOT_DUPLICABLE},
+    {"commutable", OPCODE_COMMUTABLE},
 };
 
 // rule = (CLASS | "_") [":" DEF] [":" "early"]

@@ -190,6 +190,7 @@ typedef enum OpcodeFlag {
     OPCODE_JUMP = 1 << 17,         // some variant's unconditional branch
     OPCODE_CALL_SETUP = 1 << 18,   // its first operand counts a call's bytes on the stack
     OPCODE_NOMINAL_DEFS = 1 << 19, // it may leave its implicit defs as they were
+    OPCODE_COMMUTABLE = 1 << 20, // LLVM may exchange some of its inputs, with or without a Rewrite
 } OpcodeFlag;
 
 typedef struct OperandRule {

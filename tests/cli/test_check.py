@@ -126,6 +126,22 @@ class Check(ProgramTest):
             answer = ALLOCATED_BRIL.replace(right, wrong)
             self.assertIn(words, self.check(BRIL, answer, 1, suffix="bril"))
 
+    def test_a_slot_that_nothing_writes(self):
+        problem = "a = 0\nb = M[0]\nreturn a, b\n"
+        answer = "$r1 = 0\n$r2 = M[0]\n$r3 = $stack.0\nreturn $r3, $r2\n"
+        self.assertIn("copied that from $stack.0, and nothing writes $stack.0\n",
+                      self.check(problem, answer, 1))
+
+    def test_exchanged_inputs_are_wrong_only_if_the_opcode_cannot_commute_so(self):
+        code = MIR.replace("$edi, $esi", "$xmm0, $xmm1").replace("$eax", "$xmm0")
+        for opcode, inputs, status in (("VPMULLDrr", "$xmm1, $xmm0", 3),
+                                       ("VPMULLDrr", "$xmm1, $xmm1", 1),
+                                       ("VPSUBDrr", "$xmm1, $xmm0", 1)):
+            before = ("%0:vr128 = COPY $xmm0", "%1:vr128 = COPY $xmm1",
+                      f"%2:vr128 = {opcode} %0, %1", "$xmm0 = COPY %2")
+            self.check(code.format("\n        ".join(before)),
+                       code.format(f"$xmm0 = {opcode} {inputs}"), status, suffix="mir")
+
     def test_mir(self):
         subtract = "$eax = SUB32rr $eax, $esi, implicit-def dead $eflags"
         self.check_mir(["$eax = COPY $edi", subtract], 0)

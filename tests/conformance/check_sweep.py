@@ -66,6 +66,10 @@ BACK_ENDS = (
                                       "-mspeculative-load-hardening"), 14),
     BackEnd("riscv64-unknown-elf", ("-march=rv64gcv", "-msave-restore", "-ffixed-x9")),
 )
+# Their turns follow all the others', whose programs and kept logs therefore stay the same.
+LATER_BACK_ENDS = (BackEnd("thumbv6m-none-eabi"), BackEnd("riscv32-unknown-elf"))
+# One of these that passwalk found no description for would pass with little checked.
+DESCRIBED = "x86_64-linux-gnu |i686-|aarch64-linux|armv|thumbv|riscv"
 # Only a description lets passwalk follow physical registers, so the described targets also get
 # conventions.c, once with each of these.
 ANY_TARGET = ("-Oz", "-O1 -fstack-protector-all -pg", "-O2 -fsanitize=kcfi -fno-omit-frame-pointer",
@@ -196,6 +200,8 @@ def judge(case: Case, plants: bool) -> Outcome:
                            "functions accused": len(functions) - len(cleared)})
     if result.returncode or len(cleared) != len(functions):
         outcome.problems.append(f"{kept}/llc.log: {''.join(result.stderr.splitlines()[-1:])}")
+    elif "no description" in result.stderr and re.match(DESCRIBED, case.name):
+        outcome.problems.append(f"{kept}/llc.log: it was judged without a description")
     elif plants:
         plant_faults(case, kept, "no description" not in result.stderr, outcome)
     return outcome
@@ -204,7 +210,8 @@ def judge(case: Case, plants: bool) -> Outcome:
 def cases(quick: bool) -> Iterator[Case]:
     cells = [
         (back_end, mode, version)
-        for version in VERSIONS for back_end in BACK_ENDS for mode in MODES
+        for group in (BACK_ENDS, LATER_BACK_ENDS)
+        for version in VERSIONS for back_end in group for mode in MODES
         if version >= (back_end.global_isel if mode == "GlobalISel" else back_end.first_version)
     ]
     for turn, cell in enumerate(cells):

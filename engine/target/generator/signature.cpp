@@ -18,6 +18,7 @@ static const std::pair<const char *, bool (MCInstrDesc::*)() const> flags[] = {
     {"bitcast", &MCInstrDesc::isBitcast},
     {"may-trap", &MCInstrDesc::mayRaiseFPException},
     {"not-duplicable", &MCInstrDesc::isNotDuplicable},
+    {"commutable", &MCInstrDesc::isCommutable},
 };
 
 std::string signature(const MCInstrDesc &opcode, const std::vector<std::string> &classes,
