@@ -24,6 +24,12 @@ static Statistics problem_statistics(Function *function) {
     return totals;
 }
 
+// Not so a label, a CFI_INSTRUCTION, or a line that only tells LLVM what is live.
+static bool is_counted(const Function *function, const Instruction *instruction) {
+    return is_numbered(instruction) && !has_flag(function, instruction, OPCODE_LABEL) &&
+           instruction->opcode != OP_KILL && instruction->opcode != OP_IMPLICIT_DEF;
+}
+
 Statistics function_statistics(Function *function) {
     if (function->problem)
         return problem_statistics(function);
@@ -34,7 +40,7 @@ Statistics function_statistics(Function *function) {
         each_instruction (instruction, block) {
             bool copy = instruction->opcode == OP_COPY || instruction->was_copy;
             bool spill = instruction->role == ROLE_SPILL, reload = instruction->role == ROLE_RELOAD;
-            totals.instructions += is_numbered(instruction);
+            totals.instructions += is_counted(function, instruction);
             totals.phis += is_phi(instruction);
             totals.rematerialised += instruction->role == ROLE_REMATERIALISED;
             totals.copies += copy;

@@ -131,7 +131,7 @@ class DebugInformation(LogTest):
             self.assertEqual(last["unchanged"] or last["name"], name)
 
     def test_the_list_of_functions_counts_no_debug_instruction(self):
-        count = self.export(DEBUG)[0]["passes"][0]["instructions"]
+        count = self.export(DEBUG)[0]["passes"][-1]["instructions"]
         self.assertRegex(self.shown(DEBUG, "show functions"), rf" {count} +gcd")
 
     def test_lines_and_variables(self):

@@ -26,8 +26,10 @@ const char *function_order_name(uint32_t order) {
     return order == ORDER_OF_NAMES ? "name" : order == ORDER_OF_FILE ? "file" : figure_name(order);
 }
 
+// Until it is measured, only the size of its input is known.
 static double figure_shown(const ModuleFunction *function, FigureKind kind) {
-    return kind == FIGURE_INSTRUCTIONS ? function->size : figure_of(function->figures, kind);
+    return kind == FIGURE_INSTRUCTIONS && !function->figures ? function->size
+                                                             : figure_of(function->figures, kind);
 }
 
 static int compare_listed(const void *left, const void *right) {
@@ -111,6 +113,8 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
         if (!column_width(scene, area, kind))
             continue;
         double figure = figure_shown(function, kind);
+        if (!function->figures && !isnan(figure))
+            line_add(&line, FAINT, "input ");
         add_real(&line, figure == 0 ? FAINT : kind == scene->function_order ? BOLD : PLAIN, figure);
         x += column_width(scene, area, kind);
         area_line_before(area, x, 0, &line);
