@@ -93,10 +93,11 @@ static bool is_hash(const char *rest) {
            strspn(rest + 3, "0123456789abcdef") == 16;
 }
 
-bool abbreviates_demangled(const char *typed, const char *demangled) {
+bool abbreviates_demangled(const char *typed, const char *demangled, bool unqualified) {
     size_t length = strlen(typed), before_parameters = strcspn(demangled, "(");
     for (const char *at = demangled; length && (at = strstr(at, typed)); at++) {
-        bool starts = at == demangled || (at[-1] == ' ' && at < demangled + before_parameters);
+        bool starts = at == demangled || ((at[-1] == ' ' || (unqualified && at[-1] == ':')) &&
+                                          at < demangled + before_parameters);
         if (starts && (!at[length] || at[length] == '(' || is_hash(at + length)))
             return true;
     }

@@ -28,5 +28,6 @@ void symbols_free(Symbols *symbols);
 const char *symbols_readable(const Symbols *symbols, const char *name);
 // The next name after an @ from `*text` on, which it moves past the name; NULL if there is none.
 const char *next_mentioned(const char **text, size_t *length);
-// Whether it is the demangled name, perhaps without its parameters, result type or Rust's hash.
-bool abbreviates_demangled(const char *typed, const char *demangled);
+// Whether it is the demangled name, perhaps without its parameters, result type or Rust's hash;
+// and if `unqualified`, without the first of its namespaces.
+bool abbreviates_demangled(const char *typed, const char *demangled, bool unqualified);

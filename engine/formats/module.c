@@ -43,20 +43,20 @@ static const char *without_file(const ModuleFunction *function, const char *name
 // Returns how many fit, and lists some. A symbol is preferred to a whole demangled name, and that
 // to those that it abbreviates.
 static uint32_t find_fitting(const Module *module, const char *name, uint32_t *index, Text *fits) {
-    enum { SYMBOL, WHOLE, SHORTENED };
+    enum { SYMBOL, WHOLE, SHORTENED, UNQUALIFIED };
     uint32_t found = 0;
-    for (int form = SYMBOL; form <= SHORTENED && !found; form++)
+    for (int form = SYMBOL; form <= UNQUALIFIED && !found; form++)
         vector_each (const ModuleFunction, function, &module->functions) {
             const char *readable = symbols_readable(&module->symbols, function->name);
             const char *own = without_file(function, name);
-            if (form == SHORTENED ? !abbreviates_demangled(own, readable)
+            if (form >= SHORTENED ? !abbreviates_demangled(own, readable, form == UNQUALIFIED)
                                   : strcmp(form == SYMBOL ? function->name : readable, own) != 0)
                 continue;
             *index = (uint32_t)(function - module->functions.items);
             if (found++ < MOST_SUGGESTIONS)
                 text_format(fits, "%s%s%s%s", found > 1 ? " or " : "",
                             function->file ? function->file : "", function->file ? ":" : "",
-                            form == SHORTENED ? readable : function->name);
+                            form >= SHORTENED ? readable : function->name);
             if (form == SYMBOL && !function->file)
                 break;
         }

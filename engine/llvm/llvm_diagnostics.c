@@ -86,24 +86,29 @@ static bool fail_with_line(const Process *process, char *line, const char *file,
 
 // The first line that reports an error; else the first that says anything, unless they are the end
 // of a log; else NULL. The lines that clang quotes from the source are indented, or come after
-// their diagnostic.
-static char *find_cause(char *messages, bool is_log) {
+// their diagnostic. Even in a log, a complaint about the command line begins with the tool's name.
+static char *find_cause(char *messages, const char *program, bool is_log) {
+    const char *slash = strrchr(program, '/'), *name = slash ? slash + 1 : program;
     char *first = NULL;
     char *rest;
     for (char *line = strtok_r(messages, "\r\n", &rest); line;
          line = strtok_r(NULL, "\r\n", &rest)) {
-        first = first ? first : line;
+        const char *after = string_starts_with(line, program) ? line + strlen(program)
+                            : string_starts_with(line, name)  ? line + strlen(name)
+                                                              : "";
+        if (!first && (!is_log || (*after == ':' && !strstr(line, "warning: "))))
+            first = line;
         if (string_starts_with(line, "LLVM ERROR: ") || is_error_line(line) ||
             strstr(line, ": error[E"))
             return line;
     }
-    return is_log ? NULL : first;
+    return first;
 }
 
 bool llvm_tools_fail(const Process *process, const char *file, Error *error) {
     const char *program = process->arguments.items[0];
     char *messages = memory_string(text_string(&process->messages));
-    char *cause = find_cause(messages, process->message_file);
+    char *cause = find_cause(messages, program, process->message_file);
     Location whole = {.file = file};
     if (process->status < 0 && !(cause && (strstr(cause, "LLVM ERROR: ") || is_error_line(cause))))
         fail_at(error, whole, "%s crashed: %s", program, strsignal(-process->status));

@@ -231,7 +231,7 @@ static const char *symbols_meant(Compilation *compilation, Symbols *symbols) {
     Text list = {0};
     text_add(&list, wanted);
     vector_each (const MangledName, symbol, &symbols->list)
-        if (symbol->demangled && abbreviates_demangled(wanted, symbol->demangled))
+        if (symbol->demangled && abbreviates_demangled(wanted, symbol->demangled, true))
             text_format(&list, ",%s", symbol->name);
     symbols_free(symbols);
     return text_keep(&list, &compilation->tools.arena);

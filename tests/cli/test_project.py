@@ -150,6 +150,20 @@ class Project(ProgramTest):
         listed = self.passwalk("-p", "build", "-c", "show functions").stdout
         self.assertRegex(listed, r"(?s)a\.c.*failed +bad\.c:1:5: no such thing")
 
+    def test_another_files_failure_does_not_fail_one_function(self):
+        self.database(a="cc -O2 ../a.c", bad="cc -O2 ../bad.c")
+        name = json.loads(self.output(COUNT, "--emit", "stats").splitlines()[0])["function"]
+        for question in ("--emit", "stats"), ("-c", "show code"):
+            result = self.passwalk("-p", "build", "-f", name, *question)
+            self.assertEqual((result.returncode, result.stderr), (0, ""))
+
+    def test_a_file_is_found_by_its_name_in_the_list(self):
+        self.database(a="cc -O2 -DA ../a.c", c="cc -O2 -DC ../c.c")
+        result = run("-p", ".", "c.c", "--emit", "stats", environment=self.tools, cwd=self.build)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertIn("-DC", self.called())
+        self.assert_fails(1, "give -p", self.build, "--emit", "stats")
+
     def test_a_function_is_opened_from_its_own_file(self):
         self.database(a="cc -O2 -DA ../a.c", c="cc -O2 -DC ../c.c")
         name = json.loads(self.output(COUNT, "--emit", "stats").splitlines()[0])["function"]

@@ -146,7 +146,13 @@ static void emit_project(const Module *module, uint32_t first, uint32_t end) {
     write_output(&output, isatty(STDOUT_FILENO));
 }
 
-static bool report_project(const Module *module, Error *error) {
+// Failures elsewhere do not bear on one function that has been answered for.
+static bool report_project(const Module *module, const char *function, Error *error) {
+    uint32_t index;
+    if (function && module_is_project(module) &&
+        module_find_function(module, function, &index, &(Error){0}) &&
+        module->functions.items[index].figures)
+        return true;
     each_item (const char *, failure, &module->failures)
         batch_report("", failure);
     return project_succeeded(module, error);
@@ -230,7 +236,7 @@ bool batch_emit(const Options *options, Error *error) {
     done = done && (options->input.function || log_succeeded(module, error));
     // Last, since reading a function may add to them.
     batch_report("passwalk: ", text_string(&module->notices));
-    done = done && report_project(module, error);
+    done = done && report_project(module, options->input.function, error);
     module_free(module);
     return done;
 }
@@ -344,7 +350,8 @@ bool batch_run(const Options *options, Error *error) {
     if (done && session.workspace.module && !options->input.function)
         done = log_succeeded(session.workspace.module, error);
     if (done && session.workspace.module)
-        done = report_project(workspace_listing(&session.workspace), error);
+        done =
+            report_project(workspace_listing(&session.workspace), options->input.function, error);
     session_end(&session);
     return done;
 }

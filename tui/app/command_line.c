@@ -9,6 +9,7 @@
 #include <getopt.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // getopt's code for a long option is FIRST_CODE plus its place in the table.
@@ -75,6 +76,15 @@ static bool choose_project(Options *options, Error *error) {
                 "writes one",
                 options->file);
     }
+    struct stat status;
+    bool exists = !options->file || !stat(options->file, &status);
+    if (options->file && exists && S_ISDIR(status.st_mode))
+        return fail_at(
+            error, (Location){.file = options->file},
+            "this is a folder; name a file, or give -p before one that has a " DATABASE_NAME);
+    if (!exists && options->input.project && strcmp(options->file, "-") != 0 &&
+        !complete_project_path(&options->arena, options->input.project, &options->file, error))
+        return false;
     return !options->emitter || !options->file || !strcmp(options->emitter->name, "stats") ||
            !format_is_project(options->file, &options->input) ||
            fail_usage(error,

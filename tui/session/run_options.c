@@ -175,6 +175,10 @@ static bool take_word(OptionChange *change, const char *typed) {
         return take_refusal(change);
     if (override_kind_named(word) != OVERRIDE_KIND_COUNT)
         return take_choice(change, word);
+    if (words_contain("basic fast pbqp", word))
+        return fail_usage(change->error,
+                          "%s is an allocator of LLVM's; `try llvm -regalloc=%s` runs it", word,
+                          word);
     if (strcmp(word, "plain") != 0)
         return fail_usage(change->error,
                           "cannot try '%s'; try an allocator such as irc, k N, phi early|late, "

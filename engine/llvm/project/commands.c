@@ -125,13 +125,34 @@ const CompileCommand *command_for(const CompileCommands *commands, const char *p
     return NULL;
 }
 
+static bool commands_read(CompileCommands *commands, Arena *arena, const char *file, Error *error) {
+    OWNED Text text = {0};
+    return file_read(file, &text, error) && text_normalise(&text, file, error) &&
+           commands_parse(commands, arena, file, text_string(&text), error);
+}
+
+bool complete_project_path(Arena *arena, const char *place, const char **path, Error *error) {
+    CompileCommands commands = {0};
+    if (!commands_read(&commands, arena, database_path(arena, place), error))
+        return false;
+    const char *found = NULL, *ending = arena_format(arena, "/%s", *path);
+    vector_each (const CompileCommand, command, &commands) {
+        size_t length = strlen(command->path);
+        if (length < strlen(ending) || strcmp(command->path + length - strlen(ending), ending) != 0)
+            continue;
+        if (found && strcmp(found, command->path) != 0)
+            return fail(error, "%s could be %s or %s", *path, found, command->path);
+        found = command->path;
+    }
+    *path = found ? found : *path;
+    return true;
+}
+
 const CompileCommand *command_look_up(Arena *arena, const char *place, const char *path,
                                       Error *error) {
     const char *file = database_path(arena, place);
-    OWNED Text text = {0};
     CompileCommands commands = {0};
-    if (!file_read(file, &text, error) || !text_normalise(&text, file, error) ||
-        !commands_parse(&commands, arena, file, text_string(&text), error))
+    if (!commands_read(&commands, arena, file, error))
         return NULL;
     const CompileCommand *command = command_for(&commands, path);
     if (!command)

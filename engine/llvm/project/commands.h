@@ -27,6 +27,9 @@ const CompileCommand *command_for(const CompileCommands *commands, const char *p
 // The same from the database at `place`, with an error if there is none.
 const CompileCommand *command_look_up(Arena *arena, const char *place, const char *path,
                                       Error *error);
+// Replaces the end of a path, as the list of functions shows it, with that of the project's one
+// file that ends so. Leaves it alone if none does.
+bool complete_project_path(Arena *arena, const char *place, const char **path, Error *error);
 
 // As a shell would, but that nothing is expanded.
 void split_command(CommandWords *words, Arena *arena, const char *line);
