@@ -1,5 +1,6 @@
 #include "db/query/spill_code.h"
 
+#include "db/query/why/links.h"
 #include "db/store/operands.h"
 
 #include <math.h>
@@ -40,26 +41,39 @@ Overheads overheads_of(const Snapshot *snapshot) {
     return overheads;
 }
 
-static uint32_t first_virtual(const Trace *trace, const Numbers *registers) {
-    each_item (uint32_t, reg, registers)
-        if (register_kind(trace, reg) == REGISTER_VIRTUAL)
-            return reg;
-    return 0;
+Numbers registers_served(Trace *trace, const InstructionRow *row) {
+    Numbers served = {0};
+    Versions parts = merged_accesses(trace, row);
+    vector_each (const InstructionRow, part, &parts)
+        if (part->subject && !numbers_contain(&served, part->subject))
+            vector_push(&served, part->subject);
+    versions_free(&parts);
+    if (!served.count && row->subject && register_kind(trace, row->subject) == REGISTER_VIRTUAL)
+        vector_push(&served, row->subject);
+    return served;
 }
 
-uint32_t overhead_register(const Snapshot *snapshot, const Overhead *overhead) {
+Numbers overhead_registers(const Snapshot *snapshot, const Source *source,
+                           const Chronicle *chronicle, const Overhead *overhead) {
     Trace *trace = snapshot->trace;
-    uint32_t reg = snapshot->lines[overhead->position].subject;
-    if (reg && register_kind(trace, reg) == REGISTER_VIRTUAL)
-        return reg;
-    reg = 0;
-    Versions versions = versions_of(trace, overhead->position);
-    for (uint32_t index = versions.count; !reg && overhead->kind != OVERHEAD_FOLDED && index--;) {
-        reg = first_virtual(trace, &versions.items[index].writes);
-        reg = reg ? reg : first_virtual(trace, &versions.items[index].reads);
+    Numbers served = registers_served(trace, &snapshot->lines[overhead->position]);
+    if (served.count || overhead->kind == OVERHEAD_FOLDED)
+        return served;
+    // A copy that LLVM has lowered or duplicated has its virtual registers in its origin's past.
+    for (uint32_t position = overhead->position;;) {
+        const EntryRow *entry = &trace->entries.items[position].row;
+        served = last_virtual_operands(chronicle, position, NO_STEP);
+        if (served.count || !entry->origin || entry->origin >= entry->id)
+            break;
+        position = trace->positions.items[entry->origin];
     }
-    versions_free(&versions);
-    return reg;
+    OWNED Text names = {0};
+    for (uint32_t index = 0; index < served.count && !names.length; index++) {
+        print_variables(&names, source, chronicle, served.items[index], NO_STEP, NULL);
+        served.items[0] = served.items[names.length ? index : 0];
+    }
+    served.count = MINIMUM(served.count, 1);
+    return served;
 }
 
 static VariableFate *fate_named(VariableFates *fates, NameTable *indexes, const char *name) {
@@ -102,10 +116,15 @@ static bool add_run(VariableFates *fates, NameTable *indexes, Trace *trace, int 
         vector_each (const Overhead, overhead, &overheads) {
             if (overhead->kind == OVERHEAD_COPY)
                 continue;
-            OWNED Text names = {0};
-            print_variables(&names, &source, &chronicle, overhead_register(last, overhead), NO_STEP,
-                            NULL);
-            add_overhead(fates, indexes, names.length ? names.bytes : (char[]){""}, overhead, side);
+            OWNED Numbers served = overhead_registers(last, &source, &chronicle, overhead);
+            if (!served.count)
+                vector_push(&served, 0);
+            each_item (uint32_t, reg, &served) {
+                OWNED Text names = {0};
+                print_variables(&names, &source, &chronicle, reg, NO_STEP, NULL);
+                add_overhead(fates, indexes, names.length ? names.bytes : (char[]){""}, overhead,
+                             side);
+            }
         }
         snapshot_free(last);
         chronicle_free(&chronicle);

@@ -22,8 +22,11 @@ typedef VECTOR(Overhead) Overheads;
 
 // The spill code and the copies at the snapshot's step, the costliest first.
 Overheads overheads_of(const Snapshot *snapshot);
-// The virtual register that the line serves, or that a copy last named; 0 if there is none.
-uint32_t overhead_register(const Snapshot *snapshot, const Overhead *overhead);
+// The virtual registers whose spill code the line is: several, if LLVM merged their accesses.
+Numbers registers_served(Trace *trace, const InstructionRow *row);
+// Those, or else one of the two that a copy last named: the one with a variable, if either has.
+Numbers overhead_registers(const Snapshot *snapshot, const Source *source,
+                           const Chronicle *chronicle, const Overhead *overhead);
 
 // Each pair has an item for each of two runs.
 typedef struct VariableFate {

@@ -97,22 +97,51 @@ static bool value_named(const Scene *scene, const char *name, Topic *topic, Erro
                                               register_name(scene->trace, topic->reg), number);
 }
 
-// Leaves `*reg` alone if the source has no such variable. Fails if it is in several registers.
-static bool variable_named(const Scene *scene, const char *name, uint32_t *reg, Error *error) {
-    OWNED Numbers holders = {0};
-    OWNED Text names = {0};
+Numbers variable_holders(const Scene *scene, const char *name) {
+    Numbers holders = {0};
     vector_each (const VariableRow, variable, &scene_source(scene)->variables) {
         if (strcmp(variable->name, name) != 0)
             continue;
-        uint32_t holder =
-            survivor_at(scene_chronicle(scene), variable->reg, scene->trace->heading.last_step);
+        const Chronicle *chronicle = scene_chronicle(scene);
+        uint32_t holder = survivor_at(chronicle, variable->reg, scene->trace->heading.last_step);
         if (numbers_contain(&holders, holder))
             continue;
-        text_add_listed(&names, register_name(scene->trace, holder));
-        vector_push(&holders, *reg = holder);
+        vector_push(&holders, holder);
+        if (spilled_piece_of(chronicle, holder) && !spilled_piece_of(chronicle, holders.items[0])) {
+            vector_last(&holders) = holders.items[0];
+            holders.items[0] = holder;
+        }
     }
-    return holders.count < 2 ||
-           fail(error, "the variable %s is in %s; name one of them", name, names.bytes);
+    return holders;
+}
+
+static bool is_in_name(char character) {
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+// The first of the function's source lines that has the name as a word; or NULL.
+static const SourceRow *line_naming(const Scene *scene, const char *name) {
+    vector_each (const SourceRow, line, &scene_source(scene)->lines)
+        for (const char *at = line->text; (at = strstr(at, name)); at++)
+            if ((at == line->text || !is_in_name(at[-1])) && !is_in_name(at[strlen(name)]))
+                return line;
+    return NULL;
+}
+
+// Leaves `*reg` alone if the source has no such name. Fails if it is in no register.
+static bool variable_named(const Scene *scene, const char *name, uint32_t *reg, Error *error) {
+    OWNED Numbers holders = variable_holders(scene, name);
+    *reg = holders.count ? holders.items[0] : *reg;
+    const SourceRow *line =
+        isalpha((unsigned char)*name) || *name == '_' ? line_naming(scene, name) : NULL;
+    if (holders.count || !line)
+        return true;
+    OWNED Text place = {0};
+    print_source_place(&place, line);
+    return fail(error,
+                "%s names %s, but the debug information puts it in no register; such a variable "
+                "stays in memory, is a constant, or was optimised away",
+                place.bytes, name);
 }
 
 // A bare number is a slot index, so %7 needs its sign; but a node of a problem may be called so.

@@ -18,6 +18,9 @@ Topic topic_at_cursor(Session *session);
 // A register, a value, a block or a slot index; with no name, the topic at the cursor.
 bool topic_named(Session *session, const char *name, Topic *topic, Error *error);
 
+// The registers that hold a variable of the source in the end, a spilled one first.
+Numbers variable_holders(const Scene *scene, const char *name);
+
 void complete_register(const Scene *scene, Strings *words);
 void complete_block(const Scene *scene, Strings *words);
 void complete_pass(const Scene *scene, Strings *words);

@@ -9,6 +9,22 @@
 
 #include <string.h>
 
+// A variable may be in several registers. `why` goes on to the others, and `history` names them.
+static void add_other_holders(Chain *chain, const Scene *scene, const View *view,
+                              const char *name) {
+    OWNED Numbers holders = variable_holders(scene, name);
+    if (holders.count < 2 || holders.items[0] != chain->topic.reg)
+        return;
+    OWNED Text others = {0};
+    for (uint32_t index = 1; index < holders.count; index++) {
+        text_add_listed(&others, name_in(chain, holders.items[index]));
+        if (view == &why_view && scene->trace->heading.causes)
+            continue_why(chain, holders.items[index]);
+    }
+    text_format(&chain->outcome, "%s%s is also in %s.", chain->outcome.length ? " " : "", name,
+                others.bytes);
+}
+
 static bool ask_about(Session *session, const View *view, const char *argument, Error *error) {
     Scene *scene = &session->scene;
     Topic topic;
@@ -19,8 +35,9 @@ static bool ask_about(Session *session, const View *view, const char *argument, 
             : !topic_named(session, argument, &topic, error))
         return false;
     const Chronicle *chronicle = scene_chronicle(scene);
-    (view == &why_view ? find_why : find_history)(chain_begin(scene, view), chronicle,
-                                                  scene->snapshot, topic);
+    Chain *chain = chain_begin(scene, view);
+    (view == &why_view ? find_why : find_history)(chain, chronicle, scene->snapshot, topic);
+    add_other_holders(chain, scene, view, argument);
     return present_answer(session, view);
 }
 

@@ -26,10 +26,14 @@ typedef struct Chain {
 // Each fills a zeroed chain. The snapshot only lends its slot indexes and value numbers: the
 // answer covers the whole run.
 void find_why(Chain *chain, const Chronicle *chronicle, const Snapshot *snapshot, Topic topic);
+// Adds to that answer why another virtual register ends where it does.
+void continue_why(Chain *chain, uint32_t reg);
 void find_history(Chain *chain, const Chronicle *chronicle, const Snapshot *snapshot, Topic topic);
 // The position of a line of LLVM IR that defines the value, such as %sum: the snapshot's own, or
 // for a value with a name, the first. NOWHERE if there is none.
 uint32_t find_ir_value(Trace *trace, const Snapshot *snapshot, const char *name);
+// The piece of a virtual register that was spilled; or 0.
+uint32_t spilled_piece_of(const Chronicle *chronicle, uint32_t owner);
 // Leaves it zeroed.
 void chain_free(Chain *chain);
 

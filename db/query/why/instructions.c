@@ -203,15 +203,11 @@ static void link_copy(const InstructionInquiry *inquiry, uint32_t made) {
 
 static void link_spill_code(const InstructionInquiry *inquiry, uint32_t made);
 
-// One of LLVM's later passes may make spill code after the pattern of some that it has already.
-static void link_model(const InstructionInquiry *inquiry, uint32_t made) {
+// Spill code of the same kind, as it was before the step.
+static void link_earlier(const InstructionInquiry *inquiry, uint32_t entry, uint32_t made) {
     Trace *trace = inquiry->chronicle->trace;
-    uint32_t entry = version_at(&inquiry->versions, made)->entry;
-    uint32_t origin = trace->entries.items[trace->positions.items[entry]].row.origin;
-    if (!origin)
-        return;
     InstructionInquiry model = *inquiry;
-    model.position = trace->positions.items[origin];
+    model.position = trace->positions.items[entry];
     model.versions = versions_through_moves(trace, model.position);
     model.name = has_role(inquiry->last, ROLE_SPILL) ? "the earlier spill" : "the earlier reload";
     Versions all = model.versions;
@@ -223,15 +219,37 @@ static void link_model(const InstructionInquiry *inquiry, uint32_t made) {
     versions_free(&all);
 }
 
-// The pieces of a register share its slot. The register itself, if none of them was spilled.
-static uint32_t spilled_piece_of(const Chronicle *chronicle, uint32_t owner) {
+// One of LLVM's later passes may make spill code after the pattern of some that it has already.
+static void link_model(const InstructionInquiry *inquiry, uint32_t made) {
+    const Trace *trace = inquiry->chronicle->trace;
+    uint32_t entry = version_at(&inquiry->versions, made)->entry;
+    uint32_t origin = trace->entries.items[trace->positions.items[entry]].row.origin;
+    if (origin)
+        link_earlier(inquiry, origin, made);
+}
+
+static bool link_merged(const InstructionInquiry *inquiry) {
+    Versions parts = merged_accesses(inquiry->chronicle->trace, inquiry->last);
+    bool merged = parts.count > 1;
+    if (merged) {
+        Text *outcome = &inquiry->chain->outcome;
+        text_format(outcome, "%sLLVM merged %u %ss into it.", outcome->length ? " " : "",
+                    parts.count, inquiry->last->role);
+        vector_each (const InstructionRow, part, &parts)
+            link_earlier(inquiry, part->entry, part->life.until);
+    }
+    versions_free(&parts);
+    return merged;
+}
+
+uint32_t spilled_piece_of(const Chronicle *chronicle, uint32_t owner) {
     vector_each (const RecordedDecision, decision, &chronicle->decisions)
         for (uint32_t reg = decision->reg;
              reg && step_is(chronicle, decision->step, STEP_SPILL_CODE);
              reg = parent_register(chronicle, reg))
             if (reg == owner)
                 return decision->reg;
-    return owner;
+    return 0;
 }
 
 static void link_spill_code(const InstructionInquiry *inquiry, uint32_t made) {
@@ -259,8 +277,10 @@ static void link_spill_code(const InstructionInquiry *inquiry, uint32_t made) {
         link_model(inquiry, made);
     // Several accesses that are merged into one have no model, but still name their slot's owner.
     if (chronicle->trace->heading.observed && linked == chain->links.count &&
-        !vector_last(&chain->links).depth && is_virtual_in(chronicle, inquiry->last->subject))
-        link_spill(chain, 1, spilled_piece_of(chronicle, inquiry->last->subject));
+        !vector_last(&chain->links).depth && is_virtual_in(chronicle, inquiry->last->subject)) {
+        uint32_t piece = spilled_piece_of(chronicle, inquiry->last->subject);
+        link_spill(chain, 1, piece ? piece : inquiry->last->subject);
+    }
 }
 
 // Any other instruction
@@ -302,8 +322,8 @@ uint32_t virtual_behind(const Chronicle *chronicle, uint32_t position, uint32_t 
 
 static void link_ordinary(const InstructionInquiry *inquiry) {
     // LLVM lowers a copy that it keeps to one of the target's moves.
-    if (inquiry->chronicle->trace->heading.observed)
-        link_refusal(inquiry, 0);
+    if (inquiry->chronicle->trace->heading.observed && !link_refusal(inquiry, 0))
+        link_callee_saved(inquiry->chain, &inquiry->versions);
     OWNED Numbers operands = last_virtual_operands(inquiry->chronicle, inquiry->position, NO_STEP);
     vector_each (uint32_t, reg, &operands)
         link_placement(inquiry->chain, 0, *reg);
@@ -336,7 +356,8 @@ static void link_presence(const InstructionInquiry *inquiry) {
                  "%s was made for a PHI, whose two sides are in different places", inquiry->name);
         link_ends(inquiry, 1, ends_of_move(inquiry));
     } else if (is_spill_code(last) && !is_copy(last)) {
-        link_spill_code(inquiry, made);
+        if (!link_merged(inquiry))
+            link_spill_code(inquiry, made);
     } else if (removed) {
         if (chronicle->trace->heading.observed)
             link_refusal(inquiry, 0);

@@ -9,6 +9,12 @@ void link_location(Chain *chain, uint32_t depth, uint32_t reg);
 uint32_t link_placement(Chain *chain, uint32_t depth, uint32_t reg);
 // The recorded causes of what the step decided about the register, the nearest first.
 void link_causes(Chain *chain, uint32_t depth, uint32_t reg, uint32_t step);
+// Why each virtual register that ends in a physical one or a slot does. Returns how many do.
+uint32_t link_holders(Chain *chain, uint32_t place);
+// Gives each link that places a register the first calls across which that is live.
+void add_calls_crossed(Chain *chain);
+// The holders of what an instruction of a prologue or epilogue saves or restores; else nothing.
+void link_callee_saved(Chain *chain, const Versions *versions);
 // Its spill code, and then the causes of that.
 void link_spill(Chain *chain, uint32_t depth, uint32_t reg);
 
@@ -18,6 +24,9 @@ Versions versions_through_moves(Trace *trace, uint32_t position);
 Topic topic_of_version(const Chain *chain, const InstructionRow *row);
 // For the first version in a new place: "moved", or "moved with its block".
 const char *move_words(const Chain *chain, const InstructionRow *row);
+
+// The spills or reloads of different slots that LLVM merged into this one; usually none.
+Versions merged_accesses(Trace *trace, const InstructionRow *row);
 
 // Where an instruction came from; `name` is what to call it.
 void link_making(Chain *chain, uint32_t depth, uint32_t position, const char *name);

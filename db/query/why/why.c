@@ -82,12 +82,10 @@ static const LiveSegment *value_defined(const Snapshot *snapshot, Topic topic) {
     return NULL;
 }
 
-// A physical register or a slot is explained by all that end in it.
-static void link_place(Chain *chain, uint32_t place) {
+uint32_t link_holders(Chain *chain, uint32_t place) {
     const Chronicle *chronicle = chain->chronicle;
     const Trace *trace = chronicle->trace;
     uint32_t holders = 0;
-    text_format(&chain->title, "Why is %s used?", name_in(chain, place));
     for (uint32_t reg = 1; reg < trace->registers.count; reg++) {
         LocationVersion last = location_at(chronicle, reg, NO_STEP);
         if (last.merged_into || !is_located_in(trace, last, place))
@@ -98,6 +96,17 @@ static void link_place(Chain *chain, uint32_t place) {
         else
             link_location(chain, 0, reg);
     }
+    return holders;
+}
+
+// A physical register or a slot is explained by all that end in it.
+static void link_place(Chain *chain, uint32_t place) {
+    const Chronicle *chronicle = chain->chronicle;
+    text_format(&chain->title, "Why is %s used?", name_in(chain, place));
+    uint32_t holders = link_holders(chain, place);
+    if (holders && chronicle->trace->heading.observed &&
+        register_kind(chronicle->trace, place) == REGISTER_PHYSICAL)
+        add_calls_crossed(chain);
     if (holders)
         text_format(&chain->outcome, "%u virtual register%s in it.", holders,
                     holders == 1 ? " ends" : "s end");
@@ -131,7 +140,9 @@ static void add_calls(Chain *chain) {
     Trace *trace = chain->chronicle->trace;
     OWNED Numbers named = {0};
     vector_each (ChainLink, link, &chain->links) {
-        if (!calls_blocked(chain, link->step))
+        each_item (uint32_t, call, &link->calls)
+            vector_push(&named, trace->entries.items[call].row.id);
+        if (link->calls.count || !calls_blocked(chain, link->step))
             continue;
         StepRow step;
         trace_step(trace, link->step, &step);
@@ -145,6 +156,11 @@ static void add_calls(Chain *chain) {
         }
         row_free(TABLE_STEPS, &step);
     }
+}
+
+void continue_why(Chain *chain, uint32_t reg) {
+    link_location(chain, 0, reg);
+    add_calls(chain);
 }
 
 void find_why(Chain *chain, const Chronicle *chronicle, const Snapshot *snapshot, Topic topic) {

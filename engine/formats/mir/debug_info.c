@@ -116,8 +116,11 @@ static uint32_t line_of(DebugReader *reader, const char *location) {
     return enter_line(reader, number);
 }
 
-// It replaces any that an earlier dump gave.
-static void set_place(SourceMap *map, SourcePlace place) {
+// It replaces any that an earlier dump gave. As in LLVM's line table, a prologue takes no line from
+// the code that follows it.
+static void set_place(SourceMap *map, const Instruction *instruction, SourcePlace place) {
+    if (instruction->flags && strstr(instruction->flags, "frame-setup"))
+        return;
     vector_extend(&map->placed, place.entry + 1);
     if (!map->placed.items[place.entry]) {
         vector_push(&map->places, place);
@@ -134,7 +137,7 @@ static void read_location(DebugReader *reader, const Instruction *instruction, c
     if (!place.line)
         return;
     place.caller = outermost == location ? 0 : line_of(reader, outermost);
-    set_place(reader->map, place);
+    set_place(reader->map, instruction, place);
 }
 
 // file ':' line [':' column]
@@ -160,7 +163,7 @@ static void read_comment(DebugReader *reader, const Instruction *instruction, co
     while ((comment = find_unquoted(comment + 1, " @[ ")))
         outermost = comment + strlen(" @[ ");
     place.caller = outermost ? line_in_comment(reader, outermost) : 0;
-    set_place(reader->map, place);
+    set_place(reader->map, instruction, place);
 }
 
 // Variables

@@ -69,13 +69,18 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
     line_add(&line, overhead->kind == OVERHEAD_COPY ? PLAIN : CHANGED, kinds[overhead->kind]);
 
     move_to_column(&line, NAME_COLUMN);
-    uint32_t reg = overhead_register(last, overhead);
-    OWNED Text names = {0};
-    print_variables(&names, scene_source(scene), scene_chronicle(scene), reg, NO_STEP, NULL);
-    if (names.length)
-        line_format(&line, BOLD, "%s ", names.bytes);
-    if (reg)
-        add_register(&line, scene, last, reg);
+    OWNED Numbers served =
+        overhead_registers(last, scene_source(scene), scene_chronicle(scene), overhead);
+    each_item (uint32_t, reg, &served) {
+        OWNED Text names = {0};
+        print_variables(&names, scene_source(scene), scene_chronicle(scene), reg, NO_STEP, NULL);
+        if (reg != served.items[0])
+            line_add(&line, FAINT, " + ");
+        if (names.length)
+            line_format(&line, BOLD, served.count > 1 ? "%s" : "%s ", names.bytes);
+        if (!names.length || served.count == 1)
+            add_register(&line, scene, last, reg);
+    }
     if (!scene->batch)
         line_cut(&line, LOOP_COLUMN - KIND_COLUMN - 2);
 

@@ -1,4 +1,5 @@
 // The final assembly. A source line has one colour, here and in the panel that shows the source.
+#include "db/query/spill_code.h"
 #include "engine/formats/source_map.h"
 #include "tui/session/final_code.h"
 #include "tui/views/pager.h"
@@ -120,12 +121,13 @@ static void add_mark(Line *mark, const Scene *scene, const InstructionRow *row,
         return;
     }
     line_add(mark, CHANGED | BOLD, moves ? row->role : reloads ? "folded reload" : "folded spill");
-    OWNED Text names = {0};
-    print_variables(&names, scene_source(scene), scene_chronicle(scene), row->subject, NO_STEP,
-                    NULL);
-    if (row->subject)
-        line_format(mark, CHANGED | BOLD, " %s",
-                    names.length ? names.bytes : register_name(scene->trace, row->subject));
+    OWNED Numbers served = registers_served(scene->trace, row);
+    each_item (uint32_t, reg, &served) {
+        OWNED Text names = {0};
+        print_variables(&names, scene_source(scene), scene_chronicle(scene), reg, NO_STEP, NULL);
+        line_format(mark, CHANGED | BOLD, "%s %s", reg == served.items[0] ? "" : " +",
+                    names.length ? names.bytes : register_name(scene->trace, reg));
+    }
 }
 
 static bool begins_run(const AssemblyLines *lines, const AssemblyLine *line) {

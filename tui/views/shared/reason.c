@@ -2,6 +2,7 @@
 
 #include "tui/draw/table.h"
 #include "tui/views/shared/glossary.h"
+#include "tui/views/shared/source.h"
 #include "tui/views/shared/words.h"
 
 #include <string.h>
@@ -63,10 +64,13 @@ static int draw_details(const Scene *scene, Area area, int y, int gap) {
             continue;
         if (strcmp(detail->kind, "row") != 0)
             y = table_draw(area, 0, y, &table) + gap;
+        OWNED Text named = {0};
+        name_variables(&named, scene, detail->step, detail->text);
         if (!strcmp(detail->kind, "note"))
             y = draw_prose(scene, area, y, PLAIN, detail->text);
         else
-            add_table_row(&table, scene, detail);
+            add_table_row(&table, scene,
+                          &(DetailRow){.kind = detail->kind, .text = text_string(&named)});
     }
     return table_draw(area, 0, y, &table);
 }
@@ -99,7 +103,9 @@ static int draw_reason(const Scene *scene, Area area, int y, int gap) {
     if (!reason->step)
         y = draw_introduction(scene, area, y, gap);
     Style style = !strcmp(reason->kind, "failure") ? REMOVED | BOLD : y > start ? FAINT : PLAIN;
-    y = draw_remarks(scene, area, draw_prose(scene, area, y, style, reason->text), gap);
+    OWNED Text named = {0};
+    name_variables(&named, scene, reason->step, reason->text);
+    y = draw_remarks(scene, area, draw_prose(scene, area, y, style, text_string(&named)), gap);
     return draw_details(scene, area, y, gap);
 }
 

@@ -41,7 +41,7 @@ static void add_variable(Line *line, const Scene *scene, uint32_t reg, uint32_t 
     }
 }
 
-void name_variables(Text *named, const Scene *scene, const char *text) {
+void name_variables(Text *named, const Scene *scene, uint32_t step, const char *text) {
     const Source *source = scene_source(scene);
     OWNED Text names = {0};
     for (bool quoted = false; *text;) {
@@ -50,7 +50,8 @@ void name_variables(Text *named, const Scene *scene, const char *text) {
                            ? trace_register_named(scene->trace, text, length)
                            : 0;
         text_truncate(&names, 0);
-        print_variables(&names, source, scene_chronicle(scene), reg, NO_STEP, NULL);
+        if (reg)
+            print_variables(&names, source, scene_chronicle(scene), reg, step, NULL);
         // "%7 (0.26)" becomes "sum (%7, 0.26)".
         bool joins = names.length && string_starts_with(text + length, " (");
         text_format(named, "%s%s%.*s%s", text_string(&names), names.length ? " (" : "", (int)length,

@@ -42,7 +42,7 @@ static int draw_fact(const Scene *scene, Area area, int y, int rows, Line *line)
 // As add_words(), with each register that holds a variable called by that.
 static void add_named(Line *line, const Scene *scene, Style style, const char *text) {
     OWNED Text named = {0};
-    name_variables(&named, scene, text);
+    name_variables(&named, scene, NO_STEP, text);
     add_words(line, scene, style, text_string(&named));
 }
 
@@ -74,7 +74,7 @@ static int draw_evidence(const Scene *scene, uint32_t step, Area area, int y) {
                       step, 0);
     for (DetailRow row; query_row(&query, &row); row_free(TABLE_DETAILS, &row)) {
         OWNED Text named = {0};
-        name_variables(&named, scene, row.text);
+        name_variables(&named, scene, NO_STEP, row.text);
         add_table_row(&table, scene, &(DetailRow){.kind = row.kind, .text = text_string(&named)});
     }
     return table_draw(area, 2, y, &table);

@@ -1,5 +1,6 @@
 // Every step's sentence, under the name of its pass.
 #include "tui/views/shared/reason.h"
+#include "tui/views/shared/source.h"
 #include "tui/views/shared/words.h"
 
 enum { KIND_WIDTH = 14 };
@@ -32,7 +33,9 @@ static int draw(const Scene *scene, uint32_t step, Area area) {
     line_cut(&line, scene->batch ? area.width : KIND_WIDTH - 1);
     line_pad(&line, MAXIMUM(KIND_WIDTH, line_width(&line) + 1));
     Style style = step == current ? BOLD : step < current ? PLAIN : FAINT;
-    add_words(&line, scene, style, row.text ? row.text : "");
+    OWNED Text named = {0};
+    name_variables(&named, scene, step, row.text ? row.text : "");
+    add_words(&line, scene, style, text_string(&named));
     row_free(TABLE_STEPS, &row);
     return area_wrap(area, x + 2, y, x + 2 + KIND_WIDTH, &line);
 }
