@@ -83,7 +83,7 @@ class Manual(ProgramTest):
 
     def test_every_link_leads_somewhere(self):
         for page in PAGES:
-            text = re.sub(r"(?ms)^```.*?^```|`[^`\n]*\]\([^`\n]*`", "", page.read_text("utf-8"))
+            text = re.sub(r"(?ms)^```.*?^```|`[^`\n]*`", "", page.read_text("utf-8"))
             for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([^)]*))?\)", text):
                 with self.subTest(page=page.name, link=f"{name}#{anchor}"):
                     target = page.parent / name if name else page
