@@ -45,6 +45,8 @@ class Source(OverwritingTest):
         for step in 1, 2:
             self.passes("a.tac", "-c", f"export a.dot at {step}")
         graph = self.folder / "a.dot"
+        graph.write_text(graph.read_text().split("# Exported")[0])
+        self.passes("a.tac", "-o", "a.dot")
         graph.write_text(graph.read_text().replace("}\n#", "a -> b }\n#"))
         self.assert_spared("a.dot", "was edited", "a.tac", "-o", "a.dot")
         graph.write_text("graph { a -- b }\n")

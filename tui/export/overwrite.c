@@ -14,6 +14,7 @@
 #include <string.h>
 
 #define TITLE "# The code "
+#define GRAPH_SETTINGS "<br/> >\n  labelloc=t fontname=Helvetica pad=0.2\n"
 #define SEAL " Exported by passwalk, which replaces it unless it is edited: "
 #define FOREIGN "this is source that passwalk did not write"
 #define ADVICE "choose another name, or delete it first"
@@ -48,8 +49,9 @@ static const char *reason_to_keep_code(const char *code) {
     const char *seal = NULL;
     for (const char *at = code; (at = strstr(at, SEAL)); at++)
         seal = at;
+    // Older exports have none.
     if (!seal)
-        return has_title(code) ? NULL : FOREIGN;
+        return has_title(code) || strstr(code, GRAPH_SETTINGS) ? NULL : FOREIGN;
     const char *mark = seal;
     while (mark > code && strchr("#/", mark[-1]))
         mark--;
