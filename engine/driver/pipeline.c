@@ -248,8 +248,9 @@ static bool run_plan(Run *run, const PassPlan *plan, Text *notices) {
         note_turn(run, runs);
         if (runs) {
             promises |= pass->promises;
+            // SSA gives a tied result a name of its own.
             if ((*rule)->adds_phis)
-                promises &= PROMISE_TIES_MET;
+                promises &= (*rule)->makes_ssa ? 0 : PROMISE_TIES_MET;
             failed = !pass->run(run) ||
                      (!function->cancelled && !verify_after(run, pass->name, promises));
         }

@@ -14,7 +14,8 @@ class PrintedTest(SourceTest):
         result = run(self.write(source), "--passes", "none", "--verify", "--emit=code", *options)
         self.assertEqual(result.returncode, 0, result.stderr)
         lines = [line.strip() for line in result.stdout.splitlines()[1:]]
-        return "; ".join(line for line in lines if " = param " not in line and line != "entry:")
+        kept = "; ".join(line for line in lines if " = param " not in line and line != "entry:")
+        return kept.removeprefix("entry.2:; ")
 
     def assert_read_as(self, cases):
         for source, shown in cases.items():
@@ -51,6 +52,12 @@ class PrintedTest(SourceTest):
 
 
 class Books(PrintedTest):
+    def test_parameters_are_live_into_a_first_block_with_no_label(self):
+        shown = run(self.write("c = a + b\nreturn c\n"), "--passes", "none", "--emit=code").stdout
+        self.assertEqual(" ".join(shown.split()[2:]),
+                         "entry: a = param 1 b = param 2 entry.2: c = a + b return c")
+        self.assert_runs("if a > 0 goto L\nb = 2\ngoto M\nL: c = 1\nM: print a", [7], "7\n")
+
     def test_expressions(self):
         self.assert_read_as({
             "x = p + q + s": "t1 = p + q; x = t1 + s; return",
@@ -80,7 +87,7 @@ class Books(PrintedTest):
     def test_jumps(self):
         self.assert_read_as({
             "LABEL top; GOTO (top)": "top:; goto top",
-            "ifFalse x goto L; print x; L:": "if x == 0 goto L; entry.2:; print x; L:; return",
+            "ifFalse x goto L; print x; L:": "if x == 0 goto L; entry.3:; print x; L:; return",
             "L: ifFalse x < 3 goto L; M:": "L:; if x >= 3 goto L; M:; return",
             "L: if x goto L else goto M; M:": "L:; if x goto L; goto M; M:; return",
             "L: IF x = y THEN L ELSE M; M:": "L:; if x == y goto L; goto M; M:; return",
@@ -278,6 +285,11 @@ class X86(PrintedTest):
             addq first, %rax
             jmp conclusion
     """
+
+    def test_ssa_may_follow_two_address(self):
+        source = self.write("movq $1, a\naddq $2, a\nmovq a, %rdi\ncallq print_int\n")
+        passes = "two-address,ssa,two-address,allocate,rewrite,check"
+        self.assertEqual(self.ran(source, [], "--passes", passes), "3\n")
 
     def test_every_form_prints_as_it_is_written(self):
         lines = [f"{name} a, b" for name in "movq addq subq imulq andq orq xorq salq sarq".split()]

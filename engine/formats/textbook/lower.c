@@ -442,8 +442,16 @@ static bool lower(Lowering *lowering) {
     return true;
 }
 
-// Sets `*apart` if it must be done again with that, since `param` lines went under the user's
-// label.
+// Code that declares its parameters, and has no other name for its first block, is the entry
+// itself.
+static bool starts_with_own_block(const Lowering *lowering) {
+    const SourceBlock *first = lowering->outline.stretches.items;
+    return first->label ? strcmp(first->label->text, lowering->program->dialect->entry_label) != 0
+                        : lowering->routine->infers_parameters && first->first != first->end;
+}
+
+// Sets `*apart` if it must be done again with that, since `param` lines went into the user's
+// block.
 static bool lower_once(const Program *program, Routine *routine, bool *apart, Function **made,
                        Error *error) {
     Function *function = *made =
@@ -463,8 +471,7 @@ static bool lower_once(const Program *program, Routine *routine, bool *apart, Fu
     function->wishes = program->wishes;
     bool good = lower(&lowering);
     routine->lowered = true;
-    const Term *label = good ? lowering.outline.stretches.items[0].label : NULL;
-    *apart = lowering.fetches && label && strcmp(label->text, program->dialect->entry_label) != 0;
+    *apart = good && lowering.fetches && starts_with_own_block(&lowering);
     outline_free(&lowering.outline);
     names_free(&lowering.variables);
     names_free(&lowering.slots);

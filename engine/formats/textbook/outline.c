@@ -36,6 +36,8 @@ static bool cut(Outline *outline, const Routine *routine, Error *error) {
     const Statement *first = routine->statements.items;
     if (outline->starts_apart || !starts_with_entry_label(routine))
         vector_push(&outline->stretches, (SourceBlock){.first = first, .end = first});
+    if (outline->starts_apart && first->operation != OP_NONE)
+        vector_push(&outline->stretches, (SourceBlock){.first = first, .end = first});
     vector_each (const Statement, at, &routine->statements) {
         if (at->operation == OP_NONE) {
             if (!add_labelled(outline, at, error))

@@ -18,7 +18,7 @@ typedef struct SourceBlock {
 typedef struct Outline {
     VECTOR(SourceBlock) stretches;
     NameTable labels;  // to stretches
-    bool starts_apart; // set beforehand: the first stretch is never one with a label
+    bool starts_apart; // set beforehand: the first stretch has no label or statement
 } Outline;
 
 // Free the outline whether or not this fails.
