@@ -142,15 +142,15 @@ def bench_growth() -> None:
 def bench_batch_growth() -> None:
     """A graph of ten times the nodes has a hundred times the edges."""
     for shape, options, size, target in (
-        *((shape, [], SHAPE_SIZE * 3 // 2, 20) for shape in shapes.SHAPES),
-        ("one wide PHI", ["--phi", "late"], SHAPE_SIZE * 3 // 2, 20),
-        ("many exits", ["--passes", "ssa,unify-exits"], SHAPE_SIZE, 20),
-        ("many PHIs", ["-a", "irc"], SHAPE_SIZE // 2, 100),
+        *((shape, "", SHAPE_SIZE * 3 // 2, 20) for shape in shapes.SHAPES),
+        ("one wide PHI", "--phi late", SHAPE_SIZE * 3 // 2, 20),
+        ("many exits", "--passes ssa,unify-exits", SHAPE_SIZE, 20),
+        ("many PHIs", "-a irc", SHAPE_SIZE // 2, 100),
     ):
         small, large = (
             command_time([PASSWALK, str(written("shape.tac", shapes.textbook(shape, count))),
-                          *options, "--emit", "stats"]) for count in (size, size * 10))
-        report_times(f"{shape} x10 {' '.join(options)}", large, small, target)
+                          *options.split(), "--emit", "stats"]) for count in (size, size * 10))
+        report_times(f"{shape} x10 {options}", large, small, target)
 
 
 def wall_time(command: Sequence[str]) -> float:
@@ -166,7 +166,7 @@ def bench_emitting() -> None:
                   "-start-before=phi-node-elimination", "-stop-after=virtregrewriter",
                   str(build.mir()), "-o", "-"]
         processor, wall = command_time(theirs), min(wall_time(theirs) for _ in range(3))
-        for options in [], ["--no-check"]:
+        for options in list[str](), ["--no-check"]:
             ours = [PASSWALK, str(build.mir()), "--emit", "mir", *options]
             what = " ".join(["--emit mir on", build.name, *options])
             report_times(f"{what}: CPU", command_time(ours), processor, 0.35)
