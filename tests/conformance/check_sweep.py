@@ -186,10 +186,14 @@ def judge(case: Case, plants: bool) -> Outcome:
     tools = {"PASSWALK_CLANG": "clang", "PASSWALK_LLC": "llc", "BUFFER": "buffer.so"}
     environment = {**os.environ, "KEPT": str(kept), "VERSION": str(case.version),
                    **{name: str(FOLDER / file) for name, file in tools.items()}}
+    # Any flag for llc has it run, where clang would otherwise do everything.
+    flags.append("--llc-flag=-asm-verbose")
     result = subprocess.run([corpus.PASSWALK, "--llvm", str(source), *flags, "--emit", "stats"],
                             env=environment, stdin=subprocess.DEVNULL, capture_output=True,
                             text=True, errors="replace")
     outcome = Outcome()
+    if not (kept / "llc.status").exists() and not result.returncode:
+        outcome.problems.append(f"{kept}: llc was not run, so nothing was verified")
     if not (kept / "accepted").exists():
         outcome.counts["programs that LLVM refuses"] += 1
         return outcome
@@ -203,7 +207,9 @@ def judge(case: Case, plants: bool) -> Outcome:
     elif "no description" in result.stderr and re.match(DESCRIBED, case.name):
         outcome.problems.append(f"{kept}/llc.log: it was judged without a description")
     elif plants:
-        plant_faults(case, kept, "no description" not in result.stderr, outcome)
+        # AMDGPU's description is an outline, with registers but no instructions.
+        described = "no description" not in result.stderr and "amdgcn" not in case.name
+        plant_faults(case, kept, described, outcome)
     return outcome
 
 
