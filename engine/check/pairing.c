@@ -305,7 +305,8 @@ static bool may_be_commuted(Proof *proof, const TaskMatch *found) {
     const Opcode *opcode = opcode_of(version_of(proof, SIDE_BEFORE), code);
     const OperandPair *pairs = found->reading->pairs, *end = pairs + found->reading->count;
     Misread unused;
-    if (opcode->known && !(opcode->flags & OPCODE_COMMUTABLE))
+    if ((opcode->known && !(opcode->flags & OPCODE_COMMUTABLE)) ||
+        idiom_of(&proof->listings, code->opcode)->flags & IDIOM_SELECTS)
         return false;
     for (const OperandPair *pair = pairs; pair < end; pair++) {
         bool supplied = !misreads(proof, found->task, pair, &unused);

@@ -96,11 +96,11 @@ class Arm(Verdicts):
 
     def test_exchanged_inputs_of_an_opcode_that_may_commute(self):
         def code(*lines):
-            return ["liveins: $r0, $r1", *lines, f"BX_RET {ALWAYS}, implicit $r0"]
-        before = code("%0:gprnopc = COPY $r0", "%1:gprnopc = COPY $r1",
-                      f"%2:gprnopc = SMULBB %0, %1, {ALWAYS}", "$r0 = COPY %2")
-        self.judge_mir(UNDECIDED, ARM, before, code(f"$r0 = SMULBB $r1, $r0, {ALWAYS}"))
-        self.judge_mir(WRONG, ARM, before, code(f"$r0 = SMULBB $r1, $r1, {ALWAYS}"))
+            return ["liveins: $d0, $d1", *lines, f"BX_RET {ALWAYS}, implicit $d0"]
+        before = code("%0:dpr = COPY $d0", "%1:dpr = COPY $d1",
+                      f"%2:dpr = VADDv2i32 %0, %1, {ALWAYS}", "$d0 = COPY %2")
+        self.judge_mir(UNDECIDED, ARM, before, code(f"$d0 = VADDv2i32 $d1, $d0, {ALWAYS}"))
+        self.judge_mir(WRONG, ARM, before, code(f"$d0 = VADDv2i32 $d1, $d1, {ALWAYS}"))
 
 
 class X86(Verdicts):
