@@ -161,7 +161,7 @@ class IrcTest(ProgramTest):
 
     def check_view(self, path, step, replay):
         rows = re.findall(
-            r"^.{12}(\w)\S* .*?(?:interferes with|has no neighbour)([^·\n]*)",
+            r"^.{12}(\w)\S* .*?(?:interferes with|has no neighbour|stacked[^·\n]*)([^·\n]*)",
             self.shown_graph(path, step),
             re.MULTILINE,
         )

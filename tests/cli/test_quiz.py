@@ -99,6 +99,11 @@ class Quiz(ProgramTest):
         self.assertEqual([mark[0] for mark in self.marks(*start, "answer r1")], ["✓", "✓"])
         self.assertIn("its neighbour q has $r2", self.marks(*start, "answer r2")[1])
 
+    def test_the_graph_shows_the_edge_that_a_colour_is_marked_by(self):
+        file = self.write(PAIR + "return p, q\n")
+        shown = self.output(file, *commands("goto 4", "quiz", "show graph"))
+        self.assertRegex(shown, r"p +interferes with q\n.* q +\$r1 +stacked neighbours: p\n")
+
     def test_any_series_of_valid_choices_is_followed_in_one_run_that_can_be_repeated(self):
         chance = random.Random(1)
         for allocator in ("chaitin", "irc", "dsatur", "poletto", "belady", "linear-scan", "greedy"):

@@ -139,6 +139,8 @@ static void ask_for_live_sets(Sheet *sheet) {
                    : "Which names are live at the top of each block, and which at its end? Write a "
                      "set as `{x, y}`, or `{}`.");
     write_claims(sheet, &claims);
+    if (sheet->is_key && !by_statement && !pass_of(sheet, "allocate"))
+        add_picture(sheet, &cfg_view, pass_of(sheet, "liveness")->last_step);
 }
 
 static void ask_for_edges(Sheet *sheet) {
@@ -248,6 +250,8 @@ static void ask_for_frontiers(Sheet *sheet) {
     begin_part(sheet, "Immediate dominators and frontiers",
                "Give each block's immediate dominator, and then its dominance frontier.");
     write_answers(sheet, &lines, ":", sheet->is_key ? LISTING_TO_READ : LISTING_TO_WRITE_ON);
+    if (sheet->is_key)
+        add_picture(sheet, &dominators_view, 0);
 }
 
 static void ask_for_code(Sheet *sheet, const char *title, const char *question) {

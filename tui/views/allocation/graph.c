@@ -118,20 +118,29 @@ static void add_state(Line *line, const Scene *scene, GraphMemory *memory, Row *
     }
 }
 
-static void add_edges(Line *line, GraphMemory *memory, uint32_t node) {
-    OWNED Numbers others = {0};
-    for (EdgeKind kind = EDGE_INTERFERENCE; kind <= EDGE_MOVE; kind++) {
-        find_adjacent(&memory->graph, node, kind, &others);
-        if (kind == EDGE_INTERFERENCE)
-            line_add(line, FAINT, others.count ? "interferes with" : "has no neighbour");
-        else if (others.count)
-            line_add(line, FAINT, " · moves with");
-        vector_each (uint32_t, other, &others) {
-            line_add(line, PLAIN, " ");
-            add_node(line, &memory->graph, *other, node_style(memory->graph.snapshot, *other),
-                     WIDEST_NAME);
-        }
+static void add_nodes(Line *line, GraphMemory *memory, const char *lead, const Numbers *nodes) {
+    line_add(line, FAINT, nodes->count ? lead : "");
+    each_item (uint32_t, node, nodes) {
+        line_add(line, PLAIN, " ");
+        add_node(line, &memory->graph, node, node_style(memory->graph.snapshot, node), WIDEST_NAME);
     }
+}
+
+// Neighbours on the stack add nothing to a degree, but they will want other colours.
+static void add_edges(Line *line, GraphMemory *memory, uint32_t node) {
+    OWNED Numbers others = {0}, stacked = {0};
+    OWNED GraphEdges edges = {0};
+    find_edges(&memory->graph, &(Numbers){.items = &node, .count = 1}, UINT32_MAX, &edges);
+    vector_each (const GraphEdge, edge, &edges)
+        if (edge->kind == EDGE_INTERFERENCE && is_on_stack(memory->graph.snapshot, edge->to))
+            vector_push(&stacked, edge->to);
+    find_adjacent(&memory->graph, node, EDGE_INTERFERENCE, &others);
+    line_add(line, FAINT, others.count || stacked.count ? "" : "has no neighbour");
+    add_nodes(line, memory, "interferes with", &others);
+    add_nodes(line, memory,
+              others.count ? " · stacked neighbours:" : "stacked neighbours:", &stacked);
+    find_adjacent(&memory->graph, node, EDGE_MOVE, &others);
+    add_nodes(line, memory, " · moves with", &others);
 }
 
 // Returns the rows that it takes: none if there is no room for a clear one.
