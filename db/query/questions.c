@@ -23,6 +23,13 @@ uint32_t question_from(Trace *trace, uint32_t step) {
     return found;
 }
 
+uint32_t question_on_edges(Trace *trace) {
+    return (uint32_t)database_number(
+        trace->database,
+        "SELECT coalesce(min(step), 0) FROM questions JOIN steps USING (step) WHERE kind = 'build'",
+        0, 0);
+}
+
 // The quiz passes over a step with no question, but its remarks may be needed for the next one.
 static void keep_unseen_remarks(Snapshot *snapshot) {
     bool seen = question_from(snapshot->trace, snapshot->step) == snapshot->step;

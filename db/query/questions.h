@@ -5,6 +5,8 @@
 
 // The first step from this one on that has a question, or 0.
 uint32_t question_from(Trace *trace, uint32_t step);
+// The step that asks for the interference graph's edges, or 0.
+uint32_t question_on_edges(Trace *trace);
 
 // Replaces the snapshot's reason with the question about the step after it, until the next move.
 void question_pose(Snapshot *snapshot);

@@ -134,7 +134,8 @@ class Quiz(ProgramTest):
 
     def test_a_spill_is_marked_by_the_rule_that_the_question_gives(self):
         source = PAIR + "s = M[2]\np = p + s\nprint p\nprint q\nprint q\nprint p\n"
-        marks = self.marks(source, "quiz", "answer p-q p-s q-s", "quiz", "answer s")
+        self.assertEqual(self.marks(source, "quiz", "answer s"), ["✓ Right: it has 2 / 2 = 1."])
+        marks = self.marks(source, "quiz edges", "answer p-q p-s q-s", "quiz", "answer s")
         self.assertEqual(marks, ["✓ Right.", "✓ Right: it has 2 / 2 = 1."])
 
     def test_nodes_that_may_not_be_spilled_are_named_in_the_question(self):
@@ -159,7 +160,7 @@ class Quiz(ProgramTest):
         self.assert_fails(2, "There is no 'w'", "sample:colouring", *commands("quiz", "answer w x"))
         source = PAIR + "a = M[2]\nb = M[3]\nc = M[4]\nd = M[5]\n"
         source += "print a, b\nprint c, d\nprint p, q\n"
-        self.assertEqual(self.marks(source, "quiz", "answer q a b c d"), ["✓ Right."])
+        self.assertEqual(self.marks(source, "quiz edges", "answer q a b c d"), ["✓ Right."])
 
     def test_a_wrong_answer_is_explained(self):
         shown = self.quiz("calls", "goto 3", "quiz", "answer $r2")

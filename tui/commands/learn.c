@@ -24,10 +24,19 @@ static bool run_quiz(Session *session, const char *argument, Error *error) {
         quiz_leave(session);
         return report_score(session, "The quiz is off");
     }
+    if (!strcmp(argument, "edges")) {
+        uint32_t step = question_on_edges(session->scene.trace);
+        if (!step || bits_has(&session->scene.quiz.graded, step))
+            return fail_usage(
+                error, step ? "the edges have been asked for; `quiz again` starts afresh"
+                            : "this run builds no graph from textbook code; `try briggs` does");
+        quiz_ask(session, step);
+        return print_step(session);
+    }
     if (!strcmp(argument, "again")) {
         quiz_restart(session);
     } else if (*argument) {
-        return fail_usage(error, "quiz takes off, again or nothing");
+        return fail_usage(error, "quiz takes off, again, edges or nothing");
     }
     if (!question_from(session->scene.trace, 0))
         return fail_usage(
@@ -72,8 +81,8 @@ static bool run_lesson(Session *session, const char *argument, Error *error) {
 }
 
 const Command learn_commands[] = {
-    {"quiz", "[off|again]", "ask for the next decision before showing it; stop; or start afresh",
-     .run = run_quiz},
+    {"quiz", "[off|again|edges]",
+     "ask for the next decision; stop; start afresh; or ask for the graph", .run = run_quiz},
     {"answer", "[TEXT]", "reply to the quiz's question, or skip it", .run = run_answer},
     {"lesson", "[N|next|previous]", "open a lesson", .run = run_lesson, .needs = SHOWS_ITSELF},
     {0},

@@ -1,3 +1,4 @@
+#include "tui/session/input.h"
 #include "tui/session/session.h"
 
 #include <string.h>
@@ -6,6 +7,9 @@
 
 uint32_t quiz_next(const Scene *scene) {
     uint32_t step = scene->snapshot->step;
+    // A run that starts with the graph takes it as given. A lesson leaves nothing out.
+    if (!step && question_on_edges(scene->trace) == 1 && !lesson_number(scene->workspace->file))
+        step = 1;
     do
         step = question_from(scene->trace, step + 1);
     while (step && bits_has(&scene->quiz.graded, step));
@@ -14,9 +18,8 @@ uint32_t quiz_next(const Scene *scene) {
 
 void quiz_ask(Session *session, uint32_t step) {
     Scene *scene = &session->scene;
-    session_go(session, step);
     // The graph would give its edges away.
-    bool builds = !strcmp(scene->snapshot->reason.kind, "build");
+    bool builds = step == question_on_edges(scene->trace);
     scene->quiz.tab = builds ? scene->tab : NULL;
     session_go(session, step - 1);
     question_pose(scene->snapshot);

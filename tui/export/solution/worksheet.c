@@ -251,7 +251,7 @@ static void ask_for_frontiers(Sheet *sheet) {
                "Give each block's immediate dominator, and then its dominance frontier.");
     write_answers(sheet, &lines, ":", sheet->is_key ? LISTING_TO_READ : LISTING_TO_WRITE_ON);
     if (sheet->is_key)
-        add_picture(sheet, &dominators_view, 0);
+        add_picture(sheet, &dominators_view, pass_of(sheet, "ssa")->last_step);
 }
 
 static void ask_for_code(Sheet *sheet, const char *title, const char *question) {
