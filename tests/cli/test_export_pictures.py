@@ -186,8 +186,8 @@ class HostileNames(ExportTest):
         source = self.folder / "<b>'\"\\%s\x1b[2J漢.json"
         shutil.copy(HOSTILE, source)
         extensions = re.findall(r"\.\w+", re.search(r"(?s)\n-o:.*?\n\n", self.output("--help"))[0])
-        # The names of Bril cannot be in MIR or .tac; those have the tests below.
-        for extension in set(extensions) - {".mir", ".tac", ".pwdb"}:
+        # Bril is not written in another language. MIR and .tac have the tests below.
+        for extension in set(extensions) - {".mir", ".tac", ".iloc", ".x86", ".pwdb"}:
             with self.subTest(extension):
                 text = self.export(extension, source, "-a", "irc")
                 self.assertNotRegex(text.replace("\r\n", "\n"), CONTROLS)
