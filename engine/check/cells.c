@@ -112,9 +112,7 @@ static void add_member(Storage *storage, Register reg, Cells *found) {
         found->items[found->count++] = family * PIECES + piece;
 }
 
-static const Layout *layout_of_register(Storage *storage, Register reg) {
-    if (storage->layouts.items[reg])
-        return storage->layouts.items[reg];
+static const Layout *find_layout(Storage *storage, Register reg) {
     const Target *target = storage->target;
     Cells found = {0};
     add_member(storage, reg, &found);
@@ -141,6 +139,10 @@ static const Layout *layout_of_register(Storage *storage, Register reg) {
     return storage->layouts.items[reg] = layout;
 }
 
+static inline const Layout *layout_of_register(Storage *storage, Register reg) {
+    return storage->layouts.items[reg] ? storage->layouts.items[reg] : find_layout(storage, reg);
+}
+
 static Cell add_cells(Storage *storage, CellKind kind, uint32_t number, uint32_t count) {
     for (uint32_t position = 0; position < count; position++)
         vector_push(&storage->owners, (CellOwner){(uint8_t)kind, (uint8_t)position, false, number});
@@ -151,7 +153,7 @@ Cell storage_add_expression(Storage *storage, uint32_t count) {
     return add_cells(storage, CELL_EXPRESSION, 0, count);
 }
 
-static Cell family_start(Storage *storage, Side side, Register family) {
+static inline Cell family_start(Storage *storage, Side side, Register family) {
     bool constant = storage->target->registers.items[family].constant;
     Cell *first = &storage->families.items[family];
     if (!*first) {
@@ -174,11 +176,13 @@ static void set_run(Cells *cells, Cell first, uint32_t count) {
 static void physical_cells(Storage *storage, Side side, Register reg, Cells *cells) {
     const Layout *layout = layout_of_register(storage, reg);
     bool zero = bits_has(&storage->listings->idioms.zero_registers, reg);
+    Cell start = 0;
+    for (uint32_t index = 0, family = 0; index < layout->count; index++) {
+        if (!zero && layout->items[index] / PIECES != family)
+            start = family_start(storage, side, family = layout->items[index] / PIECES);
+        cells->items[index] = zero ? ZERO : start + layout->items[index] % PIECES;
+    }
     cells->count = layout->count;
-    for (uint32_t index = 0; index < layout->count; index++)
-        cells->items[index] = zero ? ZERO
-                                   : family_start(storage, side, layout->items[index] / PIECES) +
-                                         layout->items[index] % PIECES;
 }
 
 // A virtual register is laid out like any member of its class that has the part.

@@ -74,8 +74,9 @@ void cells_read(Proof *proof, const OperandPair *pair, Cells *cells) {
 static void stage_hidden(Proof *proof, const CodeAction *move, const Cells *above,
                          const Operand *from) {
     const CellOwner *owners = proof->storage.owners.items;
-    Cells sources = {0};
-    if (!(from->flags & IS_UNDEF))
+    Cells sources;
+    sources.count = 0;
+    if (above->count && !(from->flags & IS_UNDEF))
         cells_above(&proof->storage, SIDE_BEFORE, from, 0, &sources);
     for (uint32_t index = 0; index < above->count; index++) {
         if (index < sources.count && owners[sources.items[index]].hidden &&

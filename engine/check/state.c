@@ -36,7 +36,7 @@ static bool is_constant(const State *state, Token token) {
 }
 
 // Returns the token that was there.
-static Token write_cell(State *state, Write write) {
+static inline Token write_cell(State *state, Write write) {
     CellKind kind = cell_kind(state->storage, write.cell);
     CellState *cell = &state->cells[write.cell];
     Token old = state_token(state, write.cell);
@@ -103,12 +103,12 @@ void state_commit(State *state, const CodeAction *writer) {
     state->staged.count = 0;
 }
 
-static bool is_needed(const State *state, Cell place) {
+static inline bool is_needed(const State *state, Cell place) {
     return state->cells[place].meeting == state->meeting || !is_followed(state->storage, place);
 }
 
 // One name's facts are listed together, so a place that has just been listed may be a repeat.
-static void add_fact(State *state, Cell name, Cell place) {
+static inline void add_fact(State *state, Cell name, Cell place) {
     uint32_t *last = &state->cells[place].last_listed;
     const Facts *facts = &state->scratch;
     if (*last < facts->count && facts->items[*last].name == name &&
@@ -119,7 +119,7 @@ static void add_fact(State *state, Cell name, Cell place) {
 }
 
 // On the first edge, the places that hold a constant are listed with the constant.
-static void add_holders(State *state, Cell name, Token token, bool first) {
+static inline void add_holders(State *state, Cell name, Token token, bool first) {
     const Storage *storage = state->storage;
     if (token < storage->owners.count && cell_kind(storage, token) != CELL_NAME &&
         state->cells[token].visit != state->visit && is_needed(state, token))
