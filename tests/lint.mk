@@ -3,7 +3,7 @@ LINT_PACKAGES := clang-format-14 clang-tidy-14 shellcheck flake8 mypy npm
 
 find_files = $(sort $(shell find engine db tui tests -name '*.$(1)'))
 FORMATTED = $(foreach suffix,c h cpp,$(call find_files,$(suffix)))
-TYPED_PYTHON = $(filter-out tests/cli/% tests/screen/%,$(call find_files,py)) tests/cli/odd_mir.py
+TYPED_PYTHON = $(filter-out tests/cli/% tests/screen/%,$(call find_files,py))
 TIDIED := $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES) $(UNIT_SOURCES) \
 	$(wildcard tests/bench/*.c tests/fuzz/*.c))
 LINT_BUILD ?= $(BUILD)/lint

@@ -12,7 +12,7 @@ import corpus
 from corpus import Build
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "cli"))
-import odd_mir  # noqa: E402
+import odd_mir  # type: ignore[import]  # noqa: E402
 
 FORMS = Path(__file__).resolve().parent / "forms"
 VERSIONS = (22,) if "--quick" in sys.argv else (14, 19, 22)
