@@ -152,7 +152,8 @@ class Export(ProgramTest):
             resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
         path = self.folder / "trace.jsonl"
-        path.write_text("earlier")
+        self.output("sample:gcd", "-o", path)
+        earlier = path.read_text()
         self.assert_fails(1, "cannot write it", COUNT, "-o", path, preexec_fn=limit_files)
-        self.assertEqual(path.read_text(), "earlier")
+        self.assertEqual(path.read_text(), earlier)
         self.assertEqual(list(self.folder.iterdir()), [path])

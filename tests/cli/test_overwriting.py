@@ -72,8 +72,19 @@ class Source(OverwritingTest):
 
     def test_a_hard_link_leaves_the_source_its_contents(self):
         os.link(self.write(SOURCE, "b.tac"), self.folder / "b.svg")
-        self.passes("a.tac", "-o", "b.svg")
-        self.assertEqual((self.folder / "b.tac").read_text(), SOURCE)
+        self.assert_spared("b.tac", "did not write", "a.tac", "-o", "b.svg")
+
+    def test_whatever_was_written_by_hand(self):
+        for name, text in (
+            ("notes.md", "# Week 3\n\nBring chalk.\n"), ("notes.txt", "Bring chalk.\n"),
+            ("index.html", "<!DOCTYPE html>\n<title>My course</title>\n"),
+            ("logo.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>\n'),
+            ("talk.tex", "\\documentclass{beamer}\n"), ("marks.csv", '"name","mark"\n"A",1\n'),
+            ("base.jsonl", '{"function":"f"}\n'), ("demo.cast", '{"version": 2, "width": 80}\n'),
+            ("g.dot", "digraph cfg { a -> b }\n"), ("t.pwdb", "mine\n"), ("zero.md", "\0mine"),
+        ):
+            (self.folder / name).write_text(text)
+            self.assert_spared(name, "did not write", "a.tac", "-o", name)
 
     def test_whatever_was_opened_by_any_name(self):
         self.passes("a.tac", "--at", "input", "-o", "b.tac")
@@ -110,6 +121,13 @@ class Again(OverwritingTest):
             before = path.read_bytes()
             self.passes(second, "-o", path)
             self.assertNotEqual(path.read_bytes(), before, extension)
+
+    def test_a_querys_table_and_an_unsealed_graph(self):
+        self.passes("a.tac", "-c", "sql SELECT 1 AS one", "-o", "out.csv", "-o", "out.csv")
+        self.passes("a.tac", "-o", "out.dot")
+        path = self.folder / "out.dot"
+        path.write_text(path.read_text().rpartition("}\n")[0] + "}\n")
+        self.passes("a.tac", "-o", "out.dot")
 
     def test_prose_that_shows_code(self):
         for sample in ("sample:gcd", "sample:splitting"):

@@ -1,5 +1,5 @@
 // The one rule for replacing a file: it may hold nothing that would be lost. That rules out
-// whatever has been opened, source that passwalk did not write, and another's notes.
+// whatever has been opened, whatever passwalk did not write, and another's notes.
 #include "db/saved/saved.h"
 #include "engine/base/file.h"
 #include "engine/base/whole_file.h"
@@ -9,14 +9,18 @@
 #include "engine/driver/recognise.h"
 #include "tui/export/export.h"
 #include "tui/session/saved.h"
+#include "tui/views/view.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define TITLE "# The code "
 #define GRAPH_SETTINGS "<br/> >\n  labelloc=t fontname=Helvetica pad=0.2\n"
 #define SEAL " Exported by passwalk, which replaces it unless it is edited: "
 #define FOREIGN "this is source that passwalk did not write"
+#define UNKNOWN "this is a file that passwalk did not write"
 #define ADVICE "choose another name, or delete it first"
 
 // Exported code
@@ -73,6 +77,20 @@ static bool is_lone_view(const char *text) {
     return true;
 }
 
+// One with no items is a sentence, known by its words up to a key's name or the first wrap.
+static bool is_empty_view(const char *text) {
+    enum { TELLING = 24, LONGEST = 300 };
+    const char *words = *text == '`' ? text + strcspn(text, "\n") : text;
+    words += strspn(words, "\r\n");
+    for (uint32_t index = 0; strlen(words) < LONGEST && view_at(index); index++) {
+        const char *empty =
+            view_at(index)->empty ? view_at(index)->empty : "There is nothing here.";
+        if (!strncmp(words, empty, MINIMUM(strcspn(empty, "{"), TELLING)))
+            return true;
+    }
+    return false;
+}
+
 // Indented source leaves the first column empty too, but unlike a view it can be read.
 static bool is_textbook_code(const char *text) {
     bool opens = false;
@@ -90,18 +108,54 @@ static bool is_textbook_code(const char *text) {
 // An attachment or a report is opened by its content, whatever its name. A worksheet may have been
 // filled in.
 static const char *reason_to_keep_prose(const char *text) {
-    if (strstr(text, "```" ANSWER_BLOCK))
+    if (strstr(text, "```" ANSWER_BLOCK) || strstr(text, "<!-- #" SEAL))
         return reason_to_keep_code(text);
-    bool exported =
-        strstr(text, "Worked solution · ") || (is_lone_view(text) && !is_textbook_code(text));
-    return exported || !recognise(text) ? NULL : FOREIGN;
+    bool exported = strstr(text, "Worked solution · ") || is_empty_view(text) ||
+                    (is_lone_view(text) && !is_textbook_code(text));
+    return exported ? NULL : UNKNOWN;
+}
+
+// Other exports
+
+// A query may have any columns, so a table is known only by its heading's quotes and line end.
+static bool is_table(const char *head) {
+    const char *end = head + strcspn(head, "\n");
+    return *head == '"' && end - head > 2 && string_starts_with(end - 2, "\"\r\n");
+}
+
+static const char *reason_to_keep_other(const char *head) {
+    static const struct {
+        const char *start, *later;
+    } signs[] = {
+        {"<!DOCTYPE html>", "<title>passwalk</title>"},
+        {"<svg xmlns=", "font-size=\"14.95\">"},
+        {"% Made by passwalk;", ""},
+        {"{\"format\":\"passwalk-trace\"", ""},
+        {"{\"version\": 2, ", "[0.00, \"o\", \"\\u001b[?25l"},
+        {"\"step\",\"pass\",\"kind\",\"rule\",", ""},
+    };
+    for (size_t index = 0; index < COUNT_OF(signs); index++)
+        if (string_starts_with(head, signs[index].start) && strstr(head, signs[index].later))
+            return NULL;
+    return is_table(head) ? NULL : UNKNOWN;
+}
+
+// An export may be larger than any file that is read whole.
+static bool read_start(const char *path, Text *head, Error *error) {
+    char start[1 << 16];
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return fail_at(error, (Location){.file = path}, "cannot open it: %s", strerror(errno));
+    text_add_bytes(head, start, fread(start, 1, sizeof start, file));
+    (void)fclose(file);
+    return true;
 }
 
 // Kinds of file
 
 typedef const char *Judge(const char *contents);
 
-// By the name that the path leads to, past any links. NULL if it cannot be source.
+// By the name that the path leads to, past any links.
 static Judge *judge_for(const char *path) {
     char *real = realpath(path, NULL), *extension = real ? strrchr(real, '.') : NULL;
     for (char *at = extension; at && *at; at++)
@@ -111,7 +165,7 @@ static Judge *judge_for(const char *path) {
         source |= words_contain(format_at(index)->extensions, extension);
     bool prose = extension && words_contain(".txt .md", extension);
     free(real);
-    return source ? reason_to_keep_code : prose ? reason_to_keep_prose : NULL;
+    return source ? reason_to_keep_code : prose ? reason_to_keep_prose : reason_to_keep_other;
 }
 
 static bool was_opened(const Session *session, const char *path) {
@@ -162,11 +216,12 @@ bool export_may_replace(const Session *session, const char *path, bool saving, E
         return fail_at(error, location, "this is the input; choose another name");
     if (saved_is_database(path))
         return check_saved_trace(session, path, saving, own, error);
-    Judge *judge = judge_for(path);
-    if (!judge)
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode))
         return true;
+    Judge *judge = judge_for(path);
     OWNED Text code = {0};
-    bool read = file_read(path, &code, error);
-    const char *reason = code.length ? judge(code.bytes) : NULL;
+    bool read = (judge == reason_to_keep_other ? read_start : file_read)(path, &code, error);
+    const char *reason = !code.length ? NULL : *code.bytes ? judge(code.bytes) : UNKNOWN;
     return read && (!reason || fail_at(error, location, "%s; " ADVICE, reason));
 }
