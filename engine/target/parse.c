@@ -1,4 +1,4 @@
-// Reads a target description; docs/targets.md gives the format. A first pass numbers the
+// Reads a target description; docs/descriptions.md gives the format. A first pass numbers the
 // registers and classes, which refer to one another, and a second reads everything.
 #include "engine/target/cache.h"
 #include "engine/target/reader.h"
