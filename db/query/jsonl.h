@@ -1,4 +1,4 @@
-// The .jsonl export, which docs/exports.md describes.
+// The .jsonl export, which docs/reference/exports.md describes.
 #pragma once
 
 #include "db/snapshot/trace.h"

@@ -1,5 +1,5 @@
 // The .pwdb file: every run of a function, with its input, bookmarks and breakpoints, in one SQLite
-// database. docs/saving.md describes it.
+// database. docs/reference/saving.md describes it.
 #pragma once
 
 #include "db/query/sql/views.h"

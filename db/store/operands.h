@@ -1,4 +1,4 @@
-// An instruction's operands and its memory reference as lists of numbers. See docs/traces.md.
+// An instruction's operands and memory reference as lists of numbers. See docs/internals/traces.md.
 //
 // In a packed operand, `number` is the trace's id of the register, slot, block, mask or index.
 #pragma once

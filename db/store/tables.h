@@ -1,4 +1,4 @@
-// The tables of a trace: one run of the passes over one function. docs/traces.md explains them.
+// The tables of a trace: one run of the passes over one function. See docs/internals/traces.md.
 //
 // Each entry gives a table's TableId, its name, the structure of its rows, how it is stored and its
 // columns. rows.h and rows.c each include this list, and from it come the structures, the SQL that

@@ -1,4 +1,4 @@
--- The views that users query. docs/sql.md describes them, and they are a permanent interface:
+-- The views that users query, described in docs/reference/sql.md. They are a permanent interface:
 -- views and columns may be added, but none renamed or removed. Those named raw_* are not part of it.
 --
 -- They stand on the stored_* tables of tables.h, and on a view raw_T of the shown run's rows for each

@@ -1,5 +1,5 @@
 // The checker: whether one version of a function does what an earlier one did, though its values
-// are kept in other places. docs/checker.md says what it proves, and check.c how.
+// are kept in other places. docs/reference/checker.md says what it proves, and check.c how.
 #pragma once
 
 #include "engine/ir/function.h"

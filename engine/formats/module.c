@@ -90,7 +90,7 @@ bool module_find_function(const Module *module, const char *name, uint32_t *inde
 // second.
 enum { DEEPEST_LOOP = 2000, MOST_EDGES_AT_BLOCK = 10000 };
 
-// Whichever reader made it. docs/limits.md lists all the limits.
+// Whichever reader made it. docs/reference/limits.md lists all the limits.
 static bool function_within_limits(Function *function, Error *error) {
     if (function->blocks.count <= DEEPEST_LOOP)
         return true;

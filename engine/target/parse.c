@@ -1,5 +1,5 @@
-// Reads a target description; docs/descriptions.md gives the format. A first pass numbers the
-// registers and classes, which refer to one another, and a second reads everything.
+// Reads a target description; docs/reference/descriptions.md gives the format. A first pass numbers
+// the registers and classes, which refer to one another, and a second reads everything.
 #include "engine/target/cache.h"
 #include "engine/target/reader.h"
 #include "engine/target/triple.h"

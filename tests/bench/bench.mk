@@ -1,4 +1,4 @@
-# passwalk's speed beside llc's. docs/measurements.md gives the method.
+# passwalk's speed beside llc's. docs/internals/measurements.md gives the method.
 .PHONY: bench
 
 bench: setup-conformance

@@ -43,7 +43,7 @@ def lesson_files():
 
 def allocation_from_manual():
     """The JSON that its Python allocator writes."""
-    source = re.search(r"(?s)```python\n(.*?)```", (ROOT / "docs/jit.md").read_text())[1]
+    source = re.search(r"(?s)```python\n(.*?)```", (ROOT / "docs/reference/jit.md").read_text())[1]
     return subprocess.check_output([sys.executable, "-c", source], text=True)
 
 

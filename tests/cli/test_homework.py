@@ -169,7 +169,7 @@ class Homework(ProgramTest):
         self.assert_fails(1, "edited", file, "--view", "worksheet", "-o", path)
 
     def test_the_loops_of_the_manual(self):
-        page = (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
+        page = (ROOT / "docs/reference/teaching.md").read_text(encoding="utf-8")
         making, marking = re.findall(r"(?s)```sh\n(.*?)```", page.replace("seq 100", "seq 3"))
         (self.folder / "passwalk").symlink_to(PROGRAM)
         shell = {"cwd": self.folder, "env": {"PATH": f"{self.folder}:{os.environ['PATH']}"}}

@@ -1,4 +1,4 @@
-"""What docs/limits.md promises, under caps on memory, CPU time and the stack."""
+"""What docs/reference/limits.md promises, under caps on memory, CPU time and the stack."""
 
 import json
 import resource

@@ -46,7 +46,7 @@ class Manual(ProgramTest):
         elif path.suffix == ".tac":
             path.write_text(GCD if name == "gcd.tac" else "s = n * n\nreturn s\n")
         elif path.suffix in (".iloc", ".x86"):
-            page = (ROOT / "docs/iloc-and-x86.md").read_text(encoding="utf-8")
+            page = (ROOT / "docs/reference/iloc-and-x86.md").read_text(encoding="utf-8")
             path.write_text(re.search(rf"```\n(\S+ {name}[^`]*)", page)[1])
 
     def test_every_command_line_works(self):

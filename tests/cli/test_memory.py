@@ -7,7 +7,7 @@ from program import ROOT, SourceTest, commands, run, sample_names
 
 SAMPLE = "sample:memory"
 ENDS = ["start", "end"]
-MANUAL = (ROOT / "docs/memory.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs/reference/memory.md").read_text(encoding="utf-8")
 
 MIR = """
     ---

@@ -21,7 +21,8 @@ class NewAllocator(ProgramTest):
     def setUpClass(cls):
         """The linker takes the table from the copy with the new row, and not from the library."""
         folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        section = (ROOT / "docs/architecture.md").read_text().split("## Adding an allocator")[1]
+        page = (ROOT / "docs/internals/architecture.md").read_text()
+        section = page.split("## Adding an allocator")[1]
         (folder / "in_order.c").write_text(re.search(r"(?s)```c\n(.*?)```", section)[1])
         row = re.search(r"`(ROW\(\w+\))`", section)[1]
         table = (ROOT / "engine/passes/allocate/allocate.c").read_text()

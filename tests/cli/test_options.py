@@ -12,13 +12,13 @@ class Options(ProgramTest):
         self.assertRegex(self.output("--version"), r"^passwalk \d+\.\d+\.\d+\n$")
 
     def test_the_manual_has_every_option(self):
-        manual = (ROOT / "docs/command-line.md").read_text()
+        manual = (ROOT / "docs/reference/command-line.md").read_text()
         options = set(re.findall(r"--[a-z-]+", self.output("--help")))
         self.assertIn("--stop-after", options)
         self.assertEqual([option for option in options if option not in manual], [])
 
     def test_the_manual_has_every_pass(self):
-        manual = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("docs/*.md"))
+        manual = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("docs/*/*.md"))
         refusal = run(COUNT, "--passes", "?", "--emit", "code").stderr
         names = re.search("the passes are (.*)", refusal)[1].split(", ")
         self.assertIn("phi-elim", names)

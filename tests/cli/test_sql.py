@@ -9,7 +9,7 @@ from contextlib import closing
 
 from program import ROOT, ProgramTest, commands, run
 
-DOCS = (ROOT / "docs/sql.md").read_text(encoding="utf-8")
+DOCS = (ROOT / "docs/reference/sql.md").read_text(encoding="utf-8")
 QUERIES = re.findall(r"```sql\n(.*?)```", DOCS, re.DOTALL)
 PRESSURE = ("sample:pressure", "-k", "4")
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "

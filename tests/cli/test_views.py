@@ -167,7 +167,7 @@ class Views(ProgramTest):
         self.assertNotIn("\x1b", run(odd, "-f", "x", "-c", "step").stderr)
 
     def test_the_manual_has_every_command_and_view(self):
-        manual = (ROOT / "docs/interface.md").read_text()
+        manual = (ROOT / "docs/reference/interface.md").read_text()
         section = self.output("-c", "help Commands, typed")
         names = re.findall(r"(?m)^   (\S+)", section) + self.view_names()
         self.assertIn("goto", names)

@@ -22,7 +22,7 @@ PARTS = (
     "share/man/man1/passwalk.1*",
     "share/bash-completion/completions/passwalk",
     "share/zsh/*/_passwalk",
-    "share/doc/passwalk/docs/interface.md",
+    "share/doc/passwalk/docs/reference/interface.md",
     "share/doc/passwalk/samples/source/25-pressure.c",
 )
 

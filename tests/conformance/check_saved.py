@@ -16,7 +16,8 @@ from typing import Callable
 import corpus
 from corpus import PASSWALK, Build, CommandFailed
 
-QUERIES = re.findall(r"```sql\n(.*?)```", (corpus.ROOT / "docs/sql.md").read_text(), re.DOTALL)
+MANUAL = (corpus.ROOT / "docs/reference/sql.md").read_text()
+QUERIES = re.findall(r"```sql\n(.*?)```", MANUAL, re.DOTALL)
 WITHOUT_LLVM = ["env", "-u", "PASSWALK_CLANG", "-u", "PASSWALK_LLC", "PATH=/nonexistent", PASSWALK]
 VARIANTS: list[list[str]] = [
     [],

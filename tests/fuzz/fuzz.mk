@@ -1,4 +1,4 @@
-# libFuzzer on each reader. docs/development.md gives the method.
+# libFuzzer on each reader. docs/internals/development.md gives the method.
 FUZZ_PACKAGES := clang-22 libclang-rt-22-dev llvm-22
 FUZZ_CC ?= clang-22
 FUZZ_SECONDS ?= 600

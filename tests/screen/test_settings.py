@@ -109,7 +109,7 @@ class Settings(TerminalTest):
                 self.assertIn(f"{path}:{words}", result.stderr)
 
     def test_the_example_in_the_manual_is_read(self):
-        self.settle((ROOT / "docs/settings.md").read_text().split("```")[1])
+        self.settle((ROOT / "docs/reference/settings.md").read_text().split("```")[1])
         self.assertIn("needs a terminal", self.run_without_terminal().stderr)
 
     def test_batch_runs_ignore_the_settings(self):

@@ -1,5 +1,5 @@
 // Measures the palettes: contrast as WCAG 2 defines it, and distances in Oklab (times 100) as seen
-// with each kind of colour blindness. It prints the figures of docs/settings.md.
+// with each kind of colour blindness. It prints the figures for each palette.
 #include "engine/base/embedded.h"
 #include "tui/draw/colours.h"
 

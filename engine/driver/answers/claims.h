@@ -1,4 +1,4 @@
-// A written answer: places, live sets and edges, a claim to a line. See docs/checker.md.
+// A written answer: places, live sets and edges, a claim to a line. See docs/reference/checker.md.
 #pragma once
 
 #include "engine/check/check.h"

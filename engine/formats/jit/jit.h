@@ -1,4 +1,4 @@
-// A JIT's code with its allocation, in JSON. See docs/jit.md.
+// A JIT's code with its allocation, in JSON. See docs/reference/jit.md.
 //
 // One file is both versions. As an input it is the code alone, with its values for registers. As
 // an answer, which is when it is read for another module's machine, it has its places and moves.

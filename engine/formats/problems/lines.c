@@ -1,4 +1,4 @@
-// The formats that have a fact to a line: .graph, .intervals and DIMACS. See docs/problems.md.
+// The formats with a fact to a line: .graph, .intervals and DIMACS. See docs/reference/problems.md.
 #include "engine/formats/problems/problem.h"
 #include "engine/formats/problems/problems.h"
 #include "engine/formats/textbook/pasted.h"

@@ -1,4 +1,4 @@
-// Reads three-address code as books print it and teachers write it. See docs/textbook.md.
+// Reads three-address code as books print it and teachers write it. See docs/reference/textbook.md.
 #include "engine/formats/textbook/pasted.h"
 #include "engine/formats/textbook/tac.h"
 #include "engine/formats/textbook/tac_reader.h"

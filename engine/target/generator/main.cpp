@@ -1,4 +1,4 @@
-// Writes the description of one of LLVM's back ends to standard output. See docs/targets.md.
+// Prints the description of one of LLVM's back ends. See docs/reference/targets.md.
 #include "engine/target/generator/machine.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -75,7 +75,7 @@ int main(int count, char **arguments) {
     Machine machine(*target, features);
 
     outs() << "passwalk-target 1\n# Generated from LLVM " << LLVM_VERSION_MAJOR
-           << ". See docs/targets.md.\n"
+           << ". See docs/reference/targets.md.\n"
            << "target " << (name.empty() ? triple.getArchName() : StringRef(name))
            << " triple=" << triple.str()
            << " stack-alignment=" << machine.subtarget.getFrameLowering()->getStackAlign().value()
