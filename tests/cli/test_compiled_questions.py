@@ -54,6 +54,27 @@ class Compiled(ProgramTest):
         for name in "a2", "in":
             self.assertRegex(why, rf"reload was made when {name} \(%\d+\) was spilled")
 
+    def test_every_pair_of_slots_has_two_variables(self):
+        names = list(enumerate("abcdefghijklmnop"))
+        loads = "".join(f"long {name} = from[{n}];\n" for n, name in names)
+        stores = "".join(f"from[{30 - 2 * n}] = {name};\n" for n, name in reversed(names))
+        # To pair these stores, LLVM renames their registers.
+        renamed = f"void call(long);\nvoid f0(long *from, long x) {{\n{loads}call(x);\n{stores}}}\n"
+        doubled = """\
+            void f0(volatile int *p) {
+                int a = p[0], b = p[1], c = p[2], d = p[3], e = p[4], f = p[5];
+                asm volatile("" ::: "r1", "r2", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10",
+                             "r11", "r12", "lr");
+                asm volatile("" :: "r"(a), "r"(b), "r"(c), "r"(d), "r"(e), "r"(f));
+            }
+            """
+        for target, source, opcode in ("aarch64", renamed, "stp"), ("thumb2", doubled, "ldrd"):
+            shown = self.llvm("--target", target, "-c", "show asm", source=source)
+            marks = re.findall(rf"{opcode} .*  (?:spill|reload) (.{{1,5}})", shown)
+            self.assertGreater(len(marks), 2, shown)
+            for mark in marks:
+                self.assertRegex(mark, r"^[a-p] \+ [a-p]$")
+
     def test_a_saved_register_leads_to_its_holders_and_their_calls(self):
         for target, line, words in (
             ("x86-64", "pushq +%rbx", "$rbx is"), ("x86-64", "popq +%r12", "$r12 is"),

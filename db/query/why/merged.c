@@ -21,20 +21,23 @@ static bool is_merged(const InstructionRow *row) {
     return slots.count > 1 && words_contain("spill reload", row->role);
 }
 
-// Slots may be shared, so the access must also move one of the same registers.
-static bool is_part_of(const InstructionRow *access, const InstructionRow *merged, uint32_t slot) {
+static bool accesses_only(const InstructionRow *access, uint32_t slot) {
     OWNED Numbers slots = slots_named(access);
-    bool reloads = role_named(merged->role) == ROLE_RELOAD;
-    const Numbers *own = reloads ? &access->writes : &access->reads;
-    return slots.count == 1 && slots.items[0] == slot && !strcmp(access->role, merged->role) &&
-           own->count && numbers_contain(reloads ? &merged->writes : &merged->reads, own->items[0]);
+    return slots.count == 1 && slots.items[0] == slot;
 }
 
-static uint32_t distance_between(const Trace *trace, const InstructionRow *one,
-                                 const InstructionRow *other) {
-    uint32_t first = trace->positions.items[one->entry];
-    uint32_t second = trace->positions.items[other->entry];
-    return MAXIMUM(first, second) - MINIMUM(first, second);
+// Slots may be shared, so one with other registers counts as further off. It is not ruled out,
+// since LLVM renames a register to make a pair.
+static uint64_t distance_between(const Trace *trace, const InstructionRow *access,
+                                 const InstructionRow *merged) {
+    enum { RENAMED = 8 };
+    uint32_t first = trace->positions.items[access->entry];
+    uint32_t second = trace->positions.items[merged->entry];
+    bool reloads = role_named(merged->role) == ROLE_RELOAD;
+    const Numbers *own = reloads ? &access->writes : &access->reads;
+    bool same =
+        own->count && numbers_contain(reloads ? &merged->writes : &merged->reads, own->items[0]);
+    return (uint64_t)(MAXIMUM(first, second) - MINIMUM(first, second)) * (same ? 1 : RENAMED);
 }
 
 // For each slot, the nearest access that ended in the pass which made `merged`.
@@ -50,7 +53,7 @@ static Versions find_parts(Trace *trace, const InstructionRow *merged) {
         vector_each (const InstructionRow, access, &ended)
             if ((!nearest || distance_between(trace, access, merged) <
                                  distance_between(trace, nearest, merged)) &&
-                is_part_of(access, merged, slot))
+                !strcmp(access->role, merged->role) && accesses_only(access, slot))
                 nearest = access;
         if (!nearest)
             continue;
