@@ -4,12 +4,14 @@
 //  2. gives the result the register that its name had before if that is free, or else the first
 //     free one;
 //  3. if none is free, takes that of the value whose next use is furthest away. That value is
-//     stored, unless it is in memory already, and reloaded just before that use.
+//     stored, unless it is in memory already, and reloaded just before that use. A constant is
+//     not stored but computed again there.
 //
 // A name has one register, so a value that comes back, or lands in another, gets a new name.
 #include "engine/alloc/allocators.h"
 #include "engine/alloc/choice.h"
 #include "engine/alloc/code/components.h"
+#include "engine/alloc/code/rematerialise.h"
 #include "engine/alloc/overridden.h"
 #include "engine/alloc/spiller.h"
 #include "engine/analysis/obstacles.h"
@@ -23,9 +25,10 @@ typedef struct BottomUp {
     Allocation *allocation;
     Function *function;
     Instruction *at;
-    Numbers registers; // the order of the machine's one class
-    Register *holders; // by physical register
-    Bits in_memory;    // the names whose value is on the stack too
+    Numbers registers;          // the order of the machine's one class
+    Register *holders;          // by physical register
+    Bits in_memory;             // the names whose value is on the stack too
+    const Instruction **makers; // by physical register: the line that last wrote it
 } BottomUp;
 
 // A result that is tied to an operand stays where that is.
@@ -74,18 +77,40 @@ static bool is_claimed(BottomUp *walk, Register physical) {
     return false;
 }
 
+// The line to repeat, if that gives the name's value again at its next read; or else NULL.
+static const Instruction *constant_def(const BottomUp *walk, Register reg) {
+    const Instruction *def = walk->makers[assigned_to(walk->function, reg)];
+    return is_repeatable(walk->function, def) &&
+                   can_repeat_at(walk->function, def, def_of(reg, 0), next_read(walk, reg))
+               ? def
+               : NULL;
+}
+
+static bool needs_store(const BottomUp *walk, Register reg) {
+    return !bits_has(&walk->in_memory, virtual_index(reg)) && !constant_def(walk, reg);
+}
+
 // Carries out the spill that the last step chose.
 static void evict(BottomUp *walk, Register physical) {
     Function *function = walk->function;
     Register reg = walk->holders[physical];
     Instruction *reader = next_read(walk, reg);
     bool stored = bits_has(&walk->in_memory, virtual_index(reg));
+    const Instruction *constant = constant_def(walk, reg);
     Register piece = rename_later_reads(walk, reg);
+    edit_placement(function, piece)->spilled = true;
+    walk->holders[physical] = 0;
+    if (constant) {
+        Instruction *repeat = repeat_before(function, constant, def_of(piece, 0), reader);
+        explain_about(function, repeat);
+        explain(function, STEP_SPILL_CODE, "rematerialised",
+                "{r} needs no store: it is computed again, as {r}, just before {i}.", reg, piece,
+                reader);
+        return;
+    }
     if (!stored)
         explain_about(function, insert_store(walk->allocation, reg, walk->at));
     explain_about(function, insert_reload(walk->allocation, piece, reader));
-    edit_placement(function, piece)->spilled = true;
-    walk->holders[physical] = 0;
     explain(function, STEP_SPILL_CODE, stored ? "already-stored" : "until-next-use",
             "{r} is {}, and comes back as {r} just before {i}.", reg,
             stored ? "in memory already" : "stored", piece, reader);
@@ -113,34 +138,36 @@ static void free_registers(BottomUp *walk) {
 
 // Of two that one line reads next, one that needs no store goes first.
 static uint64_t distance(const BottomUp *walk, Register reg) {
-    return (uint64_t)entry_key(walk->function, next_read(walk, reg)) << 1 |
-           bits_has(&walk->in_memory, virtual_index(reg));
+    return (uint64_t)entry_key(walk->function, next_read(walk, reg)) << 1 | !needs_store(walk, reg);
 }
 
 static void explain_next_uses(const BottomUp *walk, Register reg, Register victim) {
     Function *function = walk->function;
     ask(function, "{r} needs a register. Which value's next use is furthest away?", reg);
     answer_chosen(function, "{r}", victim);
-    explain_heading(function, "register\tholds\tnext use\tin memory");
+    explain_heading(function, "register\tholds\tnext use\tneeds a store");
     each_item (Register, physical, &walk->registers) {
         Register held = walk->holders[physical];
         const Instruction *use = held ? next_read(walk, held) : NULL;
         if (!use)
             continue;
         explain_row(function, "{r}\t{r}\t{i}\t{}", physical, held, use,
-                    bits_has(&walk->in_memory, virtual_index(held)) ? "yes" : "no");
+                    needs_store(walk, held) ? "yes" : "no");
         if (use == next_read(walk, victim))
-            answer_right(function, "{r}\tthe same line reads it", held);
+            answer_right(function,
+                         "{r}\tit is next read at {i}, and none that could leave is read later",
+                         held, use);
         else
             answer_wrong(function, "{r}\tit is read sooner", held);
     }
-    explain_note(function, "Ties go to a value that is in memory already, and then to the first "
+    explain_note(function, "Ties go to a value that needs no store, and then to the first "
                            "register.");
 }
 
 // The line that a reload is for needs all its operands.
 static bool can_leave(const BottomUp *walk, Register held, Register reg) {
-    const Instruction *served = walk->at->role == ROLE_RELOAD ? next_read(walk, reg) : NULL;
+    bool brings_back = walk->at->role == ROLE_RELOAD || walk->at->role == ROLE_REMATERIALISED;
+    const Instruction *served = brings_back ? next_read(walk, reg) : NULL;
     return held && next_read(walk, held) != served;
 }
 
@@ -250,6 +277,7 @@ static bool take_line(BottomUp *walk) {
             continue;
         if (!result->tie && !place_result(walk, index))
             return false;
+        walk->makers[assigned_to(walk->function, walk->at->operands[index].reg)] = walk->at;
         (walk->at->role == ROLE_RELOAD ? bits_add : bits_remove)(
             &walk->in_memory, virtual_index(walk->at->operands[index].reg));
     }
@@ -259,9 +287,11 @@ static bool take_line(BottomUp *walk) {
 static bool allocate(Allocation *allocation) {
     Function *function = allocation->function;
     OWNED Register *holders = memory_allocate(function->target->registers.count, sizeof *holders);
+    OWNED const Instruction **makers =
+        memory_allocate(function->target->registers.count, sizeof(Instruction *));
     if (!function->virtuals.count)
         return true;
-    BottomUp walk = {allocation, function, .holders = holders,
+    BottomUp walk = {allocation, function, .holders = holders, .makers = makers,
                      .registers = *register_order(allocation, VIRTUAL_BIT)};
     bool good = obey_overrides(allocation);
     for (walk.at = function->first; good && walk.at; walk.at = walk.at->next)

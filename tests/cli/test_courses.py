@@ -235,6 +235,19 @@ class Scanning(CourseTest):
             reloads += figures["reloads"]
         self.assertGreater(reloads, 60)
 
+    def test_belady_computes_a_constant_again(self):
+        source = "c = M[9]; print c; c = 7; a = M[0]; b = M[1]; print a; print b; print c"
+        options = self.write(source), "-a", "belady", "-k", 2
+        figures = self.figures(*options)
+        counts = [figures[key] for key in ("spills", "reloads", "rematerialised")]
+        self.assertEqual(counts, [0, 0, 1])
+        self.assertEqual(run(*options, "--run").stdout.split()[-1], "7")
+
+    def test_why_follows_a_value_that_belady_evicts(self):
+        shown = self.output("sample:belady", "-c", "why a")
+        self.assertIn("Why does a end in $r2 as a', after being evicted from $r1?", shown)
+        self.assertRegex(shown, r"(?s)a got \$r1.*come back as a'.*furthest away.*a' got \$r2")
+
     def test_belady_refuses_branches(self):
         self.assert_fails(2, "for one block", self.write(SUM), "-a", "belady", "-c", "goto end")
 

@@ -92,6 +92,20 @@ class Using(ProgramTest):
         result = run(path, "-c", "try optimal")
         self.assertIn("costs 1.0 against 2.5", result.stderr)
 
+    def test_compare_shows_where_each_name_ends(self):
+        path = self.write(".registers 2\nA 1 4\nB 2 6\nC 3 9\ncost C 2.5", "u.intervals")
+        shown = run(path, *commands("try optimal", "compare")).stdout
+        self.assertRegex(shown, r"run 1 +0 +1 +2.5\n +run 2 +0 +1 +1\n +change +0 +0 +.1.5")
+        self.assertRegex(shown, r"~ C +spilled, cost 2.5 +\$r\d\n")
+        self.assertRegex(shown, r"~ [AB] +\$r\d +spilled, cost 1\n")
+        self.assertNotRegex(shown, "instructions|No line differs|The code")
+
+    def test_a_lone_winner_is_not_said_to_tie(self):
+        path = self.write("f: a, b, c\na -- b", "u.graph")
+        shown = self.output(path, "-a", "dsatur", *commands("quiz", "answer f"))
+        self.assertIn("uncoloured neighbours 3, no node ranks higher", shown)
+        self.assertNotIn("it ties", shown)
+
     def test_what_needs_more_is_refused(self):
         for words, *arguments in (
             ("this is a bare graph; choose from irc,", self.graph, "-a", "poletto"),

@@ -28,6 +28,20 @@ void chain_free(Chain *chain) {
     *chain = (Chain){0};
 }
 
+const RecordedDecision *comeback_of(const Chronicle *chronicle, uint32_t reg, uint32_t after) {
+    if (chronicle->trace->heading.observed || !location_at(chronicle, reg, NO_STEP).assigned)
+        return NULL;
+    vector_each (uint32_t, step, &chronicle->registers[reg].steps) {
+        if (*step <= after || chronicle->steps[*step].chief != reg ||
+            !step_is(chronicle, *step, STEP_SPILL_CODE))
+            continue;
+        vector_each (const RecordedDecision, decision, &chronicle->decisions)
+            if (decision->step == *step && decision->kind == DECISION_TEMPORARY)
+                return decision;
+    }
+    return NULL;
+}
+
 void print_fate(Text *text, const Chronicle *chronicle, uint32_t reg) {
     const Trace *trace = chronicle->trace;
     uint32_t survivor = survivor_at(chronicle, reg, trace->heading.last_step);
@@ -35,7 +49,15 @@ void print_fate(Text *text, const Chronicle *chronicle, uint32_t reg) {
     bool split = last_step_of_kind(chronicle, survivor, STEP_SPLIT) != NO_STEP;
     if (register_kind(trace, survivor) == REGISTER_PHYSICAL)
         last.assigned = survivor;
-    if (last.assigned)
+    uint32_t heir = survivor;
+    for (const RecordedDecision *back; register_kind(trace, heir) == REGISTER_VIRTUAL &&
+                                       (back = comeback_of(chronicle, heir, 0));)
+        heir = back->reg;
+    uint32_t later = heir == survivor ? 0 : location_at(chronicle, heir, NO_STEP).assigned;
+    if (later)
+        text_format(text, "in %s as %s, after being evicted from %s", register_name(trace, later),
+                    register_name(trace, heir), register_name(trace, last.assigned));
+    else if (last.assigned)
         text_format(text, "in %s", register_name(trace, last.assigned));
     else if (last.spill_slot)
         text_format(text, "on the stack, in %s", register_name(trace, last.spill_slot));

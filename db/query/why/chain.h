@@ -46,6 +46,10 @@ bool print_versions(Text *text, const Chronicle *chronicle, const Snapshot *snap
 
 // For those who build chains.
 
+// `belady` lets a name keep its register until it is evicted, and brings it back under a new one.
+// This is the first such return after that step, whose `reg` is the new name; or NULL.
+const RecordedDecision *comeback_of(const Chronicle *chronicle, uint32_t reg, uint32_t after);
+
 static inline Topic register_topic(uint32_t reg) {
     return (Topic){reg, NOWHERE};
 }

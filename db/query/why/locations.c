@@ -160,6 +160,20 @@ static void link_pieces(Chain *chain, uint32_t depth, uint32_t reg) {
     }
 }
 
+// Each eviction of a name that had its register until then, and where the value came back.
+static void link_comebacks(Chain *chain, uint32_t depth, uint32_t reg) {
+    for (const RecordedDecision *back = comeback_of(chain->chronicle, reg, 0);
+         back && chain->links.count < MOST_LINKS_TO_PIECES;
+         back = comeback_of(chain->chronicle, reg, back->step)) {
+        add_link(chain, depth, back->step, register_topic(reg),
+                 "%s was evicted, to come back as %s", name_in(chain, reg),
+                 name_in(chain, back->reg));
+        link_causes(chain, depth + 1, reg, back->step);
+        link_settling(chain, depth, back->reg);
+        link_comebacks(chain, depth, back->reg);
+    }
+}
+
 void link_location(Chain *chain, uint32_t depth, uint32_t reg) {
     const Chronicle *chronicle = chain->chronicle;
     uint32_t asked = reg, first = chain->links.count;
@@ -171,6 +185,7 @@ void link_location(Chain *chain, uint32_t depth, uint32_t reg) {
     if (step != NO_STEP && !chain->evidence && calls_blocked(chain, step))
         chain->evidence = step;
     link_pieces(chain, depth, reg);
+    link_comebacks(chain, depth, reg);
     uint32_t shared = last_change(chronicle, reg, ITS_SLOT, NO_STEP);
     if (step_is(chronicle, shared, STEP_SHARE_SLOT))
         add_link(chain, depth, shared, register_topic(reg), "%s moved to %s", name_in(chain, reg),

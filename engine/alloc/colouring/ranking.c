@@ -69,7 +69,8 @@ static void ask_for_next(const Ranking *ranking, const Node *best) {
     answer_chosen(function, "{r}", best->reg);
     each_in_graph (node, ranking->graph)
         if (standing(ranking, node) == standing(ranking, best))
-            answer_right(function, "{r}\tit ties, with {}", node->reg, rank_phrase(ranking, node));
+            answer_right(function, "{r}\twith {}, no node ranks higher", node->reg,
+                         rank_phrase(ranking, node));
         else
             answer_wrong(function, "{r}\tit has {}", node->reg, rank_phrase(ranking, node));
 }

@@ -93,7 +93,8 @@ static void explain_end(SimpleScan *scan, Register other, Register reg, Register
     if (obstacle)
         answer_wrong(function, "{r}\t{}", other, obstacle);
     else if (end == hull_end(function, last))
-        answer_right(function, "{r}\tit ends at {s} too", other, end);
+        answer_right(function, "{r}\tit ends at {s}, and none that could give way ends later",
+                     other, end);
     else
         answer_wrong(function, "{r}\tit ends at {s}, before {r} does", other, end, last);
 }

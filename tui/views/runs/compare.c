@@ -2,6 +2,7 @@
 #include "db/query/compare.h"
 #include "engine/ir/slots.h"
 #include "tui/draw/table.h"
+#include "tui/views/runs/places.h"
 #include "tui/views/runs/runs.h"
 #include "tui/views/runs/tallies.h"
 #include "tui/views/shared/listing.h"
@@ -20,6 +21,7 @@ enum { COSTS, FIRST_PARTING, SECOND_PARTING, PASS_TALLIES, FATES, CODE_HEADING, 
 typedef struct ComparedRuns {
     Comparison comparison;
     VariableFates fates;
+    ComparedPlaces places; // shown instead of lines, if there are any
     RunChoice choice;
     bool made, focused, incomplete[2];
     bool of_fault;     // they are an original and a faulty answer, each at its first fault
@@ -28,7 +30,7 @@ typedef struct ComparedRuns {
 } ComparedRuns;
 
 VIEW_MEMORY(kept, ComparedRuns, &compare_view, comparison_end(&memory->comparison),
-            vector_free(&memory->rows), fates_free(&memory->fates))
+            vector_free(&memory->rows), fates_free(&memory->fates), places_free(&memory->places))
 
 static void list_rows(ComparedRuns *compared) {
     const LinePairs *pairs = &compared->comparison.pairs;
@@ -70,6 +72,7 @@ static ComparedRuns *compared_of(const Scene *scene) {
     comparison_end(&compared->comparison);
     vector_free(&compared->rows);
     fates_free(&compared->fates);
+    places_free(&compared->places);
     *compared = (ComparedRuns){.choice = *choice, .made = true};
     Comparison *comparison = &compared->comparison;
     comparison_begin(comparison, scene->workspace->runs.items[choice->runs[0]].trace,
@@ -81,6 +84,7 @@ static ComparedRuns *compared_of(const Scene *scene) {
         snapshot_move(comparison->snapshots[side], first_fault(comparison->traces[side]));
     comparison_line_up(comparison);
     list_rows(compared);
+    compared->places = places_compare(comparison->traces);
     if (costs_compare(comparison->traces[0], comparison->traces[1]))
         compared->fates = fates_compare(comparison->traces);
     for (int side = 0; side < 2; side++) {
@@ -91,8 +95,16 @@ static ComparedRuns *compared_of(const Scene *scene) {
     return compared;
 }
 
+static bool has_no_code(const ComparedRuns *compared) {
+    return compared->places.names.count;
+}
+
 static uint32_t count(const Scene *scene) {
-    return scene->workspace->runs.count > 1 ? FIRST_LINE + compared_of(scene)->rows.count : 0;
+    if (scene->workspace->runs.count < 2)
+        return 0;
+    const ComparedRuns *compared = compared_of(scene);
+    return FIRST_LINE +
+           (has_no_code(compared) ? compared->places.names.count : compared->rows.count);
 }
 
 static uint32_t run_number(const ComparedRuns *compared, int side) {
@@ -133,16 +145,24 @@ static int draw_costs(const Scene *scene, const ComparedRuns *compared, Area are
     double figures[2][FIGURES];
     bool beside = area.width >= OPTIONS_BESIDE;
     int y = beside ? 0 : draw_descriptions(scene, compared, area, 0);
-    TextTable table = {.right_aligned = ((1U << FIGURES) - 1) << 1};
-    table_add_row(&table, FAINT, "\tinstructions\tcopies\tspills\treloads\tremats\tcost");
+    TextTable table = {0};
+    uint32_t columns = has_no_code(compared) ? 3 : FIGURES;
+    table.right_aligned = ((1U << columns) - 1) << 1;
+    table_add_row(&table, FAINT,
+                  has_no_code(compared) ? "\tmoves left\tspilled\tcost"
+                                        : "\tinstructions\tcopies\tspills\treloads\tremats\tcost");
     for (int side = 0; side < 2; side++) {
         const PassRow *last = &vector_last(&compared->comparison.traces[side]->passes);
         memcpy(figures[side],
                (double[]){last->instructions, last->copies, last->spills, last->reloads,
                           last->rematerialised, costs_shown(last).all},
                sizeof figures[side]);
+        if (has_no_code(compared))
+            memcpy(figures[side],
+                   (double[FIGURES]){last->copies, last->spills, costs_shown(last).all},
+                   sizeof figures[side]);
         line_format(table_start_row(&table), BOLD, "run %u", run_number(compared, side));
-        for (uint32_t column = 0; column < FIGURES; column++)
+        for (uint32_t column = 0; column < columns; column++)
             add_exactly(table_next_cell(&table), PLAIN, figures[side][column]);
         if (beside)
             add_run_description(table_next_cell(&table), scene, compared->choice.runs[side]);
@@ -150,7 +170,7 @@ static int draw_costs(const Scene *scene, const ComparedRuns *compared, Area are
     if (compared->incomplete[0] || compared->incomplete[1])
         return draw_incomplete(compared, area, table_draw(area, 2, y, &table));
     line_add(table_start_row(&table), FAINT, "change");
-    for (uint32_t column = 0; column < FIGURES; column++)
+    for (uint32_t column = 0; column < columns; column++)
         add_change(table_next_cell(&table), figures[0][column], figures[1][column]);
     return table_draw(area, 2, y, &table);
 }
@@ -206,7 +226,10 @@ static int draw_parting_heading(const ComparedRuns *compared, Area area, int y) 
         line_add(&line, BOLD, "They differ, though their steps read alike.");
     else
         line_add(&line, BOLD, "Every step is the same in both.");
-    if (!pass) {
+    if (has_no_code(compared)) {
+        line_format(&line, PLAIN, " They differ on %u name%s.",
+                    COUNTED(compared->places.different));
+    } else if (!pass) {
         line_add(&line, PLAIN, " The code is the same after every pass.");
     } else if (pass == comparison->traces[0]->passes.items) {
         line_add(&line, PLAIN, " The code differs from the start");
@@ -352,11 +375,19 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
     if (item == COSTS)
         return draw_parting_heading(compared, area, draw_costs(scene, compared, area) + 1);
     if (item == PASS_TALLIES)
-        return draw_pass_tallies(&compared->comparison, area);
+        return has_no_code(compared) ? 0 : draw_pass_tallies(&compared->comparison, area);
     if (item == FATES)
         return draw_fates(scene, &compared->fates, &compared->choice, area);
     if (item < CODE_HEADING)
         return draw_parting(compared, item == SECOND_PARTING, area);
+    if (item == CODE_HEADING && has_no_code(compared)) {
+        draw_places_heading(&compared->places, &compared->choice, area, 1);
+        return 2;
+    }
+    if (has_no_code(compared)) {
+        draw_name_places(&compared->places, item - FIRST_LINE, area);
+        return 1;
+    }
     if (item == CODE_HEADING)
         return draw_code_heading(compared, area);
     uint32_t index = compared->rows.items[item - FIRST_LINE];
@@ -384,7 +415,7 @@ static void choose(const Scene *scene, Place place, Jump *jump) {
     const Comparison *comparison = &compared->comparison;
     int side = place.item != FIRST_PARTING;
     uint32_t step = MINIMUM(comparison->parting, comparison->traces[side]->heading.last_step);
-    if (place.item >= FIRST_LINE) {
+    if (place.item >= FIRST_LINE && !has_no_code(compared)) {
         const uint32_t *index = &compared->rows.items[place.item - FIRST_LINE];
         const LinePair *pair = &comparison->pairs.items[index[*index == NOWHERE]];
         side = pair->positions[1] != NOWHERE;
