@@ -268,7 +268,8 @@ class EveryAllocator(CourseTest):
                 asked = [step for step in self.trace(*options)[1] if step["question"]]
                 for step in [step for step in asked if step["pass"] == "allocate"][:3]:
                     answers = step["question"]["answers"]
-                    reply = next(row["text"] for row in answers if row["verdict"] == "chosen")
+                    wanted = "right" if step["question"]["form"] == "set" else "chosen"
+                    reply = " ".join(row["text"] for row in answers if row["verdict"] == wanted)
                     lines = f"goto {step['step'] - 1}", "quiz", f"answer {reply}"
                     self.assertIn("✓", self.output(*options, *commands(*lines)))
 

@@ -151,7 +151,8 @@ class WhyTest(ProgramTest):
 
     def test_pressure_is_the_most_that_the_code_view_counts(self):
         for name in sample_names():
-            for place in ("start", "end"):
+            # The code view counts nothing until liveness is solved.
+            for place in ("end",) if name == "sample:liveness" else ("start", "end"):
                 shown = run(name, "--width", 95, *commands(f"goto {place}", "show code")).stdout
                 most = max(map(int, re.findall(r" (\d+)!?$", shown, re.MULTILINE)))
                 listed = run(name, "--width", 200, *commands(f"goto {place}", "pressure")).stdout
