@@ -18,10 +18,17 @@ typedef enum Ending {
     ENDING_UNKNOWN,
 } Ending;
 
+// A copy that the search went through, with what it replaced and what was wanted instead.
+typedef struct PassedCopy {
+    const CodeAction *action;
+    Token replaced, wanted;
+} PassedCopy;
+
 typedef struct Tracer {
     Proof *proof;
     VECTOR(Lead) leads;
-    VECTOR(const CodeAction *) moves;
+    VECTOR(PassedCopy) moves;
+    PassedCopy blamed; // the search ends there, if it has an action
     NameTable seen;
     Arena arena;
     int64_t patience;
@@ -71,10 +78,13 @@ static Ending go_back(Tracer *tracer, uint32_t moment) {
             continue;
         }
         tracer->last = past;
-        if (computes || state_gives(state, held_before(history, past), tracer->wanted))
+        Token replaced = held_before(history, past);
+        if (computes || state_gives(state, replaced, tracer->wanted) ||
+            (past->writer && past->writer == tracer->blamed.action &&
+             tracer->wanted == tracer->blamed.wanted))
             return ENDING_OVERWRITTEN;
         passed = past->writer;
-        vector_push(&tracer->moves, passed);
+        vector_push(&tracer->moves, (PassedCopy){passed, replaced, tracer->wanted});
         tracer->place = source;
     }
     // Anything that makes the same constant would pass for the def whose store is missing.
@@ -135,6 +145,59 @@ static Ending search(Tracer *tracer, const Misread *misread, uint32_t *end) {
     return ENDING_UNKNOWN;
 }
 
+static void forget_search(Tracer *tracer) {
+    tracer->leads.count = tracer->moves.count = 0;
+    names_free(&tracer->seen);
+    arena_free(&tracer->arena);
+}
+
+// Whether the copy replaced the wanted value, on the path that the search took. `earlier` are the
+// leads of that path before the copy's region, the nearest last.
+static bool replaced_on_path(Tracer *scout, const Lead *leads, const Numbers *earlier,
+                             const PassedCopy *copy) {
+    const Storage *storage = &scout->proof->storage;
+    const State *state = &scout->proof->state;
+    Token place = copy->replaced, name = copy->wanted;
+    for (uint32_t index = earlier->count; index-- && scout->patience > 0;) {
+        if (MAXIMUM(place, name) >= storage->owners.count || MINIMUM(place, name) <= ANY_VALUE)
+            return false;
+        const Lead *lead = &leads[earlier->items[index]];
+        replay(scout, lead->region, leads[lead->next].region);
+        if (state_holds(state, name, place))
+            return !state_undefined(state, state_token(state, name));
+        place = state_token(state, place);
+        name = state_token(state, name);
+    }
+    return false;
+}
+
+// The proof knows only what holds on every path, and in a loop the fault itself spoils that. So a
+// search may go past the copy that destroyed the value. It is then made again, to end there.
+static Ending search_nearest(Tracer *tracer, Tracer *scout, const Misread *misread, uint32_t *end) {
+    tracer->blamed = (PassedCopy){0};
+    Ending ending = search(tracer, misread, end);
+    if (ending == ENDING_UNKNOWN)
+        return ending;
+    int64_t patience = scout->patience;
+    OWNED Numbers earlier = {0};
+    for (uint32_t at = *end;; at = tracer->leads.items[at].next) {
+        const Lead *lead = &tracer->leads.items[at];
+        for (uint32_t move = lead->end_move; move-- > lead->first_move;)
+            if (replaced_on_path(scout, tracer->leads.items, &earlier, &tracer->moves.items[move]))
+                tracer->blamed = tracer->moves.items[move];
+        if (!at)
+            break;
+        vector_push(&earlier, at);
+    }
+    if (scout->patience == patience)
+        return ending;
+    // The scout has run other regions, so the history is no longer this search's.
+    tracer->loaded = NULL;
+    tracer->last = NULL;
+    forget_search(tracer);
+    return search(tracer, misread, end);
+}
+
 // The earlier version's name for a value, or 0. One that was given it comes before one that had it.
 static Register name_of(const Proof *proof, Token token, Register other_than) {
     const CellOwner *owners = proof->storage.owners.items;
@@ -158,9 +221,9 @@ static void note_way(Tracer *tracer, uint32_t end, const CodeAction *start, Find
     Function *after = version_of(tracer->proof, SIDE_AFTER);
     for (uint32_t at = end;; at = leads[at].next) {
         for (uint32_t move = leads[at].end_move; move-- > leads[at].first_move;)
-            if (tracer->moves.items[move])
+            if (tracer->moves.items[move].action)
                 vector_push_in(arena, &finding->moves,
-                               after->entries.items[tracer->moves.items[move]->code.id]);
+                               after->entries.items[tracer->moves.items[move].action->code.id]);
         vector_each (const Block *, block, &leads[at].region->sides[SIDE_AFTER].blocks) {
             start = start && *block == start->code.block ? NULL : start;
             if (!start)
@@ -241,13 +304,13 @@ static bool may_be_mistaken(const Tracer *tracer, const PairedRegion *region) {
            region->sides[SIDE_AFTER].work > region->sides[SIDE_BEFORE].work;
 }
 
-static void trace(Tracer *tracer, const Misread *misread) {
+static void trace(Tracer *tracer, Tracer *scout, const Misread *misread) {
     Proof *proof = tracer->proof;
     Finding *finding = &proof->judgement.findings.items[misread->finding];
     Text text = {0};
     text_format(&text, "%s, but ", finding->sentence);
     uint32_t end;
-    Ending ending = misread->place ? search(tracer, misread, &end) : ENDING_UNKNOWN;
+    Ending ending = misread->place ? search_nearest(tracer, scout, misread, &end) : ENDING_UNKNOWN;
     if (ending != ENDING_UNKNOWN) {
         note_way(tracer, end, tracer->last ? tracer->last->writer : NULL, finding);
         describe_ending(tracer, ending, misread, finding, &text);
@@ -259,18 +322,17 @@ static void trace(Tracer *tracer, const Misread *misread) {
     finding->sentence = text_keep(&text, &proof->judgement.arena);
     if (ending == ENDING_OVERWRITTEN && may_be_mistaken(tracer, tracer->leads.items[end].region))
         vector_push(&tracer->mistaken, finding->culprit);
-    tracer->leads.count = tracer->moves.count = 0;
-    names_free(&tracer->seen);
-    arena_free(&tracer->arena);
+    forget_search(tracer);
 }
 
 void trace_misreads(Proof *proof) {
     // Enough for every error of a small function, and for the first few of a huge one.
     enum { LEAST_PATIENCE = 50000000 };
     Tracer tracer = {.proof = proof, .patience = LEAST_PATIENCE + 4 * (int64_t)proof->state.effort};
+    Tracer scout = {.proof = proof, .patience = LEAST_PATIENCE / 10};
     proof->phase = PHASE_TRACING;
     vector_each (const Misread, misread, &proof->misreads)
-        trace(&tracer, misread);
+        trace(&tracer, &scout, misread);
     bool regrouped = !proof->doubtful && may_be_regrouped(proof);
     proof->phase = PHASE_REPORTING;
     if (regrouped)

@@ -2,6 +2,7 @@
 #include "engine/driver/answers/answer.h"
 
 #include "db/query/compare.h"
+#include "engine/formats/problems/problems.h"
 #include "tui/session/input.h"
 #include "tui/session/run_options.h"
 #include "tui/session/session.h"
@@ -46,6 +47,8 @@ void session_show_fault(Session *session) {
     session_go(session, step);
     if (scene->snapshot->reason.registers.count)
         session_select(session, scene->snapshot->reason.registers.items[0]);
+    if (is_bare_graph(workspace->module))
+        session_show(session, workspace->catalogue->graph);
     if (workspace->runs.count < 2 || !first_fault(workspace->runs.items[1].trace))
         return;
     scene->compared = (RunChoice){{0, 1}, NULL};

@@ -22,8 +22,20 @@ static bool link_variable(Chain *chain, uint32_t variable) {
     return versions;
 }
 
+// An answer that keeps its names gives them no location, so all there is to tell is the fault.
+static bool link_fault(Chain *chain, uint32_t reg) {
+    uint32_t step = last_step_of_kind(chain->chronicle, reg, STEP_FAULT);
+    LocationVersion last = location_at(chain->chronicle, reg, NO_STEP);
+    if (step == NO_STEP || last.assigned || last.spill_slot || last.merged_into)
+        return false;
+    text_format(&chain->title, "What goes wrong with %s?", name_in(chain, reg));
+    add_link(chain, 0, step, register_topic(reg), "the check found a fault about %s",
+             name_in(chain, reg));
+    return true;
+}
+
 static void link_virtual(Chain *chain, uint32_t reg) {
-    if (link_variable(chain, reg))
+    if (link_variable(chain, reg) || link_fault(chain, reg))
         return;
     text_format(&chain->title, "Why does %s end ", name_in(chain, reg));
     print_fate(&chain->title, chain->chronicle, reg);

@@ -42,6 +42,11 @@ static void add_variable(Line *line, const Scene *scene, uint32_t reg, uint32_t 
 }
 
 void name_variables(Text *named, const Scene *scene, uint32_t step, const char *text) {
+    // A scene that only glances at another run has nowhere to keep its source.
+    if (!scene->states) {
+        text_add(named, text);
+        return;
+    }
     const Source *source = scene_source(scene);
     OWNED Text names = {0};
     for (bool quoted = false; *text;) {
