@@ -34,7 +34,8 @@ const CodeAction *early_exit(const ListedBlock *from, const Block *to) {
 static const char *slot_name(Lister *lister, const Operand *operand) {
     if (operand->kind == OPERAND_TEXT)
         return string_starts_with(operand->text, "%stack.") ||
-                       string_starts_with(operand->text, "$stack.")
+                       string_starts_with(operand->text, "$stack.") ||
+                       string_starts_with(operand->text, "M[")
                    ? operand->text
                    : NULL;
     if (operand->kind != OPERAND_STACK)
@@ -57,7 +58,8 @@ static const SpillSlot *find_stack_object(const Function *function, unsigned lon
 static void list_slot(Lister *lister, Operand *operand, const char *name) {
     Listings *listings = lister->listings;
     const Function *function = lister->function;
-    const char *digits = strchr(name, '.') + 1;
+    // M[c_loc] has no number, and goes by its whole name.
+    const char *digits = *name == 'M' ? name + strlen(name) : strchr(name, '.') + 1;
     size_t length = (size_t)(digits - name) + strspn(digits, "0123456789");
     uint32_t number = names_find(&lister->slots, name, length);
     if (number == NAME_ABSENT) {

@@ -38,8 +38,45 @@ class Written(AnswerTest):
         for words in ("`4`, but the registers", "`z`", "`p` a place again", "`s` has no place"):
             self.assertIn(words, said)
         self.assertIn("answer.txt:3:5: expected a register",
-                      self.check(PROBLEM, PLACES.format(""), 1))
+                      self.check(PROBLEM, PLACES.format("?"), 1))
         self.assertIn("no answer in it", self.check(PROBLEM, "# later\n", 1))
+
+    def test_places_as_students_type_them(self):
+        kinds = ("graph", "txt")
+        for sign, between in itertools.product(["=", " -> ", ": ", " → "], ["\n", ",\n", ", "]):
+            with self.subTest(sign=sign, between=between):
+                answer = between.join(f"A{sign}r1|c{sign}3|d{sign}".split("|"))
+                self.assertIn("costs 5", self.check(GRAPH, answer + "spill,", 0, kinds=kinds))
+                self.assertIn("both in $r3", self.check(GRAPH, answer + "R3", 1, kinds=kinds))
+                self.assertRegex(self.check(GRAPH, answer, 1, kinds=kinds),
+                                 r": wrong\n.* leaves `d` unanswered\n$")
+
+    def test_the_problems_own_names_come_first(self):
+        self.check("a - r1\n", "a: r1", 0, kinds=("graph", "txt"))
+        self.assertIn("`AB`, which", self.check("ab - Ab\n", "AB = 1", 1, kinds=("graph", "txt")))
+        self.check("One: x = 1\nTwo: return x\n", "in(one) = None, in(TWO) = {X},", 0)
+        self.check("One: return none\n", "in(One) = none", 0)
+
+    def test_a_set_problem_needs_all_its_parts(self):
+        problem = self.write(self.output("--problem", "liveness", "--seed", "7"), "problem.txt")
+        self.output(problem, "--view", "key", "-o", self.folder / "key.md")
+        key = (self.folder / "key.md").read_text(encoding="utf-8")
+        (self.folder / "answers").mkdir()
+        self.write(key, "answers/all.md")
+        self.write("\n".join(re.findall(r"(?m)^in\(.*", key)), "answers/part.txt")
+        table = run(problem, "--check", self.folder / "answers").stdout
+        self.assertRegex(table, r"all.md +in out edges +proved +0\npart.txt +in +wrong +2 +unans")
+        run(problem, "--check", self.folder / "answers", "-o", self.folder / "grades.csv")
+        with open(self.folder / "grades.csv", newline="") as file:
+            self.assertEqual([row["answered"] for row in csv.DictReader(file)],
+                             ["in out edges", "in"])
+
+    def test_a_clash_opens_on_the_graph(self):
+        files = self.write(GRAPH, "a.graph"), "--check", self.write("a=1\nc=3\nd=3", "a.txt")
+        for name, more in ("opened.svg", []), ("graph.svg", ["show graph"]):
+            self.output(*files, *commands(*more, f"export {self.folder / name} size 80x24"))
+        self.assertEqual((self.folder / "opened.svg").read_bytes(),
+                         (self.folder / "graph.svg").read_bytes())
 
     def test_a_name_with_several_registers(self):
         self.check(PROBLEM, PLACES.format("1, 3"), 0)
@@ -99,6 +136,9 @@ class Written(AnswerTest):
         answer = "".join(f"in({n}) = {{{before}}}\nout({n}) = {{{after}}}\n"
                          for n, (before, after) in enumerate(sets, 1))
         self.check(LOOP, answer, 0)
+        self.check(LOOP.replace(") ", ": "), answer, 0)
+        self.check(LOOP.replace(") ", ": ").replace("2: b", "2: L: b").replace("(2)", "L"),
+                   answer, 0)
         self.check(re.sub(r"\d\) ", "", LOOP.replace("2) b", "L: b").replace("(2)", "L")),
                    answer, 0)
         said = self.check(LOOP, answer.replace("in(3) = {b c}", "in(3) = {a c}")
@@ -127,6 +167,31 @@ class Allocated(AnswerTest):
             r"arguments (\S+) (\S+), the original prints (\S+) and the answer prints (\S+)",
             said).groups())
         self.assertEqual((right, wrong), ((p + q) * p + q, (p + q) ** 2 + q))
+
+    def test_slots_as_books_write_them(self):
+        problem, kinds = "func f(a, b):\nc = a + b\nd = a * c\nreturn d, b\n", ("tac", "tac")
+        answer = ("func f($r1, $r2):\nM[{}] = $r2\n$r2 = $r1 + $r2\n$r1 = $r1 * $r2\n"
+                  "$r2 = M[{}]\nreturn $r1, $r2\n")
+        for slot in "b_loc", "fp-4", "sp + 8", "sp":
+            with self.subTest(slot):
+                self.assertIn("1 spill, 1 reload", self.check(
+                    problem, answer.format(slot, slot), 0, "-k", "2", kinds=kinds))
+                self.assertIn("nothing writes M[fp-8]", self.check(
+                    problem, answer.format(slot, "fp-8"), 1, "-k", "2", kinds=kinds))
+        self.assertIn("`a`, which is no register", self.check(
+            problem, answer.format("a-4", "a-4"), 1, "-k", "2", kinds=kinds))
+        self.assertIn("'$r2 = param 2'", self.check(
+            problem, "func f($r1, $r2):\ng()\n", 1, "-k", "2", kinds=kinds))
+
+    def test_a_swap_in_a_loop_is_blamed_on_its_copies(self):
+        problem = (".passes phi-elim\nA: a = M[0]\nb = M[1]\n"
+                   "B: x = phi(a: A, y: B)\ny = phi(b: A, x: B)\nif ? goto B\nreturn x, y\n")
+        answer = ("a = M[0]\nb = M[1]\nx = a\ny = b\nB: if ? goto C\nreturn x, y\n"
+                  "C: x = y\ny = x\ngoto B\n")
+        said = self.check(problem, answer, 1, kinds=("tac", "tac"))
+        self.assertEqual(said.count("line 8 copied that from x, and line 7 overwrote it"), 2, said)
+        said = self.check(problem, answer, 0, *commands("why y"), kinds=("tac", "tac"))
+        self.assertRegex(said, "(?s)What goes wrong with y.*line 7")
 
     def test_an_endless_answer_is_not_waited_for(self):
         said = self.check(PROBLEM, "func f($r1, $r2):\nL: goto L\n", 3, kinds=("tac", "tac"))
@@ -173,7 +238,7 @@ class Allocated(AnswerTest):
                 ["b.tac", "wrong", "1", "", ""], ["c.txt", "proved", "0", "2", "0"],
                 ["e.tac", "unreadable", "", "", ""]])
         self.assertRegex(run(self.write(PROBLEM), "--check", answers).stdout,
-                         r"b.tac +wrong +1 +line 3 reads")
+                         r"b.tac +code +wrong +1 +line 3 reads")
         self.assert_fails(1, "not replaced", self.write(PROBLEM), "--check", answers,
                           "-o", self.write("my marks", "marks.csv"))
 

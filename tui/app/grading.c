@@ -18,13 +18,14 @@
 
 enum { MOST_SECONDS = 60, LONGEST_REMARK = 400 };
 
-#define CSV_HEADING "file,verdict,errors,cost,own_cost,remark\r\n"
+#define CSV_HEADING "file,verdict,errors,cost,own_cost,remark,answered\r\n"
 
 // Small enough to cross a pipe in one piece.
 typedef struct FileGrade {
     bool judged;
     Verdict verdict;
     uint32_t errors;
+    uint32_t sorts;              // that it answers
     double cost;                 // NAN unless it is a right allocation
     char remark[LONGEST_REMARK]; // the first finding, or why there is no verdict
 } FileGrade;
@@ -58,6 +59,7 @@ static void add_function(FileGrade *grade, const CheckedFunction *checked) {
     vector_each (const Finding, finding, &judgement->findings)
         errors += finding->certain;
     grade->errors += MAXIMUM(errors, judgement->verdict == VERDICT_WRONG);
+    grade->sorts |= sorts_answered(checked);
     grade->cost += checked->has_cost ? total_cost(&checked->cost) : NAN;
     if (worse_verdict(grade->verdict, judgement->verdict) == grade->verdict)
         return;
@@ -131,7 +133,7 @@ static const char *verdict_of(const FileGrade *grade) {
 
 // As text, which is empty where there is no figure.
 typedef struct GradeFigures {
-    char errors[16], cost[32], own_cost[32];
+    char errors[16], cost[32], own_cost[32], sorts[32];
 } GradeFigures;
 
 static GradeFigures figures_of(const Grading *grading, const FileGrade *grade) {
@@ -142,6 +144,9 @@ static GradeFigures figures_of(const Grading *grading, const FileGrade *grade) {
         (void)snprintf(figures.cost, sizeof figures.cost, "%g", grade->cost);
     if (*figures.cost && !isnan(grading->own_cost))
         (void)snprintf(figures.own_cost, sizeof figures.own_cost, "%g", grading->own_cost);
+    OWNED Text sorts = {0};
+    print_sorts(&sorts, grade->judged ? grade->sorts : 0);
+    (void)snprintf(figures.sorts, sizeof figures.sorts, "%s", text_string(&sorts));
     return figures;
 }
 
@@ -155,7 +160,7 @@ static bool write_rows(void *context, FILE *file, Error *error) {
         (void)fprintf(file, ",%s,%s,%s,%s,", verdict_of(&row->grade), figures.errors, figures.cost,
                       figures.own_cost);
         csv_write_text(file, row->grade.remark);
-        (void)fputs("\r\n", file);
+        (void)fprintf(file, ",%s\r\n", figures.sorts);
     }
     return true;
 }
@@ -171,17 +176,21 @@ static bool holds_only_grades(void *context, const char *path, Error *error) {
 }
 
 static void print_rows(const Grading *grading) {
-    int width = (int)strlen("file");
-    vector_each (const GradedFile, row, &grading->files)
+    int width = (int)strlen("file"), sorts_width = (int)strlen("answered");
+    vector_each (const GradedFile, row, &grading->files) {
+        GradeFigures figures = figures_of(grading, &row->grade);
         width = MAXIMUM(width, (int)strlen(row->name));
+        sorts_width = MAXIMUM(sorts_width, (int)strlen(figures.sorts));
+    }
     OWNED Text text = {0};
-    text_format(&text, "%-*s  verdict     errors      cost  passwalk's\n", width, "file");
+    text_format(&text, "%-*s  %-*s  verdict     errors      cost  passwalk's\n", width, "file",
+                sorts_width, "answered");
     vector_each (const GradedFile, row, &grading->files) {
         GradeFigures figures = figures_of(grading, &row->grade);
         size_t start = text.length;
-        text_format(&text, "%-*s  %-10s  %6s  %8s  %10s  %s", width, row->name,
-                    verdict_of(&row->grade), figures.errors, figures.cost, figures.own_cost,
-                    row->grade.remark);
+        text_format(&text, "%-*s  %-*s  %-10s  %6s  %8s  %10s  %s", width, row->name, sorts_width,
+                    figures.sorts, verdict_of(&row->grade), figures.errors, figures.cost,
+                    figures.own_cost, row->grade.remark);
         for (char *at = text.bytes + start; (at = strchr(at, '\n'));)
             *at = ' ';
         while (text.bytes[text.length - 1] == ' ')

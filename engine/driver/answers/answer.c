@@ -4,6 +4,7 @@
 #include "engine/driver/answers/marker.h"
 #include "engine/driver/formats.h"
 #include "engine/driver/pipeline.h"
+#include "engine/formats/homework/homework.h"
 #include "engine/formats/problems/problem.h"
 #include "engine/ir/explain.h"
 #include "engine/llvm/log/log.h"
@@ -44,6 +45,8 @@ static bool open_textbook(AllocatedAnswer *answer, Module *alone, Error *error) 
     }
     if (opened)
         answer->code = open_again(alone, (InputOptions){.machine = answer->problem->target}, error);
+    if (answer->code && answer->code->read_function != problem_lower)
+        settle_frame_slots(answer->code->source, answer->problem->source);
     module_free(alone);
     return answer->code;
 }
@@ -239,6 +242,46 @@ static void check_code(const AllocatedAnswer *answer, CheckedFunction *checked) 
     checked->needs_no_registers = last;
 }
 
+static const char *const sort_names[] = {
+    [CLAIM_PLACE] = "places", [CLAIM_IN] = "in", [CLAIM_OUT] = "out", [CLAIM_EDGE] = "edges"};
+
+void print_sorts(Text *text, uint32_t sorts) {
+    for (uint32_t sort = 0; sort <= SORT_CODE; sort++)
+        if (sorts >> sort & 1)
+            text_format(text, text->length ? " %s" : "%s",
+                        sort == SORT_CODE ? "code" : sort_names[sort]);
+}
+
+uint32_t sorts_answered(const CheckedFunction *checked) {
+    uint32_t sorts = checked->after && !checked->claims ? 1U << SORT_CODE : 0;
+    for (ClaimKind kind = CLAIM_PLACE; checked->claims && kind <= CLAIM_EDGE; kind++)
+        sorts |= (uint32_t)claims_have(checked->claims, kind) << kind;
+    return sorts;
+}
+
+// What --problem printed has set questions, unless other passes are given.
+static uint32_t sorts_asked(Module *problem) {
+    const PassOptions *given = problem->options.passes;
+    if (!is_generated_problem(problem->introduction) || (given && given->passes))
+        return 0;
+    return !has_code(problem)         ? 1U << CLAIM_PLACE
+           : rewriting_asked(problem) ? 1U << SORT_CODE
+                                      : 1U << CLAIM_IN | 1U << CLAIM_OUT | 1U << CLAIM_EDGE;
+}
+
+static void require_all_parts(Module *problem, CheckedFunction *checked) {
+    static const char *const parts[] = {[CLAIM_PLACE] = "each name's place",
+                                        [CLAIM_IN] = "the live-in sets",
+                                        [CLAIM_OUT] = "the live-out sets",
+                                        [CLAIM_EDGE] = "the edges",
+                                        [SORT_CODE] = "the rewritten code"};
+    Marker marker = {.function = checked->after, .judgement = &checked->judgement};
+    uint32_t missing = sorts_asked(problem) & ~sorts_answered(checked);
+    for (uint32_t sort = 0; sort <= SORT_CODE; sort++)
+        if (missing >> sort & 1)
+            mark_error(&marker, NULL, 0, 0, "unanswered: the problem asks for {}", parts[sort]);
+}
+
 // A run that goes otherwise settles what the checker could not.
 static void add_evidence(const AllocatedAnswer *answer, CheckedFunction *checked) {
     Judgement *judgement = &checked->judgement;
@@ -271,13 +314,17 @@ bool answer_check(const AllocatedAnswer *answer, uint32_t index, const Progress 
     if (!after)
         return false;
     after->progress = progress;
-    if (answer->written)
+    if (answer->written) {
+        settle_claims(answer->code->functions.items[counterpart].source, after,
+                      &answer->code->arena);
         checked->judgement =
             mark_claims(checked->claims, checked->before, after,
                         after->problem ? NULL : routine_of(answer->problem, index));
-    else
+    } else {
         check_code(answer, checked);
+    }
     after->progress = NULL;
+    require_all_parts(answer->problem, checked);
     add_evidence(answer, checked);
     return !after->cancelled || fail_cancelled(error);
 }

@@ -39,6 +39,12 @@ void checked_function_free(CheckedFunction *checked);
 // `own` is the cost of passwalk's allocation, or NULL.
 void print_checked_function(Text *text, const CheckedFunction *checked, const Statistics *own);
 
+// A set of sorts has a bit for each ClaimKind, and one for code.
+enum { SORT_CODE = CLAIM_EDGE + 1 };
+uint32_t sorts_answered(const CheckedFunction *checked);
+// Into an empty text, as "in out edges".
+void print_sorts(Text *text, uint32_t sorts);
+
 static inline Verdict worse_verdict(Verdict one, Verdict other) {
     return one == VERDICT_WRONG || other == VERDICT_PROVED ? one : other;
 }

@@ -21,14 +21,32 @@ static void add_word(Scanner *scanner, WrittenClaim *claim, const char *what) {
     program_add_term(scanner->program, &claim->terms, parse_word(scanner, what));
 }
 
+static bool accept_colon(Scanner *scanner) {
+    return scanner_accept(scanner, ":") || scanner_accept(scanner, "->") ||
+           scanner_accept(scanner, "→");
+}
+
+// Whether the claim ends here: at the end of the line, or at a comma before that or another claim.
+static bool at_claim_end(const Scanner *scanner) {
+    Scanner ahead = *scanner;
+    bool comma = scanner_accept(&ahead, ",");
+    if (at_line_end(&ahead))
+        return true;
+    size_t length = scanner_word_length(&ahead, ahead.at);
+    scanner_advance(&ahead, length);
+    return comma && length && !at_line_end(&ahead) &&
+           (strchr("=([", *ahead.at) || accept_colon(&ahead));
+}
+
 // set = "∅" | "-" | "{" {NAME [","]} "}" | {NAME [","]}
 static void parse_set(Scanner *scanner, WrittenClaim *claim) {
     if (scanner_accept(scanner, "∅") || scanner_accept(scanner, "-"))
         return;
     bool braced = scanner_accept(scanner, "{");
-    while (!at_line_end(scanner) && *scanner_peek(scanner) != '}') {
+    while (!at_claim_end(scanner) && *scanner_peek(scanner) != '}') {
         add_word(scanner, claim, "a name");
-        scanner_accept(scanner, ",");
+        if (!at_claim_end(scanner))
+            scanner_accept(scanner, ",");
     }
     if (braced)
         scanner_expect(scanner, "}");
@@ -56,7 +74,7 @@ static bool accept_dash(Scanner *scanner) {
     return scanner_accept(scanner, "--") || scanner_accept(scanner, "-");
 }
 
-// claim = sets | NAME "=" place {"," place} | NAME ":" set | chain {"," chain}
+// claim = sets | NAME "=" [place {"," place}] | NAME (":" | "->") set | chain {"," chain}
 // chain = NAME ("-" | "--") NAME {("-" | "--") NAME}
 static void parse_claim(Scanner *scanner, WrittenClaims *claims) {
     WrittenClaim claim;
@@ -66,19 +84,19 @@ static void parse_claim(Scanner *scanner, WrittenClaims *claims) {
         return;
     }
     claim = (WrittenClaim){CLAIM_EDGE, .subject = parse_word(scanner, "a name")};
-    if (scanner_accept(scanner, ":")) {
+    if (accept_colon(scanner)) {
+        claim.may_be_place = true;
         parse_set(scanner, &claim);
     } else if (scanner_accept(scanner, "=")) {
         claim.kind = CLAIM_PLACE;
         if (*claim.subject.text == '$')
             scanner_fail(scanner, claim.subject.location, "the name comes first, as in 'a = $r1'");
-        do
+        while (!at_claim_end(scanner) && (!claim.terms.count || scanner_accept(scanner, ",")))
             add_word(scanner, &claim, "a register, or 'spill'");
-        while (scanner_accept(scanner, ","));
     } else if (!accept_dash(scanner)) {
         scanner_fail_expecting(scanner, "'=' and a place, or '-' and a neighbour");
     } else {
-        for (add_word(scanner, &claim, "a name"); !at_line_end(scanner);
+        for (add_word(scanner, &claim, "a name"); !at_claim_end(scanner);
              add_word(scanner, &claim, "a name")) {
             vector_push_in(arena, claims, claim);
             Term next =
@@ -117,7 +135,9 @@ bool claims_read(Module *module, bool *likely, Error *error) {
         }
         if (!at_line_end(&scanner)) {
             claims = claims ? claims : claims_of(module, &names, "", 0);
-            parse_claim(&scanner, claims);
+            do
+                parse_claim(&scanner, claims);
+            while (scanner_accept(&scanner, ",") && !at_line_end(&scanner));
             if (!at_line_end(&scanner))
                 scanner_fail_expecting(&scanner, "the end of the line");
             // A label alone would do as a node with no neighbours.

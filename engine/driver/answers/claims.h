@@ -12,7 +12,8 @@ typedef enum ClaimKind { CLAIM_PLACE, CLAIM_IN, CLAIM_OUT, CLAIM_EDGE } ClaimKin
 typedef struct WrittenClaim {
     ClaimKind kind;
     Term subject;
-    Terms terms; // its places, members or neighbours
+    Terms terms;       // its places, members or neighbours
+    bool may_be_place; // `a: r1` or `a -> r1`, which is an edge until it is settled
 } WrittenClaim;
 
 typedef VECTOR(WrittenClaim) WrittenClaims;
@@ -24,6 +25,14 @@ typedef VECTOR(WrittenClaim) WrittenClaims;
 bool claims_read(Module *module, bool *likely, Error *error);
 // If the text has such blocks, empties all its other lines.
 bool keep_answer_blocks(Text *text);
+
+// meanings.c
+
+// Settles what only the problem can tell: a name in another letter case, a set that is `none`, and
+// whether `a: r1` is a place. New text goes in the arena.
+void settle_claims(WrittenClaims *claims, Function *function, Arena *arena);
+// In an answer, M[fp - 4] is a slot if neither program has another use for `fp`.
+void settle_frame_slots(Program *answer, const Program *problem);
 
 // marking.c
 

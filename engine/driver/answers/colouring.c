@@ -11,16 +11,16 @@
 
 #include <strings.h>
 
-typedef struct Seating {
+typedef struct GivenPlaces {
     Marker *marker;
     Numbers *choices;             // by virtual index: its registers; none if it is spilled
     Bits given, copied, reported; // virtual indexes
     Register holders[MOST_TEACHING_REGISTERS + 1];
     Bits tried, shared; // registers
     bool moves;         // some name has a choice
-} Seating;
+} GivenPlaces;
 
-static bool means_memory(const char *place) {
+bool means_memory(const char *place) {
     return !strcasecmp(place, "spill") || !strcasecmp(place, "spilled") ||
            string_starts_with(place, SLOT_PREFIX);
 }
@@ -38,8 +38,8 @@ static Register register_placed(Marker *marker, const Term *place) {
     return 0;
 }
 
-static void take_places(Seating *seating, const WrittenClaim *claim) {
-    Marker *marker = seating->marker;
+static void take_places(GivenPlaces *places, const WrittenClaim *claim) {
+    Marker *marker = places->marker;
     Register reg = register_claimed(marker, &claim->subject);
     uint32_t line = claim->subject.location.line;
     if (is_physical(reg))
@@ -47,13 +47,18 @@ static void take_places(Seating *seating, const WrittenClaim *claim) {
                    line, reg);
     if (!is_virtual(reg))
         return;
-    if (bits_has(&seating->given, virtual_index(reg))) {
+    if (bits_has(&places->given, virtual_index(reg))) {
         mark_error(marker, NULL, reg, 0, "line {} of the answer gives `{r}` a place again", line,
                    reg);
         return;
     }
-    bits_add(&seating->given, virtual_index(reg));
-    Numbers *choices = &seating->choices[virtual_index(reg)];
+    bits_add(&places->given, virtual_index(reg));
+    if (!claim->terms.count) {
+        mark_error(marker, NULL, reg, 0, "line {} of the answer leaves `{r}` unanswered", line,
+                   reg);
+        return;
+    }
+    Numbers *choices = &places->choices[virtual_index(reg)];
     Placement *placement = edit_placement(marker->function, reg);
     vector_each (const Term, place, &claim->terms) {
         placement->spilled |= means_memory(place->text);
@@ -69,7 +74,7 @@ static void take_places(Seating *seating, const WrittenClaim *claim) {
             line, reg);
     choices->count = placement->spilled || must_stay ? 0 : choices->count;
     placement->assigned = choices->count == 1 ? choices->items[0] : 0;
-    seating->moves |= choices->count > 1;
+    places->moves |= choices->count > 1;
     Register precolour = virtual_of(marker->function, reg)->precolour;
     if (precolour && placement->assigned != precolour)
         mark_error(marker, NULL, reg, 0, "line {} of the answer moves `{r}`, which must be in {r}",
@@ -77,17 +82,17 @@ static void take_places(Seating *seating, const WrittenClaim *claim) {
 }
 
 // A precoloured name has its place already.
-static void require_places(Seating *seating) {
-    Function *function = seating->marker->function;
+static void require_places(GivenPlaces *places) {
+    Function *function = places->marker->function;
     each_virtual (reg, function) {
         Register precolour = virtual_of(function, reg)->precolour;
-        if (bits_has(&seating->given, virtual_index(reg)) || !register_use_count(function, reg))
+        if (bits_has(&places->given, virtual_index(reg)) || !register_use_count(function, reg))
             continue;
         edit_placement(function, reg)->assigned = precolour;
         if (precolour)
-            vector_push(&seating->choices[virtual_index(reg)], precolour);
+            vector_push(&places->choices[virtual_index(reg)], precolour);
         else
-            mark_error(seating->marker, NULL, reg, 0, "`{r}` has no place", reg);
+            mark_error(places->marker, NULL, reg, 0, "`{r}` has no place", reg);
     }
 }
 
@@ -132,14 +137,14 @@ static void mark_clashes(Marker *marker) {
 
 // Finds it a register, moving others if need be: an augmenting path.
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than there are registers
-static bool seat(Seating *seating, Register reg) {
-    each_item (Register, physical, &seating->choices[virtual_index(reg)]) {
-        if (!keep_marking(seating->marker, 1) || bits_has(&seating->tried, physical))
+static bool seat(GivenPlaces *places, Register reg) {
+    each_item (Register, physical, &places->choices[virtual_index(reg)]) {
+        if (!keep_marking(places->marker, 1) || bits_has(&places->tried, physical))
             continue;
-        bits_add(&seating->tried, physical);
-        Register holder = seating->holders[physical];
-        if (!holder || (is_virtual(holder) && seat(seating, holder))) {
-            seating->holders[physical] = reg;
+        bits_add(&places->tried, physical);
+        Register holder = places->holders[physical];
+        if (!holder || (is_virtual(holder) && seat(places, holder))) {
+            places->holders[physical] = reg;
             return true;
         }
     }
@@ -162,27 +167,27 @@ static uint64_t value_origin(Marker *marker, Register reg, const Instruction *at
 }
 
 // Two names of one value need only one register, which neither may then leave.
-static bool share_seat(Seating *seating, Register reg, const Instruction *at) {
-    each_item (Register, physical, &seating->choices[virtual_index(reg)]) {
-        Register holder = seating->holders[physical];
+static bool share_seat(GivenPlaces *places, Register reg, const Instruction *at) {
+    each_item (Register, physical, &places->choices[virtual_index(reg)]) {
+        Register holder = places->holders[physical];
         if (is_virtual(holder) &&
-            value_origin(seating->marker, holder, at) == value_origin(seating->marker, reg, at)) {
-            bits_add(&seating->shared, physical);
+            value_origin(places->marker, holder, at) == value_origin(places->marker, reg, at)) {
+            bits_add(&places->shared, physical);
             return true;
         }
     }
     return false;
 }
 
-static void report_unseated(Seating *seating, const Instruction *at, Register reg) {
-    Marker *marker = seating->marker;
+static void report_unseated(GivenPlaces *places, const Instruction *at, Register reg) {
+    Marker *marker = places->marker;
     Judgement *judgement = marker->judgement;
-    bool may_share = bits_has(&seating->copied, virtual_index(reg));
-    bits_each (physical, &seating->tried)
-        may_share |= is_virtual(seating->holders[physical]) &&
-                     bits_has(&seating->copied, virtual_index(seating->holders[physical]));
+    bool may_share = bits_has(&places->copied, virtual_index(reg));
+    bits_each (physical, &places->tried)
+        may_share |= is_virtual(places->holders[physical]) &&
+                     bits_has(&places->copied, virtual_index(places->holders[physical]));
     Verdict verdict = judgement->verdict;
-    bits_add(&seating->reported, virtual_index(reg));
+    bits_add(&places->reported, virtual_index(reg));
     mark_error(marker, at, reg, 0, "at line {}, none of the registers of `{r}` is free for it{}",
                at->line, reg, may_share ? ", unless it shares one with a copy" : "");
     if (may_share && !judgement->unlisted) {
@@ -193,45 +198,45 @@ static void report_unseated(Seating *seating, const Instruction *at, Register re
 
 // Those with one register go first: the checker has judged them, so they may share it. With a mask,
 // this is during a call.
-static void seat_all(Seating *seating, const Instruction *at, const Mask *mask) {
-    Marker *marker = seating->marker;
+static void seat_all(GivenPlaces *places, const Instruction *at, const Mask *mask) {
+    Marker *marker = places->marker;
     Function *function = marker->function;
     for (Register reg = 1; reg < function->target->registers.count; reg++)
-        seating->holders[reg] =
+        places->holders[reg] =
             is_live(marker, reg) || (mask && !bits_has(&mask->preserved, reg)) ? reg : 0;
-    bits_clear(&seating->shared);
+    bits_clear(&places->shared);
     each_item (Register, reg, &marker->live.list)
         if (is_virtual(reg) && assigned_to(function, reg))
-            seating->holders[assigned_to(function, reg)] = reg;
+            places->holders[assigned_to(function, reg)] = reg;
     each_item (Register, reg, &marker->live.list) {
-        if (!is_virtual(reg) || seating->choices[virtual_index(reg)].count < 2 ||
-            bits_has(&seating->reported, virtual_index(reg)) ||
+        if (!is_virtual(reg) || places->choices[virtual_index(reg)].count < 2 ||
+            bits_has(&places->reported, virtual_index(reg)) ||
             (mask && instruction_writes(at, reg)))
             continue;
-        if (share_seat(seating, reg, at))
+        if (share_seat(places, reg, at))
             continue;
-        bits_copy(&seating->tried, &seating->shared);
-        if (!seat(seating, reg) && keep_marking(marker, 0))
-            report_unseated(seating, at, reg);
+        bits_copy(&places->tried, &places->shared);
+        if (!seat(places, reg) && keep_marking(marker, 0))
+            report_unseated(places, at, reg);
     }
     keep_marking(marker, function->target->registers.count + marker->live.list.count);
 }
 
-static void mark_choices(Seating *seating) {
-    Marker *marker = seating->marker;
+static void mark_choices(GivenPlaces *places) {
+    Marker *marker = places->marker;
     each_entry (entry, marker->function)
         each_operand (operand, entry)
             if ((entry->opcode == OP_COPY || is_phi(entry)) && is_virtual(register_in(operand)))
-                bits_add(&seating->copied, virtual_index(operand->reg));
+                bits_add(&places->copied, virtual_index(operand->reg));
     each_block (block, marker->function) {
         if (keep_marking(marker, 0))
             live_at_end(marker, block);
         for (const Instruction *at = block->end->previous;
              at != block->label && keep_marking(marker, 0); at = at->previous) {
             if (instruction_mask(marker->function, at))
-                seat_all(seating, at, instruction_mask(marker->function, at));
+                seat_all(places, at, instruction_mask(marker->function, at));
             live_add_results(marker, at);
-            seat_all(seating, at, NULL);
+            seat_all(places, at, NULL);
             live_step_back(marker, at);
         }
     }
@@ -254,21 +259,20 @@ static void mark_code(Marker *marker, Function *before) {
 
 void mark_places(Marker *marker, Function *before) {
     Function *function = marker->function;
-    Seating seating = {.marker = marker,
-                       .choices = memory_allocate(function->virtuals.count, sizeof(Numbers))};
+    GivenPlaces places = {.marker = marker,
+                          .choices = memory_allocate(function->virtuals.count, sizeof(Numbers))};
     vector_each (const WrittenClaim, claim, marker->claims)
         if (claim->kind == CLAIM_PLACE)
-            take_places(&seating, claim);
-    require_places(&seating);
+            take_places(&places, claim);
+    require_places(&places);
     if (function->problem)
         mark_clashes(marker);
     else
         mark_code(marker, before);
-    if (seating.moves)
-        mark_choices(&seating);
+    if (places.moves)
+        mark_choices(&places);
     each_virtual (reg, function)
-        vector_free(&seating.choices[virtual_index(reg)]);
-    free(seating.choices);
-    vector_free(&seating.given, &seating.copied, &seating.reported, &seating.tried,
-                &seating.shared);
+        vector_free(&places.choices[virtual_index(reg)]);
+    free(places.choices);
+    vector_free(&places.given, &places.copied, &places.reported, &places.tried, &places.shared);
 }

@@ -147,6 +147,7 @@ bool find_counterexample(Text *text, Module *problem, Function *before, Function
 
 static const char *slot_named(const Operand *operand) {
     return operand->kind == OPERAND_TEXT && (string_starts_with(operand->text, SLOT_PREFIX) ||
+                                             string_starts_with(operand->text, "M[") ||
                                              string_starts_with(operand->text, "%stack."))
                ? operand->text
                : NULL;

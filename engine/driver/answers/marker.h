@@ -55,6 +55,7 @@ void live_step_back(Marker *marker, const Instruction *instruction);
 
 // colouring.c and live_sets.c
 
+bool means_memory(const char *place);
 // Marks the places in `marker->function`, which is given them.
 void mark_places(Marker *marker, Function *before);
 void mark_live_sets(Marker *marker, ClaimKind kind);

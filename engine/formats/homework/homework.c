@@ -20,6 +20,14 @@ const char *problem_kind_name(uint32_t index) {
     return index < COUNT_OF(kinds) ? kinds[index].name : NULL;
 }
 
+bool is_generated_problem(const char *introduction) {
+    for (uint32_t kind = 0; introduction && kind < COUNT_OF(kinds); kind++)
+        if (string_starts_with(introduction, kinds[kind].title) &&
+            string_starts_with(introduction + strlen(kinds[kind].title), ", problem "))
+            return true;
+    return false;
+}
+
 // SplitMix64.
 uint32_t draw_between(Generator *generator, uint32_t least, uint32_t most) {
     uint64_t mixed = generator->state += UINT64_C(0x9E3779B97F4A7C15);

@@ -19,3 +19,5 @@ typedef struct ProblemOrder {
 // NULL past the last.
 const char *problem_kind_name(uint32_t index);
 bool generate_problem(Text *text, ProblemOrder order, Error *error);
+// Whether the comment that opens a file, which may be NULL, is one that generate_problem() wrote.
+bool is_generated_problem(const char *introduction);

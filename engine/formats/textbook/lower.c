@@ -43,6 +43,14 @@ static Register register_for(Lowering *lowering, const Term *term) {
     return reg;
 }
 
+// An answer has the problem's callee-saved registers, and with no call they are like any other.
+static bool takes_arguments_anywhere(const Lowering *lowering) {
+    vector_each (const Statement, statement, &lowering->routine->statements)
+        if (statement->operation == DO_CALL)
+            return false;
+    return lowering->program->module->options.machine && !lowering->routine->infers_parameters;
+}
+
 // All the user's names come first, so that none that is made up can take one.
 static bool declare_registers(Lowering *lowering) {
     vector_each (const Term, parameter, &lowering->routine->parameters) {
@@ -52,9 +60,11 @@ static bool declare_registers(Lowering *lowering) {
             return fail_at(lowering->error, parameter->location, "there is already a parameter %s",
                            parameter->text);
         if (is_physical(reg) && is_callee_saved(lowering->function->target, reg) &&
-            !lowering->routine->infers_parameters)
+            !lowering->routine->infers_parameters && !takes_arguments_anywhere(lowering))
             return fail_at(lowering->error, parameter->location,
-                           "%s is callee-saved, so it cannot bring an argument", parameter->text);
+                           "%s is callee-saved, so it cannot bring an argument; name a variable "
+                           "here, and fetch it with '%s = param %u'",
+                           parameter->text, parameter->text, before + 1);
     }
     OWNED TermList terms = routine_terms(lowering->routine);
     vector_each (Term *, term, &terms)
@@ -370,7 +380,8 @@ static void define_at_entry(Lowering *lowering) {
     for (uint32_t index = 0; index < lowering->appearances.count; index++) {
         Register reg = lowering->appearances.items[index];
         bool read = is_read_first(function, reg), declared = index < routine->parameters.count;
-        if (read && is_physical(reg) && is_callee_saved(function->target, reg)) {
+        if (read && is_physical(reg) && is_callee_saved(function->target, reg) &&
+            (!declared || routine->infers_parameters)) {
             vector_push_in(&function->arena, &signature->saved_by_hand, reg);
             continue;
         }

@@ -79,7 +79,7 @@ static void split_address(Routine *routine, Term *terms) {
         *sum = (Statement){.operation = TAC_DROPPED};
 }
 
-static void make_spill_code(Program *program, Statement *statement) {
+void make_spill_code(Program *program, Statement *statement) {
     Term *terms = statement->terms.items, slot = terms[1];
     slot.kind = TERM_SLOT;
     slot.text = arena_format(&program->module->arena, "M[%s]", slot.text);

@@ -77,5 +77,7 @@ bool tac_falls_off_end(Scanner *scanner);
 void tac_finish_routine(Scanner *scanner);
 
 // tac_names.c
+// Makes a read or write of a cell into one of the slot that is called by its index.
+void make_spill_code(Program *program, Statement *statement);
 // Tells memory from arrays and `undef` from a variable, and names the temporaries.
 void tac_resolve_names(Program *program, Routine *routine);

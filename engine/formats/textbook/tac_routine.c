@@ -102,6 +102,33 @@ static bool is_target(const NameTable *targets, const char *label) {
     return names_find(targets, label, strlen(label)) != NAME_ABSENT;
 }
 
+static bool is_numeric_label(const Statement *statement) {
+    const char *label = statement->operation == OP_NONE ? statement->terms.items[0].text : NULL;
+    return label && !label[strspn(label, "0123456789")];
+}
+
+// `1:` numbers a statement, as `1.` does, where each line of code starts so. A return need not.
+static void find_numbers_with_colons(Program *program, Routine *routine) {
+    uint32_t line = 0, count = 0;
+    vector_each (const Statement, statement, &routine->statements) {
+        if (is_numeric_label(statement)) {
+            line = statement->location.line;
+            count++;
+        } else if (statement->location.line != line && statement->operation != OP_NONE &&
+                   statement->operation != DO_RETURN && statement->operation != TAC_DROPPED) {
+            return;
+        }
+    }
+    if (count < 2 || routine->numbers.count)
+        return;
+    vector_each (Statement, statement, &routine->statements) {
+        if (!is_numeric_label(statement))
+            continue;
+        statement->operation = TAC_NUMBER;
+        program_add_term(program, &routine->numbers, statement->terms.items[0]);
+    }
+}
+
 // A number is kept as a label where a block starts anyway, so that it names the block. A jump may
 // also name the number after the last, and so leave.
 static void settle_numbers(Scanner *scanner, Routine *routine, const NameTable *targets) {
@@ -196,6 +223,7 @@ void tac_finish_routine(Scanner *scanner) {
     Routine *routine = tac_routine(scanner);
     OWNED NameTable targets = find_targets(routine);
     tac_resolve_names(program, routine);
+    find_numbers_with_colons(program, routine);
     settle_numbers(scanner, routine, &targets);
     if (program->dialect->finish_routine)
         program->dialect->finish_routine(scanner);
