@@ -40,7 +40,8 @@ def run(path: Path) -> Result:
     command = [str(path.resolve())]
     count = count_cmocka
     if path.suffix == ".py":
-        command = [sys.executable, "-m", "unittest", "discover", str(path.parent), path.name]
+        # As the manual runs it, so that a file which would then test nothing fails here.
+        command = [sys.executable, str(path)]
         count = count_unittest
     try:
         process = subprocess.run(

@@ -6,6 +6,7 @@ import json
 import os
 import random
 import re
+import unittest
 
 from program import ROOT, ProgramTest, allocation_from_manual, commands, run
 
@@ -294,3 +295,7 @@ class Jit(ProgramTest):
         self.judge(loop(first="r2"), 1)
         self.assertIn("no class has the register r9", self.judge(loop(first="r9"), 1))
         self.assertIn("the keys here are", self.judge(loop(back=[{"op": "x", "clobers": []}]), 1))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,6 +1,7 @@
 """Bril as text and as JSON, good and bad, and what it prints when it runs."""
 
 import json
+import unittest
 
 from program import SourceTest
 
@@ -267,3 +268,7 @@ class Bril(SourceTest):
             with self.subTest(source[:60]):
                 path = self.write(source, "example.json")
                 self.assert_fails(1, "example.json:" + message, path, "--run")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -2,6 +2,7 @@
 
 import random
 import re
+import unittest
 
 from program import ROOT, ProgramTest, commands
 
@@ -92,3 +93,7 @@ class Canonicalize(ProgramTest):
         plain, canonical = f"compare {swapped}", f"compare canonical {swapped}"
         self.assertNotIn("No line differs", self.output(path, *commands(plain)))
         self.assertIn("No line differs", self.output(path, *commands(canonical)))
+
+
+if __name__ == "__main__":
+    unittest.main()

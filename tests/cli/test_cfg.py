@@ -2,6 +2,7 @@
 
 import random
 import re
+import unittest
 
 from program import ProgramTest, commands
 
@@ -106,3 +107,7 @@ class CfgTest(ProgramTest):
         self.assertEqual(len(re.findall(r"╭─[─▼]─ B\d+ ", shown)), 2001)
         self.assertEqual(shown.count("dominator B"), 2000)
         self.assertIn("┅", shown)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,6 +1,7 @@
 """`FILE --check ANSWER` for allocated code: what it prints, and how it ends."""
 
 import re
+import unittest
 
 from program import ROOT, ProgramTest, run
 
@@ -169,3 +170,7 @@ class Check(ProgramTest):
         self.assert_fails(1, "none.tac", problem, "--check", self.folder / "none.tac")
         self.assert_fails(1, "no .tac or Bril", problem, "--check", mir)
         self.assert_fails(1, "for the teaching machine", mir, "--check", problem)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,5 +1,7 @@
 """`--check` calls no right code wrong and proves no wrong code, where that is hard to tell."""
 
+import unittest
+
 from program import ProgramTest, run
 
 PROVED, WRONG, UNDECIDED = 0, 1, 3
@@ -128,3 +130,7 @@ class X86(Verdicts):
             self.judge_mir(status, I386, before,
                            ["liveins: $eax, $edx",
                             f"$eax = SHRD32rri8 $eax, $edx, {bits}, {flags}", "RET 0, $eax"])
+
+
+if __name__ == "__main__":
+    unittest.main()

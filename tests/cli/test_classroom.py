@@ -1,6 +1,7 @@
 """What a teacher puts before a class stands alone, and a refusal says what to do instead."""
 
 import re
+import unittest
 
 from program import ProgramTest, commands, run
 
@@ -182,3 +183,7 @@ class Comparisons(ClassroomTest):
         self.assertIn("~", self.output("sample:canonical", "-c", "compare twin", "-o", saved))
         self.assertRegex(self.output(saved, "-c", "runs"), r"area.*\n.*twin")
         self.assert_fails(1, "it has area, twin", "sample:canonical", "-c", "compare twine")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -120,3 +120,7 @@ class Compiled(ProgramTest):
         for typed, symbol in ("f", "_ZN1a1fEv"), ("g", "_Z1gv"):
             stats = run("--llvm", source, "-f", typed, "--emit", "stats").stdout
             self.assertEqual(json.loads(stats)["function"], symbol)
+
+
+if __name__ == "__main__":
+    unittest.main()

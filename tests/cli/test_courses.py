@@ -5,6 +5,7 @@ import json
 import random
 import re
 import sys
+import unittest
 
 import naive
 from program import ROOT, ProgramTest, commands, run
@@ -308,3 +309,7 @@ class SsaAndLiveness(CourseTest):
                 )
             ]
             self.assertEqual(rounds, naive.liveness(statements, order == "forward"))
+
+
+if __name__ == "__main__":
+    unittest.main()

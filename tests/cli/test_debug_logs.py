@@ -3,6 +3,7 @@
 import lzma
 import random
 import re
+import unittest
 
 from program import ROOT, commands, run
 from replay import Replay
@@ -187,3 +188,7 @@ class Pasted(DebugTest):
     def test_decisions_without_their_code_say_what_is_missing(self):
         self.assert_fails(1, "MACHINEINSTRS", self.write(PASTE[:PASTE.index("RegMasks")]),
                           "-c", "show")
+
+
+if __name__ == "__main__":
+    unittest.main()

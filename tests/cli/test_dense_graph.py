@@ -1,6 +1,7 @@
 """A graph with too many edges to build for one screen."""
 
 import re
+import unittest
 
 from program import ProgramTest
 
@@ -16,3 +17,7 @@ class DenseGraph(ProgramTest):
         degrees = re.findall(r">(7\d\d)<", picture.read_text())
         self.assertGreater(len(degrees), 5)
         self.assertEqual(set(degrees), {"799"})
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import subprocess
+import unittest
 
 import mishaps
 from mishaps import FAILS, HANGS
@@ -90,3 +91,7 @@ class Endings(ProgramTest):
         log = (ROOT / "tests/cli/logs/pressure.log").read_text()
         arguments = ["-", "--format", "log", "-c", "step"]
         self.assert_fails(1, "temporary file", *arguments, input=log, preexec_fn=full_disk)
+
+
+if __name__ == "__main__":
+    unittest.main()

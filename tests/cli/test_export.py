@@ -5,6 +5,7 @@ import re
 import resource
 import shutil
 import signal
+import unittest
 from pathlib import Path
 
 from program import COUNT, ProgramTest, commands, sample_names
@@ -157,3 +158,7 @@ class Export(ProgramTest):
         self.assert_fails(1, "cannot write it", COUNT, "-o", path, preexec_fn=limit_files)
         self.assertEqual(path.read_text(), earlier)
         self.assertEqual(list(self.folder.iterdir()), [path])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -2,6 +2,7 @@
 
 import random
 import re
+import unittest
 
 from program import ProgramTest, SourceTest, commands, lesson_files, run, sample_names
 from replay import Replay
@@ -141,3 +142,7 @@ class WhatPassesAdd(SourceTest):
         }.items():
             with self.subTest(source):
                 self.assert_fails(1, words, self.write(source), "--emit", "code")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -4,6 +4,7 @@ import html
 import json
 import re
 import shutil
+import unittest
 from xml.etree import ElementTree
 
 from program import COUNT, ROOT, ProgramTest, commands, run
@@ -219,3 +220,7 @@ class HostileNames(ExportTest):
         source = self.folder / "caf\udce9.json"
         shutil.copy(HOSTILE, source)
         self.assertTrue(self.trace(source)[0]["file"].endswith("caf\ufffd.json"))
+
+
+if __name__ == "__main__":
+    unittest.main()

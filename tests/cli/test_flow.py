@@ -2,6 +2,7 @@
 
 import random
 import re
+import unittest
 from collections import deque
 from dataclasses import dataclass, field
 
@@ -269,3 +270,7 @@ class Passes(SourceTest):
             options = ("--passes", name, "--emit", "code")
             self.assert_fails(1, "needs SSA form", "sample:gvn", *options)
             self.assert_fails(1, "for .tac and Bril", "sample:gcd", *options)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -3,6 +3,7 @@
 import csv
 import shutil
 import sqlite3
+import unittest
 from contextlib import closing
 
 from program import ROOT, ProgramTest, commands, run
@@ -99,3 +100,7 @@ class Version2(KeptFile, ProgramTest):
 
     def test_its_breakpoint_comes_back(self):
         self.assertIn("kind spill", self.output(self.path, "-c", "show breakpoints"))
+
+
+if __name__ == "__main__":
+    unittest.main()

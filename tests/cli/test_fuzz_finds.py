@@ -1,6 +1,7 @@
 """One case for each kind of fault that the fuzzers have found. `make sanitize` sees the most."""
 
 import textwrap
+import unittest
 
 from program import ROOT, SourceTest, commands, run
 
@@ -162,3 +163,7 @@ class Views(SourceTest):
             for between in ((), again)
         ]
         self.assertEqual(once, twice)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+import unittest
 
 from program import PROGRAM, ROOT, ProgramTest, run, sample_names
 
@@ -201,3 +202,7 @@ class Homework(ProgramTest):
             ("has none of them", "sample:ssa --passes none --view key -o a.md"),
         ]:
             self.assert_fails(2, words, *line.split(), cwd=self.folder)
+
+
+if __name__ == "__main__":
+    unittest.main()

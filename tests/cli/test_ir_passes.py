@@ -1,6 +1,7 @@
 """LLVM's passes on IR, in logs of the shapes that opt, clang and llc print."""
 
 import re
+import unittest
 
 from program import commands, run
 from test_logs import PRESSURE, LogTest
@@ -91,3 +92,7 @@ class Stages(LogTest):
         for view in "chart", "cfg", "registers", "intervals", "source", "stats", "step":
             result = run(self.write(LOG), "-f", "f", *commands("goto end", f"show {view}"))
             self.assertIn(result.returncode, (0, 1, 2), view)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import unittest
 from collections import Counter, defaultdict
 from itertools import takewhile
 
@@ -245,3 +246,7 @@ class IrcTest(ProgramTest):
         text = ".registers 2\n$r1 = 1\na = M[0]\nb = M[1]\nc = a + b\nprint c, $r1\n"
         path = self.write(text)
         self.assert_fails(1, "no allocation exists", path, *AS_WRITTEN, "--emit", "code")
+
+
+if __name__ == "__main__":
+    unittest.main()

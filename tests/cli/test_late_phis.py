@@ -1,6 +1,7 @@
 """`--phi late` as a user sees it."""
 
 import json
+import unittest
 
 from program import SourceTest, commands, run
 
@@ -45,3 +46,7 @@ class LatePhiTest(SourceTest):
         view = self.output(self.write(SWAP), *options, *commands("goto phi-elim", "show phis"))
         self.assertRegex(view, r"φ \$r1 for a in loop.*\n.*\n.*loop\.loop +\$r2 +\d+ \$r1 = .stack")
         self.assertRegex(view, r"φ \$r2 for b in loop.*\n.*\n.*loop\.loop +\$r1 +\d+ \$r2 = \$r1")
+
+
+if __name__ == "__main__":
+    unittest.main()

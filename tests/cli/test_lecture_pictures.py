@@ -4,6 +4,7 @@ import itertools
 import math
 import random
 import re
+import unittest
 from xml.etree import ElementTree
 
 from program import ProgramTest, commands
@@ -131,3 +132,7 @@ class LecturePictures(ProgramTest):
                  for column, sign in enumerate(signs.split(), 1) if sign in "●○" and row < column}
         top, = [row for row, (note, _) in enumerate(rows, 1) if note.strip() == "top spill?"]
         self.assertEqual(cells, {edge: "○" if top in edge else "●" for edge in edges})
+
+
+if __name__ == "__main__":
+    unittest.main()

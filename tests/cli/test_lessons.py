@@ -2,6 +2,7 @@
 
 import json
 import re
+import unittest
 
 from program import ROOT, ProgramTest, commands, lesson_files, run
 from replay import Replay
@@ -199,3 +200,7 @@ class Lessons(ProgramTest):
         costs = self.costs("comparison", "poletto", "briggs", "optimal", "belady")
         quoted = re.findall(r"\d", remarked(Lesson(self, "comparison").steps[-1]))
         self.assertEqual(costs, list(map(int, quoted)))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -180,7 +180,7 @@ class Recording(CappedTest):
             for n in range(150)
         )
         source = f"func f(a, b, x):\nloop:\n{cases}if x goto loop\nreturn x, a, b\n"
-        steps = self.trace(self.write("f.tac", source), "-a", "irc", "-k", 4)[1]
+        steps = self.trace(self.write("f.tac", source), "-a", "irc", "-k", 4, "--ssa", "pruned")[1]
         refused = set()
         for step in steps:
             if step["kind"] == "build":
@@ -189,3 +189,7 @@ class Recording(CappedTest):
                 self.assertNotIn(json.dumps(step["entries"]), refused)
                 refused.add(json.dumps(step["entries"]))
         self.assertTrue(any(step["rule"] == "unsafe" for step in steps))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,6 +1,7 @@
 """What LLVM says of its own failures, and logs as terminals and build servers leave them."""
 
 import re
+import unittest
 
 from program import run
 from test_logs import PRESSURE, LogTest, dump_after
@@ -214,3 +215,7 @@ class Decorations(LogTest):
 
 
 del LogTest
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,6 +1,7 @@
 """What why, history, stats, compare and the source view make of LLVM's logs."""
 
 import re
+import unittest
 from decimal import Decimal
 
 import test_logs
@@ -156,3 +157,7 @@ class Messages(LogTest):
         for change in "irc", "k 3", "phi late", "passes coalesce":
             result = self.assert_fails(2, "are LLVM's", self.write(PRESSURE), "-c", f"try {change}")
             self.assertNotIn(" -", result.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

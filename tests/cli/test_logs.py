@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import unittest
 
 from dumps import Dump, dumps_in, replay_faults
 from program import ROOT, ProgramTest, commands, run
@@ -347,3 +348,7 @@ class Debugging(LogTest):
         other = self.write(PRESSURE.replace(dump, dump.replace("1000001", "1000002")), "other.log")
         result = run(self.write(PRESSURE), "-c", f"compare {other}")
         self.assertRegex(result.stdout, r"(?s)peephole-opt.*1000002")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import unittest
 
 from program import PROGRAM, ROOT, ProgramTest, allocation_from_manual, run
 
@@ -89,3 +90,7 @@ class Manual(ProgramTest):
                     target = page.parent / name if name else page
                     self.assertTrue(target.exists())
                     self.assertTrue(not anchor or anchor in anchors(target))
+
+
+if __name__ == "__main__":
+    unittest.main()

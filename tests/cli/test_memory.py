@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import unittest
 
 from program import ROOT, SourceTest, commands, run, sample_names
 
@@ -148,3 +149,7 @@ class Memory(SourceTest):
         self.assert_fails(2, "only .tac and Bril", "sample:gcd", "-c", "modify split-block 16")
         self.assert_fails(1, "edits are for .tac and Bril", "sample:gcd", "--emit", "code",
                           "--edits", "split-block:16")
+
+
+if __name__ == "__main__":
+    unittest.main()

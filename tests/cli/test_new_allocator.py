@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import unittest
 from pathlib import Path
 
 from program import PROGRAM, ROOT, ProgramTest, commands
@@ -73,3 +74,7 @@ class NewAllocator(ProgramTest):
             for verdict, mark in (("chosen", "✓"), ("wrong", "✗")):
                 lines = f"goto {step['step'] - 1}", "quiz", f"answer {replies[verdict]}"
                 self.assertIn(mark, self.use(*commands(*lines)))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unittest
 from pathlib import Path
 
 from program import COUNT, ROOT, ProgramTest, run
@@ -105,3 +106,7 @@ class Options(ProgramTest):
             self.assertEqual(result.returncode, 0)
             self.assertIn("sparc", result.stderr)
             self.assertIn("%0 [16r,", result.stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()

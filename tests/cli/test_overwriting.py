@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import unittest
 from contextlib import closing
 from pathlib import Path
 
@@ -202,3 +203,7 @@ class Notes(OverwritingTest):
             self.assertTrue(saved)
             self.assertEqual(self.passes(name, "-c", "sql SELECT note FROM bookmarks").split(),
                              ["note", *saved])
+
+
+if __name__ == "__main__":
+    unittest.main()

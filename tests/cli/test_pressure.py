@@ -1,6 +1,7 @@
 """Pressure counts each value at its width, within its own bank."""
 
 import re
+import unittest
 
 from program import ProgramTest, commands
 
@@ -49,3 +50,7 @@ class Pressure(ProgramTest):
         said = self.shown("hexagon", dump("one", ["doubleregs", "intregs"]), "pressure")
         self.assertIn("2 live values", said)
         self.assertIn("no count of registers", said)
+
+
+if __name__ == "__main__":
+    unittest.main()

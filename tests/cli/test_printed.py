@@ -1,6 +1,7 @@
 """Code in the notations that books and slides print: .tac's many spellings, ILOC and x86."""
 
 import random
+import unittest
 
 from program import SourceTest, commands, run
 from test_tac import divide, wrap
@@ -368,3 +369,7 @@ class X86(PrintedTest):
             "callq f, 7": "1:1: a call has from 0 to 6 arguments",
         })
         self.assert_fails(2, "only 14 registers", self.write("negq x"), "-k15", "--emit=code")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,6 +1,7 @@
 """Bare graphs and intervals: how they are read, and that the rest of passwalk works on them."""
 
 import json
+import unittest
 
 
 from program import ProgramTest, commands, run
@@ -145,3 +146,7 @@ class Using(ProgramTest):
         self.output(self.graph, "--view", "graph", "--at", "start", "-o", path)
         shown = self.output(path, "-c", "show step")
         self.assertIn("4 nodes, 4 edges and 1 move", shown)
+
+
+if __name__ == "__main__":
+    unittest.main()

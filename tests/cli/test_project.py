@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import time
+import unittest
 
 from program import COUNT, PROGRAM, ProgramTest, run
 
@@ -211,3 +212,7 @@ class Project(ProgramTest):
                 return
             time.sleep(0.05)
         self.fail("clang is still running")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -2,6 +2,7 @@
 
 import random
 import re
+import unittest
 
 from program import ProgramTest, commands, lesson_files
 from replay import Replay
@@ -212,3 +213,7 @@ class Quiz(ProgramTest):
     def test_a_large_function_has_no_questions(self):
         source = "x = 1\n" + "x = x + 1\n" * 300 + "return x\n"
         self.assert_fails(2, "more than 250", "-", "--format", "tac", "-c", "quiz", input=source)
+
+
+if __name__ == "__main__":
+    unittest.main()

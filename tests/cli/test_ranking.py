@@ -163,3 +163,7 @@ class RankingTest(ProgramTest):
         entry = {"directory": ".", "file": "a.c", "command": "cc -O2 -fintegrated-as"}
         self.write(json.dumps([entry]), "compile_commands.json")
         self.assert_fails(1, "list is not whole", "-p", self.folder, "--llvm", "--emit", "stats")
+
+
+if __name__ == "__main__":
+    unittest.main()

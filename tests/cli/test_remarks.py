@@ -1,5 +1,7 @@
 """A lesson keeps its remarks under any options that leave its steps as they are."""
 
+import unittest
+
 from program import ProgramTest, commands
 
 
@@ -32,3 +34,7 @@ class Remarks(ProgramTest):
                                    *commands(query, "try k 3", query, "try k 2", query))
         own, changed, again = result.stdout.split()[1::2]
         self.assertEqual((changed, again), ("0", own))
+
+
+if __name__ == "__main__":
+    unittest.main()

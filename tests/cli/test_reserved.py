@@ -1,6 +1,7 @@
 """No register that LLVM reserves is handed out, whatever in a MIR file reserves it."""
 
 import re
+import unittest
 
 from program import ProgramTest
 
@@ -153,3 +154,7 @@ class Reserved(ProgramTest):
         low_stack = '!0 = !{i32 1, !"override-stack-alignment", i32 4}'
         path = self.write(crowded("x86-64", ir=defined("", '"no-realign-stack"', low_stack)))
         self.assert_fails(1, "no-realign-stack", path, "--target", "x86-64", "--emit", "mir")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -8,6 +8,7 @@ import signal
 import sqlite3
 import subprocess
 import time
+import unittest
 from contextlib import closing
 from pathlib import Path
 
@@ -287,3 +288,7 @@ def has_nameless_files(folder):
     except OSError:
         return False
     return True
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,6 +1,7 @@
 """Long series of like decisions share steps, and lose nothing by it."""
 
 import re
+import unittest
 
 from program import SourceTest
 
@@ -35,3 +36,7 @@ class Series(SourceTest):
 
     def test_the_program_still_runs(self):
         self.assertEqual(self.printed(self.SOURCE, 100), f"{sum(range(101))}\n")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unittest
 
 from program import ProgramTest, commands, run
 
@@ -141,3 +142,7 @@ class SourceTest(ProgramTest):
 
     def test_code_without_debug_information_says_so(self):
         self.assertIn("no debug information", self.output("sample:gcd", "-c", "show source"))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import sqlite3
+import unittest
 from contextlib import closing
 
 from program import ROOT, ProgramTest, commands, run
@@ -267,3 +268,7 @@ class CsvTest(SqlTest):
         self.output("sample:gcd", *moves, "-o", path)
         self.assertEqual(path.read_text().split(), ['"step"', "7"])
         self.assert_fails(2, "no result", "sample:gcd", "-o", path, "--view", "sql")
+
+
+if __name__ == "__main__":
+    unittest.main()

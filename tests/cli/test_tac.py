@@ -3,6 +3,7 @@
 import itertools
 import json
 import operator
+import unittest
 
 from program import COUNT, SourceTest, commands, run
 
@@ -395,3 +396,7 @@ class Editing(TacTest):
     def test_a_failing_editor(self):
         editor = {"EDITOR": "false"}
         self.assert_fails(1, "$EDITOR", self.write(GCD), "-c", "edit", environment=editor)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -6,6 +6,7 @@ someone has decided which it is. A plain word used in a special sense is not cau
 """
 
 import re
+import unittest
 
 from program import ROOT, ProgramTest, lesson_files
 
@@ -55,3 +56,7 @@ class Terms(ProgramTest):
             "tests/cli/plain_words.txt:\n"
             + "\n".join(f"{word}: {text}" for word, text in sorted(unknown.items())),
         )
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unittest
 
 from program import SourceTest, commands, run
 
@@ -86,3 +87,7 @@ class SeveralFunctions(SourceTest):
         for mode in ("--run", "--emit=code"):
             words = "cannot spill q: no function has what it names"
             self.assert_fails(2, words, self.write(TWO), "--override", "spill q", mode)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -2,6 +2,7 @@
 tests/conformance/check_sweep.py does the same with real compilers."""
 
 import json
+import unittest
 
 from program import run
 from test_logs import PRESSURE, LogTest, dump_after
@@ -216,3 +217,7 @@ class Claims(VerdictTest):
                          ["b", "d"])
         self.assertRegex(result.stderr, "a is broken.*\n.*c is broken")
         self.assertEqual(result.returncode, 1)
+
+
+if __name__ == "__main__":
+    unittest.main()

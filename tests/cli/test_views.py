@@ -2,6 +2,7 @@
 
 import json
 import re
+import unittest
 from pathlib import Path
 
 from program import COUNT, ROOT, ProgramTest, commands, run, sample_names
@@ -172,3 +173,7 @@ class Views(ProgramTest):
         names = re.findall(r"(?m)^   (\S+)", section) + self.view_names()
         self.assertIn("goto", names)
         self.assertEqual([name for name in names if not re.search(f"`{name}[ `]", manual)], [])
+
+
+if __name__ == "__main__":
+    unittest.main()

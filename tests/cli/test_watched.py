@@ -1,6 +1,7 @@
 """LLVM's allocator as the watcher reports it. logs/make.sh makes the log that these start from."""
 
 import re
+import unittest
 
 from dumps import dumps_in
 from program import ROOT, commands, run
@@ -160,3 +161,7 @@ class Unwatchable(LogTest):
 
     def test_llc_runs_again_alone_if_it_crashes(self):
         self.assertIn("crashes when it is", self.notice("echo 'watched: ready' >&2; kill -KILL $$"))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import unittest
 
 from program import SourceTest, commands, run
 
@@ -204,3 +205,7 @@ class WhatIf(SourceTest):
             "has no pass 'x'": f"compare after x {self.program}",
         }.items():
             self.assert_fails(2, words, self.program, "-c", line)
+
+
+if __name__ == "__main__":
+    unittest.main()

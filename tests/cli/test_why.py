@@ -2,6 +2,7 @@
 
 import re
 import sys
+import unittest
 
 from program import ROOT, ProgramTest, commands, lesson_files, run, sample_names
 
@@ -203,3 +204,7 @@ class WhyTest(ProgramTest):
 
     def test_older_abbreviations_keep_their_meaning(self):
         self.assertIn("step 2 of", self.ask(PRESSED, "goto 3", "b", "show step"))
+
+
+if __name__ == "__main__":
+    unittest.main()

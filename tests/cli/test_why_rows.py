@@ -1,5 +1,7 @@
 """`why` on a row of a query's result gives what asking by name does, at the row's step."""
 
+import unittest
+
 from program import ProgramTest, commands, run
 
 SAMPLE = "sample:splitting"
@@ -47,3 +49,7 @@ class Rows(ProgramTest):
                              ("SELECT 1 WHERE 0", "no row"),
                              ("SELECT 99999 AS identity, 99999 AS slot", "names no register")):
             self.assert_fails(2, words, SAMPLE, *commands("sql " + query, "why"))
+
+
+if __name__ == "__main__":
+    unittest.main()

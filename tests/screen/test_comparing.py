@@ -46,3 +46,7 @@ class Comparing(TerminalTest):
         self.expect(r"run 1 +one\n +run 2 +two")
         self.enter(":show functions")
         self.expect("2 functions, by cost")
+
+
+if __name__ == "__main__":
+    unittest.main()

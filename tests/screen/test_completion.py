@@ -75,3 +75,7 @@ class Manual(unittest.TestCase):
         self.assertIn("goto", commands)
         for name in options() + commands:
             self.assertRegex(page.stdout, rf"(?m)^ +(-\w, )?{name}\b")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,5 +1,7 @@
 """why, history, pressure and breakpoints on a real terminal."""
 
+import unittest
+
 from terminal import TerminalTest
 
 
@@ -47,3 +49,7 @@ class DebuggingTest(TerminalTest):
         self.expect("1 +register m")
         self.press("b")
         self.expect("There is no breakpoint")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -7,6 +7,7 @@ import shlex
 import signal
 import subprocess
 import sys
+import unittest
 
 from terminal import COUNT, PROGRAM, ROOT, TerminalTest
 
@@ -133,3 +134,7 @@ def readable(descriptor):
 
 def take_output(descriptor):
     return readable(descriptor) and os.read(descriptor, 65536)
+
+
+if __name__ == "__main__":
+    unittest.main()

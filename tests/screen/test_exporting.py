@@ -2,6 +2,7 @@
 
 import json
 import re
+import unittest
 
 from terminal import ROOT, TerminalTest
 
@@ -50,3 +51,7 @@ class Export(TerminalTest):
         self.assertNotEqual(self.tmux("display", "-p", "#{pane_title}").strip(), "x")
         self.press("q")
         self.expect_shell(0)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,5 +1,7 @@
 """The graph and cfg views on a real terminal."""
 
+import unittest
+
 from terminal import TerminalTest
 
 PROGRAM = """\
@@ -44,3 +46,7 @@ class GraphsTest(TerminalTest):
         self.expect("3 blocks . 1 loop . 3 edges, 1 critical")
         self.assertTrue(self.screen().isascii())
         self.assertNotIn("??", self.screen())
+
+
+if __name__ == "__main__":
+    unittest.main()

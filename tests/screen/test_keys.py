@@ -1,6 +1,7 @@
 """Walking through a function with the keys and the mouse."""
 
 import re
+import unittest
 
 from terminal import COUNT, TerminalTest
 
@@ -116,3 +117,7 @@ class Keys(TerminalTest):
         self.press("]")
         self.expect("phi copy")
         self.assertTrue(self.screen().isascii())
+
+
+if __name__ == "__main__":
+    unittest.main()

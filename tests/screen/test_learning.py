@@ -1,6 +1,7 @@
 """A student goes through the lessons and takes the quiz, at 80 by 24."""
 
 import re
+import unittest
 
 from terminal import ROOT, TerminalTest
 
@@ -61,3 +62,7 @@ class Learning(TerminalTest):
         self.expect("Round 1, Loop: its in set gains")
         self.enter(":q")
         self.expect_shell(0)
+
+
+if __name__ == "__main__":
+    unittest.main()

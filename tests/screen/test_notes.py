@@ -1,5 +1,7 @@
 """Queries, notes and saving on a real terminal."""
 
+import unittest
+
 from terminal import TerminalTest
 
 
@@ -57,3 +59,7 @@ class NotesTest(TerminalTest):
         self.expect("row3")
         self.click("3  row3")
         self.expect("step 3 of")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,5 +1,6 @@
 """The readline prompt."""
 
+import unittest
 from pathlib import Path
 
 from terminal import COUNT, TerminalTest
@@ -105,3 +106,7 @@ class Prompt(TerminalTest):
         self.enter(":export ~/trace.jsonl")
         self.expect("Wrote")
         self.assertIn('"function":"count"', (self.folder / "trace.jsonl").read_text())
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -7,6 +7,7 @@ import os
 import random
 import string
 import time
+import unittest
 
 from terminal import TerminalTest
 
@@ -80,3 +81,7 @@ class RandomKeys(TerminalTest):
         self.press("Escape", "F9")
         time.sleep(0.6)  # silence is what ends an unfinished paste
         return False
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import unittest
 
 from terminal import PROGRAM, TerminalTest
 
@@ -173,3 +174,7 @@ class Recovery(TerminalTest):
         self.quit()
         self.open("t.pwdb")
         self.quit()
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import unittest
 
 from terminal import COUNT, PROGRAM, ROOT, TerminalTest
 
@@ -125,3 +126,7 @@ class Settings(TerminalTest):
         for settings in ("bind y why\nunbind q\nbackground light", "nonsense"):
             self.settle(settings)
             self.assertEqual(outputs(), usual)
+
+
+if __name__ == "__main__":
+    unittest.main()

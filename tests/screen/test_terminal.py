@@ -107,3 +107,7 @@ class Terminal(TerminalTest):
             self.expect(cause)
             self.assertIn("set TERM=xterm-256color", self.screen("-J"))
             self.expect_shell(2)
+
+
+if __name__ == "__main__":
+    unittest.main()

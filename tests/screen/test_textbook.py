@@ -1,5 +1,7 @@
 """Running and editing textbook code in the interface."""
 
+import unittest
+
 from terminal import TerminalTest
 
 
@@ -43,3 +45,7 @@ class Textbook(TerminalTest):
         self.expect("16 +after = 2")
         self.press("q")
         self.expect_shell(0)
+
+
+if __name__ == "__main__":
+    unittest.main()

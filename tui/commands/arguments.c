@@ -152,7 +152,7 @@ bool topic_named(Session *session, const char *name, Topic *topic, Error *error)
         cursor.item != NOWHERE) {
         Jump jump = jump_from(scene, cursor);
         if (jump.refusal)
-            return fail(error, "%s", jump.refusal);
+            return fail_usage(error, "%s", jump.refusal);
         session_go(session, jump.step);
     }
     *topic = *name ? register_topic(0) : topic_at_cursor(session);
