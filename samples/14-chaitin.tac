@@ -4,7 +4,8 @@
 # and then →.
 #
 # @spill: A cost counts the lines that read or write a name. We guess that a loop runs 10 times, so
-# y costs 10 + 10. Dividing by the degree favours a node that frees many others.
+# y costs 10 + 10. Dividing by the degree favours a node that frees many others. z ties, but y is
+# named first.
 # @spill-code: y now lives in memory. Short new names carry it there and back.
 # @build: The new names need registers too, so the graph is built again.
 # @end: This ring never needed a spill. Type :try briggs to see the optimist do without.

@@ -4,8 +4,8 @@
 # two. Press tab until the graph view shows, and then →.
 #
 # @visit: Maximum cardinality search always takes the node with the most visited neighbours.
-# @order: A graph is chordal if every ring of four or more nodes has a short cut. Then this order
-# uses the fewest colours. The graph of code in SSA form is always chordal.
+# @order: In a clique, all the nodes are neighbours. A graph is chordal if every ring of four or
+# more nodes has a short cut, as in all SSA code. Then this order uses the fewest colours.
 # @end: Two registers were enough. DSatur picks its order as it goes, by the colours that a node's
 # neighbours have: type :try dsatur.
 .registers 2

@@ -4,9 +4,10 @@
 # who can do better.
 #
 # @evict: This choice looks only at where intervals end, and not at how often they are read.
-# @end: That cost 9. Type :try briggs, which counts the reads (7); :try optimal, which searches for
-# the best names to spill (5); and :try belady, which may spill part of a name (4). :runs lists them
-# all. That was the last lesson: press x for functions from a real compiler.
+# @end: Three stores and six reloads cost 9. Type :try briggs, which counts the reads (7); :try
+# optimal, which searches for the best names to spill (5); and :try belady, which may spill part of
+# a name (4). :runs lists them all. That was the last lesson: press x for functions from a real
+# compiler.
 .registers 2
 .allocator poletto
 .passes allocate, rewrite

@@ -12,6 +12,7 @@
 #include "engine/analysis/obstacles.h"
 #include "engine/ir/question.h"
 #include "engine/passes/passes.h"
+#include "engine/target/teaching.h"
 
 // Past these, a set is cut short, and a round is one step rather than one for each unit.
 enum { MOST_MEMBERS = 24, MOST_STEPPED_UNITS = 24 };
@@ -24,6 +25,7 @@ enum { MOST_UNITS_BY_HAND = 5000 };
 typedef struct FlowUnit {
     const Block *block;
     const Instruction *statement; // NULL if it is the whole block
+    const char *name;
     Bits use, def, in, out;
     Bits phi_use; // what its successors' PHIs read from it
 } FlowUnit;
@@ -36,6 +38,7 @@ typedef struct Solver {
     Numbers firsts, lasts;  // by block id: the indexes of its units
     uint32_t round;
     Bits scratch;
+    Arena names;
 } Solver;
 
 static bool is_followed(const Function *function, const Operand *operand) {
@@ -81,13 +84,8 @@ static void step_back(const Function *function, const Instruction *instruction, 
             bits_add(live, member_for(function, operand->reg));
 }
 
-static const char *name_of(Function *function, const FlowUnit *unit) {
-    return unit->statement ? phrase(function, "{i}", unit->statement) : unit->block->name;
-}
-
 static const char *title_of(Function *function, const FlowUnit *unit) {
-    return unit->statement ? phrase(function, "{i}  {}", unit->statement, unit->statement)
-                           : unit->block->name;
+    return unit->statement ? phrase(function, "{}  {}", unit->name, unit->statement) : unit->name;
 }
 
 static uint32_t successor_count(const Solver *solver, const FlowUnit *unit) {
@@ -101,6 +99,44 @@ static const FlowUnit *successor_of(const Solver *solver, const FlowUnit *unit, 
         return unit + 1;
     return &solver->units
                 .items[solver->firsts.items[unit->block->successors.items[index].block->id]];
+}
+
+// A parameter's fetch, say, which passwalk has put at the top.
+static bool is_made_for_entry(const Function *function, const Instruction *instruction) {
+    uint32_t operation = teaching_operation(function->target, instruction->opcode);
+    return (operation == DO_PARAMETER || operation == DO_UNDEFINED) &&
+           instruction->line == function->line;
+}
+
+// As on a worksheet, a statement has the file's number, or else the lines count from 1. The
+// further instructions of statement 3, and any with no number that follow it, are 3.2, 3.3 and so
+// on.
+static void name_units(Solver *solver) {
+    Function *function = solver->function;
+    const Signature *signature = function->signature;
+    const char *stem = "entry";
+    uint32_t line = 0, count = 0, part = 0;
+    vector_each (FlowUnit, unit, &solver->units) {
+        const Instruction *statement = unit->statement;
+        unit->name = unit->block->name;
+        if (!statement)
+            continue;
+        uint32_t earlier = count;
+        bool numbered = signature && signature->numbers.count;
+        if (!signature || (statement->line > line && !is_made_for_entry(function, statement))) {
+            line = statement->line;
+            count += !numbered;
+        }
+        while (numbered && count < signature->numbers.count &&
+               signature->numbers.items[count].line <= line)
+            count++;
+        if (count != earlier) {
+            stem = numbered ? signature->numbers.items[count - 1].text
+                            : arena_format(&solver->names, "%u", count);
+            part = 0;
+        }
+        unit->name = ++part == 1 ? stem : arena_format(&solver->names, "%s.%u", stem, part);
+    }
 }
 
 // A block with no statement stands for itself.
@@ -155,9 +191,10 @@ static void ask_for_in_set(Solver *solver, const FlowUnit *unit) {
     const char *out = bits_count(&unit->out) ? shown(function, &unit->out) : "empty";
     if (statement)
         ask_set(function,
-                "Round {}: the out set of {i}, what is known to be live after it, is {}. So what "
+                "Round {}: the out set of statement {}, `{}`, what is known to be live after it, "
+                "is {}. So what "
                 "is live before it, in its in set?",
-                solver->round, statement, out);
+                solver->round, unit->name, statement, out);
     else
         ask_set(function,
                 "Round {}: the out set of {}, what is known to be live at its end, is {}. So what "
@@ -185,11 +222,12 @@ static void explain_unit(Solver *solver, const FlowUnit *unit, const Bits *gaine
     explain_row(function, "{}\t{}\t{}\t{}", shown(function, &unit->out),
                 shown(function, &unit->def), shown(function, &unit->use),
                 shown(function, &unit->in));
-    const char *successors = "", *name = name_of(function, unit);
+    const char *successors = "",
+               *name = unit->statement ? phrase(function, "statement {}", unit->name) : unit->name;
     uint32_t count = successor_count(solver, unit);
     for (uint32_t index = 0; index < MINIMUM(count, MOST_MEMBERS); index++)
         successors = phrase(function, index ? "{} + in({})" : "{}in({})", successors,
-                            name_of(function, successor_of(solver, unit, index)));
+                            successor_of(solver, unit, index)->name);
     explain_note(function, "out = {}{}{}",
                  count ? successors : phrase(function, "nothing, as no {} follows", solver->noun),
                  count > MOST_MEMBERS ? " + ..." : "",
@@ -295,6 +333,7 @@ static bool run(Run *run) {
                        "%s is past the limit of %d %ss for liveness by statement or going forward",
                        function->name, MOST_UNITS_BY_HAND, solver.noun);
     list_units(&solver);
+    name_units(&solver);
     find_uses_and_defs(&solver);
     while (run_round(&solver) && keep_going(function, "liveness", solver.round, 0))
         continue;
@@ -306,6 +345,7 @@ static bool run(Run *run) {
         vector_free(&unit->use, &unit->def, &unit->in, &unit->out, &unit->phi_use);
     }
     vector_free(&solver.units, &solver.firsts, &solver.lasts, &solver.scratch);
+    arena_free(&solver.names);
     return true;
 }
 

@@ -106,8 +106,15 @@ typedef struct Parameter {
 } Parameter;
 
 // How a function for this machine is called.
+// What the file calls the statement on a line, as in `3. x = y`.
+typedef struct StatementNumber {
+    uint32_t line;
+    const char *text;
+} StatementNumber;
+
 typedef struct Signature {
     VECTOR(Parameter) parameters;
+    VECTOR(StatementNumber) numbers; // none unless the file gives them
     // Callee-saved registers that it reads on entry, and so must itself put back.
     Numbers saved_by_hand;
     // The stack slots that the input itself names. To the passes each is a text operand, so that

@@ -139,6 +139,10 @@ class Colouring(CourseTest):
         coalesced = self.answer(self.write(BLOCK), "-a", "irc", "-k", 4)
         self.assertEqual((coalesced["y"], coalesced["v"]), (coalesced["x"], coalesced["u"]))
 
+    def test_a_spilled_node_adds_to_no_degree(self):
+        shown = self.output("sample:chaitin", *commands("goto 2", "show graph"))
+        self.assertRegex(shown, r"simplify +x +1\b")
+
     def test_costs_count_a_loop_ten_times(self):
         step = self.said("potential-spill", self.write(PRECOLOURED), "-a", "briggs")[0]
         rows = [row["text"].split("\t") for row in step["details"] if row["kind"] == "row"]
@@ -291,6 +295,19 @@ class SsaAndLiveness(CourseTest):
         path = self.write(".liveness blocks\n.passes liveness\nOne: y = x + 1\nTwo: return y")
         rows = [row["text"] for row in self.said("round", path)[-1]["details"]]
         self.assertEqual(rows[1:], ["entry\t-\tx", "One\tx\ty", "Two\ty\t-"])
+
+    def test_statements_have_the_numbers_of_the_worksheet(self):
+        options = "--liveness", "statements", "--passes", "liveness"
+        for source, names in (
+            ("10. a = n\n20. L: a = a * 2 + 1\n30. return a", "entry 10 20 20.2 30"),
+            ("# two\n\na = 1\nL:\nreturn a", "1 2"),
+        ):
+            path = self.write(source)
+            rows = self.said("round", path, *options)[0]["details"][1:]
+            self.assertEqual([row["text"].split()[0] for row in rows], names.split())
+            last = f"statement {names.split()[-1]}"
+            self.assertIn(f"Round 1, {last}:", self.said("live-sets", path, *options)[0]["text"])
+            self.assertIn(f"out set of {last}, ", self.output(path, *options, "-c", "quiz"))
 
     def test_the_rounds_by_statement(self):
         path = self.write("a=1; c=0; L: b=a+2; c=c+b; a=b*3; if a<9 goto L; return c")

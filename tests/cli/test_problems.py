@@ -141,6 +141,16 @@ class Using(ProgramTest):
         path = self.write("p edge 16 1\ne 1 16", "t.col")
         self.assertIn("Why does 16 end in $r", self.output(path, "-c", "why 16"))
 
+    def test_neither_a_number_nor_an_article_is_coloured_as_a_name(self):
+        page = self.folder / "step.svg"
+        for source, name, words in (
+            ("p edge 2 1\ne 1 2", "t.col", "its degree 1 is below"),
+            ("a -- b", "u.graph", "leave it a"),
+        ):
+            path = self.write(source, name)
+            self.output(path, "-a", "briggs", "--at", 2, "--size", "160x30", "-o", page)
+            self.assertRegex(page.read_text(), f">[^<]*{words} [^<]")
+
     def test_an_exported_graph_reads_back(self):
         path = self.folder / "out.dot"
         self.output(self.graph, "--view", "graph", "--at", "start", "-o", path)

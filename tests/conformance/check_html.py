@@ -119,6 +119,26 @@ def check_range(bench: Bench) -> None:
     compare_step(bench.browser, ["sample:gcd"], 36)
 
 
+def check_unsolved(bench: Bench) -> None:
+    browser = bench.browser
+    bench.open("sample:liveness")
+    expect("the bars at first", browser.each("#chart .segment"), [])
+    expect("the sets at first", set(browser.each("#chart .live-sets")), {"in {}", "out {}"})
+    browser.press("End")
+    expect("the sets at last", browser.each("#chart .live-sets"), [])
+    expect("the names at last", set(browser.each("#chart .name, #chart-heading .name")), {*"nsit"})
+
+
+def check_mentions(bench: Bench) -> None:
+    graph = bench.folder / "numbers.col"
+    graph.write_text("p edge 2 1\ne 1 2\n")
+    bench.open(str(graph), "-a", "briggs", fragment="#step=2")
+    expect("numbers as names", bench.browser.each("#sentence .register"), [])
+    bench.open("sample:belady", fragment="#step=5")
+    expect("names", bench.browser.each("#sentence .register"), ["a", "a'"])
+    expect("no article", bench.browser.each("blockquote .register"), ["a"])
+
+
 def check_observed(bench: Bench) -> None:
     browser = bench.browser
     source = ["--llvm", str(corpus.ROOT / "samples/source/20-gcd.c")]
@@ -218,6 +238,8 @@ CHECKS = (
     check_stepping,
     check_selecting,
     check_range,
+    check_unsolved,
+    check_mentions,
     check_observed,
     check_themes,
     check_hostile_names,

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static bool is_on_list(const Snapshot *snapshot, uint32_t reg, const char *worklist) {
+bool is_on_list(const Snapshot *snapshot, uint32_t reg, const char *worklist) {
     const VirtualRow *virtual = &snapshot->virtuals[reg];
     return virtual->life.until && !strcmp(virtual->worklist, worklist);
 }

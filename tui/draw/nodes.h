@@ -13,6 +13,7 @@ typedef enum NodeState {
 } NodeState;
 
 bool is_on_stack(const Snapshot *snapshot, uint32_t reg);
+bool is_on_list(const Snapshot *snapshot, uint32_t reg, const char *worklist);
 // It was pushed with no promise of a colour, and is still on the stack.
 bool is_potential_spill(const Snapshot *snapshot, uint32_t reg);
 // The node that was pushed last, or 0.

@@ -479,6 +479,11 @@ static bool lower_once(const Program *program, Routine *routine, bool *apart, Fu
     lowering.signature->hides_results = routine->hides_results;
     lowering.signature->typed = program->dialect->typed;
     lowering.signature->result_type = routine->result_type;
+    vector_each (const Term, number, &routine->numbers) {
+        StatementNumber kept = {number->location.line,
+                                arena_format(&function->arena, "%s", number->text)};
+        vector_push_in(&function->arena, &lowering.signature->numbers, kept);
+    }
     function->wishes = program->wishes;
     bool good = lower(&lowering);
     routine->lowered = true;

@@ -1,6 +1,17 @@
 // The code, a row for each line on screen. The chart is drawn over the same rows.
 import { drawChart } from "./chart.js";
-import { byId, cellCount, clamp, classes, countWhile, fill, html, textSize } from "./elements.js";
+import {
+    byId,
+    cellCount,
+    clamp,
+    classes,
+    countWhile,
+    fill,
+    html,
+    svg,
+    textSize,
+} from "./elements.js";
+import { unsolvedAt } from "./pictures.js";
 import { snapshot, trace, viewer } from "./viewer.js";
 import { code, printLoop, registerName, textOf } from "./words.js";
 
@@ -171,8 +182,8 @@ function whereabouts(positions) {
     ];
 }
 
-/** @param {number[]} positions @param {Segment[]} segments */
-function drawRows(positions, segments) {
+/** @param {number[]} positions @param {Segment[]} segments @param {number} solvedEnd */
+function drawRows(positions, segments, solvedEnd) {
     const bank = viewer.bank();
     const families = trace.banks.get(bank) ?? [];
     const outlined = trace.heading.classes.some((each) => each.bank === bank && each.width);
@@ -183,7 +194,8 @@ function drawRows(positions, segments) {
     );
     const rows = positions.map((position) => {
         const row = listingRow(position);
-        if (snapshot.lines[position]) row.append(pressureCell(position, rivals, families.length));
+        if (snapshot.lines[position] && position < solvedEnd)
+            row.append(pressureCell(position, rivals, families.length));
         return row;
     });
     fill(byId("rows"), rows);
@@ -219,6 +231,17 @@ export function drawListing() {
     const segments = snapshot.segmentsBetween(positions[0], positions[positions.length - 1]);
     const width = pane.clientWidth - listingWidth - pressureWidth;
     byId("code-body").style.translate = `0 ${-hidden}px`;
-    drawRows(positions, segments);
-    drawChart({ positions, rowHeight, size, width }, segments);
+    // The bars and the counts would give away the answer that is being worked out.
+    const { solving, end, sets } = unsolvedAt(viewer.step);
+    const solved = positions.filter((position) => position < end);
+    drawRows(positions, segments, end);
+    drawChart(
+        { positions: solved, rowHeight, size, width },
+        solved.length ? snapshot.segmentsBetween(solved[0], solved[solved.length - 1]) : [],
+    );
+    byId("chart").classList.toggle("solving", solving);
+    positions.forEach((position, row) => {
+        const place = { class: "live-sets", x: size, y: (row + 0.5) * rowHeight };
+        if (sets.has(position)) byId("chart").append(svg("text", place, sets.get(position)));
+    });
 }

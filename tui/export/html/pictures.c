@@ -6,12 +6,13 @@
 #include "tui/draw/tracks.h"
 #include "tui/export/drawing.h"
 #include "tui/export/svg/shapes.h"
+#include "tui/views/flow/live_sets.h"
 #include "tui/views/shared/words.h"
 
 // Past this many steps times lines, or once the pictures take this many bytes, only the first and
 // last steps and the ends of passes are drawn.
 enum { MOST_WORK = 1000000, MOST_BYTES = 1 << 20 };
-enum { BOX_WIDTH = 26, BLOCK_PITCH = 4, LONGEST_TITLE = 200 };
+enum { BOX_WIDTH = 26, BLOCK_PITCH = 4, LONGEST_TITLE = 200, SETS_WIDTH = 80 };
 
 // A picture over time. Each element is written once, with the frames in which it is seen.
 typedef struct Element {
@@ -45,6 +46,12 @@ static void add_element(Film *film, const Text *markup, bool on_top) {
     vector_last(frames) = film->frame + 1;
 }
 
+static void add_markup(Text *markup, const Line *line) {
+    vector_each (const GridCell, cell, line)
+        if (cell->character)
+            add_markup_character(markup, cell->character);
+}
+
 // Frees the picture. With a graph its subjects are registers, and otherwise blocks, which the page
 // knows by their labels' positions.
 static void add_frame(Film *film, Picture *picture, const Snapshot *snapshot,
@@ -66,9 +73,7 @@ static void add_frame(Film *film, Picture *picture, const Snapshot *snapshot,
             OWNED Line name = {0};
             add_node(&name, graph, ends[0], PLAIN, LONGEST_TITLE);
             text_format(&markup, " data-register=\"%u\"><title>", ends[0]);
-            vector_each (const GridCell, cell, &name)
-                if (cell->character)
-                    add_markup_character(&markup, cell->character);
+            add_markup(&markup, &name);
             text_add(&markup, "</title>");
         } else if (graph) {
             text_add_character(&markup, '>');
@@ -147,9 +152,41 @@ static Picture flow_picture(const Snapshot *snapshot) {
     return picture;
 }
 
+// For each step at which liveness is being solved: where the solved lines end, and the sets so far
+// of the lines from there on.
+static bool write_unsolved(Scene *scene, const Request *request, FILE *file, Error *error) {
+    const PassRow *pass = trace_pass_named(scene->trace, "liveness");
+    if (!pass || !pass->first_step)
+        return true;
+    uint32_t count = scene->trace->entries.count, last = MINIMUM(request->to, pass->last_step);
+    bool solving = true;
+    for (uint32_t step = MAXIMUM(request->from, pass->first_step - 1); solving && step <= last;
+         step++) {
+        if (!export_visit(scene, request, step, error))
+            return false;
+        LiveSets sets = live_sets_read(scene->snapshot);
+        OWNED Text items = {0};
+        solving = sets.solving;
+        for (uint32_t position = sets.solved_end; solving && position < count - 1; position++) {
+            OWNED Line line = sets_on_row(scene, &sets, position, SETS_WIDTH);
+            if (!line.count)
+                continue;
+            text_format(&items, "<li value=\"%u\">", position);
+            add_markup(&items, &line);
+            text_add(&items, "</li>");
+        }
+        if (solving)
+            (void)fprintf(file, "<ol id=\"unsolved-%u\" start=\"%u\">%s</ol>\n", step,
+                          MINIMUM(sets.solved_end, count), text_string(&items));
+        live_sets_free(&sets);
+    }
+    return true;
+}
+
 bool html_write_pictures(Scene *scene, const Request *request, FILE *file, Error *error) {
     uint64_t steps = request->to - request->from + 1;
-    bool small = steps * scene->trace->entries.count <= MOST_WORK, done = true;
+    bool small = steps * scene->trace->entries.count <= MOST_WORK;
+    bool done = write_unsolved(scene, request, file, error);
     Film graphs = {0}, flows = {0};
     InterferenceGraph graph = {0};
     Embedding embedding = {0};

@@ -15,6 +15,20 @@ export function numbersOf(shape, name) {
 }
 
 /**
+ * While liveness is being solved: the position where the solved lines end, and the sets so far.
+ * @param {number} step
+ */
+export function unsolvedAt(step) {
+    const list = /** @type {HTMLOListElement | null} */ (pictured(`unsolved-${step}`));
+    const items = Array.from(list?.querySelectorAll("li") ?? []);
+    return {
+        solving: Boolean(list),
+        end: list?.start ?? Infinity,
+        sets: new Map(items.map((item) => [item.value, item.textContent ?? ""])),
+    };
+}
+
+/**
  * The latest picture that was drawn by the step, and a remark if it is of an earlier one.
  * @param {"graph" | "cfg"} name
  * @param {number} step

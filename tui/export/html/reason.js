@@ -1,6 +1,7 @@
 // The panel that says why the step happened, what it changed, and what is selected.
 import { andMore, byId, classes, fill, html, shorten } from "./elements.js";
 import { CHANGE_SIGNS } from "./listing.js";
+import { unsolvedAt } from "./pictures.js";
 import { snapshot, trace, viewer } from "./viewer.js";
 import { code, prose, registerFacts, registerName, stepLink, textOf } from "./words.js";
 
@@ -195,8 +196,10 @@ export function drawReason() {
         html("b", "", title),
         step > 0 && [html("span", "tag", reason.kind), html("span", "facts", reason.rule)],
     );
+    // Their intervals would give away the answer while liveness is being solved.
+    const { solving } = unsolvedAt(step);
     const subjects = reason.registers.filter(
-        (id) => trace.isVirtual(id) && id !== viewer.selected?.register,
+        (id) => !solving && trace.isVirtual(id) && id !== viewer.selected?.register,
     );
     const bookmark = trace.bookmarks.find((each) => each.step === step);
     const pane = byId("reason");

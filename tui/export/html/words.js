@@ -6,6 +6,13 @@ import { SLOT } from "./trace.js";
 import { snapshot, trace, viewer } from "./viewer.js";
 
 const HUE_COUNT = 8;
+// An "a" is the article, unless what follows is a verb or one of these small words.
+const SMALL_WORDS =
+    "and as at before by can cannot could for from got in into must " +
+    "next now on or to until went will with would";
+const ARTICLE = new RegExp(
+    `^[aA] (?!([a-z]*[a-rtv-z]s|${SMALL_WORDS.replaceAll(" ", "|")})\\b)[\\w\`]`,
+);
 const WORD = /[%$]?[\w.'\u0080-\uffff]+/g;
 
 /** @param {number} register */
@@ -68,11 +75,15 @@ function withMentions(text, mention) {
     return [...pieces, text.slice(done)];
 }
 
-/** A plain word is a register only if the step is about it. @param {string} text */
+/**
+ * A plain word is a register only if the step is about it, and a bare number never is.
+ * @param {string} text
+ */
 export function prose(text) {
     const { registers } = snapshot.reason;
     return withMentions(text, (register, at) => {
         if (/[a-z]/i.test(text[at]) && !registers.includes(register)) return undefined;
+        if (/\d/.test(text[at]) || ARTICLE.test(text.slice(at))) return undefined;
         const value = /^:(\d+)/.exec(text.slice(at + trace.name(register).length));
         const defs = value ? [...snapshot.mainRange(register).values.keys()] : [];
         // A step that changed the interval speaks of values as they were numbered before.

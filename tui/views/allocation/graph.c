@@ -112,6 +112,10 @@ static void add_state(Line *line, const Scene *scene, GraphMemory *memory, Row *
         OWNED Numbers neighbours = {0};
         if (!row->degree) {
             find_adjacent(&memory->graph, reg, EDGE_INTERFERENCE, &neighbours);
+            // One that has been spilled has left the graph too.
+            for (uint32_t index = neighbours.count; index--;)
+                if (is_on_list(scene->snapshot, neighbours.items[index], "spilled"))
+                    vector_remove(&neighbours, index);
             row->degree = 1 + node_degree(&memory->graph, reg, &neighbours);
         }
         line_format(line, PLAIN, "%u", row->degree - 1);

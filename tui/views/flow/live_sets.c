@@ -79,7 +79,7 @@ void add_block_set(Line *line, const Scene *scene, const LiveSets *sets, uint32_
 }
 
 // A statement has both sets on its row. A block has one beside its label, and one at its end.
-static Line sets_on_row(const Scene *scene, const LiveSets *sets, uint32_t position, int width) {
+Line sets_on_row(const Scene *scene, const LiveSets *sets, uint32_t position, int width) {
     const Trace *trace = scene->trace;
     Line line = {0};
     vector_each (const LiveUnit, unit, &sets->units) {

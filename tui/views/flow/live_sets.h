@@ -11,6 +11,8 @@ typedef enum BlockEnd { BLOCK_TOP, BLOCK_BOTTOM } BlockEnd;
 // Adds the block's in or out set: the liveness pass's while it is solving, or else the intervals'.
 void add_block_set(Line *line, const Scene *scene, const LiveSets *sets, uint32_t block,
                    BlockEnd end);
+// The sets so far that belong beside this line of code.
+Line sets_on_row(const Scene *scene, const LiveSets *sets, uint32_t position, int width);
 // While liveness is being solved, the chart would give away the answer. So this takes from it the
 // rows that are not solved yet, and writes their sets so far between the columns instead.
 void chart_keep_to_solved(Picture *picture, Chart *chart, const Scene *scene, int start, int end);

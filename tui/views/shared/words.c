@@ -59,6 +59,28 @@ static Style mention_style(Colouring *colouring, uint32_t reg) {
     return segment ? segment_style(snapshot, segment) : register_style(snapshot, reg);
 }
 
+// Whether the words after an "a" show it to be a name, and not the article.
+static bool follows_a_name(const char *rest) {
+    if (*rest != ' ' || !islower((unsigned char)rest[1]))
+        return *rest != ' ' || !(isalnum((unsigned char)rest[1]) || rest[1] == '`');
+    OWNED Text word = {0};
+    text_add_bytes(&word, rest + 1, strspn(rest + 1, "abcdefghijklmnopqrstuvwxyz"));
+    const char *last = word.bytes + word.length - 1;
+    bool verb = word.length > 1 && *last == 's' && !strchr("su", last[-1]);
+    return verb || words_contain("and as at before by can cannot could for from got in into must "
+                                 "next now on or to until went will with would",
+                                 word.bytes);
+}
+
+// A plain word is a register only if the step is about it. A number, which DIMACS has for a name,
+// cannot be told from a degree or a cost, so it is left plain.
+static bool is_mention(const Snapshot *snapshot, uint32_t reg, const char *word) {
+    if (isdigit((unsigned char)*word))
+        return false;
+    return !isalpha((unsigned char)*word) || (numbers_contain(&snapshot->reason.registers, reg) &&
+                                              (!strchr("aA", *word) || follows_a_name(word + 1)));
+}
+
 static void add_coloured(Line *line, const Scene *scene, Colouring *colouring, Style style,
                          const char *text) {
     bool muted = style == FAINT || style == REMOVED;
@@ -68,9 +90,7 @@ static void add_coloured(Line *line, const Scene *scene, Colouring *colouring, S
             while (continues_name(text[length]))
                 length++;
         uint32_t reg = register_starting(scene->trace, text, length);
-        // In prose, a plain word is a register only if the step is about it.
-        if (reg && colouring->position == NOWHERE && isalpha((unsigned char)*text) &&
-            !numbers_contain(&colouring->snapshot->reason.registers, reg))
+        if (reg && colouring->position == NOWHERE && !is_mention(colouring->snapshot, reg, text))
             reg = 0;
         if (reg) {
             length = strlen(register_name(scene->trace, reg));
