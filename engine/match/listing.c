@@ -217,7 +217,8 @@ static void count_opcode(Lister *lister, const Instruction *entry, int32_t chang
 }
 
 void listings_open(Listings *listings, Function *before, Function *after) {
-    *listings = (Listings){.target = after->target, .sides = {{before}, {after}}};
+    *listings =
+        (Listings){.target = after->target, .sides = {{.function = before}, {.function = after}}};
     idioms_open(&listings->idioms, after->target);
     Lister lister = {.listings = listings,
                      .before = before,

@@ -61,6 +61,7 @@ static bool wrong_register(Function *function, Instruction *at, uint64_t *seed) 
     return registers.count;
 }
 
+// NOLINTBEGIN(readability-non-const-parameter): every kind of fault has the one signature.
 static bool lost_spill(Function *function, Instruction *at, uint64_t *seed) {
     if (seed)
         edit_remove(function, at);
@@ -126,6 +127,7 @@ static bool left_across_a_call(Function *function, Instruction *at, uint64_t *se
     }
     return true;
 }
+// NOLINTEND(readability-non-const-parameter)
 
 static const struct {
     const char *name;

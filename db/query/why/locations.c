@@ -7,14 +7,14 @@ enum { MOST_LINKS_TO_PIECES = 200 };
 static const struct {
     const char *before, *after;
 } claims[DECISION_KIND_COUNT] = {
-    [DECISION_DEFERRED] = {"found no register free, and could evict nobody"},
-    [DECISION_NONE_FREE] = {"found no register free"},
-    [DECISION_POTENTIAL_SPILL] = {"was picked as a potential spill"},
-    [DECISION_NO_COLOUR] = {"found no colour"},
-    [DECISION_MAKES_ROOM] = {"was spilled to make room for a neighbour"},
-    [DECISION_TO_SPILL] = {"was chosen to be spilled"},
-    [DECISION_SPILLED] = {"was spilled"},
-    [DECISION_SPLIT] = {"was split"},
+    [DECISION_DEFERRED] = {.before = "found no register free, and could evict nobody"},
+    [DECISION_NONE_FREE] = {.before = "found no register free"},
+    [DECISION_POTENTIAL_SPILL] = {.before = "was picked as a potential spill"},
+    [DECISION_NO_COLOUR] = {.before = "found no colour"},
+    [DECISION_MAKES_ROOM] = {.before = "was spilled to make room for a neighbour"},
+    [DECISION_TO_SPILL] = {.before = "was chosen to be spilled"},
+    [DECISION_SPILLED] = {.before = "was spilled"},
+    [DECISION_SPLIT] = {.before = "was split"},
     [DECISION_EVICTED] = {"was evicted", ""},
     [DECISION_PIECE] = {"is a piece split off ", ""},
     [DECISION_TEMPORARY] = {"is a temporary for ", ", which was spilled"},

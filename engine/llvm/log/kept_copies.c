@@ -33,7 +33,7 @@ static void explain_values(Join *join, const Instruction *copy) {
 
 static void explain_kept_copy(Function *function, const Instruction *copy) {
     Operand destination = copy->operands[0], source = copy->operands[1];
-    Join join = {.function = function, .sides = {{destination.reg}, {source.reg}}};
+    Join join = {.function = function, .sides = {{.reg = destination.reg}, {.reg = source.reg}}};
     bool known =
         class_of(function, destination.reg)->known && class_of(function, source.reg)->known;
     const char *obstacle = NULL;

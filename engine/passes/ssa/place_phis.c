@@ -90,7 +90,7 @@ static const struct {
                     "not-live"},
     [SSA_SEMI_PRUNED] = {"some block reads {r} before assigning it",
                          "no block reads {r} before assigning it", "block-local"},
-    [SSA_MINIMAL] = {"minimal SSA does not ask whether {r} is read"},
+    [SSA_MINIMAL] = {.placed = "minimal SSA does not ask whether {r} is read"},
 };
 
 static const char *reason_for(const Placing *placing, const DefSite *site, Register reg) {

@@ -64,13 +64,10 @@ static int draw_details(const Scene *scene, Area area, int y, int gap) {
             continue;
         if (strcmp(detail->kind, "row") != 0)
             y = table_draw(area, 0, y, &table) + gap;
-        OWNED Text named = {0};
-        name_variables(&named, scene, detail->step, detail->text);
         if (!strcmp(detail->kind, "note"))
             y = draw_prose(scene, area, y, PLAIN, detail->text);
         else
-            add_table_row(&table, scene,
-                          &(DetailRow){.kind = detail->kind, .text = text_string(&named)});
+            add_table_row(&table, scene, detail);
     }
     return table_draw(area, 0, y, &table);
 }
