@@ -95,7 +95,8 @@ class Messages(unittest.TestCase):
         for version in VERSIONS:
             for name, need in ("failed-output.c", "written"), ("no-registers-left.c", "read"):
                 said = self.last_step(version, "--llvm", str(CASES / name))
-                self.assertIn("INLINEASM in bb.0: error: inline assembly requires more", said)
+                self.assertRegex(said, rf"INLINEASM in bb.0: \S*{name}:\d+:\d+: error: inline "
+                                       "assembly requires more")
                 self.assertEqual(said.count(f"  {need}\n"), 2, said)
                 self.assertRegex(said, r"at most 1 register of class \w+: \$rdi")
 

@@ -131,9 +131,12 @@ static void go_on(MessageReader *reader, LlvmMessage *message, const char *line)
             note_verifier_line(reader, message, line);
         const char *previous =
             message->details.count ? vector_last(&message->details) : message->words;
-        if (message->kind == MESSAGE_ERROR && !message->assembly &&
-            strstr(previous, "<inline asm>"))
+        bool unquoted =
+            message->kind == MESSAGE_ERROR && !(message->assembly && *message->assembly);
+        if (unquoted && strstr(previous, "<inline asm>"))
             message->assembly = keep_line(reader, text + strspn(text, "0123456789 \t|"));
+        else if (unquoted && strstr(text, "<inline asm>")) // without carets, no line is quoted
+            message->assembly = "";
         // A caret marks nothing once the lines are set afresh.
         if (text[strspn(text, " \t|^~")] && !string_starts_with(line, "PLEASE ") &&
             !string_starts_with(line, "Stack dump") && !string_starts_with(line, "- function:") &&
