@@ -26,7 +26,7 @@ def recorded_inputs(llvm: int, source: Path, target: str, *flags: str) -> dict[s
     """Each function's instructions at step 0, but for the numbers of metadata."""
     options = [source, "--target", target, "--passes", "none", *flags]
     listed = passwalk(llvm, *options, "--width", 1000, "-c", "show functions")
-    names = [line.split()[-1] for line in listed.splitlines() if re.match(r" +\d", line)]
+    names = [line.split()[-1] for line in listed.splitlines()[2:]]
     with tempfile.TemporaryDirectory() as folder:
         paths = {name: os.path.join(folder, f"{name}.jsonl") for name in names}
         lines = [line for name in names for line in (f"function {name}", f"export {paths[name]}")]
