@@ -271,8 +271,10 @@ Database *record_function(Function *function, const Recording *recording, Error 
         wanted = fail_past_limit(&recorder, error);
     if (wanted) {
         end_pass(&recorder);
-        if (recording->source)
+        if (recording->source) {
             record_source(&recorder, recording->source);
+            record_assembly(&recorder, recording->source->module, recording->options);
+        }
         record_last_remark(&recorder, &notices);
         record_heading(&recorder, recording, &notices, passed ? NULL : error);
     }

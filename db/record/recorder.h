@@ -120,3 +120,5 @@ void record_frequencies(Recorder *recorder);
 void record_last_versions(Recorder *recorder);
 
 void record_source(Recorder *recorder, SourceMap *map);
+// Only if the passes reach LLVM's last dump, to whose instructions the lines will be matched.
+void record_assembly(Recorder *recorder, const Module *module, const PassOptions *options);

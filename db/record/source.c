@@ -1,5 +1,37 @@
-// What debug information says of the code, so that the trace needs no source file.
+// What debug information says of the code, and the assembly that LLVM made of it, so that the trace
+// needs no source file.
 #include "db/record/recorder.h"
+#include "engine/llvm/assembly/assembly.h"
+#include "engine/llvm/log/log.h"
+
+#include <strings.h>
+
+void record_assembly(Recorder *recorder, const Module *module, const PassOptions *options) {
+    bool stops_short =
+        options->stop_after || (options->passes && strcasecmp(options->passes, ALL_PASSES) != 0);
+    if (!module || !module->assembly.length || stops_short)
+        return;
+    SourceMap map = {.module = module};
+    OWNED AssemblyLines lines = {0};
+    assembly_read(&lines, &map.arena, module->assembly.bytes, recorder->function->name);
+    vector_each (const AssemblyLine, line, &lines)
+        vector_push(&map.lines, (SourceLine){line->line ? line->file : "", line->line, NULL});
+    source_map_quote(&map);
+    for (uint32_t index = 0; index < lines.count; index++) {
+        const AssemblyLine *line = &lines.items[index];
+        const SourceLine *place = &map.lines.items[index];
+        database_insert(recorder->database, TABLE_ASSEMBLY,
+                        &(AssemblyRow){.id = index + 1,
+                                       .text = line->text,
+                                       .comment = line->comment,
+                                       .is_label = line->is_label,
+                                       .block = line->block + 1,
+                                       .file = place->file,
+                                       .line = place->number,
+                                       .quoted = place->text});
+    }
+    source_map_free(&map);
+}
 
 void record_source(Recorder *recorder, SourceMap *map) {
     Database *database = recorder->database;

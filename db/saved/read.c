@@ -189,7 +189,9 @@ static bool take_run(SavedReader *reader, const void *row) {
         return damaged(reader, "its list of runs is wrong");
     work_add(reader->work,
              (WorkItem){WORK_RUN, runs->count, run->base - 1, run->function, run->options});
-    vector_push(runs, (StoredRun){.base = run->base - 1, .step = run->step});
+    vector_push(runs, (StoredRun){.base = run->base - 1,
+                                  .step = run->step,
+                                  .variant = *run->variant ? kept(reader, run->variant) : NULL});
     return true;
 }
 

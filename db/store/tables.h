@@ -107,6 +107,13 @@ TABLE(TABLE_VARIABLES, variables, VariableRow, BY_KEY("register, name"),
 TABLE(TABLE_SYMBOLS, symbols, SymbolRow, BY_KEY("name"),
     STRING(name) STRING(demangled))
 
+// Under --llvm, the instructions and labels that LLVM printed for the function in the end.
+TABLE(TABLE_ASSEMBLY, assembly, AssemblyRow, BY_KEY("id"),
+    NUMBER(id, ANY_NUMBER) STRING(text) STRING(comment)
+    NUMBER(is_label, ANY_NUMBER)
+    NUMBER(block, ANY_NUMBER) // 1 + LLVM's number for it
+    STRING(file) NUMBER(line, ANY_NUMBER) STRING(quoted)) // its source line, and the text of that
+
 // Not by its key, since a search would then read through the whole text of wide PHIs.
 VERSIONED(TABLE_INSTRUCTIONS, instructions, InstructionRow, AS_WRITTEN("until, entry, since"), 1,
     NUMBER(entry, AN_ENTRY) STRING(opcode) STRING(text) STRING(brief) STRING(role)
@@ -161,14 +168,15 @@ TABLE(TABLE_SLOT_COUNTS, slot_counts, SlotCountRow, BY_KEY("node, step"),
     NUMBER(node, ANY_NUMBER) NUMBER(step, A_STEP) NUMBER(count, ANY_NUMBER))
 
 // Runs count from 1. `base` is the run that a what-if started from, and `step` where the run was
-// left. The other columns repeat the run's own tables, for the view `runs`.
+// left. All but the last of the others repeat the run's tables, for the view `runs`.
 TABLE(TABLE_RUNS, stored_runs, RunRow, BY_KEY("run"),
     NUMBER(run, ANY_NUMBER) NUMBER(base, ANY_NUMBER) NUMBER(step, A_STEP)
     STRING(function) STRING(file) STRING(target) STRING(options) STRING(failure)
     NUMBER(last_step, A_STEP) NUMBER(instructions, A_COUNT) NUMBER(copies, A_COUNT)
     REAL(spills, A_COUNT | OR_NONE) REAL(reloads, A_COUNT | OR_NONE) REAL(copy_cost, ANY_NUMBER)
     REAL(spill_cost, ANY_NUMBER | OR_NONE) REAL(reload_cost, ANY_NUMBER | OR_NONE)
-    NUMBER(observed, ANY_NUMBER))
+    NUMBER(observed, ANY_NUMBER)
+    STRING(variant)) // how `try` had the input compiled again, as in "llvm 19"; or empty
 
 TABLE(TABLE_SHOWN, stored_shown, ShownRow, AS_WRITTEN(NULL),
     NUMBER(run, ANY_NUMBER) NUMBER(step, A_STEP))

@@ -79,7 +79,7 @@ static bool is_about_keys(const char *sentence) {
 }
 
 void add_words_for_paper(Text *text, const Scene *scene, const char *words) {
-    bool lesson = lesson_number(scene->workspace->file);
+    bool lesson = scene->trace && is_lesson_path(scene->trace->heading.file);
     for (size_t length; (length = sentence_length(words)); words += length) {
         size_t start = text->length;
         text_add_bytes(text, words, length);

@@ -53,19 +53,29 @@ static void pair_with_last_dump(FinalCode *code) {
     source_free(&source);
 }
 
-static bool read_what_llvm_printed(FinalCode *code, const Scene *scene, const Module *module,
-                                   Error *error) {
+static const char *keep(FinalCode *code, const char *string) {
+    return arena_format(&code->arena, "%s", string ? string : "");
+}
+
+static bool read_what_llvm_printed(FinalCode *code, const Scene *scene, Error *error) {
     const TraceRow *heading = &scene->trace->heading;
-    if (!module || !module->assembly.length)
-        return fail(error, *heading->failure ? "LLVM failed before it printed any assembly"
-                                             : "a log or a saved trace holds no assembly; open the "
-                                               "source with --llvm");
-    PassOptions options = scene_run_options(scene);
-    if (options.passes || options.stop_after || *heading->failure)
-        return fail(error, "this run stops short of the assembly; %s",
-                    *heading->failure ? "--no-check goes on"
-                                      : "leave out --passes and --stop-after");
-    assembly_read(&code->lines, &code->arena, module->assembly.bytes, heading->function);
+    Query query = database_rows(scene->trace->database, TABLE_ASSEMBLY, "ORDER BY id", 0, 0);
+    for (AssemblyRow row; query_row(&query, &row); row_free(TABLE_ASSEMBLY, &row))
+        vector_push(&code->lines, (AssemblyLine){.text = keep(code, row.text),
+                                                 .comment = keep(code, row.comment),
+                                                 .is_label = row.is_label,
+                                                 .block = row.block - 1,
+                                                 .file = keep(code, row.file),
+                                                 .line = row.line,
+                                                 .quoted = keep(code, row.quoted)});
+    if (*heading->failure)
+        return fail(error, code->lines.count
+                               ? "this run stops short of the assembly; --no-check goes on"
+                               : "LLVM failed before it printed any assembly");
+    if (!code->lines.count)
+        return fail(
+            error,
+            "this trace holds no assembly; open the source with --llvm, and let every pass run");
     pair_with_last_dump(code);
     return true;
 }
@@ -93,7 +103,7 @@ bool final_code_make(FinalCode *code, const Scene *scene, const Progress *progre
     Module *module = scene_run_module(scene);
     code->last = snapshot_new(scene->trace, scene->trace->heading.last_step);
     return (scene->trace->heading.observed
-                ? read_what_llvm_printed(code, scene, module, error)
+                ? read_what_llvm_printed(code, scene, error)
                 : finish_with_llc(code, scene, module, progress, error)) &&
            (code->lines.count || fail(error, "the assembly does not mark the code of %s",
                                       scene->trace->heading.function));

@@ -45,6 +45,13 @@ uint32_t lesson_number(const char *name) {
     return number <= lesson_count() ? number : 0;
 }
 
+bool is_lesson_path(const char *path) {
+    for (uint32_t index = lesson_count(); index--;)
+        if (!strcmp(sample_at(index)->path, path))
+            return true;
+    return false;
+}
+
 Module *input_open(const char *name, const InputOptions *options, const Progress *progress,
                    Error *error) {
     if (!string_starts_with(name, SAMPLE_PREFIX))

@@ -15,6 +15,8 @@ Text sample_name(uint32_t index);
 uint32_t lesson_count(void);
 // Of a name as input_open() takes it; 0 if that is NULL or no lesson.
 uint32_t lesson_number(const char *name);
+// Of a file as a trace names it, which outlasts saving.
+bool is_lesson_path(const char *path);
 
 Module *input_open(const char *name, const InputOptions *options, const Progress *progress,
                    Error *error);

@@ -16,8 +16,9 @@ bool is_saved_trace(const char *file, const char *format) {
 static StoredRuns stored_runs(const Scene *scene, uint32_t step) {
     StoredRuns runs = {.shown = scene->shown_run};
     vector_each (SessionRun, run, &scene->workspace->runs)
-        vector_push(&runs, (StoredRun){run->trace, run->base,
-                                       run->trace == scene->trace ? step : run->step});
+        vector_push(
+            &runs, (StoredRun){run->trace, run->base, run->trace == scene->trace ? step : run->step,
+                               run_is_own_variant(scene->workspace, run) ? run->variant : NULL});
     return runs;
 }
 
@@ -82,6 +83,8 @@ static void adopt_runs(Session *session, StoredRuns *runs) {
     Workspace *workspace = &session->workspace;
     vector_each (StoredRun, stored, runs) {
         SessionRun run = {.trace = stored->trace, .base = stored->base, .step = stored->step};
+        if (stored->variant)
+            run.variant = arena_format(&workspace->arena, "%s", stored->variant);
         Error ignored = {0}; // a log's trace has no options of ours
         if (!run_options_change(&run.options, run.trace->heading.options, &(Subject){0},
                                 &workspace->arena, &ignored))

@@ -82,3 +82,7 @@ const Breakpoint *workspace_add_breakpoint(Workspace *workspace, const char *wor
                     (Breakpoint){++workspace->breakpoints_made, memory_string(words)});
     return workspace_find_breakpoint(workspace, words);
 }
+
+bool run_is_own_variant(const Workspace *workspace, const SessionRun *run) {
+    return run->variant && (!run->file || !strcmp(run->file, workspace->file));
+}

@@ -61,3 +61,5 @@ Module *workspace_resize_machine(Workspace *workspace, Module *module, uint32_t 
 // Adds a breakpoint, unless there is one with these words.
 const Breakpoint *workspace_add_breakpoint(Workspace *workspace, const char *words);
 Breakpoint *workspace_find_breakpoint(const Workspace *workspace, const char *words); // or NULL
+// Whether the run is of the workspace's own file, compiled differently.
+bool run_is_own_variant(const Workspace *workspace, const SessionRun *run);

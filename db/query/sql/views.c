@@ -56,7 +56,7 @@ static void add_run(Database *database, const StoredRun *run, uint32_t number) {
                               heading->target, heading->options, heading->failure,
                               heading->last_step, last->instructions, last->copies, last->spills,
                               last->reloads, last->copy_cost, last->spill_cost, last->reload_cost,
-                              heading->observed});
+                              heading->observed, run->variant ? run->variant : ""});
     vector_each (const Bookmark, mark, &run->trace->bookmarks)
         database_insert(database, TABLE_BOOKMARKS,
                         &(BookmarkRow){number, mark->step, mark->name, mark->note});

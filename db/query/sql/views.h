@@ -5,8 +5,9 @@
 
 typedef struct StoredRun {
     Trace *trace;
-    uint32_t base; // the index of the run that it started from; the first has its own
-    uint32_t step; // the one shown, or where it was left
+    uint32_t base;       // the index of the run that it started from; the first has its own
+    uint32_t step;       // the one shown, or where it was left
+    const char *variant; // see RunRow; may be NULL
 } StoredRun;
 
 // The runs of one function.

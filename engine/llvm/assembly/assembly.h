@@ -16,6 +16,7 @@ typedef struct AssemblyLine {
     uint32_t block; // LLVM's number for the one that it is in
     const char *file;
     uint32_t line, column; // the line is 0 if it has none
+    const char *quoted;    // the text of that line, where a trace has supplied it
     uint32_t entry;        // the id of the instruction that it was printed for, or 0
 } AssemblyLine;
 

@@ -9,10 +9,16 @@
 
 enum { NO_HUE = 0, MNEMONIC_WIDTH = 8, WIDEST_CODE = 38 };
 
+typedef struct QuotedLine {
+    const char *text; // as the trace has it
+    Style hue;
+} QuotedLine;
+
 typedef struct QuotedFile {
     const char *path;
-    SourceText source;
-    Numbers hues; // by line; NO_HUE for one with no code here
+    SourceText source;        // empty if the file is not at hand
+    VECTOR(QuotedLine) lines; // those with code here
+    NameTable indexes;        // into `lines`, by line number
 } QuotedFile;
 
 typedef struct AssemblyView {
@@ -25,7 +31,8 @@ typedef struct AssemblyView {
 static void free_files(AssemblyView *view) {
     vector_each (QuotedFile, file, &view->files) {
         source_text_free(&file->source);
-        vector_free(&file->hues);
+        vector_free(&file->lines);
+        names_free(&file->indexes);
     }
     vector_free(&view->files);
 }
@@ -40,6 +47,18 @@ static QuotedFile *file_named(const AssemblyView *view, const char *path) {
     return NULL;
 }
 
+// It has no text and NO_HUE if the line has no code here.
+static QuotedLine quoted_line(const QuotedFile *file, uint32_t line) {
+    OWNED Text number = {0};
+    text_add_number(&number, line);
+    uint32_t index = names_find(&file->indexes, number.bytes, number.length);
+    return index < file->lines.count ? file->lines.items[index] : (QuotedLine){"", (Style)NO_HUE};
+}
+
+static Style hue_of(const QuotedFile *file, uint32_t line) {
+    return quoted_line(file, line).hue;
+}
+
 // Lines take the colours in turn as their code comes, so that neighbours differ.
 static void quote_sources(AssemblyView *view, const Scene *scene) {
     uint32_t coloured = 0;
@@ -52,16 +71,23 @@ static void quote_sources(AssemblyView *view, const Scene *scene) {
         if (place) {
             line->file = arena_string(&view->code.arena, place->file, strlen(place->file));
             line->line = place->line;
+            line->quoted = arena_format(&view->code.arena, "%s", place->text);
         }
-        if (line->line && !file_named(view, line->file)) {
+        if (!line->line)
+            continue;
+        if (!file_named(view, line->file)) {
             vector_push(&view->files, (QuotedFile){.path = line->file});
-            QuotedFile *file = &vector_last(&view->files);
-            source_text_read(&file->source, scene_run_module(scene), line->file);
-            vector_extend(&file->hues, file->source.starts.count + 1);
+            if (scene_run_module(scene))
+                source_text_read(&vector_last(&view->files).source, scene_run_module(scene),
+                                 line->file);
         }
-        Numbers *hues = line->line ? &file_named(view, line->file)->hues : NULL;
-        if (hues && line->line < hues->count && hues->items[line->line] == NO_HUE)
-            hues->items[line->line] = FIRST_HUE + coloured++ % HUE_COUNT;
+        QuotedFile *file = file_named(view, line->file);
+        if (hue_of(file, line->line) == NO_HUE) {
+            names_intern(&file->indexes, arena_format(&view->code.arena, "%u", line->line),
+                         file->lines.count);
+            vector_push(&file->lines, (QuotedLine){line->quoted ? line->quoted : "",
+                                                   FIRST_HUE + coloured++ % HUE_COUNT});
+        }
     }
 }
 
@@ -94,10 +120,6 @@ static const AssemblyView *view_of(const Scene *scene) {
 
 static uint32_t count(const Scene *scene) {
     return MAXIMUM(view_of(scene)->code.lines.count, 1);
-}
-
-static Style hue_of(const QuotedFile *file, uint32_t line) {
-    return (Style)(line < file->hues.count ? file->hues.items[line] : FIRST_HUE + line % HUE_COUNT);
 }
 
 static void add_source_text(Line *line, Style style, const char *text) {
@@ -143,8 +165,8 @@ static void add_place(Line *text, const AssemblyView *view, const AssemblyLine *
     OWNED Text place = {0};
     print_source_place(&place, &(SourceRow){.file = line->file, .line = line->line});
     line_add(text, hue_of(file, line->line), place.bytes);
-    const char *quoted = source_text_line(&file->source, line->line);
-    if (quoted)
+    const char *quoted = quoted_line(file, line->line).text;
+    if (*quoted)
         add_source_text(line_format(text, PLAIN, "  "), hue_of(file, line->line),
                         quoted + strspn(quoted, " "));
     if (caller) {
@@ -222,12 +244,21 @@ static const AssemblyLine *line_at_cursor(const AssemblyLines *lines, uint32_t i
     return NULL;
 }
 
+// Without the file, the trace still has the lines that have code. NULL past the file's end.
+static const char *text_of(const QuotedFile *file, uint32_t line) {
+    if (file->source.starts.count)
+        return source_text_line(&file->source, line);
+    const char *kept_text = quoted_line(file, line).text;
+    return *kept_text ? kept_text : "…";
+}
+
 static void draw_source(const Scene *scene, Area rule, Area area) {
     const AssemblyView *view = view_of(scene);
     uint32_t item = pager_scroll(scene)->cursor.item;
     const AssemblyLine *at = line_at_cursor(&view->code.lines, item);
     const QuotedFile *file = at ? file_named(view, at->file) : NULL;
-    if (!file || !source_text_line(&file->source, at->line)) {
+    if (!file ||
+        !(source_text_line(&file->source, at->line) || *quoted_line(file, at->line).text)) {
         area_wrap_text(area, 0, 0, 0, FAINT,
                        file ? "The source cannot be read, or has changed."
                             : "This code has no source lines.");
@@ -240,7 +271,7 @@ static void draw_source(const Scene *scene, Area rule, Area area) {
     int x = digit_count(first + (uint32_t)area.height);
     for (int y = 0; y < area.height; y++) {
         uint32_t number = first + (uint32_t)y;
-        const char *quoted = source_text_line(&file->source, number);
+        const char *quoted = text_of(file, number);
         if (!quoted)
             break;
         Style hue = hue_of(file, number);

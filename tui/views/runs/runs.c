@@ -58,8 +58,7 @@ void add_run_description(Line *line, const Scene *scene, uint32_t index) {
         bool one_file = other->file == first->file &&
                         !strcmp(other->trace->heading.file, first->trace->heading.file);
         variants |= other->variant != NULL;
-        several_files |=
-            !one_file && !(other->variant && !strcmp(other->file, scene->workspace->file));
+        several_files |= !one_file && !run_is_own_variant(scene->workspace, other);
         several_functions |=
             one_file && strcmp(other->trace->heading.function, first->trace->heading.function) != 0;
     }
