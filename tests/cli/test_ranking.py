@@ -139,7 +139,7 @@ class RankingTest(ProgramTest):
     @unittest.skipUnless(HAS_LLVM, "needs clang and llc")
     def test_llvm_beside_passwalk(self):
         source = (SOURCE, "--target", "x86-64")
-        steps = ("try llvm", "compare", "try -regalloc=fast", "try -regalloc=basic", "runs")
+        steps = ("try llvm", "compare", "try -regalloc=greedy", "try -regalloc=basic", "runs")
         shown = self.shown(*source, "-k", 4, *commands(*steps))
         self.assertRegex(shown, r"(?m)^  [a-e] +1 spill.* not spilled +-")
         basic = self.stats(*source, "--llvm", "--llc-flag", "-regalloc=basic")["pressure"]
