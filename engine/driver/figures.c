@@ -142,25 +142,26 @@ FigureChanges figures_compare(const ModuleFunctions *before, const ModuleFunctio
 // Reading
 
 // NAN for null, or for what is no figure.
-static double number_in(yaml_document_t *line, const char *key, double most) {
-    const char *digits = json_scalar(json_member(line, yaml_document_get_root_node(line), key));
+static double number_in(const yaml_node_t *node, double most) {
+    const char *digits = json_scalar(node);
     char *end;
     double number = digits && *digits ? strtod(digits, &end) : NAN;
     return number >= 0 && number <= most && !*end ? number : NAN;
 }
 
-static bool take_line(ModuleFunctions *functions, Arena *arena, yaml_document_t *line) {
-    const yaml_node_t *root = yaml_document_get_root_node(line);
+static bool take_line(ModuleFunctions *functions, Arena *arena, JsonReader *line,
+                      const yaml_node_t *root) {
     const char *name = json_scalar(json_member(line, root, "function"));
     const char *file = json_scalar(json_member(line, root, "file"));
-    double instructions = number_in(line, "instructions", UINT32_MAX);
-    double copies = number_in(line, "copies", UINT32_MAX);
-    double spills = number_in(line, "spills", UINT32_MAX);
-    double reloads = number_in(line, "reloads", UINT32_MAX);
-    FunctionFigures figures = {.totals = {.copy_cost = number_in(line, "copy_cost", DBL_MAX),
-                                          .spill_cost = number_in(line, "spill_cost", DBL_MAX),
-                                          .reload_cost = number_in(line, "reload_cost", DBL_MAX)},
-                               .known.spill_code = json_member(line, root, "spills") != NULL};
+    double instructions = number_in(json_member(line, root, "instructions"), UINT32_MAX);
+    double copies = number_in(json_member(line, root, "copies"), UINT32_MAX);
+    double spills = number_in(json_member(line, root, "spills"), UINT32_MAX);
+    double reloads = number_in(json_member(line, root, "reloads"), UINT32_MAX);
+    FunctionFigures figures = {
+        .totals = {.copy_cost = number_in(json_member(line, root, "copy_cost"), DBL_MAX),
+                   .spill_cost = number_in(json_member(line, root, "spill_cost"), DBL_MAX),
+                   .reload_cost = number_in(json_member(line, root, "reload_cost"), DBL_MAX)},
+        .known.spill_code = json_member(line, root, "spills") != NULL};
     Statistics *totals = &figures.totals;
     if (!name || isnan(instructions + copies + totals->copy_cost) ||
         (figures.known.spill_code &&
@@ -186,13 +187,9 @@ bool figures_parse(ModuleFunctions *functions, Arena *arena, const char *file, c
         text_add_bytes(&line, text, strcspn(text, "\n"));
         if (strspn(text_string(&line), " \t") == line.length)
             continue;
-        yaml_document_t document;
-        bool good = json_load(&document, file, line.bytes, DEEPEST, "a baseline", error);
-        if (good) {
-            good = take_line(functions, arena, &document);
-            yaml_document_delete(&document);
-        }
-        if (!good)
+        JsonReader reader = {file, "baseline", .error = error};
+        bool taken = take_line(functions, arena, &reader, json_open(&reader, line.bytes, DEEPEST));
+        if (!json_close(&reader) || !taken)
             return fail_at(error, (Location){file, number, 1},
                            "this is not a line that --emit stats prints");
     }

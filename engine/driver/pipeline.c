@@ -91,6 +91,16 @@ static bool plan_named(const char *list, PassPlan *plan, Error *error) {
     return true;
 }
 
+const Pass *last_pass_without_allocating(const char *list) {
+    OWNED PassPlan plan = {0};
+    if (!plan_named(list, &plan, &(Error){0}) || !plan.count)
+        return NULL;
+    each_item (const PassRule *, rule, &plan)
+        if (rule->pass == &allocate_pass)
+            return NULL;
+    return vector_last(&plan)->pass;
+}
+
 static void plan_every_pass(bool late_phis, PassPlan *plan) {
     array_each (const PassRule, rule, rules) {
         if (!late_phis || !rule->late_after)

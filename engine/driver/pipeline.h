@@ -7,6 +7,8 @@
 // In pipeline order; NULL past the last.
 const Pass *pass_at(uint32_t index);
 const Pass *pass_named(const char *name);
+// Of a list as --passes takes it; NULL if it allocates.
+const Pass *last_pass_without_allocating(const char *list);
 
 // Finds bad usage before any input is read.
 bool pipeline_check_options(const PassOptions *options, Error *error);

@@ -34,8 +34,7 @@ static int respell(Text *yaml, const char *at) {
 
 // Where YAML differs: it wants a key's colon on the key's line, and allows what JSON does not, such
 // as aliases and any depth, which could make a small file take very long.
-static bool adapt_to_yaml(const char *file, const char *text, int deepest, const char *what,
-                          Text *yaml, Error *error) {
+static bool adapt_to_yaml(const JsonReader *reader, const char *text, int deepest, Text *yaml) {
     bool quoted = false;
     int depth = 0;
     for (const char *at = text; *at; at++) {
@@ -45,7 +44,7 @@ static bool adapt_to_yaml(const char *file, const char *text, int deepest, const
             continue;
         }
         quoted ^= *at == '"';
-        if (*at == '\\')
+        if (*at == '\\' && at[1])
             text_add_character(yaml, *at++);
         text_add_character(yaml, *at);
         if (quoted)
@@ -57,15 +56,15 @@ static bool adapt_to_yaml(const char *file, const char *text, int deepest, const
         }
         uint32_t code, size = utf8_decode(at, &code);
         if (size > 1)
-            return fail_at(error, location_in(file, text, (size_t)(at - text)),
+            return fail_at(reader->error, location_in(reader->file, text, (size_t)(at - text)),
                            "this is not JSON: '%.*s' stands outside the plain quotes of a string",
                            (int)size, at);
         depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
         if (depth > deepest || depth < 0 || strchr("*&'#/", *at))
-            return fail_at(error, location_in(file, text, (size_t)(at - text)),
+            return fail_at(reader->error, location_in(reader->file, text, (size_t)(at - text)),
                            depth > deepest ? "this is nested more deeply than any %s"
                                            : "this is not JSON",
-                           what);
+                           reader->what);
     }
     return true;
 }
@@ -80,32 +79,53 @@ static bool is_at_end(yaml_parser_t *parser) {
     return empty;
 }
 
-bool json_load(yaml_document_t *document, const char *file, const char *text, int deepest,
-               const char *what, Error *error) {
-    OWNED Text yaml = {0};
-    if (!adapt_to_yaml(file, text, deepest, what, &yaml, error))
-        return false;
+static Location location_at(const JsonReader *reader, yaml_mark_t mark) {
+    return (Location){reader->file, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+}
+
+static bool load(JsonReader *reader, const Text *yaml) {
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text_string(&yaml), yaml.length);
-    bool loaded = yaml_parser_load(&parser, document);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text_string(yaml), yaml->length);
+    bool loaded = yaml_parser_load(&parser, &reader->document);
     if (!loaded) {
         Location location = parser.error == YAML_READER_ERROR
-                                ? location_in(file, yaml.bytes, parser.problem_offset)
-                                : json_location(file, parser.problem_mark);
-        fail_at(error, location, "this is not JSON: %s",
+                                ? location_in(reader->file, yaml->bytes, parser.problem_offset)
+                                : location_at(reader, parser.problem_mark);
+        fail_at(reader->error, location, "this is not JSON: %s",
                 parser.problem ? parser.problem : "out of memory");
     } else if (!is_at_end(&parser)) {
-        loaded = fail_at(error, json_location(file, document->end_mark),
-                         "this is not JSON: more follows the %s", what);
-        yaml_document_delete(document);
+        loaded = fail_at(reader->error, location_at(reader, reader->document.end_mark),
+                         "this is not JSON: more follows the %s", reader->what);
     }
     yaml_parser_delete(&parser);
     return loaded;
 }
 
-Location json_location(const char *file, yaml_mark_t mark) {
-    return (Location){file, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+const yaml_node_t *json_open(JsonReader *reader, const char *text, int deepest) {
+    OWNED Text yaml = {0};
+    reader->failed = !adapt_to_yaml(reader, text, deepest, &yaml) || !load(reader, &yaml);
+    return reader->failed ? NULL : yaml_document_get_root_node(&reader->document);
+}
+
+bool json_close(JsonReader *reader) {
+    yaml_document_delete(&reader->document);
+    return !reader->failed;
+}
+
+Location json_location(const JsonReader *reader, const yaml_node_t *node) {
+    return location_at(reader, node->start_mark);
+}
+
+bool json_reject(JsonReader *reader, const yaml_node_t *node, const char *format, ...) {
+    if (reader->failed)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    fail_at_list(reader->error, json_location(reader, node), format, arguments);
+    va_end(arguments);
+    reader->failed = true;
+    return false;
 }
 
 const char *json_scalar(const yaml_node_t *node) {
@@ -116,8 +136,9 @@ bool json_is_string(const yaml_node_t *node) {
     return json_scalar(node) && node->data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
 }
 
-yaml_node_t *json_member(yaml_document_t *document, const yaml_node_t *object, const char *key) {
-    if (!object || object->type != YAML_MAPPING_NODE)
+const yaml_node_t *json_member(JsonReader *reader, const yaml_node_t *object, const char *key) {
+    yaml_document_t *document = &reader->document;
+    if (reader->failed || !object || object->type != YAML_MAPPING_NODE)
         return NULL;
     // As in JavaScript, the last of two like keys counts.
     for (const yaml_node_pair_t *pair = object->data.mapping.pairs.top;
@@ -133,9 +154,20 @@ yaml_node_t *json_member(yaml_document_t *document, const yaml_node_t *object, c
     return NULL;
 }
 
-yaml_node_t *json_item(yaml_document_t *document, const yaml_node_t *list, uint32_t index) {
-    if (!list || list->type != YAML_SEQUENCE_NODE ||
+const yaml_node_t *json_required(JsonReader *reader, const yaml_node_t *object, const char *key) {
+    const yaml_node_t *value = json_member(reader, object, key);
+    if (object->type != YAML_MAPPING_NODE)
+        json_reject(reader, object, "expected an object, with a key such as \"%s\"", key);
+    else if (!value)
+        json_reject(reader, object, "this has no \"%s\", as it would in a %s", key, reader->what);
+    return value;
+}
+
+const yaml_node_t *json_item(JsonReader *reader, const yaml_node_t *list, uint32_t index) {
+    if (list && list->type != YAML_SEQUENCE_NODE)
+        json_reject(reader, list, "expected a list");
+    if (!list || reader->failed ||
         index >= list->data.sequence.items.top - list->data.sequence.items.start)
         return NULL;
-    return yaml_document_get_node(document, list->data.sequence.items.start[index]);
+    return yaml_document_get_node(&reader->document, list->data.sequence.items.start[index]);
 }

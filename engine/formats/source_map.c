@@ -10,9 +10,8 @@ enum { LARGEST_SOURCE = 64 << 20, LONGEST_LINE = 400 };
 
 static bool is_named_like_source(const char *path) {
     const char *extension = strrchr(path, '.');
-    OWNED Text spaced = {0};
-    text_format(&spaced, "%s ", extension ? extension : "none");
-    return strstr(".c .h .i .cc .cpp .cxx .c++ .hh .hpp .hxx .ii .inc .def .rs ", spaced.bytes);
+    return extension &&
+           words_contain(".c .h .i .cc .cpp .cxx .c++ .hh .hpp .hxx .ii .inc .def .rs", extension);
 }
 
 // MIR or IR from elsewhere may name any file, or one that has been edited since.
@@ -111,8 +110,7 @@ void source_map_quote(SourceMap *map) {
 }
 
 void source_map_free(SourceMap *map) {
-    vector_free(&map->lines, &map->places, &map->variables, &map->symbols);
+    vector_free(&map->lines, &map->places, &map->variables, &map->symbols, &map->placed);
     names_free(&map->line_numbers);
-    vector_free(&map->placed);
     arena_free(&map->arena);
 }

@@ -38,7 +38,7 @@ static uint32_t count_run(const KeyedList *list, uint32_t from, uint64_t key) {
 }
 
 void align_in_any_order(Stretch old, Stretch fresh, Pairing pairing) {
-    KeyedList left = list_unpaired(old), right = list_unpaired(fresh);
+    OWNED KeyedList left = list_unpaired(old), right = list_unpaired(fresh);
     vector_sort(&left, compare_keyed);
     vector_sort(&right, compare_keyed);
     for (uint32_t at_left = 0, at_right = 0; at_left < left.count && at_right < right.count;) {
@@ -51,25 +51,17 @@ void align_in_any_order(Stretch old, Stretch fresh, Pairing pairing) {
         at_left += lefts;
         at_right += rights;
     }
-    vector_free(&left);
-    vector_free(&right);
 }
 
 // Keeps a longest rising run of partners. ends[n] is the best last member of a run of n + 1.
 void align_uncross(Stretch old, Stretch fresh) {
     OWNED Numbers ends = {0};
-    uint32_t *previous = memory_allocate(fresh.end - fresh.first, sizeof *previous);
+    OWNED uint32_t *previous = memory_allocate(fresh.end - fresh.first, sizeof *previous);
     for (uint32_t place = fresh.first; place < fresh.end; place++) {
         if (fresh.partners[place] == NO_PARTNER)
             continue;
-        uint32_t low = 0, high = ends.count;
-        while (low < high) {
-            uint32_t middle = (low + high) / 2;
-            if (fresh.partners[ends.items[middle]] < fresh.partners[place])
-                low = middle + 1;
-            else
-                high = middle;
-        }
+        uint32_t low = 0;
+        bisect(low, ends.count, fresh.partners[ends.items[low]] < fresh.partners[place]);
         previous[place - fresh.first] = low ? ends.items[low - 1] : NO_PARTNER;
         vector_extend(&ends, low + 1);
         ends.items[low] = place;
@@ -83,14 +75,13 @@ void align_uncross(Stretch old, Stretch fresh) {
             fresh.partners[place] = NO_PARTNER;
         }
     }
-    free(previous);
 }
 
 // Each cell holds how much the two lists have in common from its row and column on.
 static void align_by_table(Stretch old, Stretch fresh, const Keyed *left, size_t rows,
                            const Keyed *right, size_t columns) {
     size_t width = columns + 1;
-    uint16_t *common = memory_allocate((rows + 1) * width, sizeof *common);
+    OWNED uint16_t *common = memory_allocate((rows + 1) * width, sizeof *common);
     for (size_t row = rows; row--;)
         for (size_t column = columns; column--;) {
             uint16_t *cell = &common[row * width + column];
@@ -106,12 +97,11 @@ static void align_by_table(Stretch old, Stretch fresh, const Keyed *left, size_t
         else
             column++;
     }
-    free(common);
 }
 
 // Returns whether that is all that can be done in the gap.
 static bool align_gap(Stretch old, Stretch fresh, Pairing pairing) {
-    KeyedList left = list_unpaired(old), right = list_unpaired(fresh);
+    OWNED KeyedList left = list_unpaired(old), right = list_unpaired(fresh);
     uint32_t same = 0;
     for (; same < MINIMUM(left.count, right.count) && left.items[same].key == right.items[same].key;
          same++)
@@ -126,8 +116,6 @@ static bool align_gap(Stretch old, Stretch fresh, Pairing pairing) {
     } else if (rows && columns) {
         align_by_table(old, fresh, left.items + same, rows, right.items + same, columns);
     }
-    vector_free(&left);
-    vector_free(&right);
     return small;
 }
 

@@ -15,16 +15,14 @@ typedef enum IdiomFlag {
     IDIOM_COMMUTES = 1 << 7, // its two inputs may change places, as it becomes its `partner`
     IDIOM_OPPOSITE = 1 << 8, // its `partner` branches just when it does not
     IDIOM_PARITY = 1 << 9,   // so does itself, with the low bit of its immediate flipped
-    IDIOM_NARROW =
-        1 << 10, // its `partner` gives its result in the low `number` bytes; with 0, whole
+    IDIOM_NARROW = 1 << 10, // its `partner` has its result in the low `number` bytes, or with 0 all
     IDIOM_COMPARES = 1 << 11, // the teaching machine's `if a < b`
     IDIOM_UNDEFINED = 1 << 12,
     IDIOM_ARGUMENT = 1 << 13, // fetches an argument, which never changes
     IDIOM_NOTHING = 1 << 14,
     IDIOM_FOLDS = 1 << 15,   // its `partner` takes `number` bytes of its first input from memory
     IDIOM_SELECTS = 1 << 16, // it commutes if the low bit of its condition is flipped
-    IDIOM_FUNNELS =
-        1 << 17, // it commutes to its `partner`, which shifts by the rest of `number` bits
+    IDIOM_FUNNELS = 1 << 17, // it commutes to its `partner`, shifting by the rest of `number` bits
 } IdiomFlag;
 
 typedef struct Idiom {

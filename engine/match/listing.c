@@ -31,15 +31,15 @@ const CodeAction *early_exit(const ListedBlock *from, const Block *to) {
 
 // Operands
 
+bool spells_slot(const Operand *operand) {
+    return operand->kind == OPERAND_TEXT && (string_starts_with(operand->text, "%stack.") ||
+                                             string_starts_with(operand->text, "$stack.") ||
+                                             string_starts_with(operand->text, "M["));
+}
+
 static const char *slot_name(Lister *lister, const Operand *operand) {
-    if (operand->kind == OPERAND_TEXT)
-        return string_starts_with(operand->text, "%stack.") ||
-                       string_starts_with(operand->text, "$stack.") ||
-                       string_starts_with(operand->text, "M[")
-                   ? operand->text
-                   : NULL;
     if (operand->kind != OPERAND_STACK)
-        return NULL;
+        return spells_slot(operand) ? operand->text : NULL;
     Text name = {0};
     print_spill_slot(&name, lister->function, operand->number);
     return text_keep(&name, &lister->listings->arena);
@@ -244,10 +244,9 @@ void listings_open(Listings *listings, Function *before, Function *after) {
                 classify(&lister, action);
     }
     free(lister.spare);
-    vector_free(&lister.unfolded);
     names_free(&lister.slots);
     names_free(&lister.escaping);
-    vector_free(&lister.written_units);
+    vector_free(&lister.unfolded, &lister.written_units);
     text_free(&lister.key);
 }
 
@@ -255,8 +254,7 @@ void listings_free(Listings *listings) {
     array_each (CodeListing, listing, listings->sides)
         vector_free(&listing->actions);
     idioms_free(&listings->idioms);
-    vector_free(&listings->constants);
-    vector_free(&listings->slots);
+    vector_free(&listings->constants, &listings->slots);
     names_free(&listings->constant_keys);
     arena_free(&listings->arena);
 }

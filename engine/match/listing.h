@@ -82,6 +82,8 @@ Operand argument_constant(Listings *listings, uint32_t number);
 const CodeAction *early_exit(const ListedBlock *from, const Block *to);
 // Whether it only moves values about, as a COPY or a PHI does, so that passes may add or drop it.
 bool is_move(const Function *function, const Instruction *instruction);
+// Whether it is a stack slot that the input names, which the passes hold as text.
+bool spells_slot(const Operand *operand);
 
 // Reserved, so that writing it is an effect.
 static inline bool is_fixed(const Function *function, Register reg) {

@@ -216,12 +216,10 @@ static void add_swapped(Matcher *matcher, ReadingShape shape, uint32_t one, uint
 static void add_comparisons(Matcher *matcher, ReadingShape shape) {
     static const uint32_t mirrored[] = {DO_EQUAL,    DO_UNEQUAL, DO_GREATER,
                                         DO_AT_LEAST, DO_LESS,    DO_AT_MOST};
-    static const uint32_t opposite[] = {DO_UNEQUAL, DO_EQUAL,   DO_AT_LEAST,
-                                        DO_GREATER, DO_AT_MOST, DO_LESS};
-    int64_t comparison = term_operand(&shape.terms[1])->immediate - DO_EQUAL;
-    shape.terms[1] = immediate_term(mirrored[comparison]);
+    uint32_t comparison = (uint32_t)term_operand(&shape.terms[1])->immediate;
+    shape.terms[1] = immediate_term(mirrored[comparison - DO_EQUAL]);
     add_swapped(matcher, shape, 0, 2);
-    shape.terms[1] = immediate_term(opposite[comparison]);
+    shape.terms[1] = immediate_term(opposite_comparison(comparison));
     shape.inverts ^= true;
     add_shape(matcher, &shape);
 }

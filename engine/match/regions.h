@@ -11,8 +11,8 @@ typedef struct PairedRegion PairedRegion;
 
 typedef struct RegionExit {
     PairedRegion *region;
-    const CodeAction
-        *early; // the earlier version's action at which it is taken, or NULL for the end
+    // The earlier version's action at which it is taken, or NULL for the end.
+    const CodeAction *early;
 } RegionExit;
 
 typedef struct RegionSide {

@@ -96,6 +96,16 @@ typedef enum Operation {
     OPERATION_END,
 } Operation;
 
+static inline bool is_comparison(uint32_t operation) {
+    return operation >= DO_EQUAL && operation <= DO_AT_LEAST;
+}
+
+static inline uint32_t opposite_comparison(uint32_t comparison) {
+    static const uint32_t opposites[] = {DO_UNEQUAL, DO_EQUAL,   DO_AT_LEAST,
+                                         DO_GREATER, DO_AT_MOST, DO_LESS};
+    return opposites[comparison - DO_EQUAL];
+}
+
 // The machine's one class, and the mask of every call. Registers are numbered from 1.
 enum { TEACHING_CLASS = 1, TEACHING_MASK = 1 };
 
@@ -105,13 +115,13 @@ typedef struct Parameter {
     uint32_t reg;     // the machine register that it arrives in, or 0 for the stack
 } Parameter;
 
-// How a function for this machine is called.
 // What the file calls the statement on a line, as in `3. x = y`.
 typedef struct StatementNumber {
     uint32_t line;
     const char *text;
 } StatementNumber;
 
+// How a function for this machine is called.
 typedef struct Signature {
     VECTOR(Parameter) parameters;
     VECTOR(StatementNumber) numbers; // none unless the file gives them

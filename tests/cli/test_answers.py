@@ -87,6 +87,15 @@ class Written(AnswerTest):
         problem = ".registers 2\na = M[0]\nb = a\nc = M[1]\nprint a, c\nprint b, c\n"
         self.check(problem, "a = 1\nb = 1, 2\nc = 2", 0)
 
+    def test_an_error_counts_after_more_doubts_than_are_listed(self):
+        def many(lines):
+            return "".join(lines.replace("#", str(number)) for number in range(1001))
+        problem = ".registers 2\n" + many("a# = M[0]\nb# = M[1]\nc# = M[2]\nd# = c#\n"
+                                          "print a#, b#\nprint c#, d#\n")
+        answer = many("a# = 1\nb# = 2\nc# = 1, 2\nd# = spill\n")
+        self.check(problem, answer, 3)
+        self.check(problem, answer + "in(entry) = {a0}\n", 1)
+
     def test_a_def_that_passwalk_removes_takes_no_register(self):
         problem = "func f(a, b):\ne = a\na = b\nc = 3\nd = c\ng()\nb = d\nreturn e, b\n"
         for allocator in "greedy", "linear-scan", "irc":
@@ -194,6 +203,18 @@ class Allocated(AnswerTest):
         said = self.check(problem, answer, 0, *commands("why y"), kinds=("tac", "tac"))
         self.assertRegex(said, "(?s)What goes wrong with y.*line 7")
 
+    def test_the_passes_that_ask_for_ssa_are_read_as_any_others(self):
+        files = "x = M[0]\nx = x + 1\nreturn x\n", "x = M[0]\ny = x + 1\nreturn y\n"
+        for passes, status in ("liveness ssa", 0), ("SSA,", 0), ("Allocate,ssa", 1):
+            with self.subTest(passes):
+                self.check(*files, status, "--passes", passes, kinds=("tac", "tac"))
+
+    def test_a_problem_without_code_is_no_answer_to_code(self):
+        for kind, answer in ("dot", "graph { p -- q }"), ("intervals", "p: [1, 4]"):
+            with self.subTest(kind):
+                self.assertIn("this is no .tac or Bril",
+                              self.check(PROBLEM, answer, 1, kinds=("tac", kind)))
+
     def test_an_endless_answer_is_not_waited_for(self):
         said = self.check(PROBLEM, "func f($r1, $r2):\nL: goto L\n", 3, kinds=("tac", "tac"))
         self.assertNotIn("prints", said)
@@ -268,6 +289,18 @@ class Jit(ProgramTest):
             move = code.pop(index)
             self.assertRegex(self.judge(allocation, 1), r"^f: wrong\n    line \d+ reads \$r. for `")
             code.insert(index, move)
+
+    def test_early_is_true_or_false(self):
+        def adding(early):
+            return {"classes": {"int": ["r0", "r1"]}, "functions": [{"name": "f", "blocks": [
+                {"name": "entry", "instructions": [
+                    {"op": "args", "defs": [operand("a", "r0")]},
+                    {"op": "inc", "defs": [operand("b", "r0", early=early)],
+                     "uses": [operand("a", "r0")]},
+                    {"op": "return", "uses": [operand("b", "r0")]}]}]}]}
+        for early in True, False, 1, 0:
+            self.assertIn("wrong" if early else "proved", self.judge(adding(early), int(early)))
+        self.assertIn("expected true or false", self.judge(adding("no"), 1))
 
     def test_a_loop_with_rules(self):
         def loop(first="r0", added="r1", back=({"move": "r1", "to": 0}, {"move": 0, "to": "r0"}),

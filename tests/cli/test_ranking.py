@@ -126,6 +126,7 @@ class RankingTest(ProgramTest):
         for text, words in (
             ("", "lists no function"),
             (good + "{\n", "old.jsonl:4:1: this is not a line"),
+            ('{"function":"a\\', "old.jsonl:1:1: this is not a line"),
             (good.replace('"copies":', '"copies":-1,"x":'), "old.jsonl:1:1"),
             (good.replace('"function":"', '"function":"x'), "none of these functions"),
         ):

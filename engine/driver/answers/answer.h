@@ -15,6 +15,9 @@ typedef struct AllocatedAnswer {
 // The problem must outlive the answer. There is nothing to free after a failure.
 bool answer_open(AllocatedAnswer *answer, Module *problem, const char *path, Error *error);
 void answer_free(AllocatedAnswer *answer);
+// `ssa` or `phi-elim`, if the passes that the problem or --passes lists end with that and do not
+// allocate; else NULL. The answer is then code that keeps its names.
+const Pass *rewriting_asked(const Module *problem);
 // What a function of textbook code was read from.
 const Routine *routine_of(const Module *module, uint32_t index);
 

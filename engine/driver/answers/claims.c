@@ -5,20 +5,8 @@
 
 #define FUNCTION_LINE "# function "
 
-static bool at_line_end(Scanner *scanner) {
-    return strchr("\n;", *scanner_peek(scanner));
-}
-
-static Term parse_word(Scanner *scanner, const char *what) {
-    size_t length = scanner_word_length(scanner, scanner_peek(scanner));
-    if (length)
-        return scanner_take_name(scanner, TERM_NAME, length);
-    scanner_fail_expecting(scanner, what);
-    return (Term){.text = ""};
-}
-
 static void add_word(Scanner *scanner, WrittenClaim *claim, const char *what) {
-    program_add_term(scanner->program, &claim->terms, parse_word(scanner, what));
+    program_add_term(scanner->program, &claim->terms, scanner_expect_word(scanner, what));
 }
 
 static bool accept_colon(Scanner *scanner) {
@@ -30,11 +18,11 @@ static bool accept_colon(Scanner *scanner) {
 static bool at_claim_end(const Scanner *scanner) {
     Scanner ahead = *scanner;
     bool comma = scanner_accept(&ahead, ",");
-    if (at_line_end(&ahead))
+    if (scanner_at_statement_end(&ahead))
         return true;
     size_t length = scanner_word_length(&ahead, ahead.at);
     scanner_advance(&ahead, length);
-    return comma && length && !at_line_end(&ahead) &&
+    return comma && length && !scanner_at_statement_end(&ahead) &&
            (strchr("=([", *ahead.at) || accept_colon(&ahead));
 }
 
@@ -56,14 +44,15 @@ static void parse_set(Scanner *scanner, WrittenClaim *claim) {
 static bool accept_sets(Scanner *scanner, WrittenClaim *claim) {
     Scanner ahead = *scanner;
     bool in = scanner_accept_keyword(&ahead, "in");
-    if ((!in && !scanner_accept_keyword(&ahead, "out")) || at_line_end(&ahead) ||
+    if ((!in && !scanner_accept_keyword(&ahead, "out")) || scanner_at_statement_end(&ahead) ||
         !strchr("([", *ahead.at))
         return false;
     const char *closing = *ahead.at == '(' ? ")" : "]";
     scanner_advance(&ahead, 1);
     *scanner = ahead;
-    *claim = (WrittenClaim){in ? CLAIM_IN : CLAIM_OUT,
-                            .subject = parse_word(scanner, "a label or a statement's number")};
+    *claim =
+        (WrittenClaim){in ? CLAIM_IN : CLAIM_OUT,
+                       .subject = scanner_expect_word(scanner, "a label or a statement's number")};
     scanner_expect(scanner, closing);
     scanner_expect(scanner, "=");
     parse_set(scanner, claim);
@@ -83,7 +72,7 @@ static void parse_claim(Scanner *scanner, WrittenClaims *claims) {
         vector_push_in(arena, claims, claim);
         return;
     }
-    claim = (WrittenClaim){CLAIM_EDGE, .subject = parse_word(scanner, "a name")};
+    claim = (WrittenClaim){CLAIM_EDGE, .subject = scanner_expect_word(scanner, "a name")};
     if (accept_colon(scanner)) {
         claim.may_be_place = true;
         parse_set(scanner, &claim);
@@ -99,8 +88,8 @@ static void parse_claim(Scanner *scanner, WrittenClaims *claims) {
         for (add_word(scanner, &claim, "a name"); !at_claim_end(scanner);
              add_word(scanner, &claim, "a name")) {
             vector_push_in(arena, claims, claim);
-            Term next =
-                scanner_accept(scanner, ",") ? parse_word(scanner, "a name") : claim.terms.items[0];
+            Term next = scanner_accept(scanner, ",") ? scanner_expect_word(scanner, "a name")
+                                                     : claim.terms.items[0];
             claim = (WrittenClaim){CLAIM_EDGE, .subject = next};
             if (!accept_dash(scanner))
                 scanner_fail_expecting(scanner, "'-' and a neighbour");
@@ -133,12 +122,12 @@ bool claims_read(Module *module, bool *likely, Error *error) {
             if (name[length + strspn(name + length, " \t")] == '\n')
                 claims = claims_of(module, &names, name, length);
         }
-        if (!at_line_end(&scanner)) {
+        if (!scanner_at_statement_end(&scanner)) {
             claims = claims ? claims : claims_of(module, &names, "", 0);
             do
                 parse_claim(&scanner, claims);
-            while (scanner_accept(&scanner, ",") && !at_line_end(&scanner));
-            if (!at_line_end(&scanner))
+            while (scanner_accept(&scanner, ",") && !scanner_at_statement_end(&scanner));
+            if (!scanner_at_statement_end(&scanner))
                 scanner_fail_expecting(&scanner, "the end of the line");
             // A label alone would do as a node with no neighbours.
             good += !scanner.failed &&

@@ -41,6 +41,9 @@ void settle_frame_slots(Program *answer, const Program *problem);
 Judgement mark_claims(const WrittenClaims *claims, Function *before, Function *after,
                       const Routine *routine);
 bool claims_have(const WrittenClaims *claims, ClaimKind kind);
-// These write the right claims, for a key. The second is in live_sets.c.
+
+// edges.c and live_sets.c
+
+// These write the right claims, for a key.
 void print_true_edges(Text *text, Function *function);
 void print_true_sets(Text *text, Function *function, const Routine *routine, bool by_statement);

@@ -6,7 +6,6 @@
 #include "engine/analysis/interference.h"
 #include "engine/analysis/intervals.h"
 #include "engine/driver/answers/marker.h"
-#include "engine/formats/textbook/tac_reader.h"
 #include "engine/ir/edit.h"
 
 #include <strings.h>
@@ -137,13 +136,13 @@ static void mark_clashes(Marker *marker) {
 
 // Finds it a register, moving others if need be: an augmenting path.
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than there are registers
-static bool seat(GivenPlaces *places, Register reg) {
+static bool match_register(GivenPlaces *places, Register reg) {
     each_item (Register, physical, &places->choices[virtual_index(reg)]) {
         if (!keep_marking(places->marker, 1) || bits_has(&places->tried, physical))
             continue;
         bits_add(&places->tried, physical);
         Register holder = places->holders[physical];
-        if (!holder || (is_virtual(holder) && seat(places, holder))) {
+        if (!holder || (is_virtual(holder) && match_register(places, holder))) {
             places->holders[physical] = reg;
             return true;
         }
@@ -167,7 +166,7 @@ static uint64_t value_origin(Marker *marker, Register reg, const Instruction *at
 }
 
 // Two names of one value need only one register, which neither may then leave.
-static bool share_seat(GivenPlaces *places, Register reg, const Instruction *at) {
+static bool share_register(GivenPlaces *places, Register reg, const Instruction *at) {
     each_item (Register, physical, &places->choices[virtual_index(reg)]) {
         Register holder = places->holders[physical];
         if (is_virtual(holder) &&
@@ -179,7 +178,7 @@ static bool share_seat(GivenPlaces *places, Register reg, const Instruction *at)
     return false;
 }
 
-static void report_unseated(GivenPlaces *places, const Instruction *at, Register reg) {
+static void report_unmatched(GivenPlaces *places, const Instruction *at, Register reg) {
     Marker *marker = places->marker;
     Judgement *judgement = marker->judgement;
     bool may_share = bits_has(&places->copied, virtual_index(reg));
@@ -190,15 +189,15 @@ static void report_unseated(GivenPlaces *places, const Instruction *at, Register
     bits_add(&places->reported, virtual_index(reg));
     mark_error(marker, at, reg, 0, "at line {}, none of the registers of `{r}` is free for it{}",
                at->line, reg, may_share ? ", unless it shares one with a copy" : "");
-    if (may_share && !judgement->unlisted) {
+    if (may_share && !judgement->unlisted)
         vector_last(&judgement->findings).certain = false;
-        judgement->verdict = verdict ? verdict : VERDICT_UNDECIDED;
-    }
+    if (may_share && verdict != VERDICT_WRONG)
+        judgement->verdict = VERDICT_UNDECIDED;
 }
 
 // Those with one register go first: the checker has judged them, so they may share it. With a mask,
 // this is during a call.
-static void seat_all(GivenPlaces *places, const Instruction *at, const Mask *mask) {
+static void match_all(GivenPlaces *places, const Instruction *at, const Mask *mask) {
     Marker *marker = places->marker;
     Function *function = marker->function;
     for (Register reg = 1; reg < function->target->registers.count; reg++)
@@ -213,11 +212,11 @@ static void seat_all(GivenPlaces *places, const Instruction *at, const Mask *mas
             bits_has(&places->reported, virtual_index(reg)) ||
             (mask && instruction_writes(at, reg)))
             continue;
-        if (share_seat(places, reg, at))
+        if (share_register(places, reg, at))
             continue;
         bits_copy(&places->tried, &places->shared);
-        if (!seat(places, reg) && keep_marking(marker, 0))
-            report_unseated(places, at, reg);
+        if (!match_register(places, reg) && keep_marking(marker, 0))
+            report_unmatched(places, at, reg);
     }
     keep_marking(marker, function->target->registers.count + marker->live.list.count);
 }
@@ -234,9 +233,9 @@ static void mark_choices(GivenPlaces *places) {
         for (const Instruction *at = block->end->previous;
              at != block->label && keep_marking(marker, 0); at = at->previous) {
             if (instruction_mask(marker->function, at))
-                seat_all(places, at, instruction_mask(marker->function, at));
+                match_all(places, at, instruction_mask(marker->function, at));
             live_add_results(marker, at);
-            seat_all(places, at, NULL);
+            match_all(places, at, NULL);
             live_step_back(marker, at);
         }
     }
@@ -245,12 +244,10 @@ static void mark_choices(GivenPlaces *places) {
 // The lines are those of the problem, which is all the code that there is.
 static void mark_code(Marker *marker, Function *before) {
     Judgement *judgement = marker->judgement, checked = check(before, marker->function);
-    vector_each (const Finding, finding, &judgement->findings)
+    vector_each (Finding, finding, &judgement->findings) {
+        finding->sentence = arena_format(&checked.arena, "%s", finding->sentence);
         vector_push_in(&checked.arena, &checked.findings, *finding);
-    for (uint32_t index = checked.findings.count - judgement->findings.count;
-         index < checked.findings.count; index++)
-        checked.findings.items[index].sentence =
-            arena_format(&checked.arena, "%s", checked.findings.items[index].sentence);
+    }
     checked.verdict = judgement->verdict ? judgement->verdict : checked.verdict;
     checked.unlisted += judgement->unlisted;
     judgement_free(judgement);

@@ -166,14 +166,12 @@ void mark_live_sets(Marker *marker, ClaimKind kind) {
     names_free(&sites.indexes);
 }
 
-static void print_true_set(Text *text, Marker *marker, const SetSite *site, ClaimKind kind) {
+static void print_true_set(Text *text, Marker *marker, const Numbers *names, const SetSite *site,
+                           ClaimKind kind) {
     Function *function = marker->function;
     OWNED Bits live = true_set(marker, site, kind);
-    OWNED Numbers names = names_in_order(function);
     OWNED Text members = {0};
-    for (Register reg = 1; reg < function->target->registers.count; reg++)
-        vector_push(&names, reg);
-    each_item (Register, reg, &names)
+    each_item (Register, reg, names)
         if (bits_has(&live, name_index(function, reg)))
             describe(&members, function, members.length ? ", {r}" : "{r}", reg);
     text_format(text, "%s(%s) = {%s}\n", kind == CLAIM_IN ? "in" : "out", site->name,
@@ -186,10 +184,13 @@ void print_true_sets(Text *text, Function *function, const Routine *routine, boo
     list_blocks(function, &sites);
     if (by_statement)
         list_statements(&marker, &sites);
+    OWNED Numbers names = names_in_order(function);
+    for (Register reg = 1; reg < function->target->registers.count; reg++)
+        vector_push(&names, reg);
     for (ClaimKind kind = CLAIM_IN; kind <= CLAIM_OUT; kind++)
         vector_each (const SetSite, site, &sites.list)
             if (site->required)
-                print_true_set(text, &marker, site, kind);
+                print_true_set(text, &marker, &names, site, kind);
     vector_free(&sites.list);
     names_free(&sites.indexes);
     marker_free(&marker);

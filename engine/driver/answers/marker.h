@@ -17,7 +17,7 @@ typedef struct Marker {
     Judgement *judgement;
     NameTable names; // to registers
     LiveNames live;
-    int64_t patience; // the work that is left
+    int64_t work_left;
 } Marker;
 
 // The machine's registers, then the virtual ones.
@@ -53,9 +53,10 @@ void live_at_end(Marker *marker, const Block *block);
 void live_add_results(Marker *marker, const Instruction *instruction);
 void live_step_back(Marker *marker, const Instruction *instruction);
 
-// colouring.c and live_sets.c
+// colouring.c, live_sets.c and edges.c
 
 bool means_memory(const char *place);
 // Marks the places in `marker->function`, which is given them.
 void mark_places(Marker *marker, Function *before);
 void mark_live_sets(Marker *marker, ClaimKind kind);
+void mark_edges(Marker *marker);

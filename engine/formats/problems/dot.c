@@ -16,7 +16,7 @@ typedef struct DotStyle {
 typedef struct DotReader {
     Problem *problem;
     Scanner *scanner;
-    Numbers mentions; // every node that has been named, in order
+    Numbers named; // every node that has been named, in order
     uint32_t depth, joins;
 } DotReader;
 
@@ -39,8 +39,7 @@ static bool accept(DotReader *reader, const char *token) {
 
 static bool accept_keyword(DotReader *reader, const char *keyword) {
     peek(reader);
-    return scanner_at_keyword(reader->scanner, keyword) &&
-           (scanner_advance(reader->scanner, strlen(keyword)), true);
+    return scanner_accept_keyword(reader->scanner, keyword);
 }
 
 // Adds what stands between the quotation marks, or the outermost angle brackets, at `at`.
@@ -64,7 +63,7 @@ static Term read_id(DotReader *reader, const char *what) {
     if (*at == '-' && at[1] != '-' && scanner_word_length(scanner, at + 1))
         return scanner_take(scanner, TERM_NAME, 1 + scanner_word_length(scanner, at + 1));
     if (*at != '"' && *at != '<')
-        return problem_read_word(reader->problem, what);
+        return scanner_expect_word(scanner, what);
     Text text = {0};
     const char *end = read_quoted(at, &text);
     Term id = {TERM_NAME, text_keep(&text, &scanner->program->module->arena),
@@ -116,18 +115,18 @@ static bool read_end(DotReader *reader, DotStyle defaults) {
     if (!printable || *name.text == '$')
         scanner_fail(reader->scanner, name.location,
                      "a node's name is text on one line, and does not start with $");
-    vector_push(&reader->mentions, problem_name(reader->problem, name));
+    vector_push(&reader->named, problem_name(reader->problem, name));
     while (accept(reader, ":"))
         read_id(reader, "a port");
     return true;
 }
 
-// Each of the three is an index among the mentions, where an end of the edge starts or stops.
-static void join_ends(DotReader *reader, const uint32_t bounds[3], Given edge) {
+// Each of the three is an index among the named nodes, where an end of the edge starts or stops.
+static void join_ends(DotReader *reader, const uint32_t bounds[3], ProblemFact edge) {
     for (uint32_t left = bounds[0]; left < bounds[1] && !reader->scanner->failed; left++) {
         for (uint32_t right = bounds[1]; right < bounds[2]; right++) {
-            edge.name = reader->mentions.items[left];
-            edge.other = reader->mentions.items[right];
+            edge.name = reader->named.items[left];
+            edge.other = reader->named.items[right];
             problem_add(reader->problem, edge);
             if (++reader->joins > MOST_JOINS)
                 scanner_fail(reader->scanner, reader->scanner->location,
@@ -150,18 +149,18 @@ static void read_statement(DotReader *reader, DotStyle *defaults) {
     }
     OWNED Numbers bounds = {0};
     uint32_t line = reader->scanner->location.line;
-    vector_push(&bounds, reader->mentions.count);
+    vector_push(&bounds, reader->named.count);
     do {
         if (!read_end(reader, *defaults))
             return;
-        vector_push(&bounds, reader->mentions.count);
+        vector_push(&bounds, reader->named.count);
     } while (accept(reader, "--"));
     DotStyle style = read_attributes(reader, *defaults);
     for (uint32_t index = 0; index + 2 < bounds.count; index++)
         join_ends(reader, bounds.items + index,
-                  (Given){.kind = style.dashed ? GIVEN_MOVE : GIVEN_EDGE, .line = line});
+                  (ProblemFact){.kind = style.dashed ? FACT_MOVE : FACT_EDGE, .line = line});
     if (style.cost.kind && bounds.count == 2 && bounds.items[1] == bounds.items[0] + 1)
-        problem_set_cost(reader->problem, vector_last(&reader->mentions), style.cost);
+        problem_set_cost(reader->problem, vector_last(&reader->named), style.cost);
 }
 
 // block = "{" {statement [";" | ","]} "}"
@@ -178,20 +177,6 @@ static void read_block(DotReader *reader, DotStyle defaults) {
     reader->depth--;
 }
 
-// Directives stand in comments of their own lines, as in "// .registers 3".
-static void read_directives(Scanner *scanner) {
-    Location location = scanner->location;
-    for (const char *line = scanner->at; *line && !scanner->failed; location.line++) {
-        const char *mark = line + strspn(line, " \t"), *words = mark + strspn(mark, "#/ \t");
-        location.column = (uint32_t)(words - line) + 1;
-        if (words != mark && is_directive(words))
-            scanner->failed =
-                !program_read_directive(scanner->program, words, location, scanner->error);
-        line += strcspn(line, "\n");
-        line += *line == '\n';
-    }
-}
-
 // file = ["strict"] "graph" [id] block
 bool dot_open(Module *module, const char *path, const Progress *progress, Error *error) {
     (void)path;
@@ -200,7 +185,7 @@ bool dot_open(Module *module, const char *path, const Progress *progress, Error 
     DotReader reader = {problem, &problem->scanner, .depth = 0};
     Scanner *scanner = reader.scanner;
     scanner->spans_lines = true;
-    read_directives(scanner);
+    scanner->failed = !program_read_comments(scanner->program, error);
     accept_keyword(&reader, "strict");
     peek(&reader);
     if (scanner_at_keyword(scanner, "digraph"))
@@ -213,6 +198,6 @@ bool dot_open(Module *module, const char *path, const Progress *progress, Error 
     read_block(&reader, (DotStyle){0});
     if (*peek(&reader))
         scanner_fail_expecting(scanner, "the end of the file, after its one graph");
-    vector_free(&reader.mentions);
+    vector_free(&reader.named);
     return problem_finish(problem);
 }

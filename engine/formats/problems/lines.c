@@ -6,32 +6,28 @@
 #include <inttypes.h>
 #include <string.h>
 
-static uint32_t read_name(Problem *problem) {
-    return problem_name(problem, problem_read_word(problem, "a name"));
-}
-
 // line = "move" NAME [","] NAME | NAME ":" {NAME [","]} | chain {"," chain}
 // chain = NAME {("-" | "--") NAME}
 static void read_graph_line(Problem *problem) {
     Scanner *scanner = &problem->scanner;
-    Given given = {.line = scanner->location.line};
-    given.kind = problem_accept_keyword(problem, "move") ? GIVEN_MOVE : GIVEN_EDGE;
-    given.name = read_name(problem);
-    if (given.kind == GIVEN_MOVE) {
+    ProblemFact fact = {.line = scanner->location.line};
+    fact.kind = problem_accept_keyword(problem, "move") ? FACT_MOVE : FACT_EDGE;
+    fact.name = problem_read_name(problem);
+    if (fact.kind == FACT_MOVE) {
         scanner_accept(scanner, ",");
-        given.other = read_name(problem);
-        problem_add(problem, given);
+        fact.other = problem_read_name(problem);
+        problem_add(problem, fact);
         return;
     }
     bool lists = scanner_accept(scanner, ":");
-    while (!problem_at_line_end(problem)) {
+    while (!scanner_at_statement_end(scanner)) {
         bool comma = scanner_accept(scanner, ",");
         if (!lists && !comma && !scanner_accept(scanner, "--") && !scanner_accept(scanner, "-"))
             scanner_fail_expecting(scanner, "'-' and a neighbour, or ':' and all of them");
-        given.other = read_name(problem);
+        fact.other = problem_read_name(problem);
         if (lists || !comma)
-            problem_add(problem, given);
-        given.name = lists ? given.name : given.other;
+            problem_add(problem, fact);
+        fact.name = lists ? fact.name : fact.other;
     }
 }
 
@@ -55,19 +51,20 @@ static void read_range(Problem *problem, uint32_t name) {
         scanner_fail_expecting(scanner, "']' or ')'");
     if (end < start || (open && end == start))
         scanner_fail(scanner, location, "this interval is empty: it ends before it starts");
-    problem_add(problem, (Given){GIVEN_START, name, .point = start, .line = location.line});
-    problem_add(problem, (Given){open ? GIVEN_END_BEFORE : GIVEN_END, name, .point = end,
-                                 .line = location.line});
+    problem_add(problem, (ProblemFact){FACT_START, name, .point = start, .line = location.line});
+    problem_add(problem, (ProblemFact){open ? FACT_END_BEFORE : FACT_END, name, .point = end,
+                                       .line = location.line});
 }
 
 // line = NAME [":" | "="] range {[","] range}
 static void read_intervals_line(Problem *problem) {
-    uint32_t name = read_name(problem);
-    if (!scanner_accept(&problem->scanner, ":"))
-        scanner_accept(&problem->scanner, "=");
+    Scanner *scanner = &problem->scanner;
+    uint32_t name = problem_read_name(problem);
+    if (!scanner_accept(scanner, ":"))
+        scanner_accept(scanner, "=");
     do
         read_range(problem, name);
-    while (scanner_accept(&problem->scanner, ",") || !problem_at_line_end(problem));
+    while (scanner_accept(scanner, ",") || !scanner_at_statement_end(scanner));
 }
 
 bool intervals_open(Module *module, const char *path, const Progress *progress, Error *error) {
@@ -112,7 +109,7 @@ static int64_t read_heading(Problem *problem) {
 // ignores.
 static void read_edge(Problem *problem) {
     Scanner *scanner = &problem->scanner;
-    Given edge = {GIVEN_EDGE, read_node_number(problem), .line = scanner->location.line};
+    ProblemFact edge = {FACT_EDGE, read_node_number(problem), .line = scanner->location.line};
     edge.other = read_node_number(problem);
     if (edge.name != edge.other)
         problem_add(problem, edge);
@@ -134,9 +131,8 @@ bool dimacs_open(Module *module, const char *path, const Progress *progress, Err
             const char *comment = at + 1 + strspn(at + 1, " \t");
             scanner_advance(scanner, (size_t)(comment - at));
             if (is_directive(comment))
-                scanner->failed =
-                    !program_read_directive(scanner->program, comment, scanner->location, error);
-            scanner_advance(scanner, strcspn(comment, "\n"));
+                scanner_read_directive(scanner);
+            scanner_advance(scanner, strcspn(scanner->at, "\n"));
         } else if (problem_accept_keyword(problem, "p")) {
             promised = read_heading(problem);
         } else if (problem_accept_keyword(problem, "e")) {
@@ -144,7 +140,7 @@ bool dimacs_open(Module *module, const char *path, const Progress *progress, Err
             listed++;
         } else if (problem_accept_keyword(problem, "n")) {
             uint32_t node = read_node_number(problem);
-            problem_set_cost(problem, node, problem_read_word(problem, "its cost"));
+            problem_set_cost(problem, node, scanner_expect_word(scanner, "its cost"));
         } else if (*at != '\n') {
             scanner_fail_expecting(scanner, "a line that starts with c, p, e or n");
         }

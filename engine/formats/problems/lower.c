@@ -79,18 +79,18 @@ static bool fail_clash(const Function *function, Register reg, Register other, u
 }
 
 static bool add_graph(const Problem *problem, Function *function, Error *error) {
-    vector_each (const Given, given, &problem->facts) {
-        Register reg = given->name | VIRTUAL_BIT, other = given->other | VIRTUAL_BIT;
+    vector_each (const ProblemFact, fact, &problem->facts) {
+        Register reg = fact->name | VIRTUAL_BIT, other = fact->other | VIRTUAL_BIT;
         Register colour = virtual_of(function, reg)->precolour;
-        if (given->kind == GIVEN_MOVE) {
-            add_line(function, DO_NOTHING, (Operand[]){def_of(other, 0)}, 1, given->line);
+        if (fact->kind == FACT_MOVE) {
+            add_line(function, DO_NOTHING, (Operand[]){def_of(other, 0)}, 1, fact->line);
             add_line(function, OP_COPY, (Operand[]){def_of(reg, 0), use_of(other, 0)}, 2,
-                     given->line);
+                     fact->line);
         } else if (colour && colour == virtual_of(function, other)->precolour) {
-            return fail_clash(function, reg, other, given->line, error);
+            return fail_clash(function, reg, other, fact->line, error);
         } else {
             add_line(function, DO_NOTHING, (Operand[]){def_of(reg, 0), def_of(other, 0)}, 2,
-                     given->line);
+                     fact->line);
         }
     }
     each_virtual (reg, function)
@@ -105,24 +105,24 @@ static bool add_intervals(const Problem *problem, Function *function, Error *err
     OWNED Operands operands = {0};
     OWNED Bits live = {0};
     Register holders[MOST_TEACHING_REGISTERS + 1] = {0};
-    vector_each (const Given, given, &problem->facts) {
-        Register reg = given->name | VIRTUAL_BIT, colour = virtual_of(function, reg)->precolour;
-        bool starts = given->kind == GIVEN_START;
-        if (starts && bits_has(&live, given->name))
-            return fail_at(error, (Location){function->file, given->line, 0},
+    vector_each (const ProblemFact, fact, &problem->facts) {
+        Register reg = fact->name | VIRTUAL_BIT, colour = virtual_of(function, reg)->precolour;
+        bool starts = fact->kind == FACT_START;
+        if (starts && bits_has(&live, fact->name))
+            return fail_at(error, (Location){function->file, fact->line, 0},
                            "two ranges of %s overlap", virtual_of(function, reg)->name);
         if (starts && colour && holders[colour])
-            return fail_clash(function, holders[colour], reg, given->line, error);
-        (starts ? bits_add : bits_remove)(&live, given->name);
+            return fail_clash(function, holders[colour], reg, fact->line, error);
+        (starts ? bits_add : bits_remove)(&live, fact->name);
         holders[colour] = starts ? reg : 0;
         vector_push(&operands, starts ? def_of(reg, 0) : use_of(reg, 0));
-        if (given != &vector_last(&problem->facts) && given[1].point == given->point &&
-            given[1].kind == given->kind)
+        if (fact != &vector_last(&problem->facts) && fact[1].point == fact->point &&
+            fact[1].kind == fact->kind)
             continue;
-        const char *before = given->kind == GIVEN_END_BEFORE ? "just before " : "";
+        const char *before = fact->kind == FACT_END_BEFORE ? "just before " : "";
         vector_push(&operands,
-                    words(arena_format(&function->arena, "%s%" PRId64, before, given->point)));
-        add_line(function, DO_NOTHING, operands.items, operands.count, given->line);
+                    words(arena_format(&function->arena, "%s%" PRId64, before, fact->point)));
+        add_line(function, DO_NOTHING, operands.items, operands.count, fact->line);
         operands.count = 0;
     }
     each_virtual (reg, function)
@@ -133,8 +133,8 @@ static bool add_intervals(const Problem *problem, Function *function, Error *err
 }
 
 static const char *usual_allocator(const Problem *problem) {
-    vector_each (const Given, given, &problem->facts)
-        if (given->kind == GIVEN_MOVE)
+    vector_each (const ProblemFact, fact, &problem->facts)
+        if (fact->kind == FACT_MOVE)
             return "irc";
     return problem->kind == BARE_GRAPH ? "briggs" : "poletto";
 }

@@ -28,7 +28,7 @@ uint32_t problem_name(Problem *problem, Term name) {
     return index;
 }
 
-static bool is_new_edge(Problem *problem, Given edge) {
+static bool is_new_edge(Problem *problem, ProblemFact edge) {
     uint32_t ends[] = {MINIMUM(edge.name, edge.other), MAXIMUM(edge.name, edge.other)};
     if (names_find(&problem->edges, (const char *)ends, sizeof ends) != NAME_ABSENT)
         return false;
@@ -36,27 +36,23 @@ static bool is_new_edge(Problem *problem, Given edge) {
     return true;
 }
 
-void problem_add(Problem *problem, Given given) {
+void problem_add(Problem *problem, ProblemFact fact) {
     Scanner *scanner = &problem->scanner;
-    Location location = {scanner->location.file, given.line, 0};
+    Location location = {scanner->location.file, fact.line, 0};
     if (scanner->failed)
         return;
-    if (problem->kind == BARE_GRAPH && given.name == given.other)
+    if (problem->kind == BARE_GRAPH && fact.name == fact.other)
         scanner_fail(scanner, location, "%s cannot be joined to itself",
-                     problem->names.items[given.name].name.text);
+                     problem->names.items[fact.name].name.text);
     else if (problem->facts.count == MOST_PROBLEM_FACTS)
         scanner_fail(scanner, location, "this is past the limit of %d %s", MOST_PROBLEM_FACTS,
                      problem->kind == BARE_GRAPH ? "edges and moves" : "starts and ends");
-    else if (given.kind != GIVEN_EDGE || is_new_edge(problem, given))
-        vector_push_in(arena_of(problem), &problem->facts, given);
+    else if (fact.kind != FACT_EDGE || is_new_edge(problem, fact))
+        vector_push_in(arena_of(problem), &problem->facts, fact);
 }
 
-Term problem_read_word(Problem *problem, const char *what) {
-    Scanner *scanner = &problem->scanner;
-    size_t length = scanner_word_length(scanner, scanner_peek(scanner));
-    if (!length)
-        scanner_fail_expecting(scanner, what);
-    return scanner_take_name(scanner, TERM_NAME, length);
+uint32_t problem_read_name(Problem *problem) {
+    return problem_name(problem, scanner_expect_word(&problem->scanner, "a name"));
 }
 
 int64_t problem_read_integer(Problem *problem, const char *what) {
@@ -65,7 +61,7 @@ int64_t problem_read_integer(Problem *problem, const char *what) {
     char *end;
     errno = 0;
     int64_t number = strtoll(at, &end, 10);
-    if (*at < '0' || *at > '9' || errno ||
+    if (!is_digit(*at) || errno ||
         (scanner_word_length(scanner, end) && !string_starts_with(end, "..")))
         scanner_fail_expecting(scanner, what);
     else
@@ -108,18 +104,9 @@ static void read_colour(Problem *problem, uint32_t name) {
 
 bool problem_accept_keyword(Problem *problem, const char *keyword) {
     Scanner ahead = problem->scanner;
-    if (!scanner_at_keyword(&ahead, keyword))
-        return false;
-    scanner_advance(&ahead, strlen(keyword));
-    bool found = scanner_word_length(&ahead, scanner_peek(&ahead));
-    if (found)
-        problem->scanner = ahead;
-    return found;
-}
-
-bool problem_at_line_end(Problem *problem) {
-    const char *at = scanner_peek(&problem->scanner);
-    return !*at || *at == '\n' || *at == ';';
+    bool found = scanner_accept_keyword(&ahead, keyword) &&
+                 scanner_word_length(&ahead, scanner_peek(&ahead));
+    return scanner_commit_if(&problem->scanner, &ahead, found);
 }
 
 static bool at_colouring(const Problem *problem) {
@@ -131,17 +118,14 @@ static bool at_colouring(const Problem *problem) {
 // line = DIRECTIVE | "cost" NAME ["="] NUMBER | NAME "=" colour | the format's own
 static void read_any_line(Problem *problem, void (*read_line)(Problem *problem)) {
     Scanner *scanner = &problem->scanner;
-    const char *at = scanner_peek(scanner);
-    if (*at == '.') {
-        scanner->failed =
-            !program_read_directive(scanner->program, at, scanner->location, scanner->error);
-        scanner_advance(scanner, strcspn(at, "\n"));
+    if (*scanner_peek(scanner) == '.') {
+        scanner_read_directive(scanner);
     } else if (problem_accept_keyword(problem, "cost")) {
-        uint32_t name = problem_name(problem, problem_read_word(problem, "a name"));
+        uint32_t name = problem_read_name(problem);
         scanner_accept(scanner, "=");
-        problem_set_cost(problem, name, problem_read_word(problem, "its cost"));
+        problem_set_cost(problem, name, scanner_expect_word(scanner, "its cost"));
     } else if (at_colouring(problem)) {
-        uint32_t name = problem_name(problem, problem_read_word(problem, "a name"));
+        uint32_t name = problem_read_name(problem);
         scanner_expect(scanner, "=");
         read_colour(problem, name);
     } else {
@@ -152,15 +136,12 @@ static void read_any_line(Problem *problem, void (*read_line)(Problem *problem))
 bool problem_read_lines(Problem *problem, void (*read_line)(Problem *problem),
                         const Progress *progress) {
     Scanner *scanner = &problem->scanner;
-    const Text *text = &scanner->program->module->text;
-    for (const char *at; *(at = scanner_peek(scanner));) {
-        if (!progress_continue(progress, "reading", (uint64_t)(at - text->bytes), text->length)) {
-            scanner->failed = !fail_cancelled(scanner->error);
-        } else if (problem_at_line_end(problem)) {
+    while (scanner_continues(scanner, progress)) {
+        if (scanner_at_statement_end(scanner)) {
             scanner_advance(scanner, 1);
         } else {
             read_any_line(problem, read_line);
-            if (!problem_at_line_end(problem))
+            if (!scanner_at_statement_end(scanner))
                 scanner_fail_expecting(scanner, "the end of the line");
         }
     }
@@ -168,7 +149,7 @@ bool problem_read_lines(Problem *problem, void (*read_line)(Problem *problem),
 }
 
 static int compare_points(const void *left, const void *right) {
-    const Given *first = left, *second = right;
+    const ProblemFact *first = left, *second = right;
     int order = COMPARE(first->point, second->point);
     order = order ? order : COMPARE(first->kind, second->kind);
     return order ? order : COMPARE(first->name, second->name);
@@ -209,7 +190,11 @@ bool problem_finish(Problem *problem) {
     return true;
 }
 
+bool module_has_code(const Module *module) {
+    return module->read_function != problem_lower;
+}
+
 bool is_bare_graph(const Module *module) {
-    return module && module->read_function == problem_lower &&
+    return module && !module_has_code(module) &&
            ((const Problem *)module->source)->kind == BARE_GRAPH;
 }

@@ -12,27 +12,27 @@ typedef struct ProblemName {
 } ProblemName;
 
 // Those of intervals are in the order that they take effect at one point.
-typedef enum GivenKind {
-    GIVEN_EDGE,
-    GIVEN_MOVE,
-    GIVEN_END_BEFORE,
-    GIVEN_START,
-    GIVEN_END,
-} GivenKind;
+typedef enum FactKind {
+    FACT_EDGE,
+    FACT_MOVE,
+    FACT_END_BEFORE,
+    FACT_START,
+    FACT_END,
+} FactKind;
 
-typedef struct Given {
-    GivenKind kind;
+typedef struct ProblemFact {
+    FactKind kind;
     uint32_t name, other; // indexes; the other is an edge's or a move's
     int64_t point;        // an interval's
     uint32_t line;
-} Given;
+} ProblemFact;
 
 // All but the tables is in the module's arena.
 typedef struct Problem {
     Scanner scanner; // its program has the directives
     ProblemKind kind;
     VECTOR(ProblemName) names;
-    VECTOR(Given) facts;
+    VECTOR(ProblemFact) facts;
     uint32_t precoloured;
     NameTable indexes, edges;
 } Problem;
@@ -45,14 +45,12 @@ bool problem_finish(Problem *problem);
 
 // The name's index. The first mention makes it.
 uint32_t problem_name(Problem *problem, Term name);
-void problem_add(Problem *problem, Given given);
-// The next word, which may be a number.
-Term problem_read_word(Problem *problem, const char *what);
+void problem_add(Problem *problem, ProblemFact fact);
+uint32_t problem_read_name(Problem *problem);
 int64_t problem_read_integer(Problem *problem, const char *what);
 void problem_set_cost(Problem *problem, uint32_t name, Term cost);
 // Accepts the keyword only if a name follows it, since it may be a name itself.
 bool problem_accept_keyword(Problem *problem, const char *keyword);
-bool problem_at_line_end(Problem *problem);
 
 // Reads the directives, costs and precoloured names of a .graph or .intervals file. Any other line
 // is for `read_line`.

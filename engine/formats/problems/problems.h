@@ -8,5 +8,7 @@ bool dimacs_open(Module *module, const char *path, const Progress *progress, Err
 bool dot_open(Module *module, const char *path, const Progress *progress, Error *error);
 bool intervals_open(Module *module, const char *path, const Progress *progress, Error *error);
 
+// False for these.
+bool module_has_code(const Module *module);
 // The module may be NULL.
 bool is_bare_graph(const Module *module);

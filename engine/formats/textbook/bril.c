@@ -2,7 +2,6 @@
 #include "engine/formats/textbook/bril.h"
 
 #include "engine/check/interpreter/values.h"
-#include "engine/formats/textbook/tac_reader.h"
 
 #include <math.h>
 #include <string.h>

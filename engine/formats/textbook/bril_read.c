@@ -10,7 +10,7 @@
 static Term parse_word(Scanner *scanner, TermKind kind, const char *what) {
     const char *at = scanner_peek(scanner);
     size_t length = scanner_word_length(scanner, at);
-    if (!length || (*at >= '0' && *at <= '9') || (*at == '.') != (kind == TERM_LABEL))
+    if (!length || is_digit(*at) || (*at == '.') != (kind == TERM_LABEL))
         scanner_fail_expecting(scanner, what);
     return scanner_take_name(scanner, kind, length);
 }

@@ -62,7 +62,7 @@ static bool follow(Speculation *speculation, uint32_t index) {
             !reach(speculation, target, depth - (operation == BRIL_GUARD), at->location))
             return false;
     }
-    return operation == DO_JUMP || operation == DO_BRANCH || operation == DO_RETURN ||
+    return never_falls_through(at) ||
            reach(speculation, index + 1,
                  depth + (operation == BRIL_SPECULATE) - (operation == BRIL_COMMIT), at->location);
 }

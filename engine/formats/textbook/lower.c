@@ -16,7 +16,7 @@ typedef struct Lowering {
     Signature *signature;
     Error *error;
     Outline outline;
-    Numbers heads;       // by block id: its stretch's head
+    Numbers heads;       // by block id: its source block's head
     Numbers chosen;      // by register or slot: the last block with a PHI for it
     NameTable variables; // to indexes of virtual registers
     NameTable slots;     // to their numbers among the input's own
@@ -73,39 +73,38 @@ static bool declare_registers(Lowering *lowering) {
     return true;
 }
 
-static const char *name_stretch(Lowering *lowering, const SourceBlock *stretch) {
+static const char *name_block(Lowering *lowering, const SourceBlock *source) {
     Function *function = lowering->function;
-    if (stretch->label)
-        return stretch->label->text;
-    const Block *head = lowering->outline.stretches.items[stretch->head].block;
+    if (source->label)
+        return source->label->text;
+    const Block *head = lowering->outline.blocks.items[source->head].block;
     const char *stem = head ? head->name : lowering->program->dialect->entry_label;
     return naming_numbered(function, &function->block_names, stem, 0);
 }
 
 static void make_blocks(Lowering *lowering) {
     Function *function = lowering->function;
-    const SourceBlock *stretches = lowering->outline.stretches.items;
-    vector_each (const SourceBlock, stretch, &lowering->outline.stretches)
-        if (stretch->label)
-            names_intern(&function->block_names, stretch->label->text, 0);
-    vector_each (SourceBlock, stretch, &lowering->outline.stretches) {
-        if (!stretch->reached && stretch->first != stretch->end && !lowering->routine->lowered)
+    const SourceBlock *blocks = lowering->outline.blocks.items;
+    vector_each (const SourceBlock, source, &lowering->outline.blocks)
+        if (source->label)
+            names_intern(&function->block_names, source->label->text, 0);
+    vector_each (SourceBlock, source, &lowering->outline.blocks) {
+        if (!source->reached && source->first != source->end && !lowering->routine->lowered)
             text_format(&lowering->program->module->notices,
                         "%s:%u: no path leads to this code, so it is left out\n", function->file,
-                        stretch->first->location.line);
-        if (!stretch->reached)
+                        source->first->location.line);
+        if (!source->reached)
             continue;
-        const char *name = name_stretch(lowering, stretch);
-        stretch->block = edit_new_block(function, NULL, function->next_block_number);
-        stretch->block->name = name;
-        stretch->block->label->line = stretch->label ? stretch->label->location.line : 0;
-        vector_push(&lowering->heads, stretch->head);
+        const char *name = name_block(lowering, source);
+        source->block = edit_new_block(function, NULL, function->next_block_number);
+        source->block->name = name;
+        source->block->label->line = source->label ? source->label->location.line : 0;
+        vector_push(&lowering->heads, source->head);
     }
-    vector_each (const SourceBlock, stretch, &lowering->outline.stretches)
-        for (uint32_t index = 0; stretch->reached && index < stretch->successors.count; index++)
-            edit_add_edge(function, stretch->block,
-                          stretches[stretch->successors.items[index]].block,
-                          CERTAIN / stretch->successors.count);
+    vector_each (const SourceBlock, source, &lowering->outline.blocks)
+        for (uint32_t index = 0; source->reached && index < source->successors.count; index++)
+            edit_add_edge(function, source->block, blocks[source->successors.items[index]].block,
+                          CERTAIN / source->successors.count);
 }
 
 static Operand slot_for(Lowering *lowering, const Term *term) {
@@ -123,8 +122,7 @@ static Operand operand_for(Lowering *lowering, const Term *term) {
         return (Operand){.kind = OPERAND_IMMEDIATE, .immediate = term->number, .text = term->text};
     case TERM_LABEL:
         return (Operand){.kind = OPERAND_BLOCK,
-                         .block =
-                             outline->stretches.items[outline_find(outline, term->text)].block};
+                         .block = outline->blocks.items[outline_find(outline, term->text)].block};
     case TERM_SLOT:
         return slot_for(lowering, term);
     case TERM_FUNCTION:
@@ -201,7 +199,7 @@ static void lower_statement(Lowering *lowering, Block *block, const Statement *s
     made->flags = statement->spelling;
 }
 
-// The stretch that a PHI's label stands for. An entry with no label of its own goes by "entry".
+// The block that a PHI's label stands for. An entry with no label of its own goes by "entry".
 static uint32_t head_named(const Lowering *lowering, const Term *label) {
     uint32_t head = outline_find(&lowering->outline, label->text);
     bool entry = !strcmp(label->text, lowering->program->dialect->entry_label);
@@ -230,11 +228,10 @@ static Operand phi_source(Lowering *lowering, const Statement *phi, Register res
 }
 
 static bool leads_to(const Lowering *lowering, uint32_t head, const Block *block) {
-    const SourceBlock *stretches = lowering->outline.stretches.items;
-    for (uint32_t at = head; at < lowering->outline.stretches.count && stretches[at].head == head;
-         at++)
-        vector_each (const uint32_t, successor, &stretches[at].successors)
-            if (stretches[*successor].block == block)
+    const SourceBlock *blocks = lowering->outline.blocks.items;
+    for (uint32_t at = head; at < lowering->outline.blocks.count && blocks[at].head == head; at++)
+        vector_each (const uint32_t, successor, &blocks[at].successors)
+            if (blocks[*successor].block == block)
                 return true;
     return false;
 }
@@ -263,7 +260,7 @@ static bool index_sources(Lowering *lowering, const Block *block, const Statemen
                                                : "%s does not lead straight to %s",
                            label->text, block->name);
         }
-        const Block *from = lowering->outline.stretches.items[head].block;
+        const Block *from = lowering->outline.blocks.items[head].block;
         if (from && names_intern(sources, from->name, index) != index)
             return fail_at(lowering->error, label->location, "this phi already has a value for %s",
                            label->text);
@@ -276,7 +273,7 @@ static bool add_phi_sources(Lowering *lowering, const Block *block, const Statem
     Register result = lowering->operands.items[0].reg;
     vector_each (Block *, from, &block->predecessors) {
         const char *label =
-            lowering->outline.stretches.items[lowering->heads.items[(*from)->id]].block->name;
+            lowering->outline.blocks.items[lowering->heads.items[(*from)->id]].block->name;
         uint32_t index = is_positional(phi) ? 2 * (uint32_t)(from - block->predecessors.items)
                                             : names_find(sources, label, strlen(label));
         if (index == NAME_ABSENT && !lowering->program->dialect->loose_phis)
@@ -324,23 +321,23 @@ static bool lower_phi(Lowering *lowering, Block *block, const Statement *phi, In
     return good;
 }
 
-static bool lower_body(Lowering *lowering, const SourceBlock *stretch) {
-    for (const Statement *at = stretch->first; at != stretch->end; at++) {
+static bool lower_body(Lowering *lowering, const SourceBlock *source) {
+    for (const Statement *at = source->first; at != source->end; at++) {
         if (at->operation != OP_PHI)
-            lower_statement(lowering, stretch->block, at);
-        else if (at != stretch->first && at[-1].operation != OP_PHI)
+            lower_statement(lowering, source->block, at);
+        else if (at != source->first && at[-1].operation != OP_PHI)
             return fail_at(lowering->error, at->location,
                            "a phi must come before all other statements of its block");
     }
-    if (stretch->runs_off_end)
-        insert(lowering, stretch->block->end, DO_RETURN, NULL, 0, 0);
+    if (source->runs_off_end)
+        insert(lowering, source->block->end, DO_RETURN, NULL, 0, 0);
     return true;
 }
 
-static bool lower_phis(Lowering *lowering, const SourceBlock *stretch) {
-    Instruction *top = stretch->block->label->next;
-    for (const Statement *at = stretch->first; at != stretch->end && at->operation == OP_PHI; at++)
-        if (!lower_phi(lowering, stretch->block, at, &top))
+static bool lower_phis(Lowering *lowering, const SourceBlock *source) {
+    Instruction *top = source->block->label->next;
+    for (const Statement *at = source->first; at != source->end && at->operation == OP_PHI; at++)
+        if (!lower_phi(lowering, source->block, at, &top))
             return false;
     return true;
 }
@@ -441,11 +438,11 @@ static bool lower(Lowering *lowering) {
         return false;
     give_costs(lowering);
     make_blocks(lowering);
-    vector_each (const SourceBlock, stretch, &lowering->outline.stretches)
-        if (stretch->reached && !lower_body(lowering, stretch))
+    vector_each (const SourceBlock, source, &lowering->outline.blocks)
+        if (source->reached && !lower_body(lowering, source))
             return false;
-    vector_each (const SourceBlock, stretch, &lowering->outline.stretches)
-        if (stretch->reached && !lower_phis(lowering, stretch))
+    vector_each (const SourceBlock, source, &lowering->outline.blocks)
+        if (source->reached && !lower_phis(lowering, source))
             return false;
     define_at_entry(lowering);
     if (lowering->signature->saved_by_hand.count)
@@ -456,7 +453,7 @@ static bool lower(Lowering *lowering) {
 // Code that declares its parameters, and has no other name for its first block, is the entry
 // itself.
 static bool starts_with_own_block(const Lowering *lowering) {
-    const SourceBlock *first = lowering->outline.stretches.items;
+    const SourceBlock *first = lowering->outline.blocks.items;
     return first->label ? strcmp(first->label->text, lowering->program->dialect->entry_label) != 0
                         : lowering->routine->infers_parameters && first->first != first->end;
 }

@@ -195,6 +195,11 @@ static bool choose_callee_saved(RegisterFile *file) {
     return true;
 }
 
+static void register_file_free(RegisterFile *file) {
+    vector_free(&file->machine.names, &file->machine.callee_saved, &file->named);
+    names_free(&file->numbers);
+}
+
 // An answer has its problem's machine, whatever its own directives say.
 static bool use_given_machine(Program *program, Error *error) {
     const Target *target = program->module->target;
@@ -210,9 +215,7 @@ static bool use_given_machine(Program *program, Error *error) {
                         fail_at(error, (*term)->location,
                                 "there is no %s: the problem's machine has %u registers",
                                 (*term)->text, file.machine.names.count));
-    vector_free(&file.machine.names);
-    names_free(&file.numbers);
-    vector_free(&file.named);
+    register_file_free(&file);
     return good;
 }
 
@@ -229,9 +232,6 @@ bool build_machine(Program *program, Error *error) {
         good = good && check_name(&file, term);
     if (good && find_named(&file) && choose_registers(&file) && choose_callee_saved(&file))
         program->module->target = target_teaching(&file.machine, error);
-    vector_free(&file.machine.names);
-    vector_free(&file.machine.callee_saved);
-    names_free(&file.numbers);
-    vector_free(&file.named);
+    register_file_free(&file);
     return program->module->target;
 }

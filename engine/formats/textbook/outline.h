@@ -7,7 +7,7 @@
 typedef struct SourceBlock {
     const Statement *first, *end; // its label aside
     const Term *label;            // its own, or NULL
-    // The stretch with the last label at or above it, by which a PHI names it; or the first.
+    // The block with the last label at or above it, by which a PHI names it; or the first.
     uint32_t head;
     Numbers successors;
     bool runs_off_end; // of the routine, so that it needs a return
@@ -16,14 +16,14 @@ typedef struct SourceBlock {
 } SourceBlock;
 
 typedef struct Outline {
-    VECTOR(SourceBlock) stretches;
-    NameTable labels;  // to stretches
-    bool starts_apart; // set beforehand: the first stretch has no label or statement
+    VECTOR(SourceBlock) blocks;
+    NameTable labels;  // to blocks
+    bool starts_apart; // set beforehand: the first block has no label or statement
 } Outline;
 
 // Free the outline whether or not this fails.
 bool outline_routine(Outline *outline, const Routine *routine, Error *error);
 void outline_free(Outline *outline);
 
-// The index of the stretch with that label, or NAME_ABSENT.
+// The index of the block with that label, or NAME_ABSENT.
 uint32_t outline_find(const Outline *outline, const char *label);

@@ -1,5 +1,6 @@
 #include "engine/formats/textbook/print.h"
 
+#include "engine/formats/textbook/program.h"
 #include "engine/ir/naming.h"
 
 void print_textbook_operand(Text *text, const Function *function, const Operand *operand) {
@@ -36,6 +37,6 @@ void print_textbook_label(Text *text, const Function *function, const Block *blo
 int stack_slot_number(const Function *function, const Operand *operand) {
     if (operand->kind == OPERAND_STACK)
         return (int)function->spill_slots.items[operand->number].number;
-    bool own = operand->kind == OPERAND_TEXT && string_starts_with(operand->text, "$stack.");
-    return own ? (int)strtol(operand->text + strlen("$stack."), NULL, 10) : -1;
+    bool own = operand->kind == OPERAND_TEXT && string_starts_with(operand->text, SLOT_PREFIX);
+    return own ? (int)strtol(operand->text + strlen(SLOT_PREFIX), NULL, 10) : -1;
 }

@@ -36,6 +36,14 @@ TermList routine_terms(const Routine *routine) {
     return list;
 }
 
+bool read_stack_number(Term *slot) {
+    const char *digits = slot->text + strlen(SLOT_PREFIX);
+    char *end;
+    slot->number = strtoll(digits, &end, 10);
+    return *digits >= '0' && *digits <= '9' && !*end && (*digits != '0' || !digits[1]) &&
+           slot->number <= MOST_INSTRUCTIONS;
+}
+
 static bool list_routines(Program *program, NameTable *routines, Error *error) {
     Module *module = program->module;
     vector_each (Routine, routine, &program->routines) {

@@ -107,6 +107,12 @@ void program_add_term(Program *program, Terms *terms, Term term);
 // Its parameters, then what each statement reads and writes. The caller frees the list.
 TermList routine_terms(const Routine *routine);
 
+#define SLOT_PREFIX "$stack."
+#define NO_SUCH_SLOT "there is no %s: the slots are $stack.0, $stack.1 and so on"
+
+// Fills in the number of a term that starts with SLOT_PREFIX. False if it has none.
+bool read_stack_number(Term *slot);
+
 // 0 if it is none.
 double parse_cost(const char *text);
 #define COST_ADVICE "a cost is a number above 0, and at most 10^12"

@@ -55,6 +55,17 @@ Location scanner_location(Scanner *scanner) {
     return scanner->location;
 }
 
+bool scanner_at_statement_end(Scanner *scanner) {
+    const char *at = scanner_peek(scanner);
+    return !*at || *at == '\n' || *at == ';';
+}
+
+bool scanner_commit_if(Scanner *scanner, const Scanner *ahead, bool found) {
+    if (found)
+        *scanner = *ahead;
+    return found;
+}
+
 bool scanner_accept(Scanner *scanner, const char *token) {
     bool found = string_starts_with(scanner_peek(scanner), token);
     if (found)
@@ -123,6 +134,23 @@ Term scanner_take_name(Scanner *scanner, TermKind kind, size_t length) {
         scanner->program->has_subscripts = true;
     }
     return term;
+}
+
+Term scanner_take_prefixed(Scanner *scanner, TermKind kind) {
+    return scanner_take(scanner, kind, 1 + scanner_word_length(scanner, scanner->at + 1));
+}
+
+Term scanner_expect_word(Scanner *scanner, const char *what) {
+    size_t length = scanner_word_length(scanner, scanner_peek(scanner));
+    if (!length)
+        scanner_fail_expecting(scanner, what);
+    return scanner_take_name(scanner, TERM_NAME, length);
+}
+
+void scanner_read_directive(Scanner *scanner) {
+    scanner->failed =
+        !program_read_directive(scanner->program, scanner->at, scanner->location, scanner->error);
+    scanner_advance(scanner, strcspn(scanner->at, "\n"));
 }
 
 bool scanner_fail(Scanner *scanner, Location location, const char *format, ...) {

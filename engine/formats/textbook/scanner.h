@@ -20,6 +20,10 @@ typedef struct Scanner {
     NameTable *symbols; // the names after @, to their numbers from 1
 } Scanner;
 
+static inline bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
+
 Scanner scanner_start(Program *program, const char *marks, bool spans_lines, Error *error);
 // Reports progress. Whether there is more to read, and the user has not stopped it.
 bool scanner_continues(Scanner *scanner, const Progress *progress);
@@ -28,6 +32,11 @@ void scanner_advance(Scanner *scanner, size_t length);
 const char *scanner_peek(Scanner *scanner);
 // Where the next token starts.
 Location scanner_location(Scanner *scanner);
+
+// Whether the file or the line ends here, or a semicolon stands here.
+bool scanner_at_statement_end(Scanner *scanner);
+// Moves on to where a copy has looked ahead to, if that found what it looked for.
+bool scanner_commit_if(Scanner *scanner, const Scanner *ahead, bool found);
 
 bool scanner_accept(Scanner *scanner, const char *token);
 void scanner_expect(Scanner *scanner, const char *token);
@@ -40,6 +49,12 @@ size_t scanner_word_length(const Scanner *scanner, const char *text);
 Term scanner_take(Scanner *scanner, TermKind kind, size_t length);
 // Likewise, and reads x₁ as x1.
 Term scanner_take_name(Scanner *scanner, TermKind kind, size_t length);
+// Takes a sign, such as $, and the word after it.
+Term scanner_take_prefixed(Scanner *scanner, TermKind kind);
+// The next word, which may be a number.
+Term scanner_expect_word(Scanner *scanner, const char *what);
+// The rest of the line, from the directive's dot.
+void scanner_read_directive(Scanner *scanner);
 
 // Both return false. The second says "expected WHAT", and what stands there instead.
 bool scanner_fail(Scanner *scanner, Location location, const char *format, ...) PRINTF_LIKE(3, 4);

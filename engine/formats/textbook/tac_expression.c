@@ -56,8 +56,7 @@ static Term combine(Scanner *scanner, uint32_t operation, Term left, Term right)
 // 0 or 1.
 static Term truth_of(Scanner *scanner, Term value) {
     const Statement *last = tac_computation_of(scanner, value);
-    bool is_truth =
-        last && (last->spelling || (last->operation >= DO_EQUAL && last->operation <= DO_AT_LEAST));
+    bool is_truth = last && (last->spelling || is_comparison(last->operation));
     return is_truth ? value : combine(scanner, DO_UNEQUAL, value, number_term(0));
 }
 

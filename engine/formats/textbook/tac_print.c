@@ -190,6 +190,6 @@ void tac_write_function(Text *text, const Module *module, const Function *functi
     print_blocks(&code, function);
     bool plain = writes_plain_registers(module, function);
     for (const char *at = code.bytes; *at; at++)
-        if (!plain || *at != '$' || string_starts_with(at, "$stack."))
+        if (!plain || *at != '$' || string_starts_with(at, SLOT_PREFIX))
             text_add_character(text, *at);
 }

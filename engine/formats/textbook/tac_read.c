@@ -20,9 +20,7 @@ static void add(Scanner *scanner, const Statement *statement) {
 static bool accept_opening(Scanner *scanner, const char *keyword, const char *token) {
     Scanner ahead = *scanner;
     bool found = scanner_accept_keyword(&ahead, keyword) && scanner_accept(&ahead, token);
-    if (found)
-        *scanner = ahead;
-    return found;
+    return scanner_commit_if(scanner, &ahead, found);
 }
 
 // One of the keywords, which have a space between them.
@@ -55,11 +53,6 @@ static bool at_assignment(const Scanner *scanner) {
     Scanner ahead = *scanner;
     scanner_advance(&ahead, tac_name_length(&ahead));
     return accept_assignment(&ahead);
-}
-
-static bool at_statement_end(Scanner *scanner) {
-    const char *at = scanner_peek(scanner);
-    return !*at || *at == '\n' || *at == ';';
 }
 
 // Assignments
@@ -182,16 +175,10 @@ static Term parse_arm(Scanner *scanner) {
     Location location = scanner_location(scanner);
     bool jumps = scanner_accept_keyword(scanner, "goto");
     Term label = parse_target(scanner);
-    if (!jumps && !at_statement_end(scanner) && !scanner_at_keyword(scanner, "else"))
+    if (!jumps && !scanner_at_statement_end(scanner) && !scanner_at_keyword(scanner, "else"))
         scanner_fail(scanner, location,
                      "an 'if' only jumps: write 'if x < y goto A', and put the rest after 'A:'");
     return label;
-}
-
-static uint32_t opposite_of(uint32_t comparison) {
-    static const uint32_t opposites[] = {DO_UNEQUAL, DO_EQUAL,   DO_AT_LEAST,
-                                         DO_GREATER, DO_AT_MOST, DO_LESS};
-    return opposites[comparison - DO_EQUAL];
 }
 
 // if = "if" (condition | "?") ("goto" target | "then" arm) ["else" arm], from after the keyword
@@ -201,7 +188,7 @@ static void parse_if(Scanner *scanner, bool negated) {
     Term value = unknown ? (Term){.kind = TERM_UNKNOWN, .text = "?"} : tac_parse_condition(scanner);
     Term terms[4] = {value, number_term(DO_UNEQUAL), number_term(0)};
     const Statement *last = tac_computation_of(scanner, value);
-    bool compares = last && last->operation >= DO_EQUAL && last->operation <= DO_AT_LEAST;
+    bool compares = last && is_comparison(last->operation);
     if (compares) {
         terms[0] = last->terms.items[0];
         terms[1].number = last->operation;
@@ -209,7 +196,7 @@ static void parse_if(Scanner *scanner, bool negated) {
         tac_routine(scanner)->statements.count--;
     }
     if (negated)
-        terms[1].number = opposite_of((uint32_t)terms[1].number);
+        terms[1].number = opposite_comparison((uint32_t)terms[1].number);
     if (!scanner_accept_keyword(scanner, "then") && !scanner_at_keyword(scanner, "goto"))
         scanner_fail_expecting(scanner, "'goto'");
     terms[3] = parse_arm(scanner);
@@ -239,15 +226,13 @@ static bool accept_live(Scanner *scanner, bool out) {
         scanner_accept(&ahead, "-");
         found = scanner_accept_keyword(&ahead, out ? "out" : "in");
     }
-    if (found)
-        *scanner = ahead;
-    return found;
+    return scanner_commit_if(scanner, &ahead, found);
 }
 
 static Term parse_live_name(Scanner *scanner) {
     if (*scanner_peek(scanner) != '%')
         return tac_parse_variable(scanner, "a name");
-    return scanner_take(scanner, TERM_REGISTER, 1 + scanner_word_length(scanner, scanner->at + 1));
+    return scanner_take_prefixed(scanner, TERM_REGISTER);
 }
 
 static void add_parameter(Scanner *scanner, Term name) {
@@ -275,7 +260,7 @@ static bool accept_live_line(Scanner *scanner, bool out) {
         scanner_fail(scanner, scanner->statement, "what is live in is said before the code");
     scanner->closed = out && routine->statements.count > 1;
     scanner_accept(scanner, "∅");
-    while (!at_statement_end(scanner) && *scanner->at != '}') {
+    while (!scanner_at_statement_end(scanner) && *scanner->at != '}') {
         Term name = parse_live_name(scanner);
         if (out)
             program_add_term(scanner->program, &routine->live_out, name);
@@ -295,16 +280,16 @@ static bool at_bracketed_rest(const Scanner *scanner) {
     Scanner ahead = *scanner;
     if (!scanner_accept(&ahead, "("))
         return false;
-    for (uint32_t depth = 1; depth && !at_statement_end(&ahead); scanner_advance(&ahead, 1))
+    for (uint32_t depth = 1; depth && !scanner_at_statement_end(&ahead); scanner_advance(&ahead, 1))
         depth += (*ahead.at == '(') - (*ahead.at == ')');
-    return at_statement_end(&ahead);
+    return scanner_at_statement_end(&ahead);
 }
 
 // output = [values] | "(" [values] ["live out"] ")", from after "print" or "return"
 static void parse_output(Scanner *scanner, Operation operation) {
     Statement statement = {.operation = operation};
     bool bracketed = at_bracketed_rest(scanner) && scanner_accept(scanner, "(");
-    if (!at_statement_end(scanner) && *scanner_peek(scanner) != ')')
+    if (!scanner_at_statement_end(scanner) && *scanner_peek(scanner) != ')')
         tac_parse_values(scanner, &statement);
     // Appel writes this of machine registers.
     if (bracketed && operation == DO_RETURN && accept_live(scanner, true))
@@ -338,10 +323,8 @@ static void parse_receive(Scanner *scanner) {
 
 static bool accept_alone(Scanner *scanner, const char *keywords) {
     Scanner ahead = *scanner;
-    bool found = accept_any(&ahead, keywords) && at_statement_end(&ahead);
-    if (found)
-        *scanner = ahead;
-    return found;
+    bool found = accept_any(&ahead, keywords) && scanner_at_statement_end(&ahead);
+    return scanner_commit_if(scanner, &ahead, found);
 }
 
 // What starts with a keyword, unless that is a variable's name.
@@ -471,9 +454,7 @@ static void parse_statement(Scanner *scanner) {
         bool own = program->dialect->parse_instruction && !at_assignment(scanner) &&
                    program->dialect->parse_instruction(scanner);
         if (!own && *at == '.' && at[1] != '.') {
-            scanner->failed =
-                !program_read_directive(program, at, scanner->statement, scanner->error);
-            scanner_advance(scanner, strcspn(at, "\n"));
+            scanner_read_directive(scanner);
             return;
         }
         if (!own)
@@ -485,7 +466,7 @@ static void parse_statement(Scanner *scanner) {
     if (*scanner_peek(scanner) == '[')
         scanner_fail(scanner, scanner->location,
                      "an array has a name and one index; compute it, as in 'a[i * 10 + j]'");
-    if (!at_statement_end(scanner))
+    if (!scanner_at_statement_end(scanner))
         scanner_fail_expecting(scanner, "the end of the statement");
 }
 
@@ -499,7 +480,7 @@ bool tac_read(Module *module, const Dialect *dialect, const Progress *progress, 
     scanner.symbols = &symbols;
     while (scanner_continues(&scanner, progress)) {
         scanner.statement = scanner.location;
-        if (at_statement_end(&scanner))
+        if (scanner_at_statement_end(&scanner))
             scanner_advance(&scanner, 1);
         else
             parse_statement(&scanner);

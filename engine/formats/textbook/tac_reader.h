@@ -4,22 +4,12 @@
 
 #include "engine/formats/textbook/scanner.h"
 
-#define SLOT_PREFIX "$stack."
-#define NO_SUCH_SLOT "there is no %s: the slots are $stack.0, $stack.1 and so on"
-
-// Fills in the number of a term that starts with SLOT_PREFIX. False if it has none.
-bool read_stack_number(Term *slot);
-
 // Operations that last only until their routine has been read.
 enum {
     TAC_NUMBER = OPERATION_END, // a statement's number, which may become a label
     TAC_COMPARISON,             // left, right: it waits for the instruction that asks its outcome
     TAC_DROPPED,
 };
-
-static inline bool is_digit(char character) {
-    return character >= '0' && character <= '9';
-}
 
 static inline Term number_term(int64_t number) {
     return (Term){.kind = TERM_NUMBER, .number = number};

@@ -16,9 +16,7 @@ bool tac_accept_prefix(Scanner *scanner, const char *keyword) {
     bool found = scanner_accept_keyword(&ahead, keyword) &&
                  (*scanner_peek(&ahead) == '$' || scanner_word_length(&ahead, ahead.at)) &&
                  !scanner_at_keyword(&ahead, "goto") && !scanner_at_keyword(&ahead, "then");
-    if (found)
-        *scanner = ahead;
-    return found;
+    return scanner_commit_if(scanner, &ahead, found);
 }
 
 Term tac_parse_name(Scanner *scanner, TermKind kind, const char *what) {
@@ -37,13 +35,12 @@ Term tac_parse_label(Scanner *scanner) {
 
 // variable = NAME | "$" NAME
 Term tac_parse_variable(Scanner *scanner, const char *what) {
-    const char *at = scanner_peek(scanner);
-    if (*at != '$')
+    if (*scanner_peek(scanner) != '$')
         return tac_parse_name(scanner, TERM_NAME, what);
     if (tac_at_slot(scanner))
         scanner_fail(scanner, scanner->location,
                      "a slot is only copied: load it on a line of its own");
-    return scanner_take(scanner, TERM_REGISTER, 1 + scanner_word_length(scanner, at + 1));
+    return scanner_take_prefixed(scanner, TERM_REGISTER);
 }
 
 bool tac_at_slot(Scanner *scanner) {
@@ -52,20 +49,12 @@ bool tac_at_slot(Scanner *scanner) {
 
 // slot = "$stack." DIGITS
 Term tac_parse_slot(Scanner *scanner) {
-    Term term = scanner_take(scanner, TERM_SLOT, 1 + scanner_word_length(scanner, scanner->at + 1));
+    Term term = scanner_take_prefixed(scanner, TERM_SLOT);
     const char *digits = term.text + strlen(SLOT_PREFIX);
     if (!read_stack_number(&term))
         scanner_fail(scanner, term.location, NO_SUCH_SLOT, term.text);
     term.text = arena_format(&scanner->program->module->arena, SLOT_PREFIX "%s", digits);
     return term;
-}
-
-bool read_stack_number(Term *slot) {
-    const char *digits = slot->text + strlen(SLOT_PREFIX);
-    char *end;
-    slot->number = strtoll(digits, &end, 10);
-    return *digits >= '0' && *digits <= '9' && !*end && (*digits != '0' || !digits[1]) &&
-           slot->number <= MOST_INSTRUCTIONS;
 }
 
 bool tac_at_number(const Scanner *scanner) {

@@ -101,7 +101,7 @@ static const char *pattern_of(const Function *function, const Instruction *instr
     case DO_CALL:
         return instruction->flags ? "callq 1" : NULL;
     default:
-        return operation >= DO_EQUAL && operation <= DO_AT_LEAST ? "cmpq 2, 1; set* ~0" : NULL;
+        return is_comparison(operation) ? "cmpq 2, 1; set* ~0" : NULL;
     }
 }
 

@@ -33,7 +33,7 @@ static bool is_register(const Term *term, const char *name) {
 static Term parse_register(Scanner *scanner) {
     if (*scanner_peek(scanner) != '%')
         return tac_parse_name(scanner, TERM_NAME, "an operand");
-    return scanner_take(scanner, TERM_REGISTER, 1 + scanner_word_length(scanner, scanner->at + 1));
+    return scanner_take_prefixed(scanner, TERM_REGISTER);
 }
 
 // A variable, or the register that has this one as its low byte.

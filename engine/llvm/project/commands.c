@@ -41,17 +41,10 @@ void split_command(CommandWords *words, Arena *arena, const char *line) {
 }
 
 typedef struct DatabaseReader {
+    JsonReader json;
     Arena *arena;
-    const char *file;
     const char *folder; // that relative directories start from
-    yaml_document_t document;
-    Error *error;
 } DatabaseReader;
-
-static bool reject(const DatabaseReader *reader, const yaml_node_t *node, const char *expected) {
-    return fail_at(reader->error, json_location(reader->file, node->start_mark), "expected %s",
-                   expected);
-}
 
 // NULL if it is no string.
 static const char *string_of(const DatabaseReader *reader, const yaml_node_t *node) {
@@ -62,24 +55,26 @@ static const char *string_of(const DatabaseReader *reader, const yaml_node_t *no
 }
 
 static bool read_words(DatabaseReader *reader, const yaml_node_t *entry, CommandWords *words) {
-    const yaml_node_t *list = json_member(&reader->document, entry, "arguments"), *node;
-    const char *line = string_of(reader, json_member(&reader->document, entry, "command"));
+    const yaml_node_t *list = json_member(&reader->json, entry, "arguments");
+    const char *line = string_of(reader, json_member(&reader->json, entry, "command"));
     if (!list && line)
         split_command(words, reader->arena, line);
-    while ((node = json_item(&reader->document, list, words->count))) {
+    each_json (node, &reader->json, list) {
         vector_push_in(reader->arena, words, string_of(reader, node));
         if (!vector_last(words))
-            return reject(reader, node, "an argument in quotes");
+            return json_reject(&reader->json, node, "expected an argument in quotes");
     }
-    return words->count || reject(reader, entry, "a \"command\" or a list of \"arguments\" here");
+    return words->count || json_reject(&reader->json, entry,
+                                       "expected a \"command\" or a list of \"arguments\" here");
 }
 
 static bool read_entry(DatabaseReader *reader, const yaml_node_t *entry, CompileCommand *command) {
     Arena *arena = reader->arena;
-    const char *directory = string_of(reader, json_member(&reader->document, entry, "directory"));
-    const char *file = string_of(reader, json_member(&reader->document, entry, "file"));
+    const char *directory = string_of(reader, json_member(&reader->json, entry, "directory"));
+    const char *file = string_of(reader, json_member(&reader->json, entry, "file"));
     if (!directory || !file || !*file)
-        return reject(reader, entry, "an object with the strings \"directory\" and \"file\"");
+        return json_reject(&reader->json, entry,
+                           "expected an object with the strings \"directory\" and \"file\"");
     directory = real_path(arena, path_from(arena, reader->folder, directory));
     *command = (CompileCommand){.directory = directory,
                                 .path = real_path(arena, path_from(arena, directory, file)),
@@ -99,22 +94,19 @@ bool commands_parse(CompileCommands *commands, Arena *arena, const char *file, c
                     Error *error) {
     const char *slash = strrchr(file, '/');
     DatabaseReader reader = {
+        .json = {file, "compilation database", .error = error},
         .arena = arena,
-        .file = file,
         .folder =
-            real_path(arena, slash ? arena_string(arena, file, (size_t)(slash + 1 - file)) : "."),
-        .error = error};
-    if (!json_load(&reader.document, file, text, DEEPEST_DATABASE, "compilation database", error))
-        return false;
-    const yaml_node_t *root = yaml_document_get_root_node(&reader.document), *entry;
-    bool read = !root || root->type == YAML_SEQUENCE_NODE ||
-                reject(&reader, root, "a list with an entry for each file");
-    while (read && (entry = json_item(&reader.document, root, commands->count))) {
-        vector_push_in(arena, commands, (CompileCommand){0});
-        read = read_entry(&reader, entry, &vector_last(commands));
+            real_path(arena, slash ? arena_string(arena, file, (size_t)(slash + 1 - file)) : ".")};
+    const yaml_node_t *root = json_open(&reader.json, text, DEEPEST_DATABASE);
+    if (root && root->type != YAML_SEQUENCE_NODE)
+        json_reject(&reader.json, root, "expected a list with an entry for each file");
+    each_json (entry, &reader.json, root) {
+        CompileCommand command;
+        if (read_entry(&reader, entry, &command))
+            vector_push_in(arena, commands, command);
     }
-    yaml_document_delete(&reader.document);
-    return read;
+    return json_close(&reader.json);
 }
 
 const CompileCommand *command_for(const CompileCommands *commands, const char *path) {
