@@ -18,6 +18,13 @@ void utf8_encode(Text *text, uint32_t code) {
     text_add_bytes(text, (const char *)bytes, (size_t)length);
 }
 
+size_t utf8_cut(const char *string, size_t most) {
+    size_t length = strnlen(string, most);
+    while (length && (string[length] & 0xC0) == 0x80)
+        length--;
+    return length;
+}
+
 bool is_invisible(uint32_t code) {
     const utf8proc_property_t *property = utf8proc_get_property((utf8proc_int32_t)code);
     // The last categories are the separators, the controls, the surrogates and private use.

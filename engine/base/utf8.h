@@ -10,6 +10,8 @@ static inline bool is_unicode_character(int64_t code) {
 // Returns the character's length in bytes; 0 at the string's end, or if it is malformed.
 uint32_t utf8_decode(const char *string, uint32_t *code);
 void utf8_encode(Text *text, uint32_t code);
+// The length of its longest start that has at most so many bytes, and cuts no character in two.
+size_t utf8_cut(const char *string, size_t most);
 
 // Whether it shows as a space or as nothing, or means whatever one font makes of it. A plain
 // space, a tab and a line feed do not count.

@@ -2,6 +2,7 @@
 
 #include "engine/base/bits.h"
 #include "engine/base/file.h"
+#include "engine/base/utf8.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -54,10 +55,7 @@ void source_text_free(SourceText *source) {
 
 static const char *keep_line(SourceMap *map, const char *line) {
     line += strspn(line, " ");
-    size_t length = strcspn(line, "\n");
-    if (length > LONGEST_LINE)
-        for (length = LONGEST_LINE; (line[length] & 0xC0) == 0x80 && length;)
-            length--;
+    size_t length = utf8_cut(line, MINIMUM(strcspn(line, "\n"), LONGEST_LINE));
     char *kept = arena_string(&map->arena, line, length);
     for (char *tab = kept; (tab = strchr(tab, '\t'));)
         *tab = ' ';

@@ -87,6 +87,17 @@ class Written(AnswerTest):
         problem = ".registers 2\na = M[0]\nb = a\nc = M[1]\nprint a, c\nprint b, c\n"
         self.check(problem, "a = 1\nb = 1, 2\nc = 2", 0)
 
+    def test_names_share_a_slot_only_if_they_do_not_interfere(self):
+        def sharing(*names):
+            return "".join(f"{name} = {'$stack.0' if name in names else 'spill'}\n"
+                           for name in "pqstu")
+        self.check(PROBLEM, sharing("s", "t", "u"), 0)
+        self.assertIn("`s` and `p` share a slot, but at line 3 they interfere\n",
+                      self.check(PROBLEM, sharing("p", "s"), 1))
+        self.check("p = M[0]\nq = p\ns = q\nt = s\nu = t\nreturn p, q, u\n", sharing(*"pqstu"), 0)
+        self.check("p - q - s\nt - u\n", sharing("p", "s", "t"), 0, kinds=("graph", "txt"))
+        self.check("p - q - s\nt - u\n", sharing("t", "u"), 1, kinds=("graph", "txt"))
+
     def test_an_error_counts_after_more_doubts_than_are_listed(self):
         def many(lines):
             return "".join(lines.replace("#", str(number)) for number in range(1001))
@@ -177,6 +188,16 @@ class Allocated(AnswerTest):
             r"arguments (\S+) (\S+), the original prints (\S+) and the answer prints (\S+)",
             said).groups())
         self.assertEqual((right, wrong), ((p + q) * p + q, (p + q) ** 2 + q))
+
+    def test_a_long_line_of_output_is_cut_between_characters(self):
+        problem = "@main { a = const 'é'; b = const 'x'; print " + "a " * 19 + "b a a a; }"
+        self.assertIn("é x ... and", self.check(problem, "a=1\nb=1", 1, kinds=("bril", "txt")))
+
+    def test_an_allocation_has_no_phi(self):
+        problem = "func f(a):\nA: if a goto C\nB: b = 1\nC: c = phi(a: A, b: B)\nreturn c\n"
+        self.assertEqual(
+            self.check(problem, re.sub(r"\b[abc]\b", "$r1", problem), 1, kinds=("tac", "tac")),
+            "f: wrong\n    line 4 is still a PHI\n")
 
     def test_slots_as_books_write_them(self):
         problem, kinds = "func f(a, b):\nc = a + b\nd = a * c\nreturn d, b\n", ("tac", "tac")

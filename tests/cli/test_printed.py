@@ -254,6 +254,7 @@ class Iloc(PrintedTest):
             "comp r1, r2 => cc\nnop": "1:1: the instruction that uses this comparison",
             "comp r1, r2 => a\nL: cbr_LT a -> L": "2:4: this must come straight after",
             "L: comp r1, r2 => a\ncbr_LT b -> L": "2:8: the comparison just before sets a",
+            "L: comp r1, r2 => a\ncbr_LT a -> L\ncbr_GT b -> L": "3:8: the comparison just before",
         })
         self.assert_fails(2, "choose .iloc", self.write(self.BLOCK), "-o", self.folder / "a.tac")
 

@@ -1,5 +1,6 @@
 #include "engine/driver/answers/answer.h"
 
+#include "engine/analysis/obstacles.h"
 #include "engine/driver/answers/marker.h"
 #include "engine/driver/pipeline.h"
 #include "engine/formats/homework/homework.h"
@@ -117,7 +118,7 @@ static void check_code(const AllocatedAnswer *answer, CheckedFunction *checked) 
         answer->in_sheet || has_variables(after) ? rewriting_asked(answer->problem) : NULL;
     if (last == &ssa_pass)
         require_single_assignment(&checked->judgement, before, after);
-    else if (last == &phi_elimination_pass)
+    else if (last == &phi_elimination_pass || has_phis(after))
         require_no_phis(&checked->judgement, after);
     else
         require_registers(answer, checked);

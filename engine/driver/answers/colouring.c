@@ -3,6 +3,7 @@
 // Code goes to the checker with each name in its register, and a spilled name as a place of its
 // own. A problem without code has no reads to check, so there its interference is looked at. A name
 // with several registers may move between them: wherever it is live, one of them must be free.
+// Names that are given one stack slot must not be live at once with different values.
 #include "engine/analysis/interference.h"
 #include "engine/analysis/intervals.h"
 #include "engine/driver/answers/marker.h"
@@ -15,8 +16,11 @@ typedef struct GivenPlaces {
     Numbers *choices;             // by virtual index: its registers; none if it is spilled
     Bits given, copied, reported; // virtual indexes
     Register holders[MOST_TEACHING_REGISTERS + 1];
-    Bits tried, shared; // registers
-    bool moves;         // some name has a choice
+    Bits tried, shared;     // registers
+    NameTable slot_numbers; // from 1
+    Numbers slots; // by virtual index: the number of the stack slot that is its one place, or 0
+    bool shares_slots;
+    bool moves; // some name has a choice
 } GivenPlaces;
 
 bool means_memory(const char *place) {
@@ -35,6 +39,13 @@ static Register register_placed(Marker *marker, const Term *place) {
                "line {} of the answer has `{}`, but the registers to give out are {r} to {r}",
                place->location.line, place->text, 1, count);
     return 0;
+}
+
+static void take_slot(GivenPlaces *places, Register reg, const char *name) {
+    uint32_t fresh = places->slot_numbers.count + 1;
+    uint32_t number = names_intern(&places->slot_numbers, name, fresh);
+    places->slots.items[virtual_index(reg)] = number;
+    places->shares_slots |= number != fresh;
 }
 
 static void take_places(GivenPlaces *places, const WrittenClaim *claim) {
@@ -65,6 +76,8 @@ static void take_places(GivenPlaces *places, const WrittenClaim *claim) {
         if (physical && !numbers_contain(choices, physical))
             vector_push(choices, physical);
     }
+    if (claim->terms.count == 1 && string_starts_with(claim->terms.items->text, SLOT_PREFIX))
+        take_slot(places, reg, claim->terms.items->text);
     bool must_stay = marker->function->problem && claim->terms.count > 1;
     if (must_stay)
         mark_error(
@@ -132,7 +145,7 @@ static void mark_clashes(Marker *marker) {
         vector_free(list);
 }
 
-// Names with several registers
+// Names with several registers, or with a slot in common
 
 // Finds it a register, moving others if need be: an augmenting path.
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than there are registers
@@ -178,6 +191,13 @@ static bool share_register(GivenPlaces *places, Register reg, const Instruction 
     return false;
 }
 
+// `before` is what the verdict was without it.
+static void doubt_last_error(Judgement *judgement, Verdict before) {
+    if (!judgement->unlisted)
+        vector_last(&judgement->findings).certain = false;
+    judgement->verdict = before == VERDICT_WRONG ? before : VERDICT_UNDECIDED;
+}
+
 static void report_unmatched(GivenPlaces *places, const Instruction *at, Register reg) {
     Marker *marker = places->marker;
     Judgement *judgement = marker->judgement;
@@ -189,10 +209,8 @@ static void report_unmatched(GivenPlaces *places, const Instruction *at, Registe
     bits_add(&places->reported, virtual_index(reg));
     mark_error(marker, at, reg, 0, "at line {}, none of the registers of `{r}` is free for it{}",
                at->line, reg, may_share ? ", unless it shares one with a copy" : "");
-    if (may_share && !judgement->unlisted)
-        vector_last(&judgement->findings).certain = false;
-    if (may_share && verdict != VERDICT_WRONG)
-        judgement->verdict = VERDICT_UNDECIDED;
+    if (may_share)
+        doubt_last_error(judgement, verdict);
 }
 
 // Those with one register go first: the checker has judged them, so they may share it. With a mask,
@@ -221,11 +239,41 @@ static void match_all(GivenPlaces *places, const Instruction *at, const Mask *ma
     keep_marking(marker, function->target->registers.count + marker->live.list.count);
 }
 
-static void mark_choices(GivenPlaces *places) {
+static void mark_shared_slot(GivenPlaces *places, const Instruction *at, Register written) {
+    Marker *marker = places->marker;
+    uint32_t slot = is_virtual(written) ? places->slots.items[virtual_index(written)] : 0;
+    if (!slot || !keep_marking(marker, marker->live.list.count))
+        return;
+    each_item (Register, live, &marker->live.list) {
+        if (!is_virtual(live) || places->slots.items[virtual_index(live)] != slot ||
+            bits_has(&places->reported, virtual_index(live)) ||
+            value_origin(marker, live, at) == value_origin(marker, written, at))
+            continue;
+        bool may_agree =
+            !marker->function->problem && (bits_has(&places->copied, virtual_index(live)) ||
+                                           bits_has(&places->copied, virtual_index(written)));
+        Verdict verdict = marker->judgement->verdict;
+        bits_add(&places->reported, virtual_index(written));
+        mark_error(marker, at, live, written,
+                   "`{r}` and `{r}` share a slot, but at line {} they interfere{}", written, live,
+                   at->line, may_agree ? ", unless they hold one value" : "");
+        if (may_agree)
+            doubt_last_error(marker->judgement, verdict);
+        return;
+    }
+}
+
+// Whether its result may be the value of another name.
+static bool may_copy(const Function *function, const Instruction *entry) {
+    return entry->opcode == OP_COPY || is_phi(entry) ||
+           teaching_operation(function->target, entry->opcode) == DO_UNDEFINED;
+}
+
+static void mark_sharing(GivenPlaces *places) {
     Marker *marker = places->marker;
     each_entry (entry, marker->function)
         each_operand (operand, entry)
-            if ((entry->opcode == OP_COPY || is_phi(entry)) && is_virtual(register_in(operand)))
+            if (may_copy(marker->function, entry) && is_virtual(register_in(operand)))
                 bits_add(&places->copied, virtual_index(operand->reg));
     each_block (block, marker->function) {
         if (keep_marking(marker, 0))
@@ -236,6 +284,9 @@ static void mark_choices(GivenPlaces *places) {
                 match_all(places, at, instruction_mask(marker->function, at));
             live_add_results(marker, at);
             match_all(places, at, NULL);
+            each_operand (operand, at)
+                if (operand_writes(operand))
+                    mark_shared_slot(places, at, operand->reg);
             live_step_back(marker, at);
         }
     }
@@ -258,6 +309,7 @@ void mark_places(Marker *marker, Function *before) {
     Function *function = marker->function;
     GivenPlaces places = {.marker = marker,
                           .choices = memory_allocate(function->virtuals.count, sizeof(Numbers))};
+    vector_extend(&places.slots, function->virtuals.count);
     vector_each (const WrittenClaim, claim, marker->claims)
         if (claim->kind == CLAIM_PLACE)
             take_places(&places, claim);
@@ -266,10 +318,12 @@ void mark_places(Marker *marker, Function *before) {
         mark_clashes(marker);
     else
         mark_code(marker, before);
-    if (places.moves)
-        mark_choices(&places);
+    if (places.moves || places.shares_slots)
+        mark_sharing(&places);
     each_virtual (reg, function)
         vector_free(&places.choices[virtual_index(reg)]);
     free(places.choices);
-    vector_free(&places.given, &places.copied, &places.reported, &places.tried, &places.shared);
+    vector_free(&places.given, &places.copied, &places.reported, &places.tried, &places.shared,
+                &places.slots);
+    names_free(&places.slot_numbers);
 }

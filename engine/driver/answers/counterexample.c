@@ -1,4 +1,5 @@
 // Running both versions, in search of arguments for which they differ.
+#include "engine/base/utf8.h"
 #include "engine/check/interpreter/interpreter.h"
 #include "engine/driver/answers/evidence.h"
 #include "engine/target/teaching.h"
@@ -65,7 +66,8 @@ static void choose_arguments(TrialProgram *program, const Signature *signature, 
 static void quote_line(Text *text, const char *line) {
     size_t length = strcspn(line, "\n");
     text_format(text, *line ? "prints %.*s%s" : "prints nothing%.*s%s",
-                (int)MINIMUM(length, LONGEST_QUOTE), line, length > LONGEST_QUOTE ? "..." : "");
+                (int)utf8_cut(line, MINIMUM(length, LONGEST_QUOTE)), line,
+                length > LONGEST_QUOTE ? "..." : "");
 }
 
 static void print_difference(Text *text, const TrialProgram *program, const TrialRun *right,

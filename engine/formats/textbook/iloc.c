@@ -144,19 +144,20 @@ static void parse_form(Scanner *scanner, const IlocForm *form) {
         }
     }
     bool compares = form->operation == TAC_COMPARISON;
+    if (compares)
+        scanner->condition_code = result.text;
     tac_add(scanner, form->operation, compares ? (Term){0} : result, terms, operand_count_of(form))
-        ->spelling = compares ? result.text : form->name;
+        ->spelling = form->name;
 }
 
 // branch = "cbr_LT" NAME "->" label ["," label], from after the first word
 static void parse_branch(Scanner *scanner, uint32_t comparison) {
     Term code = tac_parse_variable(scanner, "a condition code");
-    const Statement *last = tac_last(scanner);
-    if (last && last->operation == TAC_COMPARISON && strcmp(last->spelling, code.text) != 0)
-        scanner_fail(scanner, code.location, "the comparison just before sets %s, not %s",
-                     last->spelling, code.text);
     expect_arrow(scanner, true);
     tac_use_comparison(scanner, comparison, tac_parse_label(scanner));
+    if (scanner->condition_code && strcmp(scanner->condition_code, code.text) != 0)
+        scanner_fail(scanner, code.location, "the comparison just before sets %s, not %s",
+                     scanner->condition_code, code.text);
     if (scanner_accept(scanner, ","))
         tac_add_jump(scanner, tac_parse_label(scanner));
 }

@@ -14,10 +14,11 @@ typedef struct Scanner {
     bool failed;
 
     // For .tac and its dialects.
-    Location statement; // where the one that is being read starts
-    uint32_t depth;     // of the expression
-    bool closed;        // a live-out line has ended the routine
-    NameTable *symbols; // the names after @, to their numbers from 1
+    Location statement;         // where the one that is being read starts
+    uint32_t depth;             // of the expression
+    bool closed;                // a live-out line has ended the routine
+    NameTable *symbols;         // the names after @, to their numbers from 1
+    const char *condition_code; // that ILOC's last `comp` sets
 } Scanner;
 
 static inline bool is_digit(char character) {
