@@ -10,7 +10,7 @@ Original study_original(const Allocation *allocation, Register reg) {
     const Instruction *def = register_only_def(function, reg);
     Original original = {.register_class = class_number_of(function, reg)};
     // A copy, since the def itself may be renamed or turned into something else.
-    if (def && is_repeatable(function, def))
+    if (def && is_repeatable(function, def, allocation->arguments_stay))
         original.repeatable = repeat_model(function, def);
     if (def && def->opcode == OP_COPY)
         original.copy_of = def->operands[1].reg;
@@ -28,6 +28,7 @@ void allocation_begin(Allocation *allocation, const Run *run) {
                      .options = run->options,
                      .error = run->error,
                      .overrides = run->overrides,
+                     .arguments_stay = only_loads_stack_arguments(function),
                      .frequencies = block_frequencies(function),
                      .orders = memory_allocate(function->target->classes.count, sizeof(Numbers))};
     interference_begin(&allocation->interference, function);
@@ -50,7 +51,8 @@ void allocation_end(Allocation *allocation) {
         vector_free(&allocation->orders[index]);
     free(allocation->orders);
     vector_free(&allocation->originals, &allocation->pieces, &allocation->hints,
-                &allocation->holders, &allocation->to_spill, &allocation->to_place);
+                &allocation->holders, &allocation->to_spill, &allocation->to_place,
+                &allocation->spilled_variables);
 }
 
 bool is_callee_saved(const Function *function, Register physical) {

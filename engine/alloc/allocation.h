@@ -30,16 +30,24 @@ typedef struct Hint {
 
 typedef VECTOR(Hint) Hints;
 
+// A DBG_VALUE that named a piece of the original until that was spilled.
+typedef struct SpilledVariable {
+    Instruction *debug_value;
+    Register original;
+} SpilledVariable;
+
 typedef struct Allocation {
     Function *function;
     const PassOptions *options;
     Error *error;
     struct Overrides *overrides;
     Interference interference;
+    bool arguments_stay;        // those on the stack can be loaded again at any time
     const double *frequencies;  // by block id
     Numbers *orders;            // by class, filled in when first needed
     VECTOR(Original) originals; // by virtual index
     VECTOR(Piece) pieces;       // likewise; read through piece_of()
+    VECTOR(SpilledVariable) spilled_variables;
 
     // Of the register whose turn it is; see choice.h.
     Hints hints;

@@ -80,7 +80,7 @@ static bool is_claimed(BottomUp *walk, Register physical) {
 // The line to repeat, if that gives the name's value again at its next read; or else NULL.
 static const Instruction *constant_def(const BottomUp *walk, Register reg) {
     const Instruction *def = walk->makers[assigned_to(walk->function, reg)];
-    return is_repeatable(walk->function, def) &&
+    return is_repeatable(walk->function, def, false) &&
                    can_repeat_at(walk->function, def, def_of(reg, 0), next_read(walk, reg))
                ? def
                : NULL;

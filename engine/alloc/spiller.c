@@ -364,7 +364,7 @@ static bool is_needless(Spiller *spiller, const Instruction *instruction) {
            (instruction->opcode == OP_IMPLICIT_DEF && instruction->operand_count == 1) ||
            (bits_has(&spiller->dead, instruction->id) &&
             (is_sibling_copy(allocation, instruction) || is_phi(instruction) ||
-             is_repeatable(spiller->function, instruction)));
+             is_repeatable(spiller->function, instruction, allocation->arguments_stay)));
 }
 
 static void remove_needless(Spiller *spiller, Instruction *instruction) {
@@ -394,6 +394,14 @@ static void rematerialise_reads(Spiller *spiller, const Instruction *def) {
             rematerialise_read(spiller, def, user);
 }
 
+// DBG_VALUE register, $noreg, variable, expression. A 0 for the $noreg would make it an address.
+static bool says_variable_is_in(Function *function, const Instruction *user, Register reg) {
+    return user->opcode == OP_DBG_VALUE && user->operand_count == 4 &&
+           register_in(user->operands) == reg && !user->operands[0].subregister &&
+           user->operands[1].kind == OPERAND_REGISTER &&
+           live_at_slot(function, reg, slot_at(user, SLOT_BLOCK));
+}
+
 void spill_register(Allocation *allocation, Register reg, Numbers *made, bool tabulate) {
     Function *function = allocation->function;
     Spiller spiller = {.allocation = allocation, .function = function, .reg = reg, .made = made};
@@ -405,6 +413,10 @@ void spill_register(Allocation *allocation, Register reg, Numbers *made, bool ta
         if (slot_kind(segment->end) == SLOT_DEAD)
             bits_add(&spiller.dead, slot_entry_id(segment->end));
     OWNED Instructions use_list = copy_uses(function, reg);
+    each_item (Instruction *, user, &use_list)
+        if (says_variable_is_in(function, user, reg))
+            vector_push(&allocation->spilled_variables,
+                        (SpilledVariable){user, piece_of(allocation, reg)->original});
     each_item (Instruction *, user, &use_list)
         if (user->opcode == OP_INLINEASM_BR)
             vector_each (const Edge, edge, &user->block->successors)
@@ -439,6 +451,7 @@ void spill_register(Allocation *allocation, Register reg, Numbers *made, bool ta
 
 void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries) {
     Function *function = allocation->function;
+    const Instruction *repeatable = original_of(allocation, reg)->repeatable;
     const char *rest = phrase(function,
                               temporaries ? "{n temporary}, each for one instruction, {} its place"
                                           : "it needs no register at all",
@@ -447,7 +460,12 @@ void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries) 
         explain(function, STEP_SPILL_CODE, "stack",
                 "{r} now lives on the stack, stored after its defs and reloaded for its reads; {}.",
                 reg, rest);
-    else if (original_of(allocation, reg)->repeatable)
+    else if (repeatable && has_flag(function, repeatable, OPCODE_LOADS) && repeatable->memory)
+        explain(function, STEP_SPILL_CODE, "loaded-again",
+                "{r} needs no stack slot, since it comes from memory that never changes, and is "
+                "loaded from there wherever it is read; {}.",
+                reg, rest);
+    else if (repeatable)
         explain(function, STEP_SPILL_CODE, "rematerialised",
                 "{r} needs no stack slot, since it is computed again wherever it is read; {}.", reg,
                 rest);

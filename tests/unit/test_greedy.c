@@ -50,6 +50,51 @@ static void a_store_leaves_the_loop_for_the_def(void **state) {
     assert_true(fabs(totals.spill_cost - 1) < 1e-9);
 }
 
+// Both arms of a rare branch call, so the def is too frequent a place and the arms are two.
+static void one_store_serves_the_branches_below_it(void **state) {
+    (void)state;
+    Statistics totals =
+        allocate("bb.0:\n" LOAD(0) "bb.1:\nsuccessors: %bb.2(1), %bb.5(999)\n" STORE(0)
+                     BRANCH(5) "bb.2:\n" STORE(0) BRANCH(4) "bb.3:\n" STORE(0)
+                         CALL STORE(0) "JMP_1 %bb.5\nbb.4:\n" STORE(0)
+                             CALL STORE(0) "bb.5:\n" STORE(0) BRANCH(1) "bb.6:\nRET 0\n",
+                 "move-stores/dominator-is-cheaper ");
+    assert_int_equal(totals.spills, 1);
+    assert_true(totals.spill_cost < 0.1);
+}
+
+#define ARGUMENT                                                                                   \
+    "bb.0:\n%0:fr64 = MOVSDrm_alt %fixed-stack.0, 1, $noreg, 0, $noreg :: (load (s64) from "       \
+    "%fixed-stack.0)\n"
+
+static void a_stack_argument_is_loaded_again_unless_it_may_change(void **state) {
+    (void)state;
+    assert_int_equal(allocate(ARGUMENT CALL STORE(0) "RET 0\n", "spill-code/loaded-again ").spills,
+                     0);
+    allocate(ARGUMENT "MOV64mi32 %fixed-stack.0, 1, $noreg, 0, $noreg, 7\n" CALL STORE(0) "RET 0\n",
+             "spill-code/stack ");
+    allocate(ARGUMENT
+             "$rdi = LEA64r %fixed-stack.0, 1, $noreg, 0, $noreg\n" CALL STORE(0) "RET 0\n",
+             "spill-code/stack ");
+}
+
+static void check_debug_value(const char *body, const char *wanted) {
+    Fixture fixture = fixture_read("x86-64", "", body);
+    fixture_run(&fixture, ALLOCATED, "spill-code/stack ");
+    fixture_has(&fixture, wanted);
+    fixture_free(&fixture);
+}
+
+#define SPILLED_VARIABLE                                                                           \
+    "bb.0:\n" LOAD(0) "DBG_VALUE %0, $noreg, !1, !DIExpression()\n" CALL STORE(0)
+
+static void a_debug_value_names_a_slot_that_nothing_overwrites(void **state) {
+    (void)state;
+    check_debug_value(SPILLED_VARIABLE "RET 0\n", "DBG_VALUE %stack.0, 0, !1, !DIExpression()");
+    check_debug_value(SPILLED_VARIABLE LOAD(1) CALL STORE(1) "RET 0\n",
+                      "DBG_VALUE _, _, !1, !DIExpression()");
+}
+
 static void values_that_are_never_spilled_together_share_a_slot(void **state) {
     (void)state;
     allocate("bb.0:\n" LOAD(0) CALL STORE(0) LOAD(1) CALL STORE(1) "RET 0\n",
@@ -164,6 +209,9 @@ int main(void) {
         cmocka_unit_test(a_rare_call_in_a_loop_pays_for_the_reload),
         cmocka_unit_test(a_value_is_stored_once_however_many_calls_it_crosses),
         cmocka_unit_test(a_store_leaves_the_loop_for_the_def),
+        cmocka_unit_test(one_store_serves_the_branches_below_it),
+        cmocka_unit_test(a_stack_argument_is_loaded_again_unless_it_may_change),
+        cmocka_unit_test(a_debug_value_names_a_slot_that_nothing_overwrites),
         cmocka_unit_test(values_that_are_never_spilled_together_share_a_slot),
         cmocka_unit_test(a_constant_is_computed_again_and_needs_no_slot),
         cmocka_unit_test(a_reload_folds_into_its_reader),

@@ -10,21 +10,38 @@
 // Past this many instructions, a physical register is taken to be live.
 enum { FARTHEST_LOOK = 100 };
 
-static bool reads_unchanging_memory(const Instruction *load) {
+static bool names_stack_argument(const Instruction *instruction) {
+    each_operand (operand, instruction)
+        if (operand->kind == OPERAND_TEXT && string_starts_with(operand->text, "%fixed-stack."))
+            return true;
+    return false;
+}
+
+// A tail call's arguments overlap the function's own under other names, so it is all or none.
+bool only_loads_stack_arguments(const Function *function) {
+    each_entry (entry, function)
+        if (!entry->debug && names_stack_argument(entry) &&
+            (!has_flag(function, entry, OPCODE_LOADS) || has_flag(function, entry, OPCODE_STORES)))
+            return false;
+    return true;
+}
+
+static bool reads_unchanging_memory(const Instruction *load, bool arguments_stay) {
     const char *memory = load->memory;
     return memory && !strstr(memory, "volatile") && !strstr(memory, "), (") &&
            (strstr(memory, "from constant-pool") || strstr(memory, "from got") ||
-            strstr(memory, "dereferenceable invariant"));
+            strstr(memory, "dereferenceable invariant") ||
+            (arguments_stay && names_stack_argument(load)));
 }
 
-bool is_repeatable(Function *function, const Instruction *instruction) {
+bool is_repeatable(Function *function, const Instruction *instruction, bool arguments_stay) {
     const Opcode *opcode = opcode_of(function, instruction);
     const uint32_t forbidden = OPCODE_STORES | OPCODE_SIDE_EFFECTS | OPCODE_MAY_TRAP |
                                OPCODE_NOT_DUPLICABLE | OPCODE_TERMINATOR | OPCODE_CALL;
     if ((instruction->opcode != OP_COPY && !(opcode->flags & OPCODE_REMATERIALISABLE)) ||
         opcode->flags & forbidden || !instruction->operand_count ||
         instruction->operand_count >= MOST_FORM_OPERANDS || defines_symbol(instruction) ||
-        (opcode->flags & OPCODE_LOADS && !reads_unchanging_memory(instruction)))
+        (opcode->flags & OPCODE_LOADS && !reads_unchanging_memory(instruction, arguments_stay)))
         return false;
     const Operand *result = instruction->operands;
     if (!operand_writes(result) || !is_virtual(result->reg) || operand_reads(result) || result->tie)

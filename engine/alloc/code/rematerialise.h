@@ -3,9 +3,12 @@
 
 #include "engine/ir/function.h"
 
+// Whether the arguments on the stack keep their values: none is stored to or has its address taken.
+bool only_loads_stack_arguments(const Function *function);
+
 // Whether the instruction gives the same result wherever it stands, and does nothing else that
-// matters. Its result is operand 0.
-bool is_repeatable(Function *function, const Instruction *instruction);
+// matters. Its result is operand 0. A load of a stack argument counts only if `arguments_stay`.
+bool is_repeatable(Function *function, const Instruction *instruction, bool arguments_stay);
 
 // A stand-in for `def` in the calls below, which stays as it is whatever becomes of `def`.
 const Instruction *repeat_model(Function *function, const Instruction *def);

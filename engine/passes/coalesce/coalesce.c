@@ -57,7 +57,7 @@ static bool rematerialise(Coalescer *coalescer, Instruction *copy, Register sour
     Instruction *def =
         is_virtual(source) && copy->opcode == OP_COPY ? source_def(function, copy, source) : NULL;
     if (!def || !(def->opcode == OP_COPY || has_flag(function, def, OPCODE_CHEAP)) ||
-        !is_repeatable(function, def) || !repeat_for_copy(function, def, copy))
+        !is_repeatable(function, def, false) || !repeat_for_copy(function, def, copy))
         return false;
     note_change(coalescer, source);
     explain_about_register(function, copy->operands[0].reg);
@@ -318,7 +318,7 @@ static void remove_dead_defs(Function *function, Register reg) {
         Instruction *def = slot_entry(function, segment->start);
         if (slot_kind(segment->end) == SLOT_DEAD &&
             ((def->opcode == OP_IMPLICIT_DEF && def->operand_count == 1) ||
-             is_repeatable(function, def)))
+             is_repeatable(function, def, false)))
             vector_push(&dead, def);
     }
     each_item (Instruction *, def, &dead)
