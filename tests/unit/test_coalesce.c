@@ -49,6 +49,29 @@ static void a_cheap_def_is_repeated_when_the_join_fails(void **state) {
                "refuse-join/overwrites rematerialise/join-refused ", "%1 = MOV32ri 7");
 }
 
+#define SUM_IN_A_LOOP(after)                                                                       \
+    "bb.0:\n%0:gr32 = COPY $edi\nbb.1:\n%1:gr32 = MOV32rm $rsp, 1, $noreg, 0, $noreg\n"            \
+    "%1 = ADD32rr %1, %0, implicit-def $eflags\n%0 = COPY %1\n" after                              \
+    "JCC_1 %bb.1, 4, implicit $eflags\nbb.2:\n$eax = COPY %0\nRET 0, $eax\n"
+
+static void commuting_the_def_removes_a_refused_copy(void **state) {
+    (void)state;
+    check_rule("x86-64", SUM_IN_A_LOOP(""), "commute/join-refused ", "%0 = ADD32rr %0, %1");
+    check_rule("x86-64", SUM_IN_A_LOOP("TEST32rr %1, %1, implicit-def $eflags\n"), "refuse-join/",
+               "%1 = ADD32rr %1, %0\n%0 = COPY %1");
+}
+
+#define COPIED_BACK(after)                                                                         \
+    "bb.0:\n%0:gr32 = COPY $edi\nbb.1:\n%1:gr32 = COPY %0\n%1 = NOT32r %1\n"                       \
+    "CMP32rr %0, %1, implicit-def $eflags\n%0 = COPY %1\n" after                                   \
+    "JCC_1 %bb.1, 4, implicit $eflags\nbb.2:\n$eax = COPY %1\nRET 0, $eax\n"
+
+static void a_copy_leaves_the_loop_that_ends_with_its_opposite(void **state) {
+    (void)state;
+    check_rule("x86-64", COPIED_BACK(""), "remove-copy/partly-redundant ", "bb.1:\n%1 = NOT32r %1");
+    check_rule("x86-64", COPIED_BACK("%1 = NOT32r %1\n"), "refuse-join/", "bb.1:\n%1 = COPY %0");
+}
+
 static void a_def_that_clobbers_live_flags_is_not_repeated(void **state) {
     (void)state;
     check_rule("x86-64",
@@ -125,6 +148,8 @@ int main(void) {
         cmocka_unit_test(a_copy_whose_source_outlives_a_redefinition_stays),
         cmocka_unit_test(two_copies_of_one_value_are_the_same_value),
         cmocka_unit_test(a_cheap_def_is_repeated_when_the_join_fails),
+        cmocka_unit_test(commuting_the_def_removes_a_refused_copy),
+        cmocka_unit_test(a_copy_leaves_the_loop_that_ends_with_its_opposite),
         cmocka_unit_test(a_def_that_clobbers_live_flags_is_not_repeated),
         cmocka_unit_test(a_narrow_register_becomes_a_part_of_a_wide_one),
         cmocka_unit_test(classes_narrow_or_forbid_the_join),

@@ -10,6 +10,7 @@
 #include "engine/ir/overrides.h"
 #include "engine/ir/question.h"
 #include "engine/passes/coalesce/join.h"
+#include "engine/passes/coalesce/refused.h"
 #include "engine/passes/passes.h"
 
 enum { SHORT_JOIN = 48 }; // in uses
@@ -29,7 +30,7 @@ typedef struct Coalescer {
     Numbers changed; // by virtual index: the clock at its last change
 } Coalescer;
 
-typedef enum JoinOutcome { SETTLED, REFUSED } JoinOutcome;
+typedef enum JoinOutcome { SETTLED, REFUSED, MOVED } JoinOutcome;
 
 static void note_change(Coalescer *coalescer, Register reg) {
     vector_extend(&coalescer->changed, virtual_index(reg) + 1);
@@ -181,7 +182,21 @@ static bool remove_trivial(Coalescer *coalescer, Instruction *copy, Operand dest
     return true;
 }
 
-static JoinOutcome try_copy(Coalescer *coalescer, Instruction *copy) {
+// The candidate follows its copy if that moves.
+static JoinOutcome avoid_copy(Coalescer *coalescer, Candidate *candidate) {
+    Function *function = coalescer->function;
+    Instruction *copy = candidate->copy, *moved = NULL;
+    if (!is_whole_copy(function, copy) ||
+        !(commute_source_def(function, copy) || remove_partly_redundant(function, copy, &moved)))
+        return REFUSED;
+    note_change(coalescer, copy->operands[0].reg);
+    note_change(coalescer, copy->operands[1].reg);
+    candidate->copy = moved;
+    return moved ? MOVED : SETTLED;
+}
+
+static JoinOutcome try_copy(Coalescer *coalescer, Candidate *candidate) {
+    Instruction *copy = candidate->copy;
     Function *function = coalescer->function;
     Join *join = &coalescer->join;
     Operand destination, source;
@@ -225,7 +240,7 @@ static JoinOutcome try_copy(Coalescer *coalescer, Instruction *copy) {
     explain_conflict(join, copy);
     return rematerialise(coalescer, copy, source.reg, "join-refused", "the join was refused")
                ? SETTLED
-               : REFUSED;
+               : avoid_copy(coalescer, candidate);
 }
 
 static bool is_local(Function *function, Register reg) {
@@ -285,9 +300,14 @@ static void try_equals(Coalescer *coalescer, uint32_t first, uint32_t end) {
             if (!candidate->copy || candidate->copy->removed || candidate->tried >= started ||
                 !is_worth_trying(coalescer, candidate))
                 continue;
-            if (user_count(function, candidate->copy) > longest)
+            if (user_count(function, candidate->copy) > longest) {
                 waiting++;
-            else if (try_copy(coalescer, candidate->copy) == SETTLED)
+                continue;
+            }
+            JoinOutcome outcome = MOVED;
+            while (outcome == MOVED)
+                outcome = try_copy(coalescer, candidate);
+            if (outcome == SETTLED)
                 candidate->copy = NULL;
             else
                 candidate->tried = coalescer->clock;
