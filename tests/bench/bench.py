@@ -18,9 +18,10 @@ import time
 from pathlib import Path
 from typing import Callable, Optional, Sequence
 
+import check_quality
+import execution
 import shapes
-from corpus import (CACHE, LLC_FLAGS, PASSWALK, PROGRAMS, Build, csmith_source, library_sources,
-                    run)
+from corpus import CACHE, LLC_FLAGS, PASSWALK, PROGRAMS, Build, csmith_source, run
 from courses import dimacs
 
 ROUNDS = 5
@@ -47,7 +48,7 @@ Figures = dict[str, float]
 
 def report(what: str, ours: str, theirs: str, ratio: float, target: Optional[float]) -> None:
     verdict = f"{target:>7g}x{'' if ratio <= target else '  MISSED'}" if target else ""
-    print(f"{what:<44}{ours:>12}{theirs:>12}{ratio:>8.3g}x{verdict}", flush=True)
+    print(f"{what:<52}{ours:>12}{theirs:>12}{ratio:>8.3f}x{verdict}", flush=True)
 
 
 def report_times(what: str, ours: float, theirs: float, target: Optional[float] = None) -> None:
@@ -95,11 +96,14 @@ def interpreter(cases: int) -> Build:
     return Build(written(f"interpreter{cases}.c", shapes.interpreter(cases)), "x86-64")
 
 
+def whole_programs() -> dict[str, Build]:
+    return {name: Build(execution.source_named(name), "x86-64")
+            for name in check_quality.EVERY_PROGRAM}
+
+
 def bench_passes() -> None:
-    libraries = [Build(source, "x86-64") for source in library_sources("x86-64")]
     groups = {
-        "stb": [build for build in libraries if build.name.startswith("stb")],
-        "xxHash": [build for build in libraries if build.name.startswith("xxhash")],
+        **{name: [build] for name, build in whole_programs().items()},
         "csmith": [Build(csmith_source(seed), "x86-64") for seed in CSMITH_SEEDS],
         "the large function": [interpreter(LARGE_CASES)],
     }
@@ -109,6 +113,15 @@ def bench_passes() -> None:
             ours += measure("passes", build.mir(), rounds=ROUNDS)["seconds"]
             theirs += min(llvm_pass_time(build) for _ in range(ROUNDS))
         report_times(f"passes on {name}, to LLVM's", ours, theirs, 0.5)
+
+
+def bench_quality() -> None:
+    for name in check_quality.EVERY_PROGRAM:
+        executed_target = 0.986 if name in execution.BRANCHY_PROGRAMS else 1
+        targets = {"executed instructions": executed_target, "spill stores": 1, "reloads": 0.95}
+        for (what, target), ours, theirs in zip(targets.items(), *check_quality.measure(name)):
+            report(f"{what} of {name}, to LLVM's", f"{ours:,}", f"{theirs:,}", ours / theirs,
+                   target)
 
 
 def bench_recording() -> None:
@@ -161,7 +174,7 @@ def wall_time(command: Sequence[str]) -> float:
 
 def bench_emitting() -> None:
     """Both read the same MIR and write it after rewriting. llc has no checker, and one thread."""
-    for build in Build(PROGRAMS / "stb_image.c", "x86-64"), interpreter(LARGE_CASES):
+    for build in *whole_programs().values(), interpreter(LARGE_CASES):
         theirs = ["llc-22", *LLC_FLAGS, "-enable-misched=false",
                   "-start-before=phi-node-elimination", "-stop-after=virtregrewriter",
                   str(build.mir()), "-o", "-"]
@@ -245,6 +258,7 @@ def bench_courses() -> None:
 
 BENCHES: dict[str, Callable[[], None]] = {
     "passes": bench_passes,
+    "quality": bench_quality,
     "recording": bench_recording,
     "growth": bench_growth,
     "batch-growth": bench_batch_growth,
@@ -257,6 +271,6 @@ BENCHES: dict[str, Callable[[], None]] = {
 }
 
 if __name__ == "__main__":
-    print(f"{'':<44}{'measured':>12}{'against':>12}{'ratio':>9}{'target':>8}")
+    print(f"{'':<52}{'measured':>12}{'against':>12}{'ratio':>9}{'target':>8}")
     for chosen in sys.argv[2:] or BENCHES:
         BENCHES[chosen]()

@@ -1,5 +1,6 @@
-"""Counts the instructions that programs execute on x86-64 under passwalk's and LLVM's allocators.
+"""Holds passwalk's allocation against LLVM's greedy, on x86-64 and with no scheduling.
 
+Each cell is passwalk's count over LLVM's. Executed instructions are counted by cachegrind.
 The static counts are made from each allocator's MIR by the same patterns. A spill or a reload is
 an instruction that stores to or loads from a spill slot, folded ones too; a copy is a COPY.
 """
@@ -9,16 +10,20 @@ import re
 import shlex
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Sequence
 
 import corpus
 import execution
 from corpus import Build, CommandFailed
 
 MOST_OF_GREEDY = 1.05
-ALLOCATORS = ("passwalk", "greedy", "basic")
+LLVMS_GREEDY = ("-regalloc=greedy", "-enable-misched=false")
+EVERY_PROGRAM = (*execution.LIBRARY_PROGRAMS, *execution.BRANCHY_PROGRAMS)
 QUICK_PROGRAMS = ("printf", "hash")
+VALGRINDS_LINE = re.compile(rb"^(==|--)\d+\1.*\n", re.MULTILINE)
+EXECUTED = re.compile(rb"== I +refs: +([\d,]+)")
 SPILL_SLOT = re.compile(r"id: (\d+),[^}]*type: spill-slot")
 STACK_OPERAND = re.compile(r"%stack\.(\d+)")
 # MIR need not say what an instruction does with memory, so ask the description.
@@ -55,26 +60,25 @@ def count_in_mir(mir: str) -> tuple[int, int, int]:
 
 
 def count_executed(build: Build, program: Path) -> int:
-    profile = program.with_suffix(".cachegrind")
-    command = ["valgrind", "--tool=cachegrind", "--cache-sim=no"]
-    command += [f"--cachegrind-out-file={profile}", str(program)]
-    if corpus.run(command).stdout != execution.expected_output(build):
-        raise CommandFailed(f"{shlex.join(command)} printed the wrong thing")
-    return int(profile.read_text().rpartition("summary:")[2])
+    command = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--log-fd=1"]
+    printed = corpus.cached(f"{build.name}.cachegrind", command, program).read_bytes()
+    executed = EXECUTED.search(printed)
+    if not executed or VALGRINDS_LINE.sub(b"", printed) != execution.expected_output(build):
+        raise CommandFailed(f"{shlex.join(command)} {build.name} printed the wrong thing")
+    return int(executed[1].replace(b",", b""))
 
 
-def measure(program: str, allocator: str, flags: list[str]) -> Counts:
+def measure(program: str, flags: Sequence[str] = ()) -> tuple[Counts, Counts]:
+    """passwalk's counts, and LLVM's."""
     build = execution.Variant().build(execution.source_named(program))
+    llvms_mir = replace(build, llc_flags=LLVMS_GREEDY).mir(execution.AFTER_REWRITER)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        if allocator == "passwalk":
-            mir = execution.allocate(build, flags, folder)
-            built = execution.finish(build, mir)
-        else:
-            chosen = (f"-regalloc={allocator}", "-enable-misched=false")
-            mir = Build(build.source, build.target, llc_flags=chosen).mir(execution.AFTER_REWRITER)
-            built = execution.link(build, execution.llc_object(build, *chosen), folder / allocator)
-        return Counts(count_executed(build, built), *count_in_mir(mir.read_text()))
+        mir = execution.allocate(build, flags, folder)
+        llvms = execution.link(build, execution.llc_object(build, *LLVMS_GREEDY), folder / "llc")
+        return (Counts(count_executed(build, execution.finish(build, mir)),
+                       *count_in_mir(mir.read_text())),
+                Counts(count_executed(build, llvms), *count_in_mir(llvms_mir.read_text())))
 
 
 def main() -> int:
@@ -83,25 +87,24 @@ def main() -> int:
     parser.add_argument("--program", action="append", help="one in programs/runnable")
     parser.add_argument("--flags", default="", help="more for passwalk, as --flags='-k 8'")
     arguments = parser.parse_args()
-    usual = QUICK_PROGRAMS if arguments.quick else execution.LIBRARY_PROGRAMS
+    usual = QUICK_PROGRAMS if arguments.quick else EVERY_PROGRAM
     programs, flags = arguments.program or usual, shlex.split(arguments.flags)
 
-    failed = 0
-    print("| Program | Allocator | Executed | Of greedy | Spills | Reloads | Copies |")
-    print("|---|---|--:|--:|--:|--:|--:|")
-    for program in programs:
+    def judge(program: str) -> tuple[str, bool]:
         try:
-            found = corpus.in_parallel(lambda name: measure(program, name, flags), ALLOCATORS)
-            counts = dict(zip(ALLOCATORS, found))
+            ours, theirs = measure(program, flags)
         except CommandFailed as failure:
-            print(failure)
-            failed += 1
-            continue
-        greedy = counts["greedy"].executed
-        for allocator, (executed, *static) in counts.items():
-            cells = [program, allocator, f"{executed:,}", f"{executed / greedy:.3f}", *static]
-            print("|", " | ".join(map(str, cells)), "|", flush=True)
-        failed += counts["passwalk"].executed > MOST_OF_GREEDY * greedy
+            return str(failure), False
+        cells = (f"{own:,} / {llvms:,}" + (f" = {own / llvms:.3f}" if llvms else "")
+                 for own, llvms in zip(ours, theirs))
+        return (f"| {program} | {' | '.join(cells)} |",
+                ours.executed <= MOST_OF_GREEDY * theirs.executed)
+
+    failed = 0
+    print("| Program | Executed | Spill stores | Reloads | Copies |\n|---|--:|--:|--:|--:|")
+    for row, passed in corpus.in_parallel(judge, programs):
+        print(row, flush=True)
+        failed += not passed
     print(f"quality: {len(programs) - failed} passed, {failed} failed (limit {MOST_OF_GREEDY})")
     return bool(failed)
 
