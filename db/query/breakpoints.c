@@ -20,10 +20,10 @@ static bool find_kind(const Chronicle *chronicle, const char *name, Bits *steps)
 }
 
 static bool find_rule(const Chronicle *chronicle, const char *name, Bits *steps) {
-    Query query = database_rows(chronicle->trace->database, TABLE_STEPS, "", 0, 0);
-    for (StepRow row; query_row(&query, &row); row_free(TABLE_STEPS, &row))
-        if (!strcmp(row.rule, name))
-            bits_add(steps, row.step);
+    Query query = database_query(chronicle->trace->database, "SELECT rule, step FROM steps", 0, 0);
+    for (const char *rule; (rule = query_text(&query));)
+        if (!strcmp(rule, name))
+            bits_add(steps, query_column(&query, 1));
     return steps->count;
 }
 
@@ -124,7 +124,8 @@ static void keep_beginnings(const Trace *trace, Bits *steps) {
 
 bool breakpoint_steps(const Chronicle *chronicle, const char *words, Bits *steps, Text *meaning,
                       Error *error) {
-    char *copy = memory_string(words), *rest;
+    OWNED char *copy = memory_string(words);
+    char *rest;
     OWNED Bits fitting = {0};
     uint32_t count = 0, sort = ANY_SORT;
     bool understood = true;
@@ -143,6 +144,5 @@ bool breakpoint_steps(const Chronicle *chronicle, const char *words, Bits *steps
     }
     if (count == 1 && sort == SORT_PASS)
         keep_beginnings(chronicle->trace, steps);
-    free(copy);
     return understood;
 }

@@ -108,9 +108,9 @@ static bool same_row(ComparedSide sides[2], const InstructionRow *left,
                 references[0].address.offset == references[1].address.offset;
     uint32_t at = 0;
     Operand other;
-    each_packed(operand, &left->operands) same = same &&
-                                                 unpack_operand(&right->operands, &at, &other) &&
-                                                 same_operand(sides, &operand, &other);
+    each_packed (operand, &left->operands)
+        same = same && unpack_operand(&right->operands, &at, &other) &&
+               same_operand(sides, &operand, &other);
     return same && at == right->operands.count;
 }
 
@@ -171,8 +171,9 @@ static void list_shapes(const ComparedSide *side, bool one_file, bool constants,
         uint32_t line = one_file ? side->trace->entries.items[*position].row.line : 0;
         uint32_t shape = mix(mix(0, row->opcode, strlen(row->opcode)), row->symbols,
                              constants ? symbols_length(row) : 0);
-        each_packed(operand, &row->operands) if (constants && operand.kind == OPERAND_IMMEDIATE)
-            shape = shape * 31 + (uint32_t)operand.immediate;
+        each_packed (operand, &row->operands)
+            if (constants && operand.kind == OPERAND_IMMEDIATE)
+                shape = shape * 31 + (uint32_t)operand.immediate;
         vector_push(shapes, (line ? line : shape) + UINT64_C(1)); // 0 would fit nothing
     }
 }

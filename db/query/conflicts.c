@@ -7,7 +7,8 @@ uint32_t physical_holding(const Snapshot *snapshot, const LiveSegment *segment) 
     return fixed ? segment->reg : snapshot->virtuals[segment->reg].assigned;
 }
 
-uint32_t units_in_family(const Trace *trace, uint32_t reg, uint32_t family) {
+// A bit for each unit that the physical register has in the family.
+static uint32_t units_in_family(const Trace *trace, uint32_t reg, uint32_t family) {
     const RegisterRow *row = &trace->registers.items[reg].row;
     for (uint32_t index = 0; index < row->families.count; index++)
         if (row->families.items[index] == family)

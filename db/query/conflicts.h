@@ -6,8 +6,6 @@
 
 // The physical register that a segment lies in: its own, or the one assigned to it; or 0.
 uint32_t physical_holding(const Snapshot *snapshot, const LiveSegment *segment);
-// A bit for each unit that the physical register has in the family.
-uint32_t units_in_family(const Trace *trace, uint32_t reg, uint32_t family);
 // Whether the segment takes any of the storage that `reg` has in the family.
 bool segment_occupies(const Snapshot *snapshot, const LiveSegment *segment, uint32_t reg,
                       uint32_t family);

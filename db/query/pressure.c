@@ -33,15 +33,14 @@ static void add_families(const Trace *trace, const Numbers *registers, Bits *fam
 }
 
 static bool find_pool(Pool *pool, const Trace *trace, const char *name) {
-    for (uint32_t bank = 0; bank < trace->banks.count; bank++)
-        if (!strcmp(trace->banks.items[bank].name, name)) {
-            pool->bank = bank;
-            pool->outlined = trace->banks.items[bank].outlined;
-            pool->size = trace->banks.items[bank].families.count;
-            add_families(trace, &trace->banks.items[bank].families, &pool->families);
-            for (uint32_t reg = 1;
-                 trace->banks.items[bank].outlined && reg < trace->registers.count; reg++)
-                if (trace->registers.items[reg].bank == bank)
+    vector_each (const Bank, bank, &trace->banks)
+        if (!strcmp(bank->name, name)) {
+            pool->bank = (uint32_t)(bank - trace->banks.items);
+            pool->outlined = bank->outlined;
+            pool->size = bank->families.count;
+            add_families(trace, &bank->families, &pool->families);
+            for (uint32_t reg = 1; bank->outlined && reg < trace->registers.count; reg++)
+                if (trace->registers.items[reg].bank == pool->bank)
                     bits_add(&pool->families, reg);
             return true;
         }

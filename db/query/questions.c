@@ -15,19 +15,14 @@ typedef struct Judging {
 } Judging;
 
 uint32_t question_from(Trace *trace, uint32_t step) {
-    Query query = database_query(
-        trace->database, "SELECT step FROM questions WHERE step >= ?1 ORDER BY 1 LIMIT 1", step, 0);
-    uint32_t found = 0;
-    while (query_number(&query, &found))
-        continue;
-    return found;
+    return database_number(trace->database, "SELECT min(step) FROM questions WHERE step >= ?1",
+                           step, 0);
 }
 
 uint32_t question_on_edges(Trace *trace) {
-    return (uint32_t)database_number(
+    return database_number(
         trace->database,
-        "SELECT coalesce(min(step), 0) FROM questions JOIN steps USING (step) WHERE kind = 'build'",
-        0, 0);
+        "SELECT min(step) FROM questions JOIN steps USING (step) WHERE kind = 'build'", 0, 0);
 }
 
 // The quiz passes over a step with no question, but its remarks may be needed for the next one.

@@ -57,20 +57,23 @@ void print_source_place(Text *text, const SourceRow *line) {
     text_format(text, "%s:%u", slash ? slash + 1 : line->file, line->line);
 }
 
+VariableNames variables_held(const Source *source, const Chronicle *chronicle, uint32_t reg,
+                             uint32_t step, const Numbers *among) {
+    VariableNames names = {0};
+    OWNED NameTable seen = {0};
+    for (; reg && !names.count; reg = parent_register(chronicle, reg))
+        vector_each (const VariableRow, variable, &source->variables)
+            if ((variable->reg == reg || survivor_at(chronicle, variable->reg, step) == reg) &&
+                (!among || numbers_contain(among, variable->reg)) &&
+                names_intern(&seen, variable->name, names.count) == names.count)
+                vector_push(&names, variable->name);
+    return names;
+}
+
 void print_variables(Text *text, const Source *source, const Chronicle *chronicle, uint32_t reg,
                      uint32_t step, const Numbers *among) {
-    OWNED VECTOR(const char *) names = {0};
-    for (; reg && !names.count; reg = parent_register(chronicle, reg))
-        vector_each (const VariableRow, variable, &source->variables) {
-            bool wanted =
-                (!among || numbers_contain(among, variable->reg)) &&
-                (variable->reg == reg || survivor_at(chronicle, variable->reg, step) == reg);
-            vector_each (const char *, name, &names)
-                wanted = wanted && strcmp(*name, variable->name) != 0;
-            if (wanted && names.count <= MOST_NAMES)
-                vector_push(&names, variable->name);
-        }
-    for (uint32_t index = 0; index < names.count; index++)
+    OWNED VariableNames names = variables_held(source, chronicle, reg, step, among);
+    for (uint32_t index = 0; index < MINIMUM(names.count, MOST_NAMES + 1); index++)
         text_format(text, "%s%s", index ? ", " : "", index < MOST_NAMES ? names.items[index] : "…");
 }
 

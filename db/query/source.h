@@ -21,9 +21,14 @@ const SourceRow *source_caller_of(const Source *source, uint32_t position);
 // "gcd.c:12"
 void print_source_place(Text *text, const SourceRow *line);
 
-// Adds the names of the variables that a virtual register holds at the step, with commas between.
-// It has those of what was joined into it, or else of what it was made from. `among`, unless NULL,
-// lists the only registers of the input that count.
+typedef VECTOR(const char *) VariableNames;
+
+// The variables that a virtual register holds at the step. It has those of what was joined into
+// it, or else of what it was made from. `among`, unless NULL, lists the only registers of the input
+// that count.
+VariableNames variables_held(const Source *source, const Chronicle *chronicle, uint32_t reg,
+                             uint32_t step, const Numbers *among);
+// Adds the first few of those, with commas between.
 void print_variables(Text *text, const Source *source, const Chronicle *chronicle, uint32_t reg,
                      uint32_t step, const Numbers *among);
 // NULL if the name has no other form.

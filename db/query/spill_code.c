@@ -67,10 +67,12 @@ Numbers overhead_registers(const Snapshot *snapshot, const Source *source,
             break;
         position = trace->positions.items[entry->origin];
     }
-    OWNED Text names = {0};
-    for (uint32_t index = 0; index < served.count && !names.length; index++) {
-        print_variables(&names, source, chronicle, served.items[index], NO_STEP, NULL);
-        served.items[0] = served.items[names.length ? index : 0];
+    each_item (uint32_t, reg, &served) {
+        OWNED VariableNames names = variables_held(source, chronicle, reg, NO_STEP, NULL);
+        if (names.count) {
+            served.items[0] = reg;
+            break;
+        }
     }
     served.count = MINIMUM(served.count, 1);
     return served;
@@ -85,50 +87,48 @@ static VariableFate *fate_named(VariableFates *fates, NameTable *indexes, const 
     return &vector_last(fates);
 }
 
-// A register that holds several variables counts for each of them.
-static void add_overhead(VariableFates *fates, NameTable *indexes, char *names,
-                         const Overhead *overhead, int side) {
-    for (char *name = names, *comma; name; name = comma ? comma + strlen(", ") : NULL) {
-        if ((comma = strstr(name, ", ")))
-            *comma = '\0';
-        if (!strcmp(name, "…"))
-            return;
-        VariableFate *fate = fate_named(fates, indexes, name);
-        fate->spills[side] += overhead->kind == OVERHEAD_SPILL;
-        fate->reloads[side] += overhead->kind == OVERHEAD_RELOAD;
-        fate->folded[side] += overhead->kind == OVERHEAD_FOLDED;
-        fate->costs[side] += overhead->cost;
-    }
+static void add_overhead(VariableFate *fate, const Overhead *overhead, int side) {
+    fate->spills[side] += overhead->kind == OVERHEAD_SPILL;
+    fate->reloads[side] += overhead->kind == OVERHEAD_RELOAD;
+    fate->folded[side] += overhead->kind == OVERHEAD_FOLDED;
+    fate->costs[side] += overhead->cost;
 }
 
+// A register that holds several variables counts for each of them.
+static void add_overheads(VariableFates *fates, NameTable *indexes, Trace *trace,
+                          const Source *source, int side) {
+    Chronicle chronicle;
+    chronicle_build(&chronicle, trace);
+    Snapshot *last = snapshot_new(trace, trace->heading.last_step);
+    OWNED Overheads overheads = overheads_of(last);
+    vector_each (const Overhead, overhead, &overheads) {
+        if (overhead->kind == OVERHEAD_COPY)
+            continue;
+        OWNED Numbers served = overhead_registers(last, source, &chronicle, overhead);
+        if (!served.count)
+            vector_push(&served, 0);
+        each_item (uint32_t, reg, &served) {
+            OWNED VariableNames names = variables_held(source, &chronicle, reg, NO_STEP, NULL);
+            if (!names.count)
+                vector_push(&names, "");
+            each_item (const char *, name, &names)
+                add_overhead(fate_named(fates, indexes, name), overhead, side);
+        }
+    }
+    snapshot_free(last);
+    chronicle_free(&chronicle);
+}
+
+// False if the run does not know its variables.
 static bool add_run(VariableFates *fates, NameTable *indexes, Trace *trace, int side) {
     Source source = {0};
     source_load(&source, trace, trace->database);
     bool named = source.variables.count;
-    if (named) {
-        fate_named(fates, indexes, "")->exists[side] = true;
-        vector_each (const VariableRow, variable, &source.variables)
-            fate_named(fates, indexes, variable->name)->exists[side] = true;
-        Chronicle chronicle = {0};
-        chronicle_build(&chronicle, trace);
-        Snapshot *last = snapshot_new(trace, trace->heading.last_step);
-        OWNED Overheads overheads = overheads_of(last);
-        vector_each (const Overhead, overhead, &overheads) {
-            if (overhead->kind == OVERHEAD_COPY)
-                continue;
-            OWNED Numbers served = overhead_registers(last, &source, &chronicle, overhead);
-            if (!served.count)
-                vector_push(&served, 0);
-            each_item (uint32_t, reg, &served) {
-                OWNED Text names = {0};
-                print_variables(&names, &source, &chronicle, reg, NO_STEP, NULL);
-                add_overhead(fates, indexes, names.length ? names.bytes : (char[]){""}, overhead,
-                             side);
-            }
-        }
-        snapshot_free(last);
-        chronicle_free(&chronicle);
-    }
+    fate_named(fates, indexes, "")->exists[side] = true;
+    vector_each (const VariableRow, variable, &source.variables)
+        fate_named(fates, indexes, variable->name)->exists[side] = true;
+    if (named)
+        add_overheads(fates, indexes, trace, &source, side);
     source_free(&source);
     return named;
 }

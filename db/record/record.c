@@ -3,12 +3,11 @@
 
 #include "db/record/recorder.h"
 #include "engine/ir/explain.h"
-#include "engine/target/teaching.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { STEPS_BETWEEN_WEIGHINGS = 16 };
+enum { STEPS_BETWEEN_SIZE_CHECKS = 16 };
 
 static void end_pass(Recorder *recorder) {
     PassRow *pass = &recorder->pass;
@@ -46,7 +45,7 @@ static void begin_pass(void *context, Function *function, const char *name) {
     recorder->pass.first_step = recorder->step + 1;
 }
 
-// The list lasts until the next use of the recorder's that has this index.
+// The ids are stored in recorder->lists[list].
 static Numbers ids_of(Recorder *recorder, uint32_t list, const Numbers *registers) {
     Numbers *ids = &recorder->lists[list];
     ids->count = 0;
@@ -116,7 +115,7 @@ static void record_reason(Recorder *recorder, const Step *step) {
 }
 
 static bool is_too_large(const Recorder *recorder) {
-    return recorder->step % STEPS_BETWEEN_WEIGHINGS == 0 &&
+    return recorder->step % STEPS_BETWEEN_SIZE_CHECKS == 0 &&
            database_number(recorder->database, "PRAGMA page_count", 0, 0) * recorder->page_size >
                (uint64_t)recorder->most_megabytes << 20;
 }
@@ -174,94 +173,32 @@ static void record_input(Recorder *recorder) {
     record_reason(recorder, &(Step){.kind = STEP_INPUT, .rule = "input", .text = text.bytes});
 }
 
-static void print_quoted(Text *text, const char *option, const char *value) {
-    text_format(text, " %s '", option);
-    for (; *value; value++)
-        text_add_bytes(text, *value == '\'' ? "'\\''" : value, *value == '\'' ? 4 : 1);
-    text_add_character(text, '\'');
-}
-
-// The options that shape the run, as a command line would give them.
-static void print_options(Text *text, const PassOptions *options) {
-    if (options->allocator)
-        text_format(text, " -a %s", options->allocator);
-    if (options->register_limit)
-        text_format(text, " -k %u", options->register_limit);
-    if (options->ssa)
-        text_format(text, " --ssa %s", options->ssa);
-    if (options->liveness)
-        text_format(text, " --liveness %s", options->liveness);
-    if (options->visit)
-        text_format(text, " --visit %s", options->visit);
-    if (options->late_phis)
-        text_add(text, " --phi late");
-    if (options->early_phis)
-        text_add(text, " --phi early");
-    if (options->passes && strchr(options->passes, ' '))
-        print_quoted(text, "--passes", options->passes);
-    else if (options->passes)
-        text_format(text, " --passes %s", options->passes);
-    if (options->stop_after)
-        text_format(text, " --stop-after %s", options->stop_after);
-    if (options->edits)
-        text_format(text, " --edits %s", options->edits);
-    if (options->no_check)
-        text_add(text, " --no-check");
-    for (uint32_t index = 0; index < options->override_count; index++)
-        print_quoted(text, "--override", options->overrides[index]);
-}
-
-static void record_heading(Recorder *recorder, const Recording *recording, const Text *notices,
-                           const Error *failure) {
-    OWNED Text options = {0}, message = {0};
-    const Function *function = recorder->function;
-    PassOptions used = pipeline_options(function, recording->options);
-    if (function->signature)
-        used.register_limit = teaching_register_count(function->target);
-    print_options(&options, &used);
-    if (failure)
-        error_print(&message, failure);
-    database_insert(recorder->database, TABLE_TRACE,
-                    &(TraceRow){.function = recorder->function->name,
-                                .file = recorder->function->file,
-                                .target = recorder->function->target->name,
-                                .options = options.length ? options.bytes + 1 : "",
-                                .introduction = recording->introduction,
-                                .notices = text_string(notices),
-                                .failure = message.bytes,
-                                .last_step = recorder->step,
-                                .causes = true,
-                                .observed = function->observed != NULL});
-}
-
 static void finish(Recorder *recorder) {
     recorder->step++;
     record_last_versions(recorder);
     register_ids_finish(recorder);
     text_free(&recorder->text);
     text_free(&recorder->brief);
-    vector_free(&recorder->decision_steps);
     text_free(&recorder->symbols);
     names_free(&recorder->bases);
-    for (uint32_t index = 0; index < COUNT_OF(recorder->lists); index++)
-        vector_free(&recorder->lists[index]);
+    vector_free(&recorder->decision_steps, &recorder->lists[0], &recorder->lists[1]);
     vector_free(&recorder->pieces, &recorder->fresh, &recorder->unit_segments,
                 &recorder->latest_of_family, &recorder->first_starting_at,
                 &recorder->next_starting_there);
 }
 
 Database *record_function(Function *function, const Recording *recording, Error *error) {
-    Recorder recorder = {.database = database_temporary(),
-                         .function = function,
-                         .error = error,
-                         .register_limit = recording->options->register_limit};
-    recorder.most_steps = recording->most_steps ? recording->most_steps : MOST_RECORDED_STEPS;
-    recorder.most_megabytes =
-        recording->most_megabytes ? recording->most_megabytes : LARGEST_TRACE_MB;
+    Recorder recorder = {
+        .database = database_temporary(),
+        .function = function,
+        .error = error,
+        .register_limit = recording->options->register_limit,
+        .most_steps = recording->most_steps ? recording->most_steps : MOST_RECORDED_STEPS,
+        .most_megabytes = recording->most_megabytes ? recording->most_megabytes : LARGEST_TRACE_MB,
+        .remarks = recording->remarks};
     recorder.page_size = database_number(recorder.database, "PRAGMA page_size", 0, 0);
     OWNED Text notices = {0};
     text_add(&notices, recording->notices ? recording->notices : "");
-    recorder.remarks = recording->remarks;
     record_input(&recorder);
     function_observe(function, &(Observer){&recorder, begin_pass, record_step});
     bool passed = pipeline_run(function, recording->options, recording->progress, &notices, error);

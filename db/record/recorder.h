@@ -2,7 +2,7 @@
 // the function wherever a step says that something changed, and writes a row once, when it ends.
 #pragma once
 
-#include "db/store/database.h"
+#include "db/record/record.h"
 #include "engine/analysis/intervals.h"
 #include "engine/analysis/pieces.h"
 #include "engine/analysis/statistics.h"
@@ -62,7 +62,8 @@ typedef struct Recorder {
     // Scratch space.
     Text text, brief, symbols;
     Numbers decision_steps; // by id - 1
-    Numbers lists[8];
+    InstructionRow line;    // keeps the storage of its lists
+    Numbers lists[2];
     MovePieces pieces;
     SegmentRows fresh;
     UnitSegments unit_segments;
@@ -88,14 +89,13 @@ uint32_t spill_slot_id(Recorder *recorder, uint32_t slot);
 // Writes the classes and masks that were met, and frees the ids.
 void register_ids_finish(Recorder *recorder);
 
-// parts.c
+// subregisters.c
 
 void record_subregisters(Recorder *recorder);
 // Gives the register that was listed last its part.
 void note_subregister(const Numbers *registers, Numbers *subregisters, uint32_t subregister);
-// Fills in the row's `pieces`, with `list` as their storage. The rest of it must be ready.
-void record_pieces(Recorder *recorder, const Instruction *instruction, InstructionRow *row,
-                   Numbers *list);
+// Adds to the row's `pieces`. The rest of it must be ready.
+void record_pieces(Recorder *recorder, const Instruction *instruction, InstructionRow *row);
 
 // memory.c
 
@@ -118,6 +118,14 @@ void record_edges(Recorder *recorder, const Keys *edges);
 void record_frequencies(Recorder *recorder);
 // Ends every version at the current step, writes the order of the entries, and frees them all.
 void record_last_versions(Recorder *recorder);
+
+// heading.c
+
+// `failure` is NULL if the passes ran to their end.
+void record_heading(Recorder *recorder, const Recording *recording, const Text *notices,
+                    const Error *failure);
+
+// source.c
 
 void record_source(Recorder *recorder, SourceMap *map);
 // Only if the passes reach LLVM's last dump, to whose instructions the lines will be matched.

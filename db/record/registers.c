@@ -126,13 +126,10 @@ static void add_mask(Recorder *recorder, uint32_t number) {
 
 // Under GlobalISel a register has no class, and so no bank, until its instruction is selected.
 static void settle_banks(Recorder *recorder) {
-    Query query = database_query(
+    database_execute(
         recorder->database,
         "UPDATE registers SET bank = classes.bank FROM virtuals JOIN classes ON classes.id = class "
-        "WHERE register = registers.id AND registers.bank = 'other' AND classes.bank <> 'other'",
-        0, 0);
-    while (query_text(&query))
-        continue;
+        "WHERE register = registers.id AND registers.bank = 'other' AND classes.bank <> 'other'");
 }
 
 void register_ids_finish(Recorder *recorder) {

@@ -10,13 +10,10 @@
 #include <string.h>
 
 static bool has_cue(const char *remark, const char *kind, const char *rule) {
-    OWNED Text cue = {0};
-    text_format(&cue, "@%s:", kind);
-    bool fits = string_starts_with(remark, cue.bytes);
-    text_truncate(&cue, cue.length - 1);
-    text_format(&cue, "/%s:", rule);
-    fits |= string_starts_with(remark, cue.bytes);
-    return fits;
+    OWNED Text by_kind = {0}, by_rule = {0};
+    text_format(&by_kind, "@%s:", kind);
+    text_format(&by_rule, "@%s/%s:", kind, rule);
+    return string_starts_with(remark, by_kind.bytes) || string_starts_with(remark, by_rule.bytes);
 }
 
 void record_remark(Recorder *recorder, const char *kind, const char *rule) {

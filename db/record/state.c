@@ -6,29 +6,24 @@
 #include "engine/analysis/intervals.h"
 #include "engine/formats/mir/memory.h"
 
-static void empty_scratch(Recorder *recorder) {
-    text_truncate(&recorder->text, 0);
-    text_truncate(&recorder->brief, 0);
-    text_truncate(&recorder->symbols, 0);
-    for (uint32_t index = 0; index < COUNT_OF(recorder->lists); index++)
-        recorder->lists[index].count = 0;
+static Numbers emptied(Numbers list) {
+    list.count = 0;
+    return list;
 }
 
 // Instructions and labels
 
 static void list_operands(Recorder *recorder, const Instruction *instruction, InstructionRow *row) {
-    Numbers *writes = &recorder->lists[0], *reads = &recorder->lists[1];
-    Numbers *incoming = &recorder->lists[2];
-    Numbers *written_subregisters = &recorder->lists[3], *read_subregisters = &recorder->lists[4];
+    Numbers *writes = &row->writes, *reads = &row->reads, *incoming = &row->incoming;
     each_operand (operand, instruction) {
         uint32_t id = register_id(recorder, register_in(operand));
         if (id && operand_writes(operand)) {
             vector_push(writes, id);
-            note_subregister(writes, written_subregisters, operand->subregister);
+            note_subregister(writes, &row->written_subregisters, operand->subregister);
         }
         if (id && operand_reads(operand) && !instruction->debug) {
             vector_push(reads, id);
-            note_subregister(reads, read_subregisters, operand->subregister);
+            note_subregister(reads, &row->read_subregisters, operand->subregister);
         }
         if (operand->kind == OPERAND_STACK) {
             bool written = is_phi(instruction) ? operand == instruction->operands
@@ -45,16 +40,11 @@ static void list_operands(Recorder *recorder, const Instruction *instruction, In
             vector_push(incoming, operand->block->id);
         }
     }
-    row->writes = *writes;
-    row->reads = *reads;
-    row->incoming = *incoming;
-    row->written_subregisters = *written_subregisters;
-    row->read_subregisters = *read_subregisters;
-    record_pieces(recorder, instruction, row, &recorder->lists[5]);
+    record_pieces(recorder, instruction, row);
 }
 
 static void pack_operands(Recorder *recorder, const Instruction *instruction, InstructionRow *row) {
-    Numbers *operands = &recorder->lists[6], *reference = &recorder->lists[7];
+    text_truncate(&recorder->symbols, 0);
     each_operand (operand, instruction) {
         Operand packed = *operand;
         if (operand->kind == OPERAND_REGISTER) {
@@ -68,13 +58,11 @@ static void pack_operands(Recorder *recorder, const Instruction *instruction, In
             text_add(&recorder->symbols, *operand->text == '!' ? "!" : operand->text);
             text_add_character(&recorder->symbols, '\n');
         }
-        pack_operand(operands, packed);
+        pack_operand(&row->operands, packed);
     }
     text_add(&recorder->symbols, instruction->flags ? instruction->flags : "");
-    pack_reference(reference, read_memory_operands(instruction, &recorder->bases));
-    row->operands = *operands;
+    pack_reference(&row->reference, read_memory_operands(instruction, &recorder->bases));
     row->symbols = text_string(&recorder->symbols);
-    row->reference = *reference;
     row->traits =
         (instruction->folded ? TRAIT_FOLDED : 0) | (instruction->was_copy ? TRAIT_WAS_COPY : 0);
 }
@@ -88,24 +76,34 @@ static void record_entry(Recorder *recorder, const Instruction *entry) {
         update_row(recorder, TABLE_INSTRUCTIONS, &recorded->row, NULL);
         return;
     }
-    empty_scratch(recorder);
-    InstructionRow row = {.entry = entry->id,
-                          .role = role_name(entry->role),
-                          .subject = register_id(recorder, entry->subject)};
+    text_truncate(&recorder->text, 0);
+    text_truncate(&recorder->brief, 0);
+    InstructionRow *row = &recorder->line;
+    *row = (InstructionRow){.entry = entry->id,
+                            .role = role_name(entry->role),
+                            .subject = register_id(recorder, entry->subject),
+                            .writes = emptied(row->writes),
+                            .reads = emptied(row->reads),
+                            .incoming = emptied(row->incoming),
+                            .written_subregisters = emptied(row->written_subregisters),
+                            .read_subregisters = emptied(row->read_subregisters),
+                            .pieces = emptied(row->pieces),
+                            .operands = emptied(row->operands),
+                            .reference = emptied(row->reference)};
     if (entry->opcode != OP_NONE) {
-        row.opcode = opcode_of(function, entry)->name;
+        row->opcode = opcode_of(function, entry)->name;
         bits_add(&recorder->opcodes, entry->opcode);
         function->syntax->print_instruction(&recorder->text, function, entry, PRINT_FULL);
         function->syntax->print_instruction(&recorder->brief, function, entry, PRINT_BRIEF);
-        list_operands(recorder, entry, &row);
-        pack_operands(recorder, entry, &row);
+        list_operands(recorder, entry, row);
+        pack_operands(recorder, entry, row);
     } else if (entry->block) {
         function->syntax->print_label(&recorder->text, function, entry->block, PRINT_FULL);
         function->syntax->print_label(&recorder->brief, function, entry->block, PRINT_BRIEF);
     }
-    row.text = text_string(&recorder->text);
-    row.brief = text_string(&recorder->brief);
-    update_row(recorder, TABLE_INSTRUCTIONS, &recorded->row, &row);
+    row->text = text_string(&recorder->text);
+    row->brief = text_string(&recorder->brief);
+    update_row(recorder, TABLE_INSTRUCTIONS, &recorded->row, row);
 }
 
 static void record_gap(Recorder *recorder, const Instruction *entry) {
@@ -172,8 +170,8 @@ static void record_block(Recorder *recorder, const Block *block) {
         update_row(recorder, TABLE_FREQUENCIES, &recorder->blocks.items[block->id].frequency, NULL);
         return;
     }
-    empty_scratch(recorder);
     Numbers *successors = &recorder->lists[0], *live_ins = &recorder->lists[1];
+    successors->count = live_ins->count = 0;
     vector_each (Edge, edge, &block->successors)
         vector_push(successors, edge->block->id);
     vector_each (LiveIn, live_in, &block->live_ins)
@@ -338,7 +336,8 @@ void record_last_versions(Recorder *recorder) {
         update_row(recorder, TABLE_FREQUENCIES, &block->frequency, NULL);
         end_segments(recorder, &block->segments);
     }
-    vector_free(&recorder->entries);
-    vector_free(&recorder->blocks);
-    vector_free(&recorder->virtuals);
+    InstructionRow *line = &recorder->line;
+    vector_free(&line->writes, &line->reads, &line->incoming, &line->written_subregisters,
+                &line->read_subregisters, &line->pieces, &line->operands, &line->reference);
+    vector_free(&recorder->entries, &recorder->blocks, &recorder->virtuals);
 }

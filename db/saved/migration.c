@@ -30,7 +30,7 @@ static void clear_unknown_figures(Database *run) {
     }
 }
 
-// Version 1 has no operands. Those that bear on values and addresses are made up from its lists of
+// Version 1 has no operands. Those that bear on values and addresses are derived from its lists of
 // registers and, for constants and memory operands, from the printed code.
 
 typedef struct Upgrade {
@@ -148,7 +148,7 @@ static void upgrade_row(Upgrade *upgrade) {
     add_reference(upgrade);
 }
 
-static void make_up_operands(Database *run) {
+static void derive_operands(Database *run) {
     Upgrade upgrade = {
         .teaching = database_number(run, "SELECT target = '" TEACHING_TARGET "' FROM trace", 0, 0)};
     Query query = database_query(
@@ -158,9 +158,7 @@ static void make_up_operands(Database *run) {
     for (uint32_t id; query_number(&query, &id);)
         bits_add(&upgrade.slots, id);
     OWNED VECTOR(InstructionRow) rows = {0};
-    query = database_rows(run, TABLE_INSTRUCTIONS, "", 0, 0);
-    while (query_row(&query, &upgrade.row))
-        vector_push(&rows, upgrade.row);
+    rows_read(&rows, database_rows(run, TABLE_INSTRUCTIONS, "", 0, 0));
     database_execute(run, "DELETE FROM instructions");
     vector_each (InstructionRow, row, &rows) {
         upgrade.row = *row;
@@ -201,5 +199,5 @@ void migrate_run(Database *run, uint32_t version) {
         return;
     clear_unknown_figures(run);
     record_versions(run);
-    make_up_operands(run);
+    derive_operands(run);
 }

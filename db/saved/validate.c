@@ -3,7 +3,6 @@
 #include "db/saved/validator.h"
 
 #include <math.h>
-#include <sqlite3.h>
 #include <string.h>
 
 // Ids index arrays, so they cannot be much greater than a real function's would be.
@@ -224,7 +223,7 @@ static bool check_rows(Validator *validator, TableId id, bool columns, RowCheck 
                 (!check || check(validator, row)) && keep_going(validator, id);
         row_free(id, row);
     }
-    sqlite3_reset(query.statement); // it may not have been read to its end
+    query_end(&query);
     return sound;
 }
 
@@ -233,9 +232,7 @@ static bool learn_lives(Validator *validator, TableId id) {
                                   table_of(id)->columns[0].name, table_of(id)->name);
     for (uint32_t thing; query_number(&query, &thing);)
         vector_push(&validator->lives[id],
-                    (LifeSpan){thing,
-                               {(uint32_t)sqlite3_column_int64(query.statement, 1),
-                                (uint32_t)sqlite3_column_int64(query.statement, 2)}});
+                    (LifeSpan){thing, {query_column(&query, 1), query_column(&query, 2)}});
     validator->table = table_of(id)->name;
     return expect(validator, spans_join(&validator->lives[id]), "a thing has two versions at once");
 }
@@ -256,6 +253,7 @@ static bool check_origins(Validator *validator) {
 
 static bool check_outline(Validator *validator) {
     const Spans *lines = &validator->lives[TABLE_INSTRUCTIONS];
+    uint32_t steps = database_number(validator->database, "SELECT count(*) FROM steps", 0, 0);
     validator->table = "trace";
     return expect(validator,
                   database_number(validator->database, "SELECT count(*) FROM trace", 0, 0),
@@ -263,9 +261,7 @@ static bool check_outline(Validator *validator) {
            expect(validator,
                   validator->pass_ends.count &&
                       vector_last(&validator->pass_ends) == validator->last_step &&
-                      database_number(validator->database, "SELECT count(*) FROM steps", 0, 0) -
-                              1 ==
-                          validator->last_step,
+                      steps - 1 == validator->last_step,
                   "its passes and steps do not end at its last step") &&
            expect(validator,
                   validator->entry_count > 1 && validator->entry_count <= MOST_ENTRIES &&

@@ -49,7 +49,7 @@ static inline const KnownEntry *known_entry(const Validator *validator, uint32_t
 // Whether the number is one that the meaning allows.
 bool is_allowed(const Validator *validator, unsigned meaning, uint32_t number);
 
-// history.c: that what the rows say agrees at every step.
+// consistency.c: that what the rows say agrees at every step.
 bool check_instruction(Validator *validator, const void *row);
 bool check_block(Validator *validator, const void *row);
 bool check_virtual(Validator *validator, const void *row);

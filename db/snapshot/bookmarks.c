@@ -4,9 +4,7 @@
 
 uint32_t bookmarks_before(const Bookmarks *bookmarks, uint32_t step) {
     uint32_t low = 0;
-    for (uint32_t stride = UINT32_C(1) << 30; stride; stride /= 2)
-        if (low + stride <= bookmarks->count && bookmarks->items[low + stride - 1].step < step)
-            low += stride;
+    bisect(low, bookmarks->count, bookmarks->items[low].step < step);
     return low;
 }
 
@@ -33,12 +31,8 @@ static void replace(char **kept, const char *fresh) {
 
 void bookmark_set(Bookmarks *bookmarks, uint32_t step, const char *name, const char *note) {
     uint32_t index = bookmarks_before(bookmarks, step);
-    if (!bookmark_at(bookmarks, step)) {
-        vector_push(bookmarks, (Bookmark){0});
-        memmove(&bookmarks->items[index + 1], &bookmarks->items[index],
-                (bookmarks->count - 1 - index) * sizeof(Bookmark));
-        bookmarks->items[index] = (Bookmark){.step = step};
-    }
+    if (!bookmark_at(bookmarks, step))
+        vector_insert(bookmarks, index, (Bookmark){.step = step});
     replace(&bookmarks->items[index].name, name);
     replace(&bookmarks->items[index].note, note);
     bookmarks->unsaved = true;
@@ -50,8 +44,7 @@ void bookmark_remove(Bookmarks *bookmarks, uint32_t step) {
     uint32_t index = bookmarks_before(bookmarks, step);
     free(bookmarks->items[index].name);
     free(bookmarks->items[index].note);
-    memmove(&bookmarks->items[index], &bookmarks->items[index + 1],
-            (--bookmarks->count - index) * sizeof(Bookmark));
+    vector_remove(bookmarks, index);
     bookmarks->unsaved = true;
 }
 

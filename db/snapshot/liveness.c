@@ -3,8 +3,6 @@
 // has its centre inside the stretch, or at one of the few rounder positions around it.
 #include "db/snapshot/liveness.h"
 
-#include <string.h>
-
 void liveness_begin(Liveness *liveness, const Trace *trace) {
     *liveness = (Liveness){
         .trace = trace,
@@ -66,10 +64,7 @@ void liveness_add(Liveness *liveness, const SegmentRow *row) {
         link_segment(segment, &liveness->by_centre[centre_of(segment)]);
     LiveSegments *list = &liveness->by_register[row->reg];
     uint32_t index = rank(list->items, list->count, segment->lanes, segment->start);
-    vector_push(list, NULL);
-    memmove(&list->items[index + 1], &list->items[index],
-            (list->count - 1 - index) * sizeof *list->items);
-    list->items[index] = segment;
+    vector_insert(list, index, segment);
     bits_add(&liveness->unnumbered, row->reg);
 }
 
@@ -89,10 +84,8 @@ void liveness_remove(Liveness *liveness, const SegmentRow *key) {
         rank(list->items, list->count, key->lanes, point_of(liveness, key->start_slot));
     if (index == list->count)
         return;
-    LiveSegment *segment = list->items[index];
-    memmove(&list->items[index], &list->items[index + 1],
-            (--list->count - index) * sizeof *list->items);
-    release(liveness, segment);
+    release(liveness, list->items[index]);
+    vector_remove(list, index);
 }
 
 void liveness_keep_only(Liveness *liveness, uint32_t step) {

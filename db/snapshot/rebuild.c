@@ -116,7 +116,7 @@ static void add_instruction(Function *function, const Snapshot *snapshot, uint32
     const EntryRow *entry = &trace->entries.items[position].row;
     const char *symbol = row->symbols;
     OWNED VECTOR(Operand) operands = {0};
-    each_packed(operand, &row->operands) {
+    each_packed (operand, &row->operands) {
         if (operand.kind == OPERAND_REGISTER) {
             operand.reg = register_with_id(trace, operand.number);
         } else if (operand.kind == OPERAND_TEXT) {
@@ -174,11 +174,10 @@ static void connect_blocks(Function *function, const Snapshot *snapshot) {
                 operand->block = function->blocks.items[operand->number];
     OWNED Keys targets = {0};
     each_block (block, function) {
-        vector_each (const uint32_t, id, &snapshot->blocks[block->id].successors)
-            vector_push(&targets,
-                        (uint64_t)snapshot->trace->positions.items[snapshot->blocks[*id].label]
-                                << 32 |
-                            *id);
+        each_item (uint32_t, id, &snapshot->blocks[block->id].successors) {
+            uint64_t position = snapshot->trace->positions.items[snapshot->blocks[id].label];
+            vector_push(&targets, position << 32 | id);
+        }
         keys_sort(&targets);
         while (targets.count)
             edit_add_edge(function, block, function->blocks.items[(uint32_t)vector_pop(&targets)],

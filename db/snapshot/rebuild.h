@@ -15,8 +15,7 @@ typedef struct Rebuilt {
     Target *target;
     Numbers *subregisters; // by class: those that all its members have
     uint32_t step;
-    uint32_t serial; // differs for each function built, so it tells whether what points into one is
-                     // stale
+    uint32_t serial; // differs for each function built, to tell when a pointer into one is stale
 } Rebuilt;
 
 // Built when first asked for. It lasts until it is asked for at another step, and is not to be

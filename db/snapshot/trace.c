@@ -6,6 +6,11 @@ static Query all_rows(Trace *trace, TableId table) {
     return database_rows(trace->database, table, "ORDER BY 1", 0, 0);
 }
 
+static void read_one(Query query, void *row) {
+    query_row(&query, row);
+    query_end(&query);
+}
+
 static void load_entries(Trace *trace) {
     Query query = all_rows(trace, TABLE_ENTRIES);
     for (EntryRow row; query_row(&query, &row);) {
@@ -97,12 +102,10 @@ static void load_title(Trace *trace) {
 Trace *trace_open(Database *database, Error *error) {
     Trace *trace = memory_allocate(1, sizeof *trace);
     trace->database = database;
-    Query query = database_rows(database, TABLE_TRACE, "LIMIT 1", 0, 0);
-    while (query_row(&query, &trace->heading))
-        continue;
+    read_one(database_rows(database, TABLE_TRACE, "", 0, 0), &trace->heading);
     rows_read(&trace->passes, all_rows(trace, TABLE_PASSES));
     rows_read(&trace->subregisters, all_rows(trace, TABLE_SUBREGISTERS));
-    query = all_rows(trace, TABLE_MASKS);
+    Query query = all_rows(trace, TABLE_MASKS);
     for (MaskRow row; query_row(&query, &row);) {
         vector_extend(&trace->masks, row.id + 1);
         trace->masks.items[row.id] = row;
@@ -203,18 +206,15 @@ const PassRow *trace_pass_of(const Trace *trace, uint32_t step) {
 
 void trace_step(Trace *trace, uint32_t step, StepRow *row) {
     *row = (StepRow){0};
-    Query query = database_rows(trace->database, TABLE_STEPS, "WHERE step = ?1", step, 0);
-    while (query_row(&query, row))
-        continue;
+    read_one(database_rows(trace->database, TABLE_STEPS, "WHERE step = ?1", step, 0), row);
 }
 
 void trace_instruction(Trace *trace, uint32_t position, uint32_t step, InstructionRow *row) {
     *row = (InstructionRow){0};
-    Query query = database_rows(trace->database, TABLE_INSTRUCTIONS,
-                                "WHERE entry = ?1 AND +since <= ?2 ORDER BY until DESC LIMIT 1",
-                                trace->entries.items[position].row.id, step);
-    while (query_row(&query, row))
-        continue;
+    read_one(database_rows(trace->database, TABLE_INSTRUCTIONS,
+                           "WHERE entry = ?1 AND +since <= ?2 ORDER BY until DESC LIMIT 1",
+                           trace->entries.items[position].row.id, step),
+             row);
 }
 
 static void changed_keys(Trace *trace, TableId table, uint32_t from, uint32_t to, Numbers *keys) {

@@ -276,8 +276,12 @@ bool query_next(Query *query) {
     int status = query->database->status ? SQLITE_DONE : sqlite3_step(query->statement);
     if (database_check(query->database, status) && status == SQLITE_ROW)
         return true;
-    sqlite3_reset(query->statement);
+    query_end(query);
     return false;
+}
+
+void query_end(Query *query) {
+    sqlite3_reset(query->statement);
 }
 
 const char *column_string(SqlStatement *statement, int index) {
@@ -336,7 +340,7 @@ bool query_row(Query *query, void *row) {
         const Column *column = &table->columns[index];
         void *member = row_member(row, column);
         if (column->type == COLUMN_NUMBER) {
-            *(uint32_t *)member = (uint32_t)sqlite3_column_int64(query->statement, index);
+            *(uint32_t *)member = query_column(query, index);
         } else if (column->type == COLUMN_STRING) {
             *(const char **)member = column_string(query->statement, index);
         } else if (column->type == COLUMN_LIST) {
@@ -353,14 +357,19 @@ bool query_row(Query *query, void *row) {
 bool query_number(Query *query, uint32_t *number) {
     if (!query_next(query))
         return false;
-    *number = (uint32_t)sqlite3_column_int64(query->statement, 0);
+    *number = query_column(query, 0);
     return true;
 }
 
+uint32_t query_column(const Query *query, int index) {
+    return (uint32_t)sqlite3_column_int64(query->statement, index);
+}
+
 uint32_t database_number(Database *database, const char *sql, uint32_t first, uint32_t second) {
+    Query query = database_query(database, sql, first, second);
     uint32_t number = 0;
-    for (Query query = database_query(database, sql, first, second); query_number(&query, &number);)
-        continue;
+    query_number(&query, &number);
+    query_end(&query);
     return number;
 }
 

@@ -62,7 +62,8 @@ void database_queue_segment(Database *database, const SegmentRow *row);
 // Ends the writing of a trace.
 void database_finish(Database *database);
 
-// Must be read to its end. A statement is prepared once, so two of the same cannot be open.
+// Must be read to its end, or ended. A statement is prepared once, so two of the same cannot be
+// open.
 typedef struct Query {
     Database *database;
     SqlStatement *statement; // NULL after a failure
@@ -74,7 +75,7 @@ Query database_query(Database *database, const char *sql, uint32_t first, uint32
 // The same, with SQL that is put together, and ?1 alone.
 Query database_select(Database *database, uint32_t first, const char *format, ...)
     PRINTF_LIKE(3, 4);
-// Runs a statement to its end. Gives the first column of its last row, or 0 if it has none.
+// Runs a statement, and gives the first column of its first row, or 0 if it has none.
 uint32_t database_number(Database *database, const char *sql, uint32_t first, uint32_t second);
 // Whole rows, or only their keys. `clauses` is what follows "FROM table".
 Query database_rows(Database *database, TableId table, const char *clauses, uint32_t first,
@@ -83,6 +84,7 @@ Query database_keys(Database *database, TableId table, const char *clauses, uint
                     uint32_t second);
 
 bool query_next(Query *query);
+void query_end(Query *query);
 // Fills a row, which must own nothing. A string that is NULL in the table is read as "".
 bool query_row(Query *query, void *row);
 // Adds all its rows to a vector of them.
@@ -95,6 +97,8 @@ bool query_row(Query *query, void *row);
 // These give the first column. The text lasts until the next call, and is NULL at the end.
 bool query_number(Query *query, uint32_t *number);
 const char *query_text(Query *query);
+// Any column of the row in hand.
+uint32_t query_column(const Query *query, int index);
 
 // Never NULL. It lasts until the next row.
 const char *column_string(SqlStatement *statement, int index);

@@ -79,6 +79,13 @@ class Written(AnswerTest):
         self.assertEqual((self.folder / "opened.svg").read_bytes(),
                          (self.folder / "graph.svg").read_bytes())
 
+    def test_it_opens_on_the_first_of_several_faults(self):
+        said = self.output(self.write(".registers 2\na - b\nc - d\n", "a.graph"), "--check",
+                           self.write("a=1\nb=1\nc=2\nd=2\n", "a.txt"), "-c",
+                           "sql SELECT count(*), min(s.step) = shown.step "
+                           "FROM steps AS s, shown WHERE kind = 'fault'")
+        self.assertEqual(said.split()[-2:], ["2", "1"])
+
     def test_a_name_with_several_registers(self):
         self.check(PROBLEM, PLACES.format("1, 3"), 0)
         self.assertIn("none of the registers of `s`", self.check(PROBLEM, PLACES.format("1, 2"), 1))

@@ -46,6 +46,19 @@ class Compiled(ProgramTest):
         self.llvm("--target", "thumb1", "--emit", "stats",
                   source="int m2(int a, int b) { return a * b + b; }\n")
 
+    def test_a_comparison_counts_spill_code_for_every_variable_of_a_register(self):
+        source = """\
+            void call(void), use(long);
+            void f(long *p) {
+                long a = p[0], b = a, c = a, d = a, e = a;
+                call();
+                use(a); use(b); use(c); use(d); use(e);
+            }
+            """
+        said = run(self.write(source), *commands("try k 2", "compare")).stdout
+        rows = re.findall(r"(?m)^ +(\w) +not spilled +1 spill, 5 reloads", said)
+        self.assertEqual(rows, list("abcde"), said)
+
     def test_a_merged_reload_is_that_of_each_variable(self):
         shown = self.llvm("--target", "aarch64", *commands("show asm", "show spills"))
         self.assertRegex(shown, r"ldp .* reload a2 \+ in\b")

@@ -9,12 +9,12 @@
 static void count_slots(Database *database, const Trace *trace) {
     Query changes = database_query(
         database,
-        "SELECT step, entry, sum(change) FROM (SELECT since AS step, entry, 16 AS change FROM "
-        "main.instructions UNION ALL SELECT until, entry, -16 FROM main.instructions WHERE until "
-        "<= "
-        "?1 UNION ALL SELECT since, entry, distance - 16 FROM main.gaps UNION ALL SELECT until, "
-        "entry, 16 - distance FROM main.gaps WHERE until <= ?1) GROUP BY 1, 2 HAVING sum(change) "
-        "ORDER BY 1",
+        "SELECT step, entry, sum(change) FROM ("
+        "SELECT since AS step, entry, 16 AS change FROM main.instructions "
+        "UNION ALL SELECT until, entry, -16 FROM main.instructions WHERE until <= ?1 "
+        "UNION ALL SELECT since, entry, distance - 16 FROM main.gaps "
+        "UNION ALL SELECT until, entry, 16 - distance FROM main.gaps WHERE until <= ?1"
+        ") GROUP BY 1, 2 HAVING sum(change) ORDER BY 1",
         trace->heading.last_step, 0);
     OWNED uint32_t *counts = memory_allocate(trace->entries.count + 1, sizeof *counts);
     OWNED Bits changed = {0};
@@ -22,11 +22,11 @@ static void count_slots(Database *database, const Trace *trace) {
     for (bool more = query_number(&changes, &next); more; bits_clear(&changed)) {
         uint32_t step = next;
         for (; more && next == step; more = query_number(&changes, &next)) {
-            uint32_t position = trace->positions.items[sqlite3_column_int(changes.statement, 1)];
+            uint32_t position = trace->positions.items[query_column(&changes, 1)];
             for (uint32_t node = position + 1;
                  trace->entries.items[position].numbered && node <= trace->entries.count;
                  node += node & -node) {
-                counts[node] += (uint32_t)sqlite3_column_int(changes.statement, 2);
+                counts[node] += query_column(&changes, 2);
                 bits_add(&changed, node);
             }
         }

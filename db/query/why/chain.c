@@ -32,7 +32,7 @@ const RecordedDecision *comeback_of(const Chronicle *chronicle, uint32_t reg, ui
     if (chronicle->trace->heading.observed || !location_at(chronicle, reg, NO_STEP).assigned)
         return NULL;
     vector_each (uint32_t, step, &chronicle->registers[reg].steps) {
-        if (*step <= after || chronicle->steps[*step].chief != reg ||
+        if (*step <= after || chronicle->steps[*step].subject != reg ||
             !step_is(chronicle, *step, STEP_SPILL_CODE))
             continue;
         vector_each (const RecordedDecision, decision, &chronicle->decisions)
@@ -49,14 +49,15 @@ void print_fate(Text *text, const Chronicle *chronicle, uint32_t reg) {
     bool split = last_step_of_kind(chronicle, survivor, STEP_SPLIT) != NO_STEP;
     if (register_kind(trace, survivor) == REGISTER_PHYSICAL)
         last.assigned = survivor;
-    uint32_t heir = survivor;
-    for (const RecordedDecision *back; register_kind(trace, heir) == REGISTER_VIRTUAL &&
-                                       (back = comeback_of(chronicle, heir, 0));)
-        heir = back->reg;
-    uint32_t later = heir == survivor ? 0 : location_at(chronicle, heir, NO_STEP).assigned;
+    uint32_t last_name = survivor;
+    for (const RecordedDecision *back; register_kind(trace, last_name) == REGISTER_VIRTUAL &&
+                                       (back = comeback_of(chronicle, last_name, 0));)
+        last_name = back->reg;
+    uint32_t later =
+        last_name == survivor ? 0 : location_at(chronicle, last_name, NO_STEP).assigned;
     if (later)
         text_format(text, "in %s as %s, after being evicted from %s", register_name(trace, later),
-                    register_name(trace, heir), register_name(trace, last.assigned));
+                    register_name(trace, last_name), register_name(trace, last.assigned));
     else if (last.assigned)
         text_format(text, "in %s", register_name(trace, last.assigned));
     else if (last.spill_slot)

@@ -9,9 +9,8 @@ typedef struct ChainLink {
     uint32_t step;
     uint32_t depth; // 0 if it speaks of the topic; more if it explains a link above it
     Topic about;
-    Numbers
-        calls;  // the positions of those that were in the way there, unless a link above has them
-    Text claim; // what the tables show to have happened there
+    Numbers calls; // the positions of those in the way there, unless a link above has them
+    Text claim;    // what the tables show to have happened there
 } ChainLink;
 
 typedef struct Chain {

@@ -140,7 +140,7 @@ uint32_t last_change(const Chronicle *chronicle, uint32_t reg, LocationField fie
 uint32_t last_step_of_kind(const Chronicle *chronicle, uint32_t reg, StepKind kind) {
     uint32_t found = NO_STEP;
     vector_each (uint32_t, step, &chronicle->registers[reg].steps)
-        if (chronicle->steps[*step].chief == reg && step_is(chronicle, *step, kind))
+        if (chronicle->steps[*step].subject == reg && step_is(chronicle, *step, kind))
             found = *step;
     return found;
 }

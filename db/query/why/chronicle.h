@@ -10,7 +10,7 @@
 
 typedef struct StepSummary {
     StepKind kind;
-    uint32_t chief; // the first register that it names, or 0
+    uint32_t subject; // the first register that it names, or 0
 } StepSummary;
 
 // A Decision, with the trace's ids for registers.

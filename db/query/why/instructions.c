@@ -196,7 +196,7 @@ static void link_copy(const InstructionInquiry *inquiry, uint32_t made) {
     link_ends(inquiry, 0, ends_of_copy(inquiry));
     link_past(inquiry, made);
     if (split)
-        link_causes(chain, 1, chronicle->steps[made].chief, made);
+        link_causes(chain, 1, chronicle->steps[made].subject, made);
 }
 
 // Spill code
@@ -255,7 +255,7 @@ uint32_t spilled_piece_of(const Chronicle *chronicle, uint32_t owner) {
 static void link_spill_code(const InstructionInquiry *inquiry, uint32_t made) {
     Chain *chain = inquiry->chain;
     const Chronicle *chronicle = inquiry->chronicle;
-    uint32_t reg = chronicle->steps[made].chief;
+    uint32_t reg = chronicle->steps[made].subject;
     if (reg && step_is(chronicle, made, STEP_SPILL_CODE)) {
         add_link(chain, 0, made, (Topic){reg, inquiry->position}, "%s was made when %s was spilled",
                  inquiry->name, name_in(chain, reg));

@@ -30,6 +30,8 @@ Versions merged_accesses(Trace *trace, const InstructionRow *row);
 
 // Where an instruction came from; `name` is what to call it.
 void link_making(Chain *chain, uint32_t depth, uint32_t position, const char *name);
+// For a line of LLVM IR that defines a named value: its title and history. False for any other.
+bool link_named_value(Chain *chain, uint32_t position);
 // Also fills in the title and the outcome.
 void link_instruction(Chain *chain, const Snapshot *snapshot, uint32_t position);
 // Those of its last version, up to the step, to have any; each once. The caller frees them.

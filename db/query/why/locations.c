@@ -38,7 +38,7 @@ static void link_decision(Chain *chain, uint32_t depth, const RecordedDecision *
     }
     if (claims[decision->kind].after && decision->other)
         text_format(claim, "%s%s", name_in(chain, decision->other), claims[decision->kind].after);
-    else if (!chain->evidence && chain->chronicle->steps[step].chief == reg &&
+    else if (!chain->evidence && chain->chronicle->steps[step].subject == reg &&
              database_number(chain->chronicle->trace->database,
                              "SELECT 1 FROM details WHERE step = ?1 AND candidates != '[]'", step,
                              0))

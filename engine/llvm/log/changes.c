@@ -34,7 +34,7 @@ Instruction model_of(Replay *replay, Instruction *fresh) {
 }
 
 void rewrite_as(Replay *replay, Instruction *kept, Instruction *fresh) {
-    each_member(member, fresh) {
+    each_member (member, fresh) {
         Instruction model = model_of(replay, member);
         edit_replace(replay->function, kept, &model);
         kept = kept->next;
@@ -42,7 +42,8 @@ void rewrite_as(Replay *replay, Instruction *kept, Instruction *fresh) {
 }
 
 static void remove_bundle(Function *function, Instruction *head) {
-    each_member(member, head) edit_remove(function, member);
+    each_member (member, head)
+        edit_remove(function, member);
 }
 
 // It goes after the instruction before it in the dump, and after any that are about to leave.
@@ -60,7 +61,7 @@ static Instruction *insert(Editor *editor, uint32_t place) {
                             : block->label->next;
     while (next->bundled || bits_has(&replay->leaving, next->id))
         next = next->next;
-    each_member(member, fresh) {
+    each_member (member, fresh) {
         Instruction model = model_of(replay, member);
         Instruction *made = edit_insert(editor->function, next, &model);
         if (member == fresh)

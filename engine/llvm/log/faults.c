@@ -113,11 +113,14 @@ Register followed_register(const Function *function, const Operand *operand) {
 }
 
 void add_units_of(const Function *function, Register reg, Bits *units) {
-    each_unit(unit, function, reg) bits_add(units, unit->unit);
+    each_unit (unit, function, reg)
+        bits_add(units, unit->unit);
 }
 
 static bool has_any_unit(const Function *function, Register reg, const Bits *units) {
-    each_unit(unit, function, reg) if (bits_has(units, unit->unit)) return true;
+    each_unit (unit, function, reg)
+        if (bits_has(units, unit->unit))
+            return true;
     return false;
 }
 

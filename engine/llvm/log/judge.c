@@ -142,7 +142,7 @@ static void add_maybe_reserved(Replay *replay, Bits *units) {
             add_units_of(function, reg, &named);
             if (operand->flags & IS_RENAMABLE)
                 add_units_of(function, reg, &judge->renamable);
-            each_unit(unit, function, reg) {
+            each_unit (unit, function, reg) {
                 if (operand_writes(operand) && !bits_has(&judge->named, unit->unit))
                     bits_add(&suspects, unit->unit);
             }

@@ -146,7 +146,7 @@ static void find_repeated_copies(Replay *replay) {
         Instruction *head = replay->fresh.heads.items[place];
         if (kept_as(replay, place) && !head->next->bundled)
             continue;
-        each_member(member, head) {
+        each_member (member, head) {
             uint32_t below = keys_below(&moves, member_key(member));
             member->was_copy |= below < moves.count && moves.items[below] == member_key(member);
         }

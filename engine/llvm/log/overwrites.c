@@ -14,9 +14,10 @@ static bool is_unchanged(const Replay *replay, uint32_t place) {
 }
 
 static void count_uses(Instruction *head, uint32_t *counts) {
-    each_member(member, head)
-        each_operand (operand, member) if (is_virtual(register_in(operand)) && !member->debug)
-            counts[virtual_index(operand->reg)]++;
+    each_member (member, head)
+        each_operand (operand, member)
+            if (is_virtual(register_in(operand)) && !member->debug)
+                counts[virtual_index(operand->reg)]++;
 }
 
 // Where the function, as it was, goes on after this place of the dump.
@@ -92,7 +93,9 @@ static bool touches_unit(const Function *function, const Instruction *instructio
         const Operand *operand = &instruction->operands[index];
         if (followed_register(function, operand) &&
             (writes ? operand_writes(operand) : operand_reads(operand)))
-            each_unit(unit, function, operand->reg) if (unit->unit == wanted) return true;
+            each_unit (unit, function, operand->reg)
+                if (unit->unit == wanted)
+                    return true;
     }
     return false;
 }
@@ -115,11 +118,11 @@ static void watch_read(Watch *watch, Register reg, uint32_t unit, const Instruct
 }
 
 static void count_writes(Watch *watch, Instruction *head) {
-    each_member(member, head) {
+    each_member (member, head) {
         each_operand (def, member) {
             if (!operand_writes(def) || !followed_register(watch->function, def))
                 continue;
-            each_unit(unit, watch->function, def->reg) {
+            each_unit (unit, watch->function, def->reg) {
                 // An instruction may name a unit twice, as a part and as the whole.
                 watch->unsure_writes.items[unit->unit] +=
                     watch->intruders.items[unit->unit] != head;
@@ -150,11 +153,12 @@ static void count_unsure_writes(Watch *watch, uint32_t block) {
 }
 
 static void unsettle(Watch *watch, Instruction *head, const Instruction *unless) {
-    each_member(member, head) each_operand (
-        operand, member) if (operand_writes(operand) && followed_register(watch->function, operand))
-        each_unit(unit, watch->function,
-                  operand->reg) if (!touches_unit(watch->function, unless, unit->unit, true))
-            bits_remove(&watch->settled, unit->unit);
+    each_member (member, head)
+        each_operand (operand, member)
+            if (operand_writes(operand) && followed_register(watch->function, operand))
+                each_unit (unit, watch->function, operand->reg)
+                    if (!touches_unit(watch->function, unless, unit->unit, true))
+                        bits_remove(&watch->settled, unit->unit);
 }
 
 static bool is_nominal(const Function *function, const Instruction *instruction,
@@ -176,9 +180,9 @@ static void watch_instruction(Watch *watch, uint32_t place) {
     bool sure = has_sure_partner(watch->replay, place);
     each_operand (operand, fresh)
         if (followed_register(function, operand) && operand_reads(operand))
-            each_unit(unit, function,
-                      operand->reg) if (touches_unit(function, kept, unit->unit, false))
-                watch_read(watch, operand->reg, unit->unit, fresh, sure, NULL);
+            each_unit (unit, function, operand->reg)
+                if (touches_unit(function, kept, unit->unit, false))
+                    watch_read(watch, operand->reg, unit->unit, fresh, sure, NULL);
     const Mask *mask = instruction_mask(function, fresh);
     if (mask)
         keep_preserved(function, mask, &watch->settled);
@@ -187,7 +191,7 @@ static void watch_instruction(Watch *watch, uint32_t place) {
     each_operand (def, fresh) {
         if (!operand_writes(def) || !followed_register(function, def))
             continue;
-        each_unit(unit, function, def->reg) {
+        each_unit (unit, function, def->reg) {
             if (!is_empty && touches_unit(function, kept, unit->unit, true)) {
                 bits_add(&watch->settled, unit->unit);
                 watch->intruders.items[unit->unit] = NULL;
@@ -209,8 +213,9 @@ static void lasting_live_ins(const Watch *watch, const Block *fresh, Bits *units
         add_units_of(watch->function, live_in->reg, &before);
     bits_clear(units);
     vector_each (const LiveIn, live_in, &fresh->live_ins)
-        each_unit(unit, watch->function, live_in->reg) if (bits_has(&before, unit->unit))
-            bits_add(units, unit->unit);
+        each_unit (unit, watch->function, live_in->reg)
+            if (bits_has(&before, unit->unit))
+                bits_add(units, unit->unit);
 }
 
 static void watch_exits(Watch *watch, const Block *fresh) {
@@ -218,9 +223,9 @@ static void watch_exits(Watch *watch, const Block *fresh) {
     vector_each (const Edge, edge, &fresh->successors) {
         lasting_live_ins(watch, edge->block, &live);
         vector_each (const LiveIn, live_in, &edge->block->live_ins)
-            each_unit(unit, watch->function,
-                      live_in->reg) if (bits_has(&live, unit->unit) && !edge->block->landing_pad)
-                watch_read(watch, live_in->reg, unit->unit, NULL, true, edge->block);
+            each_unit (unit, watch->function, live_in->reg)
+                if (bits_has(&live, unit->unit) && !edge->block->landing_pad)
+                    watch_read(watch, live_in->reg, unit->unit, NULL, true, edge->block);
     }
 }
 
@@ -306,10 +311,11 @@ static void add_read_subregisters(Replay *replay, Tenancies *tenancies) {
             since = use_list->items[next - 1];
         if (next == use_list->count || since->debug)
             continue;
-        each_unit(unit, function, change->to) vector_push(
-            tenancies,
-            (Tenancy){unit->unit, slot_key(function, slot_at(since, SLOT_REGISTER)),
-                      slot_key(function, slot_at(reader, SLOT_REGISTER)), reg, change->to});
+        each_unit (unit, function, change->to)
+            vector_push(tenancies,
+                        (Tenancy){unit->unit, slot_key(function, slot_at(since, SLOT_REGISTER)),
+                                  slot_key(function, slot_at(reader, SLOT_REGISTER)), reg,
+                                  change->to});
     }
 }
 
@@ -322,7 +328,7 @@ static Tenancies list_tenancies(Replay *replay) {
             continue;
         const Range *range = &interval_of(function, reg)->main;
         vector_each (const Segment, segment, &range->segments)
-            each_unit(unit, function, homes[virtual_index(reg)])
+            each_unit (unit, function, homes[virtual_index(reg)])
                 vector_push(&tenancies, (Tenancy){unit->unit, slot_key(function, segment->start),
                                                   slot_key(function, segment->end), reg, 0});
     }
@@ -368,7 +374,7 @@ static void find_evicted_tenant(Replay *replay, Fault *fault) {
         each_operand (def, fresh) {
             if (!operand_writes(def) || !is_physical(def->reg) || def->flags & IS_IMPLICIT)
                 continue;
-            each_unit(unit, function, def->reg) {
+            each_unit (unit, function, def->reg) {
                 Register tenant =
                     fault->line ? 0 : tenant_across(&tenancies, def->reg, unit->unit, from, to);
                 if (tenant)

@@ -71,7 +71,7 @@ static Instruction *read_instruction(void *context, const char *text) {
     if (head == code->end || head->debug || head->bundled)
         return NULL;
     adopt_operands(replay, code);
-    each_member(member, head) {
+    each_member (member, head) {
         if (!adopt_blocks(function, member))
             return NULL;
         *member = model_of(replay, member);

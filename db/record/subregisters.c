@@ -24,8 +24,8 @@ static uint32_t source_id(Recorder *recorder, const Operand *source) {
 }
 
 // A spill or a reload is a copy to or from its slot.
-static void add_transfer(Recorder *recorder, const Instruction *transfer, const InstructionRow *row,
-                         Numbers *list) {
+static void add_transfer(Recorder *recorder, const Instruction *transfer, InstructionRow *row) {
+    Numbers *list = &row->pieces;
     const Operand *slot = spill_slot_operand(transfer);
     if (!slot || !row->writes.count || !row->reads.count)
         return;
@@ -35,8 +35,8 @@ static void add_transfer(Recorder *recorder, const Instruction *transfer, const 
     vector_push(list, reload ? 0 : subregister_listed(&row->read_subregisters, 0));
 }
 
-void record_pieces(Recorder *recorder, const Instruction *instruction, InstructionRow *row,
-                   Numbers *list) {
+void record_pieces(Recorder *recorder, const Instruction *instruction, InstructionRow *row) {
+    Numbers *list = &row->pieces;
     list_pieces(recorder->function, instruction, &recorder->pieces);
     vector_each (const MovePiece, piece, &recorder->pieces) {
         vector_push(list, piece->subregister);
@@ -45,6 +45,5 @@ void record_pieces(Recorder *recorder, const Instruction *instruction, Instructi
     }
     if ((instruction->role == ROLE_SPILL || instruction->role == ROLE_RELOAD) && !list->count &&
         !instruction->folded)
-        add_transfer(recorder, instruction, row, list);
-    row->pieces = *list;
+        add_transfer(recorder, instruction, row);
 }

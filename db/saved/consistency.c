@@ -76,7 +76,7 @@ static bool check_operands(Validator *validator, const InstructionRow *line, boo
     bool phi = !strcmp(line->opcode, "PHI") || !strcmp(line->opcode, "G_PHI");
     bool sound = instruction == (*line->opcode != '\0');
     uint32_t count = 0;
-    each_packed(operand, &line->operands) {
+    each_packed (operand, &line->operands) {
         bool is_register = operand.kind == OPERAND_REGISTER;
         sound &= is_sound_operand(validator, &operand) &&
                  operand.subregister <= (is_register ? validator->subregister_count : 0) &&
@@ -84,7 +84,8 @@ static bool check_operands(Validator *validator, const InstructionRow *line, boo
                                                    : is_register || operand.kind == OPERAND_STACK));
         count++;
     }
-    each_packed(operand, &line->operands) sound &= operand.tie <= count;
+    each_packed (operand, &line->operands)
+        sound &= operand.tie <= count;
     return expect(validator, sound && (!phi || count % 2), "one has the wrong operands");
 }
 
