@@ -3,6 +3,7 @@
 #include "engine/formats/mir/debug_info.h"
 #include "engine/formats/run_lines.h"
 #include "engine/llvm/assembly/assembly.h"
+#include "engine/llvm/llvm_tools.h"
 #include "engine/llvm/log/log.h"
 #include "engine/llvm/project/commands.h"
 #include "engine/llvm/toolchain.h"
@@ -13,9 +14,7 @@
 
 // From here on, lines are those of what the source became.
 static void rename_file(Module *module, const char *form) {
-    Text name = {0};
-    text_format(&name, "%s (as %s)", module->file, form);
-    module->file = text_keep(&name, &module->arena);
+    module->file = arena_format(&module->arena, "%s (as %s)", module->file, form);
 }
 
 static bool fail_for_no_function(const char *file, Error *error) {
@@ -93,13 +92,8 @@ static bool should_add_debug_info(const InputOptions *input) {
     return code_will_be_read(input);
 }
 
-static bool names_flag(const InputOptions *input, const char *flag) {
-    size_t length = strcspn(flag + 1, "=");
-    for (uint32_t index = 0; index < input->llc_flag_count; index++)
-        if (!strncmp(input->llc_flags[index] + strspn(input->llc_flags[index], "-"), flag + 1,
-                     length))
-            return true;
-    return false;
+static bool user_sets(const InputOptions *input, const char *flag) {
+    return llc_flags_set(input->llc_flags, input->llc_flag_count, flag);
 }
 
 // One of LLVM's tests is compiled as its first RUN line says, where the user does not say
@@ -107,8 +101,8 @@ static bool names_flag(const InputOptions *input, const char *flag) {
 static void follow_run_line(Module *module) {
     InputOptions *input = &module->options;
     const char *wanted = module->target ? module->target->triple : NULL;
-    bool chooses = target_is_triple(input->target) || names_flag(input, "-mtriple") ||
-                   names_flag(input, "-march");
+    bool chooses = target_is_triple(input->target) || user_sets(input, "-mtriple") ||
+                   user_sets(input, "-march");
     LlcCommands commands = run_lines_read(&module->arena, text_string(&module->text));
     vector_each (const LlcCommand, command, &commands) {
         const char *machine = llc_command_machine(command);
@@ -118,7 +112,7 @@ static void follow_run_line(Module *module) {
         for (uint32_t index = 0; index < command->count; index++) {
             const char *flag = command->items[index];
             bool is_machine = llc_flag_value(flag, "mtriple") || llc_flag_value(flag, "march");
-            if (is_machine ? !chooses : llc_flag_value(flag, "mattr") || !names_flag(input, flag))
+            if (is_machine ? !chooses : !user_sets(input, flag))
                 vector_push_in(&module->arena, &flags, flag);
         }
         for (uint32_t index = 0; index < input->llc_flag_count; index++)

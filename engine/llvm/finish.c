@@ -31,22 +31,17 @@ bool assembly_is_ready(Function *function, Error *error) {
 // MIR that passwalk did not make is finished as its RUN line says.
 static void add_usual_flags(Process *llc, LlvmTools *tools, const Module *module, const Text *mir) {
     LlcCommands commands = run_lines_read(&tools->arena, text_string(mir));
-    OWNED LlcCommand flags = {0};
-    for (uint32_t index = 0; index < module->options.llc_flag_count; index++)
-        vector_push(&flags, module->options.llc_flags[index]);
+    const InputOptions *input = &module->options;
+    if (commands.count)
+        each_item (const char *, flag, commands.items)
+            if (!llc_flags_set(input->llc_flags, input->llc_flag_count, flag))
+                vector_push(&llc->arguments, flag);
+    for (uint32_t index = 0; index < input->llc_flag_count; index++)
+        vector_push(&llc->arguments, input->llc_flags[index]);
     const char *const usual[] = {"-O2", "-relocation-model=pic"};
-    uint32_t own = commands.count ? commands.items->count : 0;
-    for (uint32_t index = 0; index < own + COUNT_OF(usual); index++) {
-        const char *flag = index < own ? commands.items->items[index] : usual[index - own];
-        bool given = false;
-        for (uint32_t at = 0; at < module->options.llc_flag_count; at++)
-            given |= !strncmp(flags.items[at] + strspn(flags.items[at], "-"), flag + 1,
-                              flag[1] == 'O' ? 1 : strcspn(flag + 1, "="));
-        if (!given)
-            vector_push(&flags, flag);
-    }
-    each_item (const char *, flag, &flags)
-        vector_push(&llc->arguments, flag);
+    array_each (const char *const, flag, usual)
+        if (!llc_flags_set(llc->arguments.items + 1, llc->arguments.count - 1, *flag))
+            vector_push(&llc->arguments, *flag);
 }
 
 static bool run_llc(Text *assembly, const Module *module, const Text *mir, bool tagged,

@@ -107,7 +107,7 @@ static char *find_cause(char *messages, const char *program, bool is_log) {
 
 bool llvm_tools_fail(const Process *process, const char *file, Error *error) {
     const char *program = process->arguments.items[0];
-    char *messages = memory_string(text_string(&process->messages));
+    OWNED char *messages = memory_string(text_string(&process->messages));
     char *cause = find_cause(messages, program, process->message_file);
     Location whole = {.file = file};
     if (process->status < 0 && !(cause && (strstr(cause, "LLVM ERROR: ") || is_error_line(cause))))
@@ -116,6 +116,5 @@ bool llvm_tools_fail(const Process *process, const char *file, Error *error) {
         fail_with_line(process, cause, file, error);
     else
         fail_at(error, whole, "%s failed with status %d", program, process->status);
-    free(messages);
     return false;
 }

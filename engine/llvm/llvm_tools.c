@@ -1,5 +1,7 @@
 #include "engine/llvm/llvm_tools.h"
 
+#include "engine/formats/run_lines.h"
+
 #include <string.h>
 
 enum { OLDEST_VERSION = 14, NEWEST_IMAGINED = 60 };
@@ -31,9 +33,8 @@ static long version_of(LlvmTools *tools, const char *program) {
 // NAME-VERSION, in the folder that is the first `folder_length` bytes of `folder`, or else on PATH.
 static const char *find_numbered(LlvmTools *tools, const char *folder, int folder_length,
                                  const char *name, long version) {
-    Text text = {0};
-    text_format(&text, "%.*s%s-%ld", folder_length, folder, name, version);
-    const char *program = text_keep(&text, &tools->arena);
+    const char *program =
+        arena_format(&tools->arena, "%.*s%s-%ld", folder_length, folder, name, version);
     return program_exists(program) ? program : NULL;
 }
 
@@ -45,9 +46,7 @@ static const char *find_partner(LlvmTools *tools, const char *partner, long vers
         const char *numbered = find_numbered(tools, partner, length, name, version);
         if (numbered)
             return numbered;
-        Text text = {0};
-        text_format(&text, "%.*s%s", length, partner, name);
-        const char *plain = text_keep(&text, &tools->arena);
+        const char *plain = arena_format(&tools->arena, "%.*s%s", length, partner, name);
         if (version_of(tools, plain) == version)
             return plain;
         if (!length)
@@ -138,4 +137,14 @@ const char *llvm_tools_extractor(LlvmTools *tools) {
 
 const char *llvm_tools_default_triple(LlvmTools *tools) {
     return ask(tools, tools->llc, "Default target: ");
+}
+
+bool llc_flags_set(const char *const *flags, uint32_t count, const char *flag) {
+    const char *name = flag + strspn(flag, "-");
+    size_t length = *name == 'O' ? 1 : strcspn(name, "=");
+    for (uint32_t index = 0; index < count && !llc_flag_value(flag, "mattr"); index++)
+        if (*flags[index] == '-' &&
+            !strncmp(flags[index] + strspn(flags[index], "-"), name, length))
+            return true;
+    return false;
 }

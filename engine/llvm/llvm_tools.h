@@ -18,6 +18,10 @@ const char *llvm_tools_extractor(LlvmTools *tools);
 // The triple that llc assumes for IR that names none, or NULL.
 const char *llvm_tools_default_triple(LlvmTools *tools);
 
+// Whether one of the flags already sets what this one would, or has a name that starts as it does.
+// llc refuses some options when they are repeated, but each -mattr adds to the last.
+bool llc_flags_set(const char *const *flags, uint32_t count, const char *flag);
+
 // Makes an error of the first diagnostic of a tool that failed, and returns false. A diagnostic
 // that names no place is blamed on `file`.
 bool llvm_tools_fail(const Process *process, const char *file, Error *error);

@@ -27,9 +27,7 @@ void add_arguments(Process *process, const char *const *arguments, size_t count)
 }
 
 static const char *join(Compilation *compilation, const char *first, const char *second) {
-    Text text = {0};
-    text_format(&text, "%s%s", first, second);
-    return text_keep(&text, &compilation->tools.arena);
+    return arena_format(&compilation->tools.arena, "%s%s", first, second);
 }
 
 bool compilation_run(Compilation *compilation, Process *process, const char *activity) {
@@ -106,12 +104,10 @@ static bool run_extractor(Compilation *compilation) {
     return extracted || !compilation->error->cancelled;
 }
 
-// llc refuses some options when they are repeated, so a default gives way to the user's own.
+// A default gives way to the user's own flag.
 static bool user_sets(const Compilation *compilation, const char *name) {
-    each_item (const char *, flag, &compilation->back_end_flags)
-        if (*flag == '-' && string_starts_with(flag + strspn(flag, "-"), name))
-            return true;
-    return false;
+    return llc_flags_set(compilation->back_end_flags.items, compilation->back_end_flags.count,
+                         name);
 }
 
 // VALUE in the user's -NAME=VALUE for llc, or NULL.

@@ -50,8 +50,7 @@ static const char *find_obstacle(int log, off_t start) {
         return NULL;
     if (strstr(head, WATCHER_PREFIX "lacks permission"))
         return "this system lets no program write to its own code; allow the compiler that "
-               "(execmod, in "
-               "SELinux)";
+               "(execmod, in SELinux)";
     if (strstr(head, WATCHER_PREFIX "lacks processor"))
         return "that needs an x86-64 machine, though the code may be for any target";
     if (strstr(head, WATCHER_PREFIX "lacks symbols"))

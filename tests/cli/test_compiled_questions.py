@@ -59,6 +59,12 @@ class Compiled(ProgramTest):
         rows = re.findall(r"(?m)^ +(\w) +not spilled +1 spill, 5 reloads", said)
         self.assertEqual(rows, list("abcde"), said)
 
+    def test_assembly_has_the_relocation_model_of_the_run_line(self):
+        mir = ("# RUN: llc -mtriple=thumbv7m-none-eabi -relocation-model=rwpi %s\n---\nname: f\n"
+               "tracksRegLiveness: true\nbody: |\n  bb.0:\n    tBX_RET 14, $noreg\n...\n")
+        self.assertRegex(self.output(self.write(mir, "f.mir"), "--emit", "asm"),
+                         r"14, 1\s+@ Tag_ABI_PCS_R9_use")
+
     def test_a_merged_reload_is_that_of_each_variable(self):
         shown = self.llvm("--target", "aarch64", *commands("show asm", "show spills"))
         self.assertRegex(shown, r"ldp .* reload a2 \+ in\b")

@@ -88,6 +88,13 @@ class Stages(LogTest):
                      for flags in ((), ("--passes", "all"))]
             self.assertEqual(*shown)
 
+    def test_the_ir_leaves_the_frequencies_of_the_machine_code_alone(self):
+        name = re.search(r"for function (\w+)", PRESSURE)[1]
+        log = dump("SROAPass", function().replace("@f", "@" + name)) + PRESSURE
+        query = "goto greedy", "sql SELECT block, frequency FROM blocks"
+        self.assertEqual(self.asked(log, *query, name=name, flags=("--passes", "all")),
+                         self.asked(log, *query, name=name))
+
     def test_every_view_copes_with_text(self):
         for view in "chart", "cfg", "registers", "intervals", "source", "stats", "step":
             result = run(self.write(LOG), "-f", "f", *commands("goto end", f"show {view}"))

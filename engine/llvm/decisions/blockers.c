@@ -41,22 +41,14 @@ void blockers_begin(DecisionRecorder *recorder) {
 void blockers_end(DecisionRecorder *recorder) {
     vector_each (Holdings, holdings, &recorder->holdings)
         vector_free(holdings);
-    vector_free(&recorder->holdings);
-    vector_free(&recorder->held);
-    vector_free(&recorder->calls);
+    vector_free(&recorder->holdings, &recorder->held, &recorder->calls);
 }
 
 // Holdings
 
 static uint32_t first_ending_after(const Function *function, const Holdings *holdings, Slot slot) {
-    uint32_t low = 0, high = holdings->count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (slot_before(function, slot, holdings->items[middle].end))
-            high = middle;
-        else
-            low = middle + 1;
-    }
+    uint32_t low = 0;
+    bisect(low, holdings->count, !slot_before(function, slot, holdings->items[low].end));
     return low;
 }
 
@@ -71,10 +63,7 @@ void hold_register(DecisionRecorder *recorder, Register reg, Register physical) 
         vector_push(&recorder->held, physical);
     vector_each (const Segment, segment, &interval_of(function, reg)->main.segments) {
         uint32_t place = first_ending_after(function, holdings, segment->start);
-        vector_push(holdings, (HeldSegment){0});
-        memmove(&holdings->items[place + 1], &holdings->items[place],
-                (holdings->count - 1 - place) * sizeof(HeldSegment));
-        holdings->items[place] = (HeldSegment){segment->start, segment->end, reg};
+        vector_insert(holdings, place, ((HeldSegment){segment->start, segment->end, reg}));
     }
 }
 
@@ -132,14 +121,9 @@ static void find_calls_crossed(const DecisionRecorder *recorder, const Range *ra
     const Function *function = recorder->function;
     const Instructions *calls = &recorder->calls;
     vector_each (const Segment, segment, &range->segments) {
-        uint32_t low = 0, high = calls->count;
-        while (low < high) {
-            uint32_t middle = (low + high) / 2;
-            if (slot_before(function, segment->start, slot_at(calls->items[middle], SLOT_REGISTER)))
-                high = middle;
-            else
-                low = middle + 1;
-        }
+        uint32_t low = 0;
+        bisect(low, calls->count,
+               !slot_before(function, segment->start, slot_at(calls->items[low], SLOT_REGISTER)));
         for (; low < calls->count &&
                slot_before(function, slot_at(calls->items[low], SLOT_REGISTER), segment->end);
              low++)
@@ -170,16 +154,16 @@ static const char *name_call(Function *function, const Instruction *call) {
 void explain_calls_crossed(DecisionRecorder *recorder, Register reg) {
     Function *function = recorder->function;
     OWNED Instructions calls = {0};
-    OWNED Text names = {0};
+    WordList names = {.most = MOST_NAMED};
     find_calls_crossed(recorder, &interval_of(function, reg)->main, &calls);
-    for (uint32_t index = 0; index < MINIMUM(calls.count, MOST_NAMED); index++) {
-        text_add_listed(&names, name_call(function, calls.items[index]));
-        explain_about(function, calls.items[index]);
+    each_item (Instruction *, call, &calls) {
+        list_add(function, &names, "{}", name_call(function, call));
+        if (names.count <= names.most)
+            explain_about(function, call);
     }
-    if (calls.count > MOST_NAMED)
-        text_format(&names, " and %u more", calls.count - MOST_NAMED);
     if (calls.count)
-        explain_note(function, "Derived: {r} is live across {}.", reg, names.bytes);
+        explain_note(function, "Derived: {r} is live across {}.", reg,
+                     list_phrase(function, &names));
 }
 
 // The table
@@ -231,7 +215,6 @@ static void count_attempt(const DecisionRecorder *recorder, const AttemptRow *ro
     blockage->by_holders += row->obstacle == OBSTACLE_VIRTUAL || row->holders.count;
     blockage->by_heavier += row->holders.count && weight_now(function, row->holders.items[0]) >=
                                                       weight_now(function, recorder->current);
-    blockage->call = blockage->call ? blockage->call : row->call;
 }
 
 // Neighbours with the same answer, as after a call, share a row.
@@ -271,9 +254,6 @@ Blockage explain_attempts(DecisionRecorder *recorder) {
     }
     if (open.candidates.count)
         explain_attempt_row(function, &open);
-    vector_free(&open.candidates);
-    vector_free(&open.holders);
-    vector_free(&row.candidates);
-    vector_free(&row.holders);
+    vector_free(&open.candidates, &open.holders, &row.candidates, &row.holders);
     return blockage;
 }

@@ -7,7 +7,7 @@
 
 // Registers in an instruction's text
 
-static const char *find_mention(const char *text, const char *name) {
+static const char *find_name(const char *text, const char *name) {
     size_t length = strlen(name);
     const char *at = text && length ? strstr(text, name) : NULL;
     while (at && (isalnum((unsigned char)at[length]) || at[length] == '_'))
@@ -21,15 +21,15 @@ static const char *after_results(const char *text) {
 }
 
 static bool defines(const char *text, const char *name) {
-    const char *mention = find_mention(text, name);
-    return mention && mention < after_results(text);
+    const char *found = find_name(text, name);
+    return found && found < after_results(text);
 }
 
 static const char *renamed(Arena *arena, const char *text, const char *from, const char *to,
                            bool results, bool others) {
     Text made = {0};
     const char *boundary = after_results(text);
-    for (const char *at; (at = find_mention(text, from)); text = at + strlen(from))
+    for (const char *at; (at = find_name(text, from)); text = at + strlen(from))
         text_format(&made, "%.*s%s", (int)(at - text), text,
                     (at < boundary ? results : others) ? to : from);
     text_add(&made, text);
@@ -64,9 +64,9 @@ static IndexedLine *insert_at(GreedyReader *reader, uint32_t index, bool is_stor
             continue;
         uint32_t next = index_list_neighbour(code, place, true);
         if (found == NO_PLACE ||
-            (is_store ? code->lines.items[place] == reader->last
-                      : next != NO_PLACE &&
-                            find_mention(code->lines.items[next]->text, reader->subject)))
+            (is_store
+                 ? code->lines.items[place] == reader->last
+                 : next != NO_PLACE && find_name(code->lines.items[next]->text, reader->subject)))
             found = place;
     }
     return index_list_insert(code, found);
@@ -106,7 +106,7 @@ static void read_editor_call(GreedyReader *reader, const char *line) {
         place--;
     else if (string_starts_with(line, "leaveIntvBefore") ||
              (string_starts_with(line, "leaveIntvAfter") && reader->copies_early &&
-              find_mention(text, reader->subject) && !defines(text, reader->subject)))
+              find_name(text, reader->subject) && !defines(text, reader->subject)))
         place = index_list_neighbour(code, place, false);
     index_list_insert(code, place);
 }
@@ -178,7 +178,7 @@ static void rename_part(GreedyReader *reader, const char *name, PrintedSegment s
          place < code->lines.count && code->lines.items[place]->index <= last; place++) {
         IndexedLine *line = code->lines.items[place];
         each_item (const char *, whole, &reader->separated)
-            if (find_mention(line->text, whole))
+            if (find_name(line->text, whole))
                 index_list_rewrite(code, line,
                                    renamed(reader->arena, line->text, whole, name,
                                            line->index < last || first == last,
@@ -205,7 +205,7 @@ void debug_note_new_interval(GreedyReader *reader, const char *interval) {
         names_set(&reader->originals, name, strlen(name), original_of(reader, reader->subject));
     bool named = false;
     each_item (IndexedLine *, line, &reader->code.touched)
-        named = named || find_mention(line->text, name);
+        named = named || find_name(line->text, name);
     for (PrintedSegment segment; debug_segment(&range, &segment);) {
         if (!named && reader->separated.count)
             rename_part(reader, name, segment);

@@ -52,14 +52,9 @@ bool edits_begin(DecisionRecorder *recorder, const Numbers *indexes) {
 
 // The place in `numbered` of the first entry with this index or a later one.
 static uint32_t place_from(const DecisionRecorder *recorder, uint32_t index) {
-    uint32_t low = 0, high = recorder->numbered.count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (given_index(recorder->function, recorder->numbered.items[middle]) - 1 < index)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    const Instructions *numbered = &recorder->numbered;
+    uint32_t low = 0;
+    bisect(low, numbered->count, given_index(recorder->function, numbered->items[low]) - 1 < index);
     return low;
 }
 
@@ -149,7 +144,6 @@ static bool give_role(const Edits *edits, Instruction *model, const Instruction 
     } else if (model->opcode == OP_COPY ||
                strstr(opcode_of(edits->function, model)->name, "COPY")) {
         model->role = ROLE_SPLIT;
-        counts->copies++;
     } else if (virtual_result(model) && model->opcode != OP_KILL) {
         model->role = ROLE_REMATERIALISED;
         model->origin = repeated_def(edits->recorder, model);
@@ -186,10 +180,7 @@ static void insert_instruction(Edits *edits, uint32_t place, uint32_t index, Ins
         vector_push(&edits->counts->made, made);
         head = head ? head : made;
     }
-    vector_push(numbered, NULL);
-    memmove((void *)&numbered->items[place + 1], (void *)&numbered->items[place],
-            (numbered->count - 1 - place) * sizeof(Instruction *));
-    numbered->items[place] = head;
+    vector_insert(numbered, place, head);
     edit_give_index(edits->function, head, index);
 }
 

@@ -69,10 +69,8 @@ IndexedLine *index_list_insert(IndexList *list, uint32_t place) {
         return NULL;
     IndexedLines *lines = &list->lines;
     IndexedLine *made = new_line(list, (IndexedLine){LINE_INSTRUCTION, .index = index});
-    vector_push(lines, NULL);
-    memmove((void *)&lines->items[place + 1], (void *)&lines->items[place],
-            (lines->count - 1 - place) * sizeof(IndexedLine *));
-    touch(list, lines->items[place] = made);
+    vector_insert(lines, place, made);
+    touch(list, made);
     while (++place < lines->count && lines->items[place]->index <= index) {
         lines->items[place]->index = index += SLOT_DISTANCE / 2;
         touch(list, lines->items[place]);

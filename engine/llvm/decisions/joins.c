@@ -30,7 +30,8 @@ bool record_join(DecisionRecorder *recorder, const AllocatorEvent *event) {
     const char *was = phrase(function, "{}", copy);
     Register from = event->name ? translator->find_register(translator->context, event->name) : 0;
     Register into = from ? translator->find_register(translator->context, event->other) : 0;
-    into = into || !from ? into : physical_called(function, event->other);
+    if (from && !into)
+        into = physical_called(function, event->other);
     explain_about(function, copy);
     EditCounts counts = {0};
     recorder->joining = true;

@@ -89,7 +89,7 @@ static Blockage introduce_turn(DecisionRecorder *recorder) {
     return blockage;
 }
 
-// ": a call destroys 9 of its 15 registers, and 6 are held (derived: all by something heavier)"
+// " Of the 15 registers that it tried, calls destroy 9, others hold 6."
 static const char *sum_up(Function *function, Blockage blockage) {
     OWNED Text words = {0};
     if (blockage.by_call)
@@ -245,20 +245,20 @@ static const char *describe_split(Function *function, const Instructions *made, 
                : "";
 }
 
-static void explain_pieces(Function *function, uint32_t known, Text *names) {
+// Returns their names.
+static const char *explain_pieces(Function *function, uint32_t known) {
+    WordList names = {.most = MOST_PIECES_NAMED};
     explain_heading(function, "piece\tclass\tweight\tinstructions");
     for (uint32_t index = known; index < function->virtuals.count; index++) {
         Register piece = index | VIRTUAL_BIT;
         explain_row(function, "{r}\t{c}\t{}\t{}", piece,
                     virtual_of(function, piece)->register_class, weigh(function, piece, 0),
                     register_use_count(function, piece));
-        if (index - known >= MOST_PIECES_NAMED)
-            continue;
-        describe(names, function, "{}{r}", index > known ? ", " : "", piece);
-        explain_about_register(function, piece);
+        list_add(function, &names, "{r}", piece);
+        if (names.count <= names.most)
+            explain_about_register(function, piece);
     }
-    if (function->virtuals.count - known > MOST_PIECES_NAMED)
-        text_format(names, " and %u more", function->virtuals.count - known - MOST_PIECES_NAMED);
+    return names.count ? list_phrase(function, &names) : "nothing that is needed";
 }
 
 static bool record_split(DecisionRecorder *recorder, Register reg) {
@@ -269,33 +269,26 @@ static bool record_split(DecisionRecorder *recorder, Register reg) {
     EditCounts counts = {0};
     bool fits = make_edits(recorder, reg, &counts);
     enqueue_others(recorder);
-    OWNED Text names = {0};
-    if (explaining(function))
-        explain_pieces(function, known, &names);
-    explain(function, STEP_SPLIT, "no-register", "LLVM splits {r} into {}.{}{}", reg,
-            names.length ? names.bytes : "nothing that is needed", sum_up(function, blockage),
-            describe_split(function, &counts.made, known));
+    const char *names = explain_pieces(function, known);
+    explain(function, STEP_SPLIT, "no-register", "LLVM splits {r} into {}.{}{}", reg, names,
+            sum_up(function, blockage), describe_split(function, &counts.made, known));
     vector_free(&counts.made);
     return fits;
 }
 
 static const char *describe_edits(Function *function, const EditCounts *counts) {
-    const struct {
-        uint32_t count;
-        const char *words;
-    } parts[] = {{counts->stores, "adds {n store}"},
-                 {counts->reloads, "adds {n reload}"},
-                 {counts->folds, "folds the slot into {n instruction}"},
-                 {counts->repeats, "computes the value again in {n place}"},
-                 {counts->removals, "removes {n instruction}"}};
-    OWNED Text text = {0};
-    for (size_t index = 0; index < COUNT_OF(parts); index++) {
-        if (!parts[index].count)
-            continue;
-        text_add(&text, text.length ? ", " : "");
-        describe(&text, function, parts[index].words, parts[index].count);
-    }
-    return phrase(function, "{}", text.length ? text.bytes : "adds no instruction");
+    WordList edits = {.most = UINT32_MAX};
+    if (counts->stores)
+        list_add(function, &edits, "adds {n store}", counts->stores);
+    if (counts->reloads)
+        list_add(function, &edits, "adds {n reload}", counts->reloads);
+    if (counts->folds)
+        list_add(function, &edits, "folds the slot into {n instruction}", counts->folds);
+    if (counts->repeats)
+        list_add(function, &edits, "computes the value again in {n place}", counts->repeats);
+    if (counts->removals)
+        list_add(function, &edits, "removes {n instruction}", counts->removals);
+    return edits.count ? edits.named : "adds no instruction";
 }
 
 static bool record_spill(DecisionRecorder *recorder, const AllocatorEvent *event, Register reg) {
@@ -416,9 +409,7 @@ bool record_decisions(Function *function, const AllocatorEvents *events,
                       events->count))
         fits = record_event(&recorder);
     blockers_end(&recorder);
-    vector_free(&recorder.numbered);
-    vector_free(&recorder.first_def);
-    vector_free(&recorder.next_def);
-    vector_free(&recorder.first_spilled);
+    vector_free(&recorder.numbered, &recorder.first_def, &recorder.next_def,
+                &recorder.first_spilled);
     return fits;
 }

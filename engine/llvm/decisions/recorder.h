@@ -38,7 +38,7 @@ typedef struct DecisionRecorder {
 
 // What a run of edits did.
 typedef struct EditCounts {
-    uint32_t copies, stores, reloads, folds, repeats, removals;
+    uint32_t stores, reloads, folds, repeats, removals;
     Instructions made; // the new instructions and the folded ones, in order; for vector_free()
 } EditCounts;
 
@@ -66,7 +66,6 @@ Register physical_called(Function *function, const char *name);
 // Why the turn's register could not have those that it tried.
 typedef struct Blockage {
     uint32_t tried, by_call, by_code, by_holders, by_heavier; // the last is derived
-    const Instruction *call;                                  // derived: the first in its way
     bool derived; // all of it is, but that none was free
 } Blockage;
 

@@ -49,10 +49,8 @@ static uint32_t next_number(char **rest) {
 static void add_to_bundle(AllocatorEvent *event, Arena *arena, const char *member) {
     int length = (int)strlen(event->text);
     bool is_open = strchr(event->text, '\n');
-    Text bundle = {0};
-    text_format(&bundle, "%.*s%s\n%s\n}", is_open ? length - 2 : length, event->text,
-                is_open ? "" : " {", member);
-    event->text = text_keep(&bundle, arena);
+    event->text = arena_format(arena, "%.*s%s\n%s\n}", is_open ? length - 2 : length, event->text,
+                               is_open ? "" : " {", member);
 }
 
 void read_watched_line(AllocatorEvents *events, Arena *arena, const char *line) {

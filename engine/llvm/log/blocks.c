@@ -14,28 +14,28 @@ static Block *block_for(const Replay *replay, const Block *fresh) {
     return replay->blocks.items[fresh->id];
 }
 
-static void label_as(Replay *replay, Block *block, const Block *fresh) {
+void label_as(Replay *replay, Block *block, const Block *fresh) {
     Block model = *fresh;
     model.title = replay_keep(replay, fresh->title);
     model.attributes = replay_keep(replay, fresh->attributes);
     edit_label(replay->function, block, &model);
 }
 
-// Gives the operands that name a block in `new_homes` that block instead. It may be the same one,
-// under a new name.
-static void redirect_operands(Function *function, Block *const *new_homes) {
+// Gives the operands that name a block in `replacements` that block instead. It may be the same
+// one, under a new name.
+static void redirect_operands(Function *function, Block *const *replacements) {
     each_entry (entry, function)
         each_operand (operand, entry)
-            if (operand->kind == OPERAND_BLOCK && new_homes[operand->block->id])
+            if (operand->kind == OPERAND_BLOCK && replacements[operand->block->id])
                 edit_operand(
                     function, entry, (uint32_t)(operand - entry->operands),
-                    (Operand){.kind = OPERAND_BLOCK, .block = new_homes[operand->block->id]});
+                    (Operand){.kind = OPERAND_BLOCK, .block = replacements[operand->block->id]});
 }
 
 // New numbers are no change, so they wait for a pass that has steps.
 static void renumber(Replay *replay) {
     Function *function = replay->function;
-    Block **renamed = memory_allocate(function->blocks.count, sizeof(Block *));
+    OWNED Block **renamed = memory_allocate(function->blocks.count, sizeof(Block *));
     bool any = false;
     each_block (fresh, replay->dump.code) {
         Block *block = block_for(replay, fresh);
@@ -50,7 +50,6 @@ static void renumber(Replay *replay) {
     if (any)
         redirect_operands(function, renamed);
     replay->renumbered |= any;
-    free((void *)renamed);
 }
 
 static bool same_edges(const Replay *replay, const Block *block, const Block *fresh, bool odds) {
@@ -96,7 +95,7 @@ typedef struct FlowCounts {
 // Entries never move, so a block that does is made anew.
 static void place_blocks(Replay *replay, FlowCounts *counts) {
     Function *function = replay->function;
-    Block **new_homes =
+    OWNED Block **replacements =
         memory_allocate(function->blocks.count + replay->blocks.count, sizeof(Block *));
     Block *previous = NULL;
     each_block (fresh, replay->dump.code) {
@@ -117,23 +116,19 @@ static void place_blocks(Replay *replay, FlowCounts *counts) {
         }
         if (source) {
             carry_over(replay, source, block);
-            new_homes[source->id] = block;
+            replacements[source->id] = block;
         }
         previous = block;
     }
-    redirect_operands(function, new_homes);
-    free((void *)new_homes);
+    redirect_operands(function, replacements);
 }
 
-static void connect_as(Replay *replay, Block *block, const Block *fresh, Text *names) {
+void connect_as(Replay *replay, Block *block, const Block *fresh) {
     Function *function = replay->function;
     while (block->successors.count)
         edit_remove_edge(function, block, block->successors.items[0].block);
-    text_truncate(names, 0);
-    vector_each (const Edge, edge, &fresh->successors) {
+    vector_each (const Edge, edge, &fresh->successors)
         edit_add_edge(function, block, block_for(replay, edge->block), edge->probability);
-        text_add_listed(names, edge->block->name);
-    }
     block->has_probabilities = fresh->has_probabilities;
 }
 
@@ -152,21 +147,23 @@ static bool leads_as_before(const Replay *replay, const Block *before, const Blo
 
 static void connect_blocks(Replay *replay, FlowCounts *counts) {
     Function *function = replay->function;
-    OWNED Text names = {0};
     each_block (fresh, replay->dump.code) {
         Block *block = block_for(replay, fresh), *source = replay->sources.items[fresh->id];
         bool as_before = leads_as_before(replay, source ? source : block, fresh);
         bool same_blocks = same_edges(replay, block, fresh, false);
         if (!same_edges(replay, block, fresh, true))
-            connect_as(replay, block, fresh, &names);
+            connect_as(replay, block, fresh);
         if (as_before)
             continue;
+        OWNED Text names = {0};
+        vector_each (const Edge, edge, &fresh->successors)
+            text_add_listed(&names, edge->block->name);
         explain_about(function, block->label);
         if (same_blocks && block->successors.count)
             explain_row(function, "{}\thas new branch probabilities", block);
         else
             explain_row(function, "{}\tleads to {}", block,
-                        block->successors.count ? text_string(&names) : "no block");
+                        names.length ? names.bytes : "no block");
         counts->redirected++;
     }
     vector_each (Block *, source, &replay->sources)
@@ -175,21 +172,23 @@ static void connect_blocks(Replay *replay, FlowCounts *counts) {
 }
 
 static void explain_flow(Function *function, const FlowCounts *counts) {
-    const struct {
-        uint32_t count;
-        const char *words;
-    } parts[] = {{counts->added, "adds {n block}"},
-                 {counts->moved, "moves {n block}"},
-                 {counts->redirected, "changes the edges out of {n block}"},
-                 {counts->relabelled, "changes the attributes of {n block}"}};
-    OWNED Text text = {0};
-    for (size_t index = 0; index < COUNT_OF(parts); index++) {
-        if (!parts[index].count)
-            continue;
-        text_add(&text, text.length ? ", " : "");
-        describe(&text, function, parts[index].words, parts[index].count);
-    }
-    explain(function, STEP_BLOCKS, OBSERVED, "LLVM {}.", text_string(&text));
+    WordList changes = {.most = UINT32_MAX};
+    if (counts->added)
+        list_add(function, &changes, "adds {n block}", counts->added);
+    if (counts->moved)
+        list_add(function, &changes, "moves {n block}", counts->moved);
+    if (counts->redirected)
+        list_add(function, &changes, "changes the edges out of {n block}", counts->redirected);
+    if (counts->relabelled)
+        list_add(function, &changes, "changes the attributes of {n block}", counts->relabelled);
+    explain(function, STEP_BLOCKS, OBSERVED, "LLVM {}.", list_phrase(function, &changes));
+}
+
+void adopt_block_operands(Replay *replay) {
+    each_entry (entry, replay->dump.code)
+        each_operand (operand, entry)
+            if (operand->kind == OPERAND_BLOCK)
+                operand->block = block_for(replay, operand->block);
 }
 
 void replay_flow(Replay *replay) {
@@ -204,10 +203,7 @@ void replay_flow(Replay *replay) {
         connect_blocks(replay, &counts);
         explain_flow(function, &counts);
     }
-    each_entry (entry, replay->dump.code)
-        each_operand (operand, entry)
-            if (operand->kind == OPERAND_BLOCK)
-                operand->block = block_for(replay, operand->block);
+    adopt_block_operands(replay);
 }
 
 bool same_live_ins(const Block *block, const Block *fresh) {

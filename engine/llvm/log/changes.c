@@ -129,7 +129,7 @@ static int compare_changes(const void *left, const void *right) {
 // A copy that was made for a PHI or a tie joins the change to that instruction.
 static void group_changes(Editor *editor) {
     const Replay *replay = editor->replay;
-    uint32_t *leader_of = memory_allocate(editor->function->entries.count, sizeof *leader_of);
+    OWNED uint32_t *leader_of = memory_allocate(editor->function->entries.count, sizeof *leader_of);
     vector_each (const Change, change, &editor->changes)
         if (change->old != NO_PARTNER)
             leader_of[replay->old.heads.items[change->old]->id] = change->leader + 1;
@@ -140,7 +140,6 @@ static void group_changes(Editor *editor) {
             fresh->origin && leader_of[fresh->origin->id])
             change->leader = leader_of[fresh->origin->id] - 1;
     }
-    free(leader_of);
     vector_sort(&editor->changes, compare_changes);
 }
 
@@ -230,33 +229,34 @@ static void make_step(Editor *editor, const Change *first, const Change *end) {
         return;
     }
     explain_heading(function, "change\tblock\tinstruction");
-    Outcome chief = {0};
+    Outcome leading = {0};
     const Instruction *addition = NULL;
     uint32_t gone = 0, added = 0;
     for (const Change *change = first; change < end; change++) {
         Outcome outcome = make_change(editor, change);
         list_outcome(function, &outcome);
-        chief = chief.before ? chief : outcome;
+        leading = leading.before ? leading : outcome;
         addition = outcome.before ? addition : outcome.after;
         gone += outcome.before != NULL;
         added += outcome.after != NULL;
     }
-    if (first->leader != end[-1].leader || !chief.before)
+    if (first->leader != end[-1].leader || !leading.before)
         explain(function, STEP_CHANGES, OBSERVED,
                 "LLVM makes {n change}, too many for a step each.", (uint32_t)(end - first));
     else if (gone == 1 && added == 1)
-        explain(function, STEP_REPLACE, OBSERVED, "LLVM replaces `{}` with `{}`.", chief.was,
+        explain(function, STEP_REPLACE, OBSERVED, "LLVM replaces `{}` with `{}`.", leading.was,
                 addition);
-    else if (gone == 1 && added == 2 && addition && addition->role == ROLE_TIE_COPY && chief.after)
+    else if (gone == 1 && added == 2 && addition && addition->role == ROLE_TIE_COPY &&
+             leading.after)
         explain(function, STEP_TIE, OBSERVED,
                 "LLVM adds `{}`, so that `{}` reads the register that it writes.", addition,
-                chief.after);
+                leading.after);
     else if (gone == 1)
-        explain(function, is_phi(chief.before) ? STEP_LOWER_PHI : STEP_REPLACE, OBSERVED,
-                "LLVM replaces `{}` with {n instruction}.", chief.was, added);
+        explain(function, is_phi(leading.before) ? STEP_LOWER_PHI : STEP_REPLACE, OBSERVED,
+                "LLVM replaces `{}` with {n instruction}.", leading.was, added);
     else
         explain(function, STEP_REPLACE, OBSERVED, "LLVM replaces {n instruction} in {} with {}.",
-                gone, chief.before->block, added);
+                gone, leading.before->block, added);
 }
 
 static void make_steps(Editor *editor) {
@@ -336,6 +336,5 @@ void replay_instructions(Replay *replay) {
     make_steps(&editor);
     if (replay_goes_on(replay))
         update_annotations(&editor);
-    vector_free(&editor.changes);
-    vector_free(&editor.made);
+    vector_free(&editor.changes, &editor.made);
 }

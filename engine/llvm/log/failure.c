@@ -41,9 +41,9 @@ static bool shares_wrongly(const Target *target, const Instruction *old, const I
 // those of one opcode, for the opcodes whose number the allocator has not changed.
 static const Instruction *find_wrong_sharing(const Function *function, const Function *allocated) {
     uint32_t opcodes = function->target->opcodes.count;
-    Instructions *fresh = memory_allocate(opcodes, sizeof *fresh);
-    uint32_t *counts = memory_allocate(opcodes, sizeof *counts);
-    uint32_t *seen = memory_allocate(opcodes, sizeof *seen);
+    OWNED Instructions *fresh = memory_allocate(opcodes, sizeof *fresh);
+    OWNED uint32_t *counts = memory_allocate(opcodes, sizeof *counts);
+    OWNED uint32_t *seen = memory_allocate(opcodes, sizeof *seen);
     each_entry (entry, allocated)
         vector_push(&fresh[entry->opcode], entry);
     each_entry (entry, function)
@@ -57,9 +57,6 @@ static const Instruction *find_wrong_sharing(const Function *function, const Fun
     }
     for (uint32_t opcode = 0; opcode < opcodes; opcode++)
         vector_free(&fresh[opcode]);
-    free(fresh);
-    free(counts);
-    free(seen);
     return found;
 }
 

@@ -7,7 +7,7 @@
 
 void find_second_def(const Replay *replay, Fault *fault) {
     Function *function = replay->function;
-    const Instruction **defs = memory_allocate(function->virtuals.count, sizeof(void *));
+    OWNED const Instruction **defs = memory_allocate(function->virtuals.count, sizeof(void *));
     each_entry (entry, function) {
         each_operand (operand, entry) {
             if (fault->line || !operand_writes(operand) || !is_virtual(operand->reg) ||
@@ -21,7 +21,6 @@ void find_second_def(const Replay *replay, Fault *fault) {
             *first = entry;
         }
     }
-    free((void *)defs);
 }
 
 // Defs that are yet to come

@@ -23,6 +23,9 @@ void find_awaited_defs(const Replay *replay, Bits *awaited);
 // rests on a guess at which instruction became which. Call it before the edits.
 void find_overwrite(Replay *replay, Fault *fault, Fault *doubt);
 
+// Its part for physical registers.
+void find_physical_overwrite(Replay *replay, Fault *fault, Fault *doubt);
+
 // A log lists only the start of a call's mask, so to take it for any but the usual one is a guess.
 typedef struct GuessedMask {
     Mask *mask;
@@ -40,6 +43,11 @@ void restore_guessed_masks(GuessedMasks *masks);
 #define report_fault(fault, function, at, kind, ...)                                               \
     ((fault)->line = (at)->line, (fault)->rule = (kind),                                           \
      describe(&(fault)->cause, function, __VA_ARGS__))
+
+static inline bool is_unchanged(const Replay *replay, uint32_t place) {
+    const Instruction *kept = kept_as(replay, place);
+    return kept && are_alike(kept, replay->fresh.heads.items[place], LIKE_IN_ESSENCE);
+}
 
 #define each_unit(unit, function, reg)                                                             \
     vector_each (const RegisterUnit, unit, &physical_of(function, reg)->units)

@@ -36,15 +36,9 @@ void judge_begin(Replay *replay) {
 void judge_end(Replay *replay) {
     Judge *judge = replay->judge;
     text_free(&judge->fault.cause);
-    vector_free(&judge->verdicts);
     text_free(&judge->doubt.cause);
-    vector_free(&judge->given);
-    vector_free(&judge->named);
-    vector_free(&judge->renamable);
-    vector_free(&judge->verified);
-    vector_free(&judge->unverified);
-    vector_free(&judge->judged);
-    vector_free(&judge->changed);
+    vector_free(&judge->verdicts, &judge->given, &judge->named, &judge->renamable, &judge->verified,
+                &judge->unverified, &judge->judged, &judge->changed);
     free(judge);
 }
 
@@ -75,9 +69,8 @@ static const Instruction *instruction_on_line(const Function *function, uint32_t
 
 void judge_before(Replay *replay) {
     Judge *judge = replay->judge;
-    if (!replay->checks || follows_decisions(replay))
-        return;
-    if (can_verify(&replay->dump) && replay->follows_on)
+    if (replay->checks && !follows_decisions(replay) && can_verify(&replay->dump) &&
+        replay->follows_on)
         find_overwrite(replay, &judge->fault, &judge->doubt);
 }
 

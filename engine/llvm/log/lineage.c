@@ -13,7 +13,7 @@ static bool is_new(const Replay *replay, Register reg) {
 }
 
 // The register that held its value before this pass; 0 if that is not known.
-static Register forebear(const Replay *replay, Register reg) {
+static Register earlier_name(const Replay *replay, Register reg) {
     if (!is_virtual(reg))
         return 0;
     return is_new(replay, reg) ? virtual_of(replay->function, reg)->parent : reg;
@@ -42,8 +42,8 @@ static bool pass_parents_on(Replay *replay) {
         for (uint32_t side = 0; copy->opcode == OP_COPY && !kept_as(replay, place) && side < 2;
              side++) {
             Register reg = copy->operands[side].reg;
-            Register parent = forebear(replay, copy->operands[1 - side].reg);
-            if (is_new(replay, reg) && !forebear(replay, reg) && parent) {
+            Register parent = earlier_name(replay, copy->operands[1 - side].reg);
+            if (is_new(replay, reg) && !earlier_name(replay, reg) && parent) {
                 virtual_of(replay->function, reg)->parent = parent;
                 passed = true;
             }
@@ -52,9 +52,9 @@ static bool pass_parents_on(Replay *replay) {
     return passed;
 }
 
-static bool has_forebear(const Replay *replay, const Instruction *instruction, Register reg) {
+static bool carries_value_of(const Replay *replay, const Instruction *instruction, Register reg) {
     each_operand (operand, instruction)
-        if (forebear(replay, register_in(operand)) == reg)
+        if (earlier_name(replay, register_in(operand)) == reg)
             return true;
     return false;
 }
@@ -64,8 +64,8 @@ static Register register_spilled(const Replay *replay, const Instruction *fresh,
                                  const Instruction *kept) {
     Register found = 0;
     each_operand (operand, kept ? kept : fresh) {
-        Register reg = forebear(replay, register_in(operand));
-        if (!reg || (kept && has_forebear(replay, fresh, reg)))
+        Register reg = earlier_name(replay, register_in(operand));
+        if (!reg || (kept && carries_value_of(replay, fresh, reg)))
             continue;
         if (found && found != reg)
             return 0;
@@ -104,7 +104,7 @@ static bool accesses_slot(const Replay *replay, Instruction *fresh, const char *
 
 // The instruction that gave the result's parent its value in the same way.
 static const Instruction *original_of(const Replay *replay, const Instruction *fresh) {
-    Register parent = fresh->operand_count ? forebear(replay, register_in(fresh->operands)) : 0;
+    Register parent = fresh->operand_count ? earlier_name(replay, register_in(fresh->operands)) : 0;
     if (!parent || !operand_writes(fresh->operands))
         return NULL;
     const Instructions *use_list = register_uses(replay->function, parent);
@@ -117,10 +117,10 @@ static const Instruction *original_of(const Replay *replay, const Instruction *f
 
 static void give_new_role(const Replay *replay, Instruction *fresh) {
     if (fresh->opcode == OP_COPY && is_allocator(replay->place)) {
-        fresh->subject = forebear(replay, fresh->operands[0].reg);
+        fresh->subject = earlier_name(replay, fresh->operands[0].reg);
         fresh->role = fresh->subject ? ROLE_SPLIT : ROLE_INPUT;
     } else if (is_allocator(replay->place) && (fresh->origin = original_of(replay, fresh))) {
-        fresh->subject = forebear(replay, fresh->operands[0].reg);
+        fresh->subject = earlier_name(replay, fresh->operands[0].reg);
         fresh->role = ROLE_REMATERIALISED;
     }
 }
@@ -248,7 +248,8 @@ static void give_role(const Replay *replay, uint32_t place) {
 // A PHI becomes a copy from a new register, which each predecessor defines. A new copy just before
 // an instruction with a tie gives it its register.
 static void find_lowering_copies(Replay *replay) {
-    const Instruction **phi_of = memory_allocate(replay->function->virtuals.count, sizeof(void *));
+    OWNED const Instruction **phi_of =
+        memory_allocate(replay->function->virtuals.count, sizeof(void *));
     vector_each (Instruction *, head, &replay->fresh.heads)
         if ((*head)->role == ROLE_PHI_RESULT && (*head)->opcode == OP_COPY &&
             is_new(replay, (*head)->operands[1].reg) && (*head)->origin && is_phi((*head)->origin))
@@ -268,7 +269,6 @@ static void find_lowering_copies(Replay *replay) {
             fresh->origin = kept_as(replay, place + 1);
         }
     }
-    free((void *)phi_of);
 }
 
 void trace_lineage(Replay *replay) {

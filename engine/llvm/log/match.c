@@ -28,12 +28,8 @@ static void version_reset(Version *version, uint32_t block_count) {
 }
 
 void version_free(Version *version) {
-    vector_free(&version->heads);
-    vector_free(&version->first_in);
-    vector_free(&version->end_in);
-    vector_free(&version->partners);
-    vector_free(&version->distant);
-    vector_free(&version->keys);
+    vector_free(&version->heads, &version->first_in, &version->end_in, &version->partners,
+                &version->distant, &version->keys);
 }
 
 // Families

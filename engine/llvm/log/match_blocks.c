@@ -46,11 +46,7 @@ static BlockLayout lay_out(const Function *function) {
 }
 
 static void layout_free(BlockLayout *layout) {
-    vector_free(&layout->blocks);
-    vector_free(&layout->titles);
-    vector_free(&layout->code);
-    vector_free(&layout->keys);
-    vector_free(&layout->partners);
+    vector_free(&layout->blocks, &layout->titles, &layout->code, &layout->keys, &layout->partners);
 }
 
 // All but the entry block, which stays the entry block.
@@ -128,7 +124,7 @@ void match_blocks(Replay *replay) {
     for (Clue clue = BY_CODE; !by_number && clue <= BY_TITLE; clue++)
         align_in_any_order(keyed(&old, clue), keyed(&fresh, clue), PAIR_UNIQUE);
     note_partners(&replay->sources, &old, &fresh);
-    Numbers old_taken = copy_of(&old.partners), fresh_taken = copy_of(&fresh.partners);
+    OWNED Numbers old_taken = copy_of(&old.partners), fresh_taken = copy_of(&fresh.partners);
     align_uncross(keyed(&old, BY_NOTHING), keyed(&fresh, BY_NOTHING));
     for (Clue clue = BY_CODE; !by_number && clue <= BY_NOTHING; clue++)
         align_in_order(keyed_unless(&old, clue, &old_taken),
@@ -142,8 +138,6 @@ void match_blocks(Replay *replay) {
     for (uint32_t id = 0; id < replay->blocks.count; id++)
         if (replay->blocks.items[id])
             replay->sources.items[id] = NULL;
-    vector_free(&old_taken);
-    vector_free(&fresh_taken);
     layout_free(&old);
     layout_free(&fresh);
 }

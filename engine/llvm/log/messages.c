@@ -240,7 +240,7 @@ bool fail_with_message(const Module *module, const LlvmMessage *message, Error *
 
 void log_note_failure(Module *module, const char *cause) {
     Log *log = module->source;
-    text_format(&module->notices, "llc did not finish: %s\n", cause);
+    text_format(&module->notices, "LLVM did not finish: %s\n", cause);
     if (!log->messages.count)
         vector_push_in(&module->arena, &log->messages,
                        (LlvmMessage){.kind = MESSAGE_FATAL,

@@ -196,7 +196,7 @@ bool replay_assignments(Replay *replay) {
     if (!any || !(is_rewriter(replay->place) || is_allocator(replay->place)))
         return false;
     OWNED Bits inferred = {0};
-    Register *homes = find_homes(replay, &inferred);
+    OWNED Register *homes = find_homes(replay, &inferred);
     OWNED Numbers placed = {0}, unplaced = {0};
     each_virtual (reg, function) {
         Register home = homes[virtual_index(reg)];
@@ -206,6 +206,5 @@ bool replay_assignments(Replay *replay) {
     }
     assign(replay, &placed, homes, &inferred);
     rewrite_operands(replay, &unplaced);
-    free(homes);
     return true;
 }

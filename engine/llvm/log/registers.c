@@ -69,7 +69,7 @@ static void adopt_slot_operand(const Replay *replay, Operand *operand) {
 }
 
 void adopt_operands(Replay *replay, const Function *code) {
-    Register *adopted = memory_allocate(code->virtuals.count, sizeof *adopted);
+    OWNED Register *adopted = memory_allocate(code->virtuals.count, sizeof *adopted);
     each_virtual (reg, code)
         adopted[virtual_index(reg)] = adopt_register(replay, virtual_of(code, reg));
     each_entry (entry, code) {
@@ -82,7 +82,6 @@ void adopt_operands(Replay *replay, const Function *code) {
                 bits_add(&replay->mentioned, virtual_index(operand->reg));
         }
     }
-    free(adopted);
 }
 
 void adopt_registers(Replay *replay) {
@@ -148,7 +147,7 @@ static uint32_t remove_joined_copies(Replay *replay, Register from, Register int
 // Returns the registers that take its place.
 static Numbers substitute(Replay *replay, Rename rename) {
     Function *function = replay->function;
-    Numbers heirs = {0};
+    Numbers replacements = {0};
     OWNED Bits listed = {0};
     for (const Substitution *change = rename.first; change < rename.end; change++) {
         Operand operand = replay->fresh.heads.items[change->place]->operands[change->operand];
@@ -158,10 +157,10 @@ static Numbers substitute(Replay *replay, Rename rename) {
         explain_about(function, kept_as(replay, change->place));
         uint32_t bit = virtual_index(change->to) * 2 + is_virtual(change->to);
         if (!bits_has(&listed, bit))
-            vector_push(&heirs, change->to);
+            vector_push(&replacements, change->to);
         bits_add(&listed, bit);
     }
-    return heirs;
+    return replacements;
 }
 
 static void replay_rename(Replay *replay, Rename rename, bool alone) {
@@ -169,33 +168,31 @@ static void replay_rename(Replay *replay, Rename rename, bool alone) {
     Function *function = replay->function;
     Register from = rename.first->from;
     explain_about_register(function, from);
-    Numbers heirs = substitute(replay, rename);
-    Register heir = heirs.items[0];
-    bool made_for_it = is_virtual(heir) && virtual_of(function, heir)->parent == from;
-    bool joins = heirs.count == 1 && is_virtual(heir) && !made_for_it;
-    uint32_t copies = joins ? remove_joined_copies(replay, from, heir, alone) : 0;
+    OWNED Numbers replacements = substitute(replay, rename);
+    Register into = replacements.items[0];
+    bool made_for_it = is_virtual(into) && virtual_of(function, into)->parent == from;
+    bool joins = replacements.count == 1 && is_virtual(into) && !made_for_it;
+    uint32_t copies = joins ? remove_joined_copies(replay, from, into, alone) : 0;
     if (joins) {
         edit_placement(function, from);
-        virtual_of(function, from)->merged_into = heir;
+        virtual_of(function, from)->merged_into = into;
     }
-    OWNED Text names = {0};
-    for (uint32_t index = 0; index < MINIMUM(heirs.count, MOST_NAMED); index++) {
-        describe(&names, function, "{}{r}", index ? ", " : "", heirs.items[index]);
-        if (alone)
-            explain_about_register(function, heirs.items[index]);
+    WordList list = {.most = MOST_NAMED};
+    each_item (Register, reg, &replacements) {
+        list_add(function, &list, "{r}", reg);
+        if (alone && list.count <= list.most)
+            explain_about_register(function, reg);
     }
-    if (heirs.count > MOST_NAMED)
-        text_format(&names, " and %u more", heirs.count - MOST_NAMED);
+    const char *names = list_phrase(function, &list);
     if (!alone)
-        explain_row(function, "{r}\t{}", from, names.bytes);
+        explain_row(function, "{r}\t{}", from, names);
     else if (copies)
         explain(function, STEP_JOIN, OBSERVED, "LLVM joins {r} into {r}, and removes {n copy}.",
-                from, heir, copies);
-    else if (made_for_it && heirs.count > 1)
-        explain(function, STEP_SPLIT, OBSERVED, "LLVM splits {r} into {}.", from, names.bytes);
+                from, into, copies);
+    else if (made_for_it && replacements.count > 1)
+        explain(function, STEP_SPLIT, OBSERVED, "LLVM splits {r} into {}.", from, names);
     else
-        explain(function, STEP_RENAME, OBSERVED, "LLVM replaces {r} with {}.", from, names.bytes);
-    vector_free(&heirs);
+        explain(function, STEP_RENAME, OBSERVED, "LLVM replaces {r} with {}.", from, names);
 }
 
 void replay_renames(Replay *replay) {

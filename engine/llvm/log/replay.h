@@ -125,6 +125,11 @@ static inline bool are_alike(const Instruction *one, const Instruction *other, L
 // match_blocks.c and blocks.c
 
 void match_blocks(Replay *replay);
+// These give a block the label, and the edges, of the dump's.
+void label_as(Replay *replay, Block *block, const Block *fresh);
+void connect_as(Replay *replay, Block *block, const Block *fresh);
+// Has the dump's operands name the function's blocks.
+void adopt_block_operands(Replay *replay);
 // Renumbers, adds and moves blocks, and mends the edges. Those that are gone stay, cut off.
 void replay_flow(Replay *replay);
 bool same_live_ins(const Block *block, const Block *fresh);

@@ -286,29 +286,22 @@ void select_instructions(Replay *replay) {
     Function *function = replay->function;
     const Function *code = replay->dump.code;
     Block *text = function->first->block;
-    OWNED Blocks made = {0};
-    vector_extend(&made, code->blocks.count);
+    vector_extend(&replay->blocks, code->blocks.count);
     adopt_registers(replay);
     each_block (fresh, code) {
-        Block *block = made.items[fresh->id] = edit_new_block(function, NULL, fresh->number);
-        Block label = *fresh;
-        label.title = replay_keep(replay, fresh->title);
-        label.attributes = replay_keep(replay, fresh->attributes);
-        edit_label(function, block, &label);
+        Block *block = replay->blocks.items[fresh->id] =
+            edit_new_block(function, NULL, fresh->number);
+        label_as(replay, block, fresh);
         edit_set_live_ins(function, block, fresh->live_ins.items, fresh->live_ins.count);
     }
     edit_remove_block(function, text);
     function->syntax = code->syntax;
+    adopt_block_operands(replay);
     each_block (fresh, code) {
-        Block *block = made.items[fresh->id];
-        vector_each (const Edge, edge, &fresh->successors)
-            edit_add_edge(function, block, made.items[edge->block->id], edge->probability);
+        Block *block = replay->blocks.items[fresh->id];
+        connect_as(replay, block, fresh);
         each_instruction (instruction, fresh) {
-            each_operand (operand, instruction)
-                if (operand->kind == OPERAND_BLOCK)
-                    operand->block = made.items[operand->block->id];
             Instruction model = model_of(replay, instruction);
-            introduce_registers(replay, &model);
             edit_insert(function, block->end, &model);
         }
     }
