@@ -14,9 +14,11 @@ enum { DEEPEST_BRACKETS = 64 };
 
 #define TIE_RULE "a tie must join a read to a def that has no other tie"
 
-static const char annotation_words[] =
-    "debug-location debug-instr-number pre-instr-symbol post-instr-symbol heap-alloc-marker "
-    "pcsections cfi-type mmra deactivation-symbol";
+static const char *const annotation_words[] = {
+    "debug-location",      "debug-instr-number", "pre-instr-symbol", "post-instr-symbol",
+    "heap-alloc-marker",   "pcsections",         "cfi-type",         "mmra",
+    "deactivation-symbol",
+};
 
 // What begins with % and is neither a register, a block nor a part.
 static const char *const text_prefixes[] = {
@@ -25,7 +27,7 @@ static const char *const text_prefixes[] = {
 
 static uint16_t take_register_flags(Reader *reader) {
     uint16_t flags = 0;
-    for (const FlagWord *flag = flag_words; flag->word && islower((unsigned char)*reader->at);) {
+    for (const FlagWord *flag = flag_words; *reader->at >= 'a' && flag->word;) {
         bool taken = take(reader, flag->word);
         flags |= taken ? flag->flags : 0;
         flag = taken ? flag_words : flag + 1;
@@ -73,7 +75,7 @@ static bool skip_item(Reader *reader) {
     return true;
 }
 
-// Moves over an item, or a bracket and all that it holds.
+// Moves over a word, an item, or a bracket and all that it holds.
 static bool skip_group(Reader *reader) {
     static const char openers[] = "(<[{", closers[] = ")>]}";
     const char *open[DEEPEST_BRACKETS];
@@ -82,6 +84,10 @@ static bool skip_group(Reader *reader) {
         if (reader->at == reader->end)
             return syntax_error(reader, open[depth - 1], "this '%c' is not closed",
                                 *open[depth - 1]);
+        if (is_alphanumeric(*reader->at)) {
+            take_word(reader, "");
+            continue;
+        }
         const char *closer = strchr(closers, *reader->at);
         if (closer && (!depth || *open[--depth] != openers[closer - closers]))
             return syntax_error(reader, reader->at, "this '%c' closes nothing", *closer);
@@ -149,7 +155,7 @@ static bool read_register_suffix(Reader *reader, Operand *operand) {
 static bool read_register(Reader *reader, Operand *operand) {
     operand->flags |= take_register_flags(reader);
     const char *start = reader->at;
-    if (start == reader->end || !strchr("$%_", *start))
+    if (start == reader->end || !is_any_of("$%_", *start))
         return syntax_error(reader, start, "expected a register");
     reader->at++;
     Span name = take_word(reader, *start == '$' ? "_" : "_-$");
@@ -295,7 +301,7 @@ static bool read_operand(Reader *reader, uint32_t opcode, Operand *operand) {
     // The registers that a CFI_INSTRUCTION names are not read.
     bool only_named =
         reader->target->opcodes.items[opcode].flags & OPCODE_LABEL && *reader->at == '$';
-    if (!only_named && at_register(reader))
+    if (!only_named && ((operand->flags = take_register_flags(reader)) || at_register(reader)))
         return read_register(reader, operand);
     take_block_flags(reader, operand);
     if (string_starts_with(reader->at, "%bb.")) {
@@ -319,10 +325,12 @@ static bool add_operand(Reader *reader, Operand operand) {
 }
 
 static bool at_annotation(Reader *reader) {
-    Span word = take_word(reader, "-_");
-    reader->at = word.start;
-    return *word.start >= 'a' && *word.start != 'i' && // which spares most operands the search
-           words_contain_bytes(annotation_words, word.start, span_length(word));
+    const char *start = reader->at;
+    bool found = false;
+    for (size_t index = 0; *start >= 'a' && !found && index < COUNT_OF(annotation_words); index++)
+        found = take(reader, annotation_words[index]);
+    reader->at = start;
+    return found;
 }
 
 // operands: [operand (',' operand)* [',']] [annotation ...] ['::' memory operands]
@@ -349,7 +357,8 @@ static bool read_operands(Reader *reader, Instruction *model) {
 // Flags are lower-case words before the opcode. New ones keep coming, so none is listed.
 static bool skip_instruction_flag(Reader *reader) {
     const char *start = reader->at;
-    reader->at += strspn(start, "abcdefghijklmnopqrstuvwxyz-");
+    while ((*reader->at >= 'a' && *reader->at <= 'z') || *reader->at == '-')
+        reader->at++;
     if (reader->at > start && reader->at < reader->end &&
         (*reader->at == ' ' || *reader->at == '\t')) {
         skip_spaces(reader);

@@ -70,38 +70,6 @@ void add_flaw(Reader *reader, uint32_t line, const char *cause) {
     function->flaw = arena_format(&function->arena, "on line %u, %s", line, cause);
 }
 
-void skip_spaces(Reader *reader) {
-    while (reader->at < reader->end && (*reader->at == ' ' || *reader->at == '\t'))
-        reader->at++;
-}
-
-static bool is_alphanumeric(char character) {
-    return (character >= '0' && character <= '9') ||
-           ((character | 32) >= 'a' && (character | 32) <= 'z');
-}
-
-bool take(Reader *reader, const char *word) {
-    if (reader->at == reader->end || *reader->at != *word)
-        return false;
-    size_t length = strlen(word);
-    if ((size_t)(reader->end - reader->at) < length || memcmp(reader->at, word, length) != 0)
-        return false;
-    char next = reader->at[length];
-    if (is_alphanumeric(word[length - 1]) && (is_alphanumeric(next) || next == '-' || next == '_'))
-        return false;
-    reader->at += length;
-    skip_spaces(reader);
-    return true;
-}
-
-Span take_word(Reader *reader, const char *others) {
-    Span word = {reader->at, reader->at};
-    while (word.end < reader->end && (is_alphanumeric(*word.end) || strchr(others, *word.end)))
-        word.end++;
-    reader->at = word.end;
-    return word;
-}
-
 bool take_number(Reader *reader, uint64_t *number) {
     if (reader->at == reader->end || !isdigit((unsigned char)*reader->at))
         return syntax_error(reader, reader->at, "expected a number");
@@ -124,7 +92,10 @@ const char *keep(Reader *reader, Span span) {
 Span digits_at(const char *start) {
     while (start[0] == '0' && isdigit((unsigned char)start[1]))
         start++;
-    return (Span){start, start + strspn(start, "0123456789")};
+    const char *end = start;
+    while (*end >= '0' && *end <= '9')
+        end++;
+    return (Span){start, end};
 }
 
 Register virtual_named(Reader *reader, Span name) {
@@ -148,6 +119,11 @@ Register virtual_named(Reader *reader, Span name) {
 }
 
 static const char *lower_case(Reader *reader, Span name) {
+    const char *capital = name.start;
+    while (capital < name.end && (*capital < 'A' || *capital > 'Z'))
+        capital++;
+    if (capital == name.end)
+        return name.start;
     text_truncate(&reader->scratch, 0);
     text_add_bytes(&reader->scratch, name.start, span_length(name));
     for (char *at = reader->scratch.bytes; *at; at++)
@@ -158,10 +134,13 @@ static const char *lower_case(Reader *reader, Span name) {
 
 Register physical_named(Reader *reader, Span name) {
     const char *lower = lower_case(reader, name);
-    return strcmp(lower, "noreg") ? target_register(reader->target, lower, span_length(name)) : 0;
+    size_t length = span_length(name);
+    bool is_none = length == strlen("noreg") && !memcmp(lower, "noreg", strlen("noreg"));
+    return is_none ? 0 : target_register(reader->target, lower, length);
 }
 
 uint32_t class_named(Reader *reader, Span name) {
     const char *lower = lower_case(reader, name);
-    return strcmp(lower, "_") ? target_class(reader->target, lower, span_length(name)) : 0;
+    size_t length = span_length(name);
+    return length == 1 && *lower == '_' ? 0 : target_class(reader->target, lower, length);
 }

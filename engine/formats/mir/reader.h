@@ -42,13 +42,50 @@ Span without_comments(Span body, Text *copy);
 
 // Fails with the place of `at`, which is in the current line.
 bool syntax_error(Reader *reader, const char *at, const char *format, ...) PRINTF_LIKE(3, 4);
-void skip_spaces(Reader *reader);
-// Takes the word, and the spaces after it, if it is next.
-bool take(Reader *reader, const char *word);
-// Takes the run of letters, digits and `others` that is next; it may be empty.
-Span take_word(Reader *reader, const char *others);
 bool take_number(Reader *reader, uint64_t *number);
 const char *keep(Reader *reader, Span span);
+
+// These run for every operand. Inline, their constant arguments become a few comparisons.
+
+static inline bool is_any_of(const char *characters, char character) {
+    while (*characters && *characters != character)
+        characters++;
+    return *characters;
+}
+
+static inline bool is_alphanumeric(char character) {
+    return (character >= '0' && character <= '9') ||
+           ((character | 32) >= 'a' && (character | 32) <= 'z');
+}
+
+static inline void skip_spaces(Reader *reader) {
+    const char *at = reader->at;
+    while (at < reader->end && (*at == ' ' || *at == '\t'))
+        at++;
+    reader->at = at;
+}
+
+// Takes the word, and the spaces after it, if it is next.
+static inline bool take(Reader *reader, const char *word) {
+    const char *at = reader->at;
+    for (; *word; word++, at++)
+        if (at == reader->end || *at != *word)
+            return false;
+    if (is_alphanumeric(word[-1]) && (is_alphanumeric(*at) || *at == '-' || *at == '_'))
+        return false;
+    reader->at = at;
+    skip_spaces(reader);
+    return true;
+}
+
+// Takes the run of letters, digits and `others` that is next; it may be empty.
+static inline Span take_word(Reader *reader, const char *others) {
+    Span word = {reader->at, reader->at};
+    while (word.end < reader->end && (is_alphanumeric(*word.end) || is_any_of(others, *word.end)))
+        word.end++;
+    reader->at = word.end;
+    return word;
+}
 
 // The digits that start here, less leading zeros: %007 is %7, and bb.01 is bb.1.
 enum { MOST_DIGITS = 9 };

@@ -23,18 +23,21 @@ static void read_frame_object(Dump *dump, const char *line) {
 
 // Blanks it out, so that errors keep their columns.
 static uint32_t take_slot_index(char *line) {
-    char *digits = line + strspn(line, " \t");
-    size_t length = strspn(digits, "0123456789");
-    if (!length || digits[length] != 'B')
+    while (*line == ' ' || *line == '\t')
+        line++;
+    uint32_t index = 0;
+    size_t length = 0;
+    for (; line[length] >= '0' && line[length] <= '9'; length++)
+        index = index * 10 + (uint32_t)(line[length] - '0');
+    if (!length || line[length] != 'B')
         return 0;
-    uint32_t index = (uint32_t)strtoul(digits, NULL, 10);
-    memset(digits, ' ', length + 1);
+    memset(line, ' ', length + 1);
     return index + 1;
 }
 
 // The compiler's own messages are not indented, as instructions are.
 static bool is_diagnostic(const char *line) {
-    return *line != ' ' && *line != '\t' &&
+    return *line != ' ' && *line != '\t' && strchr(line, ' ') &&
            (strstr(line, "warning: ") || strstr(line, "remark: ") || strstr(line, "note: ") ||
             is_error_line(line));
 }
@@ -46,7 +49,7 @@ static void add_body_line(Text *body, char *line) {
     if (comment) {
         memset(comment, ' ', (size_t)(line + length - 1 - comment));
     }
-    text_add(body, is_diagnostic(line) ? "" : line);
+    text_add_bytes(body, line, is_diagnostic(line) ? 0 : length);
 }
 
 // Leaves a line in `body` for each line of the dump.
@@ -63,7 +66,7 @@ static bool read_lines(LineReader *lines, const DumpPlace *place, Dump *dump, Te
             dump->failed_selection = properties && strstr(properties, "FailedISel");
         }
         vector_push(&dump->indexes, take_slot_index(line));
-        const char *code = line + strspn(line, " \t");
+        const char *code = in_body ? "" : line + strspn(line, " \t");
         in_body |= string_starts_with(code, "bb.");
         if (in_body)
             add_body_line(body, line);
@@ -201,6 +204,7 @@ void log_place_sources(SourceMap *map, const Log *log) {
 }
 
 void dump_free(Dump *dump) {
+    function_free(dump->untouched);
     function_free(dump->code);
     text_free(&dump->text);
     vector_free(&dump->indexes);

@@ -49,7 +49,11 @@ uint64_t hash_string(uint64_t hash, const char *string) {
     size_t length = string ? strlen(string) : 0;
     for (size_t at = 0; at < length; at += sizeof hash) {
         uint64_t word = 0;
-        memcpy(&word, string + at, MINIMUM(sizeof word, length - at));
+        // A copy of a constant size is one load, so the last word overlaps the one before it.
+        if (length >= sizeof word)
+            memcpy(&word, string + MINIMUM(at, length - sizeof word), sizeof word);
+        else
+            memcpy(&word, string, length);
         hash = hash_number(hash, word);
     }
     return hash_number(hash, length);

@@ -1,6 +1,8 @@
 // Instructions are compared by 64-bit hashes, at several degrees of likeness.
 #include "engine/llvm/log/replay.h"
 
+#include <string.h>
+
 enum { HINTS = IS_KILLED | IS_DEAD | IS_RENAMABLE };
 
 static uint64_t add_register(uint64_t key, const Operand *operand, Likeness likeness) {
@@ -51,4 +53,37 @@ uint64_t instruction_key(const Instruction *head, Likeness likeness) {
                               member->memory);
     }
     return key | 1;
+}
+
+static bool is_same_text(const char *one, const char *other) {
+    return one && other ? !strcmp(one, other) : one == other;
+}
+
+static bool is_same_operand(const Operand *one, const Operand *other) {
+    if (one->kind != other->kind)
+        return false;
+    if (one->kind == OPERAND_REGISTER)
+        return one->reg == other->reg && one->flags == other->flags && one->tie == other->tie &&
+               one->subregister == other->subregister;
+    return one->kind == OPERAND_TEXT
+               ? is_same_text(one->text, other->text)
+               : add_operand(0, one, LIKE_EXACTLY) == add_operand(0, other, LIKE_EXACTLY);
+}
+
+// A pass leaves most instructions as they were, which is quicker to see than to hash.
+static bool is_plainly_same(const Instruction *one, const Instruction *other, Likeness likeness) {
+    if (one->opcode != other->opcode || one->operand_count != other->operand_count ||
+        one->next->bundled || other->next->bundled)
+        return false;
+    for (uint32_t index = 0; index < one->operand_count; index++)
+        if (!is_same_operand(&one->operands[index], &other->operands[index]))
+            return false;
+    return likeness != LIKE_EXACTLY ||
+           (is_same_text(one->flags, other->flags) && is_same_text(one->memory, other->memory) &&
+            is_same_text(one->annotations, other->annotations));
+}
+
+bool are_alike(const Instruction *one, const Instruction *other, Likeness likeness) {
+    return is_plainly_same(one, other, likeness) ||
+           instruction_key(one, likeness) == instruction_key(other, likeness);
 }

@@ -48,9 +48,9 @@ static const char *skip_escape(const char *at) {
 
 // A web page has no-break spaces for plain ones.
 static void make_plain(char *line) {
-    char *to = strpbrk(line, "\x1B\xC2");
-    if (!to)
+    if (!strchr(line, ESCAPE) && !strchr(line, *NO_BREAK_SPACE))
         return;
+    char *to = line;
     for (const char *from = to; *from;) {
         if (*from == ESCAPE) {
             from = skip_escape(from);
@@ -88,13 +88,15 @@ static char *after_prefix(const char *prefix, char *line) {
 
 // Where a banner, a section or a dump's first line begins, unless it is in a string; else NULL.
 static char *find_opening(char *line, bool *is_banner) {
-    char *start = strstr(line, BANNER);
+    char *title = strchr(line, '*');
+    char *start = title ? strstr(title, BANNER) : NULL;
     *is_banner = start;
     if (start && start - line >= 2 && start[-1] == ' ' && strchr("#;", start[-2]))
         start -= 2;
-    start = start ? start : strstr(line, OPENING);
-    char *title = start ? NULL : strchr(line, '*');
-    start = title && string_starts_with(title, SECTION) ? title : start;
+    if (!start && strchr(line, *OPENING))
+        start = strstr(line, OPENING);
+    if (!start && title && string_starts_with(title, SECTION))
+        start = title;
     return start && !memchr(line, '"', (size_t)(start - line)) ? start : NULL;
 }
 

@@ -89,6 +89,8 @@ typedef struct FrameObject {
 
 typedef struct Dump {
     Function *code;
+    Function *untouched; // a copy for the checker, made before the replay edits it, or NULL
+    uint64_t hash;       // with that copy: its DumpPlace's
     bool is_ssa, tracks_liveness; // what LLVM says of it
     bool failed_selection;        // GlobalISel gave up half way, and the code is to be thrown away
     bool variable_sized;          // its frame is

@@ -2,6 +2,8 @@
 
 #include "engine/analysis/obstacles.h"
 #include "engine/check/check.h"
+#include "engine/ir/copy.h"
+#include "engine/ir/slots.h"
 
 #define LOWERING_PASSES                                                                            \
     "phi-node-elimination twoaddressinstruction register-coalescer simple-register-coalescing"
@@ -11,22 +13,51 @@ bool only_moves_values(const DumpPlace *place) {
            (!place->before && words_contain(LOWERING_PASSES, place->pass));
 }
 
-// The dumps are read afresh, so that the verdict owes nothing to how the replay has paired them.
-static bool read_version(const Replay *replay, const DumpPlace *place, Dump *dump, Text *obstacle) {
+// The verdict is to owe nothing to how the replay pairs the dumps, so it rests on code that the
+// replay has not touched.
+void copy_for_checker(Replay *replay) {
+    const DumpPlace *place = replay->place, *next = place + 1, *last = &vector_last(replay->places);
+    while (next < last && next->hash == place->hash)
+        next++;
+    if (!replay->checks || place->form != DUMP_PLAIN ||
+        !(only_moves_values(place) || (next <= last && only_moves_values(next))))
+        return;
+    replay->dump.untouched = function_copy(replay->dump.code);
+    replay->dump.hash = place->hash;
+    slots_spread(replay->dump.untouched);
+}
+
+// The dump's copy, with the lines of `place`, if it has the same text; else NULL.
+static Function *reuse_copy(const Dump *dump, const DumpPlace *place) {
+    Function *code = dump->untouched;
+    if (!code || place->form != DUMP_PLAIN || place->hash != dump->hash)
+        return NULL;
+    each_entry (entry, code)
+        entry->line += entry->line ? place->line - code->line : 0;
+    code->line = place->line;
+    return code;
+}
+
+// If `known` has no copy to use, the code is read into `spare`. NULL if there is an obstacle.
+static Function *find_version(const Replay *replay, const DumpPlace *place, const Dump *known,
+                              Dump *spare, Text *obstacle) {
     Error error;
-    if (!dump_read(replay->module, replay->function->name, place, dump, &error)) {
+    Function *code = reuse_copy(known, place);
+    if (!code && !dump_read(replay->module, replay->function->name, place, spare, &error)) {
         text_add(obstacle, "a dump cannot be read");
-        return false;
+        return NULL;
     }
-    Function *code = dump->code;
+    const Dump *dump = code ? known : spare;
+    code = code ? code : spare->code;
+    code->stack_objects.count = 0;
     vector_each (const FrameObject, object, &dump->objects)
         vector_push_in(&code->arena, &code->stack_objects,
                        (SpillSlot){code->stack_objects.count, object->size, object->alignment});
     bits_copy(&code->reserved, &replay->function->reserved);
     each_entry (entry, code)
         if (lacks_opcode(code, entry, "what it does", obstacle))
-            return false;
-    return true;
+            return NULL;
+    return code;
 }
 
 static bool lacks_any_name(const Function *code, Text *obstacle) {
@@ -102,10 +133,13 @@ void prove_pass(Replay *replay, Fault *fault, Text *obstacle) {
         text_add(obstacle, "the log has no dump from just before it");
         return;
     }
-    Dump before = {0}, after = {0};
-    if (read_version(replay, replay->place - 1, &before, obstacle) &&
-        read_version(replay, replay->place, &after, obstacle))
-        compare_versions(before.code, after.code, fault, obstacle);
-    dump_free(&before);
-    dump_free(&after);
+    Dump spares[2] = {0};
+    const DumpPlace *place = replay->place;
+    Function *before = find_version(replay, place - 1, &replay->earlier, &spares[0], obstacle);
+    Function *after =
+        before ? find_version(replay, place, &replay->dump, &spares[1], obstacle) : NULL;
+    if (after)
+        compare_versions(before, after, fault, obstacle);
+    dump_free(&spares[0]);
+    dump_free(&spares[1]);
 }

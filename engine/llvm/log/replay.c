@@ -3,6 +3,7 @@
 
 #include "engine/ir/edit.h"
 #include "engine/llvm/log/failure.h"
+#include "engine/llvm/log/proving.h"
 #include "engine/passes/passes.h"
 #include "engine/target/abi.h"
 
@@ -163,6 +164,7 @@ static void note_losses(Replay *replay) {
 }
 
 static bool replay_dump(Replay *replay) {
+    copy_for_checker(replay);
     adopt_registers(replay);
     match_blocks(replay);
     bool unprinted = false;
@@ -209,6 +211,14 @@ static bool reject_dump(Replay *replay) {
     replay_announce(replay, replay->place);
     explain(replay->function, STEP_FAILURE, "unreadable", "{}.", error->message);
     return false;
+}
+
+static void set_dump_aside(Replay *replay) {
+    dump_free(&replay->earlier);
+    replay->earlier = replay->dump;
+    replay->dump = (Dump){0};
+    if (!replay->earlier.untouched)
+        dump_free(&replay->earlier);
 }
 
 // All of them
@@ -298,7 +308,7 @@ static bool replay_dumps(Replay *replay, const DumpPlace *first, const DumpPlace
                              replay->error)
                        ? replay_dump(replay)
                        : reject_dump(replay);
-            dump_free(&replay->dump);
+            set_dump_aside(replay);
         }
         if (good && is_coalescer(place) && !follows_decisions(replay))
             explain_kept_copies(replay);
@@ -341,6 +351,7 @@ static bool end_with_message(Replay *replay, const DumpPlaces *places, const Llv
 
 static void replay_free(Replay *replay) {
     judge_end(replay);
+    dump_free(&replay->earlier);
     names_free(&replay->register_names);
     names_free(&replay->uses);
     vector_free(&replay->introduced);

@@ -54,6 +54,7 @@ typedef struct Replay {
     NameTable uses;  // how often each pass's name is on the timeline
     const DumpPlace *announced, *allocator; // the latest to have steps, and to allocate
     bool renumbered;                        // there are new numbers that no step has shown
+    Dump earlier;                           // the last to be replayed, if the checker will need it
     struct Judge *judge;
 
     // The dump in hand. Its operands name the function's registers, blocks and slots.
@@ -114,9 +115,7 @@ uint64_t instruction_key(const Instruction *head, Likeness likeness);
 // Of its opcode and explicit operands alone, so the same in a bundle as outside one.
 uint64_t member_key(const Instruction *member);
 
-static inline bool are_alike(const Instruction *one, const Instruction *other, Likeness likeness) {
-    return instruction_key(one, likeness) == instruction_key(other, likeness);
-}
+bool are_alike(const Instruction *one, const Instruction *other, Likeness likeness);
 
 #define each_member(member, head)                                                                  \
     for (Instruction *member = (head); member;                                                     \

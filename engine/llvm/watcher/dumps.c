@@ -15,8 +15,12 @@
 #include <string.h>
 
 enum {
-    FUNCTION_IR = 0,         // MachineFunction::F
-    IR_MODULE = 40,          // GlobalValue::Parent
+    FUNCTION_IR = 0,   // MachineFunction::F
+    IR_MODULE = 40,    // GlobalValue::Parent
+    NODE_PREVIOUS = 0, // a MachineBasicBlock's place in its list, which is a ring
+    NODE_NEXT = 8,
+    FORMAT_STRING = 8, // format_object::Fmt
+    FORMAT_VALUE = 16,
     INSTRUCTION_FIELDS = 16, // what follows a MachineInstr's place in its list
     INSTRUCTION_END = 64,
     INSTRUCTION_OPERANDS = 32,
@@ -30,7 +34,7 @@ typedef struct StringRef {
     size_t length;
 } StringRef;
 
-static Hook print_function, print_block, print_instruction, write_out;
+static Hook print_function, print_block, print_instruction, print_formatted, write_out;
 static Hook make_ir_printer, print_value, print_module, print_loop;
 static Hook optimiser_prints_before, optimiser_prints_after;
 static Procedure *print_operand, *print_intervals, *nulls, *name_of, *is_wanted;
@@ -39,7 +43,7 @@ static Procedure *make_tracker, *track_function, *free_tracker;
 static Raw tracker[32], tracked; // a ModuleSlotTracker, and its function of the IR
 static Raw *asked; // if not NULL, a MachineFunction and its SlotIndexes go here, unprinted
 static uint64_t hash, last_hash;
-static bool skips_ir, skips_ssa, skipping; // the dump in hand
+static bool skips_ir, skips_ssa, skipping, has_blocks; // the last two are of the dump in hand
 
 Raw dumps_tracker(void) {
     return (Raw)tracker;
@@ -51,7 +55,8 @@ static void track(Raw function) {
         return;
     if (tracked)
         CALL(free_tracker, tracker);
-    CALL(make_tracker, tracker, FIELD(Raw, ir, IR_MODULE), true);
+    // Figures need no metadata to have the number that it has in the module.
+    CALL(make_tracker, tracker, FIELD(Raw, ir, IR_MODULE), !skips_ssa);
     CALL(track_function, tracker, tracked = ir);
 }
 
@@ -94,13 +99,37 @@ static Raw on_print_instruction(PARAMETERS) {
     return 0;
 }
 
+// An edge's probability is printed twice, and slowly: as a number, and as its percentage.
+static Raw on_print_formatted(PARAMETERS) {
+    const char *format = FIELD(const char *, first, FORMAT_STRING);
+    if (!strcmp(format, "0x%08x"))
+        add_to_hash(first + FORMAT_VALUE, sizeof(uint32_t));
+    else if (strcmp(format, "%.2f%%") != 0)
+        return hook_call_original(&print_formatted, ARGUMENTS);
+    return self;
+}
+
+// Arming a hook stalls the processor, so the call for the first block prints them all.
 static Raw on_print_block(PARAMETERS) {
+    if (has_blocks) {
+        output_take_back(); // the empty line that was to come before this one
+        return 0;
+    }
+    has_blocks = true;
     if (hash == 1)
         output_flush(); // the first line, which tells whether to go on
     if (skipping)
         return 0;
-    second = (Raw)tracker;
-    return hook_call_original(&print_block, ARGUMENTS);
+    hook_arm(&print_block, false);
+    hook_arm(&print_formatted, write_out.armed);
+    for (Raw block = self; block != FIELD(Raw, self, NODE_PREVIOUS);
+         block = FIELD(Raw, block, NODE_NEXT)) {
+        output_bytes("\n", block != self);
+        CALL(print_block.original, block, first, tracker, third, fourth);
+    }
+    hook_arm(&print_formatted, false);
+    hook_arm(&print_block, true);
+    return 0;
 }
 
 static Raw do_nothing(PARAMETERS) {
@@ -111,6 +140,7 @@ static Raw do_nothing(PARAMETERS) {
 
 static void print_machine_code(Raw function, Raw indexes) {
     track(function);
+    has_blocks = false;
     hook_arm(&print_block, true);
     hook_call_original(&print_function, function, output_open(), indexes, 0, 0, 0, 0, 0);
     hook_arm(&print_block, false);
@@ -202,6 +232,8 @@ static const struct {
     {&print_block, on_print_block, false,
      "_ZNK4llvm17MachineBasicBlock5print" STREAM "RNS_17ModuleSlotTrackerEPKNS_11SlotIndexesEb"},
     {&print_instruction, on_print_instruction, false, PRINT_INSTRUCTION},
+    {&print_formatted, on_print_formatted, false,
+     "_ZN4llvm11raw_ostreamlsERKNS_18format_object_baseE"},
     {&write_out, on_write_out, false, "_ZN4llvm14raw_fd_ostream10write_implEPKcm"},
     {&make_ir_printer, on_make_ir_printer, true, "_ZN4llvm23createPrintFunctionPass" STREAM STRING},
     {&print_value, on_print_value, true, "_ZNK4llvm5Value5print" STREAM "b"},

@@ -36,6 +36,10 @@ void output_flush(void) {
         CALL(flush, stream);
 }
 
+void output_take_back(void) {
+    FIELD(Raw, CALL(errs, 0), BUFFER_CURSOR)--;
+}
+
 void output_close(void) {
     if (--depth)
         return;

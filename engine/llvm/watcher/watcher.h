@@ -67,6 +67,8 @@ bool is_output(Raw stream);
 // LLVM's errs(). It is buffered until the matching output_close(), so a crash loses nothing.
 Raw output_open(void);
 void output_flush(void);
+// Removes the character that LLVM has just put in the buffer.
+void output_take_back(void);
 void output_close(void);
 // A line is say() and anything printed after it, up to say_no_more().
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
