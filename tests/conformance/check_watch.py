@@ -190,7 +190,10 @@ def check(case: Case) -> Outcome:
                      "-print-after=greedy,regallocbasic,virtregrewriter")
     if alone.returncode:
         return refused
-    watched = run_with({"PASSWALK_WATCHER": "decisions"}, *llc, f"-load={WATCHER}")
+    watched, again = (run_with({"PASSWALK_WATCHER": "decisions"}, *llc, f"-load={WATCHER}")
+                      for _ in range(2))
+    if watched.stderr != again.stderr:
+        outcome.problems.append(f"{' '.join(llc)}: the watcher's log differs from run to run")
     if watched.stdout != alone.stdout or "watched: ready" not in watched.stderr:
         outcome.problems.append(f"{' '.join(llc)}: the watcher changes the assembly, or is absent")
     for name, runs in allocations(alone.stderr).items():

@@ -35,28 +35,60 @@ static Hook add_operand, remove_operand;
 static const IndexEntry *head;
 static Copy copy, spare;
 
-// By a hash of the instruction's address. A collision only has one printed needlessly.
-static bool touched[1 << 16], any_touched;
+// The instructions touched since the last report, in a hash table with open addressing. Addresses
+// differ from run to run, so the set must be exact for the log not to.
+static struct {
+    Raw *items;
+    size_t count, capacity;
+} touched;
 
-static bool *touch_mark(Raw instruction) {
-    return &touched[instruction * UINT64_C(0x9E3779B97F4A7C15) >> 48];
+// Where the instruction is, or belongs.
+static Raw *find_touched(Raw instruction) {
+    for (size_t at = instruction * UINT64_C(0x9E3779B97F4A7C15) >> 32;; at++) {
+        Raw *item = &touched.items[at & (touched.capacity - 1)];
+        if (!*item || *item == instruction)
+            return item;
+    }
+}
+
+static void make_room_to_touch(void) {
+    enum { LEAST_CAPACITY = 1024, SPARSENESS = 16 };
+    Raw *old = touched.items;
+    size_t left = touched.capacity;
+    if (touched.count < touched.capacity / SPARSENESS)
+        return;
+    touched.capacity = left ? 4 * left : LEAST_CAPACITY;
+    if (!(touched.items = calloc(touched.capacity, sizeof *old)))
+        abort();
+    while (left--)
+        if (old[left])
+            *find_touched(old[left]) = old[left];
+    free(old);
+}
+
+static void touch(Raw operand) {
+    Raw instruction = FIELD(Raw, operand, OPERAND_PARENT);
+    make_room_to_touch();
+    Raw *item = find_touched(instruction);
+    touched.count += !*item;
+    *item = instruction;
 }
 
 static Raw on_add_operand(PARAMETERS) {
-    any_touched = *touch_mark(FIELD(Raw, first, OPERAND_PARENT)) = true;
+    touch(first);
     return hook_call_original(&add_operand, ARGUMENTS);
 }
 
 static Raw on_remove_operand(PARAMETERS) {
-    any_touched = *touch_mark(FIELD(Raw, first, OPERAND_PARENT)) = true;
+    touch(first);
     return hook_call_original(&remove_operand, ARGUMENTS);
 }
 
 static bool is_touched(const Remembered *known) {
     Raw member = known->instruction;
-    for (uint32_t left = known->followers; left && !*touch_mark(member); left--)
+    for (uint32_t left = known->followers; left && !*find_touched(member); left--)
         member = FIELD(Raw, member, INSTRUCTION_NEXT);
-    return *touch_mark(member);
+    return *find_touched(member);
 }
 
 static Remembered remember(const IndexEntry *entry) {
@@ -106,7 +138,7 @@ static Remembered report_entry(const IndexEntry *entry, const Remembered *known)
 
 // Indexes only ever grow, so going backwards no two are the same at any point.
 void code_report(void) {
-    if (!any_touched)
+    if (!touched.count)
         return;
     output_open();
     size_t place = spare.count = 0;
@@ -118,11 +150,12 @@ void code_report(void) {
     Copy older = copy;
     copy = spare;
     spare = older;
-    memset(touched, any_touched = false, sizeof touched);
+    free(touched.items);
+    memset(&touched, 0, sizeof touched);
 }
 
 bool code_has_changed(void) {
-    return any_touched;
+    return touched.count;
 }
 
 void code_follow(Raw slot) {
