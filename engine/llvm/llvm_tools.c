@@ -56,7 +56,7 @@ static const char *find_partner(LlvmTools *tools, const char *partner, long vers
 
 static bool match(LlvmTools *tools, const char *given, const char *name, const char **found,
                   Error *error) {
-    long version = version_of(tools, given);
+    long version = tools->version = version_of(tools, given);
     if (!version)
         return fail(error,
                     "%s does not tell its version, so no %s can be matched to it; name both "
@@ -76,6 +76,7 @@ static bool find_newest(LlvmTools *tools, bool needs_clang, Error *error) {
         tools->llc = version == plain_llc ? "llc" : find_numbered(tools, "", 0, "llc", version);
         if (!tools->llc)
             continue;
+        tools->version = version;
         tools->clang = find_numbered(tools, "", 0, "clang", version);
         if (tools->clang || !needs_clang)
             return true;
@@ -122,6 +123,10 @@ bool llvm_tools_find(LlvmTools *tools, bool needs_clang, Error *error) {
                                                                         : fail_cancelled(error);
 }
 
+long llvm_tools_version(LlvmTools *tools, const char *program) {
+    return tools->version ? tools->version : version_of(tools, program);
+}
+
 bool llvm_tools_are_one_build(const LlvmTools *tools) {
     OWNED Text clang = program_path(tools->clang), llc = program_path(tools->llc);
     OWNED char *first = realpath(text_string(&clang), NULL);
@@ -131,7 +136,7 @@ bool llvm_tools_are_one_build(const LlvmTools *tools) {
 }
 
 const char *llvm_tools_extractor(LlvmTools *tools) {
-    long version = version_of(tools, tools->llc);
+    long version = llvm_tools_version(tools, tools->llc);
     return version ? find_partner(tools, tools->llc, version, "llvm-extract") : NULL;
 }
 

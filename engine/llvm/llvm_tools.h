@@ -7,10 +7,13 @@ typedef struct LlvmTools {
     Arena arena;
     const Progress *progress;
     const char *clang, *llc; // NULL until found
+    long version;            // of both, if they were matched; else 0
 } LlvmTools;
 
 // Fills in whichever of the two is NULL, so that their versions match.
 bool llvm_tools_find(LlvmTools *tools, bool needs_clang, Error *error);
+// The major version of one of the two, or 0 if it does not say.
+long llvm_tools_version(LlvmTools *tools, const char *program);
 // Whether clang and llc lie in one folder, once links are followed.
 bool llvm_tools_are_one_build(const LlvmTools *tools);
 // The llvm-extract that goes with llc, or NULL.

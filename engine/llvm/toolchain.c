@@ -239,6 +239,16 @@ static void add_back_end_flag(Process *tool, bool is_clang, const char *flag) {
     ADD(tool, flag);
 }
 
+// Before version 16 a dump's DBG_INSTR_REF gives only the number of its variable, where the older
+// DBG_VALUE gives the name. The choice between them changes no instruction.
+static void ask_for_variable_names(Compilation *compilation, Process *tool, bool is_clang) {
+    enum { FIRST_TO_NAME = 16 };
+    const char *flag = "-experimental-debug-variable-locations=false";
+    long version = llvm_tools_version(&compilation->tools, tool->arguments.items[0]);
+    if (version && version < FIRST_TO_NAME && !user_sets(compilation, flag))
+        add_back_end_flag(tool, is_clang, flag);
+}
+
 // `functions` lists those whose dumps are wanted, or is NULL for all. If the tool fails, its
 // messages are the end of the log.
 static bool run_for_log(Compilation *compilation, Process *tool, bool is_clang,
@@ -260,6 +270,7 @@ static bool run_for_log(Compilation *compilation, Process *tool, bool is_clang,
     }
     if (functions && !user_sets(compilation, "filter-print-funcs"))
         add_back_end_flag(tool, is_clang, join(compilation, "-filter-print-funcs=", functions));
+    ask_for_variable_names(compilation, tool, is_clang);
     if (is_clang && options->passes == LLVM_ALL_PASSES)
         ADD(tool, "-fno-discard-value-names");
     Watching watching = {.is_clang = is_clang,

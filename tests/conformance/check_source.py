@@ -58,6 +58,9 @@ def check_names(llvm: int) -> int:
     ):
         if not re.search(wanted, shown):
             raise CommandFailed(f"LLVM {llvm}: the source view lacks {wanted}")
+    own = passwalk(llvm, "--llvm", SOURCES / "25-pressure.c", "-c", "goto end", "-c", "show spills")
+    if not re.search(r"(?m) reload +[a-e] ", own):
+        raise CommandFailed(f"LLVM {llvm}: its own reloads have no variable's name")
     return 0
 
 
