@@ -80,8 +80,9 @@ void interference_begin(Interference *interference, Function *function) {
 void interference_end(Interference *interference) {
     for (uint32_t physical = 0; physical < interference->function->target->registers.count;
          physical++)
-        union_free(&interference->held[physical]);
-    vector_free(&interference->pinned, &interference->merging);
+        if (interference->held[physical].items)
+            union_free(&interference->held[physical]);
+    vector_free(&interference->crossings, &interference->pinned, &interference->merging);
     arena_free(&interference->arena);
 }
 
@@ -97,8 +98,8 @@ static inline uint32_t first_call_after(const Function *function, const CallGrou
 }
 
 // The first call that the range crosses and that destroys the register; with register 0, any.
-static Slot destroying_call(const Interference *interference, const Range *range,
-                            Register physical) {
+static Crossing find_crossing(const Interference *interference, const Range *range,
+                              Register physical) {
     const Function *function = interference->function;
     vector_each (const CallGroup, group, &interference->calls) {
         if (physical && bits_has(&group->mask->preserved, physical))
@@ -109,22 +110,38 @@ static Slot destroying_call(const Interference *interference, const Range *range
             if (index == group->slots.count)
                 break;
             if (slot_before(function, group->slots.items[index], segment->end))
-                return group->slots.items[index];
+                return (Crossing){.call = group->slots.items[index], .mask = group->mask};
         }
     }
-    return 0;
+    return (Crossing){0};
 }
 
-bool crosses_call(const Interference *interference, Register reg) {
-    return destroying_call(interference, range_of(interference->function, reg), 0);
+// One search serves every physical register, unless the calls have several masks.
+static inline Slot destroying_call(Interference *interference, Register reg, Register physical) {
+    const Interval *interval = interval_of(interference->function, reg);
+    vector_extend(&interference->crossings, interference->function->virtuals.count);
+    Crossing *any = &interference->crossings.items[virtual_index(reg)];
+    if (any->version != interval->version) {
+        *any = find_crossing(interference, &interval->main, 0);
+        any->version = interval->version;
+    }
+    return any->call && physical && bits_has(&any->mask->preserved, physical)
+               ? find_crossing(interference, &interval->main, physical).call
+               : any->call;
+}
+
+bool crosses_call(Interference *interference, Register reg) {
+    return destroying_call(interference, reg, 0);
 }
 
 bool is_free_for(Interference *interference, Register reg, Register physical) {
+    if (destroying_call(interference, reg, physical))
+        return false;
     const Range *range = range_of(interference->function, reg);
     each_item (uint32_t, family, families_of(interference, physical))
         if (union_overlaps(interference->function, &interference->held[family], range))
             return false;
-    return !destroying_call(interference, range, physical);
+    return true;
 }
 
 // Walks the overlaps of a range and one family's segments.
@@ -164,7 +181,7 @@ Obstruction find_holders(Interference *interference, Register reg, Register phys
                          Conflicts *conflicts) {
     const Range *range = range_of(interference->function, reg);
     conflicts->count = 0;
-    Slot call = destroying_call(interference, range, physical);
+    Slot call = destroying_call(interference, reg, physical);
     if (call) {
         vector_push(conflicts, call_conflict(call));
         return BLOCKED;

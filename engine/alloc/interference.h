@@ -27,11 +27,19 @@ typedef struct Stretches {
     float least_weight; // lighter holders do not count
 } Stretches;
 
+// A call that a register is live across, as of one version of its interval.
+typedef struct Crossing {
+    uint32_t version;
+    Slot call; // 0 if there is none
+    const Mask *mask;
+} Crossing;
+
 typedef struct Interference {
     Function *function;
     IntervalUnion *held; // by the family's register; a physical holder is the code's own use
     Numbers *families;   // by physical register, filled in when first needed
     VECTOR(CallGroup) calls;
+    VECTOR(Crossing) crossings; // by virtual index
     Bits pinned;       // indexes of the virtual registers that an override has placed, for good
     Conflicts merging; // scratch space
     Arena arena;       // what lasts as long as the allocation, and never shrinks
@@ -67,7 +75,7 @@ void find_conflicts_in(Interference *interference, const Range *range, Register 
 void add_call_conflicts(Interference *interference, const Range *range, Register physical,
                         const Stretches *stretches, Conflicts *conflicts);
 bool same_calls_destroy(const Interference *interference, Register physical, Register other);
-bool crosses_call(const Interference *interference, Register reg);
+bool crosses_call(Interference *interference, Register reg);
 // Whether nothing at all uses the physical register.
 bool is_untouched(Interference *interference, Register physical);
 // Appends all that have it anywhere. False if the code names it, or there are more than `most`.

@@ -22,7 +22,9 @@ const HeldSegment *union_search(const Function *function, UnionCursor *cursor, u
 }
 
 static UnionChunk *insert_chunk(IntervalUnion *set, uint32_t place) {
-    return vector_insert(set, place, memory_allocate(1, sizeof(UnionChunk)));
+    UnionChunk *chunk = memory_resize(NULL, 1, sizeof *chunk);
+    chunk->count = 0;
+    return vector_insert(set, place, chunk);
 }
 
 // Leaves the cursor at or before the new segment.
@@ -35,8 +37,9 @@ static void add_from(const Function *function, IntervalUnion *set, UnionCursor *
         at->index = vector_last(set)->count;
     }
     UnionChunk *chunk = set->items[at->chunk];
-    memmove(&chunk->segments[at->index + 1], &chunk->segments[at->index],
-            (chunk->count++ - at->index) * sizeof held);
+    if (chunk->count++ > at->index)
+        memmove(&chunk->segments[at->index + 1], &chunk->segments[at->index],
+                (chunk->count - 1 - at->index) * sizeof held);
     chunk->segments[at->index] = held;
     if (chunk->count < SEGMENTS_PER_CHUNK)
         return;

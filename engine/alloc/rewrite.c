@@ -16,7 +16,7 @@ typedef struct Rewriter {
     Arena *arena;
     LiveIns *live_ins; // by block id
     Bits dead;         // ids of the instructions whose first operand is a def that nothing reads
-    VECTOR(Operand) operands, extra;
+    Operands operands, extra;
     Series series;
 } Rewriter;
 
@@ -78,29 +78,37 @@ static Operand rewrite_operand(Rewriter *rewriter, const Instruction *instructio
     return operand;
 }
 
-static bool rewrite_instruction(Rewriter *rewriter, Instruction *instruction) {
-    bool changed = false;
-    rewriter->operands.count = rewriter->extra.count = 0;
-    each_operand (operand, instruction) {
-        bool virtual = is_virtual(register_in(operand));
-        bool dead = operand == instruction->operands &&
-                    bits_has(&rewriter->dead, instruction->id) && !operand->subregister;
-        vector_push(&rewriter->operands,
-                    virtual ? rewrite_operand(rewriter, instruction, *operand, dead) : *operand);
-        changed |= virtual;
-    }
-    if (!changed)
-        return false;
+static void add_extra_operands(Rewriter *rewriter, Instruction *instruction) {
+    rewriter->operands.count = 0;
+    each_operand (operand, instruction)
+        vector_push(&rewriter->operands, *operand);
     vector_each (Operand, whole, &rewriter->extra)
         vector_push(&rewriter->operands, *whole);
-    Instruction model = *instruction;
-    model.operands = rewriter->operands.items;
-    model.operand_count = rewriter->operands.count;
+    edit_set_operands(rewriter->function, instruction, &rewriter->operands);
+}
+
+static bool rewrite_instruction(Rewriter *rewriter, Instruction *instruction) {
+    bool changed = false;
+    rewriter->extra.count = 0;
+    for (uint32_t index = 0; index < instruction->operand_count; index++) {
+        const Operand *operand = &instruction->operands[index];
+        if (!is_virtual(register_in(operand)))
+            continue;
+        bool dead = !index && bits_has(&rewriter->dead, instruction->id) && !operand->subregister;
+        edit_operand(rewriter->function, instruction, index,
+                     rewrite_operand(rewriter, instruction, *operand, dead));
+        changed = true;
+    }
+    if (rewriter->extra.count)
+        add_extra_operands(rewriter, instruction);
     // It moves nothing, but LLVM must still see what it defines.
-    if (is_identity_copy(&model) && (model.operand_count > 2 || !operand_reads(&model.operands[1])))
+    if (changed && is_identity_copy(instruction) &&
+        (instruction->operand_count > 2 || !operand_reads(&instruction->operands[1]))) {
+        Instruction model = *instruction;
         model.opcode = OP_KILL;
-    edit_replace(rewriter->function, instruction, &model);
-    return true;
+        edit_replace(rewriter->function, instruction, &model);
+    }
+    return changed;
 }
 
 static void explain_renaming(Function *function, const Instruction *instruction, Numbers *listed) {

@@ -11,10 +11,7 @@ static void free_analyses(Analyses *analyses) {
     free(analyses);
 }
 
-Analyses *analyses_of(Function *function) {
-    if (!function->analyses) {
-        function->analyses = memory_allocate(1, sizeof(Analyses));
-        function->free_analyses = free_analyses;
-    }
-    return function->analyses;
+Analyses *analyses_begin(Function *function) {
+    function->free_analyses = free_analyses;
+    return function->analyses = memory_allocate(1, sizeof(Analyses));
 }

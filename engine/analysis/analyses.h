@@ -16,7 +16,11 @@ typedef struct Analyses {
     Numbers open_segments; // by unit; all zero between uses
 } Analyses;
 
-Analyses *analyses_of(Function *function);
+Analyses *analyses_begin(Function *function);
+
+static inline Analyses *analyses_of(Function *function) {
+    return function->analyses ? function->analyses : analyses_begin(function);
+}
 
 // Marks a result as current, and returns whether it was so already.
 static inline bool analysis_was_current(const Function *function, uint32_t *version) {

@@ -125,6 +125,7 @@ static void compute_subranges(Function *function, Register reg, Interval *interv
 
 void interval_mark_current(Function *function, Register reg) {
     virtual_of(function, reg)->interval_current = true;
+    virtual_of(function, reg)->interval->version++;
     if (virtual_of(function, reg)->interval->spans_blocks)
         bits_add(&function->spanning, virtual_index(reg));
 }

@@ -27,6 +27,7 @@ typedef struct Interval {
     const Instruction *undefined_read;
     bool partly_undefined; // that, or it is needed in code that nothing leads to
     bool spans_blocks;
+    uint32_t version; // from 1; it rises whenever the rest may have changed
 } Interval;
 
 const Interval *interval_compute(Function *function, Register reg);

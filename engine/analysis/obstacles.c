@@ -62,34 +62,44 @@ bool lacks_opcode(const Function *function, const Instruction *instruction, cons
     return true;
 }
 
-static bool lacks_name(const Function *function, const Instruction *instruction,
-                       const Operand *operand, Text *reason) {
+// Something that an operand names, and the target's description lacks.
+typedef struct UnknownName {
+    const char *kind, *name; // NULL if there is none
+} UnknownName;
+
+static inline UnknownName unknown_name(const Function *function, const Operand *operand) {
     const Target *target = function->target;
+    if (operand->kind == OPERAND_MASK && !target->masks.items[operand->number].known)
+        return (UnknownName){"call mask", target->masks.items[operand->number].name};
     Register reg = register_in(operand);
-    const char *kind = NULL, *name = NULL;
-    if (is_virtual(reg) && !class_number_of(function, reg)) {
+    if (is_virtual(reg) && (!class_number_of(function, reg) || !class_of(function, reg)->known))
+        return (UnknownName){"class", class_of(function, reg)->name};
+    if (is_physical(reg) && !physical_of(function, reg)->known)
+        return (UnknownName){"register", physical_of(function, reg)->name};
+    if (reg && operand->subregister && !target->subregisters.items[operand->subregister].known)
+        return (UnknownName){"sub-register index",
+                             target->subregisters.items[operand->subregister].name};
+    return (UnknownName){0};
+}
+
+static void tell_unknown_name(const Function *function, const Instruction *instruction,
+                              const Operand *operand, Text *reason) {
+    Register reg = register_in(operand);
+    UnknownName unknown = unknown_name(function, operand);
+    if (is_virtual(reg) && !class_number_of(function, reg))
         text_format(reason, "%s (line %u) has no register class", virtual_of(function, reg)->name,
                     instruction->line);
-        return true;
-    }
-    if (is_virtual(reg) && !class_of(function, reg)->known) {
-        kind = "class";
-        name = class_of(function, reg)->name;
-    } else if (is_physical(reg) && !physical_of(function, reg)->known) {
-        kind = "register";
-        name = physical_of(function, reg)->name;
-    } else if (reg && operand->subregister &&
-               !target->subregisters.items[operand->subregister].known) {
-        kind = "sub-register index";
-        name = target->subregisters.items[operand->subregister].name;
-    } else if (operand->kind == OPERAND_MASK && !target->masks.items[operand->number].known) {
-        kind = "call mask";
-        name = target->masks.items[operand->number].name;
-    }
-    if (kind)
-        text_format(reason, "%s %s (line %u) is not in the description of %s", kind, name,
-                    instruction->line, target->name);
-    return kind;
+    else
+        text_format(reason, "%s %s (line %u) is not in the description of %s", unknown.kind,
+                    unknown.name, instruction->line, function->target->name);
+}
+
+static inline bool lacks_name(const Function *function, const Instruction *instruction,
+                              const Operand *operand, Text *reason) {
+    if (!unknown_name(function, operand).kind)
+        return false;
+    tell_unknown_name(function, instruction, operand, reason);
+    return true;
 }
 
 bool lacks_names(const Function *function, const Instruction *instruction, const char *need,
@@ -120,12 +130,13 @@ static bool instruction_obstacle(const Function *function, const Instruction *in
             return true;
         bool of_result =
             operand->kind == OPERAND_SUBREGISTER && instruction->opcode == OP_SUBREG_TO_REG;
-        Register reg = register_in(of_result ? instruction->operands : operand);
         uint32_t subregister = of_result ? operand->number : operand->subregister;
+        if (!subregister)
+            continue;
+        Register reg = register_in(of_result ? instruction->operands : operand);
         uint32_t register_class = is_virtual(reg) ? class_number_of(function, reg) : 0;
-        if (register_class && subregister &&
-            target_class_with_subregister(function->target, register_class, subregister, 0) !=
-                register_class) {
+        if (register_class && target_class_with_subregister(function->target, register_class,
+                                                            subregister, 0) != register_class) {
             text_format(reason, "not every register in class %s has the %s that line %u names",
                         class_of(function, reg)->name,
                         function->target->subregisters.items[subregister].name, instruction->line);

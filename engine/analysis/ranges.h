@@ -15,6 +15,15 @@ typedef struct Event {
     RangeEventKind kind;
 } Event;
 
+// The builder's own copy of the graph, in which a block goes by its place in the layout. A long
+// register crosses thousands of blocks, and this spares a visit to each one's Block and label.
+typedef struct LayoutNode {
+    Slot start;                 // the next node's is this one's end
+    uint32_t first_predecessor; // in RangeBuilder.predecessors; the next node's follow
+    uint32_t order_position;    // as in Flow; these two are only filled in for PHI-defs
+    uint32_t dominator;         // UNREACHED if it has none
+} LayoutNode;
+
 // What the builder knows about a block. Only good while `epoch` is the builder's.
 typedef struct BlockLiveness {
     uint32_t epoch;
@@ -43,9 +52,13 @@ typedef struct RangeBuilder {
     const Instruction *undefined_read;
     bool spans_blocks, partly_undefined;
 
+    uint32_t nodes_version, dominators_version; // as in Analyses
+    VECTOR(LayoutNode) nodes;
+    Numbers predecessors, by_order;
+
     uint32_t epoch;
     VECTOR(BlockLiveness) blocks;
-    Blocks touched, live_in, pending;
+    Numbers touched, live_in, pending;
     VECTOR(Slot) definitions; // by the builder's own value numbers: defs, then PHI-defs
     Numbers renumbered;
     Bits positions;

@@ -81,11 +81,21 @@ static void drain(Cut *cut, CutNode *source) {
     }
 }
 
-void cut_solve(Cut *cut) {
-    for (uint32_t phase = 0; find_levels(cut) && phase < MOST_PHASES; phase++)
-        vector_each (CutNode, node, &cut->nodes)
-            if (node->level == 1)
-                drain(cut, node);
+// What the best answer gains is the surplus that can flow nowhere.
+bool cut_solve(Cut *cut, double wanted) {
+    for (uint32_t phase = 0; find_levels(cut) && phase < MOST_PHASES; phase++) {
+        double left = 0;
+        each_item (uint32_t, source, &cut->queue) {
+            CutNode *node = &cut->nodes.items[source];
+            if (node->level > 1)
+                break;
+            drain(cut, node);
+            left += node->surplus;
+        }
+        if (left < wanted)
+            return false;
+    }
+    return true;
 }
 
 void cut_free(Cut *cut) {

@@ -23,8 +23,9 @@ typedef struct Cut {
 
 void cut_reset(Cut *cut, uint32_t count);
 void cut_link(Cut *cut, uint32_t first, uint32_t second, double cost);
-// Ties go out. A very tangled graph gets a good answer rather than the best.
-void cut_solve(Cut *cut);
+// Ties go out. A very tangled graph gets a good answer rather than the best. It gives up, and
+// returns false, once no answer can cost less than all out by more than `wanted`.
+bool cut_solve(Cut *cut, double wanted);
 void cut_free(Cut *cut);
 
 static inline bool cut_is_in(const Cut *cut, uint32_t node) {

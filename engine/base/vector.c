@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { FEW_KEYS = 24 };
+
 void *vector_grow(void *items, uint32_t *capacity, size_t wanted, size_t size) {
     size_t grown = MAXIMUM(wanted, (size_t)*capacity * 2 + 6);
     if (grown > UINT32_MAX)
@@ -47,8 +49,22 @@ static uint32_t run_end(const uint64_t *keys, uint32_t start, uint32_t count) {
     return end;
 }
 
+static void sort_by_insertion(uint64_t *keys, uint32_t count) {
+    for (uint32_t next = 1; next < count; next++) {
+        uint64_t key = keys[next];
+        uint32_t at = next;
+        for (; at && keys[at - 1] > key; at--)
+            keys[at] = keys[at - 1];
+        keys[at] = key;
+    }
+}
+
 void keys_sort(Keys *keys) {
     uint32_t count = keys->count;
+    if (count <= FEW_KEYS) {
+        sort_by_insertion(keys->items, count);
+        return;
+    }
     while (run_end(keys->items, 0, count) < count) {
         vector_reserve(keys, (size_t)count * 2);
         uint64_t *from = keys->items, *to = from + count;

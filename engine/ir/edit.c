@@ -119,13 +119,13 @@ static void touch(Function *function, const Instruction *instruction, const Oper
 static void attach(Function *function, Instruction *instruction, const Operand *operand) {
     touch(function, instruction, operand);
     if (is_virtual(register_in(operand)))
-        use_list_note_added(function, operand->reg, instruction);
+        use_list_note_added(function, instruction, operand);
 }
 
 static void detach(Function *function, const Instruction *instruction, const Operand *operand) {
     touch(function, instruction, operand);
     if (is_virtual(register_in(operand)))
-        use_list_note_dropped(function, operand->reg, instruction);
+        use_list_note_dropped(function, instruction, operand);
 }
 
 static void apply_operand_rules(const Function *function, Instruction *instruction) {

@@ -1,6 +1,5 @@
 #include "engine/ir/explain.h"
 
-#include "engine/base/progress.h"
 #include "engine/ir/slots.h"
 
 #include <inttypes.h>
@@ -9,7 +8,7 @@
 
 // A step that is about more than this is about nothing in particular.
 enum { MOST_SUBJECTS = 32, LONGEST_QUOTE = 120 };
-enum { SHARED_STEPS = 24 }; // of a long series
+enum { SHARED_STEPS = 4 }; // of a long series
 
 Word word_string(const char *string) {
     return (Word){.kind = WORD_STRING, .string = string};
@@ -44,12 +43,6 @@ void explain_about(Function *function, const Instruction *entry) {
 void explain_about_register(Function *function, Register reg) {
     if (explaining(function) && reg)
         add_subject(&function->reporter->step.registers, reg);
-}
-
-bool keep_going(Function *function, const char *activity, uint64_t done, uint64_t total) {
-    if (!function->cancelled && !progress_continue(function->progress, activity, done, total))
-        function->cancelled = true;
-    return !function->cancelled;
 }
 
 static void print_real(Text *text, double real) {
@@ -226,5 +219,5 @@ void explain_series(Function *function, Series *series, StepKind kind, const cha
                         series->count);
     Step *step = &function->reporter->step;
     const char *text = keep_words(function, words, &(Subjects){&step->registers, &step->entries});
-    explain_row(function, "{}", text);
+    add_detail(function, DETAIL_ROW, WORDS("{}", text));
 }

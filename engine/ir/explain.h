@@ -12,6 +12,7 @@
 // causes.h adds what `why` follows.
 #pragma once
 
+#include "engine/base/progress.h"
 #include "engine/ir/causes.h"
 
 // A table longer than this helps nobody; rows past it are counted, not kept.
@@ -58,7 +59,8 @@ static inline bool shares_steps(const Series *series) {
     return series->count > MOST_STEPS_IN_SERIES;
 }
 
-// Like explain(), but the sentence may become a row under a later one of the series.
+// Like explain(), but the sentence may become a row under a later one of the series. All such rows
+// are kept.
 #define explain_in_series(function, series, kind, rule, ...)                                       \
     (explaining(function) ? explain_series(function, series, kind, rule, WORDS(__VA_ARGS__))       \
                           : (void)0)
@@ -68,7 +70,12 @@ void explain_about(Function *function, const Instruction *entry);
 void explain_about_register(Function *function, Register reg);
 
 // Reports progress. False once the work is cancelled, when a pass should return soon.
-bool keep_going(Function *function, const char *activity, uint64_t done, uint64_t total);
+static inline bool keep_going(Function *function, const char *activity, uint64_t done,
+                              uint64_t total) {
+    if (!function->cancelled && !progress_continue(function->progress, activity, done, total))
+        function->cancelled = true;
+    return !function->cancelled;
+}
 
 // The machinery: each argument is tagged with its type, so that a wrong one cannot be misread.
 

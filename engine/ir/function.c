@@ -46,26 +46,6 @@ uint32_t function_instruction_count(const Function *function) {
     return count;
 }
 
-bool instruction_reads(const Instruction *instruction, Register reg) {
-    each_use (operand, instruction, reg)
-        if (operand_reads(operand))
-            return true;
-    return false;
-}
-
-bool instruction_writes(const Instruction *instruction, Register reg) {
-    each_use (operand, instruction, reg)
-        if (operand_writes(operand))
-            return true;
-    return false;
-}
-
-bool is_identity_copy(const Instruction *instruction) {
-    const Operand *operands = instruction->operands;
-    return instruction->opcode == OP_COPY && operands[0].reg == operands[1].reg &&
-           operands[0].subregister == operands[1].subregister;
-}
-
 const Operand *spill_slot_operand(const Instruction *instruction) {
     each_operand (operand, instruction)
         if (operand->kind == OPERAND_STACK)

@@ -147,26 +147,27 @@ typedef struct Placement {
 typedef struct UseList {
     Instructions list;
     uint32_t in_order; // how many of them, from the first
-    uint32_t doubts;   // how often one may have ceased to belong; the first few are `doubted`
-    const Instruction *doubted[2];
+    uint32_t defs;     // how many operands write the register
+    uint64_t doubted;  // a bit, by its hash, for each instruction that may have ceased to belong
 } UseList;
 
+// What the passes ask for most often comes first, and shares a cache line.
 typedef struct VirtualRegister {
-    const char *name;        // "%7"
+    // Kept by edit.c and intervals.c. Read through register_uses() and interval_of().
+    UseList use_list;
+    struct Interval *interval;
+    bool interval_current;
+
     uint32_t register_class; // an unknown class also stands for a GlobalISel bank
-    const char *type;        // a GlobalISel type, or NULL
-    Register preferred;      // the input's hint, or 0
-    Register parent;         // the register that it was made for or split from, or 0
-    Register merged_into;    // the register that took its place, or 0
+    Placement placement;
+    const char *name;     // "%7"
+    const char *type;     // a GlobalISel type, or NULL
+    Register preferred;   // the input's hint, or 0
+    Register parent;      // the register that it was made for or split from, or 0
+    Register merged_into; // the register that took its place, or 0
     Register variable;  // the one that it is a version or a piece of, and holds the value of; or 0
     Register precolour; // what a problem gives it, or 0
     double cost;        // of spilling it, if the input says; else 0
-    Placement placement;
-
-    // Kept by edit.c and intervals.c. Read through register_uses() and interval_of().
-    UseList use_list;
-    bool interval_current;
-    struct Interval *interval;
 } VirtualRegister;
 
 typedef struct SpillSlot {
@@ -419,9 +420,26 @@ static inline Operand *next_use(const Instruction *instruction, Operand *from, R
     return NULL;
 }
 
-bool instruction_reads(const Instruction *instruction, Register reg);
-bool instruction_writes(const Instruction *instruction, Register reg);
-bool is_identity_copy(const Instruction *instruction);
+static inline bool instruction_reads(const Instruction *instruction, Register reg) {
+    each_operand (operand, instruction)
+        if (operand->reg == reg && operand_reads(operand))
+            return true;
+    return false;
+}
+
+static inline bool instruction_writes(const Instruction *instruction, Register reg) {
+    each_operand (operand, instruction)
+        if (operand_writes(operand) && register_in(operand) == reg)
+            return true;
+    return false;
+}
+
+static inline bool is_identity_copy(const Instruction *instruction) {
+    const Operand *operands = instruction->operands;
+    return instruction->opcode == OP_COPY && operands[0].reg == operands[1].reg &&
+           operands[0].subregister == operands[1].subregister;
+}
+
 // The operand that names a spill slot, or NULL.
 const Operand *spill_slot_operand(const Instruction *instruction);
 // The call's mask, or NULL.
@@ -433,7 +451,7 @@ void use_list_put_right(Function *function, Register reg);
 // The list lasts until an edit touches the register.
 static inline const Instructions *register_uses(Function *function, Register reg) {
     UseList *use_list = &virtual_of(function, reg)->use_list;
-    if (use_list->doubts || use_list->in_order < use_list->list.count)
+    if (use_list->doubted || use_list->in_order < use_list->list.count)
         use_list_put_right(function, reg);
     return &use_list->list;
 }

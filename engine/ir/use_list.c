@@ -4,42 +4,44 @@
 
 #include <string.h>
 
-void use_list_note_added(Function *function, Register reg, Instruction *instruction) {
-    UseList *use_list = &virtual_of(function, reg)->use_list;
+void use_list_note_added(Function *function, Instruction *instruction, const Operand *operand) {
+    UseList *use_list = &virtual_of(function, operand->reg)->use_list;
     Instructions *list = &use_list->list;
+    use_list->defs += operand_writes(operand);
     if (list->count && vector_last(list) == instruction)
         return;
     use_list->in_order +=
-        !list->count || (use_list->in_order == list->count && !use_list->doubts &&
+        !list->count || (use_list->in_order == list->count && !use_list->doubted &&
                          entry_key(function, vector_last(list)) < entry_key(function, instruction));
     vector_reserve_in(&function->arena, list, 4);
     vector_push_in(&function->arena, list, instruction);
 }
 
-void use_list_note_dropped(Function *function, Register reg, const Instruction *instruction) {
-    UseList *use_list = &virtual_of(function, reg)->use_list;
-    if (use_list->doubts < COUNT_OF(use_list->doubted))
-        use_list->doubted[use_list->doubts] = instruction;
-    use_list->doubts++;
+// By its address, so that a long list can be sifted without a look into each instruction.
+static uint64_t doubt_bit(const Instruction *instruction) {
+    return UINT64_C(1) << ((uintptr_t)instruction * UINT64_C(0x9E3779B97F4A7C15) >> 58);
 }
 
-// With few doubts, the other instructions need not be looked into.
+void use_list_note_dropped(Function *function, const Instruction *instruction,
+                           const Operand *operand) {
+    UseList *use_list = &virtual_of(function, operand->reg)->use_list;
+    use_list->defs -= operand_writes(operand);
+    use_list->doubted |= doubt_bit(instruction);
+}
+
 static void drop_lost(UseList *use_list, Register reg) {
-    Instructions *list = &use_list->list;
-    bool all = use_list->doubts > COUNT_OF(use_list->doubted);
-    const Instruction *first = use_list->doubted[0], *second = use_list->doubted[1];
-    uint32_t kept = 0, in_order = use_list->in_order;
-    for (uint32_t index = 0; index < list->count; index++) {
-        Instruction *user = list->items[index];
-        if ((all || user == first || user == second) &&
-            (user->removed || !next_use(user, user->operands, reg)))
-            in_order -= index < use_list->in_order;
+    Instruction **items = use_list->list.items;
+    uint32_t kept = 0, count = use_list->list.count, were_in_order = use_list->in_order;
+    uint64_t doubted = use_list->doubted;
+    for (uint32_t index = 0; index < count; index++) {
+        Instruction *user = items[index];
+        if (doubted & doubt_bit(user) && (user->removed || !next_use(user, user->operands, reg)))
+            use_list->in_order -= index < were_in_order;
         else
-            list->items[kept++] = user;
+            items[kept++] = user;
     }
-    list->count = kept;
-    use_list->in_order = in_order;
-    use_list->doubts = 0;
+    use_list->list.count = kept;
+    use_list->doubted = 0;
 }
 
 static void sort_in_latecomers(Function *function, UseList *use_list) {
@@ -71,7 +73,7 @@ static void sort_in_latecomers(Function *function, UseList *use_list) {
 
 void use_list_put_right(Function *function, Register reg) {
     UseList *use_list = &virtual_of(function, reg)->use_list;
-    if (use_list->doubts)
+    if (use_list->doubted)
         drop_lost(use_list, reg);
     if (use_list->in_order < use_list->list.count)
         sort_in_latecomers(function, use_list);
@@ -84,6 +86,8 @@ Instruction *register_only_def(Function *function, Register reg) {
             continue;
         if (found)
             return NULL;
+        if (virtual_of(function, reg)->use_list.defs == 1)
+            return user;
         found = user;
     }
     return found;

@@ -4,6 +4,7 @@
 
 #include "engine/ir/function.h"
 
-// For edit.c: an operand of the instruction has begun, or ceased, to name the register.
-void use_list_note_added(Function *function, Register reg, Instruction *instruction);
-void use_list_note_dropped(Function *function, Register reg, const Instruction *instruction);
+// For edit.c: an operand of the instruction has begun, or ceased, to name its virtual register.
+void use_list_note_added(Function *function, Instruction *instruction, const Operand *operand);
+void use_list_note_dropped(Function *function, const Instruction *instruction,
+                           const Operand *operand);

@@ -5,7 +5,7 @@
 
 #include "engine/ir/explain.h"
 
-enum { MOST_ROUNDS = 2, MOST_DISPLACED = 4, MOST_TO_VACATE = 12, HINTS_TRIED = 2, HUB_USES = 32 };
+enum { MOST_ROUNDS = 2, MOST_DISPLACED = 4, MOST_TO_VACATE = 12, HINTS_TRIED = 2 };
 
 // A callee-saved register is pushed and popped once for each call of the function.
 #define SAVE_COST 2.0
@@ -15,11 +15,12 @@ typedef struct Reassignment {
     Register reg, from;
 } Reassignment;
 
-// A register with many uses, such as a wide PHI's. Each of its partners would like to displace it.
-typedef struct Hub {
+// A holder's hints are kept, since one with many partners, such as a wide PHI's register, is in the
+// way of each of them.
+typedef struct KnownHints {
     Hints hints;
     uint32_t as_of; // 1 + how many trials had been kept when they were found
-} Hub;
+} KnownHints;
 
 typedef struct Trial {
     Allocation *allocation;
@@ -31,7 +32,7 @@ typedef struct Trial {
     double gain;
     Register barred; // nothing may move here
     uint32_t kept;
-    VECTOR(Hub) hubs; // by register
+    VECTOR(KnownHints) known; // by virtual index
 } Trial;
 
 static double hinted(const Hints *hints, Register physical) {
@@ -137,32 +138,31 @@ static bool settle(Trial *trial, bool complete) {
     return true;
 }
 
-// The hints of the one holder in `conflicts`, if that is a hub; else NULL.
-static const Hints *hub_hints(Trial *trial, Register physical) {
+// NULL unless `conflicts` has one holder, in that very register.
+static const Hints *only_holders_hints(Trial *trial, Register physical) {
     Register holder = trial->conflicts.count == 1 ? trial->conflicts.items[0].holder : 0;
-    if (!holder || assigned_to(trial->function, holder) != physical ||
-        register_uses(trial->function, holder)->count < HUB_USES)
+    if (!holder || assigned_to(trial->function, holder) != physical)
         return NULL;
-    vector_extend(&trial->hubs, virtual_index(holder) + 1);
-    Hub *hub = &trial->hubs.items[virtual_index(holder)];
-    if (hub->as_of != trial->kept + 1)
-        find_hints(trial->allocation, holder, &hub->hints);
-    hub->as_of = trial->kept + 1;
-    return &hub->hints;
+    vector_extend(&trial->known, virtual_index(holder) + 1);
+    KnownHints *known = &trial->known.items[virtual_index(holder)];
+    if (known->as_of != trial->kept + 1)
+        find_hints(trial->allocation, holder, &known->hints);
+    known->as_of = trial->kept + 1;
+    return &known->hints;
 }
 
-// Whether displacing the hub could gain anything for the lifted register. This never says less than
-// the trial would find, and does not take the hub's length to say it.
+// Whether displacing the holder could gain anything for the lifted register. This never says less
+// than the trial would find, and does not move the holder to say it.
 static bool may_gain(Trial *trial, Register reg, Register physical, const Hints *hints) {
-    Register hub = trial->conflicts.items[0].holder;
-    Placement *placement = &virtual_of(trial->function, hub)->placement;
+    Register holder = trial->conflicts.items[0].holder;
+    Placement *placement = &virtual_of(trial->function, holder)->placement;
     placement->assigned = 0;
     find_hints(trial->allocation, reg, &trial->hints);
     placement->assigned = physical;
     double gain = trial->gain + hinted(&trial->hints, physical) - hinted(hints, physical);
-    each_item (uint32_t, other, register_order(trial->allocation, hub))
+    each_item (uint32_t, other, register_order(trial->allocation, holder))
         if (gain + hinted(hints, other) > LEAST_GAIN / 2 &&
-            is_free_for(trial->interference, hub, other))
+            is_free_for(trial->interference, holder, other))
             return true;
     return false;
 }
@@ -178,10 +178,10 @@ static bool try_hints(Trial *trial, Register reg) {
         if (find_holders(trial->interference, reg, hint.physical, MOST_DISPLACED,
                          &trial->conflicts) == BLOCKED)
             continue;
-        const Hints *of_hub = hub_hints(trial, hint.physical);
+        const Hints *of_holder = only_holders_hints(trial, hint.physical);
         trial->gain = 0;
         lift(trial, reg);
-        if (!settle(trial, (!of_hub || may_gain(trial, reg, hint.physical, of_hub)) &&
+        if (!settle(trial, (!of_holder || may_gain(trial, reg, hint.physical, of_holder)) &&
                                seat_by_displacing(trial, reg, hint.physical)))
             continue;
         explain(function, STEP_REASSIGN, "better-hint",
@@ -244,7 +244,7 @@ void reassign(Greedy *greedy) {
         bits_each (physical, &saved)
             moved |= !round && try_vacating(&trial, physical);
     }
-    vector_each (Hub, hub, &trial.hubs)
-        vector_free(&hub->hints);
-    vector_free(&trial.hubs, &trial.moves, &trial.hints, &trial.conflicts);
+    vector_each (KnownHints, known, &trial.known)
+        vector_free(&known->hints);
+    vector_free(&trial.known, &trial.moves, &trial.hints, &trial.conflicts);
 }

@@ -224,7 +224,7 @@ static int choice_in(const Region *region, const Passage *passage) {
            cut_is_in(cut, passage->nodes[1]) * LEAVING;
 }
 
-static double choose_bundles(Region *region) {
+static double choose_bundles(Region *region, double wanted) {
     Cut *cut = &region->greedy->cut;
     cut_reset(cut, region->bundles.count);
     for (uint32_t node = 0; node < region->surplus.count; node++)
@@ -232,10 +232,12 @@ static double choose_bundles(Region *region) {
     vector_each (const Opening, opening, &region->openings) {
         const double *savings = opening->savings;
         const uint32_t *nodes = opening->passage->nodes;
-        cut_link(cut, nodes[0], nodes[1],
-                 (savings[BOTH] - savings[ENTERING] - savings[LEAVING]) / 2);
+        double parting = (savings[BOTH] - savings[ENTERING] - savings[LEAVING]) / 2;
+        cut_link(cut, nodes[0], nodes[1], parting);
+        wanted += MINIMUM(parting, 0); // a gain that the cut knows nothing of
     }
-    cut_solve(cut);
+    if (!cut_solve(cut, wanted))
+        return 0;
     double saved = 0;
     vector_each (const Opening, opening, &region->openings)
         saved += opening->savings[choice_in(region, opening->passage)];
@@ -245,7 +247,7 @@ static double choose_bundles(Region *region) {
 // What the best split round the conflicts saves; or 0 if that is sure to be no more than `wanted`.
 static double plan_round_conflicts(Region *region, double wanted) {
     find_openings(region);
-    return price_openings(region) > wanted ? choose_bundles(region) : 0;
+    return price_openings(region) > wanted ? choose_bundles(region, wanted) : 0;
 }
 
 static double plan_region(Region *region, Register reg, Register physical, double wanted) {

@@ -389,7 +389,7 @@ static void tidy(Coalescer *coalescer) {
 static void clear_kill_flags(Function *function) {
     each_entry (entry, function)
         each_operand (operand, entry)
-            if (is_virtual(register_in(operand)))
+            if (operand->flags & IS_KILLED && is_virtual(register_in(operand)))
                 edit_flags(function, entry, operand, operand->flags & ~IS_KILLED);
 }
 
