@@ -158,12 +158,16 @@ static void the_cut_is_the_cheapest_of_all(void **state) {
                          links[node][other] =
                              fixture_random(&seed, 3) ? 0 : fixture_random(&seed, 8));
         }
-        cut_solve(&cut);
+        for (uint32_t in = 0; in < 1U << NODES; in++)
+            least = fmin(least, cost_of_sides(in, surplus, links));
+        double wanted = fixture_random(&seed, 12);
+        if (!cut_solve(&cut, wanted)) {
+            assert_true(cost_of_sides(0, surplus, links) - least <= wanted);
+            continue;
+        }
         uint32_t found = 0;
         for (uint32_t node = 0; node < NODES; node++)
             found |= (uint32_t)cut_is_in(&cut, node) << node;
-        for (uint32_t in = 0; in < 1U << NODES; in++)
-            least = fmin(least, cost_of_sides(in, surplus, links));
         assert_true(cost_of_sides(found, surplus, links) == least);
     }
     cut_free(&cut);
