@@ -1,10 +1,8 @@
-// The storage of both versions of a function, cut into cells that are written whole.
-//
-// A register is cut after 1, 2, 4, 8, 16, 32 and 64 bytes, so $al is one cell, $eax three and $rax
-// four. That is finer than lanes, which cannot tell $eax from $rax. A tuple has its members' cells
-// in turn. The earlier version's cells are called names, and the later one's places.
+// The storage of both versions of a function, with a cell for each piece of a register, a slot or
+// a constant. The earlier version's cells are called names, and the later one's places.
 #pragma once
 
+#include "engine/check/layouts.h"
 #include "engine/match/listing.h"
 
 typedef uint32_t Cell;
@@ -13,12 +11,11 @@ enum {
     NO_VALUE,  // not a cell: the contents of a place that holds nothing of use
     ANY_VALUE, // not a cell: the value of a name that is undefined
     ZERO,      // the constant of any width
-    MOST_CELLS = 64,
 };
 
 typedef struct Cells {
+    const Cell *items; // they last as long as the storage
     uint32_t count;
-    Cell items[MOST_CELLS + 8]; // with room for hidden ones
 } Cells;
 
 typedef enum CellKind {
@@ -35,19 +32,32 @@ typedef struct CellOwner {
     uint32_t number; // a virtual register, a family or a slot; else 0
 } CellOwner;
 
+// The cells of one register, or sub-register of it, or slot or constant.
+typedef struct Footprint {
+    struct Footprint *next; // that of another sub-register
+    uint16_t subregister;
+    uint8_t own, above, disturbed; // how many `cells` has of each, in that order
+    Cell cells[];
+} Footprint;
+
+typedef struct StorageSide {
+    Footprint **physicals, **virtuals; // each of the whole register; NULL until it is asked for
+    const Footprint *loaded;
+    Numbers *clobbered; // by mask
+} StorageSide;
+
 typedef struct Storage {
     const Listings *listings;
     const Target *target;
     VECTOR(CellOwner) owners; // by cell
 
     Arena arena;
-    Numbers virtuals[SIDE_COUNT], families, slots; // the first cell of each, or 0
-    Cell loaded[SIDE_COUNT];
-    Numbers class_counts, unit_families;
-    VECTOR(Numbers) constants;
+    Layouts layouts;
+    StorageSide sides[SIDE_COUNT];
+    const Footprint **slots, **constants, *nothing;
+    Cell *families; // the first cell of each, or 0
     NameTable integers;
-    VECTOR(const struct Layout *) layouts;
-    VECTOR(Numbers) clobbered[SIDE_COUNT]; // by mask
+    Numbers listed; // for the footprint that is being made
 } Storage;
 
 // Gives cells to all that either side mentions.
@@ -60,23 +70,56 @@ static inline CellKind cell_kind(const Storage *storage, Cell cell) {
     return storage->owners.items[cell].kind;
 }
 
+const Footprint *find_footprint(Storage *storage, Side side, const Operand *operand,
+                                uint32_t subregister);
+
+// Of the operand's register, slot or constant. `subregister` stands for the operand's own.
+static inline const Footprint *footprint_of(Storage *storage, Side side, const Operand *operand,
+                                            uint32_t subregister) {
+    const StorageSide *known = &storage->sides[side];
+    const Footprint *found = operand->kind != OPERAND_REGISTER || subregister ? NULL
+                             : is_virtual(operand->reg)
+                                 ? known->virtuals[virtual_index(operand->reg)]
+                                 : known->physicals[operand->reg];
+    return found ? found : find_footprint(storage, side, operand, subregister);
+}
+
+static inline uint32_t subregister_within(const Storage *storage, const Operand *operand,
+                                          uint32_t inner) {
+    return inner ? target_compose(storage->target, operand->subregister, inner)
+                 : operand->subregister;
+}
+
 // The cells of a register, slot or constant, or of a further sub-register of it.
-void cells_of(Storage *storage, Side side, const Operand *operand, uint32_t subregister,
-              Cells *cells);
+static inline Cells cells_of(Storage *storage, Side side, const Operand *operand, uint32_t inner) {
+    const Footprint *found =
+        footprint_of(storage, side, operand, subregister_within(storage, operand, inner));
+    return (Cells){found->cells, found->own};
+}
+
 // Those that an instruction clears as it writes that.
-void cells_above(Storage *storage, Side side, const Operand *operand, uint32_t subregister,
-                 Cells *cells);
+static inline Cells cells_above(Storage *storage, Side side, const Operand *operand,
+                                uint32_t inner) {
+    const Footprint *found =
+        footprint_of(storage, side, operand, subregister_within(storage, operand, inner));
+    return (Cells){found->cells + found->own, found->above};
+}
+
 // All that a def disturbs: the whole register if it is undef, or has all its lanes as $eax has.
-void cells_disturbed(Storage *storage, Side side, const Operand *operand, Cells *cells);
+static inline Cells cells_disturbed(Storage *storage, Side side, const Operand *def) {
+    const Footprint *found =
+        footprint_of(storage, side, def, def->flags & IS_UNDEF ? 0 : def->subregister);
+    return (Cells){found->cells + found->own + found->above, found->disturbed};
+}
+
 // The cells of one of its operands that an instruction uses: only the low ones of a vector, if it
 // takes a scalar.
-void cells_used(Storage *storage, Side side, const Instruction *code, const Operand *operand,
-                Cells *cells);
-// Keeps those of the operand's cells that fit in so many bytes; with 0, all.
-void cells_truncate(Storage *storage, Side side, const Operand *operand, uint32_t bytes,
-                    Cells *cells);
+Cells cells_used(Storage *storage, Side side, const Instruction *code, const Operand *operand);
+// Those of the operand's cells that fit in so many bytes; with 0, all.
+Cells cells_within(Storage *storage, Side side, const Operand *operand, uint32_t bytes,
+                   Cells cells);
 // The cells that a call with this mask destroys.
-const Numbers *cells_clobbered(Storage *storage, Side side, uint32_t mask);
+Cells cells_clobbered(Storage *storage, Side side, uint32_t mask);
 // The place that is the same hardware as a physical name; NO_VALUE for a virtual name.
 Cell cell_twin(const Storage *storage, Cell name);
 

@@ -20,18 +20,17 @@
 //   rules.c    what the machine bars   expressions.c  work that is repeated elsewhere
 //   trace.c    how a read went wrong   findings.c     the sentences and the verdict
 //   regrouping.c  misreads that may only be other arithmetic
-#include "engine/check/needed.h"
 #include "engine/check/proof.h"
 #include "engine/target/teaching.h"
 
 // Running one region
 
 void commit(Proof *proof, Side side, const CodeAction *action) {
-    if (proof->stopped) {
+    if (proof->stopped)
         proof->state.staged.count = 0;
+    if (!proof->state.staged.count)
         return;
-    }
-    if (side == SIDE_BEFORE)
+    if (side == SIDE_BEFORE && proof->readers.count)
         stage_expressions(proof);
     state_commit(&proof->state, action);
 }
@@ -56,7 +55,7 @@ void leave_region(Proof *proof, const CodeAction *early) {
         if (exit->early != early || proof->stopped ||
             (proof->phase != PHASE_SOLVING && to != proof->stop_edge))
             continue;
-        const Numbers *needed[SIDE_COUNT];
+        const CellSet *needed[SIDE_COUNT];
         for (Side side = SIDE_BEFORE; side < SIDE_COUNT; side++) {
             if (region->sides[side].tail)
                 stage_phis(proof, side, region->sides[side].tail, to->sides[side].head);
@@ -87,13 +86,10 @@ static void run_move(Proof *proof, Side side, const CodeAction *move) {
 static void give_task_results(Proof *proof) {
     const Task *task = &vector_last(&proof->tasks);
     stage_losses(proof, SIDE_BEFORE, task->action);
-    each_operand (operand, &task->action->code) {
-        Cells names;
-        if (!operand_writes(operand) || operand->flags & IS_MARKER)
-            continue;
-        cells_of(&proof->storage, SIDE_BEFORE, operand, 0, &names);
-        stage_tokens(proof, &names, run_of(proof, task, operand));
-    }
+    each_operand (operand, &task->action->code)
+        if (operand_writes(operand) && !(operand->flags & IS_MARKER))
+            stage_tokens(proof, cells_of(&proof->storage, SIDE_BEFORE, operand, 0),
+                         run_of(proof, task, operand));
     commit(proof, SIDE_BEFORE, task->action);
 }
 
@@ -128,8 +124,7 @@ static const CodeAction *run_before(Proof *proof, const CodeAction *paused) {
 static void receive_from_unwinder(Proof *proof, const Block *pad) {
     vector_each (const LiveIn, live_in, &pad->live_ins) {
         Operand reg = use_of(live_in->reg, 0);
-        Cells names;
-        cells_of(&proof->storage, SIDE_BEFORE, &reg, 0, &names);
+        Cells names = cells_of(&proof->storage, SIDE_BEFORE, &reg, 0);
         for (uint32_t index = 0; index < names.count; index++) {
             if (cell_kind(&proof->storage, names.items[index]) != CELL_NAME)
                 continue;
@@ -142,12 +137,10 @@ static void receive_from_unwinder(Proof *proof, const Block *pad) {
 }
 
 static void count_added(Proof *proof, const CodeAction *action) {
-    Judgement *judgement = &proof->judgement;
+    Tally *tally = tally_of(proof);
     bool repeats = action->from && action->from->kind == OPERAND_CONSTANT;
     check_added(proof, action);
-    *(repeats         ? &judgement->repeats
-      : action->bytes ? &judgement->transfers
-                      : &judgement->moves) += 1;
+    *(repeats ? &tally->repeats : action->bytes ? &tally->transfers : &tally->moves) += 1;
 }
 
 void run_region(Proof *proof, const PairedRegion *region) {
@@ -155,6 +148,7 @@ void run_region(Proof *proof, const PairedRegion *region) {
     proof->region = region;
     proof->ran = 0;
     proof->stopped = false;
+    *tally_of(proof) = (Tally){0};
     state_enter(&proof->state, &proof->known[region->number]);
     if (before->tail && before->head->landing_pad)
         receive_from_unwinder(proof, before->head);
@@ -162,7 +156,7 @@ void run_region(Proof *proof, const PairedRegion *region) {
     vector_each (const CodeAction *, next, &region->sides[SIDE_AFTER].actions) {
         const CodeAction *action = *next;
         if (action->kind != ACTION_WORK) {
-            if (proof->phase == PHASE_REPORTING)
+            if (is_judging(proof))
                 count_added(proof, action);
             run_move(proof, SIDE_AFTER, action);
             continue;
@@ -197,22 +191,21 @@ static void receive_arguments(Proof *proof) {
         if (before->parameters.items[index].reg || bits_has(&prescribed, reg.reg))
             continue;
         Operand argument = argument_constant(&proof->listings, index + 1);
-        Cells places, values;
-        cells_of(&proof->storage, SIDE_AFTER, &reg, 0, &places);
-        cells_of(&proof->storage, SIDE_AFTER, &argument, 0, &values);
-        for (uint32_t piece = 0; piece < places.count; piece++)
+        Cells places = cells_of(&proof->storage, SIDE_AFTER, &reg, 0);
+        Cells values = cells_of(&proof->storage, SIDE_AFTER, &argument, 0);
+        for (uint32_t piece = 0; piece < MINIMUM(places.count, values.count); piece++)
             state_stage_copy(&proof->state, places.items[piece], values.items[piece]);
     }
 }
 
 // At first the physical registers agree, and the virtual ones are undefined.
 static void enter_function(Proof *proof) {
-    const Numbers *needed[SIDE_COUNT];
+    const CellSet *needed[SIDE_COUNT];
     for (Side side = SIDE_BEFORE; side < SIDE_COUNT; side++)
         needed[side] = &proof->needed[side][version_of(proof, side)->first->block->id];
     state_enter(&proof->state, &(Knowledge){0});
-    vector_each (const Cell, name, needed[SIDE_BEFORE])
-        state_stage(&proof->state, *name, cell_twin(&proof->storage, *name));
+    each_cell (name, needed[SIDE_BEFORE])
+        state_stage(&proof->state, (Cell)name, cell_twin(&proof->storage, (Cell)name));
     if (version_of(proof, SIDE_BEFORE)->signature)
         receive_arguments(proof);
     state_meet(&proof->state, needed, proof->known);
@@ -241,14 +234,43 @@ static void report_regions(Proof *proof) {
     proof->phase = PHASE_REPORTING;
     proof->stop_edge = NULL;
     proof->state.history = &proof->history;
-    vector_each (PairedRegion *, region, &proof->regions.order) {
-        uint32_t reads = proof->judgement.reads;
-        if (!proof->known[(*region)->number].reached)
+    each_item (PairedRegion *, region, &proof->regions.order) {
+        if (!proof->known[region->number].reached)
             continue;
-        run_region(proof, *region);
-        if (explaining(version_of(proof, SIDE_AFTER)) && proof->judgement.reads > reads)
-            note_whereabouts(proof, proof->judgement.reads - reads);
+        run_region(proof, region);
+        if (explaining(version_of(proof, SIDE_AFTER)) && tally_of(proof)->reads)
+            note_whereabouts(proof, tally_of(proof)->reads);
     }
+}
+
+static void add_up_tallies(Proof *proof) {
+    Tally *total = &proof->judgement.tally;
+    for (uint32_t number = 0; number < proof->regions.order.count; number++) {
+        const Tally *tally = &proof->tallies[number];
+        if (!proof->known[number].reached)
+            continue;
+        total->reads += tally->reads;
+        total->kept += tally->kept;
+        total->dropped += tally->dropped;
+        total->moves += tally->moves;
+        total->transfers += tally->transfers;
+        total->repeats += tally->repeats;
+    }
+}
+
+// Runs each region once more with its final facts, to say what is wrong.
+static void judge(Proof *proof, int64_t patience) {
+    bool exhausted = proof->patience < 0 && bits_next(&proof->assuming, 0) != BITS_END;
+    proof->patience = patience;
+    proof->hopeful = false;
+    report_regions(proof);
+    add_up_tallies(proof);
+    if (exhausted || (proof->patience < 0 && proof->judgement.findings.count))
+        report(proof, FINDING_UNPAIRED, version_of(proof, SIDE_AFTER)->first, NULL,
+               "so much has changed that the search for each instruction's counterpart gave up");
+    doubt_failure(proof);
+    trace_misreads(proof);
+    reach_verdict(proof);
 }
 
 // One try at a proof, which leaves its judgement in `proof`. False if it did not come to an end.
@@ -262,18 +284,15 @@ static bool attempt(Proof *proof, uint64_t most_effort) {
     proof->doubtful = false;
     proof->misreads.count = proof->undone.count = 0;
     proof->patience = patience;
+    // A region's last run while solving has its final facts, so if every run is judged and none has
+    // a fault, that is the proof.
+    proof->hopeful = !proof->searches && !explaining(version_of(proof, SIDE_AFTER));
     bool solved = solve(proof, most_effort);
-    if (solved) {
-        bool exhausted = proof->patience < 0 && bits_next(&proof->assuming, 0) != BITS_END;
-        proof->patience = patience;
-        report_regions(proof);
-        if (exhausted || (proof->patience < 0 && proof->judgement.findings.count))
-            report(
-                proof, FINDING_UNPAIRED, version_of(proof, SIDE_AFTER)->first, NULL,
-                "so much has changed that the search for each instruction's counterpart gave up");
-        doubt_failure(proof);
-        trace_misreads(proof);
+    if (solved && proof->hopeful) {
+        add_up_tallies(proof);
         reach_verdict(proof);
+    } else if (solved) {
+        judge(proof, patience);
     }
     for (uint32_t number = 0; number < proof->regions.order.count; number++)
         knowledge_free(&proof->known[number]);
@@ -320,6 +339,7 @@ static void open_proof(Proof *proof) {
                                (EdgeMove){action, &operands[index]});
         }
     }
+    proof->tallies = ARENA_NEW(&proof->arena, Tally, proof->regions.order.count);
     proof->known = ARENA_NEW(&proof->arena, Knowledge, proof->regions.order.count);
     proof->recollections =
         ARENA_NEW(&proof->arena, Recollection, proof->listings.sides[SIDE_AFTER].actions.count);
@@ -331,20 +351,11 @@ static void close_proof(Proof *proof) {
     listings_free(&proof->listings);
     arena_free(&proof->regions.arena);
     arena_free(&proof->arena);
-    vector_free(&proof->waiting);
-    vector_free(&proof->assuming);
-    vector_free(&proof->history);
-    vector_free(&proof->unexplained);
-    vector_free(&proof->tasks);
-    vector_free(&proof->runs);
-    vector_free(&proof->tokens);
+    vector_free(&proof->waiting, &proof->assuming, &proof->history, &proof->unexplained);
+    vector_free(&proof->tasks, &proof->runs, &proof->tokens, &proof->misreads, &proof->undone);
+    vector_free(&proof->expressions, &proof->expression_of, &proof->readers,
+                &proof->read_by_expression);
     text_free(&proof->key);
-    vector_free(&proof->expressions);
-    vector_free(&proof->expression_of);
-    vector_free(&proof->readers);
-    vector_free(&proof->read_by_expression);
-    vector_free(&proof->misreads);
-    vector_free(&proof->undone);
 }
 
 static bool pair_flow(Proof *proof) {

@@ -62,12 +62,16 @@ typedef struct ProvedBlock {
 
 enum { MOST_FINDINGS = 1000 };
 
+typedef struct Tally {
+    uint32_t reads, kept, dropped, moves, transfers, repeats;
+} Tally;
+
 typedef struct Judgement {
     Arena arena;
     Verdict verdict;
     VECTOR(Finding) findings; // those that decide the verdict first, then in the code's order
     uint32_t unlisted;        // findings past MOST_FINDINGS
-    uint32_t reads, kept, dropped, moves, transfers, repeats;
+    Tally tally;
     VECTOR(ProvedBlock) blocks; // only if the later version has an observer
 } Judgement;
 

@@ -1,21 +1,18 @@
 // What one action, on either side of the proof, does to the state.
 #include "engine/check/proof.h"
 
-static void stage_each(Proof *proof, const Cells *cells, Token token) {
-    for (uint32_t index = 0; index < cells->count; index++)
-        state_stage(&proof->state, cells->items[index], token);
+static inline void stage_each(Proof *proof, Cells cells, Token token) {
+    Write *writes = state_stage_many(&proof->state, cells.count);
+    for (uint32_t index = 0; index < cells.count; index++)
+        writes[index] = (Write){cells.items[index], token, NO_VALUE};
 }
 
-static void stage_loss(Proof *proof, Side side, const Operand *def) {
-    Cells cells;
-    cells_disturbed(&proof->storage, side, def, &cells);
-    stage_each(proof, &cells, NO_VALUE);
+static inline void stage_loss(Proof *proof, Side side, const Operand *def) {
+    stage_each(proof, cells_disturbed(&proof->storage, side, def), NO_VALUE);
 }
 
-static void stage_zeros(Proof *proof, Side side, const Operand *def, uint32_t subregister) {
-    Cells cells;
-    cells_above(&proof->storage, side, def, subregister, &cells);
-    stage_each(proof, &cells, ZERO);
+static inline void stage_zeros(Proof *proof, Side side, const Operand *def) {
+    stage_each(proof, cells_above(&proof->storage, side, def, 0), ZERO);
 }
 
 void stage_losses(Proof *proof, Side side, const CodeAction *work) {
@@ -29,61 +26,56 @@ void stage_losses(Proof *proof, Side side, const CodeAction *work) {
         return;
     each_operand (operand, code)
         if (operand_writes(operand) && !(operand->flags & IS_MARKER))
-            stage_zeros(proof, side, operand, 0);
+            stage_zeros(proof, side, operand);
 }
 
 void stage_masks(Proof *proof, Side side, const CodeAction *work) {
-    each_operand (operand, &work->code) {
-        if (operand->kind != OPERAND_MASK)
-            continue;
-        const Numbers *cells = cells_clobbered(&proof->storage, side, operand->number);
-        vector_each (const Cell, cell, cells)
-            state_stage(&proof->state, *cell, NO_VALUE);
+    each_operand (operand, &work->code)
+        if (operand->kind == OPERAND_MASK)
+            stage_each(proof, cells_clobbered(&proof->storage, side, operand->number), NO_VALUE);
+}
+
+void stage_tokens(Proof *proof, Cells cells, TokenRun run) {
+    Write *writes = state_stage_many(&proof->state, cells.count);
+    const Token *tokens = proof->tokens.items;
+    for (uint32_t index = 0; index < cells.count; index++)
+        writes[index] = (Write){.cell = cells.items[index],
+                                .token = index < run.count ? tokens[run.first + index] : NO_VALUE};
+}
+
+static void stage_cells(Proof *proof, Cells to, Cells from) {
+    Write *writes = state_stage_many(&proof->state, to.count);
+    for (uint32_t index = 0; index < to.count; index++) {
+        Cell source = index < from.count ? from.items[index] : NO_VALUE;
+        writes[index] = (Write){to.items[index], state_token(&proof->state, source), source};
     }
 }
 
-void stage_tokens(Proof *proof, const Cells *cells, TokenRun run) {
-    for (uint32_t index = 0; index < cells->count; index++)
-        state_stage(&proof->state, cells->items[index],
-                    index < run.count ? proof->tokens.items[run.first + index] : NO_VALUE);
+static inline Cells source_cells(Proof *proof, Side side, const Operand *operand,
+                                 uint32_t subregister) {
+    return operand->flags & IS_UNDEF ? (Cells){0}
+                                     : cells_of(&proof->storage, side, operand, subregister);
 }
 
-static void stage_cells(Proof *proof, const Cells *to, const Cells *from) {
-    for (uint32_t index = 0; index < to->count; index++) {
-        if (index < from->count)
-            state_stage_copy(&proof->state, to->items[index], from->items[index]);
-        else
-            state_stage(&proof->state, to->items[index], NO_VALUE);
-    }
-}
-
-static void source_cells(Proof *proof, Side side, const Operand *operand, uint32_t subregister,
-                         Cells *cells) {
-    cells->count = 0;
-    if (!(operand->flags & IS_UNDEF))
-        cells_of(&proof->storage, side, operand, subregister, cells);
-}
-
-void cells_read(Proof *proof, const OperandPair *pair, Cells *cells) {
-    source_cells(proof, SIDE_AFTER, pair->after, pair->subregister, cells);
-    cells_truncate(&proof->storage, SIDE_AFTER, pair->after, pair->bytes, cells);
+Cells cells_read(Proof *proof, const OperandPair *pair) {
+    Cells cells = source_cells(proof, SIDE_AFTER, pair->after, pair->subregister);
+    return pair->bytes ? cells_within(&proof->storage, SIDE_AFTER, pair->after, pair->bytes, cells)
+                       : cells;
 }
 
 // In the earlier version a copy promises nothing of what lies above it, but passes on the zeros
 // that its source has there, and SUBREG_TO_REG makes them part of its result.
-static void stage_hidden(Proof *proof, const CodeAction *move, const Cells *above,
-                         const Operand *from) {
+static void stage_hidden(Proof *proof, const CodeAction *move, Cells above, const Operand *from) {
+    Cells sources = above.count && !(from->flags & IS_UNDEF)
+                        ? cells_above(&proof->storage, SIDE_BEFORE, from, 0)
+                        : (Cells){0};
     const CellOwner *owners = proof->storage.owners.items;
-    Cells sources;
-    sources.count = 0;
-    if (above->count && !(from->flags & IS_UNDEF))
-        cells_above(&proof->storage, SIDE_BEFORE, from, 0, &sources);
-    for (uint32_t index = 0; index < above->count; index++) {
+    for (uint32_t index = 0; index < above.count; index++) {
         if (index < sources.count && owners[sources.items[index]].hidden &&
-            (owners[above->items[index]].hidden || move->code.opcode == OP_SUBREG_TO_REG))
-            state_stage_copy(&proof->state, above->items[index], sources.items[index]);
+            (owners[above.items[index]].hidden || move->code.opcode == OP_SUBREG_TO_REG))
+            state_stage_copy(&proof->state, above.items[index], sources.items[index]);
         else
-            state_stage(&proof->state, above->items[index], NO_VALUE);
+            state_stage(&proof->state, above.items[index], NO_VALUE);
     }
 }
 
@@ -91,20 +83,19 @@ static void stage_hidden(Proof *proof, const CodeAction *move, const Cells *abov
 static void stage_copy(Proof *proof, Side side, const CodeAction *move, uint32_t subregister,
                        const Operand *from) {
     const Operand *to = move->code.operands;
-    Cells sources, destinations, above;
-    source_cells(proof, side, from, 0, &sources);
-    cells_of(&proof->storage, side, to, subregister, &destinations);
-    cells_above(&proof->storage, side, to, subregister, &above);
+    Cells sources = source_cells(proof, side, from, 0);
+    Cells destinations = cells_of(&proof->storage, side, to, subregister);
+    Cells above = cells_above(&proof->storage, side, to, subregister);
     if (to->kind == OPERAND_STACK)
-        cells_truncate(&proof->storage, side, from, proof->listings.slots.items[to->number].size,
-                       &sources);
-    stage_cells(proof, &destinations, &sources);
+        sources = cells_within(&proof->storage, side, from,
+                               proof->listings.slots.items[to->number].size, sources);
+    stage_cells(proof, destinations, sources);
     if (side == SIDE_BEFORE)
-        stage_hidden(proof, move, &above, from);
+        stage_hidden(proof, move, above, from);
     else if (sources.count && destinations.count && sources.items[0] == destinations.items[0])
-        stage_cells(proof, &above, &above);
+        stage_cells(proof, above, above);
     else
-        stage_each(proof, &above, ZERO);
+        stage_each(proof, above, ZERO);
 }
 
 void stage_phi(Proof *proof, Side side, const EdgeMove *source) {
@@ -164,19 +155,13 @@ static void stage_pseudo(Proof *proof, Side side, const CodeAction *move) {
 static void stage_transfer(Proof *proof, Side side, const CodeAction *move, const Operand *to,
                            const Operand *from) {
     Storage *storage = &proof->storage;
-    Cells sources, destinations;
     // A swap's operands are defs, whose `undef` says nothing of what is read.
-    if (move->kind == ACTION_SWAP)
-        cells_of(storage, side, from, 0, &sources);
-    else
-        source_cells(proof, side, from, 0, &sources);
-    if (move->kind == ACTION_SWAP)
-        cells_of(storage, side, to, 0, &destinations);
-    else
-        cells_used(storage, side, &move->code, to, &destinations);
-    cells_truncate(storage, side, from, move->bytes, &sources);
-    cells_truncate(storage, side, to, move->bytes, &destinations);
-    stage_cells(proof, &destinations, &sources);
+    bool swaps = move->kind == ACTION_SWAP;
+    Cells sources = swaps ? cells_of(storage, side, from, 0) : source_cells(proof, side, from, 0);
+    Cells destinations =
+        swaps ? cells_of(storage, side, to, 0) : cells_used(storage, side, &move->code, to);
+    stage_cells(proof, cells_within(storage, side, to, move->bytes, destinations),
+                cells_within(storage, side, from, move->bytes, sources));
 }
 
 void stage_move(Proof *proof, Side side, const CodeAction *move) {
@@ -187,7 +172,7 @@ void stage_move(Proof *proof, Side side, const CodeAction *move) {
     stage_losses(proof, side, move);
     stage_transfer(proof, side, move, move->to, move->from);
     if (move->kind == ACTION_SWAP) {
-        stage_zeros(proof, side, move->from, 0);
+        stage_zeros(proof, side, move->from);
         stage_transfer(proof, side, move, move->from, move->to);
     }
 }

@@ -8,7 +8,6 @@
 //
 // Each such expression has cells of its own, which always hold what it would give if it were
 // computed now. So it is available just where a fact says that they hold a name's value.
-#include "engine/check/needed.h"
 #include "engine/check/proof.h"
 
 static bool can_repeat(const CodeAction *action) {
@@ -17,21 +16,20 @@ static bool can_repeat(const CodeAction *action) {
            code->operand_count && operand_writes(code->operands);
 }
 
-static bool is_input(const Operand *operand) {
-    return holds_value(operand) && !(operand->flags & (IS_DEF | IS_UNDEF));
+// None, if the operand is no input.
+static Cells input_cells(Proof *proof, const CodeAction *action, const Operand *operand) {
+    return operand->flags & (IS_DEF | IS_UNDEF)
+               ? (Cells){0}
+               : cells_used(&proof->storage, SIDE_BEFORE, &action->code, operand);
 }
 
 static uint32_t width_of(Proof *proof, const CodeAction *action) {
-    Cells cells;
-    cells_used(&proof->storage, SIDE_BEFORE, &action->code, action->code.operands, &cells);
-    return cells.count;
+    return cells_used(&proof->storage, SIDE_BEFORE, &action->code, action->code.operands).count;
 }
 
 static void add_expression(Proof *proof, const CodeAction *action) {
     each_operand (operand, &action->code) {
-        Cells cells = {0};
-        if (is_input(operand))
-            cells_used(&proof->storage, SIDE_BEFORE, &action->code, operand, &cells);
+        Cells cells = input_cells(proof, action, operand);
         for (uint32_t index = 0; index < cells.count; index++) {
             if (cell_kind(&proof->storage, cells.items[index]) != CELL_NAME)
                 continue;
@@ -58,9 +56,7 @@ static bool may_be_repeated(Proof *proof, const CodeAction *action, Keys *needed
             continue;
         found = true;
         each_operand (operand, &action->code) {
-            Cells cells = {0};
-            if (is_input(operand))
-                cells_used(&proof->storage, SIDE_BEFORE, &action->code, operand, &cells);
+            Cells cells = input_cells(proof, action, operand);
             for (uint32_t index = 0; index < cells.count; index++)
                 if (cell_kind(&proof->storage, cells.items[index]) == CELL_NAME)
                     vector_push(needed, (uint64_t)cells.items[index] << 32 |
@@ -134,11 +130,8 @@ void stage_expressions(Proof *proof) {
 // Whether the work reads what the expression's inputs were at the top of the region.
 static bool reads_inputs(Proof *proof, const Expression *expression, const Reading *reading) {
     for (const OperandPair *pair = reading->pairs; pair < reading->pairs + reading->count; pair++) {
-        Cells names = {0}, places;
-        if (is_read(pair))
-            cells_used(&proof->storage, SIDE_BEFORE, &expression->action->code, pair->before,
-                       &names);
-        cells_read(proof, pair, &places);
+        Cells names = input_cells(proof, expression->action, pair->before);
+        Cells places = cells_read(proof, pair);
         for (uint32_t index = 0; index < names.count; index++)
             if (index >= places.count ||
                 !state_gives(&proof->state, state_token(&proof->state, places.items[index]),
@@ -158,9 +151,8 @@ static bool is_available(Proof *proof, const Expression *expression) {
 
 static void stage_repeat(Proof *proof, const CodeAction *work, const Expression *expression,
                          const OperandPair *result) {
-    Cells places;
     stage_losses(proof, SIDE_AFTER, work);
-    cells_of(&proof->storage, SIDE_AFTER, result->after, result->subregister, &places);
+    Cells places = cells_of(&proof->storage, SIDE_AFTER, result->after, result->subregister);
     for (uint32_t index = 0; index < MINIMUM(places.count, expression->count); index++)
         state_stage(&proof->state, places.items[index], expression->first + index);
 }
@@ -180,7 +172,7 @@ bool repeat_expression(Proof *proof, const CodeAction *work) {
         check_added(proof, work);
         stage_repeat(proof, work, expression, reading->pairs);
         expression->repeated |= proof->phase == PHASE_REPORTING;
-        proof->judgement.repeats += proof->phase == PHASE_REPORTING;
+        tally_of(proof)->repeats++;
         return true;
     }
     return false;

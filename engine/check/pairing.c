@@ -50,25 +50,26 @@ static uint32_t number_results(Proof *proof, const Task *task) {
 static void give_results(Proof *proof, const Task *task) {
     const Instruction *code = &task->action->code;
     const Task *twin = &proof->tasks.items[task->same_as];
+    Token *tokens = proof->tokens.items;
     uint32_t expression =
         proof->expressions.count
             ? proof->expression_of.items[action_index(&proof->listings, SIDE_BEFORE, task->action)]
             : 0;
-    for (uint32_t index = 0; index < code->operand_count; index++) {
-        TokenRun run = proof->runs.items[task->operands + index];
-        for (uint32_t piece = 0; operand_writes(&code->operands[index]) && piece < run.count;
-             piece++) {
-            Token *token = &proof->tokens.items[run.first + piece];
-            Cell kept =
-                expression && !index ? proof->expressions.items[expression - 1].first + piece : 0;
-            if (twin != task)
-                *token =
-                    proof->tokens.items[proof->runs.items[twin->operands + index].first + piece];
-            else
-                *token =
-                    kept ? state_token(&proof->state, kept) : state_new_tokens(&proof->state, 1);
+    each_operand (result, code) {
+        if (!operand_writes(result))
+            continue;
+        TokenRun run = run_of(proof, task, result);
+        uint32_t twins = proof->runs.items[twin->operands + (result - code->operands)].first;
+        Cell kept = expression && result == code->operands
+                        ? proof->expressions.items[expression - 1].first
+                        : 0;
+        for (uint32_t piece = 0; piece < run.count; piece++) {
+            Token token = twin != task ? tokens[twins + piece]
+                          : kept       ? state_token(&proof->state, kept + piece)
+                                       : state_new_tokens(&proof->state, 1);
+            tokens[run.first + piece] = token;
             if (kept && twin != task)
-                state_stage(&proof->state, kept, *token);
+                state_stage(&proof->state, kept + piece, token);
         }
     }
 }
@@ -77,15 +78,18 @@ void add_task(Proof *proof, const CodeAction *work) {
     vector_push(&proof->tasks,
                 (Task){.action = work, .operands = proof->runs.count, .epoch = proof->effects});
     proof->effects += work->effect;
+    vector_reserve(&proof->runs, proof->runs.count + work->code.operand_count);
     each_operand (operand, &work->code) {
-        Cells cells;
-        cells.count = 0;
-        if (!(operand->flags & IS_MARKER) &&
-            (operand_writes(operand) || !(operand->flags & IS_UNDEF)))
-            cells_used(&proof->storage, SIDE_BEFORE, &work->code, operand, &cells);
-        vector_push(&proof->runs, (TokenRun){proof->tokens.count, cells.count});
+        bool counts = holds_value(operand) && !(operand->flags & IS_MARKER) &&
+                      (operand_writes(operand) || !(operand->flags & IS_UNDEF));
+        Cells cells =
+            counts ? cells_used(&proof->storage, SIDE_BEFORE, &work->code, operand) : (Cells){0};
+        uint32_t first = proof->tokens.count;
+        proof->runs.items[proof->runs.count++] = (TokenRun){first, cells.count};
+        vector_reserve(&proof->tokens, first + cells.count);
         for (uint32_t index = 0; index < cells.count; index++)
-            vector_push(&proof->tokens, state_token(&proof->state, cells.items[index]));
+            proof->tokens.items[first + index] = state_token(&proof->state, cells.items[index]);
+        proof->tokens.count = first + cells.count;
     }
     Task *task = &vector_last(&proof->tasks);
     task->same_as = number_results(proof, task);
@@ -98,8 +102,7 @@ void add_task(Proof *proof, const CodeAction *work) {
 static TokenRun wanted_by(Proof *proof, const Task *task, const Operand *operand) {
     if (operand != task->action->from || operand->kind != OPERAND_CONSTANT)
         return run_of(proof, task, operand);
-    Cells cells;
-    cells_of(&proof->storage, SIDE_BEFORE, operand, 0, &cells);
+    Cells cells = cells_of(&proof->storage, SIDE_BEFORE, operand, 0);
     TokenRun run = {proof->tokens.count,
                     MINIMUM(cells.count, run_of(proof, task, task->action->to).count)};
     for (uint32_t index = 0; index < run.count; index++)
@@ -112,8 +115,7 @@ static bool misreads(Proof *proof, const Task *task, const OperandPair *pair, Mi
     if (!is_read(pair))
         return false;
     TokenRun run = wanted_by(proof, task, pair->before);
-    Cells places;
-    cells_read(proof, pair, &places);
+    Cells places = cells_read(proof, pair);
     for (uint32_t index = 0; index < run.count; index++) {
         Token wanted = proof->tokens.items[run.first + index];
         Cell place = index < places.count ? places.items[index] : NO_VALUE;
@@ -132,12 +134,15 @@ static bool misreads(Proof *proof, const Task *task, const OperandPair *pair, Mi
     return false;
 }
 
-static const Reading *readings_of(Proof *proof, const Task *task, const CodeAction *work) {
-    const Recollection *recalled =
-        &proof->recollections[action_index(&proof->listings, SIDE_AFTER, work)];
-    return recalled->original == task->action
-               ? recalled->readings
-               : find_readings(&proof->listings, task->action, work, &proof->scratch);
+static Recollection *recollection_of(const Proof *proof, const CodeAction *work) {
+    return &proof->recollections[action_index(&proof->listings, SIDE_AFTER, work)];
+}
+
+static void recall_readings(Proof *proof, const Task *task, const CodeAction *work) {
+    Recollection *recalled = recollection_of(proof, work);
+    recalled->original = task->action;
+    recalled->readings = find_readings(&proof->listings, task->action, work, &proof->arena);
+    recalled->complete = true;
 }
 
 // Effects keep their order, and a load its place among them.
@@ -148,17 +153,18 @@ static bool may_be_now(const Proof *proof, const Task *task) {
 
 // With no reading, the work cannot be that task. Another number in the code is no slip of the
 // allocation, but may be another way to compute the same.
-static TaskMatch match_task(Proof *proof, Task *task, const CodeAction *work) {
+static TaskMatch best_reading(Proof *proof, Task *task, const CodeAction *work,
+                              const Reading *reading) {
     TaskMatch best = {task, NULL, UINT32_MAX};
     bool is_last = work == vector_last(&proof->region->sides[SIDE_AFTER].actions) &&
                    task->action == vector_last(&proof->region->sides[SIDE_BEFORE].actions);
-    const Reading *reading = readings_of(proof, task, work);
     for (; reading && best.misreads; reading = reading->next) {
         uint32_t count = 0;
         bool fits = is_last || !reading->inverts;
         for (const OperandPair *pair = reading->pairs; pair < reading->pairs + reading->count;
              pair++) {
-            bool wrong = misreads(proof, task, pair, &(Misread){0});
+            Misread unused;
+            bool wrong = misreads(proof, task, pair, &unused);
             count += wrong;
             fits &= !wrong || (pair->before->kind != OPERAND_CONSTANT &&
                                pair->after->kind != OPERAND_CONSTANT);
@@ -167,6 +173,22 @@ static TaskMatch match_task(Proof *proof, Task *task, const CodeAction *work) {
             best = (TaskMatch){task, reading, count};
     }
     return best;
+}
+
+static TaskMatch match_task(Proof *proof, Task *task, const CodeAction *work) {
+    Recollection *recalled = recollection_of(proof, work);
+    if (!recalled->original)
+        *recalled = (Recollection){
+            .original = task->action,
+            .readings = find_plain_reading(&proof->listings, task->action, work, &proof->arena)};
+    if (recalled->original != task->action)
+        return best_reading(proof, task, work,
+                            find_readings(&proof->listings, task->action, work, &proof->scratch));
+    TaskMatch best = best_reading(proof, task, work, recalled->readings);
+    if (!best.misreads || recalled->complete)
+        return best;
+    recall_readings(proof, task, work);
+    return best_reading(proof, task, work, recalled->readings);
 }
 
 static TaskMatch try_task(Proof *proof, Task *task, const CodeAction *work) {
@@ -238,7 +260,6 @@ static void report_misreads(Proof *proof, const TaskMatch *found, const CodeActi
     const Operand *reported = NULL;
     for (const OperandPair *pair = reading->pairs; pair < reading->pairs + reading->count; pair++) {
         Misread misread;
-        proof->judgement.reads += is_read(pair);
         if (!misreads(proof, found->task, pair, &misread) ||
             (reported && register_in(reported) == register_in(pair->before)))
             continue;
@@ -323,14 +344,20 @@ static bool may_be_commuted(Proof *proof, const TaskMatch *found) {
     return true;
 }
 
+static void count_paired(Tally *tally, const TaskMatch *found) {
+    for (uint32_t index = 0; index < found->reading->count; index++)
+        tally->reads += is_read(&found->reading->pairs[index]);
+    *(found->task->done ? &tally->repeats : &tally->kept) += 1;
+}
+
 static void take(Proof *proof, const TaskMatch *found, const CodeAction *work) {
     Task *task = found->task;
-    Recollection *recalled =
-        &proof->recollections[action_index(&proof->listings, SIDE_AFTER, work)];
-    if (proof->phase == PHASE_REPORTING) {
-        report_misreads(proof, found, work);
+    proof->hopeful &= !found->misreads;
+    if (is_judging(proof)) {
+        if (found->misreads)
+            report_misreads(proof, found, work);
         check_paired(proof, task, work, found->reading);
-        *(task->done ? &proof->judgement.repeats : &proof->judgement.kept) += 1;
+        count_paired(tally_of(proof), found);
         if (task->blamed)
             report(proof, FINDING_UNPAIRED, work->source, task->action->source,
                    "both {} and an earlier line may be meant for `{}`",
@@ -342,7 +369,7 @@ static void take(Proof *proof, const TaskMatch *found, const CodeAction *work) {
                    "{} exchanges two inputs, and the description does not say how {} commutes",
                    mention(proof, work->source),
                    proof->listings.target->opcodes.items[task->action->code.opcode].name);
-        if (found->misreads || task->done)
+        if (proof->phase == PHASE_REPORTING && (found->misreads || task->done))
             vector_push(&proof->unexplained, (Unexplained){work, proof->region});
     }
     if (found->misreads)
@@ -356,9 +383,10 @@ static void take(Proof *proof, const TaskMatch *found, const CodeAction *work) {
     }
     stage_masks(proof, SIDE_AFTER, work);
     commit(proof, SIDE_AFTER, work);
-    if (!recalled->original)
-        *recalled = (Recollection){
-            task->action, find_readings(&proof->listings, task->action, work, &proof->arena)};
+    Recollection *recalled = recollection_of(proof, work);
+    if (!recalled->taken && recalled->original != task->action)
+        recall_readings(proof, task, work);
+    recalled->taken = true;
 }
 
 static void stage_results(Proof *proof, const TaskMatch *found, const CodeAction *work) {
@@ -367,10 +395,8 @@ static void stage_results(Proof *proof, const TaskMatch *found, const CodeAction
     for (const OperandPair *pair = reading->pairs; pair < reading->pairs + reading->count; pair++) {
         if (!operand_writes(pair->before))
             continue;
-        Cells places;
-        TokenRun run = run_of(proof, found->task, pair->before);
-        cells_of(&proof->storage, SIDE_AFTER, pair->after, pair->subregister, &places);
-        stage_tokens(proof, &places, run);
+        stage_tokens(proof, cells_of(&proof->storage, SIDE_AFTER, pair->after, pair->subregister),
+                     run_of(proof, found->task, pair->before));
     }
 }
 
@@ -378,6 +404,7 @@ static void give_up(Proof *proof, const CodeAction *work) {
     check_added(proof, work);
     stage_masks(proof, SIDE_AFTER, work);
     stage_losses(proof, SIDE_AFTER, work);
+    proof->hopeful = false;
     if (proof->phase != PHASE_REPORTING)
         return;
     vector_push(&proof->unexplained, (Unexplained){work, proof->region});
@@ -388,7 +415,8 @@ static void give_up(Proof *proof, const CodeAction *work) {
 
 const CodeAction *pair_work(Proof *proof, const CodeAction *work) {
     TaskMatch likeliest = {0}, found = {0};
-    arena_free(&proof->scratch);
+    if (proof->scratch.chunk)
+        arena_free(&proof->scratch);
     if (keeps_in_step(proof) && proof->next_task < proof->tasks.count &&
         !proof->tasks.items[proof->next_task].done)
         found = try_task(proof, &proof->tasks.items[proof->next_task], work);
@@ -415,14 +443,14 @@ void close_tasks(Proof *proof) {
     vector_each (const Task, task, &proof->tasks)
         proof->tasks.items[task->same_as].done |= task->done;
     vector_each (const Task, task, &proof->tasks) {
-        if (proof->phase != PHASE_REPORTING || proof->tasks.items[task->same_as].done)
+        if (!is_judging(proof) || proof->tasks.items[task->same_as].done)
             continue;
         const Instruction *original = task->action->source;
         const Block *block = proof->region->sides[SIDE_AFTER].head;
-        proof->judgement.dropped++;
-        if (!task->action->effect)
+        tally_of(proof)->dropped++;
+        if (!task->action->effect && proof->phase == PHASE_REPORTING)
             vector_push(&proof->undone, (Undone){task->action, block});
-        else
+        if (task->action->effect)
             report(proof, FINDING_LOST_EFFECT, block->label, original,
                    "the original's `{}` has an effect, yet {} leaves it out",
                    quote(proof, SIDE_BEFORE, original), block);

@@ -34,6 +34,8 @@ typedef struct Task {
 typedef struct Recollection {
     const CodeAction *original;
     const Reading *readings;
+    bool complete; // else it has only the plain reading, which nearly always does
+    bool taken;    // the action has been paired with `original`, and not only tried
 } Recollection;
 
 typedef struct Expression {
@@ -80,12 +82,14 @@ typedef struct Proof {
     Storage storage;
     State state;
     Arena arena;
-    Numbers *needed[SIDE_COUNT];    // by block id
+    CellSet *needed[SIDE_COUNT];    // by block id
     EdgeMoves *leaving[SIDE_COUNT]; // likewise
     Knowledge *known;               // by region
     Bits waiting;                   // the regions whose facts have changed
     Bits assuming;                  // those whose last run took a misread for right, to go on
     Phase phase;
+    bool hopeful;   // while solving: no run has had anything to report, so none need be made again
+    Tally *tallies; // by region, of its last run
     const PairedRegion *stop_edge;
     bool stopped;
     PastWrites history;
@@ -123,6 +127,15 @@ static inline Function *version_of(const Proof *proof, Side side) {
     return proof->listings.sides[side].function;
 }
 
+// Whether this run applies the machine's rules, and counts what it meets.
+static inline bool is_judging(const Proof *proof) {
+    return proof->phase == PHASE_REPORTING || proof->hopeful;
+}
+
+static inline Tally *tally_of(const Proof *proof) {
+    return &proof->tallies[proof->region->number];
+}
+
 static inline TokenRun run_of(const Proof *proof, const Task *task, const Operand *operand) {
     return proof->runs.items[task->operands + (uint32_t)(operand - task->action->code.operands)];
 }
@@ -141,9 +154,9 @@ void stage_move(Proof *proof, Side side, const CodeAction *move);
 void stage_masks(Proof *proof, Side side, const CodeAction *work);
 // Forgets what its defs held, and clears what lies above them.
 void stage_losses(Proof *proof, Side side, const CodeAction *work);
-void stage_tokens(Proof *proof, const Cells *cells, TokenRun run);
+void stage_tokens(Proof *proof, Cells cells, TokenRun run);
 // The cells that the later version reads for this pair.
-void cells_read(Proof *proof, const OperandPair *pair, Cells *cells);
+Cells cells_read(Proof *proof, const OperandPair *pair);
 
 // pairing.c
 
@@ -176,7 +189,11 @@ bool check_described(Proof *proof);
 #define report(proof, kind, at, original, ...)                                                     \
     ((proof)->phase == PHASE_REPORTING                                                             \
          ? report_words(proof, kind, at, original, WORDS(__VA_ARGS__))                             \
-         : NULL)
+         : lose_hope(proof))
+static inline Finding *lose_hope(Proof *proof) {
+    proof->hopeful = false;
+    return NULL;
+}
 Finding *report_words(Proof *proof, FindingKind kind, const Instruction *at,
                       const Instruction *original, const Word *words);
 // "line 4", or the code itself if it has no line.

@@ -83,8 +83,7 @@ static void check_position(Proof *proof, const CodeAction *action) {
 }
 
 void check_added(Proof *proof, const CodeAction *action) {
-    if (proof->phase != PHASE_REPORTING ||
-        (action->kind == ACTION_WORK && action->effect && !action->to))
+    if (!is_judging(proof) || (action->kind == ACTION_WORK && action->effect && !action->to))
         return;
     each_operand (operand, &action->code) {
         if (action->to && operand_writes(operand) && !(operand->flags & IS_IMPLICIT))
@@ -147,10 +146,9 @@ static bool destroys_early(Proof *proof, const Task *task, const CodeAction *wor
         (is_physical(def->before->reg) && is_physical(read->before->reg)) ||
         (read->after->tie && &work->code.operands[read->after->tie - 1] == def->after))
         return false;
-    Cells results, places;
     TokenRun run = run_of(proof, task, read->before);
-    cells_of(&proof->storage, SIDE_AFTER, def->after, 0, &results);
-    cells_read(proof, read, &places);
+    Cells results = cells_of(&proof->storage, SIDE_AFTER, def->after, 0);
+    Cells places = cells_read(proof, read);
     for (uint32_t index = 0; index < MINIMUM(run.count, places.count); index++)
         for (uint32_t result = 0; result < results.count; result++)
             if (results.items[result] == places.items[index] &&

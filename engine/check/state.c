@@ -1,20 +1,32 @@
 #include "engine/check/state.h"
 
-#include "engine/check/needed.h"
+enum { MARK_NAME = 1, MARK_CONSTANT = 2, MARK_FOLLOWED = 4, MARK_WRITTEN = 8 };
 
 void state_open(State *state, const Storage *storage) {
+    uint32_t count = storage->owners.count;
     *state = (State){.storage = storage,
-                     .cells = memory_allocate(storage->owners.count, sizeof(CellState))};
+                     .cell_count = count,
+                     .tokens = memory_resize(NULL, count, sizeof(Token)),
+                     .marks = memory_resize(NULL, count, sizeof(uint8_t)),
+                     .cells = memory_allocate(count, sizeof(CellState))};
+    vector_reserve(&state->written_names, count);
+    vector_reserve(&state->written_places, count);
+    vector_reserve(&state->staged, MOST_CELLS);
+    for (Cell cell = 0; cell < count; cell++) {
+        CellKind kind = cell_kind(storage, cell);
+        state->tokens[cell] = cell;
+        state->marks[cell] = (kind == CELL_NAME ? MARK_NAME : 0) |
+                             (kind == CELL_CONSTANT ? MARK_CONSTANT : 0) |
+                             (is_followed(storage, cell) ? MARK_FOLLOWED : 0);
+    }
 }
 
 void state_free(State *state) {
+    free(state->tokens);
+    free(state->marks);
     free(state->cells);
-    vector_free(&state->facts);
-    vector_free(&state->written);
-    vector_free(&state->first_holder);
-    vector_free(&state->staged);
-    vector_free(&state->scratch);
-    vector_free(&state->dropped);
+    vector_free(&state->facts, &state->written_names, &state->written_places, &state->holders,
+                &state->first_holder, &state->staged, &state->scratch, &state->dropped);
 }
 
 void knowledge_free(Knowledge *known) {
@@ -31,57 +43,66 @@ static void copy_facts(Facts *to, const Facts *from) {
 }
 
 static bool is_constant(const State *state, Token token) {
-    return token < state->storage->owners.count &&
-           cell_kind(state->storage, token) == CELL_CONSTANT;
+    return token < state->cell_count && state->marks[token] & MARK_CONSTANT;
 }
 
 // Returns the token that was there.
-static inline Token write_cell(State *state, Write write) {
-    CellKind kind = cell_kind(state->storage, write.cell);
-    CellState *cell = &state->cells[write.cell];
-    Token old = state_token(state, write.cell);
-    if (kind == CELL_CONSTANT)
-        return old;
-    if (cell->visit != state->visit && kind != CELL_NAME)
-        vector_push(&state->written, write.cell);
-    cell->visit = state->visit;
-    cell->token = kind == CELL_NAME && write.token == NO_VALUE ? ANY_VALUE : write.token;
+static inline Token write_cell(State *state, Cell cell, Token token) {
+    Token old = state->tokens[cell];
+    uint8_t marks = state->marks[cell];
+    if (!(marks & MARK_WRITTEN)) {
+        if (marks & MARK_CONSTANT)
+            return old;
+        Numbers *written = marks & MARK_NAME ? &state->written_names : &state->written_places;
+        written->items[written->count++] = cell;
+        state->marks[cell] = marks | MARK_WRITTEN;
+    }
+    state->tokens[cell] = token == NO_VALUE && marks & MARK_NAME ? ANY_VALUE : token;
     return old;
 }
 
-// The facts are copied, since a region that loops to itself changes its own.
+static void undo_writes(State *state, Numbers *written) {
+    Token *tokens = state->tokens;
+    uint8_t *marks = state->marks;
+    for (const Cell *cell = written->items, *end = cell + written->count; cell < end; cell++) {
+        tokens[*cell] = *cell;
+        marks[*cell] &= (uint8_t)~MARK_WRITTEN;
+    }
+    written->count = 0;
+}
+
+// The facts are copied, since a region that loops to itself changes its own. One about no name
+// follows them, to end any search.
 void state_enter(State *state, const Knowledge *known) {
+    vector_reserve(&state->facts, known->values.count + 1);
     copy_facts(&state->facts, &known->values);
-    state->visit++;
-    state->next_token = state->storage->owners.count;
-    state->written.count = 0;
+    undo_writes(state, &state->written_names);
+    undo_writes(state, &state->written_places);
+    state->next_token = state->cell_count;
     state->effort += known->values.count;
     if (state->history)
         state->history->count = 0;
     vector_each (const Fact, fact, &known->constants)
-        write_cell(state, (Write){.cell = fact->place, .token = fact->name});
+        write_cell(state, fact->place, fact->name);
+    Fact *facts = state->facts.items;
     for (uint32_t index = state->facts.count; index-- > 0;) {
-        Fact *fact = &state->facts.items[index];
-        state->cells[fact->name].first_fact = index;
-        fact->place = state_token(state, fact->place);
+        state->cells[facts[index].name].first_fact = index;
+        facts[index].place = state_token(state, facts[index].place);
     }
+    facts[state->facts.count] = (Fact){.name = UINT32_MAX};
 }
 
-// The next fact about the value that a name had at the top, or NULL.
-static const Fact *fact_about(const State *state, Token token, const Fact *previous) {
-    if (token >= state->storage->owners.count)
-        return NULL;
-    size_t index =
-        previous ? (size_t)(previous - state->facts.items) + 1 : state->cells[token].first_fact;
-    return index < state->facts.count && state->facts.items[index].name == token
-               ? &state->facts.items[index]
-               : NULL;
+// Where the facts about the value that a name had at the top begin, if there are any.
+static inline const Fact *first_fact(const State *state, Token token) {
+    uint32_t index = token < state->cell_count ? state->cells[token].first_fact : UINT32_MAX;
+    return &state->facts.items[MINIMUM(index, state->facts.count)];
 }
 
-bool state_gives(const State *state, Token held, Token wanted) {
-    if (wanted == held || wanted == ANY_VALUE)
-        return true;
-    for (const Fact *fact = NULL; (fact = fact_about(state, wanted, fact));)
+#define each_fact(fact, state, token)                                                              \
+    for (const Fact *fact = first_fact(state, token); (fact)->name == (token); (fact)++)
+
+bool state_knows(const State *state, Token held, Token wanted) {
+    each_fact (fact, state, wanted)
         if (fact->place == held || fact->place == ANY_VALUE)
             return true;
     return false;
@@ -89,22 +110,24 @@ bool state_gives(const State *state, Token held, Token wanted) {
 
 Token state_leader(const State *state, Token token) {
     Token leader = UINT32_MAX;
-    for (const Fact *fact = NULL; (fact = fact_about(state, token, fact));)
+    each_fact (fact, state, token)
         leader = MINIMUM(leader, fact->place);
     return leader == UINT32_MAX ? token : leader;
 }
 
 void state_commit(State *state, const CodeAction *writer) {
-    vector_each (const Write, write, &state->staged) {
-        Token old = write_cell(state, *write);
-        if (state->history)
-            vector_push(state->history, (PastWrite){*write, old, writer});
+    const Write *write = state->staged.items, *end = write + state->staged.count;
+    for (; state->history && write < end; write++) {
+        Token old = write_cell(state, write->cell, write->token);
+        vector_push(state->history, (PastWrite){*write, old, writer});
     }
+    for (; write < end; write++)
+        write_cell(state, write->cell, write->token);
     state->staged.count = 0;
 }
 
 static inline bool is_needed(const State *state, Cell place) {
-    return state->cells[place].meeting == state->meeting || !is_followed(state->storage, place);
+    return !(state->marks[place] & MARK_FOLLOWED) || state->cells[place].meeting == state->meeting;
 }
 
 // One name's facts are listed together, so a place that has just been listed may be a repeat.
@@ -120,9 +143,8 @@ static inline void add_fact(State *state, Cell name, Cell place) {
 
 // On the first edge, the places that hold a constant are listed with the constant.
 static inline void add_holders(State *state, Cell name, Token token, bool first) {
-    const Storage *storage = state->storage;
-    if (token < storage->owners.count && cell_kind(storage, token) != CELL_NAME &&
-        state->cells[token].visit != state->visit && is_needed(state, token))
+    if (token < state->cell_count && !(state->marks[token] & (MARK_NAME | MARK_WRITTEN)) &&
+        is_needed(state, token))
         add_fact(state, name, token);
     if (first && is_constant(state, token))
         return;
@@ -138,7 +160,7 @@ static void add_all_facts(State *state, Cell name, bool first) {
         return;
     }
     add_holders(state, name, token, first);
-    for (const Fact *fact = NULL; (fact = fact_about(state, token, fact));)
+    each_fact (fact, state, token)
         add_holders(state, name, fact->place, first);
 }
 
@@ -148,12 +170,12 @@ static int compare_facts(const void *left, const void *right) {
                                     : COMPARE(one->place, other->place);
 }
 
-static void learn(State *state, const Numbers *names, Knowledge *known) {
-    vector_each (const Cell, name, names)
-        add_all_facts(state, *name, true);
-    vector_each (const Cell, place, &state->written)
-        if (is_constant(state, state->cells[*place].token) && is_needed(state, *place))
-            vector_push(&known->constants, (Fact){state->cells[*place].token, *place});
+static void learn(State *state, const CellSet *names, Knowledge *known) {
+    each_cell (name, names)
+        add_all_facts(state, (Cell)name, true);
+    vector_each (const Cell, place, &state->holders)
+        if (is_constant(state, state->tokens[*place]))
+            vector_push(&known->constants, (Fact){state->tokens[*place], *place});
     vector_sort(&known->constants, compare_facts);
     known->reached = true;
 }
@@ -198,20 +220,30 @@ static bool narrow(State *state, Knowledge *known) {
     return changed;
 }
 
-bool state_meet(State *state, const Numbers *const needed[SIDE_COUNT], Knowledge *known) {
-    vector_each (Write, write, &state->staged)
-        write->token = write_cell(state, *write);
+// Chains the needed places that have been written, by their tokens.
+static void list_holders(State *state, const CellSet *places) {
     state->meeting++;
-    vector_each (const Cell, place, needed[SIDE_AFTER])
-        state->cells[*place].meeting = state->meeting;
+    each_cell (place, places)
+        state->cells[place].meeting = state->meeting;
     vector_extend(&state->first_holder, state->next_token);
-    vector_each (const Cell, place, &state->written) {
-        CellState *cell = &state->cells[*place];
-        if (!is_needed(state, *place))
+    vector_reserve(&state->holders, state->written_places.count);
+    const Cell *written = state->written_places.items;
+    uint32_t count = 0;
+    for (uint32_t index = 0, end = state->written_places.count; index < end; index++) {
+        Cell place = written[index];
+        Token token = state->tokens[place];
+        if (token == NO_VALUE || !is_needed(state, place))
             continue;
-        cell->next_holder = state->first_holder.items[cell->token];
-        state->first_holder.items[cell->token] = *place;
+        state->cells[place].next_holder = state->first_holder.items[token];
+        state->first_holder.items[token] = state->holders.items[count++] = place;
     }
+    state->holders.count = count;
+}
+
+bool state_meet(State *state, const CellSet *const needed[SIDE_COUNT], Knowledge *known) {
+    vector_each (Write, write, &state->staged)
+        write->token = write_cell(state, write->cell, write->token);
+    list_holders(state, needed[SIDE_AFTER]);
 
     state->scratch.count = 0;
     bool changed = !known->reached || narrow(state, known);
@@ -221,9 +253,11 @@ bool state_meet(State *state, const Numbers *const needed[SIDE_COUNT], Knowledge
         copy_facts(&known->values, &state->scratch);
     state->effort += state->scratch.count;
 
-    vector_each (const Cell, place, &state->written)
-        state->first_holder.items[state->cells[*place].token] = 0;
-    while (state->staged.count)
-        write_cell(state, vector_pop(&state->staged));
+    vector_each (const Cell, place, &state->holders)
+        state->first_holder.items[state->tokens[*place]] = 0;
+    while (state->staged.count) {
+        Write undone = vector_pop(&state->staged);
+        write_cell(state, undone.cell, undone.token);
+    }
     return changed;
 }

@@ -5,7 +5,7 @@
 // "what it had at the top", and an instruction's results get numbers past the last cell.
 #pragma once
 
-#include "engine/check/cells.h"
+#include "engine/check/needed.h"
 
 typedef uint32_t Token;
 
@@ -25,8 +25,6 @@ typedef struct Knowledge {
 } Knowledge;
 
 typedef struct CellState {
-    Token token;
-    uint32_t visit;       // the token counts only if this is the current visit
     uint32_t first_fact;  // may be stale
     uint32_t meeting;     // the last in which it was needed
     uint32_t last_listed; // may be stale
@@ -51,11 +49,14 @@ typedef VECTOR(PastWrite) PastWrites;
 typedef struct State {
     const Storage *storage;
     Facts facts;
+    uint32_t cell_count;
+    Token *tokens;  // by cell
+    uint8_t *marks; // likewise
     CellState *cells;
-    uint32_t visit, meeting;
+    uint32_t meeting;
     Token next_token;
-    Numbers written;      // the places that this visit has changed
-    Numbers first_holder; // by token, during state_meet()
+    Numbers written_names, written_places; // since the region's top
+    Numbers holders, first_holder;         // during state_meet(); the latter by token
     VECTOR(Write) staged;
     PastWrites *history; // where the visit's writes are listed, or NULL
     Facts scratch, dropped;
@@ -67,15 +68,20 @@ void state_free(State *state);
 void state_enter(State *state, const Knowledge *known);
 
 static inline Token state_token(const State *state, Cell cell) {
-    return state->cells[cell].visit == state->visit ? state->cells[cell].token : cell;
+    return state->tokens[cell];
 }
 
 static inline Token state_new_tokens(State *state, uint32_t count) {
     return (state->next_token += count) - count;
 }
 
+// Whether a fact says that the name `wanted` was undefined at the top, or was in `held`.
+bool state_knows(const State *state, Token held, Token wanted);
+
 // Whether a place with the token `held` has the value of a name with the token `wanted`.
-bool state_gives(const State *state, Token held, Token wanted);
+static inline bool state_gives(const State *state, Token held, Token wanted) {
+    return wanted == held || wanted == ANY_VALUE || state_knows(state, held, wanted);
+}
 
 static inline bool state_undefined(const State *state, Token token) {
     return state_gives(state, ANY_VALUE, token);
@@ -96,9 +102,14 @@ static inline void state_stage(State *state, Cell cell, Token token) {
 static inline void state_stage_copy(State *state, Cell cell, Cell source) {
     vector_push(&state->staged, (Write){cell, state_token(state, source), source});
 }
+// Makes room for so many writes, which the caller must fill in.
+static inline Write *state_stage_many(State *state, uint32_t count) {
+    vector_reserve(&state->staged, state->staged.count + count);
+    return state->staged.items + (state->staged.count += count) - count;
+}
 void state_commit(State *state, const CodeAction *writer);
 
 // Carries the state along an edge, with the staged writes done for that edge alone. `known` keeps
 // only what holds here too, or if this is its first edge, gets all that does. True if it changed.
-bool state_meet(State *state, const Numbers *const needed[SIDE_COUNT], Knowledge *known);
+bool state_meet(State *state, const CellSet *const needed[SIDE_COUNT], Knowledge *known);
 void knowledge_free(Knowledge *known);

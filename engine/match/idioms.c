@@ -133,22 +133,31 @@ static void add_names(Bits *set, const NameTable *table, const char *names) {
     bits_remove(set, 0);
 }
 
+// A target has thousands of opcodes, and no family has more idioms than a byte can number.
+static void add_idiom(Idioms *idioms, uint32_t opcode, Idiom idiom) {
+    if (idioms->listed.count > UINT8_MAX)
+        return;
+    idioms->places[opcode] = (uint8_t)idioms->listed.count;
+    vector_push(&idioms->listed, idiom);
+}
+
 static void add_row(Idioms *idioms, const Target *target, const IdiomRow *row) {
     for (const char *at = row->names; *at;) {
         uint32_t opcode = take_name(&target->opcode_names, &at);
         uint32_t partner = at[-1] == '/' ? take_name(&target->opcode_names, &at) : opcode;
         if (!opcode || !partner)
             continue;
-        idioms->opcodes[opcode] = (Idiom){row->flags, row->number, partner};
-        if (!(row->flags & (IDIOM_NARROW | IDIOM_FOLDS)))
-            idioms->opcodes[partner] = (Idiom){row->flags, row->number, opcode};
+        add_idiom(idioms, opcode, (Idiom){row->flags, row->number, partner});
+        if (partner != opcode && !(row->flags & (IDIOM_NARROW | IDIOM_FOLDS)))
+            add_idiom(idioms, partner, (Idiom){row->flags, row->number, opcode});
     }
 }
 
 void idioms_open(Idioms *idioms, const Target *target) {
-    *idioms = (Idioms){.opcodes = memory_allocate(target->opcodes.count, sizeof(Idiom)),
+    *idioms = (Idioms){.places = memory_allocate(target->opcodes.count, sizeof(uint8_t)),
                        .numbers_are_values = !strcmp(target->name, TEACHING_TARGET)};
-    idioms->opcodes[OP_IMPLICIT_DEF].flags = IDIOM_UNDEFINED;
+    add_idiom(idioms, OP_NONE, (Idiom){0});
+    add_idiom(idioms, OP_IMPLICIT_DEF, (Idiom){.flags = IDIOM_UNDEFINED});
     array_each (const MachineIdioms, machine, machines) {
         const char *telling = machine->opcode;
         uint32_t opcode = take_name(&target->opcode_names, &telling);
@@ -168,6 +177,6 @@ void idioms_open(Idioms *idioms, const Target *target) {
 }
 
 void idioms_free(Idioms *idioms) {
-    free(idioms->opcodes);
-    vector_free(&idioms->zero_registers, &idioms->clearing, &idioms->promising);
+    free(idioms->places);
+    vector_free(&idioms->listed, &idioms->zero_registers, &idioms->clearing, &idioms->promising);
 }

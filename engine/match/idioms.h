@@ -32,7 +32,8 @@ typedef struct Idiom {
 } Idiom;
 
 typedef struct Idioms {
-    Idiom *opcodes;
+    VECTOR(Idiom) listed; // the first is empty
+    uint8_t *places;      // by opcode: where it is in that list
     Bits zero_registers;
     Bits clearing;      // sub-register indexes: an instruction that writes one clears all above it
     Bits promising;     // of those, the ones for which SUBREG_TO_REG counts on that

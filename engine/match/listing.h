@@ -100,7 +100,7 @@ static inline uint32_t action_index(const Listings *listings, Side side, const C
 }
 
 static inline const Idiom *idiom_of(const Listings *listings, uint32_t opcode) {
-    return &listings->idioms.opcodes[opcode];
+    return &listings->idioms.listed.items[listings->idioms.places[opcode]];
 }
 
 // Adds bytes that are the same just for operands that are.

@@ -31,6 +31,12 @@ typedef struct Matcher {
 
 // Comparing
 
+static void add_pair(Matcher *matcher, OperandPair pair) {
+    enum { USUAL_PAIRS = 4 };
+    vector_reserve_in(matcher->arena, &matcher->pairs, USUAL_PAIRS);
+    vector_push_in(matcher->arena, &matcher->pairs, pair);
+}
+
 static bool same_operand(const Operand *one, const Operand *other) {
     if (one->kind != other->kind)
         return false;
@@ -50,7 +56,7 @@ static bool compare_operand(Matcher *matcher, const Operand *before, uint32_t su
                             const Operand *after) {
     if (!holds_value(before))
         return same_operand(before, after);
-    vector_push(&matcher->pairs, (OperandPair){before, after, subregister, 0});
+    add_pair(matcher, (OperandPair){before, after, subregister, 0});
     return holds_value(after) && after->kind != OPERAND_STACK &&
            operand_writes(before) == operand_writes(after);
 }
@@ -67,7 +73,7 @@ static bool compare_rest(Matcher *matcher, uint32_t from, uint32_t at, bool drop
             continue;
         if (implicit && !is_virtual(register_in(operand))) {
             if (register_in(operand) && !(operand->flags & IS_MARKER))
-                vector_push(&matcher->pairs, (OperandPair){operand, operand, 0, 0});
+                add_pair(matcher, (OperandPair){operand, operand, 0, 0});
             at += other && other->flags & IS_IMPLICIT;
             continue;
         }
@@ -103,7 +109,7 @@ static bool compare_folded(Matcher *matcher, const ReadingShape *shape, const Op
         if (!folded || !register_in(folded) ||
             (operand_writes(folded) && memory->kind != OPERAND_STACK))
             return false;
-        vector_push(&matcher->pairs, (OperandPair){folded, memory, 0, shape->bytes});
+        add_pair(matcher, (OperandPair){folded, memory, 0, shape->bytes});
     }
     return memory;
 }
@@ -309,53 +315,70 @@ static void find_shapes(Matcher *matcher) {
 }
 
 static const Reading *keep_reading(Matcher *matcher, bool fits, bool inverts, const Reading *next) {
-    uint32_t count = matcher->pairs.count;
+    Reading reading = {matcher->pairs.items, matcher->pairs.count, inverts, next};
     matcher->pairs.count = 0;
     if (!fits)
         return next;
-    Reading reading = {
-        arena_copy(matcher->arena, matcher->pairs.items, count * sizeof(OperandPair)), count,
-        inverts, next};
+    matcher->pairs.capacity = 0;
     return arena_copy(matcher->arena, &reading, sizeof reading);
+}
+
+// The shapes are many, and are filled in as they are found.
+static void open_matcher(Matcher *matcher, const Listings *listings, const CodeAction *before,
+                         const CodeAction *after, Arena *arena) {
+    memset(matcher, 0, offsetof(Matcher, shapes));
+    matcher->listings = listings;
+    matcher->before = &before->code;
+    matcher->after = &after->code;
+    matcher->arena = arena;
+}
+
+static const Reading *read_plainly(Matcher *matcher, const Reading *others) {
+    return matcher->before->opcode == matcher->after->opcode
+               ? keep_reading(matcher, compare_rest(matcher, 0, 0, false), false, others)
+               : others;
+}
+
+// A copy into a reserved register may have become a reload.
+static const Reading *read_as_move(Matcher *matcher, const CodeAction *before,
+                                   const CodeAction *after) {
+    add_pair(matcher, (OperandPair){before->to, after->to, 0, 0});
+    add_pair(matcher, (OperandPair){before->from, after->from, 0, after->bytes});
+    return keep_reading(matcher, true, false, NULL);
+}
+
+static const Reading *read_as_rewritten(Matcher *matcher) {
+    const Instruction *before = matcher->before;
+    const Opcode *opcode = &matcher->listings->target->opcodes.items[before->opcode];
+    if ((!opcode->rewrite_count && !idiom_of(matcher->listings, before->opcode)->flags) ||
+        opcode->operand_count > MINIMUM(before->operand_count, MOST_TERMS))
+        return NULL;
+    matcher->shapes[0] = (ReadingShape){.opcode = before->opcode, .count = opcode->operand_count};
+    matcher->shape_count = 1;
+    for (uint32_t index = 0; index < opcode->operand_count; index++)
+        matcher->shapes[0].terms[index].before = &before->operands[index];
+    find_shapes(matcher);
+    const Reading *readings = NULL;
+    for (const ReadingShape *shape = &matcher->shapes[matcher->shape_count - 1];
+         shape > matcher->shapes; shape--)
+        if (shape->opcode == matcher->after->opcode)
+            readings =
+                keep_reading(matcher, compare_shape(matcher, shape), shape->inverts, readings);
+    return readings;
+}
+
+const Reading *find_plain_reading(const Listings *listings, const CodeAction *before,
+                                  const CodeAction *after, Arena *arena) {
+    Matcher matcher;
+    open_matcher(&matcher, listings, before, after, arena);
+    return before->from && after->from ? read_as_move(&matcher, before, after)
+                                       : read_plainly(&matcher, NULL);
 }
 
 const Reading *find_readings(const Listings *listings, const CodeAction *before,
                              const CodeAction *after, Arena *arena) {
-    const Opcode *opcode = &listings->target->opcodes.items[before->code.opcode];
-    bool same = before->code.opcode == after->code.opcode;
-    bool rewrites = opcode->rewrite_count || idiom_of(listings, before->code.opcode)->flags;
-    if (!same && !rewrites && !before->from)
-        return NULL;
-    // The shapes are many, and are filled in as they are found.
     Matcher matcher;
-    memset(&matcher, 0, offsetof(Matcher, shapes));
-    matcher.listings = listings;
-    matcher.before = &before->code;
-    matcher.after = &after->code;
-    matcher.arena = arena;
-    const Reading *readings = NULL;
-    if (before->from && after->from) {
-        // A copy into a reserved register may have become a reload.
-        vector_push(&matcher.pairs, (OperandPair){before->to, after->to, 0, 0});
-        vector_push(&matcher.pairs, (OperandPair){before->from, after->from, 0, after->bytes});
-        readings = keep_reading(&matcher, true, false, NULL);
-        same = false;
-    } else if (rewrites &&
-               opcode->operand_count <= MINIMUM(before->code.operand_count, MOST_TERMS)) {
-        matcher.shapes[0] =
-            (ReadingShape){.opcode = before->code.opcode, .count = opcode->operand_count};
-        matcher.shape_count = 1;
-        for (uint32_t index = 0; index < opcode->operand_count; index++)
-            matcher.shapes[0].terms[index].before = &before->code.operands[index];
-        find_shapes(&matcher);
-        for (const ReadingShape *shape = &matcher.shapes[matcher.shape_count - 1];
-             shape > matcher.shapes; shape--)
-            if (shape->opcode == after->code.opcode)
-                readings = keep_reading(&matcher, compare_shape(&matcher, shape), shape->inverts,
-                                        readings);
-    }
-    if (same)
-        readings = keep_reading(&matcher, compare_rest(&matcher, 0, 0, false), false, readings);
-    vector_free(&matcher.pairs);
-    return readings;
+    open_matcher(&matcher, listings, before, after, arena);
+    return before->from && after->from ? read_as_move(&matcher, before, after)
+                                       : read_plainly(&matcher, read_as_rewritten(&matcher));
 }

@@ -22,6 +22,9 @@ typedef struct Reading {
 // may stand for any other, since regions.h pairs those.
 const Reading *find_readings(const Listings *listings, const CodeAction *before,
                              const CodeAction *after, Arena *arena);
+// The first of those alone, if it needs no rewrite; else NULL. It is much quicker to find.
+const Reading *find_plain_reading(const Listings *listings, const CodeAction *before,
+                                  const CodeAction *after, Arena *arena);
 
 static inline bool is_read(const OperandPair *pair) {
     return !(pair->before->flags & (IS_DEF | IS_UNDEF));

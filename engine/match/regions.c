@@ -72,6 +72,8 @@ static RegionSide follow_run(FlowWalk *walk, Side side, const Block *block) {
     for (;;) {
         const ListedBlock *listed = &walk->listings->sides[side].blocks[block->id];
         vector_push_in(arena, &run.blocks, block);
+        vector_reserve_in(arena, &run.actions,
+                          run.actions.count + (uint32_t)(listed->end - listed->first));
         for (const CodeAction *action = listed->first; action != listed->end; action++) {
             vector_push_in(arena, &run.actions, action);
             run.work += action->kind == ACTION_WORK;
@@ -130,10 +132,11 @@ static void add_exit(FlowWalk *walk, PairedRegion *from, const Block *before, co
 // Whether the last branch of one side is taken just when the other's is not.
 static bool is_inverted(FlowWalk *walk, const PairedRegion *region) {
     const RegionSide *before = &region->sides[SIDE_BEFORE], *after = &region->sides[SIDE_AFTER];
-    const Reading *reading = before->actions.count && after->actions.count
-                                 ? find_readings(walk->listings, vector_last(&before->actions),
-                                                 vector_last(&after->actions), &walk->regions.arena)
-                                 : NULL;
+    if (!before->actions.count || !after->actions.count)
+        return false;
+    const CodeAction *old = vector_last(&before->actions), *new = vector_last(&after->actions);
+    const Reading *reading = find_plain_reading(walk->listings, old, new, &walk->regions.arena);
+    reading = reading ? reading : find_readings(walk->listings, old, new, &walk->regions.arena);
     return reading && reading->inverts;
 }
 

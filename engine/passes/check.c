@@ -24,11 +24,11 @@ static void explain_blocks(Function *function, const Judgement *judgement) {
 static void explain_proof(Function *function, const Witness *witness, const Judgement *judgement) {
     explain_blocks(function, judgement);
     explain_heading(function, "instructions\tcount");
-    explain_row(function, "the input's work\t{}", judgement->kept);
-    explain_row(function, "dropped, with no effect\t{}", judgement->dropped);
-    explain_row(function, "copies and other moves\t{}", judgement->moves);
-    explain_row(function, "spills and reloads\t{}", judgement->transfers);
-    explain_row(function, "made again\t{}", judgement->repeats);
+    explain_row(function, "the input's work\t{}", judgement->tally.kept);
+    explain_row(function, "dropped, with no effect\t{}", judgement->tally.dropped);
+    explain_row(function, "copies and other moves\t{}", judgement->tally.moves);
+    explain_row(function, "spills and reloads\t{}", judgement->tally.transfers);
+    explain_row(function, "made again\t{}", judgement->tally.repeats);
     if (witness->after)
         explain_note(function, "The checker does not cover {}, or any pass before it.",
                      witness->after);
@@ -37,7 +37,7 @@ static void explain_proof(Function *function, const Witness *witness, const Judg
             "or reordered.",
             witness->passes.length ? text_string(&witness->passes) : "the passes",
             witness->after ? phrase(function, "the code after {}", witness->after) : "the input",
-            judgement->reads);
+            judgement->tally.reads);
 }
 
 // The passes do nothing that the checker cannot follow, so a doubt is a failure too.

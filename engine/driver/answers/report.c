@@ -34,7 +34,7 @@ static void print_proof(Text *text, const CheckedFunction *checked) {
     each_virtual (reg, after)
         virtuals += register_use_count(after, reg) > 0;
     describe(text, after, "    each read in {} gets what it gets in {}, on every path: {n read}\n",
-             after->file, checked->before->file, checked->judgement.reads);
+             after->file, checked->before->file, checked->judgement.tally.reads);
     if (virtuals && !after->signature && strcmp(after->syntax->name, "jit") != 0)
         describe(text, after, "    it is not fully allocated: it still has {n virtual register}\n",
                  virtuals);
