@@ -35,6 +35,11 @@ def commands(*lines):
     return [word for line in lines for word in ("-c", line)]
 
 
+def unsealed(path):
+    """An export, less the checksum that it may end with."""
+    return re.sub(r"(?m)^\S+ Exported by passwalk.*\n\Z", "", path.read_text(encoding="utf-8"))
+
+
 def sample_names(pattern="*.*"):
     files = sorted((ROOT / "samples").glob(pattern))
     return ["sample:" + path.stem.lstrip("0123456789-") for path in files]

@@ -8,7 +8,7 @@ import signal
 import unittest
 from pathlib import Path
 
-from program import COUNT, ProgramTest, commands, sample_names
+from program import COUNT, ProgramTest, commands, sample_names, unsealed
 from replay import Replay
 
 
@@ -125,7 +125,7 @@ class Export(ProgramTest):
                                    *commands(question, f"export {path} view {show[5:]} at 9", show))
                 self.assertEqual(both, 2 * asked)
                 moved = self.output("sample:gcd", *commands(question, "goto 9", show))
-                self.assertEqual(asked + Path(path).read_text(encoding="utf-8"), moved)
+                self.assertEqual(asked + unsealed(path), moved)
 
     def test_files_are_the_same_in_any_locale(self):
         for end in ("svg", "cast", "txt", "tex", "dot"):

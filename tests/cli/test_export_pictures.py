@@ -7,7 +7,7 @@ import shutil
 import unittest
 from xml.etree import ElementTree
 
-from program import COUNT, ROOT, ProgramTest, commands, run
+from program import COUNT, ROOT, ProgramTest, commands, run, unsealed
 from replay import Replay
 
 HOSTILE = ROOT / "tests/cli/hostile.json"
@@ -20,7 +20,7 @@ class ExportTest(ProgramTest):
     def export(self, extension, *arguments):
         path = self.folder / f"out{extension}"
         self.output(*arguments, "-o", path)
-        return path.read_text(encoding="utf-8")
+        return unsealed(path)
 
     def replay(self, step, *arguments):
         heading, steps = self.trace(*arguments, "--at", step)

@@ -134,7 +134,7 @@ class Homework(ProgramTest):
                     self.output(name, *only, "--check", self.folder / "key.md")
 
     def test_a_sheet_on_ones_own_code_follows_the_options_and_hides_the_comments(self):
-        source = "func f(a):\nx = (a + 1) * a # the secret\ny = g(x)\nreturn x, y\n"
+        source = "func f(a):\nx = (a + 1) * a # the secret\ny = g(x) // a secret\nreturn x, y\n"
         source += "func g(b):\nreturn b\n"
         file, options = self.write(source), ["-k", "3", "-a", "briggs", "-f", "f"]
         page = self.sheet(file, "worksheet", *options).read_text(encoding="utf-8")

@@ -46,8 +46,6 @@ class Source(OverwritingTest):
         for step in 1, 2:
             self.passes("a.tac", "-c", f"export a.dot at {step}")
         graph = self.folder / "a.dot"
-        graph.write_text(graph.read_text().split("# Exported")[0])
-        self.passes("a.tac", "-o", "a.dot")
         graph.write_text(graph.read_text().replace("}\n#", "a -> b }\n#"))
         self.assert_spared("a.dot", "was edited", "a.tac", "-o", "a.dot")
         graph.write_text("graph { a -- b }\n")
@@ -78,6 +76,7 @@ class Source(OverwritingTest):
     def test_whatever_was_written_by_hand(self):
         for name, text in (
             ("notes.md", "# Week 3\n\nBring chalk.\n"), ("notes.txt", "Bring chalk.\n"),
+            ("list.txt", "  - chalk\n  - sponge\n"), ("ours.md", "Worked solution · by me\n"),
             ("index.html", "<!DOCTYPE html>\n<title>My course</title>\n"),
             ("logo.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>\n'),
             ("talk.tex", "\\documentclass{beamer}\n"), ("marks.csv", '"name","mark"\n"A",1\n'),
@@ -102,7 +101,8 @@ class Source(OverwritingTest):
                            "-o", "machine.md")
 
     def test_an_export_that_was_edited(self):
-        for source, name in (("a.tac", "out.tac"), ("sample:gcd", "out.mir")):
+        for extension in "tac mir tex md txt".split():
+            source, name = "sample:gcd" if extension == "mir" else "a.tac", f"out.{extension}"
             self.passes(source, "-o", name)
             path = self.folder / name
             exported = path.read_text()
@@ -110,6 +110,8 @@ class Source(OverwritingTest):
                            exported.replace("1", "2", 1)):
                 path.write_text(edited)
                 self.assert_spared(name, "edited after", source, "-o", name)
+            path.write_text(exported.rpartition(" Exported")[0] + " mine\n")
+            self.assert_spared(name, "did not write", source, "-o", name)
 
 
 class Again(OverwritingTest):
@@ -123,12 +125,8 @@ class Again(OverwritingTest):
             self.passes(second, "-o", path)
             self.assertNotEqual(path.read_bytes(), before, extension)
 
-    def test_a_querys_table_and_an_unsealed_graph(self):
+    def test_a_querys_table(self):
         self.passes("a.tac", "-c", "sql SELECT 1 AS one", "-o", "out.csv", "-o", "out.csv")
-        self.passes("a.tac", "-o", "out.dot")
-        path = self.folder / "out.dot"
-        path.write_text(path.read_text().rpartition("}\n")[0] + "}\n")
-        self.passes("a.tac", "-o", "out.dot")
 
     def test_prose_that_shows_code(self):
         for sample in ("sample:gcd", "sample:splitting"):
@@ -137,15 +135,14 @@ class Again(OverwritingTest):
                     twice = ["-o", "out.txt", "-o", "out.md"] * 2
                     self.passes(sample, "--view", view, "--at", steps, *twice)
 
-    def test_code_with_other_line_ends_or_no_last_comment(self):
+    def test_code_with_other_line_ends(self):
         path = self.folder / "out.tac"
         for place in ("input", "end"):
             self.passes("a.tac", "--at", place, "-o", path)
             exported = path.read_bytes()
-            for earlier in (exported.replace(b"\n", b"\r\n"), exported.split(b"# Exported")[0]):
-                path.write_bytes(earlier)
-                self.passes("a.tac", "--at", place, "-o", path)
-                self.assertEqual(path.read_bytes(), exported)
+            path.write_bytes(exported.replace(b"\n", b"\r\n"))
+            self.passes("a.tac", "--at", place, "-o", path)
+            self.assertEqual(path.read_bytes(), exported)
 
     def test_a_script_that_makes_its_own_notes_and_what_ifs(self):
         script = commands("goto end", "note Done.", "back", "bookmark", "try irc", "break allocate")

@@ -120,7 +120,8 @@ class BookmarksTest(SavedTest):
             shown = self.words("sample:gcd", *marks, *commands(*more, listed))
             self.assertEqual(shown, "step name note " + expected)
         self.assert_fails(1, "already named", "sample:gcd", *marks, "-c", "bookmark two")
-        self.assert_fails(2, "another name", "sample:gcd", "-c", "bookmark coalesce")
+        for name in "coalesce", "here":
+            self.assert_fails(2, "another name", "sample:gcd", "-c", f"bookmark {name}")
         self.assert_fails(1, "no bookmark", "sample:gcd", "-c", "unmark")
 
     def test_one_key_does_not_lose_a_note(self):

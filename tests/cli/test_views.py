@@ -167,6 +167,19 @@ class Views(ProgramTest):
         self.assertEqual(shown.count("漢�[2J%s"), 2)
         self.assertNotIn("\x1b", run(odd, "-f", "x", "-c", "step").stderr)
 
+    def test_help_files_each_mark_under_its_view(self):
+        for words, view in ("an actual spill", "graph"), ("edges that skip down", "cfg"):
+            self.assertIn(f"Marks in the {view} view", self.output("-c", f"help {words}"))
+
+    def test_an_exported_view_is_prepared_as_a_shown_one_is(self):
+        path = self.folder / "functions.txt"
+        self.output(COUNT, "--view", "functions", "--at", "end", "-o", path)
+        self.assertIn(self.output(COUNT, "-c", "show functions"), path.read_text(encoding="utf-8"))
+
+    def test_a_command_may_be_cut_to_a_beginning_that_fits_no_other(self):
+        self.assertIn("step 2 of", self.output(COUNT, *commands("ste 2", "sho step", "q")))
+        self.assert_fails(2, "could be down or dominates or delete", COUNT, "-c", "d 1")
+
     def test_the_manual_has_every_command_and_view(self):
         manual = (ROOT / "docs/reference/interface.md").read_text()
         section = self.output("-c", "help Commands, typed")

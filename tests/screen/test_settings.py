@@ -47,6 +47,13 @@ class Settings(TerminalTest):
         self.press("Q")
         self.expect_shell(0)
 
+    def test_the_panel_names_the_key_that_shows_the_rest(self):
+        self.settle("unbind e\nbind E show step\n")
+        self.open_count()
+        self.resize(60, 14)
+        self.enter(":goto coalesce")
+        self.expect(r" E \d+ more line")
+
     def test_the_xdg_folders(self):
         self.settle("bind J step 2")
         self.settle("bind J step 3", "other")

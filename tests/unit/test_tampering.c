@@ -195,13 +195,13 @@ static void walk_exports(Session *session) {
     for (char *name = strtok_r(extensions.bytes, ", ", &rest); name;
          name = strtok_r(NULL, ", ", &rest)) {
         Error error;
-        Request request = {.path = name};
         const Exporter *exporter = exporter_for(name, &error);
+        Request request = {.path = name, .exporter = exporter};
         ExportChoices choices = {.at = exporter->span == SPAN_END_OF_PASS ? "end"
                                        : exporter->most_steps             ? "here"
                                                                           : NULL};
         Scene scene = scene_copy(&session->scene);
-        if (request_resolve(&request, exporter, &scene, &choices, &error))
+        if (request_resolve(&request, &scene, &choices, &error))
             (void)exporter->write(&scene, &request, nowhere, &error);
         scene_free(&scene);
     }

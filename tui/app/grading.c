@@ -2,25 +2,23 @@
 #include "tui/app/grading.h"
 
 #include "engine/base/whole_file.h"
+#include "engine/base/workers.h"
 #include "engine/driver/answers/answer.h"
-#include "tui/app/batch.h"
+#include "tui/app/console.h"
 #include "tui/export/export.h"
 #include "tui/session/input.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <math.h>
-#include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { MOST_SECONDS = 60, LONGEST_REMARK = 400 };
 
 #define CSV_HEADING "file,verdict,errors,cost,own_cost,remark,answered\r\n"
 
-// Small enough to cross a pipe in one piece.
+// It has no pointers, since it comes from another process.
 typedef struct FileGrade {
     bool judged;
     Verdict verdict;
@@ -31,7 +29,7 @@ typedef struct FileGrade {
 } FileGrade;
 
 typedef struct GradedFile {
-    const char *name;
+    const char *path, *name;
     FileGrade grade;
 } GradedFile;
 
@@ -96,35 +94,29 @@ static FileGrade grade_here(const Grading *grading, const char *path) {
     return grade;
 }
 
-static FileGrade grade_file(const Grading *grading, const char *path) {
-    FileGrade grade = {0};
-    struct stat status;
-    int ends[2];
+static const char *job_name(void *grading, uint32_t job) {
+    return ((const Grading *)grading)->files.items[job].name;
+}
+
+static void grade_file(void *context, uint32_t job, Text *result) {
+    const Grading *grading = context;
+    const char *path = grading->files.items[job].path;
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_SECONDS, MOST_SECONDS + 1});
     // Opening a pipe or a device might never end.
-    if (stat(path, &status) || !S_ISREG(status.st_mode)) {
-        set_remark(&grade, "it is not a plain file");
-        return grade;
-    }
-    if (pipe(ends)) {
-        set_remark(&grade, strerror(errno));
-        return grade;
-    }
-    pid_t child = fork();
-    if (!child) {
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_SECONDS, MOST_SECONDS + 1});
-        grade = grade_here(grading, path);
-        _exit(write(ends[1], &grade, sizeof grade) != sizeof grade);
-    }
-    close(ends[1]);
-    bool heard = read(ends[0], &grade, sizeof grade) == sizeof grade;
-    close(ends[0]);
-    if (child > 0)
-        waitpid(child, NULL, 0);
-    if (!heard)
-        grade =
-            (FileGrade){.remark = "its check did not finish: it may need too much time or memory"};
-    return grade;
+    struct stat status;
+    FileGrade grade = !stat(path, &status) && S_ISREG(status.st_mode)
+                          ? grade_here(grading, path)
+                          : (FileGrade){.remark = "it is not a plain file"};
+    text_add_bytes(result, (const char *)&grade, sizeof grade);
+}
+
+static void collect_grade(void *grading, uint32_t job, Text *result) {
+    FileGrade *grade = &((Grading *)grading)->files.items[job].grade;
+    if (result && result->length == sizeof *grade)
+        memcpy(grade, result->bytes, sizeof *grade);
+    else
+        set_remark(grade, "its check did not finish: it may need too much time or memory");
 }
 
 static const char *verdict_of(const FileGrade *grade) {
@@ -197,7 +189,7 @@ static void print_rows(const Grading *grading) {
             text_truncate(&text, text.length - 1);
         text_add_character(&text, '\n');
     }
-    batch_print(&text);
+    console_print(&text);
 }
 
 static double total_own_cost(const Grading *grading) {
@@ -228,13 +220,15 @@ static bool grade_files(Grading *grading, Arena *arena, Verdict *worst, Error *e
         const char *path = arena_format(arena, "%s/%s", folder, entries[index]->d_name);
         const char *name = path + strlen(folder) + 1;
         free(entries[index]);
-        if (!is_an_answer(grading->options, name, path))
-            continue;
-        FileGrade grade = grade_file(grading, path);
-        vector_push(&grading->files, (GradedFile){name, grade});
-        *worst = worse_verdict(*worst, grade.judged ? grade.verdict : VERDICT_WRONG);
+        if (is_an_answer(grading->options, name, path))
+            vector_push(&grading->files, (GradedFile){path, .name = name});
     }
     free((void *)entries);
+    Jobs jobs = {grading->files.count, grading, "checking", job_name, grade_file, collect_grade};
+    if (!jobs_run(&jobs, NULL, error))
+        return false;
+    vector_each (const GradedFile, file, &grading->files)
+        *worst = worse_verdict(*worst, file->grade.judged ? file->grade.verdict : VERDICT_WRONG);
     return grading->files.count || fail_at(error, (Location){.file = folder}, "it has no answers");
 }
 

@@ -1,6 +1,8 @@
 #include "engine/base/exhaustion.h"
 #include "tui/app/batch.h"
 #include "tui/app/command_line.h"
+#include "tui/app/console.h"
+#include "tui/app/emit.h"
 #include "tui/app/grading.h"
 #include "tui/app/usage.h"
 #include "tui/app/version.h"
@@ -16,7 +18,7 @@ enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2, EXIT_WRONG = 1, EXIT_UNDECIDED = 
 
 void memory_exhausted(void) {
     terminal_abandon();
-    batch_report("passwalk: ", "out of memory");
+    console_report("passwalk: ", "out of memory");
     _Exit(EXIT_BAD_INPUT);
 }
 
@@ -50,11 +52,6 @@ static bool run(const Options *options, Verdict *verdict, Error *error) {
     return true;
 }
 
-static int report_failure(const Error *error) {
-    batch_report_error(error);
-    return error->usage ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
-}
-
 static void do_nothing(int number) {
     (void)number;
 }
@@ -73,8 +70,10 @@ int main(int count, char **arguments) {
     if (done && (fflush(stdout) || ferror(stdout)))
         done = fail(&error, "cannot write the output: %s", strerror(errno));
     options_free(&options);
-    if (!done)
-        return report_failure(&error);
+    if (!done) {
+        console_report_error(&error);
+        return error.usage ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
+    }
     return verdict == VERDICT_WRONG       ? EXIT_WRONG
            : verdict == VERDICT_UNDECIDED ? EXIT_UNDECIDED
                                           : EXIT_SUCCESS;

@@ -9,7 +9,7 @@ enum { WIDTH = 79, SUMMARY_COLUMN = 26, LIST_COLUMN = 13 };
 
 Text usage_values(const OptionRow *option) {
     OWNED Strings values = {0};
-    Arena arena = {0};
+    SCRATCH Arena arena = {0};
     Text text = {0};
     if (option->list)
         option->list(&values);
@@ -21,7 +21,6 @@ Text usage_values(const OptionRow *option) {
     text_add(&text, "");
     vector_each (const char *, value, &values)
         text_format(&text, "%s%s", text.length ? " " : "", *value);
-    arena_free(&arena);
     return text;
 }
 

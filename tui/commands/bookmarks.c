@@ -7,10 +7,10 @@
 
 #include <string.h>
 
-static bool names_a_place(const Trace *trace, const char *name) {
+static bool names_a_step(const Trace *trace, const char *name) {
     uint32_t number;
-    return trace_pass_named(trace, name) || parse_number(name, &number) || !strcmp(name, "start") ||
-           !strcmp(name, "end");
+    return trace_pass_named(trace, name) || parse_number(name, &number) ||
+           words_contain("start end here", name);
 }
 
 static bool run_unmark(Session *session, const char *argument, Error *error) {
@@ -32,7 +32,7 @@ static bool run_bookmark(Session *session, const char *name, Error *error) {
     const Bookmark *here = bookmark_at(bookmarks, step), *same = bookmark_named(bookmarks, name);
     if (same && same != here)
         return fail(error, "step %u is already named %s", same->step, name);
-    if (names_a_place(session->scene.trace, name))
+    if (*name && names_a_step(session->scene.trace, name))
         return fail_usage(error, "`goto %s` means something already; choose another name", name);
     if (*name || !here)
         bookmark_set(bookmarks, step, name, NULL);

@@ -15,7 +15,5 @@ bool command_run(Session *session, const char *line, Error *error);
 
 // Shows the view; with no screen, that is to print it. Always true.
 bool present(Session *session, const View *view);
-// For the commands that answer a question about the code. The first fails during a quiz; the
-// second drops the search and presents the view, and is always true.
-bool may_answer(const Scene *scene, Error *error);
+// The same, less the search, which might hide the answer.
 bool present_answer(Session *session, const View *view);

@@ -75,7 +75,6 @@ static bool complete_choices(const Scene *scene, const char *typed, Strings *wor
     } else if (exporter && strcmp(last, "size") != 0) {
         offer_choices(exporter, words);
     }
-
     return exporter;
 }
 

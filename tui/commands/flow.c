@@ -95,9 +95,8 @@ static bool find_def(const Scene *scene, Topic *topic, Error *error) {
 
 static bool run_dominates(Session *session, const char *argument, Error *error) {
     Topic topics[2];
-    if (!may_answer(&session->scene, error))
-        return false;
-    if (!take_topics(session, argument, topics, error) ||
+    if (!require_no_quiz(&session->scene, error) ||
+        !take_topics(session, argument, topics, error) ||
         !find_def(&session->scene, &topics[0], error) ||
         !find_def(&session->scene, &topics[1], error))
         return false;

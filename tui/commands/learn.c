@@ -33,11 +33,10 @@ static bool run_quiz(Session *session, const char *argument, Error *error) {
         quiz_ask(session, step);
         return print_step(session);
     }
-    if (!strcmp(argument, "again")) {
+    if (!strcmp(argument, "again"))
         quiz_restart(session);
-    } else if (*argument) {
+    else if (*argument)
         return fail_usage(error, "quiz takes off, again, edges or nothing");
-    }
     if (!question_from(session->scene.trace, 0))
         return fail_usage(
             error, "no step here has a question; a function of more than %d instructions has none",

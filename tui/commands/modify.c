@@ -92,11 +92,8 @@ static void name_function(Text *edits, const Scene *scene) {
 }
 
 static void show_last_edit(Session *session) {
-    Query query = database_query(session->scene.trace->database,
-                                 "SELECT max(step) FROM steps WHERE kind = 'edit'", 0, 0);
-    uint32_t step = 0;
-    while (query_number(&query, &step))
-        continue;
+    uint32_t step = database_number(session->scene.trace->database,
+                                    "SELECT max(step) FROM steps WHERE kind = 'edit'", 0, 0);
     session_show(session, &memory_view);
     session_go(session, step);
     if (!session->scene.batch)

@@ -42,7 +42,7 @@ static uint32_t place_meant(const Scene *scene, uint32_t reg, uint32_t position)
 
 static bool run_origin(Session *session, const char *argument, Error *error) {
     Scene *scene = &session->scene;
-    if (!may_answer(scene, error))
+    if (!require_no_quiz(scene, error))
         return false;
     uint32_t position = scene_code_position(scene), reg = scene->selected, subregister = 0;
     position = position < scene->trace->entries.count ? position : 0;

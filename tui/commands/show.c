@@ -28,8 +28,7 @@ static bool run_show(Session *session, const char *argument, Error *error) {
         view = view_named(argument, error);
     else if (session->scene.view->has_tab)
         view = tab_beside(view, *argument == 'n');
-    return view && require(&session->scene, view->shows, error) &&
-           (!view->prepare || view->prepare(&session->scene, error)) && present(session, view);
+    return view && view_prepare(&session->scene, view, error) && present(session, view);
 }
 
 static bool run_help(Session *session, const char *argument, Error *error) {

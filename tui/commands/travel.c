@@ -2,7 +2,7 @@
 #include "tui/commands/arguments.h"
 #include "tui/session/input.h"
 #include "tui/session/keys.h"
-#include "tui/session/places.h"
+#include "tui/session/step_names.h"
 #include "tui/views/shared/chronicle.h"
 
 #include <string.h>
@@ -56,7 +56,6 @@ static bool run_goto(Session *session, const char *argument, Error *error) {
 }
 
 static void complete_goto(const Scene *scene, Strings *words) {
-
     complete_pass(scene, words);
     complete_bookmark(scene, words);
 }

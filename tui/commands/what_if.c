@@ -4,8 +4,8 @@
 #include "tui/commands/arguments.h"
 #include "tui/commands/commands.h"
 #include "tui/session/keys.h"
-#include "tui/session/places.h"
 #include "tui/session/run_options.h"
+#include "tui/session/step_names.h"
 #include "tui/session/variants.h"
 
 #include <math.h>
@@ -27,14 +27,21 @@ static Subject subject_of(const Scene *scene) {
     return subject;
 }
 
-static void report_run(Session *session, uint32_t base, uint32_t parting) {
+// Goes to where the new run parts from the one that it came from, and says how it did.
+static bool present_run(Session *session, bool same_input) {
     Scene *scene = &session->scene;
+    uint32_t base = session->workspace.runs.items[scene->shown_run].base;
     Trace *before = session->workspace.runs.items[base].trace;
+    uint32_t parting = first_parting(before, scene->trace, same_input);
+    uint32_t last = scene->trace->heading.last_step;
+    bool same_passes = before->heading.observed == scene->trace->heading.observed;
+    session_go(session, same_passes ? MINIMUM(parting, last) : last);
+    session_show(session, scene->tab);
     const PassRow *old = &vector_last(&before->passes), *new = &vector_last(&scene->trace->passes);
     int decimals = fabs(pass_cost(new) - pass_cost(old)) < 10;
     OWNED Text text = {0};
     text_format(&text, "Run %u ", scene->shown_run + 1);
-    if (before->heading.observed != scene->trace->heading.observed)
+    if (!same_passes)
         text_format(&text, "has %s allocator", before->heading.observed ? "passwalk's" : "LLVM's");
     else if (parting == NOWHERE)
         text_format(&text, "takes the same steps as run %u", base + 1);
@@ -47,32 +54,16 @@ static void report_run(Session *session, uint32_t base, uint32_t parting) {
                     pass_cost(old));
     keys_add_sentence(&text, scene->batch ? "." : ". {C} compares.");
     session_say(session, "%s", text.bytes);
-}
-
-static bool try_variant(Session *session, const char *words, Error *error) {
-    Scene *scene = &session->scene;
-    uint32_t base = scene->shown_run;
-    if (!session_add_variant(session, words, error))
-        return false;
-    Trace *before = session->workspace.runs.items[base].trace;
-    uint32_t parting = first_parting(before, scene->trace, false),
-             last = scene->trace->heading.last_step;
-    session_go(session, before->heading.observed == scene->trace->heading.observed
-                            ? MINIMUM(parting, last)
-                            : last);
-    session_show(session, scene->tab);
-    report_run(session, base, parting);
     return true;
 }
 
 static bool run_try(Session *session, const char *argument, Error *error) {
     Scene *scene = &session->scene;
     if (is_variant(scene, argument))
-        return try_variant(session, argument, error);
+        return session_add_variant(session, argument, error) && present_run(session, false);
     PassOptions options = scene_run_options(scene);
     const PassOptions old = options;
     Subject subject = subject_of(scene);
-    uint32_t base = scene->shown_run;
     if (pass_named(argument) && trace_pass_named(scene->trace, argument))
         return fail_usage(error, "this run has %s already; `goto %s` goes there", argument,
                           argument);
@@ -88,11 +79,7 @@ static bool run_try(Session *session, const char *argument, Error *error) {
         return inherited &&
                fail_usage(error, "%s; `try plain ...` drops earlier overrides", error->message);
     }
-    uint32_t parting = first_parting(session->workspace.runs.items[base].trace, scene->trace, true);
-    session_go(session, MINIMUM(parting, scene->trace->heading.last_step));
-    session_show(session, scene->tab);
-    report_run(session, base, parting);
-    return true;
+    return present_run(session, true);
 }
 
 static void complete_try(const Scene *scene, Strings *words) {

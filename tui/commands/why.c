@@ -25,13 +25,53 @@ static void add_other_holders(Chain *chain, const Scene *scene, const View *view
                 others.bytes);
 }
 
+static Topic topic_of_step(const Snapshot *snapshot) {
+    const StepRow *step = &snapshot->reason;
+    if (step->registers.count)
+        return (Topic){step->registers.items[0], NOWHERE};
+    return (Topic){0, step->entries.count ? snapshot->trace->positions.items[step->entries.items[0]]
+                                          : NOWHERE};
+}
+
+static bool is_something(Topic topic) {
+    return topic.reg || topic.position != NOWHERE;
+}
+
+// What a row is about: its register or instruction, or else its step's. Goes to the row's step.
+static bool go_to_row_topic(Session *session, uint32_t item, Topic *topic, Error *error) {
+    Scene *scene = &session->scene;
+    const SqlResult *result = sql_result(scene);
+    if (!result->query || item >= sql_row_count(result))
+        return fail_usage(error, "there is no row of a result here to explain");
+    const SqlValue *row = sql_row_at(result, item);
+    uint32_t step = sql_row_step(scene, result, row), run = sql_row_run(scene, result, row);
+    uint32_t before = scene->snapshot->step;
+    *topic = (Topic){0, NOWHERE};
+    if (step != NOWHERE && run != scene->shown_run) {
+        session_show_run(session, run); // which frees the result
+        session_show(session, scene->tab);
+        session_go(session, before = step);
+    } else {
+        // Such a slot is numbered as at the step of the query.
+        bool stays = result->depends_on_step && sql_number_named(result, row, "slot") != NOWHERE;
+        session_go(session, step == NOWHERE || stays ? result->step : step);
+        *topic = sql_row_topic(scene->snapshot, result, row);
+    }
+    if (!is_something(*topic) && step != NOWHERE)
+        *topic = topic_of_step(scene->snapshot);
+    if (is_something(*topic))
+        return true;
+    session_go(session, before);
+    return fail_usage(error, "this row names no register or instruction, nor a step about one");
+}
+
 static bool ask_about(Session *session, const View *view, const char *argument, Error *error) {
     Scene *scene = &session->scene;
     Topic topic;
-    if (!may_answer(scene, error))
+    if (!require_no_quiz(scene, error))
         return false;
     if (scene->view == &sql_view && !*argument
-            ? !sql_go_to_topic(session, pager_scroll(scene)->cursor.item, &topic, error)
+            ? !go_to_row_topic(session, pager_scroll(scene)->cursor.item, &topic, error)
             : !topic_named(session, argument, &topic, error))
         return false;
     const Chronicle *chronicle = scene_chronicle(scene);

@@ -102,7 +102,6 @@ void cfg_add_edges(Picture *picture, const CfgLayout *layout, uint32_t chosen) {
 }
 
 static void count_totals(CfgLayout *layout) {
-
     for (uint32_t place = 0; place < layout->blocks.count; place++) {
         const CfgBlock *block = &layout->blocks.items[place];
         layout->edges += block->successors.count;

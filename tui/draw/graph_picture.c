@@ -5,7 +5,7 @@
 enum { MOST_NEIGHBOURS = 28, WIDEST_LABEL = 14, LEAST_ROWS = 9, MOST_ROWS = 38, WIDEST_DISC = 10 };
 enum { COLUMNS_PER_ROW = 3, WIDEST_HEADING = 4, KEY_WIDTH = 14 };
 
-typedef struct Seating {
+typedef struct GraphLayout {
     InterferenceGraph *graph;
     GraphRequest request;
     Picture picture;
@@ -13,178 +13,178 @@ typedef struct Seating {
     Spot spots[MOST_EMBEDDED], centre;
     int label_width;
     uint32_t top; // of the stack, or 0
-} Seating;
+} GraphLayout;
 
 // Seats
 
-static uint32_t seat_of(const Seating *seating, uint32_t reg) {
+static uint32_t seat_of(const GraphLayout *layout, uint32_t reg) {
     uint32_t seat = 0;
-    while (seat < seating->count && seating->seats[seat] != reg)
+    while (seat < layout->count && layout->seats[seat] != reg)
         seat++;
     return seat;
 }
 
 // False if the register has no seat and none is left.
-static bool give_seat(Seating *seating, uint32_t reg, uint32_t most) {
-    if (seat_of(seating, reg) == seating->count && seating->count < most)
-        seating->seats[seating->count++] = reg;
-    return seat_of(seating, reg) < seating->count;
+static bool give_seat(GraphLayout *layout, uint32_t reg, uint32_t most) {
+    if (seat_of(layout, reg) == layout->count && layout->count < most)
+        layout->seats[layout->count++] = reg;
+    return seat_of(layout, reg) < layout->count;
 }
 
 // Seats every register, the virtual ones first, and links the seats. False if there are too many.
-static bool seat_all(Seating *seating, uint64_t *links) {
-    InterferenceGraph *graph = seating->graph;
+static bool seat_all(GraphLayout *layout, uint64_t *links) {
+    InterferenceGraph *graph = layout->graph;
     bool fits = graph->virtuals.count <= MOST_EMBEDDED;
     for (uint32_t index = 0; fits && index < graph->virtuals.count; index++)
-        give_seat(seating, graph->virtuals.items[index], MOST_EMBEDDED);
+        give_seat(layout, graph->virtuals.items[index], MOST_EMBEDDED);
     OWNED Numbers others = {0};
     for (uint32_t seat = 0; fits && seat < graph->virtuals.count; seat++) {
-        uint32_t reg = seating->seats[seat];
+        uint32_t reg = layout->seats[seat];
         others.count = 0;
         add_interfering(graph, reg, &others);
         add_move_partners(graph, reg, &others);
         vector_each (uint32_t, other, &others) {
-            fits = fits && give_seat(seating, *other, MOST_EMBEDDED);
+            fits = fits && give_seat(layout, *other, MOST_EMBEDDED);
             if (fits && *other != reg) {
-                links[seat] |= UINT64_C(1) << seat_of(seating, *other);
-                links[seat_of(seating, *other)] |= UINT64_C(1) << seat;
+                links[seat] |= UINT64_C(1) << seat_of(layout, *other);
+                links[seat_of(layout, *other)] |= UINT64_C(1) << seat;
             }
         }
     }
     // One that an override precolours may be all that names its physical register.
     vector_each (const uint32_t, reg, &graph->virtuals)
-        fits = fits && give_seat(seating, graph->nodes.items[*reg], MOST_EMBEDDED);
+        fits = fits && give_seat(layout, graph->nodes.items[*reg], MOST_EMBEDDED);
     return fits;
 }
 
-static bool is_node(const Seating *seating, uint32_t seat) {
-    return seating->graph->nodes.items[seating->seats[seat]] == seating->seats[seat];
+static bool is_node(const GraphLayout *layout, uint32_t seat) {
+    return layout->graph->nodes.items[layout->seats[seat]] == layout->seats[seat];
 }
 
-static Numbers seated_nodes(const Seating *seating) {
+static Numbers seated_nodes(const GraphLayout *layout) {
     Numbers nodes = {0};
-    for (uint32_t seat = 0; seat < seating->count; seat++)
-        if (is_node(seating, seat))
-            vector_push(&nodes, seating->seats[seat]);
+    for (uint32_t seat = 0; seat < layout->count; seat++)
+        if (is_node(layout, seat))
+            vector_push(&nodes, layout->seats[seat]);
     return nodes;
 }
 
-static int widest_name(const Seating *seating) {
+static int widest_name(const GraphLayout *layout) {
     int width = 0;
-    for (uint32_t seat = 0; seat < seating->count; seat++)
-        width = MAXIMUM(width, text_width(register_name(seating->graph->snapshot->trace,
-                                                        seating->seats[seat])));
+    for (uint32_t seat = 0; seat < layout->count; seat++)
+        width = MAXIMUM(
+            width, text_width(register_name(layout->graph->snapshot->trace, layout->seats[seat])));
     return width;
 }
 
 // Nodes and edges
 
 // A node that has no seat is the one in the middle.
-static Spot spot_of(const Seating *seating, uint32_t node) {
-    uint32_t seat = seat_of(seating, node);
-    return seat < seating->count ? seating->spots[seat] : seating->centre;
+static Spot spot_of(const GraphLayout *layout, uint32_t node) {
+    uint32_t seat = seat_of(layout, node);
+    return seat < layout->count ? layout->spots[seat] : layout->centre;
 }
 
-static Shape node_shape(const Seating *seating, uint32_t node) {
+static Shape node_shape(const GraphLayout *layout, uint32_t node) {
     static const wchar_t signs[] = {[NODE_WAITING] = L'○',
                                     [NODE_ON_STACK] = L'·',
                                     [NODE_COLOURED] = L'●',
                                     [NODE_PRECOLOURED] = L'■',
                                     [NODE_SPILLED] = L'✗'};
-    const Snapshot *snapshot = seating->graph->snapshot;
+    const Snapshot *snapshot = layout->graph->snapshot;
     Style style = node_style(snapshot, node);
-    bool chosen = node == seating->request.chosen;
+    bool chosen = node == layout->request.chosen;
     Shape shape = {.kind = SHAPE_NODE,
                    .style = style | (chosen ? BOLD : 0),
                    .sign = signs[node_state(snapshot, node)],
                    .subjects = {node}};
     line_add(&shape.note, style, node_place(snapshot, node));
-    if (node == seating->top)
+    if (node == layout->top)
         line_add(&shape.note, ACCENT, "top");
     if (is_potential_spill(snapshot, node))
         line_add(&shape.note, CHANGED, shape.note.count ? " spill?" : "spill?");
     // On the grid, its colour shares the room with its name.
-    int shared = seating->request.width && shape.sign == L'●' ? line_width(&shape.note) : 0;
-    add_node(&shape.text, seating->graph, node, style | (chosen ? INVERSE | BOLD : 0),
-             MAXIMUM(seating->label_width - shared, 4));
+    int shared = layout->request.width && shape.sign == L'●' ? line_width(&shape.note) : 0;
+    add_node(&shape.text, layout->graph, node, style | (chosen ? INVERSE | BOLD : 0),
+             MAXIMUM(layout->label_width - shared, 4));
     return shape;
 }
 
-static void place_node(Seating *seating, uint32_t node) {
-    Shape shape = node_shape(seating, node);
-    shape.from = spot_of(seating, node);
-    shape.looks = seat_of(seating, node) == seating->count  ? CENTRED
-                  : round(shape.from.x) < seating->centre.x ? LEFTWARD
-                                                            : 0;
-    picture_add(&seating->picture, shape);
+static void place_node(GraphLayout *layout, uint32_t node) {
+    Shape shape = node_shape(layout, node);
+    shape.from = spot_of(layout, node);
+    shape.looks = seat_of(layout, node) == layout->count   ? CENTRED
+                  : round(shape.from.x) < layout->centre.x ? LEFTWARD
+                                                           : 0;
+    picture_add(&layout->picture, shape);
 }
 
-static bool is_lit(const Seating *seating, const GraphEdge *edge) {
-    return edge->from == seating->request.chosen || edge->to == seating->request.chosen;
+static bool is_lit(const GraphLayout *layout, const GraphEdge *edge) {
+    return edge->from == layout->request.chosen || edge->to == layout->request.chosen;
 }
 
-static Shape edge_shape(const Seating *seating, const GraphEdge *edge) {
+static Shape edge_shape(const GraphLayout *layout, const GraphEdge *edge) {
     uint32_t low = MINIMUM(edge->from, edge->to), high = MAXIMUM(edge->from, edge->to);
     bool move = edge->kind == EDGE_MOVE;
     return (Shape){.kind = SHAPE_LINE,
-                   .style = move                     ? CHANGED
-                            : !is_lit(seating, edge) ? FAINT
-                            : edge->stacked          ? ACCENT
-                                                     : ACCENT | BOLD,
+                   .style = move                    ? CHANGED
+                            : !is_lit(layout, edge) ? FAINT
+                            : edge->stacked         ? ACCENT
+                                                    : ACCENT | BOLD,
                    .looks = (move ? DASHED : 0) | (edge->stacked ? FADED : 0),
-                   .from = spot_of(seating, high),
-                   .to = spot_of(seating, low),
+                   .from = spot_of(layout, high),
+                   .to = spot_of(layout, low),
                    .subjects = {low, high}};
 }
 
 // The edges from these nodes to those that have seats: the stack's lowest, the chosen node's on
 // top.
-static void place_edges(Seating *seating, const Numbers *nodes) {
+static void place_edges(GraphLayout *layout, const Numbers *nodes) {
     OWNED GraphEdges edges = {0};
-    find_edges(seating->graph, nodes, UINT32_MAX, &edges);
+    find_edges(layout->graph, nodes, UINT32_MAX, &edges);
     for (int layer = 0; layer < 4; layer++)
         vector_each (const GraphEdge, edge, &edges)
-            if (2 * !edge->stacked + is_lit(seating, edge) == layer &&
-                seat_of(seating, edge->to) < seating->count)
-                picture_add(&seating->picture, edge_shape(seating, edge));
+            if (2 * !edge->stacked + is_lit(layout, edge) == layer &&
+                seat_of(layout, edge->to) < layout->count)
+                picture_add(&layout->picture, edge_shape(layout, edge));
 }
 
 // Sets the picture's bounds, and returns how far the nodes may stand from its middle.
-static int make_room(Seating *seating, int rows, int below) {
-    int width = seating->request.width;
+static int make_room(GraphLayout *layout, int rows, int below) {
+    int width = layout->request.width;
     width = width ? width : COLUMNS_PER_ROW * rows + 2 * WIDEST_DISC;
-    int radius = MINIMUM(width / 2 - seating->label_width - 2, rows * COLUMNS_PER_ROW / 2);
+    int radius = MINIMUM(width / 2 - layout->label_width - 2, rows * COLUMNS_PER_ROW / 2);
     int middle = width / 2, equator = (rows - 1) / 2;
     radius = MAXIMUM(radius, 1);
-    seating->centre = (Spot){middle, equator};
-    seating->picture.least = (Spot){middle - radius - WIDEST_DISC * 0.65, -1.2};
-    seating->picture.most = (Spot){middle + radius + WIDEST_DISC * 0.65, rows + 0.2 + below};
+    layout->centre = (Spot){middle, equator};
+    layout->picture.least = (Spot){middle - radius - WIDEST_DISC * 0.65, -1.2};
+    layout->picture.most = (Spot){middle + radius + WIDEST_DISC * 0.65, rows + 0.2 + below};
     return radius;
 }
 
 // A drawing
 
 // On the grid, a name stands on the side of its node that faces outwards.
-static bool has_room_for_name(const Seating *seating, uint32_t seat) {
-    Spot spot = seating->spots[seat];
-    for (const Spot *other = seating->spots; other < seating->spots + seat; other++) {
-        bool same_side = (other->x < seating->centre.x) == (spot.x < seating->centre.x);
+static bool has_room_for_name(const GraphLayout *layout, uint32_t seat) {
+    Spot spot = layout->spots[seat];
+    for (const Spot *other = layout->spots; other < layout->spots + seat; other++) {
+        bool same_side = (other->x < layout->centre.x) == (spot.x < layout->centre.x);
         if (other->y == spot.y &&
-            fabs(other->x - spot.x) < (same_side ? seating->label_width + 3 : 3))
+            fabs(other->x - spot.x) < (same_side ? layout->label_width + 3 : 3))
             return false;
     }
     return true;
 }
 
 // Moves the seat to a cell, up or down a row if it must. False if that is not enough.
-static bool snap_to_grid(Seating *seating, uint32_t seat, int rows) {
-    Spot exact = seating->spots[seat];
+static bool snap_to_grid(GraphLayout *layout, uint32_t seat, int rows) {
+    Spot exact = layout->spots[seat];
     int nearer = exact.y < round(exact.y) ? -1 : 1;
     const int shifts[] = {0, nearer, -nearer};
     array_each (const int, shift, shifts) {
         double y = round(exact.y) + *shift;
-        seating->spots[seat] = (Spot){round(exact.x), y};
-        if (y >= 0 && y < rows && has_room_for_name(seating, seat))
+        layout->spots[seat] = (Spot){round(exact.x), y};
+        if (y >= 0 && y < rows && has_room_for_name(layout, seat))
             return true;
     }
     return false;
@@ -192,27 +192,27 @@ static bool snap_to_grid(Seating *seating, uint32_t seat, int rows) {
 
 // False, with nothing drawn, if it would be a tangle. Dots are coarser than a pen, so the grid
 // bears far fewer crossings.
-static bool place_drawing(Seating *seating, const Embedding *embedding) {
-    bool on_grid = seating->request.width;
+static bool place_drawing(GraphLayout *layout, const Embedding *embedding) {
+    bool on_grid = layout->request.width;
     int rows = MAXIMUM((int)embedding_rows(embedding) + 1, LEAST_ROWS);
     if (on_grid)
-        rows = MINIMUM(MINIMUM(seating->request.height, MOST_ROWS), rows * 3 / 2);
+        rows = MINIMUM(MINIMUM(layout->request.height, MOST_ROWS), rows * 3 / 2);
     if (embedding->crossings > (on_grid ? (uint32_t)rows / 4 : 2 * embedding->edges) ||
         embedding->grazes > (on_grid ? 0 : embedding->count / 8) ||
         (on_grid && embedding->edges > (uint32_t)rows * 3 / 2))
         return false;
-    int radius = make_room(seating, rows, 0);
-    for (uint32_t seat = 0; seat < seating->count; seat++) {
+    int radius = make_room(layout, rows, 0);
+    for (uint32_t seat = 0; seat < layout->count; seat++) {
         Spot spot = embedding->spots[seat];
-        seating->spots[seat] =
-            (Spot){seating->centre.x + (2 * spot.x - 1) * radius, spot.y * (rows - 1)};
-        if (on_grid && !snap_to_grid(seating, seat, rows))
+        layout->spots[seat] =
+            (Spot){layout->centre.x + (2 * spot.x - 1) * radius, spot.y * (rows - 1)};
+        if (on_grid && !snap_to_grid(layout, seat, rows))
             return false;
     }
-    OWNED Numbers nodes = seated_nodes(seating);
-    place_edges(seating, &nodes);
+    OWNED Numbers nodes = seated_nodes(layout);
+    place_edges(layout, &nodes);
     vector_each (const uint32_t, node, &nodes)
-        place_node(seating, *node);
+        place_node(layout, *node);
     return true;
 }
 
@@ -223,10 +223,10 @@ typedef struct MatrixColumns {
     bool numbered; // the names are too wide to head them
 } MatrixColumns;
 
-static void place_headings(Seating *seating, uint32_t seat, MatrixColumns columns) {
-    const InterferenceGraph *graph = seating->graph;
-    uint32_t reg = seating->seats[seat];
-    Shape node = node_shape(seating, reg);
+static void place_headings(GraphLayout *layout, uint32_t seat, MatrixColumns columns) {
+    const InterferenceGraph *graph = layout->graph;
+    uint32_t reg = layout->seats[seat];
+    Shape node = node_shape(layout, reg);
     Line row = {0}, column = {0};
     if (columns.numbered) {
         line_format(&row, FAINT, "%2u ", seat + 1);
@@ -234,7 +234,7 @@ static void place_headings(Seating *seating, uint32_t seat, MatrixColumns column
     } else {
         line_add(&column, node.style, register_name(graph->snapshot->trace, reg));
     }
-    if (is_node(seating, seat)) {
+    if (is_node(layout, seat)) {
         line_append(&row, &node.text);
         line_add(&row, PLAIN, " ");
         line_append(&row, &node.note);
@@ -244,45 +244,45 @@ static void place_headings(Seating *seating, uint32_t seat, MatrixColumns column
     }
     line_cut(&row, columns.first - 4);
     vector_free(&node.text, &node.note);
-    picture_add(&seating->picture,
+    picture_add(&layout->picture,
                 (Shape){SHAPE_LABEL, node.style, is_on_stack(graph->snapshot, reg) ? DASHED : 0,
                         .from = {2, seat + 1}, .text = row, .subjects = {graph->nodes.items[reg]}});
-    picture_add_label(&seating->picture, (Spot){columns.first + columns.pitch * (int)seat, 0},
+    picture_add_label(&layout->picture, (Spot){columns.first + columns.pitch * (int)seat, 0},
                       CENTRED | SMALL, column);
 }
 
 // They lead the eye along a node's row, and with a pen down its column too.
-static void place_guides(Seating *seating, uint32_t seat, MatrixColumns columns) {
+static void place_guides(GraphLayout *layout, uint32_t seat, MatrixColumns columns) {
     double x = columns.first + columns.pitch * (int)seat, y = seat + 1;
-    double end = columns.first + columns.pitch * ((int)seating->count - 1);
-    if (!seating->request.width) {
-        Style style = seating->seats[seat] == seating->request.chosen ? ACCENT : FAINT;
-        picture_add(&seating->picture, (Shape){SHAPE_LINE, style, FADED,
-                                               .from = {columns.first - 1, y}, .to = {end, y}});
-        picture_add(&seating->picture,
-                    (Shape){SHAPE_LINE, style, FADED, .from = {x, 0.5}, .to = {x, seating->count}});
+    double end = columns.first + columns.pitch * ((int)layout->count - 1);
+    if (!layout->request.width) {
+        Style style = layout->seats[seat] == layout->request.chosen ? ACCENT : FAINT;
+        picture_add(&layout->picture, (Shape){SHAPE_LINE, style, FADED,
+                                              .from = {columns.first - 1, y}, .to = {end, y}});
+        picture_add(&layout->picture,
+                    (Shape){SHAPE_LINE, style, FADED, .from = {x, 0.5}, .to = {x, layout->count}});
         return;
     }
     Line dots = {0};
-    for (uint32_t other = 0; other < seating->count; other++) {
+    for (uint32_t other = 0; other < layout->count; other++) {
         line_pad(&dots, columns.pitch * (int)other);
-        line_add(&dots, RULE, other == seat ? "\\" : is_node(seating, other) ? "·" : "");
+        line_add(&dots, RULE, other == seat ? "\\" : is_node(layout, other) ? "·" : "");
     }
-    picture_add_label(&seating->picture, (Spot){columns.first, y}, 0, dots);
+    picture_add_label(&layout->picture, (Spot){columns.first, y}, 0, dots);
 }
 
 // An edge has a cell in the row of each end.
-static void place_cells(Seating *seating, const GraphEdge *edge, MatrixColumns columns) {
-    uint32_t seats[] = {seat_of(seating, edge->from), seat_of(seating, edge->to)};
-    for (int end = 0; end < 2 && seats[1] < seating->count; end++) {
-        Shape cell = edge_shape(seating, edge);
+static void place_cells(GraphLayout *layout, const GraphEdge *edge, MatrixColumns columns) {
+    uint32_t seats[] = {seat_of(layout, edge->from), seat_of(layout, edge->to)};
+    for (int end = 0; end < 2 && seats[1] < layout->count; end++) {
+        Shape cell = edge_shape(layout, edge);
         cell.kind = edge->kind == EDGE_MOVE ? SHAPE_LABEL : SHAPE_MARK;
         cell.style = cell.style == FAINT && !edge->stacked ? PLAIN : cell.style;
         cell.looks = CENTRED;
         cell.from = (Spot){columns.first + columns.pitch * (int)seats[end], seats[!end] + 1};
         cell.sign = edge->stacked ? L'○' : L'●';
         line_add(&cell.text, CHANGED, edge->kind == EDGE_MOVE ? "m" : "");
-        picture_add(&seating->picture, cell);
+        picture_add(&layout->picture, cell);
     }
 }
 
@@ -296,31 +296,31 @@ static void place_key(Picture *picture, double x) {
                           *STYLED(FAINT, "%s", meanings[row]));
 }
 
-static void place_matrix(Seating *seating) {
-    int count = (int)seating->count, width = seating->request.width, name = widest_name(seating);
+static void place_matrix(GraphLayout *layout) {
+    int count = (int)layout->count, width = layout->request.width, name = widest_name(layout);
     MatrixColumns columns = {.first = MINIMUM(name + 15, WIDEST_LABEL + 10), .pitch = name + 1};
     if (name > 2 &&
         (name > WIDEST_HEADING || (width && columns.first + count * (name + 1) > width)))
-        columns = (MatrixColumns){columns.first + 3, 1 + digit_count(seating->count), true};
+        columns = (MatrixColumns){columns.first + 3, 1 + digit_count(layout->count), true};
     int end = columns.first + (count - 1) * columns.pitch + 1;
-    seating->picture.least = (Spot){1, -1};
-    seating->picture.most = (Spot){end + 4 + KEY_WIDTH, count + 1};
-    if (width && (end > width || count >= seating->request.height))
+    layout->picture.least = (Spot){1, -1};
+    layout->picture.most = (Spot){end + 4 + KEY_WIDTH, count + 1};
+    if (width && (end > width || count >= layout->request.height))
         return;
     if (width) // it sets the rows apart from what stands beside them
-        picture_add(&seating->picture, (Shape){SHAPE_BAR, RULE, .to = {0, count + 1}});
-    for (uint32_t seat = 0; seat < seating->count; seat++) {
-        place_headings(seating, seat, columns);
-        if (is_node(seating, seat))
-            place_guides(seating, seat, columns);
+        picture_add(&layout->picture, (Shape){SHAPE_BAR, RULE, .to = {0, count + 1}});
+    for (uint32_t seat = 0; seat < layout->count; seat++) {
+        place_headings(layout, seat, columns);
+        if (is_node(layout, seat))
+            place_guides(layout, seat, columns);
     }
-    OWNED Numbers nodes = seated_nodes(seating);
+    OWNED Numbers nodes = seated_nodes(layout);
     OWNED GraphEdges edges = {0};
-    find_edges(seating->graph, &nodes, UINT32_MAX, &edges);
+    find_edges(layout->graph, &nodes, UINT32_MAX, &edges);
     vector_each (const GraphEdge, edge, &edges)
-        place_cells(seating, edge, columns);
-    if (!width || seating->picture.most.x <= width)
-        place_key(&seating->picture, end + 2);
+        place_cells(layout, edge, columns);
+    if (!width || layout->picture.most.x <= width)
+        place_key(&layout->picture, end + 2);
 }
 
 // A neighbourhood
@@ -333,69 +333,69 @@ static double level_of(uint32_t seat, uint32_t count, double evenness) {
 }
 
 // Clockwise from the top. No two on one side share a row, so their labels cannot meet.
-static void seat_round_centre(Seating *seating) {
-    uint32_t count = seating->count;
-    int rows = MINIMUM(seating->request.height - 1, MAXIMUM((int)count * 4, LEAST_ROWS));
-    rows = seating->request.width ? MINIMUM(rows, MOST_ROWS) : MAXIMUM((int)count, LEAST_ROWS) + 2;
-    int radius = make_room(seating, rows, 1);
+static void seat_round_centre(GraphLayout *layout) {
+    uint32_t count = layout->count;
+    int rows = MINIMUM(layout->request.height - 1, MAXIMUM((int)count * 4, LEAST_ROWS));
+    rows = layout->request.width ? MINIMUM(rows, MOST_ROWS) : MAXIMUM((int)count, LEAST_ROWS) + 2;
+    int radius = make_room(layout, rows, 1);
     double evenness = MINIMUM(count / 2.0 / MAXIMUM(rows - 1, 1), 1);
     double top = count ? level_of(0, count, evenness) : 0;
     double bottom = count ? level_of(count / 2, count, evenness) : 0;
     for (uint32_t seat = 0; seat < count; seat++) {
         double level = level_of(seat, count, evenness);
         double across = sqrt(MAXIMUM(1 - level * level, 0)) * (2 * seat < count ? 1 : -1);
-        seating->spots[seat] = (Spot){seating->centre.x + across * radius,
-                                      count > 2    ? (level - top) / (bottom - top) * (rows - 1)
-                                      : count == 2 ? seating->centre.y
-                                                   : 0};
+        layout->spots[seat] = (Spot){layout->centre.x + across * radius,
+                                     count > 2    ? (level - top) / (bottom - top) * (rows - 1)
+                                     : count == 2 ? layout->centre.y
+                                                  : 0};
     }
 }
 
-static void place_neighbourhood(Seating *seating) {
-    InterferenceGraph *graph = seating->graph;
-    uint32_t *hub = &seating->request.chosen, most = MOST_NEIGHBOURS;
-    if (seating->request.width) {
-        most = MINIMUM((uint32_t)seating->request.height * 3 / 2, most);
-        seating->label_width = MINIMUM(seating->request.width / 5, WIDEST_LABEL);
+static void place_neighbourhood(GraphLayout *layout) {
+    InterferenceGraph *graph = layout->graph;
+    uint32_t *hub = &layout->request.chosen, most = MOST_NEIGHBOURS;
+    if (layout->request.width) {
+        most = MINIMUM((uint32_t)layout->request.height * 3 / 2, most);
+        layout->label_width = MINIMUM(layout->request.width / 5, WIDEST_LABEL);
     }
     if (!*hub || !(graph->next.items[*hub] || numbers_contain(&graph->virtuals, *hub)))
         *hub = graph->nodes.items[graph->virtuals.items[0]];
     OWNED Numbers moves = {0}, neighbours = {0};
     find_adjacent(graph, *hub, EDGE_MOVE, &moves);
     find_adjacent(graph, *hub, EDGE_INTERFERENCE, &neighbours);
-    seating->count = 0;
+    layout->count = 0;
     vector_each (uint32_t, node, &moves)
-        give_seat(seating, *node, most / 3);
+        give_seat(layout, *node, most / 3);
     uint32_t shown = 0;
     vector_each (uint32_t, node, &neighbours)
-        shown += give_seat(seating, *node, most);
-    seat_round_centre(seating);
-    place_edges(seating, &(Numbers){.items = hub, .count = 1});
-    for (uint32_t seat = 0; seat < seating->count; seat++)
-        place_node(seating, seating->seats[seat]);
-    place_node(seating, *hub);
+        shown += give_seat(layout, *node, most);
+    seat_round_centre(layout);
+    place_edges(layout, &(Numbers){.items = hub, .count = 1});
+    for (uint32_t seat = 0; seat < layout->count; seat++)
+        place_node(layout, layout->seats[seat]);
+    place_node(layout, *hub);
     Line line = {0};
     line_add(&line, FAINT, "one node of a large graph");
     if (shown < neighbours.count)
         line_format(&line, FAINT, "; %u more neighbours", neighbours.count - shown);
-    picture_add_label(&seating->picture, (Spot){seating->centre.x, seating->picture.most.y - 0.8},
+    picture_add_label(&layout->picture, (Spot){layout->centre.x, layout->picture.most.y - 0.8},
                       CENTRED | SMALL, line);
 }
 
 Picture graph_picture(InterferenceGraph *graph, Embedding *embedding, GraphRequest request) {
     if (!graph->virtuals.count || (request.width && request.height < 3))
         return (Picture){0};
-    Seating seating = {
+    GraphLayout layout = {
         .graph = graph, .request = request, .label_width = WIDEST_DISC, .top = stack_top(graph)};
     uint64_t links[MOST_EMBEDDED] = {0};
-    if (!seat_all(&seating, links)) {
-        place_neighbourhood(&seating);
-        return seating.picture;
+    if (!seat_all(&layout, links)) {
+        place_neighbourhood(&layout);
+        return layout.picture;
     }
     if (request.width)
-        seating.label_width = MINIMUM(widest_name(&seating) + 9, WIDEST_LABEL);
-    embed(embedding, seating.count, links);
-    if (!place_drawing(&seating, embedding))
-        place_matrix(&seating);
-    return seating.picture;
+        layout.label_width = MINIMUM(widest_name(&layout) + 9, WIDEST_LABEL);
+    embed(embedding, layout.count, links);
+    if (!place_drawing(&layout, embedding))
+        place_matrix(&layout);
+    return layout.picture;
 }

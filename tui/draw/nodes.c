@@ -1,5 +1,6 @@
 #include "tui/draw/nodes.h"
 
+#include "tui/draw/chart.h"
 #include "tui/draw/hues.h"
 
 #include <string.h>
@@ -60,10 +61,8 @@ void add_node(Line *line, const InterferenceGraph *graph, uint32_t node, Style s
 }
 
 const char *node_place(const Snapshot *snapshot, uint32_t node) {
-    const VirtualRow *virtual = &snapshot->virtuals[node];
-    if (virtual->assigned || virtual->spill_slot)
-        return register_name(snapshot->trace,
-                             virtual->assigned ? virtual->assigned : virtual->spill_slot);
+    if (chart_location(snapshot, node))
+        return register_name(snapshot->trace, chart_location(snapshot, node));
     return node_state(snapshot, node) == NODE_SPILLED ? "spilled" : "";
 }
 

@@ -22,9 +22,8 @@ void picture_append(Picture *picture, Picture *more) {
 }
 
 void picture_free(Picture *picture) {
-    vector_each (Shape, shape, &picture->shapes) {
+    vector_each (Shape, shape, &picture->shapes)
         vector_free(&shape->text, &shape->note);
-    }
     vector_free(&picture->shapes);
 }
 
@@ -76,8 +75,7 @@ static void draw_mark(const Shape *mark, PartDrawer *draw, Text *output) {
         return;
     OWNED Line number = {0};
     line_add(&number, mark->style, mark->sign == L'φ' ? "φ" : "");
-    vector_each (const GridCell, digit, &mark->text)
-        vector_push(&number, *digit);
+    line_append(&number, &mark->text);
     unsigned fill = wcschr(L"○φ┬", mark->sign) ? 0 : SOLID;
     Shape parts[] = {disc(mark, number.count ? DEF_RADIUS : DOT_RADIUS, number.count,
                           fill | (mark->sign == L'▲' ? 0 : ROUND)),

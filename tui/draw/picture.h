@@ -42,8 +42,7 @@ typedef struct Shape {
     wchar_t sign;
     Line text, note; // the picture frees them
     Link link;
-    uint32_t
-        subjects[2]; // the register or block that it stands for; for an edge, those at its ends
+    uint32_t subjects[2]; // its register or block; for an edge, those at its ends
 } Shape;
 
 // A zeroed one is empty and ready. Later shapes lie over earlier ones.

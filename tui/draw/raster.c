@@ -98,7 +98,8 @@ static void add_outline(Area area, Junction *junctions, const Shape *shape) {
 
 // They give way to text that is there already, such as a box's title.
 static void draw_outlines(const Picture *picture, Area area) {
-    Junction *junctions = memory_allocate((size_t)area.width * area.height + 1, sizeof *junctions);
+    OWNED Junction *junctions =
+        memory_allocate((size_t)area.width * area.height + 1, sizeof *junctions);
     vector_each (const Shape, shape, &picture->shapes)
         if (shape->kind == SHAPE_BOX || shape->kind == SHAPE_ARROW)
             add_outline(area, junctions, shape);
@@ -108,7 +109,6 @@ static void draw_outlines(const Picture *picture, Area area) {
             area_fill(area, x, x + 1, area.scrolled + index / area.width, junctions[index].style,
                       arms & LEFT && !(arms & JOINED) ? L'─' : L" ╶╴─╷╭╮┬╵╰╯┴│├┤┼"[arms % JOINED]);
     }
-    free(junctions);
 }
 
 // Arrows share lanes, so a dashed one is told by a sign where it joins its lane.
@@ -132,24 +132,20 @@ static void put_sign(Area area, const Shape *shape, int y, wchar_t sign) {
     area_link(area, whole(shape->from.x), y, shape->link);
 }
 
-static void append(Line *line, const Line *more, uint32_t start) {
-    for (; start < more->count; start++)
-        vector_push(line, more->items[start]);
-}
-
 static void draw_node(Area area, const Shape *node, int x, int y) {
     Line line = {0};
     if (node->looks & CENTRED) {
         line_add(&line, node->style | INVERSE, " ");
-        append(&line, &node->text, 0);
+        line_append(&line, &node->text);
         line_add(&line, node->style | INVERSE, " ");
         area_line(area, x - line_width(&line) / 2, y, &line);
         return;
     }
-    append(&line, &node->text, 0);
+    line_append(&line, &node->text);
     if (node->note.count && node->sign != L'✗') {
         line_add(&line, node->style & COLOUR_MASK, " ");
-        append(&line, &node->note, node->note.items[0].character == '$');
+        uint32_t sigil = node->note.items[0].character == '$';
+        line_append(&line, &(Line){node->note.items + sigil, .count = node->note.count - sigil});
     }
     area_put(area, x, y, node->style | BOLD, node->sign);
     area_put(area, x + (node->looks & LEFTWARD ? -1 : 1), y, PLAIN, ' ');
@@ -175,14 +171,14 @@ static void draw_shape(Area area, const Shape *shape) {
         break;
     case SHAPE_MARK:
         put_sign(area, shape, y, shape->sign);
-        append(&line, &shape->text, 0);
+        line_append(&line, &shape->text);
         area_line(area, x + 1, y, &line);
         break;
     case SHAPE_NODE:
         draw_node(area, shape, x, y);
         break;
     case SHAPE_LABEL:
-        append(&line, &shape->text, 0);
+        line_append(&line, &shape->text);
         area_line(area, shape->looks & CENTRED ? MAXIMUM(x - line_width(&line) / 2, 0) : x, y,
                   &line);
         break;

@@ -13,25 +13,25 @@ typedef struct TrackChoice {
 
 static void offer(TrackChoice *choice, uint32_t named) {
     Tracks *tracks = choice->tracks;
-    Stint stint = {.reg = trace_family(choice->chart->snapshot->trace, named), .track = -1};
-    if (!bits_has(&choice->unoffered, stint.reg))
+    TrackSpan span = {.reg = trace_family(choice->chart->snapshot->trace, named), .track = -1};
+    if (!bits_has(&choice->unoffered, span.reg))
         return;
-    bits_remove(&choice->unoffered, stint.reg);
-    if (!chart_extent(choice->chart, stint.reg, &stint.first, &stint.last))
+    bits_remove(&choice->unoffered, span.reg);
+    if (!chart_extent(choice->chart, span.reg, &span.first, &span.last))
         return;
     int heaviest = choice->heaviest;
-    for (int row = stint.first; row <= stint.last + 1; row++)
+    for (int row = span.first; row <= span.last + 1; row++)
         heaviest = MAXIMUM(heaviest, choice->load[row] + 1);
-    int width = MAXIMUM(tracks->width, chart_track_width(choice->chart->snapshot, stint.reg));
+    int width = MAXIMUM(tracks->width, chart_track_width(choice->chart->snapshot, span.reg));
     if (heaviest > MINIMUM(choice->room / width, MOST_TRACKS)) {
         tracks->left_out++;
         return;
     }
-    for (int row = stint.first; row <= stint.last + 1; row++)
+    for (int row = span.first; row <= span.last + 1; row++)
         choice->load[row]++;
     choice->heaviest = heaviest;
     tracks->width = width;
-    vector_push(&tracks->stints, stint);
+    vector_push(&tracks->spans, span);
 }
 
 // The flags and the like are shown only when asked for.
@@ -74,27 +74,26 @@ int take_track(uint64_t *taken, int first, int last, uint64_t wanted) {
 }
 
 // Those that had a track keep it if they can. False if that leaves another with none.
-static bool give_tracks(Stints *stints, const Stints *previous, uint64_t all, int rows) {
-    uint64_t *taken = memory_allocate((size_t)rows + 1, sizeof *taken);
-    vector_each (Stint, stint, stints) {
-        stint->track = -1;
-        vector_each (Stint, old, previous)
-            if (old->reg == stint->reg)
-                stint->track = take_track(taken, stint->first, stint->last + 1,
-                                          all & UINT64_C(1) << old->track);
+static bool give_tracks(TrackSpans *spans, const TrackSpans *previous, uint64_t all, int rows) {
+    OWNED uint64_t *taken = memory_allocate((size_t)rows + 1, sizeof *taken);
+    vector_each (TrackSpan, span, spans) {
+        span->track = -1;
+        vector_each (TrackSpan, old, previous)
+            if (old->reg == span->reg)
+                span->track =
+                    take_track(taken, span->first, span->last + 1, all & UINT64_C(1) << old->track);
     }
     bool placed = true;
-    vector_each (Stint, stint, stints) {
-        if (stint->track < 0)
-            stint->track = take_track(taken, stint->first, stint->last + 1, all);
-        placed &= stint->track >= 0;
+    vector_each (TrackSpan, span, spans) {
+        if (span->track < 0)
+            span->track = take_track(taken, span->first, span->last + 1, all);
+        placed &= span->track >= 0;
     }
-    free(taken);
     return placed;
 }
 
-static int compare_stints(const void *left, const void *right) {
-    const Stint *first = left, *second = right;
+static int compare_spans(const void *left, const void *right) {
+    const TrackSpan *first = left, *second = right;
     if (first->first != second->first)
         return COMPARE(first->first, second->first);
     return first->last != second->last ? COMPARE(second->last, first->last)
@@ -102,7 +101,7 @@ static int compare_stints(const void *left, const void *right) {
 }
 
 int tracks_add(Picture *picture, Tracks *tracks, const Chart *chart, int start, int end) {
-    OWNED Stints previous = tracks->stints;
+    OWNED TrackSpans previous = tracks->spans;
     *tracks = (Tracks){.width = NARROWEST};
     TrackChoice choice = {chart, tracks, .room = end - start,
                           .load = memory_allocate((size_t)chart->row_count + 1, sizeof(int))};
@@ -112,15 +111,15 @@ int tracks_add(Picture *picture, Tracks *tracks, const Chart *chart, int start, 
     choose(&choice);
     vector_free(&choice.unoffered);
     free(choice.load);
-    vector_sort(&tracks->stints, compare_stints);
+    vector_sort(&tracks->spans, compare_spans);
     uint64_t all = first_tracks(MAXIMUM(choice.room / tracks->width, 0));
     // From the top down and with no old places to keep, they always fit: it is linear scan.
-    if (!give_tracks(&tracks->stints, &previous, all, chart->row_count))
-        give_tracks(&tracks->stints, &(Stints){0}, all, chart->row_count);
+    if (!give_tracks(&tracks->spans, &previous, all, chart->row_count))
+        give_tracks(&tracks->spans, &(TrackSpans){0}, all, chart->row_count);
     int used = start;
-    vector_each (Stint, stint, &tracks->stints) {
-        int x = start + stint->track * tracks->width;
-        chart_add_track(picture, chart, stint->reg, x, tracks->width);
+    vector_each (TrackSpan, span, &tracks->spans) {
+        int x = start + span->track * tracks->width;
+        chart_add_track(picture, chart, span->reg, x, tracks->width);
         used = MAXIMUM(used, x + tracks->width);
     }
     return used;

@@ -8,18 +8,18 @@
 
 enum { MOST_TRACKS = 64 };
 
-typedef struct Stint {
+typedef struct TrackSpan {
     uint32_t reg;
     int first, last; // rows of the chart; the name is on row first - 1
     int track;       // negative if it has none
-} Stint;
+} TrackSpan;
 
-typedef VECTOR(Stint) Stints;
+typedef VECTOR(TrackSpan) TrackSpans;
 
 // It is kept between drawings, so that a register stays in its track. A zeroed one is ready.
 typedef struct Tracks {
-    Stints stints; // the chosen ones
-    int width;     // of each track
+    TrackSpans spans; // the chosen ones
+    int width;        // of each track
     uint32_t left_out;
 } Tracks;
 

@@ -77,14 +77,13 @@ static bool add_functions(Writing *writing, FunctionWriter *add, Error *error) {
     PassOptions options = scene_options_so_far(scene, &list);
     bool done = true;
     for (uint32_t index = 0; done && index < writing->module->functions.count; index++) {
-        if (!strcmp(writing->module->functions.items[index].name, scene->trace->heading.function)) {
+        bool shown =
+            !strcmp(writing->module->functions.items[index].name, scene->trace->heading.function);
+        if (shown || !scene->workspace->options->input.function)
             done = add_function(writing, index, options, add, error);
-        } else if (!scene->workspace->options->input.function) {
-            done = add_function(writing, index, options, add, error);
-            if (!done && !error->cancelled && !error->usage)
-                fail_at(error, (Location){error->file, error->line, error->column},
-                        "%s; with -f, the other functions are left out", error->message);
-        }
+        if (!done && !shown && !error->cancelled && !error->usage)
+            fail_at(error, (Location){error->file, error->line, error->column},
+                    "%s; with -f, the other functions are left out", error->message);
     }
     return done;
 }
@@ -169,11 +168,12 @@ static bool write_mir(Scene *scene, const Request *request, FILE *file, Error *e
     bool done = add_functions(&writing, add_mir, error);
     if (writing.stage == STAGE_ALLOCATED && !has_run(&writing, &rewrite_pass))
         writing.stage = STAGE_UNKNOWN;
-    finish(&writing, "#", file);
+    finish(&writing, request->exporter->comment, file);
     return done;
 }
 
-const Exporter mir_exporter = {.extension = ".mir", .span = SPAN_END_OF_PASS, .write = write_mir};
+const Exporter mir_exporter = {
+    .extension = ".mir", .comment = "#", .span = SPAN_END_OF_PASS, .write = write_mir};
 
 // Textbook code
 
@@ -190,8 +190,8 @@ static bool add_tac(Writing *writing, Function *function, Error *error) {
     return true;
 }
 
-static bool write_textbook(Scene *scene, const Request *request, const char *wanted, FILE *file,
-                           Error *error) {
+static bool write_textbook(Scene *scene, const Request *request, FILE *file, Error *error) {
+    const char *wanted = request->exporter->extension + 1;
     Writing writing;
     if (!begin(&writing, scene, request, error))
         return false;
@@ -211,19 +211,8 @@ static bool write_textbook(Scene *scene, const Request *request, const char *wan
     return done;
 }
 
-static bool write_tac(Scene *scene, const Request *request, FILE *file, Error *error) {
-    return write_textbook(scene, request, "tac", file, error);
-}
+#define TEXTBOOK_EXPORTER .span = SPAN_END_OF_PASS, .write = write_textbook
 
-static bool write_iloc(Scene *scene, const Request *request, FILE *file, Error *error) {
-    return write_textbook(scene, request, "iloc", file, error);
-}
-
-static bool write_x86(Scene *scene, const Request *request, FILE *file, Error *error) {
-    return write_textbook(scene, request, "x86", file, error);
-}
-
-const Exporter tac_exporter = {.extension = ".tac", .span = SPAN_END_OF_PASS, .write = write_tac};
-const Exporter iloc_exporter = {
-    .extension = ".iloc", .span = SPAN_END_OF_PASS, .write = write_iloc};
-const Exporter x86_exporter = {.extension = ".x86", .span = SPAN_END_OF_PASS, .write = write_x86};
+const Exporter tac_exporter = {.extension = ".tac", .comment = "#", TEXTBOOK_EXPORTER};
+const Exporter iloc_exporter = {.extension = ".iloc", .comment = "//", TEXTBOOK_EXPORTER};
+const Exporter x86_exporter = {.extension = ".x86", .comment = "#", TEXTBOOK_EXPORTER};

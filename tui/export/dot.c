@@ -1,5 +1,6 @@
 // The control-flow graph, the dominator tree and the interference graph, for Graphviz. Nodes go by
 // number, so that users' names appear only in labels.
+#include "engine/ir/slots.h"
 #include "tui/draw/cfg_layout.h"
 #include "tui/draw/colours.h"
 #include "tui/draw/nodes.h"
@@ -100,8 +101,8 @@ static void add_control_flow(Text *dot, const Scene *scene, const CfgLayout *lay
     const Snapshot *snapshot = scene->snapshot;
     add_opening(dot, scene, "digraph", "cfg", "Control flow");
     text_add(dot, "  node [shape=box margin=0.01 width=0 height=0]\n");
-    bool with_code =
-        snapshot_number(snapshot, scene->trace->entries.count - 1) / 16 <= MOST_LINES_SHOWN;
+    bool with_code = snapshot_number(snapshot, scene->trace->entries.count - 1) / SLOT_DISTANCE <=
+                     MOST_LINES_SHOWN;
     vector_each (const CfgBlock, block, &layout->blocks) {
         text_format(dot,
                     "  b%u [label=<<table border=\"0\" cellspacing=\"0\" cellpadding=\"2\">\n"
@@ -229,12 +230,12 @@ static bool write_dot(Scene *scene, const Request *request, FILE *file, Error *e
         cfg_layout_free(&layout);
     }
     text_add(&dot, "}\n");
-    // A graph can be read back as a problem, so its user may go on to edit it.
-    export_seal(dot.bytes, dot.length, file);
+    export_flush(&dot, file);
     return done;
 }
 
 const Exporter dot_exporter = {.extension = ".dot",
+                               .comment = "#",
                                .span = SPAN_STEP,
                                .views = (const char *const[]){"cfg", "dominators", "graph", NULL},
                                .write = write_dot};

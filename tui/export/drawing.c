@@ -19,7 +19,7 @@ bool export_visit(Scene *scene, const Request *request, uint32_t step, Error *er
 
 bool export_show_view(Scene *scene, const Request *request, Error *error) {
     scene->view = view_named(request->view, error);
-    return require(scene, scene->view->shows, error);
+    return view_prepare(scene, scene->view, error);
 }
 
 void export_each_page(Scene *scene, PageTaker *take, void *context) {

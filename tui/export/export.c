@@ -71,29 +71,24 @@ const Exporter *exporter_for(const char *path, Error *error) {
 }
 
 typedef struct Job {
-    const Exporter *exporter;
     Session *session;
     Request request;
 } Job;
 
-// Code and Markdown sheets can be read back, so their user may go on to edit them.
-static bool write_contents(const Job *job, Scene *scene, FILE *file, Error *error) {
-    bool sheet = is_sheet(job->request.view);
-    if (sheet && job->exporter != &markdown_exporter)
-        return write_sheet(scene, &job->request, file, error);
-    if (!sheet && job->exporter->span != SPAN_END_OF_PASS)
-        return job->exporter->write(scene, &job->request, file, error);
-    OWNED char *code = NULL;
+static bool write_contents(const Request *request, Scene *scene, FILE *file, Error *error) {
+    const Exporter *exporter = request->exporter;
+    if (!exporter->comment)
+        return exporter->write(scene, request, file, error);
+    OWNED char *text = NULL;
     size_t length = 0;
-    FILE *memory = open_memstream(&code, &length);
+    FILE *memory = open_memstream(&text, &length);
     if (!memory)
         memory_exhausted();
-    bool done = (sheet ? write_sheet : job->exporter->write)(scene, &job->request, memory, error);
-    (void)fputs(sheet ? "\n<!-- " : "", memory);
-    if (ferror(memory) || fclose(memory) || !code)
+    bool done =
+        (is_sheet(request->view) ? write_sheet : exporter->write)(scene, request, memory, error);
+    if (ferror(memory) || fclose(memory) || !text)
         memory_exhausted();
-    export_seal(code, length, file);
-    (void)fputs(sheet ? "-->\n" : "", file);
+    export_seal(exporter, text, length, file);
     return done;
 }
 
@@ -102,8 +97,8 @@ static bool write_from_copy(void *context, FILE *file, Error *error) {
     const Job *job = context;
     Scene scene = scene_copy(&job->session->scene);
     bool ascii = line_use_ascii(false);
-    bool done =
-        write_contents(job, &scene, file, error) && database_ok(scene.trace->database, error);
+    bool done = write_contents(&job->request, &scene, file, error) &&
+                database_ok(scene.trace->database, error);
     line_use_ascii(ascii);
     scene_free(&scene);
     return done;
@@ -116,8 +111,8 @@ static void say_what_was_written(const Job *job, bool replaced) {
         text_format(&steps, "step %u", request->to);
     else
         text_format(&steps, "steps %u to %u", request->from, request->to);
-    if (job->exporter == &saved_exporter || is_sheet(request->view) ||
-        (job->exporter == &csv_exporter && !request->narrowed))
+    if (request->exporter == &saved_exporter || is_sheet(request->view) ||
+        (request->exporter == &csv_exporter && !request->narrowed))
         session_say(job->session, "%s %s.", replaced ? "Replaced" : "Wrote", request->path);
     else if (replaced)
         session_say(job->session, "Replaced %s with %s.", request->path, steps.bytes);
@@ -136,8 +131,8 @@ static void say_if_view_was_dropped(const Job *job) {
                         request->from <= edits->last_step;
     if (strcmp(request->view, view->name) != 0)
         session_say(job->session, "%s has no %s view, so it shows %s; .svg and .md take any view.",
-                    job->exporter->extension, view->name, request->view);
-    else if ((job->exporter == &text_exporter || job->exporter == &markdown_exporter) &&
+                    request->exporter->extension, view->name, request->view);
+    else if ((request->exporter == &text_exporter || request->exporter == &markdown_exporter) &&
              !has_accesses)
         session_say(job->session, "The %s view is not in it; `view %s` (for -o, --view) adds that.",
                     view->name, view->name);
@@ -145,21 +140,20 @@ static void say_if_view_was_dropped(const Job *job) {
 
 static bool may_replace(void *context, const char *path, Error *error) {
     const Job *job = context;
-    return export_may_replace(job->session, path, job->exporter == &saved_exporter, error);
+    return export_may_replace(job->session, job->request.exporter, path, error);
 }
 
 bool export_file(Session *session, const char *path, const ExportChoices *choices, Error *error) {
-    Job job = {.exporter = exporter_for(path, error), .session = session, .request.path = path};
+    const Exporter *exporter = exporter_for(path, error);
+    Job job = {session, {path, exporter, .view = choices->view, .view_chosen = choices->view}};
     struct stat old;
     bool replaced = !stat(path, &old) && S_ISREG(old.st_mode);
-    job.request.view = choices->view;
-    job.request.view_chosen = choices->view;
-    bool done = job.exporter &&
-                (is_sheet(choices->view) ? sheet_check(job.exporter, choices, error)
-                                         : request_resolve(&job.request, job.exporter,
-                                                           &session->scene, choices, error)) &&
+    bool done = exporter &&
+                (is_sheet(choices->view)
+                     ? sheet_check(exporter, choices, error)
+                     : request_resolve(&job.request, &session->scene, choices, error)) &&
                 file_write_whole(path, may_replace, write_from_copy, &job, error);
-    if (done && job.exporter == &saved_exporter)
+    if (done && exporter == &saved_exporter)
         session_note_saved(session, path);
     if (done && !session->scene.batch)
         say_what_was_written(&job, replaced);

@@ -8,6 +8,7 @@
 // The user's choices, checked against the format and the trace.
 typedef struct Request {
     const char *path;
+    const struct Exporter *exporter;
     uint32_t from, to; // both are included
     bool narrowed;     // the user chose the steps
     const char *view;  // one that the format has; NULL if it has none
@@ -25,6 +26,8 @@ typedef enum StepSpan {
 
 typedef struct Exporter {
     const char *extension; // with its dot
+    // For a format that people edit: how to write the seal, its last line. The second may be NULL.
+    const char *comment, *comment_end;
     StepSpan span;
     uint32_t most_steps; // more would be absurd; 0 for no limit
     bool any_view;       // it takes every view, and by default the one on screen
@@ -50,10 +53,11 @@ void csv_write_text(FILE *file, const char *text);
 
 // overwrite.c
 
-// Whether nothing is lost by replacing the file, which exists. `saving`: with the session's runs.
-bool export_may_replace(const Session *session, const char *path, bool saving, Error *error);
-// Writes code, and after it a comment by which an export is told from one that has been edited.
-void export_seal(const char *code, size_t length, FILE *file);
+// Whether nothing is lost by replacing the file, which exists.
+bool export_may_replace(const Session *session, const Exporter *exporter, const char *path,
+                        Error *error);
+// Writes the text, and after it a comment by which an export is told from one that has been edited.
+void export_seal(const Exporter *exporter, const char *text, size_t length, FILE *file);
 
 // request.c
 
@@ -61,6 +65,6 @@ void export_seal(const char *code, size_t length, FILE *file);
 const char *exporter_view(const Exporter *exporter, uint32_t index);
 // Refuses what can be refused with no trace.
 bool request_check(const Exporter *exporter, const ExportChoices *choices, Error *error);
-// Fills in all but the path.
-bool request_resolve(Request *request, const Exporter *exporter, const Scene *scene,
-                     const ExportChoices *choices, Error *error);
+// Fills in all but the path and the exporter.
+bool request_resolve(Request *request, const Scene *scene, const ExportChoices *choices,
+                     Error *error);

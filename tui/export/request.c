@@ -1,6 +1,6 @@
 // From what the user chose to what an exporter gets. A refusal says what the format does take.
 #include "tui/export/export.h"
-#include "tui/session/places.h"
+#include "tui/session/step_names.h"
 #include "tui/views/view.h"
 
 #include <string.h>
@@ -87,7 +87,6 @@ static bool take_steps(Request *request, const Scene *scene, const char *at, Err
     Steps from = {0}, to = {0};
     bool done = take_place(scene, dots && !*first ? "start" : first, &from, error) &&
                 take_place(scene, dots && !*last ? "end" : last, &to, error);
-
     request->from = from.first;
     request->to = to.last;
     return done && (from.first <= to.last ||
@@ -111,8 +110,9 @@ static bool check_steps(const Request *request, const Exporter *exporter, const 
                       exporter->extension, most, count, request->from, request->from + most - 1);
 }
 
-bool request_resolve(Request *request, const Exporter *exporter, const Scene *scene,
-                     const ExportChoices *choices, Error *error) {
+bool request_resolve(Request *request, const Scene *scene, const ExportChoices *choices,
+                     Error *error) {
+    const Exporter *exporter = request->exporter;
     bool one_step = exporter->span == SPAN_STEP || exporter->span == SPAN_END_OF_PASS;
     const char *at = choices->at ? choices->at : one_step ? "here" : "..";
     if (!request_check(exporter, choices, error) || !take_steps(request, scene, at, error) ||

@@ -133,6 +133,11 @@ bool quiz_hides_intervals(const Scene *scene) {
     return !strcmp(pass, "ssa") || !strcmp(pass, "liveness") || !strcmp(pass, "intervals");
 }
 
+bool require_no_quiz(const Scene *scene, Error *error) {
+    return !scene->quiz.on ||
+           fail_usage(error, "that would give the quiz away; `quiz off` leaves it");
+}
+
 const char *quiz_instructions(const Scene *scene) {
     const char *form = scene->snapshot->reason.rule;
     return !strcmp(form, "whether") ? "Answer yes or no."

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "db/query/questions.h"
+#include "engine/base/error.h"
 
 typedef struct Scene Scene;
 typedef struct Session Session;
@@ -31,6 +32,8 @@ void quiz_leave(Session *session);
 bool quiz_is_asking(const Scene *scene);
 // Whether the question is one that the chart of intervals would answer.
 bool quiz_hides_intervals(const Scene *scene);
+// For what would give an answer away: fails while the quiz is on.
+bool require_no_quiz(const Scene *scene, Error *error);
 // How to reply to the open question.
 const char *quiz_instructions(const Scene *scene);
 void quiz_print_score(Text *text, const Quiz *quiz);

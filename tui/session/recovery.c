@@ -6,9 +6,7 @@
 // The same for every spelling of a path. A sample keeps its name.
 static const char *identity_of(const char *file, Arena *arena) {
     OWNED char *real = file && strcmp(file, "-") != 0 ? realpath(file, NULL) : NULL;
-    const char *name = real ? real : file ? file : "";
-    name = arena_string(arena, name, strlen(name));
-    return name;
+    return arena_format(arena, "%s", real ? real : file ? file : "");
 }
 
 static const char *sentence_of(Trace *trace, uint32_t step, Arena *arena) {
@@ -22,11 +20,9 @@ static const char *sentence_of(Trace *trace, uint32_t step, Arena *arena) {
 // Offering
 
 static bool find_left(const Session *session, RecoveryFile *file, Unsaved *unsaved) {
-    Arena arena = {0};
-    bool found = session->workspace.file &&
-                 recovery_file_find(identity_of(session->workspace.file, &arena), file, unsaved);
-    arena_free(&arena);
-    return found;
+    SCRATCH Arena arena = {0};
+    return session->workspace.file &&
+           recovery_file_find(identity_of(session->workspace.file, &arena), file, unsaved);
 }
 
 // "2 notes on gcd"
@@ -122,14 +118,12 @@ void recovery_end(Session *session) {
 
 static bool is_run(const Session *session, uint32_t index, const WorkItem *item, const char *file) {
     const SessionRun *run = &session->workspace.runs.items[index];
-    Arena arena = {0};
+    SCRATCH Arena arena = {0};
     // A saved trace does not tell which file a run was read from.
-    bool same = !strcmp(run->trace->heading.function, item->name) &&
-                !strcmp(run->trace->heading.options, item->text) &&
-                (!strcmp(identity_of(run->file, &arena), file) ||
-                 (session->saving.reopened && index == item->run));
-    arena_free(&arena);
-    return same;
+    return !strcmp(run->trace->heading.function, item->name) &&
+           !strcmp(run->trace->heading.options, item->text) &&
+           (!strcmp(identity_of(run->file, &arena), file) ||
+            (session->saving.reopened && index == item->run));
 }
 
 // Finds the run, or makes it again; NOWHERE if it cannot. `places` has those before it.
@@ -161,7 +155,7 @@ static uint32_t restore_run(Session *session, const Unsaved *unsaved, const Numb
 // Where the step is not the one that was marked, the note says so. Returns whether it is.
 static bool restore_bookmark(Trace *trace, const WorkItem *item, const char *sentence) {
     uint32_t step = MINIMUM(item->step, trace->heading.last_step);
-    Arena arena = {0};
+    SCRATCH Arena arena = {0};
     bool same = step == item->step && !strcmp(sentence_of(trace, step, &arena), sentence);
     const Bookmark *here = bookmark_at(&trace->bookmarks, step);
     const Bookmark *namesake = bookmark_named(&trace->bookmarks, item->name);
@@ -180,7 +174,6 @@ static bool restore_bookmark(Trace *trace, const WorkItem *item, const char *sen
     }
     bookmark_set(&trace->bookmarks, step, keeps_name && *item->name ? item->name : NULL,
                  text_string(&note));
-    arena_free(&arena);
     return same;
 }
 

@@ -25,8 +25,7 @@ static StoredRuns stored_runs(const Scene *scene, uint32_t step) {
 bool scene_query(const Scene *scene, uint32_t step, SqlQuery *query, Error *error) {
     OWNED StoredRuns runs = stored_runs(scene, step);
     query->progress = scene->workspace->progress;
-    bool done = sql_run(&runs, query, error);
-    return done;
+    return sql_run(&runs, query, error);
 }
 
 // The input

@@ -288,23 +288,9 @@ static bool add_function(Session *session, Module *module, uint32_t index, Error
     return record_run(session, module, index, &options, error);
 }
 
-bool session_add_file(Session *session, const char *file, Error *error) {
+// Opens it in a session of its own, and takes that one's run and modules over.
+static bool add_other_file(Session *session, const char *file, Error *error) {
     Workspace *workspace = &session->workspace;
-    Module *own = scene_run_module(&session->scene);
-    uint32_t index;
-    if (own && access(file, F_OK) != 0) {
-        if (module_find_function(own, file, &index, &(Error){0}))
-            return add_function(session, own, index, error);
-        if (own == workspace->module && has_only_figures(workspace->listing) &&
-            module_find_function(workspace->listing, file, &index, &(Error){0})) {
-            Module *module = compile_listed(workspace, &index, error);
-            vector_push(&workspace->other_modules, module);
-            return module && add_function(session, module, index, error);
-        }
-        // Nor does it look like a file, a sample or the standard input, so say what there is.
-        if (!strpbrk(file, "./:-"))
-            return module_find_function(own, file, &index, error);
-    }
     Options options = *workspace->options;
     options.file = NULL;
     options.passes = scene_run_options(&session->scene);
@@ -334,4 +320,23 @@ bool session_add_file(Session *session, const char *file, Error *error) {
     }
     session_end(&other);
     return opened;
+}
+
+bool session_add_file(Session *session, const char *file, Error *error) {
+    Workspace *workspace = &session->workspace;
+    Module *own = scene_run_module(&session->scene);
+    uint32_t index;
+    if (!own || !access(file, F_OK))
+        return add_other_file(session, file, error);
+    if (module_find_function(own, file, &index, &(Error){0}))
+        return add_function(session, own, index, error);
+    if (own == workspace->module && has_only_figures(workspace->listing) &&
+        module_find_function(workspace->listing, file, &index, &(Error){0})) {
+        Module *module = compile_listed(workspace, &index, error);
+        vector_push(&workspace->other_modules, module);
+        return module && add_function(session, module, index, error);
+    }
+    // Unless it looks like a file, a sample or the standard input, the error lists the functions.
+    return strpbrk(file, "./:-") ? add_other_file(session, file, error)
+                                 : module_find_function(own, file, &index, error);
 }

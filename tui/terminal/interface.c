@@ -1,5 +1,6 @@
 #include "tui/terminal/interface.h"
 
+#include "engine/base/process.h"
 #include "tui/commands/commands.h"
 #include "tui/session/keys.h"
 #include "tui/session/recovery.h"
@@ -22,6 +23,10 @@ typedef struct Interface {
     bool cancelled;
     bool ascii; // the screen is drawn so, even while an export is drawn in UTF-8
 } Interface;
+
+static int64_t milliseconds_now(void) {
+    return (int64_t)(1000 * seconds_now());
+}
 
 static void draw(Interface *interface) {
     int width, height;

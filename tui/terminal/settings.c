@@ -128,7 +128,8 @@ static bool read_line(SettingsReader *reader) {
 }
 
 static bool read_lines(Settings *settings, const char *path, const char *whole, Error *error) {
-    SettingsReader reader = {settings, path, memory_string(whole), .whole = whole, .error = error};
+    OWNED char *copy = memory_string(whole);
+    SettingsReader reader = {settings, path, copy, .whole = whole, .error = error};
     bool read = true;
     char *later;
     for (char *line = strtok_r(reader.text, "\n", &later); read && line;
@@ -136,7 +137,6 @@ static bool read_lines(Settings *settings, const char *path, const char *whole, 
         reader.rest = line;
         read = read_line(&reader);
     }
-    free(reader.text);
     if (!read)
         error_quote(error, whole);
     return read;

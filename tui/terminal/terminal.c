@@ -323,9 +323,3 @@ TerminalEvent terminal_event(int patience) {
            : code == KEY_MOUSE     ? read_mouse()
                                    : read_key(code);
 }
-
-int64_t milliseconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}

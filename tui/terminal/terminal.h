@@ -43,5 +43,3 @@ void terminal_show(const Grid *grid, int cursor);
 TerminalEvent terminal_event(int patience);
 // For long work: whether it should stop. Keys stay where they are, for later.
 bool terminal_interrupted(void);
-
-int64_t milliseconds_now(void);

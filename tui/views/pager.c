@@ -180,9 +180,7 @@ void pager_draw(const Scene *scene, Area area) {
     Finder finder = {.wanted = *STYLED(PLAIN, "%s", text_string(&scene->search))};
     Place place = pager.scroll->top;
     draw_window(&pager, &window, &place, finder.wanted.count ? &finder : NULL);
-    vector_free(&finder.wanted);
-    vector_free(&finder.rows);
-    vector_free(&window.rows);
+    vector_free(&finder.wanted, &finder.rows, &window.rows);
 }
 
 void pager_each_page(const Scene *scene, int width, PageTaker *take, void *context) {
@@ -246,8 +244,7 @@ bool pager_find(const Scene *scene, bool backwards) {
         at.item = (at.item + (backwards ? pager.count - 1 : 1)) % pager.count;
         at.row = backwards ? INT32_MAX : -1;
     }
-    vector_free(&finder.wanted);
-    vector_free(&finder.rows);
+    vector_free(&finder.wanted, &finder.rows);
     return found >= 0;
 }
 

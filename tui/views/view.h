@@ -17,6 +17,8 @@ const View *view_named(const char *name, Error *error);
 // Whether the scene has open what a view or a command needs.
 bool has_what_it_needs(const Scene *scene, Shows needs);
 bool require(const Scene *scene, Shows needs, Error *error);
+// Does its slow work, ahead of showing or exporting it. Fails if the view cannot be shown.
+bool view_prepare(const Scene *scene, const View *view, Error *error);
 
 // Operations that several views share.
 uint32_t one_item(const Scene *scene);

@@ -38,6 +38,10 @@ bool require(const Scene *scene, Shows needs, Error *error) {
                                                         : "open a file or a sample first");
 }
 
+bool view_prepare(const Scene *scene, const View *view, Error *error) {
+    return require(scene, view->shows, error) && (!view->prepare || view->prepare(scene, error));
+}
+
 uint32_t one_item(const Scene *scene) {
     (void)scene;
     return 1;

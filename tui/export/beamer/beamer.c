@@ -143,7 +143,7 @@ static bool write_beamer(Scene *scene, const Request *request, FILE *file, Error
         drawn |= add_frame(&tex, scene, request, &place);
         export_flush(&tex, file);
     }
-    vector_free(&place.tracks.stints);
+    vector_free(&place.tracks.spans);
     (void)fputs("\n\\end{document}\n", file);
     return done && (drawn || fail_usage(error,
                                         "the %s view has nothing to draw at these steps, or "
@@ -152,6 +152,7 @@ static bool write_beamer(Scene *scene, const Request *request, FILE *file, Error
 }
 
 const Exporter beamer_exporter = {.extension = ".tex",
+                                  .comment = "%",
                                   .span = SPAN_RANGE,
                                   .most_steps = MOST_FRAMES,
                                   .views = (const char *const[]){"code", "memory", NULL},

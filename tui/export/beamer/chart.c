@@ -1,4 +1,5 @@
 // As much of the code around the step as a slide holds, with the interval chart beside it.
+#include "engine/ir/slots.h"
 #include "tui/export/beamer/tex.h"
 #include "tui/views/code/memory.h"
 #include "tui/views/flow/live_sets.h"
@@ -106,7 +107,7 @@ static void add_what_is_left_out(Text *notes, const Scene *scene, const Places *
     if (first || after < end)
         text_format(notes,
                     "\\pwnote{Only the lines numbered %u to %u are shown; the last is %u.}\n",
-                    first, MAXIMUM(after, 16) - 16, end - 16);
+                    first, MAXIMUM(after, SLOT_DISTANCE) - SLOT_DISTANCE, end - SLOT_DISTANCE);
     if (registers)
         text_format(notes, "\\pwnote{%u more %s live here.}\n", registers,
                     registers == 1 ? "register is" : "registers are");

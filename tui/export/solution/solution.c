@@ -298,12 +298,10 @@ static bool write_whole(Solution *solution, const View *view, Error *error) {
     return true;
 }
 
-extern const Exporter markdown_exporter;
-
 static bool write_solution(Scene *scene, const Request *request, FILE *file, Error *error) {
     Solution solution = {scene, request,
                          .document = {file, .width = (int)scene->workspace->options->width}};
-    solution.document.markdown = exporter_for(request->path, error) == &markdown_exporter;
+    solution.document.markdown = !strcmp(request->exporter->extension, ".md");
     scene->batch = true;
     if (!request->view_chosen)
         return write_whole(&solution, NULL, error);
@@ -325,11 +323,14 @@ static bool write_solution(Scene *scene, const Request *request, FILE *file, Err
 }
 
 const Exporter text_exporter = {.extension = ".txt",
+                                .comment = "#",
                                 .span = SPAN_RANGE,
                                 .most_steps = MOST_STEPS,
                                 .any_view = true,
                                 .write = write_solution};
 const Exporter markdown_exporter = {.extension = ".md",
+                                    .comment = "<!--",
+                                    .comment_end = " -->",
                                     .span = SPAN_RANGE,
                                     .most_steps = MOST_STEPS,
                                     .any_view = true,

@@ -50,21 +50,20 @@ static void add_picture(Sheet *sheet, const View *view, uint32_t step) {
 // The problem
 
 static bool is_for_passwalk(const char *line) {
-    return *line == '#' || string_starts_with(line, "//") ||
-           words_contain_bytes(
-               ".registers .allocator .passes .phi .ssa .liveness .visit .arguments", line,
-               strcspn(line, " \t\n"));
+    return words_contain_bytes(
+        ".registers .allocator .passes .phi .ssa .liveness .visit .arguments", line,
+        strcspn(line, " \t\n"));
 }
 
 // As the teacher wrote it, less the comments, which may hold remarks on the answer.
 static void add_source(Text *lines, const char *at) {
     for (size_t length; *at; at += length + (at[length] == '\n')) {
         length = strcspn(at, "\n");
-        const char *first = at + strspn(at, " \t");
-        if (first == at + length || is_for_passwalk(first))
-            continue;
-        text_add_bytes(lines, at, strcspn(at, "#\n"));
-        text_add_character(lines, '\n');
+        const char *first = at + strspn(at, " \t"), *end = first;
+        while (end < at + length && *end != '#' && !string_starts_with(end, "//"))
+            end++;
+        if (end > first && !is_for_passwalk(first))
+            text_format(lines, "%.*s\n", (int)(end - at), at);
     }
 }
 
@@ -223,7 +222,7 @@ static bool ask_for_places(Sheet *sheet, Error *error) {
         OWNED Text notes = {0};
         ChartPlace place = {0};
         paper_picture(&sheet->paper, slide_of_code(&notes, sheet->scene, &place, false));
-        vector_free(&place.tracks.stints);
+        vector_free(&place.tracks.spans);
     }
     return true;
 }
@@ -310,7 +309,7 @@ static bool solve(Sheet *sheet, Error *error) {
 }
 
 bool write_sheet(Scene *scene, const Request *request, FILE *file, Error *error) {
-    bool markdown = exporter_for(request->path, error) == exporter_for(".md", error);
+    bool markdown = !strcmp(request->exporter->extension, ".md");
     Sheet sheet = {scene, scene_run_module(scene), .is_key = !strcmp(request->view, "key"),
                    .paper = paper_begin(scene, file, markdown)};
     scene->batch = true;

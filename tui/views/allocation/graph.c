@@ -9,40 +9,40 @@
 
 enum { NAME_COLUMN = 12, WIDEST_NAME = 12, WIDEST_STATE = 7, PRINTED_PICTURE = 18 };
 
-typedef struct Row {
+typedef struct NodeRow {
     uint32_t reg, rank;
     const char *group;
     uint64_t priority;
     uint32_t degree; // 1 + it, once it has been counted
-} Row;
+} NodeRow;
 
 // Item 0 is the picture, when it is printed. The rows follow.
 typedef struct GraphMemory {
     uint64_t key; // of the step that the rest is for, but for the embedding, which outlasts it
     Embedding embedding;
     InterferenceGraph graph;
-    VECTOR(Row) rows;
+    VECTOR(NodeRow) rows;
     Arena names; // of their groups
     int name_width;
 } GraphMemory;
 
-static Row row_for(const Snapshot *snapshot, uint32_t reg, bool in_quiz, Arena *names) {
+static NodeRow row_for(const Snapshot *snapshot, uint32_t reg, bool in_quiz, Arena *names) {
     static const char *const order[] = {"simplify", "freeze", "spill", "stack"};
     const VirtualRow *virtual = &snapshot->virtuals[reg];
     if (!virtual->life.until || !*virtual->worklist)
-        return (Row){reg, COUNT_OF(order) + 1, virtual->assigned ? "coloured" : "", 0, 0};
+        return (NodeRow){reg, COUNT_OF(order) + 1, virtual->assigned ? "coloured" : "", 0, 0};
     uint32_t rank = 0;
     while (rank < COUNT_OF(order) && strcmp(order[rank], virtual->worklist) != 0)
         rank++;
     if (in_quiz && rank + 1 < COUNT_OF(order))
-        return (Row){.reg = reg, .group = "in graph"};
+        return (NodeRow){.reg = reg, .group = "in graph"};
     // The snapshot frees its strings when it moves, even if it then comes back to this step.
     const char *group = arena_string(names, virtual->worklist, strlen(virtual->worklist));
-    return (Row){reg, rank, group, virtual->priority, 0};
+    return (NodeRow){reg, rank, group, virtual->priority, 0};
 }
 
 static int compare_rows(const void *left, const void *right) {
-    const Row *first = left, *second = right;
+    const NodeRow *first = left, *second = right;
     int order = COMPARE(first->rank, second->rank);
     order = order ? order : strcmp(first->group, second->group);
     order = order ? order : COMPARE(second->priority, first->priority);
@@ -54,8 +54,8 @@ VIEW_MEMORY(kept, GraphMemory, &graph_view, interference_graph_free(&memory->gra
 
 static GraphMemory *memory_of(const Scene *scene) {
     const Snapshot *snapshot = scene->snapshot;
-    bool in_quiz =
-        quiz_is_asking(scene); // the worklists would tell the answer, so they show as one
+    // The worklists would tell the answer, so they then show as one.
+    bool in_quiz = quiz_is_asking(scene);
     uint64_t key = (snapshot->step + UINT64_C(1)) << 1 | in_quiz;
     GraphMemory *memory = kept(scene);
     if (memory->key == key)
@@ -101,7 +101,7 @@ static int list_width(const GraphMemory *memory) {
 }
 
 // Its colour, or its degree while it is in the graph.
-static void add_state(Line *line, const Scene *scene, GraphMemory *memory, Row *row) {
+static void add_state(Line *line, const Scene *scene, GraphMemory *memory, NodeRow *row) {
     uint32_t reg = row->reg;
     const VirtualRow *virtual = &scene->snapshot->virtuals[reg];
     if (virtual->assigned) {
@@ -179,7 +179,7 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
                    : 0;
     if (!scene->batch && !area_shows(area, 0))
         return 1;
-    Row *row = &memory->rows.items[item - 1];
+    NodeRow *row = &memory->rows.items[item - 1];
     Line line = {0};
     if (item == 1 || strcmp(row[-1].group, row->group) != 0)
         line_add(&line, ACCENT, row->group);

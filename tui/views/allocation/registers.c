@@ -12,24 +12,24 @@
 
 enum { LONGEST_NAME = 7, MOST_QUEUED = 24, TALL = 18 };
 
-// A column: a family of physical registers, or a spill slot.
-typedef struct RegisterHome {
+// A family of physical registers, or a spill slot.
+typedef struct RegisterColumn {
     uint32_t reg;
     uint32_t slot;        // its index in Trace.slots, or NOWHERE
     uint32_t offered;     // the member of the family that the candidate could have, or 0
     LiveSegments holders; // those on screen
     int width;
     bool shown;
-} RegisterHome;
+} RegisterColumn;
 
-typedef struct Plan {
+typedef struct ColumnLayout {
     const Scene *scene;
     const Window *window;
     uint32_t candidate;
-    VECTOR(RegisterHome) homes;
+    VECTOR(RegisterColumn) columns;
     const SlotLiveness *slots;
     Bits *slots_live; // by row
-} Plan;
+} ColumnLayout;
 
 // The code gets the room that a machine with few registers leaves.
 static int listing_width(const Scene *scene, int width) {
@@ -70,27 +70,27 @@ static const SlotLiveness *slot_liveness_of(const Scene *scene) {
     return &kept->liveness;
 }
 
-static RegisterHome *home_of(Plan *plan, uint32_t reg) {
-    vector_each (RegisterHome, home, &plan->homes)
-        if (home->reg == reg)
-            return home;
-    vector_push(&plan->homes, (RegisterHome){.reg = reg, .slot = NOWHERE});
-    return &vector_last(&plan->homes);
+static RegisterColumn *column_of(ColumnLayout *layout, uint32_t reg) {
+    vector_each (RegisterColumn, column, &layout->columns)
+        if (column->reg == reg)
+            return column;
+    vector_push(&layout->columns, (RegisterColumn){.reg = reg, .slot = NOWHERE});
+    return &vector_last(&layout->columns);
 }
 
-static void find_register_homes(Plan *plan, const LiveSegments *segments) {
-    const Scene *scene = plan->scene;
+static void find_register_columns(ColumnLayout *layout, const LiveSegments *segments) {
+    const Scene *scene = layout->scene;
     const Trace *trace = scene->trace;
     uint32_t bank = chart_bank(scene);
     if (bank != NO_BANK)
         vector_each (uint32_t, family, &trace->banks.items[bank].families)
-            home_of(plan, *family);
-    if (plan->candidate) {
-        uint32_t class = scene->snapshot->virtuals[plan->candidate].class;
+            column_of(layout, *family);
+    if (layout->candidate) {
+        uint32_t class = scene->snapshot->virtuals[layout->candidate].class;
         vector_each (uint32_t, reg, &trace->classes.items[class].allocatable)
             vector_each (uint32_t, family, &trace->registers.items[*reg].row.families)
-                if (!home_of(plan, *family)->offered)
-                    home_of(plan, *family)->offered = *reg;
+                if (!column_of(layout, *family)->offered)
+                    column_of(layout, *family)->offered = *reg;
     }
     vector_each (LiveSegment *, segment, segments) {
         const TraceRegister *physical =
@@ -98,105 +98,109 @@ static void find_register_homes(Plan *plan, const LiveSegments *segments) {
         vector_each (uint32_t, family, &physical->row.families) {
             if (physical->bank == NO_BANK)
                 continue;
-            RegisterHome *home = home_of(plan, *family);
-            vector_push(&home->holders, *segment);
+            RegisterColumn *column = column_of(layout, *family);
+            vector_push(&column->holders, *segment);
         }
     }
 }
 
-static void find_slot_homes(Plan *plan) {
-    const Trace *trace = plan->scene->trace;
+static void find_slot_columns(ColumnLayout *layout) {
+    const Trace *trace = layout->scene->trace;
     OWNED Bits seen = {0};
-    for (uint32_t y = 0; y < plan->window->rows.count; y++) {
-        uint32_t position = plan->window->rows.items[y].item;
-        slot_liveness_after(plan->slots, trace, position, &plan->slots_live[y]);
-        bits_unite(&seen, &plan->slots_live[y]);
+    for (uint32_t y = 0; y < layout->window->rows.count; y++) {
+        uint32_t position = layout->window->rows.items[y].item;
+        slot_liveness_after(layout->slots, trace, position, &layout->slots_live[y]);
+        bits_unite(&seen, &layout->slots_live[y]);
     }
-    vector_each (SlotAccess, access, &plan->slots->accesses)
-        if (access->position >= plan->window->rows.items[0].item &&
-            access->position <= vector_last(&plan->window->rows).item)
+    vector_each (SlotAccess, access, &layout->slots->accesses)
+        if (access->position >= layout->window->rows.items[0].item &&
+            access->position <= vector_last(&layout->window->rows).item)
             bits_add(&seen, access->slot);
     bits_each (slot, &seen)
-        vector_push(&plan->homes, (RegisterHome){.reg = trace->slots.items[slot], .slot = slot});
+        vector_push(&layout->columns,
+                    (RegisterColumn){.reg = trace->slots.items[slot], .slot = slot});
 }
 
-static Line title_of(const Plan *plan, const RegisterHome *home) {
-    const Scene *scene = plan->scene;
-    const char *name = register_name(scene->trace, home->reg);
-    Style style = register_style(scene->snapshot, home->reg);
+static Line title_of(const ColumnLayout *layout, const RegisterColumn *column) {
+    const Scene *scene = layout->scene;
+    const char *name = register_name(scene->trace, column->reg);
+    Style style = register_style(scene->snapshot, column->reg);
     Line line = {0};
-    if (home->slot != NOWHERE)
+    if (column->slot != NOWHERE)
         line_format(&line, style, "[%s]", strchr(name, '.') ? strrchr(name, '.') + 1 : name);
     else
-        line_add(&line, plan->candidate && !home->offered ? FAINT : style, name + (*name == '$'));
-    uint32_t assigned = scene->snapshot->virtuals[plan->candidate].assigned;
+        line_add(&line, layout->candidate && !column->offered ? FAINT : style,
+                 name + (*name == '$'));
+    uint32_t assigned = scene->snapshot->virtuals[layout->candidate].assigned;
     vector_each (GridCell, cell, &line) {
         cell->link = (Link){"select", name};
-        if (assigned && trace_related(scene->trace, assigned, home->reg))
+        if (assigned && trace_related(scene->trace, assigned, column->reg))
             cell->style |= BOLD | INVERSE;
     }
     return line;
 }
 
-static int width_of(const Plan *plan, const RegisterHome *home) {
-    const Trace *trace = plan->scene->trace;
-    OWNED Line title = title_of(plan, home);
+static int width_of(const ColumnLayout *layout, const RegisterColumn *column) {
+    const Trace *trace = layout->scene->trace;
+    OWNED Line title = title_of(layout, column);
     int width = MAXIMUM(line_width(&title), 2);
-    vector_each (LiveSegment *, segment, &home->holders)
+    vector_each (LiveSegment *, segment, &column->holders)
         if (register_kind(trace, (*segment)->reg) == REGISTER_VIRTUAL)
             width = MAXIMUM(width, text_width(register_name(trace, (*segment)->reg)));
-    if (home->slot != NOWHERE && plan->slots->holders.items[home->slot])
-        width = MAXIMUM(width,
-                        text_width(register_name(trace, plan->slots->holders.items[home->slot])));
+    if (column->slot != NOWHERE && layout->slots->holders.items[column->slot])
+        width = MAXIMUM(
+            width, text_width(register_name(trace, layout->slots->holders.items[column->slot])));
     return MINIMUM(width, LONGEST_NAME) + 1;
 }
 
 // Lower ranks get a column first.
-static int rank_of(const Plan *plan, const RegisterHome *home) {
-    const Scene *scene = plan->scene;
-    const VirtualRow *candidate = &scene->snapshot->virtuals[plan->candidate];
-    if (mentions_register(scene->trace, &scene->snapshot->reason.registers, home->reg) ||
-        trace_related(scene->trace, candidate->assigned, home->reg) ||
-        trace_related(scene->trace, scene->selected, home->reg) ||
-        candidate->spill_slot == home->reg)
+static int rank_of(const ColumnLayout *layout, const RegisterColumn *column) {
+    const Scene *scene = layout->scene;
+    const VirtualRow *candidate = &scene->snapshot->virtuals[layout->candidate];
+    if (mentions_register(scene->trace, &scene->snapshot->reason.registers, column->reg) ||
+        trace_related(scene->trace, candidate->assigned, column->reg) ||
+        trace_related(scene->trace, scene->selected, column->reg) ||
+        candidate->spill_slot == column->reg)
         return 0;
-    for (uint32_t y = 0; home->slot != NOWHERE && y < plan->window->rows.count; y++) {
-        const InstructionRow *line = chart_line(scene->snapshot, plan->window->rows.items[y]);
-        if (line &&
-            (numbers_contain(&line->reads, home->reg) || numbers_contain(&line->writes, home->reg)))
+    for (uint32_t y = 0; column->slot != NOWHERE && y < layout->window->rows.count; y++) {
+        const InstructionRow *line = chart_line(scene->snapshot, layout->window->rows.items[y]);
+        if (line && (numbers_contain(&line->reads, column->reg) ||
+                     numbers_contain(&line->writes, column->reg)))
             return 1;
     }
-    if (home->holders.count)
-        return home->offered || !plan->candidate ? 1 : 4;
-    return home->slot != NOWHERE ? 2 : 3;
+    if (column->holders.count)
+        return column->offered || !layout->candidate ? 1 : 4;
+    return column->slot != NOWHERE ? 2 : 3;
 }
 
 // Returns how many are left out.
-static uint32_t choose_homes(Plan *plan, int room) {
+static uint32_t choose_columns(ColumnLayout *layout, int room) {
     OWNED Keys ranked = {0};
-    for (uint32_t index = 0; index < plan->homes.count; index++)
-        vector_push(&ranked, (uint64_t)rank_of(plan, &plan->homes.items[index]) << 32 | index);
+    for (uint32_t index = 0; index < layout->columns.count; index++)
+        vector_push(&ranked,
+                    (uint64_t)rank_of(layout, &layout->columns.items[index]) << 32 | index);
     keys_sort(&ranked);
     uint32_t left_out = 0;
     vector_each (uint64_t, key, &ranked) {
-        RegisterHome *home = &plan->homes.items[(uint32_t)*key];
-        home->width = room > 0 ? width_of(plan, home) : 1;
-        room -= home->width;
-        home->shown = room >= 0;
-        left_out += !home->shown;
+        RegisterColumn *column = &layout->columns.items[(uint32_t)*key];
+        column->width = room > 0 ? width_of(layout, column) : 1;
+        room -= column->width;
+        column->shown = room >= 0;
+        left_out += !column->shown;
     }
     return left_out;
 }
 
 // Drawing
 
-static void draw_name(const Plan *plan, const RegisterHome *home, int x, int y, uint32_t reg) {
+static void draw_name(const ColumnLayout *layout, const RegisterColumn *column, int x, int y,
+                      uint32_t reg) {
     Line line = {0};
-    add_register(&line, plan->scene, plan->scene->snapshot, reg);
+    add_register(&line, layout->scene, layout->scene->snapshot, reg);
     vector_each (GridCell, cell, &line)
-        cell->style |= reg == plan->candidate ? BOLD | INVERSE : 0;
-    line_cut(&line, home->width - 1);
-    area_line(plan->window->body, x, y, &line);
+        cell->style |= reg == layout->candidate ? BOLD | INVERSE : 0;
+    line_cut(&line, column->width - 1);
+    area_line(layout->window->body, x, y, &line);
 }
 
 // What a family holds on one row.
@@ -205,26 +209,27 @@ typedef struct Holding {
     bool clobbered, conflict;
 } Holding;
 
-static Holding holding_at(const Plan *plan, const RegisterHome *home, Place row) {
-    const Scene *scene = plan->scene;
+static Holding holding_at(const ColumnLayout *layout, const RegisterColumn *column, Place row) {
+    const Scene *scene = layout->scene;
     const Snapshot *snapshot = scene->snapshot;
     const InstructionRow *line = chart_line(scene->snapshot, row);
     Point point = chart_point(scene->snapshot, row), top = point_at(row.item, SLOT_BLOCK);
     const LiveSegment *own =
-        home->offered ? live_at(liveness_main_range(&snapshot->liveness, plan->candidate), point)
-                      : NULL;
-    Holding holding = {
-        .clobbered = call_clobbers(scene->trace, line, home->offered ? home->offered : home->reg)};
+        column->offered
+            ? live_at(liveness_main_range(&snapshot->liveness, layout->candidate), point)
+            : NULL;
+    Holding holding = {.clobbered = call_clobbers(scene->trace, line,
+                                                  column->offered ? column->offered : column->reg)};
     holding.conflict = holding.clobbered && own && own->start < point;
-    vector_each (LiveSegment *, each, &home->holders) {
+    vector_each (LiveSegment *, each, &column->holders) {
         const LiveSegment *segment = *each;
         if (line && segment->start <= top && top < segment->end)
             holding.ending = segment;
         if (point < segment->start || point >= segment->end)
             continue;
         holding.holder = segment;
-        holding.conflict |=
-            own && own != segment && segment_occupies(snapshot, segment, home->offered, home->reg);
+        holding.conflict |= own && own != segment &&
+                            segment_occupies(snapshot, segment, column->offered, column->reg);
     }
     return holding;
 }
@@ -236,42 +241,43 @@ static void draw_conflict(Area body, int x, int end, int y, bool continued) {
     area_put(body, x, y, continued ? REMOVED : REMOVED | BOLD, continued ? L'┊' : L'✗');
 }
 
-static void draw_register_home(const Plan *plan, const RegisterHome *home, int x) {
-    const Snapshot *snapshot = plan->scene->snapshot;
-    Area body = plan->window->body;
+static void draw_register_column(const ColumnLayout *layout, const RegisterColumn *column, int x) {
+    const Snapshot *snapshot = layout->scene->snapshot;
+    Area body = layout->window->body;
     Holding above = {0};
-    for (int y = 0; y < (int)plan->window->rows.count; y++) {
-        Holding here = holding_at(plan, home, plan->window->rows.items[y]);
+    for (int y = 0; y < (int)layout->window->rows.count; y++) {
+        Holding here = holding_at(layout, column, layout->window->rows.items[y]);
         bool same = here.holder && above.holder && here.holder->reg == above.holder->reg;
         if (here.holder && here.holder->units)
             area_put(body, x, y, segment_style(snapshot, here.holder), L'║');
         else if (same)
             area_put(body, x, y, segment_style(snapshot, here.holder), L'┃');
         else if (here.holder)
-            draw_name(plan, home, x, y, here.holder->reg);
+            draw_name(layout, column, x, y, here.holder->reg);
         else if (here.ending)
             area_put(body, x, y, segment_style(snapshot, here.ending),
                      here.ending->units ? L'╨' : L'┻');
         else if (here.clobbered && !here.conflict)
             area_put(body, x, y, FAINT, L'×');
         if (here.conflict)
-            draw_conflict(body, x, x + home->width, y, same && above.conflict);
+            draw_conflict(body, x, x + column->width, y, same && above.conflict);
         above = here;
     }
 }
 
-static void draw_slot_home(const Plan *plan, const RegisterHome *home, int x) {
-    uint32_t holder = plan->slots->holders.items[home->slot];
+static void draw_slot_column(const ColumnLayout *layout, const RegisterColumn *column, int x) {
+    uint32_t holder = layout->slots->holders.items[column->slot];
     bool above = false;
-    for (int y = 0; y < (int)plan->window->rows.count; y++) {
-        const InstructionRow *line = chart_line(plan->scene->snapshot, plan->window->rows.items[y]);
-        bool live = bits_has(&plan->slots_live[y], home->slot);
-        bool stored = line && numbers_contain(&line->writes, home->reg);
-        bool loaded = line && numbers_contain(&line->reads, home->reg);
+    for (int y = 0; y < (int)layout->window->rows.count; y++) {
+        const InstructionRow *line =
+            chart_line(layout->scene->snapshot, layout->window->rows.items[y]);
+        bool live = bits_has(&layout->slots_live[y], column->slot);
+        bool stored = line && numbers_contain(&line->writes, column->reg);
+        bool loaded = line && numbers_contain(&line->reads, column->reg);
         if (live && !above && !loaded && holder)
-            draw_name(plan, home, x, y, holder);
+            draw_name(layout, column, x, y, holder);
         else if (live || stored || loaded)
-            area_put(plan->window->body, x, y, CHANGED,
+            area_put(layout->window->body, x, y, CHANGED,
                      stored   ? L'●'
                      : loaded ? (live ? L'┼' : L'┴')
                               : L'│');
@@ -339,32 +345,32 @@ static uint32_t candidate_of(const Scene *scene) {
 }
 
 // `verdicts` is the row above the titles, which says whether each is free for the whole interval.
-static int draw_homes(const Plan *plan, Area verdicts, int x) {
+static int draw_columns(const ColumnLayout *layout, Area verdicts, int x) {
     OWNED Bits blocked = {0};
-    if (plan->candidate)
-        find_blocked_registers(plan->scene->snapshot, plan->candidate, true, &blocked);
-    vector_each (RegisterHome, home, &plan->homes) {
-        if (!home->shown)
+    if (layout->candidate)
+        find_blocked_registers(layout->scene->snapshot, layout->candidate, true, &blocked);
+    vector_each (RegisterColumn, column, &layout->columns) {
+        if (!column->shown)
             continue;
-        Line title = title_of(plan, home);
-        area_line(plan->window->heading, x, 0, &title);
-        if (home->offered && bits_has(&blocked, home->offered))
+        Line title = title_of(layout, column);
+        area_line(layout->window->heading, x, 0, &title);
+        if (column->offered && bits_has(&blocked, column->offered))
             area_put(verdicts, x, 0, REMOVED, L'✗');
-        else if (home->offered)
+        else if (column->offered)
             area_put(verdicts, x, 0, ADDED | BOLD, L'✓');
-        (home->slot == NOWHERE ? draw_register_home : draw_slot_home)(plan, home, x);
-        x += home->width;
+        (column->slot == NOWHERE ? draw_register_column : draw_slot_column)(layout, column, x);
+        x += column->width;
     }
     return x;
 }
 
-static void free_plan(Plan *plan) {
-    for (uint32_t y = 0; y < plan->window->rows.count; y++)
-        vector_free(&plan->slots_live[y]);
-    free(plan->slots_live);
-    vector_each (RegisterHome, home, &plan->homes)
-        vector_free(&home->holders);
-    vector_free(&plan->homes);
+static void free_layout(ColumnLayout *layout) {
+    for (uint32_t y = 0; y < layout->window->rows.count; y++)
+        vector_free(&layout->slots_live[y]);
+    free(layout->slots_live);
+    vector_each (RegisterColumn, column, &layout->columns)
+        vector_free(&column->holders);
+    vector_free(&layout->columns);
 }
 
 static void decorate(const Scene *scene, const Window *whole) {
@@ -372,29 +378,30 @@ static void decorate(const Scene *scene, const Window *whole) {
     Area queue = window.heading;
     window.heading = area_take_bottom(&queue, 1);
     Area above = queue, verdicts = area_take_bottom(&above, 1);
-    Plan plan = {.scene = scene,
-                 .window = &window,
-                 .candidate = candidate_of(scene),
-                 .slots = slot_liveness_of(scene),
-                 .slots_live = memory_allocate(window.rows.count, sizeof(Bits))};
+    ColumnLayout layout = {.scene = scene,
+                           .window = &window,
+                           .candidate = candidate_of(scene),
+                           .slots = slot_liveness_of(scene),
+                           .slots_live = memory_allocate(window.rows.count, sizeof(Bits))};
     int start = listing_width(scene, window.body.width), x = start;
     Chart chart = chart_of(scene, &window);
-    if (plan.candidate) {
-        int width = MINIMUM(text_width(register_name(scene->trace, plan.candidate)), LONGEST_NAME);
+    if (layout.candidate) {
+        int width =
+            MINIMUM(text_width(register_name(scene->trace, layout.candidate)), LONGEST_NAME);
         Picture picture = {0};
-        chart_add_name(&picture, &chart, plan.candidate, (Spot){x, -1}, width);
-        chart_add_range(&picture, &chart, plan.candidate, x);
+        chart_add_name(&picture, &chart, layout.candidate, (Spot){x, -1}, width);
+        chart_add_range(&picture, &chart, layout.candidate, x);
         chart_draw(&window, &picture);
         x += MAXIMUM(width, 3) + 1;
         queue.width = above.height ? queue.width : MINIMUM(queue.width, x - 1);
     }
     draw_queue(scene, queue);
     OWNED LiveSegments segments = chart_segments(&chart);
-    find_register_homes(&plan, &segments);
-    find_slot_homes(&plan);
-    listing_draw_heading(scene, &window, start, choose_homes(&plan, window.body.width - x));
-    chart_draw_guides(scene, &window, start, draw_homes(&plan, verdicts, x));
-    free_plan(&plan);
+    find_register_columns(&layout, &segments);
+    find_slot_columns(&layout);
+    listing_draw_heading(scene, &window, start, choose_columns(&layout, window.body.width - x));
+    chart_draw_guides(scene, &window, start, draw_columns(&layout, verdicts, x));
+    free_layout(&layout);
 }
 
 const View registers_view = {

@@ -25,10 +25,6 @@ static const RankedLines *ranked(const Scene *scene) {
     return lines;
 }
 
-static bool prepare(const Scene *scene, Error *error) {
-    return !scene->quiz.on || fail_usage(error, "that would give the quiz away; Esc leaves it");
-}
-
 static uint32_t count(const Scene *scene) {
     return ranked(scene)->overheads.count;
 }
@@ -159,7 +155,7 @@ const View spills_view = {
     .empty = "There is no spill code or copy to list.",
     .names_topics = true,
     .moves_by_item = true,
-    .prepare = prepare,
+    .prepare = require_no_quiz,
     .count = count,
     .draw = draw,
     .decorate = decorate,

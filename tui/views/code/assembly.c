@@ -122,14 +122,9 @@ static uint32_t count(const Scene *scene) {
     return MAXIMUM(view_of(scene)->code.lines.count, 1);
 }
 
+// A file's text goes on past the line.
 static void add_source_text(Line *line, Style style, const char *text) {
-    for (size_t length; *text && *text != '\n'; text += length) {
-        length = *text == '\t' ? 1 : strcspn(text, "\t\n");
-        if (*text == '\t')
-            line_add(line, style, " ");
-        else
-            line_add_bytes(line, style, text, length);
-    }
+    line_add_bytes(line, style, text, strcspn(text, "\n"));
 }
 
 // "reload sum". An instruction that does more than that has it folded in, as LLVM's comment says.
@@ -159,8 +154,8 @@ static bool begins_run(const AssemblyLines *lines, const AssemblyLine *line) {
     return above == line || above->line != line->line || strcmp(above->file, line->file) != 0;
 }
 
-static void add_place(Line *text, const AssemblyView *view, const AssemblyLine *line,
-                      const SourceRow *caller) {
+static void add_quoted_line(Line *text, const AssemblyView *view, const AssemblyLine *line,
+                            const SourceRow *caller) {
     const QuotedFile *file = file_named(view, line->file);
     OWNED Text place = {0};
     print_source_place(&place, &(SourceRow){.file = line->file, .line = line->line});
@@ -169,19 +164,7 @@ static void add_place(Line *text, const AssemblyView *view, const AssemblyLine *
     if (*quoted)
         add_source_text(line_format(text, PLAIN, "  "), hue_of(file, line->line),
                         quoted + strspn(quoted, " "));
-    if (caller) {
-        text_truncate(&place, 0);
-        print_source_place(&place, caller);
-        line_format(text, FAINT, "  inlined at %s", place.bytes);
-    }
-}
-
-static void add_demangled(Line *mark, const Source *source, const InstructionRow *row) {
-    size_t length;
-    for (const char *rest = row->text, *name; (name = next_mentioned(&rest, &length));)
-        if (source_demangled(source, name, length))
-            line_format(mark, ACCENT, "%s%s", mark->count ? "  " : "",
-                        source_demangled(source, name, length));
+    add_inlined_at(text, caller);
 }
 
 // For inlined code, the function's own line that calls it; or NULL.
@@ -220,12 +203,12 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
     line_add(&text, PLAIN, line->text + length);
     add_mark(&mark, scene, row, line->comment);
     if (row)
-        add_demangled(&mark, scene_source(scene), row);
+        add_demangled(&mark, scene_source(scene), row->text);
     line_pad(&text, MAXIMUM(MINIMUM(WIDEST_CODE, area.width * 45 / 100), line_width(&text) + 2));
     line_append(&text, &mark);
     if (line->line && begins_run(&view->code.lines, line))
-        add_place(line_format(&text, PLAIN, "%s", mark.count ? "  " : ""), view, line,
-                  caller_of(scene, view, line));
+        add_quoted_line(line_format(&text, PLAIN, "%s", mark.count ? "  " : ""), view, line,
+                        caller_of(scene, view, line));
     vector_free(&mark);
     if (scene->batch)
         return area_wrap(area, x + 3, 0, x + 5 + WIDEST_CODE, &text);

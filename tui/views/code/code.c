@@ -17,7 +17,7 @@ typedef struct CodeView {
     int added_width; // columns that the page has been given for the chart alone
 } CodeView;
 
-VIEW_MEMORY(view_of, CodeView, &code_view, vector_free(&memory->tracks.stints))
+VIEW_MEMORY(view_of, CodeView, &code_view, vector_free(&memory->tracks.spans))
 
 static int listing_width(const Scene *scene, int width) {
     width -= view_of(scene)->added_width;
@@ -106,7 +106,7 @@ static void decorate(const Scene *scene, const Window *window) {
     Picture picture = {0};
     Tracks *tracks = &view_of(scene)->tracks;
     if (scene->batch)
-        tracks->stints.count = 0;
+        tracks->spans.count = 0;
     chart_keep_to_solved(&picture, &chart, scene, start, width - 1);
     tracks_add(&picture, tracks, &chart, start, end);
     chart_draw(window, &picture);

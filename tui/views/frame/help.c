@@ -66,9 +66,10 @@ static void list_keys(Help *help) {
 
 static void list_topics(Help *help) {
     list_keys(help);
+    const char *section = "Marks beside the code";
     for (const Symbol *symbol = symbols; symbol->glyph; symbol++) {
-        const char *section =
-            symbol->view == &code_view ? "Marks beside the code" : "Marks in the registers view";
+        if (symbol > symbols && symbol->view != symbol[-1].view)
+            section = arena_format(&help->arena, "Marks in the %s view", symbol->view->name);
         vector_push(&help->topics,
                     (HelpTopic){section, symbol->glyph, symbol->meaning, symbol->style});
     }

@@ -1,5 +1,6 @@
 // The samples built into the program, with a preview of the one at the cursor.
 #include "tui/session/input.h"
+#include "tui/session/keys.h"
 #include "tui/views/pager.h"
 #include "tui/views/shared/words.h"
 
@@ -72,7 +73,9 @@ static void decorate(const Scene *scene, const Window *window) {
         return;
     Line line = {0};
     line_format(&line, FAINT, "%u lessons, then ", lesson_count());
-    line_add_link(&line, ACCENT | BOLD, ">", (Link){"down", "all"});
+    OWNED Text key = {0};
+    keys_add_sentence(&key, "{>}");
+    line_add_link(&line, ACCENT | BOLD, key.bytes, (Link){"down", "all"});
     line_format(&line, FAINT, " %u compiled functions. Your own code: passwalk FILE",
                 count(scene) - lesson_count());
     area_line(window->heading, 2, 0, &line);

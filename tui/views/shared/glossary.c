@@ -169,7 +169,8 @@ const GlossaryTerm terms[] = {
     {"tied", "An input that must be in the same register as the result: two-address form."},
     {"commute", "Swap two inputs whose order does not matter, so that the other one is tied."},
     {"clobber", "Overwrite. A call's mask lists the registers that it leaves alone."},
-    {"pressure", "How many registers are live at once. A tuple counts as one here."},
+    {"pressure",
+     "How many registers are live at once. A tuple counts as the registers that it takes."},
     {"coalesce, join", "Join a copy's two registers into one, so that the copy can go."},
     {"verdict, erase",
      "What a join would do with one value. keep: it stays. erase: its def is needless "

@@ -15,6 +15,6 @@ typedef struct GlossaryTerm {
     const char *name, *meaning;
 } GlossaryTerm;
 
-// Each ends with a zeroed item.
+// Each ends with a zeroed item. A view's symbols stand together, and the code's first.
 extern const Symbol symbols[];
 extern const GlossaryTerm terms[];

@@ -1,6 +1,7 @@
 #include "tui/views/shared/reason.h"
 
 #include "tui/draw/table.h"
+#include "tui/session/keys.h"
 #include "tui/views/shared/glossary.h"
 #include "tui/views/shared/source.h"
 #include "tui/views/shared/words.h"
@@ -75,7 +76,9 @@ static int draw_details(const Scene *scene, Area area, int y, int gap) {
 static int draw_introduction(const Scene *scene, Area area, int y, int gap) {
     const TraceRow *heading = &scene->trace->heading;
     if (*heading->failure && !scene->batch) {
-        y = area_wrap_text(area, 0, y, 2, REMOVED | BOLD, "A pass failed; End goes to that step.");
+        OWNED Text advice = {0};
+        keys_add_sentence(&advice, "A pass failed. Press {end} to go to that step.");
+        y = area_wrap_text(area, 0, y, 2, REMOVED | BOLD, advice.bytes);
         y = area_wrap_text(area, 0, y, 2, REMOVED, heading->failure) + gap;
     }
     if (*heading->notices && !scene->batch)
@@ -284,7 +287,9 @@ static void draw_panel_title(const Scene *scene, Area rule, int hidden_rows) {
     const StepRow *reason = &scene->snapshot->reason;
     Line line = {0};
     if (hidden_rows > 0) {
-        line_add_link(&line, ACCENT | BOLD, " e ", (Link){"show", "step"});
+        OWNED Text key = {0};
+        keys_add_sentence(&key, " {e} ");
+        line_add_link(&line, ACCENT | BOLD, key.bytes, (Link){"show", "step"});
         line_format(&line, PLAIN, "%d more line%s ", COUNTED(hidden_rows));
         rule.width = area_line_before(rule, rule.width - 1, 0, &line);
     }

@@ -1,12 +1,7 @@
-// A source line stands above each run of its instructions, and variables stand beside them.
 #include "tui/views/shared/source.h"
 
-#include "db/query/why/links.h"
 #include "engine/formats/demangle.h"
 #include "tui/views/shared/chronicle.h"
-#include "tui/views/shared/listing.h"
-#include "tui/views/shared/reason.h"
-#include "tui/views/shared/words.h"
 
 VIEW_MEMORY(kept, Source, &source_view, source_free(memory))
 
@@ -25,20 +20,6 @@ void add_source_line(Line *line, const SourceRow *row) {
     OWNED Text place = {0};
     print_source_place(&place, row);
     line_format(line, ACCENT, "%s  {bold}%s", place.bytes, row->text);
-}
-
-// `shown` is the name to give the register. See print_variables() for the rest.
-static void add_variable(Line *line, const Scene *scene, uint32_t reg, uint32_t shown,
-                         uint32_t step, const Numbers *among) {
-    const Source *source = scene_source(scene);
-    OWNED Text names = {0};
-    if (source->variables.count)
-        print_variables(&names, source, scene_chronicle(scene), reg, step, among);
-    if (names.length) {
-        line_add(line, PLAIN, line->count ? "  " : "");
-        add_register(line, scene, scene->snapshot, shown);
-        line_format(line, PLAIN, " %s", names.bytes);
-    }
 }
 
 void name_variables(Text *named, const Scene *scene, uint32_t step, const char *text) {
@@ -69,99 +50,18 @@ void name_variables(Text *named, const Scene *scene, uint32_t step, const char *
     }
 }
 
-// Joins give a register many variables. The instruction as it was in the input says which it has
-// here.
-static void add_operands(Line *line, const Scene *scene, uint32_t position) {
-    const Snapshot *snapshot = scene->snapshot;
-    const Chronicle *chronicle = scene_chronicle(scene);
-    const InstructionRow *row = &snapshot->lines[position];
-    const EntryRow *entry = &scene->trace->entries.items[position].row;
-    uint32_t first = entry->origin ? scene->trace->positions.items[entry->origin] : position;
-    OWNED Numbers input = last_virtual_operands(chronicle, first, 0);
-    OWNED Numbers operands = last_virtual_operands(chronicle, position, snapshot->step);
-    bool folded = row->subject && !entry->first_step && !row->incoming.count &&
-                  snapshot->virtuals[row->subject].spill_slot;
-    vector_each (uint32_t, reg, &operands) {
-        uint32_t assigned = snapshot->virtuals[*reg].assigned;
-        bool rewritten =
-            !numbers_contain(&row->writes, *reg) && !numbers_contain(&row->reads, *reg);
-        add_variable(line, scene, *reg, rewritten && assigned ? assigned : *reg, snapshot->step,
-                     input.count ? &input : NULL);
+void add_inlined_at(Line *line, const SourceRow *caller) {
+    OWNED Text place = {0};
+    if (caller) {
+        print_source_place(&place, caller);
+        line_format(line, FAINT, "  inlined at %s", place.bytes);
     }
-    if (!numbers_contain(&operands, row->subject) && (folded || (row->subject && !line->count)))
-        add_variable(line, scene, row->subject, row->subject, snapshot->step,
-                     input.count ? &input : NULL);
 }
 
-static void add_remarks(Line *line, const Scene *scene, uint32_t position) {
-    const Source *source = scene_source(scene);
-    const InstructionRow *row = &scene->snapshot->lines[position];
-    if (source->variables.count && !scene->trace->entries.items[position].label)
-        add_operands(line, scene, position);
+void add_demangled(Line *line, const Source *source, const char *code) {
     size_t length;
-    for (const char *rest = row->text, *name; (name = next_mentioned(&rest, &length));)
+    for (const char *name; (name = next_mentioned(&code, &length));)
         if (source_demangled(source, name, length))
             line_format(line, ACCENT, "%s%s", line->count ? "  " : "",
                         source_demangled(source, name, length));
 }
-
-// Whether its line differs from that of the last instruction above it in the block to have one.
-static bool begins_run(const Source *source, const Snapshot *snapshot, uint32_t position) {
-    const LocationRow *own = &source->locations.items[position];
-    while (own->source && position-- && !snapshot->trace->entries.items[position].label) {
-        const LocationRow *above = &source->locations.items[position];
-        if (above->source && snapshot_line(snapshot, position))
-            return above->source != own->source || above->caller != own->caller;
-    }
-    return own->source;
-}
-
-static int draw_source_line(const Scene *scene, uint32_t position, Area area) {
-    const Source *source = scene_source(scene);
-    const SourceRow *caller = source_caller_of(source, position);
-    Line line = {0};
-    add_source_line(&line, source_line_of(source, position));
-    if (caller) {
-        OWNED Text place = {0};
-        print_source_place(&place, caller);
-        line_format(&line, FAINT, "  inlined at %s", place.bytes);
-    }
-    int x = 3 + listing_number_width(scene->trace);
-    if (scene->batch)
-        return area_wrap(area, x, 0, x + 4, &line);
-    area_line(area, x, 0, &line);
-    return 1;
-}
-
-static int draw(const Scene *scene, uint32_t position, Area area) {
-    bool exists = snapshot_line(scene->snapshot, position);
-    int above = exists && begins_run(scene_source(scene), scene->snapshot, position)
-                    ? draw_source_line(scene, position, area)
-                    : 0;
-    int width = MINIMUM(area.width * 62 / 100, 72);
-    area.scrolled -= above; // what follows is drawn that many rows down
-    int rows = listing_draw(scene, position, area, width);
-    if (!exists || !(scene->batch || area_shows(area, 0)))
-        return above + rows;
-    Line line = {0};
-    add_remarks(&line, scene, position);
-    int remark_rows = scene->batch ? area_wrap(area, width + 1, 0, width + 3, &line) : 1;
-    area_line(area, width + 1, 0, &line);
-    return above + MAXIMUM(rows, remark_rows);
-}
-
-static uint32_t count(const Scene *scene) {
-    const Source *source = scene_source(scene);
-    return source->lines.count || source->variables.count || source->symbols.count
-               ? listing_count(scene)
-               : 0;
-}
-
-const View source_view = {
-    .name = "source",
-    .summary = "the code under its source lines, with the variables that its registers hold",
-    .draw = draw,
-    .empty =
-        "This function has no debug information. Open C or C++, or MIR, IR or a log made with -g.",
-    LISTS_CODE(count),
-};

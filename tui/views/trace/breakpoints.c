@@ -7,8 +7,8 @@
 
 enum { MOST_STOPS_LISTED = 8, WORDS_COLUMN = 6 };
 
-typedef VECTOR(Bits)
-    BreakpointStops; // by a breakpoint's number; one that is worked out has a word at least
+// By a breakpoint's number. A set that has been worked out has a word, even if it is empty.
+typedef VECTOR(Bits) BreakpointStops;
 
 VIEW_MEMORY(kept, BreakpointStops, &breakpoints_view,
             vector_each (Bits, steps, memory) vector_free(steps);

@@ -6,7 +6,6 @@
 #include "tui/views/shared/words.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum { MOST_ROWS = 100000, MOST_BYTES = 64 << 20, LONGEST_SHOWN = 4000 };
 enum { MARGIN = 2, GAP = 2, NARROWEST_TEXT = 12, WIDEST_NAME = 24 };
@@ -17,14 +16,6 @@ VIEW_MEMORY(result_of, SqlResult, &sql_view, vector_free(&memory->values),
 
 const SqlResult *sql_result(const Scene *scene) {
     return result_of(scene);
-}
-
-static uint32_t row_count(const SqlResult *result) {
-    return result->column_count ? result->values.count / result->column_count - 1 : 0;
-}
-
-static const SqlValue *row_at(const SqlResult *result, uint32_t row) {
-    return &result->values.items[(size_t)(row + 1) * result->column_count];
 }
 
 // Keeping the rows
@@ -50,7 +41,7 @@ static const char *shown_text(SqlResult *result, const SqlValue *value) {
 
 static bool keep_row(void *context, const SqlValue *values, uint32_t count) {
     SqlResult *result = context;
-    result->cut_short = row_count(result) == MOST_ROWS || result->size > MOST_BYTES;
+    result->cut_short = sql_row_count(result) == MOST_ROWS || result->size > MOST_BYTES;
     if (result->cut_short)
         return false;
     vector_extend(&result->widths, count);
@@ -83,47 +74,6 @@ bool sql_ask(const Scene *scene, const char *query, Error *error) {
     return true;
 }
 
-// What the columns mean
-
-static bool is_named(const SqlResult *result, uint32_t column, const char *word) {
-    const char *name = result->values.items[column].text, *last_word = strrchr(name, '_');
-    return !strcasecmp(last_word ? last_word + 1 : name, word);
-}
-
-// The whole number in the row's first column whose name ends with the word; or NOWHERE.
-static uint32_t number_named(const SqlResult *result, const SqlValue *row, const char *word) {
-    uint32_t number;
-    for (uint32_t column = 0; column < result->column_count; column++)
-        if (is_named(result, column, word) && row[column].kind == VALUE_INTEGER &&
-            parse_number(row[column].text, &number))
-            return number;
-    return NOWHERE;
-}
-
-static uint32_t run_of(const Scene *scene, const SqlResult *result, const SqlValue *row) {
-    uint32_t index = number_named(result, row, "run") - 1;
-    return index < scene->workspace->runs.count ? index : scene->shown_run;
-}
-
-// The step that a cell names, or NOWHERE.
-static uint32_t step_in(const Scene *scene, const SqlResult *result, const SqlValue *row,
-                        uint32_t column) {
-    uint32_t step;
-    bool names_step = row[column].kind == VALUE_INTEGER && parse_number(row[column].text, &step) &&
-                      (is_named(result, column, "step") || is_named(result, column, "since") ||
-                       is_named(result, column, "until"));
-    const Trace *trace =
-        names_step ? scene->workspace->runs.items[run_of(scene, result, row)].trace : NULL;
-    return trace && step <= trace->heading.last_step ? step : NOWHERE;
-}
-
-static uint32_t first_step_in(const Scene *scene, const SqlResult *result, const SqlValue *row) {
-    uint32_t step = NOWHERE;
-    for (uint32_t column = 0; step == NOWHERE && column < result->column_count; column++)
-        step = step_in(scene, result, row, column);
-    return step;
-}
-
 // Drawing
 
 // Narrows the widest columns until the table fits.
@@ -149,9 +99,9 @@ static const Numbers *fit_columns(SqlResult *result, int width) {
 
 static Line cell_line(const Scene *scene, const SqlValue *row, uint32_t column) {
     const SqlResult *result = result_of(scene);
-    uint32_t step = step_in(scene, result, row, column);
+    uint32_t step = sql_cell_step(scene, result, row, column);
     Line line = {0};
-    if (step != NOWHERE && run_of(scene, result, row) == scene->shown_run)
+    if (step != NOWHERE && sql_row_run(scene, result, row) == scene->shown_run)
         add_step_link(&line, scene, step);
     else if (row[column].kind == VALUE_TEXT && result->query)
         add_words(&line, scene, PLAIN, row[column].text);
@@ -202,7 +152,7 @@ static void draw_column_names(const SqlResult *result, Area area) {
     for (uint32_t column = 0; column < result->fitted.count; column++) {
         Area cell = take_column(&area, result->fitted.items[column]);
         const char *name = result->values.items[column].text;
-        int x = is_number(&row_at(result, 0)[column]) ? cell.width - text_width(name) : 0;
+        int x = is_number(&sql_row_at(result, 0)[column]) ? cell.width - text_width(name) : 0;
         area_text(cell, MAXIMUM(x, 0), 0, FAINT | UNDERLINED, name);
     }
 }
@@ -210,7 +160,7 @@ static void draw_column_names(const SqlResult *result, Area area) {
 static void draw_summary(const SqlResult *result, Area area) {
     Line line = {0};
     line_format(&line, FAINT, result->cut_short ? "{changed}only the first %u row%s" : "%u row%s",
-                COUNTED(row_count(result)));
+                COUNTED(sql_row_count(result)));
     if (result->depends_on_step)
         line_format(&line, FAINT, " at step %u", result->step);
     area.width = area_line_before(area, area.width - 1, 0, &line) - GAP;
@@ -220,22 +170,22 @@ static void draw_summary(const SqlResult *result, Area area) {
 }
 
 static uint32_t count(const Scene *scene) {
-    return MAXIMUM(row_count(result_of(scene)), result_of(scene)->column_count > 0);
+    return MAXIMUM(sql_row_count(result_of(scene)), result_of(scene)->column_count > 0);
 }
 
 // In print, the names of the columns come once, with the first row.
 static int draw(const Scene *scene, uint32_t item, Area area) {
     SqlResult *result = result_of(scene);
-    if (!row_count(result))
+    if (!sql_row_count(result))
         return area_wrap_text(area, MARGIN, 0, MARGIN, FAINT, "No rows.");
     const Numbers *widths = fit_columns(result, area.width);
     if (!widths->count)
-        return draw_record(scene, row_at(result, item), area);
+        return draw_record(scene, sql_row_at(result, item), area);
     bool named = scene->batch && !item;
     if (named)
         draw_column_names(result, area);
     area.scrolled -= named;
-    return named + draw_row(scene, row_at(result, item), area, widths);
+    return named + draw_row(scene, sql_row_at(result, item), area, widths);
 }
 
 static int heading_rows(const Scene *scene) {
@@ -245,17 +195,17 @@ static int heading_rows(const Scene *scene) {
 static void decorate(const Scene *scene, const Window *window) {
     Area heading = window->heading;
     draw_summary(result_of(scene), area_take_top(&heading, 1));
-    if (row_count(result_of(scene)))
+    if (sql_row_count(result_of(scene)))
         draw_column_names(result_of(scene), heading);
 }
 
 // Goes to the first step that the row names; failing that, to its slot.
 static void choose(const Scene *scene, Place place, Jump *jump) {
     const SqlResult *result = result_of(scene);
-    if (!row_count(result))
+    if (!sql_row_count(result))
         return;
-    const SqlValue *row = row_at(result, place.item);
-    uint32_t step = first_step_in(scene, result, row), run = run_of(scene, result, row);
+    const SqlValue *row = sql_row_at(result, place.item);
+    uint32_t step = sql_row_step(scene, result, row), run = sql_row_run(scene, result, row);
     jump->returns = step == NOWHERE || run == scene->shown_run; // another run drops the result
     if (!result->query) {
         jump->command = "sql";
@@ -263,98 +213,11 @@ static void choose(const Scene *scene, Place place, Jump *jump) {
     } else if (step != NOWHERE) {
         jump->run = jump->returns ? NOWHERE : run;
         jump->step = step;
-    } else if ((jump->slot = number_named(result, row, "slot")) != NOWHERE) {
+    } else if ((jump->slot = sql_number_named(result, row, "slot")) != NOWHERE) {
         jump->step = result->step;
     } else {
         jump->refusal = "this row names no step and no slot to go to";
     }
-}
-
-// What `why` is about
-
-// The row's value in the column of just this name; NULL if it has none.
-static const char *value_named(const SqlResult *result, const SqlValue *row, const char *name) {
-    for (uint32_t column = 0; column < result->column_count; column++)
-        if (row[column].kind != VALUE_NULL && !strcasecmp(result->values.items[column].text, name))
-            return row[column].text;
-    return NULL;
-}
-
-// A row that names no register in its column `register` may do so under another name.
-static uint32_t register_in_row(const Trace *trace, const SqlResult *result, const SqlValue *row) {
-    const char *name = value_named(result, row, "register");
-    uint32_t reg = name ? trace_register_named(trace, name, strlen(name)) : 0;
-    for (uint32_t column = 0; !reg && column < result->column_count; column++)
-        if (row[column].kind == VALUE_TEXT)
-            reg = trace_register_named(trace, row[column].text, strlen(row[column].text));
-    return reg;
-}
-
-static uint32_t position_in_row(const Snapshot *snapshot, const SqlResult *result,
-                                const SqlValue *row, uint32_t reg) {
-    const Trace *trace = snapshot->trace;
-    uint32_t value = number_named(result, row, "value"), slot = number_named(result, row, "slot");
-    uint32_t identity = number_named(result, row, "identity");
-    uint32_t position = identity < trace->positions.count ? trace->positions.items[identity] : 0;
-    const EntryRow *entry = &trace->entries.items[position].row;
-    if (entry->id == identity && entry->first_step <= snapshot->step)
-        return position;
-    if (!reg)
-        return slot == NOWHERE ? NOWHERE : snapshot_position_numbered(snapshot, slot);
-    LiveRange range = liveness_main_range(&snapshot->liveness, reg);
-    if (register_kind(trace, reg) != REGISTER_VIRTUAL || live_value_count(range) < 2)
-        return NOWHERE;
-    vector_each (LiveSegment *, segment, &range)
-        if ((*segment)->value == value)
-            return point_position((*segment)->def);
-    return slot == NOWHERE ? NOWHERE : snapshot_position_numbered(snapshot, slot);
-}
-
-static Topic topic_in_row(const Snapshot *snapshot, const SqlResult *result, const SqlValue *row) {
-    bool is_instruction =
-        !value_named(result, row, "register") &&
-        (value_named(result, row, "slot") || value_named(result, row, "identity"));
-    uint32_t reg = is_instruction ? 0 : register_in_row(snapshot->trace, result, row);
-    return (Topic){reg, position_in_row(snapshot, result, row, reg)};
-}
-
-static Topic topic_of_step(const Snapshot *snapshot) {
-    const StepRow *step = &snapshot->reason;
-    if (step->registers.count)
-        return (Topic){step->registers.items[0], NOWHERE};
-    return (Topic){0, step->entries.count ? snapshot->trace->positions.items[step->entries.items[0]]
-                                          : NOWHERE};
-}
-
-static bool is_something(Topic topic) {
-    return topic.reg || topic.position != NOWHERE;
-}
-
-bool sql_go_to_topic(Session *session, uint32_t item, Topic *topic, Error *error) {
-    Scene *scene = &session->scene;
-    const SqlResult *result = result_of(scene);
-    if (!result->query || item >= row_count(result))
-        return fail_usage(error, "there is no row of a result here to explain");
-    const SqlValue *row = row_at(result, item);
-    uint32_t step = first_step_in(scene, result, row), run = run_of(scene, result, row);
-    uint32_t before = scene->snapshot->step;
-    *topic = (Topic){0, NOWHERE};
-    if (step != NOWHERE && run != scene->shown_run) {
-        session_show_run(session, run); // which frees the result
-        session_show(session, scene->tab);
-        session_go(session, before = step);
-    } else {
-        // Such a slot is numbered as at the step of the query.
-        bool stays = result->depends_on_step && number_named(result, row, "slot") != NOWHERE;
-        session_go(session, step == NOWHERE || stays ? result->step : step);
-        *topic = topic_in_row(scene->snapshot, result, row);
-    }
-    if (!is_something(*topic) && step != NOWHERE)
-        *topic = topic_of_step(scene->snapshot);
-    if (is_something(*topic))
-        return true;
-    session_go(session, before);
-    return fail_usage(error, "this row names no register or instruction, nor a step about one");
 }
 
 const View sql_view = {

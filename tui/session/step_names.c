@@ -1,4 +1,4 @@
-#include "tui/session/places.h"
+#include "tui/session/step_names.h"
 
 // The passes before it that the run has or that the function needs, and then itself.
 static void list_passes(Text *list, const Scene *scene, const Function *function,
@@ -41,10 +41,10 @@ bool steps_named(const Scene *scene, const char *word, const char *others, Steps
     const Bookmark *bookmark = bookmark_named(&trace->bookmarks, word);
     if (!strcmp(word, "start") || !strcmp(word, "end")) {
         step = *word == 's' ? 0 : last;
-    } else if (named || bookmark) {
-        step = named ? named->last_step : bookmark->step;
     } else if (!strcmp(word, "here")) {
         step = scene->snapshot->step;
+    } else if (named || bookmark) {
+        step = named ? named->last_step : bookmark->step;
     } else if ((earlier = trace_pass_before_unchanged(trace, word))) {
         step = earlier->last_step;
     } else if (!parse_number(word, &step)) {

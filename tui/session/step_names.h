@@ -8,7 +8,7 @@ typedef struct Steps {
     const PassRow *earlier; // for a pass that changed nothing, the one whose last step this is
 } Steps;
 
-// "start" | "end" | N | PASS | BOOKMARK | "here". A refusal lists the passes, and then `others`.
+// "start" | "end" | "here" | PASS | BOOKMARK | N. A refusal lists the passes, and then `others`.
 bool steps_named(const Scene *scene, const char *word, const char *others, Steps *steps,
                  Error *error);
 // If a what-if could run a pass that the shown run lacks, says how in the error and returns true.
