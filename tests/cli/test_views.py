@@ -176,10 +176,6 @@ class Views(ProgramTest):
         self.output(COUNT, "--view", "functions", "--at", "end", "-o", path)
         self.assertIn(self.output(COUNT, "-c", "show functions"), path.read_text(encoding="utf-8"))
 
-    def test_a_command_may_be_cut_to_a_beginning_that_fits_no_other(self):
-        self.assertIn("step 2 of", self.output(COUNT, *commands("ste 2", "sho step", "q")))
-        self.assert_fails(2, "could be down or dominates or delete", COUNT, "-c", "d 1")
-
     def test_the_manual_has_every_command_and_view(self):
         manual = (ROOT / "docs/reference/interface.md").read_text()
         section = self.output("-c", "help Commands, typed")

@@ -27,16 +27,32 @@ const Command *command_at(uint32_t index) {
     return NULL;
 }
 
+// How well the beginning of a name fits; 0 if it does not. An older command outranks a newer one,
+// so that a beginning keeps its meaning as commands are added.
+static int rank(const char *name, const char *start, size_t length) {
+    static const char first[] =
+        "step back goto pass about play show full down up line focus choose select pin search next "
+        "previous open function export run edit quiz answer lesson prompt help close quit";
+    static const char second[] = "follow why history pressure break delete continue reverse sql "
+                                 "save bookmark note unmark try runs compare modify";
+    if (strncmp(name, start, length) != 0)
+        return 0;
+    if (!name[length] || (length == 1 && !strcmp(name, "quit"))) // a habit too strong for `quiz`
+        return 4;
+    return words_contain(first, name) ? 3 : words_contain(second, name) ? 2 : 1;
+}
+
 const Command *command_named(const char *name, size_t length, Error *error) {
     const Command *found = NULL, *command;
     OWNED Text names = {0};
+    int best = 1;
     for (uint32_t index = 0; (command = command_at(index)); index++) {
-        // `q` is too strong a habit to share with `quiz`.
-        if (string_is(command->name, name, length) ||
-            (string_is("q", name, length) && !strcmp(command->name, "quit")))
-            return command;
-        if (strncmp(command->name, name, length) != 0)
+        int fit = rank(command->name, name, length);
+        if (fit > best)
+            text_truncate(&names, 0);
+        if (fit < best)
             continue;
+        best = fit;
         found = names.length ? NULL : command;
         text_format(&names, "%s%s", found ? "" : " or ", command->name);
     }
