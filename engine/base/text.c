@@ -4,11 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void make_room(Text *text, size_t more) {
-    if (text->length + more < text->capacity)
-        return;
+__attribute__((cold, noinline)) static void grow(Text *text, size_t more) {
     text->capacity = (text->length + more) * 2 + 64;
     text->bytes = memory_resize(text->bytes, text->capacity, 1);
+}
+
+static void make_room(Text *text, size_t more) {
+    if (text->length + more >= text->capacity)
+        grow(text, more);
 }
 
 void text_add_bytes(Text *text, const char *start, size_t length) {
@@ -19,12 +22,27 @@ void text_add_bytes(Text *text, const char *start, size_t length) {
     text->bytes[text->length] = '\0';
 }
 
+// Most strings are a word or two, which is copied sooner than it could be measured.
 void text_add(Text *text, const char *string) {
+    enum { SHORT = 16 };
+    make_room(text, SHORT);
+    char *end = text->bytes + text->length;
+#pragma GCC unroll 16
+    for (size_t length = 0; length < SHORT; length++) {
+        end[length] = string[length];
+        if (!end[length]) {
+            text->length += length;
+            return;
+        }
+    }
     text_add_bytes(text, string, strlen(string));
 }
 
 void text_add_character(Text *text, char character) {
-    text_add_bytes(text, &character, 1);
+    make_room(text, 1);
+    char *end = text->bytes + text->length++;
+    end[0] = character;
+    end[1] = '\0';
 }
 
 // Printing code is mostly printing numbers, and this is several times faster than vsnprintf.
@@ -101,7 +119,10 @@ bool string_starts_with(const char *string, const char *prefix) {
 }
 
 bool string_is(const char *string, const char *start, size_t length) {
-    return strnlen(string, length + 1) == length && !memcmp(string, start, length);
+    size_t same = 0;
+    while (same < length && string[same] && string[same] == start[same])
+        same++;
+    return same == length && !string[same];
 }
 
 bool words_contain_bytes(const char *words, const char *start, size_t length) {

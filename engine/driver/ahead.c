@@ -1,12 +1,14 @@
+#define _GNU_SOURCE
 #include "engine/driver/ahead.h"
 
 #include "engine/base/workers.h"
 #include "engine/formats/mir/mir.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 // Starting a job takes about as long as a few hundred instructions do.
-enum { FEWEST_INSTRUCTIONS = 3000, JOBS_FOR_A_PROCESSOR = 3 };
+enum { FEWEST_INSTRUCTIONS = 3000 };
 
 // Reading MIR changes nothing but the target, which learns the names that it lacks. Their numbers
 // follow the order of reading, so from then on functions are not independent.
@@ -20,28 +22,38 @@ static bool is_independent(const Ahead *ahead) {
 }
 
 static const char *job_name(void *context, uint32_t job) {
-    const Ahead *ahead = context;
-    return ahead->module->functions.items[ahead->starts.items[job]].name;
+    (void)job;
+    return ((const Ahead *)context)->module->file;
 }
 
+// Each job takes the largest function that is left, so that they end together. One job for each
+// processor is enough, and can use the same memory throughout.
 static void work(void *context, uint32_t job, Text *result) {
+    (void)job;
     const Ahead *ahead = context;
-    for (uint32_t index = ahead->starts.items[job]; index < ahead->starts.items[job + 1]; index++) {
-        OWNED Text output = {0}, notices = {0};
-        if (!ahead->work(ahead, index, &output, &notices) || !is_independent(ahead))
-            return;
-        text_add_bytes(result, text_string(&output), output.length + 1);
+    const Keys *queue = &ahead->queue;
+    for (uint32_t taken; is_independent(ahead) && (taken = ++*ahead->taken) <= queue->count;) {
+        uint32_t index = (uint32_t)queue->items[queue->count - taken];
+        size_t length = result->length;
+        OWNED Text notices = {0};
+        text_add_bytes(result, (const char *)&index, sizeof index);
+        bool done = ahead->work(ahead, index, result, &notices) && is_independent(ahead);
+        text_add_character(result, '\0');
         text_add_bytes(result, text_string(&notices), notices.length + 1);
+        if (!done)
+            text_truncate(result, length);
     }
 }
 
 static void collect(void *context, uint32_t job, Text *result) {
+    (void)job;
     Ahead *ahead = context;
     if (!result)
         return;
-    const char *at = text_string(result), *end = at + result->length;
-    for (uint32_t index = ahead->starts.items[job]; at < end; index++) {
-        ahead->output.items[index] = at;
+    for (const char *at = result->bytes; at && at < result->bytes + result->length;) {
+        uint32_t index;
+        memcpy(&index, at, sizeof index);
+        ahead->output.items[index] = at += sizeof index;
         at += strlen(at) + 1;
         at += strlen(at) + 1;
     }
@@ -49,34 +61,28 @@ static void collect(void *context, uint32_t job, Text *result) {
     *result = (Text){0};
 }
 
-static void share_out(Ahead *ahead, uint32_t jobs) {
-    const Module *module = ahead->module;
-    uint64_t total = 0;
-    vector_each (const ModuleFunction, function, &module->functions)
-        total += function->size;
-    uint64_t share = MAXIMUM(total / jobs, FEWEST_INSTRUCTIONS), size = share;
-    for (uint32_t index = 0; index < module->functions.count; index++) {
-        if (size >= share) {
-            vector_push(&ahead->starts, index);
-            size = 0;
-        }
-        size += module->functions.items[index].size;
-    }
-    vector_push(&ahead->starts, module->functions.count);
-}
-
 void ahead_run(Ahead *ahead) {
-    uint32_t processors = processor_count();
-    if (processors < 2 || ahead->module->read_function != mir_read_function)
+    const ModuleFunctions *functions = &ahead->module->functions;
+    uint64_t total = 0;
+    for (uint32_t index = 0; index < functions->count; index++) {
+        total += functions->items[index].size;
+        vector_push(&ahead->queue, (uint64_t)functions->items[index].size << 32 | index);
+    }
+    uint32_t count = MINIMUM(processor_count(), functions->count);
+    count = (uint32_t)MINIMUM(count, total / FEWEST_INSTRUCTIONS + 1);
+    if (count < 2 || ahead->module->read_function != mir_read_function)
         return;
-    share_out(ahead, processors * JOBS_FOR_A_PROCESSOR);
-    Jobs jobs = {ahead->starts.count - 1, ahead, "working on", job_name, work, collect};
-    if (jobs.count < 2)
+    void *shared =
+        mmap(NULL, sizeof *ahead->taken, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
         return;
+    ahead->taken = shared;
+    keys_sort(&ahead->queue);
     ahead->target_size = target_size(ahead->module->target);
-    vector_extend(&ahead->output, ahead->module->functions.count);
+    vector_extend(&ahead->output, functions->count);
     Error ignored;
-    jobs_run(&jobs, NULL, &ignored);
+    jobs_run(&(Jobs){count, ahead, "working on", job_name, work, collect}, NULL, &ignored);
+    munmap(shared, sizeof *ahead->taken);
 }
 
 bool ahead_take(const Ahead *ahead, uint32_t index, Text *output, Text *notices) {
@@ -91,5 +97,5 @@ bool ahead_take(const Ahead *ahead, uint32_t index, Text *output, Text *notices)
 void ahead_free(Ahead *ahead) {
     vector_each (Text, result, &ahead->results)
         text_free(result);
-    vector_free(&ahead->starts, &ahead->results, &ahead->output);
+    vector_free(&ahead->queue, &ahead->results, &ahead->output);
 }

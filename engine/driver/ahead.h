@@ -10,9 +10,10 @@ typedef struct Ahead {
     // Runs in a copy of this process. Returns whether it succeeded.
     bool (*work)(const struct Ahead *ahead, uint32_t index, Text *output, Text *notices);
 
-    size_t target_size;   // when the work began
-    Numbers starts;       // each job's first function, and then the end
-    VECTOR(Text) results; // of the jobs: a string of output and one of notices for each function
+    size_t target_size;          // when the work began
+    Keys queue;                  // each function's size and index, sorted
+    _Atomic uint32_t *taken;     // from the queue's end; the jobs share this
+    VECTOR(Text) results;        // of the jobs: for each function, its index, output and notices
     VECTOR(const char *) output; // by function; NULL if it is not done
 } Ahead;
 

@@ -169,10 +169,13 @@ static bool same_text(const Text *first, const Text *second) {
     return !strcmp(text_string(first), text_string(second));
 }
 
-// The start of a regular file, which can be read again.
-static bool read_head(const char *path, Text *head) {
+static bool can_be_read_again(const char *path) {
     struct stat status;
-    FILE *file = path && !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    return path && !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
+static bool read_head(const char *path, Text *head) {
+    FILE *file = can_be_read_again(path) ? fopen(path, "rb") : NULL;
     if (!file)
         return false;
     char chunk[1 << 16];
@@ -316,12 +319,13 @@ Module *module_open(const char *path, const InputOptions *options, const Progres
     }
     if (format->teaching && !options->format && format_declared(&text))
         format = format_declared(&text);
-    if (text.length <= LARGEST_REPORT)
+    bool rereads = format->streamed || can_be_read_again(opening.path);
+    if (!rereads && text.length <= LARGEST_REPORT)
         again = copy_of(text.bytes, text.length);
     if (format->open == fragment_open && text_normalise(&text, opening.name, error))
         unwrap_report(&text, HOLDS_FRAGMENT);
     Module *module = open_module(&opening, format, opening.path, text);
-    if (!module && (!format->streamed || read_head(opening.path, &again)))
+    if (!module && (!rereads || read_head(opening.path, &again)))
         module = open_as_report(&opening, format, &again);
     text_free(&again);
     return module;

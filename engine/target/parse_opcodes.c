@@ -79,18 +79,19 @@ void parse_opcodes(TargetReader *reader) {
     Opcode signature = parse_signature(reader);
     reader_expect(reader, "->");
     while (reader_more(reader)) {
-        TargetWord word = reader_word(reader);
-        uint32_t number = target_opcode(target, word.start, word.length);
+        const char *name = reader_string(reader);
+        uint32_t number = names_intern(&target->opcode_names, name, target->opcodes.count);
         if (number < reader->common_opcode_count)
             continue; // the passes rely on these being the same everywhere
-        Opcode *opcode = &target->opcodes.items[number];
-        if (opcode->known && !reader->model)
-            reader_fail(reader, "there is already an opcode '%s'", opcode->name);
         // NAME/COUNT is an older LLVM's NAME, which had another number of operands.
-        size_t length = strcspn(opcode->name, "/");
-        signature.name =
-            length < word.length ? arena_string(&target->arena, word.start, length) : opcode->name;
-        *opcode = signature;
+        const char *slash = strchr(name, '/');
+        signature.name = slash ? arena_string(&target->arena, name, (size_t)(slash - name)) : name;
+        if (number == target->opcodes.count)
+            vector_push(&target->opcodes, signature);
+        else if (reader->model)
+            target->opcodes.items[number] = signature;
+        else
+            reader_fail(reader, "there is already an opcode '%s'", signature.name);
     }
 }
 

@@ -12,6 +12,7 @@ typedef struct TargetCache {
     uint32_t register_count, subregister_count, class_count;
     uint16_t *sub_registers;                 // by register, then part
     uint16_t *compositions;                  // by outer part, then inner
+    uint64_t *unit_bits;                     // by register: a bit for each unit's number modulo 64
     ClassAnswer classes[REMEMBERED_CLASSES]; // by hash; a newer answer replaces an older
 } TargetCache;
 
@@ -46,6 +47,10 @@ void target_index(Target *target) {
             cache->sub_registers[whole * cache->subregister_count + subregister->subregister] =
                 (uint16_t)subregister->physical;
     index_compositions(target, cache);
+    cache->unit_bits = ARENA_NEW(&target->arena, uint64_t, cache->register_count);
+    for (uint32_t whole = 0; whole < cache->register_count; whole++)
+        vector_each (const RegisterUnit, unit, &target->registers.items[whole].units)
+            cache->unit_bits[whole] |= UINT64_C(1) << unit->unit % 64;
 }
 
 uint32_t target_sub_register(const Target *target, uint32_t physical, uint32_t subregister) {
@@ -67,6 +72,10 @@ uint32_t target_super_register(const Target *target, uint32_t physical, uint32_t
 }
 
 bool target_overlap(const Target *target, uint32_t physical, uint32_t other) {
+    const TargetCache *cache = target->cache;
+    if (MAXIMUM(physical, other) < cache->register_count &&
+        !(cache->unit_bits[physical] & cache->unit_bits[other]))
+        return false;
     vector_each (const RegisterUnit, left, &target->registers.items[physical].units)
         vector_each (const RegisterUnit, right, &target->registers.items[other].units)
             if (left->unit == right->unit)

@@ -36,29 +36,33 @@ void reader_skip_line(TargetReader *reader) {
     reader->at += strcspn(reader->at, "\n");
 }
 
-bool reader_more(TargetReader *reader) {
-    while (*reader->at == ' ' || *reader->at == '\t' || *reader->at == '\r')
-        reader->at++;
-    return !reader->failed && *reader->at && *reader->at != '\n' && *reader->at != '#';
+static const char *skip_blanks(TargetReader *reader) {
+    const char *at = reader->at;
+    while (*at <= ' ' && (*at == ' ' || *at == '\t' || *at == '\r'))
+        at++;
+    return reader->at = at;
 }
 
-static bool in_word(const char *at) {
+bool reader_more(TargetReader *reader) {
+    char next = *skip_blanks(reader);
+    return !reader->failed && next && next != '\n' && next != '#';
+}
+
+static inline bool in_word(const char *at) {
     char lower = (char)(*at | 0x20);
     return (lower >= 'a' && lower <= 'z') || (*at >= '0' && *at <= '9') || *at == '_' ||
            *at == '~' || *at == '/' || (*at == '-' && at[1] != '>') || (*at == '.' && at[1] != '.');
 }
 
 bool reader_accept(TargetReader *reader, const char *expected) {
-    if (!reader_more(reader) || *reader->at != *expected)
-        return false;
-    size_t length = strlen(expected);
-    if (strncmp(reader->at, expected, length) != 0)
-        return false;
-    char last = expected[length - 1];
-    if ((last == '_' || (last >= 'a' && last <= 'z')) && in_word(reader->at + length))
+    const char *end = skip_blanks(reader);
+    for (; *expected; expected++, end++)
+        if (*end != *expected)
+            return false;
+    if (reader->failed || ((end[-1] == '_' || (end[-1] >= 'a' && end[-1] <= 'z')) && in_word(end)))
         return false;
     reader->word = reader->at;
-    reader->at += length;
+    reader->at = end;
     return true;
 }
 
@@ -77,10 +81,10 @@ bool reader_field(TargetReader *reader, const char *key) {
 }
 
 TargetWord reader_word(TargetReader *reader) {
-    reader_more(reader);
-    reader->word = reader->at;
-    while (in_word(reader->at))
-        reader->at++;
+    const char *end = reader->word = skip_blanks(reader);
+    while (in_word(end))
+        end++;
+    reader->at = end;
     if (reader->at == reader->word)
         reader_fail(reader, "expected a name or a number");
     return (TargetWord){.start = reader->word, .length = (size_t)(reader->at - reader->word)};

@@ -5,8 +5,10 @@
 #include <string.h>
 
 typedef struct Abridger {
-    Abridged *abridged;
+    Text copy;
+    VECTOR(CopiedLine) lines;
     const char *at, *end;
+    uint32_t line;
     // A line within quotes or brackets may look like a key and be none.
     int brackets;
     bool in_doubt;
@@ -75,20 +77,24 @@ static void make_strict(char *line) {
     }
 }
 
-// Returns the copy of the line.
-static const char *copy_line(Abridger *abridger, Span line) {
-    Text *copy = &abridger->abridged->copy;
-    vector_push(&abridger->abridged->lines, line.start);
-    text_add_bytes(copy, line.start, span_length(line));
-    make_strict(copy->bytes + copy->length - span_length(line));
-    abridger->at = line.end;
-    return copy->bytes + copy->length - span_length(line);
+static void note_line(Abridger *abridger) {
+    vector_push(&abridger->lines,
+                (CopiedLine){abridger->at, abridger->line, (uint32_t)abridger->copy.length});
 }
 
-static void omit_line(Abridger *abridger, Span line) {
-    vector_push(&abridger->abridged->lines, line.start);
-    text_add_character(&abridger->abridged->copy, '\n');
+static void pass_line(Abridger *abridger, Span line) {
     abridger->at = line.end;
+    abridger->line++;
+}
+
+// Returns the copy of the line.
+static const char *copy_line(Abridger *abridger, Span line) {
+    Text *copy = &abridger->copy;
+    note_line(abridger);
+    text_add_bytes(copy, line.start, span_length(line));
+    make_strict(copy->bytes + copy->length - span_length(line));
+    pass_line(abridger, line);
+    return copy->bytes + copy->length - span_length(line);
 }
 
 // Whether it is whole, and printable ASCII. libyaml is left to judge any other character.
@@ -116,7 +122,7 @@ static void abridge_literal(Abridger *abridger) {
         if (spaces < indent && line.start[spaces] != '\n')
             return;
         if (!first && is_ordinary(line))
-            omit_line(abridger, line);
+            pass_line(abridger, line);
         else
             copy_line(abridger, line);
     }
@@ -124,10 +130,13 @@ static void abridge_literal(Abridger *abridger) {
 
 static void abridge_registers(Abridger *abridger) {
     const char *end = abridger->at;
+    uint32_t count = 0;
     for (ListedRegister listed; end < abridger->end && take_listed_register(&end, &listed);)
-        continue;
-    while (abridger->at < end && end < abridger->end && *end >= 'a' && *end <= 'z')
-        omit_line(abridger, this_line(abridger));
+        count++;
+    if (end < abridger->end && *end >= 'a' && *end <= 'z') {
+        abridger->at = end;
+        abridger->line += count;
+    }
 }
 
 // Any string but a simple one that ends on its line leaves the rest of the document in doubt.
@@ -152,44 +161,70 @@ static bool opens_literal(const char *line) {
            !strcmp(line + strspn(line, " "), "|\n");
 }
 
-void abridged_begin(Abridged *abridged, Span text) {
-    *abridged = (Abridged){.text = text, .place = text.start};
-    Abridger abridger = {.abridged = abridged, .at = text.start, .end = text.end};
+Abridged abridge(Arena *arena, Span text, uint32_t line) {
+    Abridger abridger = {.at = text.start, .end = text.end, .line = line};
     while (abridger.at < text.end) {
-        const char *line = copy_line(&abridger, this_line(&abridger));
-        if (string_starts_with(line, "---") && strchr(" \n", line[3]))
-            abridger = (Abridger){.abridged = abridged, .at = abridger.at, .end = text.end};
-        follow_nesting(&abridger, line);
+        const char *copy = copy_line(&abridger, this_line(&abridger));
+        if (string_starts_with(copy, "---") && strchr(" \n", copy[3])) {
+            abridger.brackets = 0;
+            abridger.in_doubt = false;
+        }
+        follow_nesting(&abridger, copy);
         if (abridger.in_doubt || abridger.brackets)
             continue;
-        if (opens_literal(line))
+        if (opens_literal(copy))
             abridge_literal(&abridger);
-        else if (!strcmp(line, "registers:\n"))
+        else if (!strcmp(copy, "registers:\n"))
             abridge_registers(&abridger);
     }
-    yaml_parser_initialize(&abridged->parser);
-    yaml_parser_set_input_string(&abridged->parser,
-                                 (const unsigned char *)text_string(&abridged->copy),
-                                 abridged->copy.length);
+    note_line(&abridger);
+    Abridged abridged = {
+        text, span_of(text_keep(&abridger.copy, arena)),
+        arena_copy(arena, abridger.lines.items, abridger.lines.count * sizeof(CopiedLine)),
+        abridger.lines.count - 1};
+    vector_free(&abridger.lines);
+    return abridged;
 }
 
-void abridged_free(Abridged *abridged) {
-    yaml_parser_delete(&abridged->parser);
-    text_free(&abridged->copy);
-    vector_free(&abridged->lines);
+void abridged_begin(AbridgedParser *parser, Abridged source) {
+    *parser = (AbridgedParser){.source = source, .place = source.text.start};
+    yaml_parser_initialize(&parser->parser);
+    yaml_parser_set_input_string(&parser->parser, (const unsigned char *)source.copy.start,
+                                 span_length(source.copy));
+}
+
+void abridged_end(AbridgedParser *parser) {
+    yaml_parser_delete(&parser->parser);
 }
 
 // Columns count characters. Moving on from the last answer keeps a long line cheap.
-const char *abridged_place(Abridged *abridged, yaml_mark_t mark) {
-    if (mark.line >= abridged->lines.count)
-        return abridged->text.end;
-    bool onward = mark.line == abridged->mark.line && mark.column >= abridged->mark.column;
-    const char *at = onward ? abridged->place : abridged->lines.items[mark.line];
-    for (size_t column = onward ? abridged->mark.column : 0;
-         column < mark.column && at < abridged->text.end; column++)
+const char *abridged_place(AbridgedParser *parser, yaml_mark_t mark) {
+    const Abridged *source = &parser->source;
+    if (mark.line >= source->line_count)
+        return source->text.end;
+    bool onward = mark.line == parser->mark.line && mark.column >= parser->mark.column;
+    const char *at = onward ? parser->place : source->lines[mark.line].start;
+    for (size_t column = onward ? parser->mark.column : 0;
+         column < mark.column && at < source->text.end; column++)
         do
             at++;
         while ((*at & 0xC0) == 0x80);
-    abridged->mark = mark;
-    return abridged->place = at;
+    parser->mark = mark;
+    return parser->place = at;
+}
+
+uint32_t abridged_line(const AbridgedParser *parser, yaml_mark_t mark) {
+    return parser->source.lines[MINIMUM(mark.line, parser->source.line_count)].number;
+}
+
+Abridged abridged_part(AbridgedParser *parser, yaml_mark_t start, yaml_mark_t end) {
+    const Abridged *whole = &parser->source;
+    const CopiedLine *first = &whole->lines[MINIMUM(start.line, whole->line_count)];
+    const CopiedLine *last = &whole->lines[MINIMUM(end.line, whole->line_count)];
+    Span text = {first->start, abridged_place(parser, end)};
+    const char *copy = whole->copy.start;
+    return (Abridged){text,
+                      {copy + first->offset, copy + last->offset + (text.end - last->start)},
+                      first,
+                      (uint32_t)(last - first) + (text.end > last->start)};
 }

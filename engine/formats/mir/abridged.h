@@ -1,26 +1,30 @@
 // The copy of a MIR text that libyaml is given. LLVM's YAML is looser than libyaml's, so some
 // characters are changed. Nearly all of a file is its IR, bodies and lists of registers; where
-// their lines are sure to hold no surprise they are left empty, to be read from the text itself.
-// All that remains keeps its line and column.
+// their lines are sure to hold no surprise they are left out, to be read from the text itself.
+// All that remains keeps its column.
 #pragma once
 
 #include "engine/formats/mir/mir.h"
 
 #include <yaml.h>
 
-typedef struct Abridged {
-    yaml_parser_t parser; // of the copy
-    Text copy;
-    Span text;
-    VECTOR(const char *) lines; // where each starts in the text
-    yaml_mark_t mark;           // the last that was asked for, and its place
-    const char *place;
-} Abridged;
+// `line` is the number of the text's first. The arena holds the result.
+Abridged abridge(Arena *arena, Span text, uint32_t line);
 
-void abridged_begin(Abridged *abridged, Span text);
-void abridged_free(Abridged *abridged);
-// The byte of the text that libyaml means.
-const char *abridged_place(Abridged *abridged, yaml_mark_t mark);
+typedef struct AbridgedParser {
+    yaml_parser_t parser;
+    Abridged source;
+    yaml_mark_t mark; // the last that was asked for, and its place
+    const char *place;
+} AbridgedParser;
+
+void abridged_begin(AbridgedParser *parser, Abridged source);
+void abridged_end(AbridgedParser *parser);
+// The byte and the line of the text that libyaml means.
+const char *abridged_place(AbridgedParser *parser, yaml_mark_t mark);
+uint32_t abridged_line(const AbridgedParser *parser, yaml_mark_t mark);
+// From the start of the first mark's line to the second mark.
+Abridged abridged_part(AbridgedParser *parser, yaml_mark_t start, yaml_mark_t end);
 
 typedef struct ListedRegister {
     Span id, class_name, preferred;

@@ -29,9 +29,7 @@ typedef struct Body {
 
 // Blocks may be named before they appear, so their numbers are gathered first.
 static bool find_labels(Reader *reader, Span body) {
-    while (next_line(reader, &body)) {
-        if (!at_label(reader))
-            continue;
+    while (next_label(reader, &body)) {
         Span digits = digits_at(reader->at + 3);
         const char *number = digits.start;
         size_t length = span_length(digits);

@@ -329,7 +329,7 @@ static void read_document(DebugReader *reader, const Module *module, const MirDo
     for (uint32_t number = 1; number < document->line; number++)
         line = next_line_of(line);
     uint32_t number = document->line;
-    for (const char *plain = document->text.start; plain < document->text.end;
+    for (const char *plain = document->yaml.text.start; plain < document->yaml.text.end;
          plain = next_line_of(plain), line = next_line_of(line))
         read_line(reader, line, number++);
 }

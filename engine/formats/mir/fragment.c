@@ -102,7 +102,7 @@ static void tidy_lines(FragmentReader *completion) {
     const MirDocument *document = &completion->fragment->document;
     Text *text = &completion->code;
     completion->last_line = document->line - 1;
-    each_line (line, document->text) {
+    each_line (line, document->yaml.text) {
         const char *at = line.start;
         Span code = {after_slot_index(at), line.end};
         completion->last_line++;

@@ -113,7 +113,7 @@ static void begin_fragment(FragmentFinder *finder, const char *start, uint32_t l
     if (names_find(&finder->names, name.bytes, name.length) != NAME_ABSENT)
         text_format(&name, "@%u", line);
     finder->open = ARENA_NEW(&module->arena, Fragment, 1);
-    *finder->open = (Fragment){{.text = {start, start}, .line = line}, finder->in_dump};
+    *finder->open = (Fragment){{.yaml.text = {start, start}, .line = line}, finder->in_dump};
     ModuleFunction function = {text_keep(&name, &module->arena), line, .source = finder->open};
     names_set(&finder->names, function.name, strlen(function.name), 0);
     vector_push(&module->functions, function);
@@ -147,7 +147,7 @@ static void add_code(FragmentFinder *finder, Span line, const char *code, uint32
         begin_fragment(finder, line.start, number);
     if (labels)
         names_set(&finder->labels, digits.start, span_length(digits), 0);
-    finder->open->document.text.end = line.end;
+    finder->open->document.yaml.text.end = line.end;
     finder->open->from_dump |= is_dump_syntax(line, code);
     finder->module->functions.items[finder->module->functions.count - 1].size += !labels;
     finder->indentation = (size_t)(code - line.start);
@@ -165,7 +165,7 @@ static void note_line(FragmentFinder *finder, Span line, uint32_t number) {
     } else if (code == line.end || *code == ';' || is_elision(code) ||
                (*code == '#' && !string_starts_with(code, "# End machine code"))) {
         if (finder->open && string_starts_with(code, "; predecessors:"))
-            finder->open->document.text.end = line.end;
+            finder->open->document.yaml.text.end = line.end;
     } else if (is_machine_code(code) || string_starts_with(code, "successors:") ||
                (string_starts_with(code, "liveins:") && span_find(line, "$")) ||
                (!is_boundary(code) && continues_code(finder, line, code))) {

@@ -13,7 +13,7 @@ typedef struct DocumentReader {
     Reader reader;
     const MirDocument *source;
     yaml_document_t yaml;
-    Abridged abridged;
+    AbridgedParser abridged;
     MirKept *kept;
 } DocumentReader;
 
@@ -72,7 +72,7 @@ static bool is_true(DocumentReader *document, const yaml_node_t *node, const cha
 
 static bool fail_node(DocumentReader *document, const yaml_node_t *node, const char *message) {
     Location location = {document->reader.module->file,
-                         document->source->line + (uint32_t)node->start_mark.line,
+                         abridged_line(&document->abridged, node->start_mark),
                          (uint32_t)node->start_mark.column + 1};
     return fail_at(document->reader.error, location, "%s", message);
 }
@@ -87,14 +87,16 @@ static void declare_register(Reader *reader, ListedRegister listed) {
 }
 
 static bool read_registers(DocumentReader *document, yaml_node_t *root) {
-    const yaml_node_t *list = member(document, root, "registers");
+    yaml_node_t *list = member(document, root, "registers");
     if (list && list->start_mark.index == list->end_mark.index) {
+        const char *end = document->source->yaml.text.end;
         const char *line =
-            abridged_place(&document->abridged, (yaml_mark_t){.line = list->end_mark.line + 1});
-        for (ListedRegister listed; take_listed_register(&line, &listed);)
+            line_within(abridged_place(&document->abridged, list->end_mark), end).end;
+        line += *line == '\n';
+        for (ListedRegister listed; line < end && take_listed_register(&line, &listed);)
             declare_register(&document->reader, listed);
     }
-    each_yaml_item(item, document, member(document, root, "registers")) {
+    each_yaml_item(item, document, list) {
         const char *name = field(document, item, "class");
         uint32_t id;
         char digits[16];
@@ -112,7 +114,7 @@ static bool read_registers(DocumentReader *document, yaml_node_t *root) {
 // A mapping of scalars, as one line of a list.
 static void write_item(DocumentReader *document, Text *text, const yaml_node_t *item,
                        const char *skipped) {
-    const char *separator = "";
+    const char *separator = " ";
     text_add(text, "  - {");
     for (yaml_node_pair_t *pair = item->data.mapping.pairs.start;
          item->type == YAML_MAPPING_NODE && pair < item->data.mapping.pairs.top; pair++) {
@@ -120,7 +122,9 @@ static void write_item(DocumentReader *document, Text *text, const yaml_node_t *
         const yaml_node_t *value = yaml_document_get_node(&document->yaml, pair->value);
         if (!strcmp(key, skipped) || !*scalar(value))
             continue;
-        text_format(text, "%s %s: ", separator, key);
+        text_add(text, separator);
+        text_add(text, key);
+        text_add(text, ": ");
         const char *start = abridged_place(&document->abridged, value->start_mark);
         const char *end = abridged_place(&document->abridged, value->end_mark);
         // When variables share a stack object, llc runs their metadata together and cannot read it
@@ -131,7 +135,7 @@ static void write_item(DocumentReader *document, Text *text, const yaml_node_t *
             text_format(text, "'%.*s'", (int)(second - scalar(value)), scalar(value));
         else
             text_add_bytes(text, start, (size_t)(end - start));
-        separator = ",";
+        separator = ", ";
     }
     text_add(text, " }\n");
 }
@@ -152,7 +156,7 @@ static void keep_keys(DocumentReader *document, yaml_node_t *root) {
         if (words_contain(keys_not_kept, scalar(key)))
             continue;
         Span span = {abridged_place(&document->abridged, key->start_mark),
-                     document->source->text.end};
+                     document->source->yaml.text.end};
         if (root->data.mapping.style == YAML_FLOW_MAPPING_STYLE)
             span.end =
                 abridged_place(&document->abridged,
@@ -259,7 +263,7 @@ static bool read_quoted_body(Reader *reader, const char *text, uint32_t line) {
 // The body is read from the file's own text, so that errors have their true columns.
 static bool read_body_node(DocumentReader *document, yaml_node_t *root) {
     const yaml_node_t *body = member(document, root, "body");
-    uint32_t line = document->source->line + (uint32_t)(body ? body : root)->start_mark.line;
+    uint32_t line = abridged_line(&document->abridged, (body ? body : root)->start_mark);
     if (body && body->type != YAML_SCALAR_NODE)
         return fail_node(document, body, "write 'body: |', with the blocks indented below it");
     if (!body || (body->data.scalar.style != YAML_LITERAL_SCALAR_STYLE &&
@@ -310,7 +314,7 @@ bool mir_read_function(Module *module, uint32_t index, Function **function, Erro
     if (!begun)
         return false;
     made->source = document.kept = ARENA_NEW(&made->arena, MirKept, 1);
-    abridged_begin(&document.abridged, document.source->text);
+    abridged_begin(&document.abridged, document.source->yaml);
     bool loaded = yaml_parser_load(&document.abridged.parser, &document.yaml);
     const yaml_node_t *root = loaded ? yaml_document_get_root_node(&document.yaml) : NULL;
     bool read = root && root->type == YAML_MAPPING_NODE
@@ -319,7 +323,7 @@ bool mir_read_function(Module *module, uint32_t index, Function **function, Erro
                               "write a function's keys on lines of their own, below '---'");
     if (loaded)
         yaml_document_delete(&document.yaml);
-    abridged_free(&document.abridged);
+    abridged_end(&document.abridged);
     reader_free(&document.reader);
     return read;
 }

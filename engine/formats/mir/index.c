@@ -10,16 +10,17 @@ enum { DEEPEST_YAML = 32, MOST_GROUPS = 16 };
 typedef struct MirIndexer {
     Module *module;
     Error *error;
-    Abridged yaml;
+    AbridgedParser yaml;
     uint32_t depth;
     bool at_value;
-    char key[8]; // the start of the latest top-level key
-    MirDocument document;
+    enum { OTHER_KEY, NAME_KEY, BODY_KEY } key; // the latest at the top level
+    yaml_mark_t start;                          // of the function
     ModuleFunction function;
 } MirIndexer;
 
 static Location location_of(const MirIndexer *indexer, yaml_mark_t mark) {
-    return (Location){indexer->module->file, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+    return (Location){indexer->module->file, abridged_line(&indexer->yaml, mark),
+                      (uint32_t)mark.column + 1};
 }
 
 // Lines that are not blank, comments, labels or lists.
@@ -57,10 +58,12 @@ static bool on_scalar(MirIndexer *indexer, const yaml_event_t *event) {
     if (indexer->depth != 1)
         return true;
     if (!indexer->at_value)
-        (void)snprintf(indexer->key, sizeof indexer->key, "%s", value);
-    else if (!strcmp(indexer->key, "name"))
+        indexer->key = !strcmp(value, "name")   ? NAME_KEY
+                       : !strcmp(value, "body") ? BODY_KEY
+                                                : OTHER_KEY;
+    else if (indexer->key == NAME_KEY)
         indexer->function.name = arena_string(&module->arena, value, strlen(value));
-    else if (!strcmp(indexer->key, "body"))
+    else if (indexer->key == BODY_KEY)
         indexer->function.size = estimate_size(body_of(indexer, event));
     indexer->at_value = !indexer->at_value;
     return true;
@@ -72,10 +75,8 @@ static bool on_open(MirIndexer *indexer, const yaml_event_t *event) {
                        "YAML nests more than %d deep", DEEPEST_YAML);
     if (indexer->depth > 1)
         return true;
-    indexer->function = (ModuleFunction){.line = (uint32_t)event->start_mark.line + 1};
-    indexer->document.line = indexer->function.line;
-    indexer->document.text.start =
-        abridged_place(&indexer->yaml, (yaml_mark_t){.line = event->start_mark.line});
+    indexer->start = event->start_mark;
+    indexer->function = (ModuleFunction){.line = abridged_line(&indexer->yaml, indexer->start)};
     indexer->at_value = false;
     return true;
 }
@@ -89,8 +90,9 @@ static bool on_close(MirIndexer *indexer, const yaml_event_t *event) {
     if (!indexer->function.name || event->type != YAML_MAPPING_END_EVENT)
         return fail_at(indexer->error, (Location){module->file, indexer->function.line, 1},
                        "this function has no 'name:'");
-    indexer->document.text.end = abridged_place(&indexer->yaml, event->end_mark);
-    indexer->function.source = arena_copy(&module->arena, &indexer->document, sizeof(MirDocument));
+    MirDocument document = {abridged_part(&indexer->yaml, indexer->start, event->end_mark),
+                            .line = indexer->function.line};
+    indexer->function.source = arena_copy(&module->arena, &document, sizeof document);
     vector_push(&module->functions, indexer->function);
     return true;
 }
@@ -116,8 +118,11 @@ static bool on_event(MirIndexer *indexer, const yaml_event_t *event) {
 static bool fail_yaml(MirIndexer *indexer, const yaml_parser_t *parser) {
     Location location = location_of(indexer, parser->problem_mark);
     // A fault in the encoding is found ahead of the parser, and comes with a byte offset only.
-    if (parser->error == YAML_READER_ERROR)
-        location = location_in(location.file, indexer->yaml.copy.bytes, parser->problem_offset);
+    if (parser->error == YAML_READER_ERROR) {
+        location =
+            location_in(location.file, indexer->yaml.source.copy.start, parser->problem_offset);
+        location.line = abridged_line(&indexer->yaml, (yaml_mark_t){.line = location.line - 1});
+    }
     return fail_at(indexer->error, location, "bad YAML: %s%s%s",
                    parser->problem ? parser->problem : "out of memory", parser->context ? " " : "",
                    parser->context ? parser->context : "");
@@ -126,7 +131,8 @@ static bool fail_yaml(MirIndexer *indexer, const yaml_parser_t *parser) {
 static bool index_documents(Module *module, const Progress *progress, Error *error) {
     const char *text = text_string(&module->text);
     MirIndexer indexer = {.module = module, .error = error};
-    abridged_begin(&indexer.yaml, (Span){text, text + module->text.length});
+    abridged_begin(&indexer.yaml,
+                   abridge(&module->arena, (Span){text, text + module->text.length}, 1));
     yaml_parser_t *parser = &indexer.yaml.parser;
     bool good = true;
     for (yaml_event_type_t type = YAML_NO_EVENT; good && type != YAML_STREAM_END_EVENT;) {
@@ -135,11 +141,12 @@ static bool index_documents(Module *module, const Progress *progress, Error *err
                                                  : fail_yaml(&indexer, parser);
         type = event.type;
         if (good && type == YAML_DOCUMENT_END_EVENT &&
-            !progress_continue(progress, "reading", event.end_mark.line, indexer.yaml.lines.count))
+            !progress_continue(progress, "reading", event.end_mark.line,
+                               indexer.yaml.source.line_count))
             good = fail_cancelled(error);
         yaml_event_delete(&event);
     }
-    abridged_free(&indexer.yaml);
+    abridged_end(&indexer.yaml);
     return good;
 }
 
@@ -171,7 +178,9 @@ static void list_definitions(Module *module, Span ir) {
         for (const char *at = text_string(&name); *at; at++)
             text_format(&keys, *at == '\'' ? "%c'" : "%c", *at);
         text_add(&keys, "'\n");
-        MirDocument document = {.text = span_of(text_keep(&keys, &module->arena)), .line = number};
+        MirDocument document = {
+            abridge(&module->arena, span_of(text_keep(&keys, &module->arena)), number),
+            .line = number};
         vector_push(
             &module->functions,
             (ModuleFunction){.name = text_keep(&name, &module->arena),
@@ -216,7 +225,7 @@ static void index_ir(Module *module, Span ir) {
                   strlen(module->functions.items[index].name), index);
     for (Span line = {ir.start, ir.start}; line.end < ir.end;) {
         line.start = line.end + strspn(line.end, " \n");
-        line.end = line.start + strcspn(line.start, "\n");
+        line = line_within(line.start, ir.end);
         if (string_starts_with(line.start, "attributes #")) {
             const char *number = strchr(line.start, '#') + 1;
             line.end = end_of_line_with(line.start, '}', ir.end);

@@ -28,7 +28,7 @@ static const char *const text_prefixes[] = {
 static uint16_t take_register_flags(Reader *reader) {
     uint16_t flags = 0;
     for (const FlagWord *flag = flag_words; *reader->at >= 'a' && flag->word;) {
-        bool taken = take(reader, flag->word);
+        bool taken = *flag->word == *reader->at && take(reader, flag->word);
         flags |= taken ? flag->flags : 0;
         flag = taken ? flag_words : flag + 1;
     }

@@ -68,6 +68,26 @@ bool next_line(Reader *reader, Span *rest) {
     return true;
 }
 
+// A label opens its line, or follows another label or a brace.
+static bool may_hold_label(Span line) {
+    while (line.start < line.end && (*line.start == ' ' || *line.start == '\t'))
+        line.start++;
+    return *line.start == 'b' || *line.start == '}' || memchr(line.start, '{', span_length(line));
+}
+
+bool next_label(Reader *reader, Span *rest) {
+    do {
+        for (const char *end; !span_length(reader->rest_of_line) &&
+                              (end = memchr(rest->start, '\n', span_length(*rest))) &&
+                              !may_hold_label((Span){rest->start, end});
+             reader->line++)
+            rest->start = end + 1;
+        if (!next_line(reader, rest))
+            return false;
+    } while (!at_label(reader));
+    return true;
+}
+
 // As in `1 /* sideeffect */,`: llc writes these, and they are worth showing.
 static bool explains_number(const char *body, Span comment) {
     const char *space = comment.start - 1, *digits = space;

@@ -36,7 +36,7 @@ static const char *word_after(Module *module, Span text, const char *lead) {
 // file.
 static const char *find_triple(Module *module, Span ir, const LlcCommands *commands) {
     const MirDocument *first = module->functions.items[0].source;
-    Span comments = {module->text.bytes, ir.start ? ir.start : first->text.start};
+    Span comments = {module->text.bytes, ir.start ? ir.start : first->yaml.text.start};
     const char *triple = NULL;
     vector_each (const LlcCommand, command, commands)
         triple = triple ? triple : llc_command_value(command, "mtriple");

@@ -34,9 +34,22 @@ typedef struct Span {
     const char *start, *end;
 } Span;
 
+typedef struct CopiedLine {
+    const char *start; // in the text
+    uint32_t number;   // there
+    uint32_t offset;   // in the copy
+} CopiedLine;
+
+// A piece of the module's text, and the copy of it that libyaml is given: see abridged.h.
+typedef struct Abridged {
+    Span text, copy;
+    const CopiedLine *lines; // and one more, which stands for the end
+    uint32_t line_count;
+} Abridged;
+
 // ModuleFunction.source. Module.source is a Span: the document that holds the IR.
 typedef struct MirDocument {
-    Span text;
+    Abridged yaml; // a fragment has only the text
     uint32_t line;
     Span definition; // its `define` line in the IR, if any
     Span attributes; // the `attributes` lines that it names
@@ -61,7 +74,8 @@ static inline Span span_of(const char *string) {
 
 // The line that starts here, without its \n; empty at the limit.
 static inline Span line_within(const char *start, const char *limit) {
-    return (Span){start, start < limit ? start + strcspn(start, "\n") : start};
+    const char *end = start < limit ? strchr(start, '\n') : start;
+    return end ? (Span){start, end} : span_of(start);
 }
 
 #define each_line(line, text)                                                                      \

@@ -10,6 +10,12 @@ typedef struct Printer {
     bool ties; // some tie does not follow from the opcode, so MIR wants all written out
 } Printer;
 
+// Much quicker than text_format().
+static void add_both(Text *text, const char *first, const char *second) {
+    text_add(text, first);
+    text_add(text, second);
+}
+
 static bool has_unlisted_tie(const Function *function, const Instruction *instruction) {
     const Opcode *opcode = opcode_of(function, instruction);
     for (uint32_t index = 0; index < instruction->operand_count; index++) {
@@ -152,12 +158,13 @@ static void print_instruction(Text *text, const Function *function, const Instru
     const Operand *operand = instruction->operands;
     uint32_t left = instruction->operand_count;
     for (; left && is_result(instruction, operand); left--, operand++) {
-        text_add(text, operand == instruction->operands ? "" : ", ");
+        if (operand != instruction->operands)
+            text_add(text, ", ");
         print_operand(&printer, operand, true);
     }
     text_add(text, operand == instruction->operands ? "" : " = ");
     if (instruction->flags && printer.full)
-        text_format(text, "%s ", instruction->flags);
+        add_both(text, instruction->flags, " ");
     text_add(text, opcode_of(function, instruction)->name);
     const char *separator = " ";
     for (; left; left--, operand++) {
@@ -169,9 +176,9 @@ static void print_instruction(Text *text, const Function *function, const Instru
         separator = ", ";
     }
     if (instruction->annotations && printer.full)
-        text_format(text, "%s%s", separator, instruction->annotations);
+        add_both(text, separator, instruction->annotations);
     if (instruction->memory && printer.full)
-        text_format(text, " :: %s", instruction->memory);
+        add_both(text, " :: ", instruction->memory);
     else if (printer.full)
         print_slot_access(text, function, instruction);
 }
@@ -180,9 +187,11 @@ static void print_label(Text *text, const Function *function, const Block *block
     (void)function;
     text_add(text, block->name);
     if (block->title)
-        text_format(text, ".%s", block->title);
-    if (block->attributes && detail == PRINT_FULL)
-        text_format(text, " (%s)", block->attributes);
+        add_both(text, ".", block->title);
+    if (block->attributes && detail == PRINT_FULL) {
+        add_both(text, " (", block->attributes);
+        text_add_character(text, ')');
+    }
     text_add_character(text, ':');
 }
 

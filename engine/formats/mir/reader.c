@@ -100,21 +100,29 @@ Span digits_at(const char *start) {
 
 Register virtual_named(Reader *reader, Span name) {
     Function *function = reader->function;
-    if (name.start[1] == '0') {
-        Span digits = digits_at(name.start + 1);
-        text_truncate(&reader->scratch, 0);
-        text_format(&reader->scratch, "%%%.*s", (int)span_length(digits), digits.start);
-        name = span_of(reader->scratch.bytes);
-    }
-    uint32_t index = names_find(&reader->registers, name.start, span_length(name));
+    uint32_t number = 0;
+    const char *digit = name.start + 1;
+    for (; digit < name.end && *digit >= '0' && *digit <= '9'; digit++)
+        number = number * 10 + (uint32_t)(*digit - '0');
+    bool numbered = digit == name.end;
+    if (numbered && number < reader->registers_in_order)
+        return number | VIRTUAL_BIT;
+    Text *spelling = &reader->scratch;
+    text_truncate(spelling, 0);
+    text_add_character(spelling, '%');
+    name.start = numbered ? digits_at(name.start + 1).start : name.start + 1;
+    text_add_bytes(spelling, name.start, span_length(name));
+    uint32_t index = names_find(&reader->registers, spelling->bytes, spelling->length);
     if (index != NAME_ABSENT)
         return index | VIRTUAL_BIT;
-    Register reg = edit_new_register(function, keep(reader, name), 0);
-    const char *kept = virtual_of(function, reg)->name;
-    names_set(&reader->registers, kept, span_length(name), virtual_index(reg));
-    if (isdigit((unsigned char)kept[1]))
-        function->next_register_number =
-            MAXIMUM(function->next_register_number, (uint32_t)strtoul(kept + 1, NULL, 10) + 1);
+    Register reg = edit_new_register(function, spelling->bytes, 0);
+    index = virtual_index(reg);
+    if (numbered && number == index && index == reader->registers_in_order)
+        reader->registers_in_order++;
+    else
+        names_set(&reader->registers, virtual_of(function, reg)->name, spelling->length, index);
+    if (numbered)
+        function->next_register_number = MAXIMUM(function->next_register_number, number + 1);
     return reg;
 }
 
@@ -133,10 +141,7 @@ static const char *lower_case(Reader *reader, Span name) {
 }
 
 Register physical_named(Reader *reader, Span name) {
-    const char *lower = lower_case(reader, name);
-    size_t length = span_length(name);
-    bool is_none = length == strlen("noreg") && !memcmp(lower, "noreg", strlen("noreg"));
-    return is_none ? 0 : target_register(reader->target, lower, length);
+    return target_register(reader->target, lower_case(reader, name), span_length(name));
 }
 
 uint32_t class_named(Reader *reader, Span name) {

@@ -15,7 +15,9 @@ typedef struct Reader {
     const char *at, *end; // what is left of the line, its comment aside
     Span rest_of_line;    // the statements that follow this one on its line
 
-    NameTable registers; // "%7" to its index
+    // The first few registers are numbered by their index, as in llc's own list all are.
+    uint32_t registers_in_order;
+    NameTable registers; // the others: "%7" to its index
     NameTable blocks;    // "7" to its place in the layout, which is also its id
     Operands operands;
     Text scratch;
@@ -32,6 +34,7 @@ void add_flaw(Reader *reader, uint32_t line, const char *cause);
 
 // Moves to the next statement: a label, a list, an instruction or a bundle's closing brace.
 bool next_line(Reader *reader, Span *rest);
+bool next_label(Reader *reader, Span *rest);
 bool at_label(const Reader *reader);
 // Past the characters that llc takes in a name.
 const char *after_name(const char *at);

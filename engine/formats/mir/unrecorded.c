@@ -20,6 +20,8 @@ typedef struct WrittenFunction {
     const MirDocument *document;
     const MirKept *kept;
     Span ir;
+    const char *family; // the first built-in target of its architecture, or ""
+    Numbers opcodes;    // those that it has
 } WrittenFunction;
 
 typedef struct Rule {
@@ -231,35 +233,55 @@ static const Rule rules[] = {
      .remedy = NO_REMEDY},
 };
 
-static bool is_among(const char *triple, const char *targets) {
-    for (uint32_t index = 0; target_built_in_name(index); index++)
-        if (words_contain(targets, target_built_in_name(index)) &&
-            target_same_architecture(target_built_in_name(index), triple))
-            return true;
-    return false;
+static const char *family_of(const Target *target) {
+    const char *name;
+    for (uint32_t index = 0; (name = target_built_in_name(index)); index++)
+        if (target_same_architecture(name, target->triple ? target->triple : target->name))
+            return name;
+    return "";
 }
 
 // The first entry that the rule applies to, or NULL.
 static const Instruction *find_offender(const WrittenFunction *subject, const Rule *rule) {
     const Function *function = subject->function;
-    const Target *target = function->target;
-    if (rule->targets && !is_among(target->triple ? target->triple : target->name, rule->targets))
+    if (rule->targets && !words_contain(rule->targets, subject->family))
         return NULL;
     if (rule->attributes)
         return is_defined_with(subject, rule->attributes) ? function->first : NULL;
+    OWNED Numbers named = {0};
+    each_item (uint32_t, opcode, &subject->opcodes)
+        if (rule->opcodes &&
+            starts_with_any(function->target->opcodes.items[opcode].name, rule->opcodes))
+            vector_push(&named, opcode);
+    if (rule->opcodes && !named.count)
+        return NULL;
     for (const Instruction *entry = function->first; entry != function->end; entry = entry->next)
-        if ((!rule->opcodes ||
-             (entry->opcode != OP_NONE &&
-              starts_with_any(opcode_of(function, entry)->name, rule->opcodes))) &&
+        if ((!rule->opcodes || numbers_contain(&named, entry->opcode)) &&
             (!rule->applies || rule->applies(subject, entry)))
             return entry;
     return NULL;
 }
 
+static Numbers opcodes_in(const Function *function) {
+    Numbers opcodes = {0};
+    OWNED Bits seen = {0};
+    each_entry (entry, function)
+        if (!bits_has(&seen, entry->opcode)) {
+            bits_add(&seen, entry->opcode);
+            vector_push(&opcodes, entry->opcode);
+        }
+    return opcodes;
+}
+
 bool mir_records_enough(const Module *module, uint32_t index, const Function *function,
                         Error *error) {
-    WrittenFunction subject = {function, module->functions.items[index].source, function->source,
-                               *(const Span *)module->source};
+    OWNED Numbers opcodes = opcodes_in(function);
+    WrittenFunction subject = {function,
+                               module->functions.items[index].source,
+                               function->source,
+                               *(const Span *)module->source,
+                               family_of(function->target),
+                               opcodes};
     for (const Rule *rule = rules; rule < rules + COUNT_OF(rules); rule++) {
         const Instruction *offender = find_offender(&subject, rule);
         if (offender)

@@ -52,14 +52,21 @@ static void write_jump_tables(Text *text, const Function *function, const MirKep
     }
 }
 
+static void write_probability(Text *text, uint32_t probability) {
+    char written[] = "(0x00000000)";
+    for (char *digit = strchr(written, ')'); probability; probability >>= 4)
+        *--digit = "0123456789abcdef"[probability & 15];
+    text_add(text, written);
+}
+
 static void write_block_lists(Text *text, const Function *function, const Block *block) {
     if (block->successors.count || block_falls_through(function, block)) {
         text_add(text, "    successors:");
         vector_each (Edge, edge, &block->successors) {
-            text_format(text, "%s %%%s", edge == block->successors.items ? "" : ",",
-                        edge->block->name);
+            text_add(text, edge == block->successors.items ? " %" : ", %");
+            text_add(text, edge->block->name);
             if (block->has_probabilities)
-                text_format(text, "(0x%08x)", edge->probability);
+                write_probability(text, edge->probability);
         }
         text_add_character(text, '\n');
     }
