@@ -14,10 +14,10 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
-PACKAGES := ncursesw readline sqlite3 yaml-0.1 libutf8proc
+PACKAGES := ncursesw readline sqlite3 yaml-0.1 libutf8proc zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 DEBIAN_PACKAGES := gcc libc6-dev pkg-config libncurses-dev libreadline-dev libsqlite3-dev \
-	libyaml-dev libutf8proc-dev libcmocka-dev python3 tmux zsh groff-base
+	libyaml-dev libutf8proc-dev zlib1g-dev libcmocka-dev python3 tmux zsh groff-base
 
 MAKEFLAGS += --no-print-directory
 # For a make within make, unless the user chose a number of jobs.
@@ -33,7 +33,7 @@ LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
 WATCHER_SOURCES := $(wildcard engine/llvm/watcher/*.c)
 SOURCES := $(sort $(shell find engine db tui -name '*.c'))
 EMBEDDED := $(sort $(wildcard engine/target/*.target samples/*.* db/store/*.sql \
-	tui/export/beamer/*.tex $(addprefix tui/export/html/*.,html css js)))
+	tui/export/beamer/*.tex $(addprefix tui/export/html/viewer/*.,html css js)))
 MAINS := tui/app/main.c tui/app/packaging/fill.c
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAINS) $(WATCHER_SOURCES),$(SOURCES))) \
 	$(BUILD)/embedded.o
@@ -86,7 +86,7 @@ $(BUILD)/engine/llvm/watch.o: $(BUILD)/watcher.so
 $(BUILD)/engine/llvm/watch.o: override CPPFLAGS += -Wa,-I$(BUILD)
 
 # The folders are listed so that removing a file rebuilds too.
-$(BUILD)/embedded.o: engine/base/embed.sh $(EMBEDDED) $(wildcard samples/. engine/target tui/export/html) | $(READY)
+$(BUILD)/embedded.o: engine/base/embed.sh $(EMBEDDED) $(wildcard samples/. engine/target tui/export/html/viewer) | $(READY)
 	@mkdir -p $(@D)
 	@echo "  EMBED $(words $(EMBEDDED)) files"
 	@sh engine/base/embed.sh $(EMBEDDED) > $(@:.o=.c)

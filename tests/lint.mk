@@ -7,7 +7,7 @@ TYPED_PYTHON = $(filter-out tests/cli/% tests/screen/%,$(call find_files,py))
 TIDIED := $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES) $(UNIT_SOURCES) \
 	$(wildcard tests/bench/*.c tests/fuzz/*.c))
 LINT_BUILD ?= $(BUILD)/lint
-VIEWER := tui/export/html
+VIEWER := tui/export/html/viewer
 NODE_TOOLS := $(BUILD)/node
 PRETTIER = $(NODE_TOOLS)/node_modules/.bin/prettier --log-level warn --print-width 100 \
 	--tab-width 4 $(wildcard $(VIEWER)/*.js $(VIEWER)/*.css)

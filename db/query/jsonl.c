@@ -21,7 +21,9 @@ static void add_members(Text *sql, TableId table, uint32_t count) {
     }
 }
 
-void jsonl_add_rows(Text *sql, TableId table, uint32_t columns, const char *clauses) {
+// Adds a member for json_object(), named as the table is: an array of the rows that `clauses`
+// choose, each an object of the first so many columns.
+static void add_rows(Text *sql, TableId table, uint32_t columns, const char *clauses) {
     text_format(sql, "'%s', json((SELECT json_group_array(json_object(", table_of(table)->name);
     add_members(sql, table, columns);
     text_format(sql, ")) FROM %s %s))", table_of(table)->name, clauses);
@@ -38,7 +40,7 @@ static void build_heading_query(Text *sql) {
     add_members(sql, TABLE_TRACE, table_of(TABLE_TRACE)->column_count);
     for (uint32_t index = 0; index < COUNT_OF(fixed); index++) {
         text_add(sql, ", ");
-        jsonl_add_rows(sql, fixed[index], table_of(fixed[index])->column_count, "");
+        add_rows(sql, fixed[index], table_of(fixed[index])->column_count, "");
     }
     text_add(sql, ") FROM trace");
 }
@@ -57,17 +59,16 @@ static void build_step_query(Text *sql, const char *ended, const char *began) {
         "'question', json((SELECT json_object('form', form, 'text', text, 'answers', "
         "json((SELECT json_group_array(json_object('verdict', verdict, 'text', text, "
         "'reason', reason)) FROM answers WHERE step = ?1))) FROM questions WHERE step = ?1)), ");
-    jsonl_add_rows(sql, TABLE_DECISIONS, table_of(TABLE_DECISIONS)->column_count,
-                   "WHERE step = ?1");
+    add_rows(sql, TABLE_DECISIONS, table_of(TABLE_DECISIONS)->column_count, "WHERE step = ?1");
     text_add(sql, ", 'ended', json_object(");
     for (TableId table = FIRST_VERSIONED_TABLE; table < TABLE_COUNT; table++) {
         text_add(sql, table == FIRST_VERSIONED_TABLE ? "" : ", ");
-        jsonl_add_rows(sql, table, table_of(table)->key_count, ended);
+        add_rows(sql, table, table_of(table)->key_count, ended);
     }
     text_add(sql, "), 'began', json_object(");
     for (TableId table = FIRST_VERSIONED_TABLE; table < TABLE_COUNT; table++) {
         text_add(sql, table == FIRST_VERSIONED_TABLE ? "" : ", ");
-        jsonl_add_rows(sql, table, table_of(table)->column_count - LIFETIME_COLUMNS, began);
+        add_rows(sql, table, table_of(table)->column_count - LIFETIME_COLUMNS, began);
     }
     text_add(sql, ")) FROM steps WHERE step = ?1");
 }
@@ -84,36 +85,27 @@ static void add_as_utf8(Text *text, const char *line) {
     }
 }
 
-static void write_lines(Query query, LineWriter write_line, FILE *file) {
+static void write_lines(Query query, FILE *file) {
     for (const char *line; (line = query_text(&query));) {
         OWNED Text mended = {0};
         add_as_utf8(&mended, line);
-        write_line(text_string(&mended), file);
+        (void)fprintf(file, "%s\n", text_string(&mended));
     }
-}
-
-bool jsonl_write_with(LineWriter write_line, Trace *trace, uint32_t from, uint32_t to, FILE *file,
-                      const Progress *progress, Error *error) {
-    OWNED Text sql = {0};
-    build_heading_query(&sql);
-    write_lines(database_query(trace->database, sql.bytes, from, to), write_line, file);
-    // The first step has nothing to build on, so all that holds there begins there.
-    build_step_query(&sql, "WHERE 0", "WHERE since <= ?1 AND ?1 < until");
-    write_lines(database_query(trace->database, sql.bytes, from, 0), write_line, file);
-    build_step_query(&sql, "WHERE until = ?1", "WHERE since = ?1");
-    bool wanted = true;
-    for (uint32_t step = from + 1; step <= to && wanted && !ferror(file); step++) {
-        write_lines(database_query(trace->database, sql.bytes, step, 0), write_line, file);
-        wanted = progress_continue(progress, "exporting", step - from, to - from);
-    }
-    return wanted ? database_ok(trace->database, error) : fail_cancelled(error);
-}
-
-static void write_plain_line(const char *line, FILE *file) {
-    (void)fprintf(file, "%s\n", line);
 }
 
 bool jsonl_write(Trace *trace, uint32_t from, uint32_t to, FILE *file, const Progress *progress,
                  Error *error) {
-    return jsonl_write_with(write_plain_line, trace, from, to, file, progress, error);
+    OWNED Text sql = {0};
+    build_heading_query(&sql);
+    write_lines(database_query(trace->database, sql.bytes, from, to), file);
+    // The first step has nothing to build on, so all that holds there begins there.
+    build_step_query(&sql, "WHERE 0", "WHERE since <= ?1 AND ?1 < until");
+    write_lines(database_query(trace->database, sql.bytes, from, 0), file);
+    build_step_query(&sql, "WHERE until = ?1", "WHERE since = ?1");
+    bool wanted = true;
+    for (uint32_t step = from + 1; step <= to && wanted && !ferror(file); step++) {
+        write_lines(database_query(trace->database, sql.bytes, step, 0), file);
+        wanted = progress_continue(progress, "exporting", step - from, to - from);
+    }
+    return wanted ? database_ok(trace->database, error) : fail_cancelled(error);
 }

@@ -214,14 +214,19 @@ static Grade judge(const Judging *judging, const char *form) {
     return judging->words.count ? GRADE_WRONG : GRADE_SKIPPED;
 }
 
+static void read_answers(Judging *judging) {
+    const Snapshot *snapshot = judging->snapshot;
+    rows_read(&judging->answers, database_rows(snapshot->trace->database, TABLE_ANSWERS,
+                                               "WHERE step = ?1 ORDER BY verdict, position",
+                                               snapshot->reason.step, 0));
+}
+
 Grade question_judge(const Snapshot *snapshot, const char *reply, Text *comment,
                      Text *other_choice) {
     const char *form = snapshot->reason.rule;
     OWNED Text said = {0};
     Judging judging = {.snapshot = snapshot, .comment = &said, .other_choice = other_choice};
-    rows_read(&judging.answers, database_rows(snapshot->trace->database, TABLE_ANSWERS,
-                                              "WHERE step = ?1 ORDER BY verdict, position",
-                                              snapshot->reason.step, 0));
+    read_answers(&judging);
     char *copy = memory_string(reply), *rest;
     close_up_edges(copy);
     for (char *word = strtok_r(copy, SEPARATORS, &rest); word;
@@ -236,4 +241,49 @@ Grade question_judge(const Snapshot *snapshot, const char *reply, Text *comment,
     vector_free(&judging.words);
     free(copy);
     return grade;
+}
+
+static void add_choice(MultipleChoice *question, Judging *judging, const char *word,
+                       const AnswerRow *answer) {
+    const char *form = judging->snapshot->reason.rule;
+    OWNED Text comment = {0}, other_choice = {0};
+    judging->comment = &comment;
+    judging->other_choice = &other_choice;
+    judging->words.count = 0;
+    vector_push(&judging->words, word);
+    if (strcmp(form, "set") != 0)
+        judge_one(judging, !strcmp(form, "whether"));
+    else
+        add_clause(&comment, is_valid(answer) ? "You left out " : "Not ", word, answer);
+    vector_push(&question->choices,
+                (QuizChoice){arena_format(&question->arena, "%s", word),
+                             text_keep(&comment, &question->arena), is_valid(answer)});
+}
+
+MultipleChoice question_with_choices(const Snapshot *snapshot) {
+    MultipleChoice question = {0};
+    OWNED Text solution = {0};
+    Judging judging = {.snapshot = snapshot, .comment = &solution};
+    read_answers(&judging);
+    add_solution(&judging, !strcmp(snapshot->reason.rule, "set"));
+    question.solution = text_keep(&solution, &question.arena);
+    if (!strcmp(snapshot->reason.rule, "whether")) {
+        add_choice(&question, &judging, "yes", answer_named(&judging, "yes"));
+        add_choice(&question, &judging, "no", answer_named(&judging, "no"));
+    } else {
+        vector_each (const AnswerRow, answer, &judging.answers)
+            add_choice(&question, &judging, answer->text, answer);
+        // A lone choice would be no question.
+        if (!strcmp(snapshot->reason.rule, "one") && judging.answers.count == 1 &&
+            !answer_named(&judging, "none"))
+            add_choice(&question, &judging, "none", NULL);
+    }
+    rows_free(TABLE_ANSWERS, &judging.answers);
+    vector_free(&judging.words);
+    return question;
+}
+
+void multiple_choice_free(MultipleChoice *question) {
+    vector_free(&question->choices);
+    arena_free(&question->arena);
 }

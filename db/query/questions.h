@@ -21,3 +21,19 @@ typedef enum Grade { GRADE_RIGHT, GRADE_WRONG, GRADE_SKIPPED, GRADE_UNREADABLE }
 // If it is right, but not what the pass did, `other_choice` gets it as the trace spells it.
 Grade question_judge(const Snapshot *snapshot, const char *reply, Text *comment,
                      Text *other_choice);
+
+typedef struct QuizChoice {
+    const char *text;
+    const char *comment; // on choosing it; in a set, on wrongly including it or leaving it out
+    bool valid;
+} QuizChoice;
+
+// The posed question, judged beforehand for a quiz that has no judge at hand.
+typedef struct MultipleChoice {
+    VECTOR(QuizChoice) choices;
+    const char *solution; // follows the comment on a wrong reply
+    Arena arena;
+} MultipleChoice;
+
+MultipleChoice question_with_choices(const Snapshot *snapshot);
+void multiple_choice_free(MultipleChoice *question);

@@ -116,7 +116,7 @@ static void add_cost(Text *text, const char *name, bool known, double cost) {
     text_format(text, known ? ",\"%s\":%.6g" : ",\"%s\":null", name, cost);
 }
 
-static void add_string(Text *text, const char *string) {
+void emit_json_string(Text *text, const char *string) {
     text_add_character(text, '"');
     for (const char *at = string; *at; at++) {
         if (*at == '"' || *at == '\\' || (unsigned char)*at < ' ')
@@ -130,10 +130,10 @@ static void add_string(Text *text, const char *string) {
 void emit_figures(Text *text, const char *function, const char *file,
                   const FunctionFigures *figures) {
     text_add(text, "{\"function\":");
-    add_string(text, function);
+    emit_json_string(text, function);
     if (file) {
         text_add(text, ",\"file\":");
-        add_string(text, file);
+        emit_json_string(text, file);
     }
     Statistics totals = figures->totals;
     KnownFigures known = figures->known;

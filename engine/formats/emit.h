@@ -19,3 +19,6 @@ void emit_figures(Text *text, const char *function, const char *file,
 
 // NULL past the last.
 const Emitter *emitter_at(uint32_t index);
+
+// In quotes, with what JSON must escape.
+void emit_json_string(Text *text, const char *string);

@@ -1,107 +1,67 @@
-"""Headless Chromium, driven through the DevTools protocol on a pair of pipes."""
+"""One tab of a headless browser. chromium.py and firefox.py each speak to one."""
 
-import base64
+import abc
+import contextlib
 import json
 import os
-import select
 import signal
 import subprocess
 from pathlib import Path
 from typing import Any
 
 PATIENCE = 180  # seconds with no word from the browser
-FLAGS = (
-    "--headless",
-    "--no-sandbox",  # it cannot start as root or in most containers, and the pages are our own
-    "--remote-debugging-pipe",
-    "--disable-gpu",
-    "--disable-dev-shm-usage",
-    "--disable-extensions",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--no-first-run",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-)
 NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+UNPACKED = """new Promise((done, failed) => {
+    setTimeout(failed, 120000, new Error('the page never opened'));
+    setInterval(() => document.getElementById('loading') || done(), 10); })"""
 
 
-class Browser:
-    """One tab. `complaints` gathers what reaches the console, and `requests` what is fetched."""
+class Browser(abc.ABC):
+    """`complaints` gathers what reaches the console, and `requests` what is fetched."""
 
-    def __init__(self, profile: Path) -> None:
-        # Chromium reads descriptor 3 and writes 4.
-        command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 <&- >/dev/null 2>&1', "sh", "chromium"]
+    def __init__(self, command: list[str]) -> None:
         self.process = subprocess.Popen(
-            [*command, *FLAGS, f"--user-data-dir={profile}", "about:blank"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
         )
-        self.unread = b""
         self.sent = 0
-        self.loaded = False
         self.complaints: list[str] = []
         self.requests: list[str] = []
-        self.session: dict[str, str] = {}
-        target = self.call("Target.createTarget", url="about:blank")
-        self.session = self.call("Target.attachToTarget", flatten=True, **target)
-        for domain in ("Page", "Runtime", "Log", "Network", "Performance"):
-            self.call(f"{domain}.enable")
-        self.resize(1280, 720)
 
     def close(self) -> None:
-        os.killpg(self.process.pid, signal.SIGKILL)
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
         self.process.communicate()
 
-    def receive(self) -> Any:
-        assert self.process.stdout
-        while b"\0" not in self.unread:
-            ready = select.select([self.process.stdout], [], [], PATIENCE)[0]
-            more = os.read(self.process.stdout.fileno(), 1 << 20) if ready else b""
-            if not more:
-                raise RuntimeError("Chromium ended, or does not answer")
-            self.unread += more
-        text, _, self.unread = self.unread.partition(b"\0")
-        message = json.loads(text)
-        event = message.get("method")
-        if event in ("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"):
-            self.complaints.append(json.dumps(message["params"]))
-        elif event == "Network.requestWillBeSent":
-            self.requests.append(message["params"]["request"]["url"])
-        self.loaded |= event == "Page.loadEventFired"
-        return message
-
-    def call(self, method: str, **parameters: Any) -> Any:
-        assert self.process.stdin
-        self.sent += 1
-        request = {"id": self.sent, "method": method, "params": parameters, **self.session}
-        self.process.stdin.write(json.dumps(request).encode() + b"\0")
-        self.process.stdin.flush()
-        while (message := self.receive()).get("id") != self.sent:
-            pass
-        if "error" in message:
-            raise RuntimeError(f"{method}: {message['error']}")
-        return message["result"]
-
+    @abc.abstractmethod
     def evaluate(self, expression: str) -> Any:
-        answer = self.call(
-            "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True
-        )
-        if "exceptionDetails" in answer:
-            raise RuntimeError(f"{expression}: {answer['result'].get('description')}")
-        return answer["result"].get("value")
+        """Its value, once that is no longer a promise."""
+
+    @abc.abstractmethod
+    def navigate(self, address: str) -> None: ...
+
+    @abc.abstractmethod
+    def resize(self, width: int, height: int) -> None: ...
+
+    @abc.abstractmethod
+    def send_key(self, key: str) -> None: ...
+
+    @abc.abstractmethod
+    def type_text(self, text: str) -> None: ...
+
+    @abc.abstractmethod
+    def click_at(self, x: int, y: int) -> None: ...
+
+    @abc.abstractmethod
+    def screenshot(self, path: Path) -> None: ...
 
     def settle(self) -> None:
         self.evaluate(NEXT_FRAME)
 
     def open(self, page: Path, fragment: str = "") -> None:
         """Loads it afresh, even if only the fragment differs."""
-        for address in ("about:blank", page.as_uri() + fragment):
-            self.loaded = False
-            self.call("Page.navigate", url=address)
-            while not self.loaded:
-                self.receive()
+        self.navigate("about:blank")
+        self.navigate(page.as_uri() + fragment)
+        self.evaluate(UNPACKED)
         self.settle()
 
     def follow(self, fragment: str) -> None:
@@ -112,35 +72,24 @@ class Browser:
             f".then(() => {NEXT_FRAME})"
         )
 
-    def resize(self, width: int, height: int) -> None:
-        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-        self.call("Emulation.setDeviceMetricsOverride", **metrics)
-
-    def prefer(self, scheme: str) -> None:
-        feature = {"name": "prefers-color-scheme", "value": scheme}
-        self.call("Emulation.setEmulatedMedia", features=[feature])
+    def go_back(self) -> None:
+        self.evaluate("new Promise(done => { onhashchange = () => done(); history.back(); })")
+        self.settle()
 
     def press(self, *keys: str) -> None:
         for key in keys:
-            self.call("Input.dispatchKeyEvent", type="keyDown", key=key)
+            self.send_key(key)
         self.settle()
 
-    def click(self, selector: str, across: float = 0.5) -> None:
+    def click(self, selector: str) -> None:
         """With the mouse, so it fails if something else lies on top."""
         element = f"document.querySelector({json.dumps(selector)})"
+        self.evaluate(f"{element}.scrollIntoView({{block: 'nearest'}})")
+        self.settle()
         box = self.evaluate(f"{element}.getBoundingClientRect().toJSON()")
-        place = {"x": box["x"] + across * box["width"], "y": box["y"] + box["height"] / 2}
-        for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+        self.click_at(round(box["x"] + box["width"] / 2), round(box["y"] + box["height"] / 2))
         self.settle()
 
     def each(self, selector: str, value: str = "each.textContent") -> Any:
         found = f"document.querySelectorAll({json.dumps(selector)})"
         return self.evaluate(f"Array.from({found}, each => {value})")
-
-    def metric(self, name: str) -> float:
-        metrics = self.call("Performance.getMetrics")["metrics"]
-        return float(next(each["value"] for each in metrics if each["name"] == name))
-
-    def screenshot(self, path: Path) -> None:
-        path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

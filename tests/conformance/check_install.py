@@ -4,11 +4,13 @@ All goes into a temporary folder. CC and CFLAGS are passed on to the three build
 """
 
 import argparse
+import base64
 import os
 import re
 import shutil
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 from typing import Callable
 
@@ -71,7 +73,7 @@ def from_deb(url: str, work: Path, root: Path) -> tuple[Path, Undo]:
     (package,) = work.glob("source/build/passwalk_*.deb")
     # The empty root has no libraries, so the dependencies are held against this system's.
     needs = run(work, "dpkg-deb", "--field", package, "Depends").strip()
-    for library in ("libncursesw", "libreadline", "libsqlite3", "libyaml", "libutf8proc"):
+    for library in ("libncursesw", "libreadline", "libsqlite3", "libyaml", "libutf8proc", "zlib1g"):
         require(library in needs, f"the package does not depend on {library}")
     (work / "needs").write_text(f"Source: needs\nBuild-Depends: {needs}\n")
     run(work, "dpkg-checkbuilddeps", "-I", "needs")
@@ -94,7 +96,8 @@ def use(prefix: Path, folder: Path) -> None:
     require(run(folder, program, "sample:swap", "--run", "--", 7, 2) == "2 7\n", "swap went wrong")
     (folder / "f.c").write_text(SOURCE)
     run(folder, program, "f.c", "-o", "f.html", "-o", "f.mir")
-    require("triple" in (folder / "f.html").read_text(), "the page lacks the function")
+    packed = (folder / "f.html").read_text().partition('id="contents"')[2].split("\n")[1]
+    require(b"triple" in zlib.decompress(base64.b64decode(packed)), "the page lacks the function")
     require("$" in (folder / "f.mir").read_text().partition("body:")[2], "f.c gave no code")
 
 

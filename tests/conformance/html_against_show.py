@@ -19,10 +19,19 @@ def expect(what: str, found: object, wanted: object) -> None:
         raise corpus.CommandFailed(f"{what}: found {found!r}, wanted {wanted!r}")
 
 
-def shown(source: Sequence[str], step: int, view: str) -> list[str]:
-    commands = ["--width", "1000", "-c", f"goto {step}", "-c", f"show {view}"]
+def printed_by(source: Sequence[str], step: int, *typed: str) -> list[str]:
+    commands = ["--width", "1000", "-c", f"goto {step}"]
+    commands += [word for command in typed for word in ("-c", command)]
     printed = corpus.run(["env", "LC_ALL=C.UTF-8", corpus.PASSWALK, *source, *commands])
     return [line for line in printed.stdout.decode().splitlines() if line.strip()]
+
+
+def shown(source: Sequence[str], step: int, view: str) -> list[str]:
+    return printed_by(source, step, f"show {view}")
+
+
+def open_view(browser: Browser, view: str) -> None:
+    browser.click(f"#tabs [data-view={view}]")
 
 
 def squeezed(text: str) -> str:
@@ -111,8 +120,46 @@ def compare_phis(browser: Browser, printed: list[str]) -> None:
 
 def compare_reason(browser: Browser, printed: list[str]) -> None:
     said = squeezed("".join(printed))
-    for text in browser.each("#sentence, #reason :is(tr, .note, blockquote:not(.bookmark))"):
+    for text in browser.each("#sentence, #reason > .table tr, #reason > .note"):
         expect(f"whether the reason holds {text!r}", squeezed(text) in said, True)
+
+
+def compare_why(browser: Browser, source: Sequence[str], step: int, topic: str) -> None:
+    """The page has the steps of the terminal's chain, in order, and its words."""
+    printed = printed_by(source, step, f"why {topic}")
+    steps = [found[1] for line in printed if (found := re.match(r" {2,5}(\d+)  ", line))]
+    within = "#reason section:has(.chain)"
+    first = f"{within}:not({within} ~ *)"
+    links = browser.each(f"{first} .chain .facts")
+    expect(f"the steps of why {topic}", [link.split()[1] for link in links], steps)
+    said = squeezed("".join(printed))
+    for text in browser.each(f"{first} :is(.said, .evidence tr)"):
+        expect(f"whether why {topic} says {text!r}", squeezed(text) in said, True)
+
+
+def compare_source(browser: Browser, source: Sequence[str], step: int) -> None:
+    """The function must fit one page of the view."""
+    browser.follow(f"step={step}&view=source")
+    printed = [squeezed(line) for line in shown(source, step, "source")]
+    headings = [squeezed(text) for text in browser.each("#view .source")]
+    expect("source lines", headings, [line for line in printed if re.match(r"[\w-]+\.c:\d", line)])
+    rows = browser.each(".sourced.instruction", "[...each.children].map(part => part.textContent)")
+    named = 0
+    for slot, code, names in rows:
+        start = squeezed(slot + code)
+        line = next(line for line in printed if line.lstrip("+~").startswith(start))
+        rest = re.sub(r"^(reload|spill|split|remat|tie|φcopy|φresult)?", "", line.split(start)[1])
+        expect(f"whether {line} ends with {names!r}", rest.endswith(squeezed(names)), True)
+        named += bool(names)
+    expect("whether most lines name a variable", named > len(rows) / 2, True)
+
+
+def compare_report(browser: Browser, source: Sequence[str], step: int, view: str) -> None:
+    open_view(browser, view)
+    lines = [text for text in browser.each(".report") if text.strip()]
+    printed = squeezed("".join(shown(source, step, view))).replace("─", "")
+    drawn = squeezed("".join(lines[1:] if view == "asm" else lines)).replace("─", "")
+    expect(f"the {view} view", drawn, printed)
 
 
 def compare_step(browser: Browser, source: Sequence[str], step: int) -> None:
@@ -124,9 +171,9 @@ def compare_step(browser: Browser, source: Sequence[str], step: int) -> None:
     compare_code(browser, shown(source, step, "code"))
     compare_bars(browser, intervals)
     compare_reason(browser, shown(source, step, "step"))
-    browser.press("2")
+    open_view(browser, "values")
     expect("intervals", listed_intervals(browser), intervals)
-    browser.press("3")
+    open_view(browser, "phis")
     compare_phis(browser, shown(source, step, "phis"))
-    browser.press("4")
+    open_view(browser, "graph")
     compare_graph(browser, shown(source, step, "graph"))

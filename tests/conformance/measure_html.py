@@ -1,4 +1,4 @@
-"""Measures a page: processor time of the browser's main thread, from the key to the painted frame,
+"""Measures a page: processor time of Chromium's main thread, from the key to the painted frame,
 for loading, stepping and jumping in each view."""
 
 import argparse
@@ -8,19 +8,19 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
-from browser import Browser
+from chromium import Chromium
 
 VIEWS = ("code", "values", "phis", "graph", "cfg", "steps")
 ROUNDS = 7
 
 
-def milliseconds(browser: Browser, work: Callable[[], None]) -> float:
+def milliseconds(browser: Chromium, work: Callable[[], None]) -> float:
     before = browser.metric("ThreadTime")
     work()
     return 1000 * (browser.metric("ThreadTime") - before)
 
 
-def measure(browser: Browser, page: Path) -> None:
+def measure(browser: Chromium, page: Path) -> None:
     browser.open(page)
     print(f"{page.stat().st_size / 1e6:.1f} MB; load {browser.metric('ThreadTime'):.2f} s")
     last = int(browser.each("#last-step")[0])
@@ -38,7 +38,7 @@ def main() -> None:
     parser.add_argument("page", type=Path)
     page = parser.parse_args().page.resolve()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        browser = Browser(Path(profile))
+        browser = Chromium(Path(profile))
         try:
             measure(browser, page)
         finally:

@@ -131,7 +131,7 @@ static void assert_in_page(const char *before, int style) {
     Text rule = {0};
     text_format(&rule, "%s: light-dark(#%06x, #%06x);", before, ink_of(style, ON_LIGHT),
                 ink_of(style, ON_DARK));
-    if (!strstr(embedded_find("tui/export/html/colours.css")->text, rule.bytes))
+    if (!strstr(embedded_find("tui/export/html/viewer/colours.css")->text, rule.bytes))
         fail_msg("colours.css lacks %s", rule.bytes);
     text_free(&rule);
 }

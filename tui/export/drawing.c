@@ -60,8 +60,7 @@ void add_trace_title(Text *text, const Trace *trace) {
         text_format(text, " · %s", trace->heading.options);
 }
 
-// With the blank that follows it.
-static size_t sentence_length(const char *words) {
+size_t sentence_length(const char *words) {
     const char *end = words;
     while (*end && !(strchr(".?", end[0]) && strchr(" \n", end[1])))
         end++;

@@ -22,5 +22,7 @@ void add_escaped(Text *text, const char *words, void (*add)(Text *text, wchar_t 
 
 // "gcd · x86-64 · -k 3"
 void add_trace_title(Text *text, const Trace *trace);
+// Of the first, with the blank that follows it.
+size_t sentence_length(const char *words);
 // An introduction or a remark. A lesson's ends where it turns to keys, which paper does not have.
 void add_words_for_paper(Text *text, const Scene *scene, const char *words);

@@ -1,37 +1,22 @@
-// One page that holds the .jsonl export's lines and the viewer in this folder. It is page.html,
-// with each line that starts with @ replaced by the part of that name.
-#include "tui/export/html/pictures.h"
-
-#include "db/query/jsonl.h"
+// One file that holds a run and its viewer. It is viewer/page.html, with each line that starts with
+// @ replaced by the part of that name.
 #include "engine/base/embedded.h"
+#include "engine/base/exhaustion.h"
+#include "tui/export/drawing.h"
+#include "tui/export/html/contents.h"
 #include "tui/views/shared/glossary.h"
 
 #include <string.h>
+#include <zlib.h>
 
-#define FOLDER "tui/export/html/"
+#define FOLDER "tui/export/html/viewer/"
+
+// A browser's longest string has about 2^29 characters.
+enum { MOST_CONTENT_BYTES = 500 << 20 };
 
 static size_t line_length(const char *text) {
     size_t length = strcspn(text, "\n");
     return length + (text[length] == '\n');
-}
-
-// For an element's text, or an attribute in double quotes.
-static void write_escaped(const char *text, FILE *file) {
-    for (; *text; text++)
-        if (strchr("<>&\"", *text))
-            (void)fprintf(file, "&#%d;", *text);
-        else
-            (void)fputc(*text, file);
-}
-
-// In JSON a < can only be inside a string, where its escape means the same and ends no element.
-static void write_json(const char *json, FILE *file) {
-    (void)fputs("<script type=\"application/json\">", file);
-    for (const char *bracket; (bracket = strchr(json, '<')); json = bracket + 1) {
-        (void)fwrite(json, 1, (size_t)(bracket - json), file);
-        (void)fputs("\\u003c", file);
-    }
-    (void)fprintf(file, "%s</script>\n", json);
 }
 
 // The scripts become one module, in which they need no imports.
@@ -51,49 +36,57 @@ static void write_sources(const char *extension, FILE *file) {
 }
 
 static void write_terms(FILE *file) {
+    OWNED Text markup = {0};
     for (const GlossaryTerm *term = terms; term->name; term++) {
-        (void)fputs("<dt>", file);
-        write_escaped(term->name, file);
-        (void)fputs("</dt><dd>", file);
-        write_escaped(term->meaning, file);
-        (void)fputs("</dd>\n", file);
+        text_add(&markup, "<dt>");
+        add_escaped(&markup, term->name, add_markup_character);
+        text_add(&markup, "</dt><dd>");
+        add_escaped(&markup, term->meaning, add_markup_character);
+        text_add(&markup, "</dd>\n");
     }
+    export_flush(&markup, file);
 }
 
-static void write_bookmarks(const Scene *scene, const Request *request, FILE *file) {
-    vector_each (const Bookmark, bookmark, &scene->trace->bookmarks) {
-        if (bookmark->step < request->from || bookmark->step > request->to)
-            continue;
-        (void)fprintf(file, "<li value=\"%u\" title=\"", bookmark->step);
-        write_escaped(bookmark->name, file);
-        (void)fputs("\">", file);
-        write_escaped(bookmark->note, file);
-        (void)fputs("</li>\n", file);
+static void write_base64(const unsigned char *bytes, size_t length, FILE *file) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < length; at += 3) {
+        uint32_t group = 0;
+        for (size_t index = at; index < at + 3; index++)
+            group = group << 8 | (index < length ? bytes[index] : 0);
+        for (size_t digit = 0; digit < 4; digit++)
+            (void)fputc(at + digit <= length ? digits[group >> (18 - 6 * digit) & 63] : '=', file);
     }
+    (void)fputc('\n', file);
 }
 
-// The lines start a step early, so that the viewer knows what the first step changed. PHIs and
-// their copies are shown long after they are gone, so their earlier versions come too.
-static bool write_data(Scene *scene, const Request *request, FILE *file, Error *error) {
-    uint32_t from = request->from ? request->from - 1 : 0;
-    OWNED Text sql = {0};
-    text_add(&sql, "WITH phis AS (SELECT entry FROM instructions WHERE incoming != '[]') "
-                   "SELECT json_object('first_step', ?2, ");
-    jsonl_add_rows(&sql, TABLE_INSTRUCTIONS, table_of(TABLE_INSTRUCTIONS)->column_count,
-                   "WHERE since < ?1 AND entry IN "
-                   "(SELECT id FROM entries WHERE id IN phis OR origin IN phis)");
-    text_add(&sql, ")");
-    Query query = database_query(scene->trace->database, sql.bytes, from, request->from);
-    for (const char *json; (json = query_text(&query));)
-        write_json(json, file);
-    return jsonl_write_with(write_json, scene->trace, from, request->to, file,
-                            scene->workspace->progress, error);
+static bool write_contents(Scene *scene, const Request *request, FILE *file, Error *error) {
+    static ContentsWriter *const writers[] = {html_add_tables,    html_add_steps,   html_add_quiz,
+                                              html_add_live_sets, html_add_source,  html_add_chains,
+                                              html_add_reports,   html_add_pictures};
+    OWNED Text contents = {0};
+    for (uint32_t index = 0; index < COUNT_OF(writers); index++)
+        if (!writers[index](&contents, scene, request, error))
+            return false;
+    if (contents.length > MOST_CONTENT_BYTES)
+        return fail(error, "this page would be more than a browser can open; choose fewer steps "
+                           "with --at, or export a .pwdb");
+    uLongf size = compressBound(contents.length);
+    OWNED Bytef *packed = memory_allocate(size, 1);
+    if (compress(packed, &size, (const Bytef *)contents.bytes, contents.length) != Z_OK)
+        memory_exhausted();
+    write_base64(packed, size, file);
+    return true;
 }
 
 static bool write_page(Scene *scene, const Request *request, FILE *file, Error *error) {
-    const char *page = embedded_find(FOLDER "page.html")->text;
+    // The page is the same wherever the user stands, and whatever they have chosen there.
+    scene->batch = true;
+    scene->quiz.on = scene->full_text = false;
+    scene->selected = 0;
+    scene_go(scene, request->from);
     bool done = true;
-    for (const char *line = page; done && *line; line += line_length(line)) {
+    for (const char *line = embedded_find(FOLDER "page.html")->text; done && *line;
+         line += line_length(line)) {
         if (*line != '@')
             (void)fwrite(line, 1, line_length(line), file);
         else if (string_starts_with(line, "@styles"))
@@ -102,12 +95,8 @@ static bool write_page(Scene *scene, const Request *request, FILE *file, Error *
             write_sources(".js", file);
         else if (string_starts_with(line, "@terms"))
             write_terms(file);
-        else if (string_starts_with(line, "@bookmarks"))
-            write_bookmarks(scene, request, file);
-        else if (string_starts_with(line, "@pictures"))
-            done = html_write_pictures(scene, request, file, error);
         else
-            done = write_data(scene, request, file, error);
+            done = write_contents(scene, request, file, error);
     }
     return done;
 }

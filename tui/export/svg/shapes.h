@@ -17,7 +17,9 @@ bool shapes_add(Shapes *shapes, wchar_t character, int column, int row);
 // Writes a path for each pen that was used, and frees them.
 void shapes_write(Shapes *shapes, uint32_t rgb, Text *svg);
 
-// vectors.c: a shape of a picture, as elements whose classes are those of html/picture.css.
+// vectors.c: a shape of a picture, as elements whose classes are those of the viewer's picture.css.
 void svg_add_shape(Text *svg, const Shape *shape);
 // All of it, with the style sheet that it needs on white paper.
 void svg_add_picture(Text *svg, const Picture *picture);
+// The class that gives a style's colour, such as "hue-accent".
+void add_colour_class(Text *svg, Style style);

@@ -16,7 +16,7 @@ static long down(double y) {
     return lround(y * CELL_HEIGHT);
 }
 
-static void add_colour(Text *svg, Style style) {
+void add_colour_class(Text *svg, Style style) {
     static const char *const names[FIRST_HUE] = {[PLAIN] = "plain",
                                                  [ACCENT] = "accent",
                                                  [ADDED] = "added",
@@ -32,7 +32,7 @@ static void add_colour(Text *svg, Style style) {
 // Leaves the element's tag open.
 static void open_element(Text *svg, const char *tag, const char *kind, const Shape *shape) {
     text_format(svg, "<%s class=\"%s%s", tag, kind, shape->style & BOLD ? " heavy " : " ");
-    add_colour(svg, shape->style);
+    add_colour_class(svg, shape->style);
     for (uint32_t bit = 0; shape->looks >> bit; bit++)
         if (shape->looks >> bit & 1 && look_name(1U << bit))
             text_format(svg, " %s", look_name(1U << bit));
@@ -48,7 +48,7 @@ static void add_label(Text *svg, const Shape *label) {
     for (uint32_t at = 0; at < text->count;) {
         Style colour = text->items[at].style & COLOUR_MASK;
         text_add(svg, "<tspan class=\"");
-        add_colour(svg, colour);
+        add_colour_class(svg, colour);
         text_add(svg, "\">");
         for (; at < text->count && (text->items[at].style & COLOUR_MASK) == colour; at++)
             if (text->items[at].character)
@@ -98,10 +98,10 @@ void svg_add_shape(Text *svg, const Shape *shape) {
 }
 
 void svg_add_picture(Text *svg, const Picture *picture) {
-    text_format(svg, "<style>\n%s", embedded_find("tui/export/html/picture.css")->text);
+    text_format(svg, "<style>\n%s", embedded_find("tui/export/html/viewer/picture.css")->text);
     for (int colour = COLOUR_COUNT; colour--;) {
         text_add_character(svg, '.');
-        add_colour(svg, (Style)colour);
+        add_colour_class(svg, (Style)colour);
         text_format(svg, " { color: #%06x; }\n", rgb_on_paper((Style)colour));
     }
     text_add(svg, "</style>\n");

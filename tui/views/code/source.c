@@ -1,56 +1,8 @@
 // A source line stands above each run of its instructions, and variables stand beside them.
 #include "tui/views/shared/source.h"
-#include "db/query/why/links.h"
-#include "tui/views/shared/chronicle.h"
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/reason.h"
 #include "tui/views/shared/words.h"
-
-// `shown` is the name to give the register. See print_variables() for the rest.
-static void add_variable(Line *line, const Scene *scene, uint32_t reg, uint32_t shown,
-                         uint32_t step, const Numbers *among) {
-    const Source *source = scene_source(scene);
-    OWNED Text names = {0};
-    if (source->variables.count)
-        print_variables(&names, source, scene_chronicle(scene), reg, step, among);
-    if (names.length) {
-        line_add(line, PLAIN, line->count ? "  " : "");
-        add_register(line, scene, scene->snapshot, shown);
-        line_format(line, PLAIN, " %s", names.bytes);
-    }
-}
-
-// Joins give a register many variables. The instruction as it was in the input says which it has
-// here.
-static void add_operands(Line *line, const Scene *scene, uint32_t position) {
-    const Snapshot *snapshot = scene->snapshot;
-    const Chronicle *chronicle = scene_chronicle(scene);
-    const InstructionRow *row = &snapshot->lines[position];
-    const EntryRow *entry = &scene->trace->entries.items[position].row;
-    uint32_t first = entry->origin ? scene->trace->positions.items[entry->origin] : position;
-    OWNED Numbers input = last_virtual_operands(chronicle, first, 0);
-    OWNED Numbers operands = last_virtual_operands(chronicle, position, snapshot->step);
-    bool folded = row->subject && !entry->first_step && !row->incoming.count &&
-                  snapshot->virtuals[row->subject].spill_slot;
-    vector_each (uint32_t, reg, &operands) {
-        uint32_t assigned = snapshot->virtuals[*reg].assigned;
-        bool rewritten =
-            !numbers_contain(&row->writes, *reg) && !numbers_contain(&row->reads, *reg);
-        add_variable(line, scene, *reg, rewritten && assigned ? assigned : *reg, snapshot->step,
-                     input.count ? &input : NULL);
-    }
-    if (!numbers_contain(&operands, row->subject) && (folded || (row->subject && !line->count)))
-        add_variable(line, scene, row->subject, row->subject, snapshot->step,
-                     input.count ? &input : NULL);
-}
-
-static void add_remarks(Line *line, const Scene *scene, uint32_t position) {
-    const Source *source = scene_source(scene);
-    const InstructionRow *row = &scene->snapshot->lines[position];
-    if (source->variables.count && !scene->trace->entries.items[position].label)
-        add_operands(line, scene, position);
-    add_demangled(line, source, row->text);
-}
 
 // Whether its line differs from that of the last instruction above it in the block to have one.
 static bool begins_run(const Source *source, const Snapshot *snapshot, uint32_t position) {
@@ -86,7 +38,7 @@ static int draw(const Scene *scene, uint32_t position, Area area) {
     if (!exists || !(scene->batch || area_shows(area, 0)))
         return above + rows;
     Line line = {0};
-    add_remarks(&line, scene, position);
+    add_source_names(&line, scene, position);
     int remark_rows = scene->batch ? area_wrap(area, width + 1, 0, width + 3, &line) : 1;
     area_line(area, width + 1, 0, &line);
     return above + MAXIMUM(rows, remark_rows);

@@ -1,7 +1,9 @@
 #include "tui/views/shared/source.h"
 
+#include "db/query/why/links.h"
 #include "engine/formats/demangle.h"
 #include "tui/views/shared/chronicle.h"
+#include "tui/views/shared/words.h"
 
 VIEW_MEMORY(kept, Source, &source_view, source_free(memory))
 
@@ -64,4 +66,50 @@ void add_demangled(Line *line, const Source *source, const char *code) {
         if (source_demangled(source, name, length))
             line_format(line, ACCENT, "%s%s", line->count ? "  " : "",
                         source_demangled(source, name, length));
+}
+
+// `shown` is the name to give the register. See print_variables() for the rest.
+static void add_variable(Line *line, const Scene *scene, uint32_t reg, uint32_t shown,
+                         uint32_t step, const Numbers *among) {
+    const Source *source = scene_source(scene);
+    OWNED Text names = {0};
+    if (source->variables.count)
+        print_variables(&names, source, scene_chronicle(scene), reg, step, among);
+    if (names.length) {
+        line_add(line, PLAIN, line->count ? "  " : "");
+        add_register(line, scene, scene->snapshot, shown);
+        line_format(line, PLAIN, " %s", names.bytes);
+    }
+}
+
+// Joins give a register many variables. The instruction as it was in the input says which it has
+// here.
+static void add_operands(Line *line, const Scene *scene, uint32_t position) {
+    const Snapshot *snapshot = scene->snapshot;
+    const Chronicle *chronicle = scene_chronicle(scene);
+    const InstructionRow *row = &snapshot->lines[position];
+    const EntryRow *entry = &scene->trace->entries.items[position].row;
+    uint32_t first = entry->origin ? scene->trace->positions.items[entry->origin] : position;
+    OWNED Numbers input = last_virtual_operands(chronicle, first, 0);
+    OWNED Numbers operands = last_virtual_operands(chronicle, position, snapshot->step);
+    bool folded = row->subject && !entry->first_step && !row->incoming.count &&
+                  snapshot->virtuals[row->subject].spill_slot;
+    vector_each (uint32_t, reg, &operands) {
+        uint32_t assigned = snapshot->virtuals[*reg].assigned;
+        bool rewritten =
+            !numbers_contain(&row->writes, *reg) && !numbers_contain(&row->reads, *reg);
+        add_variable(line, scene, *reg, rewritten && assigned ? assigned : *reg, snapshot->step,
+                     input.count ? &input : NULL);
+    }
+    if (!numbers_contain(&operands, row->subject) && (folded || (row->subject && !line->count)))
+        add_variable(line, scene, row->subject, row->subject, snapshot->step,
+                     input.count ? &input : NULL);
+}
+
+void add_source_names(Line *line, const Scene *scene, uint32_t position) {
+    const Source *source = scene_source(scene);
+    const InstructionRow *row = &scene->snapshot->lines[position];
+    if (source->variables.count && !scene->trace->entries.items[position].label)
+        add_operands(line, scene, position);
+    add_demangled(line, source, row->text);
 }

@@ -15,3 +15,5 @@ void add_demangled(Line *line, const Source *source, const char *code);
 // Copies a sentence, with "sum (%7)" for each %7 that holds a variable by that step. Quoted
 // code is left alone.
 void name_variables(Text *named, const Scene *scene, uint32_t step, const char *text);
+// What the source calls an instruction's registers and symbols: "%7 sum  %9 i".
+void add_source_names(Line *line, const Scene *scene, uint32_t position);

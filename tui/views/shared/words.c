@@ -74,26 +74,36 @@ static bool follows_a_name(const char *rest) {
 
 // A plain word is a register only if the step is about it. A number, which DIMACS has for a name,
 // cannot be told from a degree or a cost, so it is left plain.
-static bool is_mention(const Snapshot *snapshot, uint32_t reg, const char *word) {
+static bool is_mention(const Numbers *subjects, uint32_t reg, const char *word) {
     if (isdigit((unsigned char)*word))
         return false;
-    return !isalpha((unsigned char)*word) || (numbers_contain(&snapshot->reason.registers, reg) &&
-                                              (!strchr("aA", *word) || follows_a_name(word + 1)));
+    return !isalpha((unsigned char)*word) ||
+           (numbers_contain(subjects, reg) && (!strchr("aA", *word) || follows_a_name(word + 1)));
+}
+
+uint32_t register_mentioned(const Trace *trace, const Numbers *subjects, const char *text,
+                            size_t *length) {
+    *length = 1;
+    if (*text == '%' || *text == '$' || continues_name(*text))
+        while (continues_name(text[*length]))
+            ++*length;
+    uint32_t reg = register_starting(trace, text, *length);
+    if (!reg || (subjects && !is_mention(subjects, reg, text)))
+        return 0;
+    *length = strlen(register_name(trace, reg));
+    return reg;
 }
 
 static void add_coloured(Line *line, const Scene *scene, Colouring *colouring, Style style,
                          const char *text) {
     bool muted = style == FAINT || style == REMOVED;
+    const Numbers *subjects = colouring->position == NOWHERE && colouring->snapshot
+                                  ? &colouring->snapshot->reason.registers
+                                  : NULL;
     while (*text) {
-        size_t length = 1;
-        if (*text == '%' || *text == '$' || continues_name(*text))
-            while (continues_name(text[length]))
-                length++;
-        uint32_t reg = register_starting(scene->trace, text, length);
-        if (reg && colouring->position == NOWHERE && !is_mention(colouring->snapshot, reg, text))
-            reg = 0;
+        size_t length;
+        uint32_t reg = register_mentioned(scene->trace, subjects, text, &length);
         if (reg) {
-            length = strlen(register_name(scene->trace, reg));
             uint32_t first = line->count;
             add_register_name(line, scene->trace, reg,
                               muted || quiz_hides_intervals(scene)

@@ -22,3 +22,8 @@ const char *chosen_text(const Scene *scene, const InstructionRow *row);
 int draw_prose(const Scene *scene, Area area, int y, Style style, const char *text);
 // A bookmark's name and note. Returns the next row.
 int draw_note(const Scene *scene, const Bookmark *bookmark, Area area, int y);
+
+// The register whose name starts the text, or 0; `length` gets that of the name, or else the word.
+// Prose gives the registers that it is about, and code gives NULL.
+uint32_t register_mentioned(const Trace *trace, const Numbers *subjects, const char *text,
+                            size_t *length);

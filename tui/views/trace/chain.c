@@ -59,19 +59,21 @@ static int draw_heading(const Scene *scene, Area area) {
     return draw_fact(scene, area, y, 1, &line);
 }
 
+Query obstacles_at(Trace *trace, uint32_t step) {
+    return database_rows(trace->database, TABLE_DETAILS,
+                         "WHERE step = ?1 AND (candidates != '[]' OR position + 1 IN (SELECT "
+                         "position FROM details WHERE step = ?1 AND candidates != '[]')) "
+                         "ORDER BY position",
+                         step, 0);
+}
+
 static int draw_evidence(const Scene *scene, uint32_t step, Area area, int y) {
     Line line = {0};
     line_add(&line, FAINT, "What stood in the way at step ");
     add_step_link(&line, scene, step);
     y = area_wrap(area, 2, y, 2, line_format(&line, FAINT, ":"));
     TextTable table = {0};
-    // The rows that name candidates, and the heading above them.
-    Query query =
-        database_rows(scene->trace->database, TABLE_DETAILS,
-                      "WHERE step = ?1 AND (candidates != '[]' OR position + 1 IN (SELECT "
-                      "position FROM details WHERE step = ?1 AND candidates != '[]')) "
-                      "ORDER BY position",
-                      step, 0);
+    Query query = obstacles_at(scene->trace, step);
     for (DetailRow row; query_row(&query, &row); row_free(TABLE_DETAILS, &row)) {
         OWNED Text named = {0};
         name_variables(&named, scene, NO_STEP, row.text);

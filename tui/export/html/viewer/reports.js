@@ -1,0 +1,38 @@
+// The views that reports.c has drawn. A click on a row goes to its line, and asks why.
+import { html, onPhone } from "./elements.js";
+import { drawPage, LONG_PAGE } from "./pages.js";
+import { trace, viewer } from "./viewer.js";
+
+/** @param {string} view @returns {PrintedView | undefined} */
+export function reportOf(view) {
+    const narrow = onPhone() && trace.contents.find(`narrow-report-${view}`);
+    return narrow || trace.contents.find(`report-${view}`);
+}
+
+/** @param {ReportRow} row */
+export function reportWords({ runs }) {
+    return runs.filter((_, index) => index % 2).join("");
+}
+
+/** @param {ReportRow} row */
+function reportRow({ position, runs }) {
+    const leads = position !== undefined && {
+        "data-step": trace.last,
+        "data-position": position,
+        "data-ask": "line",
+    };
+    const spans = runs.flatMap((text, at) => (at % 2 ? [html("span", runs[at - 1], text)] : []));
+    return html("pre", { class: "report", ...leads }, spans);
+}
+
+/** @param {HTMLElement} pane */
+export function drawReport(pane) {
+    const { heading, rows } = /** @type {PrintedView} */ (reportOf(viewer.view));
+    drawPage(pane, {
+        heading: heading.map(reportRow),
+        items: rows,
+        focus: viewer.foundRow ?? rows.findIndex(({ position }) => position === viewer.cursor),
+        length: LONG_PAGE,
+        draw: reportRow,
+    });
+}
