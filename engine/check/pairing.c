@@ -134,15 +134,15 @@ static bool misreads(Proof *proof, const Task *task, const OperandPair *pair, Mi
     return false;
 }
 
-static Recollection *recollection_of(const Proof *proof, const CodeAction *work) {
-    return &proof->recollections[action_index(&proof->listings, SIDE_AFTER, work)];
+static CachedReadings *cached_for(const Proof *proof, const CodeAction *work) {
+    return &proof->cached_readings[action_index(&proof->listings, SIDE_AFTER, work)];
 }
 
-static void recall_readings(Proof *proof, const Task *task, const CodeAction *work) {
-    Recollection *recalled = recollection_of(proof, work);
-    recalled->original = task->action;
-    recalled->readings = find_readings(&proof->listings, task->action, work, &proof->arena);
-    recalled->complete = true;
+static void cache_readings(Proof *proof, const Task *task, const CodeAction *work) {
+    CachedReadings *cached = cached_for(proof, work);
+    cached->original = task->action;
+    cached->readings = find_readings(&proof->listings, task->action, work, &proof->arena);
+    cached->complete = true;
 }
 
 // Effects keep their order, and a load its place among them.
@@ -176,19 +176,19 @@ static TaskMatch best_reading(Proof *proof, Task *task, const CodeAction *work,
 }
 
 static TaskMatch match_task(Proof *proof, Task *task, const CodeAction *work) {
-    Recollection *recalled = recollection_of(proof, work);
-    if (!recalled->original)
-        *recalled = (Recollection){
+    CachedReadings *cached = cached_for(proof, work);
+    if (!cached->original)
+        *cached = (CachedReadings){
             .original = task->action,
             .readings = find_plain_reading(&proof->listings, task->action, work, &proof->arena)};
-    if (recalled->original != task->action)
+    if (cached->original != task->action)
         return best_reading(proof, task, work,
                             find_readings(&proof->listings, task->action, work, &proof->scratch));
-    TaskMatch best = best_reading(proof, task, work, recalled->readings);
-    if (!best.misreads || recalled->complete)
+    TaskMatch best = best_reading(proof, task, work, cached->readings);
+    if (!best.misreads || cached->complete)
         return best;
-    recall_readings(proof, task, work);
-    return best_reading(proof, task, work, recalled->readings);
+    cache_readings(proof, task, work);
+    return best_reading(proof, task, work, cached->readings);
 }
 
 static TaskMatch try_task(Proof *proof, Task *task, const CodeAction *work) {
@@ -352,7 +352,7 @@ static void count_paired(Tally *tally, const TaskMatch *found) {
 
 static void take(Proof *proof, const TaskMatch *found, const CodeAction *work) {
     Task *task = found->task;
-    proof->hopeful &= !found->misreads;
+    proof->faultless &= !found->misreads;
     if (is_judging(proof)) {
         if (found->misreads)
             report_misreads(proof, found, work);
@@ -382,11 +382,11 @@ static void take(Proof *proof, const TaskMatch *found, const CodeAction *work) {
         proof->done_end = MAXIMUM(proof->done_end, proof->next_task);
     }
     stage_masks(proof, SIDE_AFTER, work);
-    commit(proof, SIDE_AFTER, work);
-    Recollection *recalled = recollection_of(proof, work);
-    if (!recalled->taken && recalled->original != task->action)
-        recall_readings(proof, task, work);
-    recalled->taken = true;
+    commit_writes(proof, SIDE_AFTER, work);
+    CachedReadings *cached = cached_for(proof, work);
+    if (!cached->taken && cached->original != task->action)
+        cache_readings(proof, task, work);
+    cached->taken = true;
 }
 
 static void stage_results(Proof *proof, const TaskMatch *found, const CodeAction *work) {
@@ -404,7 +404,7 @@ static void give_up(Proof *proof, const CodeAction *work) {
     check_added(proof, work);
     stage_masks(proof, SIDE_AFTER, work);
     stage_losses(proof, SIDE_AFTER, work);
-    proof->hopeful = false;
+    proof->faultless = false;
     if (proof->phase != PHASE_REPORTING)
         return;
     vector_push(&proof->unexplained, (Unexplained){work, proof->region});

@@ -31,12 +31,12 @@ typedef struct Task {
 } Task;
 
 // What a later action was last found to be, which spares working out its readings again.
-typedef struct Recollection {
+typedef struct CachedReadings {
     const CodeAction *original;
     const Reading *readings;
     bool complete; // else it has only the plain reading, which nearly always does
     bool taken;    // the action has been paired with `original`, and not only tried
-} Recollection;
+} CachedReadings;
 
 typedef struct Expression {
     const CodeAction *action;
@@ -88,7 +88,7 @@ typedef struct Proof {
     Bits waiting;                   // the regions whose facts have changed
     Bits assuming;                  // those whose last run took a misread for right, to go on
     Phase phase;
-    bool hopeful;   // while solving: no run has had anything to report, so none need be made again
+    bool faultless; // while solving: no run has had anything to report, so none need be made again
     Tally *tallies; // by region, of its last run
     const PairedRegion *stop_edge;
     bool stopped;
@@ -96,8 +96,8 @@ typedef struct Proof {
 
     // pairing.c
     bool searches; // it does not count on the work being in order, even where that seems so
-    Recollection *recollections; // by the index of a later action
-    int64_t patience;            // how many more tasks it may try that are not close by
+    CachedReadings *cached_readings; // by the index of a later action
+    int64_t patience;                // how many more tasks it may try that are not close by
     VECTOR(Unexplained) unexplained;
 
     // The region being run.
@@ -129,7 +129,7 @@ static inline Function *version_of(const Proof *proof, Side side) {
 
 // Whether this run applies the machine's rules, and counts what it meets.
 static inline bool is_judging(const Proof *proof) {
-    return proof->phase == PHASE_REPORTING || proof->hopeful;
+    return proof->phase == PHASE_REPORTING || proof->faultless;
 }
 
 static inline Tally *tally_of(const Proof *proof) {
@@ -140,12 +140,13 @@ static inline TokenRun run_of(const Proof *proof, const Task *task, const Operan
     return proof->runs.items[task->operands + (uint32_t)(operand - task->action->code.operands)];
 }
 
-// check.c
+// running.c
 
 void run_region(Proof *proof, const PairedRegion *region);
 // Follows the edges that leave at this action of the earlier version, or with NULL at the end.
 void leave_region(Proof *proof, const CodeAction *early);
-void commit(Proof *proof, Side side, const CodeAction *action);
+// Makes the staged writes, unless the run has stopped.
+void commit_writes(Proof *proof, Side side, const CodeAction *action);
 
 // effects.c: what each kind of action does to the state. These only stage their writes.
 
@@ -189,9 +190,9 @@ bool check_described(Proof *proof);
 #define report(proof, kind, at, original, ...)                                                     \
     ((proof)->phase == PHASE_REPORTING                                                             \
          ? report_words(proof, kind, at, original, WORDS(__VA_ARGS__))                             \
-         : lose_hope(proof))
-static inline Finding *lose_hope(Proof *proof) {
-    proof->hopeful = false;
+         : note_fault(proof))
+static inline Finding *note_fault(Proof *proof) {
+    proof->faultless = false;
     return NULL;
 }
 Finding *report_words(Proof *proof, FindingKind kind, const Instruction *at,

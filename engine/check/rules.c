@@ -71,11 +71,11 @@ static void check_ties(Proof *proof, const CodeAction *action) {
 static void check_position(Proof *proof, const CodeAction *action) {
     const Function *function = version_of(proof, SIDE_AFTER);
     const Instruction *source = action->source;
-    if (has_flag(function, source->previous, OPCODE_TERMINATOR) && !source->bundled &&
+    if (action->follows_branch && !source->bundled &&
         !has_flag(function, source, OPCODE_TERMINATOR))
         report(proof, FINDING_MISPLACED, source, NULL, "{} follows a branch, so it may not run",
                mention(proof, source));
-    if (source->block->landing_pad && source->next->opcode == OP_EH_LABEL && !is_phi(source) &&
+    if (action->code.block->landing_pad && source->next->opcode == OP_EH_LABEL && !is_phi(source) &&
         block_after_phis(function, source->block) == source &&
         source->previous->opcode != OP_EH_LABEL && source->opcode != OP_IMPLICIT_DEF)
         report(proof, FINDING_MISPLACED, source, NULL,
@@ -165,7 +165,7 @@ void check_paired(Proof *proof, const Task *task, const CodeAction *work, const 
         if (!operand_writes(pair->before))
             continue;
         bool early = (pair->before->flags | pair->after->flags) & IS_EARLY_CLOBBER;
-        for (const OperandPair *other = reading->pairs; other < end; other++) {
+        for (const OperandPair *other = reading->pairs; other < (early ? end : pair); other++) {
             if (other < pair && results_collide(proof, pair, other))
                 report(proof, FINDING_SHARED_RESULT, work->source, task->action->source,
                        "{} puts two results in {r}", mention(proof, work->source),

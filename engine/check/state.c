@@ -26,12 +26,11 @@ void state_free(State *state) {
     free(state->marks);
     free(state->cells);
     vector_free(&state->facts, &state->written_names, &state->written_places, &state->holders,
-                &state->first_holder, &state->staged, &state->scratch, &state->dropped);
+                &state->first_holder, &state->staged, &state->found, &state->dropped);
 }
 
 void knowledge_free(Knowledge *known) {
-    vector_free(&known->values);
-    vector_free(&known->constants);
+    vector_free(&known->values, &known->constants);
     known->reached = false;
 }
 
@@ -82,30 +81,14 @@ void state_enter(State *state, const Knowledge *known) {
     state->effort += known->values.count;
     if (state->history)
         state->history->count = 0;
-    vector_each (const Fact, fact, &known->constants)
-        write_cell(state, fact->place, fact->name);
+    each_item (uint64_t, key, &known->constants)
+        write_cell(state, (Cell)key, (Token)(key >> 32));
     Fact *facts = state->facts.items;
     for (uint32_t index = state->facts.count; index-- > 0;) {
         state->cells[facts[index].name].first_fact = index;
         facts[index].place = state_token(state, facts[index].place);
     }
     facts[state->facts.count] = (Fact){.name = UINT32_MAX};
-}
-
-// Where the facts about the value that a name had at the top begin, if there are any.
-static inline const Fact *first_fact(const State *state, Token token) {
-    uint32_t index = token < state->cell_count ? state->cells[token].first_fact : UINT32_MAX;
-    return &state->facts.items[MINIMUM(index, state->facts.count)];
-}
-
-#define each_fact(fact, state, token)                                                              \
-    for (const Fact *fact = first_fact(state, token); (fact)->name == (token); (fact)++)
-
-bool state_knows(const State *state, Token held, Token wanted) {
-    each_fact (fact, state, wanted)
-        if (fact->place == held || fact->place == ANY_VALUE)
-            return true;
-    return false;
 }
 
 Token state_leader(const State *state, Token token) {
@@ -133,12 +116,12 @@ static inline bool is_needed(const State *state, Cell place) {
 // One name's facts are listed together, so a place that has just been listed may be a repeat.
 static inline void add_fact(State *state, Cell name, Cell place) {
     uint32_t *last = &state->cells[place].last_listed;
-    const Facts *facts = &state->scratch;
+    const Facts *facts = &state->found;
     if (*last < facts->count && facts->items[*last].name == name &&
         facts->items[*last].place == place)
         return;
     *last = facts->count;
-    vector_push(&state->scratch, (Fact){name, place});
+    vector_push(&state->found, (Fact){name, place});
 }
 
 // On the first edge, the places that hold a constant are listed with the constant.
@@ -164,58 +147,45 @@ static void add_all_facts(State *state, Cell name, bool first) {
         add_holders(state, name, fact->place, first);
 }
 
-static int compare_facts(const void *left, const void *right) {
-    const Fact *one = left, *other = right;
-    return one->name != other->name ? COMPARE(one->name, other->name)
-                                    : COMPARE(one->place, other->place);
-}
-
 static void learn(State *state, const CellSet *names, Knowledge *known) {
     each_cell (name, names)
         add_all_facts(state, (Cell)name, true);
     vector_each (const Cell, place, &state->holders)
         if (is_constant(state, state->tokens[*place]))
-            vector_push(&known->constants, (Fact){state->tokens[*place], *place});
-    vector_sort(&known->constants, compare_facts);
+            vector_push(&known->constants, (uint64_t)state->tokens[*place] << 32 | *place);
+    keys_sort(&known->constants);
     known->reached = true;
 }
 
 // A name and a place that had one constant on the other paths may agree on this one too.
 static void add_former_holders(State *state, const Fact *fact) {
-    const Facts *dropped = &state->dropped;
-    uint32_t low = 0;
-    for (uint32_t high = dropped->count; low < high;) {
-        uint32_t middle = (low + high) / 2;
-        if (dropped->items[middle].name < fact->place)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < dropped->count && dropped->items[low].name == fact->place; low++)
-        if (state_holds(state, fact->name, dropped->items[low].place))
-            add_fact(state, fact->name, dropped->items[low].place);
+    const Keys *dropped = &state->dropped;
+    for (uint32_t at = keys_below(dropped, (uint64_t)fact->place << 32);
+         at < dropped->count && dropped->items[at] >> 32 == fact->place; at++)
+        if (state_holds(state, fact->name, (Cell)dropped->items[at]))
+            add_fact(state, fact->name, (Cell)dropped->items[at]);
 }
 
 static bool narrow(State *state, Knowledge *known) {
     uint32_t kept = 0;
     state->dropped.count = 0;
-    vector_each (const Fact, fact, &known->constants) {
-        if (state_token(state, fact->place) == fact->name)
-            known->constants.items[kept++] = *fact;
+    each_item (uint64_t, key, &known->constants) {
+        if (state_token(state, (Cell)key) == key >> 32)
+            known->constants.items[kept++] = key;
         else
-            vector_push(&state->dropped, *fact);
+            vector_push(&state->dropped, key);
     }
     known->constants.count = kept;
     bool changed = state->dropped.count;
     vector_each (const Fact, fact, &known->values) {
-        bool holds = state_holds(state, fact->name, fact->place);
-        if (holds)
+        bool survives = state_holds(state, fact->name, fact->place);
+        if (survives)
             add_fact(state, fact->name, fact->place);
         else if (fact->place == ANY_VALUE)
             add_all_facts(state, fact->name, false);
         if (state->dropped.count && is_constant(state, fact->place))
             add_former_holders(state, fact);
-        changed |= !holds;
+        changed |= !survives;
     }
     return changed;
 }
@@ -245,13 +215,13 @@ bool state_meet(State *state, const CellSet *const needed[SIDE_COUNT], Knowledge
         write->token = write_cell(state, write->cell, write->token);
     list_holders(state, needed[SIDE_AFTER]);
 
-    state->scratch.count = 0;
+    state->found.count = 0;
     bool changed = !known->reached || narrow(state, known);
     if (!known->reached)
         learn(state, needed[SIDE_BEFORE], known);
     if (changed)
-        copy_facts(&known->values, &state->scratch);
-    state->effort += state->scratch.count;
+        copy_facts(&known->values, &state->found);
+    state->effort += state->found.count;
 
     vector_each (const Cell, place, &state->holders)
         state->first_holder.items[state->tokens[*place]] = 0;

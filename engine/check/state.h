@@ -21,7 +21,7 @@ typedef VECTOR(Fact) Facts; // in order of names
 typedef struct Knowledge {
     bool reached;
     Facts values;
-    Facts constants; // their names are constants
+    Keys constants; // sorted: a constant, then in the low half a place that holds it
 } Knowledge;
 
 typedef struct CellState {
@@ -59,8 +59,9 @@ typedef struct State {
     Numbers holders, first_holder;         // during state_meet(); the latter by token
     VECTOR(Write) staged;
     PastWrites *history; // where the visit's writes are listed, or NULL
-    Facts scratch, dropped;
-    uint64_t effort; // facts handled so far
+    Facts found;         // during state_meet(): those that hold so far
+    Keys dropped;        // likewise: the constants that no longer do
+    uint64_t effort;     // facts handled so far
 } State;
 
 void state_open(State *state, const Storage *storage);
@@ -75,12 +76,23 @@ static inline Token state_new_tokens(State *state, uint32_t count) {
     return (state->next_token += count) - count;
 }
 
-// Whether a fact says that the name `wanted` was undefined at the top, or was in `held`.
-bool state_knows(const State *state, Token held, Token wanted);
+// Where the facts about the value that a name had at the top begin, if there are any.
+static inline const Fact *first_fact(const State *state, Token token) {
+    uint32_t index = token < state->cell_count ? state->cells[token].first_fact : UINT32_MAX;
+    return &state->facts.items[MINIMUM(index, state->facts.count)];
+}
+
+#define each_fact(fact, state, token)                                                              \
+    for (const Fact *fact = first_fact(state, token); (fact)->name == (token); (fact)++)
 
 // Whether a place with the token `held` has the value of a name with the token `wanted`.
 static inline bool state_gives(const State *state, Token held, Token wanted) {
-    return wanted == held || wanted == ANY_VALUE || state_knows(state, held, wanted);
+    if (wanted == held || wanted == ANY_VALUE)
+        return true;
+    each_fact (fact, state, wanted)
+        if (fact->place == held || fact->place == ANY_VALUE)
+            return true;
+    return false;
 }
 
 static inline bool state_undefined(const State *state, Token token) {

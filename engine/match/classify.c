@@ -198,10 +198,11 @@ static bool has_effect(const Function *function, const Instruction *code) {
             return true;
     uint32_t stores = spill_slot_operand(code) ? 0 : OPCODE_STORES;
     return !opcode_of(function, code)->known || code->opcode == OP_INLINEASM ||
-           code->opcode == OP_INLINEASM_BR || says(code->memory, "volatile ") ||
+           code->opcode == OP_INLINEASM_BR ||
            has_flag(function, code,
                     OPCODE_TERMINATOR | OPCODE_CALL | OPCODE_SIDE_EFFECTS | OPCODE_LABEL |
                         stores) ||
+           says(code->memory, "volatile ") ||
            (has_flag(function, code, OPCODE_MAY_TRAP) && !says(code->flags, "nofpexcept"));
 }
 
@@ -223,9 +224,10 @@ static const char *fixed_stack_in(const Instruction *code) {
 }
 
 static bool loads_what_may_change(const Lister *lister, const Instruction *code) {
+    if (!has_flag(lister->function, code, OPCODE_LOADS) || spill_slot_operand(code))
+        return false;
     const char *argument = fixed_stack_in(code);
-    return has_flag(lister->function, code, OPCODE_LOADS) && !spill_slot_operand(code) &&
-           !says(code->memory, "invariant ") && !says(code->memory, "from got") &&
+    return !says(code->memory, "invariant ") && !says(code->memory, "from got") &&
            !says(code->memory, "from constant-pool") &&
            (!argument || lister->stores_arguments ||
             names_find(&lister->escaping, argument, strlen(argument)) != NAME_ABSENT);
@@ -335,12 +337,17 @@ void classify(Lister *lister, CodeAction *action) {
     action->kind = find_kind(lister, action);
 }
 
+void reclassify_load(Lister *lister, CodeAction *action) {
+    if (action->kind == ACTION_WORK && action->loads && reads_only_constants(lister, &action->code))
+        classify(lister, action);
+}
+
 void survey_instruction(Lister *lister, const Instruction *entry) {
     const Function *before = lister->before;
     const char *argument = fixed_stack_in(entry);
     // A push of an argument stores too, but elsewhere.
-    bool only_loaded =
-        says(entry->memory, "from " FIXED_STACK) && !says(entry->memory, "into " FIXED_STACK);
+    bool only_loaded = argument && says(entry->memory, "from " FIXED_STACK) &&
+                       !says(entry->memory, "into " FIXED_STACK);
     lister->stores_arguments |= argument && !only_loaded && has_flag(before, entry, OPCODE_STORES);
     if (argument && !has_flag(before, entry, OPCODE_LOADS))
         names_set(&lister->escaping, argument, strlen(argument), 0);

@@ -24,6 +24,8 @@ typedef struct Lister {
 void survey_instruction(Lister *lister, const Instruction *entry);
 // Fills in all of the action but its code and its source.
 void classify(Lister *lister, CodeAction *action);
+// A load may come before the one that shows its memory to be constant, so each gets a second look.
+void reclassify_load(Lister *lister, CodeAction *action);
 Operand integer_constant(Lister *lister, int64_t value);
 
 // regroup.c: where one version has several instructions for one of the other's. Each looks at the

@@ -108,8 +108,6 @@ static bool may_only_mark(const Function *function, const Instruction *code, con
 
 // It tells LLVM that a register round one which the instruction names is live from here on.
 static bool is_marker(const Function *function, const Instruction *code, const Operand *def) {
-    if (!may_only_mark(function, code, def))
-        return false;
     each_operand (other, code) {
         Register reg = other == def || !operand_writes(other) ? 0 : register_in(other);
         if (reg &&
@@ -122,9 +120,7 @@ static bool is_marker(const Function *function, const Instruction *code, const O
 }
 
 // An implicit def and an implicit read of one register say only that the rest of it lives on.
-static void drop_keeping_alive(const Function *function, Instruction *code, Operand *def) {
-    if (!may_only_mark(function, code, def))
-        return;
+static void drop_keeping_alive(Instruction *code, Operand *def) {
     each_operand (operand, code)
         if (operand->flags & IS_IMPLICIT && !operand_writes(operand) && def->reg &&
             register_in(operand) == def->reg)
@@ -151,8 +147,10 @@ static void list_operands(Lister *lister, Instruction *code) {
             *operand = integer_constant(lister, operand->immediate);
     }
     each_operand (operand, code) {
-        drop_keeping_alive(function, code, operand);
-        if (!is_marker(function, code, operand))
+        if (!may_only_mark(function, code, operand))
+            continue;
+        drop_keeping_alive(code, operand);
+        if (!operand_writes(operand) || !is_marker(function, code, operand))
             continue;
         if (lister->side == SIDE_AFTER)
             *operand = (Operand){.kind = OPERAND_REGISTER, .flags = IS_IMPLICIT};
@@ -192,6 +190,7 @@ static void list_block(Lister *lister, CodeListing *listing, const Block *block)
         vector_push(&listing->actions, (CodeAction){.code = *instruction, .source = instruction});
         CodeAction *action = &vector_last(&listing->actions);
         Instruction *code = &action->code;
+        action->follows_branch = has_flag(function, instruction->previous, OPCODE_TERMINATOR);
         code->operands =
             arena_copy(&listings->arena, code->operands, code->operand_count * sizeof(Operand));
         if (function->signature && has_flag(function, code, OPCODE_RETURN))
@@ -238,10 +237,9 @@ void listings_open(Listings *listings, Function *before, Function *after) {
         vector_reserve(&listing->actions, 2 * lister.function->entries.count);
         each_block (block, lister.function)
             list_block(&lister, listing, block);
-        // A load may come before the one that shows its memory to be constant.
-        vector_each (CodeAction, action, &listing->actions)
-            if (action->kind == ACTION_WORK && action->loads && lister.side == SIDE_BEFORE)
-                classify(&lister, action);
+        if (lister.side == SIDE_BEFORE)
+            vector_each (CodeAction, action, &listing->actions)
+                reclassify_load(&lister, action);
     }
     free(lister.spare);
     names_free(&lister.slots);

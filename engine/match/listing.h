@@ -28,8 +28,9 @@ typedef struct CodeAction {
     Instruction code;
     const Instruction *source;
     ActionKind kind;
-    bool effect; // work that may be neither dropped, repeated nor moved past another effect
-    bool loads;  // work that reads memory which an effect may change
+    bool effect;         // work that may be neither dropped, repeated nor moved past another effect
+    bool loads;          // work that reads memory which an effect may change
+    bool follows_branch; // its source comes just after a terminator
     const Operand *to, *from;  // also of work that is only so because `to` is reserved
     uint32_t bytes, alignment; // of a transfer to or from memory; else 0
 } CodeAction;

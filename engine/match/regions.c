@@ -6,9 +6,10 @@ typedef VECTOR(const Block *) Targets;
 
 // What is known of a block on its own side.
 typedef struct BlockJunction {
-    Targets targets;  // of its branches in turn, then where it goes on to, then any others
-    bool goes_on;     // it has no branch, and just one way out
-    uint32_t entries; // edges that lead to it
+    Targets targets;   // of its branches in turn, then where it goes on to, then any others
+    uint32_t branches; // how many of those are its branches'
+    bool goes_on;      // it has no branch, and just one way out
+    uint32_t entries;  // edges that lead to it
     const Block *from;
     bool joins; // they come from several blocks
 } BlockJunction;
@@ -37,6 +38,7 @@ static void list_targets(const ListedBlock *listed, const Block *block, Arena *a
         each_operand (operand, &action->code)
             if (branches_to(action, operand))
                 vector_push_in(arena, targets, operand->block);
+    junction->branches = targets->count;
     if (listed->onward)
         vector_push_in(arena, targets, listed->onward);
     vector_each (const Block *, target, targets)
@@ -140,23 +142,15 @@ static bool is_inverted(FlowWalk *walk, const PairedRegion *region) {
     return reading && reading->inverts;
 }
 
-static uint32_t count_branches(const ListedBlock *listed) {
-    uint32_t count = 0;
-    for (const CodeAction *action = listed->first; action != listed->end; action++)
-        each_operand (operand, &action->code)
-            count += branches_to(action, operand);
-    return count;
-}
-
 static bool pair_exits(FlowWalk *walk, PairedRegion *region) {
     const Block *tail = region->sides[SIDE_BEFORE].tail, *end = region->sides[SIDE_AFTER].tail;
     const ListedBlock *before = &walk->listings->sides[SIDE_BEFORE].blocks[tail->id];
     const ListedBlock *after = &walk->listings->sides[SIDE_AFTER].blocks[end->id];
     const Targets *olds = &walk->junctions[SIDE_BEFORE][tail->id].targets;
     const Targets *news = &walk->junctions[SIDE_AFTER][end->id].targets;
-    uint32_t branches = count_branches(before);
+    uint32_t branches = walk->junctions[SIDE_BEFORE][tail->id].branches;
     bool inverted = is_inverted(walk, region);
-    if (olds->count != news->count || branches != count_branches(after) ||
+    if (olds->count != news->count || branches != walk->junctions[SIDE_AFTER][end->id].branches ||
         !before->onward != !after->onward || (inverted && !(branches && before->onward)))
         return false;
     for (uint32_t index = 0; index < olds->count; index++) {

@@ -11,7 +11,7 @@ static bool takes_input(const Function *function, const Instruction *instruction
            (operation == DO_CALL && !strcmp(operands[operand_writes(operands)].text, "read_int"));
 }
 
-void layout_function(FrameLayout *layout, Function *function) {
+void lay_out_frame(FrameLayout *layout, Function *function) {
     const Target *target = function->target;
     *layout =
         (FrameLayout){.function = function,
@@ -149,7 +149,7 @@ bool machine_print(Machine *machine) {
 }
 
 bool machine_print_cell(Machine *machine) {
-    int64_t number = memory_read_cell(&machine->memory, machine->frame->at->operands->immediate);
+    int64_t number = heap_read_cell(&machine->heap, machine->frame->at->operands->immediate);
     vector_push(&machine->pushed, (Value){.kind = VALUE_INTEGER, .number = number});
     return write_pushed(machine);
 }

@@ -68,7 +68,7 @@ static bool type_region(Machine *machine, Value pointer) {
     OWNED Text element = {0};
     text_add_bytes(&element, type + strlen("ptr<"), strlen(type) - strlen("ptr<>"));
     return machine_kind_of(machine, text_string(&element),
-                           &machine->memory.regions.items[pointer.region].kind);
+                           &machine->heap.regions.items[pointer.region].kind);
 }
 
 // All the block's PHIs read before any writes. Leaves the machine at the last of them.
@@ -97,12 +97,12 @@ static bool compute(Machine *machine, Operation operation) {
     const Opcode *opcode = opcode_of(machine->frame->layout->function, at);
     for (uint32_t index = 0; index < opcode->operand_count - opcode->def_count; index++) {
         ValueKind kind = operation == DO_STORE && index
-                             ? machine->memory.regions.items[inputs[0].region].kind
+                             ? machine->heap.regions.items[inputs[0].region].kind
                              : input_kind(operation, index);
         if (!machine_read(machine, &at->operands[opcode->def_count + index], kind, &inputs[index]))
             return false;
     }
-    const char *fault = operate(&machine->memory, operation, inputs, at->line, &result);
+    const char *fault = operate(&machine->heap, operation, inputs, at->line, &result);
     if (fault)
         return machine_fail(machine, "{}", fault);
     if (opcode->def_count)
@@ -124,7 +124,7 @@ static bool branch(Machine *machine, Operation operation) {
     if (operation == DO_IF_COMPARE) {
         if (!machine_read(machine, &operands[2], VALUE_INTEGER, &inputs[1]))
             return false;
-        operate(&machine->memory, (Operation)operands[1].immediate, inputs, 0, &condition);
+        operate(&machine->heap, (Operation)operands[1].immediate, inputs, 0, &condition);
     }
     if (condition.number)
         take_edge(machine, at->block, operands[operation == DO_IF_COMPARE ? 3 : 1].block);
@@ -244,7 +244,7 @@ static bool run_to_end(Machine *machine) {
         if (!execute(machine))
             return false;
     }
-    const MemoryRegion *leak = memory_leak(&machine->memory);
+    const HeapRegion *leak = heap_leak(&machine->heap);
     return !leak ||
            fail_at(machine->error, (Location){machine->layouts->function->file, leak->line, 0},
                    "the program ends without freeing the memory that is allocated here");
@@ -284,7 +284,7 @@ bool interpret(Function *const *functions, uint32_t count, Execution *execution,
     bool takes_input = false;
     for (uint32_t index = 0; index < count; index++) {
         const char *name = functions[index]->name;
-        layout_function(&machine.layouts[index], functions[index]);
+        lay_out_frame(&machine.layouts[index], functions[index]);
         takes_input |= machine.layouts[index].takes_input;
         names_set(&machine.functions, name, strlen(name), index);
     }
@@ -299,10 +299,8 @@ bool interpret(Function *const *functions, uint32_t count, Execution *execution,
         free(machine.layouts[index].cells);
     free(machine.layouts);
     names_free(&machine.functions);
-    vector_free(&machine.frames);
-    vector_free(&machine.stack);
-    vector_free(&machine.pushed);
-    memory_release(&machine.memory);
+    vector_free(&machine.frames, &machine.stack, &machine.pushed);
+    heap_free(&machine.heap);
     text_free(&machine.line);
     return done;
 }

@@ -31,7 +31,7 @@ typedef struct Machine {
     Values stack;
     Values pushed;            // for the next call, print or return
     uint32_t arguments_taken; // of the run's: those after the parameters are its input
-    Memory memory;
+    Heap heap;
     Text line;
 } Machine;
 
@@ -64,7 +64,7 @@ const char *declared_type(const Instruction *instruction);
 // As kind_of_type(), but fails if there is no such type.
 bool machine_kind_of(Machine *machine, const char *type, ValueKind *kind);
 
-void layout_function(FrameLayout *layout, Function *function);
+void lay_out_frame(FrameLayout *layout, Function *function);
 // Enters the function, with what has been pushed as its arguments.
 bool machine_enter(Machine *machine, const FrameLayout *layout);
 bool machine_call(Machine *machine);

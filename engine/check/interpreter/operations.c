@@ -99,17 +99,17 @@ static Value compute_float(Operation operation, double left, double right) {
     }
 }
 
-static const char *use_pointer(Memory *memory, Operation operation, const Value *inputs,
+static const char *use_pointer(Heap *heap, Operation operation, const Value *inputs,
                                Value *result) {
     if (operation == DO_FREE)
-        return memory_free_region(memory, inputs[0]);
+        return heap_free_region(heap, inputs[0]);
     if (operation == DO_POINTER_ADD) {
         *result = inputs[0];
         result->number = compute_integer(DO_ADD, inputs[0].number, inputs[1].number);
         return NULL;
     }
     Value *cell;
-    const char *fault = memory_find(memory, inputs[0], &cell);
+    const char *fault = heap_find(heap, inputs[0], &cell);
     if (fault)
         return fault;
     if (operation == DO_STORE)
@@ -118,16 +118,16 @@ static const char *use_pointer(Memory *memory, Operation operation, const Value 
     return cell->kind == VALUE_NOTHING ? "nothing has been stored in that cell" : NULL;
 }
 
-const char *operate(Memory *memory, Operation operation, const Value *inputs, uint32_t line,
+const char *operate(Heap *heap, Operation operation, const Value *inputs, uint32_t line,
                     Value *result) {
     int64_t left = inputs[0].number, right = inputs[1].number;
     *result = (Value){.kind = VALUE_INTEGER, .number = left};
     switch (operation) {
     case DO_READ_CELL:
-        result->number = memory_read_cell(memory, compute_integer(DO_ADD, left, right));
+        result->number = heap_read_cell(heap, compute_integer(DO_ADD, left, right));
         return NULL;
     case DO_WRITE_CELL:
-        return memory_write_cell(memory, compute_integer(DO_ADD, left, right), inputs[2].number);
+        return heap_write_cell(heap, compute_integer(DO_ADD, left, right), inputs[2].number);
     case DO_CHAR_TO_INT:
     case DO_FLOAT_TO_BITS:
         return NULL;
@@ -138,12 +138,12 @@ const char *operate(Memory *memory, Operation operation, const Value *inputs, ui
         result->kind = VALUE_CHARACTER;
         return is_unicode_character(left) ? NULL : "no Unicode character has that number";
     case DO_ALLOCATE:
-        return memory_new_region(memory, left, line, result);
+        return heap_new_region(heap, left, line, result);
     default:
         break;
     }
     if (operation >= DO_FREE)
-        return use_pointer(memory, operation, inputs, result);
+        return use_pointer(heap, operation, inputs, result);
     if ((operation == DO_DIVIDE || operation == DO_REMAINDER) && !right)
         return "division by zero";
     if (operation >= DO_FADD && operation <= DO_FGE)

@@ -1,7 +1,7 @@
 // What the operations from DO_ADD on compute.
 #pragma once
 
-#include "engine/check/interpreter/memory.h"
+#include "engine/check/interpreter/heap.h"
 #include "engine/target/teaching.h"
 
 enum { MOST_INPUTS = 3 };
@@ -10,5 +10,5 @@ enum { MOST_INPUTS = 3 };
 ValueKind input_kind(Operation operation, uint32_t index);
 
 // Returns why it fails, or NULL. `line` is remembered for a region that is never freed.
-const char *operate(Memory *memory, Operation operation, const Value *inputs, uint32_t line,
+const char *operate(Heap *heap, Operation operation, const Value *inputs, uint32_t line,
                     Value *result);
