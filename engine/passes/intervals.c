@@ -9,10 +9,11 @@
 enum { MOST_BLOCKS_NAMED = 6, MOST_VALUE_STEPS = 16 };
 
 static void explain_numbering(Function *function) {
-    uint32_t skipped = 0;
+    uint32_t blocks = 0, skipped = 0;
     explain_heading(function, "block\tfrom\tto");
     each_block (block, function) {
         explain_row(function, "{}\t{s}\t{s}", block, block_start(block), block_end(block));
+        blocks++;
         each_instruction (instruction, block)
             skipped += !is_numbered(instruction);
     }
@@ -28,7 +29,7 @@ static void explain_numbering(Function *function) {
     explain(function, STEP_NUMBER, "slot-indexes",
             "Number the {n instruction} and {n block} in steps of 16, so that any two points can "
             "be compared.",
-            function_instruction_count(function), function->blocks.count);
+            function_instruction_count(function), blocks);
 }
 
 // The blocks that the search from a read crosses before it meets the value's def.

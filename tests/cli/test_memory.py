@@ -125,6 +125,19 @@ class Memory(SourceTest):
         shown = run(path, *commands(*lines)).stdout
         self.assertEqual(re.findall(r"printed:\n(\d)", shown), ["0", "1", "0", "1"])
 
+    def test_no_edit_follows_allocation(self):
+        """By then y has the register of x, so the new store would write 7."""
+        path = self.write("x = M[0]\nM[1] = x\ny = 7\nM[2] = y\nz = M[3]\nprint z\n")
+        for passes in "allocate,memory-ssa,rewrite", "allocate,rewrite,memory-ssa":
+            self.assert_fails(1, "memory-ssa cannot run", path, "--passes", passes,
+                              "--edits", "insert-store:80:3:x", "--run")
+
+    def test_a_removed_block_is_not_numbered(self):
+        path = self.write("x = M[0]\ngoto next\nnext:\nprint x\n")
+        _, steps = self.trace(path, "--edits", "merge-blocks:entry:next")
+        [numbering] = [step["text"] for step in steps if step["kind"] == "number"]
+        self.assertIn(" and 1 block in steps of 16", numbering)
+
     def test_a_bad_edit_is_refused_with_the_cause(self):
         for edit, cause in [
             ("split-edge start", "split-edge takes FROM TO"),
@@ -135,6 +148,8 @@ class Memory(SourceTest):
             ("remove-store big+9", "has no line big+9"),
             ("insert-store big M[p] = n", "in SSA form, use n.1 or n.2"),
             ("insert-store big M[more] = 1", "more has no value at that place in big"),
+            ("insert-store big p+ 1", "p+ is no address"),
+            ("insert-store big M[p - step] = 1", "p-step is no address"),
             ("split-block big+5", "comes after `goto next`"),
             ("remove-edge big next", "big would have nowhere to go"),
             ("remove-duplicate-edge loop big", "only one edge leads"),

@@ -22,6 +22,17 @@ static void an_interval_fits_in_a_hole(void **state) {
          "advance/next-start assign/in-hole scan-end/no-spills ");
 }
 
+static void a_users_choice_of_a_hole_is_told_as_an_override(void **state) {
+    (void)state;
+    Fixture fixture = fixture_read(
+        "x86-64", "", "bb.0:\n" LOAD(0) STORE(0) LOAD(1) STORE(1) LOAD(0) STORE(0) "RET 0\n");
+    fixture.options = (PassOptions){.allocator = "linear-scan",
+                                    .overrides = (const char *[]){"select %1 $rax"},
+                                    .override_count = 1};
+    fixture_run(&fixture, "allocate", "advance/next-start assign/override scan-end/no-spills ");
+    fixture_free(&fixture);
+}
+
 static void an_inactive_interval_blocks_one_that_outlasts_its_hole(void **state) {
     (void)state;
     scan("bb.0:\n" LOAD(0) STORE(0) LOAD(1) LOAD(0) STORE(1) STORE(0) "RET 0\n", 2,
@@ -101,6 +112,7 @@ static void the_sets_are_what_the_intervals_say_at_every_turn(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_interval_fits_in_a_hole),
+        cmocka_unit_test(a_users_choice_of_a_hole_is_told_as_an_override),
         cmocka_unit_test(an_inactive_interval_blocks_one_that_outlasts_its_hole),
         cmocka_unit_test(a_copy_gives_a_preference),
         cmocka_unit_test(the_lighter_interval_is_spilled_whichever_came_first),

@@ -82,7 +82,7 @@ static Register inactive_holder(const Sweep *sweep, Register physical) {
 }
 
 void explain_placing(Scan *scan, const Choice *choice) {
-    bool first_free = choice->physical && !choice->partner && !choice->evicts;
+    bool first_free = choice->physical && !choice->partner && !choice->evicts && !choice->picked;
     Register lender = explaining(scan->function) && first_free
                           ? inactive_holder(&scan->sweep, choice->physical)
                           : 0;

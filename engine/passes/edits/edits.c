@@ -92,9 +92,9 @@ bool editor_make(Editor *editor, const char *edit) {
 static bool obstacle(Function *function, Text *reason) {
     if (!function->signature)
         text_add(reason, "edits are for .tac and Bril; `show memory` needs no pass");
-    else if (needs_ssa(function) || function->spill_slots.count)
-        text_add(reason, "it needs the code in SSA form, before allocation");
-    return reason->length;
+    else if (function->spill_slots.count)
+        text_add(reason, "it has spill slots, so it must come before allocate");
+    return reason->length || not_textbook_ssa(function, reason);
 }
 
 static bool run(Run *run) {

@@ -3,15 +3,18 @@
 #include "engine/passes/edits/editor.h"
 #include "engine/target/teaching.h"
 
+#include <ctype.h>
 #include <string.h>
 
-// address = value | value ("+" | "-") NUMBER
+// address = value | value "+" value | value "-" NUMBER
 static bool take_address(Editor *editor, const char *address, const Block *block,
                          const Instruction *next, Operand *operands) {
     size_t length = 1 + strcspn(address + 1, "+-");
     OWNED char *base = memory_string(address);
     base[length] = '\0';
     const char *offset = address[length] ? address + length + (address[length] == '+') : "0";
+    if (!*offset || (*offset == '-' && !isdigit((unsigned char)offset[1])))
+        return refuse(editor, "{} is no address; give one such as p, p+q or p-8", address);
     return take_value(editor, base, NULL, block, next, &operands[0]) &&
            take_value(editor, offset, NULL, block, next, &operands[1]);
 }
