@@ -171,10 +171,29 @@ static bool can_leave(const BottomUp *walk, Register held, Register reg) {
     return held && next_read(walk, held) != served;
 }
 
+// The register of the value that the choice names, if that can leave; or 0. The choice may be NULL.
+static Register obey_eviction(const BottomUp *walk, Override *choice, Register reg) {
+    Register named = choice ? choice->named[0] : 0;
+    Register physical = is_virtual(named) ? assigned_to(walk->function, named) : 0;
+    if (!physical || walk->holders[physical] != named || !can_leave(walk, named, reg))
+        return 0;
+    choice->applied = true;
+    return physical;
+}
+
+// The same for the first unused entry of an `order` that can be obeyed.
+static Register listed_victim(const BottomUp *walk, Register reg) {
+    Register physical = 0;
+    vector_each (Override, choice, overrides_choices(walk->allocation->overrides, walk->function))
+        if (!physical && choice->kind == OVERRIDE_ORDER && !choice->applied)
+            physical = obey_eviction(walk, choice, reg);
+    return physical;
+}
+
 // Returns the register that it has freed, or 0.
 static Register evict_furthest(BottomUp *walk, Register reg) {
     Function *function = walk->function;
-    Register best = 0, wanted = 0;
+    Register best = 0;
     each_item (Register, physical, &walk->registers)
         if (can_leave(walk, walk->holders[physical], reg) &&
             (!best ||
@@ -182,25 +201,13 @@ static Register evict_furthest(BottomUp *walk, Register reg) {
             best = physical;
     if (!best)
         return 0;
-    vector_each (Override, choice, overrides_choices(walk->allocation->overrides, function)) {
-        Register named = choice->named[0];
-        Register physical = is_virtual(named) ? assigned_to(function, named) : 0;
-        if (!wanted && choice->kind == OVERRIDE_ORDER && !choice->applied && physical &&
-            walk->holders[physical] == named && can_leave(walk, named, reg)) {
-            wanted = physical;
-            choice->applied = true;
-        }
-    }
+    Register listed = listed_victim(walk, reg);
     explain_about(function, walk->at);
     explain(function, STEP_NONE_FREE, "all-taken",
             "No register is free for {r}, so another value must leave its own.", reg);
-    Override *choice = override_for_step(walk->allocation->overrides, function);
-    each_item (Register, physical, &walk->registers)
-        if (choice && walk->holders[physical] == choice->named[0] &&
-            can_leave(walk, choice->named[0], reg)) {
-            wanted = physical;
-            choice->applied = true;
-        }
+    Register wanted =
+        obey_eviction(walk, override_for_step(walk->allocation->overrides, function), reg);
+    wanted = wanted ? wanted : listed;
     Register freed = wanted ? wanted : best, victim = walk->holders[freed];
     if (explaining(function) && next_read(walk, victim) == next_read(walk, walk->holders[best]))
         explain_next_uses(walk, reg, victim);

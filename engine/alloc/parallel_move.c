@@ -66,7 +66,7 @@ static bool is_in_use(const Site *site) {
 }
 
 static void fill(ParallelMove *parallel, Home home, bool for_good) {
-    each_site(site, parallel, home) {
+    each_site (site, parallel, home) {
         site->mixed = is_in_use(site) && (site->mixed || site->holder != home);
         site->holder = home;
         site->settled |= for_good;
@@ -90,9 +90,8 @@ void parallel_move_add(ParallelMove *parallel, Home to, Home from, const Numbers
     if (to == from)
         return;
     parallel->pending++;
-    each_site(site, parallel, to) {
+    each_site (site, parallel, to)
         site->writer = parallel->moves.count;
-    }
 }
 
 // In a heap, the highest rank comes first, and then the earliest move.
@@ -110,7 +109,7 @@ static void see_if_ready(ParallelMove *parallel, uint32_t index) {
     PendingMove *move = &parallel->moves.items[index];
     if (move->ready || move->done)
         return;
-    each_site(site, parallel, move->to) {
+    each_site (site, parallel, move->to) {
         if (site->readers > times_in(target, move->from, site_number(target, move->to, site_index)))
             return;
     }
@@ -131,10 +130,9 @@ void parallel_move_start(ParallelMove *parallel) {
 }
 
 static void release(ParallelMove *parallel, Home source) {
-    each_site(site, parallel, source) {
+    each_site (site, parallel, source)
         site->readers--;
-    }
-    each_site(site, parallel, source) {
+    each_site (site, parallel, source) {
         if (site->writer)
             see_if_ready(parallel, site->writer - 1);
     }
@@ -146,9 +144,8 @@ static void release(ParallelMove *parallel, Home source) {
 static uint32_t free_register(ParallelMove *parallel, const Numbers *registers, bool for_long) {
     each_item (uint32_t, physical, registers) {
         bool taken = false;
-        each_site(site, parallel, physical) {
+        each_site (site, parallel, physical)
             taken |= is_in_use(site) || (for_long && site->writer);
-        }
         if (!taken)
             return physical;
     }
@@ -158,9 +155,8 @@ static uint32_t free_register(ParallelMove *parallel, const Numbers *registers, 
 static uint32_t register_to_borrow(ParallelMove *parallel, const Numbers *registers) {
     each_item (uint32_t, physical, registers) {
         bool mixed = false;
-        each_site(site, parallel, physical) {
+        each_site (site, parallel, physical)
             mixed |= is_in_use(site) && site->mixed;
-        }
         if (!mixed)
             return physical;
     }
@@ -170,7 +166,7 @@ static uint32_t register_to_borrow(ParallelMove *parallel, const Numbers *regist
 // What the carrier overlaps may be wider than it, or several registers.
 static void save_holders(ParallelMove *parallel) {
     Turn *turn = &parallel->turn;
-    each_site(site, parallel, turn->carrier) {
+    each_site (site, parallel, turn->carrier) {
         bool needless = !is_in_use(site);
         vector_each (Transfer, earlier, &turn->transfers)
             needless |= earlier->from == site->holder;
@@ -205,7 +201,7 @@ static bool plan_transfers(ParallelMove *parallel, const Numbers *registers) {
 
 static bool holds_up_another(ParallelMove *parallel, uint32_t index) {
     const PendingMove *move = &parallel->moves.items[index];
-    each_site(site, parallel, move->from) {
+    each_site (site, parallel, move->from) {
         if (!move->done && site->writer && site->writer != index + 1)
             return true;
     }
@@ -247,9 +243,8 @@ bool parallel_move_next(ParallelMove *parallel) {
     parallel->pending--;
     release(parallel, move->from);
     fill(parallel, move->to, true);
-    each_site(site, parallel, move->to) {
+    each_site (site, parallel, move->to)
         site->writer = 0;
-    }
     return true;
 }
 

@@ -175,16 +175,15 @@ static void explain_register(Function *function, Register reg) {
     ask_about_interval(function, reg, range);
     explain_reads(function, reg, range);
     explain_about(function, slot_entry(function, range->values.items[0]));
-    if (first == last && slot_kind(last->end) == SLOT_DEAD) {
-        explain_values(function, reg, range);
-    } else if (first == last) {
+    // A lone dead def has only the step of its value.
+    if (first == last && slot_kind(last->end) != SLOT_DEAD) {
         bool to_end = slot_kind(last->end) == SLOT_BLOCK;
         explain(function, STEP_INTERVAL, to_end ? "live-out" : "def-to-last-read",
                 "{r} is live from its def at {s} to {s}, {}.", reg, first->start, last->end,
                 to_end ? phrase(function, "the end of {}, since a read can still follow",
                                 slot_entry(function, last->end)->previous->block)
                        : "its last read");
-    } else {
+    } else if (first != last) {
         explain_segments(function, range);
         explain(function, STEP_INTERVAL, range->values.count > 1 ? "several-values" : "holes",
                 "{r} is live in {n segment} between {s} and {s}, {}.", reg, range->segments.count,
@@ -194,8 +193,7 @@ static void explain_register(Function *function, Register reg) {
                              range->values.count)
                     : "with holes in the blocks that lie on no path from its def to a read");
     }
-    if (first != last || slot_kind(last->end) != SLOT_DEAD)
-        explain_values(function, reg, range);
+    explain_values(function, reg, range);
     if (interval->subranges.count)
         explain_lanes(function, reg, interval);
 }
@@ -203,17 +201,17 @@ static void explain_register(Function *function, Register reg) {
 static void explain_family(Function *function, Register family, const UnitSegments *segments,
                            const uint64_t *first, const uint64_t *end) {
     const Unit *units = function->target->units.items;
-    uint32_t stretches = 0;
+    uint32_t rows = 0;
     explain_heading(function, function->signature ? "as\tsegment" : "as\tsegment\tunits");
-    for (const uint64_t *key = first; key < end; stretches++) {
+    for (const uint64_t *key = first; key < end; rows++) {
         const UnitSegment *segment = &segments->items[(uint32_t)*key++];
         const char *names = units[segment->unit].name;
         for (; key < end && segments->items[(uint32_t)*key].start == segment->start &&
                segments->items[(uint32_t)*key].end == segment->end;
              key++)
-            names = stretches < MOST_ROWS ? phrase(function, "{} {}", names,
-                                                   units[segments->items[(uint32_t)*key].unit].name)
-                                          : "";
+            names = rows < MOST_ROWS ? phrase(function, "{} {}", names,
+                                              units[segments->items[(uint32_t)*key].unit].name)
+                                     : "";
         explain_row(function, function->signature ? "{r}\t[{s},{s})" : "{r}\t[{s},{s})\t{}",
                     segment->reg, segment->start, segment->end, names);
     }
@@ -221,18 +219,16 @@ static void explain_family(Function *function, Register family, const UnitSegmen
     explain(function, STEP_UNITS, "fixed-register",
             "{r} is named by the code itself in {n segment}, where no virtual register can have "
             "{}.",
-            family, stretches, function->signature ? "it" : "those units of it");
+            family, rows, function->signature ? "it" : "those units of it");
 }
 
-static void explain_units(Function *function) {
+static void explain_units(Function *function, const Numbers *families) {
     OWNED UnitSegments all = {0}, in_block = {0};
-    OWNED Numbers families = {0};
     OWNED Keys order = {0};
-    name_unit_families(function, &families);
     each_block (block, function) {
         block_unit_segments(function, block, &in_block);
         vector_each (UnitSegment, segment, &in_block) {
-            vector_push(&order, (uint64_t)families.items[segment->unit] << 32 | all.count);
+            vector_push(&order, (uint64_t)families->items[segment->unit] << 32 | all.count);
             vector_push(&all, *segment);
         }
     }
@@ -289,9 +285,9 @@ static bool run(Run *run) {
             explain_register(function, reg);
         }
     }
-    explain_units(function);
     OWNED Numbers families = {0};
     name_unit_families(function, &families);
+    explain_units(function, &families);
     each_entry (entry, function)
         if (instruction_mask(function, entry))
             explain_clobber(function, entry, &families);

@@ -8,8 +8,7 @@ const char *lanes_phrase(Function *function, Register reg, Lanes lanes) {
         return lanes ? "all" : "none";
     const char *words = "";
     OWNED Numbers subregisters = {0};
-    list_class_subregisters(function->target, virtual_of(function, reg)->register_class,
-                            &subregisters);
+    list_class_subregisters(function->target, class_number_of(function, reg), &subregisters);
     vector_each (uint32_t, subregister, &subregisters) {
         Lanes inside = function->target->subregisters.items[*subregister].lanes;
         if (inside & ~lanes)

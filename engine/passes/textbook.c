@@ -3,7 +3,7 @@
 // Rewritten code names no variable, and so would pass for SSA.
 static bool was_allocated(const Function *function) {
     each_virtual (reg, function)
-        if (virtual_of(function, reg)->placement.assigned)
+        if (assigned_to(function, reg))
             return true;
     return false;
 }

@@ -34,7 +34,7 @@ static uint32_t colours_lost(Graph *graph, const Node *node, Register physical) 
 uint32_t degree_after_join(Graph *graph, const Node *neighbour, const Node *kept,
                            const Node *gone) {
     bool shared = are_adjacent(kept, neighbour) && are_adjacent(gone, neighbour);
-    return neighbour->degree - (shared ? reach(graph, neighbour, gone) : 0);
+    return neighbour->degree - (shared ? edge_weight(graph, neighbour, gone) : 0);
 }
 
 uint32_t briggs_count(Graph *graph, const Node *kept, const Node *gone, uint32_t enough) {
@@ -43,13 +43,13 @@ uint32_t briggs_count(Graph *graph, const Node *kept, const Node *gone, uint32_t
         if (count >= enough)
             return count;
         if (degree_after_join(graph, neighbour, kept, gone) >= colours_of(graph, neighbour)->count)
-            count += reach(graph, kept, neighbour);
+            count += edge_weight(graph, kept, neighbour);
     }
     each_neighbour (neighbour, graph, gone) {
         if (count >= enough)
             return count;
         if (!are_adjacent(kept, neighbour) && is_significant(graph, neighbour))
-            count += reach(graph, kept, neighbour);
+            count += edge_weight(graph, kept, neighbour);
     }
     return count;
 }
@@ -104,7 +104,7 @@ static void combine(Graph *graph, Node *kept, Node *gone, const Move *move) {
     each_neighbour (neighbour, graph, gone) {
         add_edge(graph, kept, neighbour);
         enable_moves(graph, neighbour, kept->reg);
-        neighbour->degree -= reach(graph, neighbour, gone);
+        neighbour->degree -= edge_weight(graph, neighbour, gone);
         sort_node(graph, neighbour);
     }
     sort_node(graph, kept);
@@ -117,7 +117,7 @@ void precolour(Graph *graph, Node *gone, Register physical) {
     graph->has_precolours = true;
     each_neighbour (neighbour, graph, gone) {
         neighbour->degree +=
-            colours_lost(graph, neighbour, physical) - reach(graph, neighbour, gone);
+            colours_lost(graph, neighbour, physical) - edge_weight(graph, neighbour, gone);
         close_colour(graph, &neighbour->open, physical);
         enable_moves(graph, neighbour, physical);
         sort_node(graph, neighbour);

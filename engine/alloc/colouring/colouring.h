@@ -64,8 +64,8 @@ typedef struct Graph {
     Interference *interference;
     ColouringMethod method;
     uint32_t round;
-    Numbers reaches;  // by two classes: 1 + what reach() returns, or 0 until it is asked
-    Numbers failures; // by virtual index: the rounds in which only unspillables kept it out
+    Numbers edge_weights; // by two classes: 1 + what edge_weight() returns, or 0 until it is asked
+    Numbers failures;     // by virtual index: the rounds in which only unspillables kept it out
 
     // The rest lasts for one round.
     VECTOR(Node) nodes; // by virtual index
@@ -128,7 +128,7 @@ bool colour_optimistically(Graph *graph);
 bool build_graph(Graph *graph);
 void free_graph(Graph *graph);
 // How many of the node's colours one colour of the other can rule out: 1, but for tuples.
-uint32_t reach(Graph *graph, const Node *node, const Node *other);
+uint32_t edge_weight(Graph *graph, const Node *node, const Node *other);
 bool are_adjacent(const Node *node, const Node *other);
 void add_edge(Graph *graph, Node *node, Node *other);
 // The node that the virtual register is part of now.

@@ -9,9 +9,9 @@
 
 enum { MOST_EDGES_REPORTED = 100000 };
 
-uint32_t reach(Graph *graph, const Node *node, const Node *other) {
+uint32_t edge_weight(Graph *graph, const Node *node, const Node *other) {
     uint32_t *known =
-        &graph->reaches
+        &graph->edge_weights
              .items[node->palette * graph->function->target->classes.count + other->palette];
     if (!*known)
         *known =
@@ -36,7 +36,7 @@ bool are_adjacent(const Node *node, const Node *other) {
 static void add_neighbour(Graph *graph, Node *node, const Node *other) {
     uint32_t place = place_among_neighbours(node, other);
     vector_insert(&node->neighbours, place, virtual_index(other->reg));
-    node->degree += reach(graph, node, other);
+    node->degree += edge_weight(graph, node, other);
 }
 
 void add_edge(Graph *graph, Node *node, Node *other) {
@@ -142,7 +142,7 @@ static void gather_moves(Graph *graph) {
 }
 
 static bool compete(void *graph, Register reg, Register other) {
-    return reach(graph, node_of(graph, reg), node_of(graph, other));
+    return edge_weight(graph, node_of(graph, reg), node_of(graph, other));
 }
 
 // Past a limit they would swell the trace, and the graph view finds them again from the code.
@@ -174,7 +174,7 @@ static bool find_edges(Graph *graph) {
             if (!node->palette || !graph->nodes.items[other].palette)
                 continue;
             node->neighbours.items[node->neighbours.count++] = other;
-            node->degree += reach(graph, node, &graph->nodes.items[other]);
+            node->degree += edge_weight(graph, node, &graph->nodes.items[other]);
         }
     }
     if (explaining(function))

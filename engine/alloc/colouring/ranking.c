@@ -22,14 +22,14 @@ static uint64_t append_bits(uint64_t key, uint32_t number, int bits) {
 }
 
 // A node that cannot be spilled, and found no colour in an earlier round, goes ahead of its rank.
-static uint64_t standing(const Ranking *ranking, const Node *node) {
+static uint64_t rank_key(const Ranking *ranking, const Node *node) {
     Rank rank = rank_of(ranking, node);
     uint64_t failures = ranking->graph->failures.items[virtual_index(node->reg)];
     return append_bits(append_bits(failures, rank.first, FIRST_BITS), rank.second, SECOND_BITS);
 }
 
 static uint64_t key_of(const Ranking *ranking, const Node *node) {
-    return ~append_bits(~standing(ranking, node), virtual_index(node->reg), INDEX_BITS);
+    return ~append_bits(~rank_key(ranking, node), virtual_index(node->reg), INDEX_BITS);
 }
 
 void rank_node(Ranking *ranking, Node *node, uint32_t first, uint32_t second) {
@@ -68,7 +68,7 @@ static void ask_for_next(const Ranking *ranking, const Node *best) {
     ask(function, "{}", ranking->question);
     answer_chosen(function, "{r}", best->reg);
     each_in_graph (node, ranking->graph)
-        if (standing(ranking, node) == standing(ranking, best))
+        if (rank_key(ranking, node) == rank_key(ranking, best))
             answer_right(function, "{r}\twith {}, no node ranks higher", node->reg,
                          rank_phrase(ranking, node));
         else
@@ -91,7 +91,7 @@ static bool explain_ranks(Ranking *ranking, Node *best) {
         if (row)
             put_back(ranking, shown[row]);
     }
-    return count > 1 && standing(ranking, shown[1]) == standing(ranking, best);
+    return count > 1 && rank_key(ranking, shown[1]) == rank_key(ranking, best);
 }
 
 Node *visit_next(Ranking *ranking, const char *rule) {
@@ -102,7 +102,7 @@ Node *visit_next(Ranking *ranking, const char *rule) {
         return NULL;
     Node *wanted = wanted_node(graph, OVERRIDE_ORDER, UNSORTED), *node = wanted ? wanted : best;
     bool failed = graph->failures.items[virtual_index(node->reg)];
-    bool in_rank = standing(ranking, node) == standing(ranking, best);
+    bool in_rank = rank_key(ranking, node) == rank_key(ranking, best);
     if (asking(function) && in_rank && !failed)
         ask_for_next(ranking, node);
     bool tied = explaining(function) && explain_ranks(ranking, best);

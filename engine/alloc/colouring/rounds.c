@@ -106,7 +106,7 @@ bool colour_in_rounds(Allocation *allocation, ColouringMethod method,
                    .function = function,
                    .interference = &allocation->interference,
                    .method = method};
-    vector_extend(&graph.reaches,
+    vector_extend(&graph.edge_weights,
                   function->target->classes.count * function->target->classes.count);
     bool good = true;
     for (bool again = true; again;) {
@@ -119,6 +119,6 @@ bool colour_in_rounds(Allocation *allocation, ColouringMethod method,
         again = good && !function->cancelled && graph.incomplete;
         free_graph(&graph);
     }
-    vector_free(&graph.reaches, &graph.failures);
+    vector_free(&graph.edge_weights, &graph.failures);
     return good;
 }

@@ -47,7 +47,7 @@ static Node *choose_victim(Graph *graph, Node *node) {
     Node *victim = node->unspillable ? NULL : node;
     each_item (uint32_t, index, &node->neighbours) {
         Node *neighbour = leader_of(graph, index | VIRTUAL_BIT);
-        if (!reach(graph, node, neighbour))
+        if (!edge_weight(graph, node, neighbour))
             continue;
         if (neighbour->place == SPILLED)
             return neighbour;

@@ -117,7 +117,7 @@ static void remove_node(Graph *graph, Node *node, NodePlace place) {
         graph->incomplete = true;
     }
     each_neighbour (neighbour, graph, node) {
-        neighbour->degree -= reach(graph, neighbour, node);
+        neighbour->degree -= edge_weight(graph, neighbour, node);
         if (!is_significant(graph, neighbour))
             sort_node(graph, neighbour);
     }

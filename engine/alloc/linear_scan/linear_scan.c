@@ -16,17 +16,10 @@
 #include "engine/ir/edit.h"
 #include "engine/ir/explain.h"
 
-// A register that is only ever read as undef has no segments.
-Slot interval_start(const Scan *scan, Register reg) {
-    const Range *range = range_of(scan->function, reg);
-    return range->segments.count ? range->segments.items[0].start
-                                 : block_start(scan->function->first->block);
-}
-
 // One that is evicted but not spilled waits for the next scan.
 static bool take_turn(Scan *scan, Register reg) {
     Allocation *allocation = scan->allocation;
-    sweep_advance(&scan->sweep, interval_start(scan, reg));
+    sweep_advance(&scan->sweep, interval_start(scan->function, reg));
     explain_advance(scan, reg);
 
     Choice choice;
@@ -37,8 +30,7 @@ static bool take_turn(Scan *scan, Register reg) {
         sweep_remove(&scan->sweep, evicted->holder);
     each_item (Register, spilled, &allocation->to_spill) {
         vector_push(&scan->spilled, spilled);
-        edit_placement(scan->function, spilled)->worklist = "spill list";
-        edit_placement(scan->function, spilled)->priority = 0;
+        show_on_list(scan->function, spilled, "spill list", 0);
     }
     if (choice.physical) {
         edit_placement(scan->function, reg)->worklist = NULL;
@@ -55,10 +47,9 @@ static bool begin_scan(Scan *scan) {
     each_virtual (reg, function) {
         if (assigned_to(function, reg) || !needs_register(function, reg))
             continue;
-        uint64_t key = earliest_first(slot_key(function, interval_start(scan, reg)), reg);
+        uint64_t key = earliest_first(slot_key(function, interval_start(function, reg)), reg);
         weigh_register(scan->allocation, reg);
-        edit_placement(function, reg)->worklist = "unhandled list";
-        edit_placement(function, reg)->priority = key;
+        show_on_list(function, reg, "unhandled list", key);
         vector_push(&scan->unhandled, key);
     }
     if (!scan->unhandled.count)

@@ -13,8 +13,6 @@ typedef struct Scan {
     Numbers spilled;
 } Scan;
 
-Slot interval_start(const Scan *scan, Register reg);
-
 // narration.c. All but the first end a step.
 
 void explain_sets(void *scan, Register reg);

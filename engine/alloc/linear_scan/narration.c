@@ -27,7 +27,7 @@ void explain_scan(const Scan *scan) {
         Register reg = register_of_key(scan->unhandled.items[left - 1]);
         const Range *range = range_of(function, reg);
         if (range->segments.count)
-            explain_row(function, "{r}\t{s}\t{s}\t{}", reg, interval_start(scan, reg),
+            explain_row(function, "{r}\t{s}\t{s}\t{}", reg, interval_start(function, reg),
                         vector_last(&range->segments).end, weight_of(function, reg));
     }
     if (scan->number == 1)

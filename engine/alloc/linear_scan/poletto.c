@@ -16,27 +16,11 @@
 
 #include <math.h>
 
-static void list_as(Function *function, Register reg, const char *list, uint64_t priority) {
-    edit_placement(function, reg)->worklist = list;
-    edit_placement(function, reg)->priority = priority;
-}
-
-Slot hull_start(Function *function, Register reg) {
-    const Range *range = range_of(function, reg);
-    return range->segments.count ? range->segments.items[0].start
-                                 : block_start(function->first->block);
-}
-
-Slot hull_end(Function *function, Register reg) {
-    const Range *range = range_of(function, reg);
-    return range->segments.count ? vector_last(&range->segments).end : hull_start(function, reg);
-}
-
 static bool ends_before(Function *function, Register reg, Register other) {
-    return slot_before(function, hull_end(function, reg), hull_end(function, other));
+    return slot_before(function, interval_end(function, reg), interval_end(function, other));
 }
 
-bool is_available(SimpleScan *scan, Register reg, Register physical, Register leaving) {
+bool is_available(PolettoScan *scan, Register reg, Register physical, Register leaving) {
     Interference *interference = &scan->allocation->interference;
     Conflicts *holders = &scan->allocation->holders;
     Obstruction obstruction = find_holders(interference, reg, physical, 1, holders);
@@ -49,20 +33,20 @@ bool is_available(SimpleScan *scan, Register reg, Register physical, Register le
     return true;
 }
 
-static Register first_available(SimpleScan *scan, Register reg, Register leaving) {
+static Register first_available(PolettoScan *scan, Register reg, Register leaving) {
     each_item (Register, physical, register_order(scan->allocation, reg))
         if (is_available(scan, reg, physical, leaving))
             return physical;
     return 0;
 }
 
-static void expire_old_intervals(SimpleScan *scan, Register reg) {
+static void expire_old_intervals(PolettoScan *scan, Register reg) {
     Function *function = scan->function;
     OWNED Numbers expired = {0};
-    while (scan->active.count && !slot_before(function, hull_start(function, reg),
-                                              hull_end(function, scan->active.items[0]))) {
+    while (scan->active.count && !slot_before(function, interval_start(function, reg),
+                                              interval_end(function, scan->active.items[0]))) {
         vector_push(&expired, scan->active.items[0]);
-        list_as(function, scan->active.items[0], NULL, 0);
+        show_on_list(function, scan->active.items[0], NULL, 0);
         vector_remove(&scan->active, 0);
     }
     if (expired.count)
@@ -70,28 +54,28 @@ static void expire_old_intervals(SimpleScan *scan, Register reg) {
 }
 
 // Of two that end together, the one that came later stands later.
-static void make_active(SimpleScan *scan, Register reg) {
+static void make_active(PolettoScan *scan, Register reg) {
     uint32_t place = scan->active.count;
     while (place && ends_before(scan->function, reg, scan->active.items[place - 1]))
         place--;
     vector_insert(&scan->active, place, reg);
-    list_as(scan->function, reg, "active list",
-            ~slot_key(scan->function, hull_end(scan->function, reg)));
+    show_on_list(scan->function, reg, "active list",
+                 ~slot_key(scan->function, interval_end(scan->function, reg)));
 }
 
-static void leave_active(SimpleScan *scan, Register reg) {
+static void leave_active(PolettoScan *scan, Register reg) {
     for (uint32_t place = scan->active.count; place--;)
         if (scan->active.items[place] == reg)
             vector_remove(&scan->active, place);
 }
 
-static void mark_for_spilling(SimpleScan *scan, Register reg) {
+static void mark_for_spilling(PolettoScan *scan, Register reg) {
     leave_active(scan, reg);
     vector_push(&scan->spilled, reg);
-    list_as(scan->function, reg, "spill list", 0);
+    show_on_list(scan->function, reg, "spill list", 0);
 }
 
-bool can_give_way(SimpleScan *scan, Register other, Register reg) {
+bool can_give_way(PolettoScan *scan, Register other, Register reg) {
     if (isinf(weight_of(scan->function, other)) || other == reg)
         return !isinf(weight_of(scan->function, other));
     Register physical = register_like(scan->allocation, reg, assigned_to(scan->function, other));
@@ -99,7 +83,7 @@ bool can_give_way(SimpleScan *scan, Register other, Register reg) {
 }
 
 // 0 if no one spill would do.
-static Register last_to_end(SimpleScan *scan, Register reg) {
+static Register last_to_end(PolettoScan *scan, Register reg) {
     Register last = can_give_way(scan, reg, reg) ? reg : 0;
     for (uint32_t place = scan->active.count; place--;) {
         Register active = scan->active.items[place];
@@ -112,7 +96,7 @@ static Register last_to_end(SimpleScan *scan, Register reg) {
 }
 
 // The paper has no operand that needs a special register, or several. Those go by weight.
-static bool place_by_weight(SimpleScan *scan, Register reg) {
+static bool place_by_weight(PolettoScan *scan, Register reg) {
     Allocation *allocation = scan->allocation;
     Choice choice;
     if (!choose_register(allocation, reg, &choice) || !choose_eviction(allocation, &choice))
@@ -130,7 +114,7 @@ static bool place_by_weight(SimpleScan *scan, Register reg) {
     return true;
 }
 
-static bool spill_at_interval(SimpleScan *scan, Register reg) {
+static bool spill_at_interval(PolettoScan *scan, Register reg) {
     Interference *interference = &scan->allocation->interference;
     Register last = last_to_end(scan, reg);
     if (!last)
@@ -148,7 +132,7 @@ static bool spill_at_interval(SimpleScan *scan, Register reg) {
     return true;
 }
 
-static bool take_turn(SimpleScan *scan, Register reg) {
+static bool take_turn(PolettoScan *scan, Register reg) {
     expire_old_intervals(scan, reg);
     Register wanted;
     Override *choice = wanted_register(scan->allocation, reg, &wanted);
@@ -167,7 +151,7 @@ static bool take_turn(SimpleScan *scan, Register reg) {
 
 // Of those that start together, the ones that an `order` lists go first, and then the one that is
 // named first.
-static void sort_by_start(SimpleScan *scan) {
+static void sort_by_start(PolettoScan *scan) {
     Function *function = scan->function;
     OWNED Numbers waiting = {0};
     OWNED Keys keys = {0};
@@ -184,7 +168,7 @@ static void sort_by_start(SimpleScan *scan) {
         if (needs_register(function, reg) && !assigned_to(function, reg) &&
             !bits_has(&listed, virtual_index(reg)))
             vector_push(&keys,
-                        (uint64_t)slot_key(function, hull_start(function, reg)) << 32 | place);
+                        (uint64_t)slot_key(function, interval_start(function, reg)) << 32 | place);
         bits_add(&listed, virtual_index(reg));
     }
     keys_sort(&keys);
@@ -192,27 +176,27 @@ static void sort_by_start(SimpleScan *scan) {
         Register reg = waiting.items[(uint32_t)vector_pop(&keys)];
         vector_push(&scan->unhandled, reg);
         weigh_register(scan->allocation, reg);
-        list_as(function, reg, "unhandled list", scan->unhandled.count);
+        show_on_list(function, reg, "unhandled list", scan->unhandled.count);
         explain_fresh_start(function, reg);
     }
 }
 
-static void end_scan(SimpleScan *scan) {
+static void end_scan(PolettoScan *scan) {
     Function *function = scan->function;
     Interference *interference = &scan->allocation->interference;
     bool again = scan->spilled.count && !function->problem;
     while (scan->active.count)
-        list_as(function, vector_pop(&scan->active), NULL, 0);
+        show_on_list(function, vector_pop(&scan->active), NULL, 0);
     each_virtual (reg, function)
         if (again && assigned_to(function, reg) && !is_pinned(interference, reg))
             unassign_register(interference, reg);
-    explain_simple_scan_end(scan, again);
+    explain_poletto_end(scan, again);
     OWNED Numbers made = {0};
     each_item (Register, reg, &scan->spilled)
         insert_spill_code(scan->allocation, reg, &made);
 }
 
-static bool scan_once(SimpleScan *scan) {
+static bool scan_once(PolettoScan *scan) {
     scan->number++;
     scan->spilled.count = 0;
     if (!obey_overrides(scan->allocation))
@@ -232,7 +216,7 @@ static bool scan_once(SimpleScan *scan) {
 
 static bool allocate(Allocation *allocation) {
     Function *function = allocation->function;
-    SimpleScan scan = {.allocation = allocation, .function = function};
+    PolettoScan scan = {.allocation = allocation, .function = function};
     bool good;
     do
         good = scan_once(&scan);

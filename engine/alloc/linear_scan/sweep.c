@@ -20,9 +20,7 @@ static void set_activity(Sweep *sweep, Register reg, Activity activity) {
     bits_remove(&sweep->inactive, virtual_index(reg));
     if (activity != OUTSIDE)
         bits_add(activity == ACTIVE ? &sweep->active : &sweep->inactive, virtual_index(reg));
-    Placement *placement = edit_placement(sweep->function, reg);
-    placement->worklist = list_names[activity];
-    placement->priority = 0;
+    show_on_list(sweep->function, reg, list_names[activity], 0);
 }
 
 void sweep_add(Sweep *sweep, Register reg) {

@@ -1,7 +1,7 @@
 // A position that moves down the code, and how each placed interval stands to it.
 #pragma once
 
-#include "engine/analysis/intervals.h"
+#include "engine/alloc/linear_scan/lists.h"
 
 typedef enum Activity {
     OUTSIDE,  // the position is before its start or past its end

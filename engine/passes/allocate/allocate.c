@@ -143,15 +143,15 @@ static bool obstacle(Function *function, Text *reason) {
     if (not_ready_for_allocation(function, reason) || keeping_phis_obstacle(function, reason))
         return true;
     OWNED Bits checked = {0};
-    bool found = false;
     each_virtual (reg, function) {
         uint32_t register_class = class_number_of(function, reg);
-        if (found || bits_has(&checked, register_class) || !register_use_count(function, reg))
+        if (bits_has(&checked, register_class) || !register_use_count(function, reg))
             continue;
         bits_add(&checked, register_class);
-        found = class_obstacle(function, reg, reason);
+        if (class_obstacle(function, reg, reason))
+            return true;
     }
-    return found;
+    return false;
 }
 
 static bool wanted(const Function *function, const PassOptions *options) {

@@ -117,7 +117,7 @@ static bool run(Run *run) {
     bool has_virtuals = has_virtual_registers(function);
     list_blocks(&canon);
     find_sole_defs(&canon);
-    vector_extend(&canon.prints, function->virtuals.count);
+    vector_extend(&canon.fingerprints, function->virtuals.count);
     clear_flags(function);
     vector_each (Block *, block, &canon.blocks)
         tidy_block(&canon, *block);
@@ -131,7 +131,7 @@ static bool run(Run *run) {
     // The checker follows instructions in their order, so it must start from the new one.
     if (has_virtuals)
         retake_witness(run);
-    vector_free(&canon.blocks, &canon.defs, &canon.prints);
+    vector_free(&canon.blocks, &canon.defs, &canon.fingerprints);
     return true;
 }
 

@@ -5,9 +5,9 @@
 
 typedef struct Canon {
     Function *function;
-    Blocks blocks;     // in reverse post-order, and then those that cannot be reached
-    Instructions defs; // by virtual index: its def, if it has just one and that writes all of it
-    Numbers prints;    // by virtual index: a hash of all that its value is computed from
+    Blocks blocks;        // in reverse post-order, and then those that cannot be reached
+    Instructions defs;    // by virtual index: its def, if it has just one and that writes all of it
+    Numbers fingerprints; // by virtual index: a hash of all that its value is computed from
 } Canon;
 
 static inline Instruction *sole_def(const Canon *canon, Register reg) {

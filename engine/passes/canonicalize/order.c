@@ -86,24 +86,24 @@ static bool is_constant(const Instruction *instruction) {
     return true;
 }
 
-// Also gives each result its print. That of a fixed instruction includes which one it is.
-static void sort_out(Order *order) {
-    Numbers *prints = &order->canon->prints;
+// Also gives each result its fingerprint. That of a fixed instruction includes which one it is.
+static void classify(Order *order) {
+    Numbers *fingerprints = &order->canon->fingerprints;
     uint64_t fixed = (uint64_t)layout_of(order->function)->layout_position.items[order->block->id]
                      << 32;
     each_instruction (instruction, order->block) {
         if (instruction->debug)
             continue;
-        uint32_t print = hash_instruction(order->function, instruction, prints);
+        uint32_t fingerprint = hash_instruction(order->function, instruction, fingerprints);
         if (!is_loose(order, instruction))
-            print = hash_number(print, fixed++);
+            fingerprint = hash_number(fingerprint, fixed++);
         else if (is_constant(instruction))
             vector_push(&order->constants, instruction);
         else
             bits_add(&order->loose, instruction->id - order->base);
         each_operand (operand, instruction)
             if (is_virtual(register_in(operand)) && operand_writes(operand))
-                prints->items[virtual_index(operand->reg)] = print++;
+                fingerprints->items[virtual_index(operand->reg)] = fingerprint++;
     }
 }
 
@@ -150,9 +150,9 @@ static void plan_sinking(Order *order) {
     }
     OWNED Keys rest = {0};
     for (uint32_t index = 0; index < loose.count; index++) {
-        uint64_t print =
-            order->canon->prints.items[virtual_index(loose.items[index]->operands[0].reg)];
-        vector_push(&rest, print << 32 | index);
+        uint64_t fingerprint =
+            order->canon->fingerprints.items[virtual_index(loose.items[index]->operands[0].reg)];
+        vector_push(&rest, fingerprint << 32 | index);
     }
     keys_sort(&rest);
     vector_each (uint64_t, key, &rest)
@@ -205,13 +205,13 @@ static void sink(Order *order) {
 }
 
 typedef struct Constant {
-    uint32_t print, first_read;
+    uint32_t fingerprint, first_read;
     Instruction *def;
 } Constant;
 
 static int compare_constants(const void *left, const void *right) {
     const Constant *first = left, *second = right;
-    int order = COMPARE(first->print, second->print);
+    int order = COMPARE(first->fingerprint, second->fingerprint);
     order = order ? order : COMPARE(first->first_read, second->first_read);
     return order ? order : COMPARE(first->def->id, second->def->id);
 }
@@ -219,7 +219,7 @@ static int compare_constants(const void *left, const void *right) {
 // Equal ones go by their first readers, which have their places by now.
 static Constant rank_constant(const Order *order, Instruction *def) {
     Register reg = def->operands[0].reg;
-    Constant constant = {order->canon->prints.items[virtual_index(reg)], UINT32_MAX, def};
+    Constant constant = {order->canon->fingerprints.items[virtual_index(reg)], UINT32_MAX, def};
     each_user (user, order->function, reg)
         if (user != def && !user->debug && constant.first_read == UINT32_MAX)
             constant.first_read = slot_key(order->function, slot_at(user, SLOT_BLOCK));
@@ -272,7 +272,7 @@ void order_block(Canon *canon, Block *block) {
         order.base = MINIMUM(order.base, instruction->id);
     if (!must_keep_order(canon->function, block))
         find_quiet_places(&order);
-    sort_out(&order);
+    classify(&order);
     plan_sinking(&order);
     sink(&order);
     lift_constants(&order);

@@ -108,8 +108,7 @@ static void improve(Trail *trail, Instruction *move, MovePiece piece) {
     Function *function = trail->function;
     Register result = move->operands[0].reg;
     Operand source = move->operands[piece.source];
-    ClassSubregister destination = {virtual_of(function, result)->register_class,
-                                    piece.subregister};
+    ClassSubregister destination = {class_number_of(function, result), piece.subregister};
     if (!is_virtual(register_in(&source)) || !operand_reads(&source) ||
         trail_accepts(trail, destination, source.reg, piece.source_subregister))
         return;
@@ -127,7 +126,7 @@ static void improve(Trail *trail, Instruction *move, MovePiece piece) {
         trail_explain(trail);
         explain(function, STEP_KEEP_SOURCE, trail_stop_rule(trail),
                 "The {} at {i} must cross from {r} ({c}) to {r} ({c}): {}.", opcode, move,
-                source.reg, virtual_of(function, source.reg)->register_class, result,
+                source.reg, class_number_of(function, source.reg), result,
                 destination.register_class, trail_stop_reason(trail));
         return;
     }

@@ -23,9 +23,8 @@ static const struct {
 bool trail_accepts(Trail *trail, ClassSubregister destination, Register reg, uint32_t subregister) {
     const Function *function = trail->function;
     return is_virtual(reg) &&
-           share_register_file(
-               function->target, &trail->files, destination,
-               (ClassSubregister){virtual_of(function, reg)->register_class, subregister});
+           share_register_file(function->target, &trail->files, destination,
+                               (ClassSubregister){class_number_of(function, reg), subregister});
 }
 
 bool has_upper_bits_promised(Function *function, Register reg) {
@@ -53,7 +52,7 @@ static TrailStop add_link(Trail *trail, uint32_t parent, const MovePiece *piece,
         return hop.kind == HOP_SEVERAL ? STOP_SEVERAL_SUBREGISTERS : STOP_COMPOSED;
     if (!register_in(source))
         return STOP_UNDEFINED;
-    uint32_t has = is_virtual(source->reg) ? virtual_of(function, source->reg)->register_class : 0;
+    uint32_t has = is_virtual(source->reg) ? class_number_of(function, source->reg) : 0;
     if (has && target_class_with_subregister(function->target, has, hop.subregister, 0) != has)
         return STOP_NO_SUCH_SUBREGISTER;
     if (trail->links.count == MOST_LINKS)

@@ -300,15 +300,15 @@ static void repair_reads(Unifier *unifier, const Instruction *def, const Reads *
         edit_operand(function, read->instruction, read->operand, joined);
     explain(function, STEP_ESCAPE, "needs-phi",
             "{r} is read after the loop, but its def does not dominate {}. Read the PHI {r} there.",
-            result_of(def).reg, unifier->guard, joined.reg);
+            result_register(def), unifier->guard, joined.reg);
 }
 
 static void repair_value(Unifier *unifier, const Instruction *def) {
-    OWNED Reads reads = reads_outside(unifier, result_of(def).reg);
+    OWNED Reads reads = reads_outside(unifier, result_register(def));
     if (reads.count && member_dominates(unifier, def->block, unifier->guard))
         explain(unifier->function, STEP_ESCAPE, "still-dominates",
                 "{r} is read after the loop, and needs no PHI: its def dominates {}.",
-                result_of(def).reg, unifier->guard);
+                result_register(def), unifier->guard);
     else if (reads.count)
         repair_reads(unifier, def, &reads);
 }

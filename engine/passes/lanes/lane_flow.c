@@ -67,7 +67,7 @@ static bool passes_lanes_on(const Function *function, const Instruction *def,
 static void add_channels(LaneFlow *flow, Register reg, const MovePieces *pieces) {
     const Function *function = flow->function;
     Instruction *move = lanes_of(flow, reg)->def;
-    uint32_t register_class = virtual_of(function, reg)->register_class;
+    uint32_t register_class = class_number_of(function, reg);
     vector_each (const MovePiece, piece, pieces) {
         Channel channel = {move, *piece, .shown = piece->lanes & class_of(function, reg)->lanes};
         if (move->opcode == OP_INSERT_SUBREG && piece == pieces->items) {
@@ -79,10 +79,10 @@ static void add_channels(LaneFlow *flow, Register reg, const MovePieces *pieces)
         Register source = register_in(channel_source(&channel));
         channel.crosses =
             !is_virtual(source) ||
-            !share_register_file(function->target, &flow->files,
-                                 (ClassSubregister){register_class, piece->subregister},
-                                 (ClassSubregister){virtual_of(function, source)->register_class,
-                                                    piece->source_subregister});
+            !share_register_file(
+                function->target, &flow->files,
+                (ClassSubregister){register_class, piece->subregister},
+                (ClassSubregister){class_number_of(function, source), piece->source_subregister});
         if (!channel.crosses)
             vector_push_in(&flow->arena, &lanes_of(flow, source)->channels_from,
                            flow->channels.count);

@@ -208,7 +208,7 @@ static bool can_rename(Function *function, Register reg) {
     each_user (user, function, reg)
         if (user->bundled || user->next->bundled || is_kept_phi(user))
             return false;
-    return !virtual_of(function, reg)->placement.assigned;
+    return !assigned_to(function, reg);
 }
 
 static void rename_register_subregisters(Renamer *renamer, Register reg) {

@@ -7,11 +7,11 @@
 #include "engine/passes/edges.h"
 
 // Why a block's PHIs cannot wait. `words` is NULL if they can.
-typedef struct Hindrance {
+typedef struct PhiObstacle {
     const char *rule, *words;
     const Instruction *phi;
     const Block *from;
-} Hindrance;
+} PhiObstacle;
 
 bool edge_is_block_end(const Function *function, const Block *from) {
     for (const Instruction *at = block_first_terminator(function, from); at != from->end;
@@ -35,29 +35,29 @@ static const char *source_misfit(const Function *function, Register result, cons
                : "its class has no plain store and load, which a cycle may need";
 }
 
-static Hindrance find_hindrance(const Function *function, const Block *block) {
+static PhiObstacle find_obstacle(const Function *function, const Block *block) {
     const Instruction *first = block->label->next;
     if (!is_phi(first) || is_kept_phi(first))
-        return (Hindrance){0};
+        return (PhiObstacle){0};
     each_item (Block *, from, &block->predecessors) {
         const char *words =
             edge_is_block_end(function, from) ? NULL : edge_split_obstacle(function, from, block);
         if (words)
-            return (Hindrance){"cannot-split", words, NULL, from};
+            return (PhiObstacle){"cannot-split", words, NULL, from};
     }
     each_phi (phi, block) {
         each_source(source, phi) {
             const char *words = source_misfit(function, phi->operands[0].reg, source);
             if (words)
-                return (Hindrance){"source-does-not-fit", words, phi, source[1].block};
+                return (PhiObstacle){"source-does-not-fit", words, phi, source[1].block};
         }
     }
-    return (Hindrance){0};
+    return (PhiObstacle){0};
 }
 
 bool keeping_phis_obstacle(Function *function, Text *reason) {
     each_block (block, function)
-        if (find_hindrance(function, block).words &&
+        if (find_obstacle(function, block).words &&
             early_lowering_obstacle(function, block, reason))
             return true;
     return false;
@@ -90,17 +90,16 @@ static void keep_phi(Function *function, Instruction *phi, uint32_t *places) {
 void keep_phis_for_later(Function *function) {
     OWNED Bits early = {0};
     each_block (block, function) {
-        Hindrance hindrance = find_hindrance(function, block);
-        if (!hindrance.words)
+        PhiObstacle obstacle = find_obstacle(function, block);
+        if (!obstacle.words)
             continue;
         bits_add(&early, block->id);
-        explain(function, STEP_LOWER_EARLY, hindrance.rule,
+        explain(function, STEP_LOWER_EARLY, obstacle.rule,
                 "Lower the PHIs of {} now, not late: {}, as {}.", block,
-                hindrance.phi
-                    ? phrase(function, "{r} cannot be moved on the edge from {}",
-                             hindrance.phi->operands[0].reg, hindrance.from)
-                    : phrase(function, "the edge from {} cannot be split", hindrance.from),
-                hindrance.words);
+                obstacle.phi ? phrase(function, "{r} cannot be moved on the edge from {}",
+                                      obstacle.phi->operands[0].reg, obstacle.from)
+                             : phrase(function, "the edge from {} cannot be split", obstacle.from),
+                obstacle.words);
     }
     if (early.count)
         lower_phis_early(function, &early);

@@ -22,7 +22,7 @@ typedef struct Spare {
     uint32_t slot;
 } Spare;
 
-typedef struct Late {
+typedef struct LateLowering {
     const Run *run;
     Function *function;
     Numbers *orders; // by class, filled in when first needed
@@ -31,7 +31,7 @@ typedef struct Late {
     Arrivals arrivals; // of the block in hand, grouped by edge
     Arrivals moving;   // of the edge in hand, by move
     Instruction *next; // where its code goes
-} Late;
+} LateLowering;
 
 static Home home_of(const Operand *operand) {
     return operand->kind == OPERAND_STACK ? HOME_SLOT | operand->number : operand->reg;
@@ -52,7 +52,7 @@ static bool is_unread(const Instruction *phi) {
     return phi->operands[0].flags & IS_DEAD;
 }
 
-static void gather_arrivals(Late *late, const Block *block) {
+static void gather_arrivals(LateLowering *late, const Block *block) {
     OWNED Arrivals all = arrivals_by_edge(late->function, block);
     late->arrivals.count = 0;
     vector_each (Arrival, arrival, &all)
@@ -60,7 +60,7 @@ static void gather_arrivals(Late *late, const Block *block) {
             vector_push(&late->arrivals, *arrival);
 }
 
-static const Arrival *edge_end(const Late *late, const Arrival *first) {
+static const Arrival *edge_end(const LateLowering *late, const Arrival *first) {
     const Arrival *end = first;
     while (end < late->arrivals.items + late->arrivals.count && edge_of(end) == edge_of(first))
         end++;
@@ -82,7 +82,7 @@ static void extend_live_ins(Function *function, Block *block, LiveIns *more) {
     vector_free(more);
 }
 
-static void give_edge_a_block(Late *late, const Arrival *first, const Arrival *end) {
+static void give_edge_a_block(LateLowering *late, const Arrival *first, const Arrival *end) {
     Function *function = late->function;
     Block *from = edge_of(first), *to = first->phi->block;
     bool needed = false;
@@ -126,7 +126,7 @@ static uint32_t transfer_class(const Function *function, Register physical, uint
     return best;
 }
 
-static Operand operand_for(Late *late, Home home, uint32_t register_class) {
+static Operand operand_for(LateLowering *late, Home home, uint32_t register_class) {
     Function *function = late->function;
     const RegisterClass *wanted = &function->target->classes.items[register_class];
     if (is_register_home(home))
@@ -145,7 +145,8 @@ static Operand operand_for(Late *late, Home home, uint32_t register_class) {
 }
 
 // NULL if the register has no spill code.
-static Instruction *insert_transfer(Late *late, const Transfer *transfer, const Instruction *phi) {
+static Instruction *insert_transfer(LateLowering *late, const Transfer *transfer,
+                                    const Instruction *phi) {
     Function *function = late->function;
     bool stores = !is_register_home(transfer->to);
     if (!stores && is_register_home(transfer->from))
@@ -195,7 +196,7 @@ static void explain_turn(Function *function, const Turn *turn, Register subject,
                 from, to, way);
 }
 
-static bool fail_for_want_of_register(const Late *late, const Instruction *phi) {
+static bool fail_for_want_of_register(const LateLowering *late, const Instruction *phi) {
     Function *function = late->function;
     return fail_at(late->run->error,
                    (Location){function->file, phi->line ? phi->line : function->line, 0},
@@ -204,7 +205,7 @@ static bool fail_for_want_of_register(const Late *late, const Instruction *phi) 
                    virtual_of(function, phi->subject)->name, function->name);
 }
 
-static bool take_turn(Late *late) {
+static bool take_turn(LateLowering *late) {
     Function *function = late->function;
     const Turn *turn = &late->parallel.turn;
     bool asks = asking(function) && late->parallel.pending > 1;
@@ -233,7 +234,7 @@ static bool take_turn(Late *late) {
     return true;
 }
 
-static void gather_moves(Late *late, const Arrival *first, const Arrival *end) {
+static void gather_moves(LateLowering *late, const Arrival *first, const Arrival *end) {
     Function *function = late->function;
     parallel_move_begin(&late->parallel);
     vector_each (LiveIn, live_in, &first->phi->block->live_ins)
@@ -253,7 +254,7 @@ static void gather_moves(Late *late, const Arrival *first, const Arrival *end) {
     parallel_move_start(&late->parallel);
 }
 
-static void explain_edge(Late *late, const Arrival *first, const Arrival *end) {
+static void explain_edge(LateLowering *late, const Arrival *first, const Arrival *end) {
     Function *function = late->function;
     uint32_t moves = late->parallel.pending;
     explain_about(function, first->phi);
@@ -275,7 +276,7 @@ static void explain_edge(Late *late, const Arrival *first, const Arrival *end) {
                 edge_of(first), first->phi->block);
 }
 
-static bool lower_edge(Late *late, const Arrival *first, const Arrival *end) {
+static bool lower_edge(LateLowering *late, const Arrival *first, const Arrival *end) {
     Function *function = late->function;
     late->next = block_first_terminator(function, edge_of(first));
     gather_moves(late, first, end);
@@ -315,7 +316,7 @@ static void remove_phis(Function *function, Block *block) {
             "Drop {n PHI} from {}: every edge now leaves each value in its place.", count, block);
 }
 
-static bool lower_block(Late *late, Block *block) {
+static bool lower_block(LateLowering *late, Block *block) {
     gather_arrivals(late, block);
     const Arrival *all = late->arrivals.items;
     for (const Arrival *first = all, *end; first && first < all + late->arrivals.count; first = end)
@@ -330,10 +331,10 @@ static bool lower_block(Late *late, Block *block) {
 bool lower_phis_late(const Run *run) {
     Function *function = run->function;
     uint32_t class_count = function->target->classes.count;
-    Late late = {.run = run,
-                 .function = function,
-                 .orders = memory_allocate(class_count, sizeof(Numbers)),
-                 .parallel = {.target = function->target}};
+    LateLowering late = {.run = run,
+                         .function = function,
+                         .orders = memory_allocate(class_count, sizeof(Numbers)),
+                         .parallel = {.target = function->target}};
     bool good = true;
     each_block (block, function)
         if (good && is_phi(block->label->next) &&

@@ -84,11 +84,11 @@ static Instruction *terminator_defining(const Function *function, const Block *b
 }
 
 // What was done for one source. Its sentence waits, since the step may yet remove the PHI.
-typedef struct Served {
+typedef struct SourceOutcome {
     const Instruction *made;
     StepKind kind;
     const char *rule, *words;
-} Served;
+} SourceOutcome;
 
 static void ask_for_block(Function *function, const Instruction *phi, const Operand *source) {
     ask(function, "The PHI at {i} needs a copy of {r}. Which block does that go in?", phi,
@@ -105,7 +105,7 @@ static void ask_for_block(Function *function, const Instruction *phi, const Oper
     answer_wrong(function, "{}\tby then it is too late to tell which edge was taken", phi->block);
 }
 
-static Served serve(PhiLowering *lowering, Instruction *phi, uint32_t index) {
+static SourceOutcome serve(PhiLowering *lowering, Instruction *phi, uint32_t index) {
     Function *function = lowering->function;
     Operand source = phi->operands[index];
     const Block *from = phi->operands[index + 1].block;
@@ -115,7 +115,7 @@ static Served serve(PhiLowering *lowering, Instruction *phi, uint32_t index) {
     edit_operand(function, phi, index, use_of(incoming, 0));
 
     if (lowering->served.items[from->id] == incoming)
-        return (Served){
+        return (SourceOutcome){
             phi, STEP_SKIP_COPY, "repeated-predecessor",
             phrase(function,
                    "No second copy in {}: the PHI names it more than once, and one copy serves all",
@@ -124,24 +124,26 @@ static Served serve(PhiLowering *lowering, Instruction *phi, uint32_t index) {
     const Instruction *terminator = terminator_defining(function, from, source.reg);
     if (terminator) {
         edit_merge_register(function, source.reg, incoming, 0);
-        return (Served){terminator, STEP_RETARGET, "defined-by-terminator",
-                        phrase(function,
-                               "No copy in {}: nothing can follow the branch that defines {r}, so "
-                               "that defines {r} instead",
-                               from, source.reg, incoming)};
+        return (SourceOutcome){
+            terminator, STEP_RETARGET, "defined-by-terminator",
+            phrase(function,
+                   "No copy in {}: nothing can follow the branch that defines {r}, so "
+                   "that defines {r} instead",
+                   from, source.reg, incoming)};
     }
     InsertionPoint place = place_copy(function, from, phi->block, source.reg);
     if (is_undefined(lowering, &source)) {
         vector_push(&lowering->undefined, source.reg);
-        return (Served){edit_insert_implicit_def(function, place.next, def_of(incoming, 0),
-                                                 ROLE_PHI_SOURCE, phi),
-                        STEP_UNDEFINED_SOURCE, "undefined-source",
-                        phrase(function,
-                               "Give {r} an IMPLICIT_DEF in {}, which costs nothing: {r} holds no "
-                               "defined value to copy",
-                               incoming, from, source.reg)};
+        return (SourceOutcome){
+            edit_insert_implicit_def(function, place.next, def_of(incoming, 0), ROLE_PHI_SOURCE,
+                                     phi),
+            STEP_UNDEFINED_SOURCE, "undefined-source",
+            phrase(function,
+                   "Give {r} an IMPLICIT_DEF in {}, which costs nothing: {r} holds no "
+                   "defined value to copy",
+                   incoming, from, source.reg)};
     }
-    return (Served){
+    return (SourceOutcome){
         edit_insert_copy(function, place.next, def_of(incoming, 0), source, ROLE_PHI_SOURCE, phi),
         STEP_PHI_COPY, place.rule,
         phrase(function, "Copy {r} into {r} in {}, {}", source.reg, incoming, from, place.reason)};
@@ -167,17 +169,17 @@ static void fill_incoming(PhiLowering *lowering, Instruction *phi) {
         const Operand *source = &phi->operands[order.items[done - 1]];
         if (!together && !is_undefined(lowering, source))
             ask_for_block(function, phi, source);
-        Served served = serve(lowering, phi, order.items[done - 1]);
+        SourceOutcome outcome = serve(lowering, phi, order.items[done - 1]);
         if (done == order.count)
             edit_remove(function, phi);
         if (together) {
-            explain_row(function, "{}.", served.words);
+            explain_row(function, "{}.", outcome.words);
             continue;
         }
-        explain_about(function, served.made);
+        explain_about(function, outcome.made);
         if (done == order.count)
             explain_note(function, "Every edge now brings {r}, so the PHI is gone.", incoming);
-        explain(function, served.kind, served.rule, "{}.", served.words);
+        explain(function, outcome.kind, outcome.rule, "{}.", outcome.words);
     }
     if (together)
         explain(function, STEP_PHI_COPY, "many-sources",
@@ -305,7 +307,7 @@ void lower_phis_early(Function *function, const Bits *blocks) {
 // Whether the source's def may write the incoming register instead: only this edge reads it.
 static bool can_retarget(Function *function, const Instruction *phi, const Operand *source) {
     each_use (other, phi, source->reg)
-        if ((other == phi->operands || other[1].block != source[1].block))
+        if (other == phi->operands || other[1].block != source[1].block)
             return false;
     return register_use_count(function, source->reg) == 2 && !source->subregister;
 }

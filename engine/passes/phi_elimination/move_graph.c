@@ -34,13 +34,12 @@ static uint32_t next_reader(const ParallelMove *parallel, uint32_t move, uint32_
 
 static const char *readers_of(Function *function, const ParallelMove *parallel,
                               const Arrival *arrivals, uint32_t move) {
-    const char *names = "";
+    WordList readers = {.most = UINT32_MAX};
     for (uint32_t other = 0; (other = next_reader(parallel, move, other)) < parallel->moves.count;
          other++)
-        names = phrase(function, "{}{}{} <- {}", names, *names ? ", " : "",
-                       destination_name(function, &arrivals[other]),
-                       source_name(function, &arrivals[other]));
-    return names;
+        list_add(function, &readers, "{} <- {}", destination_name(function, &arrivals[other]),
+                 source_name(function, &arrivals[other]));
+    return list_phrase(function, &readers);
 }
 
 // The pending move that overwrites this one's source; else the count.
@@ -90,14 +89,13 @@ void explain_move_graph(Function *function, const ParallelMove *parallel, const 
 }
 
 void ask_for_ready_move(Function *function, const ParallelMove *parallel, const Arrival *arrivals) {
-    const char *pending = "";
-    for (uint32_t move = 0; asking(function) && move < parallel->moves.count; move++)
+    WordList pending = {.most = UINT32_MAX};
+    for (uint32_t move = 0; move < parallel->moves.count; move++)
         if (!parallel->moves.items[move].done)
-            pending = phrase(function, "{}{}{} gets {}", pending, *pending ? ", " : "",
-                             destination_name(function, &arrivals[move]),
-                             source_name(function, &arrivals[move]));
+            list_add(function, &pending, "{} gets {}", destination_name(function, &arrivals[move]),
+                     source_name(function, &arrivals[move]));
     ask(function, "These moves are pending: {}. Which destination can be written next, or none?",
-        pending);
+        list_phrase(function, &pending));
     for (uint32_t move = 0; move < parallel->moves.count; move++) {
         const char *name = destination_name(function, &arrivals[move]);
         if (parallel->moves.items[move].done)

@@ -20,13 +20,13 @@ typedef struct CfgMemory {
 } CfgMemory;
 
 // One block, as it is being drawn.
-typedef struct Drawing {
+typedef struct BlockDrawing {
     const Scene *scene;
     const CfgMemory *memory;
     const CfgBlock *blocks;
     uint32_t place, chosen;
     Area area;
-} Drawing;
+} BlockDrawing;
 
 VIEW_MEMORY(kept, CfgMemory, &cfg_view, cfg_layout_free(&memory->layout),
             picture_free(&memory->picture), live_sets_free(&memory->live))
@@ -67,12 +67,12 @@ static uint32_t count(const Scene *scene) {
     return memory_of(scene, 0)->layout.blocks.count;
 }
 
-static const BlockRow *row_of(const Drawing *drawing, uint32_t place) {
+static const BlockRow *row_of(const BlockDrawing *drawing, uint32_t place) {
     return &drawing->scene->snapshot->blocks[drawing->blocks[place].id];
 }
 
 // The box holds the block's last instruction, which chooses the edge, and a count of the others.
-static void draw_contents(const Drawing *drawing) {
+static void draw_contents(const BlockDrawing *drawing) {
     const Scene *scene = drawing->scene;
     const Trace *trace = scene->trace;
     uint32_t last = NOWHERE, count = 0;
@@ -116,7 +116,7 @@ static void lay_out_boxes(CfgMemory *memory, const Snapshot *snapshot, uint32_t 
     cfg_add_edges(&memory->picture, &memory->layout, chosen);
 }
 
-static void add_loop(Line *line, const Drawing *drawing) {
+static void add_loop(Line *line, const BlockDrawing *drawing) {
     const CfgBlock *block = &drawing->blocks[drawing->place];
     if (drawing->place && block->dominator == NOWHERE)
         line_add(line, REMOVED, "never reached");
@@ -129,7 +129,7 @@ static void add_loop(Line *line, const Drawing *drawing) {
 }
 
 // An edge that goes up to a block that does not dominate this one.
-static bool closes_irreducible_cycle(const Drawing *drawing) {
+static bool closes_irreducible_cycle(const BlockDrawing *drawing) {
     const CfgBlock *block = &drawing->blocks[drawing->place];
     vector_each (uint32_t, to, &block->successors)
         if (drawing->blocks[*to].tree_end <= drawing->place && block->dominator != NOWHERE)
@@ -137,7 +137,7 @@ static bool closes_irreducible_cycle(const Drawing *drawing) {
     return false;
 }
 
-static Line list_successors(const Drawing *drawing, const char *critical_mark) {
+static Line list_successors(const BlockDrawing *drawing, const char *critical_mark) {
     const CfgBlock *block = &drawing->blocks[drawing->place];
     Line line = {0};
     vector_each (uint32_t, to, &block->successors) {
@@ -149,13 +149,13 @@ static Line list_successors(const Drawing *drawing, const char *critical_mark) {
     return line;
 }
 
-static void add_set(Line *line, const Drawing *drawing, BlockEnd end) {
+static void add_set(Line *line, const BlockDrawing *drawing, BlockEnd end) {
     add_block_set(line, drawing->scene, &drawing->memory->live, drawing->blocks[drawing->place].id,
                   end);
 }
 
 // While liveness is being solved, its sets take the place of the facts and the tree.
-static void draw_sets_so_far(const Drawing *drawing) {
+static void draw_sets_so_far(const BlockDrawing *drawing) {
     for (BlockEnd end = BLOCK_TOP; end <= BLOCK_BOTTOM; end++) {
         Line line = {0};
         add_set(&line, drawing, end);
@@ -163,7 +163,7 @@ static void draw_sets_so_far(const Drawing *drawing) {
     }
 }
 
-static void draw_facts(const Drawing *drawing) {
+static void draw_facts(const BlockDrawing *drawing) {
     const CfgMemory *memory = drawing->memory;
     const CfgBlock *block = &drawing->blocks[drawing->place];
     Area rest = drawing->area, area = area_take_left(&rest, memory->tree - 1);
@@ -195,7 +195,7 @@ static void draw_facts(const Drawing *drawing) {
     }
 }
 
-static void draw_tree(const Drawing *drawing) {
+static void draw_tree(const BlockDrawing *drawing) {
     const CfgBlock *blocks = drawing->blocks, *block = &blocks[drawing->place];
     int left = drawing->memory->tree;
     bool dominates = drawing->place <= drawing->chosen && drawing->chosen < block->tree_end;
@@ -223,8 +223,8 @@ static int draw(const Scene *scene, uint32_t place, Area area) {
     if (!area.height && !area.finder)
         return ROWS_PER_BLOCK;
     const CfgMemory *memory = memory_of(scene, area.width);
-    Drawing drawing = {scene, memory, memory->layout.blocks.items, place, chosen_block(scene),
-                       area};
+    BlockDrawing drawing = {scene, memory, memory->layout.blocks.items, place, chosen_block(scene),
+                            area};
     draw_contents(&drawing);
     if (memory->live.solving)
         draw_sets_so_far(&drawing);

@@ -5,7 +5,7 @@ static uint32_t place_of(const Dominance *dominance, const Snapshot *snapshot, u
 }
 
 static DominanceRule rule_for(const Dominance *dominance, const Snapshot *snapshot,
-                              const DominanceCheck *below) {
+                              const DominanceVerdict *below) {
     const CfgLayout *layout = &dominance->layout;
     uint32_t above = dominance->above, place = dominance->above_place;
     if (!place_is_reached(layout, below->place))
@@ -27,7 +27,7 @@ static DominanceRule rule_for(const Dominance *dominance, const Snapshot *snapsh
     return above < below->position ? RULE_EARLIER : RULE_LATER;
 }
 
-static void judge(Dominance *dominance, const Snapshot *snapshot, DominanceCheck verdict) {
+static void judge(Dominance *dominance, const Snapshot *snapshot, DominanceVerdict verdict) {
     verdict.rule = rule_for(dominance, snapshot, &verdict);
     vector_push(&dominance->verdicts, verdict);
 }
@@ -41,11 +41,11 @@ static void judge_line(Dominance *dominance, const Snapshot *snapshot, uint32_t 
         uint32_t source = incoming->items[index], from = incoming->items[index + 1];
         if (numbers_contain(registers, source) && snapshot->blocks[from].life.until)
             judge(dominance, snapshot,
-                  (DominanceCheck){position, dominance->places.items[from], .source = source});
+                  (DominanceVerdict){position, dominance->places.items[from], .source = source});
     }
     if (dominance->verdicts.count == before)
         judge(dominance, snapshot,
-              (DominanceCheck){position, place_of(dominance, snapshot, position), .source = 0});
+              (DominanceVerdict){position, place_of(dominance, snapshot, position), .source = 0});
 }
 
 // Breadth first from the entry.

@@ -17,19 +17,19 @@ typedef enum DominanceRule {
     RULE_LATER,     // no
 } DominanceRule;
 
-typedef struct DominanceCheck {
+typedef struct DominanceVerdict {
     uint32_t position; // of what may be dominated
     uint32_t place;    // of the block where that counts as being
     uint32_t source;   // if it counts as at that block's end: the register that a PHI reads there
     DominanceRule rule;
-} DominanceCheck;
+} DominanceVerdict;
 
 // Blocks go by their places in the layout.
 typedef struct Dominance {
     CfgLayout layout;
     Numbers places; // by block id
     uint32_t above, above_place;
-    VECTOR(DominanceCheck) verdicts;
+    VECTOR(DominanceVerdict) verdicts;
     Numbers bypass; // by place: the block before it on a shortest path that avoids `above`
 } Dominance;
 
@@ -39,7 +39,7 @@ void find_dominance(Dominance *dominance, const Snapshot *snapshot, uint32_t abo
                     uint32_t reg);
 void dominance_free(Dominance *dominance);
 
-static inline bool verdict_holds(const DominanceCheck *verdict) {
+static inline bool verdict_holds(const DominanceVerdict *verdict) {
     return verdict->rule == RULE_BELOW_UNREACHED || verdict->rule == RULE_ANCESTOR ||
            verdict->rule == RULE_OWN_BLOCK || verdict->rule == RULE_EARLIER;
 }

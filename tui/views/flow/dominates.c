@@ -14,25 +14,25 @@ typedef struct TreeRow {
     uint32_t shallow; // itself, or its nearest dominator that is not too deep to draw
 } TreeRow;
 
-typedef struct Asked {
+typedef struct AskedDominance {
     Topic above;
     uint32_t below;
     Dominance dominance;
     VECTOR(TreeRow) tree; // by place
     uint32_t hidden;
-} Asked;
+} AskedDominance;
 
-VIEW_MEMORY(kept, Asked, &dominates_view, dominance_free(&memory->dominance),
+VIEW_MEMORY(kept, AskedDominance, &dominates_view, dominance_free(&memory->dominance),
             vector_free(&memory->tree))
 
 // A large tree is cut down to the blocks in question and their dominators.
-static void mark_tree(Asked *asked) {
+static void mark_tree(AskedDominance *asked) {
     const Dominance *dominance = &asked->dominance;
     const CfgBlock *blocks = dominance->layout.blocks.items;
     vector_extend(&asked->tree, dominance->layout.blocks.count);
     TreeRow *tree = asked->tree.items;
     tree[dominance->above_place].shown = true;
-    vector_each (const DominanceCheck, verdict, &dominance->verdicts) {
+    vector_each (const DominanceVerdict, verdict, &dominance->verdicts) {
         tree[verdict->place].has_below = tree[verdict->place].shown = true;
         tree[verdict->place].lit |= verdict->rule == RULE_ANCESTOR;
         tree[verdict->place].failed |= !verdict_holds(verdict);
@@ -56,11 +56,11 @@ static void mark_tree(Asked *asked) {
 }
 
 // It follows the step.
-static const Asked *answered(const Scene *scene) {
+static const AskedDominance *answered(const Scene *scene) {
     const Snapshot *snapshot = scene->snapshot;
     if (!view_renew(scene, &dominates_view, snapshot->step))
         return kept(scene);
-    Asked *asked = kept(scene);
+    AskedDominance *asked = kept(scene);
     const Inquiry *inquiry = &view_state(scene, &dominates_view)->inquiry;
     Topic above = asked->above = inquiry->topic;
     asked->below = inquiry->position;
@@ -74,11 +74,11 @@ static const Asked *answered(const Scene *scene) {
 }
 
 static uint32_t count(const Scene *scene) {
-    const Asked *asked = answered(scene);
+    const AskedDominance *asked = answered(scene);
     return asked->dominance.verdicts.count + asked->tree.count;
 }
 
-static const BlockRow *block_at(const Scene *scene, const Asked *asked, uint32_t place) {
+static const BlockRow *block_at(const Scene *scene, const AskedDominance *asked, uint32_t place) {
     return &scene->snapshot->blocks[asked->dominance.layout.blocks.items[place].id];
 }
 
@@ -92,7 +92,8 @@ static void add_subject(Line *line, const Scene *scene, uint32_t position) {
 
 // Verdicts
 
-static void add_bypass(Line *line, const Scene *scene, const Asked *asked, uint32_t place) {
+static void add_bypass(Line *line, const Scene *scene, const AskedDominance *asked,
+                       uint32_t place) {
     OWNED Numbers path = {0};
     for (; place != NOWHERE; place = asked->dominance.bypass.items[place])
         vector_push(&path, place);
@@ -117,8 +118,8 @@ static const char *const reasons[] = {
     [RULE_LATER] = "A comes later in %s.",
 };
 
-static void add_reason(Line *line, const Scene *scene, const Asked *asked,
-                       const DominanceCheck *verdict) {
+static void add_reason(Line *line, const Scene *scene, const AskedDominance *asked,
+                       const DominanceVerdict *verdict) {
     const char *above = block_at(scene, asked, asked->dominance.above_place)->name;
     const char *below = block_at(scene, asked, verdict->place)->name;
     if (verdict->source)
@@ -133,8 +134,8 @@ static void add_reason(Line *line, const Scene *scene, const Asked *asked,
         add_bypass(line, scene, asked, verdict->place);
 }
 
-static int draw_verdict(const Scene *scene, const Asked *asked, const DominanceCheck *verdict,
-                        Area area) {
+static int draw_verdict(const Scene *scene, const AskedDominance *asked,
+                        const DominanceVerdict *verdict, Area area) {
     bool holds = verdict_holds(verdict);
     Line line = {0};
     line_format(&line, CHANGED | BOLD, holds ? "B {bold added}✓ " : "B {bold removed}✗ ");
@@ -151,7 +152,7 @@ static uint32_t deepest_level(Area area) {
 }
 
 // Past the deepest level that has room, rows give their depth as a number.
-static int draw_branches(const Asked *asked, uint32_t place, Area area, int y) {
+static int draw_branches(const AskedDominance *asked, uint32_t place, Area area, int y) {
     const CfgBlock *blocks = asked->dominance.layout.blocks.items;
     uint32_t deepest = deepest_level(area);
     for (uint32_t at = asked->tree.items[place].shallow;
@@ -169,7 +170,8 @@ static int draw_branches(const Asked *asked, uint32_t place, Area area, int y) {
     return 2 + 2 * (int)MINIMUM(blocks[place].tree_depth, deepest + 1);
 }
 
-static int draw_tree_row(const Scene *scene, const Asked *asked, uint32_t place, Area area) {
+static int draw_tree_row(const Scene *scene, const AskedDominance *asked, uint32_t place,
+                         Area area) {
     const Dominance *dominance = &asked->dominance;
     const TreeRow *row = &asked->tree.items[place];
     if (!row->shown)
@@ -198,7 +200,7 @@ static int draw_tree_row(const Scene *scene, const Asked *asked, uint32_t place,
 }
 
 static int draw(const Scene *scene, uint32_t item, Area area) {
-    const Asked *asked = answered(scene);
+    const AskedDominance *asked = answered(scene);
     uint32_t verdicts = asked->dominance.verdicts.count;
     return item < verdicts
                ? draw_verdict(scene, asked, &asked->dominance.verdicts.items[item], area)
@@ -206,10 +208,10 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
 }
 
 static void decorate(const Scene *scene, const Window *window) {
-    const Asked *asked = answered(scene);
+    const AskedDominance *asked = answered(scene);
     uint32_t total = asked->dominance.verdicts.count, failed = 0;
     const char *name = register_name(scene->trace, asked->above.reg);
-    vector_each (const DominanceCheck, verdict, &asked->dominance.verdicts)
+    vector_each (const DominanceVerdict, verdict, &asked->dominance.verdicts)
         failed += !verdict_holds(verdict);
     Line line = {0};
     line_add(&line, (failed ? REMOVED : ADDED) | BOLD, failed ? "No: " : "Yes: ");
@@ -227,7 +229,7 @@ static void decorate(const Scene *scene, const Window *window) {
 }
 
 static void choose(const Scene *scene, Place place, Jump *jump) {
-    const Asked *asked = answered(scene);
+    const AskedDominance *asked = answered(scene);
     uint32_t verdicts = asked->dominance.verdicts.count;
     jump->position = jump->topic.position =
         place.item < verdicts
