@@ -79,6 +79,7 @@ class Manual(ProgramTest):
 
     def test_a_false_guide_is_noticed(self):
         for example, words in (("$ passwalk --version\nllc", "does not print"),
+                               ("$ echo 12 spills\n2 spills", "does not print"),
                                ("$ passwalk --fast", "status 2")):
             self.assertIn(words, self.walk(self.write(f"```\n{example}\n```\n", "a.md")).stderr)
 

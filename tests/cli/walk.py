@@ -4,7 +4,7 @@ usage: walk.py PAGE PROGRAM
 
 A block that opens with a comment such as `# sum.tac` is saved under that name. A line that starts
 with `$ ` goes to the shell. It must succeed and print the lines under it, whatever their spacing;
-a line `...` stands for any others.
+it may print more before and after them, and where a line `...` stands.
 """
 
 import os
@@ -15,7 +15,8 @@ from pathlib import Path
 
 
 def squeezed(text):
-    return " ".join(text.split())
+    """With a space at each end, so that only whole words match."""
+    return " ".join(["", *text.split(), ""])
 
 
 def try_command(command, shown):
@@ -28,7 +29,7 @@ def try_command(command, shown):
         start = rest.find(squeezed(excerpt))
         if start < 0:
             sys.exit(f"{command} does not print:\n{excerpt}\nIt prints:\n{result.stdout}")
-        rest = rest[start + len(squeezed(excerpt)):]
+        rest = rest[start + len(squeezed(excerpt)) - 1:]
 
 
 def main(page, program):

@@ -199,7 +199,7 @@ def main() -> int:
         for problem in problems[:3]:
             print(f"{name}: {problem}", flush=True)
     print(f"logs: {len(chosen) - failed} passed, {failed} failed")
-    return bool(failed)
+    return bool(failed) or not chosen
 
 
 if __name__ == "__main__":

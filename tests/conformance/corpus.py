@@ -88,8 +88,8 @@ def cached(name: str, command: Sequence[str], *inputs: Path, stream: str = "stdo
     return product
 
 
-def csmith_source(seed: int) -> Path:
-    return cached(f"csmith{seed}.c", ["csmith", "--seed", str(seed)])
+def csmith_source(seed: int, options: Sequence[str] = ()) -> Path:
+    return cached(f"csmith{seed}.c", ["csmith", *options, "--seed", str(seed)])
 
 
 def library_sources(target: str) -> list[Path]:

@@ -89,7 +89,7 @@ VARIANTS.update({**OTHER_WAYS, **DEF_USE, **LANES})
 
 
 def csmith_source(seed: int) -> Path:
-    return corpus.cached(f"csmith{seed}.c", ["csmith", *CSMITH_OPTIONS, "--seed", str(seed)])
+    return corpus.csmith_source(seed, CSMITH_OPTIONS)
 
 
 def source_named(name: str) -> Path:

@@ -37,7 +37,11 @@ void fixture_check_contains(const char *text, const char *wanted);
 // A number from the environment, for a test that can be made longer.
 static inline uint32_t fixture_setting(const char *name, uint32_t usual) {
     const char *value = getenv(name);
-    return value && *value ? (uint32_t)strtoul(value, NULL, 10) : usual;
+    if (!value || !*value)
+        return usual;
+    if (value[strspn(value, "0123456789")])
+        fail_msg("%s must be a whole number, not '%s'", name, value);
+    return (uint32_t)strtoul(value, NULL, 10);
 }
 
 // The next seeded number below `limit`.
