@@ -6,6 +6,7 @@ import unittest
 from program import ROOT, SourceTest, commands, run
 
 ALLOCATORS = "greedy", "irc", "linear-scan"
+SPOILING_FREED_MEMORY = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0:glibc.malloc.perturb=1"}
 
 
 class Mir(SourceTest):
@@ -26,6 +27,15 @@ class Mir(SourceTest):
     def assert_refused(self, cause, body, *options, target="x86-64"):
         path = self.function(body)
         self.assert_fails(1, cause, path, "--target", target, *options, "--emit", "mir")
+
+    def test_a_jump_table_beside_a_body_with_a_comment(self):
+        path = self.write("name: f\n"
+                          "jumpTable: {kind: block-address, entries: [{blocks: ['%bb.1']}]}\n"
+                          "body: |\n  bb.0:\n    successors: %bb.1\n    JMP64r undef $rax /* a */\n"
+                          "  bb.1:\n    RET 0\n")
+        code = self.output(path, "--target", "x86-64", "--emit", "mir",
+                           environment=SPOILING_FREED_MEMORY)
+        self.assertIn("'%bb.1'", code)
 
     def test_a_physical_input_that_is_tied_to_a_virtual_result(self):
         self.assert_allocates("""
@@ -156,10 +166,9 @@ class Views(SourceTest):
         shows = [f"show {view}" for view in views if view not in ("samples", "help")]
         start = "why w", "history w", "pressure", "reaching $r1", "goto 2"
         again = "goto start", "goto end", "goto 2"
-        spoiling = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0:glibc.malloc.perturb=1"}
         once, twice = [
             self.output("sample:colouring", *commands(*start, *shows, *between, *shows),
-                        environment=spoiling)
+                        environment=SPOILING_FREED_MEMORY)
             for between in ((), again)
         ]
         self.assertEqual(once, twice)

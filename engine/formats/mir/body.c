@@ -41,7 +41,9 @@ static bool find_labels(Reader *reader, Span body) {
         if (reader->blocks.count == MOST_INSTRUCTIONS)
             return syntax_error(reader, reader->at, "a function may have at most %d blocks",
                                 MOST_INSTRUCTIONS);
-        names_set(&reader->blocks, number, length, reader->blocks.count);
+        // Jump tables are read later, when a body that was copied to drop its comments is gone.
+        names_set(&reader->blocks, arena_string(&reader->function->arena, number, length), length,
+                  reader->blocks.count);
     }
     return true;
 }
