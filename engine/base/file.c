@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { TAB_WIDTH = 8 };
+enum { TAB_WIDTH = 8, FIRST_PIECE = 1 << 12 };
 
 bool file_read(const char *path, Text *text, Error *error) {
     Location location = {.file = path};
@@ -13,12 +13,19 @@ bool file_read(const char *path, Text *text, Error *error) {
     if (!file)
         return fail_at(error, location, "cannot open it: %s", strerror(errno));
     struct stat status;
-    bool too_large = !fstat(fileno(file), &status) && status.st_size > LARGEST_FILE;
-    char chunk[1 << 16];
-    for (size_t length = sizeof chunk; length == sizeof chunk && !too_large;) {
-        length = fread(chunk, 1, sizeof chunk, file);
-        text_add_bytes(text, chunk, length);
+    size_t size =
+        fstat(fileno(file), &status) || !S_ISREG(status.st_mode) ? 0 : (size_t)status.st_size;
+    bool too_large = size > LARGEST_FILE;
+    // A regular file comes in one piece, straight to its place.
+    for (size_t room = MAXIMUM(size + 1, FIRST_PIECE); !too_large; room = text->length) {
+        room = MINIMUM(room, LARGEST_FILE + 1 - text->length);
+        text->capacity = text->length + room + 1;
+        text->bytes = memory_resize(text->bytes, text->capacity, 1);
+        size_t length = fread(text->bytes + text->length, 1, room, file);
+        text->bytes[text->length += length] = '\0';
         too_large = text->length > LARGEST_FILE;
+        if (length < room)
+            break;
     }
     bool read = !ferror(file) || fail_at(error, location, "cannot read it: %s", strerror(errno));
     if (file != stdin)

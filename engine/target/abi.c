@@ -24,7 +24,8 @@ static bool next_feature(Feature *feature) {
 
 static bool is_listed(const NameList *names, const Feature *feature) {
     for (uint32_t index = 0; index < names->count; index++)
-        if (string_is(names->items[index], feature->name, feature->length))
+        if (*names->items[index] == *feature->name &&
+            string_is(names->items[index], feature->name, feature->length))
             return true;
     return false;
 }

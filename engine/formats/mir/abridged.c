@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+// Each costs a search of its document.
+enum { MOST_DEFAULTS = 100, LONGEST_KEY = 48 };
+
 typedef struct Abridger {
     Text copy;
     VECTOR(CopiedLine) lines;
@@ -12,6 +15,9 @@ typedef struct Abridger {
     // A line within quotes or brackets may look like a key and be none.
     int brackets;
     bool in_doubt;
+    size_t document; // where this one starts in the copy
+    uint32_t defaults_tried;
+    bool in_frame; // among the simple entries of frameInfo
 } Abridger;
 
 static inline bool skip(const char **at, const char *words) {
@@ -139,6 +145,53 @@ static void abridge_registers(Abridger *abridger) {
     }
 }
 
+// The key of a line that is `key: word`, `key: []` or `key: ''`, indented so; or else no span.
+static Span simple_key(const char *line, size_t indent, Span *value) {
+    if (strspn(line, " ") != indent)
+        return (Span){0};
+    const char *at = line + indent;
+    while (is_letter(*at) || *at == '_')
+        at++;
+    Span key = {line + indent, at};
+    if (!span_length(key) || span_length(key) > LONGEST_KEY || !skip(&at, ": "))
+        return (Span){0};
+    value->start = at += strspn(at, " ");
+    if (is_alphanumeric(*at) || !(skip(&at, "[]") || skip(&at, "''")))
+        while (is_alphanumeric(*at))
+            at++;
+    value->end = at;
+    return at > value->start && *at == '\n' ? key : (Span){0};
+}
+
+// Of two entries with one key, the last counts.
+static bool may_repeat(const Abridger *abridger, Span key) {
+    char word[LONGEST_KEY + 1] = "";
+    memcpy(word, key.start, span_length(key));
+    return strstr(abridger->copy.bytes + abridger->document, word);
+}
+
+// After a simple entry, another can go without changing how the next line is read.
+static void abridge_defaults(Abridger *abridger, const char *above) {
+    size_t indent = *above == ' ' && abridger->in_frame ? 2 : 0;
+    Span key, value;
+    if (!simple_key(above, indent, &value).start)
+        return;
+    while (abridger->at < abridger->end && (key = simple_key(abridger->at, indent, &value)).start) {
+        const char *next = value.end + 1;
+        bool is_default = !is_alphanumeric(*value.start) ||
+                          string_is("false", value.start, span_length(value)) ||
+                          string_is("0", value.start, span_length(value));
+        bool is_needed = string_is("name", key.start, span_length(key)) ||
+                         string_is("body", key.start, span_length(key));
+        size_t next_indent = strspn(next, " ");
+        if (!is_default || is_needed || next >= abridger->end ||
+            (next_indent && next_indent != indent) || !is_letter(next[next_indent]) ||
+            ++abridger->defaults_tried > MOST_DEFAULTS || may_repeat(abridger, key))
+            return;
+        pass_line(abridger, (Span){abridger->at, next});
+    }
+}
+
 // Any string but a simple one that ends on its line leaves the rest of the document in doubt.
 static void follow_nesting(Abridger *abridger, const char *line) {
     for (const char *at = line; (at = strpbrk(at, "'\"[]{}#")); at++) {
@@ -168,7 +221,13 @@ Abridged abridge(Arena *arena, Span text, uint32_t line) {
         if (string_starts_with(copy, "---") && strchr(" \n", copy[3])) {
             abridger.brackets = 0;
             abridger.in_doubt = false;
+            abridger.document = vector_last(&abridger.lines).offset;
+            abridger.defaults_tried = 0;
         }
+        // Anything else under that key might open a string of several lines.
+        Span value;
+        abridger.in_frame = !strcmp(copy, "frameInfo:\n") ||
+                            (abridger.in_frame && simple_key(copy, 2, &value).start);
         follow_nesting(&abridger, copy);
         if (abridger.in_doubt || abridger.brackets)
             continue;
@@ -176,6 +235,8 @@ Abridged abridge(Arena *arena, Span text, uint32_t line) {
             abridge_literal(&abridger);
         else if (!strcmp(copy, "registers:\n"))
             abridge_registers(&abridger);
+        else
+            abridge_defaults(&abridger, copy);
     }
     note_line(&abridger);
     Abridged abridged = {
@@ -215,6 +276,15 @@ const char *abridged_place(AbridgedParser *parser, yaml_mark_t mark) {
 
 uint32_t abridged_line(const AbridgedParser *parser, yaml_mark_t mark) {
     return parser->source.lines[MINIMUM(mark.line, parser->source.line_count)].number;
+}
+
+Span abridged_entries_below(const AbridgedParser *parser, yaml_mark_t mark) {
+    const Abridged *source = &parser->source;
+    if (mark.line + 1 >= source->line_count)
+        return (Span){0};
+    const CopiedLine *line = &source->lines[mark.line];
+    Span below = {line->start + (line[1].offset - line->offset), line[1].start};
+    return span_length(below) && is_letter(*below.start) ? below : (Span){0};
 }
 
 Abridged abridged_part(AbridgedParser *parser, yaml_mark_t start, yaml_mark_t end) {

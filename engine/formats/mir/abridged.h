@@ -1,7 +1,8 @@
 // The copy of a MIR text that libyaml is given. LLVM's YAML is looser than libyaml's, so some
 // characters are changed. Nearly all of a file is its IR, bodies and lists of registers; where
 // their lines are sure to hold no surprise they are left out, to be read from the text itself.
-// All that remains keeps its column.
+// So are most entries that say no more than their absence would, such as `legalized: false`. All
+// that remains keeps its column.
 #pragma once
 
 #include "engine/formats/mir/mir.h"
@@ -23,6 +24,8 @@ void abridged_end(AbridgedParser *parser);
 // The byte and the line of the text that libyaml means.
 const char *abridged_place(AbridgedParser *parser, yaml_mark_t mark);
 uint32_t abridged_line(const AbridgedParser *parser, yaml_mark_t mark);
+// The top-level entries that were left out just below the mark's line. Each is a line.
+Span abridged_entries_below(const AbridgedParser *parser, yaml_mark_t mark);
 // From the start of the first mark's line to the second mark.
 Abridged abridged_part(AbridgedParser *parser, yaml_mark_t start, yaml_mark_t end);
 

@@ -148,27 +148,37 @@ static const char *keep_list(DocumentReader *document, yaml_node_t *list, const 
     return text_keep(&text, &document->reader.function->arena);
 }
 
+static void keep_entry(Text *text, Span key, Span entry) {
+    if (words_contain_bytes(keys_not_kept, key.start, span_length(key)))
+        return;
+    while (entry.end > entry.start && (entry.end[-1] == ' ' || entry.end[-1] == '\n'))
+        entry.end--;
+    text_add_bytes(text, entry.start, span_length(entry));
+    text_add_character(text, '\n');
+}
+
+static const char *end_of_entry(DocumentReader *document, const yaml_node_t *root,
+                                const yaml_node_pair_t *pair) {
+    if (root->data.mapping.style == YAML_FLOW_MAPPING_STYLE)
+        return abridged_place(&document->abridged,
+                              yaml_document_get_node(&document->yaml, pair->value)->end_mark);
+    if (pair + 1 == root->data.mapping.pairs.top)
+        return document->source->yaml.text.end;
+    return abridged_place(&document->abridged,
+                          yaml_document_get_node(&document->yaml, pair[1].key)->start_mark);
+}
+
 static void keep_keys(DocumentReader *document, yaml_node_t *root) {
     Text text = {0};
     const yaml_node_pair_t *top = root->data.mapping.pairs.top;
     for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start; pair < top; pair++) {
         const yaml_node_t *key = yaml_document_get_node(&document->yaml, pair->key);
-        if (words_contain(keys_not_kept, scalar(key)))
-            continue;
-        Span span = {abridged_place(&document->abridged, key->start_mark),
-                     document->source->yaml.text.end};
-        if (root->data.mapping.style == YAML_FLOW_MAPPING_STYLE)
-            span.end =
-                abridged_place(&document->abridged,
-                               yaml_document_get_node(&document->yaml, pair->value)->end_mark);
-        else if (pair + 1 < top)
-            span.end =
-                abridged_place(&document->abridged,
-                               yaml_document_get_node(&document->yaml, pair[1].key)->start_mark);
-        while (span.end > span.start && (span.end[-1] == ' ' || span.end[-1] == '\n'))
-            span.end--;
-        text_add_bytes(&text, span.start, span_length(span));
-        text_add_character(&text, '\n');
+        Span entry = {abridged_place(&document->abridged, key->start_mark), NULL};
+        Span below = abridged_entries_below(&document->abridged, key->start_mark);
+        entry.end = below.start ? below.start : end_of_entry(document, root, pair);
+        keep_entry(&text, span_of(scalar(key)), entry);
+        each_line (line, below)
+            keep_entry(&text, (Span){line.start, strchr(line.start, ':')}, line);
     }
     document->kept->keys = text_keep(&text, &document->reader.function->arena);
     document->kept->live_ins =

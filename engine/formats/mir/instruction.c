@@ -42,12 +42,11 @@ static bool at_register(Reader *reader) {
         return true;
     }
     // In a log, $0:[regdef] leads a group of inline assembly's operands.
-    if (start == reader->end ||
-        (reader->from_log && *start == '$' && isdigit((unsigned char)start[1])))
+    if (start == reader->end || (reader->from_log && *start == '$' && is_digit(start[1])))
         return false;
     if (*start != '%')
         return *start == '$' || (*start == '_' && !isalnum((unsigned char)start[1]));
-    if (isdigit((unsigned char)start[1]))
+    if (is_digit(start[1]))
         return true;
     for (size_t index = 0; index < COUNT_OF(text_prefixes); index++)
         if (string_starts_with(start, text_prefixes[index]))
@@ -161,9 +160,8 @@ static bool read_register(Reader *reader, Operand *operand) {
     Span name = take_word(reader, *start == '$' ? "_" : "_-$");
     if (*start != '_' && !span_length(name))
         return syntax_error(reader, reader->at, "expected a register's name after '%c'", *start);
-    Span digits = digits_at(name.start);
-    if (*start == '%' && span_length(digits) &&
-        (digits.end != name.end || span_length(digits) > MOST_DIGITS))
+    Span digits = *start == '%' ? digits_at(name.start) : (Span){0};
+    if (span_length(digits) && (digits.end != name.end || span_length(digits) > MOST_DIGITS))
         return syntax_error(reader, start,
                             "a virtual register has a number of up to %d digits, or a name that "
                             "begins with a letter",
@@ -227,7 +225,7 @@ static uint32_t read_custom_mask(Reader *reader, Span text) {
 // Takes an integer with, at most, a comment after it.
 static bool read_immediate(Reader *reader, Operand *operand) {
     const char *start = reader->at;
-    if (!isdigit((unsigned char)start[*start == '-']))
+    if (!is_digit(start[*start == '-']))
         return false;
     char *end;
     errno = 0;
@@ -251,7 +249,7 @@ static bool read_other_operand(Reader *reader, uint32_t opcode_number, Operand *
     const char *start = reader->at;
     Span word = take_word(reader, "_");
     skip_spaces(reader);
-    bool bare = span_length(word) && at_operand_end(reader) && !isdigit((unsigned char)*start);
+    bool bare = span_length(word) && at_operand_end(reader) && !is_digit(*start);
     bool takes_any = opcode->flags & OPCODE_LABEL || reader->from_log;
     if (bare && !takes_any) {
         if (opcode->known && !(opcode->flags & (OPCODE_CALL | OPCODE_VARIADIC)) &&
@@ -298,6 +296,8 @@ static void take_block_flags(Reader *reader, Operand *operand) {
 }
 
 static bool read_operand(Reader *reader, uint32_t opcode, Operand *operand) {
+    if (read_immediate(reader, operand))
+        return true;
     // The registers that a CFI_INSTRUCTION names are not read.
     bool only_named =
         reader->target->opcodes.items[opcode].flags & OPCODE_LABEL && *reader->at == '$';
@@ -312,7 +312,7 @@ static bool read_operand(Reader *reader, uint32_t opcode, Operand *operand) {
         operand->kind = OPERAND_SUBREGISTER;
         return read_subregister(reader, &operand->number);
     }
-    return read_immediate(reader, operand) || read_other_operand(reader, opcode, operand);
+    return read_other_operand(reader, opcode, operand);
 }
 
 static bool add_operand(Reader *reader, Operand operand) {
@@ -328,7 +328,7 @@ static bool at_annotation(Reader *reader) {
     const char *start = reader->at;
     bool found = false;
     for (size_t index = 0; *start >= 'a' && !found && index < COUNT_OF(annotation_words); index++)
-        found = take(reader, annotation_words[index]);
+        found = *annotation_words[index] == *start && take(reader, annotation_words[index]);
     reader->at = start;
     return found;
 }
@@ -504,7 +504,7 @@ bool read_instruction(Reader *reader, bool bundled) {
         flags.end = reader->at;
     model.flags = span_length(flags) ? keep(reader, flags) : NULL;
     Span name = take_word(reader, "_");
-    if (!span_length(name) || isdigit((unsigned char)*name.start))
+    if (!span_length(name) || is_digit(*name.start))
         return syntax_error(reader, name.start, "expected an opcode");
     model.opcode = opcode_named(reader->target, name);
     if (model.opcode == OP_NONE)

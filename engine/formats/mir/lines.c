@@ -5,7 +5,7 @@
 #include <string.h>
 
 bool at_label(const Reader *reader) {
-    return string_starts_with(reader->at, "bb.") && isdigit((unsigned char)reader->at[3]);
+    return string_starts_with(reader->at, "bb.") && is_digit(reader->at[3]);
 }
 
 const char *after_name(const char *at) {
@@ -93,7 +93,7 @@ static bool explains_number(const char *body, Span comment) {
     const char *space = comment.start - 1, *digits = space;
     if (comment.start == body || *space != ' ')
         return false;
-    while (digits > body && isdigit((unsigned char)digits[-1]))
+    while (digits > body && is_digit(digits[-1]))
         digits--;
     char next = comment.end[strspn(comment.end, " ")];
     return digits < space && digits > body && strchr(" -", digits[-1]) && strchr(",:;{\n", next) &&

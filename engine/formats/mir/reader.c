@@ -2,7 +2,6 @@
 
 #include "engine/ir/edit.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
@@ -71,7 +70,7 @@ void add_flaw(Reader *reader, uint32_t line, const char *cause) {
 }
 
 bool take_number(Reader *reader, uint64_t *number) {
-    if (reader->at == reader->end || !isdigit((unsigned char)*reader->at))
+    if (reader->at == reader->end || !is_digit(*reader->at))
         return syntax_error(reader, reader->at, "expected a number");
     char *end;
     errno = 0;
@@ -90,10 +89,10 @@ const char *keep(Reader *reader, Span span) {
 }
 
 Span digits_at(const char *start) {
-    while (start[0] == '0' && isdigit((unsigned char)start[1]))
+    while (start[0] == '0' && is_digit(start[1]))
         start++;
     const char *end = start;
-    while (*end >= '0' && *end <= '9')
+    while (is_digit(*end))
         end++;
     return (Span){start, end};
 }
@@ -102,7 +101,7 @@ Register virtual_named(Reader *reader, Span name) {
     Function *function = reader->function;
     uint32_t number = 0;
     const char *digit = name.start + 1;
-    for (; digit < name.end && *digit >= '0' && *digit <= '9'; digit++)
+    for (; digit < name.end && is_digit(*digit); digit++)
         number = number * 10 + (uint32_t)(*digit - '0');
     bool numbered = digit == name.end;
     if (numbered && number < reader->registers_in_order)

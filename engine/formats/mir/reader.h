@@ -56,9 +56,16 @@ static inline bool is_any_of(const char *characters, char character) {
     return *characters;
 }
 
+static inline bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
+
+static inline bool is_letter(char character) {
+    return (character | 32) >= 'a' && (character | 32) <= 'z';
+}
+
 static inline bool is_alphanumeric(char character) {
-    return (character >= '0' && character <= '9') ||
-           ((character | 32) >= 'a' && (character | 32) <= 'z');
+    return is_digit(character) || is_letter(character);
 }
 
 static inline void skip_spaces(Reader *reader) {

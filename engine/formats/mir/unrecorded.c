@@ -6,7 +6,6 @@
 #include "engine/formats/mir/mir.h"
 #include "engine/target/triple.h"
 
-#include <stdio.h>
 #include <string.h>
 
 // AArch64 shortens a jump table's entries if its cases lie within 2^16 instructions. Some pseudos
@@ -28,16 +27,20 @@ typedef struct Rule {
     const char *targets; // the built-in targets whose triples it is for; NULL for every target
     const char *opcodes; // how the opcode may begin, as words; NULL for any entry
     bool (*applies)(const WrittenFunction *subject, const Instruction *entry); // NULL: it does
-    const char *attributes; // instead of those two: words, of which its IR definition has one
+    // Instead of those two, one of these is about the function as a whole.
+    bool (*holds)(const WrittenFunction *subject);
+    const char *attributes; // words, of which its IR definition has one
     const char *lost, *remedy;
 } Rule;
 
 static bool starts_with_any(const char *string, const char *words) {
-    while (*words) {
-        size_t length = strcspn(words, " ");
-        if (!strncmp(string, words, length))
+    for (const char *at = string; *words; at = string) {
+        for (; *words && *words == *at; words++)
+            at++;
+        if (!*words || *words == ' ')
             return true;
-        words += length + (words[length] == ' ');
+        while (*words && *words++ != ' ')
+            continue;
     }
     return false;
 }
@@ -45,9 +48,11 @@ static bool starts_with_any(const char *string, const char *words) {
 static bool span_has_word(Span span, const char *words) {
     char word[64];
     for (size_t length; (length = strcspn(words, " ")); words += length + (words[length] == ' ')) {
-        (void)snprintf(word, sizeof word, " %.*s", (int)length, words);
+        memcpy(word, words, length);
+        word[length] = '\0';
         for (const char *at = span.start; (at = span_find((Span){at, span.end}, word)); at++)
-            if (at + length + 1 == span.end || strchr(" ,)\r\n", at[length + 1]))
+            if (at > span.start && at[-1] == ' ' &&
+                (at + length == span.end || strchr(" ,)\r\n", at[length])))
                 return true;
     }
     return false;
@@ -111,8 +116,8 @@ static bool callee_pops(const WrittenFunction *subject, const Instruction *entry
     return is_nonzero(entry, 1);
 }
 
-static bool pops_arguments(const WrittenFunction *subject, const Instruction *entry) {
-    const char *fixed = entry->previous ? NULL : strstr(subject->kept->keys, "fixedStack:");
+static bool pops_arguments(const WrittenFunction *subject) {
+    const char *fixed = strstr(subject->kept->keys, "fixedStack:");
     fixed = fixed ? fixed + strlen("fixedStack:") : "[]";
     return fixed[strspn(fixed, " ")] != '[' && is_defined_with(subject, "tailcc swifttailcc");
 }
@@ -139,16 +144,16 @@ static bool destroys_frame_register(const WrittenFunction *subject, const Instru
 }
 
 // Arguments that come in registers, but are needed in memory, are stored just below the others.
-static bool stores_argument_registers(const WrittenFunction *subject, const Instruction *entry) {
-    const char *at = entry->previous ? NULL : strstr(subject->kept->keys, "fixedStack:");
+static bool stores_argument_registers(const WrittenFunction *subject) {
+    const char *at = strstr(subject->kept->keys, "fixedStack:");
     for (; at && (at = strchr(at, '\n')) && strchr(" -", at[1]) && at[1]; at++)
         if (span_find((Span){at, at + 1 + strcspn(at + 1, "\n")}, " offset: -"))
             return true;
     return false;
 }
 
-static bool has_target_constants(const WrittenFunction *subject, const Instruction *entry) {
-    return !entry->previous && key_is_true(subject, "isTargetSpecific");
+static bool has_target_constants(const WrittenFunction *subject) {
+    return key_is_true(subject, "isTargetSpecific");
 }
 
 static bool has_long_jump_tables(const WrittenFunction *subject, const Instruction *entry) {
@@ -162,15 +167,14 @@ static bool has_long_jump_tables(const WrittenFunction *subject, const Instructi
 }
 
 // llc adds them as empty functions, which only instruction selection can give a first block.
-static bool needs_thunks(const WrittenFunction *subject, const Instruction *entry) {
+static bool needs_thunks(const WrittenFunction *subject) {
     Span features = subject->document->attributes;
-    return !entry->previous &&
-           (span_find(features, "+lvi-cfi") || (span_find(features, "+retpoline-indirect-") &&
-                                                !span_find(features, "+retpoline-external-thunk")));
+    return span_find(features, "+lvi-cfi") || (span_find(features, "+retpoline-indirect-") &&
+                                               !span_find(features, "+retpoline-external-thunk"));
 }
 
-static bool has_windows_varargs(const WrittenFunction *subject, const Instruction *entry) {
-    if (entry->previous || !span_find(subject->document->definition, "...)"))
+static bool has_windows_varargs(const WrittenFunction *subject) {
+    if (!span_find(subject->document->definition, "...)"))
         return false;
     const char *triple = span_find(subject->ir, "target triple");
     return is_defined_with(subject, "win64cc") ||
@@ -197,7 +201,7 @@ static const Rule rules[] = {
      .lost = "the room that this tail call needs for its arguments", .remedy = NO_REMEDY},
     {AARCH64, "ADJCALLSTACKUP", callee_pops, .lost = "how many bytes of arguments a callee pops",
      .remedy = NO_REMEDY},
-    {AARCH64 " " ARM, NULL, pops_arguments, .lost = "how many bytes of arguments it pops",
+    {AARCH64 " " ARM, .holds = pops_arguments, .lost = "how many bytes of arguments it pops",
      .remedy = NO_REMEDY},
     {X86, "PLEA", .lost = "that its arguments are reached through a saved stack pointer",
      .remedy = "keep its inline assembly from clobbering the base pointer"},
@@ -206,22 +210,22 @@ static const Rule rules[] = {
     {X86, "CALL", destroys_frame_register,
      .lost = "that this call destroys the frame pointer or the base pointer",
      .remedy = "give the callee a calling convention that preserves them"},
-    {X86, NULL, needs_thunks, .lost = "the thunks that its indirect branches go through",
+    {X86, .holds = needs_thunks, .lost = "the thunks that its indirect branches go through",
      .remedy = "compile it with clang -mretpoline-external-thunk, and without -mlvi-cfi"},
     {X86, "PLDTILECFG PREALLOCATED_", .lost = "the stack area that this instruction works on",
      .remedy = NO_REMEDY},
     {AARCH64, NULL, has_long_jump_tables,
      .lost = "the width of jump table entries, and llc cannot work it out for this function",
      .remedy = "compile it with clang -fno-jump-tables"},
-    {AARCH64, NULL, has_windows_varargs, .lost = "the area where its variable arguments are saved",
-     .remedy = NO_REMEDY},
+    {AARCH64, .holds = has_windows_varargs,
+     .lost = "the area where its variable arguments are saved", .remedy = NO_REMEDY},
     {AARCH64, "IRGstack TAGPstack", .lost = "which stack object the memory tags are based on",
      .remedy = "compile it without -fsanitize=memtag"},
     {AARCH64, "MSRpstate COALESCER_BARRIER", .lost = "its changes of streaming mode and ZA state",
      .remedy = NO_REMEDY},
-    {ARM, NULL, stores_argument_registers,
+    {ARM, .holds = stores_argument_registers,
      .lost = "the area where its variable or by-value arguments are saved", .remedy = NO_REMEDY},
-    {ARM, NULL, has_target_constants,
+    {ARM, .holds = has_target_constants,
      .lost = "its constants for thread-local or position-independent addresses",
      .remedy = NO_REMEDY},
     {.attributes = "swiftasync", .lost = "its frame's Swift context", .remedy = NO_REMEDY},
@@ -246,6 +250,8 @@ static const Instruction *find_offender(const WrittenFunction *subject, const Ru
     const Function *function = subject->function;
     if (rule->targets && !words_contain(rule->targets, subject->family))
         return NULL;
+    if (rule->holds)
+        return rule->holds(subject) ? function->first : NULL;
     if (rule->attributes)
         return is_defined_with(subject, rule->attributes) ? function->first : NULL;
     OWNED Numbers named = {0};

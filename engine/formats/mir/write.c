@@ -9,7 +9,9 @@
 #include <string.h>
 
 static void write_list(Text *text, const char *key, const char *items) {
-    text_format(text, "%s:%s\n%s", key, *items ? "" : " []", items);
+    text_add(text, key);
+    text_add(text, *items ? ":\n" : ": []\n");
+    text_add(text, items);
 }
 
 // Named registers are declared by the class at their defs.
@@ -181,7 +183,8 @@ void mir_write(Text *text, const Module *module, Function *function, bool first)
         text_format(text, "# .lanes %s\n", function->tracks_lanes ? "on" : "off");
     if (first && ir->start)
         write_ir(text, module, function);
-    text_format(text, "---\n%s", kept->keys);
+    text_add(text, "---\n");
+    text_add(text, kept->keys);
     write_registers(text, function);
     write_list(text, "liveins", kept->live_ins);
     write_stack(text, function);
