@@ -1,4 +1,4 @@
-#define _GNU_SOURCE
+#define _GNU_SOURCE // for MAP_ANONYMOUS
 #include "engine/driver/ahead.h"
 
 #include "engine/base/workers.h"
@@ -83,6 +83,13 @@ void ahead_run(Ahead *ahead) {
     Error ignored;
     jobs_run(&(Jobs){count, ahead, "working on", job_name, work, collect}, NULL, &ignored);
     munmap(shared, sizeof *ahead->taken);
+}
+
+bool ahead_went_smoothly(const Ahead *ahead) {
+    each_item (const char *, done, &ahead->output)
+        if (!done || done[strlen(done) + 1])
+            return false;
+    return ahead->output.count;
 }
 
 bool ahead_take(const Ahead *ahead, uint32_t index, Text *output, Text *notices) {

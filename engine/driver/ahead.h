@@ -7,7 +7,7 @@
 typedef struct Ahead {
     Module *module;
     const void *context;
-    // Runs in a copy of this process. Returns whether it succeeded.
+    // Runs in a copy of this process. Adds to the texts, and returns whether it succeeded.
     bool (*work)(const struct Ahead *ahead, uint32_t index, Text *output, Text *notices);
 
     size_t target_size;          // when the work began
@@ -19,6 +19,8 @@ typedef struct Ahead {
 
 // Does nothing where that would save no time.
 void ahead_run(Ahead *ahead);
+// Whether every function is done, and has no notices.
+bool ahead_went_smoothly(const Ahead *ahead);
 // Adds what `work` would add now, if that is known.
 bool ahead_take(const Ahead *ahead, uint32_t index, Text *output, Text *notices);
 void ahead_free(Ahead *ahead);

@@ -164,7 +164,6 @@ static const Emitter emitters[] = {
     {.name = "asm", .for_compiler = true, .for_assembler = true, .emit = emit_mir},
     // Allocation would leave no virtual register to list.
     {.name = "intervals", .usual_stop = "intervals", .emit = emit_intervals},
-
     {.name = "stats", .emit = emit_statistics},
     {.name = "assignment", .emit = emit_assignment},
 };

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import unittest
@@ -46,6 +47,46 @@ class Endings(ProgramTest):
                     mishaps.assert_nothing_left(self, family)
                     self.assertEqual(process.wait(), -number)
                     self.assertFalse((self.folder / "out.jsonl").exists())
+
+    def test_a_person_is_told_of_a_compiler_that_hangs(self):
+        (self.folder / "f.ll").write_text("define void @f() { ret void }\n")
+        (self.folder / "answers").mkdir()
+        tools = mishaps.mock_tools(self.folder, clang="exec sleep 20", llc="exec sleep 20")
+        waiting = []
+        for tool, *words in (
+            ("clang", "f.c", "--emit", "code"), ("llc", "f.ll", "-c", "show code"),
+            ("clang", "f.c", "--run"), ("clang", "f.c", "--check", COUNT),
+            ("clang", "f.c", "--check", "answers"), ("llc", COUNT, "--check", "f.ll"),
+        ):
+            ours, theirs = os.openpty()
+            process = subprocess.Popen([PROGRAM, *words], cwd=self.folder, stderr=theirs,
+                                       env={**os.environ, **tools})
+            os.close(theirs)
+            waiting.append((tool, process, ours))
+        for tool, process, ours in waiting:
+            with self.subTest(process.args), process, open(ours) as terminal:
+                said = terminal.readline()
+                process.terminate()
+                self.assertRegex(said, rf"running .*{tool} for \d+ s; Ctrl-C cancels")
+
+    def test_a_compiler_fails_though_children_are_ignored(self):
+        tools = mishaps.mock_tools(self.folder, clang=FAILS)
+        results = [
+            subprocess.run([PROGRAM, "f.c", "--emit", "code"], cwd=self.folder, text=True,
+                           env={**os.environ, **tools}, capture_output=True,
+                           preexec_fn=lambda: signal.signal(signal.SIGCHLD, action))
+            for action in (signal.SIG_DFL, signal.SIG_IGN)]
+        self.assertIn("out of luck", results[1].stderr)
+        self.assertEqual(results[0].stderr, results[1].stderr)
+
+    def test_embedding_fails_with_its_tools(self):
+        for tool in "od", "sed":
+            (self.folder / tool).mkdir()
+            (self.folder / tool / tool).symlink_to(shutil.which("false"))
+            path = f"{self.folder / tool}:{os.environ['PATH']}"
+            result = subprocess.run(["sh", ROOT / "engine/base/embed.sh", COUNT],
+                                    env={"PATH": path}, capture_output=True)
+            self.assertEqual(result.returncode, 1, tool)
 
     def test_nohup_is_obeyed(self):
         process, family = self.start(MODES[0], ignored=signal.SIGHUP, clang=HANGS)

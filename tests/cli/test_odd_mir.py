@@ -41,6 +41,32 @@ class OddMir(ProgramTest):
         for line, words in (("  ; \x01", "9:5: bad YAML: control"), (" NOOP", "9:2: bad YAML")):
             self.assertIn(words, self.opened(f"{head}{body}{line}\n", *options).stderr)
 
+    def test_entries_that_hold_a_default_are_kept_and_counted(self):
+        keys = ("alignment: 16\nlegalized: false\nisSSA: true\nnoPhis: false\nselected: false\n"
+                "callSites: []\nframeInfo:\n  maxAlignment: 1\n  stackSize: 0\nconstants: []\n")
+        options = "--passes", "none", "--emit", "mir"
+        kept = re.sub("(isSSA|noPhis|callSites).*\n", "", keys)
+        self.assertIn(f"name: f\n{kept}registers:",
+                      self.opened(odd_mir.line("NOOP", keys), *options).stdout)
+        self.assertIn("f.mir:18:3: expected an opcode",
+                      self.opened(odd_mir.line("= 1", keys), *options).stderr)
+        undefined = "NOOP implicit %1:gr32"
+        for last, status in ("true", 1), ("false", 0):
+            twice = f"{odd_mir.TRACKED}tracksRegLiveness: {last}\n"
+            result = self.opened(odd_mir.line(undefined, twice), *options)
+            self.assertEqual(result.returncode, status, result.stderr)
+
+    def test_attributes_are_found_however_the_name_is_written(self):
+        code = "\n".join([f"%{reg}:gr64 = MOV64rm $rsp, 1, $noreg, 0, $noreg" for reg in range(15)]
+                         + [f"NOOP implicit %{reg}" for reg in range(15)])
+        for name, written in ("f", "f"), ("f", "f "), ("a\\b", r'"a\\b"'), ("a\\b", r'"a\5Cb"'):
+            for policy in "none", "all":
+                ir = odd_mir.IR.replace("@f()", f'@{written}() "frame-pointer"="{policy}"')
+                text = odd_mir.body(f"bb.0:\n{code}\nRET 0").replace("name: f", f"name: {name}")
+                result = self.opened(text.replace("---", ir + "---"), "--emit", "code")
+                self.assertEqual(result.returncode, 0, result.stderr)
+                self.assertEqual("$rbp" in result.stdout, policy == "none", written)
+
     def test_more_processors_change_nothing(self):
         def function(number, odd):
             lines = [f"%{reg}:gr32 = MOV32ri {number}" for reg in range(1600)]
@@ -53,10 +79,11 @@ class OddMir(ProgramTest):
         for odd in {}, {0: "= 1", 3: "= 2"}, {1: "NOOP implicit $new", 4: "NOVEL implicit $newer"}:
             path = self.folder / "f.mir"
             path.write_text("".join(function(number, odd) for number in range(6)))
-            results = [run(str(path), "--target", "x86-64", "--emit", "code", **more)
-                       for more in ({}, {"preexec_fn": on_one})]
+            for form in "mir", "code":
+                results = [run(str(path), "--target", "x86-64", "--emit", form, **more)
+                           for more in ({}, {"preexec_fn": on_one})]
+                self.assertEqual(*((each.returncode, each.stdout, each.stderr) for each in results))
             self.assertIn("function f5", results[0].stdout)
-            self.assertEqual(*((each.returncode, each.stdout, each.stderr) for each in results))
 
     def test_a_register_in_call_frame_information_is_not_read(self):
         written = self.meaning(odd_mir.line("CFI_INSTRUCTION register $rbp, $rbx"))

@@ -37,9 +37,10 @@ static bool check_functions(const AllocatedAnswer *answer, const PassOptions *pa
 }
 
 bool batch_check(const Options *options, Verdict *worst, Error *error) {
-    Module *module = input_open(options->file, &options->input, NULL, error);
+    Waiting waiting;
+    Module *module = input_open(options->file, &options->input, begin_waiting(&waiting), error);
     AllocatedAnswer answer;
-    if (!module || !answer_open(&answer, module, options->answer, error)) {
+    if (!module || !answer_open(&answer, module, options->answer, &waiting.progress, error)) {
         module_free(module);
         return false;
     }
@@ -62,7 +63,8 @@ static bool write_line(void *context, const Text *line, Error *error) {
 }
 
 bool batch_interpret(const Options *options, Error *error) {
-    Module *module = input_open(options->file, &options->input, NULL, error);
+    Waiting waiting;
+    Module *module = input_open(options->file, &options->input, begin_waiting(&waiting), error);
     if (!module)
         return false;
     Execution execution = {.start = options->input.function,

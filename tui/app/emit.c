@@ -24,7 +24,7 @@ static bool emit_function(const Options *options, Module *module, uint32_t index
     Function *function = module_read_function(module, index, error);
     if (!function)
         return false;
-    OWNED Text text = {0};
+    size_t length = output->length;
     PassOptions passes = options->passes;
     passes.overrides_met = overrides_met;
     if (!passes.stop_after && !pipeline_options(function, &passes).passes)
@@ -34,9 +34,9 @@ static bool emit_function(const Options *options, Module *module, uint32_t index
                 (!options->emitter->for_assembler || assembly_is_ready(function, error)) &&
                 (!promises_a_program(options, module) ||
                  mir_records_enough(module, index, function, error)) &&
-                options->emitter->emit(&text, module, index, function, first, error);
-    if (done)
-        text_add_bytes(output, text_string(&text), text.length);
+                options->emitter->emit(output, module, index, function, first, error);
+    if (!done)
+        text_truncate(output, length);
     function_free(function);
     return done;
 }
@@ -86,6 +86,9 @@ static bool emit_functions(const Options *options, Module *module, uint32_t firs
     Ahead ahead = {.module = module, .context = options, .work = emit_ahead};
     if (end - first > 1 && !options->passes.override_count)
         ahead_run(&ahead);
+    // llc would take part of a file, and leave the other functions empty.
+    bool holds_back = options->emitter->for_assembler ||
+                      (options->emitter->for_compiler && !ahead_went_smoothly(&ahead));
     for (uint32_t index = first; index < end && !ferror(stdout); index++) {
         Error failure = {0};
         OWNED Text notices = {0};
@@ -95,12 +98,11 @@ static bool emit_functions(const Options *options, Module *module, uint32_t firs
         console_report("passwalk: ", text_string(&notices));
         if (emitted) {
             written = true;
-            // llc would take part of a file, and leave the other functions empty.
             if (options->emitter->for_assembler && index + 1 == end) {
                 OWNED Text assembly = {0};
                 done = assembly_finish(&assembly, module, &output, progress, error);
                 write_assembly(options, module, first, text_string(&assembly));
-            } else if (!options->emitter->for_compiler || index + 1 == end) {
+            } else if (!holds_back || index + 1 == end) {
                 console_print(&output);
                 text_truncate(&output, 0);
             }

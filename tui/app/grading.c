@@ -76,7 +76,8 @@ static FileGrade grade_here(const Grading *grading, const char *path) {
     FileGrade grade = {0};
     Error error = {0};
     AllocatedAnswer answer;
-    grade.judged = answer_open(&answer, grading->problem, path, &error);
+    Waiting waiting;
+    grade.judged = answer_open(&answer, grading->problem, path, begin_waiting(&waiting), &error);
     for (uint32_t index = grading->first; grade.judged && index < grading->end; index++) {
         CheckedFunction checked;
         if ((grade.judged = answer_check(&answer, index, NULL, &checked, &error)))
@@ -238,7 +239,9 @@ bool grade_folder(const Options *options, Verdict *worst, Error *error) {
             return fail_usage(error, "the grades of a folder are written only as .csv");
     if (options->commands.count || options->opens_fault)
         return fail_usage(error, "--open and -c take one answer, not a folder");
-    Grading grading = {options, .problem = input_open(options->file, &options->input, NULL, error)};
+    Waiting waiting;
+    Grading grading = {options, .problem = input_open(options->file, &options->input,
+                                                      begin_waiting(&waiting), error)};
     const char *only = options->input.function;
     SCRATCH Arena arena = {0};
     bool done = grading.problem &&

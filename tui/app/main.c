@@ -62,6 +62,8 @@ int main(int count, char **arguments) {
     // Past a limit on file sizes a write should fail, as on a full disk, and not end the program.
     // Unlike SIG_IGN, a handler is not passed on to children.
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+    // If whoever started us ignores this, no compiler's exit status would reach us.
+    (void)signal(SIGCHLD, SIG_DFL);
     Options options;
     Error error = {0};
     Verdict verdict = VERDICT_PROVED;

@@ -90,7 +90,7 @@ bool session_open_answer(Session *session, Error *error) {
     const Options *options = workspace->options;
     Module *module = input_open(options->file, &options->input, workspace->progress, error);
     AllocatedAnswer answer;
-    if (!module || !answer_open(&answer, module, options->answer, error)) {
+    if (!module || !answer_open(&answer, module, options->answer, workspace->progress, error)) {
         module_free(module);
         return false;
     }

@@ -13,7 +13,8 @@ typedef struct AllocatedAnswer {
 } AllocatedAnswer;
 
 // The problem must outlive the answer. There is nothing to free after a failure.
-bool answer_open(AllocatedAnswer *answer, Module *problem, const char *path, Error *error);
+bool answer_open(AllocatedAnswer *answer, Module *problem, const char *path,
+                 const Progress *progress, Error *error);
 void answer_free(AllocatedAnswer *answer);
 // `ssa` or `phi-elim`, if the passes that the problem or --passes lists end with that and do not
 // allocate; else NULL. The answer is then code that keeps its names.

@@ -89,14 +89,18 @@ static bool open_written_or_textbook(AllocatedAnswer *answer, const char *path, 
     return alone && open_textbook(answer, alone, error);
 }
 
-bool answer_open(AllocatedAnswer *answer, Module *problem, const char *path, Error *error) {
+bool answer_open(AllocatedAnswer *answer, Module *problem, const char *path,
+                 const Progress *progress, Error *error) {
     *answer = (AllocatedAnswer){.problem = problem};
-    InputOptions options = {.machine = problem->target, .lanes = problem->options.lanes};
-    bool opened =
-        is_code(problem, error) &&
-        (problem->format->teaching ? open_written_or_textbook(answer, path, error)
-                                   : (answer->code = module_open(path, &options, NULL, error)) &&
-                                         is_code(answer->code, error));
+    InputOptions options = {.machine = problem->target,
+                            .lanes = problem->options.lanes,
+                            .clang = problem->options.clang,
+                            .llc = problem->options.llc};
+    bool opened = is_code(problem, error) &&
+                  (problem->format->teaching
+                       ? open_written_or_textbook(answer, path, error)
+                       : (answer->code = module_open(path, &options, progress, error)) &&
+                             is_code(answer->code, error));
     if (!opened)
         answer_free(answer);
     return opened;

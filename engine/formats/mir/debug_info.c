@@ -109,10 +109,10 @@ static uint32_t line_of(DebugReader *reader, const char *location) {
     text_truncate(&reader->scratch, 0);
     text_format(&reader->scratch, "%u ", number);
     if (folder && !string_starts_with(folder, "\"\"") && !string_starts_with(name, "\"/")) {
-        metadata_string(&reader->scratch, folder);
+        add_ir_string(&reader->scratch, folder);
         text_add_character(&reader->scratch, '/');
     }
-    metadata_string(&reader->scratch, name);
+    add_ir_string(&reader->scratch, name);
     return enter_line(reader, number);
 }
 
@@ -192,7 +192,7 @@ static void name_register(DebugReader *reader, Register reg, const char *name) {
         return;
     text_truncate(&reader->scratch, 0);
     text_format(&reader->scratch, "%u ", reg);
-    metadata_string(&reader->scratch, name);
+    add_ir_string(&reader->scratch, name);
     name = enter_scratch(reader, &reader->variables, &(uint32_t){0});
     if (name && *name)
         vector_push(&reader->map->variables, (SourceVariable){reg, name});

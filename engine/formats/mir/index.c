@@ -1,11 +1,12 @@
 // Opens a MIR file: one pass over the YAML that notes where each function is, and parses none.
 #include "engine/formats/mir/abridged.h"
 #include "engine/formats/mir/debug_info.h"
+#include "engine/formats/mir/definitions.h"
 #include "engine/formats/mir/machine.h"
 
 #include <string.h>
 
-enum { DEEPEST_YAML = 32, MOST_GROUPS = 16 };
+enum { DEEPEST_YAML = 32 };
 
 typedef struct MirIndexer {
     Module *module;
@@ -150,103 +151,6 @@ static bool index_documents(Module *module, const Progress *progress, Error *err
     return good;
 }
 
-// The name in a `define` line, with \XX escapes undone.
-static void defined_name(Span line, Text *name) {
-    const char *at = span_find(line, "@");
-    bool quoted = at && at[1] == '"';
-    text_truncate(name, 0);
-    for (at = at ? at + 1 + quoted : line.end; at < line.end && *at != (quoted ? '"' : '('); at++) {
-        bool escaped = *at == '\\' && line.end - at > 2;
-        text_add_character(name,
-                           escaped ? (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16) : *at);
-        at += escaped ? 2 : 0;
-    }
-}
-
-// Where there is only IR, llc gives each of its functions an empty body.
-static void list_definitions(Module *module, Span ir) {
-    Text name = {0};
-    uint32_t next_number =
-        location_in("", module->text.bytes, (size_t)(ir.start - module->text.bytes)).line;
-    each_line (line, ir) {
-        uint32_t number = next_number++;
-        if (!string_starts_with(line.start + strspn(line.start, " "), "define "))
-            continue;
-        defined_name(line, &name);
-        Text keys = {0};
-        text_add(&keys, "name: '");
-        for (const char *at = text_string(&name); *at; at++)
-            text_format(&keys, *at == '\'' ? "%c'" : "%c", *at);
-        text_add(&keys, "'\n");
-        MirDocument document = {
-            abridge(&module->arena, span_of(text_keep(&keys, &module->arena)), number),
-            .line = number};
-        vector_push(
-            &module->functions,
-            (ModuleFunction){.name = text_keep(&name, &module->arena),
-                             .line = number,
-                             .source = arena_copy(&module->arena, &document, sizeof document)});
-    }
-}
-
-// People break a definition, or a group of attributes, over several lines.
-static const char *end_of_line_with(const char *start, char brace, const char *limit) {
-    const char *found = memchr(start, brace, start < limit ? (size_t)(limit - start) : 0);
-    return found ? found + strcspn(found, "\n") : MAXIMUM(limit, start + strcspn(start, "\n"));
-}
-
-typedef VECTOR(Span) AttributeGroups;
-
-// The groups of attributes that the definition names, as one text. llc itself writes only one.
-static Span named_groups(Module *module, Span definition, const NameTable *numbers,
-                         const AttributeGroups *lines) {
-    Span all = {0};
-    uint32_t count = 0;
-    for (const char *at = definition.start; at < definition.end && count < MOST_GROUPS; at++) {
-        uint32_t group =
-            *at == '#' ? names_find(numbers, at + 1, strspn(at + 1, "0123456789")) : NAME_ABSENT;
-        if (group >= lines->count)
-            continue;
-        Span line = lines->items[group];
-        all = count++ ? span_of(arena_format(&module->arena, "%.*s %.*s", (int)span_length(all),
-                                             all.start, (int)span_length(line), line.start))
-                      : line;
-    }
-    return all;
-}
-
-// Finds each function's lines in the IR, whose attributes decide which registers it may use.
-static void index_ir(Module *module, Span ir) {
-    NameTable functions = {0}, groups = {0};
-    OWNED AttributeGroups group_lines = {0};
-    OWNED Text name = {0};
-    for (uint32_t index = 0; index < module->functions.count; index++)
-        names_set(&functions, module->functions.items[index].name,
-                  strlen(module->functions.items[index].name), index);
-    for (Span line = {ir.start, ir.start}; line.end < ir.end;) {
-        line.start = line.end + strspn(line.end, " \n");
-        line = line_within(line.start, ir.end);
-        if (string_starts_with(line.start, "attributes #")) {
-            const char *number = strchr(line.start, '#') + 1;
-            line.end = end_of_line_with(line.start, '}', ir.end);
-            names_set(&groups, number, strspn(number, "0123456789"), group_lines.count);
-            vector_push(&group_lines, line);
-        } else if (string_starts_with(line.start, "define ")) {
-            line.end = end_of_line_with(line.start, '{', ir.end);
-            defined_name(line, &name);
-            uint32_t index = names_find(&functions, text_string(&name), name.length);
-            if (index != NAME_ABSENT)
-                ((MirDocument *)module->functions.items[index].source)->definition = line;
-        }
-    }
-    vector_each (ModuleFunction, function, &module->functions) {
-        MirDocument *document = function->source;
-        document->attributes = named_groups(module, document->definition, &groups, &group_lines);
-    }
-    names_free(&groups);
-    names_free(&functions);
-}
-
 bool mir_open(Module *module, const char *path, const Progress *progress, Error *error) {
     (void)path;
     Span *ir = module->source = ARENA_NEW(&module->arena, Span, 1);
@@ -260,6 +164,6 @@ bool mir_open(Module *module, const char *path, const Progress *progress, Error 
         list_definitions(module, *ir);
     if (!module->functions.count)
         return true;
-    index_ir(module, *ir);
+    find_definitions(module, *ir);
     return mir_choose_machine(module, *ir, error);
 }

@@ -23,7 +23,7 @@ bool take_list_name(Reader *reader, const char *word) {
 }
 
 // The first such character outside a string, or `end`.
-static const char *find_unquoted(const char *at, const char *end, char wanted) {
+static const char *unquoted_character(const char *at, const char *end, char wanted) {
     if (!memchr(at, wanted, (size_t)(end - at)))
         return end;
     for (bool quoted = false; at < end && (quoted || *at != wanted); at++)
@@ -37,11 +37,11 @@ static const char *statement_end(const Reader *reader) {
     if (*at == '}')
         return at + 1;
     if (at_label(reader)) {
-        const char *colon = find_unquoted(at, end, ':');
+        const char *colon = unquoted_character(at, end, ':');
         return colon < end && (end[-1] != ':' || colon[1] == ' ') ? colon + 1 : end;
     }
     // A brace also opens metadata, as in !{...}, and a structure's type in a memory operand.
-    const char *brace = find_unquoted(at, end, '{');
+    const char *brace = unquoted_character(at, end, '{');
     bool opens =
         brace < end && brace > at && brace[-1] != '!' && !span_find((Span){at, brace}, "::");
     return opens ? brace + 1 : end;
@@ -57,7 +57,7 @@ bool next_line(Reader *reader, Span *rest) {
         const char *end = memchr(rest->start, '\n', span_length(*rest));
         reader->line++;
         reader->line_start = reader->at = rest->start;
-        reader->end = find_unquoted(rest->start, end ? end : rest->end, ';');
+        reader->end = unquoted_character(rest->start, end ? end : rest->end, ';');
         rest->start = end ? end + 1 : rest->end;
         while (reader->end > reader->at && (reader->end[-1] == ' ' || reader->end[-1] == '\t'))
             reader->end--;

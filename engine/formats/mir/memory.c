@@ -3,12 +3,9 @@
 //     MOV32mr %stack.0, 1, $noreg, 4, $noreg, %1 :: (volatile store (s32) into %ir.x + 4, align 4)
 #include "engine/formats/mir/memory.h"
 
-#include <string.h>
+#include "engine/formats/mir/mir.h"
 
-// One of them, without its parentheses.
-typedef struct MemoryPiece {
-    const char *start, *end;
-} MemoryPiece;
+#include <string.h>
 
 // Where the character after this one is, or after the quoted name that starts here.
 static const char *step_over(const char *at) {
@@ -17,7 +14,7 @@ static const char *step_over(const char *at) {
 }
 
 // Finds a whole word outside quotes, and returns what follows it; or NULL.
-static const char *after_word(MemoryPiece piece, const char *word) {
+static const char *after_word(Span piece, const char *word) {
     size_t length = strlen(word);
     for (const char *at = piece.start; at + length < piece.end; at = step_over(at))
         if (*at == *word && (at == piece.start || at[-1] == ' ') && !strncmp(at, word, length) &&
@@ -26,8 +23,8 @@ static const char *after_word(MemoryPiece piece, const char *word) {
     return NULL;
 }
 
-// False if there is no other.
-static bool next_piece(MemoryPiece *piece) {
+// Moves to the next memory operand, without its parentheses. False if there is no other.
+static bool next_piece(Span *piece) {
     const char *at = strchr(piece->end, '(');
     if (!at)
         return false;
@@ -63,7 +60,7 @@ static void find_object(Address *address, const char *base) {
             string_starts_with(base, constants[index]) ? OBJECT_CONSTANT : address->kind;
 }
 
-static Address address_in(MemoryPiece piece, const char *type, NameTable *bases) {
+static Address address_in(Span piece, const char *type, NameTable *bases) {
     const char *base = after_word(piece, "from");
     base = base ? base : after_word(piece, "into");
     base = base ? base : after_word(piece, "on");
@@ -87,7 +84,7 @@ static Address address_in(MemoryPiece piece, const char *type, NameTable *bases)
 }
 
 // Others may not be moved across it, whatever their addresses.
-static bool is_ordered(MemoryPiece piece) {
+static bool is_ordered(Span piece) {
     static const char *const words[] = {"volatile", "monotonic", "acquire",
                                         "release",  "acq_rel",   "seq_cst"};
     for (uint32_t index = 0; index < COUNT_OF(words); index++)
@@ -113,7 +110,7 @@ static void find_slot_operand(Address *address, const Instruction *instruction) 
 MemoryReference read_memory_operands(const Instruction *instruction, NameTable *bases) {
     MemoryReference reference = {0};
     bool one_place = true;
-    for (MemoryPiece piece = {.end = instruction->memory}; piece.end && next_piece(&piece);) {
+    for (Span piece = {.end = instruction->memory}; piece.end && next_piece(&piece);) {
         const char *load = after_word(piece, "load"), *store = after_word(piece, "store");
         if (!load && !store)
             continue;

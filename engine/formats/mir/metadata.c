@@ -64,7 +64,7 @@ const char *metadata_field(const char *node, const char *name) {
     return NULL;
 }
 
-void metadata_string(Text *text, const char *value) {
+void add_ir_string(Text *text, const char *value) {
     if (!value || *value++ != '"')
         return;
     for (; *value && *value != '"' && *value != '\n'; value++) {

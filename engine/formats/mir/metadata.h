@@ -19,7 +19,7 @@ const char *metadata_node(const Metadata *metadata, const char *reference);
 // The text of a field's value.
 const char *metadata_field(const char *node, const char *name);
 // Adds a quoted value with its escapes undone.
-void metadata_string(Text *text, const char *value);
+void add_ir_string(Text *text, const char *value);
 
 // Where the words first stand on the line, outside quotes; or NULL.
 const char *find_unquoted(const char *line, const char *words);

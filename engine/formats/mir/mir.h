@@ -1,6 +1,7 @@
 // LLVM's machine IR, as llc 14 to 22 write it and as people do.
 //
 //   index.c        finds the functions in the YAML stream
+//   definitions.c  what the IR says of each
 //   abridged.c     spares libyaml most of the text
 //   machine.c      the target, and the flags that llc would be given
 //   function.c     one function's YAML: registers, stack, jump tables, what is reserved

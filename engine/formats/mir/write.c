@@ -89,7 +89,7 @@ static bool lives_on(Function *function, const Instruction *instruction, const O
 
 static void write_asm_goto(Text *text, const Function *function, const Instruction *instruction,
                            const Bits *addressed) {
-    Arena arena = {0};
+    SCRATCH Arena arena = {0};
     Instruction copy = *instruction;
     copy.operands = arena_copy(&arena, copy.operands, copy.operand_count * sizeof(Operand));
     each_operand (operand, &copy) {
@@ -100,7 +100,6 @@ static void write_asm_goto(Text *text, const Function *function, const Instructi
         *operand = (Operand){.kind = OPERAND_TEXT, .text = text_keep(&address, &arena)};
     }
     mir_syntax.print_instruction(text, function, &copy, PRINT_FULL);
-    arena_free(&arena);
 }
 
 static void write_instruction(Text *text, Function *function, Instruction *instruction,
@@ -138,7 +137,7 @@ static Bits labels_to_address(const Function *function) {
 
 static void write_body(Text *text, Function *function, bool has_ir) {
     bool allocated = function->virtuals.count && !has_virtual_registers(function);
-    Bits addressed = has_ir && allocated ? labels_to_address(function) : (Bits){0};
+    OWNED Bits addressed = has_ir && allocated ? labels_to_address(function) : (Bits){0};
     text_add(text, "body: |\n");
     each_block (block, function) {
         text_add(text, block->label == function->first ? "  " : "\n  ");
@@ -154,7 +153,6 @@ static void write_body(Text *text, Function *function, bool has_ir) {
         each_instruction (instruction, block)
             write_instruction(text, function, instruction, &addressed, allocated);
     }
-    vector_free(&addressed);
 }
 
 static void write_ir(Text *text, const Module *module, const Function *function) {

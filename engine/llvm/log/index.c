@@ -236,8 +236,8 @@ static void note_dump_line(Indexer *indexer, const char *line) {
 static void note_source_file(Indexer *indexer, const char *line) {
     const char *node = strstr(line, " = !DIFile(");
     OWNED Text name = {0}, path = {0};
-    metadata_string(&name, metadata_field(node, "filename"));
-    metadata_string(&path, metadata_field(node, "directory"));
+    add_ir_string(&name, metadata_field(node, "filename"));
+    add_ir_string(&path, metadata_field(node, "directory"));
     Log *log = indexer->log;
     Arena *arena = &indexer->module->arena;
     if (name.length && path.length && *name.bytes != '/') {
