@@ -11,40 +11,49 @@ void cut_reset(Cut *cut, uint32_t count) {
     vector_extend(&cut->arcs, 2);
 }
 
-static inline void add_arc(Cut *cut, uint32_t from, uint32_t to, double room) {
-    vector_push(&cut->arcs, (CutArc){to, cut->nodes.items[from].first, room});
-    cut->nodes.items[from].first = cut->arcs.count - 1;
-}
-
-void cut_link(Cut *cut, uint32_t first, uint32_t second, double cost) {
-    if (first == second || cost <= NEGLIGIBLE)
-        return;
-    add_arc(cut, first, second, cost);
-    add_arc(cut, second, first, cost);
-}
-
-// Gives each node its distance from a surplus, from 1. Returns whether one in need is reached.
-static bool find_levels(Cut *cut) {
-    CutNode *nodes = cut->nodes.items;
-    bool needed = false;
+// Queues the nodes with a surplus, and returns its sum.
+static double find_sources(Cut *cut) {
+    double total = 0;
     cut->queue.count = 0;
+    vector_reserve(&cut->queue, cut->nodes.count);
     for (uint32_t node = 0; node < cut->nodes.count; node++) {
-        nodes[node].current = nodes[node].first;
-        nodes[node].level = nodes[node].surplus > NEGLIGIBLE;
-        if (nodes[node].level)
-            vector_push(&cut->queue, node);
-    }
-    for (uint32_t index = 0; index < cut->queue.count; index++) {
-        const CutNode *node = &nodes[cut->queue.items[index]];
-        needed |= node->surplus < -NEGLIGIBLE;
-        for (uint32_t at = node->first; at != NO_ARC; at = cut->arcs.items[at].next) {
-            const CutArc *arc = &cut->arcs.items[at];
-            if (arc->room <= NEGLIGIBLE || nodes[arc->to].level)
-                continue;
-            nodes[arc->to].level = node->level + 1;
-            vector_push(&cut->queue, arc->to);
+        if (cut->nodes.items[node].surplus > NEGLIGIBLE) {
+            total += cut->nodes.items[node].surplus;
+            cut->queue.items[cut->queue.count++] = node;
         }
     }
+    return total;
+}
+
+// Gives each node its distance from a surplus, from 1. Returns whether one in need is reached. The
+// queue lists the nodes that have a level, so that no others are visited.
+static bool find_levels(Cut *cut) {
+    CutNode *nodes = cut->nodes.items;
+    const CutArc *arcs = cut->arcs.items;
+    uint32_t *queue = cut->queue.items, count = 0;
+    bool needed = false;
+    for (uint32_t index = 0, end = cut->queue.count; index < end; index++) {
+        CutNode *node = &nodes[queue[index]];
+        node->level = node->surplus > NEGLIGIBLE;
+        if (node->level)
+            queue[count++] = queue[index];
+    }
+    for (uint32_t index = 0; index < count; index++) {
+        CutNode *node = &nodes[queue[index]];
+        if (node->surplus < -NEGLIGIBLE) {
+            node->current = NO_ARC;
+            needed = true;
+            continue;
+        }
+        node->current = node->first;
+        for (uint32_t at = node->first; at != NO_ARC; at = arcs[at].next) {
+            if (nodes[arcs[at].to].level || arcs[at].room <= NEGLIGIBLE)
+                continue;
+            nodes[arcs[at].to].level = node->level + 1;
+            queue[count++] = arcs[at].to;
+        }
+    }
+    cut->queue.count = count;
     return needed;
 }
 
@@ -83,6 +92,8 @@ static void drain(Cut *cut, CutNode *source) {
 
 // What the best answer gains is the surplus that can flow nowhere.
 bool cut_solve(Cut *cut, double wanted) {
+    if (find_sources(cut) < wanted)
+        return false;
     for (uint32_t phase = 0; find_levels(cut) && phase < MOST_PHASES; phase++) {
         double left = 0;
         each_item (uint32_t, source, &cut->queue) {

@@ -10,7 +10,7 @@ typedef struct CutArc {
 } CutArc;
 
 typedef struct CutNode {
-    double surplus; // how much more it costs out than in
+    double surplus; // how much more it costs out than in; -INFINITY if it must be out
     uint32_t first, current, level;
 } CutNode;
 
@@ -22,7 +22,22 @@ typedef struct Cut {
 } Cut;
 
 void cut_reset(Cut *cut, uint32_t count);
-void cut_link(Cut *cut, uint32_t first, uint32_t second, double cost);
+
+// `forward` is the cost of having the first in and the second out, and `backward` the reverse.
+static inline void cut_link(Cut *cut, uint32_t first, uint32_t second, double forward,
+                            double backward) {
+    if (first == second)
+        return;
+    uint32_t arc = cut->arcs.count;
+    vector_reserve(&cut->arcs, arc + 2);
+    CutNode *nodes = cut->nodes.items;
+    cut->arcs.items[arc] = (CutArc){second, nodes[first].first, forward};
+    cut->arcs.items[arc + 1] = (CutArc){first, nodes[second].first, backward};
+    nodes[first].first = arc;
+    nodes[second].first = arc + 1;
+    cut->arcs.count = arc + 2;
+}
+
 // Ties go out. A very tangled graph gets a good answer rather than the best. It gives up, and
 // returns false, once no answer can cost less than all out by more than `wanted`.
 bool cut_solve(Cut *cut, double wanted);

@@ -139,8 +139,8 @@ static double cost_of_sides(uint32_t in, const double *surplus, double links[NOD
     double cost = 0;
     for (uint32_t node = 0; node < NODES; node++) {
         cost += in >> node & 1 ? 0 : surplus[node];
-        for (uint32_t other = 0; other < node; other++)
-            cost += (in >> node ^ in >> other) & 1 ? links[node][other] : 0;
+        for (uint32_t other = 0; other < NODES; other++)
+            cost += in >> node & ~in >> other & 1 ? links[node][other] : 0;
     }
     return cost;
 }
@@ -154,9 +154,9 @@ static void the_cut_is_the_cheapest_of_all(void **state) {
         for (uint32_t node = 0; node < NODES; node++) {
             cut.nodes.items[node].surplus = surplus[node] = fixture_random(&seed, 21) - 10.0;
             for (uint32_t other = 0; other < node; other++)
-                cut_link(&cut, node, other,
-                         links[node][other] =
-                             fixture_random(&seed, 3) ? 0 : fixture_random(&seed, 8));
+                if (!fixture_random(&seed, 3))
+                    cut_link(&cut, node, other, links[node][other] = fixture_random(&seed, 8),
+                             links[other][node] = fixture_random(&seed, 8));
         }
         for (uint32_t in = 0; in < 1U << NODES; in++)
             least = fmin(least, cost_of_sides(in, surplus, links));

@@ -12,9 +12,8 @@
 #include "engine/ir/explain.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { MOST_REGION_SPLITS = 3, MOST_IDLE_PIECES = 16, USUAL_STOPS = 256 };
+enum { MOST_REGION_SPLITS = 3, MOST_IDLE_PIECES = 16 };
 
 // A split must save this much of the cost of spilling, to be worth its trouble.
 #define LEAST_GAIN 0.02
@@ -26,16 +25,17 @@ enum { NEITHER, ENTERING, LEAVING, BOTH, CHOICES };
 
 // The register's time in one block.
 typedef struct Passage {
-    Stop *first, *end;
     uint32_t start_key, end_key;
     uint32_t nodes[2]; // of the bundles that it enters and leaves by; 0 where it is not live
-    double frequency, store_cost;
-    double spill_cost;
+    bool through;      // it only passes the value on, as most do
+    bool gap_blocked;  // then: whether the physical register being tried is taken on the way
     bool priced;
-    double savings[CHOICES]; // against that, once priced, if nothing is in the way
+    double frequency, store_cost;
+    Stop *first, *end;
+    double savings[CHOICES]; // against spilling, once priced, if nothing is in the way
 } Passage;
 
-// A passage where the physical register being tried might be of use.
+// A passage with uses, where the physical register being tried might serve them.
 typedef struct Opening {
     Passage *passage;
     bool hindered;
@@ -46,11 +46,11 @@ typedef struct Region {
     Greedy *greedy;
     Stops stops;
     VECTOR(Passage) passages;
-    Numbers bundles;           // by node
-    VECTOR(uint8_t) forbidden; // by node: whether the physical register is taken there
+    Numbers bundles; // by node
     VECTOR(Opening) openings;
-    VECTOR(double) surplus; // by node: what having the register there saves, links aside
-    double bound;           // on what `bounded` and those like it can save
+    double spill_cost;
+    double scale; // the same, with what spilling would save counted as a cost too
+    double bound; // on what `bounded` and those like it can save
     Register bounded;
 } Region;
 
@@ -63,7 +63,7 @@ static void find_bundles(Greedy *greedy) {
             groups_join(&greedy->bundles, block->id * 2 + 1, edge->block->id * 2);
 }
 
-static uint32_t node_for(Region *region, const Block *block, bool exit) {
+static inline uint32_t node_for(Region *region, const Block *block, bool exit) {
     uint32_t bundle = groups_leader(&region->greedy->bundles, block->id * 2 + exit);
     uint32_t *node = &region->greedy->nodes.items[bundle];
     if (!*node) {
@@ -78,27 +78,29 @@ static void find_passages(Region *region, Register reg) {
     if (!greedy->bundles.count)
         find_bundles(greedy);
     vector_push(&region->bundles, 0);
-    vector_reserve(&region->passages, region->stops.count / 2);
+    vector_reserve(&region->passages, region->stops.count);
     for (Stop *first = region->stops.items, *end; first < region->stops.items + region->stops.count;
          first = end) {
         end = block_stops_end(&region->stops, first);
-        Passage passage = {
-            .first = first,
-            .end = end,
-            .start_key = first->start,
-            .end_key = end[-1].end,
-            .nodes = {first->kind == STOP_ENTRY ? node_for(region, first->block, false) : 0,
-                      end[-1].kind == STOP_EXIT ? node_for(region, first->block, true) : 0},
-            .frequency = greedy->allocation->frequencies[first->block->id],
-            .store_cost = store_cost(greedy->allocation, reg, first->block)};
-        for (const Stop *stop = first; stop < end; stop++)
-            passage.spill_cost += stop->cost * passage.frequency;
-        vector_push(&region->passages, passage);
+        Passage *passage = &region->passages.items[region->passages.count++];
+        passage->first = first;
+        passage->end = end;
+        passage->start_key = first->start;
+        passage->end_key = end[-1].end;
+        passage->nodes[0] = first->kind == STOP_ENTRY ? node_for(region, first->block, false) : 0;
+        passage->nodes[1] = end[-1].kind == STOP_EXIT ? node_for(region, first->block, true) : 0;
+        passage->through =
+            passage->nodes[0] && first[1].kind == STOP_EXIT && !first[1].cost && first[1].receives;
+        passage->priced = false;
+        passage->frequency = greedy->allocation->frequencies[first->block->id];
+        passage->store_cost = store_cost(greedy->allocation, reg, first->block);
+        for (const Stop *stop = first; !passage->through && stop < end; stop++) {
+            region->spill_cost += stop->cost * passage->frequency;
+            region->scale += fabs(stop->cost) * passage->frequency;
+        }
     }
     each_item (uint32_t, bundle, &region->bundles)
         greedy->nodes.items[bundle] = 0;
-    vector_extend(&region->forbidden, region->bundles.count);
-    vector_extend(&region->surplus, region->bundles.count);
     vector_reserve(&region->openings, region->passages.count);
 }
 
@@ -127,28 +129,54 @@ static double plan_passage(const Passage *passage, bool enters, bool leaves) {
 
 // A choice that is ruled out gets the savings of the choice without that end.
 static void price(const Passage *passage, bool can_enter, bool can_leave, double *savings) {
-    const Stop *exit = passage->first + 1;
     savings[NEITHER] = 0;
-    // Most blocks only pass the value on.
-    if (can_enter && can_leave && exit->kind == STOP_EXIT && !exit->cost) {
-        savings[ENTERING] = -passage->store_cost * passage->frequency;
-        savings[LEAVING] = -passage->frequency;
-        savings[BOTH] = exit->gap_blocked ? savings[ENTERING] + savings[LEAVING] : 0;
-        return;
-    }
     savings[ENTERING] = can_enter ? plan_passage(passage, true, false) : 0;
     savings[LEAVING] = can_leave ? plan_passage(passage, false, true) : 0;
     savings[BOTH] = can_enter && can_leave ? plan_passage(passage, true, true)
                                            : savings[ENTERING] + savings[LEAVING];
 }
 
-// Only a passage that is partly taken needs its stops looked at.
+// The physical register is taken at this bundle.
+static void forbid(CutNode *node) {
+    node->surplus = -INFINITY;
+}
+
+static bool is_forbidden(const CutNode *node) {
+    return node->surplus == -INFINITY;
+}
+
+// To leave the register in such a block costs a store, and to come into it a reload. Conflicts
+// before `next` end before the block.
+static inline void link_through(Region *region, Passage *passage, bool hindered, uint32_t next) {
+    Cut *cut = &region->greedy->cut;
+    CutNode *entry = &cut->nodes.items[passage->nodes[0]],
+            *exit = &cut->nodes.items[passage->nodes[1]];
+    double reload = passage->frequency, store = passage->store_cost * reload;
+    if (hindered) {
+        mark_blocked(region->greedy, passage->first, passage->end, &next);
+        if (passage->first[0].blocked)
+            forbid(entry);
+        if (passage->first[1].blocked)
+            forbid(exit);
+    }
+    passage->gap_blocked = hindered && passage->first[1].gap_blocked;
+    if (passage->gap_blocked) {
+        entry->surplus -= store;
+        exit->surplus -= reload;
+    } else if (!is_forbidden(entry) || !is_forbidden(exit)) {
+        cut_link(cut, passage->nodes[0], passage->nodes[1], store, reload);
+    }
+}
+
+// Begins the cut with the passages that have no uses, and lists those with uses that are still
+// open. Only a passage that is partly taken needs its stops looked at.
 static void find_openings(Region *region) {
     const Function *function = region->greedy->function;
     const Conflicts *conflicts = &region->greedy->conflicts;
-    uint8_t *forbidden = memset(region->forbidden.items, false, region->forbidden.count);
     uint32_t next = 0, start = 0, end = 0; // the keys of the conflict before `next`
-    forbidden[0] = true;
+    cut_reset(&region->greedy->cut, region->bundles.count);
+    CutNode *nodes = region->greedy->cut.nodes.items;
+    forbid(&nodes[0]);
     region->openings.count = 0;
     vector_each (Passage, passage, &region->passages) {
         for (; end <= passage->start_key; next++) {
@@ -156,18 +184,25 @@ static void find_openings(Region *region) {
             start = more ? slot_key(function, conflicts->items[next].start) : UINT32_MAX;
             end = more ? slot_key(function, conflicts->items[next].end) : UINT32_MAX;
         }
+        CutNode *entry = &nodes[passage->nodes[0]], *exit = &nodes[passage->nodes[1]];
         bool hindered = start < passage->end_key;
         if (start <= passage->start_key && end >= passage->end_key) {
-            forbidden[passage->nodes[0]] = forbidden[passage->nodes[1]] = true;
+            forbid(entry);
+            forbid(exit);
+        }
+        if (is_forbidden(entry) && is_forbidden(exit))
+            continue;
+        if (passage->through) {
+            link_through(region, passage, hindered, next - 1);
             continue;
         }
         if (hindered) {
             mark_blocked(region->greedy, passage->first, passage->end, &(uint32_t){next - 1});
-            forbidden[passage->nodes[0]] |= passage->first->blocked;
-            forbidden[passage->nodes[1]] |= passage->end[-1].blocked;
+            if (passage->first->blocked)
+                forbid(entry);
+            if (passage->end[-1].blocked)
+                forbid(exit);
         }
-        if (forbidden[passage->nodes[0]] && forbidden[passage->nodes[1]])
-            continue;
         region->openings.items[region->openings.count].passage = passage;
         region->openings.items[region->openings.count++].hindered = hindered;
     }
@@ -192,62 +227,75 @@ static void price_opening(Opening *opening, bool can_enter, bool can_leave) {
     savings[BOTH] = passage->savings[can_enter * ENTERING | can_leave * LEAVING];
 }
 
-// Any saving from two choices is a saving for each, less a cost for their differing. Drops the
-// openings that are closed at both ends, and returns what could be saved if differing were free.
+// Drops the openings that are closed at both ends, and returns what the rest would save if each had
+// its own best choice.
 static double price_openings(Region *region) {
-    const uint8_t *forbidden = region->forbidden.items;
-    double *surplus = memset(region->surplus.items, 0, region->surplus.count * sizeof *surplus);
+    const CutNode *nodes = region->greedy->cut.nodes.items;
     double most = 0;
     Opening *kept = region->openings.items;
     vector_each (const Opening, opening, &region->openings) {
-        const uint32_t *nodes = opening->passage->nodes;
-        if (forbidden[nodes[0]] && forbidden[nodes[1]])
+        bool can_enter = !is_forbidden(&nodes[opening->passage->nodes[0]]);
+        bool can_leave = !is_forbidden(&nodes[opening->passage->nodes[1]]);
+        if (!can_enter && !can_leave)
             continue;
         kept->passage = opening->passage;
         kept->hindered = opening->hindered;
-        price_opening(kept, !forbidden[nodes[0]], !forbidden[nodes[1]]);
+        price_opening(kept, can_enter, can_leave);
         const double *savings = (kept++)->savings;
-        surplus[nodes[0]] += (savings[BOTH] - savings[LEAVING] + savings[ENTERING]) / 2;
-        surplus[nodes[1]] += (savings[BOTH] - savings[ENTERING] + savings[LEAVING]) / 2;
         most += MAXIMUM(MAXIMUM(savings[ENTERING], savings[LEAVING]), MAXIMUM(savings[BOTH], 0));
     }
     region->openings.count = (uint32_t)(kept - region->openings.items);
-    double by_nodes = 0;
-    vector_each (const double, node, &region->surplus)
-        by_nodes += MAXIMUM(*node, 0);
-    return MINIMUM(most, by_nodes);
+    return most;
 }
 
-static int choice_in(const Region *region, const Passage *passage) {
-    const Cut *cut = &region->greedy->cut;
-    return cut_is_in(cut, passage->nodes[0]) * ENTERING |
-           cut_is_in(cut, passage->nodes[1]) * LEAVING;
-}
-
-static double choose_bundles(Region *region, double wanted) {
+// Any saving from two choices is a saving for each, less a cost for their differing. Returns what
+// could be gained by differing, which a cut cannot express.
+static double link_openings(Region *region) {
     Cut *cut = &region->greedy->cut;
-    cut_reset(cut, region->bundles.count);
-    for (uint32_t node = 0; node < region->surplus.count; node++)
-        cut->nodes.items[node].surplus = region->surplus.items[node];
+    double unexpressed = 0;
     vector_each (const Opening, opening, &region->openings) {
         const double *savings = opening->savings;
         const uint32_t *nodes = opening->passage->nodes;
         double parting = (savings[BOTH] - savings[ENTERING] - savings[LEAVING]) / 2;
-        cut_link(cut, nodes[0], nodes[1], parting);
-        wanted += MINIMUM(parting, 0); // a gain that the cut knows nothing of
+        cut->nodes.items[nodes[0]].surplus += savings[ENTERING] + parting;
+        cut->nodes.items[nodes[1]].surplus += savings[LEAVING] + parting;
+        if (parting > 0)
+            cut_link(cut, nodes[0], nodes[1], parting, parting);
+        else if (nodes[0] != nodes[1])
+            unexpressed -= parting;
     }
-    if (!cut_solve(cut, wanted))
-        return 0;
+    return unexpressed;
+}
+
+static bool has_register(const Cut *cut, uint32_t node) {
+    return cut_is_in(cut, node) && !is_forbidden(&cut->nodes.items[node]);
+}
+
+static int choice_in(const Region *region, const Passage *passage) {
+    const Cut *cut = &region->greedy->cut;
+    return has_register(cut, passage->nodes[0]) * ENTERING |
+           has_register(cut, passage->nodes[1]) * LEAVING;
+}
+
+static double saved_by_cut(const Region *region) {
     double saved = 0;
     vector_each (const Opening, opening, &region->openings)
         saved += opening->savings[choice_in(region, opening->passage)];
+    vector_each (const Passage, passage, &region->passages) {
+        int choice = passage->through ? choice_in(region, passage) : NEITHER;
+        if (choice != NEITHER && (choice != BOTH || passage->gap_blocked))
+            saved -= ((choice != LEAVING) * passage->store_cost + (choice != ENTERING)) *
+                     passage->frequency;
+    }
     return saved;
 }
 
 // What the best split round the conflicts saves; or 0 if that is sure to be no more than `wanted`.
 static double plan_round_conflicts(Region *region, double wanted) {
     find_openings(region);
-    return price_openings(region) > wanted ? choose_bundles(region, wanted) : 0;
+    bool hopeful = price_openings(region) > wanted &&
+                   cut_solve(&region->greedy->cut, wanted - link_openings(region));
+    return hopeful ? saved_by_cut(region) : 0;
 }
 
 static double plan_region(Region *region, Register reg, Register physical, double wanted) {
@@ -370,20 +418,16 @@ bool split_by_region(Greedy *greedy, Register reg) {
     if (info_of(greedy, reg)->splits >= MOST_REGION_SPLITS)
         return false;
     Region region = {.greedy = greedy};
-    vector_reserve(&region.stops, USUAL_STOPS);
+    vector_reserve(&region.stops, function->blocks.count * 2 + register_uses(function, reg)->count);
     find_stops(greedy, reg, &region.stops);
     find_passages(&region, reg);
     cut_at_stops(greedy, region.stops.items, region.stops.items + region.stops.count, 0);
-    double spill_cost = 0, scale = 0;
-    vector_each (Passage, passage, &region.passages)
-        spill_cost += passage->spill_cost;
-    vector_each (Stop, stop, &region.stops)
-        scale += fabs(stop->cost) * greedy->allocation->frequencies[stop->block->id];
 
     const Numbers *order = register_order(greedy->allocation, reg);
     OWNED VECTOR(double) savings = {0};
     Register best = 0;
-    double most = scale * LEAST_GAIN, noise = scale * ROUNDING;
+    double most = region.scale * LEAST_GAIN, noise = region.scale * ROUNDING;
+    double spill_cost = region.spill_cost;
     for (uint32_t index = 0; region.bundles.count > 1 && index < order->count; index++) {
         // The step lists the losers too.
         if (!explaining(function) &&
@@ -407,7 +451,6 @@ bool split_by_region(Greedy *greedy, Register reg) {
         explain_queue(greedy);
         carry_out(&region, reg, best, cost_after(spill_cost, most, noise), spill_cost);
     }
-    vector_free(&region.openings, &region.surplus, &region.stops, &region.passages, &region.bundles,
-                &region.forbidden);
+    vector_free(&region.openings, &region.stops, &region.passages, &region.bundles);
     return best;
 }
