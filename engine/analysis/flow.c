@@ -113,12 +113,10 @@ const Flow *layout_of(Function *function) {
     return flow;
 }
 
-const Flow *flow_of(Function *function) {
+static void compute_flow(Function *function) {
     layout_of(function);
     Flow *flow = &function->analyses->flow;
     uint32_t count = function->blocks.count;
-    if (analysis_was_current(function, &function->analyses->flow_version))
-        return flow;
     vector_extend(&flow->order_position, count);
     vector_extend(&flow->dominator, count);
     vector_extend(&flow->enter, count);
@@ -129,7 +127,7 @@ const Flow *flow_of(Function *function) {
     }
     flow->order.count = flow->preorder.count = 0;
     if (!function->first->block)
-        return flow;
+        return;
 
     SCRATCH Arena arena = {0};
     DepthFirstSearch search = {.nodes = ARENA_NEW(&arena, DepthFirstNode, count),
@@ -144,5 +142,11 @@ const Flow *flow_of(Function *function) {
     find_dominators(&search, flow);
     number_tree(flow, count);
     vector_free(&search.path);
-    return flow;
+}
+
+const Flow *flow_of(Function *function) {
+    Analyses *analyses = analyses_of(function);
+    if (!analysis_was_current(function, &analyses->flow_version))
+        compute_flow(function);
+    return &analyses->flow;
 }

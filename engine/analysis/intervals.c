@@ -5,22 +5,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-Slot read_slot(const Instruction *instruction, const Operand *operand) {
-    if (is_phi(instruction))
-        return block_end(operand[1].block);
-    const Operand *def = operand_writes(operand) ? operand
-                         : operand->tie          ? &instruction->operands[operand->tie - 1]
-                                                 : NULL;
-    return slot_at(instruction, def && def->flags & IS_EARLY_CLOBBER ? SLOT_EARLY : SLOT_REGISTER);
-}
-
 // What one instruction, or one bundle, does to some lanes of a register. Slot 0 is "nothing".
 typedef struct Effect {
     const Instruction *instruction;
     Slot read, def, abandon;
 } Effect;
 
-static void add_effect(RangeBuilder *builder, const Effect *effect) {
+static inline void add_effect(RangeBuilder *builder, const Effect *effect) {
     if (effect->read)
         vector_push(&builder->events, (Event){effect->instruction, effect->read, EVENT_READ});
     if (effect->def)
@@ -29,8 +20,9 @@ static void add_effect(RangeBuilder *builder, const Effect *effect) {
         vector_push(&builder->events, (Event){effect->instruction, effect->abandon, EVENT_ABANDON});
 }
 
-static void note_operand(const Function *function, RangeBuilder *builder, Effect *effect,
-                         const Instruction *instruction, const Operand *operand, Lanes lanes) {
+static inline void note_operand(const Function *function, RangeBuilder *builder, Effect *effect,
+                                const Instruction *instruction, const Operand *operand,
+                                Lanes lanes) {
     bool whole = lanes == ALL_LANES;
     bool touches = whole || operand_lanes(function, operand) & lanes;
     if (operand_writes(operand)) {
@@ -64,7 +56,9 @@ void range_store(Function *function, Range *range, const Range *built) {
 static void compute_range(Function *function, Register reg, Lanes lanes, Range *range) {
     RangeBuilder *builder = &analyses_of(function)->builder;
     Effect effect = {0};
-    each_user (instruction, function, reg) {
+    Instructions use_list = *register_uses(function, reg);
+    for (uint32_t index = 0; index < use_list.count; index++) {
+        const Instruction *instruction = use_list.items[index];
         if (instruction->debug)
             continue;
         if (!instruction->bundled || !effect.instruction ||
@@ -72,8 +66,9 @@ static void compute_range(Function *function, Register reg, Lanes lanes, Range *
             add_effect(builder, &effect);
             effect = (Effect){.instruction = instruction};
         }
-        each_use (operand, instruction, reg)
-            note_operand(function, builder, &effect, instruction, operand, lanes);
+        each_operand (operand, instruction)
+            if (operand->reg == reg && operand->kind == OPERAND_REGISTER)
+                note_operand(function, builder, &effect, instruction, operand, lanes);
     }
     add_effect(builder, &effect);
     range_build(function, builder);
@@ -147,8 +142,8 @@ const Interval *interval_compute(Function *function, Register reg) {
     return interval;
 }
 
-static const Segment *first_ending_after(const Function *function, const Range *range,
-                                         uint32_t key) {
+static inline const Segment *first_ending_after(const Function *function, const Range *range,
+                                                uint32_t key) {
     uint32_t at = 0;
     bisect(at, range->segments.count, slot_key(function, range->segments.items[at].end) <= key);
     return at < range->segments.count ? &range->segments.items[at] : NULL;

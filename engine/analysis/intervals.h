@@ -71,7 +71,14 @@ bool dies_at(Function *function, Register reg, const Instruction *instruction);
 Instruction *def_reaching(Function *function, Register reg, const Instruction *instruction);
 
 // Where an operand reads its register; for a PHI's source, the end of the predecessor.
-Slot read_slot(const Instruction *instruction, const Operand *operand);
+static inline Slot read_slot(const Instruction *instruction, const Operand *operand) {
+    if (is_phi(instruction))
+        return block_end(operand[1].block);
+    const Operand *def = operand_writes(operand) ? operand
+                         : operand->tie          ? &instruction->operands[operand->tie - 1]
+                                                 : NULL;
+    return slot_at(instruction, def && def->flags & IS_EARLY_CLOBBER ? SLOT_EARLY : SLOT_REGISTER);
+}
 
 // LLVM's notation: the main range, as "[16r,48r:0)[64B,80r:1) 0@16r 1@64B-phi" or "EMPTY", then
 // each subrange after " L" and its lanes in hexadecimal.

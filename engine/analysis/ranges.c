@@ -18,6 +18,8 @@ enum { ENTRY_NODE = 0 };
                                              (builder)->nodes.items[(node) + 1].first_predecessor; \
          (predecessor) < predecessor##_end; (predecessor)++)
 
+static const BlockLiveness BLANK = {.entering = NO_VALUE, .leaving = NO_VALUE};
+
 static uint32_t node_of(const Flow *flow, const Block *block) {
     return flow->layout_position.items[block->id];
 }
@@ -28,13 +30,20 @@ static void copy_graph(const Function *function, const Flow *flow, RangeBuilder 
     vector_reserve(&builder->nodes, flow->layout.count + 1);
     vector_reserve(predecessors, flow->layout.count * 2);
     each_item (Block *, block, &flow->layout) {
-        vector_push(&builder->nodes, (LayoutNode){block_start(block), predecessors->count, 0, 0});
+        vector_push(&builder->nodes, (LayoutNode){.start = block_start(block),
+                                                  .first_predecessor = predecessors->count});
         each_item (Block *, predecessor, &block->predecessors)
             vector_push(predecessors, node_of(flow, predecessor));
     }
-    vector_push(&builder->nodes,
-                (LayoutNode){slot_at(function->end, SLOT_BLOCK), predecessors->count, 0, 0});
-    vector_extend(&builder->blocks, flow->layout.count);
+    vector_push(&builder->nodes, (LayoutNode){.start = slot_at(function->end, SLOT_BLOCK),
+                                              .first_predecessor = predecessors->count});
+    vector_reserve(&builder->blocks, flow->layout.count);
+    while (builder->blocks.count < flow->layout.count)
+        vector_push(&builder->blocks, BLANK);
+    vector_reserve(&builder->live_in, flow->layout.count);
+    vector_reserve(&builder->pending, flow->layout.count);
+    vector_extend(&builder->touched, flow->layout.count / 64 + 1);
+    vector_extend(&builder->positions, flow->layout.count / 64 + 1);
 }
 
 static void copy_dominators(const Flow *flow, RangeBuilder *builder) {
@@ -44,6 +53,9 @@ static void copy_dominators(const Flow *flow, RangeBuilder *builder) {
         const Block *dominator = flow->dominator.items[id];
         builder->nodes.items[node].order_position = position;
         builder->nodes.items[node].dominator = dominator ? node_of(flow, dominator) : UNREACHED;
+        each_item (Block *, predecessor, &flow->layout.items[node]->predecessors)
+            builder->nodes.items[node].has_back_edge |=
+                flow->order_position.items[predecessor->id] >= position;
         if (position != UNREACHED)
             builder->by_order.items[position] = node;
     }
@@ -54,166 +66,181 @@ static uint32_t predecessor_count(const RangeBuilder *builder, uint32_t node) {
     return at[1].first_predecessor - at->first_predecessor;
 }
 
-static BlockLiveness *known(const RangeBuilder *builder, uint32_t node) {
-    BlockLiveness *state = &builder->blocks.items[node];
-    return state->epoch == builder->epoch ? state : NULL;
+static inline void mark(uint64_t *words, uint32_t member) {
+    words[member / 64] |= UINT64_C(1) << member % 64;
 }
 
-static inline BlockLiveness *state_of(RangeBuilder *builder, uint32_t node) {
-    BlockLiveness *state = &builder->blocks.items[node];
-    if (state->epoch != builder->epoch) {
-        *state =
-            (BlockLiveness){.epoch = builder->epoch, .entering = NO_VALUE, .leaving = NO_VALUE};
-        vector_push(&builder->touched, node);
+// Empties the set into the list, which has room for it, in rising order.
+static void drain(Bits *bits, Numbers *list) {
+    uint32_t *next = list->items;
+    for (uint32_t word = 0, count = bits->count; word < count; word++) {
+        for (uint64_t left = bits->items[word]; left; left &= left - 1)
+            *next++ = word * 64 + (uint32_t)__builtin_ctzll(left);
+        bits->items[word] = 0;
     }
-    return state;
+    list->count = (uint32_t)(next - list->items);
 }
 
-static inline void need_on_entry(RangeBuilder *builder, uint32_t node, BlockLiveness *state,
-                                 const Instruction *reader) {
-    if (state->overwrites || state->reader)
+static void need_on_entry(RangeBuilder *builder, uint32_t node, const Instruction *reader) {
+    BlockLiveness *state = &builder->blocks.items[node];
+    mark(builder->touched.items, node);
+    if (state->flags & (OVERWRITES | LIVE_IN))
         return;
-    state->reader = reader;
-    vector_push(&builder->live_in, node);
-}
-
-static inline void need_on_exit(RangeBuilder *builder, uint32_t node, const Instruction *reader) {
-    BlockLiveness *state = state_of(builder, node);
-    state->live_out = true;
-    need_on_entry(builder, node, state, reader);
+    state->flags |= LIVE_IN;
+    builder->live_in.items[builder->live_in.count++] = (LiveEntry){node, reader->id};
 }
 
 static void record_events(const Flow *flow, RangeBuilder *builder) {
     for (uint32_t index = 0; index < builder->events.count; index++) {
         const Event *event = &builder->events.items[index];
         uint32_t node = node_of(flow, event->instruction->block);
-        BlockLiveness *state = state_of(builder, node);
+        BlockLiveness *state = &builder->blocks.items[node];
         if (!state->first_event)
             state->first_event = index + 1;
         if (event->kind == EVENT_READ) {
-            need_on_entry(builder, node, state, event->instruction);
+            need_on_entry(builder, node, event->instruction);
             continue;
         }
-        state->overwrites = true;
+        mark(builder->touched.items, node);
+        if (!(state->flags & OVERWRITES))
+            vector_push(&builder->overwriting, node);
+        state->flags |= OVERWRITES;
         state->leaving = event->kind == EVENT_DEF ? builder->definitions.count : NO_VALUE;
         if (event->kind == EVENT_DEF)
             vector_push(&builder->definitions, event->slot);
+        else
+            builder->partly_undefined = true;
+    }
+    vector_each (PhiRead, read, &builder->phi_reads) {
+        need_on_entry(builder, node_of(flow, read->predecessor), read->phi);
+        builder->blocks.items[node_of(flow, read->predecessor)].flags |= LIVE_OUT;
     }
 }
 
-// Returns whether some path brings no value: it starts the function or abandons the lanes.
-static bool search_backward(const Flow *flow, RangeBuilder *builder) {
-    bool undefined = false;
-    vector_each (PhiRead, read, &builder->phi_reads)
-        need_on_exit(builder, node_of(flow, read->predecessor), read->phi);
-    for (uint32_t index = 0; index < builder->live_in.count; index++) {
-        uint32_t node = builder->live_in.items[index];
-        const Instruction *reader = builder->blocks.items[node].reader;
-        if (node == ENTRY_NODE)
-            builder->undefined_read = reader;
-        undefined |= node == ENTRY_NODE || !predecessor_count(builder, node);
-        each_predecessor (predecessor, builder, node)
-            need_on_exit(builder, *predecessor, reader);
+static void search_backward(const Function *function, RangeBuilder *builder) {
+    BlockLiveness *states = builder->blocks.items;
+    uint64_t *touched = builder->touched.items;
+    LiveEntry *end = builder->live_in.items + builder->live_in.count;
+    for (const LiveEntry *entry = builder->live_in.items; entry < end; entry++) {
+        if (entry->node == ENTRY_NODE)
+            builder->undefined_read = function->entries.items[entry->reader];
+        if (entry->node == ENTRY_NODE || !predecessor_count(builder, entry->node))
+            builder->partly_undefined = true;
+        each_predecessor (predecessor, builder, entry->node) {
+            uint32_t node = *predecessor, flags = states[node].flags;
+            if (flags) {
+                states[node].flags = flags | LIVE_OUT;
+                continue;
+            }
+            states[node].flags = LIVE_IN | LIVE_OUT;
+            mark(touched, node);
+            *end++ = (LiveEntry){node, entry->reader};
+        }
     }
-    vector_each (Event, event, &builder->events)
-        undefined |= event->kind == EVENT_ABANDON;
-    return undefined;
+    builder->live_in.count = (uint32_t)(end - builder->live_in.items);
 }
 
 // Keeps, of the blocks that need the register, only those that some def reaches.
 static void drop_undefined_blocks(const Flow *flow, RangeBuilder *builder) {
-    each_item (uint32_t, node, &builder->touched)
+    builder->live_in.count = builder->pending.count = 0;
+    each_item (uint32_t, node, &builder->overwriting)
         if (builder->blocks.items[node].leaving != NO_VALUE)
             vector_push(&builder->pending, node);
-    builder->live_in.count = 0;
     while (builder->pending.count) {
         const Block *block = flow->layout.items[vector_pop(&builder->pending)];
         vector_each (Edge, edge, &block->successors) {
             uint32_t node = node_of(flow, edge->block);
-            BlockLiveness *state = known(builder, node);
-            if (!state || !state->reader || state->defined_on_entry)
+            BlockLiveness *state = &builder->blocks.items[node];
+            if ((state->flags & (LIVE_IN | DEFINED_ON_ENTRY)) != LIVE_IN)
                 continue;
-            state->defined_on_entry = true;
-            vector_push(&builder->live_in, node);
-            if (!state->overwrites)
+            state->flags |= DEFINED_ON_ENTRY;
+            vector_push(&builder->live_in, (LiveEntry){.node = node});
+            if (!(state->flags & OVERWRITES))
                 vector_push(&builder->pending, node);
         }
     }
 }
 
-static uint32_t value_leaving(const BlockLiveness *state) {
-    return state->overwrites ? state->leaving : state->entering;
+static inline void set_entering(BlockLiveness *state, uint32_t value) {
+    state->entering = value;
+    if (!(state->flags & OVERWRITES))
+        state->leaving = value;
 }
 
-static bool values_meet(Function *function, const Flow *flow, const RangeBuilder *builder,
-                        uint32_t node) {
+static inline bool values_meet(const Function *function, const Flow *flow,
+                               const RangeBuilder *builder, uint32_t node) {
     uint32_t dominator = builder->nodes.items[node].dominator;
-    const BlockLiveness *above = dominator == UNREACHED ? NULL : known(builder, dominator);
-    if (!above || !above->live_out)
+    if (dominator == UNREACHED || !(builder->blocks.items[dominator].flags & LIVE_OUT))
         return true;
-    uint32_t inherited = value_leaving(above);
+    uint32_t inherited = builder->blocks.items[dominator].leaving;
     each_predecessor (predecessor, builder, node) {
         const BlockLiveness *state = &builder->blocks.items[*predecessor];
-        uint32_t value = value_leaving(state);
-        if (value == inherited)
+        if (state->leaving == inherited)
             continue;
         // A differing value from above the dominator is only one that has not been updated yet.
-        if (value == NO_VALUE
-                ? state->overwrites
-                : dominates(flow, flow->layout.items[dominator],
-                            slot_entry(function, builder->definitions.items[value])->block))
+        if (state->leaving == NO_VALUE
+                ? state->flags & OVERWRITES
+                : dominates(
+                      flow, flow->layout.items[dominator],
+                      slot_entry(function, builder->definitions.items[state->leaving])->block))
             return true;
     }
     return false;
 }
 
 static void give_phi(RangeBuilder *builder, uint32_t node) {
-    builder->blocks.items[node].has_phi = true;
-    builder->blocks.items[node].entering = builder->definitions.count;
+    builder->blocks.items[node].flags |= HAS_PHI;
+    set_entering(&builder->blocks.items[node], builder->definitions.count);
     vector_push(&builder->definitions, builder->nodes.items[node].start);
+}
+
+// Goes through the pending blocks in reverse post-order, and returns whether any value changed.
+// Until one does, only a back edge can bring anything new.
+static inline bool pass_values_on(const Function *function, const Flow *flow, RangeBuilder *builder,
+                                  bool changed) {
+    const LayoutNode *nodes = builder->nodes.items;
+    BlockLiveness *states = builder->blocks.items;
+    const uint32_t *positions = builder->pending.items, *by_order = builder->by_order.items;
+    for (uint32_t index = 0, count = builder->pending.count; index < count; index++) {
+        uint32_t node = by_order[positions[index]];
+        if (!(changed || nodes[node].has_back_edge) || states[node].flags & HAS_PHI)
+            continue;
+        if ((predecessor_count(builder, node) != 1 || node == ENTRY_NODE) &&
+            values_meet(function, flow, builder, node)) {
+            give_phi(builder, node);
+            changed = true;
+        } else {
+            set_entering(&states[node], states[nodes[node].dominator].leaving);
+        }
+    }
+    return changed;
 }
 
 static void place_phis(Function *function, const Flow *flow, RangeBuilder *builder) {
     if (!analysis_was_current(function, &builder->dominators_version))
         copy_dominators(flow, builder);
-    const LayoutNode *nodes = builder->nodes.items;
-    BlockLiveness *states = builder->blocks.items;
-    bits_clear(&builder->positions);
-    each_item (uint32_t, node, &builder->live_in) {
-        if (nodes[node].order_position == UNREACHED)
-            give_phi(builder, node);
+    vector_each (const LiveEntry, entry, &builder->live_in) {
+        uint32_t position = builder->nodes.items[entry->node].order_position;
+        if (position == UNREACHED)
+            give_phi(builder, entry->node);
         else
-            bits_add(&builder->positions, nodes[node].order_position);
+            mark(builder->positions.items, position);
     }
-    // Dominators come first in this order, so only a new PHI-def calls for another round.
-    for (uint32_t before = 0; before != builder->definitions.count;) {
-        bool first_round = before == 0;
-        before = first_round ? NO_VALUE : builder->definitions.count;
-        bits_each (position, &builder->positions) {
-            uint32_t node = builder->by_order.items[position];
-            if (states[node].has_phi)
-                continue;
-            if ((predecessor_count(builder, node) != 1 || node == ENTRY_NODE) &&
-                values_meet(function, flow, builder, node))
-                give_phi(builder, node);
-            else
-                states[node].entering = value_leaving(&states[nodes[node].dominator]);
-        }
-    }
+    drain(&builder->positions, &builder->pending);
+    pass_values_on(function, flow, builder, true);
+    while (pass_values_on(function, flow, builder, false))
+        continue;
 }
 
 // The one value that the search found, or NO_VALUE if it found several.
 static uint32_t only_reaching_value(const RangeBuilder *builder) {
     uint32_t only = NO_VALUE;
-    each_item (uint32_t, node, &builder->touched) {
-        const BlockLiveness *state = &builder->blocks.items[node];
-        if (!state->first_event)
-            break; // those with events were touched first
-        if (!state->live_out || !state->overwrites)
+    each_item (uint32_t, node, &builder->overwriting) {
+        if (!(builder->blocks.items[node].flags & LIVE_OUT))
             continue;
         if (only != NO_VALUE)
             return NO_VALUE;
-        only = state->leaving;
+        only = builder->blocks.items[node].leaving;
     }
     return only;
 }
@@ -221,8 +248,8 @@ static uint32_t only_reaching_value(const RangeBuilder *builder) {
 static void choose_entering_values(Function *function, RangeBuilder *builder) {
     uint32_t only = builder->partly_undefined ? NO_VALUE : only_reaching_value(builder);
     if (only != NO_VALUE) {
-        each_item (uint32_t, node, &builder->live_in)
-            builder->blocks.items[node].entering = only;
+        for (uint32_t index = builder->live_in.count; index--;)
+            builder->blocks.items[builder->live_in.items[index].node].entering = only;
         return;
     }
     const Flow *flow = flow_of(function);
@@ -233,14 +260,7 @@ static void choose_entering_values(Function *function, RangeBuilder *builder) {
 }
 
 static inline void add_segment(Range *range, Segment segment) {
-    if (segment.value == NO_VALUE || segment.start == segment.end)
-        return;
-    Segment *last = range->segments.count ? &vector_last(&range->segments) : NULL;
-    // In a loop that nothing enters, a value can come round to its own def. It starts anew there.
-    if (last && last->end == segment.start && last->value == segment.value &&
-        is_phi_def(segment.start))
-        last->end = segment.end;
-    else
+    if (segment.value != NO_VALUE && segment.start != segment.end)
         vector_push(&range->segments, segment);
 }
 
@@ -271,23 +291,28 @@ static inline Segment write_events(RangeBuilder *builder, const Event *event, Se
 static void write_segments(RangeBuilder *builder) {
     Range *range = &builder->range;
     vector_reserve(&builder->renumbered, builder->definitions.count);
-    bits_clear(&builder->positions);
-    each_item (uint32_t, node, &builder->touched)
-        bits_add(&builder->positions, node);
-    bits_each (node, &builder->positions) {
-        const BlockLiveness *state = &builder->blocks.items[node];
-        const LayoutNode *at = &builder->nodes.items[node];
-        Segment open = {at->start, at->start, state->entering};
-        if (state->has_phi) {
-            builder->renumbered.items[state->entering] = range->values.count;
-            vector_push(&range->values, at->start);
+    drain(&builder->touched, &builder->pending);
+    const LayoutNode *nodes = builder->nodes.items;
+    BlockLiveness *states = builder->blocks.items;
+    Segment open = {.value = NO_VALUE};
+    for (uint32_t index = 0, count = builder->pending.count; index < count; index++) {
+        uint32_t node = builder->pending.items[index];
+        BlockLiveness state = states[node];
+        states[node] = BLANK;
+        if (open.end != nodes[node].start || open.value != state.entering) {
+            add_segment(range, open);
+            open = (Segment){nodes[node].start, nodes[node].start, state.entering};
         }
-        if (state->first_event)
-            open = write_events(builder, &builder->events.items[state->first_event - 1], open);
-        if (state->live_out)
-            open.end = at[1].start;
-        add_segment(range, open);
+        if (state.flags & HAS_PHI) {
+            builder->renumbered.items[state.entering] = range->values.count;
+            vector_push(&range->values, nodes[node].start);
+        }
+        if (state.first_event)
+            open = write_events(builder, &builder->events.items[state.first_event - 1], open);
+        if (state.flags & LIVE_OUT)
+            open.end = nodes[node + 1].start;
     }
+    add_segment(range, open);
     vector_each (Segment, segment, &range->segments)
         segment->value = builder->renumbered.items[segment->value];
 }
@@ -296,13 +321,14 @@ static void build_across_blocks(Function *function, RangeBuilder *builder) {
     const Flow *flow = layout_of(function);
     if (!analysis_was_current(function, &builder->nodes_version))
         copy_graph(function, flow, builder);
-    builder->epoch++;
-    builder->touched.count = builder->live_in.count = builder->definitions.count = 0;
+    builder->overwriting.count = builder->live_in.count = builder->definitions.count = 0;
     record_events(flow, builder);
     builder->spans_blocks = builder->live_in.count || builder->phi_reads.count;
-    builder->partly_undefined = builder->spans_blocks && search_backward(flow, builder);
-    if (builder->spans_blocks)
+    builder->partly_undefined &= builder->spans_blocks;
+    if (builder->spans_blocks) {
+        search_backward(function, builder);
         choose_entering_values(function, builder);
+    }
     write_segments(builder);
 }
 
@@ -330,5 +356,5 @@ void range_builder_free(RangeBuilder *builder) {
                 &builder->range.values, &builder->nodes, &builder->predecessors, &builder->by_order,
                 &builder->blocks, &builder->touched);
     vector_free(&builder->live_in, &builder->pending, &builder->definitions, &builder->renumbered,
-                &builder->positions, &builder->partition);
+                &builder->positions, &builder->partition, &builder->overwriting);
 }

@@ -20,22 +20,30 @@ typedef struct Event {
 typedef struct LayoutNode {
     Slot start;                 // the next node's is this one's end
     uint32_t first_predecessor; // in RangeBuilder.predecessors; the next node's follow
-    uint32_t order_position;    // as in Flow; these two are only filled in for PHI-defs
+    uint32_t order_position;    // as in Flow; these three are only filled in for PHI-defs
     uint32_t dominator;         // UNREACHED if it has none
+    bool has_back_edge;         // a predecessor comes no earlier in that order
 } LayoutNode;
 
-// What the builder knows about a block. Only good while `epoch` is the builder's.
+typedef enum LivenessFlag {
+    LIVE_IN = 1 << 0,
+    LIVE_OUT = 1 << 1,
+    OVERWRITES = 1 << 2, // the block has a def, or abandons the lanes
+    DEFINED_ON_ENTRY = 1 << 3,
+    HAS_PHI = 1 << 4,
+} LivenessFlag;
+
+// What the builder knows about a block. Each is blank again when the range is built.
 typedef struct BlockLiveness {
-    uint32_t epoch;
-    uint32_t first_event;      // 1 + its index, or 0
-    uint32_t entering;         // the value live in, or NO_VALUE
-    uint32_t leaving;          // the value of its last def, or NO_VALUE
-    const Instruction *reader; // a read that needs the register live in, or NULL if it is not
-    bool overwrites;           // it has a def or abandons the lanes
-    bool live_out;
-    bool defined_on_entry;
-    bool has_phi;
+    uint32_t flags;
+    uint32_t first_event;       // 1 + its index, or 0
+    uint32_t entering, leaving; // values, or NO_VALUE
 } BlockLiveness;
+
+// A block that the register is live into, and a read that needs it there.
+typedef struct LiveEntry {
+    uint32_t node, reader; // an instruction's id
+} LiveEntry;
 
 typedef struct PhiRead {
     const Instruction *phi;
@@ -56,12 +64,13 @@ typedef struct RangeBuilder {
     VECTOR(LayoutNode) nodes;
     Numbers predecessors, by_order;
 
-    uint32_t epoch;
     VECTOR(BlockLiveness) blocks;
-    Numbers touched, live_in, pending;
+    Bits touched;              // the nodes that are not blank
+    VECTOR(LiveEntry) live_in; // has room for every node
+    Numbers overwriting, pending;
     VECTOR(Slot) definitions; // by the builder's own value numbers: defs, then PHI-defs
     Numbers renumbered;
-    Bits positions;
+    Bits positions; // in reverse post-order; empty between uses
     Keys partition; // for intervals.c: the lanes of each subrange
 } RangeBuilder;
 

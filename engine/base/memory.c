@@ -37,19 +37,13 @@ char *memory_string(const char *string) {
     return required(strdup(string));
 }
 
-void *arena_allocate(Arena *arena, size_t size) {
-    size = (size + alignof(uint64_t) - 1) & ~(alignof(uint64_t) - 1);
-    if (!arena->chunk || size > arena->capacity - arena->used) {
-        size_t usual = MINIMUM(arena->capacity * 2 + SMALLEST_CHUNK, LARGEST_CHUNK);
-        arena->capacity = MAXIMUM(size, usual);
-        ArenaChunk *chunk = memory_allocate(1, sizeof(ArenaChunk) + arena->capacity);
-        chunk->previous = arena->chunk;
-        arena->chunk = chunk;
-        arena->used = 0;
-    }
-    void *block = arena->chunk->bytes + arena->used;
-    arena->used += size;
-    return block;
+void arena_add_chunk(Arena *arena, size_t least) {
+    size_t usual = MINIMUM(arena->capacity * 2 + SMALLEST_CHUNK, LARGEST_CHUNK);
+    arena->room = arena->capacity = MAXIMUM(least, usual);
+    ArenaChunk *chunk = memory_allocate(1, sizeof(ArenaChunk) + arena->capacity);
+    chunk->previous = arena->chunk;
+    arena->chunk = chunk;
+    arena->next = chunk->bytes;
 }
 
 void *arena_copy(Arena *arena, const void *bytes, size_t size) {

@@ -43,7 +43,8 @@ static inline void release_owned(void *owner) {
 // Memory that goes all at once. A zeroed Arena is empty and ready.
 typedef struct Arena {
     struct ArenaChunk *chunk;
-    size_t used, capacity;
+    char *next; // in the chunk
+    size_t room, capacity;
 } Arena;
 
 // Marks a local arena that is freed when it goes out of scope.
@@ -51,7 +52,19 @@ typedef struct Arena {
 
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_allocate(arena, (count) * sizeof(Type)))
 
-void *arena_allocate(Arena *arena, size_t size); // zeroed
+void arena_add_chunk(Arena *arena, size_t least);
+
+// The block is zeroed.
+static inline void *arena_allocate(Arena *arena, size_t size) {
+    size = (size + sizeof(uint64_t) - 1) & ~(sizeof(uint64_t) - 1);
+    if (size >= arena->room)
+        arena_add_chunk(arena, size);
+    void *block = arena->next;
+    arena->next += size;
+    arena->room -= size;
+    return block;
+}
+
 void *arena_copy(Arena *arena, const void *bytes, size_t size);
 char *arena_string(Arena *arena, const char *start, size_t length);
 void arena_free(Arena *arena);

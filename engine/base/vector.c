@@ -31,13 +31,6 @@ void vector_fill(void *items, uint32_t *count, size_t wanted, size_t size) {
     *count = (uint32_t)wanted;
 }
 
-bool numbers_contain(const Numbers *numbers, uint32_t number) {
-    vector_each (const uint32_t, item, numbers)
-        if (*item == number)
-            return true;
-    return false;
-}
-
 int numbers_compare(const void *left, const void *right) {
     return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }

@@ -88,6 +88,19 @@ typedef VECTOR(uint32_t) Numbers;
          ((at) = (at##_low + at##_end) / 2) < at##_end;)                                           \
     (before) ? (void)(at##_low = (at) + 1) : (void)(at##_end = (at))
 
+// The same, and quicker if the answer is likely to be near.
+#define gallop(at, end, before)                                                                    \
+    do {                                                                                           \
+        uint32_t at##_first = (at), at##_limit = (end);                                            \
+        for (uint32_t at##_stride = 1; (at) < at##_limit && (before); at##_stride *= 2) {          \
+            at##_first = (at) + 1;                                                                 \
+            (at) += at##_stride;                                                                   \
+        }                                                                                          \
+        at##_limit = MINIMUM(at, at##_limit);                                                      \
+        (at) = at##_first;                                                                         \
+        bisect(at, at##_limit, before);                                                            \
+    } while (0)
+
 // A three-way comparison for sorting.
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 
@@ -103,5 +116,11 @@ void keys_sort(Keys *keys);
 // How many of the sorted keys are less than this one.
 uint32_t keys_below(const Keys *keys, uint64_t key);
 
-bool numbers_contain(const Numbers *numbers, uint32_t number);
+static inline bool numbers_contain(const Numbers *numbers, uint32_t number) {
+    for (uint32_t index = 0; index < numbers->count; index++)
+        if (numbers->items[index] == number)
+            return true;
+    return false;
+}
+
 int numbers_compare(const void *left, const void *right);

@@ -42,10 +42,15 @@ Register edit_derive_register(Function *function, Register parent) {
     return reg;
 }
 
-void edit_forget_interval(Function *function, Register reg) {
+static inline void forget_interval(Function *function, Register reg) {
+    if (virtual_of(function, reg)->interval_current)
+        bits_remove(&function->spanning, virtual_index(reg));
     virtual_of(function, reg)->interval_current = false;
-    bits_remove(&function->spanning, virtual_index(reg));
     NOTE(function, intervals, reg);
+}
+
+void edit_forget_interval(Function *function, Register reg) {
+    forget_interval(function, reg);
 }
 
 void edit_set_class(Function *function, Register reg, uint32_t register_class) {
@@ -106,23 +111,25 @@ uint32_t edit_new_spill_slot(Function *function, uint32_t size, uint32_t alignme
 
 // Instructions
 
-static void touch(Function *function, const Instruction *instruction, const Operand *operand) {
+static inline void touch(Function *function, const Instruction *instruction,
+                         const Operand *operand) {
     Register reg = register_in(operand);
     if (instruction->debug)
         return;
     if (is_virtual(reg))
-        edit_forget_interval(function, reg);
+        forget_interval(function, reg);
     else if (reg || operand->kind == OPERAND_MASK)
         NOTE(function, physical_blocks, instruction->block->id);
 }
 
-static void attach(Function *function, Instruction *instruction, const Operand *operand) {
+static inline void attach(Function *function, Instruction *instruction, const Operand *operand) {
     touch(function, instruction, operand);
     if (is_virtual(register_in(operand)))
         use_list_note_added(function, instruction, operand);
 }
 
-static void detach(Function *function, const Instruction *instruction, const Operand *operand) {
+static inline void detach(Function *function, const Instruction *instruction,
+                          const Operand *operand) {
     touch(function, instruction, operand);
     if (is_virtual(register_in(operand)))
         use_list_note_dropped(function, instruction, operand);

@@ -99,6 +99,19 @@ static bool seat_anywhere(Trial *trial, Register reg) {
     return best;
 }
 
+// Whether the holder might fit anywhere else, once it is out of `taken`.
+static bool has_way_out(Trial *trial, Register holder, Register taken) {
+    Interference *interference = trial->interference;
+    Register own = assigned_to(trial->function, holder);
+    each_item (uint32_t, other, register_order(trial->allocation, holder))
+        if (other != own && (is_free_for(interference, holder, other)
+                                 ? !is_barred(trial, other)
+                                 : own != taken && share_family(interference, other, own) &&
+                                       !share_family(interference, other, taken)))
+            return true;
+    return false;
+}
+
 // Puts a lifted register in `physical`, and the few that were there wherever they fit.
 static bool seat_by_displacing(Trial *trial, Register reg, Register physical) {
     Conflicts *conflicts = &trial->conflicts;
@@ -106,6 +119,9 @@ static bool seat_by_displacing(Trial *trial, Register reg, Register physical) {
     double gain = trial->gain;
     if (find_holders(trial->interference, reg, physical, MOST_DISPLACED, conflicts) == BLOCKED)
         return false;
+    vector_each (Conflict, conflict, conflicts)
+        if (!has_way_out(trial, conflict->holder, physical))
+            return false;
     vector_each (Conflict, conflict, conflicts)
         lift(trial, conflict->holder);
     find_hints(trial->allocation, reg, &trial->hints);

@@ -147,6 +147,31 @@ static StopFinder begin_finding(Greedy *greedy, Register reg, Stops *stops) {
                         .uses_end = use_list->items + use_list->count};
 }
 
+// The same, quickly, for a block that the value only passes through. False if it is not that.
+static inline bool add_through_stops(StopFinder *finder, Block *block, const Segment *segment) {
+    const Function *function = finder->function;
+    Instruction *top = block->label->next, *tail = finder->usual_places[block->id];
+    uint32_t start = entry_key(function, block->label), end = entry_key(function, block->end);
+    if (!tail || top != block_after_phis(function, block) ||
+        slot_key(function, segment->start) > start || slot_key(function, segment->end) < end ||
+        (finder->user < finder->uses_end && entry_key(function, *finder->user) < end))
+        return false;
+    vector_push(finder->stops, (Stop){.kind = STOP_ENTRY,
+                                      .block = block,
+                                      .first = block->label,
+                                      .after = top,
+                                      .start = start,
+                                      .end = start + SLOT_DEAD + 1});
+    vector_push(finder->stops, (Stop){.kind = STOP_EXIT,
+                                      .block = block,
+                                      .first = tail,
+                                      .after = block->end,
+                                      .start = entry_key(function, tail) - (tail == block->end),
+                                      .end = end,
+                                      .receives = true});
+    return true;
+}
+
 void find_stops(Greedy *greedy, Register reg, Stops *stops) {
     Function *function = greedy->function;
     StopFinder finder = begin_finding(greedy, reg, stops);
@@ -155,7 +180,7 @@ void find_stops(Greedy *greedy, Register reg, Stops *stops) {
         for (Block *block = slot_entry(function, segment->start)->block;
              block && slot_before(function, block_start(block), segment->end);
              block = block->end->block) {
-            if (block != done)
+            if (block != done && !add_through_stops(&finder, block, segment))
                 add_block_stops(&finder, block);
             done = block;
         }
@@ -187,10 +212,11 @@ Stop *block_stops_end(const Stops *stops, Stop *first) {
 
 void cut_at_stops(Greedy *greedy, const Stop *first, const Stop *end, float weight) {
     Keys *cuts = &greedy->stretches.cuts;
-    cuts->count = 0;
-    for (const Stop *stop = first; stop < end; stop++) {
-        vector_push(cuts, stop->start);
-        vector_push(cuts, stop->end);
+    cuts->count = (uint32_t)(end - first) * 2;
+    vector_reserve(cuts, cuts->count);
+    for (uint64_t *cut = cuts->items; first < end; first++) {
+        *cut++ = first->start;
+        *cut++ = first->end;
     }
     keys_sort(cuts);
     greedy->stretches.least_weight = weight;

@@ -100,7 +100,8 @@ static bool list_folds(Join *join) {
         vector_push(&join->joining.folds,
                     (Fold){verdict->value << 1 | merged, verdict->other << 1 | !merged});
     }
-    return flow_of(join->function)->order.count == flow_of(join->function)->layout.count;
+    const Flow *flow = flow_of(join->function);
+    return flow->order.count == flow->layout.count;
 }
 
 static void mend_defs(const Join *join) {

@@ -218,7 +218,7 @@ static ValueRule follow_taint(const Join *join, const ValueAnalysis *verdict) {
     return RULE_TAINT_ESCAPES;
 }
 
-static void list_value(Join *join, const JoinSide *side, uint32_t value) {
+static inline void list_value(Join *join, const JoinSide *side, uint32_t value) {
     uint64_t key = slot_key(join->function, side->interval->main.values.items[value]);
     vector_push(&join->order, key << 32 | value << 1 | (uint32_t)(side - join->sides));
 }
@@ -229,27 +229,42 @@ static bool has_few_values(const Join *join) {
            MOST_SEGMENTS_SHOWN * 2;
 }
 
-// All the values of the shorter register, and those of the longer that are defined beside it.
-// A few are all listed, for the table.
-static void list_values(Join *join) {
+// Those that are defined where the other register is live, or by an instruction that defines it
+// too. The work follows the shorter register.
+static void list_meeting_values(Join *join) {
+    const Function *function = join->function;
     const JoinSide *longer = &join->sides[join->sides[1].interval->main.segments.count >
                                           join->sides[0].interval->main.segments.count];
     const Range *many = &longer->interval->main, *few = &other_side(join, longer)->interval->main;
-    for (uint32_t value = 0; value < few->values.count; value++)
-        list_value(join, other_side(join, longer), value);
-    uint32_t value = 0;
-    for (; has_few_values(join) && value < many->values.count; value++)
-        list_value(join, longer, value);
-    for (uint32_t index = 0; index < few->segments.count && value < many->values.count; index++) {
+    const Segment *segments = many->segments.items;
+    for (uint32_t value = 0, at = 0; value < few->values.count; value++) {
+        uint32_t base = slot_key(function, slot_with_kind(few->values.items[value], SLOT_BLOCK));
+        gallop(at, many->segments.count, slot_key(function, segments[at].end) <= base);
+        if (at < many->segments.count && slot_key(function, segments[at].start) <= base + SLOT_DEAD)
+            list_value(join, other_side(join, longer), value);
+    }
+    const Slot *defs = many->values.items;
+    for (uint32_t index = 0, value = 0; index < few->segments.count; index++) {
         const Segment *segment = &few->segments.items[index];
-        uint32_t first =
-            range_values_before(join->function, many, slot_with_kind(segment->start, SLOT_BLOCK));
-        for (value = MAXIMUM(value, first);
-             value < many->values.count && slot_before(join->function, many->values.items[value],
-                                                       slot_with_kind(segment->end, SLOT_DEAD));
+        uint32_t start = slot_key(function, slot_with_kind(segment->start, SLOT_BLOCK));
+        uint32_t end = slot_key(function, segment->end);
+        gallop(value, many->values.count, slot_key(function, defs[value]) < start);
+        for (; value < many->values.count &&
+               slot_key(function, slot_with_kind(defs[value], SLOT_BLOCK)) < end;
              value++)
             list_value(join, longer, value);
     }
+}
+
+// A short table shows the others too, which are simply kept.
+static void list_values(Join *join) {
+    if (!explaining(join->function) || !has_few_values(join)) {
+        list_meeting_values(join);
+        return;
+    }
+    for (const JoinSide *side = join->sides; side < join->sides + 2; side++)
+        for (uint32_t value = 0; value < side->interval->main.values.count; value++)
+            list_value(join, side, value);
 }
 
 // Defs in an order where each comes after those that dominate it, which are all that it needs.
