@@ -33,7 +33,7 @@ bool call_clobbers(const Trace *trace, const InstructionRow *call, uint32_t reg)
 
 // What lies along a candidate's interval.
 typedef struct Obstacles {
-    uint32_t *units; // by family
+    Keys units; // each a family, then units of it
     bool by_virtuals;
     Bits masks;
     LiveSegments nearby;
@@ -48,7 +48,8 @@ static void note_obstacles(Obstacles *obstacles, const Snapshot *snapshot, const
             continue;
         uint32_t physical = physical_holding(snapshot, *other);
         vector_each (uint32_t, family, &snapshot->trace->registers.items[physical].row.families)
-            obstacles->units[*family] |= units_taken(snapshot, *other, *family);
+            vector_push(&obstacles->units,
+                        (uint64_t)*family << 32 | units_taken(snapshot, *other, *family));
     }
     for (uint32_t position = first; position <= last; position++) {
         Point point = point_at(position, SLOT_REGISTER);
@@ -57,24 +58,41 @@ static void note_obstacles(Obstacles *obstacles, const Snapshot *snapshot, const
     }
 }
 
+// Leaves one key for each family.
+static void unite_units(Keys *units) {
+    uint32_t kept = 0;
+    keys_sort(units);
+    each_item (uint64_t, key, units) {
+        if (kept && units->items[kept - 1] >> 32 == key >> 32)
+            units->items[kept - 1] |= key;
+        else
+            units->items[kept++] = key;
+    }
+    units->count = kept;
+}
+
+static uint32_t united_units(const Keys *units, uint32_t family) {
+    uint32_t at = keys_below(units, (uint64_t)family << 32);
+    return at < units->count && units->items[at] >> 32 == family ? (uint32_t)units->items[at] : 0;
+}
+
 void find_blocked_registers(const Snapshot *snapshot, uint32_t candidate, bool by_virtuals,
                             Bits *blocked) {
     const Trace *trace = snapshot->trace;
-    Obstacles obstacles = {.by_virtuals = by_virtuals,
-                           .units = memory_allocate(trace->registers.count, sizeof(uint32_t))};
+    Obstacles obstacles = {.by_virtuals = by_virtuals};
     LiveRange range = liveness_main_range(&snapshot->liveness, candidate);
     vector_each (LiveSegment *, segment, &range)
         note_obstacles(&obstacles, snapshot, *segment);
+    unite_units(&obstacles.units);
     bits_clear(blocked);
     vector_each (uint32_t, reg,
                  &trace->classes.items[snapshot->virtuals[candidate].class].allocatable) {
         vector_each (uint32_t, family, &trace->registers.items[*reg].row.families)
-            if (obstacles.units[*family] & units_in_family(trace, *reg, *family))
+            if (united_units(&obstacles.units, *family) & units_in_family(trace, *reg, *family))
                 bits_add(blocked, *reg);
         bits_each (mask, &obstacles.masks)
             if (numbers_contain(&trace->masks.items[mask].clobbered, *reg))
                 bits_add(blocked, *reg);
     }
-    free(obstacles.units);
-    vector_free(&obstacles.masks, &obstacles.nearby);
+    vector_free(&obstacles.units, &obstacles.masks, &obstacles.nearby);
 }

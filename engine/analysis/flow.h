@@ -42,6 +42,7 @@ static inline bool dominates(const Flow *flow, const Block *above, const Block *
 // The innermost natural loop around the block, or NULL.
 const Loop *loop_of(Function *function, const Block *block);
 uint32_t loop_depth(Function *function, const Block *block);
+bool is_loop_header(Function *function, const Block *block);
 bool loop_contains(Function *function, const Loop *loop, const Block *block);
 
 // By block id: how often each runs for one call of the function.

@@ -95,14 +95,9 @@ static void solve_region(Function *function, FlowNode *nodes, const Loop *loop) 
         exit->flow *= region->repeats;
 }
 
-static bool is_header(Function *function, const Block *block) {
-    const Loop *loop = loop_of(function, block);
-    return loop && loop->header == block;
-}
-
 static const Loop *region_around(Function *function, const Block *block) {
     const Loop *loop = loop_of(function, block);
-    return is_header(function, block) ? loop->parent : loop;
+    return is_loop_header(function, block) ? loop->parent : loop;
 }
 
 // For the teaching machine, so that a cost can be worked out by hand.
@@ -125,7 +120,7 @@ static void find_frequencies(Function *function, double *frequencies) {
         vector_push(&nodes[around ? around->header->id : count].members, block);
     }
     for (uint32_t index = order->count; index--;)
-        if (is_header(function, order->items[index]))
+        if (is_loop_header(function, order->items[index]))
             solve_region(function, nodes, loop_of(function, order->items[index]));
     solve_region(function, nodes, NULL);
 
@@ -133,12 +128,11 @@ static void find_frequencies(Function *function, double *frequencies) {
         const Loop *around = region_around(function, block);
         const FlowNode *node = &nodes[block->id];
         double frequency = node->flow * (around ? frequencies[around->header->id] : 1) *
-                           (is_header(function, block) ? node->repeats : 1);
+                           (is_loop_header(function, block) ? node->repeats : 1);
         frequencies[block->id] = MINIMUM(frequency, HIGHEST_FREQUENCY);
     }
-    for (uint32_t id = 0; id <= count; id++) {
+    for (uint32_t id = 0; id <= count; id++)
         vector_free(&nodes[id].members, &nodes[id].exits);
-    }
 }
 
 const double *block_frequencies(Function *function) {

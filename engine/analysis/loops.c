@@ -62,6 +62,11 @@ uint32_t loop_depth(Function *function, const Block *block) {
     return loop ? loop->depth : 0;
 }
 
+bool is_loop_header(Function *function, const Block *block) {
+    const Loop *loop = loop_of(function, block);
+    return loop && loop->header == block;
+}
+
 bool loop_contains(Function *function, const Loop *loop, const Block *block) {
     const Loop *around = loop_of(function, block);
     while (around && around->depth > loop->depth)

@@ -131,12 +131,21 @@ bool is_unchanging(Function *function, Register reg) {
            (is_reserved(function, reg) && !shares_unit(function, reg, written));
 }
 
-// By block id, the units that a block has: those live in, and those that it writes.
+typedef struct Need {
+    Block *block;
+    Register reg;
+} Need;
+
 typedef struct Completion {
     Function *function;
-    Bits *provided;
+    Bits *provided; // by block id: the units that are live in, or that it writes
     Blocks pending;
 } Completion;
+
+static void add_live_in(Function *function, Block *block, Register reg) {
+    vector_push_in(&function->arena, &block->live_ins, (LiveIn){reg, ALL_LANES});
+    edit_set_live_ins(function, block, block->live_ins.items, block->live_ins.count);
+}
 
 static void require_live_in(Completion *completion, Block *block, Register reg) {
     Function *function = completion->function;
@@ -144,8 +153,7 @@ static void require_live_in(Completion *completion, Block *block, Register reg) 
     add_units(function, reg, &completion->provided[block->id]);
     while (completion->pending.count) {
         block = vector_pop(&completion->pending);
-        vector_push_in(&function->arena, &block->live_ins, (LiveIn){reg, ALL_LANES});
-        edit_set_live_ins(function, block, block->live_ins.items, block->live_ins.count);
+        add_live_in(function, block, reg);
         each_item (Block *, predecessor, &block->predecessors) {
             Bits *provided = &completion->provided[predecessor->id];
             if (block->landing_pad || shares_unit(function, reg, provided))
@@ -175,7 +183,7 @@ static void require_listed_live_ins(Completion *completion) {
 void complete_live_ins(Function *function) {
     Completion completion = {.function = function,
                              .provided = memory_allocate(function->blocks.count, sizeof(Bits))};
-    OWNED VECTOR(Operand) missing = {0}; // pairs of a register and its block
+    OWNED VECTOR(Need) missing = {0};
     each_block (block, function) {
         Bits *provided = &completion.provided[block->id];
         vector_each (LiveIn, live_in, &block->live_ins)
@@ -186,21 +194,48 @@ void complete_live_ins(Function *function) {
                     shares_unit(function, operand->reg, provided))
                     continue;
                 add_units(function, operand->reg, provided);
-                vector_push(&missing, *operand);
-                vector_push(&missing, (Operand){.block = block});
+                vector_push(&missing, (Need){block, operand->reg});
             }
             each_operand (operand, instruction)
                 if (tracked(function, operand) && operand_writes(operand))
                     add_units(function, operand->reg, provided);
         }
     }
-    for (uint32_t index = 0; index < missing.count; index += 2)
-        require_live_in(&completion, missing.items[index + 1].block, missing.items[index].reg);
+    vector_each (const Need, need, &missing)
+        require_live_in(&completion, need->block, need->reg);
     require_listed_live_ins(&completion);
     for (uint32_t id = 0; id < function->blocks.count; id++)
         vector_free(&completion.provided[id]);
     free(completion.provided);
     vector_free(&completion.pending);
+}
+
+static bool provides(const Function *function, const Block *block, Register reg) {
+    vector_each (const LiveIn, live_in, &block->live_ins)
+        if (target_overlap(function->target, live_in->reg, reg))
+            return true;
+    each_instruction (instruction, block)
+        each_operand (operand, instruction)
+            if (tracked(function, operand) && operand_writes(operand) &&
+                target_overlap(function->target, operand->reg, reg))
+                return true;
+    return false;
+}
+
+void provide_live_ins(Function *function, const Block *block) {
+    OWNED VECTOR(const Block *) pending = {0};
+    for (uint32_t index = 0; index < block->live_ins.count; index++) {
+        Register reg = block->live_ins.items[index].reg;
+        for (vector_push(&pending, block); pending.count;) {
+            const Block *needy = vector_pop(&pending);
+            each_item (Block *, predecessor, &needy->predecessors) {
+                if (provides(function, predecessor, reg))
+                    continue;
+                add_live_in(function, predecessor, reg);
+                vector_push(&pending, predecessor);
+            }
+        }
+    }
 }
 
 static void offer_name(const Function *function, Register reg, Register *by_family) {

@@ -20,6 +20,8 @@ bool is_unchanging(Function *function, Register reg);
 
 // Adds to each block's live-ins whatever it, or a block after it, needs without defining.
 void complete_live_ins(Function *function);
+// The same for one block's needs, after new edges, at a cost that follows what is added.
+void provide_live_ins(Function *function, const Block *block);
 
 // By unit, the register to call it by: the widest of its family that the function names or
 // that one of its classes holds. So $rax for $al, and $xmm0 unless there is AVX code.

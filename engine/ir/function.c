@@ -24,15 +24,9 @@ void function_free(Function *function) {
     if (function->analyses)
         function->free_analyses(function->analyses);
     slots_free(function);
-    vector_free(&function->reserved);
-    vector_free(&function->entries);
-    vector_free(&function->blocks);
-    vector_free(&function->virtuals);
-    vector_free(&function->spill_slots);
-    vector_free(&function->order);
-    vector_free(&function->given_indexes);
-    vector_free(&function->sorting);
-    vector_free(&function->spanning);
+    vector_free(&function->reserved, &function->entries, &function->blocks, &function->virtuals,
+                &function->spill_slots, &function->order, &function->given_indexes,
+                &function->sorting, &function->spanning);
     names_free(&function->register_names);
     names_free(&function->block_names);
     arena_free(&function->arena);

@@ -146,9 +146,9 @@ typedef struct Placement {
 // See use_list.h.
 typedef struct UseList {
     Instructions list;
-    uint32_t in_order; // how many of them, from the first
-    uint32_t defs;     // how many operands write the register
-    uint64_t doubted;  // a bit, by its hash, for each instruction that may have ceased to belong
+    uint32_t in_order;       // how many of them, from the first
+    uint32_t operands, defs; // how many name the register, and write it; these are always right
+    uint64_t doubted; // a bit, by its hash, for each instruction that may have ceased to belong
 } UseList;
 
 // What the passes ask for most often comes first, and shares a cache line.
@@ -445,15 +445,20 @@ const Operand *spill_slot_operand(const Instruction *instruction);
 // The call's mask, or NULL.
 const Mask *instruction_mask(const Function *function, const Instruction *instruction);
 
-void use_list_put_right(Function *function, Register reg);
+void use_list_update(Function *function, Register reg);
 
 // Every instruction that names the virtual register, debug ones too, once each, in layout order.
 // The list lasts until an edit touches the register.
 static inline const Instructions *register_uses(Function *function, Register reg) {
     UseList *use_list = &virtual_of(function, reg)->use_list;
     if (use_list->doubted || use_list->in_order < use_list->list.count)
-        use_list_put_right(function, reg);
+        use_list_update(function, reg);
     return &use_list->list;
+}
+
+// This takes no time even after an edit, when the list itself would have to be brought up to date.
+static inline uint32_t register_operand_count(const Function *function, Register reg) {
+    return virtual_of(function, reg)->use_list.operands;
 }
 
 static inline Instruction *listed_user(const Function *function, Register reg, Instruction **at) {

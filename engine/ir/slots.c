@@ -2,14 +2,14 @@
 
 // Printed numbers come from the last full count, corrected by the edits made since. Counting
 // again after this many edits keeps both costs small.
-enum { MOST_CORRECTIONS = 192 };
+enum { MOST_CORRECTIONS = 2048 };
 
 typedef struct Numbering {
     bool counted;
     uint32_t counted_ids; // entries with lower ids were there for the count
     Numbers rank;         // by id: how many counted entries lie before it
-    Numbers removed;      // the ranks of counted entries that have gone
-    Numbers inserted;     // the ids of entries that came since, and are still there
+    Numbers removed;      // the ranks of counted entries that have gone, rising
+    Numbers inserted;     // the ids of entries that came since, and are still there, in order
 } Numbering;
 
 static void count_entries(Function *function, Numbering *numbering) {
@@ -24,6 +24,19 @@ static void count_entries(Function *function, Numbering *numbering) {
     numbering->removed.count = numbering->inserted.count = 0;
 }
 
+static uint32_t removed_before(const Numbering *numbering, uint32_t rank) {
+    uint32_t at = 0;
+    bisect(at, numbering->removed.count, numbering->removed.items[at] < rank);
+    return at;
+}
+
+static uint32_t inserted_before(const Function *function, const Instruction *entry) {
+    const Numbers *inserted = &function->numbering->inserted;
+    uint32_t at = 0, key = entry_key(function, entry);
+    bisect(at, inserted->count, function->order.items[inserted->items[at]] < key);
+    return at;
+}
+
 uint32_t slot_number(Function *function, Slot slot) {
     if (!function->numbering)
         function->numbering = memory_allocate(1, sizeof(Numbering));
@@ -36,13 +49,9 @@ uint32_t slot_number(Function *function, Slot slot) {
     for (const Instruction *next = entry; next && function->given_indexes.count; next = next->next)
         if (given_index(function, next))
             return given_index(function, next) - 1;
-    uint32_t counted = numbering->rank.items[entry->id], rank = counted;
-    vector_each (uint32_t, removed, &numbering->removed)
-        rank -= *removed < counted;
-    const uint32_t *keys = function->order.items;
-    vector_each (const uint32_t, inserted, &numbering->inserted)
-        rank += keys[*inserted] < keys[entry->id];
-    return rank * SLOT_DISTANCE;
+    uint32_t rank = numbering->rank.items[entry->id];
+    return (rank - removed_before(numbering, rank) + inserted_before(function, entry)) *
+           SLOT_DISTANCE;
 }
 
 void print_slot(Text *text, Function *function, Slot slot) {
@@ -102,27 +111,28 @@ void slots_note_inserted(Function *function, Instruction *entry) {
         return;
     vector_extend(&numbering->rank, entry->id + 1);
     numbering->rank.items[entry->id] = numbering->rank.items[entry->next->id];
+    uint32_t place = inserted_before(function, entry);
     if (is_numbered(entry))
-        vector_push(&numbering->inserted, entry->id);
+        vector_insert(&numbering->inserted, place, entry->id);
 }
 
 void slots_note_removed(Function *function, Instruction *entry) {
     Numbering *numbering = numbering_to_correct(function);
     if (!numbering || !is_numbered(entry))
         return;
-    if (entry->id < numbering->counted_ids)
-        vector_push(&numbering->removed, numbering->rank.items[entry->id]);
-    for (uint32_t index = numbering->inserted.count; index--;)
-        if (numbering->inserted.items[index] == entry->id)
-            vector_remove(&numbering->inserted, index);
+    if (entry->id < numbering->counted_ids) {
+        uint32_t rank = numbering->rank.items[entry->id], place = removed_before(numbering, rank);
+        vector_insert(&numbering->removed, place, rank);
+    } else {
+        uint32_t place = inserted_before(function, entry);
+        vector_remove(&numbering->inserted, place);
+    }
 }
 
 void slots_free(Function *function) {
     Numbering *numbering = function->numbering;
     if (!numbering)
         return;
-    vector_free(&numbering->rank);
-    vector_free(&numbering->removed);
-    vector_free(&numbering->inserted);
+    vector_free(&numbering->rank, &numbering->removed, &numbering->inserted);
     free(numbering);
 }

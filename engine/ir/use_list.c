@@ -7,6 +7,7 @@
 void use_list_note_added(Function *function, Instruction *instruction, const Operand *operand) {
     UseList *use_list = &virtual_of(function, operand->reg)->use_list;
     Instructions *list = &use_list->list;
+    use_list->operands++;
     use_list->defs += operand_writes(operand);
     if (list->count && vector_last(list) == instruction)
         return;
@@ -25,6 +26,7 @@ static uint64_t doubt_bit(const Instruction *instruction) {
 void use_list_note_dropped(Function *function, const Instruction *instruction,
                            const Operand *operand) {
     UseList *use_list = &virtual_of(function, operand->reg)->use_list;
+    use_list->operands--;
     use_list->defs -= operand_writes(operand);
     use_list->doubted |= doubt_bit(instruction);
 }
@@ -71,8 +73,10 @@ static void sort_in_latecomers(Function *function, UseList *use_list) {
     }
 }
 
-void use_list_put_right(Function *function, Register reg) {
+void use_list_update(Function *function, Register reg) {
     UseList *use_list = &virtual_of(function, reg)->use_list;
+    if (!use_list->operands)
+        use_list->list.count = use_list->in_order = 0;
     if (use_list->doubted)
         drop_lost(use_list, reg);
     if (use_list->in_order < use_list->list.count)

@@ -1,5 +1,5 @@
 // The list of the instructions that name a virtual register. Edits only leave word of what they
-// did; the list is put right when someone asks, so a pass may edit while it walks one.
+// did; the list is brought up to date when someone asks, so a pass may edit while it walks one.
 #pragma once
 
 #include "engine/ir/function.h"

@@ -11,6 +11,7 @@
 #include "engine/base/groups.h"
 #include "engine/ir/explain.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { MOST_REGION_SPLITS = 3, MOST_IDLE_PIECES = 16 };
@@ -142,7 +143,7 @@ static void forbid(CutNode *node) {
 }
 
 static bool is_forbidden(const CutNode *node) {
-    return node->surplus == -INFINITY;
+    return node->surplus < -DBL_MAX;
 }
 
 // To leave the register in such a block costs a store, and to come into it a reload. Conflicts
@@ -178,7 +179,8 @@ static void find_openings(Region *region) {
     CutNode *nodes = region->greedy->cut.nodes.items;
     forbid(&nodes[0]);
     region->openings.count = 0;
-    vector_each (Passage, passage, &region->passages) {
+    for (Passage *passage = region->passages.items, *last = passage + region->passages.count;
+         passage < last; passage++) {
         for (; end <= passage->start_key; next++) {
             bool more = next < conflicts->count;
             start = more ? slot_key(function, conflicts->items[next].start) : UINT32_MAX;
@@ -189,6 +191,7 @@ static void find_openings(Region *region) {
         if (start <= passage->start_key && end >= passage->end_key) {
             forbid(entry);
             forbid(exit);
+            continue;
         }
         if (is_forbidden(entry) && is_forbidden(exit))
             continue;
@@ -271,7 +274,7 @@ static bool has_register(const Cut *cut, uint32_t node) {
     return cut_is_in(cut, node) && !is_forbidden(&cut->nodes.items[node]);
 }
 
-static int choice_in(const Region *region, const Passage *passage) {
+static inline int choice_in(const Region *region, const Passage *passage) {
     const Cut *cut = &region->greedy->cut;
     return has_register(cut, passage->nodes[0]) * ENTERING |
            has_register(cut, passage->nodes[1]) * LEAVING;

@@ -13,7 +13,7 @@
 #include "engine/passes/coalesce/refused.h"
 #include "engine/passes/passes.h"
 
-enum { SHORT_JOIN = 48 }; // in uses
+enum { SHORT_JOIN = 64 }; // in operands
 
 typedef struct Candidate {
     Instruction *copy; // NULL once it is settled
@@ -278,11 +278,11 @@ static void gather_candidates(Coalescer *coalescer) {
                                                         .urgency = (uint32_t)(~key >> 32)});
 }
 
-static uint32_t user_count(Function *function, const Instruction *copy) {
+static uint32_t join_length(const Function *function, const Instruction *copy) {
     uint32_t count = 0;
     each_operand (operand, copy)
         if (is_virtual(register_in(operand)))
-            count += register_uses(function, operand->reg)->count;
+            count += register_operand_count(function, operand->reg);
     return count;
 }
 
@@ -300,7 +300,7 @@ static void try_equals(Coalescer *coalescer, uint32_t first, uint32_t end) {
             if (!candidate->copy || candidate->copy->removed || candidate->tried >= started ||
                 !is_worth_trying(coalescer, candidate))
                 continue;
-            if (user_count(function, candidate->copy) > longest) {
+            if (join_length(function, candidate->copy) > longest) {
                 waiting++;
                 continue;
             }
@@ -363,7 +363,7 @@ static void drop_needless_phi_defs(Function *function, Register reg) {
                 reg, count - left);
 }
 
-static void tidy(Coalescer *coalescer) {
+static void tidy_joined_registers(Coalescer *coalescer) {
     Function *function = coalescer->function;
     OWNED Numbers made = {0};
     for (uint32_t index = 0; index < coalescer->changed.count; index++) {
@@ -415,7 +415,7 @@ static bool run(Run *run) {
         function->signature ? "" : " Kill flags are dropped, as joins would make them false.");
     while (run_round(&coalescer))
         continue;
-    tidy(&coalescer);
+    tidy_joined_registers(&coalescer);
     vector_free(&coalescer.candidates, &coalescer.changed);
     join_free(&coalescer.join);
     return true;

@@ -3,8 +3,8 @@
 #include "engine/analysis/flow.h"
 #include "engine/ir/edit.h"
 
-// Below this many uses, it matters more to keep the input's name than to rename few.
-enum { FEW_USES = 32 };
+// Below this many operands, it matters more to keep the input's name than to rename few.
+enum { FEW_OPERANDS = 48 };
 
 static bool has_usable_register(const Function *function, uint32_t register_class) {
     each_item (uint32_t, physical, &function->variant->classes.items[register_class].order)
@@ -42,9 +42,9 @@ static bool align_inside(Join *join, Operand wide, Operand narrow) {
 static bool source_survives(Function *function, Register destination, Register source) {
     bool made_destination = virtual_of(function, destination)->parent;
     bool made_source = virtual_of(function, source)->parent;
-    uint32_t of_destination = register_uses(function, destination)->count;
-    uint32_t of_source = register_uses(function, source)->count;
-    if (MAXIMUM(of_destination, of_source) > FEW_USES)
+    uint32_t of_destination = register_operand_count(function, destination);
+    uint32_t of_source = register_operand_count(function, source);
+    if (MAXIMUM(of_destination, of_source) > FEW_OPERANDS)
         return of_source > of_destination;
     if (made_destination != made_source)
         return made_destination;

@@ -10,6 +10,7 @@
 // That adds paths which never run, such as from `loop` to `done`, so a def in the loop may cease to
 // dominate its reads outside. The guard dominates all those reads, so one PHI there repairs it.
 #include "engine/analysis/flow.h"
+#include "engine/analysis/units.h"
 #include "engine/check/witness.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/naming.h"
@@ -31,7 +32,6 @@ typedef struct ExitEdge {
 // header.
 typedef struct Survey {
     Numbers enter, leave; // by block id, as in Flow
-    bool has_live_ins;
 } Survey;
 
 typedef struct Unifier {
@@ -249,12 +249,11 @@ static void make_guard(Unifier *unifier) {
     vector_each (const ExitEdge, exit, &unifier->exits)
         retarget(&unifier->editor, exit->from, unifier->targets.items[exit->target],
                  unifier->guard);
-    vector_each (Block *, target, &unifier->targets)
-        phis_drop_lost_sources(function, *target);
-    if (unifier->survey->has_live_ins)
-        finish_surgery(&unifier->editor);
-    else
-        unpin_exits(&unifier->editor);
+    each_item (Block *, target, &unifier->targets) {
+        phis_drop_lost_sources(function, target);
+        provide_live_ins(function, target);
+    }
+    unpin_exits(&unifier->editor);
     for (Numbers *enter = &unifier->survey->enter; enter->count < function->blocks.count;) {
         uint32_t number = enter->items[unifier->header->id];
         vector_push(enter, number);
@@ -349,13 +348,12 @@ static bool run(Run *run) {
     OWNED Blocks headers = {0};
     const Flow *flow = flow_of(function);
     vector_each (Block *, block, &flow->order)
-        if (loop_of(function, *block) && loop_of(function, *block)->header == *block)
+        if (is_loop_header(function, *block))
             vector_push(&headers, *block);
     Survey survey = {0};
     each_item (Block *, block, &function->blocks) {
         vector_push(&survey.enter, flow->enter.items[block->id]);
         vector_push(&survey.leave, flow->leave.items[block->id]);
-        survey.has_live_ins |= block->live_ins.count;
     }
     for (uint32_t total = headers.count;
          headers.count && keep_going(function, "unify-exits", total - headers.count, total);)
