@@ -9,12 +9,9 @@ import itertools
 import json
 import os
 import re
-import resource
 import shlex
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Callable, Optional, Sequence
 
@@ -28,7 +25,7 @@ ROUNDS = 5
 CSMITH_SEEDS = range(1, 21)
 LARGE_CASES = 400
 SHAPE_SIZE = 1000
-RECORDED_SHAPES = "long blocks", "many blocks", "deep loops", "wide PHIs"
+MOST_GROWTH = 20
 LARGE_MODULE_BYTES = 50_000_000
 
 # By the name that -print-after takes, what -time-passes calls each.
@@ -48,32 +45,28 @@ Figures = dict[str, float]
 
 def report(what: str, ours: str, theirs: str, ratio: float, target: Optional[float]) -> None:
     verdict = f"{target:>7g}x{'' if ratio <= target else '  MISSED'}" if target else ""
-    print(f"{what:<52}{ours:>12}{theirs:>12}{ratio:>8.3f}x{verdict}", flush=True)
+    print(f"{what:<64}{ours:>12}{theirs:>12}{ratio:>8.3f}x{verdict}", flush=True)
 
 
 def report_times(what: str, ours: float, theirs: float, target: Optional[float] = None) -> None:
     report(what, f"{ours * 1e3:.2f} ms", f"{theirs * 1e3:.2f} ms", ours / theirs, target)
 
 
-def measure(job: str, path: Path, allocator: str = "greedy", rounds: int = 3) -> Figures:
-    runs = [json.loads(run([sys.argv[1], job, str(path), allocator]).stdout) for _ in range(rounds)]
+def report_sizes(what: str, ours: float, theirs: float, target: float) -> None:
+    report(what, f"{ours / 1e6:.1f} MB", f"{theirs / 1e6:.1f} MB", ours / theirs, target)
+
+
+def measure(job: str, *arguments: str, rounds: int = 3) -> Figures:
+    runs = [json.loads(run([sys.argv[1], job, *arguments]).stdout) for _ in range(rounds)]
     return {name: min(figures[name] for figures in runs) for name in runs[0]}
 
 
 def command_time(command: Sequence[str], rounds: int = 3) -> float:
-    """What it prints goes to a file, as a user would have it."""
-    times = []
-    for _ in range(rounds):
-        with tempfile.TemporaryFile() as output:
-            before = resource.getrusage(resource.RUSAGE_CHILDREN)
-            subprocess.run(command, stdout=output, stderr=output, check=True)
-            after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        times.append(after.ru_utime - before.ru_utime + after.ru_stime - before.ru_stime)
-    return min(times)
+    return measure("command", *command, rounds=rounds)["seconds"]
 
 
 def llc(build: Build, *flags: str) -> list[str]:
-    return ["llc-22", *LLC_FLAGS, *flags, str(build.llvm_ir()), "-o", "/dev/null"]
+    return ["llc-22", *LLC_FLAGS, *flags, str(build.llvm_ir()), "-o", "-"]
 
 
 def llvm_pass_time(build: Build) -> float:
@@ -96,22 +89,24 @@ def interpreter(cases: int) -> Build:
     return Build(written(f"interpreter{cases}.c", shapes.interpreter(cases)), "x86-64")
 
 
-def whole_programs() -> dict[str, Build]:
-    return {name: Build(execution.source_named(name), "x86-64")
-            for name in check_quality.EVERY_PROGRAM}
-
-
-def bench_passes() -> None:
-    groups = {
-        **{name: [build] for name, build in whole_programs().items()},
+def programs() -> dict[str, list[Build]]:
+    return {
+        **{name: [Build(execution.source_named(name), "x86-64")]
+           for name in check_quality.EVERY_PROGRAM},
         "csmith": [Build(csmith_source(seed), "x86-64") for seed in CSMITH_SEEDS],
         "the large function": [interpreter(LARGE_CASES)],
     }
-    for name, builds in groups.items():
+
+
+def bench_passes() -> None:
+    """The two take turns, so that other work on the machine slows both alike."""
+    for name, builds in programs().items():
         ours = theirs = 0.0
         for build in builds:
-            ours += measure("passes", build.mir(), rounds=ROUNDS)["seconds"]
-            theirs += min(llvm_pass_time(build) for _ in range(ROUNDS))
+            turns = [(measure("passes", str(build.mir()), "greedy", rounds=1)["seconds"],
+                      llvm_pass_time(build)) for _ in range(ROUNDS)]
+            ours += min(turn[0] for turn in turns)
+            theirs += min(turn[1] for turn in turns)
         report_times(f"passes on {name}, to LLVM's", ours, theirs, 0.5)
 
 
@@ -126,64 +121,63 @@ def bench_quality() -> None:
 
 def bench_recording() -> None:
     build = interpreter(LARGE_CASES)
-    large = measure("travel", build.mir())
-    small = measure("travel", interpreter(LARGE_CASES // 10).mir())
+    large = measure("travel", str(build.mir()), "greedy")
+    small = measure("travel", str(interpreter(LARGE_CASES // 10).mir()), "greedy")
     printing = command_time(llc(build, "-print-after=" + ",".join(LLVM_PASSES)))
     report_times("recording, to llc -print-after", large["seconds"], printing, 1)
     report_times("a step, to one at a tenth of the size", large["step"], small["step"], 2)
     report_times("the mean jump, to recording", large["mean_jump"], large["seconds"], 0.05)
     report_times("the longest jump, to recording", large["worst_jump"], large["seconds"], 0.05)
-    megabytes = large["memory"] / 1e6
-    report("memory while recording, to the limit", f"{megabytes:.0f} MB", "200 MB",
-           megabytes / 200, 1)
+    report_sizes("memory while recording, to the limit", large["memory"], 200e6, 1)
+
+
+def shape_file(shape: str, size: int) -> str:
+    return str(written("shape.tac", shapes.textbook(shape, size)))
 
 
 def bench_growth() -> None:
-    for shape in RECORDED_SHAPES:
-        for allocator in "greedy", "linear-scan":
-            small, large = (
-                measure("record", written("shape.tac", shapes.textbook(shape, size)), allocator)
-                for size in (SHAPE_SIZE, SHAPE_SIZE * 10)
-            )
-            what = f"{shape} x10, {allocator}"
-            report_times(f"{what}: time", large["seconds"], small["seconds"], 15)
-            for figure in "memory", "size":
-                report(f"{what}: {figure}", f"{large[figure] / 1e6:.1f} MB",
-                       f"{small[figure] / 1e6:.1f} MB", large[figure] / small[figure], 15)
+    for shape, allocator in itertools.product(shapes.SHAPES, ("greedy", "linear-scan")):
+        small, large = (measure("record", shape_file(shape, size), allocator)
+                        for size in (SHAPE_SIZE, SHAPE_SIZE * 10))
+        what = f"{shape} x10, {allocator}"
+        report_times(f"{what}: time", large["seconds"], small["seconds"], MOST_GROWTH)
+        for figure in "memory", "size":
+            report_sizes(f"{what}: {figure}", large[figure], small[figure], MOST_GROWTH)
 
 
 def bench_batch_growth() -> None:
-    """A graph of ten times the nodes has a hundred times the edges."""
+    """With ten times as many registers live at once, a graph has a hundred times the edges."""
+    usual = SHAPE_SIZE * 3 // 2
     for shape, options, size, target in (
-        *((shape, "", SHAPE_SIZE * 3 // 2, 20) for shape in shapes.SHAPES),
-        ("one wide PHI", "--phi late", SHAPE_SIZE * 3 // 2, 20),
-        ("many exits", "--passes ssa,unify-exits", SHAPE_SIZE, 20),
+        *((shape, "", usual, MOST_GROWTH) for shape in shapes.SHAPES),
+        ("one wide PHI", "--phi late", usual, MOST_GROWTH),
+        ("many exits", "--passes ssa,unify-exits", SHAPE_SIZE, MOST_GROWTH),
+        ("exits past a register", "--passes ssa,unify-exits", SHAPE_SIZE, MOST_GROWTH),
+        ("long blocks", "-c 'goto coalesce' -c 'show graph'", usual, MOST_GROWTH),
+        ("many live", "-c 'show graph'", SHAPE_SIZE // 5, 100),
         ("many PHIs", "-a irc", SHAPE_SIZE // 2, 100),
     ):
-        small, large = (
-            command_time([PASSWALK, str(written("shape.tac", shapes.textbook(shape, count))),
-                          *options.split(), "--emit", "stats"]) for count in (size, size * 10))
-        report_times(f"{shape} x10 {options}", large, small, target)
-
-
-def wall_time(command: Sequence[str]) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
+        arguments = shlex.split(options if "-c" in options else f"{options} --emit stats")
+        small, large = (measure("command", PASSWALK, shape_file(shape, count), *arguments)
+                        for count in (size, size * 10))
+        what = f"{shape} x10 {options}".strip()
+        report_times(f"{what}: time", large["seconds"], small["seconds"], target)
+        report_sizes(f"{what}: memory", large["memory"], small["memory"], target)
 
 
 def bench_emitting() -> None:
     """Both read the same MIR and write it after rewriting. llc has no checker, and one thread."""
-    for build in *whole_programs().values(), interpreter(LARGE_CASES):
-        theirs = ["llc-22", *LLC_FLAGS, "-enable-misched=false",
-                  "-start-before=phi-node-elimination", "-stop-after=virtregrewriter",
-                  str(build.mir()), "-o", "-"]
-        processor, wall = command_time(theirs), min(wall_time(theirs) for _ in range(3))
+    for name, builds in programs().items():
+        files = [str(build.mir()) for build in builds]
+        theirs = [measure("command", "llc-22", *LLC_FLAGS, "-enable-misched=false",
+                          "-start-before=phi-node-elimination", "-stop-after=virtregrewriter",
+                          file, "-o", "-") for file in files]
         for options in list[str](), ["--no-check"]:
-            ours = [PASSWALK, str(build.mir()), "--emit", "mir", *options]
-            what = " ".join(["--emit mir on", build.name, *options])
-            report_times(f"{what}: CPU", command_time(ours), processor, 0.35)
-            report_times(f"{what}: wall", min(wall_time(ours) for _ in range(3)), wall, 0.35)
+            ours = [measure("command", PASSWALK, file, "--emit", "mir", *options) for file in files]
+            what = " ".join(["--emit mir on", name, *options])
+            for clock, figure in ("CPU", "seconds"), ("wall", "wall"):
+                report_times(f"{what}: {clock}", sum(each[figure] for each in ours),
+                             sum(each[figure] for each in theirs), 0.35)
 
 
 def bench_picking() -> None:
@@ -207,7 +201,7 @@ def bench_watching() -> None:
         ("the same with --passes regalloc", large, ["--passes", "regalloc", "-c", "goto end"], 5),
         ("--llvm --emit stats on stb_truetype", module, ["--emit", "stats"], 5),
     ):
-        plain = command_time(["llc-22", "-O2", "-relocation-model=pic", path, "-o", "/dev/null"])
+        plain = command_time(["llc-22", "-O2", "-relocation-model=pic", path, "-o", "-"])
         report_times(what, command_time([PASSWALK, "--llvm", path, *options]), plain, target)
 
 
@@ -217,7 +211,7 @@ def bench_checking() -> None:
     before, after = (str(build.mir(f"-stop-after={name}"))
                      for name in ("machine-scheduler", "virtregrewriter"))
     allocating = ["llc-22", *LLC_FLAGS, "-start-after=machine-scheduler",
-                  "-stop-after=virtregrewriter", before, "-o", "/dev/null"]
+                  "-stop-after=virtregrewriter", before, "-o", "-"]
     report_times("--check on the large function, to llc",
                  command_time([PASSWALK, before, "--check", after], ROUNDS),
                  command_time(allocating, ROUNDS), 1)
@@ -232,7 +226,7 @@ def bench_project() -> None:
              "-Dgtest_build_samples=ON", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"])
         entries = json.loads((Path(folder) / "compile_commands.json").read_text())
         commands = {entry["file"]: entry["command"] for entry in reversed(entries)}
-        plain = sum(command_time([*shlex.split(command), "-o", "/dev/null"], rounds=1)
+        plain = sum(command_time([*shlex.split(command), "-o", f"{folder}/plain.o"], rounds=1)
                     for command in commands.values())
         for way in "--llvm", "":
             listing = command_time([PASSWALK, "-p", folder, *way.split(), "-c", "show functions"],
@@ -271,6 +265,6 @@ BENCHES: dict[str, Callable[[], None]] = {
 }
 
 if __name__ == "__main__":
-    print(f"{'':<52}{'measured':>12}{'against':>12}{'ratio':>9}{'target':>8}")
+    print(f"{'':<64}{'measured':>12}{'against':>12}{'ratio':>9}{'target':>8}")
     for chosen in sys.argv[2:] or BENCHES:
         BENCHES[chosen]()

@@ -1,21 +1,29 @@
-// Times one job from inside the program, in CPU seconds, and prints the figures as JSON.
+// Times one job, in CPU seconds, and prints the figures as JSON.
 //
-//     measure passes FILE ALLOCATOR ROUNDS    the passes alone, on every function
+//     measure passes FILE ALLOCATOR           the passes alone, on every function
 //     measure record FILE ALLOCATOR           recording the first function
 //     measure travel FILE ALLOCATOR           the same, then steps and jumps with their redraws
+//     measure command PROGRAM ARGUMENT...     another program, with all that it runs
 #include "engine/driver/formats.h"
 #include "tui/commands/commands.h"
 #include "tui/views/frame/frame.h"
 
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { WIDTH = 160, HEIGHT = 48, STRETCHES = 40, STRETCH_LENGTH = 25, JUMPS = 100 };
 
-static double now(void) {
+static double read_clock(clockid_t clock) {
     struct timespec time;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static double now(void) {
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 // Not getrusage()'s, which is never less than that of the program that started this one.
@@ -30,22 +38,17 @@ static double peak_memory(void) {
     return kilobytes * 1024;
 }
 
-// Reading is left out, as it is of LLVM's times. Each function counts with its best round.
-static bool measure_passes(const Options *options, uint32_t rounds, Error *error) {
+// Reading is left out, as it is of LLVM's times.
+static bool measure_passes(const Options *options, Error *error) {
     Module *module = module_open(options->file, &options->input, NULL, error);
     bool done = module;
     double total = 0;
     for (uint32_t index = 0; done && index < module->functions.count; index++) {
-        double best = 0;
-        for (uint32_t round = 0; done && round < rounds; round++) {
-            Function *function = module_read_function(module, index, error);
-            double start = now();
-            done = function && pipeline_run(function, &options->passes, NULL, NULL, error);
-            double seconds = now() - start;
-            best = round && best < seconds ? best : seconds;
-            function_free(function);
-        }
-        total += best;
+        Function *function = module_read_function(module, index, error);
+        double start = now();
+        done = function && pipeline_run(function, &options->passes, NULL, NULL, error);
+        total += now() - start;
+        function_free(function);
     }
     if (done)
         printf("{\"seconds\": %g}\n", total);
@@ -118,9 +121,35 @@ static bool measure_recording(const Options *options, bool travel, Error *error)
     return done;
 }
 
+// What it prints goes to a file, as a user would have it. It is started from here because a child's
+// peak memory is never less than its parent's, and Python's is large.
+static bool measure_command(char **command) {
+    FILE *output = tmpfile();
+    double start = read_clock(CLOCK_MONOTONIC);
+    pid_t child = output ? fork() : -1;
+    if (!child) {
+        dup2(fileno(output), STDOUT_FILENO);
+        dup2(fileno(output), STDERR_FILENO);
+        execvp(command[0], command);
+        _exit(127);
+    }
+    int status = 0;
+    bool done = child > 0 && waitpid(child, &status, 0) == child && !status;
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    printf("{\"seconds\": %g, \"wall\": %g, \"memory\": %g}\n",
+           (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+               (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6,
+           read_clock(CLOCK_MONOTONIC) - start, (double)usage.ru_maxrss * 1024);
+    if (output)
+        (void)fclose(output);
+    return done;
+}
+
 int main(int count, char **arguments) {
-    uint32_t rounds = 1;
-    if (count < 4 || (count > 4 && !parse_number(arguments[4], &rounds)))
+    if (count > 2 && !strcmp(arguments[1], "command"))
+        return !measure_command(arguments + 2);
+    if (count != 4)
         return 2;
     line_adopt_locale();
     bool passes_alone = !strcmp(arguments[1], "passes");
@@ -128,7 +157,7 @@ int main(int count, char **arguments) {
                        .passes = {.allocator = arguments[3], .no_check = passes_alone},
                        .width = WIDTH};
     Error error = {0};
-    if (passes_alone ? measure_passes(&options, rounds, &error)
+    if (passes_alone ? measure_passes(&options, &error)
                      : measure_recording(&options, !strcmp(arguments[1], "travel"), &error))
         return 0;
     (void)fprintf(stderr, "%s: %s\n", options.file, error.message);

@@ -97,6 +97,27 @@ def loops_with_exits(size: int, chance: random.Random) -> Iterator[str]:
         yield from (f"if r1 goto loop{number}", arithmetic(chance), f"left{number}:")
 
 
+def one_long_register(size: int, _: random.Random) -> Iterator[str]:
+    """Each join makes one of two registers longer."""
+    for number in range(size // 3):
+        yield from (f"if r0 < r1 goto after{number}", "r0 = r0 + r1", f"after{number}: r1 = r1 + 1")
+
+
+def nested_sums(size: int, _: random.Random) -> Iterator[str]:
+    """Every level has a PHI for the same two variables."""
+    depth = size // 8
+    yield from (f"loop{level}: r0 = r0 + r1" for level in range(depth))
+    for level in reversed(range(depth)):
+        yield from ("r1 = r1 - r0", f"if r1 goto loop{level}")
+
+
+def exits_past_a_register(size: int, chance: random.Random) -> Iterator[str]:
+    """A physical register is live into every block."""
+    yield "$r8 = r0"
+    yield from loops_with_exits(size, chance)
+    yield "r0 = r0 + $r8"
+
+
 SHAPES: dict[str, Callable[[int, random.Random], Iterator[str]]] = {
     "long blocks": long_block,
     "many blocks": many_blocks,
@@ -107,6 +128,9 @@ SHAPES: dict[str, Callable[[int, random.Random], Iterator[str]]] = {
     "many PHIs": many_phis,
     "many calls": many_calls,
     "many exits": loops_with_exits,
+    "exits past a register": exits_past_a_register,
+    "one long register": one_long_register,
+    "nested sums": nested_sums,
 }
 
 
