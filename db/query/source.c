@@ -30,6 +30,10 @@ void source_load(Source *source, const Trace *trace, Database *database) {
     rows_read(&source->variables,
               database_rows(database, TABLE_VARIABLES, "WHERE register BETWEEN 1 AND ?1",
                             trace->registers.count - 1, 0));
+    for (uint32_t index = 0; index < source->variables.count; index++)
+        vector_push(&source->by_register,
+                    (uint64_t)source->variables.items[index].reg << 32 | index);
+    keys_sort(&source->by_register);
     rows_read(&source->symbols, database_rows(database, TABLE_SYMBOLS, "", 0, 0));
 }
 
@@ -37,7 +41,7 @@ void source_free(Source *source) {
     rows_free(TABLE_SOURCES, &source->lines);
     rows_free(TABLE_VARIABLES, &source->variables);
     rows_free(TABLE_SYMBOLS, &source->symbols);
-    vector_free(&source->locations);
+    vector_free(&source->locations, &source->by_register);
 }
 
 static const SourceRow *line_numbered(const Source *source, uint32_t number) {
@@ -57,16 +61,45 @@ void print_source_place(Text *text, const SourceRow *line) {
     text_format(text, "%s:%u", slash ? slash + 1 : line->file, line->line);
 }
 
+// The register, and those whose place it has taken.
+static Numbers registers_within(const Chronicle *chronicle, uint32_t reg, uint32_t step,
+                                const Numbers *among) {
+    Numbers found = {0};
+    if (!among) {
+        vector_push(&found, reg);
+        add_absorbed(&found, chronicle, reg, step);
+        return found;
+    }
+    each_item (uint32_t, other, among)
+        if (other == reg || survivor_at(chronicle, other, step) == reg)
+            vector_push(&found, other);
+    return found;
+}
+
+static void add_variables_of(Keys *indexes, const Source *source, uint32_t reg) {
+    const Keys *keys = &source->by_register;
+    uint32_t at = 0;
+    bisect(at, keys->count, keys->items[at] >> 32 < reg);
+    for (; at < keys->count && keys->items[at] >> 32 == reg; at++)
+        vector_push(indexes, (uint32_t)keys->items[at]);
+}
+
 VariableNames variables_held(const Source *source, const Chronicle *chronicle, uint32_t reg,
                              uint32_t step, const Numbers *among) {
+    OWNED Keys indexes = {0};
+    for (; reg && !indexes.count; reg = parent_register(chronicle, reg)) {
+        OWNED Numbers within = registers_within(chronicle, reg, step, among);
+        each_item (uint32_t, other, &within)
+            add_variables_of(&indexes, source, other);
+    }
+    keys_sort(&indexes);
     VariableNames names = {0};
     OWNED NameTable seen = {0};
-    for (; reg && !names.count; reg = parent_register(chronicle, reg))
-        vector_each (const VariableRow, variable, &source->variables)
-            if ((variable->reg == reg || survivor_at(chronicle, variable->reg, step) == reg) &&
-                (!among || numbers_contain(among, variable->reg)) &&
-                names_intern(&seen, variable->name, names.count) == names.count)
-                vector_push(&names, variable->name);
+    each_item (uint64_t, index, &indexes) {
+        const char *name = source->variables.items[index].name;
+        if (names_intern(&seen, name, names.count) == names.count)
+            vector_push(&names, name);
+    }
     return names;
 }
 

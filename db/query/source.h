@@ -7,6 +7,7 @@ typedef struct Source {
     VECTOR(SourceRow) lines;
     VECTOR(LocationRow) locations; // by position; the lines are counted from 1, and 0 is none
     VECTOR(VariableRow) variables;
+    Keys by_register; // each variable's register, then its index; sorted
     VECTOR(SymbolRow) symbols;
 } Source;
 

@@ -18,7 +18,8 @@ static void load_entries(Trace *trace) {
         bool numbered = strcmp(row.kind, "debug") != 0 && strcmp(row.kind, "bundled") != 0;
         vector_extend(&trace->positions, row.id + 1);
         trace->positions.items[row.id] = trace->entries.count;
-        vector_push(&trace->entries, (TraceEntry){row, label, numbered, NOWHERE, NOWHERE});
+        vector_push(&trace->entries,
+                    (TraceEntry){row, label, numbered, NOWHERE, .next_made = NOWHERE});
         trace->block_count = MAXIMUM(trace->block_count, row.block + 1);
     }
     for (uint32_t position = trace->entries.count; position--;) {

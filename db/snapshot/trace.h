@@ -22,6 +22,7 @@ typedef struct TraceEntry {
     EntryRow row;
     bool label, numbered;
     uint32_t first_made, next_made; // chains the positions of those whose origin this is
+    bool move_judged, moved;        // whether it is its origin in another place, once that is asked
 } TraceEntry;
 
 typedef enum RegisterKind { REGISTER_VIRTUAL, REGISTER_PHYSICAL, REGISTER_SLOT } RegisterKind;

@@ -36,6 +36,13 @@ static void read_decisions(Chronicle *chronicle) {
     }
 }
 
+static bool was_merged_into(const RegisterHistory *history, uint32_t other) {
+    vector_each (const LocationVersion, location, &history->locations)
+        if (location->merged_into == other)
+            return true;
+    return false;
+}
+
 static void read_locations(Chronicle *chronicle) {
     Query query = database_rows(chronicle->trace->database, TABLE_VIRTUALS, "ORDER BY until", 0, 0);
     for (VirtualRow row; query_row(&query, &row); row_free(TABLE_VIRTUALS, &row)) {
@@ -44,6 +51,8 @@ static void read_locations(Chronicle *chronicle) {
             history->locations.count ? &vector_last(&history->locations) : NULL;
         if (!last)
             history->parent = row.parent;
+        if (row.merged_into && !was_merged_into(history, row.merged_into))
+            vector_push(&chronicle->registers[row.merged_into].joined, row.reg);
         if (!last || last->merged_into != row.merged_into || last->assigned != row.assigned ||
             last->spill_slot != row.spill_slot)
             vector_push(&history->locations, (LocationVersion){row.life.since, row.merged_into,
@@ -68,7 +77,7 @@ void chronicle_build(Chronicle *chronicle, Trace *trace) {
 void chronicle_free(Chronicle *chronicle) {
     for (uint32_t reg = 0; reg < chronicle->register_count; reg++) {
         vector_free(&chronicle->registers[reg].steps, &chronicle->registers[reg].decisions,
-                    &chronicle->registers[reg].locations);
+                    &chronicle->registers[reg].locations, &chronicle->registers[reg].joined);
     }
     for (uint32_t position = 0; position < chronicle->entry_count; position++)
         vector_free(&chronicle->entries[position].steps);
@@ -119,6 +128,15 @@ uint32_t survivor_at(const Chronicle *chronicle, uint32_t reg, uint32_t step) {
         reg = into;
     }
     return reg;
+}
+
+void add_absorbed(Numbers *found, const Chronicle *chronicle, uint32_t reg, uint32_t step) {
+    if (location_at(chronicle, reg, step).merged_into)
+        return;
+    for (uint32_t next = found->count; reg; reg = next < found->count ? found->items[next++] : 0)
+        each_item (uint32_t, joined, &chronicle->registers[reg].joined)
+            if (location_at(chronicle, joined, step).merged_into == reg)
+                vector_push(found, joined);
 }
 
 static uint32_t field_of(const LocationVersion *location, LocationField field) {

@@ -28,6 +28,7 @@ typedef struct RegisterHistory {
     Numbers steps;                     // those that name it, rising
     Numbers decisions;                 // the ids of those about it, likewise
     VECTOR(LocationVersion) locations; // empty unless it is virtual
+    Numbers joined;                    // those that were ever merged straight into it
     uint32_t parent;                   // one that is older, or 0
     uint32_t variable;                 // the one that `ssa` made it a version of, or 0
 } RegisterHistory;
@@ -61,6 +62,8 @@ LocationVersion location_at(const Chronicle *chronicle, uint32_t reg, uint32_t s
 bool is_located_in(const Trace *trace, LocationVersion location, uint32_t place);
 // The register that has taken its place by that step, through any number of joins.
 uint32_t survivor_at(const Chronicle *chronicle, uint32_t reg, uint32_t step);
+// Adds the registers whose place it has taken by that step.
+void add_absorbed(Numbers *found, const Chronicle *chronicle, uint32_t reg, uint32_t step);
 // The last step, up to this one, that changed this field of its location; or NO_STEP.
 typedef enum LocationField { ITS_NAME, ITS_REGISTER, ITS_SLOT } LocationField;
 uint32_t last_change(const Chronicle *chronicle, uint32_t reg, LocationField field, uint32_t step);

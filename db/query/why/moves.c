@@ -16,17 +16,20 @@ static bool carries_on(const Trace *trace, const InstructionRow *last, const Ins
            role != ROLE_REMATERIALISED;
 }
 
+// `from` is the origin of `to`.
 static bool moved_to(Trace *trace, uint32_t from, uint32_t to) {
-    const EntryRow *old = &trace->entries.items[from].row, *new = &trace->entries.items[to].row;
-    if (old->first_step >= new->first_step)
-        return false;
+    TraceEntry *made = &trace->entries.items[to];
+    uint32_t step = made->row.first_step;
+    if (made->move_judged || trace->entries.items[from].row.first_step >= step)
+        return made->moved;
     InstructionRow last, next;
-    trace_instruction(trace, from, new->first_step, &last);
-    trace_instruction(trace, to, new->first_step, &next);
-    bool moved = last.text && next.text && carries_on(trace, &last, &next);
+    trace_instruction(trace, from, step, &last);
+    trace_instruction(trace, to, step, &next);
+    made->move_judged = true;
+    made->moved = last.text && next.text && carries_on(trace, &last, &next);
     row_free(TABLE_INSTRUCTIONS, &last);
     row_free(TABLE_INSTRUCTIONS, &next);
-    return moved;
+    return made->moved;
 }
 
 static uint32_t place_before(Trace *trace, uint32_t position) {

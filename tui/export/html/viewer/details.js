@@ -1,6 +1,6 @@
 // What stands under a step's sentence: a teacher's remarks, and the pass's tables and notes.
 import { html } from "./elements.js";
-import { paragraphs, prose } from "./words.js";
+import { paragraphs, plainWords, prose } from "./words.js";
 
 /** @param {Detail[]} details */
 export function remarks(details) {
@@ -23,7 +23,11 @@ export function tablesAndNotes(details) {
         const cells = text
             .split("\t")
             .map((cell) =>
-                html(kind === "row" ? "td" : "th", cell.includes(" ") ? "words" : "", prose(cell)),
+                html(
+                    kind === "row" ? "td" : "th",
+                    plainWords(cell).includes(" ") ? "words" : "",
+                    prose(cell),
+                ),
             );
         table.append(html("tr", "", cells));
     }

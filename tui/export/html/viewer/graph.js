@@ -5,7 +5,7 @@ import { unsigned } from "./snapshot.js";
 import { snapshot, trace, viewer } from "./viewer.js";
 import { registerName } from "./words.js";
 
-const MOST_NAMES_LISTED = 24;
+const MOST_NAMES_LISTED = 40;
 const LONGEST_LABEL = 9;
 const WORKLIST_ORDER = ["simplify", "freeze", "spill", "queue", "stack"];
 
