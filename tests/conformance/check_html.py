@@ -153,6 +153,9 @@ def check_selecting(bench: Bench) -> None:
     expect("the link's selection", browser.each(".segment.selected title"), lit)
     browser.follow("step=phi-elim&view=phis")
     expect("a link to a pass", (bench.number("#step"), len(browser.each(".phi"))), (13, 3))
+    browser.evaluate("location.hash = 'step=5', history.replaceState(null, '', '#step=13')")
+    bench.fragment()
+    expect("a link that an older address overtakes", bench.fragment(), "#step=5")
     browser.follow("step=-1e9&view=%&select=constructor&value=x")
     expect("a senseless link", bench.fragment(), "#step=0")
 
@@ -282,7 +285,7 @@ def check_source_and_reports(bench: Bench) -> None:
     browser = bench.browser
     bench.open(*PRESSURE)
     last = bench.number("#last-step")
-    for step in (last - 60,) if bench.quick else (*range(last - 100, last, 20), last):
+    for step in (last - 100, last - 60) if bench.quick else range(last, 0, -9):
         compare_source(browser, PRESSURE, step)
     compare_report(browser, PRESSURE, last, "asm")
     compare_report(browser, PRESSURE, last, "spills")

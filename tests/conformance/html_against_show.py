@@ -144,14 +144,13 @@ def compare_source(browser: Browser, source: Sequence[str], step: int) -> None:
     headings = [squeezed(text) for text in browser.each("#view .source")]
     expect("source lines", headings, [line for line in printed if re.match(r"[\w-]+\.c:\d", line)])
     rows = browser.each(".sourced.instruction", "[...each.children].map(part => part.textContent)")
-    named = 0
+    tag = r"((reload|spill|split|remat|tie|φcopy|φresult)(%\d+)?)?"
     for slot, code, names in rows:
         start = squeezed(slot + code)
         line = next(line for line in printed if line.lstrip("+~").startswith(start))
-        rest = re.sub(r"^(reload|spill|split|remat|tie|φcopy|φresult)?", "", line.split(start)[1])
-        expect(f"whether {line} ends with {names!r}", rest.endswith(squeezed(names)), True)
-        named += bool(names)
-    expect("whether most lines name a variable", named > len(rows) / 2, True)
+        same = re.fullmatch(tag + re.escape(squeezed(names)), line.partition(start)[2])
+        expect(f"whether the names in {line} are {names!r}", bool(same), True)
+    expect("whether any line names a variable", any(names for _, _, names in rows), True)
 
 
 def compare_report(browser: Browser, source: Sequence[str], step: int, view: str) -> None:

@@ -4,6 +4,8 @@
 #include "tui/export/drawing.h"
 #include "tui/export/html/contents.h"
 
+#include <string.h>
+
 static void add_lines(Text *contents, const Source *source) {
     text_add(contents, "sources [null");
     vector_each (const SourceRow, row, &source->lines) {
@@ -22,18 +24,45 @@ static void add_lines(Text *contents, const Source *source) {
     text_add(contents, "]\n");
 }
 
-// They go by the step at which this version of the line is first shown.
-static void add_names(Text *contents, const Scene *scene, uint32_t position) {
+static Text names_at(const Scene *scene, const LineOperands *operands, uint32_t step) {
     OWNED Line line = {0};
-    OWNED Text names = {0};
-    if (snapshot_line(scene->snapshot, position))
-        add_source_names(&line, scene, position);
-    if (!line.count)
-        return;
+    Text names = {0};
+    add_source_names(&line, scene, operands, step);
     line_print(&names, &line);
-    text_format(contents, "names-%u-%u ", position, scene->snapshot->step);
-    json_add_prose(contents, NULL, scene->trace, &(Numbers){0}, names.bytes);
-    text_add_character(contents, '\n');
+    return names;
+}
+
+static bool has_names(const Scene *scene, const LineOperands *operands, uint32_t step,
+                      const Text *names) {
+    OWNED Text then = names_at(scene, operands, step);
+    return !strcmp(text_string(&then), text_string(names));
+}
+
+// Those of the line's present version, with the step from which each holds: a join can name a
+// register and leave its line alone. Names that come and go again within one version may be missed.
+static void add_names(Text *contents, const Scene *scene, const Request *request,
+                      uint32_t position) {
+    if (!snapshot_line(scene->snapshot, position))
+        return;
+    LineOperands operands = line_operands(scene, position);
+    uint32_t last = MINIMUM(operands.row->life.until - 1, request->to);
+    OWNED Text list = {0};
+    for (uint32_t step = scene->snapshot->step; step <= last;) {
+        OWNED Text names = names_at(scene, &operands, step);
+        if (names.length || list.length) {
+            json_begin(&list, NULL, '[');
+            json_add_number(&list, NULL, step);
+            json_add_prose(&list, NULL, scene->trace, &(Numbers){0}, text_string(&names));
+            text_add_character(&list, ']');
+        }
+        if (step == last || has_names(scene, &operands, last, &names))
+            break;
+        step++;
+        bisect(step, last, has_names(scene, &operands, step, &names));
+    }
+    if (list.length)
+        text_format(contents, "names-%u-%u [%s]\n", position, scene->snapshot->step, list.bytes);
+    line_operands_free(&operands);
 }
 
 bool html_add_source(Text *contents, Scene *scene, const Request *request, Error *error) {
@@ -43,12 +72,12 @@ bool html_add_source(Text *contents, Scene *scene, const Request *request, Error
     add_lines(contents, source);
     scene_go(scene, request->from);
     for (uint32_t position = 0; position + 1 < scene->trace->entries.count; position++)
-        add_names(contents, scene, position);
+        add_names(contents, scene, request, position);
     for (uint32_t step = request->from + 1; step <= request->to; step++) {
         if (!export_visit(scene, request, step, error))
             return false;
         each_item (uint32_t, position, &scene->changed)
-            add_names(contents, scene, position);
+            add_names(contents, scene, request, position);
     }
     return true;
 }

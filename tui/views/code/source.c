@@ -38,7 +38,9 @@ static int draw(const Scene *scene, uint32_t position, Area area) {
     if (!exists || !(scene->batch || area_shows(area, 0)))
         return above + rows;
     Line line = {0};
-    add_source_names(&line, scene, position);
+    LineOperands operands = line_operands(scene, position);
+    add_source_names(&line, scene, &operands, scene->snapshot->step);
+    line_operands_free(&operands);
     int remark_rows = scene->batch ? area_wrap(area, width + 1, 0, width + 3, &line) : 1;
     area_line(area, width + 1, 0, &line);
     return above + MAXIMUM(rows, remark_rows);

@@ -82,34 +82,37 @@ static void add_variable(Line *line, const Scene *scene, uint32_t reg, uint32_t 
     }
 }
 
-// Joins give a register many variables. The instruction as it was in the input says which it has
-// here.
-static void add_operands(Line *line, const Scene *scene, uint32_t position) {
-    const Snapshot *snapshot = scene->snapshot;
+LineOperands line_operands(const Scene *scene, uint32_t position) {
+    const TraceEntry *entry = &scene->trace->entries.items[position];
+    LineOperands found = {.row = &scene->snapshot->lines[position],
+                          .in_input = !entry->row.first_step};
+    if (!scene_source(scene)->variables.count || entry->label)
+        return found;
+    uint32_t origin = entry->row.origin;
     const Chronicle *chronicle = scene_chronicle(scene);
-    const InstructionRow *row = &snapshot->lines[position];
-    const EntryRow *entry = &scene->trace->entries.items[position].row;
-    uint32_t first = entry->origin ? scene->trace->positions.items[entry->origin] : position;
-    OWNED Numbers input = last_virtual_operands(chronicle, first, 0);
-    OWNED Numbers operands = last_virtual_operands(chronicle, position, snapshot->step);
-    bool folded = row->subject && !entry->first_step && !row->incoming.count &&
-                  snapshot->virtuals[row->subject].spill_slot;
-    vector_each (uint32_t, reg, &operands) {
-        uint32_t assigned = snapshot->virtuals[*reg].assigned;
-        bool rewritten =
-            !numbers_contain(&row->writes, *reg) && !numbers_contain(&row->reads, *reg);
-        add_variable(line, scene, *reg, rewritten && assigned ? assigned : *reg, snapshot->step,
-                     input.count ? &input : NULL);
-    }
-    if (!numbers_contain(&operands, row->subject) && (folded || (row->subject && !line->count)))
-        add_variable(line, scene, row->subject, row->subject, snapshot->step,
-                     input.count ? &input : NULL);
+    found.input = last_virtual_operands(
+        chronicle, origin ? scene->trace->positions.items[origin] : position, 0);
+    found.own = last_virtual_operands(chronicle, position, scene->snapshot->step);
+    found.subject = found.row->subject;
+    return found;
 }
 
-void add_source_names(Line *line, const Scene *scene, uint32_t position) {
-    const Source *source = scene_source(scene);
-    const InstructionRow *row = &scene->snapshot->lines[position];
-    if (source->variables.count && !scene->trace->entries.items[position].label)
-        add_operands(line, scene, position);
-    add_demangled(line, source, row->text);
+void line_operands_free(LineOperands *operands) {
+    vector_free(&operands->input, &operands->own);
+}
+
+void add_source_names(Line *line, const Scene *scene, const LineOperands *operands, uint32_t step) {
+    const InstructionRow *row = operands->row;
+    const Numbers *among = operands->input.count ? &operands->input : NULL;
+    each_item (uint32_t, reg, &operands->own) {
+        uint32_t assigned = location_at(scene_chronicle(scene), reg, step).assigned;
+        bool rewritten = !numbers_contain(&row->writes, reg) && !numbers_contain(&row->reads, reg);
+        add_variable(line, scene, reg, rewritten && assigned ? assigned : reg, step, among);
+    }
+    uint32_t subject = operands->subject;
+    bool folded = subject && operands->in_input && !row->incoming.count &&
+                  location_at(scene_chronicle(scene), subject, step).spill_slot;
+    if (subject && !numbers_contain(&operands->own, subject) && (folded || !line->count))
+        add_variable(line, scene, subject, subject, step, among);
+    add_demangled(line, scene_source(scene), row->text);
 }

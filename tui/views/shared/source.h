@@ -15,5 +15,17 @@ void add_demangled(Line *line, const Source *source, const char *code);
 // Copies a sentence, with "sum (%7)" for each %7 that holds a variable by that step. Quoted
 // code is left alone.
 void name_variables(Text *named, const Scene *scene, uint32_t step, const char *text);
-// What the source calls an instruction's registers and symbols: "%7 sum  %9 i".
-void add_source_names(Line *line, const Scene *scene, uint32_t position);
+
+// The virtual registers behind a line of the snapshot. Joins give a register many variables, and
+// the instruction as it was in the input says which it has here.
+typedef struct LineOperands {
+    const InstructionRow *row;
+    Numbers own, input;
+    uint32_t subject;
+    bool in_input;
+} LineOperands;
+
+LineOperands line_operands(const Scene *scene, uint32_t position);
+void line_operands_free(LineOperands *operands);
+// What the source calls them and the line's symbols, "%7 sum  %9 i", at a step of the row's life.
+void add_source_names(Line *line, const Scene *scene, const LineOperands *operands, uint32_t step);

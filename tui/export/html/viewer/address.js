@@ -14,11 +14,11 @@ function openingAddress() {
     return { step: String(fault), view: graph ? "graph" : "compare", select: trace.name(register) };
 }
 
-/** What it cannot use, it ignores. */
-export function readAddress() {
+/** What it cannot use, it ignores. @param {string} address */
+export function readAddress(address) {
     clearTimeout(addressTimer);
     const fields = new URLSearchParams(
-        location.hash.slice(1).replace(/^\d+$/, "step=$&") || openingAddress(),
+        new URL(address).hash.slice(1).replace(/^\d+$/, "step=$&") || openingAddress(),
     );
     const step = fields.get("step") ?? "";
     const pass = trace.passes.find(({ name }) => name === step);

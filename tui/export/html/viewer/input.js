@@ -108,7 +108,8 @@ export function listen() {
     listKeys();
     addEventListener("keydown", onKey);
     addEventListener("click", onClick);
-    addEventListener("hashchange", () => readAddress());
+    // By the time that the event comes, writeAddress() may have put the old place back.
+    addEventListener("hashchange", (event) => readAddress(event.newURL));
     addEventListener("resize", () => viewer.refresh());
     slider().addEventListener("input", () => viewer.go(slider().valueAsNumber));
     byId("code").addEventListener("scroll", () => viewer.frame || drawListing());

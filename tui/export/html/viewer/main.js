@@ -19,5 +19,5 @@ export async function start() {
     buildTimeline();
     buildTabs();
     listen();
-    readAddress();
+    readAddress(location.href);
 }

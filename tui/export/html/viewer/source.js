@@ -17,7 +17,9 @@ export function sourceLine(position) {
 /** Such as "%7 sum  %9 i". @param {number} position @returns {Prose} */
 export function sourceNames(position) {
     const since = Math.max(snapshot.lines[position]?.since ?? 0, trace.first);
-    return trace.contents.find(`names-${position}-${since}`) ?? "";
+    /** @type {[number, Prose][]} */
+    const changes = trace.contents.find(`names-${position}-${since}`) ?? [];
+    return changes.filter(([step]) => step <= viewer.step).at(-1)?.[1] ?? "";
 }
 
 /** For searching. @param {number} position */
