@@ -3,8 +3,10 @@ UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/unit/test_%,$(UNIT_SOURCES)))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tests/unit/test_%,$(UNIT_SOURCES)))
 PYTHON_TESTS := $(sort $(wildcard tests/cli/test_*.py tests/screen/test_*.py))
-# Starting a sanitized program is slow, so QUICK=1 keeps to the tests in C and those of the readers.
-QUICK_SANITIZED := $(foreach name,fuzz_finds input tac bril logs,tests/cli/test_$(name).py)
+# Starting a sanitized program is slow, so QUICK=1 keeps to the tests in C, those of the readers,
+# and two on the screen.
+QUICK_SANITIZED := $(foreach name,fuzz_finds input tac bril logs,tests/cli/test_$(name).py) \
+	tests/screen/test_prompt.py tests/screen/test_random_keys.py
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 .PHONY: test unit sanitize

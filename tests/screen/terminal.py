@@ -22,11 +22,21 @@ class TerminalTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
-        shell = ["env", "PS1=ready$ ", "HISTFILE=", f"HOME={self.folder}", "bash", "--norc"]
+        self.addCleanup(self.assert_no_sanitizer_report)
+        # On the screen a report would be drawn over. With 2, passwalk's handlers cannot hide one.
+        report = f"log_path={self.folder}/sanitizer:handle_segv=2:handle_abort=2"
+        options = [f"{name}={os.environ.get(name, '')}:{report}"
+                   for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS")]
+        shell = ["env", "PS1=ready$ ", "HISTFILE=", f"HOME={self.folder}", *options]
+        shell += ["bash", "--norc"]
         self.tmux("new-session", "-d", "-x", "80", "-y", "24", "-c", self.folder, *shell)
         self.addCleanup(self.tmux, "kill-server")
         self.addCleanup(self.end_programs, int(self.tmux("display", "-p", "#{pane_pid}")))
         self.expect(r"ready\$")
+
+    def assert_no_sanitizer_report(self):
+        for report in self.folder.glob("sanitizer.*"):
+            self.fail(report.read_text(errors="replace"))
 
     def end_programs(self, shell):
         """Ends what the test's shell started: a sanitized build can outlive a hang-up, spinning."""

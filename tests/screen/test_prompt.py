@@ -51,6 +51,24 @@ class Prompt(TerminalTest):
         self.enter(":step")
         self.expect("step 1 of")
 
+    def test_leaving_the_prompt_takes_back_edits_of_the_history(self):
+        self.open_count()
+        self.enter(":goto 1")
+        self.expect("step 1 of")
+        self.press(":", "Up", "0", "Down", "Up")
+        self.expect("^:goto 10$")
+        self.press("Escape")
+        self.expect("←/→ step")
+        self.enter(":goto 2")
+        self.expect("step 2 of")
+        self.press(":", "Up", "Up")
+        self.expect("^:goto 1$")
+
+    def test_a_count_cannot_make_the_line_longer_than_its_limit(self):
+        self.open_count()
+        self.press(":", "M-9", "9999", "x")
+        self.expect("too long for the prompt, which takes 4096 bytes")
+
     def test_escape_in_vi_mode(self):
         (self.folder / ".inputrc").write_text("set editing-mode vi\n")
         self.open_count()

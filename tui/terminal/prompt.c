@@ -62,10 +62,16 @@ static void remember(const char *line) {
         write_history(path);
 }
 
+static void stop_reading(void) {
+    rl_callback_handler_remove();
+    prompt.open = prompt.escaped = false;
+    text_truncate(&prompt.completions, 0);
+}
+
 static void accept_line(char *line) {
     text_add(&prompt.entered, line ? line : "");
     free(line);
-    prompt_close();
+    stop_reading();
     if (prompt.session->prompt.kind == ':')
         remember(prompt.entered.bytes);
 }
@@ -157,7 +163,8 @@ void prompt_begin(Session *session) {
     rl_catch_signals = rl_catch_sigwinch = rl_change_environment = 0;
     rl_prep_term_function = prepare_nothing;
     rl_deprep_term_function = rl_redisplay_function = do_nothing;
-    rl_instream = rl_outstream = fopen("/dev/null", "r+e");
+    if (!rl_instream)
+        rl_instream = rl_outstream = fopen("/dev/null", "r+e");
     rl_getc_function = next_byte;
     rl_input_available_hook = has_pending_byte;
     rl_attempted_completion_function = complete;
@@ -176,6 +183,7 @@ void prompt_begin(Session *session) {
 
 void prompt_end(void) {
     prompt_close();
+    clear_history();
     text_free(&prompt.entered);
     text_free(&prompt.completions);
     text_free(&prompt.history_path);
@@ -199,13 +207,29 @@ void prompt_open(void) {
     text_truncate(&prompt.session->prompt.start, 0);
 }
 
-void prompt_close(void) {
-    if (prompt.open) {
-        rl_callback_sigcleanup(); // leaves a history search, or half a key
-        rl_callback_handler_remove();
+// readline does this only for a line that is entered. Otherwise the next line would take over the
+// undo list of one in the history, and the list would be freed twice.
+static void revert_all_lines(void) {
+    rl_beginning_of_history(1, 0);
+    for (int left = history_length; left >= 0; left--) {
+        while (rl_undo_list)
+            rl_do_undo();
+        if (left)
+            rl_get_next_history(1, 0);
     }
-    prompt.open = prompt.escaped = false;
-    text_truncate(&prompt.completions, 0);
+}
+
+void prompt_close(void) {
+    if (!prompt.open)
+        return;
+    rl_callback_sigcleanup(); // leaves a history search, or half a key
+    revert_all_lines();
+    stop_reading();
+}
+
+static void say_too_long(void) {
+    session_say(prompt.session, "That is too long for the prompt, which takes %d bytes.",
+                LONGEST_LINE);
 }
 
 bool prompt_feed(const char *bytes) {
@@ -214,6 +238,12 @@ bool prompt_feed(const char *bytes) {
     for (prompt.pending = bytes; *prompt.pending && prompt.open;)
         rl_callback_read_char();
     prompt.pending = "";
+    // A count repeats a key up to a million times.
+    if (prompt.open && rl_end > LONGEST_LINE) {
+        rl_delete_text(LONGEST_LINE, rl_end);
+        rl_point = MINIMUM(rl_point, rl_end);
+        say_too_long();
+    }
     return !prompt.open;
 }
 
@@ -238,8 +268,7 @@ bool prompt_escape(void) {
 
 void prompt_paste(const char *text) {
     if (strlen(text) + (size_t)rl_end > LONGEST_LINE)
-        session_say(prompt.session, "That is too long for the prompt, which takes %d bytes.",
-                    LONGEST_LINE);
+        say_too_long();
     else
         rl_insert_text(text);
 }
