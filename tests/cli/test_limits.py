@@ -5,7 +5,7 @@ import resource
 import unittest
 from pathlib import Path
 
-from program import PROGRAM, ProgramTest, commands, run
+from program import PROGRAM, ROOT, ProgramTest, commands, run
 
 SANITIZED = b"__asan_init" in Path(PROGRAM).read_bytes()
 MEGABYTE = 1 << 20
@@ -95,6 +95,59 @@ class PastALimit(CappedTest):
         parts = "".join(f"part p{number} lanes=1\n" for number in range(100_000))
         target = self.write("f.target", f"passwalk-target 1\ntarget toy\n{parts}end\n")
         self.assert_refused("f.mir", mir(["bb.0:"]), "past the limit of 1023", "--target", target)
+
+    def test_the_size_of_each_other_file(self):
+        stats = "--emit", "stats"
+        for name, *before in (
+            ["f.txt", *stats], ["f.graph", *stats], ["compile_commands.json", *stats],
+            ["f.target", *stats, "sample:gcd", "--target"], ["f.pwdb", "-c", "step"],
+            ["old.jsonl", *stats, "sample:gcd", "--baseline"],
+            ["answer.tac", "sample:swap", "--check"],
+        ):
+            start = (ROOT / "tests/cli/version-2.pwdb").read_bytes() if name == "f.pwdb" else b""
+            with self.subTest(name), (self.folder / name).open("wb") as file:
+                file.write(start)
+                file.truncate(1025 * MEGABYTE)
+                self.assert_fails(1, "limit of 1024 MB", *before, file.name, **capped(100))
+
+    def test_bare_problems(self):
+        for name in "f.graph", "f.intervals", "f.col", "f.dot":
+            self.assert_refused(name, "a:\n" * 6_000_000, "limit of 16 MB")
+        self.assert_refused("f.graph", "".join(f"v{n}:\n" for n in range(50_001)), "50000 names")
+        fixed = "".join(f"v{n} = $r1\n" for n in range(2001))
+        self.assert_refused("f.graph", fixed, "2000 precoloured names")
+        edges = "".join(f"e {one} {other}\n" for one in range(1, 900) for other in range(1, one))
+        self.assert_refused("f.col", "p edge 900 1\n" + edges, "400000 edges")
+        ranges = "".join(f"v{n} [1, 2] [4, 5] [7, 8] [10, 11] [13, 14]\n" for n in range(40_001))
+        self.assert_refused("f.intervals", ranges, "400000 starts and ends")
+        self.assert_refused("f.dot", "graph " + "{" * 1_000_000, "nest more than 64 deep")
+
+    def test_a_jit(self):
+        def jit(classes, *code):
+            blocks = [{"name": "b", "instructions": [*code, {"op": "return"}]}]
+            return json.dumps({"classes": classes, "functions": [{"name": "f", "blocks": blocks}]})
+
+        names = [f"r{number}" for number in range(1001)]
+        wide = {"op": "f", "defs": [{"value": name} for name in names]}
+        pairs = [[one, other] for one in names[:50] for other in names[50:131]]
+        shapes = [{"op": "call", "clobbers": pair} for pair in pairs]
+        for text, cause in (
+            (jit({"int": names}), "1000 registers"),
+            (jit({f"c{name}": [name] for name in names}), "64 classes"),
+            (jit({"int": names[:2]}, wide), "100 operands"),
+            (jit({"int": names[:131]}, *shapes), "4000 shapes"),
+            (jit({"int": names[:2]}) + " " * 64 * MEGABYTE, "limit of 64 MB"),
+            ("[" * 1_000_000, "nested more deeply"),
+        ):
+            self.assert_refused("f.json", text, cause, "--format", "jit")
+
+    def test_an_answer_a_baseline_and_a_project(self):
+        answer = self.write("answer.tac", "a:\n" * 6_000_000)
+        self.assert_fails(1, "limit of 16 MB", "sample:swap", "--check", answer, **capped())
+        deep = "[" * 1_000_000
+        baseline = "--emit", "stats", "--baseline", self.write("old.jsonl", deep)
+        self.assert_fails(1, ":1:1: this is not a line", "sample:gcd", *baseline, **capped())
+        self.assert_refused("compile_commands.json", deep, "nested more deeply")
 
     def test_running_out_of_memory(self):
         endless = "/dev/zero", "--format", "mir", "--emit", "code"
