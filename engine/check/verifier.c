@@ -10,6 +10,7 @@ typedef struct Verifier {
     Function *function;
     Error *error;
     Numbers marks;       // by block id
+    Numbers phi_blocks;  // by virtual index: 1 + the id of the last block where a PHI defined it
     bool as_llc;         // leave out the rules that only passwalk's passes need
     const Bits *excused; // by virtual index: those that need no def; or NULL
 } Verifier;
@@ -84,6 +85,13 @@ static bool verify_phi(Verifier *verifier, const Instruction *phi) {
     if (block->label == verifier->function->first && !verifier->as_llc)
         return offend(verifier, phi,
                       "the entry block cannot have a PHI: no edge brings its first value");
+    if (!is_kept_phi(phi) && !verifier->as_llc) {
+        Register result = phi->operands[0].reg;
+        uint32_t *last_block = &verifier->phi_blocks.items[virtual_index(result)];
+        if (*last_block == block->id + 1)
+            return offend(verifier, phi, "an earlier PHI of this block also defines {r}", result);
+        *last_block = block->id + 1;
+    }
     // A mark is 1 for a predecessor, and 2 + its source's operand number once it has one.
     uint32_t *marks = verifier->marks.items;
     vector_each (Block *, predecessor, &block->predecessors)
@@ -229,10 +237,11 @@ static bool verify_reads(const Verifier *verifier, Register reg) {
 
 static bool verify_blocks(Verifier *verifier) {
     vector_extend(&verifier->marks, verifier->function->blocks.count);
+    vector_extend(&verifier->phi_blocks, verifier->function->virtuals.count);
     bool good = true;
     each_block (block, verifier->function)
         good = good && verify_block(verifier, block);
-    vector_free(&verifier->marks);
+    vector_free(&verifier->marks, &verifier->phi_blocks);
     return good;
 }
 

@@ -45,6 +45,19 @@ class Mir(SourceTest):
               RET 0, %0, $eax
         """)
 
+    def test_two_phis_of_one_register(self):
+        self.assert_refused("f.mir:10: an earlier PHI of this block also defines %1", """
+            bb.0:
+              successors: %bb.1
+              %0:gr32 = MOV32ri 1
+            bb.1:
+              successors: %bb.1
+              %1:gr32 = PHI %0, %bb.0, %2, %bb.1
+              %1:gr32 = PHI %0, %bb.0, %1, %bb.1
+              %2:gr32 = NOT32r %1
+              JMP_1 %bb.1
+        """)
+
     def test_the_checker_does_not_guess_a_width(self):
         path = self.function("bb.0:\n  %0:gr32 = MOV32ri 7\n  %1 = NOT32r %0")
         result = run(path, "--target", "x86-64", "--emit", "code")
@@ -122,12 +135,19 @@ class Mir(SourceTest):
 class Log(SourceTest):
     NAME = "f.log"
 
-    def test_one_that_begins_with_the_allocator_can_be_saved(self):
+    def from_the_allocator(self):
         whole = (ROOT / "tests/cli/logs/pressure.log").read_text()
-        log = self.write(whole[whole.rindex("# *** IR Dump After Greedy"):])
+        return self.write(whole[whole.rindex("# *** IR Dump After Greedy"):])
+
+    def test_one_that_begins_with_the_allocator_can_be_saved(self):
+        log = self.from_the_allocator()
         saved = self.folder / "f.pwdb"
         steps = self.output(log, "-c", "show steps", "-o", saved)
         self.assertEqual(self.output(saved, "-c", "show steps"), steps)
+
+    def test_an_export_from_within_its_first_pass_names_no_pass_before(self):
+        log = self.from_the_allocator()
+        self.assert_fails(2, "choose `at greedy`\n", log, "--at", 1, "-o", self.folder / "f.mir")
 
 
 class Textbook(SourceTest):

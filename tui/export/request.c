@@ -97,11 +97,15 @@ static bool take_steps(Request *request, const Scene *scene, const char *at, Err
 static bool check_steps(const Request *request, const Exporter *exporter, const Trace *trace,
                         Error *error) {
     const PassRow *pass = trace_pass_of(trace, request->to);
-    if (exporter->span == SPAN_END_OF_PASS && request->to != pass->last_step)
+    if (exporter->span == SPAN_END_OF_PASS && request->to != pass->last_step) {
+        // A log that begins with the allocator has steps in its first pass.
+        const PassRow *previous = pass == trace->passes.items ? NULL : pass - 1;
         return fail_usage(error,
                           "%s holds the code at the end of a pass, and step %u is within one; "
-                          "choose `at %s` or `at %s`",
-                          exporter->extension, request->to, pass[-1].name, pass->name);
+                          "choose `at %s%s%s`",
+                          exporter->extension, request->to, previous ? previous->name : "",
+                          previous ? "` or `at " : "", pass->name);
+    }
     uint32_t count = request->to - request->from + 1, most = exporter->most_steps;
     return !most || count <= most ||
            fail_usage(error,
