@@ -1,71 +1,118 @@
-"""Runs fuzzers for some seconds each, one to a processor, and says what each did."""
+"""Runs each fuzzer until it has had some CPU time since its last find, and prints a table.
 
+The corpus and the tally are kept in the build's folder, so a later run goes on from there.
+"""
+
+import argparse
+import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Iterator
 
-from seeds import write_seeds
+from seeds import FUZZERS, READERS, dictionary, write_seeds
 
-LONGEST_INPUT = {"mir": 6000, "log": 10000, "target": 4000, "json": 2500, "prompt": 400}
-USUAL_LONGEST_INPUT = 1000
-SECONDS_BEFORE_HUNG = 60
 # Noting where each block was allocated is slow. Running a find by itself gives those stacks.
+# The check of strstr() measures the whole text, which makes a reader take quadratic time.
 SANITIZER_OPTIONS = {
-    "ASAN_OPTIONS": "malloc_context_size=0:quarantine_size_mb=64",
+    "ASAN_OPTIONS": "malloc_context_size=0:quarantine_size_mb=16:detect_stack_use_after_return=0"
+                    ":intercept_strstr=0",
     "UBSAN_OPTIONS": "print_stacktrace=1",
 }
 
 
-def command_for(build: Path, name: str, seconds: int) -> list[str]:
-    seeds, corpus, finds = (build / kind / name for kind in ("seeds", "corpus", "finds"))
-    dictionary = seeds.with_suffix(".dict")
-    write_seeds(name, seeds, dictionary)
+@dataclass
+class Tally:
+    seconds: float = 0
+    executions: int = 0
+    edges: int = 0
+
+    def save(self, path: Path) -> None:
+        path.with_suffix(".new").write_text(json.dumps(asdict(self)))
+        path.with_suffix(".new").replace(path)
+
+
+def command_for(name: str, build: Path) -> list[str]:
+    corpus, finds, words = build / "corpus" / name, build / "finds" / name, build / f"{name}.dict"
     corpus.mkdir(parents=True, exist_ok=True)
     finds.mkdir(parents=True, exist_ok=True)
+    for reader in FUZZERS[name]:
+        write_seeds(reader, corpus, build / "passwalk")
+    words.write_text(dictionary(FUZZERS[name]))
+    # Earlier finds are read as inputs too, so one that is not mended ends the run at its start.
     return [
-        str(build / f"fuzz_{name}"),
-        f"-dict={dictionary}",
-        f"-artifact_prefix={finds}/",
-        f"-max_len={LONGEST_INPUT.get(name, USUAL_LONGEST_INPUT)}",
-        f"-max_total_time={seconds}",
-        f"-timeout={SECONDS_BEFORE_HUNG}",
-        "-entropic_scale_per_exec_time=1",
-        "-mutate_depth=3",
-        "-close_fd_mask=1",
-        str(corpus),
-        str(seeds),
+        str(build / "fuzzers"), str(corpus), str(finds), f"-dict={words}",
+        f"-artifact_prefix={finds}/", "-reload=0", "-report_slow_units=1000",
+        f"-max_len={max(READERS[reader].longest for reader in FUZZERS[name])}",
+        "-entropic_scale_per_exec_time=1", "-mutate_depth=3", "-print_final_stats=1",
     ]
 
 
-def fuzz(build: Path, name: str, seconds: int) -> bool:
-    command, log = command_for(build, name, seconds), build / f"{name}.log"
-    started = time.monotonic()
-    with log.open("w") as messages, tempfile.TemporaryDirectory() as folder:
-        environment = {**SANITIZER_OPTIONS, **os.environ, "TMPDIR": folder}
-        with subprocess.Popen(command, stderr=messages, env=environment) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-    said = log.read_text(errors="replace")
-    runs, edges = [("0", "0"), *re.findall(r"(?m)^#(\d+)\s+\w+\s+cov: (\d+)", said)][-1]
-    print(
-        f"  {'FAIL' if status else 'ok  '} {name}: {time.monotonic() - started:.0f} s, "
-        f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU, {runs} executions, {edges} edges",
-        flush=True,
-    )
-    if status:
-        print(*re.findall(r"(?m)^FAULT.*|^SUMMARY.*|Test unit written.*", said), log, sep="\n")
-    return not status
+def watch(process: "subprocess.Popen[bytes]", seconds: float) -> Iterator[float]:
+    """Gives its CPU time each second until it ends. libFuzzer ends in good order on SIGUSR1."""
+    while process.returncode is None:
+        time.sleep(1)
+        # Until it is polled, this is there even if it has ended.
+        fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+        spent = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        if process.poll() is None and spent >= seconds:
+            process.send_signal(signal.SIGUSR1)
+        yield spent
+
+
+def last_count(pattern: str, said: str) -> int:
+    return int([0, *re.findall(pattern, said, re.MULTILINE)][-1])
+
+
+def fuzz(name: str, build: Path, seconds: int) -> Tally | None:
+    """None if it failed."""
+    record, log = build / f"{name}.tally", build / f"{name}.log"
+    before = Tally(**json.loads(record.read_text())) if record.exists() else Tally()
+    if before.seconds >= seconds:
+        return before
+    with log.open("w") as messages, tempfile.TemporaryDirectory() as folder, subprocess.Popen(
+        command_for(name, build), stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+        stderr=messages, env={**SANITIZER_OPTIONS, **os.environ, "TMPDIR": folder},
+    ) as process:
+        for spent in watch(process, seconds - before.seconds):
+            said = log.read_text(errors="replace")
+            executions = last_count(r"^(?:#|stat::number_of_executed_units: )(\d+)", said)
+            edges = last_count(r"^#\d+\s+\w+\s+cov: (\d+)", said) or before.edges
+            tally = Tally(before.seconds + spent, before.executions + executions, edges)
+            tally.save(record)
+    if not process.returncode:
+        return tally
+    if "Test unit written" in said:
+        record.unlink()
+    print(*re.findall(r"(?m)^FAULT.*|^SUMMARY.*|Test unit written.*", said), f"See {log}.",
+          sep="\n", file=sys.stderr, flush=True)
+    return None
 
 
 def main() -> int:
-    build, seconds, *names = sys.argv[1:]
-    with ThreadPoolExecutor(int(os.environ.get("FUZZ_JOBS", os.cpu_count() or 1))) as pool:
-        clean = list(pool.map(lambda name: fuzz(Path(build), name, int(seconds)), names))
-    return not all(clean)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=int, required=True, help="of CPU time, for each fuzzer")
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("names", nargs="*", default=list(FUZZERS))
+    given = parser.parse_args()
+    if set(given.names) - set(FUZZERS):
+        parser.error(f"the fuzzers are {', '.join(FUZZERS)}")
+    with ThreadPoolExecutor(given.jobs) as pool:
+        tallies = list(pool.map(lambda name: fuzz(name, given.build.resolve(), given.seconds),
+                                given.names))
+    print("| Fuzzer | CPU seconds | Executions | Edges |\n|---|--:|--:|--:|")
+    for name, tally in zip(given.names, tallies):
+        if tally:
+            print(f"| `{name}` | {tally.seconds:.0f} | {tally.executions:,} | {tally.edges:,} |")
+    return not all(tallies)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,15 @@
 // Changing bytes seldom leaves a program that parses. So most mutations here move whole lines, or
 // put one of the input's words in place of a like one; libFuzzer makes the rest.
 #include "tests/fuzz/fuzz.h"
+#include "tests/unit/tampering.h"
 
 #include <ctype.h>
+#include <sqlite3.h>
 #include <string.h>
 
 enum { TRIES_FOR_A_LIKE_WORD = 40 };
 
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t room);
-size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed);
 
 typedef struct Mutant {
     uint8_t *bytes;
@@ -76,7 +77,7 @@ static void replace_word(Mutant *mutant) {
     }
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed) {
+size_t mutate_text(uint8_t *bytes, size_t size, size_t room, unsigned seed) {
     Mutant mutant = {bytes, size, room, seed};
     uint32_t choice = random_below(&mutant.seed, 10);
     if (choice < 3 || !size)
@@ -89,4 +90,18 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigne
     else
         replace_word(&mutant);
     return MINIMUM(mutant.size, room);
+}
+
+// Changing a saved trace's bytes tries little but SQLite, so most mutations change its rows.
+size_t mutate_trace(uint8_t *bytes, size_t size, size_t room, unsigned seed) {
+    if (!size || !(rand_r(&seed) % 16))
+        return LLVMFuzzerMutate(bytes, size, room);
+    sqlite3 *handle;
+    sqlite3_int64 changed = 0;
+    sqlite3_open(":memory:", &handle);
+    sqlite3_deserialize(handle, "main", bytes, (sqlite3_int64)size, (sqlite3_int64)room, 0);
+    tamper_with_rows(handle, &seed);
+    sqlite3_serialize(handle, "main", &changed, SQLITE_SERIALIZE_NOCOPY);
+    sqlite3_close(handle);
+    return changed > 0 ? (size_t)changed : size;
 }

@@ -10,16 +10,10 @@
 #include "engine/driver/execute.h"
 #include "engine/driver/formats.h"
 #include "tests/fuzz/fuzz.h"
-#include "tui/commands/commands.h"
-#include "tui/views/view.h"
 
 #include <string.h>
 
-enum { MOST_FUNCTIONS = 3, ONE_RECORDED_IN = 12, VIEWS_DRAWN = 6, STEPS_RUN = 10000 };
-
-static bool one_in(Trial *trial, uint32_t count) {
-    return !random_below(&trial->seed, count);
-}
+enum { MOST_FUNCTIONS = 3, ONE_RECORDED_IN = 12, COMMANDS_GIVEN = 6, STEPS_RUN = 10000 };
 
 // The optional passes come at random into the table's order; now and then there is no order.
 static void choose_passes(Trial *trial, const Function *function, Text *list) {
@@ -98,8 +92,9 @@ static void emit(Trial *trial, Module *module, uint32_t index, Function *functio
 static void compile(Trial *trial, Module *module, uint32_t index, Function *function) {
     Error error = {0};
     PassOptions options = trial->options.passes;
+    // With a description that contradicts itself, wrong code is no fault of the passes.
     options.verify =
-        trial->trusts_target && !function->observed && verify_function(function, 0, &error);
+        !trial->options.input.target && !function->observed && verify_function(function, 0, &error);
     bool checking = false;
     if (pipeline_run(function, &options, &(Progress){note_checking, &checking}, NULL, &error))
         emit(trial, module, index, function, options.verify);
@@ -152,48 +147,26 @@ static void compare_runs(const Trial *trial, Module *module) {
     text_free(&after);
 }
 
-static void look_around(Trial *trial, Session *session) {
-    Error error = {0};
-    if (!trace_validate(session->scene.trace->database, NULL, &error))
-        trial_fault("the trace is not sound: %s", error.message);
-    uint32_t views = 1;
-    while (view_at(views))
-        views++;
-    for (uint32_t drawn = 0; drawn < VIEWS_DRAWN; drawn++) {
-        uint32_t step = random_below(&trial->seed, session->scene.trace->heading.last_step + 1);
-        const View *view = view_at(random_below(&trial->seed, views));
-        trial_note("goto %u; show %s", step, view->name);
-        session_go(session, step);
-        session_show(session, view);
-        trial_draw(trial, session);
-    }
-}
-
 // Takes the module over.
 static void record(Trial *trial, Module *module) {
     Session session;
     Error error = {0};
-    session_begin(&session, &catalogue, &trial->options, NULL);
+    trial_begin_session(trial, &session);
     session_adopt_file(&session, module->file, module);
-    if (session_open_function(&session, 0, &error))
-        look_around(trial, &session);
+    if (session_open_function(&session, 0, &error)) {
+        if (!trace_validate(session.scene.trace->database, NULL, &error))
+            trial_fault("the trace is not sound: %s", error.message);
+        explore(trial, &session, COMMANDS_GIVEN);
+    }
     session_end(&session);
 }
 
-void try_file(Trial *trial, const char *name) {
+void try_file(Trial *trial) {
     Error error = {0};
     Text list = {0};
     choose_options(trial);
-    const InputOptions *input = &trial->options.input;
     note_options(&trial->options);
-    Module *module = NULL;
-    if (format_may_be_log(name, input) && !one_in(trial, 8)) {
-        folder_add(name, &trial->text);
-        module = module_open(name, input, NULL, &error);
-    } else {
-        module = module_open_text(name, text_string(&trial->text), trial->text.length, input, NULL,
-                                  &error);
-    }
+    Module *module = module_open(trial->file, &trial->options.input, NULL, &error);
     uint32_t count = module ? MINIMUM(module->functions.count, MOST_FUNCTIONS) : 0, read = 0;
     for (uint32_t index = 0; index < count; index++) {
         Function *function = module_read_function(module, index, &error);
@@ -215,4 +188,10 @@ void try_file(Trial *trial, const char *name) {
     else
         module_free(module);
     text_free(&list);
+}
+
+// MIR, and the description of its machine.
+void try_description(Trial *trial) {
+    if ((trial->options.input.target = trial->second_file))
+        try_file(trial);
 }

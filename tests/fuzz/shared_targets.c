@@ -27,10 +27,8 @@ static void forget_name(NameTable *table, const char *name) {
 
 // A reader adds the names that the target lacks. The next input must not find them there.
 static void forget_added_names(Target *target, const Target *as_parsed) {
-    for (; target->registers.count > as_parsed->registers.count; target->registers.count--) {
-        forget_name(&target->register_names, vector_last(&target->registers).name);
-        vector_free(&vector_last(&target->registers).units);
-    }
+    while (target->registers.count > as_parsed->registers.count)
+        forget_name(&target->register_names, vector_pop(&target->registers).name);
     for (; target->classes.count > as_parsed->classes.count; target->classes.count--) {
         forget_name(&target->class_names, vector_last(&target->classes).name);
         vector_free(&vector_last(&target->classes).subclasses);

@@ -1,33 +1,64 @@
 #include "engine/llvm/log/log.h"
 #include "tests/fuzz/fuzz.h"
-#include "tui/views/frame/frame.h"
 
-#include <locale.h>
+#include <signal.h>
+#include <sys/time.h>
 
-int LLVMFuzzerInitialize(int *count, char ***arguments);
+enum { SECONDS_BEFORE_HUNG = 20, USUAL_PATIENCE = 4000, MOST_STEPS_RUN = 50000 };
 
-// NOLINTNEXTLINE(readability-non-const-parameter): libFuzzer's signature
-int LLVMFuzzerInitialize(int *count, char ***arguments) {
-    (void)count, (void)arguments;
-    (void)setlocale(LC_CTYPE, "C.UTF-8");
-    return 0;
+static Trial *under_way;
+
+static void report_hang(int number) {
+    (void)number;
+    trial_fault("it has run for %d s of CPU time", SECONDS_BEFORE_HUNG);
 }
 
-Trial trial_begin(const uint8_t *bytes, size_t size) {
-    Trial trial = {.trusts_target = true};
-    text_add_bytes(&trial.text, (const char *)bytes, size);
+// libFuzzer's own limit goes by the clock, which on a busy machine tells little.
+static void allow_seconds(int seconds) {
+    sigaction(SIGPROF, &(struct sigaction){.sa_handler = report_hang}, NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = seconds}, NULL);
+}
+
+static bool lose_patience(void *context, const char *activity, uint64_t done, uint64_t total) {
+    (void)total;
+    Trial *trial = context;
+    trial->patience -= trial->patience > 0;
+    return trial->patience && (strcmp(activity, "running") != 0 || done < MOST_STEPS_RUN);
+}
+
+void trial_renew_patience(Trial *trial) {
+    trial->patience = one_in(trial, 16) ? random_below(&trial->seed, 40) : USUAL_PATIENCE;
+}
+
+void trial_begin(Trial *trial, const uint8_t *bytes, size_t size) {
+    *trial = (Trial){.patience = USUAL_PATIENCE, .progress = {lose_patience, trial}};
+    under_way = trial;
+    text_add_bytes(&trial->text, (const char *)bytes, size);
+    for (size_t at = 0; at < size; at += strlen(trial->text.bytes + at) + 1)
+        trial->seed = hash_string(trial->seed, trial->text.bytes + at);
     // FUZZ_CHOICE keeps the options fixed while an input is cut down.
     const char *choice = getenv("FUZZ_CHOICE");
-    trial.seed = choice ? strtoull(choice, NULL, 10) : hash_string(0, text_string(&trial.text));
-    trial_note("FUZZ_CHOICE=%llu", (unsigned long long)trial.seed);
-    trial.options.width = 40 + random_below(&trial.seed, 120);
-    line_use_ascii(!random_below(&trial.seed, 4));
-    return trial;
+    trial->seed = choice ? strtoull(choice, NULL, 10) : trial->seed;
+    trial_note("FUZZ_CHOICE=%llu", (unsigned long long)trial->seed);
+    trial->options.width = 40 + random_below(&trial->seed, 120);
+    line_use_ascii(one_in(trial, 4));
+    folder_enter();
+    allow_seconds(SECONDS_BEFORE_HUNG);
 }
 
 void trial_end(Trial *trial) {
+    under_way = NULL;
+    allow_seconds(0);
+    folder_leave();
     text_free(&trial->text);
-    folder_empty();
+}
+
+Trial *trial_under_way(void) {
+    return under_way;
+}
+
+bool one_in(Trial *trial, uint32_t count) {
+    return !random_below(&trial->seed, count);
 }
 
 void trial_note(const char *format, ...) {
@@ -48,13 +79,4 @@ void trial_fault(const char *format, ...) {
     (void)fputc('\n', stderr);
     va_end(arguments);
     abort();
-}
-
-void trial_draw(Trial *trial, Session *session) {
-    int width = 25 + (int)random_below(&trial->seed, 130);
-    int height = 6 + (int)random_below(&trial->seed, 36);
-    trial_note("drawing at %dx%d", width, height);
-    Grid grid = {0};
-    frame_draw(&session->scene, &session->prompt, &grid, width, height);
-    grid_free(&grid);
 }
