@@ -45,6 +45,10 @@ class Mir(SourceTest):
               RET 0, %0, $eax
         """)
 
+    def test_a_file_with_no_ir_is_recorded(self):
+        path = self.function("bb.0:\n  %0:gr32 = MOV32ri 7")
+        self.assertIn("MOV32ri 7", self.output(path, "--target", "x86-64", "-c", "show code"))
+
     def test_two_phis_of_one_register(self):
         self.assert_refused("f.mir:10: an earlier PHI of this block also defines %1", """
             bb.0:

@@ -75,7 +75,9 @@ static inline Span span_of(const char *string) {
 
 // The line that starts here, without its \n; empty at the limit.
 static inline Span line_within(const char *start, const char *limit) {
-    const char *end = start < limit ? strchr(start, '\n') : start;
+    if (start >= limit)
+        return (Span){start, start};
+    const char *end = strchr(start, '\n');
     return end ? (Span){start, end} : span_of(start);
 }
 
