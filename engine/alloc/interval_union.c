@@ -15,15 +15,21 @@ const HeldSegment *union_search(const Function *function, UnionCursor *cursor, u
         if ((cursor->chunk = low) == set->count)
             return NULL;
     }
-    const UnionChunk *chunk = set->items[cursor->chunk];
-    uint32_t low = cursor->index;
-    bisect(low, chunk->count - 1, slot_key(function, chunk->segments[low].end) <= key);
-    return &chunk->segments[cursor->index = low];
+    UnionChunk *chunk = set->items[cursor->chunk];
+    const HeldSegment *segments = chunk->segments;
+    uint32_t low = cursor->index, recent = MINIMUM(chunk->recent, chunk->count - 1);
+    if (recent > low && slot_key(function, segments[recent - 1].end) > key) {
+        bisect(low, recent - 1, slot_key(function, segments[low].end) <= key);
+    } else {
+        low = MAXIMUM(low, recent);
+        gallop(low, chunk->count - 1, slot_key(function, segments[low].end) <= key);
+    }
+    return &segments[cursor->index = chunk->recent = low];
 }
 
 static UnionChunk *insert_chunk(IntervalUnion *set, uint32_t place) {
     UnionChunk *chunk = memory_resize(NULL, 1, sizeof *chunk);
-    chunk->count = 0;
+    chunk->count = chunk->recent = 0;
     return vector_insert(set, place, chunk);
 }
 

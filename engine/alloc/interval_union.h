@@ -13,6 +13,7 @@ enum { SEGMENTS_PER_CHUNK = 64 };
 
 typedef struct UnionChunk {
     uint32_t count;
+    uint32_t recent; // where the last search ended; the next is mostly near
     HeldSegment segments[SEGMENTS_PER_CHUNK];
 } UnionChunk;
 

@@ -16,16 +16,16 @@ static void take_values(Range *joined, const Range *range, uint32_t *renumbered,
 }
 
 static void join_values(const Function *function, const Range *const ranges[2], int longer,
-                        Joining *joining) {
-    Numbers *renumbered = joining->renumbered;
+                        RangeMerger *merger) {
+    Numbers *renumbered = merger->renumbered;
     for (int side = 0; side < 2; side++) {
         renumbered[side].count = 0;
         vector_extend(&renumbered[side], ranges[side]->values.count);
     }
-    vector_each (Fold, fold, &joining->folds)
+    vector_each (Fold, fold, &merger->folds)
         renumbered[fold->value & 1].items[fold->value >> 1] = FOLDED;
 
-    Range *joined = &joining->range;
+    Range *joined = &merger->range;
     const Range *many = ranges[longer], *few = ranges[!longer];
     joined->values.count = 0;
     vector_reserve(&joined->values, many->values.count + few->values.count);
@@ -37,7 +37,7 @@ static void join_values(const Function *function, const Range *const ranges[2], 
         taken = end;
     }
     take_values(joined, many, renumbered[longer].items, taken, many->values.count);
-    vector_each (Fold, fold, &joining->folds)
+    vector_each (Fold, fold, &merger->folds)
         renumbered[fold->value & 1].items[fold->value >> 1] =
             renumbered[fold->into & 1].items[fold->into >> 1];
 }
@@ -71,10 +71,10 @@ static bool take_segment(const Function *function, Range *joined, const uint32_t
 }
 
 static bool join_segments(const Function *function, const Range *const ranges[2], int longer,
-                          Joining *joining) {
-    Range *joined = &joining->range;
+                          RangeMerger *merger) {
+    Range *joined = &merger->range;
     const Range *many = ranges[longer], *few = ranges[!longer];
-    const uint32_t *renumbered = joining->renumbered[longer].items;
+    const uint32_t *renumbered = merger->renumbered[longer].items;
     const Segment *next = many->segments.items, *end = next + many->segments.count;
     joined->segments.count = 0;
     vector_reserve(&joined->segments, many->segments.count + few->segments.count);
@@ -86,7 +86,7 @@ static bool join_segments(const Function *function, const Range *const ranges[2]
         next = near;
         if (next < end && slot_before(function, next->start, segment->start))
             agree &= take_segment(function, joined, renumbered, next++);
-        agree &= take_segment(function, joined, joining->renumbered[!longer].items, segment);
+        agree &= take_segment(function, joined, merger->renumbered[!longer].items, segment);
         while (next < end && slot_before(function, next->start, segment->end))
             agree &= take_segment(function, joined, renumbered, next++);
     }
@@ -94,7 +94,7 @@ static bool join_segments(const Function *function, const Range *const ranges[2]
     return agree;
 }
 
-void interval_join(Function *function, Register survivor, Register merged, Joining *joining) {
+void interval_join(Function *function, Register survivor, Register merged, RangeMerger *merger) {
     Interval *interval = virtual_of(function, survivor)->interval;
     const Interval *other = virtual_of(function, merged)->interval;
     if (interval->partly_undefined || other->partly_undefined ||
@@ -103,11 +103,11 @@ void interval_join(Function *function, Register survivor, Register merged, Joini
         return;
     const Range *const ranges[] = {&interval->main, &other->main};
     int longer = other->main.segments.count > interval->main.segments.count;
-    join_values(function, ranges, longer, joining);
-    if (!join_segments(function, ranges, longer, joining))
+    join_values(function, ranges, longer, merger);
+    if (!join_segments(function, ranges, longer, merger))
         return;
     interval->spans_blocks |= other->spans_blocks;
     interval->subranges.count = 0;
-    range_store(function, &interval->main, &joining->range);
+    range_store(function, &interval->main, &merger->range);
     interval_mark_current(function, survivor);
 }

@@ -12,15 +12,15 @@ typedef struct Fold {
     JoinedValue value, into;
 } Fold;
 
-typedef struct Joining {
+typedef struct RangeMerger {
     VECTOR(Fold) folds; // each after any fold of the value that it folds into
 
     // Scratch space.
     Range range;
     Numbers renumbered[2];
-} Joining;
+} RangeMerger;
 
 // Both intervals must have been current until the edits that joined the registers. If it is not
 // that simple, the survivor's is left to be computed again. A PHI-def stays, with what leads
 // to it, even if its inputs have become one value or only the erased copies read it.
-void interval_join(Function *function, Register survivor, Register merged, Joining *joining);
+void interval_join(Function *function, Register survivor, Register merged, RangeMerger *merger);

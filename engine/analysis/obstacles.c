@@ -14,9 +14,10 @@ bool needs_lowering(const Instruction *instruction) {
     if (opcode == OP_REG_SEQUENCE || opcode == OP_INSERT_SUBREG || opcode == OP_EXTRACT_SUBREG)
         return true;
     each_operand (operand, instruction) {
-        const Operand *partner = operand->tie ? &instruction->operands[operand->tie - 1] : operand;
-        if (operand->tie &&
-            (partner->reg != operand->reg || partner->subregister != operand->subregister))
+        if (!operand->tie)
+            continue;
+        const Operand *partner = &instruction->operands[operand->tie - 1];
+        if (partner->reg != operand->reg || partner->subregister != operand->subregister)
             return true;
     }
     return false;

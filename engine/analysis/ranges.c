@@ -87,7 +87,7 @@ static void need_on_entry(RangeBuilder *builder, uint32_t node, const Instructio
     if (state->flags & (OVERWRITES | LIVE_IN))
         return;
     state->flags |= LIVE_IN;
-    builder->live_in.items[builder->live_in.count++] = (LiveEntry){node, reader->id};
+    builder->live_in.items[builder->live_in.count++] = (LiveInBlock){node, reader->id};
 }
 
 static void record_events(const Flow *flow, RangeBuilder *builder) {
@@ -120,13 +120,13 @@ static void record_events(const Flow *flow, RangeBuilder *builder) {
 static void search_backward(const Function *function, RangeBuilder *builder) {
     BlockLiveness *states = builder->blocks.items;
     uint64_t *touched = builder->touched.items;
-    LiveEntry *end = builder->live_in.items + builder->live_in.count;
-    for (const LiveEntry *entry = builder->live_in.items; entry < end; entry++) {
-        if (entry->node == ENTRY_NODE)
-            builder->undefined_read = function->entries.items[entry->reader];
-        if (entry->node == ENTRY_NODE || !predecessor_count(builder, entry->node))
+    LiveInBlock *end = builder->live_in.items + builder->live_in.count;
+    for (const LiveInBlock *live_in = builder->live_in.items; live_in < end; live_in++) {
+        if (live_in->node == ENTRY_NODE)
+            builder->undefined_read = function->entries.items[live_in->reader];
+        if (live_in->node == ENTRY_NODE || !predecessor_count(builder, live_in->node))
             builder->partly_undefined = true;
-        each_predecessor (predecessor, builder, entry->node) {
+        each_predecessor (predecessor, builder, live_in->node) {
             uint32_t node = *predecessor, flags = states[node].flags;
             if (flags) {
                 states[node].flags = flags | LIVE_OUT;
@@ -134,7 +134,7 @@ static void search_backward(const Function *function, RangeBuilder *builder) {
             }
             states[node].flags = LIVE_IN | LIVE_OUT;
             mark(touched, node);
-            *end++ = (LiveEntry){node, entry->reader};
+            *end++ = (LiveInBlock){node, live_in->reader};
         }
     }
     builder->live_in.count = (uint32_t)(end - builder->live_in.items);
@@ -154,7 +154,7 @@ static void drop_undefined_blocks(const Flow *flow, RangeBuilder *builder) {
             if ((state->flags & (LIVE_IN | DEFINED_ON_ENTRY)) != LIVE_IN)
                 continue;
             state->flags |= DEFINED_ON_ENTRY;
-            vector_push(&builder->live_in, (LiveEntry){.node = node});
+            vector_push(&builder->live_in, (LiveInBlock){.node = node});
             if (!(state->flags & OVERWRITES))
                 vector_push(&builder->pending, node);
         }
@@ -219,10 +219,10 @@ static inline bool pass_values_on(const Function *function, const Flow *flow, Ra
 static void place_phis(Function *function, const Flow *flow, RangeBuilder *builder) {
     if (!analysis_was_current(function, &builder->dominators_version))
         copy_dominators(flow, builder);
-    vector_each (const LiveEntry, entry, &builder->live_in) {
-        uint32_t position = builder->nodes.items[entry->node].order_position;
+    vector_each (const LiveInBlock, live_in, &builder->live_in) {
+        uint32_t position = builder->nodes.items[live_in->node].order_position;
         if (position == UNREACHED)
-            give_phi(builder, entry->node);
+            give_phi(builder, live_in->node);
         else
             mark(builder->positions.items, position);
     }

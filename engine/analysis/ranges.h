@@ -41,9 +41,9 @@ typedef struct BlockLiveness {
 } BlockLiveness;
 
 // A block that the register is live into, and a read that needs it there.
-typedef struct LiveEntry {
+typedef struct LiveInBlock {
     uint32_t node, reader; // an instruction's id
-} LiveEntry;
+} LiveInBlock;
 
 typedef struct PhiRead {
     const Instruction *phi;
@@ -65,8 +65,8 @@ typedef struct RangeBuilder {
     Numbers predecessors, by_order;
 
     VECTOR(BlockLiveness) blocks;
-    Bits touched;              // the nodes that are not blank
-    VECTOR(LiveEntry) live_in; // has room for every node
+    Bits touched;                // the nodes that are not blank
+    VECTOR(LiveInBlock) live_in; // has room for every node
     Numbers overwriting, pending;
     VECTOR(Slot) definitions; // by the builder's own value numbers: defs, then PHI-defs
     Numbers renumbered;

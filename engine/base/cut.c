@@ -16,6 +16,7 @@ static double find_sources(Cut *cut) {
     double total = 0;
     cut->queue.count = 0;
     vector_reserve(&cut->queue, cut->nodes.count);
+    vector_reserve(&cut->path, cut->nodes.count);
     for (uint32_t node = 0; node < cut->nodes.count; node++) {
         if (cut->nodes.items[node].surplus > NEGLIGIBLE) {
             total += cut->nodes.items[node].surplus;
@@ -57,35 +58,47 @@ static bool find_levels(Cut *cut) {
     return needed;
 }
 
-static void send_along_path(Cut *cut, CutNode *source, CutNode *sink) {
+// Returns how many of the path's first arcs have room left.
+static uint32_t send_along_path(Cut *cut, CutNode *source, CutNode *sink, uint32_t length) {
+    CutArc *arcs = cut->arcs.items;
+    const uint32_t *path = cut->path.items;
     double amount = MINIMUM(source->surplus, -sink->surplus);
-    vector_each (uint32_t, arc, &cut->path)
-        amount = MINIMUM(amount, cut->arcs.items[*arc].room);
-    vector_each (uint32_t, arc, &cut->path) {
-        cut->arcs.items[*arc].room -= amount;
-        cut->arcs.items[*arc ^ 1].room += amount;
+    for (uint32_t index = 0; index < length; index++)
+        amount = MINIMUM(amount, arcs[path[index]].room);
+    uint32_t open = length;
+    while (length--) {
+        arcs[path[length]].room -= amount;
+        arcs[path[length] ^ 1].room += amount;
+        open = arcs[path[length]].room <= NEGLIGIBLE ? length : open;
     }
     source->surplus -= amount;
     sink->surplus += amount;
+    return open;
 }
 
 static void drain(Cut *cut, CutNode *source) {
     CutNode *nodes = cut->nodes.items, *node = source;
     const CutArc *arcs = cut->arcs.items;
-    for (cut->path.count = 0; source->surplus > NEGLIGIBLE && source->current != NO_ARC;) {
-        const CutArc *arc = &arcs[node->current];
-        if (node->surplus < -NEGLIGIBLE) {
-            send_along_path(cut, source, node);
-            cut->path.count = 0;
-            node = source;
-        } else if (node->current == NO_ARC) {
-            node = &nodes[arcs[vector_pop(&cut->path) ^ 1].to];
+    uint32_t *path = cut->path.items, length = 0;
+    for (;;) {
+        uint32_t at = node->current, next_level = node->level + 1;
+        while (at != NO_ARC &&
+               (nodes[arcs[at].to].level != next_level || arcs[at].room <= NEGLIGIBLE))
+            at = arcs[at].next;
+        node->current = at;
+        if (at != NO_ARC) {
+            path[length++] = at;
+            node = &nodes[arcs[at].to];
+        } else if (node->surplus < -NEGLIGIBLE) {
+            length = send_along_path(cut, source, node, length);
+            if (source->surplus <= NEGLIGIBLE)
+                return;
+            node = length ? &nodes[arcs[path[length - 1]].to] : source;
+        } else if (length) {
+            node = &nodes[arcs[path[--length] ^ 1].to];
             node->current = arcs[node->current].next;
-        } else if (arc->room > NEGLIGIBLE && nodes[arc->to].level == node->level + 1) {
-            vector_push(&cut->path, node->current);
-            node = &nodes[arc->to];
         } else {
-            node->current = arc->next;
+            return;
         }
     }
 }

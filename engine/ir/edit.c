@@ -20,8 +20,12 @@ enum { MOST_OPERANDS_COMPARED = 16 };
 
 static const char *new_register_name(Function *function, Register parent) {
     const Naming *naming = function->syntax->naming;
-    return naming ? naming->name_register(function, parent)
-                  : arena_format(&function->arena, "%%%u", function->next_register_number++);
+    if (naming)
+        return naming->name_register(function, parent);
+    OWNED Text name = {0};
+    text_add_character(&name, '%');
+    text_add_number(&name, function->next_register_number++);
+    return arena_string(&function->arena, name.bytes, name.length);
 }
 
 Register edit_new_register(Function *function, const char *name, uint32_t register_class) {
@@ -70,36 +74,6 @@ void edit_set_class(Function *function, Register reg, uint32_t register_class) {
 Placement *edit_placement(Function *function, Register reg) {
     NOTE(function, registers, reg);
     return &virtual_of(function, reg)->placement;
-}
-
-void edit_merge_register(Function *function, Register from, Register into, uint32_t subregister) {
-    each_user (user, function, from) {
-        each_use (operand, user, from) {
-            Operand renamed = *operand;
-            renamed.flags &= (uint16_t) ~(IS_KILLED | IS_DEAD);
-            renamed.reg = into;
-            renamed.subregister =
-                (uint16_t)target_compose(function->target, subregister, operand->subregister);
-            if (is_physical(into) && renamed.subregister) {
-                renamed.reg = target_sub_register(function->target, into, renamed.subregister);
-                renamed.subregister = 0;
-            }
-            edit_operand(function, user, (uint32_t)(operand - user->operands), renamed);
-        }
-    }
-    virtual_of(function, from)->merged_into = into;
-    NOTE(function, registers, from);
-}
-
-Register edit_rename_register(Function *function, Register reg, const char *name) {
-    Register renamed = edit_new_register(function, name, virtual_of(function, reg)->register_class);
-    VirtualRegister *virtual = virtual_of(function, renamed);
-    virtual->type = virtual_of(function, reg)->type;
-    virtual->preferred = virtual_of(function, reg)->preferred;
-    if (function->syntax->naming)
-        names_intern(&function->register_names, virtual->name, 0);
-    edit_merge_register(function, reg, renamed, 0);
-    return renamed;
 }
 
 uint32_t edit_new_spill_slot(Function *function, uint32_t size, uint32_t alignment) {
@@ -172,8 +146,7 @@ static void take_contents(Function *function, Instruction *instruction, const In
     NOTE(function, entries, instruction->id);
 }
 
-static Instruction *link_entry(Function *function, Instruction *next, Instruction fields) {
-    Instruction *entry = arena_copy(&function->arena, &fields, sizeof fields);
+static void link_entry(Function *function, Instruction *next, Instruction *entry) {
     entry->id = function->entries.count;
     vector_push(&function->entries, entry);
     entry->previous = next->previous;
@@ -183,16 +156,16 @@ static Instruction *link_entry(Function *function, Instruction *next, Instructio
     slots_note_inserted(function, entry);
     if (function->reporter)
         vector_push(&function->reporter->step.changes.insertions, (Insertion){entry->id, next->id});
-    return entry;
 }
 
 Instruction *edit_insert(Function *function, Instruction *next, const Instruction *model) {
-    Instruction fields = {.block = next->previous->block,
-                          .debug = has_flag(function, model, OPCODE_DEBUG),
-                          .bundled = model->bundled,
-                          .line = model->line};
-    Instruction *instruction = link_entry(function, next, fields);
-    function->has_debug_instructions |= fields.debug;
+    Instruction *instruction = ARENA_NEW(&function->arena, Instruction, 1);
+    instruction->block = next->previous->block;
+    instruction->debug = has_flag(function, model, OPCODE_DEBUG);
+    instruction->bundled = model->bundled;
+    instruction->line = model->line;
+    link_entry(function, next, instruction);
+    function->has_debug_instructions |= instruction->debug;
     take_contents(function, instruction, model);
     each_operand (operand, instruction)
         attach(function, instruction, operand);
@@ -258,6 +231,16 @@ void edit_forget_indexes(Function *function) {
     function->given_indexes.count = 0;
 }
 
+static inline void note_operand(Function *function, const Instruction *instruction,
+                                const Operand *operand) {
+    // A PHI reads its source at the end of the block named after it.
+    if (is_phi(instruction) && operand->kind == OPERAND_BLOCK)
+        touch(function, instruction, operand - 1);
+    if (is_kept_phi(instruction) && (operand - instruction->operands) % 2)
+        NOTE(function, physical_blocks, operand[1].block->id);
+    NOTE(function, entries, instruction->id);
+}
+
 void edit_operand(Function *function, Instruction *instruction, uint32_t index, Operand operand) {
     Operand *old = &instruction->operands[index];
     bool same_liveness = register_in(old) && register_in(old) == register_in(&operand) &&
@@ -269,12 +252,41 @@ void edit_operand(Function *function, Instruction *instruction, uint32_t index, 
     *old = operand;
     if (!same_liveness)
         attach(function, instruction, old);
-    // A PHI reads its source at the end of the block named after it.
-    if (is_phi(instruction) && operand.kind == OPERAND_BLOCK)
-        touch(function, instruction, old - 1);
-    if (is_kept_phi(instruction) && index % 2)
-        NOTE(function, physical_blocks, old[1].block->id);
-    NOTE(function, entries, instruction->id);
+    note_operand(function, instruction, old);
+}
+
+void edit_merge_register(Function *function, Register from, Register into, uint32_t subregister) {
+    if (from == into)
+        return;
+    each_user (user, function, from) {
+        each_use (operand, user, from) {
+            detach(function, user, operand);
+            operand->flags &= (uint16_t) ~(IS_KILLED | IS_DEAD);
+            operand->reg = into;
+            if (subregister)
+                operand->subregister =
+                    (uint16_t)target_compose(function->target, subregister, operand->subregister);
+            if (is_physical(into) && operand->subregister) {
+                operand->reg = target_sub_register(function->target, into, operand->subregister);
+                operand->subregister = 0;
+            }
+            attach(function, user, operand);
+            note_operand(function, user, operand);
+        }
+    }
+    virtual_of(function, from)->merged_into = into;
+    NOTE(function, registers, from);
+}
+
+Register edit_rename_register(Function *function, Register reg, const char *name) {
+    Register renamed = edit_new_register(function, name, virtual_of(function, reg)->register_class);
+    VirtualRegister *virtual = virtual_of(function, renamed);
+    virtual->type = virtual_of(function, reg)->type;
+    virtual->preferred = virtual_of(function, reg)->preferred;
+    if (function->syntax->naming)
+        names_intern(&function->register_names, virtual->name, 0);
+    edit_merge_register(function, reg, renamed, 0);
+    return renamed;
 }
 
 void edit_flags(Function *function, Instruction *instruction, const Operand *operand,
@@ -364,7 +376,9 @@ static Block *add_block(Function *function, Block *previous, const Block *to, ui
     block->name = naming && previous ? naming->name_block(function, previous, to)
                                      : arena_format(&function->arena, "bb.%u", number);
     block->end = previous ? previous->end : function->end;
-    block->label = link_entry(function, block->end, (Instruction){.block = block});
+    block->label = ARENA_NEW(&function->arena, Instruction, 1);
+    block->label->block = block;
+    link_entry(function, block->end, block->label);
     vector_push(&function->blocks, block);
     function->next_block_number = MAXIMUM(function->next_block_number, number + 1);
     function->graph_version++;

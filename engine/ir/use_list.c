@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { USUAL_USERS = 4 };
+
 void use_list_note_added(Function *function, Instruction *instruction, const Operand *operand) {
     UseList *use_list = &virtual_of(function, operand->reg)->use_list;
     Instructions *list = &use_list->list;
@@ -14,8 +16,8 @@ void use_list_note_added(Function *function, Instruction *instruction, const Ope
     use_list->in_order +=
         !list->count || (use_list->in_order == list->count && !use_list->doubted &&
                          entry_key(function, vector_last(list)) < entry_key(function, instruction));
-    vector_reserve_in(&function->arena, list, 4);
-    vector_push_in(&function->arena, list, instruction);
+    vector_reserve_in(&function->arena, list, MAXIMUM(list->count + 1, USUAL_USERS));
+    list->items[list->count++] = instruction;
 }
 
 // By its address, so that a long list can be sifted without a look into each instruction.

@@ -130,14 +130,17 @@ static void check_interval(Function *function) {
     }
     bool has_subregisters = false;
     Lanes written = 0;
+    uint32_t operands = 0;
     each_entry (entry, function) {
         each_operand (operand, entry) {
+            operands += register_in(operand) == REGISTER;
             has_subregisters |=
                 operand->subregister && (operand->flags & IS_DEF || !(operand->flags & IS_UNDEF));
             written |= operand->flags & IS_DEF ? operand_lanes(function, operand) : 0;
         }
     }
     assert_int_equal(covered, has_subregisters ? written : 0);
+    assert_int_equal(register_operand_count(function, REGISTER), operands);
 }
 
 static Operand random_operand(Function *function, uint64_t *seed, bool subregisters,

@@ -85,7 +85,7 @@ static void mend_undef_flags(const Join *join, const JoinSide *side, uint32_t va
 // Lists the values that become the other register's. False if liveness does more than add up.
 static bool list_folds(Join *join) {
     const Function *function = join->function;
-    join->joining.folds.count = 0;
+    join->merger.folds.count = 0;
     each_item (uint64_t, key, &join->order) {
         const ValueAnalysis *verdict = join->sequence.items[(uint32_t)key];
         const JoinSide *side = verdict->side;
@@ -97,7 +97,7 @@ static bool list_folds(Join *join) {
         if (range_value_at(function, &side->interval->main, dead) == NO_VALUE ||
             (resolution != RESOLVE_ERASE && verdict->rule != RULE_BOTH_PHIS))
             return false;
-        vector_push(&join->joining.folds,
+        vector_push(&join->merger.folds,
                     (Fold){verdict->value << 1 | merged, verdict->other << 1 | !merged});
     }
     const Flow *flow = flow_of(join->function);
@@ -133,13 +133,13 @@ uint32_t join_apply(Join *join) {
     edit_merge_register(function, merged, survivor, join->sides[1].subregister);
     edit_set_class(function, survivor, join->register_class);
     if (adds_up)
-        interval_join(function, survivor, merged, &join->joining);
+        interval_join(function, survivor, merged, &join->merger);
     return erased;
 }
 
 void join_free(Join *join) {
     vector_free(&join->sides[0].verdicts, &join->sides[1].verdicts, &join->sequence, &join->order);
-    Joining *joining = &join->joining;
-    vector_free(&joining->folds, &joining->range.segments, &joining->range.values,
-                &joining->renumbered[0], &joining->renumbered[1]);
+    RangeMerger *merger = &join->merger;
+    vector_free(&merger->folds, &merger->range.segments, &merger->range.values,
+                &merger->renumbered[0], &merger->renumbered[1]);
 }

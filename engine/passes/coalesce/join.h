@@ -60,7 +60,7 @@ typedef struct Join {
     const ValueAnalysis *conflict;    // the first value that is impossible
     VECTOR(ValueAnalysis *) sequence; // the values that were judged, in layout order
     Keys order; // each one's block's place in reverse post-order, then its index there
-    Joining joining;
+    RangeMerger merger;
 } Join;
 
 static inline const JoinSide *other_side(const Join *join, const JoinSide *side) {

@@ -169,14 +169,13 @@ static ValueRule judge(const Join *join, const JoinSide *side, Slot def, ValueAn
     if (!overlap || slot_before(function, base, overlap->start))
         return RULE_NO_OVERLAP;
     verdict->other = overlap->value;
-    Lanes others = valid_lanes(join, other, overlap->value);
 
     if (is_phi_def(def))
         return RULE_PHI_DEF;
     if (instruction->opcode == OP_IMPLICIT_DEF && instruction->operand_count == 1)
         return RULE_IMPLICIT_DEF;
     if (copies_other_side(join, side, instruction)) {
-        verdict->valid &= ~verdict->written | others;
+        verdict->valid &= ~verdict->written | valid_lanes(join, other, overlap->value);
         return RULE_PAIR_COPY;
     }
     if (slot_entry_id(overlap->end) == instruction->id)
@@ -188,7 +187,7 @@ static ValueRule judge(const Join *join, const JoinSide *side, Slot def, ValueAn
     if (slot_kind(def) == SLOT_EARLY &&
         lanes_named(join, other, instruction, false) & verdict->written)
         return RULE_EARLY_CLOBBER;
-    if (!(verdict->written & others))
+    if (!(verdict->written & valid_lanes(join, other, overlap->value)))
         return RULE_OTHER_LANES;
     if (!(joined_lanes(join, other, 0) & ~verdict->written))
         return RULE_OVERWRITES;
