@@ -78,7 +78,7 @@ class RandomKeys(TerminalTest):
             self.fail("it ended by itself:\n" + (self.folder / "errors").read_text())
         if "no view 'all-is-read'" in screen:
             return True
-        self.press("Escape", "F9")
+        self.press("Escape", "Escape", "F9")  # the keys may have put readline in vi mode
         time.sleep(0.6)  # silence is what ends an unfinished paste
         return False
 
