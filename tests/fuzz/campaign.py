@@ -19,11 +19,13 @@ from typing import Iterator
 
 from seeds import FUZZERS, READERS, dictionary, write_seeds
 
-# Noting where each block was allocated is slow. Running a find by itself gives those stacks.
+# Noting where each block was allocated is slow, but with under two frames no leak is reported.
+# Running a find by itself gives whole stacks.
 # The check of strstr() measures the whole text, which makes a reader take quadratic time.
 SANITIZER_OPTIONS = {
-    "ASAN_OPTIONS": "malloc_context_size=0:quarantine_size_mb=16:detect_stack_use_after_return=0"
+    "ASAN_OPTIONS": "malloc_context_size=2:quarantine_size_mb=16:detect_stack_use_after_return=0"
                     ":intercept_strstr=0",
+    "LSAN_OPTIONS": f"suppressions={Path(__file__).resolve().with_name('leaks.txt')}",
     "UBSAN_OPTIONS": "print_stacktrace=1",
 }
 
