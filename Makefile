@@ -26,7 +26,8 @@ PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN)
 # In `make -j setup run`, nothing is compiled until the packages are there. For the same reason
 # pkg-config is asked late.
 READY := $(filter setup,$(MAKECMDGOALS))
-COMPILE_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -I. $(WARNINGS) \
+# Without its own macro macOS hides what POSIX 2008 lacks, such as SIGWINCH.
+COMPILE_FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -D_DARWIN_C_SOURCE -I. $(WARNINGS) \
 	$(filter-out -D_XOPEN_SOURCE%,$(shell pkg-config --cflags $(PACKAGES)))
 LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
 
@@ -82,8 +83,10 @@ $(BUILD)/watcher.so: $(wildcard engine/llvm/watcher/*) | $(READY)
 	@echo "  LINK $@"
 	@$(CC) $(COMPILE_FLAGS) -O2 -fPIC -fvisibility=hidden -shared -s -o $@ $(WATCHER_SOURCES) -ldl
 
+ifeq ($(shell uname),Linux)
 $(BUILD)/engine/llvm/watch.o: $(BUILD)/watcher.so
 $(BUILD)/engine/llvm/watch.o: override CPPFLAGS += -Wa,-I$(BUILD)
+endif
 
 # The folders are listed so that removing a file rebuilds too.
 $(BUILD)/embedded.o: engine/base/embed.sh $(EMBEDDED) $(wildcard samples/. engine/target tui/export/html/viewer) | $(READY)

@@ -15,6 +15,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifndef __linux__
+extern char **environ;
+#endif
+
 enum { STREAM_COUNT = 3, OPEN_FOLDERS = 8 };
 enum { MILLISECONDS_BETWEEN_REPORTS = 40, MILLISECONDS_TO_TIDY_UP = 200 };
 

@@ -9,9 +9,11 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 enum { MILLISECONDS_BETWEEN_REPORTS = 40 };
 
@@ -27,13 +29,16 @@ typedef VECTOR(Worker) Workers; // the oldest first
 
 // The handlers that it inherits would act on the terminal.
 static _Noreturn void work(const Jobs *jobs, uint32_t job, int pipe, pid_t parent) {
-    for (int number = 1; number < SIGRTMIN; number++) {
+    for (int number = 1; number < NSIG; number++) {
         struct sigaction action;
         if (number != SIGXFSZ && !sigaction(number, NULL, &action) && action.sa_handler != SIG_IGN)
             (void)signal(number, SIG_DFL);
     }
     (void)signal(SIGTERM, SIG_DFL);
-    if (prctl(PR_SET_PDEATHSIG, SIGTERM) || getppid() != parent)
+#ifdef __linux__ // elsewhere an orphan finishes its job first
+    (void)prctl(PR_SET_PDEATHSIG, SIGTERM);
+#endif
+    if (getppid() != parent)
         _exit(EXIT_FAILURE);
     Text result = {0};
     jobs->work(jobs->context, job, &result);
@@ -44,7 +49,9 @@ static _Noreturn void work(const Jobs *jobs, uint32_t job, int pipe, pid_t paren
 
 static bool start(const Jobs *jobs, uint32_t job, Workers *workers, Error *error) {
     int ends[2] = {-1, -1};
-    pid_t parent = getpid(), process = pipe2(ends, O_CLOEXEC) ? -1 : fork();
+    bool piped =
+        !pipe(ends) && !fcntl(ends[0], F_SETFD, FD_CLOEXEC) && !fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    pid_t parent = getpid(), process = piped ? fork() : -1;
     if (!process)
         work(jobs, job, ends[1], parent);
     if (process < 0) {
@@ -96,8 +103,12 @@ static bool report(const Jobs *jobs, const Worker *oldest, uint32_t done,
 }
 
 uint32_t processor_count(void) {
+#ifdef __linux__
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (uint32_t)CPU_COUNT(&allowed);
+#else
+    return (uint32_t)MAXIMUM(sysconf(_SC_NPROCESSORS_ONLN), 1);
+#endif
 }
 
 bool jobs_run(const Jobs *jobs, const Progress *progress, Error *error) {

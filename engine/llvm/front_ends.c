@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <unistd.h>
 
 void clang_prepare(Compilation *compilation, Process *clang, bool makes_ir, bool forces_pic) {
     const ToolchainOptions *options = compilation->options;

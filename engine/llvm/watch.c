@@ -12,13 +12,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-__asm__(".section .rodata\n"
-        "watcher_image: .incbin \"watcher.so\"\n"
-        "watcher_image_end:\n"
-        ".previous");
-extern const char watcher_image[] __attribute__((visibility("hidden")));
-extern const char watcher_image_end[] __attribute__((visibility("hidden")));
-
 // Passes on how much of the log there is, since LLVM itself tells nothing of how far it has come.
 typedef struct LogProgress {
     const Progress *progress;
@@ -42,6 +35,14 @@ static bool run_from(Process *compiler, const char *activity, off_t start, const
     LogProgress watched = {progress, compiler->message_file};
     return process_run(compiler, activity, &(Progress){report_log_size, &watched}, error);
 }
+
+#ifdef __linux__
+__asm__(".section .rodata\n"
+        "watcher_image: .incbin \"watcher.so\"\n"
+        "watcher_image_end:\n"
+        ".previous");
+extern const char watcher_image[] __attribute__((visibility("hidden")));
+extern const char watcher_image_end[] __attribute__((visibility("hidden")));
 
 // From the watcher's first line; NULL if it is ready.
 static const char *find_obstacle(int log, off_t start) {
@@ -99,3 +100,14 @@ bool watch_compiler(Process *compiler, const Watching *watching, const Progress 
         text_add(unwatched, obstacle);
     return ran;
 }
+#else
+bool watch_compiler(Process *compiler, const Watching *watching, const Progress *progress,
+                    Error *error) {
+    if (watching->unwatched) {
+        text_truncate(watching->unwatched, 0);
+        text_add(watching->unwatched, "that needs Linux, though the code may be for any target");
+    }
+    return run_from(compiler, watching->is_clang ? "running clang" : "running llc",
+                    lseek(compiler->message_file, 0, SEEK_CUR), progress, error);
+}
+#endif

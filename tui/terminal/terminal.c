@@ -1,6 +1,3 @@
-// SIGWINCH is not in POSIX 2008, so macOS hides it without this.
-#define _DARWIN_C_SOURCE
-
 #include "tui/terminal/terminal.h"
 
 #include "tui/terminal/key_names.h"
@@ -57,7 +54,7 @@ static void handle_each(const int *numbers, size_t count, void (*handler)(int)) 
         handle(numbers[count], handler);
 }
 
-static void send(const char *sequence) {
+static void write_sequence(const char *sequence) {
     (void)fputs(sequence, stdout);
     (void)fflush(stdout);
 }
@@ -65,7 +62,7 @@ static void send(const char *sequence) {
 static void leave_screen(void) {
     if (isendwin())
         return;
-    send(PASTE_OFF);
+    write_sequence(PASTE_OFF);
     endwin();
 }
 
@@ -130,7 +127,7 @@ bool terminal_open(const Settings *settings, Error *error) {
         mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
     mouseinterval(0);
     palette_begin(settings->background);
-    send(PASTE_ON);
+    write_sequence(PASTE_ON);
     return true;
 }
 
@@ -190,7 +187,7 @@ void terminal_lend(bool lent) {
     if (lent || fatal_signal)
         return;
     refresh();
-    send(PASTE_ON);
+    write_sequence(PASTE_ON);
 }
 
 static void suspend(void) {
