@@ -2,6 +2,8 @@
 
 #include "engine/ir/slots.h"
 
+#include <string.h>
+
 uint32_t physical_holding(const Snapshot *snapshot, const LiveSegment *segment) {
     bool fixed = register_kind(snapshot->trace, segment->reg) == REGISTER_PHYSICAL;
     return fixed ? segment->reg : snapshot->virtuals[segment->reg].assigned;
@@ -39,12 +41,21 @@ typedef struct Obstacles {
     LiveSegments nearby;
 } Obstacles;
 
+// The code's own use of the register that the candidate has been given, to hold a copy of it.
+static bool is_shared_with(const Snapshot *snapshot, const LiveSegment *other, uint32_t candidate) {
+    const InstructionRow *def = &snapshot->lines[point_position(other->start)];
+    return other->units &&
+           segment_occupies(snapshot, other, snapshot->virtuals[candidate].assigned, other->reg) &&
+           numbers_contain(&def->reads, candidate) && !strcmp(def->opcode, "COPY");
+}
+
 static void note_obstacles(Obstacles *obstacles, const Snapshot *snapshot, const LiveSegment *own) {
     uint32_t first = point_position(own->start), last = point_position(own->end);
     liveness_between(&snapshot->liveness, first, last, &obstacles->nearby);
     vector_each (LiveSegment *, other, &obstacles->nearby) {
         if ((*other)->reg == own->reg || !((*other)->units || obstacles->by_virtuals) ||
-            (*other)->start >= own->end || (*other)->end <= own->start)
+            (*other)->start >= own->end || (*other)->end <= own->start ||
+            is_shared_with(snapshot, *other, own->reg))
             continue;
         uint32_t physical = physical_holding(snapshot, *other);
         vector_each (uint32_t, family, &snapshot->trace->registers.items[physical].row.families)

@@ -5,6 +5,11 @@
 #include "engine/analysis/flow.h"
 #include "engine/ir/edit.h"
 
+#include <math.h>
+
+// Rarer blocks count as this in the mean, or one that never runs would bring it to 0.
+#define LEAST_FREQUENCY 0.01
+
 Original study_original(const Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     const Instruction *def = register_only_def(function, reg);
@@ -15,9 +20,23 @@ Original study_original(const Allocation *allocation, Register reg) {
     if (def && def->opcode == OP_COPY)
         original.copy_of = def->operands[1].reg;
     each_user (user, function, reg)
-        original.def_frequency +=
-            instruction_writes(user, reg) ? frequency_at(allocation, user) : 0;
+        original.def_cost += instruction_writes(user, reg) ? cost_at(allocation, user) : 0;
     return original;
+}
+
+static double *find_costs(const Function *function, const double *frequencies) {
+    double *costs = memory_allocate(function->blocks.count, sizeof *costs);
+    double logarithms = 0, count = 0;
+    each_block (block, function) {
+        logarithms += log(MAXIMUM(frequencies[block->id], LEAST_FREQUENCY));
+        count++;
+    }
+    double typical = count ? exp(logarithms / count) : 0;
+    each_block (block, function) {
+        double own = frequencies[block->id];
+        costs[block->id] = function->signature ? own : own + (typical - own) * TYPICAL_SHARE;
+    }
+    return costs;
 }
 
 void allocation_begin(Allocation *allocation, const Run *run) {
@@ -31,6 +50,7 @@ void allocation_begin(Allocation *allocation, const Run *run) {
                      .arguments_stay = only_loads_stack_arguments(function),
                      .frequencies = block_frequencies(function),
                      .orders = memory_allocate(function->target->classes.count, sizeof(Numbers))};
+    allocation->costs = find_costs(function, allocation->frequencies);
     interference_begin(&allocation->interference, function);
     each_virtual (reg, function) {
         if (assigned_to(function, reg))
@@ -50,6 +70,7 @@ void allocation_end(Allocation *allocation) {
     for (uint32_t index = 0; index < allocation->function->target->classes.count; index++)
         vector_free(&allocation->orders[index]);
     free(allocation->orders);
+    free(allocation->costs);
     vector_free(&allocation->originals, &allocation->pieces, &allocation->hints,
                 &allocation->holders, &allocation->to_spill, &allocation->to_place,
                 &allocation->spilled_variables);

@@ -10,7 +10,7 @@
 typedef struct Original {
     const Instruction *repeatable; // its only def, if that can be rematerialised
     Register copy_of;              // the source of its only def, if that is a COPY
-    double def_frequency;          // how often its defs run, in all
+    double def_cost;               // of a store after each of its defs
     uint32_t spill_slot;           // 1 + the number, or 0
     uint32_t subregister_slots;    // likewise the first of several, if it is spilled in parts
     uint32_t register_class;
@@ -44,6 +44,7 @@ typedef struct Allocation {
     Interference interference;
     bool arguments_stay;        // those on the stack can be loaded again at any time
     const double *frequencies;  // by block id
+    double *costs;              // likewise; see cost_at()
     Numbers *orders;            // by class, filled in when first needed
     VECTOR(Original) originals; // by virtual index
     VECTOR(Piece) pieces;       // likewise; read through piece_of()
@@ -87,10 +88,13 @@ static inline double frequency_at(const Allocation *allocation, const Instructio
     return allocation->frequencies[instruction->block->id];
 }
 
-// How often the edge of a PHI's source is taken, at the most.
-static inline double edge_frequency(const Allocation *allocation, const Instruction *phi,
-                                    const Operand *source) {
-    return MINIMUM(allocation->frequencies[source[1].block->id], frequency_at(allocation, phi));
+// What one more instruction there counts for. On a real machine this part of it is the frequency
+// of the function's typical block, their geometric mean, and only the rest is its own block's:
+// code that is guessed to be cold still takes room, and the guess may be wrong.
+#define TYPICAL_SHARE 0.4
+
+static inline double cost_at(const Allocation *allocation, const Instruction *instruction) {
+    return allocation->costs[instruction->block->id];
 }
 
 // The registers of its order that would make one of its copies needless, best first.
@@ -106,7 +110,7 @@ static inline float weight_of(const Function *function, Register reg) {
 
 // What its spill weight is made of.
 typedef struct Weight {
-    double uses;             // reads and writes, each times its block's frequency
+    double uses;             // reads and writes, each times its block's cost
     bool steps_loop;         // some of them count three times
     double factor;           // for hints and rematerialisation
     uint32_t size;           // the length of its segments, in slot numbers

@@ -82,7 +82,8 @@ void interference_end(Interference *interference) {
          physical++)
         if (interference->held[physical].items)
             union_free(&interference->held[physical]);
-    vector_free(&interference->crossings, &interference->pinned, &interference->merging);
+    vector_free(&interference->crossings, &interference->pinned, &interference->shared,
+                &interference->trimmed.segments, &interference->merging);
     arena_free(&interference->arena);
 }
 
@@ -134,10 +135,94 @@ bool crosses_call(Interference *interference, Register reg) {
     return destroying_call(interference, reg, 0);
 }
 
+// The physical register that the copy would be needless in, if its source lives on; or 0.
+static Register copied_into(Function *function, Register reg, const Instruction *copy) {
+    const Operand *operands = copy->operands;
+    if (copy->opcode != OP_COPY || copy->operand_count != 2 || !is_physical(operands[0].reg) ||
+        !operand_reads(&operands[1]) || dies_at(function, reg, copy))
+        return 0;
+    return operands[1].subregister
+               ? target_super_register(function->target, operands[0].reg, operands[1].subregister,
+                                       class_number_of(function, reg))
+               : operands[0].reg;
+}
+
+// The end of the code's own use of `physical` that the copy begins, if neither that nor the copy's
+// source changes until then; or 0.
+static Slot end_of_agreement(Interference *interference, Register physical,
+                             const Instruction *copy) {
+    const Function *function = interference->function;
+    const Numbers *families = families_of(interference, physical);
+    Slot start = slot_at(copy, SLOT_REGISTER);
+    UnionCursor cursor = {.set = &interference->held[families->items[0]]};
+    const HeldSegment *held = union_seek(function, &cursor, slot_key(function, start));
+    if (families->count > 1 || !held || held->start != start || !is_physical(held->holder) ||
+        slot_kind(held->end) != SLOT_REGISTER)
+        return 0;
+    const Instruction *last = slot_entry(function, held->end);
+    for (const Instruction *at = copy; at != last;) {
+        at = at->next;
+        each_operand (operand, at)
+            if (operand_writes(operand) &&
+                (operand->reg == copy->operands[1].reg ||
+                 (is_physical(operand->reg) && (at != last || operand->flags & IS_EARLY_CLOBBER) &&
+                  share_family(interference, operand->reg, physical))))
+                return 0;
+    }
+    return held->end;
+}
+
+void share_with_copies(Interference *interference, Register reg) {
+    Register shared = 0;
+    each_user (user, interference->function, reg) {
+        Register physical = shared ? 0 : copied_into(interference->function, reg, user);
+        if (physical && !destroying_call(interference, reg, physical) &&
+            end_of_agreement(interference, physical, user))
+            shared = physical;
+    }
+    vector_extend(&interference->shared, virtual_index(reg) + 1);
+    interference->shared.items[virtual_index(reg)] = shared;
+}
+
+// Such a use lies within a block, and no def of the register within it, so it cuts one segment.
+static const Range *range_between_copies(Interference *interference, Register reg,
+                                         Register physical) {
+    Function *function = interference->function;
+    const Instructions *users = register_uses(function, reg);
+    Range *trimmed = &interference->trimmed;
+    uint32_t next = 0;
+    trimmed->segments.count = 0;
+    each_item (Segment, rest, &range_of(function, reg)->segments) {
+        for (; next < users->count &&
+               slot_before(function, slot_at(users->items[next], SLOT_REGISTER), rest.end);
+             next++) {
+            const Instruction *copy = users->items[next];
+            Slot start = slot_at(copy, SLOT_REGISTER);
+            Slot end = copied_into(function, reg, copy) == physical
+                           ? end_of_agreement(interference, physical, copy)
+                           : 0;
+            if (end && slot_before(function, rest.start, start))
+                vector_push(&trimmed->segments, (Segment){rest.start, start, rest.value});
+            rest.start = end ? end : rest.start;
+        }
+        if (slot_before(function, rest.start, rest.end))
+            vector_push(&trimmed->segments, rest);
+    }
+    return trimmed;
+}
+
+// Where the register needs `physical` to itself. It lasts until the next call.
+static inline const Range *range_to_hold(Interference *interference, Register reg,
+                                         Register physical) {
+    return shared_register(interference, reg) == physical
+               ? range_between_copies(interference, reg, physical)
+               : range_of(interference->function, reg);
+}
+
 bool is_free_for(Interference *interference, Register reg, Register physical) {
     if (destroying_call(interference, reg, physical))
         return false;
-    const Range *range = range_of(interference->function, reg);
+    const Range *range = range_to_hold(interference, reg, physical);
     each_item (uint32_t, family, families_of(interference, physical))
         if (union_overlaps(interference->function, &interference->held[family], range))
             return false;
@@ -179,7 +264,7 @@ static Conflict call_conflict(Slot call) {
 
 Obstruction find_holders(Interference *interference, Register reg, Register physical, uint32_t most,
                          Conflicts *conflicts) {
-    const Range *range = range_of(interference->function, reg);
+    const Range *range = range_to_hold(interference, reg, physical);
     conflicts->count = 0;
     Slot call = destroying_call(interference, reg, physical);
     if (call) {
@@ -305,13 +390,16 @@ bool list_holders(Interference *interference, Register physical, uint32_t most, 
 void assign_register(Interference *interference, Register reg, Register physical) {
     Function *function = interference->function;
     each_item (uint32_t, family, families_of(interference, physical))
-        union_add_range(function, &interference->held[family], range_of(function, reg), reg);
+        union_add_range(function, &interference->held[family],
+                        range_to_hold(interference, reg, physical), reg);
     edit_placement(function, reg)->assigned = physical;
 }
 
 void unassign_register(Interference *interference, Register reg) {
     Function *function = interference->function;
-    each_item (uint32_t, family, families_of(interference, assigned_to(function, reg)))
-        union_remove_range(function, &interference->held[family], range_of(function, reg));
+    Register physical = assigned_to(function, reg);
+    each_item (uint32_t, family, families_of(interference, physical))
+        union_remove_range(function, &interference->held[family],
+                           range_to_hold(interference, reg, physical));
     edit_placement(function, reg)->assigned = 0;
 }

@@ -40,6 +40,8 @@ typedef struct Interference {
     Numbers *families;   // by physical register, filled in when first needed
     VECTOR(CallGroup) calls;
     VECTOR(Crossing) crossings; // by virtual index
+    Numbers shared;             // likewise; see share_with_copies()
+    Range trimmed;              // scratch space
     Bits pinned;       // indexes of the virtual registers that an override has placed, for good
     Conflicts merging; // scratch space
     Arena arena;       // what lasts as long as the allocation, and never shrinks
@@ -60,6 +62,17 @@ static inline bool is_pinned(const Interference *interference, Register holder) 
 
 // Whether two physical registers cannot hold different values at once.
 bool share_family(Interference *interference, Register physical, Register other);
+
+// After `$cl = COPY %a.sub_8bit`, $cl holds part of %a, so it does not keep %a out of $ecx. Finds
+// the unassigned register's first such copy that it outlives, and has the calls below allow for
+// all those into that physical register.
+void share_with_copies(Interference *interference, Register reg);
+// That physical register, or 0.
+static inline Register shared_register(const Interference *interference, Register reg) {
+    return virtual_index(reg) < interference->shared.count
+               ? interference->shared.items[virtual_index(reg)]
+               : 0;
+}
 
 bool is_free_for(Interference *interference, Register reg, Register physical);
 // Replaces `conflicts` with each holder's first conflict. When BLOCKED, the last is the cause.

@@ -1,6 +1,7 @@
 // Each instruction that names a spilled register is dealt with in the cheapest way that fits:
 //
-//  - a value that can be computed again is, and needs no slot;
+//  - a value that can be computed again is, and needs no slot; if it is loaded from memory that
+//    never changes, a reader may name that memory itself;
 //  - a copy to or from it becomes the store or the reload itself;
 //  - an instruction that can work on memory, as a PHI can, names the slot instead;
 //  - otherwise a temporary is reloaded before it and stored after it. An asm goto's output is
@@ -18,6 +19,8 @@
 
 // A memory operand adds no instruction, but is not free either.
 #define FOLDED_COST 0.4
+// A store that a split calls for often ends up shared with others, or is not needed: see stores.c.
+#define SPLIT_STORE_COST 0.5
 
 // Told only at the end, when the slot numbers have settled.
 typedef struct Action {
@@ -184,26 +187,47 @@ static const Rewrite *fold_for(const Function *function, Register reg,
                : NULL;
 }
 
+// The form in which the reader takes its operand straight from where `def` loads it; or NULL.
+static const Rewrite *load_fold_for(const Function *function, Register reg, const Instruction *def,
+                                    const Instruction *reader) {
+    const Rewrite *fold =
+        def->memory && !instruction_writes(reader, reg) ? fold_for(function, reg, reader) : NULL;
+    return fold && fold->size == class_of(function, reg)->spill_size &&
+                   can_fold_load(fold, &spill_code_of(function, reg)->reload, def)
+               ? fold
+               : NULL;
+}
+
 double store_cost(Allocation *allocation, Register reg, const Block *block) {
     const Original *original = original_of(allocation, reg);
-    double here = allocation->frequencies[block->id];
-    return original->repeatable             ? 0
-           : original->def_frequency < here ? original->def_frequency / here
-                                            : 1;
+    double here = allocation->costs[block->id];
+    double store = allocation->function->signature ? 1 : SPLIT_STORE_COST;
+    return original->repeatable        ? 0
+           : original->def_cost < here ? store * original->def_cost / here
+                                       : store;
 }
 
 double spill_cost_at(Allocation *allocation, Register reg, const Instruction *instruction) {
     const Function *function = allocation->function;
     bool reads = instruction_reads(instruction, reg), writes = instruction_writes(instruction, reg);
-    if (original_of(allocation, reg)->repeatable)
-        return !reads ? -1 : instruction->opcode == OP_COPY ? FOLDED_COST : 1;
+    const Instruction *def = original_of(allocation, reg)->repeatable;
+    if (def && !reads)
+        return -1;
+    if (def)
+        return instruction->opcode == OP_COPY || load_fold_for(function, reg, def, instruction)
+                   ? FOLDED_COST
+                   : 1;
     if (is_own_spill_code(allocation, reg, instruction))
         return writes ? -1 : -store_cost(allocation, reg, instruction->block);
     if (instruction->opcode == OP_IMPLICIT_DEF)
         return 0;
-    if (becomes_spill_code(function, reg, instruction) || fold_for(function, reg, instruction))
-        return FOLDED_COST * (reads + writes);
-    return reads + writes;
+    if (!becomes_spill_code(function, reg, instruction) && !fold_for(function, reg, instruction))
+        return reads + writes;
+    // Folding saves time but not room, so it lessens only the part that the block's own runs make.
+    double own = function->signature ? 1
+                                     : (1 - TYPICAL_SHARE) * frequency_at(allocation, instruction) /
+                                           cost_at(allocation, instruction);
+    return (reads + writes) * (1 - own * (1 - FOLDED_COST));
 }
 
 static uint32_t slot_for(Allocation *allocation, Register reg) {
@@ -272,11 +296,19 @@ static void rematerialise_read(Spiller *spiller, const Instruction *def, Instruc
         report(spiller, reader, "the copy computes it again");
         return;
     }
+    const Rewrite *fold = load_fold_for(function, spiller->reg, def, reader);
+    if (fold) {
+        fold_load(function, reader, fold, def);
+        report(spiller, reader, "reads it from where it lies");
+        return;
+    }
     Instruction *next = place_before(function, reader);
     if (!can_repeat_at(function, def, def_of(spiller->reg, 0), next))
         return;
     Register temporary = make_temporary(spiller, reader);
-    report(spiller, repeat_before(function, def, def_of(temporary, 0), next), "computed again");
+    const Instruction *repeat = repeat_before(function, def, def_of(temporary, 0), next);
+    report(spiller, repeat,
+           repeat->opcode == def->opcode ? "computed again" : "computed again, sparing the flags");
 }
 
 static void spill_in_phi(Spiller *spiller, Instruction *phi) {

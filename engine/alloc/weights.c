@@ -8,6 +8,14 @@
 
 #include <math.h>
 
+// A value that can be computed again needs no slot and no store.
+#define REPEATABLE_FACTOR 0.25
+
+// What the edge of a PHI's source counts for at the most, given that for each block.
+static double on_edge(const double *by_block, const Instruction *phi, const Operand *source) {
+    return MINIMUM(by_block[source[1].block->id], by_block[phi->block->id]);
+}
+
 static void add_hint(Hints *hints, Hint hint) {
     uint32_t place = 0;
     while (place < hints->count && hints->items[place].physical != hint.physical)
@@ -58,7 +66,7 @@ void find_hints(Allocation *allocation, Register reg, Hints *hints) {
                 if ((register_in(source) == reg || register_in(user->operands) == reg) &&
                     operand_reads(source))
                     add_copy_hint(allocation, reg, user->operands, source,
-                                  edge_frequency(allocation, user, source), hints);
+                                  on_edge(allocation->frequencies, user, source), hints);
             }
     }
 }
@@ -82,11 +90,11 @@ static bool has_instruction_inside(const Function *function, const Range *range)
     return false;
 }
 
-static double uses_in_phi(const Allocation *allocation, Register reg, const Instruction *phi) {
-    double uses = register_in(phi->operands) == reg ? frequency_at(allocation, phi) : 0;
+static double uses_in_phi(const double *by_block, Register reg, const Instruction *phi) {
+    double uses = register_in(phi->operands) == reg ? by_block[phi->block->id] : 0;
     each_source(source, phi) {
         if (register_in(source) == reg)
-            uses += edge_frequency(allocation, phi, source);
+            uses += on_edge(by_block, phi, source);
     }
     return uses;
 }
@@ -96,7 +104,7 @@ double spill_cost(Allocation *allocation, Register reg) {
     if (cost)
         return cost;
     each_user (user, allocation->function, reg)
-        cost += is_phi(user) ? uses_in_phi(allocation, reg, user)
+        cost += is_phi(user) ? uses_in_phi(allocation->frequencies, reg, user)
                              : (instruction_reads(user, reg) + instruction_writes(user, reg)) *
                                    frequency_at(allocation, user);
     return cost;
@@ -113,7 +121,7 @@ const char *spill_cost_rule(const Function *function) {
 Weight weigh_register(Allocation *allocation, Register reg) {
     Function *function = allocation->function;
     const Range *range = range_of(function, reg);
-    Weight weight = {.factor = original_of(allocation, reg)->repeatable ? 0.5 : 1,
+    Weight weight = {.factor = original_of(allocation, reg)->repeatable ? REPEATABLE_FACTOR : 1,
                      .unspillable = spill_obstacle(allocation, reg)};
     bool copied = false, in_phi = false;
     each_user (instruction, function, reg) {
@@ -121,7 +129,7 @@ Weight weigh_register(Allocation *allocation, Register reg) {
             is_identity_copy(instruction))
             continue;
         if (is_phi(instruction)) {
-            weight.uses += uses_in_phi(allocation, reg, instruction);
+            weight.uses += uses_in_phi(allocation->costs, reg, instruction);
             copied = in_phi = true;
             continue;
         }
@@ -130,8 +138,9 @@ Weight weigh_register(Allocation *allocation, Register reg) {
         bool steps_loop = writes && instruction->block->successors.count == 2 &&
                           leaves_loop(function, instruction->block) &&
                           live_out_of(function, reg, instruction->block);
-        weight.uses += (instruction_reads(instruction, reg) + writes) *
-                       frequency_at(allocation, instruction) * (steps_loop ? 3 : 1);
+        // Spilling a value that often changes costs a store each time, and most often a reload.
+        weight.uses += (instruction_reads(instruction, reg) + 2 * writes) *
+                       cost_at(allocation, instruction) * (steps_loop ? 3 : 1);
         weight.steps_loop |= steps_loop;
         copied |= instruction->opcode == OP_COPY;
     }
@@ -160,7 +169,7 @@ void explain_weight(Function *function, const Weight *weight) {
         explain_note(function, "Its weight is its spill cost, {}. {}", weight->value,
                      spill_cost_rule(function));
     else
-        explain_note(function, "Weight {} = {} reads and writes per run{} / (length {} + {}).",
+        explain_note(function, "Weight {} = {} for its reads and writes{} / (length {} + {}).",
                      weight->value, weight->uses,
                      weight->factor == 1 ? "" : phrase(function, " * {}", weight->factor),
                      weight->size, SIZE_BIAS);

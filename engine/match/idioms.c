@@ -153,6 +153,13 @@ static void add_row(Idioms *idioms, const Target *target, const IdiomRow *row) {
     }
 }
 
+uint32_t quiet_zero_opcode(const Target *target, uint32_t opcode) {
+    const char *quiet = "MOV32ri";
+    return strcmp(target->opcodes.items[opcode].name, "MOV32r0")
+               ? 0
+               : take_name(&target->opcode_names, &quiet);
+}
+
 void idioms_open(Idioms *idioms, const Target *target) {
     *idioms = (Idioms){.places = memory_allocate(target->opcodes.count, sizeof(uint8_t)),
                        .numbers_are_values = !strcmp(target->name, TEACHING_TARGET)};

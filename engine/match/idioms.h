@@ -42,5 +42,8 @@ typedef struct Idioms {
     bool numbers_are_values; // an immediate may stand for any register that is read
 } Idioms;
 
+// For an opcode that writes 0 and clobbers the flags, one that only writes its immediate; else 0.
+uint32_t quiet_zero_opcode(const Target *target, uint32_t opcode);
+
 void idioms_open(Idioms *idioms, const Target *target);
 void idioms_free(Idioms *idioms);

@@ -54,7 +54,7 @@ class Allocation(ProgramTest):
         for way in WAYS:
             with self.subTest(way):
                 code = self.output(path, *way, "--verify", "--emit", "code")
-                self.assertRegex(code, r"INLINEASM_BR.*\n +MOVSDmr %stack")
+                self.assertRegex(code, r"(INLINEASM_BR.*|bb\.1:)\n +MOVSDmr %stack")
                 self.assertRegex(code, r"indirect-target\):\n +MOVSDmr %stack")
 
     def test_what_passwalk_cannot_spill_is_not_called_impossible(self):

@@ -72,13 +72,17 @@ static void a_copy_leaves_the_loop_that_ends_with_its_opposite(void **state) {
     check_rule("x86-64", COPIED_BACK("%1 = NOT32r %1\n"), "refuse-join/", "bb.1:\n%1 = COPY %0");
 }
 
-static void a_def_that_clobbers_live_flags_is_not_repeated(void **state) {
+#define COPIED_UNDER_LIVE_FLAGS(opcode)                                                            \
+    "bb.0:\n%0:gr32 = " opcode " implicit-def dead $eflags\n"                                      \
+    "TEST32rr $edi, $edi, implicit-def $eflags\n$eax = COPY %0\n"                                  \
+    "$cl = SETCCr 4, implicit $eflags\nRET 0, $eax, $cl\n"
+
+static void a_def_is_not_repeated_so_as_to_clobber_live_flags(void **state) {
     (void)state;
-    check_rule("x86-64",
-               "bb.0:\n%0:gr32 = MOV32r0 implicit-def dead $eflags\n"
-               "TEST32rr $edi, $edi, implicit-def $eflags\n$eax = COPY %0\n"
-               "$cl = SETCCr 4, implicit $eflags\nRET 0, $eax, $cl\n",
-               "refuse-join/physical-register ", "$eax = COPY %0");
+    check_rule("x86-64", COPIED_UNDER_LIVE_FLAGS("MOV32r1"), "refuse-join/physical-register ",
+               "$eax = COPY %0");
+    check_rule("x86-64", COPIED_UNDER_LIVE_FLAGS("MOV32r0"), "rematerialise/physical-register ",
+               "$eax = MOV32ri 0");
 }
 
 static void a_narrow_register_becomes_a_part_of_a_wide_one(void **state) {
@@ -150,7 +154,7 @@ int main(void) {
         cmocka_unit_test(a_cheap_def_is_repeated_when_the_join_fails),
         cmocka_unit_test(commuting_the_def_removes_a_refused_copy),
         cmocka_unit_test(a_copy_leaves_the_loop_that_ends_with_its_opposite),
-        cmocka_unit_test(a_def_that_clobbers_live_flags_is_not_repeated),
+        cmocka_unit_test(a_def_is_not_repeated_so_as_to_clobber_live_flags),
         cmocka_unit_test(a_narrow_register_becomes_a_part_of_a_wide_one),
         cmocka_unit_test(classes_narrow_or_forbid_the_join),
         cmocka_unit_test(defs_of_different_lanes_keep_each_other),

@@ -58,9 +58,71 @@ static void one_store_serves_the_branches_below_it(void **state) {
                      BRANCH(5) "bb.2:\n" STORE(0) BRANCH(4) "bb.3:\n" STORE(0)
                          CALL STORE(0) "JMP_1 %bb.5\nbb.4:\n" STORE(0)
                              CALL STORE(0) "bb.5:\n" STORE(0) BRANCH(1) "bb.6:\nRET 0\n",
-                 "move-stores/dominator-is-cheaper ");
+                 "move-stores/cheapest-cut ");
     assert_int_equal(totals.spills, 1);
     assert_true(totals.spill_cost < 0.1);
+}
+
+// Each arm of the first branch defines the value, so no def dominates the place for its store.
+static void one_store_serves_the_defs_above_it(void **state) {
+    (void)state;
+    Statistics totals = allocate("bb.0:\n" BRANCH(2) "bb.1:\n" LOAD(0) "JMP_1 %bb.3\nbb.2:\n" LOAD(
+                                     0) "bb.3:\n" STORE(0) CALL STORE(0) "RET 0\n",
+                                 "spill/no-register ");
+    assert_int_equal(totals.spills, 1);
+    assert_int_equal(totals.reloads, 1);
+}
+
+static void check_code(const char *body, const char *steps, const char *wanted) {
+    Fixture fixture = fixture_read("x86-64", "", body);
+    fixture_run(&fixture, ALLOCATED, steps);
+    fixture_has(&fixture, wanted);
+    fixture_free(&fixture);
+}
+
+#define CALLS_WITH(odds)                                                                           \
+    "bb.0:\nliveins: $rdi\nsuccessors: %bb.1(" #odds "), %bb.2(99)\n%0:gr64 = COPY $rdi\n" BRANCH( \
+        2) "bb.1:\n" CALL                                                                          \
+           "bb.2:\nMOV64mi32 %0, 1, $noreg, 0, $noreg, 7\n" BRANCH(                                \
+               4) "bb.3:\nNOOP\nbb.4:\nRET 0\n"
+
+static void an_argument_leaves_its_register_only_for_a_rare_call(void **state) {
+    (void)state;
+    assert_true(allocate(CALLS_WITH(1), "split/around-hint ").copy_cost < 0.05);
+    assert_int_equal(allocate(CALLS_WITH(99), "assign/").copies, 1);
+}
+
+#define SHIFT_BY_0 "bb.0:\n%0:gr32 = MOV32rm $rsp, 1, $noreg, 0, $noreg\n$cl = COPY %0.sub_8bit\n"
+#define SHIFT "SHR32mCL $rsp, 1, $noreg, 4, $noreg, implicit-def dead $eflags, implicit $cl\n"
+#define KEEP_0 "MOV32mr $rsp, 1, $noreg, 8, $noreg, %0\nRET 0\n"
+
+static void a_register_shares_with_a_copy_of_itself_while_neither_changes(void **state) {
+    (void)state;
+    assert_int_equal(allocate(SHIFT_BY_0 SHIFT KEEP_0, "assign/hint ").copies, 0);
+    assert_int_equal(allocate(SHIFT_BY_0 "%0 = NOT32r %0\n" SHIFT KEEP_0, "assign/").copies, 1);
+    assert_int_equal(allocate(SHIFT_BY_0 "$cl = NOT8r $cl\n" SHIFT KEEP_0, "assign/").copies, 1);
+    assert_int_equal(allocate(SHIFT_BY_0 "$ch = MOV8ri 1\n" SHIFT KEEP_0, "assign/").copies, 1);
+}
+
+#define CONSTANT                                                                                   \
+    "bb.0:\n%0:fr64 = MOVSDrm_alt $rip, 1, $noreg, %const.0, $noreg :: (load (s64) from "          \
+    "constant-pool)\n"
+
+static void a_constant_is_read_from_its_pool(void **state) {
+    (void)state;
+    Statistics totals = allocate(CONSTANT CALL STORE(0) "RET 0\n", "spill-code/loaded-again ");
+    assert_int_equal(totals.spills + totals.reloads, 0);
+    check_code(CONSTANT CALL LOAD(1) "%1 = ADDSDrr %1, %0, implicit $mxcsr\n" STORE(1) "RET 0\n",
+               "spill-code/loaded-again ", "$xmm0 = ADDSDrm $xmm0, $rip, 1, _, %const.0, _");
+}
+
+static void a_zero_is_made_again_where_the_flags_are_live(void **state) {
+    (void)state;
+    check_code(
+        "bb.0:\n%0:gr32 = MOV32r0 implicit-def dead $eflags\n"
+        "CALL64pcrel32 &f, csr_noregs, implicit $rsp\nTEST64rr $rsp, $rsp, implicit-def $eflags\n"
+        "MOV32mr $rsp, 1, $noreg, 8, $noreg, %0\n$al = SETCCr 4, implicit $eflags\nRET 0, $al\n",
+        "spill-code/rematerialised ", "$eax = MOV32ri 0");
 }
 
 #define ARGUMENT                                                                                   \
@@ -78,21 +140,15 @@ static void a_stack_argument_is_loaded_again_unless_it_may_change(void **state) 
              "spill-code/stack ");
 }
 
-static void check_debug_value(const char *body, const char *wanted) {
-    Fixture fixture = fixture_read("x86-64", "", body);
-    fixture_run(&fixture, ALLOCATED, "spill-code/stack ");
-    fixture_has(&fixture, wanted);
-    fixture_free(&fixture);
-}
-
 #define SPILLED_VARIABLE                                                                           \
     "bb.0:\n" LOAD(0) "DBG_VALUE %0, $noreg, !1, !DIExpression()\n" CALL STORE(0)
 
 static void a_debug_value_names_a_slot_that_nothing_overwrites(void **state) {
     (void)state;
-    check_debug_value(SPILLED_VARIABLE "RET 0\n", "DBG_VALUE %stack.0, 0, !1, !DIExpression()");
-    check_debug_value(SPILLED_VARIABLE LOAD(1) CALL STORE(1) "RET 0\n",
-                      "DBG_VALUE _, _, !1, !DIExpression()");
+    check_code(SPILLED_VARIABLE "RET 0\n", "spill-code/stack ",
+               "DBG_VALUE %stack.0, 0, !1, !DIExpression()");
+    check_code(SPILLED_VARIABLE LOAD(1) CALL STORE(1) "RET 0\n", "spill-code/stack ",
+               "DBG_VALUE _, _, !1, !DIExpression()");
 }
 
 static void values_that_are_never_spilled_together_share_a_slot(void **state) {
@@ -214,6 +270,11 @@ int main(void) {
         cmocka_unit_test(a_value_is_stored_once_however_many_calls_it_crosses),
         cmocka_unit_test(a_store_leaves_the_loop_for_the_def),
         cmocka_unit_test(one_store_serves_the_branches_below_it),
+        cmocka_unit_test(one_store_serves_the_defs_above_it),
+        cmocka_unit_test(an_argument_leaves_its_register_only_for_a_rare_call),
+        cmocka_unit_test(a_register_shares_with_a_copy_of_itself_while_neither_changes),
+        cmocka_unit_test(a_constant_is_read_from_its_pool),
+        cmocka_unit_test(a_zero_is_made_again_where_the_flags_are_live),
         cmocka_unit_test(a_stack_argument_is_loaded_again_unless_it_may_change),
         cmocka_unit_test(a_debug_value_names_a_slot_that_nothing_overwrites),
         cmocka_unit_test(values_that_are_never_spilled_together_share_a_slot),

@@ -53,6 +53,33 @@ static void inline_assembly(void **state) {
           "INLINEASM &\"\", 0, 11, def early-clobber %c, 2147483657, %c, 9, %a");
 }
 
+#define SUBTRACT START " %c:gr32 = SUB32rr %a, %b" FLAGS
+#define KEEP(reg) " MOV32mr $rsp, 1, $noreg, 0, $noreg, " reg "\n"
+
+static void sinking_below_the_last_read(void **state) {
+    (void)state;
+    check(SUBTRACT KEEP("%a") " RET 0, %c", "sink/below-last-read tie/source-dies",
+          "MOV32mr $rsp, 1, _, 0, _, %a\n%c = COPY %a\n%c = SUB32rr %c, %b");
+    const char *stays = "%a = MOV32ri 1\n%c = COPY %a\n%c = SUB32rr %c, %b";
+    check(SUBTRACT KEEP("%c") KEEP("%a"), "tie/source-survives", stays);
+    check(SUBTRACT " %b = MOV32ri 3\n" KEEP("%a") " RET 0, %c", "tie/source-survives", stays);
+    check(SUBTRACT " TEST32rr %a, %a, implicit-def $eflags\n $al = SETCCr 4, implicit $eflags\n"
+                   " RET 0, %c",
+          "tie/source-survives", stays);
+}
+
+static void a_counter_sinks_below_its_test_in_a_form_that_keeps_the_flags(void **state) {
+    (void)state;
+    Fixture fixture =
+        fixture_read("x86-64", "",
+                     "bb.0:\n %a:gr64 = MOV64ri 9\nbb.1:\n %i:gr64 = PHI %a, %bb.0, %j, %bb.1\n"
+                     " %j:gr64 = DEC64r %i" FLAGS " TEST64rr %i, %i, implicit-def $eflags\n"
+                     " JCC_1 %bb.1, 5, implicit $eflags\nbb.2:\n RET 0\n");
+    fixture_run(&fixture, "phi-elim,two-address,check", "sink/below-last-read");
+    fixture_has(&fixture, "TEST64rr %i, %i\n%j = LEA64r %i, 1, _, -1, _");
+    fixture_free(&fixture);
+}
+
 static void commuting(void **state) {
     (void)state;
     const char *swapped = "%c = COPY %b\n%c = AND32rr %c, %a";
@@ -139,6 +166,8 @@ int main(void) {
         cmocka_unit_test(opcodes_of_older_versions),
         cmocka_unit_test(a_result_that_is_also_an_input),
         cmocka_unit_test(inline_assembly),
+        cmocka_unit_test(sinking_below_the_last_read),
+        cmocka_unit_test(a_counter_sinks_below_its_test_in_a_form_that_keeps_the_flags),
         cmocka_unit_test(commuting),
         cmocka_unit_test(commuting_follows_a_phi),
         cmocka_unit_test(commuting_a_conditional_move_inverts_it),

@@ -40,6 +40,11 @@ static bool form_operand_fits(const Function *function, const Instruction *instr
            class_as_operand(function, operand, form->opcode, index);
 }
 
+// The assembler may need this very opcode for such an operand, as for i386's GOT address.
+static bool needs_its_opcode(const Operand *operand) {
+    return operand->kind == OPERAND_TEXT && string_starts_with(operand->text, "target-flags");
+}
+
 static bool rewrite_fits(const Function *function, const Instruction *instruction,
                          const Rewrite *rewrite) {
     uint32_t explicit_count = opcode_of(function, instruction)->operand_count;
@@ -53,8 +58,7 @@ static bool rewrite_fits(const Function *function, const Instruction *instructio
         return false;
     for (uint32_t index = 0; index < instruction->operand_count; index++) {
         const Operand *operand = &instruction->operands[index];
-        // The assembler may need this very opcode for such an operand, as for i386's GOT address.
-        if (operand->kind == OPERAND_TEXT && string_starts_with(operand->text, "target-flags"))
+        if (needs_its_opcode(operand))
             return false;
         bool implicit = operand->flags & IS_IMPLICIT;
         bool droppable =
@@ -152,10 +156,9 @@ static Operand widen(Function *function, Instruction *instruction, Operand narro
     return use_of(wide, 0);
 }
 
-void apply_rewrite(Function *function, Instruction *instruction, const Rewrite *rewrite,
-                   uint32_t spill_slot) {
+static Instruction rewritten(Function *function, Instruction *instruction, const Rewrite *rewrite,
+                             uint32_t spill_slot, Operand operands[MOST_FORM_OPERANDS]) {
     const Form *form = &rewrite->form;
-    Operand operands[MOST_FORM_OPERANDS];
     Instruction model = *instruction;
     model.opcode = form->opcode;
     model.operands = operands;
@@ -178,5 +181,46 @@ void apply_rewrite(Function *function, Instruction *instruction, const Rewrite *
             operands[model.operand_count++] = *operand;
     if (rewrite->kind == REWRITE_FOLD)
         model.annotations = annotations_unnumbered(function, instruction);
+    return model;
+}
+
+void apply_rewrite(Function *function, Instruction *instruction, const Rewrite *rewrite,
+                   uint32_t spill_slot) {
+    Operand operands[MOST_FORM_OPERANDS];
+    Instruction model = rewritten(function, instruction, rewrite, spill_slot, operands);
+    edit_replace(function, instruction, &model);
+}
+
+static uint32_t slot_place(const Form *form) {
+    uint32_t index = 0;
+    while (index < form->operands.count && form->operands.items[index].kind != FORM_SLOT)
+        index++;
+    return index;
+}
+
+// A reload is its result and then an address, which begins with the slot.
+bool can_fold_load(const Rewrite *fold, const Form *reload, const Instruction *load) {
+    uint32_t place = slot_place(&fold->form);
+    if (load->opcode != reload->opcode || load->operand_count != reload->operands.count ||
+        load->operands[0].subregister || slot_place(reload) != 1 ||
+        place + load->operand_count - 1 > fold->form.operands.count)
+        return false;
+    for (uint32_t index = 1; index < load->operand_count; index++) {
+        const FormOperand *usual = &reload->operands.items[index];
+        const FormOperand *folded = &fold->form.operands.items[place + index - 1];
+        if (usual->kind != folded->kind || usual->value != folded->value ||
+            needs_its_opcode(&load->operands[index]))
+            return false;
+    }
+    return true;
+}
+
+void fold_load(Function *function, Instruction *instruction, const Rewrite *fold,
+               const Instruction *load) {
+    Operand operands[MOST_FORM_OPERANDS];
+    Instruction model = rewritten(function, instruction, fold, 0, operands);
+    for (uint32_t index = 1; index < load->operand_count; index++)
+        operands[slot_place(&fold->form) + index - 1] = load->operands[index];
+    model.memory = load->memory;
     edit_replace(function, instruction, &model);
 }

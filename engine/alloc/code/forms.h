@@ -29,3 +29,8 @@ Instruction jump_instruction(const Function *function, Block *to,
 // The class's reload if `moved` is a def, or else its store. `operands` is its storage.
 Instruction spill_instruction(const ClassVariant *code, Operand moved, uint32_t spill_slot,
                               Register subject, Operand operands[MOST_FORM_OPERANDS]);
+
+// Whether the fold can take the address of `load` for its slot's. The load must be like `reload`.
+bool can_fold_load(const Rewrite *fold, const Form *reload, const Instruction *load);
+void fold_load(Function *function, Instruction *instruction, const Rewrite *fold,
+               const Instruction *load);

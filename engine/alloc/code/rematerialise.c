@@ -4,6 +4,7 @@
 #include "engine/analysis/units.h"
 #include "engine/ir/annotations.h"
 #include "engine/ir/edit.h"
+#include "engine/match/idioms.h"
 
 #include <string.h>
 
@@ -108,6 +109,15 @@ static Operand written_operand(const Function *function, const Instruction *def,
     return written;
 }
 
+bool clobbers_live_register(const Function *function, const Instruction *def,
+                            const Instruction *next) {
+    each_operand (operand, def)
+        if (operand_writes(operand) && is_physical(operand->reg) &&
+            physical_may_be_live(function, operand->reg, next))
+            return true;
+    return false;
+}
+
 bool can_repeat_at(const Function *function, const Instruction *def, Operand result,
                    const Instruction *next) {
     Operand written = written_operand(function, def, result);
@@ -117,15 +127,12 @@ bool can_repeat_at(const Function *function, const Instruction *def, Operand res
     Register assigned = is_virtual(written.reg) ? assigned_to(function, written.reg) : 0;
     if (assigned && !bits_has(&function->target->classes.items[narrowed].members, assigned))
         return false;
-    each_operand (operand, def)
-        if (operand_writes(operand) && is_physical(operand->reg) &&
-            physical_may_be_live(function, operand->reg, next))
-            return false;
-    return true;
+    return !clobbers_live_register(function, def, next) ||
+           quiet_zero_opcode(function->target, def->opcode);
 }
 
 static Instruction make_repeat(Function *function, const Instruction *def, Operand result,
-                               Operand operands[MOST_FORM_OPERANDS]) {
+                               const Instruction *next, Operand operands[MOST_FORM_OPERANDS]) {
     Instruction model = {
         .opcode = def->opcode,
         .operands = memcpy(operands, def->operands, def->operand_count * sizeof *operands),
@@ -137,6 +144,12 @@ static Instruction make_repeat(Function *function, const Instruction *def, Opera
         .annotations = annotations_unnumbered(function, def),
         .memory = def->memory};
     operands[0] = written_operand(function, def, result);
+    uint32_t quiet = quiet_zero_opcode(function->target, def->opcode);
+    if (quiet && clobbers_live_register(function, def, next)) {
+        model.opcode = quiet;
+        model.operand_count = 2;
+        operands[1] = (Operand){.kind = OPERAND_IMMEDIATE};
+    }
     if (is_virtual(result.reg)) {
         edit_set_class(function, result.reg, class_as_operand(function, operands, def->opcode, 0));
     } else if (operands[0].reg != result.reg) {
@@ -149,7 +162,7 @@ static Instruction make_repeat(Function *function, const Instruction *def, Opera
 Instruction *repeat_before(Function *function, const Instruction *def, Operand result,
                            Instruction *next) {
     Operand operands[MOST_FORM_OPERANDS];
-    Instruction model = make_repeat(function, def, result, operands);
+    Instruction model = make_repeat(function, def, result, next, operands);
     return edit_insert(function, next, &model);
 }
 
@@ -175,7 +188,7 @@ bool repeat_for_copy(Function *function, const Instruction *def, Instruction *co
         return false;
     if (!can_repeat_at(function, &source, result, copy))
         return false;
-    Instruction model = make_repeat(function, &source, result, operands);
+    Instruction model = make_repeat(function, &source, result, copy, operands);
     model.origin = model.origin == &source ? def : model.origin;
     edit_replace(function, copy, &model);
     return true;

@@ -13,8 +13,12 @@ bool is_repeatable(Function *function, const Instruction *instruction, bool argu
 // A stand-in for `def` in the calls below, which stays as it is whatever becomes of `def`.
 const Instruction *repeat_model(Function *function, const Instruction *def);
 
+// Whether `def`, if it stood before `next`, might overwrite a physical register that is live there.
+bool clobbers_live_register(const Function *function, const Instruction *def,
+                            const Instruction *next);
+
 // Whether a repeat of `def` that writes `result` may go directly before `next`: the result fits,
-// and no physical register that it clobbers is live there.
+// and no physical register that it clobbers is live there, or it has a form that clobbers none.
 bool can_repeat_at(const Function *function, const Instruction *def, Operand result,
                    const Instruction *next);
 

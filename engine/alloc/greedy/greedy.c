@@ -1,7 +1,7 @@
 // The greedy allocator. Registers wait in a queue, long ones first, since short ones can fill the
 // gaps. Each tries, in order:
 //
-//  1. a free physical register, hints first;
+//  1. a free physical register, hints first, or its hint on the usual paths and another elsewhere;
 //  2. evicting lighter registers from one, which go back in the queue;
 //  3. waiting until all the others have had their turn, so that it can see what room is left;
 //  4. splitting into pieces that fit that room, which join the queue;
@@ -104,10 +104,12 @@ static void carry_out(Greedy *greedy, const Choice *choice) {
 
 static bool take_turn(Greedy *greedy, Register reg) {
     Choice choice;
+    share_with_copies(greedy->interference, reg);
     if (!choose_register(greedy->allocation, reg, &choice))
         return false;
     if (choice.physical || choice.override) {
-        if (choice.override || !evict_for_hint(greedy, &choice))
+        if (choice.override ||
+            !(evict_for_hint(greedy, &choice) || split_around_hint(greedy, &choice)))
             carry_out(greedy, &choice);
         return true;
     }

@@ -55,6 +55,7 @@ void place(Greedy *greedy, const Choice *choice);
 bool evict_for_hint(Greedy *greedy, const Choice *choice);
 bool evict_cheapest(Greedy *greedy, Register reg);
 bool split_by_region(Greedy *greedy, Register reg);
+bool split_around_hint(Greedy *greedy, const Choice *choice);
 bool split_within_blocks(Greedy *greedy, Register reg);
 
 // Moves assigned registers about where that saves copies or callee-saved registers.
@@ -64,7 +65,7 @@ void reassign(Greedy *greedy);
 
 // These add to the open step: who is next; that and the register's weight; what a split made.
 void explain_queue(Greedy *greedy);
-void explain_turn(void *greedy, Register reg);
+void explain_turn(void *state, Register reg);
 void explain_pieces(Greedy *greedy, const Numbers *inner, const Numbers *outer);
 
 // These end it.

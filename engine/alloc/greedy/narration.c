@@ -33,8 +33,14 @@ void explain_first_queue(Greedy *greedy) {
             greedy->queue.count);
 }
 
-void explain_turn(void *greedy, Register reg) {
-    explain_weight(((Greedy *)greedy)->function, &info_of(greedy, reg)->weight);
+void explain_turn(void *state, Register reg) {
+    Greedy *greedy = state;
+    Register shared = shared_register(greedy->interference, reg);
+    if (shared)
+        explain_note(greedy->function,
+                     "The code's own use of {r} is not in its way where that holds a copy of {r}.",
+                     shared, reg);
+    explain_weight(greedy->function, &info_of(greedy, reg)->weight);
     explain_queue(greedy);
 }
 

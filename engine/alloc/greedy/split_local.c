@@ -23,8 +23,8 @@ static float expected_weight(const Greedy *greedy, const Stop *first, const Stop
         finish = stop->end;
     }
     double size = uses ? (double)(finish - start) * SLOT_DISTANCE / KEY_DISTANCE : 0;
-    return (float)((uses + 1) * greedy->allocation->frequencies[first->block->id] /
-                   (size + SIZE_BIAS) * WEIGHT_MARGIN);
+    return (float)((uses + 1) * greedy->allocation->costs[first->block->id] / (size + SIZE_BIAS) *
+                   WEIGHT_MARGIN);
 }
 
 static bool can_join_run(const Stop *stop) {
@@ -102,7 +102,7 @@ static double choose_runs(Greedy *greedy, Register reg, Stops *stops) {
         }
         if (best)
             try_register(greedy, &here, best, first, end, store);
-        total += most * greedy->allocation->frequencies[first->block->id];
+        total += most * greedy->allocation->costs[first->block->id];
     }
     vector_free(&here.segments);
     return total;
@@ -142,7 +142,7 @@ bool split_within_blocks(Greedy *greedy, Register reg) {
         explain_pieces(greedy, &inner, &outer);
         explain(function, STEP_SPLIT, "within-block",
                 "Split {n run} of nearby uses off {r}: each can share one register, which saves {} "
-                "instructions per run over spilling at every use.",
+                "over spilling at every use.",
                 inner.count, reg, saved);
     }
     return splits;

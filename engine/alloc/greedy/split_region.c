@@ -18,6 +18,8 @@ enum { MOST_REGION_SPLITS = 3, MOST_IDLE_PIECES = 16 };
 
 // A split must save this much of the cost of spilling, to be worth its trouble.
 #define LEAST_GAIN 0.02
+// One round a hint must save this much of the cost of its copies.
+#define LEAST_GAIN_BY_HINT 0.25
 // Sums that differ by less than this part are equal.
 #define ROUNDING 1e-9
 
@@ -53,6 +55,7 @@ typedef struct Region {
     double scale; // the same, with what spilling would save counted as a cost too
     double bound; // on what `bounded` and those like it can save
     Register bounded;
+    bool for_hint; // what is left out of the region is to have another register, and not a slot
 } Region;
 
 static void find_bundles(Greedy *greedy) {
@@ -93,8 +96,9 @@ static void find_passages(Region *region, Register reg) {
         passage->through =
             passage->nodes[0] && first[1].kind == STOP_EXIT && !first[1].cost && first[1].receives;
         passage->priced = false;
-        passage->frequency = greedy->allocation->frequencies[first->block->id];
-        passage->store_cost = store_cost(greedy->allocation, reg, first->block);
+        passage->frequency = greedy->allocation->costs[first->block->id];
+        passage->store_cost =
+            region->for_hint ? 1 : store_cost(greedy->allocation, reg, first->block);
         for (const Stop *stop = first; !passage->through && stop < end; stop++) {
             region->spill_cost += stop->cost * passage->frequency;
             region->scale += fabs(stop->cost) * passage->frequency;
@@ -381,6 +385,25 @@ static void drop_idle_pieces(Greedy *greedy, Numbers *pieces) {
         enqueue(greedy, temporary, STAGE_DONE);
 }
 
+static void place_pieces(Region *region, Register physical, const Numbers *inner,
+                         const Numbers *outer) {
+    Greedy *greedy = region->greedy;
+    Stage stage = region->for_hint ? STAGE_ASSIGN : STAGE_SPLIT;
+    each_item (Register, piece, inner) {
+        if (!numbers_contain(register_order(greedy->allocation, piece), physical) ||
+            !is_free_for(greedy->interference, piece, physical)) {
+            enqueue(greedy, piece, stage);
+            continue;
+        }
+        weigh_register(greedy->allocation, piece);
+        assign_register(greedy->interference, piece, physical);
+        info_of(greedy, piece)->in_hint = region->for_hint;
+    }
+    each_item (Register, piece, outer)
+        enqueue(greedy, piece, stage);
+    explain_pieces(greedy, inner, outer);
+}
+
 static void carry_out(Region *region, Register reg, Register physical, double cost,
                       double spill_cost) {
     Greedy *greedy = region->greedy;
@@ -393,21 +416,10 @@ static void carry_out(Region *region, Register reg, Register physical, double co
     uint32_t copies = split_at_stops(greedy, reg, &region->stops, &inner, &outer);
     if (original_of(greedy->allocation, reg)->repeatable && outer.count > MOST_IDLE_PIECES)
         drop_idle_pieces(greedy, &outer);
-    each_item (Register, piece, &inner) {
-        if (!numbers_contain(register_order(greedy->allocation, piece), physical) ||
-            !is_free_for(greedy->interference, piece, physical)) {
-            enqueue(greedy, piece, STAGE_SPLIT);
-            continue;
-        }
-        weigh_register(greedy->allocation, piece);
-        assign_register(greedy->interference, piece, physical);
-    }
-    each_item (Register, piece, &outer)
-        enqueue(greedy, piece, STAGE_SPLIT);
-    explain_pieces(greedy, &inner, &outer);
+    place_pieces(region, physical, &inner, &outer);
     explain_compared(function, cost, spill_cost);
     explain(function, STEP_SPLIT, rule,
-            "Split {r} with {n copy}, so that it has {r} {}: that costs {} instructions per run, "
+            "Split {r} with {n copy}, so that it has {r} {}: that costs {}, "
             "against {} for spilling it whole.",
             reg, copies, physical, shape, cost, spill_cost);
 }
@@ -456,4 +468,48 @@ bool split_by_region(Greedy *greedy, Register reg) {
     }
     vector_free(&region.openings, &region.stops, &region.passages, &region.bundles);
     return best;
+}
+
+// Only the copies to and from the hint cost anything outside it.
+static void price_copies(Stops *stops, Register partner) {
+    vector_each (Stop, stop, stops) {
+        const Instruction *at = stop->first;
+        stop->cost = stop->kind == STOP_INSTRUCTION && at->opcode == OP_COPY &&
+                     (at->operands[0].reg == partner || at->operands[1].reg == partner);
+    }
+}
+
+// An argument that only a rare call keeps out of the register that it came in can stay there, and
+// move to a callee-saved one on the way to the call.
+bool split_around_hint(Greedy *greedy, const Choice *choice) {
+    Register reg = choice->reg;
+    Function *function = greedy->function;
+    Allocation *allocation = greedy->allocation;
+    const Hint hint = allocation->hints.count ? allocation->hints.items[0] : (Hint){0};
+    if (hint.physical == choice->physical || choice->picked || !is_physical(hint.partner) ||
+        !hint.weight || info_of(greedy, reg)->splits || !interval_of(function, reg)->spans_blocks ||
+        original_of(allocation, reg)->repeatable || spill_obstacle(allocation, reg))
+        return false;
+    Region region = {.greedy = greedy, .for_hint = true};
+    find_stops(greedy, reg, &region.stops);
+    price_copies(&region.stops, hint.partner);
+    find_passages(&region, reg);
+    cut_at_stops(greedy, region.stops.items, region.stops.items + region.stops.count, 0);
+    double least = region.scale * LEAST_GAIN_BY_HINT;
+    double saved = plan_region(&region, reg, hint.physical, least);
+    if (saved > least) {
+        OWNED Numbers inner = {0}, outer = {0};
+        mark_plan(&region, reg, hint.physical);
+        explain_queue(greedy);
+        uint32_t copies = split_at_stops(greedy, reg, &region.stops, &inner, &outer);
+        place_pieces(&region, hint.physical, &inner, &outer);
+        explain_compared(function, region.scale - saved, region.scale);
+        explain(
+            function, STEP_SPLIT, "around-hint",
+            "Split {r} with {n copy}, so that it has its hint {r} on the usual paths: its copies "
+            "then cost {}, against {} in any other register.",
+            reg, copies, hint.physical, region.scale - saved, region.scale);
+    }
+    vector_free(&region.openings, &region.stops, &region.passages, &region.bundles);
+    return saved > least;
 }

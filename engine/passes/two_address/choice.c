@@ -18,7 +18,7 @@ static Register passed_on(const Instruction *instruction) {
     return tie ? instruction->operands[tie - 1].reg : 0;
 }
 
-static bool is_copy_like(const Instruction *instruction) {
+bool is_copy_like(const Instruction *instruction) {
     uint32_t opcode = instruction->opcode;
     return opcode == OP_COPY || opcode == OP_SUBREG_TO_REG || opcode == OP_INSERT_SUBREG;
 }
@@ -74,8 +74,7 @@ static Register destination(Function *function, const Instruction *instruction, 
     return reg;
 }
 
-// Whether the input is a copy of a register that the result is copied back to, as round a loop.
-static bool comes_from_result(Function *function, Register reg, const Instruction *instruction) {
+bool comes_from_result(Function *function, Register reg, const Instruction *instruction) {
     const Instruction *reader = instruction;
     for (uint32_t depth = 0; depth < LONGEST_CHAIN; depth++) {
         reader = def_reaching(function, reg, reader);
@@ -147,8 +146,7 @@ static bool should_commute(Function *function, TieChoice *choice) {
     return decide(choice, false, "no-gain", "nothing makes {r} worse to overwrite than {r}");
 }
 
-// The one tied input that differs from its result, if the instruction has just one.
-static uint32_t only_tie(const Instruction *instruction) {
+uint32_t only_tie(const Instruction *instruction) {
     uint32_t found = 0;
     for (uint32_t index = 1; index < instruction->operand_count; index++) {
         const Operand *operand = &instruction->operands[index];

@@ -15,3 +15,13 @@ typedef struct TieChoice {
 } TieChoice;
 
 TieChoice choose_for_tie(Function *function, Instruction *instruction);
+
+bool is_copy_like(const Instruction *instruction);
+// The index of the one tied input that differs from its result; 0 unless there is just one.
+uint32_t only_tie(const Instruction *instruction);
+
+// Whether the input is a copy of a register that the result is copied back to, as round a loop.
+bool comes_from_result(Function *function, Register reg, const Instruction *instruction);
+
+// sink.c: moves instructions down to where their tied input is no longer needed, a step each.
+void sink_below_last_reads(Function *function);

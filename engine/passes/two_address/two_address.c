@@ -5,7 +5,7 @@
 //                                  %c = ADD %c, %b
 //
 // REG_SEQUENCE and INSERT_SUBREG, which build a register from parts, become copies here too.
-// Every choice is made first, on the code as it came, and then carried out.
+// After sink.c has moved what it can, every choice is made, and only then carried out.
 #include "engine/alloc/code/forms.h"
 #include "engine/analysis/obstacles.h"
 #include "engine/check/verifier.h"
@@ -236,6 +236,9 @@ static void lower_ties(Function *function, const TieChoice *choice) {
 static bool run(Run *run) {
     Function *function = run->function;
     OWNED VECTOR(TieChoice) choices = {0};
+    // A textbook's code stays in the order that it was written in.
+    if (!function->signature)
+        sink_below_last_reads(function);
     each_entry (entry, function)
         if (needs_lowering(entry))
             vector_push(&choices, choose_for_tie(function, entry));

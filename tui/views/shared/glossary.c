@@ -180,9 +180,10 @@ const GlossaryTerm terms[] = {
      "Be live at once with different values, so as to need different registers."},
     {"hint", "A register that would make a copy needless, and so is tried first."},
     {"weight", "How much spilling would cost; the heavier one stays. In textbook code it is just "
-               "the reads and writes per run. For a real machine it "
-               "is the reads and writes per run, times 1.01 if a copy gives a hint and 0.5 if the "
-               "value can be computed again, over the length plus 400. Length counts 16 for each "
+               "the reads and writes per run. For a real machine a write counts twice, and each "
+               "block counts 60% by its own frequency and 40% by the typical block's. The sum is "
+               "multiplied by 1.01 if a copy gives a hint and by 0.25 if the value can be computed "
+               "again, and divided by the length plus 400. Length counts 16 for each "
                "instruction; the 400 keeps very short intervals from outweighing all others."},
     {"irc", "Iterated register coalescing: the allocator that colours the interference graph."},
     {"greedy", "The default allocator. It takes intervals from a queue, long ones first. Each gets "

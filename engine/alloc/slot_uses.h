@@ -1,0 +1,51 @@
+// What the steps that tidy the spill code share, once every register is placed.
+#pragma once
+
+#include "engine/alloc/spiller.h"
+#include "engine/analysis/ranges.h"
+
+// All that touches one original's slot, or changes the value that belongs there, in layout order.
+typedef struct SlotUse {
+    Register original;
+    Instructions instructions;
+    Numbers spilled;  // the pieces that live there
+    Numbers assigned; // those that have a register
+    bool shared;
+} SlotUse;
+
+typedef struct Tidier {
+    Allocation *allocation;
+    Function *function;
+    SlotUse *uses; // by slot
+    Arena *arena;
+} Tidier;
+
+// Lists each slot's instructions anew.
+void gather_slot_uses(Tidier *tidier);
+
+static inline bool is_slot(const Operand *operand, uint32_t slot) {
+    return operand && operand->kind == OPERAND_STACK && operand->number == slot;
+}
+
+bool writes_slot(const Instruction *instruction, uint32_t slot);
+// PHIs aside.
+bool reads_slot(const Function *function, const Instruction *instruction, uint32_t slot);
+// The piece that the instruction gives a new value, as against moving the old one about; or 0.
+Register new_value_in(const Tidier *tidier, const Instruction *instruction, uint32_t slot);
+// A store of one of the original's pieces, and not of something that is being copied into it.
+bool is_sibling_store(const Tidier *tidier, const Instruction *instruction, uint32_t slot);
+
+// Whether it gives the original a new value, in a register or in the slot.
+static inline bool makes_value(const Tidier *tidier, const Instruction *instruction,
+                               uint32_t slot) {
+    return new_value_in(tidier, instruction, slot) ||
+           (writes_slot(instruction, slot) && !is_sibling_store(tidier, instruction, slot));
+}
+
+// Where what the slot holds may yet be read. Like the next, it lasts until an interval is computed.
+const Range *slot_range(const Tidier *tidier, uint32_t slot);
+// Where the original's value may yet be read from the slot, whether or not it is stored by then.
+const Range *range_to_reloads(const Tidier *tidier, uint32_t slot);
+
+// stores.c: removes those that are needless, and moves the others to where they cost least.
+void tidy_stores(Tidier *tidier);
