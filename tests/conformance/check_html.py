@@ -2,7 +2,6 @@
 clicks and links, fits a phone, keeps hostile names as text, logs nothing and asks for nothing."""
 
 import argparse
-import base64
 import itertools
 import json
 import random
@@ -26,6 +25,7 @@ from html_against_show import (
     compare_source,
     compare_step,
     compare_why,
+    contents_of,
     expect,
     open_view,
     printed_by,
@@ -78,11 +78,6 @@ class Bench:
     def fragment(self) -> str:
         wait = "new Promise(done => setTimeout(() => done(location.hash), 250))"
         return str(self.browser.evaluate(wait))
-
-
-def contents_of(page: Path) -> str:
-    packed = page.read_text().partition('id="contents"')[2].split("\n")[1]
-    return zlib.decompress(base64.b64decode(packed)).decode()
 
 
 def cursor(browser: Browser) -> int:

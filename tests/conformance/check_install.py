@@ -4,18 +4,17 @@ All goes into a temporary folder. CC and CFLAGS are passed on to the three build
 """
 
 import argparse
-import base64
 import os
 import re
 import shutil
 import sys
 import tempfile
-import zlib
 from pathlib import Path
 from typing import Callable
 
 import corpus
 from corpus import CommandFailed
+from html_against_show import contents_of
 
 Undo = Callable[[], object]
 SOURCE = "int triple(int x) { return 3 * x; }\n"
@@ -96,8 +95,7 @@ def use(prefix: Path, folder: Path) -> None:
     require(run(folder, program, "sample:swap", "--run", "--", 7, 2) == "2 7\n", "swap went wrong")
     (folder / "f.c").write_text(SOURCE)
     run(folder, program, "f.c", "-o", "f.html", "-o", "f.mir")
-    packed = (folder / "f.html").read_text().partition('id="contents"')[2].split("\n")[1]
-    require(b"triple" in zlib.decompress(base64.b64decode(packed)), "the page lacks the function")
+    require("triple" in contents_of(folder / "f.html"), "the page lacks the function")
     require("$" in (folder / "f.mir").read_text().partition("body:")[2], "f.c gave no code")
 
 

@@ -17,6 +17,7 @@ from typing import Callable, NamedTuple
 
 import corpus
 from corpus import PASSWALK, Build, CommandFailed
+from html_against_show import contents_of
 
 MANUAL = (corpus.ROOT / "docs/reference/sql.md").read_text()
 QUERIES = re.findall(r"```sql\n(.*?)```", MANUAL, re.DOTALL)
@@ -140,6 +141,10 @@ def shown_by(command: list[str], kind: Kind, folder: Path) -> dict[str, str]:
     (folder / "out").mkdir()
     printed = corpus.run([*command, *(word for line in lines for word in ("-c", line))], folder)
     shown = {path.name: path.read_text() for path in (folder / "out").iterdir()}
+    shown["a.html"] = contents_of(folder / "out/a.html")
+    # LLVM's own assembly is saved. That of passwalk's passes takes llc, as `show asm` does.
+    if "The assembly that LLVM printed" not in shown["a.html"]:
+        shown["a.html"] = re.sub(r"(?m)^report-asm .*\n", "", shown["a.html"])
     shutil.rmtree(folder / "out")
     return {"the views": printed.stdout.decode().split("'opened'", 1)[1], **shown}
 

@@ -1,6 +1,9 @@
 """Compares what a page has drawn with what `show` prints at the same step."""
 
+import base64
 import re
+import zlib
+from pathlib import Path
 from typing import Sequence
 
 import corpus
@@ -17,6 +20,11 @@ BAR = """[each.firstChild.textContent, each.querySelector('.value')?.textContent
 def expect(what: str, found: object, wanted: object) -> None:
     if found != wanted:
         raise corpus.CommandFailed(f"{what}: found {found!r}, wanted {wanted!r}")
+
+
+def contents_of(page: Path) -> str:
+    packed = page.read_text().partition('id="contents"')[2].split("\n")[1]
+    return zlib.decompress(base64.b64decode(packed)).decode()
 
 
 def printed_by(source: Sequence[str], step: int, *typed: str) -> list[str]:
