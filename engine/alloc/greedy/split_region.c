@@ -433,7 +433,6 @@ bool split_by_region(Greedy *greedy, Register reg) {
     if (info_of(greedy, reg)->splits >= MOST_REGION_SPLITS)
         return false;
     Region region = {.greedy = greedy};
-    vector_reserve(&region.stops, function->blocks.count * 2 + register_uses(function, reg)->count);
     find_stops(greedy, reg, &region.stops);
     find_passages(&region, reg);
     cut_at_stops(greedy, region.stops.items, region.stops.items + region.stops.count, 0);

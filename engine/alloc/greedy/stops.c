@@ -176,6 +176,7 @@ void find_stops(Greedy *greedy, Register reg, Stops *stops) {
     Function *function = greedy->function;
     StopFinder finder = begin_finding(greedy, reg, stops);
     const Block *done = NULL;
+    vector_reserve(stops, function->blocks.count * 2 + register_operand_count(function, reg));
     vector_each (const Segment, segment, &finder.range->segments) {
         for (Block *block = slot_entry(function, segment->start)->block;
              block && slot_before(function, block_start(block), segment->end);
