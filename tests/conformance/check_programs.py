@@ -19,6 +19,7 @@ CSMITH_PER_TARGET = 200
 CSMITH_PER_SMALL_TARGET = 100
 CSMITH_PER_VARIANT = 24
 QUICK_CSMITH = 3
+SEEDS_PER_VARIANT = 10_000
 DOCUMENT = re.compile(r"^(?=---)", re.MULTILINE)
 FUNCTION_NAME = re.compile(r"---\nname: +(.*)")
 
@@ -52,6 +53,13 @@ def cases(variant: str, quick: bool) -> Iterator[Case]:
         programs.append("tuples")
     generated = itertools.islice(execution.csmith_programs(VARIANTS[variant]), count)
     return (Case(variant, program) for program in itertools.chain(programs, generated))
+
+
+def fresh_cases(variant: str, first_seed: int, count: int) -> Iterator[Case]:
+    """Each variant has seeds of its own."""
+    first_seed += list(VARIANTS).index(variant) * SEEDS_PER_VARIANT
+    programs = execution.csmith_programs(VARIANTS[variant], first_seed)
+    return (Case(variant, program) for program in itertools.islice(programs, count))
 
 
 def compare_output(build: Build, allocated: Path) -> None:
@@ -118,6 +126,8 @@ def main() -> int:
     parser.add_argument("--quick", action="store_true", help="a small, fixed part")
     parser.add_argument("--variant", choices=VARIANTS, action="append", metavar="NAME")
     parser.add_argument("--program", action="append", help="such as image or csmith12")
+    parser.add_argument("--fresh", type=int, nargs=2, metavar=("SEED", "COUNT"),
+                        help="only so many csmith programs for each variant, from that seed on")
     parser.add_argument("--flags", default="", help="more for passwalk, as --flags='-k 8'")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the MIR and programs")
     parser.add_argument("--bisect", action="store_true", help="find the function that is wrong")
@@ -125,11 +135,13 @@ def main() -> int:
 
     total: Counter[bool] = Counter()
     for variant in arguments.variant or VARIANTS:
-        chosen = [Case(variant, program) for program in arguments.program or []]
+        chosen = (
+            (Case(variant, program) for program in arguments.program) if arguments.program
+            else fresh_cases(variant, *arguments.fresh) if arguments.fresh
+            else cases(variant, arguments.quick)
+        )
         failed: Counter[bool] = Counter()
-        for problem in corpus.in_parallel(
-            lambda case: check_in_folder(case, arguments), chosen or cases(variant, arguments.quick)
-        ):
+        for problem in corpus.in_parallel(lambda case: check_in_folder(case, arguments), chosen):
             print(problem, end="", flush=True)
             failed[bool(problem)] += 1
         unlinked = VARIANTS[variant].target in execution.UNLINKED

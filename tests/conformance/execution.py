@@ -142,9 +142,9 @@ def expected_output(build: Build) -> Optional[bytes]:
     return output.read_bytes() if output.exists() else None
 
 
-def csmith_programs(variant: Variant) -> Iterator[str]:
+def csmith_programs(variant: Variant, first_seed: int = 1) -> Iterator[str]:
     """Those of a useful size that finish, in order of their seeds."""
-    for seed in itertools.count(1):
+    for seed in itertools.count(first_seed):
         source = csmith_source(seed)
         if source.stat().st_size not in CSMITH_BYTES:
             continue
