@@ -47,5 +47,10 @@ const Range *slot_range(const Tidier *tidier, uint32_t slot);
 // Where the original's value may yet be read from the slot, whether or not it is stored by then.
 const Range *range_to_reloads(const Tidier *tidier, uint32_t slot);
 
+// reloads.c
+bool is_cheap_def(const Tidier *tidier, const Instruction *instruction);
+// Turns each reload that can only get the value of one cheap def into a repeat of that.
+void repeat_cheap_defs(Tidier *tidier);
+
 // stores.c: removes those that are needless, and moves the others to where they cost least.
 void tidy_stores(Tidier *tidier);

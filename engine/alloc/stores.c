@@ -141,16 +141,17 @@ static void remove_unread_stores(Placer *placer) {
         remove_store(tidier->function, store, "never-reloaded", "no reload can follow it");
 }
 
-// Removing a store can leave a reload or a copy that feeds nothing.
-static void remove_unread_moves(Allocation *allocation) {
-    Function *function = allocation->function;
+// Removing a store can leave a reload, a copy or a cheap def that feeds nothing.
+static void remove_unread_moves(const Tidier *tidier) {
+    Function *function = tidier->function;
     for (Instruction *at = function->end; at; at = at->previous) {
         bool plain_reload = at->role == ROLE_RELOAD && !at->folded;
-        if (!(plain_reload || at->role == ROLE_SPLIT || at->role == ROLE_REMATERIALISED) ||
-            !is_virtual(register_in(at->operands)) ||
-            live_at_slot(function, at->operands[0].reg, slot_at(at, SLOT_DEAD)))
-            continue;
-        remove_unread_def(function, at);
+        Register reg = at->operand_count && operand_writes(at->operands) ? at->operands[0].reg : 0;
+        if (is_virtual(reg) &&
+            (plain_reload || at->role == ROLE_SPLIT || at->role == ROLE_REMATERIALISED ||
+             (original_of(tidier->allocation, reg)->spill_slot && is_cheap_def(tidier, at))) &&
+            !live_at_slot(function, reg, slot_at(at, SLOT_DEAD)))
+            remove_unread_def(function, at);
     }
 }
 
@@ -349,10 +350,10 @@ void tidy_stores(Tidier *tidier) {
                      .blocks = ARENA_NEW(tidier->arena, StoreBlock,
                                          function->spill_slots.count ? function->blocks.count : 0)};
     for_each_slot(&placer, remove_repeated_stores);
-    remove_unread_moves(tidier->allocation);
+    remove_unread_moves(tidier);
     for_each_slot(&placer, remove_unread_stores);
     for_each_slot(&placer, move_stores);
-    remove_unread_moves(tidier->allocation);
+    remove_unread_moves(tidier);
     gather_slot_uses(tidier);
     vector_free(&placer.sites, &placer.pending, &placer.stale_in);
     cut_free(&placer.cut);

@@ -116,6 +116,18 @@ static void a_constant_is_read_from_its_pool(void **state) {
                "spill-code/loaded-again ", "$xmm0 = ADDSDrm $xmm0, $rip, 1, _, %const.0, _");
 }
 
+#define ADD_TO_0 LOAD(1) "%0 = ADDSDrr %0, %1, implicit $mxcsr\n"
+
+static void a_reload_that_only_a_constant_reaches_repeats_it(void **state) {
+    (void)state;
+    Statistics totals =
+        allocate(CONSTANT CALL ADD_TO_0 STORE(0) "RET 0\n", "rematerialise/instead-of-reload ");
+    assert_int_equal(totals.spills + totals.reloads, 0);
+    totals = allocate(CONSTANT "bb.1:\n" CALL ADD_TO_0 STORE(0) BRANCH(1) "bb.2:\nRET 0\n",
+                      "spill-code/stack ");
+    assert_int_equal(totals.reloads, 1);
+}
+
 static void a_zero_is_made_again_where_the_flags_are_live(void **state) {
     (void)state;
     check_code(
@@ -274,6 +286,7 @@ int main(void) {
         cmocka_unit_test(an_argument_leaves_its_register_only_for_a_rare_call),
         cmocka_unit_test(a_register_shares_with_a_copy_of_itself_while_neither_changes),
         cmocka_unit_test(a_constant_is_read_from_its_pool),
+        cmocka_unit_test(a_reload_that_only_a_constant_reaches_repeats_it),
         cmocka_unit_test(a_zero_is_made_again_where_the_flags_are_live),
         cmocka_unit_test(a_stack_argument_is_loaded_again_unless_it_may_change),
         cmocka_unit_test(a_debug_value_names_a_slot_that_nothing_overwrites),

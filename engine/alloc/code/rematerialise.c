@@ -166,6 +166,12 @@ Instruction *repeat_before(Function *function, const Instruction *def, Operand r
     return edit_insert(function, next, &model);
 }
 
+void repeat_in_place(Function *function, const Instruction *def, Operand result, Instruction *old) {
+    Operand operands[MOST_FORM_OPERANDS];
+    Instruction model = make_repeat(function, def, result, old, operands);
+    edit_replace(function, old, &model);
+}
+
 bool repeat_for_copy(Function *function, const Instruction *def, Instruction *copy) {
     Operand operands[MOST_FORM_OPERANDS], whole[MOST_FORM_OPERANDS], result = copy->operands[0];
     uint32_t read_subregister = copy->operands[1].subregister;

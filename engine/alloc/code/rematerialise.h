@@ -25,6 +25,7 @@ bool can_repeat_at(const Function *function, const Instruction *def, Operand res
 // `result` stands for the whole register that `def` writes, or a part of.
 Instruction *repeat_before(Function *function, const Instruction *def, Operand result,
                            Instruction *next);
+void repeat_in_place(Function *function, const Instruction *def, Operand result, Instruction *old);
 
 // Turns a copy of the register that `def` writes into a repeat of it, if that can be done.
 bool repeat_for_copy(Function *function, const Instruction *def, Instruction *copy);
