@@ -18,7 +18,10 @@ import corpus
 import execution
 from corpus import Build, CommandFailed
 
-MOST_OF_GREEDY = 1.05
+# The most that passwalk may have of LLVM's counts.
+LIMITS = {"executed": 1.0, "spills": 1.0, "reloads": 0.95}
+# Where it does not reach those, it must get no worse.
+SHORTFALLS = {"hash": {"reloads": 1.05}, "lua": {"executed": 1.005, "spills": 1.04}}
 LLVMS_GREEDY = ("-regalloc=greedy", "-enable-misched=false")
 EVERY_PROGRAM = (*execution.LIBRARY_PROGRAMS, *execution.BRANCHY_PROGRAMS)
 QUICK_PROGRAMS = ("printf", "hash")
@@ -97,15 +100,17 @@ def main() -> int:
             return str(failure), False
         cells = (f"{own:,} / {llvms:,}" + (f" = {own / llvms:.3f}" if llvms else "")
                  for own, llvms in zip(ours, theirs))
-        return (f"| {program} | {' | '.join(cells)} |",
-                ours.executed <= MOST_OF_GREEDY * theirs.executed)
+        over = [f" {what} over {limit}"
+                for what, limit in (LIMITS | SHORTFALLS.get(program, {})).items()
+                if getattr(ours, what) > limit * getattr(theirs, what)]
+        return f"| {program} | {' | '.join(cells)} |{','.join(over)}", not over
 
     failed = 0
     print("| Program | Executed | Spill stores | Reloads | Copies |\n|---|--:|--:|--:|--:|")
     for row, passed in corpus.in_parallel(judge, programs):
         print(row, flush=True)
         failed += not passed
-    print(f"quality: {len(programs) - failed} passed, {failed} failed (limit {MOST_OF_GREEDY})")
+    print(f"quality: {len(programs) - failed} passed, {failed} failed")
     return bool(failed)
 
 
