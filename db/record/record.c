@@ -156,11 +156,13 @@ static void record_input(Recorder *recorder) {
     vector_each (RecordedVirtual, virtual, &recorder->virtuals)
         registers += virtual->segments.count > 0;
     OWNED Text text = {0};
-    uint32_t edges = 0, moves = 0;
+    uint32_t edges = 0, moves = 0, blocks = 0;
     each_entry (entry, function) {
         moves += entry->opcode == OP_COPY;
         edges += entry->opcode != OP_COPY && entry->operand_count == 2;
     }
+    each_block (block, function)
+        blocks++;
     if (function->problem == BARE_GRAPH)
         describe(&text, function, "The graph has {n node}, {n edge} and {n move}.", registers,
                  edges, moves);
@@ -168,8 +170,7 @@ static void record_input(Recorder *recorder) {
         describe(&text, function, "The problem has {n interval}.", registers);
     else
         describe(&text, function, "{} has {n instruction} in {n block}, and {n virtual register}.",
-                 function->name, function_instruction_count(function), function->blocks.count,
-                 registers);
+                 function->name, function_instruction_count(function), blocks, registers);
     record_reason(recorder, &(Step){.kind = STEP_INPUT, .rule = "input", .text = text.bytes});
 }
 

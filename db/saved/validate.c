@@ -63,7 +63,8 @@ static bool learn_entry(Validator *validator, const void *row) {
                 entry->id < count + MOST_UNUSED_IDS && !known_entry(validator, entry->id),
                 "an id is too great, or is used twice") ||
         !expect(validator,
-                label ? entry->block < count && !is_allowed(validator, A_BLOCK, entry->block)
+                label ? entry->block < count + MOST_UNUSED_IDS &&
+                            !is_allowed(validator, A_BLOCK, entry->block)
                       : last || is_allowed(validator, A_BLOCK, entry->block),
                 "one is in the wrong block"))
         return false;

@@ -135,6 +135,13 @@ class Mir(SourceTest):
         self.output(path, "--target", "x86-64", "-o", self.folder / "f.pwdb")
         self.output(self.folder / "f.pwdb", "-c", "goto end")
 
+    def test_a_fragment_with_more_unused_blocks_than_instructions_can_be_saved(self):
+        path = self.write("bb.0:\n  successors: %bb.1\n", "f.txt")
+        saved = self.folder / "f.pwdb"
+        self.assertEqual(run(path, "--target", "x86-64", "-o", saved).returncode, 0)
+        reopened = run(saved, "-c", "show steps")
+        self.assertIn("0 instructions in 2 blocks", reopened.stdout, reopened.stderr)
+
 
 class Log(SourceTest):
     NAME = "f.log"
