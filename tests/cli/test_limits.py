@@ -149,6 +149,15 @@ class PastALimit(CappedTest):
         self.assert_fails(1, ":1:1: this is not a line", "sample:gcd", *baseline, **capped())
         self.assert_refused("compile_commands.json", deep, "nested more deeply")
 
+    def test_a_file_of_flags_that_names_itself_as_often_as_it_can(self):
+        self.write("a", "@a " * (MEGABYTE // 3))
+        source = self.write("f.c", "int x;")
+        command = {"directory": str(self.folder), "file": "f.c", "command": "cc @a f.c"}
+        self.write("compile_commands.json", json.dumps([command]))
+        # The flags are read before clang is looked for.
+        self.assert_fails(1, "no-clang", "-p", self.folder, source, "--emit", "stats",
+                          environment={"PASSWALK_CLANG": "no-clang"}, **capped())
+
     def test_running_out_of_memory(self):
         endless = "/dev/zero", "--format", "mir", "--emit", "code"
         self.assert_fails(1, "passwalk: out of memory", *endless, **capped(200))

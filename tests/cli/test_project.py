@@ -78,6 +78,23 @@ class Project(ProgramTest):
                                  "-DMINE"])
         self.assertEqual((self.called()[0], notices), (str(self.build), ""))
 
+    def test_files_of_flags_are_read_up_to_their_limits(self):
+        for number in range(17):
+            (self.build / f"{number}").write_text(f"-DN{number} @{number + 1}")
+        flags, notices = self.flags("cc @0 -O1 ../f.c")
+        self.assertEqual(flags, [*(f"-DN{number}" for number in range(16)), "-O1"])
+        self.assertIn("left out the flags in @16: a command may have at most 16 such", notices)
+        (self.build / "full").write_text("-DFULL".ljust(1 << 20))
+        (self.build / "over").write_text("-DOVER".ljust((1 << 20) + 1))
+        os.mkfifo(self.build / "pipe")
+        flags, notices = self.flags("cc @over @pipe @full ../f.c")
+        self.assertEqual(flags, ["-DFULL"])
+        self.assertIn("@over: such a file may have at most 1 MB", notices)
+        self.assertIn("@pipe: there is no such regular file", notices)
+        _, notices = self.flags("cc -O1" + " @absent" * 300)
+        self.assertEqual(notices.count("@absent"), 100)
+        self.assertIn("left out more of the project's flags", notices)
+
     def test_the_name_of_the_compiler_tells_target_and_language(self):
         flags, _ = self.flags("ccache /opt/bin/aarch64-linux-gnu-g++-12 -O2 ../f.c")
         self.assertEqual(flags, ["--target=aarch64-linux-gnu", "-x", "c++", "-O2"])

@@ -9,7 +9,7 @@
 
 #include <sys/stat.h>
 
-enum { MOST_RESPONSE_FILES = 16, LARGEST_RESPONSE_FILE = 1 << 20 };
+enum { MOST_RESPONSE_FILES = 16, LARGEST_RESPONSE_MEGABYTES = 1, MOST_NOTICES = 100 };
 
 // These take a value, joined or as the next word.
 #define PREPROCESSOR                                                                               \
@@ -45,6 +45,7 @@ typedef struct FlagFilter {
     Arena *arena;
     CommandWords taken, last;
     Text *notices;
+    size_t left_out, files_read;
 } FlagFilter;
 
 // The length of the first of the words that the flag starts with, or 0.
@@ -68,10 +69,22 @@ static void take(FlagFilter *filter, const char *flag) {
     vector_push_in(filter->arena, &filter->taken, flag);
 }
 
+// Returns false. Files of flags can name each other millions of times.
+PRINTF_LIKE(2, 3) static bool leave_out(FlagFilter *filter, const char *format, ...) {
+    if (filter->left_out++ >= MOST_NOTICES)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    text_add(filter->notices, "left out ");
+    text_format_list(filter->notices, format, arguments);
+    text_add_character(filter->notices, '\n');
+    va_end(arguments);
+    return false;
+}
+
 static void refuse(FlagFilter *filter, const char *flag, const char *value) {
-    text_format(filter->notices,
-                "left out the project's flag %s%s%s; to have it, give it after --\n", flag,
-                value ? " " : "", value ? value : "");
+    leave_out(filter, "the project's flag %s%s%s; to have it, give it after --", flag,
+              value ? " " : "", value ? value : "");
 }
 
 // A switch or a number, or the name of an allocator or a scheduler.
@@ -142,28 +155,36 @@ static void take_single(FlagFilter *filter, const char *flag) {
     }
 }
 
+static bool read_response_file(FlagFilter *filter, const char *directory, const char *word,
+                               CommandWords *words) {
+    if (filter->files_read == MOST_RESPONSE_FILES)
+        return leave_out(filter, "the flags in %s: a command may have at most %d such files", word,
+                         MOST_RESPONSE_FILES);
+    SCRATCH Arena arena = {0};
+    const char *path = path_from(&arena, directory, word + 1);
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode))
+        return leave_out(filter, "the flags in %s: there is no such regular file", word);
+    if (status.st_size > LARGEST_RESPONSE_MEGABYTES << 20)
+        return leave_out(filter, "the flags in %s: such a file may have at most %d MB", word,
+                         LARGEST_RESPONSE_MEGABYTES);
+    filter->files_read++;
+    OWNED Text text = {0};
+    Error error;
+    if (!file_read(path, &text, &error) || !text_normalise(&text, path, &error))
+        return leave_out(filter, "the flags in %s: %s", word, error.message);
+    split_command(words, filter->arena, text_string(&text));
+    return true;
+}
+
 static void expand(FlagFilter *filter, const char *directory, const CommandWords *words,
-                   CommandWords *expanded, uint32_t *files_left) {
+                   CommandWords *expanded) {
     each_item (const char *, word, words) {
-        if (*word != '@') {
-            vector_push_in(filter->arena, expanded, word);
-            continue;
-        }
-        const char *path = path_from(filter->arena, directory, word + 1);
-        OWNED Text text = {0};
-        struct stat status;
-        Error ignored;
         CommandWords inner = {0};
-        if (*files_left && !stat(path, &status) && S_ISREG(status.st_mode) &&
-            status.st_size <= LARGEST_RESPONSE_FILE && file_read(path, &text, &ignored) &&
-            text_normalise(&text, path, &ignored)) {
-            --*files_left;
-            split_command(&inner, filter->arena, text_string(&text));
-            expand(filter, directory, &inner, expanded, files_left);
-        } else {
+        if (*word == '@' && read_response_file(filter, directory, word, &inner))
+            expand(filter, directory, &inner, expanded);
+        else
             vector_push_in(filter->arena, expanded, word);
-            text_format(filter->notices, "left out the flags in %s, which cannot be read\n", word);
-        }
     }
 }
 
@@ -188,7 +209,7 @@ static void follow_compiler(FlagFilter *filter, const CommandWords *words) {
 CommandWords command_flags(const CompileCommand *command, Arena *arena, Text *notices) {
     FlagFilter filter = {.arena = arena, .notices = notices};
     CommandWords words = {0};
-    expand(&filter, command->directory, &command->words, &words, &(uint32_t){MOST_RESPONSE_FILES});
+    expand(&filter, command->directory, &command->words, &words);
     take(&filter, "-O0"); // as for any compiler that is told nothing else
     // What is a warning to the project's compiler may be an error to clang.
     take(&filter, "-Wno-everything");
@@ -197,6 +218,8 @@ CommandWords command_flags(const CompileCommand *command, Arena *arena, Text *no
     for (uint32_t index = 1; index < words.count; index++) {
         const char *const *at = &words.items[index];
         uint32_t left = words.count - index;
+        if (**at != '-')
+            continue;
         // CMake names a precompiled header and its source so, for clang.
         if (left >= 4 && !strcmp(at[0], "-Xclang") && !strcmp(at[2], "-Xclang") &&
             words_contain("-include -include-pch", at[1]))
@@ -208,5 +231,7 @@ CommandWords command_flags(const CompileCommand *command, Arena *arena, Text *no
     }
     each_item (const char *, flag, &filter.last)
         take(&filter, flag);
+    if (filter.left_out > MOST_NOTICES)
+        text_format(notices, "left out more of the project's flags than those %d\n", MOST_NOTICES);
     return filter.taken;
 }
