@@ -20,6 +20,7 @@ unit: $(UNIT_TESTS)
 # A sanitizer's usual status, 1, is also passwalk's for bad input, which many tests expect.
 sanitize: | $(READY)
 	@ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
+		LSAN_OPTIONS="suppressions='$(CURDIR)/tests/leaks.txt':print_suppressions=0" \
 		$(MAKE) $(PARALLEL) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g1 $(SANITIZERS)' \
 		$(if $(QUICK),PYTHON_TESTS='$(QUICK_SANITIZED)') test
 

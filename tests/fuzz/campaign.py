@@ -17,7 +17,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Iterator
 
-from seeds import FUZZERS, READERS, dictionary, write_seeds
+from seeds import READERS, ROOT, dictionary, write_seeds
 
 # Noting where each block was allocated is slow, but with under two frames no leak is reported.
 # Running a find by itself gives whole stacks.
@@ -25,7 +25,7 @@ from seeds import FUZZERS, READERS, dictionary, write_seeds
 SANITIZER_OPTIONS = {
     "ASAN_OPTIONS": "malloc_context_size=2:quarantine_size_mb=16:detect_stack_use_after_return=0"
                     ":intercept_strstr=0",
-    "LSAN_OPTIONS": f"suppressions={Path(__file__).resolve().with_name('leaks.txt')}",
+    "LSAN_OPTIONS": f"suppressions='{ROOT}/tests/leaks.txt'",
     "UBSAN_OPTIONS": "print_stacktrace=1",
 }
 
@@ -45,14 +45,13 @@ def command_for(name: str, build: Path) -> list[str]:
     corpus, finds, words = build / "corpus" / name, build / "finds" / name, build / f"{name}.dict"
     corpus.mkdir(parents=True, exist_ok=True)
     finds.mkdir(parents=True, exist_ok=True)
-    for reader in FUZZERS[name]:
-        write_seeds(reader, corpus, build / "passwalk")
-    words.write_text(dictionary(FUZZERS[name]))
+    write_seeds(name, corpus, build / "passwalk")
+    words.write_text(dictionary(name))
     # Earlier finds are read as inputs too, so one that is not mended ends the run at its start.
     return [
         str(build / "fuzzers"), str(corpus), str(finds), f"-dict={words}",
         f"-artifact_prefix={finds}/", "-reload=0", "-report_slow_units=1000",
-        f"-max_len={max(READERS[reader].longest for reader in FUZZERS[name])}",
+        f"-max_len={READERS[name].longest}",
         "-entropic_scale_per_exec_time=1", "-mutate_depth=3", "-print_final_stats=1",
     ]
 
@@ -103,10 +102,10 @@ def main() -> int:
     parser.add_argument("--seconds", type=int, required=True, help="of CPU time, for each fuzzer")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("build", type=Path)
-    parser.add_argument("names", nargs="*", default=list(FUZZERS))
+    parser.add_argument("names", nargs="*", default=list(READERS))
     given = parser.parse_args()
-    if set(given.names) - set(FUZZERS):
-        parser.error(f"the fuzzers are {', '.join(FUZZERS)}")
+    if set(given.names) - set(READERS):
+        parser.error(f"the fuzzers are {', '.join(READERS)}")
     with ThreadPoolExecutor(given.jobs) as pool:
         tallies = list(pool.map(lambda name: fuzz(name, given.build.resolve(), given.seconds),
                                 given.names))

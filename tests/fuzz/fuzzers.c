@@ -1,5 +1,5 @@
 // libFuzzer's entry points. An input's first line names the reader that is given the rest, and no
-// mutation changes it. So a fuzzer is only a corpus, with the readers that seeds.py puts in it.
+// mutation changes it. So one program serves every fuzzer, and a find says whose it is.
 #include "tests/fuzz/fuzz.h"
 
 #include <locale.h>

@@ -324,16 +324,6 @@ READERS = {
                      "tui/export/*.c db/query/breakpoints.c", 300),
     "keys": Reader(lambda _: keys(), "tests/fuzz/keys.c tui/terminal/*.c", 400),
 }
-# Readers that share most of their code share a fuzzer, and its time.
-FUZZERS = {
-    "mir": ["mir", "pasted", "target"],
-    "textbook": ["tac", "iloc", "x86", "bril", "json", "problem"],
-    "llvm": ["log", "decisions", "tools", "project"],
-    "check": ["answer", "jit", "baseline"],
-    "pwdb": ["pwdb"],
-    "prompt": ["prompt"],
-    "keys": ["keys", "recovery"],
-}
 EDGES = ["0", "-1", "255", "65536", "999999999", "4294967295", "-9223372036854775808", "é", "字"]
 
 
@@ -348,8 +338,8 @@ def write_seeds(name: str, corpus: Path, passwalk: Path) -> None:
         (corpus / hashlib.sha1(whole).hexdigest()).write_bytes(whole)
 
 
-def dictionary(names: list[str]) -> str:
-    strings = c_strings(*(path for name in names for path in READERS[name].sources.split()))
+def dictionary(name: str) -> str:
+    strings = c_strings(*READERS[name].sources.split())
     words = {text for text in strings if 1 < len(text) < 28 and text.count(" ") < 3}
     escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in [*words, *EDGES])
     return "".join(f'"{word}"\n' for word in sorted(escaped))

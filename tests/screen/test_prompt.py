@@ -78,7 +78,8 @@ class Prompt(TerminalTest):
         self.wait(lambda: self.tmux("display", "-p", "#{cursor_x}") == "7\n", "the cursor go back")
         self.type("hx\r")
         self.expect("step 3 of")
-        self.type(":goto 25\x1bx\r")  # with no pause after Esc
+        # With no pause after Esc. The second x makes readline leak: see tests/leaks.txt.
+        self.type(":goto 256\x1bxx\r")
         self.expect("step 2 of")
         self.type(":")
         self.expect("esc esc cancels")
@@ -94,6 +95,8 @@ class Prompt(TerminalTest):
         self.expect("←/→ step")
         self.enter(":goto 4")
         self.expect("step 4 of")
+        self.enter(":quit")
+        self.expect_shell(0)
 
     def test_a_paste_is_text_and_not_keys(self):
         self.open_count()

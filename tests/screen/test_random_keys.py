@@ -1,6 +1,6 @@
 """Seeded random keys, clicks, pastes and resizes, sent to the real interface.
 
-PASSWALK_SEEDS=100 runs more of them.
+PASSWALK_SEEDS=100 runs more of them, and PASSWALK_SEED sets the first.
 """
 
 import os
@@ -56,7 +56,8 @@ class RandomKeys(TerminalTest):
         settings.parent.mkdir(parents=True)
         settings.write_text("bind f9 show all-is-read\nunbind q\n")
         self.enter(GUARD)
-        for seed in range(int(os.environ.get("PASSWALK_SEEDS", "2"))):
+        first = int(os.environ.get("PASSWALK_SEED", "0"))
+        for seed in range(first, first + int(os.environ.get("PASSWALK_SEEDS", "2"))):
             chance = random.Random(seed)
             # In the history of the run before, the keys could find `quit`.
             before = f"EDITOR=true XDG_STATE_HOME={self.folder}/{seed} run"
