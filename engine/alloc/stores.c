@@ -229,6 +229,9 @@ static bool add_defs(Placer *placer) {
             continue;
         StoreBlock *block = block_in(placer, at->block);
         Register piece = new_value_in(tidier, at, placer->slot);
+        // A repeat may follow the call that throws, and a store after it would come too late.
+        if (piece && at->role == ROLE_REMATERIALISED && may_leave_early(at->block))
+            return false;
         if (piece && at->opcode != OP_IMPLICIT_DEF && block->fate != REPLACED) {
             if (!can_store_after(function, at, piece))
                 return false;

@@ -104,9 +104,9 @@ static void a_register_shares_with_a_copy_of_itself_while_neither_changes(void *
     assert_int_equal(allocate(SHIFT_BY_0 "$ch = MOV8ri 1\n" SHIFT KEEP_0, "assign/").copies, 1);
 }
 
-#define CONSTANT                                                                                   \
-    "bb.0:\n%0:fr64 = MOVSDrm_alt $rip, 1, $noreg, %const.0, $noreg :: (load (s64) from "          \
-    "constant-pool)\n"
+#define FROM_POOL                                                                                  \
+    "%0:fr64 = MOVSDrm_alt $rip, 1, $noreg, %const.0, $noreg :: (load (s64) from constant-pool)\n"
+#define CONSTANT "bb.0:\n" FROM_POOL
 
 static void a_constant_is_read_from_its_pool(void **state) {
     (void)state;
@@ -126,6 +126,18 @@ static void a_reload_that_only_a_constant_reaches_repeats_it(void **state) {
     totals = allocate(CONSTANT "bb.1:\n" CALL ADD_TO_0 STORE(0) BRANCH(1) "bb.2:\nRET 0\n",
                       "spill-code/stack ");
     assert_int_equal(totals.reloads, 1);
+}
+
+#define MAY_THROW "successors: %bb.5, %bb.6\n"
+
+// The loop makes it worth moving the stores.
+static void a_repeat_after_a_call_that_throws_leaves_the_store_before_it(void **state) {
+    (void)state;
+    allocate("bb.0:\n" BRANCH(2) "bb.1:\n" MAY_THROW FROM_POOL CALL STORE(
+                 0) "JMP_1 %bb.5\nbb.2:\n" LOAD(0) "bb.3:\n" STORE(0) STORE(0) CALL STORE(0)
+                 BRANCH(3) "bb.4:\n" MAY_THROW CALL
+                           "bb.5:\nRET 0\nbb.6 (landing-pad):\n" STORE(0) "RET 0\n",
+             "rematerialise/instead-of-reload ");
 }
 
 static void a_zero_is_made_again_where_the_flags_are_live(void **state) {
@@ -287,6 +299,7 @@ int main(void) {
         cmocka_unit_test(a_register_shares_with_a_copy_of_itself_while_neither_changes),
         cmocka_unit_test(a_constant_is_read_from_its_pool),
         cmocka_unit_test(a_reload_that_only_a_constant_reaches_repeats_it),
+        cmocka_unit_test(a_repeat_after_a_call_that_throws_leaves_the_store_before_it),
         cmocka_unit_test(a_zero_is_made_again_where_the_flags_are_live),
         cmocka_unit_test(a_stack_argument_is_loaded_again_unless_it_may_change),
         cmocka_unit_test(a_debug_value_names_a_slot_that_nothing_overwrites),
