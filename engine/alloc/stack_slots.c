@@ -119,14 +119,26 @@ static bool holds_one_value(const Tidier *tidier, uint32_t slot) {
 
 // Nothing ends a variable's stay in a slot when that is overwritten, and a debugger must not show
 // another value for it. So only a slot that has one def is named.
+static void keep_variables_in_slots(const Tidier *tidier) {
+    Allocation *allocation = tidier->allocation;
+    const Range *range = NULL;
+    uint32_t known = 0, kept = 0;
+    each_item (SpilledVariable, variable, &allocation->spilled_variables) {
+        uint32_t slot = original_of(allocation, variable.original)->spill_slot;
+        if (slot != known)
+            range = slot && holds_one_value(tidier, slot - 1) ? slot_range(tidier, slot - 1) : NULL;
+        known = slot;
+        if (range && range_value_at(tidier->function, range,
+                                    slot_at(variable.debug_value, SLOT_BLOCK)) != NO_VALUE)
+            allocation->spilled_variables.items[kept++] = variable;
+    }
+    allocation->spilled_variables.count = kept;
+}
+
 static void name_slot_to_debugger(const Tidier *tidier, const SpilledVariable *variable) {
     Function *function = tidier->function;
     Instruction *debug_value = variable->debug_value;
-    uint32_t slot = original_of(tidier->allocation, variable->original)->spill_slot;
-    if (!slot-- || !holds_one_value(tidier, slot) ||
-        range_value_at(function, slot_range(tidier, slot), slot_at(debug_value, SLOT_BLOCK)) ==
-            NO_VALUE)
-        return;
+    uint32_t slot = original_of(tidier->allocation, variable->original)->spill_slot - 1;
     const char *name =
         arena_format(&function->arena, "%%stack.%u", function->spill_slots.items[slot].number);
     // As text, since it is no access to the slot.
@@ -160,6 +172,7 @@ void finish_spills(Allocation *allocation) {
         repeat_cheap_defs(&tidier);
     tidy_stores(&tidier);
     share_slots(&tidier);
+    keep_variables_in_slots(&tidier);
     vector_each (const SpilledVariable, variable, &allocation->spilled_variables)
         name_slot_to_debugger(&tidier, variable);
 }
