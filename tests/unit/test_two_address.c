@@ -139,6 +139,8 @@ static void inserting_and_extracting_subregisters(void **state) {
     (void)state;
     check(START " %w:gr64 = MOV64ri 1\n %c:gr64 = INSERT_SUBREG %w, %a, %subreg.sub_32bit",
           "insert-subreg/copy-base", "%c = COPY %w\n%c.sub_32bit = COPY %a");
+    check(START " %w:gr64 = MOV64ri 1\n %w = INSERT_SUBREG %w, %a, %subreg.sub_32bit",
+          "insert-subreg/own-base", "%w = MOV64ri 1\n%w.sub_32bit = COPY %a");
     check(START " %c:gr64 = INSERT_SUBREG undef %w:gr64, %a, %subreg.sub_32bit",
           "insert-subreg/undefined-base", "%a = MOV32ri 1\nundef %c.sub_32bit = COPY %a");
     check(START " %c:gr16 = EXTRACT_SUBREG %a, %subreg.sub_16bit", "extract-subreg/part-copy",

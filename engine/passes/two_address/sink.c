@@ -99,7 +99,7 @@ static void sink(Function *function, Instruction *instruction, Register input, I
     if (quiet) {
         apply_rewrite(function, moved, quiet, 0);
         explain_note(function,
-                     "It becomes {}, which leaves the flags alone, as they are live there.",
+                     "It becomes {}, which leaves the flags alone, as they may be live there.",
                      opcode_of(function, moved)->name);
     }
     edit_remove(function, instruction);

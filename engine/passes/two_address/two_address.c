@@ -169,6 +169,11 @@ static void lower_insert(Function *function, Instruction *insert) {
                 "INSERT_SUBREG becomes a copy into {r}.{p} from {r}, marked undef because the "
                 "other lanes hold nothing.",
                 result, subregister, piece.reg);
+    else if (base.reg == result)
+        explain(function, STEP_INSERT_SUBREG, "own-base",
+                "INSERT_SUBREG becomes a copy into {r}.{p} from {r}: the other lanes are in place "
+                "already.",
+                result, subregister, piece.reg);
     else
         explain(function, STEP_INSERT_SUBREG, "copy-base",
                 "INSERT_SUBREG becomes two copies into {r}: all of {r}, then {r} over its {p}.",
