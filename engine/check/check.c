@@ -58,10 +58,13 @@ static void enter_function(Proof *proof) {
     bits_add(&proof->waiting, 0);
 }
 
-// False if the work is cancelled, or takes more than `most_effort`.
+// False if the work is cancelled, takes more than `most_effort`, or ceases to be faultless.
 static bool solve(Proof *proof, uint64_t most_effort) {
     uint32_t count = proof->regions.order.count;
+    bool began_faultless = proof->faultless;
     proof->phase = PHASE_SOLVING;
+    bits_clear(&proof->waiting);
+    bits_clear(&proof->assuming);
     enter_function(proof);
     for (uint32_t at = 0; at != BITS_END;) {
         if (!keep_going(version_of(proof, SIDE_AFTER), "check", at, count) ||
@@ -70,6 +73,8 @@ static bool solve(Proof *proof, uint64_t most_effort) {
         bits_remove(&proof->waiting, at);
         bits_remove(&proof->assuming, at);
         run_region(proof, proof->regions.order.items[at]);
+        if (began_faultless && !proof->faultless)
+            return false;
         at = bits_next(&proof->waiting, at);
         at = at == BITS_END ? bits_next(&proof->waiting, 0) : at;
     }
@@ -108,7 +113,6 @@ static void add_up_tallies(Proof *proof) {
 static void judge(Proof *proof, int64_t patience) {
     bool exhausted = proof->patience < 0 && bits_next(&proof->assuming, 0) != BITS_END;
     proof->patience = patience;
-    proof->faultless = false;
     report_regions(proof);
     add_up_tallies(proof);
     if (exhausted || (proof->patience < 0 && proof->judgement.findings.count))
@@ -130,9 +134,6 @@ static bool attempt(Proof *proof, uint64_t most_effort) {
     proof->doubtful = false;
     proof->misreads.count = proof->undone.count = 0;
     proof->patience = patience;
-    // A region's last run while solving has its final facts, so if every run is judged and none has
-    // a fault, that is the proof.
-    proof->faultless = !proof->searches && !explaining(version_of(proof, SIDE_AFTER));
     bool solved = solve(proof, most_effort);
     if (solved && proof->faultless) {
         add_up_tallies(proof);
@@ -149,9 +150,21 @@ static uint32_t count_doubts(const Proof *proof) {
     return (proof->doubtful ? 2 * MOST_FINDINGS : 0) + proof->judgement.findings.count;
 }
 
-// Most code keeps its order and repeats only constants, so that is tried first.
+// A region's last run while solving has its final facts, so if every run is judged and none has a
+// fault, that is a proof. Most code is right, and needs no more unless the proof is to be
+// explained.
+static bool prove_at_once(Proof *proof) {
+    proof->faultless = proof->searches = true;
+    bool proved = attempt(proof, UINT64_MAX);
+    proof->faultless = proof->searches = false;
+    return proved;
+}
+
+// Most code keeps its order and repeats only constants, so its faults are sought that way first.
 static void prove(Proof *proof) {
     enum { LEAST_EFFORT = 10000000, MOST_TIMES_THE_EFFORT = 8 };
+    if (!explaining(version_of(proof, SIDE_AFTER)) && prove_at_once(proof))
+        return;
     if (!attempt(proof, UINT64_MAX)) {
         proof->judgement.verdict = VERDICT_UNDECIDED;
         return;

@@ -124,32 +124,69 @@ static inline void add_fact(State *state, Cell name, Cell place) {
     vector_push(&state->found, (Fact){name, place});
 }
 
-// On the first edge, the places that hold a constant are listed with the constant.
-static inline void add_holders(State *state, Cell name, Token token, bool first) {
+static inline void add_holders(State *state, Cell name, Token token) {
     if (token < state->cell_count && !(state->marks[token] & (MARK_NAME | MARK_WRITTEN)) &&
         is_needed(state, token))
         add_fact(state, name, token);
-    if (first && is_constant(state, token))
-        return;
     for (Cell place = state->first_holder.items[token]; place;
          place = state->cells[place].next_holder)
         add_fact(state, name, place);
 }
 
-static void add_all_facts(State *state, Cell name, bool first) {
+static void add_all_facts(State *state, Cell name) {
     Token token = state_token(state, name);
     if (state_undefined(state, token)) {
         add_fact(state, name, ANY_VALUE);
         return;
     }
-    add_holders(state, name, token, first);
+    add_holders(state, name, token);
     each_fact (fact, state, token)
-        add_holders(state, name, fact->place, first);
+        add_holders(state, name, fact->place);
+}
+
+// Writes the facts that a name has through one token, on a region's first edge, and returns their
+// end. Its earlier ones begin at `first`. Only a constant can come twice, since a place has one
+// token.
+static inline Fact *learn_token(const State *state, Cell name, Token token, const Fact *first,
+                                Fact *next) {
+    uint8_t marks = token < state->cell_count ? state->marks[token] : MARK_WRITTEN;
+    for (; marks & MARK_CONSTANT && first < next; first++)
+        if (first->place == token)
+            return next;
+    if (!(marks & (MARK_NAME | MARK_WRITTEN)) && is_needed(state, token))
+        *next++ = (Fact){name, token};
+    // The places that hold a constant are listed with the constant.
+    if (marks & MARK_CONSTANT)
+        return next;
+    for (Cell place = state->first_holder.items[token]; place;
+         place = state->cells[place].next_holder)
+        *next++ = (Fact){name, place};
+    return next;
+}
+
+static inline Fact *learn_name(const State *state, Cell name, Fact *first) {
+    Token token = state_token(state, name);
+    Fact *next = learn_token(state, name, token, first, first);
+    bool undefined = token == ANY_VALUE;
+    each_fact (fact, state, token) {
+        undefined |= fact->place == ANY_VALUE;
+        if (!undefined)
+            next = learn_token(state, name, fact->place, first, next);
+    }
+    if (!undefined)
+        return next;
+    *first = (Fact){name, ANY_VALUE};
+    return first + 1;
 }
 
 static void learn(State *state, const CellSet *names, Knowledge *known) {
-    each_cell (name, names)
-        add_all_facts(state, (Cell)name, true);
+    Facts *found = &state->found;
+    size_t most_of_one = (size_t)state->facts.count + state->holders.count + 1, count = 0;
+    each_cell (name, names) {
+        vector_reserve(found, count + most_of_one);
+        count = (size_t)(learn_name(state, (Cell)name, found->items + count) - found->items);
+    }
+    found->count = (uint32_t)count;
     vector_each (const Cell, place, &state->holders)
         if (is_constant(state, state->tokens[*place]))
             vector_push(&known->constants, (uint64_t)state->tokens[*place] << 32 | *place);
@@ -166,6 +203,15 @@ static void add_former_holders(State *state, const Fact *fact) {
             add_fact(state, fact->name, (Cell)dropped->items[at]);
 }
 
+// How many of the first facts still hold.
+static uint32_t count_holding(const State *state, const Facts *facts) {
+    uint32_t count = 0;
+    while (count < facts->count &&
+           state_holds(state, facts->items[count].name, facts->items[count].place))
+        count++;
+    return count;
+}
+
 static bool narrow(State *state, Knowledge *known) {
     uint32_t kept = 0;
     state->dropped.count = 0;
@@ -177,12 +223,17 @@ static bool narrow(State *state, Knowledge *known) {
     }
     known->constants.count = kept;
     bool changed = state->dropped.count;
-    vector_each (const Fact, fact, &known->values) {
+    const Fact *fact = known->values.items, *end = fact + known->values.count;
+    if (!changed && count_holding(state, &known->values) == known->values.count) {
+        state->effort += known->values.count;
+        return false;
+    }
+    for (; fact < end; fact++) {
         bool survives = state_holds(state, fact->name, fact->place);
         if (survives)
             add_fact(state, fact->name, fact->place);
         else if (fact->place == ANY_VALUE)
-            add_all_facts(state, fact->name, false);
+            add_all_facts(state, fact->name);
         if (state->dropped.count && is_constant(state, fact->place))
             add_former_holders(state, fact);
         changed |= !survives;
