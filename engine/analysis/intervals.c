@@ -125,16 +125,54 @@ void interval_mark_current(Function *function, Register reg) {
         bits_add(&function->spanning, virtual_index(reg));
 }
 
+// Most registers have one def, and all their reads below it in its block. Their one segment follows
+// from the two ends of the use list. False for any other register.
+static bool find_only_segment(Function *function, Register reg, Segment *segment) {
+    if (virtual_of(function, reg)->use_list.defs != 1)
+        return false;
+    const Instructions *users = register_uses(function, reg);
+    const Instruction *first = users->items[0], *last = vector_last(users);
+    if (first->block != last->block || first == last || is_phi(first) || first->debug ||
+        last->debug || first->bundled || last->bundled || first->next->bundled)
+        return false;
+    *segment = (Segment){0};
+    each_use (operand, first, reg) {
+        if (operand_reads(operand) || !operand_writes(operand))
+            return false;
+        segment->start =
+            slot_at(first, operand->flags & IS_EARLY_CLOBBER ? SLOT_EARLY : SLOT_REGISTER);
+    }
+    each_use (operand, last, reg)
+        if (operand_reads(operand))
+            segment->end = MAXIMUM(segment->end, read_slot(last, operand));
+    return segment->start && segment->end;
+}
+
+static void compute_main_range(Function *function, Register reg, Interval *interval) {
+    Range *range = &interval->main;
+    Segment only;
+    if (find_only_segment(function, reg, &only)) {
+        range->lanes = ALL_LANES;
+        range->segments.count = range->values.count = 0;
+        vector_push_in(&function->arena, &range->segments, only);
+        vector_push_in(&function->arena, &range->values, only.start);
+        interval->undefined_read = NULL;
+        interval->partly_undefined = interval->spans_blocks = false;
+        return;
+    }
+    compute_range(function, reg, ALL_LANES, range);
+    const RangeBuilder *builder = &function->analyses->builder;
+    interval->undefined_read = builder->undefined_read;
+    interval->partly_undefined = builder->partly_undefined;
+    interval->spans_blocks = builder->spans_blocks;
+}
+
 const Interval *interval_compute(Function *function, Register reg) {
     VirtualRegister *virtual = virtual_of(function, reg);
     if (!virtual->interval)
         virtual->interval = ARENA_NEW(&function->arena, Interval, 1);
     Interval *interval = virtual->interval;
-    compute_range(function, reg, ALL_LANES, &interval->main);
-    const RangeBuilder *builder = &function->analyses->builder;
-    interval->undefined_read = builder->undefined_read;
-    interval->partly_undefined = builder->partly_undefined;
-    interval->spans_blocks = builder->spans_blocks;
+    compute_main_range(function, reg, interval);
     interval->subranges.count = 0;
     if (function->tracks_lanes && class_of(function, reg)->has_disjoint_subregisters)
         compute_subranges(function, reg, interval);

@@ -185,12 +185,15 @@ static bool may_gain(Trial *trial, Register reg, Register physical, const Hints 
 
 static bool try_hints(Trial *trial, Register reg) {
     Function *function = trial->function;
-    for (uint32_t index = 0; index < HINTS_TRIED; index++) {
-        const Hints *hints = &trial->hints;
-        find_hints(trial->allocation, reg, &trial->hints);
-        if (index >= hints->count || hints->items[index].physical == assigned_to(function, reg))
-            return false;
-        Hint hint = hints->items[index];
+    Hint better[HINTS_TRIED];
+    uint32_t count = 0;
+    find_hints(trial->allocation, reg, &trial->hints);
+    for (; count < MINIMUM(trial->hints.count, HINTS_TRIED) &&
+           trial->hints.items[count].physical != assigned_to(function, reg);
+         count++)
+        better[count] = trial->hints.items[count];
+    for (uint32_t index = 0; index < count; index++) {
+        Hint hint = better[index];
         if (find_holders(trial->interference, reg, hint.physical, MOST_DISPLACED,
                          &trial->conflicts) == BLOCKED)
             continue;
@@ -245,20 +248,25 @@ void reassign(Greedy *greedy) {
                    .function = function,
                    .interference = greedy->interference};
     OWNED Bits saved = {0};
-    bool moved = true;
-    for (uint32_t round = 0; moved && round < MOST_ROUNDS; round++) {
-        moved = false;
-        bits_clear(&saved);
+    // From this index on, each has been tried since the last move, and would fail as it did then.
+    uint32_t settled = function->virtuals.count;
+    for (uint32_t round = 0; settled && round < MOST_ROUNDS; round++) {
+        uint32_t end = settled;
+        settled = 0;
         each_virtual (reg, function) {
+            if (!settled && virtual_index(reg) >= end)
+                break;
             if (!assigned_to(function, reg) || is_pinned(trial.interference, reg) ||
                 !keep_going(function, "allocate", virtual_index(reg), function->virtuals.count))
                 continue;
-            moved |= try_hints(&trial, reg);
-            if (is_callee_saved(function, assigned_to(function, reg)))
+            if (try_hints(&trial, reg))
+                settled = virtual_index(reg) + 1;
+            if (!round && is_callee_saved(function, assigned_to(function, reg)))
                 bits_add(&saved, assigned_to(function, reg));
         }
         bits_each (physical, &saved)
-            moved |= !round && try_vacating(&trial, physical);
+            if (!round && try_vacating(&trial, physical))
+                settled = function->virtuals.count;
     }
     vector_each (KnownHints, known, &trial.known)
         vector_free(&known->hints);

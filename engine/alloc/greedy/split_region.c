@@ -51,6 +51,8 @@ typedef struct Region {
     VECTOR(Passage) passages;
     Numbers bundles; // by node
     VECTOR(Opening) openings;
+    VECTOR(Passage *) crossed; // those without uses that may have the register at an end
+    Bits chosen;               // the nodes that have it in the best plan so far
     double spill_cost;
     double scale; // the same, with what spilling would save counted as a cost too
     double bound; // on what `bounded` and those like it can save
@@ -107,6 +109,12 @@ static void find_passages(Region *region, Register reg) {
     each_item (uint32_t, bundle, &region->bundles)
         greedy->nodes.items[bundle] = 0;
     vector_reserve(&region->openings, region->passages.count);
+    vector_reserve(&region->crossed, region->passages.count);
+}
+
+static void region_free(Region *region) {
+    vector_free(&region->stops, &region->passages, &region->bundles, &region->openings,
+                &region->crossed, &region->chosen);
 }
 
 // Marks the stops that the register reaches unhindered from an inner entry or exit, and returns
@@ -150,30 +158,7 @@ static bool is_forbidden(const CutNode *node) {
     return node->surplus < -DBL_MAX;
 }
 
-// To leave the register in such a block costs a store, and to come into it a reload. Conflicts
-// before `next` end before the block.
-static inline void link_through(Region *region, Passage *passage, bool hindered, uint32_t next) {
-    Cut *cut = &region->greedy->cut;
-    CutNode *entry = &cut->nodes.items[passage->nodes[0]],
-            *exit = &cut->nodes.items[passage->nodes[1]];
-    double reload = passage->frequency, store = passage->store_cost * reload;
-    if (hindered) {
-        mark_blocked(region->greedy, passage->first, passage->end, &next);
-        if (passage->first[0].blocked)
-            forbid(entry);
-        if (passage->first[1].blocked)
-            forbid(exit);
-    }
-    passage->gap_blocked = hindered && passage->first[1].gap_blocked;
-    if (passage->gap_blocked) {
-        entry->surplus -= store;
-        exit->surplus -= reload;
-    } else if (!is_forbidden(entry) || !is_forbidden(exit)) {
-        cut_link(cut, passage->nodes[0], passage->nodes[1], store, reload);
-    }
-}
-
-// Begins the cut with the passages that have no uses, and lists those with uses that are still
+// Finds the bundles where the physical register is taken, and lists the passages that are still
 // open. Only a passage that is partly taken needs its stops looked at.
 static void find_openings(Region *region) {
     const Function *function = region->greedy->function;
@@ -182,7 +167,8 @@ static void find_openings(Region *region) {
     cut_reset(&region->greedy->cut, region->bundles.count);
     CutNode *nodes = region->greedy->cut.nodes.items;
     forbid(&nodes[0]);
-    region->openings.count = 0;
+    Passage **crossed = region->crossed.items;
+    Opening *opening = region->openings.items;
     for (Passage *passage = region->passages.items, *last = passage + region->passages.count;
          passage < last; passage++) {
         for (; end <= passage->start_key; next++) {
@@ -199,10 +185,6 @@ static void find_openings(Region *region) {
         }
         if (is_forbidden(entry) && is_forbidden(exit))
             continue;
-        if (passage->through) {
-            link_through(region, passage, hindered, next - 1);
-            continue;
-        }
         if (hindered) {
             mark_blocked(region->greedy, passage->first, passage->end, &(uint32_t){next - 1});
             if (passage->first->blocked)
@@ -210,8 +192,33 @@ static void find_openings(Region *region) {
             if (passage->end[-1].blocked)
                 forbid(exit);
         }
-        region->openings.items[region->openings.count].passage = passage;
-        region->openings.items[region->openings.count++].hindered = hindered;
+        if (passage->through) {
+            passage->gap_blocked = hindered && passage->first[1].gap_blocked;
+            *crossed++ = passage;
+        } else {
+            opening->passage = passage;
+            (opening++)->hindered = hindered;
+        }
+    }
+    region->crossed.count = (uint32_t)(crossed - region->crossed.items);
+    region->openings.count = (uint32_t)(opening - region->openings.items);
+}
+
+// To leave the register in a block without uses costs a store, and to come into it a reload. Where
+// it cannot be kept from end to end, each end pays by itself and needs no link.
+static void link_crossed(Region *region) {
+    Cut *cut = &region->greedy->cut;
+    CutNode *nodes = cut->nodes.items;
+    for (Passage **at = region->crossed.items, **end = at + region->crossed.count; at < end; at++) {
+        const Passage *passage = *at;
+        CutNode *entry = &nodes[passage->nodes[0]], *exit = &nodes[passage->nodes[1]];
+        double reload = passage->frequency, store = passage->store_cost * reload;
+        if (passage->gap_blocked || is_forbidden(entry) || is_forbidden(exit)) {
+            entry->surplus -= store;
+            exit->surplus -= reload;
+        } else {
+            cut_link(cut, passage->nodes[0], passage->nodes[1], store, reload);
+        }
     }
 }
 
@@ -288,8 +295,8 @@ static double saved_by_cut(const Region *region) {
     double saved = 0;
     vector_each (const Opening, opening, &region->openings)
         saved += opening->savings[choice_in(region, opening->passage)];
-    vector_each (const Passage, passage, &region->passages) {
-        int choice = passage->through ? choice_in(region, passage) : NEITHER;
+    each_item (Passage *, passage, &region->crossed) {
+        int choice = choice_in(region, passage);
         if (choice != NEITHER && (choice != BOTH || passage->gap_blocked))
             saved -= ((choice != LEAVING) * passage->store_cost + (choice != ENTERING)) *
                      passage->frequency;
@@ -300,9 +307,11 @@ static double saved_by_cut(const Region *region) {
 // What the best split round the conflicts saves; or 0 if that is sure to be no more than `wanted`.
 static double plan_round_conflicts(Region *region, double wanted) {
     find_openings(region);
-    bool hopeful = price_openings(region) > wanted &&
-                   cut_solve(&region->greedy->cut, wanted - link_openings(region));
-    return hopeful ? saved_by_cut(region) : 0;
+    if (price_openings(region) <= wanted)
+        return 0;
+    link_crossed(region);
+    bool solved = cut_solve(&region->greedy->cut, wanted - link_openings(region));
+    return solved ? saved_by_cut(region) : 0;
 }
 
 static double plan_region(Region *region, Register reg, Register physical, double wanted) {
@@ -325,14 +334,22 @@ static bool is_worth_planning(Region *region, Register reg, Register physical, d
     return region->bound > wanted;
 }
 
-static void mark_plan(Region *region, Register reg, Register physical) {
-    plan_region(region, reg, physical, 0);
+static void keep_plan(Region *region) {
+    bits_clear(&region->chosen);
+    for (uint32_t node = 1; node < region->bundles.count; node++)
+        if (has_register(&region->greedy->cut, node))
+            bits_add(&region->chosen, node);
+}
+
+static void mark_kept_plan(Region *region, Register reg, Register physical) {
+    Greedy *greedy = region->greedy;
+    find_conflicts_in(greedy->interference, range_of(greedy->function, reg), physical,
+                      &greedy->stretches, &greedy->conflicts);
     mark_blocked(region->greedy, region->stops.items, region->stops.items + region->stops.count,
                  &(uint32_t){0});
-    vector_each (const Passage, passage, &region->passages) {
-        int choice = choice_in(region, passage);
-        plan_passage(passage, choice & ENTERING, choice & LEAVING);
-    }
+    vector_each (const Passage, passage, &region->passages)
+        plan_passage(passage, bits_has(&region->chosen, passage->nodes[0]),
+                     bits_has(&region->chosen, passage->nodes[1]));
 }
 
 // What kind of split the marked stops make, for the step.
@@ -410,7 +427,7 @@ static void carry_out(Region *region, Register reg, Register physical, double co
     Function *function = greedy->function;
     OWNED Numbers inner = {0}, outer = {0};
     const char *shape = "";
-    mark_plan(region, reg, physical);
+    mark_kept_plan(region, reg, physical);
     const char *rule = explaining(function) ? name_split(region, reg, physical, &shape) : "";
     explain_about_register(function, reg);
     uint32_t copies = split_at_stops(greedy, reg, &region->stops, &inner, &outer);
@@ -454,6 +471,7 @@ bool split_by_region(Greedy *greedy, Register reg) {
         if (saved > most + noise) {
             most = saved;
             best = order->items[index];
+            keep_plan(&region);
         }
     }
     if (best) {
@@ -465,7 +483,7 @@ bool split_by_region(Greedy *greedy, Register reg) {
         explain_queue(greedy);
         carry_out(&region, reg, best, cost_after(spill_cost, most, noise), spill_cost);
     }
-    vector_free(&region.openings, &region.stops, &region.passages, &region.bundles);
+    region_free(&region);
     return best;
 }
 
@@ -498,7 +516,8 @@ bool split_around_hint(Greedy *greedy, const Choice *choice) {
     double saved = plan_region(&region, reg, hint.physical, least);
     if (saved > least) {
         OWNED Numbers inner = {0}, outer = {0};
-        mark_plan(&region, reg, hint.physical);
+        keep_plan(&region);
+        mark_kept_plan(&region, reg, hint.physical);
         explain_queue(greedy);
         uint32_t copies = split_at_stops(greedy, reg, &region.stops, &inner, &outer);
         place_pieces(&region, hint.physical, &inner, &outer);
@@ -509,6 +528,6 @@ bool split_around_hint(Greedy *greedy, const Choice *choice) {
             "then cost {}, against {} in any other register.",
             reg, copies, hint.physical, region.scale - saved, region.scale);
     }
-    vector_free(&region.openings, &region.stops, &region.passages, &region.bundles);
+    region_free(&region);
     return saved > least;
 }
