@@ -103,6 +103,30 @@ VariableNames variables_held(const Source *source, const Chronicle *chronicle, u
     return names;
 }
 
+void add_variable_changes(Keys *steps, const Chronicle *chronicle, uint32_t reg,
+                          const Numbers *among) {
+    OWNED Numbers pending = {0};
+    OWNED Bits seen = {0};
+    for (; reg; reg = parent_register(chronicle, reg))
+        vector_push(&pending, reg);
+    for (uint32_t index = 0; among && index < among->count; index++)
+        vector_push(&pending, among->items[index]);
+    while (pending.count) {
+        reg = vector_pop(&pending);
+        if (bits_has(&seen, reg))
+            continue;
+        bits_add(&seen, reg);
+        const RegisterHistory *history = &chronicle->registers[reg];
+        vector_each (const LocationVersion, location, &history->locations) {
+            vector_push(steps, location->since);
+            if (among && location->merged_into)
+                vector_push(&pending, location->merged_into);
+        }
+        for (uint32_t index = 0; !among && index < history->joined.count; index++)
+            vector_push(&pending, history->joined.items[index]);
+    }
+}
+
 void print_variables(Text *text, const Source *source, const Chronicle *chronicle, uint32_t reg,
                      uint32_t step, const Numbers *among) {
     OWNED VariableNames names = variables_held(source, chronicle, reg, step, among);

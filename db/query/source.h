@@ -29,7 +29,10 @@ typedef VECTOR(const char *) VariableNames;
 // that count.
 VariableNames variables_held(const Source *source, const Chronicle *chronicle, uint32_t reg,
                              uint32_t step, const Numbers *among);
-// Adds the first few of those, with commas between.
+// Adds, in no order, every step at which those may change or the register moves.
+void add_variable_changes(Keys *steps, const Chronicle *chronicle, uint32_t reg,
+                          const Numbers *among);
+// Adds the first few of its variables, with commas between.
 void print_variables(Text *text, const Source *source, const Chronicle *chronicle, uint32_t reg,
                      uint32_t step, const Numbers *among);
 // NULL if the name has no other form.

@@ -1,5 +1,6 @@
 """Runs the program as a script would."""
 
+import base64
 import json
 import os
 import re
@@ -9,6 +10,7 @@ import sys
 import tempfile
 import textwrap
 import unittest
+import zlib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -38,6 +40,13 @@ def commands(*lines):
 def unsealed(path):
     """An export, less the checksum that it may end with."""
     return re.sub(r"(?m)^\S+ Exported by passwalk.*\n\Z", "", path.read_text(encoding="utf-8"))
+
+
+def page_contents(page):
+    """What an exported web page gives its viewer, by key."""
+    packed = base64.b64decode(re.search(r'(?m)^<script id="contents".*\n(.*)', page)[1])
+    lines = zlib.decompress(packed).decode().rstrip("\n").split("\n")
+    return {key: json.loads(value) for key, value in (line.split(" ", 1) for line in lines)}
 
 
 def sample_names(pattern="*.*"):

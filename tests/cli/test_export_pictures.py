@@ -7,7 +7,7 @@ import shutil
 import unittest
 from xml.etree import ElementTree
 
-from program import COUNT, ROOT, ProgramTest, commands, run, unsealed
+from program import COUNT, ROOT, ProgramTest, commands, page_contents, run, unsealed
 from replay import Replay
 
 HOSTILE = ROOT / "tests/cli/hostile.json"
@@ -182,6 +182,10 @@ class HostileNames(ExportTest):
 
     def check_html(self, text):
         self.assertNotIn('</script>"', text)
+        film = page_contents(text)["film-cfg"] + page_contents(text)["film-graph"]
+        words = ["".join(ElementTree.fromstring(each["markup"]).itertext()) for each in film]
+        self.assertIn('</script>\\N"', "".join(words))
+        self.assertIn("<b>漢", "".join(words))
 
     def test_in_every_format(self):
         source = self.folder / "<b>'\"\\%s\x1b[2J漢.json"

@@ -4,7 +4,7 @@ import os
 import re
 import unittest
 
-from program import ProgramTest, commands, run
+from program import ProgramTest, commands, page_contents, run
 
 SOURCE = "int twice(int n) {\n\tint doubled = n + n;\n    return half(doubled);\n}\n"
 MIR = """\
@@ -44,6 +44,20 @@ body: |
   bb.0:
     RET 0
 ...
+"""
+# The call makes %2 spill, so a second round of colouring undoes the first one's join.
+TWO_ROUNDS = MIR.partition("debugValueSubstitutions")[0] + """\
+body: |
+  bb.0:
+    %2:fr64 = MOVSDrm_alt $rsp, 1, $noreg, 0, $noreg
+    CALL64pcrel32 &f, csr_64, implicit $rsp
+    %0:gr32 = MOV32rm $rsp, 1, $noreg, 0, $noreg
+    DBG_VALUE %0, $noreg, !3, !DIExpression(), debug-location !6
+    %1:gr32 = COPY %0
+    DBG_VALUE %1, $noreg, !4, !DIExpression(), debug-location !6
+    MOV32mr $rsp, 1, $noreg, 0, $noreg, %1
+    MOVSDmr $rsp, 1, $noreg, 0, $noreg, %2
+    RET 0
 """
 DEMANGLER = """\
 #!/bin/sh
@@ -97,6 +111,21 @@ class SourceTest(ProgramTest):
         self.source.unlink()
         shown = run(saved, *commands("try irc", "show source")).stdout
         self.assertIn("int doubled = n + n;", shown)
+
+    def test_a_web_page_has_names_that_come_and_go_while_the_line_stays(self):
+        self.mir.write_text(TWO_ROUNDS)
+        options, page = ("-a", "irc", "--passes", "allocate"), self.folder / "twice.html"
+        self.shown(options=(*options, "-o", page))
+        contents = page_contents(page.read_text())
+        steps = range(contents["page"]["last"] + 1)
+        lines = [line for step in steps for line in (f"goto {step}", "show source")]
+        names = re.findall(r"(?m)^[ ~]*\d+ %1 = COPY %0 (.*)", self.shown(*lines, options=options))
+        wanted = [(step, now) for step, now in enumerate(names) if names[step - 1:step] != [now]]
+        self.assertGreater(len(wanted), 3)
+        found = [[(step, " ".join(re.sub(r"\x7f(\d+ )?", " ", words).split()))
+                  for step, words in changes]
+                 for key, changes in contents.items() if key.startswith("names-")]
+        self.assertIn(wanted, found)
 
     def test_why_takes_the_name_of_a_variable(self):
         self.assertEqual(self.shown("why doubled"), self.shown("why %1"))

@@ -24,41 +24,40 @@ static void add_lines(Text *contents, const Source *source) {
     text_add(contents, "]\n");
 }
 
-static Text names_at(const Scene *scene, const LineOperands *operands, uint32_t step) {
+// Adds the names at the step, if they differ from the `known` ones, which they become.
+static void add_change(Text *list, Text *known, const Scene *scene, const LineOperands *operands,
+                       uint32_t step) {
     OWNED Line line = {0};
-    Text names = {0};
+    OWNED Text names = {0};
     add_source_names(&line, scene, operands, step);
     line_print(&names, &line);
-    return names;
-}
-
-static bool has_names(const Scene *scene, const LineOperands *operands, uint32_t step,
-                      const Text *names) {
-    OWNED Text then = names_at(scene, operands, step);
-    return !strcmp(text_string(&then), text_string(names));
+    if (!strcmp(text_string(&names), text_string(known)))
+        return;
+    json_begin(list, NULL, '[');
+    json_add_number(list, NULL, step);
+    json_add_prose(list, NULL, scene->trace, &(Numbers){0}, text_string(&names));
+    text_add_character(list, ']');
+    text_truncate(known, 0);
+    text_add(known, text_string(&names));
 }
 
 // Those of the line's present version, with the step from which each holds: a join can name a
-// register and leave its line alone. Names that come and go again within one version may be missed.
+// register and leave its line alone, and a new round of colouring can undo that.
 static void add_names(Text *contents, const Scene *scene, const Request *request,
                       uint32_t position) {
     if (!snapshot_line(scene->snapshot, position))
         return;
     LineOperands operands = line_operands(scene, position);
+    uint32_t step = scene->snapshot->step;
     uint32_t last = MINIMUM(operands.row->life.until - 1, request->to);
-    OWNED Text list = {0};
-    for (uint32_t step = scene->snapshot->step; step <= last;) {
-        OWNED Text names = names_at(scene, &operands, step);
-        if (names.length || list.length) {
-            json_begin(&list, NULL, '[');
-            json_add_number(&list, NULL, step);
-            json_add_prose(&list, NULL, scene->trace, &(Numbers){0}, text_string(&names));
-            text_add_character(&list, ']');
-        }
-        if (step == last || has_names(scene, &operands, last, &names))
-            break;
-        step++;
-        bisect(step, last, has_names(scene, &operands, step, &names));
+    OWNED Text list = {0}, known = {0};
+    OWNED Keys changes = source_name_changes(scene, &operands);
+    add_change(&list, &known, scene, &operands, step);
+    each_item (uint64_t, change, &changes) {
+        if (change <= step || change > last)
+            continue;
+        step = (uint32_t)change;
+        add_change(&list, &known, scene, &operands, step);
     }
     if (list.length)
         text_format(contents, "names-%u-%u [%s]\n", position, scene->snapshot->step, list.bytes);

@@ -101,9 +101,13 @@ void line_operands_free(LineOperands *operands) {
     vector_free(&operands->input, &operands->own);
 }
 
+static const Numbers *inputs_that_count(const LineOperands *operands) {
+    return operands->input.count ? &operands->input : NULL;
+}
+
 void add_source_names(Line *line, const Scene *scene, const LineOperands *operands, uint32_t step) {
     const InstructionRow *row = operands->row;
-    const Numbers *among = operands->input.count ? &operands->input : NULL;
+    const Numbers *among = inputs_that_count(operands);
     each_item (uint32_t, reg, &operands->own) {
         uint32_t assigned = location_at(scene_chronicle(scene), reg, step).assigned;
         bool rewritten = !numbers_contain(&row->writes, reg) && !numbers_contain(&row->reads, reg);
@@ -115,4 +119,15 @@ void add_source_names(Line *line, const Scene *scene, const LineOperands *operan
     if (subject && !numbers_contain(&operands->own, subject) && (folded || !line->count))
         add_variable(line, scene, subject, subject, step, among);
     add_demangled(line, scene_source(scene), row->text);
+}
+
+Keys source_name_changes(const Scene *scene, const LineOperands *operands) {
+    const Numbers *among = inputs_that_count(operands);
+    Keys steps = {0};
+    each_item (uint32_t, reg, &operands->own)
+        add_variable_changes(&steps, scene_chronicle(scene), reg, among);
+    if (operands->subject)
+        add_variable_changes(&steps, scene_chronicle(scene), operands->subject, among);
+    keys_sort(&steps);
+    return steps;
 }

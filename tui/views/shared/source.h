@@ -29,3 +29,5 @@ LineOperands line_operands(const Scene *scene, uint32_t position);
 void line_operands_free(LineOperands *operands);
 // What the source calls them and the line's symbols, "%7 sum  %9 i", at a step of the row's life.
 void add_source_names(Line *line, const Scene *scene, const LineOperands *operands, uint32_t step);
+// Rising, with repeats: the only steps at which that may differ from the step before.
+Keys source_name_changes(const Scene *scene, const LineOperands *operands);
