@@ -192,6 +192,11 @@ class Textbook(SourceTest):
 
 
 class Views(SourceTest):
+    def test_an_edit_at_a_step_that_is_about_no_line(self):
+        for edit in "remove-store", "insert-store here p p":
+            self.assert_fails(2, "the cursor is on no line", "sample:memory",
+                              *commands("goto end", f"modify {edit}"))
+
     def test_each_is_the_same_after_leaving_its_step_and_coming_back(self):
         views = run("sample:gcd", "-c", "show ?").stderr.split(" are ")[1].strip().split(", ")
         shows = [f"show {view}" for view in views if view not in ("samples", "help")]

@@ -20,6 +20,8 @@ static bool is_counted(const Snapshot *snapshot, uint32_t position) {
 
 // Slot indexes change from step to step, so a line is kept as BLOCK+N.
 static bool add_line(Text *edits, const Scene *scene, uint32_t position, Error *error) {
+    if (position >= scene->trace->entries.count - 1)
+        return fail_usage(error, "the cursor is on no line; give a slot index or a block");
     const TraceEntry *entries = scene->trace->entries.items;
     Snapshot *edited = snapshot_new(scene->trace, step_of_edits(scene->trace));
     bool there = entries[position].label ? snapshot_line(edited, position) != NULL
