@@ -20,6 +20,21 @@ static bool keeps_in_step(const Proof *proof) {
     return !proof->searches && sides[SIDE_BEFORE].work == sides[SIDE_AFTER].work;
 }
 
+static Token first_token(Proof *proof, const Task *task, uint32_t operand) {
+    TokenRun run = proof->runs.items[task->operands + operand];
+    return run.count ? state_leader(&proof->state, proof->tokens.items[run.first]) : 0;
+}
+
+// A bit for each of two inputs to exchange, so that `a + b` and `b + a` read alike; or 0.
+static uint32_t inputs_out_of_order(Proof *proof, const Task *task) {
+    uint32_t pair = exchangeable_inputs(&proof->listings, &task->action->code);
+    uint32_t later = pair & (pair - 1);
+    return later && first_token(proof, task, (uint32_t)__builtin_ctz(pair)) >
+                        first_token(proof, task, (uint32_t)__builtin_ctz(later))
+               ? pair
+               : 0;
+}
+
 // Tasks that compute the same from the same get the same tokens, so either will do for both.
 static uint32_t number_results(Proof *proof, const Task *task) {
     const Instruction *code = &task->action->code;
@@ -30,7 +45,11 @@ static uint32_t number_results(Proof *proof, const Task *task) {
     text_truncate(key, 0);
     uint32_t head[] = {code->opcode, task->action->loads ? task->epoch : 0};
     text_add_bytes(key, (const char *)head, sizeof head);
-    each_operand (operand, code) {
+    uint32_t exchanged = inputs_out_of_order(proof, task);
+    for (uint32_t place = 0; place < code->operand_count; place++) {
+        uint32_t bit = place < 32 ? exchanged & 1U << place : 0;
+        const Operand *operand =
+            &code->operands[bit ? (uint32_t)__builtin_ctz(exchanged ^ bit) : place];
         TokenRun run = run_of(proof, task, operand);
         text_add_bytes(key, (const char *)&run.count, sizeof run.count);
         if (!holds_value(operand))

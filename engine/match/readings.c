@@ -382,3 +382,31 @@ const Reading *find_readings(const Listings *listings, const CodeAction *before,
     return before->from && after->from ? read_as_move(&matcher, before, after)
                                        : read_plainly(&matcher, read_as_rewritten(&matcher));
 }
+
+static bool only_exchanges(const Rewrite *rewrite) {
+    for (uint32_t index = 0; index < rewrite->form.operands.count; index++) {
+        const FormOperand *operand = &rewrite->form.operands.items[index];
+        uint32_t other = rewrite->operands ^ 1U << index;
+        if (operand->kind != FORM_OPERAND ||
+            (other < rewrite->operands ? other != 1U << operand->value : operand->value != index))
+            return false;
+    }
+    return rewrite->when < 0;
+}
+
+uint32_t exchangeable_inputs(const Listings *listings, const Instruction *code) {
+    const Opcode *opcode = &listings->target->opcodes.items[code->opcode];
+    const Idiom *idiom = idiom_of(listings, code->opcode);
+    if (opcode->operand_count > MINIMUM(code->operand_count, MOST_TERMS))
+        return 0;
+    if (idiom->flags & IDIOM_COMMUTES && idiom->partner == code->opcode &&
+        opcode->operand_count > opcode->def_count + 1U)
+        return 3U << opcode->def_count;
+    for (uint32_t index = 0; index < opcode->rewrite_count; index++) {
+        const Rewrite *rewrite = &opcode->rewrites[index];
+        if (rewrite->kind == REWRITE_COMMUTE && rewrite->form.opcode == code->opcode &&
+            rewrite->form.operands.count == opcode->operand_count && only_exchanges(rewrite))
+            return rewrite->operands;
+    }
+    return 0;
+}

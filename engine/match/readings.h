@@ -26,6 +26,9 @@ const Reading *find_readings(const Listings *listings, const CodeAction *before,
 const Reading *find_plain_reading(const Listings *listings, const CodeAction *before,
                                   const CodeAction *after, Arena *arena);
 
+// Two inputs that may change places with no other change, as a bit for each; or 0.
+uint32_t exchangeable_inputs(const Listings *listings, const Instruction *code);
+
 static inline bool is_read(const OperandPair *pair) {
     return !(pair->before->flags & (IS_DEF | IS_UNDEF));
 }

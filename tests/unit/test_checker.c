@@ -269,6 +269,30 @@ static void work_may_commute_and_change_its_order(void **state) {
     x86(select, "bb.0:\n $esi = CMOV32rr $esi, $edi, 4, implicit $eflags\n RET 0, $esi", "wrong");
 }
 
+#define BOTH_WAYS(opcode, rest)                                                                    \
+    ARGUMENTS " %c:gr32 = " opcode " %a, %b" rest " %d:gr32 = " opcode " %b, %a" rest              \
+              " RET 0, %c, %d"
+#define ONE_WAY(opcode, rest) "bb.0:\n $edi = " opcode " $edi, $esi" rest " RET 0, $edi, $edi"
+
+static void only_work_that_commutes_is_the_same_both_ways(void **state) {
+    (void)state;
+#define IF_EQUAL ", 4, implicit $eflags\n"
+    x86(BOTH_WAYS("ADD32rr", FLAGS), ONE_WAY("ADD32rr", FLAGS), "proved");
+    x86(BOTH_WAYS("SUB32rr", FLAGS), ONE_WAY("SUB32rr", FLAGS), "undecided");
+    x86(BOTH_WAYS("CMOV32rr", IF_EQUAL), ONE_WAY("CMOV32rr", IF_EQUAL), "undecided");
+    const char *once = "func f($r1, $r2):\n$r1 = $r1 < $r2\nprint $r1, $r1";
+    tac("func f(a, b):\nc = a < b\nd = b < a\nprint c, d", once, "undecided");
+}
+
+// On the way into the loop, either sum could be the other.
+static void sums_that_start_equal_may_change_their_order(void **state) {
+    (void)state;
+    tac("a = 1\nb = 1\nn = M[0]\nloop:\nc = a + n\nprint a\na = c\nb = n + b\nif b goto loop",
+        "$r1 = 1\n$r2 = 1\n$r3 = M[0]\nloop:\nprint $r1\n$r1 = $r1 + $r3\n$r2 = $r2 + $r3\n"
+        "if $r2 goto loop",
+        "proved");
+}
+
 static void an_addition_may_become_a_lea(void **state) {
     (void)state;
 #define LEA "bb.0:\n $eax = LEA64_32r $rdi, 1, $rsi, 0, $noreg\n RET 0, "
@@ -399,6 +423,8 @@ int main(void) {
         cmocka_unit_test(effects_stay_and_keep_their_order),
         cmocka_unit_test(other_arithmetic_is_undecided_and_never_wrong),
         cmocka_unit_test(work_may_commute_and_change_its_order),
+        cmocka_unit_test(only_work_that_commutes_is_the_same_both_ways),
+        cmocka_unit_test(sums_that_start_equal_may_change_their_order),
         cmocka_unit_test(an_addition_may_become_a_lea),
         cmocka_unit_test(edges_may_be_split_renamed_and_inverted),
         cmocka_unit_test(constants_may_be_made_again),
