@@ -334,6 +334,14 @@ static bool is_worth_planning(Region *region, Register reg, Register physical, d
     return region->bound > wanted;
 }
 
+// A value that can be computed again is often no dearer on the stack than in a free register.
+static bool may_pay(Region *region, Register reg, double wanted) {
+    region->greedy->conflicts.count = 0;
+    return region->bundles.count > 1 &&
+           (!original_of(region->greedy->allocation, reg)->repeatable ||
+            plan_round_conflicts(region, wanted) > wanted);
+}
+
 static void keep_plan(Region *region) {
     bits_clear(&region->chosen);
     for (uint32_t node = 1; node < region->bundles.count; node++)
@@ -459,13 +467,13 @@ bool split_by_region(Greedy *greedy, Register reg) {
     Register best = 0;
     double most = region.scale * LEAST_GAIN, noise = region.scale * ROUNDING;
     double spill_cost = region.spill_cost;
-    for (uint32_t index = 0; region.bundles.count > 1 && index < order->count; index++) {
+    bool hopeful = may_pay(&region, reg, most);
+    for (uint32_t index = 0; hopeful && index < order->count; index++) {
         // The step lists the losers too.
-        if (!explaining(function) &&
-            !is_worth_planning(&region, reg, order->items[index], most + noise / 2))
+        double wanted = explaining(function) ? 0 : most + noise / 2;
+        if (!explaining(function) && !is_worth_planning(&region, reg, order->items[index], wanted))
             continue;
-        double saved =
-            plan_region(&region, reg, order->items[index], explaining(function) ? 0 : most);
+        double saved = plan_region(&region, reg, order->items[index], wanted);
         if (explaining(function))
             vector_push(&savings, saved);
         if (saved > most + noise) {
