@@ -1,3 +1,6 @@
+// The entries lie in the order of their adding, and after them an index that is small enough to
+// stay in the cache. Each of its slots is 0, or holds 1 + an entry's place below the rest of its
+// hash.
 #include "engine/base/names.h"
 
 #include <stdlib.h>
@@ -32,44 +35,58 @@ static uint32_t hash_of(const char *name, size_t length) {
     return (uint32_t)mix(mix(hash, last), 0);
 }
 
-// The entry that holds the name, or the empty one where it belongs.
-static NameEntry *locate(const NameTable *table, const char *name, size_t length) {
-    for (uint32_t hash = hash_of(name, length);; hash++) {
-        NameEntry *entry = &table->entries[hash & (table->capacity - 1)];
-        if (!entry->name || (entry->length == length && !memcmp(entry->name, name, length)))
-            return entry;
+static uint32_t *slots_of(const NameTable *table) {
+    return (uint32_t *)(table->entries + table->capacity / 2);
+}
+
+static NameEntry *entry_in(const NameTable *table, uint32_t slot) {
+    return &table->entries[(slot & (table->capacity - 1)) - 1];
+}
+
+// The slot that leads to the name, or the empty one where it belongs.
+static inline uint32_t *locate(const NameTable *table, const char *name, size_t length,
+                               uint32_t hash) {
+    for (uint32_t at = hash;; at++) {
+        uint32_t *slot = &slots_of(table)[at & (table->capacity - 1)];
+        if (!*slot ||
+            ((*slot ^ hash) < table->capacity && entry_in(table, *slot)->length == length &&
+             !memcmp(entry_in(table, *slot)->name, name, length)))
+            return slot;
     }
 }
 
+static uint32_t slot_for(const NameTable *table, uint32_t hash, uint32_t place) {
+    return (hash & ~(table->capacity - 1)) | (place + 1);
+}
+
 static void grow(NameTable *table) {
-    NameTable old = *table;
-    table->capacity = old.capacity ? old.capacity * 4 : 64;
-    // A fresh page that is read before it is written would be faulted in twice.
-    table->entries = memset(memory_resize(NULL, table->capacity, sizeof(NameEntry)), 0,
-                            table->capacity * sizeof(NameEntry));
-    for (uint32_t index = 0; index < old.capacity; index++)
-        if (old.entries[index].name)
-            *locate(table, old.entries[index].name, old.entries[index].length) = old.entries[index];
-    free(old.entries);
+    table->capacity = table->capacity ? table->capacity * 4 : 64;
+    table->entries =
+        memory_resize(table->entries, table->capacity, sizeof(NameEntry) / 2 + sizeof(uint32_t));
+    memset(slots_of(table), 0, table->capacity * sizeof(uint32_t));
+    for (uint32_t place = 0; place < table->count; place++) {
+        const NameEntry *entry = &table->entries[place];
+        uint32_t hash = hash_of(entry->name, entry->length);
+        *locate(table, entry->name, entry->length, hash) = slot_for(table, hash, place);
+    }
 }
 
 uint32_t names_find(const NameTable *table, const char *name, size_t length) {
-    if (!table->count)
-        return NAME_ABSENT;
-    const NameEntry *entry = locate(table, name, length);
-    return entry->name ? entry->number : NAME_ABSENT;
+    uint32_t slot = table->count ? *locate(table, name, length, hash_of(name, length)) : 0;
+    return slot ? entry_in(table, slot)->number : NAME_ABSENT;
 }
 
 // The name's entry, which is added with no number if need be.
 static NameEntry *enter(NameTable *table, const char *name, size_t length) {
     if (table->count >= table->capacity / 2)
         grow(table);
-    NameEntry *entry = locate(table, name, length);
-    if (!entry->name) {
-        *entry = (NameEntry){.name = name, .length = (uint32_t)length, .number = NAME_ABSENT};
-        table->count++;
+    uint32_t hash = hash_of(name, length), *slot = locate(table, name, length, hash);
+    if (!*slot) {
+        *slot = slot_for(table, hash, table->count);
+        table->entries[table->count++] =
+            (NameEntry){.name = name, .length = (uint32_t)length, .number = NAME_ABSENT};
     }
-    return entry;
+    return entry_in(table, *slot);
 }
 
 void names_set(NameTable *table, const char *name, size_t length, uint32_t number) {

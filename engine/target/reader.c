@@ -48,10 +48,17 @@ bool reader_more(TargetReader *reader) {
     return !reader->failed && next && next != '\n' && next != '#';
 }
 
+// Bits for the characters from `first` to `last`, within their 64.
+#define CHARACTERS(first, last) ((UINT64_C(2) << (last) % 64) - (UINT64_C(1) << (first) % 64))
+
+// Names mix letters and digits at random, so a test for each kind would often be mispredicted.
 static inline bool in_word(const char *at) {
-    char lower = (char)(*at | 0x20);
-    return (lower >= 'a' && lower <= 'z') || (*at >= '0' && *at <= '9') || *at == '_' ||
-           *at == '~' || *at == '/' || (*at == '-' && at[1] != '>') || (*at == '.' && at[1] != '.');
+    static const uint64_t always[4] = {CHARACTERS('/', '9'),
+                                       CHARACTERS('A', 'Z') | CHARACTERS('a', 'z') |
+                                           CHARACTERS('_', '_') | CHARACTERS('~', '~')};
+    unsigned char next = (unsigned char)*at;
+    return always[next / 64] >> next % 64 & 1 || (next == '-' && at[1] != '>') ||
+           (next == '.' && at[1] != '.');
 }
 
 bool reader_accept(TargetReader *reader, const char *expected) {
@@ -97,6 +104,9 @@ const char *reader_string(TargetReader *reader) {
 
 int64_t reader_number(TargetReader *reader, int64_t least, int64_t most) {
     TargetWord word = reader_word(reader);
+    int digit = *word.start - '0';
+    if (word.length == 1 && digit >= MAXIMUM(least, 0) && digit <= MINIMUM(most, 9))
+        return reader->failed ? 0 : digit;
     char *end;
     errno = 0;
     int64_t number = strtoll(word.start, &end, 10);
