@@ -59,7 +59,8 @@ typedef struct Join {
     uint32_t register_class;
     const ValueAnalysis *conflict;    // the first value that is impossible
     VECTOR(ValueAnalysis *) sequence; // the values that were judged, in layout order
-    Keys order; // each one's block's place in reverse post-order, then its index there
+    Keys order;      // each one's block's place in reverse post-order, then its index there
+    Numbers clashes; // by virtual index: the def of its last value that was impossible, or 0
     RangeMerger merger;
 } Join;
 
@@ -70,7 +71,8 @@ static inline const JoinSide *other_side(const Join *join, const JoinSide *side)
 // Lays the copy's two registers over each other. False if no class has room for both that way.
 bool join_align(Join *join, Operand destination, Operand source);
 // Gives a verdict to every value that could meet the other register, and returns whether none is
-// impossible.
+// impossible. Unless that is being explained, a refusal may come with no verdicts and no
+// `conflict`.
 bool join_resolve(Join *join);
 // Returns how many instructions went.
 uint32_t join_apply(Join *join);

@@ -285,9 +285,38 @@ static void order_values(Join *join) {
 }
 
 static bool note_conflict(Join *join, const ValueAnalysis *verdict) {
-    if (!join->conflict && verdict_resolution(verdict) == RESOLVE_IMPOSSIBLE)
+    if (!join->conflict && verdict_resolution(verdict) == RESOLVE_IMPOSSIBLE) {
         join->conflict = verdict;
+        vector_extend(&join->clashes, virtual_index(verdict->side->reg) + 1);
+        join->clashes.items[virtual_index(verdict->side->reg)] = verdict->def;
+    }
     return join->conflict;
+}
+
+// Whether the value is impossible whatever the verdicts before it: they can only make lanes invalid
+// that an IMPLICIT_DEF or a copy between the two has written.
+static bool surely_overwrites(const Join *join, const JoinSide *side, uint32_t value) {
+    const JoinSide *other = other_side(join, side);
+    Slot def = side->interval->main.values.items[value];
+    ValueAnalysis verdict = {0};
+    find_lanes(join, side, def, &verdict);
+    if (judge(join, side, def, &verdict) != RULE_OVERWRITES)
+        return false;
+    Slot lost = other->interval->main.values.items[verdict.other];
+    const Instruction *writer = slot_entry(join->function, lost);
+    return writer->opcode != OP_IMPLICIT_DEF && !copies_other_side(join, other, writer) &&
+           verdict.written & written_lanes(join, other, lost);
+}
+
+// Two long registers may have hundreds of copies between them. What stood in the way of one mostly
+// stands in the way of the next, which saves putting all their values in order each time.
+static bool clashes_again(const Join *join, const JoinSide *side) {
+    uint32_t index = virtual_index(side->reg);
+    Slot def = index < join->clashes.count ? join->clashes.items[index] : 0;
+    if (!def || slot_entry(join->function, def)->removed)
+        return false;
+    uint32_t value = range_value_at(join->function, &side->interval->main, def);
+    return value != NO_VALUE && surely_overwrites(join, side, value);
 }
 
 bool join_resolve(Join *join) {
@@ -299,6 +328,9 @@ bool join_resolve(Join *join) {
         side->interval = interval_of(function, side->reg);
         vector_extend(&side->verdicts, side->interval->main.values.count);
     }
+    if (!explaining(function) &&
+        (clashes_again(join, &join->sides[0]) || clashes_again(join, &join->sides[1])))
+        return false;
     order_values(join);
     each_item (uint64_t, key, &join->order) {
         ValueAnalysis *verdict = join->sequence.items[(uint32_t)key];
@@ -366,6 +398,8 @@ void explain_verdicts(const Join *join) {
 
 void explain_conflict(const Join *join, const Instruction *copy) {
     Function *function = join->function;
+    if (!explaining(function))
+        return;
     const ValueAnalysis *verdict = join->conflict;
     const JoinSide *side = verdict->side, *other = other_side(join, side);
     explain_verdicts(join);
