@@ -69,6 +69,18 @@ class Prompt(TerminalTest):
         self.press(":", "M-9", "9999", "x")
         self.expect("too long for the prompt, which takes 4096 bytes")
 
+    def test_a_count_or_a_search_may_be_left_unfinished(self):
+        """Under the sanitizers, nothing has leaked at the end."""
+        self.open_count()
+        for key, shown in [("M-3", "arg: 3"), ("M-p", "^:: ")] * 2:
+            self.type(":")
+            self.press(key)
+            self.expect(shown)
+            self.press("Escape")
+            self.expect("←/→ step")
+        self.enter(":quit")
+        self.expect_shell(0)
+
     def test_escape_in_vi_mode(self):
         (self.folder / ".inputrc").write_text("set editing-mode vi\n")
         self.open_count()

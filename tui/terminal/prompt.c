@@ -219,10 +219,19 @@ static void revert_all_lines(void) {
     }
 }
 
+// Leaves a history search, a count, or half a key or command.
+static void abandon_command(void) {
+    // These two set the prompt aside, and readline's clean-up does not take it back.
+    if (RL_ISSTATE(RL_STATE_NUMERICARG | RL_STATE_NSEARCH))
+        rl_restore_prompt();
+    rl_callback_sigcleanup();
+    rl_clear_message();
+}
+
 void prompt_close(void) {
     if (!prompt.open)
         return;
-    rl_callback_sigcleanup(); // leaves a history search, or half a key
+    abandon_command();
     revert_all_lines();
     stop_reading();
 }
@@ -259,8 +268,7 @@ bool prompt_escape(void) {
         return false;
     prompt.escaped = true;
     text_truncate(&prompt.completions, 0);
-    rl_callback_sigcleanup(); // leaves a history search, or half a command
-    rl_clear_message();
+    abandon_command();
     if (rl_get_keymap() == vi_insertion_keymap)
         rl_vi_movement_mode(1, ESC);
     return true;
