@@ -19,6 +19,7 @@ typedef struct Original {
 typedef struct Piece {
     Register original;
     bool temporary;       // made by the spiller, for one instruction
+    bool split;           // it has been through a split, so other pieces have the rest
     uint8_t recolourings; // how often it was evicted although it cannot be spilled
 } Piece;
 
@@ -124,6 +125,9 @@ double spill_cost(Allocation *allocation, Register reg);
 // Also stores the value in the register's Placement.
 Weight weigh_register(Allocation *allocation, Register reg);
 void explain_weight(Function *function, const Weight *weight);
+// For a step that quotes sums of cost_at(): what to call one. Also adds a note on what that means,
+// where it is not the cost that the totals count.
+const char *explain_cost_name(Function *function);
 
 // Adds a table of what blocks each register of the order to the open step.
 void explain_blockers(Allocation *allocation, Register reg);

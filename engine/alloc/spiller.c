@@ -488,22 +488,28 @@ void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries) 
                               temporaries ? "{n temporary}, each for one instruction, {} its place"
                                           : "it needs no register at all",
                               temporaries, temporaries == 1 ? "takes" : "take");
+    const char *name = phrase(function, "{r}", reg);
+    explain_about_register(function, reg);
+    if (piece_of(allocation, reg)->split) {
+        name = phrase(function, "The piece {}", name);
+        rest = phrase(function, "{}. The other pieces of the split may still have registers", rest);
+    }
     if (virtual_of(function, reg)->placement.spill_slot)
         explain(function, STEP_SPILL_CODE, "stack",
-                "{r} now lives on the stack, stored after its defs and reloaded for its reads; {}.",
-                reg, rest);
+                "{} now lives on the stack, stored after its defs and reloaded for its reads; {}.",
+                name, rest);
     else if (repeatable && has_flag(function, repeatable, OPCODE_LOADS) && repeatable->memory)
         explain(function, STEP_SPILL_CODE, "loaded-again",
-                "{r} needs no stack slot, since it comes from memory that never changes, and is "
+                "{} needs no stack slot, since it comes from memory that never changes, and is "
                 "loaded from there wherever it is read; {}.",
-                reg, rest);
+                name, rest);
     else if (repeatable)
         explain(function, STEP_SPILL_CODE, "rematerialised",
-                "{r} needs no stack slot, since it is computed again wherever it is read; {}.", reg,
+                "{} needs no stack slot, since it is computed again wherever it is read; {}.", name,
                 rest);
     else
         explain(function, STEP_SPILL_CODE, "never-read",
-                "{r} needs no stack slot, since no value of it is read; {}.", reg, rest);
+                "{} needs no stack slot, since no value of it is read; {}.", name, rest);
 }
 
 void insert_spill_code(Allocation *allocation, Register reg, Numbers *made) {

@@ -330,12 +330,12 @@ static void move_stores(Placer *placer) {
         explain_decision(function, use->spilled.items[0], DECISION_STORES_MOVED, use->original);
     explain_compared(function, after, before);
     explain(function, STEP_MOVE_STORES, all_at_defs ? "defs-are-rarer" : "cheapest-cut",
-            "Store {r} {}, instead of where it leaves a register: {n store} at a cost of {}, "
+            "Store {r} {}, instead of where it leaves a register: {n store} at a {} of {}, "
             "against {} at {}.",
             use->original,
             all_at_defs ? "where it is defined"
                         : "at the cheapest points between its defs and its reloads",
-            placer->sites.count, after, stores.count, before);
+            placer->sites.count, explain_cost_name(function), after, stores.count, before);
 }
 
 static void for_each_slot(Placer *placer, void (*tidy)(Placer *placer)) {

@@ -178,3 +178,13 @@ void explain_weight(Function *function, const Weight *weight) {
             function,
             "An instruction that writes it just before a loop's exit test counts three times.");
 }
+
+const char *explain_cost_name(Function *function) {
+    if (function->signature)
+        return "cost";
+    explain_note(function,
+                 "A blended cost counts an instruction {}% by its block's frequency and {}% by the "
+                 "typical block's. The costs in the list of spills go by frequency alone.",
+                 100 * (1 - TYPICAL_SHARE), 100 * TYPICAL_SHARE);
+    return "blended cost";
+}

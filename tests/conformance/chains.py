@@ -135,6 +135,10 @@ class Judge:
             return self.matters(match[2]) in export.follow(renamed, "merged_into")
         name, _, words = claim.partition(" ")
         register = self.matters(name)
+        if match := re.fullmatch(r"(got \S+) in place of (\S+)", words):
+            if export.virtual(register, step["step"] - 1)["assigned"] != export.ids[match[2]]:
+                return False
+            words = match[1]
         if match := re.fullmatch(r"(got|went to) ([^ ;]+)(?:; \S+ was blocked: (.*))?", words):
             column = "assigned" if match[1] == "got" else "spill_slot"
             quoted = not match[3] or any(match[3] in row["text"] for row in step["details"])

@@ -92,8 +92,13 @@ static uint32_t link_settling(Chain *chain, uint32_t depth, uint32_t reg) {
     LocationVersion location = location_at(chronicle, reg, step);
     const char *name = name_in(chain, reg);
     Topic about = register_topic(reg);
+    uint32_t earlier = step_is(chronicle, step, STEP_REASSIGN)
+                           ? location_at(chronicle, reg, step - 1).assigned
+                           : 0;
     if (location.assigned)
-        add_link(chain, depth, step, about, "%s got %s", name, name_in(chain, location.assigned));
+        add_link(chain, depth, step, about, "%s got %s%s%s", name,
+                 name_in(chain, location.assigned), earlier ? " in place of " : "",
+                 earlier ? name_in(chain, earlier) : "");
     else if (location.spill_slot)
         add_link(chain, depth, step, about, "%s went to %s", name,
                  name_in(chain, location.spill_slot));

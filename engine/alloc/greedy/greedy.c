@@ -89,7 +89,7 @@ static void spill(Greedy *greedy, Register reg) {
     spill_register(greedy->allocation, reg, &made, true);
     each_item (Register, temporary, &made)
         enqueue(greedy, temporary, STAGE_DONE);
-    explain_spill_code(greedy, reg, made.count);
+    end_spill_step(greedy->allocation, reg, made.count);
 }
 
 // A free register, or what an override asks for.

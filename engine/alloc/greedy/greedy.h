@@ -74,4 +74,6 @@ void explain_first_queue(Greedy *greedy);
 void explain_eviction(Greedy *greedy, Register reg, Register partner);
 void explain_deferral(Greedy *greedy, Register reg);
 void explain_spill(Greedy *greedy, Register reg);
-void explain_spill_code(Greedy *greedy, Register reg, uint32_t temporaries);
+
+// A sentence, after a space, on what a split has left of `reg`; "" if nothing is left.
+const char *name_remainder(Function *function, Register reg, const Numbers *outer);

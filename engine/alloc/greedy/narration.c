@@ -1,13 +1,12 @@
 // The steps of the greedy allocator, beside those that choice.h gives every allocator.
 #include "engine/alloc/greedy/greedy.h"
 
-#include "engine/alloc/spiller.h"
 #include "engine/base/heap.h"
 #include "engine/ir/explain.h"
 
 #include <math.h>
 
-enum { QUEUE_SHOWN = 5 };
+enum { QUEUE_SHOWN = 5, PIECES_NAMED = 3 };
 
 void explain_queue(Greedy *greedy) {
     Function *function = greedy->function;
@@ -143,14 +142,25 @@ void explain_spill(Greedy *greedy, Register reg) {
                      "Only the first {n register} of the class count, because of -k.", limit);
     explain(greedy->function, STEP_SPILL,
             original_of(allocation, reg)->repeatable ? "rematerialisable" : "no-register",
-            "Spill {r}, as no split is cheaper: {}.", reg, spill_reason(greedy, reg));
+            piece_of(allocation, reg)->split
+                ? "Spill {r}, which is only one piece of a split, as no further split was found "
+                  "to be cheaper: {}."
+                : "Spill {r}, as no split is cheaper: {}.",
+            reg, spill_reason(greedy, reg));
 }
 
-void explain_spill_code(Greedy *greedy, Register reg, uint32_t temporaries) {
-    if (info_of(greedy, reg)->splits)
-        explain_note(greedy->function,
-                     "{r} is only one piece of a split: the other pieces are placed apart.", reg);
-    end_spill_step(greedy->allocation, reg, temporaries);
+const char *name_remainder(Function *function, Register reg, const Numbers *outer) {
+    if (!outer->count)
+        return "";
+    WordList others = {.most = PIECES_NAMED};
+    each_item (Register, piece, outer)
+        if (piece != reg)
+            list_add(function, &others, "{r}", piece);
+    if (others.count == outer->count)
+        return phrase(function, " The rest becomes {}.", list_phrase(function, &others));
+    return phrase(function, " The rest keeps the name {r}{}.", reg,
+                  others.count ? phrase(function, ", or becomes {}", list_phrase(function, &others))
+                               : "");
 }
 
 static void explain_piece(Function *function, Register piece) {

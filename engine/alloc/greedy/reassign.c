@@ -154,6 +154,27 @@ static bool settle(Trial *trial, bool complete) {
     return true;
 }
 
+// A sentence, after a space, on those that the trial has moved only because they were in the way.
+// `chief` is the register that it was for, or 0.
+static const char *name_displaced(const Trial *trial, Register chief) {
+    Function *function = trial->function;
+    if (!explaining(function) || trial->gain < LEAST_GAIN)
+        return "";
+    WordList displaced = {.most = UINT32_MAX};
+    OWNED Numbers seen = {0};
+    vector_each (const Reassignment, move, &trial->moves) {
+        Register now = assigned_to(function, move->reg);
+        if (numbers_contain(&seen, move->reg))
+            continue;
+        vector_push(&seen, move->reg);
+        if (move->reg != chief && now && now != move->from && !is_barred(trial, move->from))
+            list_add(function, &displaced, "{r} from {r} to {r}", move->reg, move->from, now);
+    }
+    return displaced.count
+               ? phrase(function, " To make room, move {}.", list_phrase(function, &displaced))
+               : "";
+}
+
 // NULL unless `conflicts` has one holder, in that very register.
 static const Hints *only_holders_hints(Trial *trial, Register physical) {
     Register holder = trial->conflicts.count == 1 ? trial->conflicts.items[0].holder : 0;
@@ -200,13 +221,15 @@ static bool try_hints(Trial *trial, Register reg) {
         const Hints *of_holder = only_holders_hints(trial, hint.physical);
         trial->gain = 0;
         lift(trial, reg);
-        if (!settle(trial, (!of_holder || may_gain(trial, reg, hint.physical, of_holder)) &&
-                               seat_by_displacing(trial, reg, hint.physical)))
+        bool complete = (!of_holder || may_gain(trial, reg, hint.physical, of_holder)) &&
+                        seat_by_displacing(trial, reg, hint.physical);
+        const char *displaced = name_displaced(trial, reg);
+        if (!settle(trial, complete))
             continue;
         explain(function, STEP_REASSIGN, "better-hint",
-                "Move {r} to {r}, so that a copy with {r} can go: in all that saves {} "
+                "Move {r} to {r}, so that a copy with {r} can go.{} In all that saves {} "
                 "instructions per run.",
-                reg, hint.physical, hint.partner, trial->gain);
+                reg, hint.physical, hint.partner, displaced, trial->gain);
         return true;
     }
     return false;
@@ -232,13 +255,15 @@ static bool try_vacating(Trial *trial, Register saved) {
         lift(trial, holders.items[index]);
         complete = move_out(trial, holders.items[index]);
     }
+    const char *displaced = name_displaced(trial, 0);
     trial->barred = 0;
     if (!settle(trial, complete))
         return false;
-    explain(function, STEP_REASSIGN, "saves-callee-saved",
-            "Move everything out of {r}, so that the function need not save and restore it: in all "
-            "that saves {} instructions per run.",
-            saved, trial->gain);
+    explain(
+        function, STEP_REASSIGN, "saves-callee-saved",
+        "Move everything out of {r}, so that the function need not save and restore it.{} In all "
+        "that saves {} instructions per run.",
+        saved, displaced, trial->gain);
     return true;
 }
 

@@ -141,9 +141,10 @@ bool split_within_blocks(Greedy *greedy, Register reg) {
             enqueue(greedy, piece, STAGE_SPILL);
         explain_pieces(greedy, &inner, &outer);
         explain(function, STEP_SPLIT, "within-block",
-                "Split {n run} of nearby uses off {r}: each can share one register, which saves {} "
-                "over spilling at every use.",
-                inner.count, reg, saved);
+                "Split {n run} of nearby uses off {r}: each can share one register, which saves a "
+                "{} of {} over spilling at every use.{}",
+                inner.count, reg, explain_cost_name(function), saved,
+                name_remainder(function, reg, &outer));
     }
     return splits;
 }

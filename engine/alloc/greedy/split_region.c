@@ -14,7 +14,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { MOST_REGION_SPLITS = 3, MOST_IDLE_PIECES = 16 };
+enum { MOST_REGION_SPLITS = 3, MOST_IDLE_PIECES = 16, BLOCKS_NAMED = 8 };
 
 // A split must save this much of the cost of spilling, to be worth its trouble.
 #define LEAST_GAIN 0.02
@@ -360,6 +360,22 @@ static void mark_kept_plan(Region *region, Register reg, Register physical) {
                      bits_has(&region->chosen, passage->nodes[1]));
 }
 
+// Where the marked stops have the physical register.
+static const char *name_inner_blocks(const Region *region) {
+    Function *function = region->greedy->function;
+    WordList blocks = {.most = BLOCKS_NAMED};
+    vector_each (const Passage, passage, &region->passages) {
+        bool some = false, all = true;
+        for (const Stop *stop = passage->first; stop < passage->end; stop++) {
+            some |= stop->inner;
+            all &= stop->inner && !stop->cut;
+        }
+        if (some)
+            list_add(function, &blocks, "{}{}", all ? "" : "part of ", passage->first->block);
+    }
+    return list_phrase(function, &blocks);
+}
+
 // What kind of split the marked stops make, for the step.
 static const char *name_split(const Region *region, Register reg, Register physical,
                               const char **shape) {
@@ -376,10 +392,12 @@ static const char *name_split(const Region *region, Register reg, Register physi
             (!kept || loop->depth > kept->depth))
             kept = loop;
     }
-    *shape = only_calls ? "except where a call or the code itself takes that"
-             : kept
-                 ? phrase(function, "in the loop at {}, and wherever else that pays", kept->header)
-                 : "in the blocks where that pays";
+    *shape = phrase(
+        function, "{}: in {}",
+        only_calls ? "where that pays and no call or other code takes it"
+        : kept ? phrase(function, "in the loop at {}, and wherever else that pays", kept->header)
+               : "where that pays",
+        name_inner_blocks(region));
     return only_calls ? "around-calls" : kept ? "around-loop" : "region";
 }
 
@@ -443,10 +461,13 @@ static void carry_out(Region *region, Register reg, Register physical, double co
         drop_idle_pieces(greedy, &outer);
     place_pieces(region, physical, &inner, &outer);
     explain_compared(function, cost, spill_cost);
+    const char *rest = outer.count ? phrase(function, "{} With the rest spilled, that",
+                                            name_remainder(function, reg, &outer))
+                                   : " That";
     explain(function, STEP_SPLIT, rule,
-            "Split {r} with {n copy}, so that it has {r} {}: that costs {}, "
-            "against {} for spilling it whole.",
-            reg, copies, physical, shape, cost, spill_cost);
+            "Split {r} with {n copy}, so that it has {r} {}.{} has a {} of {}, against {} for "
+            "spilling it whole.",
+            reg, copies, physical, shape, rest, explain_cost_name(function), cost, spill_cost);
 }
 
 static double cost_after(double spill_cost, double saved, double noise) {
@@ -527,14 +548,15 @@ bool split_around_hint(Greedy *greedy, const Choice *choice) {
         keep_plan(&region);
         mark_kept_plan(&region, reg, hint.physical);
         explain_queue(greedy);
+        const char *blocks = explaining(function) ? name_inner_blocks(&region) : "";
         uint32_t copies = split_at_stops(greedy, reg, &region.stops, &inner, &outer);
         place_pieces(&region, hint.physical, &inner, &outer);
         explain_compared(function, region.scale - saved, region.scale);
-        explain(
-            function, STEP_SPLIT, "around-hint",
-            "Split {r} with {n copy}, so that it has its hint {r} on the usual paths: its copies "
-            "then cost {}, against {} in any other register.",
-            reg, copies, hint.physical, region.scale - saved, region.scale);
+        explain(function, STEP_SPLIT, "around-hint",
+                "Split {r} with {n copy}, so that it has its hint {r} on the usual paths: in {}.{} "
+                "Its copies then have a {} of {}, against {} in any other register.",
+                reg, copies, hint.physical, blocks, name_remainder(function, reg, &outer),
+                explain_cost_name(function), region.scale - saved, region.scale);
     }
     region_free(&region);
     return saved > least;

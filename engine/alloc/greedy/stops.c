@@ -302,6 +302,7 @@ static void gather_pieces(Greedy *greedy, Register reg, uint8_t splits, Numbers 
         relax_class(greedy->allocation, piece);
         *info_of(greedy, piece) = (RangeInfo){.splits = splits};
         piece_of(greedy->allocation, piece)->recolourings = 0;
+        piece_of(greedy->allocation, piece)->split = true;
     }
 }
 

@@ -185,6 +185,9 @@ const GlossaryTerm terms[] = {
                "multiplied by 1.01 if a copy gives a hint and by 0.25 if the value can be computed "
                "again, and divided by the length plus 400. Length counts 16 for each "
                "instruction; the 400 keeps very short intervals from outweighing all others."},
+    {"blended cost", "What greedy compares on a real machine. An instruction counts 60% by its own "
+                     "block's frequency and 40% by the typical block's, the geometric mean of all. "
+                     "The list of spills and the totals go by frequency alone."},
     {"irc", "Iterated register coalescing: the allocator that colours the interference graph."},
     {"greedy", "The default allocator. It takes intervals from a queue, long ones first. Each gets "
                "a free register, or evicts, or is split, or is spilled."},
@@ -196,11 +199,15 @@ const GlossaryTerm terms[] = {
     {"split, piece", "Cut an interval into pieces, joined by copies, that can be placed "
                      "separately. To split an edge is to put a new block on it."},
     {"spill, reload", "Store a value in a stack slot for want of a register; load it back."},
+    {"folded",
+     "Of a spill or a reload: done by an instruction that takes the stack slot as an operand, so "
+     "that it needs no instruction of its own. It still counts as a spill or a reload."},
     {"stack, stack slot", "The function's own memory, and a place in it such as $stack.0. In graph "
                           "colouring, though, the stack is the pile of nodes set aside."},
     {"temporary", "A virtual register that carries a spilled value to or from one instruction. It "
                   "cannot be spilled itself, so its weight is infinite."},
-    {"rematerialise", "Compute a cheap value again instead of copying or reloading it: a remat."},
+    {"rematerialise, remat", "Compute a cheap value again, or load it again from memory that never "
+                             "changes, instead of copying or reloading it."},
     {"hole",
      "A gap in an interval, where its register is not live. Another interval may fit there."},
     {"scan",
