@@ -14,6 +14,8 @@ static bool kind_of(const InstructionRow *row, OverheadKind *kind) {
         *kind = OVERHEAD_COPY;
     else if (row->traits & TRAIT_FOLDED)
         *kind = OVERHEAD_FOLDED;
+    else if (!strcmp(row->role, "rematerialised"))
+        *kind = OVERHEAD_REMATERIALISED;
     else
         return false;
     return true;
@@ -102,7 +104,7 @@ static void add_overheads(VariableFates *fates, NameTable *indexes, Trace *trace
     Snapshot *last = snapshot_new(trace, trace->heading.last_step);
     OWNED Overheads overheads = overheads_of(last);
     vector_each (const Overhead, overhead, &overheads) {
-        if (overhead->kind == OVERHEAD_COPY)
+        if (overhead->kind == OVERHEAD_COPY || overhead->kind == OVERHEAD_REMATERIALISED)
             continue;
         OWNED Numbers served = overhead_registers(last, source, &chronicle, overhead);
         if (!served.count)

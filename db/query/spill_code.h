@@ -4,11 +4,14 @@
 #include "db/query/source.h"
 #include "db/snapshot/snapshot.h"
 
-// A folded line uses a spill slot in passing. It is in no count or cost of the function.
+// A spill or a reload is one even if it is folded. OVERHEAD_FOLDED is for a line that has a slot
+// folded in, with no word from LLVM on whether it loads or stores. That and a remat are in no cost
+// of the function.
 typedef enum OverheadKind {
     OVERHEAD_RELOAD,
     OVERHEAD_SPILL,
     OVERHEAD_FOLDED,
+    OVERHEAD_REMATERIALISED,
     OVERHEAD_COPY
 } OverheadKind;
 

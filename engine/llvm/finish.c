@@ -44,7 +44,9 @@ static void add_usual_flags(Process *llc, LlvmTools *tools, const Module *module
             vector_push(&llc->arguments, *flag);
 }
 
-static bool run_llc(Text *assembly, const Module *module, const Text *mir, bool tagged,
+typedef enum Finish { FINISH_PLAIN, FINISH_TAGGED, FINISH_UNMERGED } Finish;
+
+static bool run_llc(Text *assembly, const Module *module, const Text *mir, Finish finish,
                     const Progress *progress, Error *error) {
     LlvmTools tools = {.progress = progress,
                        .clang = module->options.clang,
@@ -56,8 +58,12 @@ static bool run_llc(Text *assembly, const Module *module, const Text *mir, bool 
         vector_push(&llc.arguments, flag);
     if (!module->llc_flags.count)
         add_usual_flags(&llc, &tools, module, mir);
-    if (tagged)
+    if (finish != FINISH_PLAIN)
         vector_push(&llc.arguments, "-use-unknown-locations=Enable");
+    const char *const no_merging = "-enable-tail-merge=false";
+    if (finish == FINISH_UNMERGED &&
+        !llc_flags_set(llc.arguments.items + 1, llc.arguments.count - 1, no_merging))
+        vector_push(&llc.arguments, no_merging);
     const char *const flags[] = {"-start-after=virtregrewriter", "-x=mir", "-o", "-", "-"};
     array_each (const char *const, flag, flags)
         vector_push(&llc.arguments, *flag);
@@ -77,7 +83,7 @@ static bool run_llc(Text *assembly, const Module *module, const Text *mir, bool 
 
 bool assembly_finish(Text *assembly, const Module *module, const Text *mir,
                      const Progress *progress, Error *error) {
-    return run_llc(assembly, module, mir, false, progress, error);
+    return run_llc(assembly, module, mir, FINISH_PLAIN, progress, error);
 }
 
 // The IR
@@ -162,9 +168,74 @@ static void add_code(Text *tagged, Span document, Function *function, const char
     }
 }
 
+static bool read_tagged(AssemblyLines *lines, Arena *arena, const Module *module, const Text *mir,
+                        const char *name, Finish finish, const Progress *progress, Error *error) {
+    OWNED Text assembly = {0};
+    if (!run_llc(&assembly, module, mir, finish, progress, error))
+        return false;
+    assembly_read(lines, arena, text_string(&assembly), name);
+    vector_each (AssemblyLine, line, lines) {
+        line->entry = line->column == TAG_COLUMN ? line->line : 0;
+        line->line = 0;
+    }
+    return true;
+}
+
+// Merged tails
+
+static bool lacks_tag(const AssemblyLine *line) {
+    return !line->is_label && !line->entry;
+}
+
+// A shared tail is never in the first block, whose prologue has no tags either.
+static bool may_have_merged_tails(const AssemblyLines *lines) {
+    vector_each (const AssemblyLine, line, lines)
+        if (lacks_tag(line) && line->block != lines->items[0].block)
+            return true;
+    return false;
+}
+
+// Where llc makes one line of several, it drops their tags. `apart` is the same code with nothing
+// merged. A line takes the tag of a lost one with its text: of the one that comes next there too,
+// or else of the first, provided that no other line could be what became of that.
+static void tag_merged_tails(AssemblyLines *lines, const AssemblyLines *apart) {
+    OWNED Bits shown = {0};
+    OWNED Numbers places = {0}; // by entry: 1 + the index of its last line in `apart`
+    OWNED NameTable lost = {0}, untagged = {0}; // by text: an entry; how many lines
+    vector_each (const AssemblyLine, line, lines) {
+        bits_add(&shown, line->entry);
+        if (lacks_tag(line)) {
+            uint32_t count = names_intern(&untagged, line->text, 0);
+            names_set(&untagged, line->text, strlen(line->text), count + 1);
+        }
+    }
+    vector_each (const AssemblyLine, line, apart) {
+        if (line->is_label || !line->entry)
+            continue;
+        vector_extend(&places, line->entry + 1);
+        places.items[line->entry] = (uint32_t)(line - apart->items) + 1;
+        if (!bits_has(&shown, line->entry))
+            names_intern(&lost, line->text, line->entry);
+    }
+    uint32_t next = 0; // in `apart`, after the last line; 0 if that is not known
+    vector_each (AssemblyLine, line, lines) {
+        if (line->is_label)
+            continue;
+        size_t length = strlen(line->text);
+        uint32_t first = line->entry ? NAME_ABSENT : names_find(&lost, line->text, length);
+        const AssemblyLine *twin = next && next < apart->count ? &apart->items[next] : NULL;
+        if (first != NAME_ABSENT && twin && twin->entry && !bits_has(&shown, twin->entry) &&
+            !strcmp(twin->text, line->text))
+            line->entry = twin->entry;
+        else if (first != NAME_ABSENT && names_find(&untagged, line->text, length) == 1)
+            line->entry = first;
+        next = line->entry < places.count ? places.items[line->entry] : 0;
+    }
+}
+
 bool assembly_finish_function(AssemblyLines *lines, Arena *arena, const Module *module,
                               Function *function, const Progress *progress, Error *error) {
-    OWNED Text mir = {0}, plain = {0}, tagged = {0}, scope = {0}, assembly = {0};
+    OWNED Text mir = {0}, plain = {0}, tagged = {0}, scope = {0};
     Module alone = *module;
     alone.options.function = function->name;
     module->write_mir(&mir, &alone, function, true);
@@ -184,12 +255,12 @@ bool assembly_finish_function(AssemblyLines *lines, Arena *arena, const Module *
                     debug_version);
         add_code(&tagged, (Span){start, whole.end}, function, SCOPE);
     }
-    if (!run_llc(&assembly, module, &tagged, true, progress, error))
+    if (!read_tagged(lines, arena, module, &tagged, function->name, FINISH_TAGGED, progress, error))
         return false;
-    assembly_read(lines, arena, text_string(&assembly), function->name);
-    vector_each (AssemblyLine, line, lines) {
-        line->entry = line->column == TAG_COLUMN ? line->line : 0;
-        line->line = 0;
-    }
+    OWNED AssemblyLines apart = {0};
+    if (may_have_merged_tails(lines) && !read_tagged(&apart, arena, module, &tagged, function->name,
+                                                     FINISH_UNMERGED, progress, error))
+        return false;
+    tag_merged_tails(lines, &apart);
     return true;
 }

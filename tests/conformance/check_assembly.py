@@ -75,7 +75,7 @@ def instructions(assembly: str) -> list[str]:
 
 def shown_lines(view: str) -> list[Shown]:
     rows = re.findall(r"(?m)^ +(\d*) [█ ] ([a-z]\S*(?: +\S+(?: \S+)*?)??)(?:  +((?:folded |spill|"
-                      r"reload|\d+-byte|\S+\.[ch]:\d).*))?$", view)
+                      r"reload|remat|\d+-byte|\S+\.[ch]:\d).*))?$", view)
     return [Shown(*row) for row in rows]
 
 

@@ -1,5 +1,6 @@
 // The spill code and the copies that are left at the end, the costliest first.
 #include "db/query/spill_code.h"
+#include "db/store/operands.h"
 #include "tui/views/shared/chronicle.h"
 #include "tui/views/shared/source.h"
 #include "tui/views/shared/words.h"
@@ -54,6 +55,7 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
     static const char *const kinds[] = {[OVERHEAD_RELOAD] = "reload",
                                         [OVERHEAD_SPILL] = "spill",
                                         [OVERHEAD_FOLDED] = "folded",
+                                        [OVERHEAD_REMATERIALISED] = "remat",
                                         [OVERHEAD_COPY] = "copy"};
     if (!scene->batch && !area_shows(area, 0))
         return 1;
@@ -87,6 +89,8 @@ static int draw(const Scene *scene, uint32_t item, Area area) {
         line_format(&line, PLAIN, " loop %u", depth);
 
     move_to_column(&line, LINE_COLUMN);
+    if (overhead->kind != OVERHEAD_FOLDED && last->lines[overhead->position].traits & TRAIT_FOLDED)
+        line_add(&line, FAINT, "folded into ");
     const SourceRow *source = line_near(scene, last, overhead);
     if (source && !source_line_of(scene_source(scene), overhead->position))
         line_add(&line, FAINT, "~");

@@ -1,5 +1,6 @@
 // The final assembly. A source line has one colour, here and in the panel that shows the source.
 #include "db/query/spill_code.h"
+#include "db/store/operands.h"
 #include "engine/formats/source_map.h"
 #include "tui/session/final_code.h"
 #include "tui/views/pager.h"
@@ -127,17 +128,23 @@ static void add_source_text(Line *line, Style style, const char *text) {
     line_add_bytes(line, style, text, strcspn(text, "\n"));
 }
 
-// "reload sum". An instruction that does more than that has it folded in, as LLVM's comment says.
+// "reload sum" or "remat limit". An instruction that does more than that has it folded in.
 static void add_mark(Line *mark, const Scene *scene, const InstructionRow *row,
                      const char *comment) {
     bool moves = row && words_contain("spill reload", row->role);
     bool reloads = strstr(comment, " Reload"), spills = strstr(comment, " Spill");
-    if (!moves && !(row && row->subject && (reloads || spills))) {
+    bool repeats = row && !strcmp(row->role, "rematerialised");
+    if (!moves && !repeats && !(row && row->subject && (reloads || spills))) {
         if (reloads || spills)
             line_add(mark, FAINT, comment);
         return;
     }
-    line_add(mark, CHANGED | BOLD, moves ? row->role : reloads ? "folded reload" : "folded spill");
+    bool folded = moves ? row->traits & TRAIT_FOLDED : reloads || spills;
+    line_format(mark, CHANGED | BOLD, "%s%s", folded ? "folded " : "",
+                moves     ? row->role
+                : reloads ? "reload"
+                : spills  ? "spill"
+                          : "remat");
     OWNED Numbers served = registers_served(scene->trace, row);
     each_item (uint32_t, reg, &served) {
         OWNED Text names = {0};
