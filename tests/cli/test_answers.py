@@ -34,6 +34,12 @@ class Written(AnswerTest):
         self.assertIn("line 4 reads $r1 for `p`, but line 3 overwrote it with `s`",
                       self.check(PROBLEM, PLACES.format(1), 1))
 
+    def test_the_step_says_where_the_cited_lines_are(self):
+        arguments = self.write(PROBLEM), "--check", self.write(PLACES.format(1), "answer.txt")
+        shown = run(*arguments, "--width", 400, *commands("goto end", "show code", "show step"))
+        read, write = (re.search(rf"(\d+) +{code}", shown.stdout)[1] for code in ("t = ", "s = "))
+        self.assertIn(f"line 4 is at {read}, line 3 is at {write}.", shown.stdout)
+
     def test_every_slip_in_a_colouring_is_named(self):
         said = self.check(PROBLEM, "p = 1\nq = 4\nz = 1\np = 2\nt = 1\nu = 1\n", 1)
         for words in ("`4`, but the registers", "`z`", "`p` a place again", "`s` has no place"):

@@ -306,6 +306,10 @@ def check_failed_answer(bench: Bench) -> None:
     browser.resize(*PHONE)
     bench.open(*source)
     expect("whether a phone cuts off the answer", browser.each("#view", OVERFLOWS), [False])
+    places = bench.folder / "places.txt"
+    places.write_text("a = $r1\nb = $r1\nc = $r1\n")
+    bench.open(str(problem), "--check", str(places))
+    expect("the marked lines", browser.each(".row.subject code"), ["b = 2", "c = a + b"])
 
 
 def check_phone(bench: Bench) -> None:
@@ -325,6 +329,19 @@ def check_phone(bench: Bench) -> None:
         sides = "Math.min(each.offsetWidth, each.offsetHeight)"
         controls = "#search, #tabs button, :is(#top, footer) > button"
         expect("the smallest control", min(filter(None, browser.each(controls, sides))), 40)
+    browser.resize(*PHONE)
+    bench.open("sample:pressure")
+    browser.press("t")
+    expect("the chart off screen", browser.each("#chart", BOX)[0]["left"] > PHONE[0], True)
+    expect("the way to it on screen", 0 < browser.each("#to-chart", BOX)[0]["right"] <= PHONE[0],
+           True)
+    browser.click("#to-chart")
+    expect("the chart on screen", browser.each("#chart", BOX)[0]["right"] <= PHONE[0], True)
+    expect("the button gone", browser.each("#to-chart", "each.offsetWidth"), [0])
+    open_view(browser, "spills")
+    totals = browser.each(".report", f"[each.textContent, {OVERFLOWS}, {BOX}.right]")[0]
+    expect("the totals whole", ["copies" in totals[0], totals[1], totals[2] <= PHONE[0]],
+           [True, False, True])
 
 
 def check_quiz(bench: Bench) -> None:

@@ -47,6 +47,28 @@ static void narrate_loss(const Finding *finding, Function *function, Register pl
     edit_placement(function, lost)->assigned = place;
 }
 
+// Makes the step about the instructions whose lines the finding cites, and returns a sentence on
+// where they are, since the listing has slot indexes and no line numbers.
+static const char *locate_cited_lines(const Finding *finding, Function *function) {
+    const Instruction *const cited[] = {
+        finding->at, finding->moves.count ? finding->moves.items[0] : NULL, finding->culprit};
+    WordList places = {.most = COUNT_OF(cited)};
+    OWNED Numbers seen = {0};
+    array_each (const Instruction *const, each, cited) {
+        const Instruction *own = *each && (*each)->id < function->entries.count
+                                     ? function->entries.items[(*each)->id]
+                                     : NULL;
+        if (!own || own->line != (*each)->line || numbers_contain(&seen, own->id))
+            continue;
+        vector_push(&seen, own->id);
+        explain_about(function, own);
+        if (own->line && !function->problem)
+            list_add(function, &places, "line {} is at {i}", own->line, own);
+    }
+    return places.count ? phrase(function, " By slot index, {}.", list_phrase(function, &places))
+                        : "";
+}
+
 // `function` is a fresh copy of one of the two versions, so it has that one's ids.
 static void narrate_finding(const Narration *narration, const Finding *finding,
                             Function *function) {
@@ -59,8 +81,9 @@ static void narrate_finding(const Narration *narration, const Finding *finding,
         narrate_loss(finding, function, place);
     if (at)
         explain_about(function, function->entries.items[at->id]);
-    if (narration->of_answer && finding->culprit)
-        explain_about(function, function->entries.items[finding->culprit->id]);
+    // A written answer has no code of its own, so the lines are the original's.
+    const char *places =
+        narration->of_answer || checked->claims ? locate_cited_lines(finding, function) : "";
     if (narration->of_answer ? place : finding->wanted)
         explain_about_register(function, narration->of_answer ? place : finding->wanted);
     if (!narration->of_answer && finding->found)
@@ -69,8 +92,8 @@ static void narrate_finding(const Narration *narration, const Finding *finding,
     print_finding(&text, finding);
     if (checked->counterexample.length)
         explain_note(function, "For example, {}.", checked->counterexample.bytes);
-    explain(function, STEP_FAULT, finding->certain ? "error" : "doubt", "{}: {}.",
-            finding->certain ? "Wrong" : "Undecided", text.bytes);
+    explain(function, STEP_FAULT, finding->certain ? "error" : "doubt", "{}: {}.{}",
+            finding->certain ? "Wrong" : "Undecided", text.bytes, places);
 }
 
 void narrate_verdict(const void *context, Function *function) {

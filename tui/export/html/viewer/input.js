@@ -112,5 +112,8 @@ export function listen() {
     addEventListener("hashchange", (event) => readAddress(event.newURL));
     addEventListener("resize", () => viewer.refresh());
     slider().addEventListener("input", () => viewer.go(slider().valueAsNumber));
+    byId("to-chart").addEventListener("click", () => {
+        byId("code").scrollLeft = byId("code").scrollWidth;
+    });
     byId("code").addEventListener("scroll", () => viewer.frame || drawListing());
 }

@@ -25,6 +25,7 @@ const CELL_WIDTH = 0.605;
 const SHORTEST_LISTING = 18; // in cells
 const WIDE_PANE = 45;
 const LEAST_CHART = 10;
+const LEAST_CHART_SEEN = 4;
 const MOST_SUCCESSORS_SHOWN = 3;
 
 export const CHANGE_SIGNS = { added: "+", removed: "−", rewritten: "~" };
@@ -249,6 +250,9 @@ export function drawListing() {
         --pressure: ${pressureWidth}px; --screen: ${pane.clientHeight}px; --height: ${height}px;
         --width: ${listingWidth + width + pressureWidth}px`;
     pane.classList.toggle("narrow", !wide);
+    const inSight = pane.scrollLeft + pane.clientWidth;
+    byId("to-chart").hidden = inSight - listingWidth > LEAST_CHART_SEEN * size;
+    byId("to-chart").style.left = `${inSight}px`;
     if (viewer.following) scrollToCursor(pane, all, rowHeight);
 
     const first = clamp(Math.floor(pane.scrollTop / rowHeight), 0, all.length - 1);

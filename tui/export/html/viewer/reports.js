@@ -25,11 +25,18 @@ function reportRow({ position, runs }) {
     return html("pre", { class: "report", ...leads }, spans);
 }
 
+/** A sentence may wrap, but the titles of columns must stay above them. @param {ReportRow} row */
+function headingRow(row) {
+    const element = reportRow(row);
+    element.classList.toggle("sentence", !reportWords(row).trim().includes("  "));
+    return element;
+}
+
 /** @param {HTMLElement} pane */
 export function drawReport(pane) {
     const { heading, rows } = /** @type {PrintedView} */ (reportOf(viewer.view));
     drawPage(pane, {
-        heading: heading.map(reportRow),
+        heading: heading.map(headingRow),
         items: rows,
         focus: viewer.foundRow ?? rows.findIndex(({ position }) => position === viewer.cursor),
         length: LONG_PAGE,
