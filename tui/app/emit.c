@@ -1,5 +1,6 @@
 #include "tui/app/emit.h"
 
+#include "engine/base/pages.h"
 #include "engine/driver/ahead.h"
 #include "engine/driver/project.h"
 #include "engine/formats/mir/unrecorded.h"
@@ -128,6 +129,7 @@ static bool emit_differences(const Options *options, Module *module, uint32_t fi
 }
 
 bool batch_emit(const Options *options, Error *error) {
+    prefer_large_pages();
     Waiting waiting;
     Module *module = input_open(options->file, &options->input, begin_waiting(&waiting), error);
     if (!module)
