@@ -7,7 +7,8 @@ CONFORMANCE_PACKAGES := $(foreach version,14 19 22,clang-$(version) llvm-$(versi
 		arm-linux-gnueabi) chromium git dpkg-dev cmake googletest \
 	graphviz librsvg2-bin poppler-utils texlive-latex-recommended texlive-pictures
 # The second browser and the sources of the programs that a quick run leaves out.
-CONFORMANCE_PACKAGES += $(if $(QUICK),,firefox-esr duktape-dev lzma-dev librust-lua52-sys-dev)
+CONFORMANCE_PACKAGES += $(if $(QUICK),,firefox-esr duktape-dev lzma-dev librust-lua52-sys-dev \
+    librust-onig-sys-dev)
 CHECKS ?= $(patsubst tests/conformance/check_%.py,%,$(wildcard tests/conformance/check_*.py))
 
 .PHONY: conformance setup-conformance

@@ -121,6 +121,8 @@ class Build:
 
     def llvm_ir(self) -> Path:
         command = [f"clang-{self.llvm}", f"--target={self.triple}", "-fPIC", "-w"]
+        headers = self.source.with_suffix("")
+        command += [f"-I{headers}"] if headers.is_dir() else []
         command += ["-I/usr/include/csmith", *self.clang_flags, "-S", "-emit-llvm", "-o", "-"]
         return cached(f"{self.name}.ll", command, self.source)
 

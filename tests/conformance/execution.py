@@ -13,9 +13,9 @@ from corpus import Build
 
 RUNNABLE = corpus.PROGRAMS / "runnable"
 LIBRARY_PROGRAMS = ("image", "font", "printf", "hash")
-# Two interpreters and a compressor, with more branches and calls; too slow for quick runs. The last
-# two are held out: measure the allocator on them, but do not tune it on them.
-BRANCHY_PROGRAMS = ("script", "compress", "lua")
+# Two interpreters, a compressor and a pattern matcher, with more branches and calls; too slow for
+# quick runs. The last two are held out: measure the allocator on them, but do not tune it on them.
+BRANCHY_PROGRAMS = ("script", "lua", "compress", "regex")
 CSMITH_OPTIONS = ("--max-funcs", "4", "--max-array-dim", "2", "--max-array-len-per-dim", "5")
 # Smaller programs are mostly folded to a constant, and larger ones are mostly the same again.
 CSMITH_BYTES = range(12_000, 60_000)

@@ -4,7 +4,6 @@
 #define ltable_c
 #define lvm_c
 #define lobject_c
-#define luai_makeseed() 1
 #include "digest.h"
 
 // clang-format off
@@ -26,7 +25,11 @@
 #include SOURCE(lobject)
 #include SOURCE(lopcodes)
 #include SOURCE(lparser)
+// This file hashes addresses for the seed of strings, so each build's tables would collide in their
+// own way.
+#define luaS_hash(bytes, length, seed) 1
 #include SOURCE(lstate)
+#undef luaS_hash
 #include SOURCE(lstring)
 #include SOURCE(lstrlib)
 #include SOURCE(ltable)
