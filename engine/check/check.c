@@ -123,11 +123,15 @@ static void judge(Proof *proof, int64_t patience) {
     reach_verdict(proof);
 }
 
+static int64_t full_patience(const Proof *proof) {
+    enum { LEAST_PATIENCE = 1000000, PATIENCE_PER_ACTION = 10 };
+    return LEAST_PATIENCE +
+           (int64_t)PATIENCE_PER_ACTION * proof->listings.sides[SIDE_AFTER].actions.count;
+}
+
 // One try at a proof, which leaves its judgement in `proof`. False if it did not come to an end.
 static bool attempt(Proof *proof, uint64_t most_effort) {
-    enum { LEAST_PATIENCE = 1000000, PATIENCE_PER_ACTION = 10 };
-    int64_t patience = LEAST_PATIENCE + (int64_t)PATIENCE_PER_ACTION *
-                                            proof->listings.sides[SIDE_AFTER].actions.count;
+    int64_t patience = full_patience(proof);
     state_free(&proof->state);
     state_open(&proof->state, &proof->storage);
     proof->judgement = (Judgement){0};
@@ -154,6 +158,8 @@ static uint32_t count_doubts(const Proof *proof) {
 // fault, that is a proof. Most code is right, and needs no more unless the proof is to be
 // explained.
 static bool prove_at_once(Proof *proof) {
+    proof->patience = full_patience(proof);
+    expect_repeats(proof);
     proof->faultless = proof->searches = true;
     bool proved = attempt(proof, UINT64_MAX);
     proof->faultless = proof->searches = false;

@@ -16,6 +16,16 @@ static bool can_repeat(const CodeAction *action) {
            code->operand_count && operand_writes(code->operands);
 }
 
+// The later version may have chosen the three-address form before it repeated the work.
+static bool may_have_opcode(const Proof *proof, const CodeAction *action, uint32_t wanted) {
+    const Opcode *opcode = &proof->listings.target->opcodes.items[action->code.opcode];
+    for (uint32_t index = 0; index < opcode->rewrite_count; index++)
+        if (opcode->rewrites[index].kind == REWRITE_THREE_ADDRESS &&
+            opcode->rewrites[index].form.opcode == wanted)
+            return true;
+    return action->code.opcode == wanted;
+}
+
 // None, if the operand is no input.
 static Cells input_cells(Proof *proof, const CodeAction *action, const Operand *operand) {
     return operand->flags & (IS_DEF | IS_UNDEF)
@@ -46,12 +56,17 @@ static void add_expression(Proof *proof, const CodeAction *action) {
 }
 
 // Whether anything may repeat it. Its inputs are then needed there, though they may be dead.
-static bool may_be_repeated(Proof *proof, const CodeAction *action, Keys *needed) {
-    bool found = false;
+static bool may_be_repeated(Proof *proof, const CodeAction *action, const Bits *opcodes,
+                            Keys *needed) {
+    bool found = false, alike = false;
+    bits_each (opcode, opcodes)
+        alike |= may_have_opcode(proof, action, opcode);
+    if (!alike)
+        return false;
     vector_each (const Unexplained, later, &proof->unexplained) {
         if (proof->patience-- < 0)
             break;
-        if (later->work->code.opcode != action->code.opcode ||
+        if (!may_have_opcode(proof, action, later->work->code.opcode) ||
             !find_readings(&proof->listings, action, later->work, &proof->scratch))
             continue;
         found = true;
@@ -82,6 +97,9 @@ void find_expressions(Proof *proof) {
     const CodeListing *before = &proof->listings.sides[SIDE_BEFORE];
     NameTable firsts = {0};
     OWNED Keys needed = {0};
+    OWNED Bits opcodes = {0};
+    vector_each (const Unexplained, later, &proof->unexplained)
+        bits_add(&opcodes, later->work->code.opcode);
     const Text *key = &proof->key;
     vector_extend(&proof->expression_of, before->actions.count);
     uint32_t *numbers = proof->expression_of.items;
@@ -94,7 +112,7 @@ void find_expressions(Proof *proof) {
         if (first == NAME_ABSENT) {
             names_set(&firsts, arena_copy(&proof->arena, key->bytes, key->length), key->length,
                       first = index);
-            if (!may_be_repeated(proof, action, &needed))
+            if (!may_be_repeated(proof, action, &opcodes, &needed))
                 continue;
         }
         if (!numbers[first])
@@ -107,6 +125,25 @@ void find_expressions(Proof *proof) {
     if (needed.count)
         proof->needed[SIDE_BEFORE] =
             find_needed(&proof->storage, SIDE_BEFORE, &needed, &proof->arena);
+}
+
+static bool reads_changing_register(const Function *function, const Instruction *code) {
+    each_operand (operand, code)
+        if (register_in(operand) && operand_reads(operand) &&
+            (is_virtual(operand->reg) || !is_reserved(function, operand->reg)))
+            return true;
+    return false;
+}
+
+void expect_repeats(Proof *proof) {
+    const Function *after = version_of(proof, SIDE_AFTER);
+    each_item (PairedRegion *, region, &proof->regions.order)
+        each_item (const CodeAction *, action, &region->sides[SIDE_AFTER].actions)
+            if (action->source->role == ROLE_REMATERIALISED && can_repeat(action) &&
+                reads_changing_register(after, &action->code))
+                vector_push(&proof->unexplained, (Unexplained){action, region});
+    if (proof->unexplained.count)
+        find_expressions(proof);
 }
 
 void stage_expressions(Proof *proof) {
@@ -159,7 +196,7 @@ static void stage_repeat(Proof *proof, const CodeAction *work, const Expression 
 
 bool repeat_expression(Proof *proof, const CodeAction *work) {
     vector_each (Expression, expression, &proof->expressions) {
-        if (work->effect || expression->action->code.opcode != work->code.opcode)
+        if (work->effect || !may_have_opcode(proof, expression->action, work->code.opcode))
             continue;
         if (proof->patience-- < 0)
             break;

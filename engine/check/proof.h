@@ -172,6 +172,9 @@ void close_tasks(Proof *proof);
 
 // For the earlier version's work that something unexplained may be a repeat of.
 void find_expressions(Proof *proof);
+// The same before any attempt, for work that is marked as a repeat. The mark only says where to
+// look: it saves an attempt that would fail, and proves nothing.
+void expect_repeats(Proof *proof);
 // Adds to the staged writes those that follow from them.
 void stage_expressions(Proof *proof);
 // Stages the result of work that repeats what an earlier region did. False if it does not.
