@@ -18,6 +18,8 @@ typedef struct Tidier {
     Function *function;
     SlotUse *uses; // by slot
     Arena *arena;
+    uint32_t repeats; // of defs, in place of reloads
+    uint32_t search;  // what those with sources will cost the checker
 } Tidier;
 
 // Lists each slot's instructions anew.
@@ -49,8 +51,12 @@ const Range *range_to_reloads(const Tidier *tidier, uint32_t slot);
 
 // reloads.c
 bool is_cheap_def(const Tidier *tidier, const Instruction *instruction);
-// Turns each reload that can only get the value of one cheap def into a repeat of that.
-void repeat_cheap_defs(Tidier *tidier);
+// Turns each reload that can only get the value of one cheap def into a repeat of that. Returns
+// whether there was any.
+bool repeat_cheap_defs(Tidier *tidier);
 
 // stores.c: removes those that are needless, and moves the others to where they cost least.
 void tidy_stores(Tidier *tidier);
+// Sends to the stack each piece that only carries a value which goes there anyway, if that is
+// cheaper. Returns whether it did, in which case the stores need tidying again.
+bool spill_idle_pieces(Tidier *tidier);

@@ -115,9 +115,7 @@ const Operand *spill_code_register(const Instruction *instruction) {
     return NULL;
 }
 
-// A store of the register to its own slot, or a reload from there.
-static bool is_own_spill_code(Allocation *allocation, Register reg,
-                              const Instruction *instruction) {
+bool is_own_spill_code(Allocation *allocation, Register reg, const Instruction *instruction) {
     const Operand *moved = spill_code_register(instruction);
     return moved && moved->reg == reg && !moved->subregister &&
            spill_slot_operand(instruction)->number + 1 == original_of(allocation, reg)->spill_slot;
@@ -138,8 +136,7 @@ static uint32_t register_place(const Form *form) {
     return index;
 }
 
-// Whether a spill or a reload can take the place of this copy.
-static bool becomes_spill_code(const Function *function, Register reg, const Instruction *copy) {
+bool becomes_spill_code(const Function *function, Register reg, const Instruction *copy) {
     if (copy->opcode != OP_COPY || copy->operand_count != 2)
         return false;
     bool stores = copy->operands[0].reg == reg;
@@ -479,6 +476,12 @@ void spill_register(Allocation *allocation, Register reg, Numbers *made, bool ta
             explain_row(function, "{i}\t{}", action->instruction, action->words);
     }
     vector_free(&spiller.actions, &spiller.dead, &spiller.labels, &spiller.lifted);
+}
+
+void spill_carrier(Allocation *allocation, Register reg) {
+    OWNED Numbers made = {0};
+    edit_placement(allocation->function, reg)->assigned = 0;
+    spill_register(allocation, reg, &made, true);
 }
 
 void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries) {

@@ -17,6 +17,8 @@ double spill_cost_at(Allocation *allocation, Register reg, const Instruction *in
 // Takes the unassigned register out of the code. Appends the temporaries that stand in for it to
 // `made` and, if asked, a table of what was done to the open step, which end_spill_step() ends.
 void spill_register(Allocation *allocation, Register reg, Numbers *made, bool tabulate);
+// The same for an assigned one, once all are placed. It must need no temporaries.
+void spill_carrier(Allocation *allocation, Register reg);
 // The same as a step of its own. In a problem without code, it only marks the name.
 void insert_spill_code(Allocation *allocation, Register reg, Numbers *made);
 void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries);
@@ -29,5 +31,9 @@ Instruction *insert_store(Allocation *allocation, Register reg, Instruction *nex
 Instruction *insert_reload(Allocation *allocation, Register reg, Instruction *next);
 // The plain store or reload's register; NULL for any other instruction, or a folded one.
 const Operand *spill_code_register(const Instruction *instruction);
+// A store of the register to its own slot, or a reload from there.
+bool is_own_spill_code(Allocation *allocation, Register reg, const Instruction *instruction);
+// Whether a spill or a reload of the register can take the place of this copy.
+bool becomes_spill_code(const Function *function, Register reg, const Instruction *copy);
 // A whole copy between two pieces of one original.
 bool is_sibling_copy(Allocation *allocation, const Instruction *instruction);

@@ -167,10 +167,13 @@ void finish_spills(Allocation *allocation) {
             vector_push_in(&arena, &tidier.uses[slot - 1].assigned, reg);
     }
     gather_slot_uses(&tidier);
-    // A textbook's spill code stays as its rule has it.
-    if (!function->signature)
-        repeat_cheap_defs(&tidier);
     tidy_stores(&tidier);
+    // A textbook's spill code stays as its rule has it.
+    if (!function->signature) {
+        bool changed = spill_idle_pieces(&tidier);
+        if (repeat_cheap_defs(&tidier) || changed)
+            tidy_stores(&tidier);
+    }
     share_slots(&tidier);
     keep_variables_in_slots(&tidier);
     vector_each (const SpilledVariable, variable, &allocation->spilled_variables)

@@ -43,6 +43,7 @@ typedef struct Placer {
     Blocks pending;
     Bits stale_in;
     Cut cut;
+    bool changed;
 } Placer;
 
 static StoreBlock *block_in(const Placer *placer, const Block *block) {
@@ -105,18 +106,27 @@ static void spread_staleness(Placer *placer) {
     }
 }
 
-static void remove_repeated_stores(Placer *placer) {
+// Lists by id those of the slot's instructions that some path reaches with such a value.
+static void find_stale(Placer *placer, Bits *stale_at) {
     spread_staleness(placer);
     const Block *block = NULL;
     bool stale = false;
     each_item (Instruction *, at, &placer->tidier->uses[placer->slot].instructions) {
         if (at->block != block)
             stale = bits_has(&placer->stale_in, (block = at->block)->id);
-        if (!stale && is_sibling_store(placer->tidier, at, placer->slot))
-            remove_store(placer->function, at, "already-stored",
-                         "on every path here, its slot holds this value already");
+        if (stale)
+            bits_add(stale_at, at->id);
         stale = outdates_slot(placer, at) || (stale && !writes_slot(at, placer->slot));
     }
+}
+
+static void remove_repeated_stores(Placer *placer) {
+    OWNED Bits stale_at = {0};
+    find_stale(placer, &stale_at);
+    each_item (Instruction *, at, &placer->tidier->uses[placer->slot].instructions)
+        if (!bits_has(&stale_at, at->id) && is_sibling_store(placer->tidier, at, placer->slot))
+            remove_store(placer->function, at, "already-stored",
+                         "on every path here, its slot holds this value already");
 }
 
 // A store that only a landing pad reads looks dead if another follows the call in its block.
@@ -338,6 +348,57 @@ static void move_stores(Placer *placer) {
             placer->sites.count, explain_cost_name(function), after, stores.count, before);
 }
 
+// Idle pieces
+
+// What it would save to keep the piece on the stack; nothing if some instruction computes with it.
+static double saving_without(const Placer *placer, Register piece, const Bits *stale_at) {
+    Function *function = placer->function;
+    Allocation *allocation = placer->tidier->allocation;
+    double saved = 0;
+    each_user (user, function, piece) {
+        if (user->debug)
+            continue;
+        if (is_own_spill_code(allocation, piece, user)) {
+            saved += cost_at(allocation, user);
+            continue;
+        }
+        if (!is_sibling_copy(allocation, user) || !becomes_spill_code(function, piece, user))
+            return 0;
+        Register to = user->operands[0].reg, from = user->operands[1].reg;
+        if (!live_at_slot(function, to, slot_at(user, SLOT_DEAD)))
+            return 0;
+        bool runs_now = assigned_to(function, to) != assigned_to(function, from);
+        bool would_run = from == piece || bits_has(stale_at, user->id);
+        saved += (runs_now - would_run) * cost_at(allocation, user);
+    }
+    return saved;
+}
+
+static void spill_idle_in_slot(Placer *placer) {
+    Tidier *tidier = placer->tidier;
+    Function *function = placer->function;
+    SlotUse *use = &tidier->uses[placer->slot];
+    if (original_of(tidier->allocation, use->original)->repeatable)
+        return;
+    OWNED Bits stale_at = {0};
+    find_stale(placer, &stale_at);
+    each_item (Register, piece, &use->assigned) {
+        double saved = is_pinned(&tidier->allocation->interference, piece)
+                           ? 0
+                           : saving_without(placer, piece, &stale_at);
+        if (saved < ROUNDING)
+            continue;
+        Register physical = assigned_to(function, piece);
+        spill_carrier(tidier->allocation, piece);
+        vector_push_in(tidier->arena, &use->spilled, piece);
+        placer->changed = true;
+        explain(function, STEP_SPILL_CODE, "only-carries",
+                "Take {r} out of {r}: it only carries a value that goes to the stack anyway, so "
+                "using the slot saves {}.",
+                piece, physical, saved);
+    }
+}
+
 static void for_each_slot(Placer *placer, void (*tidy)(Placer *placer)) {
     uint32_t count = placer->function->spill_slots.count;
     for (placer->slot = 0;
@@ -360,4 +421,13 @@ void tidy_stores(Tidier *tidier) {
     gather_slot_uses(tidier);
     vector_free(&placer.sites, &placer.pending, &placer.stale_in);
     cut_free(&placer.cut);
+}
+
+bool spill_idle_pieces(Tidier *tidier) {
+    Placer placer = {.tidier = tidier, .function = tidier->function};
+    for_each_slot(&placer, spill_idle_in_slot);
+    vector_free(&placer.pending, &placer.stale_in);
+    if (placer.changed)
+        gather_slot_uses(tidier);
+    return placer.changed;
 }

@@ -20,8 +20,6 @@ from corpus import Build, CommandFailed
 
 # The most that passwalk may have of LLVM's counts.
 LIMITS = {"executed": 1.0, "spills": 1.0, "reloads": 0.95}
-# Where it does not reach those, it must get no worse.
-SHORTFALLS = {"hash": {"reloads": 1.05}, "lua": {"executed": 1.005, "spills": 1.04}}
 LLVMS_GREEDY = ("-regalloc=greedy", "-enable-misched=false")
 EVERY_PROGRAM = (*execution.LIBRARY_PROGRAMS, *execution.BRANCHY_PROGRAMS)
 QUICK_PROGRAMS = ("printf", "hash")
@@ -100,8 +98,7 @@ def main() -> int:
             return str(failure), False
         cells = (f"{own:,} / {llvms:,}" + (f" = {own / llvms:.3f}" if llvms else "")
                  for own, llvms in zip(ours, theirs))
-        over = [f" {what} over {limit}"
-                for what, limit in (LIMITS | SHORTFALLS.get(program, {})).items()
+        over = [f" {what} over {limit}" for what, limit in LIMITS.items()
                 if getattr(ours, what) > limit * getattr(theirs, what)]
         return f"| {program} | {' | '.join(cells)} |{','.join(over)}", not over
 

@@ -35,7 +35,8 @@ static bool reads_unchanging_memory(const Instruction *load, bool arguments_stay
             (arguments_stay && names_stack_argument(load)));
 }
 
-bool is_repeatable(Function *function, const Instruction *instruction, bool arguments_stay) {
+// Whether its result depends on nothing but the virtual registers that it reads.
+static bool is_pure(Function *function, const Instruction *instruction, bool arguments_stay) {
     const Opcode *opcode = opcode_of(function, instruction);
     const uint32_t forbidden = OPCODE_STORES | OPCODE_SIDE_EFFECTS | OPCODE_MAY_TRAP |
                                OPCODE_NOT_DUPLICABLE | OPCODE_TERMINATOR | OPCODE_CALL;
@@ -50,15 +51,32 @@ bool is_repeatable(Function *function, const Instruction *instruction, bool argu
     for (const Operand *operand = result + 1; operand < result + instruction->operand_count;
          operand++) {
         Register reg = register_in(operand);
-        if (is_virtual(reg) || operand->kind == OPERAND_STACK)
+        if (operand->kind == OPERAND_STACK || (is_virtual(reg) && operand_writes(operand)))
             return false;
-        if (reg && (operand_writes(operand)
-                        ? !(operand->flags & IS_DEAD) || physical_of(function, reg)->allocatable
-                    : instruction->opcode == OP_COPY ? !physical_of(function, reg)->constant
-                                                     : !is_unchanging(function, reg)))
+        if (is_physical(reg) &&
+            (operand_writes(operand)
+                 ? !(operand->flags & IS_DEAD) || physical_of(function, reg)->allocatable
+             : instruction->opcode == OP_COPY ? !physical_of(function, reg)->constant
+                                              : !is_unchanging(function, reg)))
             return false;
     }
     return true;
+}
+
+static bool names_virtual_source(const Instruction *instruction) {
+    for (uint32_t index = 1; index < instruction->operand_count; index++)
+        if (is_virtual(register_in(&instruction->operands[index])))
+            return true;
+    return false;
+}
+
+bool is_repeatable(Function *function, const Instruction *instruction, bool arguments_stay) {
+    return !names_virtual_source(instruction) && is_pure(function, instruction, arguments_stay);
+}
+
+bool is_repeatable_from_sources(Function *function, const Instruction *instruction) {
+    return instruction->opcode != OP_COPY && !has_flag(function, instruction, OPCODE_LOADS) &&
+           is_pure(function, instruction, false) && names_virtual_source(instruction);
 }
 
 const Instruction *repeat_model(Function *function, const Instruction *def) {

@@ -9,6 +9,8 @@ bool only_loads_stack_arguments(const Function *function);
 // Whether the instruction gives the same result wherever it stands, and does nothing else that
 // matters. Its result is operand 0. A load of a stack argument counts only if `arguments_stay`.
 bool is_repeatable(Function *function, const Instruction *instruction, bool arguments_stay);
+// The same for one that reads virtual registers, as long as those keep their values.
+bool is_repeatable_from_sources(Function *function, const Instruction *instruction);
 
 // A stand-in for `def` in the calls below, which stays as it is whatever becomes of `def`.
 const Instruction *repeat_model(Function *function, const Instruction *def);

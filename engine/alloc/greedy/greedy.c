@@ -4,8 +4,9 @@
 //  1. a free physical register, hints first, or its hint on the usual paths and another elsewhere;
 //  2. evicting lighter registers from one, which go back in the queue;
 //  3. waiting until all the others have had their turn, so that it can see what room is left;
-//  4. splitting into pieces that fit that room, which join the queue;
-//  5. the stack, which leaves only tiny temporaries that can evict anything.
+//  4. moving a few others aside, to registers that are free;
+//  5. splitting into pieces that fit that room, which join the queue;
+//  6. the stack, which leaves only tiny temporaries that can evict anything.
 //
 // So length decides who goes first, but weight decides who stays.
 #include "engine/alloc/greedy/greedy.h"
@@ -124,6 +125,9 @@ static bool take_turn(Greedy *greedy, Register reg) {
         explain_deferral(greedy, reg);
         return true;
     }
+    if (!greedy->function->signature && !original_of(greedy->allocation, reg)->repeatable &&
+        make_room(greedy, reg))
+        return true;
     if ((stage == STAGE_SPLIT && split_by_region(greedy, reg)) ||
         ((stage == STAGE_SPLIT || stage == STAGE_LOCAL) && split_within_blocks(greedy, reg)))
         return true;
@@ -176,8 +180,12 @@ static bool allocate(Allocation *allocation) {
         good = !register_use_count(function, reg) ||
                (take_turn(&greedy, reg) && obey_for_placed_pieces(&greedy, known));
     }
-    if (good && !function->cancelled)
+    if (good && !function->cancelled) {
+        // A textbook's spill code stays as its rule has it.
+        if (!function->signature)
+            reuse_reloads(&greedy);
         reassign(&greedy);
+    }
 
     vector_free(&greedy.queue, &greedy.infos, &greedy.conflicts, &greedy.bundles, &greedy.nodes,
                 &greedy.last_copy_places, &greedy.stretches.cuts);

@@ -54,10 +54,13 @@ void place(Greedy *greedy, const Choice *choice);
 
 bool evict_for_hint(Greedy *greedy, const Choice *choice);
 bool evict_cheapest(Greedy *greedy, Register reg);
+bool make_room(Greedy *greedy, Register reg);
 bool split_by_region(Greedy *greedy, Register reg);
 bool split_around_hint(Greedy *greedy, const Choice *choice);
 bool split_within_blocks(Greedy *greedy, Register reg);
 
+// Turns a reload into a copy where a register that had the value a little earlier is still free.
+void reuse_reloads(Greedy *greedy);
 // Moves assigned registers about where that saves copies or callee-saved registers.
 void reassign(Greedy *greedy);
 

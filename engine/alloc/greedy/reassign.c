@@ -1,6 +1,7 @@
 // Second thoughts, once every register has a place. A hint may have been taken, or not yet known,
 // when a register had its turn, and a callee-saved register may have been opened for little.
 // Moves are tried out, with their gain counted as they go, and undone if there is none.
+// The same trials can make room for a register that would otherwise be split or spilled.
 #include "engine/alloc/greedy/greedy.h"
 
 #include "engine/ir/explain.h"
@@ -135,13 +136,8 @@ static bool seat_by_displacing(Trial *trial, Register reg, Register physical) {
     return true;
 }
 
-// Keeps the moves, and lists them in the open step, if they gain something.
-static bool settle(Trial *trial, bool complete) {
+static void explain_moves(const Trial *trial) {
     Function *function = trial->function;
-    if (!complete || trial->gain < LEAST_GAIN) {
-        undo(trial, 0, 0);
-        return false;
-    }
     explain_heading(function, "register\twas in\tis in");
     vector_each (Reassignment, move, &trial->moves) {
         explain_about_register(function, move->reg);
@@ -149,6 +145,15 @@ static bool settle(Trial *trial, bool complete) {
             explain_row(function, "{r}\t{r}\t{r}", move->reg, move->from,
                         assigned_to(function, move->reg));
     }
+}
+
+// Keeps the moves, and lists them in the open step, if they gain something.
+static bool settle(Trial *trial, bool complete) {
+    if (!complete || trial->gain < LEAST_GAIN) {
+        undo(trial, 0, 0);
+        return false;
+    }
+    explain_moves(trial);
     trial->moves.count = 0;
     trial->kept++;
     return true;
@@ -265,6 +270,34 @@ static bool try_vacating(Trial *trial, Register saved) {
         "that saves {} instructions per run.",
         saved, displaced, trial->gain);
     return true;
+}
+
+bool make_room(Greedy *greedy, Register reg) {
+    Function *function = greedy->function;
+    Trial trial = {.allocation = greedy->allocation,
+                   .function = function,
+                   .interference = greedy->interference};
+    Register found = 0;
+    each_item (uint32_t, physical, register_order(greedy->allocation, reg)) {
+        // It must cost no copies and open no callee-saved register, unless it gains as much.
+        if (seat_by_displacing(&trial, reg, physical) && trial.gain > -LEAST_GAIN) {
+            found = physical;
+            break;
+        }
+        undo(&trial, 0, 0);
+    }
+    if (found) {
+        vector_each (Reassignment, move, &trial.moves)
+            info_of(greedy, move->reg)->in_hint = false;
+        explain_queue(greedy);
+        explain_moves(&trial);
+        explain(function, STEP_REASSIGN, "makes-room",
+                "Give {r} to {r}, and move what was in its way to registers that are free: then "
+                "nothing has to be split or spilled.",
+                found, reg);
+    }
+    vector_free(&trial.moves, &trial.hints, &trial.conflicts);
+    return found;
 }
 
 void reassign(Greedy *greedy) {
