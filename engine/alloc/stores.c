@@ -394,8 +394,8 @@ static void spill_idle_in_slot(Placer *placer) {
         placer->changed = true;
         explain(function, STEP_SPILL_CODE, "only-carries",
                 "Take {r} out of {r}: it only carries a value that goes to the stack anyway, so "
-                "using the slot saves {}.",
-                piece, physical, saved);
+                "using the slot saves a {} of {}.",
+                piece, physical, explain_cost_name(function), saved);
     }
 }
 
