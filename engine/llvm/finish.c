@@ -9,6 +9,7 @@
 #include "engine/llvm/llvm_tools.h"
 
 enum { TAG_COLUMN = 999 }; // tells an id from the line that llc gives a prologue
+enum { FIRST_WITH_SAFE_LICM = 22 };
 
 // Numbers far above any module's own.
 #define SCOPE "!2000000000"
@@ -28,6 +29,11 @@ bool assembly_is_ready(Function *function, Error *error) {
                       function->name);
 }
 
+static void add_unless_set(Process *llc, const char *flag) {
+    if (!llc_flags_set(llc->arguments.items + 1, llc->arguments.count - 1, flag))
+        vector_push(&llc->arguments, flag);
+}
+
 // MIR that passwalk did not make is finished as its RUN line says.
 static void add_usual_flags(Process *llc, LlvmTools *tools, const Module *module, const Text *mir) {
     LlcCommands commands = run_lines_read(&tools->arena, text_string(mir));
@@ -40,8 +46,7 @@ static void add_usual_flags(Process *llc, LlvmTools *tools, const Module *module
         vector_push(&llc->arguments, input->llc_flags[index]);
     const char *const usual[] = {"-O2", "-relocation-model=pic"};
     array_each (const char *const, flag, usual)
-        if (!llc_flags_set(llc->arguments.items + 1, llc->arguments.count - 1, *flag))
-            vector_push(&llc->arguments, *flag);
+        add_unless_set(llc, *flag);
 }
 
 typedef enum Finish { FINISH_PLAIN, FINISH_TAGGED, FINISH_UNMERGED } Finish;
@@ -60,10 +65,13 @@ static bool run_llc(Text *assembly, const Module *module, const Text *mir, Finis
         add_usual_flags(&llc, &tools, module, mir);
     if (finish != FINISH_PLAIN)
         vector_push(&llc.arguments, "-use-unknown-locations=Enable");
-    const char *const no_merging = "-enable-tail-merge=false";
-    if (finish == FINISH_UNMERGED &&
-        !llc_flags_set(llc.arguments.items + 1, llc.arguments.count - 1, no_merging))
-        vector_push(&llc.arguments, no_merging);
+    if (finish == FINISH_UNMERGED)
+        add_unless_set(&llc, "-enable-tail-merge=false");
+    // Older versions take code with no virtual registers for SSA. This pass may then make new
+    // ones, on which a later pass crashes.
+    long version = done ? llvm_tools_version(&tools, tools.llc) : 0;
+    if (version && version < FIRST_WITH_SAFE_LICM)
+        add_unless_set(&llc, "-disable-postra-machine-licm");
     const char *const flags[] = {"-start-after=virtregrewriter", "-x=mir", "-o", "-", "-"};
     array_each (const char *const, flag, flags)
         vector_push(&llc.arguments, *flag);
