@@ -136,7 +136,7 @@ static bool attempt(Proof *proof, uint64_t most_effort) {
     state_open(&proof->state, &proof->storage);
     proof->judgement = (Judgement){0};
     proof->doubtful = false;
-    proof->misreads.count = proof->undone.count = 0;
+    proof->misreads.count = proof->undone.count = proof->vain.count = 0;
     proof->patience = patience;
     bool solved = solve(proof, most_effort);
     if (solved && proof->faultless) {
@@ -217,7 +217,8 @@ static void close_proof(Proof *proof) {
     arena_free(&proof->regions.arena);
     arena_free(&proof->arena);
     vector_free(&proof->waiting, &proof->assuming, &proof->history, &proof->unexplained);
-    vector_free(&proof->tasks, &proof->runs, &proof->tokens, &proof->misreads, &proof->undone);
+    vector_free(&proof->tasks, &proof->runs, &proof->tokens, &proof->misreads, &proof->undone,
+                &proof->vain);
     vector_free(&proof->expressions, &proof->expression_of, &proof->readers,
                 &proof->read_by_expression);
     text_free(&proof->key);

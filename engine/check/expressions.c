@@ -92,8 +92,8 @@ static void write_key(Proof *proof, const CodeAction *action) {
             add_operand_key(key, operand->flags & IS_UNDEF ? &(Operand){0} : operand);
 }
 
-// A repeat of one that the earlier version has twice may have been taken for the other.
-void find_expressions(Proof *proof) {
+// With `twins`, all that the earlier version computes twice is followed too.
+static void number_expressions(Proof *proof, bool twins) {
     const CodeListing *before = &proof->listings.sides[SIDE_BEFORE];
     NameTable firsts = {0};
     OWNED Keys needed = {0};
@@ -114,6 +114,8 @@ void find_expressions(Proof *proof) {
                       first = index);
             if (!may_be_repeated(proof, action, &opcodes, &needed))
                 continue;
+        } else if (!numbers[first] && !twins) {
+            continue;
         }
         if (!numbers[first])
             add_expression(proof, &before->actions.items[first]);
@@ -125,6 +127,11 @@ void find_expressions(Proof *proof) {
     if (needed.count)
         proof->needed[SIDE_BEFORE] =
             find_needed(&proof->storage, SIDE_BEFORE, &needed, &proof->arena);
+}
+
+// A repeat of one that the earlier version has twice may have been taken for the other.
+void find_expressions(Proof *proof) {
+    number_expressions(proof, true);
 }
 
 static bool reads_changing_register(const Function *function, const Instruction *code) {
@@ -143,7 +150,7 @@ void expect_repeats(Proof *proof) {
                 reads_changing_register(after, &action->code))
                 vector_push(&proof->unexplained, (Unexplained){action, region});
     if (proof->unexplained.count)
-        find_expressions(proof);
+        number_expressions(proof, false);
 }
 
 void stage_expressions(Proof *proof) {
@@ -178,10 +185,11 @@ static bool reads_inputs(Proof *proof, const Expression *expression, const Readi
     return true;
 }
 
+// Only a part of its value may still be needed, as before a write of the low byte.
 static bool is_available(Proof *proof, const Expression *expression) {
     proof->patience -= proof->state.facts.count / 16;
     vector_each (const Fact, fact, &proof->state.facts)
-        if (fact->place == expression->first)
+        if (fact->place >= expression->first && fact->place < expression->first + expression->count)
             return true;
     return false;
 }
@@ -194,7 +202,9 @@ static void stage_repeat(Proof *proof, const CodeAction *work, const Expression 
         state_stage(&proof->state, places.items[index], expression->first + index);
 }
 
-bool repeat_expression(Proof *proof, const CodeAction *work) {
+// The first that the work computes from the same inputs, and how; or NULL.
+static Expression *find_repeated(Proof *proof, const CodeAction *work, bool available,
+                                 const Reading **found) {
     vector_each (Expression, expression, &proof->expressions) {
         if (work->effect || !may_have_opcode(proof, expression->action, work->code.opcode))
             continue;
@@ -204,13 +214,31 @@ bool repeat_expression(Proof *proof, const CodeAction *work) {
             find_readings(&proof->listings, expression->action, work, &proof->scratch);
         while (reading && !reads_inputs(proof, expression, reading))
             reading = reading->next;
-        if (!reading || !is_available(proof, expression))
+        if (!reading || (available && !is_available(proof, expression)))
             continue;
-        check_added(proof, work);
-        stage_repeat(proof, work, expression, reading->pairs);
-        expression->repeated |= proof->phase == PHASE_REPORTING;
+        check_repeat(proof, expression->action, work, reading);
         tally_of(proof)->repeats++;
-        return true;
+        *found = reading;
+        return expression;
     }
-    return false;
+    return NULL;
+}
+
+bool repeat_expression(Proof *proof, const CodeAction *work) {
+    const Reading *reading;
+    Expression *expression = find_repeated(proof, work, true, &reading);
+    if (!expression)
+        return false;
+    stage_repeat(proof, work, expression, reading->pairs);
+    expression->repeated |= proof->phase == PHASE_REPORTING;
+    return true;
+}
+
+bool repeat_in_vain(Proof *proof, const CodeAction *work) {
+    if (!find_repeated(proof, work, false, &(const Reading *){NULL}))
+        return false;
+    stage_losses(proof, SIDE_AFTER, work);
+    if (proof->phase == PHASE_REPORTING)
+        vector_push(&proof->vain, work);
+    return true;
 }

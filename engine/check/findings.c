@@ -60,6 +60,12 @@ Finding *report_words(Proof *proof, FindingKind kind, const Instruction *at,
                        (Finding){.kind = kind, .at = at, .original = original}, words);
 }
 
+void report_unpaired(Proof *proof, const CodeAction *work) {
+    report(proof, FINDING_UNPAIRED, work->source, NULL,
+           "`{}`{} is nothing that the original does there, and no copy, spill or reload",
+           work->source, on_line(proof, work->source));
+}
+
 // Doubts that matter only once the proof has failed
 
 static bool is_dead(const Bits *read, const CodeAction *action) {
@@ -111,6 +117,8 @@ static void doubt_names(Proof *proof) {
 void doubt_failure(Proof *proof) {
     if (!proof->judgement.findings.count)
         return;
+    each_item (const CodeAction *, work, &proof->vain)
+        report_unpaired(proof, work);
     doubt_undone(proof);
     doubt_names(proof);
 }

@@ -427,9 +427,7 @@ static void give_up(Proof *proof, const CodeAction *work) {
     if (proof->phase != PHASE_REPORTING)
         return;
     vector_push(&proof->unexplained, (Unexplained){work, proof->region});
-    report(proof, FINDING_UNPAIRED, work->source, NULL,
-           "`{}`{} is nothing that the original does there, and no copy, spill or reload",
-           work->source, on_line(proof, work->source));
+    report_unpaired(proof, work);
 }
 
 const CodeAction *pair_work(Proof *proof, const CodeAction *work) {
@@ -447,7 +445,8 @@ const CodeAction *pair_work(Proof *proof, const CodeAction *work) {
         return NULL;
     found = found.reading ? found : likeliest;
     if (!found.reading) {
-        give_up(proof, work);
+        if (!repeat_in_vain(proof, work))
+            give_up(proof, work);
         return NULL;
     }
     take(proof, &found, work);

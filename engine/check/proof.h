@@ -120,7 +120,8 @@ typedef struct Proof {
     Judgement judgement;
     VECTOR(Misread) misreads;
     VECTOR(Undone) undone;
-    bool doubtful; // some finding is a doubt
+    VECTOR(const CodeAction *) vain; // see repeat_in_vain()
+    bool doubtful;                   // some finding is a doubt
 } Proof;
 
 static inline Function *version_of(const Proof *proof, Side side) {
@@ -179,11 +180,17 @@ void expect_repeats(Proof *proof);
 void stage_expressions(Proof *proof);
 // Stages the result of work that repeats what an earlier region did. False if it does not.
 bool repeat_expression(Proof *proof, const CodeAction *work);
+// The same where no name that is still needed has that value. The result then counts as lost, which
+// does no harm unless something reads it.
+bool repeat_in_vain(Proof *proof, const CodeAction *work);
 
 // rules.c: what the machine demands, whatever the values.
 
 void check_added(Proof *proof, const CodeAction *action);
 void check_paired(Proof *proof, const Task *task, const CodeAction *work, const Reading *reading);
+// The same for work that repeats an earlier region's.
+void check_repeat(Proof *proof, const CodeAction *original, const CodeAction *work,
+                  const Reading *reading);
 // Whether the descriptions say enough of both versions. Reports what they lack.
 bool check_described(Proof *proof);
 
@@ -200,6 +207,8 @@ static inline Finding *note_fault(Proof *proof) {
 }
 Finding *report_words(Proof *proof, FindingKind kind, const Instruction *at,
                       const Instruction *original, const Word *words);
+// A doubt about later work that has no counterpart.
+void report_unpaired(Proof *proof, const CodeAction *work);
 // "line 4", or the code itself if it has no line.
 const char *mention(Proof *proof, const Instruction *instruction);
 // " on line 4", or nothing.

@@ -182,6 +182,23 @@ void check_paired(Proof *proof, const Task *task, const CodeAction *work, const 
         check_position(proof, work);
 }
 
+void check_repeat(Proof *proof, const CodeAction *original, const CodeAction *work,
+                  const Reading *reading) {
+    check_added(proof, work);
+    const OperandPair *result = reading->pairs, *end = result + reading->count;
+    Register written = physical_in(result->after);
+    bool early = (result->before->flags | result->after->flags) & IS_EARLY_CLOBBER;
+    for (const OperandPair *pair = result; is_judging(proof) && pair < end; pair++) {
+        Register read = is_read(pair) ? physical_in(pair->after) : 0;
+        check_class(proof, work, read, class_demanded(proof, &work->code, pair->after));
+        if (early && read && written && !pair->after->tie &&
+            target_overlap(proof->listings.target, written, read))
+            report(proof, FINDING_EARLY_CLOBBER, work->source, original->source,
+                   "{} may write {r} before it reads `{}` from there", mention(proof, work->source),
+                   written, operand_name(proof, SIDE_BEFORE, pair->before));
+    }
+}
+
 // An unknown register is taken to overlap no other, which is safe only if both versions have it.
 static const char *unknown_name(const Function *function, const Operand *operand, Bits *unknown,
                                 Side side) {

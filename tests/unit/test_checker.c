@@ -350,6 +350,40 @@ static void other_work_may_be_repeated_while_its_inputs_last(void **state) {
     tac(LOOP("a = a - 1\n"), REPEATING("$r1 = $r1 - 1\n"), "undecided");
 }
 
+static void a_repeat_may_be_needed_only_in_part(void **state) {
+    (void)state;
+#define FORK " TEST64rr $rsi, $rsi, implicit-def $eflags\n" BRANCH("2", "4") "bb.1:\n"
+#define LOW_BYTE " = MOV8rm $rsp, 1, $noreg, 0, $noreg\n"
+#define ENDING(reg) " MOV64mr $rsp, 1, $noreg, 0, $noreg, " reg "\nbb.2:\n RET 0"
+#define FIELD(base, offset) " = LEA64r " base ", 1, $noreg, " offset ", $noreg\n"
+    const char *before = "bb.0:\n %a:gr64 = COPY $rdi\n %b:gr64" FIELD("%a", "24") FORK
+        " %b.sub_8bit" LOW_BYTE ENDING("%b");
+    x86(before, "bb.0:\n" FORK " $rax" FIELD("$rdi", "24") " $al" LOW_BYTE ENDING("$rax"),
+        "proved");
+    x86(before, "bb.0:\n" FORK " $rax" FIELD("$rsi", "24") " $al" LOW_BYTE ENDING("$rax"),
+        "undecided");
+    x86("bb.0:\n %a:gr64 = COPY $rdi\n %b:gr64" FIELD("%a", "24") FORK
+        " %b.sub_8bit" LOW_BYTE ENDING("%a"),
+        "bb.0:\n" FORK " $rax" FIELD("$rdi", "24") " $al" LOW_BYTE ENDING("$rdi"), "proved");
+    x86("bb.0:\n %a:gr64 = COPY $rdi\n %b:gr64" FIELD("%a", "24") FORK
+        " %b.sub_8bit" LOW_BYTE ENDING("%a"),
+        "bb.0:\n" FORK " $rdi" FIELD("$rdi", "24") " $al" LOW_BYTE ENDING("$rdi"), "undecided");
+}
+
+static void a_repeat_keeps_the_rules_of_the_machine(void **state) {
+    (void)state;
+#define SUM(base, index) " = LEA64r " base ", 1, " index ", 0, $noreg\n"
+#define SUM_BEFORE(flag)                                                                           \
+    "bb.0:\n %a:gr64 = COPY $rdi\n %b:gr64_nosp = COPY $rsp\n " flag "%c:gr64" SUM("%a", "%b")     \
+        FORK ENDING("%c")
+#define SUM_AFTER(result, index)                                                                   \
+    "bb.0:\n $rcx = COPY $rsp\n" FORK " " result SUM("$rdi", index) ENDING(result)
+    x86(SUM_BEFORE(""), SUM_AFTER("$rdi", "$rcx"), "proved");
+    x86(SUM_BEFORE(""), SUM_AFTER("$rax", "$rsp"), "wrong: uses $rsp, which is not in class");
+    x86(SUM_BEFORE("early-clobber "), SUM_AFTER("$rax", "$rcx"), "proved");
+    x86(SUM_BEFORE("early-clobber "), SUM_AFTER("$rdi", "$rcx"), "wrong: may write $rdi before");
+}
+
 // The repeat of `t` looks like the original's `u`, which the same block computes.
 static void a_repeat_may_look_like_other_work(void **state) {
     (void)state;
@@ -429,6 +463,8 @@ int main(void) {
         cmocka_unit_test(edges_may_be_split_renamed_and_inverted),
         cmocka_unit_test(constants_may_be_made_again),
         cmocka_unit_test(other_work_may_be_repeated_while_its_inputs_last),
+        cmocka_unit_test(a_repeat_may_be_needed_only_in_part),
+        cmocka_unit_test(a_repeat_keeps_the_rules_of_the_machine),
         cmocka_unit_test(a_repeat_may_look_like_other_work),
         cmocka_unit_test(a_slot_keeps_only_what_fits),
         cmocka_unit_test(memory_operands_fold_and_unfold),
