@@ -70,24 +70,30 @@ static void repeat_if_possible(Tidier *tidier, uint32_t slot, const Repeat *repe
     Operand result = def_of(spill_code_register(reload)->reg, 0);
     if (!is_cheap_def(tidier, repeat->def) || !can_repeat_at(function, repeat->def, result, reload))
         return;
-    Register source = 0;
+    Register first = 0, last = 0; // of its sources
     each_operand (operand, repeat->def) {
         if (!is_virtual(register_in(operand)) || operand_writes(operand))
             continue;
         if (!is_at_hand(function, repeat, operand))
             return;
-        source = operand->reg;
+        last = operand->reg;
+        first = first ? first : last;
     }
-    if (source && !can_afford_search(tidier, reload->block))
+    if (first && !can_afford_search(tidier, reload->block))
         return;
     tidier->repeats++;
     // In place, since it may be listed as a def of another slot's value.
     repeat_in_place(function, repeat->def, result, reload);
-    if (source)
+    if (first != last)
+        explain(function, STEP_REMATERIALISE, "source-at-hand",
+                "Compute {r} again at {i}, in place of a reload: {i} made it from {r} and {r}, "
+                "which are in registers there anyway.",
+                tidier->uses[slot].original, reload, repeat->def, first, last);
+    else if (first)
         explain(function, STEP_REMATERIALISE, "source-at-hand",
                 "Compute {r} again at {i}, in place of a reload: {i} made it from {r}, which is in "
                 "a register there anyway.",
-                tidier->uses[slot].original, reload, repeat->def, source);
+                tidier->uses[slot].original, reload, repeat->def, first);
     else
         explain(function, STEP_REMATERIALISE, "instead-of-reload",
                 "Compute {r} again at {i}, in place of a reload: there it can only have the value "

@@ -90,3 +90,54 @@ const Range *slot_range(const Tidier *tidier, uint32_t slot) {
 const Range *range_to_reloads(const Tidier *tidier, uint32_t slot) {
     return build_range(tidier, slot, false);
 }
+
+// A value that can be computed again is the same each time, so it is new only on entry.
+static bool outdates_slot(const Tidier *tidier, const Instruction *instruction, uint32_t slot) {
+    return !original_of(tidier->allocation, tidier->uses[slot].original)->repeatable &&
+           new_value_in(tidier, instruction, slot);
+}
+
+// Finds the blocks that some path enters with a value that the slot does not hold yet.
+static void spread_staleness(const Tidier *tidier, uint32_t slot, Bits *stale_in) {
+    const SlotUse *use = &tidier->uses[slot];
+    OWNED Blocks pending = {0};
+    OWNED Bits stored = {0}; // the blocks whose own instructions leave the slot up to date
+    if (original_of(tidier->allocation, use->original)->repeatable) {
+        vector_push(&pending, tidier->function->first->block);
+        bits_add(stale_in, tidier->function->first->block->id);
+    }
+    each_item (Instruction *, at, &use->instructions) {
+        if (outdates_slot(tidier, at, slot)) {
+            bits_remove(&stored, at->block->id);
+            if (!pending.count || vector_last(&pending) != at->block)
+                vector_push(&pending, at->block);
+        } else if (writes_slot(at, slot)) {
+            bits_add(&stored, at->block->id);
+        }
+    }
+    while (pending.count) {
+        const Block *block = vector_pop(&pending);
+        vector_each (Edge, edge, &block->successors) {
+            // Control may take an early exit before the block's last store.
+            if ((bits_has(&stored, block->id) && !is_early_exit(edge->block)) ||
+                bits_has(stale_in, edge->block->id))
+                continue;
+            bits_add(stale_in, edge->block->id);
+            vector_push(&pending, edge->block);
+        }
+    }
+}
+
+void find_stale(const Tidier *tidier, uint32_t slot, Bits *stale_at) {
+    OWNED Bits stale_in = {0};
+    spread_staleness(tidier, slot, &stale_in);
+    const Block *block = NULL;
+    bool stale = false;
+    each_item (Instruction *, at, &tidier->uses[slot].instructions) {
+        if (at->block != block)
+            stale = bits_has(&stale_in, (block = at->block)->id);
+        if (stale)
+            bits_add(stale_at, at->id);
+        stale = outdates_slot(tidier, at, slot) || (stale && !writes_slot(at, slot));
+    }
+}

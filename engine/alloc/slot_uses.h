@@ -4,6 +4,9 @@
 #include "engine/alloc/spiller.h"
 #include "engine/analysis/ranges.h"
 
+// Costs that should tie differ by rounding.
+#define ROUNDING 1e-6
+
 // All that touches one original's slot, or changes the value that belongs there, in layout order.
 typedef struct SlotUse {
     Register original;
@@ -29,6 +32,10 @@ static inline bool is_slot(const Operand *operand, uint32_t slot) {
     return operand && operand->kind == OPERAND_STACK && operand->number == slot;
 }
 
+static inline bool is_early_exit(const Block *successor) {
+    return successor->landing_pad || successor->asm_target;
+}
+
 bool writes_slot(const Instruction *instruction, uint32_t slot);
 // PHIs aside.
 bool reads_slot(const Function *function, const Instruction *instruction, uint32_t slot);
@@ -49,6 +56,10 @@ const Range *slot_range(const Tidier *tidier, uint32_t slot);
 // Where the original's value may yet be read from the slot, whether or not it is stored by then.
 const Range *range_to_reloads(const Tidier *tidier, uint32_t slot);
 
+// Adds the ids of those of the slot's instructions that some path reaches with a value which the
+// slot does not hold yet.
+void find_stale(const Tidier *tidier, uint32_t slot, Bits *stale_at);
+
 // reloads.c
 bool is_cheap_def(const Tidier *tidier, const Instruction *instruction);
 // Turns each reload that can only get the value of one cheap def into a repeat of that. Returns
@@ -57,6 +68,6 @@ bool repeat_cheap_defs(Tidier *tidier);
 
 // stores.c: removes those that are needless, and moves the others to where they cost least.
 void tidy_stores(Tidier *tidier);
-// Sends to the stack each piece that only carries a value which goes there anyway, if that is
-// cheaper. Returns whether it did, in which case the stores need tidying again.
-bool spill_idle_pieces(Tidier *tidier);
+
+// carriers.c. Returns whether it spilled any, in which case the stores need tidying again.
+bool spill_carriers(Tidier *tidier);

@@ -478,12 +478,6 @@ void spill_register(Allocation *allocation, Register reg, Numbers *made, bool ta
     vector_free(&spiller.actions, &spiller.dead, &spiller.labels, &spiller.lifted);
 }
 
-void spill_carrier(Allocation *allocation, Register reg) {
-    OWNED Numbers made = {0};
-    edit_placement(allocation->function, reg)->assigned = 0;
-    spill_register(allocation, reg, &made, true);
-}
-
 void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries) {
     Function *function = allocation->function;
     const Instruction *repeatable = original_of(allocation, reg)->repeatable;

@@ -17,8 +17,6 @@ double spill_cost_at(Allocation *allocation, Register reg, const Instruction *in
 // Takes the unassigned register out of the code. Appends the temporaries that stand in for it to
 // `made` and, if asked, a table of what was done to the open step, which end_spill_step() ends.
 void spill_register(Allocation *allocation, Register reg, Numbers *made, bool tabulate);
-// The same for an assigned one, once all are placed. It must need no temporaries.
-void spill_carrier(Allocation *allocation, Register reg);
 // The same as a step of its own. In a problem without code, it only marks the name.
 void insert_spill_code(Allocation *allocation, Register reg, Numbers *made);
 void end_spill_step(Allocation *allocation, Register reg, uint32_t temporaries);

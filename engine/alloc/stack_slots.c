@@ -170,7 +170,7 @@ void finish_spills(Allocation *allocation) {
     tidy_stores(&tidier);
     // A textbook's spill code stays as its rule has it.
     if (!function->signature) {
-        bool changed = spill_idle_pieces(&tidier);
+        bool changed = spill_carriers(&tidier);
         if (repeat_cheap_defs(&tidier) || changed)
             tidy_stores(&tidier);
     }

@@ -11,9 +11,6 @@
 
 #include <math.h>
 
-// Costs that should tie differ by rounding.
-#define ROUNDING 1e-6
-
 // What first befalls a value, from some point to the end of its block.
 typedef enum Fate { PASSED_ON, RELOADED, REPLACED } Fate;
 
@@ -41,9 +38,7 @@ typedef struct Placer {
     StoreBlock *blocks; // by id
     VECTOR(StoreSite) sites;
     Blocks pending;
-    Bits stale_in;
     Cut cut;
-    bool changed;
 } Placer;
 
 static StoreBlock *block_in(const Placer *placer, const Block *block) {
@@ -51,10 +46,6 @@ static StoreBlock *block_in(const Placer *placer, const Block *block) {
     if (known->slot != placer->slot + 1)
         *known = (StoreBlock){.slot = placer->slot + 1};
     return known;
-}
-
-static bool is_early_exit(const Block *successor) {
-    return successor->landing_pad || successor->asm_target;
 }
 
 // Needless stores
@@ -67,62 +58,19 @@ static void remove_store(Function *function, Instruction *store, const char *rul
             store->block, reason);
 }
 
-// A value that can be computed again is the same each time, so it is new only on entry.
-static bool outdates_slot(const Placer *placer, const Instruction *instruction) {
-    const Tidier *tidier = placer->tidier;
-    return !original_of(tidier->allocation, tidier->uses[placer->slot].original)->repeatable &&
-           new_value_in(tidier, instruction, placer->slot);
-}
-
-// Finds the blocks that some path enters with a value that the slot does not hold yet.
-static void spread_staleness(Placer *placer) {
-    const SlotUse *use = &placer->tidier->uses[placer->slot];
-    Blocks *pending = &placer->pending;
-    OWNED Bits stored = {0}; // the blocks whose own instructions leave the slot up to date
-    bits_clear(&placer->stale_in);
-    if (original_of(placer->tidier->allocation, use->original)->repeatable) {
-        vector_push(pending, placer->function->first->block);
-        bits_add(&placer->stale_in, placer->function->first->block->id);
-    }
-    each_item (Instruction *, at, &use->instructions) {
-        if (outdates_slot(placer, at)) {
-            bits_remove(&stored, at->block->id);
-            if (!pending->count || vector_last(pending) != at->block)
-                vector_push(pending, at->block);
-        } else if (writes_slot(at, placer->slot)) {
-            bits_add(&stored, at->block->id);
-        }
-    }
-    while (pending->count) {
-        const Block *block = vector_pop(pending);
-        vector_each (Edge, edge, &block->successors) {
-            // Control may take an early exit before the block's last store.
-            if ((bits_has(&stored, block->id) && !is_early_exit(edge->block)) ||
-                bits_has(&placer->stale_in, edge->block->id))
-                continue;
-            bits_add(&placer->stale_in, edge->block->id);
-            vector_push(pending, edge->block);
-        }
-    }
-}
-
-// Lists by id those of the slot's instructions that some path reaches with such a value.
-static void find_stale(Placer *placer, Bits *stale_at) {
-    spread_staleness(placer);
-    const Block *block = NULL;
-    bool stale = false;
-    each_item (Instruction *, at, &placer->tidier->uses[placer->slot].instructions) {
-        if (at->block != block)
-            stale = bits_has(&placer->stale_in, (block = at->block)->id);
-        if (stale)
-            bits_add(stale_at, at->id);
-        stale = outdates_slot(placer, at) || (stale && !writes_slot(at, placer->slot));
-    }
+static bool has_sibling_store(const Placer *placer) {
+    each_item (Instruction *, at, &placer->tidier->uses[placer->slot].instructions)
+        if (is_sibling_store(placer->tidier, at, placer->slot))
+            return true;
+    return false;
 }
 
 static void remove_repeated_stores(Placer *placer) {
+    // A value that is never stored is stale all the way to the function's end.
+    if (!has_sibling_store(placer))
+        return;
     OWNED Bits stale_at = {0};
-    find_stale(placer, &stale_at);
+    find_stale(placer->tidier, placer->slot, &stale_at);
     each_item (Instruction *, at, &placer->tidier->uses[placer->slot].instructions)
         if (!bits_has(&stale_at, at->id) && is_sibling_store(placer->tidier, at, placer->slot))
             remove_store(placer->function, at, "already-stored",
@@ -348,57 +296,6 @@ static void move_stores(Placer *placer) {
             placer->sites.count, explain_cost_name(function), after, stores.count, before);
 }
 
-// Idle pieces
-
-// What it would save to keep the piece on the stack; nothing if some instruction computes with it.
-static double saving_without(const Placer *placer, Register piece, const Bits *stale_at) {
-    Function *function = placer->function;
-    Allocation *allocation = placer->tidier->allocation;
-    double saved = 0;
-    each_user (user, function, piece) {
-        if (user->debug)
-            continue;
-        if (is_own_spill_code(allocation, piece, user)) {
-            saved += cost_at(allocation, user);
-            continue;
-        }
-        if (!is_sibling_copy(allocation, user) || !becomes_spill_code(function, piece, user))
-            return 0;
-        Register to = user->operands[0].reg, from = user->operands[1].reg;
-        if (!live_at_slot(function, to, slot_at(user, SLOT_DEAD)))
-            return 0;
-        bool runs_now = assigned_to(function, to) != assigned_to(function, from);
-        bool would_run = from == piece || bits_has(stale_at, user->id);
-        saved += (runs_now - would_run) * cost_at(allocation, user);
-    }
-    return saved;
-}
-
-static void spill_idle_in_slot(Placer *placer) {
-    Tidier *tidier = placer->tidier;
-    Function *function = placer->function;
-    SlotUse *use = &tidier->uses[placer->slot];
-    if (original_of(tidier->allocation, use->original)->repeatable)
-        return;
-    OWNED Bits stale_at = {0};
-    find_stale(placer, &stale_at);
-    each_item (Register, piece, &use->assigned) {
-        double saved = is_pinned(&tidier->allocation->interference, piece)
-                           ? 0
-                           : saving_without(placer, piece, &stale_at);
-        if (saved < ROUNDING)
-            continue;
-        Register physical = assigned_to(function, piece);
-        spill_carrier(tidier->allocation, piece);
-        vector_push_in(tidier->arena, &use->spilled, piece);
-        placer->changed = true;
-        explain(function, STEP_SPILL_CODE, "only-carries",
-                "Take {r} out of {r}: it only carries a value that goes to the stack anyway, so "
-                "using the slot saves a {} of {}.",
-                piece, physical, explain_cost_name(function), saved);
-    }
-}
-
 static void for_each_slot(Placer *placer, void (*tidy)(Placer *placer)) {
     uint32_t count = placer->function->spill_slots.count;
     for (placer->slot = 0;
@@ -419,15 +316,6 @@ void tidy_stores(Tidier *tidier) {
     for_each_slot(&placer, move_stores);
     remove_unread_moves(tidier);
     gather_slot_uses(tidier);
-    vector_free(&placer.sites, &placer.pending, &placer.stale_in);
+    vector_free(&placer.sites, &placer.pending);
     cut_free(&placer.cut);
-}
-
-bool spill_idle_pieces(Tidier *tidier) {
-    Placer placer = {.tidier = tidier, .function = tidier->function};
-    for_each_slot(&placer, spill_idle_in_slot);
-    vector_free(&placer.pending, &placer.stale_in);
-    if (placer.changed)
-        gather_slot_uses(tidier);
-    return placer.changed;
 }

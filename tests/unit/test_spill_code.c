@@ -1,5 +1,6 @@
 // The ways in which spill code is spared, each proved by the checker.
 #include "engine/analysis/statistics.h"
+#include "engine/ir/observer.h"
 
 #include "tests/unit/fixture.h"
 
@@ -39,6 +40,8 @@ static void add_random_instruction(Text *body, uint64_t *seed) {
         text_format(body, "$r%u = MOV64ri 1\n", 8 + value % 4);
     else if (kind == 3)
         text_format(body, "%%%u = COPY %%%u\n", value / 2, fixture_random(seed, BASES));
+    else if (kind == 4)
+        text_format(body, "%%%u.sub_8bit = MOV8rm $rsp, 1, $noreg, 0, $noreg\n", value);
     else
         text_format(body, "MOV64mr %%%u, 1, $noreg, 0, $noreg, %%%u\n", value,
                     fixture_random(seed, VALUES));
@@ -48,10 +51,12 @@ static void add_random_instruction(Text *body, uint64_t *seed) {
 static void write_random_function(Text *body, uint64_t *seed) {
     text_add(body, "bb.0:\n");
     for (uint32_t value = 0; value < BASES; value++)
-        text_format(body, "%%%u:gr64 = MOV64rm $rsp, 1, $noreg, %u, $noreg\n", value, 8 * value);
+        text_format(body, "%%%u:gr64_with_sub_8bit = MOV64rm $rsp, 1, $noreg, %u, $noreg\n", value,
+                    8 * value);
     for (uint32_t value = BASES; value < VALUES; value++)
-        text_format(body, "%%%u:gr64 = ADD64ri32 %%%u, %u, implicit-def dead $eflags\n", value,
-                    fixture_random(seed, value), value);
+        text_format(body,
+                    "%%%u:gr64_with_sub_8bit = ADD64ri32 %%%u, %u, implicit-def dead $eflags\n",
+                    value, fixture_random(seed, value), value);
     for (uint32_t block = 1; block < BLOCKS; block++) {
         text_format(body, "bb.%u:\n", block);
         for (uint32_t count = fixture_random(seed, 7); count; count--)
@@ -87,10 +92,37 @@ static void each_way_is_taken_and_proved_in_random_functions(void **state) {
     text_free(&steps);
 }
 
+static bool check_chief(void *count, Function *function, const Step *step) {
+    if (strcmp(step->rule, "makes-room") != 0)
+        return true;
+    OWNED Text start = {0};
+    text_format(&start, "Assign %s to ", virtual_of(function, step->registers.items[0])->name);
+    fixture_check_contains(step->text, start.bytes);
+    ++*(uint32_t *)count;
+    return true;
+}
+
+static void making_room_is_about_the_register_whose_turn_it_is(void **state) {
+    (void)state;
+    uint64_t seed = 1;
+    uint32_t count = 0;
+    for (uint32_t round = 0; round < FUNCTIONS && !count; round++) {
+        OWNED Text body = {0};
+        write_random_function(&body, &seed);
+        Fixture fixture = fixture_read("x86-64", "", body.bytes);
+        PassOptions options = {.passes = PASSES, .register_limit = 6 + round % 7};
+        function_observe(fixture.function, &(Observer){.context = &count, .step = check_chief});
+        assert_true(pipeline_run(fixture.function, &options, NULL, NULL, &(Error){0}));
+        fixture_free(&fixture);
+    }
+    assert_true(count > 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_address_is_computed_again_only_from_the_same_base_in_a_register),
         cmocka_unit_test(each_way_is_taken_and_proved_in_random_functions),
+        cmocka_unit_test(making_room_is_about_the_register_whose_turn_it_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,7 +28,8 @@ typedef struct Greedy {
     Keys queue; // a heap of priorities, each of which holds its register's index
     VECTOR(RangeInfo) infos;
     uint32_t next_cascade;
-    Stretches stretches; // between the stops in hand
+    uint64_t room_effort; // what make_room() has spent
+    Stretches stretches;  // between the stops in hand
     Conflicts conflicts;
     Numbers bundles; // by block id * 2, + 1 for its exit: the edges that must agree on a place
     Numbers nodes;   // by bundle: its node in the cut; all zero between splits

@@ -7,6 +7,8 @@
 #include "engine/ir/explain.h"
 
 enum { MOST_ROUNDS = 2, MOST_DISPLACED = 4, MOST_TO_VACATE = 12, HINTS_TRIED = 2 };
+// Limits on the operands of all that make_room() lifts: one long holder may be in the way of many.
+enum { LEAST_ROOM_EFFORT = 100000, ROOM_EFFORT_PER_ENTRY = 16 };
 
 // A callee-saved register is pushed and popped once for each call of the function.
 #define SAVE_COST 2.0
@@ -33,8 +35,21 @@ typedef struct Trial {
     double gain;
     Register barred; // nothing may move here
     uint32_t kept;
+    uint64_t effort;          // the operands of all that were lifted
     VECTOR(KnownHints) known; // by virtual index
 } Trial;
+
+static Trial trial_begin(const Greedy *greedy) {
+    return (Trial){.allocation = greedy->allocation,
+                   .function = greedy->function,
+                   .interference = greedy->interference};
+}
+
+static void trial_free(Trial *trial) {
+    vector_each (KnownHints, known, &trial->known)
+        vector_free(&known->hints);
+    vector_free(&trial->known, &trial->moves, &trial->hints, &trial->conflicts);
+}
 
 static double hinted(const Hints *hints, Register physical) {
     vector_each (const Hint, hint, hints)
@@ -53,6 +68,7 @@ static double worth(const Trial *trial, Register physical) {
 static void lift(Trial *trial, Register reg) {
     Register from = assigned_to(trial->function, reg);
     vector_push(&trial->moves, (Reassignment){reg, from});
+    trial->effort += register_operand_count(trial->function, reg);
     unassign_register(trial->interference, reg);
     find_hints(trial->allocation, reg, &trial->hints);
     trial->gain -= worth(trial, from);
@@ -274,9 +290,10 @@ static bool try_vacating(Trial *trial, Register saved) {
 
 bool make_room(Greedy *greedy, Register reg) {
     Function *function = greedy->function;
-    Trial trial = {.allocation = greedy->allocation,
-                   .function = function,
-                   .interference = greedy->interference};
+    if (greedy->room_effort >
+        LEAST_ROOM_EFFORT + (uint64_t)ROOM_EFFORT_PER_ENTRY * function->entries.count)
+        return false;
+    Trial trial = trial_begin(greedy);
     Register found = 0;
     each_item (uint32_t, physical, register_order(greedy->allocation, reg)) {
         // It must cost no copies and open no callee-saved register, unless it gains as much.
@@ -290,21 +307,21 @@ bool make_room(Greedy *greedy, Register reg) {
         vector_each (Reassignment, move, &trial.moves)
             info_of(greedy, move->reg)->in_hint = false;
         explain_queue(greedy);
+        explain_about_register(function, reg);
         explain_moves(&trial);
         explain(function, STEP_REASSIGN, "makes-room",
-                "Give {r} to {r}, and move what was in its way to registers that are free: then "
-                "nothing has to be split or spilled.",
-                found, reg);
+                "Assign {r} to {r}, and move what was in its way to registers that are free, so "
+                "that it need not be split or spilled.",
+                reg, found);
     }
-    vector_free(&trial.moves, &trial.hints, &trial.conflicts);
+    greedy->room_effort += trial.effort;
+    trial_free(&trial);
     return found;
 }
 
 void reassign(Greedy *greedy) {
     Function *function = greedy->function;
-    Trial trial = {.allocation = greedy->allocation,
-                   .function = function,
-                   .interference = greedy->interference};
+    Trial trial = trial_begin(greedy);
     OWNED Bits saved = {0};
     // From this index on, each has been tried since the last move, and would fail as it did then.
     uint32_t settled = function->virtuals.count;
@@ -326,7 +343,5 @@ void reassign(Greedy *greedy) {
             if (!round && try_vacating(&trial, physical))
                 settled = function->virtuals.count;
     }
-    vector_each (KnownHints, known, &trial.known)
-        vector_free(&known->hints);
-    vector_free(&trial.known, &trial.moves, &trial.hints, &trial.conflicts);
+    trial_free(&trial);
 }
