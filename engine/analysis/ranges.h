@@ -1,4 +1,4 @@
-// Builds one live range from a register's defs and reads. Used by intervals.c.
+// Builds one live range from the defs and reads of a register or a spill slot.
 #pragma once
 
 #include "engine/analysis/intervals.h"

@@ -128,8 +128,7 @@ void add_implied_decisions(Function *function) {
     if (implied[step->kind].chief && step->registers.count)
         explain_decision(function, step->registers.items[0], implied[step->kind].chief, 0);
     if (step->kind == STEP_REFUSE_JOIN && step->entries.count)
-        add_decision(reporter,
-                     (Decision){.kind = DECISION_NOT_JOINED, .entry = step->entries.items[0]});
+        explain_not_joined(function, function->entries.items[step->entries.items[0]]);
     vector_each (Register, reg, &step->changes.registers) {
         Register ancestor = *reg, assigned = virtual_of(function, *reg)->placement.assigned;
         while (ancestor && virtual_index(ancestor) >= reporter->known_virtuals)

@@ -3,39 +3,26 @@
 #include "engine/ir/causes.h"
 #include "engine/ir/question.h"
 
+static void reporter_free(Reporter *reporter) {
+    Step *step = &reporter->step;
+    Changes *changes = &step->changes;
+    vector_free(&step->details, &step->registers, &step->entries, &step->decisions, &step->edges,
+                &step->question.registers, &step->question.entries, &step->question.answers);
+    vector_free(&changes->insertions, &changes->entries, &changes->blocks, &changes->registers,
+                &changes->intervals, &changes->physical_blocks, &changes->accesses,
+                &changes->indexes);
+    vector_free(&reporter->chain_ends, &reporter->entries, &reporter->blocks, &reporter->registers,
+                &reporter->intervals, &reporter->physical_blocks, &reporter->accesses,
+                &reporter->indexes);
+    arena_free(&reporter->arena);
+    text_free(&reporter->words);
+    free(reporter);
+}
+
 void function_observe(Function *function, const Observer *observer) {
-    Reporter *reporter = function->reporter;
-    if (reporter) {
-        Step *step = &reporter->step;
-        vector_free(&step->details);
-        vector_free(&step->edges);
-        vector_free(&step->decisions);
-        vector_free(&reporter->chain_ends);
-        vector_free(&step->question.registers);
-        vector_free(&step->question.entries);
-        vector_free(&step->question.answers);
-        vector_free(&step->registers);
-        vector_free(&step->entries);
-        vector_free(&step->changes.insertions);
-        vector_free(&step->changes.entries);
-        vector_free(&step->changes.blocks);
-        vector_free(&step->changes.registers);
-        vector_free(&step->changes.intervals);
-        vector_free(&step->changes.physical_blocks);
-        vector_free(&reporter->entries);
-        vector_free(&reporter->blocks);
-        vector_free(&reporter->registers);
-        vector_free(&reporter->intervals);
-        vector_free(&reporter->physical_blocks);
-        vector_free(&step->changes.accesses);
-        vector_free(&reporter->accesses);
-        vector_free(&step->changes.indexes);
-        vector_free(&reporter->indexes);
-        arena_free(&reporter->arena);
-        text_free(&reporter->words);
-        free(reporter);
-    }
-    function->reporter = observer ? memory_allocate(1, sizeof *reporter) : NULL;
+    if (function->reporter)
+        reporter_free(function->reporter);
+    function->reporter = observer ? memory_allocate(1, sizeof(Reporter)) : NULL;
     if (!observer)
         return;
     function->reporter->observer = *observer;
