@@ -72,6 +72,26 @@ void separate_components(Function *function, Register reg, Numbers *made) {
     }
 }
 
+void separate_if_disconnected(Function *function, Register reg) {
+    OWNED Numbers made = {0};
+    separate_components(function, reg, &made);
+    if (!made.count)
+        return;
+    Register physical = assigned_to(function, reg);
+    explain_about_register(function, reg);
+    each_item (Register, other, &made) {
+        explain_about_register(function, other);
+        if (physical)
+            *edit_placement(function, other) = virtual_of(function, reg)->placement;
+    }
+    explain(function, STEP_SEPARATE, "disconnected",
+            physical ? "{r} has fallen into {} groups of values that never meet, so each gets a "
+                       "name of its own. All stay in {r}."
+                     : "{r} has fallen into {} groups of values that never meet, so each gets a "
+                       "register of its own.",
+            reg, made.count + 1, physical);
+}
+
 void remove_unread_def(Function *function, Instruction *def) {
     edit_remove(function, def);
     explain_about(function, def);

@@ -11,6 +11,8 @@ uint32_t connect_values(Function *function, const Range *range, Groups *groups, 
 // Values that never meet need not share a register. Gives each group but the first a new one, and
 // appends those to `made`.
 void separate_components(Function *function, Register reg, Numbers *made);
+// The same, as a step of its own. The new registers take the place that this one has.
+void separate_if_disconnected(Function *function, Register reg);
 
 // Removes an instruction whose result nothing reads, as a step of its own.
 void remove_unread_def(Function *function, Instruction *def);

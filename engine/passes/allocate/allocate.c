@@ -103,6 +103,14 @@ static void lower_remaining_subregister_moves(Function *function) {
     }
 }
 
+// Tidying spill code can remove what tied a register's values together, and llc's verifier
+// refuses such a register.
+static void separate_cut_registers(Function *function) {
+    each_virtual (reg, function)
+        if (assigned_to(function, reg))
+            separate_if_disconnected(function, reg);
+}
+
 static bool run(Run *run) {
     Function *function = run->function;
     const Allocator *allocator = allocator_chosen(run->options);
@@ -119,6 +127,8 @@ static bool run(Run *run) {
     else if (done && !function->cancelled)
         finish_spills(&allocation);
     allocation_end(&allocation);
+    if (done && !function->cancelled && !function->signature)
+        separate_cut_registers(function);
     return done;
 }
 

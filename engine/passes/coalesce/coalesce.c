@@ -365,23 +365,13 @@ static void drop_needless_phi_defs(Function *function, Register reg) {
 
 static void tidy_joined_registers(Coalescer *coalescer) {
     Function *function = coalescer->function;
-    OWNED Numbers made = {0};
     for (uint32_t index = 0; index < coalescer->changed.count; index++) {
         Register reg = index | VIRTUAL_BIT;
         if (!coalescer->changed.items[index] || virtual_of(function, reg)->merged_into)
             continue;
         drop_needless_phi_defs(function, reg);
         remove_dead_defs(function, reg);
-        made.count = 0;
-        separate_components(function, reg, &made);
-        explain_about_register(function, made.count ? reg : 0);
-        each_item (Register, other, &made)
-            explain_about_register(function, other);
-        if (made.count)
-            explain(function, STEP_SEPARATE, "disconnected",
-                    "{r} has fallen into {} groups of values that never meet, so each gets a "
-                    "register of its own.",
-                    reg, made.count + 1);
+        separate_if_disconnected(function, reg);
     }
 }
 
