@@ -15,7 +15,7 @@ static void take_values(Range *joined, const Range *range, uint32_t *renumbered,
     joined->values.count = count;
 }
 
-static void join_values(const Function *function, const Range *const ranges[2], int longer,
+static void join_values(Function *function, const Range *const ranges[2], int longer,
                         RangeMerger *merger) {
     Numbers *renumbered = merger->renumbered;
     for (int side = 0; side < 2; side++) {
@@ -28,7 +28,7 @@ static void join_values(const Function *function, const Range *const ranges[2], 
     Range *joined = &merger->range;
     const Range *many = ranges[longer], *few = ranges[!longer];
     joined->values.count = 0;
-    vector_reserve(&joined->values, many->values.count + few->values.count);
+    vector_reserve_in(&function->arena, &joined->values, many->values.count + few->values.count);
     uint32_t taken = 0;
     for (uint32_t value = 0; value < few->values.count; value++) {
         uint32_t end = range_values_before(function, many, few->values.items[value]);
@@ -70,14 +70,15 @@ static bool take_segment(const Function *function, Range *joined, const uint32_t
     return last->value == renumbered[segment->value];
 }
 
-static bool join_segments(const Function *function, const Range *const ranges[2], int longer,
+static bool join_segments(Function *function, const Range *const ranges[2], int longer,
                           RangeMerger *merger) {
     Range *joined = &merger->range;
     const Range *many = ranges[longer], *few = ranges[!longer];
     const uint32_t *renumbered = merger->renumbered[longer].items;
     const Segment *next = many->segments.items, *end = next + many->segments.count;
     joined->segments.count = 0;
-    vector_reserve(&joined->segments, many->segments.count + few->segments.count);
+    vector_reserve_in(&function->arena, &joined->segments,
+                      many->segments.count + few->segments.count);
     bool agree = true;
     vector_each (const Segment, segment, &few->segments) {
         const Segment *near = range_find(function, many, segment->start);
@@ -108,6 +109,14 @@ void interval_join(Function *function, Register survivor, Register merged, Range
         return;
     interval->spans_blocks |= other->spans_blocks;
     interval->subranges.count = 0;
-    range_store(function, &interval->main, &merger->range);
+    // Trading the space saves a copy, but a short range must not keep a long one's.
+    if (merger->range.segments.count >= merger->range.segments.capacity / 4) {
+        Range old = interval->main;
+        interval->main = merger->range;
+        interval->main.lanes = old.lanes;
+        merger->range = old;
+    } else {
+        range_store(function, &interval->main, &merger->range);
+    }
     interval_mark_current(function, survivor);
 }

@@ -16,7 +16,7 @@ typedef struct RangeMerger {
     VECTOR(Fold) folds; // each after any fold of the value that it folds into
 
     // Scratch space.
-    Range range;
+    Range range; // in the function's arena
     Numbers renumbered[2];
 } RangeMerger;
 

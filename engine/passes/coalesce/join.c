@@ -141,6 +141,5 @@ void join_free(Join *join) {
     vector_free(&join->sides[0].verdicts, &join->sides[1].verdicts, &join->sequence, &join->order,
                 &join->clashes);
     RangeMerger *merger = &join->merger;
-    vector_free(&merger->folds, &merger->range.segments, &merger->range.values,
-                &merger->renumbered[0], &merger->renumbered[1]);
+    vector_free(&merger->folds, &merger->renumbered[0], &merger->renumbered[1]);
 }
