@@ -13,12 +13,13 @@ from typing import Any, Callable, Iterator, NamedTuple, Optional, Sequence
 Row = dict[str, Any]
 LINK = re.compile(r"^ +(\d+)  +(?:└ )?(.*?) {2,}\S+(?: · \S+)?$", re.MULTILINE)
 NOUN = r"the (?:spill|reload|copy)"
-CHOICES = {"spill", "evict", "actual-spill"}
+# These two sets hold kinds of step and rules alike.
+CHOICES = {"spill", "evict", "actual-spill", "only-carries"}
 REFUSALS = {"refuse-join", "freeze", "potential-spill", "unsafe", "constrained"}
 ENDINGS = CHOICES | set(
     "input split defer none-free potential-spill spill-code assign select coalesce reassign "
     "phi-copy lower-phi tie reg-sequence insert-subreg extract-subreg part-copy move "
-    "break-cycle three-address rematerialise".split()
+    "break-cycle three-address rematerialise remove-copy".split()
 )
 SETBACKS = {
     "was chosen to be spilled": "spill",
@@ -107,7 +108,9 @@ class Judge:
             return row["role"], row["opcode"] == "COPY"
 
         final = nature(self.last)
-        return step == min(since for since, row in self.versions if nature(row) == final)
+        # A copy may become a reload, and then a copy again.
+        other = max((since for since, row in self.versions if nature(row) != final), default=-1)
+        return step == min(since for since, _ in self.versions if since > other)
 
     def about_instruction(self, step: Row, claim: str) -> Optional[bool]:
         number = step["step"]
@@ -175,7 +178,8 @@ class Judge:
         if self.last["opcode"] == "COPY":
             self.judge_copy(links, kinds)
         elif not borrowed and kinds[0] != "break-cycle":
-            assert CHOICES & set(kinds), "no step in it chose to spill"
+            rules = {self.export.steps[link.step]["rule"] for link in links}
+            assert CHOICES & {*kinds, *rules}, "no step in it chose to spill"
 
     def judge_copy(self, links: Sequence[Link], kinds: Sequence[str]) -> None:
         virtuals = [
