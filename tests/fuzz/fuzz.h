@@ -51,6 +51,12 @@ void folder_leave(void);
 // False if no file in the folder can have that name.
 bool folder_add(const char *name, const char *bytes, size_t length);
 
+// keyboard.c
+
+// Drops what was typed and not read. The first call takes over standard input and output.
+void keyboard_clear(void);
+void keyboard_type(const Text *bytes);
+
 // mutate.c
 
 typedef size_t Mutator(uint8_t *bytes, size_t size, size_t room, unsigned seed);

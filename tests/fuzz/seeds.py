@@ -283,7 +283,7 @@ def keys() -> Iterator[str]:
     words = """: : : : / z enter enter escape escape up up down left right home end tab tab delete
         backspace space ^C ^A ^D ^G ^K ^O ^R ^T ^U ^V ^W ^X ^Y ^_ alt-b alt-d alt-3 alt-p alt-.
         alt-< alt-r alt-y paste:why click:9,5 size:130,35 size:2,2 wait p w m M $ ] step show
-        é k d c""".split()
+        é k d c alt-[1;5C alt-OP alt-[200~ alt-[<0;9 alt-[M""".split()
     history = "passwalk/history", "goto 3\ntry irc\nshow graph"
     settings = "passwalk/settings", "background dark\nmouse off\n# J\nbind J step 5\nunbind q"
     for seed in range(100):
