@@ -11,10 +11,7 @@ typedef struct Pool {
     bool outlined;
 } Pool;
 
-uint32_t register_width(const Snapshot *snapshot, uint32_t reg) {
-    const Trace *trace = snapshot->trace;
-    uint32_t class =
-        register_kind(trace, reg) == REGISTER_VIRTUAL ? snapshot->virtuals[reg].class : 0;
+uint32_t class_width(const Trace *trace, uint32_t class) {
     if (class && trace->classes.items[class].width)
         return trace->classes.items[class].width;
     const Numbers *members = class ? &trace->classes.items[class].allocatable : NULL;
@@ -22,6 +19,27 @@ uint32_t register_width(const Snapshot *snapshot, uint32_t reg) {
     for (uint32_t index = 0; members && index < members->count && width > 1; index++)
         width = MINIMUM(width, trace->registers.items[members->items[index]].row.families.count);
     return width && width != UINT32_MAX ? width : 1;
+}
+
+uint32_t register_width(const Snapshot *snapshot, uint32_t reg) {
+    bool virtual = register_kind(snapshot->trace, reg) == REGISTER_VIRTUAL;
+    return class_width(snapshot->trace, virtual ? snapshot->virtuals[reg].class : 0);
+}
+
+bool register_competes(const Trace *trace, uint32_t reg) {
+    uint32_t bank = trace->registers.items[reg].bank;
+    return bank != NO_BANK &&
+           (register_kind(trace, reg) == REGISTER_VIRTUAL || trace->banks.items[bank].outlined ||
+            numbers_contain(&trace->banks.items[bank].families, reg));
+}
+
+uint32_t busiest_bank(const Trace *trace) {
+    uint32_t best = NO_BANK;
+    for (uint32_t bank = 0; bank < trace->banks.count; bank++)
+        if (best == NO_BANK ||
+            trace->banks.items[bank].virtual_count > trace->banks.items[best].virtual_count)
+            best = bank;
+    return best;
 }
 
 static void add_families(const Trace *trace, const Numbers *registers, Bits *families) {

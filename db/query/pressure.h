@@ -14,7 +14,13 @@ typedef struct Peak {
 
 // How many of its bank's registers a value takes: 8 for a group of eight, 2 for a pair. With no
 // description to tell, it counts as 1.
+uint32_t class_width(const Trace *trace, uint32_t class);
 uint32_t register_width(const Snapshot *snapshot, uint32_t reg);
+// Whether it adds to its bank's pressure. A physical register that is never allocated, as under -k,
+// is in nobody's way.
+bool register_competes(const Trace *trace, uint32_t reg);
+// The one with most virtual registers, or NO_BANK.
+uint32_t busiest_bank(const Trace *trace);
 
 // `name` is a class's or a bank's; false if it is neither. A virtual register counts if it can go
 // nowhere but in those registers. Of lines that tie, the first that runs most often is taken.

@@ -6,7 +6,7 @@ static Style hue(uint32_t number) {
     return (Style)(FIRST_HUE + number % HUE_COUNT);
 }
 
-static Style physical_style(const Trace *trace, uint32_t reg) {
+Style physical_style(const Trace *trace, uint32_t reg) {
     uint32_t family = trace_family(trace, reg), bank = trace->registers.items[family].bank;
     const Numbers *families = bank == NO_BANK ? NULL : &trace->banks.items[bank].families;
     for (uint32_t index = 0; families && index < families->count; index++)

@@ -4,6 +4,7 @@
 #include "db/snapshot/snapshot.h"
 #include "tui/draw/line.h"
 
+Style physical_style(const Trace *trace, uint32_t reg);
 Style segment_style(const Snapshot *snapshot, const LiveSegment *segment);
 Style register_style(const Snapshot *snapshot, uint32_t reg);
 // Its name, ready to be clicked, and lit if it is the selected register or of its family.

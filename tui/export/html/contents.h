@@ -8,8 +8,8 @@
 // Each may take the scene to any step. False if the user has cancelled.
 typedef bool ContentsWriter(Text *contents, Scene *scene, const Request *request, Error *error);
 
-ContentsWriter html_add_tables, html_add_steps, html_add_quiz, html_add_live_sets, html_add_chains,
-    html_add_source, html_add_reports, html_add_pictures;
+ContentsWriter html_add_tables, html_add_facts, html_add_steps, html_add_quiz, html_add_live_sets,
+    html_add_chains, html_add_source, html_add_reports, html_add_pictures;
 
 // json.c
 

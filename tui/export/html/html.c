@@ -60,9 +60,9 @@ static void write_base64(const unsigned char *bytes, size_t length, FILE *file) 
 }
 
 static bool write_contents(Scene *scene, const Request *request, FILE *file, Error *error) {
-    static ContentsWriter *const writers[] = {html_add_tables,    html_add_steps,   html_add_quiz,
-                                              html_add_live_sets, html_add_source,  html_add_chains,
-                                              html_add_reports,   html_add_pictures};
+    static ContentsWriter *const writers[] = {
+        html_add_tables, html_add_facts,  html_add_steps,   html_add_quiz,    html_add_live_sets,
+        html_add_source, html_add_chains, html_add_reports, html_add_pictures};
     OWNED Text contents = {0};
     for (uint32_t index = 0; index < COUNT_OF(writers); index++)
         if (!writers[index](&contents, scene, request, error))

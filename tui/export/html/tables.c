@@ -20,7 +20,7 @@ static const PageTable page_tables[] = {
     {TABLE_PASSES, "name summary first_step last_step", "ORDER BY id"},
     {TABLE_ENTRIES, "position id kind block first_step origin", "ORDER BY position"},
     {TABLE_REGISTERS, "id name kind bank families", "ORDER BY id"},
-    {TABLE_CLASSES, "id name bank allocatable width", "ORDER BY id"},
+    {TABLE_CLASSES, "id name", "ORDER BY id"},
     // PHIs and their copies are shown long after they are gone, so their earlier versions come too.
     {TABLE_INSTRUCTIONS, "since until entry text brief role subject mask writes reads incoming",
      "WHERE since <= ?2 AND (until > ?1 OR entry IN (SELECT id FROM entries WHERE id IN " PHIS

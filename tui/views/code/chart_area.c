@@ -1,5 +1,7 @@
 #include "tui/views/code/chart_area.h"
 
+#include "db/query/pressure.h"
+
 Chart chart_of(const Scene *scene, const Window *window) {
     return (Chart){.snapshot = scene->snapshot,
                    .rows = window->rows.items,
@@ -38,12 +40,6 @@ uint32_t chart_bank(const Scene *scene) {
     const Trace *trace = scene->trace;
     const Numbers *subjects = &scene->snapshot->reason.registers;
     uint32_t reg = scene->selected ? scene->selected : subjects->count ? subjects->items[0] : 0;
-    uint32_t best = trace->registers.items[reg].bank;
-    if (best != NO_BANK)
-        return best;
-    for (uint32_t bank = 0; bank < trace->banks.count; bank++)
-        if (best == NO_BANK ||
-            trace->banks.items[bank].virtual_count > trace->banks.items[best].virtual_count)
-            best = bank;
-    return best;
+    uint32_t bank = trace->registers.items[reg].bank;
+    return bank == NO_BANK ? busiest_bank(trace) : bank;
 }

@@ -59,13 +59,6 @@ static void draw_bar(Area area, int x, int y, Style style, uint32_t count, uint3
         area_put(area, x, y, style, L'╸');
 }
 
-// A physical register that is never allocated, as under -k, is in nobody's way.
-static bool competes(const Trace *trace, uint32_t reg, uint32_t bank) {
-    return bank != NO_BANK && trace->registers.items[reg].bank == bank &&
-           (register_kind(trace, reg) == REGISTER_VIRTUAL || trace->banks.items[bank].outlined ||
-            numbers_contain(&trace->banks.items[bank].families, reg));
-}
-
 static void draw_pressure(const Scene *scene, const Window *window, int end,
                           const LiveSegments *segments) {
     const Trace *trace = scene->trace;
@@ -81,7 +74,8 @@ static void draw_pressure(const Scene *scene, const Window *window, int end,
         uint32_t count = 0;
         vector_each (LiveSegment *, segment, segments)
             if ((*segment)->start <= point && point < (*segment)->end &&
-                competes(trace, (*segment)->reg, bank))
+                trace->registers.items[(*segment)->reg].bank == bank &&
+                register_competes(trace, (*segment)->reg))
                 count += register_width(scene->snapshot, (*segment)->reg);
         bool excess = limit && count > limit;
         area_line_before(window->body, end, y,

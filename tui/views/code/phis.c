@@ -1,11 +1,10 @@
 // Each PHI, edge by edge, with the copies that it became and what happened to them.
 //
 // A PHI's rows are a title, one for each edge, one for its result and a blank.
+#include "db/query/phis.h"
 #include "tui/views/shared/listing.h"
 #include "tui/views/shared/reason.h"
 #include "tui/views/shared/words.h"
-
-#include <string.h>
 
 typedef struct Phi {
     uint32_t position, block;
@@ -33,10 +32,7 @@ static Phi load_phi(const Scene *scene, uint32_t item) {
     const TraceEntry *entries = scene->trace->entries.items;
     Phi phi = {.position = scene->trace->phis.items[item]};
     phi.block = entries[phi.position].row.block;
-    // Lowering rewrites the PHI as it goes, so it is shown as it stood before its first copy.
-    uint32_t step = scene->snapshot->step;
-    for (uint32_t at = entries[phi.position].first_made; at != NOWHERE; at = entries[at].next_made)
-        step = MINIMUM(step, entries[at].row.first_step - 1);
+    uint32_t step = MINIMUM(scene->snapshot->step, phi_whole_until(scene->trace, phi.position));
     InstructionRow last;
     trace_instruction(scene->trace, phi.position, scene->snapshot->step, &last);
     trace_instruction(scene->trace, phi.position, step, &phi.row);
@@ -58,14 +54,8 @@ static uint32_t copy_for(const Scene *scene, const Phi *phi, int edge) {
     for (uint32_t at = entries[phi->position].first_made; at != NOWHERE;
          at = entries[at].next_made) {
         const EntryRow *entry = &entries[at].row;
-        if (entry->block != block || entry->first_step > scene->snapshot->step ||
-            !entries[at].numbered)
-            continue;
-        InstructionRow first;
-        trace_instruction(scene->trace, at, entry->first_step, &first);
-        bool wanted = first.role && !strcmp(first.role, "phi-result") == result;
-        row_free(TABLE_INSTRUCTIONS, &first);
-        if (wanted && (found == NOWHERE || at > found))
+        if (entry->block == block && entry->first_step <= scene->snapshot->step &&
+            entries[at].numbered && phi_copy_gives_result(scene->trace, at) == result)
             found = at;
     }
     return found;

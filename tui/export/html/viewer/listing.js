@@ -88,7 +88,8 @@ function pressureCell(position, rivals, limit) {
     const point = 4 * position + (trace.entries[position].kind === "label" ? 0 : 2);
     const count = rivals
         .filter(({ start, end }) => start <= point && point < end)
-        .reduce((sum, { register }) => sum + trace.width(snapshot.virtuals.get(register)), 0);
+        .map(({ register }) => snapshot.virtuals.get(register)?.class ?? 0)
+        .reduce((sum, id) => sum + trace.facts.class_widths[id], 0);
     const excess = limit > 0 && count > limit;
     const style = `--share: ${limit ? Math.min(count / limit, 1) : 0}`;
     return html(
@@ -207,21 +208,20 @@ function whereabouts(positions) {
 /** @param {number[]} positions @param {Segment[]} segments @param {number} solvedEnd */
 function drawRows(positions, segments, solvedEnd) {
     const bank = viewer.bank();
-    const families = trace.banks.get(bank) ?? [];
-    const outlined = trace.classes.some((each) => each.bank === bank && each.width);
-    const rivals = segments.filter(({ register }) =>
-        outlined || trace.isVirtual(register)
-            ? trace.registers[register].bank === bank
-            : families.includes(register),
+    const limit = trace.facts.banks.find(({ name }) => name === bank)?.size ?? 0;
+    const rivals = segments.filter(
+        ({ register }) =>
+            trace.registers[register].bank === bank &&
+            (trace.isVirtual(register) || trace.facts.physicals[register]?.competes),
     );
     const rows = positions.map((position) => {
         const row = listingRow(position);
         if (snapshot.lines[position] && position < solvedEnd)
-            row.append(pressureCell(position, rivals, families.length));
+            row.append(pressureCell(position, rivals, limit));
         return row;
     });
     fill(byId("rows"), rows);
-    fill(byId("pressure-heading"), "live", families.length > 0 && `\nof ${families.length}`);
+    fill(byId("pressure-heading"), "live", limit > 0 && `\nof ${limit}`);
     fill(byId("whereabouts"), whereabouts(positions));
 }
 

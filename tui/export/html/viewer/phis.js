@@ -11,30 +11,21 @@ function fateOf(fate, step) {
     return html("span", "facts fate", `${fate} by ${trace.passOf(step).name}, `, stepLink(step));
 }
 
-/**
- * Lowering rewrites a PHI as it goes, so it is shown as it stood before its first copy.
- * @param {Entry} phi
- */
+/** @param {Phi} phi */
 function beforeLowering(phi) {
-    const { step } = viewer;
-    const copies = trace.made.get(phi.id) ?? [];
-    return trace.instruction(phi, Math.min(step, ...copies.map((copy) => copy.first_step - 1)));
+    return trace.instruction(trace.entries[phi.position], Math.min(viewer.step, phi.whole_until));
 }
 
 /**
  * What was made so far in a block. Of several instructions it is the last, which writes the result.
- * @param {Entry} phi
+ * @param {number[]} copies
  * @param {number} block
- * @param {boolean} result
  */
-function copyFor(phi, block, result) {
-    const { step } = viewer;
-    const copies = (trace.made.get(phi.id) ?? []).filter((copy) => {
-        if (copy.block !== block || copy.first_step > step || !snapshot.numbered[copy.position])
-            return false;
-        return (trace.instruction(copy, copy.first_step)?.role === "phi-result") === result;
-    });
-    return copies.at(-1);
+function copyIn(copies, block) {
+    return copies
+        .map((position) => trace.entries[position])
+        .filter((copy) => copy.block === block && copy.first_step <= viewer.step)
+        .at(-1);
 }
 
 /**
@@ -83,10 +74,11 @@ function edgesListed(incoming) {
     return edges.slice(0, MOST_EDGES_LISTED);
 }
 
-/** @param {Entry} phi */
+/** @param {Phi} phi */
 function phiCard(phi) {
+    const entry = trace.entries[phi.position];
     const { incoming, writes } = /** @type {Instruction} */ (beforeLowering(phi));
-    const ended = !snapshot.lines[phi.position] && trace.instruction(phi, viewer.step)?.until;
+    const ended = !snapshot.lines[phi.position] && trace.instruction(entry, viewer.step)?.until;
     /** @type {(title: string, source: number, copy: Entry | undefined) => HTMLElement} */
     const edgeRow = (title, source, copy) =>
         html(
@@ -99,7 +91,7 @@ function phiCard(phi) {
                 : html("td", "copy facts", ended ? "no copy of its own" : "no copy yet"),
         );
     const edges = edgesListed(incoming).map(([source, block]) =>
-        edgeRow(`from ${snapshot.blockName(block)}`, source, copyFor(phi, block, false)),
+        edgeRow(`from ${snapshot.blockName(block)}`, source, copyIn(phi.edge_copies, block)),
     );
     return html(
         "article",
@@ -109,10 +101,10 @@ function phiCard(phi) {
             "",
             html("b", "", "φ "),
             writes.map((id) => registerName(id)),
-            ` in ${snapshot.blockName(phi.block)} `,
+            ` in ${snapshot.blockName(entry.block)} `,
             ended && fateOf("replaced", ended),
         ),
-        html("table", "", edges, edgeRow("then", 0, copyFor(phi, phi.block, true))),
+        html("table", "", edges, edgeRow("then", 0, copyIn(phi.result_copies, entry.block))),
         andMore(incoming.length / 2 - edges.length, "edges, further from the cursor"),
     );
 }
@@ -120,8 +112,10 @@ function phiCard(phi) {
 /** @param {HTMLElement} pane */
 export function drawPhis(pane) {
     const { changes, cursor } = viewer;
-    const items = trace.phis.filter((phi) => beforeLowering(phi)?.incoming.length);
-    const indexes = new Map(items.map(({ id }, index) => [id, index]));
+    const items = trace.facts.phis.filter((phi) => beforeLowering(phi)?.incoming.length);
+    const indexes = new Map(
+        items.map(({ position }, index) => [trace.entries[position].id, index]),
+    );
     const about = [
         trace.entries[cursor],
         ...viewer.topic.entries.map((id) => trace.entriesById[id]),

@@ -61,7 +61,8 @@ export class Snapshot {
         this.sorted = new Map();
         /** The slot index at each position. */
         this.numbers = new Uint32Array(trace.entries.length);
-        this.numbered = trace.entries.map(({ kind }) => kind !== "debug" && kind !== "bundled");
+        this.numbered = trace.entries.map(() => true);
+        for (const position of trace.facts.unnumbered) this.numbered[position] = false;
         this.renumber = false;
     }
 

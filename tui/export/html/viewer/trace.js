@@ -41,10 +41,8 @@ export class Trace {
         );
         /** @type {RegisterClass[]} by id */
         this.classes = indexById(contents.rows("classes"));
-        /** @type {Map<string, number[]>} each bank's allocatable families, in allocation order */
-        this.banks = new Map();
-        /** @type {Map<number, Entry[]>} the entries that were made for each, by its id */
-        this.made = new Map();
+        /** @type {Facts} */
+        this.facts = contents.find("facts");
         /** @type {Map<number, Instruction[]>} each entry's versions, oldest first, by its id */
         this.versions = new Map();
         /** @type {Map<number, Version[]>} by step, like the next */
@@ -52,38 +50,13 @@ export class Trace {
         /** @type {Map<number, Version[]>} */
         this.ended = new Map();
 
-        this.readBanks();
-        for (const entry of this.entries)
-            if (entry.origin) addToList(this.made, entry.origin, entry);
         for (const table of VERSIONED_TABLES)
             for (const row of contents.rows(table)) this.addVersion(row);
-        /** The entries that were ever a PHI. */
-        this.phis = this.entries.filter((entry) =>
-            this.versions.get(entry.id)?.some((row) => row.incoming.length),
-        );
     }
 
     /** @param {number} step */
     holds(step) {
         return this.first <= step && step <= this.last;
-    }
-
-    readBanks() {
-        const largestFirst = this.classes
-            .filter(Boolean)
-            .sort((left, right) => right.allocatable.length - left.allocatable.length);
-        for (const { bank, allocatable } of largestFirst) {
-            const families = allocatable.flatMap((id) => this.registers[id].families);
-            this.banks.set(bank, [...new Set([...(this.banks.get(bank) ?? []), ...families])]);
-        }
-    }
-
-    /** How many of its bank's registers a value takes. @param {Virtual | undefined} virtual */
-    width(virtual) {
-        const { allocatable = [], width = 0 } = this.classes[virtual?.class ?? 0] ?? {};
-        if (width) return width;
-        const widths = allocatable.map((id) => this.registers[id].families.length || 1);
-        return widths.length ? Math.min(...widths) : 1;
     }
 
     /** @param {Version} row */

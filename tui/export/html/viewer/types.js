@@ -38,14 +38,22 @@
  * @typedef {{id: number, position: number, kind: string, block: number, first_step: number,
  *     origin: number}} Entry
  * @typedef {{id: number, name: string, kind: string, bank: string, families: number[]}} Register
- * @typedef {{id: number, name: string, bank: string, allocatable: number[],
- *     width: number}} RegisterClass
+ * @typedef {{id: number, name: string}} RegisterClass
  * @typedef {{name: string, summary: string, first_step: number, last_step: number}} Pass
  * @typedef {{function: string, file: string, target: string, options: string, notices: string,
  *     failure: string | null, observed: number, last_step: number}} Heading
  * @typedef {{step: number, name: string, note: string}} Bookmark
  * @typedef {{first: number, last: number, fault: number, bare_graph: boolean, introduction: Prose,
  *     bookmarks: Bookmark[], bookmarks_left_out: number[]}} Page
+ */
+
+/**
+ * A PHI and its copies are named by their positions, rising.
+ * @typedef {{position: number, whole_until: number, edge_copies: number[],
+ *     result_copies: number[]}} Phi
+ * @typedef {{busiest_bank: string, banks: {name: string, size: number}[], class_widths: number[],
+ *     physicals: Record<number, {competes: boolean, hue?: number}>, unnumbered: number[],
+ *     phis: Phi[]}} Facts
  */
 
 /**

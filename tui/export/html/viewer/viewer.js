@@ -199,15 +199,10 @@ class Viewer {
         return this.selected ? [this.selected.register, ...registers] : registers;
     }
 
-    /** The bank that pressure and the graph are shown for. */
+    /** The bank that pressure is shown for. */
     bank() {
-        const { registers, banks } = trace;
-        const named = this.subjects().find((id) => registers[id].bank);
-        if (named) return registers[named].bank;
-        /** @type {(bank: string) => number} */
-        const size = (bank) =>
-            registers.filter((row) => row.bank === bank && row.kind === "virtual").length;
-        return [...banks.keys()].sort((left, right) => size(right) - size(left))[0] ?? "";
+        const banks = this.subjects().map((id) => trace.registers[id].bank);
+        return banks[0] || trace.facts.busiest_bank;
     }
 
     /** The line that the step is chiefly about. @returns {number | undefined} */

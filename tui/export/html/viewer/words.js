@@ -11,9 +11,7 @@ const WORD = /[%$]?[\w.'\u0080-\uffff]+/g;
 
 /** @param {number} register */
 function physicalHue(register) {
-    const family = trace.family(register);
-    const index = trace.banks.get(trace.registers[family].bank)?.indexOf(family) ?? -1;
-    return index < 0 ? "hue-none" : `hue-${index % HUE_COUNT}`;
+    return `hue-${trace.facts.physicals[register]?.hue ?? "none"}`;
 }
 
 /**
