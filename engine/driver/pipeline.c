@@ -212,6 +212,9 @@ static bool can_run(Run *run, const PassRule *rule, Text *notices, bool *failed)
     bool flawed = function->flaw && !rule->accepts_flaws;
     text_add(&reason, flawed ? function->flaw : "");
     bool blocked = flawed || (pass->obstacle && pass->obstacle(function, &reason));
+    // A pass may have dropped the last mention of what the checker cannot judge in the input.
+    if (!blocked && rule->needs_witness && run->witness && pass->obstacle)
+        blocked = pass->obstacle(run->witness->code, &reason);
     bool allows_phis =
         rule->phis == PHIS_IF_LATE ? run->options->late_phis : rule->phis == PHIS_ALLOWED;
     if (!blocked && !allows_phis && has_phis(function)) {

@@ -101,6 +101,16 @@ static bool obstacle(Function *function, Text *reason) {
             return true;
         }
     }
+    each_entry (entry, function) {
+        each_operand (operand, entry) {
+            if (!entry->debug && register_in(operand) && operand->subregister &&
+                !function->target->subregisters.items[operand->subregister].known) {
+                describe(reason, function, "the description does not say how wide {p} is",
+                         operand->subregister);
+                return true;
+            }
+        }
+    }
     return false;
 }
 

@@ -97,6 +97,21 @@ class Mir(SourceTest):
         result = run(path, "--target", "x86-64", "--emit", "code")
         self.assertEqual(result.returncode, 0, result.stderr)
 
+    def test_a_tie_whose_copy_would_follow_a_branch(self):
+        start = "bb.0:\n successors: %bb.1\n %0:gr32 = MOV32ri 1\n %1:gr32 = MOV32ri 2\n "
+        end = "\nbb.1:\n RET 0, %0, %1"
+        tied = "%1:gr32 = JMP_1 %0(tied-def 0), "
+        self.assert_allocates(start + tied + "%bb.1" + end)
+        for branches in f"JMP_1 %bb.1\n {tied}%bb.1", f"{tied}%1, %bb.1":
+            self.assert_refused("would need a copy after a branch", start + branches + end)
+
+    def test_something_undescribed_that_a_pass_drops(self):
+        for read, cause in ("%1", "%1 has no class"), ("%1.sub_new:gr64", "how wide sub_new is"):
+            path = self.function(f"bb.0:\n %0:gr32 = NOT32r undef {read}\n RET 0, %0")
+            result = run(path, "--target", "x86-64", "--emit", "code")
+            self.assertEqual(result.returncode, 0, result.stderr)
+            self.assertRegex(result.stderr, f"check is left out: .*{cause}")
+
     def test_flags_where_they_mean_nothing(self):
         start = "bb.0:\n %0:gr32 = MOV32ri 1\n %1:gr32 = NOT32r %0\n "
         for flag in "internal", "debug-use":

@@ -277,12 +277,25 @@ static bool copy_destroys_input(const Function *function, const Instruction *ins
     return false;
 }
 
+static bool overwrites_another_input(const Instruction *instruction) {
+    each_operand (result, instruction)
+        if (result->tie && operand_writes(result) &&
+            instruction->operands[result->tie - 1].reg != result->reg &&
+            instruction_reads(instruction, result->reg))
+            return true;
+    return false;
+}
+
 // What keeps an instruction that needs lowering from it, as the end of a sentence.
 static const char *lowering_fault(const Function *function, const Instruction *instruction) {
     if (instruction->bundled || instruction->next->bundled)
         return "is in a bundle, where no copy can go";
     if (copy_destroys_input(function, instruction))
         return "ties its result to a physical register that another input needs";
+    if (has_flag(function, instruction, OPCODE_TERMINATOR) &&
+        (instruction != block_first_terminator(function, instruction->block) ||
+         overwrites_another_input(instruction)))
+        return "would need a copy after a branch";
     uint32_t opcode = instruction->opcode;
     if (opcode != OP_REG_SEQUENCE && opcode != OP_INSERT_SUBREG && opcode != OP_EXTRACT_SUBREG)
         return NULL;
