@@ -87,15 +87,32 @@ void state_enter(State *state, const Knowledge *known) {
     for (uint32_t index = state->facts.count; index-- > 0;) {
         state->cells[facts[index].name].first_fact = index;
         facts[index].place = state_token(state, facts[index].place);
+        state->cells[facts[index].place].first_led = NO_VALUE;
     }
     facts[state->facts.count] = (Fact){.name = UINT32_MAX};
 }
 
-Token state_leader(const State *state, Token token) {
-    Token leader = UINT32_MAX;
-    each_fact (fact, state, token)
-        leader = MINIMUM(leader, fact->place);
-    return leader == UINT32_MAX ? token : leader;
+static bool have_same_places(const State *state, Cell name, Cell other) {
+    const Fact *others = first_fact(state, other);
+    each_fact (fact, state, name) {
+        if (others->name != other || others->place != fact->place)
+            return false;
+        others++;
+    }
+    return others->name != other;
+}
+
+// A name with one place goes by that. One with several is compared with the first name asked about
+// that has the same first place.
+Token state_leader(State *state, Token token) {
+    const Fact *fact = first_fact(state, token);
+    if (fact->name != token)
+        return token;
+    if (fact[1].name != token)
+        return fact->place;
+    Cell *first = &state->cells[fact->place].first_led;
+    *first = *first ? *first : token;
+    return *first == token || have_same_places(state, token, *first) ? *first : token;
 }
 
 void state_commit(State *state, const CodeAction *writer) {

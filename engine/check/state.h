@@ -29,6 +29,7 @@ typedef struct CellState {
     uint32_t meeting;     // the last in which it was needed
     uint32_t last_listed; // may be stale
     Cell next_holder;
+    Cell first_led; // see state_leader()
 } CellState;
 
 typedef struct Write {
@@ -103,8 +104,9 @@ static inline bool state_holds(const State *state, Cell name, Cell place) {
     return state_gives(state, state_token(state, place), state_token(state, name));
 }
 
-// A token that is the same for names which are known to be equal, as far as that is quick to tell.
-Token state_leader(const State *state, Token token);
+// A token that is the same for names which the same places hold, as far as that is quick to tell.
+// One place in common is not enough: where a name is undefined, any place passes for holding it.
+Token state_leader(State *state, Token token);
 
 // Writes wait until they are committed, so that an instruction reads all before it writes any.
 // NO_VALUE leaves a name undefined.

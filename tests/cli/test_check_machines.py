@@ -131,6 +131,17 @@ class X86(Verdicts):
                            ["liveins: $eax, $edx",
                             f"$eax = SHRD32rri8 $eax, $edx, {bits}, {flags}", "RET 0, $eax"])
 
+    def test_a_copy_on_one_path_does_not_stand_for_its_source(self):
+        branch = ["TEST32rr $esi, $esi, implicit-def $eflags", "JCC_1 %bb.2, 4, implicit $eflags"]
+        count = "POPCNT32rr {}, implicit-def dead $eflags".format
+        before = ["liveins: $edi, $esi", "%0:gr32 = COPY $edi", "%1:gr32 = IMPLICIT_DEF", *branch,
+                  "bb.1:", "%1 = COPY %0", "bb.2:", f"%2:gr32 = {count('%1')}",
+                  f"%3:gr32 = {count('%0')}", "$eax = COPY %3", "RET 0, $eax"]
+        for read, status in ("$edi", PROVED), ("$ecx", WRONG):
+            self.judge_mir(status, I386, before,
+                           ["liveins: $edi, $esi", *branch, "bb.1:", "$ecx = COPY $edi", "bb.2:",
+                            f"$edx = {count('$ecx')}", f"$eax = {count(read)}", "RET 0, $eax"])
+
 
 if __name__ == "__main__":
     unittest.main()
