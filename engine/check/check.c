@@ -23,8 +23,7 @@
 #include "engine/check/proof.h"
 #include "engine/target/teaching.h"
 
-// An argument that the earlier version fetches may reach the later one in a register, or vice
-// versa.
+// An argument that the earlier version fetches may reach the later one in a register.
 static void receive_arguments(Proof *proof) {
     const Signature *before = version_of(proof, SIDE_BEFORE)->signature;
     const Signature *after = version_of(proof, SIDE_AFTER)->signature;
@@ -250,7 +249,7 @@ Judgement check(Function *before, Function *after) {
                before->flaw ? before->file : after->file, flaw);
     else
         listings_open(&proof.listings, before, after);
-    if (!flaw && check_described(&proof) && pair_flow(&proof)) {
+    if (!flaw && check_described(&proof) && check_parameters(&proof) && pair_flow(&proof)) {
         open_proof(&proof);
         prove(&proof);
     } else {

@@ -193,6 +193,8 @@ void check_repeat(Proof *proof, const CodeAction *original, const CodeAction *wo
                   const Reading *reading);
 // Whether the descriptions say enough of both versions. Reports what they lack.
 bool check_described(Proof *proof);
+// Whether each argument that the earlier version takes in a register still arrives there.
+bool check_parameters(Proof *proof);
 
 // findings.c
 

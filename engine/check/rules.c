@@ -1,5 +1,6 @@
 // What the machine demands of registers and slots, whatever values they hold.
 #include "engine/check/proof.h"
+#include "engine/target/teaching.h"
 
 static Register physical_in(const Operand *operand) {
     return is_physical(register_in(operand)) ? operand->reg : 0;
@@ -197,6 +198,22 @@ void check_repeat(Proof *proof, const CodeAction *original, const CodeAction *wo
                    "{} may write {r} before it reads `{}` from there", mention(proof, work->source),
                    written, operand_name(proof, SIDE_BEFORE, pair->before));
     }
+}
+
+bool check_parameters(Proof *proof) {
+    const Function *function = version_of(proof, SIDE_AFTER);
+    const Signature *before = version_of(proof, SIDE_BEFORE)->signature,
+                    *after = function->signature;
+    if (!before || before->infers_parameters || after->infers_parameters)
+        return true;
+    for (uint32_t index = 0; index < before->parameters.count; index++) {
+        Register reg = before->parameters.items[index].reg;
+        if (reg && (index >= after->parameters.count || after->parameters.items[index].reg != reg))
+            report(proof, FINDING_FIXED, function->first, NULL,
+                   "argument {} must arrive in {r}, as the original's heading says", index + 1,
+                   reg);
+    }
+    return !proof->judgement.findings.count;
 }
 
 // An unknown register is taken to overlap no other, which is safe only if both versions have it.

@@ -124,6 +124,7 @@ typedef struct StatementNumber {
 // How a function for this machine is called.
 typedef struct Signature {
     VECTOR(Parameter) parameters;
+    bool infers_parameters; // it has no heading, so their order is that of their appearance
     VECTOR(StatementNumber) numbers; // none unless the file gives them
     // Callee-saved registers that it reads on entry, and so must itself put back.
     Numbers saved_by_hand;

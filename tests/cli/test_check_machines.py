@@ -64,6 +64,18 @@ class Regrouped(Verdicts):
         self.assertIn("out of turn", said)
 
 
+class Precoloured(Verdicts):
+    def test_arguments_stay_in_their_registers(self):
+        before, body = "func f($r1, $r2):\nt = $r1 - $r2\nreturn t", "$r1 = $r1 - $r2\nreturn $r1"
+        self.judge(PROVED, before, "func f($r1, $r2):\n" + body)
+        for heading in "$r2, $r1", "$r1, b", "$r1":
+            self.assertIn("argument 2 must arrive in $r2",
+                          self.judge(WRONG, before, f"func f({heading}):\n" + body))
+
+    def test_with_no_heading_they_have_no_order(self):
+        self.judge(PROVED, "t = $r1 + $r2\nreturn t", "$r2 = $r2 + $r1\nreturn $r2")
+
+
 class Arm(Verdicts):
     def through(self, status, whole, kind, written, read):
         """The argument passes through other registers on its way back."""

@@ -373,6 +373,7 @@ static void define_at_entry(Lowering *lowering) {
     const Routine *routine = lowering->routine;
     Signature *signature = lowering->signature;
     Instruction *top = function->first->next;
+    signature->infers_parameters = routine->infers_parameters;
     complete_live_ins(function);
     for (uint32_t index = 0; index < lowering->appearances.count; index++) {
         Register reg = lowering->appearances.items[index];
