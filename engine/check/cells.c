@@ -311,10 +311,14 @@ static void open_side(Storage *storage, Side side) {
         .virtuals = ARENA_NEW(arena, Footprint *, function->virtuals.count),
         .clobbered = ARENA_NEW(arena, Numbers, storage->target->masks.count),
     };
-    vector_each (const CodeAction, action, &listing->actions)
+    vector_each (const CodeAction, action, &listing->actions) {
         each_operand (operand, &action->code)
             if (holds_value(operand))
                 footprint_of(storage, side, operand, operand->subregister);
+        const Opcode *opcode = opcode_of(function, &action->code);
+        for (uint32_t index = 0; index < opcode->implicit_def_count; index++)
+            register_footprint(storage, side, opcode->implicit_defs[index], 0);
+    }
     each_block (block, function)
         vector_each (const LiveIn, live_in, &block->live_ins)
             register_footprint(storage, side, live_in->reg, 0);

@@ -29,6 +29,14 @@ void stage_losses(Proof *proof, Side side, const CodeAction *work) {
             stage_zeros(proof, side, operand);
 }
 
+void stage_implicit_losses(Proof *proof, Side side, const CodeAction *action) {
+    const Opcode *opcode = opcode_of(version_of(proof, side), &action->code);
+    for (uint32_t index = 0; index < opcode->implicit_def_count; index++) {
+        Operand def = def_of(opcode->implicit_defs[index], 0);
+        stage_loss(proof, side, &def);
+    }
+}
+
 void stage_masks(Proof *proof, Side side, const CodeAction *work) {
     each_operand (operand, &work->code)
         if (operand->kind == OPERAND_MASK)
@@ -169,6 +177,7 @@ void stage_move(Proof *proof, Side side, const CodeAction *move) {
         stage_pseudo(proof, side, move);
         return;
     }
+    stage_implicit_losses(proof, side, move);
     stage_losses(proof, side, move);
     stage_transfer(proof, side, move, move->to, move->from);
     if (move->kind == ACTION_SWAP) {

@@ -194,15 +194,14 @@ static bool is_available(Proof *proof, const Expression *expression) {
     return false;
 }
 
-static void stage_repeat(Proof *proof, const CodeAction *work, const Expression *expression,
-                         const OperandPair *result) {
-    stage_losses(proof, SIDE_AFTER, work);
+static void stage_repeat(Proof *proof, const Expression *expression, const OperandPair *result) {
     Cells places = cells_of(&proof->storage, SIDE_AFTER, result->after, result->subregister);
     for (uint32_t index = 0; index < MINIMUM(places.count, expression->count); index++)
         state_stage(&proof->state, places.items[index], expression->first + index);
 }
 
-// The first that the work computes from the same inputs, and how; or NULL.
+// The first that the work computes from the same inputs, and how; or NULL. If there is one, it
+// stages the loss of all that the work overwrites.
 static Expression *find_repeated(Proof *proof, const CodeAction *work, bool available,
                                  const Reading **found) {
     vector_each (Expression, expression, &proof->expressions) {
@@ -218,6 +217,8 @@ static Expression *find_repeated(Proof *proof, const CodeAction *work, bool avai
             continue;
         check_repeat(proof, expression->action, work, reading);
         tally_of(proof)->repeats++;
+        stage_implicit_losses(proof, SIDE_AFTER, work);
+        stage_losses(proof, SIDE_AFTER, work);
         *found = reading;
         return expression;
     }
@@ -229,7 +230,7 @@ bool repeat_expression(Proof *proof, const CodeAction *work) {
     Expression *expression = find_repeated(proof, work, true, &reading);
     if (!expression)
         return false;
-    stage_repeat(proof, work, expression, reading->pairs);
+    stage_repeat(proof, expression, reading->pairs);
     expression->repeated |= proof->phase == PHASE_REPORTING;
     return true;
 }
@@ -237,7 +238,6 @@ bool repeat_expression(Proof *proof, const CodeAction *work) {
 bool repeat_in_vain(Proof *proof, const CodeAction *work) {
     if (!find_repeated(proof, work, false, &(const Reading *){NULL}))
         return false;
-    stage_losses(proof, SIDE_AFTER, work);
     if (proof->phase == PHASE_REPORTING)
         vector_push(&proof->vain, work);
     return true;

@@ -156,6 +156,9 @@ void stage_move(Proof *proof, Side side, const CodeAction *move);
 void stage_masks(Proof *proof, Side side, const CodeAction *work);
 // Forgets what its defs held, and clears what lies above them.
 void stage_losses(Proof *proof, Side side, const CodeAction *work);
+// Forgets what its opcode always writes, even if the code leaves that out. It is for an action
+// that has no counterpart to say so.
+void stage_implicit_losses(Proof *proof, Side side, const CodeAction *action);
 void stage_tokens(Proof *proof, Cells cells, TokenRun run);
 // The cells that the later version reads for this pair.
 Cells cells_read(Proof *proof, const OperandPair *pair);

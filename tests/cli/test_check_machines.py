@@ -154,6 +154,15 @@ class X86(Verdicts):
                            ["liveins: $edi, $esi", *branch, "bb.1:", "$ecx = COPY $edi", "bb.2:",
                             f"$edx = {count('$ecx')}", f"$eax = {count(read)}", "RET 0, $eax"])
 
+    def test_added_code_destroys_flags_that_it_does_not_name(self):
+        test = "TEST32rr $edi, $edi, implicit-def $eflags"
+        end = ["$al = SETCCr 4, implicit $eflags", "RET 0, $al"]
+        for lines, status in (["$ecx = MOV32r0", test], PROVED), ([test, "$ecx = MOV32r0"], WRONG):
+            self.judge_mir(status, I386,
+                           ["liveins: $edi", "%0:gr32 = MOV32r0 implicit-def dead $eflags", test,
+                            *end],
+                           ["liveins: $edi", *lines, *end])
+
 
 if __name__ == "__main__":
     unittest.main()
