@@ -4,8 +4,12 @@
 
 #define FIXED_STACK "%fixed-stack."
 
+// The end of a name, such as %ir.loop_invariant, is no word.
 static bool says(const char *text, const char *word) {
-    return text && strstr(text, word);
+    for (const char *at = text; at && (at = strstr(at, word)); at++)
+        if (at == text || at[-1] == ' ' || at[-1] == '(')
+            return true;
+    return false;
 }
 
 // Constants
@@ -192,6 +196,11 @@ static bool find_integer(Lister *lister, CodeAction *action) {
 
 // Work
 
+static bool is_ordered(const char *memory) {
+    return says(memory, "volatile ") || says(memory, "monotonic ") || says(memory, "acquire ") ||
+           says(memory, "seq_cst ");
+}
+
 static bool has_effect(const Function *function, const Instruction *code) {
     each_operand (operand, code)
         if (operand_writes(operand) && is_fixed(function, register_in(operand)))
@@ -202,7 +211,7 @@ static bool has_effect(const Function *function, const Instruction *code) {
            has_flag(function, code,
                     OPCODE_TERMINATOR | OPCODE_CALL | OPCODE_SIDE_EFFECTS | OPCODE_LABEL |
                         stores) ||
-           says(code->memory, "volatile ") ||
+           is_ordered(code->memory) ||
            (has_flag(function, code, OPCODE_MAY_TRAP) && !says(code->flags, "nofpexcept"));
 }
 

@@ -163,6 +163,19 @@ class X86(Verdicts):
                             *end],
                            ["liveins: $edi", *lines, *end])
 
+    def test_a_load_keeps_its_place_by_the_words_of_its_memory_operand(self):
+        address = "1, $noreg, 0, $noreg"
+        load, store = f"$ecx = MOV32rm $edi, {address}", f"MOV32mr $edi, {address}, $edi"
+        for memory, other, status in (("load (s32)", load, PROVED),
+                                      ("load acquire (s32)", load, UNDECIDED),
+                                      ("invariant load (s32)", store, PROVED),
+                                      ("load (s32) from %ir.loop_invariant + 4", store, UNDECIDED)):
+            lines = [f"$eax = MOV32rm $esi, {address} :: ({memory})", other]
+            with self.subTest(memory):
+                self.judge_mir(status, I386,
+                               *(["liveins: $ecx, $edi, $esi", *order, "RET 0, $eax, $ecx"]
+                                 for order in (lines, lines[::-1])))
+
 
 if __name__ == "__main__":
     unittest.main()
