@@ -105,6 +105,13 @@ class Mir(SourceTest):
         for branches in f"JMP_1 %bb.1\n {tied}%bb.1", f"{tied}%1, %bb.1":
             self.assert_refused("would need a copy after a branch", start + branches + end)
 
+    def test_a_tie_that_contradicts_the_opcode(self):
+        start = "bb.0:\n %0:gr32 = MOV32ri 1\n %1:gr32"
+        self.assert_allocates(start + " = ADD32rr %0(tied-def 0), %0, implicit-def $eflags")
+        for rest in ("%0, %0(tied-def 0), implicit-def $eflags",
+                     "%0(tied-def 3), %0, implicit-def $eflags"):
+            self.assert_refused("ties other operands than its opcode", f"{start} = ADD32rr {rest}")
+
     def test_something_undescribed_that_a_pass_drops(self):
         for read, cause in ("%1", "%1 has no class"), ("%1.sub_new:gr64", "how wide sub_new is"):
             path = self.function(f"bb.0:\n %0:gr32 = NOT32r undef {read}\n RET 0, %0")

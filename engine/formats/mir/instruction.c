@@ -467,6 +467,21 @@ static bool tie_defs(Instruction *model) {
     return true;
 }
 
+// Whether the ties that the opcode has of itself would undo one that is written.
+static bool ties_conflict(const Function *function, const Instruction *model) {
+    const Opcode *opcode = opcode_of(function, model);
+    uint32_t count = opcode->operands ? MINIMUM(opcode->operand_count, model->operand_count) : 0;
+    for (uint32_t index = 0; index < count; index++) {
+        const Operand *read = &model->operands[index];
+        uint32_t def = (uint32_t)opcode->operands[index].tied_to;
+        if (def < count && read->kind == OPERAND_REGISTER && !(read->flags & IS_IMPLICIT) &&
+            !operand_writes(read) && operand_writes(&model->operands[def]) &&
+            read->tie != def + 1 && (read->tie || model->operands[def].tie))
+            return true;
+    }
+    return false;
+}
+
 // llc counts the operands of a COPY and its like, but hardly looks at them. One with the wrong
 // kinds gets an opcode of its own, of the same name, so that nothing takes it for the real thing.
 static bool check_shape(Reader *reader, Instruction *model, const char *start) {
@@ -523,6 +538,8 @@ bool read_instruction(Reader *reader, bool bundled) {
     model.opcode = opcode_with_operands(reader->target, &model);
     if (assembly)
         tie_assembly_operands(model.operands, model.operand_count);
+    if (ties_conflict(reader->function, &model))
+        return syntax_error(reader, start, "this ties other operands than its opcode does");
     if (!check_shape(reader, &model, start))
         return false;
     edit_insert(reader->function, reader->function->end, &model);
