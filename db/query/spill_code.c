@@ -94,6 +94,7 @@ static void add_overhead(VariableFate *fate, const Overhead *overhead, int side)
     fate->reloads[side] += overhead->kind == OVERHEAD_RELOAD;
     fate->folded[side] += overhead->kind == OVERHEAD_FOLDED;
     fate->costs[side] += overhead->cost;
+    vector_push(&fate->code, 2 * overhead->position + (uint32_t)side);
 }
 
 // A register that holds several variables counts for each of them.
@@ -150,6 +151,25 @@ static int compare_fates(const void *left, const void *right) {
     return order ? order : strcmp(first->name, second->name);
 }
 
+static void find_shared_code(VariableFates *fates) {
+    OWNED NameTable firsts = {0};
+    Arena keys = {0};
+    for (uint32_t index = 0; index < fates->count; index++) {
+        VariableFate *fate = &fates->items[index];
+        Text key = {0};
+        each_item (uint32_t, number, &fate->code)
+            text_format(&key, "%u ", number);
+        uint32_t first = names_intern(&firsts, text_keep(&key, &keys), index);
+        fate->same_as = first == index ? NULL : fates->items[first].name;
+    }
+    arena_free(&keys);
+}
+
+static void fate_free(VariableFate *fate) {
+    free(fate->name);
+    vector_free(&fate->code);
+}
+
 VariableFates fates_compare(Trace *const traces[2]) {
     OWNED VariableFates all = {0};
     OWNED NameTable indexes = {0};
@@ -159,14 +179,15 @@ VariableFates fates_compare(Trace *const traces[2]) {
         if (named && differs(fate))
             vector_push(&fates, *fate);
         else
-            free(fate->name);
+            fate_free(fate);
     }
     vector_sort(&fates, compare_fates);
+    find_shared_code(&fates);
     return fates;
 }
 
 void fates_free(VariableFates *fates) {
     vector_each (VariableFate, fate, fates)
-        free(fate->name);
+        fate_free(fate);
     vector_free(fates);
 }

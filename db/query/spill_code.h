@@ -37,6 +37,8 @@ typedef struct VariableFate {
     bool exists[2];
     uint32_t spills[2], reloads[2], folded[2];
     double costs[2];
+    Numbers code;        // the position of each of those instructions, doubled, plus its run's side
+    const char *same_as; // an earlier variable with just that code, since one register holds both
 } VariableFate;
 
 typedef VECTOR(VariableFate) VariableFates;

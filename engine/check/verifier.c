@@ -374,8 +374,8 @@ static bool verify_books(const Verifier *verifier) {
             if (*count < use_list->count && use_list->items[*count] == entry)
                 ++*count;
             else if (!*count || use_list->items[*count - 1] != entry)
-                good =
-                    offend(verifier, entry, "it is missing from the mentions of {r}", operand->reg);
+                good = offend(verifier, entry, "it is missing from the list of uses of {r}",
+                              operand->reg);
         }
     }
     free(seen);

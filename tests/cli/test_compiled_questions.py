@@ -58,6 +58,7 @@ class Compiled(ProgramTest):
         said = run(self.write(source), *commands("try k 2", "compare")).stdout
         rows = re.findall(r"(?m)^ +(\w) +not spilled +1 spill, 5 reloads", said)
         self.assertEqual(rows, list("abcde"), said)
+        self.assertEqual(re.findall(r"(?m)^ +(\w) .* shared with a$", said), list("bcde"), said)
 
     def test_assembly_has_the_relocation_model_of_the_run_line(self):
         mir = ("# RUN: llc -mtriple=thumbv7m-none-eabi -relocation-model=rwpi %s\n---\nname: f\n"

@@ -50,6 +50,19 @@ def dot_graph(dot):
 
 
 class Pictures(ExportTest):
+    def test_once_allocation_begins_only_a_physical_register_gives_a_colour(self):
+        path = self.folder / "f.tac"
+        path.write_text("a = 1\nb = 2\nc = a + b\nreturn c\n")
+
+        def coloured(*moves):
+            svg = self.export(".svg", path, *commands("break kind assign", *moves),
+                              "--view", "intervals")
+            # A name that has no colour of its own is one run of text with its interval.
+            return re.findall(r'">([abc])</text>\n<text[^>]*>\[', svg)
+
+        self.assertEqual(coloured("continue", "back"), ["a", "b", "c"])
+        self.assertEqual(coloured("continue"), ["a"])
+
     def test_an_svg_has_each_letter_of_the_view_in_its_cell(self):
         for view in ("code", "values", "phis", "registers", "diff", "stats"):
             with self.subTest(view):

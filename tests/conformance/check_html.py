@@ -182,6 +182,18 @@ def check_unsolved(bench: Bench) -> None:
     expect("the names at last", set(browser.each("#chart .name, #chart-heading .name")), {*"nsit"})
 
 
+def check_colours(bench: Bench) -> None:
+    """Once allocation has begun, only a physical register gives a colour."""
+    path = bench.folder / "three.tac"
+    path.write_text("a = 1\nb = 2\nc = a + b\nreturn c\n")
+    bench.open(str(path))
+    search(bench.browser, "Assign a")
+    plain = "each.matches('.hue-plain')"
+    expect("plain bars", bench.browser.each("#chart .segment", plain), [False, True, True])
+    bench.browser.press("ArrowLeft")
+    expect("plain bars before", bench.browser.each("#chart .segment", plain), [False] * 3)
+
+
 def check_mentions(bench: Bench) -> None:
     graph = bench.folder / "numbers.col"
     graph.write_text("p edge 2 1\ne 1 2\n")
@@ -288,6 +300,13 @@ def check_source_and_reports(bench: Bench) -> None:
     browser.click(".report[data-position]")
     expect("where a row leads", bench.number("#step"), last)
     expect("whether it asks why", bool(browser.each(".chain li")), True)
+    leads = list(dict.fromkeys(browser.each(".report[data-position]", "each.dataset.position")))
+    browser.click(f".report[data-position='{leads[1]}']")
+    clicked = browser.each("#reason section:has(.chain)")
+    browser.follow("step=0&view=spills")
+    browser.press("ArrowDown", "ArrowDown", "w")
+    expect("the row that keys reach", browser.each(".focused", "each.dataset.position"), leads[1:2])
+    expect("what w says of it", browser.each("#reason section:has(.chain)")[0], clicked[0])
     bench.open("sample:pressure")
     compare_report(browser, ["sample:pressure"], 0, "asm")
 
@@ -330,6 +349,9 @@ def check_phone(bench: Bench) -> None:
         controls = "#search, #tabs button, :is(#top, footer) > button"
         expect("the smallest control", min(filter(None, browser.each(controls, sides))), 40)
     browser.resize(*PHONE)
+    bench.open("sample:colouring")
+    expect("a way to a chart that is partly on screen", browser.each("#to-chart", "each.hidden"),
+           [browser.each("#chart", BOX)[0]["right"] <= PHONE[0]])
     bench.open("sample:pressure")
     browser.press("t")
     expect("the chart off screen", browser.each("#chart", BOX)[0]["left"] > PHONE[0], True)
@@ -518,6 +540,7 @@ CHECKS = (
     check_stepping,
     check_selecting,
     check_range,
+    check_colours,
     check_unsolved,
     check_mentions,
     check_observed,

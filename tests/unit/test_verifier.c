@@ -100,7 +100,7 @@ static void damage_is_found(void **state) {
         {WRONG_CLASS, 0, "%a has class gr64"},
         {WRONG_PHYSICAL, 0, "$xmm0 is not in class gr32"},
         {COPY_OF_NUMBER, 0, "a COPY has one result and one source"},
-        {USE_LOST, 0, "missing from the mentions of %a"},
+        {USE_LOST, 0, "missing from the list of uses of %a"},
         {KEYS_OUT_OF_ORDER, 0, "order key"},
         {INTERVAL_STALE, 0, "%a is kept as [16r,48B:0) 0@16r, but is [16e,48B:0) 0@16e"},
     };

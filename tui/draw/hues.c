@@ -20,6 +20,11 @@ Style segment_style(const Snapshot *snapshot, const LiveSegment *segment) {
     uint32_t assigned = snapshot->virtuals[segment->reg].assigned;
     if (assigned || register_kind(trace, segment->reg) != REGISTER_VIRTUAL)
         return physical_style(trace, assigned ? assigned : segment->reg);
+    if (snapshot->virtuals[segment->reg].spill_slot)
+        return CHANGED;
+    // Beside registers that have been given out, a value's colour would look like one of theirs.
+    if (snapshot->placed_count)
+        return PLAIN;
     // By the def, which a value keeps through joins and renumbering. PHI-defs share their label.
     uint32_t def = trace->entries.items[point_position(segment->def)].row.id;
     return hue(slot_kind(segment->def) == SLOT_BLOCK ? def + segment->reg : def);

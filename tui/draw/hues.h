@@ -1,4 +1,5 @@
-// The colours of registers. Colour follows the value, and the physical register once there is one.
+// The colours of registers. Colour follows the value until allocation begins, and then the physical
+// register.
 #pragma once
 
 #include "db/snapshot/snapshot.h"

@@ -42,7 +42,7 @@ Style node_style(const Snapshot *snapshot, uint32_t node) {
     NodeState state = node_state(snapshot, node);
     if (state == NODE_PRECOLOURED || state == NODE_COLOURED)
         return register_style(snapshot, node);
-    return state == NODE_SPILLED ? REMOVED : state == NODE_ON_STACK ? FAINT : PLAIN;
+    return state == NODE_SPILLED ? CHANGED : state == NODE_ON_STACK ? FAINT : PLAIN;
 }
 
 void add_node(Line *line, const InterferenceGraph *graph, uint32_t node, Style style, int width) {

@@ -20,8 +20,8 @@ static void add_banks(Text *contents, const Trace *trace) {
 
 static void add_widths(Text *contents, const Trace *trace) {
     json_begin(contents, "class_widths", '[');
-    for (uint32_t class = 0; class < MAXIMUM(trace->classes.count, 1); class ++)
-        json_add_number(contents, NULL, class_width(trace, class));
+    for (uint32_t id = 0; id < MAXIMUM(trace->classes.count, 1); id++)
+        json_add_number(contents, NULL, class_width(trace, id));
     text_add_character(contents, ']');
 }
 

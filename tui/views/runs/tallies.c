@@ -77,6 +77,8 @@ int draw_fates(const Scene *scene, const VariableFates *fates, const RunChoice *
         add_fate(table_next_cell(&table), fate, 0);
         add_fate(table_next_cell(&table), fate, 1);
         add_change(table_next_cell(&table), fate->costs[0], fate->costs[1]);
+        if (fate->same_as && *fate->same_as && *fate->name)
+            line_format(table_next_cell(&table), FAINT, "shared with %s", fate->same_as);
     }
     int y = table_draw(area, 2, 1, &table);
     if (shown < fates->count)

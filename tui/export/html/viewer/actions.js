@@ -1,12 +1,20 @@
 // All that a key or a button can do. One table feeds the keys, the buttons and the help.
 import { byId, clamp, countWhile } from "./elements.js";
 import { poseQuestion } from "./quiz.js";
+import { reportPositions } from "./reports.js";
 import { findNext, searchBox } from "./search.js";
 import { snapshot, trace, viewer } from "./viewer.js";
 import { offeredViews } from "./views.js";
 
 /** @param {number} rows */
 function moveCursor(rows) {
+    const reported = reportPositions();
+    if (reported.length) {
+        const row = clamp(reported.indexOf(viewer.cursor) + rows, 0, reported.length - 1);
+        if (viewer.step !== trace.last) viewer.go(trace.last);
+        viewer.showPosition(reported[row]);
+        return;
+    }
     const positions = viewer.listedPositions();
     const row = countWhile(positions, (at) => at < viewer.cursor) + rows;
     viewer.showPosition(positions[clamp(row, 0, positions.length - 1)] ?? 0);

@@ -25,7 +25,6 @@ const CELL_WIDTH = 0.605;
 const SHORTEST_LISTING = 18; // in cells
 const WIDE_PANE = 45;
 const LEAST_CHART = 10;
-const LEAST_CHART_SEEN = 4;
 const MOST_SUCCESSORS_SHOWN = 3;
 
 export const CHANGE_SIGNS = { added: "+", removed: "−", rewritten: "~" };
@@ -251,7 +250,7 @@ export function drawListing() {
         --width: ${listingWidth + width + pressureWidth}px`;
     pane.classList.toggle("narrow", !wide);
     const inSight = pane.scrollLeft + pane.clientWidth;
-    byId("to-chart").hidden = inSight - listingWidth > LEAST_CHART_SEEN * size;
+    byId("to-chart").hidden = inSight >= listingWidth + width;
     byId("to-chart").style.left = `${inSight}px`;
     if (viewer.following) scrollToCursor(pane, all, rowHeight);
 

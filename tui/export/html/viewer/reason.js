@@ -18,10 +18,12 @@ function section(title, children) {
 
 function introduction() {
     const { heading } = trace;
+    const bookmarks = trace.page.bookmarks.flatMap(({ step }) => [" ", stepLink(step)]);
     const [title, ...rest] = trace.page.introduction.split("\n");
     return [
         title && html("h2", "", prose(title)),
         ...paragraphs(rest.join("\n")),
+        bookmarks.length > 0 && html("p", { id: "bookmarked" }, "Bookmarks and notes:", bookmarks),
         heading.notices && html("p", "warning", heading.notices),
         heading.failure &&
             html(
@@ -180,7 +182,9 @@ export function drawReason() {
     fill(
         byId("reason-title"),
         html("b", "", title),
-        step > 0 && [html("span", "tag", reason.kind), html("span", "facts", reason.rule)],
+        // They are the step's, and would seem to head the answer that has been asked for.
+        step > 0 &&
+            !viewer.asked && [html("span", "tag", reason.kind), html("span", "facts", reason.rule)],
     );
     // Their intervals would give away the answer while liveness is being solved.
     const solving = trace.unsolved(step);

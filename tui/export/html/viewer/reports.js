@@ -9,6 +9,12 @@ export function reportOf(view) {
     return narrow || trace.contents.find(`report-${view}`);
 }
 
+/** The lines of the code that the rows of the report on screen lead to, in its order. */
+export function reportPositions() {
+    const rows = reportOf(viewer.shownView)?.rows ?? [];
+    return [...new Set(rows.flatMap(({ position }) => position ?? []))];
+}
+
 /** @param {ReportRow} row */
 export function reportWords({ runs }) {
     return runs.filter((_, index) => index % 2).join("");

@@ -53,6 +53,8 @@ export class Snapshot {
         this.gaps = new Map();
         /** @type {Map<number, Virtual>} */
         this.virtuals = new Map();
+        /** How many of those have a register or a spill slot. */
+        this.placedCount = 0;
         /** @type {Set<Segment>} those of main ranges */
         this.segments = new Set();
         /** @type {Set<Segment>[]} by register */
@@ -99,8 +101,10 @@ export class Snapshot {
             this.held[row.register][change](row);
             if (!row.lanes) this.segments[change](row);
             this.sorted.delete(row.register);
-        } else if (row.table === "virtuals") keep(this.virtuals, row.register, row);
-        else if (row.table === "blocks") keep(this.blocks, row.block, row);
+        } else if (row.table === "virtuals") {
+            keep(this.virtuals, row.register, row);
+            if (row.assigned || row.spill_slot) this.placedCount += holds ? 1 : -1;
+        } else if (row.table === "blocks") keep(this.blocks, row.block, row);
         else keep(this.frequencies, row.block, row);
     }
 

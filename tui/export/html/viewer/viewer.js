@@ -201,8 +201,8 @@ class Viewer {
 
     /** The bank that pressure is shown for. */
     bank() {
-        const banks = this.subjects().map((id) => trace.registers[id].bank);
-        return banks[0] || trace.facts.busiest_bank;
+        const [subject = 0] = this.subjects();
+        return trace.registers[subject].bank || trace.facts.busiest_bank;
     }
 
     /** The line that the step is chiefly about. @returns {number | undefined} */

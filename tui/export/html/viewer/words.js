@@ -1,5 +1,5 @@
-// Code and prose, with each register coloured and clickable. Colour follows the value, and the
-// physical register once there is one.
+// Code and prose, with each register coloured and clickable. Colour follows the value until
+// allocation begins, and then the physical register.
 import { classes, html } from "./elements.js";
 import { liveAt } from "./snapshot.js";
 import { SLOT } from "./trace.js";
@@ -25,6 +25,7 @@ export function hueOf(register, def = -1) {
     if (trace.registers[register].kind === "physical") return physicalHue(register);
     if (virtual?.assigned) return physicalHue(virtual.assigned);
     if (!trace.isVirtual(register) || virtual?.spill_slot) return "hue-spilled";
+    if (snapshot.placedCount) return "hue-plain";
     const point = def < 0 ? snapshot.mainRange(register).segments[0]?.def : def;
     if (point === undefined) return "hue-none";
     // A value keeps its def through joins and renumbering. PHI-defs share their label.
