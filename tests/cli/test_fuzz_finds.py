@@ -112,6 +112,12 @@ class Mir(SourceTest):
                      "%0(tied-def 3), %0, implicit-def $eflags"):
             self.assert_refused("ties other operands than its opcode", f"{start} = ADD32rr {rest}")
 
+    def test_a_pass_on_lanes_between_allocation_and_rewriting(self):
+        body = "bb.0:\n %0:gr32 = MOV32ri 1\n %1:gr32 = COPY %0\n RET 0, %0"
+        for name in "dead-lanes", "rename-subregs":
+            self.assert_refused("so it must come before allocate", body, "--lanes", "on",
+                                "--passes", f"allocate,{name},rewrite")
+
     def test_something_undescribed_that_a_pass_drops(self):
         for read, cause in ("%1", "%1 has no class"), ("%1.sub_new:gr64", "how wide sub_new is"):
             path = self.function(f"bb.0:\n %0:gr32 = NOT32r undef {read}\n RET 0, %0")

@@ -165,7 +165,8 @@ static bool obstacle(Function *function, Text *reason) {
             return true;
         }
     }
-    return lacks_description(function, "what lanes there are", reason);
+    return lacks_description(function, "what lanes there are", reason) ||
+           allocated_already(function, reason);
 }
 
 // Once registers are written twice, it is too late to learn much.

@@ -257,7 +257,7 @@ static bool obstacle(Function *function, Text *reason) {
     const char *need = "which operands are tied";
     if (!function->tracks_lanes)
         return false;
-    if (lacks_description(function, need, reason))
+    if (lacks_description(function, need, reason) || allocated_already(function, reason))
         return true;
     each_entry (entry, function)
         if (lacks_opcode(function, entry, need, reason))
