@@ -74,6 +74,10 @@ void __wrap_target_free(Target *target) {
              number++)
             if (target->opcodes.items[number].known)
                 one->loans = LOANS_BEFORE_RENEWAL;
+        // So may be a mask that it made from a log's list of registers.
+        for (uint32_t number = one->as_parsed.masks.count; number < target->masks.count; number++)
+            if (target->masks.items[number].known)
+                one->loans = LOANS_BEFORE_RENEWAL;
         forget_added_names(target, &one->as_parsed);
         one->lent = false;
         if (++one->loans < LOANS_BEFORE_RENEWAL)
