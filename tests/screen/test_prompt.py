@@ -41,6 +41,17 @@ class Prompt(TerminalTest):
         self.press("Enter")
         self.expect("step 1 of")
 
+    def test_a_sequence_of_keys_ends_a_search_and_keeps_what_it_found(self):
+        self.open_count()
+        self.enter(":goto 1")
+        for keys in ["C-x", "p"], ["Right"]:
+            self.press(":", "C-r", "1")
+            self.expect("reverse-i-search.*goto 1")
+            self.press(*keys, "End", "0")
+            self.expect("^:goto 10$")
+            self.press("C-c")
+            self.expect("←/→ step")
+
     def test_escape_and_ctrl_c_leave_the_prompt(self):
         self.open_count()
         for keys in (["Escape"], ["C-c"], ["C-r", "Escape"]):

@@ -244,8 +244,13 @@ static void say_too_long(void) {
 bool prompt_feed(const char *bytes) {
     prompt.escaped = false;
     text_truncate(&prompt.completions, 0);
-    for (prompt.pending = bytes; *prompt.pending && prompt.open;)
+    for (prompt.pending = bytes; *prompt.pending && prompt.open;) {
+        // readline 8.2 crashes if a sequence such as ^X p ends a search and proves to be unbound.
+        if (RL_ISSTATE(RL_STATE_ISEARCH) &&
+            rl_get_keymap()[(unsigned char)*prompt.pending].type == ISKMAP)
+            abandon_command();
         rl_callback_read_char();
+    }
     prompt.pending = "";
     // A count repeats a key up to a million times.
     if (prompt.open && rl_end > LONGEST_LINE) {
