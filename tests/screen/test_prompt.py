@@ -92,6 +92,18 @@ class Prompt(TerminalTest):
         self.enter(":quit")
         self.expect_shell(0)
 
+    def test_a_failed_search_from_an_edited_line_of_the_history(self):
+        (self.folder / ".inputrc").write_text("set editing-mode vi\n")
+        self.open_count()
+        self.enter(":goto 1")
+        self.expect("step 1 of")
+        self.type(":\x1bkeys/\t\resc")
+        self.press("Down", "C-d")
+        self.enter(":goto 2")
+        self.expect("step 2 of")
+        self.press(":", "Up", "Up", "Up")
+        self.expect("^:goto 1$")
+
     def test_escape_in_vi_mode(self):
         (self.folder / ".inputrc").write_text("set editing-mode vi\n")
         self.open_count()

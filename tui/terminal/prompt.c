@@ -24,6 +24,7 @@ static struct {
     Strings words; // what may complete the word at hand
     uint32_t next_word;
     Arena made_words;
+    VECTOR(char *) past_lines; // the history as it was when the prompt opened
 } prompt;
 
 // Keys
@@ -62,8 +63,33 @@ static void remember(const char *line) {
         write_history(path);
 }
 
+// readline 8.2 can leave one undo list with two lines and free it twice, so the history's lines are
+// left none. Whether another line has the list cannot be told, so its few bytes are let go.
+static void detach_undo_lists(void) {
+    for (int index = 0; index < history_length; index++)
+        history_list()[index]->data = NULL;
+}
+
+// Takes back the edits that readline has kept in the history's lines.
+static void restore_history(void) {
+    detach_undo_lists();
+    // From the end, since reading ~/.inputrc again may have dropped the oldest.
+    for (int index = history_length; prompt.past_lines.count;) {
+        char *line = vector_pop(&prompt.past_lines);
+        if (index) {
+            HIST_ENTRY *entry = history_list()[--index];
+            free(entry->line);
+            entry->line = line;
+        } else {
+            free(line);
+        }
+    }
+    vector_free(&prompt.past_lines);
+}
+
 static void stop_reading(void) {
     rl_callback_handler_remove();
+    restore_history();
     prompt.open = prompt.escaped = false;
     text_truncate(&prompt.completions, 0);
 }
@@ -171,7 +197,6 @@ void prompt_begin(Session *session) {
     rl_completion_display_matches_hook = keep_completions;
     rl_completer_word_break_characters = " ";
     rl_variable_bind("show-all-if-ambiguous", "on");
-    rl_variable_bind("revert-all-at-newline", "on");
     rl_variable_bind("keyseq-timeout", "0");
     // Pastes are the terminal's work. readline would wait for the end of one for ever.
     rl_initialize();
@@ -192,7 +217,10 @@ void prompt_end(void) {
 }
 
 void prompt_open(void) {
+    prompt_close();
     text_truncate(&prompt.entered, 0);
+    for (int index = 0; index < history_length; index++)
+        vector_push(&prompt.past_lines, memory_string(history_list()[index]->line));
     char kind = prompt.session->prompt.kind;
     rl_callback_handler_install(kind == PROMPT_ANSWER ? " your answer: "
                                 : kind == ':'         ? ":"
@@ -205,18 +233,6 @@ void prompt_open(void) {
     prompt.open = true;
     prompt_paste(text_string(&prompt.session->prompt.start));
     text_truncate(&prompt.session->prompt.start, 0);
-}
-
-// readline does this only for a line that is entered. Otherwise the next line would take over the
-// undo list of one in the history, and the list would be freed twice.
-static void revert_all_lines(void) {
-    rl_beginning_of_history(1, 0);
-    for (int left = history_length; left >= 0; left--) {
-        while (rl_undo_list)
-            rl_do_undo();
-        if (left)
-            rl_get_next_history(1, 0);
-    }
 }
 
 // Leaves a history search, a count, or half a key or command.
@@ -232,7 +248,10 @@ void prompt_close(void) {
     if (!prompt.open)
         return;
     abandon_command();
-    revert_all_lines();
+    // Otherwise the next line would take over this one's undo list.
+    rl_end_of_history(1, 0);
+    detach_undo_lists();
+    rl_free_undo_list();
     stop_reading();
 }
 
@@ -250,6 +269,7 @@ bool prompt_feed(const char *bytes) {
             rl_get_keymap()[(unsigned char)*prompt.pending].type == ISKMAP)
             abandon_command();
         rl_callback_read_char();
+        detach_undo_lists();
     }
     prompt.pending = "";
     // A count repeats a key up to a million times.
