@@ -80,6 +80,8 @@ typedef struct Judgement {
 Judgement check(Function *before, Function *after);
 // Makes it an error that `after` still has a virtual register, other than those of these indexes.
 void require_allocation(Judgement *judgement, Function *after, const Bits *excused);
+// Adds a doubt, on which the errors about reads then rest.
+void doubt_reads(Judgement *judgement, Function *after, const char *doubt);
 void judgement_free(Judgement *judgement);
 
 // "proved", "wrong" or "undecided".

@@ -178,6 +178,14 @@ void require_allocation(Judgement *judgement, Function *after, const Bits *excus
     put_in_order(judgement);
 }
 
+void doubt_reads(Judgement *judgement, Function *after, const char *doubt) {
+    vector_each (Finding, finding, &judgement->findings)
+        finding->certain &= finding->kind != FINDING_READ;
+    add_finding(judgement, after, (Finding){.kind = FINDING_UNDESCRIBED, .at = after->first},
+                WORDS("{}", doubt));
+    put_in_order(judgement);
+}
+
 // For showing
 
 static bool same_owner(const Storage *storage, Cell one, Cell other) {

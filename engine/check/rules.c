@@ -213,6 +213,10 @@ bool check_parameters(Proof *proof) {
                    "argument {} must arrive in {r}, as the original's heading says", index + 1,
                    reg);
     }
+    if (!proof->judgement.findings.count && after->parameters.count != before->parameters.count)
+        report(proof, FINDING_FIXED, function->first, NULL,
+               "its heading has {n parameter}, but callers pass the original's {}",
+               after->parameters.count, before->parameters.count);
     return !proof->judgement.findings.count;
 }
 

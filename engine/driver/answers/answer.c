@@ -1,6 +1,7 @@
 #include "engine/driver/answers/answer.h"
 
 #include "engine/analysis/obstacles.h"
+#include "engine/driver/answers/arguments.h"
 #include "engine/driver/answers/marker.h"
 #include "engine/driver/pipeline.h"
 #include "engine/formats/homework/homework.h"
@@ -156,6 +157,13 @@ static void require_all_parts(const Module *problem, CheckedFunction *checked) {
 }
 
 // A run that goes otherwise settles what the checker could not.
+static void add_counterexample(const AllocatedAnswer *answer, CheckedFunction *checked) {
+    if (!checked->counterexample.length && !checked->order_in_doubt &&
+        find_counterexample(&checked->counterexample, answer->problem, checked->before,
+                            checked->after))
+        checked->judgement.verdict = VERDICT_WRONG;
+}
+
 static void add_evidence(const AllocatedAnswer *answer, CheckedFunction *checked) {
     Judgement *judgement = &checked->judgement;
     if (checked->claims && !claims_have(checked->claims, CLAIM_PLACE))
@@ -164,9 +172,84 @@ static void add_evidence(const AllocatedAnswer *answer, CheckedFunction *checked
         return;
     if ((checked->has_cost = judgement->verdict == VERDICT_PROVED))
         checked->cost = allocation_cost(checked->before, checked->after);
-    else if (find_counterexample(&checked->counterexample, answer->problem, checked->before,
-                                 checked->after))
-        judgement->verdict = VERDICT_WRONG;
+    else
+        add_counterexample(answer, checked);
+}
+
+static void doubt_the_order(CheckedFunction *checked) {
+    OWNED Text names = {0}, doubt = {0};
+    vector_each (const Parameter, parameter, &checked->before->signature->parameters)
+        text_add_listed(&names, parameter->name);
+    text_format(&doubt,
+                "its arguments may come in too many other orders to try; give it a heading that "
+                "says where %s arrive, in that order",
+                text_string(&names));
+    doubt_reads(&checked->judgement, checked->after, doubt.bytes);
+    text_free(&checked->counterexample);
+    checked->order_in_doubt = true;
+}
+
+static bool is_kinder(const Judgement *one, const Judgement *other) {
+    if (one->verdict == other->verdict)
+        return one->findings.count < other->findings.count;
+    return worse_verdict(one->verdict, other->verdict) == other->verdict;
+}
+
+// Reads the answer again in each order of its arguments, and keeps the kindest verdict. The routine
+// is left in that order, so that a trace of it agrees with the verdict.
+static bool check_in_each_order(const AllocatedAnswer *answer, Routine *routine,
+                                CheckedFunction *checked, Error *error) {
+    enum { MOST_WORK = 50000, WORK_TO_START = 20, WORK_TO_RUN = 200 }; // in instructions checked
+    uint32_t declared = MINIMUM(routine_of(answer->problem, checked->index)->parameters.count,
+                                routine->parameters.count);
+    ArgumentOrders orders =
+        argument_orders(checked->before->signature, checked->after->signature, declared);
+    const CheckedFunction start = *checked;
+    const Progress *progress = checked->after->progress;
+    Numbers best = {0};
+    bool more = true, read = true;
+    for (uint64_t work = 0; more && work < MOST_WORK;) {
+        CheckedFunction other = start;
+        routine->argument_numbers = orders.numbers;
+        if (!(read = (other.after = module_read_function(answer->code, other.counterpart, error))))
+            break;
+        other.after->progress = progress;
+        check_code(answer, &other);
+        uint64_t spent = WORK_TO_START + function_instruction_count(other.after);
+        if (other.judgement.verdict == VERDICT_UNDECIDED) {
+            add_counterexample(answer, &other);
+            spent += WORK_TO_RUN;
+        }
+        if (!work || other.after->cancelled || is_kinder(&other.judgement, &checked->judgement)) {
+            CheckedFunction beaten = *checked;
+            *checked = other;
+            other = beaten;
+            best.count = 0;
+            each_item (uint32_t, number, &orders.numbers)
+                vector_push_in(&answer->code->arena, &best, number);
+        }
+        other.before = NULL;
+        checked_function_free(&other);
+        work += spent;
+        more = checked->judgement.verdict != VERDICT_PROVED && !checked->after->cancelled &&
+               next_argument_order(&orders);
+    }
+    routine->argument_numbers = best;
+    if (read && more)
+        doubt_the_order(checked);
+    if (read && has_several_orders(&orders))
+        print_arguments_taken(&checked->arguments_taken, checked->before->signature,
+                              checked->after->signature);
+    argument_orders_free(&orders);
+    return read;
+}
+
+// NULL unless the answer is textbook code with no heading.
+static Routine *routine_without_heading(const AllocatedAnswer *answer, uint32_t counterpart) {
+    if (answer->written || !answer->problem->format->teaching)
+        return NULL;
+    Routine *routine = &((Program *)answer->code->source)->routines.items[counterpart];
+    return routine->infers_parameters ? routine : NULL;
 }
 
 bool answer_check(const AllocatedAnswer *answer, uint32_t index, const Progress *progress,
@@ -183,24 +266,30 @@ bool answer_check(const AllocatedAnswer *answer, uint32_t index, const Progress 
     checked->claims = claims;
     if (claims && !claims->count)
         return true;
-    Function *after = checked->after = answer->written
-                                           ? module_read_function(answer->problem, index, error)
-                                           : module_read_function(answer->code, counterpart, error);
-    if (!after)
-        return false;
-    after->progress = progress;
-    if (answer->written) {
-        settle_claims(claims, after, &answer->code->arena);
-        checked->judgement =
-            mark_claims(claims, checked->before, after,
-                        after->problem ? NULL : routine_of(answer->problem, index));
-    } else {
-        check_code(answer, checked);
+    Routine *headless = routine_without_heading(answer, counterpart);
+    if (headless) {
+        headless->argument_numbers = (Numbers){0};
+        headless->saves_none = !checked->before->signature->saved_by_hand.count;
     }
-    after->progress = NULL;
+    checked->after = answer->written ? module_read_function(answer->problem, index, error)
+                                     : module_read_function(answer->code, counterpart, error);
+    if (!checked->after)
+        return false;
+    checked->after->progress = progress;
+    if (answer->written) {
+        settle_claims(claims, checked->after, &answer->code->arena);
+        checked->judgement =
+            mark_claims(claims, checked->before, checked->after,
+                        checked->after->problem ? NULL : routine_of(answer->problem, index));
+    } else if (!headless) {
+        check_code(answer, checked);
+    } else if (!check_in_each_order(answer, headless, checked, error)) {
+        return false;
+    }
+    checked->after->progress = NULL;
     require_all_parts(answer->problem, checked);
     add_evidence(answer, checked);
-    return !after->cancelled || fail_cancelled(error);
+    return !checked->after->cancelled || fail_cancelled(error);
 }
 
 void checked_function_free(CheckedFunction *checked) {
@@ -208,5 +297,6 @@ void checked_function_free(CheckedFunction *checked) {
     function_free(checked->before);
     function_free(checked->after);
     text_free(&checked->counterexample);
+    text_free(&checked->arguments_taken);
     *checked = (CheckedFunction){0};
 }

@@ -48,7 +48,8 @@ static bool takes_arguments_anywhere(const Lowering *lowering) {
     vector_each (const Statement, statement, &lowering->routine->statements)
         if (statement->operation == DO_CALL)
             return false;
-    return lowering->program->module->options.machine && !lowering->routine->infers_parameters;
+    return lowering->program->module->options.machine &&
+           (!lowering->routine->infers_parameters || lowering->routine->saves_none);
 }
 
 // All the user's names come first, so that none that is made up can take one.
@@ -358,13 +359,21 @@ static const char *type_of(Function *function, Register reg) {
     return NULL;
 }
 
-static void add_parameter(Lowering *lowering, Register reg, const char *type) {
+// Returns its number.
+static uint32_t add_parameter(Lowering *lowering, uint32_t turn, Register reg, const char *type) {
     Function *function = lowering->function;
+    Signature *signature = lowering->signature;
+    const Numbers *numbers = &lowering->routine->argument_numbers;
     Parameter parameter = {.type = type, .reg = is_physical(reg) ? reg : 0};
     Text name = {0};
     print_register(&name, function, reg);
     parameter.name = text_keep(&name, &function->arena);
-    vector_push_in(&function->arena, &lowering->signature->parameters, parameter);
+    if (!numbers->count) {
+        vector_push_in(&function->arena, &signature->parameters, parameter);
+        return turn + 1;
+    }
+    signature->parameters.items[numbers->items[turn] - 1] = parameter;
+    return numbers->items[turn];
 }
 
 // Gives a value to all that is read before it is written: its argument, or else nothing.
@@ -375,26 +384,27 @@ static void define_at_entry(Lowering *lowering) {
     Instruction *top = function->first->next;
     signature->infers_parameters = routine->infers_parameters;
     complete_live_ins(function);
-    for (uint32_t index = 0; index < lowering->appearances.count; index++) {
+    while (signature->parameters.count < routine->argument_numbers.count)
+        vector_push_in(&function->arena, &signature->parameters,
+                       (Parameter){.name = UNREAD_PARAMETER});
+    for (uint32_t index = 0, turn = 0; index < lowering->appearances.count; index++) {
         Register reg = lowering->appearances.items[index];
         bool read = is_read_first(function, reg), declared = index < routine->parameters.count;
         if (read && is_physical(reg) && is_callee_saved(function->target, reg) &&
-            (!declared || routine->infers_parameters)) {
+            (routine->infers_parameters ? !takes_arguments_anywhere(lowering) : !declared)) {
             vector_push_in(&function->arena, &signature->saved_by_hand, reg);
             continue;
         }
         const char *type = declared ? routine->parameters.items[index].type : NULL;
         bool parameter = declared || (read && routine->infers_parameters);
-        if (parameter)
-            add_parameter(lowering, reg, type);
+        uint32_t number = parameter ? add_parameter(lowering, turn++, reg, type) : 0;
         if (!read || is_physical(reg))
             continue;
         lowering->fetches |= parameter;
         if (!parameter && signature->typed)
             check_unassigned_copies(function, reg);
-        Operand operands[] = {
-            typed_def(reg, parameter ? type : type_of(function, reg)),
-            {.kind = OPERAND_IMMEDIATE, .immediate = signature->parameters.count}};
+        Operand operands[] = {typed_def(reg, parameter ? type : type_of(function, reg)),
+                              {.kind = OPERAND_IMMEDIATE, .immediate = number}};
         insert(lowering, top, parameter ? DO_PARAMETER : DO_UNDEFINED, operands, parameter ? 2 : 1,
                routine->location.line);
     }

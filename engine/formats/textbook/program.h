@@ -48,6 +48,9 @@ static inline bool is_conditional(const Statement *statement) {
     return statement->operation == DO_IF || statement->operation == DO_IF_COMPARE;
 }
 
+// The name of a parameter that only `argument_numbers` gives. No variable can have it.
+#define UNREAD_PARAMETER "(unread)"
+
 typedef struct Routine {
     const char *name;
     Location location;
@@ -55,6 +58,10 @@ typedef struct Routine {
     bool infers_parameters;  // they go on with whatever else it reads before writing
     bool hides_results;      // as in its Signature
     const char *result_type; // in Bril
+    // If not empty: the number, from 1, of each parameter in turn, and then of arguments that it
+    // takes without reading them. This is how an answer is tried with its arguments in any order.
+    Numbers argument_numbers;
+    bool saves_none; // it answers a problem that saves no callee-saved register by hand
     Terms live_out;
     Terms numbers; // of its statements, where the file gives them
     VECTOR(Statement) statements;
