@@ -109,6 +109,17 @@ static inline void detach(Function *function, const Instruction *instruction,
         use_list_note_dropped(function, instruction, operand);
 }
 
+uint16_t tie_by_opcode(const Opcode *opcode, const Instruction *instruction, uint32_t index) {
+    uint32_t count = MINIMUM(opcode->operand_count, instruction->operand_count);
+    if (!opcode->operands || index >= count)
+        return 0;
+    const Operand *read = &instruction->operands[index];
+    uint32_t def = (uint32_t)opcode->operands[index].tied_to;
+    bool tied = def < count && read->kind == OPERAND_REGISTER && !(read->flags & IS_IMPLICIT) &&
+                !operand_writes(read) && operand_writes(&instruction->operands[def]);
+    return tied ? (uint16_t)(def + 1) : 0;
+}
+
 static void apply_operand_rules(const Function *function, Instruction *instruction) {
     const Opcode *opcode = opcode_of(function, instruction);
     Operand *operands = instruction->operands;
@@ -120,10 +131,10 @@ static void apply_operand_rules(const Function *function, Instruction *instructi
             continue;
         if (rule.early_clobber && operand_writes(operand))
             operand->flags |= IS_EARLY_CLOBBER;
-        uint32_t def = (uint32_t)rule.tied_to;
-        if (def < count && !operand_writes(operand) && operand_writes(&operands[def])) {
-            operand->tie = (uint16_t)(def + 1);
-            operands[def].tie = (uint16_t)(index + 1);
+        uint16_t tie = tie_by_opcode(opcode, instruction, index);
+        if (tie) {
+            operand->tie = tie;
+            operands[tie - 1].tie = (uint16_t)(index + 1);
         }
     }
 }

@@ -18,6 +18,8 @@ Register edit_rename_register(Function *function, Register reg, const char *name
 // Returns its number.
 uint32_t edit_new_spill_slot(Function *function, uint32_t size, uint32_t alignment);
 
+// The `tie` that the opcode gives this operand, if it is a read; else 0.
+uint16_t tie_by_opcode(const Opcode *opcode, const Instruction *instruction, uint32_t index);
 // Inserts a copy of `model` before `next`, which may be a block's end. It takes the operands'
 // ties from the opcode's description too. Strings must outlive the function.
 Instruction *edit_insert(Function *function, Instruction *next, const Instruction *model);

@@ -470,13 +470,9 @@ static bool tie_defs(Instruction *model) {
 // Whether the ties that the opcode has of itself would undo one that is written.
 static bool ties_conflict(const Function *function, const Instruction *model) {
     const Opcode *opcode = opcode_of(function, model);
-    uint32_t count = opcode->operands ? MINIMUM(opcode->operand_count, model->operand_count) : 0;
-    for (uint32_t index = 0; index < count; index++) {
-        const Operand *read = &model->operands[index];
-        uint32_t def = (uint32_t)opcode->operands[index].tied_to;
-        if (def < count && read->kind == OPERAND_REGISTER && !(read->flags & IS_IMPLICIT) &&
-            !operand_writes(read) && operand_writes(&model->operands[def]) &&
-            read->tie != def + 1 && (read->tie || model->operands[def].tie))
+    for (uint32_t index = 0; index < model->operand_count; index++) {
+        uint16_t written = model->operands[index].tie, own = tie_by_opcode(opcode, model, index);
+        if (own && written != own && (written || model->operands[own - 1].tie))
             return true;
     }
     return false;
