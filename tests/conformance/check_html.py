@@ -364,6 +364,10 @@ def check_phone(bench: Bench) -> None:
     totals = browser.each(".report", f"[each.textContent, {OVERFLOWS}, {BOX}.right]")[0]
     expect("the totals whole", ["copies" in totals[0], totals[1], totals[2] <= PHONE[0]],
            [True, False, True])
+    bench.open(*PRESSURE, fragment="#view=asm")
+    expect("assembly with its source", "25-pressure.c:" in "".join(browser.each(".report")), True)
+    ends = browser.each(".report", f"Math.max({BOX}.right, {BOX}.left + each.scrollWidth)")
+    expect("assembly's lines whole", max(ends) <= PHONE[0], True)
 
 
 def check_quiz(bench: Bench) -> None:

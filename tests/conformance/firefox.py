@@ -25,7 +25,9 @@ KEY_CODES = {
     "End": "\ue010",
     "Home": "\ue011",
     "ArrowLeft": "\ue012",
+    "ArrowUp": "\ue013",
     "ArrowRight": "\ue014",
+    "ArrowDown": "\ue015",
 }
 
 
@@ -122,7 +124,7 @@ class Firefox(Browser):
         self.call("input.performActions", actions=[source], **self.tab)
 
     def send_key(self, key: str) -> None:
-        self.type_text(KEY_CODES.get(key, key))
+        self.type_text(key if len(key) == 1 else KEY_CODES[key])
 
     def type_text(self, text: str) -> None:
         strokes = [{"type": kind, "value": key} for key in text for kind in ("keyDown", "keyUp")]

@@ -28,7 +28,8 @@ function reportRow({ position, runs }) {
         "data-ask": "line",
     };
     const spans = runs.flatMap((text, at) => (at % 2 ? [html("span", runs[at - 1], text)] : []));
-    return html("pre", { class: "report", ...leads }, spans);
+    const classes = viewer.view === "asm" ? "report wraps" : "report";
+    return html("pre", { class: classes, ...leads }, spans);
 }
 
 /** A sentence may wrap, but the titles of columns must stay above them. @param {ReportRow} row */
