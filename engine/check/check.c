@@ -23,7 +23,14 @@
 #include "engine/check/proof.h"
 #include "engine/target/teaching.h"
 
-// An argument that the earlier version fetches may reach the later one in a register.
+static Operand place_of(const Proof *proof, const Parameter *parameter) {
+    for (uint32_t number = 0; parameter->in_slot && number < proof->listings.slots.count; number++)
+        if (!strcmp(proof->listings.slots.items[number].name, parameter->name))
+            return (Operand){.kind = OPERAND_STACK, .number = number};
+    return use_of(parameter->reg, 0);
+}
+
+// An argument that the earlier version fetches may reach the later one in a register or a slot.
 static void receive_arguments(Proof *proof) {
     const Signature *before = version_of(proof, SIDE_BEFORE)->signature;
     const Signature *after = version_of(proof, SIDE_AFTER)->signature;
@@ -32,11 +39,12 @@ static void receive_arguments(Proof *proof) {
         bits_add(&prescribed, parameter->reg);
     for (uint32_t index = 0; index < MINIMUM(before->parameters.count, after->parameters.count);
          index++) {
-        Operand reg = use_of(after->parameters.items[index].reg, 0);
-        if (before->parameters.items[index].reg || bits_has(&prescribed, reg.reg))
+        Operand place = place_of(proof, &after->parameters.items[index]);
+        if (before->parameters.items[index].reg ||
+            (place.kind == OPERAND_REGISTER && (!place.reg || bits_has(&prescribed, place.reg))))
             continue;
         Operand argument = argument_constant(&proof->listings, index + 1);
-        Cells places = cells_of(&proof->storage, SIDE_AFTER, &reg, 0);
+        Cells places = cells_of(&proof->storage, SIDE_AFTER, &place, 0);
         Cells values = cells_of(&proof->storage, SIDE_AFTER, &argument, 0);
         for (uint32_t piece = 0; piece < MINIMUM(places.count, values.count); piece++)
             state_stage_copy(&proof->state, places.items[piece], values.items[piece]);

@@ -2,6 +2,7 @@
 // each region, following copies, to the one that put something else there. Where paths meet it
 // takes those that do not bring the value, the shortest first.
 #include "engine/check/proof.h"
+#include "engine/target/teaching.h"
 
 // A point from which the search has yet to go back: `place` does not hold `wanted` there.
 typedef struct Lead {
@@ -237,6 +238,12 @@ static void note_way(Tracer *tracer, uint32_t end, const CodeAction *start, Find
     }
 }
 
+// The reader adds these for the variables that textbook code starts with, so no line has them.
+static bool names_an_argument(const Function *function, const Instruction *instruction) {
+    return function->signature && instruction->line == function->line &&
+           teaching_operation(function->target, instruction->opcode) == DO_PARAMETER;
+}
+
 static void describe_culprit(Tracer *tracer, Finding *finding, const char *place, Text *text) {
     Proof *proof = tracer->proof;
     const CodeAction *culprit = tracer->last->writer;
@@ -247,6 +254,8 @@ static void describe_culprit(Tracer *tracer, Finding *finding, const char *place
     Function *before = version_of(proof, SIDE_BEFORE);
     if (token == NO_VALUE && instruction_mask(before, &culprit->code))
         describe(text, before, "the call{} destroyed {}", on_line(proof, culprit->source), place);
+    else if (finding->found && names_an_argument(version_of(proof, SIDE_AFTER), culprit->source))
+        describe(text, before, "that is `{r}` as it came in", finding->found);
     else if (finding->found && finding->found == finding->wanted)
         describe(text, before, "{} overwrote {} with another value of `{r}`", who, place,
                  finding->found);

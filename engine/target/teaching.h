@@ -113,6 +113,8 @@ typedef struct Parameter {
     const char *name;
     const char *type; // Bril's, or NULL for an integer
     uint32_t reg;     // the machine register that it arrives in, or 0 for the stack
+    bool in_slot;     // it arrives in the slot of that name, which is one of the `own_slots`
+    uint32_t slot;
 } Parameter;
 
 // What the file calls the statement on a line, as in `3. x = y`.
@@ -124,7 +126,8 @@ typedef struct StatementNumber {
 // How a function for this machine is called.
 typedef struct Signature {
     VECTOR(Parameter) parameters;
-    bool infers_parameters; // it has no heading, so their order is that of their appearance
+    bool infers_parameters;     // it has no heading, so their order is that of their appearance
+    uint32_t listed_parameters; // the first ones, which a heading or `live-in:` names
     VECTOR(StatementNumber) numbers; // none unless the file gives them
     // Callee-saved registers that it reads on entry, and so must itself put back.
     Numbers saved_by_hand;

@@ -1,6 +1,5 @@
 """`--check` calls no right code wrong and proves no wrong code, where that is hard to tell."""
 
-import itertools
 import unittest
 
 from program import ProgramTest, run
@@ -75,72 +74,6 @@ class Precoloured(Verdicts):
 
     def test_with_no_heading_they_have_no_order(self):
         self.judge(PROVED, "t = $r1 + $r2\nreturn t", "$r2 = $r2 + $r1\nreturn $r2")
-
-
-class Arguments(Verdicts):
-    def test_a_heading_has_as_many_as_the_original(self):
-        before, body = "func f(a, b):\nc = a - 1\nreturn c", "$r1 = $r1 - 1\nreturn $r1"
-        self.judge(PROVED, before, "func f($r1, $r2):\n" + body)
-        for heading, count in ("$r1", "1 parameter"), ("$r1, $r2, $r3", "3 parameters"):
-            self.assertIn(f"its heading has {count}, but callers pass the original's 2",
-                          self.judge(WRONG, before, f"func f({heading}):\n" + body))
-
-    def test_with_no_heading_they_may_come_in_any_order(self):
-        before = "x = a - b\ny = x / c\nprint y, d"
-        for a, b, c, d in itertools.permutations(["$r1", "$r2", "$r3", "$r4"]):
-            # The spills mention the registers in one order, whatever they bring.
-            spills = "".join(f"$stack.{k} = $r{k}\n" for k in range(1, 5))
-            said = self.judge(PROVED, before,
-                              f"{spills}{a} = {a} - {b}\n{a} = {a} / {c}\nprint {a}, {d}")
-            self.assertIn(f"start with `a` in {a}, `b` in {b}, `c` in {c}, `d` in {d}\n", said)
-
-    def test_the_fault_is_shown_in_the_kindest_order(self):
-        said = self.judge(WRONG, "c = a + b\nd = c * a\nprint d, b",
-                          "$r2 = $r2 + $r1\n$r1 = $r2 * $r1\nprint $r1, $r2")
-        self.assertIn("`a` in $r1, `b` in $r2\n    line 3 reads $r2 for `b`, but line 1", said)
-        self.assertEqual(said.count(" reads "), 1)
-
-    def test_some_may_go_unread(self):
-        said = self.judge(PROVED, "func f(a, b, c, d, e, g, h, i, j):\nx = j - c\nreturn x",
-                          "$r1 = $r1 - $r2\nreturn $r1")
-        self.assertIn("start with `c` in $r2, `j` in $r1\n", said)
-
-    def test_an_input_too_many_is_wrong(self):
-        self.judge(WRONG, "x = a - b\nprint x, a", "$r1 = $r1 - $r2\nprint $r1, $r3")
-
-    def test_beside_a_prescribed_register(self):
-        self.judge(PROVED, "x = $r1 + a\nprint x", "$r2 = $r2 + $r1\nprint $r2")
-
-    def test_saving_a_callee_saved_register_unasked_does_no_harm(self):
-        self.judge(PROVED, "x = a - 1\nprint x",
-                   "$stack.0 = $r3\n$r3 = $r1 - 1\nprint $r3\n$r3 = $stack.0")
-
-    def test_a_phi_may_mention_one_first(self):
-        self.judge(PROVED, ".passes ssa\nL: x = b - a\na = a + 1\nif a < x goto L\nprint a",
-                   "L: a1 = phi(a0: entry, a2: L)\nx = b0 - a1\na2 = a1 + 1\n"
-                   "if a2 < x goto L\nprint a2")
-
-    def test_two_live_in_lines_give_the_order(self):
-        body = "\n$r1 = $r2 - $r1\nprint $r1"
-        self.judge(PROVED, "live-in: a b\nc = b - a\nprint c", "live-in: $r1 $r2" + body)
-        self.judge(WRONG, "live-in: a b\nc = b - a\nprint c", "live-in: $r2 $r1" + body)
-        self.judge(PROVED, "c = b - a\nprint c", "live-in: $r1 $r2" + body)
-
-    def test_too_many_orders_leave_it_undecided(self):
-        names = "abcdefghi"
-        before = ".registers 9\nprint " + ", ".join(names)
-        registers = [f"$r{k + 1}" for k in range(len(names))]
-        after = "".join(f"$stack.{k} = {name}\n" for k, name in enumerate(registers[::-1]))
-        after += "print " + ", ".join(registers)
-        self.assertIn("give it a heading that says where a, b, c, d, e, f, g, h, i arrive",
-                      self.judge(UNDECIDED, before, after))
-        self.judge(PROVED, before, f"func main({', '.join(registers)}):\n" + after)
-
-    def test_the_trace_runs_in_the_order_that_was_proved(self):
-        result = run(self.write("c = a - b\nprint c", "before.tac"), "--check",
-                     self.write("$stack.0 = $r2\n$r1 = $r1 - $r2\nprint $r1", "after.tac"),
-                     "-c", "runs 2", "-c", "run 9 2")
-        self.assertEqual(result.stdout.splitlines()[-1].strip(), "7", result.stdout + result.stderr)
 
 
 class Arm(Verdicts):

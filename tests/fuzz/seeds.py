@@ -139,6 +139,14 @@ def answer(passwalk: Path) -> Iterator[str]:
             problem.write_text(output(passwalk, "--problem", kind, "--seed", "1"))
             output(passwalk, problem, "--view", "key", "-o", key)
             yield packed(("f.txt", problem.read_text()), ("key.md", key.read_text()))
+    # With no heading, each order of the arguments is tried.
+    for before, after in (
+        ("live-in: a b c\nd = a - c\ne = d / b\nlive-out: d e\n",
+         "live-in: $r1 $r3\n$r1 = $r3 - $r1\n$r2 = M[b_loc]\n$r2 = $r1 / $r2\nlive-out: $r2 $r1\n"),
+        (".passes ssa\nL: x = b - a\na = a + 1\nif a < x goto L\n",
+         "L: a1 = phi(a0: entry, a2: L)\nx = b0 - a1\na2 = a1 + 1\nif a2 < x goto L\n"),
+    ):
+        yield packed(("f.tac", before), ("answer.tac", after))
     problems = [(name, sample(name)) for name in ("colouring.tac", "calls.tac", "splitting.tac")]
     problems += [("f.bril", next(bril())), ("f.mir", X86_MIR)]
     problems += [("f.x86", "movq $1, a\nmovq $2, b\naddq a, b\nmovq b, %rax\njmp conclusion\n")]

@@ -99,8 +99,11 @@ bool machine_enter(Machine *machine, const FrameLayout *layout) {
     vector_extend(&machine->stack, base + layout->size);
     Value *cells = machine->stack.items + base;
     for (uint32_t index = 0; index < machine->pushed.count; index++) {
-        Register reg = signature->parameters.items[index].reg;
-        cells[reg ? reg : layout->first_argument + index] = machine->pushed.items[index];
+        const Parameter *parameter = &signature->parameters.items[index];
+        uint32_t cell = parameter->reg       ? parameter->reg
+                        : parameter->in_slot ? layout->first_own_slot + parameter->slot
+                                             : layout->first_argument + index;
+        cells[cell] = machine->pushed.items[index];
     }
     vector_each (const Register, reg, &signature->saved_by_hand)
         cells[*reg] = (Value){.kind = VALUE_CALLERS, .number = *reg};

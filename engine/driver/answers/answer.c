@@ -1,8 +1,8 @@
 #include "engine/driver/answers/answer.h"
 
 #include "engine/analysis/obstacles.h"
-#include "engine/driver/answers/arguments.h"
 #include "engine/driver/answers/marker.h"
+#include "engine/driver/answers/readings.h"
 #include "engine/driver/pipeline.h"
 #include "engine/formats/homework/homework.h"
 #include "engine/formats/problems/problems.h"
@@ -105,7 +105,7 @@ static bool has_variables(Function *function) {
     return false;
 }
 
-static void check_code(const AllocatedAnswer *answer, CheckedFunction *checked) {
+void check_code(const AllocatedAnswer *answer, CheckedFunction *checked) {
     Function *before = checked->before, *after = checked->after;
     release_if_renamable(before, after, &before->variant->frame.frame_pointer);
     release_if_renamable(before, after, &before->variant->frame.base_pointer);
@@ -157,13 +157,6 @@ static void require_all_parts(const Module *problem, CheckedFunction *checked) {
 }
 
 // A run that goes otherwise settles what the checker could not.
-static void add_counterexample(const AllocatedAnswer *answer, CheckedFunction *checked) {
-    if (!checked->counterexample.length && !checked->order_in_doubt &&
-        find_counterexample(&checked->counterexample, answer->problem, checked->before,
-                            checked->after))
-        checked->judgement.verdict = VERDICT_WRONG;
-}
-
 static void add_evidence(const AllocatedAnswer *answer, CheckedFunction *checked) {
     Judgement *judgement = &checked->judgement;
     if (checked->claims && !claims_have(checked->claims, CLAIM_PLACE))
@@ -172,84 +165,32 @@ static void add_evidence(const AllocatedAnswer *answer, CheckedFunction *checked
         return;
     if ((checked->has_cost = judgement->verdict == VERDICT_PROVED))
         checked->cost = allocation_cost(checked->before, checked->after);
-    else
-        add_counterexample(answer, checked);
+    else if (!checked->reading_in_doubt &&
+             find_counterexample(&checked->counterexample, answer->problem, checked->before,
+                                 checked->after))
+        judgement->verdict = VERDICT_WRONG;
 }
 
-static void doubt_the_order(CheckedFunction *checked) {
-    OWNED Text names = {0}, doubt = {0};
-    vector_each (const Parameter, parameter, &checked->before->signature->parameters)
-        text_add_listed(&names, parameter->name);
-    text_format(&doubt,
-                "its arguments may come in too many other orders to try; give it a heading that "
-                "says where %s arrive, in that order",
-                text_string(&names));
-    doubt_reads(&checked->judgement, checked->after, doubt.bytes);
-    text_free(&checked->counterexample);
-    checked->order_in_doubt = true;
-}
-
-static bool is_kinder(const Judgement *one, const Judgement *other) {
-    if (one->verdict == other->verdict)
-        return one->findings.count < other->findings.count;
-    return worse_verdict(one->verdict, other->verdict) == other->verdict;
-}
-
-// Reads the answer again in each order of its arguments, and keeps the kindest verdict. The routine
-// is left in that order, so that a trace of it agrees with the verdict.
-static bool check_in_each_order(const AllocatedAnswer *answer, Routine *routine,
-                                CheckedFunction *checked, Error *error) {
-    enum { MOST_WORK = 50000, WORK_TO_START = 20, WORK_TO_RUN = 200 }; // in instructions checked
-    uint32_t declared = MINIMUM(routine_of(answer->problem, checked->index)->parameters.count,
-                                routine->parameters.count);
-    ArgumentOrders orders =
-        argument_orders(checked->before->signature, checked->after->signature, declared);
-    const CheckedFunction start = *checked;
-    const Progress *progress = checked->after->progress;
-    Numbers best = {0};
-    bool more = true, read = true;
-    for (uint64_t work = 0; more && work < MOST_WORK;) {
-        CheckedFunction other = start;
-        routine->argument_numbers = orders.numbers;
-        if (!(read = (other.after = module_read_function(answer->code, other.counterpart, error))))
-            break;
-        other.after->progress = progress;
-        check_code(answer, &other);
-        uint64_t spent = WORK_TO_START + function_instruction_count(other.after);
-        if (other.judgement.verdict == VERDICT_UNDECIDED) {
-            add_counterexample(answer, &other);
-            spent += WORK_TO_RUN;
-        }
-        if (!work || other.after->cancelled || is_kinder(&other.judgement, &checked->judgement)) {
-            CheckedFunction beaten = *checked;
-            *checked = other;
-            other = beaten;
-            best.count = 0;
-            each_item (uint32_t, number, &orders.numbers)
-                vector_push_in(&answer->code->arena, &best, number);
-        }
-        other.before = NULL;
-        checked_function_free(&other);
-        work += spent;
-        more = checked->judgement.verdict != VERDICT_PROVED && !checked->after->cancelled &&
-               next_argument_order(&orders);
+// `claims` is NULL if the answer is code.
+static bool read_and_judge(const AllocatedAnswer *answer, WrittenClaims *claims,
+                           const Progress *progress, CheckedFunction *checked, Error *error) {
+    if (!claims && answer->problem->format->teaching)
+        return check_textbook_code(answer, progress, checked, error);
+    Function *after = checked->after =
+        claims ? module_read_function(answer->problem, checked->index, error)
+               : module_read_function(answer->code, checked->counterpart, error);
+    if (!after)
+        return false;
+    after->progress = progress;
+    if (claims) {
+        settle_claims(claims, after, &answer->code->arena);
+        checked->judgement =
+            mark_claims(claims, checked->before, after,
+                        after->problem ? NULL : routine_of(answer->problem, checked->index));
+    } else {
+        check_code(answer, checked);
     }
-    routine->argument_numbers = best;
-    if (read && more)
-        doubt_the_order(checked);
-    if (read && has_several_orders(&orders))
-        print_arguments_taken(&checked->arguments_taken, checked->before->signature,
-                              checked->after->signature);
-    argument_orders_free(&orders);
-    return read;
-}
-
-// NULL unless the answer is textbook code with no heading.
-static Routine *routine_without_heading(const AllocatedAnswer *answer, uint32_t counterpart) {
-    if (answer->written || !answer->problem->format->teaching)
-        return NULL;
-    Routine *routine = &((Program *)answer->code->source)->routines.items[counterpart];
-    return routine->infers_parameters ? routine : NULL;
+    return true;
 }
 
 bool answer_check(const AllocatedAnswer *answer, uint32_t index, const Progress *progress,
@@ -266,26 +207,8 @@ bool answer_check(const AllocatedAnswer *answer, uint32_t index, const Progress 
     checked->claims = claims;
     if (claims && !claims->count)
         return true;
-    Routine *headless = routine_without_heading(answer, counterpart);
-    if (headless) {
-        headless->argument_numbers = (Numbers){0};
-        headless->saves_none = !checked->before->signature->saved_by_hand.count;
-    }
-    checked->after = answer->written ? module_read_function(answer->problem, index, error)
-                                     : module_read_function(answer->code, counterpart, error);
-    if (!checked->after)
+    if (!read_and_judge(answer, claims, progress, checked, error))
         return false;
-    checked->after->progress = progress;
-    if (answer->written) {
-        settle_claims(claims, checked->after, &answer->code->arena);
-        checked->judgement =
-            mark_claims(claims, checked->before, checked->after,
-                        checked->after->problem ? NULL : routine_of(answer->problem, index));
-    } else if (!headless) {
-        check_code(answer, checked);
-    } else if (!check_in_each_order(answer, headless, checked, error)) {
-        return false;
-    }
     checked->after->progress = NULL;
     require_all_parts(answer->problem, checked);
     add_evidence(answer, checked);
@@ -297,6 +220,6 @@ void checked_function_free(CheckedFunction *checked) {
     function_free(checked->before);
     function_free(checked->after);
     text_free(&checked->counterexample);
-    text_free(&checked->arguments_taken);
+    text_free(&checked->arrivals);
     *checked = (CheckedFunction){0};
 }

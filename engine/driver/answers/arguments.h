@@ -1,22 +1,25 @@
-// An answer with no heading does not say which of the original's arguments each of its inputs is.
-// It is right if it is right in any order, so the orders are gone through one by one.
+// The ways to pair the inputs of an answer that has no heading with the original's arguments.
 #pragma once
 
 #include "engine/formats/textbook/program.h"
 
+// Goes to the next arrangement of the first `used` items, in the order of a dictionary. They all
+// start sorted. False after the last.
+bool next_arrangement(Numbers *items, uint32_t used);
+
 typedef struct ArgumentOrders {
-    Numbers numbers; // the order in hand, in the form of Routine.argument_numbers
-    Numbers open;    // the indexes in `numbers` that the two files leave open, rising
-    uint32_t inputs; // how many of `numbers` belong to inputs of the answer; the rest are unread
+    Numbers numbers; // the order in hand, in the form of Arrivals.numbers
+    Numbers open;    // the inputs that the two files leave open
+    Numbers pool;    // the numbers that those may take; the first are the ones that they have
 } ArgumentOrders;
 
-// Starts with the order of appearance. A name that both have is the same argument, and failing
-// that the first `declared` parameters keep their places.
-ArgumentOrders argument_orders(const Signature *before, const Signature *after, uint32_t declared);
+// `inputs` has a parameter for each of the answer's inputs. The first order is that of appearance.
+// A name such as `a0` or `M[a_loc]` is always `a`, and the first `listed` keep their places.
+ArgumentOrders argument_orders(const Signature *original, const Signature *inputs, uint32_t listed);
 void argument_orders_free(ArgumentOrders *orders);
 bool has_several_orders(const ArgumentOrders *orders);
 // False after the last.
 bool next_argument_order(ArgumentOrders *orders);
 
-// As "`a` in $r2, `b` in $r1".
-void print_arguments_taken(Text *text, const Signature *before, const Signature *after);
+// As "`a` in $r2, `b` in $r1". It leaves out those that have one name in both.
+void print_arrivals(Text *text, const Signature *original, const Signature *answer);

@@ -47,9 +47,9 @@ void print_checked_function(Text *text, const CheckedFunction *checked, const St
         text_add(text, "    the answer has no function of this name\n");
     else if (judgement->verdict == VERDICT_PROVED)
         (checked->claims ? print_claims_proved : print_proof)(text, checked);
-    if (checked->arguments_taken.length)
+    if (checked->arrivals.length)
         text_format(text, "    it has no heading, so it is taken to start with %s\n",
-                    checked->arguments_taken.bytes);
+                    checked->arrivals.bytes);
     vector_each (const Finding, finding, &judgement->findings) {
         text_add(text, finding->certain || is_doubt(finding->kind) ? "    " : "    perhaps: ");
         print_finding(text, finding);

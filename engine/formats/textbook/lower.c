@@ -3,6 +3,7 @@
 #include "engine/analysis/intervals.h"
 #include "engine/analysis/units.h"
 #include "engine/formats/textbook/bril.h"
+#include "engine/formats/textbook/inputs.h"
 #include "engine/formats/textbook/outline.h"
 #include "engine/ir/edit.h"
 #include "engine/ir/naming.h"
@@ -23,6 +24,7 @@ typedef struct Lowering {
     Numbers appearances; // every register, in the order that the code first names them
     Bits named;          // the machine registers among those
     Operands operands;   // of the instruction being built
+    uint32_t inputs;     // how many have been given their numbers from the routine's arrivals
     bool fetches;        // it has been given a `param` line
 } Lowering;
 
@@ -48,8 +50,7 @@ static bool takes_arguments_anywhere(const Lowering *lowering) {
     vector_each (const Statement, statement, &lowering->routine->statements)
         if (statement->operation == DO_CALL)
             return false;
-    return lowering->program->module->options.machine &&
-           (!lowering->routine->infers_parameters || lowering->routine->saves_none);
+    return lowering->program->module->options.machine && !lowering->routine->infers_parameters;
 }
 
 // All the user's names come first, so that none that is made up can take one.
@@ -343,15 +344,6 @@ static bool lower_phis(Lowering *lowering, const SourceBlock *source) {
     return true;
 }
 
-static bool is_read_first(Function *function, Register reg) {
-    if (is_virtual(reg))
-        return interval_of(function, reg)->undefined_read;
-    vector_each (const LiveIn, live_in, &function->first->block->live_ins)
-        if (live_in->reg == reg)
-            return true;
-    return false;
-}
-
 static const char *type_of(Function *function, Register reg) {
     each_user (user, function, reg)
         if (instruction_writes(user, reg))
@@ -359,21 +351,34 @@ static const char *type_of(Function *function, Register reg) {
     return NULL;
 }
 
-// Returns its number.
-static uint32_t add_parameter(Lowering *lowering, uint32_t turn, Register reg, const char *type) {
-    Function *function = lowering->function;
+// Makes the next input a parameter, and returns its number; or 0 if it brings no argument.
+static uint32_t add_parameter(Lowering *lowering, Parameter parameter) {
     Signature *signature = lowering->signature;
-    const Numbers *numbers = &lowering->routine->argument_numbers;
-    Parameter parameter = {.type = type, .reg = is_physical(reg) ? reg : 0};
-    Text name = {0};
-    print_register(&name, function, reg);
-    parameter.name = text_keep(&name, &function->arena);
+    const Numbers *numbers = &lowering->routine->arrivals.numbers;
     if (!numbers->count) {
-        vector_push_in(&function->arena, &signature->parameters, parameter);
-        return turn + 1;
+        vector_push_in(&lowering->function->arena, &signature->parameters, parameter);
+        return signature->parameters.count;
     }
-    signature->parameters.items[numbers->items[turn] - 1] = parameter;
-    return numbers->items[turn];
+    uint32_t number = numbers->items[lowering->inputs++];
+    if (number == NO_ARGUMENT)
+        return 0;
+    signature->parameters.items[number - 1] = parameter;
+    return number;
+}
+
+static uint32_t add_register_parameter(Lowering *lowering, Register reg, const char *type) {
+    Text name = {0};
+    print_register(&name, lowering->function, reg);
+    return add_parameter(lowering, (Parameter){.name = text_keep(&name, &lowering->function->arena),
+                                               .type = type,
+                                               .reg = is_physical(reg) ? reg : 0});
+}
+
+static void add_slot_parameters(Lowering *lowering) {
+    OWNED Operands slots = slots_read_first(lowering->function);
+    vector_each (const Operand, slot, &slots)
+        add_parameter(lowering,
+                      (Parameter){.name = slot->text, .in_slot = true, .slot = slot->number});
 }
 
 // Gives a value to all that is read before it is written: its argument, or else nothing.
@@ -384,30 +389,33 @@ static void define_at_entry(Lowering *lowering) {
     Instruction *top = function->first->next;
     signature->infers_parameters = routine->infers_parameters;
     complete_live_ins(function);
-    while (signature->parameters.count < routine->argument_numbers.count)
+    while (signature->parameters.count < routine->arrivals.argument_count)
         vector_push_in(&function->arena, &signature->parameters,
                        (Parameter){.name = UNREAD_PARAMETER});
-    for (uint32_t index = 0, turn = 0; index < lowering->appearances.count; index++) {
+    for (uint32_t index = 0; index < lowering->appearances.count; index++) {
         Register reg = lowering->appearances.items[index];
         bool read = is_read_first(function, reg), declared = index < routine->parameters.count;
-        if (read && is_physical(reg) && is_callee_saved(function->target, reg) &&
-            (routine->infers_parameters ? !takes_arguments_anywhere(lowering) : !declared)) {
-            vector_push_in(&function->arena, &signature->saved_by_hand, reg);
-            continue;
-        }
+        bool callers = read && is_physical(reg) && is_callee_saved(function->target, reg);
+        bool input = routine->infers_parameters
+                         ? (declared || read) && (!callers || routine->arrivals.in_callee_saved)
+                         : declared;
         const char *type = declared ? routine->parameters.items[index].type : NULL;
-        bool parameter = declared || (read && routine->infers_parameters);
-        uint32_t number = parameter ? add_parameter(lowering, turn++, reg, type) : 0;
+        uint32_t number = input ? add_register_parameter(lowering, reg, type) : 0;
+        signature->listed_parameters += number && declared;
+        if (callers && !number)
+            vector_push_in(&function->arena, &signature->saved_by_hand, reg);
         if (!read || is_physical(reg))
             continue;
-        lowering->fetches |= parameter;
-        if (!parameter && signature->typed)
+        lowering->fetches |= number != 0;
+        if (!number && signature->typed)
             check_unassigned_copies(function, reg);
-        Operand operands[] = {typed_def(reg, parameter ? type : type_of(function, reg)),
+        Operand operands[] = {typed_def(reg, number ? type : type_of(function, reg)),
                               {.kind = OPERAND_IMMEDIATE, .immediate = number}};
-        insert(lowering, top, parameter ? DO_PARAMETER : DO_UNDEFINED, operands, parameter ? 2 : 1,
+        insert(lowering, top, number ? DO_PARAMETER : DO_UNDEFINED, operands, number ? 2 : 1,
                routine->location.line);
     }
+    if (routine->arrivals.in_slots)
+        add_slot_parameters(lowering);
 }
 
 // A register that the function saves by hand is live until it returns.

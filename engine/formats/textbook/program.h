@@ -48,8 +48,17 @@ static inline bool is_conditional(const Statement *statement) {
     return statement->operation == DO_IF || statement->operation == DO_IF_COMPARE;
 }
 
-// The name of a parameter that only `argument_numbers` gives. No variable can have it.
+#define NO_ARGUMENT UINT32_MAX
+// The name of a parameter that no input brings. No variable can have it.
 #define UNREAD_PARAMETER "(unread)"
+
+// How an answer with no heading takes the original's arguments. Its inputs are the places that it
+// reads before writing. This is zeroed for other code.
+typedef struct Arrivals {
+    bool in_slots, in_callee_saved; // whether those count as inputs
+    uint32_t argument_count;
+    Numbers numbers; // each input's argument, from 1, or NO_ARGUMENT; if empty, each is the next
+} Arrivals;
 
 typedef struct Routine {
     const char *name;
@@ -58,10 +67,7 @@ typedef struct Routine {
     bool infers_parameters;  // they go on with whatever else it reads before writing
     bool hides_results;      // as in its Signature
     const char *result_type; // in Bril
-    // If not empty: the number, from 1, of each parameter in turn, and then of arguments that it
-    // takes without reading them. This is how an answer is tried with its arguments in any order.
-    Numbers argument_numbers;
-    bool saves_none; // it answers a problem that saves no callee-saved register by hand
+    Arrivals arrivals;
     Terms live_out;
     Terms numbers; // of its statements, where the file gives them
     VECTOR(Statement) statements;
