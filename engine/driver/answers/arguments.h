@@ -8,7 +8,7 @@
 bool next_arrangement(Numbers *items, uint32_t used);
 
 typedef struct ArgumentOrders {
-    Numbers numbers; // the order in hand, in the form of Arrivals.numbers
+    Numbers numbers; // the order in hand, in the form of ArgumentArrivals.numbers
     Numbers open;    // the inputs that the two files leave open
     Numbers pool;    // the numbers that those may take; the first are the ones that they have
 } ArgumentOrders;

@@ -90,7 +90,7 @@ static Numbers keep_numbers(Arena *arena, const Numbers *numbers) {
 
 // Leaves the routine in the kindest order. False if there are orders that it did not try.
 static bool choose_order(ReadingSearch *search, bool *had_choice) {
-    Arrivals *arrivals = &search->routine->arrivals;
+    ArgumentArrivals *arrivals = &search->routine->arrivals;
     Arena *arena = &search->answer->code->arena;
     const Signature *original = search->checked->before->signature;
     ArgumentOrders orders = argument_orders(original, search->inputs, count_listed(search));
@@ -126,7 +126,7 @@ static bool is_right_in_some_live_out_order(ReadingSearch *search) {
 }
 
 static bool is_right_with_lists_as_sets(ReadingSearch *search) {
-    Arrivals *arrivals = &search->routine->arrivals;
+    ArgumentArrivals *arrivals = &search->routine->arrivals;
     bool lists_results = search->routine->live_out.count > 1;
     if (!search->inputs)
         return lists_results && is_right_in_some_live_out_order(search);
@@ -195,9 +195,9 @@ bool check_textbook_code(const AllocatedAnswer *answer, const Progress *progress
     Function *unordered = NULL;
     bool tried_all = true, had_choice = false;
     if (routine->infers_parameters) {
-        routine->arrivals =
-            (Arrivals){.in_slots = true,
-                       .in_callee_saved = may_start_in_callee_saved(answer->problem, checked)};
+        routine->arrivals = (ArgumentArrivals){
+            .in_slots = true,
+            .in_callee_saved = may_start_in_callee_saved(answer->problem, checked)};
         if (!(unordered = module_read_function(answer->code, checked->counterpart, error)))
             return false;
         search.inputs = unordered->signature;

@@ -54,11 +54,11 @@ static inline bool is_conditional(const Statement *statement) {
 
 // How an answer with no heading takes the original's arguments. Its inputs are the places that it
 // reads before writing. This is zeroed for other code.
-typedef struct Arrivals {
+typedef struct ArgumentArrivals {
     bool in_slots, in_callee_saved; // whether those count as inputs
     uint32_t argument_count;
     Numbers numbers; // each input's argument, from 1, or NO_ARGUMENT; if empty, each is the next
-} Arrivals;
+} ArgumentArrivals;
 
 typedef struct Routine {
     const char *name;
@@ -67,7 +67,7 @@ typedef struct Routine {
     bool infers_parameters;  // they go on with whatever else it reads before writing
     bool hides_results;      // as in its Signature
     const char *result_type; // in Bril
-    Arrivals arrivals;
+    ArgumentArrivals arrivals;
     Terms live_out;
     Terms numbers; // of its statements, where the file gives them
     VECTOR(Statement) statements;
