@@ -239,9 +239,10 @@ static void note_way(Tracer *tracer, uint32_t end, const CodeAction *start, Find
 }
 
 // The reader adds these for the variables that textbook code starts with, so no line has them.
-static bool names_an_argument(const Function *function, const Instruction *instruction) {
+static bool is_added_start(const Function *function, const Instruction *instruction,
+                           uint32_t operation) {
     return function->signature && instruction->line == function->line &&
-           teaching_operation(function->target, instruction->opcode) == DO_PARAMETER;
+           teaching_operation(function->target, instruction->opcode) == operation;
 }
 
 static void describe_culprit(Tracer *tracer, Finding *finding, const char *place, Text *text) {
@@ -254,7 +255,10 @@ static void describe_culprit(Tracer *tracer, Finding *finding, const char *place
     Function *before = version_of(proof, SIDE_BEFORE);
     if (token == NO_VALUE && instruction_mask(before, &culprit->code))
         describe(text, before, "the call{} destroyed {}", on_line(proof, culprit->source), place);
-    else if (finding->found && names_an_argument(version_of(proof, SIDE_AFTER), culprit->source))
+    else if (is_added_start(version_of(proof, SIDE_AFTER), culprit->source, DO_UNDEFINED))
+        text_add(text, "nothing has given that a value");
+    else if (finding->found &&
+             is_added_start(version_of(proof, SIDE_AFTER), culprit->source, DO_PARAMETER))
         describe(text, before, "that is `{r}` as it came in", finding->found);
     else if (finding->found && finding->found == finding->wanted)
         describe(text, before, "{} overwrote {} with another value of `{r}`", who, place,

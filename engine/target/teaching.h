@@ -115,6 +115,7 @@ typedef struct Parameter {
     uint32_t reg;     // the machine register that it arrives in, or 0 for the stack
     bool in_slot;     // it arrives in the slot of that name, which is one of the `own_slots`
     uint32_t slot;
+    bool unread; // it only keeps the place of an argument that an answer does not take
 } Parameter;
 
 // What the file calls the statement on a line, as in `3. x = y`.

@@ -73,6 +73,35 @@ class Arguments(Verdicts):
         self.judge(WRONG, before, body.format("M[c_loc]"))
         self.assertEqual(self.run_answer(before, body.format("M[b_loc]"), "20 3 2"), "6")
 
+    def test_a_lost_spill_does_not_pass_for_an_argument(self):
+        for slot in "$stack.1", "M[a_loc]":
+            for heading in "", "func f(a, b):\n":
+                self.assertIn("start with `a` in $r1\n", self.judge(
+                    WRONG, heading + "x = a + 1\nprint x",
+                    f"$stack.0 = $r1\n$r1 = {slot}\n$r1 = $r1 + 1\nprint $r1"))
+        for start in "", "live-in: a b c\n":
+            self.judge(WRONG, start + "x = a + b\ny = x * c\nprint y",
+                       "live-in: $r1 $r2 $r3\n$r1 = $r1 + $r2\n$r2 = $stack.0\n$r1 = $r1 * $r2\n"
+                       "print $r1")
+
+    def test_a_version_of_one_name_brings_no_other(self):
+        for other in "a1", "x0":
+            self.assertIn(f"reads {other} for `b`, but nothing has given that a value", self.judge(
+                WRONG, ".passes ssa\nx = a - b\nreturn x", f"x1 = a0 - {other}\nreturn x1"))
+        self.judge(WRONG, "x = a - b\nreturn x", "$r2 = M[x_loc]\n$r1 = $r1 - $r2\nreturn $r1")
+
+    def test_a_slot_of_the_problem_brings_none(self):
+        self.judge(PROVED, "x = M[b_loc]\nprint x, b", "$r1 = M[b_loc]\nprint $r1, $r2")
+
+    def test_an_exported_answer_is_right_again(self):
+        before = self.write("func main(a, b, c):\nx = a - c\nprint x", "before.tac")
+        for index, load in enumerate(["", "$r2 = M[c_loc]\n"]):
+            after = self.write(load + "$r1 = $r1 - $r2\nprint $r1", "after.tac")
+            exported = f"{after}.{index}.tac"
+            run(before, "--check", after, "-c", "runs 2", "-c", f"export {exported}")
+            result = run(before, "--check", exported)
+            self.assertEqual(result.returncode, PROVED, result.stdout + result.stderr)
+
     def test_a_slot_that_one_path_leaves_unwritten_brings_no_result(self):
         self.judge(WRONG, "x = a + 1\nif a < 0 goto L\nprint a\nL: print x",
                    "$r2 = $r1 + 1\nif $r1 < 0 goto L\n$stack.0 = $r2\nprint $r1\n"

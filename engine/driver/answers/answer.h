@@ -30,7 +30,7 @@ typedef struct CheckedFunction {
     Judgement judgement;
     Text counterexample;     // a run that shows the fault, if one was found
     Text arrivals;           // where the arguments were taken to be, if the answer leaves that open
-    bool reading_in_doubt;   // it may mean something else, so no run can settle the verdict
+    bool meaning_in_doubt;   // it may mean something else, so no run can settle the verdict
     bool needs_no_registers; // the problem asks only for SSA form, or for the way out of it
     bool has_cost;           // it is a right allocation
     Statistics cost;
@@ -54,6 +54,13 @@ void print_sorts(Text *text, uint32_t sorts);
 static inline Verdict worse_verdict(Verdict one, Verdict other) {
     return one == VERDICT_WRONG || other == VERDICT_PROVED ? one : other;
 }
+
+// code.c: judges `checked->after` as it was read.
+void check_code(const AllocatedAnswer *answer, CheckedFunction *checked);
+// orders.c: reads `checked->after` and judges it, with its arguments in the best order. Its routine
+// keeps that, so that a trace agrees with the verdict. False if it cannot be read, or on a cancel.
+bool check_textbook_code(const AllocatedAnswer *answer, const Progress *progress,
+                         CheckedFunction *checked, Error *error);
 
 // narration.c: PassOptions.narrate, with a Narration for its context.
 

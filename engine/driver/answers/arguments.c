@@ -29,11 +29,37 @@ bool next_arrangement(Numbers *items, uint32_t used) {
     return true;
 }
 
-// The number of the argument that the input is named after; 0 if there is none, or several.
-static uint32_t named_after(const NameTable *numbers, const Parameter *input) {
+typedef struct ArgumentPairing {
+    const Signature *original;
+    ArgumentOrders orders; // a number of 0 is not settled yet
+    NameTable names;       // the original's, each to its argument's number or NO_ARGUMENT
+    Bits taken;            // the numbers of the arguments that an input brings
+    Bits free;             // those of the others that the original fetches
+} ArgumentPairing;
+
+static void survey_original(ArgumentPairing *pairing, const Function *original) {
+    const Signature *signature = original->signature;
+    for (uint32_t index = 0; index < signature->parameters.count; index++)
+        names_intern(&pairing->names, signature->parameters.items[index].name, index + 1);
+    each_virtual (reg, original)
+        names_intern(&pairing->names, virtual_of(original, reg)->name, NO_ARGUMENT);
+    each_entry (entry, original) {
+        uint32_t operation = teaching_operation(original->target, entry->opcode);
+        uint32_t number = operation == DO_PARAMETER ? (uint32_t)entry->operands[1].immediate : 0;
+        if (number && !signature->parameters.items[number - 1].reg)
+            bits_add(&pairing->free, number);
+        if (operation == DO_SPILL || operation == DO_RELOAD)
+            names_intern(&pairing->names, entry->operands[1].text, NO_ARGUMENT);
+    }
+}
+
+// What `names` has for the name that the input is a version of; 0 if there is none, or several.
+static uint32_t named_after(const NameTable *names, const Parameter *input) {
     const char *name = input->name;
     size_t length = strlen(name);
     if (input->in_slot) {
+        if (names_find(names, name, length) != NAME_ABSENT)
+            return NO_ARGUMENT;
         if (!string_starts_with(name, "M[") || !strstr(name, "loc]"))
             return 0;
         name += strlen("M[");
@@ -41,7 +67,7 @@ static uint32_t named_after(const NameTable *numbers, const Parameter *input) {
     }
     uint32_t found = 0;
     for (bool shorter = true; length && shorter; length--) {
-        uint32_t number = names_find(numbers, name, length);
+        uint32_t number = names_find(names, name, length);
         if (number != NAME_ABSENT && found)
             return 0;
         found = number == NAME_ABSENT ? found : number;
@@ -55,43 +81,68 @@ static void take_from_pool(ArgumentOrders *orders) {
         orders->numbers.items[orders->open.items[index]] = orders->pool.items[index];
 }
 
-static void pair_by_name(Numbers *numbers, Bits *taken, const Signature *original,
-                         const Signature *inputs) {
-    NameTable names = {0};
-    for (uint32_t index = 0; index < original->parameters.count; index++)
-        names_intern(&names, original->parameters.items[index].name, index + 1);
-    vector_each (const Parameter, input, &inputs->parameters) {
-        uint32_t number = named_after(&names, input);
-        vector_push(numbers, bits_has(taken, number) ? 0 : number);
-        bits_add(taken, number);
+// The input brings that argument, unless another does already.
+static void settle(ArgumentPairing *pairing, uint32_t input, uint32_t number) {
+    bool brings = number != NO_ARGUMENT && !bits_has(&pairing->taken, number);
+    pairing->orders.numbers.items[input] = brings ? number : NO_ARGUMENT;
+    if (brings) {
+        bits_add(&pairing->taken, number);
+        bits_remove(&pairing->free, number);
     }
-    names_free(&names);
 }
 
-ArgumentOrders argument_orders(const Signature *original, const Signature *inputs,
-                               uint32_t listed) {
-    ArgumentOrders orders = {0};
-    OWNED Bits taken = {0};
-    pair_by_name(&orders.numbers, &taken, original, inputs);
-    // What the original takes in a register arrives nowhere else.
-    for (uint32_t index = 0; index < original->parameters.count; index++)
-        if (original->parameters.items[index].reg)
-            bits_add(&taken, index + 1);
-    for (uint32_t index = 0; index < orders.numbers.count; index++) {
-        if (orders.numbers.items[index])
-            continue;
-        if (index < listed && !bits_has(&taken, index + 1))
-            bits_add(&taken, orders.numbers.items[index] = index + 1);
-        else
-            vector_push(&orders.open, index);
+static void pair_registers(ArgumentPairing *pairing, const Signature *inputs, uint32_t listed) {
+    const Parameter *items = inputs->parameters.items;
+    for (uint32_t index = 0; index < inputs->parameters.count && !items[index].in_slot; index++) {
+        uint32_t number = named_after(&pairing->names, &items[index]);
+        if (number)
+            settle(pairing, index, number);
     }
-    for (uint32_t number = 1; number <= original->parameters.count; number++)
-        if (!bits_has(&taken, number))
-            vector_push(&orders.pool, number);
-    while (orders.pool.count < orders.open.count)
-        vector_push(&orders.pool, NO_ARGUMENT);
-    take_from_pool(&orders);
-    return orders;
+    for (uint32_t index = 0; index < inputs->parameters.count && !items[index].in_slot; index++) {
+        if (pairing->orders.numbers.items[index])
+            continue;
+        if (index < listed && !bits_has(&pairing->taken, index + 1) &&
+            !pairing->original->parameters.items[index].reg)
+            settle(pairing, index, index + 1);
+        else
+            vector_push(&pairing->orders.open, index);
+    }
+}
+
+static void pair_slots(ArgumentPairing *pairing, const Signature *inputs) {
+    ArgumentOrders *orders = &pairing->orders;
+    OWNED Numbers unnamed = {0};
+    vector_each (const Parameter, input, &inputs->parameters) {
+        if (!input->in_slot)
+            continue;
+        uint32_t index = (uint32_t)(input - inputs->parameters.items);
+        uint32_t number = named_after(&pairing->names, input);
+        bool room = orders->open.count < bits_count(&pairing->free);
+        settle(pairing, index, number && room ? number : NO_ARGUMENT);
+        if (!number)
+            vector_push(&unnamed, index);
+    }
+    each_item (uint32_t, index, &unnamed)
+        if (orders->open.count < bits_count(&pairing->free))
+            vector_push(&orders->open, index);
+}
+
+ArgumentOrders argument_orders(const Function *original, const Signature *inputs, uint32_t listed) {
+    ArgumentPairing pairing = {.original = original->signature};
+    ArgumentOrders *orders = &pairing.orders;
+    vector_extend(&orders->numbers, inputs->parameters.count);
+    survey_original(&pairing, original);
+    pair_registers(&pairing, inputs, listed);
+    pair_slots(&pairing, inputs);
+    for (uint32_t number = 1; number <= original->signature->parameters.count; number++)
+        if (bits_has(&pairing.free, number))
+            vector_push(&orders->pool, number);
+    while (orders->pool.count < orders->open.count)
+        vector_push(&orders->pool, NO_ARGUMENT);
+    take_from_pool(orders);
+    names_free(&pairing.names);
+    vector_free(&pairing.free, &pairing.taken);
+    return *orders;
 }
 
 void argument_orders_free(ArgumentOrders *orders) {
@@ -114,8 +165,8 @@ bool next_argument_order(ArgumentOrders *orders) {
 void print_arrivals(Text *text, const Signature *original, const Signature *answer) {
     for (uint32_t index = 0; index < original->parameters.count; index++) {
         const char *name = original->parameters.items[index].name;
-        const char *input = answer->parameters.items[index].name;
-        if (strcmp(input, UNREAD_PARAMETER) != 0 && strcmp(input, name) != 0)
-            text_format(text, "%s`%s` in %s", text->length ? ", " : "", name, input);
+        const Parameter *input = &answer->parameters.items[index];
+        if (!input->unread && strcmp(input->name, name) != 0)
+            text_format(text, "%s`%s` in %s", text->length ? ", " : "", name, input->name);
     }
 }

@@ -14,8 +14,9 @@ typedef struct ArgumentOrders {
 } ArgumentOrders;
 
 // `inputs` has a parameter for each of the answer's inputs. The first order is that of appearance.
-// A name such as `a0` or `M[a_loc]` is always `a`, and the first `listed` keep their places.
-ArgumentOrders argument_orders(const Signature *original, const Signature *inputs, uint32_t listed);
+// A name such as `a0` or `M[a_loc]` is always `a`, and the first `listed` keep their places. Slots
+// bring only the arguments that are too many for the other inputs, so a lost spill stays a fault.
+ArgumentOrders argument_orders(const Function *original, const Signature *inputs, uint32_t listed);
 void argument_orders_free(ArgumentOrders *orders);
 bool has_several_orders(const ArgumentOrders *orders);
 // False after the last.

@@ -389,9 +389,10 @@ static void define_at_entry(Lowering *lowering) {
     Instruction *top = function->first->next;
     signature->infers_parameters = routine->infers_parameters;
     complete_live_ins(function);
-    while (signature->parameters.count < routine->arrivals.argument_count)
-        vector_push_in(&function->arena, &signature->parameters,
-                       (Parameter){.name = UNREAD_PARAMETER});
+    for (uint32_t number = 1; number <= routine->arrivals.argument_count; number++) {
+        Parameter unread = {arena_format(&function->arena, "unread.%u", number), .unread = true};
+        vector_push_in(&function->arena, &signature->parameters, unread);
+    }
     for (uint32_t index = 0; index < lowering->appearances.count; index++) {
         Register reg = lowering->appearances.items[index];
         bool read = is_read_first(function, reg), declared = index < routine->parameters.count;

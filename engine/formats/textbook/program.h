@@ -48,9 +48,7 @@ static inline bool is_conditional(const Statement *statement) {
     return statement->operation == DO_IF || statement->operation == DO_IF_COMPARE;
 }
 
-#define NO_ARGUMENT UINT32_MAX
-// The name of a parameter that no input brings. No variable can have it.
-#define UNREAD_PARAMETER "(unread)"
+enum { NO_ARGUMENT = INT32_MAX };
 
 // How an answer with no heading takes the original's arguments. Its inputs are the places that it
 // reads before writing. This is zeroed for other code.

@@ -175,13 +175,21 @@ void tac_write_directives(Text *text, const Module *module, const Function *func
     text_add(text, module->arguments.count ? "\n" : "");
 }
 
+static bool needs_heading(const Program *program, const Signature *signature) {
+    // Only an answer that has none can take an argument in a slot.
+    vector_each (const Parameter, parameter, &signature->parameters)
+        if (parameter->in_slot)
+            return false;
+    return !program->dialect->title || !program->routines.items[0].infers_parameters ||
+           signature->parameters.count;
+}
+
 void tac_write_function(Text *text, const Module *module, const Function *function) {
     const Program *program = module->source;
     const Signature *signature = function->signature;
     OWNED Text code = {0};
     text_add_character(&code, '\n');
-    if (!program->dialect->title || !program->routines.items[0].infers_parameters ||
-        signature->parameters.count) {
+    if (needs_heading(program, signature)) {
         text_format(&code, "func %s(", function->name);
         for (uint32_t index = 0; index < signature->parameters.count; index++)
             text_format(&code, "%s%s", index ? ", " : "", signature->parameters.items[index].name);

@@ -1,12 +1,13 @@
-#include "engine/driver/answers/readings.h"
-
+// Textbook code may leave open which input is which argument, and may mean its `live-in:` and
+// `live-out:` as sets. A guess at that must not become a fault, so each order is tried.
+#include "engine/driver/answers/answer.h"
 #include "engine/driver/answers/arguments.h"
 #include "engine/ir/edit.h"
 
 // In instructions checked.
 enum { MOST_WORK = 50000, WORK_TO_READ = 20, WORK_TO_RUN = 200 };
 
-typedef struct ReadingSearch {
+typedef struct OrderSearch {
     const AllocatedAnswer *answer;
     const CheckedFunction *checked; // with only the original
     const Progress *progress;
@@ -14,15 +15,15 @@ typedef struct ReadingSearch {
     const Signature *inputs; // NULL if it has a heading
     int64_t work_left;
     bool cancelled;
-} ReadingSearch;
+} OrderSearch;
 
-typedef struct ReadingScore {
+typedef struct OrderScore {
     Verdict verdict;
     uint32_t findings;
     bool only_at_returns;
-} ReadingScore;
+} OrderScore;
 
-static bool is_kinder(ReadingScore one, ReadingScore other) {
+static bool is_kinder(OrderScore one, OrderScore other) {
     if (one.verdict == other.verdict)
         return one.findings < other.findings;
     return worse_verdict(one.verdict, other.verdict) == other.verdict;
@@ -43,21 +44,21 @@ static void reorder_results(Function *function, const Numbers *order) {
 
 // Judges the routine as it stands, with its results in the order `results` unless that is NULL.
 // If it is undecided and would beat `rival`, it is run too.
-static ReadingScore try_reading(ReadingSearch *search, const Numbers *results,
-                                const ReadingScore *rival) {
+static OrderScore try_order(OrderSearch *search, const Numbers *results, const OrderScore *rival) {
     CheckedFunction trial = *search->checked;
     trial.after = module_read_function(search->answer->code, trial.counterpart, &(Error){0});
     if (!trial.after) {
         search->work_left = 0;
-        return (ReadingScore){VERDICT_WRONG, UINT32_MAX, false};
+        return (OrderScore){VERDICT_WRONG, UINT32_MAX, false};
     }
     if (results)
         reorder_results(trial.after, results);
     trial.after->progress = search->progress;
     check_code(search->answer, &trial);
-    search->work_left -= WORK_TO_READ + function_instruction_count(trial.after);
+    search->work_left -= WORK_TO_READ + MAXIMUM(function_instruction_count(trial.before),
+                                                function_instruction_count(trial.after));
     search->cancelled |= trial.after->cancelled;
-    ReadingScore score = {trial.judgement.verdict, trial.judgement.findings.count, true};
+    OrderScore score = {trial.judgement.verdict, trial.judgement.findings.count, true};
     vector_each (const Finding, finding, &trial.judgement.findings)
         score.only_at_returns &= has_flag(trial.after, finding->at, OPCODE_RETURN);
     if (rival && score.verdict == VERDICT_UNDECIDED && is_kinder(score, *rival)) {
@@ -71,12 +72,12 @@ static ReadingScore try_reading(ReadingSearch *search, const Numbers *results,
     return score;
 }
 
-static bool may_go_on(const ReadingSearch *search) {
+static bool may_go_on(const OrderSearch *search) {
     return search->work_left > 0 && !search->cancelled;
 }
 
 // How many arguments the two files put in order. Lists of different lengths do not line up.
-static uint32_t count_listed(const ReadingSearch *search) {
+static uint32_t count_listed(const OrderSearch *search) {
     uint32_t listed = search->inputs->listed_parameters;
     return listed == search->checked->before->signature->listed_parameters ? listed : 0;
 }
@@ -89,18 +90,18 @@ static Numbers keep_numbers(Arena *arena, const Numbers *numbers) {
 }
 
 // Leaves the routine in the kindest order. False if there are orders that it did not try.
-static bool choose_order(ReadingSearch *search, bool *had_choice) {
+static bool choose_order(OrderSearch *search) {
     ArgumentArrivals *arrivals = &search->routine->arrivals;
     Arena *arena = &search->answer->code->arena;
-    const Signature *original = search->checked->before->signature;
+    const Function *original = search->checked->before;
     ArgumentOrders orders = argument_orders(original, search->inputs, count_listed(search));
     Numbers best_numbers = keep_numbers(arena, &orders.numbers);
-    ReadingScore best = {VERDICT_WRONG, UINT32_MAX, false};
-    arrivals->argument_count = original->parameters.count;
-    bool more = *had_choice = has_several_orders(&orders);
+    OrderScore best = {VERDICT_WRONG, UINT32_MAX, false};
+    arrivals->argument_count = original->signature->parameters.count;
+    bool more = has_several_orders(&orders);
     while (more && may_go_on(search)) {
         arrivals->numbers = orders.numbers;
-        ReadingScore score = try_reading(search, NULL, &best);
+        OrderScore score = try_order(search, NULL, &best);
         if (is_kinder(score, best)) {
             best = score;
             best_numbers = keep_numbers(arena, &orders.numbers);
@@ -112,8 +113,8 @@ static bool choose_order(ReadingSearch *search, bool *had_choice) {
     return !more;
 }
 
-static bool is_right_in_some_live_out_order(ReadingSearch *search) {
-    ReadingScore score = try_reading(search, NULL, NULL);
+static bool is_right_in_some_live_out_order(OrderSearch *search) {
+    OrderScore score = try_order(search, NULL, NULL);
     OWNED Numbers order = {0};
     while (score.only_at_returns && order.count < search->routine->live_out.count) {
         uint32_t next = order.count;
@@ -121,11 +122,11 @@ static bool is_right_in_some_live_out_order(ReadingSearch *search) {
     }
     while (score.verdict != VERDICT_PROVED && may_go_on(search) &&
            next_arrangement(&order, order.count))
-        score = try_reading(search, &order, NULL);
+        score = try_order(search, &order, NULL);
     return score.verdict == VERDICT_PROVED;
 }
 
-static bool is_right_with_lists_as_sets(ReadingSearch *search) {
+static bool is_right_with_lists_as_sets(OrderSearch *search) {
     ArgumentArrivals *arrivals = &search->routine->arrivals;
     bool lists_results = search->routine->live_out.count > 1;
     if (!search->inputs)
@@ -133,7 +134,7 @@ static bool is_right_with_lists_as_sets(ReadingSearch *search) {
     if (!lists_results && !count_listed(search))
         return false;
     Numbers chosen = arrivals->numbers;
-    ArgumentOrders orders = argument_orders(search->checked->before->signature, search->inputs, 0);
+    ArgumentOrders orders = argument_orders(search->checked->before, search->inputs, 0);
     arrivals->numbers = orders.numbers;
     bool right;
     do
@@ -144,9 +145,9 @@ static bool is_right_with_lists_as_sets(ReadingSearch *search) {
     return right;
 }
 
-static void doubt_reading(CheckedFunction *checked, const char *doubt) {
+static void doubt_meaning(CheckedFunction *checked, const char *doubt) {
     doubt_reads(&checked->judgement, checked->after, doubt);
-    checked->reading_in_doubt = true;
+    checked->meaning_in_doubt = true;
 }
 
 static void ask_for_heading(CheckedFunction *checked) {
@@ -157,7 +158,7 @@ static void ask_for_heading(CheckedFunction *checked) {
                 "its arguments may come in too many other orders to try; give it a heading that "
                 "says where %s arrive, in that order",
                 text_string(&names));
-    doubt_reading(checked, doubt.bytes);
+    doubt_meaning(checked, doubt.bytes);
 }
 
 static void ask_for_live_out(CheckedFunction *checked, const Routine *original) {
@@ -165,7 +166,7 @@ static void ask_for_live_out(CheckedFunction *checked, const Routine *original) 
     vector_each (const Term, term, &original->live_out)
         text_add_listed(&names, term->text);
     text_format(&doubt, "it needs a line `live-out:` that says where it leaves %s", names.bytes);
-    doubt_reading(checked, doubt.bytes);
+    doubt_meaning(checked, doubt.bytes);
 }
 
 // A call from the file could not pass an argument in a register that calls must preserve.
@@ -191,9 +192,9 @@ bool check_textbook_code(const AllocatedAnswer *answer, const Progress *progress
                          CheckedFunction *checked, Error *error) {
     Routine *routine = &((Program *)answer->code->source)->routines.items[checked->counterpart];
     const CheckedFunction alone = *checked;
-    ReadingSearch search = {answer, &alone, progress, routine, .work_left = MOST_WORK};
+    OrderSearch search = {answer, &alone, progress, routine, .work_left = MOST_WORK};
     Function *unordered = NULL;
-    bool tried_all = true, had_choice = false;
+    bool tried_all = true;
     if (routine->infers_parameters) {
         routine->arrivals = (ArgumentArrivals){
             .in_slots = true,
@@ -201,7 +202,7 @@ bool check_textbook_code(const AllocatedAnswer *answer, const Progress *progress
         if (!(unordered = module_read_function(answer->code, checked->counterpart, error)))
             return false;
         search.inputs = unordered->signature;
-        tried_all = choose_order(&search, &had_choice);
+        tried_all = choose_order(&search);
     }
     checked->after = module_read_function(answer->code, checked->counterpart, error);
     if (checked->after && !search.cancelled) {
@@ -215,9 +216,9 @@ bool check_textbook_code(const AllocatedAnswer *answer, const Progress *progress
         else if (!tried_all)
             ask_for_heading(checked);
         else if (!proved && is_right_with_lists_as_sets(&search))
-            doubt_reading(checked, "it is right only if `live-in:` or `live-out:` lists its places "
+            doubt_meaning(checked, "it is right only if `live-in:` or `live-out:` lists its places "
                                    "in another order than the original's; use the same order");
-        if (unordered && (had_choice || !proved))
+        if (unordered)
             print_arrivals(&checked->arrivals, checked->before->signature,
                            checked->after->signature);
     }
