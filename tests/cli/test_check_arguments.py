@@ -84,6 +84,10 @@ class Arguments(Verdicts):
                        "live-in: $r1 $r2 $r3\n$r1 = $r1 + $r2\n$r2 = $stack.0\n$r1 = $r1 * $r2\n"
                        "print $r1")
 
+    def test_a_register_that_live_in_leaves_out_takes_no_listed_ones_place(self):
+        self.judge(WRONG, "x = a + b\ny = x * c\nprint y",
+                   "live-in: $r1 $r2 $r3\n$r1 = $r1 + $r2\n$r1 = $r1 * $r4\nprint $r1")
+
     def test_a_version_of_one_name_brings_no_other(self):
         for other in "a1", "x0":
             self.assertIn(f"reads {other} for `b`, but nothing has given that a value", self.judge(

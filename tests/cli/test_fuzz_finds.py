@@ -219,6 +219,15 @@ class Textbook(SourceTest):
             self.assert_fails(1, "it needs SSA form", "sample:loop-exits", *options)
 
 
+class Answers(SourceTest):
+    def test_a_fault_of_form_is_about_nothing_in_the_original(self):
+        for wanted, second in ("ssa", "c0 = c0"), ("phi-elim", "L: c1 = phi(c0)"):
+            problem = self.write(f".passes {wanted}\nc = 1\nd = 2\ne = c + d\nprint e", "f.tac")
+            answer = self.write(f"c0 = 1\n{second}\nd0 = 2\ne0 = c0 + d0\nprint e0", "answer.tac")
+            said = self.output(problem, "--check", answer, *commands("runs 1", "goto end", "why"))
+            self.assertIn("Why is `entry:`", said)
+
+
 class Views(SourceTest):
     def test_an_edit_at_a_step_that_is_about_no_line(self):
         for edit in "remove-store", "insert-store here p p":

@@ -91,15 +91,22 @@ static void settle(ArgumentPairing *pairing, uint32_t input, uint32_t number) {
     }
 }
 
-static void pair_registers(ArgumentPairing *pairing, const Signature *inputs, uint32_t listed) {
+// A slot, or a place that the answer's own `live-in:` leaves out.
+static bool is_spare(const Signature *inputs, uint32_t index) {
+    return inputs->parameters.items[index].in_slot ||
+           (inputs->listed_parameters && index >= inputs->listed_parameters);
+}
+
+static void pair_by_name_and_list(ArgumentPairing *pairing, const Signature *inputs,
+                                  uint32_t listed) {
     const Parameter *items = inputs->parameters.items;
-    for (uint32_t index = 0; index < inputs->parameters.count && !items[index].in_slot; index++) {
-        uint32_t number = named_after(&pairing->names, &items[index]);
+    for (uint32_t index = 0; index < inputs->parameters.count; index++) {
+        uint32_t number = items[index].in_slot ? 0 : named_after(&pairing->names, &items[index]);
         if (number)
             settle(pairing, index, number);
     }
-    for (uint32_t index = 0; index < inputs->parameters.count && !items[index].in_slot; index++) {
-        if (pairing->orders.numbers.items[index])
+    for (uint32_t index = 0; index < inputs->parameters.count; index++) {
+        if (pairing->orders.numbers.items[index] || is_spare(inputs, index))
             continue;
         if (index < listed && !bits_has(&pairing->taken, index + 1) &&
             !pairing->original->parameters.items[index].reg)
@@ -109,21 +116,22 @@ static void pair_registers(ArgumentPairing *pairing, const Signature *inputs, ui
     }
 }
 
-static void pair_slots(ArgumentPairing *pairing, const Signature *inputs) {
+static void pair_spares(ArgumentPairing *pairing, const Signature *inputs) {
     ArgumentOrders *orders = &pairing->orders;
+    uint32_t unclaimed = bits_count(&pairing->free);
     OWNED Numbers unnamed = {0};
-    vector_each (const Parameter, input, &inputs->parameters) {
-        if (!input->in_slot)
+    for (uint32_t index = 0; index < inputs->parameters.count; index++) {
+        if (orders->numbers.items[index] || !is_spare(inputs, index))
             continue;
-        uint32_t index = (uint32_t)(input - inputs->parameters.items);
-        uint32_t number = named_after(&pairing->names, input);
-        bool room = orders->open.count < bits_count(&pairing->free);
-        settle(pairing, index, number && room ? number : NO_ARGUMENT);
+        uint32_t number = named_after(&pairing->names, &inputs->parameters.items[index]);
+        bool brings = bits_has(&pairing->free, number) && orders->open.count < unclaimed;
+        settle(pairing, index, brings ? number : NO_ARGUMENT);
+        unclaimed -= brings;
         if (!number)
             vector_push(&unnamed, index);
     }
     each_item (uint32_t, index, &unnamed)
-        if (orders->open.count < bits_count(&pairing->free))
+        if (orders->open.count < unclaimed)
             vector_push(&orders->open, index);
 }
 
@@ -132,8 +140,8 @@ ArgumentOrders argument_orders(const Function *original, const Signature *inputs
     ArgumentOrders *orders = &pairing.orders;
     vector_extend(&orders->numbers, inputs->parameters.count);
     survey_original(&pairing, original);
-    pair_registers(&pairing, inputs, listed);
-    pair_slots(&pairing, inputs);
+    pair_by_name_and_list(&pairing, inputs, listed);
+    pair_spares(&pairing, inputs);
     for (uint32_t number = 1; number <= original->signature->parameters.count; number++)
         if (bits_has(&pairing.free, number))
             vector_push(&orders->pool, number);

@@ -52,7 +52,7 @@ static void require_single_assignment(Judgement *judgement, const Function *befo
         const Instruction *first = NULL;
         each_user (user, after, reg) {
             if (first && instruction_writes(user, reg))
-                mark_error(&marker, user, reg, 0, "line {} assigns `{r}`, as line {} did already",
+                mark_error(&marker, user, 0, 0, "line {} assigns `{r}`, as line {} did already",
                            user->line, reg, first->line);
             first = !first && instruction_writes(user, reg) ? user : first;
         }

@@ -33,7 +33,7 @@ void mark_words(Marker *marker, const Instruction *at, Register wanted, Register
     Finding finding = {.kind = FINDING_WRITTEN,
                        .certain = true,
                        .at = at ? at : marker->function->first,
-                       .original = at,
+                       .original = marker->claims ? at : NULL, // else `at` is in other code
                        .sentence = text_keep(&text, &judgement->arena),
                        .wanted = wanted,
                        .found = found};
