@@ -213,6 +213,10 @@ class Textbook(SourceTest):
         for allocator in ALLOCATORS:
             self.assert_prints("6\n", source, "-a", allocator, "--phi", "late")
 
+    def test_ssa_may_not_rename_what_is_allocated(self):
+        self.assert_fails(1, "so it must come before allocate", "sample:gcd", "--phi", "late",
+                          "--passes", "allocate,ssa,allocate,rewrite", "--emit", "code")
+
     def test_rewritten_code_does_not_pass_for_ssa(self):
         for name in "gvn", "unify-exits":
             options = "--passes", f"allocate,rewrite,{name}", "--emit", "code"

@@ -84,7 +84,7 @@ static bool obstacle(Function *function, Text *reason) {
     if (!function->signature)
         text_add(reason, "it is for the variables of .tac and Bril code, and these are a "
                          "compiler's registers");
-    return !function->signature;
+    return !function->signature || allocated_already(function, reason);
 }
 
 const Pass ssa_pass = {
