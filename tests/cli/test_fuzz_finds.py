@@ -214,7 +214,8 @@ class Textbook(SourceTest):
             self.assert_prints("6\n", source, "-a", allocator, "--phi", "late")
 
     def test_ssa_may_not_rename_what_is_allocated(self):
-        self.assert_fails(1, "so it must come before allocate", "sample:gcd", "--phi", "late",
+        path = self.write("func f(a):\nL: a = a - 1\nif a > 0 goto L\nreturn a")
+        self.assert_fails(1, "so it must come before allocate", path, "--phi", "late",
                           "--passes", "allocate,ssa,allocate,rewrite", "--emit", "code")
 
     def test_rewritten_code_does_not_pass_for_ssa(self):
