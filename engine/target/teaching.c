@@ -83,3 +83,8 @@ Target *target_teaching(const TeachingMachine *machine, Error *error) {
     text_add(&text, " -> SPILL %0 slot -> RELOAD %0 slot\nend\n");
     return target_parse("the teaching machine", text.bytes, error);
 }
+
+void print_parameters(Text *text, const Signature *signature) {
+    for (uint32_t index = 0; index < signature->parameters.count; index++)
+        text_format(text, "%s%s", index ? ", " : "", signature->parameters.items[index].name);
+}

@@ -140,6 +140,9 @@ typedef struct Signature {
     bool hides_results; // a run that starts here does not print what it returns
 } Signature;
 
+// As "a, b".
+void print_parameters(Text *text, const Signature *signature);
+
 typedef struct TeachingMachine {
     VECTOR(const char *) names; // of its registers
     uint32_t allocatable;       // how many of them, from the first, may be given to variables

@@ -253,8 +253,7 @@ static bool run_to_end(Machine *machine) {
 static bool fail_argument_count(const Function *function, uint32_t given, Error *error) {
     const Signature *signature = function->signature;
     OWNED Text names = {0};
-    vector_each (const Parameter, parameter, &signature->parameters)
-        text_add_listed(&names, parameter->name);
+    print_parameters(&names, signature);
     fail_usage(error, "%s(%s) takes %u argument%s, not %u", function->name, text_string(&names),
                signature->parameters.count, signature->parameters.count == 1 ? "" : "s", given);
     return false;

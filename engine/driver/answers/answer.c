@@ -123,6 +123,5 @@ void checked_function_free(CheckedFunction *checked) {
     function_free(checked->before);
     function_free(checked->after);
     text_free(&checked->counterexample);
-    text_free(&checked->arrivals);
     *checked = (CheckedFunction){0};
 }

@@ -29,7 +29,6 @@ typedef struct CheckedFunction {
     const WrittenClaims *claims; // if it is written; `after` is then the original, with its places
     Judgement judgement;
     Text counterexample;     // a run that shows the fault, if one was found
-    Text arrivals;           // where the arguments were taken to be, if the answer leaves that open
     bool meaning_in_doubt;   // it may mean something else, so no run can settle the verdict
     bool needs_no_registers; // the problem asks only for SSA form, or for the way out of it
     bool has_cost;           // it is a right allocation

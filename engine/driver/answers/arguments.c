@@ -169,12 +169,3 @@ bool next_argument_order(ArgumentOrders *orders) {
     take_from_pool(orders);
     return more;
 }
-
-void print_arrivals(Text *text, const Signature *original, const Signature *answer) {
-    for (uint32_t index = 0; index < original->parameters.count; index++) {
-        const char *name = original->parameters.items[index].name;
-        const Parameter *input = &answer->parameters.items[index];
-        if (!input->unread && strcmp(input->name, name) != 0)
-            text_format(text, "%s`%s` in %s", text->length ? ", " : "", name, input->name);
-    }
-}

@@ -21,6 +21,3 @@ void argument_orders_free(ArgumentOrders *orders);
 bool has_several_orders(const ArgumentOrders *orders);
 // False after the last.
 bool next_argument_order(ArgumentOrders *orders);
-
-// As "`a` in $r2, `b` in $r1". It leaves out those that have one name in both.
-void print_arrivals(Text *text, const Signature *original, const Signature *answer);

@@ -152,8 +152,7 @@ static void doubt_meaning(CheckedFunction *checked, const char *doubt) {
 
 static void ask_for_heading(CheckedFunction *checked) {
     OWNED Text names = {0}, doubt = {0};
-    vector_each (const Parameter, parameter, &checked->before->signature->parameters)
-        text_add_listed(&names, parameter->name);
+    print_parameters(&names, checked->before->signature);
     text_format(&doubt,
                 "its arguments may come in too many other orders to try; give it a heading that "
                 "says where %s arrive, in that order",
@@ -218,9 +217,6 @@ bool check_textbook_code(const AllocatedAnswer *answer, const Progress *progress
         else if (!proved && is_right_with_lists_as_sets(&search))
             doubt_meaning(checked, "it is right only if `live-in:` or `live-out:` lists its places "
                                    "in another order than the original's; use the same order");
-        if (unordered)
-            print_arrivals(&checked->arrivals, checked->before->signature,
-                           checked->after->signature);
     }
     function_free(unordered);
     return checked->after && (!search.cancelled || fail_cancelled(error));

@@ -40,6 +40,21 @@ static void print_proof(Text *text, const CheckedFunction *checked) {
                  virtuals);
 }
 
+// It leaves out the arguments that have one name in both.
+static void print_arrivals(Text *text, const Signature *original, const Signature *answer) {
+    if (!answer->infers_parameters)
+        return;
+    OWNED Text list = {0};
+    for (uint32_t index = 0; index < original->parameters.count; index++) {
+        const char *name = original->parameters.items[index].name;
+        const Parameter *input = &answer->parameters.items[index];
+        if (!input->unread && strcmp(input->name, name) != 0)
+            text_format(&list, "%s`%s` in %s", list.length ? ", " : "", name, input->name);
+    }
+    if (list.length)
+        text_format(text, "    it has no heading, so it is taken to start with %s\n", list.bytes);
+}
+
 void print_checked_function(Text *text, const CheckedFunction *checked, const Statistics *own) {
     const Judgement *judgement = &checked->judgement;
     text_format(text, "%s: %s\n", checked->before->name, verdict_name(judgement->verdict));
@@ -47,9 +62,8 @@ void print_checked_function(Text *text, const CheckedFunction *checked, const St
         text_add(text, "    the answer has no function of this name\n");
     else if (judgement->verdict == VERDICT_PROVED)
         (checked->claims ? print_claims_proved : print_proof)(text, checked);
-    if (checked->arrivals.length)
-        text_format(text, "    it has no heading, so it is taken to start with %s\n",
-                    checked->arrivals.bytes);
+    if (checked->after && !checked->claims && checked->after->signature)
+        print_arrivals(text, checked->before->signature, checked->after->signature);
     vector_each (const Finding, finding, &judgement->findings) {
         text_add(text, finding->certain || is_doubt(finding->kind) ? "    " : "    perhaps: ");
         print_finding(text, finding);

@@ -191,8 +191,7 @@ void tac_write_function(Text *text, const Module *module, const Function *functi
     text_add_character(&code, '\n');
     if (needs_heading(program, signature)) {
         text_format(&code, "func %s(", function->name);
-        for (uint32_t index = 0; index < signature->parameters.count; index++)
-            text_format(&code, "%s%s", index ? ", " : "", signature->parameters.items[index].name);
+        print_parameters(&code, signature);
         text_add(&code, "):\n");
     }
     print_blocks(&code, function);
